@@ -1,0 +1,51 @@
+package io.shardjdbc.rules;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which shard holds the rows of a key. Implementations are immutable and thread-safe, and
+ * two rules that are {@code equals} place every key alike.
+ *
+ * <p>A key arrives converted to its column's type: a {@code Long} (a {@code BigInteger} beyond 64
+ * bits), {@code BigDecimal}, {@code String}, {@code LocalDate}, {@code LocalDateTime} or {@code
+ * Instant}. Keys that the database calls equal must get the same shard.
+ */
+public interface Rule {
+    /** The answer of {@link #shardOf} for a key that has no place. */
+    int NO_SHARD = -1;
+
+    /** The answer of {@link #shardCount} for a rule whose shards appear as rows arrive. */
+    int OPEN_ENDED = -1;
+
+    /** Returns the number of shards, or {@link #OPEN_ENDED}. */
+    int shardCount();
+
+    /** Returns the key's shard, counted from 0, or {@link #NO_SHARD}. */
+    int shardOf(Object key);
+
+    /** The same as {@link #shardOf(Object)}; rules override it to avoid boxing. */
+    default int shardOf(long key) {
+        return shardOf((Object) key);
+    }
+
+    /**
+     * Returns every shard that may hold a key between the bounds. Both are inclusive, and null is
+     * unbounded. A rule that cannot tell answers {@link ShardSet#all()}.
+     */
+    default ShardSet shardsBetween(@Nullable Object low, @Nullable Object high) {
+        return ShardSet.all();
+    }
+
+    /** Whether text keys are folded first, so that {@code 'Bob'} and {@code 'bob'} share a shard. */
+    default boolean foldsText() {
+        return false;
+    }
+
+    /**
+     * Whether a key tells where its stored rows are. If not, {@link #shardOf} is good for new rows
+     * only: reads visit every shard, and rows with equal keys may live apart.
+     */
+    default boolean findsRows() {
+        return true;
+    }
+}

@@ -1,0 +1,131 @@
+package io.shardjdbc.rules;
+
+import java.util.Arrays;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable set of shard numbers, which may run on without end. */
+public final class ShardSet {
+    private static final int OPEN = Integer.MAX_VALUE;
+    private static final ShardSet ALL = new ShardSet(new int[] {0, OPEN});
+    private static final ShardSet NONE = new ShardSet(new int[0]);
+
+    /** The first and last shard of each interval, ascending. Intervals never touch. */
+    private final int[] bounds;
+
+    private ShardSet(int[] bounds) {
+        this.bounds = bounds;
+    }
+
+    public static ShardSet all() {
+        return ALL;
+    }
+
+    public static ShardSet none() {
+        return NONE;
+    }
+
+    /** Returns the set of one shard; for {@link Rule#NO_SHARD}, the empty set. */
+    public static ShardSet of(int shard) {
+        return range(shard, shard);
+    }
+
+    /** Returns the shards between two inclusive bounds; an end of {@code Integer.MAX_VALUE} is open. */
+    public static ShardSet range(int from, int toInclusive) {
+        int first = Math.max(from, 0);
+        return first > toInclusive ? NONE : new ShardSet(new int[] {first, toInclusive});
+    }
+
+    public ShardSet union(ShardSet other) {
+        int[] merged = new int[bounds.length + other.bounds.length];
+        int size = 0;
+        int i = 0;
+        int j = 0;
+        while (i < bounds.length || j < other.bounds.length) {
+            boolean mine = j == other.bounds.length || (i < bounds.length && bounds[i] <= other.bounds[j]);
+            int from = mine ? bounds[i++] : other.bounds[j++];
+            int to = mine ? bounds[i++] : other.bounds[j++];
+            if (size > 0 && from - 1 <= merged[size - 1]) {
+                merged[size - 1] = Math.max(merged[size - 1], to);
+            } else {
+                merged[size++] = from;
+                merged[size++] = to;
+            }
+        }
+        return new ShardSet(Arrays.copyOf(merged, size));
+    }
+
+    public ShardSet intersect(ShardSet other) {
+        int[] common = new int[bounds.length + other.bounds.length];
+        int size = 0;
+        int i = 0;
+        int j = 0;
+        while (i < bounds.length && j < other.bounds.length) {
+            int from = Math.max(bounds[i], other.bounds[j]);
+            int to = Math.min(bounds[i + 1], other.bounds[j + 1]);
+            if (from <= to) {
+                common[size++] = from;
+                common[size++] = to;
+            }
+            if (bounds[i + 1] < other.bounds[j + 1]) {
+                i += 2;
+            } else {
+                j += 2;
+            }
+        }
+        return new ShardSet(Arrays.copyOf(common, size));
+    }
+
+    public boolean contains(int shard) {
+        int found = Arrays.binarySearch(bounds, shard);
+        return found >= 0 || (-found - 1) % 2 == 1;
+    }
+
+    public boolean isAll() {
+        return equals(ALL);
+    }
+
+    public boolean isEmpty() {
+        return bounds.length == 0;
+    }
+
+    public boolean isBounded() {
+        return isEmpty() || bounds[bounds.length - 1] != OPEN;
+    }
+
+    /** Returns the shard if the set has exactly one, and otherwise -1. */
+    public int only() {
+        return bounds.length == 2 && bounds[0] == bounds[1] ? bounds[0] : -1;
+    }
+
+    /** Returns the shards in ascending order. The set must be {@linkplain #isBounded bounded}. */
+    public int[] toArray() {
+        if (!isBounded()) {
+            throw new IllegalStateException("The shards " + this + " have no end");
+        }
+        return IntStream.range(0, bounds.length / 2)
+                .flatMap(i -> IntStream.rangeClosed(bounds[2 * i], bounds[2 * i + 1]))
+                .toArray();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ShardSet set && Arrays.equals(bounds, set.bounds);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(bounds);
+    }
+
+    @Override
+    public String toString() {
+        StringJoiner text = new StringJoiner(", ", "{", "}");
+        for (int i = 0; i < bounds.length; i += 2) {
+            int to = bounds[i + 1];
+            text.add(bounds[i] + (to == bounds[i] ? "" : to == OPEN ? ".." : ".." + to));
+        }
+        return text.toString();
+    }
+}
