@@ -1,0 +1,54 @@
+package io.shardjdbc.dialect;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column's type, exact enough to declare another column that holds and compares values in the same way.
+ *
+ * @param sql the type as DDL spells it, without character set or collation
+ * @param length characters of a text, bytes of a binary or an integer, digits of a decimal; 0 if unbounded
+ * @param scale decimal places, or digits of a second; -1 if unbounded
+ * @param collation ready to follow COLLATE; on PostgreSQL, null for the default one
+ */
+public record ColumnType(
+        Kind kind,
+        String sql,
+        long length,
+        int scale,
+        boolean unsigned,
+        @Nullable String charset,
+        @Nullable String collation) {
+
+    public enum Kind {
+        INTEGER,
+        DECIMAL,
+        /** Single precision. */
+        FLOAT,
+        DOUBLE,
+        BOOLEAN,
+        TEXT,
+        BINARY,
+        DATE,
+        TIME,
+        /** A date and time with no zone. */
+        DATETIME,
+        /** A moment, shown in the session's zone: {@code timestamptz}, or MySQL's {@code TIMESTAMP}. */
+        INSTANT,
+        UUID,
+        ENUM,
+        JSON,
+        BIT,
+        OTHER;
+
+        /** Whether values name a day. */
+        public boolean isDated() {
+            return this == DATE || this == DATETIME || this == INSTANT;
+        }
+    }
+
+    public String declaration() {
+        return sql
+                + (charset == null ? "" : " CHARACTER SET " + charset)
+                + (collation == null ? "" : " COLLATE " + collation);
+    }
+}
