@@ -1,0 +1,65 @@
+package io.shardjdbc.testkit;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** How MariaDB is set up and started. */
+final class MariaDbProgram {
+    private static final List<String> SETTINGS = List.of(
+            "--character-set-server=utf8mb4",
+            "--collation-server=utf8mb4_general_ci",
+            "--max-connections=1000",
+            "--skip-name-resolve",
+            "--skip-ssl",
+            // Commits reach the operating system, which is enough to survive a kill of the process.
+            "--innodb-flush-log-at-trx-commit=2");
+
+    private static final List<String> CREATE_USER = List.of(
+            "SET sql_log_bin = 0",
+            "CREATE USER IF NOT EXISTS '%s'@'%%' IDENTIFIED BY '%s'".formatted(Server.USER, Server.PASSWORD),
+            "GRANT ALL ON *.* TO '%s'@'%%' WITH GRANT OPTION".formatted(Server.USER));
+
+    private MariaDbProgram() {}
+
+    static void start(ServerProcess process, List<String> options) {
+        Path folder = process.folder().path();
+        List<String> files = new ArrayList<>(
+                List.of("--no-defaults", "--datadir=" + folder.resolve("data"), "--innodb-log-file-size=32M"));
+        if (Programs.RUNNING_AS_ROOT) {
+            files.add("--user=root");
+        }
+
+        List<String> install = new ArrayList<>(List.of(Programs.find("mariadb-install-db")));
+        install.addAll(files);
+        install.addAll(List.of("--skip-test-db", "--skip-name-resolve"));
+        process.prepare(install);
+
+        List<String> command = new ArrayList<>(List.of(Programs.find("mariadbd")));
+        command.addAll(files);
+        command.addAll(SETTINGS);
+        command.addAll(List.of(
+                "--bind-address=" + Ports.HOST,
+                "--port=" + process.port(),
+                "--server-id=" + process.port(),
+                "--socket=" + folder.resolve("socket"),
+                "--tmpdir=" + folder,
+                "--init-file=" + process.folder().write("init.sql", String.join(";\n", CREATE_USER) + ";\n")));
+        command.addAll(options);
+        process.start(command, new Server(Engine.MARIADB, process.port())::answers);
+    }
+
+    static int startContainer() {
+        int port = Containers.start("mariadb:10.11", 3306, Map.of("MARIADB_ROOT_PASSWORD", Server.PASSWORD), SETTINGS);
+        Await.until("MariaDB accepts its user", () -> {
+            try (Connection root = DriverManager.getConnection(Engine.MARIADB.url(port, ""), "root", Server.PASSWORD)) {
+                Sql.execute(root, CREATE_USER.toArray(String[]::new));
+                return true;
+            }
+        });
+        return port;
+    }
+}

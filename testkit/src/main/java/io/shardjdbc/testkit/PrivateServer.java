@@ -1,0 +1,116 @@
+package io.shardjdbc.testkit;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * A MariaDB or PostgreSQL process of one test's own, to kill, restart, reconfigure or replicate. It is always a local
+ * program, and takes a few seconds to start.
+ */
+public final class PrivateServer implements AutoCloseable {
+    private final ServerProcess process;
+    private final Server server;
+
+    private PrivateServer(Engine engine) {
+        if (engine == Engine.H2) {
+            throw new IllegalArgumentException("H2 runs in memory and has no server");
+        }
+        process = new ServerProcess(engine.isMySqlFamily() ? "mariadb" : "postgresql");
+        server = new Server(engine, process.port());
+    }
+
+    /** Options take the form {@code --max_prepared_transactions=0} on both servers, and override the defaults. */
+    public static PrivateServer start(Engine engine, String... options) {
+        PrivateServer started = new PrivateServer(engine);
+        if (engine.isMySqlFamily()) {
+            MariaDbProgram.start(started.process, List.of(options));
+        } else {
+            PostgresProgram.start(started.process, List.of(options));
+        }
+        return started;
+    }
+
+    /** A server from which {@link #startReplica()} works. */
+    public static PrivateServer startPrimary(Engine engine) {
+        return engine.isMySqlFamily()
+                ? start(engine, "--log-bin=binlog", "--binlog-format=ROW")
+                : start(engine, "--wal_keep_size=256MB");
+    }
+
+    /** A new server that follows this one, with all its databases. MariaDB lets {@link Server#USER} write to it. */
+    public PrivateServer startReplica() throws SQLException {
+        if (!server.engine().isMySqlFamily()) {
+            PrivateServer replica = new PrivateServer(server.engine());
+            PostgresProgram.startReplica(replica.process, port());
+            return replica;
+        }
+        PrivateServer replica = start(server.engine(), "--read-only", "--relay-log=relay");
+        replica.execute(
+                ("CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s',"
+                                + " MASTER_USE_GTID = slave_pos, MASTER_CONNECT_RETRY = 1")
+                        .formatted(Ports.HOST, port(), Server.USER, Server.PASSWORD),
+                "START SLAVE");
+        return replica;
+    }
+
+    /** On a replica: goes on answering, but applies no more changes. */
+    public void pauseReplication() throws SQLException {
+        if (server.engine().isMySqlFamily()) {
+            execute("STOP SLAVE SQL_THREAD");
+        } else {
+            execute("SELECT pg_wal_replay_pause()");
+            Await.until(
+                    "replay has paused",
+                    () -> value("SELECT pg_get_wal_replay_pause_state()").equals("paused"));
+        }
+    }
+
+    public void resumeReplication() throws SQLException {
+        execute(server.engine().isMySqlFamily() ? "START SLAVE" : "SELECT pg_wal_replay_resume()");
+    }
+
+    /** On a replica: waits until it has applied all that the primary has committed. */
+    public void catchUpWith(PrivateServer primary) throws SQLException {
+        boolean mariaDb = server.engine().isMySqlFamily();
+        String position = primary.value(mariaDb ? "SELECT @@gtid_binlog_pos" : "SELECT pg_current_wal_lsn()");
+        String reached =
+                mariaDb ? "SELECT MASTER_GTID_WAIT(?, 0) + 1" : "SELECT (pg_last_wal_replay_lsn() >= ?::pg_lsn)::int";
+        Await.until("the replica has caught up", () -> value(reached, position).equals("1"));
+    }
+
+    public Server server() {
+        return server;
+    }
+
+    public int port() {
+        return process.port();
+    }
+
+    /** Ends the server at once, as a crash would. */
+    public void kill() {
+        process.kill();
+    }
+
+    /** Starts again on the same port and data, after a kill if it still runs, and returns when it answers. */
+    public void restart() {
+        process.restart();
+    }
+
+    @Override
+    public void close() {
+        process.close();
+    }
+
+    private void execute(String... statements) throws SQLException {
+        try (Connection admin = server.connect()) {
+            Sql.execute(admin, statements);
+        }
+    }
+
+    private String value(String query, Object... parameters) throws SQLException {
+        try (Connection admin = server.connect()) {
+            return Sql.column(admin, query, parameters).get(0);
+        }
+    }
+}
