@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * two rules that are {@code equals} place every key alike.
  *
  * <p>A key arrives converted to its column's type: a {@code Long} (a {@code BigInteger} beyond 64
- * bits), {@code BigDecimal}, {@code String}, {@code LocalDate}, {@code LocalDateTime} or {@code
- * Instant}. Keys that the database calls equal must get the same shard.
+ * bits), {@code BigDecimal}, {@code String}, {@code LocalDate}, {@code LocalDateTime}, {@code
+ * Instant}, {@code UUID}, {@code Boolean} or {@code byte[]}. Keys that the database calls equal must get the same shard.
  */
 public interface Rule {
     /** The answer of {@link #shardOf} for a key that has no place. */
@@ -29,6 +29,16 @@ public interface Rule {
     }
 
     /**
+     * Returns every shard that may hold a row whose key the database calls equal to this one. Text
+     * that has no place of its own can still match stored text, as {@code '7 '} matches {@code '7'}.
+     */
+    default ShardSet shardsOf(Object key) {
+        int shard = shardOf(key);
+        boolean unknown = !findsRows() || (shard == NO_SHARD && key instanceof String && !foldsText());
+        return unknown ? ShardSet.all() : ShardSet.of(shard);
+    }
+
+    /**
      * Returns every shard that may hold a key between the bounds. Both are inclusive, and null is
      * unbounded. A rule that cannot tell answers {@link ShardSet#all()}.
      */
@@ -39,6 +49,15 @@ public interface Rule {
     /** Whether text keys are folded first, so that {@code 'Bob'} and {@code 'bob'} share a shard. */
     default boolean foldsText() {
         return false;
+    }
+
+    /**
+     * Returns this rule with the fold of the key column's collation, if it folds text at all.
+     *
+     * @throws IllegalArgumentException if that fold makes two values one that the rule keeps apart
+     */
+    default Rule folding(TextFold fold) {
+        return this;
     }
 
     /**

@@ -1,6 +1,7 @@
 package io.shardjdbc.rules;
 
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +32,33 @@ public final class ShardSet {
         return range(shard, shard);
     }
 
+    /** Returns the set of these shards, leaving out {@link Rule#NO_SHARD}. */
+    static ShardSet of(IntStream shards) {
+        BitSet members = new BitSet();
+        shards.filter(shard -> shard >= 0).forEach(members::set);
+        IntStream.Builder bounds = IntStream.builder();
+        for (int from = members.nextSetBit(0); from >= 0; from = members.nextSetBit(members.nextClearBit(from))) {
+            bounds.add(from).add(members.nextClearBit(from) - 1);
+        }
+        return new ShardSet(bounds.build().toArray());
+    }
+
     /** Returns the shards between two inclusive bounds; an end of {@code Integer.MAX_VALUE} is open. */
     public static ShardSet range(int from, int toInclusive) {
         int first = Math.max(from, 0);
         return first > toInclusive ? NONE : new ShardSet(new int[] {first, toInclusive});
+    }
+
+    /** Returns the positions from {@code first} to {@code last}, each taken modulo {@code count}. */
+    public static ShardSet wrapped(long first, long last, int count) {
+        if (first > last) {
+            return NONE;
+        } else if (last - first >= count - 1) {
+            return ALL;
+        }
+        int from = Math.floorMod(first, count);
+        int to = Math.floorMod(last, count);
+        return from <= to ? range(from, to) : range(0, to).union(range(from, count - 1));
     }
 
     public ShardSet union(ShardSet other) {
