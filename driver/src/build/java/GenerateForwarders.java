@@ -1,0 +1,104 @@
+import static net.bytebuddy.matcher.ElementMatchers.definedMethod;
+import static net.bytebuddy.matcher.ElementMatchers.is;
+import static net.bytebuddy.matcher.ElementMatchers.isAbstract;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.bytebuddy.ByteBuddy;
+import net.bytebuddy.ClassFileVersion;
+import net.bytebuddy.description.method.MethodDescription;
+import net.bytebuddy.description.modifier.TypeManifestation;
+import net.bytebuddy.description.modifier.Visibility;
+import net.bytebuddy.dynamic.DynamicType;
+import net.bytebuddy.implementation.Implementation;
+import net.bytebuddy.implementation.MethodCall;
+
+/**
+ * Completes every abstract class that has a nested {@code Forwarder} interface, by the rules given in {@code
+ * io.shardjdbc.rows.Forwarders}. The build runs it on the folder of compiled classes, so applications need no ByteBuddy.
+ */
+public final class GenerateForwarders {
+    private static final String MARKER = "$Forwarder.class";
+    private static final ByteBuddy BYTE_BUDDY = new ByteBuddy(ClassFileVersion.JAVA_V17);
+
+    private GenerateForwarders() {}
+
+    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+        Path classes = Path.of(arguments[0]);
+        URL[] classPath = {classes.toUri().toURL()};
+        try (URLClassLoader loader = new URLClassLoader(classPath, ByteBuddy.class.getClassLoader());
+                Stream<Path> files = Files.walk(classes)) {
+            for (Path file : files.filter(path -> path.toString().endsWith(MARKER)).toList()) {
+                String name = classes.relativize(file).toString().replace(File.separatorChar, '.');
+                generate(Class.forName(name.substring(0, name.lastIndexOf('.')), false, loader), classes.toFile());
+            }
+        }
+    }
+
+    private static void generate(Class<?> forwarder, File classes) throws IOException, NoSuchMethodException {
+        DynamicType subclass = complete(forwarder.getEnclosingClass());
+        subclass.saveIn(classes);
+        MethodDescription constructor = subclass.getTypeDescription()
+                .getDeclaredMethods()
+                .filter(MethodDescription::isConstructor)
+                .getOnly();
+        BYTE_BUDDY
+                .subclass(forwarder)
+                .name(forwarder.getName() + "Factory")
+                .modifiers(Visibility.PUBLIC, TypeManifestation.FINAL)
+                .method(isAbstract())
+                .intercept(MethodCall.construct(constructor).withAllArguments())
+                .make()
+                .saveIn(classes);
+    }
+
+    private static DynamicType complete(Class<?> base) throws NoSuchMethodException {
+        DynamicType.Builder<?> subclass = BYTE_BUDDY
+                .subclass(base)
+                .name(base.getName() + "$Generated")
+                .modifiers(Visibility.PUBLIC, TypeManifestation.FINAL);
+        for (Method method : base.getMethods()) {
+            if (method.getDeclaringClass().isInterface() && !Modifier.isStatic(method.getModifiers())) {
+                subclass = subclass.method(definedMethod(is(method))).intercept(body(base, method));
+            }
+        }
+        return subclass.make();
+    }
+
+    private static Implementation body(Class<?> base, Method method) throws NoSuchMethodException {
+        Class<?>[] parameters = method.getParameterTypes();
+        Class<?> first = parameters.length == 0 ? void.class : parameters[0];
+        Optional<Method> findColumn = implemented(base, "findColumn", String.class);
+        if (first == String.class && findColumn.isPresent()) {
+            parameters[0] = int.class;
+            return MethodCall.invoke(base.getMethod(method.getName(), parameters))
+                    .withMethodCall(MethodCall.invoke(findColumn.get()).withArgument(0))
+                    .withArgument(IntStream.range(1, parameters.length).toArray());
+        }
+        Optional<Method> byIndex = implemented(base, "delegate", int.class);
+        MethodCall delegate = first == int.class && byIndex.isPresent()
+                ? MethodCall.invoke(byIndex.get()).withArgument(0)
+                : MethodCall.invoke(implemented(base, "delegate")
+                        .orElseThrow(() -> new NoSuchMethodException(base.getName() + ".delegate() for " + method)));
+        return MethodCall.invokeSelf().onMethodCall(delegate).withAllArguments();
+    }
+
+    private static Optional<Method> implemented(Class<?> base, String name, Class<?>... parameters) {
+        return Stream.<Class<?>>iterate(base, type -> type != null, Class::getSuperclass)
+                .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
+                .filter(method -> method.getName().equals(name) && !method.isBridge())
+                .filter(method -> List.of(method.getParameterTypes()).equals(List.of(parameters)))
+                .findFirst();
+    }
+}

@@ -1,0 +1,43 @@
+package io.shardjdbc.rows;
+
+import io.shardjdbc.error.Errors;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** Finds columns as JDBC drivers do: the first with the label in any case, else by {@code table.label}. */
+public final class Labels {
+    private final Map<String, Integer> positions = new HashMap<>();
+    private final ResultSetMetaData columns;
+
+    public Labels(ResultSetMetaData columns) throws SQLException {
+        this.columns = columns;
+        for (int i = columns.getColumnCount(); i > 0; i--) {
+            positions.put(columns.getColumnLabel(i).toLowerCase(Locale.ROOT), i);
+        }
+    }
+
+    public int find(String label) throws SQLException {
+        Integer position = positions.get(label);
+        if (position == null) {
+            position = search(String.valueOf(label));
+            positions.put(label, position);
+        }
+        return position;
+    }
+
+    private int search(String label) throws SQLException {
+        Integer folded = positions.get(label.toLowerCase(Locale.ROOT));
+        if (folded != null) {
+            return folded;
+        }
+        for (int i = 1; i <= columns.getColumnCount(); i++) {
+            if (label.equalsIgnoreCase(columns.getTableName(i) + '.' + columns.getColumnLabel(i))) {
+                return i;
+            }
+        }
+        throw Errors.of("The result has no column labelled '" + label + "'", "42S22", 0);
+    }
+}
