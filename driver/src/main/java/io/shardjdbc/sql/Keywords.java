@@ -1,0 +1,55 @@
+package io.shardjdbc.sql;
+
+import java.util.Locale;
+import java.util.Set;
+
+/** The few words that have to be told from names. */
+final class Keywords {
+    /** An operand follows each of these, so the word after one is not an alias. */
+    private static final Set<String> OPERATORS = words("""
+            ALL AND ANY ARRAY AS ASYMMETRIC BETWEEN BINARY BOTH BY CASE COLLATE DISTINCT DIV ELSE ESCAPE EXISTS FOR FROM
+            ILIKE IN INTERVAL IS LEADING LIKE MOD NOT OR OVER PLACING REGEXP RLIKE SELECT SEPARATOR SIMILAR SOME
+            SYMMETRIC THEN TO TRAILING USING WHEN WHERE XOR ON HAVING SET RETURNING""");
+
+    /** Never the name of a column unless quoted. */
+    private static final Set<String> VALUES = words("""
+            NULL TRUE FALSE DEFAULT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP""");
+
+    /** Syntax inside expressions, unless a column has the name. */
+    private static final Set<String> PARTS = words("""
+            END UNKNOWN ISNULL NOTNULL AT TIME ZONE WITH WITHOUT PRECISION VARYING ASC DESC NULLS FIRST LAST ORDER GROUP
+            PARTITION WITHIN ROWS RANGE GROUPS UNBOUNDED PRECEDING FOLLOWING CURRENT ROW LIMIT OFFSET SOUNDS MEMBER OF
+            UTC_DATE UTC_TIME UTC_TIMESTAMP ROLLUP GROUPING YEAR MONTH DAY HOUR MINUTE SECOND WEEK QUARTER MICROSECOND
+            INTEGER SIGNED UNSIGNED CHAR DATE DATETIME NATURAL LANGUAGE BOOLEAN MODE""");
+
+    private static final Set<String> AFTER_TABLE = words("""
+            JOIN INNER LEFT RIGHT FULL CROSS NATURAL STRAIGHT_JOIN ON USING USE FORCE IGNORE TABLESAMPLE FOR SET""");
+
+    private Keywords() {}
+
+    private static Set<String> words(String list) {
+        return Set.of(list.split("\\s+"));
+    }
+
+    private static boolean in(Set<String> words, Tokens tokens, int token) {
+        return tokens.is(token, TokenKind.WORD)
+                && !tokens.is(token - 1, ".")
+                && words.contains(tokens.text(token).toUpperCase(Locale.ROOT));
+    }
+
+    static boolean isOperator(Tokens tokens, int token) {
+        return in(OPERATORS, tokens, token);
+    }
+
+    static boolean isValue(Tokens tokens, int token) {
+        return in(VALUES, tokens, token);
+    }
+
+    static boolean isPart(Tokens tokens, int token) {
+        return in(PARTS, tokens, token);
+    }
+
+    static boolean followsTable(Tokens tokens, int token) {
+        return in(AFTER_TABLE, tokens, token);
+    }
+}

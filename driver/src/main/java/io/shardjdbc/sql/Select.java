@@ -1,0 +1,36 @@
+package io.shardjdbc.sql;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One query block. An absent clause is an empty span; none includes its keyword.
+ *
+ * @param head SELECT and its modifiers
+ * @param unusual it has DISTINCT ON, TOP, QUALIFY, INTO or the like, which only a whole database can run
+ * @param body from the end of the select list to the start of the tail
+ * @param subqueries those in its expressions, not its derived tables
+ */
+public record Select(
+        Span span,
+        Span head,
+        boolean distinct,
+        boolean unusual,
+        List<Item> items,
+        Span body,
+        Span fromClause,
+        @Nullable From from,
+        Span where,
+        Span groupBy,
+        Span having,
+        Span windows,
+        Tail tail,
+        List<Query> subqueries)
+        implements Term {
+
+    public record Item(Span span, Span expression, @Nullable String alias) {}
+
+    public Span itemList() {
+        return new Span(head.to(), body.from());
+    }
+}
