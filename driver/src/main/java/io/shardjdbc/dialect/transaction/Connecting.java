@@ -1,0 +1,51 @@
+package io.shardjdbc.dialect.transaction;
+
+import java.sql.SQLException;
+import java.util.Map;
+
+/** What must be known of a database before there is a connection to ask, and so goes by its URL. */
+public final class Connecting {
+    private static final int TIMEOUT_SECONDS = 5;
+    private static final int MYSQL_TOO_MANY_CONNECTIONS = 1040;
+    private static final int MYSQL_TOO_MANY_FOR_USER = 1203;
+    private static final int MYSQL_USER_LIMIT_REACHED = 1226;
+    private static final int H2_CONNECTION_BROKEN = 90067;
+
+    private Connecting() {}
+
+    /** Driver properties that make a silent host fail in seconds, unless the URL has its own timeouts. */
+    public static Map<String, String> timeouts(String url) {
+        if (url.contains("connectTimeout=") || url.contains("loginTimeout=")) {
+            return Map.of();
+        }
+        if (url.startsWith("jdbc:postgresql:")) {
+            String seconds = Integer.toString(TIMEOUT_SECONDS);
+            return Map.of("connectTimeout", seconds, "loginTimeout", seconds);
+        }
+        if (url.startsWith("jdbc:mariadb:") || url.startsWith("jdbc:mysql:")) {
+            return Map.of("connectTimeout", Integer.toString(TIMEOUT_SECONDS * 1000));
+        }
+        return Map.of();
+    }
+
+    /** Whether the database closes, and if it is in memory vanishes, with its last connection. */
+    public static boolean closesWhenUnused(String url) {
+        return url.startsWith("jdbc:h2:");
+    }
+
+    /** Whether a server that is up turned the connection away for having too many. */
+    public static boolean isFull(SQLException e) {
+        int code = e.getErrorCode();
+        return "53300".equals(e.getSQLState())
+                || code == MYSQL_TOO_MANY_CONNECTIONS
+                || code == MYSQL_TOO_MANY_FOR_USER
+                || code == MYSQL_USER_LIMIT_REACHED;
+    }
+
+    /** Whether the server could not be reached or is not accepting work, as opposed to refusing this login. */
+    public static boolean isUnreachable(SQLException e) {
+        String state = e.getSQLState();
+        return e.getErrorCode() == H2_CONNECTION_BROKEN
+                || (state != null && (state.startsWith("08") || state.startsWith("57P")));
+    }
+}

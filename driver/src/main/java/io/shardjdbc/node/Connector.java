@@ -1,0 +1,157 @@
+package io.shardjdbc.node;
+
+import io.shardjdbc.config.Secrets;
+import io.shardjdbc.dialect.transaction.Connecting;
+import io.shardjdbc.error.Errors;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.ServiceLoader;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Logger;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens connections to one server, and remembers whether the last attempt failed. A pool retries in silence for as long
+ * as a borrower will wait; this is how the borrower learns at once that the server is down.
+ */
+final class Connector implements DataSource {
+    /** An attempt that took this long to fail is not repeated for as long again: its error stands in. */
+    private static final long SLOW_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private record Failure(SQLException error, long standsUntil) {}
+
+    private final String url;
+    private final Properties properties = new Properties();
+    private final Driver driver;
+    private volatile @Nullable Failure failure;
+    private @Nullable Connection anchor;
+    private boolean closed;
+
+    Connector(String url, @Nullable String user, @Nullable String password, Properties extra) throws SQLException {
+        this.url = url;
+        this.driver = driverFor(url);
+        properties.putAll(Connecting.timeouts(url));
+        properties.putAll(extra);
+        if (user != null) {
+            properties.setProperty("user", user);
+        }
+        if (password != null) {
+            properties.setProperty("password", password);
+        }
+    }
+
+    private static Driver driverFor(String url) throws SQLException {
+        try {
+            return DriverManager.getDriver(url);
+        } catch (SQLException unregistered) {
+            // DriverManager looks for drivers once, so it misses those in a web application's own class loader.
+            for (Driver driver : ServiceLoader.load(Driver.class)) {
+                if (driver.acceptsURL(url)) {
+                    return driver;
+                }
+            }
+            throw Errors.configuration("No JDBC driver accepts " + Secrets.hide(url)
+                    + ". Check the URL, and add the database's driver to the class path.");
+        }
+    }
+
+    /** The start of the URL, which names the driver and holds no secret. */
+    String scheme() {
+        return url.substring(0, url.indexOf(':', "jdbc:".length()) + 1);
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        long start = System.nanoTime();
+        try {
+            Connection connection = connect();
+            failure = null;
+            if (Connecting.closesWhenUnused(url)) {
+                keepOpen();
+            }
+            return connection;
+        } catch (SQLException e) {
+            long now = System.nanoTime();
+            failure = new Failure(e, now - start < SLOW_NANOS ? now : now + SLOW_NANOS);
+            throw e;
+        }
+    }
+
+    private Connection connect() throws SQLException {
+        return Objects.requireNonNull(driver.connect(url, (Properties) properties.clone()));
+    }
+
+    private synchronized void keepOpen() throws SQLException {
+        if (!closed && (anchor == null || anchor.isClosed())) {
+            anchor = connect();
+        }
+    }
+
+    boolean lastAttemptFailed() {
+        return failure != null;
+    }
+
+    /** Throws the server's reason if the last attempt failed and another does too. A full server is not down. */
+    void requireUp() throws SQLException {
+        Failure last = failure;
+        if (last == null || Connecting.isFull(last.error())) {
+            return;
+        }
+        if (System.nanoTime() - last.standsUntil() < 0) {
+            throw last.error();
+        }
+        getConnection().close();
+    }
+
+    synchronized void close() throws SQLException {
+        closed = true;
+        if (anchor != null) {
+            anchor.close();
+        }
+    }
+
+    /** The login is fixed when the connector is made. */
+    @Override
+    public Connection getConnection(String user, String password) throws SQLException {
+        return getConnection();
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return null;
+    }
+
+    @Override
+    public void setLogWriter(PrintWriter out) {}
+
+    /** Ignored, since the only way to honour it is DriverManager's timeout, which all drivers in the JVM share. */
+    @Override
+    public void setLoginTimeout(int seconds) {}
+
+    @Override
+    public int getLoginTimeout() {
+        return 0;
+    }
+
+    @Override
+    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        return driver.getParentLogger();
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        throw new SQLFeatureNotSupportedException("Nothing is wrapped.");
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return false;
+    }
+}

@@ -1,0 +1,95 @@
+package io.shardjdbc.node;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One real database and its replicas. There is one instance for each, so it compares by identity. Thread-safe. */
+public final class Node {
+    private final String name;
+    private final int index;
+    private final Pool primary;
+    private final Pool helpers;
+    private final Replicas replicas;
+
+    Node(String name, int index, PoolFactory pools, int replicaCount, Threads threads) throws SQLException {
+        this.name = name;
+        this.index = index;
+        this.primary = pools.primary();
+        this.helpers = pools.helpers();
+        List<Pool> replicaPools = new ArrayList<>();
+        for (int i = 0; i < replicaCount; i++) {
+            replicaPools.add(pools.replica(i));
+        }
+        this.replicas = new Replicas(helpers, replicaPools, threads);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The position in the configuration, which is also the order in which nodes should be taken. */
+    public int index() {
+        return index;
+    }
+
+    /** Connects if nothing has yet. */
+    public Pool.Server server() throws SQLException {
+        return (primary.hasConnected() ? primary : helpers).server();
+    }
+
+    public String database() throws SQLException {
+        return server().database();
+    }
+
+    /** Null on MySQL and MariaDB. */
+    public @Nullable String schema() throws SQLException {
+        return server().schema();
+    }
+
+    /** The full name of one of the driver's tables, which no setting of a session can redirect. */
+    public String qualify(String table) throws SQLException {
+        Pool.Server server = server();
+        String schema = server.schema();
+        return server.dialect().quote(schema != null ? schema : server.database()) + "." + table;
+    }
+
+    public Pool primary() {
+        return primary;
+    }
+
+    /** A small pool for the driver's own work, whose connections do not wait long for a lock. */
+    public Pool helpers() {
+        return helpers;
+    }
+
+    public Replicas replicas() {
+        return replicas;
+    }
+
+    /** Call after committing what readers must see, so that they avoid replicas that lack it. */
+    public void wrote() {
+        replicas.primaryWrote();
+    }
+
+    /**
+     * Runs work on a helper connection in autocommit. The work may turn autocommit off; what it leaves uncommitted is
+     * rolled back. It must leave no other state behind.
+     */
+    public <T extends @Nullable Object> T withHelper(SqlFunction<Connection, T> work) throws SQLException {
+        return helpers.borrowOrOverflow(Cancellation.NEVER).useOnce(work);
+    }
+
+    void close() {
+        replicas.close();
+        primary.close();
+        helpers.close();
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}
