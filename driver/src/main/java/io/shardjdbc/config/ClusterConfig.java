@@ -1,5 +1,6 @@
 package io.shardjdbc.config;
 
+import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Everything that a user says about a cluster. Equal configurations are {@code equals}.
  *
  * @param stagedRows the most rows that one statement may move between nodes
+ * @param onceKept how long the token of a once-only write is remembered
+ * @param slowStatement how long a statement may take before it is logged as slow
  * @param tables by name as configured, in the order given
  */
 public record ClusterConfig(
@@ -18,6 +21,8 @@ public record ClusterConfig(
         boolean readFromReplicas,
         boolean atomicCommit,
         long stagedRows,
+        Duration onceKept,
+        Duration slowStatement,
         Map<String, TableConfig> tables,
         @Nullable RedisConfig redis,
         @Nullable MemcachedConfig memcached) {

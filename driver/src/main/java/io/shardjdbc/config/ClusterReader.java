@@ -1,0 +1,88 @@
+package io.shardjdbc.config;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import javax.sql.DataSource;
+
+/** Reads the top level of a configuration. Every way of configuring the driver ends here. */
+final class ClusterReader {
+    private static final String[] KEYS = {
+        "nodes", "default-node", "read-from", "commit", "limits", "once", "log", "redis", "memcached", "tables"
+    };
+    private static final long STAGED_ROWS = 1_000_000;
+    private static final Duration ONCE_KEPT = Duration.ofDays(7);
+    private static final Duration SLOW = Duration.ofSeconds(1);
+
+    private ClusterReader() {}
+
+    static ClusterConfig read(Setting root, Map<String, List<DataSource>> sources) throws SQLException {
+        Section cluster = root.section(KEYS);
+        List<NodeConfig> nodes = NodeReader.read(cluster.get("nodes"), sources);
+        List<String> names = nodes.stream().map(NodeConfig::name).toList();
+        String defaultNode = cluster.orElse("default-node", s -> s.oneOf("node", names), names.get(0));
+        return new ClusterConfig(
+                nodes,
+                defaultNode,
+                cluster.is("read-from", "primaries", "replicas"),
+                !cluster.is("commit", "atomic", "per-node"),
+                inner(cluster, "limits", "staged-rows", s -> s.number(1, Long.MAX_VALUE), STAGED_ROWS),
+                inner(cluster, "once", "keep", Setting::duration, ONCE_KEPT),
+                inner(cluster, "log", "slow", Setting::duration, SLOW),
+                cluster.orElse("tables", s -> tables(s, names, defaultNode), Map.of()),
+                cluster.optional("redis", StoreReader::redis),
+                cluster.optional("memcached", StoreReader::memcached));
+    }
+
+    private static <T> T inner(Section cluster, String outer, String key, Section.Reading<T> reading, T fallback)
+            throws SQLException {
+        return cluster.orElse(outer, s -> s.section(key).orElse(key, reading, fallback), fallback);
+    }
+
+    private static Map<String, TableConfig> tables(Setting setting, List<String> nodes, String defaultNode)
+            throws SQLException {
+        Map<String, TableConfig> tables = new LinkedHashMap<>();
+        Map<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (Map.Entry<String, Setting> entry : setting.entries().entrySet()) {
+            String name = entry.getKey();
+            if (name.isBlank() || name.contains(".") || !name.equals(name.strip())) {
+                throw entry.getValue().error("expected a table's bare name, without a schema or a database");
+            } else if (entry.getValue().isAbsent()) {
+                throw entry.getValue().error("it needs 'key' and 'rule', 'broadcast' or 'node'; is what follows indented?");
+            }
+            String twin = spellings.put(name, name);
+            if (twin != null) {
+                throw entry.getValue().error("it is listed twice, first as " + twin);
+            }
+            TableConfig table = new TableReader(entry.getValue(), nodes, defaultNode).read(name);
+            for (TableConfig other : tables.values()) {
+                keepApart(table, other, entry.getValue());
+                keepApart(other, table, entry.getValue());
+            }
+            tables.put(name, table);
+        }
+        return tables;
+    }
+
+    /** Fails if a shard of one table has the name of the other, or of its first shard, on a common node. */
+    private static void keepApart(TableConfig table, TableConfig other, Setting setting) throws SQLException {
+        if (!(table.placement() instanceof Placement.Sharded sharded)) {
+            return;
+        }
+        String physical = other.name();
+        List<String> nodes = other.placement().nodes();
+        if (other.placement() instanceof Placement.Sharded split) {
+            physical = split.names().of(other.name(), 0);
+            nodes = List.of(split.nodeOf(0));
+        }
+        OptionalInt shard = sharded.names().shardOf(table.name(), physical);
+        if (shard.isPresent() && nodes.contains(sharded.nodeOf(shard.getAsInt()))) {
+            throw setting.error("%s and %s would both have a physical table named %s; give one of them another 'name'"
+                    .formatted(table.name(), other.name(), physical));
+        }
+    }
+}
