@@ -1,0 +1,127 @@
+package io.shardjdbc.catalog;
+
+import io.shardjdbc.config.Placement;
+import io.shardjdbc.config.TableConfig;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.rules.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+/** The physical tables that the configuration gives one logical table, whether or not they exist. No I/O. */
+public final class TableLayout {
+    private final Layout layout;
+    private final String name;
+    private final TableConfig config;
+    private final List<Node> turns;
+    private final List<Node> nodes;
+    private final int shardCount;
+
+    TableLayout(Layout layout, String name, TableConfig config, List<Node> turns) {
+        this.layout = layout;
+        this.name = name;
+        this.config = config;
+        this.turns = turns;
+        this.shardCount = config.placement() instanceof Placement.Sharded sharded
+                ? sharded.rule().shardCount()
+                : turns.size();
+        this.nodes = turns.stream()
+                .limit(isOpenEnded() ? turns.size() : shardCount)
+                .distinct()
+                .toList();
+    }
+
+    /** As the database would store it. */
+    public String name() {
+        return name;
+    }
+
+    public TableConfig config() {
+        return config;
+    }
+
+    public boolean isSharded() {
+        return config.placement() instanceof Placement.Sharded;
+    }
+
+    public boolean isBroadcast() {
+        return config.placement() instanceof Placement.Broadcast;
+    }
+
+    /** Whether the table is one physical table on the default node, like any that the configuration does not list. */
+    public boolean isLocal() {
+        return config.placement() instanceof Placement.Whole && nodes.contains(layout.home());
+    }
+
+    public boolean isOpenEnded() {
+        return shardCount == Rule.OPEN_ENDED;
+    }
+
+    /** The number of shards or copies, or {@link Rule#OPEN_ENDED}. */
+    public int shardCount() {
+        return shardCount;
+    }
+
+    /** The nodes that hold rows. */
+    public List<Node> nodes() {
+        return nodes;
+    }
+
+    public Node nodeOf(int shard) {
+        return turns.get(shard % turns.size());
+    }
+
+    public Shard shard(int index) {
+        String physical = config.placement() instanceof Placement.Sharded sharded
+                ? layout.stored(sharded.names().of(name, index))
+                : name;
+        return layout.physical(index, nodeOf(index), physical);
+    }
+
+    /** The shard that has this name on this node. */
+    public OptionalInt shardOf(Node node, String physical) {
+        OptionalInt index = shardOf(physical);
+        if (index.isPresent() && layout.syntax().sameTable(physical, name)) {
+            index = nodes.contains(node) ? OptionalInt.of(turns.indexOf(node)) : OptionalInt.empty();
+        }
+        return index.isPresent() && nodeOf(index.getAsInt()) == node ? index : OptionalInt.empty();
+    }
+
+    OptionalInt shardOf(String physical) {
+        if (config.placement() instanceof Placement.Sharded sharded) {
+            OptionalInt index = sharded.names().shardOf(name, physical);
+            return index.isPresent() && (isOpenEnded() || index.getAsInt() < shardCount) ? index : OptionalInt.empty();
+        }
+        return layout.syntax().sameTable(physical, name) ? OptionalInt.of(0) : OptionalInt.empty();
+    }
+
+    /** A physical table of this shape on the node: its first shard, or else a template that stays empty. */
+    public Shard prototype(Node node) {
+        return isOpenEnded() || !nodes.contains(node)
+                ? layout.physical(Shard.NO_ROWS, node, templateName())
+                : shard(turns.indexOf(node));
+    }
+
+    String templateName() {
+        return layout.syntax().fold(Names.fitted(Names.TEMPLATE + name));
+    }
+
+    /**
+     * The default node's prototype. Its indexes, constraints and sequence have the names that they would have in a plain
+     * database, so that names clash there exactly when they would, and tools can be shown it.
+     */
+    public Shard face() {
+        return prototype(layout.home());
+    }
+
+    /** The physical tables that always exist, the face first: all but the shards of an open-ended rule. */
+    public List<Shard> permanent() {
+        List<Shard> all = new ArrayList<>(List.of(face()));
+        List<Shard> others = isOpenEnded()
+                ? nodes.stream().map(this::prototype).toList()
+                : IntStream.range(0, shardCount).mapToObj(this::shard).toList();
+        others.stream().filter(shard -> !shard.equals(all.get(0))).forEach(all::add);
+        return all;
+    }
+}

@@ -1,0 +1,39 @@
+package io.shardjdbc.dialect.schema;
+
+import io.shardjdbc.dialect.Dialect;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Everything that it takes to make a physical table again, on any node.
+ *
+ * @param options the text after the closing parenthesis
+ */
+public record Definition(Dialect dialect, List<Part> parts, String options) {
+
+    public Definition only(Predicate<Part> wanted) {
+        return new Definition(dialect, parts.stream().filter(wanted).toList(), options);
+    }
+
+    /** The statements that make an empty copy. Foreign keys are left out: their parent depends on the copy. */
+    public List<String> create(String quotedTable, Function<Part, String> names) {
+        StringJoiner elements = new StringJoiner(", ", "CREATE TABLE " + quotedTable + " (", ")" + options);
+        List<String> statements = new ArrayList<>();
+        for (Part part : parts) {
+            if (part.kind() == Part.Kind.FOREIGN_KEY) {
+                continue;
+            }
+            String sql = part.sql(dialect.quote(part.isNamedObject() ? names.apply(part) : part.name()), quotedTable);
+            if (part.inline()) {
+                elements.add(sql);
+            } else {
+                statements.add(sql);
+            }
+        }
+        statements.add(0, elements.toString());
+        return statements;
+    }
+}

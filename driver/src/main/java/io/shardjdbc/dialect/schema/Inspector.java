@@ -1,0 +1,39 @@
+package io.shardjdbc.dialect.schema;
+
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what one database holds, through one connection. Names are exact and unquoted. */
+public interface Inspector {
+
+    /** A stored piece of SQL: a view, routine or trigger. For a trigger, {@code table} is the one that fires it. */
+    record Code(String kind, String name, String table, String text) {}
+
+    boolean exists(String table) throws SQLException;
+
+    /** Null if there is no such table or view. */
+    @Nullable
+    Shape shape(String table) throws SQLException;
+
+    /**
+     * @param withCounters whether columns keep their sequences; a database whose counters are not objects always does
+     */
+    Definition definition(String table, boolean withCounters) throws SQLException;
+
+    /** The base tables whose names contain the text, in any letter case. */
+    List<String> tables(String containing) throws SQLException;
+
+    /** The foreign keys that the given tables have. */
+    List<Reference> referencesFrom(List<String> children) throws SQLException;
+
+    /** The table that has an index, constraint or trigger of this name, among names that the schema shares. */
+    @Nullable
+    String ownerOf(Part.Kind kind, String name) throws SQLException;
+
+    List<Code> code() throws SQLException;
+
+    /** Why this node cannot take part in a two-phase commit, or null if it can. */
+    @Nullable
+    String obstacleToPrepare() throws SQLException;
+}

@@ -1,0 +1,256 @@
+package io.shardjdbc.dialect.schema;
+
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.ColumnType.Kind;
+import io.shardjdbc.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Every query names its table exactly where it can, since MariaDB otherwise opens all tables of the database. */
+record MySqlInspector(Dialect dialect, Connection connection) implements Inspector {
+    private static final String THIS_TABLE = " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?";
+    private static final Pattern ON_UPDATE = Pattern.compile("(?i)on update ([a-z_]+(\\(\\d*\\))?)");
+    private static final Pattern NEXT_VALUE = Pattern.compile("(?i)nextval\\((.+)\\)");
+    private static final String TRIGGERS = " FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = DATABASE()";
+
+    @Override
+    public boolean exists(String table) throws SQLException {
+        return tableType(table) != null;
+    }
+
+    private @Nullable String tableType(String table) throws SQLException {
+        return Queries.string(connection, "SELECT TABLE_TYPE FROM information_schema.TABLES" + THIS_TABLE, table);
+    }
+
+    @Override
+    public @Nullable Shape shape(String table) throws SQLException {
+        String type = tableType(table);
+        if (type == null) {
+            return null;
+        }
+        List<String> checks = dialect == Dialect.MARIADB ? checkClauses(table) : List.of();
+        List<Shape.Field> fields = Queries.list(
+                connection,
+                "SELECT * FROM information_schema.COLUMNS" + THIS_TABLE + " ORDER BY ORDINAL_POSITION",
+                row -> field(row, checks),
+                table);
+        boolean triggers = Queries.any(connection, "SELECT 1" + TRIGGERS + " AND EVENT_OBJECT_TABLE = ?", table);
+        return fields.isEmpty() ? null : new Shape(type.contains("VIEW"), triggers, fields, indexes(table));
+    }
+
+    private List<String> checkClauses(String table) throws SQLException {
+        return Queries.strings(
+                connection,
+                "SELECT CHECK_CLAUSE FROM information_schema.CHECK_CONSTRAINTS"
+                        + " WHERE CONSTRAINT_SCHEMA = DATABASE() AND TABLE_NAME = ?",
+                table);
+    }
+
+    private Shape.Field field(ResultSet row, List<String> checks) throws SQLException {
+        String name = row.getString("COLUMN_NAME");
+        String extra = Objects.requireNonNullElse(row.getString("EXTRA"), "");
+        String words = extra.toUpperCase(Locale.ROOT);
+        ColumnType type = type(row, checks.contains("json_valid(" + dialect.quote(name) + ")"));
+        String generated = row.getString("GENERATION_EXPRESSION");
+        String defaultSql = defaultSql(row.getString("COLUMN_DEFAULT"), words, type);
+        Matcher onUpdate = ON_UPDATE.matcher(extra);
+        Matcher nextValue = NEXT_VALUE.matcher(Objects.requireNonNullElse(defaultSql, ""));
+        Shape.Counter counter = null;
+        if (words.contains("AUTO_INCREMENT") || nextValue.matches()) {
+            counter = Shape.Counter.of(nextValue.matches() ? nextValue.group(1) : null);
+        }
+        return new Shape.Field(
+                name,
+                type,
+                "YES".equals(row.getString("IS_NULLABLE")),
+                defaultSql,
+                generated == null || generated.isEmpty() ? null : generated,
+                onUpdate.find() ? onUpdate.group(1) : null,
+                words.contains("INVISIBLE"),
+                false,
+                counter);
+    }
+
+    /** MariaDB shows a default as SQL. MySQL shows a constant bare, and an expression without its parentheses. */
+    private @Nullable String defaultSql(@Nullable String shown, String extra, ColumnType type) {
+        if (shown == null || dialect == Dialect.MARIADB) {
+            return "NULL".equals(shown) ? null : shown;
+        }
+        if (type.kind() == Kind.BIT || (type.kind() == Kind.BINARY && shown.startsWith("0x"))) {
+            return shown;
+        }
+        if (extra.contains("DEFAULT_GENERATED")) {
+            return shown.startsWith("CURRENT_TIMESTAMP") ? shown : "(" + shown.replace("\\'", "'") + ")";
+        }
+        return "'" + shown.replace("\\", "\\\\").replace("'", "''") + "'";
+    }
+
+    private static ColumnType type(ResultSet row, boolean checkedAsJson) throws SQLException {
+        String name = row.getString("DATA_TYPE").toLowerCase(Locale.ROOT);
+        String sql = row.getString("COLUMN_TYPE");
+        Kind kind = checkedAsJson && name.equals("longtext") ? Kind.JSON : kind(name);
+        long length =
+                switch (kind) {
+                    case INTEGER -> integerBytes(name);
+                    case DECIMAL, BIT -> row.getLong("NUMERIC_PRECISION");
+                    case TEXT, BINARY, ENUM -> row.getLong("CHARACTER_MAXIMUM_LENGTH");
+                    default -> 0;
+                };
+        int scale =
+                switch (kind) {
+                    case DECIMAL -> row.getInt("NUMERIC_SCALE");
+                    case TIME, DATETIME, INSTANT -> row.getInt("DATETIME_PRECISION");
+                    case FLOAT, DOUBLE -> row.getObject("NUMERIC_SCALE") == null ? -1 : row.getInt("NUMERIC_SCALE");
+                    default -> 0;
+                };
+        String collation = row.getString("COLLATION_NAME");
+        boolean unsigned = collation == null && sql.contains(" unsigned");
+        return new ColumnType(kind, sql, length, scale, unsigned, row.getString("CHARACTER_SET_NAME"), collation);
+    }
+
+    private static Kind kind(String name) {
+        return switch (name) {
+            case "tinyint", "smallint", "mediumint", "int", "bigint" -> Kind.INTEGER;
+            case "decimal" -> Kind.DECIMAL;
+            case "float" -> Kind.FLOAT;
+            case "double" -> Kind.DOUBLE;
+            case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> Kind.TEXT;
+            case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> Kind.BINARY;
+            case "date" -> Kind.DATE;
+            case "time" -> Kind.TIME;
+            case "datetime" -> Kind.DATETIME;
+            case "timestamp" -> Kind.INSTANT;
+            case "uuid" -> Kind.UUID;
+            case "enum" -> Kind.ENUM;
+            case "json" -> Kind.JSON;
+            case "bit" -> Kind.BIT;
+            default -> Kind.OTHER;
+        };
+    }
+
+    private static int integerBytes(String name) {
+        return switch (name) {
+            case "tinyint" -> 1;
+            case "smallint" -> 2;
+            case "mediumint" -> 3;
+            case "int" -> 4;
+            default -> 8;
+        };
+    }
+
+    private List<Shape.Index> indexes(String table) throws SQLException {
+        record Element(String index, boolean unique, @Nullable String wholeColumn) {}
+        Map<String, List<Element>> byIndex = new LinkedHashMap<>();
+        // SHOW INDEX keeps the order in which the server checks keys, which decides whose duplicate is reported.
+        for (Element element : Queries.list(connection, "SHOW INDEX FROM " + dialect.quote(table), row -> {
+            boolean whole = row.getObject("Sub_part") == null && !"FULLTEXT".equals(row.getString("Index_type"));
+            return new Element(
+                    row.getString("Key_name"), row.getInt("Non_unique") == 0, whole ? row.getString("Column_name") : null);
+        })) {
+            byIndex.computeIfAbsent(element.index(), name -> new ArrayList<>()).add(element);
+        }
+        List<Shape.Index> indexes = new ArrayList<>();
+        byIndex.forEach((name, elements) -> {
+            List<String> whole = elements.stream()
+                    .map(Element::wholeColumn)
+                    .filter(Objects::nonNull)
+                    .toList();
+            indexes.add(new Shape.Index(
+                    name, whole, elements.get(0).unique(), name.equals("PRIMARY"), whole.size() == elements.size()));
+        });
+        return indexes;
+    }
+
+    @Override
+    public Definition definition(String table, boolean withCounters) throws SQLException {
+        String shown = Queries.list(connection, "SHOW CREATE TABLE " + dialect.quote(table), row -> row.getString(2))
+                .get(0);
+        List<Part> triggers = Queries.list(
+                connection,
+                "SELECT TRIGGER_NAME, ACTION_TIMING, EVENT_MANIPULATION, ACTION_STATEMENT" + TRIGGERS
+                        + " AND EVENT_OBJECT_TABLE = ? ORDER BY ACTION_ORDER",
+                row -> new Part(
+                        Part.Kind.TRIGGER,
+                        row.getString(1),
+                        "CREATE TRIGGER %s %s %s ON %s FOR EACH ROW %s"
+                                .formatted(Part.NAME, row.getString(2), row.getString(3), Part.TABLE, row.getString(4)),
+                        false),
+                table);
+        return ShownTable.parse(dialect, shown, triggers);
+    }
+
+    @Override
+    public List<String> tables(String containing) throws SQLException {
+        return Queries.strings(
+                connection,
+                "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE()"
+                        + " AND LOCATE(LOWER(?), LOWER(TABLE_NAME)) > 0",
+                containing);
+    }
+
+    @Override
+    public List<Reference> referencesFrom(List<String> children) throws SQLException {
+        String names = String.join(", ", Collections.nCopies(children.size(), "?"));
+        List<String> twice = new ArrayList<>(children);
+        twice.addAll(children);
+        return Reference.read(
+                connection,
+                """
+                SELECT k.CONSTRAINT_NAME, k.TABLE_NAME, k.COLUMN_NAME, k.REFERENCED_TABLE_NAME, k.REFERENCED_COLUMN_NAME,
+                    r.DELETE_RULE, r.UPDATE_RULE
+                FROM information_schema.KEY_COLUMN_USAGE k, information_schema.REFERENTIAL_CONSTRAINTS r
+                WHERE k.TABLE_SCHEMA = DATABASE() AND k.TABLE_NAME IN (%s) AND k.REFERENCED_TABLE_SCHEMA = DATABASE()
+                    AND r.CONSTRAINT_SCHEMA = DATABASE() AND r.TABLE_NAME IN (%s)
+                    AND r.TABLE_NAME = k.TABLE_NAME AND r.CONSTRAINT_NAME = k.CONSTRAINT_NAME
+                ORDER BY k.CONSTRAINT_NAME, k.ORDINAL_POSITION"""
+                        .formatted(names, names),
+                twice.toArray());
+    }
+
+    @Override
+    public @Nullable String ownerOf(Part.Kind kind, String name) throws SQLException {
+        return kind == Part.Kind.TRIGGER
+                ? Queries.string(connection, "SELECT EVENT_OBJECT_TABLE" + TRIGGERS + " AND TRIGGER_NAME = ?", name)
+                : null;
+    }
+
+    @Override
+    public List<Code> code() throws SQLException {
+        Queries.RowReader<Code> reader = row -> new Code(
+                row.getString(1), row.getString(2), row.getString(3), Objects.requireNonNullElse(row.getString(4), ""));
+        List<Code> code = new ArrayList<>();
+        for (String sql : List.of(
+                "SELECT 'view', TABLE_NAME, '', VIEW_DEFINITION FROM information_schema.VIEWS"
+                        + " WHERE TABLE_SCHEMA = DATABASE()",
+                "SELECT 'routine', ROUTINE_NAME, '', ROUTINE_DEFINITION FROM information_schema.ROUTINES"
+                        + " WHERE ROUTINE_SCHEMA = DATABASE()",
+                "SELECT 'trigger', TRIGGER_NAME, EVENT_OBJECT_TABLE, ACTION_STATEMENT" + TRIGGERS)) {
+            code.addAll(Queries.list(connection, sql, reader));
+        }
+        return code;
+    }
+
+    @Override
+    public @Nullable String obstacleToPrepare() throws SQLException {
+        try {
+            Queries.execute(connection, "XA RECOVER");
+            return null;
+        } catch (SQLException e) {
+            if (SchemaDialect.of(dialect).isDenied(e)) {
+                return "its account cannot list prepared transactions; grant it XA_RECOVER_ADMIN";
+            }
+            throw e;
+        }
+    }
+}

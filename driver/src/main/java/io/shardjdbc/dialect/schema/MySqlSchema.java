@@ -1,0 +1,122 @@
+package io.shardjdbc.dialect.schema;
+
+import io.shardjdbc.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+record MySqlSchema(Dialect dialect) implements SchemaDialect {
+    /** Access to a database, table, column or operation is denied, or the server or transaction is read-only. */
+    private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1290, 1792, 1836);
+
+    /** No such table, when dropped or read; no such routine. */
+    private static final Set<Integer> MISSING = Set.of(1051, 1146, 1305);
+
+    @Override
+    public Inspector inspect(Connection connection, @Nullable String schema) {
+        return new MySqlInspector(dialect, connection);
+    }
+
+    @Override
+    public boolean isTransactional() {
+        return false;
+    }
+
+    @Override
+    public boolean sharesNames(Part.Kind kind) {
+        return kind == Part.Kind.FOREIGN_KEY
+                || kind == Part.Kind.TRIGGER
+                || (kind == Part.Kind.CHECK && dialect == Dialect.MYSQL);
+    }
+
+    @Override
+    public String foreignKeyName(String table, List<String> columns, int attempt) {
+        return table + "_ibfk_" + attempt;
+    }
+
+    @Override
+    public String defaultAction() {
+        return dialect == Dialect.MYSQL ? "NO ACTION" : "RESTRICT";
+    }
+
+    @Override
+    public String renameTable(String table, String newName) {
+        return "RENAME TABLE " + table + " TO " + newName;
+    }
+
+    @Override
+    public @Nullable String renamePart(
+            String table, Part.Kind kind, String name, String qualifiedName, String newName) {
+        return kind == Part.Kind.INDEX ? "ALTER TABLE " + table + " RENAME INDEX " + name + " TO " + newName : null;
+    }
+
+    @Override
+    public String dropPart(String table, Part.Kind kind, String name, String qualifiedName) {
+        String what =
+                switch (kind) {
+                    case COLUMN -> "COLUMN";
+                    case KEY, INDEX -> "INDEX";
+                    case FOREIGN_KEY -> "FOREIGN KEY";
+                    default -> "CONSTRAINT";
+                };
+        return kind == Part.Kind.TRIGGER ? "DROP TRIGGER " + name : "ALTER TABLE " + table + " DROP " + what + " " + name;
+    }
+
+    @Override
+    public String restoreColumn(String table, String declaration) {
+        return "ALTER TABLE " + table + " MODIFY " + declaration;
+    }
+
+    /** MariaDB's message names no table, so the key itself has the user's name. InnoDB clusters by it all the same. */
+    @Override
+    public String indexTableKey(String keyName, String ownName, boolean primary, String columns) {
+        return (primary || dialect == Dialect.MYSQL ? "PRIMARY KEY" : "UNIQUE KEY " + keyName) + " (" + columns + ")";
+    }
+
+    @Override
+    public List<String> awaitWriters(String table) {
+        return List.of("SELECT COUNT(*) FROM " + table + " LOCK IN SHARE MODE");
+    }
+
+    @Override
+    public String exactText(int length) {
+        return (length == 0 ? "LONGTEXT" : "VARCHAR(" + length + ")") + " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+    }
+
+    @Override
+    public String ownTableOptions() {
+        return " ENGINE=InnoDB";
+    }
+
+    @Override
+    public String clock() {
+        return "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)";
+    }
+
+    @Override
+    public boolean tryLock(Connection connection, String name, boolean forTransaction) throws SQLException {
+        return "1".equals(Queries.string(connection, "SELECT GET_LOCK(?, 0)", name));
+    }
+
+    @Override
+    public void unlock(Connection connection, String name) throws SQLException {
+        Queries.string(connection, "SELECT RELEASE_LOCK(?)", name);
+    }
+
+    @Override
+    public boolean isLocked(Connection connection, String name) throws SQLException {
+        return Queries.string(connection, "SELECT IS_USED_LOCK(?)", name) != null;
+    }
+
+    @Override
+    public boolean isDenied(SQLException error) {
+        return DENIED.contains(error.getErrorCode());
+    }
+
+    @Override
+    public boolean isMissingObject(SQLException error) {
+        return MISSING.contains(error.getErrorCode());
+    }
+}

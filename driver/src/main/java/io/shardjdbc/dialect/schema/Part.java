@@ -1,0 +1,45 @@
+package io.shardjdbc.dialect.schema;
+
+/**
+ * One piece of a table's definition, with gaps for its own name and the table's, so that it can be made again on another
+ * table. Parts of two tables that have the same {@code template} are the same thing under different names.
+ *
+ * @param inline an element of {@code CREATE TABLE (...)}; otherwise a statement of its own
+ */
+public record Part(Kind kind, String name, String template, boolean inline) {
+    // No database prints a NUL in a definition.
+    static final String NAME = "\0name\0";
+    static final String TABLE = "\0table\0";
+
+    /** A {@code KEY} is a constraint that has an index; a {@code SETTING} is a comment, grant or policy. */
+    public enum Kind {
+        COLUMN,
+        KEY,
+        CHECK,
+        FOREIGN_KEY,
+        INDEX,
+        TRIGGER,
+        SETTING
+    }
+
+    static Part column(String name, String declaration) {
+        return new Part(Kind.COLUMN, name, NAME + " " + declaration, true);
+    }
+
+    static Part constraint(Kind kind, String name, String definition) {
+        return new Part(kind, name, "CONSTRAINT " + NAME + " " + definition, true);
+    }
+
+    static Part setting(String statement) {
+        return new Part(Kind.SETTING, "", statement, false);
+    }
+
+    /** Whether statements such as {@code DROP CONSTRAINT} and {@code DROP INDEX} can name it. */
+    public boolean isNamedObject() {
+        return kind != Kind.COLUMN && kind != Kind.SETTING;
+    }
+
+    public String sql(String quotedName, String quotedTable) {
+        return template.replace(NAME, quotedName).replace(TABLE, quotedTable);
+    }
+}

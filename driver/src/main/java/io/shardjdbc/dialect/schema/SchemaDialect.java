@@ -1,0 +1,77 @@
+package io.shardjdbc.dialect.schema;
+
+import io.shardjdbc.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What DDL can do on one kind of database, and how it is spelt. Names passed in are quoted. */
+public interface SchemaDialect {
+
+    static SchemaDialect of(Dialect dialect) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> new MySqlSchema(dialect);
+            case POSTGRESQL -> new PostgresSchema();
+            case H2 -> new H2Schema();
+        };
+    }
+
+    Inspector inspect(Connection connection, @Nullable String schema);
+
+    /** Whether DDL is part of the transaction. Elsewhere it commits the transaction, and cannot be rolled back. */
+    boolean isTransactional();
+
+    /** Whether two tables of a schema cannot both have a part of this kind under one name. */
+    boolean sharesNames(Part.Kind kind);
+
+    /** The name that the database gives a table's n-th unnamed foreign key, counted from 1. */
+    String foreignKeyName(String table, List<String> columns, int attempt);
+
+    /** The action of a foreign key that states none. */
+    String defaultAction();
+
+    String renameTable(String table, String newName);
+
+    /** Null where the part can only be dropped and made again. */
+    @Nullable
+    String renamePart(String table, Part.Kind kind, String name, String qualifiedName, String newName);
+
+    String dropPart(String table, Part.Kind kind, String name, String qualifiedName);
+
+    /** Gives a column its earlier declaration; null where that takes more than the declaration. */
+    @Nullable
+    String restoreColumn(String table, String declaration);
+
+    /** The key of a table that indexes another's unique key, such that a duplicate is reported under a known name. */
+    String indexTableKey(String keyName, String ownName, boolean primary, String columns);
+
+    /** Statements that return once every transaction that wrote to the table has ended. */
+    List<String> awaitWriters(String table);
+
+    /** A text type for the driver's own tables that compares exactly; of any length if {@code length} is 0. */
+    String exactText(int length);
+
+    /** What follows the columns of the driver's own tables. */
+    String ownTableOptions();
+
+    /** The server's clock, in milliseconds since 1970. */
+    String clock();
+
+    /**
+     * Takes a lock that every process sees, if it is free.
+     *
+     * @param forTransaction it ends with the transaction; otherwise with {@link #unlock} or the connection
+     */
+    boolean tryLock(Connection connection, String name, boolean forTransaction) throws SQLException;
+
+    void unlock(Connection connection, String name) throws SQLException;
+
+    boolean isLocked(Connection connection, String name) throws SQLException;
+
+    /** The account or the server does not allow this. */
+    boolean isDenied(SQLException error);
+
+    /** The statement named a table, or another object, that is not there. */
+    boolean isMissingObject(SQLException error);
+}

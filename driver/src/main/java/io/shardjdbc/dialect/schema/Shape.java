@@ -1,0 +1,46 @@
+package io.shardjdbc.dialect.schema;
+
+import io.shardjdbc.dialect.ColumnType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a physical table or view means for the rows in it: its columns and indexes. */
+public record Shape(boolean view, boolean triggers, List<Field> fields, List<Index> indexes) {
+
+    /**
+     * A column.
+     *
+     * @param customEquality its collation calls texts equal in ways that no fold is known to follow
+     */
+    public record Field(
+            String name,
+            ColumnType type,
+            boolean nullable,
+            @Nullable String defaultSql,
+            @Nullable String generatedSql,
+            @Nullable String onUpdateSql,
+            boolean invisible,
+            boolean customEquality,
+            @Nullable Counter counter) {}
+
+    /**
+     * What numbers a column's rows.
+     *
+     * @param sequence the quoted name of the sequence, where the database shows one
+     * @param ownName the sequence's bare name, if it belongs to the column
+     */
+    public record Counter(
+            boolean always, @Nullable String sequence, @Nullable String ownName, long start, long increment) {
+        static Counter of(@Nullable String sequence) {
+            return new Counter(false, sequence, null, 1, 1);
+        }
+    }
+
+    /**
+     * An index, or the constraint that it serves.
+     *
+     * @param columns those that it compares whole and for equality
+     * @param plain it has nothing else: no prefix, expression, condition or deferral
+     */
+    public record Index(String name, List<String> columns, boolean unique, boolean primary, boolean plain) {}
+}
