@@ -1,0 +1,148 @@
+package io.shardjdbc.dialect.query;
+
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.ColumnType.Kind;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.error.Errors;
+import java.sql.SQLException;
+
+/** The few words and errors that differ between databases where the driver extends a statement. */
+public record QueryDialect(Dialect dialect) {
+    /** The weakest lock that keeps a row from being deleted or its key from changing. */
+    public String shareLock() {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> " LOCK IN SHARE MODE";
+            case POSTGRESQL -> " FOR KEY SHARE";
+            case H2 -> " FOR UPDATE";
+        };
+    }
+
+    /** H2's LIMIT is missing from its strict modes. */
+    public String limit(long rows) {
+        return dialect == Dialect.H2 ? " FETCH FIRST " + rows + " ROWS ONLY" : " LIMIT " + rows;
+    }
+
+    /** MariaDB sorts by GROUP BY unless told otherwise, and applications rely on it. */
+    public boolean sortsGroups() {
+        return dialect == Dialect.MARIADB;
+    }
+
+    /** Whether an unnamed column's label is its text, which splicing a table's name would change. */
+    public boolean labelsByText() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** MySQL adds up a quotient's hidden digits, which a partial sum would round away. */
+    public boolean hidesDigits() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** Whether a select list's aliases can be seen from inside other expressions. */
+    public boolean aliasesInExpressions() {
+        return dialect != Dialect.POSTGRESQL;
+    }
+
+    /** COUNT's answer, from a column of counts. */
+    public String totalCount(String counts) {
+        return "CAST(COALESCE(SUM(" + counts + "), 0) AS " + (dialect.isMySqlFamily() ? "SIGNED)" : "BIGINT)");
+    }
+
+    /** SUM's answer, from a column of sums. Left alone, the second SUM would widen the type again. */
+    public String totalSum(String sums, ColumnType type) {
+        return dialect.isMySqlFamily() ? "SUM(" + sums + ")" : "CAST(SUM(" + sums + ") AS " + type.sql() + ")";
+    }
+
+    /** AVG's answer, from columns of sums, counts and averages. Each database's division rounds as its AVG does. */
+    public String totalAverage(String sums, ColumnType sum, String counts, String averages, ColumnType average) {
+        // PostgreSQL adds up a real in single precision, but averages it in double.
+        String total = sum.kind() == Kind.FLOAT ? averages + " * " + counts : sums;
+        String quotient = "(SUM(" + total + ") / NULLIF(SUM(" + counts + "), 0))";
+        return dialect == Dialect.H2 ? "CAST(" + quotient + " AS " + average.sql() + ")" : quotient;
+    }
+
+    /** What goes before and after an expression to give it a column's type, as storing it would. */
+    public record Cast(String before, String after) {}
+
+    /** On MySQL a TIMESTAMP comes out as the session's local time; {@link #epochSeconds} makes it a moment. */
+    public Cast castTo(ColumnType type) {
+        if (!dialect.isMySqlFamily()) {
+            return new Cast("CAST(", " AS " + type.sql() + ")");
+        }
+        return switch (type.kind()) {
+            case DATE -> new Cast("CAST(", " AS DATE)");
+            case DATETIME, INSTANT -> new Cast("CAST(", " AS DATETIME(" + Math.max(0, type.scale()) + "))");
+            default -> new Cast("(", ")");
+        };
+    }
+
+    /** The type in which a dated column is compared with a value, losing none of the value's digits. */
+    public ColumnType comparedAs(ColumnType type) {
+        boolean instant = type.kind() == Kind.INSTANT;
+        String sql = instant && !dialect.isMySqlFamily() ? "TIMESTAMP(6) WITH TIME ZONE" : "TIMESTAMP(6)";
+        return new ColumnType(instant ? Kind.INSTANT : Kind.DATETIME, sql, 0, 6, false, null, null);
+    }
+
+    public String epochSeconds(String instant) {
+        return dialect.isMySqlFamily() ? "UNIX_TIMESTAMP(" + instant + ")" : "EXTRACT(EPOCH FROM " + instant + ")";
+    }
+
+    public boolean isSyntaxError(SQLException error) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> error.getErrorCode() == 1064;
+            case POSTGRESQL -> "42601".equals(error.getSQLState());
+            case H2 -> error.getErrorCode() == 42000 || error.getErrorCode() == 42001;
+        };
+    }
+
+    public boolean isDuplicateKey(SQLException error) {
+        return dialect.isMySqlFamily() ? error.getErrorCode() == 1062 : "23505".equals(error.getSQLState());
+    }
+
+    /** A foreign key, by the names that an error gives. */
+    public record Reference(String name, String child, String childColumns, String parent, String parentColumns) {}
+
+    /** The database's own error for a child row with no parent. */
+    public SQLException missingParent(Reference key) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> Errors.of("Cannot add or update a child row: " + mySqlText(key), "23000", 1452);
+            case POSTGRESQL ->
+                Errors.of(
+                        "ERROR: insert or update on table \"%s\" violates foreign key constraint \"%s\""
+                                .formatted(key.child(), key.name()),
+                        "23503",
+                        0);
+            case H2 -> Errors.of(h2Text(key), "23506", 23506);
+        };
+    }
+
+    /** The database's own error for a parent row that still has children. */
+    public SQLException remainingChild(Reference key) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> Errors.of("Cannot delete or update a parent row: " + mySqlText(key), "23000", 1451);
+            case POSTGRESQL ->
+                Errors.of(
+                        "ERROR: update or delete on table \"%s\" violates foreign key constraint \"%s\" on table \"%s\""
+                                .formatted(key.parent(), key.name(), key.child()),
+                        "23503",
+                        0);
+            case H2 -> Errors.of(h2Text(key), "23503", 23503);
+        };
+    }
+
+    private static String mySqlText(Reference key) {
+        return "a foreign key constraint fails (`%s`, CONSTRAINT `%s` FOREIGN KEY (%s) REFERENCES `%s` (%s))"
+                .formatted(key.child(), key.name(), key.childColumns(), key.parent(), key.parentColumns());
+    }
+
+    private static String h2Text(Reference key) {
+        return "Referential integrity constraint violation: \"%s: %s FOREIGN KEY(%s) REFERENCES %s(%s)\""
+                .formatted(key.name(), key.child(), key.childColumns(), key.parent(), key.parentColumns());
+    }
+
+    /** The database's own error for a value given to a column that is GENERATED ALWAYS. */
+    public SQLException identityIsGenerated(String column) {
+        return dialect == Dialect.H2
+                ? Errors.of("Generated column \"" + column + "\" cannot be assigned", "90154", 90154)
+                : Errors.of("ERROR: cannot insert a non-DEFAULT value into column \"" + column + "\"", "428C9", 0);
+    }
+}

@@ -1,0 +1,209 @@
+package io.shardjdbc.dialect.staging;
+
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.ColumnType.Kind;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+final class MySqlStaging implements StagingDialect {
+    static final StagingDialect INSTANCE = new MySqlStaging();
+
+    private static final Pattern SPATIAL = Pattern.compile("(?i)(geom|multi|point|linestring|polygon|vector).*");
+    private static final int LONGEST_VARCHAR = 2048;
+    private static final int INDEX_PREFIX = 100;
+
+    private static boolean isBytes(ColumnType type) {
+        return type.kind() == Kind.BINARY
+                || (type.kind() == Kind.OTHER && SPATIAL.matcher(type.sql()).matches());
+    }
+
+    @Override
+    public String fetch(String expression, ColumnType type) {
+        return switch (type.kind()) {
+            case TEXT, BINARY -> expression;
+            // The server prints only six digits of a FLOAT.
+            case FLOAT -> "CAST(" + expression + " + 0e0 AS CHAR)";
+            case BIT -> "CAST(" + expression + " + 0 AS CHAR)";
+            default -> isBytes(type) ? expression : "CAST(" + expression + " AS CHAR)";
+        };
+    }
+
+    @Override
+    public @Nullable Object read(ResultSet row, int column, ColumnType type) throws SQLException {
+        return isBytes(type) ? row.getBytes(column) : row.getString(column);
+    }
+
+    @Override
+    public void bind(PreparedStatement statement, int index, ColumnType type, @Nullable Object value)
+            throws SQLException {
+        if (value == null) {
+            statement.setNull(index, Types.VARCHAR);
+        } else if (value instanceof byte[] bytes) {
+            statement.setBytes(index, bytes);
+        } else if (type.kind() == Kind.INTEGER || type.kind() == Kind.DECIMAL || type.kind() == Kind.BIT) {
+            // As text, a number would be compared as a double, and stored in a BIT as its characters.
+            statement.setBigDecimal(index, new BigDecimal((String) value));
+        } else {
+            statement.setString(index, (String) value);
+        }
+    }
+
+    @Override
+    public String description(String expression) {
+        return "%1$s, CHARSET(%1$s), COLLATION(%1$s)".formatted(expression);
+    }
+
+    @Override
+    public ColumnType describe(ResultSet row, int n) throws SQLException {
+        ResultSetMetaData columns = row.getMetaData();
+        int column = 3 * n + 1;
+        String name = columns.getColumnTypeName(column).toUpperCase(Locale.ROOT);
+        int precision = columns.getPrecision(column);
+        int scale = columns.getScale(column);
+        boolean unsigned = name.endsWith(" UNSIGNED");
+        return switch (name.replace(" UNSIGNED", "")) {
+            case "BOOLEAN", "TINYINT", "SMALLINT", "MEDIUMINT", "INT", "INTEGER" ->
+                new ColumnType(Kind.INTEGER, unsigned ? "INT UNSIGNED" : "INT", 4, 0, unsigned, null, null);
+            case "BIGINT" -> new ColumnType(Kind.INTEGER, name, 8, 0, unsigned, null, null);
+            case "DECIMAL" -> simple(Kind.DECIMAL, "DECIMAL(65," + scale + ")", scale);
+            case "FLOAT" -> simple(Kind.FLOAT, "FLOAT", -1);
+            case "DOUBLE" -> simple(Kind.DOUBLE, "DOUBLE", -1);
+            case "DATE" -> simple(Kind.DATE, name, 0);
+            case "DATETIME" -> timed(Kind.DATETIME, name, Math.max(scale, precision - 20));
+            case "TIMESTAMP" -> timed(Kind.INSTANT, name, Math.max(scale, precision - 20));
+            case "TIME" -> timed(Kind.TIME, name, Math.max(scale, precision - 11));
+            case "BIT" -> precision == 1 ? simple(Kind.BIT, "BIGINT", 0) : simple(Kind.BIT, "BIT(" + precision + ")", 0);
+            case "JSON" -> simple(Kind.JSON, name, 0);
+            case "UUID" -> simple(Kind.UUID, name, 0);
+            case "YEAR", "INET4", "INET6" -> simple(Kind.OTHER, name, 0);
+            default -> text(precision, row.getString(column + 1), row.getString(column + 2));
+        };
+    }
+
+    private static ColumnType simple(Kind kind, String sql, int scale) {
+        return new ColumnType(kind, sql, 0, scale, false, null, null);
+    }
+
+    private static ColumnType timed(Kind kind, String name, int digits) {
+        int scale = Math.min(6, digits);
+        return simple(kind, name + "(" + scale + ")", scale);
+    }
+
+    // Drivers differ on whether a length counts characters or bytes, and JSON_TABLE cuts long text silently.
+    private static ColumnType text(int precision, String charset, String collation) {
+        long length = precision >= 0 && precision <= LONGEST_VARCHAR / 4 ? 4L * precision + 1 : 0;
+        if (charset.equals("binary")) {
+            String sql = length == 0 ? "LONGBLOB" : "VARBINARY(" + length + ")";
+            return new ColumnType(Kind.BINARY, sql, length, 0, false, null, null);
+        }
+        String sql = length == 0 ? "LONGTEXT" : "VARCHAR(" + length + ")";
+        return new ColumnType(Kind.TEXT, sql, length, 0, false, charset, collation);
+    }
+
+    @Override
+    public boolean fitsInline(ColumnType type) {
+        return switch (type.kind()) {
+            case INTEGER, DECIMAL, FLOAT, DOUBLE -> !type.sql().toLowerCase(Locale.ROOT).contains("zerofill");
+            case TEXT, DATE, TIME, DATETIME, INSTANT -> true;
+            case BINARY -> !type.sql().toLowerCase(Locale.ROOT).contains("blob");
+            default -> false;
+        };
+    }
+
+    @Override
+    public Inline inline(List<Field> fields, List<@Nullable Object[]> rows) {
+        StringJoiner selected = new StringJoiner(", ");
+        StringJoiner declared = new StringJoiner(", ");
+        for (int i = 0; i < fields.size(); i++) {
+            ColumnType type = fields.get(i).type();
+            boolean hex = type.kind() == Kind.BINARY;
+            selected.add((hex ? "UNHEX(c" + i + ")" : "c" + i) + " AS " + fields.get(i).name());
+            String declaration = hex ? "VARCHAR(" + 2 * type.length() + ") CHARACTER SET ascii" : type.declaration();
+            declared.add("c%d %s PATH '$.c%d'".formatted(i, declaration, i));
+        }
+        // The LIMIT makes the server materialise the rows, and so lets it index them.
+        return new Inline(
+                "SELECT " + selected + " FROM JSON_TABLE(?, '$[*]' COLUMNS (" + declared
+                        + ")) AS shard_rows LIMIT 9223372036854775807",
+                List.of(json(rows)));
+    }
+
+    private static String json(List<@Nullable Object[]> rows) {
+        StringBuilder json = new StringBuilder("[");
+        for (@Nullable Object[] row : rows) {
+            json.append(json.length() == 1 ? "{" : ",{");
+            String separator = "";
+            for (int i = 0; i < row.length; i++) {
+                Object value = row[i];
+                if (value != null) {
+                    json.append(separator).append("\"c").append(i).append("\":");
+                    quote(value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : (String) value, json);
+                    separator = ",";
+                }
+            }
+            json.append('}');
+        }
+        return json.append(']').toString();
+    }
+
+    private static void quote(String text, StringBuilder json) {
+        json.append('"');
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            if (next < ' ' || next == '"' || next == '\\') {
+                json.append("\\u").append(HexFormat.of().toHexDigits(next));
+            } else {
+                json.append(next);
+            }
+        }
+        json.append('"');
+    }
+
+    @Override
+    public String createTable(String name, List<String> definitions, Scope scope) {
+        return "CREATE TEMPORARY TABLE " + name + " (" + String.join(", ", definitions) + ")";
+    }
+
+    @Override
+    public List<String> indexDefinitions(List<Field> indexed) {
+        return indexed.stream()
+                .filter(field -> field.type().kind() != Kind.JSON && field.type().kind() != Kind.OTHER)
+                .map(field -> "KEY (" + field.name() + (isLong(field.type()) ? "(" + INDEX_PREFIX + "))" : ")"))
+                .toList();
+    }
+
+    private static boolean isLong(ColumnType type) {
+        boolean string = type.kind() == Kind.TEXT || type.kind() == Kind.BINARY;
+        return string && (type.length() == 0 || type.length() > INDEX_PREFIX);
+    }
+
+    @Override
+    public String dropTable(String name, Scope scope) {
+        return "DROP TEMPORARY TABLE IF EXISTS " + name;
+    }
+
+    @Override
+    public String identical(String column, ColumnType type) {
+        return switch (type.kind()) {
+            case TEXT, ENUM, JSON ->
+                "CAST(CONVERT(" + column + " USING utf8mb4) AS BINARY) <=> CAST(CONVERT(? USING utf8mb4) AS BINARY)";
+            case FLOAT -> column + " + 0e0 <=> ?";
+            default -> column + " <=> ?";
+        };
+    }
+
+    @Override
+    public String oneRowWhere(String table, String condition) {
+        return " WHERE " + condition + " LIMIT 1";
+    }
+}

@@ -1,0 +1,92 @@
+package io.shardjdbc.dialect.staging;
+
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.Dialect;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves values between nodes without changing them. A value in transit is the database's own text for it, or its
+ * bytes; it is selected by {@link #fetch}, taken by {@link #read}, and given back by {@link #bind} at a
+ * {@link #placeholder}. Neither the JVM's time zone nor the driver's conversions touch it.
+ */
+public interface StagingDialect {
+    static StagingDialect of(Dialect dialect) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> MySqlStaging.INSTANCE;
+            case POSTGRESQL -> PostgresStaging.INSTANCE;
+            case H2 -> H2Staging.INSTANCE;
+        };
+    }
+
+    /** A column of staged rows. Its name is quoted. */
+    record Field(String name, ColumnType type) {}
+
+    /** SQL with its parameters, each a String or a String[]. */
+    record Inline(String sql, List<Object> parameters) {}
+
+    /** Where a table for one statement is made. */
+    enum Scope {
+        /** On a connection that is not in a transaction. */
+        AUTOCOMMIT,
+        /** Inside the application's transaction, which must neither end nor lose the right to prepare. */
+        TRANSACTION
+    }
+
+    String fetch(String expression, ColumnType type);
+
+    @Nullable
+    Object read(ResultSet row, int column, ColumnType type) throws SQLException;
+
+    default String placeholder(ColumnType type) {
+        return "?";
+    }
+
+    void bind(PreparedStatement statement, int index, ColumnType type, @Nullable Object value) throws SQLException;
+
+    /** What to select, for each expression, so that {@link #describe} can tell its type. */
+    String description(String expression);
+
+    /** The type of the n-th described expression, counted from 0. */
+    ColumnType describe(ResultSet row, int n) throws SQLException;
+
+    /** Whether rows with a column of this type can be part of a statement's text and parameters. */
+    boolean fitsInline(ColumnType type);
+
+    /** A query that yields the rows, and needs no privilege and no write. */
+    Inline inline(List<Field> fields, List<@Nullable Object[]> rows);
+
+    /** Whether rows are loaded faster by inserting {@link #inline} queries than by VALUES. */
+    default boolean loadsInline() {
+        return false;
+    }
+
+    /** Whether a table can be made inside a transaction with no more than the right to make temporary ones. */
+    default boolean stagesInTransaction() {
+        return true;
+    }
+
+    String createTable(String name, List<String> definitions, Scope scope);
+
+    /** The definitions that index these fields from the start. */
+    default List<String> indexDefinitions(List<Field> indexed) {
+        return List.of();
+    }
+
+    /** What to run once the rows are in. */
+    default List<String> afterLoading(String table, List<Field> indexed) {
+        return List.of();
+    }
+
+    /** Removes the table, or at least its rows, without ending a transaction. */
+    String dropTable(String name, Scope scope);
+
+    /** A condition that the column holds the very value bound at its one placeholder, NULL included. */
+    String identical(String column, ColumnType type);
+
+    /** The WHERE clause that confines an UPDATE or DELETE to one of the rows that meet a condition. */
+    String oneRowWhere(String table, String condition);
+}
