@@ -1,6 +1,7 @@
 package io.shardjdbc.monitor;
 
 import io.shardjdbc.dialect.Syntax;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,8 +17,8 @@ public final class Monitor implements AutoCloseable {
     private final Beans beans;
 
     /** The syntax tells literals from the rest of a statement, so that the log can leave them out. */
-    public Monitor(Syntax syntax) {
-        log = new StatementLog(syntax);
+    public Monitor(Syntax syntax, Duration slowStatement) {
+        log = new StatementLog(syntax, slowStatement);
         beans = new Beans(log);
     }
 

@@ -4,6 +4,7 @@ import io.shardjdbc.dialect.Syntax;
 import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -16,9 +17,10 @@ final class StatementLog implements StatementLogMXBean {
     private static final int MAX_CHARACTERS = 2000;
 
     private final Syntax syntax;
-    private volatile long slowNanos = TimeUnit.MILLISECONDS.toNanos(Long.getLong("shardjdbc.slowMillis", 1000));
+    private volatile long slowNanos;
 
-    StatementLog(Syntax syntax) {
+    StatementLog(Syntax syntax, Duration slow) {
+        this.slowNanos = slow.toNanos();
         this.syntax = syntax;
     }
 

@@ -1,6 +1,5 @@
 package io.shardjdbc.rows;
 
-import io.shardjdbc.error.Errors;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -9,6 +8,8 @@ import java.util.Map;
 
 /** Finds columns as JDBC drivers do: the first with the label in any case, else by {@code table.label}. */
 public final class Labels {
+    public static final int ABSENT = 0;
+
     private final Map<String, Integer> positions = new HashMap<>();
     private final ResultSetMetaData columns;
 
@@ -19,6 +20,7 @@ public final class Labels {
         }
     }
 
+    /** The position from 1, or {@link #ABSENT}. */
     public int find(String label) throws SQLException {
         Integer position = positions.get(label);
         if (position == null) {
@@ -38,6 +40,6 @@ public final class Labels {
                 return i;
             }
         }
-        throw Errors.of("The result has no column labelled '" + label + "'", "42S22", 0);
+        return ABSENT;
     }
 }

@@ -63,7 +63,11 @@ abstract class StoredResultSet extends StoredGetters {
         if (labels == null) {
             labels = new Labels(columns);
         }
-        return labels.find(label);
+        int column = labels.find(label);
+        if (column == Labels.ABSENT) {
+            throw Errors.of("The result has no column labelled " + label, "42S22", 0);
+        }
+        return column;
     }
 
     @Override
