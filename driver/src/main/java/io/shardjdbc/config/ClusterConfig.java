@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param onceKept how long the token of a once-only write is remembered
  * @param slowStatement how long a statement may take before it is logged as slow
  * @param tables by name as configured, in the order given
+ * @param sequences by name in capitals; what {@code NEXT VALUE FOR MYCATSEQ_name} and {@code auto-id} draw from
  */
 public record ClusterConfig(
         List<NodeConfig> nodes,
@@ -25,11 +27,29 @@ public record ClusterConfig(
         Duration slowStatement,
         Map<String, TableConfig> tables,
         @Nullable RedisConfig redis,
-        @Nullable MemcachedConfig memcached) {
+        @Nullable MemcachedConfig memcached,
+        Naming naming,
+        Users users,
+        Map<String, IdSource> sequences) {
+
+    /** The name of the sequence that stands for all that are not listed. */
+    static final String ANY_SEQUENCE = "*";
 
     public ClusterConfig {
         nodes = List.copyOf(nodes);
         tables = Collections.unmodifiableMap(new LinkedHashMap<>(tables));
+        sequences = Map.copyOf(sequences);
+    }
+
+    /** Returns the source of a sequence, whose name may be in any letter case. */
+    public IdSource sequence(String name) {
+        IdSource none = new IdSource.Unavailable("the configuration has no sequence " + name);
+        return sequences.getOrDefault(name.toUpperCase(Locale.ROOT), sequences.getOrDefault(ANY_SEQUENCE, none));
+    }
+
+    /** Returns this configuration for an operator, who can read the nodes' passwords in it and needs no login. */
+    public ClusterConfig withoutUsers() {
+        return new ClusterConfig(nodes, defaultNode, readFromReplicas, atomicCommit, stagedRows, onceKept, slowStatement, tables, redis, memcached, naming, Users.NONE, sequences);
     }
 
     /** Returns the node of that name, which must exist. */

@@ -4,15 +4,19 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
 import javax.sql.DataSource;
 
 /** Reads the top level of a configuration. Every way of configuring the driver ends here. */
 final class ClusterReader {
     private static final String[] KEYS = {
-        "nodes", "default-node", "read-from", "commit", "limits", "once", "log", "redis", "memcached", "tables"
+        "nodes", "default-node", "read-from", "commit", "limits", "once", "log", "redis", "memcached", "tables",
+        "database", "table-names", "unlisted-tables", "users", "login-as", "sequences"
     };
     private static final long STAGED_ROWS = 1_000_000;
     private static final Duration ONCE_KEPT = Duration.ofDays(7);
@@ -25,6 +29,7 @@ final class ClusterReader {
         List<NodeConfig> nodes = NodeReader.read(cluster.get("nodes"), sources);
         List<String> names = nodes.stream().map(NodeConfig::name).toList();
         String defaultNode = cluster.orElse("default-node", s -> s.oneOf("node", names), names.get(0));
+        Map<String, IdSource> sequences = sequences(cluster, names);
         return new ClusterConfig(
                 nodes,
                 defaultNode,
@@ -33,9 +38,33 @@ final class ClusterReader {
                 inner(cluster, "limits", "staged-rows", s -> s.number(1, Long.MAX_VALUE), STAGED_ROWS),
                 inner(cluster, "once", "keep", Setting::duration, ONCE_KEPT),
                 inner(cluster, "log", "slow", Setting::duration, SLOW),
-                cluster.orElse("tables", s -> tables(s, names, defaultNode), Map.of()),
+                cluster.orElse("tables", s -> tables(s, names, defaultNode, sequences.keySet()), Map.of()),
                 cluster.optional("redis", StoreReader::redis),
-                cluster.optional("memcached", StoreReader::memcached));
+                cluster.optional("memcached", StoreReader::memcached),
+                new Naming(
+                        cluster.optional("database", Setting::name),
+                        cluster.is("table-names", "as-nodes", "any-case"),
+                        cluster.is("unlisted-tables", "default-node", "refused")),
+                UserReader.read(cluster),
+                sequences);
+    }
+
+    private static Map<String, IdSource> sequences(Section cluster, List<String> nodes) throws SQLException {
+        Map<String, IdSource> sequences = new TreeMap<>();
+        for (Map.Entry<String, Setting> entry : cluster.entries("sequences").entrySet()) {
+            if (!entry.getKey().equals(entry.getKey().toUpperCase(Locale.ROOT))) {
+                throw entry.getValue().error("a sequence's name is written in capitals");
+            }
+            Section sequence = entry.getValue().section("node", "after", "unavailable");
+            String kind = sequence.exactlyOne("node", "after", "unavailable");
+            Setting value = sequence.get(kind);
+            sequences.put(entry.getKey(), switch (kind) {
+                case "node" -> new IdSource.Stored(value.oneOf("node", nodes));
+                case "after" -> value.name().equals("clock") ? new IdSource.Clock() : new IdSource.After(value.number(0, Long.MAX_VALUE));
+                default -> new IdSource.Unavailable(value.name());
+            });
+        }
+        return sequences;
     }
 
     private static <T> T inner(Section cluster, String outer, String key, Section.Reading<T> reading, T fallback)
@@ -43,7 +72,7 @@ final class ClusterReader {
         return cluster.orElse(outer, s -> s.section(key).orElse(key, reading, fallback), fallback);
     }
 
-    private static Map<String, TableConfig> tables(Setting setting, List<String> nodes, String defaultNode)
+    private static Map<String, TableConfig> tables(Setting setting, List<String> nodes, String defaultNode, Set<String> sequences)
             throws SQLException {
         Map<String, TableConfig> tables = new LinkedHashMap<>();
         Map<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -58,14 +87,32 @@ final class ClusterReader {
             if (twin != null) {
                 throw entry.getValue().error("it is listed twice, first as " + twin);
             }
-            TableConfig table = new TableReader(entry.getValue(), nodes, defaultNode).read(name);
+            TableConfig table = new TableReader(entry.getValue(), nodes, defaultNode, sequences).read(name);
             for (TableConfig other : tables.values()) {
                 keepApart(table, other, entry.getValue());
                 keepApart(other, table, entry.getValue());
             }
             tables.put(name, table);
         }
+        for (Map.Entry<String, Setting> entry : setting.entries().entrySet()) {
+            requireParent(entry.getKey(), tables, entry.getValue());
+        }
         return tables;
+    }
+
+    /** A child's shard is its parent's, so the two must agree on what a shard is. Parents come first, which rules out cycles. */
+    private static void requireParent(String name, Map<String, TableConfig> tables, Setting setting) throws SQLException {
+        if (Objects.requireNonNull(tables.get(name)).placement() instanceof Placement.Sharded child && child.rule() instanceof ParentRule rule) {
+            boolean fits = tables.values().stream()
+                    .takeWhile(table -> !table.name().equals(name))
+                    .anyMatch(table -> table.name().equals(rule.table())
+                            && table.placement() instanceof Placement.Sharded parent
+                            && parent.rule().shardCount() == rule.shardCount()
+                            && parent.nodes().equals(child.nodes()));
+            if (!fits) {
+                throw setting.error("its parent " + rule.table() + " must be a sharded table listed before it, with the same nodes and count");
+            }
+        }
     }
 
     /** Fails if a shard of one table has the name of the other, or of its first shard, on a common node. */

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
@@ -48,11 +49,11 @@ final class NodeReader {
                 .skip(1)
                 .map(source -> new ReplicaConfig("", null, null, source))
                 .toList();
-        return new NodeConfig(name, "", null, null, replicas, Map.of(), sources.get(0));
+        return new NodeConfig(name, "", null, null, replicas, Map.of(), sources.get(0), null, null);
     }
 
     private static NodeConfig node(String name, Setting setting) throws SQLException {
-        Section node = setting.section("url", "user", "password", "replicas", "pool");
+        Section node = setting.section("url", "user", "password", "replicas", "pool", "budget", "max-replica-lag");
         String url = url(node.get("url"));
         String user = node.optional("user", Setting::text);
         String password = node.optional("password", Setting::text);
@@ -60,7 +61,13 @@ final class NodeReader {
         for (Setting replica : node.orElse("replicas", Setting::items, List.<Setting>of())) {
             replicas.add(replica(replica, user, password));
         }
-        return new NodeConfig(name, url, user, password, replicas, node.orElse("pool", NodeReader::pool, Map.of()), null);
+        return new NodeConfig(name, url, user, password, replicas, node.orElse("pool", NodeReader::pool, Map.of()), null,
+                node.optional("budget", NodeReader::budget), node.optional("max-replica-lag", Setting::duration));
+    }
+
+    private static NodeConfig.Budget budget(Setting setting) throws SQLException {
+        Section budget = setting.section("server", "connections");
+        return new NodeConfig.Budget(budget.get("server").name(), budget.get("connections").integer(1, Integer.MAX_VALUE));
     }
 
     private static ReplicaConfig replica(Setting setting, @Nullable String user, @Nullable String password)
@@ -92,8 +99,12 @@ final class NodeReader {
             throw setting.error("nodes must all be of one kind, but this is %s and %s is %s"
                     .formatted(kind(node), other.name(), kind(other)));
         }
-        if (node.equals(new NodeConfig(
-                node.name(), other.url(), other.user(), node.password(), node.replicas(), other.pool(), null))) {
+        NodeConfig.Budget budget = node.budget();
+        NodeConfig.Budget shared = other.budget();
+        if (budget != null && shared != null && budget.server().equals(shared.server()) && !budget.equals(shared)) {
+            throw setting.error("its budget for " + budget.server() + " differs from that of " + other.name());
+        }
+        if (node.url().equals(other.url()) && Objects.equals(node.user(), other.user()) && node.pool().equals(other.pool())) {
             throw setting.error("it has the same url as " + other.name() + "; each node is a database of its own");
         }
     }

@@ -12,6 +12,10 @@ import io.shardjdbc.rules.Range;
 import io.shardjdbc.rules.RangeRule;
 import io.shardjdbc.rules.Rule;
 import io.shardjdbc.rules.TextFold;
+import io.shardjdbc.rules.mycat.Definition;
+import io.shardjdbc.rules.mycat.MyCatFunction;
+import io.shardjdbc.rules.mycat.MyCatRule;
+import io.shardjdbc.rules.mycat.Release;
 import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -20,6 +24,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.ResolverStyle;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,7 +39,7 @@ import java.util.TreeMap;
  */
 final class RuleReader {
     private static final List<String> TYPES =
-            List.of("mod", "range", "enum", "date", "month", "hour", "murmur", "custom");
+            List.of("mod", "range", "enum", "date", "month", "hour", "murmur", "custom", "mycat", "parent");
     private static final DateTimeFormatter DAY =
             DateTimeFormatter.ofPattern("uuuu-M-d", Locale.ROOT).withResolverStyle(ResolverStyle.STRICT);
     private static final int VIRTUAL_BUCKETS = 160;
@@ -72,6 +77,8 @@ final class RuleReader {
             case "month" -> month(section("begin", "count", "zone"));
             case "hour" -> hour(section("per-day", "zone"));
             case "murmur" -> murmur(section("count", "seed", "virtual-buckets"));
+            case "mycat" -> myCat(section("function", "properties", "map", "count", "zone", "version"));
+            case "parent" -> parent(section("table", "column", "count"));
             default -> custom();
         };
     }
@@ -159,6 +166,34 @@ final class RuleReader {
         }
         described.putAll(properties);
         return new FoldedRule(CustomRule.load(className, properties), fold);
+    }
+
+    private Rule myCat(Section rule) throws SQLException {
+        List<String> classes = Arrays.stream(MyCatFunction.values()).map(MyCatFunction::className).toList();
+        MyCatFunction function = MyCatFunction.named(note("function", rule.get("function").oneOf("function", classes))).orElseThrow();
+        Map<String, String> properties = new TreeMap<>();
+        if (rule.has("properties")) {
+            String[] names = function.properties().stream().filter(name -> !name.endsWith("File")).toArray(String[]::new);
+            Section given = rule.get("properties").section(names);
+            for (String name : names) {
+                if (given.has(name)) {
+                    properties.put(name, given.get(name).text());
+                }
+            }
+        }
+        List<String> map = new ArrayList<>();
+        for (Setting line : rule.orElse("map", Setting::items, List.<Setting>of())) {
+            map.add(line.text());
+        }
+        String version = rule.orElse("version", Setting::name, Release.LATEST.version());
+        Release release = Release.of(version);
+        Definition definition = new Definition(function, note("properties", properties), note("map", map), count(rule), zone(rule), release);
+        note("version", release.version());
+        return new MyCatRule(definition);
+    }
+
+    private Rule parent(Section rule) throws SQLException {
+        return new ParentRule(note("table", rule.get("table").name()), note("column", rule.get("column").name()), count(rule));
     }
 
     private static List<MapLine> lines(Section rule, String inline) throws SQLException {

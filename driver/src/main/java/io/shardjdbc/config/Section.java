@@ -62,6 +62,11 @@ final class Section {
         return has(key) ? reading.of(get(key)) : fallback;
     }
 
+    /** Returns the entries of a map that may be omitted. */
+    Map<String, Setting> entries(String key) throws SQLException {
+        return orElse(key, Setting::entries, Map.of());
+    }
+
     boolean flag(String key) throws SQLException {
         return has(key) && get(key).flag();
     }

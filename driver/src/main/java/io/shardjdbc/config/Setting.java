@@ -1,6 +1,7 @@
 package io.shardjdbc.config;
 
 import io.shardjdbc.error.Errors;
+import io.shardjdbc.rules.Keys;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -118,11 +119,12 @@ final class Setting {
     long number(long least, long most) throws SQLException {
         String text = name();
         String digits = text.replaceAll("(?<=[0-9])_(?=[0-9])", "");
-        if (!digits.matches("[+-]?[0-9]{1,18}") || Long.parseLong(digits) < least || Long.parseLong(digits) > most) {
+        Long number = Keys.int64(digits);
+        if (number == null || number < least || number > most) {
             String range = most == Long.MAX_VALUE ? "of at least " + least : "from " + least + " to " + most;
             throw error("expected a whole number " + range + ", not '" + text + "'");
         }
-        return Long.parseLong(digits);
+        return number;
     }
 
     int integer(int least, int most) throws SQLException {

@@ -24,7 +24,8 @@ public record TableConfig(
         @Nullable SoftDelete softDelete,
         @Nullable String version,
         @Nullable States states,
-        @Nullable Duration retain) {
+        @Nullable Duration retain,
+        @Nullable AutoId autoId) {
 
     public TableConfig {
         offload = List.copyOf(offload);
@@ -33,8 +34,11 @@ public record TableConfig(
 
     /** Returns a table with no options. */
     public static TableConfig of(String name, Placement placement) {
-        return new TableConfig(name, placement, false, true, 0, List.of(), null, null, null, null, null, null);
+        return new TableConfig(name, placement, false, true, 0, List.of(), null, null, null, null, null, null, null);
     }
+
+    /** An insert that omits {@code column} gets its value from the named sequence, whatever the column's DDL says. */
+    public record AutoId(String column, String sequence) {}
 
     /**
      * A row is deleted when {@code column} holds {@code deleted}.

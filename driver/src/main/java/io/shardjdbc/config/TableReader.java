@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,20 +19,22 @@ import org.jspecify.annotations.Nullable;
 final class TableReader {
     private static final String[] KEYS = {
         "key", "rule", "nodes", "name", "broadcast", "node", "require-key", "unique", "id-block",
-        "offload", "cache", "counters", "soft-delete", "version", "states", "retain"
+        "offload", "cache", "counters", "soft-delete", "version", "states", "retain", "auto-id"
     };
 
     private final Section table;
     private final List<String> allNodes;
     private final String defaultNode;
+    private final Set<String> sequences;
 
     /** The setting that has claimed each column, since no column can serve two of them. */
     private final Map<String, String> uses = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    TableReader(Setting setting, List<String> allNodes, String defaultNode) throws SQLException {
+    TableReader(Setting setting, List<String> allNodes, String defaultNode, Set<String> sequences) throws SQLException {
         this.table = setting.section(KEYS);
         this.allNodes = allNodes;
         this.defaultNode = defaultNode;
+        this.sequences = sequences;
     }
 
     TableConfig read(String name) throws SQLException {
@@ -48,7 +51,8 @@ final class TableReader {
                 table.optional("soft-delete", this::softDelete),
                 table.optional("version", s -> column(s, "version")),
                 table.optional("states", this::states),
-                table.optional("retain", s -> retain(s, placement)));
+                table.optional("retain", s -> retain(s, placement)),
+                table.optional("auto-id", this::autoId));
     }
 
     private Placement placement() throws SQLException {
@@ -156,6 +160,13 @@ final class TableReader {
             throw states.get("transitions").error("it lists no state");
         }
         return new States(column(states.get("column"), "state"), transitions);
+    }
+
+    private TableConfig.AutoId autoId(Setting setting) throws SQLException {
+        Section id = setting.section("column", "sequence");
+        Setting sequence = id.get("sequence");
+        String name = sequences.contains(ClusterConfig.ANY_SEQUENCE) ? sequence.name() : sequence.oneOf("sequence", sequences);
+        return new TableConfig.AutoId(id.get("column").name(), name.toUpperCase(Locale.ROOT));
     }
 
     private static Duration retain(Setting setting, Placement placement) throws SQLException {
