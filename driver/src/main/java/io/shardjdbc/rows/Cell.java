@@ -1,5 +1,6 @@
 package io.shardjdbc.rows;
 
+import java.math.BigDecimal;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.Clob;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value what {@code getObject} gave
  * @param text what {@code getString} gave; null for bytes that it spelled in hexadecimal
- * @param exact what the other getters convert from: a time value without the JVM's zone applied, or the number behind
- *     a boolean or a bit string
+ * @param exact what the other getters convert from: a time value without the JVM's zone applied, or the number that
+ *     the driver made of the value
  */
 public record Cell(@Nullable Object value, @Nullable String text, @Nullable Object exact) {
     /** A computed value, with the text that the node would have sent for it. */
@@ -94,8 +95,22 @@ public record Cell(@Nullable Object value, @Nullable String text, @Nullable Obje
         } else if (value instanceof Boolean) {
             // PostgreSQL's t and f have no number; MySQL's TINYINT(1) can hold any.
             return "t".equals(text) || "f".equals(text) ? null : row.getLong(column);
+        } else if (value instanceof Float) {
+            return row.getDouble(column);
+        } else if (value instanceof BigDecimal || value instanceof Double) {
+            return rounded(row, column, (Number) value);
         } else if (value instanceof byte[] && "BIT".equals(row.getMetaData().getColumnTypeName(column))) {
             return row.getLong(column);
+        }
+        return null;
+    }
+
+    /** The number as an integer, if the driver rounds where most cut off. */
+    private static @Nullable Long rounded(ResultSet row, int column, Number number) throws SQLException {
+        double size = Math.abs(number.doubleValue());
+        if (size < Integer.MAX_VALUE && size % 1 >= 0.5) {
+            long given = row.getLong(column);
+            return given == number.longValue() ? null : given;
         }
         return null;
     }

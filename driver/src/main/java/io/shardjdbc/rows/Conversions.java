@@ -1,5 +1,6 @@
 package io.shardjdbc.rows;
 
+import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardjdbc.error.Errors;
@@ -103,11 +104,9 @@ final class Conversions {
     private static Object number(Class<?> type, Object exact, Object stored) {
         // From the text, as drivers do: widening the float 1.1 would give 1.100000023841858.
         if (type == Double.class) {
-            return exact instanceof Float || !(exact instanceof Number number)
-                    ? Double.parseDouble(digits(exact, stored))
-                    : number.doubleValue();
+            return exact instanceof Double ? exact : Double.valueOf(digits(exact, stored));
         } else if (type == Float.class) {
-            return exact instanceof Number number ? number.floatValue() : Float.parseFloat(digits(exact, stored));
+            return Float.valueOf(digits(exact, stored));
         } else if (type == BigDecimal.class) {
             return new BigDecimal(digits(exact, stored));
         } else if (type == BigInteger.class) {
@@ -115,7 +114,7 @@ final class Conversions {
         }
         long whole = exact instanceof Long || exact instanceof Integer
                 ? ((Number) exact).longValue()
-                : new BigDecimal(digits(exact, stored)).toBigInteger().longValueExact();
+                : new BigDecimal(exact instanceof Double ? exact.toString() : digits(exact, stored)).toBigInteger().longValueExact();
         if (type == Integer.class) {
             return Math.toIntExact(whole);
         } else if (type == Short.class) {
@@ -130,13 +129,19 @@ final class Conversions {
         if (exact instanceof Boolean truth) {
             return truth ? "1" : "0";
         }
-        return exact instanceof Long ? exact.toString() : text(stored).trim();
+        if (exact instanceof Long && !(Cell.value(stored) instanceof Number)) {
+            return exact.toString();
+        }
+        // Connector/J reads an empty text as zero.
+        return text(stored).isEmpty() ? "0" : text(stored).trim();
     }
 
     private static byte[] bytes(Object stored) {
         Object value = Cell.value(stored);
         if (value instanceof byte[] bytes) {
             return bytes.clone();
+        } else if (value instanceof UUID id) {
+            return ByteBuffer.allocate(16).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).array();
         }
         return value instanceof StoredBlob blob ? blob.content() : text(stored).getBytes(UTF_8);
     }
