@@ -3,6 +3,7 @@ package io.shardjdbc.testkit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -35,7 +36,7 @@ public final class Ports {
     static ServerSocket listen(int port) throws IOException {
         ServerSocket socket = new ServerSocket();
         try {
-            socket.bind(new InetSocketAddress(HOST, port));
+            socket.bind(new InetSocketAddress(InetAddress.getAllByName(HOST)[0], port));
             return socket;
         } catch (IOException e) {
             socket.close();
@@ -44,7 +45,7 @@ public final class Ports {
     }
 
     static Socket connect(int port) throws IOException {
-        Socket socket = new Socket(HOST, port);
+        Socket socket = new Socket(InetAddress.getAllByName(HOST)[0], port);
         socket.setTcpNoDelay(true);
         return socket;
     }

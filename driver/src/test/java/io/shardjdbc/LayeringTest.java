@@ -1,0 +1,96 @@
+package io.shardjdbc;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+class LayeringTest {
+    private static final String ROOT = "io.shardjdbc";
+
+    /** Each may use only those before it. A name with two dots includes the packages below it. */
+    private static final List<String> LAYERS = Stream.of(
+                    ".error..",
+                    ".spi..",
+                    ".config..",
+                    ".dialect..",
+                    ".sql..",
+                    ".rows..",
+                    ".monitor..",
+                    ".node..",
+                    ".catalog..",
+                    ".plan..",
+                    ".transaction..",
+                    ".ids..",
+                    ".schema..",
+                    ".metadata..",
+                    ".cache..",
+                    ".execute..",
+                    ".jdbc..",
+                    "",
+                    ".integration..")
+            .map(layer -> ROOT + layer)
+            .toList();
+
+    private static final JavaClasses DRIVER = new ClassFileImporter().importPath(Path.of("target/classes"));
+
+    @Test
+    void everyClassBelongsToALayer() {
+        classes().should().resideInAnyPackage(LAYERS.toArray(String[]::new)).check(DRIVER);
+    }
+
+    @Test
+    void aPackageUsesOnlyThoseBeforeIt() {
+        for (int first = 1; first < LAYERS.size(); first++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(LAYERS.get(first - 1))
+                    .should()
+                    .dependOnClassesThat(resideInAnyPackage(
+                            LAYERS.subList(first, LAYERS.size()).toArray(String[]::new)))
+                    .allowEmptyShould(true)
+                    .check(DRIVER);
+        }
+    }
+
+    @Test
+    void planningTouchesNoConnection() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ROOT + ".sql..", ROOT + ".plan..")
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(Connection.class)
+                .check(DRIVER);
+    }
+
+    @Test
+    void onlyIntegrationsUseLibrariesThatAnApplicationMayLack() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + ".integration..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.springframework..", "org.flywaydb..", "liquibase..", "io.micrometer..", "net.bytebuddy..")
+                .check(DRIVER);
+    }
+
+    @Test
+    void everyPackageIsNullMarked() {
+        assertThat(DRIVER.stream().map(JavaClass::getPackage).distinct())
+                .allSatisfy(each -> assertThat(each.isAnnotatedWith(NullMarked.class))
+                        .as(each.getName())
+                        .isTrue());
+    }
+}
