@@ -1,0 +1,52 @@
+package io.shardjdbc.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardjdbc.cli.common.Failures;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. A command exits with 0 on success, 1 on a failure or a difference found, and 2 on wrong usage. */
+@Command(
+        name = "shard",
+        description = "Works with a sharded database.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        scope = ScopeType.INHERIT,
+        subcommands = {})
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8);
+        PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+        int code = commandLine().setOut(out).setErr(err).execute(arguments);
+        out.flush();
+        System.exit(code);
+    }
+
+    public static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                // An argument that starts with @ is the user's text, not the name of a file of arguments.
+                .setExpandAtFiles(false)
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    command.getOut().flush();
+                    Failures.report(failure, command.getErr());
+                    return ExitCode.SOFTWARE;
+                });
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"shard-jdbc " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.shardjdbc.cli.common;
+
+import io.shardjdbc.config.ClusterConfig;
+import io.shardjdbc.config.ConfigLoader;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that name a cluster. A command declares {@code @Mixin private final ConfigOption config = new ...}. */
+public final class ConfigOption {
+    private static final String SCHEME = "jdbc:shard:";
+
+    @Option(
+            names = {"-c", "--config"},
+            required = true,
+            paramLabel = "FILE_OR_FOLDER",
+            description = "A shard.yaml, or a MyCat folder.")
+    private String location = "";
+
+    @Option(names = "--user", description = "The user for nodes that name none.")
+    private @Nullable String user;
+
+    @Option(
+            names = "--password",
+            arity = "0..1",
+            interactive = true,
+            description = "That user's password; asked for if no value follows. Default: the variable SHARD_PASSWORD.")
+    private @Nullable String password;
+
+    /** What follows {@code jdbc:shard:} in the URL. */
+    public String location() {
+        return location.startsWith(SCHEME) ? location.substring(SCHEME.length()) : location;
+    }
+
+    public String url() {
+        return SCHEME + location();
+    }
+
+    public @Nullable String user() {
+        return user;
+    }
+
+    public @Nullable String password() {
+        return password != null ? password : System.getenv("SHARD_PASSWORD");
+    }
+
+    public ClusterConfig load() throws SQLException {
+        return ConfigLoader.load(location());
+    }
+
+    /** A connection through the driver, as an application gets one. */
+    public Connection connect() throws SQLException {
+        return DriverManager.getConnection(url(), user(), password());
+    }
+}
