@@ -1,0 +1,113 @@
+package io.shardjdbc.it.differential;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardjdbc.it.differential.Trial.Mode;
+import io.shardjdbc.it.differential.Verdict.Kind;
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+
+/**
+ * The shop in {@code resources/conformance}, whose every case must answer as a plain database does. A line of its files
+ * may start with {@code mysql: } or {@code postgres: }; the rest is a {@link Step}.
+ */
+public final class ConformanceSuite {
+    private static final String GROUP = "-- group: ";
+    private static final Pattern FOR_ONE_DATABASE = Pattern.compile("(mysql|postgres): (.*)");
+    private static final Pattern WRITE = Pattern.compile("(?i)(insert|update|delete|replace)\\b.*");
+    private static final Pattern CREATE_TABLE = Pattern.compile("CREATE TABLE (\\w+)");
+
+    private record Case(String group, Step step) {}
+
+    private ConformanceSuite() {}
+
+    /** For a {@code @TestFactory}. {@code configure} may change the configuration's text from {@code tables:} on. */
+    public static Stream<DynamicTest> tests(Engine engine, UnaryOperator<String> configure) throws SQLException {
+        Fixture db = Fixture.builder(engine)
+                .yaml(configure.apply(resource("tables.yaml")))
+                .file("store-cities.txt", resource("store-cities.txt"))
+                .file("ticket-ranges.txt", resource("ticket-ranges.txt"))
+                .create();
+        try {
+            for (Case setup : read("setup.sql", engine)) {
+                db.both(setup.step().sql());
+            }
+        } catch (SQLException | RuntimeException e) {
+            close(db);
+            throw e;
+        }
+        return read("cases.sql", engine).stream()
+                .map(each -> DynamicTest.dynamicTest(each.group() + ": " + each.step(), () -> check(db, each)))
+                .onClose(() -> close(db));
+    }
+
+    private static void check(Fixture db, Case each) throws SQLException {
+        Step step = each.step();
+        boolean write = WRITE.matcher(step.sql()).matches();
+        List<Step> steps = new ArrayList<>(List.of(step));
+        if (write) {
+            CREATE_TABLE
+                    .matcher(resource("setup.sql"))
+                    .results()
+                    .map(created -> created.group(1))
+                    .filter(table -> step.sql().matches(".*\\b" + table + "\\b.*"))
+                    .forEach(table -> steps.add(Step.parse("SELECT * FROM " + table)));
+        }
+        Kind expected = each.group().endsWith("errors") ? Kind.REJECTED : Kind.SAME;
+        for (boolean bind : step.hasValues() ? List.of(false, true) : List.of(false)) {
+            Verdict verdict = new Trial(write ? Mode.TRANSACTION : Mode.AUTOCOMMIT, bind, steps).run(db);
+            assertThat(verdict.kind())
+                    .withFailMessage(
+                            "%s [%s, %s%s] %s",
+                            verdict.kind(), db.engine(), each.group(), bind ? ", bound" : "", verdict.detail())
+                    .isEqualTo(expected);
+        }
+    }
+
+    private static List<Case> read(String file, Engine engine) {
+        String dialect = engine.isMySqlFamily() ? "mysql" : engine == Engine.POSTGRESQL ? "postgres" : "h2";
+        List<Case> cases = new ArrayList<>();
+        String group = "";
+        for (String line : resource(file).lines().toList()) {
+            Matcher tagged = FOR_ONE_DATABASE.matcher(line);
+            if (line.startsWith(GROUP)) {
+                group = line.substring(GROUP.length());
+            } else if (tagged.matches()) {
+                if (tagged.group(1).equals(dialect)) {
+                    cases.add(new Case(group, Step.parse(tagged.group(2))));
+                }
+            } else if (!line.isBlank() && !line.startsWith("--")) {
+                cases.add(new Case(group, Step.parse(line)));
+            }
+        }
+        return cases;
+    }
+
+    private static String resource(String name) {
+        try (InputStream in = ConformanceSuite.class.getResourceAsStream("/conformance/" + name)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void close(Fixture db) {
+        try {
+            db.close();
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

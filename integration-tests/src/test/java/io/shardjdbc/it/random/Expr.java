@@ -1,0 +1,4 @@
+package io.shardjdbc.it.random;
+
+/** An expression's text and type. */
+record Expr(String sql, Type type) {}

@@ -1,0 +1,63 @@
+package io.shardjdbc.it.random;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardjdbc.it.differential.Verdict;
+import io.shardjdbc.it.differential.Verdict.Kind;
+import io.shardjdbc.testkit.Engine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random statements on random schemas, compared with a plain database. {@code ./test random} runs more of them. */
+class RandomStatementsTest {
+    private static final int STATEMENTS = Integer.getInteger("random.statements", 600);
+    private static final long SEED = Long.getLong("random.seed", 1);
+    private static final int STATEMENTS_PER_SCHEMA = 150;
+
+    static Stream<Engine> engines() {
+        String wanted = System.getProperty("random.engines", ".*");
+        return Stream.of(Engine.values()).filter(engine -> engine.name().matches("(?i)" + wanted));
+    }
+
+    @ParameterizedTest
+    @MethodSource("engines")
+    void noneIsAnsweredWronglyAndFewAreRefused(Engine engine) throws SQLException, IOException {
+        Findings findings = explore(engine);
+
+        Path report = Files.createDirectories(Path.of("target", "random")).resolve(engine + ".txt");
+        Files.writeString(report, findings.report());
+        String summary = "%s, seed %d: %s; see %s".formatted(engine, SEED, findings.summary(), report.toAbsolutePath());
+        System.out.println(summary);
+        assertThat(findings.of(Kind.WRONG_ANSWER, Kind.WRONG_COLUMNS, Kind.WRONG_ERROR, Kind.CRASH))
+                .withFailMessage("%s%n%s", summary, findings.report())
+                .isZero();
+        assertThat(findings.of(Kind.REFUSED)).as("refused in %s", summary).isLessThanOrEqualTo(STATEMENTS / 100);
+        // A generator of invalid SQL would agree with any driver.
+        assertThat(findings.of(Kind.REJECTED)).as("invalid in %s", summary).isLessThanOrEqualTo(STATEMENTS / 10);
+    }
+
+    private static Findings explore(Engine engine) throws SQLException {
+        Findings findings = new Findings();
+        // The two drivers for MariaDB get different statements.
+        Random random = new Random(SEED * 31 + engine.name().hashCode());
+        for (int done = 0; done < STATEMENTS; done += STATEMENTS_PER_SCHEMA) {
+            Schema schema = Schema.random(engine, Dice.rolling(random));
+            try (World world = new World(schema)) {
+                for (int i = done; i < Math.min(STATEMENTS, done + STATEMENTS_PER_SCHEMA); i++) {
+                    Generated statement = Generated.of(schema, Dice.rolling(random));
+                    Verdict verdict = world.run(statement);
+                    if (findings.count(verdict)) {
+                        findings.addExample(verdict, world.shrink(statement, verdict));
+                    }
+                }
+            }
+        }
+        return findings;
+    }
+}

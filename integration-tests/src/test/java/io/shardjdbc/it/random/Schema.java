@@ -1,0 +1,137 @@
+package io.shardjdbc.it.random;
+
+import io.shardjdbc.it.random.Table.Column;
+import io.shardjdbc.testkit.Engine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Random tables, their layout over the nodes, and their rows. */
+record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
+    record Row(Table table, String values) {}
+
+    private record Rule(Type keyType, String yaml) {}
+
+    private static final int TABLES = 5;
+    private static final int MOST_ROWS = 14;
+
+    /** Each has a shard for every value of its type, so that no write fails for want of one. */
+    private static final List<Rule> RULES = List.of(
+            new Rule(Type.INT, "{type: mod, count: 4}"),
+            new Rule(Type.INT, "{type: mod, count: 2}"),
+            new Rule(Type.INT, "{type: mod, count: 7}"),
+            new Rule(Type.LONG, "{type: mod, count: 4}"),
+            new Rule(Type.INT, "{type: range, file: " + Case.RANGES_FILE + ", default: 1}"),
+            new Rule(Type.INT, "{type: enum, values: {1: 0, 2: 1, 3: 2}, default: 1}"),
+            new Rule(Type.INT, "{type: murmur, count: 3}"),
+            new Rule(Type.TEXT, "{type: murmur, count: 4}"),
+            new Rule(Type.TEXT, "{type: enum, values: {a: 1, b: 2, emile: 3}, default: 0}"),
+            new Rule(Type.DATE, "{type: date, begin: 2024-12-01, days: 31}"),
+            new Rule(Type.DATE, "{type: date, begin: 2024-12-01, days: 10, count: 3}"),
+            new Rule(Type.DATETIME, "{type: month, begin: 2024-12-01}"),
+            new Rule(Type.DATETIME, "{type: hour, per-day: 1}"));
+
+    static Schema random(Engine engine, Dice dice) {
+        int nodes = dice.pick(List.of(2, 2, 3, 1));
+        Rule common = dice.chance(50) ? RULES.get(0) : dice.pick(RULES);
+        String collation = engine.isMySqlFamily() && dice.chance(30) ? " COLLATE utf8mb4_unicode_ci" : "";
+        // Rare types are shared between tables, or they would seldom meet in a join or a union.
+        List<Type> types = new ArrayList<>(Type.COMMON);
+        types.addAll(dice.several(
+                "type",
+                4,
+                4,
+                () -> dice.pick(Stream.of(Type.values())
+                        .filter(type -> !type.bindable() && type.declaration(engine) != null)
+                        .toList())));
+        Schema schema = new Schema(engine, nodes, new ArrayList<>(), new ArrayList<>());
+        for (int i = 0; i < TABLES; i++) {
+            // The first two are co-located and the third is sharded; the others may be anything.
+            String unsharded = i < 3 ? null : schema.unshardedLayout(dice);
+            Table table = schema.table(dice, "t" + i, i < 2 ? common : dice.pick(RULES), unsharded, types, collation);
+            schema.tables.add(table);
+            int count = dice.chance(6) ? dice.below(2) : 5 + dice.below(MOST_ROWS - 4);
+            for (int id = 1; id <= count; id++) {
+                schema.rows.add(schema.row(dice, table, id));
+            }
+        }
+        return schema;
+    }
+
+    /** The entries of the configuration for these tables. */
+    static String config(List<Table> tables) {
+        return tables.stream()
+                .filter(table -> !table.layout().isEmpty())
+                .map(table -> table.name() + ": " + table.layout())
+                .collect(Collectors.joining(", ", "tables: {", "}"));
+    }
+
+    List<String> create(List<Table> wanted) {
+        List<String> statements =
+                new ArrayList<>(wanted.stream().map(Table::create).toList());
+        if (statements.stream().anyMatch(statement -> statement.contains(" level"))) {
+            statements.add(0, "CREATE TYPE level AS ENUM ('low', 'mid', 'high')");
+        }
+        return statements;
+    }
+
+    static List<String> insert(List<Row> rows) {
+        return rows.stream()
+                .map(Row::table)
+                .distinct()
+                .map(table -> rows.stream()
+                        .filter(row -> row.table().equals(table))
+                        .map(Row::values)
+                        .collect(Collectors.joining(", ", "INSERT INTO " + table.name() + " VALUES ", "")))
+                .toList();
+    }
+
+    private String unshardedLayout(Dice dice) {
+        return switch (dice.below(6)) {
+            case 0, 1, 2 -> "{broadcast: true}";
+            case 3 -> "{node: db" + dice.below(nodes) + "}";
+            case 4 -> "";
+            default -> null;
+        };
+    }
+
+    private Table table(Dice dice, String name, Rule rule, String unsharded, List<Type> types, String collation) {
+        List<Column> columns = new ArrayList<>();
+        columns.add(column("id", Type.INT, " NOT NULL"));
+        String keyDefault = " DEFAULT " + rule.keyType().literals(engine).get(1);
+        columns.add(column(
+                "k",
+                rule.keyType(),
+                (rule.keyType() == Type.TEXT ? collation : "") + (dice.chance(30) ? keyDefault : "") + " NOT NULL"));
+        columns.add(column("a", Type.INT, dice.chance(30) ? " DEFAULT 5" : ""));
+        columns.add(column("s", Type.TEXT, collation));
+        if (dice.chance(25)) {
+            columns.add(column("u", Type.INT, " UNIQUE"));
+        }
+        for (Type type : dice.several("column", 2, 5, () -> dice.pick(types))) {
+            columns.add(column("c" + columns.size(), type, type == Type.TEXT ? collation : ""));
+        }
+        Column key = columns.get(rule.keyType() == Type.INT && dice.chance(30) ? 0 : 1);
+        String layout = unsharded != null ? unsharded : "{key: " + key.name() + ", rule: " + rule.yaml() + "}";
+        return new Table(name, columns, key, dice.pick("id", "id", "id, k", "k, id", ""), layout);
+    }
+
+    private Column column(String name, Type type, String more) {
+        return new Column(name, type, type.declaration(engine) + more);
+    }
+
+    private Row row(Dice dice, Table table, int id) {
+        List<String> values = new ArrayList<>();
+        for (Column column : table.columns()) {
+            if (column.nullable() && dice.chance(20)) {
+                values.add("NULL");
+            } else if (column.equals(table.id()) || column.unique()) {
+                values.add(String.valueOf(column.unique() ? MOST_ROWS - id : id));
+            } else {
+                values.add(dice.pick(column.type().literals(engine)));
+            }
+        }
+        return new Row(table, "(" + String.join(", ", values) + ")");
+    }
+}

@@ -1,0 +1,173 @@
+package io.shardjdbc.it.random;
+
+import static io.shardjdbc.it.random.Dice.option;
+
+import io.shardjdbc.it.random.Sources.From;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Single SELECTs. */
+final class Selects {
+    /** Where a SELECT stands, which decides what it may have. */
+    enum Place {
+        /** The whole statement: any labels, any order. */
+        TOP,
+        /** A derived table or a CTE: labelled columns, of which the first can be compared. */
+        DERIVED,
+        /** A subquery or a branch of a set operation: columns of given types, and no LIMIT. */
+        OPERAND
+    }
+
+    private final Grammar g;
+
+    Selects(Grammar grammar) {
+        g = grammar;
+    }
+
+    /** {@code types} is empty except for an operand. */
+    Query any(Place place, List<Type> types, Scope around) {
+        return g.dice.part("select", () -> {
+            From from = g.sources.any(around);
+            String body = " FROM " + from.sql() + g.conditions.where(from.scope(), 60);
+            return g.dice.oneOf(
+                    "shape",
+                    option(10, () -> rows(place, types, from.scope(), body)),
+                    option(2, () -> distinct(place, types, from.scope(), body)),
+                    option(6, () -> groups(place, types, from.scope(), body)),
+                    option(place == Place.TOP, 2, () -> star(from.scope(), body)));
+        });
+    }
+
+    /** An ORDER BY that leaves ties only between equal rows, perhaps with a LIMIT. */
+    String totalOrder(List<String> first, List<Expr> outputs) {
+        g.picksAmongEqual(outputs);
+        List<String> keys = new ArrayList<>(first);
+        int start = g.dice.below(outputs.size());
+        for (int i = 0; i < outputs.size(); i++) {
+            keys.add((start + i) % outputs.size() + 1 + direction());
+        }
+        return " ORDER BY " + String.join(", ", keys) + limit();
+    }
+
+    /** An ORDER BY of any values and then the ids, which the scope must have. */
+    String orderByIds(Scope scope) {
+        List<String> keys = new ArrayList<>(sortKeys(() -> g.values.any(scope.plain())));
+        scope.ids().forEach(id -> keys.add(id + direction()));
+        return " ORDER BY " + String.join(", ", keys);
+    }
+
+    private Query rows(Place place, List<Type> types, Scope scope, String body) {
+        List<Expr> items = place == Place.OPERAND
+                ? types.stream()
+                        .map(type -> new Expr(g.values.of(type, scope), type))
+                        .toList()
+                : items(
+                        scope,
+                        () -> g.dice.oneOf(
+                                "output",
+                                option(14, () -> g.values.any(scope)),
+                                option(1, () -> g.aggregates.window(scope)),
+                                option(
+                                        scope.depth() > 0,
+                                        1,
+                                        () -> new Expr(g.queries.scalar(Type.INT, scope), Type.INT))));
+        return query(
+                place,
+                "SELECT ",
+                items,
+                body,
+                () -> !scope.ids().isEmpty() && !g.dice.chance(30)
+                        ? orderByIds(scope) + limit()
+                        : totalOrder(sortKeys(() -> g.values.any(scope.plain())), items));
+    }
+
+    private Query distinct(Place place, List<Type> types, Scope scope, String body) {
+        List<Expr> items = place == Place.OPERAND
+                ? types.stream()
+                        .map(type -> new Expr(g.values.of(type, scope), type))
+                        .toList()
+                : items(scope, () -> g.values.any(scope));
+        g.picksAmongEqual(items);
+        return query(place, "SELECT DISTINCT ", items, body, () -> totalOrder(List.of(), items));
+    }
+
+    private Query groups(Place place, List<Type> types, Scope scope, String body) {
+        boolean rollup = g.dice.chance(10) && !g.h2 && place == Place.TOP;
+        List<Expr> keys =
+                g
+                        .dice
+                        .several("key", 0, 2, () -> rollup ? g.values.column(scope) : g.values.any(scope.plain()))
+                        .stream()
+                        .distinct()
+                        .toList();
+        g.picksAmongEqual(keys);
+        List<Expr> items = new ArrayList<>();
+        if (place == Place.OPERAND) {
+            types.forEach(type ->
+                    items.add(new Expr(g.dice.part("operand", () -> g.aggregates.of(type, scope)), type)));
+        } else {
+            keys.stream().filter(key -> !g.dice.chance(15)).forEach(items::add);
+            if (place == Place.DERIVED && items.isEmpty()) {
+                items.add(new Expr(g.aggregates.of(Type.INT, scope), Type.INT));
+            }
+            items.addAll(g.dice.several("item", items.isEmpty() ? 1 : 0, 3, () -> g.aggregates.any(scope)));
+        }
+        String list = Grammar.list(keys);
+        String grouping = !rollup ? list : g.mariaDb ? list + " WITH ROLLUP" : "ROLLUP (" + list + ")";
+        String grouped = body
+                + (keys.isEmpty() ? "" : " GROUP BY " + grouping)
+                + g.dice.maybe("having clause", 25, () -> " HAVING " + g.aggregates.having(scope));
+        return query(
+                place,
+                "SELECT ",
+                items,
+                grouped,
+                () -> rollup && g.mariaDb ? "" : totalOrder(sortKeys(() -> g.aggregates.any(scope)), items));
+    }
+
+    private Query star(Scope scope, String body) {
+        String order = scope.ids().isEmpty() ? "" : g.dice.maybe("order", 60, () -> orderByIds(scope) + limit());
+        return new Query("SELECT *" + body + order, List.of(), !order.isEmpty());
+    }
+
+    private List<Expr> items(Scope scope, Supplier<Expr> more) {
+        List<Expr> items = new ArrayList<>(List.of(g.values.any(scope)));
+        items.addAll(g.dice.several("item", 0, 3, more));
+        return items;
+    }
+
+    private Query query(Place place, String select, List<Expr> items, String body, Supplier<String> orderBy) {
+        boolean labelled = place != Place.TOP || g.dice.chance(50);
+        List<String> outputs = IntStream.range(0, items.size())
+                .mapToObj(i -> items.get(i).sql() + (labelled ? " AS " + Query.label(i) : ""))
+                .toList();
+        String order = place == Place.OPERAND ? "" : g.dice.maybe("order", place == Place.TOP ? 55 : 25, orderBy);
+        return new Query(
+                select + String.join(", ", outputs) + body + order,
+                items.stream().map(Expr::type).toList(),
+                !order.isEmpty());
+    }
+
+    private List<String> sortKeys(Supplier<Expr> key) {
+        return g.dice.several("sort key", 0, 2, () -> key.get().sql() + direction());
+    }
+
+    private String direction() {
+        return g.dice.oneOf(
+                "direction",
+                option(6, () -> ""),
+                option(3, () -> " DESC"),
+                option(!g.mariaDb, 1, () -> g.dice.pick(" NULLS FIRST", " NULLS LAST", " DESC NULLS LAST")));
+    }
+
+    private String limit() {
+        return g.dice.oneOf(
+                "limit",
+                option(6, () -> ""),
+                option(3, () -> " LIMIT ?[" + g.dice.pick("3", "1", "5", "0", "20") + "]"),
+                option(2, () -> " LIMIT ?[" + (1 + g.dice.below(5)) + "] OFFSET ?[" + g.dice.below(6) + "]"),
+                option(1, () -> " OFFSET " + g.dice.below(4) + " ROWS FETCH FIRST 3 ROWS ONLY"));
+    }
+}
