@@ -9,6 +9,9 @@ import java.util.List;
  * positions that its tree lacks.
  */
 final class ConditionMask {
+    /** IN is spelt as a comparison that the mask has no other use for, with the whole list as one operand. */
+    static final String IN = "<>";
+
     private final Tokens tokens;
     private final StringBuilder text = new StringBuilder();
     private final List<Span> operands = new ArrayList<>();
@@ -55,12 +58,10 @@ final class ConditionMask {
         int at = span.from();
         while (at < span.to()) {
             if (isLogic(at) || isComparison(at)) {
-                text.append(isAnd(tokens, at) ? "AND" : isOr(tokens, at) ? "OR" : tokens.text(at));
+                text.append(operator(at));
                 at++;
             } else if (tokens.is(at - 1, "IN") && tokens.is(at, "(")) {
-                text.append('(');
                 name(new Span(at + 1, tokens.closer(at)));
-                text.append(')');
                 at = tokens.after(at);
             } else if (isNestedCondition(at, span)) {
                 text.append('(');
@@ -76,6 +77,13 @@ final class ConditionMask {
             }
             text.append(' ');
         }
+    }
+
+    private String operator(int at) {
+        if (isAnd(tokens, at) || isOr(tokens, at)) {
+            return isOr(tokens, at) ? "OR" : "AND";
+        }
+        return tokens.are(at, "IN", "(") ? IN : tokens.text(at);
     }
 
     private boolean isNestedCondition(int at, Span span) {

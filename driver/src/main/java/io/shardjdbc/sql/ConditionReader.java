@@ -10,7 +10,6 @@ import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
 import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
 import net.sf.jsqlparser.expression.operators.relational.Between;
 import net.sf.jsqlparser.expression.operators.relational.ComparisonOperator;
-import net.sf.jsqlparser.expression.operators.relational.InExpression;
 import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
@@ -86,11 +85,6 @@ public final class ConditionReader {
             Condition below = compare(tested, "<=", between.getBetweenExpressionEnd());
             return new Condition.Between(above, below);
         }
-        if (tree instanceof InExpression in && in.getRightExpression() instanceof ParenthesedExpressionList<?> list) {
-            Span left = operand(in.getLeftExpression());
-            Span values = operand(list.get(0));
-            return left == null || values == null ? Condition.UNKNOWN : new Condition.In(left, values);
-        }
         return Condition.UNKNOWN;
     }
 
@@ -117,6 +111,7 @@ public final class ConditionReader {
             case "=", "<=>" -> new Condition.Equal(left, right, operator.equals("<=>"));
             case "<", "<=" -> new Condition.Less(left, right, operator.equals("<="));
             case ">", ">=" -> new Condition.Less(right, left, operator.equals(">="));
+            case ConditionMask.IN -> new Condition.In(left, right);
             default -> Condition.UNKNOWN;
         };
     }

@@ -62,6 +62,15 @@ public final class Expressions {
                 && !Keywords.isOperator(tokens, token);
     }
 
+    /** Whether the word is the current date or time, spelt without parentheses. */
+    public static boolean readsClock(Tokens tokens, int token) {
+        return Keywords.isClock(tokens, token);
+    }
+
+    public static boolean isComparison(Tokens tokens, int token) {
+        return tokens.isAny(token, "=", "<>", "!=", "<", "<=", ">", ">=");
+    }
+
     /** Whether an expression could end with this token. */
     static boolean endsOperand(Tokens tokens, int token) {
         if (token < 0) {

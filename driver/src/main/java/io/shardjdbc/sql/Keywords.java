@@ -11,16 +11,18 @@ final class Keywords {
             ILIKE IN INTERVAL IS LEADING LIKE MOD NOT OR OVER PLACING REGEXP RLIKE SELECT SEPARATOR SIMILAR SOME
             SYMMETRIC THEN TO TRAILING USING WHEN WHERE XOR ON HAVING SET RETURNING""");
 
-    /** Never the name of a column unless quoted. */
-    private static final Set<String> VALUES = words("""
-            NULL TRUE FALSE DEFAULT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP""");
+    private static final Set<String> CONSTANTS = words("NULL TRUE FALSE DEFAULT");
+
+    private static final Set<String> CLOCKS = words("""
+            CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP UTC_DATE UTC_TIME UTC_TIMESTAMP""");
 
     /** Syntax inside expressions, unless a column has the name. */
     private static final Set<String> PARTS = words("""
             END UNKNOWN ISNULL NOTNULL AT TIME ZONE WITH WITHOUT PRECISION VARYING ASC DESC NULLS FIRST LAST ORDER GROUP
             PARTITION WITHIN ROWS RANGE GROUPS UNBOUNDED PRECEDING FOLLOWING CURRENT ROW LIMIT OFFSET SOUNDS MEMBER OF
-            UTC_DATE UTC_TIME UTC_TIMESTAMP ROLLUP GROUPING YEAR MONTH DAY HOUR MINUTE SECOND WEEK QUARTER MICROSECOND
-            INTEGER SIGNED UNSIGNED CHAR DATE DATETIME NATURAL LANGUAGE BOOLEAN MODE""");
+            ROLLUP GROUPING YEAR MONTH DAY HOUR MINUTE SECOND WEEK QUARTER MICROSECOND
+            INTEGER SIGNED UNSIGNED CHAR DATE DATETIME NATURAL LANGUAGE BOOLEAN MODE ONLY FETCH NEXT UPDATE SHARE
+            KEY NO LOCK NOWAIT SKIP LOCKED TIES WINDOW""");
 
     private static final Set<String> AFTER_TABLE = words("""
             JOIN INNER LEFT RIGHT FULL CROSS NATURAL STRAIGHT_JOIN ON USING USE FORCE IGNORE TABLESAMPLE FOR SET""");
@@ -42,7 +44,11 @@ final class Keywords {
     }
 
     static boolean isValue(Tokens tokens, int token) {
-        return in(VALUES, tokens, token);
+        return in(CONSTANTS, tokens, token) || isClock(tokens, token);
+    }
+
+    static boolean isClock(Tokens tokens, int token) {
+        return in(CLOCKS, tokens, token);
     }
 
     static boolean isPart(Tokens tokens, int token) {

@@ -30,6 +30,14 @@ public record Select(
 
     public record Item(Span span, Span expression, @Nullable String alias) {}
 
+    /** A block with nothing but a table, as the scope of an insert's other clauses. */
+    public static Select over(From.Named table) {
+        Span none = new Span(0, 0);
+        Span span = table.span();
+        return new Select(
+                span, none, false, false, List.of(), none, span, table, none, none, none, none, Tail.none(0), List.of());
+    }
+
     public Span itemList() {
         return new Span(head.to(), body.from());
     }

@@ -42,6 +42,15 @@ public record QueryDialect(Dialect dialect) {
         return dialect != Dialect.POSTGRESQL;
     }
 
+    /** An expression that tells apart texts which the column's collation calls equal. */
+    public Cast exactText() {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> new Cast("CAST(", " AS BINARY)");
+            case POSTGRESQL -> new Cast("", " COLLATE \"C\"");
+            case H2 -> new Cast("CAST(", " AS VARBINARY)");
+        };
+    }
+
     /** COUNT's answer, from a column of counts. */
     public String totalCount(String counts) {
         return "CAST(COALESCE(SUM(" + counts + "), 0) AS " + (dialect.isMySqlFamily() ? "SIGNED)" : "BIGINT)");

@@ -76,6 +76,11 @@ public interface StagingDialect {
         return List.of();
     }
 
+    /** The type of a column that numbers rows as they arrive; null where a table with no key keeps that order. */
+    default @Nullable String arrivalOrder() {
+        return null;
+    }
+
     /** What to run once the rows are in. */
     default List<String> afterLoading(String table, List<Field> indexed) {
         return List.of();

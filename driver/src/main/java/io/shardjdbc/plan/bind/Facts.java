@@ -1,0 +1,228 @@
+package io.shardjdbc.plan.bind;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.sql.Condition;
+import io.shardjdbc.sql.ConditionReader;
+import io.shardjdbc.sql.From;
+import io.shardjdbc.sql.Query;
+import io.shardjdbc.sql.Select;
+import io.shardjdbc.sql.Span;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which rows of each source could be removed without changing the statement's result.
+ *
+ * <p>A condition excludes rows of the sources that it reaches: WHERE reaches all, an ON clause never its preserved
+ * side. An equality between columns makes one <em>confine</em> the other, so whatever is known about the first holds for
+ * the second. Routing, push-down and filtering by join keys all rest on these two ideas.
+ */
+public final class Facts {
+    /** Two columns that a conjunct or a USING list makes equal. {@code join} is null for WHERE. */
+    public record Equality(Ref left, Ref right, From.@Nullable Join join) {}
+
+    private final Bound bound;
+    private final Map<Block, List<Conjunct>> conjuncts = new HashMap<>();
+    private final Map<Block, List<Equality>> equalities = new HashMap<>();
+    private final Map<Ref, Set<Ref>> confiners = new HashMap<>();
+
+    public Facts(Bound bound) {
+        this.bound = bound;
+        for (Block block : bound.blocks()) {
+            conjuncts.put(block, new ArrayList<>());
+            equalities.put(block, new ArrayList<>());
+            read(block, block.select.where(), null, block.sources, block.preserved());
+            block.joins.forEach(join -> read(block, join));
+            block.sources.forEach(this::lookInside);
+        }
+    }
+
+    public List<Conjunct> conjuncts(Block block) {
+        return Objects.requireNonNull(conjuncts.get(block));
+    }
+
+    public List<Equality> equalities(Block block) {
+        return Objects.requireNonNull(equalities.get(block));
+    }
+
+    private void read(Block block, From.Join join) {
+        From side =
+                switch (join.type()) {
+                    case INNER -> join;
+                    case LEFT -> join.right();
+                    case RIGHT -> join.left();
+                    case FULL -> null;
+                };
+        List<Source> reaches = side == null ? List.of() : block.under(side);
+        read(block, join.on(), join, reaches, side == null ? List.of() : block.preservedUnder(side));
+        for (String name : join.using()) {
+            equate(block, bound.offered(block, join.left(), name), bound.offered(block, join.right(), name), join, reaches);
+        }
+    }
+
+    private void read(Block block, Span clause, From.@Nullable Join join, List<Source> reaches, List<Source> governs) {
+        for (Span span : ConditionReader.conjuncts(bound.tokens(), clause)) {
+            Condition condition = ConditionReader.read(bound.tokens(), span);
+            conjuncts(block).add(new Conjunct(span, condition, join, reaches, governs));
+            if (condition instanceof Condition.Equal equal && !equal.nullSafe()) {
+                equate(block, bound.ref(equal.left()), bound.ref(equal.right()), join, reaches);
+            } else if (condition instanceof Condition.In in) {
+                semiJoin(block, in, reaches);
+            }
+        }
+    }
+
+    private void equate(
+            Block block, @Nullable Ref left, @Nullable Ref right, From.@Nullable Join join, List<Source> reaches) {
+        if (left == null || right == null) {
+            return;
+        }
+        equalities(block).add(new Equality(left, right, join));
+        if (reaches.contains(left.source())) {
+            confine(left, right);
+        }
+        if (reaches.contains(right.source())) {
+            confine(right, left);
+        }
+    }
+
+    private void semiJoin(Block block, Condition.In in, List<Source> reaches) {
+        Ref tested = bound.ref(in.left());
+        for (Query subquery : block.select.subqueries()) {
+            Select select = subquery.span().equals(in.list()) ? subquery.lone() : null;
+            Ref listed = select == null || select.items().size() != 1
+                    ? null
+                    : bound.ref(select.items().get(0).expression());
+            if (tested != null && select != null && listed != null) {
+                if (reaches.contains(tested.source())) {
+                    confine(tested, listed);
+                }
+                if (passesThrough(bound.block(select), listed)) {
+                    confine(listed, tested);
+                }
+            }
+        }
+    }
+
+    private void lookInside(Source derived) {
+        Select select = derived.query == null ? null : derived.query.lone();
+        for (Output column : select == null ? List.<Output>of() : bound.columns(derived)) {
+            Ref inner = column.ref();
+            if (select != null && inner != null && column.name() != null) {
+                Ref outer = new Ref(derived, column.name());
+                confine(outer, inner);
+                if (!derived.shared && passesThrough(bound.block(select), inner)) {
+                    confine(inner, outer);
+                }
+            }
+        }
+    }
+
+    /** Whether removing the rows with some value of the column removes only the result rows with that value. */
+    private boolean passesThrough(Block block, Ref column) {
+        Grouping grouping = Grouping.of(bound, block);
+        return block.sources.contains(column.source())
+                && !block.select.unusual()
+                && block.select.tail().limit() == null
+                && bound.windows(block).isEmpty()
+                && !bound.needsDefaultNode(block.select.itemList())
+                && (!grouping.aggregated() || grouping.fixes(column));
+    }
+
+    private void confine(Ref confined, Ref by) {
+        Column first = bound.column(confined);
+        Column second = bound.column(by);
+        if (first != null && second != null && compareAlike(first.type(), second.type())) {
+            confiners.computeIfAbsent(confined, key -> new LinkedHashSet<>()).add(by);
+        }
+    }
+
+    /** Whether equality with one and equality with the other pick out the same values. */
+    private static boolean compareAlike(ColumnType first, ColumnType second) {
+        return first.kind() == second.kind()
+                && switch (first.kind()) {
+                    case INTEGER, DECIMAL, DATE, DATETIME, INSTANT, UUID, BINARY -> true;
+                    case TEXT -> Objects.equals(first.collation(), second.collation()) && kin(first).equals(kin(second));
+                    default -> false;
+                };
+    }
+
+    // Without a character set this is not MySQL, and padding or letter case may count for one type and not another.
+    private static String kin(ColumnType text) {
+        String name = text.sql().replaceFirst("\\(.*", "");
+        return text.charset() != null || name.equalsIgnoreCase("character varying") ? "text" : name;
+    }
+
+    /** The column itself, and every column that confines it through any chain. */
+    public Set<Ref> confiners(Ref column) {
+        Set<Ref> found = new LinkedHashSet<>(List.of(column));
+        Deque<Ref> open = new ArrayDeque<>(found);
+        while (!open.isEmpty()) {
+            confiners.getOrDefault(open.pop(), Set.of()).stream().filter(found::add).forEach(open::add);
+        }
+        return found;
+    }
+
+    /** What the conditions say of a column, directly or through its confiners. */
+    public Filter filter(Ref column) {
+        List<Filter> parts = new ArrayList<>();
+        for (Ref each : confiners(column)) {
+            for (Conjunct conjunct : conjuncts(each.source().block)) {
+                if (conjunct.reaches().contains(each.source())) {
+                    boolean neverNull = each.isShardKey() && conjunct.governs().contains(each.source());
+                    parts.add(new Projection(bound, each, neverNull).of(conjunct.condition()));
+                }
+            }
+        }
+        return Filter.all(parts);
+    }
+
+    /** The filter on a sharded source's key, with any look-ups in index tables last, since they cost a query. */
+    public Filter keyFilter(Source source) {
+        List<Filter> parts = new ArrayList<>(List.of(filter(source.key())));
+        for (Ref each : confiners(source.key())) {
+            for (UniqueKey key : each.isShardKey() ? each.source().table().uniqueKeys() : List.<UniqueKey>of()) {
+                parts.add(lookUp(each.source(), key));
+            }
+        }
+        return Filter.all(parts);
+    }
+
+    private Filter lookUp(Source source, UniqueKey key) {
+        List<Filter.OneOf> columns = new ArrayList<>();
+        for (Column column : key.columns()) {
+            Filter.OneOf values = key.indexTable() == null ? null : filter(source.ref(column)).listed();
+            if (values == null) {
+                return Filter.ANY;
+            }
+            columns.add(values);
+        }
+        return columns.isEmpty() ? Filter.ANY : new Filter.Indexed(source, key, columns);
+    }
+
+    /** Whether the conjunct cannot be true when the source is a row of NULLs. */
+    public boolean rejectsNulls(Conjunct conjunct, Source source) {
+        for (Bound.Mention mention : bound.mentions(conjunct.span())) {
+            Ref ref = mention.ref();
+            if (ref != null && ref.source().equals(source)) {
+                int next = mention.path().to();
+                Span rest = new Span(next + 1, conjunct.span().to());
+                boolean simple = mention.path().from() == conjunct.span().from()
+                        && ((bound.tokens().isAny(next, "LIKE", "<>", "!=") && Operand.of(bound, rest) != null)
+                                || (rest.size() == 2 && bound.tokens().are(next, "IS", "NOT", "NULL")));
+                return simple || !new Projection(bound, ref, false).of(conjunct.condition()).equals(Filter.ANY);
+            }
+        }
+        return false;
+    }
+}
