@@ -30,6 +30,7 @@ public final class Link {
     private boolean readOnly;
     private boolean writesForbidden;
     private boolean lockWaitsShortened;
+    private boolean hadGlobalTransaction;
     private int networkTimeoutToRestore = -1;
 
     /** What the pool handed out this time, and takes back. */
@@ -97,7 +98,7 @@ public final class Link {
     }
 
     /** Puts the connection into the state of a new one in autocommit. */
-    void configurePlain() throws SQLException {
+    public void configurePlain() throws SQLException {
         configure(Settings.NONE, DEFAULT_ISOLATION, false, false);
         setAutoCommit(true);
     }
@@ -117,6 +118,13 @@ public final class Link {
             connection.setAutoCommit(wanted);
             autoCommit = wanted;
         }
+    }
+
+    /** True the first time only. */
+    public boolean noteGlobalTransaction() {
+        boolean first = !hadGlobalTransaction;
+        hadGlobalTransaction = true;
+        return first;
     }
 
     /** Bounds waits for locks, at least until the transaction ends. */
@@ -141,10 +149,15 @@ public final class Link {
         connection.setNetworkTimeout(Runnable::run, millis);
     }
 
+    public boolean isLockTimeout(SQLException e) {
+        return dialect.isLockTimeout(e);
+    }
+
     /** Whether the connection is gone after this error. */
     public boolean isLost(SQLException e) {
         try {
-            return dialect.endsSession(e) || connection.isClosed();
+            // Work that uses several nodes may have failed on another, so the error alone proves nothing.
+            return connection.isClosed() || (dialect.endsSession(e) && !connection.isValid(1));
         } catch (SQLException unusable) {
             return true;
         }
@@ -159,8 +172,7 @@ public final class Link {
             configured = true;
             return work.apply(connection);
         } catch (SQLException e) {
-            // The work may have failed on another node, so the error alone proves nothing about this connection.
-            lost = isLost(e) && !isAlive();
+            lost = isLost(e);
             throw lost ? pool.lost(e) : e;
         } finally {
             if (configured && !lost && endStrayTransaction()) {
@@ -168,14 +180,6 @@ public final class Link {
             } else {
                 discard();
             }
-        }
-    }
-
-    private boolean isAlive() {
-        try {
-            return connection.isValid(1);
-        } catch (SQLException e) {
-            return false;
         }
     }
 

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One real database and its replicas. There is one instance for each, so it compares by identity. Thread-safe. */
 public final class Node {
+    private static final long CONTROL_PATIENCE_MILLIS = 20;
+
     private final String name;
     private final int index;
     private final Pool primary;
@@ -80,6 +82,25 @@ public final class Node {
      */
     public <T extends @Nullable Object> T withHelper(SqlFunction<Connection, T> work) throws SQLException {
         return helpers.borrowOrOverflow(Cancellation.NEVER).useOnce(work);
+    }
+
+    /**
+     * As {@link #withHelper}, for a short statement that must not wait behind long work: when the helpers are all in
+     * use, it takes one more.
+     */
+    public <T extends @Nullable Object> T withControl(SqlFunction<Connection, T> work) throws SQLException {
+        Link link = helpers.tryBorrow(CONTROL_PATIENCE_MILLIS, Cancellation.NEVER);
+        return (link != null ? link : helpers.borrowExtra(Cancellation.NEVER)).useOnce(work);
+    }
+
+    /**
+     * Has the first connection of each of the primary's pools checked, in autocommit, before anyone gets one. If the
+     * check throws, so does the borrower, and the next connection is checked again. The check must use no connection
+     * to this node but the one that it is given.
+     */
+    public void verifyWith(SqlConsumer<Connection> check) {
+        primary.verifyWith(check);
+        helpers.verifyWith(check);
     }
 
     void close() {

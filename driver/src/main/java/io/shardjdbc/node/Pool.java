@@ -41,6 +41,7 @@ public final class Pool {
     private final Map<Connection, Link> links = new ConcurrentHashMap<>();
     private final AtomicLong lastOverflow = new AtomicLong(System.nanoTime());
     private volatile @Nullable Server server;
+    private volatile @Nullable SqlConsumer<Connection> pendingCheck;
 
     Pool(String name, Source source, Limits limits) {
         this.name = name;
@@ -151,7 +152,27 @@ public final class Pool {
             link = adopt(handle, physical);
         }
         link.handle = handle;
+        SqlConsumer<Connection> check = pendingCheck;
+        if (check != null) {
+            verify(link, check);
+        }
         return link;
+    }
+
+    /** The check must pass once before anyone gets a connection. Several threads may run it at once. */
+    void verifyWith(SqlConsumer<Connection> check) {
+        pendingCheck = check;
+    }
+
+    private void verify(Link link, SqlConsumer<Connection> check) throws SQLException {
+        try {
+            link.configurePlain();
+            check.accept(link.connection());
+            pendingCheck = null;
+        } catch (SQLException | RuntimeException e) {
+            destroy(link.handle, link.connection());
+            throw e;
+        }
     }
 
     private Link adopt(Connection handle, Connection physical) throws SQLException {

@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The session variables of one physical connection, and what they were before anyone changed them. */
@@ -83,6 +82,13 @@ public final class Variables {
         return value != null ? value : read(variable);
     }
 
+    /** Notes that a statement has changed a variable until the transaction ends. */
+    public void overlaid(String variable, String originalValue) {
+        if (!original.containsKey(variable)) {
+            remember(variable, originalValue);
+        }
+    }
+
     /** Notes that a statement may have changed a variable, so that it is written again for the next borrower. */
     public void touched(String variable, String originalValue) {
         original.putIfAbsent(variable, originalValue);
@@ -90,9 +96,4 @@ public final class Variables {
         applied = null;
     }
 
-    /** The settings with a {@link #touched} variable at the value that it now has here. */
-    public Settings capture(Settings settings, String variable) throws SQLException {
-        String value = read(variable);
-        return settings.with(variable, Objects.equals(value, original.get(variable)) ? null : value, schema);
-    }
 }

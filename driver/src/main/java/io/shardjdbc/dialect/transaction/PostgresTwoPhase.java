@@ -1,0 +1,86 @@
+package io.shardjdbc.dialect.transaction;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** PREPARE TRANSACTION. */
+final class PostgresTwoPhase implements TwoPhaseDialect {
+    static final PostgresTwoPhase INSTANCE = new PostgresTwoPhase();
+
+    private PostgresTwoPhase() {}
+
+    @Override
+    public @Nullable String obstacle(Connection connection) throws SQLException {
+        return "0".equals(Queries.value(connection, "SHOW max_prepared_transactions"))
+                ? "its server has max_prepared_transactions = 0. Set that to at least max_connections"
+                : null;
+    }
+
+    @Override
+    public boolean changesUser(Map<String, String> settings) {
+        return settings.containsKey("role") || settings.containsKey("session_authorization");
+    }
+
+    @Override
+    public void actAsLogin(Connection connection) throws SQLException {
+        // Deferred triggers must still run as the user whose statements fired them.
+        Queries.execute(
+                connection, "SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL SESSION AUTHORIZATION DEFAULT; SET LOCAL ROLE NONE");
+    }
+
+    @Override
+    public void prepare(Connection connection, BranchName name) throws SQLException {
+        // On a failed transaction PREPARE reports success and rolls back. The statement before it reports the failure.
+        Queries.execute(connection, "SET CONSTRAINTS ALL IMMEDIATE; PREPARE TRANSACTION '" + name.joined() + "'");
+    }
+
+    @Override
+    public boolean finishesInAutoCommit() {
+        return true;
+    }
+
+    @Override
+    public void finish(Connection connection, BranchName name, boolean commit) throws SQLException {
+        Queries.execute(connection, (commit ? "COMMIT" : "ROLLBACK") + " PREPARED '" + name.joined() + "'");
+    }
+
+    @Override
+    public List<BranchName> prepared(Connection connection) throws SQLException {
+        return Queries.column(connection, "SELECT gid FROM pg_prepared_xacts WHERE database = current_database()")
+                .stream()
+                .map(BranchName::split)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    @Override
+    public String now() {
+        return "extract(epoch FROM clock_timestamp())::bigint";
+    }
+
+    /**
+     * The decision must be on disk before any branch follows it. And while this transaction is open, recovery takes its
+     * client for alive, so the server must end it if the client's host vanishes without closing the socket.
+     */
+    @Override
+    public String decisionRow(String values) {
+        return "SELECT " + values
+                + " FROM set_config('idle_in_transaction_session_timeout', '20s', true) AS idle,"
+                + " set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)"
+                + " AS durable";
+    }
+
+    @Override
+    public boolean isDuplicateKey(SQLException e) {
+        return "23505".equals(e.getSQLState());
+    }
+
+    @Override
+    public boolean isMissingTable(SQLException e) {
+        return "42P01".equals(e.getSQLState());
+    }
+}

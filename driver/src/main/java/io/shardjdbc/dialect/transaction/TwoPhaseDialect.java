@@ -1,0 +1,97 @@
+package io.shardjdbc.dialect.transaction;
+
+import io.shardjdbc.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Two-phase commit in plain SQL, and the statements on the table of decisions that differ between databases. */
+public interface TwoPhaseDialect {
+    static TwoPhaseDialect of(Dialect dialect) {
+        return switch (dialect) {
+            case MYSQL -> MySqlTwoPhase.MYSQL;
+            case MARIADB -> MySqlTwoPhase.MARIADB;
+            case POSTGRESQL -> PostgresTwoPhase.INSTANCE;
+            case H2 -> H2TwoPhase.INSTANCE;
+        };
+    }
+
+    /** Why this server cannot prepare, and what would let it; null if it can. */
+    @Nullable
+    String obstacle(Connection connection) throws SQLException;
+
+    /** Whether a transaction can be prepared only if it began with {@link #start}. */
+    default boolean needsStart() {
+        return false;
+    }
+
+    /** @param first whether this is the connection's first such transaction */
+    default void start(Connection connection, BranchName name, boolean first) throws SQLException {}
+
+    /** Ends, without preparing it, a transaction that began with {@link #start}. */
+    default void endUnprepared(Connection connection, BranchName name, boolean commit) throws SQLException {
+        if (commit) {
+            connection.commit();
+        } else {
+            connection.rollback();
+        }
+    }
+
+    /** Whether a session with these settings acts as another user, who could not finish what the login prepares. */
+    default boolean changesUser(Map<String, String> settings) {
+        return false;
+    }
+
+    /** Acts as the login until the transaction ends. */
+    default void actAsLogin(Connection connection) throws SQLException {}
+
+    void prepare(Connection connection, BranchName name) throws SQLException;
+
+    /** Whether the connection that prepared a transaction must be in autocommit to finish it. */
+    default boolean finishesInAutoCommit() {
+        return false;
+    }
+
+    /** Ends a prepared transaction on the connection that prepared it. */
+    default void finishOwn(Connection connection, BranchName name, boolean commit) throws SQLException {
+        finish(connection, name, commit);
+    }
+
+    /** Ends a prepared transaction from another connection, in autocommit. An error proves nothing: list again. */
+    void finish(Connection connection, BranchName name, boolean commit) throws SQLException;
+
+    /** The prepared transactions that this connection can see, other software's too. */
+    List<BranchName> prepared(Connection connection) throws SQLException;
+
+    /** Makes the commit that this connection has just made survive a crash, if it would not. */
+    default void flush(Connection connection) throws SQLException {}
+
+    /** An expression for the seconds since 1970. */
+    String now();
+
+    /** What turns a list of values into the source of the row that decides a transaction. */
+    default String decisionRow(String values) {
+        return "VALUES (" + values + ")";
+    }
+
+    /** The type of a column for text of any length. */
+    default String longText() {
+        return "TEXT";
+    }
+
+    /** What follows the columns of one of the driver's tables. */
+    default String tableOptions() {
+        return "";
+    }
+
+    /** The start of a DELETE that finds its rows by the primary key, and so locks no others. */
+    default String deleteByKey(String table) {
+        return "DELETE FROM " + table;
+    }
+
+    boolean isDuplicateKey(SQLException e);
+
+    boolean isMissingTable(SQLException e);
+}

@@ -1,0 +1,282 @@
+package io.shardjdbc.transaction;
+
+import io.shardjdbc.dialect.transaction.BranchName;
+import io.shardjdbc.dialect.transaction.Queries;
+import io.shardjdbc.dialect.transaction.SessionDialect;
+import io.shardjdbc.dialect.transaction.TwoPhaseDialect;
+import io.shardjdbc.node.Link;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.Settings;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One node's part of a transaction. */
+final class Branch {
+    private static final Logger LOG = LoggerFactory.getLogger(Branch.class);
+    private static final int LOCK_WAIT_SECONDS = 6;
+
+    private enum State {
+        OPEN,
+        PREPARED,
+        ENDED
+    }
+
+    final Transaction transaction;
+    final Slot slot;
+    final Link link;
+    private final SessionDialect dialect;
+    private final TwoPhaseDialect twoPhase;
+
+    /** Set from the start where a branch must announce that it may prepare, and otherwise when it does. */
+    private @Nullable BranchName name;
+
+    private State state = State.OPEN;
+    private Marks marks;
+
+    /** Null when a rollback to a savepoint has left them in doubt. */
+    private @Nullable Settings settings;
+
+    private boolean wrote;
+    private boolean worked;
+    private boolean waitsAreBounded;
+    private long waitingSince;
+
+    Branch(Transaction transaction, Slot slot, Link link, @Nullable BranchName name) {
+        this.transaction = transaction;
+        this.slot = slot;
+        this.link = link;
+        this.name = name;
+        this.dialect = transaction.cluster.sessionDialect;
+        this.twoPhase = transaction.cluster.twoPhase;
+        this.marks = new Marks(transaction.scopes.coveredByStart());
+    }
+
+    Node node() {
+        return slot.node;
+    }
+
+    Connection connection() {
+        return link.connection();
+    }
+
+    void start(Environment environment) throws SQLException {
+        Mode mode = transaction.mode;
+        link.configure(environment.lasting(), mode.isolation(), mode.readOnly(), mode.writesForbidden());
+        settings = environment.lasting();
+        if (name != null) {
+            twoPhase.start(connection(), name, link.noteGlobalTransaction());
+        } else {
+            link.setAutoCommit(false);
+        }
+        for (String statement : transaction.preamble) {
+            Queries.execute(connection(), statement);
+        }
+    }
+
+    /** Undoes everything, and begins again on the same connection. */
+    void restart(Environment environment) throws SQLException {
+        endUnprepared(false);
+        marks = new Marks(transaction.scopes.coveredByStart());
+        wrote = false;
+        waitsAreBounded = false;
+        start(environment);
+    }
+
+    void follow(Settings wanted) throws SQLException {
+        if (!wanted.equals(settings)) {
+            link.reconfigure(wanted);
+            settings = wanted;
+            waitsAreBounded = false;
+        }
+    }
+
+    /** Notes that the application's own SET has given the connection these settings. */
+    void has(Settings current) {
+        settings = current;
+        waitsAreBounded = false;
+    }
+
+    void beforeWork(Access access) throws SQLException {
+        if (access == Access.WRITE && !transaction.mode.onlyReads()) {
+            wrote = true;
+        }
+        if (transaction.holdsLocksAfter(node()) && (access.locks() || dialect.readsHoldLocks())) {
+            boundWaits();
+        }
+        if (waitsAreBounded) {
+            waitingSince = System.nanoTime();
+        }
+        protect(access);
+    }
+
+    /** Before the application's SET, which may fail or be rolled back, and must not see our own lock timeout. */
+    void beforeSetting() throws SQLException {
+        link.restoreLockWaits();
+        protect(Access.PRIMARY);
+    }
+
+    /** Sets the savepoints that work of this kind needs. */
+    private void protect(Access access) throws SQLException {
+        if (transaction.scopes.concern(access)) {
+            marks.cover(transaction.scopes.open(), connection(), dialect);
+        }
+    }
+
+    /**
+     * A deadlock that no single node can see has a transaction in it that waits on an earlier node than one where it
+     * holds locks. Only such waits are cut short, so of two that cross, one goes on.
+     */
+    private void boundWaits() throws SQLException {
+        if (!waitsAreBounded) {
+            link.shortenLockWaits(lockWaitSeconds());
+            waitsAreBounded = true;
+        }
+    }
+
+    /** Differs between neighbours, so that two transactions that are both out of order do not give up together. */
+    private int lockWaitSeconds() {
+        return LOCK_WAIT_SECONDS + node().index() % 3;
+    }
+
+    /** Whether a lock timeout that has just come was ours, and not the application's own or its NOWAIT. */
+    boolean hasWaitedTooLong() {
+        long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - waitingSince);
+        return waitsAreBounded && waited >= dialect.shortenedWaitMillis(lockWaitSeconds()) * 95 / 100;
+    }
+
+    void afterWork(Access access) {
+        worked = true;
+        // A transaction that is read-only in name alone has written only if a write was accepted.
+        wrote |= access == Access.WRITE;
+    }
+
+    boolean hasWorked() {
+        return worked;
+    }
+
+    boolean isOpen() {
+        return state == State.OPEN;
+    }
+
+    boolean wrote() {
+        return wrote;
+    }
+
+    /** Whether the connection that the branch began on is still the slot's. */
+    boolean isConnected() {
+        return link.equals(slot.link());
+    }
+
+    void rollBackTo(Scope scope, Environment environment) throws SQLException {
+        if (!isConnected() || !marks.hasWorkWithin(scope)) {
+            return;
+        }
+        slot.spillQuietly();
+        if (marks.startsWithin(scope)) {
+            restart(environment);
+            return;
+        }
+        marks.rollBackTo(scope, connection());
+        if (dialect.rollsBackSettings()) {
+            settings = transaction.changedSettings ? null : settings;
+            waitsAreBounded = false;
+        }
+    }
+
+    boolean canPrepare() {
+        return name != null || !twoPhase.needsStart();
+    }
+
+    /** So that recovery, which has no other user, may finish the branch, and the driver's tables are within reach. */
+    void actAsLogin() throws SQLException {
+        if (twoPhase.changesUser(transaction.environment().effective().values())) {
+            twoPhase.actAsLogin(connection());
+        }
+    }
+
+    void prepare(TransactionId id) throws SQLException {
+        BranchName branch = id.branchOn(node());
+        actAsLogin();
+        try {
+            twoPhase.prepare(connection(), branch);
+        } catch (SQLException e) {
+            throw broken(e);
+        }
+        name = branch;
+        state = State.PREPARED;
+    }
+
+    /** Commits a branch that is not prepared. If that fails, it is rolled back or its connection is gone. */
+    void commit() throws SQLException {
+        try {
+            endUnprepared(true);
+            state = State.ENDED;
+        } catch (SQLException e) {
+            throw broken(e);
+        }
+    }
+
+    private void endUnprepared(boolean commit) throws SQLException {
+        if (name != null) {
+            twoPhase.endUnprepared(connection(), name, commit);
+        } else if (commit) {
+            connection().commit();
+        } else {
+            connection().rollback();
+        }
+    }
+
+    /** Returns false if the branch was prepared and may still be. */
+    boolean end(boolean commit) {
+        if (state == State.ENDED) {
+            return true;
+        }
+        if (!isConnected()) {
+            return state == State.OPEN;
+        }
+        try {
+            if (state == State.PREPARED && name != null) {
+                finishPrepared(name, commit);
+            } else {
+                endUnprepared(commit);
+            }
+            state = State.ENDED;
+            return true;
+        } catch (SQLException e) {
+            LOG.debug("Could not end a transaction on node {}", node(), e);
+            transaction.session.lose(slot, e);
+            return state == State.OPEN;
+        }
+    }
+
+    private void finishPrepared(BranchName branch, boolean commit) throws SQLException {
+        if (twoPhase.changesUser(transaction.environment().lasting().values())) {
+            link.configurePlain();
+        } else if (twoPhase.finishesInAutoCommit()) {
+            link.setAutoCommit(true);
+        }
+        twoPhase.finishOwn(connection(), branch, commit);
+    }
+
+    /** After a failed prepare or commit. A connection that may still be inside a transaction must serve nobody else. */
+    SQLException broken(SQLException e) {
+        if (link.isLost(e)) {
+            SQLException named = link.pool().lost(e);
+            transaction.session.lose(slot, named);
+            return named;
+        }
+        end(false);
+        return e;
+    }
+
+    /** Lets go of a prepared branch, which its server keeps for whoever will finish it. */
+    void leaveInDoubt(SQLException why) {
+        if (state == State.PREPARED) {
+            transaction.session.lose(slot, why);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package io.shardjdbc.transaction;
+
+import io.shardjdbc.dialect.transaction.BranchName;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.Periodic;
+import io.shardjdbc.transaction.Decisions.Verdict;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finishes the prepared branches that coordinators, in any process, have left behind. Thread-safe. */
+final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+    private static final Duration PAUSE = Duration.ofSeconds(3);
+    private static final Duration STARTUP_WAIT = Duration.ofSeconds(2);
+    private static final int ATTEMPTS = 10;
+    private static final long RETRY_MILLIS = 100;
+
+    private final Transactions cluster;
+    private final Periodic background;
+
+    Recovery(Transactions cluster) {
+        this.cluster = cluster;
+        this.background = cluster.nodes.every(PAUSE, this::passQuietly);
+    }
+
+    /** Runs a first pass, which a node that is silent does not get to hold up for long, and then keeps running. */
+    void start() {
+        CountDownLatch done = new CountDownLatch(1);
+        cluster.nodes.workers().execute(() -> {
+            try {
+                passQuietly();
+            } finally {
+                done.countDown();
+                keepRunning();
+            }
+        });
+        try {
+            if (!done.await(STARTUP_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+                LOG.debug("The first pass of recovery goes on in the background");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    void keepRunning() {
+        background.start();
+    }
+
+    void stop() {
+        background.stop();
+    }
+
+    private void passQuietly() {
+        RecoveryReport report = new RecoveryPass(cluster).run();
+        if (report.committed() + report.rolledBack() > 0) {
+            LOG.info("Recovery committed {} and rolled back {} branches", report.committed(), report.rolledBack());
+        }
+        if (!report.inDoubt().isEmpty() && !report.problems().isEmpty()) {
+            LOG.warn("{} branches stay prepared: {}", report.inDoubt().size(), report.problems());
+        } else if (!report.problems().isEmpty()) {
+            LOG.debug("Recovery was incomplete: {}", report.problems());
+        }
+    }
+
+    /** This cluster's transactions that have a prepared branch on the node. */
+    Set<TransactionId> preparedOn(Node node) throws SQLException {
+        String qualifier = TransactionId.qualifier(node);
+        Set<TransactionId> ids = new HashSet<>();
+        for (BranchName name : Decisions.onHelper(node, link -> cluster.twoPhase.prepared(link.connection()))) {
+            TransactionId id = name.qualifier().equals(qualifier) ? cluster.parseId(name.transaction()) : null;
+            if (id != null) {
+                ids.add(id);
+            }
+        }
+        return ids;
+    }
+
+    /** Returns false if the branch is still there, as it is on MariaDB while the one who prepared it is connected. */
+    boolean tryFinish(TransactionId id, Node node, boolean commit) throws SQLException {
+        BranchName name = id.branchOn(node);
+        return Decisions.onHelper(node, link -> {
+            try {
+                cluster.twoPhase.finish(link.connection(), name, commit);
+                return true;
+            } catch (SQLException e) {
+                LOG.debug("Could not finish {} on node {}", id.text(), node, e);
+                return !cluster.twoPhase.prepared(link.connection()).contains(name);
+            }
+        });
+    }
+
+    /** Finishes a branch whose own connection is gone. If this throws, the background will go on trying. */
+    void finishNow(TransactionId id, Node node, boolean commit) throws SQLException {
+        keepRunning();
+        for (int attempt = 1; !tryFinish(id, node, commit); attempt++) {
+            if (attempt == ATTEMPTS || !pause(RETRY_MILLIS)) {
+                throw new SQLException("Node " + node + " has not yet let go of " + id.text() + ".");
+            }
+        }
+    }
+
+    /** Whether the transaction has ended on every node. Finishes it if its coordinator is gone. */
+    boolean isFinished(TransactionId id) throws SQLException {
+        if (cluster.decisions.verdict(id, 1) == Verdict.WAIT) {
+            return false;
+        }
+        boolean finished = !isPrepared(id);
+        return finished || (new RecoveryPass(cluster).run().problems().isEmpty() && !isPrepared(id));
+    }
+
+    private boolean isPrepared(TransactionId id) throws SQLException {
+        for (Node node : cluster.nodes.all()) {
+            if (preparedOn(node).contains(id)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns false if the thread was interrupted. */
+    static boolean pause(long millis) {
+        try {
+            Thread.sleep(millis);
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+}

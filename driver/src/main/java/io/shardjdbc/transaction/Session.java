@@ -1,0 +1,327 @@
+package io.shardjdbc.transaction;
+
+import io.shardjdbc.dialect.Syntax;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Link;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.NodeAccess;
+import io.shardjdbc.node.Settings;
+import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.sql.Tokens;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One logical connection as the nodes see it. It holds a physical connection only while a lease, the transaction or
+ * state left on the server needs it. One thread uses it at a time; any may call {@link #cancel} or {@link #abort}.
+ */
+public final class Session implements NodeAccess, AutoCloseable {
+    private record StateKey(Settings settings, int isolation) {}
+
+    private final SessionState state;
+    private final Control control;
+    private final SessionVariables variables;
+    private final SessionStatements statements;
+
+    Session(Transactions cluster) {
+        this.state = new SessionState(cluster);
+        this.control = new Control(state);
+        this.variables = new SessionVariables(state);
+        this.statements = new SessionStatements(state, control, variables);
+    }
+
+    /** The session's connection to the node, in its transaction and with its settings. */
+    public Lease lease(Node node, Access access) throws SQLException {
+        control.settle();
+        if (state.inTransaction() || !state.watch.isIdle()) {
+            state.requireSerializable(node);
+        }
+        return state.lease(node, access);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T on(Node node, SqlFunction<Connection, T> work) throws SQLException {
+        return use(node, Access.PRIMARY, work);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T writing(Node node, SqlFunction<Connection, T> work) throws SQLException {
+        return use(node, Access.WRITE, work);
+    }
+
+    private <T extends @Nullable Object> T use(Node node, Access access, SqlFunction<Connection, T> work)
+            throws SQLException {
+        control.settle();
+        try (Lease lease = state.lease(node, access)) {
+            return lease.execute(null, () -> work.apply(lease.connection()), true);
+        }
+    }
+
+    /** A writable connection outside the transaction, in autocommit, with this session's settings. */
+    public Lease helper(Node node) throws SQLException {
+        Slot slot = state.slots.helper(node);
+        return state.lease(slot, Objects.requireNonNull(slot.link()), Access.WRITE);
+    }
+
+    public <T extends @Nullable Object> T withHelper(Node node, SqlFunction<Lease, T> work) throws SQLException {
+        try (Lease lease = helper(node)) {
+            try {
+                return work.apply(lease);
+            } catch (SQLException e) {
+                throw lease.failed(e);
+            }
+        }
+    }
+
+    /** Runs work that fails as a whole: in a transaction of its own, or under savepoints in the session's. Nests. */
+    public <T extends @Nullable Object> T atomically(SqlSupplier<T> work) throws SQLException {
+        return control.atomically(Scope.Kind.STATEMENT, work);
+    }
+
+    /** As {@link #atomically}, but the transaction is usable after a failure, on PostgreSQL too. */
+    public <T extends @Nullable Object> T attempt(SqlSupplier<T> work) throws SQLException {
+        return control.atomically(Scope.Kind.ATTEMPT, work);
+    }
+
+    /** Begins a logical statement, which {@link #end} must end. Inner pairs belong to the outermost statement. */
+    public void begin(int timeoutSeconds) {
+        control.settle();
+        if (state.watch.begin(timeoutSeconds)) {
+            state.faults.reset();
+        }
+    }
+
+    public void end() {
+        if (state.watch.end()) {
+            variables.captureExpected();
+            state.statementEnded();
+            control.settle();
+        }
+    }
+
+    /** Stops the current statement on every node, or else the results that the last one is streaming. */
+    public void cancel() {
+        state.watch.cancel();
+    }
+
+    public void checkCancelled() throws SQLException {
+        state.watch.check();
+    }
+
+    /** Reports the error that ended a statement. One that PostgreSQL would have raised fails the transaction there. */
+    public void failed(SQLException e) {
+        control.failed(e);
+    }
+
+    /** Whether the statement failed only because a replica died, so that running it again will read elsewhere. */
+    public boolean mayRetry() {
+        boolean lost = state.faults.replicaWasLost();
+        if (lost) {
+            state.faults.reset();
+        }
+        return lost;
+    }
+
+    /** Whether this is a transaction or session statement, for {@link #execute}. */
+    public static boolean handles(Tokens tokens) {
+        return SessionStatements.handles(tokens);
+    }
+
+    /** Returns the update count. */
+    public long execute(Tokens tokens, Binding[] parameters) throws SQLException {
+        statements.execute(tokens, parameters);
+        return 0;
+    }
+
+    /** Whether the statement needs {@link #beforeStatement}. */
+    public static boolean leavesState(Tokens tokens) {
+        return !Traces.of(tokens, new Binding[0]).isEmpty();
+    }
+
+    /** Prepares, between {@link #begin} and {@link #end}, for what a statement will leave on the default node. */
+    public void beforeStatement(Tokens tokens, Binding[] parameters) throws SQLException {
+        Traces traces = Traces.of(tokens, parameters);
+        if (traces.commits()) {
+            implicitCommit();
+        }
+        if (traces.pins()) {
+            state.slots.pin(state.cluster.nodes.defaultNode());
+        }
+        variables.expect(traces.variables());
+    }
+
+    /** Commits as MySQL and H2 do before a schema change. Does nothing in autocommit. */
+    public void implicitCommit() throws SQLException {
+        control.commit();
+    }
+
+    public Syntax syntax() {
+        return state.environment.syntax();
+    }
+
+    /** Equal for two sessions in which the same query means the same. */
+    public Object stateKey() {
+        return new StateKey(state.environment.effective(), state.currentMode().isolation());
+    }
+
+    /** A variable, named in lower case, that the session has changed, as a literal on MySQL; null if it has not. */
+    public @Nullable String setting(String variable) {
+        return state.environment.effective().values().get(variable);
+    }
+
+    @Override
+    public boolean inTransaction() {
+        return state.inTransaction();
+    }
+
+    public boolean isPinned() {
+        return state.slots.primary(state.cluster.nodes.defaultNode()).pinned;
+    }
+
+    /** Calls the hook when the current transaction ends, once however often it is added. There must be one. */
+    public void onCommit(CommitHook hook) {
+        List<CommitHook> hooks = current().hooks;
+        if (!hooks.contains(hook)) {
+            hooks.add(hook);
+        }
+    }
+
+    /** Runs the callback when the current transaction ends either way; at once if there is none. */
+    public void afterTransaction(Runnable callback) {
+        if (inTransaction()) {
+            current().afterwards.add(callback);
+        } else {
+            callback.run();
+        }
+    }
+
+    private Transaction current() {
+        if (!inTransaction()) {
+            throw new IllegalStateException("There is no transaction.");
+        }
+        control.settle();
+        return state.open();
+    }
+
+    public boolean getAutoCommit() {
+        return state.autoCommit;
+    }
+
+    public void setAutoCommit(boolean on) throws SQLException {
+        control.setAutoCommit(on);
+    }
+
+    public void commit() throws SQLException {
+        control.requireTransaction("commit");
+        control.commit();
+    }
+
+    public void rollback() throws SQLException {
+        control.requireTransaction("roll back");
+        control.rollback();
+    }
+
+    public Savepoint setSavepoint(@Nullable String name) throws SQLException {
+        return control.setSavepoint(name);
+    }
+
+    public void rollback(Savepoint savepoint) throws SQLException {
+        control.rollbackTo(savepoint);
+    }
+
+    public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+        control.release(savepoint);
+    }
+
+    public int getTransactionIsolation() throws SQLException {
+        int level = state.currentMode().isolation();
+        return level != Link.DEFAULT_ISOLATION ? level : state.defaultIsolation();
+    }
+
+    public void setTransactionIsolation(int level) throws SQLException {
+        if (Integer.bitCount(level) != 1 || level < 0 || level > Connection.TRANSACTION_SERIALIZABLE) {
+            throw Errors.of("There is no transaction isolation level " + level + ".", "HY024", 0);
+        }
+        changeMode(state.isolatedAt(level));
+    }
+
+    public boolean isReadOnly() {
+        return state.currentMode().onlyReads();
+    }
+
+    public void setReadOnly(boolean on) throws SQLException {
+        changeMode(mode -> mode.withReadOnly(on));
+    }
+
+    private void changeMode(UnaryOperator<Mode> change) throws SQLException {
+        Transaction transaction = state.transaction;
+        if (transaction != null && state.cluster.dialect.errorFailsTransaction()) {
+            control.changeTransaction(transaction, change);
+        }
+        control.changeSession(change);
+    }
+
+    public @Nullable String getSchema() throws SQLException {
+        return variables.schema();
+    }
+
+    public void setSchema(@Nullable String schema) throws SQLException {
+        statements.setSchema(schema);
+    }
+
+    public String getCatalog() throws SQLException {
+        return state.cluster.nodes.defaultNode().database();
+    }
+
+    public void setCatalog(@Nullable String catalog) throws SQLException {
+        statements.setCatalog(catalog);
+    }
+
+    public int getNetworkTimeout() {
+        return state.slots.networkTimeout();
+    }
+
+    public void setNetworkTimeout(int millis) throws SQLException {
+        state.slots.setNetworkTimeout(millis);
+    }
+
+    /** Whether the connections that the session holds are alive, or if it holds none, whether any node answers. */
+    public boolean isValid(int seconds) {
+        return state.unusable == null && state.slots.areAlive(state.cluster.nodes, seconds);
+    }
+
+    /** Ends the session's connections under whatever they are doing. */
+    public void abort() {
+        state.unusable = closed();
+        state.watch.cancel();
+        state.watch.slots().forEach(Slot::abort);
+    }
+
+    /** Rolls back, and leaves nothing of the session on any node. */
+    @Override
+    public void close() {
+        if (!state.watch.isIdle()) {
+            abort();
+            return;
+        }
+        state.unusable = closed();
+        // Spilling a result that nobody can read any more would be wasted work.
+        state.watch.slots().stream().filter(slot -> slot.leases > 0).forEach(Slot::discard);
+        Transaction transaction = state.transaction;
+        if (transaction != null) {
+            Control.abandon(transaction);
+        }
+        state.slots.unpinAll();
+    }
+
+    private static SQLException closed() {
+        return new SQLException("The connection is closed.", "08003");
+    }
+}

@@ -1,0 +1,209 @@
+package io.shardjdbc.transaction;
+
+import io.shardjdbc.dialect.transaction.SessionDialect;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Link;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.transaction.CommitHook.Outcome;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A session's state, and the way from a node to a connection that is in that state. */
+final class SessionState {
+    final Transactions cluster;
+    final SessionDialect dialect;
+    final Watch watch;
+    final Slots slots;
+    final Faults faults;
+
+    boolean autoCommit = true;
+    Mode mode = Mode.DEFAULT;
+    Environment environment;
+
+    /** From MySQL's SET TRANSACTION, for the next transaction only. */
+    @Nullable
+    Mode nextMode;
+
+    /** Null in autocommit, and otherwise until the transaction first needs a node. */
+    @Nullable
+    Transaction transaction;
+
+    /** Why the session is of no more use: it was closed, or a pinned connection went with its locks and tables. */
+    volatile @Nullable SQLException unusable;
+
+    /** The one node that a serializable transaction, or statement, may use. */
+    private @Nullable Node serialNode;
+
+    SessionState(Transactions cluster) {
+        this.cluster = cluster;
+        this.dialect = cluster.sessionDialect;
+        this.watch = new Watch(cluster.nodes, dialect);
+        this.slots = new Slots(cluster.nodes.all().size(), cluster.reserve, watch);
+        this.faults = new Faults(this, dialect);
+        this.environment = Environment.initial(cluster.nodes.syntax());
+    }
+
+    boolean inTransaction() {
+        return transaction != null || !autoCommit;
+    }
+
+    /** The mode of what runs next. */
+    Mode currentMode() {
+        if (transaction != null) {
+            return transaction.mode;
+        }
+        return nextMode != null ? nextMode : mode;
+    }
+
+    /** The current transaction, begun now if there is none. */
+    Transaction open() {
+        if (transaction == null) {
+            transaction = new Transaction(cluster, this, currentMode());
+            nextMode = null;
+        }
+        return transaction;
+    }
+
+    void ended(Transaction ended, Outcome outcome) {
+        transaction = null;
+        serialNode = null;
+        boolean undone = outcome == Outcome.ROLLED_BACK && dialect.rollsBackSettings();
+        environment = undone ? ended.environmentAtStart : environment.withoutLocal();
+    }
+
+    /** In autocommit, each statement that uses a node is a transaction. */
+    void statementEnded() {
+        if (transaction == null && serialNode != null) {
+            nextMode = null;
+            serialNode = null;
+        }
+    }
+
+    int defaultIsolation() throws SQLException {
+        return cluster.nodes.onAny(Node::server).isolation();
+    }
+
+    /** Asking for the level that connections have anyway must not cost a round trip on each of them. */
+    UnaryOperator<Mode> isolatedAt(int level) throws SQLException {
+        int stored = level == defaultIsolation() ? Link.DEFAULT_ISOLATION : level;
+        return before -> before.withIsolation(stored);
+    }
+
+    void requireUsable() throws SQLException {
+        SQLException why = unusable;
+        if (why != null) {
+            throw Watch.copy(why);
+        }
+        if (transaction != null && transaction.failure() != null) {
+            transaction.requireHealthy(transaction.failedIn(watch.statement()) && !watch.isIdle());
+        }
+    }
+
+    /** Refuses a second node under SERIALIZABLE, since each node would order the transactions in its own way. */
+    void requireSerializable(Node node) throws SQLException {
+        if (serialNode == null) {
+            serialNode = node;
+        } else if (!serialNode.equals(node) && isSerializable(node)) {
+            throw Errors.refused(("A SERIALIZABLE transaction cannot span nodes, and this one needs %s after %s. Keep"
+                            + " it on one node, or use a lower isolation level with SELECT ... FOR UPDATE.")
+                    .formatted(node, serialNode));
+        }
+    }
+
+    private boolean isSerializable(Node node) throws SQLException {
+        int level = currentMode().isolation();
+        return (level == Link.DEFAULT_ISOLATION ? node.server().isolation() : level)
+                == Connection.TRANSACTION_SERIALIZABLE;
+    }
+
+    Lease lease(Node node, Access access) throws SQLException {
+        requireUsable();
+        Slot slot = slots.primary(node);
+        if (!node.replicas().isEmpty() && mayUseReplica(slot, access)) {
+            Lease lease = leaseReplica(node, access);
+            if (lease != null) {
+                return lease;
+            }
+        }
+        Link link = slot.link();
+        return lease(slot, link != null ? link : slots.fillPrimary(slot), access);
+    }
+
+    private boolean mayUseReplica(Slot primary, Access access) {
+        // A connection that is already held may have the state, such as a temporary table, that the read is after.
+        boolean wanted = access == Access.REPLICA
+                || (access == Access.READ && cluster.readFromReplicas && primary.link() == null && !primary.pinned);
+        return wanted
+                && currentMode().isolation() != Connection.TRANSACTION_SERIALIZABLE
+                && (!inTransaction() || (currentMode().onlyReads() && primary.branch == null));
+    }
+
+    private @Nullable Lease leaseReplica(Node node, Access access) throws SQLException {
+        Slot slot = slots.replica(node);
+        Link link = slot.link();
+        if (link != null && slot.branch == null && access == Access.READ) {
+            // An older result holds this connection, and the process may have written since.
+            return null;
+        }
+        if (link == null && !slots.fillReplica(slot, access == Access.READ)) {
+            return null;
+        }
+        try {
+            return lease(slot, Objects.requireNonNull(slot.link()), access);
+        } catch (SQLException e) {
+            if (!faults.replicaWasLost()) {
+                throw e;
+            }
+            faults.reset();
+            return null;
+        }
+    }
+
+    Lease lease(Slot slot, Link link, Access access) throws SQLException {
+        Lease lease = new Lease(this, slot, link, access);
+        try {
+            lease.ready();
+            return lease;
+        } catch (SQLException | RuntimeException e) {
+            lease.close();
+            throw e;
+        }
+    }
+
+    /** Gives the connection the session's settings, and makes it a part of the transaction if there is one. */
+    void bringIn(Slot slot, Link link, Access access) throws SQLException {
+        if (slot.role == Slot.Role.HELPER) {
+            link.configure(environment.effective(), Link.DEFAULT_ISOLATION, false, false);
+            link.setAutoCommit(true);
+        } else if (inTransaction()) {
+            open().enlist(slot, link, access);
+        } else {
+            Mode now = currentMode();
+            link.configure(environment.effective(), now.isolation(), now.readOnly(), now.writesForbidden());
+            link.setAutoCommit(true);
+        }
+    }
+
+    /** The transaction's branch on a node's primary, begun now if there is none. */
+    Branch branchOn(Node node) throws SQLException {
+        Slot slot = slots.primary(node);
+        if (slot.branch == null) {
+            lease(node, Access.PRIMARY).close();
+        }
+        return Objects.requireNonNull(slot.branch);
+    }
+
+    /** Ends a connection that is broken or in a doubtful state. */
+    void lose(Slot slot, SQLException why) {
+        if (slot.pinned && unusable == null) {
+            unusable = new SQLException(
+                    "The session's locks and temporary tables on node " + slot.node + " are gone. " + why.getMessage(),
+                    "08003",
+                    why);
+        }
+        slot.discard();
+    }
+}

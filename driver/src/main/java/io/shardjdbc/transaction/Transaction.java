@@ -1,0 +1,246 @@
+package io.shardjdbc.transaction;
+
+import io.shardjdbc.dialect.transaction.BranchName;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Link;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.transaction.CommitHook.Outcome;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One logical transaction: its branches, its scopes, and whether it can still commit. */
+final class Transaction {
+    private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
+
+    /** From the mildest up. */
+    enum Failure {
+        /** PostgreSQL's state after an error, which a rollback to a savepoint repairs. */
+        FAILED,
+        /** A node rolled its branch back, so all must. */
+        ROLLED_BACK,
+        /** A branch went with its connection. Nothing more is accepted until the application rolls back. */
+        LOST
+    }
+
+    private record Fault(Failure failure, SQLException cause, long statement) {}
+
+    final Transactions cluster;
+    final SessionState session;
+    final Scopes scopes;
+    final Environment environmentAtStart;
+    final List<Branch> branches = new ArrayList<>(2);
+
+    /** Statements that every branch runs first. */
+    final List<String> preamble = new ArrayList<>(0);
+
+    final List<CommitHook> hooks = new ArrayList<>(0);
+    final List<Runnable> afterwards = new ArrayList<>(0);
+    Mode mode;
+    boolean changedSettings;
+
+    /** Whether a transaction manager decides the outcome, so that every branch must be able to prepare. */
+    boolean managed;
+
+    /** Null until some branch needs a name. */
+    @Nullable
+    TransactionId id;
+
+    private volatile @Nullable Fault fault;
+    private int lastNodeWithLocks = -1;
+
+    Transaction(Transactions cluster, SessionState session, Mode mode) {
+        this.cluster = cluster;
+        this.session = session;
+        this.mode = mode;
+        this.environmentAtStart = session.environment;
+        this.scopes = new Scopes(cluster.dialect.errorFailsTransaction());
+    }
+
+    Environment environment() {
+        return session.environment;
+    }
+
+    /** Makes the slot's connection a part of this transaction, if it is not yet. */
+    Branch enlist(Slot slot, Link link, Access access) throws SQLException {
+        Branch branch = slot.branch;
+        if (branch == null) {
+            branch = new Branch(this, slot, link, nameInAdvance(slot));
+            try {
+                branch.start(environment());
+            } catch (SQLException e) {
+                // It may be half begun, or in the wrong mode. The transaction has lost nothing by it.
+                if (!link.isLost(e)) {
+                    session.lose(slot, e);
+                }
+                throw e;
+            }
+            branches.add(branch);
+            slot.branch = branch;
+        }
+        branch.follow(environment().effective());
+        if (slot.node.index() > lastNodeWithLocks && (access.locks() || cluster.sessionDialect.readsHoldLocks())) {
+            lastNodeWithLocks = slot.node.index();
+        }
+        return branch;
+    }
+
+    /**
+     * On MySQL a branch can prepare only if it says so before its first statement, at the price of round trips. The
+     * first branch does not: it will be the one that commits the decision, and a transaction on one node pays nothing.
+     */
+    private @Nullable BranchName nameInAdvance(Slot slot) throws SQLException {
+        if (!cluster.twoPhase.needsStart() || slot.role != Slot.Role.PRIMARY) {
+            return null;
+        }
+        if (id == null) {
+            if (branches.isEmpty() || !cluster.atomic || mode.onlyReads()) {
+                return null;
+            }
+            id = cluster.newId(branches.get(0).node());
+        }
+        return id.branchOn(slot.node);
+    }
+
+    boolean holdsLocksAfter(Node node) {
+        return lastNodeWithLocks > node.index();
+    }
+
+    List<Branch> openBranches() {
+        return branches.size() == 1 ? branches : branches.stream().filter(Branch::isOpen).toList();
+    }
+
+    boolean hasWorked() {
+        return branches.stream().anyMatch(Branch::hasWorked);
+    }
+
+    /** Changes the mode of a transaction that has done nothing yet. */
+    void restartAs(Mode wanted) throws SQLException {
+        mode = wanted;
+        for (Branch branch : branches) {
+            onBranch(branch, () -> branch.restart(environment()));
+        }
+    }
+
+    void rollBackTo(Scope scope) throws SQLException {
+        scopes.closeInside(scope);
+        if (cluster.sessionDialect.rollsBackSettings()) {
+            session.environment = scope.environment();
+        }
+        hooks.forEach(CommitHook::partlyUndone);
+        for (Branch branch : branches) {
+            onBranch(branch, () -> branch.rollBackTo(scope, environment()));
+        }
+        repair();
+    }
+
+    private interface Step {
+        void run() throws SQLException;
+    }
+
+    /** A branch that cannot be brought to where the others are is the end of the transaction. */
+    private void onBranch(Branch branch, Step step) throws SQLException {
+        try {
+            step.run();
+        } catch (SQLException e) {
+            SQLException reported = branch.broken(e);
+            fail(Failure.LOST, reported);
+            throw reported;
+        }
+    }
+
+    synchronized void fail(Failure failure, SQLException cause) {
+        Fault known = fault;
+        if (known == null || failure.compareTo(known.failure()) > 0) {
+            fault = new Fault(failure, cause, session.watch.statement());
+        }
+    }
+
+    private synchronized void repair() {
+        if (failure() == Failure.FAILED) {
+            fault = null;
+        }
+    }
+
+    @Nullable
+    Failure failure() {
+        Fault known = fault;
+        return known == null ? null : known.failure();
+    }
+
+    boolean failedIn(long statement) {
+        Fault known = fault;
+        return known != null && known.statement() == statement;
+    }
+
+    /** Whether not even a savepoint can save it. */
+    boolean isDoomed() {
+        return fault != null && failure() != Failure.FAILED;
+    }
+
+    /** @param sameStatement whether the caller belongs to the statement that failed, and so should report its error */
+    void requireHealthy(boolean sameStatement) throws SQLException {
+        Fault known = fault;
+        if (known == null) {
+            return;
+        }
+        if (sameStatement) {
+            throw Watch.copy(known.cause());
+        }
+        boolean lost = known.failure() == Failure.LOST;
+        SQLException e = Errors.of(
+                lost
+                        ? "The transaction was lost and must be rolled back. "
+                                + known.cause().getMessage()
+                        : "ERROR: current transaction is aborted, commands ignored until end of transaction block",
+                lost ? "08003" : "25P02",
+                0);
+        e.initCause(known.cause());
+        throw e;
+    }
+
+    /** Rolls back every branch and gives up their connections. */
+    void rollBackBranches() {
+        branches.forEach(branch -> branch.slot.spillQuietly());
+        cluster.parallel.each(branches, branch -> branch.end(false));
+        releaseBranches();
+        scopes.clear();
+    }
+
+    private void releaseBranches() {
+        for (Branch branch : branches) {
+            branch.slot.branch = null;
+            branch.slot.releaseIfUnused();
+        }
+        branches.clear();
+    }
+
+    /** The last call, when every branch has ended or been left to recovery. */
+    void complete(Outcome outcome) {
+        if (outcome != Outcome.ROLLED_BACK) {
+            for (Branch branch : branches) {
+                if (branch.wrote()) {
+                    branch.node().wrote();
+                }
+            }
+        }
+        releaseBranches();
+        scopes.clear();
+        session.ended(this, outcome);
+        for (CommitHook hook : hooks) {
+            quietly(() -> hook.afterCompletion(outcome));
+        }
+        afterwards.forEach(Transaction::quietly);
+    }
+
+    private static void quietly(Runnable callback) {
+        try {
+            callback.run();
+        } catch (RuntimeException e) {
+            LOG.warn("A callback failed after its transaction had ended", e);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package io.shardjdbc.transaction;
+
+import io.shardjdbc.config.ClusterConfig;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.transaction.Connecting;
+import io.shardjdbc.dialect.transaction.SessionDialect;
+import io.shardjdbc.dialect.transaction.TwoPhaseDialect;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.Nodes;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What the sessions of one cluster share in this process, and its recovery. Thread-safe. */
+public final class Transactions implements AutoCloseable {
+    final Nodes nodes;
+    final Dialect dialect;
+    final SessionDialect sessionDialect;
+    final TwoPhaseDialect twoPhase;
+    final boolean atomic;
+    final boolean readFromReplicas;
+    final Parallel parallel;
+    final Decisions decisions;
+    final Recovery recovery;
+    final Semaphore reserve = new Semaphore(1);
+
+    private final String prefix;
+    private final Pattern idFormat;
+    private final String process = UUID.randomUUID().toString().replace("-", "").substring(10);
+    private final AtomicLong lastNumber = new AtomicLong();
+    private final Map<String, Node> nodesByTag = new HashMap<>();
+    private final Set<Node> ableToPrepare = ConcurrentHashMap.newKeySet();
+
+    /** Finishes what dead processes have left prepared, and goes on doing so in the background. */
+    public Transactions(Nodes nodes, ClusterConfig config, String clusterId) throws SQLException {
+        this.nodes = nodes;
+        this.dialect = nodes.dialect();
+        this.sessionDialect = SessionDialect.of(dialect);
+        this.twoPhase = TwoPhaseDialect.of(dialect);
+        this.atomic = config.atomicCommit();
+        this.readFromReplicas = config.readFromReplicas();
+        this.parallel = new Parallel(nodes.workers());
+        this.decisions = new Decisions(dialect);
+        this.prefix = TransactionId.prefix(clusterId);
+        this.idFormat = Pattern.compile(Pattern.quote(prefix) + "([0-9a-f]{8})\\.[0-9a-f]+");
+        for (Node node : nodes.all()) {
+            Node other = nodesByTag.put(TransactionId.tag(node.name()), node);
+            if (other != null) {
+                throw Errors.configuration(
+                        "The names of nodes " + other + " and " + node + " have the same checksum. Rename one.");
+            }
+        }
+        this.recovery = new Recovery(this);
+        if (nodes.all().size() > 1) {
+            recovery.start();
+        }
+    }
+
+    public Session newSession() {
+        return new Session(this);
+    }
+
+    /** One pass of recovery, now. */
+    public RecoveryReport recover() {
+        return new RecoveryPass(this).run();
+    }
+
+    /** The branches that are prepared at this moment. Changes nothing. */
+    public RecoveryReport inDoubt() {
+        return new RecoveryPass(this).look();
+    }
+
+    /**
+     * Whether a transaction that a {@link CommitHook} was told of, in any process, has ended on every node. If its
+     * process is dead, this ends it. Waits up to a second for one that is alive.
+     */
+    public boolean isFinished(String transactionId) throws SQLException {
+        TransactionId id = parseId(transactionId);
+        if (id == null) {
+            throw new SQLException("This cluster has no transaction " + transactionId + ".");
+        }
+        return recovery.isFinished(id);
+    }
+
+    /**
+     * Refuses unless every node can take part in an atomic commit, or the configuration does not ask for one. Cheap
+     * once it has passed. A node that is down is checked when a commit needs it.
+     *
+     * @param forWhat what needs it, as in "Broadcast table country"
+     */
+    public void requireAtomicCommit(String forWhat) throws SQLException {
+        if (!atomic || nodes.all().size() == 1 || ableToPrepare.size() == nodes.all().size()) {
+            return;
+        }
+        for (Node node : nodes.all()) {
+            try {
+                requirePrepare(node, forWhat + " needs commits that span nodes");
+            } catch (SQLException e) {
+                if (!Connecting.isUnreachable(e)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Creates the driver's table of decisions on every node, for applications whose own account may not. */
+    public void createTables() throws SQLException {
+        if (atomic && nodes.all().size() > 1) {
+            parallel.all(nodes.all(), decisions::createTable);
+        }
+    }
+
+    void requirePrepare(Node node, String situation) throws SQLException {
+        if (ableToPrepare.contains(node)) {
+            return;
+        }
+        String obstacle = node.withControl(twoPhase::obstacle);
+        if (obstacle != null) {
+            throw Errors.refused("%s: node %s cannot prepare a transaction, because %s, or give up atomic commits with"
+                            .formatted(situation, node, obstacle)
+                    + " commit: per-node.");
+        }
+        ableToPrepare.add(node);
+    }
+
+    TransactionId newId(Node decider) {
+        // Rising numbers keep a process's inserts into the table of decisions together.
+        String number = HexFormat.of().toHexDigits(lastNumber.incrementAndGet());
+        return new TransactionId(prefix + TransactionId.tag(decider.name()) + "." + process + number, decider);
+    }
+
+    /** Null for the transactions of other software, other clusters and nodes that this configuration lacks. */
+    @Nullable
+    TransactionId parseId(String text) {
+        Matcher id = idFormat.matcher(text);
+        Node decider = id.matches() ? nodesByTag.get(id.group(1)) : null;
+        return decider == null ? null : new TransactionId(text, decider);
+    }
+
+    @Override
+    public void close() {
+        recovery.stop();
+    }
+}

@@ -1,0 +1,159 @@
+package io.shardjdbc.transaction;
+
+import io.shardjdbc.dialect.transaction.SessionDialect;
+import io.shardjdbc.dialect.transaction.SessionDialect.Code;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Cancellation;
+import io.shardjdbc.node.Nodes;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Stops a session's current statement on every node: on cancel, on timeout, or when it is lost on one. Thread-safe. */
+final class Watch implements Cancellation {
+    private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
+
+    /** A cancel that reaches a server before the statement does is ignored, so it is repeated. */
+    private static final long REPEAT_MILLIS = 250;
+
+    private final Nodes nodes;
+    private final SessionDialect dialect;
+    private final List<Slot> slots = new CopyOnWriteArrayList<>();
+    private int depth;
+    private @Nullable Future<?> timeout;
+    private volatile long statement;
+
+    /** Makes a fresh exception for each thread that must stop. */
+    private volatile @Nullable Supplier<SQLException> reason;
+
+    Watch(Nodes nodes, SessionDialect dialect) {
+        this.nodes = nodes;
+        this.dialect = dialect;
+    }
+
+    /** Every slot of the session, helpers included. */
+    List<Slot> slots() {
+        return slots;
+    }
+
+    /** Returns whether this begins a statement, as opposed to a part of one. */
+    synchronized boolean begin(int seconds) {
+        if (depth++ > 0) {
+            return false;
+        }
+        long number = statement + 1;
+        statement = number;
+        if (seconds > 0) {
+            timeout = nodes.timer().schedule(() -> stop(number, () -> timedOut(seconds)), seconds, TimeUnit.SECONDS);
+        }
+        return true;
+    }
+
+    /** Returns whether this ends a statement, as opposed to a part of one. */
+    synchronized boolean end() {
+        if (depth == 0 || --depth > 0) {
+            return false;
+        }
+        if (timeout != null) {
+            timeout.cancel(false);
+            timeout = null;
+        }
+        if (reason != null) {
+            reason = null;
+        }
+        return true;
+    }
+
+    synchronized boolean isIdle() {
+        return depth == 0;
+    }
+
+    /** The number of the current statement, or else of the last. */
+    long statement() {
+        return statement;
+    }
+
+    void cancel() {
+        Code code = dialect.cancelled();
+        stop(statement, () -> Errors.of("The statement was cancelled.", code.state(), code.number()));
+    }
+
+    /** Stops the rest of a statement whose transaction is lost, and makes every part report why. */
+    void abandon(SQLException cause) {
+        if (!isIdle()) {
+            stop(statement, () -> copy(cause));
+        }
+    }
+
+    static SQLException copy(SQLException original) {
+        SQLException copy = Errors.of(
+                String.valueOf(original.getMessage()),
+                Objects.requireNonNullElse(original.getSQLState(), "HY000"),
+                original.getErrorCode());
+        copy.initCause(original);
+        return copy;
+    }
+
+    private SQLException timedOut(int seconds) {
+        Code code = dialect.timedOut();
+        return new SQLTimeoutException(
+                "The statement was cancelled after its timeout of " + seconds + " s.", code.state(), code.number());
+    }
+
+    /** After a statement has ended, this still stops the results that it is streaming. */
+    private synchronized void stop(long number, Supplier<SQLException> why) {
+        if (number != statement || reason != null) {
+            return;
+        }
+        if (depth > 0) {
+            reason = why;
+        }
+        try {
+            for (Slot slot : slots) {
+                if (slot.isRunning()) {
+                    nodes.workers().execute(() -> interrupt(slot, number));
+                }
+            }
+        } catch (RejectedExecutionException closed) {
+            LOG.debug("Nothing to cancel: the data source has been closed", closed);
+        }
+    }
+
+    private void interrupt(Slot slot, long number) {
+        try {
+            while (slot.cancel(number) && reason != null) {
+                Thread.sleep(REPEAT_MILLIS);
+            }
+        } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void check() throws SQLException {
+        Supplier<SQLException> why = reason;
+        if (why != null) {
+            throw why.get();
+        }
+    }
+
+    /** The reason why the statement was stopped, if it was; otherwise the node's own error. */
+    SQLException explain(SQLException nodeError) {
+        Supplier<SQLException> why = reason;
+        if (why == null) {
+            return nodeError;
+        }
+        SQLException stopped = why.get();
+        stopped.addSuppressed(nodeError);
+        return stopped;
+    }
+}
