@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The configuration in the database's own spelling: which physical tables belong to which logical one. No I/O. */
+/** The configuration in the database's own spelling: which physical tables belong to which logical one. */
 public final class Layout {
     private final ClusterConfig config;
     private final Nodes nodes;
@@ -32,9 +32,10 @@ public final class Layout {
         this.nodes = nodes;
         this.syntax = nodes.syntax();
         this.ddl = SchemaDialect.of(syntax.dialect());
+        Map<Node, List<String>> listings = new HashMap<>();
         for (TableConfig table : config.tables().values()) {
             List<Node> turns = table.placement().nodes().stream().map(nodes::named).toList();
-            TableLayout placed = new TableLayout(this, stored(table.name()), table, turns);
+            TableLayout placed = new TableLayout(this, spelling(table.name(), turns.get(0), listings), table, turns);
             tables.add(placed);
             byName.put(key(table.name()), placed);
             byName.put(key(syntax.fold(table.name())), placed);
@@ -45,6 +46,26 @@ public final class Layout {
                         + " PostgreSQL keeps. Give the table a shorter name: pattern.");
             }
         }
+    }
+
+    /** Where names match in any case although the nodes tell cases apart, a table is spelt as the node has it. */
+    private String spelling(String configured, Node node, Map<Node, List<String>> listings) throws SQLException {
+        if (!config.naming().anyCase() || syntax.tablesIgnoreCase() || syntax.folding() != Syntax.Folding.NONE) {
+            return stored(configured);
+        }
+        if (!listings.containsKey(node)) {
+            listings.put(node, node.withHelper(connection -> ddl.inspect(connection, node.schema()).tables("")));
+        }
+        List<String> found = listings.get(node);
+        return found.contains(configured)
+                ? configured
+                : found.stream().filter(configured::equalsIgnoreCase).findFirst().orElse(configured);
+    }
+
+    /** Logical databases that have names of their own may share nodes, so each keeps its records apart. */
+    String catalogTable() {
+        String database = config.naming().database();
+        return Names.OWN_PREFIX + "catalog" + (database == null ? "" : "_" + Names.digest(database));
     }
 
     public ClusterConfig config() {
@@ -100,12 +121,13 @@ public final class Layout {
 
     /** Equal for two spellings of one table's name. */
     public String key(String name) {
-        return syntax.tablesIgnoreCase() ? name.toLowerCase(Locale.ROOT) : name;
+        return syntax.tablesIgnoreCase() || config.naming().anyCase() ? name.toLowerCase(Locale.ROOT) : name;
     }
 
     /** A configured name as the database stores it. On PostgreSQL, mixed case means that it is used in quotes. */
     String stored(String configured) {
         boolean quoted = dialect() == Dialect.POSTGRESQL
+                && !config.naming().anyCase()
                 && configured.chars().anyMatch(Character::isUpperCase)
                 && configured.chars().anyMatch(Character::isLowerCase);
         return quoted ? configured : syntax.fold(configured);
@@ -129,6 +151,9 @@ public final class Layout {
 
     /** Whether a name with this qualifier is in the logical database. */
     public boolean isHome(List<String> qualifier) throws SQLException {
+        if (qualifier.size() == 1 && qualifier.get(0).equalsIgnoreCase(config.naming().database())) {
+            return true;
+        }
         String schema = dialect().isMySqlFamily() ? home().database() : home().schema();
         return switch (qualifier.size()) {
             case 0 -> true;

@@ -107,12 +107,27 @@ public final class TableLayout {
         return layout.syntax().fold(Names.fitted(Names.TEMPLATE + name));
     }
 
+    /** The sequence that numbers the rows where the database's own cannot be used. */
+    public String sequenceName() {
+        return layout.syntax().fold(Names.fitted(Names.SEQUENCE + name));
+    }
+
     /**
      * The default node's prototype. Its indexes, constraints and sequence have the names that they would have in a plain
      * database, so that names clash there exactly when they would, and tools can be shown it.
      */
     public Shard face() {
         return prototype(layout.home());
+    }
+
+    /** Whether rows are in more than one place, so that the driver has to number them. */
+    public boolean isSpread() {
+        return isSharded() || isBroadcast();
+    }
+
+    /** Whether this physical table has the sequence of a serial or identity column. */
+    public boolean drawsIds(Shard shard) {
+        return !isSpread() || shard.equals(face());
     }
 
     /** The physical tables that always exist, the face first: all but the shards of an open-ended rule. */

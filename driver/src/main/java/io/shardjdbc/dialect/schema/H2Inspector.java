@@ -45,7 +45,7 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
         for (Constraint constraint : constraints(table)) {
             boolean primary = constraint.type().equals("PRIMARY KEY");
             if (primary || constraint.type().equals("UNIQUE")) {
-                indexes.add(new Shape.Index(constraint.name(), constraint.columns(), true, primary, true));
+                indexes.add(index(constraint.name(), constraint.columns(), true, primary));
             }
         }
         indexes.addAll(ownIndexes(table));
@@ -83,12 +83,15 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
                 table,
                 "SELECT INDEX_NAME, INDEX_TYPE_NAME FROM INFORMATION_SCHEMA.INDEXES",
                 " AND NOT IS_GENERATED AND INDEX_TYPE_NAME <> 'PRIMARY KEY' ORDER BY INDEX_NAME",
-                row -> new Shape.Index(
+                row -> index(
                         row.getString(1),
                         columnsOf(table, "INDEX_COLUMNS", "INDEX_NAME", row.getString(1)),
                         row.getString(2).contains("UNIQUE"),
-                        false,
-                        true));
+                        false));
+    }
+
+    private static Shape.Index index(String name, List<String> columns, boolean unique, boolean primary) {
+        return new Shape.Index(name, columns, columns, unique, primary, true);
     }
 
     private List<String> columnsOf(String table, String view, String nameColumn, String name) throws SQLException {

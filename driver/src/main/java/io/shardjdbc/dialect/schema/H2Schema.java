@@ -45,11 +45,6 @@ final class H2Schema implements StandardSchema {
     }
 
     @Override
-    public String restoreColumn(String table, String declaration) {
-        return "ALTER TABLE " + table + " ALTER COLUMN " + declaration;
-    }
-
-    @Override
     public String indexTableKey(String keyName, String ownName, boolean primary, String columns) {
         return "CONSTRAINT " + ownName + (primary ? " PRIMARY KEY (" : " UNIQUE (") + columns + ")";
     }

@@ -150,24 +150,28 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     }
 
     private List<Shape.Index> indexes(String table) throws SQLException {
-        record Element(String index, boolean unique, @Nullable String wholeColumn) {}
+        record Element(String index, boolean unique, @Nullable String column, boolean whole) {}
         Map<String, List<Element>> byIndex = new LinkedHashMap<>();
         // SHOW INDEX keeps the order in which the server checks keys, which decides whose duplicate is reported.
         for (Element element : Queries.list(connection, "SHOW INDEX FROM " + dialect.quote(table), row -> {
             boolean whole = row.getObject("Sub_part") == null && !"FULLTEXT".equals(row.getString("Index_type"));
             return new Element(
-                    row.getString("Key_name"), row.getInt("Non_unique") == 0, whole ? row.getString("Column_name") : null);
+                    row.getString("Key_name"), row.getInt("Non_unique") == 0, row.getString("Column_name"), whole);
         })) {
             byIndex.computeIfAbsent(element.index(), name -> new ArrayList<>()).add(element);
         }
         List<Shape.Index> indexes = new ArrayList<>();
         byIndex.forEach((name, elements) -> {
-            List<String> whole = elements.stream()
-                    .map(Element::wholeColumn)
-                    .filter(Objects::nonNull)
-                    .toList();
+            List<String> whole = new ArrayList<>();
+            List<String> mentioned = new ArrayList<>();
+            for (Element element : elements) {
+                if (element.column() != null) {
+                    mentioned.add(element.column());
+                    whole.addAll(element.whole() ? List.of(element.column()) : List.of());
+                }
+            }
             indexes.add(new Shape.Index(
-                    name, whole, elements.get(0).unique(), name.equals("PRIMARY"), whole.size() == elements.size()));
+                    name, whole, mentioned, elements.get(0).unique(), name.equals("PRIMARY"), whole.size() == elements.size()));
         });
         return indexes;
     }

@@ -1,5 +1,6 @@
 package io.shardjdbc.dialect.schema;
 
+import java.util.regex.Pattern;
 import io.shardjdbc.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,6 +14,8 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
 
     /** No such table, when dropped or read; no such routine. */
     private static final Set<Integer> MISSING = Set.of(1051, 1146, 1305);
+
+    private static final Pattern NEVER_ROUNDED = Pattern.compile("(varchar|[a-z]*text|[a-z]*int|enum)(\\(.*)?");
 
     @Override
     public Inspector inspect(Connection connection, @Nullable String schema) {
@@ -65,8 +68,17 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     }
 
     @Override
-    public String restoreColumn(String table, String declaration) {
-        return "ALTER TABLE " + table + " MODIFY " + declaration;
+    public @Nullable String restoreColumn(String table, String column, Part earlier, Part now) {
+        String earlierType = type(earlier);
+        boolean neverRounded = NEVER_ROUNDED.matcher(earlierType).matches()
+                && NEVER_ROUNDED.matcher(type(now)).matches();
+        return neverRounded || earlierType.equals(type(now))
+                ? "ALTER TABLE " + table + " MODIFY " + earlier.sql(column, table)
+                : null;
+    }
+
+    private static String type(Part column) {
+        return column.sql("", "").strip().split(" ", 2)[0];
     }
 
     /** MariaDB's message names no table, so the key itself has the user's name. InnoDB clusters by it all the same. */

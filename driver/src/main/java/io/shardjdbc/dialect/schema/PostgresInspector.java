@@ -47,7 +47,9 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                     LEFT JOIN pg_operator o ON o.oid = x.conexclop[k + 1]
                     LEFT JOIN pg_collation l ON l.oid = indcollation[k]
                     WHERE COALESCE(oprname, '=') = '='
-                        AND (indcollation[k] = attcollation OR l.collisdeterministic IS NOT FALSE) ORDER BY k)
+                        AND (indcollation[k] = attcollation OR l.collisdeterministic IS NOT FALSE) ORDER BY k),
+                ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = indrelid AND (attnum = ANY (indkey)
+                    OR attnum IN (SELECT refobjsubid FROM pg_depend WHERE objid = indexrelid AND refobjid = indrelid)))
             FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE indrelid = to_regclass(?) AND indisvalid
             ORDER BY indexrelid""";
 
@@ -85,7 +87,8 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     private static Shape.Index index(ResultSet row) throws SQLException {
         List<String> columns = List.of((String[]) row.getArray(6).getArray());
         boolean plain = row.getBoolean(5) && columns.size() == row.getInt(4);
-        return new Shape.Index(row.getString(1), columns, row.getBoolean(2), row.getBoolean(3), plain);
+        List<String> mentioned = List.of((String[]) row.getArray(7).getArray());
+        return new Shape.Index(row.getString(1), columns, mentioned, row.getBoolean(2), row.getBoolean(3), plain);
     }
 
     private static Shape.Field field(ResultSet row) throws SQLException {

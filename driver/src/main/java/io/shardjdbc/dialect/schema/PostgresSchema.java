@@ -52,11 +52,6 @@ final class PostgresSchema implements StandardSchema {
     }
 
     @Override
-    public @Nullable String restoreColumn(String table, String declaration) {
-        return null;
-    }
-
-    @Override
     public String indexTableKey(String keyName, String ownName, boolean primary, String columns) {
         return "CONSTRAINT " + ownName + " PRIMARY KEY (" + columns + ")";
     }

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the short statements with which the driver reads and keeps its catalog. */
 public final class Queries {
+    private static final int ROWS_PER_FETCH = 2000;
+
     private Queries() {}
 
     /** Turns the current row into a value. */
@@ -44,6 +46,31 @@ public final class Queries {
 
     public static boolean any(Connection connection, String sql, Object... parameters) throws SQLException {
         return !list(connection, sql, row -> true, parameters).isEmpty();
+    }
+
+    /** Whether any row passes the test. The rows are streamed, and the connection is left as it was. */
+    public static boolean anyStreamed(Connection connection, String sql, RowReader<Boolean> test) throws SQLException {
+        // PostgreSQL streams only inside a transaction; MySQL's own driver only at this one fetch size.
+        boolean autoCommit = connection.getAutoCommit();
+        boolean connectorJ = connection.getMetaData().getDriverName().startsWith("MySQL");
+        if (autoCommit) {
+            connection.setAutoCommit(false);
+        }
+        try (Statement statement = connection.createStatement()) {
+            statement.setFetchSize(connectorJ ? Integer.MIN_VALUE : ROWS_PER_FETCH);
+            try (ResultSet rows = statement.executeQuery(sql)) {
+                while (rows.next()) {
+                    if (test.read(rows)) {
+                        return true;
+                    }
+                }
+                return false;
+            }
+        } finally {
+            if (autoCommit) {
+                connection.setAutoCommit(true);
+            }
+        }
     }
 
     public static int update(Connection connection, String sql, Object... parameters) throws SQLException {

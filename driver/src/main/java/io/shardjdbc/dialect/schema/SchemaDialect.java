@@ -39,9 +39,9 @@ public interface SchemaDialect {
 
     String dropPart(String table, Part.Kind kind, String name, String qualifiedName);
 
-    /** Gives a column its earlier declaration; null where that takes more than the declaration. */
+    /** Gives a column, as it is {@code now}, its earlier declaration; null if values might not come back as they were. */
     @Nullable
-    String restoreColumn(String table, String declaration);
+    String restoreColumn(String table, String column, Part earlier, Part now);
 
     /** The key of a table that indexes another's unique key, such that a duplicate is reported under a known name. */
     String indexTableKey(String keyName, String ownName, boolean primary, String columns);

@@ -40,7 +40,8 @@ public record Shape(boolean view, boolean triggers, List<Field> fields, List<Ind
      * An index, or the constraint that it serves.
      *
      * @param columns those that it compares whole and for equality
+     * @param mentioned those that it uses in any way
      * @param plain it has nothing else: no prefix, expression, condition or deferral
      */
-    public record Index(String name, List<String> columns, boolean unique, boolean primary, boolean plain) {}
+    public record Index(String name, List<String> columns, List<String> mentioned, boolean unique, boolean primary, boolean plain) {}
 }

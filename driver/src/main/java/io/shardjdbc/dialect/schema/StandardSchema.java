@@ -30,6 +30,12 @@ interface StandardSchema extends SchemaDialect {
     }
 
     @Override
+    default @Nullable String restoreColumn(String table, String column, Part earlier, Part now) {
+        boolean onlyMadeNotNull = now.template().equals(earlier.template().replaceFirst(" NULL$", "") + " NOT NULL");
+        return onlyMadeNotNull ? "ALTER TABLE " + table + " ALTER COLUMN " + column + " DROP NOT NULL" : null;
+    }
+
+    @Override
     default String ownTableOptions() {
         return "";
     }

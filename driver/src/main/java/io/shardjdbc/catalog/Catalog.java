@@ -1,0 +1,375 @@
+package io.shardjdbc.catalog;
+
+import io.shardjdbc.catalog.Records.Kind;
+import io.shardjdbc.config.ClusterConfig;
+import io.shardjdbc.dialect.transaction.Connecting;
+import io.shardjdbc.node.Cancellation;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.NodeAccess;
+import io.shardjdbc.node.Nodes;
+import io.shardjdbc.rules.ShardSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What this process knows of the logical tables. A table is read on first use and kept until the catalog's version
+ * changes, which any DDL in any process makes it do. A session whose transaction holds DDL sees its own version of the
+ * catalog, through its own connections. Thread-safe.
+ */
+public final class Catalog implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Catalog.class);
+
+    /** Work on a table that nobody else is changing, on helper connections. */
+    public interface Change<T extends @Nullable Object> {
+        T apply(Databases databases, Locks locks) throws SQLException;
+    }
+
+    private final Layout layout;
+    private final Membership membership;
+    private final Readers readers;
+    private final VersionLease lease;
+    private final Map<NodeAccess, Snapshot> uncommitted = new ConcurrentHashMap<>();
+    private final Map<String, String> longNames = new ConcurrentHashMap<>();
+
+    private Catalog(Layout layout) throws SQLException {
+        this.layout = layout;
+        this.membership = new Membership(layout);
+        this.readers = new Readers(layout);
+        this.lease = new VersionLease(layout, membership, readers, membership.open());
+    }
+
+    /** Checks the configuration against what the nodes have recorded. */
+    public static Catalog open(ClusterConfig config, Nodes nodes) throws SQLException {
+        Catalog catalog = openUnchecked(config, nodes);
+        Records records = catalog.lease.last().records;
+        for (TableLayout table : catalog.layout.tables()) {
+            if (LayoutRecord.differing(table, records) != null) {
+                catalog.relayout(table, records);
+            } else if (records.get(Kind.TABLE, table.name()) == null && !records.isHalfMade(table.name())) {
+                new Adoption(Databases.committed(catalog.layout)).requireNoRowsLeftBehind(table);
+            }
+        }
+        catalog.readers.enter(Readers.UNLISTED);
+        return catalog;
+    }
+
+    /** For moving rows between layouts: only the nodes' identities are checked. */
+    public static Catalog openUnchecked(ClusterConfig config, Nodes nodes) throws SQLException {
+        return new Catalog(new Layout(config, nodes));
+    }
+
+    private void relayout(TableLayout table, Records records) throws SQLException {
+        try {
+            changing(table, false, (databases, locks) -> {
+                new Relayout(databases, locks).accept(table);
+                announce();
+                return true;
+            });
+        } catch (SQLException e) {
+            Fields recorded = LayoutRecord.differing(table, records);
+            throw recorded != null && layout.ddl().isDenied(e) ? LayoutRecord.mismatch(table, recorded) : e;
+        }
+    }
+
+    public String clusterId() {
+        return membership.clusterId();
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    Readers readers() {
+        return readers;
+    }
+
+    /**
+     * Changes whenever any table may have. Ask for it before the tables that a plan is made from. While a session holds
+     * uncommitted DDL it changes with every call, so that no plan passes between that session and others.
+     */
+    public long version() throws SQLException {
+        long version = lease.current().version;
+        return uncommitted.isEmpty() ? version : lease.nextVersion();
+    }
+
+    /** A configured table, or an unlisted one that a driver-enforced foreign key ties to one. No I/O. */
+    public boolean isManaged(String name) {
+        String key = layout.key(name);
+        return layout.configured(name) != null
+                || lease.last().recorded.containsKey(key)
+                || (!uncommitted.isEmpty()
+                        && uncommitted.values().stream().anyMatch(own -> own.recorded.containsKey(key)));
+    }
+
+    /** As other processes see it. */
+    boolean areManaged(Collection<String> names) {
+        return names.stream()
+                .allMatch(name -> layout.configured(name) != null || lease.last().recorded.containsKey(layout.key(name)));
+    }
+
+    /** The managed tables, whether or not they exist. */
+    public List<String> managedNames(NodeAccess access) throws SQLException {
+        Set<String> names = new LinkedHashSet<>();
+        layout.tables().forEach(table -> names.add(table.name()));
+        Snapshot snapshot = snapshot(access);
+        snapshot.recorded.values().stream()
+                .filter(name -> snapshot.records.get(Kind.TABLE, name) == null)
+                .forEach(names::add);
+        return List.copyOf(names);
+    }
+
+    /** Whether a name with this qualifier routes as a bare one. */
+    public boolean isHome(List<String> qualifier) throws SQLException {
+        return layout.isHome(qualifier);
+    }
+
+    /** A configured table, or an unlisted table or view on the default node; null if it does not exist. */
+    public @Nullable Table table(String name, NodeAccess access) throws SQLException {
+        Snapshot snapshot = snapshot(access);
+        Table cached = snapshot.tables.get(layout.key(name));
+        if (cached != null) {
+            return cached;
+        }
+        TableLayout table = layout.of(snapshot.recorded.getOrDefault(layout.key(name), name));
+        if (hasUncommittedChanges(access)) {
+            return keep(snapshot, name, Loader.read(new Databases(layout, access), table, table.face(), snapshot.records));
+        }
+        try {
+            return load(name, table, access.inTransaction());
+        } catch (SQLException e) {
+            Node other = table.nodes().get(table.nodes().size() - 1);
+            if (!Connecting.isUnreachable(e) || other == layout.home() || snapshot.records.get(Kind.TABLE, table.name()) == null) {
+                throw e;
+            }
+            // Statements for other nodes go on while the default node is down. Only the face knows its sequence.
+            Table found = Loader.read(Databases.committed(layout), table, table.prototype(other), snapshot.records);
+            if (found == null || !IndexTables.missing(found).isEmpty()) {
+                throw e;
+            }
+            lease.expectChange();
+            return found;
+        }
+    }
+
+    private @Nullable Table load(String name, TableLayout table, boolean inTransaction) throws SQLException {
+        Snapshot snapshot;
+        if (isManaged(name)) {
+            readers.enter(table.name());
+            // A fence that goes up between the wait and the snapshot changes the version, which starts the wait anew.
+            do {
+                snapshot = lease.refresh();
+                Locks.awaitFence(this, table.name(), inTransaction);
+            } while (snapshot != lease.refresh());
+        } else {
+            snapshot = lease.current();
+        }
+        return keep(snapshot, name, new Loader(this, inTransaction).load(table, snapshot.records));
+    }
+
+    private @Nullable Table keep(Snapshot snapshot, String name, @Nullable Table table) {
+        if (table != null) {
+            snapshot.tables.put(layout.key(name), table);
+            table.shape().indexes().forEach(index -> longNames.put(Names.stem(index.name()), index.name()));
+            table.foreignKeys().forEach(key -> longNames.put(Names.stem(key.name()), key.name()));
+        }
+        return table;
+    }
+
+    boolean isCached(String table) {
+        return lease.last().tables.containsKey(layout.key(table));
+    }
+
+    private Snapshot snapshot(NodeAccess access) throws SQLException {
+        Snapshot own = uncommitted.isEmpty() ? null : uncommitted.get(access);
+        if (own == null) {
+            return lease.current();
+        }
+        // The token also tells when a rollback to a savepoint has undone some of the DDL.
+        RecordStore store = new Databases(layout, access).store();
+        if (store.token() != own.records.token()) {
+            own = new Snapshot(own.version, store.read(), layout);
+            uncommitted.put(access, own);
+        }
+        return own;
+    }
+
+    /** The wanted shards that exist, in ascending order. */
+    public int[] existing(Table table, ShardSet wanted, NodeAccess access) throws SQLException {
+        if (!table.layout().isOpenEnded()) {
+            return wanted.intersect(ShardSet.range(0, table.layout().shardCount() - 1)).toArray();
+        }
+        return DateShards.existing(table, wanted, snapshot(access).knownShards(table), databases(access));
+    }
+
+    /** Call before writing a row to a shard. Makes a date table that is missing, and commits nobody's work. */
+    public void create(Table table, int shard, NodeAccess access) throws SQLException {
+        if (!table.layout().isOpenEnded()) {
+            return;
+        }
+        DateShards.requireRetained(table, shard);
+        if (existing(table, ShardSet.of(shard), access).length > 0) {
+            return;
+        }
+        if (hasUncommittedChanges(access)) {
+            DateShards.create(table.layout(), shard, databases(access));
+            databases(access).store().touch();
+            return;
+        }
+        changing(table.layout(), access.inTransaction(), (databases, locks) -> {
+            DateShards.create(table.layout(), shard, databases);
+            return true;
+        });
+    }
+
+    private Databases databases(NodeAccess access) {
+        return hasUncommittedChanges(access) ? new Databases(layout, access) : Databases.committed(layout);
+    }
+
+    /** Runs work under the table's change lock. */
+    public <T extends @Nullable Object> T changing(TableLayout table, boolean inTransaction, Change<T> work)
+            throws SQLException {
+        return layout.home().withHelper(connection -> {
+            Databases databases = new Databases(layout, new Helpers(Map.of(layout.home(), connection)));
+            try (Locks locks = new Locks(this, databases, inTransaction, Cancellation.NEVER)) {
+                locks.change(List.of(table.name()));
+                return work.apply(databases, locks);
+            }
+        });
+    }
+
+    /** Fails, with the database's own error, if the account may not keep the cluster's records. */
+    public void requireRecords(Databases databases) throws SQLException {
+        if (lease.refresh().records.get(Kind.NODE, "") == null) {
+            databases.store().create();
+        }
+        databases.store().remove(Kind.CHANGE, "");
+    }
+
+    /** The records as they are now, for this session. */
+    public Records records(NodeAccess access) throws SQLException {
+        return (hasUncommittedChanges(access) ? snapshot(access) : lease.refresh()).records;
+    }
+
+    /** Values that other parts of the driver keep with the catalog. No I/O while the lease holds. */
+    public Map<String, String> notes() throws SQLException {
+        return lease.current().notes;
+    }
+
+    /** Sets or removes a note, and returns once every process must have seen it. */
+    public void setNote(String key, @Nullable String value) throws SQLException {
+        RecordStore store = Databases.committed(layout).store();
+        if (value == null) {
+            store.remove(Kind.NOTE, key);
+        } else {
+            store.put(Kind.NOTE, key, Fields.NONE.with("value", value));
+        }
+        publish();
+    }
+
+    /** Changes the version, and returns once every process must have seen that. */
+    public void publish() throws SQLException {
+        announce();
+        if (readers.othersMayHold(List.of(Readers.UNLISTED))) {
+            Parallel.sleep(VersionLease.TERM.plus(Locks.GRACE));
+        }
+    }
+
+    public boolean hasUncommittedChanges(NodeAccess access) {
+        return !uncommitted.isEmpty() && uncommitted.containsKey(access);
+    }
+
+    /** Call after each DDL statement inside a transaction. Returns true for the transaction's first. */
+    public boolean changedInTransaction(NodeAccess access) throws SQLException {
+        RecordStore store = new Databases(layout, access).store();
+        store.touch();
+        return uncommitted.put(access, new Snapshot(0, store.read(), layout)) == null;
+    }
+
+    public void transactionEnded(NodeAccess access) {
+        try {
+            announce();
+        } catch (SQLException e) {
+            LOG.debug("Could not tidy the catalog", e);
+        }
+        uncommitted.remove(access);
+    }
+
+    /** Changes the version for every process. Others learn of it within the lease's term. */
+    public void announce() throws SQLException {
+        try {
+            Databases.committed(layout).store().touchAndTidy();
+        } catch (SQLException e) {
+            if (!layout.ddl().isMissingObject(e)) {
+                throw e;
+            }
+        } finally {
+            invalidate();
+        }
+    }
+
+    /** Makes this process read every table again. */
+    public void invalidate() {
+        lease.invalidate();
+    }
+
+    /** The error with the user's names for physical tables, indexes and constraints; the same state, code and class. */
+    public SQLException logical(SQLException error) {
+        SQLException named = errorNames(lease.last()).logical(error);
+        for (Snapshot own : uncommitted.values()) {
+            named = errorNames(own).logical(named);
+        }
+        return named;
+    }
+
+    private ErrorNames errorNames(Snapshot snapshot) {
+        return new ErrorNames(layout, snapshot.records, longNames, membership.databaseNames());
+    }
+
+    /** Text from a node, with logical names for physical ones. */
+    public String logical(String text) {
+        return errorNames(lease.last()).logical(text);
+    }
+
+    /** The table that a shard, copy or template belongs to. */
+    public @Nullable String logicalName(String physicalTable) {
+        TableLayout owner = layout.ownerOf(physicalTable);
+        return owner == null ? null : owner.name();
+    }
+
+    /** The physical table that stands for a configured one on the default node. */
+    public @Nullable String faceName(String table) {
+        TableLayout configured = layout.configured(table);
+        return configured == null ? null : configured.face().name();
+    }
+
+    /** The user's name for an index, constraint or sequence of the table's face. */
+    public String logicalObjectName(Table table, String physicalName) {
+        return Names.logical(physicalName, table.name(), table.face().name());
+    }
+
+    /** Whether the table or sequence is the driver's own. */
+    public boolean isInternal(String physicalTable) {
+        return physicalTable.toLowerCase(Locale.ROOT).startsWith(Names.OWN_PREFIX) && layout.configured(physicalTable) == null;
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (!lease.isUnreachable()) {
+                readers.leave();
+                readers.tidy();
+            }
+        } catch (SQLException e) {
+            LOG.debug("Could not leave the list of the catalog's readers; the entry will expire", e);
+        }
+    }
+}

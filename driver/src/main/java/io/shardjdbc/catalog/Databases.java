@@ -1,0 +1,164 @@
+package io.shardjdbc.catalog;
+
+import io.shardjdbc.dialect.schema.Definition;
+import io.shardjdbc.dialect.schema.Inspector;
+import io.shardjdbc.dialect.schema.Part;
+import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.NodeAccess;
+import io.shardjdbc.node.SqlFunction;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes' physical tables, as one set of connections sees them. Nothing here is cached. */
+public record Databases(Layout layout, NodeAccess access) {
+
+    /** Sees what is committed. */
+    public static Databases committed(Layout layout) {
+        return new Databases(layout, Helpers.ANY);
+    }
+
+    /** The cluster's records, on the default node. */
+    public RecordStore store() {
+        return new RecordStore(this, layout.home());
+    }
+
+    public <T extends @Nullable Object> T inspect(Node node, SqlFunction<Inspector, T> work) throws SQLException {
+        String schema = node.schema();
+        return access.on(node, connection -> work.apply(layout.ddl().inspect(connection, schema)));
+    }
+
+    public void execute(Node node, String sql) throws SQLException {
+        access.writing(node, connection -> {
+            Queries.execute(connection, sql);
+            return true;
+        });
+    }
+
+    /** Where DDL is transactional, all of the statements take effect or none. */
+    public void execute(Node node, List<String> statements) throws SQLException {
+        for (String sql : layout.ddl().isTransactional() ? List.of(String.join(";\n", statements)) : statements) {
+            execute(node, sql);
+        }
+    }
+
+    /**
+     * Makes one of the driver's own tables unless it is there. Another process may be doing the same.
+     *
+     * @param forEveryone the privileges that every account needs on it
+     */
+    void createOwn(Node node, String name, String forEveryone, String elements) throws SQLException {
+        Shard table = layout.physical(Shard.NO_ROWS, node, layout.syntax().fold(name));
+        List<String> statements = new ArrayList<>();
+        statements.add("CREATE TABLE " + table.qualifiedName() + " (" + elements + ")" + layout.ddl().ownTableOptions());
+        if (!layout.dialect().isMySqlFamily()) {
+            statements.add("GRANT " + forEveryone + " ON " + table.qualifiedName() + " TO PUBLIC");
+        }
+        try {
+            execute(node, statements);
+        } catch (SQLException e) {
+            if (!exists(table)) {
+                throw e;
+            }
+        }
+    }
+
+    public boolean exists(Shard shard) throws SQLException {
+        return inspect(shard.node(), inspector -> inspector.exists(shard.name()));
+    }
+
+    public boolean hasRows(Shard shard) throws SQLException {
+        String sql = "SELECT 1 FROM " + shard.qualifiedName() + " LIMIT 1";
+        return access.on(shard.node(), connection -> Queries.any(connection, sql));
+    }
+
+    public boolean hasRows(TableLayout table) throws SQLException {
+        for (Shard shard : withRows(table)) {
+            if (hasRows(shard)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Physical tables that hold each row once: all shards, or one copy. */
+    public List<Shard> withRows(TableLayout table) throws SQLException {
+        return table.isSharded()
+                ? all(table).stream().filter(shard -> shard.index() >= 0).toList()
+                : List.of(table.shard(0));
+    }
+
+    /** Every physical table of a table that exists, the face first. */
+    public List<Shard> all(TableLayout table) throws SQLException {
+        List<Shard> all = new ArrayList<>(table.permanent());
+        if (table.isOpenEnded()) {
+            all.addAll(found(table));
+        }
+        return all;
+    }
+
+    /** The shards or copies that are there, in order. */
+    public List<Shard> found(TableLayout table) throws SQLException {
+        List<Shard> found = new ArrayList<>();
+        for (Node node : table.nodes()) {
+            for (String name : candidates(table, node)) {
+                table.shardOf(node, name)
+                        .stream()
+                        .mapToObj(table::shard)
+                        .filter(shard -> layout.syntax().sameTable(shard.name(), name))
+                        .forEach(found::add);
+            }
+        }
+        found.sort(Comparator.comparingInt(Shard::index));
+        return found;
+    }
+
+    /** The node's tables whose names could be those of the table's shards. */
+    List<String> candidates(TableLayout table, Node node) throws SQLException {
+        String first = table.shard(0).name().toLowerCase(Locale.ROOT);
+        boolean namedAfterTable = first.contains(table.name().toLowerCase(Locale.ROOT));
+        return inspect(node, inspector -> inspector.tables(namedAfterTable ? table.name() : ""));
+    }
+
+    public Definition definition(Shard shard, boolean withCounters) throws SQLException {
+        return inspect(shard.node(), inspector -> inspector.definition(shard.name(), withCounters));
+    }
+
+    /** Makes empty tables of the source's shape, without foreign keys. */
+    public void copy(TableLayout table, Shard source, List<Shard> targets) throws SQLException {
+        Definition bare = definition(source, false);
+        for (Shard target : targets) {
+            execute(target.node(), creation(table.drawsIds(target) ? definition(source, true) : bare, table, source, target));
+        }
+    }
+
+    private List<String> creation(Definition definition, TableLayout table, Shard source, Shard target)
+            throws SQLException {
+        return definition.create(
+                target.qualifiedName(),
+                part -> layout.partName(table, target, part.kind(), Names.logical(part.name(), table.name(), source.name())));
+    }
+
+    public void drop(Shard shard) throws SQLException {
+        execute(shard.node(), "DROP TABLE IF EXISTS " + shard.qualifiedName());
+    }
+
+    /**
+     * What a shard calls one of the face's parts, or null if it has none such. A name that the database made up, or that
+     * came with an adopted table, follows no rule, so then the part is known by its definition.
+     */
+    public @Nullable String nameOn(TableLayout table, Shard shard, Part onFace) throws SQLException {
+        String logical = Names.logical(onFace.name(), table.name(), table.face().name());
+        List<String> usual = List.of(Names.onShard(logical, table.name(), shard.name()), onFace.name(), logical);
+        return definition(shard, false).parts().stream()
+                .filter(part -> part.kind() == onFace.kind())
+                .filter(part -> usual.contains(part.name()) || part.template().equals(onFace.template()))
+                .map(Part::name)
+                .min(Comparator.comparingInt(name -> usual.contains(name) ? usual.indexOf(name) : usual.size()))
+                .orElse(null);
+    }
+}

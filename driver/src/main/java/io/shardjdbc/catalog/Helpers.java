@@ -1,0 +1,34 @@
+package io.shardjdbc.catalog;
+
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.NodeAccess;
+import io.shardjdbc.node.SqlFunction;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Work on helper connections, in autocommit.
+ *
+ * @param held connections to use instead of borrowing one each time, as a lock needs
+ */
+record Helpers(Map<Node, Connection> held) implements NodeAccess {
+    static final Helpers ANY = new Helpers(Map.of());
+
+    @Override
+    public <T extends @Nullable Object> T on(Node node, SqlFunction<Connection, T> work) throws SQLException {
+        Connection connection = held.get(node);
+        return connection == null ? node.withHelper(work) : work.apply(connection);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T writing(Node node, SqlFunction<Connection, T> work) throws SQLException {
+        return on(node, work);
+    }
+
+    @Override
+    public boolean inTransaction() {
+        return false;
+    }
+}

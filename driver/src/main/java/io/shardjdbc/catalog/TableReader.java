@@ -1,0 +1,135 @@
+package io.shardjdbc.catalog;
+
+import io.shardjdbc.config.TableConfig;
+import io.shardjdbc.catalog.Records.Kind;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Syntax;
+import io.shardjdbc.dialect.schema.Shape;
+import io.shardjdbc.error.Errors;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a {@link Table} from one physical table's shape and the cluster's records. It changes and caches nothing. */
+public record TableReader(Databases databases) {
+
+    /** Null if the table's face does not exist. */
+    public @Nullable Table read(TableLayout table) throws SQLException {
+        return read(table, table.face(), databases.store().read());
+    }
+
+    public Table require(TableLayout table) throws SQLException {
+        Table found = read(table);
+        if (found == null) {
+            throw Errors.configuration("The table %s has lost its physical table %s on %s. Restore it, or drop the table."
+                    .formatted(table.name(), table.face().name(), table.face().node()));
+        }
+        return found;
+    }
+
+    /** The table as it would be if all its shards were like {@code source}. */
+    public @Nullable Table read(TableLayout table, Shard source, Records records) throws SQLException {
+        Shape shape = databases.inspect(source.node(), inspector -> inspector.shape(source.name()));
+        if (shape == null) {
+            return null;
+        }
+        List<Column> columns = new ArrayList<>();
+        for (Shape.Field field : shape.fields()) {
+            columns.add(new Column(
+                    field.name(),
+                    columns.size(),
+                    field.type(),
+                    field.nullable(),
+                    field.defaultSql(),
+                    field.generatedSql(),
+                    field.onUpdateSql(),
+                    field.invisible()));
+        }
+        Table.Sharding sharding = ShardKeys.sharding(table, shape, columns, syntax());
+        List<UniqueKey> uniqueKeys = new ArrayList<>();
+        for (Shape.Index index : shape.indexes()) {
+            if (index.unique()) {
+                String name = Names.logical(index.name(), table.name(), source.name());
+                uniqueKeys.add(uniqueKey(table, name, index, columns, sharding, records));
+            }
+        }
+        uniqueKeys.sort(Comparator.comparing(key -> !key.primary()));
+        Fields fence = records.get(Kind.FENCE, table.name());
+        Table.Constraints constraints = new Table.Constraints(
+                List.copyOf(uniqueKeys),
+                foreignKeys(table, records),
+                records.foreignKeys().stream()
+                        .filter(key -> syntax().sameTable(key.parent(), table.name()))
+                        .toList(),
+                identity(table, source, shape, columns, records),
+                fence == null ? null : fence.get("reason"));
+        return new Table(table, syntax(), shape, List.copyOf(columns), sharding, constraints);
+    }
+
+    /** A recorded index table is kept up even under {@code unique: per-shard}, since other processes may rely on it. */
+    private UniqueKey uniqueKey(
+            TableLayout table,
+            String name,
+            Shape.Index index,
+            List<Column> columns,
+            Table.@Nullable Sharding sharding,
+            Records records) {
+        List<Column> keyColumns = index.columns().stream()
+                .map(column -> Objects.requireNonNull(Table.find(columns, column, syntax())))
+                .toList();
+        String indexTable =
+                sharding == null ? "" : IndexTables.name(syntax(), table.name(), name, keyColumns, sharding.key());
+        boolean indexed = index.plain() && records.get(Kind.INDEX, indexTable) != null;
+        return new UniqueKey(name, keyColumns, index.primary(), index.plain(), indexed ? indexTable : null);
+    }
+
+    private List<ForeignKey> foreignKeys(TableLayout table, Records records) throws SQLException {
+        List<ForeignKey> keys = new ArrayList<>(records.foreignKeys());
+        keys.removeIf(key -> !syntax().sameTable(key.child(), table.name()));
+        if (table.isLocal()) {
+            for (ForeignKey real : new ForeignKeys(databases).found(table.face().node(), List.of(table))) {
+                if (keys.stream().noneMatch(key -> key.name().equals(real.name()))) {
+                    keys.add(real);
+                }
+            }
+        }
+        return List.copyOf(keys);
+    }
+
+    private @Nullable Identity identity(
+            TableLayout table, Shard source, Shape shape, List<Column> columns, Records records) throws SQLException {
+        Fields recorded = Objects.requireNonNullElse(records.get(Kind.TABLE, table.name()), Fields.NONE);
+        TableConfig.AutoId autoId = table.config().autoId();
+        Column configured = autoId == null ? null : Table.findConfigured(columns, autoId.column(), syntax());
+        if (configured != null) {
+            return new Identity(configured, null, false);
+        }
+        for (Column column : columns) {
+            Shape.Counter counter = shape.fields().get(column.position()).counter();
+            if (counter != null) {
+                return new Identity(
+                        column, sequence(table, source, counter), counter.always() || recorded.isTrue("always"));
+            }
+        }
+        return null;
+    }
+
+    private @Nullable String sequence(TableLayout table, Shard source, Shape.Counter counter) throws SQLException {
+        Layout layout = databases.layout();
+        if (counter.ownName() != null) {
+            return layout.qualified(layout.home(), Names.logical(counter.ownName(), table.name(), source.name()));
+        }
+        // H2 lets no statement name an identity column's sequence, so the driver keeps one beside it.
+        boolean hidden = counter.sequence() == null && layout.dialect() == Dialect.H2;
+        return hidden && table.isSpread()
+                ? layout.qualified(layout.home(), table.sequenceName())
+                : counter.sequence();
+    }
+
+    private Syntax syntax() {
+        return databases.layout().syntax();
+    }
+}

@@ -1,0 +1,165 @@
+package io.shardjdbc.catalog;
+
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.error.SqlState;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps this process's snapshot of the catalog at most {@link #TERM} old. Under load the version is asked for in the
+ * background before the term ends; after a pause the first statement waits for the answer.
+ *
+ * <p>While the default node does not answer, the last snapshot stays in use, so that statements for other nodes go on:
+ * nobody can change the catalog without that node.
+ */
+final class VersionLease {
+    static final Duration TERM = Duration.ofMillis(400);
+    private static final Duration RENEW_AFTER = Duration.ofMillis(250);
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Logger LOG = LoggerFactory.getLogger(VersionLease.class);
+
+    private final Layout layout;
+    private final Membership membership;
+    private final Readers readers;
+    private final AtomicLong versions = new AtomicLong();
+    private final Object reading = new Object();
+
+    private volatile Snapshot snapshot;
+    private volatile long askedAt;
+    private volatile boolean unreachable;
+    private volatile boolean changeExpected;
+    private volatile @Nullable SQLException misconfigured;
+    private Future<?> renewal = CompletableFuture.completedFuture(true);
+
+    VersionLease(Layout layout, Membership membership, Readers readers, Records records) {
+        this.layout = layout;
+        this.membership = membership;
+        this.readers = readers;
+        this.snapshot = new Snapshot(nextVersion(), records, layout);
+        this.askedAt = System.nanoTime() - TERM.toNanos();
+    }
+
+    long nextVersion() {
+        return versions.incrementAndGet();
+    }
+
+    Snapshot current() throws SQLException {
+        if (System.nanoTime() - askedAt >= RENEW_AFTER.toNanos()) {
+            renew();
+        }
+        SQLException fault = misconfigured;
+        if (fault != null) {
+            throw Errors.configuration(String.valueOf(fault.getMessage()), fault);
+        }
+        return snapshot;
+    }
+
+    /** However old it is. */
+    Snapshot last() {
+        return snapshot;
+    }
+
+    boolean isUnreachable() {
+        return unreachable;
+    }
+
+    private void renew() throws SQLException {
+        Future<?> running;
+        synchronized (this) {
+            if (renewal.isDone()) {
+                renewal = layout.nodes().workers().submit(this::renewQuietly);
+            }
+            running = renewal;
+        }
+        if (!unreachable && System.nanoTime() - askedAt >= TERM.toNanos() && !Parallel.await(running, PATIENCE.toNanos())) {
+            unreachable = true;
+        }
+    }
+
+    private void renewQuietly() {
+        try {
+            Snapshot fresh = refresh();
+            if (membership.hasUnverified()) {
+                verifyInBackground(fresh.records);
+            } else {
+                misconfigured = null;
+            }
+        } catch (SQLException e) {
+            failed(e);
+        }
+    }
+
+    private void failed(SQLException e) {
+        askedAt = System.nanoTime();
+        if (SqlState.CONFIGURATION.equals(e.getSQLState())) {
+            misconfigured = e;
+        } else if (!unreachable) {
+            unreachable = true;
+            LOG.warn("Cannot read the catalog's version; going on with the last one: {}", e.getMessage());
+        }
+    }
+
+    /** A node that was down at the start may take long to fail again, and the next renewal must not wait for that. */
+    private void verifyInBackground(Records records) {
+        if (membership.startVerifying()) {
+            layout.nodes().workers().execute(() -> {
+                try {
+                    membership.verifyOthers(records);
+                } catch (SQLException e) {
+                    misconfigured = SqlState.CONFIGURATION.equals(e.getSQLState()) ? e : null;
+                } finally {
+                    membership.stopVerifying();
+                }
+            });
+        }
+    }
+
+    /** Reads the version now, and the records if it has changed. */
+    Snapshot refresh() throws SQLException {
+        synchronized (reading) {
+            long now = System.nanoTime();
+            readers.renewIfDue();
+            if (token() != snapshot.records.token() || changeExpected) {
+                changeExpected = false;
+                snapshot = new Snapshot(nextVersion(), membership.reread(), layout);
+            }
+            askedAt = now;
+            unreachable = false;
+            return snapshot;
+        }
+    }
+
+    private long token() throws SQLException {
+        try {
+            return Databases.committed(layout).store().token();
+        } catch (SQLException e) {
+            if (layout.ddl().isMissingObject(e)) {
+                return Records.NONE.token();
+            }
+            throw e;
+        }
+    }
+
+    /** Gives the next renewal a new version, whatever it finds. */
+    void expectChange() {
+        changeExpected = true;
+    }
+
+    /** Forgets all that was read from the nodes. */
+    void invalidate() {
+        synchronized (reading) {
+            try {
+                refresh();
+            } catch (SQLException e) {
+                failed(e);
+            }
+            snapshot = new Snapshot(nextVersion(), snapshot.records, layout);
+        }
+    }
+}
