@@ -1,0 +1,119 @@
+package io.shardjdbc.benchmark;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardjdbc.benchmark.harness.Bench;
+import io.shardjdbc.benchmark.harness.Row;
+import io.shardjdbc.benchmark.overhead.OverheadRows;
+import io.shardjdbc.benchmark.rows.GrowthRows;
+import io.shardjdbc.benchmark.rows.JoinRows;
+import io.shardjdbc.benchmark.rows.LatencyRows;
+import io.shardjdbc.benchmark.rows.MemoryRows;
+import io.shardjdbc.benchmark.rows.RoutingRows;
+import io.shardjdbc.benchmark.rows.TransactionRows;
+import io.shardjdbc.cli.common.BaseCommand;
+import io.shardjdbc.testkit.Engine;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Measures the chosen rows, prints them as Markdown tables, and draws the chart. */
+@Command(name = "benchmark/run", mixinStandardHelpOptions = true)
+public final class Main extends BaseCommand {
+    private static final List<Row> ON_SERVERS = Stream.of(
+                    RoutingRows.all(),
+                    TransactionRows.all(),
+                    JoinRows.all(),
+                    GrowthRows.all(),
+                    LatencyRows.all(),
+                    MemoryRows.all())
+            .flatMap(List::stream)
+            .toList();
+
+    @Parameters(paramLabel = "ROW", description = "The rows to measure; without any, all.")
+    private List<String> names = new ArrayList<>();
+
+    @Option(names = "--on", split = ",", paramLabel = "DATABASE", description = "mariadb or postgresql; default: both.")
+    private List<Engine> engines = List.of(Engine.MARIADB, Engine.POSTGRESQL);
+
+    @Option(names = "--list", description = "Name the rows.")
+    private boolean list;
+
+    @Option(names = "--quick", description = "Only show that the rows run, on a hundredth of the data.")
+    private boolean quick;
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "Default: ${DEFAULT-VALUE}.")
+    private Path chart = Path.of("benchmark/target/chart.svg");
+
+    private final List<Result> results = new ArrayList<>();
+    private boolean failed;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOut(new PrintWriter(System.out, true, UTF_8))
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws SQLException, IOException {
+        List<Row> all =
+                Stream.concat(ON_SERVERS.stream(), OverheadRows.all().stream()).toList();
+        if (list) {
+            all.forEach(row -> out().printf("%-22s %s%n", row.name(), row.work()));
+            return ExitCode.OK;
+        }
+        for (String name : names) {
+            if (all.stream().noneMatch(row -> row.name().equals(name))) {
+                throw wrongUsage("There is no row " + name + "; --list names them.");
+            }
+        }
+        out().printf(
+                        "Java %s on %s, %d cores.%s%n",
+                        System.getProperty("java.version"),
+                        System.getProperty("os.arch"),
+                        Runtime.getRuntime().availableProcessors(),
+                        quick ? " A quick run: the figures mean nothing." : "");
+        for (Engine engine : engines) {
+            measure(engine.name(), engine, ON_SERVERS);
+        }
+        measure("Without a server", Engine.H2, OverheadRows.all());
+        Files.writeString(chart, Chart.svg(results));
+        return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+
+    private void measure(String heading, Engine engine, List<Row> rows) throws SQLException {
+        List<Row> chosen = rows.stream()
+                .filter(row -> names.isEmpty() || names.contains(row.name()))
+                .toList();
+        if (chosen.isEmpty()) {
+            return;
+        }
+        out().printf("%n### %s%n%n%s%n", heading, Result.MARKDOWN_HEADER);
+        try (Bench bench = new Bench(engine, quick)) {
+            for (Row row : chosen) {
+                try {
+                    Result result = new Result(engine, row, row.measurement().take(bench));
+                    results.add(result);
+                    out().println(result.markdown());
+                } catch (Exception e) {
+                    // The other rows are still worth having.
+                    failed = true;
+                    out().printf("| `%s` | %s | failed | | |%n", row.name(), row.work());
+                    e.printStackTrace(err());
+                    err().flush();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,213 @@
+package io.shardjdbc.benchmark.rows;
+
+import static io.shardjdbc.benchmark.harness.Contender.DRIVER;
+import static io.shardjdbc.benchmark.harness.Contender.HAND_ROUTED;
+import static io.shardjdbc.benchmark.harness.Contender.SHARDINGSPHERE;
+import static io.shardjdbc.benchmark.rows.Accounts.SHARDS;
+
+import io.shardjdbc.benchmark.harness.Bench;
+import io.shardjdbc.benchmark.harness.Contender;
+import io.shardjdbc.benchmark.harness.Figure;
+import io.shardjdbc.benchmark.harness.FreshJvm;
+import io.shardjdbc.benchmark.harness.Jdbc;
+import io.shardjdbc.benchmark.harness.Row;
+import io.shardjdbc.benchmark.harness.Work;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Everyday statements, routed by hand, by this driver and by ShardingSphere, on the same physical tables. */
+public final class RoutingRows {
+    private static final int BATCH = 2048;
+    private static final int TOP = 10;
+
+    private interface OnConnection {
+        Work on(Connection connection) throws SQLException;
+    }
+
+    private record Scored(long score, String name) {}
+
+    private final Bench bench;
+    private final Accounts accounts;
+    private final ShardingSphere rival;
+
+    private RoutingRows(Bench bench) throws Exception {
+        this.bench = bench;
+        accounts = Accounts.of(bench);
+        rival = new ShardingSphere(accounts.db(), SHARDS, Accounts.THREADS, List.of("accounts", "entries"));
+    }
+
+    public static List<Row> all() {
+        return List.of(
+                new Row("point-read", "prepare, bind, read one row by key, close", "1.05x", b -> of(b).pointRead()),
+                new Row(
+                        "literal-read",
+                        "the same with a new literal in the text each time",
+                        "1.15x",
+                        b -> of(b).literalRead()),
+                new Row("update", "update one row, autocommit", "1.05x", b -> of(b).update()),
+                new Row("batch", "batch of 2,048 inserts and a commit over both nodes", "1.10x", b -> of(b).batch()),
+                new Row("top-10", "top 10 by an indexed column over all shards", "0.70x", b -> of(b).top()),
+                new Row("scan", "read all rows", "0.90x", b -> of(b).scan()),
+                new Row("start-up", "fresh JVM to first row", "3x", b -> of(b).startUp()),
+                new Row("threads", "100 point reads on each of 16 threads", "", b -> of(b).threads()));
+    }
+
+    private static RoutingRows of(Bench bench) throws Exception {
+        return bench.shared(RoutingRows.class, () -> new RoutingRows(bench));
+    }
+
+    private List<Figure> pointRead() throws Exception {
+        return compare(
+                Workloads.pointReadByHand(accounts, accounts.connectToNodes(bench)),
+                connection -> Workloads.pointRead(accounts, connection));
+    }
+
+    private List<Figure> literalRead() throws Exception {
+        String start = Accounts.POINT_READ.replace("?", "");
+        List<String> starts = Accounts.perShard(start);
+        List<Connection> nodes = accounts.connectToNodes(bench);
+        return compare(
+                number -> {
+                    long id = accounts.key(number);
+                    int shard = Accounts.shard(id);
+                    return Jdbc.queryText(nodes.get(shard % 2), starts.get(shard) + id);
+                },
+                connection -> number -> Jdbc.queryText(connection, start + accounts.key(number)));
+    }
+
+    private List<Figure> update() throws Exception {
+        String sql = "UPDATE accounts SET visits = visits + 1 WHERE id = ?";
+        List<String> perShard = Accounts.perShard(sql);
+        List<Connection> nodes = accounts.connectToNodes(bench);
+        return compare(
+                number -> {
+                    long id = accounts.key(number);
+                    int shard = Accounts.shard(id);
+                    return Jdbc.update(nodes.get(shard % 2), perShard.get(shard), id);
+                },
+                connection -> number -> Jdbc.update(connection, sql, accounts.key(number)));
+    }
+
+    private List<Figure> batch() throws Exception {
+        List<String> perShard = Accounts.perShard(Workloads.INSERT);
+        List<Connection> nodes = accounts.connectToNodes(bench);
+        for (Connection node : nodes) {
+            node.setAutoCommit(false);
+        }
+        return compare(
+                number -> {
+                    long first = Workloads.reserveEntries(BATCH);
+                    long inserted = 0;
+                    for (int shard = 0; shard < SHARDS; shard++) {
+                        inserted += Workloads.insert(
+                                nodes.get(shard % 2), perShard.get(shard), first + shard, BATCH / SHARDS, SHARDS);
+                    }
+                    for (Connection node : nodes) {
+                        node.commit();
+                    }
+                    return inserted;
+                },
+                connection -> Workloads.batch(connection, BATCH));
+    }
+
+    private List<Figure> top() throws Exception {
+        String sql = "SELECT score, name FROM accounts ORDER BY score DESC LIMIT " + TOP;
+        List<String> perShard = Accounts.perShard(sql);
+        List<Connection> nodes = accounts.connectToNodes(bench);
+        return compare(
+                number -> {
+                    List<Scored> best = new ArrayList<>();
+                    for (int shard = 0; shard < SHARDS; shard++) {
+                        best.addAll(scores(nodes.get(shard % 2), perShard.get(shard)));
+                    }
+                    best.sort(Comparator.comparingLong(Scored::score).reversed());
+                    return best.subList(0, TOP).hashCode();
+                },
+                connection -> number -> scores(connection, sql).hashCode());
+    }
+
+    private List<Figure> scan() throws Exception {
+        String sql = "SELECT balance, name FROM accounts";
+        List<String> perShard = Accounts.perShard(sql);
+        List<Connection> nodes = accounts.connectToNodes(bench);
+        return compare(
+                number -> {
+                    long digest = 0;
+                    for (int shard = 0; shard < SHARDS; shard++) {
+                        digest += Jdbc.query(nodes.get(shard % 2), perShard.get(shard));
+                    }
+                    return digest;
+                },
+                connection -> number -> Jdbc.query(connection, sql));
+    }
+
+    private List<Figure> startUp() throws Exception {
+        String sql = Accounts.POINT_READ;
+        Work byHand = Workloads.firstRow(
+                FreshJvm.plainClassPath(),
+                accounts.db().nodeUrl(0),
+                Accounts.perShard(sql).get(0));
+        return bench.fewRounds()
+                .compare(contenders(
+                        byHand,
+                        Workloads.firstRow(
+                                FreshJvm.driverClassPath(), accounts.db().url(), sql),
+                        Workloads.firstRow(ShardingSphere.classPath(), rival.url(), sql)));
+    }
+
+    private List<Figure> threads() throws Exception {
+        List<Work> byHand = new ArrayList<>();
+        List<Work> ours = new ArrayList<>();
+        List<Work> theirs = new ArrayList<>();
+        List<Connection> rivalConnections = new ArrayList<>();
+        ExecutorService threads = Executors.newFixedThreadPool(Accounts.THREADS);
+        try {
+            for (int i = 0; i < Accounts.THREADS; i++) {
+                rivalConnections.add(rival.connect());
+                byHand.add(Workloads.pointReadByHand(accounts, accounts.connectToNodes(bench)));
+                ours.add(Workloads.pointRead(accounts, bench.own(accounts.db().connect())));
+                theirs.add(rival.work(Workloads.pointRead(accounts, rivalConnections.get(i))));
+            }
+            return bench.rounds()
+                    .compare(contenders(
+                            Workloads.together(threads, byHand),
+                            Workloads.together(threads, ours),
+                            Workloads.together(threads, theirs)));
+        } finally {
+            threads.shutdownNow();
+            for (Connection connection : rivalConnections) {
+                connection.close();
+            }
+        }
+    }
+
+    private List<Figure> compare(Work byHand, OnConnection work) throws Exception {
+        try (Connection ours = accounts.db().connect();
+                Connection theirs = rival.connect()) {
+            return bench.rounds().compare(contenders(byHand, work.on(ours), rival.work(work.on(theirs))));
+        }
+    }
+
+    private static List<Contender> contenders(Work byHand, Work ours, Work theirs) {
+        return List.of(
+                new Contender(HAND_ROUTED, byHand), new Contender(DRIVER, ours), new Contender(SHARDINGSPHERE, theirs));
+    }
+
+    private static List<Scored> scores(Connection connection, String sql) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql);
+                ResultSet result = statement.executeQuery()) {
+            List<Scored> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(new Scored(result.getLong(1), result.getString(2)));
+            }
+            return rows;
+        }
+    }
+}
