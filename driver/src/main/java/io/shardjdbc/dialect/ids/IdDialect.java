@@ -1,0 +1,59 @@
+package io.shardjdbc.dialect.ids;
+
+import io.shardjdbc.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Sequences, and what a physical connection remembers of them. A sequence is given as SQL spells its name. */
+public interface IdDialect {
+    static IdDialect of(Dialect dialect) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> new MySqlIds();
+            case POSTGRESQL -> new PostgresIds();
+            case H2 -> new H2Ids();
+        };
+    }
+
+    /** The sequence's next values, in one round trip. */
+    long[] next(Connection connection, String sequence, int count) throws SQLException;
+
+    boolean isMissingSequence(SQLException error);
+
+    /** Makes sure that the sequence gives nothing up to {@code largest}, and never moves it back. */
+    void movePast(Connection connection, String sequence, long largest) throws SQLException;
+
+    /** Whether a value given for an identity column moves the column's sequence past it. */
+    default boolean explicitValuesMoveSequences(Connection connection) throws SQLException {
+        return false;
+    }
+
+    /**
+     * What the connection remembers. A value that it has not drawn yet is no error.
+     *
+     * @param all whether to ask about other sequences too, where the database can list them
+     */
+    Drawn read(Connection connection, Collection<String> sequences, boolean all) throws SQLException;
+
+    /**
+     * Brings the connection as near to {@code own} as the database allows, so that a statement does not see what an
+     * earlier borrower drew, and returns what it then remembers.
+     */
+    Drawn prepare(Connection connection, Collection<String> sequences, boolean all, Drawn own) throws SQLException;
+
+    /** The user's functions that may draw ids which the connection then remembers. */
+    default Set<String> drawingFunctions(Connection connection) throws SQLException {
+        return Set.of();
+    }
+
+    /** Whether drawing from a sequence also sets the last id. */
+    boolean sequencesSetLast();
+
+    /** A constant of the type that the function for the last id has. Throws what it would before the first id. */
+    String last(@Nullable Long value) throws SQLException;
+
+    /** A constant of the type that the function for a sequence's current value has. Throws as {@link #last}. */
+    String current(String sequence, @Nullable Long value) throws SQLException;
+}

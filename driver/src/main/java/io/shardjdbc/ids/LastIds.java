@@ -1,0 +1,120 @@
+package io.shardjdbc.ids;
+
+import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.catalog.Identity;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.ids.Drawn;
+import io.shardjdbc.dialect.ids.IdDialect;
+import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.transaction.Lease;
+import io.shardjdbc.transaction.Session;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ids that one logical connection drew last: what {@code LAST_INSERT_ID()}, {@code lastval()} and {@code currval()}
+ * answer.
+ *
+ * <p>The next statement may get another physical connection, which remembers another borrower's ids. So a value is
+ * copied here right after the statement that drew it, and a call that reads one is replaced by a constant.
+ */
+public final class LastIds {
+    private final Ids ids;
+    private final Names names;
+    private final IdDialect dialect;
+    private final Map<String, Long> current = new HashMap<>(0);
+    private @Nullable Long last;
+
+    public LastIds(Ids ids, Catalog catalog, Session session) {
+        this.ids = ids;
+        this.names = new Names(catalog, session);
+        this.dialect = ids.dialect();
+    }
+
+    /** The write path stored rows under ids that it drew. */
+    public void generated(Table table, long first, long lastDrawn) throws SQLException {
+        Identity identity = table.identity();
+        String sequence = identity == null ? null : identity.sequence();
+        if (sequence == null) {
+            last = first;
+            return;
+        }
+        current.put(names.sequence(sequence), lastDrawn);
+        if (dialect.sequencesSetLast()) {
+            last = lastDrawn;
+        }
+    }
+
+    /** The text to run instead, with the same labels, types and parameters. */
+    public String rewrite(IdUse use) throws SQLException {
+        return new Constants(use, names, ids, new Drawn(last, current)).rewrite();
+    }
+
+    /**
+     * Runs a statement that one node executes as the user wrote it, and keeps the ids that it draws.
+     *
+     * @param parameters null for a batch
+     * @param statement on the MySQL family, an insert that asked for its generated keys needs no further round trip
+     */
+    public <T> T watch(
+            IdUse use, Binding @Nullable [] parameters, Lease lease, Statement statement, SqlSupplier<T> execution)
+            throws SQLException {
+        Draws draws = Draws.expected(use, parameters, ids, names);
+        if (draws.isNone()) {
+            return execution.get();
+        }
+        // What the statement is sure to overwrite needs no look beforehand.
+        Drawn before = draws.certain()
+                ? Drawn.NOTHING
+                : ask(lease, c -> dialect.prepare(c, draws.sequences(), draws.anySequence(), new Drawn(last, current)));
+        T result = execution.get();
+        boolean keyIsLastId =
+                parameters != null && use.tokens.syntax().dialect().isMySqlFamily();
+        Long key = keyIsLastId && draws.isOnlyAutoIncrement() ? firstKey(statement) : null;
+        if (key != null) {
+            last = key;
+        } else {
+            keep(draws, before, ask(lease, c -> dialect.read(c, draws.sequences(), draws.anySequence())));
+        }
+        return result;
+    }
+
+    private void keep(Draws draws, Drawn before, Drawn after) throws SQLException {
+        boolean moved = false;
+        for (Map.Entry<String, Long> value : after.current().entrySet()) {
+            if (!value.getValue().equals(before.current().get(value.getKey()))) {
+                current.put(names.sequence(value.getKey()), value.getValue());
+                moved |= dialect.sequencesSetLast() && value.getValue().equals(after.last());
+            }
+        }
+        Long found = after.last();
+        boolean mayMoveLast = draws.autoIncrement() || !draws.certain() || dialect.sequencesSetLast();
+        if (found != null && mayMoveLast && (moved || !found.equals(before.last()))) {
+            last = found;
+        }
+    }
+
+    private static @Nullable Long firstKey(Statement statement) {
+        // The drivers of the MySQL family build a new result set each time, so the user still gets all keys.
+        try (ResultSet keys = statement.getGeneratedKeys()) {
+            return keys.next() ? Long.parseUnsignedLong(keys.getString(1)) : null;
+        } catch (SQLException keysWereNotRequested) {
+            return null;
+        }
+    }
+
+    private static Drawn ask(Lease lease, SqlFunction<Connection, Drawn> question) throws SQLException {
+        try {
+            return question.apply(lease.connection());
+        } catch (SQLException e) {
+            throw lease.failed(e);
+        }
+    }
+}
