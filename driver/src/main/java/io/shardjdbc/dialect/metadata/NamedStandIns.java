@@ -1,0 +1,197 @@
+package io.shardjdbc.dialect.metadata;
+
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Literals;
+import io.shardjdbc.dialect.metadata.Picture.AddedKey;
+import io.shardjdbc.dialect.metadata.Picture.Link;
+import io.shardjdbc.dialect.metadata.Picture.Part;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stand-ins for catalog relations that refer to tables by name, as the standard's information schema does. What a
+ * column means is told from its name, so relations that we have never seen are covered too.
+ */
+public final class NamedStandIns {
+    private static final List<String> OWNERS = List.of("table_name", "event_object_table", "tablename", "relname");
+    private static final String[] SCHEMAS = {
+        "table_schema", "event_object_schema", "constraint_schema", "sequence_schema", "schemaname", "schema_name"
+    };
+    private static final List<String> PARTS = List.of("constraint_name", "index_name", "trigger_name");
+    private static final List<String> SIZES =
+            List.of("table_rows", "data_length", "index_length", "data_free", "row_count_estimate");
+
+    private final Connection connection;
+    private final Picture picture;
+    private final Predicate<String> wanted;
+
+    /** @param wanted whether the query may read a column; those that cost a visit to every node are made only then */
+    public NamedStandIns(Connection connection, Picture picture, Predicate<String> wanted) {
+        this.connection = connection;
+        this.picture = picture;
+        this.wanted = wanted;
+    }
+
+    /** A parenthesised query, or null if the relation tells nothing about tables. */
+    public @Nullable String of(String relation, String bareName) throws SQLException {
+        StandIn standIn = new StandIn(relation, CatalogListing.columns(connection, relation), picture.syntax());
+        String schema = standIn.column(SCHEMAS);
+        String home = schema == null ? "1 = 1" : schema + " = " + text(picture.schema());
+        if (schema != null
+                && picture.syntax().dialect().isMySqlFamily()
+                && !picture.hiddenDatabases().isEmpty()) {
+            standIn.keep("(" + schema + " IN " + Literals.list(picture.hiddenDatabases(), picture.syntax())
+                    + ") IS NOT TRUE");
+        }
+        String owner = standIn.column(OWNERS.toArray(String[]::new));
+        hide(standIn, home, owner == null ? standIn.column("sequence_name") : owner);
+        hideConstraints(standIn, home, owner != null);
+        for (String column : OWNERS) {
+            renameTables(standIn, column, home);
+        }
+        String parentSchema = standIn.column("referenced_table_schema", "unique_constraint_schema");
+        renameTables(standIn, "referenced_table_name", parentSchema + " = " + text(picture.schema()));
+        for (String column : PARTS) {
+            renameParts(standIn, column, home, owner);
+        }
+        renameParts(standIn, "unique_constraint_name", home, standIn.column("referenced_table_name"));
+        String name = bareName.toLowerCase(Locale.ROOT);
+        if (name.equals("tables")) {
+            addUpSizes(standIn, home + " AND " + owner);
+        } else if (name.equals("columns") && standIn.column("identity_generation") != null) {
+            markAlways(standIn, home + " AND " + owner);
+        } else if (name.contains("constraint") || name.equals("key_column_usage")) {
+            for (AddedKey key : picture.addedKeys()) {
+                addKey(standIn, name, key);
+            }
+        }
+        return standIn.sql();
+    }
+
+    private void hide(StandIn standIn, String home, @Nullable String column) throws SQLException {
+        if (column != null && !picture.hidden().isEmpty()) {
+            standIn.keep("(" + home + " AND " + column + " IN " + hiddenList() + ") IS NOT TRUE");
+        }
+    }
+
+    /** Some relations name a constraint without its table, and H2 lists a foreign key under its parent too. */
+    private void hideConstraints(StandIn standIn, String home, boolean namesTable) throws SQLException {
+        String constraint = standIn.column("constraint_name");
+        boolean needed = !namesTable || picture.syntax().dialect() == Dialect.H2;
+        if (constraint != null && needed && !picture.hidden().isEmpty()) {
+            standIn.keep("NOT (" + home + " AND " + constraint
+                    + " IN (SELECT CONSTRAINT_NAME FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = "
+                    + text(picture.schema()) + " AND TABLE_NAME IN " + hiddenList() + "))");
+        }
+    }
+
+    private String hiddenList() throws SQLException {
+        return Literals.list(picture.hidden(), picture.syntax());
+    }
+
+    private void renameTables(StandIn standIn, String column, String home) throws SQLException {
+        String value = standIn.column(column);
+        if (value != null) {
+            picture.renamedTables()
+                    .forEach((face, name) ->
+                            standIn.change(column, home + " AND " + value + " = " + text(face), text(name)));
+        }
+    }
+
+    private void renameParts(StandIn standIn, String column, String home, @Nullable String owner) throws SQLException {
+        String value = standIn.column(column);
+        if (value == null) {
+            return;
+        }
+        for (Map.Entry<Part, String> renamed : picture.renamedParts().entrySet()) {
+            Part part = renamed.getKey();
+            String ofTable = owner == null ? "" : " AND " + owner + " = " + text(part.table());
+            standIn.change(
+                    column, home + ofTable + " AND " + value + " = " + text(part.name()), text(renamed.getValue()));
+        }
+    }
+
+    private void addUpSizes(StandIn standIn, String homeAndOwner) throws SQLException {
+        for (String size : SIZES) {
+            if (standIn.column(size) != null && wanted.test(size)) {
+                setByFace(standIn, size, homeAndOwner, picture.totals(size));
+            }
+        }
+        if (standIn.column("auto_increment") != null && wanted.test("auto_increment")) {
+            setByFace(standIn, "auto_increment", homeAndOwner, picture.nextIds());
+        }
+    }
+
+    private void setByFace(StandIn standIn, String column, String homeAndOwner, Map<String, Long> values) {
+        values.forEach((face, value) -> standIn.change(column, homeAndOwner + " = " + text(face), number(value)));
+    }
+
+    private void markAlways(StandIn standIn, String homeAndOwner) throws SQLException {
+        String column = standIn.column("column_name");
+        picture.alwaysGenerated()
+                .forEach((face, name) -> standIn.change(
+                        "identity_generation",
+                        homeAndOwner + " = " + text(face) + " AND " + column + " = " + text(name),
+                        "'ALWAYS'"));
+    }
+
+    private void addKey(StandIn standIn, String relation, AddedKey key) throws SQLException {
+        Map<String, String> row = keyRow(key);
+        if (relation.equals("table_constraints") || relation.equals("referential_constraints")) {
+            standIn.add(row);
+        }
+        for (int i = 0; i < key.links().size(); i++) {
+            Link link = key.links().get(i);
+            Map<String, String> ofColumn = new HashMap<>(row);
+            ofColumn.put("column_name", text(link.column()));
+            ofColumn.put("referenced_column_name", text(link.parentColumn()));
+            ofColumn.put("ordinal_position", number(i + 1));
+            ofColumn.put("position_in_unique_constraint", number(i + 1));
+            if (relation.endsWith("_column_usage")) {
+                standIn.add(ofColumn);
+            }
+            if (relation.equals("constraint_column_usage")) {
+                Map<String, String> ofParent = new HashMap<>(row);
+                ofParent.put("table_name", text(picture.logicalName(key.parent())));
+                ofParent.put("column_name", text(link.parentColumn()));
+                standIn.add(ofParent);
+            }
+        }
+    }
+
+    private Map<String, String> keyRow(AddedKey key) throws SQLException {
+        Map<String, String> row = new HashMap<>();
+        String catalog = picture.syntax().dialect().isMySqlFamily() ? "def" : picture.database();
+        for (String prefix : List.of("constraint", "table", "unique_constraint", "referenced_table")) {
+            row.put(prefix + "_catalog", text(catalog));
+            row.put(prefix + "_schema", text(picture.schema()));
+        }
+        row.put("constraint_name", text(key.name()));
+        row.put("constraint_type", "'FOREIGN KEY'");
+        row.put("table_name", text(picture.logicalName(key.child())));
+        row.put("referenced_table_name", text(picture.logicalName(key.parent())));
+        row.put("unique_constraint_name", text(picture.logicalName(key.parent(), key.parentIndex())));
+        row.put("update_rule", text(key.onUpdate()));
+        row.put("delete_rule", text(key.onDelete()));
+        row.put("match_option", "'NONE'");
+        row.put("is_deferrable", "'NO'");
+        row.put("initially_deferred", "'NO'");
+        row.put("enforced", "'YES'");
+        return row;
+    }
+
+    /** The MySQL family's counts are unsigned, and a signed value beside them would make the column DECIMAL. */
+    private String number(long value) {
+        return picture.syntax().dialect().isMySqlFamily() ? "CAST(" + value + " AS UNSIGNED)" : String.valueOf(value);
+    }
+
+    private String text(String value) {
+        return Literals.string(value, picture.syntax());
+    }
+}

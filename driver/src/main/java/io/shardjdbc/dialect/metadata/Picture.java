@@ -1,0 +1,72 @@
+package io.shardjdbc.dialect.metadata;
+
+import io.shardjdbc.dialect.Syntax;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * How the logical database differs from what the default node's catalog holds. Each managed table has one physical
+ * table there, its face, that stands for it. Tables are given by their physical names. An answer may cost a query.
+ */
+public interface Picture {
+    /** An index, constraint or trigger of a face. */
+    record Part(String table, String name) {}
+
+    /** A column of a foreign key, with the one that it refers to. */
+    record Link(String column, String parentColumn) {}
+
+    /**
+     * A foreign key that the face lacks, since the driver enforces it.
+     *
+     * @param parentIndex the physical name of the unique index that it refers to
+     * @param onUpdate as SQL spells it, and likewise {@code onDelete}
+     */
+    record AddedKey(
+            String name,
+            String child,
+            String parent,
+            List<Link> links,
+            String parentIndex,
+            String onUpdate,
+            String onDelete) {}
+
+    Syntax syntax();
+
+    String database() throws SQLException;
+
+    /** The database's name, where there are no schemas. */
+    String schema() throws SQLException;
+
+    /** The logical names of the faces that are named otherwise. */
+    Map<String, String> renamedTables() throws SQLException;
+
+    /** The user's names of the parts that are named otherwise. */
+    Map<Part, String> renamedParts() throws SQLException;
+
+    /** Shards that are no face and the driver's own tables, with the indexes and sequences of both. */
+    Set<String> hidden() throws SQLException;
+
+    /** The databases of other nodes on the same server. */
+    Set<String> hiddenDatabases() throws SQLException;
+
+    List<AddedKey> addedKeys() throws SQLException;
+
+    /** By face, the column that was declared GENERATED ALWAYS although the shards accept values. */
+    Map<String, String> alwaysGenerated() throws SQLException;
+
+    /** By face, the sum over the table's shards of an expression on the catalog's row for each. */
+    Map<String, Long> totals(String expression) throws SQLException;
+
+    /** By face, the next AUTO_INCREMENT value. */
+    Map<String, Long> nextIds() throws SQLException;
+
+    default String logicalName(String table) throws SQLException {
+        return renamedTables().getOrDefault(table, table);
+    }
+
+    default String logicalName(String table, String part) throws SQLException {
+        return renamedParts().getOrDefault(new Part(table, part), part);
+    }
+}

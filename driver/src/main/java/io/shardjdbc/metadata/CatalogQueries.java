@@ -1,0 +1,138 @@
+package io.shardjdbc.metadata;
+
+import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.metadata.PostgresViews;
+import io.shardjdbc.ids.IdUse;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.sql.Blocks;
+import io.shardjdbc.sql.From;
+import io.shardjdbc.sql.Outline;
+import io.shardjdbc.sql.Tokens;
+import io.shardjdbc.sql.UnreadableException;
+import io.shardjdbc.transaction.Access;
+import io.shardjdbc.transaction.Lease;
+import io.shardjdbc.transaction.Session;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Answers SHOW, DESCRIBE and queries on the system catalog as the logical database would. Thread-safe. */
+public final class CatalogQueries {
+    private static final String[] QUERIES = {"SELECT", "WITH", "VALUES", "("};
+    private static final String[] WRITES = {"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE"};
+
+    private final Catalog catalog;
+    private final Node home;
+    private volatile @Nullable PostgresViews views;
+
+    public CatalogQueries(Catalog catalog) {
+        this.catalog = catalog;
+        this.home = catalog.layout().home();
+    }
+
+    /** Whether the statement does nothing but read the catalog, so that {@link #execute} can answer it. */
+    public boolean handles(Tokens tokens) throws SQLException {
+        if (Show.isOne(tokens)) {
+            return true;
+        }
+        return tokens.isAny(0, QUERIES) && mentions(tokens) && onlyReads(tokens) && !readsManagedTable(tokens);
+    }
+
+    /** Whether the statement looks at the catalog, perhaps among other work, and so needs {@link #rewrite}. */
+    public boolean mentions(Tokens tokens) throws SQLException {
+        if (!tokens.isWellFormed() || !(tokens.isAny(0, QUERIES) || tokens.isAny(0, WRITES) || tokens.is(0, "SET"))) {
+            return false;
+        }
+        return !Reference.in(tokens).isEmpty() || (isPostgres(tokens) && RegclassUses.areIn(tokens, catalog.layout()));
+    }
+
+    private static boolean isPostgres(Tokens tokens) {
+        return tokens.syntax().dialect() == Dialect.POSTGRESQL;
+    }
+
+    private static boolean onlyReads(Tokens tokens) {
+        IdUse ids = IdUse.of(tokens);
+        return (ids == null || !ids.callsSequences())
+                && !Session.leavesState(tokens)
+                && IntStream.range(0, tokens.size())
+                        .noneMatch(i -> tokens.isAny(i, "INTO", ";") || (tokens.is(i - 1, "(") && isWrite(tokens, i)));
+    }
+
+    private static boolean isWrite(Tokens tokens, int word) {
+        return tokens.isAny(word, WRITES) && !tokens.is(word + 1, "(");
+    }
+
+    private boolean readsManagedTable(Tokens tokens) throws SQLException {
+        try {
+            for (From.Named table : Blocks.tables(Outline.of(tokens), tokens.syntax())) {
+                if (catalog.isHome(table.qualifier()) && catalog.isManaged(table.name())) {
+                    return true;
+                }
+            }
+        } catch (UnreadableException e) {
+            for (int i = 0; i < tokens.size(); i++) {
+                if (tokens.isName(i) && !Reference.isSystemSchema(tokens, i - 2) && catalog.isManaged(tokens.name(i))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** The text to run instead, with the same labels and parameters. It holds for this execution only. */
+    public String rewrite(Tokens tokens, Session session) throws SQLException {
+        return session.on(
+                home,
+                connection -> rewriter(tokens, connection, new LogicalPicture(catalog, session))
+                        .rewrite());
+    }
+
+    public StoredRows execute(Tokens tokens, Binding[] parameters, Session session) throws SQLException {
+        LogicalPicture picture = new LogicalPicture(catalog, session);
+        try (Lease lease = session.lease(home, Access.PRIMARY)) {
+            NodeQuery node = new NodeQuery(lease, List.of(parameters));
+            if (Show.isOne(tokens)) {
+                return new Show(tokens, picture, node, text -> rewrite(text, session))
+                        .answer()
+                        .stored();
+            }
+            Rewriter rewriter = rewriter(tokens, lease.connection(), picture);
+            Rows rows = node.run(session.on(home, connection -> rewriter.rewrite()));
+            for (int column = 0; column < rows.columns().size(); column++) {
+                if (rows.columns().get(column).type().name().equals("regclass")) {
+                    rename(rows, column, rewriter.printedNames());
+                }
+            }
+            return rows.stored();
+        } catch (SQLException e) {
+            throw catalog.logical(e);
+        }
+    }
+
+    private static void rename(Rows rows, int column, Map<String, String> names) {
+        for (Rows.Row row : rows.list()) {
+            String printed = row.text(column);
+            if (printed != null && names.containsKey(printed)) {
+                row.set(column, names.get(printed));
+            }
+        }
+    }
+
+    private Rewriter rewriter(Tokens tokens, Connection connection, LogicalPicture picture) {
+        return new Rewriter(tokens, connection, picture, () -> {
+            PostgresViews known = views;
+            if (known == null) {
+                // A helper has the default search path, so the texts qualify their names the same for everybody.
+                known = home.withHelper(PostgresViews::new);
+                views = known;
+            }
+            return known;
+        });
+    }
+}

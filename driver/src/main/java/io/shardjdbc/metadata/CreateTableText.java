@@ -1,0 +1,105 @@
+package io.shardjdbc.metadata;
+
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Syntax;
+import io.shardjdbc.dialect.metadata.Picture.AddedKey;
+import io.shardjdbc.dialect.metadata.Picture.Link;
+import io.shardjdbc.sql.Edits;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Turns what SHOW CREATE TABLE says of a face into what it would say of the logical table. */
+record CreateTableText(LogicalPicture picture, String face) {
+    String from(String physical) throws SQLException {
+        return withKeys(Tokens.of(renamed(Tokens.of(physical, syntax())), syntax()));
+    }
+
+    /** The server prints backslash escapes in every SQL mode, and conditional comments must stay as they are. */
+    private Syntax syntax() {
+        Syntax own = picture.syntax();
+        return new Syntax(
+                own.dialect(), -1, own.folding(), own.tablesIgnoreCase(), true, true, own.ansiQuotes(), false, true);
+    }
+
+    private String renamed(Tokens tokens) throws SQLException {
+        Edits edits = new Edits(tokens);
+        for (int i = 1; i < tokens.size(); i++) {
+            boolean name = tokens.isName(i) && !tokens.is(i + 1, ".");
+            if (name && tokens.isAny(i - 1, "TABLE", "REFERENCES")) {
+                edits.replace(Span.of(i), quote(picture.logicalName(tokens.name(i))));
+            } else if (name
+                    && tokens.isAny(i - 1, "CONSTRAINT", "KEY")
+                    && tokens.isAny(i + 1, "(", "FOREIGN", "CHECK")) {
+                edits.replace(Span.of(i), quote(picture.logicalName(face, tokens.name(i))));
+            }
+        }
+        OptionalLong next = picture.nextId(picture.logicalName(face));
+        int engine = tokens.find(tokens.all(), "ENGINE", "=");
+        if (next.isPresent() && engine >= 0) {
+            int last = tokens.is(engine + 3, "AUTO_INCREMENT") ? engine + 5 : engine + 2;
+            String counter = next.getAsLong() > 1 ? " AUTO_INCREMENT=" + next.getAsLong() : "";
+            edits.replace(new Span(engine + 2, last + 1), tokens.text(engine + 2) + counter);
+        }
+        return edits.apply();
+    }
+
+    /** Foreign keys come in the order of their names, after the indexes and before the checks. */
+    private String withKeys(Tokens tokens) throws SQLException {
+        Map<String, String> keys = new TreeMap<>();
+        for (AddedKey key : picture.addedKeys()) {
+            if (key.child().equals(face)) {
+                keys.put(key.name(), definition(key));
+            }
+        }
+        if (keys.isEmpty()) {
+            return tokens.sql();
+        }
+        int open = tokens.find(tokens.all(), "(");
+        Span body = new Span(open + 1, tokens.closer(open));
+        List<String> definitions = new ArrayList<>();
+        List<String> checks = new ArrayList<>();
+        for (Span each : tokens.split(body, ",")) {
+            int first = each.from();
+            // A comment after the last token belongs to the definition.
+            String text = tokens.sql()
+                    .substring(tokens.start(first), tokens.start(each.to()))
+                    .strip();
+            if (tokens.is(first, "CONSTRAINT") && tokens.is(first + 2, "FOREIGN")) {
+                keys.put(tokens.name(first + 1), text);
+            } else {
+                (tokens.is(first, "CONSTRAINT") ? checks : definitions).add(text);
+            }
+        }
+        definitions.addAll(keys.values());
+        definitions.addAll(checks);
+        return tokens.sql().substring(0, tokens.end(open)) + "\n  " + String.join(",\n  ", definitions) + "\n"
+                + tokens.sql().substring(tokens.start(body.to()));
+    }
+
+    private String definition(AddedKey key) throws SQLException {
+        return "CONSTRAINT " + quote(key.name()) + " FOREIGN KEY " + columns(key, Link::column) + " REFERENCES "
+                + quote(picture.logicalName(key.parent())) + " " + columns(key, Link::parentColumn)
+                + action("DELETE", key.onDelete()) + action("UPDATE", key.onUpdate());
+    }
+
+    private String action(String event, String action) {
+        String unsaid = picture.syntax().dialect() == Dialect.MARIADB ? "RESTRICT" : "NO ACTION";
+        return action.equals(unsaid) ? "" : " ON " + event + " " + action;
+    }
+
+    private String columns(AddedKey key, Function<Link, String> side) {
+        return key.links().stream().map(side).map(this::quote).collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    private String quote(String name) {
+        return (picture.syntax().ansiQuotes() ? Dialect.POSTGRESQL : Dialect.MYSQL).quote(name);
+    }
+}

@@ -1,0 +1,41 @@
+package io.shardjdbc.metadata;
+
+import io.shardjdbc.dialect.metadata.Picture;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Describes a foreign key that the driver enforces as {@link DatabaseMetaData#getImportedKeys} would a real one. */
+final class KeyRows {
+    private KeyRows() {}
+
+    static void add(Rows rows, Picture.AddedKey key, Picture picture, boolean hasSchemas) throws SQLException {
+        String catalog = hasSchemas && picture.syntax().dialect().isMySqlFamily() ? "def" : picture.database();
+        for (int i = 0; i < key.links().size(); i++) {
+            Rows.Row row = rows.add()
+                    .set("PKTABLE_NAME", key.parent())
+                    .set("PKCOLUMN_NAME", key.links().get(i).parentColumn())
+                    .set("PK_NAME", key.parentIndex())
+                    .set("FKTABLE_NAME", key.child())
+                    .set("FKCOLUMN_NAME", key.links().get(i).column())
+                    .set("FK_NAME", key.name())
+                    .set("KEY_SEQ", i + 1)
+                    .set("UPDATE_RULE", rule(key.onUpdate()))
+                    .set("DELETE_RULE", rule(key.onDelete()))
+                    .set("DEFERRABILITY", DatabaseMetaData.importedKeyNotDeferrable);
+            for (String side : List.of("PKTABLE", "FKTABLE")) {
+                row.set(side + "_CAT", catalog).set(side + "_SCHEM", hasSchemas ? picture.schema() : null);
+            }
+        }
+    }
+
+    private static int rule(String action) {
+        return switch (action) {
+            case "CASCADE" -> DatabaseMetaData.importedKeyCascade;
+            case "SET NULL" -> DatabaseMetaData.importedKeySetNull;
+            case "SET DEFAULT" -> DatabaseMetaData.importedKeySetDefault;
+            case "RESTRICT" -> DatabaseMetaData.importedKeyRestrict;
+            default -> DatabaseMetaData.importedKeyNoAction;
+        };
+    }
+}

@@ -1,0 +1,203 @@
+package io.shardjdbc.metadata;
+
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.metadata.Picture;
+import io.shardjdbc.metadata.Rows.Row;
+import java.lang.reflect.Method;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers one of the {@link DatabaseMetaData} methods that give rows. The node's driver is asked about faces, and its
+ * answer is edited, so the columns and their quirks are that driver's.
+ */
+final class Listing {
+    /** Nearly all methods start with a catalog, a schema and a table. */
+    private static final int TABLE = 2;
+
+    private final DatabaseMetaData node;
+    private final LogicalPicture picture;
+
+    Listing(DatabaseMetaData node, LogicalPicture picture) {
+        this.node = node;
+        this.picture = picture;
+    }
+
+    Rows answer(Method method, @Nullable Object[] arguments) throws SQLException {
+        return switch (method.getName()) {
+            case "getTables" ->
+                sorted(matching(method, arguments), "TABLE_TYPE", "TABLE_CAT", "TABLE_SCHEM", "TABLE_NAME");
+            case "getColumns", "getTablePrivileges", "getPseudoColumns", "getSuperTables" ->
+                sorted(matching(method, arguments), "TABLE_CAT", "TABLE_SCHEM", "TABLE_NAME");
+            case "getPrimaryKeys", "getColumnPrivileges", "getBestRowIdentifier", "getVersionColumns", "getIndexInfo" ->
+                shown(ask(method, withFace(arguments, TABLE)), "TABLE");
+            case "getImportedKeys" -> keys(method, withFace(arguments, TABLE), -1, TABLE);
+            case "getExportedKeys" -> keys(method, withFace(arguments, TABLE), TABLE, -1);
+            case "getCrossReference" -> keys(method, withFace(withFace(arguments, TABLE), TABLE + 3), TABLE, TABLE + 3);
+            case "getCatalogs", "getSchemas" -> shown(ask(method, arguments), "TABLE");
+            case "getUDTs", "getTypeInfo" -> withoutRowTypesOfShards(ask(method, arguments));
+            default -> ask(method, arguments);
+        };
+    }
+
+    private Rows ask(Method method, @Nullable Object[] arguments) throws SQLException {
+        return new Rows((ResultSet) Objects.requireNonNull(LogicalMetaData.call(node, method, arguments)));
+    }
+
+    private @Nullable Object[] withFace(@Nullable Object[] arguments, int table) throws SQLException {
+        if (arguments[table] instanceof String name && mayBeHome(arguments, table)) {
+            arguments[table] = picture.faceOf(name);
+        }
+        return arguments;
+    }
+
+    private boolean mayBeHome(@Nullable Object[] arguments, int table) throws SQLException {
+        Object given = arguments[node.supportsSchemasInTableDefinitions() ? table - 1 : table - 2];
+        return !(given instanceof String name)
+                || name.isEmpty()
+                || picture.syntax().sameTable(name, picture.schema());
+    }
+
+    /** A pattern can match a logical name and not its face's, or the other way round. */
+    private Rows matching(Method method, @Nullable Object[] arguments) throws SQLException {
+        Map<String, String> renamed = picture.renamedTables();
+        Rows rows = ask(method, arguments);
+        if (arguments[TABLE] instanceof String given && !given.equals("%") && !given.isEmpty()) {
+            String home = picture.schema();
+            rows.list()
+                    .removeIf(
+                            row -> home.equals(schemaOf(row, "TABLE")) && renamed.containsKey(row.text("TABLE_NAME")));
+            Pattern pattern = like(given);
+            for (Map.Entry<String, String> table : renamed.entrySet()) {
+                if (pattern.matcher(table.getValue()).matches()) {
+                    arguments[TABLE] = table.getKey().replaceAll("[\\\\_%]", "\\\\$0");
+                    ask(method, arguments).list().stream()
+                            .filter(row -> home.equals(schemaOf(row, "TABLE")))
+                            .filter(row -> table.getKey().equals(row.text("TABLE_NAME")))
+                            .forEach(rows.list()::add);
+                }
+            }
+        }
+        return shown(rows, "TABLE");
+    }
+
+    private Pattern like(String pattern) {
+        StringBuilder regex = new StringBuilder();
+        for (int i = 0; i < pattern.length(); i++) {
+            boolean escaped = pattern.charAt(i) == '\\' && i + 1 < pattern.length();
+            char next = pattern.charAt(escaped ? ++i : i);
+            boolean wild = !escaped && (next == '%' || next == '_');
+            regex.append(wild ? (next == '%' ? ".*" : ".") : Pattern.quote(String.valueOf(next)));
+        }
+        int flags = picture.syntax().tablesIgnoreCase() ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
+        return Pattern.compile(regex.toString(), flags);
+    }
+
+    /** On the MySQL family, a database is a catalog unless the driver is told to call it a schema. */
+    private static @Nullable String schemaOf(Row row, String prefix) {
+        String schema = row.text(prefix + "_SCHEM");
+        return schema != null ? schema : row.text(prefix + "_CAT");
+    }
+
+    /** Hides and renames by the table in the columns that start with the prefix. */
+    private Rows shown(Rows rows, String prefix) throws SQLException {
+        Set<String> databases = picture.hiddenDatabases();
+        List<Row> kept = new ArrayList<>();
+        for (Row row : rows.list()) {
+            String schema = schemaOf(row, prefix);
+            String table = row.text(prefix + "_NAME");
+            boolean home = table != null && picture.schema().equals(schema);
+            boolean isDatabase = picture.syntax().dialect().isMySqlFamily() || row.text(prefix + "_SCHEM") == null;
+            if (home ? picture.hidden().contains(table) : isDatabase && schema != null && databases.contains(schema)) {
+                continue;
+            }
+            if (home && table != null) {
+                rename(row, prefix, table);
+            }
+            kept.add(row);
+        }
+        rows.list().clear();
+        rows.list().addAll(kept);
+        return rows;
+    }
+
+    private void rename(Row row, String prefix, String table) throws SQLException {
+        row.set(prefix + "_NAME", picture.logicalName(table));
+        for (String column : prefix.equals("FKTABLE") ? List.of("FK_NAME") : List.of("PK_NAME", "INDEX_NAME")) {
+            String part = row.text(column);
+            if (part != null) {
+                row.set(column, picture.logicalName(table, part));
+            }
+        }
+        // PostgreSQL lists indexes among the tables.
+        if ("INDEX".equals(row.text("TABLE_TYPE"))) {
+            for (Map.Entry<Picture.Part, String> part : picture.renamedParts().entrySet()) {
+                if (part.getKey().name().equals(table)) {
+                    row.set("TABLE_NAME", part.getValue());
+                }
+            }
+        }
+    }
+
+    /** {@code parent} and {@code child} say which arguments name them, or are -1. */
+    private Rows keys(Method method, @Nullable Object[] arguments, int parent, int child) throws SQLException {
+        Rows rows = ask(method, arguments);
+        for (Picture.AddedKey key : picture.addedKeys()) {
+            if (isAskedFor(key.parent(), arguments, parent) && isAskedFor(key.child(), arguments, child)) {
+                KeyRows.add(rows, key, picture, node.supportsSchemasInTableDefinitions());
+            }
+        }
+        String other = parent < 0 ? "PKTABLE" : "FKTABLE";
+        shown(shown(rows, "FKTABLE"), "PKTABLE");
+        return sorted(rows, other + "_CAT", other + "_SCHEM", other + "_NAME", "FK_NAME");
+    }
+
+    private boolean isAskedFor(String face, @Nullable Object[] arguments, int table) throws SQLException {
+        return table < 0
+                || (mayBeHome(arguments, table)
+                        && (!(arguments[table] instanceof String name)
+                                || picture.syntax().sameTable(name, face)));
+    }
+
+    /** On PostgreSQL every table is a type too, and has an array type. */
+    private Rows withoutRowTypesOfShards(Rows rows) throws SQLException {
+        if (picture.syntax().dialect() != Dialect.POSTGRESQL) {
+            return rows;
+        }
+        Set<String> hidden = picture.hidden();
+        rows.list()
+                .removeIf(row ->
+                        hidden.contains(String.valueOf(row.text("TYPE_NAME")).replaceFirst("^_", "")));
+        for (Row row : rows.list()) {
+            String type = String.valueOf(row.text("TYPE_NAME"));
+            row.set(
+                    "TYPE_NAME",
+                    type.startsWith("_") ? "_" + picture.logicalName(type.substring(1)) : picture.logicalName(type));
+        }
+        return rows;
+    }
+
+    /** Rows that tie keep the driver's order. */
+    private Rows sorted(Rows rows, String... labels) {
+        boolean ignoreCase = picture.syntax().dialect().isMySqlFamily();
+        Comparator<Row> order = (first, second) -> 0;
+        for (String label : labels) {
+            order = order.thenComparing(row -> {
+                String text = Objects.requireNonNullElse(row.text(label), "");
+                return ignoreCase ? text.toUpperCase(Locale.ROOT) : text;
+            });
+        }
+        rows.list().sort(order);
+        return rows;
+    }
+}

@@ -1,0 +1,130 @@
+package io.shardjdbc.metadata;
+
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.metadata.NamedStandIns;
+import io.shardjdbc.dialect.metadata.PostgresFunctions;
+import io.shardjdbc.dialect.metadata.PostgresStandIns;
+import io.shardjdbc.dialect.metadata.PostgresViews;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.sql.Edits;
+import io.shardjdbc.sql.Expressions;
+import io.shardjdbc.sql.SelectItems;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Tokens;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces each catalog relation in one statement by a derived table that shows the logical database. */
+final class Rewriter {
+    private final Tokens statement;
+    private final LogicalPicture picture;
+    private final SqlSupplier<PostgresViews> views;
+    private final NamedStandIns byName;
+    private final PostgresStandIns byOid;
+    private final PostgresFunctions functions;
+    private final Map<String, Optional<String>> standIns = new HashMap<>();
+
+    Rewriter(Tokens statement, Connection home, LogicalPicture picture, SqlSupplier<PostgresViews> views) {
+        this.statement = statement;
+        this.picture = picture;
+        this.views = views;
+        this.byName = new NamedStandIns(home, picture, column -> names(column) || selectsAll());
+        this.byOid = new PostgresStandIns(home, picture, this::names);
+        this.functions = new PostgresFunctions(home, picture);
+    }
+
+    String rewrite() throws SQLException {
+        return rewrite(statement);
+    }
+
+    /** By the text of a {@code regclass} value, that of the logical one. */
+    Map<String, String> printedNames() throws SQLException {
+        return functions.printedNames();
+    }
+
+    private boolean names(String word) {
+        return IntStream.range(0, statement.size())
+                .anyMatch(i -> statement.isName(i) && statement.name(i).equalsIgnoreCase(word));
+    }
+
+    private boolean selectsAll() {
+        return SelectItems.of(statement).stream()
+                .anyMatch(item -> Expressions.isStar(statement, item) && !statement.is(item.from() - 3, "EXISTS"));
+    }
+
+    private String rewrite(Tokens tokens) throws SQLException {
+        Edits edits = new Edits(tokens);
+        List<Reference> references = Reference.in(tokens);
+        for (Reference reference : references) {
+            String standIn = standIn(reference, tokens.text(reference.span()));
+            if (standIn != null) {
+                String alias = reference.hasAlias()
+                        ? ""
+                        : " AS " + tokens.text(reference.span().last());
+                edits.replace(reference.span(), standIn + alias);
+            }
+        }
+        dropSchemaOfColumns(tokens, edits);
+        if (tokens.syntax().dialect() == Dialect.POSTGRESQL) {
+            new RegclassUses(tokens, edits, picture, functions).translate(tokens == statement);
+        } else {
+            keepLabels(tokens, references, edits);
+        }
+        return edits.apply();
+    }
+
+    private @Nullable String standIn(Reference reference, String asWritten) throws SQLException {
+        String key = reference.schema() + "." + reference.name();
+        Optional<String> known = standIns.get(key);
+        if (known == null) {
+            known = Optional.ofNullable(makeStandIn(reference, asWritten));
+            standIns.put(key, known);
+        }
+        return known.orElse(null);
+    }
+
+    private @Nullable String makeStandIn(Reference reference, String asWritten) throws SQLException {
+        String name = reference.name();
+        if (picture.syntax().dialect() != Dialect.POSTGRESQL) {
+            return byName.of(asWritten, name);
+        }
+        if (PostgresStandIns.covers(name)) {
+            return byOid.of(name);
+        }
+        String definition = views.get().definition(reference.schema(), name);
+        if (definition != null) {
+            return "(" + rewrite(Tokens.of(definition, picture.syntax())) + ")";
+        }
+        return name.matches("pg_stats(_ext\\w*)?") ? byName.of(asWritten, name) : null;
+    }
+
+    /** A derived table is in no schema, so {@code information_schema.tables.table_name} loses its first part. */
+    private static void dropSchemaOfColumns(Tokens tokens, Edits edits) {
+        for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.is(i + 3, ".") && tokens.is(i + 1, ".") && Reference.isSystemSchema(tokens, i)) {
+                edits.replace(new Span(i, i + 2), "");
+            }
+        }
+    }
+
+    /** An expression is labelled by its text, and on MariaDB a catalog's column as the query spells it. */
+    private static void keepLabels(Tokens tokens, List<Reference> references, Edits edits) {
+        for (Span item : SelectItems.of(tokens)) {
+            if (!SelectItems.lacksAlias(tokens, item)) {
+                continue;
+            }
+            Span column = Expressions.asReference(tokens, item);
+            if (column != null && tokens.syntax().dialect() == Dialect.MARIADB) {
+                edits.insertAfter(item.last(), " AS " + tokens.syntax().quote(tokens.name(column.last())));
+            } else if (references.stream().anyMatch(reference -> item.contains(reference.span()))) {
+                SelectItems.labelByText(tokens, item, edits);
+            }
+        }
+    }
+}

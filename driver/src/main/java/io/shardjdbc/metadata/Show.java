@@ -1,0 +1,169 @@
+package io.shardjdbc.metadata;
+
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.metadata.ShowListing;
+import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.sql.Edits;
+import io.shardjdbc.sql.Expressions;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.TokenKind;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The SHOW and DESCRIBE statements that list tables or tell about one. */
+final class Show {
+    private enum Kind {
+        DATABASES,
+        TABLES,
+        STATUS,
+        TRIGGERS,
+        COLUMNS,
+        INDEXES,
+        CREATE
+    }
+
+    /** {@code rest} is the first token after the words that tell the kind. */
+    private record Form(Kind kind, int rest) {}
+
+    private final Tokens tokens;
+    private final LogicalPicture picture;
+    private final NodeQuery node;
+    private final SqlFunction<Tokens, String> rewriter;
+
+    Show(Tokens tokens, LogicalPicture picture, NodeQuery node, SqlFunction<Tokens, String> rewriter) {
+        this.tokens = tokens;
+        this.picture = picture;
+        this.node = node;
+        this.rewriter = rewriter;
+    }
+
+    static boolean isOne(Tokens tokens) {
+        return form(tokens) != null;
+    }
+
+    private static @Nullable Form form(Tokens tokens) {
+        Dialect dialect = tokens.syntax().dialect();
+        if (dialect.isMySqlFamily() && tokens.isAny(0, "DESCRIBE", "DESC", "EXPLAIN") && tokens.isName(1)) {
+            boolean statement = tokens.isAny(1, "SELECT", "ROUTE", "TABLE") && tokens.size() > 2;
+            return statement || tokens.size() > Expressions.path(tokens, 1).to() + 1 ? null : new Form(Kind.COLUMNS, 1);
+        }
+        if (dialect == Dialect.POSTGRESQL || !tokens.is(0, "SHOW")) {
+            return null;
+        }
+        int at = 1;
+        while (tokens.isAny(at, "FULL", "EXTENDED")) {
+            at++;
+        }
+        if (tokens.isAny(at + 1, "FROM", "IN") && tokens.isName(at + 2)) {
+            if (tokens.isAny(at, "COLUMNS", "FIELDS", "INDEX", "INDEXES", "KEYS")) {
+                return new Form(tokens.isAny(at, "COLUMNS", "FIELDS") ? Kind.COLUMNS : Kind.INDEXES, at + 2);
+            }
+        }
+        if (tokens.is(at, "TABLES")) {
+            return new Form(Kind.TABLES, at + 1);
+        }
+        return dialect == Dialect.H2 ? null : mySqlForm(tokens, at);
+    }
+
+    private static @Nullable Form mySqlForm(Tokens tokens, int at) {
+        if (tokens.are(at, "CREATE", "TABLE") && tokens.isName(at + 2)) {
+            return new Form(Kind.CREATE, at + 2);
+        }
+        if (tokens.are(at, "TABLE", "STATUS")) {
+            return new Form(Kind.STATUS, at + 2);
+        }
+        if (tokens.isAny(at, "DATABASES", "SCHEMAS")) {
+            return new Form(Kind.DATABASES, at + 1);
+        }
+        return tokens.is(at, "TRIGGERS") ? new Form(Kind.TRIGGERS, at + 1) : null;
+    }
+
+    Rows answer() throws SQLException {
+        Form form = Objects.requireNonNull(form(tokens));
+        return switch (form.kind()) {
+            case DATABASES -> databases();
+            case TABLES, STATUS, TRIGGERS -> listing(form);
+            case COLUMNS, INDEXES, CREATE -> aboutTable(form);
+        };
+    }
+
+    private Rows databases() throws SQLException {
+        Rows rows = node.run(tokens.sql());
+        Set<String> hidden = picture.hiddenDatabases();
+        rows.list().removeIf(row -> hidden.contains(row.text(0)));
+        return rows;
+    }
+
+    private Rows listing(Form form) throws SQLException {
+        int at = form.rest();
+        boolean named = tokens.isAny(at, "FROM", "IN") && tokens.isName(at + 1);
+        at += named ? 2 : 0;
+        boolean like = tokens.is(at, "LIKE") && tokens.size() == at + 2;
+        boolean valid = like || at == tokens.size() || tokens.is(at, "WHERE");
+        if (!valid || (named && !picture.isHome(List.of(tokens.name(at - 1))))) {
+            return node.run(tokens.sql());
+        }
+        if (tokens.syntax().dialect() == Dialect.H2) {
+            return h2Tables();
+        }
+        String filter = at == tokens.size() ? "" : tokens.text(new Span(at + 1, tokens.size()));
+        ShowListing listing = switch (form.kind()) {
+            case STATUS -> ShowListing.status(tokens.syntax());
+            case TRIGGERS -> ShowListing.triggers();
+            default ->
+                ShowListing.tables(
+                        picture.database() + (like ? " (" + pattern(at + 1) + ")" : ""),
+                        tokens.isAny(1, "FULL") || tokens.isAny(2, "FULL"));
+        };
+        String query = listing.query(picture.database(), like ? filter : "", like ? "" : filter, tokens.syntax());
+        return node.run(rewriter.apply(Tokens.of(query, tokens.syntax())));
+    }
+
+    private String pattern(int token) {
+        if (tokens.is(token, TokenKind.PARAMETER) && !node.parameters().isEmpty()) {
+            return String.valueOf(node.parameters().get(0).value());
+        }
+        return tokens.is(token, TokenKind.STRING) ? tokens.string(token) : tokens.text(token);
+    }
+
+    private Rows h2Tables() throws SQLException {
+        Set<String> hidden = picture.hidden();
+        Rows rows = node.run(tokens.sql());
+        rows.list().removeIf(row -> hidden.contains(row.text(0)));
+        for (Rows.Row row : rows.list()) {
+            row.set(0, picture.logicalName(String.valueOf(row.text(0))));
+        }
+        rows.list().sort(Comparator.comparing(row -> String.valueOf(row.text(0))));
+        return rows;
+    }
+
+    private Rows aboutTable(Form form) throws SQLException {
+        Span path = Expressions.path(tokens, form.rest());
+        List<String> qualifier = tokens.isAny(path.to(), "FROM", "IN") && tokens.isName(path.to() + 1)
+                ? List.of(tokens.name(path.to() + 1))
+                : Expressions.qualifier(tokens, path);
+        if (!tokens.isName(path.last()) || !picture.isHome(qualifier)) {
+            return node.run(tokens.sql());
+        }
+        String name = tokens.name(path.last());
+        String face = picture.faceOf(name);
+        Rows rows = node.run(new Edits(tokens)
+                .replace(Span.of(path.last()), tokens.syntax().quote(face))
+                .apply());
+        for (Rows.Row row : rows.list()) {
+            if (form.kind() == Kind.INDEXES) {
+                row.set("TABLE", picture.logicalName(face));
+                row.set("KEY_NAME", picture.logicalName(face, String.valueOf(row.text("KEY_NAME"))));
+            } else if (form.kind() == Kind.CREATE && row.text("CREATE TABLE") != null) {
+                row.set("TABLE", picture.logicalName(face));
+                row.set(1, new CreateTableText(picture, face).from(String.valueOf(row.text(1))));
+            }
+        }
+        return rows;
+    }
+}
