@@ -1,0 +1,32 @@
+package io.shardjdbc.spi;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where Redis is, and how to log in. Servers are given as {@code host:port}. */
+public sealed interface RedisAddress {
+    /** One server, as {@code redis://} or {@code rediss://}. What the URL leaves out is taken from {@code access}. */
+    record Standalone(String url, Access access) implements RedisAddress {
+        @Override
+        public String toString() {
+            return url.substring(url.lastIndexOf('@') + 1);
+        }
+    }
+
+    /** The server that these sentinels know as {@code master}. */
+    record Sentinel(String master, List<String> sentinels, Access sentinelAccess, Access access)
+            implements RedisAddress {}
+
+    /** The cluster to which these servers belong. */
+    record Cluster(List<String> servers, Access access) implements RedisAddress {}
+
+    /** A stand-in that lives and dies with this process. */
+    record InProcess() implements RedisAddress {}
+
+    record Access(@Nullable String user, @Nullable String password, int database, boolean tls) {
+        @Override
+        public String toString() {
+            return "user " + user;
+        }
+    }
+}
