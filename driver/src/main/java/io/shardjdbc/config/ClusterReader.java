@@ -30,6 +30,10 @@ final class ClusterReader {
         List<String> names = nodes.stream().map(NodeConfig::name).toList();
         String defaultNode = cluster.orElse("default-node", s -> s.oneOf("node", names), names.get(0));
         Map<String, IdSource> sequences = sequences(cluster, names);
+        Map<String, TableConfig> tables = cluster.orElse("tables", s -> tables(s, names, defaultNode, sequences.keySet()), Map.of());
+        if (!cluster.has("redis")) {
+            requireNoRedis(cluster, tables);
+        }
         return new ClusterConfig(
                 nodes,
                 defaultNode,
@@ -38,7 +42,7 @@ final class ClusterReader {
                 inner(cluster, "limits", "staged-rows", s -> s.number(1, Long.MAX_VALUE), STAGED_ROWS),
                 inner(cluster, "once", "keep", Setting::duration, ONCE_KEPT),
                 inner(cluster, "log", "slow", Setting::duration, SLOW),
-                cluster.orElse("tables", s -> tables(s, names, defaultNode, sequences.keySet()), Map.of()),
+                tables,
                 cluster.optional("redis", StoreReader::redis),
                 cluster.optional("memcached", StoreReader::memcached),
                 new Naming(
@@ -47,6 +51,16 @@ final class ClusterReader {
                         cluster.is("unlisted-tables", "default-node", "refused")),
                 UserReader.read(cluster),
                 sequences);
+    }
+
+    private static void requireNoRedis(Section cluster, Map<String, TableConfig> tables) throws SQLException {
+        for (Map.Entry<String, Setting> entry : cluster.entries("tables").entrySet()) {
+            TableConfig table = Objects.requireNonNull(tables.get(entry.getKey()));
+            if (!table.offload().isEmpty() || table.cacheTtl() != null || table.counters() != null) {
+                throw entry.getValue().error("offload, cache and counters need Redis, even beside memcached. Add"
+                        + " `redis: {url: \"redis://host:6379\"}`, and shard-cache-plugin to the class path");
+            }
+        }
     }
 
     private static Map<String, IdSource> sequences(Section cluster, List<String> nodes) throws SQLException {

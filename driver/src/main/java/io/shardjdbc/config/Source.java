@@ -27,10 +27,19 @@ record Source(String name) {
 
     static final int MOST_BYTES = 32 << 20;
 
+    /** Takes a path, a {@code file:} URL or a resource. Anything else is an {@code IllegalArgumentException}. */
+    static Source named(String name) {
+        if (name.startsWith(CLASSPATH)) {
+            return new Source(name);
+        }
+        Path path = name.startsWith("file:/") ? Path.of(URI.create(name.replace(" ", "%20"))) : Path.of(name.replaceFirst("^file:", ""));
+        return new Source(name.startsWith("file:") ? path.toString() : name);
+    }
+
     /** Returns the file that this one means by a path of its own. */
     Source sibling(String path) {
         if (path.startsWith(CLASSPATH) || path.startsWith("file:") || Path.of(path).isAbsolute()) {
-            return new Source(path);
+            return named(path);
         } else if (!name.startsWith(CLASSPATH)) {
             return new Source(path().resolveSibling(path).toString());
         }
@@ -56,7 +65,7 @@ record Source(String name) {
             }
             return bytes;
         } catch (NoSuchFileException e) {
-            String place = name.startsWith(CLASSPATH) ? "on the class path" : "at " + new Source(absolute());
+            String place = name.startsWith(CLASSPATH) ? "on the class path" : "from " + Path.of("").toAbsolutePath();
             throw Errors.configuration(this + ": the file was not found " + place);
         } catch (IOException e) {
             String cause = e instanceof AccessDeniedException ? "permission denied" : e.getMessage();
@@ -89,16 +98,7 @@ record Source(String name) {
     }
 
     private Path path() {
-        if (!name.startsWith("file:")) {
-            return Path.of(name);
-        }
-        return name.startsWith("file:/")
-                ? Path.of(URI.create(name.replace(" ", "%20")))
-                : Path.of(name.substring("file:".length()));
-    }
-
-    private String absolute() {
-        return path().toAbsolutePath().normalize().toString();
+        return Path.of(name);
     }
 
     /** A jar has no entries named {@code .} or {@code ..}, so they are resolved here. */

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -118,8 +119,11 @@ final class TableReader {
 
     private List<String> offload(Setting setting) throws SQLException {
         List<String> columns = setting.names();
+        List<String> counted = Objects.requireNonNullElse(counters(), List.of());
         for (Setting column : setting.items()) {
-            column(column, "offload");
+            if (counted.stream().anyMatch(column(column, "offload")::equalsIgnoreCase)) {
+                throw column.error("the column " + column.name() + " is counted by, so its values must stay in SQL");
+            }
         }
         return columns;
     }
