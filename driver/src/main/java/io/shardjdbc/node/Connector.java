@@ -11,7 +11,6 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.ServiceLoader;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
@@ -37,6 +36,9 @@ final class Connector implements DataSource {
     Connector(String url, @Nullable String user, @Nullable String password, Properties extra) throws SQLException {
         this.url = url;
         this.driver = driverFor(url);
+        if (!driver.acceptsURL(url)) {
+            throw noDriver(url);
+        }
         properties.putAll(Connecting.timeouts(url));
         properties.putAll(extra);
         if (user != null) {
@@ -51,15 +53,21 @@ final class Connector implements DataSource {
         try {
             return DriverManager.getDriver(url);
         } catch (SQLException unregistered) {
-            // DriverManager looks for drivers once, so it misses those in a web application's own class loader.
-            for (Driver driver : ServiceLoader.load(Driver.class)) {
-                if (driver.acceptsURL(url)) {
-                    return driver;
-                }
+            // DriverManager misses drivers in a web application's class loader, and in jars that were merged carelessly.
+            try {
+                return Class.forName(Objects.requireNonNullElse(Connecting.usualDriver(url), ""))
+                        .asSubclass(Driver.class)
+                        .getConstructor()
+                        .newInstance();
+            } catch (ReflectiveOperationException absent) {
+                throw noDriver(url);
             }
-            throw Errors.configuration("No JDBC driver accepts " + Secrets.hide(url)
-                    + ". Check the URL, and add the database's driver to the class path.");
         }
+    }
+
+    private static SQLException noDriver(String url) {
+        return Errors.configuration("No JDBC driver accepts " + Secrets.hide(url)
+                + ". Check the URL, and add the database's driver to the class path.");
     }
 
     /** The start of the URL, which names the driver and holds no secret. */

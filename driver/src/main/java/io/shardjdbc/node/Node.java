@@ -1,5 +1,6 @@
 package io.shardjdbc.node;
 
+import io.shardjdbc.config.NodeConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -16,16 +17,16 @@ public final class Node {
     private final Pool helpers;
     private final Replicas replicas;
 
-    Node(String name, int index, PoolFactory pools, int replicaCount, Threads threads) throws SQLException {
-        this.name = name;
+    Node(NodeConfig config, int index, PoolFactory pools, Threads threads) throws SQLException {
+        this.name = config.name();
         this.index = index;
         this.primary = pools.primary();
         this.helpers = pools.helpers();
         List<Pool> replicaPools = new ArrayList<>();
-        for (int i = 0; i < replicaCount; i++) {
+        for (int i = 0; i < config.replicas().size(); i++) {
             replicaPools.add(pools.replica(i));
         }
-        this.replicas = new Replicas(helpers, replicaPools, threads);
+        this.replicas = new Replicas(helpers, replicaPools, config.maxReplicaLag(), threads);
     }
 
     public String name() {

@@ -34,8 +34,8 @@ public final class Nodes implements AutoCloseable {
         List<Node> all = new ArrayList<>();
         try {
             for (NodeConfig node : config.nodes()) {
-                PoolFactory pools = new PoolFactory(node, user, password, threads);
-                all.add(new Node(node.name(), all.size(), pools, node.replicas().size(), threads));
+                PoolFactory pools = new PoolFactory(config, node, user, password, threads);
+                all.add(new Node(node, all.size(), pools, threads));
             }
             return new Nodes(all, config.defaultNode(), threads);
         } catch (SQLException | RuntimeException e) {

@@ -1,6 +1,7 @@
 package io.shardjdbc.node;
 
 import com.zaxxer.hikari.HikariConfig;
+import io.shardjdbc.config.ClusterConfig;
 import io.shardjdbc.config.NodeConfig;
 import io.shardjdbc.config.ReplicaConfig;
 import io.shardjdbc.error.Errors;
@@ -25,12 +26,36 @@ final class PoolFactory {
     private final Threads threads;
     private final ReplicaConfig primary;
 
-    PoolFactory(NodeConfig node, @Nullable String user, @Nullable String password, Threads threads) {
+    /** The most connections that the node may have to one server. */
+    private final int share;
+
+    PoolFactory(ClusterConfig cluster, NodeConfig node, @Nullable String user, @Nullable String password, Threads threads)
+            throws SQLException {
+        this.share = share(cluster, node);
         this.node = node;
         this.user = node.pool().getOrDefault("username", user);
         this.password = node.pool().getOrDefault("password", password);
         this.threads = threads;
         this.primary = new ReplicaConfig(node.url(), node.user(), node.password(), node.dataSource());
+    }
+
+    private static int share(ClusterConfig cluster, NodeConfig node) throws SQLException {
+        NodeConfig.Budget budget = node.budget();
+        if (budget == null) {
+            return Integer.MAX_VALUE;
+        }
+        long sharers = cluster.nodes().stream()
+                .filter(other -> budget.equals(other.budget()))
+                .count();
+        if (budget.connections() < 2 * sharers) {
+            throw Errors.configuration("The %d nodes on %s need two connections each, but its maxCon is %d."
+                    .formatted(sharers, budget.server(), budget.connections()));
+        }
+        return (int) (budget.connections() / sharers);
+    }
+
+    private int helperCount() {
+        return Math.max(1, Math.min(share / 4, HELPERS));
     }
 
     Pool primary() throws SQLException {
@@ -39,7 +64,7 @@ final class PoolFactory {
 
     Pool helpers() throws SQLException {
         HikariConfig config = config("-helpers");
-        config.setMaximumPoolSize(HELPERS);
+        config.setMaximumPoolSize(helperCount());
         config.setMinimumIdle(0);
         return pool("node " + node.name(), primary, config, HELPER_LOCK_WAIT_SECONDS);
     }
@@ -74,6 +99,7 @@ final class PoolFactory {
         try {
             HikariConfig config = new HikariConfig(properties);
             config.setPoolName(node.pool().getOrDefault("poolName", "shard-" + node.name()) + suffix);
+            config.setMaximumPoolSize(Math.min(config.getMaximumPoolSize(), share - helperCount()));
             // The logical connection decides about autocommit, and a node that is down must not stop the others.
             config.setAutoCommit(true);
             config.setInitializationFailTimeout(-1);

@@ -13,7 +13,6 @@ import org.slf4j.LoggerFactory;
 final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
-    private static final Duration MAX_LAG = Duration.ofSeconds(5);
     private static final Duration RECHECK = Duration.ofMillis(20);
     private static final int NETWORK_TIMEOUT_MILLIS = 3000;
 
@@ -22,6 +21,7 @@ final class Replica {
 
     final Pool pool;
     private final Pool primary;
+    private final Duration maxLag;
     private final Periodic heartbeat;
 
     /** The count of this process's writes that the replica is known to have. */
@@ -34,7 +34,8 @@ final class Replica {
     /** The oldest position that the replica was asked about and has not reached. Only the heartbeat uses it. */
     private @Nullable Milestone awaited;
 
-    Replica(Pool pool, Pool primary, Threads threads) {
+    Replica(Pool pool, Pool primary, Duration maxLag, Threads threads) {
+        this.maxLag = maxLag;
         this.pool = pool;
         this.primary = primary;
         this.heartbeat = new Periodic(threads, HEARTBEAT, this::beat);
@@ -47,7 +48,7 @@ final class Replica {
 
     private boolean isLagging() {
         Duration behind = lag;
-        return behind != null && behind.compareTo(MAX_LAG) > 0;
+        return behind != null && behind.compareTo(maxLag) > 0;
     }
 
     Replicas.Status status() {

@@ -1,11 +1,15 @@
 package io.shardjdbc.node;
 
 import io.shardjdbc.dialect.transaction.ReplicationDialect;
+import io.shardjdbc.dialect.transaction.ReplicationDialect.Progress;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class Replicas {
     /** A read that finds a replica's connections all in use for this long goes elsewhere. */
     private static final long PATIENCE_MILLIS = 250;
+
+    private static final Duration MAX_LAG = Duration.ofSeconds(5);
+    private static final Duration POLL = Duration.ofMillis(50);
 
     /**
      * @param lag since how long the replica has been seen behind; null if it reports no replication status
@@ -30,10 +37,10 @@ public final class Replicas {
     private final AtomicInteger turn = new AtomicInteger();
     private volatile Position known = new Position(-1, "");
 
-    Replicas(Pool primary, List<Pool> pools, Threads threads) {
+    Replicas(Pool primary, List<Pool> pools, @Nullable Duration maxLag, Threads threads) {
         this.primary = primary;
         this.replicas =
-                pools.stream().map(pool -> new Replica(pool, primary, threads)).toList();
+                pools.stream().map(pool -> new Replica(pool, primary, maxLag != null ? maxLag : MAX_LAG, threads)).toList();
     }
 
     public boolean isEmpty() {
@@ -117,6 +124,32 @@ public final class Replicas {
             if (replica.pool.equals(pool)) {
                 replica.failed(e);
             }
+        }
+    }
+
+    /** Runs work on every replica, in service or not, in autocommit. */
+    public <T> List<T> onEach(SqlFunction<Connection, T> work) throws SQLException {
+        List<T> results = new ArrayList<>();
+        for (Replica replica : replicas) {
+            results.add(replica.pool.borrowOrOverflow(Cancellation.NEVER).useOnce(work));
+        }
+        return results;
+    }
+
+    /** Waits until every replica has what the primary has now. False too if one reports no replication status. */
+    public boolean awaitAll(Duration patience) throws SQLException {
+        if (replicas.isEmpty()) {
+            return true;
+        }
+        ReplicationDialect dialect = ReplicationDialect.of(primary.server().dialect());
+        String position = primary.borrowOrOverflow(Cancellation.NEVER).useOnce(dialect::sentPosition);
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (true) {
+            List<Progress> progress = onEach(replica -> dialect.progress(replica, position));
+            if (!progress.contains(Progress.BEHIND) || System.nanoTime() - deadline > 0) {
+                return progress.stream().allMatch(Progress.REACHED::equals);
+            }
+            LockSupport.parkNanos(POLL.toNanos());
         }
     }
 

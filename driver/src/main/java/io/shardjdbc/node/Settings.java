@@ -1,7 +1,9 @@
 package io.shardjdbc.node;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +16,8 @@ public record Settings(Map<String, String> values, @Nullable String schema) {
     public static final Settings NONE = new Settings(Map.of(), null);
 
     public Settings {
-        values = Map.copyOf(values);
+        // Sorted, so that equal settings have the same text in every process.
+        values = Collections.unmodifiableMap(new TreeMap<>(values));
     }
 
     /** These settings with one variable changed, or back at its default if the value is null. */

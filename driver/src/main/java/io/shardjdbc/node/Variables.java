@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The session variables of one physical connection, and what they were before anyone changed them. */
@@ -26,7 +27,7 @@ public final class Variables {
     }
 
     boolean are(Settings wanted) {
-        return wanted.equals(applied);
+        return Objects.equals(wanted, applied);
     }
 
     /** Gives the connection these settings and no others. A rollback must not be able to undo this. */

@@ -2,9 +2,8 @@ package io.shardjdbc.transaction;
 
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.error.SqlState;
-import io.shardjdbc.transaction.CommitHook.Outcome;
+import io.shardjdbc.transaction.CommitObserver.Ending;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -14,7 +13,7 @@ import java.util.List;
 final class Commit {
     private final Transaction transaction;
     private final Transactions cluster;
-    private Outcome outcome = Outcome.ROLLED_BACK;
+    private Ending ending = Ending.ROLLED_BACK;
 
     Commit(Transaction transaction) {
         this.transaction = transaction;
@@ -24,46 +23,37 @@ final class Commit {
     /** The transaction is over when this returns or throws. */
     void run() throws SQLException {
         try {
-            for (Branch branch : transaction.branches) {
-                branch.slot.spill();
-            }
-            transaction.requireHealthy(true);
-            commit(writers(transaction));
+            transaction.requireCommittable();
+            commit(transaction.writers());
         } finally {
-            boolean committed = outcome == Outcome.COMMITTED;
-            cluster.parallel.each(transaction.openBranches(), branch -> branch.end(committed && !branch.wrote()));
-            transaction.complete(outcome);
+            transaction.complete(ending);
         }
-    }
-
-    static List<Branch> writers(Transaction transaction) {
-        List<Branch> writers = new ArrayList<>(transaction.branches.size());
-        for (Branch branch : transaction.branches) {
-            if (branch.wrote()) {
-                writers.add(branch);
-            }
-        }
-        return writers;
     }
 
     private void commit(List<Branch> writers) throws SQLException {
         boolean twoPhase = writers.size() > 1 && cluster.atomic;
-        if (twoPhase || (!writers.isEmpty() && !transaction.hooks.isEmpty())) {
+        if (twoPhase || (!writers.isEmpty() && isAwaited())) {
             TwoPhaseCommit commit = new TwoPhaseCommit(transaction, writers);
             try {
                 commit.run();
             } finally {
-                outcome = commit.outcome();
+                ending = commit.ending();
             }
             return;
         }
+        transaction.tellObservers();
         try {
             inTurn(writers);
-            outcome = Outcome.COMMITTED;
+            ending = Ending.COMMITTED;
         } catch (SQLException e) {
-            outcome = outcomeOf(e);
+            ending = endingOf(e);
             throw e;
         }
+    }
+
+    private boolean isAwaited() {
+        return !transaction.observers.isEmpty()
+                && transaction.observers.stream().anyMatch(CommitObserver::needsDecision);
     }
 
     /** Commits each branch by itself, and stops at the first that fails. */
@@ -84,8 +74,8 @@ final class Commit {
     }
 
     /** What an error of {@link #inTurn} says of the transaction. */
-    static Outcome outcomeOf(SQLException e) {
-        return SqlState.UNKNOWN_OUTCOME.equals(e.getSQLState()) ? Outcome.IN_DOUBT : Outcome.ROLLED_BACK;
+    static Ending endingOf(SQLException e) {
+        return SqlState.UNKNOWN_OUTCOME.equals(e.getSQLState()) ? Ending.UNKNOWN : Ending.ROLLED_BACK;
     }
 
     private static SQLException partial(List<Branch> committed, Branch failed, SQLException e) {

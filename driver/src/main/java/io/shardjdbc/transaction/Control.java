@@ -3,7 +3,7 @@ package io.shardjdbc.transaction;
 import io.shardjdbc.dialect.transaction.SessionDialect.Code;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.SqlSupplier;
-import io.shardjdbc.transaction.CommitHook.Outcome;
+import io.shardjdbc.transaction.CommitObserver.Ending;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.function.UnaryOperator;
@@ -136,8 +136,11 @@ final class Control {
     }
 
     void setAutoCommit(boolean on) throws SQLException {
-        if (on != session.autoCommit) {
-            requireUnmanaged();
+        if (isManaged()) {
+            if (on) {
+                requireUnmanaged();
+            }
+        } else if (on != session.autoCommit) {
             if (on) {
                 try {
                     commit();
@@ -174,11 +177,15 @@ final class Control {
 
     static void abandon(Transaction transaction) {
         transaction.rollBackBranches();
-        transaction.complete(Outcome.ROLLED_BACK);
+        transaction.complete(Ending.ROLLED_BACK);
+    }
+
+    boolean isManaged() {
+        return session.transaction != null && session.transaction.managed;
     }
 
     private void requireUnmanaged() throws SQLException {
-        if (session.transaction != null && session.transaction.managed) {
+        if (isManaged()) {
             throw Errors.of("Only the transaction manager can end this transaction.", "2D000", 0);
         }
     }

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -110,6 +111,21 @@ final class Decisions {
             connection.rollback();
             String state = Queries.value(connection, "SELECT state FROM " + name + " WHERE id = ?", id.text());
             return COMMIT.equals(state) ? Verdict.COMMIT : Verdict.WAIT;
+        });
+    }
+
+    /** Names, in no particular form, for the transactions that have inserted a row and not yet ended. */
+    Set<String> undecided(Node node) throws SQLException {
+        String name = table.nameOn(node);
+        return onHelper(node, link -> {
+            try {
+                return dialect.writersOf(link.connection(), name);
+            } catch (SQLException e) {
+                if (table.wasMissing(node, e)) {
+                    return Set.of();
+                }
+                throw e;
+            }
         });
     }
 

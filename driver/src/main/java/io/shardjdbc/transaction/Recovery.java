@@ -3,7 +3,6 @@ package io.shardjdbc.transaction;
 import io.shardjdbc.dialect.transaction.BranchName;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Periodic;
-import io.shardjdbc.transaction.Decisions.Verdict;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -23,6 +22,7 @@ final class Recovery {
 
     private final Transactions cluster;
     private final Periodic background;
+    private volatile boolean doubts;
 
     Recovery(Transactions cluster) {
         this.cluster = cluster;
@@ -53,11 +53,22 @@ final class Recovery {
         background.start();
     }
 
+    void noteDoubt() {
+        doubts = true;
+    }
+
+    void settleDoubts() {
+        if (doubts) {
+            passQuietly();
+        }
+    }
+
     void stop() {
         background.stop();
     }
 
     private void passQuietly() {
+        doubts = false;
         RecoveryReport report = new RecoveryPass(cluster).run();
         if (report.committed() + report.rolledBack() > 0) {
             LOG.info("Recovery committed {} and rolled back {} branches", report.committed(), report.rolledBack());
@@ -104,24 +115,6 @@ final class Recovery {
                 throw new SQLException("Node " + node + " has not yet let go of " + id.text() + ".");
             }
         }
-    }
-
-    /** Whether the transaction has ended on every node. Finishes it if its coordinator is gone. */
-    boolean isFinished(TransactionId id) throws SQLException {
-        if (cluster.decisions.verdict(id, 1) == Verdict.WAIT) {
-            return false;
-        }
-        boolean finished = !isPrepared(id);
-        return finished || (new RecoveryPass(cluster).run().problems().isEmpty() && !isPrepared(id));
-    }
-
-    private boolean isPrepared(TransactionId id) throws SQLException {
-        for (Node node : cluster.nodes.all()) {
-            if (preparedOn(node).contains(id)) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** Returns false if the thread was interrupted. */

@@ -15,7 +15,9 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,12 +31,14 @@ public final class Session implements NodeAccess, AutoCloseable {
     private final Control control;
     private final SessionVariables variables;
     private final SessionStatements statements;
+    private final ManagedResource resource;
 
     Session(Transactions cluster) {
         this.state = new SessionState(cluster);
         this.control = new Control(state);
         this.variables = new SessionVariables(state);
         this.statements = new SessionStatements(state, control, variables);
+        this.resource = new ManagedResource(state, control);
     }
 
     /** The session's connection to the node, in its transaction and with its settings. */
@@ -166,7 +170,7 @@ public final class Session implements NodeAccess, AutoCloseable {
         return state.environment.syntax();
     }
 
-    /** Equal for two sessions in which the same query means the same. */
+    /** Equal for two sessions in which the same query means the same, and so is its text in any process. */
     public Object stateKey() {
         return new StateKey(state.environment.effective(), state.currentMode().isolation());
     }
@@ -185,12 +189,32 @@ public final class Session implements NodeAccess, AutoCloseable {
         return state.slots.primary(state.cluster.nodes.defaultNode()).pinned;
     }
 
-    /** Calls the hook when the current transaction ends, once however often it is added. There must be one. */
-    public void onCommit(CommitHook hook) {
-        List<CommitHook> hooks = current().hooks;
-        if (!hooks.contains(hook)) {
-            hooks.add(hook);
+    /** The current transaction's observer of this type, which is created if it has none. There must be a transaction. */
+    public <T extends CommitObserver> T observer(Class<T> type, Supplier<T> create) {
+        Transaction transaction = current();
+        T observer = observer(type);
+        if (observer == null) {
+            observer = create.get();
+            transaction.observers.add(observer);
         }
+        return observer;
+    }
+
+    public <T extends CommitObserver> @Nullable T observer(Class<T> type) {
+        Transaction transaction = state.transaction;
+        return transaction == null
+                ? null
+                : transaction.observers.stream()
+                        .filter(type::isInstance)
+                        .map(type::cast)
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    /** The first node on which the current transaction has written, if any. */
+    public @Nullable Node firstWritten() {
+        List<Branch> writers = state.transaction == null ? List.of() : state.transaction.writers();
+        return writers.isEmpty() ? null : writers.get(0).node();
     }
 
     /** Runs the callback when the current transaction ends either way; at once if there is none. */
@@ -211,7 +235,7 @@ public final class Session implements NodeAccess, AutoCloseable {
     }
 
     public boolean getAutoCommit() {
-        return state.autoCommit;
+        return state.autoCommit && !control.isManaged();
     }
 
     public void setAutoCommit(boolean on) throws SQLException {
@@ -297,6 +321,19 @@ public final class Session implements NodeAccess, AutoCloseable {
         return state.unusable == null && state.slots.areAlive(state.cluster.nodes, seconds);
     }
 
+    /** Its calls must not overlap the session's own. */
+    public XAResource xaResource() {
+        return resource;
+    }
+
+    /** The application has closed its handle of an XA connection, which lives on. */
+    public void handleClosed() throws SQLException {
+        if (!control.isManaged()) {
+            control.rollback();
+            control.setAutoCommit(true);
+        }
+    }
+
     /** Ends the session's connections under whatever they are doing. */
     public void abort() {
         state.unusable = closed();
@@ -314,6 +351,7 @@ public final class Session implements NodeAccess, AutoCloseable {
         state.unusable = closed();
         // Spilling a result that nobody can read any more would be wasted work.
         state.watch.slots().stream().filter(slot -> slot.leases > 0).forEach(Slot::discard);
+        resource.leavePrepared();
         Transaction transaction = state.transaction;
         if (transaction != null) {
             Control.abandon(transaction);

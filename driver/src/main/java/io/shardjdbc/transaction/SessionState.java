@@ -4,7 +4,7 @@ import io.shardjdbc.dialect.transaction.SessionDialect;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Link;
 import io.shardjdbc.node.Node;
-import io.shardjdbc.transaction.CommitHook.Outcome;
+import io.shardjdbc.transaction.CommitObserver.Ending;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -67,10 +67,10 @@ final class SessionState {
         return transaction;
     }
 
-    void ended(Transaction ended, Outcome outcome) {
+    void ended(Transaction ended, Ending ending) {
         transaction = null;
         serialNode = null;
-        boolean undone = outcome == Outcome.ROLLED_BACK && dialect.rollsBackSettings();
+        boolean undone = ending == Ending.ROLLED_BACK && dialect.rollsBackSettings();
         environment = undone ? ended.environmentAtStart : environment.withoutLocal();
     }
 
@@ -96,6 +96,9 @@ final class SessionState {
         SQLException why = unusable;
         if (why != null) {
             throw Watch.copy(why);
+        }
+        if (transaction != null && transaction.detached) {
+            throw Errors.of("The transaction manager has ended or suspended this connection's transaction.", "25000", 0);
         }
         if (transaction != null && transaction.failure() != null) {
             transaction.requireHealthy(transaction.failedIn(watch.statement()) && !watch.isIdle());

@@ -4,7 +4,7 @@ import io.shardjdbc.dialect.transaction.BranchName;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Link;
 import io.shardjdbc.node.Node;
-import io.shardjdbc.transaction.CommitHook.Outcome;
+import io.shardjdbc.transaction.CommitObserver.Ending;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,13 +37,16 @@ final class Transaction {
     /** Statements that every branch runs first. */
     final List<String> preamble = new ArrayList<>(0);
 
-    final List<CommitHook> hooks = new ArrayList<>(0);
+    final List<CommitObserver> observers = new ArrayList<>(0);
     final List<Runnable> afterwards = new ArrayList<>(0);
     Mode mode;
     boolean changedSettings;
 
-    /** Whether a transaction manager decides the outcome, so that every branch must be able to prepare. */
+    /** Whether a transaction manager decides the ending, so that every branch must be able to prepare. */
     boolean managed;
+
+    /** Whether its manager has ended or suspended it, so that it accepts no statement. */
+    boolean detached;
 
     /** Null until some branch needs a name. */
     @Nullable
@@ -109,8 +112,32 @@ final class Transaction {
         return lastNodeWithLocks > node.index();
     }
 
-    List<Branch> openBranches() {
+    private List<Branch> openBranches() {
         return branches.size() == 1 ? branches : branches.stream().filter(Branch::isOpen).toList();
+    }
+
+    List<Branch> writers() {
+        List<Branch> writers = new ArrayList<>(branches.size());
+        for (Branch branch : branches) {
+            if (branch.wrote()) {
+                writers.add(branch);
+            }
+        }
+        return writers;
+    }
+
+    /** Frees the connections for a commit, and throws if there cannot be one. */
+    void requireCommittable() throws SQLException {
+        for (Branch branch : branches) {
+            branch.slot.spill();
+        }
+        requireHealthy(true);
+    }
+
+    void tellObservers() throws SQLException {
+        for (CommitObserver observer : observers) {
+            observer.beforeCommit();
+        }
     }
 
     boolean hasWorked() {
@@ -130,7 +157,7 @@ final class Transaction {
         if (cluster.sessionDialect.rollsBackSettings()) {
             session.environment = scope.environment();
         }
-        hooks.forEach(CommitHook::partlyUndone);
+        observers.forEach(CommitObserver::partlyUndone);
         for (Branch branch : branches) {
             onBranch(branch, () -> branch.rollBackTo(scope, environment()));
         }
@@ -218,9 +245,13 @@ final class Transaction {
         branches.clear();
     }
 
-    /** The last call, when every branch has ended or been left to recovery. */
-    void complete(Outcome outcome) {
-        if (outcome != Outcome.ROLLED_BACK) {
+    /** The last call. Ends the branches that a commit has left open: those that only read, or all if it failed. */
+    void complete(Ending ending) {
+        cluster.parallel.each(openBranches(), branch -> branch.end(ending == Ending.COMMITTED && !branch.wrote()));
+        if (ending == Ending.UNKNOWN) {
+            cluster.recovery.noteDoubt();
+        }
+        if (ending != Ending.ROLLED_BACK) {
             for (Branch branch : branches) {
                 if (branch.wrote()) {
                     branch.node().wrote();
@@ -229,9 +260,9 @@ final class Transaction {
         }
         releaseBranches();
         scopes.clear();
-        session.ended(this, outcome);
-        for (CommitHook hook : hooks) {
-            quietly(() -> hook.afterCompletion(outcome));
+        session.ended(this, ending);
+        for (CommitObserver observer : observers) {
+            quietly(() -> observer.ended(ending));
         }
         afterwards.forEach(Transaction::quietly);
     }

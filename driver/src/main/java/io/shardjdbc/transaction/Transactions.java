@@ -9,6 +9,7 @@ import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Nodes;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -33,6 +34,9 @@ public final class Transactions implements AutoCloseable {
     final Decisions decisions;
     final Recovery recovery;
     final Semaphore reserve = new Semaphore(1);
+
+    /** By the manager's name for them, the transactions that are prepared on connections that are still open. */
+    final Map<String, ManagedResource> preparedFor = new ConcurrentHashMap<>();
 
     private final String prefix;
     private final Pattern idFormat;
@@ -80,16 +84,17 @@ public final class Transactions implements AutoCloseable {
         return new RecoveryPass(this).look();
     }
 
+    /** Runs a pass of recovery if a commit of this process has ended in doubt since the last. */
+    public void settleDoubts() {
+        recovery.settleDoubts();
+    }
+
     /**
-     * Whether a transaction that a {@link CommitHook} was told of, in any process, has ended on every node. If its
-     * process is dead, this ends it. Waits up to a second for one that is alive.
+     * Waits until every commit, in any process, that has inserted its decision by now has ended on every node, and ends
+     * those whose process is dead. Holds up no writer. Returns false if that takes too long.
      */
-    public boolean isFinished(String transactionId) throws SQLException {
-        TransactionId id = parseId(transactionId);
-        if (id == null) {
-            throw new SQLException("This cluster has no transaction " + transactionId + ".");
-        }
-        return recovery.isFinished(id);
+    public boolean awaitCommits(Duration patience) throws SQLException {
+        return new CommitBarrier(this, patience).await();
     }
 
     /**
@@ -120,11 +125,16 @@ public final class Transactions implements AutoCloseable {
         }
     }
 
+    /** Why the node cannot take part in an atomic commit, and the remedy; null if it can. */
+    public @Nullable String obstacle(Node node) throws SQLException {
+        return node.withControl(twoPhase::obstacle);
+    }
+
     void requirePrepare(Node node, String situation) throws SQLException {
         if (ableToPrepare.contains(node)) {
             return;
         }
-        String obstacle = node.withControl(twoPhase::obstacle);
+        String obstacle = obstacle(node);
         if (obstacle != null) {
             throw Errors.refused("%s: node %s cannot prepare a transaction, because %s, or give up atomic commits with"
                             .formatted(situation, node, obstacle)

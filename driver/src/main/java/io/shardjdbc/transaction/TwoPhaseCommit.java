@@ -3,7 +3,7 @@ package io.shardjdbc.transaction;
 import io.shardjdbc.dialect.transaction.Connecting;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
-import io.shardjdbc.transaction.CommitHook.Outcome;
+import io.shardjdbc.transaction.CommitObserver.Ending;
 import io.shardjdbc.transaction.Decisions.Verdict;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -25,7 +25,7 @@ final class TwoPhaseCommit {
     private final Transaction transaction;
     private final Transactions cluster;
     private final List<Branch> followers;
-    private Outcome outcome = Outcome.ROLLED_BACK;
+    private Ending ending = Ending.ROLLED_BACK;
 
     TwoPhaseCommit(Transaction transaction, List<Branch> writers) {
         this.transaction = transaction;
@@ -34,36 +34,32 @@ final class TwoPhaseCommit {
     }
 
     /** Meaningful once {@link #run} has returned or thrown. */
-    Outcome outcome() {
-        return outcome;
+    Ending ending() {
+        return ending;
     }
 
     void run() throws SQLException {
+        if (!cluster.atomic) {
+            commitPerNode();
+            return;
+        }
         TransactionId id = chooseId();
         Branch decider = transaction.session.branchOn(id.decider());
         followers.remove(decider);
-        if (cluster.atomic) {
-            requirePrepare(cluster, followers);
-        }
+        requirePrepare(cluster, followers);
         long decidedAt = System.nanoTime();
-        insertDecision(decider, id);
-        for (CommitHook hook : transaction.hooks) {
-            hook.beforeCommit(id.text());
-        }
-        if (!cluster.atomic) {
-            commitPerNode(decider);
-            return;
-        }
+        insertDecision(decider, id, followers);
+        transaction.tellObservers();
         SQLException unprepared = cluster.parallel.each(followers, branch -> branch.prepare(id));
         if (unprepared != null) {
             decider.end(false);
             finishFollowers(id, false);
             throw rolledBack(unprepared);
         }
-        outcome = Outcome.IN_DOUBT;
+        ending = Ending.UNKNOWN;
         // Recovery rolls back a prepared branch that has no decision, so no follower may commit before this has.
         commitDecision(decider, id, decidedAt);
-        outcome = finishFollowers(id, true) ? Outcome.COMMITTED : Outcome.IN_DOUBT;
+        ending = finishFollowers(id, true) ? Ending.COMMITTED : Ending.UNKNOWN;
     }
 
     private TransactionId chooseId() {
@@ -88,12 +84,12 @@ final class TwoPhaseCommit {
         }
     }
 
-    private void insertDecision(Branch decider, TransactionId id) throws SQLException {
+    private void insertDecision(Branch decider, TransactionId id, List<Branch> participants) throws SQLException {
         cluster.decisions.createTable(id.decider());
         cluster.recovery.keepRunning();
         try {
             decider.actAsLogin();
-            cluster.decisions.insert(decider.connection(), id, followers, "");
+            cluster.decisions.insert(decider.connection(), id, participants, "");
         } catch (SQLException e) {
             throw rolledBack(decider.broken(e));
         }
@@ -116,7 +112,7 @@ final class TwoPhaseCommit {
                         e);
             }
             if (verdict == Verdict.ROLL_BACK) {
-                outcome = Outcome.ROLLED_BACK;
+                ending = Ending.ROLLED_BACK;
                 finishFollowers(id, false);
                 throw rolledBack(e);
             }
@@ -147,15 +143,17 @@ final class TwoPhaseCommit {
         return left == null;
     }
 
-    /** The decider goes last, because its row is what tells others that the commit is still under way. */
-    private void commitPerNode(Branch decider) throws SQLException {
-        List<Branch> order = new ArrayList<>(followers);
-        order.add(decider);
+    /** Each writer decides for itself. The rows serve only to tell others that the commit is under way. */
+    private void commitPerNode() throws SQLException {
+        for (Branch writer : followers) {
+            insertDecision(writer, cluster.newId(writer.node()), List.of());
+        }
+        transaction.tellObservers();
         try {
-            Commit.inTurn(order);
-            outcome = Outcome.COMMITTED;
+            Commit.inTurn(followers);
+            ending = Ending.COMMITTED;
         } catch (SQLException e) {
-            outcome = Commit.outcomeOf(e);
+            ending = Commit.endingOf(e);
             throw e;
         }
     }

@@ -2,6 +2,7 @@ package io.shardjdbc.dialect.transaction;
 
 import java.sql.SQLException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What must be known of a database before there is a connection to ask, and so goes by its URL. */
 public final class Connecting {
@@ -26,6 +27,18 @@ public final class Connecting {
             return Map.of("connectTimeout", Integer.toString(TIMEOUT_SECONDS * 1000));
         }
         return Map.of();
+    }
+
+    /** The class of the driver that usually serves the URL, if it is one that we know. */
+    public static @Nullable String usualDriver(String url) {
+        String[] parts = url.split(":", 3);
+        return switch (parts.length == 3 ? parts[1] : "") {
+            case "mariadb" -> "org.mariadb.jdbc.Driver";
+            case "mysql" -> "com.mysql.cj.jdbc.Driver";
+            case "postgresql" -> "org.postgresql.Driver";
+            case "h2" -> "org.h2.Driver";
+            default -> null;
+        };
     }
 
     /** Whether the database closes, and if it is in memory vanishes, with its last connection. */

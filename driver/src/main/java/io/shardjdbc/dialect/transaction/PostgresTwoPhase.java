@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** PREPARE TRANSACTION. */
@@ -55,6 +56,15 @@ final class PostgresTwoPhase implements TwoPhaseDialect {
                 .map(BranchName::split)
                 .filter(Objects::nonNull)
                 .toList();
+    }
+
+    @Override
+    public Set<String> writersOf(Connection connection, String table) throws SQLException {
+        return Set.copyOf(Queries.column(
+                connection,
+                "SELECT virtualtransaction FROM pg_locks WHERE mode = 'RowExclusiveLock' AND relation = to_regclass(?)"
+                        + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
+                table));
     }
 
     @Override

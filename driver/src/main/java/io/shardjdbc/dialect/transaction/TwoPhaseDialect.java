@@ -3,8 +3,10 @@ package io.shardjdbc.dialect.transaction;
 import io.shardjdbc.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Two-phase commit in plain SQL, and the statements on the table of decisions that differ between databases. */
@@ -67,6 +69,21 @@ public interface TwoPhaseDialect {
 
     /** Makes the commit that this connection has just made survive a crash, if it would not. */
     default void flush(Connection connection) throws SQLException {}
+
+    /** Tells apart the open transactions that have inserted into a table whose key is {@code id}. Waits for none. */
+    default Set<String> writersOf(Connection connection, String table) throws SQLException {
+        int isolation = connection.getTransactionIsolation();
+        String query = "SELECT id FROM " + table;
+        try {
+            connection.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
+            Set<String> ids = new HashSet<>(Queries.column(connection, query));
+            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            Queries.column(connection, query).forEach(ids::remove);
+            return ids;
+        } finally {
+            connection.setTransactionIsolation(isolation);
+        }
+    }
 
     /** An expression for the seconds since 1970. */
     String now();
