@@ -17,6 +17,7 @@ import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
 /** Parses and prints YAML. The parser's exceptions quote the file, passwords and all, so none is passed on. */
 final class Yaml {
@@ -26,6 +27,7 @@ final class Yaml {
 
     static Setting parse(String text, Source source) throws SQLException {
         LoadSettings settings = LoadSettings.builder()
+                .setSchema(new FailsafeSchema())
                 .setCodePointLimit(Source.MOST_BYTES)
                 .setMaxAliasesForCollections(MOST_ALIASES)
                 // With a smaller buffer, the time to read one long line grows with its square.
