@@ -46,8 +46,10 @@ public final class ConfigOption {
         return password != null ? password : System.getenv("SHARD_PASSWORD");
     }
 
+    /** Whoever can read a MyCat folder has the nodes' passwords, so its users apply only if one is named. */
     public ClusterConfig load() throws SQLException {
-        return ConfigLoader.load(location());
+        ClusterConfig config = ConfigLoader.load(location());
+        return user == null ? config.withoutUsers() : config;
     }
 
     /** A connection through the driver, as an application gets one. */
