@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -159,9 +160,7 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
                     "One DELETE cannot both mark rows of a table with soft-delete and remove rows of another."
                             + " Use a statement for each table.");
         }
-        if (!change.returning().isEmpty() && dialect() != Dialect.POSTGRESQL) {
-            throw refusal("DELETE ... RETURNING", targets.get(0), "Select the rows FOR UPDATE, then delete them.");
-        }
+        requireSameReturned(change.returning(), targets.get(0));
         Span tables = change.rows().fromClause();
         int verb = tokens.find(tokens.all(), "DELETE");
         edits.replace(Span.of(verb), change.ignore() ? "UPDATE IGNORE" : "UPDATE");
@@ -172,6 +171,22 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
         edits.insertAfter(tables.last(), " SET " + String.join(", ", assignments) + " ");
         if (tokens.is(tables.to(), "USING")) {
             edits.replace(Span.of(tables.to()), "FROM");
+        }
+    }
+
+    /** An update returns the new values where a delete returns the old, and only PostgreSQL's returns any. */
+    private void requireSameReturned(Span returning, Use target) throws SQLException {
+        if (!returning.isEmpty() && dialect() != Dialect.POSTGRESQL) {
+            throw refusal("DELETE ... RETURNING", target, "Select the rows FOR UPDATE, then delete them.");
+        }
+        Policy policy = Objects.requireNonNull(target.policy());
+        for (int i = returning.from(); i < returning.to(); i++) {
+            Column column = tokens.isName(i) ? policy.table.column(tokens.name(i)) : null;
+            boolean all = tokens.is(i, "*") && (i == returning.from() || tokens.isAny(i - 1, ".", ","));
+            if (all || (column != null && (column.equals(policy.marker) || column.equals(policy.version)))) {
+                throw refusal(
+                        "DELETE ... RETURNING " + tokens.text(i), target, "List the columns that deleting leaves alone.");
+            }
         }
     }
 
