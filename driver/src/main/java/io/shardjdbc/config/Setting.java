@@ -187,19 +187,23 @@ final class Setting {
         if (!(node instanceof MappingNode map) || map.isRecursive()) {
             throw error("expected keys with values, as in `key: value`, with a space after each colon");
         }
+        List<Setting> merged = new ArrayList<>();
         for (NodeTuple entry : map.getValue()) {
             if (!(entry.getKeyNode() instanceof ScalarNode key)) {
                 throw error("a key must be a name; a value that starts with { needs quotes");
             }
             String inner = (path.isEmpty() ? "" : path + ".") + key.getValue();
             Setting value = new Setting(source, inner, key, entry.getValueNode());
+            if (key.isPlain() && key.getValue().equals(MERGE)) {
+                merged.addAll(value.items());
+                continue;
+            }
             Setting earlier = entries.put(key.getValue(), value);
             if (earlier != null) {
                 throw value.error("'" + key.getValue() + "' is given twice, first on line " + earlier.line);
             }
         }
-        Setting merged = entries.remove(MERGE);
-        for (Setting other : merged == null ? List.<Setting>of() : merged.items()) {
+        for (Setting other : merged) {
             new Setting(source, path, other.node, other.node).entries().forEach(entries::putIfAbsent);
         }
         return entries;

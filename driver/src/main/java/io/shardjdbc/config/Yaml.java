@@ -58,6 +58,8 @@ final class Yaml {
         String problem = e.getProblem();
         if (written.matches(" *\t.*") || problem.contains("TAB")) {
             problem = "indent with spaces, not tabs";
+        } else if (text.lines().skip(Math.max(line - 1, 0)).limit(2).anyMatch(near -> near.contains("\u00A0"))) {
+            problem = "this line or the one before has a no-break space (U+00A0); type an ordinary one";
         } else if (written.matches(".*[\\[{].*\\$\\{.*") && problem.startsWith("expected ','")) {
             problem = "inside braces or brackets, put a value with ${...} in quotes";
         } else if (written.toLowerCase(Locale.ROOT).contains("password") && !problem.startsWith("expected")) {
