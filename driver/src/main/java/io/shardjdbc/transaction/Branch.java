@@ -162,6 +162,10 @@ final class Branch {
         return state == State.OPEN;
     }
 
+    boolean isPrepared() {
+        return state == State.PREPARED;
+    }
+
     boolean wrote() {
         return wrote;
     }
@@ -273,10 +277,4 @@ final class Branch {
         return e;
     }
 
-    /** Lets go of a prepared branch, which its server keeps for whoever will finish it. */
-    void leaveInDoubt(SQLException why) {
-        if (state == State.PREPARED) {
-            transaction.session.lose(slot, why);
-        }
-    }
 }

@@ -57,7 +57,7 @@ final class ManagedCommit {
         try {
             commits = cluster.decisions.decide(id, commit) ? commit : decided();
         } catch (SQLException e) {
-            leave(e);
+            leave();
             throw e;
         }
         boolean finished = TwoPhaseCommit.finish(cluster, writers, id, commits);
@@ -70,8 +70,7 @@ final class ManagedCommit {
     }
 
     /** Leaves the branches prepared, for the manager to finish through another connection. */
-    void leave(SQLException why) {
-        writers.forEach(branch -> branch.leaveInDoubt(why));
+    void leave() {
         transaction.complete(Ending.UNKNOWN);
     }
 

@@ -166,7 +166,7 @@ final class ManagedResource implements XAResource {
     synchronized void leavePrepared() {
         ManagedCommit held = takePrepared();
         if (held != null) {
-            held.leave(new SQLException("The connection was closed."));
+            held.leave();
         }
     }
 

@@ -113,7 +113,9 @@ final class Transaction {
     }
 
     private List<Branch> openBranches() {
-        return branches.size() == 1 ? branches : branches.stream().filter(Branch::isOpen).toList();
+        List<Branch> open = new ArrayList<>(branches);
+        open.removeIf(branch -> !branch.isOpen());
+        return open;
     }
 
     List<Branch> writers() {
@@ -237,8 +239,12 @@ final class Transaction {
         scopes.clear();
     }
 
+    /** A branch that is still prepared loses its connection, after which its server keeps it for recovery. */
     private void releaseBranches() {
         for (Branch branch : branches) {
+            if (branch.isPrepared() && branch.isConnected()) {
+                session.lose(branch.slot, new SQLException("A prepared transaction was left to recovery."));
+            }
             branch.slot.branch = null;
             branch.slot.releaseIfUnused();
         }

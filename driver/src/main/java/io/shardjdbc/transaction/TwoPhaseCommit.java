@@ -105,7 +105,6 @@ final class TwoPhaseCommit {
             Verdict verdict = ask(id, e);
             boolean rowMayBeGone = System.nanoTime() - decidedAt > ABSENCE_PROVES.toNanos();
             if (verdict == Verdict.WAIT || (verdict == Verdict.ROLL_BACK && rowMayBeGone && !decider.isConnected())) {
-                followers.forEach(branch -> branch.leaveInDoubt(e));
                 throw Errors.unknownOutcome(
                         "The commit may or may not have happened. Recovery will finish it one way on all nodes. "
                                 + e.getMessage(),
