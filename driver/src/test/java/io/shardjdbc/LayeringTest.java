@@ -33,6 +33,7 @@ class LayeringTest {
                     ".policy..",
                     ".plan..",
                     ".transaction..",
+                    ".retry..",
                     ".ids..",
                     ".schema..",
                     ".metadata..",
