@@ -70,8 +70,21 @@ public record Adoption(Databases databases) {
         }
     }
 
+    /** Returns whether the table exists. The caller holds its change lock. */
+    boolean adoptIfUnrecorded(TableLayout table) throws SQLException {
+        Records records = databases.store().read();
+        if (records.isHalfMade(table.name()) || records.get(Kind.TABLE, table.name()) != null) {
+            return !records.isHalfMade(table.name());
+        }
+        List<Shard> found = survey(table);
+        if (!found.isEmpty()) {
+            adopt(table, found);
+        }
+        return !found.isEmpty();
+    }
+
     /** Makes the templates, and records the layout and the real foreign keys. */
-    void adopt(TableLayout table, List<Shard> found) throws SQLException {
+    private void adopt(TableLayout table, List<Shard> found) throws SQLException {
         Shard newest = found.get(found.size() - 1);
         Objects.requireNonNull(new TableReader(databases).read(table, newest, Records.NONE));
         List<Shard> templates = new ArrayList<>();

@@ -230,7 +230,8 @@ public final class Catalog implements AutoCloseable {
         });
     }
 
-    private Databases databases(NodeAccess access) {
+    /** The nodes as this session must see them: through its own connections if they hold DDL. */
+    public Databases databases(NodeAccess access) {
         return hasUncommittedChanges(access) ? new Databases(layout, access) : Databases.committed(layout);
     }
 
@@ -252,6 +253,21 @@ public final class Catalog implements AutoCloseable {
             databases.store().create();
         }
         databases.store().remove(Kind.CHANGE, "");
+    }
+
+    /** Fails if the table's rows are not where the configuration has them. */
+    public void requireLayout(TableLayout table, Records records) throws SQLException {
+        Fields recorded = LayoutRecord.differing(table, records);
+        if (recorded != null) {
+            throw LayoutRecord.mismatch(table, recorded);
+        }
+    }
+
+    /** Records a table whose shards were made without the driver, if there are any. Builds no index table. */
+    public void adopt(TableLayout table) throws SQLException {
+        if (!Databases.committed(layout).found(table).isEmpty()) {
+            changing(table, false, (databases, locks) -> new Adoption(databases).adoptIfUnrecorded(table));
+        }
     }
 
     /** The records as they are now, for this session. */

@@ -136,7 +136,8 @@ public record Databases(Layout layout, NodeAccess access) {
         }
     }
 
-    private List<String> creation(Definition definition, TableLayout table, Shard source, Shard target)
+    /** The statements that make {@code target} by a definition that was read from {@code source}. */
+    public List<String> creation(Definition definition, TableLayout table, Shard source, Shard target)
             throws SQLException {
         return definition.create(
                 target.qualifiedName(),

@@ -113,22 +113,30 @@ public record ForeignKeys(Databases databases) {
     }
 
     /** The child's physical tables that carry a real key. */
-    public List<Shard> carriers(ForeignKey key) {
+    private List<Shard> carriers(ForeignKey key) {
         return databases.layout().of(key.child()).permanent().stream()
                 .filter(shard -> shard.index() >= 0)
                 .toList();
     }
 
     /**
-     * The statement that adds a real key to one physical table.
+     * Adds the key to those physical tables that lack it.
      *
      * @param options what follows the actions, such as {@code DEFERRABLE}
      */
-    public String addition(ForeignKey key, Shard shard, String options) throws SQLException {
+    public void addReal(ForeignKey key, String options) throws SQLException {
+        for (Shard shard : carriers(key)) {
+            String name = databases.layout().partName(databases.layout().of(key.child()), shard, Part.Kind.FOREIGN_KEY, key.name());
+            if (databases.access().inTransaction() || !namesOn(shard, key).contains(name)) {
+                databases.execute(shard.node(), addition(key, name, shard, options));
+            }
+        }
+    }
+
+    private String addition(ForeignKey key, String name, Shard shard, String options) throws SQLException {
         Layout layout = databases.layout();
         TableLayout parent = layout.of(key.parent());
         Shard referenced = parent.isSharded() ? parent.shard(shard.index()) : parent.prototype(shard.node());
-        String name = layout.partName(layout.of(key.child()), shard, Part.Kind.FOREIGN_KEY, key.name());
         return "ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s)%s%s%s"
                 .formatted(
                         shard.qualifiedName(),
@@ -158,7 +166,7 @@ public record ForeignKeys(Databases databases) {
     }
 
     /** The key's name on a physical table, if it is there. An adopted shard may call it anything. */
-    public List<String> namesOn(Shard shard, ForeignKey key) throws SQLException {
+    private List<String> namesOn(Shard shard, ForeignKey key) throws SQLException {
         List<String> alike = databases.inspect(shard.node(), inspector -> inspector.referencesFrom(List.of(shard.name())))
                 .stream()
                 .filter(reference -> reference.childColumns().equals(key.childColumns())

@@ -27,7 +27,8 @@ public final class LayoutRecord {
         databases.store().put(Kind.TABLE, table.name(), fields.with("face", table.face().name()));
     }
 
-    static Fields of(TableLayout table) {
+    /** Equal for two tables whose rows are in the same places. */
+    public static Fields of(TableLayout table) {
         if (!(table.config().placement() instanceof Placement.Sharded sharded)) {
             return Fields.NONE
                     .with("placement", table.isBroadcast() ? "broadcast" : "whole")

@@ -73,14 +73,8 @@ record Loader(Catalog catalog, boolean waiterHoldsRows) {
     private @Nullable Table complete(TableLayout table, Databases databases, Locks locks) throws SQLException {
         // An account that may only read finds out here, before it holds anybody up.
         catalog.requireRecords(databases);
-        Records records = databases.store().read();
-        if (catalog.layout().configured(table.name()) != null && records.get(Kind.TABLE, table.name()) == null) {
-            Adoption adoption = new Adoption(databases);
-            List<Shard> found = records.isHalfMade(table.name()) ? List.of() : adoption.survey(table);
-            if (found.isEmpty()) {
-                return null;
-            }
-            adoption.adopt(table, found);
+        if (catalog.layout().configured(table.name()) != null && !new Adoption(databases).adoptIfUnrecorded(table)) {
+            return null;
         }
         Table found = new TableReader(databases).require(table);
         if (!IndexTables.missing(found).isEmpty()) {

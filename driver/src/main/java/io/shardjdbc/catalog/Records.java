@@ -17,6 +17,7 @@ public final class Records {
         INDEX,
         FOREIGN_KEY,
         UNFINISHED,
+        PROGRESS,
         FENCE,
         NOTE,
         CHANGE;

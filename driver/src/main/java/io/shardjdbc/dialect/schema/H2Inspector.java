@@ -251,11 +251,11 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     }
 
     @Override
-    public @Nullable String ownerOf(Part.Kind kind, String name) throws SQLException {
+    public @Nullable String ownerOf(Part.Kind kind, List<String> names) throws SQLException {
         String sql = kind == Part.Kind.TRIGGER
-                ? "SELECT EVENT_OBJECT_TABLE FROM INFORMATION_SCHEMA.TRIGGERS WHERE TRIGGER_SCHEMA = ? AND TRIGGER_NAME = ?"
-                : "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.INDEXES WHERE INDEX_SCHEMA = ? AND INDEX_NAME = ?";
-        return Queries.string(connection, sql, schema, name);
+                ? "SELECT EVENT_OBJECT_TABLE FROM INFORMATION_SCHEMA.TRIGGERS WHERE TRIGGER_SCHEMA = ? AND TRIGGER_NAME = ANY (?)"
+                : "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.INDEXES WHERE INDEX_SCHEMA = ? AND INDEX_NAME = ANY (?)";
+        return Queries.string(connection, sql, schema, names.toArray());
     }
 
     @Override

@@ -27,9 +27,9 @@ public interface Inspector {
     /** The foreign keys that the given tables have. */
     List<Reference> referencesFrom(List<String> children) throws SQLException;
 
-    /** The table that has an index, constraint or trigger of this name, among names that the schema shares. */
+    /** The table that has an index or trigger of one of these names, among names that the schema shares. */
     @Nullable
-    String ownerOf(Part.Kind kind, String name) throws SQLException;
+    String ownerOf(Part.Kind kind, List<String> names) throws SQLException;
 
     List<Code> code() throws SQLException;
 

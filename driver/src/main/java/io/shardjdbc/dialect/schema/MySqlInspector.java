@@ -205,7 +205,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
 
     @Override
     public List<Reference> referencesFrom(List<String> children) throws SQLException {
-        String names = String.join(", ", Collections.nCopies(children.size(), "?"));
+        String names = placeholders(children);
         List<String> twice = new ArrayList<>(children);
         twice.addAll(children);
         return Reference.read(
@@ -223,10 +223,13 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     }
 
     @Override
-    public @Nullable String ownerOf(Part.Kind kind, String name) throws SQLException {
-        return kind == Part.Kind.TRIGGER
-                ? Queries.string(connection, "SELECT EVENT_OBJECT_TABLE" + TRIGGERS + " AND TRIGGER_NAME = ?", name)
-                : null;
+    public @Nullable String ownerOf(Part.Kind kind, List<String> names) throws SQLException {
+        String sql = "SELECT EVENT_OBJECT_TABLE" + TRIGGERS + " AND TRIGGER_NAME IN (" + placeholders(names) + ")";
+        return kind == Part.Kind.TRIGGER ? Queries.string(connection, sql, names.toArray()) : null;
+    }
+
+    private static String placeholders(List<String> values) {
+        return String.join(", ", Collections.nCopies(values.size(), "?"));
     }
 
     @Override

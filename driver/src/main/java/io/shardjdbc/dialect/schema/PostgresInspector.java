@@ -204,13 +204,10 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     }
 
     @Override
-    public @Nullable String ownerOf(Part.Kind kind, String name) throws SQLException {
-        return kind == Part.Kind.INDEX
-                ? Queries.string(
-                        connection,
-                        "SELECT relname FROM pg_index JOIN pg_class c ON c.oid = indrelid WHERE indexrelid = to_regclass(?)",
-                        qualified(name))
-                : null;
+    public @Nullable String ownerOf(Part.Kind kind, List<String> names) throws SQLException {
+        String sql = "SELECT t.relname FROM pg_index JOIN pg_class t ON t.oid = indrelid"
+                + " JOIN pg_class i ON i.oid = indexrelid WHERE i.relnamespace = " + IN_SCHEMA + " AND i.relname = ANY (?)";
+        return kind == Part.Kind.INDEX ? Queries.string(connection, sql, schema, names.toArray(String[]::new)) : null;
     }
 
     @Override

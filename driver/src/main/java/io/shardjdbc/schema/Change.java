@@ -1,0 +1,154 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.Locks;
+import io.shardjdbc.catalog.Records;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.catalog.TableReader;
+import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.error.SqlState;
+import io.shardjdbc.ids.Ids;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.NodeAccess;
+import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.schema.SchemaChanges.Step;
+import io.shardjdbc.transaction.Access;
+import io.shardjdbc.transaction.Lease;
+import io.shardjdbc.transaction.Session;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connections and locks of one running statement. An atomic change uses the session's transaction. Any other uses
+ * helper connections in autocommit, and has to record its progress and clear up after itself.
+ */
+final class Change implements NodeAccess, AutoCloseable {
+    final Catalog catalog;
+    final Layout layout;
+    final Ids ids;
+    final Databases databases;
+    final Locks locks;
+    final boolean atomic;
+
+    private final Session session;
+    private final Map<Node, Lease> helpers = new HashMap<>();
+
+    Change(Catalog catalog, Ids ids, Session session, boolean atomic, boolean waiterHoldsRows) {
+        this.catalog = catalog;
+        this.layout = catalog.layout();
+        this.ids = ids;
+        this.session = session;
+        this.atomic = atomic;
+        this.databases = new Databases(layout, this);
+        this.locks = new Locks(catalog, databases, waiterHoldsRows, session::checkCancelled);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T on(Node node, SqlFunction<Connection, T> work) throws SQLException {
+        return atomic ? session.on(node, work) : writing(node, work);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T writing(Node node, SqlFunction<Connection, T> work) throws SQLException {
+        return atomic ? session.writing(node, work) : work.apply(helper(node).connection());
+    }
+
+    @Override
+    public boolean inTransaction() {
+        return atomic;
+    }
+
+    private Lease helper(Node node) throws SQLException {
+        Lease lease = helpers.get(node);
+        if (lease == null) {
+            lease = session.helper(node);
+            helpers.put(node, lease);
+        }
+        return lease;
+    }
+
+    /** Runs one of the user's statements, which cancel and the timeout can stop. */
+    @Nullable
+    StoredRows run(Step step) throws SQLException {
+        session.checkCancelled();
+        return atomic ? runInSession(step) : run(helper(step.node()), step.sql());
+    }
+
+    @Nullable
+    StoredRows runInSession(Step step) throws SQLException {
+        try (Lease lease = session.lease(step.node(), Access.WRITE)) {
+            return run(lease, step.sql());
+        }
+    }
+
+    private static @Nullable StoredRows run(Lease lease, String sql) throws SQLException {
+        try (Statement statement = lease.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            if (!lease.run(statement, () -> statement.execute(sql))) {
+                return null;
+            }
+            try (ResultSet rows = statement.getResultSet()) {
+                return StoredRows.copyOf(rows);
+            }
+        }
+    }
+
+    /** Runs a statement whose object the node may lack for good reason. */
+    void runIfThere(Step step) throws SQLException {
+        try {
+            if (atomic) {
+                session.attempt(() -> run(step));
+            } else {
+                run(step);
+            }
+        } catch (SQLException e) {
+            if (!layout.ddl().isMissingObject(e)) {
+                throw e;
+            }
+        }
+    }
+
+    Records records() throws SQLException {
+        return databases.store().read();
+    }
+
+    /** Null if the table does not exist. */
+    @Nullable
+    Table find(TableLayout table) throws SQLException {
+        Records records = records();
+        return records.isHalfMade(table.name()) ? null : new TableReader(databases).read(table, table.face(), records);
+    }
+
+    Table require(TableLayout table) throws SQLException {
+        return new TableReader(databases).require(table);
+    }
+
+    /** False after MySQL's {@code SET foreign_key_checks = 0}. */
+    boolean checksForeignKeys() throws SQLException {
+        return !layout.dialect().isMySqlFamily()
+                || on(layout.home(), connection -> Queries.any(connection, "SELECT 1 FROM DUAL WHERE @@foreign_key_checks"));
+    }
+
+    /** Whether the error is the driver's objection to a table, and not a node's failure. */
+    static boolean isRefusal(SQLException error) {
+        return SqlState.CONFIGURATION.equals(error.getSQLState()) || SqlState.REFUSED.equals(error.getSQLState());
+    }
+
+    @Override
+    public void close() throws SQLException {
+        try {
+            locks.close();
+        } finally {
+            helpers.values().forEach(Lease::close);
+        }
+    }
+}

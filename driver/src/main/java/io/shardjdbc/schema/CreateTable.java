@@ -1,0 +1,198 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.DateShards;
+import io.shardjdbc.catalog.ForeignKeys;
+import io.shardjdbc.catalog.IndexTables;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.LayoutRecord;
+import io.shardjdbc.catalog.Shard;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.dialect.schema.SchemaError;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.schema.NewForeignKeys.Declared;
+import io.shardjdbc.schema.SchemaChanges.Step;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the user's statement once, for the face, and makes the other physical tables as copies of that. So they all have
+ * one shape even where the nodes' defaults, such as the collation, differ.
+ */
+final class CreateTable implements Command {
+    private final Tokens tokens;
+    private final TableLayout table;
+    private final ShardText text;
+    private final Elements elements;
+    private final boolean ifNotExists;
+    private final boolean replaces;
+
+    /** What is left inside the parentheses, which are absent from {@code CREATE TABLE a LIKE b}. */
+    private final List<Span> kept = new ArrayList<>();
+
+    private final @Nullable Span body;
+
+    CreateTable(Tokens tokens, Name name, Layout layout) throws SQLException {
+        this.tokens = tokens;
+        this.table = layout.of(name.name());
+        this.text = new ShardText(tokens, table);
+        this.elements = new Elements(text, layout);
+        Span head = new Span(0, name.span().from());
+        this.ifNotExists = tokens.find(head, "IF", "NOT", "EXISTS") >= 0;
+        this.replaces = tokens.find(head, "OR", "REPLACE") >= 0;
+        text.tableAt(name.span());
+        text.inventsNames();
+        Words words = new Words(tokens, name.span().to());
+        this.body = words.parenthesised();
+        requireOrdinary(words.rest(), layout);
+        elements.options(words.rest());
+        like(words, layout);
+        for (Span element : body == null ? List.<Span>of() : tokens.split(body, ",")) {
+            if (like(new Words(tokens, element), layout) || elements.read(element)) {
+                kept.add(element);
+            }
+        }
+    }
+
+    private void requireOrdinary(Span tail, Layout layout) throws SQLException {
+        boolean fromQuery = List.of("AS", "SELECT", "VALUES", "(").stream().anyMatch(word -> tokens.is(tail.from(), word))
+                || tokens.find(tail, "SELECT") >= 0
+                || (body != null && tokens.isAny(body.from(), "SELECT", "WITH"));
+        if (fromQuery && !table.isLocal()) {
+            throw Errors.refused("Cannot create " + table.name() + " from a query. Create it, then use INSERT ... SELECT.");
+        }
+        boolean family = tokens.find(tail, "INHERITS") >= 0
+                || tokens.find(tail, "OF") >= 0
+                || tokens.find(tail, "SYSTEM", "VERSIONING") >= 0
+                || (layout.ddl().isTransactional() && tokens.find(tail, "PARTITION") >= 0);
+        if (family && !table.isLocal()) {
+            throw Errors.refused("Cannot create %s with partitions, parents or history of its own: the driver lays out its rows."
+                            .formatted(table.name())
+                    + " Leave that clause out, or leave the table unlisted.");
+        }
+    }
+
+    private boolean like(Words words, Layout layout) throws SQLException {
+        Name source = words.take("LIKE") ? words.name() : null;
+        TableLayout configured = source == null || !layout.isHome(source.qualifier()) ? null : layout.configured(source.name());
+        if (source != null && configured != null) {
+            text.replace(source.span(), configured.face().qualifiedName());
+        }
+        return source != null;
+    }
+
+    @Override
+    public List<TableLayout> tables() {
+        return List.of(table);
+    }
+
+    @Override
+    public List<Step> steps(Databases databases) throws SQLException {
+        List<Step> steps = new ArrayList<>();
+        for (Shard shard : table.permanent()) {
+            steps.add(new Step(shard.node(), statement(databases, shard)));
+        }
+        return steps;
+    }
+
+    private String statement(Databases databases, Shard shard) throws SQLException {
+        String sql;
+        if (body == null) {
+            sql = text.render(tokens.all(), databases, shard);
+        } else {
+            List<String> parts = new ArrayList<>();
+            for (Span element : kept) {
+                parts.add(text.render(element, databases, shard));
+            }
+            sql = text.render(new Span(0, body.from()), databases, shard)
+                    + String.join(", ", parts)
+                    + text.render(new Span(body.to(), tokens.size()), databases, shard);
+        }
+        return text.isDisguised(databases, shard) ? sql + ";\n" + text.unmasking(databases) : sql;
+    }
+
+    @Override
+    public @Nullable StoredRows run(Change change) throws SQLException {
+        boolean debris = change.records().isHalfMade(table.name());
+        if (!debris && exists(change.databases)) {
+            if (ifNotExists) {
+                return null;
+            }
+            if (!replaces) {
+                throw SchemaError.TABLE_EXISTS.on(change.layout.dialect(), table.name());
+            }
+            new DropTables(tokens, List.of(table), List.of(), false).run(change);
+        }
+        Journal journal = new Journal(change, table);
+        Removal removal = new Removal(change);
+        if (debris) {
+            removal.discard(table);
+        } else {
+            removal.forget(table, null);
+        }
+        journal.beginAbsence(tokens);
+        try {
+            create(change);
+        } catch (SQLException e) {
+            if (!change.atomic) {
+                clearUp(removal, journal, e);
+            }
+            throw e;
+        }
+        if (!change.atomic) {
+            journal.end();
+            change.locks.publish(List.of());
+        }
+        return null;
+    }
+
+    private boolean exists(Databases databases) throws SQLException {
+        Layout layout = databases.layout();
+        return databases.exists(layout.physical(0, layout.home(), table.name()))
+                || (!table.isLocal() && (databases.exists(table.face()) || !databases.found(table).isEmpty()));
+    }
+
+    private void create(Change change) throws SQLException {
+        Databases databases = change.databases;
+        Shard face = table.face();
+        change.run(new Step(face.node(), statement(databases, face)));
+        Table made = change.require(table);
+        Support.require(made, databases);
+        NewForeignKeys keys = new NewForeignKeys(change);
+        List<Declared> declared = keys.declare(elements.foreignKeys, made, List.of());
+        for (Declared key : declared) {
+            keys.index(key, List.of(face));
+        }
+        List<Shard> all = table.permanent();
+        databases.copy(table, face, all.subList(1, all.size()));
+        if (table.isOpenEnded()) {
+            DateShards.createAhead(made, Instant.now(), databases);
+        }
+        new IndexTables(databases).build(made, List.of());
+        if (change.layout.configured(table.name()) != null) {
+            LayoutRecord.write(databases, table);
+        }
+        for (Declared key : declared) {
+            keys.add(key, true);
+        }
+        keys.parentArrived(made);
+        new ForeignKeys(databases).settle(change.locks);
+        new Numbering(change).created(made, elements);
+    }
+
+    private void clearUp(Removal removal, Journal journal, SQLException cause) {
+        try {
+            removal.discard(table);
+            journal.end();
+        } catch (SQLException e) {
+            cause.addSuppressed(e);
+        }
+    }
+}

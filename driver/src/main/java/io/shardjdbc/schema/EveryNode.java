@@ -1,0 +1,52 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.schema.SchemaChanges.Step;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement about something that every node needs, such as a type, an extension or a function. The default node judges
+ * it. Another node may lack a table that it mentions, and then no shard there can need it either.
+ */
+record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
+
+    @Override
+    public List<TableLayout> tables() {
+        return List.of();
+    }
+
+    @Override
+    public List<Step> steps(Databases databases) {
+        Layout layout = databases.layout();
+        List<Step> steps = new ArrayList<>(List.of(new Step(layout.home(), tokens.sql())));
+        for (Node node : layout.nodes().all()) {
+            if (node != layout.home()) {
+                steps.add(new Step(node, tokens.sql()));
+            }
+        }
+        return steps;
+    }
+
+    @Override
+    public @Nullable StoredRows run(Change change) throws SQLException {
+        for (Step step : steps(change.databases)) {
+            if (step.node() == change.layout.home()) {
+                change.run(step);
+            } else {
+                change.runIfThere(step);
+            }
+        }
+        if (!change.atomic) {
+            change.catalog.announce();
+        }
+        return null;
+    }
+}

@@ -1,0 +1,222 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.ForeignKey;
+import io.shardjdbc.catalog.ForeignKey.Action;
+import io.shardjdbc.catalog.ForeignKeys;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.RowTransfer;
+import io.shardjdbc.catalog.Shard;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.dialect.schema.Part;
+import io.shardjdbc.dialect.schema.SchemaError;
+import io.shardjdbc.dialect.schema.Shape;
+import io.shardjdbc.error.Errors;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** Checks declared foreign keys as a plain database would, and puts them in force. */
+final class NewForeignKeys {
+
+    /** A key that has been checked, under its final name. */
+    record Declared(ForeignKey key, ForeignKeyClause clause) {}
+
+    private final Change change;
+    private final Layout layout;
+    private final ForeignKeys keys;
+
+    NewForeignKeys(Change change) {
+        this.change = change;
+        this.layout = change.layout;
+        this.keys = new ForeignKeys(change.databases);
+    }
+
+    /** @param kept the keys that the child has beside these */
+    List<Declared> declare(List<ForeignKeyClause> clauses, Table child, List<ForeignKey> kept) throws SQLException {
+        List<ForeignKey> taken = new ArrayList<>(kept);
+        if (!clauses.isEmpty() && layout.ddl().sharesNames(Part.Kind.FOREIGN_KEY)) {
+            change.records().foreignKeys().stream().filter(key -> !key.child().equals(child.name())).forEach(taken::add);
+        }
+        List<Declared> declared = new ArrayList<>();
+        for (ForeignKeyClause clause : clauses) {
+            String name = clause.name();
+            if (name != null && isTaken(name, taken)) {
+                if (clause.ifNotExists()) {
+                    continue;
+                }
+                throw SchemaError.CONSTRAINT_EXISTS.on(layout.dialect(), name, child.name());
+            }
+            for (int attempt = 1; name == null || isTaken(name, taken); attempt++) {
+                name = layout.ddl().foreignKeyName(child.name(), clause.columns(), attempt);
+            }
+            declared.add(new Declared(resolve(clause, name, child), clause));
+            taken.add(declared.get(declared.size() - 1).key());
+        }
+        return declared;
+    }
+
+    private boolean isTaken(String name, List<ForeignKey> taken) {
+        return taken.stream().anyMatch(key -> layout.syntax().sameColumn(key.name(), name));
+    }
+
+    private ForeignKey resolve(ForeignKeyClause clause, String name, Table child) throws SQLException {
+        TableLayout placed = layout.of(clause.parent().name());
+        Table parent = layout.syntax().sameTable(placed.name(), child.name()) ? child : change.find(placed);
+        Action byDefault = Action.ofSql(layout.ddl().defaultAction());
+        ForeignKey key = new ForeignKey(
+                name,
+                child.name(),
+                names(child, clause.columns(), SchemaError.NO_CHILD_COLUMN, child),
+                placed.name(),
+                clause.parentColumns(),
+                Objects.requireNonNullElse(clause.onDelete(), byDefault),
+                Objects.requireNonNullElse(clause.onUpdate(), byDefault),
+                child.layout().isLocal() && placed.isLocal());
+        if (parent == null || parent.isView()) {
+            if (parent != null || change.checksForeignKeys()) {
+                throw SchemaError.NO_PARENT.on(layout.dialect(), placed.name(), child.name());
+            }
+            return key;
+        }
+        key = key.to(placed.name(), parentColumns(clause, parent, child));
+        ForeignKeyRules.requireMatch(key, child, parent, layout.dialect());
+        return key.withReal(ForeignKeys.canBeReal(key, child, parent));
+    }
+
+    private List<String> parentColumns(ForeignKeyClause clause, Table parent, Table child) throws SQLException {
+        UniqueKey primary = parent.primaryKey();
+        if (!clause.parentColumns().isEmpty()) {
+            return names(parent, clause.parentColumns(), SchemaError.NO_PARENT_COLUMN, child);
+        }
+        if (layout.dialect().isMySqlFamily() && (primary == null || clause.columns().stream().allMatch(name -> parent.column(name) != null))) {
+            return names(parent, clause.columns(), SchemaError.NO_PARENT_COLUMN, child);
+        }
+        if (primary == null) {
+            throw SchemaError.NO_PARENT_KEY.on(layout.dialect(), parent.name(), child.name());
+        }
+        return primary.columns().stream().map(Column::name).toList();
+    }
+
+    private List<String> names(Table table, List<String> written, SchemaError missing, Table child) throws SQLException {
+        List<String> names = new ArrayList<>();
+        for (String name : written) {
+            Column column = table.column(name);
+            if (column == null) {
+                throw missing.on(layout.dialect(), name, child.name());
+            }
+            names.add(column.name());
+        }
+        return names;
+    }
+
+    /** Makes the index that MySQL makes for a foreign key whose columns begin none. */
+    void index(Declared declared, List<Shard> shards) throws SQLException {
+        if (!layout.dialect().isMySqlFamily()) {
+            return;
+        }
+        List<String> columns = declared.key().childColumns();
+        String name = declared.clause().name() != null ? declared.clause().name() : declared.clause().indexName();
+        for (Shard shard : shards) {
+            Shape shape = change.databases.inspect(shard.node(), inspector -> inspector.shape(shard.name()));
+            if (shape != null && !ForeignKeyRules.beginsAnIndex(shape, columns)) {
+                change.run(new SchemaChanges.Step(
+                        shard.node(),
+                        "ALTER TABLE %s ADD INDEX %s (%s)"
+                                .formatted(shard.qualifiedName(), name == null ? "" : layout.syntax().quote(name), quoted(columns))));
+            }
+        }
+    }
+
+    /** Call once the child's index tables exist, since they decide whether the database may cascade into it. */
+    void add(Declared declared, boolean childIsNew) throws SQLException {
+        ForeignKey key = declared.key();
+        ForeignKeyClause clause = declared.clause();
+        key = key.withReal(key.real() && !keys.cascadesUnseen(key, change.records()));
+        String unsupported = clause.needsDatabase();
+        if (unsupported != null && !(key.real() && unsupported.startsWith("INITIALLY"))) {
+            throw Errors.refused(("The foreign key %s of %s cannot have %s, which the driver cannot enforce between shards."
+                            + " Leave that out.")
+                    .formatted(key.name(), key.child(), unsupported));
+        }
+        if (key.real()) {
+            keys.addReal(key, String.join(" ", clause.options()));
+        } else {
+            change.locks.fence(List.of(key.child(), key.parent()), !childIsNew || layout.of(key.parent()).isLocal());
+            if (!childIsNew && clause.validates() && change.checksForeignKeys()) {
+                validate(key);
+            }
+            keys.recordReal(layout.of(key.parent()));
+        }
+        change.databases.store().put(key);
+    }
+
+    /** Gives the database the keys that waited for a parent that has only now been made. */
+    void parentArrived(Table parent) throws SQLException {
+        for (ForeignKey waiting : parent.referencedBy()) {
+            Table child = waiting.real() || waiting.child().equals(parent.name()) ? null : change.find(layout.of(waiting.child()));
+            if (child != null) {
+                ForeignKey key = waiting.to(
+                        parent.name(), names(parent, waiting.parentColumns(), SchemaError.NO_PARENT_COLUMN, child));
+                ForeignKeyRules.requireMatch(key, child, parent, layout.dialect());
+                if (ForeignKeys.canBeReal(key, child, parent) && !keys.cascadesUnseen(key, change.records()) && !change.checksForeignKeys()) {
+                    keys.addReal(key, "");
+                    key = key.withReal(true);
+                }
+                change.databases.store().put(key);
+            }
+        }
+    }
+
+    /** Lists the child's values on one node and strikes out the parent's, so that the database does the comparing. */
+    void validate(ForeignKey key) throws SQLException {
+        Table child = change.require(layout.of(key.child()));
+        Table parent = change.require(layout.of(key.parent()));
+        List<Shard> childShards = change.databases.withRows(child.layout());
+        List<Shard> parentShards = change.databases.withRows(parent.layout());
+        awaitWriters(childShards);
+        if (!change.databases.hasRows(child.layout())) {
+            return;
+        }
+        awaitWriters(parentShards);
+        List<Column> values = columns(child, key.childColumns());
+        List<Column> parentValues = columns(parent, key.parentColumns());
+        Shard orphans = Rehearsal.draft(change, child.layout());
+        change.databases.drop(orphans);
+        change.databases.execute(orphans.node(), List.of(
+                values.stream()
+                        .map(column -> layout.syntax().quote(column.name()) + " " + column.type().declaration())
+                        .collect(Collectors.joining(", ", "CREATE TABLE " + orphans.qualifiedName() + " (", ")")),
+                "CREATE INDEX %s ON %s (%s)"
+                        .formatted(layout.syntax().quote(orphans.name() + "_values"), orphans.qualifiedName(), quoted(key.childColumns()))));
+        for (Shard shard : childShards) {
+            new RowTransfer(change.databases, shard, values, values).insertInto(orphans);
+        }
+        for (Shard shard : parentShards) {
+            new RowTransfer(change.databases, shard, parentValues, parentValues).deleteFrom(orphans, values);
+        }
+        boolean broken = change.databases.hasRows(orphans);
+        change.databases.drop(orphans);
+        if (broken) {
+            throw SchemaError.ORPHANS.on(layout.dialect(), key.name(), key.child(), key.parent());
+        }
+    }
+
+    private void awaitWriters(List<Shard> shards) throws SQLException {
+        for (Shard shard : shards) {
+            change.databases.execute(shard.node(), layout.ddl().awaitWriters(shard.qualifiedName()));
+        }
+    }
+
+    private static List<Column> columns(Table table, List<String> names) {
+        return names.stream().map(name -> Objects.requireNonNull(table.column(name))).toList();
+    }
+
+    private String quoted(List<String> columns) {
+        return columns.stream().map(layout.syntax()::quote).collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,114 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.catalog.Fields;
+import io.shardjdbc.catalog.Identity;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.Names;
+import io.shardjdbc.catalog.Records.Kind;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.schema.Shape;
+import java.sql.SQLException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a table's source of ids in step with its DDL. On PostgreSQL that is the face's own sequence, which needs next to
+ * nothing; on H2 a sequence of the driver's; on MySQL a counter.
+ */
+record Numbering(Change change) {
+
+    void created(Table table, Elements elements) throws SQLException {
+        Shape.Counter counter = counter(table);
+        Layout layout = change.layout;
+        recordAlways(table, elements.always);
+        if (counter == null || table.layout().isLocal()) {
+            return;
+        }
+        if (!table.layout().isSpread() && counter.ownName() != null) {
+            // The table's own node numbers its rows; nobody must draw from the template's sequence by mistake.
+            String hidden = Names.onShard(counter.ownName(), table.name(), table.face().name());
+            execute("ALTER SEQUENCE " + counter.sequence() + " RENAME TO " + layout.syntax().quote(hidden));
+        } else if (isHidden(table)) {
+            execute("DROP SEQUENCE IF EXISTS " + hidden(table.layout()));
+            execute("CREATE SEQUENCE %s START WITH %s INCREMENT BY %s"
+                    .formatted(hidden(table.layout()), Objects.requireNonNullElse(elements.nextId, counter.start()), counter.increment()));
+        } else if (table.layout().isSpread()) {
+            change.ids.restart(table, Objects.requireNonNullElse(elements.nextId, 1L));
+        }
+    }
+
+    void altered(Table table, Alteration alteration) throws SQLException {
+        recordAlways(table, alteration.elements.always);
+        Identity identity = table.identity();
+        if (identity == null || !table.layout().isSpread()) {
+            return;
+        }
+        if (alteration.elements.nextId != null) {
+            change.ids.restart(table, alteration.elements.nextId);
+        }
+        int restart = alteration.identityClause == null ? -1 : alteration.text.tokens.find(alteration.identityClause, "RESTART");
+        if (alteration.identityClause != null && restart >= 0 && isBeside(table)) {
+            String clause = alteration.text.tokens.text(new Span(restart, alteration.identityClause.to()));
+            execute("ALTER SEQUENCE IF EXISTS " + identity.sequence() + " " + clause);
+        }
+    }
+
+    void truncated(Table table, boolean restartIdentity) throws SQLException {
+        Identity identity = table.identity();
+        if (identity != null && table.layout().isSpread()) {
+            if (restartIdentity && isBeside(table)) {
+                execute("ALTER SEQUENCE IF EXISTS " + identity.sequence() + " RESTART");
+            }
+            change.ids.restart(table, 1);
+        }
+    }
+
+    /** @param last the table as it was, if it could still be read */
+    void dropped(TableLayout table, @Nullable Table last) throws SQLException {
+        if (!table.isSpread()) {
+            return;
+        }
+        Identity identity = last == null ? null : last.identity();
+        if (change.layout.dialect() == Dialect.H2) {
+            execute("DROP SEQUENCE IF EXISTS " + hidden(table));
+        } else if (last != null && identity != null && isBeside(last)) {
+            execute("DROP SEQUENCE IF EXISTS " + identity.sequence());
+        }
+        change.ids.forget(table.name());
+    }
+
+    private void recordAlways(Table table, @Nullable Boolean always) throws SQLException {
+        Fields record = always == null ? null : change.records().get(Kind.TABLE, table.name());
+        if (always != null && record != null) {
+            change.databases.store().put(Kind.TABLE, table.name(), record.with("always", always));
+        }
+    }
+
+    private static Shape.@Nullable Counter counter(Table table) {
+        Identity identity = table.identity();
+        return identity == null ? null : table.shape().fields().get(identity.column().position()).counter();
+    }
+
+    /** Whether ids come from a sequence that the driver keeps beside the column's own, as for an adopted table. */
+    private boolean isBeside(Table table) {
+        Shape.Counter counter = counter(table);
+        String own = counter == null ? null : counter.ownName();
+        return isHidden(table) || (own != null && !own.equals(change.catalog.logicalObjectName(table, own)));
+    }
+
+    private boolean isHidden(Table table) {
+        Shape.Counter counter = counter(table);
+        return change.layout.dialect() == Dialect.H2 && table.layout().isSpread() && counter != null && counter.sequence() == null;
+    }
+
+    private String hidden(TableLayout table) throws SQLException {
+        return change.layout.qualified(change.layout.home(), table.sequenceName());
+    }
+
+    private void execute(String sql) throws SQLException {
+        change.databases.execute(change.layout.home(), sql);
+    }
+}

@@ -1,0 +1,56 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.Records;
+import io.shardjdbc.catalog.Records.Kind;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** A statement, and what reading it needs to know of the cluster. */
+record Reading(Tokens tokens, Catalog catalog, Databases databases, Records records) {
+
+    Layout layout() {
+        return catalog.layout();
+    }
+
+    /** Null if the table is nothing to the driver, so that the default node can be left to deal with it. */
+    @Nullable
+    TableLayout known(@Nullable Name name) throws SQLException {
+        return name != null && layout().isHome(name.qualifier()) ? known(name.name()) : null;
+    }
+
+    @Nullable
+    TableLayout known(String name) {
+        Layout layout = layout();
+        if (layout.configured(name) != null || records.get(Kind.TABLE, name) != null) {
+            return layout.of(name);
+        }
+        return records.foreignKeys().stream()
+                .map(key -> layout.syntax().sameTable(key.child(), name) ? key.child() : key.parent())
+                .filter(table -> layout.syntax().sameTable(table, name))
+                .findFirst()
+                .map(layout::of)
+                .orElse(null);
+    }
+
+    /** As {@link #known}, but also null for a table that does not exist: the default node has the error for that. */
+    @Nullable
+    TableLayout existing(@Nullable Name name) throws SQLException {
+        TableLayout table = known(name);
+        return table != null && exists(table) ? table : null;
+    }
+
+    boolean exists(TableLayout table) throws SQLException {
+        boolean recorded = records.get(Kind.TABLE, table.name()) != null;
+        if (!recorded && !table.isLocal()) {
+            // Shards that were made without the driver have no face until they are adopted.
+            catalog.adopt(table);
+        }
+        catalog.requireLayout(table, records);
+        return !records.isHalfMade(table.name()) && databases.exists(table.face());
+    }
+}

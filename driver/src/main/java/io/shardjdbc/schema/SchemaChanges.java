@@ -1,0 +1,189 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.dialect.schema.Inspector;
+import io.shardjdbc.dialect.schema.SchemaError;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.ids.Ids;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.Nodes;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Tokens;
+import io.shardjdbc.transaction.Session;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs DDL and the statements akin to it. {@link Statements} reads the text into a {@link Command}; this class chooses
+ * whether that runs in the session's transaction or step by step, and tells the catalog. Thread-safe.
+ */
+public final class SchemaChanges {
+
+    /** One physical statement. */
+    public record Step(Node node, String sql) {}
+
+    private final Catalog catalog;
+    private final Layout layout;
+    private final Nodes nodes;
+    private final Ids ids;
+    private volatile boolean nodesCanPrepare;
+
+    public SchemaChanges(Catalog catalog, Nodes nodes, Ids ids) {
+        this.catalog = catalog;
+        this.layout = catalog.layout();
+        this.nodes = nodes;
+        this.ids = ids;
+    }
+
+    /** True for DDL on unlisted tables too, since the catalog knows those as well. */
+    public boolean handles(Tokens tokens) {
+        return Statements.isSchemaStatement(tokens) && (tokens.parameterCount() == 0 || !tables(tokens).isEmpty());
+    }
+
+    /** The configured tables whose rows or columns the statement may change. No I/O. */
+    public List<String> tables(Tokens tokens) {
+        boolean any = tokens.find(tokens.all(), "CASCADE") >= 0 && tokens.isAny(0, "DROP", "TRUNCATE");
+        return layout.tables().stream()
+                .filter(table -> any
+                        || IntStream.range(0, tokens.size())
+                                .anyMatch(i -> tokens.isName(i) && layout.configured(tokens.name(i)) == table))
+                .map(TableLayout::name)
+                .toList();
+    }
+
+    public List<Step> explain(Tokens tokens, Session session) throws SQLException {
+        return read(tokens, session).steps(catalog.databases(session));
+    }
+
+    /** Returns rows where the database answers with rows, as MySQL does for ANALYZE TABLE. */
+    public @Nullable StoredRows execute(Tokens tokens, Session session) throws SQLException {
+        try {
+            Command command = read(tokens, session);
+            if (command instanceof OnDefaultNode) {
+                return onDefaultNode(command, tokens, session);
+            }
+            if (session.isReadOnly() && !tokens.isAny(0, "ANALYZE", "LOCK", "CHECK")) {
+                throw SchemaError.READ_ONLY.on(layout.dialect(), tokens.text(new Span(0, 2)).toUpperCase(Locale.ROOT));
+            }
+            return isAtomic(command, session) ? atomically(command, tokens, session) : stepByStep(command, session);
+        } catch (SQLException e) {
+            throw catalog.logical(e);
+        }
+    }
+
+    private Command read(Tokens tokens, Session session) throws SQLException {
+        return Statements.read(new Reading(tokens, catalog, catalog.databases(session), catalog.records(session)));
+    }
+
+    private @Nullable StoredRows onDefaultNode(Command command, Tokens tokens, Session session) throws SQLException {
+        // Temporary tables are one session's own, and MySQL makes and drops them without a commit.
+        boolean temporary = tokens.isAny(1, "TEMPORARY", "TEMP") || tokens.isAny(2, "TEMPORARY", "TEMP") || tokens.is(3, "TEMPORARY");
+        boolean commits = !layout.ddl().isTransactional() && !temporary;
+        if (commits) {
+            session.implicitCommit();
+        }
+        StoredRows rows;
+        try (Change change = new Change(catalog, ids, session, false, false)) {
+            rows = command.run(change);
+        }
+        if (commits) {
+            session.implicitCommit();
+        }
+        if (!temporary && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "DO")) {
+            noteUnlistedChange(session);
+        }
+        return rows;
+    }
+
+    private void noteUnlistedChange(Session session) throws SQLException {
+        try {
+            if (layout.ddl().isTransactional() && session.inTransaction()) {
+                session.attempt(() -> noteUncommitted(session));
+            } else {
+                catalog.announce();
+            }
+        } catch (SQLException e) {
+            // The account may make its own tables although it may not write the driver's.
+            if (!layout.ddl().isDenied(e)) {
+                throw e;
+            }
+        }
+    }
+
+    private boolean isAtomic(Command command, Session session) throws SQLException {
+        if (!layout.ddl().isTransactional()) {
+            return false;
+        }
+        if (!session.getAutoCommit() || session.inTransaction()) {
+            return true;
+        }
+        int tables = 0;
+        for (TableLayout table : command.tables()) {
+            tables += table.isOpenEnded() ? Databases.committed(layout).found(table).size() : table.shardCount();
+        }
+        return !command.needsAutocommit() && tables <= Batches.TABLES_PER_TRANSACTION && canCommitOnAllNodes();
+    }
+
+    private boolean canCommitOnAllNodes() throws SQLException {
+        if (!nodesCanPrepare && nodes.all().size() > 1 && layout.config().atomicCommit()) {
+            for (Node node : nodes.all()) {
+                if (Databases.committed(layout).inspect(node, Inspector::obstacleToPrepare) != null) {
+                    return false;
+                }
+            }
+            nodesCanPrepare = true;
+        }
+        // Commits that are made node by node could stop midway, with nothing recorded to finish them by.
+        return nodesCanPrepare || nodes.all().size() == 1;
+    }
+
+    private @Nullable StoredRows atomically(Command command, Tokens tokens, Session session) throws SQLException {
+        boolean holdsRows = session.inTransaction() && !catalog.hasUncommittedChanges(session);
+        if (tokens.is(0, "LOCK") && session.getAutoCommit() && !session.inTransaction()) {
+            throw Errors.of("ERROR: LOCK TABLE can only be used in transaction blocks", "25P01", 0);
+        }
+        return session.atomically(() -> {
+            try (Change change = new Change(catalog, ids, session, true, holdsRows)) {
+                if (tokens.isAny(0, "LOCK", "ANALYZE", "ANALYSE")) {
+                    return command.run(change);
+                }
+                lock(command, change);
+                StoredRows rows = command.run(change);
+                noteUncommitted(session);
+                return rows;
+            }
+        });
+    }
+
+    private boolean noteUncommitted(Session session) throws SQLException {
+        if (catalog.changedInTransaction(session)) {
+            session.afterTransaction(() -> catalog.transactionEnded(session));
+        }
+        return true;
+    }
+
+    private @Nullable StoredRows stepByStep(Command command, Session session) throws SQLException {
+        session.implicitCommit();
+        try (Change change = new Change(catalog, ids, session, false, false)) {
+            lock(command, change);
+            return command.run(change);
+        } catch (SQLException e) {
+            catalog.invalidate();
+            throw e;
+        }
+    }
+
+    private void lock(Command command, Change change) throws SQLException {
+        if (!(command instanceof EachShard) && !command.tables().isEmpty()) {
+            catalog.requireRecords(change.databases);
+            change.locks.change(command.tables().stream().map(TableLayout::name).toList());
+        }
+    }
+}

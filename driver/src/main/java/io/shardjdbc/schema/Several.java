@@ -1,0 +1,35 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.schema.SchemaChanges.Step;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One statement about objects of several tables, run as one for each. */
+record Several(List<Command> commands) implements Command {
+    @Override
+    public List<TableLayout> tables() {
+        return commands.stream().flatMap(command -> command.tables().stream()).toList();
+    }
+
+    @Override
+    public List<Step> steps(Databases databases) throws SQLException {
+        List<Step> steps = new ArrayList<>();
+        for (Command command : commands) {
+            steps.addAll(command.steps(databases));
+        }
+        return steps;
+    }
+
+    @Override
+    public @Nullable StoredRows run(Change change) throws SQLException {
+        for (Command command : commands) {
+            command.run(change);
+        }
+        return null;
+    }
+}

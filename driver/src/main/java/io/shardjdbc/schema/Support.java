@@ -1,0 +1,85 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.IndexTables;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.TableOptions;
+import io.shardjdbc.dialect.schema.Part;
+import io.shardjdbc.dialect.schema.Shape;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Refuses a table that the database accepts but the driver could not keep right. */
+final class Support {
+    private static final Pattern SEQUENCE = Pattern.compile("(?i)\\bnextval\\(|\\bNEXT VALUE FOR\\b");
+
+    private Support() {}
+
+    static void require(Table table, Databases databases) throws SQLException {
+        TableOptions.check(table);
+        IndexTables.requireEnforceable(table);
+        if (!table.layout().isLocal()) {
+            requireOneSequence(table, databases.layout().dialect().isMySqlFamily());
+        }
+        if (!table.config().offload().isEmpty()) {
+            requireOffloadedUnread(table, databases);
+        }
+    }
+
+    static boolean holds(Table table, Databases databases) throws SQLException {
+        try {
+            require(table, databases);
+            return true;
+        } catch (SQLException e) {
+            if (Change.isRefusal(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** Sequences are on the default node, and the driver draws from one of them for a table. */
+    private static void requireOneSequence(Table table, boolean countersOnly) throws SQLException {
+        boolean taken = false;
+        for (Shape.Field field : table.shape().fields()) {
+            boolean sequence = SEQUENCE.matcher(Objects.requireNonNullElse(field.defaultSql(), "")).find();
+            Shape.Counter counter = field.counter();
+            boolean drawn = counter != null
+                    && (table.layout().isSpread()
+                            ? !taken && !(sequence && countersOnly)
+                            : !sequence || counter.ownName() != null);
+            if ((sequence || counter != null) && !drawn) {
+                throw Errors.refused(("The column %s.%s cannot take its default from a sequence, which only the default node has."
+                                + " A table may have one AUTO_INCREMENT, serial or identity column; give other values in the INSERT.")
+                        .formatted(table.name(), field.name()));
+            }
+            taken |= drawn;
+        }
+    }
+
+    /** The database would see the reference, not the value. */
+    private static void requireOffloadedUnread(Table table, Databases databases) throws SQLException {
+        List<String> expressions = new ArrayList<>();
+        table.columns().stream().map(Column::generatedSql).filter(Objects::nonNull).forEach(expressions::add);
+        databases.definition(table.face(), false).parts().stream()
+                .filter(part -> part.kind() == Part.Kind.CHECK)
+                .forEach(part -> expressions.add(part.sql("", "")));
+        for (String expression : expressions) {
+            Tokens tokens = Tokens.of(expression, databases.layout().syntax());
+            for (String column : table.config().offload()) {
+                if (IntStream.range(0, tokens.size()).anyMatch(i -> tokens.isName(i) && tokens.name(i).equalsIgnoreCase(column))) {
+                    throw Errors.configuration("A check or a generated column of %s reads %s, whose values are offloaded."
+                                    .formatted(table.name(), column)
+                            + " Take the column out of offload.");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,242 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.sql.Edits;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.schema.RenameTables.Pair;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads statements about whole tables. Each method returns null for one that is the default node's business alone. */
+record TableStatements(Reading reading) {
+
+    /** @param words after {@code TABLE} */
+    @Nullable
+    Command create(Words words, boolean temporary) throws SQLException {
+        Tokens tokens = reading.tokens();
+        Layout layout = reading.layout();
+        words.take("IF", "NOT", "EXISTS");
+        Name name = words.name();
+        if (name == null) {
+            return null;
+        }
+        boolean home = layout.isHome(name.qualifier());
+        TableLayout table = home ? reading.known(name) : null;
+        if (temporary && table != null) {
+            throw Errors.refused("A temporary table cannot be called " + table.name() + ", as statements would still go to that table. Use another name.");
+        }
+        requireQueryOnOneNode(name, words.at());
+        if (table != null && !temporary) {
+            reading.exists(table);
+            return new CreateTable(tokens, name, layout);
+        }
+        if (!namesKnownParent(words.rest())) {
+            return likeManaged(words.rest());
+        }
+        if (temporary || !home) {
+            throw Errors.refused("%s is temporary or outside the logical database, so it cannot have a foreign key to a table that the driver manages."
+                    .formatted(tokens.text(name.span())) + " Leave the key out.");
+        }
+        return new CreateTable(tokens, name, layout);
+    }
+
+    private void requireQueryOnOneNode(Name name, int from) throws SQLException {
+        Tokens tokens = reading.tokens();
+        for (int i = from; i < tokens.size(); i++) {
+            if (tokens.is(i, "SELECT") || tokens.are(i, "AS", "TABLE") || tokens.is(i, "INHERITS")) {
+                String query = (tokens.is(i, "INHERITS") ? "FROM " : "") + tokens.text(new Span(i + 1, tokens.size()));
+                String obstacle = new StoredCode(query, tokens.syntax()).obstacle(reading.catalog());
+                if (obstacle != null) {
+                    throw Errors.refused("Cannot create %s from this query: %s. Create the table, then use INSERT ... SELECT."
+                            .formatted(name.name(), obstacle));
+                }
+                return;
+            }
+        }
+    }
+
+    private boolean namesKnownParent(Span span) throws SQLException {
+        for (int i = span.from(); i < span.to(); i++) {
+            if (reading.tokens().is(i, "REFERENCES") && reading.known(new Words(reading.tokens(), i + 1).name()) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** An unlisted table that takes its shape from a managed one. */
+    private @Nullable Command likeManaged(Span span) throws SQLException {
+        Tokens tokens = reading.tokens();
+        Edits edits = new Edits(tokens);
+        for (int i = span.from(); i < span.to(); i++) {
+            Name source = tokens.is(i, "LIKE") && (i == span.from() || tokens.isAny(i - 1, "(", ",")) ? new Words(tokens, i + 1).name() : null;
+            TableLayout table = reading.existing(source);
+            if (source != null && table != null) {
+                edits.replace(source.span(), table.face().qualifiedName());
+            }
+        }
+        return edits.isEmpty() ? null : new OnDefaultNode(edits.apply());
+    }
+
+    /** @param words after {@code TABLE} */
+    @Nullable
+    Command alter(Words words) throws SQLException {
+        Tokens tokens = reading.tokens();
+        Layout layout = reading.layout();
+        boolean ifExists = words.take("IF", "EXISTS");
+        words.take("ONLY");
+        Name name = words.name();
+        if (name == null) {
+            return null;
+        }
+        words.takeAny("*", "NOWAIT");
+        if (words.take("WAIT")) {
+            words.skip();
+        }
+        Name newName = newName(new Words(tokens, words.rest()));
+        if (newName != null) {
+            return ifExists && reading.known(name) != null && reading.existing(name) == null ? null : rename(List.of(name, newName));
+        }
+        TableLayout table = reading.known(name);
+        if (table == null && namesKnownParent(words.rest())) {
+            if (!layout.isHome(name.qualifier())) {
+                throw Errors.refused(tokens.text(name.span()) + " is outside the logical database, so it cannot have a foreign key to a table that the driver manages. Leave the key out.");
+            }
+            table = layout.of(name.name());
+        }
+        if (table == null || !reading.exists(table) || words.isDone()) {
+            return null;
+        }
+        ShardText text = new ShardText(tokens, table);
+        text.tableAt(name.span());
+        Alteration alteration = new Alteration(text, layout, new Span(0, words.at()));
+        if (tokens.find(new Span(0, name.span().from()), "IGNORE") >= 0 && !table.isLocal()) {
+            throw Errors.refused("ALTER IGNORE would discard rows of " + table.name() + " shard by shard. Remove the duplicates with DELETE, then use ALTER.");
+        }
+        new AlterClauses(alteration, layout, reading.records()).read(words.rest());
+        return new AlterTable(alteration);
+    }
+
+    /** The new name, if renaming the table is all that the clauses do. */
+    private @Nullable Name newName(Words words) {
+        boolean renames = words.take("RENAME") && (words.takeAny("TO", "AS") || reading.layout().dialect().isMySqlFamily());
+        Name name = renames ? words.name() : null;
+        return words.isDone() ? name : null;
+    }
+
+    /** @param words after {@code RENAME TABLE} */
+    @Nullable
+    Command rename(Words words) throws SQLException {
+        List<Name> names = new ArrayList<>();
+        words.take("IF", "EXISTS");
+        do {
+            Name from = words.name();
+            Name to = words.take("TO") ? words.name() : null;
+            if (from == null || to == null) {
+                return null;
+            }
+            names.addAll(List.of(from, to));
+        } while (words.take(","));
+        return words.isDone() ? rename(names) : null;
+    }
+
+    private @Nullable Command rename(List<Name> names) throws SQLException {
+        Layout layout = reading.layout();
+        boolean elsewhere = !layout.dialect().isMySqlFamily() && !layout.isHome(names.get(0).qualifier());
+        if (elsewhere || !anyKnown(names)) {
+            return null;
+        }
+        List<Pair> pairs = new ArrayList<>();
+        for (int i = 0; i < names.size(); i += 2) {
+            if (!layout.isHome(names.get(i).qualifier()) || !layout.isHome(names.get(i + 1).qualifier())) {
+                throw Errors.refused("Cannot move a managed table into or out of the logical database. Copy its rows instead.");
+            }
+            reading.existing(names.get(i));
+            pairs.add(new Pair(layout.of(names.get(i).name()), layout.of(names.get(i + 1).name())));
+        }
+        return RenameTables.of(reading.tokens(), pairs);
+    }
+
+    /** @param words after {@code TABLE} */
+    @Nullable
+    Command drop(Words words) throws SQLException {
+        words.take("IF", "EXISTS");
+        List<Name> names = words.names();
+        boolean cascades = words.take("CASCADE") && !reading.layout().dialect().isMySqlFamily();
+        words.takeAny("RESTRICT", "CONSTRAINTS", "NOWAIT");
+        if (!anyKnown(names) || !words.isDone()) {
+            return null;
+        }
+        List<TableLayout> tables = new ArrayList<>();
+        List<String> outside = new ArrayList<>();
+        for (Name name : names) {
+            if (reading.layout().isHome(name.qualifier())) {
+                TableLayout table = reading.layout().of(name.name());
+                reading.catalog().requireLayout(table, reading.records());
+                tables.add(table);
+            } else {
+                outside.add(reading.tokens().text(name.span()));
+            }
+        }
+        return new DropTables(reading.tokens(), tables, outside, cascades);
+    }
+
+    /** @param words after {@code TRUNCATE} */
+    @Nullable
+    Command truncate(Words words) throws SQLException {
+        Tokens tokens = reading.tokens();
+        Layout layout = reading.layout();
+        words.take("TABLE");
+        List<Name> names = words.names();
+        if (!anyKnown(names) || (names.size() > 1 && layout.dialect() != Dialect.POSTGRESQL)) {
+            return null;
+        }
+        List<TableLayout> tables = new ArrayList<>();
+        for (Name name : names) {
+            if (!layout.isHome(name.qualifier())) {
+                throw Errors.refused("Truncate " + tokens.text(name.span()) + ", which is outside the logical database, in a statement of its own.");
+            }
+            TableLayout table = layout.of(name.name());
+            if (!reading.exists(table)) {
+                return new OnDefaultNode("TRUNCATE TABLE " + tokens.text(name.span()));
+            }
+            tables.add(table);
+        }
+        Span options = words.rest();
+        if (tokens.find(options, "CASCADE") >= 0) {
+            tables = TruncateTables.withReferrers(tables, reading.records(), layout);
+        }
+        return new TruncateTables(tables, options.isEmpty() ? "" : " " + tokens.text(options), tokens.find(options, "RESTART") >= 0);
+    }
+
+    /** A statement that only lists tables. Null if none of them is managed. */
+    @Nullable
+    Command eachShard(Words words, boolean needsAutocommit) throws SQLException {
+        int from = words.at();
+        List<TableLayout> tables = new ArrayList<>();
+        do {
+            words.take("ONLY");
+            TableLayout table = reading.existing(words.name());
+            if (table != null && !table.isLocal()) {
+                tables.add(table);
+            }
+            words.parenthesised();
+        } while (words.take(","));
+        return tables.isEmpty() ? null : new EachShard(reading.tokens(), new Span(from, words.at()), tables, needsAutocommit);
+    }
+
+    private boolean anyKnown(List<Name> names) throws SQLException {
+        for (Name name : names) {
+            if (reading.known(name) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,100 @@
+package io.shardjdbc.schema;
+
+import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.ForeignKey;
+import io.shardjdbc.catalog.ForeignKeys;
+import io.shardjdbc.catalog.IndexTables;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.Shard;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.dialect.schema.Definition;
+import io.shardjdbc.dialect.schema.Part;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes back a change that some shards accepted and one rejected, as when a new unique key meets a duplicate, so that the
+ * statement fails as a whole where DDL is not transactional too. Values that a change has discarded cannot be brought back.
+ *
+ * @param definitions of each physical table, before the change
+ */
+record Undo(Databases databases, Table before, Map<Shard, Definition> definitions) {
+
+    /** Returns false, having changed nothing, if the change cannot be taken back. */
+    boolean run() throws SQLException {
+        List<SchemaChanges.Step> steps = new ArrayList<>();
+        for (Map.Entry<Shard, Definition> shard : definitions.entrySet()) {
+            List<String> statements = statements(shard.getKey(), shard.getValue().parts());
+            if (statements == null) {
+                return false;
+            }
+            statements.forEach(sql -> steps.add(new SchemaChanges.Step(shard.getKey().node(), sql)));
+        }
+        for (SchemaChanges.Step step : steps) {
+            databases.execute(step.node(), step.sql());
+        }
+        restoreForeignKeys();
+        List<String> added = new ArrayList<>(databases.store().read().indexTables(before.name()));
+        before.uniqueKeys().stream().map(UniqueKey::indexTable).forEach(added::remove);
+        new IndexTables(databases).drop(added);
+        return true;
+    }
+
+    private @Nullable List<String> statements(Shard shard, List<Part> earlier) throws SQLException {
+        Layout layout = databases.layout();
+        List<Part> now = databases.definition(shard, false).parts();
+        List<String> statements = new ArrayList<>();
+        String table = shard.qualifiedName();
+        // Keys go before the indexes and columns that they rest on.
+        for (int i = now.size() - 1; i >= 0; i--) {
+            Part part = now.get(i);
+            String name = layout.syntax().quote(part.name());
+            Part old = sameName(earlier, part);
+            if (part.kind() == Part.Kind.COLUMN && old != null && !old.equals(part)) {
+                String restoration = layout.ddl().restoreColumn(table, name, old, part);
+                if (restoration == null) {
+                    return null;
+                }
+                statements.add(restoration);
+            } else if (part.kind() != Part.Kind.SETTING && !earlier.contains(part)) {
+                String drop = layout.ddl().dropPart(table, part.kind(), name, layout.qualified(shard.node(), part.name()));
+                statements.add(part.kind() == Part.Kind.FOREIGN_KEY ? 0 : statements.size(), drop);
+            }
+        }
+        for (Part part : earlier) {
+            if (part.kind() == Part.Kind.COLUMN && sameName(now, part) == null) {
+                return null;
+            }
+            if (part.isNamedObject() && part.kind() != Part.Kind.FOREIGN_KEY && !now.contains(part)) {
+                String sql = part.sql(layout.syntax().quote(part.name()), table);
+                statements.add(part.inline() ? "ALTER TABLE " + table + " ADD " + sql : sql);
+            }
+        }
+        return statements;
+    }
+
+    private static @Nullable Part sameName(List<Part> parts, Part wanted) {
+        return parts.stream()
+                .filter(part -> part.kind() == wanted.kind() && part.name().equals(wanted.name()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void restoreForeignKeys() throws SQLException {
+        for (ForeignKey key : databases.store().read().foreignKeys()) {
+            if (key.child().equals(before.name()) && !before.foreignKeys().contains(key)) {
+                databases.store().remove(key);
+            }
+        }
+        for (ForeignKey key : before.foreignKeys()) {
+            if (key.real()) {
+                new ForeignKeys(databases).addReal(key, "");
+            }
+            databases.store().put(key);
+        }
+    }
+}
