@@ -113,7 +113,8 @@ public final class Catalog implements AutoCloseable {
     /** As other processes see it. */
     boolean areManaged(Collection<String> names) {
         return names.stream()
-                .allMatch(name -> layout.configured(name) != null || lease.last().recorded.containsKey(layout.key(name)));
+                .allMatch(name ->
+                        layout.configured(name) != null || lease.last().recorded.containsKey(layout.key(name)));
     }
 
     /** The managed tables, whether or not they exist. */
@@ -141,13 +142,16 @@ public final class Catalog implements AutoCloseable {
         }
         TableLayout table = layout.of(snapshot.recorded.getOrDefault(layout.key(name), name));
         if (hasUncommittedChanges(access)) {
-            return keep(snapshot, name, Loader.read(new Databases(layout, access), table, table.face(), snapshot.records));
+            return keep(
+                    snapshot, name, Loader.read(new Databases(layout, access), table, table.face(), snapshot.records));
         }
         try {
             return load(name, table, access.inTransaction());
         } catch (SQLException e) {
             Node other = table.nodes().get(table.nodes().size() - 1);
-            if (!Connecting.isUnreachable(e) || other == layout.home() || snapshot.records.get(Kind.TABLE, table.name()) == null) {
+            if (!Connecting.isUnreachable(e)
+                    || other == layout.home()
+                    || snapshot.records.get(Kind.TABLE, table.name()) == null) {
                 throw e;
             }
             // Statements for other nodes go on while the default node is down. Only the face knows its sequence.
@@ -205,7 +209,8 @@ public final class Catalog implements AutoCloseable {
     /** The wanted shards that exist, in ascending order. */
     public int[] existing(Table table, ShardSet wanted, NodeAccess access) throws SQLException {
         if (!table.layout().isOpenEnded()) {
-            return wanted.intersect(ShardSet.range(0, table.layout().shardCount() - 1)).toArray();
+            return wanted.intersect(ShardSet.range(0, table.layout().shardCount() - 1))
+                    .toArray();
         }
         return DateShards.existing(table, wanted, snapshot(access).knownShards(table), databases(access));
     }
@@ -295,7 +300,7 @@ public final class Catalog implements AutoCloseable {
     public void publish() throws SQLException {
         announce();
         if (readers.othersMayHold(List.of(Readers.UNLISTED))) {
-            Parallel.sleep(VersionLease.TERM.plus(Locks.GRACE));
+            Waiting.sleep(VersionLease.TERM.plus(Locks.GRACE));
         }
     }
 
@@ -374,7 +379,8 @@ public final class Catalog implements AutoCloseable {
 
     /** Whether the table or sequence is the driver's own. */
     public boolean isInternal(String physicalTable) {
-        return physicalTable.toLowerCase(Locale.ROOT).startsWith(Names.OWN_PREFIX) && layout.configured(physicalTable) == null;
+        return physicalTable.toLowerCase(Locale.ROOT).startsWith(Names.OWN_PREFIX)
+                && layout.configured(physicalTable) == null;
     }
 
     @Override

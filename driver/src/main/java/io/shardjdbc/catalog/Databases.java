@@ -54,7 +54,8 @@ public record Databases(Layout layout, NodeAccess access) {
     void createOwn(Node node, String name, String forEveryone, String elements) throws SQLException {
         Shard table = layout.physical(Shard.NO_ROWS, node, layout.syntax().fold(name));
         List<String> statements = new ArrayList<>();
-        statements.add("CREATE TABLE " + table.qualifiedName() + " (" + elements + ")" + layout.ddl().ownTableOptions());
+        statements.add("CREATE TABLE " + table.qualifiedName() + " (" + elements + ")"
+                + layout.ddl().ownTableOptions());
         if (!layout.dialect().isMySqlFamily()) {
             statements.add("GRANT " + forEveryone + " ON " + table.qualifiedName() + " TO PUBLIC");
         }
@@ -106,8 +107,7 @@ public record Databases(Layout layout, NodeAccess access) {
         List<Shard> found = new ArrayList<>();
         for (Node node : table.nodes()) {
             for (String name : candidates(table, node)) {
-                table.shardOf(node, name)
-                        .stream()
+                table.shardOf(node, name).stream()
                         .mapToObj(table::shard)
                         .filter(shard -> layout.syntax().sameTable(shard.name(), name))
                         .forEach(found::add);
@@ -132,7 +132,9 @@ public record Databases(Layout layout, NodeAccess access) {
     public void copy(TableLayout table, Shard source, List<Shard> targets) throws SQLException {
         Definition bare = definition(source, false);
         for (Shard target : targets) {
-            execute(target.node(), creation(table.drawsIds(target) ? definition(source, true) : bare, table, source, target));
+            execute(
+                    target.node(),
+                    creation(table.drawsIds(target) ? definition(source, true) : bare, table, source, target));
         }
     }
 
@@ -141,7 +143,8 @@ public record Databases(Layout layout, NodeAccess access) {
             throws SQLException {
         return definition.create(
                 target.qualifiedName(),
-                part -> layout.partName(table, target, part.kind(), Names.logical(part.name(), table.name(), source.name())));
+                part -> layout.partName(
+                        table, target, part.kind(), Names.logical(part.name(), table.name(), source.name())));
     }
 
     public void drop(Shard shard) throws SQLException {

@@ -30,7 +30,10 @@ public final class DateShards {
         List<Integer> found =
                 databases.found(table.layout()).stream().map(Shard::index).toList();
         known.addAll(found);
-        return found.stream().mapToInt(Integer::intValue).filter(wanted::contains).toArray();
+        return found.stream()
+                .mapToInt(Integer::intValue)
+                .filter(wanted::contains)
+                .toArray();
     }
 
     private static boolean allKnown(ShardSet wanted, NavigableSet<Integer> known) {
@@ -59,14 +62,18 @@ public final class DateShards {
         Duration retain = table.config().retain();
         return retain != null
                 && table.rule() instanceof CalendarRule rule
-                && rule.firstDay(shard + 1).atStartOfDay(rule.zone()).toInstant().isBefore(now.minus(retain));
+                && rule.firstDay(shard + 1)
+                        .atStartOfDay(rule.zone())
+                        .toInstant()
+                        .isBefore(now.minus(retain));
     }
 
     static void requireRetained(Table table, int shard) throws SQLException {
         if (table.config().retain() != null && isExpired(table, shard, Instant.now())) {
             CalendarRule rule = (CalendarRule) table.rule();
-            throw Errors.noShard("Cannot write to %s: rows with %s from %s to %s have expired. Raise the table's retain."
-                    .formatted(table.name(), table.key().name(), rule.firstDay(shard), rule.lastDay(shard)));
+            throw Errors.noShard(
+                    "Cannot write to %s: rows with %s from %s to %s have expired. Raise the table's retain."
+                            .formatted(table.name(), table.key().name(), rule.firstDay(shard), rule.lastDay(shard)));
         }
     }
 }

@@ -35,7 +35,9 @@ public final class Fences {
     public static void record(Databases databases, Collection<String> tables, boolean reads, String reason)
             throws SQLException {
         for (String table : tables) {
-            databases.store().put(Kind.FENCE, table, Fields.NONE.with("reads", reads).with("reason", reason));
+            databases
+                    .store()
+                    .put(Kind.FENCE, table, Fields.NONE.with("reads", reads).with("reason", reason));
         }
     }
 

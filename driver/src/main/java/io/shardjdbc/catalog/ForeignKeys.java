@@ -1,7 +1,7 @@
 package io.shardjdbc.catalog;
 
-import io.shardjdbc.config.ParentRule;
 import io.shardjdbc.catalog.ForeignKey.Action;
+import io.shardjdbc.config.ParentRule;
 import io.shardjdbc.config.TableConfig;
 import io.shardjdbc.dialect.Syntax;
 import io.shardjdbc.dialect.schema.Part;
@@ -20,9 +20,11 @@ public record ForeignKeys(Databases databases) {
         if (child.layout().isOpenEnded() || parent.layout().isOpenEnded()) {
             return false;
         }
-        boolean changesKey = key.onUpdate().changesRows()
-                || (key.onDelete().changesRows() && key.onDelete() != Action.CASCADE);
-        if (changesKey && child.isSharded() && key.childColumns().contains(child.key().name())) {
+        boolean changesKey =
+                key.onUpdate().changesRows() || (key.onDelete().changesRows() && key.onDelete() != Action.CASCADE);
+        if (changesKey
+                && child.isSharded()
+                && key.childColumns().contains(child.key().name())) {
             return false;
         }
         if (!parent.isSharded()) {
@@ -35,8 +37,11 @@ public record ForeignKeys(Databases databases) {
         }
         return child.colocatedWith(parent)
                 && IntStream.range(0, key.childColumns().size())
-                        .anyMatch(i -> key.childColumns().get(i).equals(child.key().name())
-                                && key.parentColumns().get(i).equals(parent.key().name()));
+                        .anyMatch(i ->
+                                key.childColumns().get(i).equals(child.key().name())
+                                        && key.parentColumns()
+                                                .get(i)
+                                                .equals(parent.key().name()));
     }
 
     /** Whether the key's action changes rows that the driver must see change. */
@@ -81,7 +86,9 @@ public record ForeignKeys(Databases databases) {
     void recordUnknown(List<ForeignKey> keys) throws SQLException {
         List<ForeignKey> known = databases.store().read().foreignKeys();
         for (ForeignKey key : keys) {
-            if (known.stream().noneMatch(other -> other.child().equals(key.child()) && other.name().equals(key.name()))) {
+            if (known.stream()
+                    .noneMatch(other ->
+                            other.child().equals(key.child()) && other.name().equals(key.name()))) {
                 databases.store().put(key);
             }
         }
@@ -126,7 +133,9 @@ public record ForeignKeys(Databases databases) {
      */
     public void addReal(ForeignKey key, String options) throws SQLException {
         for (Shard shard : carriers(key)) {
-            String name = databases.layout().partName(databases.layout().of(key.child()), shard, Part.Kind.FOREIGN_KEY, key.name());
+            String name = databases
+                    .layout()
+                    .partName(databases.layout().of(key.child()), shard, Part.Kind.FOREIGN_KEY, key.name());
             if (databases.access().inTransaction() || !namesOn(shard, key).contains(name)) {
                 databases.execute(shard.node(), addition(key, name, shard, options));
             }
@@ -160,19 +169,22 @@ public record ForeignKeys(Databases databases) {
                 String quoted = databases.layout().syntax().quote(name);
                 databases.execute(
                         shard.node(),
-                        databases.layout().ddl().dropPart(shard.qualifiedName(), Part.Kind.FOREIGN_KEY, quoted, quoted));
+                        databases
+                                .layout()
+                                .ddl()
+                                .dropPart(shard.qualifiedName(), Part.Kind.FOREIGN_KEY, quoted, quoted));
             }
         }
     }
 
     /** The key's name on a physical table, if it is there. An adopted shard may call it anything. */
     private List<String> namesOn(Shard shard, ForeignKey key) throws SQLException {
-        List<String> alike = databases.inspect(shard.node(), inspector -> inspector.referencesFrom(List.of(shard.name())))
-                .stream()
-                .filter(reference -> reference.childColumns().equals(key.childColumns())
-                        && logical(reference.parent()).equals(key.parent()))
-                .map(Reference::name)
-                .toList();
+        List<String> alike =
+                databases.inspect(shard.node(), inspector -> inspector.referencesFrom(List.of(shard.name()))).stream()
+                        .filter(reference -> reference.childColumns().equals(key.childColumns())
+                                && logical(reference.parent()).equals(key.parent()))
+                        .map(Reference::name)
+                        .toList();
         List<String> usual = List.of(key.name(), Names.onShard(key.name(), key.child(), shard.name()));
         return (alike.stream().anyMatch(usual::contains) ? alike.stream().filter(usual::contains) : alike.stream())
                 .limit(1)

@@ -19,12 +19,14 @@ record Helpers(Map<Node, Connection> held) implements NodeAccess {
     @Override
     public <T extends @Nullable Object> T on(Node node, SqlFunction<Connection, T> work) throws SQLException {
         Connection connection = held.get(node);
-        return connection == null ? node.withHelper(work) : work.apply(connection);
+        return connection == null ? node.withControl(work) : work.apply(connection);
     }
 
     @Override
     public <T extends @Nullable Object> T writing(Node node, SqlFunction<Connection, T> work) throws SQLException {
-        return on(node, work);
+        T result = on(node, work);
+        node.wrote();
+        return result;
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.shardjdbc.catalog;
 
-import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.dialect.Syntax;
+import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.error.Errors;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -43,10 +43,11 @@ public record IndexTables(Databases databases) {
     public static void requireEnforceable(Table table) throws SQLException {
         for (UniqueKey key : missing(table)) {
             if (!key.plain()) {
-                throw Errors.refused(("The key %s of %s cannot hold across shards: it lacks the shard key %s, and is partial,"
-                                + " deferrable, an exclusion, or on a prefix or an expression. Add %3$s to it, make it a plain"
-                                + " key, or set unique: per-shard on the table.")
-                        .formatted(key.name(), table.name(), table.key().name()));
+                throw Errors.refused(
+                        ("The key %s of %s cannot hold across shards: it lacks the shard key %s, and is partial,"
+                                        + " deferrable, an exclusion, or on a prefix or an expression. Add %3$s to it, make it a plain"
+                                        + " key, or set unique: per-shard on the table.")
+                                .formatted(key.name(), table.name(), table.key().name()));
             }
         }
     }
@@ -55,7 +56,8 @@ public record IndexTables(Databases databases) {
     public void build(Table table, List<Shard> filled) throws SQLException {
         requireEnforceable(table);
         for (UniqueKey key : missing(table)) {
-            Shard index = physical(name(databases.layout().syntax(), table.name(), key.name(), key.columns(), table.key()));
+            Shard index =
+                    physical(name(databases.layout().syntax(), table.name(), key.name(), key.columns(), table.key()));
             databases.drop(index);
             databases.execute(index.node(), creation(table, key, index));
             for (Part part : databases.definition(table.face(), false).parts()) {
@@ -65,7 +67,8 @@ public record IndexTables(Databases databases) {
             }
             try {
                 for (Shard shard : filled) {
-                    new RowTransfer(databases, shard, stored(key.columns(), table.key()), key.columns()).insertInto(index);
+                    new RowTransfer(databases, shard, stored(key.columns(), table.key()), key.columns())
+                            .insertInto(index);
                 }
             } catch (SQLException e) {
                 if (!databases.access().inTransaction()) {
@@ -85,8 +88,9 @@ public record IndexTables(Databases databases) {
             String nullability = key.columns().contains(column) ? " NOT NULL" : " NULL";
             elements.add(syntax.quote(column.name()) + " " + column.type().declaration() + nullability);
         }
-        String columns =
-                key.columns().stream().map(column -> syntax.quote(column.name())).collect(Collectors.joining(", "));
+        String columns = key.columns().stream()
+                .map(column -> syntax.quote(column.name()))
+                .collect(Collectors.joining(", "));
         String ownName = syntax.quote(index.name() + syntax.fold(ErrorNames.INDEX_KEY));
         elements.add(databases.layout().ddl().indexTableKey(syntax.quote(key.name()), ownName, key.primary(), columns));
         return elements + databases.layout().ddl().ownTableOptions();

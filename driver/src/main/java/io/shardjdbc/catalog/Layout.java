@@ -34,13 +34,15 @@ public final class Layout {
         this.ddl = SchemaDialect.of(syntax.dialect());
         Map<Node, List<String>> listings = new HashMap<>();
         for (TableConfig table : config.tables().values()) {
-            List<Node> turns = table.placement().nodes().stream().map(nodes::named).toList();
+            List<Node> turns =
+                    table.placement().nodes().stream().map(nodes::named).toList();
             TableLayout placed = new TableLayout(this, spelling(table.name(), turns.get(0), listings), table, turns);
             tables.add(placed);
             byName.put(key(table.name()), placed);
             byName.put(key(syntax.fold(table.name())), placed);
             String last = placed.shard(Math.max(placed.shardCount() - 1, 0)).name();
-            if (syntax.dialect() == Dialect.POSTGRESQL && !Names.cut(last, Names.MAX_BYTES).equals(last)) {
+            if (syntax.dialect() == Dialect.POSTGRESQL
+                    && !Names.cut(last, Names.MAX_BYTES).equals(last)) {
                 throw Errors.configuration("The shards of %s would have names such as %s, longer than the %d bytes that"
                                 .formatted(table.name(), last, Names.MAX_BYTES)
                         + " PostgreSQL keeps. Give the table a shorter name: pattern.");
@@ -54,12 +56,18 @@ public final class Layout {
             return stored(configured);
         }
         if (!listings.containsKey(node)) {
-            listings.put(node, node.withHelper(connection -> ddl.inspect(connection, node.schema()).tables("")));
+            listings.put(
+                    node,
+                    node.withHelper(
+                            connection -> ddl.inspect(connection, node.schema()).tables("")));
         }
         List<String> found = listings.get(node);
         return found.contains(configured)
                 ? configured
-                : found.stream().filter(configured::equalsIgnoreCase).findFirst().orElse(configured);
+                : found.stream()
+                        .filter(configured::equalsIgnoreCase)
+                        .findFirst()
+                        .orElse(configured);
     }
 
     /** Logical databases that have names of their own may share nodes, so each keeps its records apart. */
@@ -106,7 +114,8 @@ public final class Layout {
         TableLayout configured = configured(name);
         return configured != null
                 ? configured
-                : new TableLayout(this, name, TableConfig.of(name, new Placement.Whole(home().name())), List.of(home()));
+                : new TableLayout(
+                        this, name, TableConfig.of(name, new Placement.Whole(home().name())), List.of(home()));
     }
 
     /** The table that has a shard or a template of this name. */
@@ -151,7 +160,8 @@ public final class Layout {
 
     /** Whether a name with this qualifier is in the logical database. */
     public boolean isHome(List<String> qualifier) throws SQLException {
-        if (qualifier.size() == 1 && qualifier.get(0).equalsIgnoreCase(config.naming().database())) {
+        if (qualifier.size() == 1
+                && qualifier.get(0).equalsIgnoreCase(config.naming().database())) {
             return true;
         }
         String schema = dialect().isMySqlFamily() ? home().database() : home().schema();

@@ -24,7 +24,9 @@ public final class LayoutRecord {
         for (String name : PLACEMENT) {
             fields = fields.withAll(name, configured.all(name));
         }
-        databases.store().put(Kind.TABLE, table.name(), fields.with("face", table.face().name()));
+        databases
+                .store()
+                .put(Kind.TABLE, table.name(), fields.with("face", table.face().name()));
     }
 
     /** Equal for two tables whose rows are in the same places. */
@@ -32,30 +34,39 @@ public final class LayoutRecord {
         if (!(table.config().placement() instanceof Placement.Sharded sharded)) {
             return Fields.NONE
                     .with("placement", table.isBroadcast() ? "broadcast" : "whole")
-                    .withAll("node", table.nodes().stream().map(Node::name).sorted().toList());
+                    .withAll(
+                            "node",
+                            table.nodes().stream().map(Node::name).sorted().toList());
         }
-        int used = table.isOpenEnded() ? sharded.nodes().size() : Math.min(sharded.nodes().size(), table.shardCount());
+        int used = table.isOpenEnded()
+                ? sharded.nodes().size()
+                : Math.min(sharded.nodes().size(), table.shardCount());
         return Fields.NONE
                 .with("placement", "sharded")
                 .with("key", sharded.key().toLowerCase(Locale.ROOT))
                 .with("rule", sharded.ruleDescription())
                 .with("names", sharded.names().description())
-                .withAll("node", IntStream.range(0, used).mapToObj(sharded::nodeOf).toList());
+                .withAll(
+                        "node",
+                        IntStream.range(0, used).mapToObj(sharded::nodeOf).toList());
     }
 
     /** The recorded layout, if there is one and the configuration has another. */
-    static @Nullable Fields differing(TableLayout table, Records records) {
+    public static @Nullable Fields differing(TableLayout table, Records records) {
         Fields recorded = records.get(Kind.TABLE, table.name());
         Fields configured = of(table);
-        return recorded == null || PLACEMENT.stream().allMatch(name -> recorded.all(name).equals(configured.all(name)))
+        return recorded == null
+                        || PLACEMENT.stream()
+                                .allMatch(name -> recorded.all(name).equals(configured.all(name)))
                 ? null
                 : recorded;
     }
 
     static SQLException mismatch(TableLayout table, Fields recorded) {
-        return Errors.configuration(("The table %s is recorded as %s, but the configuration has it %s, and would look for its"
-                        + " rows in the wrong place. Go back to the recorded layout, or move the rows with shard reshard.")
-                .formatted(table.name(), describe(recorded), describe(of(table))));
+        return Errors.configuration(
+                ("The table %s is recorded as %s, but the configuration has it %s, and would look for its"
+                                + " rows in the wrong place. Go back to the recorded layout, or move the rows with shard reshard.")
+                        .formatted(table.name(), describe(recorded), describe(of(table))));
     }
 
     private static String describe(Fields layout) {

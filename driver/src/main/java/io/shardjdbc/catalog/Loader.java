@@ -102,10 +102,11 @@ record Loader(Catalog catalog, boolean waiterHoldsRows) {
 
     private boolean mayWrite(Shard shard) throws SQLException {
         String sql = "DELETE FROM " + shard.qualifiedName() + " WHERE 1 = 0";
-        String insert = "INSERT INTO " + shard.qualifiedName() + " SELECT * FROM " + shard.qualifiedName() + " WHERE 1 = 0";
+        String insert =
+                "INSERT INTO " + shard.qualifiedName() + " SELECT * FROM " + shard.qualifiedName() + " WHERE 1 = 0";
         for (String probe : List.of(sql, insert)) {
             try {
-                shard.node().withHelper(connection -> Queries.update(connection, probe));
+                shard.node().withControl(connection -> Queries.update(connection, probe));
                 return true;
             } catch (SQLException e) {
                 if (!catalog.layout().ddl().isDenied(e)) {

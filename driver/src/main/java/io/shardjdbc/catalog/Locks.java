@@ -70,11 +70,11 @@ public final class Locks implements AutoCloseable {
         }
         if (catalog.readers().othersMayHold(known)) {
             catalog.announce();
-            Parallel.sleep(VersionLease.TERM.plus(GRACE));
+            Waiting.sleep(VersionLease.TERM.plus(GRACE));
         } else if (fenced.stream().anyMatch(catalog.readers()::hasEntered)) {
             boolean inUse = fenced.stream().anyMatch(catalog::isCached);
             catalog.invalidate();
-            Parallel.sleep(strictly && inUse ? GRACE : Duration.ZERO);
+            Waiting.sleep(strictly && inUse ? GRACE : Duration.ZERO);
         }
     }
 
@@ -85,7 +85,7 @@ public final class Locks implements AutoCloseable {
                 .toList();
         catalog.announce();
         if (!unfenced.isEmpty() && catalog.readers().othersMayHold(unfenced)) {
-            Parallel.sleep(VersionLease.TERM);
+            Waiting.sleep(VersionLease.TERM);
         }
     }
 
@@ -106,7 +106,11 @@ public final class Locks implements AutoCloseable {
     static void awaitFence(Catalog catalog, String table, boolean waiterHoldsRows) throws SQLException {
         Layout layout = catalog.layout();
         String name = name(catalog, "fence", table);
-        await(layout, table, waiterHoldsRows, () -> !layout.home().withHelper(c -> layout.ddl().isLocked(c, name)));
+        await(
+                layout,
+                table,
+                waiterHoldsRows,
+                () -> !layout.home().withControl(c -> layout.ddl().isLocked(c, name)));
     }
 
     private static void await(Layout layout, String table, boolean waiterHoldsRows, SqlSupplier<Boolean> free)
@@ -119,12 +123,13 @@ public final class Locks implements AutoCloseable {
                                 + " this transaction. Run the transaction again.")
                         : SchemaError.LOCK_TIMEOUT.on(layout.dialect(), table);
             }
-            Parallel.sleep(POLL);
+            Waiting.sleep(POLL);
         }
     }
 
     private static String name(Catalog catalog, String purpose, String table) {
-        return "shard:" + catalog.clusterId() + ":" + purpose + ":" + Names.digest(catalog.layout().key(table));
+        return "shard:" + catalog.clusterId() + ":" + purpose + ":"
+                + Names.digest(catalog.layout().key(table));
     }
 
     @Override

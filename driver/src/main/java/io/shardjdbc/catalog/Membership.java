@@ -1,16 +1,16 @@
 package io.shardjdbc.catalog;
 
-import java.util.Map;
 import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.dialect.transaction.Connecting;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Marks each database with the cluster's id and its node's name, so that a URL that points elsewhere is caught. */
@@ -19,10 +19,10 @@ final class Membership {
 
     private final Layout layout;
     private final Databases databases;
-    private final Set<Node> unverified = ConcurrentHashMap.newKeySet();
     private final Map<String, String> databaseNames = new ConcurrentHashMap<>();
-    private final AtomicBoolean verifying = new AtomicBoolean();
-    private volatile String clusterId = UUID.randomUUID().toString().replace("-", "").substring(0, 16);
+    private volatile Set<String> members = Set.of();
+    private volatile String clusterId =
+            UUID.randomUUID().toString().replace("-", "").substring(0, 16);
 
     Membership(Layout layout) {
         this.layout = layout;
@@ -41,26 +41,35 @@ final class Membership {
     /** Returns the cluster's records, founding it if this is its first use. They are empty if the account may not. */
     Records open() throws SQLException {
         Node home = layout.home();
-        Records records = read(home);
+        Records records = read(databases, home);
+        others().forEach(node -> node.verifyWith(connection -> {}));
         if (mark(records) == null) {
             for (Node node : others()) {
                 requireUnmarked(node);
             }
-            records = join(home);
+            records = join(databases, home);
         }
         Fields mark = mark(records);
         if (mark != null) {
             clusterId = mark.get("cluster");
             verify(home, mark);
-            unverified.addAll(others());
-            verifyOthers(records);
+        }
+        members = records.all(Kind.MEMBER).keySet();
+        String logical = home.database();
+        for (Node node : others()) {
+            node.verifyWith(connection -> {
+                if (mark != null) {
+                    verifyOther(node, connection);
+                }
+                databaseNames.put(node.database(), logical);
+            });
         }
         return records;
     }
 
     /** Checks records that were read again. If the databases were emptied meanwhile, the cluster is founded anew. */
     Records reread() throws SQLException {
-        Records records = read(layout.home());
+        Records records = read(databases, layout.home());
         Fields mark = mark(records);
         if (mark == null) {
             return open();
@@ -69,43 +78,18 @@ final class Membership {
         return records;
     }
 
-    boolean hasUnverified() {
-        return !unverified.isEmpty();
-    }
-
-    /** False if another thread is at it. */
-    boolean startVerifying() {
-        return verifying.compareAndSet(false, true);
-    }
-
-    void stopVerifying() {
-        verifying.set(false);
-    }
-
-    /** A node that is down is left for a later call. */
-    void verifyOthers(Records home) throws SQLException {
-        Parallel.each(layout.nodes().workers(), List.copyOf(unverified), node -> {
-            try {
-                verifyOther(node, home);
-                databaseNames.put(node.database(), layout.home().database());
-                unverified.remove(node);
-            } catch (SQLException e) {
-                if (!Connecting.isUnreachable(e)) {
-                    throw e;
-                }
-            }
-        });
-    }
-
-    private void verifyOther(Node node, Records home) throws SQLException {
-        boolean member = home.get(Kind.MEMBER, node.name()) != null;
-        Fields mark = mark(read(node));
+    /** Runs on a node's first connection, so that a node that is down, or never needed, costs nothing at the start. */
+    private void verifyOther(Node node, Connection connection) throws SQLException {
+        Databases there = new Databases(layout, new Helpers(Map.of(node, connection)));
+        boolean member = members.contains(node.name());
+        Fields mark = mark(read(there, node));
         if (mark == null && member) {
-            throw Errors.configuration(("The URL of node %s leads to the database %s, which is not the one that the cluster"
-                            + " has used under that name. Correct the URL, or restore the node's data.")
-                    .formatted(node, node.database()));
+            throw Errors.configuration(
+                    ("The URL of node %s leads to the database %s, which is not the one that the cluster"
+                                    + " has used under that name. Correct the URL, or restore the node's data.")
+                            .formatted(node, node.database()));
         }
-        mark = mark == null ? mark(join(node)) : mark;
+        mark = mark == null ? mark(join(there, node)) : mark;
         if (mark != null) {
             verify(node, mark);
             if (!member) {
@@ -117,7 +101,7 @@ final class Membership {
     private void requireUnmarked(Node node) throws SQLException {
         Fields mark;
         try {
-            mark = mark(read(node));
+            mark = mark(read(databases, node));
         } catch (SQLException e) {
             if (Connecting.isUnreachable(e)) {
                 return;
@@ -125,18 +109,20 @@ final class Membership {
             throw e;
         }
         // Another process may be founding the cluster right now; it marks the default node first.
-        if (mark != null && mark(read(layout.home())) == null) {
-            throw Errors.configuration(("The node %s belongs to a cluster whose default node is %s, but the database of the"
-                            + " default node %s holds no such cluster. Correct the URLs; or, to start afresh, drop the table"
-                            + " %s on %1$s.")
-                    .formatted(node, mark.get("default"), layout.home(), layout.catalogTable()));
+        if (mark != null && mark(read(databases, layout.home())) == null) {
+            throw Errors.configuration(
+                    ("The node %s belongs to a cluster whose default node is %s, but the database of the"
+                                    + " default node %s holds no such cluster. Correct the URLs; or, to start afresh, drop the table"
+                                    + " %s on %1$s.")
+                            .formatted(node, mark.get("default"), layout.home(), layout.catalogTable()));
         }
     }
 
     private void verify(Node node, Fields mark) throws SQLException {
         if (!mark.get("format").equals(String.valueOf(FORMAT))) {
-            throw Errors.configuration("The node %s holds records of format %s, and this driver reads format %d. Upgrade it."
-                    .formatted(node, mark.get("format"), FORMAT));
+            throw Errors.configuration(
+                    "The node %s holds records of format %s, and this driver reads format %d. Upgrade it."
+                            .formatted(node, mark.get("format"), FORMAT));
         }
         if (!mark.get("cluster").equals(clusterId)) {
             throw Errors.configuration("The URL of node %s leads to the database %s, which belongs to another cluster."
@@ -155,8 +141,8 @@ final class Membership {
         }
     }
 
-    private Records join(Node node) throws SQLException {
-        RecordStore store = new RecordStore(databases, node);
+    private Records join(Databases there, Node node) throws SQLException {
+        RecordStore store = new RecordStore(there, node);
         try {
             store.create();
             if (node == layout.home()) {
@@ -187,9 +173,9 @@ final class Membership {
         }
     }
 
-    private Records read(Node node) throws SQLException {
+    private Records read(Databases there, Node node) throws SQLException {
         try {
-            return new RecordStore(databases, node).read();
+            return new RecordStore(there, node).read();
         } catch (SQLException e) {
             if (layout.ddl().isMissingObject(e)) {
                 return Records.NONE;
@@ -209,6 +195,8 @@ final class Membership {
     }
 
     private List<Node> others() {
-        return layout.nodes().all().stream().filter(node -> node != layout.home()).toList();
+        return layout.nodes().all().stream()
+                .filter(node -> node != layout.home())
+                .toList();
     }
 }

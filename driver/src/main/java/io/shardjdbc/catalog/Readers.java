@@ -82,8 +82,9 @@ final class Readers {
     }
 
     boolean othersMayHold(Collection<String> tables) throws SQLException {
-        String sql = "SELECT name FROM %s WHERE process <> ? AND expires > %s".formatted(home.qualify(TABLE), ddl.clock());
-        List<String> held = home.withHelper(connection -> Queries.strings(connection, sql, process));
+        String sql =
+                "SELECT name FROM %s WHERE process <> ? AND expires > %s".formatted(home.qualify(TABLE), ddl.clock());
+        List<String> held = home.withControl(connection -> Queries.strings(connection, sql, process));
         return !Collections.disjoint(held, tables);
     }
 
@@ -102,7 +103,7 @@ final class Readers {
         }
         String text = sql.formatted(home.qualify(TABLE));
         try {
-            return home.withHelper(connection -> Queries.update(connection, text, parameters));
+            return home.withControl(connection -> Queries.update(connection, text, parameters));
         } catch (SQLException e) {
             denied = ddl.isDenied(e);
             if (denied || ddl.isMissingObject(e)) {

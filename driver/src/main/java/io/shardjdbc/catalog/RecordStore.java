@@ -28,13 +28,18 @@ public record RecordStore(Databases databases, Node node) {
     }
 
     long token() throws SQLException {
-        String sql = "SELECT SUM(revision) FROM " + node.qualify(databases.layout().catalogTable());
-        return databases.access().on(node, c -> Queries.list(c, sql, row -> row.getLong(1))).get(0);
+        String sql =
+                "SELECT SUM(revision) FROM " + node.qualify(databases.layout().catalogTable());
+        return databases
+                .access()
+                .on(node, c -> Queries.list(c, sql, row -> row.getLong(1)))
+                .get(0);
     }
 
     public Records read() throws SQLException {
         record Row(String kind, String name, String content, long revision) {}
-        String sql = "SELECT kind, name, content, revision FROM " + node.qualify(databases.layout().catalogTable());
+        String sql = "SELECT kind, name, content, revision FROM "
+                + node.qualify(databases.layout().catalogTable());
         Queries.RowReader<Row> reader =
                 row -> new Row(row.getString(1), row.getString(2), row.getString(3), row.getLong(4));
         Map<String, Map<String, Fields>> byKind = new HashMap<>();

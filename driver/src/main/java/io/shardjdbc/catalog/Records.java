@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a node's {@code shard_catalog} held at one moment. docs/storage.md describes each kind of record. Immutable. */
 public final class Records {
-    static final Records NONE = new Records(0, Map.of());
+    public static final Records NONE = new Records(0, Map.of());
 
     public enum Kind {
         NODE,

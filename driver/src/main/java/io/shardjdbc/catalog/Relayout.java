@@ -4,11 +4,11 @@ import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.config.ConfigLoader;
 import io.shardjdbc.config.Placement;
 import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.rules.EnumRule;
 import io.shardjdbc.rules.FoldedRule;
 import io.shardjdbc.rules.RangeRule;
 import io.shardjdbc.rules.Rule;
-import io.shardjdbc.dialect.schema.Queries;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,9 +87,14 @@ record Relayout(Databases databases, Locks locks) {
         String key = databases.layout().syntax().quote(table.key().name());
         String sql = "SELECT DISTINCT " + key + " FROM " + shard.qualifiedName() + " WHERE " + key + " IS NOT NULL";
         boolean number = type.kind() == ColumnType.Kind.INTEGER || type.kind() == ColumnType.Kind.DECIMAL;
-        return databases.access().on(shard.node(), connection -> Queries.anyStreamed(connection, sql, row -> {
-            return table.rule().shardOf(number ? row.getBigDecimal(1) : row.getString(1)) != shard.index();
-        }));
+        return databases
+                .access()
+                .on(
+                        shard.node(),
+                        connection -> Queries.anyStreamed(connection, sql, row -> {
+                            return table.rule().shardOf(number ? row.getBigDecimal(1) : row.getString(1))
+                                    != shard.index();
+                        }));
     }
 
     private void addShards(Table table) throws SQLException {

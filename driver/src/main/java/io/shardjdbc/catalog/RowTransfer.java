@@ -1,7 +1,7 @@
 package io.shardjdbc.catalog;
 
-import io.shardjdbc.dialect.staging.StagingDialect;
 import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.staging.StagingDialect;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.rows.ValueFile;
 import java.sql.Connection;
@@ -74,7 +74,8 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
         }
     }
 
-    private boolean read(Connection connection, String select, StagingDialect values, ValueFile rows) throws SQLException {
+    private boolean read(Connection connection, String select, StagingDialect values, ValueFile rows)
+            throws SQLException {
         return Queries.anyStreamed(connection, select, result -> {
             @Nullable Object[] row = new Object[columns.size()];
             for (int i = 0; i < row.length; i++) {

@@ -45,8 +45,9 @@ final class ShardKeys {
         }
         String subject = "The shard key %s.%s ".formatted(table.name(), key.name());
         if (key.generatedSql() != null || key.onUpdateSql() != null) {
-            throw Errors.configuration(subject + "is computed by the database, which would leave rows in the wrong shard"
-                    + " when it changes. Shard by a column that statements assign.");
+            throw Errors.configuration(
+                    subject + "is computed by the database, which would leave rows in the wrong shard"
+                            + " when it changes. Shard by a column that statements assign.");
         }
         Rule rule = sharded.rule();
         requireType(subject, rule, key.type());
@@ -68,22 +69,23 @@ final class ShardKeys {
             needed = "exact numbers, text, bytes, UUIDs or dates";
         }
         if (needed != null) {
-            throw Errors.configuration(subject + "has the type %s, but its rule places %s. Change the type or the rule."
-                    .formatted(type.sql(), needed));
+            throw Errors.configuration(subject
+                    + "has the type %s, but its rule places %s. Change the type or the rule."
+                            .formatted(type.sql(), needed));
         }
     }
 
     private static Rule folded(String subject, Rule rule, Shape.Field key, Syntax syntax) throws SQLException {
         String collation = Objects.requireNonNullElse(key.type().collation(), "of the database");
-        Optional<TextFold> fold =
-                switch (syntax.dialect()) {
-                    case MYSQL -> TextFold.ofMySqlCollation(collation);
-                    case MARIADB -> TextFold.ofMariaDbCollation(collation);
-                    case POSTGRESQL, H2 -> key.customEquality() ? Optional.empty() : Optional.of(TextFold.STANDARD);
-                };
+        Optional<TextFold> fold = switch (syntax.dialect()) {
+            case MYSQL -> TextFold.ofMySqlCollation(collation);
+            case MARIADB -> TextFold.ofMariaDbCollation(collation);
+            case POSTGRESQL, H2 -> key.customEquality() ? Optional.empty() : Optional.of(TextFold.STANDARD);
+        };
         if (fold.isEmpty()) {
-            throw Errors.configuration(subject + "has the collation " + collation + ", under which equal texts could be"
-                    + " sent to different shards. Use a general, Unicode or binary collation, or set exact: true in the rule.");
+            throw Errors.configuration(
+                    subject + "has the collation " + collation + ", under which equal texts could be"
+                            + " sent to different shards. Use a general, Unicode or binary collation, or set exact: true in the rule.");
         }
         try {
             return rule.folding(fold.get());

@@ -1,12 +1,12 @@
 package io.shardjdbc.catalog;
 
-import java.util.stream.Collectors;
 import io.shardjdbc.catalog.Records.Kind;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Collectors;
 
 /** One version of the catalog: the records, and what has been read from the nodes since they were. Thread-safe. */
 final class Snapshot {
@@ -24,8 +24,10 @@ final class Snapshot {
         this.version = version;
         this.records = records;
         this.notes = records.all(Kind.NOTE).entrySet().stream()
-                .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, note -> note.getValue().get("value")));
+                .collect(Collectors.toUnmodifiableMap(
+                        Map.Entry::getKey, note -> note.getValue().get("value")));
         records.all(Kind.TABLE).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        records.all(Kind.FENCE).keySet().forEach(name -> recorded.put(layout.key(name), name));
         for (ForeignKey key : records.foreignKeys()) {
             if (!key.real()) {
                 recorded.put(layout.key(key.child()), key.child());

@@ -12,11 +12,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Checks a table's configured options against the columns that it has. */
 public final class TableOptions {
     private static final Set<String> BOOLEANS = Set.of("true", "false", "0", "1");
     private static final Set<Kind> OFFLOADED = Set.of(Kind.TEXT, Kind.BINARY, Kind.JSON);
+    private static final Pattern FIXED_WIDTH = Pattern.compile("(?i)(char|character|bpchar|binary)(\\(\\d+\\))?");
+
+    /** What stands in the column for an offloaded value. */
+    private static final int REFERENCE_LENGTH = 50;
 
     private TableOptions() {}
 
@@ -24,17 +29,23 @@ public final class TableOptions {
         TableConfig config = table.config();
         if (config.softDelete() != null) {
             Column column = assigned(table, "soft-delete", config.softDelete().column());
-            requireValue(table, "soft-delete", column, config.softDelete().deleted().toString());
+            requireValue(
+                    table, "soft-delete", column, config.softDelete().deleted().toString());
         }
         if (config.version() != null) {
             Column column = assigned(table, "version", config.version());
             if (column.type().kind() != Kind.INTEGER && column.type().kind() != Kind.DECIMAL) {
-                throw wrong(table, "version", "needs a number, but " + column.name() + " is " + column.type().sql());
+                throw wrong(
+                        table,
+                        "version",
+                        "needs a number, but " + column.name() + " is "
+                                + column.type().sql());
             }
         }
         if (config.states() != null) {
             Column column = assigned(table, "states", config.states().column());
-            for (Map.Entry<String, List<String>> from : config.states().transitions().entrySet()) {
+            for (Map.Entry<String, List<String>> from :
+                    config.states().transitions().entrySet()) {
                 requireValue(table, "states", column, from.getKey());
                 for (String to : from.getValue()) {
                     requireValue(table, "states", column, to);
@@ -53,7 +64,8 @@ public final class TableOptions {
         Column column = table.configuredColumn(name);
         if (column == null) {
             List<String> names = table.columns().stream().map(Column::name).toList();
-            throw wrong(table, option, "names the column " + name + ", which is not one of " + String.join(", ", names));
+            throw wrong(
+                    table, option, "names the column " + name + ", which is not one of " + String.join(", ", names));
         }
         return column;
     }
@@ -89,7 +101,9 @@ public final class TableOptions {
             case INTEGER ->
                 number == null
                         ? BOOLEANS.contains(lowerCase)
-                        : type.unsigned() ? number.signum() >= 0 && number.bitLength() <= bits : number.bitLength() < bits;
+                        : type.unsigned()
+                                ? number.signum() >= 0 && number.bitLength() <= bits
+                                : number.bitLength() < bits;
             case TEXT -> type.length() == 0 || value.codePointCount(0, value.length()) <= type.length();
             // Where the type is known by a name, its labels are not spelt out.
             case ENUM ->
@@ -104,15 +118,32 @@ public final class TableOptions {
             throw wrong(
                     table,
                     "offload",
-                    "takes text, binary and JSON columns, but " + column.name() + " is " + column.type().sql());
+                    "takes text, binary and JSON columns, but " + column.name() + " is "
+                            + column.type().sql());
+        }
+        ColumnType type = column.type();
+        if ((type.length() > 0 && type.length() < REFERENCE_LENGTH)
+                || FIXED_WIDTH.matcher(type.sql()).matches()) {
+            throw wrong(
+                    table,
+                    "offload",
+                    "needs a varying width of at least %d, but %s is %s"
+                            .formatted(REFERENCE_LENGTH, column.name(), type.sql()));
+        }
+        if (table.hasTriggers()) {
+            throw wrong(table, "offload", "cannot be used beside triggers, which would see references for values");
+        }
+        if (table.foreignKeys().stream().anyMatch(key -> key.childColumns().contains(column.name()))) {
+            throw wrong(table, "offload", "names " + column.name() + ", which is part of a foreign key");
         }
         if (table.shape().indexes().stream().anyMatch(index -> index.mentioned().contains(column.name()))) {
-            throw wrong(table, "offload", "names the indexed column " + column.name() + ", whose index would be useless");
+            throw wrong(
+                    table, "offload", "names the indexed column " + column.name() + ", whose index would be useless");
         }
     }
 
     private static SQLException wrong(Table table, String option, String what) {
-        return Errors.configuration("The option %s of table %s %s. Change the option or the table."
-                .formatted(option, table.name(), what));
+        return Errors.configuration(
+                "The option %s of table %s %s. Change the option or the table.".formatted(option, table.name(), what));
     }
 }

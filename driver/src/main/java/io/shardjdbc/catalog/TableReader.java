@@ -1,7 +1,7 @@
 package io.shardjdbc.catalog;
 
-import io.shardjdbc.config.TableConfig;
 import io.shardjdbc.catalog.Records.Kind;
+import io.shardjdbc.config.TableConfig;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.Syntax;
 import io.shardjdbc.dialect.schema.Shape;
@@ -24,8 +24,12 @@ public record TableReader(Databases databases) {
     public Table require(TableLayout table) throws SQLException {
         Table found = read(table);
         if (found == null) {
-            throw Errors.configuration("The table %s has lost its physical table %s on %s. Restore it, or drop the table."
-                    .formatted(table.name(), table.face().name(), table.face().node()));
+            throw Errors.configuration(
+                    "The table %s has lost its physical table %s on %s. Restore it, or drop the table."
+                            .formatted(
+                                    table.name(),
+                                    table.face().name(),
+                                    table.face().node()));
         }
         return found;
     }
@@ -124,9 +128,7 @@ public record TableReader(Databases databases) {
         }
         // H2 lets no statement name an identity column's sequence, so the driver keeps one beside it.
         boolean hidden = counter.sequence() == null && layout.dialect() == Dialect.H2;
-        return hidden && table.isSpread()
-                ? layout.qualified(layout.home(), table.sequenceName())
-                : counter.sequence();
+        return hidden && table.isSpread() ? layout.qualified(layout.home(), table.sequenceName()) : counter.sequence();
     }
 
     private Syntax syntax() {

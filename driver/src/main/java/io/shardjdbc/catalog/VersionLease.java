@@ -77,19 +77,15 @@ final class VersionLease {
             }
             running = renewal;
         }
-        if (!unreachable && System.nanoTime() - askedAt >= TERM.toNanos() && !Parallel.await(running, PATIENCE.toNanos())) {
+        if (!unreachable && System.nanoTime() - askedAt >= TERM.toNanos() && !Waiting.await(running, PATIENCE)) {
             unreachable = true;
         }
     }
 
     private void renewQuietly() {
         try {
-            Snapshot fresh = refresh();
-            if (membership.hasUnverified()) {
-                verifyInBackground(fresh.records);
-            } else {
-                misconfigured = null;
-            }
+            refresh();
+            misconfigured = null;
         } catch (SQLException e) {
             failed(e);
         }
@@ -102,21 +98,6 @@ final class VersionLease {
         } else if (!unreachable) {
             unreachable = true;
             LOG.warn("Cannot read the catalog's version; going on with the last one: {}", e.getMessage());
-        }
-    }
-
-    /** A node that was down at the start may take long to fail again, and the next renewal must not wait for that. */
-    private void verifyInBackground(Records records) {
-        if (membership.startVerifying()) {
-            layout.nodes().workers().execute(() -> {
-                try {
-                    membership.verifyOthers(records);
-                } catch (SQLException e) {
-                    misconfigured = SqlState.CONFIGURATION.equals(e.getSQLState()) ? e : null;
-                } finally {
-                    membership.stopVerifying();
-                }
-            });
         }
     }
 

@@ -1,7 +1,5 @@
 package io.shardjdbc.schema;
 
-import io.shardjdbc.sql.TokenKind;
-import java.util.List;
 import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Records;
@@ -11,9 +9,11 @@ import io.shardjdbc.error.Errors;
 import io.shardjdbc.schema.Alteration.Clause;
 import io.shardjdbc.schema.Alteration.Reach;
 import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -84,8 +84,9 @@ final class AlterClauses {
                 || (tokens.is(at, "CONVERT") && tokens.isAny(at + 1, "PARTITION", "TABLE"))
                 || tokens.are(at, "ADD", "SYSTEM", "VERSIONING");
         if (moves && (!text.table.isLocal() || tokens.is(at, "SET"))) {
-            throw Errors.refused("%s would put rows of %s where the driver does not look for them. Copy the rows with INSERT ... SELECT."
-                    .formatted(tokens.text(span), text.table.name()));
+            throw Errors.refused(
+                    "%s would put rows of %s where the driver does not look for them. Copy the rows with INSERT ... SELECT."
+                            .formatted(tokens.text(span), text.table.name()));
         }
     }
 
@@ -154,7 +155,8 @@ final class AlterClauses {
             Name name = words.take("TO") ? words.name() : null;
             ForeignKey key = constraint ? foreignKey(old) : null;
             if (name != null) {
-                text.newNameAt(name, key != null ? Part.Kind.FOREIGN_KEY : constraint ? Part.Kind.KEY : Part.Kind.INDEX);
+                text.newNameAt(
+                        name, key != null ? Part.Kind.FOREIGN_KEY : constraint ? Part.Kind.KEY : Part.Kind.INDEX);
             }
             if (name == null || key == null) {
                 return new Clause(span, Reach.ALL, true);
@@ -242,7 +244,16 @@ final class AlterClauses {
                 || tokens.are(at, "ADD", "GENERATED")
                 || tokens.are(at, "DROP", "IDENTITY")
                 || (tokens.is(at, "SET")
-                        && tokens.isAny(at + 1, "GENERATED", "INCREMENT", "START", "MINVALUE", "MAXVALUE", "CACHE", "CYCLE", "NO"));
+                        && tokens.isAny(
+                                at + 1,
+                                "GENERATED",
+                                "INCREMENT",
+                                "START",
+                                "MINVALUE",
+                                "MAXVALUE",
+                                "CACHE",
+                                "CYCLE",
+                                "NO"));
     }
 
     private @Nullable Name existing(Words words, Set<Part.Kind> kinds) {

@@ -66,7 +66,8 @@ record AlterTable(Alteration alteration) implements Command {
         }
         if (!change.atomic) {
             journal.end();
-            change.locks.publish(alteration.mattersToOthers() ? List.of(alteration.table().name()) : List.of());
+            change.locks.publish(
+                    alteration.mattersToOthers() ? List.of(alteration.table().name()) : List.of());
         }
         return null;
     }
@@ -77,9 +78,11 @@ record AlterTable(Alteration alteration) implements Command {
         Table after = alteration.reshapes() ? new Rehearsal(change, alteration, before).run() : before;
         if (supported && after != before) {
             Support.require(after, change.databases);
+            change.requireAtomicWrites(after);
         }
         List<ForeignKey> dropped = new ArrayList<>(alteration.droppedKeys);
-        dropped.addAll(after == before ? List.of() : ForeignKeyRules.afterAlteration(change, alteration, before, after));
+        dropped.addAll(
+                after == before ? List.of() : ForeignKeyRules.afterAlteration(change, alteration, before, after));
         List<ForeignKey> kept = new ArrayList<>(before.foreignKeys());
         kept.removeAll(dropped);
         List<Declared> added = new NewForeignKeys(change).declare(alteration.elements.foreignKeys, after, kept);
@@ -137,7 +140,9 @@ record AlterTable(Alteration alteration) implements Command {
         if (!alteration.renamedColumns.isEmpty()) {
             ForeignKeyRules.ties(after).forEach(key -> tables.addAll(List.of(key.child(), key.parent())));
         }
-        boolean strictly = indexesChange || added.stream().anyMatch(declared -> !declared.key().real()) || copiesMayDiffer();
+        boolean strictly = indexesChange
+                || added.stream().anyMatch(declared -> !declared.key().real())
+                || copiesMayDiffer();
         if (strictly || !tables.isEmpty() || (change.atomic && alteration.mattersToOthers())) {
             tables.add(after.name());
             change.locks.fence(tables, strictly);
@@ -193,7 +198,8 @@ record AlterTable(Alteration alteration) implements Command {
 
     private void renameInKeys(Databases databases) throws SQLException {
         for (ForeignKey key : databases.store().read().foreignKeys()) {
-            ForeignKey renamed = ForeignKeyRules.renamed(key, alteration).named(alteration.renamedKeys.getOrDefault(key, key.name()));
+            ForeignKey renamed = ForeignKeyRules.renamed(key, alteration)
+                    .named(alteration.renamedKeys.getOrDefault(key, key.name()));
             if (!renamed.equals(key)) {
                 databases.store().put(renamed);
             }
@@ -219,7 +225,9 @@ record AlterTable(Alteration alteration) implements Command {
             if (primary != null && byKey) {
                 rows.update(table.shard(copy), primary.columns().size());
             } else {
-                databases.execute(table.shard(copy).node(), "DELETE FROM " + table.shard(copy).qualifiedName());
+                databases.execute(
+                        table.shard(copy).node(),
+                        "DELETE FROM " + table.shard(copy).qualifiedName());
                 rows.insertInto(table.shard(copy));
             }
         }

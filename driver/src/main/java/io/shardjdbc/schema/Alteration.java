@@ -117,7 +117,10 @@ final class Alteration {
         if (sql == null || !text.isDisguised(databases, shard)) {
             return sql;
         }
-        String masking = databases.layout().ddl().renameTable(shard.qualifiedName(), text.tokens.syntax().quote(table().name()));
+        String masking = databases
+                .layout()
+                .ddl()
+                .renameTable(shard.qualifiedName(), text.tokens.syntax().quote(table().name()));
         return String.join(";\n", masking, sql, text.unmasking(databases));
     }
 

@@ -24,7 +24,10 @@ final class Batches {
         for (Node node : nodes) {
             List<String> names = new ArrayList<>();
             int last = Shard.NO_ROWS;
-            for (Shard shard : shards.stream().filter(each -> each.node() == node).sorted(Comparator.comparingInt(Shard::index)).toList()) {
+            for (Shard shard : shards.stream()
+                    .filter(each -> each.node() == node)
+                    .sorted(Comparator.comparingInt(Shard::index))
+                    .toList()) {
                 if (names.size() >= TABLES_PER_TRANSACTION && shard.index() != last) {
                     steps.add(new Step(node, head + String.join(", ", names) + tail));
                     names.clear();

@@ -2,6 +2,7 @@ package io.shardjdbc.schema;
 
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.IndexTables;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Locks;
 import io.shardjdbc.catalog.Records;
@@ -19,11 +20,13 @@ import io.shardjdbc.schema.SchemaChanges.Step;
 import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Lease;
 import io.shardjdbc.transaction.Session;
+import io.shardjdbc.transaction.Transactions;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -39,13 +42,21 @@ final class Change implements NodeAccess, AutoCloseable {
     final Locks locks;
     final boolean atomic;
 
+    private final Transactions transactions;
     private final Session session;
     private final Map<Node, Lease> helpers = new HashMap<>();
 
-    Change(Catalog catalog, Ids ids, Session session, boolean atomic, boolean waiterHoldsRows) {
+    Change(
+            Catalog catalog,
+            Ids ids,
+            Transactions transactions,
+            Session session,
+            boolean atomic,
+            boolean waiterHoldsRows) {
         this.catalog = catalog;
         this.layout = catalog.layout();
         this.ids = ids;
+        this.transactions = transactions;
         this.session = session;
         this.atomic = atomic;
         this.databases = new Databases(layout, this);
@@ -132,10 +143,24 @@ final class Change implements NodeAccess, AutoCloseable {
         return new TableReader(databases).require(table);
     }
 
+    /** Refuses a table of which one row is written on several nodes, where the nodes cannot commit as one. */
+    void requireAtomicWrites(Table table) throws SQLException {
+        if (table.isBroadcast() && table.nodes().size() > 1) {
+            transactions.requireAtomicCommit("The broadcast table " + table.name());
+        } else if (!IndexTables.missing(table).isEmpty() && !table.nodes().equals(List.of(layout.home()))) {
+            transactions.requireAtomicCommit("The key %s of %s, which lacks the shard key,"
+                    .formatted(IndexTables.missing(table).get(0).name(), table.name()));
+        }
+        // The account that runs the application may have no right to make them.
+        transactions.createTables();
+    }
+
     /** False after MySQL's {@code SET foreign_key_checks = 0}. */
     boolean checksForeignKeys() throws SQLException {
         return !layout.dialect().isMySqlFamily()
-                || on(layout.home(), connection -> Queries.any(connection, "SELECT 1 FROM DUAL WHERE @@foreign_key_checks"));
+                || on(
+                        layout.home(),
+                        connection -> Queries.any(connection, "SELECT 1 FROM DUAL WHERE @@foreign_key_checks"));
     }
 
     /** Whether the error is the driver's objection to a table, and not a node's failure. */

@@ -33,8 +33,9 @@ record CodeStatements(Reading reading) {
     private void refuseIf(@Nullable String obstacle, Words words) throws SQLException {
         if (obstacle != null) {
             String kind = reading.tokens().text(words.at() - 1).toLowerCase(Locale.ROOT);
-            throw Errors.refused("Cannot store or run this %s on a node: %s. Send its statements from the application instead."
-                    .formatted(kind.equals("do") ? "block" : kind, obstacle));
+            throw Errors.refused(
+                    "Cannot store or run this %s on a node: %s. Send its statements from the application instead."
+                            .formatted(kind.equals("do") ? "block" : kind, obstacle));
         }
     }
 
@@ -43,7 +44,8 @@ record CodeStatements(Reading reading) {
     Command view(Words words) throws SQLException {
         Tokens tokens = reading.tokens();
         int keyword = words.at() - 1;
-        boolean overManaged = checked(words).uses().stream().anyMatch(use -> reading.catalog().isManaged(use.table().name()));
+        boolean overManaged = checked(words).uses().stream()
+                .anyMatch(use -> reading.catalog().isManaged(use.table().name()));
         if (!overManaged || tokens.is(keyword - 1, "MATERIALIZED") || !words.skipPast("AS")) {
             return null;
         }
@@ -78,15 +80,23 @@ record CodeStatements(Reading reading) {
     @Nullable
     Command block(Words words) throws SQLException {
         StoredCode code = checked(words);
-        if (code.contains("CREATE", "INDEX") || code.contains("UNIQUE", "INDEX") || code.contains("CREATE", "TRIGGER")) {
+        if (code.contains("CREATE", "INDEX")
+                || code.contains("UNIQUE", "INDEX")
+                || code.contains("CREATE", "TRIGGER")) {
             for (TableLayout table : reading.layout().tables()) {
-                refuseIf(code.contains("ON", table.name()) ? "it would change one physical table of " + table.name() : null, words);
+                refuseIf(
+                        code.contains("ON", table.name())
+                                ? "it would change one physical table of " + table.name()
+                                : null,
+                        words);
             }
         }
         boolean shared = List.of("TYPE", "DOMAIN", "EXTENSION", "FUNCTION", "COLLATION").stream()
-                .anyMatch(kind -> code.contains("CREATE", kind) || code.contains("ALTER", kind) || code.contains("DROP", kind));
+                .anyMatch(kind ->
+                        code.contains("CREATE", kind) || code.contains("ALTER", kind) || code.contains("DROP", kind));
         if (shared && code.uses().stream().anyMatch(StoredCode.Use::writes)) {
-            throw Errors.refused("This block changes both types, which every node has, and tables, which one has. Split it in two.");
+            throw Errors.refused(
+                    "This block changes both types, which every node has, and tables, which one has. Split it in two.");
         }
         return shared ? new EveryNode(reading.tokens(), false) : null;
     }
@@ -105,7 +115,8 @@ record CodeStatements(Reading reading) {
             return null;
         }
         if (!table.isLocal() && (reading.layout().dialect() == Dialect.H2 || tokens.find(words.rest(), "ROW") < 0)) {
-            refuseIf("only a row trigger whose code the driver can read is safe on each part of " + table.name(), start);
+            refuseIf(
+                    "only a row trigger whose code the driver can read is safe on each part of " + table.name(), start);
         }
         refuseIf(code.obstacleAsTrigger(read(table)), start);
         ShardText text = new PartStatements(reading).textAbout(table, name);
@@ -120,7 +131,9 @@ record CodeStatements(Reading reading) {
     /** On PostgreSQL the code is in a function. */
     private StoredCode triggerCode(Words words) throws SQLException {
         Tokens tokens = reading.tokens();
-        Name function = reading.layout().dialect() == Dialect.POSTGRESQL && words.skipPast("EXECUTE") && words.takeAny("FUNCTION", "PROCEDURE")
+        Name function = reading.layout().dialect() == Dialect.POSTGRESQL
+                        && words.skipPast("EXECUTE")
+                        && words.takeAny("FUNCTION", "PROCEDURE")
                 ? words.name()
                 : null;
         if (function == null) {
@@ -133,7 +146,9 @@ record CodeStatements(Reading reading) {
         // A function in C, such as moddatetime, is told by its arguments which columns to assign.
         StringBuilder text = new StringBuilder(String.join(";\n", bodies));
         Span arguments = bodies.isEmpty() ? words.parenthesised() : null;
-        for (Span argument : arguments == null ? List.<Span>of() : tokens.split(arguments, ",").stream().limit(1).toList()) {
+        for (Span argument : arguments == null
+                ? List.<Span>of()
+                : tokens.split(arguments, ",").stream().limit(1).toList()) {
             text.append("NEW.").append(tokens.text(argument).replace("'", "")).append(" := NULL;");
         }
         return new StoredCode(text.toString(), tokens.syntax());
@@ -146,7 +161,9 @@ record CodeStatements(Reading reading) {
         words.take("IF", "EXISTS");
         Name trigger = words.name();
         Name name = words.take("ON") ? words.name() : null;
-        TableLayout table = trigger == null ? null : name != null ? reading.existing(name) : parts.managedOwnerOf(trigger, Part.Kind.TRIGGER);
+        TableLayout table = trigger == null
+                ? null
+                : name != null ? reading.existing(name) : parts.managedOwnerOf(trigger, Part.Kind.TRIGGER);
         if (trigger == null || table == null) {
             return null;
         }
@@ -160,7 +177,8 @@ record CodeStatements(Reading reading) {
         Words start = new Words(reading.tokens(), words.at());
         Name name = words.skipPast("ON") ? words.name() : null;
         TableLayout table = reading.existing(name);
-        StoredCode code = StoredCode.of(reading.tokens(), Math.max(words.at(), reading.tokens().find(words.rest(), "(")));
+        StoredCode code = StoredCode.of(
+                reading.tokens(), Math.max(words.at(), reading.tokens().find(words.rest(), "(")));
         refuseIf(code.obstacle(reading.catalog()), start);
         if (table == null || table.isLocal()) {
             return null;
@@ -179,7 +197,11 @@ record CodeStatements(Reading reading) {
         checked(words);
         for (int i = words.at(); i < tokens.size(); i++) {
             TableLayout table = tokens.isAny(i, "TO", "ON") ? reading.known(new Words(tokens, i + 1).name()) : null;
-            refuseIf(table == null || layout.configured(table.name()) == null ? null : "it would apply to one part of " + table.name(), words);
+            refuseIf(
+                    table == null || layout.configured(table.name()) == null
+                            ? null
+                            : "it would apply to one part of " + table.name(),
+                    words);
         }
         return null;
     }

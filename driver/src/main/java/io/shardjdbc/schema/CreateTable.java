@@ -62,26 +62,30 @@ final class CreateTable implements Command {
     }
 
     private void requireOrdinary(Span tail, Layout layout) throws SQLException {
-        boolean fromQuery = List.of("AS", "SELECT", "VALUES", "(").stream().anyMatch(word -> tokens.is(tail.from(), word))
-                || tokens.find(tail, "SELECT") >= 0
-                || (body != null && tokens.isAny(body.from(), "SELECT", "WITH"));
+        boolean fromQuery =
+                List.of("AS", "SELECT", "VALUES", "(").stream().anyMatch(word -> tokens.is(tail.from(), word))
+                        || tokens.find(tail, "SELECT") >= 0
+                        || (body != null && tokens.isAny(body.from(), "SELECT", "WITH"));
         if (fromQuery && !table.isLocal()) {
-            throw Errors.refused("Cannot create " + table.name() + " from a query. Create it, then use INSERT ... SELECT.");
+            throw Errors.refused(
+                    "Cannot create " + table.name() + " from a query. Create it, then use INSERT ... SELECT.");
         }
         boolean family = tokens.find(tail, "INHERITS") >= 0
                 || tokens.find(tail, "OF") >= 0
                 || tokens.find(tail, "SYSTEM", "VERSIONING") >= 0
                 || (layout.ddl().isTransactional() && tokens.find(tail, "PARTITION") >= 0);
         if (family && !table.isLocal()) {
-            throw Errors.refused("Cannot create %s with partitions, parents or history of its own: the driver lays out its rows."
-                            .formatted(table.name())
-                    + " Leave that clause out, or leave the table unlisted.");
+            throw Errors.refused(
+                    "Cannot create %s with partitions, parents or history of its own: the driver lays out its rows."
+                                    .formatted(table.name())
+                            + " Leave that clause out, or leave the table unlisted.");
         }
     }
 
     private boolean like(Words words, Layout layout) throws SQLException {
         Name source = words.take("LIKE") ? words.name() : null;
-        TableLayout configured = source == null || !layout.isHome(source.qualifier()) ? null : layout.configured(source.name());
+        TableLayout configured =
+                source == null || !layout.isHome(source.qualifier()) ? null : layout.configured(source.name());
         if (source != null && configured != null) {
             text.replace(source.span(), configured.face().qualifiedName());
         }
@@ -156,7 +160,9 @@ final class CreateTable implements Command {
     private boolean exists(Databases databases) throws SQLException {
         Layout layout = databases.layout();
         return databases.exists(layout.physical(0, layout.home(), table.name()))
-                || (!table.isLocal() && (databases.exists(table.face()) || !databases.found(table).isEmpty()));
+                || (!table.isLocal()
+                        && (databases.exists(table.face())
+                                || !databases.found(table).isEmpty()));
     }
 
     private void create(Change change) throws SQLException {
@@ -165,6 +171,7 @@ final class CreateTable implements Command {
         change.run(new Step(face.node(), statement(databases, face)));
         Table made = change.require(table);
         Support.require(made, databases);
+        change.requireAtomicWrites(made);
         NewForeignKeys keys = new NewForeignKeys(change);
         List<Declared> declared = keys.declare(elements.foreignKeys, made, List.of());
         for (Declared key : declared) {

@@ -88,7 +88,10 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         for (ForeignKey key : change.records().foreignKeys()) {
             if (names.contains(key.child()) || names.contains(key.parent())) {
                 affected.addAll(List.of(key.child(), key.parent()));
-                among.addAll(key.real() && names.contains(key.child()) && names.contains(key.parent()) ? List.of(key) : List.of());
+                among.addAll(
+                        key.real() && names.contains(key.child()) && names.contains(key.parent())
+                                ? List.of(key)
+                                : List.of());
             }
         }
         change.locks.fence(affected, false);
@@ -114,7 +117,8 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         }
     }
 
-    private void runBatches(Change change, Map<TableLayout, List<Shard>> present, List<Step> batches) throws SQLException {
+    private void runBatches(Change change, Map<TableLayout, List<Shard>> present, List<Step> batches)
+            throws SQLException {
         List<TableLayout> whole = new ArrayList<>();
         for (TableLayout table : present.keySet()) {
             if (!change.atomic && !change.records().isHalfMade(table.name())) {
@@ -138,7 +142,8 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
     }
 
     /** A table can be dropped although its shape does not fit the configuration. */
-    private static void readIfSound(Change change, TableLayout table, Map<TableLayout, Table> read) throws SQLException {
+    private static void readIfSound(Change change, TableLayout table, Map<TableLayout, Table> read)
+            throws SQLException {
         try {
             Table found = table.isSpread() ? change.find(table) : null;
             if (found != null) {

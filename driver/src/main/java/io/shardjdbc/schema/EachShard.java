@@ -45,10 +45,15 @@ record EachShard(Tokens tokens, Span list, List<TableLayout> tables, boolean nee
             List<Shard> shards = new ArrayList<>(databases.all(table));
             if (tokens.find(tokens.all(), "(") < 0 && !words.sees("(")) {
                 IndexTables indexTables = new IndexTables(databases);
-                databases.store().read().indexTables(table.name()).forEach(index -> shards.add(indexTables.physical(index)));
+                databases
+                        .store()
+                        .read()
+                        .indexTables(table.name())
+                        .forEach(index -> shards.add(indexTables.physical(index)));
             }
             for (Shard shard : shards) {
-                steps.add(new Step(shard.node(), (head + shard.qualifiedName() + " " + tokens.text(words.rest()) + tail).strip()));
+                steps.add(new Step(
+                        shard.node(), (head + shard.qualifiedName() + " " + tokens.text(words.rest()) + tail).strip()));
             }
         }
         return steps;
@@ -69,8 +74,13 @@ record EachShard(Tokens tokens, Span list, List<TableLayout> tables, boolean nee
                         String physical = cursor.row().getString(1);
                         String name = physical.substring(physical.indexOf('.') + 1);
                         String logical = change.catalog.logicalName(name);
-                        row[0] = logical == null ? physical : change.layout.home().database() + "." + logical;
-                        report.addAll(logical == null && change.catalog.isInternal(name) ? List.of() : List.of(Arrays.asList(row)));
+                        row[0] = logical == null
+                                ? physical
+                                : change.layout.home().database() + "." + logical;
+                        report.addAll(
+                                logical == null && change.catalog.isInternal(name)
+                                        ? List.of()
+                                        : List.of(Arrays.asList(row)));
                     }
                 }
             }

@@ -154,8 +154,9 @@ final class Elements {
         if (text.table.isLocal()) {
             return false;
         }
-        throw Errors.refused("A foreign key of %s cannot refer to %s, which is outside the logical database. Move that table into it."
-                .formatted(text.table.name(), tokens.text(key.parent().span())));
+        throw Errors.refused(
+                "A foreign key of %s cannot refer to %s, which is outside the logical database. Move that table into it."
+                        .formatted(text.table.name(), tokens.text(key.parent().span())));
     }
 
     /** Reads MySQL's table options. */
@@ -163,7 +164,8 @@ final class Elements {
         Words words = new Words(tokens, options);
         while (words.skipPast("AUTO_INCREMENT")) {
             words.take("=");
-            if (tokens.is(words.at(), TokenKind.NUMBER) && tokens.text(words.at()).matches("\\d+")) {
+            if (tokens.is(words.at(), TokenKind.NUMBER)
+                    && tokens.text(words.at()).matches("\\d+")) {
                 nextId = new BigInteger(tokens.text(words.at()))
                         .min(BigInteger.valueOf(Long.MAX_VALUE))
                         .longValue();

@@ -29,14 +29,21 @@ record ForeignKeyClause(
         boolean ifNotExists) {
 
     private static final List<String> OPTIONS = List.of(
-            "NOT DEFERRABLE", "DEFERRABLE", "INITIALLY IMMEDIATE", "INITIALLY DEFERRED", "NOT VALID", "NOCHECK", "CHECK");
+            "NOT DEFERRABLE",
+            "DEFERRABLE",
+            "INITIALLY IMMEDIATE",
+            "INITIALLY DEFERRED",
+            "NOT VALID",
+            "NOCHECK",
+            "CHECK");
 
     /** Whether the key is the one that this clause asks for, and may have come from it. */
     boolean declares(ForeignKey key) {
         return name != null
                 ? name.equalsIgnoreCase(key.name())
                 : parent.name().equalsIgnoreCase(key.parent())
-                        && columns.toString().equalsIgnoreCase(key.childColumns().toString());
+                        && columns.toString()
+                                .equalsIgnoreCase(key.childColumns().toString());
     }
 
     /** Whether the rows that are there already must meet it. */
@@ -50,7 +57,12 @@ record ForeignKeyClause(
      * @param from where the clause began
      */
     static @Nullable ForeignKeyClause read(
-            Words words, int from, @Nullable String name, @Nullable String indexName, List<String> columns, boolean ifNotExists) {
+            Words words,
+            int from,
+            @Nullable String name,
+            @Nullable String indexName,
+            List<String> columns,
+            boolean ifNotExists) {
         Name parent = words.take("REFERENCES") ? words.name() : null;
         if (parent == null || columns.isEmpty()) {
             return null;

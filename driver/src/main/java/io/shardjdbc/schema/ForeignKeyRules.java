@@ -30,8 +30,10 @@ final class ForeignKeyRules {
             throw SchemaError.NO_PARENT_KEY.on(dialect, key.parent(), key.child());
         }
         boolean setsNull = key.onDelete() == Action.SET_NULL || key.onUpdate() == Action.SET_NULL;
-        boolean cannotBeNull = key.childColumns().stream().map(child::column).anyMatch(column -> column != null && !column.nullable());
-        if (mismatchedColumn(key, child, parent, dialect) >= 0 || (dialect.isMySqlFamily() && setsNull && cannotBeNull)) {
+        boolean cannotBeNull =
+                key.childColumns().stream().map(child::column).anyMatch(column -> column != null && !column.nullable());
+        if (mismatchedColumn(key, child, parent, dialect) >= 0
+                || (dialect.isMySqlFamily() && setsNull && cannotBeNull)) {
             throw SchemaError.TYPES_DIFFER.on(dialect, key.name(), key.child());
         }
     }
@@ -50,9 +52,13 @@ final class ForeignKeyRules {
             boolean isParent = key.parent().equals(before.name());
             if (isChild && !dialect.isMySqlFamily() && missingColumn(after, key.childColumns()) >= 0) {
                 gone.add(old);
-            } else if (isChild && dialect.isMySqlFamily() && lostIndex(before, after, old.childColumns(), key.childColumns())) {
+            } else if (isChild
+                    && dialect.isMySqlFamily()
+                    && lostIndex(before, after, old.childColumns(), key.childColumns())) {
                 throw SchemaError.DROP_OF_NEEDED_INDEX.on(dialect, key.name(), key.child(), key.name());
-            } else if (isParent && hasKey(before.shape(), old.parentColumns(), dialect) && !hasKey(after.shape(), key.parentColumns(), dialect)) {
+            } else if (isParent
+                    && hasKey(before.shape(), old.parentColumns(), dialect)
+                    && !hasKey(after.shape(), key.parentColumns(), dialect)) {
                 if (!alteration.cascades) {
                     throw lostParentKey(key, after, dialect);
                 }
@@ -63,7 +69,10 @@ final class ForeignKeyRules {
                 int column = child == null || parent == null ? -1 : mismatchedColumn(key, child, parent, dialect);
                 if (column >= 0 && !key.real()) {
                     throw SchemaError.CHANGE_OF_KEY_COLUMN.on(
-                            dialect, key.name(), key.child(), (isChild ? key.childColumns() : key.parentColumns()).get(column));
+                            dialect,
+                            key.name(),
+                            key.child(),
+                            (isChild ? key.childColumns() : key.parentColumns()).get(column));
                 }
             }
         }
@@ -91,8 +100,10 @@ final class ForeignKeyRules {
     private static SQLException lostParentKey(ForeignKey key, Table parent, Dialect dialect) {
         int column = missingColumn(parent, key.parentColumns());
         return column >= 0
-                ? SchemaError.DROP_OF_PARENT_COLUMN.on(dialect, key.name(), key.child(), key.parentColumns().get(column))
-                : SchemaError.DROP_OF_NEEDED_INDEX.on(dialect, key.name(), key.child(), "on " + parent.name() + " " + key.parentColumns());
+                ? SchemaError.DROP_OF_PARENT_COLUMN.on(
+                        dialect, key.name(), key.child(), key.parentColumns().get(column))
+                : SchemaError.DROP_OF_NEEDED_INDEX.on(
+                        dialect, key.name(), key.child(), "on " + parent.name() + " " + key.parentColumns());
     }
 
     private static int missingColumn(Table table, List<String> columns) {
@@ -108,7 +119,9 @@ final class ForeignKeyRules {
         return dialect.isMySqlFamily()
                 ? beginsAnIndex(parent, columns)
                 : parent.indexes().stream()
-                        .anyMatch(index -> index.unique() && index.plain() && Set.copyOf(index.columns()).equals(Set.copyOf(columns)));
+                        .anyMatch(index -> index.unique()
+                                && index.plain()
+                                && Set.copyOf(index.columns()).equals(Set.copyOf(columns)));
     }
 
     static boolean beginsAnIndex(Shape shape, List<String> columns) {
@@ -135,7 +148,8 @@ final class ForeignKeyRules {
         if (dialect.isMySqlFamily()) {
             return one.kind() == other.kind()
                     && Objects.equals(one.collation(), other.collation())
-                    && (one.kind() != Kind.INTEGER || (one.length() == other.length() && one.unsigned() == other.unsigned()));
+                    && (one.kind() != Kind.INTEGER
+                            || (one.length() == other.length() && one.unsigned() == other.unsigned()));
         }
         return one.kind() == other.kind()
                 || (NUMBERS.contains(one.kind()) && NUMBERS.contains(other.kind()))

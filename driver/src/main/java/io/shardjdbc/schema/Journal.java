@@ -31,8 +31,9 @@ record Journal(Change change, TableLayout table) {
             return false;
         }
         if (!unfinished.get("wording").equalsIgnoreCase(wording(tokens))) {
-            throw Errors.refused("An earlier change to %s stopped midway. Run it again to finish it, or drop the table: %s"
-                    .formatted(table.name(), unfinished.get("statement")));
+            throw Errors.refused(
+                    "An earlier change to %s stopped midway. Run it again to finish it, or drop the table: %s"
+                            .formatted(table.name(), unfinished.get("statement")));
         }
         return true;
     }
@@ -54,8 +55,14 @@ record Journal(Change change, TableLayout table) {
         begin(
                 tokens,
                 Fields.NONE
-                        .withAll("node", statements.keySet().stream().map(shard -> shard.node().name()).toList())
-                        .withAll("table", statements.keySet().stream().map(Shard::name).toList())
+                        .withAll(
+                                "node",
+                                statements.keySet().stream()
+                                        .map(shard -> shard.node().name())
+                                        .toList())
+                        .withAll(
+                                "table",
+                                statements.keySet().stream().map(Shard::name).toList())
                         .withAll("sql", List.copyOf(statements.values())));
     }
 
@@ -81,9 +88,15 @@ record Journal(Change change, TableLayout table) {
         int started = progress == null ? 0 : Integer.parseInt(progress.get("step"));
         for (int step = started; step < statements.size(); step++) {
             Shard shard = change.layout.physical(0, change.layout.nodes().named(nodes.get(step)), tables.get(step));
-            String before = Names.digest(change.databases.definition(shard, true).toString());
+            String before =
+                    Names.digest(change.databases.definition(shard, true).toString());
             if (progress == null || step > started || progress.get("before").equals(before)) {
-                change.databases.store().put(Kind.PROGRESS, table.name(), Fields.NONE.with("step", step).with("before", before));
+                change.databases
+                        .store()
+                        .put(
+                                Kind.PROGRESS,
+                                table.name(),
+                                Fields.NONE.with("step", step).with("before", before));
                 change.run(new Step(shard.node(), statements.get(step)));
             }
         }

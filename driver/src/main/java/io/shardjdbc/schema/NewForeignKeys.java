@@ -40,7 +40,9 @@ final class NewForeignKeys {
     List<Declared> declare(List<ForeignKeyClause> clauses, Table child, List<ForeignKey> kept) throws SQLException {
         List<ForeignKey> taken = new ArrayList<>(kept);
         if (!clauses.isEmpty() && layout.ddl().sharesNames(Part.Kind.FOREIGN_KEY)) {
-            change.records().foreignKeys().stream().filter(key -> !key.child().equals(child.name())).forEach(taken::add);
+            change.records().foreignKeys().stream()
+                    .filter(key -> !key.child().equals(child.name()))
+                    .forEach(taken::add);
         }
         List<Declared> declared = new ArrayList<>();
         for (ForeignKeyClause clause : clauses) {
@@ -93,7 +95,8 @@ final class NewForeignKeys {
         if (!clause.parentColumns().isEmpty()) {
             return names(parent, clause.parentColumns(), SchemaError.NO_PARENT_COLUMN, child);
         }
-        if (layout.dialect().isMySqlFamily() && (primary == null || clause.columns().stream().allMatch(name -> parent.column(name) != null))) {
+        if (layout.dialect().isMySqlFamily()
+                && (primary == null || clause.columns().stream().allMatch(name -> parent.column(name) != null))) {
             return names(parent, clause.columns(), SchemaError.NO_PARENT_COLUMN, child);
         }
         if (primary == null) {
@@ -102,7 +105,8 @@ final class NewForeignKeys {
         return primary.columns().stream().map(Column::name).toList();
     }
 
-    private List<String> names(Table table, List<String> written, SchemaError missing, Table child) throws SQLException {
+    private List<String> names(Table table, List<String> written, SchemaError missing, Table child)
+            throws SQLException {
         List<String> names = new ArrayList<>();
         for (String name : written) {
             Column column = table.column(name);
@@ -120,14 +124,19 @@ final class NewForeignKeys {
             return;
         }
         List<String> columns = declared.key().childColumns();
-        String name = declared.clause().name() != null ? declared.clause().name() : declared.clause().indexName();
+        String name = declared.clause().name() != null
+                ? declared.clause().name()
+                : declared.clause().indexName();
         for (Shard shard : shards) {
             Shape shape = change.databases.inspect(shard.node(), inspector -> inspector.shape(shard.name()));
             if (shape != null && !ForeignKeyRules.beginsAnIndex(shape, columns)) {
                 change.run(new SchemaChanges.Step(
                         shard.node(),
                         "ALTER TABLE %s ADD INDEX %s (%s)"
-                                .formatted(shard.qualifiedName(), name == null ? "" : layout.syntax().quote(name), quoted(columns))));
+                                .formatted(
+                                        shard.qualifiedName(),
+                                        name == null ? "" : layout.syntax().quote(name),
+                                        quoted(columns))));
             }
         }
     }
@@ -139,14 +148,17 @@ final class NewForeignKeys {
         key = key.withReal(key.real() && !keys.cascadesUnseen(key, change.records()));
         String unsupported = clause.needsDatabase();
         if (unsupported != null && !(key.real() && unsupported.startsWith("INITIALLY"))) {
-            throw Errors.refused(("The foreign key %s of %s cannot have %s, which the driver cannot enforce between shards."
-                            + " Leave that out.")
-                    .formatted(key.name(), key.child(), unsupported));
+            throw Errors.refused(
+                    ("The foreign key %s of %s cannot have %s, which the driver cannot enforce between shards."
+                                    + " Leave that out.")
+                            .formatted(key.name(), key.child(), unsupported));
         }
         if (key.real()) {
             keys.addReal(key, String.join(" ", clause.options()));
         } else {
-            change.locks.fence(List.of(key.child(), key.parent()), !childIsNew || layout.of(key.parent()).isLocal());
+            change.locks.fence(
+                    List.of(key.child(), key.parent()),
+                    !childIsNew || layout.of(key.parent()).isLocal());
             if (!childIsNew && clause.validates() && change.checksForeignKeys()) {
                 validate(key);
             }
@@ -158,12 +170,16 @@ final class NewForeignKeys {
     /** Gives the database the keys that waited for a parent that has only now been made. */
     void parentArrived(Table parent) throws SQLException {
         for (ForeignKey waiting : parent.referencedBy()) {
-            Table child = waiting.real() || waiting.child().equals(parent.name()) ? null : change.find(layout.of(waiting.child()));
+            Table child = waiting.real() || waiting.child().equals(parent.name())
+                    ? null
+                    : change.find(layout.of(waiting.child()));
             if (child != null) {
                 ForeignKey key = waiting.to(
                         parent.name(), names(parent, waiting.parentColumns(), SchemaError.NO_PARENT_COLUMN, child));
                 ForeignKeyRules.requireMatch(key, child, parent, layout.dialect());
-                if (ForeignKeys.canBeReal(key, child, parent) && !keys.cascadesUnseen(key, change.records()) && !change.checksForeignKeys()) {
+                if (ForeignKeys.canBeReal(key, child, parent)
+                        && !keys.cascadesUnseen(key, change.records())
+                        && !change.checksForeignKeys()) {
                     keys.addReal(key, "");
                     key = key.withReal(true);
                 }
@@ -187,12 +203,19 @@ final class NewForeignKeys {
         List<Column> parentValues = columns(parent, key.parentColumns());
         Shard orphans = Rehearsal.draft(change, child.layout());
         change.databases.drop(orphans);
-        change.databases.execute(orphans.node(), List.of(
-                values.stream()
-                        .map(column -> layout.syntax().quote(column.name()) + " " + column.type().declaration())
-                        .collect(Collectors.joining(", ", "CREATE TABLE " + orphans.qualifiedName() + " (", ")")),
-                "CREATE INDEX %s ON %s (%s)"
-                        .formatted(layout.syntax().quote(orphans.name() + "_values"), orphans.qualifiedName(), quoted(key.childColumns()))));
+        change.databases.execute(
+                orphans.node(),
+                List.of(
+                        values.stream()
+                                .map(column -> layout.syntax().quote(column.name()) + " "
+                                        + column.type().declaration())
+                                .collect(Collectors.joining(
+                                        ", ", "CREATE TABLE " + orphans.qualifiedName() + " (", ")")),
+                        "CREATE INDEX %s ON %s (%s)"
+                                .formatted(
+                                        layout.syntax().quote(orphans.name() + "_values"),
+                                        orphans.qualifiedName(),
+                                        quoted(key.childColumns()))));
         for (Shard shard : childShards) {
             new RowTransfer(change.databases, shard, values, values).insertInto(orphans);
         }
@@ -213,7 +236,9 @@ final class NewForeignKeys {
     }
 
     private static List<Column> columns(Table table, List<String> names) {
-        return names.stream().map(name -> Objects.requireNonNull(table.column(name))).toList();
+        return names.stream()
+                .map(name -> Objects.requireNonNull(table.column(name)))
+                .toList();
     }
 
     private String quoted(List<String> columns) {

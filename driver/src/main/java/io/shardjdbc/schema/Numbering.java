@@ -1,6 +1,5 @@
 package io.shardjdbc.schema;
 
-import io.shardjdbc.sql.Span;
 import io.shardjdbc.catalog.Fields;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Layout;
@@ -10,6 +9,7 @@ import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.schema.Shape;
+import io.shardjdbc.sql.Span;
 import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -29,12 +29,17 @@ record Numbering(Change change) {
         }
         if (!table.layout().isSpread() && counter.ownName() != null) {
             // The table's own node numbers its rows; nobody must draw from the template's sequence by mistake.
-            String hidden = Names.onShard(counter.ownName(), table.name(), table.face().name());
-            execute("ALTER SEQUENCE " + counter.sequence() + " RENAME TO " + layout.syntax().quote(hidden));
+            String hidden =
+                    Names.onShard(counter.ownName(), table.name(), table.face().name());
+            execute("ALTER SEQUENCE " + counter.sequence() + " RENAME TO "
+                    + layout.syntax().quote(hidden));
         } else if (isHidden(table)) {
             execute("DROP SEQUENCE IF EXISTS " + hidden(table.layout()));
             execute("CREATE SEQUENCE %s START WITH %s INCREMENT BY %s"
-                    .formatted(hidden(table.layout()), Objects.requireNonNullElse(elements.nextId, counter.start()), counter.increment()));
+                    .formatted(
+                            hidden(table.layout()),
+                            Objects.requireNonNullElse(elements.nextId, counter.start()),
+                            counter.increment()));
         } else if (table.layout().isSpread()) {
             change.ids.restart(table, Objects.requireNonNullElse(elements.nextId, 1L));
         }
@@ -49,7 +54,9 @@ record Numbering(Change change) {
         if (alteration.elements.nextId != null) {
             change.ids.restart(table, alteration.elements.nextId);
         }
-        int restart = alteration.identityClause == null ? -1 : alteration.text.tokens.find(alteration.identityClause, "RESTART");
+        int restart = alteration.identityClause == null
+                ? -1
+                : alteration.text.tokens.find(alteration.identityClause, "RESTART");
         if (alteration.identityClause != null && restart >= 0 && isBeside(table)) {
             String clause = alteration.text.tokens.text(new Span(restart, alteration.identityClause.to()));
             execute("ALTER SEQUENCE IF EXISTS " + identity.sequence() + " " + clause);
@@ -89,7 +96,9 @@ record Numbering(Change change) {
 
     private static Shape.@Nullable Counter counter(Table table) {
         Identity identity = table.identity();
-        return identity == null ? null : table.shape().fields().get(identity.column().position()).counter();
+        return identity == null
+                ? null
+                : table.shape().fields().get(identity.column().position()).counter();
     }
 
     /** Whether ids come from a sequence that the driver keeps beside the column's own, as for an adopted table. */
@@ -101,7 +110,10 @@ record Numbering(Change change) {
 
     private boolean isHidden(Table table) {
         Shape.Counter counter = counter(table);
-        return change.layout.dialect() == Dialect.H2 && table.layout().isSpread() && counter != null && counter.sequence() == null;
+        return change.layout.dialect() == Dialect.H2
+                && table.layout().isSpread()
+                && counter != null
+                && counter.sequence() == null;
     }
 
     private String hidden(TableLayout table) throws SQLException {

@@ -23,7 +23,8 @@ record PartStatements(Reading reading) {
     @Nullable
     Command createIndex(Words words) throws SQLException {
         Tokens tokens = reading.tokens();
-        boolean unique = tokens.find(new Span(0, words.at()), "UNIQUE") >= 0 || tokens.is(1, "OR") || tokens.is(1, "PRIMARY");
+        boolean unique =
+                tokens.find(new Span(0, words.at()), "UNIQUE") >= 0 || tokens.is(1, "OR") || tokens.is(1, "PRIMARY");
         int concurrently = words.at();
         boolean outsideTransaction = words.take("CONCURRENTLY");
         boolean ifNotExists = words.take("IF", "NOT", "EXISTS");
@@ -33,7 +34,10 @@ record PartStatements(Reading reading) {
         if (name == null || table == null) {
             return null;
         }
-        if (index != null && ifNotExists && reading.layout().ddl().sharesNames(Part.Kind.INDEX) && ownerOf(index, Part.Kind.INDEX) != null) {
+        if (index != null
+                && ifNotExists
+                && reading.layout().ddl().sharesNames(Part.Kind.INDEX)
+                && ownerOf(index, Part.Kind.INDEX) != null) {
             return new AlterTable(new Alteration(new ShardText(tokens, table), reading.layout(), new Span(0, 0)));
         }
         ShardText text = textAbout(table, name);
@@ -79,7 +83,8 @@ record PartStatements(Reading reading) {
             return null;
         }
         ShardText text = textAbout(table, name);
-        text.existingNameAt(index, AlterClauses.INDEXES, !reading.layout().dialect().isMySqlFamily());
+        text.existingNameAt(
+                index, AlterClauses.INDEXES, !reading.layout().dialect().isMySqlFamily());
         Alteration alteration = Alteration.whole(text, reading.layout(), Reach.ALL, true);
         alteration.cascades = words.sees("CASCADE");
         if (outsideTransaction) {
@@ -203,7 +208,9 @@ record PartStatements(Reading reading) {
         }
         List<String> names = new ArrayList<>(List.of(part.name()));
         // An adopted face has the names of a shard.
-        layout.tables().forEach(table -> names.add(Names.onShard(part.name(), table.name(), table.face().name())));
+        layout.tables()
+                .forEach(table -> names.add(
+                        Names.onShard(part.name(), table.name(), table.face().name())));
         return reading.databases().inspect(layout.home(), inspector -> inspector.ownerOf(kind, names));
     }
 }

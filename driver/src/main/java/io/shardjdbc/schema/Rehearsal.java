@@ -53,9 +53,8 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
         Databases databases = change.databases;
         TableLayout table = before.layout();
         Shard draft = draft(change, table);
-        Definition definition = databases
-                .definition(table.face(), true)
-                .only(part -> part.inline() || part.kind() == Part.Kind.INDEX);
+        Definition definition =
+                databases.definition(table.face(), true).only(part -> part.inline() || part.kind() == Part.Kind.INDEX);
         databases.drop(draft);
         try {
             databases.execute(draft.node(), databases.creation(definition, table, table.face(), draft));
@@ -87,44 +86,47 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
 
     private void requireOffloadedKept() throws SQLException {
         for (String name : before.config().offload()) {
-            if (Stream.concat(goneColumns(), alteration.recomputedColumns.stream()).anyMatch(name::equalsIgnoreCase)) {
+            if (Stream.concat(goneColumns(), alteration.recomputedColumns.stream())
+                    .anyMatch(name::equalsIgnoreCase)) {
                 throw offloaded(name);
             }
         }
     }
 
     private SQLException offloaded(String column) {
-        return Errors.refused("Cannot change %s.%s while its values are offloaded. Run shard offload --back, then remove the option."
-                .formatted(before.name(), column));
+        return Errors.refused(
+                "Cannot change %s.%s while its values are offloaded. Run shard offload --back, then remove the option."
+                        .formatted(before.name(), column));
     }
 
     private SQLException misplaces(String what) {
-        return Errors.refused(("Cannot %s %s, the shard key of %s: rows would no longer be where the rule looks for them."
-                        + " Move them to another key with shard reshard.")
-                .formatted(what, before.key().name(), before.name()));
+        return Errors.refused(
+                ("Cannot %s %s, the shard key of %s: rows would no longer be where the rule looks for them."
+                                + " Move them to another key with shard reshard.")
+                        .formatted(what, before.key().name(), before.name()));
     }
 
     /** Whether every key that the column can hold keeps its value and its shard. */
     private boolean placesAlike(Table after) {
         ColumnType old = before.key().type();
         ColumnType now = after.key().type();
-        boolean holdsAll =
-                switch (old.kind()) {
-                    case INTEGER ->
-                        old.unsigned() == now.unsigned()
-                                ? now.length() >= old.length()
-                                : old.unsigned() && now.length() > old.length();
-                    case ENUM -> now.sql().startsWith(old.sql().substring(0, old.sql().length() - 1));
-                    // A fixed-length value is padded, and so changes with the length.
-                    case BINARY -> old.equals(now) || (now.sql().contains("var") && now.length() >= old.length());
-                    default ->
-                        (now.length() == 0 || (old.length() > 0 && now.length() >= old.length()))
-                                && (now.scale() >= old.scale() || now.scale() < 0);
-                };
+        boolean holdsAll = switch (old.kind()) {
+            case INTEGER ->
+                old.unsigned() == now.unsigned()
+                        ? now.length() >= old.length()
+                        : old.unsigned() && now.length() > old.length();
+            case ENUM -> now.sql().startsWith(old.sql().substring(0, old.sql().length() - 1));
+            // A fixed-length value is padded, and so changes with the length.
+            case BINARY -> old.equals(now) || (now.sql().contains("var") && now.length() >= old.length());
+            default ->
+                (now.length() == 0 || (old.length() > 0 && now.length() >= old.length()))
+                        && (now.scale() >= old.scale() || now.scale() < 0);
+        };
         return old.kind() == now.kind()
                 && holdsAll
                 && before.rule().equals(after.rule())
-                && alteration.recomputedColumns.stream().noneMatch(name -> before.key().equals(before.column(name)));
+                && alteration.recomputedColumns.stream()
+                        .noneMatch(name -> before.key().equals(before.column(name)));
     }
 
     /** Each shard would number its rows from 1. */
@@ -132,9 +134,10 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
         for (Shape.Field field : after.shape().fields()) {
             boolean numbered = field.counter() != null || isFromSequence(field.name());
             if (numbered && before.layout().isSpread() && hasRowsToNumber(field.name())) {
-                throw Errors.refused(("Cannot number the existing rows of %s in %s, since each shard would count by itself."
-                                + " Add a plain column, fill it with UPDATE, then make it draw ids.")
-                        .formatted(before.name(), field.name()));
+                throw Errors.refused(
+                        ("Cannot number the existing rows of %s in %s, since each shard would count by itself."
+                                        + " Add a plain column, fill it with UPDATE, then make it draw ids.")
+                                .formatted(before.name(), field.name()));
             }
         }
     }
@@ -153,7 +156,8 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
             return change.databases.hasRows(before.layout());
         }
         // MySQL numbers the rows that have NULL or 0 when a column becomes AUTO_INCREMENT.
-        if (!change.layout.dialect().isMySqlFamily() || before.shape().fields().get(old.position()).counter() != null) {
+        if (!change.layout.dialect().isMySqlFamily()
+                || before.shape().fields().get(old.position()).counter() != null) {
             return false;
         }
         for (Shard shard : change.databases.withRows(before.layout())) {

@@ -31,20 +31,24 @@ import org.jspecify.annotations.Nullable;
 record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
     record Pair(TableLayout from, TableLayout to) {
         Shard renamed(Shard shard) {
-            return shard.index() == Shard.NO_ROWS || !from.isSharded() ? to.prototype(shard.node()) : to.shard(shard.index());
+            return shard.index() == Shard.NO_ROWS || !from.isSharded()
+                    ? to.prototype(shard.node())
+                    : to.shard(shard.index());
         }
     }
 
     static RenameTables of(Tokens tokens, List<Pair> pairs) throws SQLException {
         for (Pair pair : pairs) {
             if (!LayoutRecord.of(pair.from()).equals(LayoutRecord.of(pair.to()))) {
-                throw Errors.refused(("Cannot rename %s to %s: the configuration lays the two out differently, so the rows would"
-                                + " not be found. List both names with the same key, rule and nodes first.")
-                        .formatted(pair.from().name(), pair.to().name()));
+                throw Errors.refused(
+                        ("Cannot rename %s to %s: the configuration lays the two out differently, so the rows would"
+                                        + " not be found. List both names with the same key, rule and nodes first.")
+                                .formatted(pair.from().name(), pair.to().name()));
             }
             if (!pair.from().config().offload().isEmpty()) {
-                throw Errors.refused("Cannot rename %s while it offloads values. Run shard offload --back, then remove the option."
-                        .formatted(pair.from().name()));
+                throw Errors.refused(
+                        "Cannot rename %s while it offloads values. Run shard offload --back, then remove the option."
+                                .formatted(pair.from().name()));
             }
         }
         return new RenameTables(tokens, pairs);
@@ -96,11 +100,20 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         List<ForeignKey> ties = change.records().foreignKeys().stream()
                 .filter(key -> both.contains(key.child()) || both.contains(key.parent()))
                 .toList();
-        change.locks.fence(Stream.concat(both.stream(), ties.stream().flatMap(key -> Stream.of(key.child(), key.parent()))).toList(), true);
-        Fences.record(databases, both, true, "Renaming %s to %s stopped midway. Run the statement again.".formatted(both.get(0), both.get(1)));
+        change.locks.fence(
+                Stream.concat(both.stream(), ties.stream().flatMap(key -> Stream.of(key.child(), key.parent())))
+                        .toList(),
+                true);
+        Fences.record(
+                databases,
+                both,
+                true,
+                "Renaming %s to %s stopped midway. Run the statement again.".formatted(both.get(0), both.get(1)));
         ForeignKeys keys = new ForeignKeys(databases);
         for (ForeignKey key : ties) {
-            if (key.real() && key.child().equals(pair.from().name()) && pair.from().isSharded()) {
+            if (key.real()
+                    && key.child().equals(pair.from().name())
+                    && pair.from().isSharded()) {
                 keys.dropReal(key);
             }
         }
@@ -124,13 +137,19 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
     private static void requirePossible(Change change, Pair pair) throws SQLException {
         Layout layout = change.layout;
         if (!change.databases.exists(pair.from().face())) {
-            change.run(renaming(layout, layout.physical(0, layout.home(), pair.from().name()), pair.to().face()));
+            change.run(renaming(
+                    layout,
+                    layout.physical(0, layout.home(), pair.from().name()),
+                    pair.to().face()));
         }
-        if (!Removal.remains(pair.to(), change.databases).isEmpty() || change.databases.exists(layout.physical(0, layout.home(), pair.to().name()))) {
+        if (!Removal.remains(pair.to(), change.databases).isEmpty()
+                || change.databases.exists(
+                        layout.physical(0, layout.home(), pair.to().name()))) {
             throw SchemaError.TABLE_EXISTS.on(layout.dialect(), pair.to().name());
         }
         TableReader reader = new TableReader(change.databases);
-        Support.require(Objects.requireNonNull(reader.read(pair.to(), pair.from().face(), change.records())), change.databases);
+        Support.require(
+                Objects.requireNonNull(reader.read(pair.to(), pair.from().face(), change.records())), change.databases);
     }
 
     /** The face goes last, since it tells the names of the others' indexes and constraints. */
@@ -146,9 +165,17 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         for (Shard shard : shards) {
             Shard renamed = pair.renamed(shard);
             for (Part part : parts) {
-                if (part.isNamedObject() && part.kind() != Part.Kind.FOREIGN_KEY && layout.ddl().sharesNames(part.kind())) {
-                    String logical = Names.logical(part.name(), from.name(), from.face().name());
-                    renamePart(change, shard, part.kind(), change.databases.nameOn(from, shard, part), layout.partName(pair.to(), renamed, part.kind(), logical));
+                if (part.isNamedObject()
+                        && part.kind() != Part.Kind.FOREIGN_KEY
+                        && layout.ddl().sharesNames(part.kind())) {
+                    String logical =
+                            Names.logical(part.name(), from.name(), from.face().name());
+                    renamePart(
+                            change,
+                            shard,
+                            part.kind(),
+                            change.databases.nameOn(from, shard, part),
+                            layout.partName(pair.to(), renamed, part.kind(), logical));
                 }
             }
             change.run(renaming(layout, shard, renamed));
@@ -162,7 +189,12 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         }
         Layout layout = change.layout;
         String sql = layout.ddl()
-                .renamePart(shard.qualifiedName(), kind, layout.syntax().quote(name), layout.qualified(shard.node(), name), layout.syntax().quote(newName));
+                .renamePart(
+                        shard.qualifiedName(),
+                        kind,
+                        layout.syntax().quote(name),
+                        layout.qualified(shard.node(), name),
+                        layout.syntax().quote(newName));
         if (sql != null) {
             change.run(new Step(shard.node(), sql));
         }
@@ -177,7 +209,8 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         }
         // MySQL renames the keys that it named itself.
         boolean follows = layout.dialect().isMySqlFamily() && key.name().startsWith(from + "_ibfk_");
-        return renamed.from(to, key.childColumns()).named(follows ? to + key.name().substring(from.length()) : key.name());
+        return renamed.from(to, key.childColumns())
+                .named(follows ? to + key.name().substring(from.length()) : key.name());
     }
 
     private static void moveRecords(Change change, Pair pair) throws SQLException {

@@ -4,7 +4,6 @@ import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.TableLayout;
-import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.SchemaError;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.ids.Ids;
@@ -14,6 +13,7 @@ import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.Session;
+import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
@@ -33,9 +33,11 @@ public final class SchemaChanges {
     private final Layout layout;
     private final Nodes nodes;
     private final Ids ids;
+    private final Transactions transactions;
     private volatile boolean nodesCanPrepare;
 
-    public SchemaChanges(Catalog catalog, Nodes nodes, Ids ids) {
+    public SchemaChanges(Catalog catalog, Nodes nodes, Ids ids, Transactions transactions) {
+        this.transactions = transactions;
         this.catalog = catalog;
         this.layout = catalog.layout();
         this.nodes = nodes;
@@ -44,7 +46,8 @@ public final class SchemaChanges {
 
     /** True for DDL on unlisted tables too, since the catalog knows those as well. */
     public boolean handles(Tokens tokens) {
-        return Statements.isSchemaStatement(tokens) && (tokens.parameterCount() == 0 || !tables(tokens).isEmpty());
+        return Statements.isSchemaStatement(tokens)
+                && (tokens.parameterCount() == 0 || !tables(tokens).isEmpty());
     }
 
     /** The configured tables whose rows or columns the statement may change. No I/O. */
@@ -70,7 +73,8 @@ public final class SchemaChanges {
                 return onDefaultNode(command, tokens, session);
             }
             if (session.isReadOnly() && !tokens.isAny(0, "ANALYZE", "LOCK", "CHECK")) {
-                throw SchemaError.READ_ONLY.on(layout.dialect(), tokens.text(new Span(0, 2)).toUpperCase(Locale.ROOT));
+                throw SchemaError.READ_ONLY.on(
+                        layout.dialect(), tokens.text(new Span(0, 2)).toUpperCase(Locale.ROOT));
             }
             return isAtomic(command, session) ? atomically(command, tokens, session) : stepByStep(command, session);
         } catch (SQLException e) {
@@ -84,13 +88,15 @@ public final class SchemaChanges {
 
     private @Nullable StoredRows onDefaultNode(Command command, Tokens tokens, Session session) throws SQLException {
         // Temporary tables are one session's own, and MySQL makes and drops them without a commit.
-        boolean temporary = tokens.isAny(1, "TEMPORARY", "TEMP") || tokens.isAny(2, "TEMPORARY", "TEMP") || tokens.is(3, "TEMPORARY");
+        boolean temporary = tokens.isAny(1, "TEMPORARY", "TEMP")
+                || tokens.isAny(2, "TEMPORARY", "TEMP")
+                || tokens.is(3, "TEMPORARY");
         boolean commits = !layout.ddl().isTransactional() && !temporary;
         if (commits) {
             session.implicitCommit();
         }
         StoredRows rows;
-        try (Change change = new Change(catalog, ids, session, false, false)) {
+        try (Change change = new Change(catalog, ids, transactions, session, false, false)) {
             rows = command.run(change);
         }
         if (commits) {
@@ -126,7 +132,9 @@ public final class SchemaChanges {
         }
         int tables = 0;
         for (TableLayout table : command.tables()) {
-            tables += table.isOpenEnded() ? Databases.committed(layout).found(table).size() : table.shardCount();
+            tables += table.isOpenEnded()
+                    ? Databases.committed(layout).found(table).size()
+                    : table.shardCount();
         }
         return !command.needsAutocommit() && tables <= Batches.TABLES_PER_TRANSACTION && canCommitOnAllNodes();
     }
@@ -134,7 +142,7 @@ public final class SchemaChanges {
     private boolean canCommitOnAllNodes() throws SQLException {
         if (!nodesCanPrepare && nodes.all().size() > 1 && layout.config().atomicCommit()) {
             for (Node node : nodes.all()) {
-                if (Databases.committed(layout).inspect(node, Inspector::obstacleToPrepare) != null) {
+                if (transactions.obstacle(node) != null) {
                     return false;
                 }
             }
@@ -150,7 +158,7 @@ public final class SchemaChanges {
             throw Errors.of("ERROR: LOCK TABLE can only be used in transaction blocks", "25P01", 0);
         }
         return session.atomically(() -> {
-            try (Change change = new Change(catalog, ids, session, true, holdsRows)) {
+            try (Change change = new Change(catalog, ids, transactions, session, true, holdsRows)) {
                 if (tokens.isAny(0, "LOCK", "ANALYZE", "ANALYSE")) {
                     return command.run(change);
                 }
@@ -171,7 +179,7 @@ public final class SchemaChanges {
 
     private @Nullable StoredRows stepByStep(Command command, Session session) throws SQLException {
         session.implicitCommit();
-        try (Change change = new Change(catalog, ids, session, false, false)) {
+        try (Change change = new Change(catalog, ids, transactions, session, false, false)) {
             lock(command, change);
             return command.run(change);
         } catch (SQLException e) {

@@ -44,9 +44,11 @@ final class ShardText {
     }
 
     void tableAt(Span span) {
-        fill(span, (databases, shard) -> isDisguised(databases, shard)
-                ? databases.layout().qualified(shard.node(), table.name())
-                : shard.qualifiedName());
+        fill(
+                span,
+                (databases, shard) -> isDisguised(databases, shard)
+                        ? databases.layout().qualified(shard.node(), table.name())
+                        : shard.qualifiedName());
     }
 
     /** Drops the table's name from before its columns. */
@@ -60,8 +62,10 @@ final class ShardText {
     }
 
     void newNameAt(Name name, Part.Kind kind) {
-        fill(name.span(), (databases, shard) -> tokens.syntax()
-                .quote(databases.layout().partName(table, shard, kind, name.name())));
+        fill(
+                name.span(),
+                (databases, shard) ->
+                        tokens.syntax().quote(databases.layout().partName(table, shard, kind, name.name())));
     }
 
     /** A name that the table does not have stays as written, for the database to complain about. */
@@ -86,7 +90,8 @@ final class ShardText {
         Syntax syntax = tokens.syntax();
         return partsOfFace.stream()
                 .filter(part -> kinds.contains(part.kind()))
-                .filter(part -> syntax.sameColumn(Names.logical(part.name(), table.name(), table.face().name()), name))
+                .filter(part -> syntax.sameColumn(
+                        Names.logical(part.name(), table.name(), table.face().name()), name))
                 .findFirst()
                 .orElse(null);
     }
@@ -110,7 +115,10 @@ final class ShardText {
     /** Follows a statement that ran on a face in disguise. */
     String unmasking(Databases databases) throws SQLException {
         Shard face = table.face();
-        return databases.layout().ddl().renameTable(databases.layout().qualified(face.node(), table.name()), face.quotedName());
+        return databases
+                .layout()
+                .ddl()
+                .renameTable(databases.layout().qualified(face.node(), table.name()), face.quotedName());
     }
 
     String render(Span span, Databases databases, Shard shard) throws SQLException {
@@ -126,6 +134,7 @@ final class ShardText {
                 copied = tokens.end(gap.span().last());
             }
         }
-        return text.append(tokens.sql(), copied, Math.max(copied, tokens.end(span.last()))).toString();
+        return text.append(tokens.sql(), copied, Math.max(copied, tokens.end(span.last())))
+                .toString();
     }
 }

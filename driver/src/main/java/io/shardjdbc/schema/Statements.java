@@ -13,17 +13,64 @@ import org.jspecify.annotations.Nullable;
 /** Tells what kind of statement a text is, and hands it to the reader for that kind. */
 final class Statements {
     private static final Set<String> VERBS = Set.of(
-            "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "COMMENT", "GRANT", "REVOKE", "VACUUM", "REINDEX", "CLUSTER",
-            "OPTIMIZE", "REPAIR", "CHECK", "CHECKSUM", "REFRESH");
+            "CREATE",
+            "ALTER",
+            "DROP",
+            "RENAME",
+            "TRUNCATE",
+            "COMMENT",
+            "GRANT",
+            "REVOKE",
+            "VACUUM",
+            "REINDEX",
+            "CLUSTER",
+            "OPTIMIZE",
+            "REPAIR",
+            "CHECK",
+            "CHECKSUM",
+            "REFRESH");
 
     /** What a column, a default or a query on any shard may refer to. */
     private static final Set<String> ON_EVERY_NODE = Set.of(
-            "TYPE", "DOMAIN", "EXTENSION", "FUNCTION", "ROUTINE", "AGGREGATE", "COLLATION", "CAST", "OPERATOR", "SEARCH",
-            "ALIAS", "CONSTANT", "LANGUAGE", "SCHEMA", "PRIVILEGES");
+            "TYPE",
+            "DOMAIN",
+            "EXTENSION",
+            "FUNCTION",
+            "ROUTINE",
+            "AGGREGATE",
+            "COLLATION",
+            "CAST",
+            "OPERATOR",
+            "SEARCH",
+            "ALIAS",
+            "CONSTANT",
+            "LANGUAGE",
+            "SCHEMA",
+            "PRIVILEGES");
 
     private static final Set<String> OTHER_OBJECTS = Set.of(
-            "TABLE", "TABLES", "INDEX", "KEY", "VIEW", "TRIGGER", "PROCEDURE", "EVENT", "PACKAGE", "SEQUENCE", "POLICY", "RULE",
-            "STATISTICS", "PUBLICATION", "SYNONYM", "DATABASE", "OBJECTS", "OWNED", "USER", "ROLE", "SYSTEM", "SERVER");
+            "TABLE",
+            "TABLES",
+            "INDEX",
+            "KEY",
+            "VIEW",
+            "TRIGGER",
+            "PROCEDURE",
+            "EVENT",
+            "PACKAGE",
+            "SEQUENCE",
+            "POLICY",
+            "RULE",
+            "STATISTICS",
+            "PUBLICATION",
+            "SYNONYM",
+            "DATABASE",
+            "OBJECTS",
+            "OWNED",
+            "USER",
+            "ROLE",
+            "SYSTEM",
+            "SERVER");
 
     private final Reading reading;
     private final Tokens tokens;
@@ -86,15 +133,22 @@ final class Statements {
         words.skip();
         return switch (object) {
             case "TABLE", "TABLES" ->
-                creates ? tables.create(words, temporary) : !drops ? tables.alter(words) : temporary ? null : tables.drop(words);
-            case "INDEX", "KEY" -> creates ? parts.createIndex(words) : drops ? parts.dropIndex(words) : parts.aboutIndex(words);
+                creates
+                        ? tables.create(words, temporary)
+                        : !drops ? tables.alter(words) : temporary ? null : tables.drop(words);
+            case "INDEX", "KEY" ->
+                creates ? parts.createIndex(words) : drops ? parts.dropIndex(words) : parts.aboutIndex(words);
             case "SEQUENCE" -> parts.sequence(words);
             case "VIEW" -> drops ? null : code.view(words);
             case "TRIGGER" -> creates ? code.createTrigger(words) : code.aboutTrigger(words);
             case "POLICY" -> code.policy(words);
             case "FUNCTION", "ALIAS" -> creates ? code.function(words) : new EveryNode(tokens, false);
             case "PROCEDURE", "EVENT", "PACKAGE", "RULE", "STATISTICS", "PUBLICATION", "SYNONYM" ->
-                drops ? null : object.equals("PROCEDURE") || object.equals("EVENT") ? routine(words) : code.refuseOnManaged(words);
+                drops
+                        ? null
+                        : object.equals("PROCEDURE") || object.equals("EVENT")
+                                ? routine(words)
+                                : code.refuseOnManaged(words);
             case "SCHEMA", "DATABASE", "OBJECTS", "OWNED" -> container(object, words, drops);
             default -> ON_EVERY_NODE.contains(object) ? new EveryNode(tokens, false) : null;
         };
@@ -113,7 +167,8 @@ final class Statements {
 
     private @Nullable Command container(String object, Words words, boolean drops) throws SQLException {
         words.take("IF", "EXISTS");
-        boolean isSchema = object.equals("SCHEMA") && !reading.layout().dialect().isMySqlFamily();
+        boolean isSchema =
+                object.equals("SCHEMA") && !reading.layout().dialect().isMySqlFamily();
         boolean everything = object.equals("OBJECTS") || object.equals("OWNED");
         for (Name name : words.names()) {
             everything |= isSchema
@@ -121,8 +176,9 @@ final class Statements {
                     : name.name().equals(reading.layout().home().database());
         }
         if (everything && (drops || words.sees("RENAME"))) {
-            throw Errors.refused("This would remove the driver's own tables from under running processes. Drop your tables by name,"
-                    + " or run the statement on each node directly while no application is running.");
+            throw Errors.refused(
+                    "This would remove the driver's own tables from under running processes. Drop your tables by name,"
+                            + " or run the statement on each node directly while no application is running.");
         }
         return isSchema && !words.sees("CREATE") ? new EveryNode(tokens, false) : null;
     }
@@ -139,7 +195,8 @@ final class Statements {
     /** ANALYZE, VACUUM, OPTIMIZE and their kin. Without a table, they are for the whole database. */
     private @Nullable Command upkeep(Words words) throws SQLException {
         words.parenthesised();
-        while (words.takeAny("FULL", "FREEZE", "VERBOSE", "ANALYZE", "LOCAL", "NO_WRITE_TO_BINLOG", "TABLE", "TABLES")) {
+        while (words.takeAny(
+                "FULL", "FREEZE", "VERBOSE", "ANALYZE", "LOCAL", "NO_WRITE_TO_BINLOG", "TABLE", "TABLES")) {
             // These only say how thoroughly.
         }
         if (words.take("INDEX")) {

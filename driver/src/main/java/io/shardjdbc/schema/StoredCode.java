@@ -29,7 +29,9 @@ final class StoredCode {
     private static final String[] AFTER_TABLE_LIST = {
         "WHERE", "SET", "GROUP", "ORDER", "HAVING", "SELECT", "LIMIT", "RETURNING", "INTO", "VALUES", "LOOP", ";"
     };
-    private static final String[] WRITES = {"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "TRUNCATE", "ALTER", "DROP"};
+    private static final String[] WRITES = {
+        "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "TRUNCATE", "ALTER", "DROP"
+    };
 
     /** A table that the code names. */
     record Use(Name table, boolean writes) {}
@@ -49,7 +51,8 @@ final class StoredCode {
         texts.add(tokens);
         scan(tokens, tokens.all(), false, false);
         for (int i = 0; i < tokens.size() && depth < DEEPEST_QUOTING; i++) {
-            boolean prose = tokens.isAny(i - 1, "EXCEPTION", "NOTICE", "WARNING", "COMMENT") || tokens.isAny(i - 2, "MESSAGE_TEXT", "MESSAGE");
+            boolean prose = tokens.isAny(i - 1, "EXCEPTION", "NOTICE", "WARNING", "COMMENT")
+                    || tokens.isAny(i - 2, "MESSAGE_TEXT", "MESSAGE");
             if (tokens.is(i, TokenKind.STRING) && !prose) {
                 read(Tokens.of(tokens.string(i), tokens.syntax()), depth + 1);
             }
@@ -66,10 +69,11 @@ final class StoredCode {
             int at = words.at();
             Span inside = words.parenthesised();
             if (inside != null) {
-                boolean keywordsInside = tokens.isAny(at - 1, "EXTRACT", "SUBSTRING", "TRIM", "OVERLAY") && tokens.find(inside, "(") < 0;
+                boolean keywordsInside =
+                        tokens.isAny(at - 1, "EXTRACT", "SUBSTRING", "TRIM", "OVERLAY") && tokens.find(inside, "(") < 0;
                 scan(tokens, keywordsInside ? new Span(0, 0) : inside, expected && !tokens.is(at - 1, "USING"), writes);
                 expected = false;
-            } else if (words.takeAny("ONLY", "LATERAL", "IGNORE", "LOW_PRIORITY", "IF", "EXISTS") ) {
+            } else if (words.takeAny("ONLY", "LATERAL", "IGNORE", "LOW_PRIORITY", "IF", "EXISTS")) {
                 continue;
             } else if (expected && !words.sees(AFTER_TABLE_LIST) && !words.sees("TABLE", "WITH") && tokens.isName(at)) {
                 Name name = words.name();
@@ -84,7 +88,8 @@ final class StoredCode {
                 writes = !ordinary && tokens.isAny(at, WRITES) || (writes && !tokens.isAny(at, "SELECT", ";"));
                 boolean opensList = !ordinary && tokens.isAny(at, BEFORE_TABLE_LIST);
                 inList = opensList || (inList && !tokens.isAny(at, AFTER_TABLE_LIST));
-                boolean insert = !ordinary && tokens.isAny(at, "INSERT", "REPLACE", "MERGE") && !tokens.is(at - 1, "OR");
+                boolean insert =
+                        !ordinary && tokens.isAny(at, "INSERT", "REPLACE", "MERGE") && !tokens.is(at - 1, "OR");
                 expected = opensList
                         || tokens.isAny(at, "JOIN", "STRAIGHT_JOIN", "SETOF", "REFERENCES")
                         || (inserting && tokens.is(at, "INTO"))
@@ -129,7 +134,8 @@ final class StoredCode {
             } else if (config.softDelete() != null || !config.offload().isEmpty()) {
                 return "it would see the rows of " + table.name() + " as they are stored, past the table's options";
             } else if (use.writes() && catalog.isManaged(table.name())) {
-                return "it would write to " + table.name() + " without the driver, which keeps that table's copies and keys";
+                return "it would write to " + table.name()
+                        + " without the driver, which keeps that table's copies and keys";
             }
         }
         return null;
@@ -159,7 +165,8 @@ final class StoredCode {
     }
 
     private static Set<String> keptColumns(Table table) {
-        List<String> columns = new ArrayList<>(table.isSharded() ? List.of(table.key().name()) : List.of());
+        List<String> columns =
+                new ArrayList<>(table.isSharded() ? List.of(table.key().name()) : List.of());
         for (UniqueKey key : table.uniqueKeys()) {
             if (table.needsIndexTable(key)) {
                 key.columns().stream().map(Column::name).forEach(columns::add);

@@ -49,16 +49,18 @@ final class Support {
     private static void requireOneSequence(Table table, boolean countersOnly) throws SQLException {
         boolean taken = false;
         for (Shape.Field field : table.shape().fields()) {
-            boolean sequence = SEQUENCE.matcher(Objects.requireNonNullElse(field.defaultSql(), "")).find();
+            boolean sequence = SEQUENCE.matcher(Objects.requireNonNullElse(field.defaultSql(), ""))
+                    .find();
             Shape.Counter counter = field.counter();
             boolean drawn = counter != null
                     && (table.layout().isSpread()
                             ? !taken && !(sequence && countersOnly)
                             : !sequence || counter.ownName() != null);
             if ((sequence || counter != null) && !drawn) {
-                throw Errors.refused(("The column %s.%s cannot take its default from a sequence, which only the default node has."
-                                + " A table may have one AUTO_INCREMENT, serial or identity column; give other values in the INSERT.")
-                        .formatted(table.name(), field.name()));
+                throw Errors.refused(
+                        ("The column %s.%s cannot take its default from a sequence, which only the default node has."
+                                        + " A table may have one AUTO_INCREMENT, serial or identity column; give other values in the INSERT.")
+                                .formatted(table.name(), field.name()));
             }
             taken |= drawn;
         }
@@ -67,17 +69,26 @@ final class Support {
     /** The database would see the reference, not the value. */
     private static void requireOffloadedUnread(Table table, Databases databases) throws SQLException {
         List<String> expressions = new ArrayList<>();
-        table.columns().stream().map(Column::generatedSql).filter(Objects::nonNull).forEach(expressions::add);
-        databases.definition(table.face(), false).parts().stream()
-                .filter(part -> part.kind() == Part.Kind.CHECK)
-                .forEach(part -> expressions.add(part.sql("", "")));
+        table.columns().stream()
+                .map(Column::generatedSql)
+                .filter(Objects::nonNull)
+                .forEach(expressions::add);
+        for (Part part : databases.definition(table.face(), false).parts()) {
+            String sql = part.sql("", "");
+            // MariaDB keeps a column's check with the column, and gives one to every JSON column.
+            if (sql.contains(" CHECK (") && !sql.contains(" CHECK (json_valid(")) {
+                expressions.add(sql.substring(sql.indexOf(" CHECK (")));
+            }
+        }
         for (String expression : expressions) {
             Tokens tokens = Tokens.of(expression, databases.layout().syntax());
             for (String column : table.config().offload()) {
-                if (IntStream.range(0, tokens.size()).anyMatch(i -> tokens.isName(i) && tokens.name(i).equalsIgnoreCase(column))) {
-                    throw Errors.configuration("A check or a generated column of %s reads %s, whose values are offloaded."
-                                    .formatted(table.name(), column)
-                            + " Take the column out of offload.");
+                if (IntStream.range(0, tokens.size())
+                        .anyMatch(i -> tokens.isName(i) && tokens.name(i).equalsIgnoreCase(column))) {
+                    throw Errors.configuration(
+                            "A check or a generated column of %s reads %s, whose values are offloaded."
+                                            .formatted(table.name(), column)
+                                    + " Take the column out of offload.");
                 }
             }
         }

@@ -1,11 +1,11 @@
 package io.shardjdbc.schema;
 
-import io.shardjdbc.sql.Edits;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.schema.RenameTables.Pair;
+import io.shardjdbc.sql.Edits;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
@@ -29,7 +29,8 @@ record TableStatements(Reading reading) {
         boolean home = layout.isHome(name.qualifier());
         TableLayout table = home ? reading.known(name) : null;
         if (temporary && table != null) {
-            throw Errors.refused("A temporary table cannot be called " + table.name() + ", as statements would still go to that table. Use another name.");
+            throw Errors.refused("A temporary table cannot be called " + table.name()
+                    + ", as statements would still go to that table. Use another name.");
         }
         requireQueryOnOneNode(name, words.at());
         if (table != null && !temporary) {
@@ -40,8 +41,10 @@ record TableStatements(Reading reading) {
             return likeManaged(words.rest());
         }
         if (temporary || !home) {
-            throw Errors.refused("%s is temporary or outside the logical database, so it cannot have a foreign key to a table that the driver manages."
-                    .formatted(tokens.text(name.span())) + " Leave the key out.");
+            throw Errors.refused(
+                    "%s is temporary or outside the logical database, so it cannot have a foreign key to a table that the driver manages."
+                                    .formatted(tokens.text(name.span()))
+                            + " Leave the key out.");
         }
         return new CreateTable(tokens, name, layout);
     }
@@ -53,8 +56,9 @@ record TableStatements(Reading reading) {
                 String query = (tokens.is(i, "INHERITS") ? "FROM " : "") + tokens.text(new Span(i + 1, tokens.size()));
                 String obstacle = new StoredCode(query, tokens.syntax()).obstacle(reading.catalog());
                 if (obstacle != null) {
-                    throw Errors.refused("Cannot create %s from this query: %s. Create the table, then use INSERT ... SELECT."
-                            .formatted(name.name(), obstacle));
+                    throw Errors.refused(
+                            "Cannot create %s from this query: %s. Create the table, then use INSERT ... SELECT."
+                                    .formatted(name.name(), obstacle));
                 }
                 return;
             }
@@ -63,7 +67,8 @@ record TableStatements(Reading reading) {
 
     private boolean namesKnownParent(Span span) throws SQLException {
         for (int i = span.from(); i < span.to(); i++) {
-            if (reading.tokens().is(i, "REFERENCES") && reading.known(new Words(reading.tokens(), i + 1).name()) != null) {
+            if (reading.tokens().is(i, "REFERENCES")
+                    && reading.known(new Words(reading.tokens(), i + 1).name()) != null) {
                 return true;
             }
         }
@@ -75,7 +80,9 @@ record TableStatements(Reading reading) {
         Tokens tokens = reading.tokens();
         Edits edits = new Edits(tokens);
         for (int i = span.from(); i < span.to(); i++) {
-            Name source = tokens.is(i, "LIKE") && (i == span.from() || tokens.isAny(i - 1, "(", ",")) ? new Words(tokens, i + 1).name() : null;
+            Name source = tokens.is(i, "LIKE") && (i == span.from() || tokens.isAny(i - 1, "(", ","))
+                    ? new Words(tokens, i + 1).name()
+                    : null;
             TableLayout table = reading.existing(source);
             if (source != null && table != null) {
                 edits.replace(source.span(), table.face().qualifiedName());
@@ -101,12 +108,16 @@ record TableStatements(Reading reading) {
         }
         Name newName = newName(new Words(tokens, words.rest()));
         if (newName != null) {
-            return ifExists && reading.known(name) != null && reading.existing(name) == null ? null : rename(List.of(name, newName));
+            return ifExists && reading.known(name) != null && reading.existing(name) == null
+                    ? null
+                    : rename(List.of(name, newName));
         }
         TableLayout table = reading.known(name);
         if (table == null && namesKnownParent(words.rest())) {
             if (!layout.isHome(name.qualifier())) {
-                throw Errors.refused(tokens.text(name.span()) + " is outside the logical database, so it cannot have a foreign key to a table that the driver manages. Leave the key out.");
+                throw Errors.refused(
+                        tokens.text(name.span())
+                                + " is outside the logical database, so it cannot have a foreign key to a table that the driver manages. Leave the key out.");
             }
             table = layout.of(name.name());
         }
@@ -117,7 +128,8 @@ record TableStatements(Reading reading) {
         text.tableAt(name.span());
         Alteration alteration = new Alteration(text, layout, new Span(0, words.at()));
         if (tokens.find(new Span(0, name.span().from()), "IGNORE") >= 0 && !table.isLocal()) {
-            throw Errors.refused("ALTER IGNORE would discard rows of " + table.name() + " shard by shard. Remove the duplicates with DELETE, then use ALTER.");
+            throw Errors.refused("ALTER IGNORE would discard rows of " + table.name()
+                    + " shard by shard. Remove the duplicates with DELETE, then use ALTER.");
         }
         new AlterClauses(alteration, layout, reading.records()).read(words.rest());
         return new AlterTable(alteration);
@@ -125,7 +137,8 @@ record TableStatements(Reading reading) {
 
     /** The new name, if renaming the table is all that the clauses do. */
     private @Nullable Name newName(Words words) {
-        boolean renames = words.take("RENAME") && (words.takeAny("TO", "AS") || reading.layout().dialect().isMySqlFamily());
+        boolean renames = words.take("RENAME")
+                && (words.takeAny("TO", "AS") || reading.layout().dialect().isMySqlFamily());
         Name name = renames ? words.name() : null;
         return words.isDone() ? name : null;
     }
@@ -148,17 +161,21 @@ record TableStatements(Reading reading) {
 
     private @Nullable Command rename(List<Name> names) throws SQLException {
         Layout layout = reading.layout();
-        boolean elsewhere = !layout.dialect().isMySqlFamily() && !layout.isHome(names.get(0).qualifier());
+        boolean elsewhere =
+                !layout.dialect().isMySqlFamily() && !layout.isHome(names.get(0).qualifier());
         if (elsewhere || !anyKnown(names)) {
             return null;
         }
         List<Pair> pairs = new ArrayList<>();
         for (int i = 0; i < names.size(); i += 2) {
-            if (!layout.isHome(names.get(i).qualifier()) || !layout.isHome(names.get(i + 1).qualifier())) {
-                throw Errors.refused("Cannot move a managed table into or out of the logical database. Copy its rows instead.");
+            if (!layout.isHome(names.get(i).qualifier())
+                    || !layout.isHome(names.get(i + 1).qualifier())) {
+                throw Errors.refused(
+                        "Cannot move a managed table into or out of the logical database. Copy its rows instead.");
             }
             reading.existing(names.get(i));
-            pairs.add(new Pair(layout.of(names.get(i).name()), layout.of(names.get(i + 1).name())));
+            pairs.add(new Pair(
+                    layout.of(names.get(i).name()), layout.of(names.get(i + 1).name())));
         }
         return RenameTables.of(reading.tokens(), pairs);
     }
@@ -200,7 +217,8 @@ record TableStatements(Reading reading) {
         List<TableLayout> tables = new ArrayList<>();
         for (Name name : names) {
             if (!layout.isHome(name.qualifier())) {
-                throw Errors.refused("Truncate " + tokens.text(name.span()) + ", which is outside the logical database, in a statement of its own.");
+                throw Errors.refused("Truncate " + tokens.text(name.span())
+                        + ", which is outside the logical database, in a statement of its own.");
             }
             TableLayout table = layout.of(name.name());
             if (!reading.exists(table)) {
@@ -212,7 +230,8 @@ record TableStatements(Reading reading) {
         if (tokens.find(options, "CASCADE") >= 0) {
             tables = TruncateTables.withReferrers(tables, reading.records(), layout);
         }
-        return new TruncateTables(tables, options.isEmpty() ? "" : " " + tokens.text(options), tokens.find(options, "RESTART") >= 0);
+        return new TruncateTables(
+                tables, options.isEmpty() ? "" : " " + tokens.text(options), tokens.find(options, "RESTART") >= 0);
     }
 
     /** A statement that only lists tables. Null if none of them is managed. */
@@ -228,7 +247,9 @@ record TableStatements(Reading reading) {
             }
             words.parenthesised();
         } while (words.take(","));
-        return tables.isEmpty() ? null : new EachShard(reading.tokens(), new Span(from, words.at()), tables, needsAutocommit);
+        return tables.isEmpty()
+                ? null
+                : new EachShard(reading.tokens(), new Span(from, words.at()), tables, needsAutocommit);
     }
 
     private boolean anyKnown(List<Name> names) throws SQLException {

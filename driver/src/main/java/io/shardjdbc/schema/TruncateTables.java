@@ -32,7 +32,8 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
         List<TableLayout> all = new ArrayList<>(named);
         for (int i = 0; i < all.size(); i++) {
             for (ForeignKey key : records.foreignKeys()) {
-                if (key.parent().equals(all.get(i).name()) && all.stream().noneMatch(table -> table.name().equals(key.child()))) {
+                if (key.parent().equals(all.get(i).name())
+                        && all.stream().noneMatch(table -> table.name().equals(key.child()))) {
                     all.add(layout.of(key.child()));
                 }
             }

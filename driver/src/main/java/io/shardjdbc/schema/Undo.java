@@ -28,11 +28,13 @@ record Undo(Databases databases, Table before, Map<Shard, Definition> definition
     boolean run() throws SQLException {
         List<SchemaChanges.Step> steps = new ArrayList<>();
         for (Map.Entry<Shard, Definition> shard : definitions.entrySet()) {
-            List<String> statements = statements(shard.getKey(), shard.getValue().parts());
+            List<String> statements =
+                    statements(shard.getKey(), shard.getValue().parts());
             if (statements == null) {
                 return false;
             }
-            statements.forEach(sql -> steps.add(new SchemaChanges.Step(shard.getKey().node(), sql)));
+            statements.forEach(
+                    sql -> steps.add(new SchemaChanges.Step(shard.getKey().node(), sql)));
         }
         for (SchemaChanges.Step step : steps) {
             databases.execute(step.node(), step.sql());
@@ -61,7 +63,8 @@ record Undo(Databases databases, Table before, Map<Shard, Definition> definition
                 }
                 statements.add(restoration);
             } else if (part.kind() != Part.Kind.SETTING && !earlier.contains(part)) {
-                String drop = layout.ddl().dropPart(table, part.kind(), name, layout.qualified(shard.node(), part.name()));
+                String drop =
+                        layout.ddl().dropPart(table, part.kind(), name, layout.qualified(shard.node(), part.name()));
                 statements.add(part.kind() == Part.Kind.FOREIGN_KEY ? 0 : statements.size(), drop);
             }
         }

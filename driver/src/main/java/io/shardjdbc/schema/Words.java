@@ -74,7 +74,8 @@ final class Words {
             }
             parts.add(tokens.name(at++));
         } while (take("."));
-        return new Name(new Span(from, at), List.copyOf(parts.subList(0, parts.size() - 1)), parts.get(parts.size() - 1));
+        return new Name(
+                new Span(from, at), List.copyOf(parts.subList(0, parts.size() - 1)), parts.get(parts.size() - 1));
     }
 
     /** Table names with commas between them, each of which may have PostgreSQL's marks for inheritance. */

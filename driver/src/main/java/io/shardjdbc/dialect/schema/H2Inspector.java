@@ -134,21 +134,19 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     private static ColumnType type(ResultSet row) throws SQLException {
         Kind kind = kind(row.getString("DATA_TYPE").toUpperCase(Locale.ROOT));
         String sql = row.getString("TYPE_SQL");
-        long length =
-                switch (kind) {
-                    case INTEGER -> row.getLong("NUMERIC_PRECISION") / Byte.SIZE;
-                    case DECIMAL -> row.getLong("NUMERIC_PRECISION");
-                    case TEXT, BINARY ->
-                        sql.contains("(") || sql.equals("CHARACTER") ? row.getLong("CHARACTER_MAXIMUM_LENGTH") : 0;
-                    default -> 0;
-                };
-        int scale =
-                switch (kind) {
-                    case DECIMAL -> row.getInt("NUMERIC_SCALE");
-                    case TIME, DATETIME, INSTANT -> row.getInt("DATETIME_PRECISION");
-                    case FLOAT, DOUBLE -> -1;
-                    default -> 0;
-                };
+        long length = switch (kind) {
+            case INTEGER -> row.getLong("NUMERIC_PRECISION") / Byte.SIZE;
+            case DECIMAL -> row.getLong("NUMERIC_PRECISION");
+            case TEXT, BINARY ->
+                sql.contains("(") || sql.equals("CHARACTER") ? row.getLong("CHARACTER_MAXIMUM_LENGTH") : 0;
+            default -> 0;
+        };
+        int scale = switch (kind) {
+            case DECIMAL -> row.getInt("NUMERIC_SCALE");
+            case TIME, DATETIME, INSTANT -> row.getInt("DATETIME_PRECISION");
+            case FLOAT, DOUBLE -> -1;
+            default -> 0;
+        };
         return new ColumnType(kind, sql, length, scale, false, null, null);
     }
 
@@ -236,18 +234,14 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
 
     @Override
     public List<Reference> referencesFrom(List<String> children) throws SQLException {
-        return Reference.read(
-                connection,
-                """
+        return Reference.read(connection, """
                 SELECT c.CONSTRAINT_NAME, c.TABLE_NAME, c.COLUMN_NAME, p.TABLE_NAME, p.COLUMN_NAME, DELETE_RULE, UPDATE_RULE
                 FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS r
                 JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE c
                     ON c.CONSTRAINT_SCHEMA = r.CONSTRAINT_SCHEMA AND c.CONSTRAINT_NAME = r.CONSTRAINT_NAME
                 JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE p ON p.CONSTRAINT_SCHEMA = r.CONSTRAINT_SCHEMA
                     AND p.CONSTRAINT_NAME = UNIQUE_CONSTRAINT_NAME AND p.ORDINAL_POSITION = c.POSITION_IN_UNIQUE_CONSTRAINT
-                WHERE r.CONSTRAINT_SCHEMA = ? AND c.TABLE_NAME = ANY (?) ORDER BY 1, c.ORDINAL_POSITION""",
-                schema,
-                children.toArray());
+                WHERE r.CONSTRAINT_SCHEMA = ? AND c.TABLE_NAME = ANY (?) ORDER BY 1, c.ORDINAL_POSITION""", schema, children.toArray());
     }
 
     @Override
@@ -268,10 +262,5 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
                 WHERE TRIGGER_SCHEMA = ?1""",
                 row -> new Code(row.getString(1), row.getString(2), row.getString(3), row.getString(4)),
                 schema);
-    }
-
-    @Override
-    public @Nullable String obstacleToPrepare() {
-        return null;
     }
 }

@@ -32,8 +32,4 @@ public interface Inspector {
     String ownerOf(Part.Kind kind, List<String> names) throws SQLException;
 
     List<Code> code() throws SQLException;
-
-    /** Why this node cannot take part in a two-phase commit, or null if it can. */
-    @Nullable
-    String obstacleToPrepare() throws SQLException;
 }

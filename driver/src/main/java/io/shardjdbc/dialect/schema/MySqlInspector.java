@@ -100,20 +100,18 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
         String name = row.getString("DATA_TYPE").toLowerCase(Locale.ROOT);
         String sql = row.getString("COLUMN_TYPE");
         Kind kind = checkedAsJson && name.equals("longtext") ? Kind.JSON : kind(name);
-        long length =
-                switch (kind) {
-                    case INTEGER -> integerBytes(name);
-                    case DECIMAL, BIT -> row.getLong("NUMERIC_PRECISION");
-                    case TEXT, BINARY, ENUM -> row.getLong("CHARACTER_MAXIMUM_LENGTH");
-                    default -> 0;
-                };
-        int scale =
-                switch (kind) {
-                    case DECIMAL -> row.getInt("NUMERIC_SCALE");
-                    case TIME, DATETIME, INSTANT -> row.getInt("DATETIME_PRECISION");
-                    case FLOAT, DOUBLE -> row.getObject("NUMERIC_SCALE") == null ? -1 : row.getInt("NUMERIC_SCALE");
-                    default -> 0;
-                };
+        long length = switch (kind) {
+            case INTEGER -> integerBytes(name);
+            case DECIMAL, BIT -> row.getLong("NUMERIC_PRECISION");
+            case TEXT, BINARY, ENUM -> row.getLong("CHARACTER_MAXIMUM_LENGTH");
+            default -> 0;
+        };
+        int scale = switch (kind) {
+            case DECIMAL -> row.getInt("NUMERIC_SCALE");
+            case TIME, DATETIME, INSTANT -> row.getInt("DATETIME_PRECISION");
+            case FLOAT, DOUBLE -> row.getObject("NUMERIC_SCALE") == null ? -1 : row.getInt("NUMERIC_SCALE");
+            default -> 0;
+        };
         String collation = row.getString("COLLATION_NAME");
         boolean unsigned = collation == null && sql.contains(" unsigned");
         return new ColumnType(kind, sql, length, scale, unsigned, row.getString("CHARACTER_SET_NAME"), collation);
@@ -150,7 +148,8 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     }
 
     private List<Shape.Index> indexes(String table) throws SQLException {
-        record Element(String index, boolean unique, @Nullable String column, boolean whole) {}
+        record Element(
+                String index, boolean unique, @Nullable String column, boolean whole) {}
         Map<String, List<Element>> byIndex = new LinkedHashMap<>();
         // SHOW INDEX keeps the order in which the server checks keys, which decides whose duplicate is reported.
         for (Element element : Queries.list(connection, "SHOW INDEX FROM " + dialect.quote(table), row -> {
@@ -171,7 +170,12 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
                 }
             }
             indexes.add(new Shape.Index(
-                    name, whole, mentioned, elements.get(0).unique(), name.equals("PRIMARY"), whole.size() == elements.size()));
+                    name,
+                    whole,
+                    mentioned,
+                    elements.get(0).unique(),
+                    name.equals("PRIMARY"),
+                    whole.size() == elements.size()));
         });
         return indexes;
     }
@@ -208,18 +212,14 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
         String names = placeholders(children);
         List<String> twice = new ArrayList<>(children);
         twice.addAll(children);
-        return Reference.read(
-                connection,
-                """
+        return Reference.read(connection, """
                 SELECT k.CONSTRAINT_NAME, k.TABLE_NAME, k.COLUMN_NAME, k.REFERENCED_TABLE_NAME, k.REFERENCED_COLUMN_NAME,
                     r.DELETE_RULE, r.UPDATE_RULE
                 FROM information_schema.KEY_COLUMN_USAGE k, information_schema.REFERENTIAL_CONSTRAINTS r
                 WHERE k.TABLE_SCHEMA = DATABASE() AND k.TABLE_NAME IN (%s) AND k.REFERENCED_TABLE_SCHEMA = DATABASE()
                     AND r.CONSTRAINT_SCHEMA = DATABASE() AND r.TABLE_NAME IN (%s)
                     AND r.TABLE_NAME = k.TABLE_NAME AND r.CONSTRAINT_NAME = k.CONSTRAINT_NAME
-                ORDER BY k.CONSTRAINT_NAME, k.ORDINAL_POSITION"""
-                        .formatted(names, names),
-                twice.toArray());
+                ORDER BY k.CONSTRAINT_NAME, k.ORDINAL_POSITION""".formatted(names, names), twice.toArray());
     }
 
     @Override
@@ -246,18 +246,5 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
             code.addAll(Queries.list(connection, sql, reader));
         }
         return code;
-    }
-
-    @Override
-    public @Nullable String obstacleToPrepare() throws SQLException {
-        try {
-            Queries.execute(connection, "XA RECOVER");
-            return null;
-        } catch (SQLException e) {
-            if (SchemaDialect.of(dialect).isDenied(e)) {
-                return "its account cannot list prepared transactions; grant it XA_RECOVER_ADMIN";
-            }
-            throw e;
-        }
     }
 }

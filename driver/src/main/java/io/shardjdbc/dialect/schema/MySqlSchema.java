@@ -1,11 +1,11 @@
 package io.shardjdbc.dialect.schema;
 
-import java.util.regex.Pattern;
 import io.shardjdbc.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 record MySqlSchema(Dialect dialect) implements SchemaDialect {
@@ -57,14 +57,15 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
 
     @Override
     public String dropPart(String table, Part.Kind kind, String name, String qualifiedName) {
-        String what =
-                switch (kind) {
-                    case COLUMN -> "COLUMN";
-                    case KEY, INDEX -> "INDEX";
-                    case FOREIGN_KEY -> "FOREIGN KEY";
-                    default -> "CONSTRAINT";
-                };
-        return kind == Part.Kind.TRIGGER ? "DROP TRIGGER " + name : "ALTER TABLE " + table + " DROP " + what + " " + name;
+        String what = switch (kind) {
+            case COLUMN -> "COLUMN";
+            case KEY, INDEX -> "INDEX";
+            case FOREIGN_KEY -> "FOREIGN KEY";
+            default -> "CONSTRAINT";
+        };
+        return kind == Part.Kind.TRIGGER
+                ? "DROP TRIGGER " + name
+                : "ALTER TABLE " + table + " DROP " + what + " " + name;
     }
 
     @Override
@@ -87,9 +88,10 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
         return (primary || dialect == Dialect.MYSQL ? "PRIMARY KEY" : "UNIQUE KEY " + keyName) + " (" + columns + ")";
     }
 
+    /** A secondary index would not have the locks of rows that are being updated. */
     @Override
     public List<String> awaitWriters(String table) {
-        return List.of("SELECT COUNT(*) FROM " + table + " LOCK IN SHARE MODE");
+        return List.of("SELECT COUNT(*) FROM " + table + " USE INDEX () LOCK IN SHARE MODE");
     }
 
     @Override

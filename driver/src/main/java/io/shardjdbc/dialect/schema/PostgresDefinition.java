@@ -10,8 +10,7 @@ import java.util.List;
 /** Puts a table's definition together from PostgreSQL's catalog, which has no statement that shows it whole. */
 final class PostgresDefinition {
     /** A row per part: its kind, its name, and its text before and after the place where the table is named. */
-    private static final String PARTS =
-            """
+    private static final String PARTS = """
             WITH t AS (SELECT c.*, quote_ident(nspname) || '.' || quote_ident(relname) AS full_name
                 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = to_regclass(?))
             SELECT kind, name, head, tail FROM (
@@ -56,7 +55,8 @@ final class PostgresDefinition {
             throws SQLException {
         List<Part> parts = new ArrayList<>();
         for (Shape.Field field : fields) {
-            parts.add(Part.column(field.name(), declaration(field, withCounters) + (field.nullable() ? "" : " NOT NULL")));
+            parts.add(Part.column(
+                    field.name(), declaration(field, withCounters) + (field.nullable() ? "" : " NOT NULL")));
         }
         parts.addAll(Queries.list(connection, PARTS, PostgresDefinition::part, table));
         return new Definition(Dialect.POSTGRESQL, parts, "");
@@ -87,8 +87,10 @@ final class PostgresDefinition {
         String head = row.getString(3);
         String tail = row.getString(4);
         return switch (kind) {
-            case INDEX -> new Part(kind, name, "CREATE " + head + "INDEX " + Part.NAME + " ON " + Part.TABLE + tail, false);
-            case TRIGGER -> new Part(kind, name, "CREATE TRIGGER " + Part.NAME + head + "ON " + Part.TABLE + tail, false);
+            case INDEX ->
+                new Part(kind, name, "CREATE " + head + "INDEX " + Part.NAME + " ON " + Part.TABLE + tail, false);
+            case TRIGGER ->
+                new Part(kind, name, "CREATE TRIGGER " + Part.NAME + head + "ON " + Part.TABLE + tail, false);
             case SETTING -> Part.setting(head + Part.TABLE + tail);
             default -> Part.constraint(kind, name, tail);
         };

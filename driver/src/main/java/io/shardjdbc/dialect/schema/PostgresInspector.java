@@ -16,8 +16,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     private static final Pattern NEXT_VALUE = Pattern.compile("nextval\\('(.+)'::regclass\\)");
     private static final String IN_SCHEMA = "(SELECT oid FROM pg_namespace WHERE nspname = ?)";
 
-    private static final String FIELDS =
-            """
+    private static final String FIELDS = """
             WITH RECURSIVE base AS (
                 SELECT attnum, atttypid AS type, atttypmod AS modifier FROM pg_attribute
                 WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped
@@ -36,8 +35,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
             LEFT JOIN pg_sequence ON seqrelid = s.oid
             WHERE attrelid = to_regclass(?) ORDER BY attnum""";
 
-    private static final String INDEXES =
-            """
+    private static final String INDEXES = """
             SELECT relname, indisunique OR indisexclusion, indisprimary, indnkeyatts,
                 indpred IS NULL AND indimmediate AND NOT indisexclusion
                     AND pg_get_indexdef(indexrelid) NOT LIKE '% NULLS NOT DISTINCT%',
@@ -66,13 +64,10 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     public @Nullable Shape shape(String table) throws SQLException {
         String name = qualified(table);
         record Relation(boolean view, boolean triggers) {}
-        List<Relation> found = Queries.list(
-                connection,
-                """
+        List<Relation> found =
+                Queries.list(connection, """
                 SELECT relkind = 'v', EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal)
-                FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')""",
-                row -> new Relation(row.getBoolean(1), row.getBoolean(2)),
-                name);
+                FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')""", row -> new Relation(row.getBoolean(1), row.getBoolean(2)), name);
         if (found.isEmpty()) {
             return null;
         }
@@ -130,21 +125,19 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
         Kind kind = row.getString("typtype").equals("e") ? Kind.ENUM : kind(name);
         // A modifier counts the four bytes of a value's header; a numeric's holds precision and a signed scale.
         int declared = modifier - 4;
-        long length =
-                switch (kind) {
-                    case INTEGER -> name.charAt("int".length()) - '0';
-                    case DECIMAL -> modifier < 0 ? 0 : declared >> 16;
-                    case TEXT -> Math.max(declared, 0);
-                    case BIT -> Math.max(modifier, 0);
-                    default -> 0;
-                };
-        int scale =
-                switch (kind) {
-                    case DECIMAL -> modifier < 0 ? -1 : ((declared & 0x7ff) ^ 0x400) - 0x400;
-                    case TIME, DATETIME, INSTANT -> modifier < 0 ? 6 : modifier;
-                    case FLOAT, DOUBLE -> -1;
-                    default -> 0;
-                };
+        long length = switch (kind) {
+            case INTEGER -> name.charAt("int".length()) - '0';
+            case DECIMAL -> modifier < 0 ? 0 : declared >> 16;
+            case TEXT -> Math.max(declared, 0);
+            case BIT -> Math.max(modifier, 0);
+            default -> 0;
+        };
+        int scale = switch (kind) {
+            case DECIMAL -> modifier < 0 ? -1 : ((declared & 0x7ff) ^ 0x400) - 0x400;
+            case TIME, DATETIME, INSTANT -> modifier < 0 ? 6 : modifier;
+            case FLOAT, DOUBLE -> -1;
+            default -> 0;
+        };
         return new ColumnType(kind, row.getString("sql"), length, scale, false, null, row.getString("collation"));
     }
 
@@ -197,8 +190,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                 CROSS JOIN generate_subscripts(conkey, 1) i
                 JOIN pg_attribute ca ON ca.attrelid = conrelid AND ca.attnum = conkey[i]
                 JOIN pg_attribute pa ON pa.attrelid = confrelid AND pa.attnum = confkey[i]
-                WHERE contype = 'f' AND c.relnamespace = %s AND c.relname = ANY (?) ORDER BY k.oid, i"""
-                        .formatted(action.formatted("confdeltype"), action.formatted("confupdtype"), IN_SCHEMA),
+                WHERE contype = 'f' AND c.relnamespace = %s AND c.relname = ANY (?) ORDER BY k.oid, i""".formatted(action.formatted("confdeltype"), action.formatted("confupdtype"), IN_SCHEMA),
                 schema,
                 children.toArray(String[]::new));
     }
@@ -206,7 +198,8 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     @Override
     public @Nullable String ownerOf(Part.Kind kind, List<String> names) throws SQLException {
         String sql = "SELECT t.relname FROM pg_index JOIN pg_class t ON t.oid = indrelid"
-                + " JOIN pg_class i ON i.oid = indexrelid WHERE i.relnamespace = " + IN_SCHEMA + " AND i.relname = ANY (?)";
+                + " JOIN pg_class i ON i.oid = indexrelid WHERE i.relnamespace = " + IN_SCHEMA
+                + " AND i.relname = ANY (?)";
         return kind == Part.Kind.INDEX ? Queries.string(connection, sql, schema, names.toArray(String[]::new)) : null;
     }
 
@@ -223,16 +216,8 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                 WHERE pronamespace = (TABLE home) AND prokind IN ('f', 'p') AND lanname NOT IN ('c', 'internal')
                 UNION ALL SELECT 'trigger', tgname, relname, pg_get_functiondef(tgfoid)
                 FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid
-                WHERE NOT tgisinternal AND relnamespace = (TABLE home)"""
-                        .formatted(IN_SCHEMA),
+                WHERE NOT tgisinternal AND relnamespace = (TABLE home)""".formatted(IN_SCHEMA),
                 row -> new Code(row.getString(1), row.getString(2), row.getString(3), row.getString(4)),
                 schema);
-    }
-
-    @Override
-    public @Nullable String obstacleToPrepare() throws SQLException {
-        return "0".equals(Queries.string(connection, "SHOW max_prepared_transactions"))
-                ? "max_prepared_transactions is 0; raise it, or set commit: per-node"
-                : null;
     }
 }

@@ -32,11 +32,15 @@ public enum SchemaError {
     /** Takes the parent and the child. */
     NO_PARENT_KEY(
             new Form("HY000", 1005, Form.MALFORMED),
-            new Form("42830", 0, "ERROR: there is no unique constraint matching given keys for referenced table \"%s\""),
+            new Form(
+                    "42830", 0, "ERROR: there is no unique constraint matching given keys for referenced table \"%s\""),
             new Form("90057", 90057, "Constraint \"PRIMARY KEY | UNIQUE\" not found on \"%s\"")),
     /** Takes the key and the child. */
     COLUMN_COUNTS_DIFFER(
-            new Form("42000", 1239, "Incorrect foreign key definition for '%s': Key reference and table reference don't match"),
+            new Form(
+                    "42000",
+                    1239,
+                    "Incorrect foreign key definition for '%s': Key reference and table reference don't match"),
             new Form("42830", 0, "ERROR: number of referencing and referenced columns for foreign key disagree"),
             new Form("21S02", 21002, "Column count does not match")),
     /** Takes the key and the child. */
@@ -57,7 +61,10 @@ public enum SchemaError {
                     "Cannot add or update a child row: a foreign key constraint fails"
                             + " (`%2$s`, CONSTRAINT `%1$s` FOREIGN KEY REFERENCES `%3$s`)"),
             new Form("23503", 0, "ERROR: insert or update on table \"%2$s\" violates foreign key constraint \"%1$s\""),
-            new Form("23506", 23506, "Referential integrity constraint violation: \"%s: %s FOREIGN KEY REFERENCES %s\"")),
+            new Form(
+                    "23506",
+                    23506,
+                    "Referential integrity constraint violation: \"%s: %s FOREIGN KEY REFERENCES %s\"")),
     /** Takes the key, the child and the parent. */
     DROP_OF_PARENT(
             new Form("23000", 1451, "Cannot delete or update a parent row: a foreign key constraint fails"),
@@ -78,13 +85,17 @@ public enum SchemaError {
             new Form("90106", 90106, "Cannot truncate \"%3$s\"")),
     /** Takes the key, the child and the column. */
     DROP_OF_PARENT_COLUMN(
-            new Form("HY000", 1829, "Cannot drop column '%3$s': needed in a foreign key constraint '%1$s' of table %2$s"),
+            new Form(
+                    "HY000",
+                    1829,
+                    "Cannot drop column '%3$s': needed in a foreign key constraint '%1$s' of table %2$s"),
             new Form("2BP01", 0, "ERROR: cannot drop column %3$s because other objects depend on it" + Form.DEPENDS),
             new Form("90083", 90083, "Column may be referenced by \"%s\"")),
     /** Takes the key, the child and the index. */
     DROP_OF_NEEDED_INDEX(
             new Form("HY000", 1553, "Cannot drop index '%3$s': needed in a foreign key constraint"),
-            new Form("2BP01", 0, "ERROR: cannot drop constraint %3$s because other objects depend on it" + Form.DEPENDS),
+            new Form(
+                    "2BP01", 0, "ERROR: cannot drop constraint %3$s because other objects depend on it" + Form.DEPENDS),
             new Form("90152", 90152, "Constraint \"%3$s\" is used by constraint \"%1$s\"")),
     /** Takes the key, the child and the column. */
     CHANGE_OF_KEY_COLUMN(
@@ -98,7 +109,10 @@ public enum SchemaError {
             new Form("90097", 90097, "The database is read only")),
     /** Takes the table. */
     LOCK_TIMEOUT(
-            new Form("HY000", 1205, "Lock wait timeout exceeded: table '%s' is being changed; try restarting transaction"),
+            new Form(
+                    "HY000",
+                    1205,
+                    "Lock wait timeout exceeded: table '%s' is being changed; try restarting transaction"),
             new Form("55P03", 0, "ERROR: could not obtain lock on relation \"%s\", which is being changed"),
             new Form("HYT00", 50200, "Timeout trying to lock table \"%s\", which is being changed"));
 
@@ -119,12 +133,11 @@ public enum SchemaError {
     }
 
     public SQLException on(Dialect dialect, Object... names) {
-        Form form =
-                switch (dialect) {
-                    case MYSQL, MARIADB -> mySql;
-                    case POSTGRESQL -> postgres;
-                    case H2 -> h2;
-                };
+        Form form = switch (dialect) {
+            case MYSQL, MARIADB -> mySql;
+            case POSTGRESQL -> postgres;
+            case H2 -> h2;
+        };
         return Errors.of(form.message().formatted(names), form.state(), form.code());
     }
 }

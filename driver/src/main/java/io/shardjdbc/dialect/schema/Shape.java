@@ -30,7 +30,11 @@ public record Shape(boolean view, boolean triggers, List<Field> fields, List<Ind
      * @param ownName the sequence's bare name, if it belongs to the column
      */
     public record Counter(
-            boolean always, @Nullable String sequence, @Nullable String ownName, long start, long increment) {
+            boolean always,
+            @Nullable String sequence,
+            @Nullable String ownName,
+            long start,
+            long increment) {
         static Counter of(@Nullable String sequence) {
             return new Counter(false, sequence, null, 1, 1);
         }
@@ -43,5 +47,11 @@ public record Shape(boolean view, boolean triggers, List<Field> fields, List<Ind
      * @param mentioned those that it uses in any way
      * @param plain it has nothing else: no prefix, expression, condition or deferral
      */
-    public record Index(String name, List<String> columns, List<String> mentioned, boolean unique, boolean primary, boolean plain) {}
+    public record Index(
+            String name,
+            List<String> columns,
+            List<String> mentioned,
+            boolean unique,
+            boolean primary,
+            boolean plain) {}
 }
