@@ -97,7 +97,10 @@ final class TokenTable {
 
     /** Returns how many rows had expired. */
     long purge(Node node) throws SQLException {
-        String name = table.nameOn(node);
+        String name = table.find(node);
+        if (name == null) {
+            return 0;
+        }
         long total = 0;
         try {
             int deleted;

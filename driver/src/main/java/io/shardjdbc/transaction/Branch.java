@@ -116,6 +116,7 @@ final class Branch {
     /** Before the application's SET, which may fail or be rolled back, and must not see our own lock timeout. */
     void beforeSetting() throws SQLException {
         link.restoreLockWaits();
+        waitsAreBounded = false;
         protect(Access.PRIMARY);
     }
 

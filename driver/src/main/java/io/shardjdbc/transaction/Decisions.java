@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,9 @@ final class Decisions {
 
     private final TwoPhaseDialect dialect;
     private final DriverTable table;
+
+    /** The nodes where this account may not delete. Those who write the rows will. */
+    private final Set<Node> readOnly = ConcurrentHashMap.newKeySet();
 
     Decisions(Dialect database) {
         this.dialect = TwoPhaseDialect.of(database);
@@ -116,7 +120,10 @@ final class Decisions {
 
     /** Names, in no particular form, for the transactions that have inserted a row and not yet ended. */
     Set<String> undecided(Node node) throws SQLException {
-        String name = table.nameOn(node);
+        String name = table.find(node);
+        if (name == null) {
+            return Set.of();
+        }
         return onHelper(node, link -> {
             try {
                 return dialect.writersOf(link.connection(), name);
@@ -149,12 +156,19 @@ final class Decisions {
 
     /** By id, the tags of the nodes with prepared branches, for the commits that nobody will ask about any more. */
     Map<String, String> expired(Node node) throws SQLException {
+        if (readOnly.contains(node)) {
+            return Map.of();
+        }
         return select(
                 node, "nodes", "state = '" + COMMIT + "' AND decided_at < " + dialect.now() + " - " + KEPT.toSeconds());
     }
 
     private Map<String, String> select(Node node, String column, String condition) throws SQLException {
-        String sql = "SELECT id, " + column + " FROM " + table.nameOn(node) + " WHERE " + condition;
+        String name = table.find(node);
+        if (name == null) {
+            return Map.of();
+        }
+        String sql = "SELECT id, " + column + " FROM " + name + " WHERE " + condition;
         return onHelper(node, link -> {
             Map<String, String> values = new HashMap<>();
             try (PreparedStatement statement = link.connection().prepareStatement(sql);
@@ -174,9 +188,17 @@ final class Decisions {
     void delete(Node node, List<String> ids) throws SQLException {
         for (int from = 0; from < ids.size(); from += DELETED_AT_ONCE) {
             List<String> some = ids.subList(from, Math.min(from + DELETED_AT_ONCE, ids.size()));
-            String sql = dialect.deleteByKey(table.nameOn(node)) + " WHERE id IN ("
+            String sql = dialect.deleteByKey(table.on(node)) + " WHERE id IN ("
                     + String.join(", ", Collections.nCopies(some.size(), "?")) + ")";
-            onHelper(node, link -> Queries.update(link.connection(), sql, some.toArray()));
+            try {
+                onHelper(node, link -> Queries.update(link.connection(), sql, some.toArray()));
+            } catch (SQLException e) {
+                if (!String.valueOf(e.getSQLState()).startsWith("42") || table.wasMissing(node, e)) {
+                    throw e;
+                }
+                readOnly.add(node);
+                return;
+            }
         }
     }
 }

@@ -4,10 +4,12 @@ import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.transaction.Queries;
 import io.shardjdbc.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.node.Node;
-import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A table of the driver's own, which is created on a node when it is first needed there. Thread-safe. */
 public final class DriverTable {
@@ -24,45 +26,42 @@ public final class DriverTable {
 
     /** The table's full name on the node, where it now exists. */
     public String on(Node node) throws SQLException {
+        String table = find(node);
+        return table != null ? table : create(node);
+    }
+
+    /** The table's full name on the node; null if it is not there, or not for this account to see. */
+    public @Nullable String find(Node node) throws SQLException {
         String table = existing.get(node);
-        if (table == null) {
+        if (table == null && exists(node)) {
             table = node.qualify(name);
-            create(node, table);
             existing.put(node, table);
         }
         return table;
     }
 
-    /** The table's full name on the node, where it may not exist. */
-    public String nameOn(Node node) throws SQLException {
-        return node.qualify(name);
-    }
-
-    private void create(Node node, String table) throws SQLException {
-        node.withControl(connection -> {
-            // Looking first spares accounts that may not create tables. Looking again settles a race to create it.
-            try {
-                return exists(connection, table)
-                        || Queries.update(connection, "CREATE TABLE " + table + definition) >= 0;
-            } catch (SQLException e) {
-                if (exists(connection, table)) {
-                    return true;
-                }
-                throw e;
-            }
+    /** Asks the catalog, since a query that fails would put an error in the server's log each time. */
+    private boolean exists(Node node) throws SQLException {
+        String schema = Objects.requireNonNullElse(node.schema(), node.database());
+        return node.withControl(connection -> {
+            boolean upper = connection.getMetaData().storesUpperCaseIdentifiers();
+            String sql = "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?";
+            return Queries.value(connection, sql, schema, upper ? name.toUpperCase(Locale.ROOT) : name) != null;
         });
     }
 
-    private boolean exists(Connection connection, String table) throws SQLException {
+    private String create(Node node) throws SQLException {
+        String table = node.qualify(name);
         try {
-            Queries.value(connection, "SELECT 1 FROM " + table + " WHERE 1 = 0");
-            return true;
+            node.withControl(connection -> Queries.update(connection, "CREATE TABLE IF NOT EXISTS " + table + definition));
         } catch (SQLException e) {
-            if (dialect.isMissingTable(e)) {
-                return false;
+            // On PostgreSQL the loser of a race to create it fails despite IF NOT EXISTS.
+            if (!exists(node)) {
+                throw e;
             }
-            throw e;
         }
+        existing.put(node, table);
+        return table;
     }
 
     /** Returns whether the error says that the table is not there, in which case it will be created again. */

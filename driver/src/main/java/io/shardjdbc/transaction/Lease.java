@@ -87,7 +87,8 @@ public final class Lease implements AutoCloseable {
             }
             if (result != null) {
                 boolean needsTransaction = branch == null && session.dialect.streamsOnlyInTransaction();
-                slot.stream(this, result, needsTransaction && !access.locks());
+                // The application's own write must commit when it returns, not when its rows have been read.
+                slot.stream(this, result, needsTransaction && (!access.locks() || slot.role == Slot.Role.HELPER));
             }
             if (statement != null) {
                 slot.starting(statement, session.watch.statement());
@@ -95,7 +96,7 @@ public final class Lease implements AutoCloseable {
             session.watch.check();
             value = execution.get();
         } catch (SQLException e) {
-            slot.finished();
+            slot.endStream();
             throw failed(e);
         } finally {
             if (result == null) {

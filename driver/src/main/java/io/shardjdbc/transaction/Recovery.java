@@ -17,8 +17,8 @@ final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
     private static final Duration PAUSE = Duration.ofSeconds(3);
     private static final Duration STARTUP_WAIT = Duration.ofSeconds(2);
-    private static final int ATTEMPTS = 10;
-    private static final long RETRY_MILLIS = 100;
+    private static final int ATTEMPTS = 3;
+    private static final long RETRY_MILLIS = 200;
 
     private final Transactions cluster;
     private final Periodic background;
@@ -110,11 +110,13 @@ final class Recovery {
     /** Finishes a branch whose own connection is gone. If this throws, the background will go on trying. */
     void finishNow(TransactionId id, Node node, boolean commit) throws SQLException {
         keepRunning();
-        for (int attempt = 1; !tryFinish(id, node, commit); attempt++) {
-            if (attempt == ATTEMPTS || !pause(RETRY_MILLIS)) {
-                throw new SQLException("Node " + node + " has not yet let go of " + id.text() + ".");
+        long handOver = cluster.twoPhase.handOverMillis();
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            if (pause(attempt == 0 ? handOver : Math.max(handOver, RETRY_MILLIS)) && tryFinish(id, node, commit)) {
+                return;
             }
         }
+        throw new SQLException("Node " + node + " has not yet let go of " + id.text() + ".");
     }
 
     /** Returns false if the thread was interrupted. */

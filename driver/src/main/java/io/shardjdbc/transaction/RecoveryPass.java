@@ -7,19 +7,22 @@ import io.shardjdbc.transaction.RecoveryReport.InDoubt;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One look at every node: finishes what is prepared and decided, and deletes the decisions that nothing needs. */
 final class RecoveryPass {
-    /** Lets a live coordinator finish its own branches, which H2 does not tolerate others doing. */
-    private static final long COURTESY_MILLIS = 250;
+    private static final long PAUSE_MILLIS = 150;
+    private static final int MOST_THREADS = 8;
 
     private final Transactions cluster;
     private final Map<Node, Map<String, String>> expired = new ConcurrentHashMap<>();
@@ -40,9 +43,11 @@ final class RecoveryPass {
         // Decisions are read first. Their branches were all prepared by then, so one that is not listed has finished.
         onEachNode(node -> expired.put(node, cluster.decisions.expired(node)));
         onEachNode(this::list);
-        Map<TransactionId, Verdict> verdicts = verdicts();
-        if (!verdicts.isEmpty() && Recovery.pause(COURTESY_MILLIS)) {
-            onEachNode(node -> finish(node, verdicts));
+        if (anyOutlasts(PAUSE_MILLIS)) {
+            Map<TransactionId, Verdict> verdicts = verdicts();
+            if (anyOutlasts(Math.max(PAUSE_MILLIS, cluster.twoPhase.handOverMillis()))) {
+                onEachNode(node -> finish(node, verdicts));
+            }
         }
         deleteExpired();
         return report();
@@ -57,7 +62,33 @@ final class RecoveryPass {
     private void onEachNode(SqlConsumer<Node> step) {
         List<Node> reachable = new ArrayList<>(cluster.nodes.all());
         reachable.removeAll(troubled);
-        cluster.parallel.each(reachable, node -> attempt(node, step));
+        Queue<Node> left = new ConcurrentLinkedQueue<>(reachable);
+        cluster.parallel.each(Collections.nCopies(Math.min(reachable.size(), MOST_THREADS), left), queue -> {
+            for (Node node = queue.poll(); node != null; node = queue.poll()) {
+                attempt(node, step);
+            }
+        });
+    }
+
+    /**
+     * Most prepared branches belong to live commits, and are gone a moment later. That matters again after the verdicts,
+     * which come just when a coordinator is about to finish its own branches, or has died and is being disconnected.
+     */
+    private boolean anyOutlasts(long millis) {
+        if (nonePrepared() || !Recovery.pause(millis)) {
+            return false;
+        }
+        onEachNode(node -> {
+            Set<TransactionId> known = prepared.getOrDefault(node, Set.of());
+            if (!known.isEmpty()) {
+                known.retainAll(cluster.recovery.preparedOn(node));
+            }
+        });
+        return !nonePrepared();
+    }
+
+    private boolean nonePrepared() {
+        return prepared.values().stream().allMatch(Set::isEmpty);
     }
 
     private void attempt(Node node, SqlConsumer<Node> step) {
@@ -87,9 +118,6 @@ final class RecoveryPass {
 
     private void finish(Node node, Map<TransactionId, Verdict> verdicts) throws SQLException {
         Set<TransactionId> known = prepared.getOrDefault(node, new HashSet<>());
-        if (!known.isEmpty()) {
-            known.retainAll(cluster.recovery.preparedOn(node));
-        }
         for (TransactionId id : List.copyOf(known)) {
             Verdict verdict = verdicts.getOrDefault(id, Verdict.WAIT);
             if (verdict != Verdict.WAIT && cluster.recovery.tryFinish(id, node, verdict == Verdict.COMMIT)) {

@@ -32,6 +32,7 @@ public final class Session implements NodeAccess, AutoCloseable {
     private final SessionVariables variables;
     private final SessionStatements statements;
     private final ManagedResource resource;
+    private volatile boolean aborted;
 
     Session(Transactions cluster) {
         this.state = new SessionState(cluster);
@@ -107,6 +108,9 @@ public final class Session implements NodeAccess, AutoCloseable {
             variables.captureExpected();
             state.statementEnded();
             control.settle();
+            if (aborted) {
+                letGo();
+            }
         }
     }
 
@@ -336,6 +340,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Ends the session's connections under whatever they are doing. */
     public void abort() {
+        aborted = true;
         state.unusable = closed();
         state.watch.cancel();
         state.watch.slots().forEach(Slot::abort);
@@ -349,6 +354,10 @@ public final class Session implements NodeAccess, AutoCloseable {
             return;
         }
         state.unusable = closed();
+        letGo();
+    }
+
+    private void letGo() {
         // Spilling a result that nobody can read any more would be wasted work.
         state.watch.slots().stream().filter(slot -> slot.leases > 0).forEach(Slot::discard);
         resource.leavePrepared();

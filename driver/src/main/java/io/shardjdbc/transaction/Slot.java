@@ -39,6 +39,7 @@ final class Slot {
     private @Nullable Lease streamer;
     private @Nullable Spillable stream;
     private boolean streamHoldsTransaction;
+    private boolean unfit;
     private volatile @Nullable Statement running;
     private long runningFor;
 
@@ -54,12 +55,13 @@ final class Slot {
     }
 
     void fill(Link borrowed) {
+        unfit = false;
         link.set(borrowed);
     }
 
     void releaseIfUnused() {
         if (leases == 0 && branch == null && !pinned) {
-            empty(Link::release);
+            empty(unfit ? Link::discard : Link::release);
         }
     }
 
@@ -125,7 +127,8 @@ final class Slot {
         releaseIfUnused();
     }
 
-    private void endStream() {
+    /** Notes that the connection is free again. */
+    void endStream() {
         stream = null;
         streamer = null;
         finished();
@@ -136,7 +139,7 @@ final class Slot {
                 held.setAutoCommit(true);
             } catch (SQLException e) {
                 LOG.debug("Could not end a streaming read on node {}", node, e);
-                discard();
+                unfit = true;
             }
         }
     }

@@ -53,9 +53,17 @@ final class Watch implements Cancellation {
         long number = statement + 1;
         statement = number;
         if (seconds > 0) {
-            timeout = nodes.timer().schedule(() -> stop(number, () -> timedOut(seconds)), seconds, TimeUnit.SECONDS);
+            startTimeout(number, seconds);
         }
         return true;
+    }
+
+    private void startTimeout(long number, int seconds) {
+        try {
+            timeout = nodes.timer().schedule(() -> stop(number, () -> timedOut(seconds)), seconds, TimeUnit.SECONDS);
+        } catch (RejectedExecutionException closed) {
+            reason = () -> new SQLException("The data source has been closed.", "08003");
+        }
     }
 
     /** Returns whether this ends a statement, as opposed to a part of one. */
@@ -73,7 +81,8 @@ final class Watch implements Cancellation {
         return true;
     }
 
-    synchronized boolean isIdle() {
+    /** For the session's own threads. */
+    boolean isIdle() {
         return depth == 0;
     }
 

@@ -83,6 +83,15 @@ final class MySqlTwoPhase implements TwoPhaseDialect {
         Queries.execute(connection, (commit ? "XA COMMIT " : "XA ROLLBACK ") + xid(name));
     }
 
+    /**
+     * MariaDB offers the branch of a closing connection to others just before InnoDB lets go of it. An XA COMMIT in
+     * between reports success and does nothing, and the branch stays locked and unlisted until the server restarts.
+     */
+    @Override
+    public long handOverMillis() {
+        return 400;
+    }
+
     private static String xid(BranchName name) {
         return "'" + name.transaction() + "', '" + name.qualifier() + "'";
     }

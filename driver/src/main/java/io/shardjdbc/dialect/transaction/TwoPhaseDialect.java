@@ -64,6 +64,11 @@ public interface TwoPhaseDialect {
     /** Ends a prepared transaction from another connection, in autocommit. An error proves nothing: list again. */
     void finish(Connection connection, BranchName name, boolean commit) throws SQLException;
 
+    /** How long after its connection may have ended a prepared transaction can safely be finished from another. */
+    default long handOverMillis() {
+        return 0;
+    }
+
     /** The prepared transactions that this connection can see, other software's too. */
     List<BranchName> prepared(Connection connection) throws SQLException;
 
