@@ -53,7 +53,8 @@ final class Connector implements DataSource {
         try {
             return DriverManager.getDriver(url);
         } catch (SQLException unregistered) {
-            // DriverManager misses drivers in a web application's class loader, and in jars that were merged carelessly.
+            // DriverManager misses drivers in a web application's class loader, and in jars that were merged
+            // carelessly.
             try {
                 return Class.forName(Objects.requireNonNullElse(Connecting.usualDriver(url), ""))
                         .asSubclass(Driver.class)

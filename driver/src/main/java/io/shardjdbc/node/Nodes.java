@@ -49,8 +49,8 @@ public final class Nodes implements AutoCloseable {
         return firstAnswer(all, defaultNode, work);
     }
 
-    private static <T extends @Nullable Object> T firstAnswer(
-            List<Node> all, Node preferred, SqlFunction<Node, T> work) throws SQLException {
+    private static <T extends @Nullable Object> T firstAnswer(List<Node> all, Node preferred, SqlFunction<Node, T> work)
+            throws SQLException {
         List<Node> others = new ArrayList<>(all);
         others.remove(preferred);
         SQLException first = null;

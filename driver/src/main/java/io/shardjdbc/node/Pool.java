@@ -27,7 +27,8 @@ public final class Pool {
     private static final long POLL_MILLIS = 1000;
 
     /** What a new connection says of itself. */
-    public record Server(Dialect dialect, String database, @Nullable String schema, int isolation) {}
+    public record Server(
+            Dialect dialect, String database, @Nullable String schema, int isolation) {}
 
     /**
      * @param lockWaitSeconds the limit on every wait for a lock, or 0 for the server's own

@@ -29,7 +29,8 @@ final class PoolFactory {
     /** The most connections that the node may have to one server. */
     private final int share;
 
-    PoolFactory(ClusterConfig cluster, NodeConfig node, @Nullable String user, @Nullable String password, Threads threads)
+    PoolFactory(
+            ClusterConfig cluster, NodeConfig node, @Nullable String user, @Nullable String password, Threads threads)
             throws SQLException {
         this.share = share(cluster, node);
         this.node = node;

@@ -93,9 +93,10 @@ final class Replica {
         Milestone latest = primaryNow();
         try {
             Link link = pool.borrowOrOverflow(Cancellation.NEVER);
-            lag = link.useOnce(connection -> {
+            link.useOnce(connection -> {
                 link.setNetworkTimeout(NETWORK_TIMEOUT_MILLIS);
-                return measureLag(link, latest);
+                lag = measureLag(link, latest);
+                return true;
             });
             if (!answers) {
                 LOG.info("{} answers again", pool);

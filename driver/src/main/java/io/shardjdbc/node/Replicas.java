@@ -24,9 +24,12 @@ public final class Replicas {
     private static final Duration POLL = Duration.ofMillis(50);
 
     /**
+     * A replica's health.
+     *
      * @param lag since how long the replica has been seen behind; null if it reports no replication status
      */
-    public record Status(String name, boolean answers, @Nullable Duration lag) {}
+    public record Status(
+            String name, boolean answers, @Nullable Duration lag) {}
 
     /** The primary's position after at least so many of this process's writes. */
     private record Position(long writes, String position) {}
@@ -39,8 +42,9 @@ public final class Replicas {
 
     Replicas(Pool primary, List<Pool> pools, @Nullable Duration maxLag, Threads threads) {
         this.primary = primary;
-        this.replicas =
-                pools.stream().map(pool -> new Replica(pool, primary, maxLag != null ? maxLag : MAX_LAG, threads)).toList();
+        this.replicas = pools.stream()
+                .map(pool -> new Replica(pool, primary, maxLag != null ? maxLag : MAX_LAG, threads))
+                .toList();
     }
 
     public boolean isEmpty() {

@@ -96,5 +96,4 @@ public final class Variables {
         current.remove(variable);
         applied = null;
     }
-
 }

@@ -36,7 +36,8 @@ final class Digest {
             throw Errors.of(what + " must not be empty.", "22023", 0);
         }
         if (name.length() > MAX_NAME_LENGTH) {
-            throw Errors.limit("%s has %d characters, and the limit is %d.".formatted(what, name.length(), MAX_NAME_LENGTH));
+            throw Errors.limit(
+                    "%s has %d characters, and the limit is %d.".formatted(what, name.length(), MAX_NAME_LENGTH));
         }
         Digest digest = new Digest();
         digest.add(scope);

@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +35,7 @@ final class OnceToken {
     }
 
     private interface Reader {
-        @Nullable
-        String read(Node node, SqlFunction<Connection, @Nullable String> query) throws SQLException;
+        Optional<String> read(Node node, SqlFunction<Connection, Optional<String>> query) throws SQLException;
     }
 
     private final Nodes nodes;
@@ -74,7 +74,8 @@ final class OnceToken {
             return null;
         }
         TokenTable.Rows rows = table.on(home);
-        String content = reader.read(home, connection -> rows.find(connection, USED + key));
+        String content = reader.read(home, connection -> rows.find(connection, USED + key))
+                .orElse(null);
         if (content != null && !content.startsWith(fingerprint + " ")) {
             throw Errors.of(
                     "The token '" + token + "' was already used for another statement or other parameters."
@@ -88,7 +89,9 @@ final class OnceToken {
     private @Nullable Node home() throws SQLException {
         Node directory = nodes.defaultNode();
         TokenTable.Rows rows = table.on(directory);
-        String name = directory.<@Nullable String>withHelper(connection -> rows.find(connection, HOME + key));
+        String name = directory
+                .withHelper(connection -> rows.find(connection, HOME + key))
+                .orElse(null);
         return name == null ? null : node(name);
     }
 
@@ -127,7 +130,7 @@ final class OnceToken {
                         throw e;
                     }
                     // The note must outlive the row that is about to be written, however old the first try is.
-                    chosen = rows.renew(connection, HOME + key);
+                    chosen = rows.renew(connection, HOME + key).orElse(null);
                 }
             }
             return chosen;

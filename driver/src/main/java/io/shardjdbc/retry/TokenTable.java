@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,9 +57,8 @@ final class TokenTable {
             this.name = name;
         }
 
-        @Nullable
-        String find(Connection connection, String key) throws SQLException {
-            return Queries.value(connection, "SELECT content FROM " + name + " WHERE id = ?", key);
+        Optional<String> find(Connection connection, String key) throws SQLException {
+            return Optional.ofNullable(Queries.value(connection, "SELECT content FROM " + name + " WHERE id = ?", key));
         }
 
         int insert(Connection connection, String key, String content) throws SQLException {
@@ -67,9 +66,8 @@ final class TokenTable {
             return Queries.update(connection, sql, key, content);
         }
 
-        /** Keeps the row for the full time from now, and returns its content; null if there is none. */
-        @Nullable
-        String renew(Connection connection, String key) throws SQLException {
+        /** Keeps the row for the full time from now, and returns its content. */
+        Optional<String> renew(Connection connection, String key) throws SQLException {
             Queries.update(connection, "UPDATE " + name + " SET expires_at = " + expiry() + " WHERE id = ?", key);
             return find(connection, key);
         }
@@ -119,7 +117,8 @@ final class TokenTable {
     /** By key, since a DELETE over a range would lock the gap into which new tokens go. */
     private int purgeSome(Connection connection, String name) throws SQLException {
         String expired = " WHERE expires_at < " + dialect.now();
-        List<String> keys = Queries.column(connection, "SELECT id FROM " + name + expired + " LIMIT " + DELETED_AT_ONCE);
+        List<String> keys =
+                Queries.column(connection, "SELECT id FROM " + name + expired + " LIMIT " + DELETED_AT_ONCE);
         if (keys.isEmpty()) {
             return 0;
         }

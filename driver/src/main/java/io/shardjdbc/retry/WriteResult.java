@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param counts one for a statement, or one for each entry of a batch
  * @param rows those of a RETURNING clause
  */
-public record WriteResult(List<Long> counts, @Nullable StoredRows generatedKeys, @Nullable StoredRows rows) {
+public record WriteResult(
+        List<Long> counts,
+        @Nullable StoredRows generatedKeys,
+        @Nullable StoredRows rows) {
     private static final String VERSION = "1";
 
     public WriteResult {

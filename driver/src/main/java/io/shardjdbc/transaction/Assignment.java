@@ -104,15 +104,14 @@ record Assignment(Reach reach, List<String> variables, Span whole, Span value) {
         for (; tokens.is(end, ".") && tokens.isName(end + 1); end += 2) {
             name.append('.').append(tokens.name(end + 1));
         }
-        List<String> variables =
-                switch (lower(name.toString())) {
-                    case "time" -> List.of("timezone");
-                    case "session" -> List.of("session_authorization", "role");
-                    case "schema" -> List.of("search_path");
-                    case "names" -> List.of("client_encoding");
-                    case "xml" -> List.of("xmloption");
-                    default -> List.of(lower(name.toString()));
-                };
+        List<String> variables = switch (lower(name.toString())) {
+            case "time" -> List.of("timezone");
+            case "session" -> List.of("session_authorization", "role");
+            case "schema" -> List.of("search_path");
+            case "names" -> List.of("client_encoding");
+            case "xml" -> List.of("xmloption");
+            default -> List.of(lower(name.toString()));
+        };
         Span value = new Span(Math.min(end + 1, tokens.size()), tokens.size());
         return new Assignment(reach, variables, new Span(1, tokens.size()), value);
     }
@@ -123,7 +122,8 @@ record Assignment(Reach reach, List<String> variables, Span whole, Span value) {
         if (tokens.is(1, TokenKind.VARIABLE)) {
             return new Assignment(Reach.SESSION, List.of(Traces.userVariable(tokens, 1)), whole, value);
         }
-        String name = tokens.are(1, "TIME", "ZONE") ? "TIME ZONE" : tokens.text(1).toUpperCase(Locale.ROOT);
+        String name =
+                tokens.are(1, "TIME", "ZONE") ? "TIME ZONE" : tokens.text(1).toUpperCase(Locale.ROOT);
         if (H2_SESSION_UNREADABLE.contains(name)) {
             throw Errors.refused("SET " + name + " cannot be kept across nodes. Put it on the nodes' URLs instead.");
         }

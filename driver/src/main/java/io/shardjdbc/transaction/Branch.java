@@ -277,5 +277,4 @@ final class Branch {
         end(false);
         return e;
     }
-
 }

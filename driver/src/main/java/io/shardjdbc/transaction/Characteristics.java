@@ -9,7 +9,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The isolation level and access mode that a statement asks for; null where it is silent. */
-record Characteristics(@Nullable Integer isolation, @Nullable Boolean readOnly) {
+record Characteristics(
+        @Nullable Integer isolation, @Nullable Boolean readOnly) {
     /** Reads the list that runs from this token to the end of the statement. */
     static Characteristics parse(Tokens tokens, int from) throws SQLException {
         Integer isolation = null;
@@ -49,6 +50,7 @@ record Characteristics(@Nullable Integer isolation, @Nullable Boolean readOnly) 
 
     UnaryOperator<Mode> asChange(SessionState session) throws SQLException {
         UnaryOperator<Mode> isolate = isolation == null ? UnaryOperator.identity() : session.isolatedAt(isolation);
-        return mode -> readOnly == null ? isolate.apply(mode) : isolate.apply(mode).withWritesForbidden(readOnly);
+        return mode ->
+                readOnly == null ? isolate.apply(mode) : isolate.apply(mode).withWritesForbidden(readOnly);
     }
 }

@@ -215,8 +215,8 @@ final class Control {
         Transaction transaction = session.transaction;
         return transaction == null
                 ? null
-                : transaction.scopes.find(scope -> scope.name() != null
-                        && session.environment.syntax().sameColumn(name, scope.name()));
+                : transaction.scopes.find(scope ->
+                        scope.name() != null && session.environment.syntax().sameColumn(name, scope.name()));
     }
 
     Savepoint savepointNamed(String name) throws SQLException {

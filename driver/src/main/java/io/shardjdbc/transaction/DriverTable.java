@@ -53,7 +53,8 @@ public final class DriverTable {
     private String create(Node node) throws SQLException {
         String table = node.qualify(name);
         try {
-            node.withControl(connection -> Queries.update(connection, "CREATE TABLE IF NOT EXISTS " + table + definition));
+            node.withControl(
+                    connection -> Queries.update(connection, "CREATE TABLE IF NOT EXISTS " + table + definition));
         } catch (SQLException e) {
             // On PostgreSQL the loser of a race to create it fails despite IF NOT EXISTS.
             if (!exists(node)) {

@@ -9,8 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id rises with each scope of the transaction
  */
-record Scope(Transaction transaction, int id, Kind kind, @Nullable String name, Environment environment)
-        implements Savepoint {
+record Scope(
+        Transaction transaction,
+        int id,
+        Kind kind,
+        @Nullable String name,
+        Environment environment) implements Savepoint {
 
     enum Kind {
         /** The application's savepoint. */

@@ -98,7 +98,8 @@ final class SessionState {
             throw Watch.copy(why);
         }
         if (transaction != null && transaction.detached) {
-            throw Errors.of("The transaction manager has ended or suspended this connection's transaction.", "25000", 0);
+            throw Errors.of(
+                    "The transaction manager has ended or suspended this connection's transaction.", "25000", 0);
         }
         if (transaction != null && transaction.failure() != null) {
             transaction.requireHealthy(transaction.failedIn(watch.statement()) && !watch.isIdle());

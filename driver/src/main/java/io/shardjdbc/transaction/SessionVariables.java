@@ -143,7 +143,8 @@ final class SessionVariables {
     void resetAllBut(List<String> kept) {
         Environment before = session.environment;
         Syntax syntax = session.cluster.nodes.syntax();
-        session.environment = new Environment(only(before.lasting(), kept), only(before.effective(), kept), syntax, syntax);
+        session.environment =
+                new Environment(only(before.lasting(), kept), only(before.effective(), kept), syntax, syntax);
         if (session.transaction != null) {
             session.transaction.changedSettings = true;
         }

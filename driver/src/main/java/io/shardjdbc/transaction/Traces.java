@@ -98,7 +98,8 @@ record Traces(boolean commits, boolean pins, List<SessionVariables.Variable> var
             boolean spared = createsTemporary(tokens)
                     || (tokens.is(0, "DROP") && tokens.isAny(1, "TEMPORARY", "PREPARE"))
                     || (tokens.is(0, "ANALYZE") && tokens.find(tokens.all(), "TABLE") < 0);
-            return !spared && (changesSchema(tokens) || tokens.isAny(0, "LOCK", "FLUSH", "OPTIMIZE", "REPAIR", "CHECK"));
+            return !spared
+                    && (changesSchema(tokens) || tokens.isAny(0, "LOCK", "FLUSH", "OPTIMIZE", "REPAIR", "CHECK"));
         }
         boolean spared = tokens.find(tokens.all(), "TRANSACTIONAL") >= 0 || tokens.are(0, "ALTER", "SEQUENCE");
         return !spared && (changesSchema(tokens) || tokens.isAny(0, "COMMENT", "RUNSCRIPT"));
@@ -119,7 +120,8 @@ record Traces(boolean commits, boolean pins, List<SessionVariables.Variable> var
         if (name == null || local == null) {
             return null;
         }
-        return new SessionVariables.Variable(name, List.of("true", "t", "on", "yes", "1").contains(local));
+        return new SessionVariables.Variable(
+                name, List.of("true", "t", "on", "yes", "1").contains(local));
     }
 
     private static @Nullable String constant(Tokens tokens, Span span, Binding[] parameters) {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -104,7 +105,9 @@ public final class Transactions implements AutoCloseable {
      * @param forWhat what needs it, as in "Broadcast table country"
      */
     public void requireAtomicCommit(String forWhat) throws SQLException {
-        if (!atomic || nodes.all().size() == 1 || ableToPrepare.size() == nodes.all().size()) {
+        if (!atomic
+                || nodes.all().size() == 1
+                || ableToPrepare.size() == nodes.all().size()) {
             return;
         }
         for (Node node : nodes.all()) {
@@ -127,7 +130,8 @@ public final class Transactions implements AutoCloseable {
 
     /** Why the node cannot take part in an atomic commit, and the remedy; null if it can. */
     public @Nullable String obstacle(Node node) throws SQLException {
-        return node.withControl(twoPhase::obstacle);
+        return node.withControl(connection -> Optional.ofNullable(twoPhase.obstacle(connection)))
+                .orElse(null);
     }
 
     void requirePrepare(Node node, String situation) throws SQLException {

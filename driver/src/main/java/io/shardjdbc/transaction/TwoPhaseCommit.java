@@ -20,7 +20,8 @@ final class TwoPhaseCommit {
     private static final int VERDICT_WAIT_SECONDS = 2;
 
     /** Well within the time for which a committed row is kept, so that its absence still proves a rollback. */
-    private static final Duration ABSENCE_PROVES = Decisions.KEPT.multipliedBy(2).dividedBy(3);
+    private static final Duration ABSENCE_PROVES =
+            Decisions.KEPT.multipliedBy(2).dividedBy(3);
 
     private final Transaction transaction;
     private final Transactions cluster;
@@ -70,7 +71,8 @@ final class TwoPhaseCommit {
         }
         // Temporary tables and NOTIFY, with which PostgreSQL cannot prepare, happen on the default node.
         Node preferred = cluster.nodes.defaultNode();
-        boolean writesThere = followers.stream().anyMatch(branch -> branch.node().equals(preferred));
+        boolean writesThere =
+                followers.stream().anyMatch(branch -> branch.node().equals(preferred));
         return cluster.newId(writesThere ? preferred : followers.get(0).node());
     }
 

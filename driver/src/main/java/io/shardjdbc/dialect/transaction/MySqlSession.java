@@ -117,13 +117,11 @@ final class MySqlSession implements SessionDialect {
 
     @Override
     public Damage damage(Connection connection, SQLException e) throws SQLException {
-        boolean rolledBack =
-                switch (e.getErrorCode()) {
-                    case DEADLOCK, LOCK_TABLE_FULL, CHANGED_SINCE_READ -> true;
-                    case LOCK_WAIT_TIMEOUT ->
-                        "1".equals(Queries.value(connection, "SELECT @@innodb_rollback_on_timeout + 0"));
-                    default -> e.getSQLState() != null && e.getSQLState().startsWith("XA1");
-                };
+        boolean rolledBack = switch (e.getErrorCode()) {
+            case DEADLOCK, LOCK_TABLE_FULL, CHANGED_SINCE_READ -> true;
+            case LOCK_WAIT_TIMEOUT -> "1".equals(Queries.value(connection, "SELECT @@innodb_rollback_on_timeout + 0"));
+            default -> e.getSQLState() != null && e.getSQLState().startsWith("XA1");
+        };
         return rolledBack ? Damage.ROLLED_BACK : Damage.NONE;
     }
 

@@ -30,7 +30,8 @@ final class PostgresTwoPhase implements TwoPhaseDialect {
     public void actAsLogin(Connection connection) throws SQLException {
         // Deferred triggers must still run as the user whose statements fired them.
         Queries.execute(
-                connection, "SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL SESSION AUTHORIZATION DEFAULT; SET LOCAL ROLE NONE");
+                connection,
+                "SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL SESSION AUTHORIZATION DEFAULT; SET LOCAL ROLE NONE");
     }
 
     @Override

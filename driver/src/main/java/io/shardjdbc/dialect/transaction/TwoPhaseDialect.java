@@ -29,7 +29,7 @@ public interface TwoPhaseDialect {
         return false;
     }
 
-    /** @param first whether this is the connection's first such transaction */
+    /** Begins a transaction that can be prepared, which may be the {@code first} such on its connection. */
     default void start(Connection connection, BranchName name, boolean first) throws SQLException {}
 
     /** Ends, without preparing it, a transaction that began with {@link #start}. */
