@@ -15,6 +15,8 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import javax.transaction.xa.XAResource;
@@ -32,6 +34,7 @@ public final class Session implements NodeAccess, AutoCloseable {
     private final SessionVariables variables;
     private final SessionStatements statements;
     private final ManagedResource resource;
+    private final Queue<Runnable> closers = new ConcurrentLinkedQueue<>();
     private volatile boolean aborted;
 
     Session(Transactions cluster) {
@@ -340,6 +343,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Ends the session's connections under whatever they are doing. */
     public void abort() {
+        runClosers();
         aborted = true;
         state.unusable = closed();
         state.watch.cancel();
@@ -353,8 +357,20 @@ public final class Session implements NodeAccess, AutoCloseable {
             abort();
             return;
         }
+        runClosers();
         state.unusable = closed();
         letGo();
+    }
+
+    /** Runs the callback once, when the session is about to be closed or aborted, on the thread that does that. */
+    public void onClose(Runnable callback) {
+        closers.add(callback);
+    }
+
+    private void runClosers() {
+        for (Runnable closer = closers.poll(); closer != null; closer = closers.poll()) {
+            Transaction.quietly(closer);
+        }
     }
 
     private void letGo() {

@@ -273,11 +273,11 @@ final class Transaction {
         afterwards.forEach(Transaction::quietly);
     }
 
-    private static void quietly(Runnable callback) {
+    static void quietly(Runnable callback) {
         try {
             callback.run();
         } catch (RuntimeException e) {
-            LOG.warn("A callback failed after its transaction had ended", e);
+            LOG.warn("A callback failed at the end of a transaction or session", e);
         }
     }
 }
