@@ -34,11 +34,6 @@ public enum Dialect {
         return mark + name.replace(mark, mark + mark) + mark;
     }
 
-    /** Where NULL goes in ascending order. */
-    public boolean nullsSortFirst() {
-        return this != POSTGRESQL;
-    }
-
     /** Whether any error leaves a transaction good for nothing but a rollback. */
     public boolean errorFailsTransaction() {
         return this == POSTGRESQL;

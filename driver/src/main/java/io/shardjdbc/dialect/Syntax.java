@@ -23,7 +23,16 @@ public record Syntax(
         boolean backslashEscapes,
         boolean ansiQuotes,
         boolean pipesConcatenate,
-        boolean zeroGeneratesId) {
+        boolean zeroGeneratesId,
+        NullOrder nullOrder) {
+
+    /** Where NULL sorts unless the statement says. */
+    public enum NullOrder {
+        LOW,
+        HIGH,
+        FIRST,
+        LAST
+    }
 
     /** What becomes of an unquoted name. */
     public enum Folding {
@@ -58,7 +67,7 @@ public record Syntax(
             return switch (dialect) {
                 case MYSQL, MARIADB -> mySql(dialect, version(row.getString(3)), row.getString(1), row.getInt(2) != 0);
                 case POSTGRESQL -> standard(dialect, Folding.LOWER, false, "off".equals(row.getString(1)));
-                case H2 -> standard(dialect, folding(server), "true".equalsIgnoreCase(row.getString(1)), false);
+                case H2 -> h2(server, "true".equalsIgnoreCase(row.getString(1)));
             };
         }
     }
@@ -74,11 +83,21 @@ public record Syntax(
                 !modes.contains("NO_BACKSLASH_ESCAPES"),
                 modes.contains("ANSI_QUOTES"),
                 modes.contains("PIPES_AS_CONCAT"),
-                !modes.contains("NO_AUTO_VALUE_ON_ZERO"));
+                !modes.contains("NO_AUTO_VALUE_ON_ZERO"),
+                NullOrder.LOW);
     }
 
     private static Syntax standard(Dialect dialect, Folding folding, boolean ignoreCase, boolean backslashEscapes) {
-        return new Syntax(dialect, 0, folding, ignoreCase, ignoreCase, backslashEscapes, true, true, false);
+        NullOrder nulls = dialect == Dialect.H2 ? NullOrder.LOW : NullOrder.HIGH;
+        return new Syntax(dialect, 0, folding, ignoreCase, ignoreCase, backslashEscapes, true, true, false, nulls);
+    }
+
+    private static Syntax h2(DatabaseMetaData server, boolean ignoreCase) throws SQLException {
+        NullOrder nulls = server.nullsAreSortedAtStart() ? NullOrder.FIRST : NullOrder.LAST;
+        if (server.nullsAreSortedLow() || server.nullsAreSortedHigh()) {
+            nulls = server.nullsAreSortedLow() ? NullOrder.LOW : NullOrder.HIGH;
+        }
+        return new Syntax(Dialect.H2, 0, folding(server), ignoreCase, ignoreCase, false, true, true, false, nulls);
     }
 
     private static Folding folding(DatabaseMetaData server) throws SQLException {
@@ -110,6 +129,10 @@ public record Syntax(
             }
         }
         return new String(letters);
+    }
+
+    public boolean nullsFirst(boolean descending) {
+        return nullOrder == NullOrder.FIRST || nullOrder == (descending ? NullOrder.HIGH : NullOrder.LOW);
     }
 
     public boolean sameTable(String first, String second) {

@@ -106,13 +106,12 @@ public final class Expressions {
         return tokens.is(expression.last(), "*") && (expression.size() == 1 || tokens.is(expression.last() - 1, "."));
     }
 
-    /** Whether nothing around the expression can take away one of its operands. */
-    public static boolean isAtomic(Tokens tokens, Span expression) {
-        int first = expression.from();
-        return expression.size() == 1
-                || tokens.isParenthesised(expression)
-                || (isCall(tokens, first) && tokens.closer(first + 1) == expression.last())
-                || (tokens.is(first, "CASE") && endOfCase(tokens, first) == expression.last());
+    /** The function call or CASE that starts here, if one does. Nothing around it can take one of its operands. */
+    public static @Nullable Span atomAt(Tokens tokens, int first) {
+        if (isCall(tokens, first)) {
+            return new Span(first, tokens.after(first + 1));
+        }
+        return tokens.is(first, "CASE") ? new Span(first, endOfCase(tokens, first) + 1) : null;
     }
 
     /** The END that closes a CASE. */

@@ -1,0 +1,166 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.query.FunctionKind;
+import io.shardjdbc.dialect.query.QueryDialect;
+import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.plan.bind.Facts;
+import io.shardjdbc.plan.bind.Filter;
+import io.shardjdbc.plan.bind.Locality;
+import io.shardjdbc.plan.bind.Output;
+import io.shardjdbc.plan.bind.Ref;
+import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.sql.Expressions;
+import io.shardjdbc.sql.From;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Splices;
+import io.shardjdbc.sql.Template;
+import io.shardjdbc.sql.TokenKind;
+import io.shardjdbc.sql.Tokens;
+import java.util.Comparator;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What every planner needs of one statement, and the splices that put physical names in its text. */
+final class Analysis {
+    private static final int LONGEST_COLUMN_NAME = 64;
+
+    final Tokens tokens;
+    final Bound bound;
+    final Facts facts;
+    final Locality locality;
+    final QueryDialect dialect;
+
+    /** Each table as {@code users_0 AS users}, so that the rest of the text stays as written. */
+    private final Splices names = new Splices();
+
+    Analysis(Bound bound) {
+        this.tokens = bound.tokens();
+        this.bound = bound;
+        this.facts = new Facts(bound);
+        this.locality = new Locality(bound, facts);
+        this.dialect = new QueryDialect(tokens.syntax().dialect());
+        for (Source source : bound.tables()) {
+            From.Named mention = source.mention();
+            names.replace(mention.nameSpan(), Template.of(nameOf(source)));
+            if (mention.alias() == null && source.isSharded()) {
+                names.append(mention.aliasAt() - 1, Template.of(" AS " + quote(source.name())));
+            }
+        }
+        // The database's name differs from node to node, and an alias has none.
+        for (Bound.Mention mention : bound.mentions(tokens.all())) {
+            Span path = mention.path();
+            Source source = path.size() > 3 ? bound.qualifier(path) : null;
+            if (source != null && source.isTable()) {
+                names.replace(new Span(path.from(), path.last() - 2), Template.EMPTY);
+            }
+        }
+    }
+
+    static Slot nameOf(Source source) {
+        return new Slot.TableName(source, !source.mention().qualifier().isEmpty());
+    }
+
+    Splices names() {
+        return names.copy();
+    }
+
+    /** The span's text with physical names. */
+    Template cut(Span span) {
+        return names.cut(span);
+    }
+
+    /** For a target that the syntax allows no alias: its physical name then qualifies its columns. */
+    void withoutAlias(Source target, Splices splices) {
+        splices.dropSuffixes(target.mention().span());
+        for (Bound.Mention mention : bound.mentions(tokens.all())) {
+            Span path = mention.path();
+            if (target.mention().alias() == null && path.size() > 1 && target.equals(bound.qualifier(path))) {
+                splices.replace(new Span(path.from(), path.last() - 1), Template.of(new Slot.TableName(target, false)));
+            }
+        }
+    }
+
+    Direct direct(Splices splices) {
+        return new Direct(
+                bound.tables(),
+                bound.tables().stream()
+                        .map(source -> source.isSharded() ? facts.keyFilter(source) : Filter.ANY)
+                        .toList(),
+                splices.cut(tokens.all()),
+                bound.needsDefaultNode(tokens.all()),
+                bound.calls(tokens.all()).stream()
+                        .map(Bound.Call::kind)
+                        .filter(kind -> kind != FunctionKind.AGGREGATE)
+                        .max(Comparator.naturalOrder())
+                        .orElse(FunctionKind.PURE));
+    }
+
+    String quote(String name) {
+        return tokens.syntax().quote(name);
+    }
+
+    Template expression(Ref column) {
+        String source = column.source().name();
+        return Template.of((source.isEmpty() ? "" : quote(source) + ".") + quote(column.column()));
+    }
+
+    Template expression(Output output) {
+        Span span = output.expression();
+        return span == null ? expression(Objects.requireNonNull(output.ref())) : cut(span);
+    }
+
+    /** Null unless it is a table's column. */
+    @Nullable
+    ColumnType type(@Nullable Ref ref) {
+        Column column = ref == null ? null : bound.column(ref);
+        return column == null ? null : column.type();
+    }
+
+    boolean hasParameter(Span span) {
+        for (int at = span.from(); at < span.to(); at++) {
+            if (tokens.is(at, TokenKind.PARAMETER)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether no parameter can reach a result column, and so change its type or label. */
+    boolean hasFixedColumns() {
+        return bound.blocks().stream()
+                        .noneMatch(block -> hasParameter(block.select().itemList())
+                                || hasParameter(block.select().groupBy())
+                                || block.select().tail().orderBy().stream()
+                                        .anyMatch(order -> hasParameter(order.expression())))
+                && !(hasParameter(tokens.all()) && hasRowsFromValues());
+    }
+
+    private boolean hasRowsFromValues() {
+        for (int at = 0; at < tokens.size(); at++) {
+            if (tokens.isAny(at, "VALUES", "UNNEST")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The alias that keeps an output's name when its expression is rewritten; empty if nothing can name it. */
+    String aliasFor(Output output) {
+        String name = output.name();
+        Span span = output.expression();
+        if (name == null && span != null) {
+            int first = span.from();
+            boolean call = Expressions.isCall(tokens, first)
+                    && (tokens.after(first + 1) == span.to() || tokens.isAny(tokens.after(first + 1), "::", "FILTER", "OVER"));
+            if (dialect.labelsByText() && tokens.text(span).length() <= LONGEST_COLUMN_NAME && !hasParameter(span)) {
+                name = tokens.text(span);
+            } else if (call && tokens.syntax().dialect() == Dialect.POSTGRESQL) {
+                name = tokens.name(first);
+            }
+        }
+        return name == null ? "" : " AS " + quote(name);
+    }
+}

@@ -1,0 +1,221 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.query.FunctionKind;
+import io.shardjdbc.plan.bind.Block;
+import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.plan.bind.Locality;
+import io.shardjdbc.plan.bind.Operand;
+import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.sql.Assignment;
+import io.shardjdbc.sql.Change;
+import io.shardjdbc.sql.Select;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Splices;
+import io.shardjdbc.sql.Template;
+import io.shardjdbc.sql.Tokens;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Plans UPDATE, DELETE and MERGE. */
+final class ChangePlanner {
+    private final Analysis analysis;
+    private final Bound bound;
+    private final Tokens tokens;
+    private final Change change;
+    private final Block block;
+    private final List<Source> targets;
+
+    ChangePlanner(Analysis analysis, Change change) {
+        this.analysis = analysis;
+        this.bound = analysis.bound;
+        this.tokens = analysis.tokens;
+        this.change = change;
+        this.block = bound.written();
+        this.targets = block.sources().stream().filter(this::isTarget).toList();
+    }
+
+    private boolean isTarget(Source source) {
+        if (!source.isTable()) {
+            return false;
+        }
+        if (change.targets().isEmpty()) {
+            return block.sources().size() == 1 || !assigned(source).isEmpty();
+        }
+        return change.targets().stream().anyMatch(target -> tokens.syntax().sameTable(target.name(), source.name()));
+    }
+
+    /** The columns of a source that the statement writes, each with its last assignment. */
+    private Map<Column, Assignment> assigned(Source source) {
+        Map<Column, Assignment> assigned = new HashMap<>();
+        for (Assignment assignment : change.assignments()) {
+            Span name = assignment.column();
+            Column column = source.table().column(tokens.name(name.last()));
+            if (column != null && (name.size() == 1 || source.equals(bound.qualifier(name)))) {
+                assigned.put(column, assignment);
+            }
+        }
+        return assigned;
+    }
+
+    Plan plan() {
+        Direct direct = analysis.direct(names());
+        boolean returning = !change.returning().isEmpty();
+        boolean followed = targets.stream().anyMatch(target -> !touched(target).isEmpty());
+        if (!followed && targets.stream().allMatch(ChangePlanner::hasOnePlace)) {
+            return inPlace(analysis, direct, names(), targets, returning);
+        }
+        Modification.Watch watch = followed ? watch() : null;
+        boolean copies = targets.stream().anyMatch(target -> target.table().isBroadcast() && !hasOnePlace(target));
+        boolean asWritten = (!followed || watch != null) && (!copies || isRepeatable(direct));
+        Slice scatter = !asWritten ? null : copies ? new Slice(bound.tables(), List.of()) : scatter();
+        return new Modification(direct, targets, asWritten, scatter, watch, general(), returning);
+    }
+
+    static boolean hasOnePlace(Source target) {
+        return !target.isSharded() && target.table().nodes().size() == 1;
+    }
+
+    /** A write to whole tables on their own node, to which any other rows that it reads are brought. */
+    static Modification inPlace(
+            Analysis analysis, Direct direct, Splices names, List<Source> targets, boolean returning) {
+        GatherPlanner sources = new GatherPlanner(analysis, names, targets);
+        sources.stageSources(false);
+        Gather gather = targets.stream().map(target -> target.table().nodes()).distinct().count() > 1
+                ? Gather.refused("One statement cannot write to tables on different nodes. Write each in its own.")
+                : sources.gather(names.cut(analysis.tokens.all()));
+        return new Modification(direct, targets, true, null, null, gather, returning);
+    }
+
+    private Splices names() {
+        Splices names = analysis.names();
+        for (Change.Target target : change.targets()) {
+            if (!target.qualifier().isEmpty() && !targets.isEmpty()) {
+                names.replace(target.qualifier(), Template.EMPTY);
+            }
+        }
+        if (!change.takesAlias() && !targets.isEmpty()) {
+            analysis.withoutAlias(targets.get(0), names);
+        }
+        return names;
+    }
+
+    /** The tracked columns and shard key whose values the statement may change or remove. */
+    private Set<Column> touched(Source target) {
+        Table table = target.table();
+        if (change.verb() == Change.Verb.DELETE) {
+            return Tracked.whenDeleted(table);
+        }
+        Set<Column> columns = Tracked.columns(table);
+        if (table.isSharded()) {
+            columns.add(table.key());
+        }
+        if (change.verb() == Change.Verb.UPDATE) {
+            Map<Column, Assignment> assigned = assigned(target);
+            columns.removeIf(column -> {
+                Assignment assignment = assigned.get(column);
+                Span value = assignment == null ? null : assignment.value();
+                boolean unchanged = assignment == null || (value != null && target.ref(column).equals(bound.ref(value)));
+                return unchanged && column.generatedSql() == null && column.onUpdateSql() == null;
+            });
+        }
+        return columns;
+    }
+
+    /** Null unless a locking query can tell beforehand which rows change and how. */
+    private Modification.@Nullable Watch watch() {
+        Select rows = change.rows();
+        if (block.sources().size() != 1
+                || change.verb() == Change.Verb.MERGE
+                || change.ignore()
+                || rows.tail().limit() != null
+                || !change.with().tables().isEmpty()
+                || !bound.calls(rows.where()).stream()
+                        .allMatch(call -> call.kind() == FunctionKind.PURE || call.kind() == FunctionKind.AGGREGATE)) {
+            return null;
+        }
+        Source target = targets.get(0);
+        Set<Column> columns = new LinkedHashSet<>(touched(target));
+        Map<Column, Operand> values = new HashMap<>();
+        Map<Column, Assignment> assigned = assigned(target);
+        for (Column column : change.verb() == Change.Verb.UPDATE ? columns : Set.<Column>of()) {
+            Assignment assignment = assigned.get(column);
+            Span value = assignment == null ? null : assignment.value();
+            Operand operand = value == null ? null : Operand.simple(tokens, value);
+            if (operand == null) {
+                return null;
+            }
+            values.put(column, operand);
+        }
+        columns.addAll(change.verb() == Change.Verb.UPDATE ? Tracked.columns(target.table()) : Set.of());
+        return new Modification.Watch(
+                List.copyOf(columns), Reduction.rowsOf(analysis, rows), change.verb() == Change.Verb.UPDATE ? values : null);
+    }
+
+    /** Whether running the text on each copy of a broadcast table is sure to change them all alike. */
+    private boolean isRepeatable(Direct direct) {
+        Table table = targets.get(0).table();
+        boolean defaults = change.verb() == Change.Verb.MERGE
+                || change.assignments().stream().anyMatch(each -> each.value() == null || tokens.is(each.value().from(), "DEFAULT"));
+        return targets.size() == 1
+                && direct.wildest() == FunctionKind.PURE
+                && !direct.needsDefaultNode()
+                && !defaults
+                && (block.sources().size() == 1 || change.verb() == Change.Verb.DELETE)
+                && bound.blocks().stream().allMatch(each -> each.select().tail().limit() == null)
+                && !bound.calls(tokens.all(), FunctionKind.AGGREGATE)
+                && (change.verb() == Change.Verb.DELETE
+                        || table.columns().stream().allMatch(column -> column.onUpdateSql() == null))
+                && bound.tables().stream()
+                        .allMatch(source -> source.table().isBroadcast()
+                                && source.table().nodes().containsAll(table.nodes()));
+    }
+
+    private @Nullable Slice scatter() {
+        Select rows = change.rows();
+        Locality.Spread spread = analysis.locality.of(block);
+        boolean ordered = !rows.tail().orderBy().isEmpty() && !change.returning().isEmpty();
+        return spread == null
+                        || rows.tail().limit() != null
+                        || ordered
+                        || !change.with().tables().isEmpty()
+                        || !targets.stream().allMatch(Source::isSharded)
+                ? null
+                : new Slice(bound.tables(), spread.drivers());
+    }
+
+    private Gather general() {
+        Splices names = names();
+        for (Source target : targets) {
+            Table table = target.table();
+            boolean keys = table.uniqueKeys().stream()
+                    .flatMap(key -> key.columns().stream())
+                    .anyMatch(assigned(target)::containsKey);
+            if (change.ignore() && (keys || change.verb() == Change.Verb.DELETE && !table.referencedBy().isEmpty())) {
+                return Gather.refused("IGNORE cannot skip the rows of " + table + " that break a key on another shard."
+                        + " Leave IGNORE out, or exclude those rows in WHERE.");
+            }
+            if (table.isView() || (table.hasTriggers() && !change.returning().isEmpty())) {
+                return Gather.refused("This statement needs a scratch copy of " + table + ", which would lack its"
+                        + " triggers or definition. Write it by its shard key, with literal values.");
+            }
+            // Hints and partitions belong to the real table.
+            Span span = target.mention().span();
+            names.dropSuffixes(span);
+            String alias = change.takesAlias() ? " AS " + analysis.quote(target.name()) : "";
+            names.replace(span, Template.of(Analysis.nameOf(target), alias));
+        }
+        if (!Returning.expandStars(analysis, change.returning(), targets.get(0), names)) {
+            return Gather.refused("This statement cannot use a whole row of " + targets.get(0).table()
+                    + " as one value across shards. Name its columns.");
+        }
+        GatherPlanner planner = new GatherPlanner(analysis, names, targets);
+        planner.stageSources(true);
+        return planner.gather(names.cut(tokens.all()));
+    }
+}

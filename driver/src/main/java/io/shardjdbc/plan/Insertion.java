@@ -1,0 +1,56 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.plan.bind.Operand;
+import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.sql.Template;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An insert, taken apart so that it can be put together again for each shard's rows.
+ *
+ * @param head up to the column list
+ * @param columns those listed, then those whose values the driver must know or supply
+ * @param needed for each of them, whether the driver must know its value
+ * @param rows empty if the database has to work the rows out first
+ * @param evaluation inserts the rows into a scratch table that stands in for the target
+ * @param tail the conflict clause and RETURNING
+ * @param explicitIds whether the statement may give values to a column that is GENERATED ALWAYS
+ * @param matchedBy the columns of H2's KEY clause
+ */
+public record Insertion(
+        Direct direct,
+        Source target,
+        Template head,
+        List<Column> columns,
+        List<Boolean> needed,
+        Template options,
+        List<List<Given>> rows,
+        Gather evaluation,
+        Conflicts conflicts,
+        Template tail,
+        boolean returning,
+        boolean explicitIds,
+        List<Column> matchedBy)
+        implements Plan {
+
+    /**
+     * One value of one row.
+     *
+     * @param operand set if it is a literal or a parameter
+     * @param standalone it names no column and no table, so any query can evaluate it
+     */
+    public record Given(Template sql, @Nullable Operand operand, boolean standalone) {
+        public static final Given DEFAULT = new Given(Template.of("DEFAULT"), null, false);
+    }
+
+    public enum Conflicts {
+        /** A duplicate key is an error. */
+        FAIL,
+        /** The statement says what to do, and a row's own shard can do it. */
+        ON_SHARD,
+        /** The conflicting rows may be anywhere, or changing them has consequences that the driver must follow. */
+        STAGED
+    }
+}

@@ -1,0 +1,22 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.sql.Tail;
+import io.shardjdbc.sql.Template;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query whose result is its shards' results, interleaved.
+ *
+ * @param query up to its ORDER BY, with {@code hidden} sort keys added after the user's columns
+ */
+public record Merge(
+        Slice slice, Template query, int hidden, List<Key> keys, Tail.@Nullable Limit limit, Template lock, Probe probe) {
+
+    /** {@code column} counts from 1; a negative one counts back from the last, which is -1. */
+    public record Key(int column, Template direction, boolean descending, boolean nullsFirst) {
+        public int position(int columnCount) {
+            return column > 0 ? column : columnCount + 1 + column;
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.plan.bind.Operand;
+import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.sql.Template;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An UPDATE or DELETE, a MERGE, or any write to a whole table that the driver need not follow.
+ *
+ * @param asWritten whether the text may run on the shards that hold the rows, with {@code watch} if there is one
+ * @param scatter set if it may run on many shards, or on every copy of a broadcast table
+ * @param general runs the text over scratch copies of its targets, or on the table itself if it has no target stage
+ */
+public record Modification(
+        Direct direct,
+        List<Source> targets,
+        boolean asWritten,
+        @Nullable Slice scatter,
+        @Nullable Watch watch,
+        Gather general,
+        boolean returning)
+        implements Plan {
+
+    /**
+     * How to learn what the statement does to the columns that the driver tracks: read them first.
+     *
+     * @param from FROM and WHERE of the rows that it changes
+     * @param assigned the new values; null for a DELETE
+     */
+    public record Watch(List<Column> columns, Template from, @Nullable Map<Column, Operand> assigned) {}
+}

@@ -1,0 +1,77 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Template;
+import io.shardjdbc.sql.Tokens;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Splits an aggregate into a part for the shards and a part that combines their answers. */
+final class Partials {
+    private static final String[] SELF_COMBINING = {
+        "MIN", "MAX", "BOOL_AND", "BOOL_OR", "EVERY", "BIT_AND", "BIT_OR", "BIT_XOR",
+    };
+
+    private final Analysis analysis;
+    private final Tokens tokens;
+
+    Partials(Analysis analysis) {
+        this.analysis = analysis;
+        this.tokens = analysis.tokens;
+    }
+
+    /** What stands between the call's parentheses. */
+    Span arguments(Bound.Call call) {
+        int open = call.span().from() + 1;
+        return tokens.is(open, "(") ? new Span(open + 1, tokens.closer(open)) : new Span(open, open);
+    }
+
+    /** Whether seeing a row twice leaves the aggregate as it is. */
+    boolean ignoresRepeats(Bound.Call call) {
+        return tokens.is(arguments(call).from(), "DISTINCT") || tokens.isAny(call.span().from(), "MIN", "MAX");
+    }
+
+    boolean canSplit(Bound.Call call) {
+        int name = call.span().from();
+        Span arguments = arguments(call);
+        boolean adds = tokens.isAny(name, "SUM", "AVG");
+        for (int at = arguments.from(); adds && analysis.dialect.hidesDigits() && at < arguments.to(); at++) {
+            if (tokens.isAny(at, "/", "AVG")) {
+                return false;
+            }
+        }
+        return (adds || tokens.is(name, "COUNT") || tokens.isAny(name, SELF_COMBINING))
+                && !tokens.is(name - 1, ".")
+                && (!tokens.is(arguments.from(), "DISTINCT") || tokens.isAny(name, "MIN", "MAX"));
+    }
+
+    /** Adds the shards' part to the stage, and returns what takes the call's place over its rows. */
+    Template split(Bound.Call call, Stage stage, String alias) {
+        int name = call.span().from();
+        Template rest = analysis.cut(new Span(name + 1, call.span().to()));
+        String function = tokens.text(name).toUpperCase(Locale.ROOT);
+        stage.fixedTypes &= !analysis.hasParameter(call.span());
+        if (function.equals("AVG")) {
+            int sums = stage.add(Template.of("SUM", rest), null);
+            stage.add(Template.of("COUNT", rest), null);
+            stage.add(Template.of("AVG", rest), null);
+            return Template.of(new Slot.Average(stage, alias, sums));
+        }
+        int field = stage.add(Template.of(function, rest), extremeType(call));
+        String column = alias + "." + Stage.label(field);
+        return switch (function) {
+            case "COUNT" -> Template.of(analysis.dialect.totalCount(column));
+            case "SUM" -> Template.of(new Slot.Sum(stage, alias, field));
+            default -> Template.of(function + "(" + column + ")");
+        };
+    }
+
+    // Not every driver tells these types from text, whose order is another.
+    private @Nullable ColumnType extremeType(Bound.Call call) {
+        ColumnType type = analysis.type(analysis.bound.ref(arguments(call)));
+        boolean opaque = type != null && (type.kind() == ColumnType.Kind.UUID || type.kind() == ColumnType.Kind.OTHER);
+        return opaque && tokens.isAny(call.span().from(), "MIN", "MAX") ? type : null;
+    }
+}

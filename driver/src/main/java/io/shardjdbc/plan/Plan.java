@@ -1,0 +1,22 @@
+package io.shardjdbc.plan;
+
+import org.jspecify.annotations.Nullable;
+
+/** The ways in which one statement can run. */
+public sealed interface Plan permits Plan.Read, Insertion, Modification, Plan.Invalid {
+    /** The statement as written, with each table's name a slot. */
+    Direct direct();
+
+    /** A query: direct if its tables resolve to one node, else merged if it can be, else gathered. */
+    record Read(Direct direct, Locking locking, @Nullable Merge merge, Gather gather, @Nullable Probe probe) implements Plan {}
+
+    /** An insert whose columns and values do not match up. The database is asked for the error. */
+    record Invalid(Direct direct) implements Plan {}
+
+    enum Locking {
+        NONE,
+        WAITS,
+        /** NOWAIT, SKIP LOCKED or a timeout. */
+        IMPATIENT
+    }
+}

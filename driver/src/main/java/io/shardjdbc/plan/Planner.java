@@ -1,0 +1,41 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.plan.bind.Schema;
+import io.shardjdbc.sql.Change;
+import io.shardjdbc.sql.Insert;
+import io.shardjdbc.sql.Outline;
+import io.shardjdbc.sql.Query;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+
+/**
+ * Plans a statement. The plans, from the cheapest up:
+ *
+ * <ol>
+ *   <li>{@link Direct}: the text with physical names, on one node.
+ *   <li>{@link Merge}: the same on many shards, with the rows interleaved in Java.
+ *   <li>Finish, by {@link Reduction}: shards give top rows or partial aggregates, and one node finishes over them.
+ *   <li>{@link Gather}: each table's needed rows are staged on one node, which runs the user's text.
+ * </ol>
+ *
+ * Only what is proven is pushed down, and no SQL is evaluated in Java.
+ */
+public final class Planner {
+    private Planner() {}
+
+    public static Plan plan(Tokens tokens, Outline outline, Schema schema) throws SQLException {
+        Analysis analysis = new Analysis(new Bound(tokens, outline, schema));
+        if (outline instanceof Query query) {
+            if (tokens.find(tokens.all(), "SQL_CALC_FOUND_ROWS") >= 0) {
+                throw Errors.refused("SQL_CALC_FOUND_ROWS cannot count across shards. Run SELECT COUNT(*) instead.");
+            }
+            return new ReadPlanner(analysis, query).plan();
+        }
+        if (outline instanceof Insert insert) {
+            return new InsertPlanner(analysis, insert).plan();
+        }
+        return new ChangePlanner(analysis, (Change) outline).plan();
+    }
+}

@@ -1,0 +1,133 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.plan.bind.Block;
+import io.shardjdbc.plan.bind.Locality;
+import io.shardjdbc.plan.bind.Ordering;
+import io.shardjdbc.sql.Expressions;
+import io.shardjdbc.sql.Query;
+import io.shardjdbc.sql.Select;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Splices;
+import io.shardjdbc.sql.Tail;
+import io.shardjdbc.sql.Template;
+import io.shardjdbc.sql.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Plans a query. */
+final class ReadPlanner {
+    private static final int LONGEST_LABEL = 255;
+
+    private final Analysis analysis;
+    private final Tokens tokens;
+    private final Query query;
+    private final Splices labelled;
+
+    ReadPlanner(Analysis analysis, Query query) {
+        this.analysis = analysis;
+        this.tokens = analysis.tokens;
+        this.query = query;
+        this.labelled = analysis.names();
+    }
+
+    Plan plan() {
+        keepLabels();
+        Plan.Locking locking = locking();
+        Gather gather = new GatherPlanner(analysis, analysis.names(), List.of()).plan(query.lone());
+        if (locking != Plan.Locking.NONE && !gather.finishes()) {
+            gather = Gather.refused("A locking read cannot combine rows from several shards like this, since it would"
+                    + " lock only copies. Add a condition on the shard key, or lock each table in its own statement.");
+        }
+        return new Plan.Read(analysis.direct(labelled), locking, merge(), gather, probe());
+    }
+
+    /** Where a column's label is its text, a physical name in that text would show. */
+    private void keepLabels() {
+        Select first = query.first();
+        for (Select.Item item : first == null || !analysis.dialect.labelsByText() ? List.<Select.Item>of() : first.items()) {
+            Span span = item.expression();
+            boolean changed = !analysis.cut(span).equals(Template.of(new Template.Copy(span)));
+            boolean named = Expressions.asReference(tokens, span) != null || Expressions.isStar(tokens, span);
+            if (item.alias() == null && changed && !named) {
+                String text = tokens.text(span);
+                String label = text.substring(0, Math.min(text.length(), LONGEST_LABEL));
+                labelled.append(span.last(), Template.of(" AS " + analysis.quote(label)));
+            }
+        }
+    }
+
+    private Plan.Locking locking() {
+        Plan.Locking locking = Plan.Locking.NONE;
+        for (int at = 0; at < tokens.size(); at++) {
+            if ((tokens.is(at, "FOR") && tokens.isAny(at + 1, "UPDATE", "SHARE", "NO", "KEY"))
+                    || tokens.are(at, "LOCK", "IN", "SHARE")) {
+                locking = Plan.Locking.WAITS;
+            } else if (locking == Plan.Locking.WAITS && tokens.isAny(at, "NOWAIT", "SKIP", "WAIT")) {
+                return Plan.Locking.IMPATIENT;
+            }
+        }
+        return locking;
+    }
+
+    private @Nullable Probe probe() {
+        Query inner = query;
+        while (inner.terms().size() == 1 && inner.terms().get(0) instanceof Query nested) {
+            // PostgreSQL allows only one limit on a query, inside its parentheses or out.
+            if (!inner.tail().span().isEmpty() || !inner.with().tables().isEmpty()) {
+                return null;
+            }
+            inner = nested;
+        }
+        Tail tail = inner.terms().size() == 1 && inner.terms().get(0) instanceof Select select
+                ? select.tail()
+                : inner.tail();
+        int end = tail.orderBy().isEmpty()
+                ? tail.span().from()
+                : tail.orderBy().get(tail.orderBy().size() - 1).direction().to();
+        Span rows = new Span(inner.span().from(), end);
+        return tokens.find(rows, "INTO") >= 0 || tokens.are(rows.from(), "SELECT", "TOP") ? null : probe(labelled.cut(rows));
+    }
+
+    private Probe probe(Template rows) {
+        return new Probe(Template.of(rows, analysis.dialect.limit(0)), analysis.hasFixedColumns());
+    }
+
+    private @Nullable Merge merge() {
+        Select select = query.lone();
+        if (select == null) {
+            return null;
+        }
+        Block block = analysis.bound.block(select);
+        Locality.Spread spread = analysis.locality.of(block);
+        List<Ordering.Key> order = Ordering.of(analysis.bound, block);
+        Tail.Limit limit = select.tail().limit();
+        if (spread == null
+                || order == null
+                || !analysis.locality.keepsRowsApart(block, spread)
+                || (limit != null && !limit.plain())) {
+            return null;
+        }
+        int hidden = (int) order.stream().filter(key -> key.position() < 0).count();
+        if (hidden > 0 && select.distinct()) {
+            return null;
+        }
+        Template rows = labelled.cut(new Span(select.span().from(), select.body().from()));
+        List<Merge.Key> keys = new ArrayList<>();
+        int added = 0;
+        for (Ordering.Key key : order) {
+            int column = key.position() + 1;
+            if (key.position() < 0) {
+                rows = Template.of(rows, ", ", analysis.expression(key.value()), " AS " + Stage.label(added));
+                column = added++ - hidden;
+            }
+            boolean descending = key.order().descending();
+            Boolean written = key.order().nullsFirst();
+            boolean nullsFirst = written != null ? written : tokens.syntax().nullsFirst(descending);
+            keys.add(new Merge.Key(column, analysis.cut(key.order().direction()), descending, nullsFirst));
+        }
+        rows = Template.of(rows, analysis.cut(select.body()));
+        Slice slice = new Slice(analysis.bound.tables(), spread.drivers());
+        return new Merge(slice, rows, hidden, keys, limit, analysis.cut(select.tail().lock()), probe(rows));
+    }
+}

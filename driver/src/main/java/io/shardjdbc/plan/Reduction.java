@@ -1,0 +1,116 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.dialect.query.FunctionKind;
+import io.shardjdbc.plan.bind.Block;
+import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.plan.bind.Grouping;
+import io.shardjdbc.plan.bind.Locality;
+import io.shardjdbc.plan.bind.Ordering;
+import io.shardjdbc.plan.bind.Output;
+import io.shardjdbc.sql.Select;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Tail;
+import io.shardjdbc.sql.Template;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A block that its shards can run, with what is left to do over their answers.
+ *
+ * @param finish takes the place of the whole block
+ */
+record Reduction(Stage stage, Template finish) {
+    static final String ALIAS = "shard_part";
+
+    /** Null unless the block's tables are co-located and the rest of it can be split. */
+    static @Nullable Reduction of(Analysis analysis, Block block) {
+        Locality.Spread spread = analysis.locality.of(block);
+        List<Output> outputs = analysis.bound.outputs(block);
+        if (spread == null || outputs == null || outputs.isEmpty() || block.select().unusual()) {
+            return null;
+        }
+        Slice slice = new Slice(analysis.bound.tablesIn(block.select().span()), spread.drivers());
+        Grouping grouping = Grouping.of(analysis.bound, block);
+        boolean complete = analysis.locality.keepsRowsApart(block, spread)
+                || (!grouping.aggregated() && analysis.bound.windows(block).isEmpty());
+        Reduction reduction = complete ? topRows(analysis, block, outputs, grouping, slice) : null;
+        if (reduction == null && grouping.aggregated() && block.select().tail().lock().isEmpty()) {
+            return new GroupReduction(analysis, block, grouping, slice).plan(outputs);
+        }
+        return reduction;
+    }
+
+    /** The shards give finished rows; only their order, repeats and the limit are left. */
+    private static @Nullable Reduction topRows(
+            Analysis analysis, Block block, List<Output> outputs, Grouping grouping, Slice slice) {
+        Bound bound = analysis.bound;
+        Select select = block.select();
+        List<Ordering.Key> order = Ordering.of(bound, block);
+        if (order == null || !grouping.understood() || !Ordering.usesOnlyColumns(bound, block, select.having())) {
+            return null;
+        }
+        Stage stage = new Stage(slice, Stage.Role.STAGED);
+        stage.distinct = select.distinct();
+        stage.nested = select.distinct() || grouping.aggregated() || bound.calls(select.span(), FunctionKind.RANDOM);
+        stage.fixedTypes = analysis.hasFixedColumns();
+        List<Template> items = new ArrayList<>();
+        for (Output output : outputs) {
+            items.add(Template.of(field(analysis, stage, output) + analysis.aliasFor(output)));
+        }
+        List<Template> onShards = new ArrayList<>();
+        List<Template> finishing = new ArrayList<>();
+        for (Ordering.Key key : order) {
+            if (key.position() < 0 && select.distinct()) {
+                return null;
+            }
+            String label = key.position() < 0 ? field(analysis, stage, key.value()) : Stage.label(key.position());
+            Template direction = analysis.cut(key.order().direction());
+            onShards.add(Template.of(stage.nested ? Template.of(label) : analysis.expression(key.value()), direction));
+            finishing.add(Template.of(label, direction));
+        }
+        List<Template> groups = new ArrayList<>();
+        for (Output key : grouping.keys()) {
+            int position = outputs.indexOf(key);
+            groups.add(position < 0 || key.ref() != null ? analysis.expression(key) : Template.of(Stage.label(position)));
+        }
+        stage.from = rowsOf(analysis, select);
+        stage.rest = Template.of(clause(" GROUP BY ", groups), clause(" HAVING ", analysis.cut(select.having())));
+        Tail.Limit limit = select.tail().limit();
+        if (limit != null && limit.plain()) {
+            stage.limit = limit;
+            stage.order = clause(" ORDER BY ", onShards);
+        }
+        stage.lock = analysis.cut(select.tail().lock());
+        return new Reduction(stage, finish(analysis, select, stage, items, clause(" ORDER BY ", finishing)));
+    }
+
+    private static String field(Analysis analysis, Stage stage, Output output) {
+        return Stage.label(stage.add(analysis.expression(output), analysis.type(output.ref())));
+    }
+
+    /** The block's FROM and WHERE clauses. */
+    static Template rowsOf(Analysis analysis, Select select) {
+        return Template.of(" FROM ", analysis.cut(select.fromClause()), clause(" WHERE ", analysis.cut(select.where())));
+    }
+
+    static Template finish(Analysis analysis, Select select, Stage stage, List<Template> items, Template clauses) {
+        Tail.Limit limit = select.tail().limit();
+        return Template.of(
+                select.distinct() ? "SELECT DISTINCT " : "SELECT ",
+                Template.join(", ", items),
+                " FROM ",
+                new Slot.Rows(stage, ALIAS, Template.EMPTY),
+                clauses,
+                " ",
+                analysis.cut(limit == null ? new Span(0, 0) : limit.span()));
+    }
+
+    static Template clause(String keyword, List<Template> items) {
+        return clause(keyword, Template.join(", ", items));
+    }
+
+    static Template clause(String keyword, Template content) {
+        return content.isEmpty() ? content : Template.of(keyword, content);
+    }
+}
