@@ -112,6 +112,11 @@ public record Syntax(
         return Integer.parseInt(parts[0]) * 10_000 + Integer.parseInt(parts[1]) * 100 + Integer.parseInt(parts[2]);
     }
 
+    /** For text that MySQL prints: it has backslash escapes in every SQL mode, and conditional comments to keep. */
+    public Syntax asPrinted() {
+        return new Syntax(dialect, -1, folding, tablesIgnoreCase, true, true, ansiQuotes, false, true, nullOrder);
+    }
+
     /** The name that the database stores for an unquoted one. */
     public String fold(String unquoted) {
         return switch (folding) {

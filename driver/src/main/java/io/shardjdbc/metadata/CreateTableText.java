@@ -19,14 +19,8 @@ import java.util.stream.Collectors;
 /** Turns what SHOW CREATE TABLE says of a face into what it would say of the logical table. */
 record CreateTableText(LogicalPicture picture, String face) {
     String from(String physical) throws SQLException {
-        return withKeys(Tokens.of(renamed(Tokens.of(physical, syntax())), syntax()));
-    }
-
-    /** The server prints backslash escapes in every SQL mode, and conditional comments must stay as they are. */
-    private Syntax syntax() {
-        Syntax own = picture.syntax();
-        return new Syntax(
-                own.dialect(), -1, own.folding(), own.tablesIgnoreCase(), true, true, own.ansiQuotes(), false, true);
+        Syntax printed = picture.syntax().asPrinted();
+        return withKeys(Tokens.of(renamed(Tokens.of(physical, printed)), printed));
     }
 
     private String renamed(Tokens tokens) throws SQLException {
