@@ -2,6 +2,7 @@ package io.shardjdbc.plugin;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.shardjdbc.spi.ValueKey;
 import io.shardjdbc.spi.ValueStore;
 import java.io.IOException;
 import java.time.Duration;
@@ -19,21 +20,21 @@ final class LocalValues implements ValueStore {
     private static final int ENTRY_OVERHEAD = 200;
 
     private final ValueStore shared;
-    private final Cache<Key, byte[]> local;
+    private final Cache<ValueKey, byte[]> local;
 
     LocalValues(ValueStore shared, long maximumBytes) {
         this.shared = shared;
         this.local = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(maximumBytes)
-                .<Key, byte[]>weigher((key, value) -> ENTRY_OVERHEAD + value.length)
+                .<ValueKey, byte[]>weigher((key, value) -> ENTRY_OVERHEAD + value.length)
                 .build();
     }
 
     @Override
-    public List<byte @Nullable []> get(List<Key> keys) throws IOException {
-        Map<Key, byte[]> found = new HashMap<>(local.getAllPresent(keys));
-        List<Key> missing =
+    public List<byte @Nullable []> get(List<ValueKey> keys) throws IOException {
+        Map<ValueKey, byte[]> found = new HashMap<>(local.getAllPresent(keys));
+        List<ValueKey> missing =
                 keys.stream().filter(key -> !found.containsKey(key)).distinct().toList();
         if (!missing.isEmpty()) {
             List<byte @Nullable []> fetched = shared.get(missing);
@@ -51,7 +52,7 @@ final class LocalValues implements ValueStore {
     }
 
     @Override
-    public void delete(List<Key> keys) throws IOException {
+    public void delete(List<ValueKey> keys) throws IOException {
         local.invalidateAll(keys);
         shared.delete(keys);
     }
@@ -62,7 +63,7 @@ final class LocalValues implements ValueStore {
     }
 
     @Override
-    public void put(Map<Key, byte[]> values, boolean replicated) throws IOException {
+    public void put(Map<ValueKey, byte[]> values, boolean replicated) throws IOException {
         shared.put(values, replicated);
     }
 

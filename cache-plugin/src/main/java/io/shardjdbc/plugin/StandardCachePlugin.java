@@ -17,12 +17,14 @@ import org.jspecify.annotations.Nullable;
 /** Caffeine in front of Redis, and of memcached where it is configured. */
 public final class StandardCachePlugin implements CachePlugin {
     /** For results, and again for values. */
-    private static final long LOCAL_BYTES = Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 16);
+    private static final long LOCAL_BYTES =
+            Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 16);
 
     @Override
     public Stores open(String clusterId, RedisAddress redis, List<String> memcached) {
-        Stores shared =
-                redis instanceof RedisAddress.InProcess ? MemoryStores.of(clusterId) : new RedisStores(clusterId, redis);
+        Stores shared = redis instanceof RedisAddress.InProcess
+                ? MemoryStores.of(clusterId)
+                : new RedisStores(clusterId, redis);
         MemcachedResults results = memcached.isEmpty() ? null : new MemcachedResults(clusterId, memcached);
         return new Tiers(
                 shared,

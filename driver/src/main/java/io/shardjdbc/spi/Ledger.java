@@ -22,6 +22,8 @@ public interface Ledger {
     String EVERYTHING = "*";
 
     /**
+     * How some topics stand.
+     *
      * @param version of all the topics together; null while one of them is marked
      * @param count null if there is no version, or the count is not known
      * @param overdue the writers, on any topic, whose marks have outlasted their patience

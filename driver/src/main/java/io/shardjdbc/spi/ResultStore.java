@@ -3,7 +3,6 @@ package io.shardjdbc.spi;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Predicate;
-
 import org.jspecify.annotations.Nullable;
 
 /** Holds the results of reads. An entry may vanish, or an older one return, at any time. */

@@ -11,22 +11,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds offloaded values. The value under a key never changes, and callers change no array that passes here. */
 public interface ValueStore {
-    record Key(String table, String id) {}
-
     /** Says why values would not be safe here, and the remedy; null if they are. Unsynced writes may be accepted. */
     @Nullable
     String risk(boolean acceptUnsynced) throws IOException;
 
     /** Returns once the values are as safe as the server makes them; if {@code replicated}, on its replicas too. */
-    void put(Map<Key, byte[]> values, boolean replicated) throws IOException;
+    void put(Map<ValueKey, byte[]> values, boolean replicated) throws IOException;
 
     /** Returns the values in the order of the keys, with null for a missing one. */
-    List<byte @Nullable []> get(List<Key> keys) throws IOException;
+    List<byte @Nullable []> get(List<ValueKey> keys) throws IOException;
 
     /** Lists, at least once, every id of the table that exists throughout the call. */
     void forEachId(String table, Consumer<String> action) throws IOException;
 
-    void delete(List<Key> keys) throws IOException;
+    void delete(List<ValueKey> keys) throws IOException;
 
     /**
      * Tells garbage collectors, for a time, that someone has references which no database knows of.

@@ -1,5 +1,6 @@
 package io.shardjdbc.plugin.memory;
 
+import io.shardjdbc.spi.ValueKey;
 import io.shardjdbc.spi.ValueStore;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Values in a map, which is as durable as the in-memory databases that refer to them. */
 final class MemoryValues implements ValueStore {
-    private final Map<Key, byte[]> values = new ConcurrentHashMap<>();
+    private final Map<ValueKey, byte[]> values = new ConcurrentHashMap<>();
     private final Map<String, Instant> holdsUntil = new HashMap<>();
 
     @Override
@@ -24,12 +25,12 @@ final class MemoryValues implements ValueStore {
     }
 
     @Override
-    public void put(Map<Key, byte[]> added, boolean replicated) {
+    public void put(Map<ValueKey, byte[]> added, boolean replicated) {
         values.putAll(added);
     }
 
     @Override
-    public List<byte @Nullable []> get(List<Key> keys) {
+    public List<byte @Nullable []> get(List<ValueKey> keys) {
         List<byte @Nullable []> found = new ArrayList<>();
         keys.forEach(key -> found.add(values.get(key)));
         return found;
@@ -37,11 +38,14 @@ final class MemoryValues implements ValueStore {
 
     @Override
     public void forEachId(String table, Consumer<String> action) {
-        values.keySet().stream().filter(key -> key.table().equals(table)).map(Key::id).forEach(action);
+        values.keySet().stream()
+                .filter(key -> key.table().equals(table))
+                .map(ValueKey::id)
+                .forEach(action);
     }
 
     @Override
-    public void delete(List<Key> keys) {
+    public void delete(List<ValueKey> keys) {
         keys.forEach(values::remove);
     }
 

@@ -24,7 +24,8 @@ final class Durability {
         }
         try {
             Map<String, String> settings = server.configGet("*appendfsync*");
-            return "always".equals(settings.get("appendfsync")) && !"yes".equals(settings.get("no-appendfsync-on-rewrite"))
+            return "always".equals(settings.get("appendfsync"))
+                            && !"yes".equals(settings.get("no-appendfsync-on-rewrite"))
                     ? Optional.empty()
                     : Optional.of("it answers before a write is on disk. Set appendfsync always and"
                             + " no-appendfsync-on-rewrite no" + OR_RELAX);

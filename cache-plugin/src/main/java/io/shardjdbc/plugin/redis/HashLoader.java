@@ -12,7 +12,7 @@ import redis.clients.jedis.Response;
 public final class HashLoader implements AutoCloseable {
     private final Redis redis;
 
-    /** @throws IllegalArgumentException if the address is malformed, or not that of a real Redis */
+    /** Throws {@link IllegalArgumentException} if the address is malformed, or not that of a real Redis. */
     public HashLoader(RedisAddress address) {
         this.redis = new Redis(address);
     }

@@ -44,7 +44,8 @@ record Pools(ConnectionProvider provider, Supplier<Collection<? extends Pool<Con
                         sizes(),
                         sentinels,
                         settings(sentinel.sentinelAccess()));
-                return new Pools(provider, () -> provider.getPrimaryNodesConnectionMap().values());
+                return new Pools(
+                        provider, () -> provider.getPrimaryNodesConnectionMap().values());
             };
         } else if (address instanceof RedisAddress.Cluster cluster) {
             Set<HostAndPort> servers = servers(cluster.servers());

@@ -2,6 +2,7 @@ package io.shardjdbc.plugin.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.spi.ValueKey;
 import io.shardjdbc.spi.ValueStore;
 import java.io.IOException;
 import java.time.Duration;
@@ -44,7 +45,7 @@ final class RedisValues implements ValueStore {
     }
 
     @Override
-    public void put(Map<Key, byte[]> values, boolean replicated) throws IOException {
+    public void put(Map<ValueKey, byte[]> values, boolean replicated) throws IOException {
         redis.byServer(List.copyOf(values.keySet()), this::name, (jedis, share) -> {
             Pipeline pipeline = new Pipeline(jedis);
             List<Response<String>> replies = queue(share, key -> pipeline.set(name(key), values.get(key)));
@@ -59,8 +60,8 @@ final class RedisValues implements ValueStore {
     }
 
     @Override
-    public List<byte @Nullable []> get(List<Key> wanted) throws IOException {
-        Map<Key, byte[]> found = new HashMap<>();
+    public List<byte @Nullable []> get(List<ValueKey> wanted) throws IOException {
+        Map<ValueKey, byte[]> found = new HashMap<>();
         redis.byServer(wanted, this::name, (jedis, share) -> {
             List<byte[]> values = redis.isCluster()
                     ? getEach(jedis, share)
@@ -91,7 +92,7 @@ final class RedisValues implements ValueStore {
     }
 
     @Override
-    public void delete(List<Key> garbage) throws IOException {
+    public void delete(List<ValueKey> garbage) throws IOException {
         redis.byServer(garbage, this::name, (jedis, share) -> {
             Pipeline pipeline = new Pipeline(jedis);
             List<Response<Long>> replies = queue(share, key -> pipeline.unlink(name(key)));
@@ -117,18 +118,18 @@ final class RedisValues implements ValueStore {
     }
 
     /** A cluster's server refuses an {@code MGET} over several slots, even its own. */
-    private List<byte[]> getEach(Jedis jedis, List<Key> share) {
+    private List<byte[]> getEach(Jedis jedis, List<ValueKey> share) {
         Pipeline pipeline = new Pipeline(jedis);
         List<Response<byte[]>> replies = queue(share, key -> pipeline.get(name(key)));
         pipeline.sync();
         return replies.stream().map(Response::get).toList();
     }
 
-    private static <T> List<Response<T>> queue(List<Key> share, Function<Key, Response<T>> command) {
+    private static <T> List<Response<T>> queue(List<ValueKey> share, Function<ValueKey, Response<T>> command) {
         return share.stream().map(command).toList();
     }
 
-    private byte[] name(Key key) {
+    private byte[] name(ValueKey key) {
         return keys.value(key.table(), key.id()).getBytes(UTF_8);
     }
 }

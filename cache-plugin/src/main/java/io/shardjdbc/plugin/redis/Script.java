@@ -31,7 +31,8 @@ final class Script {
     }
 
     List<String> strings(Redis redis, List<String> keys, List<String> arguments) throws IOException {
-        return ((List<?>) run(redis, keys, arguments)).stream().map(String.class::cast).toList();
+        return ((List<?>) run(redis, keys, arguments))
+                .stream().map(String.class::cast).toList();
     }
 
     private Object run(Redis redis, List<String> keys, List<String> arguments) throws IOException {

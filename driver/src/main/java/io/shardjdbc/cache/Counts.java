@@ -1,0 +1,67 @@
+package io.shardjdbc.cache;
+
+import io.shardjdbc.rows.Columns;
+import io.shardjdbc.rows.Cursor;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.spi.Counter;
+import io.shardjdbc.spi.Ledger.Standing;
+import io.shardjdbc.transaction.Session;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Answers {@code COUNT(*)} from the ledger. A count enters it when first asked for. Thread-safe. */
+final class Counts {
+    /** The heading, which is the label and type that the database gave, does not change with the rows. */
+    private static final String ANY_VERSION = "";
+
+    private static final Duration HEADING_LIFE = Duration.ofDays(1);
+
+    private final Versions versions;
+    private final Entries entries;
+    private final ResultKeys keys;
+
+    Counts(Versions versions, Entries entries, ResultKeys keys) {
+        this.versions = versions;
+        this.entries = entries;
+        this.keys = keys;
+    }
+
+    Cursor count(String table, String selectItem, @Nullable Counter counter, Session session, Execution execution)
+            throws SQLException {
+        if (!ResultKeys.mayShare(session)) {
+            return execution.run(false);
+        }
+        Standing standing = counter == null ? null : versions.read(table, List.of(Topics.of(counter)), counter);
+        String version = standing == null ? null : standing.version();
+        if (counter == null || standing == null || version == null) {
+            return execution.run(true);
+        }
+        // Since the key includes the account, each account's first count also has the database check its privileges.
+        String key = Objects.requireNonNull(keys.of(selectItem, List.of(), "count of " + table, session));
+        StoredRows heading = entries.find(versions.nameOf(table), key, ANY_VERSION);
+        Long known = standing.count();
+        if (heading != null && known != null) {
+            return answer(heading.columns(), known);
+        }
+        try (Cursor counted = execution.run(true)) {
+            Columns columns = Columns.copyOf(counted.columns());
+            counted.next();
+            long count = counted.row().getLong(1);
+            if (known == null) {
+                versions.offerCount(table, counter, version, count);
+            }
+            if (heading == null) {
+                byte[] noRows = StoredRows.of(columns, List.of()).toBytes();
+                entries.put(versions.nameOf(table), key, ANY_VERSION, noRows, HEADING_LIFE);
+            }
+            return answer(columns, count);
+        }
+    }
+
+    private static Cursor answer(Columns columns, long count) throws SQLException {
+        return StoredRows.of(columns, List.of(List.of(count))).cursor();
+    }
+}

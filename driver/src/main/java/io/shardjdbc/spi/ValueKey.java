@@ -1,0 +1,4 @@
+package io.shardjdbc.spi;
+
+/** Names an offloaded value. */
+public record ValueKey(String table, String id) {}
