@@ -48,6 +48,10 @@ public final class Transactions implements AutoCloseable {
 
     /** Finishes what dead processes have left prepared, and goes on doing so in the background. */
     public Transactions(Nodes nodes, ClusterConfig config, String clusterId) throws SQLException {
+        this(nodes, config, clusterId, nodes.all().size() > 1);
+    }
+
+    private Transactions(Nodes nodes, ClusterConfig config, String clusterId, boolean recovers) throws SQLException {
         this.nodes = nodes;
         this.dialect = nodes.dialect();
         this.sessionDialect = SessionDialect.of(dialect);
@@ -66,7 +70,7 @@ public final class Transactions implements AutoCloseable {
             }
         }
         this.recovery = new Recovery(this);
-        if (nodes.all().size() > 1) {
+        if (recovers) {
             recovery.start();
         }
     }
@@ -80,9 +84,9 @@ public final class Transactions implements AutoCloseable {
         return new RecoveryPass(this).run();
     }
 
-    /** The branches that are prepared at this moment. Changes nothing. */
-    public RecoveryReport inDoubt() {
-        return new RecoveryPass(this).look();
+    /** The branches that are prepared at this moment. Changes nothing, and starts no recovery. */
+    public static RecoveryReport inDoubt(Nodes nodes, ClusterConfig config, String clusterId) throws SQLException {
+        return new RecoveryPass(new Transactions(nodes, config, clusterId, false)).look();
     }
 
     /** Runs a pass of recovery if a commit of this process has ended in doubt since the last. */
