@@ -3,6 +3,8 @@ package io.shardjdbc.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardjdbc.cli.common.Failures;
+import io.shardjdbc.cli.convert.ConvertCommand;
+import io.shardjdbc.cli.redis.ToRedisCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -19,7 +21,7 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
-        subcommands = {})
+        subcommands = {ConvertCommand.class, ToRedisCommand.class})
 public final class Main {
     private Main() {}
 
