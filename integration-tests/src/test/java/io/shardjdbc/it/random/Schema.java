@@ -16,6 +16,9 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
     private static final int TABLES = 5;
     private static final int MOST_ROWS = 14;
 
+    /** No statement makes a row with an id just above this, which a softly deleted one would still occupy. */
+    private static final int FIRST_DELETED_ID = 30;
+
     /** Each has a shard for every value of its type, so that no write fails for want of one. */
     private static final List<Rule> RULES = List.of(
             new Rule(Type.INT, "{type: mod, count: 4}"),
@@ -55,6 +58,9 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
             for (int id = 1; id <= count; id++) {
                 schema.rows.add(schema.row(dice, table, id));
             }
+            for (int deleted = 0; deleted < 4 && table.deletesSoftly(); deleted++) {
+                schema.rows.add(schema.row(dice, table, FIRST_DELETED_ID + deleted));
+            }
         }
         return schema;
     }
@@ -76,15 +82,20 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
         return statements;
     }
 
+    /** Rows that the driver deletes softly are really deleted on the plain database. */
     static List<String> insert(List<Row> rows) {
-        return rows.stream()
-                .map(Row::table)
-                .distinct()
-                .map(table -> rows.stream()
-                        .filter(row -> row.table().equals(table))
-                        .map(Row::values)
-                        .collect(Collectors.joining(", ", "INSERT INTO " + table.name() + " VALUES ", "")))
-                .toList();
+        List<String> statements = new ArrayList<>();
+        for (Table table : rows.stream().map(Row::table).distinct().toList()) {
+            statements.add(rows.stream()
+                    .filter(row -> row.table().equals(table))
+                    .map(Row::values)
+                    .collect(Collectors.joining(
+                            ", ", "INSERT INTO " + table.name() + " (" + table.columnNames() + ") VALUES ", "")));
+            if (table.deletesSoftly()) {
+                statements.add("DELETE FROM " + table.name() + " WHERE id >= " + FIRST_DELETED_ID);
+            }
+        }
+        return statements;
     }
 
     private String unshardedLayout(Dice dice) {
@@ -114,6 +125,9 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
         }
         Column key = columns.get(rule.keyType() == Type.INT && dice.chance(30) ? 0 : 1);
         String layout = unsharded != null ? unsharded : "{key: " + key.name() + ", rule: " + rule.yaml() + "}";
+        if (dice.chance(10) && !layout.isEmpty()) {
+            layout = layout.replaceFirst("}$", ", soft-delete: {column: gone, deleted: 1}}");
+        }
         return new Table(name, columns, key, dice.pick("id", "id", "id, k", "k, id", ""), layout);
     }
 

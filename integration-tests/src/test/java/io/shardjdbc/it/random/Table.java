@@ -2,6 +2,7 @@ package io.shardjdbc.it.random;
 
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A random table. Its first column is {@code id}, which differs from row to row even where no key says so.
@@ -32,9 +33,19 @@ record Table(String name, List<Column> columns, Column key, String primaryKey, S
         return layout.contains("broadcast");
     }
 
+    /** If so it has one more column, {@code gone}, which statements leave alone. */
+    boolean deletesSoftly() {
+        return layout.contains("soft-delete");
+    }
+
+    String columnNames() {
+        return columns.stream().map(Column::name).collect(Collectors.joining(", "));
+    }
+
     String create() {
-        return columns.stream()
-                .map(column -> column.name() + " " + column.declaration())
+        return Stream.concat(
+                        columns.stream().map(column -> column.name() + " " + column.declaration()),
+                        deletesSoftly() ? Stream.of("gone INT") : Stream.empty())
                 .collect(Collectors.joining(
                         ", ",
                         "CREATE TABLE " + name + " (",

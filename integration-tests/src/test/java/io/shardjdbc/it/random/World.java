@@ -92,7 +92,7 @@ final class World implements AutoCloseable {
 
     private void reload(List<Table> tables) throws SQLException {
         for (Table table : tables) {
-            db.both("DELETE FROM " + table.name());
+            db.both((table.deletesSoftly() ? "TRUNCATE TABLE " : "DELETE FROM ") + table.name());
         }
         db.both(Schema.insert(rowsOf(tables)).toArray(String[]::new));
     }
