@@ -37,7 +37,7 @@ public final class Catalog implements AutoCloseable {
     private final Membership membership;
     private final Readers readers;
     private final VersionLease lease;
-    private final Map<NodeAccess, Snapshot> uncommitted = new ConcurrentHashMap<>();
+    private final Map<NodeAccess, Snapshot> ownViews = new ConcurrentHashMap<>();
     private final Map<String, String> longNames = new ConcurrentHashMap<>();
 
     private Catalog(Layout layout) throws SQLException {
@@ -98,7 +98,7 @@ public final class Catalog implements AutoCloseable {
      */
     public long version() throws SQLException {
         long version = lease.current().version;
-        return uncommitted.isEmpty() ? version : lease.nextVersion();
+        return ownViews.isEmpty() ? version : lease.nextVersion();
     }
 
     /** A configured table, or an unlisted one that a driver-enforced foreign key ties to one. No I/O. */
@@ -106,8 +106,8 @@ public final class Catalog implements AutoCloseable {
         String key = layout.key(name);
         return layout.configured(name) != null
                 || lease.last().recorded.containsKey(key)
-                || (!uncommitted.isEmpty()
-                        && uncommitted.values().stream().anyMatch(own -> own.recorded.containsKey(key)));
+                || (!ownViews.isEmpty()
+                        && ownViews.values().stream().anyMatch(own -> own.recorded.containsKey(key)));
     }
 
     /** As other processes see it. */
@@ -141,9 +141,8 @@ public final class Catalog implements AutoCloseable {
             return cached;
         }
         TableLayout table = layout.of(snapshot.recorded.getOrDefault(layout.key(name), name));
-        if (hasUncommittedChanges(access)) {
-            return keep(
-                    snapshot, name, Loader.read(new Databases(layout, access), table, table.face(), snapshot.records));
+        if (hasOwnView(access)) {
+            return keep(snapshot, name, readOwn(name, table, snapshot.records, access));
         }
         try {
             return load(name, table, access.inTransaction());
@@ -162,6 +161,16 @@ public final class Catalog implements AutoCloseable {
             lease.expectChange();
             return found;
         }
+    }
+
+    private @Nullable Table readOwn(String name, TableLayout table, Records records, NodeAccess access)
+            throws SQLException {
+        Table found = Loader.read(databases(access), table, table.face(), records);
+        boolean neverSeen = layout.configured(name) != null
+                && records.get(Kind.TABLE, table.name()) == null
+                && lease.last().records.get(Kind.TABLE, table.name()) == null;
+        // The session's own DDL leaves nothing missing, so such a table is as it was before the transaction.
+        return neverSeen || (found != null && !IndexTables.missing(found).isEmpty()) ? load(name, table, true) : found;
     }
 
     private @Nullable Table load(String name, TableLayout table, boolean inTransaction) throws SQLException {
@@ -193,15 +202,15 @@ public final class Catalog implements AutoCloseable {
     }
 
     private Snapshot snapshot(NodeAccess access) throws SQLException {
-        Snapshot own = uncommitted.isEmpty() ? null : uncommitted.get(access);
+        Snapshot own = ownViews.isEmpty() ? null : ownViews.get(access);
         if (own == null) {
             return lease.current();
         }
         // The token also tells when a rollback to a savepoint has undone some of the DDL.
-        RecordStore store = new Databases(layout, access).store();
+        RecordStore store = databases(access).store();
         if (store.token() != own.records.token()) {
             own = new Snapshot(own.version, store.read(), layout);
-            uncommitted.put(access, own);
+            ownViews.put(access, own);
         }
         return own;
     }
@@ -275,6 +284,10 @@ public final class Catalog implements AutoCloseable {
         }
     }
 
+    public Records committedRecords() throws SQLException {
+        return lease.refresh().records;
+    }
+
     /** The records as they are now, for this session. */
     public Records records(NodeAccess access) throws SQLException {
         return (hasUncommittedChanges(access) ? snapshot(access) : lease.refresh()).records;
@@ -305,23 +318,29 @@ public final class Catalog implements AutoCloseable {
     }
 
     public boolean hasUncommittedChanges(NodeAccess access) {
-        return !uncommitted.isEmpty() && uncommitted.containsKey(access);
+        return layout.ddl().isTransactional() && hasOwnView(access);
     }
 
-    /** Call after each DDL statement inside a transaction. Returns true for the transaction's first. */
-    public boolean changedInTransaction(NodeAccess access) throws SQLException {
-        RecordStore store = new Databases(layout, access).store();
-        store.touch();
-        return uncommitted.put(access, new Snapshot(0, store.read(), layout)) == null;
+    private boolean hasOwnView(NodeAccess access) {
+        return !ownViews.isEmpty() && ownViews.containsKey(access);
     }
 
-    public void transactionEnded(NodeAccess access) {
+    /**
+     * Lets a session see tables that others must not: past the fences that it holds, and as its uncommitted DDL has left
+     * them. Call again after each such statement. Returns true for the first call.
+     */
+    public boolean giveOwnView(NodeAccess access) throws SQLException {
+        Databases databases = layout.ddl().isTransactional() ? new Databases(layout, access) : databases(access);
+        return ownViews.put(access, new Snapshot(0, databases.store().read(), layout)) == null;
+    }
+
+    public void endOwnView(NodeAccess access) {
         try {
             announce();
         } catch (SQLException e) {
             LOG.debug("Could not tidy the catalog", e);
         }
-        uncommitted.remove(access);
+        ownViews.remove(access);
     }
 
     /** Changes the version for every process. Others learn of it within the lease's term. */
@@ -345,7 +364,7 @@ public final class Catalog implements AutoCloseable {
     /** The error with the user's names for physical tables, indexes and constraints; the same state, code and class. */
     public SQLException logical(SQLException error) {
         SQLException named = errorNames(lease.last()).logical(error);
-        for (Snapshot own : uncommitted.values()) {
+        for (Snapshot own : ownViews.values()) {
             named = errorNames(own).logical(named);
         }
         return named;

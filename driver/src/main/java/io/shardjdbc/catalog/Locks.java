@@ -34,6 +34,7 @@ public final class Locks implements AutoCloseable {
     private final Databases databases;
     private final boolean waiterHoldsRows;
     private final Cancellation cancellation;
+    private final Set<String> borrowed = new LinkedHashSet<>();
     private final Set<String> held = new LinkedHashSet<>();
 
     /**
@@ -45,6 +46,11 @@ public final class Locks implements AutoCloseable {
         this.databases = databases;
         this.waiterHoldsRows = waiterHoldsRows;
         this.cancellation = cancellation;
+    }
+
+    /** Counts the locks that the same session holds for longer as taken. */
+    public void borrow(Locks longer) {
+        borrowed.addAll(longer.held);
     }
 
     public void change(Collection<String> tables) throws SQLException {
@@ -90,7 +96,7 @@ public final class Locks implements AutoCloseable {
     }
 
     private boolean take(String name, String table) throws SQLException {
-        if (held.contains(name)) {
+        if (held.contains(name) || borrowed.contains(name)) {
             return false;
         }
         boolean forTransaction = databases.access().inTransaction();

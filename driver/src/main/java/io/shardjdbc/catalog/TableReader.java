@@ -37,9 +37,11 @@ public record TableReader(Databases databases) {
     /** The table as it would be if all its shards were like {@code source}. */
     public @Nullable Table read(TableLayout table, Shard source, Records records) throws SQLException {
         Shape shape = databases.inspect(source.node(), inspector -> inspector.shape(source.name()));
-        if (shape == null) {
-            return null;
-        }
+        return shape == null ? null : of(table, source, shape, records);
+    }
+
+    /** The table as it would be if {@code source} had this shape. */
+    public Table of(TableLayout table, Shard source, Shape shape, Records records) throws SQLException {
         List<Column> columns = new ArrayList<>();
         for (Shape.Field field : shape.fields()) {
             columns.add(new Column(

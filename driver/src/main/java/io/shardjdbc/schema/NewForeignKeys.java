@@ -188,44 +188,19 @@ final class NewForeignKeys {
         }
     }
 
-    /** Lists the child's values on one node and strikes out the parent's, so that the database does the comparing. */
+    /** Fails if a row that is there has no parent. */
     void validate(ForeignKey key) throws SQLException {
         Table child = change.require(layout.of(key.child()));
         Table parent = change.require(layout.of(key.parent()));
         List<Shard> childShards = change.databases.withRows(child.layout());
-        List<Shard> parentShards = change.databases.withRows(parent.layout());
         awaitWriters(childShards);
-        if (!change.databases.hasRows(child.layout())) {
-            return;
-        }
-        awaitWriters(parentShards);
-        List<Column> values = columns(child, key.childColumns());
-        List<Column> parentValues = columns(parent, key.parentColumns());
-        Shard orphans = Rehearsal.draft(change, child.layout());
-        change.databases.drop(orphans);
-        change.databases.execute(
-                orphans.node(),
-                List.of(
-                        values.stream()
-                                .map(column -> layout.syntax().quote(column.name()) + " "
-                                        + column.type().declaration())
-                                .collect(Collectors.joining(
-                                        ", ", "CREATE TABLE " + orphans.qualifiedName() + " (", ")")),
-                        "CREATE INDEX %s ON %s (%s)"
-                                .formatted(
-                                        layout.syntax().quote(orphans.name() + "_values"),
-                                        orphans.qualifiedName(),
-                                        quoted(key.childColumns()))));
-        for (Shard shard : childShards) {
-            new RowTransfer(change.databases, shard, values, values).insertInto(orphans);
-        }
-        for (Shard shard : parentShards) {
-            new RowTransfer(change.databases, shard, parentValues, parentValues).deleteFrom(orphans, values);
-        }
-        boolean broken = change.databases.hasRows(orphans);
-        change.databases.drop(orphans);
-        if (broken) {
-            throw SchemaError.ORPHANS.on(layout.dialect(), key.name(), key.child(), key.parent());
+        if (change.databases.hasRows(child.layout())) {
+            List<Shard> parentShards = change.databases.withRows(parent.layout());
+            awaitWriters(parentShards);
+            ChildValues values = new ChildValues(change.databases, key, child, parent, Rehearsal.draft(layout, child.layout()));
+            if (values.match(childShards, parentShards).unmatched() > 0) {
+                throw SchemaError.ORPHANS.on(layout.dialect(), key.name(), key.child(), key.parent());
+            }
         }
     }
 
@@ -233,12 +208,6 @@ final class NewForeignKeys {
         for (Shard shard : shards) {
             change.databases.execute(shard.node(), layout.ddl().awaitWriters(shard.qualifiedName()));
         }
-    }
-
-    private static List<Column> columns(Table table, List<String> names) {
-        return names.stream()
-                .map(name -> Objects.requireNonNull(table.column(name)))
-                .toList();
     }
 
     private String quoted(List<String> columns) {

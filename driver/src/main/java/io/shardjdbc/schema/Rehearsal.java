@@ -1,5 +1,6 @@
 package io.shardjdbc.schema;
 
+import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.ErrorNames;
@@ -25,9 +26,9 @@ import java.util.stream.Stream;
 record Rehearsal(Change change, Alteration alteration, Table before) {
 
     /** An empty table for one change's use; the change lock keeps the name to it. */
-    static Shard draft(Change change, TableLayout table) {
-        String name = change.layout.syntax().fold(Names.DRAFT + Names.digest(table.name()));
-        return change.layout.physical(Shard.NO_ROWS, change.layout.home(), name);
+    static Shard draft(Layout layout, TableLayout table) {
+        String name = layout.syntax().fold(Names.DRAFT + Names.digest(table.name()));
+        return layout.physical(Shard.NO_ROWS, layout.home(), name);
     }
 
     /** Returns the table as it will be. */
@@ -52,7 +53,7 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
     private Table onDraft() throws SQLException {
         Databases databases = change.databases;
         TableLayout table = before.layout();
-        Shard draft = draft(change, table);
+        Shard draft = draft(change.layout, table);
         Definition definition =
                 databases.definition(table.face(), true).only(part -> part.inline() || part.kind() == Part.Kind.INDEX);
         databases.drop(draft);

@@ -149,7 +149,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         }
         TableReader reader = new TableReader(change.databases);
         Support.require(
-                Objects.requireNonNull(reader.read(pair.to(), pair.from().face(), change.records())), change.databases);
+                Objects.requireNonNull(reader.read(pair.to(), pair.from().face(), change.records())), pair.from().face(), change.databases);
     }
 
     /** The face goes last, since it tells the names of the others' indexes and constraints. */

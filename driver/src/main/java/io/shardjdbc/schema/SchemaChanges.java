@@ -34,6 +34,7 @@ public final class SchemaChanges {
     private final Nodes nodes;
     private final Ids ids;
     private final Transactions transactions;
+    private final TableLocks tableLocks;
     private volatile boolean nodesCanPrepare;
 
     public SchemaChanges(Catalog catalog, Nodes nodes, Ids ids, Transactions transactions) {
@@ -42,6 +43,7 @@ public final class SchemaChanges {
         this.layout = catalog.layout();
         this.nodes = nodes;
         this.ids = ids;
+        this.tableLocks = new TableLocks(catalog);
     }
 
     /** True for DDL on unlisted tables too, since the catalog knows those as well. */
@@ -68,6 +70,9 @@ public final class SchemaChanges {
     /** Returns rows where the database answers with rows, as MySQL does for ANALYZE TABLE. */
     public @Nullable StoredRows execute(Tokens tokens, Session session) throws SQLException {
         try {
+            if (layout.dialect().isMySqlFamily() && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
+                return null;
+            }
             Command command = read(tokens, session);
             if (command instanceof OnDefaultNode) {
                 return onDefaultNode(command, tokens, session);
@@ -80,6 +85,17 @@ public final class SchemaChanges {
         } catch (SQLException e) {
             throw catalog.logical(e);
         }
+    }
+
+    /** Returns false if the statement is left for the default node. */
+    private boolean lockTables(Tokens tokens, Session session) throws SQLException {
+        tableLocks.unlock(session);
+        List<TableLayout> tables = tokens.is(0, "LOCK") ? tableLocks.tables(tokens, session) : List.of();
+        if (!tables.isEmpty()) {
+            session.implicitCommit();
+            tableLocks.lock(tables, session, new Change(catalog, ids, transactions, session, false, false));
+        }
+        return !tables.isEmpty();
     }
 
     private Command read(Tokens tokens, Session session) throws SQLException {
@@ -171,8 +187,9 @@ public final class SchemaChanges {
     }
 
     private boolean noteUncommitted(Session session) throws SQLException {
-        if (catalog.changedInTransaction(session)) {
-            session.afterTransaction(() -> catalog.transactionEnded(session));
+        new Databases(layout, session).store().touch();
+        if (catalog.giveOwnView(session)) {
+            session.afterTransaction(() -> catalog.endOwnView(session));
         }
         return true;
     }
@@ -180,6 +197,10 @@ public final class SchemaChanges {
     private @Nullable StoredRows stepByStep(Command command, Session session) throws SQLException {
         session.implicitCommit();
         try (Change change = new Change(catalog, ids, transactions, session, false, false)) {
+            Change locker = tableLocks.heldBy(session);
+            if (locker != null) {
+                change.locks.borrow(locker.locks);
+            }
             lock(command, change);
             return command.run(change);
         } catch (SQLException e) {

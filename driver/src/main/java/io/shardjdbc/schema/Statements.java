@@ -95,6 +95,9 @@ final class Statements {
             // MariaDB's ANALYZE SELECT is a kind of EXPLAIN.
             return !dialect.isMySqlFamily() || tokens.isAny(1, "TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG");
         }
+        if (dialect.isMySqlFamily() && tokens.isAny(0, "LOCK", "UNLOCK")) {
+            return tokens.isAny(1, "TABLE", "TABLES");
+        }
         return VERBS.contains(word(tokens, 0)) || (dialect == Dialect.POSTGRESQL && tokens.isAny(0, "DO", "LOCK"));
     }
 
@@ -113,7 +116,8 @@ final class Statements {
             case "COMMENT" -> words.take("ON") ? parts.comment(words) : null;
             case "GRANT", "REVOKE" -> grant(words);
             case "DO" -> code.block(words);
-            case "REFRESH" -> null;
+            case "REFRESH", "UNLOCK" -> null;
+            case "LOCK" -> reading.layout().dialect().isMySqlFamily() ? null : upkeep(words);
             default -> upkeep(words);
         };
     }

@@ -1,5 +1,6 @@
 package io.shardjdbc.schema;
 
+import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.IndexTables;
@@ -23,13 +24,18 @@ final class Support {
     private Support() {}
 
     static void require(Table table, Databases databases) throws SQLException {
+        require(table, table.face(), databases);
+    }
+
+    /** @param source the physical table that the shape was read from */
+    static void require(Table table, Shard source, Databases databases) throws SQLException {
         TableOptions.check(table);
         IndexTables.requireEnforceable(table);
         if (!table.layout().isLocal()) {
             requireOneSequence(table, databases.layout().dialect().isMySqlFamily());
         }
         if (!table.config().offload().isEmpty()) {
-            requireOffloadedUnread(table, databases);
+            requireOffloadedUnread(table, source, databases);
         }
     }
 
@@ -67,13 +73,13 @@ final class Support {
     }
 
     /** The database would see the reference, not the value. */
-    private static void requireOffloadedUnread(Table table, Databases databases) throws SQLException {
+    private static void requireOffloadedUnread(Table table, Shard source, Databases databases) throws SQLException {
         List<String> expressions = new ArrayList<>();
         table.columns().stream()
                 .map(Column::generatedSql)
                 .filter(Objects::nonNull)
                 .forEach(expressions::add);
-        for (Part part : databases.definition(table.face(), false).parts()) {
+        for (Part part : databases.definition(source, false).parts()) {
             String sql = part.sql("", "");
             // MariaDB keeps a column's check with the column, and gives one to every JSON column.
             if (sql.contains(" CHECK (") && !sql.contains(" CHECK (json_valid(")) {
