@@ -3,6 +3,7 @@ package io.shardjdbc.metadata;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.config.Secrets;
 import io.shardjdbc.node.Node;
+import io.shardjdbc.node.SqlFunction;
 import io.shardjdbc.rows.Wrappers;
 import io.shardjdbc.transaction.Session;
 import java.lang.reflect.InvocationHandler;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +41,7 @@ public final class LogicalMetaData {
     }
 
     /** @param wrap makes a result set that belongs to the logical connection */
-    public DatabaseMetaData of(Session session, Connection logical, UnaryOperator<ResultSet> wrap) {
+    public DatabaseMetaData of(Session session, Connection logical, SqlFunction<ResultSet, ResultSet> wrap) {
         InvocationHandler handler = (proxy, method, given) -> {
             Object[] arguments = given == null ? new Object[0] : given.clone();
             if (method.getReturnType() == ResultSet.class) {
