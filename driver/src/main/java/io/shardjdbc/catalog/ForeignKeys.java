@@ -1,5 +1,6 @@
 package io.shardjdbc.catalog;
 
+import java.util.stream.Stream;
 import io.shardjdbc.catalog.ForeignKey.Action;
 import io.shardjdbc.config.ParentRule;
 import io.shardjdbc.config.TableConfig;
@@ -179,16 +180,14 @@ public record ForeignKeys(Databases databases) {
 
     /** The key's name on a physical table, if it is there. An adopted shard may call it anything. */
     private List<String> namesOn(Shard shard, ForeignKey key) throws SQLException {
-        List<String> alike =
-                databases.inspect(shard.node(), inspector -> inspector.referencesFrom(List.of(shard.name()))).stream()
-                        .filter(reference -> reference.childColumns().equals(key.childColumns())
-                                && logical(reference.parent()).equals(key.parent()))
-                        .map(Reference::name)
-                        .toList();
+        List<Reference> references =
+                databases.inspect(shard.node(), inspector -> inspector.referencesFrom(List.of(shard.name())));
         List<String> usual = List.of(key.name(), Names.onShard(key.name(), key.child(), shard.name()));
-        return (alike.stream().anyMatch(usual::contains) ? alike.stream().filter(usual::contains) : alike.stream())
-                .limit(1)
-                .toList();
+        Stream<Reference> named = references.stream().filter(reference -> usual.contains(reference.name()));
+        Stream<Reference> alike = references.stream()
+                .filter(reference -> reference.childColumns().equals(key.childColumns())
+                        && logical(reference.parent()).equals(key.parent()));
+        return Stream.concat(named, alike).map(Reference::name).limit(1).toList();
     }
 
     private String quoted(List<String> columns) {

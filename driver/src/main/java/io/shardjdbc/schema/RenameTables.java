@@ -121,7 +121,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         renameShards(change, pair);
         for (ForeignKey key : ties) {
             ForeignKey renamed = renamed(key, pair, change.layout);
-            if (key.real() && pair.from().isSharded()) {
+            if (key.real() && both.contains(key.child()) && pair.from().isSharded()) {
                 keys.addReal(renamed, "");
             }
             databases.store().put(renamed);

@@ -69,12 +69,15 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     private List<Constraint> constraints(String table) throws SQLException {
         return about(
                 table,
-                "SELECT CONSTRAINT_NAME, CONSTRAINT_TYPE FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS",
+                "SELECT CONSTRAINT_NAME, CONSTRAINT_TYPE, INDEX_NAME FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS",
                 " ORDER BY CONSTRAINT_TYPE, CONSTRAINT_NAME",
                 row -> new Constraint(
                         row.getString(1),
                         row.getString(2),
-                        columnsOf(table, "KEY_COLUMN_USAGE", "CONSTRAINT_NAME", row.getString(1))));
+                        // KEY_COLUMN_USAGE goes on showing a renamed column's old name.
+                        row.getString(2).equals("FOREIGN KEY")
+                                ? columnsOf(table, "KEY_COLUMN_USAGE", "CONSTRAINT_NAME", row.getString(1))
+                                : columnsOf(table, "INDEX_COLUMNS", "INDEX_NAME", row.getString(3))));
     }
 
     /** Those that the user made, as opposed to those that serve a constraint. */
