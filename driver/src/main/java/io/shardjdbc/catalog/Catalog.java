@@ -106,8 +106,7 @@ public final class Catalog implements AutoCloseable {
         String key = layout.key(name);
         return layout.configured(name) != null
                 || lease.last().recorded.containsKey(key)
-                || (!ownViews.isEmpty()
-                        && ownViews.values().stream().anyMatch(own -> own.recorded.containsKey(key)));
+                || (!ownViews.isEmpty() && ownViews.values().stream().anyMatch(own -> own.recorded.containsKey(key)));
     }
 
     /** As other processes see it. */

@@ -1,6 +1,5 @@
 package io.shardjdbc.catalog;
 
-import java.util.stream.Stream;
 import io.shardjdbc.catalog.ForeignKey.Action;
 import io.shardjdbc.config.ParentRule;
 import io.shardjdbc.config.TableConfig;
@@ -12,6 +11,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Decides which foreign keys the database can enforce, and keeps the physical constraints in line with that. */
 public record ForeignKeys(Databases databases) {

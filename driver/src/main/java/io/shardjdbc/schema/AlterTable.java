@@ -12,7 +12,6 @@ import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.catalog.UniqueKey;
 import io.shardjdbc.dialect.schema.Definition;
-import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.schema.NewForeignKeys.Declared;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import java.sql.SQLException;
@@ -20,7 +19,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out an {@link Alteration}: tries it on a draft, runs it on each physical table, then brings index tables and
@@ -57,7 +55,7 @@ record AlterTable(Alteration alteration) implements Command {
     }
 
     @Override
-    public @Nullable StoredRows run(Change change) throws SQLException {
+    public void run(Change change) throws SQLException {
         Journal journal = new Journal(change, alteration.table());
         if (journal.resumes(alteration.text.tokens)) {
             resume(change, journal);
@@ -69,7 +67,6 @@ record AlterTable(Alteration alteration) implements Command {
             change.locks.publish(
                     alteration.mattersToOthers() ? List.of(alteration.table().name()) : List.of());
         }
-        return null;
     }
 
     private void start(Change change, Journal journal) throws SQLException {

@@ -24,6 +24,7 @@ import io.shardjdbc.transaction.Transactions;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
@@ -42,6 +43,12 @@ final class Change implements NodeAccess, AutoCloseable {
     final Locks locks;
     final boolean atomic;
 
+    /** Set by a command whose answer is rows. */
+    @Nullable
+    StoredRows rows;
+
+    private long count;
+    private @Nullable SQLWarning warnings;
     private final Transactions transactions;
     private final Session session;
     private final Map<Node, Lease> helpers = new HashMap<>();
@@ -101,10 +108,14 @@ final class Change implements NodeAccess, AutoCloseable {
         }
     }
 
-    private static @Nullable StoredRows run(Lease lease, String sql) throws SQLException {
+    private @Nullable StoredRows run(Lease lease, String sql) throws SQLException {
         try (Statement statement = lease.connection().createStatement()) {
             statement.setEscapeProcessing(false);
-            if (!lease.run(statement, () -> statement.execute(sql))) {
+            boolean hasRows = lease.run(statement, () -> statement.execute(sql));
+            // The first physical statement is the face's, and the others would only repeat what it says.
+            warnings = warnings == null ? statement.getWarnings() : warnings;
+            if (!hasRows) {
+                count += Math.max(statement.getLargeUpdateCount(), 0);
                 return null;
             }
             try (ResultSet rows = statement.getResultSet()) {
@@ -126,6 +137,20 @@ final class Change implements NodeAccess, AutoCloseable {
                 throw e;
             }
         }
+    }
+
+    SchemaChanges.Answer answer() {
+        SQLWarning first = null;
+        for (SQLWarning raised = warnings; raised != null; raised = raised.getNextWarning()) {
+            SQLWarning named = new SQLWarning(
+                    catalog.logical(String.valueOf(raised.getMessage())), raised.getSQLState(), raised.getErrorCode());
+            if (first == null) {
+                first = named;
+            } else {
+                first.setNextWarning(named);
+            }
+        }
+        return new SchemaChanges.Answer(rows, count, first);
     }
 
     Records records() throws SQLException {

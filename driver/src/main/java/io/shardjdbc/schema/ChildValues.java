@@ -44,7 +44,9 @@ record ChildValues(Databases databases, ForeignKey key, Table child, Table paren
         Syntax syntax = databases.layout().syntax();
         StringJoiner table = new StringJoiner(", ", "CREATE TABLE " + list.qualifiedName() + " (", ")");
         StringJoiner index = new StringJoiner(
-                ", ", "CREATE INDEX " + syntax.quote(list.name() + "_values") + " ON " + list.qualifiedName() + " (", ")");
+                ", ",
+                "CREATE INDEX " + syntax.quote(list.name() + "_values") + " ON " + list.qualifiedName() + " (",
+                ")");
         for (Column column : values) {
             table.add(syntax.quote(column.name()) + " " + column.type().declaration());
             index.add(syntax.quote(column.name()));
@@ -55,10 +57,15 @@ record ChildValues(Databases databases, ForeignKey key, Table child, Table paren
 
     private long size() throws SQLException {
         String sql = "SELECT COUNT(*) FROM " + list.qualifiedName();
-        return databases.access().on(list.node(), c -> Queries.list(c, sql, row -> row.getLong(1))).get(0);
+        return databases
+                .access()
+                .on(list.node(), c -> Queries.list(c, sql, row -> row.getLong(1)))
+                .get(0);
     }
 
     private static List<Column> columns(Table table, List<String> names) {
-        return names.stream().map(name -> Objects.requireNonNull(table.column(name))).toList();
+        return names.stream()
+                .map(name -> Objects.requireNonNull(table.column(name)))
+                .toList();
     }
 }

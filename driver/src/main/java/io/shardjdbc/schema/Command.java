@@ -2,11 +2,9 @@ package io.shardjdbc.schema;
 
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.TableLayout;
-import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import java.sql.SQLException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** One statement that has been read and is ready to run. */
 interface Command {
@@ -17,9 +15,7 @@ interface Command {
     /** Its main physical statements. Changes nothing. */
     List<Step> steps(Databases databases) throws SQLException;
 
-    /** Returns rows where the database answers such a statement with rows. */
-    @Nullable
-    StoredRows run(Change change) throws SQLException;
+    void run(Change change) throws SQLException;
 
     /** Whether the database refuses it inside a transaction. */
     default boolean needsAutocommit() {

@@ -11,7 +11,6 @@ import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.schema.SchemaError;
 import io.shardjdbc.error.Errors;
-import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.schema.NewForeignKeys.Declared;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import io.shardjdbc.sql.Span;
@@ -123,11 +122,11 @@ final class CreateTable implements Command {
     }
 
     @Override
-    public @Nullable StoredRows run(Change change) throws SQLException {
+    public void run(Change change) throws SQLException {
         boolean debris = change.records().isHalfMade(table.name());
         if (!debris && exists(change.databases)) {
             if (ifNotExists) {
-                return null;
+                return;
             }
             if (!replaces) {
                 throw SchemaError.TABLE_EXISTS.on(change.layout.dialect(), table.name());
@@ -154,7 +153,6 @@ final class CreateTable implements Command {
             journal.end();
             change.locks.publish(List.of());
         }
-        return null;
     }
 
     private boolean exists(Databases databases) throws SQLException {

@@ -8,7 +8,6 @@ import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.schema.SchemaError;
-import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
@@ -17,7 +16,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * {@code DROP TABLE}.
@@ -36,7 +34,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
     }
 
     @Override
-    public @Nullable StoredRows run(Change change) throws SQLException {
+    public void run(Change change) throws SQLException {
         Layout layout = change.layout;
         Map<TableLayout, List<Shard>> present = new LinkedHashMap<>();
         List<String> others = new ArrayList<>(outside);
@@ -62,7 +60,6 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         if (layout.dialect().isMySqlFamily()) {
             dropOthers(change, others);
         }
-        return null;
     }
 
     /** The keys of other tables that go too. Fails if there are any that must not. */

@@ -61,7 +61,7 @@ record EachShard(Tokens tokens, Span list, List<TableLayout> tables, boolean nee
 
     /** MySQL reports on each table in rows that begin with its name. Shards that say the same are reported once. */
     @Override
-    public @Nullable StoredRows run(Change change) throws SQLException {
+    public void run(Change change) throws SQLException {
         Set<List<@Nullable Object>> report = new LinkedHashSet<>();
         Columns columns = null;
         for (Step step : steps(change.databases)) {
@@ -85,6 +85,6 @@ record EachShard(Tokens tokens, Span list, List<TableLayout> tables, boolean nee
                 }
             }
         }
-        return columns == null ? null : StoredRows.of(columns, List.copyOf(report));
+        change.rows = columns == null ? null : StoredRows.of(columns, List.copyOf(report));
     }
 }

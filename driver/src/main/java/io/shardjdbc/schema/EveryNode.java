@@ -4,13 +4,11 @@ import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.node.Node;
-import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A statement about something that every node needs, such as a type, an extension or a function. The default node judges
@@ -36,7 +34,7 @@ record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
     }
 
     @Override
-    public @Nullable StoredRows run(Change change) throws SQLException {
+    public void run(Change change) throws SQLException {
         for (Step step : steps(change.databases)) {
             if (step.node() == change.layout.home()) {
                 change.run(step);
@@ -47,6 +45,5 @@ record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
         if (!change.atomic) {
             change.catalog.announce();
         }
-        return null;
     }
 }

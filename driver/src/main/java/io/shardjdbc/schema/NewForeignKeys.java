@@ -5,7 +5,6 @@ import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.ForeignKey.Action;
 import io.shardjdbc.catalog.ForeignKeys;
 import io.shardjdbc.catalog.Layout;
-import io.shardjdbc.catalog.RowTransfer;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
@@ -197,7 +196,8 @@ final class NewForeignKeys {
         if (change.databases.hasRows(child.layout())) {
             List<Shard> parentShards = change.databases.withRows(parent.layout());
             awaitWriters(parentShards);
-            ChildValues values = new ChildValues(change.databases, key, child, parent, Rehearsal.draft(layout, child.layout()));
+            ChildValues values =
+                    new ChildValues(change.databases, key, child, parent, Rehearsal.draft(layout, child.layout()));
             if (values.match(childShards, parentShards).unmatched() > 0) {
                 throw SchemaError.ORPHANS.on(layout.dialect(), key.name(), key.child(), key.parent());
             }

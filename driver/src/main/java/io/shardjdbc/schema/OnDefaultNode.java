@@ -2,11 +2,9 @@ package io.shardjdbc.schema;
 
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.TableLayout;
-import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import java.sql.SQLException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** DDL that concerns no managed table. It runs on the session's own connection, where its temporary tables are. */
 record OnDefaultNode(String sql) implements Command {
@@ -21,7 +19,7 @@ record OnDefaultNode(String sql) implements Command {
     }
 
     @Override
-    public @Nullable StoredRows run(Change change) throws SQLException {
-        return change.runInSession(steps(change.databases).get(0));
+    public void run(Change change) throws SQLException {
+        change.rows = change.runInSession(steps(change.databases).get(0));
     }
 }

@@ -1,9 +1,9 @@
 package io.shardjdbc.schema;
 
-import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.ErrorNames;
+import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Names;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;

@@ -16,7 +16,6 @@ import io.shardjdbc.catalog.TableReader;
 import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.dialect.schema.SchemaError;
 import io.shardjdbc.error.Errors;
-import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
@@ -75,7 +74,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
     }
 
     @Override
-    public @Nullable StoredRows run(Change change) throws SQLException {
+    public void run(Change change) throws SQLException {
         int first = 0;
         for (int i = pairs.size() - 1; i >= 0; i--) {
             first = new Journal(change, pairs.get(i).from()).resumes(tokens) ? i : first;
@@ -86,7 +85,6 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         if (!change.atomic) {
             change.locks.publish(List.of());
         }
-        return null;
     }
 
     private void rename(Change change, Pair pair) throws SQLException {
@@ -149,7 +147,9 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         }
         TableReader reader = new TableReader(change.databases);
         Support.require(
-                Objects.requireNonNull(reader.read(pair.to(), pair.from().face(), change.records())), pair.from().face(), change.databases);
+                Objects.requireNonNull(reader.read(pair.to(), pair.from().face(), change.records())),
+                pair.from().face(),
+                change.databases);
     }
 
     /** The face goes last, since it tells the names of the others' indexes and constraints. */

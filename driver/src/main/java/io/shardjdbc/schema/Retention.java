@@ -1,6 +1,5 @@
 package io.shardjdbc.schema;
 
-import java.util.Comparator;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.DateShards;
@@ -19,6 +18,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -77,18 +77,21 @@ public final class Retention {
         Records records = Databases.committed(layout).store().read();
         List<TableLayout> tables = new ArrayList<>(layout.tables());
         // Children go first, since their rows keep their parents' shards alive.
-        tables.sort(Comparator.comparingInt(
-                table -> TruncateTables.withReferrers(List.of(table), records, layout).size()));
+        tables.sort(Comparator.comparingInt(table ->
+                TruncateTables.withReferrers(List.of(table), records, layout).size()));
         for (TableLayout table : tables) {
-            boolean busy = records.get(Kind.UNFINISHED, table.name()) != null || records.get(Kind.FENCE, table.name()) != null;
+            boolean busy =
+                    records.get(Kind.UNFINISHED, table.name()) != null || records.get(Kind.FENCE, table.name()) != null;
             if (table.isOpenEnded() && !busy) {
                 catalog.requireLayout(table, records);
                 if (!dryRun && records.get(Kind.TABLE, table.name()) == null) {
                     catalog.adopt(table);
                 }
-                report.addAll(dryRun
-                        ? expire(table, now, Databases.committed(layout), null)
-                        : catalog.changing(table, false, (databases, locks) -> expire(table, now, databases, locks)));
+                report.addAll(
+                        dryRun
+                                ? expire(table, now, Databases.committed(layout), null)
+                                : catalog.changing(
+                                        table, false, (databases, locks) -> expire(table, now, databases, locks)));
             }
         }
         return report;
@@ -99,16 +102,23 @@ public final class Retention {
             throws SQLException {
         List<Shard> found = databases.found(placed);
         Shard source = found.isEmpty() || databases.exists(placed.face()) ? placed.face() : found.get(0);
-        Table table = new TableReader(databases).read(placed, source, databases.store().read());
+        Table table = new TableReader(databases)
+                .read(placed, source, databases.store().read());
         if (table == null) {
             return List.of();
         }
-        List<Shard> expired = found.stream().filter(shard -> DateShards.isExpired(table, shard.index(), now)).toList();
+        List<Shard> expired = found.stream()
+                .filter(shard -> DateShards.isExpired(table, shard.index(), now))
+                .toList();
         if (locks == null) {
-            return expired.stream().map(shard -> "would drop " + describe(shard)).toList();
+            return expired.stream()
+                    .map(shard -> "would drop " + describe(shard))
+                    .toList();
         }
         DateShards.createAhead(table, now, databases);
-        return expired.isEmpty() ? List.of() : removals.around(List.of(table.name()), () -> drop(table, expired, databases, locks));
+        return expired.isEmpty()
+                ? List.of()
+                : removals.around(List.of(table.name()), () -> drop(table, expired, databases, locks));
     }
 
     private List<String> drop(Table table, List<Shard> expired, Databases databases, Locks locks) throws SQLException {
@@ -124,7 +134,8 @@ public final class Retention {
                 new IndexTables(databases).purge(table, shard);
                 going.add(shard);
             } else {
-                report.add("kept " + describe(shard) + ": rows of " + holder.child() + " refer to it by " + holder.name());
+                report.add(
+                        "kept " + describe(shard) + ": rows of " + holder.child() + " refer to it by " + holder.name());
             }
         }
         if (!going.isEmpty()) {
@@ -145,7 +156,10 @@ public final class Retention {
             Shard list = Rehearsal.draft(layout, table.layout());
             List<Shard> others = new ArrayList<>(databases.withRows(child.layout()));
             others.remove(shard);
-            if (new ChildValues(databases, key, child, table, list).match(others, List.of(shard)).matched() > 0) {
+            if (new ChildValues(databases, key, child, table, list)
+                            .match(others, List.of(shard))
+                            .matched()
+                    > 0) {
                 return key;
             }
         }

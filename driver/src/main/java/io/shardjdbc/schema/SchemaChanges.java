@@ -15,6 +15,7 @@ import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.Session;
 import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -28,6 +29,10 @@ public final class SchemaChanges {
 
     /** One physical statement. */
     public record Step(Node node, String sql) {}
+
+    /** What a statement gave: rows, as from MySQL's ANALYZE TABLE, or else a count. */
+    public record Answer(
+            @Nullable StoredRows rows, long count, @Nullable SQLWarning warnings) {}
 
     private final Catalog catalog;
     private final Layout layout;
@@ -67,11 +72,14 @@ public final class SchemaChanges {
         return read(tokens, session).steps(catalog.databases(session));
     }
 
-    /** Returns rows where the database answers with rows, as MySQL does for ANALYZE TABLE. */
     public @Nullable StoredRows execute(Tokens tokens, Session session) throws SQLException {
+        return run(tokens, session).rows();
+    }
+
+    public Answer run(Tokens tokens, Session session) throws SQLException {
         try {
             if (layout.dialect().isMySqlFamily() && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
-                return null;
+                return new Answer(null, 0, null);
             }
             Command command = read(tokens, session);
             if (command instanceof OnDefaultNode) {
@@ -102,7 +110,7 @@ public final class SchemaChanges {
         return Statements.read(new Reading(tokens, catalog, catalog.databases(session), catalog.records(session)));
     }
 
-    private @Nullable StoredRows onDefaultNode(Command command, Tokens tokens, Session session) throws SQLException {
+    private Answer onDefaultNode(Command command, Tokens tokens, Session session) throws SQLException {
         // Temporary tables are one session's own, and MySQL makes and drops them without a commit.
         boolean temporary = tokens.isAny(1, "TEMPORARY", "TEMP")
                 || tokens.isAny(2, "TEMPORARY", "TEMP")
@@ -111,9 +119,10 @@ public final class SchemaChanges {
         if (commits) {
             session.implicitCommit();
         }
-        StoredRows rows;
+        Answer answer;
         try (Change change = new Change(catalog, ids, transactions, session, false, false)) {
-            rows = command.run(change);
+            command.run(change);
+            answer = change.answer();
         }
         if (commits) {
             session.implicitCommit();
@@ -121,7 +130,7 @@ public final class SchemaChanges {
         if (!temporary && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "DO")) {
             noteUnlistedChange(session);
         }
-        return rows;
+        return answer;
     }
 
     private void noteUnlistedChange(Session session) throws SQLException {
@@ -168,20 +177,19 @@ public final class SchemaChanges {
         return nodesCanPrepare || nodes.all().size() == 1;
     }
 
-    private @Nullable StoredRows atomically(Command command, Tokens tokens, Session session) throws SQLException {
+    private Answer atomically(Command command, Tokens tokens, Session session) throws SQLException {
         boolean holdsRows = session.inTransaction() && !catalog.hasUncommittedChanges(session);
         if (tokens.is(0, "LOCK") && session.getAutoCommit() && !session.inTransaction()) {
             throw Errors.of("ERROR: LOCK TABLE can only be used in transaction blocks", "25P01", 0);
         }
         return session.atomically(() -> {
             try (Change change = new Change(catalog, ids, transactions, session, true, holdsRows)) {
-                if (tokens.isAny(0, "LOCK", "ANALYZE", "ANALYSE")) {
-                    return command.run(change);
-                }
                 lock(command, change);
-                StoredRows rows = command.run(change);
-                noteUncommitted(session);
-                return rows;
+                command.run(change);
+                if (!(command instanceof EachShard)) {
+                    noteUncommitted(session);
+                }
+                return change.answer();
             }
         });
     }
@@ -194,7 +202,7 @@ public final class SchemaChanges {
         return true;
     }
 
-    private @Nullable StoredRows stepByStep(Command command, Session session) throws SQLException {
+    private Answer stepByStep(Command command, Session session) throws SQLException {
         session.implicitCommit();
         try (Change change = new Change(catalog, ids, transactions, session, false, false)) {
             Change locker = tableLocks.heldBy(session);
@@ -202,7 +210,8 @@ public final class SchemaChanges {
                 change.locks.borrow(locker.locks);
             }
             lock(command, change);
-            return command.run(change);
+            command.run(change);
+            return change.answer();
         } catch (SQLException e) {
             catalog.invalidate();
             throw e;

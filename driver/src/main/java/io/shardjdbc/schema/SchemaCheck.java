@@ -71,7 +71,8 @@ public final class SchemaCheck {
     private boolean node(Node node, Transactions transactions) {
         try {
             String obstacle = transactions.obstacle(node);
-            boolean needed = layout.config().atomicCommit() && layout.nodes().all().size() > 1;
+            boolean needed =
+                    layout.config().atomicCommit() && layout.nodes().all().size() > 1;
             findings.add(new Finding(
                     obstacle != null && needed,
                     node.name(),
@@ -87,10 +88,12 @@ public final class SchemaCheck {
         catalog.requireLayout(placed, records);
         List<Shard> found = records.isHalfMade(placed.name()) ? List.of() : new Adoption(databases).survey(placed);
         Shard source = found.isEmpty() || databases.exists(placed.face()) ? placed.face() : found.get(0);
-        Table table = records.isHalfMade(placed.name()) ? null : new TableReader(databases).read(placed, source, records);
+        Table table =
+                records.isHalfMade(placed.name()) ? null : new TableReader(databases).read(placed, source, records);
         if (table == null) {
             boolean lost = records.get(Kind.TABLE, placed.name()) != null;
-            findings.add(new Finding(lost, placed.name(), lost ? "was created, but its physical tables are gone" : "not created yet"));
+            findings.add(new Finding(
+                    lost, placed.name(), lost ? "was created, but its physical tables are gone" : "not created yet"));
             return;
         }
         tables.put(placed.name(), table);
@@ -101,8 +104,15 @@ public final class SchemaCheck {
             Shape shape = databases.inspect(shard.node(), inspector -> inspector.shape(shard.name()));
             Set<String> actual = shape == null ? Set.of() : outline(shape);
             if (!actual.equals(expected)) {
-                problem(placed.name(), "%s on %s differs from %s: it lacks %s and has %s"
-                        .formatted(shard.name(), shard.node(), source.name(), minus(expected, actual), minus(actual, expected)));
+                problem(
+                        placed.name(),
+                        "%s on %s differs from %s: it lacks %s and has %s"
+                                .formatted(
+                                        shard.name(),
+                                        shard.node(),
+                                        source.name(),
+                                        minus(expected, actual),
+                                        minus(actual, expected)));
             }
         }
         for (String index : records.indexTables(placed.name())) {
@@ -121,12 +131,22 @@ public final class SchemaCheck {
         Set<String> outline = new TreeSet<>();
         int position = 1;
         for (Shape.Field field : shape.fields()) {
-            String defaultSql = field.defaultSql() == null || field.counter() != null || field.defaultSql().equals("NULL") ? "" : " DEFAULT " + field.defaultSql();
+            String defaultSql = field.defaultSql() == null
+                            || field.counter() != null
+                            || field.defaultSql().equals("NULL")
+                    ? ""
+                    : " DEFAULT " + field.defaultSql();
             outline.add("column %d %s %s%s%s"
-                    .formatted(position++, field.name(), field.type().declaration(), field.nullable() ? "" : " NOT NULL", defaultSql));
+                    .formatted(
+                            position++,
+                            field.name(),
+                            field.type().declaration(),
+                            field.nullable() ? "" : " NOT NULL",
+                            defaultSql));
         }
         for (Shape.Index index : shape.indexes()) {
-            outline.add((index.primary() ? "primary key " : index.unique() ? "unique key " : "index ") + index.mentioned());
+            outline.add(
+                    (index.primary() ? "primary key " : index.unique() ? "unique key " : "index ") + index.mentioned());
         }
         return outline;
     }
@@ -138,17 +158,24 @@ public final class SchemaCheck {
 
     private void records(Records records) {
         for (String name : records.all(Kind.TABLE).keySet()) {
-            if (layout.configured(name) == null && !records.all(Kind.TABLE).getOrDefault(name, Fields.NONE).all("node").equals(List.of(layout.home().name()))) {
+            if (layout.configured(name) == null
+                    && !records.all(Kind.TABLE)
+                            .getOrDefault(name, Fields.NONE)
+                            .all("node")
+                            .equals(List.of(layout.home().name()))) {
                 problem(name, "has a recorded layout but is not in the configuration, so statements on it fail");
             }
         }
-        records.all(Kind.UNFINISHED).forEach((name, change) -> problem(name, "a change stopped midway; run it again: " + change.get("statement")));
+        records.all(Kind.UNFINISHED)
+                .forEach((name, change) ->
+                        problem(name, "a change stopped midway; run it again: " + change.get("statement")));
         records.all(Kind.FENCE).forEach((name, fence) -> problem(name, fence.get("reason")));
     }
 
     private void code(Node node) throws SQLException {
         for (Code code : databases.inspect(node, Inspector::code)) {
-            // The server prints a view's tables with its own database's name, which on other nodes is not the logical one.
+            // The server prints a view's tables with its own database's name, which on other nodes is not the logical
+            // one.
             String text = code.text().replace(layout.syntax().quote(node.database()) + ".", "");
             StoredCode stored = new StoredCode(text, layout.syntax());
             String obstacle = stored.obstacle(catalog);

@@ -2,12 +2,10 @@ package io.shardjdbc.schema;
 
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.TableLayout;
-import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** One statement about objects of several tables, run as one for each. */
 record Several(List<Command> commands) implements Command {
@@ -26,10 +24,9 @@ record Several(List<Command> commands) implements Command {
     }
 
     @Override
-    public @Nullable StoredRows run(Change change) throws SQLException {
+    public void run(Change change) throws SQLException {
         for (Command command : commands) {
             command.run(change);
         }
-        return null;
     }
 }

@@ -88,7 +88,7 @@ final class Statements {
 
     static boolean isSchemaStatement(Tokens tokens) {
         Dialect dialect = tokens.syntax().dialect();
-        if (tokens.size() == 0 || !tokens.isName(0)) {
+        if (tokens.size() == 0 || !tokens.isName(0) || tokens.are(0, "DROP", "PREPARE")) {
             return false;
         }
         if (tokens.isAny(0, "ANALYZE", "ANALYSE")) {

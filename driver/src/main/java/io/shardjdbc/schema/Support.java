@@ -1,9 +1,9 @@
 package io.shardjdbc.schema;
 
-import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.IndexTables;
+import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableOptions;
 import io.shardjdbc.dialect.schema.Part;

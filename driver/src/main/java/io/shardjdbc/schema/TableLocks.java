@@ -44,7 +44,8 @@ final class TableLocks {
             }
         }
         if (!managed.isEmpty() && managed.size() < items.size()) {
-            throw Errors.refused("LOCK TABLES cannot lock managed and unlisted tables together. Use a transaction with SELECT ... FOR UPDATE.");
+            throw Errors.refused(
+                    "LOCK TABLES cannot lock managed and unlisted tables together. Use a transaction with SELECT ... FOR UPDATE.");
         }
         return managed;
     }
@@ -56,7 +57,8 @@ final class TableLocks {
             change.locks.fence(tables.stream().map(TableLayout::name).toList(), true);
             for (TableLayout table : tables) {
                 for (Shard shard : change.databases.found(table)) {
-                    change.databases.execute(shard.node(), catalog.layout().ddl().awaitWriters(shard.qualifiedName()));
+                    change.databases.execute(
+                            shard.node(), catalog.layout().ddl().awaitWriters(shard.qualifiedName()));
                 }
             }
             catalog.giveOwnView(session);

@@ -10,7 +10,6 @@ import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.schema.SchemaError;
-import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -18,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * {@code TRUNCATE}.
@@ -60,7 +58,7 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
     }
 
     @Override
-    public @Nullable StoredRows run(Change change) throws SQLException {
+    public void run(Change change) throws SQLException {
         List<String> names = tables.stream().map(TableLayout::name).toList();
         Records records = change.records();
         for (ForeignKey key : records.foreignKeys()) {
@@ -90,6 +88,5 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
         if (!change.atomic) {
             change.locks.publish(List.of());
         }
-        return null;
     }
 }
