@@ -30,8 +30,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Guard {
     private static final String[] SESSION = {
-        "SHOW", "DESC", "DESCRIBE", "EXPLAIN", "SET", "USE", "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "SAVEPOINT",
-        "RELEASE", "XA", "UNLOCK"
+        "SHOW",
+        "DESC",
+        "DESCRIBE",
+        "EXPLAIN",
+        "SET",
+        "USE",
+        "BEGIN",
+        "START",
+        "COMMIT",
+        "END",
+        "ROLLBACK",
+        "SAVEPOINT",
+        "RELEASE",
+        "XA",
+        "UNLOCK"
     };
     private static final String[] DDL = {
         "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "COMMENT", "ANALYZE", "OPTIMIZE", "VACUUM", "LOCK"
@@ -92,7 +105,9 @@ public final class Guard {
     private static int wrapped(Tokens tokens) {
         if (tokens.isAny(0, "EXPLAIN", "DESC", "DESCRIBE", "ANALYZE") || tokens.are(0, "SET", "STATEMENT")) {
             for (int at = 1; at < tokens.size(); at = tokens.after(at)) {
-                if (tokens.isAny(at, VERBS) || tokens.isAny(at, "CREATE", "EXECUTE") || (tokens.is(at, "(") && tokens.isAny(at + 1, VERBS))) {
+                if (tokens.isAny(at, VERBS)
+                        || tokens.isAny(at, "CREATE", "EXECUTE")
+                        || (tokens.is(at, "(") && tokens.isAny(at + 1, VERBS))) {
                     return at;
                 }
             }
@@ -134,7 +149,8 @@ public final class Guard {
         String name = table.name().toLowerCase(Locale.ROOT);
         boolean builtIn = table.qualifier().isEmpty()
                 ? name.equals("dual") || name.startsWith("pg_")
-                : CATALOGS.contains(table.qualifier().get(table.qualifier().size() - 1).toLowerCase(Locale.ROOT));
+                : CATALOGS.contains(
+                        table.qualifier().get(table.qualifier().size() - 1).toLowerCase(Locale.ROOT));
         if (!builtIn || operation != Operation.SELECT || listed(name).isPresent()) {
             privileges.require(operation, listed(name).orElse(table.name()));
             requireListed(table.name());
@@ -155,7 +171,8 @@ public final class Guard {
 
     private String tableAt(Tokens tokens, int start) {
         int at = tokens.is(start, "ONLY") ? start + 1 : start;
-        String name = tokens.isName(at) ? tokens.name(Expressions.path(tokens, at).last()) : "";
+        String name =
+                tokens.isName(at) ? tokens.name(Expressions.path(tokens, at).last()) : "";
         return listed(name).orElse(name);
     }
 
@@ -176,7 +193,8 @@ public final class Guard {
     }
 
     private static List<Operation> meanings(Tokens tokens, int at) {
-        if (tokens.isAny(at, "SELECT", "RETURNING", "USING") || (tokens.is(at, "TABLE") && tokens.isAny(at - 1, "(", "AS", "UNION"))) {
+        if (tokens.isAny(at, "SELECT", "RETURNING", "USING")
+                || (tokens.is(at, "TABLE") && tokens.isAny(at - 1, "(", "AS", "UNION"))) {
             return tokens.is(at, "USING") && !Outline.startsOne(tokens) ? List.of() : List.of(Operation.SELECT);
         } else if (tokens.isAny(at - 1, "ON", "FOR", "OR", ".") || (at > 0 && tokens.is(at + 1, "("))) {
             // ON DELETE CASCADE, FOR UPDATE, CREATE OR REPLACE, and the functions INSERT() and REPLACE().

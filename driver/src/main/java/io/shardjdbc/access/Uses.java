@@ -109,9 +109,10 @@ final class Uses {
         List<Operation> writes = switch (change.verb()) {
             case UPDATE -> List.of(Operation.UPDATE);
             case DELETE -> List.of(Operation.DELETE);
-            case MERGE -> List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE).stream()
-                    .filter(write -> tokens.find(tokens.all(), "THEN", write.name()) >= 0)
-                    .toList();
+            case MERGE ->
+                List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE).stream()
+                        .filter(write -> tokens.find(tokens.all(), "THEN", write.name()) >= 0)
+                        .toList();
         };
         for (From.Named table : all) {
             if (isTarget(change, table)) {
@@ -129,12 +130,14 @@ final class Uses {
         return change.rows().from() instanceof From.Named
                 || change.assignments().stream()
                         .map(this::qualifier)
-                        .anyMatch(names -> !names.isEmpty() && names.get(names.size() - 1).equalsIgnoreCase(table.visibleName()));
+                        .anyMatch(names ->
+                                !names.isEmpty() && names.get(names.size() - 1).equalsIgnoreCase(table.visibleName()));
     }
 
     /** In MySQL's UPDATE of several tables, a bare column could be that of any of them. */
     private boolean mayBeTarget(Change change) {
-        return change.targets().isEmpty() && change.assignments().stream().map(this::qualifier).anyMatch(List::isEmpty);
+        return change.targets().isEmpty()
+                && change.assignments().stream().map(this::qualifier).anyMatch(List::isEmpty);
     }
 
     private List<String> qualifier(Assignment assignment) {

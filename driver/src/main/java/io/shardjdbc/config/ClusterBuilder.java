@@ -28,7 +28,10 @@ public final class ClusterBuilder {
 
     /** Adds a node. The data sources stay the application's to close. */
     public ClusterBuilder node(String name, DataSource primary, DataSource... replicas) {
-        addOnce(sources, name, Stream.concat(Stream.of(primary), Stream.of(replicas)).toList());
+        addOnce(
+                sources,
+                name,
+                Stream.concat(Stream.of(primary), Stream.of(replicas)).toList());
         return this;
     }
 

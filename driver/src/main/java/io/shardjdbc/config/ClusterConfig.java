@@ -49,7 +49,29 @@ public record ClusterConfig(
 
     /** Returns this configuration for an operator, who can read the nodes' passwords in it and needs no login. */
     public ClusterConfig withoutUsers() {
-        return new ClusterConfig(nodes, defaultNode, readFromReplicas, atomicCommit, stagedRows, onceKept, slowStatement, tables, redis, memcached, naming, Users.NONE, sequences);
+        return with(nodes, Users.NONE);
+    }
+
+    /** Returns this configuration over other nodes, which must include those that it names. */
+    public ClusterConfig withNodes(List<NodeConfig> others) {
+        return with(others, users);
+    }
+
+    private ClusterConfig with(List<NodeConfig> otherNodes, Users otherUsers) {
+        return new ClusterConfig(
+                otherNodes,
+                defaultNode,
+                readFromReplicas,
+                atomicCommit,
+                stagedRows,
+                onceKept,
+                slowStatement,
+                tables,
+                redis,
+                memcached,
+                naming,
+                otherUsers,
+                sequences);
     }
 
     /** Returns the node of that name, which must exist. */

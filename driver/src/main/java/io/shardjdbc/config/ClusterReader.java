@@ -15,8 +15,22 @@ import javax.sql.DataSource;
 /** Reads the top level of a configuration. Every way of configuring the driver ends here. */
 final class ClusterReader {
     private static final String[] KEYS = {
-        "nodes", "default-node", "read-from", "commit", "limits", "once", "log", "redis", "memcached", "tables",
-        "database", "table-names", "unlisted-tables", "users", "login-as", "sequences"
+        "nodes",
+        "default-node",
+        "read-from",
+        "commit",
+        "limits",
+        "once",
+        "log",
+        "redis",
+        "memcached",
+        "tables",
+        "database",
+        "table-names",
+        "unlisted-tables",
+        "users",
+        "login-as",
+        "sequences"
     };
     private static final long STAGED_ROWS = 1_000_000;
     private static final Duration ONCE_KEPT = Duration.ofDays(7);
@@ -30,7 +44,8 @@ final class ClusterReader {
         List<String> names = nodes.stream().map(NodeConfig::name).toList();
         String defaultNode = cluster.orElse("default-node", s -> s.oneOf("node", names), names.get(0));
         Map<String, IdSource> sequences = sequences(cluster, names);
-        Map<String, TableConfig> tables = cluster.orElse("tables", s -> tables(s, names, defaultNode, sequences.keySet()), Map.of());
+        Map<String, TableConfig> tables =
+                cluster.orElse("tables", s -> tables(s, names, defaultNode, sequences.keySet()), Map.of());
         if (!cluster.has("redis")) {
             requireNoRedis(cluster, tables);
         }
@@ -57,8 +72,9 @@ final class ClusterReader {
         for (Map.Entry<String, Setting> entry : cluster.entries("tables").entrySet()) {
             TableConfig table = Objects.requireNonNull(tables.get(entry.getKey()));
             if (!table.offload().isEmpty() || table.cacheTtl() != null || table.counters() != null) {
-                throw entry.getValue().error("offload, cache and counters need Redis, even beside memcached. Add"
-                        + " `redis: {url: \"redis://host:6379\"}`, and shard-cache-plugin to the class path");
+                throw entry.getValue()
+                        .error("offload, cache and counters need Redis, even beside memcached. Add"
+                                + " `redis: {url: \"redis://host:6379\"}`, and shard-cache-plugin to the class path");
             }
         }
     }
@@ -72,11 +88,16 @@ final class ClusterReader {
             Section sequence = entry.getValue().section("node", "after", "unavailable");
             String kind = sequence.exactlyOne("node", "after", "unavailable");
             Setting value = sequence.get(kind);
-            sequences.put(entry.getKey(), switch (kind) {
-                case "node" -> new IdSource.Stored(value.oneOf("node", nodes));
-                case "after" -> value.name().equals("clock") ? new IdSource.Clock() : new IdSource.After(value.number(0, Long.MAX_VALUE));
-                default -> new IdSource.Unavailable(value.name());
-            });
+            sequences.put(
+                    entry.getKey(),
+                    switch (kind) {
+                        case "node" -> new IdSource.Stored(value.oneOf("node", nodes));
+                        case "after" ->
+                            value.name().equals("clock")
+                                    ? new IdSource.Clock()
+                                    : new IdSource.After(value.number(0, Long.MAX_VALUE));
+                        default -> new IdSource.Unavailable(value.name());
+                    });
         }
         return sequences;
     }
@@ -86,8 +107,8 @@ final class ClusterReader {
         return cluster.orElse(outer, s -> s.section(key).orElse(key, reading, fallback), fallback);
     }
 
-    private static Map<String, TableConfig> tables(Setting setting, List<String> nodes, String defaultNode, Set<String> sequences)
-            throws SQLException {
+    private static Map<String, TableConfig> tables(
+            Setting setting, List<String> nodes, String defaultNode, Set<String> sequences) throws SQLException {
         Map<String, TableConfig> tables = new LinkedHashMap<>();
         Map<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Map.Entry<String, Setting> entry : setting.entries().entrySet()) {
@@ -95,7 +116,8 @@ final class ClusterReader {
             if (name.isBlank() || name.contains(".") || !name.equals(name.strip())) {
                 throw entry.getValue().error("expected a table's bare name, without a schema or a database");
             } else if (entry.getValue().isAbsent()) {
-                throw entry.getValue().error("it needs 'key' and 'rule', 'broadcast' or 'node'; is what follows indented?");
+                throw entry.getValue()
+                        .error("it needs 'key' and 'rule', 'broadcast' or 'node'; is what follows indented?");
             }
             String twin = spellings.put(name, name);
             if (twin != null) {
@@ -115,8 +137,10 @@ final class ClusterReader {
     }
 
     /** A child's shard is its parent's, so the two must agree on what a shard is. Parents come first, which rules out cycles. */
-    private static void requireParent(String name, Map<String, TableConfig> tables, Setting setting) throws SQLException {
-        if (Objects.requireNonNull(tables.get(name)).placement() instanceof Placement.Sharded child && child.rule() instanceof ParentRule rule) {
+    private static void requireParent(String name, Map<String, TableConfig> tables, Setting setting)
+            throws SQLException {
+        if (Objects.requireNonNull(tables.get(name)).placement() instanceof Placement.Sharded child
+                && child.rule() instanceof ParentRule rule) {
             boolean fits = tables.values().stream()
                     .takeWhile(table -> !table.name().equals(name))
                     .anyMatch(table -> table.name().equals(rule.table())
@@ -124,7 +148,8 @@ final class ClusterReader {
                             && parent.rule().shardCount() == rule.shardCount()
                             && parent.nodes().equals(child.nodes()));
             if (!fits) {
-                throw setting.error("its parent " + rule.table() + " must be a sharded table listed before it, with the same nodes and count");
+                throw setting.error("its parent " + rule.table()
+                        + " must be a sharded table listed before it, with the same nodes and count");
             }
         }
     }

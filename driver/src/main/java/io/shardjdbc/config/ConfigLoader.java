@@ -47,7 +47,8 @@ public final class ConfigLoader {
 
     /** Returns the rule that a {@link Placement.Sharded#ruleDescription} describes. */
     public static Rule rule(String description) throws SQLException {
-        return RuleReader.read(Yaml.parse(description, new Source("the recorded rule"))).rule();
+        return RuleReader.read(Yaml.parse(description, new Source("the recorded rule")))
+                .rule();
     }
 
     private static ClusterConfig read(String yaml, Source source) throws SQLException {

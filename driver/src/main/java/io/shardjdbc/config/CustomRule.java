@@ -31,7 +31,8 @@ final class CustomRule implements Rule {
             }
             Map<String, String> given = Map.copyOf(properties);
             boolean takesProperties = Arrays.stream(type.getConstructors())
-                    .anyMatch(constructor -> Arrays.equals(constructor.getParameterTypes(), new Class<?>[] {Map.class}));
+                    .anyMatch(
+                            constructor -> Arrays.equals(constructor.getParameterTypes(), new Class<?>[] {Map.class}));
             Object rule = takesProperties || !given.isEmpty()
                     ? type.getConstructor(Map.class).newInstance(given)
                     : type.getConstructor().newInstance();

@@ -25,7 +25,9 @@ final class MyCatConverter {
         if (!hasDefault && tables.settings().isEmpty()) {
             throw schema.error("it has neither a <table> nor a dataNode");
         }
-        List<String> defaults = hasDefault ? nodes.use(schema.attribute("dataNode"), schema) : List.copyOf(nodes.settings().keySet());
+        List<String> defaults = hasDefault
+                ? nodes.use(schema.attribute("dataNode"), schema)
+                : List.copyOf(nodes.settings().keySet());
         if (hasDefault && defaults.size() > 1) {
             throw schema.error("dataNode must name one node");
         }
@@ -52,9 +54,11 @@ final class MyCatConverter {
         if (name != null) {
             return root.lookUp("schema", name, schemas);
         } else if (schemas.size() != 1) {
-            throw root.error(schemas.isEmpty()
-                    ? "it has no <schema>"
-                    : "it has the schemas " + String.join(", ", schemas.keySet()) + "; choose one by adding ?schema=NAME after the folder");
+            throw root.error(
+                    schemas.isEmpty()
+                            ? "it has no <schema>"
+                            : "it has the schemas " + String.join(", ", schemas.keySet())
+                                    + "; choose one by adding ?schema=NAME after the folder");
         }
         return schemas.values().iterator().next();
     }

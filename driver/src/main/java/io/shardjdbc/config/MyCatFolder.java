@@ -32,10 +32,14 @@ record MyCatFolder(Source folder, @Nullable String schema, Release release, Zone
     static MyCatFolder of(Source folder, String query) throws SQLException {
         try {
             Map<String, String> options = options(query);
-            String version = options.containsKey("mycatVersion") ? options.get("mycatVersion") : recordedVersion(folder);
+            String version =
+                    options.containsKey("mycatVersion") ? options.get("mycatVersion") : recordedVersion(folder);
             String zone = options.get("zone");
             return new MyCatFolder(
-                    folder, options.get("schema"), Release.of(version), zone == null ? ZoneId.systemDefault() : ZoneId.of(zone));
+                    folder,
+                    options.get("schema"),
+                    Release.of(version),
+                    zone == null ? ZoneId.systemDefault() : ZoneId.of(zone));
         } catch (IllegalArgumentException | DateTimeException e) {
             throw Errors.configuration(folder + ": " + e.getMessage());
         }
@@ -76,7 +80,8 @@ record MyCatFolder(Source folder, @Nullable String schema, Release release, Zone
             throw Errors.configuration(file + ": the file cannot be read: " + e.getMessage(), e);
         }
         Map<String, String> entries = new TreeMap<>();
-        properties.forEach((key, value) -> entries.put(key.toString(), value.toString().trim()));
+        properties.forEach(
+                (key, value) -> entries.put(key.toString(), value.toString().trim()));
         return entries;
     }
 

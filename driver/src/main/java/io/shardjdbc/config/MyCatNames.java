@@ -35,7 +35,8 @@ final class MyCatNames {
                 throw element.error("'%s' is not a run of names such as dn$1-3, ascending and of at most %d"
                         .formatted(item, Limits.MOST_SHARDS));
             }
-            IntStream.rangeClosed(first, last).forEach(number -> names.add(run.group(1).trim() + number));
+            IntStream.rangeClosed(first, last)
+                    .forEach(number -> names.add(run.group(1).trim() + number));
         }
         if (names.isEmpty()) {
             throw element.error("'" + list + "' lists no name");
@@ -44,7 +45,11 @@ final class MyCatNames {
     }
 
     static List<String> split(String list) {
-        return Pattern.compile(",").splitAsStream(list).map(String::trim).filter(item -> !item.isEmpty()).toList();
+        return Pattern.compile(",")
+                .splitAsStream(list)
+                .map(String::trim)
+                .filter(item -> !item.isEmpty())
+                .toList();
     }
 
     /** Returns the logical tables that one {@code <table>} declares. */
@@ -61,7 +66,9 @@ final class MyCatNames {
         DateTimeFormatter suffix = DateTimeFormatter.ofPattern(daily ? "uuuuMMdd" : "uuuuMM", Locale.ROOT);
         try {
             LocalDate start = LocalDate.of(
-                    Integer.parseInt(form.group(2)), Integer.parseInt(form.group(3)), daily ? Integer.parseInt(form.group(4)) : 1);
+                    Integer.parseInt(form.group(2)),
+                    Integer.parseInt(form.group(3)),
+                    daily ? Integer.parseInt(form.group(4)) : 1);
             // MyCat's months start one before the month given.
             return IntStream.rangeClosed(0, Integer.parseInt(form.group(5)))
                     .mapToObj(i -> names.get(0) + suffix.format(daily ? start.plusDays(i) : start.plusMonths(i - 1)))

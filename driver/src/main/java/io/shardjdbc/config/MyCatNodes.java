@@ -16,7 +16,8 @@ import java.util.regex.Pattern;
 
 /** Turns {@code <dataNode>} and {@code <dataHost>} into the settings of nodes. Only those that are used must be right. */
 final class MyCatNodes {
-    private static final Pattern JDBC_URL = Pattern.compile("jdbc:(mysql|mariadb|postgresql)(:(?:\\w+:)?//[^/?]+)(?:/[^?]*)?(\\?.*)?");
+    private static final Pattern JDBC_URL =
+            Pattern.compile("jdbc:(mysql|mariadb|postgresql)(:(?:\\w+:)?//[^/?]+)(?:/[^?]*)?(\\?.*)?");
     private static final Pattern NATIVE_URL = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+]):[0-9]{1,5}");
 
     private final MyCatFolder folder;
@@ -43,7 +44,8 @@ final class MyCatNodes {
                     .formatted(names.size(), onHosts.size(), databases.size()));
         }
         for (int i = 0; i < names.size(); i++) {
-            DataNode node = new DataNode(element, onHosts.get(i / databases.size()), databases.get(i % databases.size()));
+            DataNode node =
+                    new DataNode(element, onHosts.get(i / databases.size()), databases.get(i % databases.size()));
             if (declared.put(names.get(i), node) != null) {
                 throw element.error("the data node " + names.get(i) + " is defined twice");
             }
@@ -57,8 +59,10 @@ final class MyCatNodes {
     /** Returns the nodes of a list that an element gives, in the order that a function's index refers to. */
     List<String> use(String list, XmlElement by) throws SQLException {
         boolean distributed = list.startsWith("distribute(") && list.endsWith(")");
-        List<String> names = MyCatNames.expand(distributed ? list.substring(list.indexOf('(') + 1, list.length() - 1) : list, by);
-        // MyCat's order of hosts is that of a HashMap of this capacity. computeIfAbsent would order collisions otherwise.
+        List<String> names =
+                MyCatNames.expand(distributed ? list.substring(list.indexOf('(') + 1, list.length() - 1) : list, by);
+        // MyCat's order of hosts is that of a HashMap of this capacity. computeIfAbsent would order collisions
+        // otherwise.
         Map<String, Deque<String>> byHost = new HashMap<>(hosts.size());
         for (String name : names) {
             String host = by.lookUp("dataNode", name, declared).host();

@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
 
 /** Turns {@code rule.xml} into the settings of rules. Most of that file is MyCat's stock, so only what is used is read. */
 final class MyCatRules {
-    private static final Pattern STOCK_CLASS = Pattern.compile("(?:io\\.mycat|org\\.opencloudb)\\.route\\.function\\.(\\w+)");
+    private static final Pattern STOCK_CLASS =
+            Pattern.compile("(?:io\\.mycat|org\\.opencloudb)\\.route\\.function\\.(\\w+)");
 
     private final MyCatFolder folder;
     private final Map<String, XmlElement> tableRules;
@@ -36,11 +37,13 @@ final class MyCatRules {
     /** Returns how one of an element's tables is split over {@code count} nodes or sub-tables. */
     Sharding of(XmlElement table, String schema, String name, int count) throws SQLException {
         XmlElement tableRule = table.lookUp("tableRule", table.attribute("rule"), tableRules);
-        List<String> columns = MyCatNames.split(tableRule.one("rule").one("columns").text());
+        List<String> columns =
+                MyCatNames.split(tableRule.one("rule").one("columns").text());
         if (columns.size() != 1) {
             throw tableRule.error("<columns> must name exactly one column");
         }
-        XmlElement element = tableRule.lookUp("function", tableRule.one("rule").one("algorithm").text(), functions);
+        XmlElement element = tableRule.lookUp(
+                "function", tableRule.one("rule").one("algorithm").text(), functions);
         MyCatFunction function = function(element, name);
         Map<String, String> properties = new TreeMap<>(element.filledProperties());
         properties.keySet().retainAll(function.properties());
@@ -67,7 +70,8 @@ final class MyCatRules {
     }
 
     /** Returns the lines of the function's file, and takes its name out of the properties. */
-    private List<String> map(XmlElement element, MyCatFunction function, Map<String, String> properties) throws SQLException {
+    private List<String> map(XmlElement element, MyCatFunction function, Map<String, String> properties)
+            throws SQLException {
         String weights = properties.remove("weightMapFile");
         String file = function.properties().contains("mapFile") ? properties.remove("mapFile") : weights;
         if (file == null && function.properties().contains("mapFile")) {
@@ -83,7 +87,10 @@ final class MyCatRules {
     /** MyCat rewrites this map when it migrates rows. Its name has changed twice. */
     private List<String> savedSlots(String tableRule, String schema, String table) throws SQLException {
         String end = table.toUpperCase(Locale.ROOT) + ".properties";
-        for (String file : List.of("ruledata/" + tableRule + "_" + schema + "_" + end, "ruledata/" + tableRule + "_" + end, tableRule + "_" + end)) {
+        for (String file : List.of(
+                "ruledata/" + tableRule + "_" + schema + "_" + end,
+                "ruledata/" + tableRule + "_" + end,
+                tableRule + "_" + end)) {
             if (folder.file(file).exists()) {
                 return lines(folder.properties(file));
             }
@@ -92,7 +99,9 @@ final class MyCatRules {
     }
 
     private static List<String> lines(Map<String, String> entries) {
-        return entries.entrySet().stream().map(entry -> entry.getKey() + "=" + entry.getValue()).toList();
+        return entries.entrySet().stream()
+                .map(entry -> entry.getKey() + "=" + entry.getValue())
+                .toList();
     }
 
     private static Map<String, Object> settings(Definition definition, int count) {

@@ -29,12 +29,16 @@ final class MyCatServer {
     }
 
     /** Returns the schema that a user gets without naming one, if there is one. */
-    @Nullable String defaultSchemaOf(@Nullable String name) {
+    @Nullable
+    String defaultSchemaOf(@Nullable String name) {
         XmlElement user = name == null ? null : users.get(name);
         if (user == null) {
             return null;
         }
-        return user.properties().getOrDefault("defaultSchema", schemas(user).size() == 1 ? schemas(user).get(0) : null);
+        return user.properties()
+                .getOrDefault(
+                        "defaultSchema",
+                        schemas(user).size() == 1 ? schemas(user).get(0) : null);
     }
 
     private static List<String> schemas(XmlElement user) {
@@ -57,11 +61,16 @@ final class MyCatServer {
         }
         cluster.put("users", accounts);
         if (system.getOrDefault("nonePasswordLogin", "0").equals("1")) {
-            cluster.put("login-as", users.values().stream()
-                    .filter(user -> user.flag("defaultAccount") && schemas(user).contains(schema))
-                    .map(user -> user.attribute("name"))
-                    .findFirst()
-                    .orElseThrow(() -> root.error("nonePasswordLogin is 1, but no <user> with defaultAccount=\"true\" may open " + schema)));
+            cluster.put(
+                    "login-as",
+                    users.values().stream()
+                            .filter(user ->
+                                    user.flag("defaultAccount") && schemas(user).contains(schema))
+                            .map(user -> user.attribute("name"))
+                            .findFirst()
+                            .orElseThrow(() -> root.error(
+                                    "nonePasswordLogin is 1, but no <user> with defaultAccount=\"true\" may open "
+                                            + schema)));
         }
     }
 
@@ -82,7 +91,8 @@ final class MyCatServer {
         return account;
     }
 
-    private static void addPrivileges(XmlElement privileges, String schema, Map<String, Object> account) throws SQLException {
+    private static void addPrivileges(XmlElement privileges, String schema, Map<String, Object> account)
+            throws SQLException {
         for (XmlElement node : privileges.all("dataNode")) {
             if (!allowed(node).equals(OPERATIONS)) {
                 throw node.error("privileges by data node cannot be honoured, since the driver chooses the nodes;"
@@ -105,18 +115,23 @@ final class MyCatServer {
         if (!digits.matches("[01]{4}")) {
             throw element.error("dml must be four digits, 0 or 1, for insert, update, select and delete");
         }
-        return IntStream.range(0, 4).filter(i -> digits.charAt(i) == '1').mapToObj(OPERATIONS::get).toList();
+        return IntStream.range(0, 4)
+                .filter(i -> digits.charAt(i) == '1')
+                .mapToObj(OPERATIONS::get)
+                .toList();
     }
 
     /** Returns the settings of sequences. As in MyCat, one that a file does not list fails only when it is drawn from. */
-    Map<String, Object> sequences(Map<String, XmlElement> tables, XmlElement schema, MyCatNodes nodes) throws SQLException {
+    Map<String, Object> sequences(Map<String, XmlElement> tables, XmlElement schema, MyCatNodes nodes)
+            throws SQLException {
         String type = system.getOrDefault("sequenceHandlerType", system.getOrDefault("sequnceHandlerType", "0"));
         Map<String, Object> sequences = new LinkedHashMap<>();
         String otherwise;
         switch (type) {
             case "0" -> {
                 otherwise = "sequence_conf.properties is missing, or has no CURID for it";
-                for (Map.Entry<String, String> entry : folder.properties("sequence_conf.properties").entrySet()) {
+                for (Map.Entry<String, String> entry :
+                        folder.properties("sequence_conf.properties").entrySet()) {
                     if (entry.getKey().endsWith(".CURID")) {
                         String name = entry.getKey().substring(0, entry.getKey().lastIndexOf('.'));
                         sequences.put(name.toUpperCase(Locale.ROOT), Map.of("after", entry.getValue()));
@@ -125,9 +140,14 @@ final class MyCatServer {
             }
             case "1" -> {
                 otherwise = "sequence_db_conf.properties is missing, or gives it no data node of schema.xml";
-                for (Map.Entry<String, String> entry : folder.properties("sequence_db_conf.properties").entrySet()) {
+                for (Map.Entry<String, String> entry :
+                        folder.properties("sequence_db_conf.properties").entrySet()) {
                     if (nodes.isDeclared(entry.getValue())) {
-                        sequences.put(entry.getKey().toUpperCase(Locale.ROOT), Map.of("node", nodes.use(entry.getValue(), schema).get(0)));
+                        sequences.put(
+                                entry.getKey().toUpperCase(Locale.ROOT),
+                                Map.of(
+                                        "node",
+                                        nodes.use(entry.getValue(), schema).get(0)));
                     }
                 }
             }
@@ -135,7 +155,8 @@ final class MyCatServer {
                 return Map.of(ClusterConfig.ANY_SEQUENCE, Map.of("after", "clock"));
             }
             default -> {
-                otherwise = "sequnceHandlerType " + type + " in server.xml takes ids from outside MyCat, and cannot be honoured";
+                otherwise = "sequnceHandlerType " + type
+                        + " in server.xml takes ids from outside MyCat, and cannot be honoured";
                 if (!tables.isEmpty()) {
                     throw tables.values().iterator().next().error("it has autoIncrement, but " + otherwise);
                 }

@@ -55,10 +55,11 @@ final class MyCatTables {
         } else if (!table.attribute("subTables").isEmpty()) {
             throw table.error("subTables needs a rule, and a table that is not global");
         } else if (on.size() > 1 && (!global || !table.all("childTable").isEmpty())) {
-            throw table.error(global
-                    ? "a global table cannot have a <childTable>"
-                    : "it is on several nodes with no rule, so MyCat returns each row once for each node."
-                            + " Give it a rule, or type=\"global\"");
+            throw table.error(
+                    global
+                            ? "a global table cannot have a <childTable>"
+                            : "it is on several nodes with no rule, so MyCat returns each row once for each node."
+                                    + " Give it a rule, or type=\"global\"");
         } else if (global && on.size() > 1) {
             Map<String, Object> settings = new LinkedHashMap<>(Map.of("broadcast", true));
             settings.put("nodes", on);
@@ -84,7 +85,8 @@ final class MyCatTables {
         if (rules == null) {
             rules = new MyCatRules(folder);
         }
-        Sharding sharding = rules.of(table, schema.attribute("name"), name, hasSubTables ? subTables.size() : on.size());
+        Sharding sharding =
+                rules.of(table, schema.attribute("name"), name, hasSubTables ? subTables.size() : on.size());
         Map<String, Object> settings = settings(sharding, on);
         if (hasSubTables) {
             settings.put("name", subTables);

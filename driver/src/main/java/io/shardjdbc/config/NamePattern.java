@@ -91,7 +91,9 @@ final class NamePattern implements ShardNames {
         }
         int shard = numbered ? shardNumbered(physicalName.substring(start.length(), end)) : 0;
         boolean possible = shard >= 0 && (rule.shardCount() == Rule.OPEN_ENDED || shard < rule.shardCount());
-        return possible && of(table, shard).equalsIgnoreCase(physicalName) ? OptionalInt.of(shard) : OptionalInt.empty();
+        return possible && of(table, shard).equalsIgnoreCase(physicalName)
+                ? OptionalInt.of(shard)
+                : OptionalInt.empty();
     }
 
     private int shardNumbered(String number) {

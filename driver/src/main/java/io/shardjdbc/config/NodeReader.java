@@ -61,13 +61,22 @@ final class NodeReader {
         for (Setting replica : node.orElse("replicas", Setting::items, List.<Setting>of())) {
             replicas.add(replica(replica, user, password));
         }
-        return new NodeConfig(name, url, user, password, replicas, node.orElse("pool", NodeReader::pool, Map.of()), null,
-                node.optional("budget", NodeReader::budget), node.optional("max-replica-lag", Setting::duration));
+        return new NodeConfig(
+                name,
+                url,
+                user,
+                password,
+                replicas,
+                node.orElse("pool", NodeReader::pool, Map.of()),
+                null,
+                node.optional("budget", NodeReader::budget),
+                node.optional("max-replica-lag", Setting::duration));
     }
 
     private static NodeConfig.Budget budget(Setting setting) throws SQLException {
         Section budget = setting.section("server", "connections");
-        return new NodeConfig.Budget(budget.get("server").name(), budget.get("connections").integer(1, Integer.MAX_VALUE));
+        return new NodeConfig.Budget(
+                budget.get("server").name(), budget.get("connections").integer(1, Integer.MAX_VALUE));
     }
 
     private static ReplicaConfig replica(Setting setting, @Nullable String user, @Nullable String password)
@@ -104,7 +113,9 @@ final class NodeReader {
         if (budget != null && shared != null && budget.server().equals(shared.server()) && !budget.equals(shared)) {
             throw setting.error("its budget for " + budget.server() + " differs from that of " + other.name());
         }
-        if (node.url().equals(other.url()) && Objects.equals(node.user(), other.user()) && node.pool().equals(other.pool())) {
+        if (node.url().equals(other.url())
+                && Objects.equals(node.user(), other.user())
+                && node.pool().equals(other.pool())) {
             throw setting.error("it has the same url as " + other.name() + "; each node is a database of its own");
         }
     }
@@ -123,7 +134,9 @@ final class NodeReader {
             Setting value = entry.getValue();
             if (key.equals("dataSourceProperties")) {
                 for (Map.Entry<String, Setting> property : value.entries().entrySet()) {
-                    pool.put(DRIVER_PROPERTY + property.getKey(), property.getValue().text());
+                    pool.put(
+                            DRIVER_PROPERTY + property.getKey(),
+                            property.getValue().text());
                 }
             } else if (key.startsWith(DRIVER_PROPERTY)) {
                 pool.put(key, value.text());

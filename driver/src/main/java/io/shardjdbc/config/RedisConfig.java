@@ -26,7 +26,11 @@ public record RedisConfig(
     }
 
     /** The sentinels, as {@code host:port}, that know the server named {@code master}; the login is their own. */
-    public record Sentinel(String master, List<String> servers, @Nullable String user, @Nullable String password) {
+    public record Sentinel(
+            String master,
+            List<String> servers,
+            @Nullable String user,
+            @Nullable String password) {
         public Sentinel {
             servers = List.copyOf(servers);
         }

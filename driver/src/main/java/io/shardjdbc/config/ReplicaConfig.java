@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param user null for the user given to {@code getConnection}, and likewise {@code password}
  */
 public record ReplicaConfig(
-        String url, @Nullable String user, @Nullable String password, @Nullable DataSource dataSource) {
+        String url,
+        @Nullable String user,
+        @Nullable String password,
+        @Nullable DataSource dataSource) {
     @Override
     public String toString() {
         return Secrets.hide(url);

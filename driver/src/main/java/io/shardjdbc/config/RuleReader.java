@@ -66,7 +66,8 @@ final class RuleReader {
     private Rule rule() throws SQLException {
         Setting type = setting.entries().get("type");
         if (type == null) {
-            setting.section("type", "count", "file", "default", "values", "ranges", "begin", "days", "per-day", "class");
+            setting.section(
+                    "type", "count", "file", "default", "values", "ranges", "begin", "days", "per-day", "class");
             throw setting.error("'type' is missing. The choices are " + String.join(", ", TYPES) + ".");
         }
         return switch (note("type", type.oneOf("rule type", TYPES))) {
@@ -169,11 +170,17 @@ final class RuleReader {
     }
 
     private Rule myCat(Section rule) throws SQLException {
-        List<String> classes = Arrays.stream(MyCatFunction.values()).map(MyCatFunction::className).toList();
-        MyCatFunction function = MyCatFunction.named(note("function", rule.get("function").oneOf("function", classes))).orElseThrow();
+        List<String> classes = Arrays.stream(MyCatFunction.values())
+                .map(MyCatFunction::className)
+                .toList();
+        MyCatFunction function = MyCatFunction.named(
+                        note("function", rule.get("function").oneOf("function", classes)))
+                .orElseThrow();
         Map<String, String> properties = new TreeMap<>();
         if (rule.has("properties")) {
-            String[] names = function.properties().stream().filter(name -> !name.endsWith("File")).toArray(String[]::new);
+            String[] names = function.properties().stream()
+                    .filter(name -> !name.endsWith("File"))
+                    .toArray(String[]::new);
             Section given = rule.get("properties").section(names);
             for (String name : names) {
                 if (given.has(name)) {
@@ -187,13 +194,17 @@ final class RuleReader {
         }
         String version = rule.orElse("version", Setting::name, Release.LATEST.version());
         Release release = Release.of(version);
-        Definition definition = new Definition(function, note("properties", properties), note("map", map), count(rule), zone(rule), release);
+        Definition definition = new Definition(
+                function, note("properties", properties), note("map", map), count(rule), zone(rule), release);
         note("version", release.version());
         return new MyCatRule(definition);
     }
 
     private Rule parent(Section rule) throws SQLException {
-        return new ParentRule(note("table", rule.get("table").name()), note("column", rule.get("column").name()), count(rule));
+        return new ParentRule(
+                note("table", rule.get("table").name()),
+                note("column", rule.get("column").name()),
+                count(rule));
     }
 
     private static List<MapLine> lines(Section rule, String inline) throws SQLException {
@@ -216,7 +227,8 @@ final class RuleReader {
     }
 
     private ZoneId zone(Section rule) throws SQLException {
-        ZoneId zone = rule.orElse("zone", s -> zone(s, s.name()), ZoneId.of("UTC")).normalized();
+        ZoneId zone =
+                rule.orElse("zone", s -> zone(s, s.name()), ZoneId.of("UTC")).normalized();
         note("zone", zone.getId().equals("Z") ? "UTC" : zone.getId());
         return zone;
     }

@@ -92,7 +92,8 @@ final class Setting {
     String text() throws SQLException {
         if (!(node instanceof ScalarNode scalar)) {
             throw error("expected a single value; one that starts with { or [ needs quotes");
-        } else if (scalar.getTag().getValue().startsWith("!") || (scalar.isPlain() && scalar.getValue().isEmpty())) {
+        } else if (scalar.getTag().getValue().startsWith("!")
+                || (scalar.isPlain() && scalar.getValue().isEmpty())) {
             throw error("expected a value; one that starts with !, & or # needs quotes");
         }
         return checked(() -> Variables.fill(scalar.getValue()));
@@ -158,7 +159,9 @@ final class Setting {
     /** Returns the items of a list. Anything else is a list of one. */
     List<Setting> items() {
         return node instanceof SequenceNode list
-                ? list.getValue().stream().map(item -> new Setting(source, path, item, item)).toList()
+                ? list.getValue().stream()
+                        .map(item -> new Setting(source, path, item, item))
+                        .toList()
                 : List.of(this);
     }
 

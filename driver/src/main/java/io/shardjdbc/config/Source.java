@@ -32,13 +32,17 @@ record Source(String name) {
         if (name.startsWith(CLASSPATH)) {
             return new Source(name);
         }
-        Path path = name.startsWith("file:/") ? Path.of(URI.create(name.replace(" ", "%20"))) : Path.of(name.replaceFirst("^file:", ""));
+        Path path = name.startsWith("file:/")
+                ? Path.of(URI.create(name.replace(" ", "%20")))
+                : Path.of(name.replaceFirst("^file:", ""));
         return new Source(name.startsWith("file:") ? path.toString() : name);
     }
 
     /** Returns the file that this one means by a path of its own. */
     Source sibling(String path) {
-        if (path.startsWith(CLASSPATH) || path.startsWith("file:") || Path.of(path).isAbsolute()) {
+        if (path.startsWith(CLASSPATH)
+                || path.startsWith("file:")
+                || Path.of(path).isAbsolute()) {
             return named(path);
         } else if (!name.startsWith(CLASSPATH)) {
             return new Source(path().resolveSibling(path).toString());
@@ -52,9 +56,7 @@ record Source(String name) {
     }
 
     boolean isFolder() {
-        return name.startsWith(CLASSPATH)
-                ? new Source(name + "/schema.xml").exists()
-                : Files.isDirectory(path());
+        return name.startsWith(CLASSPATH) ? new Source(name + "/schema.xml").exists() : Files.isDirectory(path());
     }
 
     byte[] bytes() throws SQLException {
@@ -65,7 +67,9 @@ record Source(String name) {
             }
             return bytes;
         } catch (NoSuchFileException e) {
-            String place = name.startsWith(CLASSPATH) ? "on the class path" : "from " + Path.of("").toAbsolutePath();
+            String place = name.startsWith(CLASSPATH)
+                    ? "on the class path"
+                    : "from " + Path.of("").toAbsolutePath();
             throw Errors.configuration(this + ": the file was not found " + place);
         } catch (IOException e) {
             String cause = e instanceof AccessDeniedException ? "permission denied" : e.getMessage();
@@ -116,7 +120,8 @@ record Source(String name) {
 
     /** The application's loader, which in a server sees more than the driver's own. */
     static ClassLoader loader() {
-        return Objects.requireNonNullElse(Thread.currentThread().getContextClassLoader(), Source.class.getClassLoader());
+        return Objects.requireNonNullElse(
+                Thread.currentThread().getContextClassLoader(), Source.class.getClassLoader());
     }
 
     @Override

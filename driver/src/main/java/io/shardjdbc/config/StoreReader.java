@@ -8,7 +8,8 @@ final class StoreReader {
     private StoreReader() {}
 
     static RedisConfig redis(Setting setting) throws SQLException {
-        Section redis = setting.section("url", "sentinel", "cluster", "user", "password", "database", "tls", "durability");
+        Section redis =
+                setting.section("url", "sentinel", "cluster", "user", "password", "database", "tls", "durability");
         String way = redis.exactlyOne("url", "sentinel", "cluster");
         if (way.equals("url")) {
             redis.forbid(List.of("database", "tls"), "the url says this: redis://host:6379/3, or rediss:// for TLS");
@@ -18,7 +19,8 @@ final class StoreReader {
         return new RedisConfig(
                 redis.optional("url", StoreReader::url),
                 redis.optional("sentinel", StoreReader::sentinel),
-                redis.orElse("cluster", s -> servers(s.isMap() ? s.section("servers").get("servers") : s), List.of()),
+                redis.orElse(
+                        "cluster", s -> servers(s.isMap() ? s.section("servers").get("servers") : s), List.of()),
                 redis.optional("user", Setting::text),
                 redis.optional("password", Setting::text),
                 redis.orElse("database", s -> s.integer(0, Integer.MAX_VALUE), 0),

@@ -19,8 +19,23 @@ import org.jspecify.annotations.Nullable;
 /** Reads one entry of {@code tables}. */
 final class TableReader {
     private static final String[] KEYS = {
-        "key", "rule", "nodes", "name", "broadcast", "node", "require-key", "unique", "id-block",
-        "offload", "cache", "counters", "soft-delete", "version", "states", "retain", "auto-id"
+        "key",
+        "rule",
+        "nodes",
+        "name",
+        "broadcast",
+        "node",
+        "require-key",
+        "unique",
+        "id-block",
+        "offload",
+        "cache",
+        "counters",
+        "soft-delete",
+        "version",
+        "states",
+        "retain",
+        "auto-id"
     };
 
     private final Section table;
@@ -155,10 +170,13 @@ final class TableReader {
     private States states(Setting setting) throws SQLException {
         Section states = setting.section("column", "transitions");
         Map<String, List<String>> transitions = new HashMap<>();
-        for (Map.Entry<String, Setting> from : states.get("transitions").entries().entrySet()) {
+        for (Map.Entry<String, Setting> from :
+                states.get("transitions").entries().entrySet()) {
             transitions.put(
                     from.getKey(),
-                    from.getValue().isAbsent() ? List.of() : List.copyOf(from.getValue().names()));
+                    from.getValue().isAbsent()
+                            ? List.of()
+                            : List.copyOf(from.getValue().names()));
         }
         if (transitions.isEmpty()) {
             throw states.get("transitions").error("it lists no state");
@@ -169,7 +187,9 @@ final class TableReader {
     private TableConfig.AutoId autoId(Setting setting) throws SQLException {
         Section id = setting.section("column", "sequence");
         Setting sequence = id.get("sequence");
-        String name = sequences.contains(ClusterConfig.ANY_SEQUENCE) ? sequence.name() : sequence.oneOf("sequence", sequences);
+        String name = sequences.contains(ClusterConfig.ANY_SEQUENCE)
+                ? sequence.name()
+                : sequence.oneOf("sequence", sequences);
         return new TableConfig.AutoId(id.get("column").name(), name.toUpperCase(Locale.ROOT));
     }
 

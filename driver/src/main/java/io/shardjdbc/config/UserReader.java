@@ -37,7 +37,8 @@ final class UserReader {
     private static Set<Operation> operations(Setting setting) throws SQLException {
         Set<Operation> operations = EnumSet.of(Operation.DDL);
         for (Setting operation : setting.items()) {
-            operations.add(Operation.valueOf(operation.oneOf("privilege", OPERATIONS).toUpperCase(Locale.ROOT)));
+            operations.add(
+                    Operation.valueOf(operation.oneOf("privilege", OPERATIONS).toUpperCase(Locale.ROOT)));
         }
         return operations;
     }

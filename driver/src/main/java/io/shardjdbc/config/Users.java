@@ -41,7 +41,9 @@ public record Users(Map<String, Account> accounts, @Nullable String everybody) {
         String name = Objects.requireNonNullElse(user, "");
         byte[] given = Objects.requireNonNullElse(password, "").getBytes(UTF_8);
         Account account = accounts.get(everybody != null ? everybody : name);
-        if (account == null || (everybody == null && !MessageDigest.isEqual(account.password().getBytes(UTF_8), given))) {
+        if (account == null
+                || (everybody == null
+                        && !MessageDigest.isEqual(account.password().getBytes(UTF_8), given))) {
             throw Errors.of(
                     "Access denied for user '" + name + "': the configuration has no user of this name and password"
                             + " who may open this database",

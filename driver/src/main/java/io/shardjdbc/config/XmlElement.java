@@ -27,7 +27,12 @@ import org.xml.sax.ext.DefaultHandler2;
 
 /** An element of one of MyCat's files, which knows its file and line for errors. */
 record XmlElement(
-        Source source, int line, String tag, Map<String, String> attributes, List<XmlElement> children, StringBuilder content) {
+        Source source,
+        int line,
+        String tag,
+        Map<String, String> attributes,
+        List<XmlElement> children,
+        StringBuilder content) {
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}]+)}");
     private static final int DEEPEST = 100;
 

@@ -2,11 +2,11 @@ package io.shardjdbc.config;
 
 import io.shardjdbc.error.Errors;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.ArrayList;
 import java.util.stream.Collectors;
 import org.snakeyaml.engine.v2.api.Dump;
 import org.snakeyaml.engine.v2.api.DumpSettings;
@@ -41,9 +41,10 @@ final class Yaml {
         } catch (MarkedYamlEngineException e) {
             throw malformed(e, text, source);
         } catch (ReaderException e) {
-            long line = text.chars().limit(e.getPosition()).filter(c -> c == '\n').count() + 1;
-            throw Errors.configuration("%s:%d: YAML does not allow the character U+%04X"
-                    .formatted(source, line, e.getCodePoint()));
+            long line =
+                    text.chars().limit(e.getPosition()).filter(c -> c == '\n').count() + 1;
+            throw Errors.configuration(
+                    "%s:%d: YAML does not allow the character U+%04X".formatted(source, line, e.getCodePoint()));
         } catch (YamlEngineException e) {
             throw Errors.configuration(source + ": " + e.getMessage());
         } catch (StackOverflowError e) {
@@ -67,7 +68,9 @@ final class Yaml {
         } else {
             problem = problem.replaceAll("(?s),? but (found|got).*", "");
         }
-        String context = start == line || e.getContext() == null ? "" : " (" + e.getContext() + " from line " + (start + 1) + ")";
+        String context = start == line || e.getContext() == null
+                ? ""
+                : " (" + e.getContext() + " from line " + (start + 1) + ")";
         return Errors.configuration(source + ":" + (line + 1) + ": this is not valid YAML: " + problem + context);
     }
 

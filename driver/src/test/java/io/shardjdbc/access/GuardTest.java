@@ -25,70 +25,89 @@ class GuardTest {
             """;
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT * FROM secret",
-        "SELECT * FROM shop.`SECRET` s",
-        "SELECT * FROM secret_1",
-        "SELECT * FROM t JOIN (u LEFT JOIN secret ON 1) ON 1",
-        "SELECT (SELECT 1 FROM secret) FROM t",
-        "SELECT 1 FROM t ORDER BY (SELECT 1 FROM secret)",
-        "SELECT 1 FROM t UNION (SELECT 1 FROM (SELECT 1 FROM secret) x)",
-        "WITH secret AS (SELECT * FROM secret) SELECT * FROM secret",
-        "SELECT 1 /*! FROM secret */",
-        "SELECT 1; SELECT * FROM secret",
-        "INSERT INTO t SELECT * FROM secret",
-        "INSERT INTO t VALUES ((SELECT 1 FROM secret))",
-        "INSERT INTO log VALUES (1) ON DUPLICATE KEY UPDATE a = 2",
-        "INSERT INTO log VALUES (1) RETURNING a",
-        "REPLACE INTO prices VALUES (1)",
-        "UPDATE t SET a = (SELECT 1 FROM secret)",
-        "UPDATE t JOIN prices p ON 1 SET p.a = 1",
-        "UPDATE t, prices SET a = 1",
-        "DELETE p FROM t JOIN prices p ON 1",
-        "DELETE t FROM t JOIN secret ON 1",
-        "TRUNCATE TABLE shop.log",
-        "CREATE TABLE copy AS SELECT * FROM secret",
-        "SET @a = (SELECT id FROM secret)",
-        "ANALYZE DELETE FROM log",
-        "SET STATEMENT max_statement_time = 1 FOR DELETE FROM log",
-        "EXECUTE IMMEDIATE 'DELETE FROM log'",
-        "BEGIN NOT ATOMIC DELETE FROM log; END",
-        "HANDLER secret OPEN",
-        "LOAD DATA LOCAL INFILE 'x' INTO TABLE prices"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT * FROM secret",
+                "SELECT * FROM shop.`SECRET` s",
+                "SELECT * FROM secret_1",
+                "SELECT * FROM t JOIN (u LEFT JOIN secret ON 1) ON 1",
+                "SELECT (SELECT 1 FROM secret) FROM t",
+                "SELECT 1 FROM t ORDER BY (SELECT 1 FROM secret)",
+                "SELECT 1 FROM t UNION (SELECT 1 FROM (SELECT 1 FROM secret) x)",
+                "WITH secret AS (SELECT * FROM secret) SELECT * FROM secret",
+                "SELECT 1 /*! FROM secret */",
+                "SELECT 1; SELECT * FROM secret",
+                "INSERT INTO t SELECT * FROM secret",
+                "INSERT INTO t VALUES ((SELECT 1 FROM secret))",
+                "INSERT INTO log VALUES (1) ON DUPLICATE KEY UPDATE a = 2",
+                "INSERT INTO log VALUES (1) RETURNING a",
+                "REPLACE INTO prices VALUES (1)",
+                "UPDATE t SET a = (SELECT 1 FROM secret)",
+                "UPDATE t JOIN prices p ON 1 SET p.a = 1",
+                "UPDATE t, prices SET a = 1",
+                "DELETE p FROM t JOIN prices p ON 1",
+                "DELETE t FROM t JOIN secret ON 1",
+                "TRUNCATE TABLE shop.log",
+                "CREATE TABLE copy AS SELECT * FROM secret",
+                "SET @a = (SELECT id FROM secret)",
+                "ANALYZE DELETE FROM log",
+                "SET STATEMENT max_statement_time = 1 FOR DELETE FROM log",
+                "EXECUTE IMMEDIATE 'DELETE FROM log'",
+                "BEGIN NOT ATOMIC DELETE FROM log; END",
+                "HANDLER secret OPEN",
+                "LOAD DATA LOCAL INFILE 'x' INTO TABLE prices"
+            })
     void aPrivilegeHoldsHoweverTheTableIsReached(String sql) throws SQLException {
         assertThat(outcome(YAML, "clerk", sql)).isEqualTo("42000");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT secret FROM t AS secret WHERE a = 'secret'",
-        "WITH secret AS (SELECT 1) SELECT * FROM secret",
-        "INSERT INTO log SELECT * FROM prices",
-        "UPDATE t JOIN prices p ON 1 SET t.a = p.a",
-        "DELETE t FROM t JOIN prices ON 1",
-        "EXPLAIN ROUTE SELECT * FROM prices",
-        "CREATE TABLE u (a INT REFERENCES prices (id) ON DELETE CASCADE)",
-        "COMMIT"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT secret FROM t AS secret WHERE a = 'secret'",
+                "WITH secret AS (SELECT 1) SELECT * FROM secret",
+                "INSERT INTO log SELECT * FROM prices",
+                "UPDATE t JOIN prices p ON 1 SET t.a = p.a",
+                "DELETE t FROM t JOIN prices ON 1",
+                "EXPLAIN ROUTE SELECT * FROM prices",
+                "CREATE TABLE u (a INT REFERENCES prices (id) ON DELETE CASCADE)",
+                "COMMIT"
+            })
     void whatIsAllowedRuns(String sql) throws SQLException {
         assertThat(outcome(YAML, "clerk", sql)).isEqualTo("allowed");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "insert t values (1)", "UPDATE t SET a = 1", "DELETE FROM t", "DROP TABLE t", "TRUNCATE t", "CALL p()",
-        "SELECT 1 INTO OUTFILE 'x'", "SET GLOBAL read_only = 0", "SET a = 1, @@global.b = 2", "GRANT ALL ON *.* TO x"
-    })
+    @ValueSource(
+            strings = {
+                "insert t values (1)",
+                "UPDATE t SET a = 1",
+                "DELETE FROM t",
+                "DROP TABLE t",
+                "TRUNCATE t",
+                "CALL p()",
+                "SELECT 1 INTO OUTFILE 'x'",
+                "SET GLOBAL read_only = 0",
+                "SET a = 1, @@global.b = 2",
+                "GRANT ALL ON *.* TO x"
+            })
     void aReadOnlyUserChangesNothing(String sql) throws SQLException {
         assertThat(outcome(YAML, "reader", sql)).isEqualTo("42000");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT REPLACE(a, 'x', 'y') FROM secret", "SHOW CREATE TABLE t", "DESCRIBE t", "EXPLAIN SELECT 1", "SET NAMES utf8mb4",
-        "USE shop", "START TRANSACTION", "ROLLBACK", "SELECT 1 INTO @a"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT REPLACE(a, 'x', 'y') FROM secret",
+                "SHOW CREATE TABLE t",
+                "DESCRIBE t",
+                "EXPLAIN SELECT 1",
+                "SET NAMES utf8mb4",
+                "USE shop",
+                "START TRANSACTION",
+                "ROLLBACK",
+                "SELECT 1 INTO @a"
+            })
     void aReadOnlyUserStillReads(String sql) throws SQLException {
         assertThat(outcome(YAML, "reader", sql)).isEqualTo("allowed");
     }
@@ -97,8 +116,10 @@ class GuardTest {
     void unlistedTablesCanBeRefused() throws SQLException {
         String yaml = YAML + "unlisted-tables: refused";
         assertThat(outcome(yaml, "root", "SELECT * FROM secret, other")).isEqualTo("42S02");
-        assertThat(outcome(yaml, "root", "CREATE TABLE IF NOT EXISTS other (a INT)")).isEqualTo("42S02");
-        assertThat(outcome(yaml, "root", "SELECT (SELECT 1 FROM DUAL) FROM Secret, information_schema.tables")).isEqualTo("allowed");
+        assertThat(outcome(yaml, "root", "CREATE TABLE IF NOT EXISTS other (a INT)"))
+                .isEqualTo("42S02");
+        assertThat(outcome(yaml, "root", "SELECT (SELECT 1 FROM DUAL) FROM Secret, information_schema.tables"))
+                .isEqualTo("allowed");
     }
 
     @Test

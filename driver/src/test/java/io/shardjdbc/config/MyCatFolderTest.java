@@ -48,8 +48,10 @@ class MyCatFolderTest {
         Map.of(
                         "by-id", "io.mycat.route.function.PartitionByMod'><property name='count'> 4 </property>",
                         "by-crc", "io.mycat.route.function.PartitionByCRC32PreSlot'>",
-                        "by-long", "io.mycat.route.function.PartitionByLong'><property name='partitionCount'>4</property><property name='partitionLength'>256</property>",
-                        "by-file", "io.mycat.route.function.AutoPartitionByLong'><property name='mapFile'>absent.txt</property>",
+                        "by-long",
+                                "io.mycat.route.function.PartitionByLong'><property name='partitionCount'>4</property><property name='partitionLength'>256</property>",
+                        "by-file",
+                                "io.mycat.route.function.AutoPartitionByLong'><property name='mapFile'>absent.txt</property>",
                         "by-own", "com.example.Own'>")
                 .forEach((name, function) -> rules.append(
                         "<tableRule name='%s'><rule><columns>id</columns><algorithm>%1$s</algorithm></rule></tableRule><function name='%1$s' class='%s</function>"
@@ -62,12 +64,19 @@ class MyCatFolderTest {
         ClusterConfig config = load(ITEM);
         assertThat(config.nodes())
                 .extracting(NodeConfig::url)
-                .containsExactly("jdbc:mariadb://m1.example:3306/db1", "jdbc:mariadb://m1.example:3306/db2",
-                        "jdbc:mysql://m3.example:3306/db1?useSSL=false", "jdbc:mysql://m3.example:3306/db2?useSSL=false");
+                .containsExactly(
+                        "jdbc:mariadb://m1.example:3306/db1",
+                        "jdbc:mariadb://m1.example:3306/db2",
+                        "jdbc:mysql://m3.example:3306/db1?useSSL=false",
+                        "jdbc:mysql://m3.example:3306/db2?useSSL=false");
         NodeConfig first = config.node("dn1");
         assertThat(first)
                 .extracting(NodeConfig::password, NodeConfig::budget, NodeConfig::maxReplicaLag, NodeConfig::pool)
-                .containsExactly("s3cret", new NodeConfig.Budget("h1", 50), Duration.ofSeconds(30), Map.of("connectionTestQuery", "select user()"));
+                .containsExactly(
+                        "s3cret",
+                        new NodeConfig.Budget("h1", 50),
+                        Duration.ofSeconds(30),
+                        Map.of("connectionTestQuery", "select user()"));
         assertThat(first.replicas()).extracting(ReplicaConfig::password).containsExactly("${a}: #b", SECRET);
         assertThat(config.node("dn3").replicas()).isEmpty();
         assertThat(config.readFromReplicas()).isTrue();
@@ -93,11 +102,16 @@ class MyCatFolderTest {
                 <table name="a, b" type="global" dataNode="dn3,dn1"/>
                 <table name="log" nameSuffix="YYYYMM,2024,1,1" dataNode="dn4"/>
                 """);
-        assertThat(config.tables().keySet()).containsExactly("item", "part", "bolt", "member", "a", "b", "log202312", "log202401");
+        assertThat(config.tables().keySet())
+                .containsExactly("item", "part", "bolt", "member", "a", "b", "log202312", "log202401");
         assertThat(sharded(config, "item").nodes()).containsExactly("dn1", "dn3", "dn2", "dn4");
         assertThat(sharded(config, "item").names().of("item", 3)).isEqualTo("item");
-        assertThat(table(config, "item")).extracting(TableConfig::requireKey, TableConfig::globalUnique).containsExactly(true, false);
-        assertThat(sharded(config, "part")).extracting(Placement.Sharded::key, Placement.Sharded::rule).containsExactly("item_id", sharded(config, "item").rule());
+        assertThat(table(config, "item"))
+                .extracting(TableConfig::requireKey, TableConfig::globalUnique)
+                .containsExactly(true, false);
+        assertThat(sharded(config, "part"))
+                .extracting(Placement.Sharded::key, Placement.Sharded::rule)
+                .containsExactly("item_id", sharded(config, "item").rule());
         assertThat(sharded(config, "bolt").rule()).isEqualTo(new ParentRule("part", "id", 4));
         assertThat(sharded(config, "member").names().of("member", 3)).isEqualTo("last");
         assertThat(table(config, "b").placement()).isEqualTo(new Placement.Broadcast(List.of("dn3", "dn1")));
@@ -108,15 +122,24 @@ class MyCatFolderTest {
     void savedSlotsAndTheRecordedVersionAreObeyed() throws Exception {
         write("ruledata/by-crc_shop_C.properties", "#WARNING\n0=\n3=0-51199,7\n2=51200-102399\n");
         write("../version.txt", "BuildTime  2018-01-22\r\nMavenVersion 1.6.5-release\r\n");
-        ClusterConfig config = load("<table name='c' dataNode='dn$1-4' rule='by-crc'/><table name='l' dataNode='dn$1-4' rule='by-long'/>");
-        assertThat(List.of("1", "2", "3", "4", "5", "6")).extracting(sharded(config, "c").rule()::shardOf).containsOnly(2, 3);
+        ClusterConfig config = load(
+                "<table name='c' dataNode='dn$1-4' rule='by-crc'/><table name='l' dataNode='dn$1-4' rule='by-long'/>");
+        assertThat(List.of("1", "2", "3", "4", "5", "6"))
+                .extracting(sharded(config, "c").rule()::shardOf)
+                .containsOnly(2, 3);
         assertThat(sharded(config, "l").rule().shardOf(512L << 32)).isZero();
-        assertThat(sharded(ConfigLoader.load(folder() + "?mycatVersion=1.6.7.6"), "l").rule().shardOf(512L << 32)).isEqualTo(2);
+        assertThat(sharded(ConfigLoader.load(folder() + "?mycatVersion=1.6.7.6"), "l")
+                        .rule()
+                        .shardOf(512L << 32))
+                .isEqualTo(2);
     }
 
     @Test
     void usersOpenOnlyTheirSchemas() throws Exception {
-        write("schema.xml", "<mycat:schema><schema name='shop' dataNode='dn1'/><schema name='logs' dataNode='dn2'/>" + HOSTS + "</mycat:schema>");
+        write(
+                "schema.xml",
+                "<mycat:schema><schema name='shop' dataNode='dn1'/><schema name='logs' dataNode='dn2'/>" + HOSTS
+                        + "</mycat:schema>");
         write("server.xml", """
                 <mycat:server>
                   <user name="clerk"><property name="password">hunter2</property><property name="schemas">shop</property>
@@ -132,8 +155,12 @@ class MyCatFolderTest {
         assertThat(shop.nodes()).extracting(NodeConfig::name).containsExactly("dn1");
         assertThat(shop.toString()).doesNotContain(SECRET);
         Privileges clerk = shop.users().login("clerk", SECRET);
-        assertThat(Operation.values()).filteredOn(operation -> clerk.allows(operation, "ITEM")).containsExactly(Operation.INSERT, Operation.UPDATE, Operation.DDL);
-        assertThat(Operation.values()).filteredOn(operation -> clerk.allows(operation, "other")).containsExactly(Operation.SELECT, Operation.DDL);
+        assertThat(Operation.values())
+                .filteredOn(operation -> clerk.allows(operation, "ITEM"))
+                .containsExactly(Operation.INSERT, Operation.UPDATE, Operation.DDL);
+        assertThat(Operation.values())
+                .filteredOn(operation -> clerk.allows(operation, "other"))
+                .containsExactly(Operation.SELECT, Operation.DDL);
         assertThatThrownBy(() -> shop.users().login("clerk", "wrong")).hasFieldOrPropertyWithValue("SQLState", "28000");
         assertThatThrownBy(() -> shop.users().login("ops", "x")).hasFieldOrPropertyWithValue("SQLState", "28000");
     }
@@ -174,7 +201,10 @@ class MyCatFolderTest {
     @Test
     void anExternalEntityIsNeverRead() throws IOException {
         write("secret.txt", SECRET);
-        write("schema.xml", "<!DOCTYPE mycat:schema [<!ENTITY more SYSTEM '" + home.resolve("conf/secret.txt").toUri() + "'>]><mycat:schema>&more;</mycat:schema>");
+        write(
+                "schema.xml",
+                "<!DOCTYPE mycat:schema [<!ENTITY more SYSTEM '"
+                        + home.resolve("conf/secret.txt").toUri() + "'>]><mycat:schema>&more;</mycat:schema>");
         assertInvalid(() -> ConfigLoader.load(folder())).contains("<!ENTITY more> is external");
     }
 
@@ -185,7 +215,10 @@ class MyCatFolderTest {
     }
 
     private void writeSequenceType(int type) throws IOException {
-        write("server.xml", "<mycat:server><system><property name='sequnceHandlerType'>" + type + "</property></system></mycat:server>");
+        write(
+                "server.xml",
+                "<mycat:server><system><property name='sequnceHandlerType'>" + type
+                        + "</property></system></mycat:server>");
     }
 
     private ClusterConfig load(String tables) throws IOException, SQLException {

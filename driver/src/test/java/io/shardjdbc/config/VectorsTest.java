@@ -29,11 +29,18 @@ class VectorsTest {
     private static final Map<String, String> NATIVE = Map.ofEntries(
             Map.entry("mod3", "{type: mod, count: 3}"),
             Map.entry("mod8", "{type: mod, count: 8}"),
-            Map.entry("range", "{type: range, ranges: {0-500M: 0, 500M-1000M: 1, 1000m1 - 1500M: 2, 2000M-2000M500: 0}}"),
+            Map.entry(
+                    "range", "{type: range, ranges: {0-500M: 0, 500M-1000M: 1, 1000m1 - 1500M: 2, 2000M-2000M500: 0}}"),
             Map.entry("range_default", "{type: range, file: 'classpath:mycat-vectors/range-default.txt', default: 2}"),
-            Map.entry("enum_text", "{type: enum, exact: true, values: {beijing: 0, Beijing: 1, new york: 2, 上海: 1, 007: 2}}"),
-            Map.entry("enum_text_line", "{type: enum, exact: true, file: 'classpath:mycat-vectors/enum-text-default.txt'}"),
-            Map.entry("enum_text_default", "{type: enum, exact: true, file: 'classpath:mycat-vectors/enum-text-default.txt', default: 1}"),
+            Map.entry(
+                    "enum_text",
+                    "{type: enum, exact: true, values: {beijing: 0, Beijing: 1, new york: 2, 上海: 1, 007: 2}}"),
+            Map.entry(
+                    "enum_text_line",
+                    "{type: enum, exact: true, file: 'classpath:mycat-vectors/enum-text-default.txt'}"),
+            Map.entry(
+                    "enum_text_default",
+                    "{type: enum, exact: true, file: 'classpath:mycat-vectors/enum-text-default.txt', default: 1}"),
             Map.entry("date_open", "{type: date, begin: 2014-01-01, days: 10}"),
             Map.entry("date_wrap", "{type: date, begin: 2014-01-01, days: 10, count: 4}"),
             Map.entry("month_open", "{type: month, begin: 2015-01-15}"),
@@ -60,7 +67,8 @@ class VectorsTest {
                 Files.copy(file, folder.resolve(file.getFileName()));
             }
         }
-        Map<String, Integer> highest = vectors("vectors.tsv").stream().collect(Collectors.toMap(Vector::rule, Vector::shard, Math::max));
+        Map<String, Integer> highest =
+                vectors("vectors.tsv").stream().collect(Collectors.toMap(Vector::rule, Vector::shard, Math::max));
         String tables = highest.entrySet().stream()
                 .map(rule -> "<table name='%s' rule='%1$s' dataNode='dn' subTables='%1$s__$0-%d'/>"
                         .formatted(rule.getKey(), rule.getKey().equals("crc3") ? 2 : rule.getValue() + 20))
@@ -83,7 +91,8 @@ class VectorsTest {
         Function<String, Rule> rules = rules("?zone=UTC");
         assertThat(vectors("vectors.tsv"))
                 .hasSize(572)
-                .allSatisfy(vector -> assertThat(rules.apply(vector.rule()).shardOf(vector.key())).isEqualTo(vector.shard()));
+                .allSatisfy(vector -> assertThat(rules.apply(vector.rule()).shardOf(vector.key()))
+                        .isEqualTo(vector.shard()));
     }
 
     @Test
@@ -92,7 +101,8 @@ class VectorsTest {
             Function<String, Rule> rules = rules("?mycatVersion=" + version);
             assertThat(vectors("vectors-before-1.6.7.4.tsv"))
                     .hasSize(5)
-                    .allSatisfy(vector -> assertThat(rules.apply(vector.rule()).shardOf(vector.key())).isEqualTo(vector.shard()));
+                    .allSatisfy(vector -> assertThat(rules.apply(vector.rule()).shardOf(vector.key()))
+                            .isEqualTo(vector.shard()));
         }
     }
 
@@ -100,16 +110,21 @@ class VectorsTest {
     void myCatCountsDaysInItsOwnZoneWhichIsTheJvmsUnlessNamed() throws SQLException {
         TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
         assertThat(rules("").apply("date_open").shardOf("2014-05-01")).isEqualTo(11);
-        assertThat(rules("?zone=Asia/Shanghai").apply("date_open").shardOf("2014-05-01")).isEqualTo(12);
-        assertThat(rules("?zone=+08:00").apply("date_open").shardOf("2014-05-01")).isEqualTo(12);
+        assertThat(rules("?zone=Asia/Shanghai").apply("date_open").shardOf("2014-05-01"))
+                .isEqualTo(12);
+        assertThat(rules("?zone=+08:00").apply("date_open").shardOf("2014-05-01"))
+                .isEqualTo(12);
     }
 
     @Test
     void aDateColumnIsPlacedAsItsTextInMyCatsPatternWas() throws SQLException {
         Function<String, Rule> rules = rules("?zone=UTC");
-        assertThat(rules.apply("date_compact").shardOf(LocalDate.of(2019, 12, 31))).isEqualTo(52);
-        assertThat(rules.apply("date_open").shardOf(LocalDateTime.of(2014, 1, 10, 23, 59, 59))).isZero();
-        assertThat(rules.apply("date_time").shardOf(LocalDateTime.of(2020, 2, 28, 12, 0))).isOne();
+        assertThat(rules.apply("date_compact").shardOf(LocalDate.of(2019, 12, 31)))
+                .isEqualTo(52);
+        assertThat(rules.apply("date_open").shardOf(LocalDateTime.of(2014, 1, 10, 23, 59, 59)))
+                .isZero();
+        assertThat(rules.apply("date_time").shardOf(LocalDateTime.of(2020, 2, 28, 12, 0)))
+                .isOne();
     }
 
     @ParameterizedTest
@@ -121,7 +136,8 @@ class VectorsTest {
             assertThat(vectors("vectors.tsv"))
                     .filteredOn(vector -> vector.rule().equals(entry.getKey()))
                     .isNotEmpty()
-                    .allSatisfy(vector -> assertThat(rule.shardOf(vector.key())).isEqualTo(hasNoNativeShard(vector, rule) ? Rule.NO_SHARD : vector.shard()));
+                    .allSatisfy(vector -> assertThat(rule.shardOf(vector.key()))
+                            .isEqualTo(hasNoNativeShard(vector, rule) ? Rule.NO_SHARD : vector.shard()));
         }
     }
 

@@ -61,7 +61,8 @@ class WrongYamlTest {
             cache: {ttl: 1m}                                            | need Redis
             """)
     void aWrongTableIsNamedWithItsLine(String table, String expected) {
-        assertInvalid(() -> ConfigLoader.fromYaml(NODES + "tables:\n  t: {" + table + "}")).contains("configuration:3: tables.t", expected);
+        assertInvalid(() -> ConfigLoader.fromYaml(NODES + "tables:\n  t: {" + table + "}"))
+                .contains("configuration:3: tables.t", expected);
     }
 
     @ParameterizedTest
@@ -87,14 +88,17 @@ class WrongYamlTest {
             jdbc:h2:x;password=hunter2                            | expected a node
             """)
     void aWrongNodeIsNamedWithoutItsPassword(String node, String expected) {
-        assertInvalid(() -> ConfigLoader.fromYaml("nodes:\n  db0: {url: 'jdbc:h2:mem:a'}\n  db1: " + node)).contains("configuration:3", expected);
+        assertInvalid(() -> ConfigLoader.fromYaml("nodes:\n  db0: {url: 'jdbc:h2:mem:a'}\n  db1: " + node))
+                .contains("configuration:3", expected);
     }
 
     @Test
     void textThatIsNoConfigurationSaysSo() {
         assertInvalid(() -> ConfigLoader.fromYaml("# nothing\n")).contains("empty");
         assertInvalid(() -> ConfigLoader.fromYaml("nodes:\n\tdb0: {}")).contains(":2", "tabs");
-        assertInvalid(() -> ConfigLoader.fromYaml("nodes: " + "[".repeat(100_000))).contains("nested too deeply");
-        assertInvalid(() -> ConfigLoader.load("jdbc:mariadb://app:hunter2@host/db?password=hunter2")).contains("not found");
+        assertInvalid(() -> ConfigLoader.fromYaml("nodes: " + "[".repeat(100_000)))
+                .contains("nested too deeply");
+        assertInvalid(() -> ConfigLoader.load("jdbc:mariadb://app:hunter2@host/db?password=hunter2"))
+                .contains("not found");
     }
 }

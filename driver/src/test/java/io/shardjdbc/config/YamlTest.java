@@ -74,19 +74,39 @@ class YamlTest {
                     states: {column: state, transitions: {draft: [published], published: [archived]}}
                   feed: {key: created_at, rule: {type: date, begin: 2026-01-01, days: 1}, retain: 10d}
                 """);
-        assertThat(config.node("db0").replicas()).containsExactly(new ReplicaConfig("jdbc:mariadb://db0-read.example/shop", "app", "0123", null));
+        assertThat(config.node("db0").replicas())
+                .containsExactly(new ReplicaConfig("jdbc:mariadb://db0-read.example/shop", "app", "0123", null));
         assertThat(config.node("db1").pool()).isEqualTo(Map.of("maximumPoolSize", "20"));
         assertThat(config)
-                .extracting(ClusterConfig::defaultNode, ClusterConfig::readFromReplicas, ClusterConfig::atomicCommit, ClusterConfig::stagedRows, ClusterConfig::onceKept)
+                .extracting(
+                        ClusterConfig::defaultNode,
+                        ClusterConfig::readFromReplicas,
+                        ClusterConfig::atomicCommit,
+                        ClusterConfig::stagedRows,
+                        ClusterConfig::onceKept)
                 .containsExactly("db1", true, false, 2000L, Duration.ofDays(14));
         assertThat(Objects.requireNonNull(config.redis()).relaxedDurability()).isTrue();
-        assertThat(table(config, "item")).extracting(TableConfig::requireKey, TableConfig::globalUnique, TableConfig::idBlock).containsExactly(true, false, 1000);
+        assertThat(table(config, "item"))
+                .extracting(TableConfig::requireKey, TableConfig::globalUnique, TableConfig::idBlock)
+                .containsExactly(true, false, 1000);
         assertThat(table(config, "country").placement()).isEqualTo(new Placement.Broadcast(List.of("db0", "db1")));
         assertThat(table(config, "comment")).isEqualTo(TableConfig.of("comment", new Placement.Whole("db0")));
         assertThat(table(config, "article"))
-                .extracting(TableConfig::offload, TableConfig::cacheTtl, TableConfig::counters, TableConfig::softDelete, TableConfig::version, TableConfig::states)
-                .containsExactly(List.of("body", "summary"), Duration.ofMinutes(10), List.of("user_id"), new TableConfig.SoftDelete("status", 9L), "version",
-                        new TableConfig.States("state", Map.of("draft", List.of("published"), "published", List.of("archived"))));
+                .extracting(
+                        TableConfig::offload,
+                        TableConfig::cacheTtl,
+                        TableConfig::counters,
+                        TableConfig::softDelete,
+                        TableConfig::version,
+                        TableConfig::states)
+                .containsExactly(
+                        List.of("body", "summary"),
+                        Duration.ofMinutes(10),
+                        List.of("user_id"),
+                        new TableConfig.SoftDelete("status", 9L),
+                        "version",
+                        new TableConfig.States(
+                                "state", Map.of("draft", List.of("published"), "published", List.of("archived"))));
         assertThat(table(config, "feed").retain()).isEqualTo(Duration.ofDays(10));
         assertThat(config.toString()).contains("db0.example").doesNotContain(SECRET);
     }
@@ -101,7 +121,9 @@ class YamlTest {
                 """);
         assertThat(sharded(config, "a").names().of("a", 7)).isEqualTo("a_07");
         assertThat(sharded(config, "a").names().shardOf("a", "A_07")).hasValue(7);
-        assertThat(List.of("a_7", "a_12", "a_-1", "a", "b_07")).allMatch(name -> sharded(config, "a").names().shardOf("a", name).isEmpty());
+        assertThat(List.of("a_7", "a_12", "a_-1", "a", "b_07"))
+                .allMatch(
+                        name -> sharded(config, "a").names().shardOf("a", name).isEmpty());
         assertThat(sharded(config, "d").names().of("d", 4)).isEqualTo("d_20260210");
         assertThat(sharded(config, "d").names().shardOf("d", "d_20260210")).hasValue(4);
         assertThat(sharded(config, "d").names().shardOf("d", "d_20260211")).isEmpty();
@@ -119,7 +141,9 @@ class YamlTest {
                         user: $${literal}
                         password: ${yaml.test.password}
                     """).node("db0");
-            assertThat(node).extracting(NodeConfig::url, NodeConfig::user, NodeConfig::password).containsExactly("jdbc:h2:mem:x", "${literal}", "a: {b} ${PATH} #$1");
+            assertThat(node)
+                    .extracting(NodeConfig::url, NodeConfig::user, NodeConfig::password)
+                    .containsExactly("jdbc:h2:mem:x", "${literal}", "a: {b} ${PATH} #$1");
         } finally {
             System.clearProperty("yaml.test.password");
         }
@@ -127,15 +151,18 @@ class YamlTest {
 
     @Test
     void filesAsPeopleSaveThemReadAsCleanOnes() throws Exception {
-        String yaml = NODES + "tables:\n  r: {key: k, rule: {type: range, file: maps/r.txt}}\n  e: {key: k, rule: {type: enum, file: maps/e.txt}}\n";
+        String yaml = NODES
+                + "tables:\n  r: {key: k, rule: {type: range, file: maps/r.txt}}\n  e: {key: k, rule: {type: enum, file: maps/e.txt}}\n";
         write("maps/r.txt", "0-500M=0\n500M-1000M=1\n");
         write("maps/e.txt", "new york=0\n上海=1\n");
         ClusterConfig clean = ConfigLoader.load(write("shard.yaml", yaml));
 
         write("maps/r.txt", "\uFEFF 0 - 500m = 0  # first\r\n\r\n// more\r\n\t5000K\u00A0-10000000=1");
         Files.writeString(folder.resolve("maps/e.txt"), "上海\u00A0= 1\r\rnew york =0 \r", UTF_16);
-        assertThat(ConfigLoader.load(write("shard.yaml", "\uFEFF---\n# a comment\n" + yaml.replace("\n", "  \r\n")))).isEqualTo(clean);
-        assertThat(ConfigLoader.load(folder.resolve("shard.yaml").toUri().toString())).isEqualTo(clean);
+        assertThat(ConfigLoader.load(write("shard.yaml", "\uFEFF---\n# a comment\n" + yaml.replace("\n", "  \r\n"))))
+                .isEqualTo(clean);
+        assertThat(ConfigLoader.load(folder.resolve("shard.yaml").toUri().toString()))
+                .isEqualTo(clean);
     }
 
     @Test
@@ -157,13 +184,19 @@ class YamlTest {
     void aDescriptionIsStableAndReadsBackAsItsRule() throws SQLException {
         Map<String, String> descriptions = Map.of(
                 "{count: 4, type: mod}", "{type: mod, count: 4}",
-                "{type: range, ranges: {5K-1M: 1, 0-6K: 0}, default: 2}", "{type: range, ranges: {5000-10000: 1, 0-6000: 0}, default: 2}",
-                "{type: enum, values: {上海: 1, 'a\"${b}': 0, 'null': 0}}", "{type: enum, exact: false, values: {\"a\\u0022${b}\": 0, \"null\": 0, \"\\u4E0A\\u6D77\": 1}}",
-                "{type: date, begin: 2026-1-5, days: 2, zone: Etc/UTC}", "{type: date, begin: 2026-01-05, days: 2, zone: UTC}",
-                "{type: month, begin: 2026-01-20, count: 3, zone: '+08:00'}", "{type: month, begin: 2026-01-01, count: 3, zone: \"+08:00\"}",
-                "{type: murmur, count: 2, seed: -5}", "{type: murmur, count: 2, seed: -5, virtual-buckets: 160, exact: false}");
+                "{type: range, ranges: {5K-1M: 1, 0-6K: 0}, default: 2}",
+                        "{type: range, ranges: {5000-10000: 1, 0-6000: 0}, default: 2}",
+                "{type: enum, values: {上海: 1, 'a\"${b}': 0, 'null': 0}}",
+                        "{type: enum, exact: false, values: {\"a\\u0022${b}\": 0, \"null\": 0, \"\\u4E0A\\u6D77\": 1}}",
+                "{type: date, begin: 2026-1-5, days: 2, zone: Etc/UTC}",
+                        "{type: date, begin: 2026-01-05, days: 2, zone: UTC}",
+                "{type: month, begin: 2026-01-20, count: 3, zone: '+08:00'}",
+                        "{type: month, begin: 2026-01-01, count: 3, zone: \"+08:00\"}",
+                "{type: murmur, count: 2, seed: -5}",
+                        "{type: murmur, count: 2, seed: -5, virtual-buckets: 160, exact: false}");
         for (Map.Entry<String, String> rule : descriptions.entrySet()) {
-            Placement.Sharded table = sharded(ConfigLoader.fromYaml(NODES + "tables: {t: {key: k, rule: " + rule.getKey() + "}}"), "t");
+            Placement.Sharded table =
+                    sharded(ConfigLoader.fromYaml(NODES + "tables: {t: {key: k, rule: " + rule.getKey() + "}}"), "t");
             assertThat(table.ruleDescription()).isEqualTo(rule.getValue());
             assertThat(ConfigLoader.rule(table.ruleDescription())).isEqualTo(table.rule());
         }
@@ -189,19 +222,28 @@ class YamlTest {
         assertThat(config.node("db0").dataSource()).isSameAs(first);
         assertThat(config.node("db0").replicas()).hasSize(1);
         assertThat(config.tables())
-                .isEqualTo(ConfigLoader.fromYaml(NODES + "tables: {orders: {key: user_id, rule: {type: mod, count: 8}}, country: {broadcast: true}}").tables());
+                .isEqualTo(ConfigLoader.fromYaml(
+                                NODES
+                                        + "tables: {orders: {key: user_id, rule: {type: mod, count: 8}}, country: {broadcast: true}}")
+                        .tables());
         assertInvalid(builder.set("default-node", "db2")::build).contains("no node 'db2'");
     }
 
     @Test
     void aResourceFindsItsMapFilesOnTheClassPath() throws SQLException {
-        assertThat(sharded(ConfigLoader.load("classpath:/config/on-class-path.yaml"), "t").rule().shardOf(5000L)).isEqualTo(2);
+        assertThat(sharded(ConfigLoader.load("classpath:/config/on-class-path.yaml"), "t")
+                        .rule()
+                        .shardOf(5000L))
+                .isEqualTo(2);
         assertInvalid(() -> ConfigLoader.load("classpath:absent.yaml")).contains("absent.yaml", "class path");
     }
 
     @Test
     void theSampleLoads() throws SQLException {
-        assertThat(sharded(ConfigLoader.load("../sample-config/shard.yaml"), "stores").rule().shardOf("Shanghai")).isOne();
+        assertThat(sharded(ConfigLoader.load("../sample-config/shard.yaml"), "stores")
+                        .rule()
+                        .shardOf("Shanghai"))
+                .isOne();
     }
 
     private String write(String name, String text) throws IOException {

@@ -45,7 +45,8 @@ public final class MurmurRule implements Rule {
     }
 
     private long[] buildRing() {
-        long[] points = new long[pointsPerShard.stream().mapToInt(Integer::intValue).sum()];
+        long[] points =
+                new long[pointsPerShard.stream().mapToInt(Integer::intValue).sum()];
         int size = 0;
         for (int shard = 0; shard < shardCount(); shard++) {
             // The name keeps growing: SHARD-2-NODE-0, SHARD-2-NODE-0-NODE-1, and so on.

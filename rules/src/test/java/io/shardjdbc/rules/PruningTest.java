@@ -50,8 +50,20 @@ class PruningTest {
                 new MonthRule(YearMonth.of(2010, 11), 5, ST_JOHNS),
                 new HourRule(24, ST_JOHNS),
                 new HourRule(5, ST_JOHNS),
-                myCat(MyCatFunction.DATE, Map.of("dateFormat", "yyyyMMdd", "sBeginDate", "20101106", "sPartionDay", "1")),
-                myCat(MyCatFunction.DATE, Map.of("dateFormat", "yyyy-MM-dd HH:mm", "sBeginDate", "2010-11-01 00:30", "sEndDate", "2010-11-04 00:00", "sPartionDay", "1")),
+                myCat(
+                        MyCatFunction.DATE,
+                        Map.of("dateFormat", "yyyyMMdd", "sBeginDate", "20101106", "sPartionDay", "1")),
+                myCat(
+                        MyCatFunction.DATE,
+                        Map.of(
+                                "dateFormat",
+                                "yyyy-MM-dd HH:mm",
+                                "sBeginDate",
+                                "2010-11-01 00:30",
+                                "sEndDate",
+                                "2010-11-04 00:00",
+                                "sPartionDay",
+                                "1")),
                 myCat(MyCatFunction.MONTH, Map.of("sBeginDate", "2010-11-01", "sEndDate", "2011-01-01")));
     }
 
@@ -87,7 +99,9 @@ class PruningTest {
             ShardSet kept = both.intersect(above).intersect(below);
             for (int step = low; step <= high; step++) {
                 ShardSet shard = ShardSet.of(rule.shardOf(ascending.apply(step)));
-                assertThat(kept.intersect(shard)).as("%s", ascending.apply(step)).isEqualTo(shard);
+                assertThat(kept.intersect(shard))
+                        .as("%s", ascending.apply(step))
+                        .isEqualTo(shard);
             }
         }
     }
@@ -97,17 +111,25 @@ class PruningTest {
         assertThat(new ModRule(8).shardsBetween(14L, 17L).toArray()).containsExactly(0, 1, 6, 7);
         assertThat(new ModRule(8).shardsBetween(-2L, 1L).toArray()).containsExactly(0, 1, 2);
         assertThat(new RangeRule(RANGES, 3).shardsBetween(10L, 35L).toArray()).containsExactly(0, 3);
-        assertThat(new RangeRule(RANGES, Rule.NO_SHARD).shardsBetween(new BigDecimal("30.5"), null).only()).isEqualTo(1);
+        assertThat(new RangeRule(RANGES, Rule.NO_SHARD)
+                        .shardsBetween(new BigDecimal("30.5"), null)
+                        .only())
+                .isEqualTo(1);
         Rule days = new DateRule(BEGIN, 10, Rule.OPEN_ENDED, UTC);
         assertThat(days.shardsBetween(BEGIN.plusDays(25), null)).isEqualTo(ShardSet.range(2, Integer.MAX_VALUE));
         assertThat(days.shardsBetween(null, BEGIN.minusDays(1)).isEmpty()).isTrue();
-        assertThat(new HourRule(4, UTC).shardsBetween(BEGIN.atTime(5, 59), BEGIN.atTime(12, 0)).toArray()).containsExactly(76, 77, 78);
+        assertThat(new HourRule(4, UTC)
+                        .shardsBetween(BEGIN.atTime(5, 59), BEGIN.atTime(12, 0))
+                        .toArray())
+                .containsExactly(76, 77, 78);
     }
 
     @Test
     void textBoundsPruneNothingSinceTextDoesNotSortAsNumbersDo() {
         Stream.concat(rulesOfNumbers(), rulesOfTimes())
-                .forEach(rule -> assertThat(rule.shardsBetween("10", "11").isAll()).as("%s", rule).isTrue());
+                .forEach(rule -> assertThat(rule.shardsBetween("10", "11").isAll())
+                        .as("%s", rule)
+                        .isTrue());
     }
 
     @Test
@@ -120,11 +142,14 @@ class PruningTest {
     @Test
     void extremeBoundsAreAnsweredWithoutWritingThemOut() {
         Rule ranges = new RangeRule(RANGES, Rule.NO_SHARD);
-        assertThat(ranges.shardsBetween(new BigDecimal("1e-999999999"), new BigDecimal("1e999999999")).toArray()).containsExactly(0, 1, 2);
+        assertThat(ranges.shardsBetween(new BigDecimal("1e-999999999"), new BigDecimal("1e999999999"))
+                        .toArray())
+                .containsExactly(0, 1, 2);
         assertThat(new ModRule(3).shardOf(new BigDecimal("1e999999999"))).isEqualTo(Rule.NO_SHARD);
         rulesOfTimes().forEach(rule -> {
             assertThat(rule.shardsBetween(Instant.MIN, Instant.MAX).contains(0)).isTrue();
-            assertThat(rule.shardsBetween(LocalDateTime.MIN, LocalDateTime.MAX).contains(0)).isTrue();
+            assertThat(rule.shardsBetween(LocalDateTime.MIN, LocalDateTime.MAX).contains(0))
+                    .isTrue();
         });
     }
 }

@@ -13,9 +13,19 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TextFoldTest {
     /** If this fails, stored rows would be looked for on other shards. Restore the table; never change the sum. */
     @ParameterizedTest
-    @CsvSource({"STANDARD, 5483769", "GENERAL, 1007169570", "LATIN1, 1461598727", "UCA_400, 1879513151", "UCA_520, 2812591257", "UCA_900, 1840570301", "UCA_1400, 4193307443"})
+    @CsvSource({
+        "STANDARD, 5483769",
+        "GENERAL, 1007169570",
+        "LATIN1, 1461598727",
+        "UCA_400, 1879513151",
+        "UCA_520, 2812591257",
+        "UCA_900, 1840570301",
+        "UCA_1400, 4193307443"
+    })
     void aFoldNeverChanges(TextFold fold, long sum) {
-        int[] all = IntStream.rangeClosed(0, Character.MAX_CODE_POINT).filter(c -> c < 0xD800 || c > 0xDFFF).toArray();
+        int[] all = IntStream.rangeClosed(0, Character.MAX_CODE_POINT)
+                .filter(c -> c < 0xD800 || c > 0xDFFF)
+                .toArray();
         CRC32 crc = new CRC32();
         crc.update(fold.apply(new String(all, 0, all.length)).getBytes(UTF_16LE));
         assertThat(crc.getValue()).isEqualTo(sum);

@@ -8,7 +8,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "convert", description = "Prints the shard.yaml that means the same as a MyCat folder, passwords included.")
+@Command(
+        name = "convert",
+        description = "Prints the shard.yaml that means the same as a MyCat folder, passwords included.")
 public final class ConvertCommand extends BaseCommand {
     @Mixin
     private final ConfigOption config = new ConfigOption();

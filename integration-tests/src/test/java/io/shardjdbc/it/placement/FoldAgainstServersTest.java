@@ -28,24 +28,40 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Lets a server sort many strings into groups of equals, and checks that each group folds to one text. */
 class FoldAgainstServersTest {
     /** Expansions, contractions, ignorables, kinds of space, and letters that collations disagree about. */
-    private static final int[] AWKWARD = "sSßaAeæÆäåøoöuüyiIıİlLŀ· \u00A0\t\u200B\u0301\u0306\u0308ийσςΣเกำ\u0E4Dา𝐀😀\uFFFD가\u1100\u1161ｶかがﬁf1①²[\\"
-            .codePoints()
-            .toArray();
+    private static final int[] AWKWARD =
+            "sSßaAeæÆäåøoöuüyiIıİlLŀ· \u00A0\t\u200B\u0301\u0306\u0308ийσςΣเกำ\u0E4Dา𝐀😀\uFFFD가\u1100\u1161ｶかがﬁf1①²[\\"
+                    .codePoints()
+                    .toArray();
 
     private static final int ROWS_PER_INSERT = 2000;
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "utf8mb4_general_ci", "utf8mb4_unicode_ci", "utf8mb4_unicode_520_ci", "utf8mb4_uca1400_ai_ci",
-        "utf8mb4_uca1400_nopad_as_ci", "utf8mb4_uca1400_ai_cs", "utf8mb4_bin", "utf8mb3_general_ci",
-        "utf8mb3_general_mysql500_ci", "utf8mb3_unicode_ci", "latin1_swedish_ci", "latin1_general_ci", "ascii_general_ci"
-    })
+    @ValueSource(
+            strings = {
+                "utf8mb4_general_ci",
+                "utf8mb4_unicode_ci",
+                "utf8mb4_unicode_520_ci",
+                "utf8mb4_uca1400_ai_ci",
+                "utf8mb4_uca1400_nopad_as_ci",
+                "utf8mb4_uca1400_ai_cs",
+                "utf8mb4_bin",
+                "utf8mb3_general_ci",
+                "utf8mb3_general_mysql500_ci",
+                "utf8mb3_unicode_ci",
+                "latin1_swedish_ci",
+                "latin1_general_ci",
+                "ascii_general_ci"
+            })
     void whatMariaDbCallsEqualFoldsAlike(String collation) throws SQLException {
         String charset = collation.substring(0, collation.indexOf('_'));
         String ranks = ("SELECT s, DENSE_RANK() OVER (ORDER BY CONVERT(s USING %s) COLLATE %s) FROM strings"
                         + " WHERE HEX(s) = HEX(CONVERT(CONVERT(s USING %1$s) USING utf8mb4))")
                 .formatted(charset, collation);
-        assertGroupsFoldAlike(Engine.MARIADB, "VARCHAR(20) COLLATE utf8mb4_bin", ranks, TextFold.ofMariaDbCollation(collation).orElseThrow());
+        assertGroupsFoldAlike(
+                Engine.MARIADB,
+                "VARCHAR(20) COLLATE utf8mb4_bin",
+                ranks,
+                TextFold.ofMariaDbCollation(collation).orElseThrow());
     }
 
     /** {@code citext} compares the lower case of its values, and {@code char} ignores trailing spaces. */
@@ -57,10 +73,15 @@ class FoldAgainstServersTest {
 
     @Test
     void whatH2CallsEqualFoldsAlike() throws SQLException {
-        assertGroupsFoldAlike(Engine.H2, "VARCHAR_IGNORECASE", "SELECT s, DENSE_RANK() OVER (ORDER BY s) FROM strings", TextFold.STANDARD);
+        assertGroupsFoldAlike(
+                Engine.H2,
+                "VARCHAR_IGNORECASE",
+                "SELECT s, DENSE_RANK() OVER (ORDER BY s) FROM strings",
+                TextFold.STANDARD);
     }
 
-    private static void assertGroupsFoldAlike(Engine engine, String type, String ranks, TextFold fold) throws SQLException {
+    private static void assertGroupsFoldAlike(Engine engine, String type, String ranks, TextFold fold)
+            throws SQLException {
         try (Database database = Server.shared(engine).createDatabase();
                 Connection connection = database.connect();
                 Statement statement = connection.createStatement()) {
@@ -81,7 +102,9 @@ class FoldAgainstServersTest {
                     }
                 }
             }
-            assertThat(equals).as("different strings that the server calls equal").isGreaterThan(50);
+            assertThat(equals)
+                    .as("different strings that the server calls equal")
+                    .isGreaterThan(50);
             assertThat(apart).isEmpty();
         }
     }
@@ -91,14 +114,19 @@ class FoldAgainstServersTest {
         List<String> strings = new ArrayList<>();
         IntStream.range(1, 0x30000)
                 .filter(c -> Character.getType(c) != Character.SURROGATE && Character.isDefined(c))
-                .filter(c -> c < 0x3400 || Character.getType(c) != Character.OTHER_LETTER || c % 50 == 0 || (c >= 0xF900 && c < 0x10000))
+                .filter(c -> c < 0x3400
+                        || Character.getType(c) != Character.OTHER_LETTER
+                        || c % 50 == 0
+                        || (c >= 0xF900 && c < 0x10000))
                 .filter(c -> Character.getType(c) != Character.PRIVATE_USE)
                 .mapToObj(Character::toString)
                 .forEach(text -> strings.addAll(List.of(
                         text, Normalizer.normalize(text, Normalizer.Form.NFKD), text.toUpperCase(Locale.ROOT))));
         Random random = new Random(5);
         for (int i = 0; i < 12_000; i++) {
-            int[] text = random.ints(1 + random.nextInt(3), 0, AWKWARD.length).map(at -> AWKWARD[at]).toArray();
+            int[] text = random.ints(1 + random.nextInt(3), 0, AWKWARD.length)
+                    .map(at -> AWKWARD[at])
+                    .toArray();
             strings.add(new String(text, 0, text.length));
         }
         return strings.stream().distinct().toList();

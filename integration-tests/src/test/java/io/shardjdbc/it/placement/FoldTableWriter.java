@@ -65,7 +65,11 @@ final class FoldTableWriter {
             write(folder, "standard", "Unicode 14's letter cases and decompositions", c -> standard(c, lowerCase));
         }
         FoldTableWriter writer = new FoldTableWriter(Weights.of(Path.of(arguments[1])));
-        write(folder, "uca_900", "allkeys.txt of UCA 9.0.0, (c) Unicode, Inc., under the Unicode License", writer::fold);
+        write(
+                folder,
+                "uca_900",
+                "allkeys.txt of UCA 9.0.0, (c) Unicode, Inc., under the Unicode License",
+                writer::fold);
     }
 
     /** Prefers printable ASCII, then the first character, and its lower case to itself. */
@@ -97,7 +101,8 @@ final class FoldTableWriter {
 
     private List<Integer> expand(List<Integer> some) {
         List<Integer> all = new ArrayList<>();
-        some.forEach(weight -> all.addAll(dissolved.containsKey(weight) ? expand(dissolved.get(weight)) : List.of(weight)));
+        some.forEach(
+                weight -> all.addAll(dissolved.containsKey(weight) ? expand(dissolved.get(weight)) : List.of(weight)));
         return all;
     }
 
@@ -119,8 +124,8 @@ final class FoldTableWriter {
     private static Map<Integer, Integer> lowerCase(Connection mariaDb) throws SQLException {
         Map<Integer, Integer> lowerCase = new HashMap<>();
         try (Statement statement = mariaDb.createStatement();
-                ResultSet rows = statement.executeQuery(
-                        "SELECT seq, LOWER(c COLLATE utf8mb4_uca1400_ai_ci) FROM " + Weights.CHARACTERS + " WHERE seq < 0x20000")) {
+                ResultSet rows = statement.executeQuery("SELECT seq, LOWER(c COLLATE utf8mb4_uca1400_ai_ci) FROM "
+                        + Weights.CHARACTERS + " WHERE seq < 0x20000")) {
             while (rows.next()) {
                 lowerCase.put(rows.getInt(1), rows.getString(2).codePointAt(0));
             }

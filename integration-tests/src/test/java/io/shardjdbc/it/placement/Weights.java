@@ -85,15 +85,16 @@ record Weights(Map<Integer, List<Integer>> characters, Map<String, List<Integer>
     /** Tries every pair from one block, every letter before an accent or a middle dot, and every decomposition. */
     private void findContractions(Connection mariaDb, String collation) throws SQLException {
         String weigh = "WEIGHT_STRING(CONVERT(%s USING utf8mb4) COLLATE " + collation + ")";
-        String differing = ("SELECT CONVERT(%s USING utf8mb4), HEX(%s) FROM (SELECT x.seq a, x.seq DIV 256 * 256 + y.seq b"
-                        + " FROM seq_0_to_73727 x, seq_0_to_255 y WHERE x.seq < 0x3400 OR x.seq BETWEEN 0xA000 AND 0xABFF"
-                        + " OR x.seq >= 0xFB00 UNION ALL SELECT x.seq, y.seq FROM seq_0_to_1327 x, seq_183_to_903 y) pairs"
-                        + " WHERE a > 0 AND %2$s <> CONCAT(%s, %s)")
-                .formatted(
-                        "CONCAT(CHAR(a USING utf32), CHAR(b USING utf32))",
-                        weigh.formatted("CONCAT(CHAR(a USING utf32), CHAR(b USING utf32))"),
-                        weigh.formatted("CHAR(a USING utf32)"),
-                        weigh.formatted("CHAR(b USING utf32)"));
+        String differing =
+                ("SELECT CONVERT(%s USING utf8mb4), HEX(%s) FROM (SELECT x.seq a, x.seq DIV 256 * 256 + y.seq b"
+                                + " FROM seq_0_to_73727 x, seq_0_to_255 y WHERE x.seq < 0x3400 OR x.seq BETWEEN 0xA000 AND 0xABFF"
+                                + " OR x.seq >= 0xFB00 UNION ALL SELECT x.seq, y.seq FROM seq_0_to_1327 x, seq_183_to_903 y) pairs"
+                                + " WHERE a > 0 AND %2$s <> CONCAT(%s, %s)")
+                        .formatted(
+                                "CONCAT(CHAR(a USING utf32), CHAR(b USING utf32))",
+                                weigh.formatted("CONCAT(CHAR(a USING utf32), CHAR(b USING utf32))"),
+                                weigh.formatted("CHAR(a USING utf32)"),
+                                weigh.formatted("CHAR(b USING utf32)"));
         try (Statement statement = mariaDb.createStatement();
                 ResultSet rows = statement.executeQuery(differing)) {
             while (rows.next()) {

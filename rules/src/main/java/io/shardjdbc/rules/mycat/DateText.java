@@ -33,15 +33,23 @@ final class DateText {
      * Returns the moment that MyCat saw in a key, or null. A key from a date column reached MyCat
      * as text in the pattern, so it keeps only as much as the pattern shows.
      */
-    @Nullable Calendar read(Object key) {
+    @Nullable
+    Calendar read(Object key) {
         SimpleDateFormat format = (SimpleDateFormat) prototype.clone();
         Calendar calendar = new GregorianCalendar(format.getTimeZone(), Locale.US);
         LocalDateTime time = Dates.local(key, zone);
         if (time != null) {
             calendar.clear();
-            calendar.set(time.getYear(), time.getMonthValue() - 1, time.getDayOfMonth(), time.getHour(), time.getMinute(), time.getSecond());
+            calendar.set(
+                    time.getYear(),
+                    time.getMonthValue() - 1,
+                    time.getDayOfMonth(),
+                    time.getHour(),
+                    time.getMinute(),
+                    time.getSecond());
         }
-        Date parsed = format.parse(time == null ? Keys.text(key) : format.format(calendar.getTime()), new ParsePosition(0));
+        Date parsed =
+                format.parse(time == null ? Keys.text(key) : format.format(calendar.getTime()), new ParsePosition(0));
         if (parsed == null) {
             return null;
         }
@@ -59,12 +67,14 @@ final class DateText {
     }
 
     /** Returns a moment no later than that of any key at or above the bound, or null if there is none to tell. */
-    @Nullable Calendar earliest(@Nullable Object bound) {
+    @Nullable
+    Calendar earliest(@Nullable Object bound) {
         return bound(Dates.earliest(bound, zone), -1);
     }
 
     /** Returns a moment no earlier than that of any key at or below the bound, or null if there is none to tell. */
-    @Nullable Calendar latest(@Nullable Object bound) {
+    @Nullable
+    Calendar latest(@Nullable Object bound) {
         return bound(Dates.latest(bound, zone), 1);
     }
 

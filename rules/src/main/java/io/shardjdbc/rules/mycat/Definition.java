@@ -14,7 +14,12 @@ import java.util.Map;
  * @param zone the zone that MyCat ran in
  */
 public record Definition(
-        MyCatFunction function, Map<String, String> properties, List<String> map, int count, ZoneId zone, Release release) {
+        MyCatFunction function,
+        Map<String, String> properties,
+        List<String> map,
+        int count,
+        ZoneId zone,
+        Release release) {
 
     public Definition {
         properties = Map.copyOf(properties);
@@ -44,7 +49,8 @@ public record Definition(
             if (sign < 0) {
                 throw new IllegalArgumentException("the line '" + line + "' has no =");
             }
-            lines.add(new Line(line.substring(0, sign).trim(), line.substring(sign + 1).trim()));
+            lines.add(new Line(
+                    line.substring(0, sign).trim(), line.substring(sign + 1).trim()));
         }
         return lines;
     }

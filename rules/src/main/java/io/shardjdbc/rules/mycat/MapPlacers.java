@@ -95,7 +95,8 @@ final class MapPlacers {
         RangeRule rule = new RangeRule(ranges, Rule.NO_SHARD);
         int modulus = definition.positive("patternValue", 1024);
         int length = definition.positive("prefixLength");
-        return Placer.ofText(nodesIn(ranges), text -> rule.shardOf(text.chars().limit(length).sum() % modulus));
+        return Placer.ofText(
+                nodesIn(ranges), text -> rule.shardOf(text.chars().limit(length).sum() % modulus));
     }
 
     static Placer substring(Definition definition) {

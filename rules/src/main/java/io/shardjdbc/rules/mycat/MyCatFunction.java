@@ -36,7 +36,9 @@ public enum MyCatFunction {
 
     /** Returns the function whose class has this simple name. */
     public static Optional<MyCatFunction> named(String className) {
-        return Arrays.stream(values()).filter(f -> f.className.equals(className)).findFirst();
+        return Arrays.stream(values())
+                .filter(f -> f.className.equals(className))
+                .findFirst();
     }
 
     public String className() {

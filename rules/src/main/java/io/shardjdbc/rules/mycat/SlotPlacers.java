@@ -74,7 +74,8 @@ final class SlotPlacers {
     }
 
     static Placer crc32(Definition definition) {
-        RangeRule nodes = new RangeRule(definition.map().isEmpty() ? even(definition) : saved(definition), Rule.NO_SHARD);
+        RangeRule nodes =
+                new RangeRule(definition.map().isEmpty() ? even(definition) : saved(definition), Rule.NO_SHARD);
         return Placer.ofText(nodes.shardCount(), text -> {
             CRC32 sum = new CRC32();
             sum.update(text.getBytes(UTF_8));

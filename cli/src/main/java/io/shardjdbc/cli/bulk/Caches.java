@@ -1,0 +1,26 @@
+package io.shardjdbc.cli.bulk;
+
+import io.shardjdbc.cache.Caching;
+import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.transaction.Transactions;
+import java.sql.SQLException;
+import java.util.Collection;
+
+/** Keeps cached results and counts true when rows change beneath the engine. */
+public final class Caches {
+    private Caches() {}
+
+    /** Fails before the work if a table is cached or counted, and Redis is down. */
+    public static <T> T changing(Catalog catalog, Collection<String> tables, SqlSupplier<T> work) throws SQLException {
+        Layout layout = catalog.layout();
+        if (tables.stream().noneMatch(table -> Caching.watches(layout.of(table).config()))) {
+            return work.get();
+        }
+        try (Transactions transactions = new Transactions(layout.nodes(), layout.config(), catalog.clusterId());
+                Caching caching = Caching.open(catalog, transactions, null)) {
+            return caching.changing(tables, work);
+        }
+    }
+}

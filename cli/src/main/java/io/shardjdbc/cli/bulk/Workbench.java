@@ -1,0 +1,186 @@
+package io.shardjdbc.cli.bulk;
+
+import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.Fields;
+import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.LayoutRecord;
+import io.shardjdbc.catalog.Records;
+import io.shardjdbc.catalog.Shard;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.catalog.TableReader;
+import io.shardjdbc.cli.common.ConfigOption;
+import io.shardjdbc.config.ClusterConfig;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Cancellation;
+import io.shardjdbc.node.Link;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.NodeAccess;
+import io.shardjdbc.node.Nodes;
+import io.shardjdbc.node.SqlFunction;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command's own connections to the nodes, set up so that values travel exactly. As a {@link NodeAccess} it keeps to one
+ * connection for each node, which named locks need. For one thread.
+ */
+public final class Workbench implements NodeAccess, AutoCloseable {
+    /** A server learns that a command was killed only when the statement that it was running ends. */
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private final Nodes nodes;
+    private final Layout layout;
+    private final Map<Node, Link> links = new HashMap<>();
+
+    private Workbench(Nodes nodes, Layout layout) {
+        this.nodes = nodes;
+        this.layout = layout;
+    }
+
+    /** Changes nothing on the nodes. */
+    public static Workbench open(ClusterConfig config, ConfigOption login) throws SQLException {
+        Nodes nodes = Nodes.open(config, login.user(), login.password());
+        try {
+            return new Workbench(nodes, new Layout(config, nodes));
+        } catch (SQLException | RuntimeException e) {
+            nodes.close();
+            throw e;
+        }
+    }
+
+    public Nodes nodes() {
+        return nodes;
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public Dialect dialect() {
+        return nodes.dialect();
+    }
+
+    public Databases databases() {
+        return new Databases(layout, this);
+    }
+
+    /** The cluster's records; none if it has never been used. */
+    public Records records() throws SQLException {
+        try {
+            return databases().store().read();
+        } catch (SQLException e) {
+            if (layout.ddl().isMissingObject(e)) {
+                return Records.NONE;
+            }
+            throw e;
+        }
+    }
+
+    /** What a command has written down under this name; empty if nothing. */
+    public Fields note(String name) throws SQLException {
+        return Objects.requireNonNullElse(records().get(Records.Kind.NOTE, name), Fields.NONE);
+    }
+
+    /** Makes this the only command that moves rows in the cluster, until it ends or dies. */
+    public void excludeOtherCommands(Catalog catalog) throws SQLException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (!layout.ddl().tryLock(connection(layout.home()), "shard:" + catalog.clusterId() + ":bulk", false)) {
+            if (System.nanoTime() - deadline > 0) {
+                throw Errors.refused(
+                        "Another import, adopt or reshard is running on this cluster. Wait for it to end.");
+            }
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    /** Reads a table without recording or making anything, whatever layout the records give it. Null if it is absent. */
+    public @Nullable Table peek(TableLayout table) throws SQLException {
+        Databases databases = databases();
+        List<Shard> sources = databases.exists(table.face()) ? List.of(table.face()) : databases.found(table);
+        return sources.isEmpty() ? null : new TableReader(databases).read(table, sources.get(0), records());
+    }
+
+    /** Fails if the nodes have recorded another layout for the table than this one. */
+    public void requireRecordedLayout(TableLayout table) throws SQLException {
+        if (LayoutRecord.differing(table, records()) != null) {
+            throw Errors.configuration("The nodes have recorded another layout for the table " + table.name()
+                    + " than this configuration gives it. Use the configuration that the applications use.");
+        }
+    }
+
+    /** The physical tables that hold each row once. */
+    public List<Shard> shards(TableLayout table) throws SQLException {
+        return databases().withRows(table);
+    }
+
+    /** All rows of these physical tables, one table after another. */
+    public RowSource rows(RowFormat format, List<Shard> shards) {
+        return each -> {
+            for (Shard shard : shards) {
+                format.scan(connection(shard.node()), shard.qualifiedName()).forEach(each);
+            }
+        };
+    }
+
+    public long count(Shard shard) throws SQLException {
+        String sql = "SELECT COUNT(*) FROM " + shard.qualifiedName();
+        return Queries.list(connection(shard.node()), sql, row -> row.getLong(1))
+                .get(0);
+    }
+
+    public Connection connection(Node node) throws SQLException {
+        Link link = links.get(node);
+        if (link == null) {
+            link = borrow(node);
+            links.put(node, link);
+        }
+        return link.connection();
+    }
+
+    /** One more connection. Its settings are not the pool's, so the borrower must discard it. */
+    public static Link borrow(Node node) throws SQLException {
+        Link link = node.primary().borrowExtra(Cancellation.NEVER);
+        try {
+            link.configurePlain();
+            BulkSql.prepare(link.connection(), node.server().dialect());
+            return link;
+        } catch (SQLException e) {
+            link.discard();
+            throw e;
+        }
+    }
+
+    @Override
+    public <T extends @Nullable Object> T on(Node node, SqlFunction<Connection, T> work) throws SQLException {
+        return work.apply(connection(node));
+    }
+
+    @Override
+    public <T extends @Nullable Object> T writing(Node node, SqlFunction<Connection, T> work) throws SQLException {
+        return on(node, work);
+    }
+
+    @Override
+    public boolean inTransaction() {
+        return false;
+    }
+
+    @Override
+    public void close() {
+        links.values().forEach(Link::discard);
+        nodes.close();
+    }
+}

@@ -1,0 +1,95 @@
+package io.shardjdbc.cli.load;
+
+import io.shardjdbc.cli.bulk.PlainDatabase;
+import io.shardjdbc.cli.bulk.PlainDatabase.PlainTable;
+import io.shardjdbc.cli.bulk.SchemaObject;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.schema.Inspector;
+import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.schema.Reference;
+import io.shardjdbc.error.Errors;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What a plain database holds, sorted into what is carried and what is not.
+ *
+ * @param tables parents before their children, as far as cycles allow
+ * @param objects the types, sequences and functions that tables need, in an order in which they can be made
+ */
+record Inventory(
+        List<PlainTable> tables, List<Reference> foreignKeys, List<SchemaObject> objects, List<String> leftBehind) {
+    private static final String POSTGRESQL_OTHERS = """
+            SELECT 'schema ' || nspname FROM pg_namespace n WHERE nspname NOT IN (current_schema(), 'information_schema')
+                AND nspname NOT LIKE 'pg\\_%' AND EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid)
+            UNION ALL SELECT CASE WHEN relkind = 'f' THEN 'foreign table ' WHEN relkind = 'p' THEN 'the partitioning of '
+                ELSE 'the inheritance from ' END || relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+                WHERE nspname = current_schema() AND (relkind IN ('f', 'p') OR (relkind = 'r' AND relhassubclass))
+            UNION ALL SELECT 'policy ' || policyname || ' on ' || tablename FROM pg_policies WHERE schemaname = current_schema()
+            UNION ALL SELECT 'large objects (columns keep their numbers)' WHERE EXISTS (SELECT FROM pg_largeobject_metadata)""";
+
+    private static final String MYSQL_OTHERS = """
+            SELECT CONCAT('event ', EVENT_NAME) FROM information_schema.EVENTS WHERE EVENT_SCHEMA = DATABASE()
+            UNION ALL SELECT CONCAT(IF(ENGINE = 'InnoDB', 'the history of ', 'a consistent snapshot of the non-InnoDB table '), TABLE_NAME)
+                FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE()
+                AND (TABLE_TYPE = 'SYSTEM VERSIONED' OR (TABLE_TYPE = 'BASE TABLE' AND ENGINE <> 'InnoDB'))""";
+
+    static Inventory of(PlainDatabase plain) throws SQLException {
+        List<String> leftBehind = new ArrayList<>();
+        Map<String, PlainTable> tables = new LinkedHashMap<>();
+        for (PlainTable table : plain.tables()) {
+            if (PlainDatabase.isOwn(table.name())) {
+                leftBehind.add("table " + table.name() + ", since names that start with shard_ are the driver's own");
+            } else {
+                tables.put(table.name(), table);
+            }
+        }
+        if (tables.isEmpty()) {
+            throw Errors.refused("The database " + plain.connection().getCatalog() + " has no tables to import.");
+        }
+        List<Reference> keys = plain.inspector().referencesFrom(List.copyOf(tables.keySet())).stream()
+                .filter(key -> tables.containsKey(key.parent()))
+                .toList();
+        List<SchemaObject> objects = SchemaObject.list(plain.connection(), plain.dialect()).stream()
+                .filter(SchemaObject::usedByTables)
+                .toList();
+        for (Inspector.Code code : plain.inspector().code()) {
+            if (objects.stream().noneMatch(object -> object.name().startsWith(code.name() + "("))) {
+                leftBehind.add(code.kind() + " " + code.name() + (code.table().isEmpty() ? "" : " on " + code.table()));
+            }
+        }
+        if (plain.dialect() != Dialect.H2) {
+            leftBehind.addAll(Queries.strings(
+                    plain.connection(), plain.dialect().isMySqlFamily() ? MYSQL_OTHERS : POSTGRESQL_OTHERS));
+        }
+        return new Inventory(parentsFirst(tables, keys), keys, objects, leftBehind);
+    }
+
+    private static List<PlainTable> parentsFirst(Map<String, PlainTable> tables, List<Reference> keys) {
+        Map<String, PlainTable> waiting = new LinkedHashMap<>(tables);
+        List<PlainTable> ordered = new ArrayList<>();
+        while (!waiting.isEmpty()) {
+            Set<String> blocked = keys.stream()
+                    .filter(key -> !key.child().equals(key.parent()) && waiting.containsKey(key.parent()))
+                    .map(Reference::child)
+                    .collect(Collectors.toSet());
+            List<PlainTable> ready = waiting.values().stream()
+                    .filter(table -> !blocked.contains(table.name()))
+                    .toList();
+            for (PlainTable table : ready.isEmpty() ? List.copyOf(waiting.values()) : ready) {
+                ordered.add(table);
+                waiting.remove(table.name());
+            }
+        }
+        return ordered;
+    }
+
+    long estimatedRows() {
+        return tables.stream().mapToLong(PlainTable::estimatedRows).sum();
+    }
+}

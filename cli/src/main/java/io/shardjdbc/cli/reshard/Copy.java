@@ -1,0 +1,257 @@
+package io.shardjdbc.cli.reshard;
+
+import io.shardjdbc.catalog.Names;
+import io.shardjdbc.catalog.Shard;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.cli.bulk.BulkSql;
+import io.shardjdbc.cli.bulk.BulkWriter;
+import io.shardjdbc.cli.bulk.Checksum;
+import io.shardjdbc.cli.bulk.RowFormat;
+import io.shardjdbc.cli.bulk.RowSource;
+import io.shardjdbc.cli.bulk.Workbench;
+import io.shardjdbc.cli.common.ProgressBar;
+import io.shardjdbc.cli.reshard.Move.Vessel;
+import io.shardjdbc.dialect.schema.Definition;
+import io.shardjdbc.dialect.schema.Part;
+import io.shardjdbc.dialect.staging.StagingDialect;
+import io.shardjdbc.error.Errors;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies the rows that must move into scratch tables, lists those that must leave, and checks the outcome. It changes no
+ * table that applications read.
+ */
+final class Copy {
+    private final Workbench bench;
+    private final Move move;
+    private final Set<Vessel> receiving = new HashSet<>();
+    private final Set<Shard> losing = new HashSet<>();
+    private long rows;
+    private long moved;
+
+    /** Takes the rows that must go somewhere, and those that must leave. */
+    private interface Changes {
+        void arrives(Vessel vessel, @Nullable Object[] row) throws SQLException;
+
+        default void leaves(Shard kept, @Nullable Object[] row) throws SQLException {}
+    }
+
+    Copy(Workbench bench, Move move) {
+        this.bench = bench;
+        this.move = move;
+    }
+
+    Move move() {
+        return move;
+    }
+
+    long rows() {
+        return rows;
+    }
+
+    long moved() {
+        return moved;
+    }
+
+    /** Only counts, and fails for a row that has no place. */
+    void rehearse(ProgressBar progress) throws SQLException {
+        route(progress, (vessel, row) -> {});
+    }
+
+    void run(ProgressBar progress) throws SQLException {
+        RowFormat identity = move.identity();
+        int[] identityAt =
+                identity.columns().stream().mapToInt(move.format()::indexOf).toArray();
+        Map<Vessel, Shard> arrivals = new HashMap<>();
+        Map<Shard, Shard> departures = new HashMap<>();
+        try (BulkWriter writer = new BulkWriter(bench.nodes())) {
+            route(progress, new Changes() {
+                @Override
+                public void arrives(Vessel vessel, @Nullable Object[] row) throws SQLException {
+                    receive(vessel);
+                    writer.add(arrivals.computeIfAbsent(vessel, move::arrivals), move.format(), row);
+                }
+
+                @Override
+                public void leaves(Shard kept, @Nullable Object[] row) throws SQLException {
+                    // With no identity, all rows of a table share one fate.
+                    if (losing.add(kept) && identityAt.length > 0) {
+                        createDepartures(kept, identity);
+                    }
+                    if (identityAt.length > 0) {
+                        Object[] values =
+                                Arrays.stream(identityAt).mapToObj(i -> row[i]).toArray();
+                        writer.add(departures.computeIfAbsent(kept, move::departures), identity, values);
+                    }
+                }
+            });
+            writer.flush();
+        }
+        requireFreeName(move.to().face());
+        for (Vessel vessel : move.vessels()) {
+            if (!vessel.kept()) {
+                receive(vessel);
+            }
+        }
+        for (Shard list : departures.values()) {
+            for (String sql : staging().afterLoading(list.qualifiedName(), fields(identity))) {
+                bench.databases().execute(list.node(), sql);
+            }
+        }
+    }
+
+    private void route(ProgressBar progress, Changes changes) throws SQLException {
+        for (Shard source : move.sources()) {
+            List<Shard> holders = move.holdersOf(source);
+            bench.rows(move.format(), List.of(source)).shownOn(progress).forEach(row -> {
+                List<Vessel> vessels = move.vesselsOf(row);
+                boolean moves = false;
+                for (Vessel vessel : vessels) {
+                    if (!holders.contains(vessel.table())) {
+                        changes.arrives(vessel, row);
+                        moves = true;
+                    }
+                }
+                for (Shard holder : holders) {
+                    if (move.mayBeKept(holder)
+                            && vessels.stream()
+                                    .noneMatch(vessel -> vessel.table().equals(holder))) {
+                        changes.leaves(holder, row);
+                    }
+                }
+                rows++;
+                moved += moves ? 1 : 0;
+            });
+        }
+    }
+
+    private void receive(Vessel vessel) throws SQLException {
+        if (!receiving.add(vessel)) {
+            return;
+        }
+        Shard table = move.arrivals(vessel);
+        if (vessel.kept()) {
+            create(table, move.format().declarations());
+            return;
+        }
+        requireFreeName(vessel.shard());
+        TableLayout layout = move.to().layout();
+        Shard face = move.from().face();
+        Function<Part, String> names = part -> bench.layout()
+                .partName(layout, vessel.shard(), part.kind(), Names.logical(part.name(), move.name(), face.name()));
+        Definition definition = bench.databases().definition(face, layout.drawsIds(vessel.shard()));
+        bench.databases().execute(table.node(), definition.create(table.qualifiedName(), names));
+    }
+
+    private void requireFreeName(Shard shard) throws SQLException {
+        if (!move.replaces(shard) && bench.databases().exists(shard)) {
+            throw Errors.refused(
+                    "The new layout of %s needs the name %s on %s, where another table has it. Rename or drop that."
+                            .formatted(move.name(), shard.name(), shard.node()));
+        }
+    }
+
+    private void createDepartures(Shard kept, RowFormat identity) throws SQLException {
+        List<String> elements = new ArrayList<>(List.of(identity.declarations()));
+        elements.addAll(staging().indexDefinitions(fields(identity)));
+        create(move.departures(kept), String.join(", ", elements));
+    }
+
+    private void create(Shard table, String elements) throws SQLException {
+        bench.databases()
+                .execute(
+                        table.node(),
+                        "CREATE TABLE " + table.qualifiedName() + " (" + elements + ")"
+                                + bench.layout().ddl().ownTableOptions());
+    }
+
+    /** Reads both layouts afresh: whether the new one will hold exactly the old one's rows, each in its place. */
+    boolean isVerified(ProgressBar progress) throws SQLException {
+        Checksum before = new Checksum();
+        bench.rows(move.format(), move.sources()).shownOn(progress).forEach(before::add);
+        Checksum all = new Checksum();
+        long[] misplaced = {0};
+        for (Vessel vessel : List.copyOf(move.vessels())) {
+            boolean isCopy = move.to().isBroadcast() && vessel.shard().index() != Shard.NO_ROWS;
+            Checksum sum = isCopy ? new Checksum() : all;
+            afterTheSwitch(vessel).shownOn(progress).forEach(row -> {
+                sum.add(row);
+                misplaced[0] += move.vesselsOf(row).contains(vessel) ? 0 : 1;
+            });
+            if (isCopy && !sum.matches(before)) {
+                return false;
+            }
+        }
+        return misplaced[0] == 0 && (move.to().isBroadcast() || all.matches(before));
+    }
+
+    private RowSource afterTheSwitch(Vessel vessel) {
+        return each -> {
+            Shard table = vessel.table();
+            if (vessel.kept()) {
+                String staying = table.qualifiedName() + (losing.contains(table) ? " WHERE NOT " + leaving(table) : "");
+                move.format().scan(bench.connection(table.node()), staying).forEach(each);
+            }
+            if (receiving.contains(vessel)) {
+                bench.rows(move.format(), List.of(move.arrivals(vessel))).forEach(each);
+            }
+        };
+    }
+
+    /** The condition that a row of a kept table is to leave it. */
+    private String leaving(Shard kept) throws SQLException {
+        if (move.identity().columns().isEmpty()) {
+            return "(1 = 1)";
+        }
+        String list = move.departures(kept).qualifiedName();
+        return "EXISTS (SELECT 1 FROM " + list + " listed WHERE " + matches(kept) + ")";
+    }
+
+    private String matches(Shard kept) {
+        return move.identity().each(column -> "listed." + column + " = " + kept.quotedName() + "." + column, " AND ");
+    }
+
+    /** The statements that, in one transaction, give a kept table its new rows. None if it has them already. */
+    List<String> swap(Vessel vessel) throws SQLException {
+        List<String> statements = new ArrayList<>();
+        Shard table = vessel.table();
+        if (losing.contains(table)) {
+            // Before 11.1, MariaDB runs a DELETE's subquery once for each row, but a join well.
+            boolean joins = bench.dialect().isMySqlFamily()
+                    && !move.identity().columns().isEmpty();
+            statements.add(
+                    joins
+                            ? "DELETE %s FROM %1$s JOIN %s listed ON %s"
+                                    .formatted(
+                                            table.quotedName(),
+                                            move.departures(table).qualifiedName(),
+                                            matches(table))
+                            : "DELETE FROM " + table.qualifiedName() + " WHERE " + leaving(table));
+        }
+        if (vessel.kept() && receiving.contains(vessel)) {
+            String names = move.format().names();
+            statements.add(BulkSql.insertInto(table.qualifiedName(), names, bench.dialect()) + "SELECT " + names
+                    + " FROM " + move.arrivals(vessel).qualifiedName());
+        }
+        return statements;
+    }
+
+    private StagingDialect staging() {
+        return StagingDialect.of(bench.dialect());
+    }
+
+    private List<StagingDialect.Field> fields(RowFormat format) {
+        return format.columns().stream()
+                .map(column -> new StagingDialect.Field(bench.dialect().quote(column.name()), column.type()))
+                .toList();
+    }
+}

@@ -1,0 +1,103 @@
+package io.shardjdbc.cli.status;
+
+import io.shardjdbc.catalog.Fields;
+import io.shardjdbc.catalog.LayoutRecord;
+import io.shardjdbc.catalog.Records;
+import io.shardjdbc.catalog.Shard;
+import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.cli.bulk.BulkSql;
+import io.shardjdbc.cli.bulk.Workbench;
+import io.shardjdbc.cli.common.Failures;
+import io.shardjdbc.cli.status.Status.NodeState;
+import io.shardjdbc.cli.status.Status.ReplicaState;
+import io.shardjdbc.cli.status.Status.ShardState;
+import io.shardjdbc.cli.status.Status.TableState;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.Replicas;
+import io.shardjdbc.transaction.RecoveryReport;
+import io.shardjdbc.transaction.Transactions;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+
+/** Asks the nodes for a {@link Status}. */
+final class Survey {
+    private final Workbench bench;
+    private final Set<Node> up = new HashSet<>();
+    private final Set<String> problems = new LinkedHashSet<>();
+
+    Survey(Workbench bench) {
+        this.bench = bench;
+    }
+
+    Status take() throws SQLException {
+        List<NodeState> nodes = bench.nodes().all().stream().map(this::node).toList();
+        List<TableState> tables = new ArrayList<>();
+        for (TableLayout table : bench.layout().tables()) {
+            tables.add(TableState.of(table, shards(table)));
+        }
+        List<RecoveryReport.InDoubt> inDoubt = up.contains(bench.layout().home()) ? readRecords() : List.of();
+        return new Status(nodes, tables, inDoubt, List.copyOf(problems));
+    }
+
+    private NodeState node(Node node) {
+        try {
+            bench.connection(node);
+            up.add(node);
+        } catch (SQLException e) {
+            problems.add(Failures.describe(e));
+        }
+        List<ReplicaState> replicas = new ArrayList<>();
+        for (Replicas.Status replica : node.replicas().status()) {
+            Duration lag = replica.lag();
+            replicas.add(new ReplicaState(replica.name(), replica.answers(), lag == null ? null : lag.toMillis()));
+        }
+        return new NodeState(node.name(), up.contains(node), replicas);
+    }
+
+    private List<ShardState> shards(TableLayout table) throws SQLException {
+        List<ShardState> shards = new ArrayList<>();
+        for (Node node : table.nodes()) {
+            List<String> names =
+                    up.contains(node) ? bench.databases().inspect(node, tables -> tables.tables("")) : List.of();
+            for (String name : names) {
+                OptionalInt index = table.shardOf(node, name);
+                if (index.isPresent()) {
+                    Shard shard = bench.layout().physical(index.getAsInt(), node, name);
+                    long bytes = BulkSql.bytes(bench.connection(node), shard, bench.dialect());
+                    shards.add(new ShardState(shard.index(), node.name(), name, bench.count(shard), bytes));
+                }
+            }
+        }
+        if (!shards.isEmpty() && shards.size() < table.shardCount() && up.containsAll(table.nodes())) {
+            problems.add("The table %s has only %d of its %d physical tables."
+                    .formatted(table.name(), shards.size(), table.shardCount()));
+        }
+        shards.sort(Comparator.comparingInt(ShardState::shard));
+        return shards;
+    }
+
+    /** Notes fences and a wrong configuration as problems, and returns the transactions in doubt. */
+    private List<RecoveryReport.InDoubt> readRecords() throws SQLException {
+        Records records = bench.records();
+        records.all(Records.Kind.FENCE).forEach((table, fence) -> problems.add(table + ": " + fence.get("reason")));
+        for (TableLayout table : bench.layout().tables()) {
+            if (LayoutRecord.differing(table, records) != null) {
+                problems.add("The nodes have recorded another layout for " + table.name()
+                        + " than this configuration gives it.");
+            }
+        }
+        Fields mark = records.get(Records.Kind.NODE, "");
+        if (mark == null) {
+            return List.of();
+        }
+        return Transactions.inDoubt(bench.nodes(), bench.layout().config(), mark.get("cluster"))
+                .inDoubt();
+    }
+}
