@@ -13,7 +13,6 @@ import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Carries the position of a table's AUTO_INCREMENT, serial or identity column along with its rows. */
@@ -76,8 +75,7 @@ public final class Counters {
 
     private static void advanceWhole(Workbench bench, Shard shard, Column id, long least) throws SQLException {
         Dialect dialect = bench.dialect();
-        Shape shape =
-                Objects.requireNonNull(bench.databases().inspect(shard.node(), tables -> tables.shape(shard.name())));
+        Shape shape = bench.shape(shard);
         Shape.Counter counter = ownCounter(dialect, shape);
         if (counter == null) {
             return;

@@ -13,7 +13,9 @@ import io.shardjdbc.catalog.TableReader;
 import io.shardjdbc.cli.common.ConfigOption;
 import io.shardjdbc.config.ClusterConfig;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Cancellation;
 import io.shardjdbc.node.Link;
@@ -133,6 +135,13 @@ public final class Workbench implements NodeAccess, AutoCloseable {
                 format.scan(connection(shard.node()), shard.qualifiedName()).forEach(each);
             }
         };
+    }
+
+    /** The shape of a physical table that exists. */
+    public Shape shape(Shard table) throws SQLException {
+        Inspector inspector =
+                layout.ddl().inspect(connection(table.node()), table.node().schema());
+        return Objects.requireNonNull(inspector.shape(table.name()));
     }
 
     public long count(Shard shard) throws SQLException {

@@ -38,11 +38,9 @@ final class Copy {
     private long rows;
     private long moved;
 
-    /** Takes the rows that must go somewhere, and those that must leave. */
-    private interface Changes {
-        void arrives(Vessel vessel, @Nullable Object[] row) throws SQLException;
-
-        default void leaves(Shard kept, @Nullable Object[] row) throws SQLException {}
+    /** Takes rows, each with the place that it comes to or leaves. */
+    private interface Traffic<P> {
+        void accept(P place, @Nullable Object[] row) throws SQLException;
     }
 
     Copy(Workbench bench, Move move) {
@@ -64,7 +62,7 @@ final class Copy {
 
     /** Only counts, and fails for a row that has no place. */
     void rehearse(ProgressBar progress) throws SQLException {
-        route(progress, (vessel, row) -> {});
+        route(progress, (vessel, row) -> {}, (kept, row) -> {});
     }
 
     void run(ProgressBar progress) throws SQLException {
@@ -74,26 +72,22 @@ final class Copy {
         Map<Vessel, Shard> arrivals = new HashMap<>();
         Map<Shard, Shard> departures = new HashMap<>();
         try (BulkWriter writer = new BulkWriter(bench.nodes())) {
-            route(progress, new Changes() {
-                @Override
-                public void arrives(Vessel vessel, @Nullable Object[] row) throws SQLException {
-                    receive(vessel);
-                    writer.add(arrivals.computeIfAbsent(vessel, move::arrivals), move.format(), row);
+            Traffic<Vessel> arriving = (vessel, row) -> {
+                receive(vessel);
+                writer.add(arrivals.computeIfAbsent(vessel, move::arrivals), move.format(), row);
+            };
+            Traffic<Shard> leaving = (kept, row) -> {
+                // With no identity, all rows of a table share one fate.
+                if (losing.add(kept) && identityAt.length > 0) {
+                    createDepartures(kept, identity);
                 }
-
-                @Override
-                public void leaves(Shard kept, @Nullable Object[] row) throws SQLException {
-                    // With no identity, all rows of a table share one fate.
-                    if (losing.add(kept) && identityAt.length > 0) {
-                        createDepartures(kept, identity);
-                    }
-                    if (identityAt.length > 0) {
-                        Object[] values =
-                                Arrays.stream(identityAt).mapToObj(i -> row[i]).toArray();
-                        writer.add(departures.computeIfAbsent(kept, move::departures), identity, values);
-                    }
+                if (identityAt.length > 0) {
+                    Object[] values =
+                            Arrays.stream(identityAt).mapToObj(i -> row[i]).toArray();
+                    writer.add(departures.computeIfAbsent(kept, move::departures), identity, values);
                 }
-            });
+            };
+            route(progress, arriving, leaving);
             writer.flush();
         }
         requireFreeName(move.to().face());
@@ -109,7 +103,7 @@ final class Copy {
         }
     }
 
-    private void route(ProgressBar progress, Changes changes) throws SQLException {
+    private void route(ProgressBar progress, Traffic<Vessel> arriving, Traffic<Shard> leaving) throws SQLException {
         for (Shard source : move.sources()) {
             List<Shard> holders = move.holdersOf(source);
             bench.rows(move.format(), List.of(source)).shownOn(progress).forEach(row -> {
@@ -117,7 +111,7 @@ final class Copy {
                 boolean moves = false;
                 for (Vessel vessel : vessels) {
                     if (!holders.contains(vessel.table())) {
-                        changes.arrives(vessel, row);
+                        arriving.accept(vessel, row);
                         moves = true;
                     }
                 }
@@ -125,7 +119,7 @@ final class Copy {
                     if (move.mayBeKept(holder)
                             && vessels.stream()
                                     .noneMatch(vessel -> vessel.table().equals(holder))) {
-                        changes.leaves(holder, row);
+                        leaving.accept(holder, row);
                     }
                 }
                 rows++;

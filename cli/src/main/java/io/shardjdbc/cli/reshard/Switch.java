@@ -52,8 +52,7 @@ record Switch(Workbench bench, Catalog catalog, Fields note) {
                 Shard counted = move.from().layout().isSpread()
                         ? move.from().face()
                         : move.from().shard(0);
-                Shape shape = Objects.requireNonNull(
-                        bench.databases().inspect(counted.node(), tables -> tables.shape(counted.name())));
+                Shape shape = bench.shape(counted);
                 planned = planned.with(
                         field("next", move.name()),
                         Counters.next(bench.connection(counted.node()), bench.dialect(), counted.name(), shape));

@@ -30,7 +30,16 @@ final class Comparison {
     record Result(long expectedRows, long actualRows, boolean same, List<String> named) {}
 
     /** The rows of one identity: how many each side has, and the sums of their values' hashes. */
-    private record Tally(String row, long[] counts, long[] balance) {}
+    private static final class Tally {
+        final String row;
+        final long[] counts = new long[2];
+        final long[] balance;
+
+        Tally(String row, int columns) {
+            this.row = row;
+            balance = new long[columns];
+        }
+    }
 
     /** Rows are told apart by {@code identity}: a primary key, or all columns. */
     Comparison(RowFormat format, List<Column> identity) {
@@ -60,11 +69,11 @@ final class Comparison {
         both(expected, actual, (row, side) -> {
             long id = identify(row);
             if (buckets.get(bucket(id))) {
-                Tally tally = tallies.computeIfAbsent(
-                        id, first -> new Tally(format.describe(row, identity), new long[2], new long[row.length]));
-                tally.counts()[side]++;
+                Tally tally =
+                        tallies.computeIfAbsent(id, first -> new Tally(format.describe(row, identity), row.length));
+                tally.counts[side]++;
                 for (int i = 0; i < row.length; i++) {
-                    tally.balance()[i] += (1 - 2L * side) * hashes.hash(Arrays.copyOfRange(row, i, i + 1));
+                    tally.balance[i] += (1 - 2L * side) * hashes.hash(Arrays.copyOfRange(row, i, i + 1));
                 }
             }
         });
@@ -75,19 +84,19 @@ final class Comparison {
     }
 
     private Optional<String> verdict(Tally tally) {
-        long expected = tally.counts()[0];
-        long actual = tally.counts()[1];
+        long expected = tally.counts[0];
+        long actual = tally.counts[1];
         if (expected != actual) {
             String what = actual == 0 ? "missing" : expected == 0 ? "extra" : actual + " times instead of " + expected;
-            return Optional.of(what + ": " + tally.row());
+            return Optional.of(what + ": " + tally.row);
         }
-        List<String> columns = IntStream.range(0, tally.balance().length)
-                .filter(i -> tally.balance()[i] != 0)
+        List<String> columns = IntStream.range(0, tally.balance.length)
+                .filter(i -> tally.balance[i] != 0)
                 .mapToObj(i -> format.columns().get(i).name())
                 .toList();
         return columns.isEmpty()
                 ? Optional.empty()
-                : Optional.of("differs in " + String.join(", ", columns) + ": " + tally.row());
+                : Optional.of("differs in " + String.join(", ", columns) + ": " + tally.row);
     }
 
     /** Takes the rows of side 0, which is expected, and of side 1. */

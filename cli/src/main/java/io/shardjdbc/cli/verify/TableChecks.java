@@ -36,8 +36,7 @@ public record TableChecks(Workbench bench, Table table, Findings findings, Progr
         List<String> expected = declarations(table.shape());
         List<String> named = new ArrayList<>();
         for (Shard shard : bench.databases().found(table.layout())) {
-            List<String> actual = declarations(Objects.requireNonNull(
-                    bench.databases().inspect(shard.node(), tables -> tables.shape(shard.name()))));
+            List<String> actual = declarations(bench.shape(shard));
             if (!actual.equals(expected) && named.size() < Findings.MOST_NAMED) {
                 named.add(where(shard) + " has " + actual + " instead of " + expected);
             }
