@@ -80,6 +80,13 @@ public record Adoption(Databases databases) {
         }
     }
 
+    /** Records a table whose shards were made without the driver, if there are any. Builds no index table. */
+    public static void adoptIfThere(Catalog catalog, TableLayout table) throws SQLException {
+        if (!Databases.committed(catalog.layout()).found(table).isEmpty()) {
+            catalog.changing(table, false, (databases, locks) -> new Adoption(databases).adoptIfUnrecorded(table));
+        }
+    }
+
     /** Returns whether the table exists. The caller holds its change lock. */
     boolean adoptIfUnrecorded(TableLayout table) throws SQLException {
         Records records = databases.store().read();

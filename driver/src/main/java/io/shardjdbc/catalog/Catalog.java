@@ -2,20 +2,16 @@ package io.shardjdbc.catalog;
 
 import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.config.ClusterConfig;
-import io.shardjdbc.dialect.transaction.Connecting;
 import io.shardjdbc.node.Cancellation;
-import io.shardjdbc.node.Node;
 import io.shardjdbc.node.NodeAccess;
 import io.shardjdbc.node.Nodes;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,27 +33,20 @@ public final class Catalog implements AutoCloseable {
     private final Membership membership;
     private final Readers readers;
     private final VersionLease lease;
-    private final Map<NodeAccess, Snapshot> ownViews = new ConcurrentHashMap<>();
-    private final Map<String, String> longNames = new ConcurrentHashMap<>();
+    private final TableCache tables;
 
     private Catalog(Layout layout) throws SQLException {
         this.layout = layout;
         this.membership = new Membership(layout);
         this.readers = new Readers(layout);
         this.lease = new VersionLease(layout, membership, readers, membership.open());
+        this.tables = new TableCache(this, layout, lease);
     }
 
     /** Checks the configuration against what the nodes have recorded. */
     public static Catalog open(ClusterConfig config, Nodes nodes) throws SQLException {
         Catalog catalog = openUnchecked(config, nodes);
-        Records records = catalog.lease.last().records;
-        for (TableLayout table : catalog.layout.tables()) {
-            if (LayoutRecord.differing(table, records) != null) {
-                catalog.relayout(table, records);
-            } else if (records.get(Kind.TABLE, table.name()) == null && !records.isHalfMade(table.name())) {
-                new Adoption(Databases.committed(catalog.layout)).requireNoRowsLeftBehind(table);
-            }
-        }
+        Relayout.requireFit(catalog, catalog.lease.last().records);
         catalog.readers.enter(Readers.UNLISTED);
         return catalog;
     }
@@ -65,19 +54,6 @@ public final class Catalog implements AutoCloseable {
     /** For moving rows between layouts: only the nodes' identities are checked. */
     public static Catalog openUnchecked(ClusterConfig config, Nodes nodes) throws SQLException {
         return new Catalog(new Layout(config, nodes));
-    }
-
-    private void relayout(TableLayout table, Records records) throws SQLException {
-        try {
-            changing(table, false, (databases, locks) -> {
-                new Relayout(databases, locks).accept(table);
-                announce();
-                return true;
-            });
-        } catch (SQLException e) {
-            Fields recorded = LayoutRecord.differing(table, records);
-            throw recorded != null && layout.ddl().isDenied(e) ? LayoutRecord.mismatch(table, recorded) : e;
-        }
     }
 
     public String clusterId() {
@@ -98,29 +74,25 @@ public final class Catalog implements AutoCloseable {
      */
     public long version() throws SQLException {
         long version = lease.current().version;
-        return ownViews.isEmpty() ? version : lease.nextVersion();
+        return tables.ownViews().isEmpty() ? version : lease.nextVersion();
     }
 
     /** A configured table, or an unlisted one that a driver-enforced foreign key ties to one. No I/O. */
     public boolean isManaged(String name) {
-        String key = layout.key(name);
-        return layout.configured(name) != null
-                || lease.last().recorded.containsKey(key)
-                || (!ownViews.isEmpty() && ownViews.values().stream().anyMatch(own -> own.recorded.containsKey(key)));
+        return isManagedForOthers(name)
+                || (!tables.ownViews().isEmpty()
+                        && tables.ownViews().stream().anyMatch(own -> own.recorded.containsKey(layout.key(name))));
     }
 
-    /** As other processes see it. */
-    boolean areManaged(Collection<String> names) {
-        return names.stream()
-                .allMatch(name ->
-                        layout.configured(name) != null || lease.last().recorded.containsKey(layout.key(name)));
+    boolean isManagedForOthers(String name) {
+        return layout.configured(name) != null || lease.last().recorded.containsKey(layout.key(name));
     }
 
     /** The managed tables, whether or not they exist. */
     public List<String> managedNames(NodeAccess access) throws SQLException {
         Set<String> names = new LinkedHashSet<>();
         layout.tables().forEach(table -> names.add(table.name()));
-        Snapshot snapshot = snapshot(access);
+        Snapshot snapshot = tables.snapshot(access);
         snapshot.recorded.values().stream()
                 .filter(name -> snapshot.records.get(Kind.TABLE, name) == null)
                 .forEach(names::add);
@@ -134,84 +106,11 @@ public final class Catalog implements AutoCloseable {
 
     /** A configured table, or an unlisted table or view on the default node; null if it does not exist. */
     public @Nullable Table table(String name, NodeAccess access) throws SQLException {
-        Snapshot snapshot = snapshot(access);
-        Table cached = snapshot.tables.get(layout.key(name));
-        if (cached != null) {
-            return cached;
-        }
-        TableLayout table = layout.of(snapshot.recorded.getOrDefault(layout.key(name), name));
-        if (hasOwnView(access)) {
-            return keep(snapshot, name, readOwn(name, table, snapshot.records, access));
-        }
-        try {
-            return load(name, table, access.inTransaction());
-        } catch (SQLException e) {
-            Node other = table.nodes().get(table.nodes().size() - 1);
-            if (!Connecting.isUnreachable(e)
-                    || other == layout.home()
-                    || snapshot.records.get(Kind.TABLE, table.name()) == null) {
-                throw e;
-            }
-            // Statements for other nodes go on while the default node is down. Only the face knows its sequence.
-            Table found = Loader.read(Databases.committed(layout), table, table.prototype(other), snapshot.records);
-            if (found == null || !IndexTables.missing(found).isEmpty()) {
-                throw e;
-            }
-            lease.expectChange();
-            return found;
-        }
-    }
-
-    private @Nullable Table readOwn(String name, TableLayout table, Records records, NodeAccess access)
-            throws SQLException {
-        Table found = Loader.read(databases(access), table, table.face(), records);
-        boolean neverSeen = layout.configured(name) != null
-                && records.get(Kind.TABLE, table.name()) == null
-                && lease.last().records.get(Kind.TABLE, table.name()) == null;
-        // The session's own DDL leaves nothing missing, so such a table is as it was before the transaction.
-        return neverSeen || (found != null && !IndexTables.missing(found).isEmpty()) ? load(name, table, true) : found;
-    }
-
-    private @Nullable Table load(String name, TableLayout table, boolean inTransaction) throws SQLException {
-        Snapshot snapshot;
-        if (isManaged(name)) {
-            readers.enter(table.name());
-            // A fence that goes up between the wait and the snapshot changes the version, which starts the wait anew.
-            do {
-                snapshot = lease.refresh();
-                Locks.awaitFence(this, table.name(), inTransaction);
-            } while (snapshot != lease.refresh());
-        } else {
-            snapshot = lease.current();
-        }
-        return keep(snapshot, name, new Loader(this, inTransaction).load(table, snapshot.records));
-    }
-
-    private @Nullable Table keep(Snapshot snapshot, String name, @Nullable Table table) {
-        if (table != null) {
-            snapshot.tables.put(layout.key(name), table);
-            table.shape().indexes().forEach(index -> longNames.put(Names.stem(index.name()), index.name()));
-            table.foreignKeys().forEach(key -> longNames.put(Names.stem(key.name()), key.name()));
-        }
-        return table;
+        return tables.table(name, access);
     }
 
     boolean isCached(String table) {
         return lease.last().tables.containsKey(layout.key(table));
-    }
-
-    private Snapshot snapshot(NodeAccess access) throws SQLException {
-        Snapshot own = ownViews.isEmpty() ? null : ownViews.get(access);
-        if (own == null) {
-            return lease.current();
-        }
-        // The token also tells when a rollback to a savepoint has undone some of the DDL.
-        RecordStore store = databases(access).store();
-        if (store.token() != own.records.token()) {
-            own = new Snapshot(own.version, store.read(), layout);
-            ownViews.put(access, own);
-        }
-        return own;
     }
 
     /** The wanted shards that exist, in ascending order. */
@@ -220,27 +119,17 @@ public final class Catalog implements AutoCloseable {
             return wanted.intersect(ShardSet.range(0, table.layout().shardCount() - 1))
                     .toArray();
         }
-        return DateShards.existing(table, wanted, snapshot(access).knownShards(table), databases(access));
+        return DateShards.existing(table, wanted, tables.snapshot(access).knownShards(table), databases(access));
     }
 
     /** Call before writing a row to a shard. Makes a date table that is missing, and commits nobody's work. */
     public void create(Table table, int shard, NodeAccess access) throws SQLException {
-        if (!table.layout().isOpenEnded()) {
-            return;
+        if (table.layout().isOpenEnded()) {
+            DateShards.requireRetained(table, shard);
+            if (existing(table, ShardSet.of(shard), access).length == 0) {
+                DateShards.createFor(access, table.layout(), shard, this);
+            }
         }
-        DateShards.requireRetained(table, shard);
-        if (existing(table, ShardSet.of(shard), access).length > 0) {
-            return;
-        }
-        if (hasUncommittedChanges(access)) {
-            DateShards.create(table.layout(), shard, databases(access));
-            databases(access).store().touch();
-            return;
-        }
-        changing(table.layout(), access.inTransaction(), (databases, locks) -> {
-            DateShards.create(table.layout(), shard, databases);
-            return true;
-        });
     }
 
     /** The nodes as this session must see them: through its own connections if they hold DDL. */
@@ -268,28 +157,13 @@ public final class Catalog implements AutoCloseable {
         databases.store().remove(Kind.CHANGE, "");
     }
 
-    /** Fails if the table's rows are not where the configuration has them. */
-    public void requireLayout(TableLayout table, Records records) throws SQLException {
-        Fields recorded = LayoutRecord.differing(table, records);
-        if (recorded != null) {
-            throw LayoutRecord.mismatch(table, recorded);
-        }
-    }
-
-    /** Records a table whose shards were made without the driver, if there are any. Builds no index table. */
-    public void adopt(TableLayout table) throws SQLException {
-        if (!Databases.committed(layout).found(table).isEmpty()) {
-            changing(table, false, (databases, locks) -> new Adoption(databases).adoptIfUnrecorded(table));
-        }
-    }
-
     public Records committedRecords() throws SQLException {
         return lease.refresh().records;
     }
 
     /** The records as they are now, for this session. */
     public Records records(NodeAccess access) throws SQLException {
-        return (hasUncommittedChanges(access) ? snapshot(access) : lease.refresh()).records;
+        return (hasUncommittedChanges(access) ? tables.snapshot(access) : lease.refresh()).records;
     }
 
     /** Values that other parts of the driver keep with the catalog. No I/O while the lease holds. */
@@ -317,11 +191,7 @@ public final class Catalog implements AutoCloseable {
     }
 
     public boolean hasUncommittedChanges(NodeAccess access) {
-        return layout.ddl().isTransactional() && hasOwnView(access);
-    }
-
-    private boolean hasOwnView(NodeAccess access) {
-        return !ownViews.isEmpty() && ownViews.containsKey(access);
+        return layout.ddl().isTransactional() && tables.hasOwnView(access);
     }
 
     /**
@@ -329,8 +199,7 @@ public final class Catalog implements AutoCloseable {
      * them. Call again after each such statement. Returns true for the first call.
      */
     public boolean giveOwnView(NodeAccess access) throws SQLException {
-        Databases databases = layout.ddl().isTransactional() ? new Databases(layout, access) : databases(access);
-        return ownViews.put(access, new Snapshot(0, databases.store().read(), layout)) == null;
+        return tables.giveOwnView(access);
     }
 
     public void endOwnView(NodeAccess access) {
@@ -339,13 +208,13 @@ public final class Catalog implements AutoCloseable {
         } catch (SQLException e) {
             LOG.debug("Could not tidy the catalog", e);
         }
-        ownViews.remove(access);
+        tables.endOwnView(access);
     }
 
     /** Changes the version for every process. Others learn of it within the lease's term. */
     public void announce() throws SQLException {
         try {
-            Databases.committed(layout).store().touchAndTidy();
+            Databases.committed(layout).store().touchAndTidy(table -> Locks.isFenced(this, table));
         } catch (SQLException e) {
             if (!layout.ddl().isMissingObject(e)) {
                 throw e;
@@ -363,14 +232,14 @@ public final class Catalog implements AutoCloseable {
     /** The error with the user's names for physical tables, indexes and constraints; the same state, code and class. */
     public SQLException logical(SQLException error) {
         SQLException named = errorNames(lease.last()).logical(error);
-        for (Snapshot own : ownViews.values()) {
+        for (Snapshot own : tables.ownViews()) {
             named = errorNames(own).logical(named);
         }
         return named;
     }
 
     private ErrorNames errorNames(Snapshot snapshot) {
-        return new ErrorNames(layout, snapshot.records, longNames, membership.databaseNames());
+        return new ErrorNames(layout, snapshot.records, tables.longNames, membership.databaseNames());
     }
 
     /** Text from a node, with logical names for physical ones. */
@@ -382,12 +251,6 @@ public final class Catalog implements AutoCloseable {
     public @Nullable String logicalName(String physicalTable) {
         TableLayout owner = layout.ownerOf(physicalTable);
         return owner == null ? null : owner.name();
-    }
-
-    /** The physical table that stands for a configured one on the default node. */
-    public @Nullable String faceName(String table) {
-        TableLayout configured = layout.configured(table);
-        return configured == null ? null : configured.face().name();
     }
 
     /** The user's name for an index, constraint or sequence of the table's face. */

@@ -4,6 +4,7 @@ import io.shardjdbc.dialect.schema.Definition;
 import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.NodeAccess;
 import io.shardjdbc.node.SqlFunction;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes' physical tables, as one set of connections sees them. Nothing here is cached. */
@@ -122,6 +124,12 @@ public record Databases(Layout layout, NodeAccess access) {
         String first = table.shard(0).name().toLowerCase(Locale.ROOT);
         boolean namedAfterTable = first.contains(table.name().toLowerCase(Locale.ROOT));
         return inspect(node, inspector -> inspector.tables(namedAfterTable ? table.name() : ""));
+    }
+
+    /** Null if the physical table does not exist. */
+    public @Nullable Shape shape(Shard shard) throws SQLException {
+        return inspect(shard.node(), inspector -> Optional.ofNullable(inspector.shape(shard.name())))
+                .orElse(null);
     }
 
     public Definition definition(Shard shard, boolean withCounters) throws SQLException {

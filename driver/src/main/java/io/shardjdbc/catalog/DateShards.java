@@ -1,6 +1,7 @@
 package io.shardjdbc.catalog;
 
 import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.NodeAccess;
 import io.shardjdbc.rules.CalendarRule;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
@@ -39,6 +40,19 @@ public final class DateShards {
     private static boolean allKnown(ShardSet wanted, NavigableSet<Integer> known) {
         return wanted.equals(wanted.intersect(ShardSet.range(known.first(), known.last())))
                 && Arrays.stream(wanted.toArray()).allMatch(known::contains);
+    }
+
+    static void createFor(NodeAccess session, TableLayout table, int index, Catalog catalog) throws SQLException {
+        if (catalog.hasUncommittedChanges(session)) {
+            // No other connection can see the template as this transaction has made or altered it.
+            create(table, index, catalog.databases(session));
+            catalog.databases(session).store().touch();
+        } else {
+            catalog.changing(table, session.inTransaction(), (databases, locks) -> {
+                create(table, index, databases);
+                return true;
+            });
+        }
     }
 
     /** The caller holds the table's change lock, so that the template is not altered meanwhile. */

@@ -62,6 +62,14 @@ public final class LayoutRecord {
                 : recorded;
     }
 
+    /** Fails if the table's rows are not where the configuration has them. */
+    public static void require(TableLayout table, Records records) throws SQLException {
+        Fields recorded = differing(table, records);
+        if (recorded != null) {
+            throw mismatch(table, recorded);
+        }
+    }
+
     static SQLException mismatch(TableLayout table, Fields recorded) {
         return Errors.configuration(
                 ("The table %s is recorded as %s, but the configuration has it %s, and would look for its"

@@ -5,6 +5,7 @@ import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.error.Errors;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table for statements to use, first making whatever the driver needs beside it and does not find. */
@@ -13,10 +14,7 @@ record Loader(Catalog catalog, boolean waiterHoldsRows) {
     /** Reads a table that needs nothing made; fails if it is not the table that the configuration describes. */
     static @Nullable Table read(Databases databases, TableLayout table, Shard source, Records records)
             throws SQLException {
-        Fields recorded = LayoutRecord.differing(table, records);
-        if (recorded != null) {
-            throw LayoutRecord.mismatch(table, recorded);
-        }
+        LayoutRecord.require(table, records);
         Fields fence = records.get(Kind.FENCE, table.name());
         if (fence != null && fence.isTrue("reads")) {
             throw Errors.refused(fence.get("reason"));
@@ -47,7 +45,11 @@ record Loader(Catalog catalog, boolean waiterHoldsRows) {
             return found;
         }
         try {
-            return catalog.changing(table, waiterHoldsRows, (databases, locks) -> complete(table, databases, locks));
+            return catalog.changing(
+                            table,
+                            waiterHoldsRows,
+                            (databases, locks) -> Optional.ofNullable(complete(table, databases, locks)))
+                    .orElse(null);
         } catch (SQLException e) {
             if (!catalog.layout().ddl().isDenied(e)) {
                 throw e;

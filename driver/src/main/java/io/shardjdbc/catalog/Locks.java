@@ -38,6 +38,8 @@ public final class Locks implements AutoCloseable {
     private final Set<String> held = new LinkedHashSet<>();
 
     /**
+     * Holds nothing yet.
+     *
      * @param databases must keep to one connection on the default node until the locks are closed or, if it is in a
      *     transaction, until that ends
      */
@@ -60,6 +62,8 @@ public final class Locks implements AutoCloseable {
     }
 
     /**
+     * Keeps statements off the tables until the locks are closed.
+     *
      * @param strictly a write that slipped past would go unnoticed for good, so this process's own statements are
      *     waited for too
      */
@@ -71,13 +75,19 @@ public final class Locks implements AutoCloseable {
             }
         }
         List<String> known = new ArrayList<>(fenced);
-        if (strictly && !catalog.areManaged(fenced)) {
-            known.add(Readers.UNLISTED);
+        for (String table : strictly ? fenced : List.<String>of()) {
+            // Nobody asks about an unlisted table's fence until the records name the table.
+            if (!catalog.isManagedForOthers(table)
+                    && Databases.committed(catalog.layout())
+                            .exists(catalog.layout().of(table).face())) {
+                Databases.committed(catalog.layout()).store().put(Records.Kind.CHANGING, table, Fields.NONE);
+                known.add(Readers.UNLISTED);
+            }
         }
         if (catalog.readers().othersMayHold(known)) {
             catalog.announce();
             Waiting.sleep(VersionLease.TERM.plus(GRACE));
-        } else if (fenced.stream().anyMatch(catalog.readers()::hasEntered)) {
+        } else if (known.stream().anyMatch(catalog.readers()::hasEntered)) {
             boolean inUse = fenced.stream().anyMatch(catalog::isCached);
             catalog.invalidate();
             Waiting.sleep(strictly && inUse ? GRACE : Duration.ZERO);
@@ -108,15 +118,18 @@ public final class Locks implements AutoCloseable {
         return held.add(name);
     }
 
-    /** Returns once nobody holds the table's fence. */
-    static void awaitFence(Catalog catalog, String table, boolean waiterHoldsRows) throws SQLException {
-        Layout layout = catalog.layout();
+    /** Returns once nobody holds the table's fence: true if somebody did. */
+    static boolean awaitFence(Catalog catalog, String table, boolean waiterHoldsRows) throws SQLException {
+        boolean fenced = isFenced(catalog, table);
+        if (fenced) {
+            await(catalog.layout(), table, waiterHoldsRows, () -> !isFenced(catalog, table));
+        }
+        return fenced;
+    }
+
+    static boolean isFenced(Catalog catalog, String table) throws SQLException {
         String name = name(catalog, "fence", table);
-        await(
-                layout,
-                table,
-                waiterHoldsRows,
-                () -> !layout.home().withControl(c -> layout.ddl().isLocked(c, name)));
+        return catalog.layout().home().withControl(c -> catalog.layout().ddl().isLocked(c, name));
     }
 
     private static void await(Layout layout, String table, boolean waiterHoldsRows, SqlSupplier<Boolean> free)

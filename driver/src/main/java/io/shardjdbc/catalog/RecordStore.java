@@ -4,6 +4,7 @@ import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.dialect.schema.SchemaDialect;
 import io.shardjdbc.node.Node;
+import io.shardjdbc.node.SqlFunction;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -76,19 +77,22 @@ public record RecordStore(Databases databases, Node node) {
         remove(Kind.FOREIGN_KEY, key.child() + "." + key.name());
     }
 
-    /** Changes the version and nothing else, and returns the name of the record that does it. */
-    public String touch() throws SQLException {
-        String name = UUID.randomUUID().toString();
-        insert(Kind.CHANGE, name, Fields.NONE);
-        return name;
+    /** Changes the version and nothing else. */
+    public void touch() throws SQLException {
+        insert(Kind.CHANGE, UUID.randomUUID().toString(), Fields.NONE);
     }
 
     /** As {@link #touch}, and clears up after earlier calls. In a transaction this would lock other people's records. */
-    void touchAndTidy() throws SQLException {
-        Map<String, Fields> earlier = read().all(Kind.CHANGE);
+    void touchAndTidy(SqlFunction<String, Boolean> isFenced) throws SQLException {
+        Records earlier = read();
         touch();
-        for (String name : earlier.keySet()) {
+        for (String name : earlier.all(Kind.CHANGE).keySet()) {
             remove(Kind.CHANGE, name);
+        }
+        for (String table : earlier.all(Kind.CHANGING).keySet()) {
+            if (!isFenced.apply(table)) {
+                remove(Kind.CHANGING, table);
+            }
         }
     }
 

@@ -20,6 +20,7 @@ public final class Records {
         PROGRESS,
         FENCE,
         NOTE,
+        CHANGING,
         CHANGE;
 
         String stored() {

@@ -19,8 +19,28 @@ import java.util.List;
  */
 record Relayout(Databases databases, Locks locks) {
 
+    /** Fails if the configuration would miss rows of any table that it lists. */
+    static void requireFit(Catalog catalog, Records records) throws SQLException {
+        for (TableLayout table : catalog.layout().tables()) {
+            Fields recorded = LayoutRecord.differing(table, records);
+            if (recorded != null) {
+                try {
+                    catalog.changing(table, false, (databases, locks) -> {
+                        new Relayout(databases, locks).accept(table);
+                        catalog.announce();
+                        return true;
+                    });
+                } catch (SQLException e) {
+                    throw catalog.layout().ddl().isDenied(e) ? LayoutRecord.mismatch(table, recorded) : e;
+                }
+            } else if (records.get(Kind.TABLE, table.name()) == null && !records.isHalfMade(table.name())) {
+                new Adoption(Databases.committed(catalog.layout())).requireNoRowsLeftBehind(table);
+            }
+        }
+    }
+
     /** Returns with the configured layout recorded, or fails. */
-    void accept(TableLayout table) throws SQLException {
+    private void accept(TableLayout table) throws SQLException {
         Records records = databases.store().read();
         Fields recorded = LayoutRecord.differing(table, records);
         if (recorded == null) {

@@ -28,6 +28,7 @@ final class Snapshot {
                         Map.Entry::getKey, note -> note.getValue().get("value")));
         records.all(Kind.TABLE).keySet().forEach(name -> recorded.put(layout.key(name), name));
         records.all(Kind.FENCE).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        records.all(Kind.CHANGING).keySet().forEach(name -> recorded.put(layout.key(name), name));
         for (ForeignKey key : records.foreignKeys()) {
             if (!key.real()) {
                 recorded.put(layout.key(key.child()), key.child());

@@ -36,7 +36,7 @@ public record TableReader(Databases databases) {
 
     /** The table as it would be if all its shards were like {@code source}. */
     public @Nullable Table read(TableLayout table, Shard source, Records records) throws SQLException {
-        Shape shape = databases.inspect(source.node(), inspector -> inspector.shape(source.name()));
+        Shape shape = databases.shape(source);
         return shape == null ? null : of(table, source, shape, records);
     }
 

@@ -128,7 +128,10 @@ final class Change implements NodeAccess, AutoCloseable {
     void runIfThere(Step step) throws SQLException {
         try {
             if (atomic) {
-                session.attempt(() -> run(step));
+                session.attempt(() -> {
+                    run(step);
+                    return true;
+                });
             } else {
                 run(step);
             }

@@ -127,7 +127,7 @@ final class NewForeignKeys {
                 ? declared.clause().name()
                 : declared.clause().indexName();
         for (Shard shard : shards) {
-            Shape shape = change.databases.inspect(shard.node(), inspector -> inspector.shape(shard.name()));
+            Shape shape = change.databases.shape(shard);
             if (shape != null && !ForeignKeyRules.beginsAnIndex(shape, columns)) {
                 change.run(new SchemaChanges.Step(
                         shard.node(),

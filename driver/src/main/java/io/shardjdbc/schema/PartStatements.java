@@ -12,6 +12,7 @@ import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -211,6 +212,8 @@ record PartStatements(Reading reading) {
         layout.tables()
                 .forEach(table -> names.add(
                         Names.onShard(part.name(), table.name(), table.face().name())));
-        return reading.databases().inspect(layout.home(), inspector -> inspector.ownerOf(kind, names));
+        return reading.databases()
+                .inspect(layout.home(), inspector -> Optional.ofNullable(inspector.ownerOf(kind, names)))
+                .orElse(null);
     }
 }

@@ -1,8 +1,10 @@
 package io.shardjdbc.schema;
 
+import io.shardjdbc.catalog.Adoption;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.LayoutRecord;
 import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.catalog.TableLayout;
@@ -48,9 +50,9 @@ record Reading(Tokens tokens, Catalog catalog, Databases databases, Records reco
         boolean recorded = records.get(Kind.TABLE, table.name()) != null;
         if (!recorded && !table.isLocal()) {
             // Shards that were made without the driver have no face until they are adopted.
-            catalog.adopt(table);
+            Adoption.adoptIfThere(catalog, table);
         }
-        catalog.requireLayout(table, records);
+        LayoutRecord.require(table, records);
         return !records.isHalfMade(table.name()) && databases.exists(table.face());
     }
 }

@@ -1,11 +1,13 @@
 package io.shardjdbc.schema;
 
+import io.shardjdbc.catalog.Adoption;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.DateShards;
 import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.IndexTables;
 import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.LayoutRecord;
 import io.shardjdbc.catalog.Locks;
 import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.Records.Kind;
@@ -83,9 +85,9 @@ public final class Retention {
             boolean busy =
                     records.get(Kind.UNFINISHED, table.name()) != null || records.get(Kind.FENCE, table.name()) != null;
             if (table.isOpenEnded() && !busy) {
-                catalog.requireLayout(table, records);
+                LayoutRecord.require(table, records);
                 if (!dryRun && records.get(Kind.TABLE, table.name()) == null) {
-                    catalog.adopt(table);
+                    Adoption.adoptIfThere(catalog, table);
                 }
                 report.addAll(
                         dryRun

@@ -6,6 +6,7 @@ import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.Fields;
 import io.shardjdbc.catalog.IndexTables;
 import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.LayoutRecord;
 import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.catalog.Shard;
@@ -85,7 +86,7 @@ public final class SchemaCheck {
     }
 
     private void table(TableLayout placed, Records records) throws SQLException {
-        catalog.requireLayout(placed, records);
+        LayoutRecord.require(placed, records);
         List<Shard> found = records.isHalfMade(placed.name()) ? List.of() : new Adoption(databases).survey(placed);
         Shard source = found.isEmpty() || databases.exists(placed.face()) ? placed.face() : found.get(0);
         Table table =
@@ -101,7 +102,7 @@ public final class SchemaCheck {
         int before = findings.size();
         Set<String> expected = outline(table.shape());
         for (Shard shard : found) {
-            Shape shape = databases.inspect(shard.node(), inspector -> inspector.shape(shard.name()));
+            Shape shape = databases.shape(shard);
             Set<String> actual = shape == null ? Set.of() : outline(shape);
             if (!actual.equals(expected)) {
                 problem(

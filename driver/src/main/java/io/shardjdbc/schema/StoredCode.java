@@ -16,7 +16,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,13 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class StoredCode {
     private static final int DEEPEST_QUOTING = 3;
-    private static final String[] BEFORE_TABLE_LIST = {"FROM", "UPDATE", "USING", "TRUNCATE", "TABLE"};
-    private static final String[] AFTER_TABLE_LIST = {
-        "WHERE", "SET", "GROUP", "ORDER", "HAVING", "SELECT", "LIMIT", "RETURNING", "INTO", "VALUES", "LOOP", ";"
-    };
-    private static final String[] WRITES = {
-        "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "TRUNCATE", "ALTER", "DROP"
-    };
 
     /** A table that the code names. */
     record Use(Name table, boolean writes) {}
@@ -49,54 +41,12 @@ final class StoredCode {
 
     private void read(Tokens tokens, int depth) throws SQLException {
         texts.add(tokens);
-        scan(tokens, tokens.all(), false, false);
+        new TableScan(tokens, uses).scan(tokens.all());
         for (int i = 0; i < tokens.size() && depth < DEEPEST_QUOTING; i++) {
             boolean prose = tokens.isAny(i - 1, "EXCEPTION", "NOTICE", "WARNING", "COMMENT")
                     || tokens.isAny(i - 2, "MESSAGE_TEXT", "MESSAGE");
             if (tokens.is(i, TokenKind.STRING) && !prose) {
                 read(Tokens.of(tokens.string(i), tokens.syntax()), depth + 1);
-            }
-        }
-    }
-
-    private void scan(Tokens tokens, Span span, boolean startsInList, boolean inWrite) {
-        boolean inList = startsInList;
-        boolean expected = startsInList;
-        boolean writes = inWrite;
-        boolean inserting = false;
-        Words words = new Words(tokens, span);
-        while (!words.isDone()) {
-            int at = words.at();
-            Span inside = words.parenthesised();
-            if (inside != null) {
-                boolean keywordsInside =
-                        tokens.isAny(at - 1, "EXTRACT", "SUBSTRING", "TRIM", "OVERLAY") && tokens.find(inside, "(") < 0;
-                scan(tokens, keywordsInside ? new Span(0, 0) : inside, expected && !tokens.is(at - 1, "USING"), writes);
-                expected = false;
-            } else if (words.takeAny("ONLY", "LATERAL", "IGNORE", "LOW_PRIORITY", "IF", "EXISTS")) {
-                continue;
-            } else if (expected && !words.sees(AFTER_TABLE_LIST) && !words.sees("TABLE", "WITH") && tokens.isName(at)) {
-                Name name = words.name();
-                uses.addAll(name == null ? List.of() : List.of(new Use(name, writes)));
-                expected = false;
-                if (name == null) {
-                    words.skip();
-                }
-            } else {
-                boolean call = tokens.is(at + 1, "(") && tokens.isAny(at, "REPLACE", "INSERT", "TRUNCATE");
-                boolean ordinary = call || tokens.isAny(at - 1, "DISTINCT", "FOR", "KEY") || tokens.is(at - 1, "'");
-                writes = !ordinary && tokens.isAny(at, WRITES) || (writes && !tokens.isAny(at, "SELECT", ";"));
-                boolean opensList = !ordinary && tokens.isAny(at, BEFORE_TABLE_LIST);
-                inList = opensList || (inList && !tokens.isAny(at, AFTER_TABLE_LIST));
-                boolean insert =
-                        !ordinary && tokens.isAny(at, "INSERT", "REPLACE", "MERGE") && !tokens.is(at - 1, "OR");
-                expected = opensList
-                        || tokens.isAny(at, "JOIN", "STRAIGHT_JOIN", "SETOF", "REFERENCES")
-                        || (inserting && tokens.is(at, "INTO"))
-                        || (insert && !tokens.is(at + 1, "INTO"))
-                        || (inList && tokens.is(at, ","));
-                inserting = insert || (inserting && !tokens.isAny(at, "INTO", ";"));
-                words.skip();
             }
         }
     }
@@ -178,7 +128,7 @@ final class StoredCode {
                 columns.addAll(key.parent().equals(table.name()) ? key.parentColumns() : List.of());
             }
         }
-        return columns.stream().collect(Collectors.toUnmodifiableSet());
+        return Set.copyOf(columns);
     }
 
     /** Whether {@code NEW.column}, or the whole of {@code NEW}, is the target of an assignment. */

@@ -1,6 +1,7 @@
 package io.shardjdbc.schema;
 
 import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.LayoutRecord;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.error.Errors;
@@ -195,7 +196,7 @@ record TableStatements(Reading reading) {
         for (Name name : names) {
             if (reading.layout().isHome(name.qualifier())) {
                 TableLayout table = reading.layout().of(name.name());
-                reading.catalog().requireLayout(table, reading.records());
+                LayoutRecord.require(table, reading.records());
                 tables.add(table);
             } else {
                 outside.add(reading.tokens().text(name.span()));

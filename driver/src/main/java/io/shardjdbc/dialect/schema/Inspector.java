@@ -17,6 +17,8 @@ public interface Inspector {
     Shape shape(String table) throws SQLException;
 
     /**
+     * The table must exist.
+     *
      * @param withCounters whether columns keep their sequences; a database whose counters are not objects always does
      */
     Definition definition(String table, boolean withCounters) throws SQLException;
