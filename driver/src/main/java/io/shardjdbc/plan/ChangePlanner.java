@@ -154,7 +154,15 @@ final class ChangePlanner {
         }
         columns.addAll(change.verb() == Change.Verb.UPDATE ? Tracked.columns(target.table()) : Set.of());
         return new Modification.Watch(
-                List.copyOf(columns), Reduction.rowsOf(analysis, rows), change.verb() == Change.Verb.UPDATE ? values : null);
+                List.copyOf(columns), Reduction.rowsOf(analysis, rows), change.verb() == Change.Verb.UPDATE ? values : null, namesOneRow(target));
+    }
+
+    private boolean namesOneRow(Source target) {
+        return target.table().uniqueKeys().stream()
+                .filter(key -> key.plain() && (key.indexTable() != null || !target.isSharded() || key.columns().contains(target.table().key())))
+                .anyMatch(key -> key.columns().stream()
+                        .map(column -> analysis.facts.filter(target.ref(column)).listed())
+                        .allMatch(values -> values != null && values.values().size() == 1));
     }
 
     /** Whether running the text on each copy of a broadcast table is sure to change them all alike. */

@@ -117,7 +117,7 @@ final class GatherPlanner {
                 PartPlanner planner = new PartPlanner(analysis, part, written.contains(first) ? Stage.Role.TARGET : role, splices);
                 aggregated |= planner.plan(!aggregated);
                 if (written.contains(first)) {
-                    planner.stage().lock = Template.of(" FOR UPDATE");
+                    planner.stage().lock = Template.of(analysis.dialect.updateLock());
                 }
                 stages.add(planner.stage());
                 planned.add(planner);

@@ -87,6 +87,7 @@ final class GroupReduction {
         if (stage.fields.isEmpty()) {
             stage.add(Template.of("COUNT(*)"), null);
         }
+        stage.oneRow = shardGroups.isEmpty();
         stage.from = Reduction.rowsOf(analysis, select);
         stage.rest = Reduction.clause(" GROUP BY ", shardGroups);
         Template clauses = Template.of(

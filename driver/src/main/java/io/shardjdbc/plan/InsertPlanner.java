@@ -76,7 +76,12 @@ final class InsertPlanner {
             needed.addAll(matchedBy(table));
         }
         List<Column> columns = new ArrayList<>(listed);
-        needed.stream().filter(column -> !listed.contains(column)).forEach(columns::add);
+        needed.stream().filter(column -> !listed.contains(column) && column.generatedSql() == null).forEach(columns::add);
+        if (columns.isEmpty()) {
+            columns.add(table.columns().get(0));
+        }
+        List<Column> sent = List.copyOf(columns);
+        needed.stream().filter(column -> !sent.contains(column)).forEach(columns::add);
         boolean overriding = tokens.is(insert.options().from(), "OVERRIDING") && !insert.options().isEmpty();
         if (overriding && tokens.is(insert.options().from() + 1, "USER")) {
             throw Errors.refused("OVERRIDING USER VALUE is not supported on " + table + ". Leave the column out.");
@@ -84,9 +89,12 @@ final class InsertPlanner {
         return new Insertion(
                 direct,
                 target,
-                head(insert.verb()),
+                head(sent),
                 columns,
+                listed.size(),
+                sent.size(),
                 columns.stream().map(needed::contains).toList(),
+                !Tracked.whenInserted(table).isEmpty(),
                 names.cut(insert.options()),
                 rows(columns, needed),
                 evaluation(listed),
@@ -101,8 +109,13 @@ final class InsertPlanner {
         return tokens.syntax().dialect() == Dialect.POSTGRESQL;
     }
 
-    private Template head(Span verb) {
-        return Template.of(names.cut(verb), " ", Analysis.nameOf(target), takesAlias() ? " AS " + analysis.quote(target.name()) : "");
+    private Template head(List<Column> columns) {
+        String alias = takesAlias() ? " AS " + analysis.quote(target.name()) : "";
+        return Template.of(names.cut(insert.verb()), " ", Analysis.nameOf(target), alias + list(columns));
+    }
+
+    private String list(List<Column> columns) {
+        return columns.stream().map(column -> analysis.quote(column.name())).collect(Collectors.joining(", ", " (", ") "));
     }
 
     private boolean hasCopies() {
@@ -204,7 +217,7 @@ final class InsertPlanner {
                 splices.cut(new Span(0, insert.verb().from())),
                 tokens.find(insert.verb(), "IGNORE") < 0 ? " INSERT INTO " : " INSERT IGNORE INTO ",
                 new Slot.TableName(target, false),
-                columns.stream().map(column -> analysis.quote(column.name())).collect(Collectors.joining(", ", " (", ") ")),
+                list(columns),
                 source == null ? Template.of("VALUES ", Template.join(", ", rows)) : splices.cut(source.span())));
     }
 
@@ -274,8 +287,7 @@ final class InsertPlanner {
         for (UniqueKey key : constraint < 0 || !tokens.isName(constraint + 2) ? List.<UniqueKey>of() : table.uniqueKeys()) {
             // Each shard has its own name for the constraint.
             if (key.plain() && key.name().equals(tokens.name(constraint + 2))) {
-                String columns = key.columns().stream().map(column -> analysis.quote(column.name())).collect(Collectors.joining(", ", "(", ")"));
-                splices.replace(new Span(constraint, constraint + 3), Template.of(columns));
+                splices.replace(new Span(constraint, constraint + 3), Template.of(list(key.columns())));
             }
         }
         if (staged && !Returning.expandStars(analysis, insert.returning(), target, splices)) {

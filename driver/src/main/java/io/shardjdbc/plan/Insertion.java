@@ -10,9 +10,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * An insert, taken apart so that it can be put together again for each shard's rows.
  *
- * @param head up to the column list
- * @param columns those listed, then those whose values the driver must know or supply
+ * @param head up to and including the list of the columns that are sent
+ * @param columns the {@code listed} ones, then those whose values the driver must know or supply
+ * @param sent how many of them the physical statement lists; the rest are generated columns
  * @param needed for each of them, whether the driver must know its value
+ * @param tracked whether index tables or foreign keys must follow the new rows
  * @param rows empty if the database has to work the rows out first
  * @param evaluation inserts the rows into a scratch table that stands in for the target
  * @param tail the conflict clause and RETURNING
@@ -24,7 +26,10 @@ public record Insertion(
         Source target,
         Template head,
         List<Column> columns,
+        int listed,
+        int sent,
         List<Boolean> needed,
+        boolean tracked,
         Template options,
         List<List<Given>> rows,
         Gather evaluation,
@@ -34,6 +39,11 @@ public record Insertion(
         boolean explicitIds,
         List<Column> matchedBy)
         implements Plan {
+
+    @Override
+    public List<Source> targets() {
+        return List.of(target);
+    }
 
     /**
      * One value of one row.

@@ -25,11 +25,17 @@ public record Modification(
         boolean returning)
         implements Plan {
 
+    /** Whether it writes only whole tables, and the driver need not follow what it does. */
+    public boolean inPlace() {
+        return asWritten && watch == null && targets.stream().allMatch(ChangePlanner::hasOnePlace);
+    }
+
     /**
      * How to learn what the statement does to the columns that the driver tracks: read them first.
      *
      * @param from FROM and WHERE of the rows that it changes
      * @param assigned the new values; null for a DELETE
+     * @param oneRow the condition names one value of a unique key
      */
-    public record Watch(List<Column> columns, Template from, @Nullable Map<Column, Operand> assigned) {}
+    public record Watch(List<Column> columns, Template from, @Nullable Map<Column, Operand> assigned, boolean oneRow) {}
 }

@@ -161,7 +161,9 @@ final class PartPlanner {
         while (leftmost instanceof From.Join join && join.type() == From.Type.LEFT) {
             leftmost = join.left();
         }
-        if (select.tail().limit() == null
+        // A whole table may be read again in place, where ties could give other top rows than those that narrowed the rest.
+        if (stage.role == Stage.Role.WHOLE
+                || select.tail().limit() == null
                 || !select.tail().limit().plain()
                 || order == null
                 || leftmost == null

@@ -1,11 +1,18 @@
 package io.shardjdbc.plan;
 
+import io.shardjdbc.plan.bind.Source;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The ways in which one statement can run. */
 public sealed interface Plan permits Plan.Read, Insertion, Modification, Plan.Invalid {
     /** The statement as written, with each table's name a slot. */
     Direct direct();
+
+    /** The tables that it writes. */
+    default List<Source> targets() {
+        return List.of();
+    }
 
     /** A query: direct if its tables resolve to one node, else merged if it can be, else gathered. */
     record Read(Direct direct, Locking locking, @Nullable Merge merge, Gather gather, @Nullable Probe probe) implements Plan {}
@@ -15,7 +22,8 @@ public sealed interface Plan permits Plan.Read, Insertion, Modification, Plan.In
 
     enum Locking {
         NONE,
-        WAITS,
+        SHARED,
+        EXCLUSIVE,
         /** NOWAIT, SKIP LOCKED or a timeout. */
         IMPATIENT
     }

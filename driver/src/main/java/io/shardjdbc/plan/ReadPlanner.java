@@ -62,8 +62,9 @@ final class ReadPlanner {
         for (int at = 0; at < tokens.size(); at++) {
             if ((tokens.is(at, "FOR") && tokens.isAny(at + 1, "UPDATE", "SHARE", "NO", "KEY"))
                     || tokens.are(at, "LOCK", "IN", "SHARE")) {
-                locking = Plan.Locking.WAITS;
-            } else if (locking == Plan.Locking.WAITS && tokens.isAny(at, "NOWAIT", "SKIP", "WAIT")) {
+                boolean exclusive = locking == Plan.Locking.EXCLUSIVE || tokens.isAny(at + 1, "UPDATE", "NO");
+                locking = exclusive ? Plan.Locking.EXCLUSIVE : Plan.Locking.SHARED;
+            } else if (locking != Plan.Locking.NONE && tokens.isAny(at, "NOWAIT", "SKIP", "WAIT")) {
                 return Plan.Locking.IMPATIENT;
             }
         }

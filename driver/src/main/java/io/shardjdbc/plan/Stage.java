@@ -38,6 +38,7 @@ public final class Stage {
     final List<Feed> feeds = new ArrayList<>();
     boolean distinct;
     boolean nested;
+    boolean oneRow;
     boolean fixedTypes = true;
     int selectivity;
     Template from = Template.EMPTY;
@@ -85,6 +86,11 @@ public final class Stage {
     /** Whether later clauses refer to the fields by label, so that converting them must wait for an outer query. */
     public boolean isNested() {
         return nested;
+    }
+
+    /** Whether each shard answers with a single row of aggregates. */
+    public boolean givesOneRow() {
+        return oneRow;
     }
 
     /** Whether the fields' types are the same whatever is bound. */

@@ -38,6 +38,15 @@ public final class Tracked {
         return referenced ? columns : indexed(table);
     }
 
+    public static boolean hasIndexTables(Table table) {
+        for (UniqueKey key : table.uniqueKeys()) {
+            if (key.indexTable() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private static Set<Column> indexed(Table table) {
         Set<Column> columns = new LinkedHashSet<>();
         for (UniqueKey key : table.uniqueKeys()) {

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the kind of a function by its name. Keywords that take parentheses count as pure functions. */
@@ -55,6 +56,10 @@ public final class Functions {
             COVAR_POP COVAR_SAMP EVERY GROUP_CONCAT JSON_ARRAYAGG JSON_OBJECTAGG LISTAGG MAX MEDIAN MIN MODE PERCENTILE_CONT
             PERCENTILE_DISC STD STDDEV STDDEV_POP STDDEV_SAMP STRING_AGG SUM VARIANCE VAR_POP VAR_SAMP""";
 
+    private static final Pattern READING = Pattern.compile(
+            "(?i)(pg|txid|has|current|inet|is|release|session|system)_.*|to_reg.*|.*_description|(next|curr|last|set)val"
+                    + "|set_config|version|database|schema|user|get_lock|last_insert_id|connection_id|uuid_short");
+
     // A stable function of the user's, or one of the server's that reads its catalog, may depend on the node.
     private static final String POSTGRES_KIND = """
             SELECT bool_or(prokind = 'a'),
@@ -84,6 +89,11 @@ public final class Functions {
     public @Nullable FunctionKind known(String name) {
         FunctionKind kind = kinds.get(name.toUpperCase(Locale.ROOT));
         return kind == null && dialect != Dialect.POSTGRESQL ? FunctionKind.UNPROVEN : kind;
+    }
+
+    /** Whether an unproven function is one of the server's own that look at or lock something but write no row. */
+    public static boolean writesNoRow(String name) {
+        return READING.matcher(name).matches();
     }
 
     /** Asks PostgreSQL about every function of that name. */

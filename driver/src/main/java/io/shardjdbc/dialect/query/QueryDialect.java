@@ -4,6 +4,7 @@ import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.error.Errors;
+import java.sql.Connection;
 import java.sql.SQLException;
 
 /** The few words and errors that differ between databases where the driver extends a statement. */
@@ -15,6 +16,38 @@ public record QueryDialect(Dialect dialect) {
             case POSTGRESQL -> " FOR KEY SHARE";
             case H2 -> " FOR UPDATE";
         };
+    }
+
+    /** The lock that an UPDATE takes. */
+    public String updateLock() {
+        return dialect == Dialect.POSTGRESQL ? " FOR NO KEY UPDATE" : " FOR UPDATE";
+    }
+
+    /** Whether a locking read under REPEATABLE READ misses the rows committed since the snapshot. */
+    public boolean locksWithinSnapshot() {
+        return !dialect.isMySqlFamily();
+    }
+
+    /** What follows the expression of a generated column. */
+    public String generatedSuffix() {
+        return dialect == Dialect.POSTGRESQL ? " STORED" : "";
+    }
+
+    /** What keeps a column out of an insert with no column list. PostgreSQL lets such an insert stop short. */
+    public String hiddenSuffix() {
+        return dialect == Dialect.H2 ? " INVISIBLE" : "";
+    }
+
+    /** The sequence's name is quoted. */
+    public String nextValue(String sequence) {
+        return dialect == Dialect.POSTGRESQL
+                ? "nextval('" + sequence.replace("'", "''") + "')"
+                : "NEXT VALUE FOR " + sequence;
+    }
+
+    /** The fetch size that makes the connection's driver stream rows. Connector/J has its own signal. */
+    public static int streamingFetchSize(Connection connection, int wanted) throws SQLException {
+        return connection.getMetaData().getDriverName().startsWith("MySQL") ? Integer.MIN_VALUE : wanted;
     }
 
     /** H2's LIMIT is missing from its strict modes. */
@@ -75,7 +108,8 @@ public record QueryDialect(Dialect dialect) {
     /** On MySQL a TIMESTAMP comes out as the session's local time; {@link #epochSeconds} makes it a moment. */
     public Cast castTo(ColumnType type) {
         if (!dialect.isMySqlFamily()) {
-            return new Cast("CAST(", " AS " + type.sql() + ")");
+            // A cast to a text of some length would cut it, where storing it fails.
+            return new Cast("CAST(", " AS " + (type.kind() == Kind.TEXT ? "VARCHAR" : type.sql()) + ")");
         }
         return switch (type.kind()) {
             case DATE -> new Cast("CAST(", " AS DATE)");

@@ -135,15 +135,15 @@ final class MySqlStaging implements StagingDialect {
         return new Inline(
                 "SELECT " + selected + " FROM JSON_TABLE(?, '$[*]' COLUMNS (" + declared
                         + ")) AS shard_rows LIMIT 9223372036854775807",
-                List.of(json(rows)));
+                List.of(json(rows, fields.size())));
     }
 
-    private static String json(List<@Nullable Object[]> rows) {
+    private static String json(List<@Nullable Object[]> rows, int width) {
         StringBuilder json = new StringBuilder("[");
         for (@Nullable Object[] row : rows) {
             json.append(json.length() == 1 ? "{" : ",{");
             String separator = "";
-            for (int i = 0; i < row.length; i++) {
+            for (int i = 0; i < width; i++) {
                 Object value = row[i];
                 if (value != null) {
                     json.append(separator).append("\"c").append(i).append("\":");

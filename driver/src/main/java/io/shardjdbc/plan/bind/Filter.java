@@ -43,6 +43,11 @@ public sealed interface Filter {
         return parts.contains(ANY) ? ANY : new Either(parts);
     }
 
+    /** Whether it may take a look-up in an index table. */
+    default boolean looksUp() {
+        return this instanceof Indexed || (this instanceof All all && all.parts().stream().anyMatch(Filter::looksUp));
+    }
+
     /** A list that has every value which passes, if the filter implies one. */
     default @Nullable OneOf listed() {
         if (this instanceof All all) {

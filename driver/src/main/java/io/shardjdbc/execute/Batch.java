@@ -1,0 +1,242 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.plan.Insertion;
+import io.shardjdbc.plan.Modification;
+import io.shardjdbc.plan.Plan;
+import io.shardjdbc.plan.Tracked;
+import io.shardjdbc.plan.bind.Filter;
+import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.transaction.Lease;
+import java.sql.BatchUpdateException;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a prepared statement's batch: as one JDBC batch per shard where each entry is one physical statement, and
+ * otherwise entry by entry. Counts and keys come back in the order of the entries.
+ */
+final class Batch {
+    private final Conversation conversation;
+    private final Prepared prepared;
+    private final List<Binding[]> entries;
+    private final Options options;
+    private final Dialect dialect;
+    private final long[] counts;
+
+    Batch(Conversation conversation, Prepared prepared, List<Binding[]> entries, Options options) {
+        this.conversation = conversation;
+        this.prepared = prepared;
+        this.entries = entries;
+        this.options = options;
+        this.dialect = conversation.cluster().nodes().dialect();
+        this.counts = new long[entries.size()];
+    }
+
+    Outcome run() throws SQLException {
+        Traits traits = conversation.traits(prepared);
+        boolean plain = traits.kind() == Traits.Kind.PLANNED
+                && !traits.leavesState()
+                && !traits.mentionsCatalog()
+                && (traits.ids() == null || !traits.ids().reads());
+        try {
+            Outcome outcome = plain && !entries.isEmpty() ? grouped(conversation.start(prepared, entries.get(0), options)) : null;
+            if (outcome != null) {
+                return outcome;
+            }
+        } catch (Partial e) {
+            throw e.failure;
+        } catch (SQLException e) {
+            // Nothing is left of the batch. Where the node's driver would have kept the good entries, find them.
+            if (isAllOrNothing() || !isAboutData(e)) {
+                Arrays.fill(counts, Statement.EXECUTE_FAILED);
+                throw failure(e);
+            }
+        }
+        return dialect == Dialect.POSTGRESQL ? allOrNothing() : inTurn();
+    }
+
+    /** The failure of a batch that was one node's own, whose counts stand as its driver gave them. */
+    private static final class Partial extends SQLException {
+        private static final long serialVersionUID = 1;
+        private final BatchUpdateException failure;
+
+        Partial(BatchUpdateException failure) {
+            this.failure = failure;
+        }
+    }
+
+    /** PostgreSQL's driver sends a batch as one transaction, and MariaDB's sends inserts as one statement. */
+    private boolean isAllOrNothing() {
+        String url = conversation.cluster().config().nodes().get(0).url();
+        return dialect == Dialect.POSTGRESQL || (url.startsWith("jdbc:mariadb:") && prepared.tokens.is(0, "INSERT"));
+    }
+
+    private static boolean isAboutData(SQLException error) {
+        String state = String.valueOf(error.getSQLState());
+        return state.startsWith("22") || state.startsWith("23");
+    }
+
+    private BatchUpdateException failure(SQLException cause) {
+        SQLException error = conversation.logical(cause);
+        BatchUpdateException failure = new BatchUpdateException(error.getMessage(), error.getSQLState(), error.getErrorCode(), counts, error);
+        failure.setNextException(error instanceof BatchUpdateException && error.getNextException() != null ? error.getNextException() : error);
+        return failure;
+    }
+
+    private @Nullable Outcome grouped(Run run) throws SQLException {
+        Plan plan = run.compiled.plan;
+        SqlBatches batches = new SqlBatches(run);
+        if (plan instanceof Insertion insertion) {
+            return inserts(run, insertion, batches);
+        }
+        if (plan != null && !(plan instanceof Modification change && runsAsItIs(run, change))) {
+            return null;
+        }
+        for (int i = 0; i < entries.size(); i++) {
+            Run each = run.with(entries.get(i));
+            Placement place = plan == null ? Placement.prototypes(run.cluster.nodes().defaultNode()) : new Router(each, "").direct();
+            if (place == null) {
+                return null;
+            }
+            batches.add(place.node, plan == null ? run.tokens.sql() : each.directText(place), entries.get(i), i);
+        }
+        // An entry that reads one table may depend on an earlier one that writes it in another group.
+        if (batches.groups().size() > 1 && Objects.requireNonNull(plan).direct().tables().size() > 1) {
+            return null;
+        }
+        return send(run, batches, false, () -> write(run, batches, null, List.of()));
+    }
+
+    private static boolean runsAsItIs(Run run, Modification plan) throws SQLException {
+        for (Source target : plan.targets()) {
+            Consequences.requireWritable(run, target.table());
+        }
+        return plan.asWritten()
+                && plan.watch() == null
+                && !plan.returning()
+                && plan.targets().stream().noneMatch(target -> target.table().isBroadcast())
+                && plan.direct().filters().stream().noneMatch(Filter::looksUp);
+    }
+
+    private @Nullable Outcome inserts(Run run, Insertion plan, SqlBatches batches) throws SQLException {
+        if (plan.rows().size() != 1 || plan.returning() || plan.conflicts() == Insertion.Conflicts.STAGED) {
+            return null;
+        }
+        Table table = plan.target().table();
+        Consequences.requireWritable(run, table);
+        Inserts inserts = new Inserts(run, plan);
+        List<NewRow> rows = inserts.prepare(entries.stream().map(run::with).toList());
+        if (rows == null) {
+            return null;
+        }
+        List<Integer> shards = new ArrayList<>();
+        for (int i = 0; i < rows.size(); i++) {
+            List<Placement> places = inserts.places(rows.get(i));
+            for (Placement place : places) {
+                Sql sql = NewRow.insert(plan, rows.subList(i, i + 1), place);
+                batches.add(place.node, sql.text(), sql.bindings(), place.node.equals(places.get(0).node) ? i : -1);
+            }
+            shards.add(rows.get(i).shard);
+        }
+        Outcome outcome = send(run, batches, plan.tracked(), () -> {
+            for (int shard : table.isSharded() ? shards.stream().distinct().toList() : List.<Integer>of()) {
+                run.cluster.catalog().create(table, shard, run.session);
+            }
+            Consequences consequences = new Consequences(run, table);
+            if (plan.tracked()) {
+                consequences.before(Inserts.changes(rows));
+            }
+            Outcome written = write(run, batches, plan, rows);
+            if (plan.tracked()) {
+                consequences.after(Inserts.changes(rows));
+            }
+            return written;
+        });
+        new NewRows(run, plan).report(rows.subList(rows.size() - 1, rows.size()));
+        return outcome;
+    }
+
+    private Outcome send(Run run, SqlBatches batches, boolean tracked, SqlSupplier<Outcome> work) throws SQLException {
+        boolean single = batches.groups().size() == 1 && !tracked;
+        run.way = run.compiled.plan == null ? Way.UNTOUCHED : single ? Way.DIRECT : Way.SCATTER;
+        try {
+            return run.metered(single ? work : () -> run.session.atomically(work));
+        } catch (BatchUpdateException e) {
+            throw single ? new Partial(e) : e;
+        }
+    }
+
+    private Outcome write(Run run, SqlBatches batches, @Nullable Insertion plan, List<NewRow> rows) throws SQLException {
+        Collected collected = new Collected();
+        InRowOrder answers = new InRowOrder(run, plan, rows, collected);
+        boolean watchesIds = plan == null || !Tracked.drawsIds(plan.target().table());
+        for (SqlBatches.Group group : batches.groups()) {
+            try (Lease lease = Leases.take(run, group.target().node())) {
+                Outcome outcome = Wire.batch(run, lease, group.target().sql(), group.entries(), options.keys(), watchesIds);
+                if (group.positions().get(0) >= 0) {
+                    for (int i = 0; i < group.positions().size(); i++) {
+                        counts[group.positions().get(i)] = outcome.batchCounts()[i];
+                    }
+                    collected.addCount(outcome);
+                    answers.add(outcome, group.positions());
+                }
+            }
+        }
+        answers.finish();
+        return collected.batch(counts);
+    }
+
+    private Outcome allOrNothing() throws SQLException {
+        Collected collected = new Collected();
+        SqlSupplier<Outcome> all = () -> {
+            for (int i = 0; i < counts.length; i++) {
+                one(i, collected);
+            }
+            return collected.batch(counts);
+        };
+        try {
+            return conversation.session().inTransaction() ? all.get() : conversation.session().atomically(all);
+        } catch (SQLException e) {
+            Arrays.fill(counts, Statement.EXECUTE_FAILED);
+            throw failure(e);
+        }
+    }
+
+    /** Goes on after a bad entry, as the drivers of MySQL and H2 do, but not after the transaction or time has run out. */
+    private Outcome inTurn() throws SQLException {
+        Collected collected = new Collected();
+        Arrays.fill(counts, Statement.EXECUTE_FAILED);
+        SQLException first = null;
+        for (int i = 0; i < counts.length; i++) {
+            try {
+                one(i, collected);
+            } catch (SQLException e) {
+                first = first == null || !isAboutData(e) ? e : first;
+                if (!isAboutData(e)) {
+                    break;
+                }
+            }
+        }
+        if (first != null) {
+            throw failure(first);
+        }
+        return collected.batch(counts);
+    }
+
+    private void one(int entry, Collected collected) throws SQLException {
+        try (Outcome outcome = conversation.dispatch(prepared, entries.get(entry), options)) {
+            counts[entry] = outcome.updateCount() < 0 ? Statement.SUCCESS_NO_INFO : outcome.updateCount();
+            collected.addCount(outcome);
+            collected.keys.add(collected.keys.read(outcome.generatedKeys()));
+        }
+    }
+}

@@ -1,0 +1,160 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.plan.Modification;
+import io.shardjdbc.plan.Slice;
+import io.shardjdbc.plan.Stage;
+import io.shardjdbc.plan.Tracked;
+import io.shardjdbc.plan.bind.Source;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Modification}: as the user wrote it on the shards that hold its rows, or else on a scratch copy. */
+final class Changes {
+    private final Run run;
+    private final Modification plan;
+
+    Changes(Run run, Modification plan) {
+        this.run = run;
+        this.plan = plan;
+    }
+
+    Outcome run() throws SQLException {
+        for (Source target : plan.targets()) {
+            Consequences.requireWritable(run, target.table());
+        }
+        if (plan.asWritten() && plan.watch() == null) {
+            Router router = new Router(run, "");
+            Placement placement = hasCopies() ? null : router.direct();
+            if (placement == null && plan.inPlace()) {
+                return inPlace(router);
+            }
+            // Without a lock on its entry, a row may move before we reach it. Missing one row shows; one of many does not.
+            boolean followed = !router.lookups.made().isEmpty();
+            if (placement != null && (!followed || (router.lookups.wereForOneRow() && !plan.returning()))) {
+                Outcome outcome = send(placement, run.options);
+                if (!followed || outcome.updateCount() > 0) {
+                    return outcome;
+                }
+            }
+        }
+        return run.session.atomically(this::underLocks);
+    }
+
+    private boolean hasCopies() {
+        return plan.targets().stream().anyMatch(target -> target.table().isBroadcast() && target.table().nodes().size() > 1);
+    }
+
+    /** Where the text can run as written; null if it cannot. */
+    @Nullable
+    List<Placement> places(Router router) throws SQLException {
+        Slice scatter = plan.scatter();
+        if (!plan.asWritten() || hasCopies()) {
+            return scatter == null ? null : plan.targets().get(0).table().nodes().stream().map(Placement::prototypes).toList();
+        }
+        Placement only = router.direct();
+        if (only != null || scatter == null) {
+            return only == null ? null : List.of(only);
+        }
+        List<Placement> places = router.spread(scatter, router.shards(scatter));
+        // With no shard to run on, the statement must still give its errors and its columns.
+        return places.isEmpty() ? List.of(router.sample()) : places;
+    }
+
+    private Outcome underLocks() throws SQLException {
+        Router router = new Router(run, run.cluster.dialect.updateLock());
+        List<Placement> places = places(router);
+        Modification.Watch watch = plan.watch();
+        if (places != null && watch == null) {
+            return scatter(places);
+        }
+        Outcome outcome = places == null || watch == null
+                ? null
+                : new Watching(run, plan.targets().get(0), watch).run(hasCopies() ? places.subList(0, 1) : places, () -> scatter(places));
+        return outcome != null ? outcome : onScratch(router);
+    }
+
+    private Outcome scatter(List<Placement> places) throws SQLException {
+        run.way = places.size() == 1 ? Way.DIRECT : Way.SCATTER;
+        Collected collected = new Collected();
+        for (int i = 0; i < places.size(); i++) {
+            try (Outcome outcome = send(places.get(i), run.options.forPart())) {
+                if (i == 0 || !hasCopies()) {
+                    collected.add(outcome);
+                }
+            }
+        }
+        return collected.outcome();
+    }
+
+    private Outcome send(Placement placement, Options options) throws SQLException {
+        return Wire.send(run, Leases.take(run, placement.node), run.directText(placement), run.parameters, options);
+    }
+
+    /** The node of the whole tables that the statement writes. */
+    Node written() {
+        return plan.targets().isEmpty() ? run.cluster.nodes().defaultNode() : plan.targets().get(0).table().nodes().get(0);
+    }
+
+    private Outcome inPlace(Router router) throws SQLException {
+        run.way = Way.GATHER;
+        try (Gathering gathering = new Gathering(run, router, plan.general())) {
+            return gathering.run(written());
+        }
+    }
+
+    private Outcome onScratch(Router router) throws SQLException {
+        run.way = Way.SCRATCH;
+        List<Stage> targets = plan.general().stages().stream().filter(stage -> stage.role() == Stage.Role.TARGET).toList();
+        List<Fetched> after = new ArrayList<>();
+        try (Gathering gathering = new Gathering(run, router, plan.general())) {
+            boolean draws = plan.targets().stream().anyMatch(target -> Tracked.drawsIds(target.table()));
+            Node node = gathering.fetch(draws ? run.cluster.nodes().defaultNode() : null);
+            Outcome outcome = change(gathering, node, targets, after);
+            gathering.leaveWorkspace();
+            for (int i = 0; i < targets.size(); i++) {
+                RowWriter.apply(run, table(targets.get(i)), rows(gathering, targets.get(i)), after.get(i));
+            }
+            return outcome;
+        } finally {
+            for (Fetched rows : after) {
+                rows.close();
+            }
+        }
+    }
+
+    /** Runs the text on copies of the targets' rows, and adds what each copy then holds to {@code after}. */
+    private Outcome change(Gathering gathering, Node node, List<Stage> targets, List<Fetched> after) throws SQLException {
+        Workspace space = gathering.open(false);
+        try {
+            List<Scratch> copies = new ArrayList<>();
+            Map<Source, Scratch> names = new HashMap<>();
+            for (Stage target : targets) {
+                copies.add(Scratch.copy(run, space, table(target), rows(gathering, target)));
+                names.put(target.slice().tables().get(0), copies.get(copies.size() - 1));
+            }
+            Sql sql = new Sql().add(plan.general().sql(), run, gathering.filler(Scratch.names(names, node)));
+            Outcome outcome = Wire.sendAndStore(run, space.lease, sql, copies.get(0).options());
+            for (Scratch copy : copies) {
+                after.add(copy.rows());
+            }
+            return copies.get(0).logical(outcome);
+        } catch (SQLException e) {
+            throw space.logical(e);
+        }
+    }
+
+    private static Table table(Stage target) {
+        return target.slice().tables().get(0).table();
+    }
+
+    private static Fetched rows(Gathering gathering, Stage target) {
+        return Objects.requireNonNull(gathering.fetcher.rowsOf(target));
+    }
+}

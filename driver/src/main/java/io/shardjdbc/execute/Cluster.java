@@ -1,0 +1,117 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.config.ClusterConfig;
+import io.shardjdbc.dialect.query.QueryDialect;
+import io.shardjdbc.dialect.staging.StagingDialect;
+import io.shardjdbc.ids.Ids;
+import io.shardjdbc.metadata.CatalogQueries;
+import io.shardjdbc.metadata.LogicalMetaData;
+import io.shardjdbc.monitor.Monitor;
+import io.shardjdbc.monitor.NodeMeter;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.Nodes;
+import io.shardjdbc.policy.RowPolicies;
+import io.shardjdbc.schema.SchemaChanges;
+import io.shardjdbc.transaction.Transactions;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that the connections of one configuration share in this process. Thread-safe. */
+public final class Cluster implements AutoCloseable {
+    private final ClusterConfig config;
+    private final Deque<Runnable> closers;
+    private final Nodes nodes;
+    private final Catalog catalog;
+    private final Transactions transactions;
+    private final Ids ids;
+    private final Monitor monitor;
+    private final List<NodeMeter> nodeMeters;
+    private final LogicalMetaData metaData;
+
+    final QueryDialect dialect;
+    final StagingDialect staging;
+    final SchemaChanges schemaChanges;
+    final CatalogQueries catalogQueries;
+    final RowPolicies policies;
+    final Compiler compiler;
+
+    private Cluster(ClusterConfig config, @Nullable String user, @Nullable String password, Deque<Runnable> closers)
+            throws SQLException {
+        this.config = config;
+        this.closers = closers;
+        nodes = Nodes.open(config, user, password);
+        closers.push(nodes::close);
+        catalog = Catalog.open(config, nodes);
+        closers.push(catalog::close);
+        transactions = new Transactions(nodes, config, catalog.clusterId());
+        closers.push(transactions::close);
+        monitor = new Monitor(nodes.syntax(), config.slowStatement());
+        closers.push(monitor::close);
+        nodeMeters = nodes.all().stream().map(Node::name).map(monitor::node).toList();
+        ids = new Ids(catalog, nodes);
+        metaData = new LogicalMetaData(catalog);
+        dialect = new QueryDialect(nodes.dialect());
+        staging = StagingDialect.of(nodes.dialect());
+        schemaChanges = new SchemaChanges(catalog, nodes, ids, transactions);
+        catalogQueries = new CatalogQueries(catalog);
+        policies = new RowPolicies(catalog);
+        compiler = new Compiler(catalog, nodes, policies, monitor);
+    }
+
+    /** The login serves the nodes that have none of their own. */
+    public static Cluster open(ClusterConfig config, @Nullable String user, @Nullable String password)
+            throws SQLException {
+        Deque<Runnable> closers = new ArrayDeque<>();
+        try {
+            return new Cluster(config, user, password, closers);
+        } catch (SQLException | RuntimeException e) {
+            closers.forEach(Runnable::run);
+            throw e;
+        }
+    }
+
+    public Conversation connect() {
+        return new Conversation(this, transactions.newSession());
+    }
+
+    public ClusterConfig config() {
+        return config;
+    }
+
+    public Nodes nodes() {
+        return nodes;
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public Transactions transactions() {
+        return transactions;
+    }
+
+    public Ids ids() {
+        return ids;
+    }
+
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    public LogicalMetaData metaData() {
+        return metaData;
+    }
+
+    NodeMeter meter(Node node) {
+        return nodeMeters.get(node.index());
+    }
+
+    @Override
+    public void close() {
+        closers.forEach(Runnable::run);
+    }
+}

@@ -1,0 +1,39 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.plan.Tracked;
+import java.sql.SQLException;
+import java.util.List;
+
+/** What the driver does around a write so that keys hold across shards. The caller makes the whole atomic. */
+record Consequences(Run run, Table table) {
+    /** Fails unless the table may be written at all. */
+    static void requireWritable(Run run, Table table) throws SQLException {
+        table.requireWritable();
+        if (table.nodes().size() > 1 || table.isSharded()) {
+            if (table.isBroadcast()) {
+                run.cluster.transactions().requireAtomicCommit("Broadcast table " + table);
+            } else if (Tracked.hasIndexTables(table) && !table.nodes().equals(List.of(run.cluster.nodes().defaultNode()))) {
+                run.cluster.transactions().requireAtomicCommit("A unique key of " + table + " that lacks its shard key");
+            }
+        }
+    }
+
+    /**
+     * Call before the rows are written. Parents are locked and index entries written first, as by every other writer,
+     * so that two of them wait for each other on one node, where the database can see it.
+     */
+    void before(RowChange.Pages changes) throws SQLException {
+        changes.forEach(page -> new References(run, table).lockParents(page, false));
+        IndexEntries entries = new IndexEntries(run, table);
+        changes.forEach(entries::remove);
+        changes.forEach(entries::add);
+    }
+
+    /** Call after the rows are written. A row may be its own parent, or the parent of another in the statement. */
+    void after(RowChange.Pages changes) throws SQLException {
+        References references = new References(run, table);
+        changes.forEach(references::followChildren);
+        changes.forEach(page -> references.lockParents(page, true));
+    }
+}

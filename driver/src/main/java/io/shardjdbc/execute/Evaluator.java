@@ -1,0 +1,101 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.ColumnType.Kind;
+import io.shardjdbc.dialect.query.QueryDialect;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.rows.Cursor;
+import io.shardjdbc.transaction.Access;
+import io.shardjdbc.transaction.Lease;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Has the database work out values that routing needs, many to a query. */
+final class Evaluator {
+    private static final int PER_QUERY = 500;
+
+    /** An expression that names no column, and the type to give it. */
+    record Question(Sql expression, ColumnType type) {}
+
+    private Evaluator() {}
+
+    /** The values that columns of these types would store, as text. The expressions may have effects. */
+    static List<@Nullable String> values(Run run, List<Question> questions) throws SQLException {
+        List<Sql> items = new ArrayList<>();
+        for (Question question : questions) {
+            String[] fetch = run.cluster.staging.fetch("\0", question.type()).split("\0", -1);
+            items.add(new Sql(fetch[0]).add(cast(run, question)).add(fetch[1]));
+        }
+        boolean home = run.plan().direct().needsDefaultNode();
+        return select(run, items, home ? run.cluster.nodes().defaultNode() : null);
+    }
+
+    /** The moments that dated expressions stand for, a zoneless one's read in UTC; null where there is none. */
+    static List<@Nullable Instant> moments(Run run, List<Question> questions) throws SQLException {
+        String[] epoch = run.cluster.dialect.epochSeconds("\0").split("\0", -1);
+        List<Sql> items = new ArrayList<>();
+        for (Question question : questions) {
+            String[] around = question.type().kind() == Kind.INSTANT
+                    ? epoch
+                    : run.cluster.staging.fetch("\0", question.type()).split("\0", -1);
+            items.add(new Sql(around[0]).add(cast(run, question)).add(around[1]));
+        }
+        List<@Nullable Instant> moments = new ArrayList<>();
+        for (String answer : select(run, items, null)) {
+            boolean seconds = questions.get(moments.size()).type().kind() == Kind.INSTANT;
+            moments.add(answer == null ? null : seconds ? ofSeconds(answer) : Moments.roughly(answer));
+        }
+        return moments;
+    }
+
+    private static @Nullable Instant ofSeconds(String text) {
+        if (text.endsWith("Infinity")) {
+            return null;
+        }
+        BigDecimal seconds = new BigDecimal(text);
+        BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
+        return Instant.ofEpochSecond(whole.longValue(), seconds.subtract(whole).movePointRight(9).longValue());
+    }
+
+    private static Sql cast(Run run, Question question) {
+        QueryDialect.Cast cast = run.cluster.dialect.castTo(question.type());
+        return new Sql(cast.before()).add(question.expression()).add(cast.after());
+    }
+
+    /** With no node, any will do, and the query has no effects. */
+    private static List<@Nullable String> select(Run run, List<Sql> items, @Nullable Node node) throws SQLException {
+        List<@Nullable String> answers = new ArrayList<>();
+        for (int from = 0; from < items.size(); from += PER_QUERY) {
+            List<Sql> page = items.subList(from, Math.min(items.size(), from + PER_QUERY));
+            Sql sql = new Sql("SELECT ");
+            for (int i = 0; i < page.size(); i++) {
+                sql.separate(i, ", ").add(page.get(i)).add(" AS shard_c" + i);
+            }
+            if (node == null) {
+                try (Lease lease = Leases.any(run, run.cluster.nodes().all())) {
+                    Wire.query(run, lease, sql, false, rows -> read(Cursor.of(rows), page.size(), answers));
+                }
+            } else {
+                Lease lease = run.session.lease(node, Access.PRIMARY);
+                try (Outcome outcome = Wire.send(run, lease, sql.text(), sql.bindings(), Options.DEFAULT)) {
+                    read(Objects.requireNonNull(outcome.rows()), page.size(), answers);
+                }
+            }
+        }
+        return answers;
+    }
+
+    private static boolean read(Cursor row, int count, List<@Nullable String> answers) throws SQLException {
+        boolean found = row.next();
+        for (int i = 1; i <= count; i++) {
+            answers.add(found ? row.row().getString(i) : null);
+        }
+        return found;
+    }
+}

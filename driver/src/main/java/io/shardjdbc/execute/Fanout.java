@@ -1,0 +1,76 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.SqlConsumer;
+import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.transaction.Parallel;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Turns a query per shard into as few as it can per node, and runs the nodes at once. */
+final class Fanout {
+    private static final int MOST_BRANCHES = 128;
+    private static final int MOST_PARAMETERS = 30_000;
+    private static final int MOST_CHARACTERS = 1 << 20;
+
+    /** One physical query, with the first of the placements that it reads. */
+    record Query(Placement first, Sql sql) {
+        Node node() {
+            return first.node;
+        }
+    }
+
+    private Fanout() {}
+
+    /**
+     * Joins the shards of each node by UNION ALL. The placements are in the order of their nodes.
+     *
+     * @param apart keeps each in its own query, since a union loses locks
+     * @param unionTail what follows a union of several
+     */
+    static List<Query> queries(List<Placement> placements, SqlFunction<Placement, Sql> branch, boolean apart, Sql unionTail)
+            throws SQLException {
+        List<Query> queries = new ArrayList<>();
+        List<Sql> branches = new ArrayList<>();
+        int parameters = 0;
+        int characters = 0;
+        for (int i = 0; i < placements.size(); i++) {
+            Sql sql = branch.apply(placements.get(i));
+            branches.add(sql);
+            parameters += sql.parameterCount();
+            characters += sql.length();
+            boolean last = i + 1 == placements.size() || !placements.get(i + 1).node.equals(placements.get(i).node);
+            if (last || apart || branches.size() == MOST_BRANCHES || parameters + sql.parameterCount() > MOST_PARAMETERS || characters > MOST_CHARACTERS) {
+                queries.add(new Query(placements.get(i + 1 - branches.size()), branches.size() == 1 ? sql : union(branches).add(unionTail)));
+                branches.clear();
+                parameters = 0;
+                characters = 0;
+            }
+        }
+        return queries;
+    }
+
+    private static Sql union(List<Sql> branches) {
+        Sql union = new Sql();
+        for (int i = 0; i < branches.size(); i++) {
+            union.separate(i, " UNION ALL ").add("(").add(branches.get(i)).add(")");
+        }
+        return union;
+    }
+
+    /** Each node's items go in turn. With {@code inTurn} so do the nodes, so that locks are taken in one order. */
+    static <T> void run(Run run, List<T> items, Function<T, Node> node, boolean inTurn, SqlConsumer<T> step)
+            throws SQLException {
+        Map<Object, List<T>> lanes = new LinkedHashMap<>();
+        items.forEach(item -> lanes.computeIfAbsent(inTurn ? "" : node.apply(item), key -> new ArrayList<>()).add(item));
+        new Parallel(run.cluster.nodes().workers()).all(List.copyOf(lanes.values()), lane -> {
+            for (T item : lane) {
+                step.accept(item);
+            }
+        });
+    }
+}

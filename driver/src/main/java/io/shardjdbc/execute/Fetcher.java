@@ -1,0 +1,209 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.plan.Stage;
+import io.shardjdbc.rules.ShardSet;
+import io.shardjdbc.transaction.Access;
+import io.shardjdbc.transaction.Lease;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fetches a statement's stages, the likely smallest first, so that its join keys can filter and route the others.
+ * There are no statistics to go by: a stage that could narrow another is tried with a low limit, and left for later if
+ * it turns out large.
+ */
+final class Fetcher implements AutoCloseable {
+    /** The most join keys that are sent as a filter, and the most rows fetched on trial. */
+    private static final int MOST_KEYS = 10_000;
+
+    private final Run run;
+    private final Router router;
+    private final List<Stage> stages;
+    private final Map<Stage, Fetched> fetched = new HashMap<>();
+    private final Set<Stage> large = new HashSet<>();
+    private long budget;
+
+    /** A filter by another stage's keys. For a shard key, each shard gets only its own. */
+    private record Narrowing(Stage.Feed feed, ColumnType type, List<Object> keys, List<ShardSet> shards) {}
+
+    Fetcher(Run run, Router router, List<Stage> stages) {
+        this.run = run;
+        this.router = router;
+        this.stages = stages;
+        this.budget = run.cluster.config().stagedRows();
+    }
+
+    /** Null if the stage's rows have not been fetched. */
+    @Nullable
+    Fetched rowsOf(Stage stage) {
+        return fetched.get(stage);
+    }
+
+    /** Fetches the stages that must move, and any others that are small enough to narrow them. */
+    void fetch(Predicate<Stage> mustMove) throws SQLException {
+        List<Stage> waiting = new ArrayList<>(stages);
+        waiting.removeIf(fetched::containsKey);
+        while (waiting.stream().anyMatch(mustMove)) {
+            Stage next = null;
+            int best = Integer.MIN_VALUE;
+            for (Stage stage : waiting) {
+                boolean useful = mustMove.test(stage) || (!large.contains(stage) && narrows(stage, waiting, mustMove));
+                int promise = useful ? promise(stage) : Integer.MIN_VALUE;
+                next = promise > best ? stage : next;
+                best = Math.max(best, promise);
+            }
+            Stage stage = Objects.requireNonNull(next);
+            // Locks cannot be taken on trial.
+            boolean trial = !large.contains(stage)
+                    && stage.lock().isEmpty()
+                    && (!mustMove.test(stage) || (narrows(stage, waiting, mustMove) && couldBeNarrowed(stage, waiting)));
+            if (fetch(stage, trial ? Math.min(MOST_KEYS, budget) : budget)) {
+                waiting.remove(stage);
+            } else if (trial) {
+                large.add(stage);
+            } else {
+                throw tooMany(run, stage.tableNames(), stage.slice().tables().get(0).table());
+            }
+        }
+    }
+
+    private static boolean narrows(Stage stage, List<Stage> waiting, Predicate<Stage> mustMove) {
+        return waiting.stream().filter(mustMove).flatMap(other -> other.feeds().stream()).anyMatch(feed -> feed.from().equals(stage));
+    }
+
+    private boolean couldBeNarrowed(Stage stage, List<Stage> waiting) {
+        return stage.feeds().stream().anyMatch(feed -> waiting.contains(feed.from()) && !large.contains(feed.from()));
+    }
+
+    /** Higher for a stage that is likely to have few rows. */
+    int promise(Stage stage) throws SQLException {
+        boolean fed = stage.feeds().stream()
+                .map(feed -> fetched.get(feed.from()))
+                .anyMatch(rows -> rows != null && rows.rows.size() <= MOST_KEYS);
+        boolean routed = !stage.slice().drivers().isEmpty() && router.shards(stage.slice()).only() >= 0;
+        return (routed || stage.limit() != null ? 200 : 0)
+                + (fed ? 100 : large.contains(stage) ? -1000 : 0)
+                + 4 * Math.min(stage.selectivity(), 10)
+                + (stage.role() == Stage.Role.WHOLE ? 2 : stage.role() == Stage.Role.STAGED ? 1 : 0);
+    }
+
+    static SQLException tooMany(Run run, String names, Table table) {
+        String remedy = table.isSharded()
+                ? "Add a condition on its shard key " + table.key().name() + " or another that leaves fewer rows, join it on that key,"
+                : "Add a condition that leaves fewer rows, make it a broadcast table,";
+        return Errors.limit("This statement would move more than %d rows between nodes, the last from %s. %s or raise limits.staged-rows."
+                .formatted(run.cluster.config().stagedRows(), names, remedy));
+    }
+
+    /** The queries for a stage, narrowed by what has been fetched so far. Each gives at most {@code most} + 1 rows. */
+    List<Fanout.Query> queries(Stage stage, long most) throws SQLException {
+        List<Narrowing> narrowings = narrowings(stage);
+        StageQuery query = new StageQuery(run, stage);
+        List<ColumnType> types = query.types(router);
+        long stop = most == Long.MAX_VALUE ? most : most + 1;
+        return Fanout.queries(
+                placements(stage, narrowings),
+                placement -> query.on(placement, types, conditions(narrowings, placement), stop),
+                !stage.lock().isEmpty(),
+                new Sql(run.cluster.dialect.limit(stop)));
+    }
+
+    private List<Narrowing> narrowings(Stage stage) throws SQLException {
+        List<Narrowing> narrowings = new ArrayList<>();
+        for (Stage.Feed feed : stage.feeds()) {
+            Fetched from = fetched.get(feed.from());
+            boolean first = narrowings.stream().noneMatch(each -> each.feed().column().equals(feed.column()));
+            List<Object> keys = from == null || !first || narrowings.size() == 2 ? null : from.distinct(feed.field(), MOST_KEYS);
+            if (from != null && keys != null) {
+                Table table = feed.column().source().table();
+                boolean routes = feed.column().isShardKey() && table.rule().findsRows();
+                List<ShardSet> shards = routes ? keys.stream().map(router.pruner(table)::equalTo).toList() : List.of();
+                narrowings.add(new Narrowing(feed, from.types.get(feed.field()), keys, shards));
+            }
+        }
+        return narrowings;
+    }
+
+    private List<Placement> placements(Stage stage, List<Narrowing> narrowings) throws SQLException {
+        if (narrowings.stream().anyMatch(narrowing -> narrowing.keys().isEmpty())) {
+            return List.of();
+        }
+        if (stage.slice().drivers().isEmpty()) {
+            List<Node> copies = stage.slice().tables().get(0).table().nodes();
+            return List.of(Placement.prototypes(stage.lock().isEmpty() ? Leases.choose(run, copies) : copies.get(0)));
+        }
+        ShardSet shards = router.shards(stage.slice());
+        for (Narrowing narrowing : narrowings) {
+            shards = narrowing.shards().isEmpty() ? shards : shards.intersect(Pruner.union(narrowing.shards()));
+        }
+        return router.spread(stage.slice(), shards);
+    }
+
+    private Sql conditions(List<Narrowing> narrowings, Placement placement) throws SQLException {
+        Sql sql = new Sql();
+        for (Narrowing narrowing : narrowings) {
+            sql.add(" AND ").add(narrowing.feed().expression(), run, placement).add(" IN (");
+            int listed = 0;
+            for (int i = 0; i < narrowing.keys().size(); i++) {
+                if (narrowing.shards().isEmpty() || narrowing.shards().get(i).contains(placement.shard)) {
+                    sql.separate(listed++, ",").value(new StoredValue(run.cluster.staging, narrowing.type(), narrowing.keys().get(i)));
+                }
+            }
+            sql.add(")");
+        }
+        return sql;
+    }
+
+    /** False, and nothing is kept, if the stage has more than {@code most} rows. */
+    private boolean fetch(Stage stage, long most) throws SQLException {
+        List<Fanout.Query> queries = queries(stage, most);
+        Fetched rows = new Fetched(new StageQuery(run, stage).types(router));
+        fetched.put(stage, rows);
+        boolean locks = !stage.lock().isEmpty();
+        RowLimit limit = stage.limit() == null ? null : RowLimit.of(stage.limit(), run);
+        boolean few = (limit != null && limit.reach() <= Wire.FETCH_SIZE) || stage.givesOneRow();
+        Map<Node, Lease> leases = new HashMap<>();
+        try {
+            for (Fanout.Query query : queries) {
+                if (!leases.containsKey(query.node())) {
+                    leases.put(query.node(), run.session.lease(query.node(), locks ? Access.LOCK : Leases.reading(run)));
+                    run.conversation.lastNode = query.node();
+                }
+            }
+            Fanout.run(run, queries, Fanout.Query::node, locks, query -> {
+                if (rows.rows.size() <= most) {
+                    Wire.query(run, Objects.requireNonNull(leases.get(query.node())), query.sql(), !few,
+                            result -> rows.read(run, result, query.first().shard, most));
+                }
+            });
+        } finally {
+            leases.values().forEach(Lease::close);
+        }
+        if (rows.rows.size() > most) {
+            fetched.remove(stage);
+            rows.close();
+            return false;
+        }
+        budget -= rows.rows.size();
+        return true;
+    }
+
+    @Override
+    public void close() throws SQLException {
+        for (Fetched rows : fetched.values()) {
+            rows.close();
+        }
+    }
+}

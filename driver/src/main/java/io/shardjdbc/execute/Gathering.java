@@ -1,0 +1,219 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.staging.StagingDialect.Field;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.plan.Gather;
+import io.shardjdbc.plan.Slot;
+import io.shardjdbc.plan.Stage;
+import io.shardjdbc.transaction.Access;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link Gather}: fetches its stages, and puts them on one node. A few rows travel inside the statement itself,
+ * which works on replicas and for accounts that may only read. More, or types that cannot, go into tables.
+ */
+final class Gathering implements AutoCloseable {
+    private static final int INLINE_ROWS = 20_000;
+
+    /** Inline rows have no index of their own, so a subquery that runs once per row is quadratic. */
+    private static final int INLINE_ROWS_WHEN_RESCANNED = 1000;
+
+    private static final long INLINE_BYTES = 1 << 20;
+
+    private final Run run;
+    private final Router router;
+    private final Gather gather;
+    private final Map<Stage, String> tables = new HashMap<>();
+    private @Nullable Node node;
+    private @Nullable Workspace workspace;
+
+    /** Whether the statement will run on a helper connection, which does not see the transaction's writes. */
+    private boolean outside;
+
+    final Fetcher fetcher;
+
+    Gathering(Run run, Router router, Gather gather) throws SQLException {
+        if (gather.refusal() != null) {
+            throw Errors.refused(gather.refusal());
+        }
+        this.run = run;
+        this.router = router;
+        this.gather = gather;
+        this.fetcher = new Fetcher(run, router, gather.stages());
+    }
+
+    /** Runs a query, or a write to a table that is on {@code written}. */
+    Outcome run(@Nullable Node written) throws SQLException {
+        Node chosen = fetch(written);
+        if (moved().stream().allMatch(this::isInline)) {
+            Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
+            return Wire.send(run, Leases.take(run, chosen), sql.text(), sql.bindings(), run.options);
+        }
+        Workspace space = open(written != null);
+        try {
+            Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
+            return Wire.sendAndStore(run, space.lease, sql, run.options);
+        } catch (SQLException e) {
+            throw space.logical(e);
+        }
+    }
+
+    /** The node that the statement must or had better run on, if it matters. */
+    @Nullable
+    Node preferredNode(@Nullable Node required) {
+        if (required != null || run.plan().direct().needsDefaultNode()) {
+            return required != null ? required : run.cluster.nodes().defaultNode();
+        }
+        return gather.stages().stream()
+                .filter(stage -> stage.role() == Stage.Role.WHOLE)
+                .map(stage -> stage.slice().tables().get(0).table().nodes())
+                .filter(nodes -> nodes.size() < run.cluster.nodes().all().size())
+                .map(nodes -> nodes.get(0))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Fetches all that must move, and returns the node that it must move to. */
+    Node fetch(@Nullable Node required) throws SQLException {
+        if (required != null && run.plan().direct().needsDefaultNode() && !required.equals(run.cluster.nodes().defaultNode())) {
+            throw Errors.refused("This statement writes on node " + required + ", but uses a function, variable or table that"
+                    + " only the default node is sure to have. Work the value out first, and bind it.");
+        }
+        node = preferredNode(required);
+        fetcher.fetch(this::mustMove);
+        if (node == null) {
+            node = Leases.choose(run, run.cluster.nodes().all());
+        }
+        return node;
+    }
+
+    boolean mustMove(Stage stage) {
+        return stage.role() != Stage.Role.WHOLE
+                || (outside && run.inTransaction)
+                || (node != null && !stage.slice().tables().get(0).table().nodes().contains(node));
+    }
+
+    private List<Stage> moved() {
+        return gather.stages().stream()
+                .filter(stage -> stage.role() != Stage.Role.TARGET && mustMove(stage))
+                .toList();
+    }
+
+    private Fetched rows(Stage stage) {
+        return Objects.requireNonNull(fetcher.rowsOf(stage));
+    }
+
+    private boolean isInline(Stage stage) {
+        Fetched rows = rows(stage);
+        long all = moved().stream().mapToLong(each -> rows(each).rows.bytes()).sum();
+        return rows.rows.size() <= (gather.rescans() ? INLINE_ROWS_WHEN_RESCANNED : INLINE_ROWS)
+                && all <= INLINE_BYTES
+                && rows.types.stream().allMatch(run.cluster.staging::fitsInline);
+    }
+
+    /** A workspace with the stages that need tables. Call {@link #fetch} first. */
+    Workspace open(boolean writesThere) throws SQLException {
+        boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
+        outside = !writesThere
+                && (run.session.isReadOnly()
+                        || (run.session.inTransaction() && !run.cluster.staging.stagesInTransaction() && !needsSession));
+        fetcher.fetch(this::mustMove);
+        Access access = writesThere || (needsSession && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;
+        Workspace space = new Workspace(run, Objects.requireNonNull(node), outside ? null : access);
+        workspace = space;
+        for (Stage stage : moved()) {
+            if (!isInline(stage)) {
+                List<Field> fields = fields(stage);
+                List<Field> indexed = IntStream.range(0, fields.size())
+                        .filter(i -> stage.fields().get(i).joined())
+                        .mapToObj(fields::get)
+                        .toList();
+                tables.put(stage, space.stage(stage.tableNames(), fields, indexed, rows(stage)));
+            }
+        }
+        return space;
+    }
+
+    private List<Field> fields(Stage stage) {
+        List<ColumnType> types = rows(stage).types;
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> new Field(stage.fields().get(i).name(), types.get(i)))
+                .toList();
+    }
+
+    /** Fills the slots of stages, and leaves tables' names to {@code names}. */
+    Sql.Filler filler(Sql.Filler names) {
+        return filler(names, (stage, sql) -> {
+            String table = tables.get(stage);
+            if (table != null) {
+                sql.add(table);
+            } else {
+                List<@Nullable Object[]> all = new ArrayList<>();
+                Fetched.inPages(rows(stage).rows, all::addAll);
+                Workspace.inline(run.cluster.staging, fields(stage), all, sql.add("("));
+                sql.add(")");
+            }
+        });
+    }
+
+    interface RowsWriter {
+        void write(Stage stage, Sql sql) throws SQLException;
+    }
+
+    Sql.Filler filler(Sql.Filler names, RowsWriter writer) {
+        return (slot, sql) -> {
+            if (slot instanceof Slot.Rows rows && !mustMove(rows.stage())) {
+                sql.add(rows.inPlace(), run, names);
+            } else if (slot instanceof Slot.Rows rows) {
+                writer.write(rows.stage(), sql.add(" "));
+                sql.add(" AS " + rows.alias());
+            } else if (slot instanceof Slot.Sum sum) {
+                sql.add(run.cluster.dialect.totalSum(sum.alias() + "." + Stage.label(sum.field()), type(sum.stage(), sum.field())));
+            } else if (slot instanceof Slot.Average average) {
+                int first = average.firstField();
+                String prefix = average.alias() + ".";
+                sql.add(run.cluster.dialect.totalAverage(
+                        prefix + Stage.label(first),
+                        type(average.stage(), first),
+                        prefix + Stage.label(first + 1),
+                        prefix + Stage.label(first + 2),
+                        type(average.stage(), first + 2)));
+            } else {
+                names.fill(slot, sql);
+            }
+        };
+    }
+
+    private ColumnType type(Stage stage, int field) throws SQLException {
+        Fetched rows = fetcher.rowsOf(stage);
+        return (rows != null ? rows.types : new StageQuery(run, stage).types(router)).get(field);
+    }
+
+    /** Fixes the node without fetching anything. */
+    void assume(Node chosen) {
+        node = chosen;
+    }
+
+    /** Gives the workspace's connection back. The fetched rows stay readable. */
+    void leaveWorkspace() {
+        if (workspace != null) {
+            workspace.close();
+            workspace = null;
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        leaveWorkspace();
+        fetcher.close();
+    }
+}

@@ -1,0 +1,49 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.sql.Tokens;
+import io.shardjdbc.transaction.Access;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a statement's {@code shard:} comments ask for. */
+record Hints(Access reads, boolean withDeleted, @Nullable String once) {
+    private static final Hints NONE = new Hints(Access.READ, false, null);
+    private static final Pattern HINT = Pattern.compile(
+            "(?i)\\G(primary|replica|with-deleted|once\\s*=\\s*'([^']*+(?:''[^']*+)*+)')(?:[\\s,]+|$)");
+
+    static Hints of(Tokens tokens) throws SQLException {
+        Hints hints = NONE;
+        for (String comment : tokens.hints()) {
+            Matcher hint = HINT.matcher(comment);
+            int end = 0;
+            while (hint.find()) {
+                hints = hints.with(hint.group(1).toLowerCase(Locale.ROOT), hint.group(2));
+                end = hint.end();
+            }
+            if (end == 0 || end < comment.length()) {
+                throw malformed("\"" + comment.substring(end).split("=", 2)[0].strip() + "\" is not a well-formed hint");
+            }
+        }
+        return hints;
+    }
+
+    private Hints with(String name, @Nullable String token) throws SQLException {
+        if (name.equals("with-deleted")) {
+            return new Hints(reads, true, once);
+        }
+        if (token == null ? reads != Access.READ : once != null) {
+            throw malformed("Two hints contradict or repeat each other");
+        }
+        return token == null
+                ? new Hints(name.equals("primary") ? Access.PRIMARY : Access.REPLICA, withDeleted, once)
+                : new Hints(reads, withDeleted, token.replace("''", "'"));
+    }
+
+    private static SQLException malformed(String what) {
+        return Errors.of(what + ". The hints are primary, replica, with-deleted and once='TOKEN'.", "42000", 0);
+    }
+}

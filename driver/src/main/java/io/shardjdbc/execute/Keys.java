@@ -1,0 +1,44 @@
+package io.shardjdbc.execute;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
+
+/** The generated keys that the caller asked for: none, the driver's choice, or columns by name or position. */
+public record Keys(boolean wanted, List<String> names, List<Integer> positions) {
+    public static final Keys NONE = new Keys(false, List.of(), List.of());
+    public static final Keys ALL = new Keys(true, List.of(), List.of());
+
+    public static Keys named(String[] names) {
+        return new Keys(true, List.of(names), List.of());
+    }
+
+    public static Keys at(int[] positions) {
+        return new Keys(true, List.of(), Arrays.stream(positions).boxed().toList());
+    }
+
+    PreparedStatement prepare(Connection connection, String sql) throws SQLException {
+        if (!names.isEmpty()) {
+            return connection.prepareStatement(sql, names.toArray(String[]::new));
+        }
+        return positions.isEmpty()
+                ? connection.prepareStatement(sql, Statement.RETURN_GENERATED_KEYS)
+                : connection.prepareStatement(sql, positionArray());
+    }
+
+    boolean execute(Statement statement, String sql) throws SQLException {
+        if (!names.isEmpty()) {
+            return statement.execute(sql, names.toArray(String[]::new));
+        }
+        return positions.isEmpty()
+                ? statement.execute(sql, Statement.RETURN_GENERATED_KEYS)
+                : statement.execute(sql, positionArray());
+    }
+
+    private int[] positionArray() {
+        return positions.stream().mapToInt(Integer::intValue).toArray();
+    }
+}

@@ -1,0 +1,76 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.plan.bind.Filter;
+import io.shardjdbc.plan.bind.Operand;
+import io.shardjdbc.transaction.Access;
+import io.shardjdbc.transaction.Lease;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Asks index tables for the shard keys of rows that a statement names by another unique key. */
+final class Lookups {
+    private final Run run;
+    private final String lock;
+    private @Nullable Map<Filter.Indexed, List<@Nullable Object>> found;
+
+    /** {@code lock} keeps the entries, and so the rows, where they are; it may be empty. */
+    Lookups(Run run, String lock) {
+        this.run = run;
+        this.lock = lock;
+    }
+
+    List<@Nullable Object> keys(Filter.Indexed lookup) throws SQLException {
+        if (found == null) {
+            found = new HashMap<>();
+        }
+        List<@Nullable Object> keys = found.get(lookup);
+        if (keys == null) {
+            keys = new ArrayList<>();
+            read(lookup, keys);
+            found.put(lookup, keys);
+        }
+        return keys;
+    }
+
+    private void read(Filter.Indexed lookup, List<@Nullable Object> keys) throws SQLException {
+        Node home = run.cluster.nodes().defaultNode();
+        try (Lease lease = run.session.lease(home, lock.isEmpty() ? Leases.reading(run) : Access.LOCK)) {
+            Wire.query(run, lease, query(lookup), false, rows -> {
+                while (rows.next()) {
+                    keys.add(run.cluster.staging.read(rows, 1, lookup.source().table().key().type()));
+                }
+                return keys;
+            });
+        }
+    }
+
+    /** The user's own operands meet columns of the same types, so they match as they would in the table. */
+    Sql query(Filter.Indexed lookup) throws SQLException {
+        Column key = lookup.source().table().key();
+        Sql sql = new Sql("SELECT " + run.cluster.staging.fetch(run.tokens.syntax().quote(key.name()), key.type()))
+                .add(" FROM " + IndexEntries.tableOf(run, lookup.key()) + " WHERE ");
+        for (int i = 0; i < lookup.columns().size(); i++) {
+            List<Operand> values = lookup.columns().get(i).values();
+            sql.separate(i, " AND ").add(run.tokens.syntax().quote(lookup.key().columns().get(i).name()) + " IN (");
+            for (int n = 0; n < values.size(); n++) {
+                sql.separate(n, ",").add(values.get(n).span(), run);
+            }
+            sql.add(")");
+        }
+        return sql.add(lock);
+    }
+
+    boolean wereForOneRow() {
+        return made().stream().flatMap(lookup -> lookup.columns().stream()).allMatch(column -> column.values().size() == 1);
+    }
+
+    List<Filter.Indexed> made() {
+        return found == null ? List.of() : List.copyOf(found.keySet());
+    }
+}

@@ -1,0 +1,94 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.dialect.query.SortKeys;
+import io.shardjdbc.plan.Merge;
+import io.shardjdbc.plan.Plan;
+import io.shardjdbc.rows.Columns;
+import io.shardjdbc.rows.Cursor;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Merge}. */
+final class Merging {
+    /** Past this many rows per node, a page is streamed even though no fetch size asks for it. */
+    private static final long DEEP_OFFSET = 10_000;
+
+    private final Run run;
+    private final Router router;
+    private final Merge merge;
+    private final boolean locks;
+    private final RowLimit limit;
+    private final Columns columns;
+    private final List<MergedCursor.Key> keys;
+
+    private Merging(Run run, Router router, Merge merge, boolean locks, RowLimit limit, Columns columns, List<MergedCursor.Key> keys) {
+        this.run = run;
+        this.router = router;
+        this.merge = merge;
+        this.locks = locks;
+        this.limit = limit.atMost(run.options.maxRows());
+        this.columns = columns;
+        this.keys = keys;
+    }
+
+    /** Null unless the plan has a merge whose keys Java can compare and whose limit it can read. */
+    static @Nullable Merging of(Run run, Router router, Plan.Read plan) throws SQLException {
+        Merge merge = plan.merge();
+        RowLimit limit = merge == null ? null : RowLimit.of(merge.limit(), run);
+        if (merge == null || limit == null) {
+            return null;
+        }
+        Columns columns = Reads.columns(run, router, merge.probe());
+        List<MergedCursor.Key> keys = new ArrayList<>();
+        for (Merge.Key key : merge.keys()) {
+            int column = key.position(columns.getColumnCount());
+            SortKeys.Key type = SortKeys.of(run.cluster.nodes().dialect(), columns, column);
+            if (type == null) {
+                return null;
+            }
+            keys.add(new MergedCursor.Key(column, type, key.descending(), key.nullsFirst()));
+        }
+        return new Merging(run, router, merge, plan.locking() != Plan.Locking.NONE, limit, columns, keys);
+    }
+
+    List<Fanout.Query> queries() throws SQLException {
+        List<Placement> placements = router.spread(merge.slice(), router.shards(merge.slice()));
+        Placement none = Placement.prototypes(run.cluster.nodes().defaultNode());
+        Sql order = new Sql();
+        for (int i = 0; i < keys.size(); i++) {
+            order.add(i == 0 ? " ORDER BY " : ", ").add(keys.get(i).column() + " ").add(merge.keys().get(i).direction(), run, none);
+        }
+        Sql tail = new Sql().add(order).add(limit.reach() == RowLimit.ALL ? "" : run.cluster.dialect.limit(limit.reach()));
+        return Fanout.queries(
+                placements,
+                placement -> new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
+                locks,
+                tail);
+    }
+
+    Cursor open() throws SQLException {
+        List<Fanout.Query> queries = queries();
+        boolean streams = !locks && ((run.options.fetchSize() != 0 && limit.reach() > Wire.FETCH_SIZE) || limit.offset() > DEEP_OFFSET);
+        Options options = run.options.forPart().withFetchSize(streams ? Math.max(0, run.options.fetchSize()) : 0);
+        record Part(Sql sql, NodeCursor cursor) {}
+        List<Part> parts = new ArrayList<>();
+        List<Cursor> cursors = new ArrayList<>();
+        MergedCursor merged = new MergedCursor(cursors, keys, columns);
+        try {
+            for (Fanout.Query query : queries) {
+                NodeCursor cursor = new NodeCursor(Leases.take(run, query.node()), true);
+                cursors.add(cursor);
+                parts.add(new Part(query.sql(), cursor));
+            }
+            Fanout.run(run, parts, part -> part.cursor().lease.node(), locks,
+                    part -> Wire.send(run, part.cursor(), part.sql().text(), part.sql().bindings(), options, streams));
+        } catch (SQLException | RuntimeException e) {
+            try (merged) {
+                throw e;
+            }
+        }
+        return new Page(merged, columns.first(columns.getColumnCount() - merge.hidden()), limit.offset(), limit.count());
+    }
+}

@@ -1,0 +1,57 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.plan.Insertion;
+import io.shardjdbc.rows.Binding;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One row on its way into a table. */
+final class NewRow {
+    /** The execution whose parameters its expressions use. */
+    final Run run;
+
+    /** As the user wrote it; empty for a row that the database worked out. */
+    final List<Insertion.Given> given;
+
+    /** For each of the plan's columns, a value to send in place of what was written. */
+    final @Nullable Binding[] supplied;
+
+    /** The values that the driver needs, by the column's position in the table. */
+    final @Nullable Binding[] image;
+
+    int shard;
+    boolean drewId;
+
+    NewRow(Run run, Insertion plan, List<Insertion.Given> given) {
+        this.run = run;
+        this.given = given;
+        this.supplied = new Binding[plan.columns().size()];
+        this.image = new Binding[plan.target().table().columns().size()];
+    }
+
+    void supply(Insertion plan, int column, Binding value) {
+        supplied[column] = value;
+        image[plan.columns().get(column).position()] = value;
+    }
+
+    /** The statement that inserts the rows into the table that {@code names} gives. */
+    static Sql insert(Insertion plan, List<NewRow> rows, Sql.Filler names) throws SQLException {
+        Run first = rows.get(0).run;
+        Sql sql = new Sql().add(plan.head(), first, names).add(plan.options(), first, names).add(" VALUES ");
+        for (int n = 0; n < rows.size(); n++) {
+            NewRow row = rows.get(n);
+            sql.add(n == 0 ? "(" : ", (");
+            for (int i = 0; i < plan.sent(); i++) {
+                Binding value = row.supplied[i];
+                if (value != null) {
+                    sql.separate(i, ", ").value(value);
+                } else {
+                    sql.separate(i, ",").add(row.given.isEmpty() ? Insertion.Given.DEFAULT.sql() : row.given.get(i).sql(), row.run, names);
+                }
+            }
+            sql.add(")");
+        }
+        return sql.add(plan.tail(), first, names);
+    }
+}

@@ -1,0 +1,49 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** One SQL text with what has been worked out about it. Connections share it. Thread-safe. */
+public final class Prepared {
+    /** The text's plan, the tokens that it points into, and the direct text for each shard that has been used. */
+    record Planned(Compiled compiled, Tokens tokens, boolean keepsTexts, Map<Integer, String> directTexts) {
+        Planned(Compiled compiled, Tokens tokens, boolean reused) {
+            this(compiled, tokens, reused, reused ? new ConcurrentHashMap<>() : Map.of());
+        }
+    }
+
+    final Tokens tokens;
+    final Hints hints;
+
+    /** False for the text of a plain Statement, which is sent in one unless the driver has values to bind. */
+    final boolean precompiled;
+
+    /** The driver's own statement, to which row policies and {@code require-key} do not apply. */
+    final boolean internal;
+
+    volatile @Nullable Traits traits;
+    volatile @Nullable Planned planned;
+
+    Prepared(Tokens tokens, boolean precompiled, boolean internal) throws SQLException {
+        this.tokens = tokens;
+        this.hints = Hints.of(tokens);
+        this.precompiled = precompiled;
+        this.internal = internal;
+    }
+
+    /** Another text in the place of this one. */
+    Prepared rewritten(String sql) throws SQLException {
+        return sql.equals(tokens.sql()) ? this : new Prepared(Tokens.of(sql, tokens.syntax()), precompiled, internal);
+    }
+
+    public int parameterCount() {
+        return tokens.parameterCount();
+    }
+
+    public String sql() {
+        return tokens.sql();
+    }
+}

@@ -1,0 +1,52 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.plan.Plan;
+import io.shardjdbc.plan.Probe;
+import io.shardjdbc.rows.Columns;
+import io.shardjdbc.rows.Cursor;
+import io.shardjdbc.transaction.Lease;
+import java.sql.SQLException;
+
+/** Runs a query in the cheapest way that its values allow. */
+final class Reads {
+    private Reads() {}
+
+    static Outcome run(Run run, Plan.Read plan) throws SQLException {
+        Router router = new Router(run, entryLock(run, plan));
+        Placement placement = router.direct();
+        if (placement != null) {
+            return Wire.send(run, Leases.take(run, placement.node), run.directText(placement), run.parameters, run.options);
+        }
+        Merging merging = Merging.of(run, router, plan);
+        if (merging != null) {
+            run.way = Way.MERGE;
+            return Outcome.of(merging.open());
+        }
+        run.way = plan.gather().finishes() ? Way.FINISH : Way.GATHER;
+        Columns columns = plan.probe() == null ? null : columns(run, router, plan.probe());
+        Outcome outcome;
+        try (Gathering gathering = new Gathering(run, router, plan.gather())) {
+            outcome = gathering.run(null);
+        }
+        Cursor rows = outcome.rows();
+        return rows == null || columns == null ? outcome : outcome.withRows(new Page(rows, columns, 0, run.options.maxRows() > 0 ? run.options.maxRows() : Long.MAX_VALUE));
+    }
+
+    /** A row that is being locked must not move away between finding its shard and getting there. */
+    private static String entryLock(Run run, Plan.Read plan) {
+        if (plan.locking() == Plan.Locking.NONE || plan.locking() == Plan.Locking.IMPATIENT || !run.inTransaction) {
+            return "";
+        }
+        return plan.locking() == Plan.Locking.SHARED ? run.cluster.dialect.shareLock() : run.cluster.dialect.updateLock();
+    }
+
+    /** The labels and types that one database would give, or its error. */
+    static Columns columns(Run run, Router router, Probe probe) throws SQLException {
+        return run.compiled.remember(probe, probe.fixed(), Columns.class, () -> {
+            Placement sample = router.sample();
+            try (Lease lease = run.session.lease(sample.node, Leases.reading(run))) {
+                return Wire.query(run, lease, new Sql().add(probe.sql(), run, sample), false, rows -> Columns.copyOf(rows.getMetaData()));
+            }
+        });
+    }
+}

@@ -1,0 +1,189 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.ForeignKey;
+import io.shardjdbc.catalog.Shard;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.query.QueryDialect;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.plan.Tracked;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.rows.Cursor;
+import io.shardjdbc.rules.ShardSet;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Enforces the foreign keys that no single node can. A child's write share-locks its parent; a parent's write, which
+ * holds its row, then looks for children with a locking read. Both go through the driver as logical statements, so
+ * they are routed, and a cascade has its own consequences.
+ */
+record References(Run run, Table table) {
+    private static final int DEEPEST_CASCADE = 100;
+
+    private boolean areChecked() {
+        String setting = run.session.setting("foreign_key_checks");
+        return setting == null || !(setting.equals("0") || setting.equalsIgnoreCase("OFF"));
+    }
+
+    /** Those in this table itself if {@code own}, else those in others. */
+    void lockParents(List<RowChange> changes, boolean own) throws SQLException {
+        for (ForeignKey key : table.foreignKeys()) {
+            if (key.real() || own != key.parent().equals(table.name()) || !areChecked()) {
+                continue;
+            }
+            List<Column> columns = Tracked.named(table, key.childColumns());
+            List<List<Binding>> wanted = new ArrayList<>();
+            Set<List<@Nullable Object>> seen = new HashSet<>();
+            for (RowChange change : changes) {
+                List<Binding> values = change.after() != null && change.changes(columns) ? RowChange.key(change.after(), columns) : null;
+                if (values != null && seen.add(values.stream().map(Binding::value).toList())) {
+                    wanted.add(values);
+                }
+            }
+            for (List<List<Binding>> page : Matching.pages(wanted)) {
+                requireParents(key, page);
+            }
+        }
+    }
+
+    private void requireParents(ForeignKey key, List<List<Binding>> page) throws SQLException {
+        Table parent = run.cluster.catalog().table(key.parent(), run.session);
+        if (parent == null) {
+            throw run.cluster.dialect.missingParent(names(key));
+        }
+        List<Column> columns = Tracked.named(parent, key.parentColumns());
+        boolean unique = parent.uniqueKeys().stream().anyMatch(each -> each.plain() && columns.containsAll(each.columns()));
+        if (unique && page.size() > 1 && count(parent, columns, page, "") == page.size()) {
+            return;
+        }
+        // Fewer rows than keys may only mean that the collation calls some of the keys equal.
+        for (List<Binding> one : page) {
+            if (count(parent, columns, List.of(one), "") == 0) {
+                throw run.cluster.dialect.missingParent(names(key));
+            }
+        }
+    }
+
+    private long count(Table in, List<Column> columns, List<List<Binding>> keys, String limit) throws SQLException {
+        Sql sql = Matching.anyOf(run, new Sql("SELECT 1 FROM " + quote(in.name()) + " WHERE "), columns, keys);
+        try (Outcome outcome = run.conversation.internal(sql.add(limit + run.cluster.dialect.shareLock()))) {
+            Cursor rows = Objects.requireNonNull(outcome.rows());
+            long count = 0;
+            while (rows.next()) {
+                count++;
+            }
+            return count;
+        }
+    }
+
+    /** Cascades first: one may remove a child that another key would protect. */
+    void followChildren(List<RowChange> changes) throws SQLException {
+        List<RowChange> existing = changes.stream().filter(change -> change.before() != null).toList();
+        List<ForeignKey> keys = table.referencedBy().stream()
+                .filter(key -> !key.real())
+                .sorted(Comparator.comparing(key -> !key.onDelete().changesRows()))
+                .toList();
+        for (ForeignKey key : existing.isEmpty() || !areChecked() ? List.<ForeignKey>of() : keys) {
+            List<Column> columns = Tracked.named(table, key.parentColumns());
+            List<List<Binding>> deleted = new ArrayList<>();
+            for (RowChange change : existing) {
+                List<Binding> old = change.changes(columns) ? RowChange.key(change.before(), columns) : null;
+                @Nullable Binding[] after = change.after();
+                if (old != null && after == null) {
+                    deleted.add(old);
+                } else if (old != null && after != null) {
+                    act(key, key.onUpdate(), List.of(old), RowChange.values(after, columns));
+                }
+            }
+            for (List<List<Binding>> page : Matching.pages(deleted)) {
+                act(key, key.onDelete(), page, null);
+            }
+        }
+    }
+
+    private void act(ForeignKey key, ForeignKey.Action action, List<List<Binding>> old, @Nullable List<Binding> updated)
+            throws SQLException {
+        Table child = run.cluster.catalog().table(key.child(), run.session);
+        if (child == null) {
+            return;
+        }
+        if (run.conversation.depth > DEEPEST_CASCADE) {
+            throw Errors.limit("Foreign key " + key.name() + " cascades more than " + DEEPEST_CASCADE + " levels deep. Delete the lowest rows first.");
+        }
+        List<Column> columns = Tracked.named(child, key.childColumns());
+        if (action.changesRows()) {
+            boolean deletes = action == ForeignKey.Action.CASCADE && updated == null;
+            Sql sql = new Sql((deletes ? "DELETE FROM " : "UPDATE ") + quote(child.name()));
+            for (int i = 0; !deletes && i < columns.size(); i++) {
+                sql.add(i == 0 ? " SET " : ", ").add(quote(columns.get(i).name()) + " = ");
+                if (action == ForeignKey.Action.CASCADE) {
+                    sql.value(Objects.requireNonNull(updated).get(i));
+                } else {
+                    sql.add(action == ForeignKey.Action.SET_NULL ? "NULL" : "DEFAULT");
+                }
+            }
+            run.conversation.internal(Matching.anyOf(run, sql.add(" WHERE "), columns, old)).close();
+        } else if (count(child, columns, old, run.cluster.dialect.limit(1)) > 0) {
+            throw run.cluster.dialect.remainingChild(names(key));
+        }
+        requireNoUnseenChild(key, child, columns, old);
+    }
+
+    /** A snapshot hides the children committed since, so look from outside it. Ours that we changed are locked. */
+    private void requireNoUnseenChild(ForeignKey key, Table child, List<Column> columns, List<List<Binding>> old)
+            throws SQLException {
+        if (!run.cluster.dialect.locksWithinSnapshot() || run.session.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+            return;
+        }
+        String lock = run.cluster.nodes().dialect() == Dialect.POSTGRESQL ? " FOR SHARE SKIP LOCKED" : " FOR UPDATE SKIP LOCKED";
+        int[] shards = child.isSharded() ? run.cluster.catalog().existing(child, ShardSet.all(), run.session) : new int[] {0};
+        for (int index : shards) {
+            Shard shard = child.shard(index);
+            Sql sql = Matching.anyOf(run, new Sql("SELECT 1 FROM " + shard.qualifiedName() + " WHERE "), columns, old).add(lock);
+            if (run.session.withHelper(shard.node(), helper -> Wire.query(run, helper, sql, false, ResultSet::next))) {
+                throw run.cluster.dialect.remainingChild(names(key));
+            }
+        }
+    }
+
+    /** Moving a row deletes it from its shard, which the database's own foreign keys would take for a real delete. */
+    void requireFreeToMove(List<RowChange> moves) throws SQLException {
+        for (ForeignKey key : table.referencedBy()) {
+            Table child = key.real() && areChecked() ? run.cluster.catalog().table(key.child(), run.session) : null;
+            List<Column> columns = Tracked.named(table, key.parentColumns());
+            List<List<Binding>> old = new ArrayList<>();
+            moves.stream().map(move -> RowChange.key(move.before(), columns)).filter(Objects::nonNull).forEach(old::add);
+            for (List<List<Binding>> page : Matching.pages(old)) {
+                if (child != null && count(child, Tracked.named(child, key.childColumns()), page, run.cluster.dialect.limit(1)) > 0) {
+                    throw key.onUpdate().changesRows()
+                            ? Errors.refused(("Cannot move a row of %s to another shard while rows of %s refer to it by %s."
+                                    + " Insert the new row, update those, then delete the old one.").formatted(table, child, key.name()))
+                            : run.cluster.dialect.remainingChild(names(key));
+                }
+            }
+        }
+    }
+
+    private QueryDialect.Reference names(ForeignKey key) {
+        return new QueryDialect.Reference(key.name(), key.child(), list(key.childColumns()), key.parent(), list(key.parentColumns()));
+    }
+
+    private String list(List<String> columns) {
+        return columns.stream().map(this::quote).collect(Collectors.joining(", "));
+    }
+
+    private String quote(String name) {
+        return run.tokens.syntax().quote(name);
+    }
+}

@@ -1,0 +1,154 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.ForeignKey;
+import io.shardjdbc.catalog.Identity;
+import io.shardjdbc.catalog.Shard;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.plan.Tracked;
+import io.shardjdbc.rows.Binding;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a table's real rows follow a {@link Difference}. They are locked, so they are still as they were read. */
+final class RowWriter {
+    private interface Step {
+        void add(Difference.Entry entry, SqlBatches batches) throws SQLException;
+    }
+
+    private final Run run;
+    private final Table table;
+    private final Difference difference;
+    private final List<Column> stored;
+
+    /** The columns that pick out one row; empty if the table has none. */
+    private final List<Column> rowKey;
+
+    private RowWriter(Run run, Table table, Difference difference) {
+        this.run = run;
+        this.table = table;
+        this.difference = difference;
+        this.stored = table.columns().stream().filter(column -> column.generatedSql() == null).toList();
+        this.rowKey = table.uniqueKeys().stream()
+                .filter(key -> key.plain() && key.columns().stream().noneMatch(Column::nullable))
+                .map(UniqueKey::columns)
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    /** {@code before} are the rows that were copied into a scratch table, and {@code after} those it then had. */
+    static void apply(Run run, Table table, Fetched before, Fetched after) throws SQLException {
+        try (Difference difference = new Difference(run, table)) {
+            difference.find(before, after);
+            new RowWriter(run, table, difference).write();
+        }
+    }
+
+    private void write() throws SQLException {
+        difference.forEach(page -> {
+            List<RowChange> moves = page.stream().filter(Difference.Entry::moves).map(Difference.Entry::change).toList();
+            if (!moves.isEmpty()) {
+                new References(run, table).requireFreeToMove(moves);
+            }
+        });
+        Consequences consequences = new Consequences(run, table);
+        consequences.before(difference.changes());
+        // Old values go before new ones come, or two rows could briefly share a unique key.
+        each(this::delete);
+        each(this::update);
+        each(this::insert);
+        consequences.after(difference.changes());
+    }
+
+    private void each(Step step) throws SQLException {
+        difference.forEach(page -> {
+            SqlBatches batches = new SqlBatches(run);
+            for (Difference.Entry entry : page) {
+                step.add(entry, batches);
+            }
+            batches.send();
+        });
+    }
+
+    /** Rows that trade unique values cannot be updated one by one in just any order. */
+    private boolean staysInPlace(Difference.Entry entry) {
+        return entry.from() == entry.to()
+                && (difference.rekeyed() <= 1
+                        || !difference.changesUniqueKey(entry.change())
+                        || table.hasTriggers()
+                        || !(table.isSharded() || table.isBroadcast())
+                        || table.referencedBy().stream().anyMatch(ForeignKey::real));
+    }
+
+    private List<Shard> places(int shard) {
+        return table.isSharded()
+                ? List.of(table.shard(shard))
+                : IntStream.range(0, table.nodes().size()).mapToObj(table::shard).toList();
+    }
+
+    private void delete(Difference.Entry entry, SqlBatches batches) throws SQLException {
+        @Nullable Binding[] before = entry.change().before();
+        if (before != null && !staysInPlace(entry)) {
+            for (Shard shard : places(entry.from())) {
+                batches.add(shard.node(), where(new Sql("DELETE FROM " + shard.qualifiedName()), shard, before));
+            }
+        }
+    }
+
+    private void update(Difference.Entry entry, SqlBatches batches) throws SQLException {
+        RowChange change = entry.change();
+        if (!staysInPlace(entry)) {
+            return;
+        }
+        // A column that stamps itself is set too, or each copy would take its own time.
+        List<Column> columns = stored.stream()
+                .filter(column -> column.onUpdateSql() != null || change.changes(List.of(column)))
+                .toList();
+        List<Binding> values = RowChange.values(Objects.requireNonNull(change.after()), columns);
+        for (Shard shard : columns.isEmpty() ? List.<Shard>of() : places(entry.from())) {
+            Sql sql = new Sql("UPDATE " + shard.qualifiedName() + " SET ");
+            for (int i = 0; i < columns.size(); i++) {
+                sql.separate(i, ", ").add(quote(columns.get(i)) + " = ").value(values.get(i));
+            }
+            batches.add(shard.node(), where(sql, shard, Objects.requireNonNull(change.before())));
+        }
+    }
+
+    private void insert(Difference.Entry entry, SqlBatches batches) throws SQLException {
+        @Nullable Binding[] after = entry.change().after();
+        if (after == null || staysInPlace(entry)) {
+            return;
+        }
+        Identity identity = Tracked.drawsIds(table) ? null : table.identity();
+        boolean draws = identity != null && RowChange.key(after, List.of(identity.column())) == null;
+        List<Column> columns = stored.stream()
+                .filter(column -> !(draws && column.equals(Objects.requireNonNull(identity).column())))
+                .toList();
+        if (table.isSharded()) {
+            run.cluster.catalog().create(table, entry.to(), run.session);
+        }
+        for (Shard shard : places(entry.to())) {
+            Sql sql = new Sql("INSERT INTO " + shard.qualifiedName() + Matching.columnList(run, columns) + " VALUES ");
+            batches.add(shard.node(), sql.row(RowChange.values(after, columns)));
+        }
+    }
+
+    /** Without a key, any one of several identical rows is as good as another. */
+    private Sql where(Sql sql, Shard shard, @Nullable Binding[] row) throws SQLException {
+        if (!rowKey.isEmpty()) {
+            return Matching.one(run, sql.add(" WHERE "), rowKey, RowChange.values(row, rowKey));
+        }
+        List<String> conditions = stored.stream()
+                .map(column -> run.cluster.staging.identical(quote(column), column.type()))
+                .toList();
+        return sql.add(run.cluster.staging.oneRowWhere(shard.qualifiedName(), String.join(" AND ", conditions)), RowChange.values(row, stored));
+    }
+
+    private String quote(Column column) {
+        return run.tokens.syntax().quote(column.name());
+    }
+}

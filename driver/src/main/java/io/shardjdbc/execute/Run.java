@@ -1,0 +1,154 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.ids.IdUse;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.plan.Insertion;
+import io.shardjdbc.plan.Modification;
+import io.shardjdbc.plan.Plan;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.sql.Tokens;
+import io.shardjdbc.transaction.Access;
+import io.shardjdbc.transaction.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One execution of a planned text with one set of values. */
+final class Run {
+    /** The direct texts kept for one prepared text may be this long together. */
+    private static final int KEPT_CHARACTERS = 64 * 1024;
+
+    final Conversation conversation;
+    final Cluster cluster;
+    final Session session;
+    final Prepared prepared;
+    final Compiled compiled;
+    final Tokens tokens;
+    final @Nullable IdUse ids;
+    final Binding[] parameters;
+    final Options options;
+
+    /** Whether a transaction was open before the statement, and so may hold writes that only its connections see. */
+    final boolean inTransaction;
+
+    Way way = Way.DIRECT;
+
+    private final Prepared.Planned planned;
+
+    Run(
+            Conversation conversation,
+            Prepared prepared,
+            Prepared.Planned planned,
+            @Nullable IdUse ids,
+            Binding[] parameters,
+            Options options) {
+        this.conversation = conversation;
+        this.cluster = conversation.cluster();
+        this.session = conversation.session();
+        this.prepared = prepared;
+        this.planned = planned;
+        this.compiled = planned.compiled();
+        this.tokens = planned.tokens();
+        this.ids = ids;
+        this.parameters = parameters;
+        this.options = options;
+        this.inTransaction = session.inTransaction();
+    }
+
+    /** The same statement with other values. */
+    Run with(Binding[] others) {
+        return new Run(conversation, prepared, planned, ids, others, options);
+    }
+
+    /** For a statement that draws no id itself, since the driver has supplied them. */
+    Run withoutIds() {
+        return ids == null ? this : new Run(conversation, prepared, planned, null, parameters, options);
+    }
+
+    /** For an insert into a scratch table, where only its own calls can draw ids. */
+    Run withoutInsertIds() {
+        return ids != null && ids.callsSequences() ? this : withoutIds();
+    }
+
+    Plan plan() {
+        return Objects.requireNonNull(compiled.plan);
+    }
+
+    Access access() {
+        return compiled.access == Access.READ ? prepared.hints.reads() : compiled.access;
+    }
+
+    Outcome execute() throws SQLException {
+        return metered(() -> follow(compiled.plan));
+    }
+
+    Outcome metered(SqlSupplier<Outcome> execution) throws SQLException {
+        long start = System.nanoTime();
+        boolean failed = true;
+        try {
+            Outcome outcome = execution.get();
+            failed = false;
+            return outcome;
+        } finally {
+            compiled.meter(way).record(tokens.sql(), System.nanoTime() - start, failed);
+        }
+    }
+
+    private Outcome follow(@Nullable Plan plan) throws SQLException {
+        if (plan == null) {
+            way = Way.UNTOUCHED;
+            return Wire.send(this, session.lease(cluster.nodes().defaultNode(), access()), tokens.sql(), parameters, options);
+        }
+        if (parameters.length < tokens.parameterCount()) {
+            throw Errors.of("The statement has a parameter, so it must be prepared.", "42000", 0);
+        }
+        if (options.concurrency() == ResultSet.CONCUR_UPDATABLE && plan instanceof Plan.Read) {
+            throw Errors.refused("An updatable result would write to one shard behind the driver's back. Use UPDATE.");
+        }
+        if (plan instanceof Plan.Read read) {
+            return Reads.run(this, read);
+        }
+        if (plan instanceof Insertion insertion) {
+            return new Inserts(this, insertion).run();
+        }
+        if (plan instanceof Modification modification) {
+            return new Changes(this, modification).run();
+        }
+        return reject();
+    }
+
+    /** Gets the database's own error for a statement that cannot be valid, and undoes it if it was after all. */
+    private Outcome reject() throws SQLException {
+        Node home = cluster.nodes().defaultNode();
+        return session.atomically(() -> {
+            Wire.send(this, session.lease(home, Access.WRITE), textOn(home), parameters, options).close();
+            cluster.catalog().invalidate();
+            throw Errors.refused("The table's columns are not those that the driver knew. Run the statement again.");
+        });
+    }
+
+    /** The text with each table's prototype on the node. */
+    String textOn(Node node) throws SQLException {
+        return compiled.plan == null ? tokens.sql() : render(Placement.prototypes(node));
+    }
+
+    /** The user's text with the physical names of a placement. It takes the user's parameters as they are. */
+    String directText(Placement placement) throws SQLException {
+        int shard = placement.onlyShard();
+        String text = shard < 0 ? null : planned.directTexts().get(shard);
+        if (text == null) {
+            text = render(placement);
+            if (shard >= 0 && planned.keepsTexts() && planned.directTexts().size() * text.length() < KEPT_CHARACTERS) {
+                planned.directTexts().put(shard, text);
+            }
+        }
+        return text;
+    }
+
+    private String render(Placement placement) throws SQLException {
+        return Sql.verbatim(plan().direct().sql(), this, placement);
+    }
+}

@@ -1,0 +1,136 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.plan.Slot;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Template;
+import io.shardjdbc.sql.TokenKind;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A statement being put together, with its parameters. Values are always bound, never written into the text. */
+final class Sql {
+    /** Fills a template's slots. */
+    interface Filler {
+        void fill(Slot slot, Sql sql) throws SQLException;
+    }
+
+    private static final Binding UNBOUND = Binding.of(null);
+
+    private final StringBuilder text = new StringBuilder(128);
+    private final List<Binding> bindings = new ArrayList<>();
+    private boolean verbatim;
+
+    Sql() {}
+
+    Sql(String start) {
+        text.append(start);
+    }
+
+    /** The text of a template that has all of the user's parameters in their order, so that they need no listing. */
+    static String verbatim(Template template, Run run, Filler filler) throws SQLException {
+        Sql sql = new Sql();
+        sql.verbatim = true;
+        return sql.add(template, run, filler).text();
+    }
+
+    Sql add(String more) {
+        text.append(more);
+        return this;
+    }
+
+    Sql add(Sql more) {
+        text.append(more.text);
+        bindings.addAll(more.bindings);
+        return this;
+    }
+
+    /** Adds the separator before every item but the first. */
+    Sql separate(int index, String separator) {
+        return index == 0 ? this : add(separator);
+    }
+
+    Sql value(Binding value) {
+        bindings.add(value);
+        return add(value instanceof StoredValue stored ? stored.placeholder() : "?");
+    }
+
+    /** Adds values in parentheses. */
+    Sql row(List<Binding> values) {
+        for (int i = 0; i < values.size(); i++) {
+            add(i == 0 ? "(" : ", ").value(values.get(i));
+        }
+        return add(")");
+    }
+
+    /** Adds text that has a placeholder for each of the values. */
+    Sql add(String more, List<? extends Binding> values) {
+        bindings.addAll(values);
+        return add(more);
+    }
+
+    Sql add(Template template, Run run, Filler filler) throws SQLException {
+        for (Template.Piece piece : template.pieces()) {
+            if (piece instanceof Template.Copy copy) {
+                add(copy.span(), run);
+            } else if (piece instanceof Template.Text own) {
+                text.append(own.sql());
+            } else if (piece instanceof Template.Gap gap) {
+                int from = gapStart(run.tokens, gap.token());
+                int to = run.tokens.start(gap.token());
+                // What takes the token's place must not run into the word before it.
+                text.append(run.tokens.sql(), from, to).append(from == to && followsWord() ? " " : "");
+            } else {
+                filler.fill((Slot) piece, this);
+            }
+        }
+        return this;
+    }
+
+    private boolean followsWord() {
+        char last = text.isEmpty() ? ' ' : text.charAt(text.length() - 1);
+        return Character.isLetterOrDigit(last) || "_`\"'".indexOf(last) >= 0;
+    }
+
+    /** Adds the user's tokens, with the comments and white space before each. */
+    Sql add(Span span, Run run) {
+        Tokens tokens = run.tokens;
+        int copied = gapStart(tokens, span.from());
+        if (copied == tokens.start(span.from()) && tokens.kind(span.from()) != TokenKind.SYMBOL && followsWord()) {
+            text.append(' ');
+        }
+        for (int at = span.from(); !verbatim && tokens.parameterCount() > 0 && at < span.to(); at++) {
+            if (tokens.kind(at) == TokenKind.PARAMETER) {
+                int index = tokens.parameterIndex(at);
+                bindings.add(index < run.parameters.length ? run.parameters[index] : UNBOUND);
+                // Without the number that H2 allows after the mark.
+                text.append(tokens.sql(), copied, tokens.start(at) + 1);
+                copied = tokens.end(at);
+            }
+        }
+        text.append(tokens.sql(), copied, tokens.end(span.last()));
+        return this;
+    }
+
+    private static int gapStart(Tokens tokens, int token) {
+        return token == 0 ? 0 : tokens.end(token - 1);
+    }
+
+    String text() {
+        return text.toString();
+    }
+
+    int length() {
+        return text.length();
+    }
+
+    int parameterCount() {
+        return bindings.size();
+    }
+
+    Binding[] bindings() {
+        return bindings.toArray(Conversation.NO_PARAMETERS);
+    }
+}

@@ -1,0 +1,62 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.node.Node;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.transaction.Access;
+import io.shardjdbc.transaction.Lease;
+import java.sql.BatchUpdateException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Writes that are sent as one JDBC batch per node and text. Those of one text keep their order. */
+final class SqlBatches {
+    record Target(Node node, String sql) {}
+
+    /** The entries of one batch, and for each the position at which it was added. */
+    record Group(Target target, List<Binding[]> entries, List<Integer> positions) {}
+
+    private final Run run;
+    private final Map<Target, Group> groups = new LinkedHashMap<>();
+    private int size;
+
+    SqlBatches(Run run) {
+        this.run = run;
+    }
+
+    void add(Node node, Sql sql) {
+        add(node, sql.text(), sql.bindings(), size);
+    }
+
+    void add(Node node, String sql, Binding[] bindings, int position) {
+        Group group = groups.computeIfAbsent(new Target(node, sql), target -> new Group(target, new ArrayList<>(), new ArrayList<>()));
+        group.entries().add(bindings);
+        group.positions().add(position);
+        size++;
+    }
+
+    /** In the order of their nodes. */
+    List<Group> groups() {
+        return groups.values().stream()
+                .sorted(Comparator.comparingInt(group -> group.target().node().index()))
+                .toList();
+    }
+
+    /** Sends the driver's own writes, which to the application are part of one statement and no batch. */
+    void send() throws SQLException {
+        for (Group group : groups()) {
+            try (Lease lease = run.session.lease(group.target().node(), Access.WRITE)) {
+                if (group.entries().size() == 1) {
+                    Wire.update(run, lease, new Sql().add(group.target().sql(), List.of(group.entries().get(0))));
+                } else {
+                    Wire.batch(run, lease, group.target().sql(), group.entries(), Keys.NONE, false);
+                }
+            } catch (BatchUpdateException e) {
+                throw e.getCause() instanceof SQLException cause ? cause : e.getNextException() == null ? e : e.getNextException();
+            }
+        }
+    }
+}

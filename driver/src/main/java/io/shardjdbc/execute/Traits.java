@@ -1,0 +1,43 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.ids.IdUse;
+import io.shardjdbc.sql.Tokens;
+import io.shardjdbc.transaction.Session;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Who runs a text, and what must happen around it. Told from its tokens alone, once. */
+record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean mentionsCatalog) {
+    static final Traits ORDINARY = new Traits(Kind.PLANNED, null, false, false);
+
+    enum Kind {
+        /** Several statements. */
+        SCRIPT,
+        EXPLAIN_ROUTE,
+        SESSION,
+        SCHEMA,
+        CATALOG,
+        PLANNED
+    }
+
+    static Traits of(Tokens tokens, Cluster cluster) throws SQLException {
+        if (Scripts.isOne(tokens)) {
+            return new Traits(Kind.SCRIPT, null, false, false);
+        }
+        if (tokens.are(0, "EXPLAIN", "ROUTE") && tokens.size() > 2) {
+            return new Traits(Kind.EXPLAIN_ROUTE, null, false, false);
+        }
+        if (cluster.schemaChanges.handles(tokens)) {
+            return new Traits(Kind.SCHEMA, null, false, false);
+        }
+        if (cluster.catalogQueries.handles(tokens)) {
+            return new Traits(Kind.CATALOG, IdUse.of(tokens), false, false);
+        }
+        boolean session = Session.handles(tokens);
+        return new Traits(
+                session ? Kind.SESSION : Kind.PLANNED,
+                IdUse.of(tokens),
+                !session && Session.leavesState(tokens),
+                cluster.catalogQueries.mentions(tokens));
+    }
+}

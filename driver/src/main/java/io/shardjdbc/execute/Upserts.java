@@ -1,0 +1,115 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Identity;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.error.SqlState;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.plan.Insertion;
+import io.shardjdbc.plan.Tracked;
+import io.shardjdbc.rows.Columns;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.transaction.Access;
+import java.math.BigInteger;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Runs an insert that handles conflicts, when the rows that it conflicts with may be on other shards: they are locked
+ * and copied to a scratch table, the user's statement runs there, and the real rows follow.
+ */
+final class Upserts {
+    private static final int MOST_ATTEMPTS = 10;
+
+    private final Run run;
+    private final Insertion plan;
+    private final Table table;
+
+    /** Whether the error at hand came from writing the real rows, rather than from the statement itself. */
+    private boolean writing;
+
+    Upserts(Run run, Insertion plan) {
+        this.run = run;
+        this.plan = plan;
+        this.table = plan.target().table();
+    }
+
+    Outcome run(List<NewRow> rows) throws SQLException {
+        Identity identity = table.identity();
+        boolean answers = plan.returning() || (run.options.keys().wanted() && identity != null);
+        if (answers && identity != null && !Tracked.drawsIds(table)) {
+            throw Errors.refused("An upsert into " + table + ", whose foreign keys the driver enforces, cannot return the"
+                    + " new ids. Use UPDATE, then INSERT.");
+        }
+        boolean ownTransaction = !run.session.inTransaction();
+        for (int attempt = 1; ; attempt++) {
+            boolean first = attempt == 1;
+            try {
+                writing = false;
+                return ownTransaction ? run.session.atomically(() -> attempt(rows, first)) : run.session.attempt(() -> attempt(rows, first));
+            } catch (SQLException e) {
+                // Somebody else has just written the same key: one database would have waited, and then seen their row.
+                boolean lost = writing && run.cluster.dialect.isDuplicateKey(e);
+                if (attempt == MOST_ATTEMPTS || !(lost || (ownTransaction && SqlState.DEADLOCK.equals(e.getSQLState())))) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private Outcome attempt(List<NewRow> rows, boolean first) throws SQLException {
+        Node home = run.cluster.nodes().defaultNode();
+        boolean inSession = run.cluster.staging.stagesInTransaction() || run.plan().direct().needsDefaultNode();
+        try (Fetched conflicting = new Conflicts(run, plan).lock(rows, first)) {
+            Outcome outcome;
+            Fetched after;
+            try (Workspace space = new Workspace(run, home, inSession ? Access.PRIMARY : null)) {
+                try {
+                    Scratch scratch = Scratch.copy(run, space, table, conflicting);
+                    Sql sql = NewRow.insert(plan, rows, Scratch.names(Map.of(plan.target(), scratch), home));
+                    outcome = scratch.logical(Wire.sendAndStore(run.withoutInsertIds(), space.lease, sql, scratch.options()));
+                    after = scratch.rows();
+                } catch (SQLException e) {
+                    throw space.logical(e);
+                }
+            }
+            try (after) {
+                writing = true;
+                RowWriter.apply(run, table, conflicting, after);
+                return withIds(outcome, rows, after);
+            }
+        }
+    }
+
+    /** The scratch table has no counter, so it reports no keys: they are the ids of the rows that it gained or kept. */
+    private Outcome withIds(Outcome outcome, List<NewRow> rows, Fetched after) throws SQLException {
+        Identity identity = table.identity();
+        if (identity == null || !Tracked.drawsIds(table)) {
+            return outcome;
+        }
+        Column column = identity.column();
+        Set<String> ids = new HashSet<>();
+        Fetched.inPages(after.rows, page -> page.forEach(row -> ids.add(String.valueOf(row[column.position()]))));
+        boolean mySql = run.tokens.syntax().dialect().isMySqlFamily();
+        List<List<Long>> keys = new ArrayList<>();
+        for (NewRow row : rows) {
+            String id = String.valueOf(new NewRows(run, plan).idOf(row, column));
+            boolean stored = ids.contains(id);
+            row.drewId &= stored || !mySql;
+            if (stored || (rows.size() == 1 && ids.size() == 1 && outcome.updateCount() > 1)) {
+                keys.add(List.of(new BigInteger(stored ? id : ids.iterator().next()).longValue()));
+            }
+        }
+        if (!run.options.keys().wanted() || run.cluster.staging.arrivalOrder() != null || (!mySql && !run.options.keys().equals(Keys.ALL))) {
+            return outcome;
+        }
+        Columns columns = Columns.builder().add(mySql ? "insert_id" : column.name(), Types.BIGINT).build();
+        return outcome.withKeys(StoredRows.of(columns, keys));
+    }
+}

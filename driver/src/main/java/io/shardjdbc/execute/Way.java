@@ -1,0 +1,18 @@
+package io.shardjdbc.execute;
+
+import java.util.Locale;
+
+/** The way in which an execution went, as statistics and EXPLAIN ROUTE name it. */
+enum Way {
+    UNTOUCHED,
+    DIRECT,
+    MERGE,
+    FINISH,
+    GATHER,
+    /** A write as the user wrote it, on several shards. */
+    SCATTER,
+    /** A write that was worked out on a scratch copy of its rows. */
+    SCRATCH;
+
+    final String label = name().toLowerCase(Locale.ROOT);
+}

@@ -1,0 +1,198 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.dialect.query.QueryDialect;
+import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.plan.Plan;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.transaction.Lease;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Sends statements to nodes. */
+final class Wire {
+    /** How many rows come at a time when the driver streams them for its own use. */
+    static final int FETCH_SIZE = 2000;
+
+    private Wire() {}
+
+    /** Runs the user's statement, or a part of it. Takes over the lease: only open rows keep it. */
+    static Outcome send(Run run, Lease lease, String sql, Binding[] bindings, Options options) throws SQLException {
+        NodeCursor holder = new NodeCursor(lease, true);
+        boolean kept = false;
+        try {
+            Outcome outcome = send(run, holder, sql, bindings, options, false);
+            kept = holder.equals(outcome.rows());
+            return outcome;
+        } finally {
+            if (!kept) {
+                holder.close();
+            }
+        }
+    }
+
+    /** As {@link #send}, on a lease that stays the caller's. Any rows are read off the connection at once. */
+    static Outcome sendAndStore(Run run, Lease lease, Sql sql, Options options) throws SQLException {
+        try (NodeCursor holder = new NodeCursor(lease, false)) {
+            boolean query = run.plan() instanceof Plan.Read;
+            Outcome outcome = send(run, holder, sql.text(), sql.bindings(), options.forPart(), query);
+            return outcome.rows() == null ? outcome : outcome.withRows(StoredRows.copyOf(holder).cursor());
+        }
+    }
+
+    /** Runs a statement whose rows go to {@code holder}, which may be on another thread than the session's. */
+    static Outcome send(Run run, NodeCursor holder, String sql, Binding[] bindings, Options options, boolean streams)
+            throws SQLException {
+        Lease lease = holder.lease;
+        // MySQL's reply to an insert has its id, which spares asking for LAST_INSERT_ID().
+        boolean forLastId = run.ids != null && !options.keys().wanted() && run.cluster.nodes().dialect().isMySqlFamily() && run.tokens.isAny(0, "INSERT", "REPLACE");
+        Keys keys = forLastId ? Keys.ALL : options.keys();
+        boolean prepares = run.prepared.precompiled || bindings.length > 0;
+        Statement statement = holder.own(open(lease.connection(), prepares ? sql : null, keys, options));
+        configure(statement, options);
+        if (streams) {
+            statement.setFetchSize(QueryDialect.streamingFetchSize(lease.connection(), options.fetchSize() > 0 ? options.fetchSize() : FETCH_SIZE));
+            lease.streaming(holder);
+        }
+        if (prepares) {
+            bind((PreparedStatement) statement, bindings);
+        }
+        SqlSupplier<Boolean> call = () -> prepares ? ((PreparedStatement) statement).execute() : keys.wanted() ? keys.execute(statement, sql) : statement.execute(sql);
+        SqlSupplier<Outcome> execution = () -> first(run(run, lease, statement, sql, call), statement, holder, options, run.compiled.plan == null && !run.tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH"), streams);
+        return run.ids == null || streams
+                ? execution.get()
+                : run.conversation.lastIds.watch(run.ids, run.parameters, lease, statement, execution);
+    }
+
+    private static Statement open(Connection connection, @Nullable String prepared, Keys keys, Options options)
+            throws SQLException {
+        if (prepared == null) {
+            Statement statement = connection.createStatement(options.resultSetType(), options.concurrency());
+            statement.setEscapeProcessing(options.escapeProcessing());
+            return statement;
+        }
+        if (keys.wanted()) {
+            return keys.prepare(connection, prepared);
+        }
+        boolean usual = options.resultSetType() == ResultSet.TYPE_FORWARD_ONLY && options.concurrency() == ResultSet.CONCUR_READ_ONLY;
+        return usual
+                ? connection.prepareStatement(prepared)
+                : connection.prepareStatement(prepared, options.resultSetType(), options.concurrency());
+    }
+
+    private static void configure(Statement statement, Options options) throws SQLException {
+        if (options.maxRows() > 0) {
+            statement.setMaxRows((int) Math.min(options.maxRows(), Integer.MAX_VALUE));
+        }
+        if (options.fetchSize() != 0) {
+            statement.setFetchSize(options.fetchSize());
+        }
+        if (options.maxFieldSize() > 0) {
+            statement.setMaxFieldSize(options.maxFieldSize());
+        }
+    }
+
+    /** {@code several} is for a text, such as a call, that may give more results than one. */
+    private static Outcome first(
+            boolean hasRows, Statement statement, NodeCursor holder, Options options, boolean several, boolean streams)
+            throws SQLException {
+        if (hasRows && !several) {
+            holder.read(statement.getResultSet(), streams);
+            // Asking MySQL for warnings is a statement, which would end a stream.
+            return Outcome.of(holder).withWarnings(streams || options.fetchSize() != 0 ? null : statement.getWarnings());
+        }
+        Outcome outcome = stored(hasRows, statement);
+        if (!hasRows && options.keys().wanted()) {
+            outcome.withKeys(keys(statement));
+        }
+        while (several) {
+            Outcome next = stored(statement.getMoreResults(), statement);
+            if (next.rows() == null && next.updateCount() < 0) {
+                break;
+            }
+            outcome.append(next);
+        }
+        return outcome.withWarnings(statement.getWarnings());
+    }
+
+    private static Outcome stored(boolean hasRows, Statement statement) throws SQLException {
+        return hasRows
+                ? Outcome.of(StoredRows.copyOf(statement.getResultSet()).cursor())
+                : Outcome.count(statement.getLargeUpdateCount());
+    }
+
+    private static @Nullable StoredRows keys(Statement statement) throws SQLException {
+        try (ResultSet keys = statement.getGeneratedKeys()) {
+            return keys == null ? null : StoredRows.copyOf(keys);
+        }
+    }
+
+    /** Runs one text with many sets of values. The lease stays the caller's. */
+    static Outcome batch(Run run, Lease lease, String sql, List<Binding[]> entries, Keys keys, boolean watchesIds)
+            throws SQLException {
+        try (PreparedStatement statement = (PreparedStatement) open(lease.connection(), sql, keys, Options.DEFAULT)) {
+            for (Binding[] entry : entries) {
+                bind(statement, entry);
+                statement.addBatch();
+            }
+            SqlSupplier<Outcome> execution = () -> Outcome.batch(run(run, lease, statement, sql, statement::executeLargeBatch))
+                    .withKeys(keys.wanted() ? keys(statement) : null)
+                    .withWarnings(statement.getWarnings());
+            return run.ids != null && watchesIds
+                    ? run.conversation.lastIds.watch(run.ids, null, lease, statement, execution)
+                    : execution.get();
+        }
+    }
+
+    /** Runs a query of the driver's own, and reads all of it. The lease stays the caller's. */
+    static <T extends @Nullable Object> T query(
+            Run run, Lease lease, Sql sql, boolean streams, SqlFunction<ResultSet, T> reader) throws SQLException {
+        String text = sql.text();
+        try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
+            bind(statement, sql.bindings());
+            if (streams) {
+                statement.setFetchSize(QueryDialect.streamingFetchSize(lease.connection(), FETCH_SIZE));
+                lease.streaming(() -> {});
+            }
+            return run(run, lease, statement, text, () -> {
+                try (ResultSet rows = statement.executeQuery()) {
+                    return reader.apply(rows);
+                }
+            });
+        }
+    }
+
+    /** Runs a statement of the driver's own that gives no rows. The lease stays the caller's. */
+    static void update(Run run, Lease lease, Sql sql) throws SQLException {
+        String text = sql.text();
+        try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
+            bind(statement, sql.bindings());
+            run(run, lease, statement, text, statement::execute);
+        }
+    }
+
+    private static void bind(PreparedStatement statement, Binding[] bindings) throws SQLException {
+        for (int i = 0; i < bindings.length; i++) {
+            bindings[i].bind(statement, i + 1);
+        }
+    }
+
+    private static <T extends @Nullable Object> T run(
+            Run run, Lease lease, Statement statement, String sql, SqlSupplier<T> execution) throws SQLException {
+        long start = System.nanoTime();
+        boolean failed = true;
+        try {
+            T result = lease.run(statement, execution);
+            failed = false;
+            return result;
+        } finally {
+            run.cluster.meter(lease.node()).record(sql, System.nanoTime() - start, failed);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.dialect.staging.StagingDialect;
+import io.shardjdbc.dialect.staging.StagingDialect.Field;
+import io.shardjdbc.dialect.staging.StagingDialect.Scope;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Node;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.transaction.Access;
+import io.shardjdbc.transaction.Lease;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A connection with tables that last for one statement. Closing it removes them, however the statement ended. */
+final class Workspace implements AutoCloseable {
+    private static final String PREFIX = "shard_stage_" + UUID.randomUUID().toString().substring(0, 8) + "_";
+    private static final AtomicLong NUMBERS = new AtomicLong();
+
+    final Lease lease;
+    private final Run run;
+    private final StagingDialect staging;
+    private final Scope scope;
+    private final List<String> tables = new ArrayList<>();
+
+    /** The user's names for the tables and keys here. Longer ones come first, since some begin with others. */
+    private final NavigableMap<String, String> names = new TreeMap<>(Comparator.reverseOrder());
+
+    /** On a helper connection if {@code access} is null. */
+    Workspace(Run run, Node node, @Nullable Access access) throws SQLException {
+        this.run = run;
+        this.staging = run.cluster.staging;
+        this.lease = access == null ? run.session.helper(node) : run.session.lease(node, access);
+        this.scope = access != null && run.session.inTransaction() ? Scope.TRANSACTION : Scope.AUTOCOMMIT;
+    }
+
+    /** A new name, which errors will show as {@code logical}. It needs no quotes. */
+    String name(String logical) {
+        String name = PREFIX + NUMBERS.incrementAndGet();
+        names.put(name, logical);
+        return name;
+    }
+
+    void create(String table, List<String> definitions) throws SQLException {
+        execute(staging.createTable(table, definitions, scope));
+        tables.add(table);
+    }
+
+    /** Makes a table of the rows, with an index on some of its fields. */
+    String stage(String logical, List<Field> fields, List<Field> indexed, Fetched rows) throws SQLException {
+        String table = name(logical);
+        List<String> definitions = new ArrayList<>();
+        fields.forEach(field -> definitions.add(field.name() + " " + field.type().declaration() + " NULL"));
+        definitions.addAll(staging.indexDefinitions(indexed));
+        create(table, definitions);
+        Fetched.inPages(rows.rows, page -> insert(table, fields, page));
+        for (String statement : staging.afterLoading(table, indexed)) {
+            execute(statement);
+        }
+        return table;
+    }
+
+    /** A row may have more values than there are fields. */
+    void insert(String table, List<Field> fields, List<@Nullable Object[]> page) throws SQLException {
+        Sql sql = new Sql("INSERT INTO " + table + fields.stream().map(Field::name).collect(Collectors.joining(", ", " (", ") ")));
+        if (staging.loadsInline()) {
+            inline(staging, fields, page, sql);
+        } else {
+            for (int row = 0; row < page.size(); row++) {
+                sql.add(row == 0 ? "VALUES (" : ", (");
+                for (int i = 0; i < fields.size(); i++) {
+                    sql.separate(i, ",").value(new StoredValue(staging, fields.get(i).type(), page.get(row)[i]));
+                }
+                sql.add(")");
+            }
+        }
+        Wire.update(run, lease, sql);
+    }
+
+    static void inline(StagingDialect staging, List<Field> fields, List<@Nullable Object[]> rows, Sql sql) {
+        StagingDialect.Inline inline = staging.inline(fields, rows);
+        sql.add(inline.sql(), inline.parameters().stream().map(Binding::of).toList());
+    }
+
+    private void execute(String sql) throws SQLException {
+        try (Statement statement = lease.connection().createStatement()) {
+            lease.run(statement, () -> statement.execute(sql));
+        }
+    }
+
+    /** The error with the user's names in place of ours. */
+    SQLException logical(SQLException error) {
+        String original = String.valueOf(error.getMessage());
+        String message = original;
+        for (Map.Entry<String, String> name : names.entrySet()) {
+            message = message.replaceAll("(?i)" + Pattern.quote(name.getKey()), Matcher.quoteReplacement(name.getValue()));
+        }
+        return message.equals(original) || error.getSQLState() == null
+                ? error
+                : Errors.of(message, error.getSQLState(), error.getErrorCode());
+    }
+
+    @Override
+    public void close() {
+        try (lease) {
+            for (String table : tables) {
+                drop(staging.dropTable(table, scope));
+            }
+        }
+    }
+
+    private void drop(String sql) {
+        try {
+            execute(sql);
+        } catch (SQLException cancelledOrFailed) {
+            // After a cancellation the lease runs nothing more, so this goes past it.
+            try (Statement statement = lease.connection().createStatement()) {
+                statement.execute(sql);
+            } catch (SQLException e) {
+                // The connection or its transaction is lost, and the table with it.
+                lease.failed(e);
+            }
+        }
+    }
+}
