@@ -1,5 +1,8 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.schema.Retention;
+import io.shardjdbc.retry.Retries;
+import io.shardjdbc.cache.Caching;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.config.ClusterConfig;
 import io.shardjdbc.dialect.query.QueryDialect;
@@ -31,6 +34,9 @@ public final class Cluster implements AutoCloseable {
     private final Monitor monitor;
     private final List<NodeMeter> nodeMeters;
     private final LogicalMetaData metaData;
+    private final Caching caching;
+    private final Retries retries;
+    private final Retention retention;
 
     final QueryDialect dialect;
     final StagingDialect staging;
@@ -59,6 +65,12 @@ public final class Cluster implements AutoCloseable {
         schemaChanges = new SchemaChanges(catalog, nodes, ids, transactions);
         catalogQueries = new CatalogQueries(catalog);
         policies = new RowPolicies(catalog);
+        caching = Caching.open(catalog, transactions, user);
+        closers.push(caching::close);
+        retries = new Retries(nodes, transactions, config, catalog.clusterId());
+        closers.push(retries::close);
+        retention = new Retention(catalog, caching::changing);
+        retention.start();
         compiler = new Compiler(catalog, nodes, policies, monitor);
     }
 
@@ -104,6 +116,18 @@ public final class Cluster implements AutoCloseable {
 
     public LogicalMetaData metaData() {
         return metaData;
+    }
+
+    public Caching caching() {
+        return caching;
+    }
+
+    public Retries retries() {
+        return retries;
+    }
+
+    public Retention retention() {
+        return retention;
     }
 
     NodeMeter meter(Node node) {

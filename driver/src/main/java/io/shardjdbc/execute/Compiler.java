@@ -103,7 +103,10 @@ final class Compiler {
                             .map(source -> source.table().name())
                             .filter(name -> catalog.layout().configured(name) != null)
                             .toList();
-            boolean ordinary = Traits.ORDINARY.equals(prepared.traits) && !policies.governs(tokens);
+            boolean ordinary = Traits.ORDINARY.equals(prepared.traits)
+                    && tokens.equals(prepared.tokens)
+                    && !prepared.internal
+                    && !prepared.hints.withDeleted();
             compiled = new Compiled(version, plan, Effects.access(tokens, schema), ordinary, monitor, tables);
             if (schema.missedTable()) {
                 return new Prepared.Planned(compiled, tokens, false);

@@ -1,5 +1,6 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.schema.SchemaChanges;
 import io.shardjdbc.access.Guard;
 import io.shardjdbc.config.Privileges;
 import io.shardjdbc.dialect.Dialect;
@@ -79,16 +80,17 @@ public final class Conversation implements AutoCloseable {
 
     public Outcome execute(Prepared prepared, Binding[] parameters, Options options) throws SQLException {
         check(prepared);
+        // PostgreSQL's driver finds out only afterwards; the others run nothing.
+        if (options.expect() == Expect.ROWS && prepared.givesNoRows && cluster.nodes().dialect() != Dialect.POSTGRESQL) {
+            throw cluster.dialect.unexpectedResult(false);
+        }
         session.begin(options.timeoutSeconds());
         try {
-            try {
-                return dispatch(prepared, parameters, options);
-            } catch (SQLException e) {
-                if (!session.mayRetry()) {
-                    throw e;
-                }
-                return dispatch(prepared, parameters, options);
-            }
+            String token = prepared.hints.once();
+            Outcome outcome = token == null
+                    ? dispatchOrRetry(prepared, parameters, options)
+                    : new Once(this, prepared, token, options).statement(parameters);
+            return options.expect().check(outcome, cluster.dialect);
         } catch (SQLException e) {
             throw failed(e);
         } finally {
@@ -96,9 +98,23 @@ public final class Conversation implements AutoCloseable {
         }
     }
 
+    private Outcome dispatchOrRetry(Prepared prepared, Binding[] parameters, Options options) throws SQLException {
+        try {
+            return dispatch(prepared, parameters, options);
+        } catch (SQLException e) {
+            if (!session.mayRetry()) {
+                throw e;
+            }
+            return dispatch(prepared, parameters, options);
+        }
+    }
+
     /** The outcome has {@link Outcome#batchCounts}; a failure is a BatchUpdateException. */
     public Outcome executeBatch(Prepared prepared, List<Binding[]> entries, Options options) throws SQLException {
-        return statement(prepared, options.timeoutSeconds(), () -> new Batch(this, prepared, entries, options).run());
+        String token = prepared.hints.once();
+        return statement(prepared, options.timeoutSeconds(), () -> token == null
+                ? new Batch(this, prepared, entries, options).run()
+                : new Once(this, prepared, token, options).batch(entries));
     }
 
     /** Asks a question of the text as one node prepares it. Nothing runs. */
@@ -193,8 +209,12 @@ public final class Conversation implements AutoCloseable {
             case SESSION -> Outcome.count(Assignments.run(this, prepared, parameters));
             case CATALOG -> Outcome.of(cluster.catalogQueries.execute(prepared.tokens, parameters, session).cursor());
             case SCHEMA -> {
-                StoredRows rows = cluster.schemaChanges.execute(prepared.tokens, session);
-                yield rows == null ? Outcome.count(0) : Outcome.of(rows.cursor());
+                if (Session.leavesState(prepared.tokens)) {
+                    session.beforeStatement(prepared.tokens, parameters);
+                }
+                SchemaChanges.Answer answer = cluster.schemaChanges.run(prepared.tokens, session);
+                StoredRows rows = answer.rows();
+                yield (rows == null ? Outcome.count(answer.count()) : Outcome.of(rows.cursor())).withWarnings(answer.warnings());
             }
         };
     }

@@ -1,6 +1,6 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.node.Connecting;
+import io.shardjdbc.dialect.transaction.Connecting;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Lease;
@@ -47,6 +47,12 @@ final class Leases {
     static Lease take(Run run, Node node) throws SQLException {
         Lease lease = run.session.lease(node, run.access());
         run.conversation.lastNode = node;
-        return lease;
+        try {
+            run.requireStillWritable();
+            return lease;
+        } catch (SQLException e) {
+            lease.close();
+            throw e;
+        }
     }
 }

@@ -24,6 +24,8 @@ public final class Prepared {
     /** The driver's own statement, to which row policies and {@code require-key} do not apply. */
     final boolean internal;
 
+    final boolean givesNoRows;
+
     volatile @Nullable Traits traits;
     volatile @Nullable Planned planned;
 
@@ -32,6 +34,7 @@ public final class Prepared {
         this.hints = Hints.of(tokens);
         this.precompiled = precompiled;
         this.internal = internal;
+        this.givesNoRows = tokens.isAny(0, "INSERT", "UPDATE", "DELETE") && tokens.find(tokens.all(), "RETURNING") < 0;
     }
 
     /** Another text in the place of this one. */

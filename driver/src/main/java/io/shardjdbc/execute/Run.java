@@ -1,5 +1,7 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.catalog.Table;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.ids.IdUse;
 import io.shardjdbc.node.Node;
@@ -79,6 +81,16 @@ final class Run {
 
     Access access() {
         return compiled.access == Access.READ ? prepared.hints.reads() : compiled.access;
+    }
+
+    /** A table may have been fenced for resharding while this write waited for a connection or fetched its rows. */
+    void requireStillWritable() throws SQLException {
+        if (compiled.access == Access.WRITE && compiled.plan != null && cluster.catalog().version() != compiled.version) {
+            for (Source target : compiled.plan.targets()) {
+                Table now = cluster.catalog().table(target.table().name(), session);
+                Objects.requireNonNullElse(now, target.table()).requireWritable();
+            }
+        }
     }
 
     Outcome execute() throws SQLException {

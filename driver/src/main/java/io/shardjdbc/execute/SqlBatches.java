@@ -2,7 +2,6 @@ package io.shardjdbc.execute;
 
 import io.shardjdbc.node.Node;
 import io.shardjdbc.rows.Binding;
-import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Lease;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
@@ -48,7 +47,7 @@ final class SqlBatches {
     /** Sends the driver's own writes, which to the application are part of one statement and no batch. */
     void send() throws SQLException {
         for (Group group : groups()) {
-            try (Lease lease = run.session.lease(group.target().node(), Access.WRITE)) {
+            try (Lease lease = Leases.take(run, group.target().node())) {
                 if (group.entries().size() == 1) {
                     Wire.update(run, lease, new Sql().add(group.target().sql(), List.of(group.entries().get(0))));
                 } else {

@@ -141,6 +141,18 @@ public record QueryDialect(Dialect dialect) {
         return dialect.isMySqlFamily() ? error.getErrorCode() == 1062 : "23505".equals(error.getSQLState());
     }
 
+    /** The error for rows where a count was asked for, or the other way round. */
+    public SQLException unexpectedResult(boolean hasRows) {
+        String message = hasRows
+                ? "The statement returned rows where none were expected. Use executeQuery or execute."
+                : "The statement returned no result. Use executeUpdate or execute.";
+        return switch (dialect) {
+            case MYSQL, MARIADB -> new SQLException(message, "S1009");
+            case POSTGRESQL -> new SQLException(message, hasRows ? "0100E" : "02000");
+            case H2 -> new SQLException(message, hasRows ? "90001" : "90002", hasRows ? 90001 : 90002);
+        };
+    }
+
     /** A foreign key, by the names that an error gives. */
     public record Reference(String name, String child, String childColumns, String parent, String parentColumns) {}
 
