@@ -1,0 +1,92 @@
+package io.shardjdbc;
+
+import java.util.concurrent.locks.ReentrantLock;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.execute.Conversation;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.ConnectionEvent;
+import javax.sql.ConnectionEventListener;
+import javax.sql.StatementEventListener;
+import javax.sql.XAConnection;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/** A session that a JTA manager or its pool keeps, and lends to the application through one handle at a time. */
+final class ManagedConnection implements XAConnection {
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Conversation conversation;
+    private final XAResource resource;
+    private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
+    private @Nullable Connection handle;
+    private boolean closed;
+
+    ManagedConnection(Conversation conversation) throws SQLException {
+        this.conversation = conversation;
+        this.resource = new LockedResource(conversation.session().xaResource(), lock);
+    }
+
+    @Override
+    public XAResource getXAResource() {
+        return resource;
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        if (closed) {
+            throw Errors.of("The XA connection is closed", "08003", 0);
+        }
+        revokeHandle();
+        handle = new DriverConnection(conversation, lock, this::handleClosed);
+        return handle;
+    }
+
+    /** Listeners hear only of the application's own close, on which a pool takes the connection back. */
+    private void revokeHandle() throws SQLException {
+        Connection revoked = handle;
+        handle = null;
+        if (revoked != null) {
+            revoked.close();
+        }
+    }
+
+    private void handleClosed() throws SQLException {
+        boolean byApplication = handle != null;
+        handle = null;
+        try {
+            conversation.session().handleClosed();
+        } finally {
+            if (byApplication) {
+                ConnectionEvent event = new ConnectionEvent(this);
+                listeners.forEach(listener -> listener.connectionClosed(event));
+            }
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        closed = true;
+        try (conversation) {
+            revokeHandle();
+        }
+    }
+
+    @Override
+    public void addConnectionEventListener(ConnectionEventListener listener) {
+        listeners.add(listener);
+    }
+
+    @Override
+    public void removeConnectionEventListener(ConnectionEventListener listener) {
+        listeners.remove(listener);
+    }
+
+    /** No event is ever due: a prepared statement holds nothing on a node that is worth pooling. */
+    @Override
+    public void addStatementEventListener(StatementEventListener listener) {}
+
+    @Override
+    public void removeStatementEventListener(StatementEventListener listener) {}
+}

@@ -1,0 +1,46 @@
+package io.shardjdbc;
+
+import io.shardjdbc.config.ClusterBuilder;
+import io.shardjdbc.config.ClusterConfig;
+import io.shardjdbc.execute.Conversation;
+import io.shardjdbc.rows.Wrappers;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** A JavaBean and JNDI resource. It pools each node's connections itself, so it needs no pool around it. */
+public final class ShardDataSource extends AbstractShardDataSource implements DataSource {
+    public ShardDataSource() {
+        super(null);
+    }
+
+    /** Over a configuration made in code; see {@link ClusterBuilder}. */
+    public ShardDataSource(ClusterConfig config) {
+        super(config);
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        return connection(converse());
+    }
+
+    @Override
+    public Connection getConnection(@Nullable String user, @Nullable String password) throws SQLException {
+        return connection(converse(user, password));
+    }
+
+    private static Connection connection(Conversation conversation) throws SQLException {
+        return new DriverConnection(conversation, conversation::close);
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        return Wrappers.unwrap(this, type);
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return type.isInstance(this);
+    }
+}

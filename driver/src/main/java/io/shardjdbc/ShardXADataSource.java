@@ -1,0 +1,30 @@
+package io.shardjdbc;
+
+import io.shardjdbc.config.ClusterBuilder;
+import io.shardjdbc.config.ClusterConfig;
+import java.sql.SQLException;
+import javax.sql.XAConnection;
+import javax.sql.XADataSource;
+import org.jspecify.annotations.Nullable;
+
+/** For JTA managers, to which the whole cluster is one resource. */
+public final class ShardXADataSource extends AbstractShardDataSource implements XADataSource {
+    public ShardXADataSource() {
+        super(null);
+    }
+
+    /** Over a configuration made in code; see {@link ClusterBuilder}. */
+    public ShardXADataSource(ClusterConfig config) {
+        super(config);
+    }
+
+    @Override
+    public XAConnection getXAConnection() throws SQLException {
+        return new ManagedConnection(converse());
+    }
+
+    @Override
+    public XAConnection getXAConnection(@Nullable String user, @Nullable String password) throws SQLException {
+        return new ManagedConnection(converse(user, password));
+    }
+}

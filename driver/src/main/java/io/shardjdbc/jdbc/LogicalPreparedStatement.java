@@ -1,0 +1,167 @@
+package io.shardjdbc.jdbc;
+
+import io.shardjdbc.dialect.driver.Misuse;
+import io.shardjdbc.execute.Expect;
+import io.shardjdbc.execute.Options;
+import io.shardjdbc.execute.Outcome;
+import io.shardjdbc.execute.Prepared;
+import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.rows.Columns;
+import java.sql.ParameterMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A prepared statement. No node sees it until it runs, since only the parameters tell which node that is. */
+final class LogicalPreparedStatement extends ObjectSetters {
+    private final Prepared prepared;
+    private Binding[] parameters;
+    /** An open result or the batch still refers to the array, so the next change must copy it. */
+    private boolean handedOut;
+
+    private @Nullable List<Binding[]> batchRows;
+
+    LogicalPreparedStatement(LogicalConnection connection, Prepared prepared, Options options, int holdability) {
+        super(connection, options, holdability);
+        this.prepared = prepared;
+        this.parameters = new Binding[prepared.parameterCount()];
+    }
+
+    @Override
+    void set(int index, Binding binding) throws SQLException {
+        checkOpen();
+        if (index >= 1 && index <= parameters.length) {
+            if (handedOut) {
+                parameters = parameters.clone();
+                handedOut = false;
+            }
+            parameters[index - 1] = binding;
+        } else if (index < 1 || !connection.driver().ignoresExtraParameters()) {
+            throw connection
+                    .driver()
+                    .error(Misuse.INVALID_ARGUMENT, "There is no parameter %d: the statement has %d".formatted(index, parameters.length));
+        }
+    }
+
+    @Override
+    void checkText(@Nullable String sql) throws SQLException {
+        if (!connection.driver().runsTextOnPrepared()) {
+            throw connection.driver().error(Misuse.TEXT_ON_PREPARED, "A prepared statement cannot be given other SQL");
+        }
+        super.checkText(sql);
+    }
+
+    private Binding[] completeParameters() throws SQLException {
+        for (int i = 0; i < parameters.length; i++) {
+            if (parameters[i] == null) {
+                throw connection.driver().error(Misuse.UNSET_PARAMETER, "Parameter " + (i + 1) + " has no value");
+            }
+        }
+        handedOut = true;
+        return parameters;
+    }
+
+    private void runPrepared(Expect expect) throws SQLException {
+        run(LogicalPreparedStatement::send, this, options().withExpect(expect));
+    }
+
+    private Outcome send(Options options) throws SQLException {
+        return connection.conversation().execute(prepared, completeParameters(), options);
+    }
+
+    private <T> T describe(SqlFunction<PreparedStatement, T> question) throws SQLException {
+        checkOpen();
+        return connection.guard().call(() -> connection.conversation().describe(prepared, question));
+    }
+
+    @Override
+    public ResultSet executeQuery() throws SQLException {
+        runPrepared(Expect.ROWS);
+        return requireRows();
+    }
+
+    @Override
+    public int executeUpdate() throws SQLException {
+        return narrow(executeLargeUpdate());
+    }
+
+    @Override
+    public long executeLargeUpdate() throws SQLException {
+        runPrepared(Expect.COUNT);
+        return count();
+    }
+
+    @Override
+    public boolean execute() throws SQLException {
+        runPrepared(Expect.ANY);
+        return hasRows();
+    }
+
+    @Override
+    public void clearParameters() throws SQLException {
+        checkOpen();
+        parameters = new Binding[parameters.length];
+        handedOut = false;
+    }
+
+    @Override
+    public void addBatch() throws SQLException {
+        checkOpen();
+        if (batchRows == null) {
+            batchRows = new ArrayList<>();
+        }
+        batchRows.add(completeParameters());
+    }
+
+    @Override
+    public void addBatch(String sql) throws SQLException {
+        throw connection.driver().error(Misuse.TEXT_ON_PREPARED, "A prepared statement's batch takes no other SQL");
+    }
+
+    @Override
+    public void clearBatch() throws SQLException {
+        checkOpen();
+        batchRows = null;
+    }
+
+    @Override
+    public long[] executeLargeBatch() throws SQLException {
+        List<Binding[]> rows = batchRows;
+        clearBatch();
+        if (rows == null) {
+            return new long[0];
+        }
+        Options options = options().withExpect(Expect.COUNT);
+        return run((all, with) -> connection.conversation().executeBatch(prepared, all, with), rows, options).batchCounts();
+    }
+
+    @Override
+    public @Nullable ResultSetMetaData getMetaData() throws SQLException {
+        ResultSet current = getResultSet();
+        if (current != null && !current.isClosed()) {
+            return current.getMetaData();
+        }
+        Optional<Columns> columns = describe(node -> {
+            ResultSetMetaData described = node.getMetaData();
+            return described == null ? Optional.empty() : Optional.of(Columns.copyOf(described));
+        });
+        return columns.map(copy -> LogicalColumns.of(copy, connection.cluster())).orElse(null);
+    }
+
+    @Override
+    public ParameterMetaData getParameterMetaData() throws SQLException {
+        checkOpen();
+        return new ParameterTypes(parameters.length, new ParameterTypes.Source() {
+            @Override
+            public <T> T read(SqlFunction<ParameterMetaData, T> question) throws SQLException {
+                return describe(node -> question.apply(node.getParameterMetaData()));
+            }
+        });
+    }
+}

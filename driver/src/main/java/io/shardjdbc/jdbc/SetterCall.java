@@ -1,0 +1,18 @@
+package io.shardjdbc.jdbc;
+
+import io.shardjdbc.rows.Binding;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** A call of one of {@link PreparedStatement}'s setters, kept so that it can be made on any node's statement. */
+record SetterCall<T extends @Nullable Object>(T value, boolean plain, Setter<T> setter) implements Binding {
+    interface Setter<T extends @Nullable Object> {
+        void set(PreparedStatement statement, int index, T value) throws SQLException;
+    }
+
+    @Override
+    public void bind(PreparedStatement statement, int index) throws SQLException {
+        setter.set(statement, index, value);
+    }
+}
