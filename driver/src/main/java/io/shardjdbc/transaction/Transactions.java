@@ -8,6 +8,7 @@ import io.shardjdbc.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Nodes;
+import io.shardjdbc.node.Parallel;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;

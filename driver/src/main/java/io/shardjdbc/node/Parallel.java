@@ -1,6 +1,5 @@
-package io.shardjdbc.transaction;
+package io.shardjdbc.node;
 
-import io.shardjdbc.node.SqlConsumer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,10 +8,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** Does one step on several nodes at once. It always waits for all, even if interrupted: a commit cannot be left. */
-record Parallel(Executor workers) {
+/** Does one step on several nodes at once. It always waits for all, even if interrupted, since a step cannot be left running on a connection. */
+public record Parallel(Executor workers) {
     /** Returns the first item's error that there is, or null. */
-    <T> @Nullable SQLException each(List<T> items, SqlConsumer<T> step) {
+    public <T> @Nullable SQLException each(List<T> items, SqlConsumer<T> step) {
         if (items.size() <= 1) {
             return items.isEmpty() ? null : attempt(items.get(0), step);
         }
@@ -37,7 +36,7 @@ record Parallel(Executor workers) {
         return first;
     }
 
-    <T> void all(List<T> items, SqlConsumer<T> step) throws SQLException {
+    public <T> void all(List<T> items, SqlConsumer<T> step) throws SQLException {
         SQLException error = each(items, step);
         if (error != null) {
             throw error;
