@@ -2,12 +2,23 @@ package io.shardjdbc.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.ShardDriver;
+import io.shardjdbc.cli.adopt.AdoptCommand;
+import io.shardjdbc.cli.check.CheckCommand;
 import io.shardjdbc.cli.common.Failures;
 import io.shardjdbc.cli.convert.ConvertCommand;
+import io.shardjdbc.cli.demo.DemoCommand;
+import io.shardjdbc.cli.load.ImportCommand;
 import io.shardjdbc.cli.redis.ToRedisCommand;
+import io.shardjdbc.cli.reshard.ReshardCommand;
+import io.shardjdbc.cli.sql.SqlCommand;
+import io.shardjdbc.cli.status.StatusCommand;
+import io.shardjdbc.cli.verify.VerifyCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -21,15 +32,28 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
-        subcommands = {ConvertCommand.class, ToRedisCommand.class})
+        subcommands = {
+            DemoCommand.class,
+            SqlCommand.class,
+            CheckCommand.class,
+            StatusCommand.class,
+            ImportCommand.class,
+            VerifyCommand.class,
+            ReshardCommand.class,
+            AdoptCommand.class,
+            ConvertCommand.class,
+            ToRedisCommand.class
+        })
 public final class Main {
     private Main() {}
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws SQLException {
         PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8);
         PrintWriter err = new PrintWriter(System.err, true, UTF_8);
         int code = commandLine().setOut(out).setErr(err).execute(arguments);
         out.flush();
+        // Closes the clusters, so that the next change of schema need not wait for this process's lease to run out.
+        DriverManager.deregisterDriver(DriverManager.getDriver(ShardDriver.URL_PREFIX));
         System.exit(code);
     }
 

@@ -1,5 +1,6 @@
 package io.shardjdbc.testkit;
 
+import io.shardjdbc.ShardDriver;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -34,6 +35,7 @@ public final class Fixture implements AutoCloseable {
     private final List<Database> nodes = new ArrayList<>();
     private final List<TcpProxy> proxies = new ArrayList<>();
     private final Map<String, Connection> connections = new HashMap<>();
+    private final List<Path> configs = new ArrayList<>();
     private final String urlOptions;
     private final String nodesYaml;
     private final Path config;
@@ -65,6 +67,7 @@ public final class Fixture implements AutoCloseable {
         }
         nodesYaml = yaml.toString();
         spec.files.forEach(folder::write);
+        own(() -> configs.forEach(file -> ShardDriver.shutdown(url(file))));
         config = writeConfig("shard.yaml", spec.yaml);
     }
 
@@ -87,7 +90,7 @@ public final class Fixture implements AutoCloseable {
     }
 
     public static String url(Path config) {
-        return "jdbc:shard:" + config;
+        return ShardDriver.URL_PREFIX + config;
     }
 
     public Path config() {
@@ -96,7 +99,9 @@ public final class Fixture implements AutoCloseable {
 
     /** Writes another configuration over the same nodes. The driver treats each file as it would another process. */
     public Path writeConfig(String fileName, String yamlAfterNodes) {
-        return folder.write(fileName, nodesYaml + yamlAfterNodes + "\n");
+        Path file = folder.write(fileName, nodesYaml + yamlAfterNodes + "\n");
+        configs.add(file);
+        return file;
     }
 
     /** A new connection through the driver, for the caller to close. */

@@ -1,5 +1,7 @@
 package io.shardjdbc.cli.common;
 
+import io.shardjdbc.ShardDataSource;
+import io.shardjdbc.ShardDriver;
 import io.shardjdbc.config.ClusterConfig;
 import io.shardjdbc.config.ConfigLoader;
 import java.sql.Connection;
@@ -10,8 +12,6 @@ import picocli.CommandLine.Option;
 
 /** The options that name a cluster. A command declares {@code @Mixin private final ConfigOption config = new ...}. */
 public final class ConfigOption {
-    private static final String SCHEME = "jdbc:shard:";
-
     @Option(
             names = {"-c", "--config"},
             required = true,
@@ -31,11 +31,13 @@ public final class ConfigOption {
 
     /** What follows {@code jdbc:shard:} in the URL. */
     public String location() {
-        return location.startsWith(SCHEME) ? location.substring(SCHEME.length()) : location;
+        return location.startsWith(ShardDriver.URL_PREFIX)
+                ? location.substring(ShardDriver.URL_PREFIX.length())
+                : location;
     }
 
     public String url() {
-        return SCHEME + location();
+        return ShardDriver.URL_PREFIX + location();
     }
 
     public @Nullable String user() {
@@ -48,12 +50,16 @@ public final class ConfigOption {
 
     /** Whoever can read a MyCat folder has the nodes' passwords, so its users apply only if one is named. */
     public ClusterConfig load() throws SQLException {
-        ClusterConfig config = ConfigLoader.load(location());
+        ClusterConfig config = ConfigLoader.load(location(), user);
         return user == null ? config.withoutUsers() : config;
     }
 
     /** A connection through the driver, as an application gets one. */
     public Connection connect() throws SQLException {
-        return DriverManager.getConnection(url(), user(), password());
+        ClusterConfig config = load();
+        // A URL would bring back the users that load() has left out.
+        return config.equals(ConfigLoader.load(location(), user))
+                ? DriverManager.getConnection(url(), user, password())
+                : new ShardDataSource(config).getConnection(user, password());
     }
 }
