@@ -3,8 +3,7 @@ package io.shardjdbc.execute;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.SqlConsumer;
 import io.shardjdbc.node.SqlFunction;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import io.shardjdbc.node.Parallel;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -68,34 +67,10 @@ final class Fanout {
             throws SQLException {
         Map<Object, List<T>> lanes = new LinkedHashMap<>();
         items.forEach(item -> lanes.computeIfAbsent(inTurn ? "" : node.apply(item), key -> new ArrayList<>()).add(item));
-        List<FutureTask<Boolean>> tasks = new ArrayList<>();
-        for (List<T> lane : lanes.values()) {
-            tasks.add(new FutureTask<>(() -> {
-                for (T item : lane) {
-                    step.accept(item);
-                }
-                return true;
-            }));
-        }
-        tasks.stream().skip(1).forEach(run.cluster.nodes().workers()::execute);
-        Throwable first = null;
-        for (FutureTask<Boolean> task : tasks) {
-            task.run();
-            while (!task.isDone()) {
-                try {
-                    task.get();
-                } catch (InterruptedException | ExecutionException e) {
-                    first = first == null ? e : first;
-                }
+        new Parallel(run.cluster.nodes().workers()).all(List.copyOf(lanes.values()), lane -> {
+            for (T item : lane) {
+                step.accept(item);
             }
-            try {
-                task.get();
-            } catch (InterruptedException | ExecutionException e) {
-                first = first == null ? e : first;
-            }
-        }
-        if (first != null) {
-            throw first.getCause() instanceof SQLException cause ? cause : new SQLException(first);
-        }
+        });
     }
 }

@@ -1,0 +1,155 @@
+package io.shardjdbc.it.statements;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.Sql;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class WritesTest {
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void countsArePerLogicalStatement(Engine engine) throws SQLException {
+        try (Fixture db = Small.create(engine);
+                PreparedStatement batch = db.sharded().prepareStatement("UPDATE t SET v = 0 WHERE g = ?")) {
+            for (String group : List.of("x", "none", "y")) {
+                batch.setString(1, group);
+                batch.addBatch();
+            }
+            assertThat(batch.executeBatch()).containsExactly(3, 0, 2);
+            assertThat(Sql.update(db.sharded(), "INSERT INTO b VALUES ('w')")).isEqualTo(1);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    void anUpsertKeepsItsLastParametersWhenItsRowsAreSplit(Engine engine) throws SQLException {
+        try (Fixture db = Small.create(engine)) {
+            String clause = engine.isMySqlFamily() ? "ON DUPLICATE KEY UPDATE v = t.v + ?" : "ON CONFLICT (id) DO UPDATE SET v = t.v + ?";
+            db.assertSame("INSERT INTO t VALUES (?, ?, ?), (?, ?, ?) " + clause, 1, "x", 0, 2, "x", 0, 5);
+            assertThat(Sql.column(db.sharded(), "SELECT v FROM t WHERE id < 3")).containsExactly("15", "15");
+            String moving = engine.isMySqlFamily() ? "ON DUPLICATE KEY UPDATE t_id = VALUES(t_id)" : "ON CONFLICT (id) DO UPDATE SET t_id = EXCLUDED.t_id";
+            db.assertSame("INSERT INTO m VALUES (1, 3), (4, 1) " + moving);
+            db.assertSame("SELECT * FROM m WHERE t_id = 3");
+            db.assertSameTables("t", "m");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void rowsThatTheDatabaseWorksOutGoToTheirOwnShards(Engine engine) throws SQLException {
+        try (Fixture db = Small.create(engine)) {
+            Small.assertSame(db, """
+                    INSERT INTO t SELECT 7, 'z', 0
+                    INSERT INTO u SELECT id + 11, id FROM t
+                    INSERT INTO w SELECT id + 11, v FROM t
+                    INSERT INTO t VALUES (20 + 1, 'z', (SELECT MAX(id) FROM u))
+                    INSERT INTO t (id) VALUES (22.6)
+                    INSERT INTO t SELECT id + 100, g, v FROM t WHERE id < 0
+                    SELECT * FROM t WHERE id = 7
+                    SELECT * FROM t WHERE id = 21
+                    SELECT * FROM t WHERE id = 23
+                    SELECT * FROM u WHERE id = 12""");
+            db.assertSameTables("t", "u", "w");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void aRowFollowsItsKey(Engine engine) throws SQLException {
+        try (Fixture db = Small.create(engine)) {
+            db.assertSame("UPDATE m SET t_id = 2 WHERE id = 1");
+            db.assertSame("UPDATE m SET t_id = ? WHERE id = ?", 3, 1);
+            assertThat(Sql.column(db.node(1), "SELECT id FROM m_3")).containsExactly("1");
+            Small.assertSame(db, """
+                    SELECT * FROM m WHERE t_id = 3
+                    SELECT * FROM m WHERE id = 1
+                    UPDATE m SET t_id = t_id + 1
+                    UPDATE t SET id = id + 101 WHERE g = 'x'
+                    SELECT * FROM t WHERE id = 102""");
+            db.assertSameError("UPDATE t SET id = 4 WHERE id = 3");
+            db.assertSameTables("t", "m");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void subqueriesInAWriteSeeEveryShard(Engine engine) throws SQLException {
+        try (Fixture db = Small.create(engine)) {
+            Small.assertSame(db, """
+                    UPDATE t SET v = (SELECT COUNT(*) FROM u WHERE u.t_id = t.id)
+                    UPDATE w SET t_id = (SELECT MAX(v) FROM t) WHERE id IN (SELECT t_id FROM u)
+                    DELETE FROM b WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.g = b.g)
+                    DELETE FROM t WHERE t.id IN (SELECT t_id FROM w)""");
+            if (!engine.isMySqlFamily()) {
+                db.assertSame("MERGE INTO u USING t ON t.id = u.id WHEN MATCHED THEN UPDATE SET t_id = t.v"
+                        + " WHEN NOT MATCHED THEN INSERT VALUES (t.id, 0)");
+            }
+            db.assertSameTables("t", "u", "w", "b");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    void aLimitCountsRowsOfAllShards(Engine engine) throws SQLException {
+        try (Fixture db = Small.create(engine)) {
+            db.assertSame("UPDATE t SET v = 0 ORDER BY id DESC LIMIT 2");
+            db.assertSame("DELETE FROM t ORDER BY v DESC, id LIMIT ?", 1);
+            db.assertSame("DELETE t, u FROM t JOIN u ON u.t_id = t.id WHERE u.id = 3");
+            db.assertSameTables("t", "u");
+            assertThat(Sql.update(db.sharded(), "DELETE FROM b LIMIT 1")).isEqualTo(1);
+            assertThat(Sql.rows(db.node(0), "SELECT * FROM b")).hasSize(2).isEqualTo(Sql.rows(db.node(1), "SELECT * FROM b"));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void returnedRowsKeepTheOrderOfTheInsert(Engine engine) throws SQLException {
+        try (Fixture db = Small.create(engine)) {
+            assertThat(Sql.column(db.sharded(), "INSERT INTO t (id) VALUES (13), (10), (11), (14) RETURNING id"))
+                    .containsExactly("13", "10", "11", "14");
+            assertThat(Sql.column(db.sharded(), "INSERT INTO u SELECT id + 20, id FROM t WHERE id < 7 ORDER BY id DESC RETURNING t_id"))
+                    .containsExactly("6", "4", "3", "2", "1");
+            db.assertSame("INSERT INTO m SELECT id, id FROM w WHERE id < 0 RETURNING *");
+            db.assertSame("DELETE FROM m WHERE id IN (SELECT t_id FROM w) RETURNING *");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void broadcastCopiesStayIdentical(Engine engine) throws SQLException {
+        String random = engine == Engine.POSTGRESQL ? "random()" : "RAND()";
+        try (Fixture db = Fixture.create(engine, 3, "tables: {b: {broadcast: true}}")) {
+            Sql.execute(
+                    db.sharded(),
+                    "CREATE TABLE b (n INT, r DOUBLE PRECISION, made TIMESTAMP(6) DEFAULT CURRENT_TIMESTAMP(6))",
+                    "INSERT INTO b (n, r) VALUES (1, " + random + "), (1, 0)",
+                    "INSERT INTO b (n) VALUES (2), (2)",
+                    "INSERT INTO b VALUES (3, 0, CURRENT_TIMESTAMP(6))",
+                    "ALTER TABLE b ADD COLUMN seen TIMESTAMP(6) DEFAULT CURRENT_TIMESTAMP(6)",
+                    "INSERT INTO b (n) VALUES (4)",
+                    "UPDATE b SET r = " + random + " WHERE n > 1");
+            String dump = "SELECT * FROM b ORDER BY n, r";
+            List<String> first = Sql.rows(db.node(0), dump);
+            assertThat(first).hasSize(6).isEqualTo(Sql.rows(db.node(1), dump)).isEqualTo(Sql.rows(db.node(2), dump));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void rowsWithoutAKeyAreToldApartByAllTheirValues(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {n: {key: k, rule: {type: mod, count: 4}}}")) {
+            db.both(
+                    "CREATE TABLE n (k INT, s VARCHAR(5), f REAL)",
+                    "INSERT INTO n VALUES (1, 'a', 0.1), (1, 'a', 0.1), (1, 'A', NULL), (2, 'a', 0.1), (2, NULL, 1e20)");
+            db.assertSame("UPDATE n SET k = k + 1 WHERE f IS NOT NULL");
+            db.assertSame("SELECT * FROM n WHERE k = 2");
+            db.assertSameTables("n");
+        }
+    }
+}
