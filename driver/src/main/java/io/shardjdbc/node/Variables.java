@@ -4,6 +4,7 @@ import io.shardjdbc.dialect.transaction.SessionDialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,10 @@ public final class Variables {
     private final @Nullable String schema;
     private final Map<String, String> original = new HashMap<>();
 
-    /** Lacks a variable of {@link #original} whose value is in doubt. */
+    /**
+     * Lacks a variable of {@link #original} whose value is in doubt. Such a one is read before it is written, since the
+     * SET may have failed because it cannot be written at all.
+     */
     private final Map<String, String> current = new HashMap<>();
 
     private @Nullable Settings applied = Settings.NONE;
@@ -32,6 +36,11 @@ public final class Variables {
 
     /** Gives the connection these settings and no others. A rollback must not be able to undo this. */
     void apply(Settings wanted) throws SQLException {
+        for (String variable : List.copyOf(original.keySet())) {
+            if (!current.containsKey(variable)) {
+                current.put(variable, read(variable));
+            }
+        }
         Map<String, String> changes = valuesOf(wanted);
         changes.entrySet().removeAll(current.entrySet());
         applied = null;
@@ -46,6 +55,11 @@ public final class Variables {
     /** Gives the connection these settings until its transaction ends, on a database where that undoes them. */
     void overlay(Settings wanted) throws SQLException {
         Map<String, String> values = valuesOf(wanted);
+        for (String variable : List.copyOf(values.keySet())) {
+            if (!wanted.values().containsKey(variable) && read(variable).equals(values.get(variable))) {
+                values.remove(variable);
+            }
+        }
         if (!values.isEmpty()) {
             dialect.writeInTransaction(connection, values);
         }
@@ -90,7 +104,7 @@ public final class Variables {
         }
     }
 
-    /** Notes that a statement may have changed a variable, so that it is written again for the next borrower. */
+    /** Notes that a statement may have changed a variable, so that it is looked at before the next one. */
     public void touched(String variable, String originalValue) {
         original.putIfAbsent(variable, originalValue);
         current.remove(variable);

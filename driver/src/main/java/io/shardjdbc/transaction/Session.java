@@ -54,6 +54,12 @@ public final class Session implements NodeAccess, AutoCloseable {
         return state.lease(node, access);
     }
 
+    /** As {@link #lease}, for a query that reads no table's rows, and so may use any node even under SERIALIZABLE. */
+    public Lease probe(Node node, Access access) throws SQLException {
+        control.settle();
+        return state.lease(node, access);
+    }
+
     @Override
     public <T extends @Nullable Object> T on(Node node, SqlFunction<Connection, T> work) throws SQLException {
         return use(node, Access.PRIMARY, work);
@@ -66,8 +72,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     private <T extends @Nullable Object> T use(Node node, Access access, SqlFunction<Connection, T> work)
             throws SQLException {
-        control.settle();
-        try (Lease lease = state.lease(node, access)) {
+        try (Lease lease = probe(node, access)) {
             return lease.execute(null, () -> work.apply(lease.connection()), true);
         }
     }

@@ -53,7 +53,10 @@ final class SessionStatements {
             case "COMMIT", "END" -> end(tokens, true);
             case "ROLLBACK", "ABORT" -> end(tokens, false);
             case "SAVEPOINT" -> control.setSavepoint(lastName(tokens, 1));
-            case "RELEASE" -> control.release(control.savepointNamed(savepointName(tokens, 1)));
+            case "RELEASE" -> {
+                session.requireUsable();
+                control.release(control.savepointNamed(savepointName(tokens, 1)));
+            }
             case "USE" -> use(lastName(tokens, 1));
             case "DISCARD" -> discardAll();
             case "SET", "RESET" -> new SetStatement(session, control, variables, tokens, parameters).execute();
