@@ -20,7 +20,9 @@ import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,7 @@ public final class Caching implements AutoCloseable {
     private final Catalog catalog;
     private final Offload offload;
     private final @Nullable Plugged plugged;
+    private final Map<String, CountedTable> lastCounted = new ConcurrentHashMap<>();
 
     private Caching(Catalog catalog, Offload offload, @Nullable Plugged plugged) {
         this.catalog = catalog;
@@ -85,12 +88,6 @@ public final class Caching implements AutoCloseable {
         return hasVersions(table) || !table.offload().isEmpty();
     }
 
-    /** Whether a read of exactly these tables may be cached. */
-    public static boolean caches(Collection<Table> tables) {
-        return !tables.isEmpty()
-                && tables.stream().allMatch(table -> table.config().cacheTtl() != null && !table.isView());
-    }
-
     static boolean hasVersions(TableConfig table) {
         return table.cacheTtl() != null || table.counters() != null;
     }
@@ -99,11 +96,17 @@ public final class Caching implements AutoCloseable {
         return offload;
     }
 
-    /** The table's counters, or null if it has none. Ask once per plan. */
+    /** The table's counters, or null if it has none. */
     public @Nullable CountedTable counted(Table table) throws SQLException {
-        return table.config().counters() == null
-                ? null
-                : new CountedTable(table, catalog.layout().dialect());
+        if (table.config().counters() == null) {
+            return null;
+        }
+        CountedTable counted = lastCounted.get(table.name());
+        if (counted == null || !counted.table().equals(table)) {
+            counted = new CountedTable(table, catalog.layout().dialect());
+            lastCounted.put(table.name(), counted);
+        }
+        return counted;
     }
 
     /** Answers from the cache if the session and the tables' versions allow it, and otherwise by the execution. */
@@ -112,7 +115,8 @@ public final class Caching implements AutoCloseable {
     }
 
     /**
-     * Answers {@code COUNT(*)} of a table's live rows, all of them or those with {@code column = value}.
+     * Answers {@code COUNT(*)} of a table's live rows, all of them or those with {@code column = value}, provided
+     * that {@link CountedTable#counts} says so.
      *
      * @param selectItem the count as written, with its alias
      */
@@ -124,7 +128,7 @@ public final class Caching implements AutoCloseable {
             Session session,
             Execution execution)
             throws SQLException {
-        Counter counter = counted.asked(column, value);
+        Counter counter = Objects.requireNonNull(counted.asked(column, value));
         return plugged().counts().count(counted.table().name(), selectItem, counter, session, execution);
     }
 
@@ -170,7 +174,7 @@ public final class Caching implements AutoCloseable {
     public <T extends @Nullable Object> T changing(Collection<String> tables, Session session, SqlSupplier<T> work)
             throws SQLException {
         T result = changing(tables, work);
-        if (catalog.hasUncommittedChanges(session) || session.inTransaction()) {
+        if (catalog.layout().ddl().isTransactional() && session.inTransaction()) {
             for (String table : withVersions(tables)) {
                 changes(session).loseTrack(table);
             }

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * reinterpret the value; for any other, a reader asks the database and a writer forces a recount.
  */
 record CountedColumn(Column column, TextFold fold) {
+    /** Whatever is asked for becomes a field in Redis. */
+    private static final int LONGEST_ASKED = 1_000;
+
     private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,100}(\\.[0-9]{1,100})?");
     private static final Pattern DAY = Pattern.compile("[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])");
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
@@ -53,7 +56,9 @@ record CountedColumn(Column column, TextFold fold) {
     Counter asked(Object value) {
         Kind kind = column.type().kind();
         boolean numeric = kind == Kind.INTEGER || kind == Kind.DECIMAL;
-        return numeric != value instanceof Number ? null : stored(value);
+        return numeric != value instanceof Number || (value instanceof String text && text.length() > LONGEST_ASKED)
+                ? null
+                : stored(value);
     }
 
     /** For a row's value, as a Java object or as the database's text for it. */

@@ -48,9 +48,9 @@ public final class CountedTable {
         return List.copyOf(tracked);
     }
 
-    /** Whether {@code COUNT(*)} by this column is kept. */
-    public boolean countsBy(Column column) {
-        return counted.stream().anyMatch(each -> each.column().equals(column));
+    /** Whether the rows with this value are counted. With no column it is all rows, which always are. */
+    public boolean counts(@Nullable Column column, @Nullable Object value) {
+        return asked(column, value) != null;
     }
 
     Table table() {

@@ -10,7 +10,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Answers {@code COUNT(*)} from the ledger. A count enters it when first asked for. Thread-safe. */
 final class Counts {
@@ -29,14 +28,14 @@ final class Counts {
         this.keys = keys;
     }
 
-    Cursor count(String table, String selectItem, @Nullable Counter counter, Session session, Execution execution)
+    Cursor count(String table, String selectItem, Counter counter, Session session, Execution execution)
             throws SQLException {
         if (!ResultKeys.mayShare(session)) {
             return execution.run(false);
         }
-        Standing standing = counter == null ? null : versions.read(table, List.of(Topics.of(counter)), counter);
+        Standing standing = versions.read(table, List.of(Topics.of(counter)), counter);
         String version = standing == null ? null : standing.version();
-        if (counter == null || standing == null || version == null) {
+        if (standing == null || version == null) {
             return execution.run(true);
         }
         // Since the key includes the account, each account's first count also has the database check its privileges.

@@ -18,16 +18,10 @@ import java.util.List;
 import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Gives two reads the same key only if, on the same rows, they must have the same result. */
 final class ResultKeys {
-    /** PostgreSQL reads these as times. */
-    private static final Pattern MOVING_TIME = Pattern.compile("(?i)\\b(now|today|tomorrow|yesterday)\\b");
-
-    private static final int LONGEST_TIME = 64;
-
     private final String accounts;
 
     /** Accounts differ in what they may see, and a URL's options change what the node's driver makes of a row. */
@@ -70,7 +64,7 @@ final class ResultKeys {
         if (value instanceof byte[] bytes) {
             return bytes;
         } else if (value instanceof String text) {
-            return text.length() <= LONGEST_TIME && MOVING_TIME.matcher(text).find() ? null : text.getBytes(UTF_8);
+            return CachedRead.mayNameMovingTime(text) ? null : text.getBytes(UTF_8);
         } else if (value instanceof Timestamp timestamp) {
             return timestamp.toInstant().toString().getBytes(UTF_8);
         } else if (value instanceof Date date) {

@@ -115,7 +115,7 @@ final class GarbageCollection {
         if (table == null) {
             return;
         }
-        List<Column> columns = offload.columns(table);
+        List<Column> columns = Offload.columns(table);
         StringJoiner heads = new StringJoiner(", ");
         for (Column column : columns) {
             String quoted = offload.catalog.layout().syntax().quote(column.name());
@@ -141,7 +141,7 @@ final class GarbageCollection {
         Table table = offload.table(name);
         if (table != null) {
             table.requireWritable();
-            offload.columns(table);
+            Offload.requireListed(offload.catalog, table);
         }
         return table;
     }

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Loader {
     private static final String DATA_CORRUPTED = "XX001";
 
-    /** A page that is expected to reach this size is full. */
+    /** A page is full at this many rows, or when it is expected to reach this size. */
+    private static final int PAGE_ROWS = 256;
+
     private static final long PAGE_BYTES = 8 << 20;
 
     @SuppressWarnings("ArrayRecordComponent") // The very row is filled in.
@@ -28,6 +30,7 @@ final class Loader {
     private final List<OffloadedColumn> columns;
     private final boolean inTransit;
     private final List<Gap> gaps = new ArrayList<>();
+    private int rows;
     private long bytes;
 
     /** @param inTransit whether the rows' values are in the staging dialect's form, rather than cells */
@@ -40,6 +43,7 @@ final class Loader {
     }
 
     void add(@Nullable Object[] row) throws SQLException {
+        rows++;
         for (OffloadedColumn at : columns) {
             Object value = row[at.index()];
             ColumnType type = at.column().type();
@@ -55,7 +59,7 @@ final class Loader {
     }
 
     boolean isFull() {
-        return bytes >= PAGE_BYTES;
+        return rows >= PAGE_ROWS || bytes >= PAGE_BYTES;
     }
 
     void load() throws SQLException {
@@ -70,6 +74,7 @@ final class Loader {
             }
         }
         gaps.clear();
+        rows = 0;
         bytes = 0;
         if (!remote.isEmpty()) {
             List<byte @Nullable []> contents = fetch(remote);

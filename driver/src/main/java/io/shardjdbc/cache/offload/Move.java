@@ -44,7 +44,7 @@ public final class Move {
         }
         this.offload = offload;
         this.table = found;
-        this.columns = offload.columns(found);
+        this.columns = Offload.columns(found);
         this.key = rowKey(found);
         this.back = back;
         this.staging = StagingDialect.of(offload.catalog.layout().dialect());

@@ -11,6 +11,7 @@ import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.SqlConsumer;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.rows.Cursor;
+import io.shardjdbc.rows.ValueFile;
 import io.shardjdbc.spi.ValueStore;
 import io.shardjdbc.transaction.Session;
 import io.shardjdbc.transaction.Transactions;
@@ -72,14 +73,12 @@ public final class Offload implements AutoCloseable {
         return new Offload(catalog, transactions, vault);
     }
 
-    /** The table's offloaded columns. Fails if another one holds references. Ask for every table of a new plan. */
-    public List<Column> columns(Table table) throws SQLException {
-        List<Column> columns = new ArrayList<>();
-        table.config().offload().forEach(name -> columns.add(Objects.requireNonNull(table.configuredColumn(name))));
+    /** Fails if a column that this configuration does not offload holds references. Ask for every table of a plan. */
+    public static void requireListed(Catalog catalog, Table table) throws SQLException {
         for (String name : Direction.noted(catalog, table.name())) {
             Column column = table.column(name);
             if (column != null
-                    && !columns.contains(column)
+                    && !columns(table).contains(column)
                     && Direction.of(catalog, table, column).leavesReferences()) {
                 throw Errors.configuration(
                         ("The values of %s.%s are in Redis, but this configuration does not offload it."
@@ -87,7 +86,13 @@ public final class Offload implements AutoCloseable {
                                 .formatted(table.name(), name));
             }
         }
-        return columns;
+    }
+
+    /** The table's offloaded columns. */
+    public static List<Column> columns(Table table) {
+        return table.config().offload().stream()
+                .map(name -> Objects.requireNonNull(table.configuredColumn(name)))
+                .toList();
     }
 
     /** What to write to an offloaded column in place of this value. Call inside the write's transaction. */
@@ -106,14 +111,24 @@ public final class Offload implements AutoCloseable {
         return reference == null ? value : dialect.toTransit(column.type(), reference);
     }
 
-    /** Replaces the references in rows whose values are in the staging dialect's form. One round trip to Redis. */
-    public void loadInTransit(Session session, List<@Nullable Object[]> rows, List<OffloadedColumn> at)
+    /** Copies rows whose values are in the staging dialect's form, with values in place of references. */
+    public void loadInTransit(Session session, ValueFile from, ValueFile to, List<OffloadedColumn> at)
             throws SQLException {
         Loader loader = new Loader(vault(), dialect, session, at, true);
-        for (@Nullable Object[] row : rows) {
-            loader.add(row);
+        ValueFile.Reader reader = from.reader();
+        for (long left = from.size(); left > 0; ) {
+            session.checkCancelled();
+            List<@Nullable Object[]> page = new ArrayList<>();
+            for (; left > 0 && !loader.isFull(); left--) {
+                @Nullable Object[] row = Objects.requireNonNull(reader.next()).clone();
+                loader.add(row);
+                page.add(row);
+            }
+            loader.load();
+            for (@Nullable Object[] row : page) {
+                to.add(row);
+            }
         }
-        loader.load();
     }
 
     /** Takes over a cursor that has references at these positions, and shows their values. */

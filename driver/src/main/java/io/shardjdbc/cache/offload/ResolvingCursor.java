@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows values where the source has references. It reads a page ahead, and the first one at once. */
 final class ResolvingCursor implements Cursor {
-    private static final int PAGE_ROWS = 256;
-
     private final Cursor source;
     private final Loader loader;
     private final Holds.Hold hold;
@@ -85,7 +83,7 @@ final class ResolvingCursor implements Cursor {
 
     private Cursor nextPage(Columns heading) throws SQLException {
         List<List<@Nullable Object>> rows = new ArrayList<>();
-        while (!exhausted && rows.size() < PAGE_ROWS && !loader.isFull()) {
+        while (!exhausted && !loader.isFull()) {
             exhausted = !source.next();
             if (!exhausted) {
                 @Nullable Object[] row = StoredRows.currentRow(source, heading.getColumnCount());
