@@ -60,15 +60,12 @@ public final class ToRedisCommand extends BaseCommand {
                 sender.finish();
                 out().printf(
                                 Locale.ROOT,
-                                "Loaded %,d rows into %s in %.1f s.%n",
-                                read - hashes.skipped(),
+                                "Loaded %s into %s in %.1f s.%n",
+                                Rows.count(read - hashes.skipped()),
                                 target.hash != null ? "the hash " + target.hash : "the hashes " + target.key,
                                 (System.nanoTime() - started) / 1e9);
                 if (hashes.skipped() > 0) {
-                    out().printf(
-                                    Locale.ROOT,
-                                    "Left out %,d rows for their NULLs, which Redis cannot hold.%n",
-                                    hashes.skipped());
+                    out().println("Left out " + Rows.count(hashes.skipped()) + " for a NULL, which Redis cannot hold.");
                 }
             }
         }
