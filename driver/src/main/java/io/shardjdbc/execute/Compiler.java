@@ -11,6 +11,7 @@ import io.shardjdbc.plan.Planner;
 import io.shardjdbc.policy.RowPolicies;
 import io.shardjdbc.sql.Outline;
 import io.shardjdbc.sql.Shape;
+import io.shardjdbc.sql.Shorthands;
 import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.sql.UnreadableException;
 import io.shardjdbc.transaction.Session;
@@ -91,7 +92,7 @@ final class Compiler {
         if (planned != null && planned.compiled().version == version) {
             return planned;
         }
-        Tokens tokens = prepared.internal ? prepared.tokens : policies.apply(prepared.tokens, session);
+        Tokens tokens = prepared.internal ? prepared.tokens : policies.apply(Shorthands.expand(prepared.tokens), session);
         String shape = Shape.of(tokens);
         Compiled compiled = current(shape, tokens, version);
         if (compiled == null) {

@@ -1,5 +1,8 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.plan.Tracked;
 import java.sql.SQLException;
@@ -28,6 +31,27 @@ record Consequences(Run run, Table table) {
         IndexEntries entries = new IndexEntries(run, table);
         changes.forEach(entries::remove);
         changes.forEach(entries::add);
+        changes.forEach(this::passUpdatedIds);
+    }
+
+    /** An AUTO_INCREMENT counter moves past an id that an update gives, as it does past an inserted one. */
+    private void passUpdatedIds(List<RowChange> changes) throws SQLException {
+        Identity identity = table.identity();
+        if (identity == null || identity.sequence() != null || !Tracked.drawsIds(table)) {
+            return;
+        }
+        List<Column> column = List.of(identity.column());
+        long largest = 0;
+        for (RowChange change : changes) {
+            List<Binding> id = change.before() != null && change.changes(column) ? RowChange.key(change.after(), column) : null;
+            Object value = id == null ? null : id.get(0).value();
+            if (value != null && KeyValues.compared(identity.column().type(), value, run.tokens.syntax().dialect()) instanceof Long number) {
+                largest = Math.max(largest, number);
+            }
+        }
+        if (largest > 0) {
+            run.cluster.ids().explicit(table, largest, run.session);
+        }
     }
 
     /** Call after the rows are written. A row may be its own parent, or the parent of another in the statement. */

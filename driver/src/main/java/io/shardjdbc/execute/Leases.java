@@ -27,13 +27,13 @@ final class Leases {
         }
     }
 
-    /** The node that the connection used last, or else the first that answers. */
+    /** For a query that reads no rows: the node that the connection used last, or else the first that answers. */
     static Lease any(Run run, List<Node> able) throws SQLException {
         List<Node> others = new ArrayList<>(able);
         Node node = others.remove(Math.max(0, others.indexOf(run.conversation.lastNode)));
         while (true) {
             try {
-                return run.session.lease(node, reading(run));
+                return run.session.probe(node, reading(run));
             } catch (SQLException e) {
                 if (others.isEmpty() || !Connecting.isUnreachable(e)) {
                     throw e;

@@ -64,13 +64,13 @@ final class Merging {
         return Fanout.queries(
                 placements,
                 placement -> new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
-                locks,
+                locks || !run.cluster.dialect.mergesByUnion(),
                 tail);
     }
 
     Cursor open() throws SQLException {
         List<Fanout.Query> queries = queries();
-        boolean streams = !locks && ((run.options.fetchSize() != 0 && limit.reach() > Wire.FETCH_SIZE) || limit.offset() > DEEP_OFFSET);
+        boolean streams = !locks && run.cluster.dialect.mergesByUnion() && ((run.options.fetchSize() != 0 && limit.reach() > Wire.FETCH_SIZE) || limit.offset() > DEEP_OFFSET);
         Options options = run.options.forPart().withFetchSize(streams ? Math.max(0, run.options.fetchSize()) : 0);
         record Part(Sql sql, NodeCursor cursor) {}
         List<Part> parts = new ArrayList<>();

@@ -90,7 +90,7 @@ final class NewRows {
             return bound;
         }
         // A string literal has no type of its own, unlike a bound string.
-        return value instanceof String text ? new StoredValue(run.cluster.staging, column.type(), text) : Binding.of(key);
+        return value instanceof String text && kind != Kind.INTEGER ? new StoredValue(run.cluster.staging, column.type(), text) : Binding.of(key);
     }
 
     /** Null unless a plain query can give the value as the column would store it. */

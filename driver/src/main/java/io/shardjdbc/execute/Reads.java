@@ -44,7 +44,7 @@ final class Reads {
     static Columns columns(Run run, Router router, Probe probe) throws SQLException {
         return run.compiled.remember(probe, probe.fixed(), Columns.class, () -> {
             Placement sample = router.sample();
-            try (Lease lease = run.session.lease(sample.node, Leases.reading(run))) {
+            try (Lease lease = run.session.probe(sample.node, Leases.reading(run))) {
                 return Wire.query(run, lease, new Sql().add(probe.sql(), run, sample), false, rows -> Columns.copyOf(rows.getMetaData()));
             }
         });

@@ -33,7 +33,7 @@ record StageQuery(Run run, Stage stage) {
                     .add(sql)
                     .add(") AS shard_rows ON 1 = 1");
         }
-        try (Lease lease = run.session.lease(sample.node, Leases.reading(run))) {
+        try (Lease lease = run.session.probe(sample.node, Leases.reading(run))) {
             return Wire.query(run, lease, sql, false, row -> {
                 row.next();
                 List<ColumnType> types = new ArrayList<>();

@@ -128,6 +128,17 @@ final class Analysis {
         return false;
     }
 
+    /** On MySQL a text made from literals yields to any column's collation, which a staged one would not. */
+    boolean mayYieldCollation(Span span) {
+        for (int at = span.from(); tokens.syntax().dialect().isMySqlFamily() && at < span.to(); at++) {
+            boolean text = tokens.is(at, TokenKind.STRING) || tokens.is(at, TokenKind.PARAMETER) || tokens.is(at, "COLLATE");
+            if (text && !Expressions.isComparison(tokens, at - 1)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Whether no parameter can reach a result column, and so change its type or label. */
     boolean hasFixedColumns() {
         return bound.blocks().stream()

@@ -1,5 +1,6 @@
 package io.shardjdbc.plan;
 
+import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.query.FunctionKind;
@@ -114,6 +115,10 @@ final class ChangePlanner {
         Set<Column> columns = Tracked.columns(table);
         if (table.isSharded()) {
             columns.add(table.key());
+        }
+        Identity identity = table.identity();
+        if (identity != null && identity.sequence() == null && Tracked.drawsIds(table)) {
+            columns.add(identity.column());
         }
         if (change.verb() == Change.Verb.UPDATE) {
             Map<Column, Assignment> assigned = assigned(target);

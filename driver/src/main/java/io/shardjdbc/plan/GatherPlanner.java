@@ -102,6 +102,7 @@ final class GatherPlanner {
     private boolean isWorthReducing(Block block) {
         Select select = block.select();
         return Collections.disjoint(block.sources(), targets)
+                && !analysis.mayYieldCollation(select.itemList())
                 && (select.distinct()
                         || select.tail().limit() != null
                         || Grouping.of(bound, block).aggregated());

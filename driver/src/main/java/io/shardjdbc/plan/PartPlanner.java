@@ -68,7 +68,7 @@ final class PartPlanner {
             aggregate(split);
         }
         if (stage.fields.isEmpty()) {
-            stage.add(Template.of("1"), new ColumnType(ColumnType.Kind.INTEGER, "INTEGER", 4, 0, false, null, null));
+            stage.addPlaceholder();
         }
         if (part.isJoin()) {
             renameColumns();

@@ -113,7 +113,14 @@ final class ReadPlanner {
         if (hidden > 0 && select.distinct()) {
             return null;
         }
-        Template rows = labelled.cut(new Span(select.span().from(), select.body().from()));
+        Splices branch = labelled.copy();
+        for (int at = select.head().from(); at < select.head().to(); at++) {
+            // MySQL allows these only in a union's first branch, and they change no answer.
+            if (tokens.isAny(at, "HIGH_PRIORITY", "SQL_BUFFER_RESULT", "SQL_CACHE", "SQL_NO_CACHE")) {
+                branch.replace(Span.of(at), Template.EMPTY);
+            }
+        }
+        Template rows = branch.cut(new Span(select.span().from(), select.body().from()));
         List<Merge.Key> keys = new ArrayList<>();
         int added = 0;
         for (Ordering.Key key : order) {

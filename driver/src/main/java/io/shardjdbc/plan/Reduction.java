@@ -1,5 +1,6 @@
 package io.shardjdbc.plan;
 
+import io.shardjdbc.plan.bind.Operand;
 import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
@@ -56,11 +57,19 @@ record Reduction(Stage stage, Template finish) {
         stage.fixedTypes = analysis.hasFixedColumns();
         List<Template> items = new ArrayList<>();
         for (Output output : outputs) {
-            items.add(Template.of(field(analysis, stage, output) + analysis.aliasFor(output)));
+            // A literal has no type or collation until it meets a column, and staging would give it one.
+            Span span = output.expression();
+            boolean literal = span != null && Operand.simple(analysis.tokens, span) != null;
+            String label = field(analysis, stage, output);
+            items.add(Template.of(literal ? analysis.expression(output) : label, analysis.aliasFor(output)));
         }
         List<Template> onShards = new ArrayList<>();
         List<Template> finishing = new ArrayList<>();
         for (Ordering.Key key : order) {
+            Span span = key.value().expression();
+            if (span != null && Operand.simple(analysis.tokens, span) != null) {
+                continue;
+            }
             if (key.position() < 0 && select.distinct()) {
                 return null;
             }
@@ -86,7 +95,9 @@ record Reduction(Stage stage, Template finish) {
     }
 
     private static String field(Analysis analysis, Stage stage, Output output) {
-        return Stage.label(stage.add(analysis.expression(output), analysis.type(output.ref())));
+        Span span = output.expression();
+        boolean literal = span != null && Operand.simple(analysis.tokens, span) != null;
+        return Stage.label(literal ? stage.addPlaceholder() : stage.add(analysis.expression(output), analysis.type(output.ref())));
     }
 
     /** The block's FROM and WHERE clauses. */

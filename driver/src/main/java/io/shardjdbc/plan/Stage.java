@@ -63,6 +63,11 @@ public final class Stage {
         return fields.size() - 1;
     }
 
+    /** Adds a field whose value does not matter. */
+    int addPlaceholder() {
+        return add(Template.of("1"), new ColumnType(ColumnType.Kind.INTEGER, "INTEGER", 4, 0, false, null, null));
+    }
+
     public Slice slice() {
         return slice;
     }

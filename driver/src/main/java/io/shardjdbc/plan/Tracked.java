@@ -1,5 +1,6 @@
 package io.shardjdbc.plan;
 
+import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.Table;
@@ -60,7 +61,12 @@ public final class Tracked {
 
     /** Whether the driver supplies the values of the table's identity column, which no one physical table could. */
     public static boolean drawsIds(Table table) {
-        return table.identity() != null && (table.isSharded() || table.isBroadcast() || table.config().autoId() != null);
+        Identity identity = table.identity();
+        return identity != null
+                && (table.isSharded()
+                        || table.isBroadcast()
+                        || table.config().autoId() != null
+                        || (identity.sequence() != null && !table.layout().isLocal()));
     }
 
     public static List<Column> named(Table table, List<String> names) {

@@ -55,6 +55,11 @@ public record QueryDialect(Dialect dialect) {
         return dialect == Dialect.H2 ? " FETCH FIRST " + rows + " ROWS ONLY" : " LIMIT " + rows;
     }
 
+    /** H2's UNION takes the padding off a CHAR. It has no round trips worth saving, and keeps large results on disk. */
+    public boolean mergesByUnion() {
+        return dialect != Dialect.H2;
+    }
+
     /** MariaDB sorts by GROUP BY unless told otherwise, and applications rely on it. */
     public boolean sortsGroups() {
         return dialect == Dialect.MARIADB;
@@ -99,6 +104,11 @@ public record QueryDialect(Dialect dialect) {
         // PostgreSQL adds up a real in single precision, but averages it in double.
         String total = sum.kind() == Kind.FLOAT ? averages + " * " + counts : sums;
         String quotient = "(SUM(" + total + ") / NULLIF(SUM(" + counts + "), 0))";
+        if (dialect == Dialect.H2 && average.sql().startsWith("DECFLOAT(")) {
+            // It rounds a quotient twice, to one digit more than its operands have.
+            String operand = " AS DECFLOAT(" + (average.length() - 1) + "))";
+            quotient = "CAST(SUM(" + total + ")" + operand + " / CAST(NULLIF(SUM(" + counts + "), 0)" + operand;
+        }
         return dialect == Dialect.H2 ? "CAST(" + quotient + " AS " + average.sql() + ")" : quotient;
     }
 
@@ -147,7 +157,7 @@ public record QueryDialect(Dialect dialect) {
                 ? "The statement returned rows where none were expected. Use executeQuery or execute."
                 : "The statement returned no result. Use executeUpdate or execute.";
         return switch (dialect) {
-            case MYSQL, MARIADB -> new SQLException(message, "S1009");
+            case MYSQL, MARIADB -> new SQLException(message, hasRows ? "01S03" : "S1009");
             case POSTGRESQL -> new SQLException(message, hasRows ? "0100E" : "02000");
             case H2 -> new SQLException(message, hasRows ? "90001" : "90002", hasRows ? 90001 : 90002);
         };

@@ -42,7 +42,9 @@ final class H2Staging implements StagingDialect {
     @Override
     public void bind(PreparedStatement statement, int index, ColumnType type, @Nullable Object value)
             throws SQLException {
-        statement.setObject(index, value);
+        // As text, a number would be converted to the type of the column that it meets, which it may not fit.
+        boolean number = value != null && type.kind() == Kind.INTEGER;
+        statement.setObject(index, number ? (Object) Long.valueOf((String) value) : value);
     }
 
     @Override
@@ -62,7 +64,7 @@ final class H2Staging implements StagingDialect {
                 scale > LARGEST_KNOWN_SCALE
                         ? type(Kind.DECIMAL, "DECFLOAT", -1)
                         : type(Kind.DECIMAL, name + "(" + Math.max(precision, scale) + "," + scale + ")", scale);
-            case "DECFLOAT" -> type(Kind.DECIMAL, name + "(" + precision + ")", -1);
+            case "DECFLOAT" -> new ColumnType(Kind.DECIMAL, name + "(" + precision + ")", precision, -1, false, null, null);
             case "REAL" -> type(Kind.FLOAT, name, -1);
             case "DOUBLE PRECISION" -> type(Kind.DOUBLE, name, -1);
             case "BOOLEAN" -> type(Kind.BOOLEAN, name, 0);

@@ -32,11 +32,15 @@ final class PostgresStaging implements StagingDialect {
         return row.getString(column);
     }
 
-    // With no type of its own, the text is read as the type of the column that it meets.
+    // With no type of its own, the text is read as the type of the column that it meets. A number may not fit that.
     @Override
     public void bind(PreparedStatement statement, int index, ColumnType type, @Nullable Object value)
             throws SQLException {
-        statement.setObject(index, value, Types.OTHER);
+        if (type.kind() == Kind.INTEGER && value != null) {
+            statement.setLong(index, Long.parseLong((String) value));
+        } else {
+            statement.setObject(index, value, Types.OTHER);
+        }
     }
 
     @Override

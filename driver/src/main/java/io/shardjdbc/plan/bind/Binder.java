@@ -168,7 +168,9 @@ final class Binder {
     }
 
     private void name(Source source, From.Named named, @Nullable Ctes ctes) throws SQLException {
-        for (Ctes each = ctes; each != null && named.qualifier().isEmpty(); each = each.earlier()) {
+        // Against the standard, H2 takes a name for the table if there is one.
+        boolean tableFirst = ctes != null && tokens.syntax().dialect() == Dialect.H2 && schema.table(named.qualifier(), named.name()) != null;
+        for (Ctes each = tableFirst ? null : ctes; each != null && named.qualifier().isEmpty(); each = each.earlier()) {
             if (sameCte(each.cte().name(), named.name())) {
                 source.query = each.cte().query();
                 source.renamed = each.cte().columns();

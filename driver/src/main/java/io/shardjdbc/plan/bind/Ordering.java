@@ -33,7 +33,10 @@ public final class Ordering {
             }
             keys.add(new Key(value, position(bound, block, value), order));
         }
-        if (written.isEmpty() && new QueryDialect(tokens.syntax().dialect()).sortsGroups()) {
+        Span span = block.select.span();
+        boolean branch = (span.to() < tokens.size() && !tokens.is(span.to(), ")"))
+                || tokens.isAny(span.from() - 1, "UNION", "INTERSECT", "EXCEPT", "ALL", "DISTINCT");
+        if (written.isEmpty() && !branch && new QueryDialect(tokens.syntax().dialect()).sortsGroups()) {
             Grouping grouping = Grouping.of(bound, block);
             Span none = new Span(0, 0);
             for (Output key : grouping.keys()) {

@@ -1,0 +1,20 @@
+package io.shardjdbc.sql;
+
+import java.sql.SQLException;
+
+/** Spells out the short forms of a query, so that nothing after this needs to know them. */
+public final class Shorthands {
+    private Shorthands() {}
+
+    /** Makes {@code TABLE t} a SELECT. The same object if there is nothing to do. */
+    public static Tokens expand(Tokens tokens) throws SQLException {
+        Edits edits = new Edits(tokens);
+        for (int at = 0; (Outline.startsOne(tokens) || tokens.is(0, "TABLE")) && at < tokens.size(); at++) {
+            boolean startsQuery = at == 0 || tokens.isAny(at - 1, "(", ")", "UNION", "INTERSECT", "EXCEPT", "ALL") || tokens.is(at - 2, "INTO");
+            if (tokens.is(at, "TABLE") && tokens.isName(at + 1) && startsQuery) {
+                edits.replace(Span.of(at), "SELECT * FROM");
+            }
+        }
+        return edits.isEmpty() ? tokens : Tokens.of(edits.apply(), tokens.syntax());
+    }
+}
