@@ -146,6 +146,20 @@
                     <exclude>rr/**</exclude>
                   </excludes>
                 </filter>
+                <!-- The next two keep the driver under 5 MB. LayeringTest checks that it needs none of this. -->
+                <filter>
+                  <artifact>com.github.ben-manes.caffeine:caffeine</artifact>
+                  <excludes>
+                    <!-- Caffeine has a class for each combination of options, named by their initials. -->
+                    <exclude>%regex[.*/cache/(?!(SS|PS)(MS|MW)?[.]class)[A-Z]+[.]class]</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>com.github.jsqlparser:jsqlparser</artifact>
+                  <excludes>
+                    <exclude>net/sf/jsqlparser/util/**</exclude>
+                  </excludes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">

@@ -5,6 +5,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -87,6 +88,21 @@ class LayeringTest {
                 .resideInAnyPackage(
                         "org.springframework..", "org.flywaydb..", "liquibase..", "io.micrometer..", "net.bytebuddy..")
                 .check(DRIVER);
+    }
+
+    @Test
+    void needsNoClassThatPackagingLeavesOut() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("net.sf.jsqlparser.util..")
+                .check(DRIVER);
+        assertThat(DRIVER.stream()
+                        .flatMap(each -> each.getMethodCallsFromSelf().stream())
+                        .filter(call -> call.getTargetOwner().isEquivalentTo(Caffeine.class))
+                        .map(call -> call.getTarget().getName()))
+                .isNotEmpty()
+                .isSubsetOf("newBuilder", "executor", "maximumSize", "maximumWeight", "weigher", "build");
     }
 
     @Test
