@@ -50,6 +50,8 @@ final class Tour {
                 for (Shard shard : Databases.committed(layout).withRows(table)) {
                     counts.put(shard, count(shard));
                 }
+                // The driver keeps tables ready for today's dates, which the shop does not reach.
+                counts.values().removeIf(rows -> rows == 0);
                 long largest = Collections.max(counts.values());
                 counts.forEach((shard, rows) -> out.printf(
                         "  %s  %-16s %s %7s%n",

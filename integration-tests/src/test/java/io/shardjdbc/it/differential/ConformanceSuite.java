@@ -21,11 +21,11 @@ import org.junit.jupiter.api.DynamicTest;
 
 /**
  * The shop in {@code resources/conformance}, whose every case must answer as a plain database does. A line of its files
- * may start with {@code mysql: } or {@code postgres: }; the rest is a {@link Step}.
+ * may start with {@code mysql: }, {@code postgres: } or {@code not h2: }; the rest is a {@link Step}.
  */
 public final class ConformanceSuite {
     private static final String GROUP = "-- group: ";
-    private static final Pattern FOR_ONE_DATABASE = Pattern.compile("(mysql|postgres): (.*)");
+    private static final Pattern TAGGED = Pattern.compile("(mysql|postgres|not h2): (.*)");
     private static final Pattern WRITE = Pattern.compile("(?i)(insert|update|delete|replace)\\b.*");
     private static final Pattern CREATE_TABLE = Pattern.compile("CREATE TABLE (\\w+)");
 
@@ -77,15 +77,16 @@ public final class ConformanceSuite {
     }
 
     private static List<Case> read(String file, Engine engine) {
-        String dialect = engine.isMySqlFamily() ? "mysql" : engine == Engine.POSTGRESQL ? "postgres" : "h2";
+        List<String> tags =
+                engine == Engine.H2 ? List.of() : List.of("not h2", engine.isMySqlFamily() ? "mysql" : "postgres");
         List<Case> cases = new ArrayList<>();
         String group = "";
         for (String line : resource(file).lines().toList()) {
-            Matcher tagged = FOR_ONE_DATABASE.matcher(line);
+            Matcher tagged = TAGGED.matcher(line);
             if (line.startsWith(GROUP)) {
                 group = line.substring(GROUP.length());
             } else if (tagged.matches()) {
-                if (tagged.group(1).equals(dialect)) {
+                if (tags.contains(tagged.group(1))) {
                     cases.add(new Case(group, Step.parse(tagged.group(2))));
                 }
             } else if (!line.isBlank() && !line.startsWith("--")) {

@@ -11,18 +11,21 @@ import java.util.TreeMap;
 /** What a run has seen: a count for each verdict, and shrunk examples for each kind of difference. */
 final class Findings {
     private static final int EXAMPLES_OF_ONE_CAUSE = 2;
-    private static final int EXAMPLES_OF_UNKNOWN_CAUSE = 15;
+    private static final int EXAMPLES_OF_UNKNOWN_CAUSE = 20;
 
     private final Map<Kind, Integer> counts = new EnumMap<>(Kind.class);
     private final Map<String, Integer> countsBySignature = new TreeMap<>();
     private final Map<String, List<String>> examples = new TreeMap<>();
 
-    /** Returns whether another example of this kind is worth its shrinking. */
-    boolean count(Verdict verdict) {
+    void count(Verdict verdict) {
         counts.merge(verdict.kind(), 1, Integer::sum);
-        int seen = countsBySignature.merge(verdict.signature(), 1, Integer::sum);
+        countsBySignature.merge(verdict.signature(), 1, Integer::sum);
+    }
+
+    boolean wantsExample(Verdict verdict) {
         return !verdict.agrees()
-                && seen <= (verdict.cause().isEmpty() ? EXAMPLES_OF_UNKNOWN_CAUSE : EXAMPLES_OF_ONE_CAUSE);
+                && examples.getOrDefault(verdict.signature(), List.of()).size()
+                        < (verdict.cause().isEmpty() ? EXAMPLES_OF_UNKNOWN_CAUSE : EXAMPLES_OF_ONE_CAUSE);
     }
 
     void addExample(Verdict verdict, String shrunkCase) {

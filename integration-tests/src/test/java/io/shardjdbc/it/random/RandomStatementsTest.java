@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -48,11 +50,14 @@ class RandomStatementsTest {
         Random random = new Random(SEED * 31 + engine.name().hashCode());
         for (int done = 0; done < STATEMENTS; done += STATEMENTS_PER_SCHEMA) {
             Schema schema = Schema.random(engine, Dice.rolling(random));
+            Set<String> shrunk = new HashSet<>();
             try (World world = new World(schema)) {
                 for (int i = done; i < Math.min(STATEMENTS, done + STATEMENTS_PER_SCHEMA); i++) {
                     Generated statement = Generated.of(schema, Dice.rolling(random));
                     Verdict verdict = world.run(statement);
-                    if (findings.count(verdict)) {
+                    findings.count(verdict);
+                    // A second difference of one kind on one schema mostly has the same cause.
+                    if (findings.wantsExample(verdict) && shrunk.add(verdict.signature())) {
                         findings.addExample(verdict, world.shrink(statement, verdict));
                     }
                 }

@@ -36,7 +36,8 @@ final class Writes {
 
     private Step delete() {
         String limit = limit();
-        String returning = returning(!g.h2);
+        // A softly deleted row differs from a live one, so the driver refuses to return all of it.
+        String returning = returning(!g.h2 && !table.deletesSoftly());
         return g.step(
                 "DELETE FROM " + table.name() + g.conditions.where(scope, 85) + limit + returning, !limit.isEmpty());
     }
