@@ -48,7 +48,7 @@ final class Batch {
                 && !traits.mentionsCatalog()
                 && (traits.ids() == null || !traits.ids().reads());
         try {
-            Outcome outcome = plain && !entries.isEmpty() ? grouped(conversation.start(prepared, entries.get(0), options)) : null;
+            Outcome outcome = plain && !entries.isEmpty() ? WithRedis.batch(conversation.start(prepared, entries.get(0), options), this::grouped) : null;
             if (outcome != null) {
                 return outcome;
             }
@@ -102,12 +102,12 @@ final class Batch {
             return null;
         }
         for (int i = 0; i < entries.size(); i++) {
-            Run each = run.with(entries.get(i));
+            Run each = WithRedis.changing(run.with(entries.get(i)));
             Placement place = plan == null ? Placement.prototypes(run.cluster.nodes().defaultNode()) : new Router(each, "").direct();
             if (place == null) {
                 return null;
             }
-            batches.add(place.node, plan == null ? run.tokens.sql() : each.directText(place), entries.get(i), i);
+            batches.add(place.node, plan == null ? run.tokens.sql() : each.directText(place), each.parameters, i);
         }
         // An entry that reads one table may depend on an earlier one that writes it in another group.
         if (batches.groups().size() > 1 && Objects.requireNonNull(plan).direct().tables().size() > 1) {
@@ -166,7 +166,7 @@ final class Batch {
     }
 
     private Outcome send(Run run, SqlBatches batches, boolean tracked, SqlSupplier<Outcome> work) throws SQLException {
-        boolean single = batches.groups().size() == 1 && !tracked;
+        boolean single = batches.groups().size() == 1 && !tracked && !WithRedis.writes(run);
         run.way = run.compiled.plan == null ? Way.UNTOUCHED : single ? Way.DIRECT : Way.SCATTER;
         try {
             return run.metered(single ? work : () -> run.session.atomically(work));

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Changes {
     private final Run run;
     private final Modification plan;
+    private @Nullable Run sent;
 
     Changes(Run run, Modification plan) {
         this.run = run;
@@ -94,7 +95,16 @@ final class Changes {
     }
 
     private Outcome send(Placement placement, Options options) throws SQLException {
-        return Wire.send(run, Leases.take(run, placement.node), run.directText(placement), run.parameters, options);
+        Run sent = sent();
+        return Wire.send(sent, Leases.take(run, placement.node), sent.directText(placement), sent.parameters, options);
+    }
+
+    /** The execution as the real tables must get it, with references for offloaded values. */
+    private Run sent() throws SQLException {
+        if (sent == null) {
+            sent = OffloadedRows.assigning(run);
+        }
+        return sent;
     }
 
     /** The node of the whole tables that the statement writes. */
@@ -104,7 +114,7 @@ final class Changes {
 
     private Outcome inPlace(Router router) throws SQLException {
         run.way = Way.GATHER;
-        try (Gathering gathering = new Gathering(run, router, plan.general())) {
+        try (Gathering gathering = new Gathering(sent(), router, plan.general())) {
             return gathering.run(written());
         }
     }

@@ -26,6 +26,9 @@ final class Compiled {
     /** Whether the texts need nothing but the plan, so that one with a known shape is not looked at further. */
     final boolean ordinary;
 
+    /** Whether it names a table with cached results, counters or offloaded columns. */
+    final boolean usesRedis;
+
     private final Monitor monitor;
     private final List<String> tables;
     private final AtomicReferenceArray<@Nullable Meter> meters = new AtomicReferenceArray<>(Way.values().length);
@@ -36,6 +39,7 @@ final class Compiled {
         this.plan = plan;
         this.access = access;
         this.ordinary = ordinary;
+        this.usesRedis = WithRedis.concerns(plan);
         this.monitor = monitor;
         this.tables = tables;
     }

@@ -56,6 +56,7 @@ record Consequences(Run run, Table table) {
 
     /** Call after the rows are written. A row may be its own parent, or the parent of another in the statement. */
     void after(RowChange.Pages changes) throws SQLException {
+        WrittenRows.changed(run, table, changes);
         References references = new References(run, table);
         changes.forEach(references::followChildren);
         changes.forEach(page -> references.lockParents(page, true));

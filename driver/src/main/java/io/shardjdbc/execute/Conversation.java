@@ -212,7 +212,7 @@ public final class Conversation implements AutoCloseable {
                 if (Session.leavesState(prepared.tokens)) {
                     session.beforeStatement(prepared.tokens, parameters);
                 }
-                SchemaChanges.Answer answer = cluster.schemaChanges.run(prepared.tokens, session);
+                SchemaChanges.Answer answer = WithRedis.changeSchema(cluster, prepared.tokens, session);
                 StoredRows rows = answer.rows();
                 yield (rows == null ? Outcome.count(answer.count()) : Outcome.of(rows.cursor())).withWarnings(answer.warnings());
             }

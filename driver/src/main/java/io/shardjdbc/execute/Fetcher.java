@@ -197,6 +197,7 @@ final class Fetcher implements AutoCloseable {
             return false;
         }
         budget -= rows.rows.size();
+        fetched.put(stage, OffloadedRows.loaded(run, stage, rows));
         return true;
     }
 

@@ -98,6 +98,7 @@ final class Gathering implements AutoCloseable {
 
     boolean mustMove(Stage stage) {
         return stage.role() != Stage.Role.WHOLE
+                || !stage.filledIn().isEmpty()
                 || (outside && run.inTransaction)
                 || (node != null && !stage.slice().tables().get(0).table().nodes().contains(node));
     }

@@ -59,7 +59,7 @@ final class Inserts {
         if (rows != null) {
             newRows.number(rows);
         }
-        return rows != null && newRows.place(rows) ? rows : null;
+        return rows != null && newRows.place(rows) ? WithRedis.inserting(run, plan, rows) : null;
     }
 
     /** Has a scratch table take the rows first, and so evaluate, convert and default them as the real one would. */
@@ -86,6 +86,7 @@ final class Inserts {
                 }
                 newRows.number(fresh);
                 newRows.place(fresh);
+                WithRedis.inserting(run, plan, fresh);
                 if (plan.conflicts() == Insertion.Conflicts.STAGED) {
                     collected.add(new Upserts(run, plan).run(fresh));
                 } else {

@@ -51,6 +51,9 @@ final class Router {
     /** Where the statement can run as written; null if it needs several shards of a table, or several nodes. */
     @Nullable
     Placement direct() throws SQLException {
+        if (direct.offloaded().needsValues()) {
+            return null;
+        }
         List<Source> tables = direct.tables();
         Node node = direct.needsDefaultNode() ? run.cluster.nodes().defaultNode() : null;
         int[] each = tables.size() == 1 ? null : new int[tables.size()];

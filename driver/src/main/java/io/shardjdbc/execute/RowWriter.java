@@ -108,7 +108,7 @@ final class RowWriter {
         List<Column> columns = stored.stream()
                 .filter(column -> column.onUpdateSql() != null || change.changes(List.of(column)))
                 .toList();
-        List<Binding> values = RowChange.values(Objects.requireNonNull(change.after()), columns);
+        List<Binding> values = OffloadedRows.stored(run, table, columns, Objects.requireNonNull(change.after()));
         for (Shard shard : columns.isEmpty() ? List.<Shard>of() : places(entry.from())) {
             Sql sql = new Sql("UPDATE " + shard.qualifiedName() + " SET ");
             for (int i = 0; i < columns.size(); i++) {
@@ -131,9 +131,10 @@ final class RowWriter {
         if (table.isSharded()) {
             run.cluster.catalog().create(table, entry.to(), run.session);
         }
+        List<Binding> values = OffloadedRows.stored(run, table, columns, after);
         for (Shard shard : places(entry.to())) {
             Sql sql = new Sql("INSERT INTO " + shard.qualifiedName() + Matching.columnList(run, columns) + " VALUES ");
-            batches.add(shard.node(), sql.row(RowChange.values(after, columns)));
+            batches.add(shard.node(), sql.row(values));
         }
     }
 
@@ -142,6 +143,7 @@ final class RowWriter {
         if (!rowKey.isEmpty()) {
             return Matching.one(run, sql.add(" WHERE "), rowKey, RowChange.values(row, rowKey));
         }
+        OffloadedRows.requireNone(table);
         List<String> conditions = stored.stream()
                 .map(column -> run.cluster.staging.identical(quote(column), column.type()))
                 .toList();

@@ -38,6 +38,9 @@ final class Run {
 
     Way way = Way.DIRECT;
 
+    /** Set for a read whose answer will be cached. */
+    boolean avoidsReplicas;
+
     private final Prepared.Planned planned;
 
     Run(
@@ -65,6 +68,11 @@ final class Run {
         return new Run(conversation, prepared, planned, ids, others, options);
     }
 
+    /** The same statement with other literals, too. */
+    Run with(Tokens sameShape, Binding[] others) {
+        return new Run(conversation, prepared, new Prepared.Planned(compiled, sameShape, false), ids, others, options);
+    }
+
     /** For a statement that draws no id itself, since the driver has supplied them. */
     Run withoutIds() {
         return ids == null ? this : new Run(conversation, prepared, planned, null, parameters, options);
@@ -80,7 +88,7 @@ final class Run {
     }
 
     Access access() {
-        return compiled.access == Access.READ ? prepared.hints.reads() : compiled.access;
+        return compiled.access != Access.READ ? compiled.access : avoidsReplicas ? Access.PRIMARY : prepared.hints.reads();
     }
 
     /** A table may have been fenced for resharding while this write waited for a connection or fetched its rows. */
@@ -94,7 +102,7 @@ final class Run {
     }
 
     Outcome execute() throws SQLException {
-        return metered(() -> follow(compiled.plan));
+        return metered(() -> compiled.usesRedis ? WithRedis.run(this, () -> follow(compiled.plan)) : follow(compiled.plan));
     }
 
     Outcome metered(SqlSupplier<Outcome> execution) throws SQLException {

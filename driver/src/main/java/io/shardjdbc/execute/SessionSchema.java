@@ -1,5 +1,6 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.cache.offload.Offload;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.query.FunctionKind;
@@ -29,6 +30,9 @@ final class SessionSchema implements Schema {
         }
         Table table = catalog.table(name, session);
         missedTable |= table == null && catalog.isManaged(name);
+        if (table != null) {
+            Offload.requireListed(catalog, table);
+        }
         return table;
     }
 

@@ -66,7 +66,7 @@ final class Upserts {
     private Outcome attempt(List<NewRow> rows, boolean first) throws SQLException {
         Node home = run.cluster.nodes().defaultNode();
         boolean inSession = run.cluster.staging.stagesInTransaction() || run.plan().direct().needsDefaultNode();
-        try (Fetched conflicting = new Conflicts(run, plan).lock(rows, first)) {
+        try (Fetched conflicting = OffloadedRows.loaded(run, table, new Conflicts(run, plan).lock(rows, first))) {
             Outcome outcome;
             Fetched after;
             try (Workspace space = new Workspace(run, home, inSession ? Access.PRIMARY : null)) {

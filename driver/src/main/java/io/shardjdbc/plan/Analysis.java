@@ -14,6 +14,7 @@ import io.shardjdbc.plan.bind.Ref;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.sql.Expressions;
 import io.shardjdbc.sql.From;
+import io.shardjdbc.sql.Outline;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Splices;
 import io.shardjdbc.sql.Template;
@@ -32,16 +33,18 @@ final class Analysis {
     final Facts facts;
     final Locality locality;
     final QueryDialect dialect;
+    final OffloadAnalysis offloaded;
 
     /** Each table as {@code users_0 AS users}, so that the rest of the text stays as written. */
     private final Splices names = new Splices();
 
-    Analysis(Bound bound) {
+    Analysis(Bound bound, Outline outline) {
         this.tokens = bound.tokens();
         this.bound = bound;
         this.facts = new Facts(bound);
         this.locality = new Locality(bound, facts);
         this.dialect = new QueryDialect(tokens.syntax().dialect());
+        this.offloaded = new OffloadAnalysis(bound, outline);
         for (Source source : bound.tables()) {
             From.Named mention = source.mention();
             names.replace(mention.nameSpan(), Template.of(nameOf(source)));
@@ -95,7 +98,8 @@ final class Analysis {
                         .map(Bound.Call::kind)
                         .filter(kind -> kind != FunctionKind.AGGREGATE)
                         .max(Comparator.naturalOrder())
-                        .orElse(FunctionKind.PURE));
+                        .orElse(FunctionKind.PURE),
+                offloaded.use());
     }
 
     String quote(String name) {

@@ -68,12 +68,12 @@ final class ChangePlanner {
         Direct direct = analysis.direct(names());
         boolean returning = !change.returning().isEmpty();
         boolean followed = targets.stream().anyMatch(target -> !touched(target).isEmpty());
-        if (!followed && targets.stream().allMatch(ChangePlanner::hasOnePlace)) {
+        if (!followed && !analysis.offloaded.needsScratch(targets) && targets.stream().allMatch(ChangePlanner::hasOnePlace)) {
             return inPlace(analysis, direct, names(), targets, returning);
         }
         Modification.Watch watch = followed ? watch() : null;
         boolean copies = targets.stream().anyMatch(target -> target.table().isBroadcast() && !hasOnePlace(target));
-        boolean asWritten = (!followed || watch != null) && (!copies || isRepeatable(direct));
+        boolean asWritten = (!followed || watch != null) && (!copies || isRepeatable(direct)) && analysis.offloaded.runsOnShards();
         Slice scatter = !asWritten ? null : copies ? new Slice(bound.tables(), List.of()) : scatter();
         return new Modification(direct, targets, asWritten, scatter, watch, general(), returning);
     }

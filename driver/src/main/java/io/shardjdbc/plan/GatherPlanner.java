@@ -129,7 +129,7 @@ final class GatherPlanner {
     private void connectFeeds(Stage stage) {
         for (Stage.Field field : stage.fields) {
             Ref column = field.origin();
-            for (Stage other : column == null || stage.limit != null ? List.<Stage>of() : stages) {
+            for (Stage other : column == null || stage.limit != null || analysis.offloaded.isFilledIn(column) ? List.<Stage>of() : stages) {
                 for (int i = 0; column != null && !other.equals(stage) && i < other.fields.size(); i++) {
                     Ref origin = other.fields.get(i).origin();
                     if (origin != null && analysis.facts.confiners(column).contains(origin)) {

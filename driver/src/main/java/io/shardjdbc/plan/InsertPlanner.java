@@ -63,7 +63,7 @@ final class InsertPlanner {
         Table table = target.table();
         Direct direct = analysis.direct(names);
         Set<Column> needed = needed(table);
-        if (ChangePlanner.hasOnePlace(target) && needed.isEmpty() && (!handlesConflicts() || Tracked.columns(table).isEmpty())) {
+        if (ChangePlanner.hasOnePlace(target) && !OffloadAnalysis.hasOffloaded(target) && needed.isEmpty() && (!handlesConflicts() || Tracked.columns(table).isEmpty())) {
             return ChangePlanner.inPlace(analysis, direct, names, List.of(target), returning);
         }
         List<Column> listed = listed(table);
@@ -185,6 +185,9 @@ final class InsertPlanner {
                 if (operand == null && !(standalone && needed.contains(columns.get(i))) && !isPortable(value)) {
                     return List.of();
                 }
+                if (OffloadAnalysis.isOffloaded(target.table(), columns.get(i)) && (operand == null || operand.cast() != null)) {
+                    return List.of();
+                }
                 row.set(i, new Given(names.cut(value), operand, standalone));
             }
             rows.add(row);
@@ -196,6 +199,9 @@ final class InsertPlanner {
     private boolean isPortable(Span span) {
         Table table = target.table();
         List<Source> read = bound.tablesIn(span);
+        if (analysis.offloaded.needsValuesIn(span)) {
+            return false;
+        }
         if (hasCopies()) {
             return read.isEmpty() && bound.callsAtMost(span, FunctionKind.PURE) && !bound.needsDefaultNode(span);
         }
@@ -228,6 +234,9 @@ final class InsertPlanner {
     }
 
     private Conflicts conflicts(Table table) {
+        if (analysis.offloaded.needsValuesIn(insert.returning())) {
+            return Conflicts.STAGED;
+        }
         if (!handlesConflicts()) {
             return Conflicts.FAIL;
         }

@@ -115,7 +115,7 @@ final class PartPlanner {
     }
 
     private boolean isOwn(@Nullable Ref ref) {
-        return ref != null && part.members().contains(ref.source());
+        return ref != null && part.members().contains(ref.source()) && !analysis.offloaded.isFilledIn(ref);
     }
 
     private void addColumns() {
@@ -127,6 +127,9 @@ final class PartPlanner {
                 Ref ref = member.ref(column);
                 String name = part.isJoin() ? Stage.label(stage.fields.size()) : analysis.quote(column.name());
                 staged.put(ref, alias + "." + name);
+                if (stage.role == Stage.Role.TARGET ? OffloadAnalysis.isOffloaded(member.table(), column) : analysis.offloaded.isFilledIn(ref)) {
+                    stage.filledIn.add(new OffloadedUse.Position(stage.fields.size(), member.table(), column));
+                }
                 stage.fields.add(new Stage.Field(name, analysis.expression(ref), column.type(), ref, isJoined(ref)));
             }
         }

@@ -26,7 +26,7 @@ public final class Planner {
     private Planner() {}
 
     public static Plan plan(Tokens tokens, Outline outline, Schema schema) throws SQLException {
-        Analysis analysis = new Analysis(new Bound(tokens, outline, schema));
+        Analysis analysis = new Analysis(new Bound(tokens, outline, schema), outline);
         if (outline instanceof Query query) {
             if (tokens.find(tokens.all(), "SQL_CALC_FOUND_ROWS") >= 0) {
                 throw Errors.refused("SQL_CALC_FOUND_ROWS cannot count across shards. Run SELECT COUNT(*) instead.");

@@ -31,6 +31,7 @@ final class PreAggregation {
         Partials partials = new Partials(analysis);
         if (!block.preserved().containsAll(part.members())
                 || !Part.canRename(analysis, block)
+                || analysis.offloaded.needsValuesIn(block.select().span())
                 || bound.calls(block.select().span(), FunctionKind.RANDOM)
                 || bound.calls(block.select().span(), FunctionKind.UNPROVEN)
                 || bound.blocksIn(block.select().span()).stream()

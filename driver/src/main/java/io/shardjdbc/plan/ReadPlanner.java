@@ -96,7 +96,7 @@ final class ReadPlanner {
 
     private @Nullable Merge merge() {
         Select select = query.lone();
-        if (select == null) {
+        if (select == null || analysis.offloaded.needsValues()) {
             return null;
         }
         Block block = analysis.bound.block(select);

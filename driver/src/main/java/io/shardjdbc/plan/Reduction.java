@@ -26,7 +26,7 @@ record Reduction(Stage stage, Template finish) {
 
     /** Null unless the block's tables are co-located and the rest of it can be split. */
     static @Nullable Reduction of(Analysis analysis, Block block) {
-        Locality.Spread spread = analysis.locality.of(block);
+        Locality.Spread spread = analysis.offloaded.needsValuesIn(block.select().span()) ? null : analysis.locality.of(block);
         List<Output> outputs = analysis.bound.outputs(block);
         if (spread == null || outputs == null || outputs.isEmpty() || block.select().unusual()) {
             return null;

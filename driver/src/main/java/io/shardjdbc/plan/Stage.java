@@ -36,6 +36,7 @@ public final class Stage {
     final Role role;
     final List<Field> fields = new ArrayList<>();
     final List<Feed> feeds = new ArrayList<>();
+    final List<OffloadedUse.Position> filledIn = new ArrayList<>();
     boolean distinct;
     boolean nested;
     boolean oneRow;
@@ -82,6 +83,11 @@ public final class Stage {
 
     public List<Feed> feeds() {
         return feeds;
+    }
+
+    /** The offloaded fields whose references must be replaced by their values once they are fetched. */
+    public List<OffloadedUse.Position> filledIn() {
+        return filledIn;
     }
 
     public boolean isDistinct() {

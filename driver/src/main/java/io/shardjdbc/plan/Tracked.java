@@ -5,7 +5,6 @@ import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.UniqueKey;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -14,7 +13,7 @@ import java.util.Set;
 public final class Tracked {
     private Tracked() {}
 
-    /** Those of index tables and of the foreign keys that the driver enforces. */
+    /** Those of index tables, of counters, and of the foreign keys that the driver enforces. */
     public static Set<Column> columns(Table table) {
         Set<Column> columns = whenInserted(table);
         for (ForeignKey key : table.referencedBy()) {
@@ -25,7 +24,7 @@ public final class Tracked {
 
     /** A new row has no children yet. */
     static Set<Column> whenInserted(Table table) {
-        Set<Column> columns = indexed(table);
+        Set<Column> columns = indexedOrCounted(table);
         for (ForeignKey key : table.foreignKeys()) {
             columns.addAll(key.real() ? List.of() : named(table, key.childColumns()));
         }
@@ -36,7 +35,7 @@ public final class Tracked {
     static Set<Column> whenDeleted(Table table) {
         Set<Column> columns = columns(table);
         boolean referenced = table.referencedBy().stream().anyMatch(key -> !key.real());
-        return referenced ? columns : indexed(table);
+        return referenced ? columns : indexedOrCounted(table);
     }
 
     public static boolean hasIndexTables(Table table) {
@@ -48,8 +47,8 @@ public final class Tracked {
         return false;
     }
 
-    private static Set<Column> indexed(Table table) {
-        Set<Column> columns = new LinkedHashSet<>();
+    private static Set<Column> indexedOrCounted(Table table) {
+        Set<Column> columns = Counted.columns(table);
         for (UniqueKey key : table.uniqueKeys()) {
             if (key.indexTable() != null) {
                 columns.addAll(key.columns());

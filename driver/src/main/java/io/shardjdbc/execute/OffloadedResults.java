@@ -1,0 +1,66 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.cache.offload.Offload;
+import io.shardjdbc.cache.offload.OffloadedColumn;
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.plan.Modification;
+import io.shardjdbc.plan.OffloadedUse;
+import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.rows.Cursor;
+import io.shardjdbc.rows.StoredRows;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Shows values where a statement's rows or generated keys come from the shards with references. */
+final class OffloadedResults {
+    private OffloadedResults() {}
+
+    static Outcome of(Run run, SqlSupplier<Outcome> execution) throws SQLException {
+        List<OffloadedUse.Position> shown = run.plan().direct().offloaded().shown();
+        if (!shown.isEmpty() && run.options.maxFieldSize() > 0) {
+            throw Errors.refused("setMaxFieldSize would cut the references of offloaded columns. Leave it at 0.");
+        }
+        Outcome outcome = execution.get();
+        // A scratch copy has the values, and one of them may read like a reference.
+        if (run.plan() instanceof Modification && run.way == Way.SCRATCH) {
+            return outcome;
+        }
+        Offload offload = run.cluster.caching().offload();
+        Cursor rows = outcome.rows();
+        if (rows != null && !shown.isEmpty()) {
+            outcome.withRows(offload.resolving(run.session, rows, columns(shown)));
+        }
+        for (Source target : run.options.keys().wanted() ? run.plan().targets() : List.<Source>of()) {
+            resolveKeys(run, target.table(), outcome);
+        }
+        return outcome;
+    }
+
+    static List<OffloadedColumn> columns(List<OffloadedUse.Position> positions) {
+        return positions.stream()
+                .map(each -> new OffloadedColumn(each.index(), each.table(), each.column()))
+                .toList();
+    }
+
+    /** PostgreSQL's generated keys are whole rows unless their columns are named. */
+    private static void resolveKeys(Run run, Table table, Outcome outcome) throws SQLException {
+        List<Column> offloaded = Offload.columns(table);
+        Cursor keys = offloaded.isEmpty() ? null : outcome.generatedKeys();
+        List<OffloadedColumn> at = new ArrayList<>();
+        for (int i = 0; keys != null && i < keys.columns().getColumnCount(); i++) {
+            Column column = table.column(keys.columns().getColumnLabel(i + 1));
+            if (column != null && offloaded.contains(column)) {
+                at.add(new OffloadedColumn(i, table, column));
+            }
+        }
+        if (keys != null && !at.isEmpty()) {
+            try (Cursor values = run.cluster.caching().offload().resolving(run.session, keys, at)) {
+                outcome.withKeys(StoredRows.copyOf(values));
+            }
+        }
+    }
+}

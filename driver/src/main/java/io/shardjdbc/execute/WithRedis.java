@@ -1,0 +1,106 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.cache.Caching;
+import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.plan.Insertion;
+import io.shardjdbc.plan.Modification;
+import io.shardjdbc.plan.Plan;
+import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.rows.Cursor;
+import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.schema.SchemaChanges;
+import io.shardjdbc.sql.Tokens;
+import io.shardjdbc.transaction.Session;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a statement that names a table with cached results, counters or offloaded columns. Others never come here. */
+final class WithRedis {
+    private WithRedis() {}
+
+    static boolean concerns(@Nullable Plan plan) {
+        return plan != null && anyWatched(plan.direct().tables());
+    }
+
+    /** Whether the plan writes such a table, and so must run in a transaction. */
+    static boolean writes(Run run) {
+        return run.compiled.usesRedis && anyWatched(run.plan().targets());
+    }
+
+    static Outcome run(Run run, SqlSupplier<Outcome> execution) throws SQLException {
+        if (run.plan() instanceof Plan.Read) {
+            return new CachedReads(run, () -> OffloadedResults.of(run, execution)).run();
+        } else if (!writes(run) || isStagedUpsert(run.plan())) {
+            return execution.get();
+        }
+        return inTransaction(run, () -> {
+            if (run.plan() instanceof Modification change) {
+                WrittenRows.changing(run, change);
+            }
+            return OffloadedResults.of(run, execution);
+        });
+    }
+
+    /** Runs a batch as a whole. It gives null, having written nothing, if its entries must run one by one. */
+    static @Nullable Outcome batch(Run first, SqlFunction<Run, @Nullable Outcome> together) throws SQLException {
+        if (!writes(first)) {
+            return together.apply(first);
+        }
+        return first.session.<@Nullable Outcome>atomically(() -> {
+            Outcome outcome = together.apply(first);
+            return outcome == null ? null : OffloadedResults.of(first, () -> outcome);
+        });
+    }
+
+    /** Reports an entry of a batch of updates or deletes, and returns it as the shards must get it. */
+    static Run changing(Run entry) throws SQLException {
+        if (!writes(entry)) {
+            return entry;
+        }
+        WrittenRows.changing(entry, (Modification) entry.plan());
+        return OffloadedRows.assigning(entry);
+    }
+
+    /** Reports rows that are about to be inserted, and returns them as the shards must get them. */
+    static List<NewRow> inserting(Run run, Insertion plan, List<NewRow> rows) throws SQLException {
+        if (writes(run) && !isStagedUpsert(plan)) {
+            WrittenRows.inserting(run, plan, rows);
+            OffloadedRows.supply(run, plan, rows);
+        }
+        return rows;
+    }
+
+    /** It learns only later what it writes, in a transaction that it may have to start again. */
+    private static boolean isStagedUpsert(Plan plan) {
+        return plan instanceof Insertion insertion && insertion.conflicts() == Insertion.Conflicts.STAGED;
+    }
+
+    /** Redis hears of a write only through its transaction's commit. */
+    private static Outcome inTransaction(Run run, SqlSupplier<Outcome> write) throws SQLException {
+        if (run.session.inTransaction()) {
+            return write.get();
+        }
+        return run.session.atomically(() -> {
+            Outcome outcome = write.get();
+            // The commit would end a result that the node is still sending.
+            try (Cursor returned = outcome.rows()) {
+                return returned == null
+                        ? outcome
+                        : outcome.withRows(StoredRows.copyOf(returned).cursor());
+            }
+        });
+    }
+
+    static SchemaChanges.Answer changeSchema(Cluster cluster, Tokens tokens, Session session) throws SQLException {
+        boolean changes = tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "REVOKE", "REPAIR");
+        List<String> tables = changes ? cluster.schemaChanges.tables(tokens) : List.of();
+        return cluster.caching().changing(tables, session, () -> cluster.schemaChanges.run(tokens, session));
+    }
+
+    private static boolean anyWatched(List<Source> sources) {
+        return sources.stream()
+                .anyMatch(source -> Caching.watches(source.table().config()));
+    }
+}
