@@ -103,6 +103,25 @@ public record IndexTables(Databases databases) {
         return unused;
     }
 
+    /** Drops the index tables of tables that are now {@code unique: per-shard}. Returns a line for each. */
+    public static List<String> dropUnwanted(Catalog catalog, boolean dryRun) throws SQLException {
+        List<String> report = new ArrayList<>();
+        Records records = catalog.committedRecords();
+        for (TableLayout table : catalog.layout().tables()) {
+            List<String> unwanted = table.config().globalUnique() ? List.of() : records.indexTables(table.name());
+            if (!dryRun && !unwanted.isEmpty()) {
+                catalog.changing(table, false, (databases, locks) -> {
+                    locks.fence(List.of(table.name()), true);
+                    new IndexTables(databases).drop(unwanted);
+                    locks.publish(List.of());
+                    return true;
+                });
+            }
+            unwanted.forEach(name -> report.add((dryRun ? "would drop " : "dropped ") + name));
+        }
+        return report;
+    }
+
     public void drop(List<String> indexTables) throws SQLException {
         for (String name : indexTables) {
             databases.store().remove(Kind.INDEX, name);

@@ -90,11 +90,16 @@ final class TableCache {
             // A fence that goes up after this changes the version, and so ends the snapshot.
             do {
                 snapshot = lease.refresh();
-            } while (Locks.awaitFence(catalog, table.name(), inTransaction));
+            } while (mayBeFenced(table, snapshot) && Locks.awaitFence(catalog, table.name(), inTransaction));
         } else {
             snapshot = lease.current();
         }
         return keep(snapshot, name, new Loader(catalog, inTransaction).load(table, snapshot.records));
+    }
+
+    /** A table that some transaction is still creating is simply absent. */
+    private boolean mayBeFenced(TableLayout table, Snapshot snapshot) {
+        return snapshot.recorded.containsKey(layout.key(table.name()));
     }
 
     private @Nullable Table readOwn(String name, TableLayout table, Records records, NodeAccess access)

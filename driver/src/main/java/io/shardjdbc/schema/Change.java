@@ -77,7 +77,15 @@ final class Change implements NodeAccess, AutoCloseable {
 
     @Override
     public <T extends @Nullable Object> T writing(Node node, SqlFunction<Connection, T> work) throws SQLException {
-        return atomic ? session.writing(node, work) : work.apply(helper(node).connection());
+        if (atomic) {
+            return session.writing(node, work);
+        }
+        Lease helper = helper(node);
+        try {
+            return work.apply(helper.connection());
+        } catch (SQLException e) {
+            throw helper.failed(e);
+        }
     }
 
     @Override

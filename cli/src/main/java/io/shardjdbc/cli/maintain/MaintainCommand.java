@@ -1,0 +1,66 @@
+package io.shardjdbc.cli.maintain;
+
+import io.shardjdbc.catalog.IndexTables;
+import io.shardjdbc.cli.common.BaseCommand;
+import io.shardjdbc.cli.common.ConfigOption;
+import io.shardjdbc.execute.Cluster;
+import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.transaction.RecoveryReport;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "maintain",
+        description = "Run one pass of recovery, retention, garbage collection and counter reconciliation.")
+public final class MaintainCommand extends BaseCommand {
+    @Mixin
+    private final ConfigOption config = new ConfigOption();
+
+    @Option(names = "--dry-run", description = "List what would go, and remove nothing.")
+    private boolean dryRun;
+
+    private boolean failed;
+
+    @Override
+    public Integer call() throws SQLException {
+        try (Cluster cluster = Cluster.open(config.load(), config.user(), config.password())) {
+            job("recovery", () -> recover(cluster));
+            job("retention", () -> cluster.retention().pass(dryRun));
+            job("index tables", () -> IndexTables.dropUnwanted(cluster.catalog(), dryRun));
+            job("tokens", () -> dryRun ? List.of() : counted(cluster.retries().purge(), "expired, deleted"));
+            job("cache", () -> cluster.caching().maintain(dryRun));
+        }
+        return failed ? 1 : 0;
+    }
+
+    /** The jobs do not depend on one another, so one that fails does not stop the rest. */
+    private void job(String name, SqlSupplier<List<String>> work) {
+        try {
+            List<String> lines = work.get();
+            (lines.isEmpty() ? List.of("nothing to do") : lines).forEach(line -> out().println(name + ": " + line));
+        } catch (SQLException e) {
+            failed = true;
+            err().println(name + " failed: " + e.getMessage());
+        }
+        out().flush();
+    }
+
+    private List<String> recover(Cluster cluster) {
+        RecoveryReport report =
+                dryRun ? cluster.transactions().inDoubt() : cluster.transactions().recover();
+        List<String> lines = new ArrayList<>(counted(report.committed(), "committed"));
+        lines.addAll(counted(report.rolledBack(), "rolled back"));
+        report.inDoubt().forEach(branch -> lines.add(branch.transaction() + " is still prepared on " + branch.node()));
+        lines.addAll(report.problems());
+        failed |= !report.problems().isEmpty();
+        return lines;
+    }
+
+    private static List<String> counted(long count, String what) {
+        return count == 0 ? List.of() : List.of(count + " " + what);
+    }
+}
