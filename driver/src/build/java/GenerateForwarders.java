@@ -39,7 +39,8 @@ public final class GenerateForwarders {
         URL[] classPath = {classes.toUri().toURL()};
         try (URLClassLoader loader = new URLClassLoader(classPath, ByteBuddy.class.getClassLoader());
                 Stream<Path> files = Files.walk(classes)) {
-            for (Path file : files.filter(path -> path.toString().endsWith(MARKER)).toList()) {
+            for (Path file :
+                    files.filter(path -> path.toString().endsWith(MARKER)).toList()) {
                 String name = classes.relativize(file).toString().replace(File.separatorChar, '.');
                 generate(Class.forName(name.substring(0, name.lastIndexOf('.')), false, loader), classes.toFile());
             }

@@ -32,7 +32,11 @@ public abstract class AbstractShardDataSource implements CommonDataSource, Refer
     private volatile int loginTimeout;
     private boolean closed;
 
-    private record Login(@Nullable String url, @Nullable String config, @Nullable String user, @Nullable String password) {}
+    private record Login(
+            @Nullable String url,
+            @Nullable String config,
+            @Nullable String user,
+            @Nullable String password) {}
 
     AbstractShardDataSource(@Nullable ClusterConfig built) {
         this.built = built;
@@ -71,7 +75,8 @@ public abstract class AbstractShardDataSource implements CommonDataSource, Refer
         } else if (givenUrl == null && yaml == null && built != null) {
             return built;
         }
-        throw Errors.configuration("A data source needs exactly one of url, config (the YAML itself) and a ClusterConfig");
+        throw Errors.configuration(
+                "A data source needs exactly one of url, config (the YAML itself) and a ClusterConfig");
     }
 
     /** Stops the pools and threads, unless other data sources or connections with the same settings still use them. */

@@ -1,9 +1,9 @@
 package io.shardjdbc;
 
-import io.shardjdbc.config.Privileges;
-import io.shardjdbc.execute.Conversation;
 import io.shardjdbc.config.ClusterConfig;
+import io.shardjdbc.config.Privileges;
 import io.shardjdbc.execute.Cluster;
+import io.shardjdbc.execute.Conversation;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +27,11 @@ final class Clusters {
     private final ScheduledThreadPoolExecutor closer = new ScheduledThreadPoolExecutor(1, Clusters::daemon);
 
     /** What must be equal for two users to share a cluster. The source is the URL, if there is one. */
-    record Key(String source, ClusterConfig config, @Nullable String user, @Nullable String password) {
+    record Key(
+            String source,
+            ClusterConfig config,
+            @Nullable String user,
+            @Nullable String password) {
         static Key of(String source, ClusterConfig config, @Nullable String user, @Nullable String password) {
             // Frameworks pass an empty user for none.
             return new Key(source, config, user == null || user.isEmpty() ? null : user, password);
@@ -170,6 +174,7 @@ final class Clusters {
             } catch (RuntimeException e) {
                 LoggerFactory.getLogger(Clusters.class).warn("Cannot close the cluster of {}", key, e);
             }
+            RecordMethodCache.displace();
         }
     }
 }

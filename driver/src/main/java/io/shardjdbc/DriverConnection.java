@@ -1,20 +1,20 @@
 package io.shardjdbc;
 
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.Optional;
-import java.time.Duration;
-import io.shardjdbc.transaction.Session;
-import io.shardjdbc.retry.Retries;
-import io.shardjdbc.retry.NamedLocks;
-import io.shardjdbc.retry.NamedLock;
 import io.shardjdbc.execute.Conversation;
 import io.shardjdbc.jdbc.LogicalConnection;
+import io.shardjdbc.retry.NamedLock;
+import io.shardjdbc.retry.NamedLocks;
+import io.shardjdbc.retry.Retries;
+import io.shardjdbc.transaction.Session;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** The connection that an application gets, which tells whoever made it when it is closed. */
 final class DriverConnection extends LogicalConnection implements ShardConnection {
@@ -80,7 +80,8 @@ final class DriverConnection extends LogicalConnection implements ShardConnectio
 
     @Override
     public @Nullable NamedLock tryLock(String name, Duration timeout) throws SQLException {
-        return exclusively(() -> Optional.ofNullable(locks.tryLock(name, timeout))).orElse(null);
+        return exclusively(() -> Optional.ofNullable(locks.tryLock(name, timeout)))
+                .orElse(null);
     }
 
     @Override

@@ -1,12 +1,12 @@
 package io.shardjdbc;
 
-import java.util.concurrent.locks.ReentrantLock;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.execute.Conversation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
 import javax.sql.ConnectionEvent;
 import javax.sql.ConnectionEventListener;
 import javax.sql.StatementEventListener;

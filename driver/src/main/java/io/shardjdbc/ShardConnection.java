@@ -1,11 +1,11 @@
 package io.shardjdbc;
 
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
 import io.shardjdbc.retry.NamedLock;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the driver's connections offer beyond JDBC. Get one with {@code connection.unwrap(ShardConnection.class)}. */
 public interface ShardConnection extends Connection {

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 public final class ShardDataSourceFactory implements ObjectFactory {
     @Override
     public @Nullable Object getObjectInstance(
-            @Nullable Object object, @Nullable Name name, @Nullable Context context, @Nullable Hashtable<?, ?> environment) {
+            @Nullable Object object,
+            @Nullable Name name,
+            @Nullable Context context,
+            @Nullable Hashtable<?, ?> environment) {
         if (!(object instanceof Reference reference)) {
             return null;
         }

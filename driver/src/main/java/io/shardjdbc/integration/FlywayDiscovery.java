@@ -51,6 +51,7 @@ public final class FlywayDiscovery extends BaseDatabaseType {
     }
 
     private static UnsupportedOperationException needsNodePlugin() {
-        return new UnsupportedOperationException("Add flyway-mysql or flyway-database-postgresql, as the nodes require");
+        return new UnsupportedOperationException(
+                "Add flyway-mysql or flyway-database-postgresql, as the nodes require");
     }
 }

@@ -63,7 +63,8 @@ abstract class ConnectionFactories implements Connection {
     }
 
     @Override
-    public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability) throws SQLException {
+    public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
+            throws SQLException {
         return prepared(sql, returning(type, concurrency), holdability);
     }
 

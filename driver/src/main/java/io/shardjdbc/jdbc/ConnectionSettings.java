@@ -1,6 +1,5 @@
 package io.shardjdbc.jdbc;
 
-import java.util.concurrent.locks.ReentrantLock;
 import io.shardjdbc.dialect.driver.Misuse;
 import io.shardjdbc.dialect.driver.NodeDriver;
 import io.shardjdbc.transaction.Session;
@@ -11,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's transaction and settings. The session keeps all that a node must hear of. */

@@ -32,7 +32,8 @@ final class LargeObject extends AbstractBlob {
         }
         long limit = length < 0 ? Long.MAX_VALUE : length;
         byte[] first = Streams.bytes(content, Math.min(limit, CHUNK_BYTES));
-        LargeObject created = new LargeObject(connection, writing(connection, node -> LargeObjects.create(node, first)));
+        LargeObject created =
+                new LargeObject(connection, writing(connection, node -> LargeObjects.create(node, first)));
         long offset = first.length;
         for (byte[] chunk; (chunk = Streams.bytes(content, Math.min(limit - offset, CHUNK_BYTES))).length > 0; ) {
             created.write(offset, chunk);

@@ -36,7 +36,9 @@ abstract class LogicalColumns implements ResultSetMetaData {
     @Override
     public @Nullable String getTableName(int column) throws SQLException {
         String table = physical.getTableName(column);
-        return table == null ? null : Objects.requireNonNullElse(cluster.catalog().logicalName(table), table);
+        return table == null
+                ? null
+                : Objects.requireNonNullElse(cluster.catalog().logicalName(table), table);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.shardjdbc.jdbc;
 
-import io.shardjdbc.node.SqlSupplier;
-import java.util.concurrent.locks.ReentrantLock;
 import io.shardjdbc.dialect.driver.Misuse;
 import io.shardjdbc.dialect.driver.NodeDriver;
 import io.shardjdbc.execute.Cluster;
@@ -9,6 +7,7 @@ import io.shardjdbc.execute.Conversation;
 import io.shardjdbc.execute.Options;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.rows.Cursor;
 import io.shardjdbc.rows.StoredArray;
 import io.shardjdbc.rows.StoredRows;
@@ -26,6 +25,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to the logical database. It holds physical connections only while a result or a transaction does. */
@@ -134,7 +134,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     @Override
     final Statement statement(Options options, int holdability) throws SQLException {
         guard().checkOpen();
-        return new TextStatement(this, options, holdability, false);
+        return new TextStatement(this, options.withEscapeProcessing(driver().processesEscapes()), holdability, false);
     }
 
     @Override
@@ -165,7 +165,12 @@ public abstract class LogicalConnection extends ConnectionSettings {
         guard().checkOpen();
         if (metaData == null) {
             metaData = cluster().metaData().of(session(), this, rows -> {
- try { return own(rows); } catch (SQLException e) { throw new IllegalStateException(e); } });
+                try {
+                    return own(rows);
+                } catch (SQLException e) {
+                    throw new IllegalStateException(e);
+                }
+            });
         }
         return metaData;
     }

@@ -45,7 +45,9 @@ final class LogicalPreparedStatement extends ObjectSetters {
         } else if (index < 1 || !connection.driver().ignoresExtraParameters()) {
             throw connection
                     .driver()
-                    .error(Misuse.INVALID_ARGUMENT, "There is no parameter %d: the statement has %d".formatted(index, parameters.length));
+                    .error(
+                            Misuse.INVALID_ARGUMENT,
+                            "There is no parameter %d: the statement has %d".formatted(index, parameters.length));
         }
     }
 
@@ -82,8 +84,8 @@ final class LogicalPreparedStatement extends ObjectSetters {
 
     @Override
     public ResultSet executeQuery() throws SQLException {
-        runPrepared(Expect.ROWS);
-        return requireRows();
+        runPrepared(query());
+        return rows();
     }
 
     @Override
@@ -138,7 +140,8 @@ final class LogicalPreparedStatement extends ObjectSetters {
             return new long[0];
         }
         Options options = options().withExpect(Expect.COUNT);
-        return run((all, with) -> connection.conversation().executeBatch(prepared, all, with), rows, options).batchCounts();
+        return run((all, with) -> connection.conversation().executeBatch(prepared, all, with), rows, options)
+                .batchCounts();
     }
 
     @Override
@@ -151,7 +154,8 @@ final class LogicalPreparedStatement extends ObjectSetters {
             ResultSetMetaData described = node.getMetaData();
             return described == null ? Optional.empty() : Optional.of(Columns.copyOf(described));
         });
-        return columns.map(copy -> LogicalColumns.of(copy, connection.cluster())).orElse(null);
+        return columns.map(copy -> LogicalColumns.of(copy, connection.cluster()))
+                .orElse(null);
     }
 
     @Override

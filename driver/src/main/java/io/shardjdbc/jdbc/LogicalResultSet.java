@@ -47,10 +47,12 @@ abstract class LogicalResultSet extends ResultNavigation {
     LogicalResultSet(LogicalConnection connection, Owner owner, Cursor cursor, int type) throws SQLException {
         super(connection, cursor, type);
         this.owner = owner;
-        this.visibleColumns = cursor().whole() != null ? CHECKED_BY_NODE : cursor().columns().getColumnCount();
+        this.visibleColumns =
+                cursor().whole() != null ? CHECKED_BY_NODE : cursor().columns().getColumnCount();
     }
 
-    static LogicalResultSet over(LogicalConnection connection, Owner owner, Cursor cursor, int type) throws SQLException {
+    static LogicalResultSet over(LogicalConnection connection, Owner owner, Cursor cursor, int type)
+            throws SQLException {
         return FORWARDER.create(connection, owner, cursor, type);
     }
 
@@ -63,7 +65,9 @@ abstract class LogicalResultSet extends ResultNavigation {
         if (column > visibleColumns) {
             throw connection
                     .driver()
-                    .error(Misuse.COLUMN_INDEX, "There is no column %d: the result has %d".formatted(column, visibleColumns));
+                    .error(
+                            Misuse.COLUMN_INDEX,
+                            "There is no column %d: the result has %d".formatted(column, visibleColumns));
         }
         return row;
     }
@@ -102,7 +106,9 @@ abstract class LogicalResultSet extends ResultNavigation {
 
     @Override
     public @Nullable Object getObject(int column, Map<String, Class<?>> types) throws SQLException {
-        return types == null || types.isEmpty() ? getObject(column) : connection.detach(delegate(column).getObject(column, types));
+        return types == null || types.isEmpty()
+                ? getObject(column)
+                : connection.detach(delegate(column).getObject(column, types));
     }
 
     @Override

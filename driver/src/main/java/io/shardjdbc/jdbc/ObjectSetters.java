@@ -34,7 +34,12 @@ abstract class ObjectSetters extends StreamSetters {
             setNull(index, Types.ARRAY);
             return;
         }
-        set(index, new SetterCall<>(StoredArray.copyOf(array), true, (node, i, copy) -> node.setArray(i, copy.on(node.getConnection()))));
+        set(
+                index,
+                new SetterCall<>(
+                        StoredArray.copyOf(array),
+                        true,
+                        (node, i, copy) -> node.setArray(i, copy.on(node.getConnection()))));
     }
 
     @Override
@@ -102,7 +107,9 @@ abstract class ObjectSetters extends StreamSetters {
                     case Types.INTEGER -> value instanceof Integer || value instanceof Short;
                     case Types.BIGINT -> value instanceof Long || value instanceof Integer || value instanceof Short;
                     case Types.DECIMAL, Types.NUMERIC ->
-                        value instanceof BigDecimal decimal ? decimal.scale() == 0 : value instanceof Long || value instanceof Integer;
+                        value instanceof BigDecimal decimal
+                                ? decimal.scale() == 0
+                                : value instanceof Long || value instanceof Integer;
                     case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR, Types.NVARCHAR -> value instanceof String;
                     case Types.DATE -> value instanceof LocalDate || value instanceof Date;
                     case Types.TIMESTAMP -> value instanceof LocalDateTime || value instanceof Timestamp;

@@ -105,7 +105,9 @@ abstract class ResultNavigation implements ResultSet {
 
     private ResultSet scroller() throws SQLException {
         ResultSet whole = cursor().whole();
-        if (scroller == null && whole != null && (whole.getType() != TYPE_FORWARD_ONLY || connection.driver().scrollsAnyResult())) {
+        if (scroller == null
+                && whole != null
+                && (whole.getType() != TYPE_FORWARD_ONLY || connection.driver().scrollsAnyResult())) {
             if (place == Place.PEEKED) {
                 whole.beforeFirst();
             }

@@ -44,11 +44,13 @@ abstract class RoutineCall extends RoutineBoundary {
         this.physical = physical;
     }
 
-    static CallableStatement prepare(LogicalConnection connection, String sql, int type, int concurrency) throws SQLException {
+    static CallableStatement prepare(LogicalConnection connection, String sql, int type, int concurrency)
+            throws SQLException {
         Prepared prepared = connection.conversation().prepare(sql);
         Lease lease = connection.conversation().callable(prepared);
         try {
-            RoutineCall call = FORWARDER.create(connection, prepared, lease, lease.connection().prepareCall(sql, type, concurrency));
+            RoutineCall call = FORWARDER.create(
+                    connection, prepared, lease, lease.connection().prepareCall(sql, type, concurrency));
             connection.opened(call);
             return call;
         } catch (SQLException | RuntimeException e) {

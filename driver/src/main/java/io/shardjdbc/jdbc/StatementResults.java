@@ -1,8 +1,7 @@
 package io.shardjdbc.jdbc;
 
 import io.shardjdbc.dialect.driver.Misuse;
-import io.shardjdbc.error.Errors;
-import io.shardjdbc.execute.Keys;
+import io.shardjdbc.execute.Expect;
 import io.shardjdbc.execute.Options;
 import io.shardjdbc.execute.Outcome;
 import io.shardjdbc.rows.Columns;
@@ -82,11 +81,18 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
         }
     }
 
-    final ResultSet requireRows() throws SQLException {
-        if (result == null) {
-            throw Errors.of("The statement returned no rows. Run it with executeUpdate or execute.", "02000", 0);
-        }
-        return result;
+    /** What {@code executeQuery} demands of a statement. */
+    final Expect query() {
+        return connection.driver().queriesAnyStatement() ? Expect.ANY : Expect.ROWS;
+    }
+
+    final ResultSet rows() throws SQLException {
+        return result != null ? result : owned(null);
+    }
+
+    private ResultSet owned(@Nullable StoredRows rows) throws SQLException {
+        StoredRows orNone = rows != null ? rows : StoredRows.of(Columns.of(List.of()), List.of());
+        return LogicalResultSet.over(connection, this, orNone.cursor(), ResultSet.TYPE_SCROLL_INSENSITIVE);
     }
 
     final boolean hasRows() {
@@ -121,11 +127,11 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
         if (!keysRequested && connection.driver().demandsKeyRequest()) {
             throw connection
                     .driver()
-                    .error(Misuse.KEYS_NOT_REQUESTED, "Generated keys were not requested. Pass Statement.RETURN_GENERATED_KEYS.");
+                    .error(
+                            Misuse.KEYS_NOT_REQUESTED,
+                            "Generated keys were not requested. Pass Statement.RETURN_GENERATED_KEYS.");
         }
-        StoredRows generated = connection.guard().<@Nullable StoredRows>call(this::keys);
-        StoredRows rows = generated != null ? generated : StoredRows.of(Columns.of(List.of()), List.of());
-        return LogicalResultSet.over(connection, this, rows.cursor(), ResultSet.TYPE_SCROLL_INSENSITIVE);
+        return owned(connection.guard().<@Nullable StoredRows>call(this::keys));
     }
 
     @Override

@@ -170,7 +170,9 @@ abstract class StatementSettings implements Statement {
 
     @Override
     public String enquoteIdentifier(String name, boolean always) throws SQLException {
-        return !always && isSimpleIdentifier(name) ? name : connection.onDefaultStatement(node -> node.enquoteIdentifier(name, always));
+        return !always && isSimpleIdentifier(name)
+                ? name
+                : connection.onDefaultStatement(node -> node.enquoteIdentifier(name, always));
     }
 
     @Override

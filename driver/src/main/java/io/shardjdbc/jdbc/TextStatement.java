@@ -39,8 +39,8 @@ class TextStatement extends StatementResults {
 
     @Override
     public ResultSet executeQuery(String sql) throws SQLException {
-        runText(sql, Keys.NONE, Expect.ROWS);
-        return requireRows();
+        runText(sql, Keys.NONE, query());
+        return rows();
     }
 
     @Override
@@ -120,7 +120,9 @@ class TextStatement extends StatementResults {
 
     @Override
     public int[] executeBatch() throws SQLException {
-        return Arrays.stream(executeLargeBatch()).mapToInt(StatementResults::narrow).toArray();
+        return Arrays.stream(executeLargeBatch())
+                .mapToInt(StatementResults::narrow)
+                .toArray();
     }
 
     @Override

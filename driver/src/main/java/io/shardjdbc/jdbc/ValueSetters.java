@@ -128,7 +128,10 @@ abstract class ValueSetters extends TextStatement implements PreparedStatement {
     @Override
     public void setDate(int index, @Nullable Date value, @Nullable Calendar calendar) throws SQLException {
         Calendar zone = snapshot(calendar);
-        set(index, new SetterCall<@Nullable Date>(snapshot(value), zone == null, (node, i, v) -> node.setDate(i, v, snapshot(zone))));
+        set(
+                index,
+                new SetterCall<@Nullable Date>(
+                        snapshot(value), zone == null, (node, i, v) -> node.setDate(i, v, snapshot(zone))));
     }
 
     @Override
@@ -139,7 +142,10 @@ abstract class ValueSetters extends TextStatement implements PreparedStatement {
     @Override
     public void setTime(int index, @Nullable Time value, @Nullable Calendar calendar) throws SQLException {
         Calendar zone = snapshot(calendar);
-        set(index, new SetterCall<@Nullable Time>(snapshot(value), zone == null, (node, i, v) -> node.setTime(i, v, snapshot(zone))));
+        set(
+                index,
+                new SetterCall<@Nullable Time>(
+                        snapshot(value), zone == null, (node, i, v) -> node.setTime(i, v, snapshot(zone))));
     }
 
     @Override
@@ -150,6 +156,9 @@ abstract class ValueSetters extends TextStatement implements PreparedStatement {
     @Override
     public void setTimestamp(int index, @Nullable Timestamp value, @Nullable Calendar calendar) throws SQLException {
         Calendar zone = snapshot(calendar);
-        set(index, new SetterCall<@Nullable Timestamp>(snapshot(value), zone == null, (node, i, v) -> node.setTimestamp(i, v, snapshot(zone))));
+        set(
+                index,
+                new SetterCall<@Nullable Timestamp>(
+                        snapshot(value), zone == null, (node, i, v) -> node.setTimestamp(i, v, snapshot(zone))));
     }
 }

@@ -29,7 +29,10 @@ import org.jspecify.annotations.Nullable;
  * @param exact what the other getters convert from: a time value without the JVM's zone applied, or the number that
  *     the driver made of the value
  */
-public record Cell(@Nullable Object value, @Nullable String text, @Nullable Object exact) {
+public record Cell(
+        @Nullable Object value,
+        @Nullable String text,
+        @Nullable Object exact) {
     /** A computed value, with the text that the node would have sent for it. */
     public static Cell spelled(Object value, String text) {
         return new Cell(value, text, null);

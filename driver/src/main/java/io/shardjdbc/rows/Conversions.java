@@ -1,11 +1,11 @@
 package io.shardjdbc.rows;
 
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardjdbc.error.Errors;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.NClob;
@@ -114,7 +114,9 @@ final class Conversions {
         }
         long whole = exact instanceof Long || exact instanceof Integer
                 ? ((Number) exact).longValue()
-                : new BigDecimal(exact instanceof Double ? exact.toString() : digits(exact, stored)).toBigInteger().longValueExact();
+                : new BigDecimal(exact instanceof Double ? exact.toString() : digits(exact, stored))
+                        .toBigInteger()
+                        .longValueExact();
         if (type == Integer.class) {
             return Math.toIntExact(whole);
         } else if (type == Short.class) {
@@ -141,7 +143,10 @@ final class Conversions {
         if (value instanceof byte[] bytes) {
             return bytes.clone();
         } else if (value instanceof UUID id) {
-            return ByteBuffer.allocate(16).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).array();
+            return ByteBuffer.allocate(16)
+                    .putLong(id.getMostSignificantBits())
+                    .putLong(id.getLeastSignificantBits())
+                    .array();
         }
         return value instanceof StoredBlob blob ? blob.content() : text(stored).getBytes(UTF_8);
     }

@@ -24,7 +24,8 @@ public final class Forwarders {
                     .getConstructor()
                     .newInstance();
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError("The build did not generate " + forwarder.getName() + "; run mvn process-classes", e);
+            throw new LinkageError(
+                    "The build did not generate " + forwarder.getName() + "; run mvn process-classes", e);
         }
     }
 }

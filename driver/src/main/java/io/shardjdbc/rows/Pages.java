@@ -86,6 +86,8 @@ final class Pages implements AutoCloseable {
 
     private static SQLException failure(IOException e) {
         return new SQLException(
-                "Cannot keep rows in a temporary file under " + System.getProperty("java.io.tmpdir") + ": " + e, "58030", e);
+                "Cannot keep rows in a temporary file under " + System.getProperty("java.io.tmpdir") + ": " + e,
+                "58030",
+                e);
     }
 }

@@ -36,8 +36,10 @@ public final class StoredArray implements Array {
             return stored;
         }
         Object given = array.getArray();
-        @Nullable Object[] elements =
-                given instanceof Object[] objects ? objects.clone() : new Object[java.lang.reflect.Array.getLength(given)];
+        @Nullable
+        Object[] elements = given instanceof Object[] objects
+                ? objects.clone()
+                : new Object[java.lang.reflect.Array.getLength(given)];
         for (int i = 0; i < elements.length; i++) {
             elements[i] = Cell.detach(java.lang.reflect.Array.get(given, i));
         }

@@ -33,7 +33,10 @@ final class ValueReader {
             case ValueTag.ARRAY -> array();
             case ValueTag.MAP -> map();
             case ValueTag.VENDOR -> VendorValues.rebuild(row());
-            default -> Objects.requireNonNull(ValueTag.BY_CODE.get(code), "unknown kind of value").reader().apply(this);
+            default ->
+                Objects.requireNonNull(ValueTag.BY_CODE.get(code), "unknown kind of value")
+                        .reader()
+                        .apply(this);
         };
     }
 

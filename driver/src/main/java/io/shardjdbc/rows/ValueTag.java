@@ -42,7 +42,8 @@ record ValueTag<T>(int code, Class<T> type, BiConsumer<ValueWriter, T> writer, F
             new ValueTag<>(10, Long.class, ValueWriter::number, ValueReader::number),
             whole(11, Float.class, v -> (long) Float.floatToRawIntBits(v), n -> Float.intBitsToFloat(n.intValue())),
             whole(12, Double.class, Double::doubleToRawLongBits, Double::longBitsToDouble),
-            new ValueTag<>(13, BigInteger.class, (out, v) -> out.bytes(v.toByteArray()), in -> new BigInteger(in.bytes())),
+            new ValueTag<>(
+                    13, BigInteger.class, (out, v) -> out.bytes(v.toByteArray()), in -> new BigInteger(in.bytes())),
             new ValueTag<>(
                     14,
                     BigDecimal.class,
@@ -67,7 +68,8 @@ record ValueTag<T>(int code, Class<T> type, BiConsumer<ValueWriter, T> writer, F
             textual(23, Duration.class, Duration::parse),
             whole(24, Date.class, Date::getTime, Date::new),
             whole(25, Time.class, Time::getTime, Time::new),
-            new ValueTag<>(26, Timestamp.class, (out, v) -> out.number(v.getTime()).number(v.getNanos()), ValueTag::timestamp),
+            new ValueTag<>(
+                    26, Timestamp.class, (out, v) -> out.number(v.getTime()).number(v.getNanos()), ValueTag::timestamp),
             new ValueTag<>(
                     27,
                     Cell.class,
@@ -79,8 +81,12 @@ record ValueTag<T>(int code, Class<T> type, BiConsumer<ValueWriter, T> writer, F
             new ValueTag<>(
                     31,
                     StoredArray.class,
-                    (out, v) -> out.value(v.getBaseTypeName()).number(v.getBaseType()).value(v.getArray()).value(v.literal()),
-                    in -> new StoredArray(in.value(String.class), (int) in.number(), in.value(Object[].class), (String) in.value())));
+                    (out, v) -> out.value(v.getBaseTypeName())
+                            .number(v.getBaseType())
+                            .value(v.getArray())
+                            .value(v.literal()),
+                    in -> new StoredArray(
+                            in.value(String.class), (int) in.number(), in.value(Object[].class), (String) in.value())));
 
     static final Map<Class<?>, ValueTag<?>> BY_TYPE = index(ValueTag::type);
     static final Map<Integer, ValueTag<?>> BY_CODE = index(ValueTag::code);
@@ -94,7 +100,8 @@ record ValueTag<T>(int code, Class<T> type, BiConsumer<ValueWriter, T> writer, F
     }
 
     private static <T> ValueTag<T> textual(int code, Class<T> type, Function<String, T> parse) {
-        return new ValueTag<>(code, type, (out, v) -> out.bytes(v.toString().getBytes(UTF_8)), in -> parse.apply(in.text()));
+        return new ValueTag<>(
+                code, type, (out, v) -> out.bytes(v.toString().getBytes(UTF_8)), in -> parse.apply(in.text()));
     }
 
     private static Timestamp timestamp(ValueReader in) {

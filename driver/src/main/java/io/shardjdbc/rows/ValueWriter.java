@@ -18,13 +18,18 @@ final class ValueWriter {
             tag.write(this, value);
             return this;
         } else if (value instanceof Object[] array) {
-            return number(ValueTag.ARRAY).value(array.getClass().getComponentType().getName()).row(array);
+            return number(ValueTag.ARRAY)
+                    .value(array.getClass().getComponentType().getName())
+                    .row(array);
         } else if (value instanceof Map<?, ?> map) {
-            return number(ValueTag.MAP).row(map.keySet().toArray()).row(map.values().toArray());
+            return number(ValueTag.MAP)
+                    .row(map.keySet().toArray())
+                    .row(map.values().toArray());
         }
         @Nullable Object[] parts = VendorValues.takeApart(value);
         if (parts == null) {
-            throw new IllegalArgumentException("cannot store a " + value.getClass().getName());
+            throw new IllegalArgumentException(
+                    "cannot store a " + value.getClass().getName());
         }
         return number(ValueTag.VENDOR).row(parts);
     }

@@ -40,7 +40,8 @@ final class VendorValues {
             if (type.getName().equals(H2_INTERVAL)) {
                 Class<?> qualifiers = load(H2_QUALIFIER);
                 return type.getConstructor(qualifiers, boolean.class, long.class, long.class)
-                        .newInstance(qualifiers.getField(String.valueOf(parts[1])).get(null), parts[2], parts[3], parts[4]);
+                        .newInstance(
+                                qualifiers.getField(String.valueOf(parts[1])).get(null), parts[2], parts[3], parts[4]);
             }
             // The name may come from a cache server, so it must not choose freely what is instantiated.
             if (!isPgObject(type)) {

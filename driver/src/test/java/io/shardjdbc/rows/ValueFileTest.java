@@ -27,10 +27,26 @@ class ValueFileTest {
     @Test
     void keepsEveryValueAndItsClass() throws SQLException {
         Object[] row = {
-            null, "Zoë 😀", new byte[] {0, -1}, true, (byte) -1, (short) 2, Integer.MIN_VALUE, Long.MIN_VALUE, Long.MAX_VALUE,
-            -0.0f, Double.NaN, BigInteger.TWO.pow(70), new BigDecimal("-1.500"), new UUID(-1, 1), LocalDateTime.MIN,
-            OffsetDateTime.MAX, Duration.ofHours(-838), Timestamp.valueOf("1969-12-31 23:59:59.000000001"),
-            new Integer[][] {{1, null}}, Map.of("k", "v")
+            null,
+            "Zoë 😀",
+            new byte[] {0, -1},
+            true,
+            (byte) -1,
+            (short) 2,
+            Integer.MIN_VALUE,
+            Long.MIN_VALUE,
+            Long.MAX_VALUE,
+            -0.0f,
+            Double.NaN,
+            BigInteger.TWO.pow(70),
+            new BigDecimal("-1.500"),
+            new UUID(-1, 1),
+            LocalDateTime.MIN,
+            OffsetDateTime.MAX,
+            Duration.ofHours(-838),
+            Timestamp.valueOf("1969-12-31 23:59:59.000000001"),
+            new Integer[][] {{1, null}},
+            Map.of("k", "v")
         };
         try (ValueFile file = new ValueFile()) {
             file.add(row);
@@ -61,7 +77,12 @@ class ValueFileTest {
 
     @Test
     void opensTheFirstFormatVersion() throws SQLException {
-        ResultSet rows = StoredRows.fromBytes(HexFormat.of().parseHex("0204080469640800080008000804696409080c424947494e54081c6a6176612e6c616e672e4c6f6e6700000004" + "6008086e616d6508000800080008086e616d6518080e5641524348415208206a6176612e6c616e672e53747269" + "6e67000000044002020e04140e0804c3a9")).resultSet();
+        ResultSet rows = StoredRows.fromBytes(HexFormat.of()
+                        .parseHex(
+                                "0204080469640800080008000804696409080c424947494e54081c6a6176612e6c616e672e4c6f6e6700000004"
+                                        + "6008086e616d6508000800080008086e616d6518080e5641524348415208206a6176612e6c616e672e53747269"
+                                        + "6e67000000044002020e04140e0804c3a9"))
+                .resultSet();
         assertThat(rows.next()).isTrue();
         assertThat(List.of(rows.getObject("ID"), rows.getObject("name"))).containsExactly(7L, "é");
         assertThat(rows.next()).isFalse();

@@ -6,15 +6,15 @@ import java.sql.SQLException;
 /** Wrong uses of the JDBC API that never reach a node, with the state that each node driver gives them. */
 public enum Misuse {
     CLOSED_CONNECTION("08000", "08003", "08003", "90007"),
-    CLOSED_STATEMENT("HY000", "S1009", "55000", "90007"),
+    CLOSED_STATEMENT("42000", "S1009", "55000", "90007"),
     CLOSED_RESULT("HY000", "S1000", "55000", "90007"),
-    INVALID_ARGUMENT("HY000", "S1009", "22023", "90008"),
+    INVALID_ARGUMENT("42000", "S1009", "22023", "90008"),
     UNSET_PARAMETER("07004", "07001", "22023", "90012"),
-    COLUMN_INDEX("22023", "S1009", "22023", "90008"),
-    COLUMN_LABEL("42S22", "S0022", "42703", "42S22"),
+    COLUMN_INDEX("HY000", "S1009", "22023", "90008"),
+    COLUMN_LABEL("HY000", "42S22", "42703", "42S22"),
     NOT_ON_ROW("22023", "S1000", "24000", "02000"),
     FORWARD_ONLY("HY000", "S1000", "24000", "90128"),
-    TEXT_ON_PREPARED("HY000", "S1009", "42809", "90130"),
+    TEXT_ON_PREPARED("42000", "S1009", "42809", "90130"),
     KEYS_NOT_REQUESTED("HY000", "S1009", "55000", "90008");
 
     private final String mariaDb;

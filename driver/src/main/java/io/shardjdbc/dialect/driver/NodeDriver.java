@@ -42,7 +42,7 @@ public enum NodeDriver {
 
     /** Whether a prepared statement also runs other SQL texts. */
     public boolean runsTextOnPrepared() {
-        return isMySqlFamily();
+        return this == CONNECTOR_J;
     }
 
     /** Whether generated keys that nobody asked for are an error rather than an empty result. */
@@ -70,8 +70,18 @@ public enum NodeDriver {
         return this == CONNECTOR_J;
     }
 
+    /** Whether a plain statement translates JDBC escapes unless told not to. */
+    public boolean processesEscapes() {
+        return this != MARIADB;
+    }
+
+    /** Whether {@code executeQuery} runs a statement that gives no rows, and answers with an empty result. */
+    public boolean queriesAnyStatement() {
+        return this == MARIADB;
+    }
+
     public int defaultHoldability() {
-        return this == MARIADB || this == H2 ? ResultSet.HOLD_CURSORS_OVER_COMMIT : ResultSet.CLOSE_CURSORS_AT_COMMIT;
+        return this != POSTGRESQL ? ResultSet.HOLD_CURSORS_OVER_COMMIT : ResultSet.CLOSE_CURSORS_AT_COMMIT;
     }
 
     private boolean isMySqlFamily() {
