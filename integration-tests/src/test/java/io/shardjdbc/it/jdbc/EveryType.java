@@ -73,7 +73,8 @@ final class EveryType {
                 .mapToObj(i -> "c" + i + " " + part(columns.get(i), 0))
                 .collect(Collectors.joining(", "));
         return new String[] {
-            "CREATE TABLE typed (id INT PRIMARY KEY, " + definitions + ")" + (engine.isMySqlFamily() ? " CHARSET utf8mb4" : ""),
+            "CREATE TABLE typed (id INT PRIMARY KEY, " + definitions + ")"
+                    + (engine.isMySqlFamily() ? " CHARSET utf8mb4" : ""),
             insert(1, columns),
             insert(2, columns),
             "INSERT INTO typed (id) VALUES (3)"

@@ -47,7 +47,8 @@ final class Getters {
             "getBigDecimal", ResultSet::getBigDecimal,
             "as Long", (row, i) -> row.getObject(i, Long.class),
             "as BigDecimal", (row, i) -> row.getObject(i, BigDecimal.class));
-    private static final Map<String, Getter> TRUTHS = Map.of("getBoolean", ResultSet::getBoolean, "getInt", ResultSet::getInt);
+    private static final Map<String, Getter> TRUTHS =
+            Map.of("getBoolean", ResultSet::getBoolean, "getInt", ResultSet::getInt);
     private static final Map<String, Getter> TEXTS = Map.of(
             "getCharacterStream", ResultSet::getCharacterStream,
             "getLong", ResultSet::getLong,
@@ -77,7 +78,10 @@ final class Getters {
                 Map<String, Getter> getters = new LinkedHashMap<>(ANY);
                 getters.putAll(suiting(rows.getMetaData().getColumnType(i)));
                 String cell = "row %d, %s %s, "
-                        .formatted(rows.getInt(1), rows.getMetaData().getColumnLabel(i), rows.getMetaData().getColumnTypeName(i));
+                        .formatted(
+                                rows.getInt(1),
+                                rows.getMetaData().getColumnLabel(i),
+                                rows.getMetaData().getColumnTypeName(i));
                 for (Map.Entry<String, Getter> getter : getters.entrySet()) {
                     answers.put(cell + getter.getKey(), answer(getter.getValue(), rows, i));
                 }
@@ -89,8 +93,9 @@ final class Getters {
     /** Where the plain driver has an answer and the other's differs. A getter that only we accept harms nobody. */
     static List<String> differences(Map<String, String> plain, Map<String, String> ours) {
         return plain.entrySet().stream()
-                .filter(each -> !each.getValue().equals(FAILS) && !each.getValue().equals(ours.get(each.getKey())))
-                .map(each -> each.getKey() + ": " + each.getValue() + " but " + ours.get(each.getKey()) + "\n")
+                .filter(each ->
+                        !each.getValue().equals(FAILS) && !each.getValue().equals(ours.get(each.getKey())))
+                .map(each -> each.getKey() + ": " + each.getValue() + " but " + ours.get(each.getKey()))
                 .toList();
     }
 
@@ -134,7 +139,9 @@ final class Getters {
         } else if (value instanceof SQLXML xml) {
             return "xml " + xml.getString();
         } else if (value instanceof Array array) {
-            return array.getBaseTypeName() + array.getArray().getClass() + Arrays.deepToString((Object[]) array.getArray());
+            return array.getBaseTypeName()
+                    + array.getArray().getClass()
+                    + Arrays.deepToString((Object[]) array.getArray());
         }
         String instant = value instanceof Date date ? " at " + date.getTime() : "";
         return value == null ? "" : value.getClass().getSimpleName() + " " + value + instant;
