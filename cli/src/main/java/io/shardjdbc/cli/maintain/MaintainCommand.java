@@ -6,6 +6,7 @@ import io.shardjdbc.cli.common.ConfigOption;
 import io.shardjdbc.execute.Cluster;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.transaction.RecoveryReport;
+import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +52,7 @@ public final class MaintainCommand extends BaseCommand {
 
     private List<String> recover(Cluster cluster) {
         RecoveryReport report =
-                dryRun ? cluster.transactions().inDoubt() : cluster.transactions().recover();
+                dryRun ? Transactions.inDoubt(cluster.nodes(), cluster.config(), cluster.catalog().clusterId()) : cluster.transactions().recover();
         List<String> lines = new ArrayList<>(counted(report.committed(), "committed"));
         lines.addAll(counted(report.rolledBack(), "rolled back"));
         report.inDoubt().forEach(branch -> lines.add(branch.transaction() + " is still prepared on " + branch.node()));
