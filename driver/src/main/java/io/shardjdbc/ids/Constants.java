@@ -113,7 +113,7 @@ final class Constants {
         if (!same || Generates.position(tokens, columns, identity.column()) >= 0) {
             return false;
         }
-        if (table.isSharded() || table.isBroadcast()) {
+        if (Ids.drawsFor(table)) {
             throw Errors.refused(tokens.text(read.span()) + " would read the id that this same statement generates for "
                     + table.name() + ". Select the value first, or draw the id with nextval and give it explicitly.");
         }

@@ -50,7 +50,7 @@ final class Draws {
     }
 
     private void add(Tokens tokens, Insert insert, @Nullable Table table, Binding @Nullable [] parameters) {
-        if (table != null && (table.isSharded() || table.isBroadcast())) {
+        if (table != null && Ids.drawsFor(table)) {
             return;
         }
         // A trigger may draw or read ids, and so may any default that calls nextval.

@@ -47,7 +47,7 @@ public final class LastIds {
             return;
         }
         current.put(names.sequence(sequence), lastDrawn);
-        if (dialect.sequencesSetLast()) {
+        if (!names.session().syntax().dialect().isMySqlFamily()) {
             last = lastDrawn;
         }
     }

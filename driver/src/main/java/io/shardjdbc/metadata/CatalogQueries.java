@@ -115,11 +115,12 @@ public final class CatalogQueries {
         }
     }
 
-    private static void rename(Rows rows, int column, Map<String, String> names) {
+    private static void rename(Rows rows, int column, Map<String, String> names) throws SQLException {
         for (Rows.Row row : rows.list()) {
             String printed = row.text(column);
-            if (printed != null && names.containsKey(printed)) {
-                row.set(column, names.get(printed));
+            String logical = printed == null ? null : names.get(printed);
+            if (logical != null) {
+                row.respell(column, logical);
             }
         }
     }

@@ -35,7 +35,7 @@ record CreateTableText(LogicalPicture picture, String face) {
                 edits.replace(Span.of(i), quote(picture.logicalName(face, tokens.name(i))));
             }
         }
-        OptionalLong next = picture.nextId(picture.logicalName(face));
+        OptionalLong next = picture.nextId(face);
         int engine = tokens.find(tokens.all(), "ENGINE", "=");
         if (next.isPresent() && engine >= 0) {
             int last = tokens.is(engine + 3, "AUTO_INCREMENT") ? engine + 5 : engine + 2;

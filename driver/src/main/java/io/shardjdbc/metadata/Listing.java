@@ -45,7 +45,9 @@ final class Listing {
             case "getExportedKeys" -> keys(method, withFace(arguments, TABLE), TABLE, -1);
             case "getCrossReference" -> keys(method, withFace(withFace(arguments, TABLE), TABLE + 3), TABLE, TABLE + 3);
             case "getCatalogs", "getSchemas" -> shown(ask(method, arguments), "TABLE");
-            case "getUDTs", "getTypeInfo" -> withoutRowTypesOfShards(ask(method, arguments));
+            case "getUDTs" ->
+                sorted(withoutRowTypesOfShards(ask(method, arguments)), "DATA_TYPE", "TYPE_SCHEM", "TYPE_NAME");
+            case "getTypeInfo" -> withoutRowTypesOfShards(ask(method, arguments));
             default -> ask(method, arguments);
         };
     }

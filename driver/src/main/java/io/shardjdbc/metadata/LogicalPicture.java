@@ -1,11 +1,11 @@
 package io.shardjdbc.metadata;
 
 import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.catalog.Fields;
 import io.shardjdbc.catalog.ForeignKey;
-import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Layout;
-import io.shardjdbc.catalog.Shard;
-import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.Names;
+import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.config.NodeConfig;
 import io.shardjdbc.dialect.Syntax;
@@ -13,59 +13,44 @@ import io.shardjdbc.dialect.ids.CounterTable;
 import io.shardjdbc.dialect.metadata.CatalogListing;
 import io.shardjdbc.dialect.metadata.CatalogListing.FoundPart;
 import io.shardjdbc.dialect.metadata.Picture;
-import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.node.Node;
-import io.shardjdbc.node.SqlFunction;
-import io.shardjdbc.node.SqlSupplier;
-import io.shardjdbc.rules.ShardSet;
 import io.shardjdbc.transaction.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** The picture for one question, as the session sees it. Each part is read when first needed. */
+/**
+ * The picture for one question, as the session sees it. Each part is read when first needed.
+ *
+ * <p>It is made from the catalog's records and never from its tables: loading one waits for DDL in progress, which a
+ * question about the catalog must not, since migration tools ask from a second connection.
+ */
 final class LogicalPicture implements Picture {
     private final Catalog catalog;
     private final Layout layout;
     private final Session session;
-    private final Once<List<Table>> tables = new Once<>(this::readTables);
+    private final Listings listings;
+    private final Once<Records> records;
+    private final Once<Map<String, TableLayout>> byFace = new Once<>(this::readFaces);
     private final Once<List<FoundPart>> parts = new Once<>(this::readParts);
     private final Once<Map<String, String>> renamedTables = new Once<>(this::readRenamedTables);
     private final Once<Map<Part, String>> renamedParts = new Once<>(this::readRenamedParts);
     private final Once<Set<String>> hidden = new Once<>(this::readHidden);
     private final Once<List<AddedKey>> addedKeys = new Once<>(this::readAddedKeys);
 
-    private static final class Once<T> {
-        private final SqlSupplier<T> source;
-        private @Nullable T value;
-
-        Once(SqlSupplier<T> source) {
-            this.source = source;
-        }
-
-        T get() throws SQLException {
-            if (value == null) {
-                value = source.get();
-            }
-            return value;
-        }
-    }
-
     LogicalPicture(Catalog catalog, Session session) {
         this.catalog = catalog;
         this.layout = catalog.layout();
         this.session = session;
+        this.listings = new Listings(session);
+        this.records = new Once<>(() -> catalog.records(session));
     }
 
     @Override
@@ -80,26 +65,42 @@ final class LogicalPicture implements Picture {
 
     @Override
     public String schema() throws SQLException {
-        return schemaOf(layout.home());
-    }
-
-    private static String schemaOf(Node node) throws SQLException {
-        return Objects.requireNonNullElse(node.schema(), node.database());
+        return Listings.schemaOf(layout.home());
     }
 
     boolean isHome(List<String> qualifier) throws SQLException {
         return layout.isHome(qualifier);
     }
 
+    /** Whether the name is that of a shard or of one of the driver's tables, and of no logical one. */
+    boolean isOnlyPhysical(String name) {
+        return layout.configured(name) == null && (catalog.isInternal(name) || layout.ownerOf(name) != null);
+    }
+
     /** The physical table that stands for a logical one. */
     String faceOf(String name) throws SQLException {
         TableLayout table = layout.configured(name);
-        if (table == null) {
-            return name;
+        return table != null && exists(table) ? table.face().name() : name;
+    }
+
+    private boolean exists(TableLayout table) throws SQLException {
+        if (records.get().isHalfMade(table.name())) {
+            return false;
         }
-        // A template is made when its table is first looked up.
-        boolean exists = table.isLocal() || catalog.table(name, session) != null;
-        return exists ? table.face().name() : name;
+        if (records.get().get(Records.Kind.TABLE, table.name()) != null) {
+            return true;
+        }
+        boolean needsTemplate = table.isOpenEnded() || !table.nodes().contains(layout.home());
+        if (!needsTemplate) {
+            return !listings.shards(table, layout.home()).isEmpty();
+        }
+        for (Node node : table.nodes()) {
+            if (!listings.shards(table, node).isEmpty()) {
+                // The shards were made without the driver. Looking the table up makes its template.
+                return catalog.table(table.name(), session) != null;
+            }
+        }
+        return false;
     }
 
     @Override
@@ -122,41 +123,37 @@ final class LogicalPicture implements Picture {
         return addedKeys.get();
     }
 
-    private List<Table> readTables() throws SQLException {
-        List<Table> found = new ArrayList<>();
-        for (String name : catalog.managedNames(session)) {
-            Table table = catalog.table(name, session);
-            if (table != null) {
-                found.add(table);
+    private Map<String, TableLayout> readFaces() throws SQLException {
+        Map<String, TableLayout> tables = new TreeMap<>();
+        for (TableLayout table : layout.tables()) {
+            if (exists(table)) {
+                tables.put(table.face().name(), table);
             }
         }
-        return found;
+        return tables;
     }
 
     private Map<String, String> readRenamedTables() throws SQLException {
         Map<String, String> names = new TreeMap<>();
-        for (Table table : tables.get()) {
-            if (!table.face().name().equals(table.name())) {
-                names.put(table.face().name(), table.name());
-            }
-        }
+        byFace.get().forEach((face, table) -> names.put(face, table.name()));
+        names.entrySet().removeIf(name -> name.getKey().equals(name.getValue()));
         return names;
     }
 
     private List<FoundPart> readParts() throws SQLException {
-        List<String> faces =
-                tables.get().stream().map(table -> table.face().name()).toList();
-        return list(layout.home(), listing -> listing.parts(faces));
+        Set<String> tables = new TreeSet<>(byFace.get().keySet());
+        for (ForeignKey key : records.get().foreignKeys()) {
+            tables.add(faceOf(key.child()));
+            tables.add(faceOf(key.parent()));
+        }
+        return listings.ask(layout.home(), listing -> listing.parts(tables));
     }
 
     private Map<Part, String> readRenamedParts() throws SQLException {
-        Map<String, Table> byFace = new HashMap<>();
-        tables.get().forEach(table -> byFace.put(table.face().name(), table));
         Map<Part, String> names = new HashMap<>();
         for (FoundPart found : parts.get()) {
             Part part = found.part();
-            Table table = byFace.get(part.table());
-            String name = table == null ? part.name() : catalog.logicalObjectName(table, part.name());
+            String name = Names.logical(part.name(), logicalName(part.table()), part.table());
             if (!name.equals(part.name())) {
                 names.put(part, name);
             }
@@ -165,10 +162,9 @@ final class LogicalPicture implements Picture {
     }
 
     private Set<String> readHidden() throws SQLException {
-        Set<String> faces =
-                tables.get().stream().map(table -> table.face().name()).collect(Collectors.toSet());
+        Set<String> faces = byFace.get().keySet();
         Set<String> names = new TreeSet<>();
-        for (CatalogListing.Relation relation : list(layout.home(), CatalogListing::relations)) {
+        for (CatalogListing.Relation relation : listings.relations(layout.home())) {
             String owner = relation.owner();
             if (!faces.contains(owner) && (catalog.isInternal(owner) || layout.ownerOf(owner) != null)) {
                 names.add(relation.name());
@@ -197,19 +193,29 @@ final class LogicalPicture implements Picture {
 
     private List<AddedKey> readAddedKeys() throws SQLException {
         List<AddedKey> keys = new ArrayList<>();
-        for (Table child : tables.get()) {
-            for (ForeignKey key : child.foreignKeys()) {
-                Table parent = isOnFace(child, key) ? null : catalog.table(key.parent(), session);
-                if (parent != null) {
-                    keys.add(added(key, child, parent));
-                }
+        for (ForeignKey key : records.get().foreignKeys()) {
+            String child = faceOf(key.child());
+            String parent = faceOf(key.parent());
+            if (!isOnFace(child, key)) {
+                List<Link> links = IntStream.range(0, key.childColumns().size())
+                        .mapToObj(i -> new Link(
+                                key.childColumns().get(i), key.parentColumns().get(i)))
+                        .toList();
+                String index = uniqueKey(parent, key.parentColumns());
+                keys.add(new AddedKey(
+                        key.name(),
+                        child,
+                        parent,
+                        links,
+                        index,
+                        key.onUpdate().sql(),
+                        key.onDelete().sql()));
             }
         }
         return keys;
     }
 
-    private boolean isOnFace(Table child, ForeignKey key) throws SQLException {
-        String face = child.face().name();
+    private boolean isOnFace(String face, ForeignKey key) throws SQLException {
         for (FoundPart found : parts.get()) {
             Part part = found.part();
             if (found.foreignKey()
@@ -221,90 +227,59 @@ final class LogicalPicture implements Picture {
         return false;
     }
 
-    private static AddedKey added(ForeignKey key, Table child, Table parent) {
-        List<Link> links = IntStream.range(0, key.childColumns().size())
-                .mapToObj(i ->
-                        new Link(key.childColumns().get(i), key.parentColumns().get(i)))
-                .toList();
-        String index = parent.shape().indexes().stream()
-                .filter(each -> each.unique() && Set.copyOf(each.columns()).equals(Set.copyOf(key.parentColumns())))
-                .map(Shape.Index::name)
+    private String uniqueKey(String face, List<String> columns) throws SQLException {
+        return parts.get().stream()
+                .filter(found -> found.part().table().equals(face)
+                        && found.uniqueColumns().equals(Set.copyOf(columns)))
+                .map(found -> found.part().name())
                 .findFirst()
                 .orElse("");
-        return new AddedKey(
-                key.name(),
-                child.face().name(),
-                parent.face().name(),
-                links,
-                index,
-                key.onUpdate().sql(),
-                key.onDelete().sql());
     }
 
     @Override
-    public Map<String, String> alwaysGenerated() throws SQLException {
-        Map<String, String> columns = new TreeMap<>();
-        for (Table table : tables.get()) {
-            Identity identity = table.identity();
-            if (identity != null && identity.always()) {
-                columns.put(table.face().name(), identity.column().name());
+    public Set<String> alwaysGenerated() throws SQLException {
+        Set<String> faces = new TreeSet<>();
+        for (TableLayout table : byFace.get().values()) {
+            Fields recorded = records.get().get(Records.Kind.TABLE, table.name());
+            if (recorded != null && recorded.isTrue("always")) {
+                faces.add(table.face().name());
             }
         }
-        return columns;
+        return faces;
     }
 
     @Override
     public Map<String, Long> totals(String expression) throws SQLException {
         Map<String, Long> totals = new TreeMap<>();
-        for (Table table : tables.get()) {
-            if (!table.isBroadcast() && !table.layout().isLocal()) {
-                totals.put(table.face().name(), total(table, expression));
+        for (TableLayout table : byFace.get().values()) {
+            if (!table.isBroadcast() && !table.isLocal()) {
+                totals.put(table.face().name(), listings.total(table, expression));
             }
         }
         return totals;
     }
 
-    private long total(Table table, String expression) throws SQLException {
-        Map<Node, List<String>> byNode = Arrays.stream(catalog.existing(table, ShardSet.all(), session))
-                .mapToObj(table::shard)
-                .collect(Collectors.groupingBy(Shard::node, Collectors.mapping(Shard::name, Collectors.toList())));
-        long total = 0;
-        for (Node node : layout.nodes().all()) {
-            List<String> shards = byNode.get(node);
-            total += shards == null ? 0 : list(node, listing -> listing.total(shards, expression));
-        }
-        return total;
-    }
-
     @Override
     public Map<String, Long> nextIds() throws SQLException {
         Map<String, Long> ids = new TreeMap<>();
-        for (Table table : tables.get()) {
-            nextId(table.name()).ifPresent(id -> ids.put(table.face().name(), id));
+        for (String face : byFace.get().keySet()) {
+            nextId(face).ifPresent(id -> ids.put(face, id));
         }
         return ids;
     }
 
     /** Empty where the face's own counter is the right one. */
-    OptionalLong nextId(String name) throws SQLException {
-        Table table = catalog.table(name, session);
-        Identity identity = table == null ? null : table.identity();
-        if (table == null
-                || identity == null
-                || identity.sequence() != null
-                || table.layout().isLocal()) {
+    OptionalLong nextId(String face) throws SQLException {
+        TableLayout table = byFace.get().get(face);
+        if (table == null || table.isLocal()) {
             return OptionalLong.empty();
         }
         if (!table.isSharded() && !table.isBroadcast()) {
-            return OptionalLong.of(total(table, "AUTO_INCREMENT"));
+            return OptionalLong.of(listings.total(table, "AUTO_INCREMENT"));
         }
         CounterTable counters = new CounterTable(syntax().quote(database()));
         // The session's own snapshot may be older than its last draw.
         OptionalLong last = layout.home().withHelper(connection -> counters.last(connection, table.name()));
         return last.isPresent() ? OptionalLong.of(last.getAsLong() + 1) : last;
-    }
-
-    private <T> T list(Node node, SqlFunction<CatalogListing, T> question) throws SQLException {
-        return session.on(node, connection -> question.apply(new CatalogListing(connection, syntax(), schemaOf(node))));
     }
 }

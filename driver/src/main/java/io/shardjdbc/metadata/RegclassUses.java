@@ -1,7 +1,6 @@
 package io.shardjdbc.metadata;
 
 import io.shardjdbc.catalog.Layout;
-import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.Literals;
 import io.shardjdbc.dialect.metadata.Picture;
 import io.shardjdbc.dialect.metadata.PostgresFunctions;
@@ -42,8 +41,8 @@ final class RegclassUses {
                 return true;
             }
             Tokens name = Tokens.of(tokens.string(input.span().from()), tokens.syntax());
-            TableLayout table = name.isName(name.size() - 1) ? layout.configured(name.name(name.size() - 1)) : null;
-            if (table != null) {
+            String bare = name.isName(name.size() - 1) ? name.name(name.size() - 1) : "";
+            if (layout.configured(bare) != null || layout.ownerOf(bare) != null) {
                 return true;
             }
         }
@@ -92,6 +91,9 @@ final class RegclassUses {
         int last = name.size() - 1;
         if (!name.isName(0) || !name.isName(last) || !picture.isHome(Expressions.qualifier(name, name.all()))) {
             return text;
+        }
+        if (picture.isOnlyPhysical(name.name(last))) {
+            return tokens.syntax().quote(name.name(last) + " (physical)");
         }
         String physical = picture.faceOf(name.name(last));
         if (physical.equals(name.name(last))) {

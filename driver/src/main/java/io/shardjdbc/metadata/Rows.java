@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A node's answer about its catalog, held in memory while names in it are changed. */
@@ -37,6 +38,18 @@ final class Rows {
 
         void set(int position, @Nullable String text) {
             values[position] = text;
+        }
+
+        /** Changes the text inside one of the PostgreSQL driver's value objects, whose class we cannot name. */
+        void respell(int position, String text) throws SQLException {
+            Object value = Objects.requireNonNull(Cell.value(values[position]));
+            try {
+                value.getClass().getMethod("setValue", String.class).invoke(value, text);
+            } catch (ReflectiveOperationException e) {
+                throw new SQLException(
+                        "Cannot rename a value of " + value.getClass().getName(), e);
+            }
+            values[position] = value;
         }
 
         Row set(String label, @Nullable String text) {
@@ -71,7 +84,10 @@ final class Rows {
             while (result.next()) {
                 Row row = add();
                 for (int i = 0; i < row.values.length; i++) {
-                    row.values[i] = Cell.read(result, i + 1);
+                    // Connector/J spells some truth values as words, which it cannot read as numbers.
+                    boolean word = result.getObject(i + 1) instanceof Boolean
+                            && result.getString(i + 1).length() > 3;
+                    row.values[i] = word ? (Object) result.getBoolean(i + 1) : Cell.read(result, i + 1);
                 }
             }
         }

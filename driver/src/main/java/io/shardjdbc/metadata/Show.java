@@ -2,6 +2,7 @@ package io.shardjdbc.metadata;
 
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.metadata.ShowListing;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.SqlFunction;
 import io.shardjdbc.sql.Edits;
 import io.shardjdbc.sql.Expressions;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The SHOW and DESCRIBE statements that list tables or tell about one. */
 final class Show {
+    private static final int NO_SUCH_TABLE = 1146;
+
     private enum Kind {
         DATABASES,
         TABLES,
@@ -151,6 +154,9 @@ final class Show {
             return node.run(tokens.sql());
         }
         String name = tokens.name(path.last());
+        if (picture.isOnlyPhysical(name) && tokens.syntax().dialect().isMySqlFamily()) {
+            throw Errors.of("Table '" + picture.database() + "." + name + "' doesn't exist", "42S02", NO_SUCH_TABLE);
+        }
         String face = picture.faceOf(name);
         Rows rows = node.run(new Edits(tokens)
                 .replace(Span.of(path.last()), tokens.syntax().quote(face))

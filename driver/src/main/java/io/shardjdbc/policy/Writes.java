@@ -185,7 +185,9 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
             boolean all = tokens.is(i, "*") && (i == returning.from() || tokens.isAny(i - 1, ".", ","));
             if (all || (column != null && (column.equals(policy.marker) || column.equals(policy.version)))) {
                 throw refusal(
-                        "DELETE ... RETURNING " + tokens.text(i), target, "List the columns that deleting leaves alone.");
+                        "DELETE ... RETURNING " + tokens.text(i),
+                        target,
+                        "List the columns that deleting leaves alone.");
             }
         }
     }

@@ -99,7 +99,7 @@ final class H2Ids implements IdDialect {
 
     @Override
     public boolean sequencesSetLast() {
-        return true;
+        return mode.equals("POSTGRESQL");
     }
 
     @Override

@@ -11,7 +11,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Lists what physically exists in one schema of a node. */
 public record CatalogListing(Connection connection, Syntax syntax, String schema) {
@@ -28,21 +32,27 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
     private static final String H2_RELATIONS = TABLES + " UNION ALL SELECT SEQUENCE_NAME, SEQUENCE_NAME"
             + " FROM information_schema.SEQUENCES WHERE SEQUENCE_SCHEMA = %1$s";
 
+    // Each row has a table, one of its parts, whether that is a foreign key, and a column of it if it is a unique key.
     private static final String POSTGRES_PARTS = """
-            SELECT c.relname, p.name, p.is_foreign FROM pg_catalog.pg_class c
+            SELECT c.relname, p.name, p.is_foreign, p.unique_column FROM pg_catalog.pg_class c
             JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-            JOIN (SELECT conrelid, conname, contype = 'f' FROM pg_catalog.pg_constraint
-                UNION ALL SELECT indrelid, relname, false
+            JOIN (SELECT conrelid, conname, contype = 'f', NULL FROM pg_catalog.pg_constraint
+                UNION ALL SELECT indrelid, relname, false, attname
                 FROM pg_catalog.pg_index JOIN pg_catalog.pg_class ON oid = indexrelid
-            ) p(owner, name, is_foreign) ON p.owner = c.oid
+                LEFT JOIN pg_catalog.pg_attribute
+                    ON indisunique AND attrelid = indrelid AND attnum = ANY (indkey[0:indnkeyatts - 1])
+            ) p(owner, name, is_foreign, unique_column) ON p.owner = c.oid
             WHERE n.nspname = %1$s AND c.relname IN %2$s""";
     private static final String PARTS = """
-            SELECT TABLE_NAME, CONSTRAINT_NAME, CONSTRAINT_TYPE = 'FOREIGN KEY'
+            SELECT TABLE_NAME, CONSTRAINT_NAME, CONSTRAINT_TYPE = 'FOREIGN KEY', NULL
             FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = %1$s AND TABLE_NAME IN %2$s
-            UNION SELECT TABLE_NAME, INDEX_NAME, FALSE
-            FROM information_schema.%3$s WHERE TABLE_SCHEMA = %1$s AND TABLE_NAME IN %2$s
-            UNION SELECT EVENT_OBJECT_TABLE, TRIGGER_NAME, FALSE
-            FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %1$s AND EVENT_OBJECT_TABLE IN %2$s""";
+            UNION ALL SELECT EVENT_OBJECT_TABLE, TRIGGER_NAME, FALSE, NULL
+            FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %1$s AND EVENT_OBJECT_TABLE IN %2$s
+            UNION ALL SELECT TABLE_NAME, %3$s TABLE_SCHEMA = %1$s AND TABLE_NAME IN %2$s""";
+    private static final String MYSQL_KEYS =
+            "INDEX_NAME, FALSE, IF(NON_UNIQUE, NULL, COLUMN_NAME) FROM information_schema.STATISTICS WHERE";
+    private static final String H2_KEYS = "CONSTRAINT_NAME, FALSE, COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE"
+            + " WHERE POSITION_IN_UNIQUE_CONSTRAINT IS NULL AND";
 
     private static final String POSTGRES_TOTAL = "SELECT SUM(%3$s) FROM pg_catalog.pg_class WHERE relname IN %2$s"
             + " AND relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = %1$s)";
@@ -52,7 +62,8 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
     /** Something that tools list among the tables. Its owner is the table that it serves, or else itself. */
     public record Relation(String name, String owner) {}
 
-    public record FoundPart(Picture.Part part, boolean foreignKey) {}
+    /** {@code uniqueColumns} is empty unless the part is a unique key. */
+    public record FoundPart(Picture.Part part, boolean foreignKey, Set<String> uniqueColumns) {}
 
     public List<Relation> relations() throws SQLException {
         String query = switch (syntax.dialect()) {
@@ -70,11 +81,26 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
         if (tables.isEmpty()) {
             return List.of();
         }
-        String indexes = syntax.dialect() == Dialect.H2 ? "INDEXES" : "STATISTICS";
-        return Queries.list(
-                connection,
-                about(tables, syntax.dialect() == Dialect.POSTGRESQL ? POSTGRES_PARTS : PARTS, indexes),
-                row -> new FoundPart(new Picture.Part(row.getString(1), row.getString(2)), row.getBoolean(3)));
+        String sql = syntax.dialect() == Dialect.POSTGRESQL
+                ? about(tables, POSTGRES_PARTS, "")
+                : about(tables, PARTS, syntax.dialect() == Dialect.H2 ? H2_KEYS : MYSQL_KEYS);
+        Map<Picture.Part, FoundPart> parts = new LinkedHashMap<>();
+        for (FoundPart row : Queries.list(connection, sql, CatalogListing::part)) {
+            parts.merge(row.part(), row, CatalogListing::merged);
+        }
+        return List.copyOf(parts.values());
+    }
+
+    private static FoundPart part(ResultSet row) throws SQLException {
+        String column = row.getString(4);
+        Picture.Part part = new Picture.Part(row.getString(1), row.getString(2));
+        return new FoundPart(part, row.getBoolean(3), column == null ? Set.of() : Set.of(column));
+    }
+
+    private static FoundPart merged(FoundPart first, FoundPart second) {
+        Set<String> columns = new HashSet<>(first.uniqueColumns());
+        columns.addAll(second.uniqueColumns());
+        return new FoundPart(first.part(), first.foreignKey() || second.foreignKey(), columns);
     }
 
     /** The sum of an expression on the rows that {@code pg_class}, or else {@code TABLES}, has for the tables. */

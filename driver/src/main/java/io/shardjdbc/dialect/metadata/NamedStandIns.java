@@ -124,7 +124,11 @@ public final class NamedStandIns {
             }
         }
         if (standIn.column("auto_increment") != null && wanted.test("auto_increment")) {
-            setByFace(standIn, "auto_increment", homeAndOwner, picture.nextIds());
+            setByFace(
+                    standIn,
+                    "auto_increment",
+                    standIn.column("auto_increment") + " > 0 AND " + homeAndOwner,
+                    picture.nextIds());
         }
     }
 
@@ -133,12 +137,10 @@ public final class NamedStandIns {
     }
 
     private void markAlways(StandIn standIn, String homeAndOwner) throws SQLException {
-        String column = standIn.column("column_name");
-        picture.alwaysGenerated()
-                .forEach((face, name) -> standIn.change(
-                        "identity_generation",
-                        homeAndOwner + " = " + text(face) + " AND " + column + " = " + text(name),
-                        "'ALWAYS'"));
+        String generated = standIn.column("identity_generation") + " IS NOT NULL AND " + homeAndOwner;
+        for (String face : picture.alwaysGenerated()) {
+            standIn.change("identity_generation", generated + " = " + text(face), "'ALWAYS'");
+        }
     }
 
     private void addKey(StandIn standIn, String relation, AddedKey key) throws SQLException {
@@ -151,8 +153,8 @@ public final class NamedStandIns {
             Map<String, String> ofColumn = new HashMap<>(row);
             ofColumn.put("column_name", text(link.column()));
             ofColumn.put("referenced_column_name", text(link.parentColumn()));
-            ofColumn.put("ordinal_position", number(i + 1));
-            ofColumn.put("position_in_unique_constraint", number(i + 1));
+            ofColumn.put("ordinal_position", String.valueOf(i + 1));
+            ofColumn.put("position_in_unique_constraint", String.valueOf(i + 1));
             if (relation.endsWith("_column_usage")) {
                 standIn.add(ofColumn);
             }

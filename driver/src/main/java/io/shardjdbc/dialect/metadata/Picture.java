@@ -53,8 +53,8 @@ public interface Picture {
 
     List<AddedKey> addedKeys() throws SQLException;
 
-    /** By face, the column that was declared GENERATED ALWAYS although the shards accept values. */
-    Map<String, String> alwaysGenerated() throws SQLException;
+    /** The faces whose identity column was declared GENERATED ALWAYS although the shards accept values. */
+    Set<String> alwaysGenerated() throws SQLException;
 
     /** By face, the sum over the table's shards of an expression on the catalog's row for each. */
     Map<String, Long> totals(String expression) throws SQLException;

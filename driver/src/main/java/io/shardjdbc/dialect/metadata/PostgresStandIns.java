@@ -131,9 +131,8 @@ public final class PostgresStandIns {
     }
 
     private void attributes(StandIn standIn) throws SQLException {
-        for (Map.Entry<String, String> always : picture.alwaysGenerated().entrySet()) {
-            String column = "r.attname = " + text(always.getValue()) + " AND r.attrelid = " + oid(always.getKey());
-            standIn.change("attidentity", column, "'a'");
+        for (String face : picture.alwaysGenerated()) {
+            standIn.change("attidentity", "r.attidentity = 'd' AND r.attrelid = " + oid(face), "'a'");
         }
     }
 

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The definitions of PostgreSQL's system views, which are fixed for a server's major version. Immutable. */
@@ -16,19 +17,29 @@ public final class PostgresViews {
             JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
             WHERE relkind = 'v' AND nspname IN ('pg_catalog', 'information_schema')""";
 
+    private static final Pattern PRIVATE_TABLES = Pattern.compile("\\bpg_statistic(_ext_data)?\\b");
+
     private final Map<String, String> definitions = new HashMap<>();
 
     public PostgresViews(Connection connection) throws SQLException {
+        Map<String, String> others = new HashMap<>();
         for (List<String> view :
                 Queries.list(connection, DEFINITIONS, row -> List.of(row.getString(1), row.getString(2)))) {
             // Only a view's owner may read pg_authid; pg_roles has the same rows without the passwords.
             String query = view.get(1).replaceAll("\\bpg_authid\\b", "pg_roles").strip();
-            if (query.matches("(?s).*\\b(pg_class|pg_type|pg_constraint)\\b[^'].*")) {
-                definitions.put(view.get(0), query.substring(0, query.length() - 1));
+            if (!PRIVATE_TABLES.matcher(query).find()) {
+                others.put(view.get(0), query.substring(0, query.length() - 1));
             }
         }
-        // These read tables that only their owner may.
-        definitions.values().removeIf(query -> query.matches("(?s).*\\bpg_statistic(_ext_data)?\\b.*"));
+        List<String> found = List.of("pg_class", "pg_type", "pg_constraint");
+        while (!found.isEmpty()) {
+            String names = String.join("|", found).replace("pg_catalog.", "");
+            Pattern reads = Pattern.compile("[ (](" + names + ")[\\s;,)]");
+            found = others.keySet().stream()
+                    .filter(view -> reads.matcher(others.get(view) + ";").find())
+                    .toList();
+            found.forEach(view -> definitions.put(view, others.remove(view)));
+        }
     }
 
     /** The query of a view that is about tables and that any user can run; else null. */
