@@ -1,0 +1,2 @@
+/** Generated ids, and the functions that remember them. */
+package io.shardjdbc.it.ids;
