@@ -115,7 +115,7 @@ public record Adoption(Databases databases) {
         Node node = table.nodes().get(0);
         ForeignKeys keys = new ForeignKeys(databases);
         keys.recordUnknown(keys.found(node, databases.layout().tables()));
-        boolean always = table.isSpread() && acceptExplicitIds(table);
+        boolean always = !table.isLocal() && acceptExplicitIds(table);
         databases.store().put(Kind.TABLE, table.name(), LayoutRecord.of(table).with("always", always));
         LayoutRecord.write(databases, table);
     }

@@ -1,5 +1,6 @@
 package io.shardjdbc.catalog;
 
+import java.util.function.Function;
 import io.shardjdbc.dialect.schema.Definition;
 import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.Part;
@@ -140,19 +141,14 @@ public record Databases(Layout layout, NodeAccess access) {
     public void copy(TableLayout table, Shard source, List<Shard> targets) throws SQLException {
         Definition bare = definition(source, false);
         for (Shard target : targets) {
-            execute(
-                    target.node(),
-                    creation(table.drawsIds(target) ? definition(source, true) : bare, table, source, target));
+            Definition definition = table.drawsIds(target) ? definition(source, true) : bare;
+            execute(target.node(), definition.create(target.qualifiedName(), names(table, source, target)));
         }
     }
 
-    /** The statements that make {@code target} by a definition that was read from {@code source}. */
-    public List<String> creation(Definition definition, TableLayout table, Shard source, Shard target)
-            throws SQLException {
-        return definition.create(
-                target.qualifiedName(),
-                part -> layout.partName(
-                        table, target, part.kind(), Names.logical(part.name(), table.name(), source.name())));
+    /** What {@code target} is to call each part of a definition that was read from {@code source}. */
+    public Function<Part, String> names(TableLayout table, Shard source, Shard target) {
+        return part -> layout.partName(table, target, part.kind(), Names.logical(part.name(), table.name(), source.name()));
     }
 
     public void drop(Shard shard) throws SQLException {

@@ -1,5 +1,6 @@
 package io.shardjdbc.catalog;
 
+import java.util.ArrayList;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.NodeAccess;
 import io.shardjdbc.rules.CalendarRule;
@@ -58,9 +59,18 @@ public final class DateShards {
     /** The caller holds the table's change lock, so that the template is not altered meanwhile. */
     public static void create(TableLayout table, int index, Databases databases) throws SQLException {
         Shard shard = table.shard(index);
-        if (!databases.exists(shard)) {
-            databases.copy(table, table.prototype(shard.node()), List.of(shard));
+        if (databases.exists(shard)) {
+            return;
         }
+        // It gets its name last, so that nobody finds it without its indexes or triggers.
+        Layout layout = databases.layout();
+        Shard template = table.prototype(shard.node());
+        Shard draft = layout.draft(table, shard.node());
+        List<String> statements = new ArrayList<>(List.of("DROP TABLE IF EXISTS " + draft.qualifiedName()));
+        statements.addAll(databases.definition(template, false).create(draft.qualifiedName(), databases.names(table, template, shard)));
+        statements.addAll(layout.ddl().openToOlderSnapshots(draft.qualifiedName()));
+        statements.add(layout.ddl().renameTable(draft.qualifiedName(), shard.quotedName()));
+        databases.execute(shard.node(), statements);
     }
 
     /** Makes the current period's shard and the next, so that hardly any transaction has to wait for one. */

@@ -146,6 +146,11 @@ public final class Layout {
         return new Shard(index, node, name, syntax.quote(name));
     }
 
+    /** A scratch table for whoever holds the table's change lock. */
+    public Shard draft(TableLayout table, Node node) {
+        return physical(Shard.NO_ROWS, node, syntax.fold(Names.DRAFT + Names.digest(table.name())));
+    }
+
     /** A table, index or sequence in the node's own schema, quoted. */
     public String qualified(Node node, String name) throws SQLException {
         return node.qualify(syntax.quote(name));

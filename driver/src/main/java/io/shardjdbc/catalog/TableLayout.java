@@ -120,14 +120,18 @@ public final class TableLayout {
         return prototype(layout.home());
     }
 
-    /** Whether rows are in more than one place, so that the driver has to number them. */
+    /** Whether the driver supplies the rows' ids, from the default node. MySQL numbers a whole table where it is. */
+    public boolean hasCentralIds() {
+        return isSharded() || isBroadcast() || !(isLocal() || layout.dialect().isMySqlFamily());
+    }
+
     public boolean isSpread() {
-        return isSharded() || isBroadcast();
+        return hasCentralIds();
     }
 
     /** Whether this physical table has the sequence of a serial or identity column. */
     public boolean drawsIds(Shard shard) {
-        return !isSpread() || shard.equals(face());
+        return shard.equals(face());
     }
 
     /** The physical tables that always exist, the face first: all but the shards of an open-ended rule. */

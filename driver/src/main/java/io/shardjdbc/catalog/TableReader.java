@@ -130,7 +130,7 @@ public record TableReader(Databases databases) {
         }
         // H2 lets no statement name an identity column's sequence, so the driver keeps one beside it.
         boolean hidden = counter.sequence() == null && layout.dialect() == Dialect.H2;
-        return hidden && table.isSpread() ? layout.qualified(layout.home(), table.sequenceName()) : counter.sequence();
+        return hidden && !table.isLocal() ? layout.qualified(layout.home(), table.sequenceName()) : counter.sequence();
     }
 
     private Syntax syntax() {

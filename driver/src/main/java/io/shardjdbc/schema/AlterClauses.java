@@ -227,7 +227,7 @@ final class AlterClauses {
             }
             alteration.identityClause = action;
             alteration.affectsWrites = true;
-            return new Clause(span, Reach.DRAWING_IDS, false);
+            return new Clause(span, Reach.FACE, false);
         }
         if (has(action, "USING") || tokens.are(action.from(), "SET", "EXPRESSION")) {
             alteration.recomputedColumns.add(column.name());

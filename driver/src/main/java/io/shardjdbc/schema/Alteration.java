@@ -20,10 +20,9 @@ final class Alteration {
     /** Which physical tables a clause is for. */
     enum Reach {
         ALL,
-        /** Those that have the identity column's sequence. */
-        DRAWING_IDS,
         /** Those that hold rows, and so real foreign keys. */
         WITH_ROWS,
+        /** The one that has the identity column's sequence. */
         FACE,
         NONE
     }
@@ -109,7 +108,6 @@ final class Alteration {
     String statement(Databases databases, Shard shard) throws SQLException {
         String sql = render(databases, shard, clause -> switch (clause.reach()) {
             case ALL -> true;
-            case DRAWING_IDS -> table().drawsIds(shard);
             case WITH_ROWS -> shard.index() != Shard.NO_ROWS;
             case NONE -> false;
             case FACE -> shard.equals(table().face());

@@ -142,7 +142,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
     private static void readIfSound(Change change, TableLayout table, Map<TableLayout, Table> read)
             throws SQLException {
         try {
-            Table found = table.isSpread() ? change.find(table) : null;
+            Table found = !table.isLocal() ? change.find(table) : null;
             if (found != null) {
                 read.put(table, found);
             }

@@ -121,7 +121,7 @@ final class Elements {
     void identity(Words words) {
         int word = words.at();
         boolean expression = tokens.are(word, "ALWAYS", "AS") && !tokens.is(word + 2, "IDENTITY");
-        if (!expression && text.table.isSpread()) {
+        if (!expression && !text.table.isLocal()) {
             always = words.take("ALWAYS");
             if (always) {
                 text.replace(Span.of(word), "BY DEFAULT");

@@ -1,5 +1,6 @@
 package io.shardjdbc.schema;
 
+import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.ForeignKey.Action;
@@ -117,25 +118,21 @@ final class NewForeignKeys {
         return names;
     }
 
-    /** Makes the index that MySQL makes for a foreign key whose columns begin none. */
+    /** Makes the index that MySQL and H2 make for a foreign key whose columns begin none. */
     void index(Declared declared, List<Shard> shards) throws SQLException {
-        if (!layout.dialect().isMySqlFamily()) {
+        ForeignKey key = declared.key();
+        boolean mySql = layout.dialect().isMySqlFamily();
+        if (!mySql && (layout.dialect() != Dialect.H2 || key.real())) {
             return;
         }
-        List<String> columns = declared.key().childColumns();
-        String name = declared.clause().name() != null
-                ? declared.clause().name()
-                : declared.clause().indexName();
+        String name = declared.clause().name() != null ? declared.clause().name() : declared.clause().indexName();
         for (Shard shard : shards) {
             Shape shape = change.databases.shape(shard);
-            if (shape != null && !ForeignKeyRules.beginsAnIndex(shape, columns)) {
-                change.run(new SchemaChanges.Step(
-                        shard.node(),
-                        "ALTER TABLE %s ADD INDEX %s (%s)"
-                                .formatted(
-                                        shard.qualifiedName(),
-                                        name == null ? "" : layout.syntax().quote(name),
-                                        quoted(columns))));
+            if (shape != null && !ForeignKeyRules.beginsAnIndex(shape, key.childColumns())) {
+                String head = mySql
+                        ? "ALTER TABLE " + shard.qualifiedName() + " ADD INDEX " + (name == null ? "" : layout.syntax().quote(name))
+                        : "CREATE INDEX ON " + shard.qualifiedName();
+                change.run(new SchemaChanges.Step(shard.node(), head + " (" + quoted(key.childColumns()) + ")"));
             }
         }
     }
@@ -197,7 +194,7 @@ final class NewForeignKeys {
             List<Shard> parentShards = change.databases.withRows(parent.layout());
             awaitWriters(parentShards);
             ChildValues values =
-                    new ChildValues(change.databases, key, child, parent, Rehearsal.draft(layout, child.layout()));
+                    new ChildValues(change.databases, key, child, parent, layout.draft(child.layout(), layout.home()));
             if (values.match(childShards, parentShards).unmatched() > 0) {
                 throw SchemaError.ORPHANS.on(layout.dialect(), key.name(), key.child(), key.parent());
             }

@@ -1,5 +1,6 @@
 package io.shardjdbc.schema;
 
+import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Fields;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Layout;
@@ -22,33 +23,29 @@ record Numbering(Change change) {
 
     void created(Table table, Elements elements) throws SQLException {
         Shape.Counter counter = counter(table);
-        Layout layout = change.layout;
         recordAlways(table, elements.always);
         if (counter == null || table.layout().isLocal()) {
             return;
         }
-        if (!table.layout().isSpread() && counter.ownName() != null) {
-            // The table's own node numbers its rows; nobody must draw from the template's sequence by mistake.
-            String hidden =
-                    Names.onShard(counter.ownName(), table.name(), table.face().name());
-            execute("ALTER SEQUENCE " + counter.sequence() + " RENAME TO "
-                    + layout.syntax().quote(hidden));
-        } else if (isHidden(table)) {
+        if (isHidden(table)) {
             execute("DROP SEQUENCE IF EXISTS " + hidden(table.layout()));
             execute("CREATE SEQUENCE %s START WITH %s INCREMENT BY %s"
                     .formatted(
                             hidden(table.layout()),
                             Objects.requireNonNullElse(elements.nextId, counter.start()),
                             counter.increment()));
-        } else if (table.layout().isSpread()) {
+        } else if (table.layout().hasCentralIds()) {
             change.ids.restart(table, Objects.requireNonNullElse(elements.nextId, 1L));
+        } else if (elements.nextId != null) {
+            Shard whole = table.shard(0);
+            change.databases.execute(whole.node(), "ALTER TABLE " + whole.qualifiedName() + " AUTO_INCREMENT = " + elements.nextId);
         }
     }
 
     void altered(Table table, Alteration alteration) throws SQLException {
         recordAlways(table, alteration.elements.always);
         Identity identity = table.identity();
-        if (identity == null || !table.layout().isSpread()) {
+        if (identity == null || table.layout().isLocal()) {
             return;
         }
         if (alteration.elements.nextId != null) {
@@ -65,7 +62,7 @@ record Numbering(Change change) {
 
     void truncated(Table table, boolean restartIdentity) throws SQLException {
         Identity identity = table.identity();
-        if (identity != null && table.layout().isSpread()) {
+        if (identity != null && !table.layout().isLocal()) {
             if (restartIdentity && isBeside(table)) {
                 execute("ALTER SEQUENCE IF EXISTS " + identity.sequence() + " RESTART");
             }
@@ -75,7 +72,7 @@ record Numbering(Change change) {
 
     /** @param last the table as it was, if it could still be read */
     void dropped(TableLayout table, @Nullable Table last) throws SQLException {
-        if (!table.isSpread()) {
+        if (table.isLocal()) {
             return;
         }
         Identity identity = last == null ? null : last.identity();
@@ -111,7 +108,7 @@ record Numbering(Change change) {
     private boolean isHidden(Table table) {
         Shape.Counter counter = counter(table);
         return change.layout.dialect() == Dialect.H2
-                && table.layout().isSpread()
+                && !table.layout().isLocal()
                 && counter != null
                 && counter.sequence() == null;
     }

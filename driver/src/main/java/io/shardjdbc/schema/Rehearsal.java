@@ -25,12 +25,6 @@ import java.util.stream.Stream;
  */
 record Rehearsal(Change change, Alteration alteration, Table before) {
 
-    /** An empty table for one change's use; the change lock keeps the name to it. */
-    static Shard draft(Layout layout, TableLayout table) {
-        String name = layout.syntax().fold(Names.DRAFT + Names.digest(table.name()));
-        return layout.physical(Shard.NO_ROWS, layout.home(), name);
-    }
-
     /** Returns the table as it will be. */
     Table run() throws SQLException {
         requireKeyKept();
@@ -53,12 +47,12 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
     private Table onDraft() throws SQLException {
         Databases databases = change.databases;
         TableLayout table = before.layout();
-        Shard draft = draft(change.layout, table);
+        Shard draft = change.layout.draft(table, change.layout.home());
         Definition definition =
                 databases.definition(table.face(), true).only(part -> part.inline() || part.kind() == Part.Kind.INDEX);
         databases.drop(draft);
         try {
-            databases.execute(draft.node(), databases.creation(definition, table, table.face(), draft));
+            databases.execute(draft.node(), definition.create(draft.qualifiedName(), databases.names(table, table.face(), draft)));
             databases.execute(draft.node(), Objects.requireNonNull(alteration.statementOnDraft(databases, draft)));
             Table after = Objects.requireNonNull(new TableReader(databases).read(table, draft, change.records()));
             databases.drop(draft);
@@ -134,7 +128,7 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
     private void requireNoNewNumbering(Table after) throws SQLException {
         for (Shape.Field field : after.shape().fields()) {
             boolean numbered = field.counter() != null || isFromSequence(field.name());
-            if (numbered && before.layout().isSpread() && hasRowsToNumber(field.name())) {
+            if (numbered && !before.layout().isLocal() && hasRowsToNumber(field.name())) {
                 throw Errors.refused(
                         ("Cannot number the existing rows of %s in %s, since each shard would count by itself."
                                         + " Add a plain column, fill it with UPDATE, then make it draw ids.")

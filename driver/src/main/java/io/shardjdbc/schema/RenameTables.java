@@ -222,7 +222,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
             }
             LayoutRecord.write(databases, pair.to());
         }
-        if (pair.to().isSpread()) {
+        if (!pair.to().isLocal()) {
             new IndexTables(databases).rebuild(pair.to());
             change.ids.rename(pair.from().name(), pair.to().name());
             new Numbering(change).dropped(pair.from(), null);

@@ -155,7 +155,7 @@ public final class Retention {
     private @Nullable ForeignKey holder(Table table, Shard shard, Databases databases) throws SQLException {
         for (ForeignKey key : table.referencedBy()) {
             Table child = new TableReader(databases).require(layout.of(key.child()));
-            Shard list = Rehearsal.draft(layout, table.layout());
+            Shard list = layout.draft(table.layout(), layout.home());
             List<Shard> others = new ArrayList<>(databases.withRows(child.layout()));
             others.remove(shard);
             if (new ChildValues(databases, key, child, table, list)

@@ -72,10 +72,6 @@ public final class SchemaChanges {
         return read(tokens, session).steps(catalog.databases(session));
     }
 
-    public @Nullable StoredRows execute(Tokens tokens, Session session) throws SQLException {
-        return run(tokens, session).rows();
-    }
-
     public Answer run(Tokens tokens, Session session) throws SQLException {
         try {
             if (layout.dialect().isMySqlFamily() && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {

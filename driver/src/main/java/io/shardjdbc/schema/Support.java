@@ -58,10 +58,7 @@ final class Support {
             boolean sequence = SEQUENCE.matcher(Objects.requireNonNullElse(field.defaultSql(), ""))
                     .find();
             Shape.Counter counter = field.counter();
-            boolean drawn = counter != null
-                    && (table.layout().isSpread()
-                            ? !taken && !(sequence && countersOnly)
-                            : !sequence || counter.ownName() != null);
+            boolean drawn = counter != null && !taken && !(sequence && countersOnly);
             if ((sequence || counter != null) && !drawn) {
                 throw Errors.refused(
                         ("The column %s.%s cannot take its default from a sequence, which only the default node has."

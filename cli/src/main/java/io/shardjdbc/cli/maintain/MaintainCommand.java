@@ -50,7 +50,7 @@ public final class MaintainCommand extends BaseCommand {
         out().flush();
     }
 
-    private List<String> recover(Cluster cluster) {
+    private List<String> recover(Cluster cluster) throws SQLException {
         RecoveryReport report =
                 dryRun ? Transactions.inDoubt(cluster.nodes(), cluster.config(), cluster.catalog().clusterId()) : cluster.transactions().recover();
         List<String> lines = new ArrayList<>(counted(report.committed(), "committed"));

@@ -41,7 +41,7 @@ final class H2Schema implements StandardSchema {
 
     @Override
     public String defaultAction() {
-        return "RESTRICT";
+        return "NO ACTION";
     }
 
     @Override

@@ -94,6 +94,16 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
         return List.of("SELECT COUNT(*) FROM " + table + " USE INDEX () LOCK IN SHARE MODE");
     }
 
+    /** MariaDB remembers which transaction made an index only until it reloads the table, as it does for these. */
+    @Override
+    public List<String> openToOlderSnapshots(String table) {
+        return dialect == Dialect.MARIADB
+                ? List.of(
+                        "ALTER TABLE " + table + " ADD COLUMN shard_reload INT AS (1) VIRTUAL",
+                        "ALTER TABLE " + table + " DROP COLUMN shard_reload")
+                : List.of();
+    }
+
     @Override
     public String exactText(int length) {
         return (length == 0 ? "LONGTEXT" : "VARCHAR(" + length + ")") + " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";

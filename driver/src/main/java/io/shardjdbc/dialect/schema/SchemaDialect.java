@@ -49,6 +49,11 @@ public interface SchemaDialect {
     /** Statements that return once every transaction that wrote to the table has ended. */
     List<String> awaitWriters(String table);
 
+    /** Statements that let a transaction whose snapshot is older than the table read it, where it could not. */
+    default List<String> openToOlderSnapshots(String table) {
+        return List.of();
+    }
+
     /** A text type for the driver's own tables that compares exactly; of any length if {@code length} is 0. */
     String exactText(int length);
 
