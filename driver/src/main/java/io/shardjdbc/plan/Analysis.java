@@ -48,7 +48,7 @@ final class Analysis {
         for (Source source : bound.tables()) {
             From.Named mention = source.mention();
             names.replace(mention.nameSpan(), Template.of(nameOf(source)));
-            if (mention.alias() == null && source.isSharded()) {
+            if (mention.alias() == null && !source.table().layout().isLocal()) {
                 names.append(mention.aliasAt() - 1, Template.of(" AS " + quote(source.name())));
             }
         }

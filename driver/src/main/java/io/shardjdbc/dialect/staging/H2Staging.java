@@ -34,17 +34,16 @@ final class H2Staging implements StagingDialect {
         return row.getString(column);
     }
 
+    // A bare parameter is converted to the type of the column that it meets, which a number may not fit.
     @Override
     public String placeholder(ColumnType type) {
-        return type.kind() == Kind.JSON ? "? FORMAT JSON" : "?";
+        return type.kind() == Kind.JSON ? "? FORMAT JSON" : type.kind() == Kind.INTEGER ? "CAST(? AS BIGINT)" : "?";
     }
 
     @Override
     public void bind(PreparedStatement statement, int index, ColumnType type, @Nullable Object value)
             throws SQLException {
-        // As text, a number would be converted to the type of the column that it meets, which it may not fit.
-        boolean number = value != null && type.kind() == Kind.INTEGER;
-        statement.setObject(index, number ? (Object) Long.valueOf((String) value) : value);
+        statement.setObject(index, value);
     }
 
     @Override
