@@ -9,6 +9,8 @@ import io.shardjdbc.cli.common.Failures;
 import io.shardjdbc.cli.convert.ConvertCommand;
 import io.shardjdbc.cli.demo.DemoCommand;
 import io.shardjdbc.cli.load.ImportCommand;
+import io.shardjdbc.cli.maintain.MaintainCommand;
+import io.shardjdbc.cli.redis.OffloadCommand;
 import io.shardjdbc.cli.redis.ToRedisCommand;
 import io.shardjdbc.cli.reshard.ReshardCommand;
 import io.shardjdbc.cli.sql.SqlCommand;
@@ -42,7 +44,9 @@ import picocli.CommandLine.ScopeType;
             ReshardCommand.class,
             AdoptCommand.class,
             ConvertCommand.class,
-            ToRedisCommand.class
+            ToRedisCommand.class,
+            OffloadCommand.class,
+            MaintainCommand.class
         })
 public final class Main {
     private Main() {}

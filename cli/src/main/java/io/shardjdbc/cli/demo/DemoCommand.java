@@ -3,6 +3,7 @@ package io.shardjdbc.cli.demo;
 import io.shardjdbc.ShardDriver;
 import io.shardjdbc.cli.common.Bars;
 import io.shardjdbc.cli.common.BaseCommand;
+import io.shardjdbc.cli.redis.CacheDemo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,12 +11,16 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
 
 /** Loads a shop through the driver into two embedded databases, and shows where rows and statements go. */
 @Command(name = "demo", description = "Shards a shop over two embedded databases and queries it. Needs no server.")
 public final class DemoCommand extends BaseCommand {
+    @Option(names = "--redis", paramLabel = "URL", description = "A real Redis, in place of the in-process store.")
+    private @Nullable String redisUrl;
 
     @Override
     public Integer call() throws SQLException, IOException {
@@ -56,6 +61,9 @@ public final class DemoCommand extends BaseCommand {
                 "Any other join gathers just the rows that it needs",
                 "SELECT o.id, p.title, o.total FROM orders o JOIN products p ON p.sku = o.sku\n"
                         + "WHERE o.user_id = 4711 ORDER BY o.id");
+
+        tour.heading("With Redis: offloaded columns, cached results and counters");
+        new CacheDemo(out(), redisUrl).run();
     }
 
     private static void delete(Path folder) throws IOException {

@@ -1,4 +1,4 @@
-/** A tour of the product on embedded databases. Touches nothing outside its own temporary folder. */
+/** A tour of the product on embedded databases. Touches only its own temporary folder, and a Redis that it is given. */
 @NullMarked
 package io.shardjdbc.cli.demo;
 
