@@ -2,10 +2,12 @@ package io.shardjdbc.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.benchmark.cache.CacheRows;
 import io.shardjdbc.benchmark.harness.Bench;
 import io.shardjdbc.benchmark.harness.Row;
 import io.shardjdbc.benchmark.overhead.OverheadRows;
 import io.shardjdbc.benchmark.rows.GrowthRows;
+import io.shardjdbc.benchmark.rows.ImportRows;
 import io.shardjdbc.benchmark.rows.JoinRows;
 import io.shardjdbc.benchmark.rows.LatencyRows;
 import io.shardjdbc.benchmark.rows.MemoryRows;
@@ -36,7 +38,9 @@ public final class Main extends BaseCommand {
                     JoinRows.all(),
                     GrowthRows.all(),
                     LatencyRows.all(),
-                    MemoryRows.all())
+                    MemoryRows.all(),
+                    CacheRows.all(),
+                    ImportRows.all())
             .flatMap(List::stream)
             .toList();
 

@@ -32,6 +32,7 @@ public final class FreshJvm {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=error");
+        command.add("-Dorg.slf4j.simpleLogger.log.io.shardjdbc=error");
         command.addAll(options);
         command.addAll(List.of("-cp", ownClassPath("classes") + File.pathSeparator + classPath, main.getName()));
         command.addAll(List.of(arguments));

@@ -75,6 +75,7 @@ public record Rounds(Duration warmUp, Duration turn, int count) {
             long started = System.nanoTime();
             digest = 31 * digest + work.run(number);
             nanos += System.nanoTime() - started;
+            work.finish(number);
         }
         return new Turn(nanos, digest);
     }

@@ -7,4 +7,7 @@ public interface Work {
 
     /** Runs before each operation, and is not timed. */
     default void prepare(int number) throws Exception {}
+
+    /** Runs after each operation, and is not timed. */
+    default void finish(int number) throws Exception {}
 }

@@ -15,6 +15,7 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
 
     private static final int TABLES = 5;
     private static final int MOST_ROWS = 14;
+    private static final int SOFT_DELETE_PERCENT = Integer.getInteger("random.soft-delete", 10);
 
     /** No statement makes a row with an id just above this, which a softly deleted one would still occupy. */
     private static final int FIRST_DELETED_ID = 30;
@@ -125,7 +126,7 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
         }
         Column key = columns.get(rule.keyType() == Type.INT && dice.chance(30) ? 0 : 1);
         String layout = unsharded != null ? unsharded : "{key: " + key.name() + ", rule: " + rule.yaml() + "}";
-        if (dice.chance(10) && !layout.isEmpty()) {
+        if (dice.chance(SOFT_DELETE_PERCENT) && !layout.isEmpty()) {
             layout = layout.replaceFirst("}$", ", soft-delete: {column: gone, deleted: 1}}");
         }
         return new Table(name, columns, key, dice.pick("id", "id", "id, k", "k, id", ""), layout);

@@ -139,7 +139,10 @@ final class Selects {
     }
 
     private Query query(Place place, String select, List<Expr> items, String body, Supplier<String> orderBy) {
-        boolean labelled = place != Place.TOP || g.dice.chance(50);
+        // The label of a subquery is its text, where H2 shows physical names and MariaDB's driver the bound values.
+        String list = Grammar.list(items);
+        boolean needsLabels = list.contains("(SELECT") && (g.h2 || list.contains("?["));
+        boolean labelled = g.dice.chance(50) || place != Place.TOP || needsLabels;
         List<String> outputs = IntStream.range(0, items.size())
                 .mapToObj(i -> items.get(i).sql() + (labelled ? " AS " + Query.label(i) : ""))
                 .toList();
