@@ -57,11 +57,14 @@ public final class Counters {
             return;
         }
         Ids ids = new Ids(catalog, bench.nodes());
-        if (table.layout().isSpread()) {
+        if (table.layout().hasCentralIds()) {
             ids.moveAboveRows(table);
             if (next > 0 && identity.sequence() == null) {
                 ids.restart(table, next);
             } else if (next > 0) {
+                // On H2 it is the driver's own, which is otherwise made at the first draw.
+                bench.databases()
+                        .execute(bench.layout().home(), "CREATE SEQUENCE IF NOT EXISTS " + identity.sequence());
                 bench.databases()
                         .execute(
                                 bench.layout().home(),

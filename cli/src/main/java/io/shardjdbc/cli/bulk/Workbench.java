@@ -32,6 +32,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A command's own connections to the nodes, set up so that values travel exactly. As a {@link NodeAccess} it keeps to one
@@ -42,10 +44,13 @@ public final class Workbench implements NodeAccess, AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     private static final Duration POLL = Duration.ofMillis(50);
+    private static final Logger LOG = LoggerFactory.getLogger(Workbench.class);
 
     private final Nodes nodes;
     private final Layout layout;
     private final Map<Node, Link> links = new HashMap<>();
+    private final Map<Node, Link> scanners = new HashMap<>();
+    private @Nullable String lock;
 
     private Workbench(Nodes nodes, Layout layout) {
         this.nodes = nodes;
@@ -98,14 +103,16 @@ public final class Workbench implements NodeAccess, AutoCloseable {
 
     /** Makes this the only command that moves rows in the cluster, until it ends or dies. */
     public void excludeOtherCommands(Catalog catalog) throws SQLException {
+        String name = "shard:" + catalog.clusterId() + ":bulk";
         long deadline = System.nanoTime() + PATIENCE.toNanos();
-        while (!layout.ddl().tryLock(connection(layout.home()), "shard:" + catalog.clusterId() + ":bulk", false)) {
+        while (!layout.ddl().tryLock(connection(layout.home()), name, false)) {
             if (System.nanoTime() - deadline > 0) {
                 throw Errors.refused(
                         "Another import, adopt or reshard is running on this cluster. Wait for it to end.");
             }
             LockSupport.parkNanos(POLL.toNanos());
         }
+        lock = name;
     }
 
     /** Reads a table without recording or making anything, whatever layout the records give it. Null if it is absent. */
@@ -132,9 +139,17 @@ public final class Workbench implements NodeAccess, AutoCloseable {
     public RowSource rows(RowFormat format, List<Shard> shards) {
         return each -> {
             for (Shard shard : shards) {
-                format.scan(connection(shard.node()), shard.qualifiedName()).forEach(each);
+                scan(format, shard, "").forEach(each);
             }
         };
+    }
+
+    /**
+     * The rows of a physical table that pass a WHERE clause, if any. They come on a connection of their own, since any
+     * other statement on it would make a driver fail or read all the rest into memory.
+     */
+    public RowSource scan(RowFormat format, Shard table, String where) throws SQLException {
+        return format.scan(connection(scanners, table.node()), table.qualifiedName() + " " + where);
     }
 
     /** The shape of a physical table that exists. */
@@ -151,10 +166,14 @@ public final class Workbench implements NodeAccess, AutoCloseable {
     }
 
     public Connection connection(Node node) throws SQLException {
-        Link link = links.get(node);
+        return connection(links, node);
+    }
+
+    private static Connection connection(Map<Node, Link> kept, Node node) throws SQLException {
+        Link link = kept.get(node);
         if (link == null) {
             link = borrow(node);
-            links.put(node, link);
+            kept.put(node, link);
         }
         return link.connection();
     }
@@ -189,7 +208,16 @@ public final class Workbench implements NodeAccess, AutoCloseable {
 
     @Override
     public void close() {
-        links.values().forEach(Link::discard);
-        nodes.close();
+        try {
+            if (lock != null) {
+                layout.ddl().unlock(connection(layout.home()), lock);
+            }
+        } catch (SQLException e) {
+            LOG.debug("Could not release the lock; it ends with its connection", e);
+        } finally {
+            links.values().forEach(Link::discard);
+            scanners.values().forEach(Link::discard);
+            nodes.close();
+        }
     }
 }

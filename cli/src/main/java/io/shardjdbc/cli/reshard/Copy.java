@@ -192,8 +192,8 @@ final class Copy {
         return each -> {
             Shard table = vessel.table();
             if (vessel.kept()) {
-                String staying = table.qualifiedName() + (losing.contains(table) ? " WHERE NOT " + leaving(table) : "");
-                move.format().scan(bench.connection(table.node()), staying).forEach(each);
+                bench.scan(move.format(), table, losing.contains(table) ? "WHERE NOT " + leaving(table) : "")
+                        .forEach(each);
             }
             if (receiving.contains(vessel)) {
                 bench.rows(move.format(), List.of(move.arrivals(vessel))).forEach(each);

@@ -47,9 +47,9 @@ record Switch(Workbench bench, Catalog catalog, Fields note) {
         for (Copy copy : copies) {
             Move move = copy.move();
             addSteps(bench, copy, steps);
-            if (!move.from().layout().isSpread() || !move.to().layout().isSpread()) {
+            if (!move.from().layout().hasCentralIds() || !move.to().layout().hasCentralIds()) {
                 // The ids will come from another counter than they did.
-                Shard counted = move.from().layout().isSpread()
+                Shard counted = move.from().layout().hasCentralIds()
                         ? move.from().face()
                         : move.from().shard(0);
                 Shape shape = bench.shape(counted);
@@ -60,7 +60,7 @@ record Switch(Workbench bench, Catalog catalog, Fields note) {
             Identity identity = move.from().identity();
             planned = planned.with(
                     field("always", move.name()),
-                    identity != null && identity.always() && move.to().layout().isSpread());
+                    identity != null && identity.always() && move.to().layout().hasCentralIds());
         }
         bench.databases().store().remove(Kind.NOTE, PROGRESS);
         return planned.withAll("step", steps.stream().map(Step::encode).toList())
@@ -80,9 +80,9 @@ record Switch(Workbench bench, Catalog catalog, Fields note) {
             if (identity != null
                     && identity.always()
                     && vessel.kept()
-                    && !move.from().layout().isSpread()
-                    && move.to().layout().isSpread()) {
-                // The driver supplies the ids of a table that is spread.
+                    && !move.from().layout().hasCentralIds()
+                    && move.to().layout().hasCentralIds()) {
+                // The driver supplies the ids of a table with central ids.
                 steps.add(Step.of(
                         Action.RUN,
                         table.node(),

@@ -1,0 +1,191 @@
+package io.shardjdbc.it.moving;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.Sql;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ImportTest {
+    private static final String SHOP = Shop.yaml("{type: mod, count: 4}", "[db0, db1]");
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void aDatabaseArrivesWithItsKeysAndCounters(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, SHOP)) {
+            Shop.create(db.plain(), engine);
+            Sql.execute(db.plain(), "CREATE VIEW big AS SELECT * FROM orders WHERE total > 100");
+
+            assertThat(Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl(), "--dry-run"))
+                    .containsIgnoringCase("Not carried: view big")
+                    .contains("Would import 723 rows of 5 tables");
+            assertThat(db.node(0)
+                            .getMetaData()
+                            .getTables(db.node(0).getCatalog(), db.node(0).getSchema(), "%", null)
+                            .next())
+                    .isFalse();
+
+            assertThat(Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl()))
+                    .contains("Imported 723 rows");
+            assertThat(Sql.number(db.node(1), "SELECT COUNT(*) FROM users_3")).isEqualTo(Shop.USERS / 4);
+            assertThat(Cli.run(1, "import", "-c", db.config(), "--from", db.plainUrl()))
+                    .contains("already has rows");
+            Cli.run(0, "verify", "-c", db.config(), "--against", db.plainUrl());
+            Shop.assertBehavesAlike(db.plain(), db.sharded());
+            db.both("DROP INDEX by_total" + (engine.isMySqlFamily() ? " ON orders" : ""));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    void everyTypeArrivesExactlyAndSurvivesAReshard(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
+            Sql.execute(
+                    db.plain(),
+                    switch (engine) {
+                        case MARIADB, MARIADB_CONNECTOR_J ->
+                            new String[] {
+                                "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'",
+                                "CREATE SEQUENCE numbers START WITH 50",
+                                "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, big BIGINT UNSIGNED, f FLOAT, d DOUBLE, n DECIMAL(40,20), b BIT(64), e ENUM('b','a'),"
+                                        + " s SET('x','y'), j JSON, u UUID, bin BLOB, txt TEXT, l VARCHAR(5) CHARACTER SET latin1, ts TIMESTAMP(6) NULL,"
+                                        + " dt DATETIME(6), tm TIME(3), y YEAR, p POINT, g INT AS (y + 1) STORED, hidden INT INVISIBLE DEFAULT 4)",
+                                "INSERT INTO t (id, f, d, n, b, e, s, j, u, bin, txt, l, ts, dt, tm, y, p) VALUES (0, 16777215.5, 0.1e-300, 1.00000000000000000001,"
+                                        + " ~0, 'a', 'x,y', '{\"a\":  1}', UUID(), 0x00FF275C, 'a\\\\b\\t''😀?', 'é', '2024-03-10 02:30:00.000001', '0000-00-00', '-838:59:59', 1901, POINT(1, 2))",
+                                "INSERT INTO t (id, big) VALUES (3, NULL), (4, 0), (5, 18446744073709551615)",
+                                "DO NEXTVAL(numbers)"
+                            };
+                        case POSTGRESQL ->
+                            new String[] {
+                                "CREATE SEQUENCE numbers START WITH 50",
+                                "CREATE TYPE mood AS ENUM ('sad', 'ok')",
+                                "CREATE DOMAIN positive AS INT CHECK (VALUE > 0)",
+                                "CREATE FUNCTION seven() RETURNS INT LANGUAGE sql AS 'SELECT 7'",
+                                "CREATE TABLE t (id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, f REAL, d FLOAT8, n NUMERIC, b VARBIT, e mood, o positive DEFAULT seven(),"
+                                        + " j JSON, u UUID, bin BYTEA, txt TEXT, c CHAR(4), ts TIMESTAMPTZ, dt TIMESTAMP, i INTERVAL, a INT[], r TSTZRANGE, g INT GENERATED ALWAYS AS (o + 1) STORED)",
+                                "INSERT INTO t (f, d, n, b, e, j, u, bin, txt, c, ts, dt, i, a, r) VALUES ('NaN', 0.1e-300, 1.500, '0101', 'ok', '{\"a\":  null}', gen_random_uuid(),"
+                                        + " '\\x00ff5c', E'\\\\N\\t\\r\\n\\\\.😀', 'a', '2024-03-10 02:30:00.000001+05', '0044-03-15 BC', '1 mon -1 day', '[2:3]={1,NULL}', '[2020-01-01,infinity)')",
+                                "INSERT INTO t (txt) VALUES (''), (NULL), ('\\N')",
+                                "SELECT nextval('numbers')"
+                            };
+                        case H2 ->
+                            new String[] {
+                                "CREATE SEQUENCE numbers START WITH 50",
+                                "CREATE TABLE t (id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, f REAL, n DECFLOAT, e ENUM('b','a'), j JSON, u UUID, bin BLOB,"
+                                        + " txt CLOB, ts TIMESTAMP(9) WITH TIME ZONE, i INTERVAL DAY, a INT ARRAY, ok BOOLEAN, g REAL GENERATED ALWAYS AS (f + 1))",
+                                "INSERT INTO t (f, n, e, j, u, bin, txt, ts, i, a, ok) VALUES (0.1, 1e100, 'a', JSON '{\"a\":null}', RANDOM_UUID(), X'00FF', '😀',"
+                                        + " '2024-03-10 02:30:00.000000001-05', INTERVAL '3' DAY, ARRAY[1, NULL], TRUE)",
+                                "INSERT INTO t (txt) VALUES (''), (NULL), ('x')",
+                                "SELECT NEXT VALUE FOR numbers"
+                            };
+                    });
+            Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl());
+            db.assertSameTables("t");
+            assertThat(Sql.number(
+                            db.sharded(),
+                            engine == Engine.POSTGRESQL
+                                    ? "SELECT nextval('numbers')"
+                                    : "SELECT NEXT VALUE FOR numbers"))
+                    .isGreaterThan(50);
+
+            Path three = db.writeConfig("three.yaml", "tables: {t: {key: id, rule: {type: mod, count: 3}}}");
+            Cli.run(0, "reshard", "-c", db.config(), "--to", three);
+            Cli.run(0, "verify", "-c", three, "--against", db.plainUrl());
+        }
+    }
+
+    /** The driver and the commands each turn a key into what its rule takes, and must agree. */
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void anImportedRowIsFoundByAKeyOfAnyType(Engine engine) throws SQLException {
+        boolean mySql = engine.isMySqlFamily();
+        Map<String, IntFunction<String>> keys = new LinkedHashMap<>();
+        keys.put("CHAR(12)", i -> "'Straße" + i + "'");
+        keys.put("DECIMAL(8,2)", i -> i + (i % 2 == 0 ? ".50" : ""));
+        keys.put("UUID", i -> "'" + new UUID(0x1234_5678_9abc_4defL + i, 0x8abc_0000_0000_0000L + i) + "'");
+        keys.put(
+                engine == Engine.POSTGRESQL ? "BYTEA" : "VARBINARY(8)",
+                i -> (engine == Engine.POSTGRESQL ? "'\\xfe0" : "X'fe0") + i + "'");
+        keys.put("DATE", i -> "'2024-02-2" + i + "'");
+        keys.put(mySql ? "DATETIME(3)" : "TIMESTAMP(3)", i -> "'2024-01-31 23:30:0" + i + ".5'");
+        keys.put(
+                mySql ? "TIMESTAMP NULL" : "TIMESTAMP WITH TIME ZONE",
+                i -> "'2024-01-31 23:30:0" + i + (mySql ? "'" : "-05'"));
+        List<String> types = List.copyOf(keys.keySet());
+        String tables = IntStream.range(0, types.size())
+                .mapToObj(
+                        t -> "t" + t + ": {key: k, rule: {type: murmur, count: 3, exact: " + (t == 0 && !mySql) + "}}")
+                .collect(Collectors.joining(", ", "tables: {", "}"));
+        try (Fixture db = Fixture.create(engine, 2, tables)) {
+            for (int t = 0; t < types.size(); t++) {
+                Sql.execute(
+                        db.plain(),
+                        "CREATE TABLE t" + t + " (k " + types.get(t) + ")",
+                        "INSERT INTO t" + t + " VALUES " + values(keys.get(types.get(t))));
+            }
+            Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl());
+            for (int t = 0; t < types.size(); t++) {
+                for (int i = 0; i < 6; i++) {
+                    db.assertSame("SELECT COUNT(*) FROM t" + t + " WHERE k = "
+                            + keys.get(types.get(t)).apply(i));
+                }
+                db.both("INSERT INTO t" + t + " VALUES " + values(keys.get(types.get(t))));
+            }
+            Cli.run(0, "verify", "-c", db.config(), "--against", db.plainUrl());
+        }
+    }
+
+    private static String values(IntFunction<String> key) {
+        return IntStream.range(0, 6).mapToObj(key).collect(Collectors.joining("), (", "(", ")"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void aRowWithNoShardStopsItAndLeavesNothing(Engine engine) throws SQLException {
+        try (Fixture db =
+                Fixture.create(engine, 2, "tables: {events: {key: at, rule: {type: month, begin: 2025-01-01}}}")) {
+            Sql.execute(
+                    db.plain(),
+                    "CREATE TABLE events (at DATE)",
+                    "INSERT INTO events VALUES ('2025-01-05'), ('2025-04-01'), ('2024-12-31')");
+            assertThat(Cli.run(1, "import", "-c", db.config(), "--from", db.plainUrl(), "--dry-run"))
+                    .contains("events", "at = 2024-12-31");
+            assertThat(Cli.run(1, "import", "-c", db.config(), "--from", db.plainUrl()))
+                    .contains("events", "at = 2024-12-31", "23514");
+
+            Path earlier = db.writeConfig(
+                    "earlier.yaml", "tables: {events: {key: at, rule: {type: month, begin: 2024-12-01}}}");
+            Cli.run(0, "import", "-c", earlier, "--from", db.plainUrl());
+            Cli.run(0, "verify", "-c", earlier, "--against", db.plainUrl());
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void killedAtAnyStageItFinishesWhenRunAgain(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.builder(engine).nodes(2).proxied().yaml(SHOP).create()) {
+            Shop.create(db.plain(), engine);
+            Object[] command = {"import", "-c", db.config(), "--from", db.plainUrl()};
+            Cli.killAt(db.proxy(1), "users_3", command);
+            Cli.killAt(db.proxy(1), "u119@example.com", command);
+            db.assertRefused("SELECT COUNT(*) FROM users");
+            // What the next run reads is another snapshot.
+            Sql.execute(db.plain(), "DELETE FROM users WHERE id = 2");
+            Cli.killAt(db.proxy(1), "placed_by", command);
+            Cli.run(0, command);
+            Cli.run(0, "verify", "-c", db.config(), "--against", db.plainUrl());
+            Shop.assertBehavesAlike(db.plain(), db.sharded());
+        }
+    }
+}
