@@ -8,6 +8,7 @@ import java.sql.SQLWarning;
 import java.sql.Savepoint;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
@@ -115,8 +116,8 @@ abstract class ConnectionSettings extends ConnectionFactories {
     }
 
     @Override
-    public @Nullable String getCatalog() throws SQLException {
-        return guard.<@Nullable String>call(session::getCatalog);
+    public String getCatalog() throws SQLException {
+        return guard.call(session::getCatalog);
     }
 
     @Override
@@ -126,7 +127,7 @@ abstract class ConnectionSettings extends ConnectionFactories {
 
     @Override
     public @Nullable String getSchema() throws SQLException {
-        return guard.<@Nullable String>call(session::getSchema);
+        return guard.call(() -> Optional.ofNullable(session.getSchema())).orElse(null);
     }
 
     @Override

@@ -5,7 +5,6 @@ import io.shardjdbc.dialect.driver.NodeDriver;
 import io.shardjdbc.node.SqlSupplier;
 import java.sql.SQLException;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The way into one connection's session: one thread at a time, only while it is open, and nothing but an {@link
@@ -30,7 +29,7 @@ final class Guard {
         return new SQLException("The statement failed inside the driver: " + e, "XX000", e);
     }
 
-    <T extends @Nullable Object> T call(SqlSupplier<T> work) throws SQLException {
+    <T> T call(SqlSupplier<T> work) throws SQLException {
         enter();
         try {
             checkOpen();

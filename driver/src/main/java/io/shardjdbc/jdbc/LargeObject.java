@@ -34,10 +34,12 @@ final class LargeObject extends AbstractBlob {
         byte[] first = Streams.bytes(content, Math.min(limit, CHUNK_BYTES));
         LargeObject created =
                 new LargeObject(connection, writing(connection, node -> LargeObjects.create(node, first)));
-        long offset = first.length;
-        for (byte[] chunk; (chunk = Streams.bytes(content, Math.min(limit - offset, CHUNK_BYTES))).length > 0; ) {
+        for (long offset = CHUNK_BYTES; offset < limit && first.length == CHUNK_BYTES; offset += CHUNK_BYTES) {
+            byte[] chunk = Streams.bytes(content, Math.min(limit - offset, CHUNK_BYTES));
+            if (chunk.length == 0) {
+                break;
+            }
             created.write(offset, chunk);
-            offset += chunk.length;
         }
         return created.oid;
     }

@@ -70,10 +70,10 @@ abstract class ObjectSetters extends StreamSetters {
         setConverted(index, value, value == null, (node, i, v) -> node.setObject(i, v, type, scale));
     }
 
-    private void setConverted(int index, @Nullable Object value, boolean plain, Setter<@Nullable Object> setter)
+    private void setConverted(int index, @Nullable Object value, boolean plain, Setter<Object> setter)
             throws SQLException {
         if (!setByOwnSetter(index, value)) {
-            set(index, new SetterCall<@Nullable Object>(snapshot(value), plain, setter));
+            set(index, new SetterCall<>(snapshot(value), plain, setter));
         }
     }
 

@@ -17,11 +17,10 @@ import org.jspecify.annotations.Nullable;
 abstract class StatementResults extends StatementSettings implements LogicalResultSet.Owner {
     private @Nullable Outcome outcome;
     private @Nullable LogicalResultSet result;
-    private @Nullable StoredRows keys;
-    private @Nullable SQLWarning warnings;
+    private @Nullable StoredRows batchKeys;
     private long updateCount = -1;
     private boolean keysRequested;
-    private boolean warningsTaken;
+    private boolean warningsCleared;
     private volatile boolean running;
     private boolean closed;
 
@@ -70,9 +69,8 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
         Outcome oldOutcome = outcome;
         result = null;
         outcome = null;
-        keys = null;
-        warnings = null;
-        warningsTaken = false;
+        batchKeys = null;
+        warningsCleared = false;
         updateCount = -1;
         try (oldOutcome) {
             if (oldResult != null) {
@@ -90,9 +88,11 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
         return result != null ? result : owned(null);
     }
 
-    private ResultSet owned(@Nullable StoredRows rows) throws SQLException {
-        StoredRows orNone = rows != null ? rows : StoredRows.of(Columns.of(List.of()), List.of());
-        return LogicalResultSet.over(connection, this, orNone.cursor(), ResultSet.TYPE_SCROLL_INSENSITIVE);
+    private ResultSet owned(@Nullable Cursor rows) throws SQLException {
+        Cursor orNone = rows != null
+                ? rows
+                : StoredRows.of(Columns.of(List.of()), List.of()).cursor();
+        return LogicalResultSet.over(connection, this, orNone, ResultSet.TYPE_SCROLL_INSENSITIVE);
     }
 
     final boolean hasRows() {
@@ -104,17 +104,15 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
     }
 
     /** The generated keys of the latest execution, if it made any. */
-    final @Nullable StoredRows keys() throws SQLException {
-        if (keys == null && outcome != null) {
-            try (Cursor generated = outcome.generatedKeys()) {
-                keys = generated == null ? null : StoredRows.copyOf(generated);
-            }
+    final @Nullable Cursor keys() throws SQLException {
+        if (batchKeys != null) {
+            return batchKeys.cursor();
         }
-        return keys;
+        return outcome == null ? null : outcome.generatedKeys();
     }
 
     final void replaceKeys(@Nullable StoredRows all) {
-        keys = all;
+        batchKeys = all;
     }
 
     static int narrow(long count) {
@@ -131,7 +129,7 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
                             Misuse.KEYS_NOT_REQUESTED,
                             "Generated keys were not requested. Pass Statement.RETURN_GENERATED_KEYS.");
         }
-        return owned(connection.guard().<@Nullable StoredRows>call(this::keys));
+        return owned(keys());
     }
 
     @Override
@@ -157,12 +155,7 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
     @Override
     public @Nullable SQLWarning getWarnings() throws SQLException {
         checkOpen();
-        Outcome current = outcome;
-        if (!warningsTaken && current != null) {
-            warnings = connection.guard().<@Nullable SQLWarning>call(current::warnings);
-            warningsTaken = true;
-        }
-        return warnings;
+        return outcome == null || warningsCleared ? null : outcome.warnings();
     }
 
     @Override
@@ -223,8 +216,7 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
     @Override
     public void clearWarnings() throws SQLException {
         checkOpen();
-        warnings = null;
-        warningsTaken = true;
+        warningsCleared = true;
     }
 
     @Override

@@ -87,13 +87,12 @@ final class TextBatch {
         return String.valueOf(e.getSQLState()).matches("(08|40|57|70).*");
     }
 
-    private void collect(@Nullable StoredRows generated) throws SQLException {
+    private void collect(@Nullable Cursor generated) throws SQLException {
         if (generated != null) {
-            keyColumns = generated.columns();
-            try (Cursor rows = generated.cursor()) {
-                while (rows.next()) {
-                    keys.add(StoredRows.currentRow(rows, generated.columns().getColumnCount()));
-                }
+            Columns columns = Columns.copyOf(generated.columns());
+            keyColumns = columns;
+            while (generated.next()) {
+                keys.add(StoredRows.currentRow(generated, columns.getColumnCount()));
             }
         }
     }

@@ -23,12 +23,12 @@ abstract class ValueSetters extends TextStatement implements PreparedStatement {
 
     abstract void set(int index, Binding binding) throws SQLException;
 
-    final <T> void set(int index, @Nullable T value, Setter<@Nullable T> setter) throws SQLException {
-        set(index, new SetterCall<@Nullable T>(value, true, setter));
+    final <T> void set(int index, @Nullable T value, Setter<T> setter) throws SQLException {
+        set(index, new SetterCall<>(value, true, setter));
     }
 
     /** A copy of a value of one of the mutable classes that JDBC takes, or else the value. */
-    @SuppressWarnings("unchecked") // a clone has its original's class
+    @SuppressWarnings({"unchecked", "JavaUtilDate"}) // a clone has its original's class
     static <T> @Nullable T snapshot(@Nullable T value) {
         if (value instanceof java.util.Date date) {
             return (T) date.clone();
@@ -128,10 +128,7 @@ abstract class ValueSetters extends TextStatement implements PreparedStatement {
     @Override
     public void setDate(int index, @Nullable Date value, @Nullable Calendar calendar) throws SQLException {
         Calendar zone = snapshot(calendar);
-        set(
-                index,
-                new SetterCall<@Nullable Date>(
-                        snapshot(value), zone == null, (node, i, v) -> node.setDate(i, v, snapshot(zone))));
+        set(index, new SetterCall<>(snapshot(value), zone == null, (node, i, v) -> node.setDate(i, v, snapshot(zone))));
     }
 
     @Override
@@ -142,10 +139,7 @@ abstract class ValueSetters extends TextStatement implements PreparedStatement {
     @Override
     public void setTime(int index, @Nullable Time value, @Nullable Calendar calendar) throws SQLException {
         Calendar zone = snapshot(calendar);
-        set(
-                index,
-                new SetterCall<@Nullable Time>(
-                        snapshot(value), zone == null, (node, i, v) -> node.setTime(i, v, snapshot(zone))));
+        set(index, new SetterCall<>(snapshot(value), zone == null, (node, i, v) -> node.setTime(i, v, snapshot(zone))));
     }
 
     @Override
@@ -158,7 +152,7 @@ abstract class ValueSetters extends TextStatement implements PreparedStatement {
         Calendar zone = snapshot(calendar);
         set(
                 index,
-                new SetterCall<@Nullable Timestamp>(
+                new SetterCall<>(
                         snapshot(value), zone == null, (node, i, v) -> node.setTimestamp(i, v, snapshot(zone))));
     }
 }

@@ -96,8 +96,7 @@ public record Cell(
         if (value instanceof Date) {
             return time(row, column, value);
         } else if (value instanceof Boolean) {
-            // PostgreSQL's t and f have no number; MySQL's TINYINT(1) can hold any.
-            return "t".equals(text) || "f".equals(text) ? null : row.getLong(column);
+            return numberOfTruth(row, column, text);
         } else if (value instanceof Float) {
             return row.getDouble(column);
         } else if (value instanceof BigDecimal || value instanceof Double) {
@@ -106,6 +105,15 @@ public record Cell(
             return row.getLong(column);
         }
         return null;
+    }
+
+    /** MySQL's TINYINT(1) can hold any number. PostgreSQL's t and f have none, nor have the words in metadata. */
+    private static @Nullable Long numberOfTruth(ResultSet row, int column, @Nullable String text) {
+        try {
+            return "t".equals(text) || "f".equals(text) ? null : row.getLong(column);
+        } catch (SQLException | NumberFormatException noNumber) {
+            return null;
+        }
     }
 
     /** The number as an integer, if the driver rounds where most cut off. */

@@ -67,6 +67,7 @@ final class Conversions {
     }
 
     /** The application may change what a getter returns, and then read the row again. */
+    @SuppressWarnings("JavaUtilDate") // JDBC's own classes
     private static Object unshared(Object value) {
         if (value instanceof byte[] bytes) {
             return bytes.clone();

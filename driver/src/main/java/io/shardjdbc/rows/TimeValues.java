@@ -11,6 +11,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.GregorianCalendar;
@@ -103,7 +104,7 @@ final class TimeValues {
         LocalDateTime local = instant instanceof OffsetDateTime offset ? offset.toLocalDateTime() : local(value, zone);
         TimeZone writtenIn = instant instanceof OffsetDateTime offset ? TimeZone.getTimeZone(offset.getOffset()) : zone;
         Timestamp timestamp = new Timestamp(millis(local, writtenIn));
-        timestamp.setNanos(local.getNano());
+        timestamp.setNanos(local.get(ChronoField.NANO_OF_SECOND));
         return timestamp;
     }
 

@@ -70,9 +70,9 @@ class ValueFileTest {
 
     @Test
     void refusesAClassThatItCannotGiveBack() {
-        assertThatThrownBy(() -> new ValueFile().add(new Object[] {new StringBuilder()}))
+        assertThatThrownBy(() -> new ValueFile().add(new Object[] {new Random(1)}))
                 .isInstanceOf(SQLException.class)
-                .hasMessageContaining("java.lang.StringBuilder");
+                .hasMessageContaining("java.util.Random");
     }
 
     @Test

@@ -16,6 +16,7 @@ import org.apache.catalina.startup.Tomcat;
 
 class TomcatTest {
     @OnBothServers
+    @SuppressWarnings("BanJNDI") // the name is ours, and the context is in this JVM
     void theSampleResourceIsFoundByJndiAndClosedWithItsApplication(Engine engine) throws Exception {
         try (Fixture db = Shop.withRows(engine);
                 TemporaryFolder base = TemporaryFolder.create("tomcat")) {
