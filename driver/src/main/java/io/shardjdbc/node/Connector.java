@@ -144,9 +144,10 @@ final class Connector implements DataSource {
     @Override
     public void setLoginTimeout(int seconds) {}
 
+    /** HikariCP waits this long, when it shuts down, for a connection that is being opened. */
     @Override
     public int getLoginTimeout() {
-        return 0;
+        return 1;
     }
 
     @Override

@@ -22,6 +22,7 @@ public final class Node {
         this.index = index;
         this.primary = pools.primary();
         this.helpers = pools.helpers();
+        Pool.pair(primary, helpers);
         List<Pool> replicaPools = new ArrayList<>();
         for (int i = 0; i < config.replicas().size(); i++) {
             replicaPools.add(pools.replica(i));

@@ -42,6 +42,7 @@ public final class Pool {
     private final Map<Connection, Link> links = new ConcurrentHashMap<>();
     private final AtomicLong lastOverflow = new AtomicLong(System.nanoTime());
     private volatile @Nullable Server server;
+    private volatile @Nullable Pool sibling;
     private volatile @Nullable SqlConsumer<Connection> pendingCheck;
 
     Pool(String name, Source source, Limits limits) {
@@ -145,7 +146,7 @@ public final class Pool {
             handle = source.take(cancellation);
         } catch (SQLException e) {
             cancellation.check();
-            throw named("Cannot connect to ", e);
+            throw named("Cannot connect to ", e, false);
         }
         Connection physical = source.physical(handle);
         Link link = links.get(physical);
@@ -194,7 +195,7 @@ public final class Pool {
             return link;
         } catch (SQLException e) {
             destroy(handle, physical);
-            throw named("Cannot connect to ", e);
+            throw named("Cannot connect to ", e, false);
         }
     }
 
@@ -259,14 +260,27 @@ public final class Pool {
     /** The error of a connection that was lost, with the node's name in it. */
     public SQLException lost(SQLException e) {
         source.distrustIdle();
-        return named("Lost the connection to ", e);
+        Pool other = sibling;
+        if (other != null) {
+            other.source.distrustIdle();
+        }
+        return named("Lost the connection to ", e, true);
     }
 
-    private SQLException named(String what, SQLException e) {
-        String state = e.getSQLState() == null || e.getSQLState().length() != 5 ? "08006" : e.getSQLState();
+    /** Tells two pools that they reach the same server, so that what breaks one's connections breaks the other's. */
+    static void pair(Pool first, Pool second) {
+        first.sibling = second;
+        second.sibling = first;
+    }
+
+    private SQLException named(String what, SQLException e, boolean lost) {
         String message = what + name + ": " + Secrets.hide(String.valueOf(e.getMessage()));
+        String state = String.valueOf(e.getSQLState());
         if (Connecting.isUnreachable(e)) {
             return new SQLTransientConnectionException(message, state, e.getErrorCode(), e);
+        }
+        if (lost || state.length() != 5) {
+            return new SQLTransientConnectionException(message, "08006", e.getErrorCode(), e);
         }
         SQLException named = Errors.of(message, state, e.getErrorCode());
         named.initCause(e);

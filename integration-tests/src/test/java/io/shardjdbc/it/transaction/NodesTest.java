@@ -1,0 +1,133 @@
+package io.shardjdbc.it.transaction;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardjdbc.testkit.Await;
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.PrivateServer;
+import io.shardjdbc.testkit.Server;
+import io.shardjdbc.testkit.Sql;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Nodes that are down, accounts that may do little, and what a node is sent. */
+class NodesTest {
+    @ParameterizedTest
+    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    void aNodeThatIsDownStopsOnlyWhatNeedsIt(Engine engine) throws SQLException {
+        // With this patience a borrower that merely waited for its pool would outlast the test.
+        try (Fixture db = Bank.open(Bank.proxied(engine).nodeOptions("pool: {connectionTimeout: 3600000}"))) {
+            Connection connection = db.sharded();
+            for (int down = 1; down >= 0; down--) {
+                int account = down;
+                db.proxy(down).down();
+                for (int i = 0; i < 3; i++) {
+                    assertThatThrownBy(() -> Bank.balance(connection, account))
+                            .isInstanceOf(SQLTransientConnectionException.class)
+                            .hasMessageContaining("node db" + down);
+                    assertThat(Bank.add(connection, 1 - down, 1)).isEqualTo(1);
+                }
+                assertThat(connection.isValid(5)).isTrue();
+                db.proxy(down).up();
+                assertThat(Bank.add(connection, down, 1)).isEqualTo(1);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void aProcessStartsWhileANodeIsDown(Engine engine) throws SQLException {
+        try (Fixture db = Bank.open(Bank.proxied(engine))) {
+            db.proxy(1).down();
+            String url = Fixture.url(db.writeConfig("other.yaml", Bank.TABLES + "limits: {staged-rows: 5}"));
+            try (Connection connection = DriverManager.getConnection(url)) {
+                assertThat(Bank.balance(connection, 0)).isEqualTo(100);
+                assertThatThrownBy(() -> Bank.balance(connection, 1)).hasMessageContaining("node db1");
+            }
+        }
+    }
+
+    @Test
+    void anAccountThatMayOnlyReadWorksAndAWrongPasswordIsNamed() throws InterruptedException {
+        Concurrently.each(Bank.SERVERS, engine -> {
+            try (PrivateServer server = PrivateServer.start(engine);
+                    Fixture db = Bank.open(Bank.builder(engine).on(server, server))) {
+                if (engine.isMySqlFamily()) {
+                    Sql.execute(db.node(0), "CREATE USER reader IDENTIFIED BY 'r'", "GRANT SELECT ON *.* TO reader");
+                } else {
+                    Sql.execute(db.node(0), "CREATE USER reader PASSWORD 'r' IN ROLE pg_read_all_data");
+                }
+                String login = ", user: " + Server.USER + ", password: " + Server.PASSWORD;
+                Path config = db.config().resolveSibling("reader.yaml");
+                Files.writeString(config, Files.readString(db.config()).replace(login, ""));
+
+                try (Connection reader = DriverManager.getConnection(Fixture.url(config), "reader", "r")) {
+                    reader.setAutoCommit(false);
+                    assertThat(Sql.number(reader, "SELECT SUM(balance) FROM account"))
+                            .isEqualTo(4000);
+                    reader.commit();
+                    assertThatThrownBy(() -> Bank.add(reader, 1, 1)).hasMessageContaining("denied");
+                }
+                assertThatThrownBy(() -> DriverManager.getConnection(Fixture.url(config), "nobody", "hunter2"))
+                        .hasMessageContaining("node db0")
+                        .hasMessageNotContaining("hunter2")
+                        .matches(e -> ((SQLException) e).getSQLState().startsWith("28"));
+            }
+        });
+    }
+
+    private interface Work {
+        void on(Connection connection, String table) throws SQLException;
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    void workOnOneNodeCostsNoRoundTripMoreThanByHand(Engine engine) throws SQLException {
+        try (Fixture db = Bank.open(Bank.proxied(engine));
+                Connection byHand = DriverManager.getConnection(db.nodeUrl(1), Server.USER, Server.PASSWORD)) {
+            assertNoDearer(
+                    db,
+                    byHand,
+                    (connection, table) -> Sql.rows(connection, "SELECT balance FROM " + table + " WHERE id = ?", 1));
+            byHand.setAutoCommit(false);
+            db.sharded().setAutoCommit(false);
+            assertNoDearer(db, byHand, (connection, table) -> {
+                Sql.update(connection, "UPDATE " + table + " SET balance = balance - 1 WHERE id = ?", 1);
+                Sql.update(connection, "UPDATE " + table + " SET balance = balance + 1 WHERE id = ?", 3);
+                connection.commit();
+            });
+        }
+    }
+
+    private static void assertNoDearer(Fixture db, Connection byHand, Work work) {
+        // Background recovery uses the same proxy, so one undisturbed run is looked for.
+        Await.until(
+                "the driver sends no more requests",
+                () -> requests(db, db.sharded(), "account", work) <= fewest(db, byHand, work));
+    }
+
+    private static long fewest(Fixture db, Connection byHand, Work work) throws SQLException {
+        long fewest = Long.MAX_VALUE;
+        for (int i = 0; i < 5; i++) {
+            fewest = Math.min(fewest, requests(db, byHand, "account_1", work));
+        }
+        return fewest;
+    }
+
+    private static long requests(Fixture db, Connection connection, String table, Work work) throws SQLException {
+        long before = db.proxy(1).requests();
+        for (int i = 0; i < 5; i++) {
+            work.on(connection, table);
+        }
+        return db.proxy(1).requests() - before;
+    }
+}
