@@ -108,7 +108,8 @@ public final class BulkWriter implements AutoCloseable {
     private void send(Batch batch) throws SQLException {
         requireNoFailure();
         List<@Nullable Object[]> rows = batch.rows;
-        int share = (int) Math.min(batch.bytes, QUEUED_BYTES);
+        boolean large = batch.bytes > Inserts.SMALL_BYTES;
+        int share = (int) Math.min(QUEUED_BYTES, large ? Math.max(batch.bytes, QUEUED_BYTES / 2) : batch.bytes);
         gathered -= batch.bytes;
         batch.rows = new ArrayList<>();
         batch.bytes = 0;
@@ -117,6 +118,10 @@ public final class BulkWriter implements AutoCloseable {
             try {
                 if (failure.get() == null) {
                     Inserts.write(batch.lane.link().connection(), batch.table, batch.format, rows);
+                    if (large) {
+                        // Gives the large buffer back.
+                        Queries.execute(batch.lane.link().connection(), "SELECT 1");
+                    }
                 }
             } catch (SQLException | RuntimeException | Error e) {
                 failure.compareAndSet(null, e);

@@ -19,8 +19,10 @@ public final class Inserts {
     /** Below the 65,535 that a statement prepared on a MySQL server may have. */
     private static final int MOST_PARAMETERS = 30_000;
 
-    /** Well within the 4 MB that the oldest servers allow a statement. */
-    static final int BATCH_BYTES = 1 << 20;
+    /** For a larger statement MariaDB's driver takes a buffer of 16 MB, and keeps it until it sends a small one. */
+    static final int SMALL_BYTES = 1 << 20;
+
+    static final int BATCH_BYTES = SMALL_BYTES * 7 / 8;
 
     private Inserts() {}
 

@@ -18,10 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Some columns of a table in transit: a row is an array of the database's own text for each value, or its bytes. */
 public record RowFormat(Dialect dialect, List<Column> columns) {
-    private static final int FIRST_FETCH = 16;
+    private static final int FIRST_FETCH = 2;
     private static final int LARGEST_FETCH = 4000;
-    private static final int BYTES_PER_FETCH = 2 << 20;
+    private static final int BYTES_PER_FETCH = 4 << 20;
     private static final int BYTES_PER_VALUE = 48;
+    private static final int BYTES_PER_CHAR = 3;
     private static final int LONGEST_SHOWN = 60;
 
     /** The columns that an INSERT must give to make the same row again. */
@@ -114,12 +115,12 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
         }
     }
 
-    /** About how much of the heap a row takes. */
+    /** The most that a row takes, on the heap or encoded and escaped in a statement. */
     static long bytes(@Nullable Object[] row) {
         long bytes = 0;
         for (Object value : row) {
-            bytes += BYTES_PER_VALUE
-                    + (value instanceof String text ? text.length() : value instanceof byte[] data ? data.length : 0);
+            long length = value instanceof String text ? text.length() : value instanceof byte[] data ? data.length : 0;
+            bytes += BYTES_PER_VALUE + BYTES_PER_CHAR * length;
         }
         return bytes;
     }

@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Finds the tables that must move, and refuses those that cannot, before anything is fenced. */
-record Preflight(Workbench bench, Layout old, PrintWriter out, ProgressBar progress) {
+record Preflight(Workbench bench, Layout old, PrintWriter out, PrintWriter err) {
 
     /** The tables whose layouts differ between the two configurations, and that are not recorded under the new one yet. */
     static List<String> changedTables(Workbench bench, Layout old) throws SQLException {
@@ -101,7 +101,10 @@ record Preflight(Workbench bench, Layout old, PrintWriter out, ProgressBar progr
             boolean enforced = key.indexTable() != null
                     || (table.rule().findsRows() && key.columns().contains(table.key()));
             if (key.plain() && !enforced) {
-                new TableChecks(bench, table, findings, progress).duplicates(key);
+                try (ProgressBar progress =
+                        new ProgressBar(err, "checked " + key.name() + " in", ProgressBar.UNKNOWN_TOTAL)) {
+                    new TableChecks(bench, table, findings, progress).duplicates(key);
+                }
             }
         }
         if (findings.count() > 0) {

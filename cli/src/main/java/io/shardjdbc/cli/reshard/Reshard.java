@@ -58,7 +58,7 @@ final class Reshard {
         }
         List<Copy> copies = new ArrayList<>();
         try (ProgressBar progress = new ProgressBar(err, "read", ProgressBar.UNKNOWN_TOTAL)) {
-            for (Move move : new Preflight(bench, old, out, progress).moves()) {
+            for (Move move : new Preflight(bench, old, out, err).moves()) {
                 Copy copy = new Copy(bench, move);
                 copy.rehearse(progress);
                 copies.add(copy);
@@ -94,10 +94,7 @@ final class Reshard {
         recordOldLayout(tables);
         // From here on nobody alters these tables, so what is read of them holds.
         locks.change(tables);
-        List<Move> moves;
-        try (ProgressBar progress = new ProgressBar(err, "checked", ProgressBar.UNKNOWN_TOTAL)) {
-            moves = new Preflight(bench, old, out, progress).moves();
-        }
+        List<Move> moves = new Preflight(bench, old, out, err).moves();
         if (moves.isEmpty()) {
             out.println("Nothing to move: every table has the new layout.");
             return false;
