@@ -9,7 +9,7 @@ SELECT * FROM information_schema.referential_constraints
 SELECT * FROM information_schema.constraint_column_usage
 SELECT * FROM information_schema.check_constraints
 SELECT sequence_name FROM information_schema.sequences
-SELECT table_name, index_name FROM information_schema.indexes WHERE NOT is_generated
+SELECT table_name, index_name FROM information_schema.indexes WHERE NOT is_generated AND index_name NOT LIKE 'INDEX%'
 SELECT information_schema.columns.column_name FROM information_schema.columns WHERE table_name = ?['ORDERS'] ORDER BY ordinal_position
 SELECT (SELECT COUNT(*) FROM users) AS people, COUNT(*) AS width FROM information_schema.columns WHERE table_name = 'USERS' AND table_schema = 'PUBLIC'
 fails: SELECT * FROM information_schema.nothing

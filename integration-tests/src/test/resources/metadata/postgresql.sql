@@ -26,6 +26,8 @@ SELECT a.attname, format_type(atttypid, atttypmod), attidentity, pg_get_expr(adb
 SELECT t.table_name FROM information_schema.tables t LEFT JOIN pg_depend dep ON dep.objid = (quote_ident(t.table_schema)||'.'||quote_ident(t.table_name))::regclass::oid AND dep.deptype = 'e' WHERE table_schema = ?['public'] AND table_type = 'BASE TABLE' AND dep.objid IS NULL AND NOT (SELECT EXISTS (SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhrelid = (quote_ident(t.table_schema)||'.'||quote_ident(t.table_name))::regclass::oid))
 SELECT EXISTS (SELECT c.oid FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace LEFT JOIN pg_catalog.pg_depend d ON d.objid = c.oid AND d.deptype = 'e' WHERE n.nspname = 'public' AND d.objid IS NULL AND c.relname ~ '^shard|_[0-9]$')
 WITH keys AS (SELECT conrelid::regclass AS owner FROM pg_constraint WHERE contype = 'f') SELECT owner::text, COUNT(*) FROM keys GROUP BY owner::text
+SELECT c.relname, c.relhastriggers, COUNT(*) FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid WHERE c.relname IN ('prefs', 'far', 'item') GROUP BY c.oid
+TABLE information_schema.constraint_table_usage EXCEPT SELECT * FROM information_schema.constraint_table_usage WHERE table_schema <> 'public'
 fails: SELECT nothing FROM pg_class
 fails: SELECT * FROM information_schema.nothing
 

@@ -4,7 +4,6 @@ import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.config.TableConfig;
-import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.ids.CounterTable;
 import io.shardjdbc.dialect.ids.IdDialect;
 import io.shardjdbc.error.Errors;
@@ -115,13 +114,10 @@ public final class Ids {
             while (!onHome(session, connection -> counters().raise(connection, table.name(), largest))) {
                 moveAboveRows(table);
             }
-        } else if (explicitValuesMoveSequences()) {
+        } else if (dialect.drawsOnCallersConnection()
+                && !session.on(home, connection -> dialect.followExplicit(connection, sequence, largest))) {
             movePast(table, sequence, largest);
         }
-    }
-
-    private boolean explicitValuesMoveSequences() throws SQLException {
-        return nodes.syntax().dialect() == Dialect.H2 && home.withHelper(dialect::explicitValuesMoveSequences);
     }
 
     /** Makes the next id higher than that of any row, as is needed after rows were loaded behind the driver's back. */
@@ -242,7 +238,9 @@ public final class Ids {
         if (catalog.hasUncommittedChanges(session)) {
             return session.writing(home, work);
         }
-        return session.withHelper(home, lease -> work.apply(lease.connection()));
+        return dialect.drawsOnCallersConnection()
+                ? session.on(home, work)
+                : session.withHelper(home, lease -> work.apply(lease.connection()));
     }
 
     private void change(SqlConsumer<Connection> change) throws SQLException {

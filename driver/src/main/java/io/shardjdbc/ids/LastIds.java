@@ -80,6 +80,8 @@ public final class LastIds {
         Long key = keyIsLastId && draws.isOnlyAutoIncrement() ? firstKey(statement) : null;
         if (key != null) {
             last = key;
+        } else if (draws.certain()) {
+            keep(draws, before, ask(lease, c -> dialect.readDrawn(c, draws.sequences())));
         } else {
             keep(draws, before, ask(lease, c -> dialect.read(c, draws.sequences(), draws.anySequence())));
         }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers SHOW, DESCRIBE and queries on the system catalog as the logical database would. Thread-safe. */
 public final class CatalogQueries {
-    private static final String[] QUERIES = {"SELECT", "WITH", "VALUES", "("};
+    private static final String[] QUERIES = {"SELECT", "WITH", "VALUES", "TABLE", "("};
     private static final String[] WRITES = {"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE"};
 
     private final Catalog catalog;

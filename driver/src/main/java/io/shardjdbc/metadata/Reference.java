@@ -59,6 +59,9 @@ record Reference(Span span, String schema, String name, boolean hasAlias) {
         while (tokens.isAny(before, "(", "ONLY")) {
             before--;
         }
+        if (tokens.is(before, "TABLE")) {
+            return before == 0 || tokens.isAny(before - 1, "(", "UNION", "ALL", "INTERSECT", "EXCEPT");
+        }
         if (tokens.is(before, ",")) {
             return isInFromClause(tokens, before);
         }

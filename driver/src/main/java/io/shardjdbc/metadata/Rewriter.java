@@ -40,7 +40,7 @@ final class Rewriter {
     }
 
     String rewrite() throws SQLException {
-        return rewrite(statement);
+        return rewrite(statement, true);
     }
 
     /** By the text of a {@code regclass} value, that of the logical one. */
@@ -54,11 +54,13 @@ final class Rewriter {
     }
 
     private boolean selectsAll() {
-        return SelectItems.of(statement).stream()
-                .anyMatch(item -> Expressions.isStar(statement, item) && !statement.is(item.from() - 3, "EXISTS"));
+        return names("TABLE")
+                || SelectItems.of(statement).stream()
+                        .anyMatch(item ->
+                                Expressions.isStar(statement, item) && !statement.is(item.from() - 3, "EXISTS"));
     }
 
-    private String rewrite(Tokens tokens) throws SQLException {
+    private String rewrite(Tokens tokens, boolean usersOwn) throws SQLException {
         Edits edits = new Edits(tokens);
         List<Reference> references = Reference.in(tokens);
         for (Reference reference : references) {
@@ -68,11 +70,17 @@ final class Rewriter {
                         ? ""
                         : " AS " + tokens.text(reference.span().last());
                 edits.replace(reference.span(), standIn + alias);
+                if (tokens.is(reference.span().from() - 1, "TABLE")) {
+                    edits.replace(Span.of(reference.span().from() - 1), "SELECT * FROM");
+                }
             }
         }
         dropSchemaOfColumns(tokens, edits);
         if (tokens.syntax().dialect() == Dialect.POSTGRESQL) {
-            new RegclassUses(tokens, edits, picture, functions).translate(tokens == statement);
+            new RegclassUses(tokens, edits, picture, functions).translate(usersOwn);
+            if (usersOwn) {
+                GroupedByOid.complete(tokens, edits);
+            }
         } else {
             keepLabels(tokens, references, edits);
         }
@@ -99,7 +107,7 @@ final class Rewriter {
         }
         String definition = views.get().definition(reference.schema(), name);
         if (definition != null) {
-            return "(" + rewrite(Tokens.of(definition, picture.syntax())) + ")";
+            return "(" + rewrite(Tokens.of(definition, picture.syntax()), false) + ")";
         }
         return name.matches("pg_stats(_ext\\w*)?") ? byName.of(asWritten, name) : null;
     }

@@ -4,7 +4,6 @@ import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -34,23 +33,33 @@ final class H2Ids implements IdDialect {
 
     @Override
     public void movePast(Connection connection, String sequence, long largest) throws SQLException {
-        String gapQuery = "SELECT (? - BASE_VALUE + INCREMENT) / INCREMENT FROM INFORMATION_SCHEMA.SEQUENCES"
-                + " WHERE INCREMENT > 0 AND ? IN (SEQUENCE_NAME, SEQUENCE_SCHEMA || '.' || SEQUENCE_NAME)";
-        for (long gap : Numbers.query(connection, gapQuery, largest, sequence.replace("\"", ""))) {
-            // A restart could undo the draws that others make meanwhile, so it is kept for gaps that they cannot close.
-            if (gap > LONGEST_WALK) {
-                try (Statement statement = connection.createStatement()) {
-                    statement.execute("ALTER SEQUENCE " + sequence + " RESTART WITH " + (largest + 1));
-                }
-            } else if (gap > 0) {
-                next(connection, sequence, (int) gap);
-            }
+        if (!walkPast(connection, sequence, largest)) {
+            Queries.execute(connection, "ALTER SEQUENCE " + sequence + " RESTART WITH " + (largest + 1));
         }
     }
 
+    /** A restart could undo the draws that others make meanwhile, so it is kept for gaps that they cannot close. */
+    private boolean walkPast(Connection connection, String sequence, long largest) throws SQLException {
+        String gapQuery = "SELECT (? - BASE_VALUE + INCREMENT) / INCREMENT FROM INFORMATION_SCHEMA.SEQUENCES"
+                + " WHERE INCREMENT > 0 AND ? IN (SEQUENCE_NAME, SEQUENCE_SCHEMA || '.' || SEQUENCE_NAME)";
+        long[] gaps = Numbers.query(connection, gapQuery, largest, sequence.replace("\"", ""));
+        long gap = gaps.length == 0 ? 0 : gaps[0];
+        if (gap > 0 && gap <= LONGEST_WALK) {
+            next(connection, sequence, (int) gap);
+        }
+        return gap <= LONGEST_WALK;
+    }
+
+    /** Saving a sequence locks the schema, and the caller holds that lock while it has a temporary table. */
     @Override
-    public boolean explicitValuesMoveSequences(Connection connection) throws SQLException {
-        return isInMode(connection, "MYSQL", "MARIADB", "LEGACY", "MSSQLSERVER");
+    public boolean drawsOnCallersConnection() {
+        return true;
+    }
+
+    @Override
+    public boolean followExplicit(Connection connection, String sequence, long largest) throws SQLException {
+        return !isInMode(connection, "MYSQL", "MARIADB", "LEGACY", "MSSQLSERVER")
+                || walkPast(connection, sequence, largest);
     }
 
     @Override

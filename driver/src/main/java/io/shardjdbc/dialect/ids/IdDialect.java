@@ -25,9 +25,20 @@ public interface IdDialect {
     /** Makes sure that the sequence gives nothing up to {@code largest}, and never moves it back. */
     void movePast(Connection connection, String sequence, long largest) throws SQLException;
 
-    /** Whether a value given for an identity column moves the column's sequence past it. */
-    default boolean explicitValuesMoveSequences(Connection connection) throws SQLException {
+    /**
+     * Whether a draw belongs on the caller's connection. Elsewhere it goes to one in autocommit, which makes it durable
+     * whatever becomes of the caller's transaction.
+     */
+    default boolean drawsOnCallersConnection() {
         return false;
+    }
+
+    /**
+     * Moves a sequence as far as a value given for its identity column would, without ending a transaction. False if
+     * that takes {@link #movePast}. Only for a database that {@link #drawsOnCallersConnection}.
+     */
+    default boolean followExplicit(Connection connection, String sequence, long largest) throws SQLException {
+        return true;
     }
 
     /**
@@ -36,6 +47,11 @@ public interface IdDialect {
      * @param all whether to ask about other sequences too, where the database can list them
      */
     Drawn read(Connection connection, Collection<String> sequences, boolean all) throws SQLException;
+
+    /** As {@link #read}, right after a statement that should have drawn from each of the sequences and no other. */
+    default Drawn readDrawn(Connection connection, Collection<String> sequences) throws SQLException {
+        return read(connection, sequences, false);
+    }
 
     /**
      * Brings the connection as near to {@code own} as the database allows, so that a statement does not see what an

@@ -1,20 +1,26 @@
 package io.shardjdbc.dialect.ids;
 
+import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.error.Errors;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 final class PostgresIds implements IdDialect {
     private static final String NOT_YET_DEFINED = "55000";
+
+    /** An identity column needs no right on its sequence. */
+    private static final String CURRENT =
+            "SELECT currval(CAST(? AS regclass)) WHERE has_sequence_privilege(?, 'SELECT, USAGE')";
+
+    private static final String GUARDED_CURRENT =
+            "SAVEPOINT shard_drawn; " + CURRENT + "; RELEASE SAVEPOINT shard_drawn";
 
     /**
      * Asking for a value that was never drawn is an error, which would fail the user's transaction unless a block
@@ -69,6 +75,34 @@ final class PostgresIds implements IdDialect {
         }
     }
 
+    /** A block is compiled each time, so the common case asks plainly, and a savepoint covers being mistaken. */
+    @Override
+    public Drawn readDrawn(Connection connection, Collection<String> sequences) throws SQLException {
+        if (sequences.size() != 1) {
+            return read(connection, sequences, false);
+        }
+        String sequence = sequences.iterator().next();
+        boolean guarded = !connection.getAutoCommit();
+        try (PreparedStatement statement = connection.prepareStatement(guarded ? GUARDED_CURRENT : CURRENT)) {
+            statement.setString(1, sequence);
+            statement.setString(2, sequence);
+            if (!statement.execute()) {
+                statement.getMoreResults();
+            }
+            try (ResultSet row = statement.getResultSet()) {
+                return row.next() ? new Drawn(row.getLong(1), Map.of(sequence, row.getLong(1))) : Drawn.NOTHING;
+            }
+        } catch (SQLException e) {
+            if (!NOT_YET_DEFINED.equals(e.getSQLState()) && !isMissingSequence(e)) {
+                throw e;
+            }
+            if (guarded) {
+                Queries.execute(connection, "ROLLBACK TO SAVEPOINT shard_drawn; RELEASE SAVEPOINT shard_drawn");
+            }
+            return Drawn.NOTHING;
+        }
+    }
+
     @Override
     public Drawn prepare(Connection connection, Collection<String> sequences, boolean all, Drawn own)
             throws SQLException {
@@ -78,9 +112,7 @@ final class PostgresIds implements IdDialect {
         if (found.last() == null || found.last().equals(own.last())) {
             return found;
         }
-        try (Statement statement = connection.createStatement()) {
-            statement.execute("DISCARD SEQUENCES");
-        }
+        Queries.execute(connection, "DISCARD SEQUENCES");
         return Drawn.NOTHING;
     }
 
@@ -88,14 +120,7 @@ final class PostgresIds implements IdDialect {
     public Set<String> drawingFunctions(Connection connection) throws SQLException {
         String sql = "SELECT proname FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = prolang"
                 + " WHERE provolatile = 'v' AND lanname NOT IN ('internal', 'c')";
-        Set<String> names = new HashSet<>();
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(sql)) {
-            while (rows.next()) {
-                names.add(rows.getString(1));
-            }
-        }
-        return names;
+        return Set.copyOf(Queries.strings(connection, sql));
     }
 
     @Override

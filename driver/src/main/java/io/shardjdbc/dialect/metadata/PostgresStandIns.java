@@ -107,6 +107,11 @@ public final class PostgresStandIns {
             standIn.change(
                     "relname", "r.relname = " + text(renamed.getKey()) + " AND " + home, text(renamed.getValue()));
         }
+        // A foreign key is a set of triggers, and psql looks for keys only where there are some.
+        for (AddedKey key : named.test("relhastriggers") ? picture.addedKeys() : List.<AddedKey>of()) {
+            String tables = Literals.list(List.of(key.child(), key.parent()), picture.syntax());
+            standIn.change("relhastriggers", "r.relname IN " + tables + " AND " + home, "true");
+        }
         for (String size : List.of("reltuples", "relpages")) {
             Map<String, Long> totals = named.test(size) ? picture.totals("GREATEST(" + size + ", 0)") : Map.of();
             totals.forEach((face, total) ->

@@ -13,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,27 @@ class GeneratedKeysTest {
 
             assertThat(insert(db.sharded(), "INSERT INTO by_v (v) VALUES (0)")).containsExactly(78L);
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void aDrawCostsOneRoundTrip(Engine engine) throws SQLException {
+        try (Fixture db = Schemas.with(Fixture.builder(engine).proxied(), "by_id", "unlisted")) {
+            assertThat(roundTripsPerInsert(db, "by_id")).isEqualTo(2);
+            assertThat(roundTripsPerInsert(db, "unlisted")).isEqualTo(engine.isMySqlFamily() ? 1 : 2);
+        }
+    }
+
+    /** The median, since pools and leases ask questions of their own now and then. */
+    private static long roundTripsPerInsert(Fixture db, String table) throws SQLException {
+        long[] counts = new long[31];
+        for (int i = 0; i < counts.length; i++) {
+            long before = db.proxy(0).requests() + db.proxy(1).requests();
+            Sql.update(db.sharded(), "INSERT INTO " + table + " (v) VALUES (?)", i);
+            counts[i] = db.proxy(0).requests() + db.proxy(1).requests() - before;
+        }
+        Arrays.sort(counts);
+        return counts[counts.length / 2];
     }
 
     @ParameterizedTest

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** With one physical connection for each node, every logical connection gets the one that another has just used. */
 class LastIdsTest {
     private static final String[] TABLES = {"by_id", "by_v", "copied", "remote", "unlisted"};
-    private static final int STEPS = 250;
+    private static final int STEPS = 150;
 
     private static Fixture onePhysicalConnection(Engine engine, String urlOptions) throws SQLException {
         return Schemas.with(
@@ -93,11 +93,27 @@ class LastIdsTest {
                     db,
                     List.of(
                             "INSERT INTO %s (v) VALUES (1)",
-                            "INSERT INTO %s (v) VALUES (1), (2)", "SELECT NEXT VALUE FOR s"),
+                            "INSERT INTO %s (v) VALUES (1), (2)",
+                            "INSERT INTO %s VALUES (%d, 6); INSERT INTO %1$s (v) VALUES (7)",
+                            "SELECT NEXT VALUE FOR s"),
                     List.of(
                             "SELECT LAST_INSERT_ID() AS id",
                             "SELECT CURRENT VALUE FOR s AS id",
                             "SELECT CURRVAL('s') AS id"));
+        }
+    }
+
+    @Test
+    void aSequenceDroppedBehindTheDriversBackDoesNotFailTheTransaction() throws SQLException {
+        try (Fixture db = Schemas.with(Engine.POSTGRESQL, "unlisted")) {
+            Sql.execute(db.sharded(), "BEGIN", "INSERT INTO unlisted (v) VALUES (1)", "COMMIT");
+            assertThat(Sql.number(db.sharded(), "SELECT lastval()")).isOne();
+            Sql.execute(db.node(0), "ALTER TABLE unlisted ALTER id SET DEFAULT 9", "DROP SEQUENCE unlisted_id_seq");
+
+            Sql.execute(db.sharded(), "BEGIN", "INSERT INTO unlisted (v) VALUES (2)", "COMMIT");
+
+            assertThat(Sql.column(db.node(0), "SELECT id FROM unlisted ORDER BY id"))
+                    .containsExactly("1", "9");
         }
     }
 

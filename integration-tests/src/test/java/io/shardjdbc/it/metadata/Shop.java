@@ -85,7 +85,7 @@ final class Shop implements AutoCloseable {
         Answer answer = question.ask(connection, database);
         // H2 numbers the indexes that it names by a hash of the table's name.
         UnaryOperator<String> neutral = text -> db.engine() == Engine.H2
-                ? text.replace(database, "DB").replaceAll("(PRIMARY_KEY|_INDEX)_[0-9A-F]+", "$1")
+                ? text.replace(database, "DB").replaceAll("'(PRIMARY_KEY|\\w*INDEX)_[0-9A-F]+'", "unnamed")
                 : text.replace(database, "DB");
         return new Answer(
                 answer.columns().stream().map(neutral).toList(),
