@@ -46,6 +46,11 @@ public record ColumnType(
         }
     }
 
+    /** Whether a value may take more than a few kilobytes. */
+    public boolean isUnbounded() {
+        return kind == Kind.JSON || kind == Kind.OTHER || ((kind == Kind.TEXT || kind == Kind.BINARY) && (length == 0 || length > 2048));
+    }
+
     public String declaration() {
         return sql
                 + (charset == null ? "" : " CHARACTER SET " + charset)

@@ -1,10 +1,10 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.transaction.Access;
 import io.shardjdbc.monitor.Meter;
 import io.shardjdbc.monitor.Monitor;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.Plan;
-import io.shardjdbc.transaction.Access;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -20,7 +20,9 @@ final class Compiled {
     /** Null for a text that names no managed table. */
     final @Nullable Plan plan;
 
-    /** READ only if a replica may answer. */
+    final Effects effects;
+
+    /** What it needs when it has no hint. */
     final Access access;
 
     /** Whether the texts need nothing but the plan, so that one with a known shape is not looked at further. */
@@ -34,10 +36,11 @@ final class Compiled {
     private final AtomicReferenceArray<@Nullable Meter> meters = new AtomicReferenceArray<>(Way.values().length);
     private final Map<Object, Object> answers = Collections.synchronizedMap(new IdentityHashMap<>());
 
-    Compiled(long version, @Nullable Plan plan, Access access, boolean ordinary, Monitor monitor, List<String> tables) {
+    Compiled(long version, @Nullable Plan plan, Effects effects, boolean ordinary, Monitor monitor, List<String> tables) {
         this.version = version;
         this.plan = plan;
-        this.access = access;
+        this.effects = effects;
+        this.access = effects.access(Access.READ);
         this.ordinary = ordinary;
         this.usesRedis = WithRedis.concerns(plan);
         this.monitor = monitor;

@@ -108,7 +108,7 @@ final class Compiler {
                     && tokens.equals(prepared.tokens)
                     && !prepared.internal
                     && !prepared.hints.withDeleted();
-            compiled = new Compiled(version, plan, Effects.access(tokens, schema), ordinary, monitor, tables);
+            compiled = new Compiled(version, plan, Effects.of(tokens, schema), ordinary, monitor, tables);
             if (schema.missedTable()) {
                 return new Prepared.Planned(compiled, tokens, false);
             }

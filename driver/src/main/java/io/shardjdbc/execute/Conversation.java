@@ -35,6 +35,9 @@ public final class Conversation implements AutoCloseable {
     /** Where a statement goes that any node could run, so that a transaction stays on as few as it can. */
     Node lastNode;
 
+    /** Whether the last statement went to the default node as it was, with none of the driver's after it. */
+    boolean lastWasSentAlone;
+
     /** How many of the driver's own statements are running inside one another. */
     int depth;
 
@@ -195,7 +198,15 @@ public final class Conversation implements AutoCloseable {
         if (traits.mentionsCatalog()) {
             prepared = prepared.rewritten(cluster.catalogQueries.rewrite(prepared.tokens, session));
         }
+        boolean diagnosable = lastWasSentAlone && (session.isPinned() || session.inTransaction());
+        lastWasSentAlone = false;
         return switch (traits.kind()) {
+            case DIAGNOSTIC -> {
+                if (!diagnosable || Session.handles(prepared.tokens)) {
+                    throw Diagnostics.refusal();
+                }
+                yield start(prepared, parameters, options).execute();
+            }
             case PLANNED -> {
                 if (traits.leavesState()) {
                     session.beforeStatement(prepared.tokens, parameters);

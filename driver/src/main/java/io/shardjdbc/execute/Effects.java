@@ -4,43 +4,55 @@ import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.dialect.query.Functions;
 import io.shardjdbc.plan.bind.Schema;
 import io.shardjdbc.sql.Expressions;
+import io.shardjdbc.sql.Tail;
 import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.Access;
 import java.sql.SQLException;
 
-/** Tells from its tokens whether a statement may lock or write. Whatever is not plainly a query counts as a write. */
-final class Effects {
-    private Effects() {}
-
-    static Access access(Tokens tokens, Schema schema) throws SQLException {
-        if (tokens.is(0, "SHOW")) {
-            return Access.PRIMARY;
-        }
+/**
+ * Whether a statement may lock or write, told from its tokens. Whatever is not plainly a query counts as a write.
+ *
+ * @param certain what it is seen to need
+ * @param callsUnknown it calls a function that may write, unless a replica hint vouches for it
+ */
+record Effects(Access certain, boolean callsUnknown) {
+    static Effects of(Tokens tokens, Schema schema) throws SQLException {
         if (!tokens.isAny(0, "SELECT", "WITH", "VALUES", "TABLE", "(")) {
-            return Access.WRITE;
+            return new Effects(tokens.is(0, "SHOW") ? Access.PRIMARY : Access.WRITE, false);
         }
-        Access access = Access.READ;
-        for (int at = 0; at < tokens.size() && access != Access.WRITE; at++) {
-            Access needed = at(tokens, at, schema);
-            access = needed.compareTo(access) > 0 ? needed : access;
+        Access certain = Access.READ;
+        boolean callsUnknown = false;
+        for (int at = 0; at < tokens.size(); at++) {
+            Access needed = ofKeyword(tokens, at);
+            if (Expressions.isCall(tokens, at)
+                    && !tokens.are(tokens.after(at + 1), "AS", "(")
+                    && schema.function(tokens.name(at)) == FunctionKind.UNPROVEN) {
+                boolean primary = Functions.needsPrimary(tokens.name(at));
+                needed = primary ? Access.PRIMARY : needed;
+                callsUnknown |= !primary && !Functions.onlyLooks(tokens.name(at));
+            }
+            certain = needed.compareTo(certain) > 0 ? needed : certain;
         }
-        return access;
+        return new Effects(certain, callsUnknown);
     }
 
-    private static Access at(Tokens tokens, int at, Schema schema) throws SQLException {
-        if ((tokens.is(at, "FOR") && tokens.isAny(at + 1, "UPDATE", "SHARE", "NO", "KEY")) || tokens.are(at, "LOCK", "IN")) {
+    private static Access ofKeyword(Tokens tokens, int at) {
+        if (Tail.locksAt(tokens, at)) {
             return Access.LOCK;
         }
-        if ((tokens.isAny(at, "INSERT", "UPDATE", "DELETE", "MERGE") && tokens.isAny(at - 1, "(", ")") && !tokens.is(at + 1, "("))
-                || (tokens.is(at, "INTO") && !tokens.is(at + 1, TokenKind.VARIABLE))) {
+        boolean verb = tokens.isAny(at, "INSERT", "UPDATE", "DELETE", "MERGE") && tokens.isAny(at - 1, "(", ")");
+        if ((verb && !tokens.is(at + 1, "(")) || (tokens.is(at, "INTO") && !tokens.is(at + 1, TokenKind.VARIABLE))) {
             return Access.WRITE;
         }
-        if (Expressions.isCall(tokens, at)
-                && !tokens.are(tokens.after(at + 1), "AS", "(")
-                && schema.function(tokens.name(at)) == FunctionKind.UNPROVEN) {
-            return Functions.writesNoRow(tokens.name(at)) ? Access.PRIMARY : Access.WRITE;
+        return tokens.isAny(at, "INTO", ":=") || tokens.are(at, "VALUE", "FOR") ? Access.PRIMARY : Access.READ;
+    }
+
+    /** {@code hinted} is where the statement asks for a plain read to go. */
+    Access access(Access hinted) {
+        if (callsUnknown && (hinted != Access.REPLICA || certain != Access.READ)) {
+            return Access.WRITE;
         }
-        return tokens.is(at, TokenKind.VARIABLE) || tokens.are(at, "VALUE", "FOR") ? Access.PRIMARY : Access.READ;
+        return certain == Access.READ ? hinted : certain;
     }
 }

@@ -1,5 +1,6 @@
 package io.shardjdbc.execute;
 
+import java.math.BigDecimal;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.error.Errors;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class Fetcher implements AutoCloseable {
     /** The most join keys that are sent as a filter, and the most rows fetched on trial. */
     private static final int MOST_KEYS = 10_000;
+
+    /** What it adds to a stage's promise that few keys narrow it. */
+    private static final int FED = 100;
 
     private final Run run;
     private final Router router;
@@ -68,7 +72,7 @@ final class Fetcher implements AutoCloseable {
             // Locks cannot be taken on trial.
             boolean trial = !large.contains(stage)
                     && stage.lock().isEmpty()
-                    && (!mustMove.test(stage) || (narrows(stage, waiting, mustMove) && couldBeNarrowed(stage, waiting)));
+                    && (!mustMove.test(stage) || (narrows(stage, waiting, mustMove) && couldBeNarrowed(stage, waiting)) || (best >= FED && stage.rest().isEmpty()));
             if (fetch(stage, trial ? Math.min(MOST_KEYS, budget) : budget)) {
                 waiting.remove(stage);
             } else if (trial) {
@@ -93,8 +97,8 @@ final class Fetcher implements AutoCloseable {
                 .map(feed -> fetched.get(feed.from()))
                 .anyMatch(rows -> rows != null && rows.rows.size() <= MOST_KEYS);
         boolean routed = !stage.slice().drivers().isEmpty() && router.shards(stage.slice()).only() >= 0;
-        return (routed || stage.limit() != null ? 200 : 0)
-                + (fed ? 100 : large.contains(stage) ? -1000 : 0)
+        return (routed || stage.limit() != null ? 2 * FED : 0)
+                + (fed ? FED : large.contains(stage) ? -1000 : 0)
                 + 4 * Math.min(stage.selectivity(), 10)
                 + (stage.role() == Stage.Role.WHOLE ? 2 : stage.role() == Stage.Role.STAGED ? 1 : 0);
     }
@@ -128,6 +132,9 @@ final class Fetcher implements AutoCloseable {
             List<Object> keys = from == null || !first || narrowings.size() == 2 ? null : from.distinct(feed.field(), MOST_KEYS);
             if (from != null && keys != null) {
                 Table table = feed.column().source().table();
+                ColumnType type = Objects.requireNonNull(table.column(feed.column().column())).type();
+                // A number that the column cannot hold matches nothing, and makes H2's index fail.
+                keys.removeIf(key -> type.kind() == ColumnType.Kind.INTEGER && KeyValues.stored(type, new BigDecimal((String) key), run.tokens.syntax().dialect()) == null);
                 boolean routes = feed.column().isShardKey() && table.rule().findsRows();
                 List<ShardSet> shards = routes ? keys.stream().map(router.pruner(table)::equalTo).toList() : List.of();
                 narrowings.add(new Narrowing(feed, from.types.get(feed.field()), keys, shards));
@@ -172,8 +179,9 @@ final class Fetcher implements AutoCloseable {
         Fetched rows = new Fetched(new StageQuery(run, stage).types(router));
         fetched.put(stage, rows);
         boolean locks = !stage.lock().isEmpty();
+        // Outside a transaction, a stream costs PostgreSQL a round trip more.
         RowLimit limit = stage.limit() == null ? null : RowLimit.of(stage.limit(), run);
-        boolean few = (limit != null && limit.reach() <= Wire.FETCH_SIZE) || stage.givesOneRow();
+        boolean few = (limit != null && limit.reach() <= Wire.FETCH_SIZE) || stage.givesOneRow() || (most <= MOST_KEYS && rows.types.stream().noneMatch(ColumnType::isUnbounded));
         Map<Node, Lease> leases = new HashMap<>();
         try {
             for (Fanout.Query query : queries) {

@@ -84,10 +84,6 @@ final class Gathering implements AutoCloseable {
 
     /** Fetches all that must move, and returns the node that it must move to. */
     Node fetch(@Nullable Node required) throws SQLException {
-        if (required != null && run.plan().direct().needsDefaultNode() && !required.equals(run.cluster.nodes().defaultNode())) {
-            throw Errors.refused("This statement writes on node " + required + ", but uses a function, variable or table that"
-                    + " only the default node is sure to have. Work the value out first, and bind it.");
-        }
         node = preferredNode(required);
         fetcher.fetch(this::mustMove);
         if (node == null) {

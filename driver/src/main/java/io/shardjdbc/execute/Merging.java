@@ -22,13 +22,14 @@ final class Merging {
     private final RowLimit limit;
     private final Columns columns;
     private final List<MergedCursor.Key> keys;
+    private @Nullable Totals totals;
 
     private Merging(Run run, Router router, Merge merge, boolean locks, RowLimit limit, Columns columns, List<MergedCursor.Key> keys) {
         this.run = run;
         this.router = router;
         this.merge = merge;
         this.locks = locks;
-        this.limit = limit.atMost(run.options.maxRows());
+        this.limit = merge.totals().isEmpty() ? limit.atMost(run.options.maxRows()) : limit;
         this.columns = columns;
         this.keys = keys;
     }
@@ -50,11 +51,19 @@ final class Merging {
             }
             keys.add(new MergedCursor.Key(column, type, key.descending(), key.nullsFirst()));
         }
-        return new Merging(run, router, merge, plan.locking() != Plan.Locking.NONE, limit, columns, keys);
+        Merging merging = new Merging(run, router, merge, plan.locking() != Plan.Locking.NONE, limit, columns, keys);
+        if (!merge.totals().isEmpty()) {
+            merging.totals = Totals.of(merge.totals(), columns, run.cluster.nodes().dialect());
+            return merging.totals == null ? null : merging;
+        }
+        return merging;
     }
 
     List<Fanout.Query> queries() throws SQLException {
         List<Placement> placements = router.spread(merge.slice(), router.shards(merge.slice()));
+        if (placements.isEmpty() && totals != null) {
+            placements = List.of(router.sample());
+        }
         Placement none = Placement.prototypes(run.cluster.nodes().defaultNode());
         Sql order = new Sql();
         for (int i = 0; i < keys.size(); i++) {
@@ -64,13 +73,13 @@ final class Merging {
         return Fanout.queries(
                 placements,
                 placement -> new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
-                locks || !run.cluster.dialect.mergesByUnion(),
+                locks || !run.cluster.dialect.unionKeeps(columns),
                 tail);
     }
 
     Cursor open() throws SQLException {
         List<Fanout.Query> queries = queries();
-        boolean streams = !locks && run.cluster.dialect.mergesByUnion() && ((run.options.fetchSize() != 0 && limit.reach() > Wire.FETCH_SIZE) || limit.offset() > DEEP_OFFSET);
+        boolean streams = !locks && totals == null && run.cluster.dialect.buffersInHeap() && ((run.options.fetchSize() != 0 && limit.reach() > Wire.FETCH_SIZE) || limit.offset() > DEEP_OFFSET);
         Options options = run.options.forPart().withFetchSize(streams ? Math.max(0, run.options.fetchSize()) : 0);
         record Part(Sql sql, NodeCursor cursor) {}
         List<Part> parts = new ArrayList<>();
@@ -89,6 +98,6 @@ final class Merging {
                 throw e;
             }
         }
-        return new Page(merged, columns.first(columns.getColumnCount() - merge.hidden()), limit.offset(), limit.count());
+        return totals != null ? totals.fold(merged) : new Page(merged, columns.first(columns.getColumnCount() - merge.hidden()), limit.offset(), limit.count());
     }
 }

@@ -38,6 +38,17 @@ record References(Run run, Table table) {
 
     /** Those in this table itself if {@code own}, else those in others. */
     void lockParents(List<RowChange> changes, boolean own) throws SQLException {
+        ForeignKey broken = brokenKey(changes, own);
+        if (broken != null) {
+            throw run.cluster.dialect.missingParent(names(broken));
+        }
+    }
+
+    boolean hasParents(RowChange change) throws SQLException {
+        return brokenKey(List.of(change), false) == null;
+    }
+
+    private @Nullable ForeignKey brokenKey(List<RowChange> changes, boolean own) throws SQLException {
         for (ForeignKey key : table.foreignKeys()) {
             if (key.real() || own != key.parent().equals(table.name()) || !areChecked()) {
                 continue;
@@ -52,27 +63,31 @@ record References(Run run, Table table) {
                 }
             }
             for (List<List<Binding>> page : Matching.pages(wanted)) {
-                requireParents(key, page);
+                if (!lockAll(key, page)) {
+                    return key;
+                }
             }
         }
+        return null;
     }
 
-    private void requireParents(ForeignKey key, List<List<Binding>> page) throws SQLException {
+    private boolean lockAll(ForeignKey key, List<List<Binding>> page) throws SQLException {
         Table parent = run.cluster.catalog().table(key.parent(), run.session);
         if (parent == null) {
-            throw run.cluster.dialect.missingParent(names(key));
+            return false;
         }
         List<Column> columns = Tracked.named(parent, key.parentColumns());
         boolean unique = parent.uniqueKeys().stream().anyMatch(each -> each.plain() && columns.containsAll(each.columns()));
         if (unique && page.size() > 1 && count(parent, columns, page, "") == page.size()) {
-            return;
+            return true;
         }
         // Fewer rows than keys may only mean that the collation calls some of the keys equal.
         for (List<Binding> one : page) {
             if (count(parent, columns, List.of(one), "") == 0) {
-                throw run.cluster.dialect.missingParent(names(key));
+                return false;
             }
         }
+        return true;
     }
 
     private long count(Table in, List<Column> columns, List<List<Binding>> keys, String limit) throws SQLException {

@@ -88,12 +88,12 @@ final class Run {
     }
 
     Access access() {
-        return compiled.access != Access.READ ? compiled.access : avoidsReplicas ? Access.PRIMARY : prepared.hints.reads();
+        return compiled.effects.access(avoidsReplicas ? Access.PRIMARY : prepared.hints.reads());
     }
 
     /** A table may have been fenced for resharding while this write waited for a connection or fetched its rows. */
     void requireStillWritable() throws SQLException {
-        if (compiled.access == Access.WRITE && compiled.plan != null && cluster.catalog().version() != compiled.version) {
+        if (access() == Access.WRITE && compiled.plan != null && cluster.catalog().version() != compiled.version) {
             for (Source target : compiled.plan.targets()) {
                 Table now = cluster.catalog().table(target.table().name(), session);
                 Objects.requireNonNullElse(now, target.table()).requireWritable();
@@ -120,6 +120,7 @@ final class Run {
     private Outcome follow(@Nullable Plan plan) throws SQLException {
         if (plan == null) {
             way = Way.UNTOUCHED;
+            conversation.lastWasSentAlone = ids == null;
             return Wire.send(this, session.lease(cluster.nodes().defaultNode(), access()), tokens.sql(), parameters, options);
         }
         if (parameters.length < tokens.parameterCount()) {

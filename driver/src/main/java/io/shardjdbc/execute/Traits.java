@@ -17,6 +17,8 @@ record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean menti
         SESSION,
         SCHEMA,
         CATALOG,
+        /** Asks about the statement before it. */
+        DIAGNOSTIC,
         PLANNED
     }
 
@@ -29,6 +31,9 @@ record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean menti
         }
         if (cluster.schemaChanges.handles(tokens)) {
             return new Traits(Kind.SCHEMA, null, false, false);
+        }
+        if (Diagnostics.areRead(tokens)) {
+            return new Traits(Kind.DIAGNOSTIC, null, false, false);
         }
         if (cluster.catalogQueries.handles(tokens)) {
             return new Traits(Kind.CATALOG, IdUse.of(tokens), false, false);

@@ -1,5 +1,8 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Edits;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.query.QueryDialect;
@@ -84,9 +87,17 @@ record Unplannable(Tokens tokens, Catalog catalog, Session session) {
         if (tokens.find(tokens.all(), ";") >= 0) {
             return;
         }
+        // H2 looks for each table as it parses.
+        Edits faces = new Edits(tokens);
+        for (int at = 0; at < tokens.size(); at++) {
+            TableLayout table = tokens.isName(at) ? catalog.layout().configured(tokens.name(at)) : null;
+            if (table != null && tokens.syntax().dialect() == Dialect.H2) {
+                faces.replace(Span.of(at), table.face().quotedName());
+            }
+        }
         try {
             session.withHelper(catalog.layout().home(), helper -> {
-                try (PreparedStatement explain = helper.connection().prepareStatement("EXPLAIN " + tokens.sql())) {
+                try (PreparedStatement explain = helper.connection().prepareStatement("EXPLAIN " + faces.apply())) {
                     for (int i = 1; i <= tokens.parameterCount(); i++) {
                         explain.setInt(i, 0);
                     }

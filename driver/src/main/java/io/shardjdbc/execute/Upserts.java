@@ -63,7 +63,17 @@ final class Upserts {
         }
     }
 
-    private Outcome attempt(List<NewRow> rows, boolean first) throws SQLException {
+    private Outcome attempt(List<NewRow> proposed, boolean first) throws SQLException {
+        List<NewRow> rows = new ArrayList<>();
+        for (NewRow row : proposed) {
+            // IGNORE also skips a row that has no parent, which the scratch table cannot know.
+            if (!plan.ignores() || new References(run, table).hasParents(new RowChange(null, row.image))) {
+                rows.add(row);
+            }
+        }
+        if (rows.isEmpty()) {
+            return Outcome.count(0);
+        }
         Node home = run.cluster.nodes().defaultNode();
         boolean inSession = run.cluster.staging.stagesInTransaction() || run.plan().direct().needsDefaultNode();
         try (Fetched conflicting = OffloadedRows.loaded(run, table, new Conflicts(run, plan).lock(rows, first))) {

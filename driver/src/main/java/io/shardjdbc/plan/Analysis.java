@@ -1,5 +1,9 @@
 package io.shardjdbc.plan;
 
+import io.shardjdbc.sql.Select;
+import io.shardjdbc.plan.bind.Block;
+import java.util.ArrayList;
+import java.util.List;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.Dialect;
@@ -123,6 +127,12 @@ final class Analysis {
         return column == null ? null : column.type();
     }
 
+    /** The column as a source of join keys, if it can be one. */
+    @Nullable
+    Ref origin(@Nullable Ref ref) {
+        return ref != null && ref.source().isTable() && ref.source().table().config().offload().isEmpty() ? ref : null;
+    }
+
     boolean hasParameter(Span span) {
         for (int at = span.from(); at < span.to(); at++) {
             if (tokens.is(at, TokenKind.PARAMETER)) {
@@ -143,23 +153,26 @@ final class Analysis {
         return false;
     }
 
-    /** Whether no parameter can reach a result column, and so change its type or label. */
+    /** Whether every parameter is in a condition or a limit, where it cannot change a column's type or label. */
     boolean hasFixedColumns() {
-        return bound.blocks().stream()
-                        .noneMatch(block -> hasParameter(block.select().itemList())
-                                || hasParameter(block.select().groupBy())
-                                || block.select().tail().orderBy().stream()
-                                        .anyMatch(order -> hasParameter(order.expression())))
-                && !(hasParameter(tokens.all()) && hasRowsFromValues());
-    }
-
-    private boolean hasRowsFromValues() {
+        List<Span> harmless = new ArrayList<>();
+        for (Block block : bound.blocks()) {
+            Select select = block.select();
+            if (hasParameter(select.itemList())) {
+                return false;
+            }
+            harmless.add(select.where());
+            harmless.add(select.having());
+            block.joins().forEach(join -> harmless.add(join.on()));
+        }
         for (int at = 0; at < tokens.size(); at++) {
-            if (tokens.isAny(at, "VALUES", "UNNEST")) {
-                return true;
+            int token = at;
+            boolean limits = tokens.isAny(at - 1, "LIMIT", "OFFSET", "FIRST", "NEXT") || tokens.is(at - 3, "LIMIT");
+            if (tokens.is(at, TokenKind.PARAMETER) && !limits && harmless.stream().noneMatch(span -> span.contains(token))) {
+                return false;
             }
         }
-        return false;
+        return bound.calls(tokens.all()).stream().noneMatch(call -> tokens.is(call.span().from(), TokenKind.VARIABLE));
     }
 
     /** The alias that keeps an output's name when its expression is rewritten; empty if nothing can name it. */

@@ -1,5 +1,7 @@
 package io.shardjdbc.plan;
 
+import java.util.stream.Stream;
+import java.sql.SQLException;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Table;
@@ -64,22 +66,44 @@ final class ChangePlanner {
         return assigned;
     }
 
-    Plan plan() {
+    /** The shards accept values for a column that is GENERATED ALWAYS, since the driver supplies them. */
+    static void requireIdentityKept(Analysis analysis, Table table, List<Assignment> assignments) throws SQLException {
+        Identity identity = table.identity();
+        for (Assignment assignment : identity != null && identity.always() ? assignments : List.<Assignment>of()) {
+            Span value = assignment.value();
+            if (identity != null
+                    && identity.column().equals(table.column(analysis.tokens.name(assignment.column().last())))
+                    && (value == null || !analysis.tokens.is(value.from(), "DEFAULT"))) {
+                throw analysis.dialect.identityIsGenerated(identity.column().name());
+            }
+        }
+    }
+
+    Plan plan() throws SQLException {
+        for (Source target : targets) {
+            requireIdentityKept(analysis, target.table(), change.assignments());
+        }
         Direct direct = analysis.direct(names());
         boolean returning = !change.returning().isEmpty();
         boolean followed = targets.stream().anyMatch(target -> !touched(target).isEmpty());
-        if (!followed && !analysis.offloaded.needsScratch(targets) && targets.stream().allMatch(ChangePlanner::hasOnePlace)) {
+        if (!followed && !analysis.offloaded.needsScratch(targets) && isInPlace(targets, direct)) {
             return inPlace(analysis, direct, names(), targets, returning);
         }
         Modification.Watch watch = followed ? watch() : null;
         boolean copies = targets.stream().anyMatch(target -> target.table().isBroadcast() && !hasOnePlace(target));
         boolean asWritten = (!followed || watch != null) && (!copies || isRepeatable(direct)) && analysis.offloaded.runsOnShards();
         Slice scatter = !asWritten ? null : copies ? new Slice(bound.tables(), List.of()) : scatter();
-        return new Modification(direct, targets, asWritten, scatter, watch, general(), returning);
+        return new Modification(direct, targets, false, asWritten, scatter, watch, general(), returning);
     }
 
     static boolean hasOnePlace(Source target) {
         return !target.isSharded() && target.table().nodes().size() == 1;
+    }
+
+    /** Whether the targets are whole tables on one node, which has all that the statement needs. */
+    static boolean isInPlace(List<Source> targets, Direct direct) {
+        return targets.stream().allMatch(target -> hasOnePlace(target) && (target.table().layout().isLocal() || !direct.needsDefaultNode()))
+                && targets.stream().map(target -> target.table().nodes()).distinct().count() <= 1;
     }
 
     /** A write to whole tables on their own node, to which any other rows that it reads are brought. */
@@ -87,10 +111,8 @@ final class ChangePlanner {
             Analysis analysis, Direct direct, Splices names, List<Source> targets, boolean returning) {
         GatherPlanner sources = new GatherPlanner(analysis, names, targets);
         sources.stageSources(false);
-        Gather gather = targets.stream().map(target -> target.table().nodes()).distinct().count() > 1
-                ? Gather.refused("One statement cannot write to tables on different nodes. Write each in its own.")
-                : sources.gather(names.cut(analysis.tokens.all()));
-        return new Modification(direct, targets, true, null, null, gather, returning);
+        Gather gather = sources.gather(names.cut(analysis.tokens.all()));
+        return new Modification(direct, targets, true, true, null, null, gather, returning);
     }
 
     private Splices names() {
@@ -117,7 +139,7 @@ final class ChangePlanner {
             columns.add(table.key());
         }
         Identity identity = table.identity();
-        if (identity != null && identity.sequence() == null && Tracked.drawsIds(table)) {
+        if (identity != null && Tracked.drawsIds(table) && (identity.sequence() == null || isReset(target, identity.column()))) {
             columns.add(identity.column());
         }
         if (change.verb() == Change.Verb.UPDATE) {
@@ -130,6 +152,12 @@ final class ChangePlanner {
             });
         }
         return columns;
+    }
+
+    /** Only a scratch table has the sequence as the column's default. */
+    private boolean isReset(Source target, Column column) {
+        Assignment assignment = assigned(target).get(column);
+        return assignment != null && assignment.value() != null && tokens.is(assignment.value().from(), "DEFAULT");
     }
 
     /** Null unless a locking query can tell beforehand which rows change and how. */
@@ -206,8 +234,7 @@ final class ChangePlanner {
         Splices names = names();
         for (Source target : targets) {
             Table table = target.table();
-            boolean keys = table.uniqueKeys().stream()
-                    .flatMap(key -> key.columns().stream())
+            boolean keys = Stream.concat(table.uniqueKeys().stream().flatMap(key -> key.columns().stream()), Tracked.columns(table).stream())
                     .anyMatch(assigned(target)::containsKey);
             if (change.ignore() && (keys || change.verb() == Change.Verb.DELETE && !table.referencedBy().isEmpty())) {
                 return Gather.refused("IGNORE cannot skip the rows of " + table + " that break a key on another shard."

@@ -68,34 +68,8 @@ final class GatherPlanner {
     }
 
     Gather gather(Template sql) {
-        boolean rescans = bound.blocks().size() > 1;
-        for (Stage stage : stages) {
-            for (Stage.Field field : stage.fields) {
-                Ref origin = field.origin();
-                if (origin != null && stage.role != Stage.Role.TARGET && hidesFromStar(origin)) {
-                    return Gather.refused("The invisible column " + origin.column() + " cannot be used beside * when rows"
-                            + " are gathered from several shards. List the columns.");
-                }
-            }
-        }
-        for (Bound.Call call : bound.calls(analysis.tokens.all())) {
-            if (analysis.tokens.is(call.span().from(), "AGAINST") && hasToken(sql, call.span().from())) {
-                return Gather.refused("MATCH ... AGAINST needs the table's own index, so across shards it can only be a"
-                        + " condition on that table alone. Add a condition on the shard key.");
-            }
-        }
-        return new Gather(sql, stages, false, rescans, null);
-    }
-
-    private boolean hidesFromStar(Ref column) {
-        return column.source().table().columns().stream()
-                        .anyMatch(each -> each.invisible() && each.name().equals(column.column()))
-                && column.source().block().select().items().stream()
-                        .anyMatch(item -> analysis.tokens.is(item.expression().last(), "*"));
-    }
-
-    private static boolean hasToken(Template sql, int token) {
-        return sql.pieces().stream().anyMatch(piece -> piece instanceof Template.Copy copy && copy.span().contains(token));
+        String refusal = GatherLimits.refusal(analysis, sql, stages);
+        return refusal != null ? Gather.refused(refusal) : new Gather(sql, stages, false, bound.blocks().size() > 1, null);
     }
 
     /** A block that only filters its tables is better staged table by table, where join keys can narrow it. */
@@ -105,6 +79,7 @@ final class GatherPlanner {
                 && !analysis.mayYieldCollation(select.itemList())
                 && (select.distinct()
                         || select.tail().limit() != null
+                        || !select.tail().lock().isEmpty()
                         || Grouping.of(bound, block).aggregated());
     }
 

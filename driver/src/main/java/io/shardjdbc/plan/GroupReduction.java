@@ -87,6 +87,7 @@ final class GroupReduction {
         if (stage.fields.isEmpty()) {
             stage.add(Template.of("COUNT(*)"), null);
         }
+        stage.lock = analysis.cut(select.tail().lock());
         stage.oneRow = shardGroups.isEmpty();
         stage.from = Reduction.rowsOf(analysis, select);
         stage.rest = Reduction.clause(" GROUP BY ", shardGroups);
@@ -109,7 +110,7 @@ final class GroupReduction {
     }
 
     private String groupBy(Output key) {
-        String label = Stage.label(stage.add(analysis.expression(key), analysis.type(key.ref())));
+        String label = Stage.label(stage.add(analysis.expression(key), analysis.type(key.ref()), analysis.origin(key.ref())));
         shardGroups.add(Template.of(label));
         return label;
     }

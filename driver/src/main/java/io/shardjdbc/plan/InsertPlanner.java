@@ -41,6 +41,7 @@ final class InsertPlanner {
     private final Tokens tokens;
     private final Insert insert;
     private final Source target;
+    private final InsertTarget into;
     private final Splices names;
 
     InsertPlanner(Analysis analysis, Insert insert) {
@@ -49,6 +50,7 @@ final class InsertPlanner {
         this.tokens = analysis.tokens;
         this.insert = insert;
         this.target = bound.written().sources().get(0);
+        this.into = new InsertTarget(analysis, target);
         this.names = analysis.names();
     }
 
@@ -57,31 +59,32 @@ final class InsertPlanner {
         if (!target.isTable()) {
             return ChangePlanner.inPlace(analysis, analysis.direct(names), names, List.of(), returning);
         }
-        if (!takesAlias()) {
+        if (!into.takesAlias()) {
             analysis.withoutAlias(target, names);
         }
         Table table = target.table();
         Direct direct = analysis.direct(names);
         Set<Column> needed = needed(table);
-        if (ChangePlanner.hasOnePlace(target) && !OffloadAnalysis.hasOffloaded(target) && needed.isEmpty() && (!handlesConflicts() || Tracked.columns(table).isEmpty())) {
+        ConflictPlanner clauses = new ConflictPlanner(analysis, insert, into);
+        if (ChangePlanner.isInPlace(List.of(target), direct) && !OffloadAnalysis.hasOffloaded(target) && needed.isEmpty() && (!clauses.handlesConflicts() || Tracked.columns(table).isEmpty())) {
             return ChangePlanner.inPlace(analysis, direct, names, List.of(target), returning);
         }
         List<Column> listed = listed(table);
         if (listed == null) {
             return new Plan.Invalid(direct);
         }
-        Conflicts conflicts = conflicts(table);
+        Conflicts conflicts = clauses.conflicts(listed.containsAll(needed));
         if (conflicts == Conflicts.STAGED) {
             table.uniqueKeys().forEach(key -> needed.addAll(key.columns()));
-            needed.addAll(matchedBy(table));
+            needed.addAll(clauses.matchedBy());
         }
         List<Column> columns = new ArrayList<>(listed);
         needed.stream().filter(column -> !listed.contains(column) && column.generatedSql() == null).forEach(columns::add);
         if (columns.isEmpty()) {
             columns.add(table.columns().get(0));
         }
-        List<Column> sent = List.copyOf(columns);
-        needed.stream().filter(column -> !sent.contains(column)).forEach(columns::add);
+        List<Column> sent = clauses.updatesListedColumns() ? listed : List.copyOf(columns);
+        needed.stream().filter(column -> !columns.contains(column)).forEach(columns::add);
         boolean overriding = tokens.is(insert.options().from(), "OVERRIDING") && !insert.options().isEmpty();
         if (overriding && tokens.is(insert.options().from() + 1, "USER")) {
             throw Errors.refused("OVERRIDING USER VALUE is not supported on " + table + ". Leave the column out.");
@@ -99,27 +102,16 @@ final class InsertPlanner {
                 rows(columns, needed),
                 evaluation(listed),
                 conflicts,
-                tail(table, conflicts),
+                clauses.tail(conflicts, listed, names.copy()),
                 returning,
                 overriding,
-                matchedBy(table));
-    }
-
-    private boolean takesAlias() {
-        return tokens.syntax().dialect() == Dialect.POSTGRESQL;
+                clauses.ignores(),
+                clauses.matchedBy());
     }
 
     private Template head(List<Column> columns) {
-        String alias = takesAlias() ? " AS " + analysis.quote(target.name()) : "";
-        return Template.of(names.cut(insert.verb()), " ", Analysis.nameOf(target), alias + list(columns));
-    }
-
-    private String list(List<Column> columns) {
-        return columns.stream().map(column -> analysis.quote(column.name())).collect(Collectors.joining(", ", " (", ") "));
-    }
-
-    private boolean hasCopies() {
-        return target.table().isBroadcast() && !ChangePlanner.hasOnePlace(target);
+        String alias = into.takesAlias() ? " AS " + analysis.quote(target.name()) : "";
+        return Template.of(names.cut(insert.verb()), " ", Analysis.nameOf(target), alias + into.list(columns));
     }
 
     private Set<Column> needed(Table table) {
@@ -131,7 +123,7 @@ final class InsertPlanner {
         if (identity != null && Tracked.drawsIds(table)) {
             needed.add(identity.column());
         }
-        for (Column column : hasCopies() ? table.columns() : List.<Column>of()) {
+        for (Column column : into.hasCopies() ? table.columns() : List.<Column>of()) {
             if (column.defaultSql() != null && !CONSTANT.matcher(column.defaultSql()).matches()) {
                 needed.add(column);
             }
@@ -145,7 +137,7 @@ final class InsertPlanner {
         int width = width();
         if (insert.columns() == null) {
             table.columns().stream().filter(column -> !column.invisible()).forEach(columns::add);
-            boolean fewer = width >= 0 && width < columns.size() && (takesAlias() || width == 0);
+            boolean fewer = width >= 0 && width < columns.size() && (into.takesAlias() || width == 0);
             columns = fewer ? columns.subList(0, width) : columns;
         }
         for (String name : insert.columns() == null ? List.<String>of() : insert.columns()) {
@@ -182,7 +174,7 @@ final class InsertPlanner {
                 boolean standalone = operand != null
                         || (bound.blocksIn(value).isEmpty()
                                 && bound.mentions(value).stream().allMatch(mention -> mention.ref() == null));
-                if (operand == null && !(standalone && needed.contains(columns.get(i))) && !isPortable(value)) {
+                if (operand == null && !(standalone && needed.contains(columns.get(i))) && !into.isPortable(value)) {
                     return List.of();
                 }
                 if (OffloadAnalysis.isOffloaded(target.table(), columns.get(i)) && (operand == null || operand.cast() != null)) {
@@ -193,20 +185,6 @@ final class InsertPlanner {
             rows.add(row);
         }
         return rows;
-    }
-
-    /** Whether every node of the target can evaluate the span, and for a broadcast table to the same result. */
-    private boolean isPortable(Span span) {
-        Table table = target.table();
-        List<Source> read = bound.tablesIn(span);
-        if (analysis.offloaded.needsValuesIn(span)) {
-            return false;
-        }
-        if (hasCopies()) {
-            return read.isEmpty() && bound.callsAtMost(span, FunctionKind.PURE) && !bound.needsDefaultNode(span);
-        }
-        return (!bound.needsDefaultNode(span) || table.layout().isLocal())
-                && read.stream().allMatch(source -> !source.isSharded() && source.table().nodes().containsAll(table.nodes()));
     }
 
     private Gather evaluation(List<Column> listed) {
@@ -223,93 +201,7 @@ final class InsertPlanner {
                 splices.cut(new Span(0, insert.verb().from())),
                 tokens.find(insert.verb(), "IGNORE") < 0 ? " INSERT INTO " : " INSERT IGNORE INTO ",
                 new Slot.TableName(target, false),
-                list(columns),
+                into.list(columns),
                 source == null ? Template.of("VALUES ", Template.join(", ", rows)) : splices.cut(source.span())));
-    }
-
-    private boolean handlesConflicts() {
-        return tokens.find(insert.conflict(), "ON") >= 0
-                || tokens.find(insert.verb(), "IGNORE") >= 0
-                || !tokens.is(insert.verb().from(), "INSERT");
-    }
-
-    private Conflicts conflicts(Table table) {
-        if (analysis.offloaded.needsValuesIn(insert.returning())) {
-            return Conflicts.STAGED;
-        }
-        if (!handlesConflicts()) {
-            return Conflicts.FAIL;
-        }
-        boolean restamps = hasCopies() && table.columns().stream().anyMatch(column -> column.onUpdateSql() != null);
-        List<Column> matched = matchedBy(table);
-        boolean local = Tracked.columns(table).isEmpty()
-                && isPortable(insert.conflict())
-                && !restamps
-                && (!table.isSharded() || matched.isEmpty() || matched.contains(table.key()))
-                && insert.assignments().stream().noneMatch(assignment -> mayMoveRow(table, assignment));
-        return local ? Conflicts.ON_SHARD : Conflicts.STAGED;
-    }
-
-    /** Giving the key its own value, or the proposed row's, keeps the row in this shard. */
-    private boolean mayMoveRow(Table table, Assignment assignment) {
-        if (!table.isSharded() || !table.key().equals(table.column(tokens.name(assignment.column().last())))) {
-            return false;
-        }
-        Span value = assignment.value();
-        if (value == null) {
-            return true;
-        }
-        boolean proposed = value.size() == 4 && tokens.are(value.from(), "VALUES", "(");
-        boolean named = value.size() == 1 || (value.size() == 3 && tokens.is(value.from() + 1, "."));
-        int name = proposed ? value.from() + 2 : value.last();
-        return !((proposed || named) && tokens.isName(name) && table.key().equals(table.column(tokens.name(name))));
-    }
-
-    private List<Column> matchedBy(Table table) {
-        Span options = insert.options();
-        List<Column> columns = new ArrayList<>();
-        if (!options.isEmpty() && tokens.is(options.from(), "KEY")) {
-            for (Span name : tokens.split(new Span(options.from() + 2, options.last()), ",")) {
-                Column column = tokens.isName(name.from()) ? table.column(tokens.name(name.from())) : null;
-                columns.addAll(column == null ? List.of() : List.of(column));
-            }
-        }
-        return columns;
-    }
-
-    private Template tail(Table table, Conflicts conflicts) throws SQLException {
-        Span span = new Span(insert.conflict().from(), tokens.size());
-        boolean staged = conflicts == Conflicts.STAGED;
-        boolean reachable = staged
-                ? bound.tablesIn(span).isEmpty()
-                : isPortable(insert.returning()) || (hasCopies() && bound.tablesIn(insert.returning()).isEmpty());
-        if (!reachable || readsSourceColumns()) {
-            throw Errors.refused("The conflict or RETURNING clause of an insert into " + table
-                    + " can use only the row itself here. Put the other values in the inserted row.");
-        }
-        if (staged && (!table.uniqueKeys().stream().allMatch(UniqueKey::plain) || (table.hasTriggers() && !insert.returning().isEmpty()))) {
-            throw Errors.refused("An upsert cannot be followed across the shards of " + table + ", which has triggers or a"
-                    + " partial, prefix, expression or deferrable key. Use UPDATE, then INSERT.");
-        }
-        Splices splices = names.copy();
-        int constraint = tokens.find(insert.conflict(), "ON", "CONSTRAINT");
-        for (UniqueKey key : constraint < 0 || !tokens.isName(constraint + 2) ? List.<UniqueKey>of() : table.uniqueKeys()) {
-            // Each shard has its own name for the constraint.
-            if (key.plain() && key.name().equals(tokens.name(constraint + 2))) {
-                splices.replace(new Span(constraint, constraint + 3), Template.of(list(key.columns())));
-            }
-        }
-        if (staged && !Returning.expandStars(analysis, insert.returning(), target, splices)) {
-            throw Errors.refused("This upsert cannot use a whole row of " + table + " as one value. Name its columns.");
-        }
-        return Template.of(" ", splices.cut(span));
-    }
-
-    /** MySQL lets ON DUPLICATE KEY UPDATE see the tables of INSERT ... SELECT, which are gone by then. */
-    private boolean readsSourceColumns() {
-        return insert.source() != null
-                && !takesAlias()
-                && bound.mentions(insert.conflict()).stream()
-                        .anyMatch(mention -> mention.ref() == null && !tokens.is(mention.path().from(), "DUPLICATE"));
     }
 }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param evaluation inserts the rows into a scratch table that stands in for the target
  * @param tail the conflict clause and RETURNING
  * @param explicitIds whether the statement may give values to a column that is GENERATED ALWAYS
+ * @param ignores it is INSERT IGNORE
  * @param matchedBy the columns of H2's KEY clause
  */
 public record Insertion(
@@ -37,6 +38,7 @@ public record Insertion(
         Template tail,
         boolean returning,
         boolean explicitIds,
+        boolean ignores,
         List<Column> matchedBy)
         implements Plan {
 

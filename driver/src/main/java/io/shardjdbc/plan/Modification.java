@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An UPDATE or DELETE, a MERGE, or any write to a whole table that the driver need not follow.
  *
+ * @param inPlace it writes only whole tables on one node, and the driver need not follow what it does
  * @param asWritten whether the text may run on the shards that hold the rows, with {@code watch} if there is one
  * @param scatter set if it may run on many shards, or on every copy of a broadcast table
  * @param general runs the text over scratch copies of its targets, or on the table itself if it has no target stage
@@ -18,17 +19,13 @@ import org.jspecify.annotations.Nullable;
 public record Modification(
         Direct direct,
         List<Source> targets,
+        boolean inPlace,
         boolean asWritten,
         @Nullable Slice scatter,
         @Nullable Watch watch,
         Gather general,
         boolean returning)
         implements Plan {
-
-    /** Whether it writes only whole tables, and the driver need not follow what it does. */
-    public boolean inPlace() {
-        return asWritten && watch == null && targets.stream().allMatch(ChangePlanner::hasOnePlace);
-    }
 
     /**
      * How to learn what the statement does to the columns that the driver tracks: read them first.

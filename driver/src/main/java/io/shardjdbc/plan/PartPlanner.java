@@ -109,7 +109,7 @@ final class PartPlanner {
 
     /** Whether the part's shards can evaluate the expression by themselves. */
     private boolean isOwn(Span span) {
-        return bound.callsAtMost(span, FunctionKind.CLOCK)
+        return bound.callsAtMost(span, FunctionKind.STABLE)
                 && bound.blocksIn(span).isEmpty()
                 && bound.mentions(span).stream().allMatch(mention -> isOwn(mention.ref()));
     }

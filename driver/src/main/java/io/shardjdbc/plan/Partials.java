@@ -44,8 +44,14 @@ final class Partials {
         }
         return (adds || tokens.is(name, "COUNT") || tokens.isAny(name, SELF_COMBINING))
                 && !tokens.is(name - 1, ".")
-                && !(tokens.isAny(name, "MIN", "MAX") && analysis.mayYieldCollation(arguments))
+                && !(tokens.isAny(name, "MIN", "MAX") && (analysis.mayYieldCollation(arguments) || isEnum(arguments)))
                 && (!tokens.is(arguments.from(), "DISTINCT") || tokens.isAny(name, "MIN", "MAX"));
+    }
+
+    /** MySQL compares an ENUM as text in MIN and MAX, yet sorts their results by position. */
+    private boolean isEnum(Span argument) {
+        ColumnType type = analysis.type(analysis.bound.ref(argument));
+        return type != null && type.kind() == ColumnType.Kind.ENUM && tokens.syntax().dialect().isMySqlFamily();
     }
 
     /** Adds the shards' part to the stage, and returns what takes the call's place over its rows. */

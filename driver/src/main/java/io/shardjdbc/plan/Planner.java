@@ -25,8 +25,20 @@ import java.sql.SQLException;
 public final class Planner {
     private Planner() {}
 
+    /** Rows of different shards or copies share an address, so a statement that goes by one would hit strangers. */
+    private static void refuseRowAddresses(Bound bound) throws SQLException {
+        boolean spread = bound.tables().stream().anyMatch(source -> source.isSharded() || source.table().isBroadcast());
+        for (Bound.Mention mention : bound.mentions(bound.tokens().all())) {
+            if (spread && bound.isSystemColumn(mention, "ctid", "tableoid", "_ROWID_")) {
+                throw Errors.refused(bound.tokens().text(mention.path().last())
+                        + " does not identify a row across shards. Use the table's primary key.");
+            }
+        }
+    }
+
     public static Plan plan(Tokens tokens, Outline outline, Schema schema) throws SQLException {
         Analysis analysis = new Analysis(new Bound(tokens, outline, schema), outline);
+        refuseRowAddresses(analysis.bound);
         if (outline instanceof Query query) {
             if (tokens.find(tokens.all(), "SQL_CALC_FOUND_ROWS") >= 0) {
                 throw Errors.refused("SQL_CALC_FOUND_ROWS cannot count across shards. Run SELECT COUNT(*) instead.");

@@ -1,5 +1,6 @@
 package io.shardjdbc.plan;
 
+import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Locality;
 import io.shardjdbc.plan.bind.Ordering;
@@ -33,13 +34,8 @@ final class ReadPlanner {
 
     Plan plan() {
         keepLabels();
-        Plan.Locking locking = locking();
         Gather gather = new GatherPlanner(analysis, analysis.names(), List.of()).plan(query.lone());
-        if (locking != Plan.Locking.NONE && !gather.finishes()) {
-            gather = Gather.refused("A locking read cannot combine rows from several shards like this, since it would"
-                    + " lock only copies. Add a condition on the shard key, or lock each table in its own statement.");
-        }
-        return new Plan.Read(analysis.direct(labelled), locking, merge(), gather, probe());
+        return new Plan.Read(analysis.direct(labelled), locking(), merge(), gather, probe());
     }
 
     /** Where a column's label is its text, a physical name in that text would show. */
@@ -60,8 +56,7 @@ final class ReadPlanner {
     private Plan.Locking locking() {
         Plan.Locking locking = Plan.Locking.NONE;
         for (int at = 0; at < tokens.size(); at++) {
-            if ((tokens.is(at, "FOR") && tokens.isAny(at + 1, "UPDATE", "SHARE", "NO", "KEY"))
-                    || tokens.are(at, "LOCK", "IN", "SHARE")) {
+            if (Tail.locksAt(tokens, at)) {
                 boolean exclusive = locking == Plan.Locking.EXCLUSIVE || tokens.isAny(at + 1, "UPDATE", "NO");
                 locking = exclusive ? Plan.Locking.EXCLUSIVE : Plan.Locking.SHARED;
             } else if (locking != Plan.Locking.NONE && tokens.isAny(at, "NOWAIT", "SKIP", "WAIT")) {
@@ -103,9 +98,10 @@ final class ReadPlanner {
         Locality.Spread spread = analysis.locality.of(block);
         List<Ordering.Key> order = Ordering.of(analysis.bound, block);
         Tail.Limit limit = select.tail().limit();
+        List<Merge.Total> totals = totals(block);
         if (spread == null
                 || order == null
-                || !analysis.locality.keepsRowsApart(block, spread)
+                || (totals.isEmpty() && !analysis.locality.keepsRowsApart(block, spread))
                 || (limit != null && !limit.plain())) {
             return null;
         }
@@ -136,6 +132,30 @@ final class ReadPlanner {
         }
         rows = Template.of(rows, analysis.cut(select.body()));
         Slice slice = new Slice(analysis.bound.tables(), spread.drivers());
-        return new Merge(slice, rows, hidden, keys, limit, analysis.cut(select.tail().lock()), probe(rows));
+        return new Merge(slice, rows, hidden, keys, totals, limit, analysis.cut(select.tail().lock()), probe(rows));
+    }
+
+    /** Empty unless the block is nothing but counts, sums and extremes over all its rows. */
+    private List<Merge.Total> totals(Block block) {
+        Select select = block.select();
+        List<Bound.Call> calls = analysis.bound.aggregates(block);
+        if (select.unusual()
+                || !select.groupBy().isEmpty()
+                || !select.having().isEmpty()
+                || !select.tail().span().equals(select.tail().lock())
+                || calls.size() != select.items().size()) {
+            return List.of();
+        }
+        List<Merge.Total> totals = new ArrayList<>();
+        for (Bound.Call call : calls) {
+            int name = call.span().from();
+            if (!call.span().equals(select.items().get(totals.size()).expression())
+                    || !tokens.isAny(name, "COUNT", "SUM", "MIN", "MAX")
+                    || !new Partials(analysis).canSplit(call)) {
+                return List.of();
+            }
+            totals.add(tokens.is(name, "MIN") ? Merge.Total.MIN : tokens.is(name, "MAX") ? Merge.Total.MAX : Merge.Total.SUM);
+        }
+        return totals;
     }
 }

@@ -36,7 +36,7 @@ record Reduction(Stage stage, Template finish) {
         boolean complete = analysis.locality.keepsRowsApart(block, spread)
                 || (!grouping.aggregated() && analysis.bound.windows(block).isEmpty());
         Reduction reduction = complete ? topRows(analysis, block, outputs, grouping, slice) : null;
-        if (reduction == null && grouping.aggregated() && block.select().tail().lock().isEmpty()) {
+        if (reduction == null && grouping.aggregated()) {
             return new GroupReduction(analysis, block, grouping, slice).plan(outputs);
         }
         return reduction;
@@ -97,7 +97,7 @@ record Reduction(Stage stage, Template finish) {
     private static String field(Analysis analysis, Stage stage, Output output) {
         Span span = output.expression();
         boolean literal = span != null && Operand.simple(analysis.tokens, span) != null;
-        return Stage.label(literal ? stage.addPlaceholder() : stage.add(analysis.expression(output), analysis.type(output.ref())));
+        return Stage.label(literal ? stage.addPlaceholder() : stage.add(analysis.expression(output), analysis.type(output.ref()), analysis.origin(output.ref())));
     }
 
     /** The block's FROM and WHERE clauses. */
@@ -107,6 +107,7 @@ record Reduction(Stage stage, Template finish) {
 
     static Template finish(Analysis analysis, Select select, Stage stage, List<Template> items, Template clauses) {
         Tail.Limit limit = select.tail().limit();
+        stage.reduced = true;
         return Template.of(
                 select.distinct() ? "SELECT DISTINCT " : "SELECT ",
                 Template.join(", ", items),

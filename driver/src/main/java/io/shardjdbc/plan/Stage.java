@@ -39,6 +39,10 @@ public final class Stage {
     final List<OffloadedUse.Position> filledIn = new ArrayList<>();
     boolean distinct;
     boolean nested;
+
+    /** It stands for a whole block, not for tables in one. */
+    boolean reduced;
+
     boolean oneRow;
     boolean fixedTypes = true;
     int selectivity;
@@ -60,7 +64,11 @@ public final class Stage {
 
     /** Adds a field that is named by its label, and returns its position. */
     int add(Template expression, @Nullable ColumnType type) {
-        fields.add(new Field(label(fields.size()), expression, type, null, false));
+        return add(expression, type, null);
+    }
+
+    int add(Template expression, @Nullable ColumnType type, @Nullable Ref origin) {
+        fields.add(new Field(label(fields.size()), expression, type, origin, false));
         return fields.size() - 1;
     }
 

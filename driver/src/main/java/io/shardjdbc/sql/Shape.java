@@ -5,48 +5,61 @@ package io.shardjdbc.sql;
  * have the same tokens at the same indexes, which lets a plan be rendered from the text of any of them.
  *
  * <p>Literals anywhere in a select list, GROUP BY, HAVING or ORDER BY stay: they make labels and types, are
- * positions, or must match one another.
+ * positions, or must match one another. So does the spacing there, which MySQL keeps in a label.
  */
 public final class Shape {
-    private Shape() {}
-
-    public static String of(Tokens tokens) {
-        StringBuilder shape = new StringBuilder(Math.min(tokens.sql().length() + 32, 1024));
-        append(tokens, 0, tokens.size(), false, false, shape);
-        return shape.toString();
+    private enum Clause {
+        /** Literals stay, in its subqueries too. */
+        RESULT,
+        /** Literals stay, since a table function's arguments give its types. */
+        TABLES,
+        VALUES
     }
 
-    private static void append(Tokens tokens, int from, int to, boolean fixed, boolean initially, StringBuilder shape) {
-        boolean dropping = initially;
+    private final Tokens tokens;
+    private final StringBuilder shape;
+
+    private Shape(Tokens tokens) {
+        this.tokens = tokens;
+        this.shape = new StringBuilder(Math.min(tokens.sql().length() + 32, 1024));
+    }
+
+    public static String of(Tokens tokens) {
+        Shape shape = new Shape(tokens);
+        shape.append(0, tokens.size(), Clause.TABLES, false);
+        return shape.shape.toString();
+    }
+
+    private void append(int from, int to, Clause initially, boolean fixed) {
+        Clause clause = initially;
         for (int at = from; at < to; at++) {
             TokenKind kind = tokens.kind(at);
-            if (dropping && kind == TokenKind.NUMBER) {
+            if (clause == Clause.VALUES && kind == TokenKind.NUMBER) {
                 shape.append('0');
-            } else if (dropping && tokens.isPlainString(at)) {
+            } else if (clause == Clause.VALUES && tokens.isPlainString(at)) {
                 shape.append("''");
             } else {
-                shape.append(tokens.sql(), tokens.start(at), tokens.end(at));
+                shape.append(tokens.sql(), clause == Clause.RESULT ? tokens.end(at - 1) : tokens.start(at), tokens.end(at));
             }
             shape.append(' ');
             if (kind == TokenKind.WORD && !fixed && !tokens.is(at - 1, ".")) {
-                dropping = dropping ? !keepsLiterals(tokens, at) : dropsLiterals(tokens, at);
+                clause = clauseAfter(at, clause);
             } else if (kind == TokenKind.SYMBOL && tokens.opens(at) && tokens.closer(at) > at) {
-                boolean query = at == 0 || tokens.isAny(at - 1, "AS", "UNION", "ALL");
-                append(tokens, at + 1, tokens.closer(at), fixed || (!dropping && !query), dropping, shape);
+                append(at + 1, tokens.closer(at), clause, fixed || clause == Clause.RESULT);
                 at = tokens.closer(at) - 1;
             }
         }
     }
 
-    private static boolean keepsLiterals(Tokens tokens, int at) {
-        return tokens.isAny(at, "SELECT", "GROUP", "ORDER", "HAVING", "WINDOW", "RETURNING")
-                || (tokens.is(at, "VALUES") && tokens.is(at - 1, "("));
-    }
-
-    private static boolean dropsLiterals(Tokens tokens, int at) {
-        return tokens.isAny(at, "WHERE", "LIMIT", "SET")
-                || (tokens.is(at, "FROM") && !tokens.is(at - 1, "DISTINCT"))
-                || (tokens.is(at, "VALUES") && tokens.isAny(0, "INSERT", "REPLACE"))
-                || tokens.are(at, "FETCH", "FIRST");
+    private Clause clauseAfter(int word, Clause current) {
+        if (tokens.isAny(word, "SELECT", "GROUP", "ORDER", "HAVING", "WINDOW", "RETURNING")) {
+            return Clause.RESULT;
+        }
+        if (tokens.isAny(word, "FROM", "JOIN", "UNION") && !tokens.is(word - 1, "DISTINCT")) {
+            return Clause.TABLES;
+        }
+        boolean values = tokens.isAny(word, "WHERE", "ON", "LIMIT", "OFFSET", "FETCH", "SET")
+                || (tokens.is(word, "VALUES") && tokens.isAny(0, "INSERT", "REPLACE") && !tokens.is(word - 1, "("));
+        return values && !tokens.is(word - 1, "DISTINCT") ? Clause.VALUES : current;
     }
 }

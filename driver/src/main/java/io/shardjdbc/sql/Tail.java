@@ -17,6 +17,12 @@ public record Tail(Span span, List<Order> orderBy, @Nullable Limit limit, Span l
      */
     public record Limit(Span span, int count, int offset, boolean plain) {}
 
+    /** Whether a locking clause starts at the token. */
+    public static boolean locksAt(Tokens tokens, int at) {
+        return (tokens.is(at, "FOR") && tokens.isAny(at + 1, "UPDATE", "SHARE", "NO", "KEY"))
+                || tokens.are(at, "LOCK", "IN", "SHARE");
+    }
+
     static Tail none(int at) {
         Span empty = new Span(at, at);
         return new Tail(empty, List.of(), null, empty);

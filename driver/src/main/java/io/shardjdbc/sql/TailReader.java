@@ -28,8 +28,7 @@ final class TailReader {
     }
 
     private boolean locksAt(int at) {
-        return (tokens.is(at, "FOR") && tokens.isAny(at + 1, "UPDATE", "SHARE", "NO", "KEY"))
-                || tokens.are(at, "LOCK", "IN", "SHARE");
+        return Tail.locksAt(tokens, at);
     }
 
     Tail read(Span span) throws UnreadableException {

@@ -4,8 +4,8 @@ package io.shardjdbc.dialect.query;
 public enum FunctionKind {
     /** Its arguments decide. */
     PURE,
-    /** It reads the clock once per statement. */
-    CLOCK,
+    /** It has one value for a whole statement, from the clock or the session, on any node. */
+    STABLE,
     /** Each call may differ, but any node will do. */
     RANDOM,
     /** It needs all of a group's rows. */

@@ -43,9 +43,10 @@ public final class Functions {
             LOCATE MINUTE MONTH MONTHNAME NVL NVL2 PARSEDATETIME QUARTER RAWTOHEX SECOND SPACE STRINGTOUTF8 SYSTEM_RANGE
             TIMESTAMPADD TIMESTAMPDIFF TRANSLATE TRUNCATE UCASE UNNEST UTF8TOSTRING WEEK YEAR""";
 
-    private static final String CLOCK = """
+    private static final String STABLE = """
             CURDATE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURTIME LOCALTIME LOCALTIMESTAMP NOW UNIX_TIMESTAMP UTC_DATE
-            UTC_TIME UTC_TIMESTAMP TRANSACTION_TIMESTAMP STATEMENT_TIMESTAMP AGE""";
+            UTC_TIME UTC_TIMESTAMP TRANSACTION_TIMESTAMP STATEMENT_TIMESTAMP AGE CURRENT_SETTING VERSION
+            INET_SERVER_ADDR INET_SERVER_PORT PG_IS_IN_RECOVERY""";
 
     private static final String RANDOM = """
             CLOCK_TIMESTAMP GEN_RANDOM_UUID PG_SLEEP RAND RANDOM RANDOM_BYTES RANDOM_UUID SECURE_RAND SLEEP SYSDATE UUID
@@ -56,9 +57,11 @@ public final class Functions {
             COVAR_POP COVAR_SAMP EVERY GROUP_CONCAT JSON_ARRAYAGG JSON_OBJECTAGG LISTAGG MAX MEDIAN MIN MODE PERCENTILE_CONT
             PERCENTILE_DISC STD STDDEV STDDEV_POP STDDEV_SAMP STRING_AGG SUM VARIANCE VAR_POP VAR_SAMP""";
 
-    private static final Pattern READING = Pattern.compile(
-            "(?i)(pg|txid|has|current|inet|is|release|session|system)_.*|to_reg.*|.*_description|(next|curr|last|set)val"
-                    + "|set_config|version|database|schema|user|get_lock|last_insert_id|connection_id|uuid_short");
+    private static final Pattern LOOKING = Pattern.compile(
+            "(?i)(pg|has|current|inet|session|system)_.*|to_reg.*|.*_description|database|schema|user|connection_id");
+
+    private static final Pattern ON_PRIMARY = Pattern.compile("(?i)(next|curr|last|set)val|last_insert_id|uuid_short"
+            + "|set_config|.*_(un)?locks?(_.*)?|txid_.*|pg_(notify|current_.*|terminate_backend|cancel_backend)");
 
     // A stable function of the user's, or one of the server's that reads its catalog, may depend on the node.
     private static final String POSTGRES_KIND = """
@@ -74,7 +77,7 @@ public final class Functions {
         this.dialect = dialect;
         add(PURE, FunctionKind.PURE);
         add(dialect.isMySqlFamily() ? PURE_ON_MYSQL : dialect == Dialect.H2 ? PURE_ON_H2 : PURE, FunctionKind.PURE);
-        add(CLOCK, FunctionKind.CLOCK);
+        add(STABLE, FunctionKind.STABLE);
         add(RANDOM, FunctionKind.RANDOM);
         add(AGGREGATE, FunctionKind.AGGREGATE);
     }
@@ -91,9 +94,14 @@ public final class Functions {
         return kind == null && dialect != Dialect.POSTGRESQL ? FunctionKind.UNPROVEN : kind;
     }
 
-    /** Whether an unproven function is one of the server's own that look at or lock something but write no row. */
-    public static boolean writesNoRow(String name) {
-        return READING.matcher(name).matches();
+    /** Whether an unproven function is one of the server's own that change nothing. */
+    public static boolean onlyLooks(String name) {
+        return LOOKING.matcher(name).matches();
+    }
+
+    /** Whether it is one of those that write no row, but use a sequence, a lock or the like. */
+    public static boolean needsPrimary(String name) {
+        return ON_PRIMARY.matcher(name).matches();
     }
 
     /** Asks PostgreSQL about every function of that name. */

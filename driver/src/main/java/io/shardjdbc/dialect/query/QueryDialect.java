@@ -1,5 +1,7 @@
 package io.shardjdbc.dialect.query;
 
+import java.sql.Types;
+import java.sql.ResultSetMetaData;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.Dialect;
@@ -55,8 +57,18 @@ public record QueryDialect(Dialect dialect) {
         return dialect == Dialect.H2 ? " FETCH FIRST " + rows + " ROWS ONLY" : " LIMIT " + rows;
     }
 
-    /** H2's UNION takes the padding off a CHAR. It has no round trips worth saving, and keeps large results on disk. */
-    public boolean mergesByUnion() {
+    /** Whether UNION ALL leaves these columns' values as they are. H2's takes the padding off a CHAR. */
+    public boolean unionKeeps(ResultSetMetaData columns) throws SQLException {
+        for (int i = 1; dialect == Dialect.H2 && i <= columns.getColumnCount(); i++) {
+            if (columns.getColumnType(i) == Types.CHAR) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether the driver holds all of a result in memory unless it streams. H2 keeps a large one on disk. */
+    public boolean buffersInHeap() {
         return dialect != Dialect.H2;
     }
 
@@ -208,6 +220,6 @@ public record QueryDialect(Dialect dialect) {
     public SQLException identityIsGenerated(String column) {
         return dialect == Dialect.H2
                 ? Errors.of("Generated column \"" + column + "\" cannot be assigned", "90154", 90154)
-                : Errors.of("ERROR: cannot insert a non-DEFAULT value into column \"" + column + "\"", "428C9", 0);
+                : Errors.of("ERROR: column \"" + column + "\" is GENERATED ALWAYS, and takes only DEFAULT", "428C9", 0);
     }
 }

@@ -34,10 +34,9 @@ final class H2Staging implements StagingDialect {
         return row.getString(column);
     }
 
-    // A bare parameter is converted to the type of the column that it meets, which a number may not fit.
     @Override
     public String placeholder(ColumnType type) {
-        return type.kind() == Kind.JSON ? "? FORMAT JSON" : type.kind() == Kind.INTEGER ? "CAST(? AS BIGINT)" : "?";
+        return type.kind() == Kind.JSON ? "? FORMAT JSON" : "?";
     }
 
     @Override

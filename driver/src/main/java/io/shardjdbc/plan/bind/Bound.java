@@ -1,5 +1,7 @@
 package io.shardjdbc.plan.bind;
 
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.query.FunctionKind;
@@ -34,6 +36,7 @@ public final class Bound {
     private final Tokens tokens;
     private final Binder binder;
     private final Resolver resolver;
+    private final boolean assignsVariables;
     private final NavigableMap<Integer, Mention> mentions = new TreeMap<>();
     private final NavigableMap<Integer, Call> calls = new TreeMap<>();
 
@@ -42,6 +45,8 @@ public final class Bound {
         this.binder = new Binder(tokens, schema);
         binder.bind(outline);
         this.resolver = new Resolver(tokens, binder);
+        this.assignsVariables = IntStream.range(0, tokens.size())
+                .anyMatch(at -> tokens.is(at, TokenKind.VARIABLE) && (tokens.is(at + 1, ":=") || tokens.are(at - 2, "SET", "(")));
         for (int at = 0; at < tokens.size(); at++) {
             Scope scope = binder.scopes[at];
             FunctionKind kind = scope == null ? null : kindAt(at, schema);
@@ -59,8 +64,9 @@ public final class Bound {
 
     private @Nullable FunctionKind kindAt(int at, Schema schema) throws SQLException {
         Dialect dialect = tokens.syntax().dialect();
+        // A session's variables are copied to every node, but only the default node's changes are copied back.
         if (tokens.is(at, TokenKind.VARIABLE)) {
-            return FunctionKind.UNPROVEN;
+            return assignsVariables ? FunctionKind.UNPROVEN : FunctionKind.STABLE;
         }
         if (!tokens.isName(at)) {
             return null;
@@ -74,10 +80,10 @@ public final class Bound {
         }
         if (tokens.are(at, "VALUE", "FOR")
                 || tokens.isAny(at, "CURRENT_CATALOG", "CURRENT_SCHEMA", "INTO")
-                || (dialect == Dialect.H2 && tokens.isAny(at, "ROWNUM", "_ROWID_", "NEXTVAL"))) {
+                || (dialect == Dialect.H2 && tokens.isAny(at, "ROWNUM", "NEXTVAL"))) {
             return FunctionKind.UNPROVEN;
         }
-        return Expressions.readsClock(tokens, at) ? FunctionKind.CLOCK : null;
+        return Expressions.readsClock(tokens, at) ? FunctionKind.STABLE : null;
     }
 
     private Call call(int at, FunctionKind kind, Scope scope) {
@@ -174,6 +180,17 @@ public final class Bound {
                         .anyMatch(source -> source.isForeign()
                                 && span.contains(source.mention().span())
                                 && !tokens.is(source.mention().span().from(), "DUAL"));
+    }
+
+    /** Whether the name is one of these columns that every table has without declaring it. */
+    public boolean isSystemColumn(Mention mention, String... names) {
+        int last = mention.path().last();
+        return mention.ref() == null
+                && tokens.isName(last)
+                && Stream.of(names).anyMatch(tokens.name(last)::equalsIgnoreCase)
+                && blocks().stream()
+                        .flatMap(block -> block.select.items().stream())
+                        .noneMatch(item -> tokens.name(last).equalsIgnoreCase(item.alias()));
     }
 
     /** The column that is the whole expression, if so. */

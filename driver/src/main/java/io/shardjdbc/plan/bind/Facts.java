@@ -36,6 +36,9 @@ public final class Facts {
     private final Map<Block, List<Equality>> equalities = new HashMap<>();
     private final Map<Ref, Set<Ref>> confiners = new HashMap<>();
 
+    /** For a subquery that EXISTS requires to have a row, the outer sources whose rows that may exclude. */
+    private final Map<Block, List<Source>> required = new HashMap<>();
+
     public Facts(Bound bound) {
         this.bound = bound;
         for (Block block : bound.blocks()) {
@@ -76,10 +79,25 @@ public final class Facts {
             conjuncts(block).add(new Conjunct(span, condition, join, reaches, governs));
             if (condition instanceof Condition.Equal equal && !equal.nullSafe()) {
                 equate(block, bound.ref(equal.left()), bound.ref(equal.right()), join, reaches);
+                int any = bound.tokens().isAny(equal.right().from(), "ANY", "SOME") ? 1 : 0;
+                semiJoin(block, equal.left(), new Span(equal.right().from() + any, equal.right().to()).inside(), any == 1, reaches);
             } else if (condition instanceof Condition.In in) {
-                semiJoin(block, in, reaches);
+                semiJoin(block, in.left(), in.list(), true, reaches);
+            } else if (bound.tokens().are(span.from(), "EXISTS", "(")) {
+                Select select = subquery(block, new Span(span.from() + 1, span.to()).inside());
+                if (select != null && !Grouping.of(bound, bound.block(select)).aggregated()) {
+                    required.put(bound.block(select), reaches);
+                }
             }
         }
+    }
+
+    private static @Nullable Select subquery(Block block, Span span) {
+        return block.select.subqueries().stream()
+                .filter(subquery -> subquery.span().equals(span))
+                .findFirst()
+                .map(Query::lone)
+                .orElse(null);
     }
 
     private void equate(
@@ -88,28 +106,26 @@ public final class Facts {
             return;
         }
         equalities(block).add(new Equality(left, right, join));
-        if (reaches.contains(left.source())) {
+        List<Source> outer = join == null ? required.getOrDefault(block, List.of()) : List.of();
+        if (reaches.contains(left.source()) || outer.contains(left.source())) {
             confine(left, right);
         }
-        if (reaches.contains(right.source())) {
+        if (reaches.contains(right.source()) || outer.contains(right.source())) {
             confine(right, left);
         }
     }
 
-    private void semiJoin(Block block, Condition.In in, List<Source> reaches) {
-        Ref tested = bound.ref(in.left());
-        for (Query subquery : block.select.subqueries()) {
-            Select select = subquery.span().equals(in.list()) ? subquery.lone() : null;
-            Ref listed = select == null || select.items().size() != 1
-                    ? null
-                    : bound.ref(select.items().get(0).expression());
-            if (tested != null && select != null && listed != null) {
-                if (reaches.contains(tested.source())) {
-                    confine(tested, listed);
-                }
-                if (passesThrough(bound.block(select), listed)) {
-                    confine(listed, tested);
-                }
+    /** {@code many} is false for a scalar subquery, whose other rows matter: they make it an error. */
+    private void semiJoin(Block block, Span left, Span right, boolean many, List<Source> reaches) {
+        Ref tested = bound.ref(left);
+        Select select = subquery(block, right);
+        Ref listed = select == null || select.items().size() != 1 ? null : bound.ref(select.items().get(0).expression());
+        if (tested != null && select != null && listed != null) {
+            if (reaches.contains(tested.source())) {
+                confine(tested, listed);
+            }
+            if (many && passesThrough(bound.block(select), listed)) {
+                confine(listed, tested);
             }
         }
     }

@@ -30,7 +30,7 @@ public record Operand(Span span, int token, boolean negated, @Nullable Kind cast
             return simple;
         }
         boolean constant = bound.mentions(span).isEmpty()
-                && bound.callsAtMost(span, FunctionKind.CLOCK)
+                && bound.callsAtMost(span, FunctionKind.STABLE)
                 && bindsTightly(bound.tokens(), span)
                 && bound.blocksIn(span).isEmpty();
         return constant ? new Operand(span, -1, false, null) : null;

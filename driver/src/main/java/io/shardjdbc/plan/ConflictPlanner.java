@@ -1,0 +1,178 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.error.Errors;
+import io.shardjdbc.plan.Insertion.Conflicts;
+import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.plan.bind.Output;
+import io.shardjdbc.plan.bind.Ref;
+import io.shardjdbc.sql.Assignment;
+import io.shardjdbc.sql.Insert;
+import io.shardjdbc.sql.Select;
+import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.Splices;
+import io.shardjdbc.sql.Template;
+import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Plans what follows an insert's rows: what it does about duplicate keys, and what it returns. */
+final class ConflictPlanner {
+    private final Analysis analysis;
+    private final Bound bound;
+    private final Tokens tokens;
+    private final Insert insert;
+    private final InsertTarget target;
+    private final Table table;
+
+    ConflictPlanner(Analysis analysis, Insert insert, InsertTarget target) {
+        this.analysis = analysis;
+        this.bound = analysis.bound;
+        this.tokens = analysis.tokens;
+        this.insert = insert;
+        this.target = target;
+        this.table = target.table();
+    }
+
+    boolean handlesConflicts() {
+        return tokens.find(insert.conflict(), "ON") >= 0 || ignores() || !tokens.is(insert.verb().from(), "INSERT");
+    }
+
+    boolean ignores() {
+        return tokens.find(insert.verb(), "IGNORE") >= 0;
+    }
+
+    /** H2's MERGE updates every column that it lists, so the driver may add none. */
+    boolean updatesListedColumns() {
+        return tokens.is(insert.verb().from(), "MERGE");
+    }
+
+    /** {@code complete} is whether the statement lists every column whose value the driver needs. */
+    Conflicts conflicts(boolean complete) {
+        if (analysis.offloaded.needsValuesIn(insert.returning())) {
+            return Conflicts.STAGED;
+        }
+        if (!handlesConflicts()) {
+            return Conflicts.FAIL;
+        }
+        boolean restamps = target.hasCopies() && table.columns().stream().anyMatch(column -> column.onUpdateSql() != null);
+        List<Column> matched = matchedBy();
+        boolean local = Tracked.columns(table).isEmpty()
+                && target.isPortable(insert.conflict())
+                && !restamps
+                && (complete || !updatesListedColumns())
+                && (!table.isSharded() || matched.isEmpty() || matched.contains(table.key()))
+                && insert.assignments().stream().noneMatch(this::mayMoveRow);
+        return local ? Conflicts.ON_SHARD : Conflicts.STAGED;
+    }
+
+    /** Giving the key its own value, or the proposed row's, keeps the row in this shard. */
+    private boolean mayMoveRow(Assignment assignment) {
+        if (!table.isSharded() || !table.key().equals(column(assignment.column().last()))) {
+            return false;
+        }
+        Span value = assignment.value();
+        if (value == null) {
+            return true;
+        }
+        boolean proposed = value.size() == 4 && tokens.are(value.from(), "VALUES", "(");
+        boolean named = value.size() == 1 || (value.size() == 3 && tokens.is(value.from() + 1, "."));
+        return !((proposed || named) && table.key().equals(column(proposed ? value.from() + 2 : value.last())));
+    }
+
+    private @Nullable Column column(int token) {
+        return tokens.isName(token) ? table.column(tokens.name(token)) : null;
+    }
+
+    /** The columns of H2's KEY clause. */
+    List<Column> matchedBy() {
+        Span options = insert.options();
+        List<Column> columns = new ArrayList<>();
+        if (!options.isEmpty() && tokens.is(options.from(), "KEY")) {
+            for (Span name : tokens.split(new Span(options.from() + 2, options.last()), ",")) {
+                Column column = column(name.from());
+                columns.addAll(column == null ? List.of() : List.of(column));
+            }
+        }
+        return columns;
+    }
+
+    /** The conflict clause and RETURNING, for a statement that has only rows of values before them. */
+    Template tail(Conflicts conflicts, List<Column> listed, Splices splices) throws SQLException {
+        Span span = new Span(insert.conflict().from(), tokens.size());
+        boolean staged = conflicts == Conflicts.STAGED;
+        boolean reachable = staged
+                ? bound.tablesIn(span).isEmpty()
+                : target.isPortable(insert.returning()) || (target.hasCopies() && bound.tablesIn(insert.returning()).isEmpty());
+        if (!reachable || !replaceSourceColumns(listed, splices)) {
+            throw Errors.refused("The conflict or RETURNING clause of an insert into " + table
+                    + " can use only the row itself here. Put the other values in the inserted row.");
+        }
+        boolean opaque = !table.uniqueKeys().stream().allMatch(UniqueKey::plain) || (table.hasTriggers() && !insert.returning().isEmpty());
+        if (staged && opaque) {
+            throw Errors.refused("An upsert cannot be followed across the shards of " + table + ", which has triggers or a"
+                    + " partial, prefix, expression or deferrable key. Use UPDATE, then INSERT.");
+        }
+        if (staged && !Returning.expandStars(analysis, insert.returning(), target.source(), splices)) {
+            throw Errors.refused("This upsert cannot use a whole row of " + table + " as one value. Name its columns.");
+        }
+        ChangePlanner.requireIdentityKept(analysis, table, insert.assignments());
+        replaceConstraintName(splices);
+        return Template.of(" ", splices.cut(span));
+    }
+
+    /** Each shard has its own name for a constraint. */
+    private void replaceConstraintName(Splices splices) {
+        int constraint = tokens.find(insert.conflict(), "ON", "CONSTRAINT");
+        for (UniqueKey key : constraint < 0 || !tokens.isName(constraint + 2) ? List.<UniqueKey>of() : table.uniqueKeys()) {
+            if (key.plain() && key.name().equals(tokens.name(constraint + 2))) {
+                splices.replace(new Span(constraint, constraint + 3), Template.of(target.list(key.columns())));
+            }
+        }
+    }
+
+    /**
+     * MySQL lets ON DUPLICATE KEY UPDATE see the tables of INSERT ... SELECT, which are gone by then. A column that
+     * was inserted unchanged can be had from the proposed row instead.
+     */
+    private boolean replaceSourceColumns(List<Column> listed, Splices splices) {
+        if (insert.source() == null || target.takesAlias()) {
+            return true;
+        }
+        Select select = insert.source().lone();
+        List<Output> outputs = select == null ? null : bound.outputs(bound.block(select));
+        for (Bound.Mention mention : bound.mentions(insert.conflict())) {
+            if (mention.ref() == null && !tokens.is(mention.path().from(), "DUPLICATE")) {
+                Column column = outputs == null || outputs.size() != listed.size() ? null : inserted(mention.path(), outputs, listed);
+                if (column == null) {
+                    return false;
+                }
+                splices.replace(mention.path(), Template.of("VALUES(" + analysis.quote(column.name()) + ")"));
+            }
+        }
+        return true;
+    }
+
+    private @Nullable Column inserted(Span name, List<Output> outputs, List<Column> listed) {
+        for (int i = 0; i < outputs.size(); i++) {
+            Ref ref = outputs.get(i).ref();
+            Column column = listed.get(i);
+            if (ref != null
+                    && tokens.isName(name.last())
+                    && tokens.syntax().sameColumn(ref.column(), tokens.name(name.last()))
+                    && (name.size() == 1 || tokens.syntax().sameTable(ref.source().name(), tokens.name(name.last() - 2)))
+                    && (column.type().equals(analysis.type(ref)) || isAssignedTo(column, name))) {
+                return column;
+            }
+        }
+        return null;
+    }
+
+    private boolean isAssignedTo(Column column, Span value) {
+        return insert.assignments().stream().anyMatch(each -> value.equals(each.value()) && column.equals(column(each.column().last())));
+    }
+}

@@ -1,0 +1,44 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.query.FunctionKind;
+import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.sql.Span;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The table that an insert writes, and what its nodes can be left to evaluate. */
+record InsertTarget(Analysis analysis, Source source) {
+    Table table() {
+        return source.table();
+    }
+
+    boolean takesAlias() {
+        return analysis.tokens.syntax().dialect() == Dialect.POSTGRESQL;
+    }
+
+    boolean hasCopies() {
+        return table().isBroadcast() && !ChangePlanner.hasOnePlace(source);
+    }
+
+    /** Whether every node of the table can evaluate the span, and for a broadcast table to the same result. */
+    boolean isPortable(Span span) {
+        Bound bound = analysis.bound;
+        List<Source> read = bound.tablesIn(span);
+        if (analysis.offloaded.needsValuesIn(span)) {
+            return false;
+        }
+        if (hasCopies()) {
+            return read.isEmpty() && bound.callsAtMost(span, FunctionKind.PURE) && !bound.needsDefaultNode(span);
+        }
+        return (!bound.needsDefaultNode(span) || table().layout().isLocal())
+                && read.stream().allMatch(other -> !other.isSharded() && other.table().nodes().containsAll(table().nodes()));
+    }
+
+    String list(List<Column> columns) {
+        return columns.stream().map(column -> analysis.quote(column.name())).collect(Collectors.joining(", ", " (", ") "));
+    }
+}
