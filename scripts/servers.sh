@@ -3,9 +3,9 @@
 # Outside the home folder, which the unprivileged user that runs PostgreSQL for root cannot enter.
 conda_prefix=${SHARD_TEST_PREFIX:-/var/tmp/shard-jdbc-servers-$(id -u)}
 
-# A program, its Debian package and its conda-forge package.
+# A program, its Debian package and its conda-forge package. What conda-forge calls mariadb is no server.
 servers=(
-    "mariadbd mariadb-server mariadb"
+    "mariadbd mariadb-server"
     "postgres postgresql postgresql"
     "redis-server redis-server redis-server"
     "memcached memcached memcached"
@@ -25,7 +25,7 @@ missing_servers() {
     local server fields
     for server in "${servers[@]}"; do
         read -ra fields <<<"$server"
-        command -v "${fields[0]}" >/dev/null || echo "${fields[$1]}"
+        command -v "${fields[0]}" >/dev/null || echo "${fields[$1]:-}"
     done
 }
 
@@ -41,7 +41,7 @@ install_with_apt() {
 }
 
 install_with_conda() {
-    command -v micromamba >/dev/null || return 1
+    [[ $# -gt 0 ]] && command -v micromamba >/dev/null || return 1
     local verb=create
     if [[ -d $conda_prefix/conda-meta ]]; then verb=install; fi
     echo "Installing from conda-forge into $conda_prefix: $*"
