@@ -33,13 +33,13 @@ final class Queries {
         return Relation.of("(" + query.sql() + ")", query.columns());
     }
 
-    /** In parentheses, for IN and EXISTS. */
+    /** In parentheses, for IN and EXISTS, inside which MariaDB takes no LIMIT. */
     String subquery(List<Type> types, Scope around) {
         Query query = g.dice.oneOf(
                 "subquery",
                 option(5, () -> g.selects.any(Place.OPERAND, types, around.uncorrelated())),
                 option(5, () -> g.selects.any(Place.OPERAND, types, around.correlated())),
-                option(1, () -> setOperation(types, around.uncorrelated())));
+                option(1, () -> setOperation(types, around.uncorrelated(), !g.mariaDb)));
         return "(" + query.sql() + ")";
     }
 
@@ -56,12 +56,12 @@ final class Queries {
     }
 
     private Query orderedSetOperation(Scope scope) {
-        Query query = setOperation(g.dice.several("type", 1, 3, () -> g.dice.pick(Type.COMMON)), scope);
-        String order = g.dice.maybe("order", 40, () -> g.selects.totalOrder(List.of(), query.columns()));
+        Query query = setOperation(g.dice.several("type", 1, 3, () -> g.dice.pick(Type.COMMON)), scope, true);
+        String order = g.dice.maybe("order", 40, () -> g.selects.totalOrder(List.of(), query.columns(), true));
         return new Query(query.sql() + order, query.types(), !order.isEmpty());
     }
 
-    private Query setOperation(List<Type> types, Scope scope) {
+    private Query setOperation(List<Type> types, Scope scope, boolean mayLimit) {
         Query first = g.selects.any(Place.OPERAND, types, scope);
         g.picksAmongEqual(first.columns());
         List<String> rest = g.dice.several("branch", 1, 2, () -> {
@@ -70,7 +70,9 @@ final class Queries {
                     option(6, () -> g.dice.pick(" UNION ALL ", " UNION ")),
                     option(4, () -> g.dice.pick(" INTERSECT ", " EXCEPT ")),
                     option(g.postgres, 1, () -> g.dice.pick(" INTERSECT ALL ", " EXCEPT ALL ")));
-            return operator + g.selects.any(Place.OPERAND, types, scope).sql();
+            boolean limited = g.dice.chance(20) && mayLimit;
+            return operator
+                    + (limited ? g.selects.firstRows(types, scope) : g.selects.any(Place.OPERAND, types, scope)).sql();
         });
         return new Query(first.sql() + String.join("", rest), types, false);
     }

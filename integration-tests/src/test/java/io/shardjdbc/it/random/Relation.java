@@ -31,6 +31,14 @@ record Relation(String sql, List<Expr> columns, Expr key, Expr id) {
                 id == null ? null : qualified(alias, id));
     }
 
+    Relation unqualified() {
+        return new Relation(sql, columns.stream().map(Relation::bare).toList(), bare(key), bare(id));
+    }
+
+    private static Expr bare(Expr column) {
+        return new Expr(column.sql().replaceFirst(".*\\.", ""), column.type());
+    }
+
     private static Expr qualified(String alias, Expr column) {
         return new Expr(alias + "." + column.sql(), column.type());
     }

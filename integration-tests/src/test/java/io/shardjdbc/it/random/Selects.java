@@ -5,6 +5,7 @@ import static io.shardjdbc.it.random.Dice.option;
 import io.shardjdbc.it.random.Sources.From;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -36,17 +37,24 @@ final class Selects {
                     option(10, () -> rows(place, types, from.scope(), body)),
                     option(2, () -> distinct(place, types, from.scope(), body)),
                     option(6, () -> groups(place, types, from.scope(), body)),
-                    option(place == Place.TOP, 2, () -> star(from.scope(), body)));
+                    option(place == Place.TOP, 2, () -> star(from.scope(), body)),
+                    option(
+                            g.postgres
+                                    && place != Place.OPERAND
+                                    && !from.scope().ids().isEmpty(),
+                            1,
+                            () -> firstOfEach(from.scope(), body)));
         });
     }
 
     /** An ORDER BY that leaves ties only between equal rows, perhaps with a LIMIT. */
-    String totalOrder(List<String> first, List<Expr> outputs) {
+    String totalOrder(List<String> first, List<Expr> outputs, boolean labelled) {
         g.picksAmongEqual(outputs);
         List<String> keys = new ArrayList<>(first);
         int start = g.dice.below(outputs.size());
         for (int i = 0; i < outputs.size(); i++) {
-            keys.add((start + i) % outputs.size() + 1 + direction());
+            int index = (start + i) % outputs.size();
+            keys.add((labelled && g.dice.chance(50) ? Query.label(index) : String.valueOf(index + 1)) + direction());
         }
         return " ORDER BY " + String.join(", ", keys) + limit();
     }
@@ -78,9 +86,9 @@ final class Selects {
                 "SELECT ",
                 items,
                 body,
-                () -> !scope.ids().isEmpty() && !g.dice.chance(30)
+                labelled -> !scope.ids().isEmpty() && !g.dice.chance(30)
                         ? orderByIds(scope) + limit()
-                        : totalOrder(sortKeys(() -> g.values.any(scope.plain())), items));
+                        : totalOrder(sortKeys(() -> g.values.any(scope.plain())), items, labelled));
     }
 
     private Query distinct(Place place, List<Type> types, Scope scope, String body) {
@@ -90,7 +98,7 @@ final class Selects {
                         .toList()
                 : items(scope, () -> g.values.any(scope));
         g.picksAmongEqual(items);
-        return query(place, "SELECT DISTINCT ", items, body, () -> totalOrder(List.of(), items));
+        return query(place, "SELECT DISTINCT ", items, body, labelled -> totalOrder(List.of(), items, labelled));
     }
 
     private Query groups(Place place, List<Type> types, Scope scope, String body) {
@@ -124,12 +132,36 @@ final class Selects {
                 "SELECT ",
                 items,
                 grouped,
-                () -> rollup && g.mariaDb ? "" : totalOrder(sortKeys(() -> g.aggregates.any(scope)), items));
+                labelled -> rollup && g.mariaDb
+                        ? ""
+                        : totalOrder(sortKeys(() -> g.aggregates.any(scope)), items, labelled));
     }
 
     private Query star(Scope scope, String body) {
         String order = scope.ids().isEmpty() ? "" : g.dice.maybe("order", 60, () -> orderByIds(scope) + limit());
-        return new Query("SELECT *" + body + order, List.of(), !order.isEmpty());
+        Relation first = scope.relations().get(0);
+        String columns = g.dice.pick("*", first.key().sql().replaceFirst("\\w+$", "*"));
+        boolean oneTable = scope.relations().size() == 1 && first.id() != null && scope.depth() <= 0;
+        String lock = oneTable ? g.dice.maybe("lock", 30, () -> " FOR UPDATE") : "";
+        return new Query("SELECT " + columns + body + order + lock, List.of(), !order.isEmpty());
+    }
+
+    private Query firstOfEach(Scope scope, String body) {
+        String key = g.values.column(scope).sql();
+        String order = orderByIds(scope).replace(" ORDER BY ", " ORDER BY " + key + ", ");
+        Query query = query(
+                Place.DERIVED,
+                "SELECT DISTINCT ON (" + key + ") ",
+                items(scope, () -> g.values.any(scope)),
+                body,
+                labelled -> "");
+        return new Query(query.sql() + order + limit(), query.types(), true);
+    }
+
+    /** A branch of a set operation that has a LIMIT of its own. */
+    Query firstRows(List<Type> types, Scope around) {
+        Query query = any(Place.OPERAND, types, around);
+        return new Query("(" + query.sql() + totalOrder(List.of(), query.columns(), true) + ")", types, false);
     }
 
     private List<Expr> items(Scope scope, Supplier<Expr> more) {
@@ -138,7 +170,7 @@ final class Selects {
         return items;
     }
 
-    private Query query(Place place, String select, List<Expr> items, String body, Supplier<String> orderBy) {
+    private Query query(Place place, String select, List<Expr> items, String body, Function<Boolean, String> orderBy) {
         // The label of a subquery is its text, where H2 shows physical names and MariaDB's driver the bound values.
         String list = Grammar.list(items);
         boolean needsLabels = list.contains("(SELECT") && (g.h2 || list.contains("?["));
@@ -146,7 +178,9 @@ final class Selects {
         List<String> outputs = IntStream.range(0, items.size())
                 .mapToObj(i -> items.get(i).sql() + (labelled ? " AS " + Query.label(i) : ""))
                 .toList();
-        String order = place == Place.OPERAND ? "" : g.dice.maybe("order", place == Place.TOP ? 55 : 25, orderBy);
+        String order = place == Place.OPERAND
+                ? ""
+                : g.dice.maybe("order", place == Place.TOP ? 55 : 25, () -> orderBy.apply(labelled));
         return new Query(
                 select + String.join(", ", outputs) + body + order,
                 items.stream().map(Expr::type).toList(),

@@ -23,8 +23,18 @@ final class Sources {
             // Few joins in a subquery, which may run once for each row.
             int joins =
                     g.dice.pick(around.outer().isEmpty() ? List.of(0, 0, 0, 0, 1, 1, 1, 2) : List.of(0, 0, 0, 0, 1));
-            for (int i = 0; i < joins; i++) {
-                sql.append(g.dice.part("join", () -> join(around, relations)));
+            for (int i = 1; i <= joins; i++) {
+                boolean last = i == joins;
+                sql.append(g.dice.oneOf(
+                        "join",
+                        option(12, () -> join(around, relations)),
+                        option(last, 1, () -> ", " + add(relations, named()).sql()),
+                        option(joins == 1, 1, () -> nestedJoin(relations)),
+                        option(joins == 1 && relations.get(0).id() != null, 1, () -> joinUsing(relations))));
+            }
+            // With a second table or a subquery, a bare name might mean another column.
+            if (joins == 0 && around.depth() <= 0 && relations.get(0).id() != null && g.dice.chance(50)) {
+                relations.set(0, relations.get(0).unqualified());
             }
             return new From(sql.toString(), around.with(relations));
         });
@@ -53,6 +63,36 @@ final class Sources {
                         around.depth() > 0,
                         1,
                         () -> g.queries.derived(around.uncorrelated()).as(g.alias())));
+    }
+
+    private String nestedJoin(List<Relation> relations) {
+        Relation first = relations.get(0);
+        Relation second = add(relations, named());
+        Relation third = add(relations, named());
+        return "%s(%s%s%s ON %s) ON %s"
+                .formatted(
+                        g.dice.pick(" JOIN ", " LEFT JOIN "),
+                        second.sql(),
+                        g.dice.pick(" JOIN ", " LEFT JOIN "),
+                        third.sql(),
+                        g.conditions.tie(third, second),
+                        g.conditions.tie(g.dice.pick(List.of(second, third)), first));
+    }
+
+    private String joinUsing(List<Relation> relations) {
+        Relation next = add(relations, named());
+        String kind = g.dice.pick(" JOIN ", " LEFT JOIN ", " RIGHT JOIN ");
+        if (next.id() == null) {
+            return " CROSS JOIN " + next.sql();
+        }
+        boolean sameKeys = next.columns().get(1).type() == Type.INT
+                && relations.get(0).columns().get(1).type() == Type.INT;
+        return kind + next.sql() + " USING (" + g.dice.pick("id", "a", sameKeys ? "k" : "id", "id, a") + ")";
+    }
+
+    private static Relation add(List<Relation> relations, Relation relation) {
+        relations.add(relation);
+        return relation;
     }
 
     private String join(Scope around, List<Relation> relations) {
