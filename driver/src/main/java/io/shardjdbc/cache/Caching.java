@@ -129,7 +129,7 @@ public final class Caching implements AutoCloseable {
             Execution execution)
             throws SQLException {
         Counter counter = Objects.requireNonNull(counted.asked(column, value));
-        return plugged().counts().count(counted.table().name(), selectItem, counter, session, execution);
+        return plugged().counts().count(counted, selectItem, counter, session, execution);
     }
 
     /** Reports a write, inside its transaction. Where rows move, give both their old and their new keys. */

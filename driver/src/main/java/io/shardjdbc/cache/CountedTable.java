@@ -61,6 +61,15 @@ public final class CountedTable {
         return counted;
     }
 
+    /** Null for the total. */
+    @Nullable
+    CountedColumn columnOf(Counter counter) {
+        return counted.stream()
+                .filter(column -> column.owns(counter))
+                .findFirst()
+                .orElse(null);
+    }
+
     /** Null if the database must be asked. */
     @Nullable
     Counter asked(@Nullable Column column, @Nullable Object value) {

@@ -6,13 +6,20 @@ import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.spi.Counter;
 import io.shardjdbc.spi.Ledger.Standing;
 import io.shardjdbc.transaction.Session;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Answers {@code COUNT(*)} from the ledger. A count enters it when first asked for. Thread-safe. */
 final class Counts {
+    private static final Logger LOG = LoggerFactory.getLogger(Counts.class);
+
     /** The heading, which is the label and type that the database gave, does not change with the rows. */
     private static final String ANY_VERSION = "";
 
@@ -21,6 +28,7 @@ final class Counts {
     private final Versions versions;
     private final Entries entries;
     private final ResultKeys keys;
+    private final Set<String> recounting = ConcurrentHashMap.newKeySet();
 
     Counts(Versions versions, Entries entries, ResultKeys keys) {
         this.versions = versions;
@@ -28,8 +36,9 @@ final class Counts {
         this.keys = keys;
     }
 
-    Cursor count(String table, String selectItem, Counter counter, Session session, Execution execution)
+    Cursor count(CountedTable counted, String selectItem, Counter counter, Session session, Execution execution)
             throws SQLException {
+        String table = counted.table().name();
         if (!ResultKeys.mayShare(session)) {
             return execution.run(false);
         }
@@ -45,18 +54,33 @@ final class Counts {
         if (heading != null && known != null) {
             return answer(heading.columns(), known);
         }
-        try (Cursor counted = execution.run(true)) {
-            Columns columns = Columns.copyOf(counted.columns());
-            counted.next();
-            long count = counted.row().getLong(1);
-            if (known == null) {
-                versions.offerCount(table, counter, version, count);
+        try (Cursor answer = execution.run(true)) {
+            Columns columns = Columns.copyOf(answer.columns());
+            answer.next();
+            long count = answer.row().getLong(1);
+            if (known == null && !versions.offerCount(table, counter, version, count)) {
+                recountInBackground(versions.recount(counted), counter);
             }
             if (heading == null) {
                 byte[] noRows = StoredRows.of(columns, List.of()).toBytes();
                 entries.put(versions.nameOf(table), key, ANY_VERSION, noRows, HEADING_LIFE);
             }
             return answer(columns, count);
+        }
+    }
+
+    /** On a busy table every plain count would be overtaken by some commit. One runs at a time for each table. */
+    private void recountInBackground(Recount recount, Counter counter) {
+        if (recounting.add(recount.name())) {
+            recount.layout().nodes().workers().execute(() -> {
+                try {
+                    recount.run(counter, false);
+                } catch (SQLException | IOException e) {
+                    LOG.debug("Could not count the rows of {}", recount.name(), e);
+                } finally {
+                    recounting.remove(recount.name());
+                }
+            });
         }
     }
 

@@ -62,7 +62,7 @@ record Maintenance(Stores stores, Catalog catalog, Versions versions, Offload of
                     : catalog.table(name, Databases.committed(layout).access());
             if (table != null) {
                 Reconciliation pass =
-                        new Reconciliation(new CountedTable(table, layout.dialect()), layout, versions, dryRun);
+                        new Reconciliation(versions.recount(new CountedTable(table, layout.dialect())), dryRun);
                 List<String> lines = pass.run();
                 report.addAll(lines);
                 if (pass.foundDrift() && !dryRun) {

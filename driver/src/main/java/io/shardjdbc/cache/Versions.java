@@ -59,10 +59,6 @@ final class Versions {
         this.transactions = transactions;
     }
 
-    Ledger ledger() {
-        return ledger;
-    }
-
     /** The name under which the ledger knows a table. */
     String nameOf(String table) {
         return catalog.layout().key(table);
@@ -79,8 +75,15 @@ final class Versions {
         return stuck && settlesSoon(table) ? outage.attempt(read) : standing;
     }
 
-    void offerCount(String table, Counter counter, String version, long count) {
-        outage.attempt(() -> ledger.setCount(nameOf(table), Topics.of(counter), version, counter, count));
+    /** False if Redis answers that a commit has come between. */
+    boolean offerCount(String table, Counter counter, String version, long count) {
+        Boolean taken =
+                outage.attempt(() -> ledger.setCount(nameOf(table), Topics.of(counter), version, counter, count));
+        return taken == null || taken;
+    }
+
+    Recount recount(CountedTable counted) {
+        return new Recount(counted, catalog.layout(), transactions, ledger);
     }
 
     void mark(String table, String writer, Set<String> topics, Duration patience) throws SQLException {

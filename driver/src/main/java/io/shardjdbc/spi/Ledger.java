@@ -47,9 +47,21 @@ public interface Ledger {
     /** Finishes without deltas for those of the writers whose marks still stand, and returns how many did. */
     int clear(String table, Collection<String> writers) throws IOException;
 
-    /** Sets a count, or forgets it if null, provided that the topic still has that version. */
-    boolean setCount(String table, String topic, String version, Counter counter, @Nullable Long count)
-            throws IOException;
+    /** Sets a count, provided that the topic still has that version. */
+    boolean setCount(String table, String topic, String version, Counter counter, long count) throws IOException;
+
+    /**
+     * Starts to add up a counter's deltas for someone who counts its rows as they are at this version.
+     *
+     * @return a ticket that is good for an hour, or null if the topic no longer has that version
+     */
+    @Nullable
+    String beginCount(String table, String topic, String version, Counter counter) throws IOException;
+
+    /** Sets the count to these rows and the deltas since the ticket was given. False if some are not known. */
+    boolean endCount(String table, String ticket, long rows) throws IOException;
+
+    void forget(String table, Collection<Counter> counters) throws IOException;
 
     /** Lists the known counts, marked or not, from the start if {@code from} is null. */
     CountPage counts(String table, @Nullable String from) throws IOException;

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A ledger under one lock. */
@@ -40,13 +41,11 @@ final class MemoryLedger implements Ledger {
         if (mark == null || deltas == null) {
             page.changes.merge(EVERYTHING, 1L, Long::sum);
             page.counts.clear();
+            page.recounts.clear();
             return;
         }
         mark.topics().forEach(topic -> page.changes.merge(topic, 1L, Long::sum));
-        deltas.forEach((counter, delta) -> {
-            Long count = page.count(counter);
-            page.set(counter, count == null ? null : count + delta);
-        });
+        deltas.forEach(page::add);
     }
 
     @Override
@@ -58,14 +57,38 @@ final class MemoryLedger implements Ledger {
     }
 
     @Override
-    public synchronized boolean setCount(
-            String table, String topic, String version, Counter counter, @Nullable Long count) {
+    public synchronized boolean setCount(String table, String topic, String version, Counter counter, long count) {
         Page page = page(table);
         boolean unchanged = version.equals(page.version(List.of(topic)));
         if (unchanged) {
             page.set(counter, count);
         }
         return unchanged;
+    }
+
+    @Override
+    public synchronized @Nullable String beginCount(String table, String topic, String version, Counter counter) {
+        Page page = page(table);
+        if (!version.equals(page.version(List.of(topic)))) {
+            return null;
+        }
+        String ticket = UUID.randomUUID().toString();
+        page.recounts.put(ticket, new Count(counter, 0));
+        return ticket;
+    }
+
+    @Override
+    public synchronized boolean endCount(String table, String ticket, long rows) {
+        Count since = page(table).recounts.remove(ticket);
+        if (since != null) {
+            page(table).set(since.counter(), rows + since.rows());
+        }
+        return since != null;
+    }
+
+    @Override
+    public synchronized void forget(String table, Collection<Counter> counters) {
+        counters.forEach(counter -> page(table).counts.remove(counter.slot()));
     }
 
     @Override
@@ -81,13 +104,23 @@ final class MemoryLedger implements Ledger {
 
     private record Mark(Set<String> topics, Instant due) {}
 
-    private record Count(Counter counter, long rows) {}
+    private record Count(Counter counter, long rows) {
+        /** Null if the delta is for another value in this slot. */
+        @Nullable
+        Count plus(Counter changed, long delta) {
+            if (!changed.slot().equals(counter.slot())) {
+                return this;
+            }
+            return changed.equals(counter) ? new Count(counter, rows + delta) : null;
+        }
+    }
 
     /** What is known of one table. */
     private static final class Page {
         final Map<String, Mark> marks = new HashMap<>(Map.of("start", new Mark(Set.of(EVERYTHING), Instant.EPOCH)));
         final Map<String, Long> changes = new HashMap<>();
         final Map<String, Count> counts = new HashMap<>();
+        final Map<String, Count> recounts = new HashMap<>();
 
         @Nullable
         String version(List<String> topics) {
@@ -107,11 +140,14 @@ final class MemoryLedger implements Ledger {
             return count != null && count.counter().equals(counter) ? count.rows() : null;
         }
 
-        void set(Counter counter, @Nullable Long rows) {
-            if (rows == null) {
-                counts.remove(counter.slot());
-            } else {
-                counts.put(counter.slot(), new Count(counter, rows));
+        void set(Counter counter, long rows) {
+            counts.put(counter.slot(), new Count(counter, rows));
+        }
+
+        void add(Counter counter, long delta) {
+            counts.computeIfPresent(counter.slot(), (slot, count) -> count.plus(counter, delta));
+            for (String ticket : List.copyOf(recounts.keySet())) {
+                recounts.computeIfPresent(ticket, (same, since) -> since.plus(counter, delta));
             }
         }
     }

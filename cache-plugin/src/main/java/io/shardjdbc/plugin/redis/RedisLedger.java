@@ -69,11 +69,33 @@ final class RedisLedger implements Ledger {
     }
 
     @Override
-    public boolean setCount(String table, String topic, String version, Counter counter, @Nullable Long count)
+    public boolean setCount(String table, String topic, String version, Counter counter, long count)
             throws IOException {
-        List<String> arguments = operation(
-                "setCount", topic, version, counter.slot(), counter.value(), count == null ? "" : count.toString());
+        List<String> arguments =
+                operation("setCount", topic, version, counter.slot(), counter.value(), String.valueOf(count));
         return SCRIPT.number(redis, keysOf(table), arguments) == 1;
+    }
+
+    @Override
+    public @Nullable String beginCount(String table, String topic, String version, Counter counter) throws IOException {
+        List<String> arguments = operation("beginCount", topic, version, counter.slot(), counter.value());
+        return SCRIPT.number(redis, keysOf(table), arguments) == 1 ? arguments.get(1) : null;
+    }
+
+    @Override
+    public boolean endCount(String table, String ticket, long rows) throws IOException {
+        return SCRIPT.number(redis, keysOf(table), operation("endCount", ticket, String.valueOf(rows))) == 1;
+    }
+
+    @Override
+    public void forget(String table, Collection<Counter> counters) throws IOException {
+        String key = keys.counts(table);
+        if (!counters.isEmpty()) {
+            redis.on(
+                    key,
+                    jedis ->
+                            jedis.hdel(key, counters.stream().map(Counter::slot).toArray(String[]::new)));
+        }
     }
 
     @Override

@@ -1,7 +1,7 @@
 -- One table's ledger; io.shardjdbc.spi.Ledger says what each operation promises.
 --
--- KEYS[1] is a hash: `server`, `epoch`, `marks` and a change count per topic. They share one key so that eviction can
--- only take them together. KEYS[2] maps a counter's slot to "<count> <value>".
+-- KEYS[1] is a hash: `server`, `epoch`, `marks`, `recounts` and a change count per topic. They share one key so that
+-- eviction can only take them together. KEYS[2] maps a counter's slot to "<count> <value>".
 -- ARGV[1] is the operation, ARGV[2] a token that was never used before.
 local state, counts, token = KEYS[1], KEYS[2], ARGV[2]
 
@@ -32,6 +32,7 @@ end
 
 local function forgetAll()
   renewAll()
+  redis.call('HDEL', state, 'recounts')
   redis.call('UNLINK', counts)
 end
 
@@ -60,6 +61,29 @@ end
 local function count(slot, value)
   local number, counted = string.match(redis.call('HGET', counts, slot) or '', '^(%S+) (.*)$')
   return counted == value and number
+end
+
+local function setCount(slot, value, number)
+  redis.call('HSET', counts, slot, string.format('%d ', number) .. value)
+end
+
+local function loadRecounts()
+  return cjson.decode(redis.call('HGET', state, 'recounts') or '{}')
+end
+
+local function saveRecounts(recounts)
+  redis.call('HSET', state, 'recounts', cjson.encode(recounts))
+end
+
+local function add(slot, value, delta, recounts)
+  local number = count(slot, value)
+  if number then setCount(slot, value, number + delta) else redis.call('HDEL', counts, slot) end
+  for ticket, recount in pairs(recounts) do
+    if recount.slot == slot then
+      recount.since = recount.since + delta
+      if recount.value ~= value then recounts[ticket] = nil end
+    end
+  end
 end
 
 local operations = {}
@@ -91,15 +115,10 @@ function operations.finish()
     for topic in pairs(mark.topics) do
       if topic == '*' then renewAll() else redis.call('HINCRBY', state, 't:' .. topic, 1) end
     end
-    for i = 5, #ARGV, 3 do
-      local slot, value = ARGV[i], ARGV[i + 1]
-      local number = count(slot, value)
-      if number then
-        redis.call('HSET', counts, slot, string.format('%d ', number + ARGV[i + 2]) .. value)
-      else
-        redis.call('HDEL', counts, slot)
-      end
-    end
+    local recounts = loadRecounts()
+    local recounting = next(recounts)
+    for i = 5, #ARGV, 3 do add(ARGV[i], ARGV[i + 1], ARGV[i + 2], recounts) end
+    if recounting then saveRecounts(recounts) end
   else
     forgetAll()
   end
@@ -123,14 +142,33 @@ function operations.clear()
   return cleared
 end
 
--- topic, version, slot, value, count (empty to forget it)
+-- topic, version, slot, value, count
 function operations.setCount()
   if version({ARGV[3]}) ~= ARGV[4] then return 0 end
-  if ARGV[7] == '' then
-    redis.call('HDEL', counts, ARGV[5])
-  else
-    redis.call('HSET', counts, ARGV[5], ARGV[7] .. ' ' .. ARGV[6])
+  setCount(ARGV[5], ARGV[6], ARGV[7])
+  return 1
+end
+
+-- topic, version, slot, value; the token becomes the ticket
+function operations.beginCount()
+  if version({ARGV[3]}) ~= ARGV[4] then return 0 end
+  local recounts, time = loadRecounts(), now()
+  for ticket, recount in pairs(recounts) do
+    if recount.due <= time then recounts[ticket] = nil end
   end
+  recounts[token] = {slot = ARGV[5], value = ARGV[6], since = 0, due = time + 3600000}
+  saveRecounts(recounts)
+  return 1
+end
+
+-- ticket, rows
+function operations.endCount()
+  local recounts = loadRecounts()
+  local recount = recounts[ARGV[3]]
+  if not recount then return 0 end
+  setCount(recount.slot, recount.value, ARGV[4] + recount.since)
+  recounts[ARGV[3]] = nil
+  saveRecounts(recounts)
   return 1
 end
 

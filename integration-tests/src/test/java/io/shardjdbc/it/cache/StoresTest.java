@@ -111,6 +111,29 @@ class StoresTest {
 
     @ParameterizedTest(autoCloseArguments = false)
     @FieldSource("ALL")
+    void aRecountGetsTheDeltasThatFollowItsStart(Redises redis) throws IOException {
+        try (Stores stores = open(redis)) {
+            Ledger ledger = started(stores);
+            String first = version(ledger, "a");
+            String ticket = ledger.beginCount("t", "a", first, BOB);
+            String spoiled = ledger.beginCount("t", "a", first, new Counter(BOB.slot(), "BOB JR"));
+            ledger.mark("t", "w", Set.of("a"), LONG);
+            ledger.finish("t", "w", Map.of(BOB, 2L));
+            assertThat(ledger.beginCount("t", "a", first, BOB)).isNull();
+            assertThat(ledger.endCount("t", spoiled, 1)).isFalse();
+            assertThat(ledger.endCount("t", ticket, 40)).isTrue();
+            assertThat(count(ledger, BOB)).isEqualTo(42);
+            ledger.forget("t", List.of(BOB));
+            assertThat(count(ledger, BOB)).isNull();
+
+            ticket = ledger.beginCount("t", "a", version(ledger, "a"), BOB);
+            ledger.finish("t", "unmarked", Map.of());
+            assertThat(ledger.endCount("t", ticket, 40)).isFalse();
+        }
+    }
+
+    @ParameterizedTest(autoCloseArguments = false)
+    @FieldSource("ALL")
     void anOverdueMarkStandsUntilItIsCleared(Redises redis) throws IOException {
         try (Stores stores = open(redis)) {
             Ledger ledger = started(stores);
