@@ -48,7 +48,9 @@ public record ColumnType(
 
     /** Whether a value may take more than a few kilobytes. */
     public boolean isUnbounded() {
-        return kind == Kind.JSON || kind == Kind.OTHER || ((kind == Kind.TEXT || kind == Kind.BINARY) && (length == 0 || length > 2048));
+        return kind == Kind.JSON
+                || kind == Kind.OTHER
+                || ((kind == Kind.TEXT || kind == Kind.BINARY) && (length == 0 || length > 2048));
     }
 
     public String declaration() {

@@ -53,14 +53,13 @@ public record Syntax(
     public static Syntax read(Connection connection) throws SQLException {
         DatabaseMetaData server = connection.getMetaData();
         Dialect dialect = Dialect.of(server);
-        String query =
-                switch (dialect) {
-                    case MYSQL, MARIADB -> "SELECT @@sql_mode, @@lower_case_table_names, @@version";
-                    case POSTGRESQL -> "SHOW standard_conforming_strings";
-                    case H2 ->
-                        "SELECT MAX(SETTING_VALUE) FROM INFORMATION_SCHEMA.SETTINGS"
-                                + " WHERE SETTING_NAME = 'CASE_INSENSITIVE_IDENTIFIERS'";
-                };
+        String query = switch (dialect) {
+            case MYSQL, MARIADB -> "SELECT @@sql_mode, @@lower_case_table_names, @@version";
+            case POSTGRESQL -> "SHOW standard_conforming_strings";
+            case H2 ->
+                "SELECT MAX(SETTING_VALUE) FROM INFORMATION_SCHEMA.SETTINGS"
+                        + " WHERE SETTING_NAME = 'CASE_INSENSITIVE_IDENTIFIERS'";
+        };
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(query)) {
             row.next();

@@ -23,7 +23,8 @@ final class Assignments {
             return conversation.session().execute(tokens, parameters);
         }
         if (tokens.is(1, "STATEMENT")) {
-            throw Errors.refused("SET STATEMENT cannot be used on managed tables. Use SET SESSION before the statement.");
+            throw Errors.refused(
+                    "SET STATEMENT cannot be used on managed tables. Use SET SESSION before the statement.");
         }
         Edits edits = new Edits(tokens);
         List<Binding> bindings = new ArrayList<>();
@@ -42,7 +43,9 @@ final class Assignments {
                 at = subquery.last();
             }
         }
-        return conversation.session().execute(Tokens.of(edits.apply(), tokens.syntax()), bindings.toArray(Binding[]::new));
+        return conversation
+                .session()
+                .execute(Tokens.of(edits.apply(), tokens.syntax()), bindings.toArray(Binding[]::new));
     }
 
     private static Binding value(Conversation conversation, Prepared query, Binding[] parameters) throws SQLException {

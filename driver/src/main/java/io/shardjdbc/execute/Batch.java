@@ -48,7 +48,9 @@ final class Batch {
                 && !traits.mentionsCatalog()
                 && (traits.ids() == null || !traits.ids().reads());
         try {
-            Outcome outcome = plain && !entries.isEmpty() ? WithRedis.batch(conversation.start(prepared, entries.get(0), options), this::grouped) : null;
+            Outcome outcome = plain && !entries.isEmpty()
+                    ? WithRedis.batch(conversation.start(prepared, entries.get(0), options), this::grouped)
+                    : null;
             if (outcome != null) {
                 return outcome;
             }
@@ -87,8 +89,12 @@ final class Batch {
 
     private BatchUpdateException failure(SQLException cause) {
         SQLException error = conversation.logical(cause);
-        BatchUpdateException failure = new BatchUpdateException(error.getMessage(), error.getSQLState(), error.getErrorCode(), counts, error);
-        failure.setNextException(error instanceof BatchUpdateException && error.getNextException() != null ? error.getNextException() : error);
+        BatchUpdateException failure =
+                new BatchUpdateException(error.getMessage(), error.getSQLState(), error.getErrorCode(), counts, error);
+        failure.setNextException(
+                error instanceof BatchUpdateException && error.getNextException() != null
+                        ? error.getNextException()
+                        : error);
         return failure;
     }
 
@@ -103,14 +109,17 @@ final class Batch {
         }
         for (int i = 0; i < entries.size(); i++) {
             Run each = WithRedis.changing(run.with(entries.get(i)));
-            Placement place = plan == null ? Placement.prototypes(run.cluster.nodes().defaultNode()) : new Router(each, "").direct();
+            Placement place = plan == null
+                    ? Placement.prototypes(run.cluster.nodes().defaultNode())
+                    : new Router(each, "").direct();
             if (place == null) {
                 return null;
             }
             batches.add(place.node, plan == null ? run.tokens.sql() : each.directText(place), each.parameters, i);
         }
         // An entry that reads one table may depend on an earlier one that writes it in another group.
-        if (batches.groups().size() > 1 && Objects.requireNonNull(plan).direct().tables().size() > 1) {
+        if (batches.groups().size() > 1
+                && Objects.requireNonNull(plan).direct().tables().size() > 1) {
             return null;
         }
         return send(run, batches, false, () -> write(run, batches, null, List.of()));
@@ -175,13 +184,15 @@ final class Batch {
         }
     }
 
-    private Outcome write(Run run, SqlBatches batches, @Nullable Insertion plan, List<NewRow> rows) throws SQLException {
+    private Outcome write(Run run, SqlBatches batches, @Nullable Insertion plan, List<NewRow> rows)
+            throws SQLException {
         Collected collected = new Collected();
         InRowOrder answers = new InRowOrder(run, plan, rows, collected);
         boolean watchesIds = plan == null || !Tracked.drawsIds(plan.target().table());
         for (SqlBatches.Group group : batches.groups()) {
             try (Lease lease = Leases.take(run, group.target().node())) {
-                Outcome outcome = Wire.batch(run, lease, group.target().sql(), group.entries(), options.keys(), watchesIds);
+                Outcome outcome =
+                        Wire.batch(run, lease, group.target().sql(), group.entries(), options.keys(), watchesIds);
                 if (group.positions().get(0) >= 0) {
                     for (int i = 0; i < group.positions().size(); i++) {
                         counts[group.positions().get(i)] = outcome.batchCounts()[i];
@@ -204,7 +215,9 @@ final class Batch {
             return collected.batch(counts);
         };
         try {
-            return conversation.session().inTransaction() ? all.get() : conversation.session().atomically(all);
+            return conversation.session().inTransaction()
+                    ? all.get()
+                    : conversation.session().atomically(all);
         } catch (SQLException e) {
             Arrays.fill(counts, Statement.EXECUTE_FAILED);
             throw failure(e);

@@ -36,7 +36,8 @@ final class Changes {
             if (placement == null && plan.inPlace()) {
                 return inPlace(router);
             }
-            // Without a lock on its entry, a row may move before we reach it. Missing one row shows; one of many does not.
+            // Without a lock on its entry, a row may move before we reach it. Missing one row shows; one of many does
+            // not.
             boolean followed = !router.lookups.made().isEmpty();
             if (placement != null && (!followed || (router.lookups.wereForOneRow() && !plan.returning()))) {
                 Outcome outcome = send(placement, run.options);
@@ -49,7 +50,9 @@ final class Changes {
     }
 
     private boolean hasCopies() {
-        return plan.targets().stream().anyMatch(target -> target.table().isBroadcast() && target.table().nodes().size() > 1);
+        return plan.targets().stream()
+                .anyMatch(target ->
+                        target.table().isBroadcast() && target.table().nodes().size() > 1);
     }
 
     /** Where the text can run as written; null if it cannot. */
@@ -57,7 +60,11 @@ final class Changes {
     List<Placement> places(Router router) throws SQLException {
         Slice scatter = plan.scatter();
         if (!plan.asWritten() || hasCopies()) {
-            return scatter == null ? null : plan.targets().get(0).table().nodes().stream().map(Placement::prototypes).toList();
+            return scatter == null
+                    ? null
+                    : plan.targets().get(0).table().nodes().stream()
+                            .map(Placement::prototypes)
+                            .toList();
         }
         Placement only = router.direct();
         if (only != null || scatter == null) {
@@ -77,7 +84,8 @@ final class Changes {
         }
         Outcome outcome = places == null || watch == null
                 ? null
-                : new Watching(run, plan.targets().get(0), watch).run(hasCopies() ? places.subList(0, 1) : places, () -> scatter(places));
+                : new Watching(run, plan.targets().get(0), watch)
+                        .run(hasCopies() ? places.subList(0, 1) : places, () -> scatter(places));
         return outcome != null ? outcome : onScratch(router);
     }
 
@@ -109,7 +117,9 @@ final class Changes {
 
     /** The node of the whole tables that the statement writes. */
     Node written() {
-        return plan.targets().isEmpty() ? run.cluster.nodes().defaultNode() : plan.targets().get(0).table().nodes().get(0);
+        return plan.targets().isEmpty()
+                ? run.cluster.nodes().defaultNode()
+                : plan.targets().get(0).table().nodes().get(0);
     }
 
     private Outcome inPlace(Router router) throws SQLException {
@@ -121,7 +131,9 @@ final class Changes {
 
     private Outcome onScratch(Router router) throws SQLException {
         run.way = Way.SCRATCH;
-        List<Stage> targets = plan.general().stages().stream().filter(stage -> stage.role() == Stage.Role.TARGET).toList();
+        List<Stage> targets = plan.general().stages().stream()
+                .filter(stage -> stage.role() == Stage.Role.TARGET)
+                .toList();
         List<Fetched> after = new ArrayList<>();
         try (Gathering gathering = new Gathering(run, router, plan.general())) {
             boolean draws = plan.targets().stream().anyMatch(target -> Tracked.drawsIds(target.table()));
@@ -140,7 +152,8 @@ final class Changes {
     }
 
     /** Runs the text on copies of the targets' rows, and adds what each copy then holds to {@code after}. */
-    private Outcome change(Gathering gathering, Node node, List<Stage> targets, List<Fetched> after) throws SQLException {
+    private Outcome change(Gathering gathering, Node node, List<Stage> targets, List<Fetched> after)
+            throws SQLException {
         Workspace space = gathering.open(false);
         try {
             List<Scratch> copies = new ArrayList<>();
@@ -150,7 +163,8 @@ final class Changes {
                 names.put(target.slice().tables().get(0), copies.get(copies.size() - 1));
             }
             Sql sql = new Sql().add(plan.general().sql(), run, gathering.filler(Scratch.names(names, node)));
-            Outcome outcome = Wire.sendAndStore(run, space.lease, sql, copies.get(0).options());
+            Outcome outcome =
+                    Wire.sendAndStore(run, space.lease, sql, copies.get(0).options());
             for (Scratch copy : copies) {
                 after.add(copy.rows());
             }

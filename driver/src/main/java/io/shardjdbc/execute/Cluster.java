@@ -1,7 +1,5 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.schema.Retention;
-import io.shardjdbc.retry.Retries;
 import io.shardjdbc.cache.Caching;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.config.ClusterConfig;
@@ -15,6 +13,8 @@ import io.shardjdbc.monitor.NodeMeter;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Nodes;
 import io.shardjdbc.policy.RowPolicies;
+import io.shardjdbc.retry.Retries;
+import io.shardjdbc.schema.Retention;
 import io.shardjdbc.schema.SchemaChanges;
 import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;

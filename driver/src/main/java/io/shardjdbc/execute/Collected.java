@@ -66,7 +66,9 @@ final class Collected {
 
     Outcome outcome() throws SQLException {
         StoredRows rows = returned.stored();
-        return (rows == null ? Outcome.count(count) : Outcome.of(rows.cursor())).withKeys(keys.stored()).withWarnings(warnings);
+        return (rows == null ? Outcome.count(count) : Outcome.of(rows.cursor()))
+                .withKeys(keys.stored())
+                .withWarnings(warnings);
     }
 
     Outcome batch(long[] counts) {

@@ -1,10 +1,10 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.transaction.Access;
 import io.shardjdbc.monitor.Meter;
 import io.shardjdbc.monitor.Monitor;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.Plan;
+import io.shardjdbc.transaction.Access;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -36,7 +36,13 @@ final class Compiled {
     private final AtomicReferenceArray<@Nullable Meter> meters = new AtomicReferenceArray<>(Way.values().length);
     private final Map<Object, Object> answers = Collections.synchronizedMap(new IdentityHashMap<>());
 
-    Compiled(long version, @Nullable Plan plan, Effects effects, boolean ordinary, Monitor monitor, List<String> tables) {
+    Compiled(
+            long version,
+            @Nullable Plan plan,
+            Effects effects,
+            boolean ordinary,
+            Monitor monitor,
+            List<String> tables) {
         this.version = version;
         this.plan = plan;
         this.effects = effects;

@@ -92,7 +92,8 @@ final class Compiler {
         if (planned != null && planned.compiled().version == version) {
             return planned;
         }
-        Tokens tokens = prepared.internal ? prepared.tokens : policies.apply(Shorthands.expand(prepared.tokens), session);
+        Tokens tokens =
+                prepared.internal ? prepared.tokens : policies.apply(Shorthands.expand(prepared.tokens), session);
         String shape = Shape.of(tokens);
         Compiled compiled = current(shape, tokens, version);
         if (compiled == null) {

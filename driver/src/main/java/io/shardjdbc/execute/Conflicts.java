@@ -52,7 +52,8 @@ final class Conflicts {
                 rows.forEach(row -> shards.add(ShardSet.of(row.shard)));
             }
         }
-        if (!plan.matchedBy().isEmpty() && wanted.stream().noneMatch(each -> each.columns().equals(plan.matchedBy()))) {
+        if (!plan.matchedBy().isEmpty()
+                && wanted.stream().noneMatch(each -> each.columns().equals(plan.matchedBy()))) {
             wanted.add(wanted(rows, plan.matchedBy()));
             shards.add(ShardSet.all());
         }
@@ -61,12 +62,19 @@ final class Conflicts {
         for (Shard shard : wanted.isEmpty() ? List.<Shard>of() : places(Pruner.union(shards))) {
             Sql condition = new Sql(" FROM " + shard.qualifiedName() + " WHERE ");
             for (int i = 0; i < wanted.size(); i++) {
-                Matching.anyOf(run, condition.separate(i, " OR "), wanted.get(i).columns(), wanted.get(i).values());
+                Matching.anyOf(
+                        run,
+                        condition.separate(i, " OR "),
+                        wanted.get(i).columns(),
+                        wanted.get(i).values());
             }
             try (Lease lease = run.session.lease(shard.node(), Access.LOCK)) {
                 if (!looksFirst || exists(lease, condition)) {
-                    Sql sql = new Sql("SELECT " + Matching.fetchList(run, table.columns())).add(condition).add(run.cluster.dialect.updateLock());
-                    Wire.query(run, lease, sql, false, result -> found.read(run, result, shard.index(), Long.MAX_VALUE));
+                    Sql sql = new Sql("SELECT " + Matching.fetchList(run, table.columns()))
+                            .add(condition)
+                            .add(run.cluster.dialect.updateLock());
+                    Wire.query(
+                            run, lease, sql, false, result -> found.read(run, result, shard.index(), Long.MAX_VALUE));
                 }
             }
         }
@@ -75,12 +83,20 @@ final class Conflicts {
 
     private static Wanted wanted(List<NewRow> rows, List<Column> columns) {
         List<List<Binding>> values = new ArrayList<>();
-        rows.stream().map(row -> RowChange.key(row.image, columns)).filter(Objects::nonNull).forEach(values::add);
+        rows.stream()
+                .map(row -> RowChange.key(row.image, columns))
+                .filter(Objects::nonNull)
+                .forEach(values::add);
         return new Wanted(columns, values);
     }
 
     private boolean exists(Lease lease, Sql condition) throws SQLException {
-        return Wire.query(run, lease, new Sql("SELECT 1").add(condition).add(run.cluster.dialect.limit(1)), false, ResultSet::next);
+        return Wire.query(
+                run,
+                lease,
+                new Sql("SELECT 1").add(condition).add(run.cluster.dialect.limit(1)),
+                false,
+                ResultSet::next);
     }
 
     private ShardSet lookUp(UniqueKey key, Wanted wanted, boolean looksFirst) throws SQLException {
@@ -88,13 +104,18 @@ final class Conflicts {
         if (wanted.values().isEmpty()) {
             return ShardSet.none();
         }
-        Sql condition = Matching.anyOf(run, new Sql(" FROM " + IndexEntries.tableOf(run, key) + " WHERE "), key.columns(), wanted.values());
+        Sql condition = Matching.anyOf(
+                run, new Sql(" FROM " + IndexEntries.tableOf(run, key) + " WHERE "), key.columns(), wanted.values());
         try (Lease lease = run.session.lease(run.cluster.nodes().defaultNode(), Access.LOCK)) {
             if (!looksFirst || exists(lease, condition)) {
-                Sql sql = new Sql("SELECT " + Matching.fetchList(run, List.of(table.key()))).add(condition).add(run.cluster.dialect.updateLock());
+                Sql sql = new Sql("SELECT " + Matching.fetchList(run, List.of(table.key())))
+                        .add(condition)
+                        .add(run.cluster.dialect.updateLock());
                 Wire.query(run, lease, sql, false, result -> {
                     while (result.next()) {
-                        shards.add(router.pruner(table).equalTo(run.cluster.staging.read(result, 1, table.key().type())));
+                        shards.add(router.pruner(table)
+                                .equalTo(run.cluster.staging.read(
+                                        result, 1, table.key().type())));
                     }
                     return shards;
                 });

@@ -1,10 +1,10 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.rows.Binding;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.plan.Tracked;
+import io.shardjdbc.rows.Binding;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -16,8 +16,11 @@ record Consequences(Run run, Table table) {
         if (table.nodes().size() > 1 || table.isSharded()) {
             if (table.isBroadcast()) {
                 run.cluster.transactions().requireAtomicCommit("Broadcast table " + table);
-            } else if (Tracked.hasIndexTables(table) && !table.nodes().equals(List.of(run.cluster.nodes().defaultNode()))) {
-                run.cluster.transactions().requireAtomicCommit("A unique key of " + table + " that lacks its shard key");
+            } else if (Tracked.hasIndexTables(table)
+                    && !table.nodes().equals(List.of(run.cluster.nodes().defaultNode()))) {
+                run.cluster
+                        .transactions()
+                        .requireAtomicCommit("A unique key of " + table + " that lacks its shard key");
             }
         }
     }
@@ -43,9 +46,15 @@ record Consequences(Run run, Table table) {
         List<Column> column = List.of(identity.column());
         long largest = 0;
         for (RowChange change : changes) {
-            List<Binding> id = change.before() != null && change.changes(column) ? RowChange.key(change.after(), column) : null;
+            List<Binding> id =
+                    change.before() != null && change.changes(column) ? RowChange.key(change.after(), column) : null;
             Object value = id == null ? null : id.get(0).value();
-            if (value != null && KeyValues.compared(identity.column().type(), value, run.tokens.syntax().dialect()) instanceof Long number) {
+            if (value != null
+                    && KeyValues.compared(
+                                    identity.column().type(),
+                                    value,
+                                    run.tokens.syntax().dialect())
+                            instanceof Long number) {
                 largest = Math.max(largest, number);
             }
         }

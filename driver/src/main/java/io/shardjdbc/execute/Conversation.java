@@ -1,6 +1,5 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.schema.SchemaChanges;
 import io.shardjdbc.access.Guard;
 import io.shardjdbc.config.Privileges;
 import io.shardjdbc.dialect.Dialect;
@@ -12,6 +11,7 @@ import io.shardjdbc.node.SqlFunction;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.schema.SchemaChanges;
 import io.shardjdbc.sql.Edits;
 import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
@@ -84,7 +84,9 @@ public final class Conversation implements AutoCloseable {
     public Outcome execute(Prepared prepared, Binding[] parameters, Options options) throws SQLException {
         check(prepared);
         // PostgreSQL's driver finds out only afterwards; the others run nothing.
-        if (options.expect() == Expect.ROWS && prepared.givesNoRows && cluster.nodes().dialect() != Dialect.POSTGRESQL) {
+        if (options.expect() == Expect.ROWS
+                && prepared.givesNoRows
+                && cluster.nodes().dialect() != Dialect.POSTGRESQL) {
             throw cluster.dialect.unexpectedResult(false);
         }
         session.begin(options.timeoutSeconds());
@@ -115,9 +117,12 @@ public final class Conversation implements AutoCloseable {
     /** The outcome has {@link Outcome#batchCounts}; a failure is a BatchUpdateException. */
     public Outcome executeBatch(Prepared prepared, List<Binding[]> entries, Options options) throws SQLException {
         String token = prepared.hints.once();
-        return statement(prepared, options.timeoutSeconds(), () -> token == null
-                ? new Batch(this, prepared, entries, options).run()
-                : new Once(this, prepared, token, options).batch(entries));
+        return statement(
+                prepared,
+                options.timeoutSeconds(),
+                () -> token == null
+                        ? new Batch(this, prepared, entries, options).run()
+                        : new Once(this, prepared, token, options).batch(entries));
     }
 
     /** Asks a question of the text as one node prepares it. Nothing runs. */
@@ -140,8 +145,9 @@ public final class Conversation implements AutoCloseable {
     public Lease callable(Prepared prepared) throws SQLException {
         return statement(prepared, 0, () -> {
             if (cluster.compiler.plan(prepared, session).compiled().plan != null) {
-                throw Errors.refused("A CallableStatement runs on the default node alone, so it cannot name a table that"
-                        + " the driver manages. Use prepareStatement.");
+                throw Errors.refused(
+                        "A CallableStatement runs on the default node alone, so it cannot name a table that"
+                                + " the driver manages. Use prepareStatement.");
             }
             if (traits(prepared).leavesState()) {
                 session.beforeStatement(prepared.tokens, NO_PARAMETERS);
@@ -216,16 +222,21 @@ public final class Conversation implements AutoCloseable {
                         : start(prepared, parameters, options).execute();
             }
             case SCRIPT -> Scripts.run(this, prepared, parameters, options);
-            case EXPLAIN_ROUTE -> Outcome.of(RouteExplain.of(this, prepared, parameters).cursor());
+            case EXPLAIN_ROUTE ->
+                Outcome.of(RouteExplain.of(this, prepared, parameters).cursor());
             case SESSION -> Outcome.count(Assignments.run(this, prepared, parameters));
-            case CATALOG -> Outcome.of(cluster.catalogQueries.execute(prepared.tokens, parameters, session).cursor());
+            case CATALOG ->
+                Outcome.of(cluster.catalogQueries
+                        .execute(prepared.tokens, parameters, session)
+                        .cursor());
             case SCHEMA -> {
                 if (Session.leavesState(prepared.tokens)) {
                     session.beforeStatement(prepared.tokens, parameters);
                 }
                 SchemaChanges.Answer answer = WithRedis.changeSchema(cluster, prepared.tokens, session);
                 StoredRows rows = answer.rows();
-                yield (rows == null ? Outcome.count(answer.count()) : Outcome.of(rows.cursor())).withWarnings(answer.warnings());
+                yield (rows == null ? Outcome.count(answer.count()) : Outcome.of(rows.cursor()))
+                        .withWarnings(answer.warnings());
             }
         };
     }

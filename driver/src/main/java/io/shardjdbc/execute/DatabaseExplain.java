@@ -30,7 +30,8 @@ final class DatabaseExplain {
             throws SQLException {
         Tokens tokens = explain.tokens;
         int start = start(tokens);
-        Run run = conversation.start(explain.rewritten(tokens.sql().substring(tokens.start(start))), parameters, options);
+        Run run =
+                conversation.start(explain.rewritten(tokens.sql().substring(tokens.start(start))), parameters, options);
         Plan plan = run.compiled.plan;
         boolean runs = false;
         for (int at = 1; at < start; at++) {
@@ -38,11 +39,13 @@ final class DatabaseExplain {
         }
         Placement direct = plan == null ? null : new Router(run, "").direct();
         if (runs && plan != null && (direct == null || !(plan instanceof Plan.Read))) {
-            throw Errors.refused("EXPLAIN ANALYZE runs its statement on one node, so it takes only a query on one shard."
-                    + " EXPLAIN ROUTE shows what each node is sent.");
+            throw Errors.refused(
+                    "EXPLAIN ANALYZE runs its statement on one node, so it takes only a query on one shard."
+                            + " EXPLAIN ROUTE shows what each node is sent.");
         }
         Node node = direct == null ? run.cluster.nodes().defaultNode() : direct.node;
-        String sql = tokens.text(new Span(0, start)) + " " + (direct == null ? run.textOn(node) : run.directText(direct));
+        String sql =
+                tokens.text(new Span(0, start)) + " " + (direct == null ? run.textOn(node) : run.directText(direct));
         return Wire.send(run, run.session.lease(node, runs ? run.access() : Access.PRIMARY), sql, parameters, options);
     }
 }

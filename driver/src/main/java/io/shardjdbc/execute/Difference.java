@@ -110,11 +110,13 @@ final class Difference implements AutoCloseable {
     }
 
     void forEach(SqlConsumer<List<Entry>> consumer) throws SQLException {
-        Fetched.inPages(entries, page -> consumer.accept(page.stream().map(this::read).toList()));
+        Fetched.inPages(
+                entries, page -> consumer.accept(page.stream().map(this::read).toList()));
     }
 
     RowChange.Pages changes() {
-        return consumer -> forEach(page -> consumer.accept(page.stream().map(Entry::change).toList()));
+        return consumer ->
+                forEach(page -> consumer.accept(page.stream().map(Entry::change).toList()));
     }
 
     private Entry read(@Nullable Object[] row) {
@@ -125,7 +127,9 @@ final class Difference implements AutoCloseable {
         for (Column column : table.columns()) {
             int i = column.position();
             before[i] = new StoredValue(run.cluster.staging, column.type(), row[i]);
-            after[i] = Objects.deepEquals(row[i], row[width + i]) ? before[i] : new StoredValue(run.cluster.staging, column.type(), row[width + i]);
+            after[i] = Objects.deepEquals(row[i], row[width + i])
+                    ? before[i]
+                    : new StoredValue(run.cluster.staging, column.type(), row[width + i]);
         }
         return new Entry(new RowChange(from == NOWHERE ? null : before, to == NOWHERE ? null : after), from, to);
     }

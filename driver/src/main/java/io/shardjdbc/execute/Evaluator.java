@@ -60,7 +60,8 @@ final class Evaluator {
         }
         BigDecimal seconds = new BigDecimal(text);
         BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
-        return Instant.ofEpochSecond(whole.longValue(), seconds.subtract(whole).movePointRight(9).longValue());
+        return Instant.ofEpochSecond(
+                whole.longValue(), seconds.subtract(whole).movePointRight(9).longValue());
     }
 
     private static Sql cast(Run run, Question question) {

@@ -1,9 +1,9 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.node.Node;
+import io.shardjdbc.node.Parallel;
 import io.shardjdbc.node.SqlConsumer;
 import io.shardjdbc.node.SqlFunction;
-import io.shardjdbc.node.Parallel;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,7 +32,8 @@ final class Fanout {
      * @param apart keeps each in its own query, since a union loses locks
      * @param unionTail what follows a union of several
      */
-    static List<Query> queries(List<Placement> placements, SqlFunction<Placement, Sql> branch, boolean apart, Sql unionTail)
+    static List<Query> queries(
+            List<Placement> placements, SqlFunction<Placement, Sql> branch, boolean apart, Sql unionTail)
             throws SQLException {
         List<Query> queries = new ArrayList<>();
         List<Sql> branches = new ArrayList<>();
@@ -43,9 +44,16 @@ final class Fanout {
             branches.add(sql);
             parameters += sql.parameterCount();
             characters += sql.length();
-            boolean last = i + 1 == placements.size() || !placements.get(i + 1).node.equals(placements.get(i).node);
-            if (last || apart || branches.size() == MOST_BRANCHES || parameters + sql.parameterCount() > MOST_PARAMETERS || characters > MOST_CHARACTERS) {
-                queries.add(new Query(placements.get(i + 1 - branches.size()), branches.size() == 1 ? sql : union(branches).add(unionTail)));
+            boolean last =
+                    i + 1 == placements.size() || !placements.get(i + 1).node.equals(placements.get(i).node);
+            if (last
+                    || apart
+                    || branches.size() == MOST_BRANCHES
+                    || parameters + sql.parameterCount() > MOST_PARAMETERS
+                    || characters > MOST_CHARACTERS) {
+                queries.add(new Query(
+                        placements.get(i + 1 - branches.size()),
+                        branches.size() == 1 ? sql : union(branches).add(unionTail)));
                 branches.clear();
                 parameters = 0;
                 characters = 0;
@@ -66,7 +74,8 @@ final class Fanout {
     static <T> void run(Run run, List<T> items, Function<T, Node> node, boolean inTurn, SqlConsumer<T> step)
             throws SQLException {
         Map<Object, List<T>> lanes = new LinkedHashMap<>();
-        items.forEach(item -> lanes.computeIfAbsent(inTurn ? "" : node.apply(item), key -> new ArrayList<>()).add(item));
+        items.forEach(item -> lanes.computeIfAbsent(inTurn ? "" : node.apply(item), key -> new ArrayList<>())
+                .add(item));
         new Parallel(run.cluster.nodes().workers()).all(List.copyOf(lanes.values()), lane -> {
             for (T item : lane) {
                 step.accept(item);

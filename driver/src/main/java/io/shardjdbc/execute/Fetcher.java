@@ -1,6 +1,5 @@
 package io.shardjdbc.execute;
 
-import java.math.BigDecimal;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.error.Errors;
@@ -9,6 +8,7 @@ import io.shardjdbc.plan.Stage;
 import io.shardjdbc.rules.ShardSet;
 import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Lease;
+import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -72,19 +72,25 @@ final class Fetcher implements AutoCloseable {
             // Locks cannot be taken on trial.
             boolean trial = !large.contains(stage)
                     && stage.lock().isEmpty()
-                    && (!mustMove.test(stage) || (narrows(stage, waiting, mustMove) && couldBeNarrowed(stage, waiting)) || (best >= FED && stage.rest().isEmpty()));
+                    && (!mustMove.test(stage)
+                            || (narrows(stage, waiting, mustMove) && couldBeNarrowed(stage, waiting))
+                            || (best >= FED && stage.rest().isEmpty()));
             if (fetch(stage, trial ? Math.min(MOST_KEYS, budget) : budget)) {
                 waiting.remove(stage);
             } else if (trial) {
                 large.add(stage);
             } else {
-                throw tooMany(run, stage.tableNames(), stage.slice().tables().get(0).table());
+                throw tooMany(
+                        run, stage.tableNames(), stage.slice().tables().get(0).table());
             }
         }
     }
 
     private static boolean narrows(Stage stage, List<Stage> waiting, Predicate<Stage> mustMove) {
-        return waiting.stream().filter(mustMove).flatMap(other -> other.feeds().stream()).anyMatch(feed -> feed.from().equals(stage));
+        return waiting.stream()
+                .filter(mustMove)
+                .flatMap(other -> other.feeds().stream())
+                .anyMatch(feed -> feed.from().equals(stage));
     }
 
     private boolean couldBeNarrowed(Stage stage, List<Stage> waiting) {
@@ -96,7 +102,8 @@ final class Fetcher implements AutoCloseable {
         boolean fed = stage.feeds().stream()
                 .map(feed -> fetched.get(feed.from()))
                 .anyMatch(rows -> rows != null && rows.rows.size() <= MOST_KEYS);
-        boolean routed = !stage.slice().drivers().isEmpty() && router.shards(stage.slice()).only() >= 0;
+        boolean routed = !stage.slice().drivers().isEmpty()
+                && router.shards(stage.slice()).only() >= 0;
         return (routed || stage.limit() != null ? 2 * FED : 0)
                 + (fed ? FED : large.contains(stage) ? -1000 : 0)
                 + 4 * Math.min(stage.selectivity(), 10)
@@ -105,10 +112,12 @@ final class Fetcher implements AutoCloseable {
 
     static SQLException tooMany(Run run, String names, Table table) {
         String remedy = table.isSharded()
-                ? "Add a condition on its shard key " + table.key().name() + " or another that leaves fewer rows, join it on that key,"
+                ? "Add a condition on its shard key " + table.key().name()
+                        + " or another that leaves fewer rows, join it on that key,"
                 : "Add a condition that leaves fewer rows, make it a broadcast table,";
-        return Errors.limit("This statement would move more than %d rows between nodes, the last from %s. %s or raise limits.staged-rows."
-                .formatted(run.cluster.config().stagedRows(), names, remedy));
+        return Errors.limit(
+                "This statement would move more than %d rows between nodes, the last from %s. %s or raise limits.staged-rows."
+                        .formatted(run.cluster.config().stagedRows(), names, remedy));
     }
 
     /** The queries for a stage, narrowed by what has been fetched so far. Each gives at most {@code most} + 1 rows. */
@@ -128,15 +137,26 @@ final class Fetcher implements AutoCloseable {
         List<Narrowing> narrowings = new ArrayList<>();
         for (Stage.Feed feed : stage.feeds()) {
             Fetched from = fetched.get(feed.from());
-            boolean first = narrowings.stream().noneMatch(each -> each.feed().column().equals(feed.column()));
-            List<Object> keys = from == null || !first || narrowings.size() == 2 ? null : from.distinct(feed.field(), MOST_KEYS);
+            boolean first =
+                    narrowings.stream().noneMatch(each -> each.feed().column().equals(feed.column()));
+            List<Object> keys =
+                    from == null || !first || narrowings.size() == 2 ? null : from.distinct(feed.field(), MOST_KEYS);
             if (from != null && keys != null) {
                 Table table = feed.column().source().table();
-                ColumnType type = Objects.requireNonNull(table.column(feed.column().column())).type();
+                ColumnType type = Objects.requireNonNull(
+                                table.column(feed.column().column()))
+                        .type();
                 // A number that the column cannot hold matches nothing, and makes H2's index fail.
-                keys.removeIf(key -> type.kind() == ColumnType.Kind.INTEGER && KeyValues.stored(type, new BigDecimal((String) key), run.tokens.syntax().dialect()) == null);
+                keys.removeIf(key -> type.kind() == ColumnType.Kind.INTEGER
+                        && KeyValues.stored(
+                                        type,
+                                        new BigDecimal((String) key),
+                                        run.tokens.syntax().dialect())
+                                == null);
                 boolean routes = feed.column().isShardKey() && table.rule().findsRows();
-                List<ShardSet> shards = routes ? keys.stream().map(router.pruner(table)::equalTo).toList() : List.of();
+                List<ShardSet> shards = routes
+                        ? keys.stream().map(router.pruner(table)::equalTo).toList()
+                        : List.of();
                 narrowings.add(new Narrowing(feed, from.types.get(feed.field()), keys, shards));
             }
         }
@@ -165,7 +185,11 @@ final class Fetcher implements AutoCloseable {
             int listed = 0;
             for (int i = 0; i < narrowing.keys().size(); i++) {
                 if (narrowing.shards().isEmpty() || narrowing.shards().get(i).contains(placement.shard)) {
-                    sql.separate(listed++, ",").value(new StoredValue(run.cluster.staging, narrowing.type(), narrowing.keys().get(i)));
+                    sql.separate(listed++, ",")
+                            .value(new StoredValue(
+                                    run.cluster.staging,
+                                    narrowing.type(),
+                                    narrowing.keys().get(i)));
                 }
             }
             sql.add(")");
@@ -181,18 +205,25 @@ final class Fetcher implements AutoCloseable {
         boolean locks = !stage.lock().isEmpty();
         // Outside a transaction, a stream costs PostgreSQL a round trip more.
         RowLimit limit = stage.limit() == null ? null : RowLimit.of(stage.limit(), run);
-        boolean few = (limit != null && limit.reach() <= Wire.FETCH_SIZE) || stage.givesOneRow() || (most <= MOST_KEYS && rows.types.stream().noneMatch(ColumnType::isUnbounded));
+        boolean few = (limit != null && limit.reach() <= Wire.FETCH_SIZE)
+                || stage.givesOneRow()
+                || (most <= MOST_KEYS && rows.types.stream().noneMatch(ColumnType::isUnbounded));
         Map<Node, Lease> leases = new HashMap<>();
         try {
             for (Fanout.Query query : queries) {
                 if (!leases.containsKey(query.node())) {
-                    leases.put(query.node(), run.session.lease(query.node(), locks ? Access.LOCK : Leases.reading(run)));
+                    leases.put(
+                            query.node(), run.session.lease(query.node(), locks ? Access.LOCK : Leases.reading(run)));
                     run.conversation.lastNode = query.node();
                 }
             }
             Fanout.run(run, queries, Fanout.Query::node, locks, query -> {
                 if (rows.rows.size() <= most) {
-                    Wire.query(run, Objects.requireNonNull(leases.get(query.node())), query.sql(), !few,
+                    Wire.query(
+                            run,
+                            Objects.requireNonNull(leases.get(query.node())),
+                            query.sql(),
+                            !few,
                             result -> rows.read(run, result, query.first().shard, most));
                 }
             });

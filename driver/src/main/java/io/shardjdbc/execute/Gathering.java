@@ -96,7 +96,8 @@ final class Gathering implements AutoCloseable {
         return stage.role() != Stage.Role.WHOLE
                 || !stage.filledIn().isEmpty()
                 || (outside && run.inTransaction)
-                || (node != null && !stage.slice().tables().get(0).table().nodes().contains(node));
+                || (node != null
+                        && !stage.slice().tables().get(0).table().nodes().contains(node));
     }
 
     private List<Stage> moved() {
@@ -122,7 +123,9 @@ final class Gathering implements AutoCloseable {
         boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
         outside = !writesThere
                 && (run.session.isReadOnly()
-                        || (run.session.inTransaction() && !run.cluster.staging.stagesInTransaction() && !needsSession));
+                        || (run.session.inTransaction()
+                                && !run.cluster.staging.stagesInTransaction()
+                                && !needsSession));
         fetcher.fetch(this::mustMove);
         Access access = writesThere || (needsSession && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;
         Workspace space = new Workspace(run, Objects.requireNonNull(node), outside ? null : access);
@@ -174,7 +177,8 @@ final class Gathering implements AutoCloseable {
                 writer.write(rows.stage(), sql.add(" "));
                 sql.add(" AS " + rows.alias());
             } else if (slot instanceof Slot.Sum sum) {
-                sql.add(run.cluster.dialect.totalSum(sum.alias() + "." + Stage.label(sum.field()), type(sum.stage(), sum.field())));
+                sql.add(run.cluster.dialect.totalSum(
+                        sum.alias() + "." + Stage.label(sum.field()), type(sum.stage(), sum.field())));
             } else if (slot instanceof Slot.Average average) {
                 int first = average.firstField();
                 String prefix = average.alias() + ".";

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** What a statement's {@code shard:} comments ask for. */
 record Hints(Access reads, boolean withDeleted, @Nullable String once) {
     private static final Hints NONE = new Hints(Access.READ, false, null);
-    private static final Pattern HINT = Pattern.compile(
-            "(?i)\\G(primary|replica|with-deleted|once\\s*=\\s*'([^']*+(?:''[^']*+)*+)')(?:[\\s,]+|$)");
+    private static final Pattern HINT =
+            Pattern.compile("(?i)\\G(primary|replica|with-deleted|once\\s*=\\s*'([^']*+(?:''[^']*+)*+)')(?:[\\s,]+|$)");
 
     static Hints of(Tokens tokens) throws SQLException {
         Hints hints = NONE;
@@ -25,7 +25,8 @@ record Hints(Access reads, boolean withDeleted, @Nullable String once) {
                 end = hint.end();
             }
             if (end == 0 || end < comment.length()) {
-                throw malformed("\"" + comment.substring(end).split("=", 2)[0].strip() + "\" is not a well-formed hint");
+                throw malformed(
+                        "\"" + comment.substring(end).split("=", 2)[0].strip() + "\" is not a well-formed hint");
             }
         }
         return hints;

@@ -56,10 +56,15 @@ final class InRowOrder {
     }
 
     private static void spread(
-            List<@Nullable Object[]> answers, List<Integer> positions, long[] counts, Map<Integer, List<@Nullable Object[]>> into) {
+            List<@Nullable Object[]> answers,
+            List<Integer> positions,
+            long[] counts,
+            Map<Integer, List<@Nullable Object[]>> into) {
         int next = 0;
         for (int i = 0; i < positions.size() && next < answers.size(); i++) {
-            int own = answers.size() == positions.size() ? 1 : counts.length > i && counts[i] >= 0 ? (int) counts[i] : answers.size();
+            int own = answers.size() == positions.size()
+                    ? 1
+                    : counts.length > i && counts[i] >= 0 ? (int) counts[i] : answers.size();
             int end = Math.min(answers.size(), next + own);
             into.put(positions.get(i), answers.subList(next, end));
             next = end;

@@ -17,11 +17,16 @@ record IndexEntries(Run run, Table table) {
     private static final int PER_INSERT = 1000;
 
     static String tableOf(Run run, UniqueKey key) throws SQLException {
-        return run.cluster.nodes().defaultNode().qualify(run.tokens.syntax().quote(Objects.requireNonNull(key.indexTable())));
+        return run.cluster
+                .nodes()
+                .defaultNode()
+                .qualify(run.tokens.syntax().quote(Objects.requireNonNull(key.indexTable())));
     }
 
     private List<UniqueKey> keys() {
-        return table.uniqueKeys().stream().filter(key -> key.indexTable() != null).toList();
+        return table.uniqueKeys().stream()
+                .filter(key -> key.indexTable() != null)
+                .toList();
     }
 
     /** Removes the entries of values that go. That of a row which only moves stays, so that its lock holds. */
@@ -39,7 +44,9 @@ record IndexEntries(Run run, Table table) {
                             .value(RowChange.values(after, List.of(table.key())).get(0));
                 }
                 if (old != null && sql != null) {
-                    batches.add(run.cluster.nodes().defaultNode(), Matching.one(run, sql.add(" WHERE "), key.columns(), old));
+                    batches.add(
+                            run.cluster.nodes().defaultNode(),
+                            Matching.one(run, sql.add(" WHERE "), key.columns(), old));
                 }
             }
             batches.send();

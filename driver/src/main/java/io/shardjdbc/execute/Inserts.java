@@ -42,7 +42,9 @@ final class Inserts {
         } else {
             run.way = Way.SCATTER;
             Collected collected = new Collected();
-            outcome = groups(rows).size() == 1 && !plan.tracked() && places(rows.get(0)).size() == 1
+            outcome = groups(rows).size() == 1
+                            && !plan.tracked()
+                            && places(rows.get(0)).size() == 1
                     ? write(rows, collected).outcome()
                     : run.session.atomically(() -> write(rows, collected)).outcome();
         }
@@ -77,8 +79,10 @@ final class Inserts {
                 for (@Nullable Object[] values : page) {
                     NewRow row = new NewRow(run, plan, List.of());
                     for (int i = 0; i < columns.size(); i++) {
-                        StoredValue value = new StoredValue(run.cluster.staging, columns.get(i).type(), values[i]);
-                        boolean defaulted = columns.get(i).generatedSql() != null || (i >= plan.listed() && values[i] == null);
+                        StoredValue value = new StoredValue(
+                                run.cluster.staging, columns.get(i).type(), values[i]);
+                        boolean defaulted =
+                                columns.get(i).generatedSql() != null || (i >= plan.listed() && values[i] == null);
                         row.supply(plan, i, value);
                         row.supplied[i] = defaulted ? null : value;
                     }
@@ -107,14 +111,17 @@ final class Inserts {
         Placement place = Placement.prototypes(table.nodes().get(0));
         Sql sql = new Sql().add(plan.head(), run, place).add(" SELECT ");
         for (int i = 0; i < plan.sent(); i++) {
-            sql.separate(i, ", ").add(run.tokens.syntax().quote(plan.columns().get(i).name()));
+            sql.separate(i, ", ")
+                    .add(run.tokens.syntax().quote(plan.columns().get(i).name()));
         }
         sql.add(" FROM " + place.physical(plan.target()).quotedName() + " AS shard_none WHERE 1 = 0");
-        boolean ambiguous = run.tokens.syntax().dialect().isMySqlFamily() && plan.conflicts() != Insertion.Conflicts.FAIL;
+        boolean ambiguous =
+                run.tokens.syntax().dialect().isMySqlFamily() && plan.conflicts() != Insertion.Conflicts.FAIL;
         Collected collected = new Collected();
         if (!ambiguous) {
             sql.add(plan.tail(), run, place);
-            collected.add(Wire.send(run, Leases.take(run, place.node), sql.text(), sql.bindings(), run.options.forPart()));
+            collected.add(
+                    Wire.send(run, Leases.take(run, place.node), sql.text(), sql.bindings(), run.options.forPart()));
         }
         return collected.outcome();
     }
@@ -141,10 +148,12 @@ final class Inserts {
             }
             return groups;
         }
-        Map<Integer, List<Integer>> byShard = new TreeMap<>(
-                Comparator.<Integer>comparingInt(shard -> table.layout().nodeOf(shard).index()).thenComparing(shard -> shard));
+        Map<Integer, List<Integer>> byShard = new TreeMap<>(Comparator.<Integer>comparingInt(
+                        shard -> table.layout().nodeOf(shard).index())
+                .thenComparing(shard -> shard));
         for (int i = 0; i < rows.size(); i++) {
-            byShard.computeIfAbsent(rows.get(i).shard, shard -> new ArrayList<>()).add(i);
+            byShard.computeIfAbsent(rows.get(i).shard, shard -> new ArrayList<>())
+                    .add(i);
         }
         return List.copyOf(byShard.values());
     }
@@ -173,7 +182,8 @@ final class Inserts {
     }
 
     static RowChange.Pages changes(List<NewRow> rows) {
-        List<RowChange> changes = rows.stream().map(row -> new RowChange(null, row.image)).toList();
+        List<RowChange> changes =
+                rows.stream().map(row -> new RowChange(null, row.image)).toList();
         return consumer -> consumer.accept(changes);
     }
 

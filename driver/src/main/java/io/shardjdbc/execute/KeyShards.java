@@ -33,7 +33,8 @@ final class KeyShards {
         List<Evaluator.Question> questions = new ArrayList<>(0);
         for (int i = 0; i < shards.length; i++) {
             Binding key = keys.get(i);
-            shards[i] = table.rule() instanceof ParentRule parent ? ofParent(run, parent, key) : inJava(run, table, key);
+            shards[i] =
+                    table.rule() instanceof ParentRule parent ? ofParent(run, parent, key) : inJava(run, table, key);
             if (shards[i] == UNKNOWN && type.kind().isDated()) {
                 doubtful.add(i);
                 questions.add(new Evaluator.Question(new Sql().value(key), type));
@@ -53,7 +54,9 @@ final class KeyShards {
         if (given == null) {
             return Rule.NO_SHARD;
         }
-        Object key = binding.plain() ? KeyValues.stored(type, given, run.cluster.nodes().dialect()) : null;
+        Object key = binding.plain()
+                ? KeyValues.stored(type, given, run.cluster.nodes().dialect())
+                : null;
         if (key != null) {
             return table.rule().shardOf(key);
         }
@@ -64,13 +67,19 @@ final class KeyShards {
         Object earliest = Moments.key(type, near.minus(Moments.DOUBT));
         Object latest = Moments.key(type, near.plus(Moments.DOUBT));
         int only = table.rule().shardsBetween(earliest, latest).only();
-        return only >= 0 && table.rule().shardOf(earliest) == only && table.rule().shardOf(latest) == only ? only : UNKNOWN;
+        return only >= 0
+                        && table.rule().shardOf(earliest) == only
+                        && table.rule().shardOf(latest) == only
+                ? only
+                : UNKNOWN;
     }
 
     private static int ofParent(Run run, ParentRule rule, Binding key) throws SQLException {
         Table parent = run.cluster.catalog().table(rule.table(), run.session);
-        for (int shard : parent == null ? new int[0] : run.cluster.catalog().existing(parent, ShardSet.all(), run.session)) {
-            Sql sql = new Sql("SELECT 1 FROM " + Objects.requireNonNull(parent).shard(shard).quotedName() + " WHERE ")
+        for (int shard :
+                parent == null ? new int[0] : run.cluster.catalog().existing(parent, ShardSet.all(), run.session)) {
+            Sql sql = new Sql("SELECT 1 FROM "
+                            + Objects.requireNonNull(parent).shard(shard).quotedName() + " WHERE ")
                     .add(run.tokens.syntax().quote(rule.column()) + " = ")
                     .value(key)
                     .add(run.cluster.dialect.limit(1));
@@ -87,8 +96,9 @@ final class KeyShards {
         Object value = key.value();
         String column = table.key().name();
         if (value == null) {
-            return Errors.noShard("Cannot write to %s: the shard key %s is NULL or missing. Give every row a value for it."
-                    .formatted(table, column));
+            return Errors.noShard(
+                    "Cannot write to %s: the shard key %s is NULL or missing. Give every row a value for it."
+                            .formatted(table, column));
         }
         String text = value.toString();
         String shown = text.length() > LONGEST_QUOTED ? text.substring(0, LONGEST_QUOTED) + "..." : text;

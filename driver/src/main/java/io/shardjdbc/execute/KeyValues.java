@@ -51,7 +51,10 @@ final class KeyValues {
         Kind cast = operand.cast();
         return cast == null || value == null || NULL.equals(value)
                 ? value
-                : compared(new ColumnType(cast, "", 0, 6, false, null, null), value, tokens.syntax().dialect());
+                : compared(
+                        new ColumnType(cast, "", 0, 6, false, null, null),
+                        value,
+                        tokens.syntax().dialect());
     }
 
     static @Nullable Object of(Binding binding) {
@@ -77,15 +80,26 @@ final class KeyValues {
     /** The key of a row that is given the value: null also if the column would round, cut or pad it. */
     static @Nullable Object stored(ColumnType type, Object value, Dialect dialect) {
         Object key = compared(type, value, dialect);
-        boolean fits =
-                switch (type.kind()) {
-                    case INTEGER -> key instanceof Long number ? fits(number, type) : key instanceof BigInteger big && type.unsigned() && big.signum() > 0 && big.bitLength() <= Long.SIZE;
-                    case DECIMAL -> !(key instanceof BigDecimal exact) || type.scale() < 0 || exact.scale() <= type.scale();
-                    case TEXT -> !(key instanceof String text) || type.length() == 0 || text.codePointCount(0, text.length()) <= type.length();
-                    case ENUM -> !dialect.isMySqlFamily() || type.sql().contains("'" + key + "'");
-                    case BINARY -> !(key instanceof byte[] bytes) || type.length() == 0 || (isPadded(type) ? bytes.length == type.length() : bytes.length <= type.length());
-                    default -> true;
-                };
+        boolean fits = switch (type.kind()) {
+            case INTEGER ->
+                key instanceof Long number
+                        ? fits(number, type)
+                        : key instanceof BigInteger big
+                                && type.unsigned()
+                                && big.signum() > 0
+                                && big.bitLength() <= Long.SIZE;
+            case DECIMAL -> !(key instanceof BigDecimal exact) || type.scale() < 0 || exact.scale() <= type.scale();
+            case TEXT ->
+                !(key instanceof String text)
+                        || type.length() == 0
+                        || text.codePointCount(0, text.length()) <= type.length();
+            case ENUM -> !dialect.isMySqlFamily() || type.sql().contains("'" + key + "'");
+            case BINARY ->
+                !(key instanceof byte[] bytes)
+                        || type.length() == 0
+                        || (isPadded(type) ? bytes.length == type.length() : bytes.length <= type.length());
+            default -> true;
+        };
         return fits ? key : null;
     }
 
@@ -119,7 +133,9 @@ final class KeyValues {
             return Math.abs(decimal.scale()) > 1000 ? null : decimal;
         }
         if (value instanceof Double real) {
-            return real == Math.rint(real) && Math.getExponent(real) < EXACT_IN_DOUBLE ? BigDecimal.valueOf(real.longValue()) : null;
+            return real == Math.rint(real) && Math.getExponent(real) < EXACT_IN_DOUBLE
+                    ? BigDecimal.valueOf(real.longValue())
+                    : null;
         }
         if (!(value instanceof String text) || !NUMBER.matcher(text).matches()) {
             return null;
@@ -157,7 +173,10 @@ final class KeyValues {
 
     private static boolean isPadded(ColumnType type) {
         String name = type.sql().toLowerCase(Locale.ROOT);
-        return name.startsWith("char(") || name.startsWith("character(") || name.startsWith("binary(") || name.equals("bpchar");
+        return name.startsWith("char(")
+                || name.startsWith("character(")
+                || name.startsWith("binary(")
+                || name.equals("bpchar");
     }
 
     private static @Nullable Object uuid(Object value) {

@@ -43,7 +43,8 @@ final class Lookups {
         try (Lease lease = run.session.lease(home, lock.isEmpty() ? Leases.reading(run) : Access.LOCK)) {
             Wire.query(run, lease, query(lookup), false, rows -> {
                 while (rows.next()) {
-                    keys.add(run.cluster.staging.read(rows, 1, lookup.source().table().key().type()));
+                    keys.add(run.cluster.staging.read(
+                            rows, 1, lookup.source().table().key().type()));
                 }
                 return keys;
             });
@@ -53,11 +54,13 @@ final class Lookups {
     /** The user's own operands meet columns of the same types, so they match as they would in the table. */
     Sql query(Filter.Indexed lookup) throws SQLException {
         Column key = lookup.source().table().key();
-        Sql sql = new Sql("SELECT " + run.cluster.staging.fetch(run.tokens.syntax().quote(key.name()), key.type()))
+        Sql sql = new Sql("SELECT "
+                        + run.cluster.staging.fetch(run.tokens.syntax().quote(key.name()), key.type()))
                 .add(" FROM " + IndexEntries.tableOf(run, lookup.key()) + " WHERE ");
         for (int i = 0; i < lookup.columns().size(); i++) {
             List<Operand> values = lookup.columns().get(i).values();
-            sql.separate(i, " AND ").add(run.tokens.syntax().quote(lookup.key().columns().get(i).name()) + " IN (");
+            sql.separate(i, " AND ")
+                    .add(run.tokens.syntax().quote(lookup.key().columns().get(i).name()) + " IN (");
             for (int n = 0; n < values.size(); n++) {
                 sql.separate(n, ",").add(values.get(n).span(), run);
             }
@@ -67,7 +70,9 @@ final class Lookups {
     }
 
     boolean wereForOneRow() {
-        return made().stream().flatMap(lookup -> lookup.columns().stream()).allMatch(column -> column.values().size() == 1);
+        return made().stream()
+                .flatMap(lookup -> lookup.columns().stream())
+                .allMatch(column -> column.values().size() == 1);
     }
 
     List<Filter.Indexed> made() {

@@ -24,14 +24,17 @@ final class Matching {
         StringJoiner list = new StringJoiner(", ");
         for (Column column : columns) {
             // With its own name, the converted value would take the column's place in an ORDER BY.
-            list.add(run.cluster.staging.fetch(run.tokens.syntax().quote(column.name()), column.type()) + " AS shard_c" + column.position());
+            list.add(run.cluster.staging.fetch(run.tokens.syntax().quote(column.name()), column.type()) + " AS shard_c"
+                    + column.position());
         }
         return list.toString();
     }
 
     static Sql one(Run run, Sql sql, List<Column> columns, List<Binding> values) {
         for (int i = 0; i < columns.size(); i++) {
-            sql.separate(i, " AND ").add(run.tokens.syntax().quote(columns.get(i).name()) + " = ").value(values.get(i));
+            sql.separate(i, " AND ")
+                    .add(run.tokens.syntax().quote(columns.get(i).name()) + " = ")
+                    .value(values.get(i));
         }
         return sql;
     }

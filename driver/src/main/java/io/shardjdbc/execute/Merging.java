@@ -24,7 +24,14 @@ final class Merging {
     private final List<MergedCursor.Key> keys;
     private @Nullable Totals totals;
 
-    private Merging(Run run, Router router, Merge merge, boolean locks, RowLimit limit, Columns columns, List<MergedCursor.Key> keys) {
+    private Merging(
+            Run run,
+            Router router,
+            Merge merge,
+            boolean locks,
+            RowLimit limit,
+            Columns columns,
+            List<MergedCursor.Key> keys) {
         this.run = run;
         this.router = router;
         this.merge = merge;
@@ -53,7 +60,8 @@ final class Merging {
         }
         Merging merging = new Merging(run, router, merge, plan.locking() != Plan.Locking.NONE, limit, columns, keys);
         if (!merge.totals().isEmpty()) {
-            merging.totals = Totals.of(merge.totals(), columns, run.cluster.nodes().dialect());
+            merging.totals =
+                    Totals.of(merge.totals(), columns, run.cluster.nodes().dialect());
             return merging.totals == null ? null : merging;
         }
         return merging;
@@ -67,19 +75,26 @@ final class Merging {
         Placement none = Placement.prototypes(run.cluster.nodes().defaultNode());
         Sql order = new Sql();
         for (int i = 0; i < keys.size(); i++) {
-            order.add(i == 0 ? " ORDER BY " : ", ").add(keys.get(i).column() + " ").add(merge.keys().get(i).direction(), run, none);
+            order.add(i == 0 ? " ORDER BY " : ", ")
+                    .add(keys.get(i).column() + " ")
+                    .add(merge.keys().get(i).direction(), run, none);
         }
-        Sql tail = new Sql().add(order).add(limit.reach() == RowLimit.ALL ? "" : run.cluster.dialect.limit(limit.reach()));
+        Sql tail =
+                new Sql().add(order).add(limit.reach() == RowLimit.ALL ? "" : run.cluster.dialect.limit(limit.reach()));
         return Fanout.queries(
                 placements,
-                placement -> new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
+                placement ->
+                        new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
                 locks || !run.cluster.dialect.unionKeeps(columns),
                 tail);
     }
 
     Cursor open() throws SQLException {
         List<Fanout.Query> queries = queries();
-        boolean streams = !locks && totals == null && run.cluster.dialect.buffersInHeap() && ((run.options.fetchSize() != 0 && limit.reach() > Wire.FETCH_SIZE) || limit.offset() > DEEP_OFFSET);
+        boolean streams = !locks
+                && totals == null
+                && run.cluster.dialect.buffersInHeap()
+                && ((run.options.fetchSize() != 0 && limit.reach() > Wire.FETCH_SIZE) || limit.offset() > DEEP_OFFSET);
         Options options = run.options.forPart().withFetchSize(streams ? Math.max(0, run.options.fetchSize()) : 0);
         record Part(Sql sql, NodeCursor cursor) {}
         List<Part> parts = new ArrayList<>();
@@ -91,13 +106,24 @@ final class Merging {
                 cursors.add(cursor);
                 parts.add(new Part(query.sql(), cursor));
             }
-            Fanout.run(run, parts, part -> part.cursor().lease.node(), locks,
-                    part -> Wire.send(run, part.cursor(), part.sql().text(), part.sql().bindings(), options, streams));
+            Fanout.run(
+                    run,
+                    parts,
+                    part -> part.cursor().lease.node(),
+                    locks,
+                    part -> Wire.send(
+                            run, part.cursor(), part.sql().text(), part.sql().bindings(), options, streams));
         } catch (SQLException | RuntimeException e) {
             try (merged) {
                 throw e;
             }
         }
-        return totals != null ? totals.fold(merged) : new Page(merged, columns.first(columns.getColumnCount() - merge.hidden()), limit.offset(), limit.count());
+        return totals != null
+                ? totals.fold(merged)
+                : new Page(
+                        merged,
+                        columns.first(columns.getColumnCount() - merge.hidden()),
+                        limit.offset(),
+                        limit.count());
     }
 }

@@ -37,7 +37,9 @@ final class Moments {
     static @Nullable Object exact(ColumnType type, Object value, Dialect dialect) {
         Object time = value instanceof String text ? parse(text) : value;
         if (type.kind() == Kind.INSTANT) {
-            return time instanceof OffsetDateTime zoned && !dialect.isMySqlFamily() && hasOnlyKeptDigits(zoned.getNano(), type)
+            return time instanceof OffsetDateTime zoned
+                            && !dialect.isMySqlFamily()
+                            && hasOnlyKeptDigits(zoned.getNano(), type)
                     ? zoned.toInstant()
                     : null;
         }
@@ -47,7 +49,9 @@ final class Moments {
         if (!(time instanceof LocalDateTime local) || !hasOnlyKeptDigits(local.getNano(), type)) {
             return null;
         }
-        return type.kind() == Kind.DATETIME ? local : local.toLocalTime().equals(LocalTime.MIDNIGHT) ? local.toLocalDate() : null;
+        return type.kind() == Kind.DATETIME
+                ? local
+                : local.toLocalTime().equals(LocalTime.MIDNIGHT) ? local.toLocalDate() : null;
     }
 
     /** Rounding can carry a time into the next day. */
@@ -61,7 +65,9 @@ final class Moments {
         Object time = value instanceof String text ? parse(text) : value;
         if (time instanceof Date date) {
             // Before 1582, its calendar is not that of java.time.
-            return date.getTime() < Timestamp.valueOf("1600-01-01 00:00:00").getTime() ? null : Instant.ofEpochMilli(date.getTime());
+            return date.getTime() < Timestamp.valueOf("1600-01-01 00:00:00").getTime()
+                    ? null
+                    : Instant.ofEpochMilli(date.getTime());
         }
         Instant moment = null;
         if (time instanceof LocalDate day) {

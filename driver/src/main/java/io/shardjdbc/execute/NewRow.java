@@ -38,7 +38,10 @@ final class NewRow {
     /** The statement that inserts the rows into the table that {@code names} gives. */
     static Sql insert(Insertion plan, List<NewRow> rows, Sql.Filler names) throws SQLException {
         Run first = rows.get(0).run;
-        Sql sql = new Sql().add(plan.head(), first, names).add(plan.options(), first, names).add(" VALUES ");
+        Sql sql = new Sql()
+                .add(plan.head(), first, names)
+                .add(plan.options(), first, names)
+                .add(" VALUES ");
         for (int n = 0; n < rows.size(); n++) {
             NewRow row = rows.get(n);
             sql.add(n == 0 ? "(" : ", (");
@@ -47,7 +50,13 @@ final class NewRow {
                 if (value != null) {
                     sql.separate(i, ", ").value(value);
                 } else {
-                    sql.separate(i, ",").add(row.given.isEmpty() ? Insertion.Given.DEFAULT.sql() : row.given.get(i).sql(), row.run, names);
+                    sql.separate(i, ",")
+                            .add(
+                                    row.given.isEmpty()
+                                            ? Insertion.Given.DEFAULT.sql()
+                                            : row.given.get(i).sql(),
+                                    row.run,
+                                    names);
                 }
             }
             sql.add(")");

@@ -30,7 +30,9 @@ final class NewRows {
         this.run = run;
         this.plan = plan;
         this.table = plan.target().table();
-        this.identity = Tracked.drawsIds(table) ? Objects.requireNonNull(table.identity()).column() : null;
+        this.identity = Tracked.drawsIds(table)
+                ? Objects.requireNonNull(table.identity()).column()
+                : null;
     }
 
     /** The rows that the executions wrote out; null if only a scratch table can tell what they would store. */
@@ -82,15 +84,21 @@ final class NewRows {
         if (KeyValues.NULL.equals(value) || (bound != null && kind.isDated())) {
             return bound != null ? bound : NULL;
         }
-        Object key = value == null ? null : KeyValues.stored(column.type(), value, run.tokens.syntax().dialect());
+        Object key = value == null
+                ? null
+                : KeyValues.stored(column.type(), value, run.tokens.syntax().dialect());
         if (key == null) {
-            return kind.isDated() && value instanceof String text ? new StoredValue(run.cluster.staging, column.type(), text) : null;
+            return kind.isDated() && value instanceof String text
+                    ? new StoredValue(run.cluster.staging, column.type(), text)
+                    : null;
         }
         if (bound != null) {
             return bound;
         }
         // A string literal has no type of its own, unlike a bound string.
-        return value instanceof String text && kind != Kind.INTEGER ? new StoredValue(run.cluster.staging, column.type(), text) : Binding.of(key);
+        return value instanceof String text && kind != Kind.INTEGER
+                ? new StoredValue(run.cluster.staging, column.type(), text)
+                : Binding.of(key);
     }
 
     /** Null unless a plain query can give the value as the column would store it. */
@@ -105,7 +113,11 @@ final class NewRows {
         }
         // A cast would accept values that assigning them rejects.
         return given.standalone() && given.operand() == null
-                ? new Sql().add(given.sql(), each, Placement.prototypes(run.cluster.nodes().defaultNode()))
+                ? new Sql()
+                        .add(
+                                given.sql(),
+                                each,
+                                Placement.prototypes(run.cluster.nodes().defaultNode()))
                 : null;
     }
 
@@ -115,12 +127,21 @@ final class NewRows {
             Column column = plan.columns().get(asked.get(i).column());
             String value = values.get(i);
             boolean sure = column.type().kind().isDated()
-                    ? value != null || !run.tokens.syntax().dialect().isMySqlFamily() || "NULL".equals(column.defaultSql())
-                    : value == null || KeyValues.stored(column.type(), value, run.tokens.syntax().dialect()) != null;
+                    ? value != null
+                            || !run.tokens.syntax().dialect().isMySqlFamily()
+                            || "NULL".equals(column.defaultSql())
+                    : value == null
+                            || KeyValues.stored(
+                                            column.type(),
+                                            value,
+                                            run.tokens.syntax().dialect())
+                                    != null;
             if (!sure) {
                 return false;
             }
-            asked.get(i).row().supply(plan, asked.get(i).column(), new StoredValue(run.cluster.staging, column.type(), value));
+            asked.get(i)
+                    .row()
+                    .supply(plan, asked.get(i).column(), new StoredValue(run.cluster.staging, column.type(), value));
         }
         return true;
     }
@@ -153,7 +174,9 @@ final class NewRows {
     private boolean wantsId(NewRow row, Column column) {
         Binding value = row.image[column.position()];
         if (value == null || value.value() == null) {
-            return value == null || row.given.isEmpty() || run.tokens.syntax().dialect().isMySqlFamily();
+            return value == null
+                    || row.given.isEmpty()
+                    || run.tokens.syntax().dialect().isMySqlFamily();
         }
         return run.tokens.syntax().zeroGeneratesId() && Long.valueOf(0).equals(idOf(row, column));
     }
@@ -162,7 +185,9 @@ final class NewRows {
     Object idOf(NewRow row, Column column) {
         Binding binding = row.image[column.position()];
         Object value = binding == null ? null : binding.value();
-        return value == null ? null : KeyValues.compared(column.type(), value, run.tokens.syntax().dialect());
+        return value == null
+                ? null
+                : KeyValues.compared(column.type(), value, run.tokens.syntax().dialect());
     }
 
     private void noteExplicit(List<NewRow> rows, Column column) throws SQLException {
@@ -182,10 +207,12 @@ final class NewRows {
             return true;
         }
         List<Binding> keys = new ArrayList<>(rows.size());
-        rows.forEach(row -> keys.add(Objects.requireNonNull(row.image[table.key().position()])));
+        rows.forEach(
+                row -> keys.add(Objects.requireNonNull(row.image[table.key().position()])));
         int[] shards = KeyShards.of(run, table, keys);
         for (int i = 0; i < shards.length; i++) {
-            if (shards[i] == Rule.NO_SHARD || (shards[i] == KeyShards.UNKNOWN && rows.get(i).given.isEmpty())) {
+            if (shards[i] == Rule.NO_SHARD
+                    || (shards[i] == KeyShards.UNKNOWN && rows.get(i).given.isEmpty())) {
                 throw KeyShards.noShard(table, keys.get(i));
             }
             if (shards[i] == KeyShards.UNKNOWN) {

@@ -16,14 +16,22 @@ import org.jspecify.annotations.Nullable;
 /** Runs a write that has a {@code once} hint, or answers with what its first run gave. */
 record Once(Conversation conversation, Prepared prepared, String token, Options options) {
     Outcome statement(Binding[] parameters) throws SQLException {
-        WriteResult result = run(List.<Binding[]>of(parameters), with -> conversation.dispatch(prepared, parameters, with));
+        WriteResult result =
+                run(List.<Binding[]>of(parameters), with -> conversation.dispatch(prepared, parameters, with));
         StoredRows rows = result.rows();
-        return withKeys(rows != null ? Outcome.of(rows.cursor()) : Outcome.count(result.counts().get(0)), result);
+        return withKeys(
+                rows != null
+                        ? Outcome.of(rows.cursor())
+                        : Outcome.count(result.counts().get(0)),
+                result);
     }
 
     Outcome batch(List<Binding[]> entries) throws SQLException {
         WriteResult result = run(entries, with -> new Batch(conversation, prepared, entries, with).run());
-        return withKeys(Outcome.batch(result.counts().stream().mapToLong(Long::longValue).toArray()), result);
+        return withKeys(
+                Outcome.batch(
+                        result.counts().stream().mapToLong(Long::longValue).toArray()),
+                result);
     }
 
     private Outcome withKeys(Outcome outcome, WriteResult result) {
@@ -34,16 +42,21 @@ record Once(Conversation conversation, Prepared prepared, String token, Options 
         Tokens tokens = prepared.tokens;
         if (!tokens.isAny(0, "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "WITH")
                 || conversation.traits(prepared).kind() != Traits.Kind.PLANNED
-                || (tokens.is(0, "WITH") && tokens.find(tokens.all(), "SET") < 0 && tokens.find(tokens.all(), "INTO") < 0 && tokens.find(tokens.all(), "DELETE") < 0)) {
-            throw Errors.refused("The once hint is for a single INSERT, UPDATE, DELETE, REPLACE or MERGE. To make several"
-                    + " statements once-only, use ShardConnection.once in a transaction.");
+                || (tokens.is(0, "WITH")
+                        && tokens.find(tokens.all(), "SET") < 0
+                        && tokens.find(tokens.all(), "INTO") < 0
+                        && tokens.find(tokens.all(), "DELETE") < 0)) {
+            throw Errors.refused(
+                    "The once hint is for a single INSERT, UPDATE, DELETE, REPLACE or MERGE. To make several"
+                            + " statements once-only, use ShardConnection.once in a transaction.");
         }
         StringJoiner bare = new StringJoiner(" ");
         for (int at = 0; at < tokens.size(); at++) {
             bare.add(tokens.text(at));
         }
         // A repeat may ask for the keys although this run does not.
-        boolean addsKeys = !options.keys().wanted() && tokens.is(0, "INSERT") && tokens.find(tokens.all(), "RETURNING") < 0;
+        boolean addsKeys =
+                !options.keys().wanted() && tokens.is(0, "INSERT") && tokens.find(tokens.all(), "RETURNING") < 0;
         Options with = (addsKeys ? options.withKeys(Keys.ALL) : options).withExpect(Expect.ANY);
         return conversation.cluster().retries().once(conversation.session(), token, bare.toString(), entries, () -> {
             try (Outcome outcome = write.apply(with)) {

@@ -149,7 +149,9 @@ final class Pruner {
         if (KeyValues.NULL.equals(value)) {
             return null;
         }
-        Object key = value == null ? null : KeyValues.compared(type, value, run.tokens.syntax().dialect());
+        Object key = value == null
+                ? null
+                : KeyValues.compared(type, value, run.tokens.syntax().dialect());
         if (key != null) {
             return inclusive ? key : step(key, low);
         }
@@ -190,13 +192,16 @@ final class Pruner {
         if (!operand.isExpression()) {
             int token = operand.token();
             Object given = run.tokens.kind(token) == TokenKind.PARAMETER
-                    ? run.tokens.parameterIndex(token) < run.parameters.length ? run.parameters[run.tokens.parameterIndex(token)].value() : null
+                    ? run.tokens.parameterIndex(token) < run.parameters.length
+                            ? run.parameters[run.tokens.parameterIndex(token)].value()
+                            : null
                     : KeyValues.of(operand, run);
             if (given == null || Moments.roughly(given) == null) {
                 return null;
             }
         }
         Sql value = new Sql().add(operand.span(), run);
-        return Evaluator.moments(run, List.of(new Evaluator.Question(value, run.cluster.dialect.comparedAs(type)))).get(0);
+        return Evaluator.moments(run, List.of(new Evaluator.Question(value, run.cluster.dialect.comparedAs(type))))
+                .get(0);
     }
 }

@@ -15,7 +15,8 @@ final class Reads {
         Router router = new Router(run, entryLock(run, plan));
         Placement placement = router.direct();
         if (placement != null) {
-            return Wire.send(run, Leases.take(run, placement.node), run.directText(placement), run.parameters, run.options);
+            return Wire.send(
+                    run, Leases.take(run, placement.node), run.directText(placement), run.parameters, run.options);
         }
         Merging merging = Merging.of(run, router, plan);
         if (merging != null) {
@@ -29,7 +30,10 @@ final class Reads {
             outcome = gathering.run(null);
         }
         Cursor rows = outcome.rows();
-        return rows == null || columns == null ? outcome : outcome.withRows(new Page(rows, columns, 0, run.options.maxRows() > 0 ? run.options.maxRows() : Long.MAX_VALUE));
+        return rows == null || columns == null
+                ? outcome
+                : outcome.withRows(
+                        new Page(rows, columns, 0, run.options.maxRows() > 0 ? run.options.maxRows() : Long.MAX_VALUE));
     }
 
     /** A row that is being locked must not move away between finding its shard and getting there. */
@@ -37,7 +41,9 @@ final class Reads {
         if (plan.locking() == Plan.Locking.NONE || plan.locking() == Plan.Locking.IMPATIENT || !run.inTransaction) {
             return "";
         }
-        return plan.locking() == Plan.Locking.SHARED ? run.cluster.dialect.shareLock() : run.cluster.dialect.updateLock();
+        return plan.locking() == Plan.Locking.SHARED
+                ? run.cluster.dialect.shareLock()
+                : run.cluster.dialect.updateLock();
     }
 
     /** The labels and types that one database would give, or its error. */
@@ -45,7 +51,12 @@ final class Reads {
         return run.compiled.remember(probe, probe.fixed(), Columns.class, () -> {
             Placement sample = router.sample();
             try (Lease lease = run.session.probe(sample.node, Leases.reading(run))) {
-                return Wire.query(run, lease, new Sql().add(probe.sql(), run, sample), false, rows -> Columns.copyOf(rows.getMetaData()));
+                return Wire.query(
+                        run,
+                        lease,
+                        new Sql().add(probe.sql(), run, sample),
+                        false,
+                        rows -> Columns.copyOf(rows.getMetaData()));
             }
         });
     }

@@ -57,8 +57,11 @@ record References(Run run, Table table) {
             List<List<Binding>> wanted = new ArrayList<>();
             Set<List<@Nullable Object>> seen = new HashSet<>();
             for (RowChange change : changes) {
-                List<Binding> values = change.after() != null && change.changes(columns) ? RowChange.key(change.after(), columns) : null;
-                if (values != null && seen.add(values.stream().map(Binding::value).toList())) {
+                List<Binding> values = change.after() != null && change.changes(columns)
+                        ? RowChange.key(change.after(), columns)
+                        : null;
+                if (values != null
+                        && seen.add(values.stream().map(Binding::value).toList())) {
                     wanted.add(values);
                 }
             }
@@ -77,7 +80,8 @@ record References(Run run, Table table) {
             return false;
         }
         List<Column> columns = Tracked.named(parent, key.parentColumns());
-        boolean unique = parent.uniqueKeys().stream().anyMatch(each -> each.plain() && columns.containsAll(each.columns()));
+        boolean unique =
+                parent.uniqueKeys().stream().anyMatch(each -> each.plain() && columns.containsAll(each.columns()));
         if (unique && page.size() > 1 && count(parent, columns, page, "") == page.size()) {
             return true;
         }
@@ -104,7 +108,8 @@ record References(Run run, Table table) {
 
     /** Cascades first: one may remove a child that another key would protect. */
     void followChildren(List<RowChange> changes) throws SQLException {
-        List<RowChange> existing = changes.stream().filter(change -> change.before() != null).toList();
+        List<RowChange> existing =
+                changes.stream().filter(change -> change.before() != null).toList();
         List<ForeignKey> keys = table.referencedBy().stream()
                 .filter(key -> !key.real())
                 .sorted(Comparator.comparing(key -> !key.onDelete().changesRows()))
@@ -134,7 +139,8 @@ record References(Run run, Table table) {
             return;
         }
         if (run.conversation.depth > DEEPEST_CASCADE) {
-            throw Errors.limit("Foreign key " + key.name() + " cascades more than " + DEEPEST_CASCADE + " levels deep. Delete the lowest rows first.");
+            throw Errors.limit("Foreign key " + key.name() + " cascades more than " + DEEPEST_CASCADE
+                    + " levels deep. Delete the lowest rows first.");
         }
         List<Column> columns = Tracked.named(child, key.childColumns());
         if (action.changesRows()) {
@@ -148,7 +154,9 @@ record References(Run run, Table table) {
                     sql.add(action == ForeignKey.Action.SET_NULL ? "NULL" : "DEFAULT");
                 }
             }
-            run.conversation.internal(Matching.anyOf(run, sql.add(" WHERE "), columns, old)).close();
+            run.conversation
+                    .internal(Matching.anyOf(run, sql.add(" WHERE "), columns, old))
+                    .close();
         } else if (count(child, columns, old, run.cluster.dialect.limit(1)) > 0) {
             throw run.cluster.dialect.remainingChild(names(key));
         }
@@ -158,14 +166,19 @@ record References(Run run, Table table) {
     /** A snapshot hides the children committed since, so look from outside it. Ours that we changed are locked. */
     private void requireNoUnseenChild(ForeignKey key, Table child, List<Column> columns, List<List<Binding>> old)
             throws SQLException {
-        if (!run.cluster.dialect.locksWithinSnapshot() || run.session.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+        if (!run.cluster.dialect.locksWithinSnapshot()
+                || run.session.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
             return;
         }
-        String lock = run.cluster.nodes().dialect() == Dialect.POSTGRESQL ? " FOR SHARE SKIP LOCKED" : " FOR UPDATE SKIP LOCKED";
-        int[] shards = child.isSharded() ? run.cluster.catalog().existing(child, ShardSet.all(), run.session) : new int[] {0};
+        String lock = run.cluster.nodes().dialect() == Dialect.POSTGRESQL
+                ? " FOR SHARE SKIP LOCKED"
+                : " FOR UPDATE SKIP LOCKED";
+        int[] shards =
+                child.isSharded() ? run.cluster.catalog().existing(child, ShardSet.all(), run.session) : new int[] {0};
         for (int index : shards) {
             Shard shard = child.shard(index);
-            Sql sql = Matching.anyOf(run, new Sql("SELECT 1 FROM " + shard.qualifiedName() + " WHERE "), columns, old).add(lock);
+            Sql sql = Matching.anyOf(run, new Sql("SELECT 1 FROM " + shard.qualifiedName() + " WHERE "), columns, old)
+                    .add(lock);
             if (run.session.withHelper(shard.node(), helper -> Wire.query(run, helper, sql, false, ResultSet::next))) {
                 throw run.cluster.dialect.remainingChild(names(key));
             }
@@ -178,12 +191,19 @@ record References(Run run, Table table) {
             Table child = key.real() && areChecked() ? run.cluster.catalog().table(key.child(), run.session) : null;
             List<Column> columns = Tracked.named(table, key.parentColumns());
             List<List<Binding>> old = new ArrayList<>();
-            moves.stream().map(move -> RowChange.key(move.before(), columns)).filter(Objects::nonNull).forEach(old::add);
+            moves.stream()
+                    .map(move -> RowChange.key(move.before(), columns))
+                    .filter(Objects::nonNull)
+                    .forEach(old::add);
             for (List<List<Binding>> page : Matching.pages(old)) {
-                if (child != null && count(child, Tracked.named(child, key.childColumns()), page, run.cluster.dialect.limit(1)) > 0) {
+                if (child != null
+                        && count(child, Tracked.named(child, key.childColumns()), page, run.cluster.dialect.limit(1))
+                                > 0) {
                     throw key.onUpdate().changesRows()
-                            ? Errors.refused(("Cannot move a row of %s to another shard while rows of %s refer to it by %s."
-                                    + " Insert the new row, update those, then delete the old one.").formatted(table, child, key.name()))
+                            ? Errors.refused(
+                                    ("Cannot move a row of %s to another shard while rows of %s refer to it by %s."
+                                                    + " Insert the new row, update those, then delete the old one.")
+                                            .formatted(table, child, key.name()))
                             : run.cluster.dialect.remainingChild(names(key));
                 }
             }
@@ -191,7 +211,8 @@ record References(Run run, Table table) {
     }
 
     private QueryDialect.Reference names(ForeignKey key) {
-        return new QueryDialect.Reference(key.name(), key.child(), list(key.childColumns()), key.parent(), list(key.parentColumns()));
+        return new QueryDialect.Reference(
+                key.name(), key.child(), list(key.childColumns()), key.parent(), list(key.parentColumns()));
     }
 
     private String list(List<String> columns) {

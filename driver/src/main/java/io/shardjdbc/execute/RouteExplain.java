@@ -44,7 +44,8 @@ final class RouteExplain {
     }
 
     static StoredRows of(Conversation conversation, Prepared explain, Binding[] parameters) throws SQLException {
-        Prepared statement = explain.rewritten(explain.sql().substring(explain.tokens.end(1)).strip());
+        Prepared statement =
+                explain.rewritten(explain.sql().substring(explain.tokens.end(1)).strip());
         Cluster cluster = conversation.cluster();
         List<List<String>> steps = new ArrayList<>();
         Traits.Kind kind = conversation.traits(statement).kind();
@@ -80,7 +81,9 @@ final class RouteExplain {
             change(router, (Modification) plan);
         }
         for (Filter.Indexed lookup : router.lookups.made()) {
-            steps.add(0, List.of("look up", home.name(), router.lookups.query(lookup).text()));
+            steps.add(
+                    0,
+                    List.of("look up", home.name(), router.lookups.query(lookup).text()));
         }
         return steps;
     }
@@ -91,7 +94,9 @@ final class RouteExplain {
         if (direct != null) {
             add(Way.DIRECT.label, direct.node, run.directText(direct));
         } else if (merging != null) {
-            merging.queries().forEach(query -> add(Way.MERGE.label, query.node(), query.sql().text()));
+            merging.queries()
+                    .forEach(query ->
+                            add(Way.MERGE.label, query.node(), query.sql().text()));
         } else {
             gather(router, plan.gather(), plan.gather().finishes() ? Way.FINISH : Way.GATHER, null);
         }
@@ -105,7 +110,10 @@ final class RouteExplain {
             for (Stage stage : gather.stages()) {
                 promise.put(stage, -gathering.fetcher.promise(stage));
             }
-            List<Stage> order = gather.stages().stream().filter(gathering::mustMove).sorted(Comparator.comparing(promise::get)).toList();
+            List<Stage> order = gather.stages().stream()
+                    .filter(gathering::mustMove)
+                    .sorted(Comparator.comparing(promise::get))
+                    .toList();
             for (Stage stage : order) {
                 List<String> sources = stage.feeds().stream()
                         .map(Stage.Feed::from)
@@ -113,9 +121,15 @@ final class RouteExplain {
                         .map(Stage::tableNames)
                         .distinct()
                         .toList();
-                String narrowed = sources.isEmpty() ? "" : " <narrowed by the keys of " + String.join(", ", sources) + " if they are few>";
-                for (Fanout.Query query : gathering.fetcher.queries(stage, run.cluster.config().stagedRows())) {
-                    add(stage.role() == Stage.Role.TARGET ? "lock" : "fetch", query.node(), query.sql().text() + narrowed);
+                String narrowed = sources.isEmpty()
+                        ? ""
+                        : " <narrowed by the keys of " + String.join(", ", sources) + " if they are few>";
+                for (Fanout.Query query :
+                        gathering.fetcher.queries(stage, run.cluster.config().stagedRows())) {
+                    add(
+                            stage.role() == Stage.Role.TARGET ? "lock" : "fetch",
+                            query.node(),
+                            query.sql().text() + narrowed);
                 }
             }
             Sql.Filler names = (slot, sql) -> {
@@ -126,7 +140,8 @@ final class RouteExplain {
                     Placement.prototypes(node).fill(slot, sql);
                 }
             };
-            Sql.Filler filler = gathering.filler(names, (stage, sql) -> sql.add("<rows of " + stage.tableNames() + ">"));
+            Sql.Filler filler =
+                    gathering.filler(names, (stage, sql) -> sql.add("<rows of " + stage.tableNames() + ">"));
             add(way.label, node, new Sql().add(gather.sql(), run, filler).text());
         }
     }
@@ -135,14 +150,23 @@ final class RouteExplain {
         Changes changes = new Changes(run, plan);
         List<Placement> places = changes.places(router);
         if (places == null) {
-            gather(router, plan.general(), plan.inPlace() ? Way.GATHER : Way.SCRATCH, plan.inPlace() ? changes.written() : null);
+            gather(
+                    router,
+                    plan.general(),
+                    plan.inPlace() ? Way.GATHER : Way.SCRATCH,
+                    plan.inPlace() ? changes.written() : null);
             plan.targets().stream().filter(target -> !plan.inPlace()).forEach(target -> writeBack(target.table()));
             return;
         }
         Modification.Watch watch = plan.watch();
         for (Placement place : places) {
             if (watch != null) {
-                add("lock", place.node, new Watching(run, plan.targets().get(0), watch).query(place).text());
+                add(
+                        "lock",
+                        place.node,
+                        new Watching(run, plan.targets().get(0), watch)
+                                .query(place)
+                                .text());
             }
             add((places.size() == 1 ? Way.DIRECT : Way.SCATTER).label, place.node, run.directText(place));
         }
@@ -169,7 +193,10 @@ final class RouteExplain {
         }
         for (UniqueKey unique : table.uniqueKeys()) {
             if (unique.indexTable() != null) {
-                add("index", run.cluster.nodes().defaultNode(), "INSERT INTO " + IndexEntries.tableOf(run, unique) + " <an entry for each row>");
+                add(
+                        "index",
+                        run.cluster.nodes().defaultNode(),
+                        "INSERT INTO " + IndexEntries.tableOf(run, unique) + " <an entry for each row>");
             }
         }
         Inserts inserts = new Inserts(run, plan);
@@ -178,7 +205,10 @@ final class RouteExplain {
             List<NewRow> own = group.stream().map(rows::get).toList();
             List<Placement> places = inserts.places(own.get(0));
             for (Placement place : places) {
-                add((groups.size() * places.size() == 1 ? Way.DIRECT : Way.SCATTER).label, place.node, NewRow.insert(plan, own, place).text());
+                add(
+                        (groups.size() * places.size() == 1 ? Way.DIRECT : Way.SCATTER).label,
+                        place.node,
+                        NewRow.insert(plan, own, place).text());
             }
         }
     }

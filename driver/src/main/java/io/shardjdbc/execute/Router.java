@@ -38,7 +38,9 @@ final class Router {
             Table table = source.table();
             known = table.rule().shardCount() == 1
                     ? ShardSet.of(0)
-                    : table.rule().findsRows() ? pruner(table).shards(direct.filters().get(source.index())) : ShardSet.all();
+                    : table.rule().findsRows()
+                            ? pruner(table).shards(direct.filters().get(source.index()))
+                            : ShardSet.all();
             shards[source.index()] = known;
         }
         return known;
@@ -61,7 +63,9 @@ final class Router {
         boolean alike = true;
         for (int i = 0; i < tables.size(); i++) {
             Table table = tables.get(i).table();
-            Node needed = table.isSharded() || table.nodes().size() > 1 ? null : table.nodes().get(0);
+            Node needed = table.isSharded() || table.nodes().size() > 1
+                    ? null
+                    : table.nodes().get(0);
             if (table.isSharded()) {
                 int shard = onlyShard(tables.get(i));
                 if (shard == SEVERAL) {
@@ -83,7 +87,9 @@ final class Router {
             return new Placement(node, common, null);
         }
         List<Node> able = able(tables, node == null ? run.cluster.nodes().all() : List.of(node));
-        return able.isEmpty() ? null : new Placement(Leases.choose(run, able), Math.max(common, Placement.PROTOTYPE), alike ? null : each);
+        return able.isEmpty()
+                ? null
+                : new Placement(Leases.choose(run, able), Math.max(common, Placement.PROTOTYPE), alike ? null : each);
     }
 
     private int onlyShard(Source source) throws SQLException {
@@ -108,7 +114,9 @@ final class Router {
 
     /** A place to try a statement for its errors and types. The default node has a table of every shape. */
     Placement sample() throws SQLException {
-        List<Node> able = direct.needsDefaultNode() ? List.of() : able(direct.tables(), run.cluster.nodes().all());
+        List<Node> able = direct.needsDefaultNode()
+                ? List.of()
+                : able(direct.tables(), run.cluster.nodes().all());
         return Placement.prototypes(able.isEmpty() ? run.cluster.nodes().defaultNode() : Leases.choose(run, able));
     }
 
@@ -129,15 +137,18 @@ final class Router {
         Table model = slice.drivers().get(0).table();
         int[] numbers = run.cluster.catalog().existing(model, wanted, run.session);
         List<int @Nullable []> existing = new ArrayList<>();
-        for (Source source : model.layout().isOpenEnded() && slice.tables().size() > 1 ? slice.tables() : List.<Source>of()) {
-            existing.add(source.isSharded() ? run.cluster.catalog().existing(source.table(), wanted, run.session) : null);
+        for (Source source :
+                model.layout().isOpenEnded() && slice.tables().size() > 1 ? slice.tables() : List.<Source>of()) {
+            existing.add(
+                    source.isSharded() ? run.cluster.catalog().existing(source.table(), wanted, run.session) : null);
         }
         List<Placement> placements = new ArrayList<>();
         for (int shard : numbers) {
             int[] each = existing.isEmpty() ? null : new int[direct.tables().size()];
             for (int i = 0; each != null && i < existing.size(); i++) {
                 int[] own = existing.get(i);
-                each[slice.tables().get(i).index()] = own != null && Arrays.binarySearch(own, shard) >= 0 ? shard : Placement.PROTOTYPE;
+                each[slice.tables().get(i).index()] =
+                        own != null && Arrays.binarySearch(own, shard) >= 0 ? shard : Placement.PROTOTYPE;
             }
             placements.add(new Placement(model.layout().nodeOf(shard), shard, each));
         }
@@ -147,8 +158,9 @@ final class Router {
 
     private void requireKey(Table table, ShardSet wanted) throws SQLException {
         if (table.config().requireKey() && wanted.isAll() && !run.prepared.internal) {
-            throw Errors.refused("This statement would visit every shard of %s, which has require-key. Add a condition on %s."
-                    .formatted(table, table.key().name()));
+            throw Errors.refused(
+                    "This statement would visit every shard of %s, which has require-key. Add a condition on %s."
+                            .formatted(table, table.key().name()));
         }
     }
 }

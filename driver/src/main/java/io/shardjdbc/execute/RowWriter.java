@@ -32,7 +32,9 @@ final class RowWriter {
         this.run = run;
         this.table = table;
         this.difference = difference;
-        this.stored = table.columns().stream().filter(column -> column.generatedSql() == null).toList();
+        this.stored = table.columns().stream()
+                .filter(column -> column.generatedSql() == null)
+                .toList();
         this.rowKey = table.uniqueKeys().stream()
                 .filter(key -> key.plain() && key.columns().stream().noneMatch(Column::nullable))
                 .map(UniqueKey::columns)
@@ -50,7 +52,10 @@ final class RowWriter {
 
     private void write() throws SQLException {
         difference.forEach(page -> {
-            List<RowChange> moves = page.stream().filter(Difference.Entry::moves).map(Difference.Entry::change).toList();
+            List<RowChange> moves = page.stream()
+                    .filter(Difference.Entry::moves)
+                    .map(Difference.Entry::change)
+                    .toList();
             if (!moves.isEmpty()) {
                 new References(run, table).requireFreeToMove(moves);
             }
@@ -87,7 +92,9 @@ final class RowWriter {
     private List<Shard> places(int shard) {
         return table.isSharded()
                 ? List.of(table.shard(shard))
-                : IntStream.range(0, table.nodes().size()).mapToObj(table::shard).toList();
+                : IntStream.range(0, table.nodes().size())
+                        .mapToObj(table::shard)
+                        .toList();
     }
 
     private void delete(Difference.Entry entry, SqlBatches batches) throws SQLException {
@@ -126,7 +133,8 @@ final class RowWriter {
         Identity identity = Tracked.drawsIds(table) ? null : table.identity();
         boolean draws = identity != null && RowChange.key(after, List.of(identity.column())) == null;
         List<Column> columns = stored.stream()
-                .filter(column -> !(draws && column.equals(Objects.requireNonNull(identity).column())))
+                .filter(column -> !(draws
+                        && column.equals(Objects.requireNonNull(identity).column())))
                 .toList();
         if (table.isSharded()) {
             run.cluster.catalog().create(table, entry.to(), run.session);
@@ -147,7 +155,9 @@ final class RowWriter {
         List<String> conditions = stored.stream()
                 .map(column -> run.cluster.staging.identical(quote(column), column.type()))
                 .toList();
-        return sql.add(run.cluster.staging.oneRowWhere(shard.qualifiedName(), String.join(" AND ", conditions)), RowChange.values(row, stored));
+        return sql.add(
+                run.cluster.staging.oneRowWhere(shard.qualifiedName(), String.join(" AND ", conditions)),
+                RowChange.values(row, stored));
     }
 
     private String quote(Column column) {

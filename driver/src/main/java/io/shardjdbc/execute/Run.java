@@ -1,6 +1,5 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.ids.IdUse;
@@ -9,6 +8,7 @@ import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Modification;
 import io.shardjdbc.plan.Plan;
+import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.Access;
@@ -93,7 +93,9 @@ final class Run {
 
     /** A table may have been fenced for resharding while this write waited for a connection or fetched its rows. */
     void requireStillWritable() throws SQLException {
-        if (access() == Access.WRITE && compiled.plan != null && cluster.catalog().version() != compiled.version) {
+        if (access() == Access.WRITE
+                && compiled.plan != null
+                && cluster.catalog().version() != compiled.version) {
             for (Source target : compiled.plan.targets()) {
                 Table now = cluster.catalog().table(target.table().name(), session);
                 Objects.requireNonNullElse(now, target.table()).requireWritable();
@@ -102,7 +104,8 @@ final class Run {
     }
 
     Outcome execute() throws SQLException {
-        return metered(() -> compiled.usesRedis ? WithRedis.run(this, () -> follow(compiled.plan)) : follow(compiled.plan));
+        return metered(
+                () -> compiled.usesRedis ? WithRedis.run(this, () -> follow(compiled.plan)) : follow(compiled.plan));
     }
 
     Outcome metered(SqlSupplier<Outcome> execution) throws SQLException {
@@ -121,7 +124,8 @@ final class Run {
         if (plan == null) {
             way = Way.UNTOUCHED;
             conversation.lastWasSentAlone = ids == null;
-            return Wire.send(this, session.lease(cluster.nodes().defaultNode(), access()), tokens.sql(), parameters, options);
+            return Wire.send(
+                    this, session.lease(cluster.nodes().defaultNode(), access()), tokens.sql(), parameters, options);
         }
         if (parameters.length < tokens.parameterCount()) {
             throw Errors.of("The statement has a parameter, so it must be prepared.", "42000", 0);
@@ -145,7 +149,8 @@ final class Run {
     private Outcome reject() throws SQLException {
         Node home = cluster.nodes().defaultNode();
         return session.atomically(() -> {
-            Wire.send(this, session.lease(home, Access.WRITE), textOn(home), parameters, options).close();
+            Wire.send(this, session.lease(home, Access.WRITE), textOn(home), parameters, options)
+                    .close();
             cluster.catalog().invalidate();
             throw Errors.refused("The table's columns are not those that the driver knew. Run the statement again.");
         });

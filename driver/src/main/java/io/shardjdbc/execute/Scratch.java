@@ -29,7 +29,8 @@ final class Scratch {
     /** Numbers the rows that were copied in, so that each can be told from what it became. */
     private static final String ROW = "shard_row";
 
-    private static final ColumnType ROW_TYPE = new ColumnType(ColumnType.Kind.INTEGER, "BIGINT", 8, 0, false, null, null);
+    private static final ColumnType ROW_TYPE =
+            new ColumnType(ColumnType.Kind.INTEGER, "BIGINT", 8, 0, false, null, null);
 
     private final Run run;
     private final Workspace space;
@@ -51,14 +52,19 @@ final class Scratch {
             Scratch scratch = new Scratch(run, space, plan.target().table());
             Identity identity = scratch.table.identity();
             // Any other default is the real table's business, and one that draws from a sequence must not run twice.
-            List<String> definitions = scratch.columns(column -> plan.columns().contains(column) && (identity == null || !column.equals(identity.column())), column -> false);
+            List<String> definitions = scratch.columns(
+                    column ->
+                            plan.columns().contains(column) && (identity == null || !column.equals(identity.column())),
+                    column -> false);
             String order = run.cluster.staging.arrivalOrder();
             if (order != null) {
                 definitions.add(ROW + " " + order);
             }
             space.create(scratch.name, definitions);
-            Sql sql = new Sql().add(plan.evaluation().sql(), run, gathering.filler(names(Map.of(plan.target(), scratch), node)));
-            Wire.sendAndStore(run.withoutInsertIds(), space.lease, sql, run.options.withKeys(Keys.NONE)).close();
+            Sql sql = new Sql()
+                    .add(plan.evaluation().sql(), run, gathering.filler(names(Map.of(plan.target(), scratch), node)));
+            Wire.sendAndStore(run.withoutInsertIds(), space.lease, sql, run.options.withKeys(Keys.NONE))
+                    .close();
             return scratch.read(plan.columns(), false, order != null);
         } catch (SQLException e) {
             throw space.logical(e);
@@ -73,12 +79,14 @@ final class Scratch {
         // A whole table draws its own ids, when the row is really written.
         Identity identity = table.identity();
         Column undrawn = identity != null && !Tracked.drawsIds(table) ? identity.column() : null;
-        List<String> definitions = scratch.columns(column -> !column.equals(undrawn), column -> !column.nullable() && !column.equals(undrawn));
+        List<String> definitions = scratch.columns(
+                column -> !column.equals(undrawn), column -> !column.nullable() && !column.equals(undrawn));
         definitions.add(ROW + " BIGINT" + run.cluster.dialect.hiddenSuffix());
         for (UniqueKey key : table.uniqueKeys()) {
             if (key.plain()) {
                 boolean primary = key.primary() && key.columns().stream().noneMatch(column -> column.equals(undrawn));
-                definitions.add("CONSTRAINT " + space.name(key.name()) + (primary ? " PRIMARY KEY" : " UNIQUE") + Matching.columnList(run, key.columns()));
+                definitions.add("CONSTRAINT " + space.name(key.name()) + (primary ? " PRIMARY KEY" : " UNIQUE")
+                        + Matching.columnList(run, key.columns()));
             }
         }
         space.create(scratch.name, definitions);
@@ -90,13 +98,19 @@ final class Scratch {
         Identity identity = table.identity();
         List<String> definitions = new ArrayList<>();
         for (Column column : table.columns()) {
-            StringBuilder definition = new StringBuilder(quote(column) + " " + column.type().declaration());
+            StringBuilder definition =
+                    new StringBuilder(quote(column) + " " + column.type().declaration());
             String sequence = identity != null && identity.column().equals(column) ? identity.sequence() : null;
             String fallback = sequence != null ? run.cluster.dialect.nextValue(sequence) : column.defaultSql();
             if (column.generatedSql() != null) {
-                definition.append(" GENERATED ALWAYS AS (").append(column.generatedSql()).append(')').append(run.cluster.dialect.generatedSuffix());
+                definition
+                        .append(" GENERATED ALWAYS AS (")
+                        .append(column.generatedSql())
+                        .append(')')
+                        .append(run.cluster.dialect.generatedSuffix());
             } else {
-                definition.append(fallback != null && defaulted.test(column) ? " DEFAULT " + fallback : "")
+                definition
+                        .append(fallback != null && defaulted.test(column) ? " DEFAULT " + fallback : "")
                         .append(column.onUpdateSql() == null ? "" : " ON UPDATE " + column.onUpdateSql())
                         .append(required.test(column) ? " NOT NULL" : " NULL");
             }
@@ -106,7 +120,9 @@ final class Scratch {
     }
 
     private void load(Fetched rows) throws SQLException {
-        List<Column> stored = table.columns().stream().filter(column -> column.generatedSql() == null).toList();
+        List<Column> stored = table.columns().stream()
+                .filter(column -> column.generatedSql() == null)
+                .toList();
         List<Field> fields = new ArrayList<>();
         stored.forEach(column -> fields.add(new Field(quote(column), column.type())));
         fields.add(new Field(ROW, ROW_TYPE));
@@ -142,7 +158,12 @@ final class Scratch {
         Fetched rows = new Fetched(types);
         boolean kept = false;
         try {
-            if (!Wire.query(run, space.lease, sql, true, result -> rows.read(run, result, 0, run.cluster.config().stagedRows()))) {
+            if (!Wire.query(
+                    run,
+                    space.lease,
+                    sql,
+                    true,
+                    result -> rows.read(run, result, 0, run.cluster.config().stagedRows()))) {
                 throw Fetcher.tooMany(run, table.name(), table);
             }
             kept = true;

@@ -27,7 +27,8 @@ final class Scripts {
     private static boolean hasBody(Tokens tokens, int semicolon) {
         boolean mySql = tokens.syntax().dialect().isMySqlFamily();
         for (int at = 0; at < semicolon; at++) {
-            boolean routine = tokens.isAny(0, "CREATE", "ALTER") && tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE");
+            boolean routine = tokens.isAny(0, "CREATE", "ALTER")
+                    && tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE");
             if (tokens.is(at, "ATOMIC") || (mySql && routine)) {
                 return true;
             }
@@ -42,8 +43,11 @@ final class Scripts {
         String url = cluster.config().node(cluster.config().defaultNode()).url().toLowerCase(Locale.ROOT);
         if (dialect.isMySqlFamily() && !url.contains("allowmultiqueries=true")) {
             // Running it anyway would take away the application's defence against injected statements.
-            throw Errors.of("You have an error in your SQL syntax: a statement follows the semicolon. To send several at"
-                    + " once, put allowMultiQueries=true on the nodes' URLs.", "42000", 1064);
+            throw Errors.of(
+                    "You have an error in your SQL syntax: a statement follows the semicolon. To send several at"
+                            + " once, put allowMultiQueries=true on the nodes' URLs.",
+                    "42000",
+                    1064);
         }
         List<Prepared> statements = new ArrayList<>();
         for (String text : script.tokens.statements()) {

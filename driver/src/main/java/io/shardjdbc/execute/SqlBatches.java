@@ -31,7 +31,8 @@ final class SqlBatches {
     }
 
     void add(Node node, String sql, Binding[] bindings, int position) {
-        Group group = groups.computeIfAbsent(new Target(node, sql), target -> new Group(target, new ArrayList<>(), new ArrayList<>()));
+        Group group = groups.computeIfAbsent(
+                new Target(node, sql), target -> new Group(target, new ArrayList<>(), new ArrayList<>()));
         group.entries().add(bindings);
         group.positions().add(position);
         size++;
@@ -49,12 +50,20 @@ final class SqlBatches {
         for (Group group : groups()) {
             try (Lease lease = Leases.take(run, group.target().node())) {
                 if (group.entries().size() == 1) {
-                    Wire.update(run, lease, new Sql().add(group.target().sql(), List.of(group.entries().get(0))));
+                    Wire.update(
+                            run,
+                            lease,
+                            new Sql()
+                                    .add(
+                                            group.target().sql(),
+                                            List.of(group.entries().get(0))));
                 } else {
                     Wire.batch(run, lease, group.target().sql(), group.entries(), Keys.NONE, false);
                 }
             } catch (BatchUpdateException e) {
-                throw e.getCause() instanceof SQLException cause ? cause : e.getNextException() == null ? e : e.getNextException();
+                throw e.getCause() instanceof SQLException cause
+                        ? cause
+                        : e.getNextException() == null ? e : e.getNextException();
             }
         }
     }

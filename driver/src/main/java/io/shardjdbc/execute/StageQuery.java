@@ -20,7 +20,9 @@ record StageQuery(Run run, Stage stage) {
         if (stage.fields().stream().allMatch(field -> field.type() != null)) {
             return stage.fields().stream().map(Stage.Field::type).toList();
         }
-        return run.compiled.remember(stage, stage.hasFixedTypes(), Types.class, () -> describe(router.sample())).list();
+        return run.compiled
+                .remember(stage, stage.hasFixedTypes(), Types.class, () -> describe(router.sample()))
+                .list();
     }
 
     private Types describe(Placement sample) throws SQLException {
@@ -68,8 +70,12 @@ record StageQuery(Run run, Stage stage) {
         for (int i = 0; i < stage.fields().size(); i++) {
             Stage.Field field = stage.fields().get(i);
             boolean bare = field.origin() != null || conversion.apply(i, HOLE).equals(HOLE);
-            String[] around = conversion.apply(i, bare ? HOLE : "(" + HOLE + ")").split(HOLE, -1);
-            sql.separate(i, ", ").add(around[0]).add(field.expression(), run, placement).add(around[1] + " AS " + Stage.label(i));
+            String[] around =
+                    conversion.apply(i, bare ? HOLE : "(" + HOLE + ")").split(HOLE, -1);
+            sql.separate(i, ", ")
+                    .add(around[0])
+                    .add(field.expression(), run, placement)
+                    .add(around[1] + " AS " + Stage.label(i));
         }
         return sql.add(stage.from(), run, placement).add(narrowing).add(stage.rest(), run, placement);
     }

@@ -8,7 +8,8 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** A value in transit between nodes, as {@link StagingDialect#read} gave it. */
-record StoredValue(StagingDialect staging, ColumnType type, @Nullable Object value) implements Binding {
+record StoredValue(
+        StagingDialect staging, ColumnType type, @Nullable Object value) implements Binding {
     @Override
     public boolean plain() {
         return true;
@@ -27,7 +28,8 @@ record StoredValue(StagingDialect staging, ColumnType type, @Nullable Object val
     static int size(@Nullable Object[] row) {
         int size = 0;
         for (Object value : row) {
-            size += 8 + (value instanceof String text ? text.length() : value instanceof byte[] bytes ? bytes.length : 0);
+            size += 8
+                    + (value instanceof String text ? text.length() : value instanceof byte[] bytes ? bytes.length : 0);
         }
         return size;
     }

@@ -24,7 +24,8 @@ record Totals(List<Merge.Total> totals, List<SortKeys.Key> orders, Columns colum
             SortKeys.Key order = SortKeys.of(dialect, columns, i + 1);
             int type = columns.getColumnType(i + 1);
             boolean exact = type == Types.BIGINT
-                    || ((type == Types.DECIMAL || type == Types.NUMERIC) && !columns.getColumnTypeName(i + 1).equals("DECFLOAT"));
+                    || ((type == Types.DECIMAL || type == Types.NUMERIC)
+                            && !columns.getColumnTypeName(i + 1).equals("DECFLOAT"));
             if (order == null || (totals.get(i) == Merge.Total.SUM && !exact)) {
                 return null;
             }

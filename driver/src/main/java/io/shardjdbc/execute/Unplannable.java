@@ -1,12 +1,12 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.dialect.Dialect;
-import io.shardjdbc.sql.Span;
-import io.shardjdbc.sql.Edits;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.query.QueryDialect;
 import io.shardjdbc.error.Errors;
+import io.shardjdbc.sql.Edits;
+import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.sql.UnreadableException;
 import io.shardjdbc.transaction.Session;
@@ -18,8 +18,25 @@ import org.jspecify.annotations.Nullable;
 /** Decides what becomes of a text that has no plan: the default node gets it, unless it may name a managed table. */
 record Unplannable(Tokens tokens, Catalog catalog, Session session) {
     private static final String[] BEFORE_TABLE = {
-        "FROM", "JOIN", "STRAIGHT_JOIN", "INTO", "UPDATE", "TABLE", "TABLES", "USING", "ONLY", "COPY", "HANDLER",
-        "LOCK", "IGNORE", "INSERT", "REPLACE", "DELETE", "LATERAL", ",", "(",
+        "FROM",
+        "JOIN",
+        "STRAIGHT_JOIN",
+        "INTO",
+        "UPDATE",
+        "TABLE",
+        "TABLES",
+        "USING",
+        "ONLY",
+        "COPY",
+        "HANDLER",
+        "LOCK",
+        "IGNORE",
+        "INSERT",
+        "REPLACE",
+        "DELETE",
+        "LATERAL",
+        ",",
+        "(",
     };
 
     boolean mentionsManagedName() {

@@ -44,19 +44,23 @@ final class Upserts {
         Identity identity = table.identity();
         boolean answers = plan.returning() || (run.options.keys().wanted() && identity != null);
         if (answers && identity != null && !Tracked.drawsIds(table)) {
-            throw Errors.refused("An upsert into " + table + ", whose foreign keys the driver enforces, cannot return the"
-                    + " new ids. Use UPDATE, then INSERT.");
+            throw Errors.refused(
+                    "An upsert into " + table + ", whose foreign keys the driver enforces, cannot return the"
+                            + " new ids. Use UPDATE, then INSERT.");
         }
         boolean ownTransaction = !run.session.inTransaction();
         for (int attempt = 1; ; attempt++) {
             boolean first = attempt == 1;
             try {
                 writing = false;
-                return ownTransaction ? run.session.atomically(() -> attempt(rows, first)) : run.session.attempt(() -> attempt(rows, first));
+                return ownTransaction
+                        ? run.session.atomically(() -> attempt(rows, first))
+                        : run.session.attempt(() -> attempt(rows, first));
             } catch (SQLException e) {
                 // Somebody else has just written the same key: one database would have waited, and then seen their row.
                 boolean lost = writing && run.cluster.dialect.isDuplicateKey(e);
-                if (attempt == MOST_ATTEMPTS || !(lost || (ownTransaction && SqlState.DEADLOCK.equals(e.getSQLState())))) {
+                if (attempt == MOST_ATTEMPTS
+                        || !(lost || (ownTransaction && SqlState.DEADLOCK.equals(e.getSQLState())))) {
                     throw e;
                 }
             }
@@ -75,7 +79,8 @@ final class Upserts {
             return Outcome.count(0);
         }
         Node home = run.cluster.nodes().defaultNode();
-        boolean inSession = run.cluster.staging.stagesInTransaction() || run.plan().direct().needsDefaultNode();
+        boolean inSession =
+                run.cluster.staging.stagesInTransaction() || run.plan().direct().needsDefaultNode();
         try (Fetched conflicting = OffloadedRows.loaded(run, table, new Conflicts(run, plan).lock(rows, first))) {
             Outcome outcome;
             Fetched after;
@@ -83,7 +88,8 @@ final class Upserts {
                 try {
                     Scratch scratch = Scratch.copy(run, space, table, conflicting);
                     Sql sql = NewRow.insert(plan, rows, Scratch.names(Map.of(plan.target(), scratch), home));
-                    outcome = scratch.logical(Wire.sendAndStore(run.withoutInsertIds(), space.lease, sql, scratch.options()));
+                    outcome = scratch.logical(
+                            Wire.sendAndStore(run.withoutInsertIds(), space.lease, sql, scratch.options()));
                     after = scratch.rows();
                 } catch (SQLException e) {
                     throw space.logical(e);
@@ -116,10 +122,14 @@ final class Upserts {
                 keys.add(List.of(new BigInteger(stored ? id : ids.iterator().next()).longValue()));
             }
         }
-        if (!run.options.keys().wanted() || run.cluster.staging.arrivalOrder() != null || (!mySql && !run.options.keys().equals(Keys.ALL))) {
+        if (!run.options.keys().wanted()
+                || run.cluster.staging.arrivalOrder() != null
+                || (!mySql && !run.options.keys().equals(Keys.ALL))) {
             return outcome;
         }
-        Columns columns = Columns.builder().add(mySql ? "insert_id" : column.name(), Types.BIGINT).build();
+        Columns columns = Columns.builder()
+                .add(mySql ? "insert_id" : column.name(), Types.BIGINT)
+                .build();
         return outcome.withKeys(StoredRows.of(columns, keys));
     }
 }

@@ -44,14 +44,17 @@ final class Watching {
     /** Null, with nothing changed, if a row must move or a value is one that only the database can judge. */
     @Nullable
     Outcome run(List<Placement> places, SqlSupplier<Outcome> write) throws SQLException {
-        for (Map.Entry<Column, Operand> entry : Objects.requireNonNullElse(watch.assigned(), Map.<Column, Operand>of()).entrySet()) {
+        for (Map.Entry<Column, Operand> entry : Objects.requireNonNullElse(watch.assigned(), Map.<Column, Operand>of())
+                .entrySet()) {
             Binding value = NewRows.known(run, entry.getValue(), entry.getKey());
-            if (value == null || (value.value() != null && key(entry.getKey(), value) == null && isReferenced(entry.getKey()))) {
+            if (value == null
+                    || (value.value() != null && key(entry.getKey(), value) == null && isReferenced(entry.getKey()))) {
                 return null;
             }
             assigned.put(entry.getKey(), value);
         }
-        try (Fetched rows = new Fetched(watch.columns().stream().map(Column::type).toList())) {
+        try (Fetched rows =
+                new Fetched(watch.columns().stream().map(Column::type).toList())) {
             for (Placement place : places) {
                 long before = rows.rows.size();
                 lock(place, rows);
@@ -68,23 +71,30 @@ final class Watching {
     }
 
     private boolean isReferenced(Column column) {
-        return table.referencedBy().stream().anyMatch(key -> !key.real() && Tracked.named(table, key.parentColumns()).contains(column));
+        return table.referencedBy().stream()
+                .anyMatch(key ->
+                        !key.real() && Tracked.named(table, key.parentColumns()).contains(column));
     }
 
     private @Nullable Object key(Column column, Binding binding) {
         Object value = KeyValues.of(binding);
         Dialect dialect = run.tokens.syntax().dialect();
-        return value == null || KeyValues.NULL.equals(value) ? value : KeyValues.compared(column.type(), value, dialect);
+        return value == null || KeyValues.NULL.equals(value)
+                ? value
+                : KeyValues.compared(column.type(), value, dialect);
     }
 
     Sql query(Placement place) throws SQLException {
-        return new Sql("SELECT " + Matching.fetchList(run, watch.columns())).add(watch.from(), run, place).add(run.cluster.dialect.updateLock());
+        return new Sql("SELECT " + Matching.fetchList(run, watch.columns()))
+                .add(watch.from(), run, place)
+                .add(run.cluster.dialect.updateLock());
     }
 
     private void lock(Placement place, Fetched rows) throws SQLException {
         try (Lease lease = run.session.lease(place.node, Access.LOCK)) {
             long most = run.cluster.config().stagedRows();
-            if (!Wire.query(run, lease, query(place), !watch.oneRow(), result -> rows.read(run, result, place.shard, most))) {
+            if (!Wire.query(
+                    run, lease, query(place), !watch.oneRow(), result -> rows.read(run, result, place.shard, most))) {
                 throw Fetcher.tooMany(run, table.name(), table);
             }
         }
@@ -96,7 +106,9 @@ final class Watching {
     }
 
     private Outcome write(Fetched rows, SqlSupplier<Outcome> write) throws SQLException {
-        RowChange.Pages changes = consumer -> Fetched.inPages(rows.rows, page -> consumer.accept(page.stream().map(this::change).toList()));
+        RowChange.Pages changes = consumer -> Fetched.inPages(
+                rows.rows,
+                page -> consumer.accept(page.stream().map(this::change).toList()));
         Consequences consequences = new Consequences(run, table);
         consequences.before(changes);
         Outcome outcome = write.get();
@@ -124,7 +136,8 @@ final class Watching {
             Binding value = assigned.get(column);
             Object oldKey = key(column, old);
             before[column.position()] = old;
-            after[column.position()] = value == null || (oldKey != null && Objects.deepEquals(oldKey, key(column, value))) ? old : value;
+            after[column.position()] =
+                    value == null || (oldKey != null && Objects.deepEquals(oldKey, key(column, value))) ? old : value;
         }
         return new RowChange(before, watch.assigned() == null ? null : after);
     }

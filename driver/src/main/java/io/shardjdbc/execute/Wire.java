@@ -42,7 +42,9 @@ final class Wire {
         try (NodeCursor holder = new NodeCursor(lease, false)) {
             boolean query = run.plan() instanceof Plan.Read;
             Outcome outcome = send(run, holder, sql.text(), sql.bindings(), options.forPart(), query);
-            return outcome.rows() == null ? outcome : outcome.withRows(StoredRows.copyOf(holder).cursor());
+            return outcome.rows() == null
+                    ? outcome
+                    : outcome.withRows(StoredRows.copyOf(holder).cursor());
         }
     }
 
@@ -51,20 +53,32 @@ final class Wire {
             throws SQLException {
         Lease lease = holder.lease;
         // MySQL's reply to an insert has its id, which spares asking for LAST_INSERT_ID().
-        boolean forLastId = run.ids != null && !options.keys().wanted() && run.cluster.nodes().dialect().isMySqlFamily() && run.tokens.isAny(0, "INSERT", "REPLACE");
+        boolean forLastId = run.ids != null
+                && !options.keys().wanted()
+                && run.cluster.nodes().dialect().isMySqlFamily()
+                && run.tokens.isAny(0, "INSERT", "REPLACE");
         Keys keys = forLastId ? Keys.ALL : options.keys();
         boolean prepares = run.prepared.precompiled || bindings.length > 0;
         Statement statement = holder.own(open(lease.connection(), prepares ? sql : null, keys, options));
         configure(statement, options);
         if (streams) {
-            statement.setFetchSize(QueryDialect.streamingFetchSize(lease.connection(), options.fetchSize() > 0 ? options.fetchSize() : FETCH_SIZE));
+            statement.setFetchSize(QueryDialect.streamingFetchSize(
+                    lease.connection(), options.fetchSize() > 0 ? options.fetchSize() : FETCH_SIZE));
             lease.streaming(holder);
         }
         if (prepares) {
             bind((PreparedStatement) statement, bindings);
         }
-        SqlSupplier<Boolean> call = () -> prepares ? ((PreparedStatement) statement).execute() : keys.wanted() ? keys.execute(statement, sql) : statement.execute(sql);
-        SqlSupplier<Outcome> execution = () -> first(run(run, lease, statement, sql, call), statement, holder, options, run.compiled.plan == null && !run.tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH"), streams);
+        SqlSupplier<Boolean> call = () -> prepares
+                ? ((PreparedStatement) statement).execute()
+                : keys.wanted() ? keys.execute(statement, sql) : statement.execute(sql);
+        SqlSupplier<Outcome> execution = () -> first(
+                run(run, lease, statement, sql, call),
+                statement,
+                holder,
+                options,
+                run.compiled.plan == null && !run.tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH"),
+                streams);
         return run.ids == null || streams
                 ? execution.get()
                 : run.conversation.lastIds.watch(run.ids, run.parameters, lease, statement, execution);
@@ -80,7 +94,8 @@ final class Wire {
         if (keys.wanted()) {
             return keys.prepare(connection, prepared);
         }
-        boolean usual = options.resultSetType() == ResultSet.TYPE_FORWARD_ONLY && options.concurrency() == ResultSet.CONCUR_READ_ONLY;
+        boolean usual = options.resultSetType() == ResultSet.TYPE_FORWARD_ONLY
+                && options.concurrency() == ResultSet.CONCUR_READ_ONLY;
         return usual
                 ? connection.prepareStatement(prepared)
                 : connection.prepareStatement(prepared, options.resultSetType(), options.concurrency());
@@ -105,7 +120,8 @@ final class Wire {
         if (hasRows && !several) {
             holder.read(statement.getResultSet(), streams);
             // Asking MySQL for warnings is a statement, which would end a stream.
-            return Outcome.of(holder).withWarnings(streams || options.fetchSize() != 0 ? null : statement.getWarnings());
+            return Outcome.of(holder)
+                    .withWarnings(streams || options.fetchSize() != 0 ? null : statement.getWarnings());
         }
         Outcome outcome = stored(hasRows, statement);
         if (!hasRows && options.keys().wanted()) {
@@ -141,9 +157,10 @@ final class Wire {
                 bind(statement, entry);
                 statement.addBatch();
             }
-            SqlSupplier<Outcome> execution = () -> Outcome.batch(run(run, lease, statement, sql, statement::executeLargeBatch))
-                    .withKeys(keys.wanted() ? keys(statement) : null)
-                    .withWarnings(statement.getWarnings());
+            SqlSupplier<Outcome> execution =
+                    () -> Outcome.batch(run(run, lease, statement, sql, statement::executeLargeBatch))
+                            .withKeys(keys.wanted() ? keys(statement) : null)
+                            .withWarnings(statement.getWarnings());
             return run.ids != null && watchesIds
                     ? run.conversation.lastIds.watch(run.ids, null, lease, statement, execution)
                     : execution.get();

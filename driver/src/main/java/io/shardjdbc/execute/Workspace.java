@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection with tables that last for one statement. Closing it removes them, however the statement ended. */
 final class Workspace implements AutoCloseable {
-    private static final String PREFIX = "shard_stage_" + UUID.randomUUID().toString().substring(0, 8) + "_";
+    private static final String PREFIX =
+            "shard_stage_" + UUID.randomUUID().toString().substring(0, 8) + "_";
     private static final AtomicLong NUMBERS = new AtomicLong();
 
     final Lease lease;
@@ -61,7 +62,8 @@ final class Workspace implements AutoCloseable {
     String stage(String logical, List<Field> fields, List<Field> indexed, Fetched rows) throws SQLException {
         String table = name(logical);
         List<String> definitions = new ArrayList<>();
-        fields.forEach(field -> definitions.add(field.name() + " " + field.type().declaration() + " NULL"));
+        fields.forEach(
+                field -> definitions.add(field.name() + " " + field.type().declaration() + " NULL"));
         definitions.addAll(staging.indexDefinitions(indexed));
         create(table, definitions);
         Fetched.inPages(rows.rows, page -> insert(table, fields, page));
@@ -73,14 +75,16 @@ final class Workspace implements AutoCloseable {
 
     /** A row may have more values than there are fields. */
     void insert(String table, List<Field> fields, List<@Nullable Object[]> page) throws SQLException {
-        Sql sql = new Sql("INSERT INTO " + table + fields.stream().map(Field::name).collect(Collectors.joining(", ", " (", ") ")));
+        Sql sql = new Sql("INSERT INTO " + table
+                + fields.stream().map(Field::name).collect(Collectors.joining(", ", " (", ") ")));
         if (staging.loadsInline()) {
             inline(staging, fields, page, sql);
         } else {
             for (int row = 0; row < page.size(); row++) {
                 sql.add(row == 0 ? "VALUES (" : ", (");
                 for (int i = 0; i < fields.size(); i++) {
-                    sql.separate(i, ",").value(new StoredValue(staging, fields.get(i).type(), page.get(row)[i]));
+                    sql.separate(i, ",")
+                            .value(new StoredValue(staging, fields.get(i).type(), page.get(row)[i]));
                 }
                 sql.add(")");
             }
@@ -104,7 +108,8 @@ final class Workspace implements AutoCloseable {
         String original = String.valueOf(error.getMessage());
         String message = original;
         for (Map.Entry<String, String> name : names.entrySet()) {
-            message = message.replaceAll("(?i)" + Pattern.quote(name.getKey()), Matcher.quoteReplacement(name.getValue()));
+            message = message.replaceAll(
+                    "(?i)" + Pattern.quote(name.getKey()), Matcher.quoteReplacement(name.getValue()));
         }
         return message.equals(original) || error.getSQLState() == null
                 ? error

@@ -1,14 +1,11 @@
 package io.shardjdbc.plan;
 
-import io.shardjdbc.sql.Select;
-import io.shardjdbc.plan.bind.Block;
-import java.util.ArrayList;
-import java.util.List;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.dialect.query.QueryDialect;
+import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Facts;
 import io.shardjdbc.plan.bind.Filter;
@@ -19,12 +16,15 @@ import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.sql.Expressions;
 import io.shardjdbc.sql.From;
 import io.shardjdbc.sql.Outline;
+import io.shardjdbc.sql.Select;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Splices;
 import io.shardjdbc.sql.Template;
 import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -130,7 +130,11 @@ final class Analysis {
     /** The column as a source of join keys, if it can be one. */
     @Nullable
     Ref origin(@Nullable Ref ref) {
-        return ref != null && ref.source().isTable() && ref.source().table().config().offload().isEmpty() ? ref : null;
+        return ref != null
+                        && ref.source().isTable()
+                        && ref.source().table().config().offload().isEmpty()
+                ? ref
+                : null;
     }
 
     boolean hasParameter(Span span) {
@@ -145,7 +149,8 @@ final class Analysis {
     /** On MySQL a text made from literals yields to any column's collation, which a staged one would not. */
     boolean mayYieldCollation(Span span) {
         for (int at = span.from(); tokens.syntax().dialect().isMySqlFamily() && at < span.to(); at++) {
-            boolean text = tokens.is(at, TokenKind.STRING) || tokens.is(at, TokenKind.PARAMETER) || tokens.is(at, "COLLATE");
+            boolean text =
+                    tokens.is(at, TokenKind.STRING) || tokens.is(at, TokenKind.PARAMETER) || tokens.is(at, "COLLATE");
             if (text && !Expressions.isComparison(tokens, at - 1)) {
                 return true;
             }
@@ -168,11 +173,14 @@ final class Analysis {
         for (int at = 0; at < tokens.size(); at++) {
             int token = at;
             boolean limits = tokens.isAny(at - 1, "LIMIT", "OFFSET", "FIRST", "NEXT") || tokens.is(at - 3, "LIMIT");
-            if (tokens.is(at, TokenKind.PARAMETER) && !limits && harmless.stream().noneMatch(span -> span.contains(token))) {
+            if (tokens.is(at, TokenKind.PARAMETER)
+                    && !limits
+                    && harmless.stream().noneMatch(span -> span.contains(token))) {
                 return false;
             }
         }
-        return bound.calls(tokens.all()).stream().noneMatch(call -> tokens.is(call.span().from(), TokenKind.VARIABLE));
+        return bound.calls(tokens.all()).stream()
+                .noneMatch(call -> tokens.is(call.span().from(), TokenKind.VARIABLE));
     }
 
     /** The alias that keeps an output's name when its expression is rewritten; empty if nothing can name it. */
@@ -182,7 +190,8 @@ final class Analysis {
         if (name == null && span != null) {
             int first = span.from();
             boolean call = Expressions.isCall(tokens, first)
-                    && (tokens.after(first + 1) == span.to() || tokens.isAny(tokens.after(first + 1), "::", "FILTER", "OVER"));
+                    && (tokens.after(first + 1) == span.to()
+                            || tokens.isAny(tokens.after(first + 1), "::", "FILTER", "OVER"));
             if (dialect.labelsByText() && tokens.text(span).length() <= LONGEST_COLUMN_NAME && !hasParameter(span)) {
                 name = tokens.text(span);
             } else if (call && tokens.syntax().dialect() == Dialect.POSTGRESQL) {

@@ -1,9 +1,7 @@
 package io.shardjdbc.plan;
 
-import java.util.stream.Stream;
-import java.sql.SQLException;
-import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.plan.bind.Block;
@@ -18,11 +16,13 @@ import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Splices;
 import io.shardjdbc.sql.Template;
 import io.shardjdbc.sql.Tokens;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans UPDATE, DELETE and MERGE. */
@@ -72,7 +72,9 @@ final class ChangePlanner {
         for (Assignment assignment : identity != null && identity.always() ? assignments : List.<Assignment>of()) {
             Span value = assignment.value();
             if (identity != null
-                    && identity.column().equals(table.column(analysis.tokens.name(assignment.column().last())))
+                    && identity.column()
+                            .equals(table.column(
+                                    analysis.tokens.name(assignment.column().last())))
                     && (value == null || !analysis.tokens.is(value.from(), "DEFAULT"))) {
                 throw analysis.dialect.identityIsGenerated(identity.column().name());
             }
@@ -91,7 +93,8 @@ final class ChangePlanner {
         }
         Modification.Watch watch = followed ? watch() : null;
         boolean copies = targets.stream().anyMatch(target -> target.table().isBroadcast() && !hasOnePlace(target));
-        boolean asWritten = (!followed || watch != null) && (!copies || isRepeatable(direct)) && analysis.offloaded.runsOnShards();
+        boolean asWritten =
+                (!followed || watch != null) && (!copies || isRepeatable(direct)) && analysis.offloaded.runsOnShards();
         Slice scatter = !asWritten ? null : copies ? new Slice(bound.tables(), List.of()) : scatter();
         return new Modification(direct, targets, false, asWritten, scatter, watch, general(), returning);
     }
@@ -102,8 +105,14 @@ final class ChangePlanner {
 
     /** Whether the targets are whole tables on one node, which has all that the statement needs. */
     static boolean isInPlace(List<Source> targets, Direct direct) {
-        return targets.stream().allMatch(target -> hasOnePlace(target) && (target.table().layout().isLocal() || !direct.needsDefaultNode()))
-                && targets.stream().map(target -> target.table().nodes()).distinct().count() <= 1;
+        return targets.stream()
+                        .allMatch(target -> hasOnePlace(target)
+                                && (target.table().layout().isLocal() || !direct.needsDefaultNode()))
+                && targets.stream()
+                                .map(target -> target.table().nodes())
+                                .distinct()
+                                .count()
+                        <= 1;
     }
 
     /** A write to whole tables on their own node, to which any other rows that it reads are brought. */
@@ -139,7 +148,9 @@ final class ChangePlanner {
             columns.add(table.key());
         }
         Identity identity = table.identity();
-        if (identity != null && Tracked.drawsIds(table) && (identity.sequence() == null || isReset(target, identity.column()))) {
+        if (identity != null
+                && Tracked.drawsIds(table)
+                && (identity.sequence() == null || isReset(target, identity.column()))) {
             columns.add(identity.column());
         }
         if (change.verb() == Change.Verb.UPDATE) {
@@ -147,7 +158,8 @@ final class ChangePlanner {
             columns.removeIf(column -> {
                 Assignment assignment = assigned.get(column);
                 Span value = assignment == null ? null : assignment.value();
-                boolean unchanged = assignment == null || (value != null && target.ref(column).equals(bound.ref(value)));
+                boolean unchanged = assignment == null
+                        || (value != null && target.ref(column).equals(bound.ref(value)));
                 return unchanged && column.generatedSql() == null && column.onUpdateSql() == null;
             });
         }
@@ -157,7 +169,9 @@ final class ChangePlanner {
     /** Only a scratch table has the sequence as the column's default. */
     private boolean isReset(Source target, Column column) {
         Assignment assignment = assigned(target).get(column);
-        return assignment != null && assignment.value() != null && tokens.is(assignment.value().from(), "DEFAULT");
+        return assignment != null
+                && assignment.value() != null
+                && tokens.is(assignment.value().from(), "DEFAULT");
     }
 
     /** Null unless a locking query can tell beforehand which rows change and how. */
@@ -187,12 +201,18 @@ final class ChangePlanner {
         }
         columns.addAll(change.verb() == Change.Verb.UPDATE ? Tracked.columns(target.table()) : Set.of());
         return new Modification.Watch(
-                List.copyOf(columns), Reduction.rowsOf(analysis, rows), change.verb() == Change.Verb.UPDATE ? values : null, namesOneRow(target));
+                List.copyOf(columns),
+                Reduction.rowsOf(analysis, rows),
+                change.verb() == Change.Verb.UPDATE ? values : null,
+                namesOneRow(target));
     }
 
     private boolean namesOneRow(Source target) {
         return target.table().uniqueKeys().stream()
-                .filter(key -> key.plain() && (key.indexTable() != null || !target.isSharded() || key.columns().contains(target.table().key())))
+                .filter(key -> key.plain()
+                        && (key.indexTable() != null
+                                || !target.isSharded()
+                                || key.columns().contains(target.table().key())))
                 .anyMatch(key -> key.columns().stream()
                         .map(column -> analysis.facts.filter(target.ref(column)).listed())
                         .allMatch(values -> values != null && values.values().size() == 1));
@@ -202,7 +222,9 @@ final class ChangePlanner {
     private boolean isRepeatable(Direct direct) {
         Table table = targets.get(0).table();
         boolean defaults = change.verb() == Change.Verb.MERGE
-                || change.assignments().stream().anyMatch(each -> each.value() == null || tokens.is(each.value().from(), "DEFAULT"));
+                || change.assignments().stream()
+                        .anyMatch(each ->
+                                each.value() == null || tokens.is(each.value().from(), "DEFAULT"));
         return targets.size() == 1
                 && direct.wildest() == FunctionKind.PURE
                 && !direct.needsDefaultNode()
@@ -220,7 +242,8 @@ final class ChangePlanner {
     private @Nullable Slice scatter() {
         Select rows = change.rows();
         Locality.Spread spread = analysis.locality.of(block);
-        boolean ordered = !rows.tail().orderBy().isEmpty() && !change.returning().isEmpty();
+        boolean ordered =
+                !rows.tail().orderBy().isEmpty() && !change.returning().isEmpty();
         return spread == null
                         || rows.tail().limit() != null
                         || ordered
@@ -234,9 +257,14 @@ final class ChangePlanner {
         Splices names = names();
         for (Source target : targets) {
             Table table = target.table();
-            boolean keys = Stream.concat(table.uniqueKeys().stream().flatMap(key -> key.columns().stream()), Tracked.columns(table).stream())
+            boolean keys = Stream.concat(
+                            table.uniqueKeys().stream().flatMap(key -> key.columns().stream()),
+                            Tracked.columns(table).stream())
                     .anyMatch(assigned(target)::containsKey);
-            if (change.ignore() && (keys || change.verb() == Change.Verb.DELETE && !table.referencedBy().isEmpty())) {
+            if (change.ignore()
+                    && (keys
+                            || change.verb() == Change.Verb.DELETE
+                                    && !table.referencedBy().isEmpty())) {
                 return Gather.refused("IGNORE cannot skip the rows of " + table + " that break a key on another shard."
                         + " Leave IGNORE out, or exclude those rows in WHERE.");
             }
@@ -251,8 +279,8 @@ final class ChangePlanner {
             names.replace(span, Template.of(Analysis.nameOf(target), alias));
         }
         if (!Returning.expandStars(analysis, change.returning(), targets.get(0), names)) {
-            return Gather.refused("This statement cannot use a whole row of " + targets.get(0).table()
-                    + " as one value across shards. Name its columns.");
+            return Gather.refused("This statement cannot use a whole row of "
+                    + targets.get(0).table() + " as one value across shards. Name its columns.");
         }
         GatherPlanner planner = new GatherPlanner(analysis, names, targets);
         planner.stageSources(true);

@@ -39,7 +39,9 @@ final class ConflictPlanner {
     }
 
     boolean handlesConflicts() {
-        return tokens.find(insert.conflict(), "ON") >= 0 || ignores() || !tokens.is(insert.verb().from(), "INSERT");
+        return tokens.find(insert.conflict(), "ON") >= 0
+                || ignores()
+                || !tokens.is(insert.verb().from(), "INSERT");
     }
 
     boolean ignores() {
@@ -59,7 +61,8 @@ final class ConflictPlanner {
         if (!handlesConflicts()) {
             return Conflicts.FAIL;
         }
-        boolean restamps = target.hasCopies() && table.columns().stream().anyMatch(column -> column.onUpdateSql() != null);
+        boolean restamps =
+                target.hasCopies() && table.columns().stream().anyMatch(column -> column.onUpdateSql() != null);
         List<Column> matched = matchedBy();
         boolean local = Tracked.columns(table).isEmpty()
                 && target.isPortable(insert.conflict())
@@ -107,15 +110,19 @@ final class ConflictPlanner {
         boolean staged = conflicts == Conflicts.STAGED;
         boolean reachable = staged
                 ? bound.tablesIn(span).isEmpty()
-                : target.isPortable(insert.returning()) || (target.hasCopies() && bound.tablesIn(insert.returning()).isEmpty());
+                : target.isPortable(insert.returning())
+                        || (target.hasCopies()
+                                && bound.tablesIn(insert.returning()).isEmpty());
         if (!reachable || !replaceSourceColumns(listed, splices)) {
             throw Errors.refused("The conflict or RETURNING clause of an insert into " + table
                     + " can use only the row itself here. Put the other values in the inserted row.");
         }
-        boolean opaque = !table.uniqueKeys().stream().allMatch(UniqueKey::plain) || (table.hasTriggers() && !insert.returning().isEmpty());
+        boolean opaque = !table.uniqueKeys().stream().allMatch(UniqueKey::plain)
+                || (table.hasTriggers() && !insert.returning().isEmpty());
         if (staged && opaque) {
-            throw Errors.refused("An upsert cannot be followed across the shards of " + table + ", which has triggers or a"
-                    + " partial, prefix, expression or deferrable key. Use UPDATE, then INSERT.");
+            throw Errors.refused(
+                    "An upsert cannot be followed across the shards of " + table + ", which has triggers or a"
+                            + " partial, prefix, expression or deferrable key. Use UPDATE, then INSERT.");
         }
         if (staged && !Returning.expandStars(analysis, insert.returning(), target.source(), splices)) {
             throw Errors.refused("This upsert cannot use a whole row of " + table + " as one value. Name its columns.");
@@ -128,7 +135,8 @@ final class ConflictPlanner {
     /** Each shard has its own name for a constraint. */
     private void replaceConstraintName(Splices splices) {
         int constraint = tokens.find(insert.conflict(), "ON", "CONSTRAINT");
-        for (UniqueKey key : constraint < 0 || !tokens.isName(constraint + 2) ? List.<UniqueKey>of() : table.uniqueKeys()) {
+        for (UniqueKey key :
+                constraint < 0 || !tokens.isName(constraint + 2) ? List.<UniqueKey>of() : table.uniqueKeys()) {
             if (key.plain() && key.name().equals(tokens.name(constraint + 2))) {
                 splices.replace(new Span(constraint, constraint + 3), Template.of(target.list(key.columns())));
             }
@@ -147,7 +155,9 @@ final class ConflictPlanner {
         List<Output> outputs = select == null ? null : bound.outputs(bound.block(select));
         for (Bound.Mention mention : bound.mentions(insert.conflict())) {
             if (mention.ref() == null && !tokens.is(mention.path().from(), "DUPLICATE")) {
-                Column column = outputs == null || outputs.size() != listed.size() ? null : inserted(mention.path(), outputs, listed);
+                Column column = outputs == null || outputs.size() != listed.size()
+                        ? null
+                        : inserted(mention.path(), outputs, listed);
                 if (column == null) {
                     return false;
                 }
@@ -164,7 +174,8 @@ final class ConflictPlanner {
             if (ref != null
                     && tokens.isName(name.last())
                     && tokens.syntax().sameColumn(ref.column(), tokens.name(name.last()))
-                    && (name.size() == 1 || tokens.syntax().sameTable(ref.source().name(), tokens.name(name.last() - 2)))
+                    && (name.size() == 1
+                            || tokens.syntax().sameTable(ref.source().name(), tokens.name(name.last() - 2)))
                     && (column.type().equals(analysis.type(ref)) || isAssignedTo(column, name))) {
                 return column;
             }
@@ -173,6 +184,8 @@ final class ConflictPlanner {
     }
 
     private boolean isAssignedTo(Column column, Span value) {
-        return insert.assignments().stream().anyMatch(each -> value.equals(each.value()) && column.equals(column(each.column().last())));
+        return insert.assignments().stream()
+                .anyMatch(each -> value.equals(each.value())
+                        && column.equals(column(each.column().last())));
     }
 }

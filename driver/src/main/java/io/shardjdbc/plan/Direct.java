@@ -13,4 +13,9 @@ import java.util.List;
  * @param wildest the least predictable kind of function that it calls, aggregates aside
  */
 public record Direct(
-        List<Source> tables, List<Filter> filters, Template sql, boolean needsDefaultNode, FunctionKind wildest, OffloadedUse offloaded) {}
+        List<Source> tables,
+        List<Filter> filters,
+        Template sql,
+        boolean needsDefaultNode,
+        FunctionKind wildest,
+        OffloadedUse offloaded) {}

@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param rescans it has subqueries, which may read staged rows once for each row of another
  * @param refusal why it cannot run, if so
  */
-public record Gather(Template sql, List<Stage> stages, boolean finishes, boolean rescans, @Nullable String refusal) {
+public record Gather(
+        Template sql,
+        List<Stage> stages,
+        boolean finishes,
+        boolean rescans,
+        @Nullable String refusal) {
     static Gather refused(String why) {
         return new Gather(Template.EMPTY, List.of(), false, false, why);
     }

@@ -15,7 +15,8 @@ final class GatherLimits {
     /** Why the text cannot run over the stages, or null. */
     static @Nullable String refusal(Analysis analysis, Template sql, List<Stage> stages) {
         for (Stage stage : stages) {
-            for (Stage.Field field : stage.role == Stage.Role.TARGET || stage.reduced ? List.<Stage.Field>of() : stage.fields) {
+            for (Stage.Field field :
+                    stage.role == Stage.Role.TARGET || stage.reduced ? List.<Stage.Field>of() : stage.fields) {
                 Ref origin = field.origin();
                 if (origin != null && wouldShowInStar(analysis.tokens, origin)) {
                     return "The invisible column " + origin.column() + " cannot be used beside * when rows are gathered"

@@ -69,7 +69,9 @@ final class GatherPlanner {
 
     Gather gather(Template sql) {
         String refusal = GatherLimits.refusal(analysis, sql, stages);
-        return refusal != null ? Gather.refused(refusal) : new Gather(sql, stages, false, bound.blocks().size() > 1, null);
+        return refusal != null
+                ? Gather.refused(refusal)
+                : new Gather(sql, stages, false, bound.blocks().size() > 1, null);
     }
 
     /** A block that only filters its tables is better staged table by table, where join keys can narrow it. */
@@ -84,13 +86,15 @@ final class GatherPlanner {
     }
 
     private void planParts(Block block, boolean copyTargets, List<PartPlanner> planned) {
-        List<Source> written = block.sources().stream().filter(targets::contains).toList();
+        List<Source> written =
+                block.sources().stream().filter(targets::contains).toList();
         boolean aggregated = false;
         for (Part part : Part.of(analysis, block, written)) {
             Source first = part.members().get(0);
             Stage.Role role = first.isSharded() ? Stage.Role.STAGED : Stage.Role.WHOLE;
             if (!written.contains(first) || copyTargets) {
-                PartPlanner planner = new PartPlanner(analysis, part, written.contains(first) ? Stage.Role.TARGET : role, splices);
+                PartPlanner planner =
+                        new PartPlanner(analysis, part, written.contains(first) ? Stage.Role.TARGET : role, splices);
                 aggregated |= planner.plan(!aggregated);
                 if (written.contains(first)) {
                     planner.stage().lock = Template.of(analysis.dialect.updateLock());
@@ -104,7 +108,9 @@ final class GatherPlanner {
     private void connectFeeds(Stage stage) {
         for (Stage.Field field : stage.fields) {
             Ref column = field.origin();
-            for (Stage other : column == null || stage.limit != null || analysis.offloaded.isFilledIn(column) ? List.<Stage>of() : stages) {
+            for (Stage other : column == null || stage.limit != null || analysis.offloaded.isFilledIn(column)
+                    ? List.<Stage>of()
+                    : stages) {
                 for (int i = 0; column != null && !other.equals(stage) && i < other.fields.size(); i++) {
                     Ref origin = other.fields.get(i).origin();
                     if (origin != null && analysis.facts.confiners(column).contains(origin)) {

@@ -70,12 +70,14 @@ final class GroupReduction {
             if (span == null ? column == null : !rewrite(span, false)) {
                 return null;
             }
-            items.add(Template.of(span == null ? Template.of("" + column) : splices.cut(span), analysis.aliasFor(output)));
+            items.add(Template.of(
+                    span == null ? Template.of("" + column) : splices.cut(span), analysis.aliasFor(output)));
         }
         List<Template> order = new ArrayList<>();
         for (Tail.Order key : select.tail().orderBy()) {
             Span span = key.expression();
-            boolean labelled = span.size() == 1 && tokens.isName(span.from()) && Ordering.named(bound, block, span.from()) != null;
+            boolean labelled =
+                    span.size() == 1 && tokens.isName(span.from()) && Ordering.named(bound, block, span.from()) != null;
             if (!labelled && !rewrite(span, true)) {
                 return null;
             }
@@ -110,7 +112,8 @@ final class GroupReduction {
     }
 
     private String groupBy(Output key) {
-        String label = Stage.label(stage.add(analysis.expression(key), analysis.type(key.ref()), analysis.origin(key.ref())));
+        String label =
+                Stage.label(stage.add(analysis.expression(key), analysis.type(key.ref()), analysis.origin(key.ref())));
         shardGroups.add(Template.of(label));
         return label;
     }
@@ -181,7 +184,8 @@ final class GroupReduction {
             return false;
         }
         for (Span argument : tokens.split(new Span(arguments.from() + 1, arguments.to()), ",")) {
-            boolean row = tokens.isParenthesised(argument) && tokens.split(argument.inside(), ",").size() > 1;
+            boolean row = tokens.isParenthesised(argument)
+                    && tokens.split(argument.inside(), ",").size() > 1;
             if (row || (analysis.dialect.hidesDigits() && tokens.text(argument).contains("/"))) {
                 return false;
             }
@@ -211,7 +215,8 @@ final class GroupReduction {
             }
         }
         UniqueKey primary = ref.source().isTable() ? ref.source().table().primaryKey() : null;
-        if (primary == null || !primary.columns().stream().map(ref.source()::ref).allMatch(grouping::fixes)) {
+        if (primary == null
+                || !primary.columns().stream().map(ref.source()::ref).allMatch(grouping::fixes)) {
             return null;
         }
         String label = keys.computeIfAbsent(new Output(null, null, ref), this::groupBy);

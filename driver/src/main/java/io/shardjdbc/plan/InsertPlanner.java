@@ -3,9 +3,6 @@ package io.shardjdbc.plan;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
-import io.shardjdbc.catalog.UniqueKey;
-import io.shardjdbc.dialect.Dialect;
-import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Insertion.Conflicts;
 import io.shardjdbc.plan.Insertion.Given;
@@ -13,7 +10,6 @@ import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Operand;
 import io.shardjdbc.plan.bind.Output;
 import io.shardjdbc.plan.bind.Source;
-import io.shardjdbc.sql.Assignment;
 import io.shardjdbc.sql.Insert;
 import io.shardjdbc.sql.Query;
 import io.shardjdbc.sql.Select;
@@ -27,7 +23,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Plans an insert. */
@@ -66,7 +61,10 @@ final class InsertPlanner {
         Direct direct = analysis.direct(names);
         Set<Column> needed = needed(table);
         ConflictPlanner clauses = new ConflictPlanner(analysis, insert, into);
-        if (ChangePlanner.isInPlace(List.of(target), direct) && !OffloadAnalysis.hasOffloaded(target) && needed.isEmpty() && (!clauses.handlesConflicts() || Tracked.columns(table).isEmpty())) {
+        if (ChangePlanner.isInPlace(List.of(target), direct)
+                && !OffloadAnalysis.hasOffloaded(target)
+                && needed.isEmpty()
+                && (!clauses.handlesConflicts() || Tracked.columns(table).isEmpty())) {
             return ChangePlanner.inPlace(analysis, direct, names, List.of(target), returning);
         }
         List<Column> listed = listed(table);
@@ -79,13 +77,16 @@ final class InsertPlanner {
             needed.addAll(clauses.matchedBy());
         }
         List<Column> columns = new ArrayList<>(listed);
-        needed.stream().filter(column -> !listed.contains(column) && column.generatedSql() == null).forEach(columns::add);
+        needed.stream()
+                .filter(column -> !listed.contains(column) && column.generatedSql() == null)
+                .forEach(columns::add);
         if (columns.isEmpty()) {
             columns.add(table.columns().get(0));
         }
         List<Column> sent = clauses.updatesListedColumns() ? listed : List.copyOf(columns);
         needed.stream().filter(column -> !columns.contains(column)).forEach(columns::add);
-        boolean overriding = tokens.is(insert.options().from(), "OVERRIDING") && !insert.options().isEmpty();
+        boolean overriding = tokens.is(insert.options().from(), "OVERRIDING")
+                && !insert.options().isEmpty();
         if (overriding && tokens.is(insert.options().from() + 1, "USER")) {
             throw Errors.refused("OVERRIDING USER VALUE is not supported on " + table + ". Leave the column out.");
         }
@@ -124,7 +125,8 @@ final class InsertPlanner {
             needed.add(identity.column());
         }
         for (Column column : into.hasCopies() ? table.columns() : List.<Column>of()) {
-            if (column.defaultSql() != null && !CONSTANT.matcher(column.defaultSql()).matches()) {
+            if (column.defaultSql() != null
+                    && !CONSTANT.matcher(column.defaultSql()).matches()) {
                 needed.add(column);
             }
         }
@@ -177,7 +179,8 @@ final class InsertPlanner {
                 if (operand == null && !(standalone && needed.contains(columns.get(i))) && !into.isPortable(value)) {
                     return List.of();
                 }
-                if (OffloadAnalysis.isOffloaded(target.table(), columns.get(i)) && (operand == null || operand.cast() != null)) {
+                if (OffloadAnalysis.isOffloaded(target.table(), columns.get(i))
+                        && (operand == null || operand.cast() != null)) {
                     return List.of();
                 }
                 row.set(i, new Given(names.cut(value), operand, standalone));
@@ -193,7 +196,12 @@ final class InsertPlanner {
         planner.stageSources(false);
         List<Template> rows = new ArrayList<>();
         for (List<Span> row : insert.rows()) {
-            rows.add(Template.of("(", row.isEmpty() ? Given.DEFAULT.sql() : Template.join(",", row.stream().map(splices::cut).toList()), ")"));
+            rows.add(Template.of(
+                    "(",
+                    row.isEmpty()
+                            ? Given.DEFAULT.sql()
+                            : Template.join(",", row.stream().map(splices::cut).toList()),
+                    ")"));
         }
         Query source = insert.source();
         List<Column> columns = listed.isEmpty() ? target.table().columns().subList(0, 1) : listed;

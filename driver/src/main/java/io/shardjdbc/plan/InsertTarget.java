@@ -35,10 +35,14 @@ record InsertTarget(Analysis analysis, Source source) {
             return read.isEmpty() && bound.callsAtMost(span, FunctionKind.PURE) && !bound.needsDefaultNode(span);
         }
         return (!bound.needsDefaultNode(span) || table().layout().isLocal())
-                && read.stream().allMatch(other -> !other.isSharded() && other.table().nodes().containsAll(table().nodes()));
+                && read.stream()
+                        .allMatch(other ->
+                                !other.isSharded() && other.table().nodes().containsAll(table().nodes()));
     }
 
     String list(List<Column> columns) {
-        return columns.stream().map(column -> analysis.quote(column.name())).collect(Collectors.joining(", ", " (", ") "));
+        return columns.stream()
+                .map(column -> analysis.quote(column.name()))
+                .collect(Collectors.joining(", ", " (", ") "));
     }
 }

@@ -12,7 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param totals if not empty, each shard gives one row, and these fold the rows' columns into one
  */
 public record Merge(
-        Slice slice, Template query, int hidden, List<Key> keys, List<Total> totals, Tail.@Nullable Limit limit, Template lock, Probe probe) {
+        Slice slice,
+        Template query,
+        int hidden,
+        List<Key> keys,
+        List<Total> totals,
+        Tail.@Nullable Limit limit,
+        Template lock,
+        Probe probe) {
 
     public enum Total {
         SUM,

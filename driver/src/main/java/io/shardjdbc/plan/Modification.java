@@ -34,5 +34,6 @@ public record Modification(
      * @param assigned the new values; null for a DELETE
      * @param oneRow the condition names one value of a unique key
      */
-    public record Watch(List<Column> columns, Template from, @Nullable Map<Column, Operand> assigned, boolean oneRow) {}
+    public record Watch(
+            List<Column> columns, Template from, @Nullable Map<Column, Operand> assigned, boolean oneRow) {}
 }

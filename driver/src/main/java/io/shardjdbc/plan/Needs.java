@@ -64,7 +64,8 @@ final class Needs {
 
     private boolean hasStar(Block block) {
         Select select = block.select();
-        if (tokens.are(select.span().from() - 2, "EXISTS", "(") && tokens.is(select.span().to(), ")")) {
+        if (tokens.are(select.span().from() - 2, "EXISTS", "(")
+                && tokens.is(select.span().to(), ")")) {
             return select.distinct() || !select.groupBy().isEmpty();
         }
         int returning = select.items().isEmpty() ? tokens.find(select.span(), "RETURNING") : -1;
@@ -83,7 +84,8 @@ final class Needs {
                     && path.size() == 1
                     && inside.stream().anyMatch(each -> Ordering.named(bound, each, path.from()) != null)
                     && block.sources().stream()
-                            .noneMatch(source -> source.isTable() && source.table().column(tokens.name(path.from())) != null);
+                            .noneMatch(source ->
+                                    source.isTable() && source.table().column(tokens.name(path.from())) != null);
             if (mention.ref() == null && !alias) {
                 return false;
             }

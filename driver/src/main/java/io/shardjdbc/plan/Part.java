@@ -40,7 +40,8 @@ record Part(List<Source> members, From.@Nullable Join join) {
         Needs needs = new Needs(analysis);
         return !block.mergesColumns()
                 && !block.select().unusual()
-                && block.select().items().stream().noneMatch(item -> Expressions.isStar(analysis.tokens, item.expression()))
+                && block.select().items().stream()
+                        .noneMatch(item -> Expressions.isStar(analysis.tokens, item.expression()))
                 && needs.areAllResolved(block);
     }
 
@@ -83,7 +84,9 @@ record Part(List<Source> members, From.@Nullable Join join) {
             for (Facts.Equality equality : analysis.facts.equalities(block)) {
                 Source left = equality.left().source();
                 Source right = equality.right().source();
-                Source other = members.get(next).equals(left) ? right : members.get(next).equals(right) ? left : null;
+                Source other = members.get(next).equals(left)
+                        ? right
+                        : members.get(next).equals(right) ? left : null;
                 From.Join where = equality.join();
                 if (other != null
                         && (where == null ? preserved : span(block, join).contains(where.on()))
@@ -102,7 +105,9 @@ record Part(List<Source> members, From.@Nullable Join join) {
     /** The text of plain joins. */
     static Span span(Block block, From item) {
         if (item instanceof From.Join join) {
-            int end = Math.max(span(block, join.right()).to(), join.on().isEmpty() ? 0 : join.on().to());
+            int end = Math.max(
+                    span(block, join.right()).to(),
+                    join.on().isEmpty() ? 0 : join.on().to());
             return new Span(span(block, join.left()).from(), end);
         }
         return block.source(item).mention().span();

@@ -59,7 +59,9 @@ final class PartPlanner {
     /** {@code mayAggregate} is false once another part of the block has taken its aggregates. */
     boolean plan(boolean mayAggregate) {
         pushConditions();
-        List<Bound.Call> split = mayAggregate && stage.role == Stage.Role.STAGED ? PreAggregation.calls(analysis, part, done) : List.of();
+        List<Bound.Call> split = mayAggregate && stage.role == Stage.Role.STAGED
+                ? PreAggregation.calls(analysis, part, done)
+                : List.of();
         split.forEach(call -> done.add(call.span()));
         addColumns();
         if (split.isEmpty()) {
@@ -85,10 +87,13 @@ final class PartPlanner {
             boolean governs = conjunct.governs().containsAll(part.members());
             boolean filters = conjunct.reaches().containsAll(part.members())
                     && part.members().stream().anyMatch(member -> analysis.facts.rejectsNulls(conjunct, member));
-            if ((governs || filters) && isOwn(conjunct.span()) && !bound.mentions(conjunct.span()).isEmpty()) {
+            if ((governs || filters)
+                    && isOwn(conjunct.span())
+                    && !bound.mentions(conjunct.span()).isEmpty()) {
                 pushed.add(conjunct);
                 conditions.add(Template.of("(", analysis.cut(conjunct.span()), ")"));
-                boolean exact = conjunct.condition() instanceof Condition.Equal || conjunct.condition() instanceof Condition.In;
+                boolean exact =
+                        conjunct.condition() instanceof Condition.Equal || conjunct.condition() instanceof Condition.In;
                 boolean joins = bound.mentions(conjunct.span()).size() > 1;
                 stage.selectivity += joins ? 0 : exact ? 2 : 1;
                 if (governs && stage.role == Stage.Role.STAGED) {
@@ -127,7 +132,9 @@ final class PartPlanner {
                 Ref ref = member.ref(column);
                 String name = part.isJoin() ? Stage.label(stage.fields.size()) : analysis.quote(column.name());
                 staged.put(ref, alias + "." + name);
-                if (stage.role == Stage.Role.TARGET ? OffloadAnalysis.isOffloaded(member.table(), column) : analysis.offloaded.isFilledIn(ref)) {
+                if (stage.role == Stage.Role.TARGET
+                        ? OffloadAnalysis.isOffloaded(member.table(), column)
+                        : analysis.offloaded.isFilledIn(ref)) {
                     stage.filledIn.add(new OffloadedUse.Position(stage.fields.size(), member.table(), column));
                 }
                 stage.fields.add(new Stage.Field(name, analysis.expression(ref), column.type(), ref, isJoined(ref)));
@@ -164,7 +171,8 @@ final class PartPlanner {
         while (leftmost instanceof From.Join join && join.type() == From.Type.LEFT) {
             leftmost = join.left();
         }
-        // A whole table may be read again in place, where ties could give other top rows than those that narrowed the rest.
+        // A whole table may be read again in place, where ties could give other top rows than those that narrowed the
+        // rest.
         if (stage.role == Stage.Role.WHOLE
                 || select.tail().limit() == null
                 || !select.tail().limit().plain()
@@ -178,10 +186,13 @@ final class PartPlanner {
         List<Template> keys = new ArrayList<>();
         for (Ordering.Key key : order) {
             Span span = key.value().expression();
-            if (span == null ? !isOwn(key.value().ref()) : !isOwn(span) || bound.mentions(span).isEmpty()) {
+            if (span == null
+                    ? !isOwn(key.value().ref())
+                    : !isOwn(span) || bound.mentions(span).isEmpty()) {
                 return;
             }
-            keys.add(Template.of(analysis.expression(key.value()), analysis.cut(key.order().direction())));
+            keys.add(Template.of(
+                    analysis.expression(key.value()), analysis.cut(key.order().direction())));
         }
         stage.order = Reduction.clause(" ORDER BY ", keys);
         stage.limit = select.tail().limit();
@@ -191,7 +202,8 @@ final class PartPlanner {
         Select select = block.select();
         Span own = Part.span(block, leftmost);
         // A function in PostgreSQL's select list may return no row at all.
-        boolean mayDropRows = !analysis.dialect.aliasesInExpressions() && !bound.calls(select.itemList()).isEmpty();
+        boolean mayDropRows = !analysis.dialect.aliasesInExpressions()
+                && !bound.calls(select.itemList()).isEmpty();
         return !select.distinct()
                 && !select.unusual()
                 && !mayDropRows
@@ -221,16 +233,23 @@ final class PartPlanner {
     /** Whether a name after the WHERE clause means an output rather than the column that is spelt like it. */
     private boolean isLabel(Span name) {
         Select select = block.select();
-        boolean wholeKey = select.tail().orderBy().stream().anyMatch(key -> key.expression().equals(name));
+        boolean wholeKey = select.tail().orderBy().stream()
+                .anyMatch(key -> key.expression().equals(name));
         Output output = Ordering.named(bound, block, name.from());
-        return output != null && (wholeKey || (select.having().contains(name) && analysis.dialect.aliasesInExpressions() && bound.aggregates(block).stream().noneMatch(call -> call.span().contains(name))));
+        return output != null
+                && (wholeKey
+                        || (select.having().contains(name)
+                                && analysis.dialect.aliasesInExpressions()
+                                && bound.aggregates(block).stream()
+                                        .noneMatch(call -> call.span().contains(name))));
     }
 
     private void keepLabels() {
         for (Output output : bound.writtenOutputs(block)) {
             Span span = output.expression();
             boolean unnamed = span != null
-                    && block.select().items().stream().anyMatch(item -> item.span().equals(span));
+                    && block.select().items().stream()
+                            .anyMatch(item -> item.span().equals(span));
             if (span != null && unnamed) {
                 splices.dropSuffixes(Span.of(span.last()));
                 splices.append(span.last(), Template.of(analysis.aliasFor(output)));
@@ -283,7 +302,11 @@ final class PartPlanner {
         }
         Template last = tables.size() == 1
                 ? Template.EMPTY
-                : Template.of(" JOIN ", tables.remove(tables.size() - 1), " ON ", conditions.isEmpty() ? Template.of("1 = 1") : Template.join(" AND ", conditions));
+                : Template.of(
+                        " JOIN ",
+                        tables.remove(tables.size() - 1),
+                        " ON ",
+                        conditions.isEmpty() ? Template.of("1 = 1") : Template.join(" AND ", conditions));
         splices.dropSuffixes(span);
         splices.replace(span, Template.of(Template.join(" CROSS JOIN ", tables), last));
     }

@@ -30,7 +30,8 @@ final class Partials {
 
     /** Whether seeing a row twice leaves the aggregate as it is. */
     boolean ignoresRepeats(Bound.Call call) {
-        return tokens.is(arguments(call).from(), "DISTINCT") || tokens.isAny(call.span().from(), "MIN", "MAX");
+        return tokens.is(arguments(call).from(), "DISTINCT")
+                || tokens.isAny(call.span().from(), "MIN", "MAX");
     }
 
     boolean canSplit(Bound.Call call) {
@@ -51,7 +52,9 @@ final class Partials {
     /** MySQL compares an ENUM as text in MIN and MAX, yet sorts their results by position. */
     private boolean isEnum(Span argument) {
         ColumnType type = analysis.type(analysis.bound.ref(argument));
-        return type != null && type.kind() == ColumnType.Kind.ENUM && tokens.syntax().dialect().isMySqlFamily();
+        return type != null
+                && type.kind() == ColumnType.Kind.ENUM
+                && tokens.syntax().dialect().isMySqlFamily();
     }
 
     /** Adds the shards' part to the stage, and returns what takes the call's place over its rows. */

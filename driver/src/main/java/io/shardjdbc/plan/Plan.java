@@ -15,7 +15,12 @@ public sealed interface Plan permits Plan.Read, Insertion, Modification, Plan.In
     }
 
     /** A query: direct if its tables resolve to one node, else merged if it can be, else gathered. */
-    record Read(Direct direct, Locking locking, @Nullable Merge merge, Gather gather, @Nullable Probe probe) implements Plan {}
+    record Read(
+            Direct direct,
+            Locking locking,
+            @Nullable Merge merge,
+            Gather gather,
+            @Nullable Probe probe) implements Plan {}
 
     /** An insert whose columns and values do not match up. The database is asked for the error. */
     record Invalid(Direct direct) implements Plan {}

@@ -27,7 +27,8 @@ public final class Planner {
 
     /** Rows of different shards or copies share an address, so a statement that goes by one would hit strangers. */
     private static void refuseRowAddresses(Bound bound) throws SQLException {
-        boolean spread = bound.tables().stream().anyMatch(source -> source.isSharded() || source.table().isBroadcast());
+        boolean spread = bound.tables().stream()
+                .anyMatch(source -> source.isSharded() || source.table().isBroadcast());
         for (Bound.Mention mention : bound.mentions(bound.tokens().all())) {
             if (spread && bound.isSystemColumn(mention, "ctid", "tableoid", "_ROWID_")) {
                 throw Errors.refused(bound.tokens().text(mention.path().last())

@@ -35,14 +35,16 @@ final class PreAggregation {
                 || bound.calls(block.select().span(), FunctionKind.RANDOM)
                 || bound.calls(block.select().span(), FunctionKind.UNPROVEN)
                 || bound.blocksIn(block.select().span()).stream()
-                        .anyMatch(inner -> !inner.equals(block) && !bound.aggregates(inner).isEmpty())) {
+                        .anyMatch(inner ->
+                                !inner.equals(block) && !bound.aggregates(inner).isEmpty())) {
             return List.of();
         }
         List<Bound.Call> split = new ArrayList<>();
         for (Bound.Call call : bound.aggregates(block)) {
             boolean own = bound.blocksIn(call.span()).isEmpty()
                     && bound.mentions(call.span()).stream()
-                            .allMatch(each -> each.ref() != null && part.members().contains(each.ref().source()));
+                            .allMatch(each -> each.ref() != null
+                                    && part.members().contains(each.ref().source()));
             if (own && partials.canSplit(call)) {
                 split.add(call);
             } else if (!partials.ignoresRepeats(call)) {
@@ -59,7 +61,8 @@ final class PreAggregation {
         boolean unique = true;
         for (Source member : part.members()) {
             List<Column> columns = new Needs(analysis).columns(member, leftOut);
-            if (!columns.stream().allMatch(column -> EXACT.contains(column.type().kind()))) {
+            if (!columns.stream()
+                    .allMatch(column -> EXACT.contains(column.type().kind()))) {
                 return false;
             }
             grouped |= !columns.isEmpty();

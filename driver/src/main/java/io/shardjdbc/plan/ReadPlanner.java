@@ -1,7 +1,7 @@
 package io.shardjdbc.plan;
 
-import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Block;
+import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Locality;
 import io.shardjdbc.plan.bind.Ordering;
 import io.shardjdbc.sql.Expressions;
@@ -41,7 +41,8 @@ final class ReadPlanner {
     /** Where a column's label is its text, a physical name in that text would show. */
     private void keepLabels() {
         Select first = query.first();
-        for (Select.Item item : first == null || !analysis.dialect.labelsByText() ? List.<Select.Item>of() : first.items()) {
+        for (Select.Item item :
+                first == null || !analysis.dialect.labelsByText() ? List.<Select.Item>of() : first.items()) {
             Span span = item.expression();
             boolean changed = !analysis.cut(span).equals(Template.of(new Template.Copy(span)));
             boolean named = Expressions.asReference(tokens, span) != null || Expressions.isStar(tokens, span);
@@ -82,7 +83,9 @@ final class ReadPlanner {
                 ? tail.span().from()
                 : tail.orderBy().get(tail.orderBy().size() - 1).direction().to();
         Span rows = new Span(inner.span().from(), end);
-        return tokens.find(rows, "INTO") >= 0 || tokens.are(rows.from(), "SELECT", "TOP") ? null : probe(labelled.cut(rows));
+        return tokens.find(rows, "INTO") >= 0 || tokens.are(rows.from(), "SELECT", "TOP")
+                ? null
+                : probe(labelled.cut(rows));
     }
 
     private Probe probe(Template rows) {
@@ -132,7 +135,15 @@ final class ReadPlanner {
         }
         rows = Template.of(rows, analysis.cut(select.body()));
         Slice slice = new Slice(analysis.bound.tables(), spread.drivers());
-        return new Merge(slice, rows, hidden, keys, totals, limit, analysis.cut(select.tail().lock()), probe(rows));
+        return new Merge(
+                slice,
+                rows,
+                hidden,
+                keys,
+                totals,
+                limit,
+                analysis.cut(select.tail().lock()),
+                probe(rows));
     }
 
     /** Empty unless the block is nothing but counts, sums and extremes over all its rows. */
@@ -154,7 +165,10 @@ final class ReadPlanner {
                     || !new Partials(analysis).canSplit(call)) {
                 return List.of();
             }
-            totals.add(tokens.is(name, "MIN") ? Merge.Total.MIN : tokens.is(name, "MAX") ? Merge.Total.MAX : Merge.Total.SUM);
+            totals.add(
+                    tokens.is(name, "MIN")
+                            ? Merge.Total.MIN
+                            : tokens.is(name, "MAX") ? Merge.Total.MAX : Merge.Total.SUM);
         }
         return totals;
     }

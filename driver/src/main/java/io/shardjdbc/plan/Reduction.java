@@ -1,11 +1,11 @@
 package io.shardjdbc.plan;
 
-import io.shardjdbc.plan.bind.Operand;
 import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Grouping;
 import io.shardjdbc.plan.bind.Locality;
+import io.shardjdbc.plan.bind.Operand;
 import io.shardjdbc.plan.bind.Ordering;
 import io.shardjdbc.plan.bind.Output;
 import io.shardjdbc.sql.Select;
@@ -26,9 +26,13 @@ record Reduction(Stage stage, Template finish) {
 
     /** Null unless the block's tables are co-located and the rest of it can be split. */
     static @Nullable Reduction of(Analysis analysis, Block block) {
-        Locality.Spread spread = analysis.offloaded.needsValuesIn(block.select().span()) ? null : analysis.locality.of(block);
+        Locality.Spread spread =
+                analysis.offloaded.needsValuesIn(block.select().span()) ? null : analysis.locality.of(block);
         List<Output> outputs = analysis.bound.outputs(block);
-        if (spread == null || outputs == null || outputs.isEmpty() || block.select().unusual()) {
+        if (spread == null
+                || outputs == null
+                || outputs.isEmpty()
+                || block.select().unusual()) {
             return null;
         }
         Slice slice = new Slice(analysis.bound.tablesIn(block.select().span()), spread.drivers());
@@ -81,7 +85,8 @@ record Reduction(Stage stage, Template finish) {
         List<Template> groups = new ArrayList<>();
         for (Output key : grouping.keys()) {
             int position = outputs.indexOf(key);
-            groups.add(position < 0 || key.ref() != null ? analysis.expression(key) : Template.of(Stage.label(position)));
+            groups.add(
+                    position < 0 || key.ref() != null ? analysis.expression(key) : Template.of(Stage.label(position)));
         }
         stage.from = rowsOf(analysis, select);
         stage.rest = Template.of(clause(" GROUP BY ", groups), clause(" HAVING ", analysis.cut(select.having())));
@@ -97,12 +102,19 @@ record Reduction(Stage stage, Template finish) {
     private static String field(Analysis analysis, Stage stage, Output output) {
         Span span = output.expression();
         boolean literal = span != null && Operand.simple(analysis.tokens, span) != null;
-        return Stage.label(literal ? stage.addPlaceholder() : stage.add(analysis.expression(output), analysis.type(output.ref()), analysis.origin(output.ref())));
+        return Stage.label(
+                literal
+                        ? stage.addPlaceholder()
+                        : stage.add(
+                                analysis.expression(output),
+                                analysis.type(output.ref()),
+                                analysis.origin(output.ref())));
     }
 
     /** The block's FROM and WHERE clauses. */
     static Template rowsOf(Analysis analysis, Select select) {
-        return Template.of(" FROM ", analysis.cut(select.fromClause()), clause(" WHERE ", analysis.cut(select.where())));
+        return Template.of(
+                " FROM ", analysis.cut(select.fromClause()), clause(" WHERE ", analysis.cut(select.where())));
     }
 
     static Template finish(Analysis analysis, Select select, Stage stage, List<Template> items, Template clauses) {

@@ -19,11 +19,13 @@ final class Returning {
         StringJoiner columns = new StringJoiner(", ", " ", "");
         target.table().columns().stream()
                 .filter(column -> !column.invisible())
-                .forEach(column -> columns.add((alone ? "" : analysis.quote(target.name()) + ".") + analysis.quote(column.name())));
+                .forEach(column -> columns.add(
+                        (alone ? "" : analysis.quote(target.name()) + ".") + analysis.quote(column.name())));
         StringBuilder all = new StringBuilder(columns.toString());
         target.block().sources().stream()
                 .filter(source -> !source.equals(target))
-                .forEach(source -> all.append(", ").append(analysis.quote(source.name())).append(".*"));
+                .forEach(source ->
+                        all.append(", ").append(analysis.quote(source.name())).append(".*"));
         int expanded = 0;
         for (Span item : tokens.split(returning, ",")) {
             if (item.size() == 1 && tokens.is(item.from(), "*")) {
@@ -44,7 +46,8 @@ final class Returning {
     private static boolean isWholeRow(Analysis analysis, Span path, Source target) {
         Tokens tokens = analysis.tokens;
         if (path.size() == 1) {
-            return !analysis.dialect.aliasesInExpressions() && tokens.name(path.from()).equals(target.name());
+            return !analysis.dialect.aliasesInExpressions()
+                    && tokens.name(path.from()).equals(target.name());
         }
         return tokens.are(path.last() - 1, ".", "*") && target.equals(analysis.bound.qualifier(path));
     }

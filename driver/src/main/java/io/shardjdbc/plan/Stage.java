@@ -19,7 +19,11 @@ public final class Stage {
      * @param joined whether the statement looks rows up by it
      */
     public record Field(
-            String name, Template expression, @Nullable ColumnType type, @Nullable Ref origin, boolean joined) {}
+            String name,
+            Template expression,
+            @Nullable ColumnType type,
+            @Nullable Ref origin,
+            boolean joined) {}
 
     /** A field of another stage that has every value of {@code column} which matters here. */
     public record Feed(Stage from, int field, Ref column, Template expression) {}

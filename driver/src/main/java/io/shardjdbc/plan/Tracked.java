@@ -1,8 +1,8 @@
 package io.shardjdbc.plan;
 
-import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.ForeignKey;
+import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.UniqueKey;
 import java.util.List;

@@ -77,7 +77,8 @@ public final class ConditionReader {
             return new Condition.Or(flatten(or));
         }
         if (tree instanceof ComparisonOperator comparison) {
-            return compare(comparison.getLeftExpression(), comparison.getStringExpression(), comparison.getRightExpression());
+            return compare(
+                    comparison.getLeftExpression(), comparison.getStringExpression(), comparison.getRightExpression());
         }
         if (tree instanceof Between between) {
             Expression tested = between.getLeftExpression();

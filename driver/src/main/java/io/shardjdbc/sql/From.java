@@ -12,8 +12,13 @@ public sealed interface From {
      * @param nameSpan the name with its qualifier
      * @param aliasAt the token before which an alias is, or would be, written
      */
-    record Named(Span span, Span nameSpan, List<String> qualifier, String name, @Nullable String alias, int aliasAt)
-            implements From {
+    record Named(
+            Span span,
+            Span nameSpan,
+            List<String> qualifier,
+            String name,
+            @Nullable String alias,
+            int aliasAt) implements From {
         public String visibleName() {
             return alias == null ? name : alias;
         }

@@ -117,7 +117,12 @@ final class FromReader {
         String alias = alias();
         skipHints();
         return new From.Named(
-                new Span(start, at), path, Expressions.qualifier(tokens, path), tokens.name(path.last()), alias, aliasAt);
+                new Span(start, at),
+                path,
+                Expressions.qualifier(tokens, path),
+                tokens.name(path.last()),
+                alias,
+                aliasAt);
     }
 
     private From function(int start, String name) throws UnreadableException {

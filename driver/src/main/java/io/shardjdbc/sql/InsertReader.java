@@ -52,7 +52,17 @@ final class InsertReader {
         Span conflict = new Span(at, span.to());
         subqueries.addAll(queries.subqueries(conflict));
         return new Insert(
-                with, words, target, columns, options, rows, source, conflict, updates(conflict), returning, subqueries);
+                with,
+                words,
+                target,
+                columns,
+                options,
+                rows,
+                source,
+                conflict,
+                updates(conflict),
+                returning,
+                subqueries);
     }
 
     private From.Named target() throws UnreadableException {

@@ -59,7 +59,9 @@ final class QueryReader {
 
     private int afterCycleClause(int start, int end) {
         int at = start;
-        while (at < end && !tokens.isAny(at, "SELECT", "(") && !(tokens.is(at, ",") && tokens.isAny(at + 2, "AS", "("))) {
+        while (at < end
+                && !tokens.isAny(at, "SELECT", "(")
+                && !(tokens.is(at, ",") && tokens.isAny(at + 2, "AS", "("))) {
             at++;
         }
         return at;
@@ -80,7 +82,8 @@ final class QueryReader {
         operands.add(new Span(from, at));
         Tail tail = tails.read(new Span(at, span.to()));
         if (operands.size() == 1 && tokens.is(from, "SELECT")) {
-            return new Query(span, prefix.with(), List.of(select(operands.get(0), tail)), Tail.none(span.to()), List.of());
+            return new Query(
+                    span, prefix.with(), List.of(select(operands.get(0), tail)), Tail.none(span.to()), List.of());
         }
         List<Term> terms = new ArrayList<>();
         List<Query> subqueries = subqueries(tail.span());
@@ -155,8 +158,20 @@ final class QueryReader {
             items.add(item(item));
         }
         return new Select(
-                whole, head, distinct, unusual, items, body, clauses[0], from, clauses[1], clauses[2], clauses[3],
-                clauses[4], tail, subqueries);
+                whole,
+                head,
+                distinct,
+                unusual,
+                items,
+                body,
+                clauses[0],
+                from,
+                clauses[1],
+                clauses[2],
+                clauses[3],
+                clauses[4],
+                tail,
+                subqueries);
     }
 
     private int nextClause(int from, int end) {
@@ -239,7 +254,8 @@ final class QueryReader {
         if (tokens.is(first, "VALUES") && !inFrom) {
             return tokens.find(new Span(first, tokens.closer(open)), "SELECT") >= 0;
         }
-        return tokens.isAny(first, "SELECT", "WITH", "VALUES") || (tokens.is(first, "TABLE") && tokens.isName(first + 1));
+        return tokens.isAny(first, "SELECT", "WITH", "VALUES")
+                || (tokens.is(first, "TABLE") && tokens.isName(first + 1));
     }
 
     /** The first name of each entry of the list that opens here. */

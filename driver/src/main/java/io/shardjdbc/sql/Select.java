@@ -35,7 +35,20 @@ public record Select(
         Span none = new Span(0, 0);
         Span span = table.span();
         return new Select(
-                span, none, false, false, List.of(), none, span, table, none, none, none, none, Tail.none(0), List.of());
+                span,
+                none,
+                false,
+                false,
+                List.of(),
+                none,
+                span,
+                table,
+                none,
+                none,
+                none,
+                none,
+                Tail.none(0),
+                List.of());
     }
 
     public Span itemList() {

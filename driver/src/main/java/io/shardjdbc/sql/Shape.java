@@ -39,7 +39,8 @@ public final class Shape {
             } else if (clause == Clause.VALUES && tokens.isPlainString(at)) {
                 shape.append("''");
             } else {
-                shape.append(tokens.sql(), clause == Clause.RESULT ? tokens.end(at - 1) : tokens.start(at), tokens.end(at));
+                shape.append(
+                        tokens.sql(), clause == Clause.RESULT ? tokens.end(at - 1) : tokens.start(at), tokens.end(at));
             }
             shape.append(' ');
             if (kind == TokenKind.WORD && !fixed && !tokens.is(at - 1, ".")) {

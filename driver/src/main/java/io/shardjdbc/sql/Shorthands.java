@@ -10,7 +10,9 @@ public final class Shorthands {
     public static Tokens expand(Tokens tokens) throws SQLException {
         Edits edits = new Edits(tokens);
         for (int at = 0; (Outline.startsOne(tokens) || tokens.is(0, "TABLE")) && at < tokens.size(); at++) {
-            boolean startsQuery = at == 0 || tokens.isAny(at - 1, "(", ")", "UNION", "INTERSECT", "EXCEPT", "ALL") || tokens.is(at - 2, "INTO");
+            boolean startsQuery = at == 0
+                    || tokens.isAny(at - 1, "(", ")", "UNION", "INTERSECT", "EXCEPT", "ALL")
+                    || tokens.is(at - 2, "INTO");
             if (tokens.is(at, "TABLE") && tokens.isName(at + 1) && startsQuery) {
                 edits.replace(Span.of(at), "SELECT * FROM");
             }

@@ -9,7 +9,11 @@ public record Tail(Span span, List<Order> orderBy, @Nullable Limit limit, Span l
      * @param direction the words after the expression
      * @param nullsFirst null unless it is spelt out
      */
-    public record Order(Span expression, Span direction, boolean descending, @Nullable Boolean nullsFirst) {}
+    public record Order(
+            Span expression,
+            Span direction,
+            boolean descending,
+            @Nullable Boolean nullsFirst) {}
 
     /**
      * @param count the token of a number or parameter, or -1; so is {@code offset}

@@ -139,7 +139,9 @@ final class WriteReader {
 
     private int filterStart(Span span) {
         int at = span.from();
-        while (at < span.to() && !(tokens.is(at, "WHERE") && !tokens.is(at - 1, ".")) && !queries.tails().startsAt(at)) {
+        while (at < span.to()
+                && !(tokens.is(at, "WHERE") && !tokens.is(at - 1, "."))
+                && !queries.tails().startsAt(at)) {
             at = tokens.after(at);
         }
         return at;

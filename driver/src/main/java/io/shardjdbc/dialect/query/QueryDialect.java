@@ -1,13 +1,13 @@
 package io.shardjdbc.dialect.query;
 
-import java.sql.Types;
-import java.sql.ResultSetMetaData;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.error.Errors;
 import java.sql.Connection;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Types;
 
 /** The few words and errors that differ between databases where the driver extends a statement. */
 public record QueryDialect(Dialect dialect) {

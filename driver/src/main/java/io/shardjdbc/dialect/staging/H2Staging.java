@@ -28,7 +28,8 @@ final class H2Staging implements StagingDialect {
             return row.getBytes(column);
         }
         if (type.sql().contains(" ARRAY")) {
-            boolean asText = !type.sql().contains("BINARY") && type.sql().indexOf(" ARRAY") == type.sql().lastIndexOf(" ARRAY");
+            boolean asText = !type.sql().contains("BINARY")
+                    && type.sql().indexOf(" ARRAY") == type.sql().lastIndexOf(" ARRAY");
             return asText ? row.getObject(column, String[].class) : row.getObject(column, Object[].class);
         }
         return row.getString(column);
@@ -62,7 +63,8 @@ final class H2Staging implements StagingDialect {
                 scale > LARGEST_KNOWN_SCALE
                         ? type(Kind.DECIMAL, "DECFLOAT", -1)
                         : type(Kind.DECIMAL, name + "(" + Math.max(precision, scale) + "," + scale + ")", scale);
-            case "DECFLOAT" -> new ColumnType(Kind.DECIMAL, name + "(" + precision + ")", precision, -1, false, null, null);
+            case "DECFLOAT" ->
+                new ColumnType(Kind.DECIMAL, name + "(" + precision + ")", precision, -1, false, null, null);
             case "REAL" -> type(Kind.FLOAT, name, -1);
             case "DOUBLE PRECISION" -> type(Kind.DOUBLE, name, -1);
             case "BOOLEAN" -> type(Kind.BOOLEAN, name, 0);

@@ -82,7 +82,8 @@ final class MySqlStaging implements StagingDialect {
             case "DATETIME" -> timed(Kind.DATETIME, name, Math.max(scale, precision - 20));
             case "TIMESTAMP" -> timed(Kind.INSTANT, name, Math.max(scale, precision - 20));
             case "TIME" -> timed(Kind.TIME, name, Math.max(scale, precision - 11));
-            case "BIT" -> precision == 1 ? simple(Kind.BIT, "BIGINT", 0) : simple(Kind.BIT, "BIT(" + precision + ")", 0);
+            case "BIT" ->
+                precision == 1 ? simple(Kind.BIT, "BIGINT", 0) : simple(Kind.BIT, "BIT(" + precision + ")", 0);
             case "JSON" -> simple(Kind.JSON, name, 0);
             case "UUID" -> simple(Kind.UUID, name, 0);
             case "YEAR", "INET4", "INET6" -> simple(Kind.OTHER, name, 0);
@@ -113,7 +114,8 @@ final class MySqlStaging implements StagingDialect {
     @Override
     public boolean fitsInline(ColumnType type) {
         return switch (type.kind()) {
-            case INTEGER, DECIMAL, FLOAT, DOUBLE -> !type.sql().toLowerCase(Locale.ROOT).contains("zerofill");
+            case INTEGER, DECIMAL, FLOAT, DOUBLE ->
+                !type.sql().toLowerCase(Locale.ROOT).contains("zerofill");
             case TEXT, DATE, TIME, DATETIME, INSTANT -> true;
             case BINARY -> !type.sql().toLowerCase(Locale.ROOT).contains("blob");
             default -> false;
@@ -127,7 +129,8 @@ final class MySqlStaging implements StagingDialect {
         for (int i = 0; i < fields.size(); i++) {
             ColumnType type = fields.get(i).type();
             boolean hex = type.kind() == Kind.BINARY;
-            selected.add((hex ? "UNHEX(c" + i + ")" : "c" + i) + " AS " + fields.get(i).name());
+            selected.add((hex ? "UNHEX(c" + i + ")" : "c" + i) + " AS "
+                    + fields.get(i).name());
             String declaration = hex ? "VARCHAR(" + 2 * type.length() + ") CHARACTER SET ascii" : type.declaration();
             declared.add("c%d %s PATH '$.c%d'".formatted(i, declaration, i));
         }
@@ -177,7 +180,8 @@ final class MySqlStaging implements StagingDialect {
     @Override
     public List<String> indexDefinitions(List<Field> indexed) {
         return indexed.stream()
-                .filter(field -> field.type().kind() != Kind.JSON && field.type().kind() != Kind.OTHER)
+                .filter(field ->
+                        field.type().kind() != Kind.JSON && field.type().kind() != Kind.OTHER)
                 .map(field -> "KEY (" + field.name() + (isLong(field.type()) ? "(" + INDEX_PREFIX + "))" : ")"))
                 .toList();
     }

@@ -56,21 +56,20 @@ final class PostgresStaging implements StagingDialect {
         if (name.startsWith("record")) {
             throw Errors.refused("Cannot move an anonymous row value between nodes. Select its fields instead.");
         }
-        Kind kind =
-                switch (name) {
-                    case "smallint", "integer", "bigint" -> Kind.INTEGER;
-                    case "numeric" -> Kind.DECIMAL;
-                    case "real" -> Kind.FLOAT;
-                    case "double precision" -> Kind.DOUBLE;
-                    case "boolean" -> Kind.BOOLEAN;
-                    case "text", "character varying", "bpchar" -> Kind.TEXT;
-                    case "bytea" -> Kind.BINARY;
-                    case "date" -> Kind.DATE;
-                    case "timestamp without time zone" -> Kind.DATETIME;
-                    case "timestamp with time zone" -> Kind.INSTANT;
-                    case "uuid" -> Kind.UUID;
-                    default -> Kind.OTHER;
-                };
+        Kind kind = switch (name) {
+            case "smallint", "integer", "bigint" -> Kind.INTEGER;
+            case "numeric" -> Kind.DECIMAL;
+            case "real" -> Kind.FLOAT;
+            case "double precision" -> Kind.DOUBLE;
+            case "boolean" -> Kind.BOOLEAN;
+            case "text", "character varying", "bpchar" -> Kind.TEXT;
+            case "bytea" -> Kind.BINARY;
+            case "date" -> Kind.DATE;
+            case "timestamp without time zone" -> Kind.DATETIME;
+            case "timestamp with time zone" -> Kind.INSTANT;
+            case "uuid" -> Kind.UUID;
+            default -> Kind.OTHER;
+        };
         return new ColumnType(kind, name, 0, -1, false, null, "\"default\"".equals(collation) ? null : collation);
     }
 
@@ -88,7 +87,8 @@ final class PostgresStaging implements StagingDialect {
         for (int i = 0; i < fields.size(); i++) {
             ColumnType type = fields.get(i).type();
             String collation = type.collation() == null ? "" : " COLLATE " + type.collation();
-            selected.add("CAST(c%d AS %s)%s AS %s".formatted(i, type.sql(), collation, fields.get(i).name()));
+            selected.add("CAST(c%d AS %s)%s AS %s"
+                    .formatted(i, type.sql(), collation, fields.get(i).name()));
             arrays.add("CAST(? AS text[])");
             names.add("c" + i);
             @Nullable String[] values = new String[rows.size()];

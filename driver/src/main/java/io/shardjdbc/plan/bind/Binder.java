@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** Walks an outline, finding the table behind each name and the scope in which each token is read. */
 final class Binder {
     /** A common table expression in reach, and the ones declared before it. */
-    private record Ctes(Outline.Cte cte, List<Source> readers, @Nullable Ctes earlier) {}
+    private record Ctes(
+            Outline.Cte cte, List<Source> readers, @Nullable Ctes earlier) {}
 
     private final Tokens tokens;
     private final Schema schema;
@@ -156,7 +157,11 @@ final class Binder {
             source.query = derived.query();
             source.renamed = derived.columns();
             block.sources.add(source);
-            mark(new Span(derived.query().span().from() - 1, derived.query().span().to() + 1), null);
+            mark(
+                    new Span(
+                            derived.query().span().from() - 1,
+                            derived.query().span().to() + 1),
+                    null);
             query(derived.query(), derived.lateral() ? left : outer, ctes);
         } else {
             From.Named named = (From.Named) item;
@@ -169,13 +174,18 @@ final class Binder {
 
     private void name(Source source, From.Named named, @Nullable Ctes ctes) throws SQLException {
         // Against the standard, H2 takes a name for the table if there is one.
-        boolean tableFirst = ctes != null && tokens.syntax().dialect() == Dialect.H2 && schema.table(named.qualifier(), named.name()) != null;
-        for (Ctes each = tableFirst ? null : ctes; each != null && named.qualifier().isEmpty(); each = each.earlier()) {
+        boolean tableFirst = ctes != null
+                && tokens.syntax().dialect() == Dialect.H2
+                && schema.table(named.qualifier(), named.name()) != null;
+        for (Ctes each = tableFirst ? null : ctes;
+                each != null && named.qualifier().isEmpty();
+                each = each.earlier()) {
             if (sameCte(each.cte().name(), named.name())) {
                 source.query = each.cte().query();
                 source.renamed = each.cte().columns();
                 each.readers().add(source);
-                boolean shared = each.readers().size() > 1 || source.query.span().contains(named.span());
+                boolean shared =
+                        each.readers().size() > 1 || source.query.span().contains(named.span());
                 each.readers().forEach(reader -> reader.shared |= shared);
                 return;
             }

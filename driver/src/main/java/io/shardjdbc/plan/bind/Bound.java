@@ -1,7 +1,5 @@
 package io.shardjdbc.plan.bind;
 
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.query.FunctionKind;
@@ -19,6 +17,8 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A statement with its names resolved: its blocks and tables, and the columns and functions in any span of it. */
@@ -27,7 +27,11 @@ public final class Bound {
     public record Mention(Span path, @Nullable Ref ref) {}
 
     /** A function call with its FILTER and OVER clauses, or a word that acts like one. */
-    public record Call(Span span, FunctionKind kind, boolean windowed, @Nullable Block block) {
+    public record Call(
+            Span span,
+            FunctionKind kind,
+            boolean windowed,
+            @Nullable Block block) {
         public boolean isAggregate() {
             return kind == FunctionKind.AGGREGATE && !windowed;
         }
@@ -46,7 +50,8 @@ public final class Bound {
         binder.bind(outline);
         this.resolver = new Resolver(tokens, binder);
         this.assignsVariables = IntStream.range(0, tokens.size())
-                .anyMatch(at -> tokens.is(at, TokenKind.VARIABLE) && (tokens.is(at + 1, ":=") || tokens.are(at - 2, "SET", "(")));
+                .anyMatch(at -> tokens.is(at, TokenKind.VARIABLE)
+                        && (tokens.is(at + 1, ":=") || tokens.are(at - 2, "SET", "(")));
         for (int at = 0; at < tokens.size(); at++) {
             Scope scope = binder.scopes[at];
             FunctionKind kind = scope == null ? null : kindAt(at, schema);
@@ -134,11 +139,15 @@ public final class Bound {
 
     /** The blocks that lie wholly in the span. */
     public List<Block> blocksIn(Span span) {
-        return blocks().stream().filter(block -> span.contains(block.select.span())).toList();
+        return blocks().stream()
+                .filter(block -> span.contains(block.select.span()))
+                .toList();
     }
 
     public Collection<Mention> mentions(Span span) {
-        return span.isEmpty() ? List.of() : mentions.subMap(span.from(), span.to()).values();
+        return span.isEmpty()
+                ? List.of()
+                : mentions.subMap(span.from(), span.to()).values();
     }
 
     public @Nullable Mention mentionAt(int token) {

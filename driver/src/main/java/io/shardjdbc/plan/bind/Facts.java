@@ -59,17 +59,21 @@ public final class Facts {
     }
 
     private void read(Block block, From.Join join) {
-        From side =
-                switch (join.type()) {
-                    case INNER -> join;
-                    case LEFT -> join.right();
-                    case RIGHT -> join.left();
-                    case FULL -> null;
-                };
+        From side = switch (join.type()) {
+            case INNER -> join;
+            case LEFT -> join.right();
+            case RIGHT -> join.left();
+            case FULL -> null;
+        };
         List<Source> reaches = side == null ? List.of() : block.under(side);
         read(block, join.on(), join, reaches, side == null ? List.of() : block.preservedUnder(side));
         for (String name : join.using()) {
-            equate(block, bound.offered(block, join.left(), name), bound.offered(block, join.right(), name), join, reaches);
+            equate(
+                    block,
+                    bound.offered(block, join.left(), name),
+                    bound.offered(block, join.right(), name),
+                    join,
+                    reaches);
         }
     }
 
@@ -80,7 +84,12 @@ public final class Facts {
             if (condition instanceof Condition.Equal equal && !equal.nullSafe()) {
                 equate(block, bound.ref(equal.left()), bound.ref(equal.right()), join, reaches);
                 int any = bound.tokens().isAny(equal.right().from(), "ANY", "SOME") ? 1 : 0;
-                semiJoin(block, equal.left(), new Span(equal.right().from() + any, equal.right().to()).inside(), any == 1, reaches);
+                semiJoin(
+                        block,
+                        equal.left(),
+                        new Span(equal.right().from() + any, equal.right().to()).inside(),
+                        any == 1,
+                        reaches);
             } else if (condition instanceof Condition.In in) {
                 semiJoin(block, in.left(), in.list(), true, reaches);
             } else if (bound.tokens().are(span.from(), "EXISTS", "(")) {
@@ -119,7 +128,9 @@ public final class Facts {
     private void semiJoin(Block block, Span left, Span right, boolean many, List<Source> reaches) {
         Ref tested = bound.ref(left);
         Select select = subquery(block, right);
-        Ref listed = select == null || select.items().size() != 1 ? null : bound.ref(select.items().get(0).expression());
+        Ref listed = select == null || select.items().size() != 1
+                ? null
+                : bound.ref(select.items().get(0).expression());
         if (tested != null && select != null && listed != null) {
             if (reaches.contains(tested.source())) {
                 confine(tested, listed);
@@ -168,7 +179,9 @@ public final class Facts {
         return first.kind() == second.kind()
                 && switch (first.kind()) {
                     case INTEGER, DECIMAL, DATE, DATETIME, INSTANT, UUID, BINARY -> true;
-                    case TEXT -> Objects.equals(first.collation(), second.collation()) && kin(first).equals(kin(second));
+                    case TEXT ->
+                        Objects.equals(first.collation(), second.collation())
+                                && kin(first).equals(kin(second));
                     default -> false;
                 };
     }
@@ -184,7 +197,9 @@ public final class Facts {
         Set<Ref> found = new LinkedHashSet<>(List.of(column));
         Deque<Ref> open = new ArrayDeque<>(found);
         while (!open.isEmpty()) {
-            confiners.getOrDefault(open.pop(), Set.of()).stream().filter(found::add).forEach(open::add);
+            confiners.getOrDefault(open.pop(), Set.of()).stream()
+                    .filter(found::add)
+                    .forEach(open::add);
         }
         return found;
     }
@@ -217,7 +232,8 @@ public final class Facts {
     private Filter lookUp(Source source, UniqueKey key) {
         List<Filter.OneOf> columns = new ArrayList<>();
         for (Column column : key.columns()) {
-            Filter.OneOf values = key.indexTable() == null ? null : filter(source.ref(column)).listed();
+            Filter.OneOf values =
+                    key.indexTable() == null ? null : filter(source.ref(column)).listed();
             if (values == null) {
                 return Filter.ANY;
             }
@@ -236,7 +252,10 @@ public final class Facts {
                 boolean simple = mention.path().from() == conjunct.span().from()
                         && ((bound.tokens().isAny(next, "LIKE", "<>", "!=") && Operand.of(bound, rest) != null)
                                 || (rest.size() == 2 && bound.tokens().are(next, "IS", "NOT", "NULL")));
-                return simple || !new Projection(bound, ref, false).of(conjunct.condition()).equals(Filter.ANY);
+                return simple
+                        || !new Projection(bound, ref, false)
+                                .of(conjunct.condition())
+                                .equals(Filter.ANY);
             }
         }
         return false;

@@ -45,7 +45,8 @@ public sealed interface Filter {
 
     /** Whether it may take a look-up in an index table. */
     default boolean looksUp() {
-        return this instanceof Indexed || (this instanceof All all && all.parts().stream().anyMatch(Filter::looksUp));
+        return this instanceof Indexed
+                || (this instanceof All all && all.parts().stream().anyMatch(Filter::looksUp));
     }
 
     /** A list that has every value which passes, if the filter implies one. */

@@ -23,7 +23,8 @@ public record Grouping(boolean aggregated, List<Output> keys, boolean sets, bool
         Span clause = block.select.groupBy();
         boolean aggregated = !clause.isEmpty()
                 || !bound.aggregates(block).isEmpty()
-                || (!block.select.having().isEmpty() && !tokens.syntax().dialect().isMySqlFamily());
+                || (!block.select.having().isEmpty()
+                        && !tokens.syntax().dialect().isMySqlFamily());
         boolean rollup = tokens.are(clause.to() - 2, "WITH", "ROLLUP") && clause.size() > 2;
         List<Span> written = tokens.split(new Span(clause.from(), clause.to() - (rollup ? 2 : 0)), ",");
         List<Span> leaves = new ArrayList<>();
@@ -59,7 +60,8 @@ public record Grouping(boolean aggregated, List<Output> keys, boolean sets, bool
         }
         Span inner = Expressions.withoutParentheses(tokens, key);
         if (inner.size() == 1 && !tokens.isName(inner.from())) {
-            boolean position = tokens.is(inner.from(), TokenKind.NUMBER) && tokens.syntax().dialect() != Dialect.H2;
+            boolean position =
+                    tokens.is(inner.from(), TokenKind.NUMBER) && tokens.syntax().dialect() != Dialect.H2;
             return position ? Ordering.at(bound, block, inner.from()) : null;
         }
         Ref column = bound.ref(key);

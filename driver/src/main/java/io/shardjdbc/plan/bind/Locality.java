@@ -88,7 +88,8 @@ public final class Locality {
         for (Bound.Mention mention : bound.mentions(span)) {
             Ref ref = mention.ref();
             int last = mention.path().last();
-            boolean alias = tokens.is(last, "*") || inside.stream().anyMatch(each -> Ordering.named(bound, each, last) != null);
+            boolean alias =
+                    tokens.is(last, "*") || inside.stream().anyMatch(each -> Ordering.named(bound, each, last) != null);
             if (ref == null ? nested && !alias : !inside.contains(ref.source().block)) {
                 return false;
             }
@@ -102,7 +103,9 @@ public final class Locality {
     private boolean ownsItsAggregates(Span span) {
         for (Bound.Call call : bound.calls(span)) {
             List<Ref> refs = new ArrayList<>();
-            bound.mentions(call.span()).stream().filter(each -> each.ref() != null).forEach(each -> refs.add(each.ref()));
+            bound.mentions(call.span()).stream()
+                    .filter(each -> each.ref() != null)
+                    .forEach(each -> refs.add(each.ref()));
             if (call.isAggregate()
                     && !refs.isEmpty()
                     && refs.stream().noneMatch(ref -> ref.source().block.equals(call.block()))) {
@@ -123,7 +126,9 @@ public final class Locality {
 
     @SuppressWarnings("ReferenceEquality") // Comparing the records would walk whole subqueries.
     private List<Facts.Equality> equalities(Block block, From.@Nullable Join join) {
-        return facts.equalities(block).stream().filter(each -> each.join() == join).toList();
+        return facts.equalities(block).stream()
+                .filter(each -> each.join() == join)
+                .toList();
     }
 
     /** {@code above} are equalities that every row must meet further up. */
@@ -243,7 +248,8 @@ public final class Locality {
             return true;
         }
         Ref tested = testedByIn(subquery);
-        Ref listed = select.items().size() == 1 ? bound.ref(select.items().get(0).expression()) : null;
+        Ref listed =
+                select.items().size() == 1 ? bound.ref(select.items().get(0).expression()) : null;
         return tested != null
                 && listed != null
                 && outer.total.contains(tested)
@@ -272,7 +278,8 @@ public final class Locality {
                 && bound.windows(block).stream().allMatch(call -> fixesShard(spread, partitionOf(call)::contains))
                 && (!block.select.distinct()
                         || (outputs != null
-                                && fixesShard(spread, ref -> outputs.stream().anyMatch(each -> ref.equals(each.ref())))));
+                                && fixesShard(
+                                        spread, ref -> outputs.stream().anyMatch(each -> ref.equals(each.ref())))));
     }
 
     /** Whether rows that agree on the given columns are in one shard: they agree on its key, or on a unique key. */

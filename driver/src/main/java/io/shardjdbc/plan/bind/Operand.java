@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param token the literal or parameter that gives it, or -1 if only the database can work it out
  * @param cast the kind that the statement converts it to first, if it does
  */
-public record Operand(Span span, int token, boolean negated, @Nullable Kind cast) {
+public record Operand(
+        Span span, int token, boolean negated, @Nullable Kind cast) {
     public boolean isExpression() {
         return token < 0;
     }
@@ -64,32 +65,30 @@ public record Operand(Span span, int token, boolean negated, @Nullable Kind cast
     }
 
     private static @Nullable Operand cast(Tokens tokens, Span span, int value, int type) {
-        Kind kind =
-                switch (tokens.text(type).toUpperCase(Locale.ROOT)) {
-                    case "BIGINT", "INT", "INTEGER", "INT4", "INT8" -> Kind.INTEGER;
-                    case "TEXT", "VARCHAR" -> Kind.TEXT;
-                    case "UUID" -> Kind.UUID;
-                    case "DATE" -> Kind.DATE;
-                    case "TIMESTAMP" -> Kind.DATETIME;
-                    default -> null;
-                };
+        Kind kind = switch (tokens.text(type).toUpperCase(Locale.ROOT)) {
+            case "BIGINT", "INT", "INTEGER", "INT4", "INT8" -> Kind.INTEGER;
+            case "TEXT", "VARCHAR" -> Kind.TEXT;
+            case "UUID" -> Kind.UUID;
+            case "DATE" -> Kind.DATE;
+            case "TIMESTAMP" -> Kind.DATETIME;
+            default -> null;
+        };
         return kind != null && isValue(tokens, value) ? new Operand(span, value, false, kind) : null;
     }
 
     /** Whether the span has only operators that bind more tightly than any comparison. */
     private static boolean bindsTightly(Tokens tokens, Span span) {
         for (int at = span.from(); at < span.to(); at = tokens.after(at)) {
-            boolean tight =
-                    switch (tokens.kind(at)) {
-                        case SYMBOL -> tokens.opens(at) || tokens.isAny(at, "+", "-", "*", "/", "::");
-                        case WORD ->
-                            Expressions.isCall(tokens, at)
-                                    || Expressions.readsClock(tokens, at)
-                                    || tokens.isAny(at, "INTERVAL", "YEAR", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND")
-                                    || tokens.is(at - 1, "::")
-                                    || (at == span.from() && tokens.isAny(at, "DATE", "TIMESTAMP", "TIMESTAMPTZ"));
-                        default -> true;
-                    };
+            boolean tight = switch (tokens.kind(at)) {
+                case SYMBOL -> tokens.opens(at) || tokens.isAny(at, "+", "-", "*", "/", "::");
+                case WORD ->
+                    Expressions.isCall(tokens, at)
+                            || Expressions.readsClock(tokens, at)
+                            || tokens.isAny(at, "INTERVAL", "YEAR", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND")
+                            || tokens.is(at - 1, "::")
+                            || (at == span.from() && tokens.isAny(at, "DATE", "TIMESTAMP", "TIMESTAMPTZ"));
+                default -> true;
+            };
             if (!tight) {
                 return false;
             }

@@ -87,7 +87,8 @@ public final class Ordering {
     public static @Nullable Output named(Bound bound, Block block, int token) {
         String name = bound.tokens().name(token);
         return bound.writtenOutputs(block).stream()
-                .filter(output -> output.name() != null && bound.tokens().syntax().sameColumn(output.name(), name))
+                .filter(output ->
+                        output.name() != null && bound.tokens().syntax().sameColumn(output.name(), name))
                 .findFirst()
                 .orElse(null);
     }

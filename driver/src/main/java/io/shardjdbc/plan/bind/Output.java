@@ -10,4 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param expression null for a column that a star stands for
  * @param ref the column that it passes on unchanged, if it does
  */
-public record Output(@Nullable String name, @Nullable Span expression, @Nullable Ref ref) {}
+public record Output(
+        @Nullable String name,
+        @Nullable Span expression,
+        @Nullable Ref ref) {}

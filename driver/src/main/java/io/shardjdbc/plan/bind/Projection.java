@@ -70,7 +70,9 @@ final class Projection {
         while (position < fields.size() && !column.equals(bound.ref(fields.get(position)))) {
             position++;
         }
-        if (position == fields.size() || values.isEmpty() || tokens.isAny(values.get(0).from(), "SELECT", "WITH")) {
+        if (position == fields.size()
+                || values.isEmpty()
+                || tokens.isAny(values.get(0).from(), "SELECT", "WITH")) {
             return Filter.ANY;
         }
         List<Operand> operands = new ArrayList<>(values.size());

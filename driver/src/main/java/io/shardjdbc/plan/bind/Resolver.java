@@ -148,8 +148,11 @@ final class Resolver {
         }
         List<Output> columns = new ArrayList<>();
         for (int i = 0; i < inner.size(); i++) {
-            String name = i < source.renamed.size() ? source.renamed.get(i) : inner.get(i).name();
-            columns.add(new Output(name, null, query.lone() == null ? null : inner.get(i).ref()));
+            String name = i < source.renamed.size()
+                    ? source.renamed.get(i)
+                    : inner.get(i).name();
+            columns.add(new Output(
+                    name, null, query.lone() == null ? null : inner.get(i).ref()));
         }
         return columns;
     }

@@ -4,6 +4,9 @@ import io.shardjdbc.sql.From;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a block's FROM clause whose columns an expression can see, and the scope around it. */
-record Scope(@Nullable Block block, @Nullable From visible, @Nullable Scope outer) {
+record Scope(
+        @Nullable Block block,
+        @Nullable From visible,
+        @Nullable Scope outer) {
     static final Scope TOP = new Scope(null, null, null);
 }

@@ -13,6 +13,7 @@ public final class Source {
     final From item;
     final Block block;
     final String name;
+
     @Nullable
     Table table;
 

@@ -58,10 +58,12 @@ class ReadsTest {
     @EnumSource(Engine.class)
     void pagesHoldWhenShardsAreUneven(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
-            assertThat(Sql.column(db.sharded(), "SELECT id FROM t ORDER BY id LIMIT 2 OFFSET 2")).containsExactly("3", "4");
+            assertThat(Sql.column(db.sharded(), "SELECT id FROM t ORDER BY id LIMIT 2 OFFSET 2"))
+                    .containsExactly("3", "4");
             db.assertSame("SELECT id FROM t ORDER BY g DESC, id LIMIT ? OFFSET ?", 2, 1);
             db.both("DELETE FROM t WHERE id IN (1, 3)");
-            assertThat(Sql.column(db.sharded(), "SELECT id FROM t ORDER BY id LIMIT ? OFFSET ?", 2, 2)).containsExactly("6");
+            assertThat(Sql.column(db.sharded(), "SELECT id FROM t ORDER BY id LIMIT ? OFFSET ?", 2, 2))
+                    .containsExactly("6");
             db.assertSame("SELECT id FROM t ORDER BY id OFFSET 1 ROWS FETCH FIRST ROW ONLY");
         }
     }
@@ -127,24 +129,26 @@ class ReadsTest {
         try (Fixture db = Small.create(engine)) {
             db.both("CREATE TABLE plain (id INT PRIMARY KEY, t INT, output INT)", "INSERT INTO plain VALUES (1, 2, 3)");
             db.assertSame("SELECT t, output FROM plain");
-            Small.assertSame(db, switch (engine) {
-                case POSTGRESQL -> """
+            Small.assertSame(
+                    db,
+                    switch (engine) {
+                        case POSTGRESQL -> """
                         SELECT id FROM t WHERE id = 1 AND to_jsonb(g) @> '"x"'
                         SELECT id FROM t WHERE to_jsonb(g) ? 'x' AND g <> E'a\\'b'
                         SELECT id FROM t WHERE id OPERATOR(pg_catalog.=) 2
                         SELECT g FROM t WHERE to_jsonb(g) ? 'x' AND id IN (SELECT t_id FROM u)
                         TABLE plain
                         TABLE t""";
-                case H2 -> """
+                        case H2 -> """
                         SELECT TOP 2 id FROM t ORDER BY id
                         SELECT id FROM t QUALIFY ROW_NUMBER() OVER (ORDER BY id) = 2
                         TABLE plain""";
-                default -> """
+                        default -> """
                         SELECT id FROM t WHERE id MOD 2 = 0 AND BINARY g = 'x' LOCK IN SHARE MODE
                         SELECT SQL_NO_CACHE id FROM t USE INDEX (PRIMARY) IGNORE INDEX FOR ORDER BY (PRIMARY) ORDER BY id
                         SELECT 'a' 'b', "a\\"b", id FROM t WHERE g SOUNDS LIKE 'x'
                         SELECT (SELECT COUNT(*) FROM t WHERE id = 1)""";
-            });
+                    });
         }
     }
 
@@ -179,7 +183,9 @@ class ReadsTest {
             db.assertFails("54000", "SELECT id FROM t WHERE g = '" + "x".repeat(17 << 20) + "'");
             db.assertSame("SELECT id FROM t WHERE " + "(".repeat(100) + "id = 1" + ")".repeat(100));
             db.assertSame("SELECT id FROM t WHERE id = 1" + " OR id = 2".repeat(3000));
-            assertThat(db.assertFails("42000", "/* shard: replcia */ SELECT id FROM t").getMessage()).contains("replcia");
+            assertThat(db.assertFails("42000", "/* shard: replcia */ SELECT id FROM t")
+                            .getMessage())
+                    .contains("replcia");
         }
     }
 }

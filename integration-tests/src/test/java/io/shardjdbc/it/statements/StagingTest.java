@@ -30,7 +30,11 @@ class StagingTest {
             "SELECT COUNT(*) FROM big a WHERE EXISTS (SELECT 1 FROM big b WHERE b.id = a.v + 1 + a.id - a.id)";
 
     private static Fixture create(Engine engine, String yaml) throws SQLException {
-        Fixture db = Fixture.builder(engine).nodes(2).nodeOptions("pool: {maximumPoolSize: 1}").yaml(yaml + TABLES).create();
+        Fixture db = Fixture.builder(engine)
+                .nodes(2)
+                .nodeOptions("pool: {maximumPoolSize: 1}")
+                .yaml(yaml + TABLES)
+                .create();
         db.both(
                 "CREATE TABLE big (id INT PRIMARY KEY, v INT, s VARCHAR(20))",
                 "CREATE TABLE part (id INT PRIMARY KEY, big_id INT, n INT)",
@@ -42,14 +46,17 @@ class StagingTest {
     }
 
     private static String rows(String table, int count, String format) {
-        return IntStream.rangeClosed(1, count).mapToObj(format::formatted).collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", ""));
+        return IntStream.rangeClosed(1, count)
+                .mapToObj(format::formatted)
+                .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", ""));
     }
 
     @ParameterizedTest
     @EnumSource(Engine.class)
     void littleMovesWhenShardsCanFilterJoinAndAggregate(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "limits: {staged-rows: 1200}\n");
-                Connection strict = DriverManager.getConnection(Fixture.url(db.writeConfig("strict.yaml", "limits: {staged-rows: 60}\n" + TABLES)))) {
+                Connection strict = DriverManager.getConnection(
+                        Fixture.url(db.writeConfig("strict.yaml", "limits: {staged-rows: 60}\n" + TABLES)))) {
             for (String sql : """
                     SELECT name, s FROM big JOIN small ON small.id = big.v WHERE big.id < 10 ORDER BY s
                     SELECT name, s FROM big JOIN small ON small.id = big.id ORDER BY s
@@ -107,14 +114,17 @@ class StagingTest {
             db.assertSameError(THROUGH_TABLES + " AND 1 / (a.v - (SELECT MIN(v) FROM big)) > 0");
             try (Statement slow = db.sharded().createStatement()) {
                 slow.setQueryTimeout(1);
-                assertThatThrownBy(() -> slow.executeQuery(THROUGH_TABLES.replace("big a", "big a, big c, big d, big e").replace("COUNT(*)", "SUM(a.id * 1.0 * c.id * d.id * e.id)")))
+                assertThatThrownBy(() -> slow.executeQuery(THROUGH_TABLES
+                                .replace("big a", "big a, big c, big d, big e")
+                                .replace("COUNT(*)", "SUM(a.id * 1.0 * c.id * d.id * e.id)")))
                         .isInstanceOf(SQLException.class);
             }
             db.assertSame(THROUGH_TABLES);
             String left = engine == Engine.POSTGRESQL
                     ? "SELECT COUNT(*) FROM pg_class WHERE relname LIKE 'shard_stage%'"
                     : "SELECT COUNT(*) FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_NAME LIKE 'SHARD_STAGE%'";
-            assertThat(Sql.number(db.node(0), left) + Sql.number(db.node(1), left)).isZero();
+            assertThat(Sql.number(db.node(0), left) + Sql.number(db.node(1), left))
+                    .isZero();
         }
     }
 
@@ -203,8 +213,14 @@ class StagingTest {
         try (Fixture db = Fixture.create(engine, 2, "tables: {big: {key: id, rule: {type: mod, count: 2}}}")) {
             Sql.execute(db.sharded(), "CREATE TABLE big (id INT PRIMARY KEY, v INT, s VARCHAR(60))");
             for (int shard = 0; shard < 2; shard++) {
-                Sql.execute(db.node(shard), "INSERT INTO big_%1$d SELECT 2 * seq + %1$d, seq, CONCAT(seq, REPEAT('x', 50)) FROM %2$s"
-                        .formatted(shard, engine == Engine.POSTGRESQL ? "generate_series(1, 500000) seq" : "seq_1_to_500000"));
+                Sql.execute(
+                        db.node(shard),
+                        "INSERT INTO big_%1$d SELECT 2 * seq + %1$d, seq, CONCAT(seq, REPEAT('x', 50)) FROM %2$s"
+                                .formatted(
+                                        shard,
+                                        engine == Engine.POSTGRESQL
+                                                ? "generate_series(1, 500000) seq"
+                                                : "seq_1_to_500000"));
             }
             try (ChildJvm child = ChildJvm.start(List.of("-Xmx128m"), Stager.class, db.url())) {
                 child.awaitSuccess();
@@ -219,7 +235,8 @@ class StagingTest {
 
         public static void main(String[] arguments) throws SQLException {
             try (Connection connection = DriverManager.getConnection(arguments[0])) {
-                System.out.println(Sql.column(connection, "SELECT COUNT(s), STDDEV_POP(v) FROM big").get(0));
+                System.out.println(Sql.column(connection, "SELECT COUNT(s), STDDEV_POP(v) FROM big")
+                        .get(0));
             }
         }
     }

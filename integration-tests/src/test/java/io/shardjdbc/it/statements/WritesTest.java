@@ -30,10 +30,14 @@ class WritesTest {
     @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
     void anUpsertKeepsItsLastParametersWhenItsRowsAreSplit(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
-            String clause = engine.isMySqlFamily() ? "ON DUPLICATE KEY UPDATE v = t.v + ?" : "ON CONFLICT (id) DO UPDATE SET v = t.v + ?";
+            String clause = engine.isMySqlFamily()
+                    ? "ON DUPLICATE KEY UPDATE v = t.v + ?"
+                    : "ON CONFLICT (id) DO UPDATE SET v = t.v + ?";
             db.assertSame("INSERT INTO t VALUES (?, ?, ?), (?, ?, ?) " + clause, 1, "x", 0, 2, "x", 0, 5);
             assertThat(Sql.column(db.sharded(), "SELECT v FROM t WHERE id < 3")).containsExactly("15", "15");
-            String moving = engine.isMySqlFamily() ? "ON DUPLICATE KEY UPDATE t_id = VALUES(t_id)" : "ON CONFLICT (id) DO UPDATE SET t_id = EXCLUDED.t_id";
+            String moving = engine.isMySqlFamily()
+                    ? "ON DUPLICATE KEY UPDATE t_id = VALUES(t_id)"
+                    : "ON CONFLICT (id) DO UPDATE SET t_id = EXCLUDED.t_id";
             db.assertSame("INSERT INTO m VALUES (1, 3), (4, 1) " + moving);
             db.assertSame("SELECT * FROM m WHERE t_id = 3");
             db.assertSameTables("t", "m");
@@ -103,7 +107,9 @@ class WritesTest {
             db.assertSame("DELETE t, u FROM t JOIN u ON u.t_id = t.id WHERE u.id = 3");
             db.assertSameTables("t", "u");
             assertThat(Sql.update(db.sharded(), "DELETE FROM b LIMIT 1")).isEqualTo(1);
-            assertThat(Sql.rows(db.node(0), "SELECT * FROM b")).hasSize(2).isEqualTo(Sql.rows(db.node(1), "SELECT * FROM b"));
+            assertThat(Sql.rows(db.node(0), "SELECT * FROM b"))
+                    .hasSize(2)
+                    .isEqualTo(Sql.rows(db.node(1), "SELECT * FROM b"));
         }
     }
 
@@ -113,7 +119,9 @@ class WritesTest {
         try (Fixture db = Small.create(engine)) {
             assertThat(Sql.column(db.sharded(), "INSERT INTO t (id) VALUES (13), (10), (11), (14) RETURNING id"))
                     .containsExactly("13", "10", "11", "14");
-            assertThat(Sql.column(db.sharded(), "INSERT INTO u SELECT id + 20, id FROM t WHERE id < 7 ORDER BY id DESC RETURNING t_id"))
+            assertThat(Sql.column(
+                            db.sharded(),
+                            "INSERT INTO u SELECT id + 20, id FROM t WHERE id < 7 ORDER BY id DESC RETURNING t_id"))
                     .containsExactly("6", "4", "3", "2", "1");
             db.assertSame("INSERT INTO m SELECT id, id FROM w WHERE id < 0 RETURNING *");
             db.assertSame("DELETE FROM m WHERE id IN (SELECT t_id FROM w) RETURNING *");
