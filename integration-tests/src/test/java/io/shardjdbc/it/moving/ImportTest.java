@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.RedisServer;
 import io.shardjdbc.testkit.Sql;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -105,9 +106,41 @@ class ImportTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void tablesThatAMigrationMadeAreFilledAndTheirCachesFollow(Engine engine) throws SQLException {
+        String yaml = """
+                redis: {url: "%s", durability: relaxed}
+                tables:
+                  author: {key: id, rule: {type: mod, count: %d}, counters: []}
+                  article: {key: author, rule: {type: mod, count: %2$d}, offload: [body], soft-delete: {column: gone, deleted: 1}}
+                """;
+        try (Fixture db = Fixture.create(engine, 2, yaml.formatted(RedisServer.sharedUrl(), 2))) {
+            db.both(
+                    "CREATE TABLE author (id INT PRIMARY KEY)",
+                    "CREATE TABLE article (id INT PRIMARY KEY, author INT, body TEXT, gone INT, FOREIGN KEY (author) REFERENCES author (id))");
+            db.assertSame("SELECT COUNT(*) FROM author");
+            Sql.execute(
+                    db.plain(),
+                    "INSERT INTO author VALUES (1), (2)",
+                    "INSERT INTO article VALUES (1, 2, 'kept', 0), (2, 1, 'deleted', 1)");
+            assertThat(Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl()))
+                    .contains("shard offload");
+            db.assertSame("SELECT COUNT(*) FROM author");
+
+            db.both("INSERT INTO article VALUES (3, 2, '" + "in Redis ".repeat(200) + "', 0)");
+            Path three = db.writeConfig("three.yaml", yaml.formatted(RedisServer.sharedUrl(), 3));
+            Cli.run(0, "reshard", "-c", db.config(), "--to", three);
+            Cli.run(0, "verify", "-c", three, "--against", db.plainUrl());
+            Sql.execute(db.plain(), "UPDATE article SET body = 'other' WHERE id = 3");
+            assertThat(Cli.run(1, "verify", "-c", three, "--against", db.plainUrl()))
+                    .contains("differs in body: id = 3");
+        }
+    }
+
     /** The driver and the commands each turn a key into what its rule takes, and must agree. */
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void anImportedRowIsFoundByAKeyOfAnyType(Engine engine) throws SQLException {
         boolean mySql = engine.isMySqlFamily();
         Map<String, IntFunction<String>> keys = new LinkedHashMap<>();

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Await;
+import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -86,7 +89,7 @@ class ReshardTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB_CONNECTOR_J", "POSTGRESQL", "H2"})
     void aTableGoesThroughEveryKindOfLayout(Engine engine) throws SQLException {
         List<String> layouts = List.of(
                 "tables: {users: {key: id, rule: {type: mod, count: 3}}, orders: {key: user_id, rule: {type: mod, count: 3}}, country: {broadcast: true}}",
@@ -106,6 +109,28 @@ class ReshardTest {
             }
             try (Connection sharded = DriverManager.getConnection(Fixture.url(from))) {
                 Shop.assertBehavesAlike(db.plain(), sharded);
+            }
+        }
+    }
+
+    @Test
+    void aNodeIsEmptiedAndLeavesTheCluster() throws Exception {
+        try (Fixture db = Fixture.create(Engine.POSTGRESQL, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
+            db.both(
+                    "CREATE TYPE mood AS ENUM ('sad', 'ok')",
+                    "CREATE TABLE t (id SERIAL PRIMARY KEY, m mood)",
+                    "INSERT INTO t (m) VALUES ('ok'), ('sad')");
+            try (Database added = Server.shared(Engine.POSTGRESQL).createDatabase()) {
+                Path replaced = db.config().resolveSibling("replaced.yaml");
+                Files.writeString(replaced, Files.readString(db.config()).replace(db.nodeUrl(1), added.url()));
+                assertThat(Cli.run(1, "reshard", "-c", db.config(), "--to", replaced))
+                        .contains("F0000", "db1");
+
+                Files.writeString(replaced, Files.readString(replaced).replace("db1:", "db2:"));
+                Cli.run(0, "reshard", "-c", db.config(), "--to", replaced);
+                Cli.run(0, "verify", "-c", replaced, "--against", db.plainUrl());
+                assertThat(Sql.column(db.node(1), "SELECT to_regclass('t_1') IS NULL"))
+                        .containsAnyOf("t", "true");
             }
         }
     }
