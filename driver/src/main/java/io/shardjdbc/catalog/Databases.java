@@ -1,6 +1,5 @@
 package io.shardjdbc.catalog;
 
-import java.util.function.Function;
 import io.shardjdbc.dialect.schema.Definition;
 import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.Part;
@@ -15,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes' physical tables, as one set of connections sees them. Nothing here is cached. */
@@ -148,7 +148,8 @@ public record Databases(Layout layout, NodeAccess access) {
 
     /** What {@code target} is to call each part of a definition that was read from {@code source}. */
     public Function<Part, String> names(TableLayout table, Shard source, Shard target) {
-        return part -> layout.partName(table, target, part.kind(), Names.logical(part.name(), table.name(), source.name()));
+        return part ->
+                layout.partName(table, target, part.kind(), Names.logical(part.name(), table.name(), source.name()));
     }
 
     public void drop(Shard shard) throws SQLException {

@@ -1,6 +1,5 @@
 package io.shardjdbc.catalog;
 
-import java.util.ArrayList;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.NodeAccess;
 import io.shardjdbc.rules.CalendarRule;
@@ -8,6 +7,7 @@ import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableSet;
@@ -67,7 +67,9 @@ public final class DateShards {
         Shard template = table.prototype(shard.node());
         Shard draft = layout.draft(table, shard.node());
         List<String> statements = new ArrayList<>(List.of("DROP TABLE IF EXISTS " + draft.qualifiedName()));
-        statements.addAll(databases.definition(template, false).create(draft.qualifiedName(), databases.names(table, template, shard)));
+        statements.addAll(databases
+                .definition(template, false)
+                .create(draft.qualifiedName(), databases.names(table, template, shard)));
         statements.addAll(layout.ddl().openToOlderSnapshots(draft.qualifiedName()));
         statements.add(layout.ddl().renameTable(draft.qualifiedName(), shard.quotedName()));
         databases.execute(shard.node(), statements);

@@ -180,6 +180,14 @@ public final class Table {
         }
     }
 
+    /** Whether a write that was planned for an earlier version of this table still keeps all of its keys. */
+    public boolean isWrittenLike(Table earlier) {
+        return columns.equals(earlier.columns)
+                && uniqueKeys().equals(earlier.uniqueKeys())
+                && foreignKeys().equals(earlier.foreignKeys())
+                && referencedBy().equals(earlier.referencedBy());
+    }
+
     /** Whether rows of the two tables with equal keys are always in shards of one number, on one node. */
     public boolean colocatedWith(Table other) {
         return sharding != null

@@ -13,6 +13,9 @@ import java.util.List;
 /**
  * A statement about something that every node needs, such as a type, an extension or a function. The default node judges
  * it. Another node may lack a table that it mentions, and then no shard there can need it either.
+ *
+ * @param needsAutocommit as for ANALYZE of everything, which locks catalogs that all databases of a server share. In a
+ *     transaction it would wait for itself on the second node, so there only the default node runs it.
  */
 record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
 
@@ -38,7 +41,7 @@ record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
         for (Step step : steps(change.databases)) {
             if (step.node() == change.layout.home()) {
                 change.run(step);
-            } else {
+            } else if (!(needsAutocommit && change.atomic)) {
                 change.runIfThere(step);
             }
         }

@@ -1,6 +1,5 @@
 package io.shardjdbc.schema;
 
-import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.ForeignKey.Action;
@@ -10,6 +9,7 @@ import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.dialect.schema.SchemaError;
 import io.shardjdbc.dialect.schema.Shape;
@@ -125,12 +125,15 @@ final class NewForeignKeys {
         if (!mySql && (layout.dialect() != Dialect.H2 || key.real())) {
             return;
         }
-        String name = declared.clause().name() != null ? declared.clause().name() : declared.clause().indexName();
+        String name = declared.clause().name() != null
+                ? declared.clause().name()
+                : declared.clause().indexName();
         for (Shard shard : shards) {
             Shape shape = change.databases.shape(shard);
             if (shape != null && !ForeignKeyRules.beginsAnIndex(shape, key.childColumns())) {
                 String head = mySql
-                        ? "ALTER TABLE " + shard.qualifiedName() + " ADD INDEX " + (name == null ? "" : layout.syntax().quote(name))
+                        ? "ALTER TABLE " + shard.qualifiedName() + " ADD INDEX "
+                                + (name == null ? "" : layout.syntax().quote(name))
                         : "CREATE INDEX ON " + shard.qualifiedName();
                 change.run(new SchemaChanges.Step(shard.node(), head + " (" + quoted(key.childColumns()) + ")"));
             }

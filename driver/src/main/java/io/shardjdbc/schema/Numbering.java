@@ -1,11 +1,9 @@
 package io.shardjdbc.schema;
 
-import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Fields;
 import io.shardjdbc.catalog.Identity;
-import io.shardjdbc.catalog.Layout;
-import io.shardjdbc.catalog.Names;
 import io.shardjdbc.catalog.Records.Kind;
+import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.Dialect;
@@ -38,7 +36,8 @@ record Numbering(Change change) {
             change.ids.restart(table, Objects.requireNonNullElse(elements.nextId, 1L));
         } else if (elements.nextId != null) {
             Shard whole = table.shard(0);
-            change.databases.execute(whole.node(), "ALTER TABLE " + whole.qualifiedName() + " AUTO_INCREMENT = " + elements.nextId);
+            change.databases.execute(
+                    whole.node(), "ALTER TABLE " + whole.qualifiedName() + " AUTO_INCREMENT = " + elements.nextId);
         }
     }
 

@@ -3,8 +3,6 @@ package io.shardjdbc.schema;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.ErrorNames;
-import io.shardjdbc.catalog.Layout;
-import io.shardjdbc.catalog.Names;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
@@ -52,7 +50,9 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
                 databases.definition(table.face(), true).only(part -> part.inline() || part.kind() == Part.Kind.INDEX);
         databases.drop(draft);
         try {
-            databases.execute(draft.node(), definition.create(draft.qualifiedName(), databases.names(table, table.face(), draft)));
+            databases.execute(
+                    draft.node(),
+                    definition.create(draft.qualifiedName(), databases.names(table, table.face(), draft)));
             databases.execute(draft.node(), Objects.requireNonNull(alteration.statementOnDraft(databases, draft)));
             Table after = Objects.requireNonNull(new TableReader(databases).read(table, draft, change.records()));
             databases.drop(draft);

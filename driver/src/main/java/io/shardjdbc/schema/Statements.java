@@ -208,7 +208,7 @@ final class Statements {
         }
         boolean needsAutocommit = tokens.is(0, "VACUUM") || words.take("CONCURRENTLY");
         if (words.isDone() || words.sees("SAMPLE_SIZE", "SCHEMA")) {
-            return new EveryNode(tokens, !tokens.isAny(0, "ANALYZE", "ANALYSE"));
+            return new EveryNode(tokens, true);
         }
         Command command = tokens.is(0, "CLUSTER") ? parts.cluster(words) : tables.eachShard(words, needsAutocommit);
         if (command != null && tokens.is(0, "CHECKSUM")) {

@@ -51,8 +51,10 @@ public final class MaintainCommand extends BaseCommand {
     }
 
     private List<String> recover(Cluster cluster) throws SQLException {
-        RecoveryReport report =
-                dryRun ? Transactions.inDoubt(cluster.nodes(), cluster.config(), cluster.catalog().clusterId()) : cluster.transactions().recover();
+        RecoveryReport report = dryRun
+                ? Transactions.inDoubt(
+                        cluster.nodes(), cluster.config(), cluster.catalog().clusterId())
+                : cluster.transactions().recover();
         List<String> lines = new ArrayList<>(counted(report.committed(), "committed"));
         lines.addAll(counted(report.rolledBack(), "rolled back"));
         report.inDoubt().forEach(branch -> lines.add(branch.transaction() + " is still prepared on " + branch.node()));

@@ -1,0 +1,169 @@
+package io.shardjdbc.it.schema;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardjdbc.testkit.Await;
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.PrivateServer;
+import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Trap;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class ConcurrentDdlTest {
+    private static final String TABLES =
+            "tables: {t: {key: id, rule: {type: mod, count: 4}}, u: {key: id, rule: {type: mod, count: 4}}}";
+    private static final String CREATE = "CREATE TABLE t (id INT PRIMARY KEY, email VARCHAR(20))";
+
+    @Test
+    void postgresDdlIsPrivateToItsTransactionAndCanBeRolledBack() throws SQLException {
+        try (Fixture db = Fixture.create(Engine.POSTGRESQL, 2, TABLES);
+                Connection other = db.connect()) {
+            db.both("BEGIN", CREATE, "INSERT INTO t VALUES (1, 'a'), (2, 'b')", "CREATE UNIQUE INDEX ON t (email)");
+            db.assertSame("SELECT * FROM t WHERE email = 'b'");
+            assertThatThrownBy(() -> Sql.rows(other, "SELECT * FROM t WHERE email = 'b'"))
+                    .hasMessageContaining("does not exist");
+            db.both(
+                    "SAVEPOINT s",
+                    "ALTER TABLE t ADD COLUMN v INT",
+                    "CREATE TABLE u (id INT REFERENCES t)",
+                    "ROLLBACK TO s");
+            db.assertSameTables("t");
+            db.assertRefused("ALTER TABLE t DROP COLUMN id");
+            db.both("ROLLBACK");
+            assertThat(Physical.tables(db)).isEmpty();
+
+            db.both(
+                    "BEGIN",
+                    CREATE,
+                    "INSERT INTO t VALUES (1, 'a')",
+                    "COMMIT",
+                    "BEGIN",
+                    "TRUNCATE t",
+                    "DROP TABLE t",
+                    "ROLLBACK");
+            assertThat(Sql.rows(other, "SELECT * FROM t")).containsExactly("1|a");
+        }
+    }
+
+    @Test
+    void postgresNodesThatCannotPrepareStillTakeDdl() throws SQLException {
+        try (PrivateServer server = PrivateServer.start(Engine.POSTGRESQL, "--max_prepared_transactions=0");
+                Fixture db = Fixture.builder(Engine.POSTGRESQL)
+                        .on(server, server)
+                        .yaml(TABLES)
+                        .create()) {
+            db.both(CREATE, "INSERT INTO t VALUES (3, NULL)", "ALTER TABLE t ADD COLUMN v INT CHECK (v > 0)");
+            db.assertSameError("ALTER TABLE t ALTER COLUMN email SET NOT NULL");
+            assertThat(db.assertRefused("CREATE UNIQUE INDEX ON t (email)").getMessage())
+                    .contains("max_prepared_transactions");
+            db.both("INSERT INTO t VALUES (4, NULL, 1)");
+            db.assertSameTables("t");
+            db.both("TRUNCATE t", "DROP TABLE t");
+            assertThat(Physical.tables(db)).isEmpty();
+        }
+    }
+
+    @EachDatabase
+    void ddlCommitsOrJoinsTheTransactionAsOnAPlainDatabase(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(CREATE);
+            for (String ddl : List.of("CREATE TABLE u (id INT)", "CREATE TABLE unlisted (id INT)")) {
+                for (Connection connection : List.of(db.plain(), db.sharded())) {
+                    connection.setAutoCommit(false);
+                    Sql.execute(
+                            connection,
+                            "INSERT INTO t VALUES (%d, 'a'), (%d, 'b')".formatted(ddl.length(), ddl.length() + 1),
+                            ddl);
+                    connection.rollback();
+                    connection.setAutoCommit(true);
+                }
+                db.assertSameTables("t");
+            }
+        }
+    }
+
+    @Test
+    void mySqlDdlThatLosesANodeIsFinishedByRunningItAgain() throws SQLException {
+        try (Fixture db =
+                Fixture.builder(Engine.MARIADB).nodes(2).proxied().yaml(TABLES).create()) {
+            interrupt(db, "`t_3`", CREATE);
+            db.assertSameError("SELECT * FROM t");
+            db.both(CREATE, "INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
+
+            String alter = "ALTER TABLE t ADD COLUMN v INT DEFAULT 7, ADD UNIQUE (email)";
+            interrupt(db, "`t_1` ADD COLUMN", alter);
+            assertThat(db.assertRefused("ALTER TABLE t ADD COLUMN w INT").getMessage())
+                    .contains(alter);
+            db.both(alter);
+            db.assertSameTables("t");
+            db.assertSameError("INSERT INTO t VALUES (4, 'a', 1)");
+
+            interrupt(db, "DROP TABLE", "DROP TABLE t");
+            db.both("DROP TABLE t");
+            assertThat(Physical.tables(db)).isEmpty();
+        }
+    }
+
+    /** Runs the statement until the second node has done the step that has this text, and then loses that node. */
+    private static void interrupt(Fixture db, String step, String statement) throws SQLException {
+        ExecutorService threads = Executors.newSingleThreadExecutor();
+        try (Connection connection = db.connect()) {
+            Trap trap = db.proxy(1).trapReply(step);
+            Future<?> running = threads.submit(() -> Sql.update(connection, statement));
+            trap.await();
+            db.proxy(1).down();
+            trap.cut();
+            assertThatThrownBy(running::get).hasCauseInstanceOf(SQLException.class);
+        } finally {
+            db.proxy(1).up();
+            threads.shutdownNow();
+        }
+    }
+
+    @EachDatabase
+    void aUniqueKeyAddedWhileAnotherProcessWritesMissesNoRow(Engine engine) throws Exception {
+        ExecutorService threads = Executors.newSingleThreadExecutor();
+        try (Fixture db = Fixture.create(engine, 2, TABLES);
+                Connection writer = DriverManager.getConnection(
+                        Fixture.url(db.writeConfig("other.yaml", TABLES + "\nlimits: {staged-rows: 999}")))) {
+            Sql.execute(db.sharded(), CREATE);
+            AtomicInteger written = new AtomicInteger();
+            AtomicBoolean stop = new AtomicBoolean();
+            Future<?> writing = threads.submit(() -> {
+                while (!stop.get()) {
+                    Sql.update(writer, "INSERT INTO t (id, email) VALUES (?, ?)", written.get(), "e" + written.get());
+                    written.incrementAndGet();
+                }
+                return true;
+            });
+            Await.until("rows are being written", () -> written.get() > 10 || writing.isDone());
+            Sql.execute(db.sharded(), "ALTER TABLE t ADD UNIQUE (email)");
+            int before = written.get();
+            Await.until("writing goes on", () -> written.get() > before + 10 || writing.isDone());
+            stop.set(true);
+            writing.get();
+
+            String index = Physical.tables(db).stream()
+                    .filter(table -> table.startsWith("shard_index"))
+                    .findFirst()
+                    .orElseThrow();
+            assertThat(Sql.number(db.node(0), "SELECT COUNT(*) FROM " + index)).isEqualTo(written.get());
+
+            Sql.execute(db.sharded(), "ALTER TABLE t ADD COLUMN v INT DEFAULT 7");
+            assertThat(Sql.rows(writer, "SELECT * FROM t ORDER BY id LIMIT 1")).containsExactly("0|e0|7");
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+}

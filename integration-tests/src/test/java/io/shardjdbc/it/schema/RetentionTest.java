@@ -1,0 +1,111 @@
+package io.shardjdbc.it.schema;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardjdbc.cli.maintain.MaintainCommand;
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.Sql;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
+class RetentionTest {
+    private static final LocalDate TODAY = LocalDate.now(ZoneOffset.UTC);
+    private static final String FOR_EVER =
+            "tables: {feed: {key: posted, rule: {type: date, begin: " + TODAY.minusDays(100) + ", days: 1}}}";
+    private static final String TEN_DAYS = FOR_EVER.replace("}}}", "}, retain: 10d}}");
+
+    @EachDatabase
+    void maintainDropsOnlyShardsThatEndedBeforeThePeriodWithTheirIndexEntries(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, FOR_EVER)) {
+            fill(db);
+            Path retaining = db.writeConfig("retaining.yaml", TEN_DAYS);
+
+            assertThat(maintain(retaining, "--dry-run"))
+                    .containsIgnoringCase("would drop " + shard(30))
+                    .containsIgnoringCase("would drop " + shard(13))
+                    .doesNotContainIgnoringCase(shard(9));
+            assertThat(Sql.number(db.sharded(), "SELECT COUNT(*) FROM feed")).isEqualTo(4);
+
+            assertThat(maintain(retaining)).containsIgnoringCase("dropped " + shard(30));
+            assertThat(Sql.column(db.sharded(), "SELECT id FROM feed ORDER BY id"))
+                    .containsExactly("0", "9");
+            assertThat(maintain(retaining)).contains("retention: nothing to do");
+            try (Connection connection = DriverManager.getConnection(Fixture.url(retaining))) {
+                Sql.execute(connection, "INSERT INTO feed VALUES (30, '" + TODAY + "')");
+                assertThatThrownBy(() ->
+                                Sql.execute(connection, "INSERT INTO feed VALUES (31, '" + TODAY.minusDays(31) + "')"))
+                        .hasMessageContaining("expired");
+            }
+            assertThat(Physical.tables(db)).doesNotContain(shard(30), shard(31));
+        }
+    }
+
+    @EachDatabase
+    void aShardStaysWhileRowsReferToIt(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, FOR_EVER)) {
+            fill(db);
+            Sql.execute(
+                    db.sharded(),
+                    "CREATE TABLE pinned (post INT REFERENCES feed (id))",
+                    "INSERT INTO pinned VALUES (13)");
+
+            assertThat(maintain(db.writeConfig("retaining.yaml", TEN_DAYS))).containsIgnoringCase("kept " + shard(13));
+            assertThat(Sql.column(db.sharded(), "SELECT id FROM feed ORDER BY id"))
+                    .containsExactly("0", "9", "13");
+        }
+    }
+
+    @Test
+    void indexTablesServeEveryProcessUntilMaintainDropsThemForOneThatOptsOut() throws SQLException {
+        try (Fixture db = Fixture.create(Engine.H2, 2, FOR_EVER)) {
+            fill(db);
+            Path perShard = db.writeConfig("per-shard.yaml", FOR_EVER.replace("}}}", "}, unique: per-shard}}"));
+            try (Connection connection = DriverManager.getConnection(Fixture.url(perShard))) {
+                Sql.execute(connection, "INSERT INTO feed VALUES (77, '" + TODAY + "')");
+                assertThat(Sql.rows(db.sharded(), "SELECT id FROM feed WHERE id = 77"))
+                        .hasSize(1);
+
+                assertThat(maintain(perShard)).containsIgnoringCase("dropped shard_index_feed");
+                Sql.execute(connection, "INSERT INTO feed VALUES (30, '" + TODAY + "')");
+            }
+        }
+    }
+
+    /** Each row's id is its age in days. */
+    private static void fill(Fixture db) throws SQLException {
+        Sql.execute(db.sharded(), "CREATE TABLE feed (id INT PRIMARY KEY, posted DATE NOT NULL)");
+        for (int age : List.of(0, 9, 13, 30)) {
+            Sql.update(db.sharded(), "INSERT INTO feed VALUES (?, ?)", age, TODAY.minusDays(age));
+        }
+    }
+
+    private static String shard(int age) {
+        return "feed_" + DateTimeFormatter.BASIC_ISO_DATE.format(TODAY.minusDays(age));
+    }
+
+    private static String maintain(Path config, String... options) {
+        List<String> arguments = new ArrayList<>(List.of("--config", config.toString()));
+        arguments.addAll(List.of(options));
+        StringWriter output = new StringWriter();
+        PrintWriter writer = new PrintWriter(output);
+        int code = new CommandLine(new MaintainCommand())
+                .setOut(writer)
+                .setErr(writer)
+                .execute(arguments.toArray(String[]::new));
+        assertThat(code).as(output.toString()).isZero();
+        return output.toString();
+    }
+}

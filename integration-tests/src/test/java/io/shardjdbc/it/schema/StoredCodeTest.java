@@ -1,0 +1,94 @@
+package io.shardjdbc.it.schema;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.Sql;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class StoredCodeTest {
+    private static final String TABLES = """
+            tables:
+              users: {key: id, rule: {type: mod, count: 4}}
+              country: {broadcast: true}
+            """;
+    private static final String[] SCHEMA = {
+        "CREATE TABLE users (id INT PRIMARY KEY, email VARCHAR(9) UNIQUE, edits INT)",
+        "CREATE TABLE country (code CHAR(2) PRIMARY KEY)",
+        "CREATE TABLE log (users INT)"
+    };
+
+    @EachDatabase
+    void aViewMayNameOnlyTablesThatTheDefaultNodeHasWhole(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(SCHEMA);
+            for (String query : List.of(
+                    "SELECT id FROM users",
+                    "SELECT code FROM country c, users",
+                    "SELECT (SELECT MAX(id) FROM users) AS m FROM log")) {
+                assertThat(db.assertRefused("CREATE VIEW v AS " + query).getMessage())
+                        .containsIgnoringCase("one shard of users");
+            }
+            db.both(
+                    "CREATE VIEW counted AS SELECT users FROM log",
+                    "CREATE VIEW lands AS SELECT code FROM country",
+                    "INSERT INTO country VALUES ('no')");
+            db.assertSameTables("counted", "lands");
+            assertThatThrownBy(() -> Sql.execute(db.sharded(), "DELETE FROM lands"))
+                    .isInstanceOf(SQLException.class);
+            assertThat(Sql.column(db.node(0), "SELECT code FROM country")).containsExactly("no");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void functionsGoToEveryNodeUnlessTheyWouldBypassTheDriver(Engine engine) throws SQLException {
+        String function = engine.isMySqlFamily()
+                ? "CREATE FUNCTION f(n INT) RETURNS INT DETERMINISTIC BEGIN %s END"
+                : "CREATE FUNCTION f(n INT) RETURNS INT LANGUAGE plpgsql AS $$ BEGIN %s END $$";
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(SCHEMA);
+            db.assertRefused(function.formatted("RETURN (SELECT COUNT(*) FROM users);"));
+            db.assertRefused(function.formatted("INSERT INTO country VALUES ('x'); RETURN 1;"));
+            db.both(function.formatted("RETURN n * 2;"), "INSERT INTO users VALUES (1, 'a', 0), (2, 'b', 0)");
+            db.assertSame("SELECT f(id) FROM users");
+            db.both("DROP FUNCTION f");
+            db.assertSameError("SELECT f(id) FROM users WHERE id = 1");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void aTriggerMayChangeOnlyWhatTheDriverDoesNotKeep(Engine engine) throws SQLException {
+        String set = engine.isMySqlFamily() ? "SET " : "";
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(SCHEMA);
+            for (String code : List.of(set + "NEW.id = 1", set + "NEW.email = 'x'", "INSERT INTO log VALUES (1)")) {
+                db.assertRefused(trigger(db, "users", code));
+            }
+            db.assertRefused(trigger(db, "country", set + "NEW.code = 'x'"));
+            db.both(
+                    trigger(db, "users", set + "NEW.edits = NEW.id + 1"),
+                    "INSERT INTO users VALUES (1, 'a', 0), (3, 'b', 0)");
+            db.both(
+                    "DROP TRIGGER t" + (engine.isMySqlFamily() ? "" : " ON users"),
+                    "INSERT INTO users VALUES (7, 'c', 0)");
+            db.assertSameTables("users");
+        }
+    }
+
+    private static String trigger(Fixture db, String table, String code) throws SQLException {
+        String head = "CREATE TRIGGER t BEFORE INSERT ON " + table + " FOR EACH ROW ";
+        if (db.engine().isMySqlFamily()) {
+            return head + code;
+        }
+        db.both("CREATE OR REPLACE FUNCTION g() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN " + code
+                + "; RETURN NEW; END $$");
+        return head + "EXECUTE FUNCTION g()";
+    }
+}
