@@ -52,7 +52,12 @@ record Definitions(PlainDatabase plain) {
         return part.template().startsWith("CREATE INDEX ");
     }
 
-    String addition(Reference key) throws SQLException {
+    String deferral(Reference key) throws SQLException {
+        return BulkSql.deferral(
+                plain.connection(), plain.dialect(), plain.dialect().quote(key.child()), key.name());
+    }
+
+    String addition(Reference key, boolean mayDefer) throws SQLException {
         Dialect dialect = plain.dialect();
         String usual = SchemaDialect.of(dialect).defaultAction();
         return "ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s)%s%s %s"
@@ -64,7 +69,7 @@ record Definitions(PlainDatabase plain) {
                         quoted(key.parentColumns()),
                         key.onDelete().equals(usual) ? "" : " ON DELETE " + key.onDelete(),
                         key.onUpdate().equals(usual) ? "" : " ON UPDATE " + key.onUpdate(),
-                        BulkSql.deferral(plain.connection(), dialect, dialect.quote(key.child()), key.name()));
+                        mayDefer ? deferral(key) : "");
     }
 
     private String quoted(List<String> columns) {

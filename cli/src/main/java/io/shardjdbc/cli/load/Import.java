@@ -23,7 +23,6 @@ import io.shardjdbc.cli.bulk.Workbench;
 import io.shardjdbc.cli.common.ProgressBar;
 import io.shardjdbc.config.Secrets;
 import io.shardjdbc.dialect.schema.Queries;
-import io.shardjdbc.dialect.schema.Reference;
 import io.shardjdbc.error.Errors;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -81,8 +80,13 @@ final class Import {
             rows = createAndLoad(source, err);
         }
         Fences.lift(catalog, note.all("table"));
-        finish();
+        List<String> rejected = new Finishing(bench, catalog, logical, plain, inventory).run(note.all("made"));
         bench.databases().store().remove(Kind.NOTE, NOTE);
+        if (!rejected.isEmpty()) {
+            throw Errors.refused(
+                    "The rows are imported, but these statements were rejected. Correct the cause and run them with `shard sql`:\n"
+                            + String.join("\n", rejected));
+        }
         return rows;
     }
 
@@ -178,30 +182,6 @@ final class Import {
             }
         });
         writer.flush();
-    }
-
-    private void finish() throws SQLException {
-        for (PlainTable source : inventory.tables()) {
-            if (!note.all("made").contains(source.name())) {
-                continue;
-            }
-            Table table = table(source.name());
-            for (Map.Entry<String, String> index :
-                    definitions.laterIndexes(source).entrySet()) {
-                if (table.shape().indexes().stream()
-                        .noneMatch(there ->
-                                catalog.logicalObjectName(table, there.name()).equals(index.getKey()))) {
-                    Queries.execute(logical, index.getValue());
-                }
-            }
-            for (Reference key : inventory.foreignKeys()) {
-                if (key.child().equals(source.name())
-                        && table.foreignKeys().stream()
-                                .noneMatch(there -> there.name().equals(key.name()))) {
-                    Queries.execute(logical, definitions.addition(key));
-                }
-            }
-        }
     }
 
     /** Leaves the nodes with none of the rows and tables that an unfinished run gave them. */

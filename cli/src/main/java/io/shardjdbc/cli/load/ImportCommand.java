@@ -40,10 +40,15 @@ public final class ImportCommand extends BaseCommand {
                 PlainDatabase plain = PlainDatabase.open(from, config, bench)) {
             Inventory inventory = Inventory.of(plain);
             inventory.leftBehind().forEach(what -> out().println("Not carried: " + what));
+            Rehearsal rehearsal = new Rehearsal(bench, plain, inventory);
+            rehearsal
+                    .undeferrable()
+                    .forEach(key -> out().println("Not carried: the deferral of foreign key " + key.name()
+                            + ", which spans shards and is checked at once"));
             out().flush();
             Map<String, Long> rows;
             if (dryRun) {
-                rows = new Rehearsal(bench, plain, inventory).run(err());
+                rows = rehearsal.run(err());
             } else {
                 try (Connection logical = config.connect();
                         Catalog catalog = Catalog.open(bench.layout().config(), bench.nodes())) {

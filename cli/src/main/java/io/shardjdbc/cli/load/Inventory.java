@@ -39,6 +39,11 @@ record Inventory(
                 FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE()
                 AND (TABLE_TYPE = 'SYSTEM VERSIONED' OR (TABLE_TYPE = 'BASE TABLE' AND ENGINE <> 'InnoDB'))""";
 
+    /** What comes with an extension comes back with it. */
+    private static final String POSTGRESQL_FROM_EXTENSIONS = """
+            SELECT COALESCE(proname, relname) FROM pg_depend LEFT JOIN pg_proc p ON p.oid = objid
+            LEFT JOIN pg_class c ON c.oid = objid WHERE deptype = 'e' AND COALESCE(proname, relname) IS NOT NULL""";
+
     static Inventory of(PlainDatabase plain) throws SQLException {
         List<String> leftBehind = new ArrayList<>();
         Map<String, PlainTable> tables = new LinkedHashMap<>();
@@ -58,8 +63,12 @@ record Inventory(
         List<SchemaObject> objects = SchemaObject.list(plain.connection(), plain.dialect()).stream()
                 .filter(SchemaObject::usedByTables)
                 .toList();
+        List<String> fromExtensions = plain.dialect() == Dialect.POSTGRESQL
+                ? Queries.strings(plain.connection(), POSTGRESQL_FROM_EXTENSIONS)
+                : List.of();
         for (Inspector.Code code : plain.inspector().code()) {
-            if (objects.stream().noneMatch(object -> object.name().startsWith(code.name() + "("))) {
+            if (!fromExtensions.contains(code.name())
+                    && objects.stream().noneMatch(object -> object.name().startsWith(code.name() + "("))) {
                 leftBehind.add(code.kind() + " " + code.name() + (code.table().isEmpty() ? "" : " on " + code.table()));
             }
         }
@@ -87,6 +96,13 @@ record Inventory(
             }
         }
         return ordered;
+    }
+
+    PlainTable table(String name) {
+        return tables.stream()
+                .filter(table -> table.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     long estimatedRows() {

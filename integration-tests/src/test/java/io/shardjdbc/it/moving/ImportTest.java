@@ -15,6 +15,7 @@ import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -135,6 +136,26 @@ class ImportTest {
             Sql.execute(db.plain(), "UPDATE article SET body = 'other' WHERE id = 3");
             assertThat(Cli.run(1, "verify", "-c", three, "--against", db.plainUrl()))
                     .contains("differs in body: id = 3");
+        }
+    }
+
+    @Test
+    void whatTheShardsCannotKeepOfAForeignKeyIsReported() throws SQLException {
+        try (Fixture db =
+                Fixture.create(Engine.POSTGRESQL, 2, "tables: {staff: {key: id, rule: {type: mod, count: 2}}}")) {
+            Sql.execute(
+                    db.plain(),
+                    "CREATE TABLE staff (id INT PRIMARY KEY, boss INT, mentor INT)",
+                    "INSERT INTO staff VALUES (1, 2, 99), (2, NULL, NULL)",
+                    "ALTER TABLE staff ADD CONSTRAINT orphaned FOREIGN KEY (mentor) REFERENCES staff NOT VALID",
+                    "ALTER TABLE staff ADD CONSTRAINT deferred FOREIGN KEY (boss) REFERENCES staff INITIALLY DEFERRED");
+            assertThat(Cli.run(1, "import", "-c", db.config(), "--from", db.plainUrl()))
+                    .contains(
+                            "the deferral of foreign key deferred",
+                            "The rows are imported",
+                            "ADD CONSTRAINT \"orphaned\"");
+            db.assertSameTables("staff");
+            db.assertSameError("INSERT INTO staff VALUES (3, 77, NULL)");
         }
     }
 

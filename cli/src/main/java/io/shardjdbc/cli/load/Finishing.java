@@ -1,0 +1,56 @@
+package io.shardjdbc.cli.load;
+
+import io.shardjdbc.catalog.Catalog;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.TableReader;
+import io.shardjdbc.cli.bulk.PlainDatabase;
+import io.shardjdbc.cli.bulk.PlainDatabase.PlainTable;
+import io.shardjdbc.cli.bulk.Workbench;
+import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.schema.Reference;
+import io.shardjdbc.error.SqlState;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Adds the indexes and foreign keys that loaded tables still lack. */
+record Finishing(Workbench bench, Catalog catalog, Connection logical, PlainDatabase plain, Inventory inventory) {
+
+    /** Returns the statements that no second run would get through, each with its reason. They do not stop the others. */
+    List<String> run(List<String> tables) throws SQLException {
+        List<String> rejected = new ArrayList<>();
+        List<Reference> undeferrable = new Rehearsal(bench, plain, inventory).undeferrable();
+        for (PlainTable table : inventory.tables()) {
+            for (String sql : tables.contains(table.name()) ? missing(table, undeferrable) : List.<String>of()) {
+                try {
+                    Queries.execute(logical, sql);
+                } catch (SQLException e) {
+                    boolean violated = String.valueOf(e.getSQLState()).startsWith("23");
+                    if (!violated && !SqlState.REFUSED.equals(e.getSQLState())) {
+                        throw e;
+                    }
+                    rejected.add(sql.strip() + "; -- " + e.getMessage());
+                }
+            }
+        }
+        return rejected;
+    }
+
+    private List<String> missing(PlainTable source, List<Reference> undeferrable) throws SQLException {
+        Table table = new TableReader(bench.databases()).require(bench.layout().of(source.name()));
+        Definitions definitions = new Definitions(plain);
+        Map<String, String> indexes = definitions.laterIndexes(source);
+        table.shape().indexes().forEach(index -> indexes.remove(catalog.logicalObjectName(table, index.name())));
+        List<String> statements = new ArrayList<>(indexes.values());
+        for (Reference key : inventory.foreignKeys()) {
+            if (key.child().equals(source.name())
+                    && table.foreignKeys().stream()
+                            .noneMatch(there -> there.name().equals(key.name()))) {
+                statements.add(definitions.addition(key, !undeferrable.contains(key)));
+            }
+        }
+        return statements;
+    }
+}
