@@ -6,7 +6,6 @@ import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Modification;
 import io.shardjdbc.plan.Plan;
-import io.shardjdbc.plan.Tracked;
 import io.shardjdbc.plan.bind.Filter;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.rows.Binding;
@@ -109,9 +108,8 @@ final class Batch {
         }
         for (int i = 0; i < entries.size(); i++) {
             Run each = WithRedis.changing(run.with(entries.get(i)));
-            Placement place = plan == null
-                    ? Placement.prototypes(run.cluster.nodes().defaultNode())
-                    : new Router(each, "").direct();
+            Placement place = plan == null ? Placement.prototypes(run.cluster.nodes().defaultNode()) : Router.point(each);
+            place = place != null ? place : new Router(each, "").direct();
             if (place == null) {
                 return null;
             }
@@ -151,7 +149,7 @@ final class Batch {
         for (int i = 0; i < rows.size(); i++) {
             List<Placement> places = inserts.places(rows.get(i));
             for (Placement place : places) {
-                Sql sql = NewRow.insert(plan, rows.subList(i, i + 1), place);
+                NewRow.Statement sql = rows.get(i).insertAlone(plan, place);
                 batches.add(place.node, sql.text(), sql.bindings(), place.node.equals(places.get(0).node) ? i : -1);
             }
             shards.add(rows.get(i).shard);
@@ -178,7 +176,7 @@ final class Batch {
         boolean single = batches.groups().size() == 1 && !tracked && !WithRedis.writes(run);
         run.way = run.compiled.plan == null ? Way.UNTOUCHED : single ? Way.DIRECT : Way.SCATTER;
         try {
-            return run.metered(single ? work : () -> run.session.atomically(work));
+            return run.metered(whole -> single ? work.get() : whole.session.atomically(work));
         } catch (BatchUpdateException e) {
             throw single ? new Partial(e) : e;
         }
@@ -188,7 +186,7 @@ final class Batch {
             throws SQLException {
         Collected collected = new Collected();
         InRowOrder answers = new InRowOrder(run, plan, rows, collected);
-        boolean watchesIds = plan == null || !Tracked.drawsIds(plan.target().table());
+        boolean watchesIds = plan == null || Inserts.drawsOnNode(run, plan.target().table());
         for (SqlBatches.Group group : batches.groups()) {
             try (Lease lease = Leases.take(run, group.target().node())) {
                 Outcome outcome =

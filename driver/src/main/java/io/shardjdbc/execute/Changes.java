@@ -31,6 +31,10 @@ final class Changes {
             Consequences.requireWritable(run, target.table());
         }
         if (plan.asWritten() && plan.watch() == null) {
+            Placement point = Router.point(run);
+            if (point != null && !hasCopies()) {
+                return send(point, run.options);
+            }
             Router router = new Router(run, "");
             Placement placement = hasCopies() ? null : router.direct();
             if (placement == null && plan.inPlace()) {
@@ -50,9 +54,12 @@ final class Changes {
     }
 
     private boolean hasCopies() {
-        return plan.targets().stream()
-                .anyMatch(target ->
-                        target.table().isBroadcast() && target.table().nodes().size() > 1);
+        for (Source target : plan.targets()) {
+            if (target.table().isBroadcast() && target.table().nodes().size() > 1) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Where the text can run as written; null if it cannot. */
@@ -104,7 +111,8 @@ final class Changes {
 
     private Outcome send(Placement placement, Options options) throws SQLException {
         Run sent = sent();
-        return Wire.send(sent, Leases.take(run, placement.node), sent.directText(placement), sent.parameters, options);
+        String sql = sent.directText(placement);
+        return Wire.send(sent, Leases.take(run, placement.node), sql, sent.parameters, options);
     }
 
     /** The execution as the real tables must get it, with references for offloaded values. */

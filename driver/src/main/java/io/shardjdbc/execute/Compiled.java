@@ -53,6 +53,7 @@ final class Compiled {
         this.tables = tables;
     }
 
+    @SuppressWarnings("EnumOrdinal") // An EnumMap is not safe for threads to share.
     Meter meter(Way way) {
         Meter meter = meters.get(way.ordinal());
         if (meter == null) {

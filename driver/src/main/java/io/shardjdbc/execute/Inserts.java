@@ -181,6 +181,11 @@ final class Inserts {
         return collected;
     }
 
+    /** Whether the physical insert may draw ids. Otherwise the driver has, or read any sequence beforehand. */
+    static boolean drawsOnNode(Run run, Table table) {
+        return run.ids != null && !Tracked.drawsIds(table) && (table.layout().isLocal() || !run.ids.callsSequences());
+    }
+
     static RowChange.Pages changes(List<NewRow> rows) {
         List<RowChange> changes =
                 rows.stream().map(row -> new RowChange(null, row.image)).toList();
@@ -191,8 +196,12 @@ final class Inserts {
         if (table.isSharded()) {
             run.cluster.catalog().create(table, place.shard, run.session);
         }
+        Run sender = drawsOnNode(run, table) ? run : run.withoutIds();
+        if (rows.size() == 1) {
+            NewRow.Statement sql = rows.get(0).insertAlone(plan, place);
+            return Wire.send(sender, Leases.take(run, place.node), sql.text(), sql.bindings(), options);
+        }
         Sql sql = NewRow.insert(plan, rows, place);
-        Run sender = Tracked.drawsIds(table) ? run.withoutIds() : run;
         return Wire.send(sender, Leases.take(run, place.node), sql.text(), sql.bindings(), options);
     }
 }

@@ -65,7 +65,7 @@ final class KeyValues {
     /** The key of the rows that are equal to the value. */
     static @Nullable Object compared(ColumnType type, Object value, Dialect dialect) {
         return switch (type.kind()) {
-            case INTEGER -> value instanceof Long ? value : whole(exact(value, dialect));
+            case INTEGER -> value instanceof Long ? value : value instanceof Integer small ? (Object) small.longValue() : whole(exact(value, dialect));
             case DECIMAL -> decimal(exact(value, dialect));
             case TEXT -> text(type, value);
             case ENUM -> value instanceof String label && !NUMBER.matcher(label).matches() ? label : null;
@@ -106,9 +106,9 @@ final class KeyValues {
     private static boolean fits(long number, ColumnType type) {
         long bits = type.length() <= 0 ? Long.SIZE : 8 * type.length();
         if (type.unsigned()) {
-            return number >= 0 && (bits >= Long.SIZE || number >> bits == 0);
+            return number >= 0 && (bits >= Long.SIZE || (number >> bits) == 0);
         }
-        return bits >= Long.SIZE || number >> (bits - 1) == number >> (Long.SIZE - 1);
+        return bits >= Long.SIZE || (number >> (bits - 1)) == (number >> (Long.SIZE - 1));
     }
 
     private static @Nullable Object number(String text) {

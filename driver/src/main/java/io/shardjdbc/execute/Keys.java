@@ -30,6 +30,9 @@ public record Keys(boolean wanted, List<String> names, List<Integer> positions) 
     }
 
     boolean execute(Statement statement, String sql) throws SQLException {
+        if (!wanted) {
+            return statement.execute(sql);
+        }
         if (!names.isEmpty()) {
             return statement.execute(sql, names.toArray(String[]::new));
         }

@@ -1,5 +1,6 @@
 package io.shardjdbc.execute;
 
+import java.time.temporal.ChronoField;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.Dialect;
@@ -39,14 +40,14 @@ final class Moments {
         if (type.kind() == Kind.INSTANT) {
             return time instanceof OffsetDateTime zoned
                             && !dialect.isMySqlFamily()
-                            && hasOnlyKeptDigits(zoned.getNano(), type)
+                            && hasOnlyKeptDigits(zoned, type)
                     ? zoned.toInstant()
                     : null;
         }
         if (time instanceof LocalDate day) {
             return type.kind() == Kind.DATE ? day : day.atStartOfDay();
         }
-        if (!(time instanceof LocalDateTime local) || !hasOnlyKeptDigits(local.getNano(), type)) {
+        if (!(time instanceof LocalDateTime local) || !hasOnlyKeptDigits(local, type)) {
             return null;
         }
         return type.kind() == Kind.DATETIME
@@ -55,12 +56,13 @@ final class Moments {
     }
 
     /** Rounding can carry a time into the next day. */
-    private static boolean hasOnlyKeptDigits(int nanos, ColumnType type) {
+    private static boolean hasOnlyKeptDigits(Temporal time, ColumnType type) {
         int digits = type.scale() < 0 ? 6 : Math.min(type.scale(), 6);
-        return nanos % (int) Math.pow(10, 9 - digits) == 0;
+        return time.get(ChronoField.NANO_OF_SECOND) % (int) Math.pow(10, 9 - digits) == 0;
     }
 
     /** A moment within {@link #DOUBT} of what the value will be taken for; null if it is no time at all. */
+    @SuppressWarnings("JavaUtilDate") // JDBC's own time classes extend it.
     static @Nullable Instant roughly(Object value) {
         Object time = value instanceof String text ? parse(text) : value;
         if (time instanceof Date date) {

@@ -1,5 +1,6 @@
 package io.shardjdbc.execute;
 
+import java.util.Arrays;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.rows.Binding;
 import java.sql.SQLException;
@@ -33,6 +34,30 @@ final class NewRow {
     void supply(Insertion plan, int column, Binding value) {
         supplied[column] = value;
         image[plan.columns().get(column).position()] = value;
+    }
+
+    /** A text with its values. */
+    record Statement(String text, List<Binding> values) {
+        Binding[] bindings() {
+            return values.toArray(Conversation.NO_PARAMETERS);
+        }
+    }
+
+    /** The statement that inserts only this row. One that is all of the user's statement is rendered once per shard. */
+    Statement insertAlone(Insertion plan, Placement place) throws SQLException {
+        boolean asWritten = !given.isEmpty() && plan.rows().size() == 1;
+        for (int i = 0; asWritten && i < supplied.length; i++) {
+            asWritten = supplied[i] == null;
+        }
+        String kept = asWritten ? run.keptText(place) : null;
+        if (kept != null) {
+            return new Statement(kept, Arrays.asList(run.parameters));
+        }
+        Sql sql = insert(plan, List.of(this), place);
+        if (asWritten && sql.takesParametersInOrder(run)) {
+            run.keepText(place, sql.text());
+        }
+        return new Statement(sql.text(), List.of(sql.bindings()));
     }
 
     /** The statement that inserts the rows into the table that {@code names} gives. */

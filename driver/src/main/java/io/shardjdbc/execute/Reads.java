@@ -12,11 +12,20 @@ final class Reads {
     private Reads() {}
 
     static Outcome run(Run run, Plan.Read plan) throws SQLException {
+        Placement point = Router.point(run);
+        return point != null ? direct(run, point) : routed(run, plan);
+    }
+
+    private static Outcome direct(Run run, Placement placement) throws SQLException {
+        String sql = run.directText(placement);
+        return Wire.send(run, Leases.take(run, placement.node), sql, run.parameters, run.options);
+    }
+
+    private static Outcome routed(Run run, Plan.Read plan) throws SQLException {
         Router router = new Router(run, entryLock(run, plan));
         Placement placement = router.direct();
         if (placement != null) {
-            return Wire.send(
-                    run, Leases.take(run, placement.node), run.directText(placement), run.parameters, run.options);
+            return direct(run, placement);
         }
         Merging merging = Merging.of(run, router, plan);
         if (merging != null) {

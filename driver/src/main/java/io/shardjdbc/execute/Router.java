@@ -1,5 +1,7 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.rules.Rule;
+import io.shardjdbc.plan.Point;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
@@ -29,6 +31,19 @@ final class Router {
         this.direct = run.plan().direct();
         this.shards = new ShardSet[direct.tables().size()];
         this.lookups = new Lookups(run, lock);
+    }
+
+    /** {@link #direct} for the hot path, with nothing to set up. Null if it takes more than one value to tell. */
+    static @Nullable Placement point(Run run) {
+        Point point = run.plan().direct().point();
+        Object value = point == null ? null : KeyValues.of(point.key(), run);
+        if (point == null || value == null || KeyValues.NULL.equals(value)) {
+            return null;
+        }
+        Table table = point.table();
+        Object key = KeyValues.compared(table.key().type(), value, run.tokens.syntax().dialect());
+        int shard = key == null ? Rule.NO_SHARD : table.rule().shardOf(key);
+        return shard < 0 ? null : new Placement(table.layout().nodeOf(shard), shard, null);
     }
 
     /** The shards of a sharded table that may hold rows which matter. */

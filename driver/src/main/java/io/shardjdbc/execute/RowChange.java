@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What a write does to one row. Each image is by column position, has at least the tracked columns, and is null where
  * there is no row. A value that stays the same is the same object in both.
  */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and made once per row.
 record RowChange(
         @Nullable Binding @Nullable [] before, @Nullable Binding @Nullable [] after) {
     /** A statement's changes, which can be gone through several times without being in memory together. */

@@ -1,10 +1,11 @@
 package io.shardjdbc.execute;
 
+import java.util.Map;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.ids.IdUse;
 import io.shardjdbc.node.Node;
-import io.shardjdbc.node.SqlSupplier;
+import io.shardjdbc.node.SqlFunction;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Modification;
 import io.shardjdbc.plan.Plan;
@@ -104,20 +105,23 @@ final class Run {
     }
 
     Outcome execute() throws SQLException {
-        return metered(
-                () -> compiled.usesRedis ? WithRedis.run(this, () -> follow(compiled.plan)) : follow(compiled.plan));
+        return metered(Run::followPlan);
     }
 
-    Outcome metered(SqlSupplier<Outcome> execution) throws SQLException {
+    Outcome metered(SqlFunction<Run, Outcome> execution) throws SQLException {
         long start = System.nanoTime();
         boolean failed = true;
         try {
-            Outcome outcome = execution.get();
+            Outcome outcome = execution.apply(this);
             failed = false;
             return outcome;
         } finally {
             compiled.meter(way).record(tokens.sql(), System.nanoTime() - start, failed);
         }
+    }
+
+    private Outcome followPlan() throws SQLException {
+        return compiled.usesRedis ? WithRedis.run(this, () -> follow(compiled.plan)) : follow(compiled.plan);
     }
 
     private Outcome follow(@Nullable Plan plan) throws SQLException {
@@ -163,15 +167,25 @@ final class Run {
 
     /** The user's text with the physical names of a placement. It takes the user's parameters as they are. */
     String directText(Placement placement) throws SQLException {
-        int shard = placement.onlyShard();
-        String text = shard < 0 ? null : planned.directTexts().get(shard);
+        String text = keptText(placement);
         if (text == null) {
             text = render(placement);
-            if (shard >= 0 && planned.keepsTexts() && planned.directTexts().size() * text.length() < KEPT_CHARACTERS) {
-                planned.directTexts().put(shard, text);
-            }
+            keepText(placement, text);
         }
         return text;
+    }
+
+    /** The text that an earlier execution sent there with just the user's parameters. */
+    @Nullable
+    String keptText(Placement placement) {
+        return placement.onlyShard() < 0 ? null : planned.directTexts().get(placement.onlyShard());
+    }
+
+    void keepText(Placement placement, String text) {
+        Map<Integer, String> texts = planned.directTexts();
+        if (placement.onlyShard() >= 0 && planned.keepsTexts() && texts.size() * text.length() < KEPT_CHARACTERS) {
+            texts.put(placement.onlyShard(), text);
+        }
     }
 
     private String render(Placement placement) throws SQLException {

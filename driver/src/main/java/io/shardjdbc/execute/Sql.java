@@ -22,6 +22,7 @@ final class Sql {
     private final StringBuilder text = new StringBuilder(128);
     private final List<Binding> bindings = new ArrayList<>();
     private boolean verbatim;
+    private boolean reordered;
 
     Sql() {}
 
@@ -104,6 +105,7 @@ final class Sql {
         for (int at = span.from(); !verbatim && tokens.parameterCount() > 0 && at < span.to(); at++) {
             if (tokens.kind(at) == TokenKind.PARAMETER) {
                 int index = tokens.parameterIndex(at);
+                reordered |= index != bindings.size();
                 bindings.add(index < run.parameters.length ? run.parameters[index] : UNBOUND);
                 // Without the number that H2 allows after the mark.
                 text.append(tokens.sql(), copied, tokens.start(at) + 1);
@@ -120,6 +122,11 @@ final class Sql {
 
     String text() {
         return text.toString();
+    }
+
+    /** Whether its parameters are the user's, each once and in their order. */
+    boolean takesParametersInOrder(Run run) {
+        return !reordered && bindings.size() == run.parameters.length;
     }
 
     int length() {

@@ -91,13 +91,16 @@ final class Analysis {
     }
 
     Direct direct(Splices splices) {
+        List<Filter> filters = bound.tables().stream()
+                .map(source -> source.isSharded() ? facts.keyFilter(source) : Filter.Any.VALUE)
+                .toList();
+        boolean needsDefaultNode = bound.needsDefaultNode(tokens.all());
         return new Direct(
                 bound.tables(),
-                bound.tables().stream()
-                        .map(source -> source.isSharded() ? facts.keyFilter(source) : Filter.ANY)
-                        .toList(),
+                filters,
+                needsDefaultNode || offloaded.use().needsValues() ? null : Point.of(bound.tables(), filters),
                 splices.cut(tokens.all()),
-                bound.needsDefaultNode(tokens.all()),
+                needsDefaultNode,
                 bound.calls(tokens.all()).stream()
                         .map(Bound.Call::kind)
                         .filter(kind -> kind != FunctionKind.AGGREGATE)

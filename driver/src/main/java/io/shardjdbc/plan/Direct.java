@@ -1,5 +1,6 @@
 package io.shardjdbc.plan;
 
+import org.jspecify.annotations.Nullable;
 import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.plan.bind.Filter;
 import io.shardjdbc.plan.bind.Source;
@@ -15,6 +16,7 @@ import java.util.List;
 public record Direct(
         List<Source> tables,
         List<Filter> filters,
+        @Nullable Point point,
         Template sql,
         boolean needsDefaultNode,
         FunctionKind wildest,

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Rows that are fetched from shards to take the place of a table, a join or a block. Only planning changes it. */
 public final class Stage {
     /**
+     * One column of the staged rows.
+     *
      * @param name its quoted name in the staged rows
      * @param type null if the database has to be asked
      * @param origin the column that it is, if it has every value of it that matters

@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** ORDER BY, the row limit and the locking clause. {@code lock} includes its keywords, and is empty if absent. */
 public record Tail(Span span, List<Order> orderBy, @Nullable Limit limit, Span lock) {
     /**
+     * One key of ORDER BY.
+     *
      * @param direction the words after the expression
      * @param nullsFirst null unless it is spelt out
      */
@@ -16,6 +18,8 @@ public record Tail(Span span, List<Order> orderBy, @Nullable Limit limit, Span l
             @Nullable Boolean nullsFirst) {}
 
     /**
+     * LIMIT, OFFSET and FETCH together.
+     *
      * @param count the token of a number or parameter, or -1; so is {@code offset}
      * @param plain false for expressions, ties and percentages
      */

@@ -83,7 +83,7 @@ public final class Functions {
     }
 
     private void add(String names, FunctionKind kind) {
-        for (String name : names.split("\\s+")) {
+        for (String name : names.split("\\s+", -1)) {
             kinds.put(name, kind);
         }
     }

@@ -235,11 +235,11 @@ public final class Facts {
             Filter.OneOf values =
                     key.indexTable() == null ? null : filter(source.ref(column)).listed();
             if (values == null) {
-                return Filter.ANY;
+                return Filter.Any.VALUE;
             }
             columns.add(values);
         }
-        return columns.isEmpty() ? Filter.ANY : new Filter.Indexed(source, key, columns);
+        return columns.isEmpty() ? Filter.Any.VALUE : new Filter.Indexed(source, key, columns);
     }
 
     /** Whether the conjunct cannot be true when the source is a row of NULLs. */
@@ -255,7 +255,7 @@ public final class Facts {
                 return simple
                         || !new Projection(bound, ref, false)
                                 .of(conjunct.condition())
-                                .equals(Filter.ANY);
+                                .equals(Filter.Any.VALUE);
             }
         }
         return false;

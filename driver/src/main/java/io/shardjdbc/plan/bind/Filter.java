@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The values that one column must have for a row to matter. It holds operands, not values, so plans can be shared. */
 public sealed interface Filter {
-    Filter ANY = new Any();
-
-    record Any() implements Filter {}
+    enum Any implements Filter {
+        VALUE
+    }
 
     record OneOf(List<Operand> values) implements Filter {}
 
@@ -36,11 +36,11 @@ public sealed interface Filter {
                 parts.add(filter);
             }
         }
-        return parts.isEmpty() ? ANY : parts.size() == 1 ? parts.get(0) : new All(parts);
+        return parts.isEmpty() ? Any.VALUE : parts.size() == 1 ? parts.get(0) : new All(parts);
     }
 
     static Filter either(List<Filter> parts) {
-        return parts.contains(ANY) ? ANY : new Either(parts);
+        return parts.contains(Any.VALUE) ? Any.VALUE : new Either(parts);
     }
 
     /** Whether it may take a look-up in an index table. */

@@ -7,7 +7,7 @@ import io.shardjdbc.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a condition says about one column. Every filter but {@link Filter#ANY} also means that NULL does not pass. */
+/** What a condition says about one column. Every filter but {@link Filter.Any} also means that NULL does not pass. */
 final class Projection {
     private final Bound bound;
     private final Tokens tokens;
@@ -39,13 +39,13 @@ final class Projection {
             boolean above = column.equals(bound.ref(less.larger()));
             boolean below = column.equals(bound.ref(less.smaller()));
             Operand limit = above || below ? Operand.of(bound, above ? less.smaller() : less.larger()) : null;
-            return limit == null ? Filter.ANY : new Filter.Beyond(limit, above, less.orEqual());
+            return limit == null ? Filter.Any.VALUE : new Filter.Beyond(limit, above, less.orEqual());
         }
         if (condition instanceof Condition.Between between) {
             List<Filter> bounds = List.of(of(between.above()), of(between.below()));
-            return bounds.contains(Filter.ANY) ? Filter.ANY : Filter.all(bounds);
+            return bounds.contains(Filter.Any.VALUE) ? Filter.Any.VALUE : Filter.all(bounds);
         }
-        return Filter.ANY;
+        return Filter.Any.VALUE;
     }
 
     private Filter equal(Span tested, Span value) {
@@ -60,7 +60,7 @@ final class Projection {
         boolean parameter = array.size() == 1 && tokens.is(array.from(), TokenKind.PARAMETER);
         return parameter && column.equals(bound.ref(tested))
                 ? new Filter.InArray(new Operand(array, array.from(), false, null))
-                : Filter.ANY;
+                : Filter.Any.VALUE;
     }
 
     /** The column may be the whole of {@code tested}, or one field of a row. */
@@ -73,14 +73,14 @@ final class Projection {
         if (position == fields.size()
                 || values.isEmpty()
                 || tokens.isAny(values.get(0).from(), "SELECT", "WITH")) {
-            return Filter.ANY;
+            return Filter.Any.VALUE;
         }
         List<Operand> operands = new ArrayList<>(values.size());
         for (Span value : values) {
             List<Span> parts = fields(value);
             Operand operand = parts.size() == fields.size() ? Operand.of(bound, parts.get(position)) : null;
             if (operand == null) {
-                return Filter.ANY;
+                return Filter.Any.VALUE;
             }
             operands.add(operand);
         }

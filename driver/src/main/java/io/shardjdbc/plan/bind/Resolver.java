@@ -36,7 +36,7 @@ final class Resolver {
     private final Tokens tokens;
     private final Syntax syntax;
     private final @Nullable Scope[] scopes;
-    private final Map<Select, Block> blocks = new IdentityHashMap<>();
+    private final IdentityHashMap<Select, Block> blocks = new IdentityHashMap<>();
     private final Map<Block, Optional<List<Output>>> outputs = new HashMap<>();
 
     Resolver(Tokens tokens, Binder binder) {
