@@ -12,6 +12,11 @@
   <artifactId>shard-driver</artifactId>
   <description>The JDBC driver.</description>
 
+  <properties>
+    <!-- The names of local variables would take the jar close to its limit of 5 MB. -->
+    <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.shardjdbc</groupId>

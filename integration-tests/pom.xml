@@ -12,6 +12,11 @@
   <artifactId>shard-integration-tests</artifactId>
   <description>Tests against real servers and frameworks.</description>
 
+  <properties>
+    <skipTests>false</skipTests>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.shardjdbc</groupId>
@@ -167,6 +172,9 @@
       <plugin>
         <!-- Classes named *IT test the packaged jars. -->
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <skipITs>${skipTests}</skipITs>
+        </configuration>
         <executions>
           <execution>
             <goals>
