@@ -3,6 +3,7 @@ package io.shardjdbc.ids;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.ids.IdDialect.OnInsert;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.sql.Insert;
 import io.shardjdbc.sql.Tokens;
@@ -22,7 +23,7 @@ final class Draws {
 
     static Draws expected(IdUse use, Binding @Nullable [] parameters, Ids ids, Names names) throws SQLException {
         Draws draws = new Draws();
-        if (use.runsCode || (use.soleFunction != null && ids.mayDraw(use.soleFunction, names.session()))) {
+        if (use.runsCode || (use.soleFunction != null && ids.drawers().mayDraw(use.soleFunction, names.session()))) {
             draws.addUnknown();
         }
         for (IdUse.Call move : use.moves) {
@@ -38,25 +39,33 @@ final class Draws {
         }
         Insert insert = use.insert();
         if (insert != null) {
-            draws.add(
-                    use.tokens,
-                    insert,
-                    names.table(insert.target().qualifier(), insert.target().name()),
-                    parameters);
+            draws.add(use.tokens, insert, parameters, ids.drawers(), names);
         } else if (use.inserts()) {
             draws.addUnknown();
         }
         return draws;
     }
 
-    private void add(Tokens tokens, Insert insert, @Nullable Table table, Binding @Nullable [] parameters) {
+    private void add(Tokens tokens, Insert insert, Binding @Nullable [] parameters, Drawers drawers, Names names)
+            throws SQLException {
+        Table table = names.table(insert.target().qualifier(), insert.target().name());
         if (table != null && Ids.drawsFor(table)) {
             return;
         }
-        // A trigger may draw or read ids, and so may any default that calls nextval.
         if (table == null || table.isView() || table.hasTriggers() || hasFurtherSequences(table)) {
-            addUnknown();
-            return;
+            boolean local = table == null || table.layout().isLocal();
+            OnInsert found = local
+                    ? drawers.onInsert(tokens.text(insert.target().nameSpan()), names.session())
+                    : OnInsert.UNKNOWN;
+            if (found.runsCode()) {
+                addUnknown();
+                return;
+            }
+            if (table == null || hasFurtherSequences(table)) {
+                sequences.addAll(found.sequences());
+                certain &= found.sequences().isEmpty();
+                return;
+            }
         }
         Identity identity = table.identity();
         if (identity == null) {
@@ -71,7 +80,7 @@ final class Draws {
         if (sequence == null) {
             autoIncrement = true;
         } else {
-            sequences.add(sequence);
+            sequences.add(names.sequence(sequence));
         }
     }
 

@@ -17,7 +17,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -35,16 +34,15 @@ public final class Ids {
     private final IdDialect dialect;
     private final Map<String, Block> blocks = new ConcurrentHashMap<>();
     private final NamedSequences named;
+    private final Drawers drawers;
     private volatile @Nullable CounterTable counters;
-    private volatile Functions functions = new Functions(-1, Set.of());
-
-    private record Functions(long catalogVersion, Set<String> names) {}
 
     public Ids(Catalog catalog, Nodes nodes) throws SQLException {
         this.catalog = catalog;
         this.nodes = nodes;
         this.home = nodes.defaultNode();
         this.dialect = IdDialect.of(nodes.syntax().dialect());
+        this.drawers = new Drawers(catalog, dialect);
         this.named = new NamedSequences(catalog.layout(), this::counters);
     }
 
@@ -205,14 +203,8 @@ public final class Ids {
         return dialect;
     }
 
-    boolean mayDraw(String function, Session session) throws SQLException {
-        Functions known = functions;
-        long version = catalog.version();
-        if (known.catalogVersion() != version) {
-            known = new Functions(version, session.on(home, dialect::drawingFunctions));
-            functions = known;
-        }
-        return known.names().contains(function);
+    Drawers drawers() {
+        return drawers;
     }
 
     /** Made on first use, since naming it needs the default node to be up. */

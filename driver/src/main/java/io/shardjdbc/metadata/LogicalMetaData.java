@@ -82,8 +82,12 @@ public final class LogicalMetaData {
         Question question = new Question(method, Arrays.asList(arguments));
         Optional<Object> answer = facts.get(question);
         if (answer == null) {
-            answer = home.withHelper(
-                    connection -> Optional.ofNullable(call(connection.getMetaData(), method, arguments)));
+            SqlFunction<Connection, Optional<Object>> ask =
+                    connection -> Optional.ofNullable(call(connection.getMetaData(), method, arguments));
+            // All nodes can do the same, so statements for the others go on while the default node is down.
+            answer = method.getReturnType() == String.class
+                    ? home.withHelper(ask)
+                    : catalog.layout().nodes().onAny(node -> node.withHelper(ask));
             facts.put(question, answer);
         }
         return answer.orElse(null);

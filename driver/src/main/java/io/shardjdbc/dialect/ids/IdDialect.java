@@ -4,11 +4,21 @@ import io.shardjdbc.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Sequences, and what a physical connection remembers of them. A sequence is given as SQL spells its name. */
 public interface IdDialect {
+    /**
+     * What an insert into a table may draw from.
+     *
+     * @param runsCode a trigger or rule may draw from any other sequence too
+     */
+    record OnInsert(List<String> sequences, boolean runsCode) {
+        public static final OnInsert UNKNOWN = new OnInsert(List.of(), true);
+    }
+
     static IdDialect of(Dialect dialect) {
         return switch (dialect) {
             case MYSQL, MARIADB -> new MySqlIds();
@@ -62,6 +72,11 @@ public interface IdDialect {
     /** The user's functions that may draw ids which the connection then remembers. */
     default Set<String> drawingFunctions(Connection connection) throws SQLException {
         return Set.of();
+    }
+
+    /** Worth asking only where {@link #read} is dear. */
+    default OnInsert onInsert(Connection connection, String table) throws SQLException {
+        return OnInsert.UNKNOWN;
     }
 
     /** Whether drawing from a sequence also sets the last id. */

@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,16 @@ final class PostgresIds implements IdDialect {
                 PERFORM set_config('shard.drawn', CAST(drawn AS text), true);
             END $$;
             SELECT key, value FROM jsonb_each_text(CAST(current_setting('shard.drawn') AS jsonb))""";
+
+    /** The sequences that a table owns or that its defaults name, and '' for code that an insert runs. */
+    private static final String ON_INSERT = """
+            WITH target AS (SELECT to_regclass(?) AS id)
+            SELECT CAST(CAST(seqrelid AS regclass) AS text) FROM pg_catalog.pg_sequence, target WHERE seqrelid IN (
+                SELECT objid FROM pg_catalog.pg_depend WHERE refobjid = id
+                UNION SELECT refobjid FROM pg_catalog.pg_depend JOIN pg_catalog.pg_attrdef d ON d.oid = objid
+                WHERE adrelid = id)
+            UNION SELECT '' FROM pg_catalog.pg_trigger, target WHERE tgrelid = id AND NOT tgisinternal AND tgtype & 4 > 0
+            UNION SELECT '' FROM pg_catalog.pg_rewrite, target WHERE ev_class = id""";
 
     @Override
     public long[] next(Connection connection, String sequence, int count) throws SQLException {
@@ -121,6 +132,12 @@ final class PostgresIds implements IdDialect {
         String sql = "SELECT proname FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = prolang"
                 + " WHERE provolatile = 'v' AND lanname NOT IN ('internal', 'c')";
         return Set.copyOf(Queries.strings(connection, sql));
+    }
+
+    @Override
+    public OnInsert onInsert(Connection connection, String table) throws SQLException {
+        List<String> found = Queries.strings(connection, ON_INSERT, table);
+        return new OnInsert(found.stream().filter(name -> !name.isEmpty()).toList(), found.contains(""));
     }
 
     @Override

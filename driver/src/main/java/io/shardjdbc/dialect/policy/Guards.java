@@ -27,10 +27,15 @@ public final class Guards {
 
     /** What goes before a value to make it text that is never NULL, so that two NULLs compare as equal. */
     public static String beforeComparable(Dialect dialect) {
-        return dialect.isMySqlFamily() ? "COALESCE(" : "COALESCE(CAST(";
+        return switch (dialect) {
+            case MYSQL, MARIADB -> "COALESCE(";
+            case POSTGRESQL -> "COALESCE((CAST(";
+            // H2 keeps the padding of a CHAR.
+            case H2 -> "COALESCE(RTRIM(CAST(";
+        };
     }
 
     public static String afterComparable(Dialect dialect) {
-        return (dialect.isMySqlFamily() ? ", " : " AS VARCHAR), ") + NO_VALUE + ")";
+        return (dialect.isMySqlFamily() ? ", " : " AS VARCHAR)), ") + NO_VALUE + ")";
     }
 }
