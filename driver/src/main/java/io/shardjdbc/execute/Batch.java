@@ -57,7 +57,7 @@ final class Batch {
             throw e.failure;
         } catch (SQLException e) {
             // Nothing is left of the batch. Where the node's driver would have kept the good entries, find them.
-            if (isAllOrNothing() || !isAboutData(e)) {
+            if (!(e instanceof TableChanged) && (isAllOrNothing() || !isAboutData(e))) {
                 Arrays.fill(counts, Statement.EXECUTE_FAILED);
                 throw failure(e);
             }

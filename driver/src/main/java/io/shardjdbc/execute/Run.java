@@ -24,6 +24,8 @@ final class Run {
     /** The direct texts kept for one prepared text may be this long together. */
     private static final int KEPT_CHARACTERS = 64 * 1024;
 
+    private static final int MOST_PLANS = 5;
+
     final Conversation conversation;
     final Cluster cluster;
     final Session session;
@@ -92,7 +94,7 @@ final class Run {
         return compiled.effects.access(avoidsReplicas ? Access.PRIMARY : prepared.hints.reads());
     }
 
-    /** A table may have been fenced for resharding while this write waited for a connection or fetched its rows. */
+    /** A table may have gained a key or been fenced while this write waited for a connection or fetched its rows. */
     void requireStillWritable() throws SQLException {
         if (access() == Access.WRITE
                 && compiled.plan != null
@@ -100,12 +102,25 @@ final class Run {
             for (Source target : compiled.plan.targets()) {
                 Table now = cluster.catalog().table(target.table().name(), session);
                 Objects.requireNonNullElse(now, target.table()).requireWritable();
+                if (now != null && !now.isWrittenLike(target.table())) {
+                    throw new TableChanged(now);
+                }
             }
         }
     }
 
     Outcome execute() throws SQLException {
-        return metered(Run::followPlan);
+        Run run = this;
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return run.metered(Run::followPlan);
+            } catch (TableChanged e) {
+                if (attempt == MOST_PLANS) {
+                    throw e;
+                }
+                run = conversation.start(prepared, parameters, options);
+            }
+        }
     }
 
     Outcome metered(SqlFunction<Run, Outcome> execution) throws SQLException {
