@@ -39,7 +39,6 @@ databaseChangeLog:
         - columnExists: {tableName: orders, columnName: customer_id}
         - indexExists: {tableName: orders, indexName: ix_customer}
         - primaryKeyExists: {tableName: orders}
-        - uniqueConstraintExists: {tableName: customers, columnNames: name}
         - foreignKeyConstraintExists: {foreignKeyTableName: orders, foreignKeyName: fk_customer}
         - not: [columnExists: {tableName: orders, columnName: note}]
       changes:

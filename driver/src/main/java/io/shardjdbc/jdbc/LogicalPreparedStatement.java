@@ -16,10 +16,15 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A prepared statement. No node sees it until it runs, since only the parameters tell which node that is. */
 final class LogicalPreparedStatement extends ObjectSetters {
+    /** The default options for each {@link Expect}, so that the usual execution makes none. */
+    private static final List<Options> USUAL =
+            Stream.of(Expect.values()).map(Options.DEFAULT::withExpect).toList();
+
     private final Prepared prepared;
     private Binding[] parameters;
     /** An open result or the batch still refers to the array, so the next change must copy it. */
@@ -69,8 +74,13 @@ final class LogicalPreparedStatement extends ObjectSetters {
         return parameters;
     }
 
+    @SuppressWarnings({"ReferenceEquality", "EnumOrdinal"}) // only a shortcut
     private void runPrepared(Expect expect) throws SQLException {
-        run(LogicalPreparedStatement::send, this, options().withExpect(expect));
+        Options options = options();
+        run(
+                LogicalPreparedStatement::send,
+                this,
+                options == Options.DEFAULT ? USUAL.get(expect.ordinal()) : options.withExpect(expect));
     }
 
     private Outcome send(Options options) throws SQLException {
