@@ -222,6 +222,7 @@ public final class Conversation implements AutoCloseable {
                         : start(prepared, parameters, options).execute();
             }
             case SCRIPT -> Scripts.run(this, prepared, parameters, options);
+            case WRITING_CTES -> new WritingCtes(this, prepared, parameters).run(options);
             case EXPLAIN_ROUTE ->
                 Outcome.of(RouteExplain.of(this, prepared, parameters).cursor());
             case SESSION -> Outcome.count(Assignments.run(this, prepared, parameters));

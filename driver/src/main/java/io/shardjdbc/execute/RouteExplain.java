@@ -1,5 +1,6 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.UniqueKey;
@@ -53,6 +54,9 @@ final class RouteExplain {
             for (SchemaChanges.Step step : cluster.schemaChanges.explain(statement.tokens, conversation.session())) {
                 steps.add(List.of("schema", step.node().name(), step.sql()));
             }
+        } else if (kind == Traits.Kind.WRITING_CTES) {
+            throw Errors.refused("Each part of a WITH that writes is routed by the rows of those before it."
+                    + " Explain the parts one by one.");
         } else if (kind == Traits.Kind.PLANNED) {
             steps.addAll(new RouteExplain(conversation.start(statement, parameters, Options.DEFAULT)).explain());
         } else {

@@ -13,6 +13,7 @@ record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean menti
     enum Kind {
         /** Several statements. */
         SCRIPT,
+        WRITING_CTES,
         EXPLAIN_ROUTE,
         SESSION,
         SCHEMA,
@@ -28,6 +29,9 @@ record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean menti
         }
         if (tokens.are(0, "EXPLAIN", "ROUTE") && tokens.size() > 2) {
             return new Traits(Kind.EXPLAIN_ROUTE, null, false, false);
+        }
+        if (WritingCtes.applies(tokens, cluster.catalog())) {
+            return new Traits(Kind.WRITING_CTES, null, false, false);
         }
         if (cluster.schemaChanges.handles(tokens)) {
             return new Traits(Kind.SCHEMA, null, false, false);
