@@ -173,13 +173,11 @@ public final class Caching implements AutoCloseable {
     /** Runs DDL, which may or may not become part of the session's transaction. */
     public <T extends @Nullable Object> T changing(Collection<String> tables, Session session, SqlSupplier<T> work)
             throws SQLException {
-        T result = changing(tables, work);
+        T result = changing(tables, () -> offload.changing(tables, session, work));
         if (catalog.layout().ddl().isTransactional() && session.inTransaction()) {
             for (String table : withVersions(tables)) {
                 changes(session).loseTrack(table);
             }
-        } else {
-            offload.forgetDropped(tables);
         }
         return result;
     }

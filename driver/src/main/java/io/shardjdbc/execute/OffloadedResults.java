@@ -11,6 +11,7 @@ import io.shardjdbc.plan.OffloadedUse;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.rows.Cursor;
 import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.transaction.Access;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,12 @@ final class OffloadedResults {
         List<OffloadedUse.Position> shown = run.plan().direct().offloaded().shown();
         if (!shown.isEmpty() && run.options.maxFieldSize() > 0) {
             throw Errors.refused("setMaxFieldSize would cut the references of offloaded columns. Leave it at 0.");
+        }
+        if (run.compiled.access == Access.LOCK
+                && run.plan().direct().offloaded().needsValues()) {
+            throw Errors.refused(
+                    "A locking read can select an offloaded column, but not compute with it, since it would"
+                            + " lock only copies. Find the rows first, then lock them by their keys.");
         }
         Outcome outcome = execution.get();
         // A scratch copy has the values, and one of them may read like a reference.

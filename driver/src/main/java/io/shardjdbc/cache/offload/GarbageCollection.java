@@ -5,6 +5,7 @@ import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.error.Errors;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -135,13 +136,17 @@ final class GarbageCollection {
         settled(name);
     }
 
-    /** Fails if references may be where we do not look: in another layout, or in a column that only others offload. */
+    /** Fails if references may be where we do not look: in another layout, or a table or column that only others see. */
     private @Nullable Table settled(String name) throws SQLException {
         offload.catalog.invalidate();
         Table table = offload.table(name);
         if (table != null) {
             table.requireWritable();
             Offload.requireListed(offload.catalog, table);
+        } else if (!Direction.noted(offload.catalog, name).isEmpty()) {
+            throw Errors.configuration(
+                    "Table " + name + " has offloaded values, but is hidden from this account or was"
+                            + " dropped past the driver, so nothing is collected. Use an account that can read it, or create it again.");
         }
         return table;
     }

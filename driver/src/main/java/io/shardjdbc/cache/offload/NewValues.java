@@ -22,8 +22,6 @@ final class NewValues implements CommitObserver {
     private static final long MOST_BYTES = 2 << 20;
     private static final int ENTRY_OVERHEAD = 200;
 
-    private record Target(Table table, Column column) {}
-
     private final Vault vault;
     private final Catalog catalog;
     private final Set<Target> targets = new HashSet<>();

@@ -9,6 +9,7 @@ import io.shardjdbc.dialect.offload.OffloadDialect;
 import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.SqlConsumer;
+import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.rows.Cursor;
 import io.shardjdbc.rows.ValueFile;
@@ -149,15 +150,42 @@ public final class Offload implements AutoCloseable {
         return vault == null ? List.of() : new GarbageCollection(this, dryRun).run();
     }
 
-    /** After DDL, so that a new column of a dropped one's name starts afresh. */
-    public void forgetDropped(Collection<String> tables) throws SQLException {
+    /**
+     * Runs DDL, and notes which offloaded columns it drops: their values are garbage, and a new column of the same name
+     * starts afresh. A table that is merely hidden from this account is not seen before, and so is left alone.
+     */
+    public <T extends @Nullable Object> T changing(Collection<String> tables, Session session, SqlSupplier<T> ddl)
+            throws SQLException {
+        List<Target> before = new ArrayList<>();
         for (String name : tables) {
-            for (String column : Direction.noted(catalog, name)) {
-                Table table = table(name);
-                if (table == null || table.column(column) == null) {
-                    Direction.forget(catalog, name, column);
+            for (String noted : Direction.noted(catalog, name)) {
+                Table table = catalog.table(name, session);
+                Column column = table == null ? null : table.column(noted);
+                if (table != null && column != null) {
+                    before.add(new Target(table, column));
                 }
             }
+        }
+        T result = ddl.get();
+        if (!before.isEmpty() && catalog.hasUncommittedChanges(session)) {
+            session.afterTransaction(() -> forgetDropped(before));
+        } else {
+            forgetDropped(before);
+        }
+        return result;
+    }
+
+    private void forgetDropped(List<Target> columns) {
+        try {
+            for (Target target : columns) {
+                Table now = table(target.table().name());
+                if (now == null || now.column(target.column().name()) == null) {
+                    Direction.forget(
+                            catalog, target.table().name(), target.column().name());
+                }
+            }
+        } catch (SQLException e) {
+            LOG.warn("The values of dropped columns stay in Redis: {}", e.getMessage());
         }
     }
 
