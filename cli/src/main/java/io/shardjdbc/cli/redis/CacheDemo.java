@@ -23,6 +23,9 @@ public final class CacheDemo {
             "SELECT author, SUM(views) FROM article GROUP BY author ORDER BY 2 DESC, 1 LIMIT 1";
     private static final String BY_AUTHOR = "SELECT COUNT(*) FROM article WHERE author = 7";
 
+    /** H2 would otherwise answer a repeated query from a cache of its own. */
+    private static final String NO_OWN_CACHE = ";OPTIMIZE_REUSE_RESULTS=FALSE";
+
     private static final String OPTIONS = """
                 offload: [body]
                 cache: {ttl: 10m}
@@ -53,8 +56,8 @@ public final class CacheDemo {
 
     public void run() throws SQLException {
         // An in-memory database lasts while a connection to it is open.
-        try (Connection first = DriverManager.getConnection(nodeUrl + 0);
-                Connection second = DriverManager.getConnection(nodeUrl + 1);
+        try (Connection first = DriverManager.getConnection(nodeUrl + 0 + NO_OWN_CACHE);
+                Connection second = DriverManager.getConnection(nodeUrl + 1 + NO_OWN_CACHE);
                 ShardDataSource source = new ShardDataSource()) {
             source.setConfig(CONFIG.formatted(nodeUrl, redisUrl == null ? "memory:demo" : redisUrl.replace("'", "''")));
             try (Connection db = source.getConnection()) {

@@ -16,6 +16,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -108,11 +109,15 @@ class OffloadTest {
                     "WITH x AS (SELECT * FROM doc) SELECT id, body FROM x",
                     "SELECT * FROM doc WHERE id = 2 FOR UPDATE",
                     "SELECT * FROM whole",
+                    "(SELECT * FROM doc) ORDER BY body, id",
+                    "SELECT id FROM note WHERE EXISTS (SELECT * FROM doc WHERE doc.id = note.id AND body = 'pear')",
                     "SELECT id FROM whole WHERE body LIKE 'pear'",
                     "SELECT * FROM copied c JOIN doc d ON d.id = c.id",
                     "SELECT LENGTH(body) FROM copied")) {
                 rig.db().assertSame(query);
             }
+            rig.db().assertRefused("SELECT id FROM doc WHERE id = 1 AND body LIKE 'p%' FOR UPDATE");
+            rig.db().assertRefused("CREATE TABLE leak AS SELECT body FROM whole");
             if (engine == Engine.POSTGRESQL) {
                 rig.db().assertSame("SELECT id, meta -> 'a' FROM doc WHERE meta @> '{\"b\": 1}'");
                 rig.db().assertSame("SELECT row_to_json(d)::text FROM doc d");
@@ -196,10 +201,38 @@ class OffloadTest {
                     }
                     insert.executeBatch();
                 }
+                try (PreparedStatement update = connection.prepareStatement("UPDATE doc SET body = ? WHERE id = ?")) {
+                    for (int id = 10; id < 13; id++) {
+                        update.setString(1, "changed " + id);
+                        update.setInt(2, id);
+                        update.addBatch();
+                    }
+                    assertThat(update.executeBatch()).hasSize(3);
+                }
             }
-            assertThat(rig.valueKeys()).hasSize(8 + 1200);
+            assertThat(rig.valueKeys()).hasSize(8 + 1200 + 3);
             rig.db().assertSame("SELECT * FROM doc ORDER BY id");
             rig.db().assertSame("SELECT SUM(LENGTH(data)), MIN(body) FROM doc WHERE id > 5");
+        }
+    }
+
+    @Test
+    void generatedKeysShowValues() throws SQLException {
+        try (Rig rig = filled(Engine.POSTGRESQL);
+                PreparedStatement insert = rig.db()
+                        .sharded()
+                        .prepareStatement(
+                                "INSERT INTO doc (id, body) VALUES (?, ?)", Statement.RETURN_GENERATED_KEYS)) {
+            for (int id = 10; id < 12; id++) {
+                insert.setInt(1, id);
+                insert.setString(2, "body " + id);
+                insert.addBatch();
+            }
+            insert.executeBatch();
+            assertThat(Answer.of(insert.getGeneratedKeys()).toString()).contains("body 10", "body 11");
+            insert.setInt(1, 12);
+            insert.executeUpdate();
+            assertThat(Answer.of(insert.getGeneratedKeys()).toString()).contains("body 11");
         }
     }
 

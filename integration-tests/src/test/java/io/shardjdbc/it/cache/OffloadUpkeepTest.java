@@ -167,6 +167,17 @@ class OffloadUpkeepTest {
     }
 
     @Test
+    void aTableThatCannotBeSeenKeepsItsValues() throws SQLException {
+        try (Rig rig = Rig.of(Engine.MARIADB, TABLES)) {
+            OffloadTest.create(rig.db());
+            rig.behindItsBack("RENAME TABLE whole TO hidden");
+            Rig.Printed printed = Rig.shard(rig.db().config(), "maintain");
+            assertThat(printed.text()).contains("hidden from this account");
+            assertThat(rig.valueKeys()).hasSize(8);
+        }
+    }
+
+    @Test
     void garbageStaysWhileAResultThatShowsItIsOpen() throws Exception {
         try (Rig rig = Rig.of(Engine.H2, TABLES);
                 Connection reader = rig.otherProcess();
