@@ -112,10 +112,13 @@ public final class Layout {
     /** A table that the configuration does not list is whole, on the default node. */
     public TableLayout of(String name) {
         TableLayout configured = configured(name);
-        return configured != null
-                ? configured
-                : new TableLayout(
-                        this, name, TableConfig.of(name, new Placement.Whole(home().name())), List.of(home()));
+        if (configured != null) {
+            return configured;
+        }
+        // MySQL stores the name in lower case where it ignores case, and the records must have one spelling too.
+        String stored = dialect().isMySqlFamily() && syntax.tablesIgnoreCase() ? key(name) : name;
+        return new TableLayout(
+                this, stored, TableConfig.of(stored, new Placement.Whole(home().name())), List.of(home()));
     }
 
     /** The table that has a shard or a template of this name. */

@@ -125,10 +125,6 @@ public final class TableLayout {
         return isSharded() || isBroadcast() || !(isLocal() || layout.dialect().isMySqlFamily());
     }
 
-    public boolean isSpread() {
-        return hasCentralIds();
-    }
-
     /** Whether this physical table has the sequence of a serial or identity column. */
     public boolean drawsIds(Shard shard) {
         return shard.equals(face());

@@ -71,20 +71,35 @@ final class VersionLease {
 
     private void renew() throws SQLException {
         Future<?> running;
+        boolean started;
         synchronized (this) {
-            if (renewal.isDone()) {
+            started = renewal.isDone();
+            if (started) {
                 renewal = layout.nodes().workers().submit(this::renewQuietly);
             }
             running = renewal;
         }
-        if (!unreachable && System.nanoTime() - askedAt >= TERM.toNanos() && !Waiting.await(running, PATIENCE)) {
-            unreachable = true;
+        if (System.nanoTime() - askedAt < TERM.toNanos()) {
+            return;
+        }
+        if (!unreachable) {
+            if (!Waiting.await(running, PATIENCE)) {
+                unreachable = true;
+            }
+        } else if (started) {
+            // The node may have come back, and the catalog changed, while this process was idle.
+            Waiting.await(running, TERM);
         }
     }
 
     private void renewQuietly() {
         try {
-            refresh();
+            try {
+                refresh();
+            } catch (SQLException first) {
+                // An idle connection that the server has closed says nothing about the node.
+                refresh();
+            }
             misconfigured = null;
         } catch (SQLException e) {
             failed(e);

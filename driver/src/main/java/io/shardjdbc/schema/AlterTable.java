@@ -130,7 +130,7 @@ record AlterTable(Alteration alteration) implements Command {
         boolean indexesChange = after.isSharded()
                 && (!IndexTables.missing(after).isEmpty()
                         || !new IndexTables(change.databases).unused(after).isEmpty()
-                        || rebuildsIndexes());
+                        || rewritesRows());
         List<String> tables = new ArrayList<>();
         added.forEach(declared -> tables.add(declared.key().parent()));
         dropped.forEach(key -> tables.addAll(List.of(key.child(), key.parent())));
@@ -146,7 +146,7 @@ record AlterTable(Alteration alteration) implements Command {
         }
     }
 
-    private boolean rebuildsIndexes() {
+    private boolean rewritesRows() {
         return alteration.removesRows || !alteration.recomputedColumns.isEmpty();
     }
 
@@ -174,7 +174,7 @@ record AlterTable(Alteration alteration) implements Command {
         }
         renameInKeys(databases);
         IndexTables indexTables = new IndexTables(databases);
-        if (table.isSharded() && rebuildsIndexes()) {
+        if (table.isSharded() && rewritesRows()) {
             indexTables.rebuild(table.layout());
         } else if (table.isSharded()) {
             List<String> unused = indexTables.unused(table);
@@ -190,6 +190,10 @@ record AlterTable(Alteration alteration) implements Command {
             keys.validate(key);
         }
         new ForeignKeys(databases).settle(change.locks);
+        if (table.hasTriggers()
+                && (!added.isEmpty() || !IndexTables.missing(table).isEmpty())) {
+            Support.requireHarmlessTriggers(change.require(table.layout()), databases);
+        }
         new Numbering(change).altered(table, alteration);
     }
 
@@ -232,7 +236,7 @@ record AlterTable(Alteration alteration) implements Command {
 
     private SQLException undone(SQLException error, Undo undo, Change change, Journal journal) {
         try {
-            if (undo.run()) {
+            if ((!rewritesRows() || !journal.isPastFirstStep()) && undo.run()) {
                 journal.end();
                 change.catalog.announce();
                 return error;

@@ -109,6 +109,13 @@ final class Change implements NodeAccess, AutoCloseable {
         return atomic ? runInSession(step) : run(helper(step.node()), step.sql());
     }
 
+    /** For a physical table whose rows the answer's count has from another already. */
+    void runUncounted(Step step) throws SQLException {
+        long counted = count;
+        run(step);
+        count = counted;
+    }
+
     @Nullable
     StoredRows runInSession(Step step) throws SQLException {
         try (Lease lease = session.lease(step.node(), Access.WRITE)) {

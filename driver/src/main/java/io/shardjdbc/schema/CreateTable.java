@@ -37,6 +37,7 @@ final class CreateTable implements Command {
     private final List<Span> kept = new ArrayList<>();
 
     private final @Nullable Span body;
+    private boolean faceMade;
 
     CreateTable(Tokens tokens, Name name, Layout layout) throws SQLException {
         this.tokens = tokens;
@@ -136,6 +137,7 @@ final class CreateTable implements Command {
         Journal journal = new Journal(change, table);
         Removal removal = new Removal(change);
         if (debris) {
+            requireNoRowsInDebris(change);
             removal.discard(table);
         } else {
             removal.forget(table, null);
@@ -155,6 +157,17 @@ final class CreateTable implements Command {
         }
     }
 
+    /** A CREATE that stopped midway leaves no rows, so any that are there were put there past the driver. */
+    private void requireNoRowsInDebris(Change change) throws SQLException {
+        for (Shard shard : Removal.remains(table, change.databases)) {
+            if (change.databases.hasRows(shard)) {
+                throw Errors.refused(
+                        "A CREATE or DROP of %s stopped midway, and %s on %s has rows. Run DROP TABLE %1$s first."
+                                .formatted(table.name(), shard.name(), shard.node()));
+            }
+        }
+    }
+
     private boolean exists(Databases databases) throws SQLException {
         Layout layout = databases.layout();
         return databases.exists(layout.physical(0, layout.home(), table.name()))
@@ -167,6 +180,7 @@ final class CreateTable implements Command {
         Databases databases = change.databases;
         Shard face = table.face();
         change.run(new Step(face.node(), statement(databases, face)));
+        faceMade = true;
         Table made = change.require(table);
         Support.require(made, databases);
         change.requireAtomicWrites(made);
@@ -185,7 +199,7 @@ final class CreateTable implements Command {
             LayoutRecord.write(databases, table);
         }
         for (Declared key : declared) {
-            keys.add(key, true);
+            keys.add(key, !table.isLocal() || !databases.hasRows(face));
         }
         keys.parentArrived(made);
         new ForeignKeys(databases).settle(change.locks);
@@ -194,7 +208,10 @@ final class CreateTable implements Command {
 
     private void clearUp(Removal removal, Journal journal, SQLException cause) {
         try {
-            removal.discard(table);
+            // If the name was taken after all, the table is somebody else's.
+            if (faceMade || !table.isLocal()) {
+                removal.discard(table);
+            }
             journal.end();
         } catch (SQLException e) {
             cause.addSuppressed(e);

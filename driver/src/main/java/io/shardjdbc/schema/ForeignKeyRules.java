@@ -17,7 +17,7 @@ import java.util.Set;
 
 /** What a plain database demands of the two tables of a foreign key, when it is made and whenever either is altered. */
 final class ForeignKeyRules {
-    private static final Set<Kind> NUMBERS = Set.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE);
+    private static final List<Kind> NUMBERS = List.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE);
 
     private ForeignKeyRules() {}
 
@@ -151,8 +151,12 @@ final class ForeignKeyRules {
                     && (one.kind() != Kind.INTEGER
                             || (one.length() == other.length() && one.unsigned() == other.unsigned()));
         }
+        // PostgreSQL converts the child's value, and by itself only towards a less exact type.
+        boolean converts = dialect == Dialect.H2
+                || other.kind() == Kind.FLOAT
+                || NUMBERS.indexOf(one.kind()) < NUMBERS.indexOf(other.kind());
         return one.kind() == other.kind()
-                || (NUMBERS.contains(one.kind()) && NUMBERS.contains(other.kind()))
+                || (NUMBERS.contains(one.kind()) && NUMBERS.contains(other.kind()) && converts)
                 || (one.kind().isDated() && other.kind().isDated())
                 || (dialect == Dialect.H2 && (one.kind() == Kind.TEXT || other.kind() == Kind.TEXT));
     }

@@ -88,8 +88,10 @@ record Journal(Change change, TableLayout table) {
         int started = progress == null ? 0 : Integer.parseInt(progress.get("step"));
         for (int step = started; step < statements.size(); step++) {
             Shard shard = change.layout.physical(0, change.layout.nodes().named(nodes.get(step)), tables.get(step));
-            String before =
-                    Names.digest(change.databases.definition(shard, true).toString());
+            String before = change.databases.inspect(
+                    shard.node(),
+                    inspector ->
+                            Names.digest(inspector.definition(shard.name(), true) + inspector.storage(shard.name())));
             if (progress == null || step > started || progress.get("before").equals(before)) {
                 change.databases
                         .store()
@@ -97,9 +99,19 @@ record Journal(Change change, TableLayout table) {
                                 Kind.PROGRESS,
                                 table.name(),
                                 Fields.NONE.with("step", step).with("before", before));
-                change.run(new Step(shard.node(), statements.get(step)));
+                if (table.isBroadcast() && shard.node() != table.nodeOf(0)) {
+                    change.runUncounted(new Step(shard.node(), statements.get(step)));
+                } else {
+                    change.run(new Step(shard.node(), statements.get(step)));
+                }
             }
         }
+    }
+
+    /** Whether some physical table has been changed for certain. */
+    boolean isPastFirstStep() throws SQLException {
+        Fields progress = change.records().get(Kind.PROGRESS, table.name());
+        return progress != null && !progress.get("step").equals("0");
     }
 
     void end() throws SQLException {

@@ -95,8 +95,7 @@ final class NewForeignKeys {
         if (!clause.parentColumns().isEmpty()) {
             return names(parent, clause.parentColumns(), SchemaError.NO_PARENT_COLUMN, child);
         }
-        if (layout.dialect().isMySqlFamily()
-                && (primary == null || clause.columns().stream().allMatch(name -> parent.column(name) != null))) {
+        if (layout.dialect() == Dialect.MARIADB) {
             return names(parent, clause.columns(), SchemaError.NO_PARENT_COLUMN, child);
         }
         if (primary == null) {
@@ -135,7 +134,8 @@ final class NewForeignKeys {
                         ? "ALTER TABLE " + shard.qualifiedName() + " ADD INDEX "
                                 + (name == null ? "" : layout.syntax().quote(name))
                         : "CREATE INDEX ON " + shard.qualifiedName();
-                change.run(new SchemaChanges.Step(shard.node(), head + " (" + quoted(key.childColumns()) + ")"));
+                change.runUncounted(
+                        new SchemaChanges.Step(shard.node(), head + " (" + quoted(key.childColumns()) + ")"));
             }
         }
     }

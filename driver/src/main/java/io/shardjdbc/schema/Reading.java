@@ -8,6 +8,7 @@ import io.shardjdbc.catalog.LayoutRecord;
 import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,26 @@ record Reading(Tokens tokens, Catalog catalog, Databases databases, Records reco
     /** Null if the table is nothing to the driver, so that the default node can be left to deal with it. */
     @Nullable
     TableLayout known(@Nullable Name name) throws SQLException {
-        return name != null && layout().isHome(name.qualifier()) ? known(name.name()) : null;
+        if (name == null || !layout().isHome(name.qualifier())) {
+            return null;
+        }
+        TableLayout table = known(name.name());
+        if (table == null && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE")) {
+            requireNotReserved(name.name());
+        }
+        return table;
+    }
+
+    private void requireNotReserved(String name) throws SQLException {
+        TableLayout owner = layout().ownerOf(name);
+        if (owner != null) {
+            throw Errors.refused("%s is the name of a part of %s. Change that table, or use another name."
+                    .formatted(name, owner.name()));
+        }
+        if (catalog.isInternal(name)) {
+            throw Errors.refused("Names that start with shard_ are kept for the driver's own tables. To use " + name
+                    + " all the same, list it under tables with its node.");
+        }
     }
 
     @Nullable

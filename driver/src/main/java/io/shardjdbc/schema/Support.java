@@ -6,6 +6,7 @@ import io.shardjdbc.catalog.IndexTables;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableOptions;
+import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.error.Errors;
@@ -48,6 +49,19 @@ final class Support {
                 return false;
             }
             throw e;
+        }
+    }
+
+    /** For a table that has got a key which the driver keeps. */
+    static void requireHarmlessTriggers(Table table, Databases databases) throws SQLException {
+        for (Inspector.Code code : databases.inspect(table.face().node(), Inspector::code)) {
+            String obstacle = code.table().equals(table.face().name())
+                    ? new StoredCode(code.text(), databases.layout().syntax()).obstacleAsTrigger(table)
+                    : null;
+            if (obstacle != null) {
+                throw Errors.refused("Cannot add this key to %s beside its trigger %s: %s. Drop the trigger first."
+                        .formatted(table.name(), code.name(), obstacle));
+            }
         }
     }
 

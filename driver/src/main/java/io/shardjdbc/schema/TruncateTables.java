@@ -14,9 +14,11 @@ import io.shardjdbc.schema.SchemaChanges.Step;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * {@code TRUNCATE}.
@@ -52,9 +54,13 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
         }
         List<Step> steps = new ArrayList<>();
         for (Shard shard : shards) {
-            steps.add(new Step(shard.node(), "TRUNCATE TABLE " + shard.qualifiedName() + options));
+            steps.add(truncation(shard));
         }
         return steps;
+    }
+
+    private Step truncation(Shard shard) throws SQLException {
+        return new Step(shard.node(), "TRUNCATE TABLE " + shard.qualifiedName() + options);
     }
 
     @Override
@@ -76,17 +82,29 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
                 change.databases.store().remove(Kind.INDEX, index);
             }
         }
+        Set<Step> counted = new HashSet<>();
+        for (Shard shard : change.databases.withRows(tables.get(0))) {
+            counted.add(truncation(shard));
+        }
         for (Step step : steps) {
-            change.run(step);
+            if (counted.contains(step)) {
+                change.run(step);
+            } else {
+                change.runUncounted(step);
+            }
         }
         for (Map.Entry<String, Fields> index : indexTables.entrySet()) {
             change.databases.store().put(Kind.INDEX, index.getKey(), index.getValue());
         }
         for (TableLayout table : tables) {
-            new Numbering(change).truncated(change.require(table), restartsIdentity);
+            new Numbering(change).truncated(change.require(table), restartsIdentity || restartsUnasked(change));
         }
         if (!change.atomic) {
             change.locks.publish(List.of());
         }
+    }
+
+    private boolean restartsUnasked(Change change) throws SQLException {
+        return options.isEmpty() && change.on(change.layout.home(), change.layout.ddl()::truncateRestartsIds);
     }
 }

@@ -28,8 +28,7 @@ record Undo(Databases databases, Table before, Map<Shard, Definition> definition
     boolean run() throws SQLException {
         List<SchemaChanges.Step> steps = new ArrayList<>();
         for (Map.Entry<Shard, Definition> shard : definitions.entrySet()) {
-            List<String> statements =
-                    statements(shard.getKey(), shard.getValue().parts());
+            List<String> statements = statements(shard.getKey(), shard.getValue());
             if (statements == null) {
                 return false;
             }
@@ -46,9 +45,15 @@ record Undo(Databases databases, Table before, Map<Shard, Definition> definition
         return true;
     }
 
-    private @Nullable List<String> statements(Shard shard, List<Part> earlier) throws SQLException {
+    private @Nullable List<String> statements(Shard shard, Definition original) throws SQLException {
         Layout layout = databases.layout();
-        List<Part> now = databases.definition(shard, false).parts();
+        Definition current = databases.definition(shard, false);
+        List<Part> earlier = original.parts();
+        List<Part> now = current.parts();
+        if (!current.options().equals(original.options())
+                || !columnsOf(now, earlier).equals(columnsOf(earlier, earlier))) {
+            return null;
+        }
         List<String> statements = new ArrayList<>();
         String table = shard.qualifiedName();
         // Keys go before the indexes and columns that they rest on.
@@ -69,15 +74,20 @@ record Undo(Databases databases, Table before, Map<Shard, Definition> definition
             }
         }
         for (Part part : earlier) {
-            if (part.kind() == Part.Kind.COLUMN && sameName(now, part) == null) {
-                return null;
-            }
             if (part.isNamedObject() && part.kind() != Part.Kind.FOREIGN_KEY && !now.contains(part)) {
                 String sql = part.sql(layout.syntax().quote(part.name()), table);
                 statements.add(part.inline() ? "ALTER TABLE " + table + " ADD " + sql : sql);
             }
         }
         return statements;
+    }
+
+    /** The names, in their order, of those columns that {@code among} has too. */
+    private static List<String> columnsOf(List<Part> parts, List<Part> among) {
+        return parts.stream()
+                .filter(part -> part.kind() == Part.Kind.COLUMN && sameName(among, part) != null)
+                .map(Part::name)
+                .toList();
     }
 
     private static @Nullable Part sameName(List<Part> parts, Part wanted) {

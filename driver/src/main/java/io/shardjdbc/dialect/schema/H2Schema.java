@@ -58,6 +58,14 @@ final class H2Schema implements StandardSchema {
     }
 
     @Override
+    public boolean truncateRestartsIds(Connection connection) throws SQLException {
+        return Queries.any(
+                connection,
+                "SELECT 1 FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'MODE'"
+                        + " AND SETTING_VALUE IN ('MySQL', 'MariaDB', 'MSSQLServer')");
+    }
+
+    @Override
     public String exactText(int length) {
         return "VARCHAR_CASESENSITIVE";
     }

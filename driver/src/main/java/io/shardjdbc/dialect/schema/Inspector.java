@@ -23,6 +23,11 @@ public interface Inspector {
      */
     Definition definition(String table, boolean withCounters) throws SQLException;
 
+    /** Changes when a statement rewrites the table's values without changing its definition, where one can. */
+    default String storage(String table) throws SQLException {
+        return "";
+    }
+
     /** The base tables whose names contain the text, in any letter case. */
     List<String> tables(String containing) throws SQLException;
 

@@ -168,6 +168,12 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     }
 
     @Override
+    public String storage(String table) throws SQLException {
+        return String.valueOf(
+                Queries.string(connection, "SELECT pg_relation_filenode(to_regclass(?))", qualified(table)));
+    }
+
+    @Override
     public List<String> tables(String containing) throws SQLException {
         return Queries.strings(
                 connection,

@@ -54,6 +54,11 @@ public interface SchemaDialect {
         return List.of();
     }
 
+    /** Whether a bare TRUNCATE restarts the table's sequence. */
+    default boolean truncateRestartsIds(Connection connection) throws SQLException {
+        return false;
+    }
+
     /** A text type for the driver's own tables that compares exactly; of any length if {@code length} is 0. */
     String exactText(int length);
 

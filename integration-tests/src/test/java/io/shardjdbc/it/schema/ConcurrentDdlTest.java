@@ -12,6 +12,7 @@ import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -90,6 +91,32 @@ class ConcurrentDdlTest {
                 }
                 db.assertSameTables("t");
             }
+        }
+    }
+
+    @EachDatabase
+    void processesThatStartAtOnceFoundOneClusterAndMakeEachTableOnce(Engine engine) throws Exception {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            List<Future<Integer>> processes = new ArrayList<>();
+            for (int id = 1; id <= 3; id++) {
+                int row = id;
+                String url =
+                        Fixture.url(db.writeConfig(id + ".yaml", TABLES + "\nlimits: {staged-rows: " + id + "000}"));
+                processes.add(threads.submit(() -> {
+                    try (Connection connection = DriverManager.getConnection(url)) {
+                        Sql.execute(connection, "CREATE TABLE IF NOT EXISTS t (id INT, email VARCHAR(9) UNIQUE)");
+                        return Sql.update(connection, "INSERT INTO t VALUES (?, ?)", row, "e" + row);
+                    }
+                }));
+            }
+            for (Future<Integer> process : processes) {
+                assertThat(process.get()).isEqualTo(1);
+            }
+            assertThat(Sql.column(db.sharded(), "SELECT id FROM t WHERE email IN ('e1', 'e2', 'e3')"))
+                    .hasSize(3);
+        } finally {
+            threads.shutdownNow();
         }
     }
 

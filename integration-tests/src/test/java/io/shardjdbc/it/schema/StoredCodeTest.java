@@ -75,6 +75,7 @@ class StoredCodeTest {
             db.both(
                     trigger(db, "users", set + "NEW.edits = NEW.id + 1"),
                     "INSERT INTO users VALUES (1, 'a', 0), (3, 'b', 0)");
+            db.assertRefused("CREATE UNIQUE INDEX by_edits ON users (edits)");
             db.both(
                     "DROP TRIGGER t" + (engine.isMySqlFamily() ? "" : " ON users"),
                     "INSERT INTO users VALUES (7, 'c', 0)");

@@ -162,6 +162,7 @@ class TableDdlTest {
                     "RENAME TO unlisted")) {
                 db.assertRefused("ALTER TABLE users " + change);
             }
+            db.assertRefused("DROP TABLE users_0");
             db.assertRefused("CREATE TABLE people AS SELECT * FROM users");
             db.assertRefused("CREATE TABLE unlisted AS SELECT * FROM users");
             db.assertSameTables("users");
