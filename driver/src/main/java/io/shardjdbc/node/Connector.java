@@ -29,6 +29,7 @@ final class Connector implements DataSource {
     private final String url;
     private final Properties properties = new Properties();
     private final Driver driver;
+    private final boolean liftsTimeout;
     private volatile @Nullable Failure failure;
     private @Nullable Connection anchor;
     private boolean closed;
@@ -40,6 +41,8 @@ final class Connector implements DataSource {
             throw noDriver(url);
         }
         properties.putAll(Connecting.timeouts(url));
+        this.liftsTimeout = properties.containsKey(Connecting.HANDSHAKE_TIMEOUT)
+                && !extra.containsKey(Connecting.HANDSHAKE_TIMEOUT);
         properties.putAll(extra);
         if (user != null) {
             properties.setProperty("user", user);
@@ -94,7 +97,11 @@ final class Connector implements DataSource {
     }
 
     private Connection connect() throws SQLException {
-        return Objects.requireNonNull(driver.connect(url, (Properties) properties.clone()));
+        Connection connection = Objects.requireNonNull(driver.connect(url, (Properties) properties.clone()));
+        if (liftsTimeout) {
+            connection.setNetworkTimeout(Runnable::run, 0);
+        }
+        return connection;
     }
 
     private synchronized void keepOpen() throws SQLException {

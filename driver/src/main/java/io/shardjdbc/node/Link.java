@@ -149,6 +149,22 @@ public final class Link {
         connection.setNetworkTimeout(Runnable::run, millis);
     }
 
+    /** Runs work under a network timeout, unless a shorter one holds already. */
+    public <T extends @Nullable Object> T within(int millis, SqlSupplier<T> work) throws SQLException {
+        int before = connection.getNetworkTimeout();
+        if (before != 0 && before <= millis) {
+            return work.get();
+        }
+        connection.setNetworkTimeout(Runnable::run, millis);
+        try {
+            return work.get();
+        } finally {
+            if (!connection.isClosed()) {
+                connection.setNetworkTimeout(Runnable::run, before);
+            }
+        }
+    }
+
     public boolean isLockTimeout(SQLException e) {
         return dialect.isLockTimeout(e);
     }

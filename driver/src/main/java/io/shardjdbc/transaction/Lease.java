@@ -94,7 +94,8 @@ public final class Lease implements AutoCloseable {
                 slot.starting(statement, session.watch.statement());
             }
             session.watch.check();
-            value = execution.get();
+            int silence = session.watch.silenceMillis();
+            value = silence == 0 ? execution.get() : link.within(silence, execution);
         } catch (SQLException e) {
             slot.endStream();
             throw failed(e);

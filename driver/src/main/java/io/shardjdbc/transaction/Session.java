@@ -15,8 +15,6 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import javax.transaction.xa.XAResource;
@@ -34,8 +32,7 @@ public final class Session implements NodeAccess, AutoCloseable {
     private final SessionVariables variables;
     private final SessionStatements statements;
     private final ManagedResource resource;
-    private final Queue<Runnable> closers = new ConcurrentLinkedQueue<>();
-    private volatile boolean aborted;
+    private final Closing closing;
 
     Session(Transactions cluster) {
         this.state = new SessionState(cluster);
@@ -43,6 +40,7 @@ public final class Session implements NodeAccess, AutoCloseable {
         this.variables = new SessionVariables(state);
         this.statements = new SessionStatements(state, control, variables);
         this.resource = new ManagedResource(state, control);
+        this.closing = new Closing(state, resource);
     }
 
     /** The session's connection to the node, in its transaction and with its settings. */
@@ -116,9 +114,7 @@ public final class Session implements NodeAccess, AutoCloseable {
             variables.captureExpected();
             state.statementEnded();
             control.settle();
-            if (aborted) {
-                letGo();
-            }
+            closing.statementEnded();
         }
     }
 
@@ -170,6 +166,7 @@ public final class Session implements NodeAccess, AutoCloseable {
         if (traces.pins()) {
             state.slots.pin(state.cluster.nodes.defaultNode());
         }
+        state.leavesState |= traces.pins() || !traces.variables().isEmpty();
         variables.expect(traces.variables());
     }
 
@@ -348,48 +345,17 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Ends the session's connections under whatever they are doing. */
     public void abort() {
-        runClosers();
-        aborted = true;
-        state.unusable = closed();
-        state.watch.cancel();
-        state.watch.slots().forEach(Slot::abort);
+        closing.abort();
+    }
+
+    /** Runs the callback once, when the session is about to be closed or aborted, on the thread that does that. */
+    public void onClose(Runnable callback) {
+        closing.onClose(callback);
     }
 
     /** Rolls back, and leaves nothing of the session on any node. */
     @Override
     public void close() {
-        if (!state.watch.isIdle()) {
-            abort();
-            return;
-        }
-        runClosers();
-        state.unusable = closed();
-        letGo();
-    }
-
-    /** Runs the callback once, when the session is about to be closed or aborted, on the thread that does that. */
-    public void onClose(Runnable callback) {
-        closers.add(callback);
-    }
-
-    private void runClosers() {
-        for (Runnable closer = closers.poll(); closer != null; closer = closers.poll()) {
-            Transaction.quietly(closer);
-        }
-    }
-
-    private void letGo() {
-        // Spilling a result that nobody can read any more would be wasted work.
-        state.watch.slots().stream().filter(slot -> slot.leases > 0).forEach(Slot::discard);
-        resource.leavePrepared();
-        Transaction transaction = state.transaction;
-        if (transaction != null) {
-            Control.abandon(transaction);
-        }
-        state.slots.unpinAll();
-    }
-
-    private static SQLException closed() {
-        return new SQLException("The connection is closed.", "08003");
+        closing.close();
     }
 }

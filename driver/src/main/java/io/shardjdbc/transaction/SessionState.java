@@ -34,6 +34,9 @@ final class SessionState {
     /** Why the session is of no more use: it was closed, or a pinned connection went with its locks and tables. */
     volatile @Nullable SQLException unusable;
 
+    /** Whether the current statement does, so that not even a hint may send it to a replica. */
+    boolean leavesState;
+
     /** The one node that a serializable transaction, or statement, may use. */
     private @Nullable Node serialNode;
 
@@ -74,8 +77,9 @@ final class SessionState {
         environment = undone ? ended.environmentAtStart : environment.withoutLocal();
     }
 
-    /** In autocommit, each statement that uses a node is a transaction. */
     void statementEnded() {
+        leavesState = false;
+        // In autocommit, each statement that uses a node is a transaction.
         if (transaction == null && serialNode != null) {
             nextMode = null;
             serialNode = null;
@@ -141,6 +145,7 @@ final class SessionState {
         boolean wanted = access == Access.REPLICA
                 || (access == Access.READ && cluster.readFromReplicas && primary.link() == null && !primary.pinned);
         return wanted
+                && !leavesState
                 && currentMode().isolation() != Connection.TRANSACTION_SERIALIZABLE
                 && (!inTransaction() || (currentMode().onlyReads() && primary.branch == null));
     }

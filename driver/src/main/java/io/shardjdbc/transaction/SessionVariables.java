@@ -36,8 +36,14 @@ final class SessionVariables {
         this.session = session;
     }
 
-    /** Runs a statement that sets these variables and no others. */
-    void set(List<Variable> variables, SqlConsumer<Lease> statement) throws SQLException {
+    /**
+     * Runs a statement that sets these variables and no others.
+     *
+     * @param constants whether it reads no table and calls no function. Then it brings no node into the transaction,
+     *     or every idle connection of a pool with an initial statement and no autocommit would hold one of ours.
+     */
+    void set(List<Variable> variables, boolean constants, SqlConsumer<Lease> statement) throws SQLException {
+        int branchesBefore = session.transaction == null ? 0 : session.transaction.branches.size();
         try (Lease lease = session.cluster.nodes.onAny(node -> session.lease(node, Access.PRIMARY))) {
             Map<Variable, String> originals = originals(lease, variables);
             try {
@@ -46,6 +52,10 @@ final class SessionVariables {
                 touch(lease.link(), originals);
             }
             capture(lease, originals);
+        }
+        Transaction transaction = session.transaction;
+        if (constants && transaction != null && transaction.branches.size() > branchesBefore) {
+            transaction.withdraw(transaction.branches.get(branchesBefore));
         }
     }
 

@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** One SET or RESET. What concerns the transaction is done here; other variables go to {@link SessionVariables}. */
 final class SetStatement {
@@ -168,7 +169,8 @@ final class SetStatement {
             values.add(valueOf(each));
         }
         if (!items.isEmpty()) {
-            variables.set(changed, lease -> run(lease, tokens.text(0), items));
+            boolean constants = IntStream.range(0, tokens.size()).noneMatch(at -> tokens.is(at, "("));
+            variables.set(changed, constants, lease -> run(lease, tokens.text(0), items));
         }
         for (int i = 0; i < ours.size(); i++) {
             assignOurs(ours.get(i).variable(), values.get(i));

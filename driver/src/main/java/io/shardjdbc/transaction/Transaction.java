@@ -108,6 +108,14 @@ final class Transaction {
         return id.branchOn(slot.node);
     }
 
+    /** Takes back the latest branch, which has done nothing that a commit would keep. */
+    void withdraw(Branch branch) {
+        branch.end(false);
+        branches.remove(branch);
+        branch.slot.branch = null;
+        branch.slot.releaseIfUnused();
+    }
+
     boolean holdsLocksAfter(Node node) {
         return lastNodeWithLocks > node.index();
     }

@@ -117,7 +117,9 @@ public final class Transactions implements AutoCloseable {
         }
         for (Node node : nodes.all()) {
             try {
-                requirePrepare(node, forWhat + " needs commits that span nodes");
+                if (!ableToPrepare.contains(node)) {
+                    refuseIf(obstacle(node), node, forWhat + " needs commits that span nodes");
+                }
             } catch (SQLException e) {
                 if (!Connecting.isUnreachable(e)) {
                     throw e;
@@ -139,11 +141,21 @@ public final class Transactions implements AutoCloseable {
                 .orElse(null);
     }
 
-    void requirePrepare(Node node, String situation) throws SQLException {
-        if (ableToPrepare.contains(node)) {
+    /** Asks on the branch's own connection, since a pool of the application's may have no other to give. */
+    void requirePrepare(Branch branch) throws SQLException {
+        if (ableToPrepare.contains(branch.node())) {
             return;
         }
-        String obstacle = obstacle(node);
+        String obstacle;
+        try {
+            obstacle = twoPhase.obstacle(branch.connection());
+        } catch (SQLException e) {
+            throw branch.broken(e);
+        }
+        refuseIf(obstacle, branch.node(), "The transaction wrote to several nodes, and was rolled back");
+    }
+
+    private void refuseIf(@Nullable String obstacle, Node node, String situation) throws SQLException {
         if (obstacle != null) {
             throw Errors.refused("%s: node %s cannot prepare a transaction, because %s, or give up atomic commits with"
                             .formatted(situation, node, obstacle)

@@ -82,7 +82,7 @@ final class TwoPhaseCommit {
                 throw Errors.refused("A read-only transaction wrote to several nodes, which it cannot commit"
                         + " atomically, so it was rolled back. Do not mark it read-only.");
             }
-            cluster.requirePrepare(branch.node(), "The transaction wrote to several nodes, and was rolled back");
+            cluster.requirePrepare(branch);
         }
     }
 

@@ -25,11 +25,14 @@ final class Watch implements Cancellation {
     /** A cancel that reaches a server before the statement does is ignored, so it is repeated. */
     private static final long REPEAT_MILLIS = 250;
 
+    private static final long SILENCE_GRACE_MILLIS = 3000;
+
     private final Nodes nodes;
     private final SessionDialect dialect;
     private final List<Slot> slots = new CopyOnWriteArrayList<>();
     private int depth;
     private @Nullable Future<?> timeout;
+    private int timeoutSeconds;
     private volatile long statement;
 
     /** Makes a fresh exception for each thread that must stop. */
@@ -52,6 +55,7 @@ final class Watch implements Cancellation {
         }
         long number = statement + 1;
         statement = number;
+        timeoutSeconds = seconds;
         if (seconds > 0) {
             startTimeout(number, seconds);
         }
@@ -84,6 +88,16 @@ final class Watch implements Cancellation {
     /** For the session's own threads. */
     boolean isIdle() {
         return depth == 0;
+    }
+
+    /**
+     * How long the current statement waits for a node that says nothing at all, since no cancel reaches one; 0 for ever.
+     * It leaves a server that does hear the cancel as long to undo the statement as that has run.
+     */
+    int silenceMillis() {
+        return depth == 0 || timeoutSeconds <= 0
+                ? 0
+                : (int) Math.min(timeoutSeconds * 2000L + SILENCE_GRACE_MILLIS, Integer.MAX_VALUE);
     }
 
     /** The number of the current statement, or else of the last. */

@@ -1,11 +1,15 @@
 package io.shardjdbc.dialect.transaction;
 
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What must be known of a database before there is a connection to ask, and so goes by its URL. */
 public final class Connecting {
+    /** The only bound that Connector/J has on a handshake. It would bound statements too, so it is lifted afterwards. */
+    public static final String HANDSHAKE_TIMEOUT = "socketTimeout";
+
     private static final int TIMEOUT_SECONDS = 5;
     private static final int MYSQL_TOO_MANY_CONNECTIONS = 1040;
     private static final int MYSQL_TOO_MANY_FOR_USER = 1203;
@@ -14,19 +18,20 @@ public final class Connecting {
 
     private Connecting() {}
 
-    /** Driver properties that make a silent host fail in seconds, unless the URL has its own timeouts. */
+    /** Driver properties that make a silent host fail in seconds. Those that the URL has are left out. */
     public static Map<String, String> timeouts(String url) {
-        if (url.contains("connectTimeout=") || url.contains("loginTimeout=")) {
-            return Map.of();
-        }
+        String seconds = Integer.toString(TIMEOUT_SECONDS);
+        String millis = Integer.toString(TIMEOUT_SECONDS * 1000);
+        Map<String, String> timeouts = new HashMap<>();
         if (url.startsWith("jdbc:postgresql:")) {
-            String seconds = Integer.toString(TIMEOUT_SECONDS);
-            return Map.of("connectTimeout", seconds, "loginTimeout", seconds);
+            timeouts.putAll(Map.of("connectTimeout", seconds, "loginTimeout", seconds));
+        } else if (url.startsWith("jdbc:mariadb:")) {
+            timeouts.put("connectTimeout", millis);
+        } else if (url.startsWith("jdbc:mysql:")) {
+            timeouts.putAll(Map.of("connectTimeout", millis, HANDSHAKE_TIMEOUT, millis));
         }
-        if (url.startsWith("jdbc:mariadb:") || url.startsWith("jdbc:mysql:")) {
-            return Map.of("connectTimeout", Integer.toString(TIMEOUT_SECONDS * 1000));
-        }
-        return Map.of();
+        timeouts.keySet().removeIf(name -> url.contains(name + "="));
+        return timeouts;
     }
 
     /** The class of the driver that usually serves the URL, if it is one that we know. */

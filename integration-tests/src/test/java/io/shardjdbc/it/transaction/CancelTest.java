@@ -79,6 +79,28 @@ class CancelTest {
     }
 
     @Test
+    void aTimeoutEndsTheWaitForANodeThatHasGoneSilent() throws InterruptedException {
+        Concurrently.each(Bank.NETWORKED, engine -> {
+            String impatient = engine == Engine.POSTGRESQL ? "?cancelSignalTimeout=4" : "";
+            try (Fixture db = Bank.open(Bank.proxied(engine).urlOptions(impatient));
+                    Statement statement = db.sharded().createStatement()) {
+                Bank.move(db.sharded(), 1, 3, 10);
+                statement.setQueryTimeout(1);
+                db.proxy(1).hold();
+
+                assertThatThrownBy(() -> statement.executeQuery("SELECT * FROM account WHERE id = 5"))
+                        .hasMessageContaining("node db1");
+
+                db.sharded().rollback();
+                assertThat(Bank.balance(db.sharded(), 0)).isEqualTo(100);
+                assertThatThrownBy(() -> Bank.balance(db.sharded(), 1)).hasMessageContaining("node db1");
+                db.proxy(1).down();
+                db.proxy(1).release();
+            }
+        });
+    }
+
+    @Test
     void aTimeoutEndsTheWaitForAConnection() throws SQLException {
         try (Fixture db = Bank.open(Bank.builder(Engine.H2).nodeOptions("pool: {maximumPoolSize: 1}"));
                 Connection holder = db.connect();

@@ -59,7 +59,7 @@ class CommitFaultsTest {
     void aCutConnectionIsSettledBeforeCommitReturns(Engine engine) throws SQLException {
         try (Fixture db = Bank.open(Bank.proxied(engine))) {
             for (CommitStep step : CommitStep.values()) {
-                int from = 2 * step.ordinal();
+                int from = step.account();
                 Bank.move(db.sharded(), from, from + 1, 10);
                 Trap trap = step.trap(db).cut();
 
@@ -85,7 +85,7 @@ class CommitFaultsTest {
     }
 
     private static void killAt(CommitStep step, PrivateServer victim, Fixture db) throws Exception {
-        int from = 2 * step.ordinal();
+        int from = step.account();
         try (Connection connection = db.connect()) {
             Bank.move(connection, from, from + 1, 10);
             Trap trap = step.trap(db);

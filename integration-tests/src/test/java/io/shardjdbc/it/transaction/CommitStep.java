@@ -3,6 +3,7 @@ package io.shardjdbc.it.transaction;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Trap;
+import java.util.List;
 
 /** The points at which a commit can be caught, when node db0 decides and db1 follows. */
 enum CommitStep {
@@ -18,6 +19,11 @@ enum CommitStep {
     /** Whether the transaction must commit even if it is cut short here. */
     boolean isDecided() {
         return compareTo(AFTER_DECIDER_COMMITS) >= 0;
+    }
+
+    /** An even account that no other step uses. */
+    int account() {
+        return 2 * List.of(values()).indexOf(this);
     }
 
     /** The node whose connection is caught. */

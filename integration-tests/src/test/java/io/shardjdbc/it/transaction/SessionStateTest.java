@@ -189,6 +189,21 @@ class SessionStateTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void anInitialStatementWithoutAutocommitKeepsNoConnection(Engine engine) throws SQLException {
+        String variable = engine == Engine.POSTGRESQL ? "app.tenant" : "@tenant";
+        String value = engine == Engine.POSTGRESQL ? "current_setting('app.tenant')" : "CONCAT(@tenant, '')";
+        try (Fixture db = open(engine);
+                Connection idle = db.connect()) {
+            idle.setAutoCommit(false);
+            Sql.execute(idle, "SET " + variable + " = 'seven'");
+
+            assertThat(Bank.balance(db.sharded(), 0)).isEqualTo(100);
+            assertThat(onBothNodes(idle, value)).containsOnly("seven");
+        }
+    }
+
     @Test
     void aPoolsOwnInitialStatementSurvivesOtherSettings() throws SQLException {
         String pool = "pool: {maximumPoolSize: 1, connectionInitSql: \"SET work_mem = '7MB'\"}";
