@@ -223,6 +223,7 @@ public final class Conversation implements AutoCloseable {
             }
             case SCRIPT -> Scripts.run(this, prepared, parameters, options);
             case WRITING_CTES -> new WritingCtes(this, prepared, parameters).run(options);
+            case FINAL_TABLE -> FinalTable.run(this, prepared, parameters);
             case EXPLAIN_ROUTE ->
                 Outcome.of(RouteExplain.of(this, prepared, parameters).cursor());
             case SESSION -> Outcome.count(Assignments.run(this, prepared, parameters));

@@ -87,7 +87,8 @@ record CteChain(List<Part> ctes, Part main) {
         return new Part(name, head, body, target(tokens, body.from()), names);
     }
 
-    private static @Nullable String target(Tokens tokens, int verb) {
+    /** The table that the statement starting here writes; null if it is a query. */
+    static @Nullable String target(Tokens tokens, int verb) {
         if (!tokens.isAny(verb, "INSERT", "UPDATE", "DELETE", "MERGE")) {
             return null;
         }

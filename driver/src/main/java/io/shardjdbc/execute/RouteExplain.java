@@ -54,9 +54,8 @@ final class RouteExplain {
             for (SchemaChanges.Step step : cluster.schemaChanges.explain(statement.tokens, conversation.session())) {
                 steps.add(List.of("schema", step.node().name(), step.sql()));
             }
-        } else if (kind == Traits.Kind.WRITING_CTES) {
-            throw Errors.refused("Each part of a WITH that writes is routed by the rows of those before it."
-                    + " Explain the parts one by one.");
+        } else if (kind == Traits.Kind.WRITING_CTES || kind == Traits.Kind.FINAL_TABLE) {
+            throw Errors.refused("A statement with a write inside it is routed part by part. Explain each part.");
         } else if (kind == Traits.Kind.PLANNED) {
             steps.addAll(new RouteExplain(conversation.start(statement, parameters, Options.DEFAULT)).explain());
         } else {

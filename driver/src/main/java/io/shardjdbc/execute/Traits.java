@@ -14,6 +14,7 @@ record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean menti
         /** Several statements. */
         SCRIPT,
         WRITING_CTES,
+        FINAL_TABLE,
         EXPLAIN_ROUTE,
         SESSION,
         SCHEMA,
@@ -32,6 +33,9 @@ record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean menti
         }
         if (WritingCtes.applies(tokens, cluster.catalog())) {
             return new Traits(Kind.WRITING_CTES, null, false, false);
+        }
+        if (FinalTable.of(tokens, cluster.catalog()) != null) {
+            return new Traits(Kind.FINAL_TABLE, null, false, false);
         }
         if (cluster.schemaChanges.handles(tokens)) {
             return new Traits(Kind.SCHEMA, null, false, false);

@@ -30,6 +30,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import org.hibernate.KeyType;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.annotations.NaturalId;
@@ -131,7 +132,7 @@ class HibernateMappingsTest {
                 .buildSessionFactory()) {
             factory.inTransaction(HibernateMappingsTest::fill);
             factory.inTransaction(session -> {
-                session.bySimpleNaturalId(Person.class).load("p1").nicknames.remove(0);
+                session.find(Person.class, "p1", KeyType.NATURAL).nicknames.remove(0);
                 QUERIES.forEach(hql -> answers.add(hql
                         + Arrays.deepToString(
                                 session.createQuery(hql, Object[].class).list().toArray())));

@@ -15,8 +15,23 @@ import org.jooq.Record;
 import org.jooq.SQLDialect;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
+import org.junit.jupiter.api.Test;
 
 class JooqTest {
+    @Test
+    void returningOnH2IsAQueryOverTheWrite() throws Exception {
+        try (Fixture db = Shop.empty(Engine.H2)) {
+            db.both(
+                    "CREATE TABLE customers (id INT AUTO_INCREMENT PRIMARY KEY, name VARCHAR(9) DEFAULT 'none', age INT)");
+            db.assertSame(
+                    "select ID, NAME from final table (insert into customers (age) values (?), (?)) customers", 1, 2);
+            db.assertSame("select c.age from final table (update public.customers set age = age + 1) c");
+            db.assertSame("select age from final table (update customers set age = 0 where age > 9)");
+            db.assertRefused("select count(*) from final table (update customers set age = 0)");
+            db.assertSameTables("customers");
+        }
+    }
+
     @OnBothServers
     void findsTheDialectAndRunsQualifiedNames(Engine engine) throws Exception {
         try (Fixture db = Shop.withRows(engine)) {

@@ -31,7 +31,6 @@ class SpringTest {
 
     @EnableAutoConfiguration(
             excludeName = {
-                "org.springframework.boot.autoconfigure.flyway.FlywayAutoConfiguration",
                 "org.springframework.boot.autoconfigure.liquibase.LiquibaseAutoConfiguration",
                 "org.springframework.boot.autoconfigure.transaction.jta.JtaAutoConfiguration"
             })
@@ -42,7 +41,7 @@ class SpringTest {
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
                 .properties(Samples.properties("application.properties", db))
-                .properties(property)
+                .properties(property, "spring.flyway.locations=classpath:frameworks/migrations")
                 .run();
     }
 
@@ -53,15 +52,15 @@ class SpringTest {
     }
 
     @OnBothServers
-    void bootNeedsOnlyTheUrlEvenWithTheOldDriverStillNamed(Engine engine) throws Exception {
-        try (Fixture db = Shop.withRows(engine)) {
+    void bootMigratesAndRunsWithOnlyTheUrlEvenWithTheOldDriverStillNamed(Engine engine) throws Exception {
+        try (Fixture db = Shop.empty(engine)) {
             for (String other : List.of(
                     "spring.application.name=shop", "spring.datasource.driver-class-name=org.postgresql.Driver")) {
                 try (ConfigurableApplicationContext context = boot(db, other)) {
                     assertThat(context.getBean(DataSource.class)).isInstanceOf(HikariDataSource.class);
                     assertThat(context.getBean(JdbcTemplate.class)
-                                    .queryForObject("SELECT SUM(total) FROM orders", Integer.class))
-                            .isEqualTo(200);
+                                    .queryForObject("SELECT SUM(customer_id) FROM orders", Integer.class))
+                            .isEqualTo(3);
                     assertThat(context.getBean(DSLContext.class)
                                     .dialect()
                                     .family()
