@@ -94,7 +94,7 @@ final class LogicalPreparedStatement extends ObjectSetters {
 
     @Override
     public ResultSet executeQuery() throws SQLException {
-        runPrepared(query());
+        runPrepared(expecting(Expect.ROWS));
         return rows();
     }
 
@@ -105,7 +105,7 @@ final class LogicalPreparedStatement extends ObjectSetters {
 
     @Override
     public long executeLargeUpdate() throws SQLException {
-        runPrepared(Expect.COUNT);
+        runPrepared(expecting(Expect.COUNT));
         return count();
     }
 

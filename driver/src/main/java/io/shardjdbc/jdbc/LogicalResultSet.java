@@ -78,15 +78,22 @@ abstract class LogicalResultSet extends ResultNavigation {
             labels = new Labels(getMetaData());
         }
         int column = labels.find(label);
-        if (column == Labels.ABSENT) {
-            // The node's driver may know other spellings, such as alias.label.
-            ResultSet whole = cursor().whole();
-            if (whole == null) {
-                throw connection.driver().error(Misuse.COLUMN_LABEL, "The result has no column labelled " + label);
+        return column != Labels.ABSENT ? column : askNode(label);
+    }
+
+    /** Only the node's driver can tell apart two aliases of one table, as in {@code b.id}. */
+    private int askNode(String label) throws SQLException {
+        SQLException absent =
+                connection.driver().error(Misuse.COLUMN_LABEL, "The result has no column labelled " + label);
+        try {
+            int column = row().findColumn(label);
+            if (column <= visibleColumns) {
+                return column;
             }
-            return whole.findColumn(label);
+        } catch (SQLException e) {
+            absent.addSuppressed(e);
         }
-        return column;
+        throw absent;
     }
 
     @Override

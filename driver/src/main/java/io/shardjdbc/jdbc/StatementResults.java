@@ -1,6 +1,7 @@
 package io.shardjdbc.jdbc;
 
 import io.shardjdbc.dialect.driver.Misuse;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.execute.Expect;
 import io.shardjdbc.execute.Options;
 import io.shardjdbc.execute.Outcome;
@@ -79,9 +80,9 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
         }
     }
 
-    /** What {@code executeQuery} demands of a statement. */
-    final Expect query() {
-        return connection.driver().queriesAnyStatement() ? Expect.ANY : Expect.ROWS;
+    /** What to demand of a statement, for a method that returns this kind of result. */
+    final Expect expecting(Expect returned) {
+        return connection.driver().runsAnyStatement() ? Expect.ANY : returned;
     }
 
     final ResultSet rows() throws SQLException {
@@ -99,7 +100,11 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
         return result != null;
     }
 
-    final long count() {
+    final long count() throws SQLException {
+        if (result != null) {
+            discardResults();
+            throw Errors.of("The statement returned rows. Run it with executeQuery or execute.", "HY000", 0);
+        }
         return Math.max(updateCount, 0);
     }
 

@@ -33,13 +33,13 @@ class TextStatement extends StatementResults {
     }
 
     final long update(String sql, Keys keys) throws SQLException {
-        runText(sql, keys, Expect.COUNT);
+        runText(sql, keys, expecting(Expect.COUNT));
         return count();
     }
 
     @Override
     public ResultSet executeQuery(String sql) throws SQLException {
-        runText(sql, Keys.NONE, query());
+        runText(sql, Keys.NONE, expecting(Expect.ROWS));
         return rows();
     }
 

@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.sql.SQLXML;
 import java.sql.Time;
 import java.sql.Timestamp;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -33,6 +34,9 @@ public record Cell(
         @Nullable Object value,
         @Nullable String text,
         @Nullable Object exact) {
+    /** In place of a value on which {@code getObject} failed. */
+    record Unreadable(String message, String state) {}
+
     /** A computed value, with the text that the node would have sent for it. */
     public static Cell spelled(Object value, String text) {
         return new Cell(value, text, null);
@@ -40,7 +44,20 @@ public record Cell(
 
     /** A column of the current row, free of its connection, ready for {@link StoredRows} or {@link ValueFile}. */
     public static @Nullable Object read(ResultSet row, int column) throws SQLException {
-        return read(row, column, row.getObject(column));
+        return read(Cursor.of(row), column);
+    }
+
+    static @Nullable Object read(Cursor cursor, int column) throws SQLException {
+        Object value;
+        try {
+            value = cursor.object(column);
+        } catch (SQLException | DateTimeException e) {
+            // Such as PostgreSQL's money or a TIME beyond one day. The application may well ask only for the text.
+            String state = e instanceof SQLException sql ? sql.getSQLState() : null;
+            Unreadable failure = new Unreadable(String.valueOf(e.getMessage()), state == null ? "22018" : state);
+            return new Cell(failure, cursor.row().getString(column), null);
+        }
+        return read(cursor.row(), column, value);
     }
 
     static @Nullable Object read(ResultSet row, int column, @Nullable Object given) throws SQLException {
@@ -94,7 +111,11 @@ public record Cell(
     private static @Nullable Object exact(ResultSet row, int column, @Nullable Object value, @Nullable String text)
             throws SQLException {
         if (value instanceof Date) {
-            return time(row, column, value);
+            try {
+                return time(row, column, value);
+            } catch (SQLException | DateTimeException notInJavaTime) {
+                return null;
+            }
         } else if (value instanceof Boolean) {
             return numberOfTruth(row, column, text);
         } else if (value instanceof Float) {

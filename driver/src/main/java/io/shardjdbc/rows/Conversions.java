@@ -41,6 +41,9 @@ final class Conversions {
         if (stored == null || value == null) {
             return null;
         }
+        if (value instanceof Cell.Unreadable failure) {
+            throw Errors.of(failure.message(), failure.state(), 0);
+        }
         if (calendar == null && type.isInstance(value) && (type != Date.class || value.getClass() == type)) {
             return type.cast(unshared(value));
         }
@@ -97,7 +100,7 @@ final class Conversions {
                 || Date.class.isAssignableFrom(type)
                 || type == Calendar.class
                 || type == Duration.class) {
-            return TimeValues.convert(type, exact, calendar);
+            return TimeValues.convert(type, Objects.requireNonNull(Cell.value(stored)), exact, calendar);
         }
         return exact instanceof StoredArray array && type.isArray() ? array.getArray() : exact;
     }
@@ -135,8 +138,9 @@ final class Conversions {
         if (exact instanceof Long && !(Cell.value(stored) instanceof Number)) {
             return exact.toString();
         }
-        // Connector/J reads an empty text as zero.
-        return text(stored).isEmpty() ? "0" : text(stored).trim();
+        // Connector/J reads an empty text as zero. PostgreSQL's money is a double, spelled with its sign.
+        String text = text(stored).trim();
+        return text.isEmpty() ? "0" : Cell.value(stored) instanceof Double ? text.replace("$", "") : text;
     }
 
     private static byte[] bytes(Object stored) {

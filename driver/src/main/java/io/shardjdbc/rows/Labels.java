@@ -2,11 +2,13 @@ package io.shardjdbc.rows;
 
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Finds columns as JDBC drivers do: the first with the label in any case, else by {@code table.label}. */
+/** Finds columns as JDBC drivers do: the first with the label in any case, else by name or by {@code table.label}. */
 public final class Labels {
     public static final int ABSENT = 0;
 
@@ -35,11 +37,22 @@ public final class Labels {
         if (folded != null) {
             return folded;
         }
+        String unqualified = label.substring(label.lastIndexOf('.') + 1);
+        List<Integer> candidates = new ArrayList<>();
         for (int i = 1; i <= columns.getColumnCount(); i++) {
-            if (label.equalsIgnoreCase(columns.getTableName(i) + '.' + columns.getColumnLabel(i))) {
+            if (label.equalsIgnoreCase(columns.getColumnName(i))) {
                 return i;
+            } else if (unqualified.equalsIgnoreCase(columns.getColumnLabel(i))) {
+                candidates.add(i);
             }
         }
-        return ABSENT;
+        // Metadata does not tell aliases, and in a self-join the table's name fits several columns.
+        List<Integer> ofTable = new ArrayList<>();
+        for (int i : candidates) {
+            if (candidates.size() == 1 || label.equalsIgnoreCase(columns.getTableName(i) + '.' + unqualified)) {
+                ofTable.add(i);
+            }
+        }
+        return ofTable.size() == 1 ? ofTable.get(0) : ABSENT;
     }
 }

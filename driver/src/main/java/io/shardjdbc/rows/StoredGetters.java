@@ -5,7 +5,9 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringReader;
+import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.Clob;
@@ -45,8 +47,22 @@ abstract class StoredGetters implements ResultSet {
     }
 
     @Override
+    @SuppressWarnings("unchecked") // int.class is a Class<Integer>
     public <T> @Nullable T getObject(int column, Class<T> type) throws SQLException {
-        return get(column, type, null);
+        return get(
+                column,
+                type.isPrimitive()
+                        ? (Class<T>) MethodType.methodType(type).wrap().returnType()
+                        : type,
+                null);
+    }
+
+    /** JDBC replaced it with {@link #getBigDecimal(int)}. */
+    @Override
+    @Deprecated
+    public @Nullable BigDecimal getBigDecimal(int column, int scale) throws SQLException {
+        BigDecimal value = getBigDecimal(column);
+        return value == null ? null : value.setScale(scale, RoundingMode.HALF_UP);
     }
 
     @Override

@@ -65,7 +65,7 @@ public final class StoredRows implements AutoCloseable {
     public static @Nullable Object[] currentRow(Cursor cursor, int count) throws SQLException {
         @Nullable Object[] row = new Object[count];
         for (int i = 1; i <= count; i++) {
-            row[i - 1] = Cell.read(cursor.row(), i, cursor.object(i));
+            row[i - 1] = Cell.read(cursor, i);
         }
         return row;
     }

@@ -22,9 +22,18 @@ import org.jspecify.annotations.Nullable;
 final class TimeValues {
     private static final int NANOS_PER_MILLI = 1_000_000;
 
+    /** PostgreSQL's driver gives infinity as nearly the largest instant, which is the same in every zone. */
+    private static final long INFINITE_MILLIS = Long.MAX_VALUE / 2;
+
     private TimeValues() {}
 
-    static Object convert(Class<?> type, Object exact, @Nullable Calendar calendar) {
+    @SuppressWarnings("JavaUtilDate") // JDBC's own classes
+    static Object convert(Class<?> type, Object given, Object exact, @Nullable Calendar calendar) {
+        if (given instanceof Date date
+                && Math.abs(date.getTime()) > INFINITE_MILLIS
+                && Date.class.isAssignableFrom(type)) {
+            return type == java.sql.Date.class ? new java.sql.Date(date.getTime()) : new Timestamp(date.getTime());
+        }
         TimeZone zone = calendar == null ? TimeZone.getDefault() : calendar.getTimeZone();
         Object value = modern(exact);
         if (type.isInstance(value)) {

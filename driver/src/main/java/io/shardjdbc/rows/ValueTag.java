@@ -86,7 +86,12 @@ record ValueTag<T>(int code, Class<T> type, BiConsumer<ValueWriter, T> writer, F
                             .value(v.getArray())
                             .value(v.literal()),
                     in -> new StoredArray(
-                            in.value(String.class), (int) in.number(), in.value(Object[].class), (String) in.value())));
+                            in.value(String.class), (int) in.number(), in.value(Object[].class), (String) in.value())),
+            new ValueTag<>(
+                    32,
+                    Cell.Unreadable.class,
+                    (out, v) -> out.value(v.message()).value(v.state()),
+                    in -> new Cell.Unreadable(in.value(String.class), in.value(String.class))));
 
     static final Map<Class<?>, ValueTag<?>> BY_TYPE = index(ValueTag::type);
     static final Map<Integer, ValueTag<?>> BY_CODE = index(ValueTag::code);

@@ -75,8 +75,8 @@ public enum NodeDriver {
         return this != MARIADB;
     }
 
-    /** Whether {@code executeQuery} runs a statement that gives no rows, and answers with an empty result. */
-    public boolean queriesAnyStatement() {
+    /** Whether any statement runs under any method: a query of a write is then empty, an update of a query fails. */
+    public boolean runsAnyStatement() {
         return this == MARIADB;
     }
 

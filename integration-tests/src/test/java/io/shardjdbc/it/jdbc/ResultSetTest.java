@@ -11,6 +11,7 @@ import io.shardjdbc.testkit.Engine;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.Statement;
+import java.util.Calendar;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,47 @@ class ResultSetTest extends SurfaceTest {
                         .as("%s, type %d", sql, type)
                         .isEmpty();
             }
+        }
+    }
+
+    @Test
+    void valuesThatJavaCannotHoldSurviveACopy() throws Exception {
+        List<String> odd = switch (engine) {
+            case POSTGRESQL -> List.of("a MONEY, b TIMESTAMP", "1234.5, 'infinity'");
+            case H2 -> List.of("a JSON, b DECFLOAT", "JSON '[1]', 1.5e30");
+            default -> List.of("a TIME, b DATETIME", "'-100:00:01', '0000-00-00 00:00:00'");
+        };
+        written("id INT PRIMARY KEY, " + odd.get(0));
+        db.both("INSERT INTO written VALUES (1, " + odd.get(1) + "), (2, NULL, NULL)");
+        Transcript.assertSame(db, (connection, out) -> {
+            ResultSet rows = connection
+                    .createStatement(TYPE_SCROLL_INSENSITIVE, CONCUR_READ_ONLY)
+                    .executeQuery("SELECT a, b FROM written ORDER BY id");
+            out.value("as text", () -> rows);
+            rows.first();
+            out.value("as objects", () -> new Object[] {rows.getObject(1), rows.getObject(2)});
+            if (engine != Engine.H2) {
+                out.value("in a zone", () -> rows.getTimestamp(2, Calendar.getInstance()));
+            }
+        });
+    }
+
+    @Test
+    void aSelfJoinsColumnsAreToldApartByAliasWhereTheDriverCan() throws Exception {
+        Transcript.assertSame(db, (connection, out) -> {
+            ResultSet rows =
+                    connection.createStatement().executeQuery("SELECT a.id, b.id FROM t a JOIN t b ON b.id = a.v");
+            rows.next();
+            out.value("b", () -> rows.getString("b.id"));
+        });
+    }
+
+    @Test
+    void aLabelMayBeQualifiedByAnAlias() throws Exception {
+        try (Statement statement = db.sharded().createStatement()) {
+            ResultSet rows = statement.executeQuery("SELECT a.id, a.g FROM t a ORDER BY id");
+            assertThat(rows.next()).isTrue();
+            assertThat(rows.getString("a.g")).isEqualTo("x");
         }
     }
 

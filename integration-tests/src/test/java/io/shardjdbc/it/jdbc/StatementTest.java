@@ -1,11 +1,13 @@
 package io.shardjdbc.it.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Engine;
 import java.sql.CallableStatement;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.Arrays;
@@ -156,6 +158,15 @@ class StatementTest extends SurfaceTest {
             statement.executeBatch();
             out.value("of a batch of texts", statement::getGeneratedKeys);
         });
+    }
+
+    @Test
+    void aNullTextIsAnSqlException() throws Exception {
+        try (Statement statement = db.sharded().createStatement()) {
+            assertThatThrownBy(() -> statement.execute(null)).isInstanceOf(SQLException.class);
+            assertThatThrownBy(() -> db.sharded().prepareStatement(null)).isInstanceOf(SQLException.class);
+            assertThatThrownBy(() -> db.sharded().prepareCall(null)).isInstanceOf(SQLException.class);
+        }
     }
 
     @Test
