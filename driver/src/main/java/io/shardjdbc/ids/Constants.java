@@ -8,6 +8,7 @@ import io.shardjdbc.dialect.Syntax;
 import io.shardjdbc.dialect.ids.Drawn;
 import io.shardjdbc.dialect.ids.IdDialect;
 import io.shardjdbc.error.Errors;
+import io.shardjdbc.plan.Tracked;
 import io.shardjdbc.sql.Edits;
 import io.shardjdbc.sql.Insert;
 import io.shardjdbc.sql.SelectItems;
@@ -113,7 +114,7 @@ final class Constants {
         if (!same || Generates.position(tokens, columns, identity.column()) >= 0) {
             return false;
         }
-        if (Ids.drawsFor(table)) {
+        if (Tracked.drawsIds(table)) {
             throw Errors.refused(tokens.text(read.span()) + " would read the id that this same statement generates for "
                     + table.name() + ". Select the value first, or draw the id with nextval and give it explicitly.");
         }

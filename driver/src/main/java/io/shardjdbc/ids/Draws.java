@@ -3,7 +3,9 @@ package io.shardjdbc.ids;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.ids.IdDialect.OnInsert;
+import io.shardjdbc.plan.Tracked;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.sql.Insert;
 import io.shardjdbc.sql.Tokens;
@@ -49,7 +51,7 @@ final class Draws {
     private void add(Tokens tokens, Insert insert, Binding @Nullable [] parameters, Drawers drawers, Names names)
             throws SQLException {
         Table table = names.table(insert.target().qualifier(), insert.target().name());
-        if (table != null && Ids.drawsFor(table)) {
+        if (table != null && (table.isSharded() || table.isBroadcast() || Tracked.drawsIds(table))) {
             return;
         }
         if (table == null || table.isView() || table.hasTriggers() || hasFurtherSequences(table)) {
@@ -72,7 +74,8 @@ final class Draws {
             return;
         }
         Generates generates = Generates.of(tokens, insert, table, identity.column(), parameters);
-        if (generates == Generates.NEVER) {
+        // H2 remembers a given id too.
+        if (generates == Generates.NEVER && tokens.syntax().dialect() != Dialect.H2) {
             return;
         }
         certain &= generates == Generates.ALWAYS;

@@ -124,6 +124,9 @@ public final class IdUse {
     }
 
     private void readFunction(int name) {
+        if (tokens.syntax().dialect() == Dialect.H2 && tokens.isAny(name, "IDENTITY", "SCOPE_IDENTITY")) {
+            reads.add(new Call(new Span(name, tokens.after(name + 1)), new Span(name, name)));
+        }
         if (!tokens.isAny(name, "LAST_INSERT_ID", "LASTVAL", "CURRVAL", "NEXTVAL", "SETVAL")) {
             return;
         }

@@ -46,15 +46,6 @@ public final class Ids {
         this.named = new NamedSequences(catalog.layout(), this::counters);
     }
 
-    /** Whether the write path supplies the table's ids, rather than the node that stores the row. */
-    static boolean drawsFor(Table table) {
-        Identity identity = table.identity();
-        boolean sequenceIsElsewhere = identity != null
-                && identity.sequence() != null
-                && !table.layout().isLocal();
-        return table.isSharded() || table.isBroadcast() || table.config().autoId() != null || sequenceIsElsewhere;
-    }
-
     /** The table's next ids, in rising order. */
     public long[] draw(Table table, int count, Session session) throws SQLException {
         if (count == 0) {

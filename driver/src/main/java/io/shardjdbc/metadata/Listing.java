@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -192,14 +194,13 @@ final class Listing {
     /** Rows that tie keep the driver's order. */
     private Rows sorted(Rows rows, String... labels) {
         boolean ignoreCase = picture.syntax().dialect().isMySqlFamily();
-        Comparator<Row> order = (first, second) -> 0;
-        for (String label : labels) {
-            order = order.thenComparing(row -> {
-                String text = Objects.requireNonNullElse(row.text(label), "");
-                return ignoreCase ? text.toUpperCase(Locale.ROOT) : text;
-            });
-        }
-        rows.list().sort(order);
+        // No name holds a NUL, so joined names compare as they would one by one.
+        rows.list().sort(Comparator.comparing(row -> {
+            String key = Stream.of(labels)
+                    .map(label -> Objects.requireNonNullElse(row.text(label), ""))
+                    .collect(Collectors.joining("\0"));
+            return ignoreCase ? key.toUpperCase(Locale.ROOT) : key;
+        }));
         return rows;
     }
 }

@@ -40,7 +40,7 @@ public final class LogicalMetaData {
         this.home = catalog.layout().home();
     }
 
-    /** @param wrap makes a result set that belongs to the logical connection */
+    /** One connection's metadata. {@code wrap} makes a result set that belongs to the logical connection. */
     public DatabaseMetaData of(Session session, Connection logical, SqlFunction<ResultSet, ResultSet> wrap) {
         InvocationHandler handler = (proxy, method, given) -> {
             Object[] arguments = given == null ? new Object[0] : given.clone();

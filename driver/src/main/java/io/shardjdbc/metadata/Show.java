@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The SHOW and DESCRIBE statements that list tables or tell about one. */
 final class Show {
     private static final int NO_SUCH_TABLE = 1146;
+    private static final String STATEMENT = "SQL ORIGINAL STATEMENT";
 
     private enum Kind {
         DATABASES,
@@ -27,7 +28,8 @@ final class Show {
         TRIGGERS,
         COLUMNS,
         INDEXES,
-        CREATE
+        CREATE,
+        CREATE_TRIGGER
     }
 
     /** {@code rest} is the first token after the words that tell the kind. */
@@ -77,6 +79,9 @@ final class Show {
         if (tokens.are(at, "CREATE", "TABLE") && tokens.isName(at + 2)) {
             return new Form(Kind.CREATE, at + 2);
         }
+        if (tokens.are(at, "CREATE", "TRIGGER")) {
+            return new Form(Kind.CREATE_TRIGGER, at + 2);
+        }
         if (tokens.are(at, "TABLE", "STATUS")) {
             return new Form(Kind.STATUS, at + 2);
         }
@@ -90,6 +95,7 @@ final class Show {
         Form form = Objects.requireNonNull(form(tokens));
         return switch (form.kind()) {
             case DATABASES -> databases();
+            case CREATE_TRIGGER -> trigger();
             case TABLES, STATUS, TRIGGERS -> listing(form);
             case COLUMNS, INDEXES, CREATE -> aboutTable(form);
         };
@@ -99,6 +105,21 @@ final class Show {
         Rows rows = node.run(tokens.sql());
         Set<String> hidden = picture.hiddenDatabases();
         rows.list().removeIf(row -> hidden.contains(row.text(0)));
+        return rows;
+    }
+
+    private Rows trigger() throws SQLException {
+        Rows rows = node.run(tokens.sql());
+        for (Rows.Row row : rows.list()) {
+            Tokens text = Tokens.of(String.valueOf(row.text(STATEMENT)), tokens.syntax());
+            int table = Expressions.path(text, text.find(text.all(), "ON") + 1).last();
+            if (text.isName(table) && picture.renamedTables().containsKey(text.name(table))) {
+                String logical = tokens.syntax().quote(picture.logicalName(text.name(table)));
+                row.set(
+                        STATEMENT,
+                        new Edits(text).replace(Span.of(table), logical).apply());
+            }
+        }
         return rows;
     }
 

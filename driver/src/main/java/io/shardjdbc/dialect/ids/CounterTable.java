@@ -34,7 +34,7 @@ public final class CounterTable {
     /** The settings seen last. A draw checks them itself, and only a miss costs more round trips. */
     private volatile Step expected = new Step(1, 1);
 
-    /** @param database quoted */
+    /** The database's name comes quoted. */
     public CounterTable(String database) {
         this.name = database + ".shard_ids";
         this.drawSql = DRAW.formatted(name);

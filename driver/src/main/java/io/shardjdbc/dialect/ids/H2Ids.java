@@ -74,6 +74,9 @@ final class H2Ids implements IdDialect {
         if (isInMode(connection, "MYSQL", "MARIADB")) {
             return new Drawn(valueOf(connection, "LAST_INSERT_ID()"), current);
         }
+        if (isInMode(connection, "LEGACY", "MSSQLSERVER")) {
+            return new Drawn(valueOf(connection, "SCOPE_IDENTITY()"), current);
+        }
         return new Drawn(isInMode(connection, "POSTGRESQL") ? valueOf(connection, "LASTVAL()") : null, current);
     }
 
@@ -108,7 +111,7 @@ final class H2Ids implements IdDialect {
 
     @Override
     public boolean sequencesSetLast() {
-        return mode.equals("POSTGRESQL");
+        return mode.equals("POSTGRESQL") || mode.equals("LEGACY");
     }
 
     @Override

@@ -28,9 +28,9 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
             LEFT JOIN pg_catalog.pg_class t ON t.oid = COALESCE(i.indrelid, d.refobjid)
             WHERE n.nspname = %1$s""";
     private static final String TABLES =
-            "SELECT TABLE_NAME, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = %1$s";
+            "SELECT TABLE_NAME, TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = %1$s";
     private static final String H2_RELATIONS = TABLES + " UNION ALL SELECT SEQUENCE_NAME, SEQUENCE_NAME"
-            + " FROM information_schema.SEQUENCES WHERE SEQUENCE_SCHEMA = %1$s";
+            + " FROM INFORMATION_SCHEMA.SEQUENCES WHERE SEQUENCE_SCHEMA = %1$s";
 
     // Each row has a table, one of its parts, whether that is a foreign key, and a column of it if it is a unique key.
     private static final String POSTGRES_PARTS = """
@@ -45,19 +45,19 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
             WHERE n.nspname = %1$s AND c.relname IN %2$s""";
     private static final String PARTS = """
             SELECT TABLE_NAME, CONSTRAINT_NAME, CONSTRAINT_TYPE = 'FOREIGN KEY', NULL
-            FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = %1$s AND TABLE_NAME IN %2$s
+            FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = %1$s AND TABLE_NAME IN %2$s
             UNION ALL SELECT EVENT_OBJECT_TABLE, TRIGGER_NAME, FALSE, NULL
-            FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %1$s AND EVENT_OBJECT_TABLE IN %2$s
+            FROM INFORMATION_SCHEMA.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %1$s AND EVENT_OBJECT_TABLE IN %2$s
             UNION ALL SELECT TABLE_NAME, %3$s TABLE_SCHEMA = %1$s AND TABLE_NAME IN %2$s""";
     private static final String MYSQL_KEYS =
-            "INDEX_NAME, FALSE, IF(NON_UNIQUE, NULL, COLUMN_NAME) FROM information_schema.STATISTICS WHERE";
-    private static final String H2_KEYS = "CONSTRAINT_NAME, FALSE, COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE"
+            "INDEX_NAME, FALSE, IF(NON_UNIQUE, NULL, COLUMN_NAME) FROM INFORMATION_SCHEMA.STATISTICS WHERE";
+    private static final String H2_KEYS = "CONSTRAINT_NAME, FALSE, COLUMN_NAME FROM INFORMATION_SCHEMA.KEY_COLUMN_USAGE"
             + " WHERE POSITION_IN_UNIQUE_CONSTRAINT IS NULL AND";
 
     private static final String POSTGRES_TOTAL = "SELECT SUM(%3$s) FROM pg_catalog.pg_class WHERE relname IN %2$s"
             + " AND relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = %1$s)";
     private static final String TOTAL =
-            "SELECT SUM(%3$s) FROM information_schema.TABLES WHERE TABLE_SCHEMA = %1$s AND TABLE_NAME IN %2$s";
+            "SELECT SUM(%3$s) FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = %1$s AND TABLE_NAME IN %2$s";
 
     /** Something that tools list among the tables. Its owner is the table that it serves, or else itself. */
     public record Relation(String name, String owner) {}

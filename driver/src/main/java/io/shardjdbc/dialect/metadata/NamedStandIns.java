@@ -86,7 +86,7 @@ public final class NamedStandIns {
         boolean needed = !namesTable || picture.syntax().dialect() == Dialect.H2;
         if (constraint != null && needed && !picture.hidden().isEmpty()) {
             standIn.keep("NOT (" + home + " AND " + constraint
-                    + " IN (SELECT CONSTRAINT_NAME FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = "
+                    + " IN (SELECT CONSTRAINT_NAME FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = "
                     + text(picture.schema()) + " AND TABLE_NAME IN " + hiddenList() + "))");
         }
     }

@@ -12,7 +12,7 @@ import java.util.List;
  * @param table the label of the column that LIKE looks at
  */
 public record ShowListing(String relation, String schemaColumn, String columns, String table) {
-    /** @param suffix what follows {@code Tables_in_} in the label */
+    /** The suffix is what follows {@code Tables_in_} in the label. */
     public static ShowListing tables(String suffix, boolean full) {
         String label = Dialect.MYSQL.quote("Tables_in_" + suffix);
         String columns = "TABLE_NAME AS " + label + (full ? ", TABLE_TYPE AS Table_type" : "");

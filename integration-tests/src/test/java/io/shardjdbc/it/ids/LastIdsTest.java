@@ -10,6 +10,7 @@ import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -60,6 +61,12 @@ class LastIdsTest {
         try (Fixture db = onePhysicalConnection(Engine.POSTGRESQL, "")) {
             db.both(
                     "CREATE SEQUENCE s",
+                    "CREATE SCHEMA aside",
+                    "CREATE TABLE aside.t (id SERIAL, v INT)",
+                    "CREATE TABLE numbered (id INT)",
+                    "CREATE FUNCTION number() RETURNS trigger LANGUAGE plpgsql"
+                            + " AS $$ BEGIN NEW.id := nextval('s'); RETURN NEW; END $$",
+                    "CREATE TRIGGER number BEFORE INSERT ON numbered FOR EACH ROW EXECUTE FUNCTION number()",
                     "CREATE FUNCTION add_one() RETURNS void LANGUAGE sql AS 'INSERT INTO unlisted (v) VALUES (9)'");
             interleave(
                     db,
@@ -77,6 +84,8 @@ class LastIdsTest {
                             "SELECT nextval('s') FROM generate_series(1, 3)",
                             "SELECT nextval('s') WHERE false",
                             "INSERT INTO %s (v) VALUES (0); SELECT v FROM %1$s WHERE id = currval('%1$s_id_seq')",
+                            "INSERT INTO aside.t (v) VALUES (1); SELECT currval('aside.t_id_seq')",
+                            "INSERT INTO numbered VALUES (0)",
                             "SELECT add_one()"),
                     List.of(
                             "SELECT lastval()",
@@ -114,6 +123,30 @@ class LastIdsTest {
 
             assertThat(Sql.column(db.node(0), "SELECT id FROM unlisted ORDER BY id"))
                     .containsExactly("1", "9");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    void askingForTheIdLosesNeitherWarningsNorKeys(Engine engine) throws SQLException {
+        try (Fixture db = Schemas.with(engine, "unlisted");
+                Statement insert = db.sharded().createStatement()) {
+            insert.executeUpdate("INSERT IGNORE INTO unlisted (v) VALUES ('seven')", Statement.RETURN_GENERATED_KEYS);
+
+            assertThat((Throwable) insert.getWarnings()).hasMessageContaining("seven");
+            assertThat(Answer.of(insert.getGeneratedKeys()).rows()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aDrawIsSeenWhateverTheFetchSize() throws SQLException {
+        try (Fixture db = Schemas.with(Engine.POSTGRESQL);
+                Statement statement = db.sharded().createStatement()) {
+            Sql.execute(db.sharded(), "CREATE SEQUENCE s", "SELECT nextval('s')");
+            statement.setFetchSize(10);
+            statement.executeQuery("SELECT nextval('s')").close();
+
+            assertThat(Sql.number(db.sharded(), "SELECT currval('s')")).isEqualTo(2);
         }
     }
 

@@ -72,8 +72,9 @@ class ForeignKeysTest {
                             "UPDATE child SET up = # WHERE id = #",
                             "UPDATE child SET k = # WHERE up = #",
                             "UPDATE parent SET k = # WHERE id = #",
-                            "UPDATE parent SET id = id + 100 WHERE id = # AND id + 100 NOT IN (SELECT up FROM child) AND k = 0",
-                            "DELETE FROM parent WHERE id = # OR id > 99",
+                            "UPDATE parent SET id = 6 - id WHERE id = # AND 6 - id NOT IN (SELECT id FROM parent)",
+                            "UPDATE child SET id = 6 - id WHERE id = # AND 6 - id NOT IN (SELECT id FROM child)",
+                            "DELETE FROM parent WHERE id = #",
                             "DELETE FROM child WHERE k = # AND up = #",
                             "DELETE FROM leaf WHERE k = #"),
                     List.of(

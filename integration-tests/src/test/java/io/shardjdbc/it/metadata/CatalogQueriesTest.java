@@ -19,6 +19,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CatalogQueriesTest {
     private static final Shop SHOP = new Shop();
@@ -93,6 +94,35 @@ class CatalogQueriesTest {
         assertThat(Sql.rows(
                         db.sharded(), "SELECT table_name FROM information_schema.tables WHERE table_schema = ?", other))
                 .isEmpty();
+    }
+
+    @Test
+    void aTriggerIsShownOnTheLogicalTable() throws SQLException {
+        try (Fixture db = Fixture.create(Engine.MARIADB, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
+            db.both(
+                    "CREATE TABLE t (id INT, v INT)",
+                    "CREATE TRIGGER one BEFORE INSERT ON t FOR EACH ROW SET NEW.v = 1");
+
+            assertThat(Sql.column(db.sharded(), "SHOW TRIGGERS LIKE 't'")).containsExactly("one");
+            assertThat(Sql.rows(db.sharded(), "SHOW CREATE TRIGGER one").get(0)).contains("INSERT ON `t` FOR");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {";MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE", ";DATABASE_TO_UPPER=FALSE"})
+    void h2MayFoldNamesEitherWay(String options) throws SQLException {
+        String config = "tables: {t: {key: id, rule: {type: mod, count: 4}}}";
+        try (Fixture db = Fixture.builder(Engine.H2)
+                .nodes(2)
+                .urlOptions(options)
+                .yaml(config)
+                .create()) {
+            db.both(
+                    "CREATE TABLE t (id INT, up INT, CONSTRAINT k PRIMARY KEY (id), CONSTRAINT f FOREIGN KEY (up) REFERENCES t)");
+
+            db.assertSame("SHOW TABLES");
+            db.assertSame("SELECT TABLE_NAME, CONSTRAINT_NAME FROM INFORMATION_SCHEMA.KEY_COLUMN_USAGE");
+        }
     }
 
     @Test

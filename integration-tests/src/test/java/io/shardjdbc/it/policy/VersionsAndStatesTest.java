@@ -105,6 +105,24 @@ class VersionsAndStatesTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            MARIADB    | ENUM('published', 'dropped', 'archived', 'draft')
+            POSTGRESQL | CHAR(12)
+            H2         | CHAR(12)
+            """)
+    void statesMayBePaddedOrEnumerated(Engine engine, String type) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, CONFIG)) {
+            db.both("CREATE TABLE doc (owner INT PRIMARY KEY, version INT, state " + type + ")");
+            db.both(
+                    "INSERT INTO doc VALUES (1, 0, 'draft'), (2, 0, 'published')",
+                    "UPDATE doc SET state = 'published'");
+
+            db.assertFails("23514", "UPDATE doc SET state = 'draft'");
+            db.assertSame("SELECT owner, state FROM doc");
+        }
+    }
+
+    @ParameterizedTest
     @EnumSource(names = {"MARIADB", "POSTGRESQL"})
     void upsertsAreUpdatesToo(Engine engine) throws SQLException {
         String upsert = "INSERT INTO doc VALUES (1, 1, ?, 0, 0) "
