@@ -1,5 +1,6 @@
 package io.shardjdbc.execute;
 
+import java.sql.ResultSet;
 import io.shardjdbc.access.Guard;
 import io.shardjdbc.config.Privileges;
 import io.shardjdbc.dialect.Dialect;
@@ -245,7 +246,10 @@ public final class Conversation implements AutoCloseable {
 
     Run start(Prepared prepared, Binding[] parameters, Options options) throws SQLException {
         IdUse ids = traits(prepared).ids();
-        return new Run(this, prepared, cluster.compiler.plan(prepared, session), ids, parameters, options);
+        Prepared.Planned planned = cluster.compiler.plan(prepared, session);
+        // An updatable result would write to one shard behind the driver's back. JDBC lets a driver downgrade it.
+        boolean downgrades = options.concurrency() == ResultSet.CONCUR_UPDATABLE && planned.compiled().plan != null;
+        return new Run(this, prepared, planned, ids, parameters, downgrades ? options.withConcurrency(ResultSet.CONCUR_READ_ONLY) : options);
     }
 
     /** Runs a logical statement of the driver's own within the current one. */

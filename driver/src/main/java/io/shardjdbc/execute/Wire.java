@@ -40,7 +40,7 @@ final class Wire {
     /** As {@link #send}, on a lease that stays the caller's. Any rows are read off the connection at once. */
     static Outcome sendAndStore(Run run, Lease lease, Sql sql, Options options) throws SQLException {
         try (NodeCursor holder = new NodeCursor(lease, false)) {
-            boolean query = run.plan() instanceof Plan.Read;
+            boolean query = run.plan() instanceof Plan.Read && run.ids == null;
             Outcome outcome = send(run, holder, sql.text(), sql.bindings(), options.forPart(), query);
             return outcome.rows() == null
                     ? outcome

@@ -61,6 +61,8 @@ class StagingTest {
                     SELECT name, s FROM big JOIN small ON small.id = big.v WHERE big.id < 10 ORDER BY s
                     SELECT name, s FROM big JOIN small ON small.id = big.id ORDER BY s
                     SELECT s FROM big WHERE id IN (SELECT id FROM small) ORDER BY s
+                    SELECT s FROM big WHERE EXISTS (SELECT 1 FROM small WHERE small.id = big.id) ORDER BY s
+                    SELECT s FROM big WHERE id = (SELECT id FROM small ORDER BY name DESC LIMIT 1)
                     SELECT name, SUM(big.id), COUNT(*) FROM big JOIN small ON small.id = big.v GROUP BY name ORDER BY name
                     SELECT name, SUM(n) FROM big JOIN part ON big_id = big.id JOIN small ON small.id = v GROUP BY name ORDER BY name
                     SELECT s, name FROM big LEFT JOIN small ON small.id = big.v ORDER BY big.id DESC LIMIT 5

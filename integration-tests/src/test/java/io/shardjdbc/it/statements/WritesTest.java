@@ -160,4 +160,40 @@ class WritesTest {
             db.assertSameTables("n");
         }
     }
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void aSequenceIsReadOnTheDefaultNodeWhereverTheRowGoes(Engine engine) throws SQLException {
+        String next = engine == Engine.POSTGRESQL ? "nextval('s')" : "NEXT VALUE FOR s";
+        try (Fixture db = Small.create(engine)) {
+            db.both("CREATE SEQUENCE s START WITH 101");
+            Small.assertSame(db, """
+                    INSERT INTO t (id) VALUES (#)
+                    INSERT INTO t (id, v) VALUES (7, #)
+                    INSERT INTO w VALUES (#, 1)
+                    UPDATE t SET v = # WHERE id = 3""".replace("#", next));
+            db.assertSameTables("t", "w");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void eachDatabasesOwnUpsertsLeaveTheSameRows(Engine engine) throws SQLException {
+        try (Fixture db = Small.create(engine)) {
+            db.both("ALTER TABLE u ADD CONSTRAINT u_t FOREIGN KEY (t_id) REFERENCES t (id)");
+            Small.assertSame(db, switch (engine) {
+                case H2 -> """
+                        MERGE INTO m (id, t_id) KEY (id) VALUES (1, 3), (9, 1)
+                        MERGE INTO u (id) KEY (id) VALUES (1), (9)""";
+                case POSTGRESQL -> """
+                        INSERT INTO m VALUES (1, 3), (9, 1) ON CONFLICT DO NOTHING RETURNING id
+                        INSERT INTO m AS x VALUES (2, 3) ON CONFLICT ON CONSTRAINT m_pkey DO UPDATE SET t_id = x.t_id + 1""";
+                default -> """
+                        REPLACE INTO m VALUES (1, 3), (9, 1)
+                        INSERT IGNORE INTO u VALUES (1, 1), (8, 99), (9, 1)
+                        INSERT INTO m SELECT id, t_id FROM w x ON DUPLICATE KEY UPDATE t_id = x.t_id""";
+            });
+            db.assertSameTables("m", "u");
+        }
+    }
 }
