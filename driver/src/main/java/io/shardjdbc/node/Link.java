@@ -63,7 +63,8 @@ public final class Link {
     }
 
     /**
-     * Puts the connection, which is in no transaction, into this state.
+     * Puts the connection, which is in no transaction, into this state. Shortened lock waits may stay so, since the next
+     * transaction often wants them again.
      *
      * @param wantReadOnly as {@link Connection#setReadOnly} understands it
      * @param forbidWrites as {@code SET SESSION TRANSACTION READ ONLY} does
@@ -74,8 +75,8 @@ public final class Link {
             // Free of charge in PostgreSQL's driver, and keeps what follows out of the transaction.
             setAutoCommit(true);
         }
-        restoreLockWaits();
         if (!variables.are(settings)) {
+            restoreLockWaits();
             variables.apply(settings);
         }
         if (isolation != wantIsolation) {
@@ -100,6 +101,12 @@ public final class Link {
     /** Puts the connection into the state of a new one in autocommit. */
     public void configurePlain() throws SQLException {
         configure(Settings.NONE, DEFAULT_ISOLATION, false, false);
+        leaveTransactions();
+    }
+
+    /** Readies the connection for statements in autocommit. */
+    public void leaveTransactions() throws SQLException {
+        restoreLockWaits();
         setAutoCommit(true);
     }
 
@@ -226,6 +233,7 @@ public final class Link {
             }
             if (pool.isShared()) {
                 configure(Settings.NONE, DEFAULT_ISOLATION, false, false);
+                restoreLockWaits();
                 setAutoCommit(startedInAutoCommit);
             }
         } catch (SQLException e) {

@@ -109,6 +109,8 @@ final class Branch {
         }
         if (waitsAreBounded) {
             waitingSince = System.nanoTime();
+        } else {
+            link.restoreLockWaits();
         }
         protect(access);
     }

@@ -45,7 +45,7 @@ public final class DriverTable {
         String schema = Objects.requireNonNullElse(node.schema(), node.database());
         return node.withControl(connection -> {
             boolean upper = connection.getMetaData().storesUpperCaseIdentifiers();
-            String sql = "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?";
+            String sql = "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
             return Queries.value(connection, sql, schema, upper ? name.toUpperCase(Locale.ROOT) : name) != null;
         });
     }

@@ -186,13 +186,13 @@ final class SessionState {
     void bringIn(Slot slot, Link link, Access access) throws SQLException {
         if (slot.role == Slot.Role.HELPER) {
             link.configure(environment.effective(), Link.DEFAULT_ISOLATION, false, false);
-            link.setAutoCommit(true);
+            link.leaveTransactions();
         } else if (inTransaction()) {
             open().enlist(slot, link, access);
         } else {
             Mode now = currentMode();
             link.configure(environment.effective(), now.isolation(), now.readOnly(), now.writesForbidden());
-            link.setAutoCommit(true);
+            link.leaveTransactions();
         }
     }
 

@@ -15,8 +15,10 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.sql.Savepoint;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Nodes that are down, accounts that may do little, and what a node is sent. */
@@ -83,6 +85,34 @@ class NodesTest {
                         .matches(e -> ((SQLException) e).getSQLState().startsWith("28"));
             }
         });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "H2, ;DATABASE_TO_UPPER=FALSE",
+        "H2, ;MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE",
+        "H2, ;MODE=MySQL",
+        "MARIADB, ?useServerPrepStmts=true&autocommit=false&allowMultiQueries=true",
+        "MARIADB_CONNECTOR_J, ?useServerPrepStmts=true&useLocalSessionState=true&rewriteBatchedStatements=true",
+        "POSTGRESQL, ?preferQueryMode=simple",
+        "POSTGRESQL, ?autosave=always&readOnlyMode=always"
+    })
+    void theOptionsOfANodesDriverDoNotUpsetACommit(Engine engine, String options) throws SQLException {
+        try (Fixture db = Bank.open(Bank.builder(engine).urlOptions(options))) {
+            Connection connection = db.sharded();
+            Sql.execute(connection, engine == Engine.POSTGRESQL ? "SET app.a = 1" : "SET @a = 1");
+            for (int from = 0; from < 2; from++) {
+                Bank.move(connection, from, 1 - from, 10 + from);
+                Savepoint savepoint = connection.setSavepoint();
+                assertThatThrownBy(() -> Sql.execute(connection, "INSERT INTO account VALUES (50, 0), (1, 0)"))
+                        .isInstanceOf(SQLException.class);
+                connection.rollback(savepoint);
+                connection.commit();
+            }
+
+            assertThat(Sql.rows(connection, "SELECT id, balance FROM account WHERE balance <> 100 ORDER BY id"))
+                    .containsExactly("0|101", "1|99");
+        }
     }
 
     private interface Work {
