@@ -207,12 +207,11 @@ class SessionStateTest {
     @ParameterizedTest
     @EnumSource(Engine.class)
     void theBoundOnAWaitOutOfOrderEndsWithItsTransaction(Engine engine) throws SQLException {
-        String timeout =
-                switch (engine) {
-                    case MARIADB, MARIADB_CONNECTOR_J -> "@@innodb_lock_wait_timeout";
-                    case POSTGRESQL -> "current_setting('lock_timeout')";
-                    case H2 -> "LOCK_TIMEOUT()";
-                };
+        String timeout = switch (engine) {
+            case MARIADB, MARIADB_CONNECTOR_J -> "@@innodb_lock_wait_timeout";
+            case POSTGRESQL -> "current_setting('lock_timeout')";
+            case H2 -> "LOCK_TIMEOUT()";
+        };
         try (Fixture db = open(engine)) {
             for (boolean autoCommit : List.of(true, false)) {
                 Bank.move(db.sharded(), 1, 0, 1);
