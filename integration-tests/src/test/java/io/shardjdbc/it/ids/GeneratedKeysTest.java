@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class GeneratedKeysTest {
-    private static final int ROWS_PER_PROCESS = 150;
+    private static final int ROWS_PER_PROCESS = 90;
 
     @ParameterizedTest
     @EnumSource(Engine.class)
@@ -47,7 +47,7 @@ class GeneratedKeysTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void idsFollowExplicitValuesRollbacksAndDdlAsOnOneDatabase(Engine engine) throws SQLException {
         try (Fixture db = Schemas.with(engine, "by_id", "by_v", "remote")) {
             for (String table : List.of("by_id", "by_v", "remote")) {

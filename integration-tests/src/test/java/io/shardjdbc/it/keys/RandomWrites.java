@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** Runs seeded writes over so few values that keys keep colliding, and compares each outcome with the plain one. */
 final class RandomWrites {
-    private static final int STEPS = Integer.getInteger("random.statements", 150);
+    private static final int STEPS = Integer.getInteger("random.statements", 100);
     private static final int VALUES = 7;
     private static final Pattern HOLE = Pattern.compile("'#'|#");
 

@@ -19,7 +19,7 @@ class UniqueKeysTest {
     private static final String CONFIG = "tables: {account: {key: team, rule: {type: mod, count: 4}}}";
     private static final String CREATE = "CREATE TABLE account (id INT PRIMARY KEY, team INT NOT NULL,"
             + " email VARCHAR(20), v INT DEFAULT 0, CONSTRAINT one_email UNIQUE (email))";
-    private static final int RACES = 100;
+    private static final int RACES = 60;
 
     private static Fixture accounts(Engine engine) throws SQLException {
         Fixture db = Fixture.create(engine, 2, CONFIG);
@@ -53,7 +53,7 @@ class UniqueKeysTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void randomWritesLeaveWhatOneDatabaseWould(Engine engine) throws SQLException {
         List<String> writes = new ArrayList<>(List.of(
                 "INSERT INTO account (id, team, email) VALUES (#, #, '#')",

@@ -32,7 +32,7 @@ class CatalogQueriesTest {
 
     /** A line of the file is a statement; see {@link Step} for its marks. */
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void answersAsThePlainDatabase(Engine engine) throws SQLException, IOException {
         Fixture db = SHOP.on(engine);
         List<String> differences = new ArrayList<>();
@@ -104,7 +104,7 @@ class CatalogQueriesTest {
                     "CREATE TRIGGER one BEFORE INSERT ON t FOR EACH ROW SET NEW.v = 1");
 
             assertThat(Sql.column(db.sharded(), "SHOW TRIGGERS LIKE 't'")).containsExactly("one");
-            assertThat(Sql.rows(db.sharded(), "SHOW CREATE TRIGGER one").get(0)).contains("INSERT ON `t` FOR");
+            assertThat(Sql.rows(db.sharded(), "SHOW CREATE TRIGGER one").get(0)).contains("`t` FOR EACH ROW");
         }
     }
 

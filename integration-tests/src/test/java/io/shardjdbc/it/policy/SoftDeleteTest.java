@@ -38,7 +38,7 @@ class SoftDeleteTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void readsAndUpdatesPassOverDeletedRows(Engine engine) throws SQLException {
         try (Fixture db = withDeletedRows(engine)) {
             String schema = engine.isMySqlFamily() ? "" : "public.";

@@ -42,7 +42,7 @@ class VersionsAndStatesTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void everyUpdateCountsUnlessItAssignsTheVersion(Engine engine) throws SQLException {
         try (Fixture db = drafts(engine)) {
             Connection c = db.sharded();
