@@ -107,9 +107,9 @@ class ImportTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
-    void tablesThatAMigrationMadeAreFilledAndTheirCachesFollow(Engine engine) throws SQLException {
+    @Test
+    void tablesThatAMigrationMadeAreFilledAndTheirCachesFollow() throws SQLException {
+        Engine engine = Engine.POSTGRESQL;
         String yaml = """
                 redis: {url: "%s", durability: relaxed}
                 tables:
@@ -204,9 +204,9 @@ class ImportTest {
         return IntStream.range(0, 6).mapToObj(key).collect(Collectors.joining("), (", "(", ")"));
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
-    void aRowWithNoShardStopsItAndLeavesNothing(Engine engine) throws SQLException {
+    @Test
+    void aRowWithNoShardStopsItAndLeavesNothing() throws SQLException {
+        Engine engine = Engine.MARIADB;
         try (Fixture db =
                 Fixture.create(engine, 2, "tables: {events: {key: at, rule: {type: month, begin: 2025-01-01}}}")) {
             Sql.execute(

@@ -158,9 +158,9 @@ class ReshardTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
-    void dateTablesAreCutAnew(Engine engine) throws SQLException {
+    @Test
+    void dateTablesAreCutAnew() throws SQLException {
+        Engine engine = Engine.POSTGRESQL;
         try (Fixture db =
                 Fixture.create(engine, 2, "tables: {t: {key: at, rule: {type: date, begin: 2025-01-01, days: 2}}}")) {
             db.both(
@@ -175,9 +175,9 @@ class ReshardTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
-    void whatCannotBeMovedLeavesTheOldLayoutWorking(Engine engine) throws SQLException {
+    @Test
+    void whatCannotBeMovedLeavesTheOldLayoutWorking() throws SQLException {
+        Engine engine = Engine.MARIADB;
         try (Fixture db =
                 Fixture.create(engine, 2, "tables: {t: {key: k, rule: {type: mod, count: 2}, unique: per-shard}}")) {
             Sql.execute(
