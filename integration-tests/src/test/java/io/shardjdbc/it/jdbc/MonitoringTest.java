@@ -73,6 +73,7 @@ class MonitoringTest {
             Sql.execute(db.sharded(), CREATE);
             List<String> options = List.of(
                     "-Dorg.slf4j.simpleLogger.log.io.shardjdbc.route=trace",
+                    "-Dorg.slf4j.simpleLogger.log.io.shardjdbc.slow=warn",
                     "-Dorg.slf4j.simpleLogger.showLogName=true");
             try (ChildJvm application = ChildJvm.start(options, Application.class, db.url())) {
                 assertThat(application.awaitSuccess())
