@@ -108,7 +108,8 @@ final class Batch {
         }
         for (int i = 0; i < entries.size(); i++) {
             Run each = WithRedis.changing(run.with(entries.get(i)));
-            Placement place = plan == null ? Placement.prototypes(run.cluster.nodes().defaultNode()) : Router.point(each);
+            Placement place =
+                    plan == null ? Placement.prototypes(run.cluster.nodes().defaultNode()) : Router.point(each);
             place = place != null ? place : new Router(each, "").direct();
             if (place == null) {
                 return null;
@@ -186,7 +187,8 @@ final class Batch {
             throws SQLException {
         Collected collected = new Collected();
         InRowOrder answers = new InRowOrder(run, plan, rows, collected);
-        boolean watchesIds = plan == null || Inserts.drawsOnNode(run, plan.target().table());
+        boolean watchesIds =
+                plan == null || Inserts.drawsOnNode(run, plan.target().table());
         for (SqlBatches.Group group : batches.groups()) {
             try (Lease lease = Leases.take(run, group.target().node())) {
                 Outcome outcome =

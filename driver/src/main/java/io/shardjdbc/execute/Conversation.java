@@ -1,6 +1,5 @@
 package io.shardjdbc.execute;
 
-import java.sql.ResultSet;
 import io.shardjdbc.access.Guard;
 import io.shardjdbc.config.Privileges;
 import io.shardjdbc.dialect.Dialect;
@@ -20,6 +19,7 @@ import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Lease;
 import io.shardjdbc.transaction.Session;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -249,7 +249,13 @@ public final class Conversation implements AutoCloseable {
         Prepared.Planned planned = cluster.compiler.plan(prepared, session);
         // An updatable result would write to one shard behind the driver's back. JDBC lets a driver downgrade it.
         boolean downgrades = options.concurrency() == ResultSet.CONCUR_UPDATABLE && planned.compiled().plan != null;
-        return new Run(this, prepared, planned, ids, parameters, downgrades ? options.withConcurrency(ResultSet.CONCUR_READ_ONLY) : options);
+        return new Run(
+                this,
+                prepared,
+                planned,
+                ids,
+                parameters,
+                downgrades ? options.withConcurrency(ResultSet.CONCUR_READ_ONLY) : options);
     }
 
     /** Runs a logical statement of the driver's own within the current one. */

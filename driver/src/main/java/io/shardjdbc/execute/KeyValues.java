@@ -65,7 +65,10 @@ final class KeyValues {
     /** The key of the rows that are equal to the value. */
     static @Nullable Object compared(ColumnType type, Object value, Dialect dialect) {
         return switch (type.kind()) {
-            case INTEGER -> value instanceof Long ? value : value instanceof Integer small ? (Object) small.longValue() : whole(exact(value, dialect));
+            case INTEGER ->
+                value instanceof Long
+                        ? value
+                        : value instanceof Integer small ? (Object) small.longValue() : whole(exact(value, dialect));
             case DECIMAL -> decimal(exact(value, dialect));
             case TEXT -> text(type, value);
             case ENUM -> value instanceof String label && !NUMBER.matcher(label).matches() ? label : null;

@@ -1,6 +1,5 @@
 package io.shardjdbc.execute;
 
-import java.time.temporal.ChronoField;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.Dialect;
@@ -14,6 +13,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.Date;
 import java.util.regex.Matcher;
@@ -38,9 +38,7 @@ final class Moments {
     static @Nullable Object exact(ColumnType type, Object value, Dialect dialect) {
         Object time = value instanceof String text ? parse(text) : value;
         if (type.kind() == Kind.INSTANT) {
-            return time instanceof OffsetDateTime zoned
-                            && !dialect.isMySqlFamily()
-                            && hasOnlyKeptDigits(zoned, type)
+            return time instanceof OffsetDateTime zoned && !dialect.isMySqlFamily() && hasOnlyKeptDigits(zoned, type)
                     ? zoned.toInstant()
                     : null;
         }

@@ -1,9 +1,9 @@
 package io.shardjdbc.execute;
 
-import java.util.Arrays;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.rows.Binding;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

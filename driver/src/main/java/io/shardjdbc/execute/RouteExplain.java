@@ -1,9 +1,9 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.error.Errors;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.plan.Gather;
 import io.shardjdbc.plan.Insertion;

@@ -1,13 +1,13 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.rules.Rule;
-import io.shardjdbc.plan.Point;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.plan.Direct;
+import io.shardjdbc.plan.Point;
 import io.shardjdbc.plan.Slice;
 import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.rules.Rule;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,7 +41,8 @@ final class Router {
             return null;
         }
         Table table = point.table();
-        Object key = KeyValues.compared(table.key().type(), value, run.tokens.syntax().dialect());
+        Object key = KeyValues.compared(
+                table.key().type(), value, run.tokens.syntax().dialect());
         int shard = key == null ? Rule.NO_SHARD : table.rule().shardOf(key);
         return shard < 0 ? null : new Placement(table.layout().nodeOf(shard), shard, null);
     }

@@ -1,6 +1,5 @@
 package io.shardjdbc.execute;
 
-import java.util.Map;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.ids.IdUse;
@@ -16,6 +15,7 @@ import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -72,17 +72,29 @@ final class Wire {
         if (run.ids == null || streams) {
             return execute(run, holder, statement, prepares ? null : keys, sql, options, streams);
         }
-        return run.conversation.lastIds.watch(run.ids, run.parameters, lease, statement,
+        return run.conversation.lastIds.watch(
+                run.ids,
+                run.parameters,
+                lease,
+                statement,
                 () -> execute(run, holder, statement, prepares ? null : keys, sql, options, false));
     }
 
     /** {@code keys} is null for a prepared statement, which has been told of them. */
     private static Outcome execute(
-            Run run, NodeCursor holder, Statement statement, @Nullable Keys keys, String sql, Options options, boolean streams)
+            Run run,
+            NodeCursor holder,
+            Statement statement,
+            @Nullable Keys keys,
+            String sql,
+            Options options,
+            boolean streams)
             throws SQLException {
-        SqlSupplier<Boolean> call = keys == null ? ((PreparedStatement) statement)::execute : () -> keys.execute(statement, sql);
+        SqlSupplier<Boolean> call =
+                keys == null ? ((PreparedStatement) statement)::execute : () -> keys.execute(statement, sql);
         boolean hasRows = run(run, holder.lease, statement, sql, call);
-        boolean several = run.compiled.plan == null && !run.tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH");
+        boolean several =
+                run.compiled.plan == null && !run.tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH");
         return first(hasRows, statement, holder, options, several, streams);
     }
 

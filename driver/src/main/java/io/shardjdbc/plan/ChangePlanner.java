@@ -263,7 +263,8 @@ final class ChangePlanner {
                     .anyMatch(assigned(target)::containsKey);
             if (change.ignore()
                     && (keys
-                            || (change.verb() == Change.Verb.DELETE && !table.referencedBy().isEmpty()))) {
+                            || (change.verb() == Change.Verb.DELETE
+                                    && !table.referencedBy().isEmpty()))) {
                 return Gather.refused("IGNORE cannot skip the rows of " + table + " that break a key on another shard."
                         + " Leave IGNORE out, or exclude those rows in WHERE.");
             }

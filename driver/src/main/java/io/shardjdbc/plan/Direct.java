@@ -1,11 +1,11 @@
 package io.shardjdbc.plan;
 
-import org.jspecify.annotations.Nullable;
 import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.plan.bind.Filter;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.sql.Template;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The user's own text, for when every table resolves to one physical table and all are on one node.

@@ -63,7 +63,7 @@ final class GatherPlanner {
         remaining.forEach(block -> planParts(block, copyTargets, parts));
         // A join's new text has its tables' text in it, so single tables and inner blocks go first.
         Collections.reverse(parts);
-        parts.stream().filter(part -> part.stage().role != Stage.Role.TARGET).forEach(PartPlanner::splice);
+        parts.stream().filter(part -> part.stage().role != Stage.Role.TARGET).forEach(part -> part.splicer.splice());
         parts.forEach(part -> connectFeeds(part.stage()));
     }
 

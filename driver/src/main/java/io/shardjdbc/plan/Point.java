@@ -14,7 +14,10 @@ public record Point(Table table, Operand key) {
         for (Source source : tables.stream().filter(Source::isSharded).toList()) {
             Table table = source.table();
             Filter.OneOf keys = filters.get(source.index()).listed();
-            if (keys == null || keys.values().size() != 1 || table.layout().isOpenEnded() || !table.rule().findsRows()) {
+            if (keys == null
+                    || keys.values().size() != 1
+                    || table.layout().isOpenEnded()
+                    || !table.rule().findsRows()) {
                 return null;
             }
             if (point != null && !(point.key.equals(keys.values().get(0)) && table.colocatedWith(point.table))) {

@@ -39,8 +39,11 @@ class TokensTest {
 
     @Test
     void aQuestionMarkInTextOrAnOperatorIsNoParameter() throws SQLException {
-        assertThat(tokens(Dialect.POSTGRESQL, "'?' \"?\" $a$?$a$ E'\\'?' ?? ??| /* ? */ ?").parameterCount()).isEqualTo(1);
-        assertThat(tokens(Dialect.MARIADB, "'\\'?' \"?\" `?` ? ?").parameterCount()).isEqualTo(2);
+        assertThat(tokens(Dialect.POSTGRESQL, "'?' \"?\" $a$?$a$ E'\\'?' ?? ??| /* ? */ ?")
+                        .parameterCount())
+                .isEqualTo(1);
+        assertThat(tokens(Dialect.MARIADB, "'\\'?' \"?\" `?` ? ?").parameterCount())
+                .isEqualTo(2);
     }
 
     @Test

@@ -116,8 +116,7 @@ final class MySqlStaging implements StagingDialect {
         return switch (type.kind()) {
             case INTEGER, DECIMAL, FLOAT, DOUBLE ->
                 !type.sql().toLowerCase(Locale.ROOT).contains("zerofill");
-            case TEXT, DATE, TIME, DATETIME, INSTANT -> true;
-            case BINARY -> !type.sql().toLowerCase(Locale.ROOT).contains("blob");
+            case TEXT, BINARY, DATE, TIME, DATETIME, INSTANT -> true;
             default -> false;
         };
     }
@@ -131,7 +130,9 @@ final class MySqlStaging implements StagingDialect {
             boolean hex = type.kind() == Kind.BINARY;
             selected.add((hex ? "UNHEX(c" + i + ")" : "c" + i) + " AS "
                     + fields.get(i).name());
-            String declaration = hex ? "VARCHAR(" + 2 * type.length() + ") CHARACTER SET ascii" : type.declaration();
+            String declaration = hex
+                    ? (type.isUnbounded() ? "LONGTEXT" : "VARCHAR(" + 2 * type.length() + ")") + " CHARACTER SET ascii"
+                    : type.declaration();
             declared.add("c%d %s PATH '$.c%d'".formatted(i, declaration, i));
         }
         // The LIMIT makes the server materialise the rows, and so lets it index them.

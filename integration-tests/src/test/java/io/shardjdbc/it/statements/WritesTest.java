@@ -181,18 +181,20 @@ class WritesTest {
     void eachDatabasesOwnUpsertsLeaveTheSameRows(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             db.both("ALTER TABLE u ADD CONSTRAINT u_t FOREIGN KEY (t_id) REFERENCES t (id)");
-            Small.assertSame(db, switch (engine) {
-                case H2 -> """
+            Small.assertSame(
+                    db,
+                    switch (engine) {
+                        case H2 -> """
                         MERGE INTO m (id, t_id) KEY (id) VALUES (1, 3), (9, 1)
                         MERGE INTO u (id) KEY (id) VALUES (1), (9)""";
-                case POSTGRESQL -> """
+                        case POSTGRESQL -> """
                         INSERT INTO m VALUES (1, 3), (9, 1) ON CONFLICT DO NOTHING RETURNING id
                         INSERT INTO m AS x VALUES (2, 3) ON CONFLICT ON CONSTRAINT m_pkey DO UPDATE SET t_id = x.t_id + 1""";
-                default -> """
+                        default -> """
                         REPLACE INTO m VALUES (1, 3), (9, 1)
                         INSERT IGNORE INTO u VALUES (1, 1), (8, 99), (9, 1)
                         INSERT INTO m SELECT id, t_id FROM w x ON DUPLICATE KEY UPDATE t_id = x.t_id""";
-            });
+                    });
             db.assertSameTables("m", "u");
         }
     }
