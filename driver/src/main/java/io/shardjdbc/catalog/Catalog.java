@@ -7,11 +7,9 @@ import io.shardjdbc.node.NodeAccess;
 import io.shardjdbc.node.Nodes;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,17 +84,6 @@ public final class Catalog implements AutoCloseable {
 
     boolean isManagedForOthers(String name) {
         return layout.configured(name) != null || lease.last().recorded.containsKey(layout.key(name));
-    }
-
-    /** The managed tables, whether or not they exist. */
-    public List<String> managedNames(NodeAccess access) throws SQLException {
-        Set<String> names = new LinkedHashSet<>();
-        layout.tables().forEach(table -> names.add(table.name()));
-        Snapshot snapshot = tables.snapshot(access);
-        snapshot.recorded.values().stream()
-                .filter(name -> snapshot.records.get(Kind.TABLE, name) == null)
-                .forEach(names::add);
-        return List.copyOf(names);
     }
 
     /** Whether a name with this qualifier routes as a bare one. */

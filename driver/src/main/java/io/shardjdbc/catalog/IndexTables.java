@@ -45,7 +45,8 @@ public record IndexTables(Databases databases) {
             if (!key.plain()) {
                 throw Errors.refused(
                         ("The key %s of %s cannot hold across shards: it lacks the shard key %s, and is partial,"
-                                        + " deferrable, an exclusion, or on a prefix or an expression. Add %3$s to it, make it a plain"
+                                        + " deferrable, an exclusion, or on a prefix or an expression."
+                                        + " Add %3$s to it, make it a plain"
                                         + " key, or set unique: per-shard on the table.")
                                 .formatted(key.name(), table.name(), table.key().name()));
             }

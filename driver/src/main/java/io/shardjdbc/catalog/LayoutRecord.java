@@ -73,7 +73,8 @@ public final class LayoutRecord {
     static SQLException mismatch(TableLayout table, Fields recorded) {
         return Errors.configuration(
                 ("The table %s is recorded as %s, but the configuration has it %s, and would look for its"
-                                + " rows in the wrong place. Go back to the recorded layout, or move the rows with shard reshard.")
+                                + " rows in the wrong place."
+                                + " Go back to the recorded layout, or move the rows with shard reshard.")
                         .formatted(table.name(), describe(recorded), describe(of(table))));
     }
 

@@ -112,7 +112,8 @@ final class Membership {
         if (mark != null && mark(read(databases, layout.home())) == null) {
             throw Errors.configuration(
                     ("The node %s belongs to a cluster whose default node is %s, but the database of the"
-                                    + " default node %s holds no such cluster. Correct the URLs; or, to start afresh, drop the table"
+                                    + " default node %s holds no such cluster."
+                                    + " Correct the URLs; or, to start afresh, drop the table"
                                     + " %s on %1$s.")
                             .formatted(node, mark.get("default"), layout.home(), layout.catalogTable()));
         }

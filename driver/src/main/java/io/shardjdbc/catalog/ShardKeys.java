@@ -83,9 +83,9 @@ final class ShardKeys {
             case POSTGRESQL, H2 -> key.customEquality() ? Optional.empty() : Optional.of(TextFold.STANDARD);
         };
         if (fold.isEmpty()) {
-            throw Errors.configuration(
-                    subject + "has the collation " + collation + ", under which equal texts could be"
-                            + " sent to different shards. Use a general, Unicode or binary collation, or set exact: true in the rule.");
+            throw Errors.configuration(subject + "has the collation " + collation + ", under which equal texts could be"
+                    + " sent to different shards. Use a general, Unicode or binary collation,"
+                    + " or set exact: true in the rule.");
         }
         try {
             return rule.folding(fold.get());

@@ -98,7 +98,9 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
             readIfSound(change, table, last);
             shards.addAll(present.get(table));
         }
-        for (ForeignKey key : change.atomic ? List.<ForeignKey>of() : among) {
+        // Only one statement of PostgreSQL's can drop tables whatever the order of their keys.
+        boolean atOnce = change.atomic && shards.size() <= Batches.TABLES_PER_TRANSACTION;
+        for (ForeignKey key : atOnce ? List.<ForeignKey>of() : among) {
             new ForeignKeys(change.databases).dropReal(key);
         }
         runBatches(change, present, Batches.byNode(change.layout, shards, "DROP TABLE ", cascades ? " CASCADE" : ""));

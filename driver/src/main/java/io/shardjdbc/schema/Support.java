@@ -76,7 +76,8 @@ final class Support {
             if ((sequence || counter != null) && !drawn) {
                 throw Errors.refused(
                         ("The column %s.%s cannot take its default from a sequence, which only the default node has."
-                                        + " A table may have one AUTO_INCREMENT, serial or identity column; give other values in the INSERT.")
+                                        + " A table may have one AUTO_INCREMENT, serial or identity column;"
+                                        + " give other values in the INSERT.")
                                 .formatted(table.name(), field.name()));
             }
             taken |= drawn;

@@ -44,8 +44,8 @@ final class TableLocks {
             }
         }
         if (!managed.isEmpty() && managed.size() < items.size()) {
-            throw Errors.refused(
-                    "LOCK TABLES cannot lock managed and unlisted tables together. Use a transaction with SELECT ... FOR UPDATE.");
+            throw Errors.refused("LOCK TABLES cannot lock managed and unlisted tables together."
+                    + " Use a transaction with SELECT ... FOR UPDATE.");
         }
         return managed;
     }

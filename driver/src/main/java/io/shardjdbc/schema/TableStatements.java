@@ -42,10 +42,7 @@ record TableStatements(Reading reading) {
             return likeManaged(words.rest());
         }
         if (temporary || !home) {
-            throw Errors.refused(
-                    "%s is temporary or outside the logical database, so it cannot have a foreign key to a table that the driver manages."
-                                    .formatted(tokens.text(name.span()))
-                            + " Leave the key out.");
+            throw cannotRefer(name);
         }
         return new CreateTable(tokens, name, layout);
     }
@@ -64,6 +61,12 @@ record TableStatements(Reading reading) {
                 return;
             }
         }
+    }
+
+    private SQLException cannotRefer(Name child) {
+        return Errors.refused(reading.tokens().text(child.span())
+                + " is temporary or outside the logical database, so it cannot have a foreign key to a table that"
+                + " the driver manages. Leave the key out.");
     }
 
     private boolean namesKnownParent(Span span) throws SQLException {
@@ -116,9 +119,7 @@ record TableStatements(Reading reading) {
         TableLayout table = reading.known(name);
         if (table == null && namesKnownParent(words.rest())) {
             if (!layout.isHome(name.qualifier())) {
-                throw Errors.refused(
-                        tokens.text(name.span())
-                                + " is outside the logical database, so it cannot have a foreign key to a table that the driver manages. Leave the key out.");
+                throw cannotRefer(name);
             }
             table = layout.of(name.name());
         }

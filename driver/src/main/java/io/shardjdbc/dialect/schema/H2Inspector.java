@@ -244,13 +244,15 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
                     ON c.CONSTRAINT_SCHEMA = r.CONSTRAINT_SCHEMA AND c.CONSTRAINT_NAME = r.CONSTRAINT_NAME
                 JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE p ON p.CONSTRAINT_SCHEMA = r.CONSTRAINT_SCHEMA
                     AND p.CONSTRAINT_NAME = UNIQUE_CONSTRAINT_NAME AND p.ORDINAL_POSITION = c.POSITION_IN_UNIQUE_CONSTRAINT
-                WHERE r.CONSTRAINT_SCHEMA = ? AND c.TABLE_NAME = ANY (?) ORDER BY 1, c.ORDINAL_POSITION""", schema, children.toArray());
+                WHERE r.CONSTRAINT_SCHEMA = ? AND c.TABLE_NAME = ANY (?) ORDER BY 1, c.ORDINAL_POSITION
+                """, schema, children.toArray());
     }
 
     @Override
     public @Nullable String ownerOf(Part.Kind kind, List<String> names) throws SQLException {
         String sql = kind == Part.Kind.TRIGGER
-                ? "SELECT EVENT_OBJECT_TABLE FROM INFORMATION_SCHEMA.TRIGGERS WHERE TRIGGER_SCHEMA = ? AND TRIGGER_NAME = ANY (?)"
+                ? "SELECT EVENT_OBJECT_TABLE FROM INFORMATION_SCHEMA.TRIGGERS"
+                        + " WHERE TRIGGER_SCHEMA = ? AND TRIGGER_NAME = ANY (?)"
                 : "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.INDEXES WHERE INDEX_SCHEMA = ? AND INDEX_NAME = ANY (?)";
         return Queries.string(connection, sql, schema, names.toArray());
     }

@@ -35,16 +35,20 @@ final class PostgresDefinition {
             UNION ALL SELECT 5, grantee, 'SETTING', '', 'GRANT ' || privilege_type || ' ON ',
                 ' TO ' || CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
             FROM t, aclexplode(relacl) WHERE grantee <> relowner
-            UNION ALL SELECT 6, t.oid, 'SETTING', '', 'ALTER TABLE ', ' ENABLE ROW LEVEL SECURITY' FROM t WHERE relrowsecurity
-            UNION ALL SELECT 7, t.oid, 'SETTING', '', 'ALTER TABLE ', ' FORCE ROW LEVEL SECURITY' FROM t WHERE relforcerowsecurity
+            UNION ALL SELECT 6, t.oid, 'SETTING', '', 'ALTER TABLE ', ' ENABLE ROW LEVEL SECURITY'
+            FROM t WHERE relrowsecurity
+            UNION ALL SELECT 7, t.oid, 'SETTING', '', 'ALTER TABLE ', ' FORCE ROW LEVEL SECURITY'
+            FROM t WHERE relforcerowsecurity
             UNION ALL SELECT 8, t.oid, 'SETTING', '', 'CREATE POLICY ' || quote_ident(policyname) || ' ON ',
-                ' AS ' || permissive || ' FOR ' || cmd || ' TO ' || (SELECT string_agg(quote_ident(r), ', ') FROM unnest(roles) r)
+                ' AS ' || permissive || ' FOR ' || cmd
+                    || ' TO ' || (SELECT string_agg(quote_ident(r), ', ') FROM unnest(roles) r)
                     || COALESCE(' USING (' || qual || ')', '') || COALESCE(' WITH CHECK (' || with_check || ')', '')
             FROM t JOIN pg_policies ON tablename = relname AND quote_ident(schemaname) = relnamespace::regnamespace::text
             UNION ALL SELECT 9, t.oid, 'SETTING', '', 'ALTER TABLE ', ' SET (' || array_to_string(reloptions, ', ') || ')'
             FROM t WHERE reloptions IS NOT NULL
             UNION ALL SELECT 10, t.oid, 'SETTING', '', 'ALTER TABLE ', ' SET UNLOGGED' FROM t WHERE relpersistence = 'u'
-            UNION ALL SELECT 11, t.oid, 'SETTING', '', 'ALTER TABLE ', ' REPLICA IDENTITY FULL' FROM t WHERE relreplident = 'f'
+            UNION ALL SELECT 11, t.oid, 'SETTING', '', 'ALTER TABLE ', ' REPLICA IDENTITY FULL'
+            FROM t WHERE relreplident = 'f'
             UNION ALL SELECT 12, t.oid, 'SETTING', '', 'ALTER TABLE ', ' SET TABLESPACE ' || quote_ident(spcname)
             FROM t JOIN pg_tablespace s ON s.oid = reltablespace
             ) parts ORDER BY turn, oid, head, tail""";

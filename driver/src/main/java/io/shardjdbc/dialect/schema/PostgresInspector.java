@@ -67,7 +67,8 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
         List<Relation> found =
                 Queries.list(connection, """
                 SELECT relkind = 'v', EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal)
-                FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')""", row -> new Relation(row.getBoolean(1), row.getBoolean(2)), name);
+                FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')
+                """, row -> new Relation(row.getBoolean(1), row.getBoolean(2)), name);
         if (found.isEmpty()) {
             return null;
         }
@@ -196,7 +197,8 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                 CROSS JOIN generate_subscripts(conkey, 1) i
                 JOIN pg_attribute ca ON ca.attrelid = conrelid AND ca.attnum = conkey[i]
                 JOIN pg_attribute pa ON pa.attrelid = confrelid AND pa.attnum = confkey[i]
-                WHERE contype = 'f' AND c.relnamespace = %s AND c.relname = ANY (?) ORDER BY k.oid, i""".formatted(action.formatted("confdeltype"), action.formatted("confupdtype"), IN_SCHEMA),
+                WHERE contype = 'f' AND c.relnamespace = %s AND c.relname = ANY (?) ORDER BY k.oid, i
+                """.formatted(action.formatted("confdeltype"), action.formatted("confupdtype"), IN_SCHEMA),
                 schema,
                 children.toArray(String[]::new));
     }

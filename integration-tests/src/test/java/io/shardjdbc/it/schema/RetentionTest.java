@@ -22,16 +22,16 @@ import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
 class RetentionTest {
-    private static final LocalDate TODAY = LocalDate.now(ZoneOffset.UTC);
-    private static final String FOR_EVER =
-            "tables: {feed: {key: posted, rule: {type: date, begin: " + TODAY.minusDays(100) + ", days: 1}}}";
-    private static final String TEN_DAYS = FOR_EVER.replace("}}}", "}, retain: 10d}}");
+    private final LocalDate today = LocalDate.now(ZoneOffset.UTC);
+    private final String forEver =
+            "tables: {feed: {key: posted, rule: {type: date, begin: " + today.minusDays(100) + ", days: 1}}}";
+    private final String tenDays = forEver.replace("}}}", "}, retain: 10d}}");
 
     @EachDatabase
     void maintainDropsOnlyShardsThatEndedBeforeThePeriodWithTheirIndexEntries(Engine engine) throws SQLException {
-        try (Fixture db = Fixture.create(engine, 2, FOR_EVER)) {
+        try (Fixture db = Fixture.create(engine, 2, forEver)) {
             fill(db);
-            Path retaining = db.writeConfig("retaining.yaml", TEN_DAYS);
+            Path retaining = db.writeConfig("retaining.yaml", tenDays);
 
             assertThat(maintain(retaining, "--dry-run"))
                     .containsIgnoringCase("would drop " + shard(30))
@@ -44,9 +44,9 @@ class RetentionTest {
                     .containsExactly("0", "9");
             assertThat(maintain(retaining)).contains("retention: nothing to do");
             try (Connection connection = DriverManager.getConnection(Fixture.url(retaining))) {
-                Sql.execute(connection, "INSERT INTO feed VALUES (30, '" + TODAY + "')");
+                Sql.execute(connection, "INSERT INTO feed VALUES (30, '" + today + "')");
                 assertThatThrownBy(() ->
-                                Sql.execute(connection, "INSERT INTO feed VALUES (31, '" + TODAY.minusDays(31) + "')"))
+                                Sql.execute(connection, "INSERT INTO feed VALUES (31, '" + today.minusDays(31) + "')"))
                         .hasMessageContaining("expired");
             }
             assertThat(Physical.tables(db)).doesNotContain(shard(30), shard(31));
@@ -55,14 +55,14 @@ class RetentionTest {
 
     @EachDatabase
     void aShardStaysWhileRowsReferToIt(Engine engine) throws SQLException {
-        try (Fixture db = Fixture.create(engine, 2, FOR_EVER)) {
+        try (Fixture db = Fixture.create(engine, 2, forEver)) {
             fill(db);
             Sql.execute(
                     db.sharded(),
                     "CREATE TABLE pinned (post INT REFERENCES feed (id))",
                     "INSERT INTO pinned VALUES (13)");
 
-            assertThat(maintain(db.writeConfig("retaining.yaml", TEN_DAYS))).containsIgnoringCase("kept " + shard(13));
+            assertThat(maintain(db.writeConfig("retaining.yaml", tenDays))).containsIgnoringCase("kept " + shard(13));
             assertThat(Sql.column(db.sharded(), "SELECT id FROM feed ORDER BY id"))
                     .containsExactly("0", "9", "13");
         }
@@ -70,30 +70,30 @@ class RetentionTest {
 
     @Test
     void indexTablesServeEveryProcessUntilMaintainDropsThemForOneThatOptsOut() throws SQLException {
-        try (Fixture db = Fixture.create(Engine.H2, 2, FOR_EVER)) {
+        try (Fixture db = Fixture.create(Engine.H2, 2, forEver)) {
             fill(db);
-            Path perShard = db.writeConfig("per-shard.yaml", FOR_EVER.replace("}}}", "}, unique: per-shard}}"));
+            Path perShard = db.writeConfig("per-shard.yaml", forEver.replace("}}}", "}, unique: per-shard}}"));
             try (Connection connection = DriverManager.getConnection(Fixture.url(perShard))) {
-                Sql.execute(connection, "INSERT INTO feed VALUES (77, '" + TODAY + "')");
+                Sql.execute(connection, "INSERT INTO feed VALUES (77, '" + today + "')");
                 assertThat(Sql.rows(db.sharded(), "SELECT id FROM feed WHERE id = 77"))
                         .hasSize(1);
 
                 assertThat(maintain(perShard)).containsIgnoringCase("dropped shard_index_feed");
-                Sql.execute(connection, "INSERT INTO feed VALUES (30, '" + TODAY + "')");
+                Sql.execute(connection, "INSERT INTO feed VALUES (30, '" + today + "')");
             }
         }
     }
 
     /** Each row's id is its age in days. */
-    private static void fill(Fixture db) throws SQLException {
+    private void fill(Fixture db) throws SQLException {
         Sql.execute(db.sharded(), "CREATE TABLE feed (id INT PRIMARY KEY, posted DATE NOT NULL)");
         for (int age : List.of(0, 9, 13, 30)) {
-            Sql.update(db.sharded(), "INSERT INTO feed VALUES (?, ?)", age, TODAY.minusDays(age));
+            Sql.update(db.sharded(), "INSERT INTO feed VALUES (?, ?)", age, today.minusDays(age));
         }
     }
 
-    private static String shard(int age) {
-        return "feed_" + DateTimeFormatter.BASIC_ISO_DATE.format(TODAY.minusDays(age));
+    private String shard(int age) {
+        return "feed_" + DateTimeFormatter.BASIC_ISO_DATE.format(today.minusDays(age));
     }
 
     private static String maintain(Path config, String... options) {
