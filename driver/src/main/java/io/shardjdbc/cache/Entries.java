@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,17 +33,10 @@ final class Entries {
     @Nullable
     StoredRows find(String table, String key, String version) {
         byte[] stamp = stamp(version);
-        return outage.<@Nullable StoredRows>attempt(() -> {
-            byte[] entry = store.find(table, key, candidate -> isCurrent(candidate, stamp));
-            try {
-                return entry == null
-                        ? null
-                        : StoredRows.fromBytes(Arrays.copyOfRange(entry, VERSION_AT + stamp.length, entry.length));
-            } catch (SQLException e) {
-                LOG.debug("Ignoring a cached result of {}", table, e);
-                return null;
-            }
-        });
+        Optional<StoredRows> found = outage.attempt(() -> Optional.ofNullable(
+                        store.find(table, key, candidate -> isCurrent(candidate, stamp)))
+                .flatMap(entry -> rowsOf(entry, stamp)));
+        return found == null ? null : found.orElse(null);
     }
 
     /** @param rows as {@link StoredRows#toBytes} gives them */
@@ -58,6 +52,16 @@ final class Entries {
             store.put(table, key, entry, timeToLive);
             return entry;
         });
+    }
+
+    private static Optional<StoredRows> rowsOf(byte[] entry, byte[] stamp) {
+        try {
+            return Optional.of(
+                    StoredRows.fromBytes(Arrays.copyOfRange(entry, VERSION_AT + stamp.length, entry.length)));
+        } catch (SQLException e) {
+            LOG.debug("Ignoring a cached result", e);
+            return Optional.empty();
+        }
     }
 
     private static byte[] stamp(String version) {

@@ -14,6 +14,7 @@ import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.Session;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a statement that names a table with cached results, counters or offloaded columns. Others never come here. */
@@ -48,10 +49,11 @@ final class WithRedis {
         if (!writes(first)) {
             return together.apply(first);
         }
-        return first.session.<@Nullable Outcome>atomically(() -> {
+        Optional<Outcome> result = first.session.atomically(() -> {
             Outcome outcome = together.apply(first);
-            return outcome == null ? null : OffloadedResults.of(first, () -> outcome);
+            return outcome == null ? Optional.empty() : Optional.of(OffloadedResults.of(first, () -> outcome));
         });
+        return result.orElse(null);
     }
 
     /** Reports an entry of a batch of updates or deletes, and returns it as the shards must get it. */
