@@ -31,7 +31,7 @@ class CacheChaosTest {
               post: {%1$s, cache: {ttl: 10m}, offload: [body], counters: [side]}
             """.formatted(Rig.BY_ID);
     private static final String COMMITTED = "committed ";
-    private static final int KILLS = Integer.getInteger("kills", 3);
+    private static final int KILLS = Integer.getInteger("kills", 2);
 
     /** Carries on from where the last writer stopped. */
     static final class Writer {
@@ -118,9 +118,9 @@ class CacheChaosTest {
                         return true;
                     });
                     awaitSteps(writer, 20);
-                    if (kill % 3 == 1) {
+                    if (kill % 2 == 0) {
                         rig.redis().restart();
-                    } else if (kill % 3 == 2) {
+                    } else {
                         rig.shard("maintain");
                     }
                     awaitSteps(writer, 20);

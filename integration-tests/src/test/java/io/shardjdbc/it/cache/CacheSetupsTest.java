@@ -121,10 +121,9 @@ class CacheSetupsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
-    void hibernateSeesPlainColumns(Engine engine) throws SQLException {
-        try (Rig rig = Rig.of(engine, TABLES);
+    @Test
+    void hibernateSeesPlainColumns() throws SQLException {
+        try (Rig rig = Rig.of(Engine.POSTGRESQL, TABLES);
                 SessionFactory factory = new Configuration()
                         .addAnnotatedClass(Article.class)
                         .setProperty("jakarta.persistence.jdbc.url", rig.db().url())

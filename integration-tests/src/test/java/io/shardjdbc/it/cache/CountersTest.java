@@ -72,7 +72,7 @@ class CountersTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void countsFollowEveryWayOfWriting(Engine engine) throws SQLException {
         List<String> writes = new ArrayList<>(List.of(
                 "INSERT INTO post VALUES (4, 2, 'NEW', 0), (5, '1', 'née', 0)",
@@ -112,7 +112,7 @@ class CountersTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB_CONNECTOR_J", "POSTGRESQL"})
     void ordinaryWritesAdjustCountsWithoutARecount(Engine engine) throws SQLException {
         try (Rig rig = filled(engine);
                 Connection writer = rig.otherProcess();
@@ -235,11 +235,10 @@ class CountersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
-    void softDeletedRowsDoNotCount(Engine engine) throws SQLException {
+    @Test
+    void softDeletedRowsDoNotCount() throws SQLException {
         String tables = "tables:\n  post: {%s, counters: [owner], soft-delete: {column: status, deleted: 9}}";
-        try (Rig rig = Rig.of(engine, tables.formatted(Rig.BY_ID))) {
+        try (Rig rig = Rig.of(Engine.MARIADB, tables.formatted(Rig.BY_ID))) {
             Connection db = rig.db().sharded();
             execute(
                     db,

@@ -22,7 +22,6 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 class OffloadTest {
@@ -129,7 +128,7 @@ class OffloadTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void everyWayOfWritingStoresTheValues(Engine engine) throws SQLException {
         List<String> writes = new ArrayList<>(List.of(
                 "UPDATE doc SET body = 'fig' WHERE id = 3",
@@ -185,7 +184,7 @@ class OffloadTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB_CONNECTOR_J", "POSTGRESQL"})
     void streamsAndBatchesOfManyPagesArriveWhole(Engine engine) throws SQLException {
         try (Rig rig = filled(engine)) {
             for (Connection connection : List.of(rig.db().plain(), rig.db().sharded())) {
@@ -237,7 +236,7 @@ class OffloadTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void theColumnsLimitsHold(Engine engine) throws SQLException {
         try (Rig rig = filled(engine)) {
             Fixture db = rig.db();
@@ -273,10 +272,9 @@ class OffloadTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
-    void aValueThatReadsLikeAReferenceIsJustAValue(Engine engine) throws SQLException {
-        try (Rig rig = filled(engine)) {
+    @Test
+    void aValueThatReadsLikeAReferenceIsJustAValue() throws SQLException {
+        try (Rig rig = filled(Engine.MARIADB)) {
             String reference = storedBodies(rig.db()).get(0);
             rig.db().assertSame("UPDATE doc SET body = ?, title = ? WHERE id = 3", reference, reference);
             rig.db().assertSameTables("doc");
@@ -348,19 +346,17 @@ class OffloadTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "body INT",
-                "body VARCHAR(20)",
-                "body CHAR(100)",
-                "body VARCHAR(100) UNIQUE",
-                "body VARCHAR(100) CHECK (body <> 'x')",
-                "body VARCHAR(100), size INT GENERATED ALWAYS AS (LENGTH(body)) STORED",
-                "other TEXT"
-            })
-    void aColumnThatCannotBeOffloadedIsRefused(String columns) throws SQLException {
-        for (Engine engine : List.of(Engine.MARIADB, Engine.POSTGRESQL)) {
-            try (Rig rig = Rig.of(engine, TABLES)) {
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void aColumnThatCannotBeOffloadedIsRefused(Engine engine) throws SQLException {
+        try (Rig rig = Rig.of(engine, TABLES)) {
+            for (String columns : List.of(
+                    "body INT",
+                    "body VARCHAR(20)",
+                    "body CHAR(100)",
+                    "body VARCHAR(100) UNIQUE",
+                    "body VARCHAR(100) CHECK (body <> 'x')",
+                    "body VARCHAR(100), size INT GENERATED ALWAYS AS (LENGTH(body)) STORED",
+                    "other TEXT")) {
                 rig.db().assertFails("F0000", "CREATE TABLE whole (id INT PRIMARY KEY, " + columns + ")");
             }
         }

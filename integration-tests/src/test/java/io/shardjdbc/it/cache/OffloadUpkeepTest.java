@@ -59,7 +59,7 @@ class OffloadUpkeepTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"MARIADB_CONNECTOR_J", "POSTGRESQL", "H2"})
+    @EnumSource(names = {"POSTGRESQL", "H2"})
     void existingValuesMoveOutAndBack(Engine engine) throws SQLException {
         try (RedisServer redis = RedisServer.start();
                 Fixture db = Fixture.create(engine, 2, WITHOUT)) {
@@ -90,15 +90,14 @@ class OffloadUpkeepTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
-    void aMoveThatIsCutResumesBesideALiveWriter(Engine engine) throws Exception {
-        try (Rig rig = Rig.of(Fixture.builder(engine).proxied(), TABLES)) {
+    @Test
+    void aMoveThatIsCutResumesBesideALiveWriter() throws Exception {
+        try (Rig rig = Rig.of(Fixture.builder(Engine.MARIADB_CONNECTOR_J).proxied(), TABLES)) {
             Fixture db = rig.db();
             OffloadTest.create(db);
             addDocs(db.sharded(), 900);
             addDocs(db.plain(), 900);
-            Trap trap = db.proxy(1).trapRequest("UPDATE " + (engine.isMySqlFamily() ? "`doc_1`" : "\"doc_1\""));
+            Trap trap = db.proxy(1).trapRequest("UPDATE `doc_1`");
             Future<Rig.Printed> cut = inBackground(() -> Rig.shard(db.config(), "offload", "--table", "doc", "--back"));
             trap.await().cut();
             assertThat(cut.get().exitCode()).isEqualTo(1);

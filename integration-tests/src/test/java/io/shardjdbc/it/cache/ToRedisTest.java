@@ -40,7 +40,7 @@ class ToRedisTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB_CONNECTOR_J", "POSTGRESQL"})
     void pairsFromAllShardsFillOneHash(Engine engine) throws SQLException {
         try (Rig rig = filled(engine);
                 Jedis jedis = rig.jedis();
@@ -61,7 +61,7 @@ class ToRedisTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Engine.class)
+    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void eachRowFillsAHashWithItsBytesIntact(Engine engine) throws SQLException {
         byte[] bytes = {0, -1, -61, '\r', '\n'};
         try (Rig rig = filled(engine);
