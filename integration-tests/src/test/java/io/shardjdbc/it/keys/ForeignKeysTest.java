@@ -12,7 +12,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -135,6 +137,38 @@ class ForeignKeysTest {
                         .as("winners for %d", id)
                         .isOne();
             }
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
+    /** The parent's lock goes with the first node's commit, while the child is only prepared on the second. */
+    @Test
+    void aChildThatIsHalfCommittedStillProtectsItsParent() throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(2);
+        try (Fixture db = Fixture.builder(Engine.POSTGRESQL)
+                        .nodes(2)
+                        .proxied()
+                        .yaml(tables(BY_ID, BY_K, BY_K))
+                        .create();
+                Connection deleter = db.connect()) {
+            Sql.execute(
+                    db.sharded(),
+                    "CREATE TABLE parent (id INT PRIMARY KEY)",
+                    "CREATE TABLE child (id INT PRIMARY KEY, k INT NOT NULL, up INT REFERENCES parent)",
+                    "INSERT INTO parent VALUES (2), (4)",
+                    "DELETE FROM parent WHERE id = 4");
+            var secondCommit = db.proxy(1).trapRequest("COMMIT PREPARED");
+            Future<Integer> insert = threads.submit(orViolation(db.sharded(), "INSERT INTO child VALUES (1, 1, 2)"));
+            secondCommit.await();
+
+            Future<Integer> delete = threads.submit(orViolation(deleter, "DELETE FROM parent WHERE id = 2"));
+            threads.shutdown();
+            threads.awaitTermination(500, TimeUnit.MILLISECONDS);
+            secondCommit.pass();
+
+            assertThat(insert.get()).isOne();
+            assertThat(delete.get()).as("parents deleted").isZero();
         } finally {
             threads.shutdownNow();
         }
