@@ -84,9 +84,11 @@ final class Aggregates {
             return new Expr("COUNT(" + argument.sql() + ")", Type.INT);
         }
         g.picksAmongEqual(List.of(argument));
-        // On MariaDB the extreme of an ENUM or a BIT is of another type than the column.
+        // On MariaDB the extreme of an ENUM is of another type than the column.
         Type type = argument.type().bindable() ? argument.type() : Type.OPAQUE;
-        return new Expr(g.dice.pick("MIN(", "MAX(") + argument.sql() + ")", type);
+        // There the type of an extreme of COALESCE depends on whether the plan has a temporary table.
+        String sql = g.mariaDb ? argument.sql().replaceFirst("^COALESCE\\(([^,]+),.*", "$1") : argument.sql();
+        return new Expr(g.dice.pick("MIN(", "MAX(") + sql + ")", type);
     }
 
     private Expr concatenation(Scope scope) {

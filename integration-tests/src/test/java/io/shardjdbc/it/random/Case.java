@@ -5,6 +5,7 @@ import io.shardjdbc.it.differential.Trial;
 import io.shardjdbc.it.differential.Trial.Mode;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.RedisServer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ record Case(Engine engine, int nodes, String config, List<String> setup, Trial t
     static Fixture open(Engine engine, int nodes, String config, List<String> setup) throws SQLException {
         Fixture db = Fixture.builder(engine)
                 .nodes(nodes)
-                .yaml(config)
+                .yaml(config.contains("cache:") ? config + "\nredis: {url: '" + RedisServer.sharedUrl() + "'}" : config)
                 .file(RANGES_FILE, "0-2=0\n3-4=1\n5-1K=2\n")
                 .create();
         try {

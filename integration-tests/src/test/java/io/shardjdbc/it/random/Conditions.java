@@ -104,6 +104,10 @@ final class Conditions {
 
     private String rows(Scope scope) {
         List<Expr> columns = g.dice.several("member", 2, 2, () -> bindableColumn(scope));
+        // H2's answer to a row that names one column twice depends on the table's indexes.
+        if (g.h2 && columns.get(0).equals(columns.get(1))) {
+            return simple(scope);
+        }
         List<String> rows = g.dice.several(
                 "row",
                 1,

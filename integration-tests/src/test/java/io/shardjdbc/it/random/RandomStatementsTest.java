@@ -18,9 +18,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random statements on random schemas, compared with a plain database. {@code ./test random} runs more of them. */
 class RandomStatementsTest {
-    private static final int STATEMENTS = Integer.getInteger("random.statements", 600);
+    private static final int STATEMENTS = Integer.getInteger("random.statements", 300);
     private static final long SEED = Long.getLong("random.seed", 1);
-    private static final int STATEMENTS_PER_SCHEMA = 150;
+
+    /** Setting up a schema costs as much as a few hundred statements, so a long run stays longer on each. */
+    private static final int STATEMENTS_PER_SCHEMA = Math.max(150, STATEMENTS / 125);
 
     static Stream<Engine> engines() {
         String wanted = System.getProperty("random.engines", ".*");

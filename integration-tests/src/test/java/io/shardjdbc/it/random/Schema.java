@@ -13,6 +13,10 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
 
     private record Rule(Type keyType, String yaml) {}
 
+    /** Whether tables are cached, counted, and offload every column that they can. */
+    private static final boolean WITH_REDIS = Boolean.getBoolean("random.redis");
+
+    private static final List<Type> OFFLOADED = List.of(Type.TEXT, Type.BINARY, Type.JSON);
     private static final int TABLES = 5;
     private static final int MOST_ROWS = 14;
     private static final int SOFT_DELETE_PERCENT = Integer.getInteger("random.soft-delete", 10);
@@ -129,7 +133,17 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
         if (dice.chance(SOFT_DELETE_PERCENT) && !layout.isEmpty()) {
             layout = layout.replaceFirst("}$", ", soft-delete: {column: gone, deleted: 1}}");
         }
-        return new Table(name, columns, key, dice.pick("id", "id", "id, k", "k, id", ""), layout);
+        String primaryKey = dice.pick("id", "id", "id, k", "k, id", "");
+        if (WITH_REDIS && !layout.isEmpty()) {
+            List<String> offloaded = columns.stream()
+                    .skip(2)
+                    .filter(column -> !primaryKey.isEmpty() && OFFLOADED.contains(column.type()))
+                    .map(Column::name)
+                    .toList();
+            String offload = offloaded.isEmpty() ? "" : ", offload: " + offloaded;
+            layout = layout.replaceFirst("}$", ", cache: {ttl: 1h}, counters: [a]" + offload + "}");
+        }
+        return new Table(name, columns, key, primaryKey, layout);
     }
 
     private Column column(String name, Type type, String more) {

@@ -96,7 +96,9 @@ final class Selects {
                 ? types.stream()
                         .map(type -> new Expr(g.values.of(type, scope), type))
                         .toList()
-                : items(scope, () -> g.values.any(scope));
+                : items(scope, () -> g.values.any(scope)).stream()
+                        .map(this::groupable)
+                        .toList();
         g.picksAmongEqual(items);
         return query(place, "SELECT DISTINCT ", items, body, labelled -> totalOrder(List.of(), items, labelled));
     }
@@ -108,6 +110,7 @@ final class Selects {
                         .dice
                         .several("key", 0, 2, () -> rollup ? g.values.column(scope) : g.values.any(scope.plain()))
                         .stream()
+                        .map(this::groupable)
                         .distinct()
                         .toList();
         g.picksAmongEqual(keys);
@@ -135,6 +138,13 @@ final class Selects {
                 labelled -> rollup && g.mariaDb
                         ? ""
                         : totalOrder(sortKeys(() -> g.aggregates.any(scope)), items, labelled));
+    }
+
+    /** The type and value that MariaDB gives a grouped BIT depend on whether its plan has a temporary table. */
+    private Expr groupable(Expr value) {
+        return g.mariaDb && value.type() == Type.BIT
+                ? new Expr("CAST(" + value.sql() + " AS SIGNED)", Type.INT)
+                : value;
     }
 
     private Query star(Scope scope, String body) {

@@ -9,7 +9,7 @@ import java.util.List;
  */
 enum Type {
     INT("INT", "1|2|3|4|5|6|0|-1|-3|12"),
-    TEXT("VARCHAR(40)", "'a'|'A'|'b'|'B'|'á'|'a '|'ab'|'Ab'|'émile'|'Emile'|'zoë'|''|'_x'|'张伟'|'it''s'|'?'|'t1'"),
+    TEXT("VARCHAR(60)", "'a'|'A'|'b'|'B'|'á'|'a '|'ab'|'Ab'|'émile'|'Emile'|'zoë'|''|'_x'|'张伟'|'it''s'|'?'|'t1'"),
     DECIMAL("DECIMAL(12,2)", "1.00|2.50|0.00|-0.01|3.33|10.10|-7.25|99999.99"),
     DOUBLE("DOUBLE PRECISION", "1.0|0.125|-2.5|0.0|3.75|1024.5"),
     DATE(
@@ -34,7 +34,7 @@ enum Type {
             "VARCHAR(20) COLLATE \"C\"",
             "VARCHAR(20)",
             "'a'|'A'|'a '|'B'|'é'|'😀'|'\"'|'{,}'|'NULL'|''"),
-    BINARY("VARBINARY(8)", "BYTEA", "VARBINARY(8)", "X'01'|X'00'|X'0100'|X'7f'|X'80'|X'ff27'|X''"),
+    BINARY("VARBINARY(60)", "BYTEA", "VARBINARY(60)", "X'01'|X'00'|X'0100'|X'7f'|X'80'|X'ff27'|X''"),
     ENUM("ENUM('low','mid','high')", "level", "ENUM('low','mid','high')", "'low'|'mid'|'high'"),
     UUID(
             "UUID",
@@ -86,9 +86,13 @@ enum Type {
         return COMMON.contains(this);
     }
 
+    /** Not where the database has none, or where their type depends on whether its plan has a temporary table. */
     boolean hasMinAndMax(Engine engine) {
-        return this != JSON
-                && !(engine == Engine.POSTGRESQL
-                        && List.of(BOOLEAN, BINARY, UUID, BIT).contains(this));
+        List<Type> without = switch (engine) {
+            case MARIADB, MARIADB_CONNECTOR_J -> List.of(JSON, CHAR, BOOLEAN, BIT);
+            case POSTGRESQL -> List.of(JSON, BOOLEAN, BINARY, UUID, BIT);
+            case H2 -> List.of(JSON, CHAR);
+        };
+        return !without.contains(this);
     }
 }
