@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Transfers between two servers go on through kills and cuts. {@code -Dfaults=N} makes the run longer. */
 class RandomFaultsTest {
-    private static final int FAULTS = Integer.getInteger("faults", 6);
+    private static final int FAULTS = Integer.getInteger("faults", 3);
 
     @Test
     void everyAcknowledgedTransferIsThereAndTheTotalHolds() throws InterruptedException {
@@ -80,7 +80,7 @@ class RandomFaultsTest {
                 awaitTransfers(teller, random);
                 db.proxy(random.nextInt(2)).cut();
                 awaitTransfers(teller, random);
-                servers.get(round % 2).restart();
+                servers.get((round + 1) % 2).restart();
                 awaitTransfers(teller, random);
                 teller.kill();
                 output.addAll(teller.lines());

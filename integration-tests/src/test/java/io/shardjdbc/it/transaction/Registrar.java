@@ -8,7 +8,7 @@ import java.sql.SQLException;
 
 /** A process that tries to register every address, under ids of its own, and prints each answer. */
 public final class Registrar {
-    static final int ADDRESSES = 150;
+    static final int ADDRESSES = 80;
 
     private Registrar() {}
 

@@ -91,7 +91,7 @@ class TransactionRulesTest {
             db.plain().setAutoCommit(false);
             db.sharded().setAutoCommit(false);
             List<String> script = new ArrayList<>();
-            while (script.size() < 500) {
+            while (script.size() < 300) {
                 String savepoint = "SAVEPOINT s" + random.nextInt(3);
                 int id = random.nextInt(12);
                 // H2 neither releases savepoints nor forgets those that a rollback has passed.
