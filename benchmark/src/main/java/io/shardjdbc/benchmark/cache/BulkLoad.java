@@ -7,6 +7,7 @@ import io.shardjdbc.benchmark.harness.Contender;
 import io.shardjdbc.benchmark.harness.Figure;
 import io.shardjdbc.benchmark.harness.Jdbc;
 import io.shardjdbc.benchmark.harness.Work;
+import io.shardjdbc.cli.Main;
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Ports;
@@ -17,6 +18,7 @@ import io.shardjdbc.testkit.Sql;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.URI;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -89,11 +91,18 @@ final class BulkLoad {
         };
     }
 
+    /** As {@code ./shard} starts it. That script might first build again, and replace the jars under this JVM. */
     private static ProcessBuilder toRedis(Fixture db) {
-        ProcessBuilder shard = new ProcessBuilder(
-                "./shard", "to-redis", "--config=" + db.config(), "--query=" + QUERY, "--hash=" + HASH);
-        shard.environment().put("JAVA_OPTS", "-Xmx128m");
-        return shard;
+        return new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx128m",
+                "-cp",
+                "cli/target/shard.jar",
+                Main.class.getName(),
+                "to-redis",
+                "--config=" + db.config(),
+                "--query=" + QUERY,
+                "--hash=" + HASH);
     }
 
     private static ProcessBuilder client(Bench bench, Database database) {
