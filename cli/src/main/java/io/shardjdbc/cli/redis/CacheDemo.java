@@ -70,8 +70,8 @@ public final class CacheDemo {
                 out.flush();
                 load(db);
                 showOffload(db, second);
-                showCached(db, "Cache", TOP, "UPDATE article SET views = 1000000 WHERE author = 7 AND id = 7");
-                showCached(db, "Counters", BY_AUTHOR, "DELETE FROM article WHERE author = 7 AND id < 1000");
+                showCache(db);
+                showCounter(db);
                 execute(db, "DROP TABLE article");
                 if (redisUrl != null) {
                     db.unwrap(Cluster.class).caching().maintain(false).forEach(out::println);
@@ -103,13 +103,23 @@ public final class CacheDemo {
         out.println();
     }
 
-    private void showCached(Connection db, String feature, String query, String write) throws SQLException {
-        out.println(feature + ": " + query);
+    private void showCache(Connection db) throws SQLException {
+        out.println("Cache: " + TOP);
         // A transaction always reads the database.
         db.setAutoCommit(false);
-        showTimed(db, "from the shards", query);
+        showTimed(db, "from the shards", TOP);
         db.setAutoCommit(true);
-        showTimed(db, "from the store", query);
+        showTimed(db, "from the store", TOP);
+        showAfter(db, "UPDATE article SET views = 1000000 WHERE author = 7 AND id = 7", TOP);
+    }
+
+    private void showCounter(Connection db) throws SQLException {
+        out.println("Counters: " + BY_AUTHOR);
+        out.println("  counted once by the shards, then kept by the store: " + firstRow(db, BY_AUTHOR));
+        showAfter(db, "DELETE FROM article WHERE author = 7 AND id < 1000", BY_AUTHOR);
+    }
+
+    private void showAfter(Connection db, String write, String query) throws SQLException {
         execute(db, write);
         out.println("  after " + write + ": " + firstRow(db, query));
         out.println();
