@@ -40,6 +40,11 @@ public record ColumnType(
         BIT,
         OTHER;
 
+        /** False for the kinds of which some cannot be compared, and so not grouped by. */
+        public boolean hasEquality() {
+            return this != JSON && this != OTHER;
+        }
+
         /** Whether values name a day. */
         public boolean isDated() {
             return this == DATE || this == DATETIME || this == INSTANT;
@@ -54,6 +59,10 @@ public record ColumnType(
     }
 
     public String declaration() {
+        // MariaDB's JSON is a text with a check, without which its functions take the values for strings.
+        if (kind == Kind.JSON && sql.equalsIgnoreCase("longtext")) {
+            return "JSON";
+        }
         return sql
                 + (charset == null ? "" : " CHARACTER SET " + charset)
                 + (collation == null ? "" : " COLLATE " + collation);

@@ -208,6 +208,11 @@ public final class Conversation implements AutoCloseable {
         boolean diagnosable = lastWasSentAlone && (session.isPinned() || session.inTransaction());
         lastWasSentAlone = false;
         return switch (traits.kind()) {
+            case DYNAMIC -> {
+                DynamicSql.refuseIfItNamesTable(this, prepared, parameters);
+                session.beforeStatement(prepared.tokens, parameters);
+                yield start(prepared, parameters, options).execute();
+            }
             case DIAGNOSTIC -> {
                 if (!diagnosable || Session.handles(prepared.tokens)) {
                     throw Diagnostics.refusal();

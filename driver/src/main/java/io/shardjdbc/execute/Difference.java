@@ -1,6 +1,7 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.UniqueKey;
 import io.shardjdbc.node.SqlConsumer;
@@ -31,6 +32,9 @@ final class Difference implements AutoCloseable {
     /** Each row is the values before, the values after, and the two shards. */
     private final ValueFile entries = new ValueFile();
 
+    /** The entries that change a unique key, where rows are updated in place and so must be put in order. */
+    private final List<@Nullable Object[]> unordered = new ArrayList<>();
+
     private long rekeyed;
 
     Difference(Run run, Table table) {
@@ -59,6 +63,10 @@ final class Difference implements AutoCloseable {
         });
         for (int gone = kept.nextClearBit(0); gone < before.rows.size(); gone = kept.nextClearBit(gone + 1)) {
             entries.add(entry(originals.get(gone), null));
+        }
+        for (int next : KeyOrder.of(
+                table, unordered.stream().map(row -> read(row).change()).toList())) {
+            entries.add(unordered.get(next));
         }
     }
 
@@ -95,9 +103,22 @@ final class Difference implements AutoCloseable {
             }
             placed.get(i)[2 * width + 1] = (long) shards[i];
         }
+        boolean orders = keepsRowsInPlace() || !table.referencedBy().isEmpty();
         for (@Nullable Object[] row : changed) {
-            entries.add(row);
+            RowChange change = orders ? read(row).change() : null;
+            if (change != null && change.before() != null && changesUniqueKey(change)) {
+                unordered.add(row);
+            } else {
+                entries.add(row);
+            }
         }
+    }
+
+    /** Whether deleting a row and inserting it again would differ from updating it. */
+    boolean keepsRowsInPlace() {
+        return table.hasTriggers()
+                || !(table.isSharded() || table.isBroadcast())
+                || table.referencedBy().stream().anyMatch(ForeignKey::real);
     }
 
     boolean changesUniqueKey(RowChange change) {

@@ -2,6 +2,7 @@ package io.shardjdbc.execute;
 
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
+import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.dialect.query.QueryDialect;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.rows.Cursor;
@@ -12,7 +13,9 @@ import java.math.RoundingMode;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +30,27 @@ final class Evaluator {
 
     /** The values that columns of these types would store, as text. The expressions may have effects. */
     static List<@Nullable String> values(Run run, List<Question> questions) throws SQLException {
+        boolean repeatable = run.plan().direct().wildest().compareTo(FunctionKind.STABLE) <= 0;
         List<Sql> items = new ArrayList<>();
+        Map<String, Integer> times = new HashMap<>();
+        List<Integer> positions = new ArrayList<>();
         for (Question question : questions) {
             String[] fetch = run.cluster.staging.fetch("\0", question.type()).split("\0", -1);
-            items.add(new Sql(fetch[0]).add(cast(run, question)).add(fetch[1]));
+            Sql item = new Sql(fetch[0]).add(cast(run, question)).add(fetch[1]);
+            // Asked once, a time is the same for all rows, however many queries they would take.
+            boolean shared = repeatable && question.type().kind().isDated() && item.parameterCount() == 0;
+            int position = shared ? times.computeIfAbsent(item.text(), text -> items.size()) : items.size();
+            if (position == items.size()) {
+                items.add(item);
+            }
+            positions.add(position);
         }
         boolean home = run.plan().direct().needsDefaultNode();
-        return select(run, items, home ? run.cluster.nodes().defaultNode() : null);
+        List<@Nullable String> answers =
+                select(run, items, home ? run.cluster.nodes().defaultNode() : null);
+        List<@Nullable String> values = new ArrayList<>();
+        positions.forEach(position -> values.add(answers.get(position)));
+        return values;
     }
 
     /** The moments that dated expressions stand for, a zoneless one's read in UTC; null where there is none. */

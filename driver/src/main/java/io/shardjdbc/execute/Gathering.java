@@ -115,6 +115,7 @@ final class Gathering implements AutoCloseable {
         long all = moved().stream().mapToLong(each -> rows(each).rows.bytes()).sum();
         return rows.rows.size() <= (gather.rescans() ? INLINE_ROWS_WHEN_RESCANNED : INLINE_ROWS)
                 && all <= INLINE_BYTES
+                && stage.primaryKey().isEmpty()
                 && rows.types.stream().allMatch(run.cluster.staging::fitsInline);
     }
 
@@ -137,7 +138,7 @@ final class Gathering implements AutoCloseable {
                         .filter(i -> stage.fields().get(i).joined())
                         .mapToObj(fields::get)
                         .toList();
-                tables.put(stage, space.stage(stage.tableNames(), fields, indexed, rows(stage)));
+                tables.put(stage, space.stage(stage, fields, indexed, rows(stage)));
             }
         }
         return space;

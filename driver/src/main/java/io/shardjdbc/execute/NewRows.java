@@ -1,8 +1,10 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.ColumnType.Kind;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Tracked;
 import io.shardjdbc.plan.bind.Operand;
@@ -65,6 +67,12 @@ final class NewRows {
     /** Notes a value that takes no asking. */
     private boolean read(NewRow row, Column column, Insertion.Given given) {
         Operand operand = given.operand();
+        boolean absent = operand == null
+                ? given.equals(Insertion.Given.DEFAULT) && column.defaultSql() == null
+                : KeyValues.NULL.equals(KeyValues.of(operand, row.run));
+        if (absent && mayBeFilledIn(run, table, column)) {
+            return false;
+        }
         if (given.equals(Insertion.Given.DEFAULT) && (column.equals(identity) || column.defaultSql() == null)) {
             row.image[column.position()] = column.equals(identity) ? null : NULL;
             return true;
@@ -72,6 +80,17 @@ final class NewRows {
         Binding value = operand == null ? null : known(row.run, operand, column);
         row.image[column.position()] = value;
         return value != null;
+    }
+
+    /** Whether MySQL may store a value of its own for a missing one, as it does for an ENUM or outside strict mode. */
+    static boolean mayBeFilledIn(Run run, Table table, Column column) {
+        Identity identity = table.identity();
+        return run.tokens.syntax().dialect().isMySqlFamily()
+                && !column.nullable()
+                && (identity == null || !identity.column().equals(column))
+                && (column.type().kind() == Kind.ENUM
+                        || !table.isSharded()
+                        || !table.key().equals(column));
     }
 
     /** An operand's value, ready to bind elsewhere; null unless the column is sure to store just that. */
@@ -108,8 +127,10 @@ final class NewRows {
             return null;
         }
         if (given.equals(Insertion.Given.DEFAULT)) {
-            String fallback = Objects.requireNonNull(column.defaultSql());
-            return fallback.indexOf('`') < 0 && fallback.indexOf('?') < 0 ? new Sql(fallback) : null;
+            String fallback = column.defaultSql();
+            return fallback != null && fallback.indexOf('`') < 0 && fallback.indexOf('?') < 0
+                    ? new Sql(fallback)
+                    : null;
         }
         // A cast would accept values that assigning them rejects.
         return given.standalone() && given.operand() == null
@@ -157,6 +178,10 @@ final class NewRows {
             int to = from;
             while (to < rows.size() && wantsId(rows.get(to), identity) == drawn) {
                 to++;
+            }
+            if (drawn && plan.keyUsesId()) {
+                throw Errors.refused("A key of " + table + " is generated from " + identity.name()
+                        + ", so the driver cannot draw that id. Give the rows their ids.");
             }
             if (drawn) {
                 long[] ids = run.cluster.ids().draw(table, to - from, run.session);

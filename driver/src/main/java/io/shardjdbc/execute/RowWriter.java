@@ -1,7 +1,6 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Column;
-import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
@@ -79,14 +78,12 @@ final class RowWriter {
         });
     }
 
-    /** Rows that trade unique values cannot be updated one by one in just any order. */
+    /** Rows that trade unique values are deleted and inserted where they can be, which needs no order. */
     private boolean staysInPlace(Difference.Entry entry) {
         return entry.from() == entry.to()
                 && (difference.rekeyed() <= 1
                         || !difference.changesUniqueKey(entry.change())
-                        || table.hasTriggers()
-                        || !(table.isSharded() || table.isBroadcast())
-                        || table.referencedBy().stream().anyMatch(ForeignKey::real));
+                        || difference.keepsRowsInPlace());
     }
 
     private List<Shard> places(int shard) {

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,8 @@ final class Scratch {
 
     private static final ColumnType ROW_TYPE =
             new ColumnType(ColumnType.Kind.INTEGER, "BIGINT", 8, 0, false, null, null);
+
+    private static final Pattern DRAWS = Pattern.compile("(?i)next ?val");
 
     private final Run run;
     private final Workspace space;
@@ -51,11 +54,13 @@ final class Scratch {
         try {
             Scratch scratch = new Scratch(run, space, plan.target().table());
             Identity identity = scratch.table.identity();
-            // Any other default is the real table's business, and one that draws from a sequence must not run twice.
+            // A default that draws from a sequence must not run both here and in the real table.
             List<String> definitions = scratch.columns(
-                    column ->
-                            plan.columns().contains(column) && (identity == null || !column.equals(identity.column())),
-                    column -> false);
+                    column -> (plan.columns().contains(column)
+                                    || !DRAWS.matcher(String.valueOf(column.defaultSql()))
+                                            .find())
+                            && (identity == null || !column.equals(identity.column())),
+                    column -> plan.columns().contains(column) && NewRows.mayBeFilledIn(run, scratch.table, column));
             String order = run.cluster.staging.arrivalOrder();
             if (order != null) {
                 definitions.add(ROW + " " + order);

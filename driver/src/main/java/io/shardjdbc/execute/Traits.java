@@ -21,6 +21,8 @@ record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean menti
         CATALOG,
         /** Asks about the statement before it. */
         DIAGNOSTIC,
+        /** Has the server run SQL from a string. */
+        DYNAMIC,
         PLANNED
     }
 
@@ -39,6 +41,9 @@ record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean menti
         }
         if (cluster.schemaChanges.handles(tokens)) {
             return new Traits(Kind.SCHEMA, null, false, false);
+        }
+        if (DynamicSql.applies(tokens)) {
+            return new Traits(Kind.DYNAMIC, null, true, false);
         }
         if (Diagnostics.areRead(tokens)) {
             return new Traits(Kind.DIAGNOSTIC, null, false, false);

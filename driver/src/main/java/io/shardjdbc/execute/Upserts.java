@@ -13,6 +13,7 @@ import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.transaction.Access;
 import java.math.BigInteger;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -48,6 +49,33 @@ final class Upserts {
                     "An upsert into " + table + ", whose foreign keys the driver enforces, cannot return the"
                             + " new ids. Use UPDATE, then INSERT.");
         }
+        try {
+            return withRetries(rows);
+        } catch (SQLException e) {
+            if (!plan.ignores()
+                    || !writing
+                    || !String.valueOf(e.getSQLState()).startsWith("23")
+                    || SqlState.CHECK_VIOLATION.equals(e.getSQLState())) {
+                throw e;
+            }
+            return rows.size() == 1
+                    ? Outcome.count(0)
+                            .withWarnings(new SQLWarning(
+                                    run.conversation.logical(e).getMessage(), e.getSQLState(), e.getErrorCode()))
+                    : run.session.atomically(() -> oneByOne(rows));
+        }
+    }
+
+    /** IGNORE also skips the rows that break a constraint which the scratch table lacks. */
+    private Outcome oneByOne(List<NewRow> rows) throws SQLException {
+        Collected collected = new Collected();
+        for (NewRow row : rows) {
+            collected.add(run(List.of(row)));
+        }
+        return collected.outcome();
+    }
+
+    private Outcome withRetries(List<NewRow> rows) throws SQLException {
         boolean ownTransaction = !run.session.inTransaction();
         for (int attempt = 1; ; attempt++) {
             boolean first = attempt == 1;
@@ -67,17 +95,7 @@ final class Upserts {
         }
     }
 
-    private Outcome attempt(List<NewRow> proposed, boolean first) throws SQLException {
-        List<NewRow> rows = new ArrayList<>();
-        for (NewRow row : proposed) {
-            // IGNORE also skips a row that has no parent, which the scratch table cannot know.
-            if (!plan.ignores() || new References(run, table).hasParents(new RowChange(null, row.image))) {
-                rows.add(row);
-            }
-        }
-        if (rows.isEmpty()) {
-            return Outcome.count(0);
-        }
+    private Outcome attempt(List<NewRow> rows, boolean first) throws SQLException {
         Node home = run.cluster.nodes().defaultNode();
         boolean inSession =
                 run.cluster.staging.stagesInTransaction() || run.plan().direct().needsDefaultNode();

@@ -5,6 +5,7 @@ import io.shardjdbc.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.dialect.staging.StagingDialect.Scope;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
+import io.shardjdbc.plan.Stage;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Lease;
@@ -59,11 +60,14 @@ final class Workspace implements AutoCloseable {
     }
 
     /** Makes a table of the rows, with an index on some of its fields. */
-    String stage(String logical, List<Field> fields, List<Field> indexed, Fetched rows) throws SQLException {
-        String table = name(logical);
+    String stage(Stage stage, List<Field> fields, List<Field> indexed, Fetched rows) throws SQLException {
+        String table = name(stage.tableNames());
         List<String> definitions = new ArrayList<>();
-        fields.forEach(
-                field -> definitions.add(field.name() + " " + field.type().declaration() + " NULL"));
+        fields.forEach(field -> definitions.add(field.name() + " "
+                + field.type().declaration() + (stage.primaryKey().contains(field.name()) ? "" : " NULL")));
+        if (!stage.primaryKey().isEmpty()) {
+            definitions.add("PRIMARY KEY (" + String.join(", ", stage.primaryKey()) + ")");
+        }
         definitions.addAll(staging.indexDefinitions(indexed));
         create(table, definitions);
         Fetched.inPages(rows.rows, page -> insert(table, fields, page));

@@ -2,7 +2,6 @@ package io.shardjdbc.plan;
 
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.dialect.ColumnType;
-import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.dialect.query.QueryDialect;
 import io.shardjdbc.plan.bind.Block;
@@ -190,16 +189,8 @@ final class Analysis {
     String aliasFor(Output output) {
         String name = output.name();
         Span span = output.expression();
-        if (name == null && span != null) {
-            int first = span.from();
-            boolean call = Expressions.isCall(tokens, first)
-                    && (tokens.after(first + 1) == span.to()
-                            || tokens.isAny(tokens.after(first + 1), "::", "FILTER", "OVER"));
-            if (dialect.labelsByText() && tokens.text(span).length() <= LONGEST_COLUMN_NAME && !hasParameter(span)) {
-                name = tokens.text(span);
-            } else if (call && tokens.syntax().dialect() == Dialect.POSTGRESQL) {
-                name = tokens.name(first);
-            }
+        if (name == null && span != null && dialect.labelsByText() && !hasParameter(span)) {
+            name = tokens.text(span).length() <= LONGEST_COLUMN_NAME ? tokens.text(span) : null;
         }
         return name == null ? "" : " AS " + quote(name);
     }

@@ -53,14 +53,14 @@ final class ChangePlanner {
         return change.targets().stream().anyMatch(target -> tokens.syntax().sameTable(target.name(), source.name()));
     }
 
-    /** The columns of a source that the statement writes, each with its last assignment. */
+    /** The columns of a source that the statement writes, each with its assignment: of no known value if it has several. */
     private Map<Column, Assignment> assigned(Source source) {
         Map<Column, Assignment> assigned = new HashMap<>();
         for (Assignment assignment : change.assignments()) {
             Span name = assignment.column();
             Column column = source.table().column(tokens.name(name.last()));
             if (column != null && (name.size() == 1 || source.equals(bound.qualifier(name)))) {
-                assigned.put(column, assignment);
+                assigned.merge(column, assignment, (first, second) -> new Assignment(name, null));
             }
         }
         return assigned;
@@ -222,9 +222,7 @@ final class ChangePlanner {
     private boolean isRepeatable(Direct direct) {
         Table table = targets.get(0).table();
         boolean defaults = change.verb() == Change.Verb.MERGE
-                || change.assignments().stream()
-                        .anyMatch(each ->
-                                each.value() == null || tokens.is(each.value().from(), "DEFAULT"));
+                || change.assignments().stream().anyMatch(each -> each.mayUseDefault(tokens));
         return targets.size() == 1
                 && direct.wildest() == FunctionKind.PURE
                 && !direct.needsDefaultNode()
@@ -254,6 +252,9 @@ final class ChangePlanner {
     }
 
     private Gather general() {
+        if (targets.stream().map(target -> target.table().name()).distinct().count() < targets.size()) {
+            return Gather.refused("One statement cannot write to a table under two names across shards. Use two.");
+        }
         Splices names = names();
         for (Source target : targets) {
             Table table = target.table();

@@ -61,8 +61,9 @@ final class ConflictPlanner {
         if (!handlesConflicts()) {
             return Conflicts.FAIL;
         }
-        boolean restamps =
-                target.hasCopies() && table.columns().stream().anyMatch(column -> column.onUpdateSql() != null);
+        boolean restamps = target.hasCopies()
+                && (table.columns().stream().anyMatch(column -> column.onUpdateSql() != null)
+                        || insert.assignments().stream().anyMatch(each -> each.mayUseDefault(tokens)));
         List<Column> matched = matchedBy();
         boolean local = Tracked.columns(table).isEmpty()
                 && target.isPortable(insert.conflict())

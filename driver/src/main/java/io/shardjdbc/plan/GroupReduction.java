@@ -1,6 +1,7 @@
 package io.shardjdbc.plan;
 
 import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Grouping;
@@ -201,7 +202,7 @@ final class GroupReduction {
         Output aliased = seesAliases && path.size() == 1 ? Ordering.named(bound, block, path.from()) : null;
         String column = ref == null ? null : column(ref);
         if (column == null) {
-            return aliased != null && (ref == null || analysis.dialect.aliasesInExpressions());
+            return aliased != null && (ref == null || analysis.dialect.havingPrefersAlias());
         }
         splices.replace(path, Template.of(" " + column));
         return aliased == null || Objects.equals(aliased.ref(), ref) || !analysis.dialect.aliasesInExpressions();
@@ -215,7 +216,10 @@ final class GroupReduction {
             }
         }
         UniqueKey primary = ref.source().isTable() ? ref.source().table().primaryKey() : null;
+        ColumnType type = analysis.type(ref);
         if (primary == null
+                || type == null
+                || !type.kind().hasEquality()
                 || !primary.columns().stream().map(ref.source()::ref).allMatch(grouping::fixes)) {
             return null;
         }

@@ -3,6 +3,7 @@ package io.shardjdbc.plan;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Insertion.Conflicts;
 import io.shardjdbc.plan.Insertion.Given;
@@ -16,11 +17,16 @@ import io.shardjdbc.sql.Select;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Splices;
 import io.shardjdbc.sql.Template;
+import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +36,8 @@ final class InsertPlanner {
     /** A default that is a number, a string or a truth value, perhaps with casts. */
     private static final Pattern CONSTANT = Pattern.compile(
             "(?is)(NULL|TRUE|FALSE|-?[0-9.]++|[a-z&]{0,2}'[^']*+(?:''[^']*+)*+')(::[\\w .\"\\[\\]]++)*+");
+
+    private static final Pattern BITS = Pattern.compile("(?i)[bx]'|0[bx]");
 
     private final Analysis analysis;
     private final Bound bound;
@@ -76,6 +84,8 @@ final class InsertPlanner {
             table.uniqueKeys().forEach(key -> needed.addAll(key.columns()));
             needed.addAll(clauses.matchedBy());
         }
+        boolean keyUsesId = addInputs(table, needed);
+        needed.addAll(sharedTimes(table, listed));
         List<Column> columns = new ArrayList<>(listed);
         needed.stream()
                 .filter(column -> !listed.contains(column) && column.generatedSql() == null)
@@ -106,6 +116,7 @@ final class InsertPlanner {
                 clauses.tail(conflicts, listed, names.copy()),
                 returning,
                 overriding,
+                keyUsesId,
                 clauses.ignores(),
                 clauses.matchedBy());
     }
@@ -125,12 +136,48 @@ final class InsertPlanner {
             needed.add(identity.column());
         }
         for (Column column : into.hasCopies() ? table.columns() : List.<Column>of()) {
-            if (column.defaultSql() != null
-                    && !CONSTANT.matcher(column.defaultSql()).matches()) {
+            if (hasVaryingDefault(column)) {
                 needed.add(column);
             }
         }
         return needed;
+    }
+
+    /** Adds the columns that the needed generated ones are made of. True if the identity column is among them. */
+    private boolean addInputs(Table table, Set<Column> needed) throws SQLException {
+        Set<Column> inputs = new LinkedHashSet<>();
+        Deque<Column> open = new ArrayDeque<>(needed);
+        while (!open.isEmpty()) {
+            Tokens expression = Tokens.of(Objects.requireNonNullElse(open.pop().generatedSql(), ""), tokens.syntax());
+            for (int at = 0; at < expression.size(); at++) {
+                Column input = expression.isName(at) ? table.column(expression.name(at)) : null;
+                if (input != null && inputs.add(input)) {
+                    open.add(input);
+                }
+            }
+        }
+        needed.addAll(inputs);
+        Identity identity = table.identity();
+        return identity != null && inputs.contains(identity.column());
+    }
+
+    /** One statement's rows share one NOW(), so it is read once rather than on each of their shards. */
+    private List<Column> sharedTimes(Table table, List<Column> listed) {
+        if (!table.isSharded() || insert.rows().size() == 1) {
+            return List.of();
+        }
+        return table.columns().stream()
+                .filter(column -> column.type().kind().isDated() && column.generatedSql() == null)
+                .filter(column -> listed.contains(column)
+                        ? insert.rows().stream()
+                                .anyMatch(row -> bound.calls(row.get(listed.indexOf(column)), FunctionKind.STABLE))
+                        : hasVaryingDefault(column))
+                .toList();
+    }
+
+    private static boolean hasVaryingDefault(Column column) {
+        return column.defaultSql() != null
+                && !CONSTANT.matcher(column.defaultSql()).matches();
     }
 
     /** The columns that the statement gives values to; null if the database will find fault with them. */
@@ -175,6 +222,7 @@ final class InsertPlanner {
                 Operand operand = Operand.simple(tokens, value);
                 boolean standalone = operand != null
                         || (bound.blocksIn(value).isEmpty()
+                                && !hasBitLiteral(value)
                                 && bound.mentions(value).stream().allMatch(mention -> mention.ref() == null));
                 if (operand == null && !(standalone && needed.contains(columns.get(i))) && !into.isPortable(value)) {
                     return List.of();
@@ -188,6 +236,17 @@ final class InsertPlanner {
             rows.add(row);
         }
         return rows;
+    }
+
+    /** Such a literal is a number to a column but bytes to a query. */
+    private boolean hasBitLiteral(Span value) {
+        for (int at = value.from(); at < value.to(); at++) {
+            boolean literal = tokens.is(at, TokenKind.STRING) || tokens.is(at, TokenKind.NUMBER);
+            if (literal && BITS.matcher(tokens.text(at)).lookingAt()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Gather evaluation(List<Column> listed) {

@@ -52,6 +52,11 @@ final class Needs {
                 used.add(source.table().column(tokens.name(path.from())));
             }
         }
+        // After DISTINCT ON (..), a word such as date is the first item although it follows a parenthesis.
+        int first = block.select().head().to();
+        if (block.select().unusual() && tokens.isName(first)) {
+            used.add(source.table().column(tokens.name(first)));
+        }
         boolean everything = all;
         return source.table().columns().stream()
                 .filter(column -> used.contains(column) || (everything && !column.invisible()))

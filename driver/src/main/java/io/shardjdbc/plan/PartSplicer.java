@@ -16,6 +16,7 @@ import io.shardjdbc.sql.Splices;
 import io.shardjdbc.sql.Template;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Changes a statement's text so that it reads a {@link Part} from its staged rows. */
@@ -47,10 +48,7 @@ final class PartSplicer {
         for (Bound.Mention mention : bound.mentions(block.select().span())) {
             String name = mention.ref() == null ? null : stagedName(mention.ref());
             Span path = mention.path();
-            boolean label = path.size() == 1
-                    && path.from() >= block.select().where().to()
-                    && path.from() >= block.select().fromClause().to()
-                    && isLabel(path);
+            boolean label = name != null && path.size() == 1 && isLabel(path);
             if (name != null && !label && done.stream().noneMatch(span -> span.contains(path))) {
                 splices.replace(path, Template.of(" " + name));
             }
@@ -66,7 +64,7 @@ final class PartSplicer {
                 .orElse(null);
     }
 
-    /** Whether a name after the WHERE clause means an output rather than the column that is spelt like it. */
+    /** Whether a name in HAVING or ORDER BY means an output rather than the column that is spelt like it. */
     private boolean isLabel(Span name) {
         Select select = block.select();
         boolean wholeKey = select.tail().orderBy().stream()
@@ -75,7 +73,8 @@ final class PartSplicer {
         return output != null
                 && (wholeKey
                         || (select.having().contains(name)
-                                && analysis.dialect.aliasesInExpressions()
+                                && analysis.dialect.havingPrefersAlias()
+                                && !Grouping.of(bound, block).fixes(Objects.requireNonNull(bound.ref(name)))
                                 && bound.aggregates(block).stream()
                                         .noneMatch(call -> call.span().contains(name))));
     }
@@ -103,14 +102,20 @@ final class PartSplicer {
         aggregated.add(block.select().where());
         for (Source member : part.members()) {
             UniqueKey key = member.table().primaryKey();
-            if (key != null && key.columns().stream().map(member::ref).allMatch(grouping::fixes)) {
-                for (Column column : new Needs(analysis).columns(member, aggregated)) {
-                    if (!grouping.fixes(member.ref(column))) {
-                        boolean comparable = !column.type().sql().equals("json");
-                        String name = stagedName(member.ref(column));
-                        splices.append(block.select().groupBy().last(), Template.of(comparable ? ", " + name : ""));
-                    }
-                }
+            if (key == null
+                    || !analysis.dialect.groupsByKey()
+                    || !key.columns().stream().map(member::ref).allMatch(grouping::fixes)) {
+                continue;
+            }
+            List<Column> dependents = new ArrayList<>(new Needs(analysis).columns(member, aggregated));
+            dependents.removeIf(column -> grouping.fixes(member.ref(column)));
+            if (!part.isJoin()
+                    && dependents.stream()
+                            .anyMatch(column -> !column.type().kind().hasEquality())) {
+                key.columns().forEach(column -> stage.primaryKey.add(analysis.quote(column.name())));
+            } else {
+                dependents.forEach(column -> splices.append(
+                        block.select().groupBy().last(), Template.of(", " + stagedName(member.ref(column)))));
             }
         }
     }

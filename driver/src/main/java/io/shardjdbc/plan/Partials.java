@@ -78,10 +78,13 @@ final class Partials {
         };
     }
 
-    // Not every driver tells these types from text, whose order is another.
+    // A result's metadata does not tell these types from ones that are ordered or printed differently.
     private @Nullable ColumnType extremeType(Bound.Call call) {
         ColumnType type = analysis.type(analysis.bound.ref(arguments(call)));
-        boolean opaque = type != null && (type.kind() == ColumnType.Kind.UUID || type.kind() == ColumnType.Kind.OTHER);
+        boolean opaque = type != null
+                && (type.kind() == ColumnType.Kind.UUID
+                        || type.kind() == ColumnType.Kind.OTHER
+                        || type.sql().contains("zerofill"));
         return opaque && tokens.isAny(call.span().from(), "MIN", "MAX") ? type : null;
     }
 }

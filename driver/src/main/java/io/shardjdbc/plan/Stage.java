@@ -43,6 +43,7 @@ public final class Stage {
     final List<Field> fields = new ArrayList<>();
     final List<Feed> feeds = new ArrayList<>();
     final List<OffloadedUse.Position> filledIn = new ArrayList<>();
+    final List<String> primaryKey = new ArrayList<>();
     boolean distinct;
     boolean nested;
 
@@ -102,6 +103,11 @@ public final class Stage {
     /** The offloaded fields whose references must be replaced by their values once they are fetched. */
     public List<OffloadedUse.Position> filledIn() {
         return filledIn;
+    }
+
+    /** The names of the fields that must be declared a primary key for the statement to be valid; usually none. */
+    public List<String> primaryKey() {
+        return primaryKey;
     }
 
     public boolean isDistinct() {

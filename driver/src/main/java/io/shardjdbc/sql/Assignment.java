@@ -8,4 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param column its name, with any qualifier
  * @param value null when it gets part of a row, or only part of it is written
  */
-public record Assignment(Span column, @Nullable Span value) {}
+public record Assignment(Span column, @Nullable Span value) {
+    public boolean mayUseDefault(Tokens tokens) {
+        return value == null || tokens.is(value.from(), "DEFAULT");
+    }
+}

@@ -44,9 +44,19 @@ public final class Expressions {
         }
         return !Keywords.isOperator(tokens, token)
                 && !Keywords.isValue(tokens, token)
-                && !tokens.is(end, TokenKind.STRING)
+                && !prefixesString(tokens, token)
+                && !(tokens.is(token - 1, ",") && tokens.are(token - 4, "CONVERT", "(") && tokens.is(end, ")"))
                 && !(tokens.is(token - 1, "(") && tokens.isAny(token - 2, TAKE_A_UNIT) && !tokens.is(end, ")"))
                 && !(endsOperand(tokens, token - 1) && Keywords.isPart(tokens, token));
+    }
+
+    /** Whether the word gives the string after it a type or character set. On MySQL the string may be an alias. */
+    static boolean prefixesString(Tokens tokens, int token) {
+        return tokens.is(token + 1, TokenKind.STRING)
+                && (!tokens.syntax().dialect().isMySqlFamily()
+                        || tokens.isAny(token, "DATE", "TIME", "TIMESTAMP", "PATH")
+                        || tokens.is(token - 1, "{")
+                        || tokens.text(token).startsWith("_"));
     }
 
     /** Whether the word is syntax, given that no column has its name. */

@@ -1,5 +1,6 @@
 package io.shardjdbc.sql;
 
+import io.shardjdbc.dialect.Dialect;
 import java.util.Locale;
 import java.util.Set;
 
@@ -7,9 +8,13 @@ import java.util.Set;
 final class Keywords {
     /** An operand follows each of these, so the word after one is not an alias. */
     private static final Set<String> OPERATORS = words("""
-            ALL AND ANY ARRAY AS ASYMMETRIC BETWEEN BINARY BOTH BY CASE COLLATE DISTINCT DIV ELSE ESCAPE EXISTS FOR FROM
-            ILIKE IN INTERVAL IS LEADING LIKE MOD NOT OR OVER PLACING REGEXP RLIKE SELECT SEPARATOR SIMILAR SOME
-            SYMMETRIC THEN TO TRAILING USING WHEN WHERE XOR ON HAVING SET RETURNING""");
+            ALL AND ANY ARRAY AS ASYMMETRIC BETWEEN BINARY BOTH BY CASE COLLATE DISTINCT ELSE EXISTS FOR FROM ILIKE IN
+            INTERVAL IS LEADING LIKE NOT OR PLACING SELECT SIMILAR SOME SYMMETRIC THEN TO TRAILING USING WHEN WHERE ON
+            HAVING RETURNING DISTINCTROW HIGH_PRIORITY STRAIGHT_JOIN SQL_SMALL_RESULT SQL_BIG_RESULT SQL_BUFFER_RESULT
+            SQL_CACHE SQL_NO_CACHE""");
+
+    /** Operators after an operand, and in some databases columns anywhere else. */
+    private static final Set<String> INFIXES = words("DIV MOD ESCAPE OVER REGEXP RLIKE SEPARATOR XOR SET");
 
     private static final Set<String> CONSTANTS = words("NULL TRUE FALSE DEFAULT");
 
@@ -40,6 +45,16 @@ final class Keywords {
     }
 
     static boolean isOperator(Tokens tokens, int token) {
+        if (in(INFIXES, tokens, token)) {
+            return tokens.is(token + 1, "(")
+                    || tokens.is(token - 1, "NOT")
+                    || (token > 0 && !in(INFIXES, tokens, token - 1) && Expressions.endsOperand(tokens, token - 1));
+        }
+        if (tokens.is(token, "INTERVAL") && tokens.syntax().dialect() == Dialect.POSTGRESQL) {
+            return tokens.is(token + 1, TokenKind.STRING)
+                    || tokens.is(token + 1, TokenKind.PARAMETER)
+                    || tokens.is(token + 1, "(");
+        }
         return in(OPERATORS, tokens, token);
     }
 
@@ -48,7 +63,8 @@ final class Keywords {
     }
 
     static boolean isClock(Tokens tokens, int token) {
-        return in(CLOCKS, tokens, token);
+        return in(CLOCKS, tokens, token)
+                || (tokens.is(token, "'now'") && tokens.syntax().dialect() == Dialect.POSTGRESQL);
     }
 
     static boolean isPart(Tokens tokens, int token) {

@@ -200,7 +200,10 @@ final class QueryReader {
         boolean marked = span.size() > 2 && tokens.is(last - 1, "AS");
         boolean text = dialect.isMySqlFamily() && tokens.isPlainString(last);
         boolean bare = span.size() > 1
-                && (tokens.isName(last) || (text && !isLiteralPrefix(last - 1)))
+                && (tokens.isName(last)
+                        || (text
+                                && !tokens.is(last - 1, TokenKind.STRING)
+                                && !Expressions.prefixesString(tokens, last - 1)))
                 && Expressions.endsOperand(tokens, last - 1)
                 && !endsExpression(span);
         if (!marked && !bare) {
@@ -209,12 +212,6 @@ final class QueryReader {
         expect(text || tokens.isName(last), last);
         return new Select.Item(
                 span, new Span(span.from(), marked ? last - 1 : last), text ? tokens.string(last) : tokens.name(last));
-    }
-
-    private boolean isLiteralPrefix(int token) {
-        return tokens.is(token, TokenKind.STRING)
-                || tokens.isAny(token, "DATE", "TIME", "TIMESTAMP")
-                || tokens.text(token).startsWith("_");
     }
 
     /** Whether an item's last word, which follows an operand, is syntax rather than an alias. */

@@ -36,7 +36,7 @@ public final class Shape {
             TokenKind kind = tokens.kind(at);
             if (clause == Clause.VALUES && kind == TokenKind.NUMBER) {
                 shape.append('0');
-            } else if (clause == Clause.VALUES && tokens.isPlainString(at)) {
+            } else if (clause == Clause.VALUES && tokens.isPlainString(at) && !Keywords.isClock(tokens, at)) {
                 shape.append("''");
             } else {
                 shape.append(

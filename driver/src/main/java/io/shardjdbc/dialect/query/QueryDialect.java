@@ -72,6 +72,16 @@ public record QueryDialect(Dialect dialect) {
         return dialect != Dialect.H2;
     }
 
+    /** Whether grouping by a table's primary key is what allows a query to select its other columns. */
+    public boolean groupsByKey() {
+        return dialect == Dialect.POSTGRESQL || dialect == Dialect.MYSQL;
+    }
+
+    /** Whether a name in HAVING means an alias rather than the ungrouped column that is spelt like it. */
+    public boolean havingPrefersAlias() {
+        return dialect.isMySqlFamily();
+    }
+
     /** MariaDB sorts by GROUP BY unless told otherwise, and applications rely on it. */
     public boolean sortsGroups() {
         return dialect == Dialect.MARIADB;

@@ -77,7 +77,7 @@ final class MySqlStaging implements StagingDialect {
             case "BIGINT" -> new ColumnType(Kind.INTEGER, name, 8, 0, unsigned, null, null);
             case "DECIMAL" -> simple(Kind.DECIMAL, "DECIMAL(65," + scale + ")", scale);
             case "FLOAT" -> simple(Kind.FLOAT, "FLOAT", -1);
-            case "DOUBLE" -> simple(Kind.DOUBLE, "DOUBLE", -1);
+            case "DOUBLE" -> simple(Kind.DOUBLE, scale > 0 && scale <= 30 ? "DOUBLE(255," + scale + ")" : "DOUBLE", -1);
             case "DATE" -> simple(Kind.DATE, name, 0);
             case "DATETIME" -> timed(Kind.DATETIME, name, Math.max(scale, precision - 20));
             case "TIMESTAMP" -> timed(Kind.INSTANT, name, Math.max(scale, precision - 20));

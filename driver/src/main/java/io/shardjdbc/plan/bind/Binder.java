@@ -100,7 +100,7 @@ final class Binder {
 
     private void query(Query query, Scope outer, @Nullable Ctes inReach) throws SQLException {
         mark(query.span(), null);
-        mark(query.tail().span(), outer);
+        mark(query.tail().span(), Scope.TOP);
         Ctes ctes = with(query.with(), outer, inReach);
         for (Term term : query.terms()) {
             if (term instanceof Query nested) {

@@ -60,7 +60,7 @@ public final class Bound {
             } else if (scope != null && Expressions.startsReference(tokens, at)) {
                 Span path = Expressions.path(tokens, at);
                 Ref ref = resolver.resolve(path);
-                if (ref != null || path.size() > 1 || !Expressions.isSyntax(tokens, at)) {
+                if (ref != null || path.size() > 1 || !Expressions.isSyntax(tokens, at) || resolver.mayName(at)) {
                     mentions.put(at, new Mention(path, ref));
                 }
             }
@@ -74,7 +74,7 @@ public final class Bound {
             return assignsVariables ? FunctionKind.UNPROVEN : FunctionKind.STABLE;
         }
         if (!tokens.isName(at)) {
-            return null;
+            return Expressions.readsClock(tokens, at) ? FunctionKind.STABLE : null;
         }
         if (Expressions.isCall(tokens, at)) {
             boolean stored = tokens.is(at - 1, ".") && dialect != Dialect.POSTGRESQL;

@@ -60,7 +60,7 @@ public record Operand(
     private static boolean isValue(Tokens tokens, int token) {
         return tokens.is(token, TokenKind.NUMBER)
                 || tokens.is(token, TokenKind.PARAMETER)
-                || tokens.isPlainString(token)
+                || (tokens.isPlainString(token) && !Expressions.readsClock(tokens, token))
                 || tokens.is(token, "NULL");
     }
 

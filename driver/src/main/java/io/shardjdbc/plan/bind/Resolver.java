@@ -1,9 +1,11 @@
 package io.shardjdbc.plan.bind;
 
 import io.shardjdbc.catalog.Column;
+import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.Syntax;
 import io.shardjdbc.sql.Expressions;
 import io.shardjdbc.sql.From;
+import io.shardjdbc.sql.PostgresLabels;
 import io.shardjdbc.sql.Query;
 import io.shardjdbc.sql.Select;
 import io.shardjdbc.sql.Span;
@@ -60,15 +62,33 @@ final class Resolver {
             Source source = qualifier(path);
             return source == null ? null : column(source, name).ref();
         }
-        for (Scope scope = scopes[path.from()]; scope != null; scope = scope.outer()) {
-            if (scope.block() != null && scope.visible() != null) {
-                Search search = search(scope.block(), scope.visible(), name);
-                if (search.certainty() != Certainty.ABSENT) {
-                    return search.ref();
-                }
+        return search(path.from()).ref();
+    }
+
+    /** Whether the word could be a column's or an alias, although we cannot say which. */
+    boolean mayName(int token) {
+        return search(token).certainty() != Certainty.ABSENT;
+    }
+
+    private Search search(int token) {
+        String name = tokens.name(token);
+        for (Scope scope = scopes[token]; scope != null; scope = scope.outer()) {
+            Block block = scope.block();
+            Search search = block == null || scope.visible() == null
+                    ? Search.of(Certainty.ABSENT)
+                    : search(block, scope.visible(), name);
+            if (search.certainty() != Certainty.ABSENT) {
+                return search;
+            }
+            // A block's own alias hides the columns of those around it.
+            if (block != null
+                    && token >= block.select.body().from()
+                    && block.select.items().stream()
+                            .anyMatch(item -> item.alias() != null && syntax.sameColumn(item.alias(), name))) {
+                return Search.of(Certainty.POSSIBLE);
             }
         }
-        return null;
+        return Search.of(Certainty.ABSENT);
     }
 
     /** The source that the dotted name's last part belongs to. */
@@ -192,6 +212,9 @@ final class Resolver {
     Output output(Select.Item item) {
         Span path = Expressions.asReference(tokens, item.expression());
         String name = item.alias() != null || path == null ? item.alias() : tokens.name(path.last());
+        if (name == null && syntax.dialect() == Dialect.POSTGRESQL) {
+            name = PostgresLabels.of(tokens, item.expression());
+        }
         return new Output(name, item.expression(), path == null ? null : resolve(path));
     }
 
