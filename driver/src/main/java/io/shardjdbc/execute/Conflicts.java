@@ -121,7 +121,13 @@ final class Conflicts {
                 });
             }
         }
-        return Pruner.union(shards);
+        ShardSet found = Pruner.union(shards);
+        if (!shards.isEmpty()) {
+            // An entry commits before its row does.
+            run.session.awaitPrepared(
+                    places(found).stream().map(Shard::node).distinct().toList());
+        }
+        return found;
     }
 
     private List<Shard> places(ShardSet shards) throws SQLException {

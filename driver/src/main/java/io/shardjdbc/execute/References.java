@@ -142,6 +142,7 @@ record References(Run run, Table table) {
             throw Errors.limit("Foreign key " + key.name() + " cascades more than " + DEEPEST_CASCADE
                     + " levels deep. Delete the lowest rows first.");
         }
+        run.session.awaitPrepared(child.nodes());
         List<Column> columns = Tracked.named(child, key.childColumns());
         if (action.changesRows()) {
             boolean deletes = action == ForeignKey.Action.CASCADE && updated == null;
@@ -195,6 +196,9 @@ record References(Run run, Table table) {
                     .map(move -> RowChange.key(move.before(), columns))
                     .filter(Objects::nonNull)
                     .forEach(old::add);
+            if (child != null && !old.isEmpty()) {
+                run.session.awaitPrepared(child.nodes());
+            }
             for (List<List<Binding>> page : Matching.pages(old)) {
                 if (child != null
                         && count(child, Tracked.named(child, key.childColumns()), page, run.cluster.dialect.limit(1))

@@ -235,6 +235,7 @@ final class Branch {
         } else {
             connection().rollback();
         }
+        twoPhase.afterEnd(connection());
     }
 
     /** Returns false if the branch was prepared and may still be. */

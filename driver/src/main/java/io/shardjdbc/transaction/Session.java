@@ -13,6 +13,7 @@ import io.shardjdbc.sql.Tokens;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -99,6 +100,14 @@ public final class Session implements NodeAccess, AutoCloseable {
     /** As {@link #atomically}, but the transaction is usable after a failure, on PostgreSQL too. */
     public <T extends @Nullable Object> T attempt(SqlSupplier<T> work) throws SQLException {
         return control.atomically(Scope.Kind.ATTEMPT, work);
+    }
+
+    /**
+     * Waits until the commits that are decided by now are visible on these nodes. Call it between getting a lock on one
+     * node and looking on others for what the lock's last holder may have inserted there.
+     */
+    public void awaitPrepared(Collection<Node> nodes) throws SQLException {
+        new HalfCommits(state).await(nodes);
     }
 
     /** Begins a logical statement, which {@link #end} must end. Inner pairs belong to the outermost statement. */

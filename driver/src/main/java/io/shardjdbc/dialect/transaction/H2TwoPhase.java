@@ -29,7 +29,14 @@ final class H2TwoPhase implements TwoPhaseDialect {
     @Override
     public void finishOwn(Connection connection, BranchName name, boolean commit) throws SQLException {
         endUnprepared(connection, name, commit);
+        afterEnd(connection);
         flush(connection);
+    }
+
+    /** Dropping the ON COMMIT DROP tables locks H2's catalog until the session's next commit. */
+    @Override
+    public void afterEnd(Connection connection) throws SQLException {
+        connection.commit();
     }
 
     @Override

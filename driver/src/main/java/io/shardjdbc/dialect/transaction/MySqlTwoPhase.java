@@ -39,6 +39,11 @@ final class MySqlTwoPhase implements TwoPhaseDialect {
     }
 
     @Override
+    public boolean hidesPreparedInserts() {
+        return false;
+    }
+
+    @Override
     public boolean needsStart() {
         return true;
     }

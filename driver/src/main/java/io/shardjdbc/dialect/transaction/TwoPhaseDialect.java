@@ -41,6 +41,14 @@ public interface TwoPhaseDialect {
         }
     }
 
+    /** Follows the commit or rollback of a branch on its own connection. */
+    default void afterEnd(Connection connection) throws SQLException {}
+
+    /** Whether a locking read passes over the rows that a prepared transaction has inserted, instead of waiting. */
+    default boolean hidesPreparedInserts() {
+        return true;
+    }
+
     /** Whether a session with these settings acts as another user, who could not finish what the login prepares. */
     default boolean changesUser(Map<String, String> settings) {
         return false;

@@ -20,6 +20,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -131,6 +132,25 @@ class SessionTest {
             rig.insert(1, 3);
             rig.session.commit();
             assertThat(rig.committed()).containsExactly("3");
+        }
+    }
+
+    @Test
+    void aTableThatH2DropsOnCommitLeavesItsCatalogUnlocked() throws SQLException {
+        try (Rig rig = new Rig(Engine.H2)) {
+            String scratch = "CREATE LOCAL TEMPORARY TABLE scratch (n INT) ON COMMIT DROP TRANSACTIONAL";
+            rig.session.atomically(() -> {
+                for (int node = 0; node < 2; node++) {
+                    rig.session.writing(rig.nodes.all().get(node), connection -> Sql.update(connection, scratch));
+                    rig.insert(node, node);
+                }
+                return true;
+            });
+
+            for (int node = 0; node < 2; node++) {
+                assertThat(Sql.update(rig.db.node(node), "CREATE TABLE other (n INT)"))
+                        .isZero();
+            }
         }
     }
 
