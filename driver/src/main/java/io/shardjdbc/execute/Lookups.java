@@ -1,6 +1,7 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Table;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.plan.bind.Filter;
 import io.shardjdbc.plan.bind.Operand;
@@ -33,6 +34,7 @@ final class Lookups {
         if (keys == null) {
             keys = new ArrayList<>();
             read(lookup, keys);
+            awaitRows(lookup.source().table(), keys);
             found.put(lookup, keys);
         }
         return keys;
@@ -49,6 +51,20 @@ final class Lookups {
                 return keys;
             });
         }
+    }
+
+    /** The entry's last holder may have moved its row, which stays unseen while that node's branch is only prepared. */
+    private void awaitRows(Table table, List<@Nullable Object> keys) throws SQLException {
+        if (lock.isEmpty() || keys.isEmpty()) {
+            return;
+        }
+        int shard = keys.size() == 1
+                ? new Pruner(run, this, table).equalTo(keys.get(0)).only()
+                : -1;
+        List<Node> nodes = new ArrayList<>(
+                shard < 0 ? table.nodes() : List.of(table.layout().nodeOf(shard)));
+        nodes.remove(run.cluster.nodes().defaultNode());
+        run.session.awaitPrepared(nodes);
     }
 
     /** The user's own operands meet columns of the same types, so they match as they would in the table. */
