@@ -22,6 +22,7 @@ final class VersionLease {
     static final Duration TERM = Duration.ofMillis(400);
     private static final Duration RENEW_AFTER = Duration.ofMillis(250);
     private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final int MOST_REPEATS = 3;
     private static final Logger LOG = LoggerFactory.getLogger(VersionLease.class);
 
     private final Layout layout;
@@ -52,6 +53,10 @@ final class VersionLease {
     Snapshot current() throws SQLException {
         if (System.nanoTime() - askedAt >= RENEW_AFTER.toNanos()) {
             renew();
+            // An answer that was long on its way may be out of date as it arrives.
+            for (int again = 0; again < MOST_REPEATS && !unreachable && hasExpired(); again++) {
+                renew();
+            }
         }
         SQLException fault = misconfigured;
         if (fault != null) {
@@ -69,6 +74,10 @@ final class VersionLease {
         return unreachable;
     }
 
+    private boolean hasExpired() {
+        return System.nanoTime() - askedAt >= TERM.toNanos();
+    }
+
     private void renew() throws SQLException {
         Future<?> running;
         boolean started;
@@ -79,7 +88,7 @@ final class VersionLease {
             }
             running = renewal;
         }
-        if (System.nanoTime() - askedAt < TERM.toNanos()) {
+        if (!hasExpired()) {
             return;
         }
         if (!unreachable) {

@@ -13,9 +13,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TableDdlTest {
     private static final String TABLES = """
             tables:
-              users: {key: id, rule: {type: mod, count: 8}}
-              people: {key: id, rule: {type: mod, count: 8}}
-              orders: {key: user_id, rule: {type: mod, count: 8}}
+              users: {key: id, rule: {type: mod, count: 4}}
+              people: {key: id, rule: {type: mod, count: 4}}
+              orders: {key: user_id, rule: {type: mod, count: 4}}
               products: {key: sku, rule: {type: murmur, count: 2}}
               country: {broadcast: true}
               remark: {node: db1}
@@ -34,8 +34,7 @@ class TableDdlTest {
                     "CREATE TABLE country (code CHAR(2) PRIMARY KEY)",
                     "CREATE TABLE remark (id INT PRIMARY KEY)",
                     "INSERT INTO remark VALUES (1)");
-            assertThat(Physical.tables(db.node(1)))
-                    .containsExactly("country", "remark", "users_1", "users_3", "users_5", "users_7");
+            assertThat(Physical.tables(db.node(1))).containsExactly("country", "remark", "users_1", "users_3");
             assertThat(Physical.tables(db.sharded())).containsExactly("country", "remark", "users");
             assertThat(db.assertSameError("CREATE TABLE users (id INT)").getMessage())
                     .doesNotContainIgnoringCase("users_0");
@@ -52,7 +51,7 @@ class TableDdlTest {
     @EachDatabase
     void namesDoNotCollideBetweenShardsAndCanBeDroppedByName(Engine engine) throws SQLException {
         String longName = "i".repeat(63);
-        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+        try (Fixture db = Fixture.create(engine, 2, TABLES.replace("count: 4", "count: 8"))) {
             db.both(
                     "CREATE TABLE users (id INT NOT NULL, age INT, CONSTRAINT users_key PRIMARY KEY (id),"
                             + " CONSTRAINT adult CHECK (age >= 18))",
