@@ -1,7 +1,6 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.cache.Caching;
-import io.shardjdbc.node.SqlFunction;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Modification;
@@ -19,6 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a statement that names a table with cached results, counters or offloaded columns. Others never come here. */
 final class WithRedis {
+    /** Runs a batch as a whole. It gives null, having written nothing, if its entries must run one by one. */
+    interface Together {
+        @Nullable
+        Outcome run(Run first) throws SQLException;
+    }
+
     private WithRedis() {}
 
     static boolean concerns(@Nullable Plan plan) {
@@ -44,13 +49,12 @@ final class WithRedis {
         });
     }
 
-    /** Runs a batch as a whole. It gives null, having written nothing, if its entries must run one by one. */
-    static @Nullable Outcome batch(Run first, SqlFunction<Run, @Nullable Outcome> together) throws SQLException {
+    static @Nullable Outcome batch(Run first, Together together) throws SQLException {
         if (!writes(first)) {
-            return together.apply(first);
+            return together.run(first);
         }
         Optional<Outcome> result = first.session.atomically(() -> {
-            Outcome outcome = together.apply(first);
+            Outcome outcome = together.run(first);
             return outcome == null ? Optional.empty() : Optional.of(OffloadedResults.of(first, () -> outcome));
         });
         return result.orElse(null);

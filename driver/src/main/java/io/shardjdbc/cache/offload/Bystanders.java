@@ -2,8 +2,10 @@ package io.shardjdbc.cache.offload;
 
 import io.shardjdbc.dialect.offload.OffloadDialect;
 import io.shardjdbc.node.Node;
+import io.shardjdbc.node.SqlFunction;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -73,8 +75,10 @@ final class Bystanders {
     private @Nullable Set<String> transactionsOn(Node node) throws SQLException {
         OffloadDialect dialect = offload.dialect;
         List<Optional<Set<String>>> servers = new ArrayList<>();
-        servers.add(Optional.ofNullable(node.withHelper(dialect::openTransactions)));
-        servers.addAll(node.replicas().onEach(replica -> Optional.ofNullable(dialect.openTransactions(replica))));
+        SqlFunction<Connection, Optional<Set<String>>> census =
+                server -> Optional.ofNullable(dialect.openTransactions(server));
+        servers.add(node.withHelper(census));
+        servers.addAll(node.replicas().onEach(census));
         Set<String> all = new HashSet<>();
         for (int i = 0; i < servers.size(); i++) {
             if (servers.get(i).isEmpty()) {
