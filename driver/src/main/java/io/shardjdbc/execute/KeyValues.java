@@ -198,6 +198,7 @@ final class KeyValues {
 
     private static @Nullable Boolean truth(Object value) {
         String text = value.toString();
-        return text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false") ? Boolean.valueOf(text) : null;
+        boolean spelt = text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false");
+        return spelt ? Boolean.valueOf(text) : null;
     }
 }
