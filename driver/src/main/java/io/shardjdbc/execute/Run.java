@@ -13,7 +13,6 @@ import io.shardjdbc.rows.Binding;
 import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Session;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
@@ -148,9 +147,6 @@ final class Run {
         }
         if (parameters.length < tokens.parameterCount()) {
             throw Errors.of("The statement has a parameter, so it must be prepared.", "42000", 0);
-        }
-        if (options.concurrency() == ResultSet.CONCUR_UPDATABLE && plan instanceof Plan.Read) {
-            throw Errors.refused("An updatable result would write to one shard behind the driver's back. Use UPDATE.");
         }
         if (plan instanceof Plan.Read read) {
             return Reads.run(this, read);

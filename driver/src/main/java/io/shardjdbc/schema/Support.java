@@ -6,6 +6,7 @@ import io.shardjdbc.catalog.IndexTables;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableOptions;
+import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.dialect.schema.Shape;
@@ -35,6 +36,9 @@ final class Support {
         if (!table.layout().isLocal()) {
             requireOneSequence(table, databases.layout().dialect().isMySqlFamily());
         }
+        if (table.isSharded() && databases.layout().dialect() == Dialect.H2) {
+            requireKeysStoredAsSent(table, source, databases);
+        }
         if (!table.config().offload().isEmpty()) {
             requireOffloadedUnread(table, source, databases);
         }
@@ -61,6 +65,18 @@ final class Support {
             if (obstacle != null) {
                 throw Errors.refused("Cannot add this key to %s beside its trigger %s: %s. Drop the trigger first."
                         .formatted(table.name(), code.name(), obstacle));
+            }
+        }
+    }
+
+    private static void requireKeysStoredAsSent(Table table, Shard source, Databases databases) throws SQLException {
+        List<Column> kept = new ArrayList<>(List.of(table.key()));
+        table.uniqueKeys().stream().filter(table::needsIndexTable).forEach(key -> kept.addAll(key.columns()));
+        for (Part part : databases.definition(source, false).parts()) {
+            if (part.template().contains(" DEFAULT ON NULL") && kept.contains(table.column(part.name()))) {
+                throw Errors.refused("%s.%s cannot be DEFAULT ON NULL, since the driver places or finds rows by it."
+                                .formatted(table.name(), part.name())
+                        + " Use a plain default.");
             }
         }
     }

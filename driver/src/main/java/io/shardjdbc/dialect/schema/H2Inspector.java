@@ -61,7 +61,9 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
         return about(
                 table,
                 "SELECT *, DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER) AS TYPE_SQL"
-                        + " FROM INFORMATION_SCHEMA.COLUMNS",
+                        + ", COALESCE(COLUMN_DEFAULT, (SELECT DOMAIN_DEFAULT FROM INFORMATION_SCHEMA.DOMAINS d"
+                        + " WHERE d.DOMAIN_SCHEMA = c.DOMAIN_SCHEMA AND d.DOMAIN_NAME = c.DOMAIN_NAME)) AS DEFAULT_SQL"
+                        + " FROM INFORMATION_SCHEMA.COLUMNS c",
                 " ORDER BY ORDINAL_POSITION",
                 reader);
     }
@@ -108,7 +110,7 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     }
 
     private static Shape.Field field(ResultSet row) throws SQLException {
-        String defaultSql = row.getString("COLUMN_DEFAULT");
+        String defaultSql = row.getString("DEFAULT_SQL");
         Matcher nextValue = NEXT_VALUE.matcher(Objects.requireNonNullElse(defaultSql, ""));
         Shape.Counter counter = null;
         if ("YES".equals(row.getString("IS_IDENTITY"))) {
@@ -211,12 +213,13 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
         sql.append(field.invisible() ? " INVISIBLE" : "");
         if (field.generatedSql() != null) {
             sql.append(" GENERATED ALWAYS AS (").append(field.generatedSql()).append(')');
-        } else if (field.defaultSql() != null && (counter == null || withCounters)) {
+        } else if (row.getString("COLUMN_DEFAULT") != null && (counter == null || withCounters)) {
             sql.append(" DEFAULT ").append(field.defaultSql());
         } else if (counter != null && withCounters) {
             sql.append(" GENERATED %s AS IDENTITY (START WITH %s INCREMENT BY %s)"
                     .formatted(counter.always() ? "ALWAYS" : "BY DEFAULT", counter.start(), counter.increment()));
         }
+        sql.append(counter == null && row.getBoolean("DEFAULT_ON_NULL") ? " DEFAULT ON NULL" : "");
         sql.append(field.onUpdateSql() == null ? "" : " ON UPDATE " + field.onUpdateSql());
         return Part.column(field.name(), sql + (field.nullable() ? " NULL" : " NOT NULL"));
     }

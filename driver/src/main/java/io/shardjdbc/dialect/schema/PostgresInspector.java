@@ -23,7 +23,9 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                 UNION ALL
                 SELECT attnum, typbasetype, typtypmod FROM base JOIN pg_type t ON t.oid = type AND typtype = 'd')
             SELECT attname, format_type(atttypid, atttypmod) AS sql, t.typname, t.typtype, modifier, attnotnull,
-                pg_get_expr(adbin, adrelid) AS expression, attgenerated, attidentity, collisdeterministic,
+                COALESCE(pg_get_expr(adbin, adrelid),
+                    (SELECT pg_get_expr(typdefaultbin, 0) FROM pg_type WHERE oid = atttypid AND ?)) AS expression,
+                attgenerated, attidentity, collisdeterministic,
                 CASE WHEN attcollation <> t.typcollation THEN attcollation::regcollation::text END AS collation,
                 s.relname AS own_name, quote_ident(n.nspname) || '.' || quote_ident(s.relname) AS own_sequence,
                 seqstart, seqincrement
@@ -73,11 +75,13 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
             return null;
         }
         List<Shape.Index> indexes = Queries.list(connection, INDEXES, PostgresInspector::index, name);
-        return new Shape(found.get(0).view(), found.get(0).triggers(), fields(name), indexes);
+        return new Shape(found.get(0).view(), found.get(0).triggers(), fields(name, true), indexes);
     }
 
-    private List<Shape.Field> fields(String qualifiedName) throws SQLException {
-        return Queries.list(connection, FIELDS, PostgresInspector::field, qualifiedName, qualifiedName);
+    /** A copy of the table must go on following its domains' defaults, so a definition leaves them out. */
+    private List<Shape.Field> fields(String qualifiedName, boolean withDomainDefaults) throws SQLException {
+        return Queries.list(
+                connection, FIELDS, PostgresInspector::field, qualifiedName, withDomainDefaults, qualifiedName);
     }
 
     private static Shape.Index index(ResultSet row) throws SQLException {
@@ -165,7 +169,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     @Override
     public Definition definition(String table, boolean withCounters) throws SQLException {
         String name = qualified(table);
-        return PostgresDefinition.read(connection, name, fields(name), withCounters);
+        return PostgresDefinition.read(connection, name, fields(name, false), withCounters);
     }
 
     @Override

@@ -254,6 +254,21 @@ class TableDdlTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "H2"})
+    void aDomainsDefaultCannotSlipPastAUniqueKey(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(
+                    "CREATE DOMAIN tag AS VARCHAR(9) DEFAULT 'none'",
+                    "CREATE TABLE users (id INT, tag tag UNIQUE)",
+                    "INSERT INTO users (id) VALUES (1)");
+            db.assertSameError("INSERT INTO users (id) VALUES (2)");
+            if (engine == Engine.H2) {
+                db.assertRefused("CREATE TABLE people (id INT, v INT DEFAULT 1 DEFAULT ON NULL UNIQUE)");
+            }
+        }
+    }
+
     @EachDatabase
     void optionsThatDoNotFitTheTableAreConfigurationErrors(Engine engine) throws SQLException {
         String options = """
