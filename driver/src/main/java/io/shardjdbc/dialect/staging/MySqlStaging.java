@@ -128,8 +128,11 @@ final class MySqlStaging implements StagingDialect {
         for (int i = 0; i < fields.size(); i++) {
             ColumnType type = fields.get(i).type();
             boolean hex = type.kind() == Kind.BINARY;
-            selected.add((hex ? "UNHEX(c" + i + ")" : "c" + i) + " AS "
-                    + fields.get(i).name());
+            // MariaDB reckons that UNHEX of a LONGTEXT has length 0, and cuts it to that. The cast lends its length.
+            String value = hex && type.isUnbounded()
+                    ? "COALESCE(UNHEX(c%1$d), CAST(c%1$d AS BINARY))"
+                    : hex ? "UNHEX(c%d)" : "c%d";
+            selected.add(value.formatted(i) + " AS " + fields.get(i).name());
             String declaration = hex
                     ? (type.isUnbounded() ? "LONGTEXT" : "VARCHAR(" + 2 * type.length() + ")") + " CHARACTER SET ascii"
                     : type.declaration();
