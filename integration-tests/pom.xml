@@ -113,6 +113,16 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Much of a test is waiting for servers. Each JVM starts its own. -->
+          <forkCount>2</forkCount>
+          <systemPropertyVariables>
+            <test.jvm>${surefire.forkNumber}</test.jvm>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>

@@ -17,8 +17,11 @@ public final class Ports {
 
     // Below the range that the system hands to clients, one of which could otherwise take the port of a killed
     // server. Redis Cluster also listens 10,000 above its port.
-    private static final int FIRST = 16_000;
-    private static final int LAST = 22_000;
+    private static final int LOWEST = 16_000;
+
+    // Each of the two JVMs that run tests has its own ports, since a killed server's port looks free.
+    private static final int PER_JVM = 3_000;
+    private static final int FIRST = LOWEST + PER_JVM * (Integer.getInteger("test.jvm", 1) - 1);
     private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
 
     private Ports() {}
@@ -26,7 +29,7 @@ public final class Ports {
     /** A port on which nothing listens, and which this JVM has not been given before. */
     public static int free() {
         while (true) {
-            int port = ThreadLocalRandom.current().nextInt(FIRST, LAST);
+            int port = ThreadLocalRandom.current().nextInt(FIRST, FIRST + PER_JVM);
             if (GIVEN.add(port) && isFree(port)) {
                 return port;
             }
