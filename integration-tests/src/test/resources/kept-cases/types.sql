@@ -22,3 +22,10 @@ INSERT INTO t0 (id, k, a, s, u, c5, c6, c7, c8) VALUES (12, DATE '2025-02-01', N
 INSERT INTO t1 (id, k, a, s, u, c5, c6, c7, c8) VALUES (2, DATE '2025-02-01', -3, 'a', 12, NULL, -0.01, FALSE, 'xy')
 -- compare: AUTOCOMMIT, literal
 SELECT * FROM t0 r0 JOIN t1 ON t1.k = r0.k
+
+# An ENUM's MAX is sorted by position, also when each group lies on one shard.
+-- MARIADB 2 nodes, tables: {t4: {key: k, rule: {type: mod, count: 2}}}
+CREATE TABLE t4 (id INT NOT NULL, k INT NOT NULL, c7 ENUM('low','mid','high'), PRIMARY KEY (id))
+INSERT INTO t4 (id, k, c7) VALUES (1, 2, 'high'), (2, -1, 'low')
+-- compare: AUTOCOMMIT, literal
+SELECT r0.k FROM t4 r0 GROUP BY r0.k ORDER BY MAX(r0.c7), 1

@@ -1,6 +1,7 @@
 package io.shardjdbc.plan;
 
 import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Template;
@@ -47,6 +48,13 @@ final class Partials {
                 && !tokens.is(name - 1, ".")
                 && !(tokens.isAny(name, "MIN", "MAX") && (analysis.mayYieldCollation(arguments) || isEnum(arguments)))
                 && (!tokens.is(arguments.from(), "DISTINCT") || tokens.isAny(name, "MIN", "MAX"));
+    }
+
+    /** Whether the block may be sorted by an ENUM's MIN or MAX, which the shards would hand over as plain text. */
+    boolean maySortByEnumExtreme(Block block) {
+        return !block.select().tail().orderBy().isEmpty()
+                && analysis.bound.aggregates(block).stream()
+                        .anyMatch(call -> tokens.isAny(call.span().from(), "MIN", "MAX") && isEnum(arguments(call)));
     }
 
     /** MySQL compares an ENUM as text in MIN and MAX, yet sorts their results by position. */

@@ -104,6 +104,7 @@ final class ReadPlanner {
         List<Merge.Total> totals = totals(block);
         if (spread == null
                 || order == null
+                || new Partials(analysis).maySortByEnumExtreme(block)
                 || (totals.isEmpty() && !analysis.locality.keepsRowsApart(block, spread))
                 || (limit != null && !limit.plain())) {
             return null;

@@ -32,7 +32,8 @@ record Reduction(Stage stage, Template finish) {
         if (spread == null
                 || outputs == null
                 || outputs.isEmpty()
-                || block.select().unusual()) {
+                || block.select().unusual()
+                || new Partials(analysis).maySortByEnumExtreme(block)) {
             return null;
         }
         Slice slice = new Slice(analysis.bound.tablesIn(block.select().span()), spread.drivers());
