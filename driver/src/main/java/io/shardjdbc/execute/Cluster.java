@@ -49,6 +49,7 @@ public final class Cluster implements AutoCloseable {
             throws SQLException {
         this.config = config;
         this.closers = closers;
+        Monitor.prepare();
         nodes = Nodes.open(config, user, password);
         closers.push(nodes::close);
         catalog = Catalog.open(config, nodes);
