@@ -49,7 +49,6 @@ public final class Cluster implements AutoCloseable {
             throws SQLException {
         this.config = config;
         this.closers = closers;
-        Monitor.prepare();
         nodes = Nodes.open(config, user, password);
         closers.push(nodes::close);
         catalog = Catalog.open(config, nodes);

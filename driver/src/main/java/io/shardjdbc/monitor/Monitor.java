@@ -1,6 +1,5 @@
 package io.shardjdbc.monitor;
 
-import java.lang.management.ManagementFactory;
 import io.shardjdbc.dialect.Syntax;
 import java.time.Duration;
 import java.util.List;
@@ -21,13 +20,6 @@ public final class Monitor implements AutoCloseable {
     public Monitor(Syntax syntax, Duration slowStatement) {
         log = new StatementLog(syntax, slowStatement);
         beans = new Beans(log);
-    }
-
-    /** Starts the JVM's MBean server in the background, since that takes about as long as connecting to the nodes. */
-    public static void prepare() {
-        Thread thread = new Thread(ManagementFactory::getPlatformMBeanServer, "shard-jmx-start");
-        thread.setDaemon(true);
-        thread.start();
     }
 
     /** The meter for a plan of this kind on these configured tables. Ask once per plan. */
