@@ -8,6 +8,7 @@ import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Locality;
 import io.shardjdbc.plan.bind.Operand;
+import io.shardjdbc.plan.bind.Ref;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.sql.Assignment;
 import io.shardjdbc.sql.Change;
@@ -18,6 +19,7 @@ import io.shardjdbc.sql.Template;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -251,6 +253,29 @@ final class ChangePlanner {
                 : new Slice(bound.tables(), spread.drivers());
     }
 
+    /** MariaDB assigns from left to right, unless a subquery reads the target. On a scratch copy, none does. */
+    private boolean losesOrderOfAssignment(Source target) {
+        String table = target.table().name();
+        boolean reread = bound.tables().stream()
+                .anyMatch(other -> !other.equals(target) && other.table().name().equals(table));
+        if (!reread || block.sources().size() > 1 || !tokens.syntax().dialect().isMySqlFamily()) {
+            return false;
+        }
+        Set<Ref> written = new HashSet<>();
+        for (Assignment assignment : change.assignments()) {
+            Span value = assignment.value();
+            if (value != null && bound.mentions(value).stream().anyMatch(each -> written.contains(each.ref()))) {
+                return true;
+            }
+            Column column =
+                    target.table().column(tokens.name(assignment.column().last()));
+            if (column != null) {
+                written.add(target.ref(column));
+            }
+        }
+        return false;
+    }
+
     private Gather general() {
         if (targets.stream().map(target -> target.table().name()).distinct().count() < targets.size()) {
             return Gather.refused("One statement cannot write to a table under two names across shards. Use two.");
@@ -272,6 +297,10 @@ final class ChangePlanner {
             if (table.isView() || (table.hasTriggers() && !change.returning().isEmpty())) {
                 return Gather.refused("This statement needs a scratch copy of " + table + ", which would lack its"
                         + " triggers or definition. Write it by its shard key, with literal values.");
+            }
+            if (losesOrderOfAssignment(target)) {
+                return Gather.refused("An UPDATE whose subquery reads " + table + " cannot use a column after assigning"
+                        + " it across shards. Put the assignment that uses the column first.");
             }
             // Hints and partitions belong to the real table.
             Span span = target.mention().span();

@@ -6,6 +6,7 @@ import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -118,6 +119,17 @@ class CornersTest {
                 db.assertRefused("EXECUTE IMMEDIATE CONCAT('DELETE FROM ', 'b')");
                 db.assertSame("EXECUTE IMMEDIATE 'SELECT 1'");
             }
+        }
+    }
+
+    @Test
+    void anUpdateThatRereadsItsTableNeverUsesAColumnThatItAssigned() throws SQLException {
+        try (Fixture db = Fixture.create(Engine.MARIADB, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
+            db.both("CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)", "INSERT INTO t VALUES (1, 10, 0), (2, 20, 0)");
+            db.assertRefused("UPDATE t SET a = 0, b = a WHERE EXISTS (SELECT 1 FROM t other)");
+            db.assertSame("UPDATE t SET b = a, a = 0 WHERE EXISTS (SELECT 1 FROM t other)");
+            db.assertSame("UPDATE t SET a = b + 1, b = a ORDER BY id LIMIT 1");
+            db.assertSame("SELECT * FROM t");
         }
     }
 }
