@@ -132,4 +132,12 @@ class CornersTest {
             db.assertSame("SELECT * FROM t");
         }
     }
+
+    @Test
+    void theServersOwnTablesCanBeRead() throws SQLException {
+        try (Fixture db = Fixture.create(Engine.MARIADB, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
+            db.assertSame("SELECT COUNT(*) FROM performance_schema.user_variables_by_thread WHERE variable_name = 't'");
+            db.assertSame("SELECT timer_name FROM performance_schema.performance_timers");
+        }
+    }
 }
