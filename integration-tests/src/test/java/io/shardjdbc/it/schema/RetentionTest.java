@@ -18,6 +18,9 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
@@ -50,6 +53,27 @@ class RetentionTest {
                         .hasMessageContaining("expired");
             }
             assertThat(Physical.tables(db)).doesNotContain(shard(30), shard(31));
+        }
+    }
+
+    /** Each file gets pools and a catalog of its own, as a process does. */
+    @EachDatabase
+    void severalRunsAtOnceDropEachShardOnce(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, forEver)) {
+            fill(db);
+            List<CompletableFuture<String>> runs = new ArrayList<>();
+            for (int i = 0; i < 3; i++) {
+                Path config = db.writeConfig("retaining" + i + ".yaml", tenDays);
+                runs.add(CompletableFuture.supplyAsync(() -> maintain(config), task -> new Thread(task).start()));
+            }
+            String output = runs.stream().map(CompletableFuture::join).collect(Collectors.joining());
+
+            assertThat(output.toLowerCase(Locale.ROOT))
+                    .containsOnlyOnce("dropped " + shard(30))
+                    .containsOnlyOnce("dropped " + shard(13));
+            Sql.execute(db.sharded(), "INSERT INTO feed VALUES (13, '" + today + "')");
+            assertThat(Sql.column(db.sharded(), "SELECT id FROM feed ORDER BY id"))
+                    .containsExactly("0", "9", "13");
         }
     }
 
