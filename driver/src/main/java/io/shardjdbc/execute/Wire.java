@@ -77,7 +77,15 @@ final class Wire {
                 run.parameters,
                 lease,
                 statement,
-                () -> execute(run, holder, statement, prepares ? null : keys, sql, options, false));
+                rechecked(run, () -> execute(run, holder, statement, prepares ? null : keys, sql, options, false)));
+    }
+
+    /** Watching ids reads the catalog, and so may have waited out a schema change that the plan knows nothing of. */
+    private static SqlSupplier<Outcome> rechecked(Run run, SqlSupplier<Outcome> execution) {
+        return () -> {
+            run.requireStillWritable();
+            return execution.get();
+        };
     }
 
     /** {@code keys} is null for a prepared statement, which has been told of them. */
@@ -176,7 +184,7 @@ final class Wire {
                             .withKeys(keys.wanted() ? keys(statement) : null)
                             .withWarnings(statement.getWarnings());
             return run.ids != null && watchesIds
-                    ? run.conversation.lastIds.watch(run.ids, null, lease, statement, execution)
+                    ? run.conversation.lastIds.watch(run.ids, null, lease, statement, rechecked(run, execution))
                     : execution.get();
         }
     }
