@@ -47,12 +47,6 @@ final class Leases {
     static Lease take(Run run, Node node) throws SQLException {
         Lease lease = run.session.lease(node, run.access());
         run.conversation.lastNode = node;
-        try {
-            run.requireStillWritable();
-            return lease;
-        } catch (SQLException e) {
-            lease.close();
-            throw e;
-        }
+        return lease;
     }
 }

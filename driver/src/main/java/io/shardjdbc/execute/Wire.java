@@ -77,15 +77,7 @@ final class Wire {
                 run.parameters,
                 lease,
                 statement,
-                rechecked(run, () -> execute(run, holder, statement, prepares ? null : keys, sql, options, false)));
-    }
-
-    /** Watching ids reads the catalog, and so may have waited out a schema change that the plan knows nothing of. */
-    private static SqlSupplier<Outcome> rechecked(Run run, SqlSupplier<Outcome> execution) {
-        return () -> {
-            run.requireStillWritable();
-            return execution.get();
-        };
+                () -> execute(run, holder, statement, prepares ? null : keys, sql, options, false));
     }
 
     /** {@code keys} is null for a prepared statement, which has been told of them. */
@@ -100,7 +92,7 @@ final class Wire {
             throws SQLException {
         SqlSupplier<Boolean> call =
                 keys == null ? ((PreparedStatement) statement)::execute : () -> keys.execute(statement, sql);
-        boolean hasRows = run(run, holder.lease, statement, sql, call);
+        boolean hasRows = write(run, holder.lease, statement, sql, call);
         boolean several =
                 run.compiled.plan == null && !run.tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH");
         return first(hasRows, statement, holder, options, several, streams);
@@ -180,11 +172,11 @@ final class Wire {
                 statement.addBatch();
             }
             SqlSupplier<Outcome> execution =
-                    () -> Outcome.batch(run(run, lease, statement, sql, statement::executeLargeBatch))
+                    () -> Outcome.batch(write(run, lease, statement, sql, statement::executeLargeBatch))
                             .withKeys(keys.wanted() ? keys(statement) : null)
                             .withWarnings(statement.getWarnings());
             return run.ids != null && watchesIds
-                    ? run.conversation.lastIds.watch(run.ids, null, lease, statement, rechecked(run, execution))
+                    ? run.conversation.lastIds.watch(run.ids, null, lease, statement, execution)
                     : execution.get();
         }
     }
@@ -212,7 +204,7 @@ final class Wire {
         String text = sql.text();
         try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
             bind(statement, sql.bindings());
-            run(run, lease, statement, text, statement::execute);
+            write(run, lease, statement, text, statement::execute);
         }
     }
 
@@ -220,6 +212,13 @@ final class Wire {
         for (int i = 0; i < bindings.length; i++) {
             bindings[i].bind(statement, i + 1);
         }
+    }
+
+    /** For a statement that may write. The check comes last, since anything before it can have waited for long. */
+    private static <T extends @Nullable Object> T write(
+            Run run, Lease lease, Statement statement, String sql, SqlSupplier<T> execution) throws SQLException {
+        run.requireStillWritable();
+        return run(run, lease, statement, sql, execution);
     }
 
     private static <T extends @Nullable Object> T run(

@@ -1,6 +1,7 @@
 package io.shardjdbc.it.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Await;
@@ -20,6 +21,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.postgresql.util.PGobject;
 
 class ConcurrentDdlTest {
     private static final String TABLES =
@@ -155,6 +157,31 @@ class ConcurrentDdlTest {
         } finally {
             db.proxy(1).up();
             threads.shutdownNow();
+        }
+    }
+
+    @Test
+    void aUniqueKeyAddedJustBeforeAnInsertIsSentCoversItsRow() throws SQLException {
+        try (Fixture db = Fixture.create(Engine.POSTGRESQL, 2, TABLES);
+                Connection writer = DriverManager.getConnection(Fixture.url(db.writeConfig("other.yaml", TABLES)))) {
+            Sql.execute(db.sharded(), CREATE);
+            AtomicBoolean added = new AtomicBoolean();
+            // The node's driver asks for the value when the insert has been planned and has its connection.
+            PGobject email = new PGobject() {
+                @Override
+                public String getValue() {
+                    if (!added.getAndSet(true)) {
+                        assertThatCode(() -> Sql.execute(db.sharded(), "ALTER TABLE t ADD UNIQUE (email)"))
+                                .doesNotThrowAnyException();
+                    }
+                    return "a";
+                }
+            };
+            email.setType("varchar");
+
+            Sql.update(writer, "INSERT INTO t VALUES (1, ?)", email);
+
+            db.assertFails("23505", "INSERT INTO t VALUES (2, 'a')");
         }
     }
 
