@@ -85,6 +85,12 @@ final class Changes {
     private Outcome underLocks() throws SQLException {
         Router router = new Router(run, run.cluster.dialect.updateLock());
         List<Placement> places = places(router);
+        return places != null && places.size() > 1
+                ? SharedClock.during(run, () -> underLocks(router, places))
+                : underLocks(router, places);
+    }
+
+    private Outcome underLocks(Router router, @Nullable List<Placement> places) throws SQLException {
         Modification.Watch watch = plan.watch();
         if (places != null && watch == null) {
             return scatter(places);

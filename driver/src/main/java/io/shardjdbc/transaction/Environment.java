@@ -14,6 +14,11 @@ record Environment(Settings lasting, Settings effective, Syntax syntax, Syntax l
         return new Environment(Settings.NONE, Settings.NONE, syntax, syntax);
     }
 
+    /** With a variable that affects neither the syntax nor the schema changed, as SET LOCAL would. */
+    Environment with(String variable, String value) {
+        return new Environment(lasting, effective.with(variable, value, effective.schema()), syntax, lastingSyntax);
+    }
+
     Environment withoutLocal() {
         return effective.equals(lasting) ? this : new Environment(lasting, lasting, lastingSyntax, lastingSyntax);
     }

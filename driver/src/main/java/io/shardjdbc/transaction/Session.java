@@ -198,6 +198,17 @@ public final class Session implements NodeAccess, AutoCloseable {
         return state.environment.effective().values().get(variable);
     }
 
+    /** Runs work as if the session had set a variable, named in lower case, to a literal. The work must set none. */
+    public <T> T withSetting(String variable, String literal, SqlSupplier<T> work) throws SQLException {
+        Environment before = state.environment;
+        state.environment = before.with(variable, literal);
+        try {
+            return work.get();
+        } finally {
+            state.environment = before;
+        }
+    }
+
     @Override
     public boolean inTransaction() {
         return state.inTransaction();

@@ -90,6 +90,8 @@ final class TwoPhaseCommit {
         cluster.decisions.createTable(id.decider());
         cluster.recovery.keepRunning();
         try {
+            // The last statement may have left the connection's clock stopped.
+            decider.follow(transaction.environment().effective());
             decider.actAsLogin();
             cluster.decisions.insert(decider.connection(), id, participants, "");
         } catch (SQLException e) {
