@@ -97,6 +97,12 @@ final class H2Staging implements StagingDialect {
         throw new IllegalStateException("No type fits inline on H2");
     }
 
+    // A key or index made in a transaction locks the catalog against all other sessions until that ends.
+    @Override
+    public boolean stagesInTransaction() {
+        return false;
+    }
+
     @Override
     public String createTable(String name, List<String> definitions, Scope scope) {
         return "CREATE LOCAL TEMPORARY TABLE " + name + " (" + String.join(", ", definitions) + ")"

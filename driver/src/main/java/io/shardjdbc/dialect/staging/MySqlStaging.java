@@ -127,22 +127,31 @@ final class MySqlStaging implements StagingDialect {
         StringJoiner declared = new StringJoiner(", ");
         for (int i = 0; i < fields.size(); i++) {
             ColumnType type = fields.get(i).type();
-            boolean hex = type.kind() == Kind.BINARY;
-            // MariaDB reckons that UNHEX of a LONGTEXT has length 0, and cuts it to that. The cast lends its length.
-            String value = hex && type.isUnbounded()
-                    ? "COALESCE(UNHEX(c%1$d), CAST(c%1$d AS BINARY))"
-                    : hex ? "UNHEX(c%d)" : "c%d";
-            selected.add(value.formatted(i) + " AS " + fields.get(i).name());
-            String declaration = hex
-                    ? (type.isUnbounded() ? "LONGTEXT" : "VARCHAR(" + 2 * type.length() + ")") + " CHARACTER SET ascii"
-                    : type.declaration();
-            declared.add("c%d %s PATH '$.c%d'".formatted(i, declaration, i));
+            selected.add(decoded("c" + i, type) + " AS " + fields.get(i).name());
+            declared.add("c" + i + " " + encodedType(type) + " PATH '$.c" + i + "'");
         }
         // The LIMIT makes the server materialise the rows, and so lets it index them.
         return new Inline(
                 "SELECT " + selected + " FROM JSON_TABLE(?, '$[*]' COLUMNS (" + declared
                         + ")) AS shard_rows LIMIT 9223372036854775807",
                 List.of(json(rows, fields.size())));
+    }
+
+    /** In JSON, bytes travel as hexadecimal text. */
+    private static String encodedType(ColumnType type) {
+        if (type.kind() != Kind.BINARY) {
+            return type.declaration();
+        }
+        return (type.isUnbounded() ? "LONGTEXT" : "VARCHAR(" + 2 * type.length() + ")") + " CHARACTER SET ascii";
+    }
+
+    private static String decoded(String column, ColumnType type) {
+        if (type.kind() != Kind.BINARY) {
+            return column;
+        }
+        // MariaDB reckons that UNHEX of a LONGTEXT has length 0, and cuts it to that. The cast lends its length.
+        String bytes = "UNHEX(" + column + ")";
+        return type.isUnbounded() ? "COALESCE(" + bytes + ", CAST(" + column + " AS BINARY))" : bytes;
     }
 
     private static String json(List<@Nullable Object[]> rows, int width) {

@@ -64,7 +64,7 @@ public interface StagingDialect {
         return false;
     }
 
-    /** Whether a table can be made inside a transaction with no more than the right to make temporary ones. */
+    /** Whether a table can be made inside a transaction with no special right, and no harm to other sessions. */
     default boolean stagesInTransaction() {
         return true;
     }
