@@ -37,6 +37,12 @@ final class Clusters {
             return new Key(source, config, user == null || user.isEmpty() ? null : user, password);
         }
 
+        /** Hashing a configuration would link the methods of all its records, which slows a program's start. */
+        @Override
+        public int hashCode() {
+            return source.hashCode();
+        }
+
         @Override
         public String toString() {
             return config.nodes().toString();

@@ -1,31 +1,15 @@
 package io.shardjdbc.sql;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import net.sf.jsqlparser.expression.BinaryExpression;
-import net.sf.jsqlparser.expression.Expression;
-import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
-import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
-import net.sf.jsqlparser.expression.operators.relational.Between;
-import net.sf.jsqlparser.expression.operators.relational.ComparisonOperator;
-import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
-import net.sf.jsqlparser.parser.CCJSqlParser;
-import net.sf.jsqlparser.parser.CCJSqlParserConstants;
-import net.sf.jsqlparser.parser.CCJSqlParserUtil;
-import net.sf.jsqlparser.parser.ParseException;
-import net.sf.jsqlparser.parser.TokenMgrException;
-import net.sf.jsqlparser.schema.Column;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Parses a masked condition with JSqlParser. Whatever it cannot parse is unknown, and so prunes nothing. */
+/** Reads the logic and comparisons of a WHERE or ON clause. */
 public final class ConditionReader {
-    private final ConditionMask mask;
+    private static final Pattern LONE_COMPARISON = Pattern.compile("(t0) ([<=>]+) (t1) ");
 
-    private ConditionReader(ConditionMask mask) {
-        this.mask = mask;
-    }
+    private ConditionReader() {}
 
     /** The parts of a condition that must each be true. */
     public static List<Span> conjuncts(Tokens tokens, Span condition) {
@@ -56,58 +40,14 @@ public final class ConditionReader {
 
     public static Condition read(Tokens tokens, Span condition) {
         ConditionMask mask = new ConditionMask(tokens, condition);
-        try {
-            CCJSqlParser parser = CCJSqlParserUtil.newParser(mask.text()).withAllowComplexParsing(false);
-            Expression tree = parser.Expression();
-            boolean whole = parser.getNextToken().kind == CCJSqlParserConstants.EOF;
-            return whole ? new ConditionReader(mask).convert(tree) : Condition.UNKNOWN;
-        } catch (ParseException | TokenMgrException | StackOverflowError unreadable) {
-            return Condition.UNKNOWN;
-        }
+        // Most conditions are one comparison, and loading the parser would be a tenth of a program's start.
+        Matcher lone = LONE_COMPARISON.matcher(mask.text());
+        return lone.matches()
+                ? comparison(mask.operand(lone.group(1)), lone.group(2), mask.operand(lone.group(3)))
+                : ConditionTree.parse(mask);
     }
 
-    private Condition convert(Expression tree) {
-        if (tree instanceof ParenthesedExpressionList<?> nested && nested.size() == 1) {
-            return convert(nested.get(0));
-        }
-        if (tree instanceof AndExpression and) {
-            return new Condition.And(flatten(and));
-        }
-        if (tree instanceof OrExpression or) {
-            return new Condition.Or(flatten(or));
-        }
-        if (tree instanceof ComparisonOperator comparison) {
-            return compare(
-                    comparison.getLeftExpression(), comparison.getStringExpression(), comparison.getRightExpression());
-        }
-        if (tree instanceof Between between) {
-            Expression tested = between.getLeftExpression();
-            Condition above = compare(tested, ">=", between.getBetweenExpressionStart());
-            Condition below = compare(tested, "<=", between.getBetweenExpressionEnd());
-            return new Condition.Between(above, below);
-        }
-        return Condition.UNKNOWN;
-    }
-
-    // In a loop: ten thousand ORs make a tree too deep for recursion.
-    private List<Condition> flatten(BinaryExpression chain) {
-        Deque<Condition> parts = new ArrayDeque<>();
-        Expression rest = chain;
-        while (rest.getClass() == chain.getClass()) {
-            BinaryExpression link = (BinaryExpression) rest;
-            parts.addFirst(convert(link.getRightExpression()));
-            rest = link.getLeftExpression();
-        }
-        parts.addFirst(convert(rest));
-        return List.copyOf(parts);
-    }
-
-    private Condition compare(Expression first, String operator, Expression second) {
-        Span left = operand(first);
-        Span right = operand(second);
-        if (left == null || right == null) {
-            return Condition.UNKNOWN;
-        }
+    static Condition comparison(Span left, String operator, Span right) {
         return switch (operator) {
             case "=", "<=>" -> new Condition.Equal(left, right, operator.equals("<=>"));
             case "<", "<=" -> new Condition.Less(left, right, operator.equals("<="));
@@ -115,9 +55,5 @@ public final class ConditionReader {
             case ConditionMask.IN -> new Condition.In(left, right);
             default -> Condition.UNKNOWN;
         };
-    }
-
-    private @Nullable Span operand(Expression tree) {
-        return tree instanceof Column name ? mask.operand(name.getColumnName()) : null;
     }
 }
