@@ -4,11 +4,17 @@ import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Parallel;
 import io.shardjdbc.node.SqlConsumer;
 import io.shardjdbc.node.SqlFunction;
+import io.shardjdbc.transaction.Access;
+import io.shardjdbc.transaction.Lease;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** Turns a query per shard into as few as it can per node, and runs the nodes at once. */
@@ -68,6 +74,42 @@ final class Fanout {
             union.separate(i, " UNION ALL ").add("(").add(branches.get(i)).add(")");
         }
         return union;
+    }
+
+    /** Takes the rows of one query. Those of different nodes are read at once. */
+    interface Reader {
+        void read(Query query, ResultSet rows) throws SQLException;
+    }
+
+    /** Runs queries of the driver's own that take no locks and give few rows. */
+    static void read(Run run, List<Query> queries, Reader reader) throws SQLException {
+        read(run, queries, false, false, () -> true, reader);
+    }
+
+    /** Runs queries of the driver's own, each only if more rows are still {@code wanted} when its turn comes. */
+    static void read(
+            Run run, List<Query> queries, boolean locks, boolean streams, BooleanSupplier wanted, Reader reader)
+            throws SQLException {
+        Map<Node, Lease> leases = new HashMap<>();
+        try {
+            for (Query query : queries) {
+                if (!leases.containsKey(query.node())) {
+                    leases.put(
+                            query.node(), run.session.lease(query.node(), locks ? Access.LOCK : Leases.reading(run)));
+                    run.conversation.lastNode = query.node();
+                }
+            }
+            run(run, queries, Query::node, locks, query -> {
+                if (wanted.getAsBoolean()) {
+                    Wire.query(run, Objects.requireNonNull(leases.get(query.node())), query.sql(), streams, rows -> {
+                        reader.read(query, rows);
+                        return true;
+                    });
+                }
+            });
+        } finally {
+            leases.values().forEach(Lease::close);
+        }
     }
 
     /** Each node's items go in turn. With {@code inTurn} so do the nodes, so that locks are taken in one order. */

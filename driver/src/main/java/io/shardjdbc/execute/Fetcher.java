@@ -6,8 +6,6 @@ import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.plan.Stage;
 import io.shardjdbc.rules.ShardSet;
-import io.shardjdbc.transaction.Access;
-import io.shardjdbc.transaction.Lease;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -208,28 +206,13 @@ final class Fetcher implements AutoCloseable {
         boolean few = (limit != null && limit.reach() <= Wire.FETCH_SIZE)
                 || stage.givesOneRow()
                 || (most <= MOST_KEYS && rows.types.stream().noneMatch(ColumnType::isUnbounded));
-        Map<Node, Lease> leases = new HashMap<>();
-        try {
-            for (Fanout.Query query : queries) {
-                if (!leases.containsKey(query.node())) {
-                    leases.put(
-                            query.node(), run.session.lease(query.node(), locks ? Access.LOCK : Leases.reading(run)));
-                    run.conversation.lastNode = query.node();
-                }
-            }
-            Fanout.run(run, queries, Fanout.Query::node, locks, query -> {
-                if (rows.rows.size() <= most) {
-                    Wire.query(
-                            run,
-                            Objects.requireNonNull(leases.get(query.node())),
-                            query.sql(),
-                            !few,
-                            result -> rows.read(run, result, query.first().shard, most));
-                }
-            });
-        } finally {
-            leases.values().forEach(Lease::close);
-        }
+        Fanout.read(
+                run,
+                queries,
+                locks,
+                !few,
+                () -> rows.rows.size() <= most,
+                (query, result) -> rows.read(run, result, query.first().shard, most));
         if (rows.rows.size() > most) {
             fetched.remove(stage);
             rows.close();

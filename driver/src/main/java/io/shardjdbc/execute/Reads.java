@@ -32,6 +32,12 @@ final class Reads {
             run.way = Way.MERGE;
             return Outcome.of(merging.open());
         }
+        Stitching stitching = Stitching.of(run, router, plan);
+        Cursor stitched = stitching == null ? null : stitching.open();
+        if (stitched != null) {
+            run.way = Way.STITCH;
+            return Outcome.of(stitched);
+        }
         run.way = plan.gather().finishes() ? Way.FINISH : Way.GATHER;
         Columns columns = plan.probe() == null ? null : columns(run, router, plan.probe());
         Outcome outcome;

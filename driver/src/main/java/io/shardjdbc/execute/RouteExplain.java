@@ -11,6 +11,7 @@ import io.shardjdbc.plan.Modification;
 import io.shardjdbc.plan.Plan;
 import io.shardjdbc.plan.Slot;
 import io.shardjdbc.plan.Stage;
+import io.shardjdbc.plan.Stitch;
 import io.shardjdbc.plan.bind.Filter;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.rows.Columns;
@@ -94,14 +95,30 @@ final class RouteExplain {
     private void read(Router router, Plan.Read plan) throws SQLException {
         Placement direct = router.direct();
         Merging merging = direct == null ? Merging.of(run, router, plan) : null;
+        Stitching stitching = direct == null && merging == null ? Stitching.of(run, router, plan) : null;
         if (direct != null) {
             add(Way.DIRECT.label, direct.node, run.directText(direct));
         } else if (merging != null) {
             merging.queries()
                     .forEach(query ->
                             add(Way.MERGE.label, query.node(), query.sql().text()));
+        } else if (stitching != null) {
+            stitch(stitching, Objects.requireNonNull(plan.stitch()));
         } else {
             gather(router, plan.gather(), plan.gather().finishes() ? Way.FINISH : Way.GATHER, null);
+        }
+    }
+
+    private void stitch(Stitching stitching, Stitch stitch) throws SQLException {
+        Fanout.Query root = stitching.rootQuery();
+        add("fetch", root.node(), root.sql().text());
+        for (Stitch.Link link : stitch.links()) {
+            Table table = link.side().slice().tables().get(0).table();
+            for (Node node : table.isSharded() ? table.nodes() : List.of(Leases.choose(run, table.nodes()))) {
+                String query =
+                        stitching.linkQuery(link, Placement.prototypes(node)).text();
+                add(Way.STITCH.label, node, query + "(<the keys fetched>) <on each shard that has one>");
+            }
         }
     }
 

@@ -11,7 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +55,7 @@ record Totals(List<Merge.Total> totals, List<SortKeys.Key> orders, Columns colum
                 }
             }
         }
-        return StoredRows.of(columns, List.of(Arrays.asList(row))).cursor();
+        return Cursor.of(columns, Collections.singletonList(row));
     }
 
     private boolean isBetter(int column, Object key, Object best) {

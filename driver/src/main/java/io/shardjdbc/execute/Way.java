@@ -7,6 +7,7 @@ enum Way {
     UNTOUCHED,
     DIRECT,
     MERGE,
+    STITCH,
     FINISH,
     GATHER,
     /** A write as the user wrote it, on several shards. */

@@ -14,13 +14,15 @@ public sealed interface Plan permits Plan.Read, Insertion, Modification, Plan.In
         return List.of();
     }
 
-    /** A query: direct if its tables resolve to one node, else merged if it can be, else gathered. */
+    /** A query: direct if its tables resolve to one node, else merged or stitched if it can be, else gathered. */
     record Read(
             Direct direct,
             Locking locking,
             @Nullable Merge merge,
+            @Nullable Stitch stitch,
             Gather gather,
-            @Nullable Probe probe) implements Plan {}
+            @Nullable Probe probe)
+            implements Plan {}
 
     /** An insert whose columns and values do not match up. The database is asked for the error. */
     record Invalid(Direct direct) implements Plan {}

@@ -35,7 +35,9 @@ final class ReadPlanner {
     Plan plan() {
         keepLabels();
         Gather gather = new GatherPlanner(analysis, analysis.names(), List.of()).plan(query.lone());
-        return new Plan.Read(analysis.direct(labelled), locking(), merge(), gather, probe());
+        Select lone = query.lone();
+        Stitch stitch = lone == null ? null : StitchPlanner.plan(analysis, lone);
+        return new Plan.Read(analysis.direct(labelled), locking(), merge(), stitch, gather, probe());
     }
 
     /** Where a column's label is its text, a physical name in that text would show. */

@@ -47,7 +47,8 @@ public record Cell(
         return read(Cursor.of(row), column);
     }
 
-    static @Nullable Object read(Cursor cursor, int column) throws SQLException {
+    /** As {@link #read(ResultSet, int)}, with the class that the cursor declares. */
+    public static @Nullable Object read(Cursor cursor, int column) throws SQLException {
         Object value;
         try {
             value = cursor.object(column);

@@ -3,6 +3,7 @@ package io.shardjdbc.rows;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of an answer, read once from first to last. Not thread-safe. */
@@ -35,5 +36,10 @@ public interface Cursor extends AutoCloseable {
     /** A cursor over all of a result set, which it closes. */
     static Cursor of(ResultSet rows) {
         return new WholeCursor(rows);
+    }
+
+    /** A cursor over rows in the heap, of plain Java values or {@link Cell}s. They may be wider than the columns. */
+    static Cursor of(Columns columns, List<@Nullable Object[]> rows) throws SQLException {
+        return of(StoredResultSet.over(columns, RowList.of(rows), 0));
     }
 }

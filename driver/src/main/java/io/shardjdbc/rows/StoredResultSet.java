@@ -8,13 +8,12 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** Scrolls over a {@link ValueFile}. Rows are numbered from 1, including those that were gone before it was filled. */
+/** Scrolls over a {@link RowList}. Rows are numbered from 1, including those that were gone before it was filled. */
 abstract class StoredResultSet extends StoredGetters {
     private static final Forwarder FORWARDER = Forwarders.load(Forwarder.class);
 
     private final Columns columns;
-    private final ValueFile file;
-    private final ValueFile.Reader reader;
+    private final RowList rows;
     private final long gone;
     private final long last;
     private long position;
@@ -23,20 +22,19 @@ abstract class StoredResultSet extends StoredGetters {
     private boolean closed;
 
     interface Forwarder {
-        StoredResultSet create(Columns columns, ValueFile file, long gone) throws SQLException;
+        StoredResultSet create(Columns columns, RowList rows, long gone) throws SQLException;
     }
 
-    StoredResultSet(Columns columns, ValueFile file, long gone) throws SQLException {
+    StoredResultSet(Columns columns, RowList rows, long gone) {
         this.columns = columns;
-        this.file = file;
-        this.reader = file.reader();
+        this.rows = rows;
         this.gone = gone;
-        this.last = gone + file.size();
+        this.last = gone + rows.size();
         this.position = gone;
     }
 
-    static ResultSet over(Columns columns, ValueFile file, long gone) throws SQLException {
-        return FORWARDER.create(columns, file, gone);
+    static ResultSet over(Columns columns, RowList rows, long gone) throws SQLException {
+        return FORWARDER.create(columns, rows, gone);
     }
 
     @Override
@@ -54,7 +52,7 @@ abstract class StoredResultSet extends StoredGetters {
             throw Errors.of("Cannot go back in a forward-only result. Ask for TYPE_SCROLL_INSENSITIVE.", "24000", 0);
         }
         position = Math.max(0, Math.min(target, last + 1));
-        row = position > 0 && position <= last ? reader.get(position - gone - 1) : null;
+        row = position > 0 && position <= last ? rows.get(position - gone - 1) : null;
         return row != null;
     }
 
@@ -106,8 +104,8 @@ abstract class StoredResultSet extends StoredGetters {
     }
 
     @Override
-    public boolean relative(int rows) throws SQLException {
-        return moveTo(position + rows);
+    public boolean relative(int count) throws SQLException {
+        return moveTo(position + count);
     }
 
     @Override
@@ -218,6 +216,6 @@ abstract class StoredResultSet extends StoredGetters {
     public void close() throws SQLException {
         closed = true;
         row = null;
-        file.close();
+        rows.close();
     }
 }

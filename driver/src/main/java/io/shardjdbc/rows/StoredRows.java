@@ -96,7 +96,7 @@ public final class StoredRows implements AutoCloseable {
 
     /** These rows as the end of a longer result, whose first {@code gone} rows count but cannot be returned to. */
     public ResultSet resultSetAfter(long gone) throws SQLException {
-        return StoredResultSet.over(columns, rows, gone);
+        return StoredResultSet.over(columns, rows.reader(), gone);
     }
 
     /** The columns and rows in a versioned format. Time values hold for the JVM time zone in which they were read. */

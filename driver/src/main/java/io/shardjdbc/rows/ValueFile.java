@@ -87,7 +87,7 @@ public final class ValueFile implements AutoCloseable {
     }
 
     /** Reads the rows that were added before it was made, one page in memory at a time. */
-    public final class Reader {
+    public final class Reader implements RowList {
         private final long end = size;
         private final List<@Nullable Object[]> page = new ArrayList<>();
         private long pageStart;
@@ -100,7 +100,18 @@ public final class ValueFile implements AutoCloseable {
             return next < end ? get(next++) : null;
         }
 
-        /** The row at an index, counted from 0. */
+        @Override
+        public long size() {
+            return end;
+        }
+
+        /** Closes the file. */
+        @Override
+        public void close() throws SQLException {
+            ValueFile.this.close();
+        }
+
+        @Override
         public @Nullable Object[] get(long index) throws SQLException {
             try {
                 if (index < pageStart || index >= pageStart + page.size()) {

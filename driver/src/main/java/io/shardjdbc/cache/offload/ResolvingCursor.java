@@ -7,7 +7,6 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -82,20 +81,20 @@ final class ResolvingCursor implements Cursor {
     }
 
     private Cursor nextPage(Columns heading) throws SQLException {
-        List<List<@Nullable Object>> rows = new ArrayList<>();
+        List<@Nullable Object[]> rows = new ArrayList<>();
         while (!exhausted && !loader.isFull()) {
             exhausted = !source.next();
             if (!exhausted) {
                 @Nullable Object[] row = StoredRows.currentRow(source, heading.getColumnCount());
                 loader.add(row);
-                rows.add(Arrays.asList(row));
+                rows.add(row);
             }
         }
         loader.load();
         if (exhausted) {
             hold.close();
         }
-        return StoredRows.of(heading, rows).cursor();
+        return Cursor.of(heading, rows);
     }
 
     private void release() throws SQLException {

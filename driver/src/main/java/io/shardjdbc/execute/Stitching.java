@@ -1,0 +1,186 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.plan.Plan;
+import io.shardjdbc.plan.Stitch;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.rows.Cell;
+import io.shardjdbc.rows.Columns;
+import io.shardjdbc.rows.Cursor;
+import io.shardjdbc.rows.ResultColumn;
+import io.shardjdbc.rules.Rule;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Stitch}, which saves a small join the trip to a node that would finish it. */
+final class Stitching {
+    /** The rows are held in the heap. A root with more is gathered instead. */
+    private static final int MOST_ROWS = 1000;
+
+    private final Run run;
+    private final Stitch stitch;
+    private final Placement root;
+    private final RowLimit limit;
+    private final Columns columns;
+
+    private Stitching(Run run, Stitch stitch, Placement root, RowLimit limit, Columns columns) {
+        this.run = run;
+        this.stitch = stitch;
+        this.root = root;
+        this.limit = limit.atMost(run.options.maxRows());
+        this.columns = columns;
+    }
+
+    /** Null unless the plan has a stitch whose root is on one shard. */
+    static @Nullable Stitching of(Run run, Router router, Plan.Read plan) throws SQLException {
+        Stitch stitch = plan.stitch();
+        // A fetch size asks for a bounded heap, and only a gather streams.
+        if (stitch == null || plan.probe() == null || (stitch.unbounded() && run.options.fetchSize() != 0)) {
+            return null;
+        }
+        RowLimit limit = RowLimit.of(stitch.limit(), run);
+        Columns columns = Reads.columns(run, router, plan.probe());
+        List<Placement> roots = router.shards(stitch.root().slice()).only() < 0
+                ? List.of()
+                : router.spread(
+                        stitch.root().slice(), router.shards(stitch.root().slice()));
+        boolean fits = limit != null
+                && roots.size() == 1
+                && columns.getColumnCount() == stitch.outputs()
+                && run.cluster.dialect.unionKeeps(columns)
+                && run.options.maxFieldSize() == 0;
+        return fits ? new Stitching(run, stitch, roots.get(0), Objects.requireNonNull(limit), columns) : null;
+    }
+
+    /** Null if the root has too many rows. */
+    @Nullable
+    Cursor open() throws SQLException {
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        Fanout.read(run, List.of(rootQuery()), (query, result) -> {
+            Cursor cursor = declared(stitch.root(), result);
+            while (cursor.next()) {
+                rows.add(read(stitch.root(), cursor));
+            }
+        });
+        if (rows.size() > mostRows()) {
+            return null;
+        }
+        for (int link = 0; link < stitch.links().size(); link++) {
+            follow(stitch.links().get(link), stitch.outputs() + link, rows);
+        }
+        return new Page(Cursor.of(columns, rows), columns, limit.offset(), limit.count());
+    }
+
+    private long mostRows() {
+        return Math.min(
+                MOST_ROWS,
+                run.cluster.config().stagedRows() / (1 + stitch.links().size()));
+    }
+
+    Fanout.Query rootQuery() throws SQLException {
+        long wanted = Math.min(mostRows() + 1, stitch.keepsEveryRow() ? limit.reach() : RowLimit.ALL);
+        return new Fanout.Query(
+                root,
+                new Sql()
+                        .add(stitch.root().query(), run, root)
+                        .add(stitch.order(), run, root)
+                        .add(run.cluster.dialect.limit(wanted)));
+    }
+
+    /** A link's query on one table, up to the list of keys. */
+    Sql linkQuery(Stitch.Link link, Placement place) throws SQLException {
+        return new Sql()
+                .add(link.side().query(), run, place)
+                .add(" AND ")
+                .add(link.key(), run, place)
+                .add(" IN ");
+    }
+
+    /** Completes each row with the one that its number at {@code position} refers to. */
+    private void follow(Stitch.Link link, int position, List<@Nullable Object[]> rows) throws SQLException {
+        Set<Object> keys = new LinkedHashSet<>();
+        for (@Nullable Object[] row : rows) {
+            row[position] = key(link, (BigDecimal) row[position]);
+            keys.add(row[position]);
+        }
+        keys.remove(null);
+        Map<Object, @Nullable Object[]> found = new ConcurrentHashMap<>();
+        int last = link.side().positions().size() + 1;
+        Fanout.read(run, queries(link, keys), (query, result) -> {
+            Cursor cursor = declared(link.side(), result);
+            while (cursor.next()) {
+                found.put(Objects.requireNonNull(key(link, result.getBigDecimal(last))), read(link.side(), cursor));
+            }
+        });
+        rows.removeIf(row -> {
+            @Nullable Object[] match = row[position] == null ? null : found.get(row[position]);
+            if (match != null) {
+                link.side().positions().forEach(at -> row[at] = match[at]);
+            }
+            return match == null && !link.optional();
+        });
+    }
+
+    /** Null for NULL, and for a number that the key's column cannot hold. */
+    private @Nullable Object key(Stitch.Link link, @Nullable BigDecimal number) {
+        return number == null
+                ? null
+                : KeyValues.stored(link.type(), number, run.cluster.nodes().dialect());
+    }
+
+    private List<Fanout.Query> queries(Stitch.Link link, Collection<Object> keys) throws SQLException {
+        Table table = link.side().slice().tables().get(0).table();
+        Map<Integer, List<Binding>> byShard = new HashMap<>();
+        for (Object key : keys) {
+            int shard = table.isSharded() ? table.rule().shardOf(key) : 0;
+            if (shard != Rule.NO_SHARD) {
+                byShard.computeIfAbsent(shard, first -> new ArrayList<>()).add(Binding.of(key));
+            }
+        }
+        List<Placement> places = new ArrayList<>();
+        for (int shard : byShard.keySet()) {
+            places.add(new Placement(
+                    table.isSharded() ? table.layout().nodeOf(shard) : Leases.choose(run, table.nodes()), shard, null));
+        }
+        places.sort(Comparator.comparingInt(place -> place.node.index()));
+        return Fanout.queries(
+                places,
+                place -> linkQuery(link, place).row(Objects.requireNonNull(byShard.get(place.shard))),
+                false,
+                new Sql());
+    }
+
+    /** The side's rows under the user's types for its outputs, which come first, since a union may widen them. */
+    private Cursor declared(Stitch.Side side, ResultSet result) {
+        List<ResultColumn> own = new ArrayList<>();
+        for (int position : side.positions()) {
+            if (position < stitch.outputs()) {
+                own.add(columns.list().get(position));
+            }
+        }
+        return new Page(Cursor.of(result), Columns.of(own), 0, RowLimit.ALL);
+    }
+
+    private @Nullable Object[] read(Stitch.Side side, Cursor cursor) throws SQLException {
+        @Nullable Object[] row = new Object[stitch.outputs() + stitch.links().size()];
+        for (int column = 1; column <= side.positions().size(); column++) {
+            int position = side.positions().get(column - 1);
+            row[position] = position < stitch.outputs()
+                    ? Cell.read(cursor, column)
+                    : cursor.row().getBigDecimal(column);
+        }
+        return row;
+    }
+}

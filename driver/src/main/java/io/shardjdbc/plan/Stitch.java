@@ -1,0 +1,40 @@
+package io.shardjdbc.plan;
+
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.sql.Tail;
+import io.shardjdbc.sql.Template;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A join in which each row of one table, the root, refers to at most one row of every other, by an integer. The driver
+ * reads the root's rows, then the rows that they refer to, and puts them side by side.
+ *
+ * <p>A row under construction has the user's {@code outputs} columns, and then for each link the number to look for.
+ *
+ * @param order the root's ORDER BY clause
+ * @param unbounded whether a column's values may be of any size
+ */
+public record Stitch(
+        int outputs, Side root, List<Link> links, Template order, Tail.@Nullable Limit limit, boolean unbounded) {
+
+    /**
+     * One table's share.
+     *
+     * @param query ends in a condition, to which more can be added
+     * @param positions where each of its columns goes in a row under construction
+     */
+    public record Side(Slice slice, Template query, List<Integer> positions) {}
+
+    /**
+     * A table that is reached through a unique key, which its query selects last.
+     *
+     * @param optional it is the right side of a LEFT JOIN
+     */
+    public record Link(Side side, Template key, ColumnType type, boolean optional) {}
+
+    /** Whether each of the root's rows gives a row, so that its top rows suffice. */
+    public boolean keepsEveryRow() {
+        return links.stream().allMatch(Link::optional);
+    }
+}
