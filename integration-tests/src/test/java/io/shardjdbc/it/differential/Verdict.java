@@ -16,6 +16,8 @@ public record Verdict(Kind kind, String cause, String detail) {
         /** Both databases reject the statement, for the same reason. */
         REJECTED,
         REFUSED,
+        /** The answers differ, but under another plan the plain database gives the driver's. */
+        UNSETTLED,
         WRONG_COLUMNS,
         WRONG_ANSWER,
         WRONG_ERROR,

@@ -21,7 +21,8 @@ final class Aggregates {
                 option(4, () -> extreme(g.values.any(scope))),
                 option(6, () -> result("%s(%s%s)".formatted(g.dice.pick("SUM", "AVG"), distinct(), number(scope)))),
                 option(1, () -> result("SUM(%s) - COUNT(*)".formatted(number(scope)))),
-                option(1, () -> result("COALESCE(SUM(%s), 0)".formatted(number(scope)))),
+                // H2 gives this zero a scale only once it has been stored, as a plan may or may not do.
+                option(!g.h2, 1, () -> result("COALESCE(SUM(%s), 0)".formatted(number(scope)))),
                 option(1, () -> result("AVG(%s) * 3".formatted(g.values.of(Type.INT, scope)))),
                 option(1, () -> result("ROUND(STDDEV_POP(%s), 3)".formatted(g.values.of(Type.INT, scope)))),
                 option(1, () -> result("BIT_OR(%s)".formatted(g.values.of(Type.INT, scope)))),
@@ -86,9 +87,12 @@ final class Aggregates {
         g.picksAmongEqual(List.of(argument));
         // On MariaDB the extreme of an ENUM is of another type than the column.
         Type type = argument.type().bindable() ? argument.type() : Type.OPAQUE;
-        // There the type of an extreme of COALESCE depends on whether the plan has a temporary table.
-        String sql = g.mariaDb ? argument.sql().replaceFirst("^COALESCE\\(([^,]+),.*", "$1") : argument.sql();
-        return new Expr(g.dice.pick("MIN(", "MAX(") + sql + ")", type);
+        // There the type of an extreme of COALESCE, NULLIF or an ENUM depends on whether the plan has a temporary
+        // table.
+        String sql =
+                g.mariaDb ? argument.sql().replaceFirst("^(?:COALESCE|NULLIF)\\(([^,]+),.*", "$1") : argument.sql();
+        String extreme = g.dice.pick("MIN(", "MAX(") + sql + ")";
+        return new Expr(g.mariaDb && argument.type() == Type.ENUM ? "CONCAT(" + extreme + ")" : extreme, type);
     }
 
     private Expr concatenation(Scope scope) {

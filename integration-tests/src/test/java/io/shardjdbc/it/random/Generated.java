@@ -28,7 +28,9 @@ record Generated(Trial trial, Table committedTo, Choices choices) {
         for (String probe : probes(schema, table, dice)) {
             steps.add(new Step(probe, false, write.folded()));
         }
-        if (dice.chance(25)) {
+        // A read's total order relies on ids that differ, which only a key on the id alone keeps so.
+        boolean idsDiffer = table.primaryKey().equals("id") || write.sql().startsWith("DELETE");
+        if (dice.chance(50) && idsDiffer) {
             steps.add(read(schema, dice, write.folded()));
         }
         Trial trial = new Trial(commits ? Mode.AUTOCOMMIT : Mode.TRANSACTION, bind, steps);

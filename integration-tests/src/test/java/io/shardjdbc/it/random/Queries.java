@@ -21,7 +21,8 @@ final class Queries {
         Query body = g.dice.oneOf(
                 "query",
                 option(9, () -> g.selects.any(Place.TOP, List.of(), top)),
-                option(1, () -> orderedSetOperation(top)));
+                option(1, () -> orderedSetOperation(top)),
+                option(with.isEmpty(), 1, () -> new References(g).query(top)));
         return new Query(with + body.sql(), body.types(), body.ordered());
     }
 
@@ -29,7 +30,8 @@ final class Queries {
         Query query = g.dice.oneOf(
                 "query",
                 option(5, () -> g.selects.any(Place.DERIVED, List.of(), scope)),
-                option(1, () -> orderedSetOperation(scope)));
+                // H2 pushes a join's condition into a union in spite of its LIMIT.
+                option(1, () -> g.h2 ? setOperation(types(), scope, true) : orderedSetOperation(scope)));
         return Relation.of("(" + query.sql() + ")", query.columns());
     }
 
@@ -56,9 +58,13 @@ final class Queries {
     }
 
     private Query orderedSetOperation(Scope scope) {
-        Query query = setOperation(g.dice.several("type", 1, 3, () -> g.dice.pick(Type.COMMON)), scope, true);
+        Query query = setOperation(types(), scope, true);
         String order = g.dice.maybe("order", 40, () -> g.selects.totalOrder(List.of(), query.columns(), true));
         return new Query(query.sql() + order, query.types(), !order.isEmpty());
+    }
+
+    private List<Type> types() {
+        return g.dice.several("type", 1, 3, () -> g.dice.pick(Type.COMMON));
     }
 
     private Query setOperation(List<Type> types, Scope scope, boolean mayLimit) {

@@ -42,6 +42,7 @@ class RandomStatementsTest {
                 .withFailMessage("%s%n%s", summary, findings.report())
                 .isZero();
         assertThat(findings.of(Kind.REFUSED)).as("refused in %s", summary).isLessThanOrEqualTo(STATEMENTS / 100);
+        assertThat(findings.of(Kind.UNSETTLED)).as("unsettled in %s", summary).isLessThanOrEqualTo(STATEMENTS / 2000);
         // A generator of invalid SQL would agree with any driver.
         assertThat(findings.of(Kind.REJECTED)).as("invalid in %s", summary).isLessThanOrEqualTo(STATEMENTS / 10);
     }

@@ -1,7 +1,9 @@
 package io.shardjdbc.it.random;
 
+import io.shardjdbc.it.differential.Step;
 import io.shardjdbc.it.differential.Trial;
 import io.shardjdbc.it.differential.Verdict;
+import io.shardjdbc.it.differential.Verdict.Kind;
 import io.shardjdbc.it.random.Schema.Row;
 import io.shardjdbc.testkit.Fixture;
 import java.sql.SQLException;
@@ -27,7 +29,12 @@ final class World implements AutoCloseable {
         if (statement.committedTo() != null) {
             reload(List.of(statement.committedTo()));
         }
-        return verdict;
+        List<Step> steps = statement.trial().steps();
+        boolean unsettled = verdict.kind() == Kind.WRONG_ANSWER
+                && steps.size() == 1
+                && SecondOpinion.sidesWithDriver(
+                        db, schema.tables(), steps.get(0), statement.trial().bind());
+        return unsettled ? new Verdict(Kind.UNSETTLED, "", verdict.detail()) : verdict;
     }
 
     /** The simplest statement, and then the fewest rows, that still differ in the same way, as the text of a case. */

@@ -38,8 +38,10 @@ final class Writes {
         String limit = limit();
         // A softly deleted row differs from a live one, so the driver refuses to return all of it.
         String returning = returning(!g.h2 && !table.deletesSoftly());
-        return g.step(
-                "DELETE FROM " + table.name() + g.conditions.where(scope, 85) + limit + returning, !limit.isEmpty());
+        String where = g.conditions.where(scope, 85);
+        // With a subquery on its own table, MariaDB collects the rows first and returns them in the order of storage.
+        boolean ordered = !limit.isEmpty() && !(where + limit).contains("SELECT");
+        return g.step("DELETE FROM " + table.name() + where + limit + returning, ordered);
     }
 
     private Step update() {
