@@ -200,7 +200,7 @@ final class NewRows {
         Binding value = row.image[column.position()];
         if (value == null || value.value() == null) {
             return value == null
-                    || row.given.isEmpty()
+                    || (row.given.isEmpty() && plan.defaultsIds())
                     || run.tokens.syntax().dialect().isMySqlFamily();
         }
         return run.tokens.syntax().zeroGeneratesId() && Long.valueOf(0).equals(idOf(row, column));

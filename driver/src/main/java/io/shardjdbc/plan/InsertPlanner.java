@@ -116,9 +116,18 @@ final class InsertPlanner {
                 clauses.tail(conflicts, listed, names.copy()),
                 returning,
                 overriding,
+                defaultsIds(table, listed),
                 keyUsesId,
                 clauses.ignores(),
                 clauses.matchedBy());
+    }
+
+    private boolean defaultsIds(Table table, List<Column> listed) {
+        Identity identity = table.identity();
+        int position = identity == null ? -1 : listed.indexOf(identity.column());
+        return position < 0
+                || insert.rows().stream()
+                        .anyMatch(row -> tokens.is(row.get(position).from(), "DEFAULT"));
     }
 
     private Template head(List<Column> columns) {

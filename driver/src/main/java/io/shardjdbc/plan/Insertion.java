@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param evaluation inserts the rows into a scratch table that stands in for the target
  * @param tail the conflict clause and RETURNING
  * @param explicitIds whether the statement may give values to a column that is GENERATED ALWAYS
+ * @param defaultsIds whether some row may leave its id to the default, which a scratch table shows as NULL
  * @param keyUsesId a generated column that the driver needs is made from the identity column
  * @param ignores it is INSERT IGNORE
  * @param matchedBy the columns of H2's KEY clause
@@ -39,6 +40,7 @@ public record Insertion(
         Template tail,
         boolean returning,
         boolean explicitIds,
+        boolean defaultsIds,
         boolean keyUsesId,
         boolean ignores,
         List<Column> matchedBy)

@@ -242,4 +242,14 @@ class StagingTest {
             }
         }
     }
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void aTransactionThatHasStagedRowsCanStillGetANewDateTable(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 1, "tables: {e: {key: k, rule: {type: month, begin: 2020-01-01}}}")) {
+            db.both("CREATE TABLE e (id INT PRIMARY KEY, k DATE NOT NULL)", "INSERT INTO e VALUES (1, '2020-01-31')");
+            db.both("BEGIN", "UPDATE e SET k = COALESCE(NULL, DATE '2020-06-30')", "COMMIT");
+            db.assertSameTables("e");
+        }
+    }
 }

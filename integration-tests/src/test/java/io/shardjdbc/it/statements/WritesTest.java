@@ -8,6 +8,7 @@ import io.shardjdbc.testkit.Sql;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -196,6 +197,17 @@ class WritesTest {
                         INSERT INTO m SELECT id, t_id FROM w x ON DUPLICATE KEY UPDATE t_id = x.t_id""";
                     });
             db.assertSameTables("m", "u");
+        }
+    }
+
+    @Test
+    void aSelectedNullIsNoRequestForAnIdOnPostgres() throws SQLException {
+        try (Fixture db = Fixture.create(Engine.POSTGRESQL, 2, "tables: {s: {key: k, rule: {type: mod, count: 2}}}")) {
+            db.both("CREATE TABLE s (id SERIAL PRIMARY KEY, k INT)", "INSERT INTO s (k) VALUES (1), (2)");
+            db.assertSameError("INSERT INTO s (id, k) SELECT NULL, k FROM s");
+            db.assertSame("INSERT INTO s (id, k) VALUES (DEFAULT, (SELECT MAX(k) FROM s))");
+            db.assertSame("INSERT INTO s (k) SELECT k FROM s ORDER BY id");
+            db.assertSameTables("s");
         }
     }
 }
