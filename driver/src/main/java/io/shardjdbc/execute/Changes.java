@@ -7,6 +7,7 @@ import io.shardjdbc.plan.Slice;
 import io.shardjdbc.plan.Stage;
 import io.shardjdbc.plan.Tracked;
 import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.transaction.Lease;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -118,7 +119,10 @@ final class Changes {
     private Outcome send(Placement placement, Options options) throws SQLException {
         Run sent = sent();
         String sql = sent.directText(placement);
-        return Wire.send(sent, Leases.take(run, placement.node), sql, sent.parameters, options);
+        Lease lease = Leases.take(run, placement.node);
+        // MariaDB's driver passes on a maximum of rows by a prefix of its own.
+        boolean bare = options.maxRows() == 0 && !plan.returning() && run.ids == null;
+        return Wire.send(sent, lease, bare ? lease.withBoundedWaits(sql) : sql, sent.parameters, options);
     }
 
     /** The execution as the real tables must get it, with references for offloaded values. */

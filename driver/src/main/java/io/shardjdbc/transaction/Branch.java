@@ -43,6 +43,7 @@ final class Branch {
     private boolean wrote;
     private boolean worked;
     private boolean waitsAreBounded;
+    private boolean lastWaitWasBounded;
     private long waitingSince;
 
     Branch(Transaction transaction, Slot slot, Link link, @Nullable BranchName name) {
@@ -100,14 +101,25 @@ final class Branch {
         waitsAreBounded = false;
     }
 
-    void beforeWork(Access access) throws SQLException {
+    /** Null if the statement needs no bound on its waits beyond the connection's, or cannot carry one. */
+    @Nullable
+    String withBoundedWaits(String sql, Access access) {
+        return mayDeadlockUnseen(access) && !waitsAreBounded
+                ? dialect.withShortLockWaits(sql, lockWaitSeconds())
+                : null;
+    }
+
+    /** @param boundsItself whether the statement came from {@link #withBoundedWaits} */
+    void beforeWork(Access access, boolean boundsItself) throws SQLException {
         if (access == Access.WRITE && !transaction.mode.onlyReads()) {
             wrote = true;
         }
-        if (transaction.holdsLocksAfter(node()) && (access.locks() || dialect.readsHoldLocks())) {
-            boundWaits();
+        if (!waitsAreBounded && !boundsItself && mayDeadlockUnseen(access)) {
+            link.shortenLockWaits(lockWaitSeconds());
+            waitsAreBounded = true;
         }
-        if (waitsAreBounded) {
+        lastWaitWasBounded = waitsAreBounded || boundsItself;
+        if (lastWaitWasBounded) {
             waitingSince = System.nanoTime();
         } else {
             link.restoreLockWaits();
@@ -133,11 +145,8 @@ final class Branch {
      * A deadlock that no single node can see has a transaction in it that waits on an earlier node than one where it
      * holds locks. Only such waits are cut short, so of two that cross, one goes on.
      */
-    private void boundWaits() throws SQLException {
-        if (!waitsAreBounded) {
-            link.shortenLockWaits(lockWaitSeconds());
-            waitsAreBounded = true;
-        }
+    private boolean mayDeadlockUnseen(Access access) {
+        return transaction.holdsLocksAfter(node()) && (access.locks() || dialect.readsHoldLocks());
     }
 
     /** Differs between neighbours, so that two transactions that are both out of order do not give up together. */
@@ -148,7 +157,7 @@ final class Branch {
     /** Whether a lock timeout that has just come was ours, and not the application's own or its NOWAIT. */
     boolean hasWaitedTooLong() {
         long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - waitingSince);
-        return waitsAreBounded && waited >= dialect.shortenedWaitMillis(lockWaitSeconds()) * 95 / 100;
+        return lastWaitWasBounded && waited >= dialect.shortenedWaitMillis(lockWaitSeconds()) * 95 / 100;
     }
 
     void afterWork(Access access) {

@@ -19,6 +19,7 @@ public final class Lease implements AutoCloseable {
     private final Access access;
     private @Nullable Spillable stream;
     private @Nullable SQLException judged;
+    private boolean boundsItself;
     private boolean closed;
 
     Lease(SessionState session, Slot slot, Link link, Access access) {
@@ -68,6 +69,17 @@ public final class Lease implements AutoCloseable {
         stream = result;
     }
 
+    /**
+     * The text to send for the next {@link #run}, which must be one UPDATE or DELETE that the node's driver adds
+     * nothing to. Where its waits for locks need a bound, the text may carry that, and so save two round trips.
+     */
+    public String withBoundedWaits(String sql) {
+        Branch branch = slot.branch;
+        String bounded = branch == null ? null : branch.withBoundedWaits(sql, access);
+        boundsItself = bounded != null;
+        return bounded == null ? sql : bounded;
+    }
+
     /** Executes a statement of this connection, so that cancellation and the rules for errors apply to it. */
     public <T extends @Nullable Object> T run(Statement statement, SqlSupplier<T> execution) throws SQLException {
         return execute(statement, execution, true);
@@ -79,11 +91,13 @@ public final class Lease implements AutoCloseable {
         ready();
         Branch branch = slot.branch;
         Spillable result = stream;
+        boolean bounded = boundsItself;
         stream = null;
+        boundsItself = false;
         T value;
         try {
             if (branch != null && active) {
-                branch.beforeWork(access);
+                branch.beforeWork(access, bounded);
             }
             if (result != null) {
                 boolean needsTransaction = branch == null && session.dialect.streamsOnlyInTransaction();

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. A variable's value is kept as a literal that no sql_mode or client character set can misread. */
 final class MySqlSession implements SessionDialect {
@@ -96,6 +97,14 @@ final class MySqlSession implements SessionDialect {
                 "SET @shard_lock_wait = @@innodb_lock_wait_timeout,"
                         + " innodb_lock_wait_timeout = LEAST(@@innodb_lock_wait_timeout, " + seconds + ")");
         return true;
+    }
+
+    @Override
+    public @Nullable String withShortLockWaits(String sql, int seconds) {
+        return equals(MARIADB)
+                ? "SET STATEMENT innodb_lock_wait_timeout = LEAST(@@innodb_lock_wait_timeout, " + seconds + ") FOR "
+                        + sql
+                : null;
     }
 
     @Override

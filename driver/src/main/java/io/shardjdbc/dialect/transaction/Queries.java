@@ -64,7 +64,12 @@ public final class Queries {
 
     private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
-            statement.setObject(i + 1, parameters[i]);
+            // MariaDB's driver would try its codecs one by one.
+            if (parameters[i] instanceof String text) {
+                statement.setString(i + 1, text);
+            } else {
+                statement.setObject(i + 1, parameters[i]);
+            }
         }
     }
 }

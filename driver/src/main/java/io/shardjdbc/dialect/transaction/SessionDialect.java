@@ -71,6 +71,11 @@ public interface SessionDialect {
      */
     boolean shortenLockWaits(Connection connection, int seconds) throws SQLException;
 
+    /** The statement with that bound for itself alone, which saves setting and restoring it; null if there is no way. */
+    default @Nullable String withShortLockWaits(String sql, int seconds) {
+        return null;
+    }
+
     default void restoreLockWaits(Connection connection) throws SQLException {}
 
     boolean isLockTimeout(SQLException e);
