@@ -49,6 +49,7 @@ public final class Cluster implements AutoCloseable {
             throws SQLException {
         this.config = config;
         this.closers = closers;
+        Monitor.warmUp();
         nodes = Nodes.open(config, user, password);
         closers.push(nodes::close);
         catalog = Catalog.open(config, nodes);
@@ -72,6 +73,7 @@ public final class Cluster implements AutoCloseable {
         retention = new Retention(catalog, caching::changing);
         retention.start();
         compiler = new Compiler(catalog, nodes, policies, monitor);
+        transactions.awaitFirstRecovery();
     }
 
     /** The login serves the nodes that have none of their own. */

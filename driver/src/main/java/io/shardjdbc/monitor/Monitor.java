@@ -1,11 +1,13 @@
 package io.shardjdbc.monitor;
 
 import io.shardjdbc.dialect.Syntax;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import javax.management.MBeanServerFactory;
 
 /** One cluster's statistics, published as MBeans under {@value #DOMAIN} until it is closed. Thread-safe. */
 public final class Monitor implements AutoCloseable {
@@ -20,6 +22,15 @@ public final class Monitor implements AutoCloseable {
     public Monitor(Syntax syntax, Duration slowStatement) {
         log = new StatementLog(syntax, slowStatement);
         beans = new Beans(log);
+    }
+
+    /** Starts the JVM's MBean server, which takes about as long as a first connection, while the caller makes one. */
+    public static void warmUp() {
+        if (MBeanServerFactory.findMBeanServer(null).isEmpty()) {
+            Thread thread = new Thread(ManagementFactory::getPlatformMBeanServer, "shard-jmx-start");
+            thread.setDaemon(true);
+            thread.start();
+        }
     }
 
     /** The meter for a plan of this kind on these configured tables. Ask once per plan. */

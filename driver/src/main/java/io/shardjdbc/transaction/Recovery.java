@@ -22,6 +22,7 @@ final class Recovery {
 
     private final Transactions cluster;
     private final Periodic background;
+    private volatile CountDownLatch firstPass = new CountDownLatch(0);
     private volatile boolean doubts;
 
     Recovery(Transactions cluster) {
@@ -29,9 +30,10 @@ final class Recovery {
         this.background = cluster.nodes.every(PAUSE, this::passQuietly);
     }
 
-    /** Runs a first pass, which a node that is silent does not get to hold up for long, and then keeps running. */
+    /** Begins a first pass, and then keeps running. */
     void start() {
         CountDownLatch done = new CountDownLatch(1);
+        firstPass = done;
         cluster.nodes.workers().execute(() -> {
             try {
                 passQuietly();
@@ -40,8 +42,12 @@ final class Recovery {
                 keepRunning();
             }
         });
+    }
+
+    /** A node that is silent does not get to hold this up for long. */
+    void awaitFirstPass() {
         try {
-            if (!done.await(STARTUP_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!firstPass.await(STARTUP_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
                 LOG.debug("The first pass of recovery goes on in the background");
             }
         } catch (InterruptedException e) {

@@ -47,7 +47,7 @@ public final class Transactions implements AutoCloseable {
     private final Map<String, Node> nodesByTag = new HashMap<>();
     private final Set<Node> ableToPrepare = ConcurrentHashMap.newKeySet();
 
-    /** Finishes what dead processes have left prepared, and goes on doing so in the background. */
+    /** Begins to finish what dead processes have left prepared, and goes on doing so in the background. */
     public Transactions(Nodes nodes, ClusterConfig config, String clusterId) throws SQLException {
         this(nodes, config, clusterId, nodes.all().size() > 1);
     }
@@ -74,6 +74,11 @@ public final class Transactions implements AutoCloseable {
         if (recovers) {
             recovery.start();
         }
+    }
+
+    /** Returns once what was left prepared at the start is finished, or after a short while. */
+    public void awaitFirstRecovery() {
+        recovery.awaitFirstPass();
     }
 
     public Session newSession() {

@@ -20,6 +20,7 @@ public final class Caches {
         }
         try (Transactions transactions = new Transactions(layout.nodes(), layout.config(), catalog.clusterId());
                 Caching caching = Caching.open(catalog, transactions, null)) {
+            transactions.awaitFirstRecovery();
             return caching.changing(tables, work);
         }
     }
