@@ -13,10 +13,12 @@ import io.shardjdbc.transaction.Lease;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * otherwise entry by entry. Counts and keys come back in the order of the entries.
  */
 final class Batch {
+    /** The position of a write to a broadcast table's further copies, whose counts and keys nobody sees. */
+    private static final int OTHER_COPY = -1;
+
     private final Conversation conversation;
     private final Prepared prepared;
     private final List<Binding[]> entries;
@@ -146,17 +151,18 @@ final class Batch {
         if (rows == null) {
             return null;
         }
-        List<Integer> shards = new ArrayList<>();
+        Map<Integer, List<Placement>> placesByShard = new HashMap<>();
         for (int i = 0; i < rows.size(); i++) {
-            List<Placement> places = inserts.places(rows.get(i));
-            for (Placement place : places) {
-                NewRow.Statement sql = rows.get(i).insertAlone(plan, place);
-                batches.add(place.node, sql.text(), sql.bindings(), place.node.equals(places.get(0).node) ? i : -1);
+            NewRow row = rows.get(i);
+            int position = i;
+            for (Placement place : placesByShard.computeIfAbsent(row.shard, first -> inserts.places(row))) {
+                NewRow.Statement sql = row.insertAlone(plan, place);
+                batches.add(place.node, sql.text(), sql.bindings(), position);
+                position = OTHER_COPY;
             }
-            shards.add(rows.get(i).shard);
         }
         Outcome outcome = send(run, batches, plan.tracked(), () -> {
-            for (int shard : table.isSharded() ? shards.stream().distinct().toList() : List.<Integer>of()) {
+            for (int shard : table.isSharded() ? placesByShard.keySet() : Set.<Integer>of()) {
                 run.cluster.catalog().create(table, shard, run.session);
             }
             Consequences consequences = new Consequences(run, table);
@@ -193,7 +199,7 @@ final class Batch {
             try (Lease lease = Leases.take(run, group.target().node())) {
                 Outcome outcome =
                         Wire.batch(run, lease, group.target().sql(), group.entries(), options.keys(), watchesIds);
-                if (group.positions().get(0) >= 0) {
+                if (group.positions().get(0) != OTHER_COPY) {
                     for (int i = 0; i < group.positions().size(); i++) {
                         counts[group.positions().get(i)] = outcome.batchCounts()[i];
                     }

@@ -3,7 +3,6 @@ package io.shardjdbc.execute;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.rows.Binding;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -37,11 +36,8 @@ final class NewRow {
     }
 
     /** A text with its values. */
-    record Statement(String text, List<Binding> values) {
-        Binding[] bindings() {
-            return values.toArray(Conversation.NO_PARAMETERS);
-        }
-    }
+    @SuppressWarnings("ArrayRecordComponent") // A batch makes one for each row, and the array is the user's own.
+    record Statement(String text, Binding[] bindings) {}
 
     /** The statement that inserts only this row. One that is all of the user's statement is rendered once per shard. */
     Statement insertAlone(Insertion plan, Placement place) throws SQLException {
@@ -51,13 +47,13 @@ final class NewRow {
         }
         String kept = asWritten ? run.keptText(place) : null;
         if (kept != null) {
-            return new Statement(kept, Arrays.asList(run.parameters));
+            return new Statement(kept, run.parameters);
         }
         Sql sql = insert(plan, List.of(this), place);
         if (asWritten && sql.takesParametersInOrder(run)) {
             run.keepText(place, sql.text());
         }
-        return new Statement(sql.text(), List.of(sql.bindings()));
+        return new Statement(sql.text(), sql.bindings());
     }
 
     /** The statement that inserts the rows into the table that {@code names} gives. */
