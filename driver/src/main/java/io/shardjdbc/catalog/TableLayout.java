@@ -6,11 +6,16 @@ import io.shardjdbc.node.Node;
 import io.shardjdbc.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** The physical tables that the configuration gives one logical table, whether or not they exist. No I/O. */
 public final class TableLayout {
+    /** Those that have been asked for, since making a name costs as much as the rest of a statement's text. */
+    private final Map<Integer, Shard> shards = new ConcurrentHashMap<>();
+
     private final Layout layout;
     private final String name;
     private final TableConfig config;
@@ -73,6 +78,11 @@ public final class TableLayout {
     }
 
     public Shard shard(int index) {
+        Shard known = shards.get(index);
+        return known != null ? known : shards.computeIfAbsent(index, this::name);
+    }
+
+    private Shard name(int index) {
         String physical = config.placement() instanceof Placement.Sharded sharded
                 ? layout.stored(sharded.names().of(name, index))
                 : name;

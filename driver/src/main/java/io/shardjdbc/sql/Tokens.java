@@ -137,7 +137,13 @@ public final class Tokens {
         return token >= 0
                 && token < size
                 && ends[token] - starts[token] == wordOrSymbol.length()
+                && mayBeAlike(sql.charAt(starts[token]), wordOrSymbol.charAt(0))
                 && sql.regionMatches(true, starts[token], wordOrSymbol, 0, wordOrSymbol.length());
+    }
+
+    /** Rules out most words without the cost of Unicode's case mappings. */
+    private static boolean mayBeAlike(char first, char second) {
+        return (first | second) > 127 || (first | ' ') == (second | ' ');
     }
 
     public boolean isAny(int token, String... alternatives) {
