@@ -69,7 +69,7 @@ final class Fanout {
     }
 
     private static Sql union(List<Sql> branches) {
-        Sql union = new Sql();
+        Sql union = new Sql(branches.size() * (branches.get(0).length() + 32));
         for (int i = 0; i < branches.size(); i++) {
             union.separate(i, " UNION ALL ").add("(").add(branches.get(i)).add(")");
         }

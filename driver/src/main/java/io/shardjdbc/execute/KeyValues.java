@@ -30,6 +30,9 @@ final class KeyValues {
     /** Doubles tell apart all whole numbers of fewer bits than this. */
     private static final int EXACT_IN_DOUBLE = 53;
 
+    /** Every number of this many digits fits in a long. */
+    private static final int LONG_DIGITS = 18;
+
     private KeyValues() {}
 
     /** What an operand is in this execution: a Java value, {@link #NULL}, or null if only the database can say. */
@@ -115,7 +118,7 @@ final class KeyValues {
     }
 
     private static @Nullable Object number(String text) {
-        boolean small = text.length() < 19;
+        boolean small = text.length() <= LONG_DIGITS;
         for (int i = text.startsWith("-") ? 1 : 0; small && i < text.length(); i++) {
             small = text.charAt(i) >= '0' && text.charAt(i) <= '9';
         }
@@ -154,6 +157,9 @@ final class KeyValues {
     }
 
     private static @Nullable Object decimal(@Nullable BigDecimal number) {
+        if (number != null && number.scale() == 0 && number.precision() <= LONG_DIGITS) {
+            return number.longValue();
+        }
         BigDecimal bare = number == null ? null : number.stripTrailingZeros();
         if (bare == null || bare.scale() > 0) {
             return bare;

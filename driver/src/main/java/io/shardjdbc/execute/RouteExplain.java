@@ -115,9 +115,10 @@ final class RouteExplain {
         for (Stitch.Link link : stitch.links()) {
             Table table = link.side().slice().tables().get(0).table();
             for (Node node : table.isSharded() ? table.nodes() : List.of(Leases.choose(run, table.nodes()))) {
-                String query =
-                        stitching.linkQuery(link, Placement.prototypes(node)).text();
-                add(Way.STITCH.label, node, query + "(<the keys fetched>) <on each shard that has one>");
+                String query = new Sql()
+                        .add(link.side().query(), run, Placement.prototypes(node))
+                        .text();
+                add(Way.STITCH.label, node, query + " IN (<the keys fetched>) <on each shard that has one>");
             }
         }
     }

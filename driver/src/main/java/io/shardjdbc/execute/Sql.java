@@ -17,16 +17,24 @@ final class Sql {
         void fill(Slot slot, Sql sql) throws SQLException;
     }
 
+    private static final int USUAL_LENGTH = 256;
     private static final Binding UNBOUND = Binding.of(null);
 
-    private final StringBuilder text = new StringBuilder(128);
+    private final StringBuilder text;
     private final List<Binding> bindings = new ArrayList<>();
     private boolean verbatim;
     private boolean reordered;
 
-    Sql() {}
+    Sql() {
+        this(USUAL_LENGTH);
+    }
+
+    Sql(int expectedLength) {
+        text = new StringBuilder(expectedLength);
+    }
 
     Sql(String start) {
+        this();
         text.append(start);
     }
 
@@ -44,7 +52,9 @@ final class Sql {
 
     Sql add(Sql more) {
         text.append(more.text);
-        bindings.addAll(more.bindings);
+        if (!more.bindings.isEmpty()) {
+            bindings.addAll(more.bindings);
+        }
         return this;
     }
 

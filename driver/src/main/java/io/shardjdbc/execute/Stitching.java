@@ -1,21 +1,15 @@
 package io.shardjdbc.execute;
 
-import io.shardjdbc.catalog.Table;
 import io.shardjdbc.plan.Plan;
 import io.shardjdbc.plan.Stitch;
-import io.shardjdbc.rows.Binding;
 import io.shardjdbc.rows.Cell;
 import io.shardjdbc.rows.Columns;
 import io.shardjdbc.rows.Cursor;
 import io.shardjdbc.rows.ResultColumn;
-import io.shardjdbc.rules.Rule;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -99,15 +93,6 @@ final class Stitching {
                         .add(run.cluster.dialect.limit(wanted)));
     }
 
-    /** A link's query on one table, up to the list of keys. */
-    Sql linkQuery(Stitch.Link link, Placement place) throws SQLException {
-        return new Sql()
-                .add(link.side().query(), run, place)
-                .add(" AND ")
-                .add(link.key(), run, place)
-                .add(" IN ");
-    }
-
     /** Completes each row with the one that its number at {@code position} refers to. */
     private void follow(Stitch.Link link, int position, List<@Nullable Object[]> rows) throws SQLException {
         Set<Object> keys = new LinkedHashSet<>();
@@ -118,7 +103,7 @@ final class Stitching {
         keys.remove(null);
         Map<Object, @Nullable Object[]> found = new ConcurrentHashMap<>();
         int last = link.side().positions().size() + 1;
-        Fanout.read(run, queries(link, keys), (query, result) -> {
+        Fanout.read(run, new KeyedQueries(run, link.side()).of(keys), (query, result) -> {
             Cursor cursor = declared(link.side(), result);
             while (cursor.next()) {
                 found.put(Objects.requireNonNull(key(link, result.getBigDecimal(last))), read(link.side(), cursor));
@@ -138,28 +123,6 @@ final class Stitching {
         return number == null
                 ? null
                 : KeyValues.stored(link.type(), number, run.cluster.nodes().dialect());
-    }
-
-    private List<Fanout.Query> queries(Stitch.Link link, Collection<Object> keys) throws SQLException {
-        Table table = link.side().slice().tables().get(0).table();
-        Map<Integer, List<Binding>> byShard = new HashMap<>();
-        for (Object key : keys) {
-            int shard = table.isSharded() ? table.rule().shardOf(key) : 0;
-            if (shard != Rule.NO_SHARD) {
-                byShard.computeIfAbsent(shard, first -> new ArrayList<>()).add(Binding.of(key));
-            }
-        }
-        List<Placement> places = new ArrayList<>();
-        for (int shard : byShard.keySet()) {
-            places.add(new Placement(
-                    table.isSharded() ? table.layout().nodeOf(shard) : Leases.choose(run, table.nodes()), shard, null));
-        }
-        places.sort(Comparator.comparingInt(place -> place.node.index()));
-        return Fanout.queries(
-                places,
-                place -> linkQuery(link, place).row(Objects.requireNonNull(byShard.get(place.shard))),
-                false,
-                new Sql());
     }
 
     /** The side's rows under the user's types for its outputs, which come first, since a union may widen them. */

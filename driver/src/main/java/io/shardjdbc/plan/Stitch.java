@@ -21,17 +21,34 @@ public record Stitch(
     /**
      * One table's share.
      *
-     * @param query ends in a condition, to which more can be added
+     * @param query a link's ends with its key, as the start of one more condition
      * @param positions where each of its columns goes in a row under construction
      */
-    public record Side(Slice slice, Template query, List<Integer> positions) {}
+    public record Side(Slice slice, Template query, List<Integer> positions) {
+        public Slot table() {
+            return Analysis.nameOf(slice.tables().get(0));
+        }
+
+        public Template beforeTable() {
+            return new Template(query.pieces().subList(0, tableAt()));
+        }
+
+        public Template afterTable() {
+            return new Template(
+                    query.pieces().subList(tableAt() + 1, query.pieces().size()));
+        }
+
+        private int tableAt() {
+            return query.pieces().indexOf(table());
+        }
+    }
 
     /**
      * A table that is reached through a unique key, which its query selects last.
      *
      * @param optional it is the right side of a LEFT JOIN
      */
-    public record Link(Side side, Template key, ColumnType type, boolean optional) {}
+    public record Link(Side side, ColumnType type, boolean optional) {}
 
     /** Whether each of the root's rows gives a row, so that its top rows suffice. */
     public boolean keepsEveryRow() {

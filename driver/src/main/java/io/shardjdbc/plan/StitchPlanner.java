@@ -19,6 +19,7 @@ import io.shardjdbc.sql.Template;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out whether a join can be a {@link Stitch}: the shards must be able to evaluate all of it but the equalities. */
@@ -96,7 +97,6 @@ final class StitchPlanner {
             Source source = step.key().source();
             links.add(new Stitch.Link(
                     side(source, steps, filters, List.of(step.key())),
-                    analysis.expression(step.key()),
                     typeOf(step.key()),
                     !block.preserved().contains(source)));
         }
@@ -187,22 +187,25 @@ final class StitchPlanner {
             }
         }
         selected.addAll(ownKey);
-        List<Template> items = new ArrayList<>();
-        selected.forEach(
-                column -> items.add(Template.of(analysis.expression(column), " AS " + Stage.label(items.size()))));
-        List<Template> conditions = filters.stream()
+        List<Template> conditions = new ArrayList<>();
+        filters.stream()
                 .filter(filter -> owns(source, filter))
-                .map(filter -> Template.of("(", analysis.cut(filter.span()), ")"))
-                .toList();
+                .forEach(filter -> conditions.add(Template.of("(", analysis.cut(filter.span()), ")")));
+        ownKey.forEach(key -> conditions.add(Template.of(name(key))));
         Template query = Template.of(
                 "SELECT ",
-                Template.join(", ", items),
+                selected.stream().map(this::name).collect(Collectors.joining(",")),
                 " FROM ",
                 analysis.cut(source.mention().span()),
-                " WHERE ",
-                conditions.isEmpty() ? Template.of("1 = 1") : Template.join(" AND ", conditions));
+                conditions.isEmpty() ? "" : " WHERE ",
+                Template.join(" AND ", conditions));
         List<Source> alone = List.of(source);
         return new Stitch.Side(new Slice(alone, source.isSharded() ? alone : List.of()), query, positions);
+    }
+
+    /** Unqualified, since a link's text is repeated for each shard and the server's time goes by its length. */
+    private String name(Ref column) {
+        return analysis.quote(column.column());
     }
 
     private ColumnType typeOf(Ref column) {

@@ -12,6 +12,12 @@ record ObjectBinding(@Nullable Object value) implements Binding {
 
     @Override
     public void bind(PreparedStatement statement, int index) throws SQLException {
-        statement.setObject(index, value instanceof StoredArray array ? array.on(statement.getConnection()) : value);
+        if (value instanceof Long number) {
+            // The usual key. MariaDB's driver would try its codecs one by one.
+            statement.setLong(index, number);
+        } else {
+            statement.setObject(
+                    index, value instanceof StoredArray array ? array.on(statement.getConnection()) : value);
+        }
     }
 }

@@ -67,6 +67,21 @@ public record QueryDialect(Dialect dialect) {
         return true;
     }
 
+    /** Whether planning a small query takes longer than running it, and is skipped for a text that comes again. */
+    public boolean keepsPlans() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /**
+     * On a database that {@link #keepsPlans}, what goes around a query that ends in an integer column, to find the
+     * rows with the values in one array parameter. The subquery hides the array, so that one plan serves all.
+     */
+    public Cast forEachInArray() {
+        return new Cast(
+                "SELECT shard_rows.* FROM unnest((SELECT CAST(? AS bigint[]))) AS shard_key, LATERAL (",
+                " = shard_key OFFSET 0) AS shard_rows");
+    }
+
     /** Whether the driver holds all of a result in memory unless it streams. H2 keeps a large one on disk. */
     public boolean buffersInHeap() {
         return dialect != Dialect.H2;
