@@ -95,6 +95,7 @@ final class BulkLoad {
     private static ProcessBuilder toRedis(Fixture db) {
         return new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
                 "-Xmx128m",
                 "-cp",
                 "cli/target/shard.jar",

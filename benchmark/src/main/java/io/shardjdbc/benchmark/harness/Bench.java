@@ -46,7 +46,7 @@ public final class Bench implements AutoCloseable {
     public Rounds rounds() {
         return quick
                 ? new Rounds(Duration.ofMillis(50), Duration.ofMillis(10), 2)
-                : new Rounds(Duration.ofSeconds(5), Duration.ofMillis(50), 41);
+                : new Rounds(Duration.ofSeconds(3), Duration.ofMillis(50), 41);
     }
 
     /** For work that takes a second or more. */
@@ -54,7 +54,7 @@ public final class Bench implements AutoCloseable {
         return new Rounds(Duration.ZERO, Duration.ZERO, quick ? 1 : 7);
     }
 
-    /** Syncs every commit to disk, as a production server does, and holds all the data in memory. */
+    /** Syncs every commit to disk, as a production server does, and holds all the data and tables in memory. */
     public PrivateServer server() {
         if (server == null) {
             server = own(
@@ -63,7 +63,9 @@ public final class Bench implements AutoCloseable {
                                     engine,
                                     "--innodb-flush-log-at-trx-commit=1",
                                     "--innodb-buffer-pool-size=2G",
-                                    "--innodb-log-file-size=512M")
+                                    "--innodb-log-file-size=512M",
+                                    "--table-open-cache=16000",
+                                    "--table-definition-cache=16000")
                             : PrivateServer.start(engine, "--fsync=on", "--shared_buffers=2GB", "--max_wal_size=4GB"));
         }
         return server;

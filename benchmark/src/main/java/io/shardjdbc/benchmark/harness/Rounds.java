@@ -10,6 +10,11 @@ import java.util.List;
  * them alike. Each ratio is taken within one round.
  */
 public record Rounds(Duration warmUp, Duration turn, int count) {
+    /** The JVM compiles a method fully only after some tens of thousands of calls, so brief work warms up for as many. */
+    private static final int WARM_OPERATIONS = 60_000;
+
+    private static final Duration BRIEF = Duration.ofMillis(1);
+
     private record Turn(long nanos, long digest) {}
 
     /** The first contender's time and the others' ratios to it. They do the same work, so their answers must agree. */
@@ -56,14 +61,18 @@ public record Rounds(Duration warmUp, Duration turn, int count) {
         long deadline = System.nanoTime() + warmUp.toNanos();
         int operations = 1;
         // Numbers that no round uses, so that a text that should be new is not already in a cache.
-        int number = Integer.MAX_VALUE / 2;
+        int first = Integer.MAX_VALUE / 2;
+        int number = first;
+        boolean cold;
         do {
             long started = System.nanoTime();
             take(work, number, operations);
             number += operations;
-            long fitting = operations * turn.toNanos() / (System.nanoTime() - started);
+            long nanos = System.nanoTime() - started;
+            cold = warmUp.toSeconds() > 0 && nanos / operations < BRIEF.toNanos() && number - first < WARM_OPERATIONS;
+            long fitting = operations * turn.toNanos() / nanos;
             operations = (int) Math.max(1, Math.min(fitting, 4L * operations));
-        } while (System.nanoTime() - deadline < 0);
+        } while (cold || System.nanoTime() - deadline < 0);
         return operations;
     }
 

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The main data set: 100,000 rows in 16 shards on 2 nodes, placed by their primary key. */
-record Accounts(Fixture db, int rows) {
+record Accounts(Fixture db, int rows, int shards) {
     static final int SHARDS = 16;
     static final int THREADS = 16;
     static final String POINT_READ = "SELECT balance, name FROM accounts WHERE id = ?";
@@ -38,7 +38,7 @@ record Accounts(Fixture db, int rows) {
         int rows = bench.scaled(100_000);
         Jdbc.load(
                 bench.engine(), db.sharded(), "accounts", rows, id -> List.of(id, name(id), Jdbc.key(id, rows), id, 0));
-        return new Accounts(db, rows);
+        return new Accounts(db, rows, shards);
     }
 
     static String name(long id) {
@@ -52,7 +52,11 @@ record Accounts(Fixture db, int rows) {
 
     /** The statement as each shard takes it. */
     static List<String> perShard(String sql) {
-        return IntStream.range(0, SHARDS)
+        return perShard(sql, SHARDS);
+    }
+
+    static List<String> perShard(String sql, int shards) {
+        return IntStream.range(0, shards)
                 .mapToObj(shard -> sql.replaceAll("\\b(accounts|entries)\\b", "$1_" + shard))
                 .toList();
     }

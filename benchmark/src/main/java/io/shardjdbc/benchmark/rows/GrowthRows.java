@@ -40,13 +40,16 @@ public final class GrowthRows {
     private static List<Figure> manyShardsRead(Bench bench) throws Exception {
         Accounts few = Accounts.of(bench);
         Accounts many = manyShards(bench);
+        // Many tables cost the server something too, which the last contender shows.
         return bench.rounds()
                 .compare(List.of(
                         new Contender(
                                 "16 shards", Workloads.pointRead(few, few.db().sharded())),
                         new Contender(
                                 "4,096 shards",
-                                Workloads.pointRead(many, many.db().sharded()))));
+                                Workloads.pointRead(many, many.db().sharded())),
+                        new Contender(
+                                "4,096 hand-routed", Workloads.pointReadByHand(many, many.connectToNodes(bench)))));
     }
 
     private static List<Figure> manyShardsStartUp(Bench bench) throws Exception {

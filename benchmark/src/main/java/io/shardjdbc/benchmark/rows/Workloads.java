@@ -30,10 +30,10 @@ final class Workloads {
     }
 
     static Work pointReadByHand(Accounts accounts, List<Connection> nodes) {
-        List<String> sql = Accounts.perShard(Accounts.POINT_READ);
+        List<String> sql = Accounts.perShard(Accounts.POINT_READ, accounts.shards());
         return number -> {
             long id = accounts.key(number);
-            int shard = Accounts.shard(id);
+            int shard = (int) (id % accounts.shards());
             return Jdbc.query(nodes.get(shard % 2), sql.get(shard), id);
         };
     }
