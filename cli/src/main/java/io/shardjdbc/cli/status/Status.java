@@ -16,8 +16,11 @@ record Status(
 
     record NodeState(String name, boolean up, List<ReplicaState> replicas) {}
 
-    /** The lag is null for a replica that reports no replication status. */
-    record ReplicaState(String name, boolean up, @Nullable Long lagMillis) {}
+    /**
+     * @param lagMillis null for a replica that reports no replication status
+     * @param stillBehind whether it had not caught up when the watch ended, so that its lag may be far longer
+     */
+    record ReplicaState(String name, boolean up, @Nullable Long lagMillis, boolean stillBehind) {}
 
     /**
      * Shards on nodes that are down are left out.

@@ -68,7 +68,7 @@ public final class StatusCommand extends BaseCommand {
             for (ReplicaState replica : node.replicas()) {
                 String lag = replica.lagMillis() == null
                         ? "reports no replication status"
-                        : "lag " + replica.lagMillis() + " ms";
+                        : "lag " + replica.lagMillis() + (replica.stillBehind() ? " ms or more" : " ms");
                 lines.add(List.of(replica.name(), replica.up() ? "up, " + lag : "DOWN"));
             }
         }

@@ -13,11 +13,9 @@ import io.shardjdbc.cli.status.Status.ReplicaState;
 import io.shardjdbc.cli.status.Status.ShardState;
 import io.shardjdbc.cli.status.Status.TableState;
 import io.shardjdbc.node.Node;
-import io.shardjdbc.node.Replicas;
 import io.shardjdbc.transaction.RecoveryReport;
 import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -37,26 +35,29 @@ final class Survey {
     }
 
     Status take() throws SQLException {
-        List<NodeState> nodes = bench.nodes().all().stream().map(this::node).toList();
+        ReplicaWatch replicas = new ReplicaWatch(bench.nodes().all());
+        List<NodeState> nodes = bench.nodes().all().stream()
+                .map(node -> node(node, replicas.of(node)))
+                .toList();
         List<TableState> tables = new ArrayList<>();
         for (TableLayout table : bench.layout().tables()) {
             tables.add(TableState.of(table, shards(table)));
         }
-        List<RecoveryReport.InDoubt> inDoubt = up.contains(bench.layout().home()) ? readRecords() : List.of();
+        List<RecoveryReport.InDoubt> inDoubt = List.of();
+        if (up.contains(bench.layout().home())) {
+            inDoubt = readRecords();
+        } else {
+            problems.add("Transactions in doubt cannot be listed while the default node is down.");
+        }
         return new Status(nodes, tables, inDoubt, List.copyOf(problems));
     }
 
-    private NodeState node(Node node) {
+    private NodeState node(Node node, List<ReplicaState> replicas) {
         try {
             bench.connection(node);
             up.add(node);
         } catch (SQLException e) {
             problems.add(Failures.describe(e));
-        }
-        List<ReplicaState> replicas = new ArrayList<>();
-        for (Replicas.Status replica : node.replicas().status()) {
-            Duration lag = replica.lag();
-            replicas.add(new ReplicaState(replica.name(), replica.answers(), lag == null ? null : lag.toMillis()));
         }
         return new NodeState(node.name(), up.contains(node), replicas);
     }
@@ -97,7 +98,9 @@ final class Survey {
         if (mark == null) {
             return List.of();
         }
-        return Transactions.inDoubt(bench.nodes(), bench.layout().config(), mark.get("cluster"))
-                .inDoubt();
+        RecoveryReport report =
+                Transactions.inDoubt(bench.nodes(), bench.layout().config(), mark.get("cluster"));
+        report.problems().forEach(problem -> problems.add("More transactions may be in doubt. " + problem));
+        return report.inDoubt();
     }
 }

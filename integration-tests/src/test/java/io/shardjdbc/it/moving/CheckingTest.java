@@ -2,19 +2,26 @@ package io.shardjdbc.it.moving;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.shardjdbc.testkit.Answer;
+import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Trap;
 import java.sql.SQLException;
 import java.util.Locale;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The commands {@code verify}, {@code adopt} and {@code status}. */
 class CheckingTest {
+    private static final String HALVES = "tables: {t: {key: id, rule: {type: mod, count: 2}}}";
+
     @ParameterizedTest
     @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
     void verifyNamesEachKindOfDamage(Engine engine) throws SQLException {
@@ -100,11 +107,7 @@ class CheckingTest {
             Sql.execute(db.sharded(), "CREATE TABLE t (id INT)", "INSERT INTO t VALUES (0), (2), (4), (1)");
             assertThat(Cli.run(0, "status", "-c", db.config()))
                     .contains("t: sharded, 4 rows", "skew 1.50", "█".repeat(30), "in doubt: 0");
-            JsonObject table = JsonParser.parseString(Cli.run(0, "status", "-c", db.config(), "--format", "json"))
-                    .getAsJsonObject()
-                    .getAsJsonArray("tables")
-                    .get(0)
-                    .getAsJsonObject();
+            JsonObject table = status(db).getAsJsonArray("tables").get(0).getAsJsonObject();
             assertThat(table.getAsJsonArray("shards")
                             .get(0)
                             .getAsJsonObject()
@@ -117,7 +120,74 @@ class CheckingTest {
             assertThat(Cli.run(1, "status", "-c", db.config()))
                     .containsPattern("db1 +\\| DOWN")
                     .contains("t_0")
-                    .doesNotContain("t_1");
+                    .doesNotContain("t_1")
+                    .contains("More transactions may be in doubt");
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void statusListsAPreparedTransactionAndLeavesItAlone(Engine engine) throws Exception {
+        try (Fixture db =
+                Fixture.builder(engine).nodes(2).proxied().yaml(HALVES).create()) {
+            Sql.execute(db.sharded(), "CREATE TABLE t (id INT)");
+            db.sharded().setAutoCommit(false);
+            Sql.execute(db.sharded(), "INSERT INTO t VALUES (0)", "INSERT INTO t VALUES (1)");
+            Trap prepared = db.proxy(1).trapReply(engine.isMySqlFamily() ? "XA PREPARE" : "PREPARE TRANSACTION");
+            FutureTask<Boolean> commit = new FutureTask<>(() -> {
+                db.sharded().commit();
+                return true;
+            });
+            new Thread(commit).start();
+            prepared.await();
+            try {
+                JsonArray inDoubt = status(db).getAsJsonArray("inDoubt");
+                assertThat(inDoubt).hasSize(1);
+                JsonObject branch = inDoubt.get(0).getAsJsonObject();
+                assertThat(branch.get("node").getAsString()).isEqualTo("db1");
+                assertThat(Cli.run(0, "status", "-c", db.config()))
+                        .contains("in doubt: 1", branch.get("transaction").getAsString() + " on db1");
+            } finally {
+                prepared.pass();
+            }
+            commit.get();
+            assertThat(Cli.run(0, "status", "-c", db.config())).contains("in doubt: 0", "t: sharded, 2 rows");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void statusTellsAReplicaThatLagsFromOneThatKeepsUp(Engine engine) throws SQLException {
+        try (PrivateServer primary = PrivateServer.startPrimary(engine);
+                PrivateServer replica = primary.startReplica();
+                Fixture db = Fixture.builder(engine)
+                        .on(primary)
+                        .nodeOptions((index, database) ->
+                                "replicas: [\"" + replica.server().url(database.name()) + "\"]")
+                        .yaml(HALVES)
+                        .create()) {
+            Sql.execute(db.sharded(), "CREATE TABLE t (id INT)");
+            replica.catchUpWith(primary);
+            Await.until(
+                    "no lag is shown",
+                    () -> Cli.run(0, "status", "-c", db.config()).contains("up, lag 0 ms"));
+
+            replica.pauseReplication();
+            Sql.execute(db.sharded(), "INSERT INTO t VALUES (1)");
+            JsonObject state = status(db)
+                    .getAsJsonArray("nodes")
+                    .get(0)
+                    .getAsJsonObject()
+                    .getAsJsonArray("replicas")
+                    .get(0)
+                    .getAsJsonObject();
+            assertThat(state.get("lagMillis").getAsLong()).isGreaterThan(1000);
+            assertThat(state.get("stillBehind").getAsBoolean()).isTrue();
+        }
+    }
+
+    private static JsonObject status(Fixture db) {
+        return JsonParser.parseString(Cli.run(0, "status", "-c", db.config(), "--format", "json"))
+                .getAsJsonObject();
     }
 }
