@@ -31,7 +31,7 @@ class MyCatTest {
     void writeFolderAndRows() throws IOException, SQLException {
         Files.writeString(folder.resolve("schema.xml"), """
                 <mycat:schema>
-                  <schema name="TESTDB">
+                  <schema name="TESTDB" sqlMaxLimit="1">
                     <table name="ITEM" primaryKey="id" autoIncrement="true" dataNode="dn1,dn2" rule="by-id">
                       <childTable name="part" joinKey="item_id" parentKey="id">
                         <childTable name="bolt" joinKey="part_id" parentKey="id"/>
@@ -118,6 +118,24 @@ class MyCatTest {
         assertThat(Sql.column(db.node(1), "SELECT id FROM bolt WHERE part_id = 22"))
                 .containsExactly("31", "40");
         assertThat(Sql.column(db.node(1), "SELECT name FROM unit")).containsExactly("kg", "m");
+    }
+
+    @Test
+    void aRowIsFoundWhetherOrNotItsSlotIsFilledIn() throws IOException, SQLException {
+        Path rules = folder.resolve("rule.xml");
+        Files.writeString(rules, Files.readString(rules).replace("PartitionByMod", "PartitionByCRC32PreSlot"));
+        for (int node = 0; node < 2; node++) {
+            Sql.execute(db.node(node), "DELETE FROM item", "ALTER TABLE item ADD _slot INT");
+        }
+        // The CRC-32 of "1" is 2212294583, and that of "2" is 450215437. There are 102,400 slots.
+        Sql.execute(db.node(0), "INSERT INTO item VALUES (1, 'old', 44983)");
+        try (Connection shop = connect("root")) {
+            Sql.execute(shop, "INSERT INTO item (id, name) VALUES (2, 'new')");
+            assertThat(Sql.column(shop, "SELECT name FROM item WHERE id = 1")).containsExactly("old");
+            assertThat(Sql.column(shop, "SELECT name FROM item WHERE id = 2")).containsExactly("new");
+        }
+        assertThat(Sql.column(db.node(1), "SELECT name FROM item WHERE _slot IS NULL"))
+                .containsExactly("new");
     }
 
     @Test
