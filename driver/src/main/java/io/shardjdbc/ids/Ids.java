@@ -150,12 +150,17 @@ public final class Ids {
         });
     }
 
-    /** Sets an AUTO_INCREMENT counter as DDL asks, but never below the rows. A sequence is restarted by its own DDL. */
+    /**
+     * Sets an AUTO_INCREMENT counter as DDL asks, but never below the rows. A sequence is restarted by its own DDL.
+     *
+     * @param next {@link Long#MAX_VALUE} also stands for any larger id, so it leaves none to give
+     */
     public void restart(Table table, long next) throws SQLException {
         Identity identity = table.identity();
         if (identity != null && identity.sequence() == null && (table.isSharded() || table.isBroadcast())) {
             long largest = largestStored(table, false);
-            change(connection -> counters().set(connection, table.name(), Math.max(largest, next - 1)));
+            long last = next == Long.MAX_VALUE ? next : Math.max(largest, next - 1);
+            change(connection -> counters().set(connection, table.name(), last));
         }
         blocks.remove(table.name());
     }

@@ -10,6 +10,7 @@ import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.transaction.Lease;
 import io.shardjdbc.transaction.Session;
+import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -106,7 +107,8 @@ public final class LastIds {
     private static @Nullable Long firstKey(Statement statement) {
         // The drivers of the MySQL family build a new result set each time, so the user still gets all keys.
         try (ResultSet keys = statement.getGeneratedKeys()) {
-            return keys.next() ? Long.parseUnsignedLong(keys.getString(1)) : null;
+            // From 2^63 up, Connector/J gives the unsigned number and MariaDB's driver the negative one.
+            return keys.next() ? new BigInteger(keys.getString(1)).longValue() : null;
         } catch (SQLException keysWereNotRequested) {
             return null;
         }

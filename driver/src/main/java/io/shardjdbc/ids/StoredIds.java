@@ -9,6 +9,7 @@ import io.shardjdbc.dialect.Syntax;
 import io.shardjdbc.dialect.ids.CounterTable;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.rules.ShardSet;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -21,9 +22,10 @@ import java.util.stream.Collectors;
 /** Finds the largest id that a table's shards hold. */
 record StoredIds(Catalog catalog, Table table, Column id, Syntax syntax) {
     private static final int SHARDS_PER_QUERY = 50;
+    private static final BigDecimal LAST_ID = BigDecimal.valueOf(Long.MAX_VALUE);
 
     /**
-     * At least 0.
+     * At least 0. Unsigned ids that no long holds count as {@link Long#MAX_VALUE}.
      *
      * @param orCounted whether to include how far the shards' own AUTO_INCREMENT counters have come
      */
@@ -56,7 +58,10 @@ record StoredIds(Catalog catalog, Table table, Column id, Syntax syntax) {
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(sql)) {
             while (rows.next()) {
-                largest = Math.max(largest, rows.getLong(1));
+                BigDecimal stored = rows.getBigDecimal(1);
+                if (stored != null) {
+                    largest = Math.max(largest, stored.min(LAST_ID).longValue());
+                }
             }
         }
         return largest;

@@ -22,6 +22,7 @@ import io.shardjdbc.cli.verify.TableChecks;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Cancellation;
 import io.shardjdbc.node.Node;
+import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -121,7 +122,11 @@ public final class AdoptCommand extends BaseCommand {
                     if (before.uniqueKeys().stream().anyMatch(key -> key.indexTable() != null)) {
                         rebuildIndexTables(bench, catalog, before.layout());
                     }
-                    Counters.advance(bench, catalog, new TableReader(bench.databases()).require(before.layout()), 0);
+                    Counters.advance(
+                            bench,
+                            catalog,
+                            new TableReader(bench.databases()).require(before.layout()),
+                            BigInteger.ZERO);
                     return true;
                 });
             }

@@ -6,31 +6,77 @@ import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.ids.CounterTable;
+import io.shardjdbc.dialect.ids.IdDialect;
 import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.ids.Ids;
+import io.shardjdbc.node.Node;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Carries the position of a table's AUTO_INCREMENT, serial or identity column along with its rows. */
 public final class Counters {
+    private static final BigInteger LAST_CENTRAL_ID = BigInteger.valueOf(Long.MAX_VALUE);
+
     private Counters() {}
 
-    /** Returns the id that a physical table would give next, or 0 if it has no counter of its own. */
-    public static long next(Connection connection, Dialect dialect, String table, Shape shape) throws SQLException {
-        Shape.Counter counter = ownCounter(dialect, shape);
-        if (counter == null) {
+    /** Returns the id that a logical table would give next, or 0 if it generates none. It may use that id up. */
+    public static BigInteger next(Workbench bench, Table table) throws SQLException {
+        Dialect dialect = bench.dialect();
+        Identity identity = table.identity();
+        boolean central = table.layout().hasCentralIds();
+        if (identity == null) {
+            return BigInteger.ZERO;
+        } else if (!central || dialect == Dialect.POSTGRESQL) {
+            Shard shard = central ? table.face() : table.shard(0);
+            return next(bench.connection(shard.node()), dialect, shard.name(), bench.shape(shard));
+        }
+        // The shards' own counters tell of the ids that the shared one has not seen, or cannot hold.
+        BigInteger next = BigInteger.valueOf(lastShared(bench, table.name(), identity.sequence()))
+                .add(BigInteger.ONE);
+        Shape shape = bench.shape(table.face());
+        for (Shard shard : dialect.isMySqlFamily() ? bench.shards(table.layout()) : List.of(table.face())) {
+            next = next.max(next(bench.connection(shard.node()), dialect, shard.name(), shape));
+        }
+        return next;
+    }
+
+    private static long lastShared(Workbench bench, String table, @Nullable String sequence) throws SQLException {
+        Node home = bench.layout().home();
+        if (sequence == null) {
+            return new CounterTable(bench.dialect().quote(home.database()))
+                    .last(bench.connection(home), table)
+                    .orElse(0);
+        }
+        IdDialect ids = IdDialect.of(bench.dialect());
+        try {
+            return ids.next(bench.connection(home), sequence, 1)[0] - 1;
+        } catch (SQLException e) {
+            if (!ids.isMissingSequence(e)) {
+                throw e;
+            }
             return 0;
         }
-        Queries.RowReader<Long> number = row -> row.getLong(1);
-        List<Long> next = switch (dialect) {
+    }
+
+    /** Returns the id that a physical table would give next, or 0 if it has no counter of its own. */
+    public static BigInteger next(Connection connection, Dialect dialect, String table, Shape shape)
+            throws SQLException {
+        Shape.Counter counter = ownCounter(dialect, shape);
+        if (counter == null) {
+            return BigInteger.ZERO;
+        }
+        Queries.RowReader<BigInteger> number = row -> new BigInteger(Objects.requireNonNullElse(row.getString(1), "0"));
+        List<BigInteger> next = switch (dialect) {
             case MYSQL, MARIADB ->
                 Queries.list(
                         connection,
-                        "SELECT CAST(LEAST(AUTO_INCREMENT, 9223372036854775807) AS SIGNED) FROM information_schema.TABLES"
+                        "SELECT AUTO_INCREMENT FROM information_schema.TABLES"
                                 + " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?",
                         number,
                         table);
@@ -51,7 +97,7 @@ public final class Counters {
     }
 
     /** Makes the table's next id at least {@code next}, and higher than that of any row. */
-    public static void advance(Workbench bench, Catalog catalog, Table table, long next) throws SQLException {
+    public static void advance(Workbench bench, Catalog catalog, Table table, BigInteger next) throws SQLException {
         Identity identity = table.identity();
         if (identity == null || table.config().autoId() != null) {
             return;
@@ -59,9 +105,9 @@ public final class Counters {
         Ids ids = new Ids(catalog, bench.nodes());
         if (table.layout().hasCentralIds()) {
             ids.moveAboveRows(table);
-            if (next > 0 && identity.sequence() == null) {
-                ids.restart(table, next);
-            } else if (next > 0) {
+            if (next.signum() > 0 && identity.sequence() == null) {
+                ids.restart(table, next.min(LAST_CENTRAL_ID).longValue());
+            } else if (next.signum() > 0) {
                 // On H2 it is the driver's own, which is otherwise made at the first draw.
                 bench.databases()
                         .execute(bench.layout().home(), "CREATE SEQUENCE IF NOT EXISTS " + identity.sequence());
@@ -76,7 +122,7 @@ public final class Counters {
         }
     }
 
-    private static void advanceWhole(Workbench bench, Shard shard, Column id, long least) throws SQLException {
+    private static void advanceWhole(Workbench bench, Shard shard, Column id, BigInteger least) throws SQLException {
         Dialect dialect = bench.dialect();
         Shape shape = bench.shape(shard);
         Shape.Counter counter = ownCounter(dialect, shape);
@@ -86,8 +132,9 @@ public final class Counters {
         Connection connection = bench.connection(shard.node());
         String column = dialect.quote(id.name());
         String largest = Queries.string(connection, "SELECT MAX(" + column + ") FROM " + shard.qualifiedName());
-        BigInteger next = BigInteger.valueOf(Math.max(least, next(connection, dialect, shard.name(), shape)));
-        if (largest != null && counter.increment() > 0) {
+        BigInteger next = least.max(next(connection, dialect, shard.name(), shape));
+        // MySQL's counter is never below the rows.
+        if (largest != null && !dialect.isMySqlFamily() && counter.increment() > 0) {
             next = next.max(new BigInteger(largest).add(BigInteger.valueOf(counter.increment())));
         }
         Queries.execute(

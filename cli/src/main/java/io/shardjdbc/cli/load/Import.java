@@ -25,6 +25,7 @@ import io.shardjdbc.config.Secrets;
 import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.error.Errors;
 import java.io.PrintWriter;
+import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -157,7 +158,7 @@ final class Import {
         }
         for (PlainTable source : inventory.tables()) {
             new IndexTables(bench.databases()).rebuild(bench.layout().of(source.name()));
-            long next = Counters.next(plain.connection(), plain.dialect(), source.name(), plain.shape(source));
+            BigInteger next = Counters.next(plain.connection(), plain.dialect(), source.name(), plain.shape(source));
             Counters.advance(bench, catalog, table(source.name()), next);
         }
         for (SchemaObject object : inventory.objects()) {

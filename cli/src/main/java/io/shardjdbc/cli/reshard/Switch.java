@@ -20,10 +20,10 @@ import io.shardjdbc.cli.bulk.Workbench;
 import io.shardjdbc.cli.common.Bars;
 import io.shardjdbc.cli.reshard.Move.Vessel;
 import io.shardjdbc.cli.reshard.Step.Action;
-import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import java.io.PrintWriter;
+import java.math.BigInteger;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,13 +49,9 @@ record Switch(Workbench bench, Catalog catalog, Fields note) {
             addSteps(bench, copy, steps);
             if (!move.from().layout().hasCentralIds() || !move.to().layout().hasCentralIds()) {
                 // The ids will come from another counter than they did.
-                Shard counted = move.from().layout().hasCentralIds()
-                        ? move.from().face()
-                        : move.from().shard(0);
-                Shape shape = bench.shape(counted);
                 planned = planned.with(
                         field("next", move.name()),
-                        Counters.next(bench.connection(counted.node()), bench.dialect(), counted.name(), shape));
+                        Counters.next(bench, move.from()).toString());
             }
             Identity identity = move.from().identity();
             planned = planned.with(
@@ -170,7 +166,7 @@ record Switch(Workbench bench, Catalog catalog, Fields note) {
         indexes.drop(indexes.unused(table));
         indexes.build(table, bench.shards(layout));
         for (String next : note.all(field("next", layout.name()))) {
-            Counters.advance(bench, catalog, table, Long.parseLong(next));
+            Counters.advance(bench, catalog, table, new BigInteger(next));
         }
     }
 

@@ -14,10 +14,13 @@ import java.util.stream.LongStream;
 /**
  * The AUTO_INCREMENT counters of the MySQL family: one row of {@code shard_ids} per logical table, holding the largest
  * id given out. Every method wants a connection in autocommit, so that a row is locked for one statement only.
+ *
+ * <p>A counter stops at {@link Long#MAX_VALUE}, which also stands for the unsigned ids beyond it, and then gives no more.
  */
 public final class CounterTable {
     private static final int FORMAT = 1;
     private static final int NO_SUCH_TABLE = 1146;
+    private static final int OUT_OF_RANGE = 1690;
     private static final String CREATE = "CREATE TABLE IF NOT EXISTS %s (table_name VARBINARY(256) PRIMARY KEY,"
             + " last_id BIGINT NOT NULL, format SMALLINT NOT NULL) ENGINE=InnoDB";
     private static final String ROW = " WHERE table_name = ? AND format = " + FORMAT;
@@ -78,6 +81,12 @@ public final class CounterTable {
                         .map(i -> first + i * increment)
                         .toArray();
             }
+        } catch (SQLException e) {
+            if (e.getErrorCode() == OUT_OF_RANGE) {
+                throw Errors.limit("Cannot generate an id for " + table + ": generated ids end at " + Long.MAX_VALUE
+                        + ", which it has reached. Give the id explicitly.");
+            }
+            throw e;
         }
     }
 
@@ -133,8 +142,8 @@ public final class CounterTable {
 
     /** The largest id that these physical tables' own counters have passed, which deleted rows may have had. */
     public static long passedBy(Connection connection, List<String> tables) throws SQLException {
-        String sql = "SELECT MAX(AUTO_INCREMENT) - 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE()"
-                + " AND TABLE_NAME IN (?" + ", ?".repeat(tables.size() - 1) + ")";
+        String sql = "SELECT LEAST(MAX(AUTO_INCREMENT) - 1, " + Long.MAX_VALUE + ") FROM information_schema.TABLES"
+                + " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN (?" + ", ?".repeat(tables.size() - 1) + ")";
         return Arrays.stream(Numbers.query(connection, sql, tables.toArray()))
                 .max()
                 .orElse(0);

@@ -7,6 +7,8 @@ import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.RedisServer;
 import io.shardjdbc.testkit.Sql;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -104,6 +106,40 @@ class ImportTest {
             Path three = db.writeConfig("three.yaml", "tables: {t: {key: id, rule: {type: mod, count: 3}}}");
             Cli.run(0, "reshard", "-c", db.config(), "--to", three);
             Cli.run(0, "verify", "-c", three, "--against", db.plainUrl());
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    void unsignedIdsBeyondALongArriveAndAreNeverGivenAgain(Engine engine) throws SQLException {
+        String halves = "{key: id, rule: {type: mod, count: 2}}";
+        try (Fixture db = Fixture.create(engine, 2, "tables: {split: " + halves + ", emptied: " + halves + "}")) {
+            for (String table : List.of("split", "emptied", "whole", "spent")) {
+                Sql.execute(
+                        db.plain(),
+                        "CREATE TABLE " + table + " (id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY)",
+                        "INSERT INTO " + table + " VALUES (1), (9223372036854775808), (9223372036854775901)");
+            }
+            Sql.execute(
+                    db.plain(),
+                    "DELETE FROM emptied WHERE id > 1",
+                    "DELETE FROM whole WHERE id > 1",
+                    "INSERT INTO spent VALUES (18446744073709551615)");
+            Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl());
+            Cli.run(0, "adopt", "-c", db.config());
+            db.assertSame("SELECT id FROM split WHERE id = 9223372036854775901");
+            db.assertFails("54000", "INSERT INTO split VALUES (NULL)");
+            db.assertFails("54000", "INSERT INTO emptied VALUES (NULL)");
+            db.both("INSERT INTO split VALUES (9223372036854775903)", "INSERT INTO whole VALUES (NULL)");
+            db.assertSame("SELECT LAST_INSERT_ID()");
+            db.assertSameTables("split", "emptied", "whole", "spent");
+
+            Path joined = db.writeConfig("joined.yaml", "tables: {emptied: " + halves + "}");
+            Cli.run(0, "reshard", "-c", db.config(), "--to", joined);
+            try (Connection sharded = DriverManager.getConnection(Fixture.url(joined))) {
+                Sql.execute(sharded, "INSERT INTO split VALUES (NULL)");
+                assertThat(Sql.column(sharded, "SELECT MAX(id) FROM split")).containsExactly("9223372036854775904");
+            }
         }
     }
 
