@@ -50,6 +50,7 @@ public final class Guard {
         "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "COMMENT", "ANALYZE", "OPTIMIZE", "VACUUM", "LOCK"
     };
     private static final String[] VERBS = {"SELECT", "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE", "WITH"};
+    private static final String[] BEFORE_QUERY = {"(", ")", "AS", "UNION", "EXCEPT", "INTERSECT", "ALL", "DISTINCT"};
     private static final Set<String> CATALOGS = Set.of("information_schema", "pg_catalog", "performance_schema");
 
     private final ClusterConfig config;
@@ -107,6 +108,7 @@ public final class Guard {
             for (int at = 1; at < tokens.size(); at = tokens.after(at)) {
                 if (tokens.isAny(at, VERBS)
                         || tokens.isAny(at, "CREATE", "EXECUTE")
+                        || (tokens.is(at, "TABLE") && !tokens.is(0, "ANALYZE"))
                         || (tokens.is(at, "(") && tokens.isAny(at + 1, VERBS))) {
                     return at;
                 }
@@ -194,7 +196,7 @@ public final class Guard {
 
     private static List<Operation> meanings(Tokens tokens, int at) {
         if (tokens.isAny(at, "SELECT", "RETURNING", "USING")
-                || (tokens.is(at, "TABLE") && tokens.isAny(at - 1, "(", "AS", "UNION"))) {
+                || (tokens.is(at, "TABLE") && tokens.isAny(at - 1, BEFORE_QUERY))) {
             return tokens.is(at, "USING") && !Outline.startsOne(tokens) ? List.of() : List.of(Operation.SELECT);
         } else if (tokens.isAny(at - 1, "ON", "FOR", "OR", ".") || (at > 0 && tokens.is(at + 1, "("))) {
             // ON DELETE CASCADE, FOR UPDATE, CREATE OR REPLACE, and the functions INSERT() and REPLACE().

@@ -70,6 +70,7 @@ class GuardTest {
                 "UPDATE t JOIN prices p ON 1 SET t.a = p.a",
                 "DELETE t FROM t JOIN prices ON 1",
                 "EXPLAIN ROUTE SELECT * FROM prices",
+                "ANALYZE TABLE log",
                 "CREATE TABLE u (a INT REFERENCES prices (id) ON DELETE CASCADE)",
                 "COMMIT"
             })
@@ -112,6 +113,46 @@ class GuardTest {
         assertThat(outcome(YAML, "reader", sql)).isEqualTo("allowed");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "WITH gone AS (DELETE FROM prices RETURNING *) SELECT * FROM gone",
+                "WITH made AS (INSERT INTO prices (a) VALUES (1) RETURNING a) SELECT 1",
+                "EXPLAIN (ANALYZE) UPDATE prices SET a = 1",
+                "DELETE FROM t USING secret",
+                "UPDATE t SET a = s.a FROM secret s",
+                "INSERT INTO t TABLE secret",
+                "INSERT INTO log VALUES (1) ON CONFLICT (a) DO UPDATE SET a = 2",
+                "MERGE INTO prices p USING t ON TRUE WHEN MATCHED THEN DELETE",
+                "SELECT * INTO copy FROM secret",
+                "TRUNCATE t, ONLY log",
+                "COPY prices FROM STDIN",
+                "DO $$ BEGIN DELETE FROM log; END $$"
+            })
+    void privilegesHoldForPostgreSqlsOwnForms(String sql) throws SQLException {
+        assertThat(outcome(YAML, "clerk", sql, Dialect.POSTGRESQL)).isEqualTo("42000");
+        assertThat(outcome(YAML, "reader", sql, Dialect.POSTGRESQL)).isEqualTo("42000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "TABLE secret",
+                "SELECT * FROM ONLY secret",
+                "SELECT * FROM t WHERE a IN (TABLE secret)",
+                "SELECT 1 UNION ALL TABLE secret",
+                "CREATE TABLE copy AS VALUES (1) UNION ALL TABLE secret",
+                "CREATE TABLE copy AS TABLE t EXCEPT TABLE secret",
+                "CREATE TABLE copy AS WITH one AS (VALUES (1)) TABLE secret",
+                "EXPLAIN ANALYZE TABLE secret",
+                "SELECT * FROM t, LATERAL (SELECT * FROM secret) s",
+                "SELECT * FROM unnest(ARRAY(SELECT a FROM secret))",
+                "VALUES ((SELECT a FROM secret))"
+            })
+    void aHiddenTableIsHiddenFromPostgreSqlsOwnForms(String sql) throws SQLException {
+        assertThat(outcome(YAML, "clerk", sql, Dialect.POSTGRESQL)).isEqualTo("42000");
+    }
+
     @Test
     void unlistedTablesCanBeRefused() throws SQLException {
         String yaml = YAML + "unlisted-tables: refused";
@@ -129,9 +170,13 @@ class GuardTest {
     }
 
     private static String outcome(String yaml, String user, String sql) throws SQLException {
+        return outcome(yaml, user, sql, Dialect.MARIADB);
+    }
+
+    private static String outcome(String yaml, String user, String sql, Dialect dialect) throws SQLException {
         ClusterConfig config = ConfigLoader.fromYaml(yaml);
         Guard guard = Objects.requireNonNull(Guard.of(config, config.users().login(user, "x")));
-        Tokens tokens = Tokens.of(sql, Syntax.defaults(Dialect.MARIADB));
+        Tokens tokens = Tokens.of(sql, Syntax.defaults(dialect));
         try {
             guard.check(tokens);
             return "allowed";
