@@ -139,6 +139,15 @@ class MyCatTest {
     }
 
     @Test
+    void dataNodesDivideTheirHostsConnections() throws IOException {
+        Path schema = folder.resolve("schema.xml");
+        Files.writeString(schema, Files.readString(schema).replace("maxCon=\"20\"", "maxCon=\"3\""));
+        assertThatThrownBy(() -> connect("root"))
+                .hasFieldOrPropertyWithValue("SQLState", "F0000")
+                .hasMessageContaining("The 2 nodes on h need two connections each, but its maxCon is 3");
+    }
+
+    @Test
     void idsFromATableOrTheClockFollowMyCats() throws Exception {
         writeServer(1);
         Files.writeString(folder.resolve("sequence_db_conf.properties"), "ITEM=dn2\n");
