@@ -1,5 +1,6 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.sql.Edits;
@@ -9,9 +10,11 @@ import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.Lease;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Gives every shard of one write the same time, as one database gives it to every row. */
 final class SharedClock {
@@ -19,17 +22,24 @@ final class SharedClock {
     private static final String[] FUNCTIONS = {
         "NOW", "CURDATE", "CURTIME", "UNIX_TIMESTAMP", "TRANSACTION_TIMESTAMP", "STATEMENT_TIMESTAMP"
     };
+    private static final String[] ONLY_ON_MYSQL = {"UTC_DATE", "UTC_TIME", "UTC_TIMESTAMP"};
+
+    /** @param listed it is in a select list or RETURNING, where it may give a column its name */
+    private record Call(Span span, boolean listed) {}
 
     private SharedClock() {}
 
     /** Runs the write, or else the same statement with the time written into it. */
     static Outcome during(Run run, SqlSupplier<Outcome> write) throws SQLException {
-        List<Span> calls = calls(run.tokens);
+        List<Call> calls = new ArrayList<>();
+        findCalls(run.tokens, run.tokens.all(), false, calls);
         if (!run.cluster.nodes().dialect().isMySqlFamily()) {
             return calls.isEmpty() ? write.get() : withLiterals(run, calls);
         }
-        // Here a session's clock can be set, which also reaches ON UPDATE columns and triggers.
-        boolean reads = !calls.isEmpty() || run.plan().targets().stream().anyMatch(SharedClock::stampsRows);
+        // Here a session's clock can be set, which also reaches defaults, ON UPDATE columns and triggers.
+        boolean reads = !calls.isEmpty()
+                || run.tokens.find(run.tokens.all(), "DEFAULT") >= 0
+                || run.plan().targets().stream().anyMatch(SharedClock::stampsRows);
         return reads && run.session.setting(TIMESTAMP) == null
                 ? run.session.withSetting(TIMESTAMP, now(run), write)
                 : write.get();
@@ -40,18 +50,34 @@ final class SharedClock {
                 || target.table().columns().stream().anyMatch(column -> column.onUpdateSql() != null);
     }
 
-    /** Those in RETURNING stay as they are, since they name its columns. */
-    private static List<Span> calls(Tokens tokens) {
-        int returning = tokens.find(tokens.all(), "RETURNING");
-        List<Span> calls = new ArrayList<>();
-        for (int at = 0; at < (returning < 0 ? tokens.size() : returning); at++) {
-            boolean called = tokens.is(at + 1, "(");
-            boolean clock = Expressions.readsClock(tokens, at) || (called && tokens.isAny(at, FUNCTIONS));
-            if (clock && tokens.is(at, TokenKind.WORD) && !tokens.is(at - 1, ".")) {
-                calls.add(new Span(at, called ? tokens.after(at + 1) : at + 1));
+    private static void findCalls(Tokens tokens, Span span, boolean inList, List<Call> calls) {
+        boolean listed = inList;
+        for (int at = span.from(); at < span.to(); at = tokens.after(at)) {
+            Span call = callAt(tokens, at);
+            if (call != null) {
+                calls.add(new Call(call, listed));
+            } else if (tokens.opens(at)) {
+                findCalls(tokens, new Span(at + 1, tokens.closer(at)), listed, calls);
+            } else if (tokens.isAny(at, "SELECT", "RETURNING", "FROM", "WHERE")) {
+                listed = tokens.isAny(at, "SELECT", "RETURNING");
             }
         }
-        return calls;
+    }
+
+    /** The reading of the clock that this word names, with any schema or JDBC escape. */
+    private static @Nullable Span callAt(Tokens tokens, int at) {
+        boolean called = tokens.is(at + 1, "(");
+        int end = called ? tokens.after(at + 1) : at + 1;
+        boolean plain = !called || end == at + 3 || (end == at + 4 && tokens.is(at + 2, TokenKind.NUMBER));
+        boolean foreign = !tokens.syntax().dialect().isMySqlFamily() && tokens.isAny(at, ONLY_ON_MYSQL);
+        boolean clock = (Expressions.readsClock(tokens, at) && !foreign) || (called && tokens.isAny(at, FUNCTIONS));
+        if (!clock || !plain || !tokens.is(at, TokenKind.WORD) || tokens.is(at - 1, "AS")) {
+            return null;
+        }
+        if (tokens.is(at - 1, ".")) {
+            return called && tokens.is(at - 2, "PG_CATALOG") ? new Span(at - 2, end) : null;
+        }
+        return tokens.are(at - 2, "{", "FN") && tokens.is(end, "}") ? new Span(at - 2, end + 1) : new Span(at, end);
     }
 
     private static String now(Run run) throws SQLException {
@@ -63,10 +89,10 @@ final class SharedClock {
         }
     }
 
-    private static Outcome withLiterals(Run run, List<Span> calls) throws SQLException {
+    private static Outcome withLiterals(Run run, List<Call> calls) throws SQLException {
         Sql query = new Sql("SELECT ");
         for (int i = 0; i < calls.size(); i++) {
-            Span call = calls.get(i);
+            Span call = calls.get(i).span();
             query.separate(i, ", ").add(call, run).add(", CAST(").add(call, run).add(" AS VARCHAR)");
         }
         String text;
@@ -78,12 +104,23 @@ final class SharedClock {
         return run.conversation.start(fixed, run.parameters, run.options).execute();
     }
 
-    private static String replace(Tokens tokens, List<Span> calls, ResultSet row) throws SQLException {
+    private static String replace(Tokens tokens, List<Call> calls, ResultSet row) throws SQLException {
         row.next();
+        ResultSetMetaData columns = row.getMetaData();
+        boolean postgres = tokens.syntax().dialect() == Dialect.POSTGRESQL;
         Edits edits = new Edits(tokens);
         for (int i = 0; i < calls.size(); i++) {
-            String type = row.getMetaData().getColumnTypeName(2 * i + 1);
-            edits.replace(calls.get(i), " (" + type + " '" + row.getString(2 * i + 2) + "')");
+            String type = columns.getColumnTypeName(2 * i + 1);
+            String text = "'" + row.getString(2 * i + 2) + "'";
+            // On PostgreSQL a cast can stand in FROM, as a call can. On H2 it would round a time.
+            String value = !postgres && type.startsWith("TIME")
+                    ? "(" + type + " " + text + ")"
+                    : "CAST(" + text + " AS " + type + ")";
+            if (postgres && calls.get(i).listed()) {
+                // A subquery passes on its column's name just as the call did.
+                value = "(SELECT " + value + " AS \"" + columns.getColumnLabel(2 * i + 1) + "\")";
+            }
+            edits.replace(calls.get(i).span(), " " + value);
         }
         return edits.apply();
     }
