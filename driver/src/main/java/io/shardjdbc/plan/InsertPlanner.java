@@ -11,6 +11,7 @@ import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Operand;
 import io.shardjdbc.plan.bind.Output;
 import io.shardjdbc.plan.bind.Source;
+import io.shardjdbc.sql.Expressions;
 import io.shardjdbc.sql.Insert;
 import io.shardjdbc.sql.Query;
 import io.shardjdbc.sql.Select;
@@ -127,7 +128,10 @@ final class InsertPlanner {
         int position = identity == null ? -1 : listed.indexOf(identity.column());
         return position < 0
                 || insert.rows().stream()
-                        .anyMatch(row -> tokens.is(row.get(position).from(), "DEFAULT"));
+                        .anyMatch(row -> tokens.is(
+                                Expressions.withoutParentheses(tokens, row.get(position))
+                                        .from(),
+                                "DEFAULT"));
     }
 
     private Template head(List<Column> columns) {

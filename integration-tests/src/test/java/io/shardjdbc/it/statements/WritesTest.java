@@ -206,6 +206,7 @@ class WritesTest {
             db.both("CREATE TABLE s (id SERIAL PRIMARY KEY, k INT)", "INSERT INTO s (k) VALUES (1), (2)");
             db.assertSameError("INSERT INTO s (id, k) SELECT NULL, k FROM s");
             db.assertSame("INSERT INTO s (id, k) VALUES (DEFAULT, (SELECT MAX(k) FROM s))");
+            db.assertSame("INSERT INTO s (id, k) VALUES ((DEFAULT), (SELECT MAX(k) FROM s))");
             db.assertSame("INSERT INTO s (k) SELECT k FROM s ORDER BY id");
             db.assertSameTables("s");
         }
