@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Stitch}, which saves a small join the trip to a node that would finish it. */
@@ -58,7 +59,7 @@ final class Stitching {
         return fits ? new Stitching(run, stitch, roots.get(0), Objects.requireNonNull(limit), columns) : null;
     }
 
-    /** Null if the root has too many rows. */
+    /** Null if the root has too many rows, or one of them refers to several. */
     @Nullable
     Cursor open() throws SQLException {
         List<@Nullable Object[]> rows = new ArrayList<>();
@@ -72,7 +73,9 @@ final class Stitching {
             return null;
         }
         for (int link = 0; link < stitch.links().size(); link++) {
-            follow(stitch.links().get(link), stitch.outputs() + link, rows);
+            if (!follow(stitch.links().get(link), stitch.outputs() + link, rows)) {
+                return null;
+            }
         }
         return new Page(Cursor.of(columns, rows), columns, limit.offset(), limit.count());
     }
@@ -93,8 +96,11 @@ final class Stitching {
                         .add(run.cluster.dialect.limit(wanted)));
     }
 
-    /** Completes each row with the one that its number at {@code position} refers to. */
-    private void follow(Stitch.Link link, int position, List<@Nullable Object[]> rows) throws SQLException {
+    /**
+     * Completes each row with the one that its number at {@code position} refers to. False if the key is not unique
+     * after all, as in a PostgreSQL table that others inherit from.
+     */
+    private boolean follow(Stitch.Link link, int position, List<@Nullable Object[]> rows) throws SQLException {
         Set<Object> keys = new LinkedHashSet<>();
         for (@Nullable Object[] row : rows) {
             row[position] = key(link, (BigDecimal) row[position]);
@@ -102,11 +108,13 @@ final class Stitching {
         }
         keys.remove(null);
         Map<Object, @Nullable Object[]> found = new ConcurrentHashMap<>();
+        AtomicInteger fetched = new AtomicInteger();
         int last = link.side().positions().size() + 1;
         Fanout.read(run, new KeyedQueries(run, link.side()).of(keys), (query, result) -> {
             Cursor cursor = declared(link.side(), result);
             while (cursor.next()) {
                 found.put(Objects.requireNonNull(key(link, result.getBigDecimal(last))), read(link.side(), cursor));
+                fetched.incrementAndGet();
             }
         });
         rows.removeIf(row -> {
@@ -116,6 +124,7 @@ final class Stitching {
             }
             return match == null && !link.optional();
         });
+        return fetched.get() == found.size();
     }
 
     /** Null for NULL, and for a number that the key's column cannot hold. */

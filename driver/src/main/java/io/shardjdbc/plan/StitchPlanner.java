@@ -139,11 +139,12 @@ final class StitchPlanner {
         return type != null && type.kind() == ColumnType.Kind.INTEGER;
     }
 
-    /** Whether a value leads to one physical table, and to at most one row there. */
+    /** Whether a value leads to one physical table that is sure to exist, and to at most one row there. */
     private static boolean isUnique(Ref ref) {
         Table table = ref.source().table();
         List<Column> alone = List.of(Objects.requireNonNull(table.column(ref.column())));
         return (!table.isSharded() || (ref.isShardKey() && table.rule().findsRows()))
+                && !table.layout().isOpenEnded()
                 && table.uniqueKeys().stream()
                         .anyMatch(key -> key.plain() && key.columns().equals(alone));
     }

@@ -74,12 +74,13 @@ public record QueryDialect(Dialect dialect) {
 
     /**
      * On a database that {@link #keepsPlans}, what goes around a query that ends in an integer column, to find the
-     * rows with the values in one array parameter. The subquery hides the array, so that one plan serves all.
+     * rows with the values in one array parameter. The subquery hides the array, so that one plan serves all. Its
+     * alias is in scope inside the query, and so is a name that no table or column of the user's will have.
      */
     public Cast forEachInArray() {
         return new Cast(
-                "SELECT shard_rows.* FROM unnest((SELECT CAST(? AS bigint[]))) AS shard_key, LATERAL (",
-                " = shard_key OFFSET 0) AS shard_rows");
+                "SELECT shard_rows.* FROM unnest((SELECT CAST(? AS bigint[]))) AS \"shard:key\", LATERAL (",
+                " = \"shard:key\" OFFSET 0) AS shard_rows");
     }
 
     /** Whether the driver holds all of a result in memory unless it streams. H2 keeps a large one on disk. */
