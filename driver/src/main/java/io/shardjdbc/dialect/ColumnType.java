@@ -1,5 +1,6 @@
 package io.shardjdbc.dialect;
 
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +57,11 @@ public record ColumnType(
         return kind == Kind.JSON
                 || kind == Kind.OTHER
                 || ((kind == Kind.TEXT || kind == Kind.BINARY) && (length == 0 || length > 2048));
+    }
+
+    /** Whether it is a MySQL number whose text is padded with zeros, which an expression or a union takes off. */
+    public boolean isZeroFilled() {
+        return unsigned && sql.toLowerCase(Locale.ROOT).contains("zerofill");
     }
 
     public String declaration() {

@@ -53,7 +53,8 @@ final class KeyedQueries {
         Placement any = Placement.prototypes(table.nodes().get(0));
         Sql before = new Sql().add(side.beforeTable(), run, any);
         Sql after = new Sql().add(side.afterTable(), run, any);
-        return Fanout.queries(places, place -> on(place, before, after), false, new Sql());
+        return Fanout.queries(
+                places, place -> on(place, before, after), side.slice().hasZeroFilled(), new Sql());
     }
 
     private void addOtherShardsOfTheirNodes() {

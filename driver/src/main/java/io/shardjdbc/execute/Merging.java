@@ -85,7 +85,9 @@ final class Merging {
                 placements,
                 placement ->
                         new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
-                locks || !run.cluster.dialect.unionKeeps(columns),
+                locks
+                        || !run.cluster.dialect.unionKeeps(columns)
+                        || merge.slice().hasZeroFilled(),
                 tail);
     }
 

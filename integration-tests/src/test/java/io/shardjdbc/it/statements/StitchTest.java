@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Sql;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -90,6 +93,66 @@ class StitchTest {
                     "INSERT INTO orders VALUES (7, 1, 40, NULL)");
             assertThat(Sql.rows(db.sharded(), "SELECT o.id, p.title" + JOIN + "WHERE o.user_id = 7"))
                     .containsExactly("1|new");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Engine.class)
+    void theUsersNamesDoNotHideTheKeys(Engine engine) throws SQLException {
+        try (Fixture db = create(engine, "")) {
+            db.both("ALTER TABLE products ADD shard_key INT");
+            assertThat(db.assertSame("SELECT o.id, p.title" + JOIN + "WHERE o.user_id = 1")
+                            .rows())
+                    .hasSize(6);
+        }
+    }
+
+    @Test
+    void aKeyThatInheritedRowsRepeatFindsThemAll() throws SQLException {
+        try (Fixture db = create(Engine.POSTGRESQL, "")) {
+            db.both(
+                    "CREATE TABLE parts (id INT PRIMARY KEY, size INT)",
+                    "CREATE TABLE spare_parts () INHERITS (parts)",
+                    "INSERT INTO parts VALUES (1, 10)",
+                    "INSERT INTO spare_parts VALUES (1, 20)");
+            String query = "SELECT p.size FROM orders o JOIN parts p ON p.id = o.product_id WHERE o.user_id = 1";
+            assertThat(Sql.rows(db.sharded(), query)).containsExactlyInAnyOrder("10", "20");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    void bitsKeepTheirClass(Engine engine) throws SQLException {
+        try (Fixture db = create(engine, "")) {
+            db.both(
+                    "ALTER TABLE products ADD one BIT(1), ADD three BIT(3)",
+                    "UPDATE products SET one = id % 2, three = id");
+            db.assertSame("SELECT o.id, p.one, p.three" + JOIN + "WHERE o.user_id = 1");
+            db.assertSame("SELECT id, one, three FROM products");
+            db.assertSame("SELECT one FROM products UNION ALL SELECT one FROM products");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    void numbersKeepTheirZeros(Engine engine) throws SQLException {
+        try (Fixture db = create(engine, "")) {
+            db.both("ALTER TABLE products ADD code INT(10) ZEROFILL", "UPDATE products SET code = 7");
+            for (String sql : new String[] {
+                "SELECT p.code" + JOIN + "WHERE o.user_id = 1",
+                "SELECT p.code" + JOIN,
+                "SELECT code FROM products",
+                "SELECT code FROM products ORDER BY id LIMIT 3",
+                "SELECT code FROM products ORDER BY title"
+            }) {
+                try (Statement statement = db.sharded().createStatement();
+                        ResultSet rows = statement.executeQuery(sql)) {
+                    assertThat(rows.next()).isTrue();
+                    do {
+                        assertThat(rows.getString(1)).as(sql).isEqualTo("0000000007");
+                    } while (rows.next());
+                }
+            }
         }
     }
 
