@@ -185,12 +185,17 @@ final class Analysis {
                 .noneMatch(call -> tokens.is(call.span().from(), TokenKind.VARIABLE));
     }
 
+    /** MySQL's label for an unnamed expression. Its names cannot hold a character of four bytes. */
+    String label(Span expression) {
+        return tokens.text(expression).replaceAll("[^\\x{0}-\\x{FFFF}]", "?");
+    }
+
     /** The alias that keeps an output's name when its expression is rewritten; empty if nothing can name it. */
     String aliasFor(Output output) {
         String name = output.name();
         Span span = output.expression();
         if (name == null && span != null && dialect.labelsByText() && !hasParameter(span)) {
-            name = tokens.text(span).length() <= LONGEST_COLUMN_NAME ? tokens.text(span) : null;
+            name = label(span).length() <= LONGEST_COLUMN_NAME ? label(span) : null;
         }
         return name == null ? "" : " AS " + quote(name);
     }

@@ -49,7 +49,7 @@ final class ReadPlanner {
             boolean changed = !analysis.cut(span).equals(Template.of(new Template.Copy(span)));
             boolean named = Expressions.asReference(tokens, span) != null || Expressions.isStar(tokens, span);
             if (item.alias() == null && changed && !named) {
-                String text = tokens.text(span);
+                String text = analysis.label(span);
                 String label = text.substring(0, Math.min(text.length(), LONGEST_LABEL));
                 labelled.append(span.last(), Template.of(" AS " + analysis.quote(label)));
             }
