@@ -49,13 +49,9 @@ record Consequences(Run run, Table table) {
             List<Binding> id =
                     change.before() != null && change.changes(column) ? RowChange.key(change.after(), column) : null;
             Object value = id == null ? null : id.get(0).value();
-            if (value != null
-                    && KeyValues.compared(
-                                    identity.column().type(),
-                                    value,
-                                    run.tokens.syntax().dialect())
-                            instanceof Long number) {
-                largest = Math.max(largest, number);
+            if (value != null) {
+                Object key = KeyValues.compared(identity.column().type(), value, run.tokens.syntax().dialect());
+                largest = Math.max(largest, KeyValues.asId(key));
             }
         }
         if (largest > 0) {

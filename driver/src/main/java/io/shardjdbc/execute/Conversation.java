@@ -39,6 +39,9 @@ public final class Conversation implements AutoCloseable {
     /** Whether the last statement went to the default node as it was, with none of the driver's after it. */
     boolean lastWasSentAlone;
 
+    /** Whether the transaction has made a table that a helper connection would have to wait for. */
+    boolean mayHoldCatalog;
+
     /** How many of the driver's own statements are running inside one another. */
     int depth;
 

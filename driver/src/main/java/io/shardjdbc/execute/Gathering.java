@@ -121,16 +121,22 @@ final class Gathering implements AutoCloseable {
 
     /** A workspace with the stages that need tables. Call {@link #fetch} first. */
     Workspace open(boolean writesThere) throws SQLException {
+        Conversation conversation = run.conversation;
         boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
+        boolean keepsSession = needsSession || conversation.mayHoldCatalog;
         outside = !writesThere
                 && (run.session.isReadOnly()
                         || (run.session.inTransaction()
                                 && !run.cluster.staging.stagesInTransaction()
-                                && !needsSession));
+                                && !keepsSession));
         fetcher.fetch(this::mustMove);
         Access access = writesThere || (needsSession && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;
         Workspace space = new Workspace(run, Objects.requireNonNull(node), outside ? null : access);
         workspace = space;
+        if (space.keysLockCatalog() && !conversation.mayHoldCatalog) {
+            conversation.mayHoldCatalog = true;
+            run.session.afterTransaction(() -> conversation.mayHoldCatalog = false);
+        }
         for (Stage stage : moved()) {
             if (!isInline(stage)) {
                 List<Field> fields = fields(stage);

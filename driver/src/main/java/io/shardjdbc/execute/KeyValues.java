@@ -109,6 +109,14 @@ final class KeyValues {
         return fits ? key : null;
     }
 
+    /** The id that a counter must pass for this key: an unsigned one beyond a long uses the counter up. */
+    static long asId(@Nullable Object key) {
+        if (key instanceof BigInteger big && big.signum() > 0) {
+            return Long.MAX_VALUE;
+        }
+        return key instanceof Long id ? id : Long.MIN_VALUE;
+    }
+
     private static boolean fits(long number, ColumnType type) {
         long bits = type.length() <= 0 ? Long.SIZE : 8 * type.length();
         if (type.unsigned()) {

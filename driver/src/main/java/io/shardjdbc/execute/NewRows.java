@@ -221,7 +221,7 @@ final class NewRows {
         }
         long largest = Long.MIN_VALUE;
         for (NewRow row : rows) {
-            largest = idOf(row, column) instanceof Long id ? Math.max(largest, id) : largest;
+            largest = Math.max(largest, KeyValues.asId(idOf(row, column)));
         }
         run.cluster.ids().explicit(table, largest, run.session);
     }

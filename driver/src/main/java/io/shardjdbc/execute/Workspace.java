@@ -47,6 +47,10 @@ final class Workspace implements AutoCloseable {
         this.scope = access != null && run.session.inTransaction() ? Scope.TRANSACTION : Scope.AUTOCOMMIT;
     }
 
+    boolean keysLockCatalog() {
+        return scope == Scope.TRANSACTION && staging.keysLockCatalog();
+    }
+
     /** A new name, which errors will show as {@code logical}. It needs no quotes. */
     String name(String logical) {
         String name = PREFIX + NUMBERS.incrementAndGet();
@@ -68,7 +72,9 @@ final class Workspace implements AutoCloseable {
         if (!stage.primaryKey().isEmpty()) {
             definitions.add("PRIMARY KEY (" + String.join(", ", stage.primaryKey()) + ")");
         }
-        definitions.addAll(staging.indexDefinitions(indexed));
+        if (!keysLockCatalog()) {
+            definitions.addAll(staging.indexDefinitions(indexed));
+        }
         create(table, definitions);
         Fetched.inPages(rows.rows, page -> insert(table, fields, page));
         for (String statement : staging.afterLoading(table, indexed)) {

@@ -97,10 +97,14 @@ final class H2Staging implements StagingDialect {
         throw new IllegalStateException("No type fits inline on H2");
     }
 
-    // A key or index made in a transaction locks the catalog against all other sessions until that ends.
     @Override
     public boolean stagesInTransaction() {
         return false;
+    }
+
+    @Override
+    public boolean keysLockCatalog() {
+        return true;
     }
 
     @Override

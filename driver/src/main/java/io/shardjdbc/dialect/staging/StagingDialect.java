@@ -69,6 +69,11 @@ public interface StagingDialect {
         return true;
     }
 
+    /** Whether a key or index made in a transaction keeps every other session from making one until that ends. */
+    default boolean keysLockCatalog() {
+        return false;
+    }
+
     String createTable(String name, List<String> definitions, Scope scope);
 
     /** The definitions that index these fields from the start. */

@@ -1,5 +1,6 @@
 package io.shardjdbc.it.statements;
 
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -250,6 +251,18 @@ class StagingTest {
             db.both("CREATE TABLE e (id INT PRIMARY KEY, k DATE NOT NULL)", "INSERT INTO e VALUES (1, '2020-01-31')");
             db.both("BEGIN", "UPDATE e SET k = COALESCE(NULL, DATE '2020-06-30')", "COMMIT");
             db.assertSameTables("e");
+        }
+    }
+
+    @Test
+    void stagingInAnH2TransactionHoldsUpNeitherItNorOthers() throws SQLException {
+        String join = "SELECT COUNT(*) FROM t JOIN u ON u.t_id = t.v";
+        try (Fixture db = Small.create(Engine.H2);
+                Connection other = db.connect()) {
+            db.both("CREATE SEQUENCE s", "BEGIN", "DELETE FROM w WHERE t_id IN (SELECT v FROM t)");
+            assertThat(Sql.rows(other, join)).isEqualTo(Sql.rows(db.plain(), join));
+            db.assertSame("UPDATE t SET id = id + 10, v = NEXT VALUE FOR s WHERE id = 1");
+            db.assertSame(join);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.shardjdbc.it.statements;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
@@ -208,6 +209,17 @@ class WritesTest {
             db.assertSame("INSERT INTO s (id, k) VALUES (DEFAULT, (SELECT MAX(k) FROM s))");
             db.assertSame("INSERT INTO s (id, k) VALUES ((DEFAULT), (SELECT MAX(k) FROM s))");
             db.assertSame("INSERT INTO s (k) SELECT k FROM s ORDER BY id");
+            db.assertSameTables("s");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"INSERT INTO s VALUES (9223372036854775900, 2)", "UPDATE s SET id = 9223372036854775900"})
+    void noSmallIdIsGeneratedAfterOneBeyondALong(String write) throws SQLException {
+        try (Fixture db = Fixture.create(Engine.MARIADB, 2, "tables: {s: {key: k, rule: {type: mod, count: 2}}}")) {
+            db.both("CREATE TABLE s (id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY, k INT)");
+            db.both("INSERT INTO s (k) VALUES (1)", write);
+            db.assertFails("54000", "INSERT INTO s (k) VALUES (3)");
             db.assertSameTables("s");
         }
     }
