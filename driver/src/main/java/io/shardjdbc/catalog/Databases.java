@@ -1,9 +1,9 @@
 package io.shardjdbc.catalog;
 
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.schema.Definition;
 import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.Part;
-import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.NodeAccess;

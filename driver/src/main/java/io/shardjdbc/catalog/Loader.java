@@ -1,7 +1,7 @@
 package io.shardjdbc.catalog;
 
 import io.shardjdbc.catalog.Records.Kind;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.error.Errors;
 import java.sql.SQLException;
 import java.util.List;

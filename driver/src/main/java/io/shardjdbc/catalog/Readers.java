@@ -1,6 +1,6 @@
 package io.shardjdbc.catalog;
 
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.schema.SchemaDialect;
 import io.shardjdbc.node.Node;
 import java.sql.SQLException;
@@ -84,7 +84,7 @@ final class Readers {
     boolean othersMayHold(Collection<String> tables) throws SQLException {
         String sql =
                 "SELECT name FROM %s WHERE process <> ? AND expires > %s".formatted(home.qualify(TABLE), ddl.clock());
-        List<String> held = home.withControl(connection -> Queries.strings(connection, sql, process));
+        List<String> held = home.withControl(connection -> Queries.column(connection, sql, process));
         return !Collections.disjoint(held, tables);
     }
 

@@ -1,7 +1,7 @@
 package io.shardjdbc.catalog;
 
 import io.shardjdbc.catalog.Records.Kind;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.schema.SchemaDialect;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.SqlFunction;

@@ -4,7 +4,7 @@ import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.config.ConfigLoader;
 import io.shardjdbc.config.Placement;
 import io.shardjdbc.dialect.ColumnType;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.rules.EnumRule;
 import io.shardjdbc.rules.FoldedRule;
 import io.shardjdbc.rules.RangeRule;

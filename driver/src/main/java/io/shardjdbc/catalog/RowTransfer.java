@@ -1,6 +1,6 @@
 package io.shardjdbc.catalog;
 
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.staging.StagingDialect;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.rows.ValueFile;

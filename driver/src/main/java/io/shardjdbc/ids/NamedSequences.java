@@ -2,8 +2,8 @@ package io.shardjdbc.ids;
 
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.config.IdSource;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.ids.CounterTable;
-import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.SqlSupplier;
 import java.sql.SQLException;
@@ -77,7 +77,7 @@ final class NamedSequences {
         return layout.nodes().named(source.node()).withHelper(connection -> {
             LongStream.Builder ids = LongStream.builder();
             for (long reserved = 0; reserved < count; ) {
-                String answer = String.valueOf(Queries.string(connection, "SELECT mycat_seq_nextval(?)", name));
+                String answer = String.valueOf(Queries.value(connection, "SELECT mycat_seq_nextval(?)", name));
                 if (!answer.matches("\\d+,[1-9]\\d*")) {
                     throw Errors.configuration("MYCAT_SEQUENCE on " + source.node() + " has no sequence " + name + ".");
                 }

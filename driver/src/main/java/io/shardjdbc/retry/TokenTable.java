@@ -1,6 +1,6 @@
 package io.shardjdbc.retry;
 
-import io.shardjdbc.dialect.transaction.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Nodes;

@@ -9,7 +9,7 @@ import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.catalog.TableReader;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.error.SqlState;
 import io.shardjdbc.ids.Ids;
 import io.shardjdbc.node.Node;

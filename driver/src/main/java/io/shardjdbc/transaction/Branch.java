@@ -1,7 +1,7 @@
 package io.shardjdbc.transaction;
 
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.transaction.BranchName;
-import io.shardjdbc.dialect.transaction.Queries;
 import io.shardjdbc.dialect.transaction.SessionDialect;
 import io.shardjdbc.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.node.Link;

@@ -1,7 +1,7 @@
 package io.shardjdbc.transaction;
 
 import io.shardjdbc.dialect.Dialect;
-import io.shardjdbc.dialect.transaction.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.node.Node;
 import java.sql.SQLException;

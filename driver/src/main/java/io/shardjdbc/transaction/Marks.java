@@ -1,6 +1,6 @@
 package io.shardjdbc.transaction;
 
-import io.shardjdbc.dialect.transaction.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.transaction.SessionDialect;
 import java.sql.Connection;
 import java.sql.SQLException;

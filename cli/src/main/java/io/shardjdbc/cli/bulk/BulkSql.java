@@ -2,7 +2,7 @@ package io.shardjdbc.cli.bulk;
 
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.dialect.Dialect;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class BulkSql {
             throws SQLException {
         String sql = "SELECT CASE WHEN condeferred THEN 'DEFERRABLE INITIALLY DEFERRED' ELSE 'DEFERRABLE' END"
                 + " FROM pg_constraint WHERE conrelid = to_regclass(?) AND conname = ? AND condeferrable";
-        return dialect == Dialect.POSTGRESQL ? String.join("", Queries.strings(connection, sql, table, key)) : "";
+        return dialect == Dialect.POSTGRESQL ? String.join("", Queries.column(connection, sql, table, key)) : "";
     }
 
     /** The bytes that a table takes with its indexes, as far as the server knows. */

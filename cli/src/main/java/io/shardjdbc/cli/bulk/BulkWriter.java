@@ -1,7 +1,7 @@
 package io.shardjdbc.cli.bulk;
 
 import io.shardjdbc.catalog.Shard;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.node.Link;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Nodes;

@@ -6,9 +6,9 @@ import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.ids.CounterTable;
 import io.shardjdbc.dialect.ids.IdDialect;
-import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.ids.Ids;
 import io.shardjdbc.node.Node;
@@ -131,7 +131,7 @@ public final class Counters {
         }
         Connection connection = bench.connection(shard.node());
         String column = dialect.quote(id.name());
-        String largest = Queries.string(connection, "SELECT MAX(" + column + ") FROM " + shard.qualifiedName());
+        String largest = Queries.value(connection, "SELECT MAX(" + column + ") FROM " + shard.qualifiedName());
         BigInteger next = least.max(next(connection, dialect, shard.name(), shape));
         // MySQL's counter is never below the rows.
         if (largest != null && !dialect.isMySqlFamily() && counter.increment() > 0) {

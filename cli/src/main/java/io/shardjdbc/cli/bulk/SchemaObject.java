@@ -1,7 +1,7 @@
 package io.shardjdbc.cli.bulk;
 
 import io.shardjdbc.dialect.Dialect;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -90,14 +90,14 @@ public record SchemaObject(String kind, String name, String creation, boolean us
     public String restart(Connection connection, Dialect dialect) throws SQLException {
         String quoted = dialect.quote(name);
         String next = switch (dialect) {
-            case MYSQL, MARIADB -> Queries.string(connection, "SELECT next_not_cached_value FROM " + quoted);
+            case MYSQL, MARIADB -> Queries.value(connection, "SELECT next_not_cached_value FROM " + quoted);
             case POSTGRESQL ->
-                Queries.string(
+                Queries.value(
                         connection,
                         "SELECT last_value + is_called::int * seqincrement FROM " + quoted
                                 + " s JOIN pg_sequence ON seqrelid = s.tableoid");
             case H2 ->
-                Queries.string(
+                Queries.value(
                         connection,
                         "SELECT BASE_VALUE FROM INFORMATION_SCHEMA.SEQUENCES WHERE SEQUENCE_SCHEMA = CURRENT_SCHEMA AND SEQUENCE_NAME = ?",
                         name);

@@ -6,7 +6,7 @@ import io.shardjdbc.catalog.TableReader;
 import io.shardjdbc.cli.bulk.PlainDatabase;
 import io.shardjdbc.cli.bulk.PlainDatabase.PlainTable;
 import io.shardjdbc.cli.bulk.Workbench;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.schema.Reference;
 import io.shardjdbc.error.SqlState;
 import java.sql.Connection;

@@ -22,7 +22,7 @@ import io.shardjdbc.cli.bulk.SchemaObject;
 import io.shardjdbc.cli.bulk.Workbench;
 import io.shardjdbc.cli.common.ProgressBar;
 import io.shardjdbc.config.Secrets;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.error.Errors;
 import java.io.PrintWriter;
 import java.math.BigInteger;

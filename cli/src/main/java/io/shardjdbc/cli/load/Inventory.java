@@ -4,8 +4,8 @@ import io.shardjdbc.cli.bulk.PlainDatabase;
 import io.shardjdbc.cli.bulk.PlainDatabase.PlainTable;
 import io.shardjdbc.cli.bulk.SchemaObject;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.schema.Inspector;
-import io.shardjdbc.dialect.schema.Queries;
 import io.shardjdbc.dialect.schema.Reference;
 import io.shardjdbc.error.Errors;
 import java.sql.SQLException;
@@ -64,7 +64,7 @@ record Inventory(
                 .filter(SchemaObject::usedByTables)
                 .toList();
         List<String> fromExtensions = plain.dialect() == Dialect.POSTGRESQL
-                ? Queries.strings(plain.connection(), POSTGRESQL_FROM_EXTENSIONS)
+                ? Queries.column(plain.connection(), POSTGRESQL_FROM_EXTENSIONS)
                 : List.of();
         for (Inspector.Code code : plain.inspector().code()) {
             if (!fromExtensions.contains(code.name())
@@ -73,7 +73,7 @@ record Inventory(
             }
         }
         if (plain.dialect() != Dialect.H2) {
-            leftBehind.addAll(Queries.strings(
+            leftBehind.addAll(Queries.column(
                     plain.connection(), plain.dialect().isMySqlFamily() ? MYSQL_OTHERS : POSTGRESQL_OTHERS));
         }
         return new Inventory(parentsFirst(tables, keys), keys, objects, leftBehind);

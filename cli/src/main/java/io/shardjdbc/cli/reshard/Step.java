@@ -2,7 +2,7 @@ package io.shardjdbc.cli.reshard;
 
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.cli.bulk.Workbench;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.node.Node;
 import java.sql.Connection;
 import java.sql.SQLException;

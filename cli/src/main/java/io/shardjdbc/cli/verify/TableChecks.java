@@ -14,7 +14,7 @@ import io.shardjdbc.cli.bulk.Workbench;
 import io.shardjdbc.cli.common.Bars;
 import io.shardjdbc.cli.common.ProgressBar;
 import io.shardjdbc.dialect.Dialect;
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.node.Link;
 import io.shardjdbc.node.Node;

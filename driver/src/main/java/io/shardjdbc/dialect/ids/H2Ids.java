@@ -1,6 +1,6 @@
 package io.shardjdbc.dialect.ids;
 
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -104,7 +104,7 @@ final class H2Ids implements IdDialect {
     private boolean isInMode(Connection connection, String... modes) throws SQLException {
         if (mode.isEmpty()) {
             String sql = "SELECT UPPER(SETTING_VALUE) FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'MODE'";
-            mode = Queries.strings(connection, sql).get(0);
+            mode = Queries.column(connection, sql).get(0);
         }
         return List.of(modes).contains(mode);
     }

@@ -1,6 +1,6 @@
 package io.shardjdbc.dialect.ids;
 
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.error.Errors;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -131,12 +131,12 @@ final class PostgresIds implements IdDialect {
     public Set<String> drawingFunctions(Connection connection) throws SQLException {
         String sql = "SELECT proname FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = prolang"
                 + " WHERE provolatile = 'v' AND lanname NOT IN ('internal', 'c')";
-        return Set.copyOf(Queries.strings(connection, sql));
+        return Set.copyOf(Queries.column(connection, sql));
     }
 
     @Override
     public OnInsert onInsert(Connection connection, String table) throws SQLException {
-        List<String> found = Queries.strings(connection, ON_INSERT, table);
+        List<String> found = Queries.column(connection, ON_INSERT, table);
         return new OnInsert(found.stream().filter(name -> !name.isEmpty()).toList(), found.contains(""));
     }
 

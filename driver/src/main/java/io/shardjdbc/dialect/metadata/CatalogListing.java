@@ -2,8 +2,8 @@ package io.shardjdbc.dialect.metadata;
 
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.Literals;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.Syntax;
-import io.shardjdbc.dialect.schema.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

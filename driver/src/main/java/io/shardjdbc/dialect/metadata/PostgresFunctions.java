@@ -1,9 +1,9 @@
 package io.shardjdbc.dialect.metadata;
 
 import io.shardjdbc.dialect.Literals;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.metadata.Picture.AddedKey;
 import io.shardjdbc.dialect.metadata.Picture.Link;
-import io.shardjdbc.dialect.schema.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

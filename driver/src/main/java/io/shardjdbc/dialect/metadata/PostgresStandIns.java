@@ -3,10 +3,10 @@ package io.shardjdbc.dialect.metadata;
 import static java.util.Map.entry;
 
 import io.shardjdbc.dialect.Literals;
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.metadata.Picture.AddedKey;
 import io.shardjdbc.dialect.metadata.Picture.Link;
 import io.shardjdbc.dialect.metadata.Picture.Part;
-import io.shardjdbc.dialect.schema.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -95,7 +95,7 @@ public final class PostgresStandIns {
         String oids = hiddenOids;
         if (oids == null) {
             Object names = connection.createArrayOf("text", picture.hidden().toArray());
-            oids = Queries.strings(connection, HIDDEN, picture.schema(), names).get(0);
+            oids = Queries.column(connection, HIDDEN, picture.schema(), names).get(0);
             hiddenOids = oids;
         }
         return oids;

@@ -1,6 +1,6 @@
 package io.shardjdbc.dialect.metadata;
 
-import io.shardjdbc.dialect.schema.Queries;
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;

@@ -3,6 +3,7 @@ package io.shardjdbc.dialect.schema;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -100,7 +101,7 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     }
 
     private List<String> columnsOf(String table, String view, String nameColumn, String name) throws SQLException {
-        return Queries.strings(
+        return Queries.column(
                 connection,
                 "SELECT COLUMN_NAME FROM INFORMATION_SCHEMA.%s%s AND %s = ? ORDER BY ORDINAL_POSITION"
                         .formatted(view, THIS_TABLE, nameColumn),
@@ -197,7 +198,7 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     }
 
     private @Nullable String checkClause(String constraint) throws SQLException {
-        return Queries.string(
+        return Queries.value(
                 connection,
                 "SELECT CHECK_CLAUSE FROM INFORMATION_SCHEMA.CHECK_CONSTRAINTS"
                         + " WHERE CONSTRAINT_SCHEMA = ? AND CONSTRAINT_NAME = ?",
@@ -230,7 +231,7 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
 
     @Override
     public List<String> tables(String containing) throws SQLException {
-        return Queries.strings(
+        return Queries.column(
                 connection,
                 "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ?"
                         + " AND TABLE_TYPE = 'BASE TABLE' AND LOCATE(LOWER(?), LOWER(TABLE_NAME)) > 0",
@@ -257,7 +258,7 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
                 ? "SELECT EVENT_OBJECT_TABLE FROM INFORMATION_SCHEMA.TRIGGERS"
                         + " WHERE TRIGGER_SCHEMA = ? AND TRIGGER_NAME = ANY (?)"
                 : "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.INDEXES WHERE INDEX_SCHEMA = ? AND INDEX_NAME = ANY (?)";
-        return Queries.string(connection, sql, schema, names.toArray());
+        return Queries.value(connection, sql, schema, names.toArray());
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.shardjdbc.dialect.schema;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -30,7 +31,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     }
 
     private @Nullable String tableType(String table) throws SQLException {
-        return Queries.string(connection, "SELECT TABLE_TYPE FROM information_schema.TABLES" + THIS_TABLE, table);
+        return Queries.value(connection, "SELECT TABLE_TYPE FROM information_schema.TABLES" + THIS_TABLE, table);
     }
 
     @Override
@@ -50,7 +51,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     }
 
     private List<String> checkClauses(String table) throws SQLException {
-        return Queries.strings(
+        return Queries.column(
                 connection,
                 "SELECT CHECK_CLAUSE FROM information_schema.CHECK_CONSTRAINTS"
                         + " WHERE CONSTRAINT_SCHEMA = DATABASE() AND TABLE_NAME = ?",
@@ -200,7 +201,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
 
     @Override
     public List<String> tables(String containing) throws SQLException {
-        return Queries.strings(
+        return Queries.column(
                 connection,
                 "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE()"
                         + " AND LOCATE(LOWER(?), LOWER(TABLE_NAME)) > 0",
@@ -225,7 +226,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     @Override
     public @Nullable String ownerOf(Part.Kind kind, List<String> names) throws SQLException {
         String sql = "SELECT EVENT_OBJECT_TABLE" + TRIGGERS + " AND TRIGGER_NAME IN (" + placeholders(names) + ")";
-        return kind == Part.Kind.TRIGGER ? Queries.string(connection, sql, names.toArray()) : null;
+        return kind == Part.Kind.TRIGGER ? Queries.value(connection, sql, names.toArray()) : null;
     }
 
     private static String placeholders(List<String> values) {

@@ -1,6 +1,7 @@
 package io.shardjdbc.dialect.schema;
 
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -121,17 +122,17 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
 
     @Override
     public boolean tryLock(Connection connection, String name, boolean forTransaction) throws SQLException {
-        return "1".equals(Queries.string(connection, "SELECT GET_LOCK(?, 0)", name));
+        return "1".equals(Queries.value(connection, "SELECT GET_LOCK(?, 0)", name));
     }
 
     @Override
     public void unlock(Connection connection, String name) throws SQLException {
-        Queries.string(connection, "SELECT RELEASE_LOCK(?)", name);
+        Queries.value(connection, "SELECT RELEASE_LOCK(?)", name);
     }
 
     @Override
     public boolean isLocked(Connection connection, String name) throws SQLException {
-        return Queries.string(connection, "SELECT IS_USED_LOCK(?)", name) != null;
+        return Queries.value(connection, "SELECT IS_USED_LOCK(?)", name) != null;
     }
 
     @Override

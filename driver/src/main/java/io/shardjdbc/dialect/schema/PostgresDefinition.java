@@ -1,6 +1,7 @@
 package io.shardjdbc.dialect.schema;
 
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -3,6 +3,7 @@ package io.shardjdbc.dialect.schema;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -175,12 +176,12 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     @Override
     public String storage(String table) throws SQLException {
         return String.valueOf(
-                Queries.string(connection, "SELECT pg_relation_filenode(to_regclass(?))", qualified(table)));
+                Queries.value(connection, "SELECT pg_relation_filenode(to_regclass(?))", qualified(table)));
     }
 
     @Override
     public List<String> tables(String containing) throws SQLException {
-        return Queries.strings(
+        return Queries.column(
                 connection,
                 "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = " + IN_SCHEMA
                         + " AND strpos(lower(relname), lower(?)) > 0",
@@ -212,7 +213,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
         String sql = "SELECT t.relname FROM pg_index JOIN pg_class t ON t.oid = indrelid"
                 + " JOIN pg_class i ON i.oid = indexrelid WHERE i.relnamespace = " + IN_SCHEMA
                 + " AND i.relname = ANY (?)";
-        return kind == Part.Kind.INDEX ? Queries.string(connection, sql, schema, names.toArray(String[]::new)) : null;
+        return kind == Part.Kind.INDEX ? Queries.value(connection, sql, schema, names.toArray(String[]::new)) : null;
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.shardjdbc.dialect.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

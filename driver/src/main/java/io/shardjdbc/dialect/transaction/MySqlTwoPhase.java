@@ -1,5 +1,6 @@
 package io.shardjdbc.dialect.transaction;
 
+import io.shardjdbc.dialect.Queries;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.ResultSet;

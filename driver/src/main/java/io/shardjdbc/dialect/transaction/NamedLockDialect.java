@@ -1,6 +1,7 @@
 package io.shardjdbc.dialect.transaction;
 
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,4 +1,4 @@
-package io.shardjdbc.dialect.schema;
+package io.shardjdbc.dialect;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the short statements with which the driver reads and keeps its catalog. */
+/** Runs the short statements with which the driver steers a connection and keeps its own tables. */
 public final class Queries {
     private static final int ROWS_PER_FETCH = 2000;
 
@@ -20,7 +20,8 @@ public final class Queries {
         T read(ResultSet row) throws SQLException;
     }
 
-    public static <T> List<T> list(Connection connection, String sql, RowReader<T> reader, Object... parameters)
+    public static <T> List<T> list(
+            Connection connection, String sql, RowReader<T> reader, @Nullable Object... parameters)
             throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
@@ -34,17 +35,20 @@ public final class Queries {
         }
     }
 
-    public static List<String> strings(Connection connection, String sql, Object... parameters) throws SQLException {
+    /** The first value of every row. */
+    public static List<String> column(Connection connection, String sql, @Nullable Object... parameters)
+            throws SQLException {
         return list(connection, sql, row -> row.getString(1), parameters);
     }
 
-    /** The first column of the first row, if there is one. */
-    public static @Nullable String string(Connection connection, String sql, Object... parameters) throws SQLException {
-        List<String> values = strings(connection, sql, parameters);
+    /** The first value of the first row; null if it is NULL or there is no row. */
+    public static @Nullable String value(Connection connection, String sql, @Nullable Object... parameters)
+            throws SQLException {
+        List<String> values = column(connection, sql, parameters);
         return values.isEmpty() ? null : values.get(0);
     }
 
-    public static boolean any(Connection connection, String sql, Object... parameters) throws SQLException {
+    public static boolean any(Connection connection, String sql, @Nullable Object... parameters) throws SQLException {
         return !list(connection, sql, row -> true, parameters).isEmpty();
     }
 
@@ -73,7 +77,7 @@ public final class Queries {
         }
     }
 
-    public static int update(Connection connection, String sql, Object... parameters) throws SQLException {
+    public static int update(Connection connection, String sql, @Nullable Object... parameters) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
             return statement.executeUpdate();
@@ -88,9 +92,23 @@ public final class Queries {
         }
     }
 
-    private static void bind(PreparedStatement statement, Object[] parameters) throws SQLException {
+    /** Sends the statements together, in one round trip where the node's driver pipelines a batch. */
+    public static void executeTogether(Connection connection, String first, String second) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.addBatch(first);
+            statement.addBatch(second);
+            statement.executeBatch();
+        }
+    }
+
+    private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
-            statement.setObject(i + 1, parameters[i]);
+            // MariaDB's driver would try its codecs one by one.
+            if (parameters[i] instanceof String text) {
+                statement.setString(i + 1, text);
+            } else {
+                statement.setObject(i + 1, parameters[i]);
+            }
         }
     }
 }
