@@ -1,6 +1,7 @@
 package io.shardjdbc.cli.maintain;
 
 import io.shardjdbc.catalog.IndexTables;
+import io.shardjdbc.cli.common.Bars;
 import io.shardjdbc.cli.common.BaseCommand;
 import io.shardjdbc.cli.common.ConfigOption;
 import io.shardjdbc.execute.Cluster;
@@ -9,7 +10,9 @@ import io.shardjdbc.transaction.RecoveryReport;
 import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,6 +21,8 @@ import picocli.CommandLine.Option;
         name = "maintain",
         description = "Run one pass of recovery, retention, garbage collection and counter reconciliation.")
 public final class MaintainCommand extends BaseCommand {
+    private static final int BAR_WIDTH = 20;
+
     @Mixin
     private final ConfigOption config = new ConfigOption();
 
@@ -29,11 +34,19 @@ public final class MaintainCommand extends BaseCommand {
     @Override
     public Integer call() throws SQLException {
         try (Cluster cluster = Cluster.open(config.load(), config.user(), config.password())) {
-            job("recovery", () -> recover(cluster));
-            job("retention", () -> cluster.retention().pass(dryRun));
-            job("index tables", () -> IndexTables.dropUnwanted(cluster.catalog(), dryRun));
-            job("tokens", () -> dryRun ? List.of() : counted(cluster.retries().purge(), "expired, deleted"));
-            job("cache", () -> cluster.caching().maintain(dryRun));
+            Map<String, SqlSupplier<List<String>>> jobs = new LinkedHashMap<>();
+            jobs.put("recovery", () -> recover(cluster));
+            jobs.put("retention", () -> cluster.retention().pass(dryRun));
+            jobs.put("index tables", () -> IndexTables.dropUnwanted(cluster.catalog(), dryRun));
+            jobs.put(
+                    "tokens",
+                    () -> dryRun ? List.of() : counted(cluster.retries().purge(), "expired, deleted"));
+            jobs.put("cache", () -> cluster.caching().maintain(dryRun));
+            int done = 0;
+            for (Map.Entry<String, SqlSupplier<List<String>>> job : jobs.entrySet()) {
+                err().println("[" + Bars.bar(done++, jobs.size(), BAR_WIDTH) + "] " + job.getKey());
+                job(job.getKey(), job.getValue());
+            }
         }
         return failed ? 1 : 0;
     }

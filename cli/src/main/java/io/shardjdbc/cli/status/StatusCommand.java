@@ -5,6 +5,7 @@ import io.shardjdbc.cli.bulk.Workbench;
 import io.shardjdbc.cli.common.Bars;
 import io.shardjdbc.cli.common.BaseCommand;
 import io.shardjdbc.cli.common.ConfigOption;
+import io.shardjdbc.cli.common.ProgressBar;
 import io.shardjdbc.cli.common.TextTable;
 import io.shardjdbc.cli.status.Status.NodeState;
 import io.shardjdbc.cli.status.Status.ReplicaState;
@@ -40,8 +41,9 @@ public final class StatusCommand extends BaseCommand {
     @Override
     public Integer call() throws SQLException {
         Status status;
-        try (Workbench bench = Workbench.open(config.load(), config)) {
-            status = new Survey(bench).take();
+        try (Workbench bench = Workbench.open(config.load(), config);
+                ProgressBar progress = new ProgressBar(err(), "counted", ProgressBar.UNKNOWN_TOTAL)) {
+            status = new Survey(bench, progress).take();
         }
         if (format == Format.JSON) {
             out().println(new GsonBuilder()

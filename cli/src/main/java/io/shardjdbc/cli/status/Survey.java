@@ -8,6 +8,7 @@ import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.cli.bulk.BulkSql;
 import io.shardjdbc.cli.bulk.Workbench;
 import io.shardjdbc.cli.common.Failures;
+import io.shardjdbc.cli.common.ProgressBar;
 import io.shardjdbc.cli.status.Status.NodeState;
 import io.shardjdbc.cli.status.Status.ReplicaState;
 import io.shardjdbc.cli.status.Status.ShardState;
@@ -27,11 +28,13 @@ import java.util.Set;
 /** Asks the nodes for a {@link Status}. */
 final class Survey {
     private final Workbench bench;
+    private final ProgressBar progress;
     private final Set<Node> up = new HashSet<>();
     private final Set<String> problems = new LinkedHashSet<>();
 
-    Survey(Workbench bench) {
+    Survey(Workbench bench, ProgressBar progress) {
         this.bench = bench;
+        this.progress = progress;
     }
 
     Status take() throws SQLException {
@@ -72,7 +75,9 @@ final class Survey {
                 if (index.isPresent()) {
                     Shard shard = bench.layout().physical(index.getAsInt(), node, name);
                     long bytes = BulkSql.bytes(bench.connection(node), shard, bench.dialect());
-                    shards.add(new ShardState(shard.index(), node.name(), name, bench.count(shard), bytes));
+                    long rows = bench.count(shard);
+                    progress.advance(rows);
+                    shards.add(new ShardState(shard.index(), node.name(), name, rows, bytes));
                 }
             }
         }
