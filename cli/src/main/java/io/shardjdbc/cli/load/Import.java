@@ -46,6 +46,8 @@ import java.util.Set;
 final class Import {
     static final String NOTE = "import";
 
+    private static final long ROWS_WORTH_DEFERRING = 10_000;
+
     private enum Phase {
         CREATING,
         LOADING,
@@ -152,7 +154,12 @@ final class Import {
                 BulkWriter writer = new BulkWriter(bench.nodes())) {
             for (PlainTable source : inventory.tables()) {
                 long before = progress.done();
+                DeferredKeys keys = new DeferredKeys(bench);
+                if (note.all("made").contains(source.name()) && source.estimatedRows() >= ROWS_WORTH_DEFERRING) {
+                    keys.takeOff(bench.layout().of(source.name()));
+                }
                 copy(source, writer, progress);
+                keys.putBack();
                 rows.put(source.name(), progress.done() - before);
             }
         }
@@ -215,6 +222,9 @@ final class Import {
     /** A table that was there before may have foreign keys, which TRUNCATE does not allow. */
     private void empty(TableLayout table, boolean made) throws SQLException {
         bench.requireRecordedLayout(table);
+        if (made) {
+            new DeferredKeys(bench).remake(table);
+        }
         for (Shard shard : bench.databases().found(table)) {
             bench.databases()
                     .execute(shard.node(), (made ? "TRUNCATE TABLE " : "DELETE FROM ") + shard.qualifiedName());

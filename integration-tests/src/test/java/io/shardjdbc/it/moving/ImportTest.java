@@ -2,10 +2,14 @@ package io.shardjdbc.it.moving;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.RedisServer;
+import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.TcpProxy;
+import io.shardjdbc.testkit.Trap;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -14,6 +18,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -48,6 +54,40 @@ class ImportTest {
             Cli.run(0, "verify", "-c", db.config(), "--against", db.plainUrl());
             Shop.assertBehavesAlike(db.plain(), db.sharded());
             db.both("DROP INDEX by_total" + (engine.isMySqlFamily() ? " ON orders" : ""));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    void whatTheSourceCommitsBetweenTwoTablesIsInNeither(Engine engine) throws Exception {
+        String tables =
+                "tables: {a: {key: id, rule: {type: mod, count: 2}}, b: {key: id, rule: {type: mod, count: 2}}}";
+        try (Fixture db = Fixture.create(engine, 2, tables);
+                Database source = Server.shared(engine).createDatabase();
+                Connection writer = source.connect();
+                TcpProxy proxy = TcpProxy.to(source.server().port())) {
+            Sql.execute(
+                    writer,
+                    "CREATE TABLE a (id INT PRIMARY KEY, paid INT)",
+                    "CREATE TABLE b (id INT PRIMARY KEY, received INT)",
+                    "INSERT INTO a VALUES (1, 0)",
+                    "INSERT INTO b VALUES (1, 0)");
+            Trap secondScan = proxy.trapRequest(engine.isMySqlFamily() ? "`received` AS CHAR" : "\"received\" AS text");
+            Future<String> importing = CompletableFuture.supplyAsync(() -> Cli.run(
+                    0,
+                    "import",
+                    "-c",
+                    db.config(),
+                    "--from",
+                    source.url().replace(":" + source.server().port(), ":" + proxy.port())));
+
+            secondScan.await();
+            Sql.execute(writer, "BEGIN", "UPDATE a SET paid = 5", "UPDATE b SET received = 5", "COMMIT");
+            secondScan.pass();
+
+            assertThat(importing.get()).contains("Imported 2 rows");
+            assertThat(Sql.rows(db.sharded(), "SELECT paid, received FROM a, b"))
+                    .containsExactly("0|0");
         }
     }
 
@@ -276,6 +316,37 @@ class ImportTest {
             Cli.run(0, command);
             Cli.run(0, "verify", "-c", db.config(), "--against", db.plainUrl());
             Shop.assertBehavesAlike(db.plain(), db.sharded());
+        }
+    }
+
+    @Test
+    void aLargeTableOnPostgresEndsWithItsKeysThoughKilledWhileItHasNone() throws SQLException {
+        try (Fixture db = Fixture.builder(Engine.POSTGRESQL)
+                .nodes(2)
+                .proxied()
+                .yaml("tables: {t: {key: k, rule: {type: mod, count: 4}}}")
+                .create()) {
+            Sql.execute(
+                    db.plain(),
+                    "CREATE TABLE t (id SERIAL, k INT, v INT, PRIMARY KEY (k, id), CONSTRAINT one_v UNIQUE (k, v))",
+                    "INSERT INTO t (k, v) SELECT n % 8, n FROM generate_series(1, 12000) n",
+                    "ANALYZE t");
+            Object[] command = {"import", "-c", db.config(), "--from", db.plainUrl()};
+
+            Cli.killAt(db.proxy(1), "ADD CONSTRAINT", command);
+            Cli.run(0, command);
+
+            Cli.run(0, "check", "-c", db.config());
+            for (int k = 1; k <= 4; k++) {
+                assertThat(db.assertSameError("INSERT INTO t VALUES (?, ?, 0)", k, k)
+                                .getMessage())
+                        .contains("t_pkey");
+                assertThat(db.assertSameError("INSERT INTO t VALUES (0, ?, ?)", k, k)
+                                .getMessage())
+                        .contains("one_v");
+            }
+            db.assertSame("INSERT INTO t (k) VALUES (3) RETURNING id");
+            db.assertSameTables("t");
         }
     }
 }
