@@ -75,6 +75,11 @@ public final class Catalog implements AutoCloseable {
         return tables.ownViews().isEmpty() ? version : lease.nextVersion();
     }
 
+    /** The term of the version that was last given. No I/O. */
+    public Term term() {
+        return new Term(lease);
+    }
+
     /** A configured table, or an unlisted one that a driver-enforced foreign key ties to one. No I/O. */
     public boolean isManaged(String name) {
         return isManagedForOthers(name)

@@ -70,6 +70,10 @@ final class VersionLease {
         return snapshot;
     }
 
+    long askedAt() {
+        return askedAt;
+    }
+
     boolean isUnreachable() {
         return unreachable;
     }

@@ -1,7 +1,9 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.catalog.Term;
 import io.shardjdbc.error.Errors;
+import io.shardjdbc.error.SqlState;
 import io.shardjdbc.ids.IdUse;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.SqlFunction;
@@ -95,15 +97,30 @@ final class Run {
 
     /** A table may have gained a key or been fenced while this write waited for a connection or fetched its rows. */
     void requireStillWritable() throws SQLException {
-        if (access() == Access.WRITE
-                && compiled.plan != null
-                && cluster.catalog().version() != compiled.version) {
-            for (Source target : compiled.plan.targets()) {
+        if (cluster.catalog().version() != compiled.version) {
+            for (Source target : plan().targets()) {
                 Table now = cluster.catalog().table(target.table().name(), session);
                 Objects.requireNonNullElse(now, target.table()).requireWritable();
                 if (now != null && !now.isWrittenLike(target.table())) {
                     throw new TableChanged(now);
                 }
+            }
+        }
+    }
+
+    /** A write that outlasted its term is not acknowledged if a move or a new key may have passed it by. */
+    void requireNotOvertaken(Term term) throws SQLException {
+        for (Source target : plan().targets()) {
+            if (term.wasCopiedSince(target.table().layout())) {
+                String cause =
+                        "The table " + target.table() + " began to move or gained a key while this write was under way";
+                if (session.inTransaction()) {
+                    throw session.doom(Errors.deadlock(cause + ". The transaction was rolled back; try it again."));
+                }
+                throw Errors.of(
+                        cause + ", so its rows may or may not be in place. Run shard verify.",
+                        SqlState.UNKNOWN_OUTCOME,
+                        0);
             }
         }
     }

@@ -1,11 +1,13 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.catalog.Term;
 import io.shardjdbc.dialect.query.QueryDialect;
 import io.shardjdbc.node.SqlFunction;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.Plan;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Lease;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -217,8 +219,16 @@ final class Wire {
     /** For a statement that may write. The check comes last, since anything before it can have waited for long. */
     private static <T extends @Nullable Object> T write(
             Run run, Lease lease, Statement statement, String sql, SqlSupplier<T> execution) throws SQLException {
+        if (run.compiled.plan == null || run.access() != Access.WRITE) {
+            return run(run, lease, statement, sql, execution);
+        }
         run.requireStillWritable();
-        return run(run, lease, statement, sql, execution);
+        Term term = run.cluster.catalog().term();
+        T result = run(run, lease, statement, sql, execution);
+        if (term.hasEnded()) {
+            run.requireNotOvertaken(term);
+        }
+        return result;
     }
 
     private static <T extends @Nullable Object> T run(

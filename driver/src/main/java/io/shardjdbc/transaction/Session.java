@@ -141,6 +141,12 @@ public final class Session implements NodeAccess, AutoCloseable {
         control.failed(e);
     }
 
+    /** Has the current transaction rolled back when its statement ends, and returns the reason. */
+    public SQLException doom(SQLException reason) {
+        current().fail(Transaction.Failure.ROLLED_BACK, reason);
+        return reason;
+    }
+
     /** Whether the statement failed only because a replica died, so that running it again will read elsewhere. */
     public boolean mayRetry() {
         boolean lost = state.faults.replicaWasLost();

@@ -10,6 +10,7 @@ import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Trap;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -23,6 +24,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class ReshardTest {
@@ -233,6 +235,34 @@ class ReshardTest {
             open.commit();
             reshard.get();
             Cli.run(0, "verify", "-c", three, "--against", db.plainUrl());
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MARIADB, true, 08007", "MARIADB, false, 40001", "POSTGRESQL, false, 40001"})
+    void aWriteThatIsHeldUpUntilAfterTheSwitchIsNotAcknowledged(Engine engine, boolean autoCommit, String state)
+            throws Exception {
+        try (Fixture db = Fixture.builder(engine)
+                        .nodes(2)
+                        .proxied()
+                        .yaml("tables: {t: {key: id, rule: {type: mod, count: 2}}}")
+                        .create();
+                Connection writer = db.connect()) {
+            Sql.execute(db.sharded(), "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(9))");
+            writer.setAutoCommit(autoCommit);
+            Trap held = db.proxy(1).trapRequest("latecomer");
+            CompletableFuture<Answer> write =
+                    CompletableFuture.supplyAsync(() -> Answer.of(writer, "INSERT INTO t VALUES (3, 'latecomer')"));
+            held.await();
+
+            Path four = db.writeConfig("four.yaml", "tables: {t: {key: id, rule: {type: mod, count: 4}}}");
+            Cli.run(0, "reshard", "-c", db.config(), "--to", four);
+            held.pass();
+
+            assertThat(write.get().toString()).startsWith("error " + state);
+            Answer.of(writer, "COMMIT");
+            // Only a write that committed by itself stays, in its old place, where verify finds it.
+            Cli.run(autoCommit ? 1 : 0, "verify", "-c", four);
         }
     }
 }
