@@ -29,3 +29,10 @@ CREATE TABLE t4 (id INT NOT NULL, k INT NOT NULL, c7 ENUM('low','mid','high'), P
 INSERT INTO t4 (id, k, c7) VALUES (1, 2, 'high'), (2, -1, 'low')
 -- compare: AUTOCOMMIT, literal
 SELECT r0.k FROM t4 r0 GROUP BY r0.k ORDER BY MAX(r0.c7), 1
+
+# A number that a unique column cannot hold is not looked up in its index table.
+-- H2 3 nodes, tables: {t0: {key: k, rule: {type: murmur, count: 4}}, t1: {key: k, rule: {type: murmur, count: 4}}}
+CREATE TABLE t0 (id INT NOT NULL, k VARCHAR(60) NOT NULL, a INT, s VARCHAR(60), u INT UNIQUE, c5 DECIMAL(38,10), c6 INT, c7 VARCHAR(60), PRIMARY KEY (id, k))
+CREATE TABLE t1 (id INT NOT NULL, k VARCHAR(60) NOT NULL, a INT, s VARCHAR(60), u INT UNIQUE, c5 BIGINT, c6 DOUBLE PRECISION, c7 DECIMAL(38,10), PRIMARY KEY (k, id))
+-- compare: AUTOCOMMIT, literal
+SELECT r0.id FROM t0 r0 JOIN t1 r1 ON r1.c5 = r0.u WHERE r1.c5 IN (?[1], ?[1], ?[4294967298])

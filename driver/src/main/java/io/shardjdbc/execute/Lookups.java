@@ -2,6 +2,7 @@ package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.plan.bind.Filter;
 import io.shardjdbc.plan.bind.Operand;
@@ -75,14 +76,26 @@ final class Lookups {
                 .add(" FROM " + IndexEntries.tableOf(run, lookup.key()) + " WHERE ");
         for (int i = 0; i < lookup.columns().size(); i++) {
             List<Operand> values = lookup.columns().get(i).values();
-            sql.separate(i, " AND ")
-                    .add(run.tokens.syntax().quote(lookup.key().columns().get(i).name()) + " IN (");
+            Column column = lookup.key().columns().get(i);
+            sql.separate(i, " AND ").add(run.tokens.syntax().quote(column.name()) + " IN (");
             for (int n = 0; n < values.size(); n++) {
-                sql.separate(n, ",").add(values.get(n).span(), run);
+                sql.separate(n, ",");
+                if (values.size() > 1 && isOutOfRange(values.get(n), column.type())) {
+                    sql.add("NULL");
+                } else {
+                    sql.add(values.get(n).span(), run);
+                }
             }
             sql.add(")");
         }
         return sql.add(lock);
+    }
+
+    /** Such a number matches nothing, and in a list it makes H2's index fail. */
+    private boolean isOutOfRange(Operand operand, ColumnType type) {
+        return type.kind() == ColumnType.Kind.INTEGER
+                && KeyValues.of(operand, run) instanceof Long number
+                && KeyValues.stored(type, number, run.cluster.nodes().dialect()) == null;
     }
 
     boolean wereForOneRow() {

@@ -81,13 +81,18 @@ final class ReadPlanner {
         Tail tail = inner.terms().size() == 1 && inner.terms().get(0) instanceof Select select
                 ? select.tail()
                 : inner.tail();
-        int end = tail.orderBy().isEmpty()
-                ? tail.span().from()
-                : tail.orderBy().get(tail.orderBy().size() - 1).direction().to();
-        Span rows = new Span(inner.span().from(), end);
+        Span rows = new Span(inner.span().from(), orderBy(tail).to());
         return tokens.find(rows, "INTO") >= 0 || tokens.are(rows.from(), "SELECT", "TOP")
                 ? null
                 : probe(labelled.cut(rows));
+    }
+
+    private static Span orderBy(Tail tail) {
+        int from = tail.span().from();
+        List<Tail.Order> keys = tail.orderBy();
+        return new Span(
+                from,
+                keys.isEmpty() ? from : keys.get(keys.size() - 1).direction().to());
     }
 
     private Probe probe(Template rows) {
@@ -146,7 +151,8 @@ final class ReadPlanner {
                 totals,
                 limit,
                 analysis.cut(select.tail().lock()),
-                probe(rows));
+                // The shards sort by position, so only the probe can find a name in ORDER BY to be ambiguous.
+                probe(Template.of(rows, analysis.cut(orderBy(select.tail())))));
     }
 
     /** Empty unless the block is nothing but counts, sums and extremes over all its rows. */
