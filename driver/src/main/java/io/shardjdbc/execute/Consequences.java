@@ -50,7 +50,8 @@ record Consequences(Run run, Table table) {
                     change.before() != null && change.changes(column) ? RowChange.key(change.after(), column) : null;
             Object value = id == null ? null : id.get(0).value();
             if (value != null) {
-                Object key = KeyValues.compared(identity.column().type(), value, run.tokens.syntax().dialect());
+                Object key = KeyValues.compared(
+                        identity.column().type(), value, run.tokens.syntax().dialect());
                 largest = Math.max(largest, KeyValues.asId(key));
             }
         }
