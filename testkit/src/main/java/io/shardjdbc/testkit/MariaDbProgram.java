@@ -29,6 +29,8 @@ final class MariaDbProgram {
         Path folder = process.folder().path();
         List<String> files = new ArrayList<>(
                 List.of("--no-defaults", "--datadir=" + folder.resolve("data"), "--innodb-log-file-size=32M"));
+        // A server that starts deletes all temporary tables in its folder for them, whoever made them.
+        files.add("--tmpdir=" + folder);
         if (Programs.RUNNING_AS_ROOT) {
             files.add("--user=root");
         }
@@ -46,7 +48,6 @@ final class MariaDbProgram {
                 "--port=" + process.port(),
                 "--server-id=" + process.port(),
                 "--socket=" + folder.resolve("socket"),
-                "--tmpdir=" + folder,
                 "--init-file=" + process.folder().write("init.sql", String.join(";\n", CREATE_USER) + ";\n")));
         command.addAll(options);
         process.start(command, new Server(Engine.MARIADB, process.port())::answers);
