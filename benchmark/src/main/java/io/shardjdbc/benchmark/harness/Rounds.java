@@ -9,13 +9,22 @@ import java.util.List;
  * Times contenders in short turns, in an order that rotates, so that whatever else the machine does falls on all of
  * them alike. Each ratio is taken within one round.
  */
-public record Rounds(Duration warmUp, Duration turn, int count) {
+public record Rounds(Duration warmUp, Duration turn, int count, boolean coresApart) {
     /** The JVM compiles a method fully only after some tens of thousands of calls, so brief work warms up for as many. */
     private static final int WARM_OPERATIONS = 60_000;
 
     private static final Duration BRIEF = Duration.ofMillis(1);
 
     private record Turn(long nanos, long digest) {}
+
+    public Rounds(Duration warmUp, Duration turn, int count) {
+        this(warmUp, turn, count, false);
+    }
+
+    /** For work that waits for one statement at a time, and so has no use for a second core on either side. */
+    public Rounds onSeparateCores() {
+        return new Rounds(warmUp, turn, count, true);
+    }
 
     /** The first contender's time and the others' ratios to it. They do the same work, so their answers must agree. */
     public List<Figure> compare(List<Contender> contenders) throws Exception {
@@ -33,6 +42,12 @@ public record Rounds(Duration warmUp, Duration turn, int count) {
             int fitting = warmUp(contender.work());
             operations = operations == 0 ? fitting : operations;
         }
+        try (Cores ignored = new Cores(coresApart)) {
+            return measure(contenders, sameAnswers, operations);
+        }
+    }
+
+    private List<Figure> measure(List<Contender> contenders, boolean sameAnswers, int operations) throws Exception {
         double[][] samples = new double[contenders.size()][count];
         for (int round = 0; round < count; round++) {
             Turn[] turns = new Turn[contenders.size()];

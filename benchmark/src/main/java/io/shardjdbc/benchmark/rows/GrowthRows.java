@@ -42,6 +42,7 @@ public final class GrowthRows {
         Accounts many = manyShards(bench);
         // Many tables cost the server something too, which the last contender shows.
         return bench.rounds()
+                .onSeparateCores()
                 .compare(List.of(
                         new Contender(
                                 "16 shards", Workloads.pointRead(few, few.db().sharded())),

@@ -10,6 +10,7 @@ import io.shardjdbc.benchmark.harness.Contender;
 import io.shardjdbc.benchmark.harness.Figure;
 import io.shardjdbc.benchmark.harness.FreshJvm;
 import io.shardjdbc.benchmark.harness.Jdbc;
+import io.shardjdbc.benchmark.harness.Rounds;
 import io.shardjdbc.benchmark.harness.Row;
 import io.shardjdbc.benchmark.harness.Work;
 import java.sql.Connection;
@@ -65,6 +66,7 @@ public final class RoutingRows {
 
     private List<Figure> pointRead() throws Exception {
         return compare(
+                bench.rounds().onSeparateCores(),
                 Workloads.pointReadByHand(accounts, accounts.connectToNodes(bench)),
                 connection -> Workloads.pointRead(accounts, connection));
     }
@@ -74,6 +76,7 @@ public final class RoutingRows {
         List<String> starts = Accounts.perShard(start);
         List<Connection> nodes = accounts.connectToNodes(bench);
         return compare(
+                bench.rounds().onSeparateCores(),
                 number -> {
                     long id = accounts.key(number);
                     int shard = Accounts.shard(id);
@@ -87,6 +90,7 @@ public final class RoutingRows {
         List<String> perShard = Accounts.perShard(sql);
         List<Connection> nodes = accounts.connectToNodes(bench);
         return compare(
+                bench.rounds().onSeparateCores(),
                 number -> {
                     long id = accounts.key(number);
                     int shard = Accounts.shard(id);
@@ -102,6 +106,7 @@ public final class RoutingRows {
             node.setAutoCommit(false);
         }
         return compare(
+                bench.rounds().onSeparateCores(),
                 number -> {
                     long first = Workloads.reserveEntries(BATCH);
                     long inserted = 0;
@@ -122,6 +127,7 @@ public final class RoutingRows {
         List<String> perShard = Accounts.perShard(sql);
         List<Connection> nodes = accounts.connectToNodes(bench);
         return compare(
+                bench.rounds(),
                 number -> {
                     List<Scored> best = new ArrayList<>();
                     for (int shard = 0; shard < SHARDS; shard++) {
@@ -138,6 +144,7 @@ public final class RoutingRows {
         List<String> perShard = Accounts.perShard(sql);
         List<Connection> nodes = accounts.connectToNodes(bench);
         return compare(
+                bench.rounds(),
                 number -> {
                     long digest = 0;
                     for (int shard = 0; shard < SHARDS; shard++) {
@@ -188,10 +195,10 @@ public final class RoutingRows {
         }
     }
 
-    private List<Figure> compare(Work byHand, OnConnection work) throws Exception {
+    private List<Figure> compare(Rounds rounds, Work byHand, OnConnection work) throws Exception {
         try (Connection ours = accounts.db().connect();
                 Connection theirs = rival.connect()) {
-            return bench.rounds().compare(contenders(byHand, work.on(ours), rival.work(work.on(theirs))));
+            return rounds.compare(contenders(byHand, work.on(ours), rival.work(work.on(theirs))));
         }
     }
 

@@ -71,7 +71,9 @@ public final class TransactionRows {
             sharded.commit();
             return changed;
         };
-        return bench.rounds().compare(List.of(new Contender(HAND_ROUTED, byHand), new Contender(DRIVER, driver)));
+        return bench.rounds()
+                .onSeparateCores()
+                .compare(List.of(new Contender(HAND_ROUTED, byHand), new Contender(DRIVER, driver)));
     }
 
     private static List<Figure> findById(Bench bench) throws Exception {
@@ -84,6 +86,7 @@ public final class TransactionRows {
             return Jdbc.query(sharded, byKey, id, id / ARTICLES_PER_USER);
         };
         return bench.rounds()
+                .onSeparateCores()
                 .compare(List.of(
                         new Contender("with the shard key", withKey),
                         new Contender(
@@ -97,6 +100,7 @@ public final class TransactionRows {
         Sql.execute(plain, create(bench, "articles"));
         Sql.execute(db.sharded(), create(bench, "drafts"));
         return bench.rounds()
+                .onSeparateCores()
                 .contrast(List.of(
                         new Contender("plain database", insert(plain, "articles")),
                         new Contender(DRIVER, insert(db.sharded(), "drafts"))));
