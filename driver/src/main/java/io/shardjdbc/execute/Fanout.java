@@ -9,6 +9,7 @@ import io.shardjdbc.transaction.Lease;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -99,7 +100,12 @@ final class Fanout {
                     run.conversation.lastNode = query.node();
                 }
             }
-            run(run, queries, Query::node, locks, query -> {
+            List<Query> ordered = new ArrayList<>(queries);
+            if (!locks) {
+                // The first runs on this thread, and so starts soonest.
+                ordered.sort(Comparator.comparingInt(query -> -query.sql().length()));
+            }
+            run(run, ordered, Query::node, locks, query -> {
                 if (wanted.getAsBoolean()) {
                     Wire.query(run, Objects.requireNonNull(leases.get(query.node())), query.sql(), streams, rows -> {
                         reader.read(query, rows);
