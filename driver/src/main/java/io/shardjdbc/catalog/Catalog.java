@@ -32,6 +32,7 @@ public final class Catalog implements AutoCloseable {
     private final Readers readers;
     private final VersionLease lease;
     private final TableCache tables;
+    private volatile Catalog companion = this;
 
     private Catalog(Layout layout) throws SQLException {
         this.layout = layout;
@@ -174,10 +175,18 @@ public final class Catalog implements AutoCloseable {
         publish();
     }
 
+    /** Names a catalog of this process that is idle while this one publishes, and so can be told rather than awaited. */
+    public void accompany(Catalog other) {
+        companion = other;
+    }
+
     /** Changes the version, and returns once every process must have seen that. */
     public void publish() throws SQLException {
         announce();
-        if (readers.othersMayHold(List.of(Readers.UNLISTED))) {
+        if (!companion.equals(this)) {
+            companion.invalidate();
+        }
+        if (readers.othersMayHold(List.of(Readers.UNLISTED), companion.readers)) {
             Waiting.sleep(VersionLease.TERM.plus(Locks.GRACE));
         }
     }

@@ -82,9 +82,14 @@ final class Readers {
     }
 
     boolean othersMayHold(Collection<String> tables) throws SQLException {
-        String sql =
-                "SELECT name FROM %s WHERE process <> ? AND expires > %s".formatted(home.qualify(TABLE), ddl.clock());
-        List<String> held = home.withControl(connection -> Queries.column(connection, sql, process));
+        return othersMayHold(tables, this);
+    }
+
+    /** @param companion another catalog's entries in this process, or else these */
+    boolean othersMayHold(Collection<String> tables, Readers companion) throws SQLException {
+        String sql = "SELECT name FROM %s WHERE process NOT IN (?, ?) AND expires > %s"
+                .formatted(home.qualify(TABLE), ddl.clock());
+        List<String> held = home.withControl(connection -> Queries.column(connection, sql, process, companion.process));
         return !Collections.disjoint(held, tables);
     }
 

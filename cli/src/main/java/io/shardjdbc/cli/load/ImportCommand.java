@@ -9,6 +9,7 @@ import io.shardjdbc.cli.common.Bars;
 import io.shardjdbc.cli.common.BaseCommand;
 import io.shardjdbc.cli.common.ConfigOption;
 import io.shardjdbc.cli.common.TextTable;
+import io.shardjdbc.execute.Cluster;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -52,6 +53,7 @@ public final class ImportCommand extends BaseCommand {
             } else {
                 try (Connection logical = config.connect();
                         Catalog catalog = Catalog.open(bench.layout().config(), bench.nodes())) {
+                    catalog.accompany(logical.unwrap(Cluster.class).catalog());
                     rows = new Import(bench, catalog, logical, plain, inventory).run(from, err());
                 }
             }
