@@ -84,7 +84,8 @@ final class KeyedQueries {
         place.fill(side.table(), sql);
         sql.add(after).add(" IN (");
         for (int i = 0; i < keys.size(); i++) {
-            sql.separate(i, ",").value(Binding.of(keys.get(i)));
+            // A key is a Long or a BigInteger, whose digits need no binding.
+            sql.separate(i, ",").add(keys.get(i).toString());
         }
         return sql.add(")");
     }

@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A statement being put together, with its parameters. Values are always bound, never written into the text. */
+/** A statement being put together, with its parameters. Values are bound; only whole numbers are ever written into the text. */
 final class Sql {
     /** Fills a template's slots. */
     interface Filler {

@@ -6,7 +6,6 @@ import io.shardjdbc.rows.Cell;
 import io.shardjdbc.rows.Columns;
 import io.shardjdbc.rows.Cursor;
 import io.shardjdbc.rows.ResultColumn;
-import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -103,7 +102,7 @@ final class Stitching {
     private boolean follow(Stitch.Link link, int position, List<@Nullable Object[]> rows) throws SQLException {
         Set<Object> keys = new LinkedHashSet<>();
         for (@Nullable Object[] row : rows) {
-            row[position] = key(link, (BigDecimal) row[position]);
+            row[position] = key(link, (Number) row[position]);
             keys.add(row[position]);
         }
         keys.remove(null);
@@ -113,7 +112,7 @@ final class Stitching {
         Fanout.read(run, new KeyedQueries(run, link.side()).of(keys), (query, result) -> {
             Cursor cursor = declared(link.side(), result);
             while (cursor.next()) {
-                found.put(Objects.requireNonNull(key(link, result.getBigDecimal(last))), read(link.side(), cursor));
+                found.put(Objects.requireNonNull(key(link, number(result, last))), read(link.side(), cursor));
                 fetched.incrementAndGet();
             }
         });
@@ -127,8 +126,13 @@ final class Stitching {
         return fetched.get() == found.size();
     }
 
+    /** MySQL's drivers take a TINYINT(1) for a truth value, whatever number it holds. */
+    private static @Nullable Number number(ResultSet row, int column) throws SQLException {
+        return row.getObject(column) instanceof Number number ? number : row.getBigDecimal(column);
+    }
+
     /** Null for NULL, and for a number that the key's column cannot hold. */
-    private @Nullable Object key(Stitch.Link link, @Nullable BigDecimal number) {
+    private @Nullable Object key(Stitch.Link link, @Nullable Number number) {
         return number == null
                 ? null
                 : KeyValues.stored(link.type(), number, run.cluster.nodes().dialect());
@@ -149,9 +153,7 @@ final class Stitching {
         @Nullable Object[] row = new Object[stitch.outputs() + stitch.links().size()];
         for (int column = 1; column <= side.positions().size(); column++) {
             int position = side.positions().get(column - 1);
-            row[position] = position < stitch.outputs()
-                    ? Cell.read(cursor, column)
-                    : cursor.row().getBigDecimal(column);
+            row[position] = position < stitch.outputs() ? Cell.read(cursor, column) : number(cursor.row(), column);
         }
         return row;
     }

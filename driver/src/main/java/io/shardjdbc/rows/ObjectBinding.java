@@ -13,7 +13,7 @@ record ObjectBinding(@Nullable Object value) implements Binding {
     @Override
     public void bind(PreparedStatement statement, int index) throws SQLException {
         if (value instanceof Long number) {
-            // The usual key. MariaDB's driver would try its codecs one by one.
+            // The usual id. MariaDB's driver would try its codecs one by one.
             statement.setLong(index, number);
         } else {
             statement.setObject(
