@@ -6,6 +6,7 @@ import io.shardjdbc.rows.Cell;
 import io.shardjdbc.rows.Columns;
 import io.shardjdbc.rows.Cursor;
 import io.shardjdbc.rows.ResultColumn;
+import io.shardjdbc.rules.ShardSet;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -45,17 +46,16 @@ final class Stitching {
             return null;
         }
         RowLimit limit = RowLimit.of(stitch.limit(), run);
+        ShardSet shards = router.shards(stitch.root().slice());
+        if (limit == null || shards.only() < 0 || run.options.maxFieldSize() != 0) {
+            return null;
+        }
         Columns columns = Reads.columns(run, router, plan.probe());
-        List<Placement> roots = router.shards(stitch.root().slice()).only() < 0
-                ? List.of()
-                : router.spread(
-                        stitch.root().slice(), router.shards(stitch.root().slice()));
-        boolean fits = limit != null
-                && roots.size() == 1
+        List<Placement> roots = router.spread(stitch.root().slice(), shards);
+        boolean fits = roots.size() == 1
                 && columns.getColumnCount() == stitch.outputs()
-                && run.cluster.dialect.unionKeeps(columns)
-                && run.options.maxFieldSize() == 0;
-        return fits ? new Stitching(run, stitch, roots.get(0), Objects.requireNonNull(limit), columns) : null;
+                && run.cluster.dialect.unionKeeps(columns);
+        return fits ? new Stitching(run, stitch, roots.get(0), limit, columns) : null;
     }
 
     /** Null if the root has too many rows, or one of them refers to several. */
