@@ -195,7 +195,8 @@ final class Analysis {
         String name = output.name();
         Span span = output.expression();
         if (name == null && span != null && dialect.labelsByText() && !hasParameter(span)) {
-            name = label(span).length() <= LONGEST_COLUMN_NAME ? label(span) : null;
+            String label = label(span);
+            name = label.length() <= LONGEST_COLUMN_NAME ? label : null;
         }
         return name == null ? "" : " AS " + quote(name);
     }

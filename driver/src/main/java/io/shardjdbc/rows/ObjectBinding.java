@@ -12,12 +12,6 @@ record ObjectBinding(@Nullable Object value) implements Binding {
 
     @Override
     public void bind(PreparedStatement statement, int index) throws SQLException {
-        if (value instanceof Long number) {
-            // The usual id. MariaDB's driver would try its codecs one by one.
-            statement.setLong(index, number);
-        } else {
-            statement.setObject(
-                    index, value instanceof StoredArray array ? array.on(statement.getConnection()) : value);
-        }
+        statement.setObject(index, value instanceof StoredArray array ? array.on(statement.getConnection()) : value);
     }
 }

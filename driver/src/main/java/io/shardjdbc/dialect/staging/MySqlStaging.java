@@ -114,8 +114,7 @@ final class MySqlStaging implements StagingDialect {
     @Override
     public boolean fitsInline(ColumnType type) {
         return switch (type.kind()) {
-            case INTEGER, DECIMAL, FLOAT, DOUBLE ->
-                !type.sql().toLowerCase(Locale.ROOT).contains("zerofill");
+            case INTEGER, DECIMAL, FLOAT, DOUBLE -> !type.isZeroFilled();
             case TEXT, BINARY, DATE, TIME, DATETIME, INSTANT -> true;
             default -> false;
         };
