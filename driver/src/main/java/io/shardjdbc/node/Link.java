@@ -30,7 +30,6 @@ public final class Link {
     private boolean readOnly;
     private boolean writesForbidden;
     private boolean lockWaitsShortened;
-    private boolean hadGlobalTransaction;
     private int networkTimeoutToRestore = -1;
 
     /** What the pool handed out this time, and takes back. */
@@ -125,13 +124,6 @@ public final class Link {
             connection.setAutoCommit(wanted);
             autoCommit = wanted;
         }
-    }
-
-    /** True the first time only. */
-    public boolean noteGlobalTransaction() {
-        boolean first = !hadGlobalTransaction;
-        hadGlobalTransaction = true;
-        return first;
     }
 
     /** Bounds waits for locks, at least until the transaction ends. */

@@ -69,7 +69,7 @@ final class Branch {
         link.configure(environment.lasting(), mode.isolation(), mode.readOnly(), mode.writesForbidden());
         settings = environment.lasting();
         if (name != null) {
-            twoPhase.start(connection(), name, link.noteGlobalTransaction());
+            twoPhase.start(connection(), name);
         } else {
             link.setAutoCommit(false);
         }

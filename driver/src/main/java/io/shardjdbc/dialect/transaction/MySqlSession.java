@@ -96,7 +96,8 @@ final class MySqlSession implements SessionDialect {
         Queries.execute(
                 connection,
                 "SET @shard_lock_wait = @@innodb_lock_wait_timeout,"
-                        + " innodb_lock_wait_timeout = LEAST(@@innodb_lock_wait_timeout, " + seconds + ")");
+                        // MySQL takes the least of an unsigned and a signed number for a decimal.
+                        + " innodb_lock_wait_timeout = CAST(LEAST(@@innodb_lock_wait_timeout, " + seconds + ") AS SIGNED)");
         return true;
     }
 
@@ -110,7 +111,7 @@ final class MySqlSession implements SessionDialect {
 
     @Override
     public void restoreLockWaits(Connection connection) throws SQLException {
-        Queries.execute(connection, "SET innodb_lock_wait_timeout = @shard_lock_wait, @shard_lock_wait = NULL");
+        Queries.execute(connection, "SET innodb_lock_wait_timeout = CAST(@shard_lock_wait AS SIGNED), @shard_lock_wait = NULL");
     }
 
     @Override

@@ -12,19 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** XA on MySQL and MariaDB. */
 final class MySqlTwoPhase implements TwoPhaseDialect {
-    static final MySqlTwoPhase MYSQL = new MySqlTwoPhase(true);
-    static final MySqlTwoPhase MARIADB = new MySqlTwoPhase(false);
+    static final MySqlTwoPhase INSTANCE = new MySqlTwoPhase();
 
     private static final int DUPLICATE_KEY = 1062;
     private static final int NO_SUCH_TABLE = 1146;
     private static final int ACCESS_DENIED = 1227;
     private static final int XA_RESOURCE_ERROR = 1401;
 
-    private final boolean mySql;
-
-    private MySqlTwoPhase(boolean mySql) {
-        this.mySql = mySql;
-    }
+    private MySqlTwoPhase() {}
 
     @Override
     public @Nullable String obstacle(Connection connection) throws SQLException {
@@ -50,11 +45,7 @@ final class MySqlTwoPhase implements TwoPhaseDialect {
     }
 
     @Override
-    public void start(Connection connection, BranchName name, boolean first) throws SQLException {
-        if (mySql && first) {
-            // While this is on, as it is by default, MySQL allows no temporary table inside XA.
-            Queries.execute(connection, "/*!80029 SET xa_detach_on_prepare = OFF */");
-        }
+    public void start(Connection connection, BranchName name) throws SQLException {
         Queries.execute(connection, "XA START " + xid(name));
     }
 

@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 public interface TwoPhaseDialect {
     static TwoPhaseDialect of(Dialect dialect) {
         return switch (dialect) {
-            case MYSQL -> MySqlTwoPhase.MYSQL;
-            case MARIADB -> MySqlTwoPhase.MARIADB;
+            case MYSQL, MARIADB -> MySqlTwoPhase.INSTANCE;
             case POSTGRESQL -> PostgresTwoPhase.INSTANCE;
             case H2 -> H2TwoPhase.INSTANCE;
         };
@@ -30,8 +29,8 @@ public interface TwoPhaseDialect {
         return false;
     }
 
-    /** Begins a transaction that can be prepared, which may be the {@code first} such on its connection. */
-    default void start(Connection connection, BranchName name, boolean first) throws SQLException {}
+    /** Begins a transaction that can be prepared. */
+    default void start(Connection connection, BranchName name) throws SQLException {}
 
     /** Ends, without preparing it, a transaction that began with {@link #start}. */
     default void endUnprepared(Connection connection, BranchName name, boolean commit) throws SQLException {
