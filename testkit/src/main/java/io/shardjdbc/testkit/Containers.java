@@ -1,5 +1,10 @@
 package io.shardjdbc.testkit;
 
+import static java.util.Objects.requireNonNull;
+
+import com.github.dockerjava.api.model.ExposedPort;
+import com.github.dockerjava.api.model.PortBinding;
+import com.github.dockerjava.api.model.Ports.Binding;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +29,9 @@ final class Containers {
     static int start(String image, int port, Map<String, String> environment, List<String> arguments) {
         GenericContainer<?> container = new GenericContainer<>(image);
         container.withExposedPorts(port);
+        // Docker would publish the port on every interface, and the accounts' passwords are no secret.
+        container.withCreateContainerCmdModifier(command -> requireNonNull(command.getHostConfig())
+                .withPortBindings(new PortBinding(Binding.bindIp(Ports.HOST), ExposedPort.tcp(port))));
         container.withEnv(environment);
         container.withCommand(arguments.toArray(String[]::new));
         container.start();

@@ -1,13 +1,21 @@
 package io.shardjdbc.testkit;
 
-/** A database together with the JDBC driver that reaches it. Use with {@code @EnumSource(Engine.class)}. */
+import java.util.stream.Stream;
+import org.junit.jupiter.params.provider.Arguments;
+
+/** A database together with the JDBC driver that reaches it. A test names its engines in {@link OnEngines}. */
 public enum Engine {
     MARIADB("mariadb"),
     /** A MariaDB server through MySQL's driver. */
     MARIADB_CONNECTOR_J("mysql"),
+    MYSQL("mysql"),
+    /** A MySQL server through MariaDB's driver, which the command line carries. */
+    MYSQL_MARIADB_DRIVER("mariadb"),
     POSTGRESQL("postgresql"),
     /** In memory, so only this JVM can reach it. */
     H2("h2");
+
+    private static final String TESTED = System.getProperty("test.engines", "mariadb.*|postgresql|h2");
 
     private final String scheme;
 
@@ -15,8 +23,43 @@ public enum Engine {
         this.scheme = scheme;
     }
 
-    public boolean isMySqlFamily() {
+    /** Those of the candidates that this run tests. */
+    public static Stream<Engine> tested(Engine... candidates) {
+        return Stream.of(candidates).filter(Engine::isTested);
+    }
+
+    /** Whether the pattern in the system property {@code test.engines} matches; without one, all but MySQL do. */
+    public boolean isTested() {
+        return name().matches("(?i)" + TESTED);
+    }
+
+    /** Whether this run tests the engine that is the first of these arguments. */
+    public static boolean isTestedIn(Arguments arguments) {
+        return ((Engine) arguments.get()[0]).isTested();
+    }
+
+    public boolean isMariaDb() {
         return this == MARIADB || this == MARIADB_CONNECTOR_J;
+    }
+
+    public boolean isMySql() {
+        return this == MYSQL || this == MYSQL_MARIADB_DRIVER;
+    }
+
+    public boolean isMySqlFamily() {
+        return isMariaDb() || isMySql();
+    }
+
+    public boolean usesConnectorJ() {
+        return scheme.equals("mysql");
+    }
+
+    /** The same server through its makers' driver. */
+    Engine withOwnDriver() {
+        if (isMariaDb()) {
+            return MARIADB;
+        }
+        return isMySql() ? MYSQL : this;
     }
 
     String url(int port, String database) {

@@ -38,12 +38,16 @@ public final class Fixture implements AutoCloseable {
     private final List<Path> configs = new ArrayList<>();
     private final String urlOptions;
     private final String nodesYaml;
+    private final String yamlAfterNodes;
+    private final boolean plainBesideNodes;
     private final Path config;
     private @Nullable Database plainDatabase;
 
     Fixture(FixtureBuilder spec) throws SQLException {
         engine = spec.engine;
         urlOptions = spec.urlOptions;
+        yamlAfterNodes = spec.yaml;
+        plainBesideNodes = spec.plainBesideNodes && !spec.usesSharedServer();
         StringBuilder yaml = new StringBuilder("nodes:\n");
         for (Server server : spec.servers()) {
             Database node = server.createDatabase();
@@ -120,10 +124,55 @@ public final class Fixture implements AutoCloseable {
     }
 
     public String plainUrl() throws SQLException {
+        return plainDatabase().url() + urlOptions;
+    }
+
+    /** On the first node's server if {@link FixtureBuilder#plainBesideNodes()} asked, else on the shared one. */
+    public Database plainDatabase() throws SQLException {
         if (plainDatabase == null) {
-            plainDatabase = own(Server.shared(engine).createDatabase());
+            plainDatabase = plainBesideNodes
+                    ? database(0).server().createDatabase()
+                    : own(Server.shared(engine).createDatabase());
         }
-        return plainDatabase.url() + urlOptions;
+        return plainDatabase;
+    }
+
+    /** Runs statements as the administrator, past the driver, in each node's database and in the plain one. */
+    public void administer(String... statements) throws SQLException {
+        for (Database database : databases()) {
+            database.administer(statements);
+        }
+    }
+
+    /** A login without rights, until {@link #administer} or {@link #grantListedRights} gives it some. */
+    public Account createAccount() throws SQLException {
+        String name = Server.uniqueName("user_");
+        for (Server server :
+                databases().stream().map(Database::server).distinct().toList()) {
+            server.createLogin(name);
+            if (server.equals(Server.shared(engine))) {
+                // Last of all, since PostgreSQL keeps a role while a database holds something of its.
+                owned.addLast(() -> server.administer("DROP USER " + name));
+            }
+        }
+        String yaml = (nodesYaml + yamlAfterNodes).replace("user: " + Server.USER + ",", "user: " + name + ",");
+        Path file = folder.write(name + ".yaml", yaml);
+        configs.add(file);
+        return new Account(name, file, plainUrl());
+    }
+
+    /** Gives an account the manual's {@link Rights} in each node's database and in the plain one. */
+    public void grantListedRights(Account account) throws SQLException {
+        for (Database database : databases()) {
+            database.administer(
+                    Rights.grants(engine, database.name(), account.name()).toArray(String[]::new));
+        }
+    }
+
+    private List<Database> databases() throws SQLException {
+        List<Database> all = new ArrayList<>(nodes);
+        all.add(plainDatabase());
+        return all;
     }
 
     /** The fixture's own connection to a node, past the driver and any proxy. */

@@ -15,6 +15,7 @@ public final class FixtureBuilder {
     String urlOptions = "";
     BiFunction<Integer, Database, String> nodeOptions = (index, database) -> "";
     boolean proxied;
+    boolean plainBesideNodes;
     private int nodeCount = 2;
     private List<Server> privateServers = List.of();
 
@@ -32,6 +33,12 @@ public final class FixtureBuilder {
         privateServers = List.of(servers).stream()
                 .map(server -> new Server(engine, server.port()))
                 .toList();
+        return this;
+    }
+
+    /** Puts the plain database on the first of the servers given to {@link #on}, so that it has their settings. */
+    public FixtureBuilder plainBesideNodes() {
+        plainBesideNodes = true;
         return this;
     }
 

@@ -18,10 +18,11 @@ final class MariaDbProgram {
             // Commits reach the operating system, which is enough to survive a kill of the process.
             "--innodb-flush-log-at-trx-commit=2");
 
-    private static final List<String> CREATE_USER = List.of(
+    private static final List<String> CREATE_USERS = List.of(
             "SET sql_log_bin = 0",
             "CREATE USER IF NOT EXISTS '%s'@'%%' IDENTIFIED BY '%s'".formatted(Server.USER, Server.PASSWORD),
-            "GRANT ALL ON *.* TO '%s'@'%%' WITH GRANT OPTION".formatted(Server.USER));
+            "CREATE USER IF NOT EXISTS '%1$s'@'%%' IDENTIFIED BY '%1$s'".formatted(Server.ADMINISTRATOR),
+            "GRANT ALL ON *.* TO '%s'@'%%' WITH GRANT OPTION".formatted(Server.ADMINISTRATOR));
 
     private MariaDbProgram() {}
 
@@ -43,21 +44,26 @@ final class MariaDbProgram {
         List<String> command = new ArrayList<>(List.of(Programs.find("mariadbd")));
         command.addAll(files);
         command.addAll(SETTINGS);
-        command.addAll(List.of(
+        command.addAll(addressAndAccounts(process));
+        command.addAll(options);
+        process.start(command, new Server(Engine.MARIADB, process.port())::answers);
+    }
+
+    /** Options that MySQL takes too. */
+    static List<String> addressAndAccounts(ServerProcess process) {
+        return List.of(
                 "--bind-address=" + Ports.HOST,
                 "--port=" + process.port(),
                 "--server-id=" + process.port(),
-                "--socket=" + folder.resolve("socket"),
-                "--init-file=" + process.folder().write("init.sql", String.join(";\n", CREATE_USER) + ";\n")));
-        command.addAll(options);
-        process.start(command, new Server(Engine.MARIADB, process.port())::answers);
+                "--socket=" + process.folder().path().resolve("socket"),
+                "--init-file=" + process.folder().write("init.sql", String.join(";\n", CREATE_USERS) + ";\n"));
     }
 
     static int startContainer() {
         int port = Containers.start("mariadb:10.11", 3306, Map.of("MARIADB_ROOT_PASSWORD", Server.PASSWORD), SETTINGS);
         Await.until("MariaDB accepts its user", () -> {
             try (Connection root = DriverManager.getConnection(Engine.MARIADB.url(port, ""), "root", Server.PASSWORD)) {
-                Sql.execute(root, CREATE_USER.toArray(String[]::new));
+                Sql.execute(root, CREATE_USERS.toArray(String[]::new));
                 return true;
             }
         });

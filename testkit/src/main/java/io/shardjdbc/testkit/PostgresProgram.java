@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,18 +25,27 @@ final class PostgresProgram {
 
     static void start(ServerProcess process, List<String> options) {
         handOver(process.folder().path());
-        List<String> initdb = command("initdb", "--pgdata=data", "--username=" + Server.USER, "--auth=md5");
-        initdb.add("--pwfile=" + handOver(process.folder().write("password", Server.PASSWORD)));
+        List<String> initdb = command("initdb", "--pgdata=data", "--username=" + Server.ADMINISTRATOR, "--auth=md5");
+        initdb.add("--pwfile=" + handOver(process.folder().write("password", Server.ADMINISTRATOR)));
         initdb.add("--no-sync");
         initdb.addAll(LOCALE);
         process.prepare(initdb);
         run(process, options);
+        createUser(process.port());
+    }
+
+    private static void createUser(int port) {
+        try {
+            new Server(Engine.POSTGRESQL, port).createLogin(Server.USER);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     static void startReplica(ServerProcess process, int primaryPort) {
         handOver(process.folder().path());
-        String primary =
-                "host=%s port=%d user=%s password=%s".formatted(Ports.HOST, primaryPort, Server.USER, Server.PASSWORD);
+        String primary = "host=%s port=%d user=%s password=%s"
+                .formatted(Ports.HOST, primaryPort, Server.ADMINISTRATOR, Server.ADMINISTRATOR);
         process.prepare(command(
                 "pg_basebackup",
                 "--pgdata=data",
@@ -51,11 +61,12 @@ final class PostgresProgram {
                 "postgres:15",
                 5432,
                 Map.of(
-                        "POSTGRES_USER", Server.USER,
-                        "POSTGRES_PASSWORD", Server.PASSWORD,
+                        "POSTGRES_USER", Server.ADMINISTRATOR,
+                        "POSTGRES_PASSWORD", Server.ADMINISTRATOR,
                         "POSTGRES_INITDB_ARGS", String.join(" ", LOCALE)),
                 SETTINGS);
         Await.until("PostgreSQL answers", new Server(Engine.POSTGRESQL, port)::answers);
+        createUser(port);
         return port;
     }
 

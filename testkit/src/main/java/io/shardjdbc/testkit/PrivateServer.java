@@ -3,9 +3,10 @@ package io.shardjdbc.testkit;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 
 /**
- * A MariaDB or PostgreSQL process of one test's own, to kill, restart, reconfigure or replicate. It is always a local
+ * A MariaDB, MySQL or PostgreSQL process of one test's own, to kill, restart, reconfigure or replicate. It is always a local
  * program, and takes a few seconds to start.
  */
 public final class PrivateServer implements AutoCloseable {
@@ -16,15 +17,17 @@ public final class PrivateServer implements AutoCloseable {
         if (engine == Engine.H2) {
             throw new IllegalArgumentException("H2 runs in memory and has no server");
         }
-        process = new ServerProcess(engine.isMySqlFamily() ? "mariadb" : "postgresql");
+        process = new ServerProcess(engine.withOwnDriver().name().toLowerCase(Locale.ROOT));
         server = new Server(engine, process.port());
     }
 
-    /** Options take the form {@code --max_prepared_transactions=0} on both servers, and override the defaults. */
+    /** Options take the form {@code --max_prepared_transactions=0} on every server, and override the defaults. */
     public static PrivateServer start(Engine engine, String... options) {
         PrivateServer started = new PrivateServer(engine);
-        if (engine.isMySqlFamily()) {
+        if (engine.isMariaDb()) {
             MariaDbProgram.start(started.process, List.of(options));
+        } else if (engine.isMySql()) {
+            MySqlProgram.start(started.process, List.of(options));
         } else {
             PostgresProgram.start(started.process, List.of(options));
         }
@@ -38,7 +41,7 @@ public final class PrivateServer implements AutoCloseable {
                 : start(engine, "--wal_keep_size=256MB");
     }
 
-    /** A new server that follows this one, with all its databases. MariaDB lets {@link Server#USER} write to it. */
+    /** A new server that follows this one, with all its databases. */
     public PrivateServer startReplica() throws SQLException {
         if (!server.engine().isMySqlFamily()) {
             PrivateServer replica = new PrivateServer(server.engine());
@@ -46,20 +49,22 @@ public final class PrivateServer implements AutoCloseable {
             return replica;
         }
         PrivateServer replica = start(server.engine(), "--read-only", "--relay-log=relay");
-        replica.execute(
-                ("CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s',"
-                                + " MASTER_USE_GTID = slave_pos, MASTER_CONNECT_RETRY = 1")
-                        .formatted(Ports.HOST, port(), Server.USER, Server.PASSWORD),
-                "START SLAVE");
+        String follow = server.engine().isMySql()
+                ? "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = '%3$s',"
+                        + " SOURCE_PASSWORD = '%3$s', SOURCE_AUTO_POSITION = 1, SOURCE_CONNECT_RETRY = 1,"
+                        + " GET_SOURCE_PUBLIC_KEY = 1"
+                : "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%3$s',"
+                        + " MASTER_PASSWORD = '%3$s', MASTER_USE_GTID = slave_pos, MASTER_CONNECT_RETRY = 1";
+        replica.server.administer(follow.formatted(Ports.HOST, port(), Server.ADMINISTRATOR), "START REPLICA");
         return replica;
     }
 
     /** On a replica: goes on answering, but applies no more changes. */
     public void pauseReplication() throws SQLException {
         if (server.engine().isMySqlFamily()) {
-            execute("STOP SLAVE SQL_THREAD");
+            server.administer("STOP REPLICA SQL_THREAD");
         } else {
-            execute("SELECT pg_wal_replay_pause()");
+            server.administer("SELECT pg_wal_replay_pause()");
             Await.until(
                     "replay has paused",
                     () -> value("SELECT pg_get_wal_replay_pause_state()").equals("paused"));
@@ -67,15 +72,24 @@ public final class PrivateServer implements AutoCloseable {
     }
 
     public void resumeReplication() throws SQLException {
-        execute(server.engine().isMySqlFamily() ? "START SLAVE" : "SELECT pg_wal_replay_resume()");
+        server.administer(server.engine().isMySqlFamily() ? "START REPLICA" : "SELECT pg_wal_replay_resume()");
     }
 
     /** On a replica: waits until it has applied all that the primary has committed. */
     public void catchUpWith(PrivateServer primary) throws SQLException {
-        boolean mariaDb = server.engine().isMySqlFamily();
-        String position = primary.value(mariaDb ? "SELECT @@gtid_binlog_pos" : "SELECT pg_current_wal_lsn()");
-        String reached =
-                mariaDb ? "SELECT MASTER_GTID_WAIT(?, 0) + 1" : "SELECT (pg_last_wal_replay_lsn() >= ?::pg_lsn)::int";
+        switch (server.engine()) {
+            case MARIADB, MARIADB_CONNECTOR_J ->
+                await(primary.value("SELECT @@gtid_binlog_pos"), "SELECT MASTER_GTID_WAIT(?, 0) + 1");
+            case MYSQL, MYSQL_MARIADB_DRIVER ->
+                await(primary.value("SELECT @@GLOBAL.gtid_executed"), "SELECT GTID_SUBSET(?, @@GLOBAL.gtid_executed)");
+            default ->
+                await(
+                        primary.value("SELECT pg_current_wal_lsn()"),
+                        "SELECT (pg_last_wal_replay_lsn() >= ?::pg_lsn)::int");
+        }
+    }
+
+    private void await(String position, String reached) {
         Await.until("the replica has caught up", () -> value(reached, position).equals("1"));
     }
 
@@ -100,12 +114,6 @@ public final class PrivateServer implements AutoCloseable {
     @Override
     public void close() {
         process.close();
-    }
-
-    private void execute(String... statements) throws SQLException {
-        try (Connection admin = server.connect()) {
-            Sql.execute(admin, statements);
-        }
     }
 
     private String value(String query, Object... parameters) throws SQLException {

@@ -1,17 +1,17 @@
 package io.shardjdbc.testkit;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ServersTest {
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void faultsHaveTheEffectThatTestsRelyOn(Engine engine) throws SQLException {
         try (PrivateServer primary = PrivateServer.startPrimary(engine);
                 PrivateServer replica = primary.startReplica();
@@ -38,8 +38,7 @@ class ServersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void closingDropsADatabaseThatIsStillInUse(Engine engine) throws SQLException {
         Database database = Server.shared(engine).createDatabase();
         Connection connection = database.connect();

@@ -1,6 +1,9 @@
 package io.shardjdbc.it.cache;
 
 import static io.shardjdbc.it.cache.CachedResultsTest.inBackground;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static io.shardjdbc.testkit.Sql.execute;
 import static io.shardjdbc.testkit.Sql.number;
 import static io.shardjdbc.testkit.Sql.rows;
@@ -10,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.OnEngines;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -17,8 +21,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * A writer in another JVM is killed at random moments, and Redis is restarted, while this JVM reads. Step n of the
@@ -95,8 +97,7 @@ class CacheChaosTest {
         assertThat(number(db, "SELECT COUNT(*) FROM post WHERE side = 0")).isEqualTo(step);
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void nothingIsStaleLostOrMiscounted(Engine engine) throws Exception {
         Random random = new Random(engine.name().hashCode());
         try (Rig rig = Rig.of(engine, TABLES);

@@ -1,5 +1,8 @@
 package io.shardjdbc.it.cache;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static io.shardjdbc.testkit.Sql.column;
 import static io.shardjdbc.testkit.Sql.execute;
 import static io.shardjdbc.testkit.Sql.number;
@@ -9,6 +12,7 @@ import io.shardjdbc.ShardXADataSource;
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import jakarta.persistence.Entity;
 import jakarta.persistence.GeneratedValue;
@@ -29,8 +33,6 @@ import javax.transaction.xa.Xid;
 import org.hibernate.SessionFactory;
 import org.hibernate.cfg.Configuration;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** All three options together, among the other things that an application has. */
 class CacheSetupsTest {
@@ -162,8 +164,7 @@ class CacheSetupsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aManagedTransactionKeepsItsMarksWhilePrepared(Engine engine) throws Exception {
         try (Rig rig = Rig.of(engine, TABLES);
                 ShardXADataSource source = new ShardXADataSource()) {
@@ -207,9 +208,9 @@ class CacheSetupsTest {
         }
     }
 
-    @Test
-    void rowsAreImportedAndReshardedWithTheirValues() throws SQLException {
-        try (Rig rig = Rig.of(Engine.MARIADB, TABLES)) {
+    @OnEngines({MARIADB, MYSQL})
+    void rowsAreImportedAndReshardedWithTheirValues(Engine engine) throws SQLException {
+        try (Rig rig = Rig.of(engine, TABLES)) {
             Fixture db = rig.db();
             execute(db.plain(), CREATE, INSERT);
             String source = db.plainUrl() + "?user=app&password=app";

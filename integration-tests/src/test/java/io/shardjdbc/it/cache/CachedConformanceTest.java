@@ -3,7 +3,6 @@ package io.shardjdbc.it.cache;
 import io.shardjdbc.it.differential.ConformanceSuite;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.RedisServer;
-import java.sql.SQLException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -20,12 +19,8 @@ class CachedConformanceTest {
     }
 
     @TestFactory
-    Stream<DynamicTest> answersAsMariaDbDoes() throws SQLException {
-        return ConformanceSuite.tests(Engine.MARIADB, CachedConformanceTest::configure);
-    }
-
-    @TestFactory
-    Stream<DynamicTest> answersAsPostgresDoes() throws SQLException {
-        return ConformanceSuite.tests(Engine.POSTGRESQL, CachedConformanceTest::configure);
+    Stream<DynamicTest> answersAsOneDatabaseDoes() {
+        return ConformanceSuite.tests(
+                CachedConformanceTest::configure, Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL);
     }
 }

@@ -1,5 +1,8 @@
 package io.shardjdbc.it.cache;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static io.shardjdbc.testkit.Sql.execute;
 import static io.shardjdbc.testkit.Sql.number;
 import static io.shardjdbc.testkit.Sql.rows;
@@ -11,6 +14,7 @@ import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.FixtureBuilder;
 import io.shardjdbc.testkit.MemcachedServer;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.TcpProxy;
 import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
@@ -23,8 +27,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
 
 class CachedResultsTest {
@@ -76,8 +78,7 @@ class CachedResultsTest {
         return task;
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void everyKindOfWriteInAnotherProcessEndsAResult(Engine engine) throws SQLException {
         try (Rig rig = filled(engine);
                 Connection writer = rig.otherProcess()) {
@@ -105,9 +106,9 @@ class CachedResultsTest {
         }
     }
 
-    @Test
-    void aWriteToOneKeySparesResultsOfOthers() throws SQLException {
-        try (Rig rig = filled(Engine.MARIADB)) {
+    @OnEngines({MARIADB, MYSQL})
+    void aWriteToOneKeySparesResultsOfOthers(Engine engine) throws SQLException {
+        try (Rig rig = filled(engine)) {
             Connection db = rig.db().sharded();
             String one = "SELECT v FROM t WHERE id = ?";
             awaitCached(rig, db, SUM);
@@ -146,8 +147,7 @@ class CachedResultsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void readsThatMayChangeByThemselvesAreNotCached(Engine engine) throws SQLException {
         try (Rig rig = filled(engine)) {
             Connection db = rig.db().sharded();
@@ -174,9 +174,9 @@ class CachedResultsTest {
         }
     }
 
-    @Test
-    void settingsAndRowLimitsArePartOfTheKey() throws SQLException {
-        try (Rig rig = filled(Engine.MARIADB);
+    @OnEngines({MARIADB, MYSQL})
+    void settingsAndRowLimitsArePartOfTheKey(Engine engine) throws SQLException {
+        try (Rig rig = filled(engine);
                 Statement statement = rig.db().sharded().createStatement()) {
             Connection db = rig.db().sharded();
             awaitCached(rig, db, SUM);
@@ -233,9 +233,9 @@ class CachedResultsTest {
         }
     }
 
-    @Test
-    void simultaneousMissesMakeOneQuery() throws Exception {
-        try (Rig rig = filled(Fixture.builder(Engine.MARIADB).proxied(), TABLES);
+    @OnEngines({MARIADB, MYSQL})
+    void simultaneousMissesMakeOneQuery(Engine engine) throws Exception {
+        try (Rig rig = filled(Fixture.builder(engine).proxied(), TABLES);
                 Jedis jedis = rig.jedis()) {
             awaitCached(rig, rig.db().sharded(), SUM);
             Trap first = rig.db().proxy(0).trapReply("12345");
@@ -258,8 +258,7 @@ class CachedResultsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aFlushDuringACommitThatThenLosesRedisLeavesNothingStale(Engine engine) throws Exception {
         try (Rig rig = filled(Fixture.builder(engine).proxied(), TABLES);
                 TcpProxy toRedis = TcpProxy.to(rig.redis().port());
@@ -312,12 +311,11 @@ class CachedResultsTest {
         }
     }
 
-    @Test
-    void memcachedSharesResultsAndMayVanish() throws SQLException {
+    @OnEngines({MARIADB, MYSQL})
+    void memcachedSharesResultsAndMayVanish(Engine engine) throws SQLException {
         try (MemcachedServer memcached = MemcachedServer.start();
                 Rig rig = filled(
-                        Fixture.builder(Engine.MARIADB),
-                        "memcached: {servers: [\"" + memcached.address() + "\"]}\n" + TABLES);
+                        Fixture.builder(engine), "memcached: {servers: [\"" + memcached.address() + "\"]}\n" + TABLES);
                 Connection other = rig.otherProcess();
                 Jedis jedis = rig.jedis()) {
             awaitCached(rig, rig.db().sharded(), SUM);

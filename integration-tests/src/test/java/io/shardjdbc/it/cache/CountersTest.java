@@ -1,6 +1,11 @@
 package io.shardjdbc.it.cache;
 
 import static io.shardjdbc.it.cache.CachedResultsTest.inBackground;
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static io.shardjdbc.testkit.Sql.execute;
 import static io.shardjdbc.testkit.Sql.number;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +16,7 @@ import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.FixtureBuilder;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.TcpProxy;
 import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
@@ -22,8 +28,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
 
 class CountersTest {
@@ -71,8 +75,7 @@ class CountersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void countsFollowEveryWayOfWriting(Engine engine) throws SQLException {
         List<String> writes = new ArrayList<>(List.of(
                 "INSERT INTO post VALUES (4, 2, 'NEW', 0), (5, '1', 'née', 0)",
@@ -111,8 +114,7 @@ class CountersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB_CONNECTOR_J", "POSTGRESQL"})
+    @OnEngines({MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void ordinaryWritesAdjustCountsWithoutARecount(Engine engine) throws SQLException {
         try (Rig rig = filled(engine);
                 Connection writer = rig.otherProcess();
@@ -147,8 +149,7 @@ class CountersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void undoneWritesDoNotCount(Engine engine) throws SQLException {
         try (Rig rig = filled(engine);
                 Connection writer = rig.db().connect()) {
@@ -172,8 +173,7 @@ class CountersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aCountThatCommitsKeepOvertakingIsStillLearnt(Engine engine) throws Exception {
         try (Rig rig = filled(Fixture.builder(engine).proxied());
                 Connection writer = rig.otherProcess();
@@ -196,9 +196,9 @@ class CountersTest {
         }
     }
 
-    @Test
-    void countsOfOtherShapesAskTheDatabase() throws SQLException {
-        try (Rig rig = filled(Engine.MARIADB)) {
+    @OnEngines({MARIADB, MYSQL})
+    void countsOfOtherShapesAskTheDatabase(Engine engine) throws SQLException {
+        try (Rig rig = filled(engine)) {
             assertCountsSame(rig.db());
             for (String query : List.of(
                     "SELECT COUNT(tag) FROM post",
@@ -235,10 +235,10 @@ class CountersTest {
         }
     }
 
-    @Test
-    void softDeletedRowsDoNotCount() throws SQLException {
+    @OnEngines({MARIADB, MYSQL})
+    void softDeletedRowsDoNotCount(Engine engine) throws SQLException {
         String tables = "tables:\n  post: {%s, counters: [owner], soft-delete: {column: status, deleted: 9}}";
-        try (Rig rig = Rig.of(Engine.MARIADB, tables.formatted(Rig.BY_ID))) {
+        try (Rig rig = Rig.of(engine, tables.formatted(Rig.BY_ID))) {
             Connection db = rig.db().sharded();
             execute(
                     db,

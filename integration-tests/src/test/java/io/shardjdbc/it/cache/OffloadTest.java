@@ -1,5 +1,10 @@
 package io.shardjdbc.it.cache;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static io.shardjdbc.testkit.Sql.column;
 import static io.shardjdbc.testkit.Sql.execute;
 import static io.shardjdbc.testkit.Sql.update;
@@ -9,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.RedisServer;
 import java.io.ByteArrayInputStream;
 import java.io.StringReader;
@@ -20,8 +26,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
 
 class OffloadTest {
@@ -74,8 +78,7 @@ class OffloadTest {
         return bodies;
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void everyWayOfReadingSeesTheValues(Engine engine) throws SQLException {
         try (Rig rig = filled(engine)) {
             assertThat(storedBodies(rig.db())).hasSize(3).allMatch(body -> body.startsWith(REFERENCE));
@@ -127,8 +130,7 @@ class OffloadTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void everyWayOfWritingStoresTheValues(Engine engine) throws SQLException {
         List<String> writes = new ArrayList<>(List.of(
                 "UPDATE doc SET body = 'fig' WHERE id = 3",
@@ -183,8 +185,7 @@ class OffloadTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB_CONNECTOR_J", "POSTGRESQL"})
+    @OnEngines({MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void streamsAndBatchesOfManyPagesArriveWhole(Engine engine) throws SQLException {
         try (Rig rig = filled(engine)) {
             for (Connection connection : List.of(rig.db().plain(), rig.db().sharded())) {
@@ -235,8 +236,7 @@ class OffloadTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void theColumnsLimitsHold(Engine engine) throws SQLException {
         try (Rig rig = filled(engine)) {
             Fixture db = rig.db();
@@ -260,9 +260,9 @@ class OffloadTest {
         }
     }
 
-    @Test
-    void aNarrowCharacterSetRejectsWhatItWould() throws SQLException {
-        try (Rig rig = Rig.of(Engine.MARIADB, TABLES)) {
+    @OnEngines({MARIADB, MYSQL})
+    void aNarrowCharacterSetRejectsWhatItWould(Engine engine) throws SQLException {
+        try (Rig rig = Rig.of(engine, TABLES)) {
             rig.db().both("CREATE TABLE whole (id INT PRIMARY KEY, body TEXT CHARACTER SET latin1 NOT NULL)");
             rig.db().assertSame("INSERT INTO whole VALUES (1, ?)", "café");
             rig.db().assertSameError("INSERT INTO whole VALUES (2, ?)", "中");
@@ -272,9 +272,9 @@ class OffloadTest {
         }
     }
 
-    @Test
-    void aValueThatReadsLikeAReferenceIsJustAValue() throws SQLException {
-        try (Rig rig = filled(Engine.MARIADB)) {
+    @OnEngines({MARIADB, MYSQL})
+    void aValueThatReadsLikeAReferenceIsJustAValue(Engine engine) throws SQLException {
+        try (Rig rig = filled(engine)) {
             String reference = storedBodies(rig.db()).get(0);
             rig.db().assertSame("UPDATE doc SET body = ?, title = ? WHERE id = 3", reference, reference);
             rig.db().assertSameTables("doc");
@@ -282,8 +282,7 @@ class OffloadTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void theDatabaseAloneDecidesWhatIsSeen(Engine engine) throws SQLException {
         String read = "SELECT body FROM doc WHERE id = 1";
         try (Rig rig = filled(engine);
@@ -334,9 +333,9 @@ class OffloadTest {
         }
     }
 
-    @Test
-    void aConfigurationThatForgetsTheOptionIsRefused() throws SQLException {
-        try (Rig rig = filled(Engine.MARIADB);
+    @OnEngines({MARIADB, MYSQL})
+    void aConfigurationThatForgetsTheOptionIsRefused(Engine engine) throws SQLException {
+        try (Rig rig = filled(engine);
                 Connection forgetful = rig.connect(TABLES.replaceAll(", offload: \\[.*]", ""))) {
             for (String sql : List.of("SELECT body FROM doc", "SELECT body FROM whole", "DELETE FROM copied")) {
                 assertThat(Answer.of(forgetful, sql).toString()).contains("F0000", "shard offload --back");
@@ -345,8 +344,7 @@ class OffloadTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aColumnThatCannotBeOffloadedIsRefused(Engine engine) throws SQLException {
         try (Rig rig = Rig.of(engine, TABLES)) {
             for (String columns : List.of(

@@ -4,6 +4,11 @@ import static io.shardjdbc.it.cache.CachedResultsTest.inBackground;
 import static io.shardjdbc.it.cache.OffloadTest.REFERENCE;
 import static io.shardjdbc.it.cache.OffloadTest.TABLES;
 import static io.shardjdbc.it.cache.OffloadTest.storedBodies;
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static io.shardjdbc.testkit.Sql.column;
 import static io.shardjdbc.testkit.Sql.execute;
 import static io.shardjdbc.testkit.Sql.update;
@@ -12,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.RedisServer;
 import io.shardjdbc.testkit.Trap;
 import java.nio.file.Path;
@@ -25,8 +31,6 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code shard offload}, and the garbage collection of {@code shard maintain}. */
 class OffloadUpkeepTest {
@@ -58,8 +62,7 @@ class OffloadUpkeepTest {
         return printed.text();
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"POSTGRESQL", "H2"})
+    @OnEngines({POSTGRESQL, H2})
     void existingValuesMoveOutAndBack(Engine engine) throws SQLException {
         try (RedisServer redis = RedisServer.start();
                 Fixture db = Fixture.create(engine, 2, WITHOUT)) {
@@ -90,9 +93,9 @@ class OffloadUpkeepTest {
         }
     }
 
-    @Test
-    void aMoveThatIsCutResumesBesideALiveWriter() throws Exception {
-        try (Rig rig = Rig.of(Fixture.builder(Engine.MARIADB_CONNECTOR_J).proxied(), TABLES)) {
+    @OnEngines({MARIADB_CONNECTOR_J, MYSQL})
+    void aMoveThatIsCutResumesBesideALiveWriter(Engine engine) throws Exception {
+        try (Rig rig = Rig.of(Fixture.builder(engine).proxied(), TABLES)) {
             Fixture db = rig.db();
             OffloadTest.create(db);
             addDocs(db.sharded(), 900);
@@ -124,9 +127,9 @@ class OffloadUpkeepTest {
         }
     }
 
-    @Test
-    void aMoveLeavesTimestampsOfChangeAlone() throws SQLException {
-        try (Rig rig = Rig.of(Engine.MARIADB, TABLES)) {
+    @OnEngines({MARIADB, MYSQL})
+    void aMoveLeavesTimestampsOfChangeAlone(Engine engine) throws SQLException {
+        try (Rig rig = Rig.of(engine, TABLES)) {
             rig.db()
                     .both(
                             "CREATE TABLE whole (a INT, b VARCHAR(5), body TEXT, PRIMARY KEY (a, b),"
@@ -140,8 +143,7 @@ class OffloadUpkeepTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void garbageGoesOnlyOnceNoSnapshotCanShowIt(Engine engine) throws Exception {
         try (Rig rig = Rig.of(engine, TABLES);
                 Connection old = rig.otherProcess()) {
@@ -165,9 +167,9 @@ class OffloadUpkeepTest {
         }
     }
 
-    @Test
-    void aTableThatCannotBeSeenKeepsItsValues() throws SQLException {
-        try (Rig rig = Rig.of(Engine.MARIADB, TABLES)) {
+    @OnEngines({MARIADB, MYSQL})
+    void aTableThatCannotBeSeenKeepsItsValues(Engine engine) throws SQLException {
+        try (Rig rig = Rig.of(engine, TABLES)) {
             OffloadTest.create(rig.db());
             rig.behindItsBack("RENAME TABLE whole TO hidden");
             Rig.Printed printed = Rig.shard(rig.db().config(), "maintain");

@@ -1,5 +1,10 @@
 package io.shardjdbc.it.cache;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static io.shardjdbc.testkit.Sql.execute;
 import static io.shardjdbc.testkit.Sql.update;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.cli.Main;
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.RedisServer;
 import io.shardjdbc.testkit.TemporaryFolder;
 import java.nio.file.Path;
@@ -20,8 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
 
 class ToRedisTest {
@@ -39,8 +43,7 @@ class ToRedisTest {
         return rig;
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB_CONNECTOR_J", "POSTGRESQL"})
+    @OnEngines({MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void pairsFromAllShardsFillOneHash(Engine engine) throws SQLException {
         try (Rig rig = filled(engine);
                 Jedis jedis = rig.jedis();
@@ -60,8 +63,7 @@ class ToRedisTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void eachRowFillsAHashWithItsBytesIntact(Engine engine) throws SQLException {
         byte[] bytes = {0, -1, -61, '\r', '\n'};
         try (Rig rig = filled(engine);

@@ -1,17 +1,20 @@
 package io.shardjdbc.it.cli;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Sql;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class CheckCommandTest {
     private static final String TABLES = """
@@ -21,8 +24,7 @@ class CheckCommandTest {
               later: {key: id, rule: {type: mod, count: 2}}
             """;
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void findsWhatWasChangedBehindTheDriversBack(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             Sql.execute(
@@ -59,9 +61,9 @@ class CheckCommandTest {
         }
     }
 
-    @Test
-    void aNodeThatIsDownIsNamed() throws SQLException {
-        try (Fixture db = Fixture.builder(Engine.MARIADB).proxied().create()) {
+    @OnEngines({MARIADB, MYSQL})
+    void aNodeThatIsDownIsNamed(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.builder(engine).proxied().create()) {
             db.proxy(1).down();
 
             Cli check = Cli.run(db, "check");

@@ -1,10 +1,15 @@
 package io.shardjdbc.it.cli;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,8 +17,6 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class SqlCommandTest {
     private static final String ALL = "SELECT id AS \"id\", name AS \"name\", price AS \"price\" FROM t ORDER BY 1";
@@ -21,8 +24,7 @@ class SqlCommandTest {
     @TempDir
     Path folder;
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void eachFormatKeepsAwkwardValuesApart(Engine engine) throws SQLException {
         try (Fixture db = withTable(engine)) {
             Sql.update(db.sharded(), "INSERT INTO t VALUES (1, ?, -1.50), (2, '', NULL), (3, NULL, 0)", "a,\"b\"\n张");
@@ -69,8 +71,7 @@ class SqlCommandTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aScriptAsPeopleSaveItRunsUntilItsFirstError(Engine engine) throws SQLException, IOException {
         Path script = Files.writeString(folder.resolve("script.sql"), "\uFEFF" + """
                 -- a comment; it's no statement
@@ -91,9 +92,9 @@ class SqlCommandTest {
         }
     }
 
-    @Test
-    void aDelimiterKeepsARoutineWhole() throws SQLException {
-        try (Fixture db = withTable(Engine.MARIADB)) {
+    @OnEngines({MARIADB, MYSQL})
+    void aDelimiterKeepsARoutineWhole(Engine engine) throws SQLException {
+        try (Fixture db = withTable(engine)) {
             Cli run = Cli.run(db, "sql", "--format", "csv", "-e", """
                     DELIMITER //
                     CREATE PROCEDURE twice() BEGIN

@@ -34,7 +34,17 @@ public final class ConformanceSuite {
     private ConformanceSuite() {}
 
     /** For a {@code @TestFactory}. {@code configure} may change the configuration's text from {@code tables:} on. */
-    public static Stream<DynamicTest> tests(Engine engine, UnaryOperator<String> configure) throws SQLException {
+    public static Stream<DynamicTest> tests(UnaryOperator<String> configure, Engine... engines) {
+        return Engine.tested(engines).flatMap(engine -> {
+            try {
+                return tests(engine, configure);
+            } catch (SQLException e) {
+                throw new IllegalStateException("The shop could not be set up on " + engine, e);
+            }
+        });
+    }
+
+    private static Stream<DynamicTest> tests(Engine engine, UnaryOperator<String> configure) throws SQLException {
         Fixture db = Fixture.builder(engine)
                 .yaml(configure.apply(resource("tables.yaml")))
                 .file("store-cities.txt", resource("store-cities.txt"))
@@ -49,7 +59,8 @@ public final class ConformanceSuite {
             throw e;
         }
         return read("cases.sql", engine).stream()
-                .map(each -> DynamicTest.dynamicTest(each.group() + ": " + each.step(), () -> check(db, each)))
+                .map(each -> DynamicTest.dynamicTest(
+                        engine + ", " + each.group() + ": " + each.step(), () -> check(db, each)))
                 .onClose(() -> close(db));
     }
 

@@ -1,9 +1,13 @@
 package io.shardjdbc.it.frameworks;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Server;
 import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
@@ -112,7 +116,7 @@ class HibernateMappingsTest {
         boolean inPrint;
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void inheritanceCollectionsAndBulkChangesGiveThePlainAnswers(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             List<String> expected = run(db.plainUrl());

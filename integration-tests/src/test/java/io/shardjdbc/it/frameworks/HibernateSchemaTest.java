@@ -1,10 +1,14 @@
 package io.shardjdbc.it.frameworks;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
 import java.io.StringWriter;
@@ -12,7 +16,7 @@ import org.hibernate.SessionFactory;
 import org.hibernate.cfg.Configuration;
 
 class HibernateSchemaTest {
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aSecondUpdateFindsNoMoreToDoThanOnAPlainDatabase(Engine engine) throws Exception {
         try (Fixture db = Shop.empty(engine)) {
             Entities.open(db, "update").close();
@@ -31,7 +35,7 @@ class HibernateSchemaTest {
         }
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void createReplacesTheTablesAndDropRemovesThem(Engine engine) throws Exception {
         try (Fixture db = Shop.empty(engine)) {
             Entities.open(db, "create").close();

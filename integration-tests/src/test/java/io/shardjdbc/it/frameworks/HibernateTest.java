@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.hibernate.ScrollMode;
 import org.hibernate.ScrollableResults;
 import org.hibernate.Session;
@@ -30,13 +31,11 @@ import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Customer n has n purchases, which total n1, n2 and so on; each has two lines. Tests roll back what they change. */
-@ParameterizedClass
-@EnumSource(
-        value = Engine.class,
-        names = {"MARIADB", "POSTGRESQL"})
+@ParameterizedClass(allowZeroInvocations = true)
+@MethodSource("engines")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class HibernateTest {
     private static final Instant PLACED = Instant.parse("2024-01-31T23:30:00.123456Z");
@@ -46,6 +45,10 @@ class HibernateTest {
 
     private Fixture db;
     private SessionFactory factory;
+
+    static Stream<Engine> engines() {
+        return Engine.tested(Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL);
+    }
 
     @BeforeParameterizedClassInvocation
     void fillShop() throws Exception {

@@ -1,5 +1,8 @@
 package io.shardjdbc.it.frameworks;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.jooq.impl.DSL.excluded;
 import static org.jooq.impl.DSL.field;
@@ -9,6 +12,7 @@ import static org.jooq.impl.DSL.table;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.Record;
@@ -32,14 +36,15 @@ class JooqTest {
         }
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void findsTheDialectAndRunsQualifiedNames(Engine engine) throws Exception {
         try (Fixture db = Shop.withRows(engine)) {
             DSLContext sql = DSL.using(db.sharded());
-            assertThat(sql.family()).isEqualTo(engine == Engine.MARIADB ? SQLDialect.MARIADB : SQLDialect.POSTGRES);
+            assertThat(sql.family())
+                    .isEqualTo(engine.isMySqlFamily() ? SQLDialect.valueOf(engine.name()) : SQLDialect.POSTGRES);
 
             // As generated classes have them: "schema"."table"."column".
-            String schema = engine == Engine.MARIADB ? db.sharded().getCatalog() : "public";
+            String schema = engine.isMySqlFamily() ? db.sharded().getCatalog() : "public";
             Table<Record> orders = table(name(schema, "orders"));
             Table<Record> customers = table(name(schema, "customers"));
             Field<Long> id = field(name(schema, "orders", "id"), Long.class);

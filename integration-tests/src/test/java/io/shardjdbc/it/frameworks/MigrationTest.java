@@ -1,9 +1,13 @@
 package io.shardjdbc.it.frameworks;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -16,7 +20,7 @@ import liquibase.command.CommandScope;
 import org.flywaydb.core.Flyway;
 
 class MigrationTest {
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void flywayMigratesOnceValidatesAndCleans(Engine engine) throws Exception {
         try (Fixture db = Shop.empty(engine)) {
             Flyway flyway = Flyway.configure()
@@ -39,7 +43,7 @@ class MigrationTest {
         }
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void liquibaseUpdatesOnceAndSeesWhatItMade(Engine engine) throws Exception {
         try (Fixture db = Shop.empty(engine)) {
             for (int run = 0; run < 2; run++) {

@@ -1,9 +1,13 @@
 package io.shardjdbc.it.frameworks;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.io.StringReader;
 import java.util.List;
@@ -97,14 +101,14 @@ class MyBatisTest {
                 .toList();
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void eachObjectGetsItsOwnGeneratedKey(Engine engine) throws Exception {
         List<Customer> all = named("a", "b", "c", "d", "e", "f", "g");
         try (Fixture db = Shop.withTables(engine)) {
             try (SqlSession session = open(db, ExecutorType.SIMPLE)) {
                 Customers customers = session.getMapper(Customers.class);
                 assertThat(customers.insertAll(all.subList(0, 3))).isEqualTo(3);
-                if (engine == Engine.MARIADB) {
+                if (engine.isMySqlFamily()) {
                     customers.insertThenLastInsertId(all.get(3));
                 } else {
                     customers.insertThenCurrval(all.get(3));
@@ -120,7 +124,7 @@ class MyBatisTest {
         }
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void nestedResultsAndACursorWithNestedSelects(Engine engine) throws Exception {
         try (Fixture db = Shop.withRows(engine);
                 SqlSession session = open(db, ExecutorType.SIMPLE)) {

@@ -1,5 +1,8 @@
 package io.shardjdbc.it.frameworks;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +18,7 @@ import io.shardjdbc.ShardXADataSource;
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.testkit.TemporaryFolder;
 import jakarta.transaction.RollbackException;
@@ -31,7 +35,7 @@ import javax.transaction.xa.XAResource;
 class NarayanaTest {
     private static final String TOTALS = "SELECT DISTINCT total FROM orders";
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void commitsOrUndoesBothResourcesAndRecoversAfterACrash(Engine engine) throws Exception {
         try (Fixture first = Shop.withRows(engine);
                 Fixture second = Shop.withRows(engine);

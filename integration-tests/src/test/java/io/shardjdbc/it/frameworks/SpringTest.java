@@ -1,5 +1,8 @@
 package io.shardjdbc.it.frameworks;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,6 +10,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.shardjdbc.ShardConnection;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +55,7 @@ class SpringTest {
         return pool;
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void bootMigratesAndRunsWithOnlyTheUrlEvenWithTheOldDriverStillNamed(Engine engine) throws Exception {
         try (Fixture db = Shop.empty(engine)) {
             for (String other : List.of(
@@ -65,13 +69,13 @@ class SpringTest {
                                     .dialect()
                                     .family()
                                     .name())
-                            .isEqualTo(engine == Engine.MARIADB ? "MARIADB" : "POSTGRES");
+                            .isEqualTo(engine.isMySqlFamily() ? engine.name() : "POSTGRES");
                 }
             }
         }
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void templatesInsertBatchAndTranslateErrors(Engine engine) throws Exception {
         try (Fixture db = Shop.withTables(engine);
                 HikariDataSource pool = pool(db)) {
@@ -99,7 +103,7 @@ class SpringTest {
         }
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void nestedAndReadOnlyTransactions(Engine engine) throws Exception {
         try (Fixture db = Shop.withRows(engine);
                 HikariDataSource pool = pool(db)) {
@@ -134,9 +138,9 @@ class SpringTest {
         }
     }
 
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void anOuterPoolsInitSqlReachesEveryNodeAndARefusalKeepsTheConnection(Engine engine) throws Exception {
-        boolean maria = engine == Engine.MARIADB;
+        boolean maria = engine.isMySqlFamily();
         String zone = "SELECT DISTINCT " + (maria ? "@@time_zone" : "current_setting('TimeZone')")
                 + " FROM customers WHERE id = ?";
         try (Fixture db = Shop.withRows(engine);

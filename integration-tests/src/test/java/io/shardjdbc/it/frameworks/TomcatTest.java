@@ -1,10 +1,14 @@
 package io.shardjdbc.it.frameworks;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.testkit.TemporaryFolder;
 import java.sql.Connection;
@@ -15,7 +19,7 @@ import org.apache.catalina.startup.ContextConfig;
 import org.apache.catalina.startup.Tomcat;
 
 class TomcatTest {
-    @OnBothServers
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     @SuppressWarnings("BanJNDI") // the name is ours, and the context is in this JVM
     void theSampleResourceIsFoundByJndiAndClosedWithItsApplication(Engine engine) throws Exception {
         try (Fixture db = Shop.withRows(engine);

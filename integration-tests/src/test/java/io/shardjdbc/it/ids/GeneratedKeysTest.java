@@ -1,10 +1,15 @@
 package io.shardjdbc.it.ids;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -17,14 +22,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class GeneratedKeysTest {
     private static final int ROWS_PER_PROCESS = 90;
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void everyRowGetsItsKeyInRowOrder(Engine engine) throws SQLException {
         try (Fixture db = Schemas.with(engine, "by_id", "by_v", "copied")) {
             for (String table : List.of("by_id", "by_v", "copied")) {
@@ -46,8 +48,7 @@ class GeneratedKeysTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void idsFollowExplicitValuesRollbacksAndDdlAsOnOneDatabase(Engine engine) throws SQLException {
         try (Fixture db = Schemas.with(engine, "by_id", "by_v", "remote")) {
             for (String table : List.of("by_id", "by_v", "remote")) {
@@ -70,15 +71,16 @@ class GeneratedKeysTest {
 
     private static String restart(Engine engine, String table) {
         return switch (engine) {
-            case MARIADB, MARIADB_CONNECTOR_J -> "ALTER TABLE " + table + " AUTO_INCREMENT = 500";
+            case MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER ->
+                "ALTER TABLE " + table + " AUTO_INCREMENT = 500";
             case POSTGRESQL -> "SELECT setval(pg_get_serial_sequence('" + table + "', 'id'), 500)";
             case H2 -> "ALTER TABLE " + table + " ALTER COLUMN id RESTART WITH 500";
         };
     }
 
-    @Test
-    void theSessionsIncrementAndOffsetHold() throws SQLException {
-        try (Fixture db = Schemas.with(Engine.MARIADB, "by_id")) {
+    @OnEngines({MARIADB, MYSQL})
+    void theSessionsIncrementAndOffsetHold(Engine engine) throws SQLException {
+        try (Fixture db = Schemas.with(engine, "by_id")) {
             db.both("INSERT INTO by_id VALUES (NULL, 1), (0, 2)");
             db.both("SET auto_increment_increment = 10, auto_increment_offset = 3");
             db.both("INSERT INTO by_id (v) VALUES (3), (4), (5)", "INSERT INTO by_id (v) VALUES (6)");
@@ -98,8 +100,7 @@ class GeneratedKeysTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aNewCounterStartsAboveTheRowsThatAreThere(Engine engine) throws SQLException {
         try (Fixture db = Schemas.with(engine)) {
             for (int shard = 0; shard < 4; shard++) {
@@ -111,8 +112,7 @@ class GeneratedKeysTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aDrawCostsOneRoundTrip(Engine engine) throws SQLException {
         try (Fixture db = Schemas.with(Fixture.builder(engine).proxied(), "by_id", "unlisted")) {
             assertThat(roundTripsPerInsert(db, "by_id")).isEqualTo(2);
@@ -132,8 +132,7 @@ class GeneratedKeysTest {
         return counts[counts.length / 2];
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aBlockOfIdsIsDrawnAtOnce(Engine engine) throws SQLException {
         try (Fixture db = Schemas.with(engine, "blocks")) {
             Sql.execute(db.sharded(), "INSERT INTO blocks (v) VALUES (0)");
@@ -152,8 +151,7 @@ class GeneratedKeysTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void twoProcessesNeverGetTheSameId(Engine engine) throws SQLException {
         try (Fixture db = Schemas.with(engine, "by_id", "blocks");
                 ChildJvm other = ChildJvm.start(Inserter.class, db.url())) {

@@ -1,10 +1,14 @@
 package io.shardjdbc.it.ids;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
@@ -14,8 +18,6 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** With one physical connection for each node, every logical connection gets the one that another has just used. */
 class LastIdsTest {
@@ -27,8 +29,7 @@ class LastIdsTest {
                 Fixture.builder(engine).urlOptions(urlOptions).nodeOptions("pool: {maximumPoolSize: 1}"), TABLES);
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void lastInsertIdIsEachConnectionsOwn(Engine engine) throws SQLException {
         try (Fixture db = onePhysicalConnection(engine, "")) {
             db.both(
@@ -126,8 +127,7 @@ class LastIdsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void askingForTheIdLosesNeitherWarningsNorKeys(Engine engine) throws SQLException {
         try (Fixture db = Schemas.with(engine, "unlisted");
                 Statement insert = db.sharded().createStatement()) {
@@ -160,9 +160,9 @@ class LastIdsTest {
         }
     }
 
-    @Test
-    void anUpsertCanHandBackTheIdOfTheRowThatItFound() throws SQLException {
-        try (Fixture db = Schemas.with(Engine.MARIADB, "by_v", "by_id")) {
+    @OnEngines({MARIADB, MYSQL})
+    void anUpsertCanHandBackTheIdOfTheRowThatItFound(Engine engine) throws SQLException {
+        try (Fixture db = Schemas.with(engine, "by_v", "by_id")) {
             for (String table : List.of("by_v", "by_id")) {
                 db.both(
                         "CREATE UNIQUE INDEX one_v ON " + table + " (v)",

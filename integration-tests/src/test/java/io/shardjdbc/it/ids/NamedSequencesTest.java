@@ -1,13 +1,14 @@
 package io.shardjdbc.it.ids;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.config.IdSource;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
 
 /** The sequences that take over from MyCat's. */
 class NamedSequencesTest {
@@ -22,9 +23,9 @@ class NamedSequencesTest {
               item: {key: id, rule: {type: mod, count: 2}, auto-id: {column: id, sequence: COUNTED}}
             """;
 
-    @Test
-    void aCounterStartsAboveWhatWasIssuedAndAboveTheRows() throws SQLException {
-        try (Fixture db = Fixture.create(Engine.MARIADB, 2, CONFIG)) {
+    @OnEngines(MARIADB)
+    void aCounterStartsAboveWhatWasIssuedAndAboveTheRows(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, CONFIG)) {
             Sql.execute(
                     db.sharded(),
                     "CREATE TABLE item (id BIGINT PRIMARY KEY, v INT)",
@@ -39,9 +40,9 @@ class NamedSequencesTest {
         }
     }
 
-    @Test
-    void aClockNeverFallsBehindNorRepeats() throws SQLException {
-        try (Fixture db = Fixture.create(Engine.MARIADB, 2, CONFIG)) {
+    @OnEngines(MARIADB)
+    void aClockNeverFallsBehindNorRepeats(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, CONFIG)) {
             long floor = new IdSource.Clock().floor(System.currentTimeMillis());
             long first = next(db, "TIMED");
 
@@ -50,9 +51,9 @@ class NamedSequencesTest {
         }
     }
 
-    @Test
-    void storedBlocksAreSharedWithOtherTakers() throws SQLException {
-        try (Fixture db = Fixture.create(Engine.MARIADB, 2, CONFIG)) {
+    @OnEngines(MARIADB)
+    void storedBlocksAreSharedWithOtherTakers(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, CONFIG)) {
             Sql.execute(db.node(1), "CREATE TABLE blocks (first INT)", "INSERT INTO blocks VALUES (8)", """
                     CREATE FUNCTION mycat_seq_nextval(name TEXT) RETURNS TEXT DETERMINISTIC BEGIN
                         IF name <> 'STORED' THEN RETURN '-999999999,null'; END IF;

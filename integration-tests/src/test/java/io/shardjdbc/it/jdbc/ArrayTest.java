@@ -1,17 +1,18 @@
 package io.shardjdbc.it.jdbc;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
+
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Array;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ArrayTest {
-    @ParameterizedTest
-    @EnumSource(names = {"POSTGRESQL", "H2"})
+    @OnEngines({POSTGRESQL, H2})
     void arraysGoToAnyNodeAndComeBack(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 2, "tables: {written: {key: id, rule: {type: mod, count: 2}}}")) {
             db.both("CREATE TABLE written (id INT PRIMARY KEY, a INT ARRAY)");

@@ -1,10 +1,14 @@
 package io.shardjdbc.it.jdbc;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -12,15 +16,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class LargeResultTest {
     private static final int ROWS = 1_000_000;
     private static final int SHARDS = 4;
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aMillionOrderedRowsStreamAndSpillInASmallHeap(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 2, "tables: {big: {key: id, rule: {type: mod, count: 4}}}")) {
             Sql.execute(db.sharded(), "CREATE TABLE big (id INT PRIMARY KEY)");

@@ -1,11 +1,14 @@
 package io.shardjdbc.it.jdbc;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.ShardDataSource;
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.io.File;
 import java.lang.ref.WeakReference;
@@ -18,12 +21,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.junit.jupiter.api.Test;
 
 class RedeployTest {
-    @Test
-    void anUndeployedApplicationLeavesNoClassLoaderBehind() throws Exception {
-        try (Fixture db = Fixture.create(Engine.MARIADB, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
+    @OnEngines({MARIADB, MYSQL})
+    void anUndeployedApplicationLeavesNoClassLoaderBehind(Engine engine) throws Exception {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
             Sql.execute(db.sharded(), "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, name VARCHAR(9))");
             // With soft references kept for no time, as under memory pressure.
             try (ChildJvm server =

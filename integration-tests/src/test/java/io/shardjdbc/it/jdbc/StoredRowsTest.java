@@ -5,19 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.rows.StoredRows;
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class StoredRowsTest {
     private static final String ALL = "SELECT * FROM typed ORDER BY id";
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void rowsThatWentThroughBytesAnswerEveryGetterAsTheirDriverDid(Engine engine) throws Exception {
         Map<String, String> expected;
         byte[] bytes;

@@ -3,22 +3,27 @@ package io.shardjdbc.it.jdbc;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Tests that share one fixture for each engine. Those that write undo it, or use a table of their own. */
-@ParameterizedClass
-@EnumSource(Engine.class)
+@ParameterizedClass(allowZeroInvocations = true)
+@MethodSource("engines")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class SurfaceTest {
     @Parameter
     Engine engine;
 
     Fixture db;
+
+    static Stream<Engine> engines() {
+        return Engine.tested(Engine.MARIADB, Engine.MARIADB_CONNECTOR_J, Engine.MYSQL, Engine.POSTGRESQL, Engine.H2);
+    }
 
     @BeforeParameterizedClassInvocation
     void createTables() throws SQLException {

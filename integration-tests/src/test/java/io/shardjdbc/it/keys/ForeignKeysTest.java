@@ -1,9 +1,14 @@
 package io.shardjdbc.it.keys;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,7 +22,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A chain of three tables, {@code parent}, {@code child} and {@code leaf}, under several layouts and actions. */
@@ -29,7 +33,7 @@ class ForeignKeysTest {
     private static final int RACES = 40;
 
     static Stream<Arguments> layouts() {
-        return Stream.of(Engine.MARIADB, Engine.POSTGRESQL, Engine.H2)
+        return Engine.tested(Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL, Engine.H2)
                 .flatMap(engine -> Stream.of(
                         Arguments.of(
                                 engine,
@@ -87,8 +91,7 @@ class ForeignKeysTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aViolationGetsTheDatabasesOwnErrorAndTheUsersName(Engine engine) throws SQLException {
         try (Fixture db = chain(engine, "tables: {parent: " + BY_K + ", child: " + BY_ID + "}", "", CASCADE)) {
             db.both("INSERT INTO parent VALUES (1, 1), (2, 2)", "INSERT INTO child VALUES (1, 1, 1), (2, 2, 1)");
@@ -107,8 +110,7 @@ class ForeignKeysTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aCascadeFollowsATreeWithinOneTable(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "tables: {tree: " + BY_ID + "}")) {
             db.both(
@@ -120,8 +122,7 @@ class ForeignKeysTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aChildRacingItsParentsDeleteIsNeverOrphaned(Engine engine) throws Exception {
         ExecutorService threads = Executors.newFixedThreadPool(2);
         try (Fixture db = chain(engine, tables(BY_ID, BY_K, BY_K), "", "");

@@ -1,19 +1,21 @@
 package io.shardjdbc.it.keys;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class UniqueKeysTest {
     private static final String CONFIG = "tables: {account: {key: team, rule: {type: mod, count: 4}}}";
@@ -27,8 +29,7 @@ class UniqueKeysTest {
         return db;
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aDuplicateOnAnotherShardGetsTheDatabasesOwnError(Engine engine) throws SQLException {
         try (Fixture db = accounts(engine)) {
             assertThat(db.assertSameError("INSERT INTO account VALUES (4, 4, 'a', 0)")
@@ -43,17 +44,16 @@ class UniqueKeysTest {
         }
     }
 
-    @Test
-    void valuesThatTheCollationCallsEqualAreDuplicates() throws SQLException {
-        try (Fixture db = accounts(Engine.MARIADB)) {
+    @OnEngines({MARIADB, MYSQL})
+    void valuesThatTheCollationCallsEqualAreDuplicates(Engine engine) throws SQLException {
+        try (Fixture db = accounts(engine)) {
             db.assertSameError("INSERT INTO account VALUES (4, 4, 'Á ', 0)");
             db.assertSame("UPDATE account SET email = 'A' WHERE id = 1");
             db.assertSame("SELECT * FROM account WHERE email = 'á'");
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void randomWritesLeaveWhatOneDatabaseWould(Engine engine) throws SQLException {
         List<String> writes = new ArrayList<>(List.of(
                 "INSERT INTO account (id, team, email) VALUES (#, #, '#')",
@@ -66,7 +66,7 @@ class UniqueKeysTest {
         String insert = " INTO account (id, team, email) VALUES (#, #, '#')";
         writes.addAll(
                 switch (engine) {
-                    case MARIADB, MARIADB_CONNECTOR_J ->
+                    case MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER ->
                         List.of(
                                 "INSERT" + insert + " ON DUPLICATE KEY UPDATE v = v + 1",
                                 "INSERT" + insert + ", (#, #, '#') ON DUPLICATE KEY UPDATE team = VALUES(team)",
@@ -94,8 +94,7 @@ class UniqueKeysTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void ofTwoProcessesThatInsertOneValueExactlyOneWins(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, CONFIG)) {
             Sql.execute(db.sharded(), CREATE);

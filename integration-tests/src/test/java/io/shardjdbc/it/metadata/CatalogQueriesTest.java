@@ -1,5 +1,9 @@
 package io.shardjdbc.it.metadata;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +11,7 @@ import io.shardjdbc.it.differential.Step;
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +23,6 @@ import java.util.Locale;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CatalogQueriesTest {
@@ -31,8 +35,7 @@ class CatalogQueriesTest {
     }
 
     /** A line of the file is a statement; see {@link Step} for its marks. */
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void answersAsThePlainDatabase(Engine engine) throws SQLException, IOException {
         Fixture db = SHOP.on(engine);
         List<String> differences = new ArrayList<>();
@@ -51,8 +54,7 @@ class CatalogQueriesTest {
         assertThat(differences).withFailMessage(String.join("\n", differences)).isEmpty();
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void noRelationOfTheInformationSchemaNamesAShard(Engine engine) throws SQLException {
         Fixture db = SHOP.on(engine);
         String home = engine.isMySqlFamily()
@@ -83,9 +85,9 @@ class CatalogQueriesTest {
                 .isEqualTo(Sql.number(db.node(0), onNode) + Sql.number(db.node(1), onNode));
     }
 
-    @Test
-    void otherNodesOnTheSameServerAreHidden() throws SQLException {
-        Fixture db = SHOP.on(Engine.MARIADB);
+    @OnEngines({MARIADB, MYSQL})
+    void otherNodesOnTheSameServerAreHidden(Engine engine) throws SQLException {
+        Fixture db = SHOP.on(engine);
         String other = db.database(1).name();
 
         assertThat(Sql.column(db.sharded(), "SHOW DATABASES"))
@@ -96,9 +98,9 @@ class CatalogQueriesTest {
                 .isEmpty();
     }
 
-    @Test
-    void aTriggerIsShownOnTheLogicalTable() throws SQLException {
-        try (Fixture db = Fixture.create(Engine.MARIADB, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
+    @OnEngines({MARIADB, MYSQL})
+    void aTriggerIsShownOnTheLogicalTable(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
             db.both(
                     "CREATE TABLE t (id INT, v INT)",
                     "CREATE TRIGGER one BEFORE INSERT ON t FOR EACH ROW SET NEW.v = 1");
@@ -154,8 +156,7 @@ class CatalogQueriesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void shardsThatWereThereBeforeShowUnderLogicalNames(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
             String create = "CREATE TABLE %s (id INT PRIMARY KEY, up INT, FOREIGN KEY (id) REFERENCES %1$s (id))";

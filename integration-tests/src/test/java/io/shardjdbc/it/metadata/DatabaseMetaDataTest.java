@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -19,8 +20,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class DatabaseMetaDataTest {
     private static final Shop SHOP = new Shop();
@@ -34,8 +33,7 @@ class DatabaseMetaDataTest {
         SHOP.close();
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void patternsMatchLogicalNames(Engine engine) throws SQLException {
         Map<String, Listing> listings = new LinkedHashMap<>();
         listings.put("tables", (data, catalog, schema, name) -> data.getTables(catalog, schema, name, null));
@@ -50,8 +48,7 @@ class DatabaseMetaDataTest {
                 List.of("%", "users", "remarks", "u%", "%s", "_ar", "users\\_0", "users_%", "shard%"));
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void keysAndIndexesHaveTheUsersNames(Engine engine) throws SQLException {
         Map<String, Listing> listings = new LinkedHashMap<>();
         listings.put("primary key", DatabaseMetaData::getPrimaryKeys);
@@ -67,8 +64,7 @@ class DatabaseMetaDataTest {
         assertSame(engine, listings, Shop.TABLES);
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void listingsOfOtherThingsShowNoShardEither(Engine engine) throws SQLException {
         Map<String, Listing> listings = new LinkedHashMap<>();
         listings.put("types", (data, catalog, schema, name) -> data.getTypeInfo());
@@ -81,8 +77,7 @@ class DatabaseMetaDataTest {
         assertSame(engine, listings, List.of("%"));
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void capabilitiesAreTheNodes(Engine engine) throws SQLException, ReflectiveOperationException {
         Fixture db = SHOP.on(engine);
         DatabaseMetaData logical = db.sharded().getMetaData();
@@ -100,8 +95,7 @@ class DatabaseMetaDataTest {
         assertThat(logical.getURL()).startsWith(db.nodeUrl(0).substring(0, 9)).doesNotContain("password=app");
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aListingLeadsBackToTheLogicalConnectionOnly(Engine engine) throws SQLException {
         Connection logical = SHOP.on(engine).sharded();
         try (ResultSet tables = logical.getMetaData().getTables(logical.getCatalog(), null, "%", null)) {
@@ -138,8 +132,7 @@ class DatabaseMetaDataTest {
     /** An index's figures are those of one shard, and Connector/J does not say which key a real foreign key refers to. */
     private static Answer comparable(Engine engine, String listing, Answer answer) {
         boolean keys = List.of("imported", "exported", "cross").contains(listing);
-        int width =
-                listing.equals("indexes") ? 10 : keys && engine == Engine.MARIADB_CONNECTOR_J ? 12 : Integer.MAX_VALUE;
+        int width = listing.equals("indexes") ? 10 : keys && engine.usesConnectorJ() ? 12 : Integer.MAX_VALUE;
         List<String> rows = answer.rows().stream()
                 .map(row -> Stream.of(row.split(", ")).limit(width).collect(Collectors.joining(", ")))
                 .toList();

@@ -1,10 +1,16 @@
 package io.shardjdbc.it.moving;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.RedisServer;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
@@ -24,14 +30,11 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ImportTest {
     private static final String SHOP = Shop.yaml("{type: mod, count: 4}", "[db0, db1]");
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aDatabaseArrivesWithItsKeysAndCounters(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, SHOP)) {
             Shop.create(db.plain(), engine);
@@ -57,8 +60,7 @@ class ImportTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void whatTheSourceCommitsBetweenTwoTablesIsInNeither(Engine engine) throws Exception {
         String tables =
                 "tables: {a: {key: id, rule: {type: mod, count: 2}}, b: {key: id, rule: {type: mod, count: 2}}}";
@@ -91,14 +93,13 @@ class ImportTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void everyTypeArrivesExactlyAndSurvivesAReshard(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
             Sql.execute(
                     db.plain(),
                     switch (engine) {
-                        case MARIADB, MARIADB_CONNECTOR_J ->
+                        case MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER ->
                             new String[] {
                                 "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'",
                                 "CREATE SEQUENCE numbers START WITH 50",
@@ -149,8 +150,7 @@ class ImportTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void unsignedIdsBeyondALongArriveAndAreNeverGivenAgain(Engine engine) throws SQLException {
         String halves = "{key: id, rule: {type: mod, count: 2}}";
         try (Fixture db = Fixture.create(engine, 2, "tables: {split: " + halves + ", emptied: " + halves + "}")) {
@@ -236,8 +236,7 @@ class ImportTest {
     }
 
     /** The driver and the commands each turn a key into what its rule takes, and must agree. */
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void anImportedRowIsFoundByAKeyOfAnyType(Engine engine) throws SQLException {
         boolean mySql = engine.isMySqlFamily();
         Map<String, IntFunction<String>> keys = new LinkedHashMap<>();
@@ -280,9 +279,8 @@ class ImportTest {
         return IntStream.range(0, 6).mapToObj(key).collect(Collectors.joining("), (", "(", ")"));
     }
 
-    @Test
-    void aRowWithNoShardStopsItAndLeavesNothing() throws SQLException {
-        Engine engine = Engine.MARIADB;
+    @OnEngines({MARIADB, MYSQL})
+    void aRowWithNoShardStopsItAndLeavesNothing(Engine engine) throws SQLException {
         try (Fixture db =
                 Fixture.create(engine, 2, "tables: {events: {key: at, rule: {type: month, begin: 2025-01-01}}}")) {
             Sql.execute(
@@ -301,8 +299,7 @@ class ImportTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void killedAtAnyStageItFinishesWhenRunAgain(Engine engine) throws SQLException {
         try (Fixture db = Fixture.builder(engine).nodes(2).proxied().yaml(SHOP).create()) {
             Shop.create(db.plain(), engine);

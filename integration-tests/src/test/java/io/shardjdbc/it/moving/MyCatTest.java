@@ -13,19 +13,30 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs a MyCat folder over databases that are filled as MyCat would have left them. */
+@ParameterizedClass(allowZeroInvocations = true)
+@MethodSource("engines")
 class MyCatTest {
     @TempDir
     Path folder;
 
-    private final Fixture db = Fixture.create(Engine.MARIADB, 2, "");
+    private final Fixture db;
 
-    MyCatTest() throws SQLException {}
+    MyCatTest(Engine engine) throws SQLException {
+        db = Fixture.create(engine, 2, "");
+    }
+
+    static Stream<Engine> engines() {
+        return Engine.tested(Engine.MARIADB, Engine.MYSQL);
+    }
 
     @BeforeEach
     void writeFolderAndRows() throws IOException, SQLException {

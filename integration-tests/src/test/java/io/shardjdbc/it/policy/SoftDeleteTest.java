@@ -1,14 +1,17 @@
 package io.shardjdbc.it.policy;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** The plain database really deletes. */
 class SoftDeleteTest {
@@ -37,8 +40,7 @@ class SoftDeleteTest {
         return db;
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void readsAndUpdatesPassOverDeletedRows(Engine engine) throws SQLException {
         try (Fixture db = withDeletedRows(engine)) {
             String schema = engine.isMySqlFamily() ? "" : "public.";
@@ -67,8 +69,7 @@ class SoftDeleteTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void eachDatabasesOwnFormsAreCovered(Engine engine) throws SQLException {
         List<String> forms = engine.isMySqlFamily()
                 ? List.of(
@@ -94,8 +95,7 @@ class SoftDeleteTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void theHintSeesRestoresAndPurges(Engine engine) throws SQLException {
         try (Fixture db = withDeletedRows(engine)) {
             assertThat(Sql.rows(db.sharded(), ALL + "SELECT * FROM post WHERE id = 3"))
@@ -115,8 +115,7 @@ class SoftDeleteTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void anUpsertNeverVanishesIntoADeletedRow(Engine engine) throws SQLException {
         String upsert = "INSERT INTO post VALUES (?, 0, 5) "
                 + (engine.isMySqlFamily() ? "ON DUPLICATE KEY UPDATE" : "ON CONFLICT (id) DO UPDATE SET") + " v = 5";

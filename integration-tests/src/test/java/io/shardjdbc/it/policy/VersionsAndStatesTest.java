@@ -1,10 +1,15 @@
 package io.shardjdbc.it.policy;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -18,7 +23,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class VersionsAndStatesTest {
     private static final String ROWS = "SELECT id, state, version FROM doc ORDER BY id";
@@ -41,8 +45,7 @@ class VersionsAndStatesTest {
         return db;
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void everyUpdateCountsUnlessItAssignsTheVersion(Engine engine) throws SQLException {
         try (Fixture db = drafts(engine)) {
             Connection c = db.sharded();
@@ -56,8 +59,7 @@ class VersionsAndStatesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aForbiddenTransitionFailsTheWholeStatement(Engine engine) throws SQLException {
         try (Fixture db = drafts(engine)) {
             Connection c = db.sharded();
@@ -82,8 +84,7 @@ class VersionsAndStatesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void statesMayBeNumbersAndBatchesAreGuarded(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, CONFIG)) {
             Sql.execute(
@@ -122,8 +123,7 @@ class VersionsAndStatesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void upsertsAreUpdatesToo(Engine engine) throws SQLException {
         String upsert = "INSERT INTO doc VALUES (1, 1, ?, 0, 0) "
                 + (engine.isMySqlFamily()
@@ -137,8 +137,7 @@ class VersionsAndStatesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL", "H2"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void ofRacingTransitionsOneKindWins(Engine engine) throws Exception {
         ExecutorService threads = Executors.newFixedThreadPool(6);
         try (Fixture db = drafts(engine)) {

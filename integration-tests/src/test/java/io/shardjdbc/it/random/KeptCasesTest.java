@@ -22,13 +22,14 @@ class KeptCasesTest {
             for (Path file : files.sorted().toList()) {
                 Stream.of(Files.readString(file).strip().split("\n\n+"))
                         .map(Case::parse)
+                        .filter(kept -> kept.engine().isTested())
                         .forEach(cases::add);
             }
         }
         return cases;
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(allowZeroInvocations = true)
     @MethodSource("cases")
     void answersAsThePlainDatabaseDoes(Case kept) throws SQLException {
         try (Fixture db = Case.open(kept.engine(), kept.nodes(), kept.config(), kept.setup())) {

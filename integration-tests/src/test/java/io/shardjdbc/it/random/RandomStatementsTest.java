@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.it.differential.Verdict;
 import io.shardjdbc.it.differential.Verdict.Kind;
 import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.OnEngines;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,9 +13,6 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random statements on random schemas, compared with a plain database. {@code ./test random} runs more of them. */
 class RandomStatementsTest {
@@ -24,13 +22,7 @@ class RandomStatementsTest {
     /** Setting up a schema costs as much as a few hundred statements, so a long run stays longer on each. */
     private static final int STATEMENTS_PER_SCHEMA = Math.max(150, STATEMENTS / 125);
 
-    static Stream<Engine> engines() {
-        String wanted = System.getProperty("random.engines", ".*");
-        return Stream.of(Engine.values()).filter(engine -> engine.name().matches("(?i)" + wanted));
-    }
-
-    @ParameterizedTest
-    @MethodSource("engines")
+    @OnEngines
     void noneIsAnsweredWronglyAndFewAreRefused(Engine engine) throws SQLException, IOException {
         Findings findings = explore(engine);
 

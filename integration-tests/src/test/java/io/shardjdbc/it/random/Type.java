@@ -89,7 +89,7 @@ enum Type {
     /** Not where the database has none, or where their type depends on whether its plan has a temporary table. */
     boolean hasMinAndMax(Engine engine) {
         List<Type> without = switch (engine) {
-            case MARIADB, MARIADB_CONNECTOR_J -> List.of(JSON, CHAR, BOOLEAN, BIT);
+            case MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER -> List.of(JSON, CHAR, BOOLEAN, BIT);
             case POSTGRESQL -> List.of(JSON, BOOLEAN, BINARY, UUID, BIT);
             case H2 -> List.of(JSON, CHAR);
         };

@@ -1,5 +1,9 @@
 package io.shardjdbc.it.schema;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.testkit.Trap;
@@ -77,7 +82,7 @@ class ConcurrentDdlTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void ddlCommitsOrJoinsTheTransactionAsOnAPlainDatabase(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(CREATE);
@@ -96,7 +101,7 @@ class ConcurrentDdlTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void processesThatStartAtOnceFoundOneClusterAndMakeEachTableOnce(Engine engine) throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
@@ -122,10 +127,10 @@ class ConcurrentDdlTest {
         }
     }
 
-    @Test
-    void mySqlDdlThatLosesANodeIsFinishedByRunningItAgain() throws SQLException {
+    @OnEngines({MARIADB, MYSQL})
+    void mySqlDdlThatLosesANodeIsFinishedByRunningItAgain(Engine engine) throws SQLException {
         try (Fixture db =
-                Fixture.builder(Engine.MARIADB).nodes(2).proxied().yaml(TABLES).create()) {
+                Fixture.builder(engine).nodes(2).proxied().yaml(TABLES).create()) {
             interrupt(db, "`t_3`", CREATE);
             db.assertSameError("SELECT * FROM t");
             db.both(CREATE, "INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
@@ -185,7 +190,7 @@ class ConcurrentDdlTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aUniqueKeyAddedWhileAnotherProcessWritesMissesNoRow(Engine engine) throws Exception {
         ExecutorService threads = Executors.newSingleThreadExecutor();
         try (Fixture db = Fixture.create(engine, 2, TABLES);

@@ -1,22 +1,24 @@
 package io.shardjdbc.it.schema;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class DateTablesTest {
     private static final String MONTHS = "tables: {events: {key: happened, rule: {type: month, begin: 2020-01-01}}}";
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aNewMonthAppearsWithItsIndexesAndCommitsNobodysWork(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, MONTHS);
                 Connection first = process(db, 1);
@@ -49,7 +51,7 @@ class DateTablesTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void ddlReachesTheMonthsThatAreThereAndThoseToCome(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, MONTHS)) {
             db.both(
@@ -69,7 +71,7 @@ class DateTablesTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aTransactionThatHasAlreadyReadCanWriteToANewMonthAndReadIt(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 1, MONTHS)) {
             db.both("CREATE TABLE events (id INT, happened DATE)", "INSERT INTO events VALUES (1, '2020-01-05')");

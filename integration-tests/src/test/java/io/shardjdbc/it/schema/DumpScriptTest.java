@@ -1,9 +1,13 @@
 package io.shardjdbc.it.schema;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,8 +15,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** The statements that mysqldump and pg_dump write, in their order. */
 class DumpScriptTest {
@@ -22,8 +24,7 @@ class DumpScriptTest {
               orders: {key: user_id, rule: {type: mod, count: 4}}
             """;
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void aMySqlDumpLoadsTwice(Engine engine) throws SQLException {
         String[] script = {
             "/*!40014 SET @OLD_FOREIGN_KEY_CHECKS=@@FOREIGN_KEY_CHECKS, FOREIGN_KEY_CHECKS=0 */;",
@@ -59,10 +60,10 @@ class DumpScriptTest {
         }
     }
 
-    @Test
-    void lockTablesKeepsOtherSessionsOutUntilItsSessionCloses() throws Exception {
+    @OnEngines({MARIADB, MYSQL})
+    void lockTablesKeepsOtherSessionsOutUntilItsSessionCloses(Engine engine) throws Exception {
         ExecutorService threads = Executors.newSingleThreadExecutor();
-        try (Fixture db = Fixture.create(Engine.MARIADB, 2, TABLES)) {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             Sql.execute(db.sharded(), "CREATE TABLE users (id INT)", "SELECT COUNT(*) FROM users");
             Connection reader = db.sharded();
             Future<Long> count;

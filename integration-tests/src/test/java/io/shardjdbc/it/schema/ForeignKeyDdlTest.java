@@ -1,13 +1,16 @@
 package io.shardjdbc.it.schema;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ForeignKeyDdlTest {
     private static final String TABLES = """
@@ -18,7 +21,7 @@ class ForeignKeyDdlTest {
             """;
     private static final String USERS = "CREATE TABLE users (id INT PRIMARY KEY, age INT)";
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aKeyIsRealOnlyWhereTheDatabaseSeesBothRowsAndCascadesIntoNothingIndexed(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(
@@ -41,8 +44,7 @@ class ForeignKeyDdlTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aKeyAddedOverExistingRowsIsCheckedAgainstThem(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(
@@ -62,7 +64,7 @@ class ForeignKeyDdlTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aMalformedKeyGetsThePlainErrorAndLeavesNoTable(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(USERS);
@@ -81,7 +83,7 @@ class ForeignKeyDdlTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aReferringTableBlocksDropAndTruncate(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(
@@ -112,7 +114,7 @@ class ForeignKeyDdlTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aKeyFollowsItsColumnsAndTablesThroughRenames(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(
@@ -128,7 +130,7 @@ class ForeignKeyDdlTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aCascadeBetweenUnlistedTablesReachesShardedRowsBehindThem(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(

@@ -1,11 +1,16 @@
 package io.shardjdbc.it.schema;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardjdbc.testkit.Account;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
-import io.shardjdbc.testkit.Server;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,8 +18,6 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class LayoutRecordTest {
     private static final String FOUR = "tables: {t: {key: id, rule: {type: mod, count: 4}}}";
@@ -22,7 +25,7 @@ class LayoutRecordTest {
         "CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1), (2), (3), (4)"
     };
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aConfigurationThatWouldLookForRowsElsewhereIsRefused(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, FOUR)) {
             db.both(FILL);
@@ -42,7 +45,7 @@ class LayoutRecordTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void swappedOrForeignUrlsAreCaught(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 3, FOUR)) {
             db.both(FILL);
@@ -55,7 +58,7 @@ class LayoutRecordTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aRangeMayBeAddedWhereThereWereNoRows(Engine engine) throws SQLException {
         String ranges = "tables: {t: {key: id, rule: {type: range, file: %s}}}";
         try (Fixture db = Fixture.builder(engine)
@@ -77,7 +80,7 @@ class LayoutRecordTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void shardsThatWereMadeByHandAreUsedAsTheyAre(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, FOUR)) {
             for (int shard = 0; shard < 4; shard++) {
@@ -98,8 +101,7 @@ class LayoutRecordTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void anAccountThatMayOnlyReadWorksBeforeAndAfterTheClusterIsRecorded(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 2, FOUR)) {
             for (int shard = 0; shard < 4; shard++) {
@@ -108,32 +110,16 @@ class LayoutRecordTest {
                         "CREATE TABLE t_%d (id INT PRIMARY KEY, email VARCHAR(9) UNIQUE)".formatted(shard),
                         "INSERT INTO t_%d VALUES (%1$d, 'e%1$d')".formatted(shard));
             }
-            String reader = "reader_" + db.database(0).name().hashCode() % 1000000;
-            String account = engine.isMySqlFamily() ? "'" + reader + "'@'%'" : '"' + reader + '"';
-            Sql.execute(
-                    db.node(0),
-                    "CREATE USER " + account + (engine.isMySqlFamily() ? " IDENTIFIED BY 'app'" : " PASSWORD 'app'"));
-            try {
-                String yaml = Files.readString(db.config()).replace("user: " + Server.USER, "user: " + reader);
-                for (String file : List.of("before.yaml", "after.yaml")) {
-                    for (int node = 0; node < 2; node++) {
-                        Sql.execute(
-                                db.node(node),
-                                "GRANT SELECT ON " + (engine.isMySqlFamily() ? "*" : "ALL TABLES IN SCHEMA public")
-                                        + " TO " + account);
-                    }
-                    try (Connection reading = DriverManager.getConnection(Fixture.url(rewritten(db, file, yaml)))) {
-                        assertThat(Sql.column(reading, "SELECT id FROM t WHERE email = 'e3'"))
-                                .containsExactly("3");
-                    }
-                    assertThat(count(db.config())).isEqualTo(4);
+            Account reader = db.createAccount();
+            String yaml = Files.readString(reader.config());
+            for (String file : List.of("before.yaml", "after.yaml")) {
+                db.administer("GRANT SELECT ON %s TO %s"
+                        .formatted(engine.isMySqlFamily() ? "*" : "ALL TABLES IN SCHEMA public", reader.name()));
+                try (Connection reading = DriverManager.getConnection(Fixture.url(rewritten(db, file, yaml)))) {
+                    assertThat(Sql.column(reading, "SELECT id FROM t WHERE email = 'e3'"))
+                            .containsExactly("3");
                 }
-            } finally {
-                if (engine == Engine.POSTGRESQL) {
-                    Sql.execute(db.node(0), "DROP OWNED BY " + account);
-                    Sql.execute(db.node(1), "DROP OWNED BY " + account);
-                }
-                Sql.execute(db.node(0), "DROP USER " + account);
+                assertThat(count(db.config())).isEqualTo(4);
             }
         }
     }

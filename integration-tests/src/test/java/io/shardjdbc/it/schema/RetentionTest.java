@@ -1,11 +1,16 @@
 package io.shardjdbc.it.schema;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.cli.maintain.MaintainCommand;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -30,7 +35,7 @@ class RetentionTest {
             "tables: {feed: {key: posted, rule: {type: date, begin: " + today.minusDays(100) + ", days: 1}}}";
     private final String tenDays = forEver.replace("}}}", "}, retain: 10d}}");
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void maintainDropsOnlyShardsThatEndedBeforeThePeriodWithTheirIndexEntries(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, forEver)) {
             fill(db);
@@ -57,7 +62,7 @@ class RetentionTest {
     }
 
     /** Each file gets pools and a catalog of its own, as a process does. */
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void severalRunsAtOnceDropEachShardOnce(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, forEver)) {
             fill(db);
@@ -77,7 +82,7 @@ class RetentionTest {
         }
     }
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aShardStaysWhileRowsReferToIt(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, forEver)) {
             fill(db);

@@ -1,18 +1,23 @@
 package io.shardjdbc.it.schema;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.execute.Cluster;
 import io.shardjdbc.schema.SchemaCheck;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 
 class SchemaCheckTest {
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void findsShardsThatDifferOrAreGoneAndViewsOfOneShard(Engine engine) throws SQLException {
         String tables =
                 "tables: {t: {key: id, rule: {type: mod, count: 4}}, u: {key: id, rule: {type: mod, count: 2}}}";

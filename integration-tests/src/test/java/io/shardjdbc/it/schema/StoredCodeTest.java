@@ -1,15 +1,18 @@
 package io.shardjdbc.it.schema;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class StoredCodeTest {
     private static final String TABLES = """
@@ -23,7 +26,7 @@ class StoredCodeTest {
         "CREATE TABLE log (users INT)"
     };
 
-    @EachDatabase
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aViewMayNameOnlyTablesThatTheDefaultNodeHasWhole(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(SCHEMA);
@@ -45,8 +48,7 @@ class StoredCodeTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void functionsGoToEveryNodeUnlessTheyWouldBypassTheDriver(Engine engine) throws SQLException {
         String function = engine.isMySqlFamily()
                 ? "CREATE FUNCTION f(n INT) RETURNS INT DETERMINISTIC BEGIN %s END"
@@ -62,8 +64,7 @@ class StoredCodeTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aTriggerMayChangeOnlyWhatTheDriverDoesNotKeep(Engine engine) throws SQLException {
         String set = engine.isMySqlFamily() ? "SET " : "";
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {

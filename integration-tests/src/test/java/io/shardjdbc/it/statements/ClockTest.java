@@ -1,22 +1,23 @@
 package io.shardjdbc.it.statements;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ClockTest {
     private static final String TABLES = "tables: {t: {key: id, rule: {type: mod, count: 4}}}";
     private static final String ROWS = "INSERT INTO t (id, v) VALUES (1, 0), (2, 0), (3, 0), (4, 0)";
     private static final String TIMES = "SELECT COUNT(DISTINCT seen) FROM t";
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void allShardsOfAnUpdateGetOneTime(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both("CREATE TABLE t (id INT PRIMARY KEY, v INT, seen TIMESTAMP(6) NULL, seen_on DATE)", ROWS);
@@ -29,8 +30,7 @@ class ClockTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void theClockMayBeReadThroughAnEscape(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both("CREATE TABLE t (id INT PRIMARY KEY, v INT, seen TIMESTAMP(6) NULL, seen_on DATE)", ROWS);
@@ -60,8 +60,7 @@ class ClockTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void aDefaultIsOneTimeAndAFailureDoesNotStopTheClock(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both("CREATE TABLE t (id INT PRIMARY KEY, v TINYINT, seen DATETIME(6) DEFAULT NOW(6))", ROWS);
@@ -78,8 +77,7 @@ class ClockTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void soDoColumnsThatStampThemselvesAndThenTheClockRunsOn(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(

@@ -1,14 +1,15 @@
 package io.shardjdbc.it.statements;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Corners of SQL that the random statements do not reach. */
 class CornersTest {
@@ -22,8 +23,7 @@ class CornersTest {
                 """);
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aNameMeansWhatItMeansInOneDatabase(Engine engine) throws SQLException {
         try (Fixture db = create(engine)) {
             db.both(
@@ -53,8 +53,7 @@ class CornersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aKeyHoldsWhateverGaveItItsValue(Engine engine) throws SQLException {
         try (Fixture db = create(engine)) {
             db.both(
@@ -74,8 +73,7 @@ class CornersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "MARIADB")
+    @OnEngines({MARIADB, MYSQL})
     void aChainOfNewKeysCarriesEachChildOnce(Engine engine) throws SQLException {
         try (Fixture db = create(engine)) {
             db.both(
@@ -88,8 +86,7 @@ class CornersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void oneStatementReadsTheClockOnce(Engine engine) throws SQLException {
         try (Fixture db = create(engine)) {
             String columns = " (id INT PRIMARY KEY, ts TIMESTAMP(6) DEFAULT CURRENT_TIMESTAMP(6))";
@@ -122,9 +119,9 @@ class CornersTest {
         }
     }
 
-    @Test
-    void anUpdateThatRereadsItsTableNeverUsesAColumnThatItAssigned() throws SQLException {
-        try (Fixture db = Fixture.create(Engine.MARIADB, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
+    @OnEngines({MARIADB, MYSQL})
+    void anUpdateThatRereadsItsTableNeverUsesAColumnThatItAssigned(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
             db.both("CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)", "INSERT INTO t VALUES (1, 10, 0), (2, 20, 0)");
             db.assertRefused("UPDATE t SET a = 0, b = a WHERE EXISTS (SELECT 1 FROM t other)");
             db.assertSame("UPDATE t SET b = a, a = 0 WHERE EXISTS (SELECT 1 FROM t other)");
@@ -133,9 +130,9 @@ class CornersTest {
         }
     }
 
-    @Test
-    void theServersOwnTablesCanBeRead() throws SQLException {
-        try (Fixture db = Fixture.create(Engine.MARIADB, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
+    @OnEngines({MARIADB, MYSQL})
+    void theServersOwnTablesCanBeRead(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
             db.assertSame("SELECT COUNT(*) FROM performance_schema.user_variables_by_thread WHERE variable_name = 't'");
             db.assertSame("SELECT timer_name FROM performance_schema.performance_timers");
         }

@@ -1,17 +1,19 @@
 package io.shardjdbc.it.statements;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ReadsTest {
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aggregatesSeeAllShardsAtOnce(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             Small.assertSame(db, """
@@ -36,8 +38,7 @@ class ReadsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void orderAndGroupsAreTheDatabasesOwn(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             db.assertSame("SELECT id FROM t ORDER BY v, id");
@@ -54,8 +55,7 @@ class ReadsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void pagesHoldWhenShardsAreUneven(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             assertThat(Sql.column(db.sharded(), "SELECT id FROM t ORDER BY id LIMIT 2 OFFSET 2"))
@@ -68,8 +68,7 @@ class ReadsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void joinsAndSubqueriesFindRowsThatLiveApart(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             Small.assertSame(db, """
@@ -93,8 +92,7 @@ class ReadsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void onlyConditionsThatConfineTheKeySkipShards(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             Small.assertSame(db, """
@@ -123,8 +121,7 @@ class ReadsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void syntaxThatTheDriverDoesNotKnowStillRuns(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             db.both("CREATE TABLE plain (id INT PRIMARY KEY, t INT, output INT)", "INSERT INTO plain VALUES (1, 2, 3)");
@@ -152,8 +149,7 @@ class ReadsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void invalidStatementsGetTheDatabasesOwnError(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             for (String sql : """
@@ -175,8 +171,7 @@ class ReadsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void whatBelongsToOnePhysicalTableOrConnectionIsRefused(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             db.assertRefused("SELECT * FROM t JOIN u ON u.t_id = t.id FOR UPDATE");
@@ -194,8 +189,7 @@ class ReadsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2")
+    @OnEngines(H2)
     void textPastTheLimitsIsRefused(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             db.assertFails("54000", "SELECT id FROM t WHERE " + "(".repeat(501) + "id = 1" + ")".repeat(501));

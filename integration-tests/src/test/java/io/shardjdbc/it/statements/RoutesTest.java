@@ -4,15 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.sql.Timestamp;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class RoutesTest {
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void eachStatementGetsTheCheapestPlanThatIsRight(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             assertThat(Small.route(db, "SELECT 1")).containsExactly("untouched|db0");
@@ -43,8 +41,7 @@ class RoutesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aRangeOfDatesReadsOnlyItsMonths(Engine engine) throws SQLException {
         try (Fixture db =
                 Fixture.create(engine, 2, "tables: {e: {key: at_time, rule: {type: month, begin: 2025-01-01}}}")) {
@@ -64,8 +61,7 @@ class RoutesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aRowWithNoShardIsNamedAndNothingIsWritten(Engine engine) throws SQLException {
         try (Fixture db =
                 Fixture.create(engine, 2, "tables: {s: {key: city, rule: {type: enum, values: {oslo: 0, rome: 1}}}}")) {
@@ -82,8 +78,7 @@ class RoutesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void requireKeyRefusesOnlyStatementsThatVisitEveryShard(Engine engine) throws SQLException {
         try (Fixture db =
                 Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}, require-key: true}}")) {

@@ -1,11 +1,16 @@
 package io.shardjdbc.it.statements;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -15,8 +20,6 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class StagingTest {
     private static final String TABLES = """
@@ -52,8 +55,7 @@ class StagingTest {
                 .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", ""));
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void littleMovesWhenShardsCanFilterJoinAndAggregate(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "limits: {staged-rows: 1200}\n");
                 Connection strict = DriverManager.getConnection(
@@ -74,8 +76,7 @@ class StagingTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void pastTheLimitAStatementStopsAndChangesNothing(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "limits: {staged-rows: 1200}\n")) {
             assertThat(db.assertFails("54000", THROUGH_TABLES).getMessage())
@@ -87,8 +88,7 @@ class StagingTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aTransactionSeesItsOwnWritesAndCanStillCommit(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "")) {
             db.both("CREATE TABLE home (id INT PRIMARY KEY)");
@@ -109,8 +109,7 @@ class StagingTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"POSTGRESQL", "H2"})
+    @OnEngines({POSTGRESQL, H2})
     void stagedRowsAreGoneAfterSuccessFailureAndTimeout(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "")) {
             db.assertSame(THROUGH_TABLES);
@@ -131,8 +130,7 @@ class StagingTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void everyTypeSurvivesStagingAndMoving(Engine engine) throws SQLException {
         List<String> types = (switch (engine) {
                     case POSTGRESQL -> """
@@ -210,8 +208,7 @@ class StagingTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aMillionRowsAreStagedInASmallHeap(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 2, "tables: {big: {key: id, rule: {type: mod, count: 2}}}")) {
             Sql.execute(db.sharded(), "CREATE TABLE big (id INT PRIMARY KEY, v INT, s VARCHAR(60))");
@@ -244,8 +241,7 @@ class StagingTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aTransactionThatHasStagedRowsCanStillGetANewDateTable(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 1, "tables: {e: {key: k, rule: {type: month, begin: 2020-01-01}}}")) {
             db.both("CREATE TABLE e (id INT PRIMARY KEY, k DATE NOT NULL)", "INSERT INTO e VALUES (1, '2020-01-31')");

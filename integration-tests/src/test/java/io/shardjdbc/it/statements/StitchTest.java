@@ -1,9 +1,13 @@
 package io.shardjdbc.it.statements;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,8 +15,6 @@ import java.sql.Statement;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class StitchTest {
     private static final String TABLES = """
@@ -25,8 +27,7 @@ class StitchTest {
     private static final String JOIN = " FROM orders o JOIN products p ON p.id = o.product_id ";
     private static final String LEFT = " FROM orders o LEFT JOIN products p ON p.id = o.product_id ";
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void rowsOfOneShardAreJoinedToThoseTheyReferTo(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "")) {
             for (String sql : new String[] {
@@ -50,8 +51,7 @@ class StitchTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aJoinThatNeedsMoreThanEqualNumbersIsGathered(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "")) {
             for (String sql : new String[] {
@@ -70,8 +70,7 @@ class StitchTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void manyRowsAreGatheredAndCountAgainstTheLimit(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "limits: {staged-rows: 1200}")) {
             String query = "SELECT o.id, p.title" + JOIN + "WHERE o.user_id = 9";
@@ -82,8 +81,7 @@ class StitchTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aTransactionSeesItsOwnRowsOnBothSides(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "")) {
             db.sharded().setAutoCommit(false);
@@ -96,8 +94,7 @@ class StitchTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void theUsersNamesDoNotHideTheKeys(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "")) {
             db.both("ALTER TABLE products ADD shard_key INT");
@@ -120,8 +117,7 @@ class StitchTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void bitsKeepTheirClass(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "")) {
             db.both(
@@ -133,8 +129,7 @@ class StitchTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void numbersKeepTheirZeros(Engine engine) throws SQLException {
         try (Fixture db = create(engine, "")) {
             db.both("ALTER TABLE products ADD code INT(10) ZEROFILL", "UPDATE products SET code = 7");

@@ -2,6 +2,7 @@ package io.shardjdbc.it.statements;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -10,14 +11,11 @@ import java.time.LocalDateTime;
 import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.TimeZone;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class TimeZonesTest {
     private static final LocalDateTime LATE = LocalDateTime.of(2025, 1, 31, 23, 30);
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void theShardFollowsTheStoredTimeWhenTheServerIsInAnotherZone(Engine engine) throws SQLException {
         String tables = "tables: {ev: {key: ts, rule: {type: month, begin: 2024-12-01}}}";
         try (Fixture db = Fixture.create(engine, 2, tables)) {

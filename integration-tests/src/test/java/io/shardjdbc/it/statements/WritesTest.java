@@ -1,21 +1,24 @@
 package io.shardjdbc.it.statements;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WritesTest {
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void countsArePerLogicalStatement(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine);
                 PreparedStatement batch = db.sharded().prepareStatement("UPDATE t SET v = 0 WHERE g = ?")) {
@@ -28,8 +31,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void anUpsertKeepsItsLastParametersWhenItsRowsAreSplit(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             String clause = engine.isMySqlFamily()
@@ -46,8 +48,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void rowsThatTheDatabaseWorksOutGoToTheirOwnShards(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             Small.assertSame(db, """
@@ -65,8 +66,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aRowFollowsItsKey(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             db.assertSame("UPDATE m SET t_id = 2 WHERE id = 1");
@@ -83,8 +83,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void subqueriesInAWriteSeeEveryShard(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             Small.assertSame(db, """
@@ -100,8 +99,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void aLimitCountsRowsOfAllShards(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             db.assertSame("UPDATE t SET v = 0 ORDER BY id DESC LIMIT 2");
@@ -115,8 +113,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void returnedRowsKeepTheOrderOfTheInsert(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             assertThat(Sql.column(db.sharded(), "INSERT INTO t (id) VALUES (13), (10), (11), (14) RETURNING id"))
@@ -130,8 +127,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void broadcastCopiesStayIdentical(Engine engine) throws SQLException {
         String random = engine == Engine.POSTGRESQL ? "random()" : "RAND()";
         try (Fixture db = Fixture.create(engine, 3, "tables: {b: {broadcast: true}}")) {
@@ -150,8 +146,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void rowsWithoutAKeyAreToldApartByAllTheirValues(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "tables: {n: {key: k, rule: {type: mod, count: 4}}}")) {
             db.both(
@@ -163,8 +158,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aSequenceIsReadOnTheDefaultNodeWhereverTheRowGoes(Engine engine) throws SQLException {
         String next = engine == Engine.POSTGRESQL ? "nextval('s')" : "NEXT VALUE FOR s";
         try (Fixture db = Small.create(engine)) {
@@ -178,8 +172,7 @@ class WritesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void eachDatabasesOwnUpsertsLeaveTheSameRows(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             db.both("ALTER TABLE u ADD CONSTRAINT u_t FOREIGN KEY (t_id) REFERENCES t (id)");

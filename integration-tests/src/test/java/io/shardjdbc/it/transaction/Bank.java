@@ -19,8 +19,11 @@ final class Bank {
     static final int ACCOUNTS = 40;
     static final int OPENING_BALANCE = 100;
     static final List<Engine> ALL = List.of(Engine.values());
-    static final List<Engine> NETWORKED = List.of(Engine.MARIADB, Engine.MARIADB_CONNECTOR_J, Engine.POSTGRESQL);
-    static final List<Engine> SERVERS = List.of(Engine.MARIADB, Engine.POSTGRESQL);
+    static final List<Engine> NETWORKED = Engine.tested(
+                    Engine.MARIADB, Engine.MARIADB_CONNECTOR_J, Engine.MYSQL, Engine.POSTGRESQL)
+            .toList();
+    static final List<Engine> SERVERS =
+            Engine.tested(Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL).toList();
 
     static final String TABLES = """
             tables:
@@ -106,7 +109,7 @@ final class Bank {
         return Sql.rows(
                 node,
                 switch (engine) {
-                    case MARIADB, MARIADB_CONNECTOR_J -> "XA RECOVER";
+                    case MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER -> "XA RECOVER";
                     case POSTGRESQL -> "SELECT gid FROM pg_prepared_xacts";
                     case H2 -> "SELECT TRANSACTION_NAME FROM INFORMATION_SCHEMA.IN_DOUBT";
                 });

@@ -1,5 +1,9 @@
 package io.shardjdbc.it.transaction;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -7,6 +11,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,14 +19,12 @@ import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** The statements here would run for an hour on every node. */
 class CancelTest {
     private static String endless(Engine engine) {
         return switch (engine) {
-            case MARIADB, MARIADB_CONNECTOR_J -> "SLEEP(3600) = 0";
+            case MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER -> "SLEEP(3600) = 0";
             case POSTGRESQL -> "pg_sleep(3600) IS NOT NULL";
             case H2 -> "(SELECT SUM(X) FROM SYSTEM_RANGE(1, 100000000000)) > id";
         };
@@ -31,7 +34,7 @@ class CancelTest {
         return Sql.number(
                 db.node(node),
                 switch (db.engine()) {
-                    case MARIADB, MARIADB_CONNECTOR_J ->
+                    case MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER ->
                         "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state = 'User sleep'";
                     case POSTGRESQL ->
                         "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
@@ -60,8 +63,7 @@ class CancelTest {
         });
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void cancelStopsAReadOnEveryNodeAndLeavesTheConnectionUsable(Engine engine) throws Exception {
         try (Fixture db = Bank.open(engine);
                 Statement statement = db.sharded().createStatement()) {
@@ -113,8 +115,7 @@ class CancelTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void abortEndsAStatementAndItsTransaction(Engine engine) throws Exception {
         try (Fixture db = Bank.open(Bank.builder(engine).nodeOptions("pool: {maximumPoolSize: 1}"));
                 Connection doomed = db.connect()) {

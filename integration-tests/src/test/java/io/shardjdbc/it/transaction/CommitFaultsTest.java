@@ -1,5 +1,9 @@
 package io.shardjdbc.it.transaction;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,6 +11,7 @@ import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.testkit.Trap;
@@ -16,8 +21,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** A transfer between two nodes is cut short at each step of its commit. It must end on both or on neither. */
 class CommitFaultsTest {
@@ -54,8 +57,7 @@ class CommitFaultsTest {
                 Fixture.url(db.writeConfig("other.yaml", Bank.TABLES + "limits: {staged-rows: 5}")));
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void aCutConnectionIsSettledBeforeCommitReturns(Engine engine) throws SQLException {
         try (Fixture db = Bank.open(Bank.proxied(engine))) {
             for (CommitStep step : CommitStep.values()) {
@@ -172,8 +174,7 @@ class CommitFaultsTest {
         });
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void aTransactionThatLostANodeCannotCommitTheRest(Engine engine) throws SQLException {
         try (Fixture db = Bank.open(Bank.proxied(engine))) {
             Connection connection = db.sharded();
@@ -189,8 +190,7 @@ class CommitFaultsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void aLoneWriterThatLosesTheAnswerSaysSo(Engine engine) throws SQLException {
         try (Fixture db = Bank.open(Bank.proxied(engine))) {
             Bank.move(db.sharded(), 0, 2, 10);

@@ -1,11 +1,16 @@
 package io.shardjdbc.it.transaction;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
@@ -16,15 +21,15 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.Savepoint;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Nodes that are down, accounts that may do little, and what a node is sent. */
 class NodesTest {
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void aNodeThatIsDownStopsOnlyWhatNeedsIt(Engine engine) throws SQLException {
         // With this patience a borrower that merely waited for its pool would outlast the test.
         try (Fixture db = Bank.open(Bank.proxied(engine).nodeOptions("pool: {connectionTimeout: 3600000}"))) {
@@ -45,8 +50,7 @@ class NodesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aProcessStartsWhileANodeIsDown(Engine engine) throws SQLException {
         try (Fixture db = Bank.open(Bank.proxied(engine))) {
             db.proxy(1).down();
@@ -87,16 +91,23 @@ class NodesTest {
         });
     }
 
+    static Stream<Arguments> driverOptions() {
+        String connectorJ = "?useServerPrepStmts=true&useLocalSessionState=true&rewriteBatchedStatements=true";
+        return Stream.of(
+                        Arguments.of(Engine.H2, ";DATABASE_TO_UPPER=FALSE"),
+                        Arguments.of(Engine.H2, ";MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE"),
+                        Arguments.of(Engine.H2, ";MODE=MySQL"),
+                        Arguments.of(
+                                Engine.MARIADB, "?useServerPrepStmts=true&autocommit=false&allowMultiQueries=true"),
+                        Arguments.of(Engine.MARIADB_CONNECTOR_J, connectorJ),
+                        Arguments.of(Engine.MYSQL, connectorJ),
+                        Arguments.of(Engine.POSTGRESQL, "?preferQueryMode=simple"),
+                        Arguments.of(Engine.POSTGRESQL, "?autosave=always&readOnlyMode=always"))
+                .filter(Engine::isTestedIn);
+    }
+
     @ParameterizedTest
-    @CsvSource({
-        "H2, ;DATABASE_TO_UPPER=FALSE",
-        "H2, ;MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE",
-        "H2, ;MODE=MySQL",
-        "MARIADB, ?useServerPrepStmts=true&autocommit=false&allowMultiQueries=true",
-        "MARIADB_CONNECTOR_J, ?useServerPrepStmts=true&useLocalSessionState=true&rewriteBatchedStatements=true",
-        "POSTGRESQL, ?preferQueryMode=simple",
-        "POSTGRESQL, ?autosave=always&readOnlyMode=always"
-    })
+    @MethodSource("driverOptions")
     void theOptionsOfANodesDriverDoNotUpsetACommit(Engine engine, String options) throws SQLException {
         try (Fixture db = Bank.open(Bank.builder(engine).urlOptions(options))) {
             Connection connection = db.sharded();
@@ -119,8 +130,7 @@ class NodesTest {
         void on(Connection connection, String table) throws SQLException;
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void workOnOneNodeCostsNoRoundTripMoreThanByHand(Engine engine) throws SQLException {
         try (Fixture db = Bank.open(Bank.proxied(engine));
                 Connection byHand = DriverManager.getConnection(db.nodeUrl(1), Server.USER, Server.PASSWORD)) {

@@ -1,5 +1,8 @@
 package io.shardjdbc.it.transaction;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.ShardConnection;
@@ -7,16 +10,14 @@ import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class PaymentsTest {
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void eachPaymentThatTwoProcessesReplayThroughFaultsTakesEffectOnce(Engine engine) throws SQLException {
         try (Fixture db = Bank.open(Bank.builder(engine).proxied().nodeOptions("pool: {maximumPoolSize: 8}"))) {
             ShardConnection observer = db.sharded().unwrap(ShardConnection.class);

@@ -6,6 +6,7 @@ import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
@@ -13,8 +14,6 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Both nodes are on one primary server, which a real replica follows. */
 class ReplicasTest {
@@ -113,8 +112,7 @@ class ReplicasTest {
         setup.awaitReplica(connection, REPLICA);
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aReplicaWithoutReplicationStatusServesOnlyHintedReadsAfterAWrite(Engine engine) throws SQLException {
         try (Database copy = Server.shared(engine).createDatabase();
                 Connection direct = copy.connect();

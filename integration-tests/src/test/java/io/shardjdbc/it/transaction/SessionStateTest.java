@@ -1,18 +1,22 @@
 package io.shardjdbc.it.transaction;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** With one physical connection per node, so that every logical connection inherits the last one's. */
 class SessionStateTest {
@@ -47,8 +51,7 @@ class SessionStateTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void mySqlVariablesReachEveryNodeAndNoOtherConnection(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             assertKeptAndNotLeaked(db, "@@time_zone", "SET time_zone = '+05:30'");
@@ -71,8 +74,7 @@ class SessionStateTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J", "H2"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, H2})
     void autocommitCanBeSwitchedInSql(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             String set = engine == Engine.H2 ? "SET AUTOCOMMIT " : "SET autocommit = ";
@@ -133,8 +135,7 @@ class SessionStateTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void anAdvisoryLockStaysWithItsConnectionAndGoesWithIt(Engine engine) throws SQLException {
         try (Fixture db = open(engine);
                 Connection rival = db.connect()) {
@@ -154,8 +155,7 @@ class SessionStateTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aTemporaryTableBelongsToOneConnection(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             try (Connection owner = db.connect()) {
@@ -171,8 +171,7 @@ class SessionStateTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void closingRollsBackAndLeavesTheNextConnectionAsNew(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             try (Connection first = db.connect()) {
@@ -189,8 +188,7 @@ class SessionStateTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void anInitialStatementWithoutAutocommitKeepsNoConnection(Engine engine) throws SQLException {
         String variable = engine == Engine.POSTGRESQL ? "app.tenant" : "@tenant";
         String value = engine == Engine.POSTGRESQL ? "current_setting('app.tenant')" : "CONCAT(@tenant, '')";
@@ -204,11 +202,10 @@ class SessionStateTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void theBoundOnAWaitOutOfOrderEndsWithItsTransaction(Engine engine) throws SQLException {
         String timeout = switch (engine) {
-            case MARIADB, MARIADB_CONNECTOR_J -> "@@innodb_lock_wait_timeout";
+            case MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER -> "@@innodb_lock_wait_timeout";
             case POSTGRESQL -> "current_setting('lock_timeout')";
             case H2 -> "LOCK_TIMEOUT()";
         };

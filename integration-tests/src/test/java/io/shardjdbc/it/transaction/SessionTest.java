@@ -9,6 +9,7 @@ import io.shardjdbc.node.Nodes;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.CommitObserver;
@@ -21,8 +22,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the packages above rely on, and no SQL statement shows directly. */
 class SessionTest {
@@ -92,8 +91,7 @@ class SessionTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aFailedAttemptIsUndoneAndTheTransactionGoesOn(Engine engine) throws SQLException {
         try (Rig rig = new Rig(engine)) {
             Recorder recorder = rig.session.atomically(() -> {
@@ -111,8 +109,7 @@ class SessionTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void anObserverThatThrowsRollsTheTransactionBack(Engine engine) throws SQLException {
         try (Rig rig = new Rig(engine)) {
             Recorder veto = new Recorder() {
@@ -154,8 +151,7 @@ class SessionTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void theBarrierWaitsForACommitThatIsUnderWay(Engine engine) throws SQLException {
         try (Rig rig = new Rig(engine)) {
             assertThat(rig.transactions.awaitCommits(Await.PATIENCE)).isTrue();

@@ -1,11 +1,17 @@
 package io.shardjdbc.it.transaction;
 
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -15,8 +21,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** What fails, what follows a failure, and what a savepoint undoes, beside a plain database. */
 class TransactionRulesTest {
@@ -40,8 +44,7 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aStatementFailsAsAWhole(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             play(db, "INSERT INTO t VALUES (6, 0), (8, 0), (1, 0)", "UPDATE t SET v = v * 50", ALL);
@@ -50,8 +53,7 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aRefusalLeavesTheTransactionAsItWas(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             play(db, "BEGIN", "UPDATE t SET v = 11 WHERE id = 1");
@@ -60,8 +62,7 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aSavepointCoversNodesThatJoinLater(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             for (Connection connection : List.of(db.plain(), db.sharded())) {
@@ -83,8 +84,7 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void randomTransactionsEndAsOnOneDatabase(Engine engine) throws SQLException {
         Random random = new Random(4);
         try (Fixture db = open(engine)) {
@@ -113,8 +113,7 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void aReadOnlyTransactionCannotWriteOnAnyNode(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             for (int id = 1; id <= 3; id++) {
@@ -137,16 +136,14 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "MARIADB_CONNECTOR_J", "H2"})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, H2})
     void aSchemaChangeCommitsWhatCameBefore(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             play(db, "BEGIN", "UPDATE t SET v = 1", "CREATE TABLE other (id INT)", "ROLLBACK", ALL);
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void theIsolationLevelReachesEveryNode(Engine engine) throws SQLException {
         try (Fixture db = open(engine);
                 Connection other = db.connect()) {
@@ -165,8 +162,7 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void serializableWorksOnOneNodeAndIsRefusedOnTwo(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             db.sharded().setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
@@ -177,8 +173,7 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aTransactionSeesItsWritesOnEveryShardOfANode(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             play(
@@ -192,8 +187,7 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aStreamingResultOutlivesOtherStatementsAndACommit(Engine engine) throws SQLException {
         try (Fixture db = open(engine);
                 Statement statement = db.sharded().createStatement()) {
@@ -216,8 +210,7 @@ class TransactionRulesTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "POSTGRESQL")
+    @OnEngines(POSTGRESQL)
     void aDeferredConstraintThatFailsOnOneNodeRollsBackAll(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             db.both("ALTER TABLE t DROP CONSTRAINT t_pkey", "ALTER TABLE t ADD UNIQUE (id) DEFERRABLE");

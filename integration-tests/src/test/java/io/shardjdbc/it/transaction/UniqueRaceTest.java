@@ -1,20 +1,21 @@
 package io.shardjdbc.it.transaction;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class UniqueRaceTest {
-    @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void ofTwoProcessesThatInsertOneValueExactlyOneWins(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "tables: {member: {key: id, rule: {type: mod, count: 4}}}")) {
             Sql.execute(db.sharded(), "CREATE TABLE member (id INT PRIMARY KEY, email VARCHAR(40) UNIQUE)");

@@ -1,10 +1,15 @@
 package io.shardjdbc.it.transaction;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -13,8 +18,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Waits for locks and for connections all end. */
 class WaitingTest {
@@ -71,8 +74,7 @@ class WaitingTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aDeadlockOnOneNodeRollsBackTheVictimsOtherNodes(Engine engine) throws Exception {
         try (Fixture db = Bank.open(engine);
                 Connection a = db.connect();
@@ -90,8 +92,7 @@ class WaitingTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void nowaitIsNotMistakenForADeadlock(Engine engine) throws SQLException {
         try (Fixture db = Bank.open(engine);
                 Connection holder = db.connect()) {
@@ -108,8 +109,7 @@ class WaitingTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void thirtyTwoThreadsShareFourConnectionsPerNode(Engine engine) throws Exception {
         String patient = engine == Engine.H2 ? ";LOCK_TIMEOUT=30000" : "";
         try (Fixture db =

@@ -1,11 +1,16 @@
 package io.shardjdbc.it.transaction;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.ShardXADataSource;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,8 +20,6 @@ import javax.sql.XAConnection;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** The test plays the transaction manager. */
 class XaResourceTest {
@@ -62,8 +65,7 @@ class XaResourceTest {
         return Sql.rows(db.sharded(), "SELECT id, balance FROM account WHERE balance <> 100 ORDER BY id");
     }
 
-    @ParameterizedTest
-    @EnumSource(Engine.class)
+    @OnEngines
     void aManagerCommitsInOneOrTwoPhasesOrRollsBack(Engine engine) throws SQLException, XAException {
         try (Fixture db = Bank.open(engine);
                 ShardXADataSource source = source(db)) {
@@ -91,8 +93,7 @@ class XaResourceTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = "H2", mode = EnumSource.Mode.EXCLUDE)
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void aPreparedTransactionWaitsForItsManagerThroughARestart(Engine engine) throws SQLException, XAException {
         try (Fixture db = Bank.open(engine)) {
             db.sharded().close();
