@@ -12,6 +12,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLXML;
 import java.sql.Statement;
+import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -60,11 +61,20 @@ public record Answer(
         while (result.next()) {
             StringJoiner row = new StringJoiner(", ", "(", ")");
             for (int i = 1; i <= columns.size(); i++) {
-                row.add(text(result.getObject(i)));
+                row.add(cell(result, i));
             }
             rows.add(row.toString());
         }
         return new Answer(columns, rows, -1, null);
+    }
+
+    /** The drivers can make no date of a zero month or year, and still give its text. */
+    private static String cell(ResultSet result, int column) throws SQLException {
+        try {
+            return text(result.getObject(column));
+        } catch (SQLException | IllegalArgumentException | DateTimeException noObject) {
+            return "only as text " + result.getString(column);
+        }
     }
 
     /** Whether the statement has an ORDER BY of its own, outside all subqueries and windows. */

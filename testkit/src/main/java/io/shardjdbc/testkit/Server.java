@@ -58,7 +58,7 @@ public record Server(Engine engine, int port) {
     }
 
     /** A login with {@link #PASSWORD} and no rights. */
-    void createLogin(String name) throws SQLException {
+    public void createLogin(String name) throws SQLException {
         administer("CREATE USER %s %s '%s'"
                 .formatted(name, engine.isMySqlFamily() ? "IDENTIFIED BY" : "PASSWORD", PASSWORD));
         logIn(name, PASSWORD);

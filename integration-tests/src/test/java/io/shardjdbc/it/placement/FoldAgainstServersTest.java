@@ -21,9 +21,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Lets a server sort many strings into groups of equals, and checks that each group folds to one text. */
 class FoldAgainstServersTest {
@@ -35,33 +37,51 @@ class FoldAgainstServersTest {
 
     private static final int ROWS_PER_INSERT = 2000;
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "utf8mb4_general_ci",
-                "utf8mb4_unicode_ci",
-                "utf8mb4_unicode_520_ci",
-                "utf8mb4_uca1400_ai_ci",
-                "utf8mb4_uca1400_nopad_as_ci",
-                "utf8mb4_uca1400_ai_cs",
-                "utf8mb4_bin",
-                "utf8mb3_general_ci",
-                "utf8mb3_general_mysql500_ci",
-                "utf8mb3_unicode_ci",
-                "latin1_swedish_ci",
-                "latin1_general_ci",
-                "ascii_general_ci"
-            })
-    void whatMariaDbCallsEqualFoldsAlike(String collation) throws SQLException {
+    private static final List<String> COMMON_COLLATIONS = List.of(
+            "utf8mb4_general_ci",
+            "utf8mb4_unicode_ci",
+            "utf8mb4_unicode_520_ci",
+            "utf8mb4_bin",
+            "utf8mb3_general_ci",
+            "utf8mb3_general_mysql500_ci",
+            "utf8mb3_unicode_ci",
+            "latin1_swedish_ci",
+            "latin1_general_ci",
+            "ascii_general_ci");
+
+    static Stream<Arguments> collations() {
+        return Stream.concat(
+                        collations(
+                                Engine.MARIADB,
+                                "utf8mb4_uca1400_ai_ci",
+                                "utf8mb4_uca1400_nopad_as_ci",
+                                "utf8mb4_uca1400_ai_cs"),
+                        collations(
+                                Engine.MYSQL,
+                                "utf8mb4_0900_ai_ci",
+                                "utf8mb4_0900_as_ci",
+                                "utf8mb4_0900_as_cs",
+                                "utf8mb4_0900_bin"))
+                .filter(Engine::isTestedIn);
+    }
+
+    private static Stream<Arguments> collations(Engine engine, String... own) {
+        return Stream.concat(Stream.of(own), COMMON_COLLATIONS.stream()).map(name -> Arguments.of(engine, name));
+    }
+
+    @ParameterizedTest(allowZeroInvocations = true)
+    @MethodSource("collations")
+    void whatTheMySqlFamilyCallsEqualFoldsAlike(Engine engine, String collation) throws SQLException {
         String charset = collation.substring(0, collation.indexOf('_'));
         String ranks = ("SELECT s, DENSE_RANK() OVER (ORDER BY CONVERT(s USING %s) COLLATE %s) FROM strings"
                         + " WHERE HEX(s) = HEX(CONVERT(CONVERT(s USING %1$s) USING utf8mb4))")
                 .formatted(charset, collation);
         assertGroupsFoldAlike(
-                Engine.MARIADB,
+                engine,
                 "VARCHAR(20) COLLATE utf8mb4_bin",
                 ranks,
-                TextFold.ofMariaDbCollation(collation).orElseThrow());
+                (engine.isMySql() ? TextFold.ofMySqlCollation(collation) : TextFold.ofMariaDbCollation(collation))
+                        .orElseThrow());
     }
 
     /** {@code citext} compares the lower case of its values, and {@code char} ignores trailing spaces. */

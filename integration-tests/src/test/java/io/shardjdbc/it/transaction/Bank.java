@@ -18,7 +18,9 @@ import java.util.zip.CRC32;
 final class Bank {
     static final int ACCOUNTS = 40;
     static final int OPENING_BALANCE = 100;
-    static final List<Engine> ALL = List.of(Engine.values());
+    static final List<Engine> ALL = Engine.tested(
+                    Engine.MARIADB, Engine.MARIADB_CONNECTOR_J, Engine.MYSQL, Engine.POSTGRESQL, Engine.H2)
+            .toList();
     static final List<Engine> NETWORKED = Engine.tested(
                     Engine.MARIADB, Engine.MARIADB_CONNECTOR_J, Engine.MYSQL, Engine.POSTGRESQL)
             .toList();

@@ -67,16 +67,17 @@ class NodesTest {
         Concurrently.each(Bank.SERVERS, engine -> {
             try (PrivateServer server = PrivateServer.start(engine);
                     Fixture db = Bank.open(Bank.builder(engine).on(server, server))) {
-                if (engine.isMySqlFamily()) {
-                    Sql.execute(db.node(0), "CREATE USER reader IDENTIFIED BY 'r'", "GRANT SELECT ON *.* TO reader");
-                } else {
-                    Sql.execute(db.node(0), "CREATE USER reader PASSWORD 'r' IN ROLE pg_read_all_data");
-                }
+                server.server().createLogin("reader");
+                server.server()
+                        .administer(
+                                engine.isMySqlFamily()
+                                        ? "GRANT SELECT ON *.* TO reader"
+                                        : "GRANT pg_read_all_data TO reader");
                 String login = ", user: " + Server.USER + ", password: " + Server.PASSWORD;
                 Path config = db.config().resolveSibling("reader.yaml");
                 Files.writeString(config, Files.readString(db.config()).replace(login, ""));
 
-                try (Connection reader = DriverManager.getConnection(Fixture.url(config), "reader", "r")) {
+                try (Connection reader = DriverManager.getConnection(Fixture.url(config), "reader", Server.PASSWORD)) {
                     reader.setAutoCommit(false);
                     assertThat(Sql.number(reader, "SELECT SUM(balance) FROM account"))
                             .isEqualTo(4000);
