@@ -9,15 +9,22 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a statement's {@code shard:} comments ask for. */
+/** What a statement's {@code shard:} and {@code mycat:} comments ask for. */
 record Hints(Access reads, boolean withDeleted, @Nullable String once) {
     private static final Hints NONE = new Hints(Access.READ, false, null);
     private static final Pattern HINT =
             Pattern.compile("(?i)\\G(primary|replica|with-deleted|once\\s*=\\s*'([^']*+(?:''[^']*+)*+)')(?:[\\s,]+|$)");
 
+    private static final Pattern MYCAT = Pattern.compile("(?is)mycat:\\s*(\\w*)\\s*=?\\s*(.*)");
+
     static Hints of(Tokens tokens) throws SQLException {
         Hints hints = NONE;
         for (String comment : tokens.hints()) {
+            Matcher myCat = MYCAT.matcher(comment);
+            if (myCat.matches()) {
+                hints = hints.with(translated(myCat.group(1), myCat.group(2)), null);
+                continue;
+            }
             Matcher hint = HINT.matcher(comment);
             int end = 0;
             while (hint.find()) {
@@ -30,6 +37,16 @@ record Hints(Access reads, boolean withDeleted, @Nullable String once) {
             }
         }
         return hints;
+    }
+
+    /** MyCat's other hints send a statement to chosen nodes. To pass over one would run it on all of them. */
+    private static String translated(String kind, String value) throws SQLException {
+        if (kind.equalsIgnoreCase("db_type") && value.matches("(?i)master|slave")) {
+            return value.equalsIgnoreCase("master") ? "primary" : "replica";
+        }
+        throw Errors.refused("Of MyCat's hints only db_type=master and db_type=slave are followed, and this statement"
+                + " has mycat:" + kind + ". Remove it, and choose the rows by a condition on the shard key; or connect"
+                + " to the node itself.");
     }
 
     private Hints with(String name, @Nullable String token) throws SQLException {

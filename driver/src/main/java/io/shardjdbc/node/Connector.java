@@ -30,12 +30,20 @@ final class Connector implements DataSource {
     private final Properties properties = new Properties();
     private final Driver driver;
     private final boolean liftsTimeout;
+    private final @Nullable ConnectionLimit limit;
     private volatile @Nullable Failure failure;
     private @Nullable Connection anchor;
     private boolean closed;
 
-    Connector(String url, @Nullable String user, @Nullable String password, Properties extra) throws SQLException {
+    Connector(
+            String url,
+            @Nullable String user,
+            @Nullable String password,
+            Properties extra,
+            @Nullable ConnectionLimit limit)
+            throws SQLException {
         this.url = url;
+        this.limit = limit;
         this.driver = driverFor(url);
         if (!driver.acceptsURL(url)) {
             throw noDriver(url);
@@ -83,7 +91,7 @@ final class Connector implements DataSource {
     public Connection getConnection() throws SQLException {
         long start = System.nanoTime();
         try {
-            Connection connection = connect();
+            Connection connection = limit == null ? connect() : limit.open(this::connect);
             failure = null;
             if (Connecting.closesWhenUnused(url)) {
                 keepOpen();

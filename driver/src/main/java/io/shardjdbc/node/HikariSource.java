@@ -100,6 +100,11 @@ final class HikariSource implements Source {
         }
     }
 
+    boolean hasIdle() {
+        HikariPool pool = started;
+        return pool != null && pool.getIdleConnections() > 0;
+    }
+
     @Override
     public boolean isShared() {
         return false;

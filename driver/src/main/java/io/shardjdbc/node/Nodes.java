@@ -8,7 +8,9 @@ import io.shardjdbc.dialect.transaction.Connecting;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +34,10 @@ public final class Nodes implements AutoCloseable {
             throws SQLException {
         Threads threads = new Threads();
         List<Node> all = new ArrayList<>();
+        Map<NodeConfig.Budget, ConnectionLimit> limits = new HashMap<>();
         try {
             for (NodeConfig node : config.nodes()) {
-                PoolFactory pools = new PoolFactory(config, node, user, password, threads);
+                PoolFactory pools = new PoolFactory(config, node, user, password, threads, limits);
                 all.add(new Node(node, all.size(), pools, threads));
             }
             return new Nodes(all, config.defaultNode(), threads);

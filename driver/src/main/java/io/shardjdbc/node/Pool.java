@@ -211,7 +211,7 @@ public final class Pool {
         return server;
     }
 
-    private static boolean isClosed(Connection connection) {
+    static boolean isClosed(Connection connection) {
         try {
             return connection.isClosed();
         } catch (SQLException e) {

@@ -6,6 +6,7 @@ import io.shardjdbc.config.NodeConfig;
 import io.shardjdbc.config.ReplicaConfig;
 import io.shardjdbc.error.Errors;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Properties;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,10 @@ final class PoolFactory {
     private static final int DEFAULT_SIZE = 64;
 
     private static final int HELPERS = 4;
+
+    /** One connection for sessions, and one helper. */
+    private static final int LEAST_SHARE = 2;
+
     private static final int HELPER_LOCK_WAIT_SECONDS = 10;
     private static final long IDLE_MILLIS = 30_000;
     private static final long VALIDATION_MILLIS = 2_000;
@@ -29,10 +34,20 @@ final class PoolFactory {
     /** The most connections that the node may have to one server. */
     private final int share;
 
+    /** Set where the budget is too small for every pool to have a connection of its own. */
+    private final @Nullable ConnectionLimit limit;
+
+    /** @param limits those of the cluster's other nodes, which this adds to */
     PoolFactory(
-            ClusterConfig cluster, NodeConfig node, @Nullable String user, @Nullable String password, Threads threads)
-            throws SQLException {
-        this.share = share(cluster, node);
+            ClusterConfig cluster,
+            NodeConfig node,
+            @Nullable String user,
+            @Nullable String password,
+            Threads threads,
+            Map<NodeConfig.Budget, ConnectionLimit> limits) {
+        int even = share(cluster, node);
+        this.share = Math.max(even, LEAST_SHARE);
+        this.limit = even < LEAST_SHARE ? limits.computeIfAbsent(node.budget(), ConnectionLimit::new) : null;
         this.node = node;
         this.user = node.pool().getOrDefault("username", user);
         this.password = node.pool().getOrDefault("password", password);
@@ -40,7 +55,7 @@ final class PoolFactory {
         this.primary = new ReplicaConfig(node.url(), node.user(), node.password(), node.dataSource());
     }
 
-    private static int share(ClusterConfig cluster, NodeConfig node) throws SQLException {
+    private static int share(ClusterConfig cluster, NodeConfig node) {
         NodeConfig.Budget budget = node.budget();
         if (budget == null) {
             return Integer.MAX_VALUE;
@@ -48,10 +63,7 @@ final class PoolFactory {
         long sharers = cluster.nodes().stream()
                 .filter(other -> budget.equals(other.budget()))
                 .count();
-        if (budget.connections() < 2 * sharers) {
-            throw Errors.configuration("The %d nodes on %s need two connections each, but its maxCon is %d."
-                    .formatted(sharers, budget.server(), budget.connections()));
-        }
+
         return (int) (budget.connections() / sharers);
     }
 
@@ -82,12 +94,18 @@ final class PoolFactory {
         if (supplied != null) {
             return new Pool(name, new ApplicationSource(supplied), limits);
         }
+        ConnectionLimit shared = server.equals(primary) ? limit : null;
         Connector connector = new Connector(
                 server.url(),
                 server.user() != null ? server.user() : user,
                 server.password() != null ? server.password() : password,
-                config.getDataSourceProperties());
-        return new Pool(name, new HikariSource(config, connector, threads), limits);
+                config.getDataSourceProperties(),
+                shared);
+        HikariSource source = new HikariSource(config, connector, threads);
+        if (shared != null) {
+            shared.add(source);
+        }
+        return new Pool(name, source, limits);
     }
 
     private HikariConfig config(String suffix) throws SQLException {

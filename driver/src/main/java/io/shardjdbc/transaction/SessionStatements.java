@@ -141,7 +141,8 @@ final class SessionStatements {
             return;
         }
         String own = session.cluster.nodes.defaultNode().database();
-        if (!session.environment.syntax().sameTable(catalog, own)) {
+        if (!session.environment.syntax().sameTable(catalog, own)
+                && !catalog.equalsIgnoreCase(session.cluster.databaseName)) {
             throw Errors.refused("This connection serves the database %s, and cannot switch to %s. Qualify that"
                             .formatted(own, catalog)
                     + " database's tables with its name, or connect to it.");

@@ -32,6 +32,10 @@ public final class Transactions implements AutoCloseable {
     final TwoPhaseDialect twoPhase;
     final boolean atomic;
     final boolean readFromReplicas;
+
+    /** The name that the configuration gives the logical database. */
+    final @Nullable String databaseName;
+
     final Parallel parallel;
     final Decisions decisions;
     final Recovery recovery;
@@ -59,6 +63,7 @@ public final class Transactions implements AutoCloseable {
         this.twoPhase = TwoPhaseDialect.of(dialect);
         this.atomic = config.atomicCommit();
         this.readFromReplicas = config.readFromReplicas();
+        this.databaseName = config.naming().database();
         this.parallel = new Parallel(nodes.workers());
         this.decisions = new Decisions(dialect);
         this.prefix = TransactionId.prefix(clusterId);
