@@ -1,5 +1,6 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.error.Errors;
@@ -29,6 +30,9 @@ final class Gathering implements AutoCloseable {
 
     private static final long INLINE_BYTES = 1 << 20;
 
+    /** Where the server may deny a table. Escaped, this much still fits MySQL's default packet. */
+    private static final long INLINE_BYTES_AT_NEED = 12 << 20;
+
     private final Run run;
     private final Router router;
     private final Gather gather;
@@ -39,12 +43,16 @@ final class Gathering implements AutoCloseable {
     /** Whether the statement will run on a helper connection, which does not see the transaction's writes. */
     private boolean outside;
 
+    /** Whether the statement writes to a real table on the node, and so must run in the session. */
+    private boolean writesThere;
+
     final Fetcher fetcher;
 
     Gathering(Run run, Router router, Gather gather) throws SQLException {
         if (gather.refusal() != null) {
             throw Errors.refused(gather.refusal());
         }
+        Workspace.reserve(run);
         this.run = run;
         this.router = router;
         this.gather = gather;
@@ -53,12 +61,13 @@ final class Gathering implements AutoCloseable {
 
     /** Runs a query, or a write to a table that is on {@code written}. */
     Outcome run(@Nullable Node written) throws SQLException {
+        writesThere = written != null;
         Node chosen = fetch(written);
         if (moved().stream().allMatch(this::isInline)) {
             Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
             return Wire.send(run, Leases.take(run, chosen), sql.text(), sql.bindings(), run.options);
         }
-        Workspace space = open(written != null);
+        Workspace space = open(writesThere);
         try {
             Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
             return Wire.sendAndStore(run, space.lease, sql, run.options);
@@ -95,9 +104,15 @@ final class Gathering implements AutoCloseable {
     boolean mustMove(Stage stage) {
         return stage.role() != Stage.Role.WHOLE
                 || !stage.filledIn().isEmpty()
-                || (outside && run.inTransaction)
+                || (outside && (run.inTransaction || isLocked(stage)))
                 || (node != null
                         && !stage.slice().tables().get(0).table().nodes().contains(node));
+    }
+
+    /** A helper connection would wait for the locks that this very statement holds on its targets. */
+    private boolean isLocked(Stage stage) {
+        Table table = stage.slice().tables().get(0).table();
+        return run.plan().targets().stream().anyMatch(target -> target.table().equals(table));
     }
 
     private List<Stage> moved() {
@@ -113,14 +128,26 @@ final class Gathering implements AutoCloseable {
     private boolean isInline(Stage stage) {
         Fetched rows = rows(stage);
         long all = moved().stream().mapToLong(each -> rows(each).rows.bytes()).sum();
+        if (mayBeDeniedTables()
+                && all <= INLINE_BYTES_AT_NEED
+                && stage.primaryKey().isEmpty()) {
+            return rows.types.stream().allMatch(run.cluster.staging::fitsInlineAtNeed);
+        }
         return rows.rows.size() <= (gather.rescans() ? INLINE_ROWS_WHEN_RESCANNED : INLINE_ROWS)
                 && all <= INLINE_BYTES
                 && stage.primaryKey().isEmpty()
                 && rows.types.stream().allMatch(run.cluster.staging::fitsInline);
     }
 
+    private boolean mayBeDeniedTables() {
+        return run.cluster.staging.restrictsTables()
+                && run.inTransaction
+                && (writesThere || run.plan().direct().needsDefaultNode());
+    }
+
     /** A workspace with the stages that need tables. Call {@link #fetch} first. */
-    Workspace open(boolean writesThere) throws SQLException {
+    Workspace open(boolean writes) throws SQLException {
+        writesThere = writes;
         Conversation conversation = run.conversation;
         boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
         boolean keepsSession = needsSession || conversation.mayHoldCatalog;
@@ -144,7 +171,11 @@ final class Gathering implements AutoCloseable {
                         .filter(i -> stage.fields().get(i).joined())
                         .mapToObj(fields::get)
                         .toList();
-                tables.put(stage, space.stage(stage, fields, indexed, rows(stage)));
+                try {
+                    tables.put(stage, space.stage(stage, fields, indexed, rows(stage)));
+                } catch (SQLException e) {
+                    throw space.logical(e);
+                }
             }
         }
         return space;

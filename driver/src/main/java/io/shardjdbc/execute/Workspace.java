@@ -47,6 +47,19 @@ final class Workspace implements AutoCloseable {
         this.scope = access != null && run.session.inTransaction() ? Scope.TRANSACTION : Scope.AUTOCOMMIT;
     }
 
+    /**
+     * Call it before a statement that may stage touches any node. If it needs the session's own connection to the default node,
+     * that node becomes the transaction's first, where MySQL allows temporary tables.
+     */
+    static void reserve(Run run) throws SQLException {
+        if (run.cluster.staging.restrictsTables()
+                && run.session.inTransaction()
+                && !run.session.isReadOnly()
+                && run.plan().direct().needsDefaultNode()) {
+            run.session.probe(run.cluster.nodes().defaultNode(), Access.PRIMARY).close();
+        }
+    }
+
     boolean keysLockCatalog() {
         return scope == Scope.TRANSACTION && staging.keysLockCatalog();
     }
@@ -114,7 +127,8 @@ final class Workspace implements AutoCloseable {
     }
 
     /** The error with the user's names in place of ours. */
-    SQLException logical(SQLException error) {
+    SQLException logical(SQLException raised) {
+        SQLException error = staging.explain(raised);
         String original = String.valueOf(error.getMessage());
         String message = original;
         for (Map.Entry<String, String> name : names.entrySet()) {

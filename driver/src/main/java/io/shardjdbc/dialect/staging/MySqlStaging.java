@@ -2,6 +2,7 @@ package io.shardjdbc.dialect.staging;
 
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
+import io.shardjdbc.error.Errors;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -16,11 +17,29 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 final class MySqlStaging implements StagingDialect {
-    static final StagingDialect INSTANCE = new MySqlStaging();
+    static final StagingDialect MYSQL = new MySqlStaging(false);
+    static final StagingDialect MARIADB = new MySqlStaging(true);
+
+    private static final int TABLE_READ_TWICE = 1137;
+    private static final int TEMPORARY_TABLE_IN_XA = 4091;
+    private static final Pattern PRIMARY_KEY = Pattern.compile("(CONSTRAINT \\w+ )?PRIMARY KEY");
+
+    /**
+     * A server may require a key of every table. This one keeps rows in their order of arrival and, unlike
+     * AUTO_INCREMENT, leaves LAST_INSERT_ID() alone.
+     */
+    private static final String ARRIVAL_KEY =
+            "shard_arrival BIGINT UNSIGNED NOT NULL DEFAULT (UUID_SHORT()) INVISIBLE PRIMARY KEY";
 
     private static final Pattern SPATIAL = Pattern.compile("(?i)(geom|multi|point|linestring|polygon|vector).*");
     private static final int LONGEST_VARCHAR = 2048;
     private static final int INDEX_PREFIX = 100;
+
+    private final boolean mariaDb;
+
+    private MySqlStaging(boolean mariaDb) {
+        this.mariaDb = mariaDb;
+    }
 
     private static boolean isBytes(ColumnType type) {
         return type.kind() == Kind.BINARY
@@ -83,7 +102,9 @@ final class MySqlStaging implements StagingDialect {
             case "TIMESTAMP" -> timed(Kind.INSTANT, name, Math.max(scale, precision - 20));
             case "TIME" -> timed(Kind.TIME, name, Math.max(scale, precision - 11));
             case "BIT" ->
-                precision == 1 ? simple(Kind.BIT, "BIGINT", 0) : simple(Kind.BIT, "BIT(" + precision + ")", 0);
+                precision == 1
+                        ? simple(Kind.BIT, "BIGINT", 0)
+                        : new ColumnType(Kind.BIT, "BIT(" + precision + ")", precision, 0, false, null, null);
             case "JSON" -> simple(Kind.JSON, name, 0);
             case "UUID" -> simple(Kind.UUID, name, 0);
             case "YEAR", "INET4", "INET6" -> simple(Kind.OTHER, name, 0);
@@ -116,8 +137,15 @@ final class MySqlStaging implements StagingDialect {
         return switch (type.kind()) {
             case INTEGER, DECIMAL, FLOAT, DOUBLE -> !type.isZeroFilled();
             case TEXT, BINARY, DATE, TIME, DATETIME, INSTANT -> true;
+            case ENUM, JSON -> !mariaDb;
+            case OTHER -> !mariaDb && !isBytes(type);
             default -> false;
         };
+    }
+
+    @Override
+    public boolean fitsInlineAtNeed(ColumnType type) {
+        return fitsInline(type) || type.kind() == Kind.BIT || type.isZeroFilled();
     }
 
     @Override
@@ -138,13 +166,21 @@ final class MySqlStaging implements StagingDialect {
 
     /** In JSON, bytes travel as hexadecimal text. */
     private static String encodedType(ColumnType type) {
-        if (type.kind() != Kind.BINARY) {
-            return type.declaration();
-        }
-        return (type.isUnbounded() ? "LONGTEXT" : "VARCHAR(" + 2 * type.length() + ")") + " CHARACTER SET ascii";
+        return switch (type.kind()) {
+            case BINARY ->
+                (type.isUnbounded() ? "LONGTEXT" : "VARCHAR(" + 2 * type.length() + ")") + " CHARACTER SET ascii";
+            // JSON_TABLE would turn JSON's null into SQL's.
+            case JSON -> "LONGTEXT CHARACTER SET utf8mb4";
+            // JSON_TABLE sets the bits of an incomplete byte.
+            case BIT -> type.length() == 0 ? type.sql() : "BIT(" + (type.length() + 7) / 8 * 8 + ")";
+            default -> type.declaration();
+        };
     }
 
     private static String decoded(String column, ColumnType type) {
+        if (type.kind() == Kind.JSON) {
+            return "CAST(" + column + " AS JSON)";
+        }
         if (type.kind() != Kind.BINARY) {
             return column;
         }
@@ -175,7 +211,9 @@ final class MySqlStaging implements StagingDialect {
         json.append('"');
         for (int i = 0; i < text.length(); i++) {
             char next = text.charAt(i);
-            if (next < ' ' || next == '"' || next == '\\') {
+            if (next == '"' || next == '\\') {
+                json.append('\\').append(next);
+            } else if (next < ' ') {
                 json.append("\\u").append(HexFormat.of().toHexDigits(next));
             } else {
                 json.append(next);
@@ -185,8 +223,37 @@ final class MySqlStaging implements StagingDialect {
     }
 
     @Override
+    public boolean stagesInTransaction() {
+        return mariaDb;
+    }
+
+    @Override
+    public boolean restrictsTables() {
+        return !mariaDb;
+    }
+
+    @Override
+    public SQLException explain(SQLException error) {
+        return switch (mariaDb ? 0 : error.getErrorCode()) {
+            case TEMPORARY_TABLE_IN_XA ->
+                Errors.refused(
+                        "This statement needs a temporary table on the default node or on the node that it writes"
+                                + " to, and MySQL allows one only on the node that a transaction used first. Begin the"
+                                + " transaction with a statement on that node, or run this one outside it.");
+            case TABLE_READ_TWICE ->
+                Errors.refused(
+                        "MySQL cannot read a temporary table twice in one statement, and the rows of this WITH"
+                                + " query need one. Write the query out at each use, or select fewer rows and no spatial column.");
+            default -> error;
+        };
+    }
+
+    @Override
     public String createTable(String name, List<String> definitions, Scope scope) {
-        return "CREATE TEMPORARY TABLE " + name + " (" + String.join(", ", definitions) + ")";
+        boolean keyed =
+                definitions.stream().anyMatch(each -> PRIMARY_KEY.matcher(each).lookingAt());
+        return "CREATE TEMPORARY TABLE " + name + " (" + String.join(", ", definitions)
+                + (keyed ? ")" : ", " + ARRIVAL_KEY + ")");
     }
 
     @Override

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 public interface StagingDialect {
     static StagingDialect of(Dialect dialect) {
         return switch (dialect) {
-            case MYSQL, MARIADB -> MySqlStaging.INSTANCE;
+            case MYSQL -> MySqlStaging.MYSQL;
+            case MARIADB -> MySqlStaging.MARIADB;
             case POSTGRESQL -> PostgresStaging.INSTANCE;
             case H2 -> H2Staging.INSTANCE;
         };
@@ -56,6 +57,11 @@ public interface StagingDialect {
     /** Whether rows with a column of this type can be part of a statement's text and parameters. */
     boolean fitsInline(ColumnType type);
 
+    /** Whether they can where no table is to be had, even if the column's type is then only a close one. */
+    default boolean fitsInlineAtNeed(ColumnType type) {
+        return fitsInline(type);
+    }
+
     /** A query that yields the rows, and needs no privilege and no write. */
     Inline inline(List<Field> fields, List<@Nullable Object[]> rows);
 
@@ -69,11 +75,25 @@ public interface StagingDialect {
         return true;
     }
 
+    /**
+     * Whether the server denies temporary tables to a transaction on every node but the first that it used, and to a
+     * statement that reads one twice.
+     */
+    default boolean restrictsTables() {
+        return false;
+    }
+
+    /** The refusal that stands for an error from such a restriction, or else the error itself. */
+    default SQLException explain(SQLException error) {
+        return error;
+    }
+
     /** Whether a key or index made in a transaction keeps every other session from making one until that ends. */
     default boolean keysLockCatalog() {
         return false;
     }
 
+    /** A primary key among the definitions starts with PRIMARY KEY, or with CONSTRAINT and a name without quotes. */
     String createTable(String name, List<String> definitions, Scope scope);
 
     /** The definitions that index these fields from the start. */
