@@ -54,7 +54,7 @@ public final class Cluster implements AutoCloseable {
         closers.push(nodes::close);
         catalog = Catalog.open(config, nodes);
         closers.push(catalog::close);
-        transactions = new Transactions(nodes, config, catalog.clusterId());
+        transactions = new Transactions(catalog);
         closers.push(transactions::close);
         monitor = new Monitor(nodes.syntax(), config.slowStatement());
         closers.push(monitor::close);

@@ -7,6 +7,7 @@ import io.shardjdbc.error.Errors;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.rules.Rule;
 import io.shardjdbc.rules.ShardSet;
+import io.shardjdbc.rules.mycat.MyCatRule;
 import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Lease;
 import java.sql.ResultSet;
@@ -105,6 +106,9 @@ final class KeyShards {
         String remedy = table.rule() instanceof ParentRule parent
                 ? "Insert its row of " + parent.table() + " first."
                 : "Extend the table's rule to cover it, or give the rule a default.";
+        if (table.rule() instanceof MyCatRule rule) {
+            remedy = Objects.requireNonNullElse(rule.mapProblem(), remedy);
+        }
         return Errors.noShard("Cannot write to %s: no shard holds %s = %s. %s".formatted(table, column, shown, remedy));
     }
 }

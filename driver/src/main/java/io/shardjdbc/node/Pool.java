@@ -3,6 +3,7 @@ package io.shardjdbc.node;
 import io.shardjdbc.config.Secrets;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.transaction.Connecting;
+import io.shardjdbc.dialect.transaction.ServerSetup;
 import io.shardjdbc.dialect.transaction.SessionDialect;
 import io.shardjdbc.error.Errors;
 import java.sql.Connection;
@@ -181,6 +182,7 @@ public final class Pool {
         try {
             Server known = server;
             if (known == null) {
+                requireFit(physical);
                 known = describe(physical);
                 server = known;
             }
@@ -196,6 +198,29 @@ public final class Pool {
         } catch (SQLException e) {
             destroy(handle, physical);
             throw named("Cannot connect to ", e, false);
+        }
+    }
+
+    private void requireFit(Connection connection) throws SQLException {
+        ServerSetup setup = ServerSetup.of(Dialect.of(connection.getMetaData()));
+        if (setup.isBehindPooler(connection) && mixesSessions(setup, connection)) {
+            throw Errors.refused(
+                    "its URL leads to a pooler in transaction mode, such as PgBouncer, which would give this"
+                            + " session's settings, locks, temporary tables and last ids to other clients. Set pool_mode = session,"
+                            + " or connect to the server itself; the driver has pools of its own.");
+        }
+        String obstacle = setup.obstacle(connection);
+        if (obstacle != null) {
+            throw Errors.refused(obstacle);
+        }
+    }
+
+    private boolean mixesSessions(ServerSetup setup, Connection connection) throws SQLException {
+        source.resize(1);
+        try (Connection other = source.take(Cancellation.NEVER)) {
+            return setup.mixesSessions(connection, other);
+        } finally {
+            source.resize(-1);
         }
     }
 

@@ -27,7 +27,7 @@ final class Replica {
     /** The count of this process's writes that the replica is known to have. */
     private final AtomicLong writesSeen = new AtomicLong(-1);
 
-    private volatile boolean answers = true;
+    private volatile @Nullable String failure;
     private volatile long checkAgainAt = System.nanoTime();
     private volatile @Nullable Duration lag;
 
@@ -43,7 +43,7 @@ final class Replica {
 
     boolean isInService() {
         heartbeat.start();
-        return answers && !isLagging();
+        return failure == null && !isLagging();
     }
 
     private boolean isLagging() {
@@ -53,14 +53,14 @@ final class Replica {
 
     Replicas.Status status() {
         beat();
-        return new Replicas.Status(pool.toString(), answers, lag);
+        return new Replicas.Status(pool.toString(), failure, lag);
     }
 
     void failed(SQLException e) {
-        if (answers) {
+        if (failure == null) {
             LOG.warn("Reads avoid {} until it answers again: {}", pool, e.getMessage());
         }
-        answers = false;
+        failure = String.valueOf(e.getMessage());
         // It may come back with less than it had.
         writesSeen.set(-1);
     }
@@ -98,10 +98,10 @@ final class Replica {
                 lag = measureLag(link, latest);
                 return true;
             });
-            if (!answers) {
+            if (failure != null) {
                 LOG.info("{} answers again", pool);
             }
-            answers = true;
+            failure = null;
         } catch (SQLException e) {
             failed(e);
         }

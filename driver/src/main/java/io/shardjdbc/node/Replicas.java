@@ -26,10 +26,15 @@ public final class Replicas {
     /**
      * A replica's health.
      *
+     * @param failure why it does not answer; null if it does
      * @param lag since how long the replica has been seen behind; null if it reports no replication status
      */
     public record Status(
-            String name, boolean answers, @Nullable Duration lag) {}
+            String name, @Nullable String failure, @Nullable Duration lag) {
+        public boolean answers() {
+            return failure == null;
+        }
+    }
 
     /** The primary's position after at least so many of this process's writes. */
     private record Position(long writes, String position) {}

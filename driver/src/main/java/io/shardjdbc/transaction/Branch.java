@@ -4,6 +4,7 @@ import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.transaction.BranchName;
 import io.shardjdbc.dialect.transaction.SessionDialect;
 import io.shardjdbc.dialect.transaction.TwoPhaseDialect;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Link;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Settings;
@@ -220,10 +221,21 @@ final class Branch {
         try {
             twoPhase.prepare(connection(), branch);
         } catch (SQLException e) {
-            throw broken(e);
+            throw twoPhase.isUnpreparable(e) ? unpreparable(broken(e)) : broken(e);
         }
         name = branch;
         state = State.PREPARED;
+    }
+
+    private SQLException unpreparable(SQLException e) {
+        SQLException refusal =
+                Errors.refused(("The transaction was rolled back on all nodes, because an atomic commit must"
+                                + " prepare it on node %s: %s. Only one node of a transaction, and none under a transaction manager,"
+                                + " can do that, in a trigger or otherwise. Write to one node at a time, do it in a transaction of its own,"
+                                + " or give up atomic commits with commit: per-node.")
+                        .formatted(node(), e.getMessage()));
+        refusal.initCause(e);
+        return refusal;
     }
 
     /** Commits a branch that is not prepared. If that fails, it is rolled back or its connection is gone. */

@@ -16,6 +16,9 @@ public interface CommitObserver {
     /** Whether {@link Transactions#awaitCommits} must wait for this commit from before {@link #beforeCommit} on. */
     boolean needsDecision();
 
+    /** May still run statements in the transaction. An exception rolls it back. */
+    default void verify() throws SQLException {}
+
     /** Nothing has prepared or committed yet, and an exception rolls the transaction back. */
     void beforeCommit() throws SQLException;
 

@@ -49,6 +49,12 @@ final class Faults {
         if (dialect.isLockTimeout(e) && branch.hasWaitedTooLong()) {
             return rolledBack(branch, deadlock(slot, e));
         }
+        if (dialect.isBarredInPreparable(e)) {
+            return Errors.refused(
+                    "This statement needs a temporary table on node " + slot.node + ", and MySQL allows one only"
+                            + " on the node that a transaction used first. Begin the transaction with a statement on that node,"
+                            + " or run this one outside it.");
+        }
         Damage damage;
         try {
             damage = damage(link, e);

@@ -43,6 +43,10 @@ public final class Lease implements AutoCloseable {
         return slot.role == Slot.Role.REPLICA;
     }
 
+    boolean isOn(Branch branch) {
+        return slot.equals(branch.slot);
+    }
+
     Link link() {
         return link;
     }

@@ -14,7 +14,8 @@ record Scope(
         int id,
         Kind kind,
         @Nullable String name,
-        Environment environment) implements Savepoint {
+        Environment environment,
+        int preambleSize) implements Savepoint {
 
     enum Kind {
         /** The application's savepoint. */

@@ -17,7 +17,8 @@ final class Scopes {
     }
 
     Scope push(Transaction transaction, Scope.Kind kind, @Nullable String name) {
-        Scope scope = new Scope(transaction, ++lastId, kind, name, transaction.environment());
+        Scope scope =
+                new Scope(transaction, ++lastId, kind, name, transaction.environment(), transaction.preamble.size());
         open.add(scope);
         return scope;
     }

@@ -181,6 +181,9 @@ public final class Session implements NodeAccess, AutoCloseable {
         if (traces.pins()) {
             state.slots.pin(state.cluster.nodes.defaultNode());
         }
+        if (traces.notifies()) {
+            keepUnprepared(state.cluster.nodes.defaultNode());
+        }
         state.leavesState |= traces.pins() || !traces.variables().isEmpty();
         variables.expect(traces.variables());
     }
@@ -250,6 +253,44 @@ public final class Session implements NodeAccess, AutoCloseable {
     public @Nullable Node firstWritten() {
         List<Branch> writers = state.transaction == null ? List.of() : state.transaction.writers();
         return writers.isEmpty() ? null : writers.get(0).node();
+    }
+
+    /** True after SET CONSTRAINTS ALL DEFERRED, false after IMMEDIATE, and null if the transaction has said neither. */
+    public @Nullable Boolean defersConstraints() {
+        return state.transaction == null
+                ? null
+                : state.transaction.preamble.stream()
+                        .filter(sql -> sql.startsWith("SET CONSTRAINTS"))
+                        .reduce((earlier, later) -> later)
+                        .map(sql -> sql.equalsIgnoreCase("SET CONSTRAINTS ALL DEFERRED"))
+                        .orElse(null);
+    }
+
+    /** Whether the lease is on the connection on which the transaction began. */
+    public boolean beganOn(Lease lease) {
+        Branch first = firstBranch();
+        return first != null && lease.isOn(first);
+    }
+
+    /** The connection on which the transaction began; it begins on {@code otherwise} if it has none. */
+    public Lease leaseFirst(Node otherwise) throws SQLException {
+        Branch first = firstBranch();
+        return first == null ? probe(otherwise, Access.PRIMARY) : state.lease(first.slot, first.link, Access.PRIMARY);
+    }
+
+    private @Nullable Branch firstBranch() {
+        return state.transaction == null || state.transaction.branches.isEmpty()
+                ? null
+                : state.transaction.branches.get(0);
+    }
+
+    /** Has the transaction commit its work on the node without preparing it. Returns false if that cannot be. */
+    public boolean keepUnprepared(Node node) {
+        boolean possible = !control.isManaged() && node.equals(state.cluster.nodes.defaultNode());
+        if (possible && inTransaction()) {
+            current().defaultNodeMustDecide = true;
+        }
+        return possible;
     }
 
     /** Runs the callback when the current transaction ends either way; at once if there is none. */

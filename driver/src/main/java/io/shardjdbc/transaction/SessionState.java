@@ -188,11 +188,25 @@ final class SessionState {
             link.configure(environment.effective(), Link.DEFAULT_ISOLATION, false, false);
             link.leaveTransactions();
         } else if (inTransaction()) {
-            open().enlist(slot, link, access);
+            Transaction current = open();
+            if (current.branches.isEmpty() && cluster.twoPhase.needsStart()) {
+                beginOnPinned(current, slot);
+            }
+            current.enlist(slot, link, access);
         } else {
             Mode now = currentMode();
             link.configure(environment.effective(), now.isolation(), now.readOnly(), now.writesForbidden());
             link.leaveTransactions();
+        }
+    }
+
+    /** MySQL allows temporary tables only in the first branch, since the others are XA transactions. */
+    private void beginOnPinned(Transaction current, Slot wanted) throws SQLException {
+        Slot home = slots.primary(cluster.nodes.defaultNode());
+        Link pinned = home.pinned ? home.link() : null;
+        if (pinned != null && wanted.role == Slot.Role.PRIMARY && !wanted.equals(home)) {
+            home.spill();
+            current.enlist(home, pinned, Access.PRIMARY);
         }
     }
 

@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param commits whether it ends the transaction before it runs
  * @param pins whether it leaves something that cannot be copied to another connection
+ * @param notifies whether it sends a notification, after which PostgreSQL cannot prepare the transaction
  * @param variables the session variables that it may set
  */
-record Traces(boolean commits, boolean pins, List<SessionVariables.Variable> variables) {
+record Traces(boolean commits, boolean pins, boolean notifies, List<SessionVariables.Variable> variables) {
     private static final String[] PINNING_FUNCTIONS = {
         "GET_LOCK",
         "pg_advisory_lock",
@@ -31,11 +32,13 @@ record Traces(boolean commits, boolean pins, List<SessionVariables.Variable> var
         List<SessionVariables.Variable> variables = new ArrayList<>();
         int verb = verb(tokens);
         boolean pins = pinsByVerb(tokens, verb);
+        boolean notifies = tokens.isAny(verb, "NOTIFY", "UNLISTEN");
         boolean assigns = tokens.isAny(verb, "CALL", "EXECUTE", "LOAD", "GET");
         for (int i = 0; i < tokens.size(); i++) {
             pins |= (tokens.is(i + 1, "(") && tokens.isAny(i, PINNING_FUNCTIONS))
                     || tokens.is(i, "SQL_CALC_FOUND_ROWS")
                     || (tokens.is(i, "INTO") && isTemporary(tokens, i + 1) && tokens.is(verb, "SELECT"));
+            notifies |= tokens.are(i, "pg_notify", "(");
             assigns |= tokens.is(i, ":=")
                     || tokens.are(i, "SET", "(")
                     || (tokens.is(i, "INTO") && tokens.is(i + 1, TokenKind.VARIABLE));
@@ -52,11 +55,11 @@ record Traces(boolean commits, boolean pins, List<SessionVariables.Variable> var
                 variables.add(new SessionVariables.Variable(userVariable(tokens, i), false));
             }
         }
-        return new Traces(commits(tokens), pins, variables);
+        return new Traces(commits(tokens), pins, notifies, variables);
     }
 
     boolean isEmpty() {
-        return !commits && !pins && variables.isEmpty();
+        return !commits && !pins && !notifies && variables.isEmpty();
     }
 
     /** Past the start of JDBC's escape for a call. */

@@ -42,6 +42,9 @@ final class Transaction {
     Mode mode;
     boolean changedSettings;
 
+    /** Whether the default node's branch has done what a transaction cannot be prepared with. */
+    boolean defaultNodeMustDecide;
+
     /** Whether a transaction manager decides the ending, so that every branch must be able to prepare. */
     boolean managed;
 
@@ -142,6 +145,16 @@ final class Transaction {
             branch.slot.spill();
         }
         requireHealthy(true);
+        // A manager ends a transaction before it prepares it.
+        boolean wasDetached = detached;
+        detached = false;
+        try {
+            for (int i = 0; i < observers.size(); i++) {
+                observers.get(i).verify();
+            }
+        } finally {
+            detached = wasDetached;
+        }
     }
 
     void tellObservers() throws SQLException {
@@ -164,6 +177,7 @@ final class Transaction {
 
     void rollBackTo(Scope scope) throws SQLException {
         scopes.closeInside(scope);
+        preamble.subList(scope.preambleSize(), preamble.size()).clear();
         if (cluster.sessionDialect.rollsBackSettings()) {
             session.environment = scope.environment();
         }

@@ -1,14 +1,19 @@
 package io.shardjdbc.transaction;
 
+import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.config.ClusterConfig;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.transaction.BranchName;
 import io.shardjdbc.dialect.transaction.Connecting;
 import io.shardjdbc.dialect.transaction.SessionDialect;
 import io.shardjdbc.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.error.Errors;
+import io.shardjdbc.node.Cancellation;
+import io.shardjdbc.node.Link;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Nodes;
 import io.shardjdbc.node.Parallel;
+import io.shardjdbc.node.SqlSupplier;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -38,6 +43,7 @@ public final class Transactions implements AutoCloseable {
 
     final Parallel parallel;
     final Decisions decisions;
+    final Deciders deciders;
     final Recovery recovery;
     final Semaphore reserve = new Semaphore(1);
 
@@ -52,11 +58,15 @@ public final class Transactions implements AutoCloseable {
     private final Set<Node> ableToPrepare = ConcurrentHashMap.newKeySet();
 
     /** Begins to finish what dead processes have left prepared, and goes on doing so in the background. */
-    public Transactions(Nodes nodes, ClusterConfig config, String clusterId) throws SQLException {
-        this(nodes, config, clusterId, nodes.all().size() > 1);
+    public Transactions(Catalog catalog) throws SQLException {
+        this(catalog.layout().nodes(), catalog.layout().config(), catalog.clusterId(), catalog::version);
+        if (nodes.all().size() > 1) {
+            recovery.start();
+        }
     }
 
-    private Transactions(Nodes nodes, ClusterConfig config, String clusterId, boolean recovers) throws SQLException {
+    private Transactions(Nodes nodes, ClusterConfig config, String clusterId, SqlSupplier<Long> schemaVersion)
+            throws SQLException {
         this.nodes = nodes;
         this.dialect = nodes.dialect();
         this.sessionDialect = SessionDialect.of(dialect);
@@ -66,6 +76,7 @@ public final class Transactions implements AutoCloseable {
         this.databaseName = config.naming().database();
         this.parallel = new Parallel(nodes.workers());
         this.decisions = new Decisions(dialect);
+        this.deciders = new Deciders(twoPhase, nodes.defaultNode(), schemaVersion);
         this.prefix = TransactionId.prefix(clusterId);
         this.idFormat = Pattern.compile(Pattern.quote(prefix) + "([0-9a-f]{8})\\.[0-9a-f]+");
         for (Node node : nodes.all()) {
@@ -76,9 +87,6 @@ public final class Transactions implements AutoCloseable {
             }
         }
         this.recovery = new Recovery(this);
-        if (recovers) {
-            recovery.start();
-        }
     }
 
     /** Returns once what was left prepared at the start is finished, or after a short while. */
@@ -97,7 +105,7 @@ public final class Transactions implements AutoCloseable {
 
     /** The branches that are prepared at this moment. Changes nothing, and starts no recovery. */
     public static RecoveryReport inDoubt(Nodes nodes, ClusterConfig config, String clusterId) throws SQLException {
-        return new RecoveryPass(new Transactions(nodes, config, clusterId, false)).look();
+        return new RecoveryPass(new Transactions(nodes, config, clusterId, () -> 0L)).look();
     }
 
     /** Runs a pass of recovery if a commit of this process has ended in doubt since the last. */
@@ -149,6 +157,22 @@ public final class Transactions implements AutoCloseable {
     public @Nullable String obstacle(Node node) throws SQLException {
         return node.withControl(connection -> Optional.ofNullable(twoPhase.obstacle(connection)))
                 .orElse(null);
+    }
+
+    /** Prepares an empty transaction on the node and rolls it back. Recovery would do that too, had this process died. */
+    public void rehearse(Node node) throws SQLException {
+        BranchName name = newId(node).branchOn(node);
+        Link link = node.helpers().borrowOrOverflow(Cancellation.NEVER);
+        try {
+            link.configurePlain();
+            link.setAutoCommit(twoPhase.needsStart());
+            twoPhase.start(link.connection(), name);
+            twoPhase.prepare(link.connection(), name);
+            link.setAutoCommit(twoPhase.needsStart() || twoPhase.finishesInAutoCommit());
+            twoPhase.finishOwn(link.connection(), name, false);
+        } finally {
+            link.discard();
+        }
     }
 
     /** Asks on the branch's own connection, since a pool of the application's may have no other to give. */

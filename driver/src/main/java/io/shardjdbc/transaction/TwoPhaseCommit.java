@@ -2,7 +2,6 @@ package io.shardjdbc.transaction;
 
 import io.shardjdbc.dialect.transaction.Connecting;
 import io.shardjdbc.error.Errors;
-import io.shardjdbc.node.Node;
 import io.shardjdbc.transaction.CommitObserver.Ending;
 import io.shardjdbc.transaction.Decisions.Verdict;
 import java.sql.SQLException;
@@ -53,6 +52,7 @@ final class TwoPhaseCommit {
         transaction.tellObservers();
         SQLException unprepared = cluster.parallel.each(followers, branch -> branch.prepare(id));
         if (unprepared != null) {
+            cluster.deciders.forget();
             decider.end(false);
             finishFollowers(id, false);
             throw rolledBack(unprepared);
@@ -63,17 +63,13 @@ final class TwoPhaseCommit {
         ending = finishFollowers(id, true) ? Ending.COMMITTED : Ending.UNKNOWN;
     }
 
-    private TransactionId chooseId() {
+    private TransactionId chooseId() throws SQLException {
         TransactionId named = transaction.id;
         // Branches that began under an id must prepare under it, but a lone writer can decide for itself.
         if (named != null && followers.size() > 1) {
             return named;
         }
-        // Temporary tables and NOTIFY, with which PostgreSQL cannot prepare, happen on the default node.
-        Node preferred = cluster.nodes.defaultNode();
-        boolean writesThere =
-                followers.stream().anyMatch(branch -> branch.node().equals(preferred));
-        return cluster.newId(writesThere ? preferred : followers.get(0).node());
+        return cluster.newId(cluster.deciders.choose(transaction, followers));
     }
 
     static void requirePrepare(Transactions cluster, List<Branch> branches) throws SQLException {
@@ -162,7 +158,7 @@ final class TwoPhaseCommit {
     }
 
     /** A lost connection alone would leave the application wondering. */
-    private static SQLException rolledBack(SQLException e) {
+    static SQLException rolledBack(SQLException e) {
         if (!Connecting.isUnreachable(e)) {
             return e;
         }

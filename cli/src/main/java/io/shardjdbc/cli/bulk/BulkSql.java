@@ -17,6 +17,8 @@ public final class BulkSql {
             case MYSQL, MARIADB ->
                 List.of(
                         "SET time_zone = '+00:00'",
+                        // MySQL would give an AUTO_INCREMENT that is up to a day old. MariaDB skips this version.
+                        "/*!80003 SET information_schema_stats_expiry = 0 */",
                         "SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'",
                         "SET net_write_timeout = 86400, wait_timeout = 604800, lock_wait_timeout = 60");
             case POSTGRESQL ->

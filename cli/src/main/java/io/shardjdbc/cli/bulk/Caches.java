@@ -18,7 +18,7 @@ public final class Caches {
         if (tables.stream().noneMatch(table -> Caching.watches(layout.of(table).config()))) {
             return work.get();
         }
-        try (Transactions transactions = new Transactions(layout.nodes(), layout.config(), catalog.clusterId());
+        try (Transactions transactions = new Transactions(catalog);
                 Caching caching = Caching.open(catalog, transactions, null)) {
             transactions.awaitFirstRecovery();
             return caching.changing(tables, work);

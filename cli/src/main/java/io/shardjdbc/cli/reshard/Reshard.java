@@ -70,8 +70,7 @@ final class Reshard {
 
     void run() throws SQLException {
         try (Catalog catalog = Catalog.openUnchecked(bench.layout().config(), bench.nodes());
-                Transactions transactions =
-                        new Transactions(bench.nodes(), bench.layout().config(), catalog.clusterId());
+                Transactions transactions = new Transactions(catalog);
                 Locks locks = new Locks(catalog, bench.databases(), false, Cancellation.NEVER)) {
             bench.excludeOtherCommands(catalog);
             // A commit in doubt holds its rows, and the fence would wait for it for ever.

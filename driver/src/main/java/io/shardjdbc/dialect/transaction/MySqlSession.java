@@ -24,6 +24,7 @@ final class MySqlSession implements SessionDialect {
     private static final int LOCK_TABLE_FULL = 1206;
     private static final int DEADLOCK = 1213;
     private static final int CONNECTION_KILLED = 1927;
+    private static final int TEMPORARY_TABLE_IN_XA = 4091;
 
     private final Code timedOut;
 
@@ -97,7 +98,8 @@ final class MySqlSession implements SessionDialect {
                 connection,
                 "SET @shard_lock_wait = @@innodb_lock_wait_timeout,"
                         // MySQL takes the least of an unsigned and a signed number for a decimal.
-                        + " innodb_lock_wait_timeout = CAST(LEAST(@@innodb_lock_wait_timeout, " + seconds + ") AS SIGNED)");
+                        + " innodb_lock_wait_timeout = CAST(LEAST(@@innodb_lock_wait_timeout, " + seconds
+                        + ") AS SIGNED)");
         return true;
     }
 
@@ -111,12 +113,18 @@ final class MySqlSession implements SessionDialect {
 
     @Override
     public void restoreLockWaits(Connection connection) throws SQLException {
-        Queries.execute(connection, "SET innodb_lock_wait_timeout = CAST(@shard_lock_wait AS SIGNED), @shard_lock_wait = NULL");
+        Queries.execute(
+                connection, "SET innodb_lock_wait_timeout = CAST(@shard_lock_wait AS SIGNED), @shard_lock_wait = NULL");
     }
 
     @Override
     public boolean isLockTimeout(SQLException e) {
         return e.getErrorCode() == LOCK_WAIT_TIMEOUT;
+    }
+
+    @Override
+    public boolean isBarredInPreparable(SQLException e) {
+        return equals(MYSQL) && e.getErrorCode() == TEMPORARY_TABLE_IN_XA;
     }
 
     @Override

@@ -13,12 +13,43 @@ import org.jspecify.annotations.Nullable;
 final class PostgresTwoPhase implements TwoPhaseDialect {
     static final PostgresTwoPhase INSTANCE = new PostgresTwoPhase();
 
+    /**
+     * The server does not tell whether a transaction has notified, and a PREPARE that fails rolls it back. So this asks
+     * whether it wrote to a table whose triggers or rules can: null if there is no such table. Users' objects start at
+     * the oid 16384.
+     */
+    private static final String RAN_UNPREPARABLE_CODE = """
+            WITH RECURSIVE code AS (
+              SELECT oid, proname FROM pg_catalog.pg_proc
+              WHERE oid >= 16384 AND prosrc ~* 'notif|create[[:space:]]+temp|with[[:space:]]+hold'
+              UNION SELECT caller.oid, caller.proname FROM pg_catalog.pg_proc caller, code
+              WHERE caller.oid >= 16384 AND strpos(lower(caller.prosrc), lower(code.proname) || '(') > 0)
+            SELECT bool_or(txid_current_if_assigned() IS NOT NULL AND owner IN (
+              SELECT relation FROM pg_catalog.pg_locks WHERE pid = pg_backend_pid() AND mode = 'RowExclusiveLock'))::int
+            FROM (SELECT tgrelid FROM pg_catalog.pg_trigger WHERE NOT tgisinternal AND tgfoid IN (SELECT oid FROM code)
+              UNION SELECT ev_class FROM pg_catalog.pg_rewrite
+              WHERE oid >= 16384 AND ev_type <> '1' AND pg_get_ruledef(oid) ~* 'notif') AS tables (owner)""";
+
     private PostgresTwoPhase() {}
+
+    @Override
+    public Hindrance hindrance(Connection connection) throws SQLException {
+        String ran = Queries.value(connection, RAN_UNPREPARABLE_CODE);
+        if (ran == null) {
+            return Hindrance.NO_SUCH_CODE;
+        }
+        return ran.equals("1") ? Hindrance.MAY_HAVE_RUN : Hindrance.NOT_RUN;
+    }
+
+    @Override
+    public boolean isUnpreparable(SQLException e) {
+        return "0A000".equals(e.getSQLState()) && String.valueOf(e.getMessage()).contains("PREPARE");
+    }
 
     @Override
     public @Nullable String obstacle(Connection connection) throws SQLException {
         return "0".equals(Queries.value(connection, "SHOW max_prepared_transactions"))
-                ? "its server has max_prepared_transactions = 0. Set that to at least max_connections"
+                ? "its server has max_prepared_transactions = 0. Set that to at least max_connections and restart the server (a reload is not enough)"
                 : null;
     }
 

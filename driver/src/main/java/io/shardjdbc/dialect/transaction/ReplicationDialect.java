@@ -5,12 +5,14 @@ import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** How to tell whether a replica has what its primary has committed. A position is a GTID set or an LSN. */
 public enum ReplicationDialect {
+    /** The set stays when GTIDs are turned off, and every replica would have reached it for ever. */
     MYSQL(
-            "SELECT @@GLOBAL.gtid_executed",
-            "SELECT @@GLOBAL.gtid_executed",
+            "SELECT IF(@@GLOBAL.gtid_mode LIKE 'ON%' AND @@log_bin, @@GLOBAL.gtid_executed, '')",
+            "SELECT IF(@@GLOBAL.gtid_mode LIKE 'ON%' AND @@log_bin, @@GLOBAL.gtid_executed, '')",
             "SELECT IF(@@GLOBAL.gtid_executed = '', NULL, GTID_SUBSET(?, @@GLOBAL.gtid_executed))"),
     MARIADB(
             "SELECT @@GLOBAL.gtid_binlog_pos",
@@ -52,6 +54,15 @@ public enum ReplicationDialect {
     /** A position that a healthy replica is about to reach; empty if there is none. */
     public String sentPosition(Connection primary) throws SQLException {
         return Objects.requireNonNullElse(Queries.value(primary, sent), "");
+    }
+
+    /** Why the primary's position does not follow its commits, and the remedy; null if it does. */
+    public @Nullable String obstacle(Connection primary) throws SQLException {
+        if (this == H2 || !sentPosition(primary).isEmpty()) {
+            return null;
+        }
+        return "its primary gives its commits no GTIDs. Set " + (this == MYSQL ? "gtid_mode = ON and " : "")
+                + "log_bin there";
     }
 
     public Progress progress(Connection replica, String position) throws SQLException {

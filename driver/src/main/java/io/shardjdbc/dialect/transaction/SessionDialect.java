@@ -101,6 +101,11 @@ public interface SessionDialect {
         Queries.execute(connection, "SAVEPOINT " + name);
     }
 
+    /** Whether the statement failed only because its branch began as one that can be prepared. */
+    default boolean isBarredInPreparable(SQLException e) {
+        return false;
+    }
+
     /** Whether the error says that the server has ended the session. */
     boolean endsSession(SQLException e);
 

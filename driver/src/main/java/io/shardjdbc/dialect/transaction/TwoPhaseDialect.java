@@ -24,6 +24,23 @@ public interface TwoPhaseDialect {
     @Nullable
     String obstacle(Connection connection) throws SQLException;
 
+    /** What a database's stored code may have done to keep the open transaction from being prepared. */
+    enum Hindrance {
+        /** It has no code that could, so the answer stands until its schema changes. */
+        NO_SUCH_CODE,
+        NOT_RUN,
+        MAY_HAVE_RUN
+    }
+
+    default Hindrance hindrance(Connection connection) throws SQLException {
+        return Hindrance.NO_SUCH_CODE;
+    }
+
+    /** Whether {@link #prepare} failed for something that the transaction did, which a plain commit allows. */
+    default boolean isUnpreparable(SQLException e) {
+        return false;
+    }
+
     /** Whether a transaction can be prepared only if it began with {@link #start}. */
     default boolean needsStart() {
         return false;

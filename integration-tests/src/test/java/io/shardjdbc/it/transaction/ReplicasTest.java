@@ -112,7 +112,8 @@ class ReplicasTest {
         setup.awaitReplica(connection, REPLICA);
     }
 
-    @OnEngines
+    /** The copy is on the primary's own server, which on MySQL would truly report the primary's GTIDs. */
+    @OnEngines({Engine.MARIADB, Engine.MARIADB_CONNECTOR_J, Engine.POSTGRESQL, Engine.H2})
     void aReplicaWithoutReplicationStatusServesOnlyHintedReadsAfterAWrite(Engine engine) throws SQLException {
         try (Database copy = Server.shared(engine).createDatabase();
                 Connection direct = copy.connect();

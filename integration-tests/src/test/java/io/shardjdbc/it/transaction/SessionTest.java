@@ -3,6 +3,7 @@ package io.shardjdbc.it.transaction;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.config.ClusterConfig;
 import io.shardjdbc.config.ConfigLoader;
 import io.shardjdbc.node.Nodes;
@@ -39,7 +40,7 @@ class SessionTest {
             }
             ClusterConfig config = ConfigLoader.load(db.config().toString());
             nodes = Nodes.open(config, null, null);
-            transactions = new Transactions(nodes, config, db.database(0).name());
+            transactions = new Transactions(Catalog.open(config, nodes));
             session = transactions.newSession();
         }
 

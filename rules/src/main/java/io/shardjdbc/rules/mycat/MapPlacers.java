@@ -76,6 +76,18 @@ final class MapPlacers {
         });
     }
 
+    static @Nullable String textInIntegerMap(Definition definition) {
+        return definition.lines().stream()
+                .map(Definition.Line::left)
+                .filter(value ->
+                        definition.integer("type", 0) == 0 && int32(value) == null && !value.equals("DEFAULT_NODE"))
+                .findFirst()
+                .map(value ->
+                        "Its PartitionByFileMap has type 0, which compares integers and skips text in the map, such as '"
+                                + value + "'. To compare text, set the function's property type to 1.")
+                .orElse(null);
+    }
+
     static Placer pattern(Definition definition) {
         List<Range> ranges = ranges(definition);
         RangeRule rule = new RangeRule(ranges, Rule.NO_SHARD);

@@ -30,6 +30,11 @@ public final class MyCatRule implements Rule {
         return index >= 0 && index < shardCount() ? (int) index : NO_SHARD;
     }
 
+    /** Says why lines of the map place no key, and the remedy; null if nothing is amiss. */
+    public @Nullable String mapProblem() {
+        return definition.function() == MyCatFunction.FILE_MAP ? MapPlacers.textInIntegerMap(definition) : null;
+    }
+
     @Override
     public ShardSet shardsBetween(@Nullable Object low, @Nullable Object high) {
         ShardSet indexes = placer.indexesBetween(low, high);
