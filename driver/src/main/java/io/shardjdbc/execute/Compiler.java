@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.dialect.Syntax;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.monitor.Monitor;
 import io.shardjdbc.node.Nodes;
 import io.shardjdbc.plan.Plan;
@@ -64,14 +65,15 @@ final class Compiler {
         Object key = key(sql, syntax, internal);
         Prepared prepared = byText.getIfPresent(key);
         if (prepared == null) {
-            prepared = new Prepared(Tokens.of(sql, syntax), true, internal);
+            prepared = new Prepared(unqualified(Tokens.of(sql, syntax)), true, internal);
             byText.put(key, prepared);
         }
         return prepared;
     }
 
     /** A plain Statement's text. It may never come again, so it is not kept, but its shape's plan is. */
-    Prepared once(Tokens tokens) throws SQLException {
+    Prepared once(Tokens written) throws SQLException {
+        Tokens tokens = unqualified(written);
         Prepared prepared = new Prepared(tokens, false, false);
         Compiled known = prepared.hints.withDeleted() ? null : current(Shape.of(tokens), tokens, catalog.version());
         if (known != null && known.ordinary) {
@@ -79,6 +81,11 @@ final class Compiler {
             prepared.planned = new Prepared.Planned(known, tokens, false);
         }
         return prepared;
+    }
+
+    private Tokens unqualified(Tokens tokens) throws SQLException {
+        return DatabaseQualifiers.remove(
+                tokens, catalog.layout().config().naming().database());
     }
 
     private @Nullable Compiled current(String shape, Tokens tokens, long version) {
@@ -92,12 +99,15 @@ final class Compiler {
         if (planned != null && planned.compiled().version == version) {
             return planned;
         }
-        Tokens tokens =
-                prepared.internal ? prepared.tokens : policies.apply(Shorthands.expand(prepared.tokens), session);
+        SessionSchema schema = new SessionSchema(catalog, functions, session);
+        IndirectUses indirect = new IndirectUses(catalog, schema, session);
+        Tokens tokens = prepared.internal
+                ? prepared.tokens
+                : policies.apply(indirect.withRowTypes(Shorthands.expand(prepared.tokens)), session);
         String shape = Shape.of(tokens);
         Compiled compiled = current(shape, tokens, version);
         if (compiled == null) {
-            SessionSchema schema = new SessionSchema(catalog, functions, session);
+            indirect.refuseQueriesInText(tokens);
             Plan plan = plan(tokens, schema, session);
             List<String> tables = plan == null
                     ? List.of()
@@ -130,13 +140,42 @@ final class Compiler {
             return null;
         }
         try {
-            Plan plan = Planner.plan(tokens, Outline.of(tokens), schema);
+            Plan plan = Planner.plan(tokens, Outline.of(tokens), schema, () -> stopIfCancelled(session));
             boolean managed = plan.direct().tables().stream()
                     .anyMatch(source -> catalog.isManaged(source.table().name()));
             return managed ? plan : null;
         } catch (UnreadableException e) {
             unplannable.refuseIfItNamesTable(e);
             return null;
+        } catch (Stopped e) {
+            throw e.reason;
+        } catch (StackOverflowError e) {
+            throw Errors.limit("The statement nests too deeply for this thread's stack. Simplify it, or raise -Xss.");
+        }
+    }
+
+    /** A refusal in the place of a node's error that a sharded table is missing; any other error as it is. */
+    SQLException explain(SQLException error, Session session) {
+        return new IndirectUses(catalog, new SessionSchema(catalog, functions, session), session).explain(error);
+    }
+
+    private static void stopIfCancelled(Session session) {
+        try {
+            session.checkCancelled();
+        } catch (SQLException e) {
+            throw new Stopped(e);
+        }
+    }
+
+    /** Carries a cancellation out through the planner, whose functions throw nothing checked. */
+    private static final class Stopped extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        final SQLException reason;
+
+        Stopped(SQLException reason) {
+            super(reason);
+            this.reason = reason;
         }
     }
 }

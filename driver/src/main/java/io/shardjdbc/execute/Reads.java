@@ -1,10 +1,14 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.dialect.ReadBehaviour;
+import io.shardjdbc.dialect.query.FunctionKind;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Plan;
 import io.shardjdbc.plan.Probe;
 import io.shardjdbc.rows.Columns;
 import io.shardjdbc.rows.Cursor;
 import io.shardjdbc.transaction.Lease;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /** Runs a query in the cheapest way that its values allow. */
@@ -27,6 +31,35 @@ final class Reads {
         if (placement != null) {
             return direct(run, placement);
         }
+        try {
+            return combined(run, router, plan);
+        } catch (SQLException e) {
+            throw blame(run, router, e);
+        }
+    }
+
+    /** A node's complaint about a text that the driver put together is a refusal, if the user's own text is valid. */
+    private static SQLException blame(Run run, Router router, SQLException error) {
+        // The complaint may be about a function's body, and explaining a call may run it.
+        if (!new ReadBehaviour(run.tokens.syntax().dialect()).rejectsText(error)
+                || run.plan().direct().wildest() == FunctionKind.UNPROVEN) {
+            return error;
+        }
+        try {
+            Placement sample = router.sample();
+            Sql explain = new Sql("EXPLAIN ").add(run.plan().direct().sql(), run, sample);
+            // On a helper, since the error may have failed the transaction.
+            run.session.withHelper(sample.node, helper -> Wire.query(run, helper, explain, false, ResultSet::next));
+        } catch (SQLException invalid) {
+            return error;
+        }
+        SQLException refusal = Errors.refused(
+                "This query is valid, but the driver cannot split it among shards; the cause has the node's objection. Add a condition on the shard key, or write the query another way.");
+        refusal.initCause(error);
+        return refusal;
+    }
+
+    private static Outcome combined(Run run, Router router, Plan.Read plan) throws SQLException {
         Merging merging = Merging.of(run, router, plan);
         if (merging != null) {
             run.way = Way.MERGE;

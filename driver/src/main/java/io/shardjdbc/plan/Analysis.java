@@ -22,6 +22,7 @@ import io.shardjdbc.sql.Template;
 import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -37,6 +38,8 @@ final class Analysis {
     final Locality locality;
     final QueryDialect dialect;
     final OffloadAnalysis offloaded;
+
+    private @Nullable Boolean fixedColumns;
 
     /** Each table as {@code users_0 AS users}, so that the rest of the text stays as written. */
     private final Splices names = new Splices();
@@ -162,22 +165,28 @@ final class Analysis {
 
     /** Whether every parameter is in a condition or a limit, where it cannot change a column's type or label. */
     boolean hasFixedColumns() {
-        List<Span> harmless = new ArrayList<>();
+        if (fixedColumns == null) {
+            fixedColumns = findFixedColumns();
+        }
+        return fixedColumns;
+    }
+
+    private boolean findFixedColumns() {
+        List<Span> conditions = new ArrayList<>();
         for (Block block : bound.blocks()) {
             Select select = block.select();
             if (hasParameter(select.itemList())) {
                 return false;
             }
-            harmless.add(select.where());
-            harmless.add(select.having());
-            block.joins().forEach(join -> harmless.add(join.on()));
+            conditions.add(select.where());
+            conditions.add(select.having());
+            block.joins().forEach(join -> conditions.add(join.on()));
         }
+        BitSet harmless = new BitSet();
+        conditions.stream().filter(span -> !span.isEmpty()).forEach(span -> harmless.set(span.from(), span.to()));
         for (int at = 0; at < tokens.size(); at++) {
-            int token = at;
             boolean limits = tokens.isAny(at - 1, "LIMIT", "OFFSET", "FIRST", "NEXT") || tokens.is(at - 3, "LIMIT");
-            if (tokens.is(at, TokenKind.PARAMETER)
-                    && !limits
-                    && harmless.stream().noneMatch(span -> span.contains(token))) {
+            if (tokens.is(at, TokenKind.PARAMETER) && !limits && !harmless.get(at)) {
                 return false;
             }
         }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param finishes the shards do all but the last step, over their top rows or partial aggregates
  * @param rescans it has subqueries, which may read staged rows once for each row of another
+ * @param rereads a WITH query is read more than once
  * @param refusal why it cannot run, if so
  */
 public record Gather(
@@ -16,8 +17,9 @@ public record Gather(
         List<Stage> stages,
         boolean finishes,
         boolean rescans,
+        boolean rereads,
         @Nullable String refusal) {
     static Gather refused(String why) {
-        return new Gather(Template.EMPTY, List.of(), false, false, why);
+        return new Gather(Template.EMPTY, List.of(), false, false, false, why);
     }
 }

@@ -27,7 +27,7 @@ final class GatherLimits {
         for (Template.Piece piece : sql.pieces()) {
             if (piece instanceof Template.Copy copy) {
                 for (int at = copy.span().from(); at < copy.span().to(); at++) {
-                    String refusal = refusal(analysis, at);
+                    String refusal = refusal(analysis, stages, at);
                     if (refusal != null) {
                         return refusal;
                     }
@@ -44,7 +44,7 @@ final class GatherLimits {
                         .anyMatch(item -> tokens.is(item.expression().last(), "*"));
     }
 
-    private static @Nullable String refusal(Analysis analysis, int token) {
+    private static @Nullable String refusal(Analysis analysis, List<Stage> stages, int token) {
         Tokens tokens = analysis.tokens;
         if (Tail.locksAt(tokens, token)) {
             return "A locking read cannot combine rows from several shards like this, since it would lock only copies."
@@ -55,6 +55,14 @@ final class GatherLimits {
                     + " table alone. Add a condition on the shard key.";
         }
         Bound.Mention mention = analysis.bound.mentionAt(token);
+        Ref defaulted = mention != null && tokens.are(token - 2, "DEFAULT", "(") ? mention.ref() : null;
+        if (defaulted != null
+                && stages.stream()
+                        .anyMatch(stage -> stage.role == Stage.Role.STAGED
+                                && stage.slice.tables().contains(defaulted.source()))) {
+            return "DEFAULT(" + defaulted.column()
+                    + ") needs the table itself, so it cannot be used when rows are gathered from several shards. Add a condition on the shard key, or write the value.";
+        }
         if (mention != null && analysis.bound.isSystemColumn(mention, "xmin", "xmax", "cmin", "cmax", "_rowid")) {
             return "The system column " + tokens.text(mention.path().last()) + " cannot be used when rows are gathered"
                     + " from several shards. Add a condition on the shard key.";

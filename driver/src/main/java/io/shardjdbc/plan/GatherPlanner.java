@@ -2,6 +2,7 @@ package io.shardjdbc.plan;
 
 import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.plan.bind.DerivedOrder;
 import io.shardjdbc.plan.bind.Grouping;
 import io.shardjdbc.plan.bind.Ref;
 import io.shardjdbc.plan.bind.Source;
@@ -11,7 +12,12 @@ import io.shardjdbc.sql.Splices;
 import io.shardjdbc.sql.Template;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces whole blocks where it can, and otherwise their tables, by stages. What is left runs on one node. */
@@ -34,7 +40,7 @@ final class GatherPlanner {
     Gather plan(@Nullable Select top) {
         Reduction whole = top == null ? null : Reduction.of(analysis, bound.block(top));
         if (whole != null) {
-            return new Gather(whole.finish(), List.of(whole.stage()), true, false, null);
+            return new Gather(whole.finish(), List.of(whole.stage()), true, false, false, null);
         }
         stageSources(false);
         return gather(splices.cut(analysis.tokens.all()));
@@ -42,18 +48,18 @@ final class GatherPlanner {
 
     /** With {@code copyTargets}, each target gets a stage that reads and locks the rows which it may change. */
     void stageSources(boolean copyTargets) {
-        List<Span> reduced = new ArrayList<>();
+        Set<Block> reduced = new HashSet<>();
         List<Block> remaining = new ArrayList<>();
         for (Block block : bound.blocks()) {
             Span span = block.select().span();
-            if (reduced.stream().anyMatch(outer -> outer.contains(span))) {
+            if (reduced.contains(block)) {
                 continue;
             }
             Reduction reduction = isWorthReducing(block) ? Reduction.of(analysis, block) : null;
             if (reduction == null) {
                 remaining.add(block);
             } else {
-                reduced.add(span);
+                reduced.addAll(bound.blocksIn(span));
                 stages.add(reduction.stage());
                 splices.dropSuffixes(span);
                 splices.replace(span, reduction.finish());
@@ -64,14 +70,18 @@ final class GatherPlanner {
         // A join's new text has its tables' text in it, so single tables and inner blocks go first.
         Collections.reverse(parts);
         parts.stream().filter(part -> part.stage().role != Stage.Role.TARGET).forEach(part -> part.splicer.splice());
-        parts.forEach(part -> connectFeeds(part.stage()));
+        Map<Ref, List<Origin>> origins = origins();
+        parts.forEach(part -> connectFeeds(part.stage(), origins));
     }
 
     Gather gather(Template sql) {
         String refusal = GatherLimits.refusal(analysis, sql, stages);
+        boolean rereads = bound.blocks().stream()
+                .flatMap(block -> block.sources().stream())
+                .anyMatch(Source::isShared);
         return refusal != null
                 ? Gather.refused(refusal)
-                : new Gather(sql, stages, false, bound.blocks().size() > 1, null);
+                : new Gather(sql, stages, false, bound.blocks().size() > 1, rereads, null);
     }
 
     /** A block that only filters its tables is better staged table by table, where join keys can narrow it. */
@@ -81,6 +91,7 @@ final class GatherPlanner {
                 && !analysis.mayYieldCollation(select.itemList())
                 && (select.distinct()
                         || select.tail().limit() != null
+                        || DerivedOrder.limitOver(bound, block) != null
                         || !select.tail().lock().isEmpty()
                         || Grouping.of(bound, block).aggregated());
     }
@@ -105,18 +116,33 @@ final class GatherPlanner {
         }
     }
 
-    private void connectFeeds(Stage stage) {
+    /** A field that has every value of a column, and its stage's position. */
+    private record Origin(int stage, int field) {}
+
+    private Map<Ref, List<Origin>> origins() {
+        Map<Ref, List<Origin>> origins = new HashMap<>();
+        for (int stage = 0; stage < stages.size(); stage++) {
+            List<Stage.Field> fields = stages.get(stage).fields;
+            for (int field = 0; field < fields.size(); field++) {
+                Ref column = fields.get(field).origin();
+                if (column != null) {
+                    origins.computeIfAbsent(column, key -> new ArrayList<>()).add(new Origin(stage, field));
+                }
+            }
+        }
+        return origins;
+    }
+
+    private void connectFeeds(Stage stage, Map<Ref, List<Origin>> origins) {
         for (Stage.Field field : stage.fields) {
             Ref column = field.origin();
-            for (Stage other : column == null || stage.limit != null || analysis.offloaded.isFilledIn(column)
-                    ? List.<Stage>of()
-                    : stages) {
-                for (int i = 0; column != null && !other.equals(stage) && i < other.fields.size(); i++) {
-                    Ref origin = other.fields.get(i).origin();
-                    if (origin != null && analysis.facts.confiners(column).contains(origin)) {
-                        stage.feeds.add(new Stage.Feed(other, i, column, field.expression()));
-                    }
-                }
+            if (column != null && stage.limit == null && !analysis.offloaded.isFilledIn(column)) {
+                analysis.facts.confiners(column).stream()
+                        .flatMap(confiner -> origins.getOrDefault(confiner, List.of()).stream())
+                        .filter(origin -> !stages.get(origin.stage()).equals(stage))
+                        .sorted(Comparator.comparingInt(Origin::stage).thenComparingInt(Origin::field))
+                        .forEach(origin -> stage.feeds.add(new Stage.Feed(
+                                stages.get(origin.stage()), origin.field(), column, field.expression())));
             }
         }
     }

@@ -3,7 +3,6 @@ package io.shardjdbc.plan;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
-import io.shardjdbc.plan.bind.Ordering;
 import io.shardjdbc.plan.bind.Ref;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.sql.Expressions;
@@ -11,6 +10,7 @@ import io.shardjdbc.sql.From;
 import io.shardjdbc.sql.Select;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Tokens;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,11 +34,16 @@ final class Needs {
             all |= join.natural();
             join.using().stream().map(source.table()::column).forEach(used::add);
         }
+        BitSet skipped = new BitSet();
+        int start = block.select().span().from();
+        leftOut.stream()
+                .filter(span -> !span.isEmpty())
+                .forEach(span -> skipped.set(Math.max(0, span.from() - start), Math.max(0, span.to() - start)));
         // A write's block stands for the whole statement.
         for (Bound.Mention mention : bound.mentions(block.select().span())) {
             Span path = mention.path();
             Ref ref = mention.ref();
-            if (leftOut.stream().anyMatch(span -> span.contains(path))) {
+            if (skipped.get(path.from() - start)) {
                 continue;
             }
             if (ref != null) {
@@ -82,12 +87,11 @@ final class Needs {
 
     /** Whether every name in the block is a known column, or an alias that no column could be mistaken for. */
     boolean areAllResolved(Block block) {
-        List<Block> inside = bound.blocksIn(block.select().span());
+
         for (Bound.Mention mention : bound.mentions(block.select().span())) {
             Span path = mention.path();
             boolean alias = mention.ref() == null
-                    && path.size() == 1
-                    && inside.stream().anyMatch(each -> Ordering.named(bound, each, path.from()) != null)
+                    && bound.isAlias(mention, block.select().span())
                     && block.sources().stream()
                             .noneMatch(source ->
                                     source.isTable() && source.table().column(tokens.name(path.from())) != null);

@@ -37,8 +37,9 @@ public final class Planner {
         }
     }
 
-    public static Plan plan(Tokens tokens, Outline outline, Schema schema) throws SQLException {
-        Analysis analysis = new Analysis(new Bound(tokens, outline, schema), outline);
+    /** {@code checkpoint} is run all through planning, which it can end by throwing. */
+    public static Plan plan(Tokens tokens, Outline outline, Schema schema, Runnable checkpoint) throws SQLException {
+        Analysis analysis = new Analysis(new Bound(tokens, outline, schema, checkpoint), outline);
         refuseRowAddresses(analysis.bound);
         if (outline instanceof Query query) {
             if (tokens.find(tokens.all(), "SQL_CALC_FOUND_ROWS") >= 0) {

@@ -14,6 +14,7 @@ import io.shardjdbc.sql.Template;
 import io.shardjdbc.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans a query. */
@@ -84,7 +85,7 @@ final class ReadPlanner {
         Span rows = new Span(inner.span().from(), orderBy(tail).to());
         return tokens.find(rows, "INTO") >= 0 || tokens.are(rows.from(), "SELECT", "TOP")
                 ? null
-                : probe(labelled.cut(rows));
+                : probe(labelled.cut(rows), tail.limit());
     }
 
     private static Span orderBy(Tail tail) {
@@ -95,8 +96,20 @@ final class ReadPlanner {
                 keys.isEmpty() ? from : keys.get(keys.size() - 1).direction().to());
     }
 
-    private Probe probe(Template rows) {
-        return new Probe(Template.of(rows, analysis.dialect.limit(0)), analysis.hasFixedColumns());
+    private Probe probe(Template rows, Tail.@Nullable Limit limit) {
+        return new Probe(Template.of(rows, noRows(limit)), analysis.hasFixedColumns());
+    }
+
+    /** A limit of 0 in the user's own spelling. A merge sends the shards another, so only the probe can find it invalid. */
+    private Template noRows(Tail.@Nullable Limit limit) {
+        if (limit == null || !limit.plain()) {
+            return Template.of(analysis.dialect.limit(0));
+        }
+        Splices zeroed = new Splices();
+        IntStream.of(limit.count(), limit.offset())
+                .filter(token -> token >= 0)
+                .forEach(token -> zeroed.replace(Span.of(token), Template.of("0 ")));
+        return Template.of(zeroed.cut(limit.span()), limit.count() < 0 ? " FETCH FIRST 0 ROWS ONLY" : "");
     }
 
     private @Nullable Merge merge() {
@@ -152,7 +165,7 @@ final class ReadPlanner {
                 limit,
                 analysis.cut(select.tail().lock()),
                 // The shards sort by position, so only the probe can find a name in ORDER BY to be ambiguous.
-                probe(Template.of(rows, analysis.cut(orderBy(select.tail())))));
+                probe(Template.of(rows, analysis.cut(orderBy(select.tail()))), limit));
     }
 
     /** Empty unless the block is nothing but counts, sums and extremes over all its rows. */

@@ -3,6 +3,7 @@ package io.shardjdbc.plan;
 import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.plan.bind.DerivedOrder;
 import io.shardjdbc.plan.bind.Grouping;
 import io.shardjdbc.plan.bind.Locality;
 import io.shardjdbc.plan.bind.Operand;
@@ -12,6 +13,7 @@ import io.shardjdbc.sql.Select;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Tail;
 import io.shardjdbc.sql.Template;
+import io.shardjdbc.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,12 +55,18 @@ record Reduction(Stage stage, Template finish) {
         Bound bound = analysis.bound;
         Select select = block.select();
         List<Ordering.Key> order = Ordering.of(bound, block);
-        if (order == null || !grouping.understood() || !Ordering.usesOnlyColumns(bound, block, select.having())) {
+        if (order == null
+                || !grouping.understood()
+                || usesAliases(bound, block, grouping)
+                || needsTiesAsWritten(analysis, select, order)) {
             return null;
         }
         Stage stage = new Stage(slice, Stage.Role.STAGED);
         stage.distinct = select.distinct();
-        stage.nested = select.distinct() || grouping.aggregated() || bound.calls(select.span(), FunctionKind.RANDOM);
+        stage.nested = select.distinct()
+                || !select.having().isEmpty()
+                || grouping.aggregated()
+                || bound.calls(select.span(), FunctionKind.RANDOM);
         stage.fixedTypes = analysis.hasFixedColumns();
         List<Template> items = new ArrayList<>();
         for (Output output : outputs) {
@@ -91,13 +99,33 @@ record Reduction(Stage stage, Template finish) {
         }
         stage.from = rowsOf(analysis, select);
         stage.rest = Template.of(clause(" GROUP BY ", groups), clause(" HAVING ", analysis.cut(select.having())));
-        Tail.Limit limit = select.tail().limit();
+        Tail.Limit limit = select.tail().limit() != null ? select.tail().limit() : DerivedOrder.limitOver(bound, block);
         if (limit != null && limit.plain()) {
             stage.limit = limit;
             stage.order = clause(" ORDER BY ", onShards);
         }
         stage.lock = analysis.cut(select.tail().lock());
         return new Reduction(stage, finish(analysis, select, stage, items, clause(" ORDER BY ", finishing)));
+    }
+
+    /** The shards' outputs have other names. */
+    private static boolean usesAliases(Bound bound, Block block, Grouping grouping) {
+        return !Ordering.usesOnlyColumns(bound, block, block.select().having())
+                || grouping.keys().stream()
+                        .map(Output::expression)
+                        .anyMatch(key -> key != null
+                                && block.select().groupBy().contains(key)
+                                && !Ordering.usesOnlyColumns(bound, block, key));
+    }
+
+    /** WITH TIES needs its keys even if they are constants, and cannot be parted from SKIP LOCKED. */
+    private static boolean needsTiesAsWritten(Analysis analysis, Select select, List<Ordering.Key> order) {
+        Tokens tokens = analysis.tokens;
+        return tokens.find(select.tail().span(), "WITH", "TIES") >= 0
+                && (tokens.find(select.tail().lock(), "SKIP") >= 0
+                        || order.stream()
+                                .map(key -> key.value().expression())
+                                .allMatch(key -> key != null && Operand.simple(tokens, key) != null));
     }
 
     private static String field(Analysis analysis, Stage stage, Output output) {

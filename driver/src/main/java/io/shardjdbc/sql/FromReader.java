@@ -6,11 +6,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one FROM clause. It is strict: a table that it overlooked would be read on one node only. */
 final class FromReader {
+    /** Joins make a tree as deep as their number, and whatever walks it must fit on the stack. */
+    private static final int MOST_JOINS = 1000;
+
     private final Tokens tokens;
     private final QueryReader queries;
     private final List<Query> subqueries;
     private final int end;
     private int at;
+    private int joins;
 
     /** Subqueries met in conditions and in function arguments are added to the list. */
     FromReader(Tokens tokens, QueryReader queries, Span clause, List<Query> subqueries) {
@@ -22,11 +26,14 @@ final class FromReader {
     }
 
     From list() throws UnreadableException {
+        int beside = queries.joinHeight;
+        queries.joinHeight = 0;
         From from = joins(primary());
         while (accept(",")) {
             from = new From.Join(from, joins(primary()), From.Type.INNER, new Span(at, at), List.of(), false);
         }
         queries.expect(at == end, at);
+        queries.joinHeight = Math.max(beside, queries.joinHeight + joins);
         return from;
     }
 
@@ -88,6 +95,9 @@ final class FromReader {
     }
 
     private From primary() throws UnreadableException {
+        if (queries.joinHeight + joins++ > MOST_JOINS) {
+            throw new UnreadableException("of more than " + MOST_JOINS + " joins");
+        }
         int start = at;
         boolean lateral = accept("LATERAL");
         queries.expect(at < end, at);

@@ -5,11 +5,18 @@ import io.shardjdbc.dialect.Syntax;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Cuts text into tokens where the database would. It accepts anything: judging the text is the database's job. */
 final class Lexer {
     private static final String HINT = "shard:";
+    private static final Pattern MYCAT_HINT = Pattern.compile("(?i)/\\*[!#*]?\\s*(mycat:\\s*\\w+\\s*=)");
     private static final String OPERATOR_CHARACTERS = "+-*/<>=~!@#%^&|`";
+
+    /** PostgreSQL has none longer. Without a bound, each sign of a long run would scan all the others. */
+    private static final int LONGEST_OPERATOR = 64;
+
     private static final List<String> LONG_SYMBOLS =
             List.of("<=>", "->>", "<=", ">=", "<>", "!=", "<<", ">>", "&&", "||", ":=", "::", "->", "!~");
 
@@ -40,6 +47,13 @@ final class Lexer {
         while (at < text.length) {
             if (text[at] <= ' ') {
                 at++;
+            } else if (text[at] == '/'
+                    && peek(1) == '*'
+                    && peek(2) == '!'
+                    && MYCAT_HINT.matcher(sql).region(at, text.length).lookingAt()) {
+                // The server would run it as SQL.
+                text[at + 2] = ' ';
+                unwrapped = true;
             } else if (mySql && unwrapConditionalComment()) {
                 unwrapped = true;
             } else if (!skipComment()) {
@@ -127,6 +141,10 @@ final class Lexer {
         if (comment.regionMatches(true, 0, HINT, 0, HINT.length())) {
             hints.add(comment.substring(HINT.length()).strip());
         }
+        Matcher myCat = MYCAT_HINT.matcher(sql).region(content - 2, at);
+        if (myCat.lookingAt()) {
+            hints.add(sql.substring(myCat.start(1), at - 2).strip());
+        }
         return true;
     }
 
@@ -181,7 +199,8 @@ final class Lexer {
     private TokenKind number() {
         int start = at;
         skipDigits();
-        boolean afterDot = start > 0 && text[start - 1] == '.';
+        // After a dot, digits are part of a dotted name, and the next dot is not theirs.
+        boolean afterDot = at > start && start > 0 && text[start - 1] == '.';
         if (peek(0) == '.' && !afterDot) {
             at++;
             skipDigits();
@@ -281,7 +300,10 @@ final class Lexer {
         boolean standard = true;
         do {
             standard &= "+-*/<>=".indexOf(text[at++]) >= 0;
-        } while (OPERATOR_CHARACTERS.indexOf(peek(0)) >= 0 && !sql.startsWith("--", at) && !sql.startsWith("/*", at));
+        } while (at - start < LONGEST_OPERATOR
+                && OPERATOR_CHARACTERS.indexOf(peek(0)) >= 0
+                && !sql.startsWith("--", at)
+                && !sql.startsWith("/*", at));
         while (standard && at - start > 1 && (text[at - 1] == '+' || text[at - 1] == '-')) {
             at--;
         }

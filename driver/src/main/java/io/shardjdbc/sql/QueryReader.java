@@ -21,6 +21,9 @@ final class QueryReader {
     private final Dialect dialect;
     private final TailReader tails;
 
+    /** The height of the tallest tree of joins read so far within the current FROM clause. */
+    int joinHeight;
+
     QueryReader(Tokens tokens) {
         this.tokens = tokens;
         this.dialect = tokens.syntax().dialect();

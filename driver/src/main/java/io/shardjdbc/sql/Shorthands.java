@@ -1,6 +1,7 @@
 package io.shardjdbc.sql;
 
 import java.sql.SQLException;
+import java.util.stream.Stream;
 
 /** Spells out the short forms of a query, so that nothing after this needs to know them. */
 public final class Shorthands {
@@ -20,7 +21,13 @@ public final class Shorthands {
         int from = tokens.is(0, "SELECT") ? tokens.find(tokens.all(), "FROM") : -1;
         int into =
                 from < 0 || tokens.is(from - 1, "DISTINCT") ? -1 : tokens.find(new Span(from, tokens.size()), "INTO");
-        if (into >= 0 && tokens.is(into + 1, TokenKind.VARIABLE) && tokens.is(tokens.size() - 1, TokenKind.VARIABLE)) {
+        // A union takes its INTO only at the end.
+        boolean union = Stream.of("UNION", "INTERSECT", "EXCEPT")
+                .anyMatch(word -> into >= 0 && tokens.find(tokens.all(), word) >= 0);
+        if (into >= 0
+                && !union
+                && tokens.is(into + 1, TokenKind.VARIABLE)
+                && tokens.is(tokens.size() - 1, TokenKind.VARIABLE)) {
             Span clause = new Span(into, tokens.size());
             edits.insertBefore(from, tokens.text(clause) + " ").replace(clause, "");
         }

@@ -1,9 +1,7 @@
 package io.shardjdbc.sql;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -12,7 +10,7 @@ public final class Splices {
     private record Replacement(int to, Template with) {}
 
     private final NavigableMap<Integer, Replacement> replacements = new TreeMap<>();
-    private final Map<Integer, Template> suffixes = new HashMap<>();
+    private final NavigableMap<Integer, Template> suffixes = new TreeMap<>();
 
     public Splices copy() {
         Splices copy = new Splices();
@@ -33,7 +31,7 @@ public final class Splices {
 
     /** Forgets what was to be added after the tokens of a span. */
     public void dropSuffixes(Span span) {
-        suffixes.keySet().removeIf(span::contains);
+        suffixes.subMap(span.from(), Math.max(span.from(), span.to())).clear();
     }
 
     public Template cut(Span span) {

@@ -5,7 +5,11 @@ public final class UnreadableException extends Exception {
     private static final long serialVersionUID = 1;
 
     UnreadableException(Tokens tokens, int token) {
-        super(describe(tokens, token));
+        this(describe(tokens, token));
+    }
+
+    UnreadableException(String where) {
+        super(where);
     }
 
     // Literals are left out: messages reach logs.

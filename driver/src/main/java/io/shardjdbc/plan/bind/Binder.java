@@ -13,7 +13,11 @@ import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Walks an outline, finding the table behind each name and the scope in which each token is read. */
@@ -31,7 +35,11 @@ final class Binder {
     /** Outer ones first. */
     final List<Block> blocks = new ArrayList<>();
 
+    final IdentityHashMap<Select, Block> bySelect = new IdentityHashMap<>();
     final List<Source> tables = new ArrayList<>();
+
+    /** Spares the names of tables a walk through every common table expression. */
+    private final Set<String> cteNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
     /** The block of a write's target. */
     @Nullable
@@ -54,7 +62,7 @@ final class Binder {
     }
 
     private void change(Change change) throws SQLException {
-        Block block = open(change.rows());
+        Block block = open(change.rows(), Scope.TOP);
         written = block;
         Scope scope = new Scope(block, change.rows().from(), Scope.TOP);
         mark(tokens.all(), scope);
@@ -63,7 +71,7 @@ final class Binder {
     }
 
     private void insert(Insert insert) throws SQLException {
-        Block block = open(Select.over(insert.target()));
+        Block block = open(Select.over(insert.target()), Scope.TOP);
         written = block;
         Scope scope = new Scope(block, insert.target(), Scope.TOP);
         from(insert.target(), block, Scope.TOP, Scope.TOP, null, true);
@@ -79,8 +87,9 @@ final class Binder {
         Arrays.fill(scopes, span.from(), Math.max(span.from(), span.to()), scope);
     }
 
-    private Block open(Select select) {
-        Block block = new Block(select);
+    private Block open(Select select, Scope outer) {
+        Block block = new Block(select, blocks.size(), outer.outer() != null);
+        bySelect.put(select, block);
         blocks.add(block);
         return block;
     }
@@ -90,6 +99,7 @@ final class Binder {
         Ctes all = inReach;
         for (Outline.Cte cte : with.tables()) {
             before.add(all);
+            cteNames.add(cte.name());
             all = new Ctes(cte, new ArrayList<>(), all);
         }
         for (int i = 0; i < before.size(); i++) {
@@ -100,13 +110,13 @@ final class Binder {
 
     private void query(Query query, Scope outer, @Nullable Ctes inReach) throws SQLException {
         mark(query.span(), null);
-        mark(query.tail().span(), Scope.TOP);
+        mark(query.tail().span(), Scope.TOP.inner());
         Ctes ctes = with(query.with(), outer, inReach);
         for (Term term : query.terms()) {
             if (term instanceof Query nested) {
                 query(nested, outer, ctes);
             } else if (term instanceof Select select) {
-                Block block = open(select);
+                Block block = open(select, outer);
                 Scope scope = new Scope(block, select.from(), outer);
                 mark(select.span(), scope);
                 mark(select.fromClause(), null);
@@ -150,23 +160,27 @@ final class Binder {
             mark(join.on(), new Scope(block, join, outer));
             block.joins.add(join);
         } else if (item instanceof From.Function function) {
-            block.sources.add(new Source(item, block, function.alias()));
+            block.add(new Source(item, block, function.alias()));
             mark(function.span(), left);
         } else if (item instanceof From.Derived derived) {
             Source source = new Source(item, block, derived.alias() == null ? "" : derived.alias());
             source.query = derived.query();
             source.renamed = derived.columns();
-            block.sources.add(source);
+            block.add(source);
             mark(
                     new Span(
                             derived.query().span().from() - 1,
                             derived.query().span().to() + 1),
                     null);
-            query(derived.query(), derived.lateral() ? left : outer, ctes);
+            query(derived.query(), (derived.lateral() ? left : outer).inner(), ctes);
+            Select lone = derived.query().lone();
+            if (lone != null) {
+                Objects.requireNonNull(bySelect.get(lone)).derived = source;
+            }
         } else {
             From.Named named = (From.Named) item;
             Source source = new Source(item, block, named.visibleName());
-            block.sources.add(source);
+            block.add(source);
             mark(named.span(), null);
             name(source, named, target && !tokens.syntax().dialect().isMySqlFamily() ? null : ctes);
         }
@@ -177,7 +191,7 @@ final class Binder {
         boolean tableFirst = ctes != null
                 && tokens.syntax().dialect() == Dialect.H2
                 && schema.table(named.qualifier(), named.name()) != null;
-        for (Ctes each = tableFirst ? null : ctes;
+        for (Ctes each = tableFirst || !cteNames.contains(named.name()) ? null : ctes;
                 each != null && named.qualifier().isEmpty();
                 each = each.earlier()) {
             if (sameCte(each.cte().name(), named.name())) {
@@ -186,7 +200,8 @@ final class Binder {
                 each.readers().add(source);
                 boolean shared =
                         each.readers().size() > 1 || source.query.span().contains(named.span());
-                each.readers().forEach(reader -> reader.shared |= shared);
+                source.shared = shared;
+                each.readers().get(0).shared |= shared;
                 return;
             }
         }

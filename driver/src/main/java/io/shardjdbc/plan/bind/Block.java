@@ -3,7 +3,10 @@ package io.shardjdbc.plan.bind;
 import io.shardjdbc.sql.From;
 import io.shardjdbc.sql.Select;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A query block with its sources. Compares by identity. */
 public final class Block {
@@ -11,8 +14,27 @@ public final class Block {
     final List<Source> sources = new ArrayList<>();
     final List<From.Join> joins = new ArrayList<>();
 
-    Block(Select select) {
+    private final IdentityHashMap<From, Source> byItem = new IdentityHashMap<>();
+
+    /** Whether it stands inside another query, whose names it may use. */
+    final boolean nested;
+
+    /** The position among the statement's blocks. */
+    final int index;
+
+    /** The derived table that it is all of, if so. */
+    @Nullable
+    Source derived;
+
+    Block(Select select, int index, boolean nested) {
         this.select = select;
+        this.index = index;
+        this.nested = nested;
+    }
+
+    void add(Source source) {
+        sources.add(source);
+        byItem.put(source.item, source);
     }
 
     public Select select() {
@@ -34,14 +56,16 @@ public final class Block {
     }
 
     /** The source of an item that is not a join. */
-    @SuppressWarnings("ReferenceEquality") // Comparing the records would walk whole subqueries.
     public Source source(From item) {
-        for (Source source : sources) {
-            if (source.item == item) {
-                return source;
-            }
-        }
-        throw new IllegalArgumentException("Not an item of this block");
+        return Objects.requireNonNull(byItem.get(item), "not an item of this block");
+    }
+
+    /** Whether the token is in a clause that can use the select list's aliases. */
+    boolean seesAliasesAt(int token) {
+        return select.groupBy().contains(token)
+                || select.having().contains(token)
+                || select.windows().contains(token)
+                || select.tail().span().contains(token);
     }
 
     public List<Source> under(From item) {

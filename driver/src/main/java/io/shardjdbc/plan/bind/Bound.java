@@ -3,6 +3,7 @@ package io.shardjdbc.plan.bind;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.query.FunctionKind;
+import io.shardjdbc.dialect.query.QueryDialect;
 import io.shardjdbc.sql.Expressions;
 import io.shardjdbc.sql.From;
 import io.shardjdbc.sql.Outline;
@@ -13,10 +14,18 @@ import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,27 +53,128 @@ public final class Bound {
     private final NavigableMap<Integer, Mention> mentions = new TreeMap<>();
     private final NavigableMap<Integer, Call> calls = new TreeMap<>();
 
-    public Bound(Tokens tokens, Outline outline, Schema schema) throws SQLException {
+    private final NavigableMap<Integer, Block> blocksByStart = new TreeMap<>();
+    private final NavigableMap<Integer, Source> tablesByStart = new TreeMap<>();
+    private final Map<Block, List<Call>> callsByBlock = new HashMap<>();
+    private final Map<Block, Labels> labels = new HashMap<>();
+    private final Map<Ref, Optional<Column>> columns = new HashMap<>();
+
+    /** The tokens of the functions, variables and tables that only the default node may have. */
+    private final NavigableSet<Integer> homebound = new TreeSet<>();
+
+    /** The tokens of the aggregates that group the rows of a block around their own. */
+    private final NavigableSet<Integer> outerAggregates = new TreeSet<>();
+
+    private final Runnable checkpoint;
+
+    /** {@code checkpoint} is run all through planning, which it can end by throwing. */
+    public Bound(Tokens tokens, Outline outline, Schema schema, Runnable checkpoint) throws SQLException {
         this.tokens = tokens;
+        this.checkpoint = checkpoint;
         this.binder = new Binder(tokens, schema);
         binder.bind(outline);
         this.resolver = new Resolver(tokens, binder);
         this.assignsVariables = IntStream.range(0, tokens.size())
                 .anyMatch(at -> tokens.is(at, TokenKind.VARIABLE)
                         && (tokens.is(at + 1, ":=") || tokens.are(at - 2, "SET", "(")));
+        // In the order of the text, a chain of common table expressions is followed one link at a time.
+        blocks().forEach(resolver::outputs);
+        findNames(schema);
+        index();
+    }
+
+    private void findNames(Schema schema) throws SQLException {
+        int aggregateEnd = 0;
         for (int at = 0; at < tokens.size(); at++) {
+            checkpoint.run();
             Scope scope = binder.scopes[at];
             FunctionKind kind = scope == null ? null : kindAt(at, schema);
             if (scope != null && kind != null) {
-                calls.put(at, call(at, kind, scope));
+                Call call = call(at, kind, scope);
+                calls.put(at, call);
+                aggregateEnd =
+                        call.isAggregate() ? Math.max(aggregateEnd, call.span().to()) : aggregateEnd;
             } else if (scope != null && Expressions.startsReference(tokens, at)) {
                 Span path = Expressions.path(tokens, at);
                 Ref ref = resolver.resolve(path);
+                if (ref != null && at >= aggregateEnd && isHiddenFromHaving(path, ref)) {
+                    ref = null;
+                }
                 if (ref != null || path.size() > 1 || !Expressions.isSyntax(tokens, at) || resolver.mayName(at)) {
                     mentions.put(at, new Mention(path, ref));
                 }
             }
         }
+    }
+
+    /** MySQL's HAVING sees only the columns that its block selects or groups by, and seeks any other further out. */
+    private boolean isHiddenFromHaving(Span path, Ref ref) {
+        Block block = ref.source().block;
+        Select select = block.select;
+        return block.nested
+                && select.having().contains(path)
+                && new QueryDialect(tokens.syntax().dialect()).havingPrefersAlias()
+                && Stream.concat(
+                                select.items().stream().map(Select.Item::expression),
+                                tokens.split(select.groupBy(), ",").stream())
+                        .noneMatch(shown -> Expressions.isStar(tokens, shown) || ref.equals(ref(shown)));
+    }
+
+    private void index() {
+        for (Block block : blocks()) {
+            blocksByStart.put(block.select.span().from(), block);
+            for (Source source : block.sources) {
+                if (source.isTable()) {
+                    tablesByStart.put(source.mention().span().from(), source);
+                } else if (source.isForeign()
+                        && !tokens.is(source.mention().span().from(), "DUAL")) {
+                    homebound.add(source.mention().span().from());
+                }
+            }
+        }
+        calls.forEach((at, call) -> {
+            if (call.kind() == FunctionKind.UNPROVEN) {
+                homebound.add(at);
+            }
+            if (call.isAggregate() && groupsOuterBlock(call)) {
+                outerAggregates.add(at);
+            }
+            if (call.block() != null) {
+                callsByBlock
+                        .computeIfAbsent(call.block(), block -> new ArrayList<>())
+                        .add(call);
+            }
+        });
+    }
+
+    /** It does if it has only that block's columns, or stands where its own block allows no aggregate. */
+    private boolean groupsOuterBlock(Call aggregate) {
+        Block own = aggregate.block();
+        List<Block> read = mentions(aggregate.span()).stream()
+                .map(Mention::ref)
+                .filter(Objects::nonNull)
+                .map(ref -> ref.source().block)
+                .toList();
+        return (!read.isEmpty() && read.stream().noneMatch(block -> block.equals(own))) || isInCondition(aggregate);
+    }
+
+    private static boolean isInCondition(Call call) {
+        Block own = call.block();
+        return own != null
+                && (own.select.where().contains(call.span())
+                        || own.select.fromClause().contains(call.span()));
+    }
+
+    private static boolean anyIn(NavigableSet<Integer> places, Span span) {
+        Integer first = places.ceiling(span.from());
+        return first != null && first < span.to();
+    }
+
+    private <T> Collection<T> within(NavigableMap<Integer, T> byToken, Span span) {
+        checkpoint.run();
+        return span.isEmpty()
+                ? List.of()
+                : byToken.subMap(span.from(), span.to()).values();
     }
 
     private @Nullable FunctionKind kindAt(int at, Schema schema) throws SQLException {
@@ -132,22 +242,22 @@ public final class Bound {
     }
 
     public List<Source> tablesIn(Span span) {
-        return tables().stream()
+        return within(tablesByStart, span).stream()
                 .filter(source -> span.contains(source.mention().span()))
+                .sorted(Comparator.comparingInt(Source::index))
                 .toList();
     }
 
     /** The blocks that lie wholly in the span. */
     public List<Block> blocksIn(Span span) {
-        return blocks().stream()
+        return within(blocksByStart, span).stream()
                 .filter(block -> span.contains(block.select.span()))
+                .sorted(Comparator.comparingInt(block -> block.index))
                 .toList();
     }
 
     public Collection<Mention> mentions(Span span) {
-        return span.isEmpty()
-                ? List.of()
-                : mentions.subMap(span.from(), span.to()).values();
+        return within(mentions, span);
     }
 
     public @Nullable Mention mentionAt(int token) {
@@ -155,7 +265,7 @@ public final class Bound {
     }
 
     public Collection<Call> calls(Span span) {
-        return span.isEmpty() ? List.of() : calls.subMap(span.from(), span.to()).values();
+        return within(calls, span);
     }
 
     /** Whether every function in the span is of this kind or a tamer one. */
@@ -170,25 +280,43 @@ public final class Bound {
 
     /** The block's own aggregates, without those of its subqueries. */
     public List<Call> aggregates(Block block) {
-        return calls(block.select.span()).stream()
-                .filter(call -> call.isAggregate() && block.equals(call.block()))
+        return ownCalls(block)
+                .filter(call -> call.isAggregate() && !isInCondition(call))
                 .toList();
     }
 
+    private Stream<Call> ownCalls(Block block) {
+        return callsByBlock.getOrDefault(block, List.of()).stream()
+                .filter(call -> block.select.span().contains(call.span()));
+    }
+
+    /** Whether some subquery in the span has an aggregate that groups a block around it, unseen. */
+    public boolean hasOuterAggregate(Span span) {
+        return anyIn(outerAggregates, span);
+    }
+
     public List<Call> windows(Block block) {
-        return calls(block.select.span()).stream()
-                .filter(call -> call.windowed() && block.equals(call.block()))
-                .toList();
+        return ownCalls(block).filter(Call::windowed).toList();
     }
 
     /** Whether the span needs what only the default node may have: a function, a variable or a table. */
     public boolean needsDefaultNode(Span span) {
-        return calls(span, FunctionKind.UNPROVEN)
-                || blocks().stream()
-                        .flatMap(block -> block.sources.stream())
-                        .anyMatch(source -> source.isForeign()
-                                && span.contains(source.mention().span())
-                                && !tokens.is(source.mention().span().from(), "DUAL"));
+        return anyIn(homebound, span);
+    }
+
+    /** Whether the name can be the alias of an output, in a block within the span. */
+    public boolean isAlias(Mention mention, Span span) {
+        int at = mention.path().from();
+        for (Scope scope = binder.scopes[at]; scope != null && mention.path().size() == 1; scope = scope.outer()) {
+            Block block = scope.block();
+            if (block != null
+                    && span.contains(block.select.span())
+                    && block.seesAliasesAt(at)
+                    && Ordering.named(this, block, at) != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether the name is one of these columns that every table has without declaring it. */
@@ -197,13 +325,14 @@ public final class Bound {
         return mention.ref() == null
                 && tokens.isName(last)
                 && Stream.of(names).anyMatch(tokens.name(last)::equalsIgnoreCase)
-                && blocks().stream()
-                        .flatMap(block -> block.select.items().stream())
-                        .noneMatch(item -> tokens.name(last).equalsIgnoreCase(item.alias()));
+                && !isAlias(mention, tokens.all())
+                // After a union, a name can only be an output's.
+                && Objects.requireNonNull(binder.scopes[mention.path().from()]).block() != null;
     }
 
     /** The column that is the whole expression, if so. */
     public @Nullable Ref ref(Span expression) {
+        checkpoint.run();
         Span path = expression.isEmpty() ? null : Expressions.asReference(tokens, expression);
         Mention mention = path == null ? null : mentions.get(path.from());
         return mention == null ? null : mention.ref();
@@ -235,6 +364,10 @@ public final class Bound {
         return written;
     }
 
+    Labels labels(Block block) {
+        return labels.computeIfAbsent(block, key -> new Labels(writtenOutputs(block), tokens.syntax()));
+    }
+
     /** A derived source's columns, if we can list them. */
     List<Output> columns(Source derived) {
         return Objects.requireNonNullElse(resolver.columns(derived), List.of());
@@ -242,7 +375,8 @@ public final class Bound {
 
     /** For a derived source's column, the column inside that it passes on. */
     public @Nullable Ref inner(Ref ref) {
-        for (Output column : columns(ref.source())) {
+        Labels offered = resolver.labels(ref.source());
+        for (Output column : offered == null ? List.<Output>of() : offered.named(ref.column())) {
             if (ref.column().equals(column.name())) {
                 return column.ref();
             }
@@ -252,14 +386,19 @@ public final class Bound {
 
     /** The table column behind a reference, through any derived tables. */
     public @Nullable Column column(Ref ref) {
+        checkpoint.run();
+        Set<Ref> passed = new HashSet<>();
         Ref found = ref;
-        // Each step goes into another block, unless a common table expression reads itself.
-        for (int steps = blocks().size(); found != null && steps >= 0; steps--) {
-            if (found.source().table != null) {
-                return found.source().table.column(found.column());
-            }
-            found = inner(found);
+        // A common table expression may read itself.
+        while (found != null && found.source().table == null && !columns.containsKey(found)) {
+            found = passed.add(found) ? inner(found) : null;
         }
-        return null;
+        Optional<Column> column = found == null
+                ? Optional.empty()
+                : found.source().isTable()
+                        ? Optional.ofNullable(found.source().table().column(found.column()))
+                        : columns.getOrDefault(found, Optional.empty());
+        passed.forEach(each -> columns.put(each, column));
+        return column.orElse(null);
     }
 }

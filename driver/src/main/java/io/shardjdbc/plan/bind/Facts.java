@@ -13,11 +13,15 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +35,21 @@ public final class Facts {
     /** Two columns that a conjunct or a USING list makes equal. {@code join} is null for WHERE. */
     public record Equality(Ref left, Ref right, From.@Nullable Join join) {}
 
+    /** Any of a column's confiners may be left out. In a chain of tables, following all would be quadratic. */
+    private static final int MOST_CONFINERS = 128;
+
     private final Bound bound;
     private final Map<Block, List<Conjunct>> conjuncts = new HashMap<>();
     private final Map<Block, List<Equality>> equalities = new HashMap<>();
     private final Map<Ref, Set<Ref>> confiners = new HashMap<>();
+
+    private final IdentityHashMap<From.Join, List<Equality>> ofJoins = new IdentityHashMap<>();
+    private final Map<Block, List<Equality>> ofWhere = new HashMap<>();
+    private final Set<Ref> equated = new HashSet<>();
+    private final Map<Ref, Set<Integer>> mentioning = new HashMap<>();
+    private final Map<Ref, Filter> ownFilters = new HashMap<>();
+    private final Map<Source, List<Filter>> lookUps = new HashMap<>();
+    private final Map<Span, Query> subqueries = new HashMap<>();
 
     /** For a subquery that EXISTS requires to have a row, the outer sources whose rows that may exclude. */
     private final Map<Block, List<Source>> required = new HashMap<>();
@@ -42,6 +57,7 @@ public final class Facts {
     public Facts(Bound bound) {
         this.bound = bound;
         for (Block block : bound.blocks()) {
+            block.select.subqueries().forEach(subquery -> subqueries.put(subquery.span(), subquery));
             conjuncts.put(block, new ArrayList<>());
             equalities.put(block, new ArrayList<>());
             read(block, block.select.where(), null, block.sources, block.preserved());
@@ -56,6 +72,18 @@ public final class Facts {
 
     public List<Equality> equalities(Block block) {
         return Objects.requireNonNull(equalities.get(block));
+    }
+
+    /** Those of one join, or with null those of WHERE. */
+    List<Equality> equalities(Block block, From.@Nullable Join join) {
+        return join == null
+                ? ofWhere.computeIfAbsent(block, key -> new ArrayList<>())
+                : ofJoins.computeIfAbsent(join, key -> new ArrayList<>());
+    }
+
+    /** Whether some condition makes the column equal to another. */
+    public boolean isEquated(Ref column) {
+        return equated.contains(column);
     }
 
     private void read(Block block, From.Join join) {
@@ -80,20 +108,27 @@ public final class Facts {
     private void read(Block block, Span clause, From.@Nullable Join join, List<Source> reaches, List<Source> governs) {
         for (Span span : ConditionReader.conjuncts(bound.tokens(), clause)) {
             Condition condition = ConditionReader.read(bound.tokens(), span);
+            for (Bound.Mention mention : bound.mentions(span)) {
+                Ref ref = mention.ref();
+                if (ref != null && ref.source().block.equals(block)) {
+                    mentioning
+                            .computeIfAbsent(ref, key -> new TreeSet<>())
+                            .add(conjuncts(block).size());
+                }
+            }
             conjuncts(block).add(new Conjunct(span, condition, join, reaches, governs));
             if (condition instanceof Condition.Equal equal && !equal.nullSafe()) {
                 equate(block, bound.ref(equal.left()), bound.ref(equal.right()), join, reaches);
                 int any = bound.tokens().isAny(equal.right().from(), "ANY", "SOME") ? 1 : 0;
                 semiJoin(
-                        block,
                         equal.left(),
                         new Span(equal.right().from() + any, equal.right().to()).inside(),
                         any == 1,
                         reaches);
             } else if (condition instanceof Condition.In in) {
-                semiJoin(block, in.left(), in.list(), true, reaches);
+                semiJoin(in.left(), in.list(), true, reaches);
             } else if (bound.tokens().are(span.from(), "EXISTS", "(")) {
-                Select select = subquery(block, new Span(span.from() + 1, span.to()).inside());
+                Select select = subquery(new Span(span.from() + 1, span.to()).inside());
                 if (select != null && !Grouping.of(bound, bound.block(select)).aggregated()) {
                     required.put(bound.block(select), reaches);
                 }
@@ -101,12 +136,9 @@ public final class Facts {
         }
     }
 
-    private static @Nullable Select subquery(Block block, Span span) {
-        return block.select.subqueries().stream()
-                .filter(subquery -> subquery.span().equals(span))
-                .findFirst()
-                .map(Query::lone)
-                .orElse(null);
+    private @Nullable Select subquery(Span span) {
+        Query query = subqueries.get(span);
+        return query == null ? null : query.lone();
     }
 
     private void equate(
@@ -114,7 +146,11 @@ public final class Facts {
         if (left == null || right == null) {
             return;
         }
-        equalities(block).add(new Equality(left, right, join));
+        Equality equality = new Equality(left, right, join);
+        equalities(block).add(equality);
+        equalities(block, join).add(equality);
+        equated.add(left);
+        equated.add(right);
         List<Source> outer = join == null ? required.getOrDefault(block, List.of()) : List.of();
         if (reaches.contains(left.source()) || outer.contains(left.source())) {
             confine(left, right);
@@ -125,9 +161,9 @@ public final class Facts {
     }
 
     /** {@code many} is false for a scalar subquery, whose other rows matter: they make it an error. */
-    private void semiJoin(Block block, Span left, Span right, boolean many, List<Source> reaches) {
+    private void semiJoin(Span left, Span right, boolean many, List<Source> reaches) {
         Ref tested = bound.ref(left);
-        Select select = subquery(block, right);
+        Select select = subquery(right);
         Ref listed = select == null || select.items().size() != 1
                 ? null
                 : bound.ref(select.items().get(0).expression());
@@ -135,7 +171,7 @@ public final class Facts {
             if (reaches.contains(tested.source())) {
                 confine(tested, listed);
             }
-            if (many && passesThrough(bound.block(select), listed)) {
+            if (many && passedThrough(bound.block(select)).test(listed)) {
                 confine(listed, tested);
             }
         }
@@ -143,27 +179,28 @@ public final class Facts {
 
     private void lookInside(Source derived) {
         Select select = derived.query == null ? null : derived.query.lone();
+        Predicate<Ref> passes = select == null || derived.shared ? column -> false : passedThrough(bound.block(select));
         for (Output column : select == null ? List.<Output>of() : bound.columns(derived)) {
             Ref inner = column.ref();
-            if (select != null && inner != null && column.name() != null) {
+            if (inner != null && column.name() != null) {
                 Ref outer = new Ref(derived, column.name());
                 confine(outer, inner);
-                if (!derived.shared && passesThrough(bound.block(select), inner)) {
+                if (passes.test(inner)) {
                     confine(inner, outer);
                 }
             }
         }
     }
 
-    /** Whether removing the rows with some value of the column removes only the result rows with that value. */
-    private boolean passesThrough(Block block, Ref column) {
+    /** The columns for which removing the rows with some value removes only the result rows with that value. */
+    private Predicate<Ref> passedThrough(Block block) {
         Grouping grouping = Grouping.of(bound, block);
-        return block.sources.contains(column.source())
-                && !block.select.unusual()
+        boolean plain = !block.select.unusual()
                 && block.select.tail().limit() == null
                 && bound.windows(block).isEmpty()
-                && !bound.needsDefaultNode(block.select.itemList())
-                && (!grouping.aggregated() || grouping.fixes(column));
+                && !bound.needsDefaultNode(block.select.itemList());
+        return column ->
+                plain && column.source().block.equals(block) && (!grouping.aggregated() || grouping.fixes(column));
     }
 
     private void confine(Ref confined, Ref by) {
@@ -192,12 +229,13 @@ public final class Facts {
         return text.charset() != null || name.equalsIgnoreCase("character varying") ? "text" : name;
     }
 
-    /** The column itself, and every column that confines it through any chain. */
+    /** The column itself, and the nearest columns that confine it through any chain. */
     public Set<Ref> confiners(Ref column) {
         Set<Ref> found = new LinkedHashSet<>(List.of(column));
         Deque<Ref> open = new ArrayDeque<>(found);
         while (!open.isEmpty()) {
             confiners.getOrDefault(open.pop(), Set.of()).stream()
+                    .takeWhile(each -> found.size() < MOST_CONFINERS)
                     .filter(found::add)
                     .forEach(open::add);
         }
@@ -206,13 +244,18 @@ public final class Facts {
 
     /** What the conditions say of a column, directly or through its confiners. */
     public Filter filter(Ref column) {
+        return Filter.all(confiners(column).stream()
+                .map(each -> ownFilters.computeIfAbsent(each, this::ownFilter))
+                .toList());
+    }
+
+    private Filter ownFilter(Ref column) {
         List<Filter> parts = new ArrayList<>();
-        for (Ref each : confiners(column)) {
-            for (Conjunct conjunct : conjuncts(each.source().block)) {
-                if (conjunct.reaches().contains(each.source())) {
-                    boolean neverNull = each.isShardKey() && conjunct.governs().contains(each.source());
-                    parts.add(new Projection(bound, each, neverNull).of(conjunct.condition()));
-                }
+        for (int position : mentioning.getOrDefault(column, Set.of())) {
+            Conjunct conjunct = conjuncts(column.source().block).get(position);
+            if (conjunct.reaches().contains(column.source())) {
+                boolean neverNull = column.isShardKey() && conjunct.governs().contains(column.source());
+                parts.add(new Projection(bound, column, neverNull).of(conjunct.condition()));
             }
         }
         return Filter.all(parts);
@@ -222,8 +265,12 @@ public final class Facts {
     public Filter keyFilter(Source source) {
         List<Filter> parts = new ArrayList<>(List.of(filter(source.key())));
         for (Ref each : confiners(source.key())) {
-            for (UniqueKey key : each.isShardKey() ? each.source().table().uniqueKeys() : List.<UniqueKey>of()) {
-                parts.add(lookUp(each.source(), key));
+            if (each.isShardKey()) {
+                parts.addAll(lookUps.computeIfAbsent(
+                        each.source(),
+                        keyed -> keyed.table().uniqueKeys().stream()
+                                .map(key -> lookUp(keyed, key))
+                                .toList()));
             }
         }
         return Filter.all(parts);

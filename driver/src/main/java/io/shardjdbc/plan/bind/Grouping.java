@@ -23,6 +23,7 @@ public record Grouping(boolean aggregated, List<Output> keys, boolean sets, bool
         Span clause = block.select.groupBy();
         boolean aggregated = !clause.isEmpty()
                 || !bound.aggregates(block).isEmpty()
+                || bound.hasOuterAggregate(block.select.span())
                 || (!block.select.having().isEmpty()
                         && !tokens.syntax().dialect().isMySqlFamily());
         boolean rollup = tokens.are(clause.to() - 2, "WITH", "ROLLUP") && clause.size() > 2;

@@ -9,8 +9,11 @@ import io.shardjdbc.sql.Select;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Tokens;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +49,7 @@ public final class Locality {
     private final Bound bound;
     private final Facts facts;
     private final Tokens tokens;
+    private final Map<Block, Optional<Spread>> known = new HashMap<>();
 
     public Locality(Bound bound, Facts facts) {
         this.bound = bound;
@@ -68,13 +72,14 @@ public final class Locality {
                 .map(Source::table)
                 .findFirst()
                 .orElse(null);
-        if (model == null || bound.needsDefaultNode(span) || !isSelfContained(block) || !ownsItsAggregates(span)) {
+        if (model == null || bound.needsDefaultNode(span) || !isSelfContained(block) || bound.hasOuterAggregate(span)) {
             return null;
         }
+        boolean alone = tables.stream().filter(Source::isSharded).count() == 1;
         boolean together = tables.stream()
                 .map(Source::table)
                 .allMatch(table -> table.isSharded()
-                        ? tables.stream().filter(Source::isSharded).count() == 1 || table.colocatedWith(model)
+                        ? alone || table.colocatedWith(model)
                         : table.nodes().containsAll(model.nodes()));
         return together ? rows(block) : null;
     }
@@ -82,53 +87,38 @@ public final class Locality {
     /** Whether it needs nothing from around it. An unresolved name could be an outer block's, unless it is an alias. */
     private boolean isSelfContained(Block block) {
         Span span = block.select.span();
-        List<Block> inside = bound.blocksIn(span);
-        boolean nested = bound.blocks().stream()
-                .anyMatch(other -> !other.equals(block) && other.select.span().contains(span));
         for (Bound.Mention mention : bound.mentions(span)) {
+            Span path = mention.path();
             Ref ref = mention.ref();
-            int last = mention.path().last();
-            boolean alias =
-                    tokens.is(last, "*") || inside.stream().anyMatch(each -> Ordering.named(bound, each, last) != null);
-            if (ref == null ? nested && !alias : !inside.contains(ref.source().block)) {
+            Source source = ref != null ? ref.source() : tokens.is(path.last(), "*") ? bound.qualifier(path) : null;
+            if (source == null
+                    ? block.nested && !bound.isAlias(mention, span)
+                    : !span.contains(source.block.select.span())) {
                 return false;
             }
         }
-        return inside.stream()
+        return bound.blocksIn(span).stream()
                 .flatMap(each -> each.sources.stream())
                 .noneMatch(source -> source.item instanceof From.Named && source.query != null);
     }
 
-    /** An aggregate over only an outer block's columns groups that outer block, unseen. */
-    private boolean ownsItsAggregates(Span span) {
-        for (Bound.Call call : bound.calls(span)) {
-            List<Ref> refs = new ArrayList<>();
-            bound.mentions(call.span()).stream()
-                    .filter(each -> each.ref() != null)
-                    .forEach(each -> refs.add(each.ref()));
-            if (call.isAggregate()
-                    && !refs.isEmpty()
-                    && refs.stream().noneMatch(ref -> ref.source().block.equals(call.block()))) {
-                return false;
-            }
+    /** Kept, since every level of subqueries asks more than once about the next. */
+    private @Nullable Spread rows(Block block) {
+        Optional<Spread> spread = known.get(block);
+        if (spread == null) {
+            spread = Optional.ofNullable(findRows(block));
+            known.put(block, spread);
         }
-        return true;
+        return spread.orElse(null);
     }
 
-    private @Nullable Spread rows(Block block) {
+    private @Nullable Spread findRows(Block block) {
         From from = block.select.from();
-        Spread spread = from == null ? null : spread(block, from, equalities(block, null));
+        Spread spread = from == null ? null : spread(block, from, facts.equalities(block, null));
         if (spread == null || spread.isEverywhere()) {
             return null;
         }
         return block.select.subqueries().stream().allMatch(subquery -> isTied(subquery, spread)) ? spread : null;
-    }
-
-    @SuppressWarnings("ReferenceEquality") // Comparing the records would walk whole subqueries.
-    private List<Facts.Equality> equalities(Block block, From.@Nullable Join join) {
-        return facts.equalities(block).stream()
-                .filter(each -> each.join() == join)
-                .toList();
     }
 
     /** {@code above} are equalities that every row must meet further up. */
@@ -140,7 +130,7 @@ public final class Locality {
             return innerJoin(block, join, above);
         }
         boolean left = join.type() != From.Type.RIGHT;
-        List<Facts.Equality> on = equalities(block, join);
+        List<Facts.Equality> on = facts.equalities(block, join);
         Spread kept = spread(block, left ? join.left() : join.right(), above);
         Spread optional = spread(block, left ? join.right() : join.left(), on);
         if (kept == null || optional == null) {
@@ -181,7 +171,7 @@ public final class Locality {
 
     private void flatten(Block block, From item, List<From> units, List<Facts.Equality> all) {
         if (item instanceof From.Join join && join.type() == From.Type.INNER) {
-            all.addAll(equalities(block, join));
+            all.addAll(facts.equalities(block, join));
             flatten(block, join.left(), units, all);
             flatten(block, join.right(), units, all);
         } else {
@@ -204,7 +194,9 @@ public final class Locality {
             return Spread.EVERYWHERE;
         }
         Spread inner = result(source.query);
-        if (inner == null || (source.item instanceof From.Derived derived && derived.lateral())) {
+        if (inner == null
+                || DerivedOrder.matters(bound, source)
+                || (source.item instanceof From.Derived derived && derived.lateral())) {
             return null;
         }
         return new Spread(passedOn(source, inner.anchors), passedOn(source, inner.total), inner.drivers);
@@ -244,7 +236,7 @@ public final class Locality {
         if (select == null || inner == null) {
             return false;
         }
-        if (links(equalities(bound.block(select), null), inner, outer)) {
+        if (links(facts.equalities(bound.block(select), null), inner, outer)) {
             return true;
         }
         Ref tested = testedByIn(subquery);

@@ -7,7 +7,9 @@ import io.shardjdbc.sql.Tail;
 import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,12 @@ public final class Ordering {
         Tokens tokens = bound.tokens();
         List<Key> keys = new ArrayList<>();
         List<Tail.Order> written = block.select.tail().orderBy();
+        List<Output> outputs =
+                written.isEmpty() ? List.of() : Objects.requireNonNullElse(bound.outputs(block), List.of());
+        Map<Output, Integer> positions = new HashMap<>();
+        for (int i = 0; i < outputs.size(); i++) {
+            positions.putIfAbsent(outputs.get(i), i);
+        }
         for (Tail.Order order : written) {
             if (order.expression().size() == 1 && tokens.is(order.expression().from(), "NULL")) {
                 continue;
@@ -31,7 +39,8 @@ public final class Ordering {
             if (value == null) {
                 return null;
             }
-            keys.add(new Key(value, position(bound, block, value), order));
+            Integer listed = positions.get(value);
+            keys.add(new Key(value, listed != null ? listed : position(bound, block, value), order));
         }
         Span span = block.select.span();
         boolean branch = (span.to() < tokens.size() && !tokens.is(span.to(), ")"))
@@ -85,12 +94,8 @@ public final class Ordering {
 
     /** The first written output with the token's name as its label. */
     public static @Nullable Output named(Bound bound, Block block, int token) {
-        String name = bound.tokens().name(token);
-        return bound.writtenOutputs(block).stream()
-                .filter(output ->
-                        output.name() != null && bound.tokens().syntax().sameColumn(output.name(), name))
-                .findFirst()
-                .orElse(null);
+        List<Output> named = bound.labels(block).named(bound.tokens().name(token));
+        return named.isEmpty() ? null : named.get(0);
     }
 
     private static int position(Bound bound, Block block, Output value) {

@@ -17,10 +17,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the column that a name means, by SQL's rules of scope. It answers null unless it is sure. */
 final class Resolver {
+    /** More than any database allows. Each level of stars over a self-join doubles the number. */
+    private static final int MOST_COLUMNS = 20_000;
+
     private enum Certainty {
         ABSENT,
         /** A source whose columns we do not all know may have it. */
@@ -38,14 +44,16 @@ final class Resolver {
     private final Tokens tokens;
     private final Syntax syntax;
     private final @Nullable Scope[] scopes;
-    private final IdentityHashMap<Select, Block> blocks = new IdentityHashMap<>();
+    private final IdentityHashMap<Select, Block> blocks;
+    private final Map<Source, Labels> derivedColumns = new HashMap<>();
+    private final Map<Block, Set<String>> aliases = new HashMap<>();
     private final Map<Block, Optional<List<Output>>> outputs = new HashMap<>();
 
     Resolver(Tokens tokens, Binder binder) {
         this.tokens = tokens;
         this.syntax = tokens.syntax();
         this.scopes = binder.scopes;
-        binder.blocks.forEach(block -> blocks.put(block.select, block));
+        this.blocks = binder.bySelect;
     }
 
     Block block(Select select) {
@@ -83,12 +91,20 @@ final class Resolver {
             // A block's own alias hides the columns of those around it.
             if (block != null
                     && token >= block.select.body().from()
-                    && block.select.items().stream()
-                            .anyMatch(item -> item.alias() != null && syntax.sameColumn(item.alias(), name))) {
+                    && aliases(block).contains(name)) {
                 return Search.of(Certainty.POSSIBLE);
             }
         }
         return Search.of(Certainty.ABSENT);
+    }
+
+    private Set<String> aliases(Block block) {
+        return aliases.computeIfAbsent(
+                block,
+                key -> block.select.items().stream()
+                        .map(Select.Item::alias)
+                        .filter(Objects::nonNull)
+                        .collect(Collectors.toCollection(() -> new TreeSet<>(Labels.order(syntax)))));
     }
 
     /** The source that the dotted name's last part belongs to. */
@@ -142,19 +158,28 @@ final class Resolver {
             Column column = source.table.column(name);
             return column == null ? Search.of(Certainty.ABSENT) : new Search(Certainty.FOUND, source.ref(column));
         }
-        List<Output> columns = columns(source);
-        Search search = Search.of(columns == null ? Certainty.POSSIBLE : Certainty.ABSENT);
-        for (Output column : columns == null ? List.<Output>of() : columns) {
-            if (column.name() == null) {
-                search = search.ref() == null ? Search.of(Certainty.POSSIBLE) : search;
-            } else if (syntax.sameColumn(column.name(), name)) {
-                if (search.ref() != null) {
-                    return Search.of(Certainty.AMBIGUOUS);
-                }
-                search = new Search(Certainty.FOUND, new Ref(source, column.name()));
-            }
+        Labels columns = labels(source);
+        List<Output> named = columns == null ? List.of() : columns.named(name);
+        if (named.size() == 1) {
+            return new Search(
+                    Certainty.FOUND,
+                    new Ref(source, Objects.requireNonNull(named.get(0).name())));
         }
-        return search;
+        return Search.of(
+                !named.isEmpty()
+                        ? Certainty.AMBIGUOUS
+                        : columns == null || columns.hasUnnamed() ? Certainty.POSSIBLE : Certainty.ABSENT);
+    }
+
+    @Nullable
+    Labels labels(Source derived) {
+        Labels known = derivedColumns.get(derived);
+        List<Output> columns = known == null ? columns(derived) : null;
+        if (columns != null) {
+            known = new Labels(columns, syntax);
+            derivedColumns.put(derived, known);
+        }
+        return known;
     }
 
     /** A derived source's columns, each with the inner column that it passes on if its query is a single block. */
@@ -201,7 +226,7 @@ final class Resolver {
                 return null;
             }
             for (Source source : only == null ? block.sources : List.of(only)) {
-                if (!expandStar(source, listed)) {
+                if (!expandStar(source, listed) || listed.size() > MOST_COLUMNS) {
                     return null;
                 }
             }

@@ -9,4 +9,9 @@ record Scope(
         @Nullable From visible,
         @Nullable Scope outer) {
     static final Scope TOP = new Scope(null, null, null);
+
+    /** A scope within this one that adds no columns. */
+    Scope inner() {
+        return new Scope(null, null, this);
+    }
 }

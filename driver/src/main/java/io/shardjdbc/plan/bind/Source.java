@@ -51,6 +51,11 @@ public final class Source {
         return table != null && table.isSharded();
     }
 
+    /** Whether it reads a common table expression that is read elsewhere too. */
+    public boolean isShared() {
+        return shared;
+    }
+
     /** A name that only the default node can know. */
     public boolean isForeign() {
         return item instanceof From.Named && table == null && query == null;
