@@ -75,6 +75,11 @@ public record Databases(Layout layout, NodeAccess access) {
         return inspect(shard.node(), inspector -> inspector.exists(shard.name()));
     }
 
+    /** Whether row security may keep some of the shard's rows from these connections. */
+    public boolean hidesRows(Shard shard) throws SQLException {
+        return inspect(shard.node(), inspector -> inspector.hidesRows(shard.name()));
+    }
+
     public boolean hasRows(Shard shard) throws SQLException {
         String sql = "SELECT 1 FROM " + shard.qualifiedName() + " LIMIT 1";
         return access.on(shard.node(), connection -> Queries.any(connection, sql));

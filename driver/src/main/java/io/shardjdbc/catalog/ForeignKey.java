@@ -1,5 +1,6 @@
 package io.shardjdbc.catalog;
 
+import io.shardjdbc.dialect.schema.Deferral;
 import java.util.List;
 import java.util.Locale;
 
@@ -16,7 +17,20 @@ public record ForeignKey(
         List<String> parentColumns,
         Action onDelete,
         Action onUpdate,
-        boolean real) {
+        boolean real,
+        Deferral deferral) {
+    /** One that is checked at once. */
+    public ForeignKey(
+            String name,
+            String child,
+            List<String> childColumns,
+            String parent,
+            List<String> parentColumns,
+            Action onDelete,
+            Action onUpdate,
+            boolean real) {
+        this(name, child, childColumns, parent, parentColumns, onDelete, onUpdate, real, Deferral.NOT_DEFERRABLE);
+    }
 
     /** What happens to children when their parent goes or changes. */
     public enum Action {
@@ -41,18 +55,23 @@ public record ForeignKey(
     }
 
     public ForeignKey withReal(boolean enforcedByDatabase) {
-        return new ForeignKey(name, child, childColumns, parent, parentColumns, onDelete, onUpdate, enforcedByDatabase);
+        return new ForeignKey(
+                name, child, childColumns, parent, parentColumns, onDelete, onUpdate, enforcedByDatabase, deferral);
     }
 
     public ForeignKey named(String newName) {
-        return new ForeignKey(newName, child, childColumns, parent, parentColumns, onDelete, onUpdate, real);
+        return new ForeignKey(newName, child, childColumns, parent, parentColumns, onDelete, onUpdate, real, deferral);
     }
 
     public ForeignKey from(String table, List<String> columns) {
-        return new ForeignKey(name, table, columns, parent, parentColumns, onDelete, onUpdate, real);
+        return new ForeignKey(name, table, columns, parent, parentColumns, onDelete, onUpdate, real, deferral);
     }
 
     public ForeignKey to(String table, List<String> columns) {
-        return new ForeignKey(name, child, childColumns, table, columns, onDelete, onUpdate, real);
+        return new ForeignKey(name, child, childColumns, table, columns, onDelete, onUpdate, real, deferral);
+    }
+
+    public ForeignKey deferred(Deferral changed) {
+        return new ForeignKey(name, child, childColumns, parent, parentColumns, onDelete, onUpdate, real, changed);
     }
 }

@@ -110,7 +110,8 @@ public record ForeignKeys(Databases databases) {
                     List.copyOf(reference.parentColumns()),
                     Action.ofSql(reference.onDelete()),
                     Action.ofSql(reference.onUpdate()),
-                    true));
+                    true,
+                    reference.deferral()));
         }
         return keys;
     }
@@ -156,7 +157,8 @@ public record ForeignKeys(Databases databases) {
                         quoted(key.parentColumns()),
                         action("DELETE", key.onDelete()),
                         action("UPDATE", key.onUpdate()),
-                        options.isEmpty() ? "" : " " + options);
+                        " " + (options.isEmpty() ? key.deferral().sql() : options))
+                .strip();
     }
 
     private String action(String event, Action action) {

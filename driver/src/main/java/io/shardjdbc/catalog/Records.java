@@ -1,6 +1,7 @@
 package io.shardjdbc.catalog;
 
 import io.shardjdbc.catalog.ForeignKey.Action;
+import io.shardjdbc.dialect.schema.Deferral;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -80,7 +81,8 @@ public final class Records {
                 fields.all("parent-column"),
                 Action.ofSql(fields.get("on-delete")),
                 Action.ofSql(fields.get("on-update")),
-                fields.isTrue("real"));
+                fields.isTrue("real"),
+                fields.get("deferral").isEmpty() ? Deferral.NOT_DEFERRABLE : Deferral.valueOf(fields.get("deferral")));
     }
 
     static Fields fields(ForeignKey key) {
@@ -92,6 +94,11 @@ public final class Records {
                 .withAll("parent-column", key.parentColumns())
                 .with("on-delete", key.onDelete().sql())
                 .with("on-update", key.onUpdate().sql())
-                .with("real", key.real());
+                .with("real", key.real())
+                .withAll(
+                        "deferral",
+                        key.deferral() == Deferral.NOT_DEFERRABLE
+                                ? List.of()
+                                : List.of(key.deferral().name()));
     }
 }

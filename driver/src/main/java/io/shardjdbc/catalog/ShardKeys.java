@@ -60,10 +60,11 @@ final class ShardKeys {
     private static void requireType(String subject, Rule rule, ColumnType type) throws SQLException {
         boolean numbers = rule instanceof ModRule || rule instanceof RangeRule;
         boolean dates = rule instanceof CalendarRule || rule instanceof HourRule;
+        boolean whole = NUMBERS.contains(type.kind()) && type.scale() <= 0;
         String needed = null;
-        if (numbers && (!NUMBERS.contains(type.kind()) || type.scale() > 0)) {
+        if (numbers && !whole) {
             needed = "whole numbers";
-        } else if (dates && !DATES.contains(type.kind())) {
+        } else if (dates && !DATES.contains(type.kind()) && !(rule instanceof HourRule && whole)) {
             needed = "dates or timestamps";
         } else if (!EXACT.contains(type.kind())) {
             needed = "exact numbers, text, bytes, UUIDs or dates";

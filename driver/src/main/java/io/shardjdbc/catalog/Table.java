@@ -9,6 +9,7 @@ import io.shardjdbc.rules.Rule;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A logical table as it was at one version of the catalog. Immutable. */
@@ -22,6 +23,7 @@ public final class Table {
             List<UniqueKey> uniqueKeys,
             List<ForeignKey> foreignKeys,
             List<ForeignKey> referencedBy,
+            Set<Shape.Event> triggers,
             @Nullable Identity identity,
             @Nullable String fence) {}
 
@@ -78,7 +80,16 @@ public final class Table {
     }
 
     public boolean hasTriggers() {
-        return shape.triggers();
+        return !constraints.triggers().isEmpty();
+    }
+
+    public boolean hasTrigger(Shape.Event event) {
+        return constraints.triggers().contains(event);
+    }
+
+    /** Whether policies may hide rows. {@link Databases#hidesRows} tells whether they do, from one session. */
+    public boolean hasRowSecurity() {
+        return shape.rowSecurity();
     }
 
     /** Only for a sharded table. */

@@ -70,6 +70,7 @@ public record TableReader(Databases databases) {
                 records.foreignKeys().stream()
                         .filter(key -> syntax().sameTable(key.parent(), table.name()))
                         .toList(),
+                TriggerRecord.events(table, shape, records),
                 identity(table, source, shape, columns, records),
                 fence == null ? null : fence.get("reason"));
         return new Table(table, syntax(), shape, List.copyOf(columns), sharding, constraints);

@@ -22,7 +22,13 @@ final class KeyRows {
                     .set("KEY_SEQ", i + 1)
                     .set("UPDATE_RULE", rule(key.onUpdate()))
                     .set("DELETE_RULE", rule(key.onDelete()))
-                    .set("DEFERRABILITY", DatabaseMetaData.importedKeyNotDeferrable);
+                    .set(
+                            "DEFERRABILITY",
+                            switch (key.deferral()) {
+                                case NOT_DEFERRABLE -> DatabaseMetaData.importedKeyNotDeferrable;
+                                case INITIALLY_IMMEDIATE -> DatabaseMetaData.importedKeyInitiallyImmediate;
+                                case INITIALLY_DEFERRED -> DatabaseMetaData.importedKeyInitiallyDeferred;
+                            });
             for (String side : List.of("PKTABLE", "FKTABLE")) {
                 row.set(side + "_CAT", catalog).set(side + "_SCHEM", hasSchemas ? picture.schema() : null);
             }

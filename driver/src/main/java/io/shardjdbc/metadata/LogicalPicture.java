@@ -209,7 +209,8 @@ final class LogicalPicture implements Picture {
                         links,
                         index,
                         key.onUpdate().sql(),
-                        key.onDelete().sql()));
+                        key.onDelete().sql(),
+                        key.deferral()));
             }
         }
         return keys;

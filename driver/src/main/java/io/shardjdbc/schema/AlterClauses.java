@@ -4,6 +4,7 @@ import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Records;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.schema.Deferral;
 import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.schema.Alteration.Clause;
@@ -191,14 +192,20 @@ final class AlterClauses {
 
     private @Nullable Clause aboutConstraint(Span span, Words words) throws SQLException {
         ForeignKey key = foreignKey(existing(words, OBJECTS));
+        if (key != null && tokens.is(span.from(), "ALTER")) {
+            alteration.deferredKeys.put(key, Deferral.of(ForeignKeyClause.options(words)));
+            alteration.affectsWrites = true;
+        }
         if (key == null || key.real()) {
             return new Clause(span, key == null ? Reach.ALL : Reach.WITH_ROWS, false);
         }
-        if (!tokens.is(span.from(), "VALIDATE")) {
-            throw Errors.refused("The driver enforces %s itself, at once. To change the key, drop it and add it again."
+        if (!words.isDone()) {
+            throw Errors.refused("The driver enforces %s itself. To change the key, drop it and add it again."
                     .formatted(key.name()));
         }
-        alteration.validatedKeys.add(key);
+        if (tokens.is(span.from(), "VALIDATE")) {
+            alteration.validatedKeys.add(key);
+        }
         return null;
     }
 

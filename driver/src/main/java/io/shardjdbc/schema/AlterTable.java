@@ -10,6 +10,7 @@ import io.shardjdbc.catalog.RowTransfer;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.catalog.TriggerRecord;
 import io.shardjdbc.catalog.UniqueKey;
 import io.shardjdbc.dialect.schema.Definition;
 import io.shardjdbc.schema.NewForeignKeys.Declared;
@@ -172,7 +173,7 @@ record AlterTable(Alteration alteration) implements Command {
         if (copiesMayDiffer()) {
             alignCopies(table, databases);
         }
-        renameInKeys(databases);
+        recordChangedKeys(databases);
         IndexTables indexTables = new IndexTables(databases);
         if (table.isSharded() && rewritesRows()) {
             indexTables.rebuild(table.layout());
@@ -195,12 +196,16 @@ record AlterTable(Alteration alteration) implements Command {
             Support.requireHarmlessTriggers(change.require(table.layout()), databases);
         }
         new Numbering(change).altered(table, alteration);
+        if (alteration.changesTriggers) {
+            TriggerRecord.write(databases, table.layout());
+        }
     }
 
-    private void renameInKeys(Databases databases) throws SQLException {
+    private void recordChangedKeys(Databases databases) throws SQLException {
         for (ForeignKey key : databases.store().read().foreignKeys()) {
             ForeignKey renamed = ForeignKeyRules.renamed(key, alteration)
-                    .named(alteration.renamedKeys.getOrDefault(key, key.name()));
+                    .named(alteration.renamedKeys.getOrDefault(key, key.name()))
+                    .deferred(alteration.deferredKeys.getOrDefault(key, key.deferral()));
             if (!renamed.equals(key)) {
                 databases.store().put(renamed);
             }

@@ -5,6 +5,7 @@ import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.dialect.schema.Deferral;
 import io.shardjdbc.sql.Span;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -36,6 +37,7 @@ final class Alteration {
     final List<ForeignKey> droppedKeys = new ArrayList<>();
     final List<ForeignKey> validatedKeys = new ArrayList<>();
     final Map<ForeignKey, String> renamedKeys = new LinkedHashMap<>();
+    final Map<ForeignKey, Deferral> deferredKeys = new LinkedHashMap<>();
     final Map<String, String> renamedColumns = new LinkedHashMap<>();
     final List<String> droppedColumns = new ArrayList<>();
 
@@ -55,6 +57,7 @@ final class Alteration {
     /** It changes how rows are written although the shape stays, as a trigger does. */
     boolean affectsWrites;
 
+    boolean changesTriggers;
     boolean outsideTransaction;
 
     /** What precedes the clauses. */

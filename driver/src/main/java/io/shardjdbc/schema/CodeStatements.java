@@ -209,6 +209,7 @@ record CodeStatements(Reading reading) {
     private Command affectingWrites(ShardText text) {
         Alteration alteration = Alteration.whole(text, reading.layout(), Reach.ALL, false);
         alteration.affectsWrites = true;
+        alteration.changesTriggers = text.tokens.find(text.tokens.all(), "TRIGGER") >= 0;
         return new AlterTable(alteration);
     }
 

@@ -9,6 +9,7 @@ import io.shardjdbc.catalog.LayoutRecord;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.catalog.TriggerRecord;
 import io.shardjdbc.dialect.schema.SchemaError;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.schema.NewForeignKeys.Declared;
@@ -197,6 +198,7 @@ final class CreateTable implements Command {
         new IndexTables(databases).build(made, List.of());
         if (change.layout.configured(table.name()) != null) {
             LayoutRecord.write(databases, table);
+            TriggerRecord.write(databases, table);
         }
         for (Declared key : declared) {
             keys.add(key, !table.isLocal() || !databases.hasRows(face));

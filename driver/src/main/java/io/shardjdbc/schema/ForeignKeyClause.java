@@ -85,14 +85,9 @@ record ForeignKeyClause(
             if (words.parenthesised() != null) {
                 needsDatabase = "an action on some of its columns";
             }
-            for (String option : OPTIONS) {
-                // In a column's definition, CHECK ( starts the next constraint.
-                if (!words.tokens.is(words.at() + 1, "(") && words.take(option.split(" ", -1))) {
-                    options.add(option);
-                }
-            }
+            options.addAll(options(words));
         }
-        needsDatabase = options.contains("INITIALLY DEFERRED") ? "INITIALLY DEFERRED" : needsDatabase;
+
         return new ForeignKeyClause(
                 new Span(from, end),
                 name,
@@ -105,6 +100,21 @@ record ForeignKeyClause(
                 options,
                 needsDatabase,
                 ifNotExists);
+    }
+
+    /** Reads the options that come next, in any order. */
+    static List<String> options(Words words) {
+        List<String> options = new ArrayList<>();
+        for (int end = -1; end < words.at(); ) {
+            end = words.at();
+            for (String option : OPTIONS) {
+                // In a column's definition, CHECK ( starts the next constraint.
+                if (!words.tokens.is(words.at() + 1, "(") && words.take(option.split(" ", -1))) {
+                    options.add(option);
+                }
+            }
+        }
+        return options;
     }
 
     private static @Nullable Action action(Words words, String event, @Nullable Action otherwise) {

@@ -10,6 +10,7 @@ import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.catalog.UniqueKey;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.schema.Deferral;
 import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.dialect.schema.SchemaError;
 import io.shardjdbc.dialect.schema.Shape;
@@ -78,7 +79,8 @@ final class NewForeignKeys {
                 clause.parentColumns(),
                 Objects.requireNonNullElse(clause.onDelete(), byDefault),
                 Objects.requireNonNullElse(clause.onUpdate(), byDefault),
-                child.layout().isLocal() && placed.isLocal());
+                child.layout().isLocal() && placed.isLocal(),
+                Deferral.of(clause.options()));
         if (parent == null || parent.isView()) {
             if (parent != null || change.checksForeignKeys()) {
                 throw SchemaError.NO_PARENT.on(layout.dialect(), placed.name(), child.name());
@@ -146,7 +148,7 @@ final class NewForeignKeys {
         ForeignKeyClause clause = declared.clause();
         key = key.withReal(key.real() && !keys.cascadesUnseen(key, change.records()));
         String unsupported = clause.needsDatabase();
-        if (unsupported != null && !(key.real() && unsupported.startsWith("INITIALLY"))) {
+        if (unsupported != null) {
             throw Errors.refused(
                     ("The foreign key %s of %s cannot have %s, which the driver cannot enforce between shards."
                                     + " Leave that out.")

@@ -1,6 +1,7 @@
 package io.shardjdbc.dialect.metadata;
 
 import io.shardjdbc.dialect.Syntax;
+import io.shardjdbc.dialect.schema.Deferral;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,16 @@ public interface Picture {
             List<Link> links,
             String parentIndex,
             String onUpdate,
-            String onDelete) {}
+            String onDelete,
+            Deferral deferral) {
+        boolean isDeferrable() {
+            return deferral != Deferral.NOT_DEFERRABLE;
+        }
+
+        boolean isDeferred() {
+            return deferral == Deferral.INITIALLY_DEFERRED;
+        }
+    }
 
     Syntax syntax();
 

@@ -107,7 +107,9 @@ public final class PostgresFunctions {
     private String withAddedKeys(String call) throws SQLException {
         StringBuilder cases = new StringBuilder();
         for (AddedKey key : picture.addedKeys()) {
-            String actions = action("UPDATE", key.onUpdate()) + action("DELETE", key.onDelete());
+            String actions = action("UPDATE", key.onUpdate())
+                    + action("DELETE", key.onDelete())
+                    + (key.isDeferrable() ? " " + key.deferral().sql() : "");
             cases.append(" WHEN %s THEN concat('FOREIGN KEY (', %s, ') REFERENCES ', %s, '(', %s, ')%s')"
                     .formatted(
                             PostgresStandIns.oid(key),

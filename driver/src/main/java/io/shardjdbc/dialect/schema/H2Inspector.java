@@ -50,12 +50,18 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
             }
         }
         indexes.addAll(ownIndexes(table));
-        boolean triggers = Queries.any(
+        List<String> events = Queries.column(
                 connection,
-                "SELECT 1 FROM INFORMATION_SCHEMA.TRIGGERS WHERE TRIGGER_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?",
+                "SELECT EVENT_MANIPULATION FROM INFORMATION_SCHEMA.TRIGGERS"
+                        + " WHERE TRIGGER_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?",
                 schema,
                 table);
-        return new Shape(type.get(0).equals("VIEW"), triggers, columns(table, H2Inspector::field), indexes);
+        return new Shape(
+                type.get(0).equals("VIEW"),
+                Shape.Event.namedIn(events),
+                false,
+                columns(table, H2Inspector::field),
+                indexes);
     }
 
     private <T> List<T> columns(String table, Queries.RowReader<T> reader) throws SQLException {
@@ -242,7 +248,8 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     @Override
     public List<Reference> referencesFrom(List<String> children) throws SQLException {
         return Reference.read(connection, """
-                SELECT c.CONSTRAINT_NAME, c.TABLE_NAME, c.COLUMN_NAME, p.TABLE_NAME, p.COLUMN_NAME, DELETE_RULE, UPDATE_RULE
+                SELECT c.CONSTRAINT_NAME, c.TABLE_NAME, c.COLUMN_NAME, p.TABLE_NAME, p.COLUMN_NAME, DELETE_RULE, UPDATE_RULE,
+                  'NOT DEFERRABLE'
                 FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS r
                 JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE c
                     ON c.CONSTRAINT_SCHEMA = r.CONSTRAINT_SCHEMA AND c.CONSTRAINT_NAME = r.CONSTRAINT_NAME

@@ -28,6 +28,11 @@ public interface Inspector {
         return "";
     }
 
+    /** Whether row security may keep rows of the table from this connection's current role. */
+    default boolean hidesRows(String table) throws SQLException {
+        return false;
+    }
+
     /** The base tables whose names contain the text, in any letter case. */
     List<String> tables(String containing) throws SQLException;
 

@@ -1,5 +1,8 @@
 package io.shardjdbc.dialect.schema;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.Dialect;
@@ -23,6 +26,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     private static final String THIS_TABLE = " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?";
     private static final Pattern ON_UPDATE = Pattern.compile("(?i)on update ([a-z_]+(\\(\\d*\\))?)");
     private static final Pattern NEXT_VALUE = Pattern.compile("(?i)nextval\\((.+)\\)");
+    private static final Pattern JSON_VALID = Pattern.compile("json_valid\\((.+)\\)");
     private static final String TRIGGERS = " FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = DATABASE()";
 
     @Override
@@ -46,8 +50,11 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
                 "SELECT * FROM information_schema.COLUMNS" + THIS_TABLE + " ORDER BY ORDINAL_POSITION",
                 row -> field(row, checks),
                 table);
-        boolean triggers = Queries.any(connection, "SELECT 1" + TRIGGERS + " AND EVENT_OBJECT_TABLE = ?", table);
-        return fields.isEmpty() ? null : new Shape(type.contains("VIEW"), triggers, fields, indexes(table));
+        List<String> events = Queries.column(
+                connection, "SELECT EVENT_MANIPULATION" + TRIGGERS + " AND EVENT_OBJECT_TABLE = ?", table);
+        return fields.isEmpty()
+                ? null
+                : new Shape(type.contains("VIEW"), Shape.Event.namedIn(events), false, fields, indexes(table));
     }
 
     private List<String> checkClauses(String table) throws SQLException {
@@ -62,7 +69,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
         String name = row.getString("COLUMN_NAME");
         String extra = Objects.requireNonNullElse(row.getString("EXTRA"), "");
         String words = extra.toUpperCase(Locale.ROOT);
-        ColumnType type = type(row, checks.contains("json_valid(" + dialect.quote(name) + ")"));
+        ColumnType type = type(row, checks.stream().anyMatch(check -> checksAsJson(check, name)));
         String generated = row.getString("GENERATION_EXPRESSION");
         String defaultSql = defaultSql(row.getString("COLUMN_DEFAULT"), words, type);
         Matcher onUpdate = ON_UPDATE.matcher(extra);
@@ -76,11 +83,23 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
                 type,
                 "YES".equals(row.getString("IS_NULLABLE")),
                 defaultSql,
-                generated == null || generated.isEmpty() ? null : generated,
+                generated == null || generated.isEmpty() ? null : expression(generated),
                 onUpdate.find() ? onUpdate.group(1) : null,
                 words.contains("INVISIBLE"),
                 false,
                 counter);
+    }
+
+    private static boolean checksAsJson(String check, String column) {
+        Matcher call = JSON_VALID.matcher(check);
+        return call.matches() && ShownTable.unquote(call.group(1)).equals(column);
+    }
+
+    /** MySQL's catalog escapes an expression as if it were a string, and shows each of its bytes as a character. */
+    private String expression(String shown) {
+        return dialect == Dialect.MARIADB
+                ? shown
+                : new String(shown.replaceAll("\\\\([\\\\'])", "$1").getBytes(ISO_8859_1), UTF_8);
     }
 
     /** MariaDB shows a default as SQL. MySQL shows a constant bare, and an expression without its parentheses. */
@@ -92,7 +111,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
             return shown;
         }
         if (extra.contains("DEFAULT_GENERATED")) {
-            return shown.startsWith("CURRENT_TIMESTAMP") ? shown : "(" + shown.replace("\\'", "'") + ")";
+            return shown.startsWith("CURRENT_TIMESTAMP") ? shown : "(" + expression(shown) + ")";
         }
         return "'" + shown.replace("\\", "\\\\").replace("'", "''") + "'";
     }
@@ -215,7 +234,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
         twice.addAll(children);
         return Reference.read(connection, """
                 SELECT k.CONSTRAINT_NAME, k.TABLE_NAME, k.COLUMN_NAME, k.REFERENCED_TABLE_NAME, k.REFERENCED_COLUMN_NAME,
-                    r.DELETE_RULE, r.UPDATE_RULE
+                    r.DELETE_RULE, r.UPDATE_RULE, 'NOT DEFERRABLE'
                 FROM information_schema.KEY_COLUMN_USAGE k, information_schema.REFERENTIAL_CONSTRAINTS r
                 WHERE k.TABLE_SCHEMA = DATABASE() AND k.TABLE_NAME IN (%s) AND k.REFERENCED_TABLE_SCHEMA = DATABASE()
                     AND r.CONSTRAINT_SCHEMA = DATABASE() AND r.TABLE_NAME IN (%s)

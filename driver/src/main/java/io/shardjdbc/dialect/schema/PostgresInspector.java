@@ -66,17 +66,29 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     @Override
     public @Nullable Shape shape(String table) throws SQLException {
         String name = qualified(table);
-        record Relation(boolean view, boolean triggers) {}
-        List<Relation> found =
-                Queries.list(connection, """
-                SELECT relkind = 'v', EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal)
+        record Relation(boolean view, List<String> events, boolean rowSecurity) {}
+        List<Relation> found = Queries.list(
+                connection,
+                """
+                SELECT relkind = 'v', ARRAY(SELECT event FROM pg_trigger,
+                    (VALUES (4, 'INSERT'), (8, 'DELETE'), (16, 'UPDATE'), (32, 'TRUNCATE')) e (flag, event)
+                  WHERE tgrelid = c.oid AND NOT tgisinternal AND tgtype & flag <> 0), relrowsecurity
                 FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')
-                """, row -> new Relation(row.getBoolean(1), row.getBoolean(2)), name);
+                """,
+                row -> new Relation(
+                        row.getBoolean(1), List.of((String[]) row.getArray(2).getArray()), row.getBoolean(3)),
+                name);
         if (found.isEmpty()) {
             return null;
         }
         List<Shape.Index> indexes = Queries.list(connection, INDEXES, PostgresInspector::index, name);
-        return new Shape(found.get(0).view(), found.get(0).triggers(), fields(name, true), indexes);
+        Relation relation = found.get(0);
+        return new Shape(
+                relation.view(),
+                Shape.Event.namedIn(relation.events()),
+                relation.rowSecurity(),
+                fields(name, true),
+                indexes);
     }
 
     /** A copy of the table must go on following its domains' defaults, so a definition leaves them out. */
@@ -174,6 +186,11 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     }
 
     @Override
+    public boolean hidesRows(String table) throws SQLException {
+        return Queries.any(connection, "SELECT 1 WHERE row_security_active(to_regclass(?))", qualified(table));
+    }
+
+    @Override
     public String storage(String table) throws SQLException {
         return String.valueOf(
                 Queries.value(connection, "SELECT pg_relation_filenode(to_regclass(?))", qualified(table)));
@@ -196,7 +213,9 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
         return Reference.read(
                 connection,
                 """
-                SELECT conname, c.relname, ca.attname, p.relname, pa.attname, %s, %s
+                SELECT conname, c.relname, ca.attname, p.relname, pa.attname, %s, %s,
+                  CASE WHEN condeferred THEN 'INITIALLY DEFERRED' WHEN condeferrable THEN 'INITIALLY IMMEDIATE'
+                    ELSE 'NOT DEFERRABLE' END
                 FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid
                 JOIN pg_class p ON p.oid = confrelid AND p.relnamespace = c.relnamespace
                 CROSS JOIN generate_subscripts(conkey, 1) i

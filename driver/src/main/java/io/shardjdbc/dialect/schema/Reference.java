@@ -16,7 +16,8 @@ public record Reference(
         String parent,
         List<String> parentColumns,
         String onDelete,
-        String onUpdate) {
+        String onUpdate,
+        Deferral deferral) {
 
     /** Reads a query that gives this record's components, a row per pair of columns, in the key's order. */
     static List<Reference> read(Connection connection, String sql, Object... parameters) throws SQLException {
@@ -32,7 +33,8 @@ public record Reference(
                             row.getString(4),
                             new ArrayList<>(),
                             row.getString(6),
-                            row.getString(7));
+                            row.getString(7),
+                            Deferral.valueOf(row.getString(8).replace(' ', '_')));
                     Reference key = found.computeIfAbsent(List.of(first.child(), first.name()), absent -> first);
                     key.childColumns().add(row.getString(3));
                     return key.parentColumns().add(row.getString(5));

@@ -2,10 +2,32 @@ package io.shardjdbc.dialect.schema;
 
 import io.shardjdbc.dialect.ColumnType;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a physical table or view means for the rows in it: its columns and indexes. */
-public record Shape(boolean view, boolean triggers, List<Field> fields, List<Index> indexes) {
+/**
+ * What a physical table or view means for the rows in it: its columns and indexes.
+ *
+ * @param triggers the events that fire one. MySQL shows none to an account without the right to make them.
+ * @param rowSecurity policies decide which rows an account sees
+ */
+public record Shape(boolean view, Set<Event> triggers, boolean rowSecurity, List<Field> fields, List<Index> indexes) {
+    /** What can fire a trigger. */
+    public enum Event {
+        INSERT,
+        UPDATE,
+        DELETE,
+        TRUNCATE;
+
+        /** The events that are named anywhere in the texts. */
+        public static Set<Event> namedIn(List<String> texts) {
+            return Stream.of(values())
+                    .filter(event -> texts.stream().anyMatch(text -> text.contains(event.name())))
+                    .collect(Collectors.toUnmodifiableSet());
+        }
+    }
 
     /**
      * A column.

@@ -50,7 +50,7 @@ final class ShownTable {
                 : new Part(Part.Kind.SETTING, "", line, true);
     }
 
-    private static String unquote(String name) {
+    static String unquote(String name) {
         String quote = name.substring(0, 1);
         return quote.equals("`") || quote.equals("\"")
                 ? name.substring(1, name.length() - 1).replace(quote + quote, quote)
