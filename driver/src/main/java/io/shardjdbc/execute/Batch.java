@@ -1,7 +1,9 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Table;
-import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.config.NodeConfig;
+import io.shardjdbc.dialect.driver.BatchFailure;
+import io.shardjdbc.dialect.driver.NodeDriver;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Modification;
@@ -9,6 +11,7 @@ import io.shardjdbc.plan.Plan;
 import io.shardjdbc.plan.bind.Filter;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.rows.Binding;
+import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.Lease;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
@@ -16,6 +19,7 @@ import java.sql.Statement;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -33,7 +37,7 @@ final class Batch {
     private final Prepared prepared;
     private final List<Binding[]> entries;
     private final Options options;
-    private final Dialect dialect;
+    private final NodeDriver driver;
     private final long[] counts;
 
     Batch(Conversation conversation, Prepared prepared, List<Binding[]> entries, Options options) {
@@ -41,7 +45,9 @@ final class Batch {
         this.prepared = prepared;
         this.entries = entries;
         this.options = options;
-        this.dialect = conversation.cluster().nodes().dialect();
+        Cluster cluster = conversation.cluster();
+        this.driver = NodeDriver.of(
+                cluster.nodes().dialect(), cluster.config().nodes().get(0).url());
         this.counts = new long[entries.size()];
     }
 
@@ -62,12 +68,12 @@ final class Batch {
             throw e.failure;
         } catch (SQLException e) {
             // Nothing is left of the batch. Where the node's driver would have kept the good entries, find them.
-            if (!(e instanceof TableChanged) && (isAllOrNothing() || !isAboutData(e))) {
+            if (!(e instanceof TableChanged) && (onFailure().keepsNothing() || !isAboutData(e))) {
                 Arrays.fill(counts, Statement.EXECUTE_FAILED);
                 throw failure(e);
             }
         }
-        return dialect == Dialect.POSTGRESQL ? allOrNothing() : inTurn();
+        return onFailure().keepsNothing() ? allOrNothing() : inTurn();
     }
 
     /** The failure of a batch that was one node's own, whose counts stand as its driver gave them. */
@@ -80,10 +86,18 @@ final class Batch {
         }
     }
 
-    /** PostgreSQL's driver sends a batch as one transaction, and MariaDB's sends inserts as one statement. */
-    private boolean isAllOrNothing() {
-        String url = conversation.cluster().config().nodes().get(0).url();
-        return dialect == Dialect.POSTGRESQL || (url.startsWith("jdbc:mariadb:") && prepared.tokens.is(0, "INSERT"));
+    private BatchFailure onFailure() {
+        NodeConfig node = conversation.cluster().config().nodes().get(0);
+        Tokens tokens = prepared.tokens;
+        return BatchFailure.of(
+                driver,
+                node.url() + " " + node.pool(),
+                tokens.size() == 0 ? "" : tokens.text(0).toUpperCase(Locale.ROOT),
+                tokens.isAny(0, "INSERT", "REPLACE")
+                        && tokens.find(tokens.all(), "SELECT") < 0
+                        && tokens.find(tokens.all(), "SET") < 0,
+                tokens.find(tokens.all(), "ON", "DUPLICATE") >= 0,
+                entries.size());
     }
 
     private static boolean isAboutData(SQLException error) {
@@ -209,6 +223,13 @@ final class Batch {
             }
         }
         answers.finish();
+        if (batches.groups().size() > 1
+                && driver == NodeDriver.CONNECTOR_J
+                && onFailure() == BatchFailure.FAILS_AS_ONE
+                && counts.length > 1) {
+            // One statement has one count, which says nothing of each entry, even of one that was alone on its shard.
+            Arrays.fill(counts, Arrays.stream(counts).allMatch(count -> count == 0) ? 0 : Statement.SUCCESS_NO_INFO);
+        }
         return collected.batch(counts);
     }
 
@@ -221,7 +242,9 @@ final class Batch {
             return collected.batch(counts);
         };
         try {
-            return conversation.session().inTransaction()
+            // An error there fails the whole transaction, so a savepoint would save nothing.
+            return onFailure() == BatchFailure.UNDOES_ALL
+                            && conversation.session().inTransaction()
                     ? all.get()
                     : conversation.session().atomically(all);
         } catch (SQLException e) {
@@ -240,7 +263,7 @@ final class Batch {
                 one(i, collected);
             } catch (SQLException e) {
                 first = first == null || !isAboutData(e) ? e : first;
-                if (!isAboutData(e)) {
+                if (!isAboutData(e) || onFailure() == BatchFailure.STOPS) {
                     break;
                 }
             }

@@ -84,6 +84,7 @@ final class Changes {
     }
 
     private Outcome underLocks() throws SQLException {
+        Workspace.reserve(run);
         Router router = new Router(run, run.cluster.dialect.updateLock());
         List<Placement> places = places(router);
         return places != null && places.size() > 1
@@ -149,6 +150,7 @@ final class Changes {
 
     private Outcome onScratch(Router router) throws SQLException {
         run.way = Way.SCRATCH;
+        Rehearsal.requireValid(run);
         List<Stage> targets = plan.general().stages().stream()
                 .filter(stage -> stage.role() == Stage.Role.TARGET)
                 .toList();
@@ -159,7 +161,12 @@ final class Changes {
             Outcome outcome = change(gathering, node, targets, after);
             gathering.leaveWorkspace();
             for (int i = 0; i < targets.size(); i++) {
-                RowWriter.apply(run, table(targets.get(i)), rows(gathering, targets.get(i)), after.get(i));
+                RowWriter.apply(
+                        run,
+                        table(targets.get(i)),
+                        rows(gathering, targets.get(i)),
+                        after.get(i),
+                        outcome.updateCount());
             }
             return outcome;
         } finally {

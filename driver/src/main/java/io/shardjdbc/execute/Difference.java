@@ -36,6 +36,9 @@ final class Difference implements AutoCloseable {
     private final List<@Nullable Object[]> unordered = new ArrayList<>();
 
     private long rekeyed;
+    private long inserted;
+    private long updated;
+    private long deleted;
 
     Difference(Run run, Table table) {
         this.run = run;
@@ -55,19 +58,52 @@ final class Difference implements AutoCloseable {
                 if (original != null) {
                     kept.set(number);
                 }
-                if (original == null || !Arrays.deepEquals(Arrays.copyOf(original, width), Arrays.copyOf(row, width))) {
+                if (original == null || !isSame(original, row)) {
                     changed.add(entry(original, row));
+                    inserted += original == null ? 1 : 0;
+                    updated += original == null ? 0 : 1;
                 }
             }
             place(changed);
         });
         for (int gone = kept.nextClearBit(0); gone < before.rows.size(); gone = kept.nextClearBit(gone + 1)) {
             entries.add(entry(originals.get(gone), null));
+            deleted++;
         }
         for (int next : KeyOrder.of(
                 table, unordered.stream().map(row -> read(row).change()).toList())) {
             entries.add(unordered.get(next));
         }
+    }
+
+    /** Also lists the rows that are as they were, as updates. */
+    void addUnchanged(Fetched before, Fetched after) throws SQLException {
+        ValueFile.Reader originals = before.rows.reader();
+        Fetched.inPages(after.rows, page -> {
+            for (@Nullable Object[] row : page) {
+                @Nullable
+                Object[] original = row[width] == null ? null : originals.get(Integer.parseInt((String) row[width]));
+                if (original != null && isSame(original, row)) {
+                    entries.add(entry(original, row));
+                }
+            }
+        });
+    }
+
+    private boolean isSame(@Nullable Object[] original, @Nullable Object[] row) {
+        return Arrays.deepEquals(Arrays.copyOf(original, width), Arrays.copyOf(row, width));
+    }
+
+    long inserted() {
+        return inserted;
+    }
+
+    long updated() {
+        return updated;
+    }
+
+    long deleted() {
+        return deleted;
     }
 
     private @Nullable Object[] entry(@Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {

@@ -28,8 +28,8 @@ final class Evaluator {
 
     private Evaluator() {}
 
-    /** The values that columns of these types would store, as text. The expressions may have effects. */
-    static List<@Nullable String> values(Run run, List<Question> questions) throws SQLException {
+    /** The values that columns of these types would store, as text. The expressions may have effects. Null if the database found fault with one in a way that only a write can judge. */
+    static @Nullable List<@Nullable String> values(Run run, List<Question> questions) throws SQLException {
         boolean repeatable = run.plan().direct().wildest().compareTo(FunctionKind.STABLE) <= 0;
         List<Sql> items = new ArrayList<>();
         Map<String, Integer> times = new HashMap<>();
@@ -46,8 +46,10 @@ final class Evaluator {
             positions.add(position);
         }
         boolean home = run.plan().direct().needsDefaultNode();
-        List<@Nullable String> answers =
-                select(run, items, home ? run.cluster.nodes().defaultNode() : null);
+        List<@Nullable String> answers = new ArrayList<>();
+        if (select(run, items, home ? run.cluster.nodes().defaultNode() : null, answers)) {
+            return null;
+        }
         List<@Nullable String> values = new ArrayList<>();
         positions.forEach(position -> values.add(answers.get(position)));
         return values;
@@ -64,7 +66,9 @@ final class Evaluator {
             items.add(new Sql(around[0]).add(cast(run, question)).add(around[1]));
         }
         List<@Nullable Instant> moments = new ArrayList<>();
-        for (String answer : select(run, items, null)) {
+        List<@Nullable String> answers = new ArrayList<>();
+        select(run, items, null, answers);
+        for (String answer : answers) {
             boolean seconds = questions.get(moments.size()).type().kind() == Kind.INSTANT;
             moments.add(answer == null ? null : seconds ? ofSeconds(answer) : Moments.roughly(answer));
         }
@@ -86,9 +90,11 @@ final class Evaluator {
         return new Sql(cast.before()).add(question.expression()).add(cast.after());
     }
 
-    /** With no node, any will do, and the query has no effects. */
-    private static List<@Nullable String> select(Run run, List<Sql> items, @Nullable Node node) throws SQLException {
-        List<@Nullable String> answers = new ArrayList<>();
+    /** With no node, any will do, and the query has no effects. True if it only warned where a write might fail. */
+    private static boolean select(Run run, List<Sql> items, @Nullable Node node, List<@Nullable String> answers)
+            throws SQLException {
+        boolean warns = run.writes().warnsWhereWritesFail();
+        boolean warned = false;
         for (int from = 0; from < items.size(); from += PER_QUERY) {
             List<Sql> page = items.subList(from, Math.min(items.size(), from + PER_QUERY));
             Sql sql = new Sql("SELECT ");
@@ -97,16 +103,24 @@ final class Evaluator {
             }
             if (node == null) {
                 try (Lease lease = Leases.any(run, run.cluster.nodes().all())) {
-                    Wire.query(run, lease, sql, false, rows -> read(Cursor.of(rows), page.size(), answers));
+                    warned |= Wire.query(
+                            run,
+                            lease,
+                            sql,
+                            false,
+                            rows -> read(Cursor.of(rows), page.size(), answers)
+                                    && warns
+                                    && rows.getStatement().getWarnings() != null);
                 }
             } else {
                 Lease lease = run.session.lease(node, Access.PRIMARY);
                 try (Outcome outcome = Wire.send(run, lease, sql.text(), sql.bindings(), Options.DEFAULT)) {
                     read(Objects.requireNonNull(outcome.rows()), page.size(), answers);
+                    warned |= warns && outcome.warnings() != null;
                 }
             }
         }
-        return answers;
+        return warned;
     }
 
     private static boolean read(Cursor row, int count, List<@Nullable String> answers) throws SQLException {

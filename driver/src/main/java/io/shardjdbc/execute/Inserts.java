@@ -66,11 +66,14 @@ final class Inserts {
 
     /** Has a scratch table take the rows first, and so evaluate, convert and default them as the real one would. */
     private Outcome evaluated() throws SQLException {
+        if (plan.direct().tables().size() > 1 && plan.conflicts() != Insertion.Conflicts.FAIL) {
+            Rehearsal.requireValid(run);
+        }
         Collected collected = new Collected();
         List<NewRow> drawn = new ArrayList<>();
         List<Column> columns = plan.columns();
         try (Gathering gathering = new Gathering(run, new Router(run, ""), plan.evaluation());
-                Fetched rows = Scratch.evaluate(run, gathering, plan)) {
+                Fetched rows = Scratch.evaluate(run, gathering, plan, collected)) {
             if (rows.rows.size() == 0 && (plan.returning() || run.options.keys().wanted())) {
                 return noRows();
             }

@@ -4,6 +4,8 @@ import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.ColumnType.Kind;
+import io.shardjdbc.dialect.query.QueryDialect;
+import io.shardjdbc.dialect.write.WriteDialect;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Tracked;
@@ -40,6 +42,9 @@ final class NewRows {
     /** The rows that the executions wrote out; null if only a scratch table can tell what they would store. */
     @Nullable
     List<NewRow> given(List<Run> runs) throws SQLException {
+        if (!plan.functions().isEmpty() && callsSetReturningFunction()) {
+            return null;
+        }
         List<NewRow> rows = new ArrayList<>(runs.size() * plan.rows().size());
         List<Asked> asked = new ArrayList<>(0);
         List<Evaluator.Question> questions = new ArrayList<>(0);
@@ -62,6 +67,17 @@ final class NewRows {
             }
         }
         return !rows.isEmpty() && (asked.isEmpty() || evaluate(asked, questions)) ? rows : null;
+    }
+
+    private boolean callsSetReturningFunction() throws SQLException {
+        return run.compiled.remember(
+                plan.functions(),
+                true,
+                Boolean.class,
+                () -> run.cluster
+                        .nodes()
+                        .onAny(node -> node.withHelper(
+                                connection -> WriteDialect.anyReturnsSet(connection, plan.functions()))));
     }
 
     /** Notes a value that takes no asking. */
@@ -133,17 +149,22 @@ final class NewRows {
                     : null;
         }
         // A cast would accept values that assigning them rejects.
+        QueryDialect.Cast checked = run.writes().assignableTo(column.type());
         return given.standalone() && given.operand() == null
-                ? new Sql()
+                ? new Sql(checked.before())
                         .add(
                                 given.sql(),
                                 each,
                                 Placement.prototypes(run.cluster.nodes().defaultNode()))
+                        .add(checked.after())
                 : null;
     }
 
     private boolean evaluate(List<Asked> asked, List<Evaluator.Question> questions) throws SQLException {
         List<@Nullable String> values = Evaluator.values(run, questions);
+        if (values == null) {
+            return false;
+        }
         for (int i = 0; i < asked.size(); i++) {
             Column column = plan.columns().get(asked.get(i).column());
             String value = values.get(i);
@@ -197,6 +218,9 @@ final class NewRows {
     }
 
     private boolean wantsId(NewRow row, Column column) {
+        if (plan.discardsIds()) {
+            return true;
+        }
         Binding value = row.image[column.position()];
         if (value == null || value.value() == null) {
             return value == null

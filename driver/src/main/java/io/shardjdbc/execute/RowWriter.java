@@ -5,6 +5,9 @@ import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.dialect.write.WriteDialect;
+import io.shardjdbc.plan.Insertion;
+import io.shardjdbc.plan.Modification;
 import io.shardjdbc.plan.Tracked;
 import io.shardjdbc.rows.Binding;
 import java.sql.SQLException;
@@ -27,6 +30,9 @@ final class RowWriter {
     /** The columns that pick out one row; empty if the table has none. */
     private final List<Column> rowKey;
 
+    /** The columns that are set even to the value that they have, since a trigger may be waiting for that. */
+    private final List<Column> assigned;
+
     private RowWriter(Run run, Table table, Difference difference) {
         this.run = run;
         this.table = table;
@@ -39,12 +45,18 @@ final class RowWriter {
                 .map(UniqueKey::columns)
                 .findFirst()
                 .orElse(List.of());
+        List<Column> set =
+                run.plan() instanceof Insertion upsert ? upsert.assigned() : ((Modification) run.plan()).assigned();
+        this.assigned = table.hasTriggers() ? set : List.of();
     }
 
-    /** {@code before} are the rows that were copied into a scratch table, and {@code after} those it then had. */
-    static void apply(Run run, Table table, Fetched before, Fetched after) throws SQLException {
+    /** {@code before} are the rows that were copied into a scratch table, and {@code after} those it then had. {@code count} is the statement's there. */
+    static void apply(Run run, Table table, Fetched before, Fetched after, long count) throws SQLException {
         try (Difference difference = new Difference(run, table)) {
             difference.find(before, after);
+            if (table.hasTriggers()) {
+                new Triggers(run, table).follow(difference, before, after, count);
+            }
             new RowWriter(run, table, difference).write();
         }
     }
@@ -64,8 +76,34 @@ final class RowWriter {
         // Old values go before new ones come, or two rows could briefly share a unique key.
         each(this::delete);
         each(this::update);
-        each(this::insert);
+        if (insertsIdOfZero()) {
+            String mode = run.session.on(table.face().node(), WriteDialect::modeThatKeepsZero);
+            run.session.withSetting("sql_mode", mode, () -> {
+                each(this::insert);
+                return true;
+            });
+        } else {
+            each(this::insert);
+        }
         consequences.after(difference.changes());
+    }
+
+    /** The ids are all settled by now, but a shard would take a 0 for a request to draw another. */
+    private boolean insertsIdOfZero() throws SQLException {
+        Identity identity = table.identity();
+        if (identity == null || !run.tokens.syntax().zeroGeneratesId() || !Tracked.drawsIds(table)) {
+            return false;
+        }
+        boolean[] found = {false};
+        difference.forEach(page -> {
+            for (Difference.Entry entry : page) {
+                List<Binding> id = staysInPlace(entry)
+                        ? null
+                        : RowChange.key(entry.change().after(), List.of(identity.column()));
+                found[0] |= id != null && String.valueOf(id.get(0).value()).matches("0+");
+            }
+        });
+        return found[0];
     }
 
     private void each(Step step) throws SQLException {
@@ -74,7 +112,9 @@ final class RowWriter {
             for (Difference.Entry entry : page) {
                 step.add(entry, batches);
             }
-            batches.send();
+            if (!batches.send() && run.writes().skipsRowsSilently()) {
+                throw Triggers.skippedRow(table);
+            }
         });
     }
 
@@ -110,8 +150,12 @@ final class RowWriter {
         }
         // A column that stamps itself is set too, or each copy would take its own time.
         List<Column> columns = stored.stream()
-                .filter(column -> column.onUpdateSql() != null || change.changes(List.of(column)))
+                .filter(column ->
+                        column.onUpdateSql() != null || change.changes(List.of(column)) || assigned.contains(column))
                 .toList();
+        if (columns.isEmpty() && table.hasTriggers()) {
+            columns = stored.subList(0, 1);
+        }
         List<Binding> values = OffloadedRows.stored(run, table, columns, Objects.requireNonNull(change.after()));
         for (Shard shard : columns.isEmpty() ? List.<Shard>of() : places(entry.from())) {
             Sql sql = new Sql("UPDATE " + shard.qualifiedName() + " SET ");

@@ -2,6 +2,7 @@ package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.Term;
+import io.shardjdbc.dialect.write.WriteDialect;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.error.SqlState;
 import io.shardjdbc.ids.IdUse;
@@ -87,6 +88,10 @@ final class Run {
         return ids != null && ids.callsSequences() ? this : withoutIds();
     }
 
+    WriteDialect writes() {
+        return new WriteDialect(tokens.syntax().dialect());
+    }
+
     Plan plan() {
         return Objects.requireNonNull(compiled.plan);
     }
@@ -135,6 +140,15 @@ final class Run {
                     throw e;
                 }
                 run = conversation.start(prepared, parameters, options);
+            } catch (SQLException e) {
+                // It was the driver's own earlier read that took the snapshot, and nothing is left of the attempt.
+                if (attempt == MOST_PLANS
+                        || inTransaction
+                        || compiled.plan == null
+                        || way == Way.DIRECT
+                        || !writes().isStaleSnapshot(e)) {
+                    throw e;
+                }
             }
         }
     }

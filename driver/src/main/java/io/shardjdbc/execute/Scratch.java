@@ -15,6 +15,7 @@ import io.shardjdbc.rows.Columns;
 import io.shardjdbc.rows.Cursor;
 import io.shardjdbc.rows.ResultColumn;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,8 +48,8 @@ final class Scratch {
         this.name = space.name(table.name());
     }
 
-    /** The rows that an insert would write, with the values of the plan's columns. */
-    static Fetched evaluate(Run run, Gathering gathering, Insertion plan) throws SQLException {
+    /** The rows that an insert would write, with the values of the plan's columns. Its warnings are collected. */
+    static Fetched evaluate(Run run, Gathering gathering, Insertion plan, Collected collected) throws SQLException {
         Node node = gathering.fetch(run.cluster.nodes().defaultNode());
         Workspace space = gathering.open(false);
         try {
@@ -68,8 +69,10 @@ final class Scratch {
             space.create(scratch.name, definitions);
             Sql sql = new Sql()
                     .add(plan.evaluation().sql(), run, gathering.filler(names(Map.of(plan.target(), scratch), node)));
-            Wire.sendAndStore(run.withoutInsertIds(), space.lease, sql, run.options.withKeys(Keys.NONE))
-                    .close();
+            try (Outcome outcome =
+                    Wire.sendAndStore(run.withoutInsertIds(), space.lease, sql, run.options.withKeys(Keys.NONE))) {
+                collected.addCount(Outcome.count(0).withWarnings(scratch.logical(outcome.warnings())));
+            }
             return scratch.read(plan.columns(), false, order != null);
         } catch (SQLException e) {
             throw space.logical(e);
@@ -115,7 +118,10 @@ final class Scratch {
                         .append(run.cluster.dialect.generatedSuffix());
             } else {
                 definition
-                        .append(fallback != null && defaulted.test(column) ? " DEFAULT " + fallback : "")
+                        .append(
+                                fallback != null && defaulted.test(column)
+                                        ? " DEFAULT " + run.writes().portableDefault(fallback, column.type())
+                                        : "")
                         .append(column.onUpdateSql() == null ? "" : " ON UPDATE " + column.onUpdateSql())
                         .append(required.test(column) ? " NOT NULL" : " NULL");
             }
@@ -202,6 +208,7 @@ final class Scratch {
 
     /** The outcome with the table's own name as the origin of the columns that it returns. */
     Outcome logical(Outcome outcome) throws SQLException {
+        outcome.withWarnings(logical(outcome.warnings()));
         Cursor rows = outcome.rows();
         if (rows == null) {
             return outcome;
@@ -213,6 +220,21 @@ final class Scratch {
                     : column;
         });
         return outcome.withRows(new Page(rows, columns, 0, RowLimit.ALL));
+    }
+
+    private @Nullable SQLWarning logical(@Nullable SQLWarning warnings) {
+        SQLWarning first = null;
+        SQLWarning last = null;
+        for (SQLWarning each = warnings; each != null; each = each.getNextWarning()) {
+            SQLWarning next = new SQLWarning(space.logical(each).getMessage(), each.getSQLState(), each.getErrorCode());
+            if (last == null) {
+                first = next;
+            } else {
+                last.setNextWarning(next);
+            }
+            last = next;
+        }
+        return first;
     }
 
     private String quote(Column column) {

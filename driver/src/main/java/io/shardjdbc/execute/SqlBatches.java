@@ -6,6 +6,7 @@ import io.shardjdbc.transaction.Lease;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,20 +46,25 @@ final class SqlBatches {
                 .toList();
     }
 
-    /** Sends the driver's own writes, which to the application are part of one statement and no batch. */
-    void send() throws SQLException {
+    /** Sends the driver's own writes, which to the application are part of one statement and no batch. False if one of them found no row. */
+    boolean send() throws SQLException {
+        boolean found = true;
         for (Group group : groups()) {
             try (Lease lease = Leases.take(run, group.target().node())) {
                 if (group.entries().size() == 1) {
-                    Wire.update(
-                            run,
-                            lease,
-                            new Sql()
-                                    .add(
-                                            group.target().sql(),
-                                            List.of(group.entries().get(0))));
+                    found &= Wire.update(
+                                    run,
+                                    lease,
+                                    new Sql()
+                                            .add(
+                                                    group.target().sql(),
+                                                    List.of(group.entries().get(0))))
+                            != 0;
                 } else {
-                    Wire.batch(run, lease, group.target().sql(), group.entries(), Keys.NONE, false);
+                    found &= Arrays.stream(
+                                    Wire.batch(run, lease, group.target().sql(), group.entries(), Keys.NONE, false)
+                                            .batchCounts())
+                            .allMatch(count -> count != 0);
                 }
             } catch (BatchUpdateException e) {
                 throw e.getCause() instanceof SQLException cause
@@ -66,5 +72,6 @@ final class SqlBatches {
                         : e.getNextException() == null ? e : e.getNextException();
             }
         }
+        return found;
     }
 }

@@ -3,6 +3,7 @@ package io.shardjdbc.execute;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.driver.NodeDriver;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.error.SqlState;
 import io.shardjdbc.node.Node;
@@ -35,6 +36,9 @@ final class Upserts {
     /** Whether the error at hand came from writing the real rows, rather than from the statement itself. */
     private boolean writing;
 
+    /** Whether those were rows that were there already, which count as found even if IGNORE leaves them alone. */
+    private boolean updating;
+
     Upserts(Run run, Insertion plan) {
         this.run = run;
         this.plan = plan;
@@ -59,7 +63,7 @@ final class Upserts {
                 throw e;
             }
             return rows.size() == 1
-                    ? Outcome.count(0)
+                    ? Outcome.count(updating ? 1 : 0)
                             .withWarnings(new SQLWarning(
                                     run.conversation.logical(e).getMessage(), e.getSQLState(), e.getErrorCode()))
                     : run.session.atomically(() -> oneByOne(rows));
@@ -88,7 +92,10 @@ final class Upserts {
                 // Somebody else has just written the same key: one database would have waited, and then seen their row.
                 boolean lost = writing && run.cluster.dialect.isDuplicateKey(e);
                 if (attempt == MOST_ATTEMPTS
-                        || !(lost || (ownTransaction && SqlState.DEADLOCK.equals(e.getSQLState())))) {
+                        || !(lost
+                                || (ownTransaction
+                                        && (SqlState.DEADLOCK.equals(e.getSQLState())
+                                                || run.writes().isStaleSnapshot(e))))) {
                     throw e;
                 }
             }
@@ -96,6 +103,7 @@ final class Upserts {
     }
 
     private Outcome attempt(List<NewRow> rows, boolean first) throws SQLException {
+        Workspace.reserve(run);
         Node home = run.cluster.nodes().defaultNode();
         boolean inSession =
                 run.cluster.staging.stagesInTransaction() || run.plan().direct().needsDefaultNode();
@@ -115,7 +123,8 @@ final class Upserts {
             }
             try (after) {
                 writing = true;
-                RowWriter.apply(run, table, conflicting, after);
+                updating = !plan.assigned().isEmpty() && conflicting.rows.size() > 0;
+                RowWriter.apply(run, table, conflicting, after, outcome.updateCount());
                 return withIds(outcome, rows, after);
             }
         }
@@ -145,8 +154,11 @@ final class Upserts {
                 || (!mySql && !run.options.keys().equals(Keys.ALL))) {
             return outcome;
         }
+        NodeDriver driver = NodeDriver.of(
+                run.tokens.syntax().dialect(),
+                run.cluster.config().nodes().get(0).url());
         Columns columns = Columns.builder()
-                .add(mySql ? "insert_id" : column.name(), Types.BIGINT)
+                .add(mySql ? driver.keyLabel() : column.name(), Types.BIGINT)
                 .build();
         return outcome.withKeys(StoredRows.of(columns, keys));
     }

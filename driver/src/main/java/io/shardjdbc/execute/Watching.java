@@ -123,6 +123,13 @@ final class Watching {
         if (count > rows.rows.size()) {
             throw new Overtaken();
         }
+        if (count < rows.rows.size() && run.writes().skipsRowsSilently() && table.hasTriggers()) {
+            changes.forEach(page -> {
+                if (page.stream().anyMatch(change -> change.changes(watch.columns()))) {
+                    throw Triggers.skippedRow(table);
+                }
+            });
+        }
         consequences.after(changes);
         return outcome;
     }

@@ -201,12 +201,13 @@ final class Wire {
         }
     }
 
-    /** Runs a statement of the driver's own that gives no rows. The lease stays the caller's. */
-    static void update(Run run, Lease lease, Sql sql) throws SQLException {
+    /** Runs a statement of the driver's own that gives no rows, and returns its count. The lease stays the caller's. */
+    static long update(Run run, Lease lease, Sql sql) throws SQLException {
         String text = sql.text();
         try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
             bind(statement, sql.bindings());
             write(run, lease, statement, text, statement::execute);
+            return statement.getUpdateCount();
         }
     }
 

@@ -68,24 +68,9 @@ final class ChangePlanner {
         return assigned;
     }
 
-    /** The shards accept values for a column that is GENERATED ALWAYS, since the driver supplies them. */
-    static void requireIdentityKept(Analysis analysis, Table table, List<Assignment> assignments) throws SQLException {
-        Identity identity = table.identity();
-        for (Assignment assignment : identity != null && identity.always() ? assignments : List.<Assignment>of()) {
-            Span value = assignment.value();
-            if (identity != null
-                    && identity.column()
-                            .equals(table.column(
-                                    analysis.tokens.name(assignment.column().last())))
-                    && (value == null || !analysis.tokens.is(value.from(), "DEFAULT"))) {
-                throw analysis.dialect.identityIsGenerated(identity.column().name());
-            }
-        }
-    }
-
     Plan plan() throws SQLException {
         for (Source target : targets) {
-            requireIdentityKept(analysis, target.table(), change.assignments());
+            new GeneratedIds(analysis, target.table()).requireKept(change.assignments());
         }
         Direct direct = analysis.direct(names());
         boolean returning = !change.returning().isEmpty();
@@ -98,7 +83,16 @@ final class ChangePlanner {
         boolean asWritten =
                 (!followed || watch != null) && (!copies || isRepeatable(direct)) && analysis.offloaded.runsOnShards();
         Slice scatter = !asWritten ? null : copies ? new Slice(bound.tables(), List.of()) : scatter();
-        return new Modification(direct, targets, false, asWritten, scatter, watch, general(), returning);
+        return new Modification(
+                direct,
+                targets,
+                false,
+                asWritten,
+                scatter,
+                watch,
+                general(),
+                returning,
+                targets.size() == 1 ? List.copyOf(assigned(targets.get(0)).keySet()) : List.of());
     }
 
     static boolean hasOnePlace(Source target) {
@@ -123,7 +117,7 @@ final class ChangePlanner {
         GatherPlanner sources = new GatherPlanner(analysis, names, targets);
         sources.stageSources(false);
         Gather gather = sources.gather(names.cut(analysis.tokens.all()));
-        return new Modification(direct, targets, true, true, null, null, gather, returning);
+        return new Modification(direct, targets, true, true, null, null, gather, returning, List.of());
     }
 
     private Splices names() {
@@ -136,6 +130,7 @@ final class ChangePlanner {
         if (!change.takesAlias() && !targets.isEmpty()) {
             analysis.withoutAlias(targets.get(0), names);
         }
+        Returning.keepLabels(analysis, change.returning(), names);
         return names;
     }
 
@@ -152,7 +147,9 @@ final class ChangePlanner {
         Identity identity = table.identity();
         if (identity != null
                 && Tracked.drawsIds(table)
-                && (identity.sequence() == null || isReset(target, identity.column()))) {
+                && (identity.sequence() == null
+                        || change.verb() == Change.Verb.MERGE
+                        || isReset(target, identity.column()))) {
             columns.add(identity.column());
         }
         if (change.verb() == Change.Verb.UPDATE) {
@@ -276,7 +273,7 @@ final class ChangePlanner {
         return false;
     }
 
-    private Gather general() {
+    private Gather general() throws SQLException {
         if (targets.stream().map(target -> target.table().name()).distinct().count() < targets.size()) {
             return Gather.refused("One statement cannot write to a table under two names across shards. Use two.");
         }
@@ -301,6 +298,9 @@ final class ChangePlanner {
             if (losesOrderOfAssignment(target)) {
                 return Gather.refused("An UPDATE whose subquery reads " + table + " cannot use a column after assigning"
                         + " it across shards. Put the assignment that uses the column first.");
+            }
+            if (change.verb() == Change.Verb.MERGE) {
+                new GeneratedIds(analysis, table).followInMerge(change, names);
             }
             // Hints and partitions belong to the real table.
             Span span = target.mention().span();

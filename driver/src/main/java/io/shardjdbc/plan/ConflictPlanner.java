@@ -3,6 +3,7 @@ package io.shardjdbc.plan;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.UniqueKey;
+import io.shardjdbc.dialect.query.FunctionKind;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Insertion.Conflicts;
 import io.shardjdbc.plan.bind.Bound;
@@ -18,6 +19,8 @@ import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans what follows an insert's rows: what it does about duplicate keys, and what it returns. */
@@ -67,6 +70,7 @@ final class ConflictPlanner {
         List<Column> matched = matchedBy();
         boolean local = Tracked.columns(table).isEmpty()
                 && target.isPortable(insert.conflict())
+                && target.isPortable(commonTables())
                 && !restamps
                 && (complete || !updatesListedColumns())
                 && (!table.isSharded() || matched.isEmpty() || matched.contains(table.key()))
@@ -92,6 +96,30 @@ final class ConflictPlanner {
         return tokens.isName(token) ? table.column(tokens.name(token)) : null;
     }
 
+    List<Column> assigned() {
+        return insert.assignments().stream()
+                .map(each -> column(each.column().last()))
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+    }
+
+    /** The statement's WITH, if the conflict clause or RETURNING needs it. */
+    Template with() {
+        return commonTables().isEmpty() ? Template.EMPTY : analysis.cut(commonTables());
+    }
+
+    private Span commonTables() {
+        boolean named = IntStream.range(insert.conflict().from(), tokens.size())
+                .anyMatch(at -> tokens.isName(at)
+                        && insert.with().tables().stream()
+                                .anyMatch(cte -> tokens.syntax().sameTable(cte.name(), tokens.name(at))));
+        boolean read = named
+                && !bound.blocksIn(new Span(insert.conflict().from(), tokens.size()))
+                        .isEmpty();
+        return new Span(0, read ? insert.verb().from() : 0);
+    }
+
     /** The columns of H2's KEY clause. */
     List<Column> matchedBy() {
         Span options = insert.options();
@@ -114,6 +142,11 @@ final class ConflictPlanner {
                 : target.isPortable(insert.returning())
                         || (target.hasCopies()
                                 && bound.tablesIn(insert.returning()).isEmpty());
+        // The rows are worked out apart, so the WITH runs again here, and must give the same.
+        Span with = commonTables();
+        reachable &= (staged ? bound.tablesIn(with).isEmpty() : target.isPortable(with))
+                && bound.calls(with).stream()
+                        .noneMatch(call -> call.kind() == FunctionKind.RANDOM || call.kind() == FunctionKind.UNPROVEN);
         if (!reachable || !replaceSourceColumns(listed, splices)) {
             throw Errors.refused("The conflict or RETURNING clause of an insert into " + table
                     + " can use only the row itself here. Put the other values in the inserted row.");
@@ -128,17 +161,21 @@ final class ConflictPlanner {
         if (staged && !Returning.expandStars(analysis, insert.returning(), target.source(), splices)) {
             throw Errors.refused("This upsert cannot use a whole row of " + table + " as one value. Name its columns.");
         }
-        ChangePlanner.requireIdentityKept(analysis, table, insert.assignments());
+        new GeneratedIds(analysis, table).requireKept(insert.assignments());
         replaceConstraintName(splices);
         return Template.of(" ", splices.cut(span));
     }
 
     /** Each shard has its own name for a constraint. */
-    private void replaceConstraintName(Splices splices) {
+    private void replaceConstraintName(Splices splices) throws SQLException {
         int constraint = tokens.find(insert.conflict(), "ON", "CONSTRAINT");
         for (UniqueKey key :
                 constraint < 0 || !tokens.isName(constraint + 2) ? List.<UniqueKey>of() : table.uniqueKeys()) {
-            if (key.plain() && key.name().equals(tokens.name(constraint + 2))) {
+            if (key.name().equals(tokens.name(constraint + 2))) {
+                if (!key.plain()) {
+                    throw Errors.refused("The constraint " + key.name() + " has another name on each shard of " + table
+                            + ". Name its columns in ON CONFLICT, or name nothing.");
+                }
                 splices.replace(new Span(constraint, constraint + 3), Template.of(target.list(key.columns())));
             }
         }

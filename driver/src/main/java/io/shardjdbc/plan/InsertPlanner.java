@@ -3,7 +3,10 @@ package io.shardjdbc.plan;
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.query.FunctionKind;
+import io.shardjdbc.dialect.query.Functions;
+import io.shardjdbc.dialect.write.WriteDialect;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Insertion.Conflicts;
 import io.shardjdbc.plan.Insertion.Given;
@@ -76,6 +79,9 @@ final class InsertPlanner {
                 && (!clauses.handlesConflicts() || Tracked.columns(table).isEmpty())) {
             return ChangePlanner.inPlace(analysis, direct, names, List.of(target), returning);
         }
+        if (table.columns().isEmpty()) {
+            return withoutColumns(direct, returning);
+        }
         List<Column> listed = listed(table);
         if (listed == null) {
             return new Plan.Invalid(direct);
@@ -98,19 +104,29 @@ final class InsertPlanner {
         needed.stream().filter(column -> !columns.contains(column)).forEach(columns::add);
         boolean overriding = tokens.is(insert.options().from(), "OVERRIDING")
                 && !insert.options().isEmpty();
-        if (overriding && tokens.is(insert.options().from() + 1, "USER")) {
+        GeneratedIds ids = new GeneratedIds(analysis, table);
+        boolean discardsIds = ids.areDiscardedBy(insert.options().from());
+        if (discardsIds && !Tracked.drawsIds(table)) {
             throw Errors.refused("OVERRIDING USER VALUE is not supported on " + table + ". Leave the column out.");
+        }
+        Identity identity = table.identity();
+        if (!overriding
+                && insert.source() != null
+                && width() >= 0
+                && identity != null
+                && listed.contains(identity.column())) {
+            ids.requireDefault(null);
         }
         return new Insertion(
                 direct,
                 target,
-                head(sent),
+                Template.of(clauses.with(), head(sent)),
                 columns,
                 listed.size(),
                 sent.size(),
                 columns.stream().map(needed::contains).toList(),
                 !Tracked.whenInserted(table).isEmpty(),
-                names.cut(insert.options()),
+                discardsIds ? Template.EMPTY : names.cut(insert.options()),
                 rows(columns, needed),
                 evaluation(listed),
                 conflicts,
@@ -120,7 +136,48 @@ final class InsertPlanner {
                 defaultsIds(table, listed),
                 keyUsesId,
                 clauses.ignores(),
-                clauses.matchedBy());
+                clauses.matchedBy(),
+                clauses.assigned(),
+                discardsIds,
+                functions());
+    }
+
+    /** A table with no columns has no key, so it is a broadcast one, and its empty rows are alike on every copy. */
+    private Plan withoutColumns(Direct direct, boolean returning) throws SQLException {
+        if (insert.source() != null) {
+            throw Errors.refused(target.table()
+                    + " has no columns, so its rows cannot be carried between nodes. Use DEFAULT VALUES.");
+        }
+        Modification one = ChangePlanner.inPlace(analysis, direct, names, List.of(target), returning);
+        return new Modification(
+                direct,
+                List.of(target),
+                false,
+                true,
+                new Slice(bound.tables(), List.of()),
+                null,
+                one.general(),
+                returning,
+                List.of());
+    }
+
+    private List<String> functions() {
+        Dialect dialect = tokens.syntax().dialect();
+        if (!new WriteDialect(dialect).hasSetReturningFunctions()) {
+            return List.of();
+        }
+        List<String> called = insert.rows().stream()
+                .flatMap(List::stream)
+                .flatMap(value -> bound.calls(value).stream())
+                .filter(call -> target.block().equals(call.block())
+                        && tokens.isName(call.span().from()))
+                .map(call -> tokens.name(call.span().from()))
+                .distinct()
+                .toList();
+        Functions builtIn = called.isEmpty() ? null : new Functions(dialect);
+        return called.stream()
+                .filter(name -> builtIn != null && builtIn.known(name) == null && !Functions.needsPrimary(name))
+                .toList();
     }
 
     private boolean defaultsIds(Table table, List<Column> listed) {

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param keyUsesId a generated column that the driver needs is made from the identity column
  * @param ignores it is INSERT IGNORE
  * @param matchedBy the columns of H2's KEY clause
+ * @param assigned the columns that its conflict clause sets
+ * @param discardsIds every row draws an id, whatever it gives
+ * @param functions those that its rows call and that may return a set, which would make several rows of one
  */
 public record Insertion(
         Direct direct,
@@ -43,7 +46,10 @@ public record Insertion(
         boolean defaultsIds,
         boolean keyUsesId,
         boolean ignores,
-        List<Column> matchedBy)
+        List<Column> matchedBy,
+        List<Column> assigned,
+        boolean discardsIds,
+        List<String> functions)
         implements Plan {
 
     @Override

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param asWritten whether the text may run on the shards that hold the rows, with {@code watch} if there is one
  * @param scatter set if it may run on many shards, or on every copy of a broadcast table
  * @param general runs the text over scratch copies of its targets, or on the table itself if it has no target stage
+ * @param assigned the columns that it sets, if it is an UPDATE of one table
  */
 public record Modification(
         Direct direct,
@@ -24,7 +25,8 @@ public record Modification(
         @Nullable Slice scatter,
         @Nullable Watch watch,
         Gather general,
-        boolean returning)
+        boolean returning,
+        List<Column> assigned)
         implements Plan {
 
     /**

@@ -1,14 +1,19 @@
 package io.shardjdbc.plan;
 
+import io.shardjdbc.dialect.write.WriteDialect;
 import io.shardjdbc.plan.bind.Bound;
+import io.shardjdbc.plan.bind.Output;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Splices;
 import io.shardjdbc.sql.Template;
 import io.shardjdbc.sql.Tokens;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 
-/** Keeps the column that numbers a scratch table's rows out of what a statement returns. */
+/** Keeps the driver's tables, and the column that numbers a scratch table's rows, out of what a statement returns. */
 final class Returning {
     private Returning() {}
 
@@ -27,8 +32,19 @@ final class Returning {
                 .forEach(source ->
                         all.append(", ").append(analysis.quote(source.name())).append(".*"));
         int expanded = 0;
-        for (Span item : tokens.split(returning, ",")) {
-            if (item.size() == 1 && tokens.is(item.from(), "*")) {
+        List<String> versions = versions(tokens, returning, target);
+        boolean renames = tokens.are(returning.from(), "WITH", "(");
+        for (Span item : tokens.split(
+                new Span(renames ? tokens.after(returning.from() + 1) : returning.from(), returning.to()), ",")) {
+            if (item.size() == 3 && isVersion(tokens, item, versions)) {
+                String version = analysis.quote(tokens.name(item.from())) + ".";
+                splices.replace(
+                        item,
+                        Template.of(target.table().columns().stream()
+                                .map(column -> version + analysis.quote(column.name()))
+                                .collect(Collectors.joining(", ", " ", ""))));
+                expanded++;
+            } else if (item.size() == 1 && tokens.is(item.from(), "*")) {
                 splices.replace(item, Template.of(all.toString()));
             } else if (item.size() == 3 && isWholeRow(analysis, item, target)) {
                 splices.replace(item, Template.of(columns.toString()));
@@ -39,8 +55,46 @@ final class Returning {
                 == analysis.bound.mentions(tokens.all()).stream()
                         .filter(mention -> mention.ref() == null)
                         .map(Bound.Mention::path)
-                        .filter(path -> isWholeRow(analysis, path, target))
+                        .filter(path -> isWholeRow(analysis, path, target)
+                                || (returning.contains(path)
+                                        && !tokens.is(path.from() - 1, "AS")
+                                        && !tokens.is(path.to(), "AS")
+                                        && isVersion(tokens, path, versions)))
                         .count();
+    }
+
+    /** The names of the target's row before and after the write. */
+    private static List<String> versions(Tokens tokens, Span returning, Source target) {
+        if (!new WriteDialect(tokens.syntax().dialect()).returnsOldAndNew()) {
+            return List.of();
+        }
+        List<String> names = new ArrayList<>(List.of("old", "new"));
+        target.block().sources().forEach(source -> names.remove(source.name()));
+        if (tokens.are(returning.from(), "WITH", "(")) {
+            for (Span each : tokens.split(new Span(returning.from() + 2, tokens.closer(returning.from() + 1)), ",")) {
+                if (tokens.isName(each.last())) {
+                    names.add(tokens.name(each.last()));
+                }
+            }
+        }
+        return names;
+    }
+
+    private static boolean isVersion(Tokens tokens, Span path, List<String> versions) {
+        return (path.size() == 1 || tokens.are(path.from() + 1, ".", "*"))
+                && tokens.isName(path.from())
+                && versions.contains(tokens.name(path.from()));
+    }
+
+    /** Where a column's label is its text, gives each subquery the label that it had before its tables were renamed. */
+    static void keepLabels(Analysis analysis, Span returning, Splices splices) {
+        for (Span item : analysis.tokens.split(returning, ",")) {
+            if (analysis.dialect.labelsByText()
+                    && !analysis.bound.tablesIn(item).isEmpty()
+                    && analysis.tokens.is(item.last(), ")")) {
+                splices.append(item.last(), Template.of(analysis.aliasFor(new Output(null, item, null))));
+            }
+        }
     }
 
     private static boolean isWholeRow(Analysis analysis, Span path, Source target) {

@@ -60,6 +60,11 @@ public enum NodeDriver {
         return this == POSTGRESQL;
     }
 
+    /** The label of the one column of generated keys that MySQL's protocol gives. */
+    public String keyLabel() {
+        return this == CONNECTOR_J ? "GENERATED_KEY" : "insert_id";
+    }
+
     /** Whether a LOB is a large object outside its row; see {@link LargeObjects}. */
     public boolean usesLargeObjects() {
         return this == POSTGRESQL;

@@ -1,5 +1,6 @@
 package io.shardjdbc.dialect.ids;
 
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.error.Errors;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -142,6 +143,8 @@ public final class CounterTable {
 
     /** The largest id that these physical tables' own counters have passed, which deleted rows may have had. */
     public static long passedBy(Connection connection, List<String> tables) throws SQLException {
+        // MySQL would answer from statistics up to a day old. MariaDB skips a comment with this version.
+        Queries.execute(connection, "/*!80003 SET SESSION information_schema_stats_expiry = 0 */");
         String sql = "SELECT LEAST(MAX(AUTO_INCREMENT) - 1, " + Long.MAX_VALUE + ") FROM information_schema.TABLES"
                 + " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN (?" + ", ?".repeat(tables.size() - 1) + ")";
         return Arrays.stream(Numbers.query(connection, sql, tables.toArray()))

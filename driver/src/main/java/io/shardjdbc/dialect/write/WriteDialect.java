@@ -1,0 +1,86 @@
+package io.shardjdbc.dialect.write;
+
+import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
+import io.shardjdbc.dialect.query.QueryDialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/** What the driver must know of a database to give a write the effects and errors that it would have had whole. */
+public record WriteDialect(Dialect dialect) {
+    /** Whether a query only warns of a bad value that makes a write fail. */
+    public boolean warnsWhereWritesFail() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** What goes around an expression so that a query, like a write, rejects a type that the column does not take. */
+    public QueryDialect.Cast assignableTo(ColumnType type) {
+        return dialect == Dialect.POSTGRESQL && type.kind() != ColumnType.Kind.TEXT
+                ? new QueryDialect.Cast("COALESCE(", ", CAST(NULL AS " + type.sql() + "))")
+                : new QueryDialect.Cast("", "");
+    }
+
+    /** Whether some writes are errors only because of which tables they name together, as copies never are. */
+    public boolean judgesTablesTogether() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** Whether a function in a row of VALUES can make several rows of it. */
+    public boolean hasSetReturningFunctions() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** Only where there are {@link #hasSetReturningFunctions such functions}. */
+    public static boolean anyReturnsSet(Connection connection, List<String> functions) throws SQLException {
+        return Queries.any(
+                connection, "SELECT 1 FROM pg_catalog.pg_proc WHERE proretset AND proname = ANY (?)", (Object)
+                        functions.toArray(String[]::new));
+    }
+
+    /** Whether RETURNING can name the row before and after the write, as {@code old} and {@code new}. */
+    public boolean returnsOldAndNew() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** Whether a trigger or a policy can keep a write from a row, with no error. */
+    public boolean skipsRowsSilently() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** What each row that an upsert changes adds to its count. */
+    public int countOfUpsertedRow() {
+        return dialect.isMySqlFamily() ? 2 : 1;
+    }
+
+    /** Whether NO ACTION lets a parent's key go if another row has it by the end of the statement. */
+    public boolean acceptsReplacedParent() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** Whether {@code now()} is the time at which the transaction began. */
+    public boolean stopsClockForTransaction() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** Whether a lock failed, and the transaction with it, because the row changed after an earlier plain read. */
+    public boolean isStaleSnapshot(SQLException error) {
+        return dialect == Dialect.MARIADB && error.getErrorCode() == 1020;
+    }
+
+    /** The session's {@code sql_mode} as a literal, changed so that an id of 0 is stored and not drawn. */
+    public static String modeThatKeepsZero(Connection connection) throws SQLException {
+        return String.valueOf(Queries.value(
+                connection, "SELECT QUOTE(CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'NO_AUTO_VALUE_ON_ZERO'))"));
+    }
+
+    /**
+     * The column's default, for another table. MySQL rejects a zero date there under a mode that the real table was not
+     * made in, whereas an expression that is no constant is judged when a row uses it.
+     */
+    public String portableDefault(String defaultSql, ColumnType type) {
+        boolean zero = dialect.isMySqlFamily() && type.kind().isDated() && defaultSql.matches("'[-0-9]*-00[-0-9 :.]*'");
+        return zero ? "(CONCAT(" + defaultSql + ", LEFT(NOW(), 0)))" : defaultSql;
+    }
+}
