@@ -36,7 +36,7 @@ final class Fanout {
     /**
      * Joins the shards of each node by UNION ALL. The placements are in the order of their nodes.
      *
-     * @param apart keeps each in its own query, since a union loses locks and padding
+     * @param apart keeps each in its own query, since a union loses locks and padding, and can cut values
      * @param unionTail what follows a union of several
      */
     static List<Query> queries(

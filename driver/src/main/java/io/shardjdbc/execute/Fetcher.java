@@ -127,7 +127,7 @@ final class Fetcher implements AutoCloseable {
         return Fanout.queries(
                 placements(stage, narrowings),
                 placement -> query.on(placement, types, conditions(narrowings, placement), stop),
-                !stage.lock().isEmpty(),
+                !stage.lock().isEmpty() || query.unionMayCut(types),
                 new Sql(run.cluster.dialect.limit(stop)));
     }
 

@@ -2,20 +2,22 @@ package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.ColumnType;
-import io.shardjdbc.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.plan.Gather;
 import io.shardjdbc.plan.Slot;
 import io.shardjdbc.plan.Stage;
+import io.shardjdbc.rows.Columns;
+import io.shardjdbc.rows.ResultColumn;
 import io.shardjdbc.transaction.Access;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,7 @@ final class Gathering implements AutoCloseable {
     private final Router router;
     private final Gather gather;
     private final Map<Stage, String> tables = new HashMap<>();
+    private final Map<Stage, StagedRows> staged = new HashMap<>();
     private @Nullable Node node;
     private @Nullable Workspace workspace;
 
@@ -63,14 +66,14 @@ final class Gathering implements AutoCloseable {
     Outcome run(@Nullable Node written) throws SQLException {
         writesThere = written != null;
         Node chosen = fetch(written);
-        if (moved().stream().allMatch(this::isInline)) {
+        if (needingTables().isEmpty()) {
             Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
             return Wire.send(run, Leases.take(run, chosen), sql.text(), sql.bindings(), run.options);
         }
         Workspace space = open(writesThere);
         try {
             Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
-            return Wire.sendAndStore(run, space.lease, sql, run.options);
+            return Wire.sendAndStore(run, space.lease(), sql, run.options);
         } catch (SQLException e) {
             throw space.logical(e);
         }
@@ -121,22 +124,32 @@ final class Gathering implements AutoCloseable {
                 .toList();
     }
 
-    private Fetched rows(Stage stage) {
-        return Objects.requireNonNull(fetcher.rowsOf(stage));
+    private StagedRows rows(Stage stage) throws SQLException {
+        StagedRows rows = staged.get(stage);
+        if (rows == null) {
+            rows = StagedRows.of(run, stage, Objects.requireNonNull(fetcher.rowsOf(stage)));
+            staged.put(stage, rows);
+        }
+        return rows;
     }
 
-    private boolean isInline(Stage stage) {
-        Fetched rows = rows(stage);
-        long all = moved().stream().mapToLong(each -> rows(each).rows.bytes()).sum();
-        if (mayBeDeniedTables()
-                && all <= INLINE_BYTES_AT_NEED
-                && stage.primaryKey().isEmpty()) {
-            return rows.types.stream().allMatch(run.cluster.staging::fitsInlineAtNeed);
+    /** The moved stages that cannot travel inside the statement. */
+    private List<Stage> needingTables() throws SQLException {
+        List<Stage> moved = moved();
+        long bytes = 0;
+        for (Stage stage : moved) {
+            bytes += rows(stage).rows().bytes();
         }
-        return rows.rows.size() <= (gather.rescans() ? INLINE_ROWS_WHEN_RESCANNED : INLINE_ROWS)
-                && all <= INLINE_BYTES
-                && stage.primaryKey().isEmpty()
-                && rows.types.stream().allMatch(run.cluster.staging::fitsInline);
+        boolean atNeed = bytes <= INLINE_BYTES_AT_NEED && mayBeDeniedTables();
+        long most = gather.rescans() ? INLINE_ROWS_WHEN_RESCANNED : INLINE_ROWS;
+        List<Stage> needing = new ArrayList<>();
+        for (Stage stage : moved) {
+            boolean few = atNeed || (bytes <= INLINE_BYTES && rows(stage).rows().size() <= most);
+            if (!few || !rows(stage).fitInline(atNeed)) {
+                needing.add(stage);
+            }
+        }
+        return needing;
     }
 
     private boolean mayBeDeniedTables() {
@@ -151,41 +164,27 @@ final class Gathering implements AutoCloseable {
         Conversation conversation = run.conversation;
         boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
         boolean keepsSession = needsSession || conversation.mayHoldCatalog;
+        Node chosen = Objects.requireNonNull(node);
         outside = !writesThere
                 && (run.session.isReadOnly()
-                        || (run.session.inTransaction()
-                                && !run.cluster.staging.stagesInTransaction()
-                                && !keepsSession));
+                        || (run.session.inTransaction() && !run.cluster.staging.stagesInTransaction() && !keepsSession)
+                        || (!keepsSession && Workspace.logsRows(run, chosen)));
         fetcher.fetch(this::mustMove);
         Access access = writesThere || (needsSession && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;
-        Workspace space = new Workspace(run, Objects.requireNonNull(node), outside ? null : access);
+        Workspace space = new Workspace(run, chosen, outside ? null : access);
         workspace = space;
         if (space.keysLockCatalog() && !conversation.mayHoldCatalog) {
             conversation.mayHoldCatalog = true;
             run.session.afterTransaction(() -> conversation.mayHoldCatalog = false);
         }
-        for (Stage stage : moved()) {
-            if (!isInline(stage)) {
-                List<Field> fields = fields(stage);
-                List<Field> indexed = IntStream.range(0, fields.size())
-                        .filter(i -> stage.fields().get(i).joined())
-                        .mapToObj(fields::get)
-                        .toList();
-                try {
-                    tables.put(stage, space.stage(stage, fields, indexed, rows(stage)));
-                } catch (SQLException e) {
-                    throw space.logical(e);
-                }
+        try {
+            for (Stage stage : needingTables()) {
+                tables.put(stage, space.stage(rows(stage)));
             }
+        } catch (SQLException e) {
+            throw space.logical(e);
         }
         return space;
-    }
-
-    private List<Field> fields(Stage stage) {
-        List<ColumnType> types = rows(stage).types;
-        return IntStream.range(0, types.size())
-                .mapToObj(i -> new Field(stage.fields().get(i).name(), types.get(i)))
-                .toList();
     }
 
     /** Fills the slots of stages, and leaves tables' names to {@code names}. */
@@ -195,10 +194,7 @@ final class Gathering implements AutoCloseable {
             if (table != null) {
                 sql.add(table);
             } else {
-                List<@Nullable Object[]> all = new ArrayList<>();
-                Fetched.inPages(rows(stage).rows, all::addAll);
-                Workspace.inline(run.cluster.staging, fields(stage), all, sql.add("("));
-                sql.add(")");
+                rows(stage).addInline(sql);
             }
         });
     }
@@ -235,6 +231,21 @@ final class Gathering implements AutoCloseable {
     private ColumnType type(Stage stage, int field) throws SQLException {
         Fetched rows = fetcher.rowsOf(stage);
         return (rows != null ? rows.types : new StageQuery(run, stage).types(router)).get(field);
+    }
+
+    /** The result's columns as one database would describe them, given a probe's and those of the rows that came. */
+    Columns columns(Columns probed, ResultSetMetaData actual) throws SQLException {
+        boolean ungrouped = gather.finishes() && !gather.stages().get(0).isNested();
+        if (ungrouped || !run.cluster.dialect.narrowsGroupedIntegers()) {
+            return probed;
+        }
+        List<ResultColumn> columns = new ArrayList<>();
+        for (ResultColumn column : probed.list()) {
+            int at = columns.size() + 1;
+            boolean narrowed = column.type().jdbcType() == Types.BIGINT && actual.getColumnType(at) == Types.INTEGER;
+            columns.add(narrowed ? column.withType(ResultColumn.read(actual, at).type()) : column);
+        }
+        return Columns.of(columns);
     }
 
     /** Fixes the node without fetching anything. */

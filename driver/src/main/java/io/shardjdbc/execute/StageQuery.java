@@ -1,6 +1,7 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.dialect.ColumnType;
+import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.dialect.staging.StagingDialect;
 import io.shardjdbc.plan.Stage;
 import io.shardjdbc.transaction.Lease;
@@ -45,6 +46,18 @@ record StageQuery(Run run, Stage stage) {
                 return new Types(types);
             });
         }
+    }
+
+    /** Whether a field is computed text or bytes, which a union might cut. Other values are fetched at a safe length. */
+    boolean unionMayCut(List<ColumnType> types) {
+        for (int i = 0; run.cluster.dialect.unionCuts() && i < types.size(); i++) {
+            Kind kind = types.get(i).kind();
+            if (stage.fields().get(i).type() == null
+                    && (kind == Kind.TEXT || kind == Kind.BINARY || kind == Kind.JSON)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** {@code narrowing} is added to its conditions, and it stops after {@code most} rows. */

@@ -70,6 +70,6 @@ record Totals(List<Merge.Total> totals, List<SortKeys.Key> orders, Columns colum
         }
         return first instanceof BigDecimal left && second instanceof BigDecimal right
                 ? left.add(right)
-                : (Number) (first.doubleValue() + second.doubleValue());
+                : (Number) ((first instanceof Double left ? left : 0) + (second instanceof Double right ? right : 0));
     }
 }

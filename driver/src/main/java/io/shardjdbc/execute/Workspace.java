@@ -1,21 +1,23 @@
 package io.shardjdbc.execute;
 
+import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.staging.StagingDialect;
 import io.shardjdbc.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.dialect.staging.StagingDialect.Scope;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
-import io.shardjdbc.plan.Stage;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.transaction.Access;
 import io.shardjdbc.transaction.Lease;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Queue;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -34,6 +36,12 @@ final class Workspace implements AutoCloseable {
     private final Run run;
     private final StagingDialect staging;
     private final Scope scope;
+    private final Queue<Load> loads = new ArrayDeque<>();
+
+    /** Whether the rows live in a transaction that is rolled back, which keeps them out of the replication log. */
+    private final boolean discards;
+
+    private boolean begun;
     private final List<String> tables = new ArrayList<>();
 
     /** The user's names for the tables and keys here. Longer ones come first, since some begin with others. */
@@ -43,8 +51,28 @@ final class Workspace implements AutoCloseable {
     Workspace(Run run, Node node, @Nullable Access access) throws SQLException {
         this.run = run;
         this.staging = run.cluster.staging;
+        this.discards = access == null && logsRows(run, node);
         this.lease = access == null ? run.session.helper(node) : run.session.lease(node, access);
         this.scope = access != null && run.session.inTransaction() ? Scope.TRANSACTION : Scope.AUTOCOMMIT;
+    }
+
+    /** For a scratch table alone, which needs the session only for the functions that the statement calls. */
+    static Workspace forScratch(Run run, Node node) throws SQLException {
+        boolean inSession = run.plan().direct().needsDefaultNode()
+                || (run.cluster.staging.stagesInTransaction() && !logsRows(run, node));
+        return new Workspace(run, node, inSession ? Access.PRIMARY : null);
+    }
+
+    /** Whether rows that are staged in the session would reach the node's replication log. */
+    static boolean logsRows(Run run, Node node) throws SQLException {
+        String query = run.cluster.staging.logsStagedRows();
+        return query != null
+                && run.compiled.remember(
+                        node,
+                        true,
+                        Boolean.class,
+                        () -> run.session.withHelper(
+                                node, helper -> "1".equals(Queries.value(helper.connection(), query))));
     }
 
     /**
@@ -76,29 +104,60 @@ final class Workspace implements AutoCloseable {
         tables.add(table);
     }
 
-    /** Makes a table of the rows, with an index on some of its fields. */
-    String stage(Stage stage, List<Field> fields, List<Field> indexed, Fetched rows) throws SQLException {
-        String table = name(stage.tableNames());
+    /** Makes a table of the rows, with an index on the fields that they are looked up by. */
+    String stage(StagedRows rows) throws SQLException {
+        List<String> key = rows.stage().primaryKey();
+        String table = name(rows.stage().tableNames());
         List<String> definitions = new ArrayList<>();
-        fields.forEach(field -> definitions.add(field.name() + " "
-                + field.type().declaration() + (stage.primaryKey().contains(field.name()) ? "" : " NULL")));
-        if (!stage.primaryKey().isEmpty()) {
-            definitions.add("PRIMARY KEY (" + String.join(", ", stage.primaryKey()) + ")");
+        for (Field field : rows.fields()) {
+            boolean required = field.notNull() || key.contains(field.name());
+            definitions.add(field.name() + " " + field.type().declaration() + (required ? " NOT NULL" : " NULL"));
+        }
+        if (!key.isEmpty()) {
+            definitions.add("PRIMARY KEY (" + String.join(", ", key) + ")");
         }
         if (!keysLockCatalog()) {
-            definitions.addAll(staging.indexDefinitions(indexed));
+            definitions.addAll(staging.indexDefinitions(rows.indexed()));
         }
         create(table, definitions);
-        Fetched.inPages(rows.rows, page -> insert(table, fields, page));
-        for (String statement : staging.afterLoading(table, indexed)) {
-            execute(statement);
-        }
+        load(() -> {
+            Fetched.inPages(rows.rows(), page -> insert(table, rows.fields(), page));
+            for (String statement : staging.afterLoading(table, rows.indexed())) {
+                execute(statement);
+            }
+        });
         return table;
+    }
+
+    interface Load {
+        void run() throws SQLException;
+    }
+
+    /** Fills a table, but in a transaction to discard only once all are made: one that makes a table is logged anyway. */
+    void load(Load load) throws SQLException {
+        if (discards) {
+            loads.add(load);
+        } else {
+            load.run();
+        }
+    }
+
+    /** The connection, with its tables filled. Make no more after this. */
+    Lease lease() throws SQLException {
+        if (discards && !begun) {
+            begun = true;
+            execute("START TRANSACTION");
+        }
+        while (!loads.isEmpty()) {
+            loads.remove().run();
+        }
+        return lease;
     }
 
     /** A row may have more values than there are fields. */
     void insert(String table, List<Field> fields, List<@Nullable Object[]> page) throws SQLException {
-        Sql sql = new Sql("INSERT INTO " + table
+        Sql sql = new Sql(staging.insertAsStored()
+                + table
                 + fields.stream().map(Field::name).collect(Collectors.joining(", ", " (", ") ")));
         if (staging.loadsInline()) {
             inline(staging, fields, page, sql);
@@ -143,13 +202,16 @@ final class Workspace implements AutoCloseable {
     @Override
     public void close() {
         try (lease) {
+            if (begun) {
+                cleanUp("ROLLBACK");
+            }
             for (String table : tables) {
-                drop(staging.dropTable(table, scope));
+                cleanUp(staging.dropTable(table, scope));
             }
         }
     }
 
-    private void drop(String sql) {
+    private void cleanUp(String sql) {
         try {
             execute(sql);
         } catch (SQLException cancelledOrFailed) {

@@ -61,7 +61,6 @@ final class GroupReduction {
         if (!grouping.understood() || !grouping.keys().stream().allMatch(this::isOverColumns)) {
             return null;
         }
-        stage.nested = true;
         stage.fixedTypes = analysis.hasFixedColumns();
         grouping.keys().forEach(key -> keys.computeIfAbsent(key, this::groupBy));
         List<Template> items = new ArrayList<>();
@@ -92,6 +91,7 @@ final class GroupReduction {
         }
         stage.lock = analysis.cut(select.tail().lock());
         stage.oneRow = shardGroups.isEmpty();
+        stage.nested = !stage.oneRow;
         stage.from = Reduction.rowsOf(analysis, select);
         stage.rest = Reduction.clause(" GROUP BY ", shardGroups);
         Template clauses = Template.of(
@@ -127,6 +127,9 @@ final class GroupReduction {
             Bound.Call aggregate = aggregates.get(at);
             Bound.Mention mention = bound.mentionAt(at);
             if (key != null) {
+                if (partials.feedsJson(key)) {
+                    return false;
+                }
                 at = key.to();
             } else if (aggregate != null) {
                 if (!isOverColumns(aggregate.span()) || !replaceAggregate(aggregate)) {

@@ -44,10 +44,24 @@ final class Partials {
                 return false;
             }
         }
+        if (tokens.isAny(name, "MIN", "MAX") && feedsJson(call.span())) {
+            return false;
+        }
         return (adds || tokens.is(name, "COUNT") || tokens.isAny(name, SELF_COMBINING))
                 && !tokens.is(name - 1, ".")
                 && !(tokens.isAny(name, "MIN", "MAX") && (analysis.mayYieldCollation(arguments) || isEnum(arguments)))
                 && (!tokens.is(arguments.from(), "DISTINCT") || tokens.isAny(name, "MIN", "MAX"));
+    }
+
+    /** Whether a JSON function takes the value, and could tell the expression from a staged copy of its result. */
+    boolean feedsJson(Span value) {
+        return analysis.dialect.jsonSeesExpressions()
+                && analysis.bound.calls(tokens.all()).stream()
+                        .map(Bound.Call::span)
+                        .anyMatch(call -> call.from() < value.from()
+                                && call.contains(value)
+                                && (tokens.text(call.from()).regionMatches(true, 0, "JSON_", 0, 5)
+                                        || tokens.are(call.last() - 2, "AS", "JSON")));
     }
 
     /** Whether the block may be sorted by an ENUM's MIN or MAX, which the shards would hand over as plain text. */
@@ -68,7 +82,9 @@ final class Partials {
     /** Adds the shards' part to the stage, and returns what takes the call's place over its rows. */
     Template split(Bound.Call call, Stage stage, String alias) {
         int name = call.span().from();
-        Template rest = analysis.cut(new Span(name + 1, call.span().to()));
+        // MySQL allows a space between AVG and its parenthesis, but none after SUM or COUNT.
+        Template rest =
+                Template.of("(", analysis.cut(new Span(name + 2, call.span().to())));
         String function = tokens.text(name).toUpperCase(Locale.ROOT);
         stage.fixedTypes &= !analysis.hasParameter(call.span());
         if (function.equals("AVG")) {

@@ -47,9 +47,7 @@ public final class Stage {
     boolean distinct;
     boolean nested;
 
-    /** It stands for a whole block, not for tables in one. */
     boolean reduced;
-
     boolean oneRow;
     boolean fixedTypes = true;
     int selectivity;
@@ -117,6 +115,11 @@ public final class Stage {
     /** Whether later clauses refer to the fields by label, so that converting them must wait for an outer query. */
     public boolean isNested() {
         return nested;
+    }
+
+    /** Whether it stands for a whole block, not for tables in one. */
+    public boolean isReduced() {
+        return reduced;
     }
 
     /** Whether each shard answers with a single row of aggregates. */

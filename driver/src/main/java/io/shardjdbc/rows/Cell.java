@@ -52,8 +52,9 @@ public record Cell(
         Object value;
         try {
             value = cursor.object(column);
-        } catch (SQLException | DateTimeException e) {
-            // Such as PostgreSQL's money or a TIME beyond one day. The application may well ask only for the text.
+        } catch (SQLException | DateTimeException | IllegalArgumentException e) {
+            // Such as PostgreSQL's money, YEAR 0 or a TIME beyond one day. The application may well ask only for the
+            // text.
             String state = e instanceof SQLException sql ? sql.getSQLState() : null;
             Unreadable failure = new Unreadable(String.valueOf(e.getMessage()), state == null ? "22018" : state);
             return new Cell(failure, cursor.row().getString(column), null);

@@ -66,6 +66,10 @@ public record ResultColumn(String label, Origin origin, Type type, int nullable,
         return new ResultColumn(newLabel, origin, type, nullable, traits);
     }
 
+    public ResultColumn withType(Type newType) {
+        return new ResultColumn(label, origin, newType, nullable, traits);
+    }
+
     public ResultColumn withOrigin(Origin newOrigin) {
         return new ResultColumn(label, newOrigin, type, nullable, traits);
     }

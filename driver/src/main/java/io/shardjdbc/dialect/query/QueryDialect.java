@@ -11,6 +11,9 @@ import java.sql.Types;
 
 /** The few words and errors that differ between databases where the driver extends a statement. */
 public record QueryDialect(Dialect dialect) {
+    private static final int MOST_DIGITS = 65;
+    private static final int FLOATING_SCALE = 31;
+
     /** The weakest lock that keeps a row from being deleted or its key from changing. */
     public String shareLock() {
         return switch (dialect) {
@@ -59,12 +62,43 @@ public record QueryDialect(Dialect dialect) {
 
     /** Whether UNION ALL leaves these columns' values as they are. H2's takes the padding off a CHAR. */
     public boolean unionKeeps(ResultSetMetaData columns) throws SQLException {
-        for (int i = 1; dialect == Dialect.H2 && i <= columns.getColumnCount(); i++) {
-            if (columns.getColumnType(i) == Types.CHAR) {
+        for (int i = 1; i <= columns.getColumnCount(); i++) {
+            if (dialect == Dialect.H2
+                    ? columns.getColumnType(i) == Types.CHAR
+                    : unionCuts() && mayOutgrow(columns, i)) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** Whether a union cuts each value to the length that the server reckoned for its expression, which can be short. */
+    public boolean unionCuts() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** Only a table's own column, or a type of a fixed size, is sure to hold its values. */
+    private static boolean mayOutgrow(ResultSetMetaData columns, int i) throws SQLException {
+        // The drivers name a column's database as its catalog, or else as its schema in the catalog "def".
+        String database =
+                "def".equals(columns.getCatalogName(i)) ? columns.getSchemaName(i) : columns.getCatalogName(i);
+        if (database != null && !database.isEmpty()) {
+            return false;
+        }
+        return switch (columns.getColumnType(i)) {
+            case Types.INTEGER, Types.BIGINT, Types.BOOLEAN, Types.BIT, Types.DATE, Types.TIME, Types.TIMESTAMP ->
+                false;
+            // With a fixed number of decimals, it has a fixed number of digits too.
+            case Types.DOUBLE -> columns.getScale(i) < FLOATING_SCALE;
+            // The precision that arithmetic works out is capped, while its results are not.
+            case Types.DECIMAL -> columns.getPrecision(i) >= MOST_DIGITS;
+            default -> true;
+        };
+    }
+
+    /** Whether a short BIGINT expression becomes an INT by being grouped, which a query for no rows does not show. */
+    public boolean narrowsGroupedIntegers() {
+        return dialect == Dialect.MYSQL;
     }
 
     /** Whether planning a small query takes longer than running it, and is skipped for a text that comes again. */
@@ -110,6 +144,11 @@ public record QueryDialect(Dialect dialect) {
 
     /** MySQL adds up a quotient's hidden digits, which a partial sum would round away. */
     public boolean hidesDigits() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** Whether JSON functions treat an argument by the expression that made it, as true for a comparison's 1. */
+    public boolean jsonSeesExpressions() {
         return dialect.isMySqlFamily();
     }
 

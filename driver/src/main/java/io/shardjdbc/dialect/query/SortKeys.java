@@ -54,6 +54,10 @@ public final class SortKeys {
         if (name.equals("uuid") || name.equals("money")) {
             return mySql || name.equals("money") ? null : natural(String.class, ResultSet::getString);
         }
+        if (name.equals("year")) {
+            // The drivers make a date of it, and of year 0 a later one or none.
+            return null;
+        }
         return switch (columns.getColumnType(column)) {
             case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> natural(Long.class, ResultSet::getLong);
             case Types.BIGINT -> columns.isSigned(column) ? natural(Long.class, ResultSet::getLong) : decimal();
@@ -99,6 +103,11 @@ public final class SortKeys {
                 (row, column) -> row.getObject(column) instanceof Double odd ? odd : row.getBigDecimal(column),
                 (first, second) -> first instanceof BigDecimal left && second instanceof BigDecimal right
                         ? left.compareTo(right)
-                        : Double.compare(first.doubleValue(), second.doubleValue()));
+                        : Double.compare(special(first), special(second)));
+    }
+
+    /** A finite number may be beyond a double's range, and is still less than infinity. */
+    private static double special(Number number) {
+        return number instanceof Double odd ? odd : 0;
     }
 }

@@ -4,11 +4,13 @@ import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.error.Errors;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.YearMonth;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -21,7 +23,6 @@ final class MySqlStaging implements StagingDialect {
     static final StagingDialect MARIADB = new MySqlStaging(true);
 
     private static final int TABLE_READ_TWICE = 1137;
-    private static final int TEMPORARY_TABLE_IN_XA = 4091;
     private static final Pattern PRIMARY_KEY = Pattern.compile("(CONSTRAINT \\w+ )?PRIMARY KEY");
 
     /**
@@ -32,8 +33,21 @@ final class MySqlStaging implements StagingDialect {
             "shard_arrival BIGINT UNSIGNED NOT NULL DEFAULT (UUID_SHORT()) INVISIBLE PRIMARY KEY";
 
     private static final Pattern SPATIAL = Pattern.compile("(?i)(geom|multi|point|linestring|polygon|vector).*");
+    private static final Pattern FULL_YEAR = Pattern.compile("(?i)year(\\(4\\))?");
+    private static final Pattern ZERO_DATE = Pattern.compile("[-0:. ]+");
     private static final int LONGEST_VARCHAR = 2048;
     private static final int INDEX_PREFIX = 100;
+    private static final int MOST_DIGITS = 65;
+    private static final int LONGEST_FIXED_DOUBLE = 255;
+
+    /**
+     * Longer than the text of any number or time. Left to itself, the server reckons too few characters for some, such
+     * as -0.1234, and a union cuts them to that.
+     */
+    private static final String AS_NUMERAL = " AS CHAR(400))";
+
+    /** Neither strict nor particular about dates, as the session that stored a value may have been. */
+    private static final String LENIENT = "sql_mode = 'ALLOW_INVALID_DATES'";
 
     private final boolean mariaDb;
 
@@ -49,17 +63,28 @@ final class MySqlStaging implements StagingDialect {
     @Override
     public String fetch(String expression, ColumnType type) {
         return switch (type.kind()) {
-            case TEXT, BINARY -> expression;
+            // Connector/J would decode it with Java's tables, which lack some of the server's characters.
+            case TEXT ->
+                type.charset() == null || type.charset().startsWith("utf8")
+                        ? expression
+                        : "CONVERT(" + expression + " USING utf8mb4)";
+            case BINARY -> expression;
             // The server prints only six digits of a FLOAT.
-            case FLOAT -> "CAST(" + expression + " + 0e0 AS CHAR)";
-            case BIT -> "CAST(" + expression + " + 0 AS CHAR)";
+            case FLOAT -> "CAST(" + expression + " + 0e0" + AS_NUMERAL;
+            case BIT -> "CAST(" + expression + " + 0" + AS_NUMERAL;
+            case INTEGER, DECIMAL, DOUBLE, DATE, TIME, DATETIME, INSTANT -> "CAST(" + expression + AS_NUMERAL;
             default -> isBytes(type) ? expression : "CAST(" + expression + " AS CHAR)";
         };
     }
 
     @Override
     public @Nullable Object read(ResultSet row, int column, ColumnType type) throws SQLException {
-        return isBytes(type) ? row.getBytes(column) : row.getString(column);
+        if (isBytes(type)) {
+            return row.getBytes(column);
+        }
+        String text = row.getString(column);
+        // An expression prints the zero year as 0, which would be read back as 2000.
+        return "0".equals(text) && FULL_YEAR.matcher(type.sql()).matches() ? "0000" : text;
     }
 
     @Override
@@ -121,15 +146,68 @@ final class MySqlStaging implements StagingDialect {
         return simple(kind, name + "(" + scale + ")", scale);
     }
 
-    // Drivers differ on whether a length counts characters or bytes, and JSON_TABLE cuts long text silently.
-    private static ColumnType text(int precision, String charset, String collation) {
-        long length = precision >= 0 && precision <= LONGEST_VARCHAR / 4 ? 4L * precision + 1 : 0;
-        if (charset.equals("binary")) {
+    // Drivers differ on whether a length counts characters or bytes, and give 0 or less for the longest.
+    private static ColumnType text(int precision, @Nullable String charset, @Nullable String collation) {
+        long length = precision > 0 && precision <= LONGEST_VARCHAR / 4 ? 4L * precision + 1 : 0;
+        if ("binary".equals(charset)) {
             String sql = length == 0 ? "LONGBLOB" : "VARBINARY(" + length + ")";
             return new ColumnType(Kind.BINARY, sql, length, 0, false, null, null);
         }
         String sql = length == 0 ? "LONGTEXT" : "VARCHAR(" + length + ")";
         return new ColumnType(Kind.TEXT, sql, length, 0, false, charset, collation);
+    }
+
+    @Override
+    public ColumnType holding(ColumnType type, Object value) throws SQLException {
+        int length = value instanceof byte[] bytes ? bytes.length : ((String) value).length();
+        return switch (type.kind()) {
+            case TEXT, BINARY ->
+                type.length() == 0 || length <= type.length()
+                        ? type
+                        : text(length, type.kind() == Kind.BINARY ? "binary" : type.charset(), type.collation());
+            case INTEGER ->
+                type.length() == 4
+                                && length > 9
+                                && new BigInteger((String) value).bitLength() > (type.unsigned() ? 32 : 31)
+                        ? new ColumnType(Kind.INTEGER, "BIG" + type.sql(), 8, 0, type.unsigned(), null, null)
+                        : type;
+            case DOUBLE -> length > LONGEST_FIXED_DOUBLE ? simple(Kind.DOUBLE, "DOUBLE", -1) : type;
+            case DECIMAL -> {
+                BigDecimal number = new BigDecimal((String) value);
+                if (number.precision() - number.scale() + type.scale() > MOST_DIGITS) {
+                    throw Errors.refused("Cannot move the number " + value + " between nodes, since no column holds"
+                            + " more than 65 digits. Round it, or cast it to DOUBLE.");
+                }
+                yield type;
+            }
+            default -> type;
+        };
+    }
+
+    // JSON_TABLE turns a date that sql_mode forbids into NULL on MySQL, and into the zero date on MariaDB. Its columns
+    // cannot be NOT NULL.
+    @Override
+    public boolean keepsDateInline(Field field, String date) {
+        int month = Integer.parseInt(date, 5, 7, 10);
+        int day = Integer.parseInt(date, 8, 10, 10);
+        int year = Integer.parseInt(date, 0, 4, 10);
+        return month == 0
+                ? mariaDb && !field.notNull() && ZERO_DATE.matcher(date).matches()
+                : YearMonth.of(year, month).isValidDay(day);
+    }
+
+    @Override
+    public String insertAsStored() {
+        return mariaDb ? leniently("INSERT INTO ") : "INSERT /*+ SET_VAR(" + LENIENT + ") */ INTO ";
+    }
+
+    private String leniently(String statement) {
+        return mariaDb ? "SET STATEMENT " + LENIENT + " FOR " + statement : statement;
+    }
+
+    @Override
+    public String logsStagedRows() {
+        return "SELECT @@log_bin AND @@binlog_format = 'STATEMENT'";
     }
 
     @Override
@@ -234,25 +312,18 @@ final class MySqlStaging implements StagingDialect {
 
     @Override
     public SQLException explain(SQLException error) {
-        return switch (mariaDb ? 0 : error.getErrorCode()) {
-            case TEMPORARY_TABLE_IN_XA ->
-                Errors.refused(
-                        "This statement needs a temporary table on the default node or on the node that it writes"
-                                + " to, and MySQL allows one only on the node that a transaction used first. Begin the"
-                                + " transaction with a statement on that node, or run this one outside it.");
-            case TABLE_READ_TWICE ->
-                Errors.refused(
+        return error.getErrorCode() != TABLE_READ_TWICE
+                ? error
+                : Errors.refused(
                         "MySQL cannot read a temporary table twice in one statement, and the rows of this WITH"
                                 + " query need one. Write the query out at each use, or select fewer rows and no spatial column.");
-            default -> error;
-        };
     }
 
     @Override
     public String createTable(String name, List<String> definitions, Scope scope) {
         boolean keyed =
                 definitions.stream().anyMatch(each -> PRIMARY_KEY.matcher(each).lookingAt());
-        return "CREATE TEMPORARY TABLE " + name + " (" + String.join(", ", definitions)
+        return leniently("CREATE TEMPORARY TABLE ") + name + " (" + String.join(", ", definitions)
                 + (keyed ? ")" : ", " + ARRIVAL_KEY + ")");
     }
 

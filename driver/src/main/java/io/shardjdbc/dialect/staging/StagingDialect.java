@@ -23,8 +23,12 @@ public interface StagingDialect {
         };
     }
 
-    /** A column of staged rows. Its name is quoted. */
-    record Field(String name, ColumnType type) {}
+    /** A column of staged rows. Its name is quoted, and it is {@code notNull} only where that changes an answer. */
+    record Field(String name, ColumnType type, boolean notNull) {
+        public Field(String name, ColumnType type) {
+            this(name, type, false);
+        }
+    }
 
     /** SQL with its parameters, each a String or a String[]. */
     record Inline(String sql, List<Object> parameters) {}
@@ -53,6 +57,29 @@ public interface StagingDialect {
 
     /** The type of the n-th described expression, counted from 0. */
     ColumnType describe(ResultSet row, int n) throws SQLException;
+
+    /** A {@linkplain #describe described} type, widened if it would cut the value. Refuses a value that none holds. */
+    default ColumnType holding(ColumnType type, Object value) throws SQLException {
+        return type;
+    }
+
+    /** Whether a date, with or without a time, is the same after {@link #inline}, whatever the session's settings. */
+    default boolean keepsDateInline(Field field, String date) {
+        return true;
+    }
+
+    /** The start of an INSERT, up to the table's name, that takes every value which such a table may already hold. */
+    default String insertAsStored() {
+        return "INSERT INTO ";
+    }
+
+    /**
+     * A query for whether the server would write a temporary table's rows to its replication log, unless they are
+     * rolled back; null if it never does.
+     */
+    default @Nullable String logsStagedRows() {
+        return null;
+    }
 
     /** Whether rows with a column of this type can be part of a statement's text and parameters. */
     boolean fitsInline(ColumnType type);
@@ -83,7 +110,7 @@ public interface StagingDialect {
         return false;
     }
 
-    /** The refusal that stands for an error from such a restriction, or else the error itself. */
+    /** The refusal that stands for the error of reading a table twice, or else the error itself. */
     default SQLException explain(SQLException error) {
         return error;
     }
