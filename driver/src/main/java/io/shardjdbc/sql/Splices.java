@@ -21,7 +21,10 @@ public final class Splices {
 
     /** Takes the place of an earlier replacement that starts at the same token, and hides those inside the span. */
     public void replace(Span span, Template with) {
-        replacements.put(span.from(), new Replacement(span.to(), with));
+        // An operand that an invalid statement lacks has no place, and cutting would stand still at it.
+        if (!span.isEmpty()) {
+            replacements.put(span.from(), new Replacement(span.to(), with));
+        }
     }
 
     /** Adds text after a token, unless the token is in the middle of a replaced span. */

@@ -193,7 +193,9 @@ final class WriteReader {
     }
 
     // On PostgreSQL a dot after the name selects a field of the column.
-    private Span column(int first) {
-        return tokens.syntax().dialect() == Dialect.POSTGRESQL ? Span.of(first) : Expressions.path(tokens, first);
+    private Span column(int first) throws UnreadableException {
+        Span name = tokens.syntax().dialect() == Dialect.POSTGRESQL ? Span.of(first) : Expressions.path(tokens, first);
+        queries.expect(tokens.isName(name.last()), name.last());
+        return name;
     }
 }
