@@ -76,6 +76,8 @@ final class Reads {
         Outcome outcome;
         try (Gathering gathering = new Gathering(run, router, plan.gather())) {
             outcome = gathering.run(null);
+            Cursor gathered = outcome.rows();
+            columns = columns == null || gathered == null ? columns : gathering.columns(columns, gathered.columns());
         }
         Cursor rows = outcome.rows();
         return rows == null || columns == null

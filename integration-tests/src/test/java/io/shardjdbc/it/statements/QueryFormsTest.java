@@ -113,6 +113,7 @@ class QueryFormsTest {
                 SELECT kind, (SELECT MIN(id) FROM line WHERE amount = COUNT(*)) AS n FROM item GROUP BY kind ORDER BY kind
                 SELECT 1 AS f FROM item ORDER BY f FETCH NEXT 2 ROWS WITH TIES
                 SELECT id FROM item ORDER BY id OFFSET 2 ROWS
+                SELECT kind, AVG (price) AS mean FROM item GROUP BY kind ORDER BY kind
                 SELECT MAX(amount) FROM line UNION SELECT 75 FROM item INTO @top
                 SELECT @top + 0
                 """);
