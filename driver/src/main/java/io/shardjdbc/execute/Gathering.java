@@ -153,9 +153,8 @@ final class Gathering implements AutoCloseable {
     }
 
     private boolean mayBeDeniedTables() {
-        return run.cluster.staging.restrictsTables()
-                && run.inTransaction
-                && (writesThere || run.plan().direct().needsDefaultNode());
+        boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
+        return run.cluster.staging.restrictsTables() && (gather.rereads() || (run.inTransaction && needsSession));
     }
 
     /** A workspace with the stages that need tables. Call {@link #fetch} first. */

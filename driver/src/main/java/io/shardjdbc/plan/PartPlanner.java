@@ -75,12 +75,13 @@ final class PartPlanner {
     private void pushConditions() {
         List<Template> conditions = new ArrayList<>();
         for (Conjunct conjunct : analysis.facts.conjuncts(block)) {
+            if (!isOwn(conjunct.span()) || bound.mentions(conjunct.span()).isEmpty()) {
+                continue;
+            }
             boolean governs = conjunct.governs().containsAll(part.members());
             boolean filters = conjunct.reaches().containsAll(part.members())
                     && part.members().stream().anyMatch(member -> analysis.facts.rejectsNulls(conjunct, member));
-            if ((governs || filters)
-                    && isOwn(conjunct.span())
-                    && !bound.mentions(conjunct.span()).isEmpty()) {
+            if (governs || filters) {
                 pushed.add(conjunct);
                 conditions.add(Template.of("(", analysis.cut(conjunct.span()), ")"));
                 boolean exact =
@@ -127,15 +128,10 @@ final class PartPlanner {
                         : analysis.offloaded.isFilledIn(ref)) {
                     stage.filledIn.add(new OffloadedUse.Position(stage.fields.size(), member.table(), column));
                 }
-                stage.fields.add(new Stage.Field(name, analysis.expression(ref), column.type(), ref, isJoined(ref)));
+                stage.fields.add(new Stage.Field(
+                        name, analysis.expression(ref), column.type(), ref, analysis.facts.isEquated(ref)));
             }
         }
-    }
-
-    private boolean isJoined(Ref column) {
-        return bound.blocks().stream()
-                .flatMap(each -> analysis.facts.equalities(each).stream())
-                .anyMatch(each -> each.left().equals(column) || each.right().equals(column));
     }
 
     private void aggregate(List<Bound.Call> calls) {

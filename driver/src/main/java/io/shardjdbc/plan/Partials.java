@@ -48,6 +48,7 @@ final class Partials {
             return false;
         }
         return (adds || tokens.is(name, "COUNT") || tokens.isAny(name, SELF_COMBINING))
+                && tokens.is(name + 1, "(")
                 && !tokens.is(name - 1, ".")
                 && !(tokens.isAny(name, "MIN", "MAX") && (analysis.mayYieldCollation(arguments) || isEnum(arguments)))
                 && (!tokens.is(arguments.from(), "DISTINCT") || tokens.isAny(name, "MIN", "MAX"));

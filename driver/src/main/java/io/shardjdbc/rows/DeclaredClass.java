@@ -24,7 +24,7 @@ final class DeclaredClass {
     static @Nullable Object read(ResultSet row, ResultSetMetaData declared, int column) throws SQLException {
         Object value = row.getObject(column);
         Class<?> wanted = value == null ? null : BY_NAME.get(declared.getColumnClassName(column));
-        if (value instanceof byte[] && wanted == Boolean.class && isBitFromUnion(row, declared, column)) {
+        if (value instanceof byte[] && wanted == Boolean.class && isStoredBit(declared, column)) {
             return row.getBoolean(column);
         }
         // Some drivers name one class and return another. While the type is unchanged, so must we.
@@ -37,13 +37,9 @@ final class DeclaredClass {
     }
 
     /** Connector/J declares every BIT a Boolean, but gives one only for a single bit that comes from a table. */
-    private static boolean isBitFromUnion(ResultSet row, ResultSetMetaData declared, int column) throws SQLException {
-        return declared.getPrecision(column) == 1 && hasTable(declared, column) && !hasTable(row.getMetaData(), column);
-    }
-
-    private static boolean hasTable(ResultSetMetaData columns, int column) throws SQLException {
-        String table = columns.getTableName(column);
-        return table != null && !table.isEmpty();
+    private static boolean isStoredBit(ResultSetMetaData declared, int column) throws SQLException {
+        String table = declared.getTableName(column);
+        return declared.getPrecision(column) == 1 && table != null && !table.isEmpty();
     }
 
     private static Map<String, Class<?>> byName() {

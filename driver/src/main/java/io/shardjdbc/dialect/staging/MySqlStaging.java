@@ -26,11 +26,11 @@ final class MySqlStaging implements StagingDialect {
     private static final Pattern PRIMARY_KEY = Pattern.compile("(CONSTRAINT \\w+ )?PRIMARY KEY");
 
     /**
-     * A server may require a key of every table. This one keeps rows in their order of arrival and, unlike
-     * AUTO_INCREMENT, leaves LAST_INSERT_ID() alone.
+     * The key of a table that has no other, since a server may require one. It keeps rows in their order of arrival
+     * and, unlike AUTO_INCREMENT, leaves LAST_INSERT_ID() alone. A replica could not repeat its default, so under
+     * binlog_format MIXED the server logs by rows, which leaves temporary tables out.
      */
-    private static final String ARRIVAL_KEY =
-            "shard_arrival BIGINT UNSIGNED NOT NULL DEFAULT (UUID_SHORT()) INVISIBLE PRIMARY KEY";
+    private static final String ARRIVAL = "shard_arrival BIGINT UNSIGNED NOT NULL DEFAULT (UUID_SHORT()) INVISIBLE";
 
     private static final Pattern SPATIAL = Pattern.compile("(?i)(geom|multi|point|linestring|polygon|vector).*");
     private static final Pattern FULL_YEAR = Pattern.compile("(?i)year(\\(4\\))?");
@@ -323,8 +323,8 @@ final class MySqlStaging implements StagingDialect {
     public String createTable(String name, List<String> definitions, Scope scope) {
         boolean keyed =
                 definitions.stream().anyMatch(each -> PRIMARY_KEY.matcher(each).lookingAt());
-        return leniently("CREATE TEMPORARY TABLE ") + name + " (" + String.join(", ", definitions)
-                + (keyed ? ")" : ", " + ARRIVAL_KEY + ")");
+        return leniently("CREATE TEMPORARY TABLE ") + name + " (" + String.join(", ", definitions) + ", " + ARRIVAL
+                + (keyed ? ")" : " PRIMARY KEY)");
     }
 
     @Override
