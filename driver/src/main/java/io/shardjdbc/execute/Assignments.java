@@ -20,7 +20,11 @@ final class Assignments {
         Tokens tokens = prepared.tokens;
         Unplannable names = new Unplannable(tokens, conversation.cluster().catalog(), conversation.session());
         if (!tokens.is(0, "SET") || names.namedTable() == null) {
-            return conversation.session().execute(tokens, parameters);
+            long count = conversation.session().execute(tokens, parameters);
+            if (tokens.are(0, "SET", "CONSTRAINTS")) {
+                DeferredKeys.checkIfImmediate(conversation.session());
+            }
+            return count;
         }
         if (tokens.is(1, "STATEMENT")) {
             throw Errors.refused(

@@ -151,6 +151,11 @@ final class Changes {
     private Outcome onScratch(Router router) throws SQLException {
         run.way = Way.SCRATCH;
         Rehearsal.requireValid(run);
+        if (run.tokens.find(run.tokens.all(), "DELETE") >= 0) {
+            for (Source target : plan.targets()) {
+                new RowSecurity(run, target.table()).requirePoliciesOfUpdate("DELETE");
+            }
+        }
         List<Stage> targets = plan.general().stages().stream()
                 .filter(stage -> stage.role() == Stage.Role.TARGET)
                 .toList();
@@ -189,7 +194,7 @@ final class Changes {
             }
             Sql sql = new Sql().add(plan.general().sql(), run, gathering.filler(Scratch.names(names, node)));
             Outcome outcome =
-                    Wire.sendAndStore(run, space.lease, sql, copies.get(0).options());
+                    Wire.sendAndStore(run, space.lease(), sql, copies.get(0).options());
             for (Scratch copy : copies) {
                 after.add(copy.rows());
             }

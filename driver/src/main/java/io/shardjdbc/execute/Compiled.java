@@ -31,6 +31,9 @@ final class Compiled {
     /** Whether it names a table with cached results, counters or offloaded columns. */
     final boolean usesRedis;
 
+    /** Null until a transaction first runs it. */
+    volatile @Nullable Boolean readsClock;
+
     private final Monitor monitor;
     private final List<String> tables;
     private final AtomicReferenceArray<@Nullable Meter> meters = new AtomicReferenceArray<>(Way.values().length);

@@ -153,6 +153,7 @@ final class Difference implements AutoCloseable {
     /** Whether deleting a row and inserting it again would differ from updating it. */
     boolean keepsRowsInPlace() {
         return table.hasTriggers()
+                || table.hasRowSecurity()
                 || !(table.isSharded() || table.isBroadcast())
                 || table.referencedBy().stream().anyMatch(ForeignKey::real);
     }

@@ -117,7 +117,7 @@ final class Inserts {
             sql.separate(i, ", ")
                     .add(run.tokens.syntax().quote(plan.columns().get(i).name()));
         }
-        sql.add(" FROM " + place.physical(plan.target()).quotedName() + " AS shard_none WHERE 1 = 0");
+        sql.add(" FROM " + place.physical(plan.target()).qualifiedName() + " AS shard_none WHERE 1 = 0");
         boolean ambiguous =
                 run.tokens.syntax().dialect().isMySqlFamily() && plan.conflicts() != Insertion.Conflicts.FAIL;
         Collected collected = new Collected();

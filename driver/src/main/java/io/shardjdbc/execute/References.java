@@ -44,10 +44,6 @@ record References(Run run, Table table) {
         }
     }
 
-    boolean hasParents(RowChange change) throws SQLException {
-        return brokenKey(List.of(change), false) == null;
-    }
-
     private @Nullable ForeignKey brokenKey(List<RowChange> changes, boolean own) throws SQLException {
         for (ForeignKey key : table.foreignKeys()) {
             if (key.real() || own != key.parent().equals(table.name()) || !areChecked()) {
@@ -66,9 +62,14 @@ record References(Run run, Table table) {
                 }
             }
             for (List<List<Binding>> page : Matching.pages(wanted)) {
-                if (!lockAll(key, page)) {
+                if (lockAll(key, page)) {
+                    continue;
+                }
+                if (!DeferredKeys.defers(run, key)) {
+                    requireAllRows(key, key.parent());
                     return key;
                 }
+                DeferredKeys.add(run, key, false, page);
             }
         }
         return null;
@@ -145,6 +146,7 @@ record References(Run run, Table table) {
         run.session.awaitPrepared(child.nodes());
         List<Column> columns = Tracked.named(child, key.childColumns());
         if (action.changesRows()) {
+            requireAllRows(key, child.name());
             boolean deletes = action == ForeignKey.Action.CASCADE && updated == null;
             Sql sql = new Sql((deletes ? "DELETE FROM " : "UPDATE ") + quote(child.name()));
             for (int i = 0; !deletes && i < columns.size(); i++) {
@@ -158,15 +160,63 @@ record References(Run run, Table table) {
             run.conversation
                     .internal(Matching.anyOf(run, sql.add(" WHERE "), columns, old))
                     .close();
-        } else if (count(child, columns, old, run.cluster.dialect.limit(1)) > 0) {
-            throw run.cluster.dialect.remainingChild(names(key));
         }
-        requireNoUnseenChild(key, child, columns, old);
+        if (action == ForeignKey.Action.NO_ACTION && DeferredKeys.defers(run, key)) {
+            DeferredKeys.add(run, key, true, old);
+        } else if (action == ForeignKey.Action.SET_DEFAULT
+                || (action == ForeignKey.Action.NO_ACTION && run.writes().acceptsReplacedParent())) {
+            // The default may be the very value that went.
+            requireNoOrphans(key, child, old, true);
+        } else if (!action.changesRows() && hasAny(child, columns, old)) {
+            throw run.cluster.dialect.remainingChild(names(key));
+        } else {
+            requireNoUnseenChild(key, child, columns, old);
+        }
+    }
+
+    /** Fails if one of the key's values has a child and no parent. {@code parentWent} says which side to blame. */
+    void requireNoOrphans(ForeignKey key, Table child, List<List<Binding>> values, boolean parentWent)
+            throws SQLException {
+        List<Column> columns = Tracked.named(child, key.childColumns());
+        List<List<Binding>> parentless = values;
+        if (hasAny(child, columns, values)) {
+            if (lockAll(key, values)) {
+                return;
+            }
+            parentless = new ArrayList<>();
+            for (List<Binding> value : values) {
+                if (!lockAll(key, List.of(value))) {
+                    parentless.add(value);
+                }
+            }
+            if (!parentless.isEmpty() && hasAny(child, columns, parentless)) {
+                if (parentWent) {
+                    throw run.cluster.dialect.remainingChild(names(key));
+                }
+                requireAllRows(key, key.parent());
+                throw run.cluster.dialect.missingParent(names(key));
+            }
+        }
+        if (!parentless.isEmpty()) {
+            requireNoUnseenChild(key, child, columns, parentless);
+        }
+    }
+
+    private boolean hasAny(Table in, List<Column> columns, List<List<Binding>> keys) throws SQLException {
+        return count(in, columns, keys, run.cluster.dialect.limit(1)) > 0;
+    }
+
+    private void requireAllRows(ForeignKey key, String name) throws SQLException {
+        Table side = run.cluster.catalog().table(name, run.session);
+        if (side != null) {
+            new RowSecurity(run, side).requireAllRows("check the foreign key " + key.name());
+        }
     }
 
     /** A snapshot hides the children committed since, so look from outside it. Ours that we changed are locked. */
     private void requireNoUnseenChild(ForeignKey key, Table child, List<Column> columns, List<List<Binding>> old)
             throws SQLException {
+        requireAllRows(key, child.name());
         if (!run.cluster.dialect.locksWithinSnapshot()
                 || run.session.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
             return;
@@ -200,9 +250,7 @@ record References(Run run, Table table) {
                 run.session.awaitPrepared(child.nodes());
             }
             for (List<List<Binding>> page : Matching.pages(old)) {
-                if (child != null
-                        && count(child, Tracked.named(child, key.childColumns()), page, run.cluster.dialect.limit(1))
-                                > 0) {
+                if (child != null && hasAny(child, Tracked.named(child, key.childColumns()), page)) {
                     throw key.onUpdate().changesRows()
                             ? Errors.refused(
                                     ("Cannot move a row of %s to another shard while rows of %s refer to it by %s."
@@ -210,6 +258,9 @@ record References(Run run, Table table) {
                                             .formatted(table, child, key.name()))
                             : run.cluster.dialect.remainingChild(names(key));
                 }
+            }
+            if (child != null && !old.isEmpty()) {
+                requireAllRows(key, child.name());
             }
         }
     }

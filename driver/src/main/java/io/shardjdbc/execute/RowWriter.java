@@ -68,6 +68,7 @@ final class RowWriter {
                     .map(Difference.Entry::change)
                     .toList();
             if (!moves.isEmpty()) {
+                new RowSecurity(run, table).requirePoliciesOfUpdate("INSERT");
                 new References(run, table).requireFreeToMove(moves);
             }
         });
@@ -181,8 +182,12 @@ final class RowWriter {
             run.cluster.catalog().create(table, entry.to(), run.session);
         }
         List<Binding> values = OffloadedRows.stored(run, table, columns, after);
+        // The scratch table has judged what is new in the row. What it had before may be from a laxer mode.
+        String verb = entry.change().before() == null || Tracked.drawsIds(table)
+                ? "INSERT INTO "
+                : run.cluster.staging.insertAsStored();
         for (Shard shard : places(entry.to())) {
-            Sql sql = new Sql("INSERT INTO " + shard.qualifiedName() + Matching.columnList(run, columns) + " VALUES ");
+            Sql sql = new Sql(verb + shard.qualifiedName() + Matching.columnList(run, columns) + " VALUES ");
             batches.add(shard.node(), sql.row(values));
         }
     }

@@ -88,6 +88,19 @@ final class Run {
         return ids != null && ids.callsSequences() ? this : withoutIds();
     }
 
+    /** Whether it may read a time that must be the same throughout the transaction. */
+    boolean readsTransactionClock() {
+        if (!inTransaction) {
+            return false;
+        }
+        Boolean reads = compiled.readsClock;
+        if (reads == null) {
+            reads = TransactionClock.mayBeRead(tokens, compiled.plan);
+            compiled.readsClock = reads;
+        }
+        return reads;
+    }
+
     WriteDialect writes() {
         return new WriteDialect(tokens.syntax().dialect());
     }

@@ -70,7 +70,7 @@ final class Scratch {
             Sql sql = new Sql()
                     .add(plan.evaluation().sql(), run, gathering.filler(names(Map.of(plan.target(), scratch), node)));
             try (Outcome outcome =
-                    Wire.sendAndStore(run.withoutInsertIds(), space.lease, sql, run.options.withKeys(Keys.NONE))) {
+                    Wire.sendAndStore(run.withoutInsertIds(), space.lease(), sql, run.options.withKeys(Keys.NONE))) {
                 collected.addCount(Outcome.count(0).withWarnings(scratch.logical(outcome.warnings())));
             }
             return scratch.read(plan.columns(), false, order != null);
@@ -98,11 +98,11 @@ final class Scratch {
             }
         }
         space.create(scratch.name, definitions);
-        scratch.load(rows);
+        space.load(() -> scratch.load(rows));
         return scratch;
     }
 
-    private List<String> columns(Predicate<Column> defaulted, Predicate<Column> required) {
+    private List<String> columns(Predicate<Column> defaulted, Predicate<Column> required) throws SQLException {
         Identity identity = table.identity();
         List<String> definitions = new ArrayList<>();
         for (Column column : table.columns()) {
@@ -120,7 +120,11 @@ final class Scratch {
                 definition
                         .append(
                                 fallback != null && defaulted.test(column)
-                                        ? " DEFAULT " + run.writes().portableDefault(fallback, column.type())
+                                        ? " DEFAULT "
+                                                + TransactionClock.defaultOn(
+                                                        space.lease,
+                                                        run,
+                                                        run.writes().portableDefault(fallback, column.type()))
                                         : "")
                         .append(column.onUpdateSql() == null ? "" : " ON UPDATE " + column.onUpdateSql())
                         .append(required.test(column) ? " NOT NULL" : " NULL");
@@ -171,7 +175,7 @@ final class Scratch {
         try {
             if (!Wire.query(
                     run,
-                    space.lease,
+                    space.lease(),
                     sql,
                     true,
                     result -> rows.read(run, result, 0, run.cluster.config().stagedRows()))) {

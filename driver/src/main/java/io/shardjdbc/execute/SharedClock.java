@@ -4,35 +4,23 @@ import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.sql.Edits;
-import io.shardjdbc.sql.Expressions;
 import io.shardjdbc.sql.Span;
-import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.Lease;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Gives every shard of one write the same time, as one database gives it to every row. */
 final class SharedClock {
     private static final String TIMESTAMP = "timestamp";
-    private static final String[] FUNCTIONS = {
-        "NOW", "CURDATE", "CURTIME", "UNIX_TIMESTAMP", "TRANSACTION_TIMESTAMP", "STATEMENT_TIMESTAMP"
-    };
-    private static final String[] ONLY_ON_MYSQL = {"UTC_DATE", "UTC_TIME", "UTC_TIMESTAMP"};
-
-    /** @param listed it is in a select list or RETURNING, where it may give a column its name */
-    private record Call(Span span, boolean listed) {}
 
     private SharedClock() {}
 
     /** Runs the write, or else the same statement with the time written into it. */
     static Outcome during(Run run, SqlSupplier<Outcome> write) throws SQLException {
-        List<Call> calls = new ArrayList<>();
-        findCalls(run.tokens, run.tokens.all(), false, calls);
+        List<ClockCall> calls = ClockCall.in(run.tokens);
         if (!run.cluster.nodes().dialect().isMySqlFamily()) {
             return calls.isEmpty() ? write.get() : withLiterals(run, calls);
         }
@@ -50,36 +38,6 @@ final class SharedClock {
                 || target.table().columns().stream().anyMatch(column -> column.onUpdateSql() != null);
     }
 
-    private static void findCalls(Tokens tokens, Span span, boolean inList, List<Call> calls) {
-        boolean listed = inList;
-        for (int at = span.from(); at < span.to(); at = tokens.after(at)) {
-            Span call = callAt(tokens, at);
-            if (call != null) {
-                calls.add(new Call(call, listed));
-            } else if (tokens.opens(at)) {
-                findCalls(tokens, new Span(at + 1, tokens.closer(at)), listed, calls);
-            } else if (tokens.isAny(at, "SELECT", "RETURNING", "FROM", "WHERE")) {
-                listed = tokens.isAny(at, "SELECT", "RETURNING");
-            }
-        }
-    }
-
-    /** The reading of the clock that this word names, with any schema or JDBC escape. */
-    private static @Nullable Span callAt(Tokens tokens, int at) {
-        boolean called = tokens.is(at + 1, "(");
-        int end = called ? tokens.after(at + 1) : at + 1;
-        boolean plain = !called || end == at + 3 || (end == at + 4 && tokens.is(at + 2, TokenKind.NUMBER));
-        boolean foreign = !tokens.syntax().dialect().isMySqlFamily() && tokens.isAny(at, ONLY_ON_MYSQL);
-        boolean clock = (Expressions.readsClock(tokens, at) && !foreign) || (called && tokens.isAny(at, FUNCTIONS));
-        if (!clock || !plain || !tokens.is(at, TokenKind.WORD) || tokens.is(at - 1, "AS")) {
-            return null;
-        }
-        if (tokens.is(at - 1, ".")) {
-            return called && tokens.is(at - 2, "PG_CATALOG") ? new Span(at - 2, end) : null;
-        }
-        return tokens.are(at - 2, "{", "FN") && tokens.is(end, "}") ? new Span(at - 2, end + 1) : new Span(at, end);
-    }
-
     private static String now(Run run) throws SQLException {
         try (Lease lease = Leases.any(run, run.cluster.nodes().all())) {
             return Wire.query(run, lease, new Sql("SELECT CAST(@@timestamp AS DECIMAL(20, 6)) LIMIT 1"), false, row -> {
@@ -89,7 +47,7 @@ final class SharedClock {
         }
     }
 
-    private static Outcome withLiterals(Run run, List<Call> calls) throws SQLException {
+    private static Outcome withLiterals(Run run, List<ClockCall> calls) throws SQLException {
         Sql query = new Sql("SELECT ");
         for (int i = 0; i < calls.size(); i++) {
             Span call = calls.get(i).span();
@@ -104,7 +62,7 @@ final class SharedClock {
         return run.conversation.start(fixed, run.parameters, run.options).execute();
     }
 
-    private static String replace(Tokens tokens, List<Call> calls, ResultSet row) throws SQLException {
+    private static String replace(Tokens tokens, List<ClockCall> calls, ResultSet row) throws SQLException {
         row.next();
         ResultSetMetaData columns = row.getMetaData();
         boolean postgres = tokens.syntax().dialect() == Dialect.POSTGRESQL;

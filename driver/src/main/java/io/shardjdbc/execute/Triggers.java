@@ -2,11 +2,13 @@ package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.dialect.write.Trigger;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Insertion;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A scratch table has no triggers: they fire when the real rows follow it. This sees to it that they are the ones that
@@ -31,7 +33,11 @@ final class Triggers {
                         () -> new Known(run.session.on(
                                 face.node(),
                                 connection -> Trigger.on(
-                                        connection, run.tokens.syntax().dialect(), face.name()))))
+                                        connection,
+                                        Objects.requireNonNullElse(
+                                                face.node().schema(),
+                                                face.node().database()),
+                                        face.name()))))
                 .triggers();
     }
 
@@ -53,15 +59,13 @@ final class Triggers {
         long changed = difference.inserted()
                 + difference.deleted()
                 + difference.updated() * (upsert == null ? 1 : run.writes().countOfUpsertedRow());
-        if (upsert != null && count > difference.inserted() && fires("BEFORE", "INSERT")) {
+        if (upsert != null && count > difference.inserted() && firesBeforeInsert()) {
             throw Errors.refused("This upsert meets a row of " + table
                     + " that may be on another shard, so its BEFORE INSERT trigger"
                     + " cannot see the proposed row first. Use UPDATE, then INSERT.");
         }
         long unchanged = before.rows.size() - difference.updated() - difference.deleted();
-        if (count <= changed
-                || (unchanged == 0 && upsert == null)
-                || !(fires("BEFORE", "UPDATE") || fires("AFTER", "UPDATE"))) {
+        if (count <= changed || (unchanged == 0 && upsert == null) || !table.hasTrigger(Shape.Event.UPDATE)) {
             return;
         }
         // It set some rows to the values that they had. Only if that was all the others do we know which.
@@ -72,10 +76,13 @@ final class Triggers {
         difference.addUnchanged(before, after);
     }
 
-    private boolean fires(String timing, String event) {
-        return triggers.stream()
-                .anyMatch(trigger ->
-                        trigger.timing().equals(timing) && trigger.event().contains(event));
+    /** An account may be kept from seeing a trigger's timing. */
+    private boolean firesBeforeInsert() {
+        return table.hasTrigger(Shape.Event.INSERT)
+                && (triggers.isEmpty()
+                        || triggers.stream()
+                                .anyMatch(trigger -> trigger.timing().equals("BEFORE")
+                                        && trigger.event().contains("INSERT")));
     }
 
     private SQLException refusal(String cause) {

@@ -11,7 +11,6 @@ import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Tracked;
 import io.shardjdbc.rows.Columns;
 import io.shardjdbc.rows.StoredRows;
-import io.shardjdbc.transaction.Access;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -91,6 +90,9 @@ final class Upserts {
             } catch (SQLException e) {
                 // Somebody else has just written the same key: one database would have waited, and then seen their row.
                 boolean lost = writing && run.cluster.dialect.isDuplicateKey(e);
+                if (lost && attempt == MOST_ATTEMPTS) {
+                    new RowSecurity(run, table).requireAllRows("find the row that this insert conflicts with");
+                }
                 if (attempt == MOST_ATTEMPTS
                         || !(lost
                                 || (ownTransaction
@@ -105,17 +107,16 @@ final class Upserts {
     private Outcome attempt(List<NewRow> rows, boolean first) throws SQLException {
         Workspace.reserve(run);
         Node home = run.cluster.nodes().defaultNode();
-        boolean inSession =
-                run.cluster.staging.stagesInTransaction() || run.plan().direct().needsDefaultNode();
+
         try (Fetched conflicting = OffloadedRows.loaded(run, table, new Conflicts(run, plan).lock(rows, first))) {
             Outcome outcome;
             Fetched after;
-            try (Workspace space = new Workspace(run, home, inSession ? Access.PRIMARY : null)) {
+            try (Workspace space = Workspace.forScratch(run, home)) {
                 try {
                     Scratch scratch = Scratch.copy(run, space, table, conflicting);
                     Sql sql = NewRow.insert(plan, rows, Scratch.names(Map.of(plan.target(), scratch), home));
                     outcome = scratch.logical(
-                            Wire.sendAndStore(run.withoutInsertIds(), space.lease, sql, scratch.options()));
+                            Wire.sendAndStore(run.withoutInsertIds(), space.lease(), sql, scratch.options()));
                     after = scratch.rows();
                 } catch (SQLException e) {
                     throw space.logical(e);

@@ -123,7 +123,9 @@ final class Watching {
         if (count > rows.rows.size()) {
             throw new Overtaken();
         }
-        if (count < rows.rows.size() && run.writes().skipsRowsSilently() && table.hasTriggers()) {
+        if (count < rows.rows.size()
+                && run.writes().skipsRowsSilently()
+                && (table.hasTriggers() || table.hasRowSecurity())) {
             changes.forEach(page -> {
                 if (page.stream().anyMatch(change -> change.changes(watch.columns()))) {
                     throw Triggers.skippedRow(table);

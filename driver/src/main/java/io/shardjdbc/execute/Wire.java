@@ -51,9 +51,10 @@ final class Wire {
     }
 
     /** Runs a statement whose rows go to {@code holder}, which may be on another thread than the session's. */
-    static Outcome send(Run run, NodeCursor holder, String sql, Binding[] bindings, Options options, boolean streams)
+    static Outcome send(Run run, NodeCursor holder, String text, Binding[] bindings, Options options, boolean streams)
             throws SQLException {
         Lease lease = holder.lease;
+        String sql = TransactionClock.statementOn(lease, run, text);
         // MySQL's reply to an insert has its id, which spares asking for LAST_INSERT_ID().
         boolean forLastId = run.ids != null
                 && !options.keys().wanted()
@@ -166,8 +167,9 @@ final class Wire {
     }
 
     /** Runs one text with many sets of values. The lease stays the caller's. */
-    static Outcome batch(Run run, Lease lease, String sql, List<Binding[]> entries, Keys keys, boolean watchesIds)
+    static Outcome batch(Run run, Lease lease, String text, List<Binding[]> entries, Keys keys, boolean watchesIds)
             throws SQLException {
+        String sql = TransactionClock.statementOn(lease, run, text);
         try (PreparedStatement statement = (PreparedStatement) open(lease.connection(), sql, keys, Options.DEFAULT)) {
             for (Binding[] entry : entries) {
                 bind(statement, entry);
@@ -186,7 +188,7 @@ final class Wire {
     /** Runs a query of the driver's own, and reads all of it. The lease stays the caller's. */
     static <T extends @Nullable Object> T query(
             Run run, Lease lease, Sql sql, boolean streams, SqlFunction<ResultSet, T> reader) throws SQLException {
-        String text = sql.text();
+        String text = TransactionClock.statementOn(lease, run, sql.text());
         try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
             bind(statement, sql.bindings());
             if (streams) {

@@ -49,6 +49,19 @@ public record WriteDialect(Dialect dialect) {
         return dialect == Dialect.POSTGRESQL;
     }
 
+    /** Whether PostgreSQL's policies admit other rows to INSERT or DELETE than to UPDATE. */
+    public static boolean policiesDifferFromUpdate(Connection connection, String qualifiedName, String command)
+            throws SQLException {
+        boolean inserts = command.equals("INSERT");
+        return Queries.any(
+                connection,
+                """
+                SELECT 1 FROM pg_catalog.pg_policy WHERE polrelid = to_regclass(?) AND CAST(polcmd AS text) IN ('w', ?)
+                GROUP BY polpermissive, polroles, pg_get_expr(%s, polrelid) HAVING COUNT(DISTINCT polcmd) = 1""".formatted(inserts ? "COALESCE(polwithcheck, polqual)" : "polqual"),
+                qualifiedName,
+                inserts ? "a" : "d");
+    }
+
     /** What each row that an upsert changes adds to its count. */
     public int countOfUpsertedRow() {
         return dialect.isMySqlFamily() ? 2 : 1;

@@ -69,7 +69,7 @@ class RewrittenRowsTest {
                     "INSERT INTO t SELECT 7, '2020-01-01'",
                     "INSERT INTO t (id) SELECT 20",
                     "SET sql_mode = TRADITIONAL");
-            db.assertSame("UPDATE t SET id = id + 1 WHERE id = 7");
+            db.assertSame("UPDATE t SET id = id + 1");
             db.assertSame("INSERT INTO t SELECT 9, '2020-01-02'");
             db.assertSame("SELECT id, CONCAT(day) FROM t");
         }

@@ -1,0 +1,93 @@
+package io.shardjdbc.execute;
+
+import io.shardjdbc.catalog.ForeignKey;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.dialect.schema.Deferral;
+import io.shardjdbc.rows.Binding;
+import io.shardjdbc.transaction.CommitObserver;
+import io.shardjdbc.transaction.Session;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The values of deferred foreign keys that were broken when a statement ended. They are judged by the rows as they are
+ * at the commit, so one that a savepoint has undone since needs no forgetting.
+ */
+final class DeferredKeys implements CommitObserver {
+    /** {@code parentWent} is false if it was a child that came. */
+    private record Doubt(ForeignKey key, boolean parentWent) {}
+
+    private final Run run;
+    private final Map<Doubt, List<List<Binding>>> values = new LinkedHashMap<>();
+
+    /** How many of each list's values have passed, at SET CONSTRAINTS ALL IMMEDIATE. */
+    private final Map<Doubt, Integer> passed = new HashMap<>();
+
+    private DeferredKeys(Run run) {
+        this.run = run;
+    }
+
+    static boolean defers(Run run, ForeignKey key) {
+        return key.deferral() != Deferral.NOT_DEFERRABLE
+                && Objects.requireNonNullElse(
+                        run.session.defersConstraints(), key.deferral() == Deferral.INITIALLY_DEFERRED);
+    }
+
+    static void add(Run run, ForeignKey key, boolean parentWent, List<List<Binding>> broken) {
+        run.session
+                .observer(DeferredKeys.class, () -> new DeferredKeys(run))
+                .values
+                .computeIfAbsent(new Doubt(key, parentWent), first -> new ArrayList<>())
+                .addAll(broken);
+    }
+
+    /** Call it after a session statement, which may have ended the deferral. */
+    static void checkIfImmediate(Session session) throws SQLException {
+        DeferredKeys keys = session.observer(DeferredKeys.class);
+        if (keys != null && Boolean.FALSE.equals(session.defersConstraints())) {
+            keys.verify();
+        }
+    }
+
+    @Override
+    public void verify() throws SQLException {
+        run.session.begin(0);
+        try {
+            for (Map.Entry<Doubt, List<List<Binding>>> entry : values.entrySet()) {
+                Doubt doubt = entry.getKey();
+                List<List<Binding>> all = entry.getValue();
+                Table child = run.cluster.catalog().table(doubt.key().child(), run.session);
+                for (List<List<Binding>> page :
+                        Matching.pages(all.subList(passed.getOrDefault(doubt, 0), all.size()))) {
+                    if (child != null) {
+                        new References(run, child).requireNoOrphans(doubt.key(), child, page, doubt.parentWent());
+                    }
+                }
+                passed.put(doubt, all.size());
+            }
+        } finally {
+            run.session.end();
+        }
+    }
+
+    @Override
+    public void partlyUndone() {
+        passed.clear();
+    }
+
+    @Override
+    public boolean needsDecision() {
+        return false;
+    }
+
+    @Override
+    public void beforeCommit() {}
+
+    @Override
+    public void ended(Ending ending) {}
+}
