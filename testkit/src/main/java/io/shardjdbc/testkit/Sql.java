@@ -68,6 +68,20 @@ public final class Sql {
         return Long.parseLong(rows.get(0));
     }
 
+    /** An item of FROM whose column {@code seq} counts from 1, to at most a million. */
+    public static String numbers(Engine engine, int last) {
+        String thousand =
+                "(WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 999) SELECT i FROM n)";
+        return switch (engine) {
+            case MARIADB, MARIADB_CONNECTOR_J -> "seq_1_to_" + last;
+            case MYSQL, MYSQL_MARIADB_DRIVER ->
+                "(SELECT a.i * 1000 + b.i + 1 AS seq FROM %1$s a, %1$s b WHERE a.i * 1000 + b.i < %2$d) numbers"
+                        .formatted(thousand, last);
+            case POSTGRESQL -> "generate_series(1, " + last + ") seq";
+            case H2 -> "SYSTEM_RANGE(1, " + last + ") numbers (seq)";
+        };
+    }
+
     /** Executes, and leaves the statement for the caller to read and close. */
     static Statement run(Connection connection, String sql, @Nullable Object[] parameters) throws SQLException {
         Statement statement = parameters.length == 0 ? connection.createStatement() : connection.prepareStatement(sql);

@@ -122,7 +122,7 @@ class CacheChaosTest {
                     if (kill % 2 == 0) {
                         rig.redis().restart();
                     } else {
-                        rig.shard("maintain");
+                        rig.maintain();
                     }
                     awaitSteps(writer, 20);
                     Thread.sleep(random.nextInt(30));
@@ -132,7 +132,7 @@ class CacheChaosTest {
                     assertExact(rig, lastCommitted(writer));
                 }
             }
-            assertThat(rig.shard("maintain")).contains("drifted: 0");
+            assertThat(rig.maintain()).contains("drifted: 0");
             try (Connection cold = rig.otherProcess()) {
                 List<String> posts = rows(cold, "SELECT id, body FROM post /* not cached */");
                 assertThat(posts).allMatch(post -> post.matches("(\\d+)\\|post \\1"));

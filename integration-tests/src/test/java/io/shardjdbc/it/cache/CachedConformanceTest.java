@@ -4,7 +4,7 @@ import io.shardjdbc.it.differential.ConformanceSuite;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.RedisServer;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.DynamicContainer;
 import org.junit.jupiter.api.TestFactory;
 
 /** The conformance suite with {@code orders.note} offloaded, orders counted, and every table cached. */
@@ -19,7 +19,7 @@ class CachedConformanceTest {
     }
 
     @TestFactory
-    Stream<DynamicTest> answersAsOneDatabaseDoes() {
+    Stream<DynamicContainer> answersAsOneDatabaseDoes() {
         return ConformanceSuite.tests(
                 CachedConformanceTest::configure, Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL);
     }

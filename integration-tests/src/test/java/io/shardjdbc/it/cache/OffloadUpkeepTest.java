@@ -155,11 +155,11 @@ class OffloadUpkeepTest {
             db.both("UPDATE doc SET body = 'new' WHERE id = 1", "DELETE FROM doc WHERE id = 2", "DROP TABLE whole");
 
             assertThat(rig.shard("maintain", "--dry-run")).contains("doc: unused offloaded values found: 2");
-            assertThat(rig.shard("maintain")).contains("a transaction that is still open");
+            assertThat(rig.maintain()).contains("a transaction that is still open");
             assertThat(column(old, "SELECT body FROM doc WHERE id <= 2")).containsOnly("pear", "Apple's é😀");
             old.commit();
 
-            assertThat(rig.shard("maintain"))
+            assertThat(rig.maintain())
                     .contains(
                             "doc: unused offloaded values collected: 2", "whole: unused offloaded values collected: 1");
             assertThat(rig.valueKeys()).hasSize(6);
@@ -188,13 +188,13 @@ class OffloadUpkeepTest {
             ResultSet rows = statement.executeQuery("SELECT id, body FROM doc WHERE id >= 100");
             assertThat(update(rig.db().sharded(), "DELETE FROM doc WHERE id >= 100"))
                     .isEqualTo(600);
-            assertThat(rig.shard("maintain")).contains("that is still open");
+            assertThat(rig.maintain()).contains("that is still open");
             int read = 0;
             for (; rows.next(); read++) {
                 assertThat(rows.getString(2)).isEqualTo("body " + rows.getInt(1));
             }
             assertThat(read).isEqualTo(600);
-            assertThat(rig.shard("maintain")).contains("collected: 600");
+            assertThat(rig.maintain()).contains("collected: 600");
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.shardjdbc.it.cache;
 
 import io.shardjdbc.cli.Main;
+import io.shardjdbc.testkit.Account;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.FixtureBuilder;
@@ -49,7 +50,22 @@ record Rig(Fixture db, RedisServer redis, String tables) implements AutoCloseabl
 
     /** Runs a command, which must succeed, and returns what it printed. */
     String shard(String command, String... arguments) {
-        Printed printed = shard(db.config(), command, arguments);
+        return succeeding(db.config(), command, arguments);
+    }
+
+    /** On MySQL and MariaDB under an account with the one more right that collecting offloaded values needs. */
+    String maintain() throws SQLException {
+        if (!db.engine().isMySqlFamily()) {
+            return shard("maintain");
+        }
+        Account operator = db.createAccount();
+        db.grantListedRights(operator);
+        db.administer("GRANT PROCESS ON *.* TO " + operator.name());
+        return succeeding(operator.config(), "maintain");
+    }
+
+    private static String succeeding(Path config, String command, String... arguments) {
+        Printed printed = shard(config, command, arguments);
         if (printed.exitCode() != 0) {
             throw new AssertionError("shard " + command + " failed: " + printed.text());
         }

@@ -17,6 +17,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicContainer;
 import org.junit.jupiter.api.DynamicTest;
 
 /**
@@ -34,10 +35,10 @@ public final class ConformanceSuite {
     private ConformanceSuite() {}
 
     /** For a {@code @TestFactory}. {@code configure} may change the configuration's text from {@code tables:} on. */
-    public static Stream<DynamicTest> tests(UnaryOperator<String> configure, Engine... engines) {
-        return Engine.tested(engines).flatMap(engine -> {
+    public static Stream<DynamicContainer> tests(UnaryOperator<String> configure, Engine... engines) {
+        return Engine.tested(engines).map(engine -> {
             try {
-                return tests(engine, configure);
+                return DynamicContainer.dynamicContainer(engine.name(), tests(engine, configure));
             } catch (SQLException e) {
                 throw new IllegalStateException("The shop could not be set up on " + engine, e);
             }
@@ -59,8 +60,7 @@ public final class ConformanceSuite {
             throw e;
         }
         return read("cases.sql", engine).stream()
-                .map(each -> DynamicTest.dynamicTest(
-                        engine + ", " + each.group() + ": " + each.step(), () -> check(db, each)))
+                .map(each -> DynamicTest.dynamicTest(each.group() + ": " + each.step(), () -> check(db, each)))
                 .onClose(() -> close(db));
     }
 

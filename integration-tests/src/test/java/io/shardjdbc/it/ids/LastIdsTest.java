@@ -60,9 +60,9 @@ class LastIdsTest {
     @Test
     void currvalAndLastvalAreEachConnectionsOwn() throws SQLException {
         try (Fixture db = onePhysicalConnection(Engine.POSTGRESQL, "")) {
+            db.administer("CREATE SCHEMA aside AUTHORIZATION " + Server.USER);
             db.both(
                     "CREATE SEQUENCE s",
-                    "CREATE SCHEMA aside",
                     "CREATE TABLE aside.t (id SERIAL, v INT)",
                     "CREATE TABLE numbered (id INT)",
                     "CREATE FUNCTION number() RETURNS trigger LANGUAGE plpgsql"

@@ -25,12 +25,11 @@ class LargeResultTest {
     void aMillionOrderedRowsStreamAndSpillInASmallHeap(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 2, "tables: {big: {key: id, rule: {type: mod, count: 4}}}")) {
             Sql.execute(db.sharded(), "CREATE TABLE big (id INT PRIMARY KEY)");
-            int last = ROWS / SHARDS - 1;
-            String numbers = engine == Engine.MARIADB ? "seq_0_to_" + last : "generate_series(0, " + last + ") seq";
+            String numbers = Sql.numbers(engine, ROWS / SHARDS);
             for (int shard = 0; shard < SHARDS; shard++) {
                 Sql.execute(
                         db.node(shard % 2),
-                        "INSERT INTO big_%d SELECT seq * 4 + %d FROM %s".formatted(shard, shard, numbers));
+                        "INSERT INTO big_%d SELECT (seq - 1) * 4 + %d FROM %s".formatted(shard, shard, numbers));
             }
             try (ChildJvm reader = ChildJvm.start(List.of("-Xmx96m"), Reader.class, db.url())) {
                 assertThat(reader.awaitSuccess()).contains("in order: " + ROWS);

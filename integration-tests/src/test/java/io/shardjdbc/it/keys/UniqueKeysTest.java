@@ -47,7 +47,8 @@ class UniqueKeysTest {
     @OnEngines({MARIADB, MYSQL})
     void valuesThatTheCollationCallsEqualAreDuplicates(Engine engine) throws SQLException {
         try (Fixture db = accounts(engine)) {
-            db.assertSameError("INSERT INTO account VALUES (4, 4, 'Á ', 0)");
+            // MySQL's default collation counts trailing spaces.
+            db.assertSameError("INSERT INTO account VALUES (4, 4, '%s', 0)".formatted(engine.isMySql() ? "Á" : "Á "));
             db.assertSame("UPDATE account SET email = 'A' WHERE id = 1");
             db.assertSame("SELECT * FROM account WHERE email = 'á'");
         }

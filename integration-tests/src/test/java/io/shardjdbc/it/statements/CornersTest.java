@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 
@@ -133,6 +134,7 @@ class CornersTest {
     @OnEngines({MARIADB, MYSQL})
     void theServersOwnTablesCanBeRead(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
+            db.administer("GRANT SELECT ON performance_schema.* TO " + Server.USER);
             db.assertSame("SELECT COUNT(*) FROM performance_schema.user_variables_by_thread WHERE variable_name = 't'");
             db.assertSame("SELECT timer_name FROM performance_schema.performance_timers");
         }

@@ -12,6 +12,7 @@ import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -118,9 +119,15 @@ class SessionStateTest {
     @Test
     void aRoleHoldsOnEveryNodeAndDoesNotStopATwoPhaseCommit() throws SQLException {
         try (Fixture db = open(Engine.POSTGRESQL)) {
-            assertKeptAndNotLeaked(db, "current_user", "SET ROLE pg_read_all_data");
+            String reader = db.createAccount().name();
+            String writer = db.createAccount().name();
+            db.administer(
+                    "GRANT pg_read_all_data TO " + reader,
+                    "GRANT pg_write_all_data TO " + writer,
+                    "GRANT %s, %s TO %s".formatted(reader, writer, Server.USER));
+            assertKeptAndNotLeaked(db, "current_user", "SET ROLE " + reader);
             db.assertSameError("UPDATE account SET balance = 0 WHERE id = 1");
-            db.both("SET ROLE pg_write_all_data", "INSERT INTO account VALUES (100, 1), (101, 1)", "RESET ROLE");
+            db.both("SET ROLE " + writer, "INSERT INTO account VALUES (100, 1), (101, 1)", "RESET ROLE");
             db.assertSameTables("account");
             assertThat(Bank.prepared(db)).isEmpty();
         }
