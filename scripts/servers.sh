@@ -9,6 +9,7 @@ servers=(
     "postgres postgresql postgresql"
     "redis-server redis-server redis-server"
     "memcached memcached memcached"
+    "pgbouncer pgbouncer pgbouncer"
 )
 
 extend_path() {

@@ -77,7 +77,7 @@ final class Aggregates {
                 "count",
                 option(4, () -> "COUNT(*)"),
                 option(4, () -> "COUNT(" + distinct() + g.values.any(scope).sql() + ")"),
-                option(!g.mariaDb, 1, () -> "COUNT(*) FILTER (WHERE " + g.conditions.simple(scope) + ")"));
+                option(!g.mySqlFamily, 1, () -> "COUNT(*) FILTER (WHERE " + g.conditions.simple(scope) + ")"));
     }
 
     private Expr extreme(Expr argument) {
@@ -90,16 +90,16 @@ final class Aggregates {
         // There the type of an extreme of COALESCE, NULLIF or an ENUM depends on whether the plan has a temporary
         // table.
         String sql =
-                g.mariaDb ? argument.sql().replaceFirst("^(?:COALESCE|NULLIF)\\(([^,]+),.*", "$1") : argument.sql();
+                g.mySqlFamily ? argument.sql().replaceFirst("^(?:COALESCE|NULLIF)\\(([^,]+),.*", "$1") : argument.sql();
         String extreme = g.dice.pick("MIN(", "MAX(") + sql + ")";
-        return new Expr(g.mariaDb && argument.type() == Type.ENUM ? "CONCAT(" + extreme + ")" : extreme, type);
+        return new Expr(g.mySqlFamily && argument.type() == Type.ENUM ? "CONCAT(" + extreme + ")" : extreme, type);
     }
 
     private Expr concatenation(Scope scope) {
         String value = g.values.of(Type.INT, scope);
         String order = String.join(", ", scope.ids());
         return new Expr(
-                g.mariaDb
+                g.mySqlFamily
                         ? "GROUP_CONCAT(%s ORDER BY %s)".formatted(value, order)
                         : "STRING_AGG(CAST(%s AS VARCHAR), ',' ORDER BY %s)".formatted(value, order),
                 Type.OPAQUE);
@@ -107,7 +107,7 @@ final class Aggregates {
 
     private String number(Scope scope) {
         List<Type> present = new ArrayList<>(List.of(Type.INT));
-        for (Type type : List.of(Type.DECIMAL, Type.DOUBLE, Type.LONG, Type.WIDE_DECIMAL)) {
+        for (Type type : List.of(Type.DECIMAL, Type.DOUBLE, Type.LONG, Type.WIDE_DECIMAL, Type.FRACTION)) {
             if (!scope.columns(type).isEmpty()) {
                 present.add(type);
             }

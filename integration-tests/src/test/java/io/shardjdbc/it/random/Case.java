@@ -6,6 +6,7 @@ import io.shardjdbc.it.differential.Trial.Mode;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.RedisServer;
+import io.shardjdbc.testkit.Server;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.List;
 /** All that is needed to see one difference again, in a text form that {@link KeptCasesTest} reads. */
 record Case(Engine engine, int nodes, String config, List<String> setup, Trial trial) {
     static final String RANGES_FILE = "ranges.txt";
+    static final String SECOND_SCHEMA = "second_schema";
 
     private static final String COMPARE = "-- compare: ";
 
@@ -23,6 +25,9 @@ record Case(Engine engine, int nodes, String config, List<String> setup, Trial t
                 .file(RANGES_FILE, "0-2=0\n3-4=1\n5-1K=2\n")
                 .create();
         try {
+            if (!engine.isMySqlFamily()) {
+                db.administer("CREATE SCHEMA %s AUTHORIZATION %s".formatted(SECOND_SCHEMA, Server.USER));
+            }
             db.both(setup.toArray(String[]::new));
             return db;
         } catch (SQLException | RuntimeException e) {

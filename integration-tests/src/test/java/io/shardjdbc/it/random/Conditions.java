@@ -60,7 +60,7 @@ final class Conditions {
                         2,
                         () -> sql + not() + " BETWEEN " + g.values.constant(type, scope) + " AND "
                                 + g.values.constant(type, scope)),
-                option(1, () -> sql + (g.mariaDb ? " <=> " : " IS NOT DISTINCT FROM ") + g.values.literal(type)),
+                option(1, () -> sql + (g.mySqlFamily ? " <=> " : " IS NOT DISTINCT FROM ") + g.values.literal(type)),
                 option(type == Type.TEXT, 3, () -> sql + not() + " LIKE " + g.dice.pick("'a%'", "'%b%'", "'E%'")),
                 option(
                         type == Type.INT,

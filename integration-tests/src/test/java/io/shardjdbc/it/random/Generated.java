@@ -61,9 +61,10 @@ record Generated(Trial trial, Table committedTo, Choices choices) {
         probes.addAll(dice.several(
                 "key probe", 0, 4, () -> all + " WHERE " + table.key().name() + " = " + dice.pick(keys)));
         probes.addAll(dice.several(
-                "id probe", 0, 2, () -> all + " WHERE id = " + dice.pick("3", "4", "20", "21", "53", "104")));
+                "id probe", 0, 2, () -> all + " WHERE id = " + dice.pick("0", "3", "4", "20", "21", "53", "104")));
         if (table.isBroadcast() && dice.chance(70)) {
-            probes.add("SELECT s.id, b.* FROM t0 s CROSS JOIN " + table.name() + " b");
+            probes.add(
+                    "SELECT s.id, b.* FROM " + schema.tables().get(0).name() + " s CROSS JOIN " + table.name() + " b");
         }
         return probes;
     }

@@ -14,7 +14,8 @@ import java.util.Set;
 final class Grammar {
     final Schema schema;
     final Dice dice;
-    final boolean mariaDb;
+    final boolean mySqlFamily;
+    final boolean mySql;
     final boolean postgres;
     final boolean h2;
     final Values values = new Values(this);
@@ -33,7 +34,8 @@ final class Grammar {
     Grammar(Schema schema, Dice dice) {
         this.schema = schema;
         this.dice = dice;
-        mariaDb = schema.engine().isMySqlFamily();
+        mySqlFamily = schema.engine().isMySqlFamily();
+        mySql = schema.engine().isMySql();
         postgres = schema.engine() == Engine.POSTGRESQL;
         h2 = schema.engine() == Engine.H2;
         schema.tables().forEach(table -> named.add(Relation.of(table)));
@@ -44,17 +46,23 @@ final class Grammar {
         return aliases.add(wanted) ? wanted : alias();
     }
 
+    /** The name of any table or CTE, without its schema. */
+    String anyName() {
+        return dice.pick(named).sql().replaceFirst(".*\\.", "");
+    }
+
     String alias() {
         return alias("r" + aliases.size());
     }
 
     /** Notes that the database picks one of several values that it calls equal, which on MariaDB may differ in case. */
     void picksAmongEqual(List<Expr> values) {
-        folded |= mariaDb && values.stream().anyMatch(value -> value.type() == Type.TEXT);
+        folded |= mySqlFamily
+                && values.stream().anyMatch(value -> value.type() == Type.TEXT || value.type() == Type.LONG_TEXT);
     }
 
     Step step(String sql, boolean ordered) {
-        return new Step(sql, ordered, folded);
+        return new Step(Spelling.vary(this, sql), ordered, folded);
     }
 
     static String list(List<Expr> expressions) {

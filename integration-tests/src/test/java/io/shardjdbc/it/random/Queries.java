@@ -41,7 +41,7 @@ final class Queries {
                 "subquery",
                 option(5, () -> g.selects.any(Place.OPERAND, types, around.uncorrelated())),
                 option(5, () -> g.selects.any(Place.OPERAND, types, around.correlated())),
-                option(1, () -> setOperation(types, around.uncorrelated(), !g.mariaDb)));
+                option(1, () -> setOperation(types, around.uncorrelated(), !g.mySqlFamily)));
         return "(" + query.sql() + ")";
     }
 
@@ -87,7 +87,7 @@ final class Queries {
         // H2 loses the values of parameters inside a CTE.
         Relation query = derived(new Scope(List.of(), List.of(), top.depth() - 1, !g.h2));
         // H2 prefers a table to a CTE of the same name.
-        String name = g.dice.chance(25) && !g.h2 ? g.dice.pick(g.named).sql() : "w";
+        String name = g.dice.chance(25) && !g.h2 ? g.anyName() : "w";
         g.named.removeIf(relation -> relation.sql().equals(name));
         g.named.add(Relation.of(name, query.columns()));
         return "WITH " + name + " AS " + query.sql() + " ";

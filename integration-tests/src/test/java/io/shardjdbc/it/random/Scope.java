@@ -42,6 +42,13 @@ record Scope(List<Relation> relations, List<Relation> outer, int depth, boolean 
                 .toList();
     }
 
+    List<Expr> documents() {
+        return relations.stream()
+                .flatMap(relation -> relation.columns().stream())
+                .filter(column -> column.type() == Type.JSON)
+                .toList();
+    }
+
     List<Expr> columns(Type type) {
         return columns().stream().filter(column -> column.type() == type).toList();
     }

@@ -25,7 +25,9 @@ final class SecondOpinion {
         if (driver.failure() != null) {
             return false;
         }
-        for (List<String> setup : otherPlans(db.engine(), tables)) {
+        List<Table> inFirstSchema =
+                tables.stream().filter(table -> !table.name().contains(".")).toList();
+        for (List<String> setup : otherPlans(db.engine(), inFirstSchema)) {
             try (Connection plain = DriverManager.getConnection(db.plainUrl(), Server.USER, Server.PASSWORD)) {
                 Sql.execute(plain, setup.toArray(String[]::new));
                 if (driver.differenceFrom(query.run(plain, bind)).isEmpty()) {
@@ -48,9 +50,10 @@ final class SecondOpinion {
         List<String> switches = engine.isMySqlFamily()
                 ? List.of(
                         "optimizer_switch = 'materialization=off,semijoin=off'",
-                        "optimizer_switch = 'in_to_exists=off'",
+                        "optimizer_switch = '%s=off'"
+                                .formatted(engine.isMySql() ? "derived_condition_pushdown" : "in_to_exists"),
                         "optimizer_switch = 'derived_merge=off'",
-                        "join_cache_level = 0")
+                        engine.isMySql() ? "optimizer_switch = 'block_nested_loop=off'" : "join_cache_level = 0")
                 : List.of("enable_hashagg = off", "enable_sort = off", "enable_hashjoin = off");
         switches.forEach(setting -> plans.add(List.of("SET " + setting)));
         return plans;

@@ -43,7 +43,8 @@ final class Selects {
                                     && place != Place.OPERAND
                                     && !from.scope().ids().isEmpty(),
                             1,
-                            () -> firstOfEach(from.scope(), body)));
+                            () -> firstOfEach(from.scope(), body)),
+                    option(g.postgres && place != Place.OPERAND, 1, () -> expanded(place, from.scope(), body)));
         });
     }
 
@@ -77,6 +78,7 @@ final class Selects {
                                 "output",
                                 option(14, () -> g.values.any(scope)),
                                 option(1, () -> g.aggregates.window(scope)),
+                                option(!g.h2, 1, () -> shown(g.values.document(scope))),
                                 option(
                                         scope.depth() > 0,
                                         1,
@@ -89,6 +91,24 @@ final class Selects {
                 labelled -> !scope.ids().isEmpty() && !g.dice.chance(30)
                         ? orderByIds(scope) + limit()
                         : totalOrder(sortKeys(() -> g.values.any(scope.plain())), items, labelled));
+    }
+
+    /** As text, which can be sorted. */
+    private Expr shown(Expr document) {
+        return new Expr("CAST(%s AS %s)".formatted(document.sql(), g.postgres ? "TEXT" : "CHAR"), Type.OPAQUE);
+    }
+
+    /** Set-returning functions make none, one or several rows of each. */
+    private Query expanded(Place place, Scope scope, String body) {
+        List<Expr> items = items(scope, () -> {
+            List<Expr> arrays = scope.columns(Type.ARRAY);
+            return new Expr(
+                    !arrays.isEmpty() && g.dice.chance(50)
+                            ? "unnest(%s)".formatted(g.dice.pick(arrays).sql())
+                            : "generate_series(1, MOD(%s, 4))".formatted(g.values.of(Type.INT, scope.plain())),
+                    Type.INT);
+        });
+        return query(place, "SELECT ", items, body, labelled -> totalOrder(List.of(), items, labelled));
     }
 
     private Query distinct(Place place, List<Type> types, Scope scope, String body) {
@@ -126,7 +146,7 @@ final class Selects {
             items.addAll(g.dice.several("item", items.isEmpty() ? 1 : 0, 3, () -> g.aggregates.any(scope)));
         }
         String list = Grammar.list(keys);
-        String grouping = !rollup ? list : g.mariaDb ? list + " WITH ROLLUP" : "ROLLUP (" + list + ")";
+        String grouping = !rollup ? list : g.mySqlFamily ? list + " WITH ROLLUP" : "ROLLUP (" + list + ")";
         String grouped = body
                 + (keys.isEmpty() ? "" : " GROUP BY " + grouping)
                 + g.dice.maybe("having clause", 25, () -> " HAVING " + g.aggregates.having(scope));
@@ -135,14 +155,14 @@ final class Selects {
                 "SELECT ",
                 items,
                 grouped,
-                labelled -> rollup && g.mariaDb
+                labelled -> rollup && g.mySqlFamily
                         ? ""
                         : totalOrder(sortKeys(() -> g.aggregates.any(scope)), items, labelled));
     }
 
     /** The type and value that MariaDB gives a grouped BIT depend on whether its plan has a temporary table. */
     private Expr groupable(Expr value) {
-        return g.mariaDb && value.type() == Type.BIT
+        return g.mySqlFamily && value.type() == Type.BIT
                 ? new Expr("CAST(" + value.sql() + " AS SIGNED)", Type.INT)
                 : value;
     }
@@ -206,7 +226,7 @@ final class Selects {
                 "direction",
                 option(6, () -> ""),
                 option(3, () -> " DESC"),
-                option(!g.mariaDb, 1, () -> g.dice.pick(" NULLS FIRST", " NULLS LAST", " DESC NULLS LAST")));
+                option(!g.mySqlFamily, 1, () -> g.dice.pick(" NULLS FIRST", " NULLS LAST", " DESC NULLS LAST")));
     }
 
     private String limit() {
@@ -215,6 +235,6 @@ final class Selects {
                 option(6, () -> ""),
                 option(3, () -> " LIMIT ?[" + g.dice.pick("3", "1", "5", "0", "20") + "]"),
                 option(2, () -> " LIMIT ?[" + (1 + g.dice.below(5)) + "] OFFSET ?[" + g.dice.below(6) + "]"),
-                option(1, () -> " OFFSET " + g.dice.below(4) + " ROWS FETCH FIRST 3 ROWS ONLY"));
+                option(!g.mySql, 1, () -> " OFFSET " + g.dice.below(4) + " ROWS FETCH FIRST 3 ROWS ONLY"));
     }
 }

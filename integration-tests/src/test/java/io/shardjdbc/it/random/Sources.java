@@ -51,7 +51,7 @@ final class Sources {
                     "alias",
                     option(8, g::alias),
                     option(3, () -> g.alias(relation.sql())),
-                    option(1, () -> g.alias(g.dice.pick(g.named).sql()))));
+                    option(1, () -> g.alias(g.anyName()))));
         });
     }
 

@@ -48,8 +48,18 @@ enum Type {
             "TIMESTAMP(6) WITH TIME ZONE",
             "'2025-01-01 00:00:00'|'2025-10-26 01:30:00.000001'|'1970-01-02 00:00:00'|'2038-01-01 00:00:00'"),
     ARRAY(null, "INT[]", null, "'{1,2}'|'{}'|'{NULL}'|'{1,2,3}'|'{{1},{2}}'"),
-    /** Only ever selected: not every database can compare it. */
-    JSON("JSON", "'{\"b\": 1,  \"a\": \"é\"}'|'null'|'\"x\"'|'1.50'"),
+    /** Longer than a server expects of an expression. Values differ early, since MySQL sorts by the start alone. */
+    LONG_TEXT(
+            "MEDIUMTEXT",
+            "TEXT",
+            "VARCHAR",
+            "'p'|'Paris'|''|CONCAT('q', REPEAT('x', 700))|CONCAT('r', REPEAT('é', 5000))|REPEAT('s', 66000)"),
+    FRACTION("DECIMAL(4,4)", "-0.1234|0.1234|0.9999|-0.0001|0.0"),
+    YEAR("YEAR", null, null, "0|1901|1999|2000|2155"),
+    /** MySQL's default mode rejects these. */
+    ZERO_DATE("DATE", null, null, "'0000-00-00'|'2025-00-00'|'2025-01-00'|'2025-01-01'|'0001-01-01'"),
+    /** Only ever selected or taken apart: not every database can compare it. */
+    JSON("JSON", "'{\"b\": 1,  \"a\": \"é\"}'|'null'|'\"x\"'|'1.50'|'{\"a\": \"Paris\"}'|'{\"a\": \"Porto\"}'"),
     /** An average or the like, which is shown and sorted but not used further. */
     OPAQUE(null, "");
 
@@ -73,7 +83,14 @@ enum Type {
 
     /** Null if the database has no such column type. */
     String declaration(Engine engine) {
-        return engine.isMySqlFamily() ? mariaDb : engine == Engine.POSTGRESQL ? postgres : h2;
+        if (engine.isMySql()) {
+            return switch (this) {
+                case UUID, ZERO_DATE -> null;
+                case EXACT_TEXT -> "VARCHAR(20) COLLATE utf8mb4_0900_bin";
+                default -> mariaDb;
+            };
+        }
+        return engine.isMariaDb() ? mariaDb : engine == Engine.POSTGRESQL ? postgres : h2;
     }
 
     List<String> literals(Engine engine) {

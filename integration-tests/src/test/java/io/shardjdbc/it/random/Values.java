@@ -17,9 +17,34 @@ final class Values {
     /** An expression that uses a column, since a constant means something else in ORDER BY and GROUP BY. */
     Expr any(Scope scope) {
         return g.dice.part("any value", () -> {
+            if (!scope.documents().isEmpty() && !g.h2 && g.dice.chance(15)) {
+                return new Expr(member(g.dice.pick(scope.documents())), Type.LONG_TEXT);
+            }
             Expr column = column(scope);
+            if (column.type() == Type.TEXT && g.dice.chance(5)) {
+                return new Expr("CONCAT(TRIM(%s), REPEAT('z', 600))".formatted(column.sql()), Type.LONG_TEXT);
+            }
             return g.dice.chance(25) ? new Expr(around(column, scope, NESTING), column.type()) : column;
         });
+    }
+
+    /** A JSON object of a column and a condition. */
+    Expr document(Scope scope) {
+        String function = g.postgres ? "json_build_object" : "JSON_OBJECT";
+        List<Expr> columns =
+                g.dice.chance(50) && !scope.documents().isEmpty() ? scope.documents() : List.of(column(scope));
+        return new Expr(
+                "%s('v', %s, 'c', %s)"
+                        .formatted(function, g.dice.pick(columns).sql(), g.conditions.simple(scope.plain())),
+                Type.JSON);
+    }
+
+    /** Text from inside a document, whose length the server cannot know beforehand. */
+    private String member(Expr document) {
+        String form = g.postgres
+                ? "(%s ->> 'a')"
+                : g.dice.pick("JSON_VALUE(%s, '$.a')", "JSON_UNQUOTE(JSON_EXTRACT(%s, '$.a'))");
+        return form.replace("%s", document.sql());
     }
 
     /** Often a column that places rows. */
@@ -58,8 +83,10 @@ final class Values {
                 option(
                         type == Type.INT && !scope.columns(Type.DATE).isEmpty(),
                         1,
-                        () -> "CAST(EXTRACT(MONTH FROM %s) AS INT)"
-                                .formatted(g.dice.pick(scope.columns(Type.DATE)).sql())),
+                        () -> (g.mySqlFamily ? "EXTRACT(MONTH FROM %s)" : "CAST(EXTRACT(MONTH FROM %s) AS INT)")
+                                .replace(
+                                        "%s",
+                                        g.dice.pick(scope.columns(Type.DATE)).sql())),
                 option(scope.depth() > 0 && type.bindable(), 1, () -> g.queries.scalar(type, scope)));
     }
 
@@ -67,6 +94,13 @@ final class Values {
         Type type = column.type();
         String sql = column.sql();
         boolean number = type == Type.INT || type == Type.DECIMAL || type == Type.DOUBLE;
+        if (type == Type.LONG_TEXT) {
+            return g.dice.pick("CONCAT(%s, '.')", "REPLACE(%s, 'x', 'yy')", "COALESCE(%s, 'none')")
+                    .replace("%s", sql);
+        }
+        if (type == Type.FRACTION) {
+            return g.dice.pick("(-%s)", "COALESCE(%s, -0.5)").replace("%s", sql);
+        }
         if (!type.bindable()) {
             return sql;
         }

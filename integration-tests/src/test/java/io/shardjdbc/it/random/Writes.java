@@ -37,7 +37,7 @@ final class Writes {
     private Step delete() {
         String limit = limit();
         // A softly deleted row differs from a live one, so the driver refuses to return all of it.
-        String returning = returning(!g.h2 && !table.deletesSoftly());
+        String returning = returning(!g.h2 && !g.mySql && !table.deletesSoftly());
         String where = g.conditions.where(scope, 85);
         // With a subquery on its own table, MariaDB collects the rows first and returns them in the order of storage.
         boolean ordered = !limit.isEmpty() && !(where + limit).contains("SELECT");
@@ -65,7 +65,7 @@ final class Writes {
         String value = newValue(column, both.plain());
         String filter = g.dice.maybe("filter", 60, () -> " AND " + g.conditions.any(both.plain()));
         return g.step(
-                g.mariaDb
+                g.mySqlFamily
                         ? "UPDATE %s JOIN %s ON %s%s SET %1$s.%s = %s"
                                 .formatted(table.name(), other.sql(), on, filter, column.name(), value)
                         : "UPDATE %s SET %s = %s FROM %s WHERE %s%s"
@@ -83,7 +83,7 @@ final class Writes {
                                 + g.conditions.any(
                                         scope.with(List.of(target, other)).plain()));
         return g.step(
-                g.mariaDb
+                g.mySqlFamily
                         ? "DELETE %s FROM %1$s JOIN %s ON %s".formatted(table.name(), other.sql(), on)
                         : "DELETE FROM %s USING %s WHERE %s".formatted(table.name(), other.sql(), on),
                 false);
@@ -97,16 +97,20 @@ final class Writes {
             int id = firstId + rows.size();
             return rows.add("(" + each(columns, column -> insertedValue(column, id)) + ")");
         });
+        if (g.postgres && g.dice.chance(10)) {
+            rows.add("(" + each(columns, column -> insertedSet(column, firstId + 5)) + ")");
+            rows.subList(0, rows.size() - 1).clear();
+        }
         String into =
                 " INTO %s (%s) VALUES %s".formatted(table.name(), each(columns, Column::name), String.join(", ", rows));
         boolean keyed = !table.primaryKey().isEmpty();
         String sql = g.dice.oneOf(
                 "conflict",
                 option(6, () -> "INSERT" + into),
-                option(g.mariaDb, 2, () -> g.dice.pick("INSERT IGNORE", "REPLACE") + into),
+                option(g.mySqlFamily, 2, () -> g.dice.pick("INSERT IGNORE", "REPLACE") + into),
                 // With two unique keys a row can conflict with two others, and either may be updated.
                 option(
-                        g.mariaDb && table.columns().stream().noneMatch(Column::unique),
+                        g.mySqlFamily && table.columns().stream().noneMatch(Column::unique),
                         2,
                         () -> "INSERT" + into + " ON DUPLICATE KEY UPDATE "
                                 + g.dice.pick("a = a + ?[1]", "a = VALUES(a)", "k = VALUES(k)")),
@@ -117,7 +121,7 @@ final class Writes {
                         () -> "INSERT" + into + " ON CONFLICT (" + table.primaryKey() + ") DO UPDATE SET "
                                 + g.dice.pick(
                                         "a = " + table.name() + ".a + ?[1]", "a = EXCLUDED.a", "k = EXCLUDED.k")));
-        return g.step(sql + returning(!g.h2), true);
+        return g.step(sql + returning(!g.h2 && !g.mySql), true);
     }
 
     private Step insertSelect() {
@@ -162,11 +166,26 @@ final class Writes {
                 option(type.bindable(), 1, () -> "COALESCE(NULL, " + g.values.literal(type) + ")"));
     }
 
+    /** Set-returning functions, which together make one row of VALUES three. */
+    private String insertedSet(Column column, int firstId) {
+        if (column.equals(table.id()) || column.unique()) {
+            return "generate_series(%d, %d)".formatted(firstId, firstId + 2);
+        }
+        Type type = column.type();
+        return type.bindable() && g.dice.chance(60)
+                ? "unnest(ARRAY[%s])"
+                        .formatted(String.join(", ", g.dice.several("member", 3, 3, () -> g.values.literal(type))))
+                : g.values.literal(type);
+    }
+
     private String newValue(Column column, Scope from) {
         Type type = column.type();
         if (column.equals(table.id()) || column.unique()) {
             // Far enough for no row to meet another's old value on the way.
-            return table.name() + "." + column.name() + g.dice.pick(" + 101", "", " + 50");
+            String old = table.name() + "." + column.name();
+            return column.equals(table.id()) && g.dice.chance(20)
+                    ? "CASE WHEN %1$s = 2 THEN 0 ELSE %1$s END".formatted(old)
+                    : old + g.dice.pick(" + 101", "", " + 50");
         }
         return g.dice.oneOf(
                 "assigned value",
@@ -188,7 +207,7 @@ final class Writes {
     }
 
     private String limit() {
-        return g.mariaDb
+        return g.mySqlFamily
                 ? g.dice.maybe(
                         "limit", 25, () -> g.selects.orderByIds(scope) + " LIMIT ?[" + (1 + g.dice.below(4)) + "]")
                 : "";

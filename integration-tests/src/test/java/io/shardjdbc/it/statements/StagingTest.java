@@ -216,11 +216,7 @@ class StagingTest {
                 Sql.execute(
                         db.node(shard),
                         "INSERT INTO big_%1$d SELECT 2 * seq + %1$d, seq, CONCAT(seq, REPEAT('x', 50)) FROM %2$s"
-                                .formatted(
-                                        shard,
-                                        engine == Engine.POSTGRESQL
-                                                ? "generate_series(1, 500000) seq"
-                                                : "seq_1_to_500000"));
+                                .formatted(shard, Sql.numbers(engine, 500_000)));
             }
             try (ChildJvm child = ChildJvm.start(List.of("-Xmx128m"), Stager.class, db.url())) {
                 child.awaitSuccess();
