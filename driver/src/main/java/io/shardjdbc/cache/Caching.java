@@ -3,8 +3,10 @@ package io.shardjdbc.cache;
 import static java.util.function.Predicate.not;
 
 import io.shardjdbc.cache.offload.Offload;
+import io.shardjdbc.cache.offload.StoreFailure;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Names;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.config.ClusterConfig;
@@ -17,11 +19,13 @@ import io.shardjdbc.spi.Counter;
 import io.shardjdbc.spi.Stores;
 import io.shardjdbc.transaction.Session;
 import io.shardjdbc.transaction.Transactions;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -191,6 +195,27 @@ public final class Caching implements AutoCloseable {
     /** One pass of counter reconciliation and garbage collection. Returns the lines of a report. */
     public List<String> maintain(boolean dryRun) throws SQLException {
         return plugged == null ? List.of() : plugged.maintenance().run(dryRun);
+    }
+
+    /** Tries every kind of command that the tables' options need of the stores. Returns false if they need none. */
+    public boolean tryStores() throws SQLException {
+        if (plugged == null) {
+            return false;
+        }
+        ClusterConfig config = catalog.layout().config();
+        StoreTrial trial = new StoreTrial(plugged.stores(), Names.OWN_PREFIX + UUID.randomUUID());
+        try {
+            if (config.tables().values().stream().anyMatch(Caching::hasVersions)) {
+                trial.resultsAndCounts();
+            }
+            if (config.tables().values().stream()
+                    .anyMatch(table -> !table.offload().isEmpty())) {
+                trial.values(!Objects.requireNonNull(config.redis()).relaxedDurability());
+            }
+        } catch (IOException e) {
+            throw StoreFailure.of("Tables with cache, counters or offload cannot be written", e);
+        }
+        return true;
     }
 
     @Override

@@ -20,9 +20,6 @@ import org.slf4j.LoggerFactory;
 final class Counts {
     private static final Logger LOG = LoggerFactory.getLogger(Counts.class);
 
-    /** The heading, which is the label and type that the database gave, does not change with the rows. */
-    private static final String ANY_VERSION = "";
-
     private static final Duration HEADING_LIFE = Duration.ofDays(1);
 
     private final Versions versions;
@@ -47,9 +44,15 @@ final class Counts {
         if (standing == null || version == null) {
             return execution.run(true);
         }
-        // Since the key includes the account, each account's first count also has the database check its privileges.
-        String key = Objects.requireNonNull(keys.of(selectItem, List.of(), "count of " + table, session));
-        StoredRows heading = entries.find(versions.nameOf(table), key, ANY_VERSION);
+        // The heading is the label and type that the database gave. Without one the database is asked, and so checks
+        // the
+        // privileges of this account and role on this column. Writes leave it standing, but DDL and REVOKE do not.
+        CountedColumn column = counted.columnOf(counter);
+        String variant = "count of " + table
+                + (column == null ? "" : " by " + column.column().name());
+        String key = Objects.requireNonNull(keys.of(selectItem, List.of(), variant, session));
+        String epoch = version.split("\\.", 2)[0];
+        StoredRows heading = entries.find(versions.nameOf(table), key, epoch);
         Long known = standing.count();
         if (heading != null && known != null) {
             return answer(heading.columns(), known);
@@ -63,7 +66,7 @@ final class Counts {
             }
             if (heading == null) {
                 byte[] noRows = StoredRows.of(columns, List.of()).toBytes();
-                entries.put(versions.nameOf(table), key, ANY_VERSION, noRows, HEADING_LIFE);
+                entries.put(versions.nameOf(table), key, epoch, noRows, HEADING_LIFE);
             }
             return answer(columns, count);
         }

@@ -60,7 +60,7 @@ record Maintenance(Stores stores, Catalog catalog, Versions versions, Offload of
             Table table = configured.config().counters() == null
                     ? null
                     : catalog.table(name, Databases.committed(layout).access());
-            if (table != null) {
+            if (table != null && !table.hasRowSecurity()) {
                 Reconciliation pass =
                         new Reconciliation(versions.recount(new CountedTable(table, layout.dialect())), dryRun);
                 List<String> lines = pass.run();

@@ -49,7 +49,9 @@ final class CachedReads {
                 && run.access() != Access.REPLICA
                 && run.options.concurrency() == ResultSet.CONCUR_READ_ONLY
                 && direct.wildest() == FunctionKind.PURE
-                && !direct.needsDefaultNode();
+                && !direct.needsDefaultNode()
+                // A policy may go by anything: the session, the clock or another table.
+                && direct.tables().stream().noneMatch(source -> source.table().hasRowSecurity());
     }
 
     private @Nullable Cursor offer() throws SQLException {

@@ -100,8 +100,12 @@ final class WithRedis {
     }
 
     static SchemaChanges.Answer changeSchema(Cluster cluster, Tokens tokens, Session session) throws SQLException {
-        boolean changes = tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "REVOKE", "REPAIR");
+        boolean changes = tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "REPAIR");
         List<String> tables = changes ? cluster.schemaChanges.tables(tokens) : List.of();
+        if (tokens.is(0, "REVOKE")) {
+            // It need not name the tables that it closes, as when it takes away a role.
+            tables = List.copyOf(cluster.config().tables().keySet());
+        }
         return cluster.caching().changing(tables, session, () -> cluster.schemaChanges.run(tokens, session));
     }
 

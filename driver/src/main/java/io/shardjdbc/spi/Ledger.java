@@ -24,7 +24,8 @@ public interface Ledger {
     /**
      * How some topics stand.
      *
-     * @param version of all the topics together; null while one of them is marked
+     * @param version of all the topics together; null while one of them is marked. What comes before its first dot
+     *     changes whenever every version does
      * @param count null if there is no version, or the count is not known
      * @param overdue the writers, on any topic, whose marks have outlasted their patience
      */
@@ -62,6 +63,9 @@ public interface Ledger {
     boolean endCount(String table, String ticket, long rows) throws IOException;
 
     void forget(String table, Collection<Counter> counters) throws IOException;
+
+    /** Removes all that is kept for a table that nobody uses. */
+    default void discard(String table) throws IOException {}
 
     /** Lists the known counts, marked or not, from the start if {@code from} is null. */
     CountPage counts(String table, @Nullable String from) throws IOException;

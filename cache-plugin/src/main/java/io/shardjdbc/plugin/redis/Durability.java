@@ -35,12 +35,18 @@ final class Durability {
     }
 
     /**
-     * Waits until a replica has this connection's writes, if the server's {@code INFO replication} lists one. One is
-     * enough, since a failover prefers the replica that is furthest ahead.
+     * Waits until every replica that the server's {@code INFO replication} lists as online has this connection's writes.
+     * A failover goes by the replicas' priority before it looks at which is furthest ahead.
      */
-    static void awaitReplica(Jedis server, String replicationInfo) {
-        if (replicationInfo.contains("state=online") && server.waitReplicas(1, REPLICA_MILLIS) == 0) {
-            throw new JedisDataException("no replica confirmed the write within " + REPLICA_MILLIS + " ms");
+    static void awaitReplicas(Jedis server, String replicationInfo) {
+        int online = (int) replicationInfo
+                .lines()
+                .filter(line -> line.contains("state=online"))
+                .count();
+        long confirmed = online == 0 ? 0 : server.waitReplicas(online, REPLICA_MILLIS);
+        if (confirmed < online) {
+            throw new JedisDataException("only %d of %d replicas confirmed the write within %d ms"
+                    .formatted(confirmed, online, REPLICA_MILLIS));
         }
     }
 }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.HostAndPort;
@@ -20,6 +21,7 @@ import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisAskDataException;
 import redis.clients.jedis.exceptions.JedisClusterException;
 import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.exceptions.JedisRedirectionException;
 import redis.clients.jedis.providers.ClusterConnectionProvider;
@@ -36,6 +38,10 @@ import redis.clients.jedis.util.Pool;
  */
 final class Redis implements AutoCloseable {
     private static final int MAX_REDIRECTIONS = 5;
+
+    /** The address may lead to the new primary by now. */
+    private static final Pattern FROM_REPLICA =
+            Pattern.compile("\\b(READONLY|MASTERDOWN|UNBLOCKED)\\b|replica instances");
 
     private final Supplier<Pools> connect;
     private final boolean cluster;
@@ -132,8 +138,12 @@ final class Redis implements AutoCloseable {
             Pools open = pools();
             try {
                 return work.apply(open);
-            } catch (JedisConnectionException | JedisClusterException e) {
-                // After a restart, or the server's idle timeout, every pooled connection is as dead as this one.
+            } catch (JedisConnectionException | JedisDataException e) {
+                if (!mayPassOnNewConnection(e)) {
+                    throw e;
+                }
+                // After a restart, a demotion or the server's idle timeout, no pooled connection is better than this
+                // one.
                 open.primaries().get().forEach(Pool::clear);
                 open.refresh();
                 if (e.getCause() instanceof SocketTimeoutException) {
@@ -144,6 +154,12 @@ final class Redis implements AutoCloseable {
         } catch (JedisException e) {
             throw new IOException(e.getMessage(), e);
         }
+    }
+
+    private static boolean mayPassOnNewConnection(JedisException e) {
+        return e instanceof JedisConnectionException
+                || e instanceof JedisClusterException
+                || FROM_REPLICA.matcher(String.valueOf(e.getMessage())).find();
     }
 
     private Pools pools() throws IOException {

@@ -112,6 +112,11 @@ final class RedisLedger implements Ledger {
         return new CountPage(counts, page.isCompleteIteration() ? null : page.getCursor());
     }
 
+    @Override
+    public void discard(String table) throws IOException {
+        redis.on(keys.ledger(table), jedis -> jedis.unlink(keysOf(table).toArray(String[]::new)));
+    }
+
     private List<String> keysOf(String table) {
         return List.of(keys.ledger(table), keys.counts(table));
     }

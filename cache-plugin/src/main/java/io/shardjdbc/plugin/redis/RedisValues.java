@@ -20,6 +20,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.Response;
+import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.params.ScanParams;
 import redis.clients.jedis.resps.ScanResult;
 
@@ -54,7 +55,7 @@ final class RedisValues implements ValueStore {
             // A pipeline reports a command's error only when its reply is asked for.
             replies.forEach(Response::get);
             if (replicated) {
-                Durability.awaitReplica(jedis, new String((byte[]) replication.get(), UTF_8));
+                Durability.awaitReplicas(jedis, new String((byte[]) replication.get(), UTF_8));
             }
         });
     }
@@ -66,6 +67,9 @@ final class RedisValues implements ValueStore {
             List<byte[]> values = redis.isCluster()
                     ? getEach(jedis, share)
                     : jedis.mget(share.stream().map(this::name).toArray(byte[][]::new));
+            if (values.contains(null) && jedis.info("replication").contains("role:slave")) {
+                throw new JedisDataException("READONLY the server is a replica, and may not have the value yet");
+            }
             for (int i = 0; i < share.size(); i++) {
                 found.put(share.get(i), values.get(i));
             }

@@ -17,12 +17,17 @@ final class Script {
     private final String digest;
 
     Script(String resource) {
-        try (InputStream in = Objects.requireNonNull(Script.class.getResourceAsStream(resource), resource)) {
-            byte[] bytes = in.readAllBytes();
-            source = new String(bytes, UTF_8);
-            digest = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-1").digest(bytes));
+        try {
+            source = text("call.lua") + text(resource);
+            digest = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-1").digest(source.getBytes(UTF_8)));
         } catch (IOException | NoSuchAlgorithmException e) {
             throw new IllegalStateException("Cannot load " + resource, e);
+        }
+    }
+
+    private static String text(String resource) throws IOException {
+        try (InputStream in = Objects.requireNonNull(Script.class.getResourceAsStream(resource), resource)) {
+            return new String(in.readAllBytes(), UTF_8);
         }
     }
 

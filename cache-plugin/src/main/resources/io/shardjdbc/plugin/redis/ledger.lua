@@ -6,41 +6,46 @@
 local state, counts, token = KEYS[1], KEYS[2], ARGV[2]
 
 local function now()
-  local time = redis.call('TIME')
+  local time = call('TIME')
   return time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
-local function info(section, field)
-  local text = redis.call('INFO', section)
+local function info(text, field)
   local _, last = string.find(text, field, 1, true)
   return string.sub(text, last + 1, last + 40)
 end
 
+-- A demoted server would answer from what it had, while others write to its successor.
+local replication = call('INFO', 'replication')
+if not string.find(replication, 'role:master', 1, true) then
+  return redis.error_reply('READONLY the server is a replica')
+end
+
 -- The first changes with a restart. The second also changes when a demoted server is promoted again.
-local server = info('server', 'run_id:') .. info('replication', 'master_replid:')
-local stored = redis.call('HMGET', state, 'server', 'epoch', 'marks')
+local server = info(call('INFO', 'server'), 'run_id:') .. info(replication, 'master_replid:')
+local stored = call('HMGET', state, 'server', 'epoch', 'marks')
 local epoch, marks = stored[2], cjson.decode(stored[3] or '{}')
 
 local function saveMarks()
-  redis.call('HSET', state, 'marks', cjson.encode(marks))
+  call('HSET', state, 'marks', cjson.encode(marks))
 end
 
 local function renewAll()
   epoch = token
-  redis.call('HSET', state, 'epoch', epoch)
+  call('HSET', state, 'epoch', epoch)
 end
 
 local function forgetAll()
   renewAll()
-  redis.call('HDEL', state, 'recounts')
-  redis.call('UNLINK', counts)
+  call('HDEL', state, 'recounts')
+  call('UNLINK', counts)
 end
 
 if stored[1] ~= server then
   forgetAll()
   marks[token] = {due = 0, topics = {['*'] = 1}}
   saveMarks()
-  redis.call('HSET', state, 'server', server)
+  call('HSET', state, 'server', server)
 end
 
 local function version(topics)
@@ -52,32 +57,32 @@ local function version(topics)
   end
   local parts = {epoch}
   for i, topic in ipairs(topics) do
-    parts[i + 1] = redis.call('HGET', state, 't:' .. topic) or '0'
+    parts[i + 1] = call('HGET', state, 't:' .. topic) or '0'
   end
   return table.concat(parts, '.')
 end
 
 -- Gives nothing if the slot is empty or counts another value.
 local function count(slot, value)
-  local number, counted = string.match(redis.call('HGET', counts, slot) or '', '^(%S+) (.*)$')
+  local number, counted = string.match(call('HGET', counts, slot) or '', '^(%S+) (.*)$')
   return counted == value and number
 end
 
 local function setCount(slot, value, number)
-  redis.call('HSET', counts, slot, string.format('%d ', number) .. value)
+  call('HSET', counts, slot, string.format('%d ', number) .. value)
 end
 
 local function loadRecounts()
-  return cjson.decode(redis.call('HGET', state, 'recounts') or '{}')
+  return cjson.decode(call('HGET', state, 'recounts') or '{}')
 end
 
 local function saveRecounts(recounts)
-  redis.call('HSET', state, 'recounts', cjson.encode(recounts))
+  call('HSET', state, 'recounts', cjson.encode(recounts))
 end
 
 local function add(slot, value, delta, recounts)
   local number = count(slot, value)
-  if number then setCount(slot, value, number + delta) else redis.call('HDEL', counts, slot) end
+  if number then setCount(slot, value, number + delta) else call('HDEL', counts, slot) end
   for ticket, recount in pairs(recounts) do
     if recount.slot == slot then
       recount.since = recount.since + delta
@@ -113,7 +118,7 @@ function operations.finish()
   local mark = marks[ARGV[3]]
   if mark and ARGV[4] == 'true' then
     for topic in pairs(mark.topics) do
-      if topic == '*' then renewAll() else redis.call('HINCRBY', state, 't:' .. topic, 1) end
+      if topic == '*' then renewAll() else call('HINCRBY', state, 't:' .. topic, 1) end
     end
     local recounts = loadRecounts()
     local recounting = next(recounts)

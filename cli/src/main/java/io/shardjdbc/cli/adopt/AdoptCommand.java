@@ -22,6 +22,7 @@ import io.shardjdbc.cli.verify.TableChecks;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Cancellation;
 import io.shardjdbc.node.Node;
+import io.shardjdbc.transaction.Transactions;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -113,8 +114,11 @@ public final class AdoptCommand extends BaseCommand {
     }
 
     private static void adopt(Workbench bench, List<Table> tables) throws SQLException {
-        try (Catalog catalog = Catalog.open(bench.layout().config(), bench.nodes())) {
+        try (Catalog catalog = Catalog.open(bench.layout().config(), bench.nodes());
+                Transactions transactions = new Transactions(catalog)) {
             bench.excludeOtherCommands(catalog);
+            // The account that runs the application may have no right to make them.
+            transactions.createTables();
             for (Table before : tables) {
                 Caches.changing(catalog, List.of(before.name()), () -> {
                     // The first use of a table records it and builds what it lacks. What it had may be out of date.

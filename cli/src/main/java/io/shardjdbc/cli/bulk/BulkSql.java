@@ -48,6 +48,11 @@ public final class BulkSql {
                 connection, dialect.isMySqlFamily() ? "START TRANSACTION WITH CONSISTENT SNAPSHOT" : "SELECT 1");
     }
 
+    /** What follows the columns of a table of the commands' own, on a server that may require a key of every table. */
+    static String surrogateKey(Dialect dialect) {
+        return dialect.isMySqlFamily() ? ", shard_arrival BIGINT AUTO_INCREMENT PRIMARY KEY" : "";
+    }
+
     /** The start of an INSERT that may give a value to any identity column. */
     public static String insertInto(String table, String columns, Dialect dialect) {
         return "INSERT INTO " + table + " (" + columns + ") "

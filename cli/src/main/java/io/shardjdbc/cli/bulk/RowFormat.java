@@ -61,7 +61,7 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
         return columns.stream()
                 .map(column ->
                         dialect.quote(column.name()) + " " + column.type().declaration() + " NULL")
-                .collect(Collectors.joining(", "));
+                .collect(Collectors.joining(", ", "", BulkSql.surrogateKey(dialect)));
     }
 
     /** The rows of what follows FROM. */

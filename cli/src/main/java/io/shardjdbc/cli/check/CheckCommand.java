@@ -29,6 +29,7 @@ public final class CheckCommand extends BaseCommand {
         if (nodesAnswer) {
             try (Cluster cluster = Cluster.open(settings, config.user(), config.password())) {
                 SchemaCheck.run(cluster.catalog(), cluster.transactions()).forEach(report::add);
+                new Trials(cluster, report).run();
             }
         }
         out().println(report.problems() == 0 ? "No problems." : Bars.count(report.problems(), "problem") + ".");

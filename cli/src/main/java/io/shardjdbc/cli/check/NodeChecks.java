@@ -1,22 +1,25 @@
 package io.shardjdbc.cli.check;
 
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.transaction.ServerSetup;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Nodes;
-import io.shardjdbc.node.Replicas;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 
-/** Whether the nodes answer and are all of one kind, and whether their replicas answer. */
+/** Whether the nodes answer, are fit to be nodes and are all of one kind, and what a crash could cost them. */
 record NodeChecks(Nodes nodes, Report report) {
 
     /** Returns whether every node passed. */
-    boolean run() {
+    boolean run() throws SQLException {
         boolean all = true;
         for (Node node : nodes.all()) {
-            all &= report.check(node.name(), () -> describe(node));
-            node.replicas().status().forEach(this::replica);
+            boolean passed = report.check(node.name(), () -> describe(node));
+            if (passed) {
+                durability(node);
+            }
+            all &= passed;
         }
         return all;
     }
@@ -36,15 +39,11 @@ record NodeChecks(Nodes nodes, Report report) {
         });
     }
 
-    private void replica(Replicas.Status replica) {
-        if (!replica.answers()) {
-            report.problem(replica.name(), "It does not answer.");
-        } else if (replica.lag() == null) {
+    private void durability(Node node) throws SQLException {
+        for (String setting : node.withHelper(ServerSetup.of(nodes.dialect())::durabilityRisks)) {
             report.note(
-                    replica.name(),
-                    "It reports no replication status, so it serves only reads that ask for a replica.");
-        } else {
-            report.check(replica.name(), () -> "follows its primary");
+                    node.name(),
+                    "With " + setting + ", a crash of its host can undo a commit, or this node's part of one.");
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.shardjdbc.cli.load;
 
-import io.shardjdbc.cli.bulk.BulkSql;
 import io.shardjdbc.cli.bulk.PlainDatabase;
 import io.shardjdbc.cli.bulk.PlainDatabase.PlainTable;
 import io.shardjdbc.dialect.Dialect;
@@ -52,12 +51,7 @@ record Definitions(PlainDatabase plain) {
         return part.template().startsWith("CREATE INDEX ");
     }
 
-    String deferral(Reference key) throws SQLException {
-        return BulkSql.deferral(
-                plain.connection(), plain.dialect(), plain.dialect().quote(key.child()), key.name());
-    }
-
-    String addition(Reference key, boolean mayDefer) throws SQLException {
+    String addition(Reference key) {
         Dialect dialect = plain.dialect();
         String usual = SchemaDialect.of(dialect).defaultAction();
         return "ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s)%s%s %s"
@@ -69,7 +63,7 @@ record Definitions(PlainDatabase plain) {
                         quoted(key.parentColumns()),
                         key.onDelete().equals(usual) ? "" : " ON DELETE " + key.onDelete(),
                         key.onUpdate().equals(usual) ? "" : " ON UPDATE " + key.onUpdate(),
-                        mayDefer ? deferral(key) : "");
+                        key.deferral().sql());
     }
 
     private String quoted(List<String> columns) {

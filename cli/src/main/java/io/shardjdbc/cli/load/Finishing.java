@@ -21,9 +21,9 @@ record Finishing(Workbench bench, Catalog catalog, Connection logical, PlainData
     /** Returns the statements that no second run would get through, each with its reason. They do not stop the others. */
     List<String> run(List<String> tables) throws SQLException {
         List<String> rejected = new ArrayList<>();
-        List<Reference> undeferrable = new Rehearsal(bench, plain, inventory).undeferrable();
+
         for (PlainTable table : inventory.tables()) {
-            for (String sql : tables.contains(table.name()) ? missing(table, undeferrable) : List.<String>of()) {
+            for (String sql : tables.contains(table.name()) ? missing(table) : List.<String>of()) {
                 try {
                     Queries.execute(logical, sql);
                 } catch (SQLException e) {
@@ -38,7 +38,7 @@ record Finishing(Workbench bench, Catalog catalog, Connection logical, PlainData
         return rejected;
     }
 
-    private List<String> missing(PlainTable source, List<Reference> undeferrable) throws SQLException {
+    private List<String> missing(PlainTable source) throws SQLException {
         Table table = new TableReader(bench.databases()).require(bench.layout().of(source.name()));
         Definitions definitions = new Definitions(plain);
         Map<String, String> indexes = definitions.laterIndexes(source);
@@ -48,7 +48,7 @@ record Finishing(Workbench bench, Catalog catalog, Connection logical, PlainData
             if (key.child().equals(source.name())
                     && table.foreignKeys().stream()
                             .noneMatch(there -> there.name().equals(key.name()))) {
-                statements.add(definitions.addition(key, !undeferrable.contains(key)));
+                statements.add(definitions.addition(key));
             }
         }
         return statements;

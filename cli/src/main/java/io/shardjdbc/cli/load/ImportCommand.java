@@ -42,10 +42,7 @@ public final class ImportCommand extends BaseCommand {
             Inventory inventory = Inventory.of(plain);
             inventory.leftBehind().forEach(what -> out().println("Not carried: " + what));
             Rehearsal rehearsal = new Rehearsal(bench, plain, inventory);
-            rehearsal
-                    .undeferrable()
-                    .forEach(key -> out().println("Not carried: the deferral of foreign key " + key.name()
-                            + ", which spans shards and is checked at once"));
+
             out().flush();
             Map<String, Long> rows;
             if (dryRun) {

@@ -2,8 +2,6 @@ package io.shardjdbc.cli.load;
 
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Fields;
-import io.shardjdbc.catalog.ForeignKey;
-import io.shardjdbc.catalog.ForeignKeys;
 import io.shardjdbc.catalog.IndexTables;
 import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.Table;
@@ -15,11 +13,9 @@ import io.shardjdbc.cli.bulk.Router;
 import io.shardjdbc.cli.bulk.RowFormat;
 import io.shardjdbc.cli.bulk.Workbench;
 import io.shardjdbc.cli.common.ProgressBar;
-import io.shardjdbc.dialect.schema.Reference;
 import io.shardjdbc.error.Errors;
 import java.io.PrintWriter;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -81,30 +77,6 @@ record Rehearsal(Workbench bench, PlainDatabase plain, Inventory inventory) {
             present.add(source.name());
         }
         return present;
-    }
-
-    /** The deferrable keys that the driver will have to enforce, which it does at once. */
-    List<Reference> undeferrable() throws SQLException {
-        List<Reference> keys = new ArrayList<>();
-        for (Reference key : inventory.foreignKeys()) {
-            ForeignKey logical = new ForeignKey(
-                    key.name(),
-                    key.child(),
-                    key.childColumns(),
-                    key.parent(),
-                    key.parentColumns(),
-                    ForeignKey.Action.ofSql(key.onDelete()),
-                    ForeignKey.Action.ofSql(key.onUpdate()),
-                    true);
-            if (!new Definitions(plain).deferral(key).isEmpty()
-                    && !ForeignKeys.canBeReal(
-                            logical,
-                            asItWouldBe(inventory.table(key.child())),
-                            asItWouldBe(inventory.table(key.parent())))) {
-                keys.add(key);
-            }
-        }
-        return keys;
     }
 
     /** Fails if the table does not suit its rule. */

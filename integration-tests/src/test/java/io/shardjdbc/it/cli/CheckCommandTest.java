@@ -82,7 +82,7 @@ class CheckCommandTest {
             Path perNode = db.writeConfig("per-node.yaml", "commit: per-node");
 
             assertThat(atomic.code()).isOne();
-            assertThat(atomic.out()).contains("max_prepared_transactions");
+            assertThat(atomic.out()).contains("max_prepared_transactions", "restart", "note    db0: With fsync = off");
             assertThat(Cli.run("check", "--config", perNode.toString()).code()).isZero();
         }
     }

@@ -3,6 +3,8 @@ package io.shardjdbc.it.moving;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardjdbc.ShardDriver;
+import io.shardjdbc.testkit.Account;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Sql;
@@ -13,6 +15,9 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -150,12 +155,97 @@ class MyCatTest {
     }
 
     @Test
-    void dataNodesDivideTheirHostsConnections() throws IOException {
-        Path schema = folder.resolve("schema.xml");
-        Files.writeString(schema, Files.readString(schema).replace("maxCon=\"20\"", "maxCon=\"3\""));
-        assertThatThrownBy(() -> connect("root"))
-                .hasFieldOrPropertyWithValue("SQLState", "F0000")
-                .hasMessageContaining("The 2 nodes on h need two connections each, but its maxCon is 3");
+    void manyDataNodesRunWithinTheirHostsConnections() throws Exception {
+        try (Fixture many = Fixture.create(db.engine(), 12, "")) {
+            Account account = many.createAccount();
+            many.grantListedRights(account);
+            many.database(0).administer("ALTER USER " + account.name() + " WITH MAX_USER_CONNECTIONS 14");
+            String databases = IntStream.range(0, 12)
+                    .mapToObj(node -> many.database(node).name())
+                    .collect(Collectors.joining(","));
+            Files.writeString(folder.resolve("schema.xml"), """
+                    <mycat:schema>
+                      <schema name="TESTDB"><table name="t" dataNode="dn$1-12" rule="by-id"/></schema>
+                      <dataNode name="dn$1-12" dataHost="h" database="%s"/>
+                      <dataHost name="h" maxCon="14" dbType="mysql" dbDriver="native">
+                        <writeHost host="m" url="127.0.0.1:%d" user="%s" password="app"/>
+                      </dataHost>
+                    </mycat:schema>
+                    """.formatted(
+                            databases, many.database(0).server().port(), account.name()));
+            replace("rule.xml", ">2<", ">12<");
+            try (Connection shop = connect("root")) {
+                Sql.execute(shop, "CREATE TABLE t (id INT PRIMARY KEY, v INT)");
+                Sql.execute(
+                        shop,
+                        IntStream.range(0, 24)
+                                .mapToObj(id -> "(" + id + ", 1)")
+                                .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
+                assertThat(Sql.update(shop, "UPDATE t SET v = v + 1")).isEqualTo(24);
+                assertThat(Sql.number(shop, "SELECT SUM(a.v) FROM t a JOIN t b ON a.id = b.id + 1"))
+                        .isEqualTo(46);
+            } finally {
+                ShardDriver.shutdown("jdbc:shard:" + folder + "?schema=TESTDB");
+            }
+        }
+    }
+
+    @Test
+    void myCatsHintsAreFollowedOrRefused() throws SQLException {
+        try (Connection shop = connect("root")) {
+            for (String hint : List.of(
+                    "/*#mycat:datanode=dn1*/",
+                    "/*!mycat:dataNode = dn1 */",
+                    "/**mycat: sql=SELECT 1 FROM item WHERE id = 10*/",
+                    "/*!mycat:schema=OTHER*/",
+                    "/*#mycat:db_type=any*/")) {
+                assertThatThrownBy(() -> Sql.execute(shop, hint + " DELETE FROM item"))
+                        .hasFieldOrPropertyWithValue("SQLState", "0AS00");
+                assertThatThrownBy(() -> Sql.update(shop, hint + "DELETE FROM item WHERE id > ?", 0))
+                        .hasFieldOrPropertyWithValue("SQLState", "0AS00");
+            }
+            for (String hint : List.of("/*!mycat:db_type=master*/", "/*#mycat:db_type=slave*/", "/*balance*/")) {
+                assertThat(Sql.column(shop, hint + "SELECT id FROM item ORDER BY id"))
+                        .containsExactly("10", "11");
+                assertThat(Sql.column(shop, hint + " SELECT id FROM item WHERE id = ?", 11))
+                        .containsExactly("11");
+                assertThat(Sql.number(shop, hint + " SELECT 7")).isEqualTo(7);
+            }
+        }
+    }
+
+    @Test
+    void theSchemasNameServesAsTheDatabases() throws Exception {
+        replace("schema.xml", "sqlMaxLimit=\"1\"", "dataNode=\"dn1\"");
+        try (Connection shop = connect("root")) {
+            shop.setCatalog("TESTDB");
+            Sql.execute(
+                    shop,
+                    "USE TESTDB",
+                    "CREATE TABLE TESTDB.note (id INT)",
+                    "INSERT INTO `TESTDB`.`note` VALUES (10), (12)");
+
+            assertThat(Sql.column(shop, "SELECT TESTDB.note.id FROM TESTDB.note WHERE id > ?", 10))
+                    .containsExactly("12");
+            assertThat(Sql.column(shop, "SELECT name FROM TESTDB.item, TESTDB.note WHERE TESTDB.item.id = note.id"))
+                    .containsExactly("item 10");
+            assertThat(Sql.column(shop, "SELECT TESTDB.id FROM TESTDB.note TESTDB JOIN item USING (id)"))
+                    .containsExactly("10");
+            assertThat(Sql.column(shop, "SHOW TABLES FROM TESTDB")).contains("note", "member");
+        }
+    }
+
+    @Test
+    void textInAnIntegerMapIsNamedWhenARowHasNoPlace() throws Exception {
+        replace(
+                "rule.xml",
+                "PartitionByMod\"><property name=\"count\">2",
+                "PartitionByFileMap\"><property name=\"mapFile\">map.txt");
+        Files.writeString(folder.resolve("map.txt"), "north=0\nsouth=1\n");
+        try (Connection shop = connect("root")) {
+            assertThatThrownBy(() -> Sql.execute(shop, "INSERT INTO member VALUES (5)"))
+                    .hasMessageContainingAll("'north'", "property type to 1");
+        }
     }
 
     @Test
@@ -201,6 +291,11 @@ class MyCatTest {
         try (Connection shop = DriverManager.getConnection("jdbc:shard:" + yaml, "root", "secret")) {
             assertThat(Sql.number(shop, "SELECT COUNT(*) FROM item, member")).isEqualTo(4);
         }
+    }
+
+    private void replace(String file, String text, String replacement) throws IOException {
+        Files.writeString(
+                folder.resolve(file), Files.readString(folder.resolve(file)).replace(text, replacement));
     }
 
     private Connection connect(String user) throws SQLException {
