@@ -18,9 +18,9 @@ public record ReadBehaviour(Dialect dialect) {
             Pattern.compile("^ERROR: (?:relation|type) \"?([^\"\\[]+)(?:\\[])?\"? does not exist");
     private static final Pattern MYSQL_MISSING = Pattern.compile("Table '([^']+)' doesn't exist");
 
-    /** Whether a derived table's ORDER BY, with no limit of its own, orders the query that reads it. */
-    public boolean keepsDerivedOrder() {
-        return dialect != Dialect.MARIADB;
+    /** Whether a derived table's ORDER BY is ignored unless its rows must be worked out first, as groups must. */
+    public boolean dropsPlainDerivedOrder() {
+        return dialect == Dialect.MARIADB;
     }
 
     /** Whether the error is about a statement's text, and not about its rows, the account or the server. */
@@ -34,7 +34,7 @@ public record ReadBehaviour(Dialect dialect) {
                         || (state.startsWith("42")
                                 && !state.equals("42501")
                                 && String.valueOf(error.getMessage()).contains("  Position: "));
-            case H2 -> state.startsWith("42") || state.equals("90016");
+            case H2 -> state.startsWith("42");
         };
     }
 

@@ -26,7 +26,9 @@ record RowLimit(long offset, long count) {
         BigInteger big = value instanceof BigDecimal exact && exact.scale() == 0
                 ? exact.toBigInteger()
                 : value instanceof BigInteger given ? given : BigInteger.ONE.negate();
-        return big.signum() < 0 ? -1 : big.min(BigInteger.valueOf(ALL)).longValue();
+        return big.signum() < 0 || big.bitLength() > Long.SIZE
+                ? -1
+                : big.min(BigInteger.valueOf(ALL)).longValue();
     }
 
     /** With a JDBC statement's maximum, where 0 is none. */

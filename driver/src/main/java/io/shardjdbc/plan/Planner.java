@@ -23,15 +23,24 @@ import java.sql.SQLException;
  * Only what is proven is pushed down, and no SQL is evaluated in Java.
  */
 public final class Planner {
+    private static final String[] ROW_ADDRESSES = {"ctid", "tableoid", "_ROWID_"};
+
     private Planner() {}
 
     /** Rows of different shards or copies share an address, so a statement that goes by one would hit strangers. */
     private static void refuseRowAddresses(Bound bound) throws SQLException {
         boolean spread = bound.tables().stream()
                 .anyMatch(source -> source.isSharded() || source.table().isBroadcast());
-        for (Bound.Mention mention : bound.mentions(bound.tokens().all())) {
-            if (spread && bound.isSystemColumn(mention, "ctid", "tableoid", "_ROWID_")) {
-                throw Errors.refused(bound.tokens().text(mention.path().last())
+        Tokens tokens = bound.tokens();
+        for (int at = 0; spread && at < tokens.size(); at++) {
+            Bound.Mention mention = bound.mentionAt(at);
+            if (mention == null) {
+                continue;
+            }
+            boolean field =
+                    tokens.are(at + 1, ")", ".") && tokens.isAny(at + 3, ROW_ADDRESSES) && bound.isWholeRow(mention);
+            if (field || bound.isSystemColumn(mention, ROW_ADDRESSES)) {
+                throw Errors.refused(tokens.text(field ? at + 3 : mention.path().last())
                         + " does not identify a row across shards. Use the table's primary key.");
             }
         }

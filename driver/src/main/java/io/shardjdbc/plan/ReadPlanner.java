@@ -114,7 +114,9 @@ final class ReadPlanner {
 
     private @Nullable Merge merge() {
         Select select = query.lone();
-        if (select == null || analysis.offloaded.needsValues()) {
+        if (select == null
+                || analysis.offloaded.needsValues()
+                || select.items().stream().anyMatch(this::isWholeRow)) {
             return null;
         }
         Block block = analysis.bound.block(select);
@@ -166,6 +168,12 @@ final class ReadPlanner {
                 analysis.cut(select.tail().lock()),
                 // The shards sort by position, so only the probe can find a name in ORDER BY to be ambiguous.
                 probe(Template.of(rows, analysis.cut(orderBy(select.tail()))), limit));
+    }
+
+    /** Each shard's rows are of a type of their own, which a union cannot combine. */
+    private boolean isWholeRow(Select.Item item) {
+        Bound.Mention name = analysis.bound.mentionAt(item.expression().from());
+        return name != null && name.path().equals(item.expression()) && analysis.bound.isWholeRow(name);
     }
 
     /** Empty unless the block is nothing but counts, sums and extremes over all its rows. */

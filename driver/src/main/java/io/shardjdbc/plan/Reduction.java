@@ -105,12 +105,19 @@ record Reduction(Stage stage, Template finish) {
             stage.order = clause(" ORDER BY ", onShards);
         }
         stage.lock = analysis.cut(select.tail().lock());
-        return new Reduction(stage, finish(analysis, select, stage, items, clause(" ORDER BY ", finishing)));
+        String everyRow = DerivedOrder.needsLimit(bound, block) ? analysis.dialect.limit(Long.MAX_VALUE) : "";
+        return new Reduction(
+                stage, finish(analysis, select, stage, items, Template.of(clause(" ORDER BY ", finishing), everyRow)));
     }
 
     /** The shards' outputs have other names. */
     private static boolean usesAliases(Bound bound, Block block, Grouping grouping) {
-        return !Ordering.usesOnlyColumns(bound, block, block.select().having())
+        return bound.mentions(block.select().itemList()).stream()
+                        .anyMatch(name -> name.ref() == null
+                                && name.path().size() == 1
+                                && !bound.isWholeRow(name)
+                                && Ordering.named(bound, block, name.path().from()) != null)
+                || !Ordering.usesOnlyColumns(bound, block, block.select().having())
                 || grouping.keys().stream()
                         .map(Output::expression)
                         .anyMatch(key -> key != null

@@ -304,6 +304,18 @@ public final class Bound {
         return anyIn(homebound, span);
     }
 
+    /** Whether the name is no column's, but that of a source whose whole row it stands for. */
+    public boolean isWholeRow(Mention mention) {
+        Scope scope = binder.scopes[mention.path().from()];
+        Block block = scope == null ? null : scope.block();
+        return mention.ref() == null
+                && mention.path().size() == 1
+                && block != null
+                && block.sources.stream()
+                        .anyMatch(source ->
+                                source.name.equals(tokens.name(mention.path().from())));
+    }
+
     /** Whether the name can be the alias of an output, in a block within the span. */
     public boolean isAlias(Mention mention, Span span) {
         int at = mention.path().from();

@@ -1,6 +1,8 @@
 package io.shardjdbc.plan.bind;
 
+import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.ReadBehaviour;
+import io.shardjdbc.dialect.query.QueryDialect;
 import io.shardjdbc.sql.Select;
 import io.shardjdbc.sql.Tail;
 import io.shardjdbc.sql.Tokens;
@@ -15,19 +17,41 @@ public final class DerivedOrder {
     static boolean matters(Bound bound, Source source) {
         Tokens tokens = bound.tokens();
         Select inner = source.query == null ? null : source.query.lone();
-        if (inner == null
-                || inner.tail().orderBy().isEmpty()
-                || !new ReadBehaviour(tokens.syntax().dialect()).keepsDerivedOrder()) {
+        if (inner == null || !isSorted(bound, inner, source.block.select)) {
             return false;
         }
         Select outer = source.block.select;
         List<Bound.Call> aggregates = bound.aggregates(source.block);
-        boolean reordered = !outer.tail().orderBy().isEmpty()
+        // Sorting again by the first of the same keys leaves the others' order.
+        boolean reordered = outer.tail().orderBy().size()
+                        >= Math.max(1, inner.tail().orderBy().size())
                 || (!aggregates.isEmpty() && outer.groupBy().isEmpty());
         return !reordered
                 || !bound.windows(source.block).isEmpty()
                 || !aggregates.stream()
                         .allMatch(call -> tokens.isAny(call.span().from(), "COUNT", "SUM", "AVG", "MIN", "MAX"));
+    }
+
+    private static boolean isSorted(Bound bound, Select inner, Select outer) {
+        Dialect dialect = bound.tokens().syntax().dialect();
+        if (inner.tail().orderBy().isEmpty()) {
+            // An order that nobody wrote is worth moving all the groups only where it picks the rows.
+            return new QueryDialect(dialect).sortsGroups()
+                    && !inner.groupBy().isEmpty()
+                    && outer.tail().limit() != null;
+        }
+        return !new ReadBehaviour(dialect).dropsPlainDerivedOrder()
+                || inner.distinct()
+                || !inner.groupBy().isEmpty()
+                || !bound.windows(bound.block(inner)).isEmpty();
+    }
+
+    /** Whether the block's order shows, but would be ignored once the block only passes on staged rows. */
+    public static boolean needsLimit(Bound bound, Block block) {
+        return block.derived != null
+                && block.select.tail().limit() == null
+                && new ReadBehaviour(bound.tokens().syntax().dialect()).dropsPlainDerivedOrder()
+                && matters(bound, block.derived);
     }
 
     /** For a derived table's block, the limit of a block that does nothing but take the first of its rows. */

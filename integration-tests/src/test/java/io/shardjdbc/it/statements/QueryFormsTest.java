@@ -75,9 +75,20 @@ class QueryFormsTest {
                 """);
     }
 
+    @OnEngines({MARIADB})
+    void mariaDbKeepsTheOrderOfWhatItMaterialises(Engine engine) throws SQLException {
+        assertSameInOrder(engine, """
+                SELECT * FROM (SELECT id, SUM(price) AS s FROM item GROUP BY id ORDER BY s DESC) x LIMIT 2
+                SELECT * FROM (SELECT DISTINCT id, price FROM item ORDER BY price DESC) x
+                SELECT * FROM (SELECT id, SUM(price) AS s FROM item GROUP BY id) x LIMIT 2
+                SELECT * FROM (SELECT id FROM item ORDER BY price DESC LIMIT 5) x LIMIT 2
+                """);
+    }
+
     @OnEngines({POSTGRESQL})
     void aggregatesAndWindowsSeeADerivedTablesOrder(Engine engine) throws SQLException {
         assertSame(engine, """
+                SELECT * FROM (SELECT id, kind FROM item ORDER BY kind, price DESC) x ORDER BY kind
                 SELECT string_agg(title, '') FROM (SELECT title FROM item ORDER BY price) x
                 SELECT id, row_number() OVER () FROM (SELECT id FROM item ORDER BY price) x ORDER BY id
                 SELECT ARRAY(SELECT id FROM (SELECT id FROM item ORDER BY price) x)::text
@@ -111,6 +122,7 @@ class QueryFormsTest {
     void mariaDbsOwnFormsSurviveTheSplit(Engine engine) throws SQLException {
         assertSame(engine, """
                 SELECT kind, (SELECT MIN(id) FROM line WHERE amount = COUNT(*)) AS n FROM item GROUP BY kind ORDER BY kind
+                SELECT price AS p, RANK() OVER (PARTITION BY id ORDER BY p) AS r, title FROM item ORDER BY title
                 SELECT 1 AS f FROM item ORDER BY f FETCH NEXT 2 ROWS WITH TIES
                 SELECT id FROM item ORDER BY id OFFSET 2 ROWS
                 SELECT kind, AVG (price) AS mean FROM item GROUP BY kind ORDER BY kind
@@ -121,7 +133,12 @@ class QueryFormsTest {
     }
 
     @OnEngines({POSTGRESQL})
-    void aLateralStarStaysWithItsTable(Engine engine) throws SQLException {
+    void wholeRowsStayWithTheirTable(Engine engine) throws SQLException {
+        assertThat(Answer.of(shop(engine).sharded(), "SELECT item FROM item ORDER BY id")
+                        .rows())
+                .isEqualTo(Answer.of(shop(engine).plain(), "SELECT item FROM item ORDER BY id")
+                        .rows())
+                .hasSize(7);
         assertSame(engine, "SELECT x.* FROM item i, LATERAL (SELECT i.* FROM line LIMIT 1) x ORDER BY x.id");
     }
 
@@ -134,6 +151,7 @@ class QueryFormsTest {
         for (String limit : limits) {
             db.assertSameError("SELECT id FROM item ORDER BY id " + limit);
         }
+        db.assertSameError("SELECT id FROM item ORDER BY id LIMIT " + "9".repeat(25));
         db.assertSameError("SELECT 1..3 FROM item");
     }
 
@@ -144,7 +162,8 @@ class QueryFormsTest {
 
     @OnEngines({POSTGRESQL})
     void aShardsIdentityIsNeverShown(Engine engine) throws SQLException {
-        for (String column : List.of("tableoid::regclass", "item.tableoid::regclass::text", "ctid AS ctid")) {
+        for (String column :
+                List.of("tableoid::regclass", "item.tableoid::regclass::text", "ctid AS ctid", "(item).ctid")) {
             shop(engine).assertRefused("SELECT " + column + " FROM item");
             shop(engine).assertRefused("SELECT " + column + " FROM item WHERE id = 1");
         }
