@@ -40,9 +40,12 @@ public enum ServerSetup {
         /** A pooler makes up the process id that it announces at login, so that requests to cancel come to it. */
         @Override
         public boolean isBehindPooler(Connection connection) throws SQLException {
-            Connection own = connection.unwrap(Connection.class);
             try {
-                return !own.getClass().getMethod("getBackendPID").invoke(own).equals(process(connection));
+                Class<?> vendor = Class.forName("org.postgresql.PGConnection");
+                return !connection.isWrapperFor(vendor)
+                        || !vendor.getMethod("getBackendPID")
+                                .invoke(connection.unwrap(vendor))
+                                .equals(process(connection));
             } catch (ReflectiveOperationException anotherDriver) {
                 return true;
             }
