@@ -67,7 +67,7 @@ public record ColumnType(
     public String declaration() {
         // MariaDB's JSON is a text with a check, without which its functions take the values for strings.
         if (kind == Kind.JSON && sql.equalsIgnoreCase("longtext")) {
-            return "JSON";
+            return "utf8mb4".equals(charset) ? "JSON COLLATE " + collation : "JSON";
         }
         return sql
                 + (charset == null ? "" : " CHARACTER SET " + charset)

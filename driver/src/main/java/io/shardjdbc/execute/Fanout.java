@@ -124,6 +124,9 @@ final class Fanout {
         Map<Object, List<T>> lanes = new LinkedHashMap<>();
         items.forEach(item -> lanes.computeIfAbsent(inTurn ? "" : node.apply(item), key -> new ArrayList<>())
                 .add(item));
+        if (lanes.size() > 1) {
+            TransactionClock.beforeThreads(run);
+        }
         new Parallel(run.cluster.nodes().workers()).all(List.copyOf(lanes.values()), lane -> {
             for (T item : lane) {
                 step.accept(item);

@@ -31,8 +31,11 @@ final class Workspace implements AutoCloseable {
     private static final String PREFIX =
             "shard_stage_" + UUID.randomUUID().toString().substring(0, 8) + "_";
     private static final AtomicLong NUMBERS = new AtomicLong();
+    private static final String NO_RIGHT = "42501";
 
+    /** For a query that reads none of the tables; otherwise see {@link #lease()}. */
     final Lease lease;
+
     private final Run run;
     private final StagingDialect staging;
     private final Scope scope;
@@ -53,7 +56,10 @@ final class Workspace implements AutoCloseable {
         this.staging = run.cluster.staging;
         this.discards = access == null && logsRows(run, node);
         this.lease = access == null ? run.session.helper(node) : run.session.lease(node, access);
-        this.scope = access != null && run.session.inTransaction() ? Scope.TRANSACTION : Scope.AUTOCOMMIT;
+        boolean constrained = access != null
+                && run.session.inTransaction()
+                && !(staging.temporaryTablesBarPrepare() && run.session.keepUnprepared(node));
+        this.scope = constrained ? Scope.TRANSACTION : Scope.AUTOCOMMIT;
     }
 
     /** For a scratch table alone, which needs the session only for the functions that the statement calls. */
@@ -76,8 +82,8 @@ final class Workspace implements AutoCloseable {
     }
 
     /**
-     * Call it before a statement that may stage touches any node. If it needs the session's own connection to the default node,
-     * that node becomes the transaction's first, where MySQL allows temporary tables.
+     * Call it before a statement that may stage touches any node. If it needs the session's own connection to the
+     * default node, that node becomes the transaction's first, where MySQL allows temporary tables.
      */
     static void reserve(Run run) throws SQLException {
         if (run.cluster.staging.restrictsTables()
@@ -100,7 +106,15 @@ final class Workspace implements AutoCloseable {
     }
 
     void create(String table, List<String> definitions) throws SQLException {
-        execute(staging.createTable(table, definitions, scope));
+        try {
+            execute(staging.createTable(table, definitions, scope));
+        } catch (SQLException e) {
+            if (scope == Scope.TRANSACTION && staging.temporaryTablesBarPrepare() && NO_RIGHT.equals(e.getSQLState())) {
+                throw Errors.refused("This statement needs a table for its rows inside a transaction that may be"
+                        + " prepared, where PostgreSQL allows no temporary one. Grant CREATE on the schema.");
+            }
+            throw e;
+        }
         tables.add(table);
     }
 

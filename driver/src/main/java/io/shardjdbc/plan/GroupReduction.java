@@ -141,6 +141,8 @@ final class GroupReduction {
                     return false;
                 }
                 at = mention.path().to();
+            } else if (tokens.are(at, "DEFAULT", "(")) {
+                return false;
             } else if (tokens.isAny(at++, "SELECT", "WITH") && tokens.is(at - 2, "(")) {
                 return false;
             }

@@ -86,8 +86,7 @@ public record QueryDialect(Dialect dialect) {
             return false;
         }
         return switch (columns.getColumnType(i)) {
-            case Types.INTEGER, Types.BIGINT, Types.BOOLEAN, Types.BIT, Types.DATE, Types.TIME, Types.TIMESTAMP ->
-                false;
+            case Types.INTEGER, Types.BIGINT, Types.DATE, Types.TIME, Types.TIMESTAMP -> false;
             // With a fixed number of decimals, it has a fixed number of digits too.
             case Types.DOUBLE -> columns.getScale(i) < FLOATING_SCALE;
             // The precision that arithmetic works out is capped, while its results are not.

@@ -46,8 +46,8 @@ final class MySqlStaging implements StagingDialect {
      */
     private static final String AS_NUMERAL = " AS CHAR(400))";
 
-    /** Neither strict nor particular about dates, as the session that stored a value may have been. */
-    private static final String LENIENT = "sql_mode = 'ALLOW_INVALID_DATES'";
+    /** Neither strict nor particular about dates and zero ids, as the session that stored a value may have been. */
+    private static final String LENIENT = "sql_mode = 'ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO'";
 
     private final boolean mariaDb;
 

@@ -114,6 +114,11 @@ final class PostgresStaging implements StagingDialect {
         return false;
     }
 
+    @Override
+    public boolean temporaryTablesBarPrepare() {
+        return true;
+    }
+
     // A transaction that has touched a temporary table cannot be prepared. Nobody else sees an uncommitted table.
     @Override
     public String createTable(String name, List<String> definitions, Scope scope) {

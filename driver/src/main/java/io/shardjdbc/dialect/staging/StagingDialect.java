@@ -35,7 +35,7 @@ public interface StagingDialect {
 
     /** Where a table for one statement is made. */
     enum Scope {
-        /** On a connection that is not in a transaction. */
+        /** On a connection that is in no transaction, or in one that {@link #temporaryTablesBarPrepare} cannot harm. */
         AUTOCOMMIT,
         /** Inside the application's transaction, which must neither end nor lose the right to prepare. */
         TRANSACTION
@@ -113,6 +113,11 @@ public interface StagingDialect {
     /** The refusal that stands for the error of reading a table twice, or else the error itself. */
     default SQLException explain(SQLException error) {
         return error;
+    }
+
+    /** Whether a transaction that may be prepared must make real tables instead, which takes a right on the schema. */
+    default boolean temporaryTablesBarPrepare() {
+        return false;
     }
 
     /** Whether a key or index made in a transaction keeps every other session from making one until that ends. */

@@ -98,6 +98,8 @@ class TemporaryTablesTest {
             for (String format : List.of("MIXED", "STATEMENT")) {
                 primary.server().administer("SET GLOBAL binlog_format = " + format);
                 try (Fixture db = Fixture.builder(engine)
+                        // MariaDB's driver cannot otherwise send any batch of inserts under STATEMENT.
+                        .urlOptions(engine.isMySql() ? "" : "?useBulkStmtsForInserts=false")
                         .on(primary, primary)
                         .yaml(TABLES)
                         .create()) {
