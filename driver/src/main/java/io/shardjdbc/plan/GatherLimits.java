@@ -57,9 +57,10 @@ final class GatherLimits {
         Bound.Mention mention = analysis.bound.mentionAt(token);
         Ref defaulted = mention != null && tokens.are(token - 2, "DEFAULT", "(") ? mention.ref() : null;
         if (defaulted != null
-                && stages.stream()
-                        .anyMatch(stage -> stage.role == Stage.Role.STAGED
-                                && stage.slice.tables().contains(defaulted.source()))) {
+                && (!defaulted.source().isTable()
+                        || stages.stream()
+                                .anyMatch(stage -> stage.role != Stage.Role.TARGET
+                                        && stage.slice.tables().contains(defaulted.source())))) {
             return "DEFAULT(" + defaulted.column()
                     + ") needs the table itself, so it cannot be used when rows are gathered from several shards. Add a condition on the shard key, or write the value.";
         }

@@ -87,6 +87,10 @@ final class Needs {
 
     /** Whether every name in the block is a known column, or an alias that no column could be mistaken for. */
     boolean areAllResolved(Block block) {
+        // Which rows such an aggregate covers is as much in doubt as an unknown name.
+        if (bound.hasOuterAggregate(block.select().span())) {
+            return false;
+        }
 
         for (Bound.Mention mention : bound.mentions(block.select().span())) {
             Span path = mention.path();

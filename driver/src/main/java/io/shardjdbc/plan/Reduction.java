@@ -118,11 +118,7 @@ record Reduction(Stage stage, Template finish) {
                                 && !bound.isWholeRow(name)
                                 && Ordering.named(bound, block, name.path().from()) != null)
                 || !Ordering.usesOnlyColumns(bound, block, block.select().having())
-                || grouping.keys().stream()
-                        .map(Output::expression)
-                        .anyMatch(key -> key != null
-                                && block.select().groupBy().contains(key)
-                                && !Ordering.usesOnlyColumns(bound, block, key));
+                || grouping.usesAliases(bound, block);
     }
 
     /** WITH TIES needs its keys even if they are constants, and cannot be parted from SKIP LOCKED. */

@@ -23,6 +23,7 @@ final class Lexer {
     private final Syntax syntax;
     private final boolean mySql;
     private final boolean postgres;
+    private final boolean skipsWideSpaces;
     private final char[] text;
     private int at;
     private boolean inConditionalComment;
@@ -42,10 +43,11 @@ final class Lexer {
         this.syntax = syntax;
         this.mySql = syntax.dialect().isMySqlFamily();
         this.postgres = syntax.dialect() == Dialect.POSTGRESQL;
+        this.skipsWideSpaces = syntax.skipsWideSpaces();
         this.text = sql.toCharArray();
         boolean unwrapped = false;
         while (at < text.length) {
-            if (text[at] <= ' ') {
+            if (text[at] <= ' ' || isWideSpace(text[at])) {
                 at++;
             } else if (text[at] == '/'
                     && peek(1) == '*'
@@ -326,7 +328,16 @@ final class Lexer {
         return c >= '0' && c <= '9';
     }
 
-    private static boolean isNamePart(char c) {
-        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || isDigit(c) || c == '_' || c == '$' || c > 127;
+    private boolean isWideSpace(char c) {
+        return c > 127 && skipsWideSpaces && Character.isSpaceChar(c);
+    }
+
+    private boolean isNamePart(char c) {
+        return (c >= 'a' && c <= 'z')
+                || (c >= 'A' && c <= 'Z')
+                || isDigit(c)
+                || c == '_'
+                || c == '$'
+                || (c > 127 && !isWideSpace(c));
     }
 }

@@ -91,7 +91,10 @@ final class WriteReader {
         List<Change.Target> targets = new ArrayList<>();
         for (Span entry : tokens.split(listed, ",")) {
             int name = entry.last() - (tokens.is(entry.last(), "*") ? 2 : 0);
-            queries.expect(tokens.isName(name), name);
+            queries.expect(
+                    tokens.isName(name)
+                            && Expressions.path(tokens, entry.from()).equals(entry),
+                    name);
             targets.add(new Change.Target(tokens.name(name), new Span(entry.from(), name)));
         }
         if (targets.isEmpty()) {

@@ -280,9 +280,7 @@ public final class Bound {
 
     /** The block's own aggregates, without those of its subqueries. */
     public List<Call> aggregates(Block block) {
-        return ownCalls(block)
-                .filter(call -> call.isAggregate() && !isInCondition(call))
-                .toList();
+        return ownCalls(block).filter(Call::isAggregate).toList();
     }
 
     private Stream<Call> ownCalls(Block block) {

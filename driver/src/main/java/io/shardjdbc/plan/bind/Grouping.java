@@ -78,4 +78,13 @@ public record Grouping(boolean aggregated, List<Output> keys, boolean sets, bool
     public boolean fixes(Ref column) {
         return !sets && keys.stream().anyMatch(key -> column.equals(key.ref()));
     }
+
+    /** Whether a key is an expression over the select list's aliases, which means nothing outside GROUP BY. */
+    public boolean usesAliases(Bound bound, Block block) {
+        return keys.stream()
+                .map(Output::expression)
+                .anyMatch(key -> key != null
+                        && block.select.groupBy().contains(key)
+                        && !Ordering.usesOnlyColumns(bound, block, key));
+    }
 }

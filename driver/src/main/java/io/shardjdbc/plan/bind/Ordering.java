@@ -51,7 +51,7 @@ public final class Ordering {
             for (Output key : grouping.keys()) {
                 keys.add(new Key(key, position(bound, block, key), new Tail.Order(none, none, false, null)));
             }
-            return grouping.understood() ? keys : null;
+            return grouping.understood() && !grouping.usesAliases(bound, block) ? keys : null;
         }
         return keys;
     }

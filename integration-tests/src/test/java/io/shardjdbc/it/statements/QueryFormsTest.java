@@ -123,6 +123,8 @@ class QueryFormsTest {
         assertSame(engine, """
                 SELECT kind, (SELECT MIN(id) FROM line WHERE amount = COUNT(*)) AS n FROM item GROUP BY kind ORDER BY kind
                 SELECT price AS p, RANK() OVER (PARTITION BY id ORDER BY p) AS r, title FROM item ORDER BY title
+                SELECT COUNT(*), kind, (SELECT id FROM line WHERE id = COUNT(*) LIMIT 1) AS n FROM item GROUP BY kind
+                SELECT id AS a, kind AS b FROM item GROUP BY a, b + 0
                 SELECT 1 AS f FROM item ORDER BY f FETCH NEXT 2 ROWS WITH TIES
                 SELECT id FROM item ORDER BY id OFFSET 2 ROWS
                 SELECT kind, AVG (price) AS mean FROM item GROUP BY kind ORDER BY kind
@@ -130,6 +132,8 @@ class QueryFormsTest {
                 SELECT @top + 0
                 """);
         shop(engine).assertRefused("SELECT DEFAULT(price) FROM item JOIN line ON amount = kind");
+        shop(engine).assertRefused("SELECT DEFAULT(price) FROM (SELECT price FROM item GROUP BY price) d");
+        shop(engine).assertSameError("DELETE FROM item i USING item, line i WHERE item.id = i.id");
     }
 
     @OnEngines({POSTGRESQL})
