@@ -116,8 +116,7 @@ public record Adoption(Databases databases) {
         ForeignKeys keys = new ForeignKeys(databases);
         keys.recordUnknown(keys.found(node, databases.layout().tables()));
         boolean always = !table.isLocal() && acceptExplicitIds(table);
-        databases.store().put(Kind.TABLE, table.name(), LayoutRecord.of(table).with("always", always));
-        LayoutRecord.write(databases, table);
+        LayoutRecord.writeFirst(databases, table, always);
     }
 
     /** The driver supplies ids, which a column that is {@code GENERATED ALWAYS} would reject. */

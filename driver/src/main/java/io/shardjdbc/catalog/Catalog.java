@@ -2,6 +2,7 @@ package io.shardjdbc.catalog;
 
 import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.config.ClusterConfig;
+import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.node.Cancellation;
 import io.shardjdbc.node.NodeAccess;
 import io.shardjdbc.node.Nodes;
@@ -10,6 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,10 +34,12 @@ public final class Catalog implements AutoCloseable {
     private final Readers readers;
     private final VersionLease lease;
     private final TableCache tables;
+
     private volatile Catalog companion = this;
 
     private Catalog(Layout layout) throws SQLException {
         this.layout = layout;
+
         this.membership = new Membership(layout);
         this.readers = new Readers(layout);
         this.lease = new VersionLease(layout, membership, readers, membership.open());
@@ -95,6 +99,42 @@ public final class Catalog implements AutoCloseable {
     /** Whether a name with this qualifier routes as a bare one. */
     public boolean isHome(List<String> qualifier) throws SQLException {
         return layout.isHome(qualifier);
+    }
+
+    /**
+     * Where the session's names lead. No I/O unless it has changed its search path or its role.
+     *
+     * @param settings gives the value of each variable that the session has changed
+     * @param afresh the answer is neither shared nor kept, as for a session that may have temporary tables
+     */
+    public Namespace namespace(NodeAccess access, Function<String, @Nullable String> settings, boolean afresh)
+            throws SQLException {
+        if (!mayDivertNames(settings)) {
+            return new Namespace(layout, null);
+        }
+        List<String> key = layout.ddl().searchPathVariables().stream()
+                .map(variable -> String.valueOf(settings.apply(variable)))
+                .toList();
+        Snapshot snapshot = tables.snapshot(access);
+        Namespace known = afresh ? null : snapshot.namespaces.getIfPresent(key);
+        if (known == null) {
+            known = new Namespace(layout, new Databases(layout, access).inspect(layout.home(), Inspector::searchPath));
+            if (!afresh) {
+                snapshot.namespaces.put(key, known);
+            }
+        }
+        return known;
+    }
+
+    /** Whether a session has changed a variable that decides where names lead. Allocates nothing. */
+    public boolean mayDivertNames(Function<String, @Nullable String> settings) {
+        List<String> variables = layout.ddl().searchPathVariables();
+        for (int i = 0; i < variables.size(); i++) {
+            if (settings.apply(variables.get(i)) != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** A configured table, or an unlisted table or view on the default node; null if it does not exist. */

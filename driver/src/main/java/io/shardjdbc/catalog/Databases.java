@@ -5,9 +5,11 @@ import io.shardjdbc.dialect.schema.Definition;
 import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.dialect.schema.Shape;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.node.NodeAccess;
 import io.shardjdbc.node.SqlFunction;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes' physical tables, as one set of connections sees them. Nothing here is cached. */
@@ -82,7 +85,13 @@ public record Databases(Layout layout, NodeAccess access) {
 
     public boolean hasRows(Shard shard) throws SQLException {
         String sql = "SELECT 1 FROM " + shard.qualifiedName() + " LIMIT 1";
-        return access.on(shard.node(), connection -> Queries.any(connection, sql));
+        return access.on(
+                shard.node(), connection -> withAllRows(shard, connection, () -> Queries.any(connection, sql)));
+    }
+
+    /** Runs work on the connection past the shard's row security, or refuses. */
+    <T> T withAllRows(Shard shard, Connection connection, Inspector.Work<T> work) throws SQLException {
+        return layout.ddl().inspect(connection, shard.node().schema()).withAllRows(shard.name(), work);
     }
 
     public boolean hasRows(TableLayout table) throws SQLException {
@@ -147,8 +156,61 @@ public record Databases(Layout layout, NodeAccess access) {
         Definition bare = definition(source, false);
         for (Shard target : targets) {
             Definition definition = table.drawsIds(target) ? definition(source, true) : bare;
-            execute(target.node(), definition.create(target.qualifiedName(), names(table, source, target)));
+            try {
+                create(target, definition, names(table, source, target), List.of());
+            } catch (SQLException e) {
+                throw onlyAtHome(e, table, target.node());
+            }
         }
+    }
+
+    /** A refusal, if a definition that the default node took fails elsewhere for want of something that it names. */
+    public SQLException onlyAtHome(SQLException error, TableLayout table, Node node) {
+        return node == layout.home() || !layout.ddl().isMissingObject(error)
+                ? error
+                : Errors.refused(
+                        "The definition of %s names something that the node %s lacks, such as a sequence, an unlisted table or a role."
+                                        .formatted(table.name(), node)
+                                + " Leave that out, or make it on every node. The node said: " + error.getMessage());
+    }
+
+    /** @param first statements for when the table is there, and has nothing but its columns and constraints */
+    void create(Shard target, Definition definition, Function<Part, String> names, List<String> first)
+            throws SQLException {
+        List<String> statements =
+                new ArrayList<>(definition.only(part -> part.sqlMode() == null).create(target.qualifiedName(), names));
+        statements.addAll(1, first);
+        execute(target.node(), statements);
+        for (Part part : definition.parts()) {
+            String sqlMode = part.sqlMode();
+            if (sqlMode != null) {
+                String sql = part.sql(layout.syntax().quote(names.apply(part)), target.qualifiedName());
+                access.writing(target.node(), connection -> {
+                    layout.ddl().executeInMode(connection, sqlMode, sql);
+                    return true;
+                });
+            }
+        }
+    }
+
+    /** The statements that give a new table the owner of one on its node, and no grant that comes from its maker. */
+    List<String> handOver(Shard made, Shard model) throws SQLException {
+        String table = made.qualifiedName();
+        return inspect(
+                made.node(),
+                inspector -> Stream.concat(
+                                inspector.withoutDefaultGrants(table).stream(),
+                                inspector.sameOwner(model.name(), table).stream())
+                        .toList());
+    }
+
+    /** Call when the table's grants or its identity column may have changed. */
+    public void shareIdentity(TableLayout table) throws SQLException {
+        String schema = layout.home().schema();
+        access.writing(layout.home(), connection -> {
+            layout.ddl().inspect(connection, schema).shareIdentity(table.face().name());
+            return true;
+        });
     }
 
     /** What {@code target} is to call each part of a definition that was read from {@code source}. */

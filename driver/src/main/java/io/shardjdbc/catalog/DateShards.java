@@ -1,7 +1,11 @@
 package io.shardjdbc.catalog;
 
+import io.shardjdbc.dialect.schema.Definition;
 import io.shardjdbc.error.Errors;
+import io.shardjdbc.error.SqlState;
+import io.shardjdbc.node.Node;
 import io.shardjdbc.node.NodeAccess;
+import io.shardjdbc.node.SqlFunction;
 import io.shardjdbc.rules.CalendarRule;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
@@ -44,15 +48,19 @@ public final class DateShards {
     }
 
     static void createFor(NodeAccess session, TableLayout table, int index, Catalog catalog) throws SQLException {
-        if (catalog.hasUncommittedChanges(session)) {
-            // No other connection can see the template as this transaction has made or altered it.
-            create(table, index, catalog.databases(session));
-            catalog.databases(session).store().touch();
-        } else {
-            catalog.changing(table, session.inTransaction(), (databases, locks) -> {
-                create(table, index, databases);
-                return true;
-            });
+        try {
+            if (catalog.hasUncommittedChanges(session)) {
+                // No other connection can see the template as this transaction has made or altered it.
+                create(table, index, catalog.databases(session));
+                catalog.databases(session).store().touch();
+            } else {
+                catalog.changing(table, session.inTransaction(), (databases, locks) -> {
+                    create(table, index, databases);
+                    return true;
+                });
+            }
+        } catch (SQLException e) {
+            throw refusalIfDenied(e, table, catalog.layout());
         }
     }
 
@@ -63,16 +71,69 @@ public final class DateShards {
             return;
         }
         // It gets its name last, so that nobody finds it without its indexes or triggers.
-        Layout layout = databases.layout();
+        finishDraft(
+                table,
+                shard,
+                databases,
+                draft -> databases.layout().ddl().renameTable(draft.qualifiedName(), shard.quotedName()));
+    }
+
+    /** Fails as making a shard on the node would, and leaves nothing. The caller holds the table's change lock. */
+    public static void rehearse(TableLayout table, Node node, Databases databases) throws SQLException {
+        Shard draft = databases.layout().draft(table, node);
+        try {
+            finishDraft(table, draft, databases, made -> "DROP TABLE " + made.qualifiedName());
+        } catch (SQLException e) {
+            throw refusalIfDenied(e, table, databases.layout());
+        }
+    }
+
+    /** Makes an empty table that has all that {@code shard} should, then runs the last statement on it. */
+    private static void finishDraft(
+            TableLayout table, Shard shard, Databases databases, SqlFunction<Shard, String> last) throws SQLException {
         Shard template = table.prototype(shard.node());
-        Shard draft = layout.draft(table, shard.node());
-        List<String> statements = new ArrayList<>(List.of("DROP TABLE IF EXISTS " + draft.qualifiedName()));
-        statements.addAll(databases
-                .definition(template, false)
-                .create(draft.qualifiedName(), databases.names(table, template, shard)));
-        statements.addAll(layout.ddl().openToOlderSnapshots(draft.qualifiedName()));
-        statements.add(layout.ddl().renameTable(draft.qualifiedName(), shard.quotedName()));
-        databases.execute(shard.node(), statements);
+        Shard draft = databases.layout().draft(table, shard.node());
+        Definition definition = databases.definition(template, false);
+        if (TriggerRecord.areLeftOut(databases, table, template, definition)) {
+            throw Errors.refused("A new period of " + table.name()
+                    + " needs a shard with the table's triggers, which this account may not read."
+                    + " Grant it TRIGGER, or run shard maintain with an account that has it.");
+        }
+        databases.drop(draft);
+        try {
+            databases.create(
+                    draft, definition, databases.names(table, template, shard), databases.handOver(draft, template));
+            List<String> statements =
+                    new ArrayList<>(databases.layout().ddl().openToOlderSnapshots(draft.qualifiedName()));
+            statements.add(last.apply(draft));
+            databases.execute(shard.node(), statements);
+        } catch (SQLException e) {
+            if (!databases.access().inTransaction()) {
+                databases.drop(draft);
+            }
+            throw e;
+        }
+    }
+
+    private static SQLException refusalIfDenied(SQLException error, TableLayout table, Layout layout) {
+        return !layout.ddl().isDenied(error)
+                ? error
+                : Errors.refused(
+                        ("A new period of %s needs a shard with the table's owner, grants and triggers, which this account may"
+                                        + " not make. Give it the owner's rights, or have the owner run shard maintain or insert the period's first row. The node said: %s")
+                                .formatted(table.name(), error.getMessage()));
+    }
+
+    /** MySQL cannot show a transaction a table that is newer than its snapshot. The refusal keeps the server's code. */
+    public static SQLException explain(SQLException error, Layout layout) {
+        return !layout.ddl().isNewerThanSnapshot(error)
+                        || layout.tables().stream().noneMatch(TableLayout::isOpenEnded)
+                ? error
+                : Errors.of(
+                        "This transaction cannot read a table that was made or rebuilt after its first read, such as the shard of a"
+                                + " new date period. Commit and read again, or use READ COMMITTED.",
+                        SqlState.REFUSED,
+                        error.getErrorCode());
     }
 
     /** Makes the current period's shard and the next, so that hardly any transaction has to wait for one. */

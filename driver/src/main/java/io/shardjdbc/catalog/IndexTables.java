@@ -8,6 +8,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -16,6 +18,7 @@ import java.util.stream.Collectors;
  * writers away meanwhile.
  */
 public record IndexTables(Databases databases) {
+    private static final Pattern GRANT = Pattern.compile("GRANT \\w+ (?:\\(\"?(.+?)\"?\\) )?ON ");
 
     static String name(Syntax syntax, String table, String keyName, List<Column> keyColumns, Column shardKey) {
         String definition = stored(keyColumns, shardKey).stream()
@@ -61,9 +64,14 @@ public record IndexTables(Databases databases) {
                     physical(name(databases.layout().syntax(), table.name(), key.name(), key.columns(), table.key()));
             databases.drop(index);
             databases.execute(index.node(), creation(table, key, index));
+            for (String sql : databases.handOver(index, table.face())) {
+                databases.execute(index.node(), sql);
+            }
             for (Part part : databases.definition(table.face(), false).parts()) {
-                if (part.kind() == Part.Kind.SETTING && part.template().startsWith("GRANT ")) {
-                    databases.execute(index.node(), part.sql("", index.qualifiedName()));
+                // A grant on a column holds for the index table if that has the column.
+                String sql = part.sql("", index.qualifiedName());
+                if (part.kind() == Part.Kind.SETTING && isGrantOn(sql, stored(key.columns(), table.key()))) {
+                    databases.execute(index.node(), sql);
                 }
             }
             try {
@@ -79,6 +87,25 @@ public record IndexTables(Databases databases) {
             }
             Fields record = Fields.NONE.with("table", table.name()).with("key", key.name());
             databases.store().put(Kind.INDEX, index.name(), record);
+        }
+    }
+
+    private static boolean isGrantOn(String sql, List<Column> columns) {
+        Matcher grant = GRANT.matcher(sql);
+        return grant.lookingAt()
+                && (grant.group(1) == null
+                        || columns.stream().anyMatch(column -> column.name().equals(grant.group(1))));
+    }
+
+    /** Gives the table's index tables its owner. */
+    public void followOwner(TableLayout table) throws SQLException {
+        for (String name : databases.store().read().indexTables(table.name())) {
+            String index = physical(name).qualifiedName();
+            for (String sql : databases.inspect(
+                    table.face().node(),
+                    inspector -> inspector.sameOwner(table.face().name(), index))) {
+                databases.execute(table.face().node(), sql);
+            }
         }
     }
 

@@ -16,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** The configuration in the database's own spelling: which physical tables belong to which logical one. */
@@ -24,30 +26,78 @@ public final class Layout {
     private final Nodes nodes;
     private final Syntax syntax;
     private final SchemaDialect ddl;
-    private final List<TableLayout> tables = new ArrayList<>();
-    private final Map<String, TableLayout> byName = new HashMap<>();
+    private final boolean lowersNames;
+    private final List<TableLayout> tables = new CopyOnWriteArrayList<>();
+    private final Map<String, TableLayout> byName = new ConcurrentHashMap<>();
+
+    /** A name listed in mixed case may be created in quotes or without. Until it is, either may be the listed table. */
+    private record Spellings(int position, TableLayout quoted, TableLayout folded) {}
+
+    private final List<Spellings> spellings = new ArrayList<>();
 
     public Layout(ClusterConfig config, Nodes nodes) throws SQLException {
         this.config = config;
         this.nodes = nodes;
         this.syntax = nodes.syntax();
         this.ddl = SchemaDialect.of(syntax.dialect());
+        boolean capitals = config.tables().values().stream()
+                .map(TableConfig::name)
+                .anyMatch(name -> !name.equals(name.toLowerCase(Locale.ROOT)));
+        Records records = capitals ? Databases.committed(this).store().readIfThere() : Records.NONE;
+        this.lowersNames = syntax.tablesIgnoreCase()
+                && syntax.folding() == Syntax.Folding.NONE
+                && nodes.onAny(node -> node.withHelper(ddl::lowersTableNames));
         Map<Node, List<String>> listings = new HashMap<>();
         for (TableConfig table : config.tables().values()) {
             List<Node> turns =
                     table.placement().nodes().stream().map(nodes::named).toList();
-            TableLayout placed = new TableLayout(this, spelling(table.name(), turns.get(0), listings), table, turns);
+            // Index tables, keys and counters are all filed under the name that the table was recorded by.
+            String name = lowersNames && records.get(Records.Kind.TABLE, table.name()) != null
+                    ? table.name()
+                    : spelling(table.name(), turns.get(0), listings);
+            TableLayout placed = new TableLayout(this, name, table, turns);
             tables.add(placed);
+            byName.put(key(placed.name()), placed);
             byName.put(key(table.name()), placed);
-            byName.put(key(syntax.fold(table.name())), placed);
-            String last = placed.shard(Math.max(placed.shardCount() - 1, 0)).name();
-            if (syntax.dialect() == Dialect.POSTGRESQL
-                    && !Names.cut(last, Names.MAX_BYTES).equals(last)) {
-                throw Errors.configuration("The shards of %s would have names such as %s, longer than the %d bytes that"
-                                .formatted(table.name(), last, Names.MAX_BYTES)
-                        + " PostgreSQL keeps. Give the table a shorter name: pattern.");
+            String folded = syntax.fold(table.name());
+            if (!key(folded).equals(key(placed.name()))) {
+                spellings.add(new Spellings(tables.size() - 1, placed, new TableLayout(this, folded, table, turns)));
+            }
+            requireNamesFit(placed);
+        }
+        followSpellings(records);
+    }
+
+    private void requireNamesFit(TableLayout table) throws SQLException {
+        String last = table.shard(Math.max(table.shardCount() - 1, 0)).name();
+        if (ddl.nameLength(last) > ddl.longestName()) {
+            throw Errors.configuration(
+                    ("The shards of %s would have names such as %s, longer than the %d that the database allows."
+                                    + " Give the table a shorter name: pattern.")
+                            .formatted(table.name(), last, ddl.longestName()));
+        }
+    }
+
+    /** Once a table exists under one spelling, the other is the name of an unlisted table, as in a plain database. */
+    synchronized void followSpellings(Records records) {
+        for (Spellings each : spellings) {
+            Fields quoted = records.get(Records.Kind.TABLE, each.quoted().name());
+            if (quoted != null) {
+                // A record that does not say how the table was written must go on serving both.
+                choose(each.position(), each.quoted(), each.folded().name(), !quoted.isTrue("exact"));
+            } else if (records.get(Records.Kind.TABLE, each.folded().name()) != null) {
+                choose(each.position(), each.folded(), each.quoted().name(), false);
+            } else {
+                byName.put(each.quoted().name(), each.quoted());
+                byName.put(each.folded().name(), each.folded());
             }
         }
+    }
+
+    private void choose(int position, TableLayout table, String otherSpelling, boolean servesBoth) {
+        tables.set(position, table);
+        byName.put(table.name(), table);
+        byName.compute(otherSpelling, (name, before) -> servesBoth ? table : null);
     }
 
     /** Where names match in any case although the nodes tell cases apart, a table is spelt as the node has it. */
@@ -142,7 +192,7 @@ public final class Layout {
                 && !config.naming().anyCase()
                 && configured.chars().anyMatch(Character::isUpperCase)
                 && configured.chars().anyMatch(Character::isLowerCase);
-        return quoted ? configured : syntax.fold(configured);
+        return quoted ? configured : syntax.fold(lowersNames ? key(configured) : configured);
     }
 
     public Shard physical(int index, Node node, String name) {

@@ -29,6 +29,23 @@ public final class LayoutRecord {
                 .put(Kind.TABLE, table.name(), fields.with("face", table.face().name()));
     }
 
+    /**
+     * Records a table that has just been made or adopted, under the very name that it has.
+     *
+     * @param always its identity column was {@code GENERATED ALWAYS}
+     */
+    public static void writeFirst(Databases databases, TableLayout table, boolean always) throws SQLException {
+        databases
+                .store()
+                .put(
+                        Kind.TABLE,
+                        table.name(),
+                        of(table)
+                                .with("face", table.face().name())
+                                .with("always", always)
+                                .with("exact", true));
+    }
+
     /** Equal for two tables whose rows are in the same places. */
     public static Fields of(TableLayout table) {
         if (!(table.config().placement() instanceof Placement.Sharded sharded)) {

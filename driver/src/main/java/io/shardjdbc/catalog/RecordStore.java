@@ -52,6 +52,19 @@ public record RecordStore(Databases databases, Node node) {
         return new Records(token, byKind);
     }
 
+    /** None if the cluster has not been founded, or the account may not read them. */
+    Records readIfThere() throws SQLException {
+        try {
+            return read();
+        } catch (SQLException e) {
+            if (databases.layout().ddl().isMissingObject(e)
+                    || databases.layout().ddl().isDenied(e)) {
+                return Records.NONE;
+            }
+            throw e;
+        }
+    }
+
     public void put(Kind kind, String name, Fields fields) throws SQLException {
         String update = "UPDATE %s SET content = ?, revision = ? WHERE kind = ? AND name = ?";
         if (write(update, fields.encode(), revision(), kind.stored(), name) == 0) {

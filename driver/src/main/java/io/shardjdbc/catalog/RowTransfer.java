@@ -2,7 +2,6 @@ package io.shardjdbc.catalog;
 
 import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.staging.StagingDialect;
-import io.shardjdbc.node.Node;
 import io.shardjdbc.rows.ValueFile;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -26,18 +25,26 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
     public void insertInto(Shard target) throws SQLException {
         String head = "INSERT INTO " + target.qualifiedName() + " (" + each(columns, this::quoted, ", ") + ") ";
         if (target.node() == source.node()) {
-            databases.execute(target.node(), head + select(this::quoted));
+            String sql = head + select(this::quoted);
+            databases
+                    .access()
+                    .writing(
+                            target.node(),
+                            connection -> databases.withAllRows(source, connection, () -> {
+                                Queries.execute(connection, sql);
+                                return true;
+                            }));
             return;
         }
         String row = "(" + each(columns, this::placeholder, ", ") + ")";
-        feed(target.node(), ROWS_PER_INSERT, rows -> head + "VALUES " + repeat(row, rows, ", "));
+        feed(target, ROWS_PER_INSERT, rows -> head + "VALUES " + repeat(row, rows, ", "));
     }
 
     /** Deletes the target's rows whose {@code matched} columns equal those of a source row. */
     public void deleteFrom(Shard target, List<Column> matched) throws SQLException {
         String head = "DELETE FROM " + target.qualifiedName() + " WHERE ";
         String row = "(" + each(matched, column -> quoted(column) + " = " + placeholder(column), " AND ") + ")";
-        feed(target.node(), ROWS_PER_DELETE, rows -> head + repeat(row, rows, " OR "));
+        feed(target, ROWS_PER_DELETE, rows -> head + repeat(row, rows, " OR "));
     }
 
     /** The last {@code keyLength} columns find the target's row, and the others are assigned. */
@@ -49,28 +56,37 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
                         target.qualifiedName(),
                         each(columns.subList(0, assigned), equality, ", "),
                         each(columns.subList(assigned, columns.size()), equality, " AND "));
-        feed(target.node(), 1, rows -> sql);
+        feed(target, 1, rows -> sql);
     }
 
-    private void feed(Node target, int rowsAtOnce, IntFunction<String> statement) throws SQLException {
+    private void feed(Shard target, int rowsAtOnce, IntFunction<String> statement) throws SQLException {
         StagingDialect values = values();
         String select = select(column -> values.fetch(quoted(column), column.type()));
         // The rows rest in a file, since source and target may share a connection.
         try (ValueFile rows = new ValueFile()) {
-            databases.access().on(source.node(), connection -> read(connection, select, values, rows));
+            databases
+                    .access()
+                    .on(
+                            source.node(),
+                            connection -> databases.withAllRows(
+                                    source, connection, () -> read(connection, select, values, rows)));
             ValueFile.Reader reader = rows.reader();
-            databases.access().writing(target, connection -> {
-                List<@Nullable Object[]> batch = new ArrayList<>();
-                long left = rows.size();
-                for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
-                    batch.add(row);
-                    if (--left == 0 || batch.size() == rowsAtOnce) {
-                        write(connection, statement.apply(batch.size()), batch, values);
-                        batch.clear();
-                    }
-                }
-                return true;
-            });
+            databases
+                    .access()
+                    .writing(
+                            target.node(),
+                            connection -> databases.withAllRows(target, connection, () -> {
+                                List<@Nullable Object[]> batch = new ArrayList<>();
+                                long left = rows.size();
+                                for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
+                                    batch.add(row);
+                                    if (--left == 0 || batch.size() == rowsAtOnce) {
+                                        write(connection, statement.apply(batch.size()), batch, values);
+                                        batch.clear();
+                                    }
+                                }
+                                return true;
+                            }));
         }
     }
 

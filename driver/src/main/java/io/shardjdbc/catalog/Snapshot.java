@@ -1,7 +1,10 @@
 package io.shardjdbc.catalog;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardjdbc.catalog.Records.Kind;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,11 +21,20 @@ final class Snapshot {
 
     final Map<String, String> notes;
     final Map<String, Table> tables = new ConcurrentHashMap<>();
+
+    /** By the settings that they follow from. They expire, since other schemas' tables may be made past the driver. */
+    final Cache<List<String>, Namespace> namespaces = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(1000)
+            .expireAfterWrite(VersionLease.TERM)
+            .build();
+
     private final Map<String, NavigableSet<Integer>> dateShards = new ConcurrentHashMap<>();
 
     Snapshot(long version, Records records, Layout layout) {
         this.version = version;
         this.records = records;
+        layout.followSpellings(records);
         this.notes = records.all(Kind.NOTE).entrySet().stream()
                 .collect(Collectors.toUnmodifiableMap(
                         Map.Entry::getKey, note -> note.getValue().get("value")));

@@ -1,8 +1,12 @@
 package io.shardjdbc.catalog;
 
 import io.shardjdbc.catalog.Records.Kind;
+import io.shardjdbc.dialect.schema.Definition;
+import io.shardjdbc.dialect.schema.Inspector;
+import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.dialect.schema.Shape;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -21,6 +25,19 @@ public final class TriggerRecord {
                     shape.triggers().stream().sorted().map(Shape.Event::name).collect(Collectors.joining(" "));
             databases.store().put(Kind.TABLE, table.name(), record.with(FIELD, events));
         }
+    }
+
+    /** Whether the table has triggers, or may have, of which the definition lacks the code. */
+    static boolean areLeftOut(Databases databases, TableLayout table, Shard source, Definition definition)
+            throws SQLException {
+        if (definition.parts().stream().anyMatch(part -> part.kind() == Part.Kind.TRIGGER)) {
+            return false;
+        }
+        Shape shape = databases.shape(source);
+        Fields record = databases.store().read().get(Kind.TABLE, table.name());
+        boolean recordedNone = record != null && record.all(FIELD).equals(List.of(""));
+        return (shape != null && !shape.triggers().isEmpty())
+                || (!recordedNone && databases.inspect(source.node(), Inspector::mayHideTriggers));
     }
 
     static Set<Shape.Event> events(TableLayout table, Shape shape, Records records) {

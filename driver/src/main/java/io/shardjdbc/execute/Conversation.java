@@ -1,6 +1,7 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.access.Guard;
+import io.shardjdbc.catalog.DateShards;
 import io.shardjdbc.config.Privileges;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.error.Errors;
@@ -11,6 +12,7 @@ import io.shardjdbc.node.SqlFunction;
 import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.rows.Binding;
 import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.schema.ReadOnlyViews;
 import io.shardjdbc.schema.SchemaChanges;
 import io.shardjdbc.sql.Edits;
 import io.shardjdbc.sql.TokenKind;
@@ -30,6 +32,7 @@ public final class Conversation implements AutoCloseable {
 
     private final Cluster cluster;
     private final Session session;
+    private final BareNames bareNames;
     private @Nullable Guard guard;
     final LastIds lastIds;
 
@@ -48,6 +51,7 @@ public final class Conversation implements AutoCloseable {
     Conversation(Cluster cluster, Session session) {
         this.cluster = cluster;
         this.session = session;
+        this.bareNames = new BareNames(cluster, session);
         this.lastIds = new LastIds(cluster.ids(), cluster.catalog(), session);
         this.lastNode = cluster.nodes().defaultNode();
     }
@@ -125,7 +129,7 @@ public final class Conversation implements AutoCloseable {
                 prepared,
                 options.timeoutSeconds(),
                 () -> token == null
-                        ? new Batch(this, prepared, entries, options).run()
+                        ? new Batch(this, bareNames.qualified(prepared), entries, options).run()
                         : new Once(this, prepared, token, options).batch(entries));
     }
 
@@ -148,7 +152,7 @@ public final class Conversation implements AutoCloseable {
     /** The default node's connection, for a CallableStatement, which can use no managed table. */
     public Lease callable(Prepared prepared) throws SQLException {
         return statement(prepared, 0, () -> {
-            if (cluster.compiler.plan(prepared, session).compiled().plan != null) {
+            if (cluster.compiler.plan(bareNames.qualified(prepared), session).compiled().plan != null) {
                 throw Errors.refused(
                         "A CallableStatement runs on the default node alone, so it cannot name a table that"
                                 + " the driver manages. Use prepareStatement.");
@@ -180,8 +184,11 @@ public final class Conversation implements AutoCloseable {
     }
 
     private SQLException failed(SQLException error) {
+        SQLException explained = cluster.compiler.explain(error, session);
         session.failed(error);
-        return logical(error);
+        return logical(DateShards.explain(
+                ReadOnlyViews.explain(explained, cluster.catalog()),
+                cluster.catalog().layout()));
     }
 
     SQLException logical(SQLException error) {
@@ -199,8 +206,8 @@ public final class Conversation implements AutoCloseable {
 
     /** Runs a text within the current logical statement. */
     Outcome dispatch(Prepared given, Binding[] parameters, Options options) throws SQLException {
-        Traits traits = traits(given);
-        Prepared prepared = given;
+        Prepared prepared = bareNames.qualified(given);
+        Traits traits = traits(prepared);
         IdUse ids = traits.ids();
         if (ids != null && ids.reads()) {
             prepared = prepared.rewritten(lastIds.rewrite(ids));
@@ -252,7 +259,8 @@ public final class Conversation implements AutoCloseable {
         };
     }
 
-    Run start(Prepared prepared, Binding[] parameters, Options options) throws SQLException {
+    Run start(Prepared given, Binding[] parameters, Options options) throws SQLException {
+        Prepared prepared = bareNames.qualified(given);
         IdUse ids = traits(prepared).ids();
         Prepared.Planned planned = cluster.compiler.plan(prepared, session);
         // An updatable result would write to one shard behind the driver's back. JDBC lets a driver downgrade it.

@@ -5,6 +5,7 @@ import io.shardjdbc.catalog.Fields;
 import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Names;
+import io.shardjdbc.catalog.Namespace;
 import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.config.NodeConfig;
@@ -38,6 +39,7 @@ final class LogicalPicture implements Picture {
     private final Session session;
     private final Listings listings;
     private final Once<Records> records;
+    private final Once<Namespace> namespace;
     private final Once<Map<String, TableLayout>> byFace = new Once<>(this::readFaces);
     private final Once<List<FoundPart>> parts = new Once<>(this::readParts);
     private final Once<Map<String, String>> renamedTables = new Once<>(this::readRenamedTables);
@@ -50,6 +52,7 @@ final class LogicalPicture implements Picture {
         this.layout = catalog.layout();
         this.session = session;
         this.listings = new Listings(session);
+        this.namespace = new Once<>(() -> catalog.namespace(session, session::setting, session.isPinned()));
         this.records = new Once<>(() -> catalog.records(session));
     }
 
@@ -70,6 +73,16 @@ final class LogicalPicture implements Picture {
 
     boolean isHome(List<String> qualifier) throws SQLException {
         return layout.isHome(qualifier);
+    }
+
+    /** As the session's search path has it. */
+    boolean isHome(List<String> qualifier, String name) throws SQLException {
+        return namespace.get().isHome(qualifier, name);
+    }
+
+    @Override
+    public boolean isVisible(String name) throws SQLException {
+        return isHome(List.of(), name);
     }
 
     /** Whether the name is that of a shard or of one of the driver's tables, and of no logical one. */

@@ -86,6 +86,16 @@ final class RegclassSites {
         return printed;
     }
 
+    /** The last cast names a constant. */
+    String printedLabel(Span expression) {
+        String label = label(expression);
+        return label.equals("regclass")
+                        && tokens.isAny(expression.to(), "::", "AS")
+                        && tokens.isAny(expression.to() + 1, TEXT_TYPES)
+                ? tokens.name(expression.to() + 1)
+                : label;
+    }
+
     /** A column or function names the result through any casts. */
     String label(Span expression) {
         Span inner = Expressions.withoutParentheses(tokens, expression);

@@ -71,7 +71,7 @@ final class RegclassUses {
         }
         if (usersOwn) {
             for (Span printed : sites.printed()) {
-                wraps.add(new Wrapped(printed, functions.text(sites.label(printed))));
+                wraps.add(new Wrapped(printed, functions.text(sites.printedLabel(printed))));
             }
         }
         applyWraps();
@@ -89,7 +89,9 @@ final class RegclassUses {
     private String physical(String text) throws SQLException {
         Tokens name = Tokens.of(text, tokens.syntax());
         int last = name.size() - 1;
-        if (!name.isName(0) || !name.isName(last) || !picture.isHome(Expressions.qualifier(name, name.all()))) {
+        if (!name.isName(0)
+                || !name.isName(last)
+                || !picture.isHome(Expressions.qualifier(name, name.all()), name.name(last))) {
             return text;
         }
         if (picture.isOnlyPhysical(name.name(last))) {

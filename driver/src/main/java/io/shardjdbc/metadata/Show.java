@@ -171,7 +171,7 @@ final class Show {
         List<String> qualifier = tokens.isAny(path.to(), "FROM", "IN") && tokens.isName(path.to() + 1)
                 ? List.of(tokens.name(path.to() + 1))
                 : Expressions.qualifier(tokens, path);
-        if (!tokens.isName(path.last()) || !picture.isHome(qualifier)) {
+        if (!tokens.isName(path.last()) || !picture.isHome(qualifier, tokens.name(path.last()))) {
             return node.run(tokens.sql());
         }
         String name = tokens.name(path.last());

@@ -74,7 +74,19 @@ final class AlterClauses {
         } else if (words.take("CLUSTER", "ON") || words.take("REPLICA", "IDENTITY", "USING", "INDEX")) {
             existing(words, INDEXES);
         }
+        alteration.changesOwner |= words.sees("OWNER");
+        if (words.take("SET", "UNLOGGED")
+                && records.foreignKeys().stream()
+                        .anyMatch(key -> !key.real()
+                                && key.parent().equals(text.table.name())
+                                && !key.child().equals(key.parent()))) {
+            throw Errors.refused("A crash would empty an unlogged " + text.table.name()
+                    + ", and leave the rows that refer to it. Drop their foreign keys first.");
+        }
         alteration.elements.options(span);
+        if (words.sees("ORDER")) {
+            text.unqualifyColumns(new Span(span.from(), tokens.size()));
+        }
         return new Clause(span, Reach.ALL, tokens.find(span, "CONVERT", "TO") >= 0);
     }
 
@@ -102,7 +114,9 @@ final class AlterClauses {
                 existing(words, INDEXES);
             }
             boolean unique = has(constraint, "UNIQUE") || has(constraint, "PRIMARY") || has(constraint, "EXCLUDE");
-            return alteration.elements.read(constraint) ? new Clause(span, Reach.ALL, unique) : null;
+            // An index may be what lets another clause drop a key that an id column or a foreign key needs.
+            boolean index = tokens.isAny(constraint.from(), "INDEX", "KEY") && tokens.find(tokens.all(), ",") >= 0;
+            return alteration.elements.read(constraint) ? new Clause(span, Reach.ALL, unique || index) : null;
         }
         words.take("COLUMN");
         words.take("IF", "NOT", "EXISTS");
@@ -128,6 +142,9 @@ final class AlterClauses {
 
     private @Nullable Clause drop(Span span, Words words) {
         alteration.cascades |= tokens.is(span.last(), "CASCADE");
+        if (words.take("CONSTRAINT", "PRIMARY", "KEY")) {
+            return new Clause(span, Reach.ALL, true);
+        }
         if (words.take("FOREIGN", "KEY") || words.takeAny("CONSTRAINT", "CHECK")) {
             words.take("IF", "EXISTS");
             ForeignKey key = foreignKey(existing(words, OBJECTS));
@@ -152,6 +169,7 @@ final class AlterClauses {
     private @Nullable Clause rename(Span span, Words words) throws SQLException {
         boolean constraint = words.take("CONSTRAINT");
         if (constraint || (layout.dialect().isMySqlFamily() && words.takeAny("INDEX", "KEY"))) {
+            words.take("IF", "EXISTS");
             Name old = existing(words, constraint ? OBJECTS : INDEXES);
             Name name = words.take("TO") ? words.name() : null;
             ForeignKey key = constraint ? foreignKey(old) : null;

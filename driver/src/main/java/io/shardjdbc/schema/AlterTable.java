@@ -13,6 +13,7 @@ import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.catalog.TriggerRecord;
 import io.shardjdbc.catalog.UniqueKey;
 import io.shardjdbc.dialect.schema.Definition;
+import io.shardjdbc.node.Node;
 import io.shardjdbc.schema.NewForeignKeys.Declared;
 import io.shardjdbc.schema.SchemaChanges.Step;
 import java.sql.SQLException;
@@ -90,7 +91,12 @@ record AlterTable(Alteration alteration) implements Command {
         if (change.atomic) {
             dropKeys(change, dropped);
             for (Map.Entry<Shard, String> statement : statements.entrySet()) {
-                change.run(new Step(statement.getKey().node(), statement.getValue()));
+                Node node = statement.getKey().node();
+                try {
+                    change.run(new Step(node, statement.getValue()));
+                } catch (SQLException e) {
+                    throw change.databases.onlyAtHome(e, alteration.table(), node);
+                }
             }
             finish(change, added, supported);
             return;
@@ -196,6 +202,12 @@ record AlterTable(Alteration alteration) implements Command {
             Support.requireHarmlessTriggers(change.require(table.layout()), databases);
         }
         new Numbering(change).altered(table, alteration);
+        if (alteration.changesOwner) {
+            indexTables.followOwner(table.layout());
+        }
+        if (table.identity() != null && alteration.elements.always != null) {
+            databases.shareIdentity(table.layout());
+        }
         if (alteration.changesTriggers) {
             TriggerRecord.write(databases, table.layout());
         }

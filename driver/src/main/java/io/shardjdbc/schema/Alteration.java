@@ -2,7 +2,7 @@ package io.shardjdbc.schema;
 
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.ForeignKey;
-import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.Namespace;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.schema.Deferral;
@@ -58,20 +58,21 @@ final class Alteration {
     boolean affectsWrites;
 
     boolean changesTriggers;
+    boolean changesOwner;
     boolean outsideTransaction;
 
     /** What precedes the clauses. */
     private final Span head;
 
-    Alteration(ShardText text, Layout layout, Span head) {
+    Alteration(ShardText text, Namespace namespace, Span head) {
         this.text = text;
-        this.elements = new Elements(text, layout);
+        this.elements = new Elements(text, namespace);
         this.head = head;
     }
 
     /** A statement that is not made of clauses. */
-    static Alteration whole(ShardText text, Layout layout, Reach reach, boolean reshapes) {
-        Alteration alteration = new Alteration(text, layout, new Span(0, 0));
+    static Alteration whole(ShardText text, Namespace namespace, Reach reach, boolean reshapes) {
+        Alteration alteration = new Alteration(text, namespace, new Span(0, 0));
         alteration.clauses.add(new Clause(text.tokens.all(), reach, reshapes));
         return alteration;
     }

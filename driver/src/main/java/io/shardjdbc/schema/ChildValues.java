@@ -51,6 +51,7 @@ record ChildValues(Databases databases, ForeignKey key, Table child, Table paren
             table.add(syntax.quote(column.name()) + " " + column.type().declaration());
             index.add(syntax.quote(column.name()));
         }
+        databases.layout().ddl().scratchKey().forEach(table::add);
         databases.drop(list);
         databases.execute(list.node(), List.of(table.toString(), index.toString()));
     }

@@ -44,8 +44,10 @@ record CodeStatements(Reading reading) {
     Command view(Words words) throws SQLException {
         Tokens tokens = reading.tokens();
         int keyword = words.at() - 1;
-        boolean overManaged = checked(words).uses().stream()
-                .anyMatch(use -> reading.catalog().isManaged(use.table().name()));
+        boolean overManaged = checked(words).namesManagedTable(reading.catalog());
+        Words head = new Words(tokens, words.at());
+        head.take("IF", "NOT", "EXISTS");
+        reading.requireFree(head.name(), "view");
         if (!overManaged || tokens.is(keyword - 1, "MATERIALIZED") || !words.skipPast("AS")) {
             return null;
         }
@@ -207,7 +209,7 @@ record CodeStatements(Reading reading) {
     }
 
     private Command affectingWrites(ShardText text) {
-        Alteration alteration = Alteration.whole(text, reading.layout(), Reach.ALL, false);
+        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, false);
         alteration.affectsWrites = true;
         alteration.changesTriggers = text.tokens.find(text.tokens.all(), "TRIGGER") >= 0;
         return new AlterTable(alteration);

@@ -20,6 +20,8 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,11 +42,12 @@ final class CreateTable implements Command {
     private final @Nullable Span body;
     private boolean faceMade;
 
-    CreateTable(Tokens tokens, Name name, Layout layout) throws SQLException {
-        this.tokens = tokens;
+    CreateTable(Reading reading, Name name) throws SQLException {
+        Layout layout = reading.layout();
+        this.tokens = reading.tokens();
         this.table = layout.of(name.name());
         this.text = new ShardText(tokens, table);
-        this.elements = new Elements(text, layout);
+        this.elements = new Elements(text, reading.namespace());
         Span head = new Span(0, name.span().from());
         this.ifNotExists = tokens.find(head, "IF", "NOT", "EXISTS") >= 0;
         this.replaces = tokens.find(head, "OR", "REPLACE") >= 0;
@@ -54,22 +57,24 @@ final class CreateTable implements Command {
         this.body = words.parenthesised();
         requireOrdinary(words.rest(), layout);
         elements.options(words.rest());
-        like(words, layout);
+        like(words, reading);
         for (Span element : body == null ? List.<Span>of() : tokens.split(body, ",")) {
-            if (like(new Words(tokens, element), layout) || elements.read(element)) {
+            if (like(new Words(tokens, element), reading) || elements.read(element)) {
                 kept.add(element);
             }
         }
     }
 
     private void requireOrdinary(Span tail, Layout layout) throws SQLException {
-        boolean fromQuery =
-                List.of("AS", "SELECT", "VALUES", "(").stream().anyMatch(word -> tokens.is(tail.from(), word))
-                        || tokens.find(tail, "SELECT") >= 0
-                        || (body != null && tokens.isAny(body.from(), "SELECT", "WITH"));
+        boolean fromQuery = tokens.is(tail.from(), "(")
+                || Stream.of("SELECT", "AS", "VALUES", "TABLE").anyMatch(word -> tokens.find(tail, word) >= 0)
+                || IntStream.range(tail.from(), tail.to())
+                        .anyMatch(at -> tokens.is(at - 1, "(") && tokens.isAny(at, "SELECT", "VALUES", "WITH", "TABLE"))
+                || (body != null
+                        && (tokens.isAny(body.from(), "SELECT", "WITH", "TABLE", "(")
+                                || (tokens.is(body.from(), "VALUES") && tokens.isAny(body.from() + 1, "(", "ROW"))));
         if (fromQuery && !table.isLocal()) {
-            throw Errors.refused(
-                    "Cannot create " + table.name() + " from a query. Create it, then use INSERT ... SELECT.");
+            throw notFromQuery(table);
         }
         boolean family = tokens.find(tail, "INHERITS") >= 0
                 || tokens.find(tail, "OF") >= 0
@@ -83,10 +88,16 @@ final class CreateTable implements Command {
         }
     }
 
-    private boolean like(Words words, Layout layout) throws SQLException {
+    static SQLException notFromQuery(TableLayout table) {
+        return Errors.refused(
+                "Cannot create " + table.name() + " from a query. Create it, then use INSERT ... SELECT.");
+    }
+
+    private boolean like(Words words, Reading reading) throws SQLException {
         Name source = words.take("LIKE") ? words.name() : null;
-        TableLayout configured =
-                source == null || !layout.isHome(source.qualifier()) ? null : layout.configured(source.name());
+        TableLayout configured = source == null || !reading.isHome(source)
+                ? null
+                : reading.layout().configured(source.name());
         if (source != null && configured != null) {
             text.replace(source.span(), configured.face().qualifiedName());
         }
@@ -197,7 +208,7 @@ final class CreateTable implements Command {
         }
         new IndexTables(databases).build(made, List.of());
         if (change.layout.configured(table.name()) != null) {
-            LayoutRecord.write(databases, table);
+            LayoutRecord.writeFirst(databases, table, false);
             TriggerRecord.write(databases, table);
         }
         for (Declared key : declared) {
@@ -206,6 +217,9 @@ final class CreateTable implements Command {
         keys.parentArrived(made);
         new ForeignKeys(databases).settle(change.locks);
         new Numbering(change).created(made, elements);
+        if (elements.always != null) {
+            databases.shareIdentity(table);
+        }
     }
 
     private void clearUp(Removal removal, Journal journal, SQLException cause) {

@@ -3,6 +3,7 @@ package io.shardjdbc.schema;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.IndexTables;
 import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.Namespace;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.rows.Columns;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param list the tables with commas between them, each perhaps followed by columns
  */
-record EachShard(Tokens tokens, Span list, List<TableLayout> tables, boolean needsAutocommit) implements Command {
+record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout> tables, boolean needsAutocommit)
+        implements Command {
 
     @Override
     public List<Step> steps(Databases databases) throws SQLException {
@@ -37,7 +39,9 @@ record EachShard(Tokens tokens, Span list, List<TableLayout> tables, boolean nee
             Words words = new Words(tokens, item);
             words.take("ONLY");
             Name name = words.name();
-            TableLayout table = name != null && layout.isHome(name.qualifier()) ? layout.configured(name.name()) : null;
+            TableLayout table = name != null && namespace.isHome(name.qualifier(), name.name())
+                    ? layout.configured(name.name())
+                    : null;
             if (table == null || !databases.exists(table.face())) {
                 steps.add(new Step(layout.home(), head + tokens.text(item) + tail));
                 continue;
@@ -84,6 +88,9 @@ record EachShard(Tokens tokens, Span list, List<TableLayout> tables, boolean nee
                     }
                 }
             }
+        }
+        for (TableLayout table : tokens.is(0, "GRANT") ? tables : List.<TableLayout>of()) {
+            change.databases.shareIdentity(table);
         }
         change.rows = columns == null ? null : StoredRows.of(columns, List.copyOf(report));
     }

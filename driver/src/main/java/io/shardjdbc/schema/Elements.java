@@ -1,6 +1,7 @@
 package io.shardjdbc.schema;
 
 import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.Namespace;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.schema.Part;
 import io.shardjdbc.error.Errors;
@@ -35,12 +36,14 @@ final class Elements {
 
     private final ShardText text;
     private final Tokens tokens;
+    private final Namespace namespace;
     private final Layout layout;
 
-    Elements(ShardText text, Layout layout) {
+    Elements(ShardText text, Namespace namespace) {
         this.text = text;
         this.tokens = text.tokens;
-        this.layout = layout;
+        this.namespace = namespace;
+        this.layout = namespace.layout();
     }
 
     /** Whether a table constraint or an index starts here, and not a column. */
@@ -148,7 +151,7 @@ final class Elements {
         if (key == null) {
             return false;
         }
-        if (layout.isHome(key.parent().qualifier())) {
+        if (namespace.isHome(key.parent().qualifier(), key.parent().name())) {
             return foreignKeys.add(key);
         }
         if (text.table.isLocal()) {

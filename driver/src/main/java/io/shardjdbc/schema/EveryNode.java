@@ -45,6 +45,9 @@ record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
                 change.runIfThere(step);
             }
         }
+        for (TableLayout table : tokens.is(0, "GRANT") ? change.layout.tables() : List.<TableLayout>of()) {
+            change.databases.shareIdentity(table);
+        }
         if (!change.atomic) {
             change.catalog.announce();
         }

@@ -86,6 +86,8 @@ record ForeignKeyClause(
                 needsDatabase = "an action on some of its columns";
             }
             options.addAll(options(words));
+            words.take("ENFORCED");
+            needsDatabase = words.take("NOT", "ENFORCED") ? "NOT ENFORCED" : needsDatabase;
         }
 
         return new ForeignKeyClause(

@@ -30,6 +30,14 @@ final class ForeignKeyRules {
             throw SchemaError.NO_PARENT_KEY.on(dialect, key.parent(), key.child());
         }
         boolean setsNull = key.onDelete() == Action.SET_NULL || key.onUpdate() == Action.SET_NULL;
+        boolean assigns =
+                key.onUpdate().changesRows() || (key.onDelete().changesRows() && key.onDelete() != Action.CASCADE);
+        if (assigns
+                && key.childColumns().stream()
+                        .map(child::column)
+                        .anyMatch(column -> column != null && column.generatedSql() != null)) {
+            throw SchemaError.ACTION_ON_GENERATED.on(dialect, key.name(), key.child());
+        }
         boolean cannotBeNull =
                 key.childColumns().stream().map(child::column).anyMatch(column -> column != null && !column.nullable());
         if (mismatchedColumn(key, child, parent, dialect) >= 0

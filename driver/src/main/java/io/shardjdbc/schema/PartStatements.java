@@ -39,7 +39,7 @@ record PartStatements(Reading reading) {
                 && ifNotExists
                 && reading.layout().ddl().sharesNames(Part.Kind.INDEX)
                 && ownerOf(index, Part.Kind.INDEX) != null) {
-            return new AlterTable(new Alteration(new ShardText(tokens, table), reading.layout(), new Span(0, 0)));
+            return new AlterTable(new Alteration(new ShardText(tokens, table), reading.namespace(), new Span(0, 0)));
         }
         ShardText text = textAbout(table, name);
         text.unqualifyColumns(words.rest());
@@ -48,7 +48,7 @@ record PartStatements(Reading reading) {
         } else if (!outsideTransaction) {
             text.inventsNames();
         }
-        Alteration alteration = Alteration.whole(text, reading.layout(), Reach.ALL, unique);
+        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, unique);
         if (outsideTransaction) {
             concurrently(alteration, concurrently);
         }
@@ -86,7 +86,7 @@ record PartStatements(Reading reading) {
         ShardText text = textAbout(table, name);
         text.existingNameAt(
                 index, AlterClauses.INDEXES, !reading.layout().dialect().isMySqlFamily());
-        Alteration alteration = Alteration.whole(text, reading.layout(), Reach.ALL, true);
+        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, true);
         alteration.cascades = words.sees("CASCADE");
         if (outsideTransaction) {
             concurrently(alteration, concurrently);
@@ -100,7 +100,8 @@ record PartStatements(Reading reading) {
         List<Command> commands = new ArrayList<>();
         for (Name index : indexes) {
             Tokens one = Tokens.of(head + " " + tokens.text(index.span()) + " " + tokens.text(tail), tokens.syntax());
-            commands.add(Statements.read(new Reading(one, reading.catalog(), reading.databases(), reading.records())));
+            commands.add(Statements.read(
+                    new Reading(one, reading.catalog(), reading.databases(), reading.records(), reading.namespace())));
         }
         return new Several(commands);
     }
@@ -122,7 +123,7 @@ record PartStatements(Reading reading) {
         if (newName != null) {
             text.newNameAt(newName, Part.Kind.INDEX);
         }
-        Alteration alteration = Alteration.whole(text, reading.layout(), Reach.ALL, newName != null);
+        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, newName != null);
         if (outsideTransaction) {
             concurrently(alteration, concurrently);
         }
@@ -154,19 +155,21 @@ record PartStatements(Reading reading) {
                 }
             }
         }
-        return new AlterTable(Alteration.whole(text, reading.layout(), reach, false));
+        return new AlterTable(Alteration.whole(text, reading.namespace(), reach, false));
     }
 
     /** A sequence is on the default node, so the face is the one to own it. */
     @Nullable
     Command sequence(Words words) throws SQLException {
+        words.take("IF", "NOT", "EXISTS");
+        reading.requireFree(words.name(), "sequence");
         Name column = words.skipPast("OWNED", "BY") ? words.name() : null;
         Name name = column == null || column.qualifier().isEmpty() ? null : column.parent();
         TableLayout table = reading.existing(name);
         if (table == null) {
             return null;
         }
-        return new AlterTable(Alteration.whole(textAbout(table, name), reading.layout(), Reach.FACE, false));
+        return new AlterTable(Alteration.whole(textAbout(table, name), reading.namespace(), Reach.FACE, false));
     }
 
     /** {@code CLUSTER table USING index}; otherwise the statement only lists a table. */
@@ -182,7 +185,7 @@ record PartStatements(Reading reading) {
         if (index != null) {
             text.existingNameAt(index, AlterClauses.INDEXES, false);
         }
-        return new AlterTable(Alteration.whole(text, reading.layout(), Reach.ALL, false));
+        return new AlterTable(Alteration.whole(text, reading.namespace(), Reach.ALL, false));
     }
 
     ShardText textAbout(TableLayout table, @Nullable Name name) {
@@ -204,7 +207,7 @@ record PartStatements(Reading reading) {
     /** The physical table on the default node that has the part. */
     private @Nullable String ownerOf(Name part, Part.Kind kind) throws SQLException {
         Layout layout = reading.layout();
-        if (!layout.isHome(part.qualifier())) {
+        if (!reading.isHome(part)) {
             return null;
         }
         List<String> names = new ArrayList<>(List.of(part.name()));

@@ -5,27 +5,59 @@ import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.LayoutRecord;
+import io.shardjdbc.catalog.Namespace;
 import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.Records.Kind;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.error.Errors;
+import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A statement, and what reading it needs to know of the cluster. */
-record Reading(Tokens tokens, Catalog catalog, Databases databases, Records records) {
-
+record Reading(Tokens tokens, Catalog catalog, Databases databases, Records records, Namespace namespace) {
     Layout layout() {
         return catalog.layout();
+    }
+
+    /** Whether the name, of something that exists, is in the logical database. */
+    boolean isHome(Name name) throws SQLException {
+        return namespace.isHome(name.qualifier(), name.name());
+    }
+
+    /** Whether what the statement makes under this name is temporary. */
+    boolean makesTemporary(Name name) {
+        Span head = new Span(0, name.span().from());
+        return name.qualifier().equals(List.of("pg_temp"))
+                || tokens.find(head, "TEMPORARY") >= 0
+                || tokens.find(head, "TEMP") >= 0;
+    }
+
+    /** Refuses a new object that statements would take for a table of the driver's, or that would hide one. */
+    void requireFree(@Nullable Name name, String kind) throws SQLException {
+        if (name == null || !tokens.isAny(0, "CREATE", "SELECT", "WITH")) {
+            return;
+        }
+        boolean temporary = makesTemporary(name);
+        TableLayout table = temporary || namespace.createsAtHome(name.qualifier()) ? atHome(name) : null;
+        if (table != null && (temporary || !table.isLocal())) {
+            throw Errors.refused(
+                    "A %s cannot be called %s, as statements would still go to the table of that name. Use another name."
+                            .formatted(temporary ? "temporary " + kind : kind, table.name()));
+        }
     }
 
     /** Null if the table is nothing to the driver, so that the default node can be left to deal with it. */
     @Nullable
     TableLayout known(@Nullable Name name) throws SQLException {
-        if (name == null || !layout().isHome(name.qualifier())) {
-            return null;
-        }
+        return name != null && isHome(name) ? atHome(name) : null;
+    }
+
+    /** As {@link #known}, for a name that is known to be in the logical database. */
+    @Nullable
+    TableLayout atHome(Name name) throws SQLException {
         TableLayout table = known(name.name());
         if (table == null && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE")) {
             requireNotReserved(name.name());

@@ -138,7 +138,15 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
     }
 
     private boolean isFromSequence(String column) {
-        return before.column(column) == null && alteration.elements.fromSequence.contains(column);
+        return isNew(column) && alteration.elements.fromSequence.contains(column);
+    }
+
+    /** A column that is dropped or renamed, and then added again, has lost its values. */
+    private boolean isNew(String column) {
+        return before.column(column) == null
+                || goneColumns()
+                        .anyMatch(gone -> change.layout.syntax().sameColumn(gone, column)
+                                && !column.equalsIgnoreCase(alteration.renamedColumns.get(gone)));
     }
 
     private boolean hasRowsToNumber(String name) throws SQLException {
@@ -147,7 +155,7 @@ record Rehearsal(Change change, Alteration alteration, Table before) {
                 .findFirst()
                 .orElse(name);
         Column old = before.column(oldName);
-        if (old == null) {
+        if (old == null || (oldName.equals(name) && isNew(name))) {
             return change.databases.hasRows(before.layout());
         }
         // MySQL numbers the rows that have NULL or 0 when a column becomes AUTO_INCREMENT.

@@ -3,6 +3,7 @@ package io.shardjdbc.schema;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.Layout;
+import io.shardjdbc.catalog.Namespace;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.schema.SchemaError;
 import io.shardjdbc.error.Errors;
@@ -53,8 +54,16 @@ public final class SchemaChanges {
 
     /** True for DDL on unlisted tables too, since the catalog knows those as well. */
     public boolean handles(Tokens tokens) {
+        if (selectsIntoListed(tokens)) {
+            return true;
+        }
         return Statements.isSchemaStatement(tokens)
                 && (tokens.parameterCount() == 0 || !tables(tokens).isEmpty());
+    }
+
+    private boolean selectsIntoListed(Tokens tokens) {
+        Name target = Statements.selectedInto(tokens);
+        return target != null && layout.configured(target.name()) != null;
     }
 
     /** The configured tables whose rows or columns the statement may change. No I/O. */
@@ -103,7 +112,10 @@ public final class SchemaChanges {
     }
 
     private Command read(Tokens tokens, Session session) throws SQLException {
-        return Statements.read(new Reading(tokens, catalog, catalog.databases(session), catalog.records(session)));
+        // A change is rare, so it never relies on an earlier answer.
+        Namespace namespace = catalog.namespace(session, session::setting, true);
+        return Statements.read(
+                new Reading(tokens, catalog, catalog.databases(session), catalog.records(session), namespace));
     }
 
     private Answer onDefaultNode(Command command, Tokens tokens, Session session) throws SQLException {
@@ -124,15 +136,22 @@ public final class SchemaChanges {
             session.implicitCommit();
         }
         if (!temporary && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "DO")) {
-            noteUnlistedChange(session);
+            noteUnlistedChange(
+                    session,
+                    !layout.ddl().searchPathVariables().isEmpty()
+                            && tokens.is(1, "TABLE")
+                            && !tables(tokens).isEmpty());
         }
         return answer;
     }
 
-    private void noteUnlistedChange(Session session) throws SQLException {
+    /** @param mayShadow it names a listed table, and so may have made one that hides it from some sessions */
+    private void noteUnlistedChange(Session session, boolean mayShadow) throws SQLException {
         try {
             if (layout.ddl().isTransactional() && session.inTransaction()) {
                 session.attempt(() -> noteUncommitted(session));
+            } else if (mayShadow) {
+                catalog.publish();
             } else {
                 catalog.announce();
             }

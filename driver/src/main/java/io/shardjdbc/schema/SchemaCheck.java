@@ -4,6 +4,7 @@ import io.shardjdbc.catalog.Adoption;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Databases;
 import io.shardjdbc.catalog.Fields;
+import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.IndexTables;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.LayoutRecord;
@@ -19,7 +20,6 @@ import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,15 +45,14 @@ public final class SchemaCheck {
         this.databases = Databases.committed(layout);
     }
 
-    /** A finding for each node and each configured table, and one for each further problem. */
     public static List<Finding> run(Catalog catalog, Transactions transactions) throws SQLException {
+        return run(catalog);
+    }
+
+    /** A finding for each configured table, and one for each further problem. */
+    public static List<Finding> run(Catalog catalog) throws SQLException {
         SchemaCheck check = new SchemaCheck(catalog);
-        List<Node> reached = new ArrayList<>();
-        for (Node node : check.layout.nodes().all()) {
-            if (check.node(node, transactions)) {
-                reached.add(node);
-            }
-        }
+
         Records records = catalog.committedRecords();
         for (TableLayout table : check.layout.tables()) {
             try {
@@ -63,26 +62,14 @@ public final class SchemaCheck {
             }
         }
         check.records(records);
-        for (Node node : reached) {
-            check.code(node);
+        for (Node node : check.layout.nodes().all()) {
+            try {
+                check.code(node);
+            } catch (SQLException e) {
+                check.problem(node.name(), String.valueOf(e.getMessage()));
+            }
         }
         return List.copyOf(check.findings);
-    }
-
-    private boolean node(Node node, Transactions transactions) {
-        try {
-            String obstacle = transactions.obstacle(node);
-            boolean needed =
-                    layout.config().atomicCommit() && layout.nodes().all().size() > 1;
-            findings.add(new Finding(
-                    obstacle != null && needed,
-                    node.name(),
-                    obstacle == null ? "reachable, can prepare" : "reachable, cannot prepare: " + obstacle));
-            return true;
-        } catch (SQLException e) {
-            problem(node.name(), String.valueOf(e.getMessage()));
-            return false;
-        }
     }
 
     private void table(TableLayout placed, Records records) throws SQLException {
@@ -100,6 +87,15 @@ public final class SchemaCheck {
         tables.put(placed.name(), table);
         Support.require(table, source, databases);
         int before = findings.size();
+        for (ForeignKey key : ForeignKeyRules.ties(table)) {
+            if (!key.real() && table.hasRowSecurity() && databases.hidesRows(source)) {
+                problem(
+                        placed.name(),
+                        "row security may hide its rows from this role, so writes that must check the foreign key "
+                                + key.name()
+                                + " across shards are refused. Use a role that bypasses it, or a key that includes the shard key.");
+            }
+        }
         Set<String> expected = outline(table.shape());
         for (Shard shard : found) {
             Shape shape = databases.shape(shard);

@@ -1,12 +1,14 @@
 package io.shardjdbc.schema;
 
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.schema.SchemaDialect;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.sql.Span;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -101,6 +103,25 @@ final class Statements {
         return VERBS.contains(word(tokens, 0)) || (dialect == Dialect.POSTGRESQL && tokens.isAny(0, "DO", "LOCK"));
     }
 
+    /** The table that PostgreSQL's {@code SELECT ... INTO} makes; null for any other statement. */
+    static @Nullable Name selectedInto(Tokens tokens) {
+        int first = 0;
+        while (tokens.is(first, "(")) {
+            first++;
+        }
+        Words words = new Words(tokens, first);
+        if (!words.sees("SELECT", "WITH")
+                || !SchemaDialect.of(tokens.syntax().dialect()).selectsIntoTables()
+                || !words.skipPast("INTO")
+                || tokens.isAny(words.at() - 2, "INSERT", "MERGE")) {
+            return null;
+        }
+        while (words.takeAny("LOCAL", "GLOBAL", "TEMPORARY", "TEMP", "UNLOGGED", "TABLE")) {
+            // These say what kind of table.
+        }
+        return words.name();
+    }
+
     static Command read(Reading reading) throws SQLException {
         Tokens tokens = reading.tokens();
         Command command = tokens.isWellFormed() ? new Statements(reading).read() : null;
@@ -115,6 +136,7 @@ final class Statements {
             case "TRUNCATE" -> tables.truncate(words);
             case "COMMENT" -> words.take("ON") ? parts.comment(words) : null;
             case "GRANT", "REVOKE" -> grant(words);
+            case "SELECT", "WITH", "(" -> tables.selectInto(Objects.requireNonNull(selectedInto(tokens)));
             case "DO" -> code.block(words);
             case "REFRESH", "UNLOCK" -> null;
             case "LOCK" -> reading.layout().dialect().isMySqlFamily() ? null : upkeep(words);
@@ -137,9 +159,7 @@ final class Statements {
         words.skip();
         return switch (object) {
             case "TABLE", "TABLES" ->
-                creates
-                        ? tables.create(words, temporary)
-                        : !drops ? tables.alter(words) : temporary ? null : tables.drop(words);
+                creates ? tables.create(words) : !drops ? tables.alter(words) : temporary ? null : tables.drop(words);
             case "INDEX", "KEY" ->
                 creates ? parts.createIndex(words) : drops ? parts.dropIndex(words) : parts.aboutIndex(words);
             case "SEQUENCE" -> parts.sequence(words);

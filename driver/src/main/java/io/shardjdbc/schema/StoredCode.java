@@ -55,6 +55,10 @@ final class StoredCode {
         return uses;
     }
 
+    boolean namesManagedTable(Catalog catalog) {
+        return uses.stream().anyMatch(use -> catalog.isManaged(use.table().name()));
+    }
+
     boolean contains(String... words) {
         return texts.stream().anyMatch(tokens -> {
             for (int i = 0; i < tokens.size(); i++) {

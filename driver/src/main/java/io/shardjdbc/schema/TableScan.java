@@ -10,7 +10,9 @@ import java.util.List;
  * and no grammar, and errs towards finding too many.
  */
 final class TableScan {
-    private static final String[] OPENS_LIST = {"FROM", "UPDATE", "USING", "TRUNCATE", "TABLE"};
+    private static final String[] OPENS_LIST = {
+        "FROM", "UPDATE", "USING", "TRUNCATE", "TABLE", "TABLES", "HANDLER", "COPY"
+    };
     private static final String[] ENDS_LIST = {
         "WHERE",
         "SET",
@@ -27,8 +29,12 @@ final class TableScan {
         ";"
     };
     private static final String[] INSERTS = {"INSERT", "REPLACE", "MERGE"};
-    private static final String[] CHANGES = {"UPDATE", "DELETE", "TRUNCATE", "ALTER", "DROP"};
-    private static final String[] BEFORE_NAME = {"ONLY", "LATERAL", "IGNORE", "LOW_PRIORITY", "IF", "NOT", "EXISTS"};
+    private static final String[] CHANGES = {
+        "UPDATE", "DELETE", "TRUNCATE", "ALTER", "DROP", "RENAME", "COPY", "LOAD", "TEMP", "TEMPORARY"
+    };
+    private static final String[] BEFORE_NAME = {
+        "ONLY", "LATERAL", "IGNORE", "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IF", "NOT", "EXISTS"
+    };
 
     private final Tokens tokens;
     private final List<Use> found;

@@ -2,6 +2,7 @@ package io.shardjdbc.schema;
 
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.LayoutRecord;
+import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.error.Errors;
@@ -19,24 +20,22 @@ record TableStatements(Reading reading) {
 
     /** @param words after {@code TABLE} */
     @Nullable
-    Command create(Words words, boolean temporary) throws SQLException {
-        Tokens tokens = reading.tokens();
-        Layout layout = reading.layout();
+    Command create(Words words) throws SQLException {
         words.take("IF", "NOT", "EXISTS");
         Name name = words.name();
         if (name == null) {
             return null;
         }
-        boolean home = layout.isHome(name.qualifier());
-        TableLayout table = home ? reading.known(name) : null;
-        if (temporary && table != null) {
-            throw Errors.refused("A temporary table cannot be called " + table.name()
-                    + ", as statements would still go to that table. Use another name.");
+        boolean temporary = reading.makesTemporary(name);
+        if (temporary) {
+            reading.requireFree(name, "table");
         }
+        boolean home = reading.namespace().createsAtHome(name.qualifier());
+        TableLayout table = home ? reading.atHome(name) : null;
         requireQueryOnOneNode(name, words.at());
         if (table != null && !temporary) {
             reading.exists(table);
-            return new CreateTable(tokens, name, layout);
+            return new CreateTable(reading, name);
         }
         if (!namesKnownParent(words.rest())) {
             return likeManaged(words.rest());
@@ -44,13 +43,29 @@ record TableStatements(Reading reading) {
         if (temporary || !home) {
             throw cannotRefer(name);
         }
-        return new CreateTable(tokens, name, layout);
+        return new CreateTable(reading, name);
+    }
+
+    @Nullable
+    Command selectInto(Name name) throws SQLException {
+        if (reading.makesTemporary(name)) {
+            reading.requireFree(name, "table");
+        }
+        TableLayout table = reading.namespace().createsAtHome(name.qualifier()) ? reading.atHome(name) : null;
+        if (table != null && !table.isLocal()) {
+            throw CreateTable.notFromQuery(table);
+        }
+        requireQueryOnOneNode(name, 0);
+        return null;
     }
 
     private void requireQueryOnOneNode(Name name, int from) throws SQLException {
         Tokens tokens = reading.tokens();
         for (int i = from; i < tokens.size(); i++) {
-            if (tokens.is(i, "SELECT") || tokens.are(i, "AS", "TABLE") || tokens.is(i, "INHERITS")) {
+            if (tokens.isAny(i, "SELECT", "VALUES")
+                    || tokens.are(i, "(", "TABLE")
+                    || tokens.are(i, "AS", "TABLE")
+                    || tokens.is(i, "INHERITS")) {
                 String query = (tokens.is(i, "INHERITS") ? "FROM " : "") + tokens.text(new Span(i + 1, tokens.size()));
                 String obstacle = new StoredCode(query, tokens.syntax()).obstacle(reading.catalog());
                 if (obstacle != null) {
@@ -111,6 +126,14 @@ record TableStatements(Reading reading) {
             words.skip();
         }
         Name newName = newName(new Words(tokens, words.rest()));
+        if (newName != null
+                && layout.dialect().isMySqlFamily()
+                && reading.existing(name) != null
+                && reading.isHome(newName)
+                && layout.syntax().sameTable(name.name(), newName.name())) {
+            // MySQL takes a table's own name for no change.
+            return new Several(List.of());
+        }
         if (newName != null) {
             return ifExists && reading.known(name) != null && reading.existing(name) == null
                     ? null
@@ -118,17 +141,22 @@ record TableStatements(Reading reading) {
         }
         TableLayout table = reading.known(name);
         if (table == null && namesKnownParent(words.rest())) {
-            if (!layout.isHome(name.qualifier())) {
+            if (!reading.isHome(name)) {
                 throw cannotRefer(name);
             }
             table = layout.of(name.name());
         }
-        if (table == null || !reading.exists(table) || words.isDone()) {
+        if (table == null || !reading.exists(table)) {
             return null;
+        }
+        if (words.isDone()) {
+            return new OnDefaultNode(new Edits(tokens)
+                    .replace(name.span(), table.face().qualifiedName())
+                    .apply());
         }
         ShardText text = new ShardText(tokens, table);
         text.tableAt(name.span());
-        Alteration alteration = new Alteration(text, layout, new Span(0, words.at()));
+        Alteration alteration = new Alteration(text, reading.namespace(), new Span(0, words.at()));
         if (tokens.find(new Span(0, name.span().from()), "IGNORE") >= 0 && !table.isLocal()) {
             throw Errors.refused("ALTER IGNORE would discard rows of " + table.name()
                     + " shard by shard. Remove the duplicates with DELETE, then use ALTER.");
@@ -163,8 +191,7 @@ record TableStatements(Reading reading) {
 
     private @Nullable Command rename(List<Name> names) throws SQLException {
         Layout layout = reading.layout();
-        boolean elsewhere =
-                !layout.dialect().isMySqlFamily() && !layout.isHome(names.get(0).qualifier());
+        boolean elsewhere = !layout.dialect().isMySqlFamily() && !reading.isHome(names.get(0));
         if (elsewhere || !anyKnown(names)) {
             return null;
         }
@@ -189,13 +216,13 @@ record TableStatements(Reading reading) {
         List<Name> names = words.names();
         boolean cascades = words.take("CASCADE") && !reading.layout().dialect().isMySqlFamily();
         words.takeAny("RESTRICT", "CONSTRAINTS", "NOWAIT");
-        if (!anyKnown(names) || !words.isDone()) {
+        if (!anyKnown(names) || !words.isDone() || isFoundLater(names)) {
             return null;
         }
         List<TableLayout> tables = new ArrayList<>();
         List<String> outside = new ArrayList<>();
         for (Name name : names) {
-            if (reading.layout().isHome(name.qualifier())) {
+            if (reading.isHome(name)) {
                 TableLayout table = reading.layout().of(name.name());
                 LayoutRecord.require(table, reading.records());
                 tables.add(table);
@@ -218,7 +245,7 @@ record TableStatements(Reading reading) {
         }
         List<TableLayout> tables = new ArrayList<>();
         for (Name name : names) {
-            if (!layout.isHome(name.qualifier())) {
+            if (!reading.isHome(name)) {
                 throw Errors.refused("Truncate " + tokens.text(name.span())
                         + ", which is outside the logical database, in a statement of its own.");
             }
@@ -251,7 +278,22 @@ record TableStatements(Reading reading) {
         } while (words.take(","));
         return tables.isEmpty()
                 ? null
-                : new EachShard(reading.tokens(), new Span(from, words.at()), tables, needsAutocommit);
+                : new EachShard(
+                        reading.tokens(), reading.namespace(), new Span(from, words.at()), tables, needsAutocommit);
+    }
+
+    /** Whether no name is that of a logical table, although a schema later on the search path may have it. */
+    private boolean isFoundLater(List<Name> names) throws SQLException {
+        for (Name name : names) {
+            TableLayout table = reading.known(name);
+            if (table != null
+                    && (reading.records().get(Records.Kind.TABLE, table.name()) != null
+                            || reading.records().isHalfMade(table.name())
+                            || !Removal.remains(table, reading.databases()).isEmpty())) {
+                return false;
+            }
+        }
+        return reading.namespace().path() != null;
     }
 
     private boolean anyKnown(List<Name> names) throws SQLException {

@@ -49,6 +49,9 @@ public interface Picture {
     /** The database's name, where there are no schemas. */
     String schema() throws SQLException;
 
+    /** Whether the session's search path leads this bare name to the logical database. */
+    boolean isVisible(String name) throws SQLException;
+
     /** The logical names of the faces that are named otherwise. */
     Map<String, String> renamedTables() throws SQLException;
 

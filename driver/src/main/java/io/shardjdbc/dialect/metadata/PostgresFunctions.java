@@ -155,11 +155,15 @@ public final class PostgresFunctions {
         Map<String, String> names = printed;
         if (names == null) {
             names = new TreeMap<>();
-            String sql = "SELECT quote_ident(?) || '.', quote_ident(key), quote_ident(value) FROM jsonb_each_text("
-                    + json(PostgresStandIns.renamedRelations(picture)) + ")";
+            String sql =
+                    "SELECT quote_ident(?) || '.', quote_ident(key), quote_ident(value), value FROM jsonb_each_text("
+                            + json(PostgresStandIns.renamedRelations(picture)) + ")";
             for (List<String> row : Queries.list(
-                    connection, sql, r -> List.of(r.getString(1), r.getString(2), r.getString(3)), picture.schema())) {
-                names.put(row.get(1), row.get(2));
+                    connection,
+                    sql,
+                    r -> List.of(r.getString(1), r.getString(2), r.getString(3), r.getString(4)),
+                    picture.schema())) {
+                names.put(row.get(1), (picture.isVisible(row.get(3)) ? "" : row.get(0)) + row.get(2));
                 names.put(row.get(0) + row.get(1), row.get(0) + row.get(2));
             }
             printed = names;

@@ -8,8 +8,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -233,6 +235,18 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
 
     private static String quoted(List<String> columns) {
         return columns.stream().map(Dialect.H2::quote).collect(Collectors.joining(", ", " (", ")"));
+    }
+
+    @Override
+    public SearchPath searchPath() throws SQLException {
+        String current = connection.getSchema();
+        Map<String, String> shadows = new HashMap<>();
+        if (!current.equals(schema)) {
+            new H2Inspector(connection, current).tables("").forEach(table -> shadows.put(table, current));
+        }
+        String others = Queries.value(connection, "SELECT CURRENT_PATH");
+        return new SearchPath(
+                current, current.equals(schema) || String.valueOf(others).contains(Dialect.H2.quote(schema)), shadows);
     }
 
     @Override

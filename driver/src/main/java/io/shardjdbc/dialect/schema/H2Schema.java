@@ -20,6 +20,8 @@ final class H2Schema implements StandardSchema {
     /** No such table (three wordings), function alias or domain. */
     private static final Set<Integer> MISSING = Set.of(42102, 42103, 42104, 90077, 90120);
 
+    private static final List<String> SEARCH_PATH_VARIABLES = List.of("SCHEMA");
+
     @Override
     public Inspector inspect(Connection connection, @Nullable String schema) {
         return new H2Inspector(connection, Objects.requireNonNullElse(schema, "PUBLIC"));
@@ -99,5 +101,15 @@ final class H2Schema implements StandardSchema {
     @Override
     public boolean isMissingObject(SQLException error) {
         return MISSING.contains(error.getErrorCode());
+    }
+
+    @Override
+    public List<String> searchPathVariables() {
+        return SEARCH_PATH_VARIABLES;
+    }
+
+    @Override
+    public int longestName() {
+        return 256;
     }
 }

@@ -27,6 +27,10 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     private static final Pattern ON_UPDATE = Pattern.compile("(?i)on update ([a-z_]+(\\(\\d*\\))?)");
     private static final Pattern NEXT_VALUE = Pattern.compile("(?i)nextval\\((.+)\\)");
     private static final Pattern JSON_VALID = Pattern.compile("json_valid\\((.+)\\)");
+    private static final String GAP = "(?:\\s|/\\*.*?\\*/|(?:--|#)[^\\n]*\\n)+";
+    private static final Pattern TRIGGER_HEAD = Pattern.compile(
+            "(?is)^.*?\\bFOR" + GAP + "EACH" + GAP + "ROW\\b(" + GAP + "(FOLLOWS|PRECEDES)\\s+(`[^`]+`|\\S+))?\\s*");
+    private static final int COMMAND_DENIED = 1142;
     private static final String TRIGGERS = " FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = DATABASE()";
 
     @Override
@@ -206,16 +210,49 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
                 .get(0);
         List<Part> triggers = Queries.list(
                 connection,
-                "SELECT TRIGGER_NAME, ACTION_TIMING, EVENT_MANIPULATION, ACTION_STATEMENT" + TRIGGERS
-                        + " AND EVENT_OBJECT_TABLE = ? ORDER BY ACTION_ORDER",
-                row -> new Part(
-                        Part.Kind.TRIGGER,
-                        row.getString(1),
-                        "CREATE TRIGGER %s %s %s ON %s FOR EACH ROW %s"
-                                .formatted(Part.NAME, row.getString(2), row.getString(3), Part.TABLE, row.getString(4)),
-                        false),
+                "SELECT TRIGGER_NAME, ACTION_TIMING, EVENT_MANIPULATION, DEFINER" + TRIGGERS
+                        + " AND EVENT_OBJECT_TABLE = ? AND ACTION_STATEMENT IS NOT NULL ORDER BY ACTION_ORDER",
+                this::trigger,
                 table);
         return ShownTable.parse(dialect, shown, triggers);
+    }
+
+    /** The catalog's copy of the body has lost the escapes in its strings, so it is taken from the original statement. */
+    private Part trigger(ResultSet row) throws SQLException {
+        String name = row.getString(1);
+        String event = row.getString(2) + " " + row.getString(3);
+        String definer = row.getString(4);
+        return Queries.list(connection, "SHOW CREATE TRIGGER " + dialect.quote(name), shown -> {
+                    String body = TRIGGER_HEAD.matcher(shown.getString(3)).replaceFirst("");
+                    // Naming another definer takes an administrator's right, so it is asked for only where the body
+                    // could tell.
+                    String as = body.toUpperCase(Locale.ROOT).contains("CURRENT_USER")
+                            ? "DEFINER = " + account(definer) + " "
+                            : "";
+                    String template = "CREATE %sTRIGGER %s %s ON %s FOR EACH ROW %s"
+                            .formatted(as, Part.NAME, event, Part.TABLE, body);
+                    return new Part(Part.Kind.TRIGGER, name, template, false, shown.getString(2));
+                })
+                .get(0);
+    }
+
+    private String account(String userAtHost) {
+        int at = userAtHost.lastIndexOf('@');
+        return dialect.quote(userAtHost.substring(0, at)) + "@" + dialect.quote(userAtHost.substring(at + 1));
+    }
+
+    /** The server looks at the account's rights before it looks for the table. */
+    @Override
+    public boolean mayHideTriggers() throws SQLException {
+        if (dialect == Dialect.MARIADB) {
+            return false;
+        }
+        try {
+            Queries.execute(connection, "CREATE TRIGGER shard_absent BEFORE INSERT ON shard_absent FOR EACH ROW DO 0");
+            return false;
+        } catch (SQLException e) {
+            return e.getErrorCode() == COMMAND_DENIED;
+        }
     }
 
     @Override

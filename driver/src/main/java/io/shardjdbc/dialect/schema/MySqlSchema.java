@@ -11,10 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 record MySqlSchema(Dialect dialect) implements SchemaDialect {
     /** Access to a database, table, column or operation is denied, or the server or transaction is read-only. */
-    private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1290, 1792, 1836);
+    private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1290, 1419, 1792, 1836);
 
     /** No such table, when dropped or read; no such routine. */
     private static final Set<Integer> MISSING = Set.of(1051, 1146, 1305);
+
+    private static final int TABLE_DEFINITION_CHANGED = 1412;
+
+    /** The target is not updatable, or not insertable. */
+    private static final Set<Integer> READ_ONLY_VIEW = Set.of(1288, 1471);
 
     private static final Pattern NEVER_ROUNDED = Pattern.compile("(varchar|[a-z]*text|[a-z]*int|enum)(\\(.*)?");
 
@@ -143,5 +148,41 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     @Override
     public boolean isMissingObject(SQLException error) {
         return MISSING.contains(error.getErrorCode());
+    }
+
+    @Override
+    public boolean isReadOnlyView(SQLException error) {
+        return READ_ONLY_VIEW.contains(error.getErrorCode());
+    }
+
+    @Override
+    public int longestName() {
+        return 64;
+    }
+
+    @Override
+    public boolean lowersTableNames(Connection connection) throws SQLException {
+        return "1".equals(Queries.value(connection, "SELECT @@lower_case_table_names"));
+    }
+
+    @Override
+    public List<String> scratchKey() {
+        return List.of("shard_row BIGINT AUTO_INCREMENT PRIMARY KEY");
+    }
+
+    @Override
+    public boolean isNewerThanSnapshot(SQLException error) {
+        return error.getErrorCode() == TABLE_DEFINITION_CHANGED;
+    }
+
+    @Override
+    public void executeInMode(Connection connection, String sqlMode, String sql) throws SQLException {
+        String usual = Queries.value(connection, "SELECT @@sql_mode");
+        Queries.update(connection, "SET sql_mode = ?", sqlMode);
+        try {
+            Queries.execute(connection, sql);
+        } finally {
+            Queries.update(connection, "SET sql_mode = ?", usual);
+        }
     }
 }

@@ -1,12 +1,20 @@
 package io.shardjdbc.dialect.schema;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * One piece of a table's definition, with gaps for its own name and the table's, so that it can be made again on another
  * table. Parts of two tables that have the same {@code template} are the same thing under different names.
  *
  * @param inline an element of {@code CREATE TABLE (...)}; otherwise a statement of its own
+ * @param sqlMode what a MySQL trigger was written in, and runs in
  */
-public record Part(Kind kind, String name, String template, boolean inline) {
+public record Part(
+        Kind kind,
+        String name,
+        String template,
+        boolean inline,
+        @Nullable String sqlMode) {
     // No database prints a NUL in a definition.
     static final String NAME = "\0name\0";
     static final String TABLE = "\0table\0";
@@ -20,6 +28,10 @@ public record Part(Kind kind, String name, String template, boolean inline) {
         INDEX,
         TRIGGER,
         SETTING
+    }
+
+    Part(Kind kind, String name, String template, boolean inline) {
+        this(kind, name, template, inline, null);
     }
 
     static Part column(String name, String declaration) {

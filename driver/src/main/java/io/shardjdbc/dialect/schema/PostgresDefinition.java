@@ -15,27 +15,37 @@ final class PostgresDefinition {
             WITH t AS (SELECT c.*, quote_ident(nspname) || '.' || quote_ident(relname) AS full_name
                 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = to_regclass(?))
             SELECT kind, name, head, tail FROM (
-            SELECT 1 AS turn, k.oid, CASE contype WHEN 'c' THEN 'CHECK' WHEN 'f' THEN 'FOREIGN_KEY' ELSE 'KEY' END AS kind,
+            SELECT 1 AS turn, k.oid, CASE WHEN contype IN ('c', 'n') THEN 'CHECK' WHEN contype = 'f' THEN 'FOREIGN_KEY'
+                  ELSE 'KEY' END AS kind,
                 conname::text AS name, '' AS head,
                 CASE contype WHEN 'f' THEN split_part(pg_get_constraintdef(k.oid), ' REFERENCES ', 1)
                     ELSE pg_get_constraintdef(k.oid) END AS tail
-            FROM t JOIN pg_constraint k ON conrelid = t.oid WHERE contype IN ('c', 'f', 'p', 'u', 'x')
+            FROM t JOIN pg_constraint k ON conrelid = t.oid WHERE contype IN ('c', 'n', 'f', 'p', 'u', 'x')
             UNION ALL SELECT 2, i.oid, 'INDEX', i.relname, CASE WHEN indisunique THEN 'UNIQUE ' ELSE '' END,
                 substr(d, strpos(d, ' ON ' || full_name || ' USING ') + length(full_name) + 4)
             FROM t JOIN pg_index ON indrelid = t.oid JOIN pg_class i ON i.oid = indexrelid, pg_get_indexdef(i.oid) d
             WHERE NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = i.oid AND conrelid = t.oid AND contype <> 'f')
             UNION ALL SELECT 3, g.oid, 'TRIGGER', tgname,
-                substring(left(d, strpos(d, ' ON ' || full_name || ' ')) FROM ' (?:BEFORE|AFTER) .*'),
+                CASE tgconstraint WHEN 0 THEN '' ELSE 'CONSTRAINT' END
+                  || substring(left(d, strpos(d, ' ON ' || full_name || ' ')) FROM ' (?:BEFORE|AFTER) .*'),
                 substr(d, strpos(d, ' ON ' || full_name || ' ') + length(full_name) + 4)
             FROM t JOIN pg_trigger g ON tgrelid = t.oid AND NOT tgisinternal, pg_get_triggerdef(g.oid) d
-            UNION ALL SELECT 4, t.oid, 'SETTING', '',
+            UNION ALL
+              SELECT 4, g.oid, 'SETTING', '', 'ALTER TABLE ', CASE tgenabled WHEN 'D' THEN ' DISABLE'
+                WHEN 'A' THEN ' ENABLE ALWAYS' ELSE ' ENABLE REPLICA' END || ' TRIGGER ' || quote_ident(tgname)
+              FROM t JOIN pg_trigger g ON tgrelid = t.oid AND NOT tgisinternal AND tgenabled <> 'O'
+              UNION ALL
+              SELECT 4, t.oid, 'SETTING', '',
                 CASE objsubid WHEN 0 THEN 'COMMENT ON TABLE ' ELSE 'COMMENT ON COLUMN ' END,
                 COALESCE('.' || quote_ident(attname), '') || ' IS ' || quote_literal(description)
             FROM t JOIN pg_description ON objoid = t.oid AND classoid = 'pg_class'::regclass
             LEFT JOIN pg_attribute ON attrelid = t.oid AND attnum = objsubid
-            UNION ALL SELECT 5, grantee, 'SETTING', '', 'GRANT ' || privilege_type || ' ON ',
+            UNION ALL SELECT 5, grantee, 'SETTING', '', 'GRANT ' || privilege_type || columns || ' ON ',
                 ' TO ' || CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
-            FROM t, aclexplode(relacl) WHERE grantee <> relowner
+              || CASE WHEN is_grantable THEN ' WITH GRANT OPTION' ELSE '' END
+              FROM t, LATERAL (SELECT relacl, '' UNION ALL SELECT attacl, ' (' || quote_ident(attname) || ')'
+                FROM pg_attribute WHERE attrelid = t.oid AND NOT attisdropped) a (acl, columns), aclexplode(acl)
+              WHERE grantee <> relowner
             UNION ALL SELECT 6, t.oid, 'SETTING', '', 'ALTER TABLE ', ' ENABLE ROW LEVEL SECURITY'
             FROM t WHERE relrowsecurity
             UNION ALL SELECT 7, t.oid, 'SETTING', '', 'ALTER TABLE ', ' FORCE ROW LEVEL SECURITY'
@@ -58,20 +68,26 @@ final class PostgresDefinition {
 
     static Definition read(Connection connection, String table, List<Shape.Field> fields, boolean withCounters)
             throws SQLException {
+        List<String> virtual = Queries.column(
+                connection,
+                "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(?) AND attgenerated = 'v'",
+                table);
         List<Part> parts = new ArrayList<>();
         for (Shape.Field field : fields) {
             parts.add(Part.column(
-                    field.name(), declaration(field, withCounters) + (field.nullable() ? "" : " NOT NULL")));
+                    field.name(),
+                    declaration(field, withCounters, virtual.contains(field.name()))
+                            + (field.nullable() ? "" : " NOT NULL")));
         }
         parts.addAll(Queries.list(connection, PARTS, PostgresDefinition::part, table));
         return new Definition(Dialect.POSTGRESQL, parts, "");
     }
 
-    private static String declaration(Shape.Field field, boolean withCounters) {
+    private static String declaration(Shape.Field field, boolean withCounters, boolean virtual) {
         String type = field.type().declaration();
         Shape.Counter counter = field.counter();
         if (field.generatedSql() != null) {
-            return type + " GENERATED ALWAYS AS (" + field.generatedSql() + ") STORED";
+            return type + " GENERATED ALWAYS AS (" + field.generatedSql() + (virtual ? ") VIRTUAL" : ") STORED");
         }
         if (counter == null || (withCounters && counter.ownName() == null)) {
             return field.defaultSql() == null ? type : type + " DEFAULT " + field.defaultSql();
@@ -94,8 +110,11 @@ final class PostgresDefinition {
         return switch (kind) {
             case INDEX ->
                 new Part(kind, name, "CREATE " + head + "INDEX " + Part.NAME + " ON " + Part.TABLE + tail, false);
-            case TRIGGER ->
-                new Part(kind, name, "CREATE TRIGGER " + Part.NAME + head + "ON " + Part.TABLE + tail, false);
+            case TRIGGER -> {
+                int event = head.indexOf(' ');
+                String verb = ("CREATE " + head.substring(0, event)).strip() + " TRIGGER ";
+                yield new Part(kind, name, verb + Part.NAME + head.substring(event) + "ON " + Part.TABLE + tail, false);
+            }
             case SETTING -> Part.setting(head + Part.TABLE + tail);
             default -> Part.constraint(kind, name, tail);
         };

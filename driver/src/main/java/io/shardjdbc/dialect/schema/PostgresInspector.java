@@ -7,7 +7,9 @@ import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,6 +55,14 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                     OR attnum IN (SELECT refobjsubid FROM pg_depend WHERE objid = indexrelid AND refobjid = indrelid)))
             FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE indrelid = to_regclass(?) AND indisvalid
             ORDER BY indexrelid""";
+
+    /** Temporary and system tables win over all others, and need no help to be found. */
+    private static final String SHADOWS = """
+            WITH path AS (SELECT n.oid, nspname, turn FROM unnest(current_schemas(true)) WITH ORDINALITY s (nspname, turn)
+              JOIN pg_namespace n USING (nspname))
+            SELECT relname, nspname FROM path JOIN pg_class c ON relnamespace = path.oid
+            WHERE turn < ALL (SELECT turn FROM path WHERE nspname = ?) AND nspname NOT LIKE 'pg!_%' ESCAPE '!'
+              AND pg_table_is_visible(c.oid)""";
 
     private String qualified(String table) {
         return Dialect.POSTGRESQL.quote(schema) + "." + Dialect.POSTGRESQL.quote(table);
@@ -187,7 +197,38 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
 
     @Override
     public boolean hidesRows(String table) throws SQLException {
-        return Queries.any(connection, "SELECT 1 WHERE row_security_active(to_regclass(?))", qualified(table));
+        return new PostgresAccess(connection).hidesRows(qualified(table));
+    }
+
+    @Override
+    public <T> T withAllRows(String table, Work<T> work) throws SQLException {
+        return new PostgresAccess(connection).withAllRows(qualified(table), work);
+    }
+
+    @Override
+    public List<String> sameOwner(String model, String quotedTable) throws SQLException {
+        return new PostgresAccess(connection).sameOwner(qualified(model), quotedTable);
+    }
+
+    @Override
+    public List<String> withoutDefaultGrants(String quotedTable) throws SQLException {
+        return new PostgresAccess(connection).withoutDefaultGrants(quotedTable);
+    }
+
+    @Override
+    public void shareIdentity(String table) throws SQLException {
+        new PostgresAccess(connection).shareIdentity(qualified(table));
+    }
+
+    @Override
+    public SearchPath searchPath() throws SQLException {
+        List<String> path = Queries.column(connection, "SELECT unnest(current_schemas(false))");
+        Map<String, String> shadows = new HashMap<>();
+        if (path.indexOf(schema) != 0) {
+            Queries.list(connection, SHADOWS, row -> Map.entry(row.getString(1), row.getString(2)), schema)
+                    .forEach(shadow -> shadows.put(shadow.getKey(), shadow.getValue()));
+        }
+        return new SearchPath(path.isEmpty() ? "pg_catalog" : path.get(0), path.contains(schema), shadows);
     }
 
     @Override

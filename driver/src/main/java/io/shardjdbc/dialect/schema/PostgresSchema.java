@@ -15,6 +15,8 @@ final class PostgresSchema implements StandardSchema {
     private static final Set<String> DENIED = Set.of("42501", "25006");
     private static final Set<String> MISSING = Set.of("42P01", "42704", "42883", "3F000");
 
+    private static final List<String> SEARCH_PATH_VARIABLES = List.of("search_path", "role", "session_authorization");
+
     @Override
     public Inspector inspect(Connection connection, @Nullable String schema) {
         return new PostgresInspector(connection, Objects.requireNonNullElse(schema, "public"));
@@ -100,5 +102,31 @@ final class PostgresSchema implements StandardSchema {
     @Override
     public boolean isMissingObject(SQLException error) {
         return error.getSQLState() != null && MISSING.contains(error.getSQLState());
+    }
+
+    @Override
+    public List<String> searchPathVariables() {
+        return SEARCH_PATH_VARIABLES;
+    }
+
+    @Override
+    public boolean isReadOnlyView(SQLException error) {
+        return "55000".equals(error.getSQLState())
+                && String.valueOf(error.getMessage()).contains("INSTEAD OF");
+    }
+
+    @Override
+    public int longestName() {
+        return NAME_BYTES;
+    }
+
+    @Override
+    public boolean selectsIntoTables() {
+        return true;
+    }
+
+    @Override
+    public int nameLength(String name) {
+        return bytes(name);
     }
 }

@@ -1,6 +1,7 @@
 package io.shardjdbc.dialect.schema;
 
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -52,6 +53,49 @@ public interface SchemaDialect {
     /** Statements that let a transaction whose snapshot is older than the table read it, where it could not. */
     default List<String> openToOlderSnapshots(String table) {
         return List.of();
+    }
+
+    /** The session's variables that decide where a bare name leads. */
+    default List<String> searchPathVariables() {
+        return List.of();
+    }
+
+    /** Whether a write failed because its target is a view that takes none. */
+    default boolean isReadOnlyView(SQLException error) {
+        return false;
+    }
+
+    /** In the unit that the database counts in. */
+    default int nameLength(String name) {
+        return name.length();
+    }
+
+    /** The greatest {@link #nameLength} of a table. */
+    int longestName();
+
+    /** Whether {@code SELECT ... INTO name} makes a table. */
+    default boolean selectsIntoTables() {
+        return false;
+    }
+
+    /** Whether the server stores every table's name in lower case, even a quoted one. */
+    default boolean lowersTableNames(Connection connection) throws SQLException {
+        return false;
+    }
+
+    /** The elements that give a scratch table a primary key, where a server may demand one. */
+    default List<String> scratchKey() {
+        return List.of();
+    }
+
+    /** Whether a transaction could not read a table because it was made after the transaction's snapshot. */
+    default boolean isNewerThanSnapshot(SQLException error) {
+        return false;
+    }
+
+    /** Runs a statement under the {@link Part#sqlMode} that it was written in. */
+    default void executeInMode(Connection connection, String sqlMode, String sql) throws SQLException {
+        Queries.execute(connection, sql);
     }
 
     /** Whether a bare TRUNCATE restarts the table's sequence. */

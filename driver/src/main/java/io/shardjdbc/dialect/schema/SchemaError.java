@@ -49,6 +49,11 @@ public enum SchemaError {
             new Form("42804", 0, "ERROR: foreign key constraint \"%s\" cannot be implemented"),
             new Form("90110", 90110, "Values of the columns of \"%s\" are not comparable")),
     /** Takes the key and the child. */
+    ACTION_ON_GENERATED(
+            new Form("HY000", 1905, "Cannot define foreign key '%s' with that action on a generated column"),
+            new Form("42601", 0, "ERROR: invalid action for foreign key constraint \"%s\" containing generated column"),
+            new Form("90155", 90155, "Generated column cannot be updatable by a referential constraint \"%s\"")),
+    /** Takes the key and the child. */
     CONSTRAINT_EXISTS(
             new Form("HY000", 1005, "Can't create table `%2$s` (errno: 121 \"Duplicate key on write or update\")"),
             new Form("42710", 0, "ERROR: constraint \"%s\" for relation \"%s\" already exists"),

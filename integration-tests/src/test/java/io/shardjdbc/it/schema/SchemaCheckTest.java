@@ -44,7 +44,7 @@ class SchemaCheckTest {
 
     private static List<String> problems(Fixture db) throws SQLException {
         Cluster cluster = db.sharded().unwrap(Cluster.class);
-        return SchemaCheck.run(cluster.catalog(), cluster.transactions()).stream()
+        return SchemaCheck.run(cluster.catalog()).stream()
                 .filter(SchemaCheck.Finding::problem)
                 .map(finding -> (finding.subject() + ": " + finding.message()).toLowerCase(Locale.ROOT))
                 .toList();
