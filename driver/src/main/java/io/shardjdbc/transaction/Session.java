@@ -223,6 +223,11 @@ public final class Session implements NodeAccess, AutoCloseable {
         return state.inTransaction();
     }
 
+    /** Whether the transaction has run a statement on any node. */
+    public boolean hasWorked() {
+        return state.transaction != null && state.transaction.hasWorked();
+    }
+
     public boolean isPinned() {
         return state.slots.primary(state.cluster.nodes.defaultNode()).pinned;
     }
