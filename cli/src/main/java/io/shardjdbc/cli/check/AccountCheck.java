@@ -32,6 +32,13 @@ final class AccountCheck {
     private static final String TOKENS = "shard_once";
     private static final int MOST_NAMED = 5;
 
+    /** The most that the account is meant to do. */
+    enum Purpose {
+        READING,
+        WRITING,
+        CHANGING_SCHEMA
+    }
+
     private final Layout layout;
     private final Databases databases;
     private final RightsDialect rights;
@@ -55,12 +62,11 @@ final class AccountCheck {
         this.report = report;
     }
 
-    /** Returns whether the account may write. */
-    boolean run(List<Table> tables) throws SQLException {
+    Purpose run(List<Table> tables) throws SQLException {
         SQLException readOnly = readOnlyError();
         if (readOnly != null) {
             report.note(node.name(), "The server takes no writes from this account: " + readOnly.getMessage());
-            return false;
+            return Purpose.READING;
         }
         for (Right right : rights.onDatabase()) {
             if (!rights.has(connection, right)) {
@@ -92,7 +98,10 @@ final class AccountCheck {
             report.note(node.name(), "The account can only read " + some(onlyRead) + ".");
         }
         onDatabase(changesSchema);
-        return writes;
+        if (changesSchema) {
+            return Purpose.CHANGING_SCHEMA;
+        }
+        return writes ? Purpose.WRITING : Purpose.READING;
     }
 
     private @Nullable SQLException readOnlyError() throws SQLException {

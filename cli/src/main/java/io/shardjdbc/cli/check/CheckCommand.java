@@ -28,7 +28,7 @@ public final class CheckCommand extends BaseCommand {
         }
         if (nodesAnswer) {
             try (Cluster cluster = Cluster.open(settings, config.user(), config.password())) {
-                SchemaCheck.run(cluster.catalog(), cluster.transactions()).forEach(report::add);
+                SchemaCheck.run(cluster.catalog()).forEach(report::add);
                 new Trials(cluster, report).run();
             }
         }

@@ -1,9 +1,11 @@
 package io.shardjdbc.cli.check;
 
 import io.shardjdbc.catalog.Databases;
+import io.shardjdbc.catalog.DateShards;
 import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.cli.check.AccountCheck.Purpose;
 import io.shardjdbc.cli.common.Failures;
 import io.shardjdbc.dialect.schema.SchemaDialect;
 import io.shardjdbc.dialect.transaction.ReplicationDialect;
@@ -26,9 +28,10 @@ record Trials(Cluster cluster, Report report) {
 
         for (Node node : layout().nodes().all()) {
             try {
-                if (accountWrites(node, tables)) {
-
+                Purpose purpose = account(node, tables);
+                if (purpose != Purpose.READING) {
                     twoPhaseCommit(node);
+                    tables.forEach(table -> nextShard(table.layout(), node, purpose));
                 }
                 replicas(node);
             } catch (SQLException e) {
@@ -74,7 +77,7 @@ record Trials(Cluster cluster, Report report) {
         return tables;
     }
 
-    private boolean accountWrites(Node node, List<Table> tables) throws SQLException {
+    private Purpose account(Node node, List<Table> tables) throws SQLException {
         Link link = node.primary().borrowExtra(Cancellation.NEVER);
         try {
             link.configurePlain();
@@ -98,6 +101,26 @@ record Trials(Cluster cluster, Report report) {
         }
         cluster.transactions().rehearse(node);
         report.check(node.name(), () -> "can prepare a transaction");
+    }
+
+    /** An account that leaves the schema to an owner may leave this to the owner's {@code shard maintain} too. */
+    private void nextShard(TableLayout table, Node node, Purpose purpose) {
+        if (!table.isOpenEnded() || !table.nodes().contains(node)) {
+            return;
+        }
+        String subject = table.name() + " on " + node;
+        try {
+            cluster.catalog().changing(table, false, (databases, locks) -> {
+                DateShards.rehearse(table, node, databases);
+                return report.check(subject, () -> "can make the shard of a new period");
+            });
+        } catch (SQLException e) {
+            if (purpose == Purpose.CHANGING_SCHEMA) {
+                report.problem(subject, Failures.describe(e));
+            } else {
+                report.note(subject, Failures.describe(e));
+            }
+        }
     }
 
     private void replicas(Node node) throws SQLException {

@@ -97,6 +97,32 @@ class AccountRightsTest {
         }
     }
 
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void theShardOfANewPeriodIsTriedAndDropped(Engine engine) throws SQLException {
+        try (Fixture db =
+                Fixture.create(engine, 2, "tables: {log: {key: day, rule: {type: month, begin: 2020-01-01}}}")) {
+            Sql.execute(db.sharded(), "CREATE TABLE log (day DATE, v INT)");
+            if (engine.isMySqlFamily()) {
+                Sql.execute(db.sharded(), "CREATE TRIGGER once BEFORE INSERT ON log FOR EACH ROW SET NEW.v = 1");
+            }
+            Account other = db.createAccount();
+            if (engine == POSTGRESQL) {
+                grant(db, "SELECT, INSERT, UPDATE, DELETE", other);
+            }
+            db.grantListedRights(other);
+            if (engine.isMySqlFamily()) {
+                db.administer("REVOKE TRIGGER ON * FROM " + other.name());
+            }
+            List<String> before = contents(db);
+
+            assertThat(Cli.run(db, "check").out())
+                    .contains("log on db1: can make the shard of a new period", "No problems");
+            assertThat(check(other, engine == POSTGRESQL ? 0 : 1))
+                    .contains("log on db1: A new period of log needs a shard");
+            assertThat(contents(db)).isEqualTo(before);
+        }
+    }
+
     private static void grant(Fixture db, String rights, Account account) throws SQLException {
         if (db.engine() == POSTGRESQL) {
             for (int node = 0; node < 2; node++) {
