@@ -15,7 +15,8 @@ public record ReadBehaviour(Dialect dialect) {
 
     private static final Pattern RUNS_QUERY = Pattern.compile("(?i)ts_rewrite|ts_stat|query_to_xml\\w*|crosstab\\d?");
     private static final Pattern POSTGRES_MISSING =
-            Pattern.compile("^ERROR: (?:relation|type) \"?([^\"\\[]+)(?:\\[])?\"? does not exist");
+            Pattern.compile("^ERROR: (?:relation|type) \"?([^\"\\[]+)(?:\\[])?\"? does not exist"
+                    + "|invalid type name \"([^\"]+)\\.[^.\"]+%(?i:TYPE)\"");
     private static final Pattern MYSQL_MISSING = Pattern.compile("Table '([^']+)' doesn't exist");
 
     /** Whether a derived table's ORDER BY is ignored unless its rows must be worked out first, as groups must. */
@@ -52,6 +53,6 @@ public record ReadBehaviour(Dialect dialect) {
     public List<String> missingName(SQLException error) {
         Matcher name = (dialect.isMySqlFamily() ? MYSQL_MISSING : POSTGRES_MISSING)
                 .matcher(String.valueOf(error.getMessage()));
-        return name.find() ? List.of(name.group(1).split("\\.", -1)) : List.of();
+        return name.find() ? List.of(name.group(name.group(1) == null ? 2 : 1).split("\\.", -1)) : List.of();
     }
 }

@@ -15,7 +15,7 @@ public final class Expressions {
     /** The dotted name that starts at the token, ending in {@code *} if it does. */
     public static Span path(Tokens tokens, int first) {
         int end = first + 1;
-        while (tokens.is(end, ".") && (tokens.isName(end + 1) || tokens.is(end + 1, "*"))) {
+        while (tokens.is(end, ".") && !tokens.is(end - 1, "*") && (tokens.isName(end + 1) || tokens.is(end + 1, "*"))) {
             end += 2;
         }
         return new Span(first, end);

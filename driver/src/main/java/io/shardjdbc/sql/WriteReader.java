@@ -94,7 +94,7 @@ final class WriteReader {
             queries.expect(
                     tokens.isName(name)
                             && Expressions.path(tokens, entry.from()).equals(entry),
-                    name);
+                    entry.from());
             targets.add(new Change.Target(tokens.name(name), new Span(entry.from(), name)));
         }
         if (targets.isEmpty()) {

@@ -188,6 +188,22 @@ class QueryFormsTest {
     }
 
     @OnEngines({POSTGRESQL})
+    void aTableThatTheServerMustFindByItselfIsRefused(Engine engine) throws SQLException {
+        Fixture db = shop(engine);
+        for (String sql : List.of(
+                "SELECT '(1,2,3,a)'::item",
+                "SELECT NULL::item[]",
+                "DO $$ DECLARE r item%ROWTYPE; BEGIN NULL; END $$",
+                "DO $$ DECLARE p item.price%TYPE; BEGIN NULL; END $$",
+                "SELECT * FROM ts_stat('SELECT to_tsvector(title) FROM item')",
+                "SELECT table_to_xml('item', true, true, '')")) {
+            assertThat(db.assertRefused(sql).getMessage()).contains("item");
+        }
+        db.assertSameError("SELECT NULL::missing");
+        db.assertSameError("SELECT * FROM pg_catalog.item");
+    }
+
+    @OnEngines({POSTGRESQL})
     void aValidQueryThatCannotBeSplitIsRefusedAndAnInvalidOneFails(Engine engine) throws SQLException {
         Fixture db = shop(engine);
         assertThat(db.assertRefused("SELECT id, title FROM item GROUP BY GROUPING SETS ((id, kind), (id, price))")
