@@ -6,11 +6,13 @@ import io.shardjdbc.cache.offload.Offload;
 import io.shardjdbc.cache.offload.StoreFailure;
 import io.shardjdbc.catalog.Catalog;
 import io.shardjdbc.catalog.Column;
+import io.shardjdbc.catalog.Layout;
 import io.shardjdbc.catalog.Names;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.config.ClusterConfig;
 import io.shardjdbc.config.TableConfig;
+import io.shardjdbc.node.Node;
 import io.shardjdbc.node.Nodes;
 import io.shardjdbc.node.Periodic;
 import io.shardjdbc.node.SqlSupplier;
@@ -74,7 +76,7 @@ public final class Caching implements AutoCloseable {
             Offload offload = Offload.open(stores.values(), catalog, transactions);
             Versions versions = new Versions(stores.ledger(), catalog, nodes, transactions);
             Entries entries = new Entries(stores.results());
-            ResultKeys keys = new ResultKeys(config, user);
+            ResultKeys keys = new ResultKeys(config, account(catalog.layout(), user));
             Maintenance maintenance = new Maintenance(stores, catalog, versions, offload);
             Periodic upkeep = nodes.every(Maintenance.PAUSE, maintenance::runInBackground);
             upkeep.start();
@@ -85,6 +87,14 @@ public final class Caching implements AutoCloseable {
             stores.close();
             throw e;
         }
+    }
+
+    /** The configuration does not tell whose account an application's own data source uses. */
+    private static @Nullable String account(Layout layout, @Nullable String user) throws SQLException {
+        Node home = layout.home();
+        return layout.config().node(home.name()).dataSource() == null
+                ? user
+                : home.withHelper(connection -> connection.getMetaData().getUserName());
     }
 
     /** Whether writes to the table must run in a transaction, and be reported here. */

@@ -4,6 +4,8 @@ import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardjdbc.ShardDataSource;
+import io.shardjdbc.config.ClusterBuilder;
 import io.shardjdbc.testkit.Account;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Server;
@@ -11,7 +13,9 @@ import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** No session gets from Redis what the database would not show it. */
 class SharedAnswersTest {
@@ -68,6 +72,37 @@ class SharedAnswersTest {
                         .hasMessageContaining("denied");
             }
         }
+    }
+
+    @Test
+    void dataSourcesOfTwoAccountsShareNoResult() throws SQLException {
+        try (Rig rig = Rig.of(POSTGRESQL, TABLES)) {
+            rig.db().both(DOCUMENTS);
+            Account stranger = rig.db().createAccount();
+            try (ShardDataSource owners = over(rig, Server.USER);
+                    ShardDataSource strangers = over(rig, stranger.name());
+                    Connection allowed = owners.getConnection();
+                    Connection forbidden = strangers.getConnection()) {
+                assertThat(Sql.column(allowed, "SELECT id FROM doc")).hasSize(3);
+                assertThatThrownBy(() -> Sql.column(forbidden, "SELECT id FROM doc"))
+                        .hasMessageContaining("denied");
+            }
+        }
+    }
+
+    private static ShardDataSource over(Rig rig, String user) throws SQLException {
+        ClusterBuilder cluster =
+                new ClusterBuilder().set("redis", Map.of("url", rig.redis().url()));
+        for (int node = 0; node < 2; node++) {
+            PGSimpleDataSource source = new PGSimpleDataSource();
+            source.setUrl(rig.db().nodeUrl(node));
+            source.setUser(user);
+            source.setPassword(Server.PASSWORD);
+            cluster.node("db" + node, source);
+        }
+        cluster.table(
+                "doc", Map.of("key", "id", "rule", Map.of("type", "mod", "count", 2), "cache", Map.of("ttl", "10m")));
+        return new ShardDataSource(cluster.build());
     }
 
     @Test

@@ -27,7 +27,8 @@ class StrictServerTest {
     @OnEngines({MARIADB, MYSQL})
     void everyCommandWorksWhereEveryTableNeedsAKey(Engine engine) throws SQLException {
         String strict = engine.isMySql() ? "--sql-require-primary-key=ON" : "--innodb-force-primary-key=ON";
-        try (PrivateServer server = PrivateServer.start(engine, strict, "--log-bin=binlog");
+        try (PrivateServer server = PrivateServer.start(
+                        engine, strict, "--log-bin=binlog", "--loose-sql-generate-invisible-primary-key=ON");
                 Fixture db = Fixture.builder(engine)
                         .on(server, server)
                         .plainBesideNodes()
@@ -40,7 +41,9 @@ class StrictServerTest {
                             + " kept INT AS (LENGTH(d)) STORED, city VARCHAR(9) AS (JSON_UNQUOTE(JSON_EXTRACT(doc, '$.c'))) VIRTUAL)",
                     "INSERT INTO t (id, d, doc) VALUES (0, '2024-00-00', '{\"c\": \"Oslo\"}'), (2, '0000-00-00', NULL),"
                             + " (3, '2024-02-29', '{}'), (4, '2024-03-00', '{\"c\": \"Rome\"}')",
-                    "CREATE TABLE unseen (my_row_id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY, k INT)",
+                    engine.isMySql()
+                            ? "CREATE TABLE unseen (k INT)"
+                            : "CREATE TABLE unseen (my_row_id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY, k INT)",
                     "INSERT INTO unseen VALUES (1), (2), (2), (3), (4)",
                     "SET sql_mode = DEFAULT");
             Path three = db.writeConfig("three.yaml", TABLES.formatted(3));
