@@ -1,11 +1,13 @@
 package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.node.Node;
 import io.shardjdbc.plan.Modification;
 import io.shardjdbc.plan.Slice;
 import io.shardjdbc.plan.Stage;
 import io.shardjdbc.plan.Tracked;
+import io.shardjdbc.plan.bind.Filter;
 import io.shardjdbc.plan.bind.Source;
 import io.shardjdbc.transaction.Lease;
 import java.sql.SQLException;
@@ -36,6 +38,12 @@ final class Changes {
             if (point != null && !hasCopies()) {
                 return send(point, run.options);
             }
+            if (!plan.inPlace()
+                    && run.inTransaction
+                    && plan.direct().filters().stream().anyMatch(Filter::looksUp)
+                    && SnapshotIsolation.endangers(run)) {
+                return inSteps();
+            }
             Router router = new Router(run, "");
             Placement placement = hasCopies() ? null : router.direct();
             if (placement == null && plan.inPlace()) {
@@ -51,7 +59,11 @@ final class Changes {
                 }
             }
         }
-        return run.session.atomically(this::underLocks);
+        return inSteps();
+    }
+
+    private Outcome inSteps() throws SQLException {
+        return SnapshotIsolation.asOneStatement(run, () -> run.session.atomically(this::underLocks));
     }
 
     private boolean hasCopies() {
@@ -174,6 +186,16 @@ final class Changes {
                         outcome.updateCount());
             }
             return outcome;
+        } catch (SQLException e) {
+            if (String.valueOf(e.getSQLState()).startsWith("23")
+                    && e.getErrorCode() != 0
+                    && !after.isEmpty()
+                    && run.tokens.find(run.tokens.all(), "IGNORE") >= 0) {
+                throw Errors.refused(
+                        "IGNORE cannot skip a row across shards once it breaks a constraint. Exclude that row in WHERE. "
+                                + run.conversation.logical(e).getMessage());
+            }
+            throw e;
         } finally {
             for (Fetched rows : after) {
                 rows.close();

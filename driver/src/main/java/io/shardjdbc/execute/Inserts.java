@@ -2,6 +2,7 @@ package io.shardjdbc.execute;
 
 import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Table;
+import io.shardjdbc.node.SqlSupplier;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Tracked;
 import java.sql.SQLException;
@@ -31,7 +32,7 @@ final class Inserts {
         List<NewRow> rows = prepare(List.of(run));
         if (rows == null) {
             run.way = Way.SCRATCH;
-            return run.session.atomically(this::evaluated);
+            return SnapshotIsolation.asOneStatement(run, () -> run.session.atomically(this::evaluated));
         }
         Outcome outcome;
         if (plan.conflicts() == Insertion.Conflicts.STAGED) {
@@ -46,12 +47,19 @@ final class Inserts {
                             && !plan.tracked()
                             && places(rows.get(0)).size() == 1
                     ? write(rows, collected).outcome()
-                    : run.session.atomically(() -> write(rows, collected)).outcome();
+                    : inSteps(rows, collected);
         }
         if (plan.conflicts() == Insertion.Conflicts.FAIL || outcome.updateCount() != 0) {
             newRows.report(rows);
         }
         return outcome;
+    }
+
+    private Outcome inSteps(List<NewRow> rows, Collected collected) throws SQLException {
+        SqlSupplier<Outcome> steps =
+                () -> run.session.atomically(() -> write(rows, collected)).outcome();
+        boolean locksRows = !table.foreignKeys().isEmpty() || plan.conflicts() != Insertion.Conflicts.FAIL;
+        return locksRows ? SnapshotIsolation.asOneStatement(run, steps) : steps.get();
     }
 
     /** The executions' rows, numbered and placed; null if the database has to work them out. */

@@ -6,6 +6,7 @@ import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.query.QueryDialect;
+import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Tracked;
 import io.shardjdbc.rows.Binding;
@@ -148,6 +149,13 @@ record References(Run run, Table table) {
         if (action.changesRows()) {
             requireAllRows(key, child.name());
             boolean deletes = action == ForeignKey.Action.CASCADE && updated == null;
+            boolean silent = !run.writes().cascadesAsStatement();
+            if (silent
+                    && child.hasTrigger(deletes ? Shape.Event.DELETE : Shape.Event.UPDATE)
+                    && hasAny(child, columns, old)) {
+                throw Errors.refused("The action of " + key.name() + " would fire a trigger of " + child
+                        + " across shards, as it does not in one database. Change those rows first.");
+            }
             Sql sql = new Sql((deletes ? "DELETE FROM " : "UPDATE ") + quote(child.name()));
             for (int i = 0; !deletes && i < columns.size(); i++) {
                 sql.add(i == 0 ? " SET " : ", ").add(quote(columns.get(i).name()) + " = ");
@@ -155,6 +163,11 @@ record References(Run run, Table table) {
                     sql.value(Objects.requireNonNull(updated).get(i));
                 } else {
                     sql.add(action == ForeignKey.Action.SET_NULL ? "NULL" : "DEFAULT");
+                }
+            }
+            for (Column column : child.columns()) {
+                if (silent && !deletes && column.onUpdateSql() != null && !columns.contains(column)) {
+                    sql.add(", " + quote(column.name()) + " = " + quote(column.name()));
                 }
             }
             run.conversation

@@ -5,7 +5,6 @@ import io.shardjdbc.catalog.Identity;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.UniqueKey;
-import io.shardjdbc.dialect.write.WriteDialect;
 import io.shardjdbc.plan.Insertion;
 import io.shardjdbc.plan.Modification;
 import io.shardjdbc.plan.Tracked;
@@ -77,34 +76,8 @@ final class RowWriter {
         // Old values go before new ones come, or two rows could briefly share a unique key.
         each(this::delete);
         each(this::update);
-        if (insertsIdOfZero()) {
-            String mode = run.session.on(table.face().node(), WriteDialect::modeThatKeepsZero);
-            run.session.withSetting("sql_mode", mode, () -> {
-                each(this::insert);
-                return true;
-            });
-        } else {
-            each(this::insert);
-        }
+        each(this::insert);
         consequences.after(difference.changes());
-    }
-
-    /** The ids are all settled by now, but a shard would take a 0 for a request to draw another. */
-    private boolean insertsIdOfZero() throws SQLException {
-        Identity identity = table.identity();
-        if (identity == null || !run.tokens.syntax().zeroGeneratesId() || !Tracked.drawsIds(table)) {
-            return false;
-        }
-        boolean[] found = {false};
-        difference.forEach(page -> {
-            for (Difference.Entry entry : page) {
-                List<Binding> id = staysInPlace(entry)
-                        ? null
-                        : RowChange.key(entry.change().after(), List.of(identity.column()));
-                found[0] |= id != null && String.valueOf(id.get(0).value()).matches("0+");
-            }
-        });
-        return found[0];
     }
 
     private void each(Step step) throws SQLException {
@@ -182,10 +155,11 @@ final class RowWriter {
             run.cluster.catalog().create(table, entry.to(), run.session);
         }
         List<Binding> values = OffloadedRows.stored(run, table, columns, after);
-        // The scratch table has judged what is new in the row. What it had before may be from a laxer mode.
-        String verb = entry.change().before() == null || Tracked.drawsIds(table)
-                ? "INSERT INTO "
-                : run.cluster.staging.insertAsStored();
+        // The scratch table has judged what is new in the row, and its id is settled even if it is 0. What it had
+        // before may be from a laxer mode.
+        String verb = entry.change().before() != null || Tracked.drawsIds(table)
+                ? run.cluster.staging.insertAsStored()
+                : "INSERT INTO ";
         for (Shard shard : places(entry.to())) {
             Sql sql = new Sql(verb + shard.qualifiedName() + Matching.columnList(run, columns) + " VALUES ");
             batches.add(shard.node(), sql.row(values));

@@ -153,15 +153,6 @@ final class Run {
                     throw e;
                 }
                 run = conversation.start(prepared, parameters, options);
-            } catch (SQLException e) {
-                // It was the driver's own earlier read that took the snapshot, and nothing is left of the attempt.
-                if (attempt == MOST_PLANS
-                        || inTransaction
-                        || compiled.plan == null
-                        || way == Way.DIRECT
-                        || !writes().isStaleSnapshot(e)) {
-                    throw e;
-                }
             }
         }
     }

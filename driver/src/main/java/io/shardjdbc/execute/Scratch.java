@@ -110,6 +110,11 @@ final class Scratch {
                     new StringBuilder(quote(column) + " " + column.type().declaration());
             String sequence = identity != null && identity.column().equals(column) ? identity.sequence() : null;
             String fallback = sequence != null ? run.cluster.dialect.nextValue(sequence) : column.defaultSql();
+            if (fallback == null
+                    && table.shape().fields().get(column.position()).counter() != null) {
+                // What an update's DEFAULT gives an AUTO_INCREMENT column.
+                fallback = "0";
+            }
             if (column.generatedSql() != null) {
                 definition
                         .append(" GENERATED ALWAYS AS (")

@@ -53,7 +53,7 @@ final class Upserts {
                             + " new ids. Use UPDATE, then INSERT.");
         }
         try {
-            return withRetries(rows);
+            return SnapshotIsolation.asOneStatement(run, () -> withRetries(rows));
         } catch (SQLException e) {
             if (!plan.ignores()
                     || !writing
@@ -94,10 +94,7 @@ final class Upserts {
                     new RowSecurity(run, table).requireAllRows("find the row that this insert conflicts with");
                 }
                 if (attempt == MOST_ATTEMPTS
-                        || !(lost
-                                || (ownTransaction
-                                        && (SqlState.DEADLOCK.equals(e.getSQLState())
-                                                || run.writes().isStaleSnapshot(e))))) {
+                        || !(lost || (ownTransaction && SqlState.DEADLOCK.equals(e.getSQLState())))) {
                     throw e;
                 }
             }

@@ -196,7 +196,7 @@ final class ConflictPlanner {
                 Column column = outputs == null || outputs.size() != listed.size()
                         ? null
                         : inserted(mention.path(), outputs, listed);
-                if (column == null) {
+                if (column == null || tokens.are(mention.path().from() - 2, "DEFAULT", "(")) {
                     return false;
                 }
                 splices.replace(mention.path(), Template.of("VALUES(" + analysis.quote(column.name()) + ")"));

@@ -185,10 +185,15 @@ final class InsertPlanner {
         int position = identity == null ? -1 : listed.indexOf(identity.column());
         return position < 0
                 || insert.rows().stream()
-                        .anyMatch(row -> tokens.is(
-                                Expressions.withoutParentheses(tokens, row.get(position))
-                                        .from(),
-                                "DEFAULT"));
+                        .anyMatch(row -> isDefault(Expressions.withoutParentheses(tokens, row.get(position))
+                                .from()));
+    }
+
+    /** MariaDB has a second word for it, which is reserved there. */
+    private boolean isDefault(int token) {
+        return tokens.is(token, "DEFAULT")
+                || (tokens.is(token, "IGNORE")
+                        && new WriteDialect(tokens.syntax().dialect()).takesIgnoreAsValue());
     }
 
     private Template head(List<Column> columns) {
@@ -286,7 +291,7 @@ final class InsertPlanner {
             List<Given> row = new ArrayList<>(Collections.nCopies(columns.size(), Given.DEFAULT));
             for (int i = 0; i < written.size(); i++) {
                 Span value = written.get(i);
-                if (value.size() == 1 && tokens.is(value.from(), "DEFAULT")) {
+                if (value.size() == 1 && isDefault(value.from())) {
                     continue;
                 }
                 Operand operand = Operand.simple(tokens, value);

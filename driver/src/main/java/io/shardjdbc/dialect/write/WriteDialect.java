@@ -7,6 +7,7 @@ import io.shardjdbc.dialect.query.QueryDialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the driver must know of a database to give a write the effects and errors that it would have had whole. */
 public record WriteDialect(Dialect dialect) {
@@ -25,6 +26,11 @@ public record WriteDialect(Dialect dialect) {
     /** Whether some writes are errors only because of which tables they name together, as copies never are. */
     public boolean judgesTablesTogether() {
         return dialect.isMySqlFamily();
+    }
+
+    /** Whether IGNORE in a row of VALUES stands for DEFAULT. */
+    public boolean takesIgnoreAsValue() {
+        return dialect == Dialect.MARIADB;
     }
 
     /** Whether a function in a row of VALUES can make several rows of it. */
@@ -67,6 +73,11 @@ public record WriteDialect(Dialect dialect) {
         return dialect.isMySqlFamily() ? 2 : 1;
     }
 
+    /** Whether a foreign key's action is a write like any other, which fires triggers and stamps ON UPDATE columns. */
+    public boolean cascadesAsStatement() {
+        return !dialect.isMySqlFamily();
+    }
+
     /** Whether NO ACTION lets a parent's key go if another row has it by the end of the statement. */
     public boolean acceptsReplacedParent() {
         return dialect == Dialect.POSTGRESQL;
@@ -77,15 +88,14 @@ public record WriteDialect(Dialect dialect) {
         return dialect == Dialect.POSTGRESQL;
     }
 
-    /** Whether a lock failed, and the transaction with it, because the row changed after an earlier plain read. */
-    public boolean isStaleSnapshot(SQLException error) {
-        return dialect == Dialect.MARIADB && error.getErrorCode() == 1020;
+    /** The variable that makes a lock fail on a row that is newer than the transaction's snapshot; null if there is none. */
+    public @Nullable String snapshotIsolationVariable() {
+        return dialect == Dialect.MARIADB ? "innodb_snapshot_isolation" : null;
     }
 
-    /** The session's {@code sql_mode} as a literal, changed so that an id of 0 is stored and not drawn. */
-    public static String modeThatKeepsZero(Connection connection) throws SQLException {
-        return String.valueOf(Queries.value(
-                connection, "SELECT QUOTE(CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'NO_AUTO_VALUE_ON_ZERO'))"));
+    /** False on a server that is too old to have the variable. */
+    public static boolean isOn(Connection connection, String variable) throws SQLException {
+        return Queries.any(connection, "SHOW VARIABLES WHERE Variable_name = ? AND Value = 'ON'", variable);
     }
 
     /**

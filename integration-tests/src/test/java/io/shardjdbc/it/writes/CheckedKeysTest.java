@@ -1,5 +1,7 @@
 package io.shardjdbc.it.writes;
 
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -12,7 +14,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Foreign keys that the driver checks, under PostgreSQL's deferral and row security. */
+/** Foreign keys that the driver checks, with deferral, row security and triggers. */
 class CheckedKeysTest {
     private static final String TABLES = """
             tables:
@@ -39,6 +41,24 @@ class CheckedKeysTest {
             }
         }
         db.assertSameTables("team", "member");
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void anActionStampsNoRowAndFiresNoTrigger(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(
+                    "CREATE TABLE team (id INT PRIMARY KEY)",
+                    "CREATE TABLE member (id INT PRIMARY KEY, team_id INT, n INT,"
+                            + " seen DATETIME ON UPDATE CURRENT_TIMESTAMP, FOREIGN KEY (team_id) REFERENCES team (id) ON DELETE SET NULL)",
+                    "INSERT INTO team VALUES (1), (2), (3)",
+                    "INSERT INTO member (id, team_id) VALUES (1, 1), (2, 2)");
+            play(
+                    db,
+                    "DELETE FROM team WHERE id = 1",
+                    "CREATE TRIGGER counts BEFORE UPDATE ON member FOR EACH ROW SET NEW.n = 1");
+            db.assertRefused("DELETE FROM team WHERE id = 2");
+            play(db, "DELETE FROM team WHERE id = 3");
+        }
     }
 
     @OnEngines(POSTGRESQL)

@@ -5,9 +5,12 @@ import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardjdbc.testkit.Account;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.Sql;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -35,6 +38,8 @@ class RewrittenRowsTest {
                     "UPDATE t SET v = v + 10",
                     "UPDATE t SET id = 9 WHERE id = 0",
                     "INSERT INTO t VALUES (1, 50) ON DUPLICATE KEY UPDATE id = 0",
+                    "UPDATE t SET id = 12 WHERE id = 0",
+                    "UPDATE t SET id = DEFAULT WHERE id = 9",
                     "UPDATE u SET n = n - 1 ORDER BY n",
                     "UPDATE u SET id = id + 1",
                     "UPDATE b SET n = n - 1 ORDER BY n LIMIT 2",
@@ -87,6 +92,61 @@ class RewrittenRowsTest {
             db.assertSame("INSERT INTO t SELECT id, w FROM u WHERE id > ? ON DUPLICATE KEY UPDATE v = t.v + 1", 0);
             db.assertSame("INSERT IGNORE INTO t VALUES (1, 0) ON DUPLICATE KEY UPDATE id = 2");
             db.assertSameTables("t");
+        }
+    }
+
+    @OnEngines(MARIADB)
+    void ignoreIsAValueAndSkipsNoRowOfACopy(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both("CREATE TABLE t (id INT DEFAULT 5 CHECK (id < 9), v INT)");
+            db.assertSame("INSERT INTO t VALUES (IGNORE, 1), (1, IGNORE)");
+            db.assertRefused("UPDATE IGNORE t SET v = 2, id = id + 5");
+            db.assertSameTables("t");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
+    void anAccountThatMayCreateNothingCanMoveRowsByAFunction(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(
+                    "CREATE TABLE t (id INT PRIMARY KEY, v INT UNIQUE)",
+                    "INSERT INTO t VALUES (1, 1), (2, 2)",
+                    "CREATE FUNCTION f(n INT) RETURNS INT LANGUAGE sql AS 'SELECT n + 5'");
+            Account account = db.createAccount();
+            db.grantListedRights(account);
+            db.administer(
+                    "REVOKE CREATE ON SCHEMA public FROM PUBLIC, " + account.name(),
+                    "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO " + account.name());
+            try (Connection sharded = account.connect();
+                    Connection plain = account.connectPlain()) {
+                for (Connection connection : List.of(sharded, plain)) {
+                    Sql.execute(
+                            connection,
+                            "UPDATE t SET id = f(id)",
+                            "BEGIN",
+                            "UPDATE t SET v = 0 WHERE id = 7",
+                            "INSERT INTO t SELECT f(id), f(v) FROM t",
+                            "INSERT INTO t VALUES (1, 1) ON CONFLICT (v) DO UPDATE SET id = f(t.id) + 10",
+                            "COMMIT");
+                }
+            }
+            db.assertSameTables("t");
+        }
+    }
+
+    /** Only PostgreSQL 18 would run these, so the text for the scratch table is checked, which has a column more. */
+    @OnEngines(POSTGRESQL)
+    void theOldAndTheNewRowAreReturnedByTheirColumns(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both("CREATE TABLE t (id INT PRIMARY KEY, v INT)");
+            String move = "UPDATE t SET id = id + 1 RETURNING ";
+            assertThat(Sql.rows(db.sharded(), "EXPLAIN ROUTE " + move + "old.*, new.v")
+                            .toString())
+                    .containsIgnoringWhitespaces("\"old\".\"id\", \"old\".\"v\", new.v");
+            assertThat(Sql.rows(db.sharded(), "EXPLAIN ROUTE " + move + "WITH (NEW AS n) n.*")
+                            .toString())
+                    .containsIgnoringWhitespaces("WITH (NEW AS n) \"n\".\"id\", \"n\".\"v\"");
+            db.assertRefused(move + "to_json(old)");
         }
     }
 
