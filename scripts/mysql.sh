@@ -12,7 +12,7 @@ ensure_emulator() {
 
 install_mysql() {
     local home=$1 command=()
-    if [[ $(uname -m) != x86_64 ]]; then command=(qemu-x86_64 -L "$x86_libraries"); fi
+    if [[ $(uname -m) != x86_64 ]]; then command=(qemu-x86_64 -cpu Nehalem -L "$x86_libraries"); fi
     command+=("$home/conda/bin/mysqld" --no-defaults --basedir="$home/conda" --innodb-use-native-aio=OFF)
     if [[ $(id -u) == 0 ]]; then command+=(--user=root); fi
 

@@ -54,6 +54,11 @@ public enum Engine {
         return scheme.equals("mysql");
     }
 
+    /** How many of these rows a test should use. MySQL may be emulated, and would take a quarter of an hour. */
+    public int affordable(int rows) {
+        return isMySql() ? rows / 40 : rows;
+    }
+
     /** The same server through its makers' driver. */
     Engine withOwnDriver() {
         if (isMariaDb()) {

@@ -22,7 +22,14 @@ final class MySqlProgram {
             "--performance-schema=OFF",
             // Commits reach the operating system, which is enough to survive a kill of the process.
             "--innodb-flush-log-at-trx-commit=2",
-            "--sync-binlog=0");
+            "--sync-binlog=0",
+            // The rest spares the processor, which counts under an emulator.
+            "--skip-auto-generate-certs",
+            "--innodb-doublewrite=OFF",
+            "--innodb-file-per-table=OFF",
+            "--innodb-log-writer-threads=OFF",
+            "--innodb-sync-spin-loops=0",
+            "--innodb-stats-persistent=OFF");
 
     private MySqlProgram() {}
 

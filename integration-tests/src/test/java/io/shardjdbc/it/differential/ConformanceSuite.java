@@ -76,7 +76,8 @@ public final class ConformanceSuite {
                     .filter(table -> step.sql().matches(".*\\b" + table + "\\b.*"))
                     .forEach(table -> steps.add(Step.parse("SELECT * FROM " + table)));
         }
-        Kind expected = each.group().endsWith("errors") ? Kind.REJECTED : Kind.SAME;
+        boolean unknownToMySql = db.engine().isMySql() && step.sql().contains(" FETCH FIRST ");
+        Kind expected = each.group().endsWith("errors") || unknownToMySql ? Kind.REJECTED : Kind.SAME;
         for (boolean bind : step.hasValues() ? List.of(false, true) : List.of(false)) {
             Verdict verdict = new Trial(write ? Mode.TRANSACTION : Mode.AUTOCOMMIT, bind, steps).run(db);
             assertThat(verdict.kind())

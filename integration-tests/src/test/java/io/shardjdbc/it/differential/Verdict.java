@@ -3,6 +3,7 @@ package io.shardjdbc.it.differential;
 import io.shardjdbc.testkit.Answer;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -18,6 +19,8 @@ public record Verdict(Kind kind, String cause, String detail) {
         REFUSED,
         /** The answers differ, but under another plan the plain database gives the driver's. */
         UNSETTLED,
+        /** The rows are the same, but one side calls a text long, as MySQL does once it has been in a temporary table. */
+        LONG_TEXT_BY_PLAN,
         WRONG_COLUMNS,
         WRONG_ANSWER,
         WRONG_ERROR,
@@ -41,6 +44,9 @@ public record Verdict(Kind kind, String cause, String detail) {
             if (wanted != null) {
                 return new Verdict(Kind.WRONG_ANSWER, "succeeded in spite of " + cause(wanted), detail);
             }
+            if (withoutLengths(actual).differenceFrom(withoutLengths(expected)).isEmpty()) {
+                return new Verdict(Kind.LONG_TEXT_BY_PLAN, "", detail);
+            }
             return new Verdict(
                     expected.columns().equals(actual.columns()) ? Kind.WRONG_ANSWER : Kind.WRONG_COLUMNS, "", detail);
         }
@@ -48,6 +54,13 @@ public record Verdict(Kind kind, String cause, String detail) {
             return new Verdict(Kind.REJECTED, cause(failure), detail);
         }
         return new Verdict(actual.isRefusal() ? Kind.REFUSED : Kind.WRONG_ERROR, cause(failure), detail);
+    }
+
+    private static Answer withoutLengths(Answer answer) {
+        List<String> columns = answer.columns().stream()
+                .map(column -> column.replaceFirst(" LONGVARCHAR$", " VARCHAR"))
+                .toList();
+        return new Answer(columns, answer.rows(), answer.updateCount(), null);
     }
 
     static Verdict crash(Step step, RuntimeException crash) {

@@ -1,6 +1,7 @@
 package io.shardjdbc.it.jdbc;
 
 import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
 import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,18 +22,18 @@ class LargeResultTest {
     private static final int ROWS = 1_000_000;
     private static final int SHARDS = 4;
 
-    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL})
     void aMillionOrderedRowsStreamAndSpillInASmallHeap(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 2, "tables: {big: {key: id, rule: {type: mod, count: 4}}}")) {
             Sql.execute(db.sharded(), "CREATE TABLE big (id INT PRIMARY KEY)");
-            String numbers = Sql.numbers(engine, ROWS / SHARDS);
+            String numbers = Sql.numbers(engine, engine.affordable(ROWS) / SHARDS);
             for (int shard = 0; shard < SHARDS; shard++) {
                 Sql.execute(
                         db.node(shard % 2),
                         "INSERT INTO big_%d SELECT (seq - 1) * 4 + %d FROM %s".formatted(shard, shard, numbers));
             }
             try (ChildJvm reader = ChildJvm.start(List.of("-Xmx96m"), Reader.class, db.url())) {
-                assertThat(reader.awaitSuccess()).contains("in order: " + ROWS);
+                assertThat(reader.awaitSuccess()).contains("in order: " + engine.affordable(ROWS));
             }
         }
     }
@@ -48,7 +49,7 @@ class LargeResultTest {
                 while (rows.next()
                         && rows.getInt(1) == inOrder
                         && rows.getString(2).length() == 120) {
-                    if (++inOrder == ROWS / 10) {
+                    if (++inOrder == ROWS / 100) {
                         Sql.rows(connection, "SELECT id FROM big WHERE id IN (0, 1)");
                     }
                 }

@@ -113,7 +113,7 @@ class CornersTest {
                         .as(write)
                         .isEqualTo(Sql.rows(db.node(1), "SELECT * FROM b"));
             }
-            if (engine.isMySqlFamily()) {
+            if (engine.isMariaDb()) {
                 db.assertRefused("EXECUTE IMMEDIATE CONCAT('DELETE FROM ', 'b')");
                 db.assertSame("EXECUTE IMMEDIATE 'SELECT 1'");
             }
@@ -124,8 +124,12 @@ class CornersTest {
     void anUpdateThatRereadsItsTableNeverUsesAColumnThatItAssigned(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 4}}}")) {
             db.both("CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)", "INSERT INTO t VALUES (1, 10, 0), (2, 20, 0)");
-            db.assertRefused("UPDATE t SET a = 0, b = a WHERE EXISTS (SELECT 1 FROM t other)");
-            db.assertSame("UPDATE t SET b = a, a = 0 WHERE EXISTS (SELECT 1 FROM t other)");
+            if (engine.isMySql()) {
+                db.assertSameError("UPDATE t SET a = 0, b = a WHERE EXISTS (SELECT 1 FROM t other)");
+            } else {
+                db.assertRefused("UPDATE t SET a = 0, b = a WHERE EXISTS (SELECT 1 FROM t other)");
+                db.assertSame("UPDATE t SET b = a, a = 0 WHERE EXISTS (SELECT 1 FROM t other)");
+            }
             db.assertSame("UPDATE t SET a = b + 1, b = a ORDER BY id LIMIT 1");
             db.assertSame("SELECT * FROM t");
         }

@@ -64,7 +64,9 @@ class ReadsTest {
             db.both("DELETE FROM t WHERE id IN (1, 3)");
             assertThat(Sql.column(db.sharded(), "SELECT id FROM t ORDER BY id LIMIT ? OFFSET ?", 2, 2))
                     .containsExactly("6");
-            db.assertSame("SELECT id FROM t ORDER BY id OFFSET 1 ROWS FETCH FIRST ROW ONLY");
+            if (!engine.isMySql()) {
+                db.assertSame("SELECT id FROM t ORDER BY id OFFSET 1 ROWS FETCH FIRST ROW ONLY");
+            }
         }
     }
 

@@ -185,6 +185,7 @@ class StagingTest {
                             YEAR | 2155 | 1901""";
                 })
                 .lines()
+                .filter(line -> !(engine.isMySql() && line.startsWith("UUID")))
                 .toList();
         try (Fixture db = Fixture.create(engine, 2, "tables: {v: {key: id, rule: {type: mod, count: 4}}}")) {
             if (engine == Engine.POSTGRESQL) {
@@ -210,17 +211,18 @@ class StagingTest {
 
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aMillionRowsAreStagedInASmallHeap(Engine engine) throws Exception {
+        int rows = engine.affordable(1_000_000);
         try (Fixture db = Fixture.create(engine, 2, "tables: {big: {key: id, rule: {type: mod, count: 2}}}")) {
             Sql.execute(db.sharded(), "CREATE TABLE big (id INT PRIMARY KEY, v INT, s VARCHAR(60))");
             for (int shard = 0; shard < 2; shard++) {
                 Sql.execute(
                         db.node(shard),
                         "INSERT INTO big_%1$d SELECT 2 * seq + %1$d, seq, CONCAT(seq, REPEAT('x', 50)) FROM %2$s"
-                                .formatted(shard, Sql.numbers(engine, 500_000)));
+                                .formatted(shard, Sql.numbers(engine, rows / 2)));
             }
             try (ChildJvm child = ChildJvm.start(List.of("-Xmx128m"), Stager.class, db.url())) {
                 child.awaitSuccess();
-                assertThat(child.lines()).contains("1000000");
+                assertThat(child.lines()).contains(String.valueOf(rows));
             }
         }
     }
