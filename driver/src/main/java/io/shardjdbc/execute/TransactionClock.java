@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * there goes as it is. One for any other connection has the time written into it, asked for once and only then.
  */
 final class TransactionClock implements CommitObserver {
-    /** The type of each reading of the transaction's time. The last two are JDBC's escapes. */
+    /** The type of each reading of the transaction's time.  */
     private static final Map<String, String> TYPES = Map.of(
             "now", "timestamptz",
             "transaction_timestamp", "timestamptz",
@@ -29,9 +29,7 @@ final class TransactionClock implements CommitObserver {
             "localtimestamp", "timestamp",
             "current_date", "date",
             "current_time", "timetz",
-            "localtime", "time",
-            "curdate", "date",
-            "curtime", "timetz");
+            "localtime", "time");
 
     private @Nullable OffsetDateTime began;
 
@@ -74,7 +72,8 @@ final class TransactionClock implements CommitObserver {
         Edits edits = new Edits(tokens);
         for (ClockCall call : ClockCall.in(tokens)) {
             int word = call.span().from() + (tokens.isAny(call.span().from(), "{", "PG_CATALOG") ? 2 : 0);
-            String name = tokens.text(word).toLowerCase(Locale.ROOT);
+            // JDBC's escapes CURDATE and CURTIME stand for the keywords.
+            String name = tokens.text(word).toLowerCase(Locale.ROOT).replaceFirst("^cur(date|time)$", "current_$1");
             if (TYPES.containsKey(name)) {
                 boolean rounded = tokens.is(word + 1, "(") && tokens.is(word + 2, TokenKind.NUMBER);
                 String value = "CAST(CAST('" + began(run, lease.node()) + "' AS timestamptz) AS " + TYPES.get(name)

@@ -168,9 +168,7 @@ final class ChangePlanner {
     /** Only a scratch table has the sequence as the column's default. */
     private boolean isReset(Source target, Column column) {
         Assignment assignment = assigned(target).get(column);
-        return assignment != null
-                && assignment.value() != null
-                && tokens.is(assignment.value().from(), "DEFAULT");
+        return assignment != null && assignment.mayUseDefault(tokens);
     }
 
     /** Null unless a locking query can tell beforehand which rows change and how. */

@@ -4,8 +4,10 @@ import io.shardjdbc.catalog.Column;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.UniqueKey;
 import io.shardjdbc.dialect.query.FunctionKind;
+import io.shardjdbc.dialect.write.WriteDialect;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.plan.Insertion.Conflicts;
+import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Output;
 import io.shardjdbc.plan.bind.Ref;
@@ -185,13 +187,16 @@ final class ConflictPlanner {
      * MySQL lets ON DUPLICATE KEY UPDATE see the tables of INSERT ... SELECT, which are gone by then. A column that
      * was inserted unchanged can be had from the proposed row instead.
      */
-    private boolean replaceSourceColumns(List<Column> listed, Splices splices) {
+    private boolean replaceSourceColumns(List<Column> listed, Splices splices) throws SQLException {
         if (insert.source() == null || target.takesAlias()) {
             return true;
         }
         Select select = insert.source().lone();
         List<Output> outputs = select == null ? null : bound.outputs(bound.block(select));
         for (Bound.Mention mention : bound.mentions(insert.conflict())) {
+            if (select != null && isHiddenAmbiguity(mention, select)) {
+                throw WriteDialect.ambiguousInUpdate(tokens.text(mention.path()));
+            }
             if (mention.ref() == null && !tokens.is(mention.path().from(), "DUPLICATE")) {
                 Column column = outputs == null || outputs.size() != listed.size()
                         ? null
@@ -203,6 +208,25 @@ final class ConflictPlanner {
             }
         }
         return true;
+    }
+
+    /** Whether a value's qualifier also names a table of the query. No node can tell, since the target is renamed. */
+    private boolean isHiddenAmbiguity(Bound.Mention mention, Select select) {
+        Ref ref = mention.ref();
+        Span path = mention.path();
+        Block block = bound.block(select);
+        return ref != null
+                && path.size() == 3
+                && ref.source().equals(target.source())
+                && !(tokens.is(path.from() - 1, "(") && tokens.isAny(path.from() - 2, "VALUES", "VALUE"))
+                && insert.assignments().stream().noneMatch(each -> each.column().equals(path))
+                && select.groupBy().isEmpty()
+                && bound.aggregates(block).isEmpty()
+                && block.sources().stream()
+                        .anyMatch(source -> source.isTable()
+                                && tokens.syntax()
+                                        .sameTable(source.name(), ref.source().name())
+                                && source.table().column(ref.column()) != null);
     }
 
     private @Nullable Column inserted(Span name, List<Output> outputs, List<Column> listed) {

@@ -17,7 +17,10 @@ record GeneratedIds(Analysis analysis, Table table) {
     void requireKept(List<Assignment> assignments) throws SQLException {
         for (Assignment assignment : assignments) {
             if (isIdentity(assignment.column().last())) {
-                requireDefault(assignment.value());
+                requireDefault(
+                        assignment.value() != null
+                                ? assignment.value()
+                                : valueInRow(assignment.column().from()));
             }
         }
     }
@@ -44,7 +47,7 @@ record GeneratedIds(Analysis analysis, Table table) {
                 if (isIdentity(name) && tokens.is(name + 1, "=")) {
                     requireDefault(Span.of(name + 2));
                 } else if (tokens.is(name, "(") && position(name) >= 0) {
-                    requireDefault(null);
+                    requireDefault(valueInRow(name));
                 }
             }
         }
@@ -70,6 +73,18 @@ record GeneratedIds(Analysis analysis, Table table) {
         } else if (values == options) {
             requireDefault(row.get(position));
         }
+    }
+
+    /** The identity's value in {@code (a, b) = (x, y)}, given a token of the list of columns; null in any other form. */
+    private @Nullable Span valueInRow(int token) {
+        Tokens tokens = analysis.tokens;
+        int open = token;
+        while (tokens.isName(open) || tokens.is(open, ",")) {
+            open--;
+        }
+        int position = tokens.is(open, "(") ? position(open) : -1;
+        int row = position < 0 ? -1 : tokens.after(open) + (tokens.is(tokens.after(open) + 1, "ROW") ? 2 : 1);
+        return tokens.is(row, "(") && position < items(row).size() ? items(row).get(position) : null;
     }
 
     /** Where a parenthesised list of columns has the identity; -1 if it does not. */

@@ -4,6 +4,7 @@ import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.Queries;
 import io.shardjdbc.dialect.query.QueryDialect;
+import io.shardjdbc.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -26,6 +27,11 @@ public record WriteDialect(Dialect dialect) {
     /** Whether some writes are errors only because of which tables they name together, as copies never are. */
     public boolean judgesTablesTogether() {
         return dialect.isMySqlFamily();
+    }
+
+    /** MySQL's error for a name in ON DUPLICATE KEY UPDATE that both the target and the query have. */
+    public static SQLException ambiguousInUpdate(String name) {
+        return Errors.of("Column '" + name + "' in UPDATE is ambiguous", "23000", 1052);
     }
 
     /** Whether IGNORE in a row of VALUES stands for DEFAULT. */

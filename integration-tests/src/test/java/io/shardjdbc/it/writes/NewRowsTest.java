@@ -103,6 +103,9 @@ class NewRowsTest {
             db.assertSame(merge + "(id, v) OVERRIDING SYSTEM VALUE VALUES (s.k, 7)");
             db.assertSameError(
                     "MERGE INTO t USING (SELECT 50 AS k) s ON t.id = s.k WHEN MATCHED THEN UPDATE SET v = 1, id = 9");
+            if (engine == POSTGRESQL) {
+                db.assertSame("UPDATE t SET (v, id) = (8, DEFAULT) WHERE id = 50");
+            }
             db.assertSameTables("t");
         }
     }

@@ -88,6 +88,8 @@ class RewrittenRowsTest {
                     "INSERT INTO t VALUES (1, 1), (2, 2)", "INSERT INTO u VALUES (1, 5, 5), (3, 6, 6)");
             db.assertSameError("INSERT INTO t SELECT id, v FROM u ON DUPLICATE KEY UPDATE v = v + 1");
             db.assertSameError("INSERT INTO t SELECT id, w FROM u ON DUPLICATE KEY UPDATE v = VALUES(w)");
+            db.assertSameError("INSERT INTO t SELECT id, v FROM t ON DUPLICATE KEY UPDATE v = t.v + 1");
+            db.assertSame("INSERT INTO t SELECT id, v FROM t ON DUPLICATE KEY UPDATE t.v = VALUES(t.v) + 1");
             db.assertSameError("DELETE t FROM t JOIN u ON u.id = t.id WHERE t.v < (SELECT MAX(v) FROM t)");
             db.assertSame("INSERT INTO t SELECT id, w FROM u WHERE id > ? ON DUPLICATE KEY UPDATE v = t.v + 1", 0);
             db.assertSame("INSERT IGNORE INTO t VALUES (1, 0) ON DUPLICATE KEY UPDATE id = 2");
