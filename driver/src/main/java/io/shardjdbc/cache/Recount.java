@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -121,7 +122,10 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
                     }
                     try (ResultSet groups = query.executeQuery()) {
                         while (groups.next()) {
-                            Counter counter = column == null ? null : column.stored(groups.getString(2));
+                            Counter counter = column == null
+                                    ? null
+                                    : column.stored(Objects.requireNonNull(staging()
+                                            .read(groups, 2, column.column().type())));
                             counts.merge(counter, groups.getLong(1), Long::sum);
                         }
                     }
@@ -146,7 +150,7 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
                         staging().fetch(quoted, type),
                         from,
                         quoted,
-                        String.join(", ", Collections.nCopies(values, "?")));
+                        String.join(", ", Collections.nCopies(values, staging().placeholder(type))));
     }
 
     private StagingDialect staging() {

@@ -170,7 +170,7 @@ final class Workspace implements AutoCloseable {
 
     /** A row may have more values than there are fields. */
     void insert(String table, List<Field> fields, List<@Nullable Object[]> page) throws SQLException {
-        Sql sql = new Sql(staging.insertAsStored()
+        Sql sql = new Sql(staging.insertAsStored(fields, page)
                 + table
                 + fields.stream().map(Field::name).collect(Collectors.joining(", ", " (", ") ")));
         if (staging.loadsInline()) {

@@ -1,8 +1,11 @@
 package io.shardjdbc.dialect.staging;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.shardjdbc.dialect.ColumnType;
 import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.error.Errors;
+import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.PreparedStatement;
@@ -37,6 +40,7 @@ final class MySqlStaging implements StagingDialect {
     private static final Pattern ZERO_DATE = Pattern.compile("[-0:. ]+");
     private static final int LONGEST_VARCHAR = 2048;
     private static final int INDEX_PREFIX = 100;
+    private static final char LAST_ASCII = 127;
     private static final int MOST_DIGITS = 65;
     private static final int LONGEST_FIXED_DOUBLE = 255;
 
@@ -47,7 +51,7 @@ final class MySqlStaging implements StagingDialect {
     private static final String AS_NUMERAL = " AS CHAR(400))";
 
     /** Neither strict nor particular about dates and zero ids, as the session that stored a value may have been. */
-    private static final String LENIENT = "sql_mode = 'ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO'";
+    private static final String LENIENT = "ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO";
 
     private final boolean mariaDb;
 
@@ -60,15 +64,21 @@ final class MySqlStaging implements StagingDialect {
                 || (type.kind() == Kind.OTHER && SPATIAL.matcher(type.sql()).matches());
     }
 
+    /**
+     * Text travels as the bytes of its UTF-8. As text it would pass through the session's character sets, which may
+     * lack some of its characters, as after SET NAMES utf8.
+     */
+    private static boolean isText(ColumnType type) {
+        return type.charset() != null || type.kind() == Kind.JSON;
+    }
+
     @Override
     public String fetch(String expression, ColumnType type) {
+        if (isText(type)) {
+            return "CAST(CONVERT(" + expression + " USING utf8mb4) AS BINARY)";
+        }
         return switch (type.kind()) {
-            // Connector/J would decode it with Java's tables, which lack some of the server's characters.
-            case TEXT ->
-                type.charset() == null || type.charset().startsWith("utf8")
-                        ? expression
-                        : "CONVERT(" + expression + " USING utf8mb4)";
-            case BINARY -> expression;
+            case TEXT, BINARY -> expression;
             // The server prints only six digits of a FLOAT.
             case FLOAT -> "CAST(" + expression + " + 0e0" + AS_NUMERAL;
             case BIT -> "CAST(" + expression + " + 0" + AS_NUMERAL;
@@ -82,9 +92,27 @@ final class MySqlStaging implements StagingDialect {
         if (isBytes(type)) {
             return row.getBytes(column);
         }
+        if (isText(type)) {
+            byte[] bytes = row.getBytes(column);
+            return bytes == null ? null : new String(bytes, UTF_8);
+        }
         String text = row.getString(column);
         // An expression prints the zero year as 0, which would be read back as 2000.
         return "0".equals(text) && FULL_YEAR.matcher(type.sql()).matches() ? "0000" : text;
+    }
+
+    /** Not for other character sets, since converting to one replaces what it lacks, where storing would fail. */
+    private static boolean isBoundAsUtf8(ColumnType type) {
+        return type.charset() == null
+                ? type.kind() == Kind.JSON
+                : type.charset().equals("utf8mb4");
+    }
+
+    @Override
+    public String placeholder(ColumnType type) {
+        return isBoundAsUtf8(type)
+                ? "CONVERT(? USING utf8mb4)" + (type.collation() == null ? "" : " COLLATE " + type.collation())
+                : "?";
     }
 
     @Override
@@ -97,6 +125,11 @@ final class MySqlStaging implements StagingDialect {
         } else if (type.kind() == Kind.INTEGER || type.kind() == Kind.DECIMAL || type.kind() == Kind.BIT) {
             // As text, a number would be compared as a double, and stored in a BIT as its characters.
             statement.setBigDecimal(index, new BigDecimal((String) value));
+        } else if (isBoundAsUtf8(type) && ((String) value).chars().anyMatch(each -> each > LAST_ASCII)) {
+            // Not for ASCII, which every session takes, since Connector/J sends bytes at twice their size.
+            // Given an array, it would tell the server that a prepared statement's value is text.
+            byte[] utf8 = ((String) value).getBytes(UTF_8);
+            statement.setBinaryStream(index, new ByteArrayInputStream(utf8), utf8.length);
         } else {
             statement.setString(index, (String) value);
         }
@@ -198,11 +231,28 @@ final class MySqlStaging implements StagingDialect {
 
     @Override
     public String insertAsStored() {
-        return mariaDb ? leniently("INSERT INTO ") : "INSERT /*+ SET_VAR(" + LENIENT + ") */ INTO ";
+        return insertUnder(LENIENT);
     }
 
-    private String leniently(String statement) {
-        return mariaDb ? "SET STATEMENT " + LENIENT + " FOR " + statement : statement;
+    @Override
+    public String insertAsStored(List<Field> fields, List<@Nullable Object[]> rows) {
+        for (int i = 0; i < fields.size(); i++) {
+            int field = i;
+            // That is what an ENUM holds in place of an invalid value, and no strict session can store it.
+            if (fields.get(i).type().kind() == Kind.ENUM && rows.stream().anyMatch(row -> "".equals(row[field]))) {
+                return insertAsStored();
+            }
+        }
+        return insertUnder(LENIENT + ",STRICT_ALL_TABLES");
+    }
+
+    private String insertUnder(String mode) {
+        return mariaDb ? under(mode) + "INSERT INTO " : "INSERT /*+ SET_VAR(sql_mode = '" + mode + "') */ INTO ";
+    }
+
+    /** What runs the next statement under an sql_mode. MySQL has nothing of the kind for CREATE. */
+    private String under(String mode) {
+        return mariaDb ? "SET STATEMENT sql_mode = '" + mode + "' FOR " : "";
     }
 
     @Override
@@ -215,15 +265,19 @@ final class MySqlStaging implements StagingDialect {
         return switch (type.kind()) {
             case INTEGER, DECIMAL, FLOAT, DOUBLE -> !type.isZeroFilled();
             case TEXT, BINARY, DATE, TIME, DATETIME, INSTANT -> true;
-            case ENUM, JSON -> !mariaDb;
-            case OTHER -> !mariaDb && !isBytes(type);
+            case JSON -> !mariaDb;
+            // The catalog or the connection may have spoilt other members, and JSON_TABLE would make NULL of them.
+            case ENUM, OTHER ->
+                !mariaDb && !isBytes(type) && type.sql().chars().allMatch(each -> each <= LAST_ASCII && each != '?');
             default -> false;
         };
     }
 
     @Override
     public boolean fitsInlineAtNeed(ColumnType type) {
-        return fitsInline(type) || type.kind() == Kind.BIT || type.isZeroFilled();
+        return !mariaDb
+                && (type.kind() == Kind.BINARY || !isBytes(type))
+                && !type.sql().contains("?");
     }
 
     @Override
@@ -237,7 +291,7 @@ final class MySqlStaging implements StagingDialect {
         }
         // The LIMIT makes the server materialise the rows, and so lets it index them.
         return new Inline(
-                "SELECT " + selected + " FROM JSON_TABLE(?, '$[*]' COLUMNS (" + declared
+                "SELECT " + selected + " FROM JSON_TABLE(CONVERT(? USING utf8mb4), '$[*]' COLUMNS (" + declared
                         + ")) AS shard_rows LIMIT 9223372036854775807",
                 List.of(json(rows, fields.size())));
     }
@@ -291,7 +345,7 @@ final class MySqlStaging implements StagingDialect {
             char next = text.charAt(i);
             if (next == '"' || next == '\\') {
                 json.append('\\').append(next);
-            } else if (next < ' ') {
+            } else if (next < ' ' || next > LAST_ASCII) {
                 json.append("\\u").append(HexFormat.of().toHexDigits(next));
             } else {
                 json.append(next);
@@ -323,8 +377,8 @@ final class MySqlStaging implements StagingDialect {
     public String createTable(String name, List<String> definitions, Scope scope) {
         boolean keyed =
                 definitions.stream().anyMatch(each -> PRIMARY_KEY.matcher(each).lookingAt());
-        return leniently("CREATE TEMPORARY TABLE ") + name + " (" + String.join(", ", definitions) + ", " + ARRIVAL
-                + (keyed ? ")" : " PRIMARY KEY)");
+        return under(LENIENT) + "CREATE TEMPORARY TABLE " + name + " (" + String.join(", ", definitions) + ", "
+                + ARRIVAL + (keyed ? ")" : " PRIMARY KEY)");
     }
 
     @Override

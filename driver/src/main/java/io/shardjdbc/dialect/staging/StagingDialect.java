@@ -73,6 +73,11 @@ public interface StagingDialect {
         return "INSERT INTO ";
     }
 
+    /** As {@link #insertAsStored()} for these rows, but if it can be, so that a value which does not fit is an error. */
+    default String insertAsStored(List<Field> fields, List<@Nullable Object[]> rows) {
+        return insertAsStored();
+    }
+
     /**
      * A query for whether the server would write a temporary table's rows to its replication log, unless they are
      * rolled back; null if it never does.

@@ -11,15 +11,18 @@ import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
+import java.util.List;
 
 /** Values that MySQL and MariaDB describe wrongly, or store only under some settings. */
 class ComputedValuesTest {
+    private static final String TABLES = """
+            tables:
+              t: {key: id, rule: {type: mod, count: 4}}
+              u: {key: id, rule: {type: mod, count: 3}}
+            """;
+
     private static Fixture create(Engine engine) throws SQLException {
-        return Fixture.create(engine, 2, """
-                tables:
-                  t: {key: id, rule: {type: mod, count: 4}}
-                  u: {key: id, rule: {type: mod, count: 3}}
-                """);
+        return Fixture.create(engine, 2, TABLES);
     }
 
     @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER})
@@ -57,7 +60,7 @@ class ComputedValuesTest {
             plans.compare("""
                     SELECT JSON_VALUE(j, '$.c') c, COUNT(*) FROM t GROUP BY c
                     SELECT DISTINCT JSON_UNQUOTE(JSON_EXTRACT(j, '$.c')) c FROM t
-                    SELECT id, GROUP_CONCAT(r, s) AS x FROM t GROUP BY id, s ORDER BY s
+                    SELECT id, LEFT(GROUP_CONCAT(r, s), 20) AS x FROM t GROUP BY id, s ORDER BY s
                     SELECT GROUP_CONCAT(r ORDER BY id) AS x FROM t
                     SELECT id, big * 10 AS x FROM t
                     SELECT SUM(big) FROM t
@@ -83,6 +86,28 @@ class ComputedValuesTest {
                     SELECT EXTRACT(MONTH FROM d) AS m, COUNT(*) FROM t GROUP BY EXTRACT(MONTH FROM d)
                     SELECT DISTINCT EXTRACT(MONTH FROM d) AS m FROM t
                     SELECT EXTRACT(MONTH FROM d) AS m FROM t ORDER BY CONCAT(id)""");
+        }
+    }
+
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER})
+    void textMovesWholeThroughANarrowConnection(Engine engine) throws SQLException {
+        for (String options : List.of("", "?useServerPrepStmts=true")) {
+            try (Fixture db = Fixture.builder(engine)
+                            .urlOptions(options)
+                            .yaml(TABLES)
+                            .create();
+                    Differences plans = new Differences(db)) {
+                db.both(
+                        "CREATE TABLE t (id INT PRIMARY KEY, s VARCHAR(9), j JSON, e ENUM('ü', 'é'), l CHAR(1) CHARSET latin1)",
+                        "INSERT INTO t VALUES (1, '😀ж', '[\"😀\"]', 'ü', 'ß'), (2, '😀ж', '1', 'é', 'a')");
+                for (String narrowing : List.of("SET NAMES utf8mb3", "SET collation_connection = latin1_bin")) {
+                    db.both(narrowing);
+                    plans.compare("""
+                            SELECT a.id, b.id, HEX(a.s), HEX(b.l) FROM t a JOIN t b ON b.s = a.s
+                            UPDATE t SET id = id + 5
+                            SELECT id, HEX(s), HEX(j), HEX(e), HEX(l) FROM t""");
+                }
+            }
         }
     }
 
