@@ -4,6 +4,7 @@ import io.shardjdbc.plan.bind.Block;
 import io.shardjdbc.plan.bind.Bound;
 import io.shardjdbc.plan.bind.Locality;
 import io.shardjdbc.plan.bind.Ordering;
+import io.shardjdbc.plan.bind.Output;
 import io.shardjdbc.sql.Expressions;
 import io.shardjdbc.sql.Query;
 import io.shardjdbc.sql.Select;
@@ -44,16 +45,25 @@ final class ReadPlanner {
     /** Where a column's label is its text, a physical name in that text would show. */
     private void keepLabels() {
         Select first = query.first();
-        for (Select.Item item :
-                first == null || !analysis.dialect.labelsByText() ? List.<Select.Item>of() : first.items()) {
-            Span span = item.expression();
-            boolean changed = !analysis.cut(span).equals(Template.of(new Template.Copy(span)));
-            boolean named = Expressions.asReference(tokens, span) != null || Expressions.isStar(tokens, span);
-            if (item.alias() == null && changed && !named) {
-                String text = analysis.label(span);
-                String label = text.substring(0, Math.min(text.length(), LONGEST_LABEL));
-                labelled.append(span.last(), Template.of(" AS " + analysis.quote(label)));
-            }
+        for (Block block : analysis.dialect.labelsByText() ? analysis.bound.blocks() : List.<Block>of()) {
+            boolean isResult =
+                    first != null && first.span().equals(block.select().span());
+            block.select().items().forEach(item -> keepLabel(item, isResult));
+        }
+    }
+
+    /** An inner block's label may come out through a star, but as a column's name it cannot be as long. */
+    private void keepLabel(Select.Item item, boolean isResult) {
+        Span span = item.expression();
+        boolean named = item.alias() != null
+                || Expressions.asReference(tokens, span) != null
+                || Expressions.isStar(tokens, span);
+        if (!named && !analysis.cut(span).equals(Template.of(new Template.Copy(span)))) {
+            String text = analysis.label(span);
+            String alias = isResult
+                    ? " AS " + analysis.quote(text.substring(0, Math.min(text.length(), LONGEST_LABEL)))
+                    : analysis.aliasFor(new Output(null, span, null));
+            labelled.append(span.last(), Template.of(alias));
         }
     }
 

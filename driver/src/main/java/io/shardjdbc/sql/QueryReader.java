@@ -179,7 +179,8 @@ final class QueryReader {
 
     private int nextClause(int from, int end) {
         for (int at = from; at < end; at = tokens.after(at)) {
-            boolean keyword = (tokens.is(at, "FROM") && !comparesDistinctly(at))
+            boolean rowsFrom = tokens.is(from - 1, "FROM") && tokens.are(at - 1, "ROWS", "FROM", "(");
+            boolean keyword = (tokens.is(at, "FROM") && !comparesDistinctly(at) && !rowsFrom)
                     || tokens.isAny(at, "WHERE", "HAVING", "INTO")
                     || (tokens.are(at, "GROUP", "BY") && !tokens.is(at - 1, "FOR"))
                     || (tokens.is(at, "WINDOW") && tokens.is(at + 2, "AS"))

@@ -112,6 +112,8 @@ class QueryFormsTest {
                 SELECT id, price AS p FROM item ORDER BY (SELECT p FROM line LIMIT 1)
                 SELECT id, price AS p FROM item HAVING (SELECT COUNT(*) FROM line WHERE amount < p) > 3 ORDER BY id
                 SELECT price AS p FROM item UNION SELECT 1 ORDER BY (SELECT COUNT(*) FROM line WHERE amount > p), p
+                WITH c AS (SELECT (SELECT MAX(amount) FROM line) FROM item) SELECT * FROM c
+                SELECT * FROM (SELECT (SELECT amount FROM line WHERE id = 1) FROM item WHERE id = 1) d
                 SELECT id AS a, kind AS b FROM item GROUP BY a, b + 0, b ORDER BY a
                 SELECT id FROM item WHERE kind IN (SELECT 2 FROM item GROUP BY id HAVING kind = id) ORDER BY id
                 SELECT id, title, AVG(price) OVER (PARTITION BY id) AS a FROM item HAVING title > 'c' ORDER BY title
@@ -144,6 +146,8 @@ class QueryFormsTest {
                         .rows())
                 .hasSize(7);
         assertSame(engine, "SELECT x.* FROM item i, LATERAL (SELECT i.* FROM line LIMIT 1) x ORDER BY x.id");
+        assertSame(
+                engine, "SELECT id, z.* FROM item, ROWS FROM (generate_series(id, 2), unnest(ARRAY[kind])) z (a, b)");
     }
 
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
