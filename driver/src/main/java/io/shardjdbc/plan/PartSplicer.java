@@ -111,13 +111,23 @@ final class PartSplicer {
             dependents.removeIf(column -> grouping.fixes(member.ref(column)));
             if (!part.isJoin()
                     && dependents.stream()
-                            .anyMatch(column -> !column.type().kind().hasEquality())) {
+                            .anyMatch(
+                                    column -> !column.type().kind().hasEquality() || hidesAlias(member.ref(column)))) {
                 key.columns().forEach(column -> stage.primaryKey.add(analysis.quote(column.name())));
             } else {
                 dependents.forEach(column -> splices.append(
                         block.select().groupBy().last(), Template.of(", " + stagedName(member.ref(column)))));
             }
         }
+    }
+
+    /** Whether grouping by the column would make HAVING take it for the alias that is spelt like it. */
+    private boolean hidesAlias(Ref column) {
+        return analysis.dialect.havingPrefersAlias()
+                && !block.select().having().isEmpty()
+                && bound.writtenOutputs(block).stream()
+                        .anyMatch(output ->
+                                column.column().equalsIgnoreCase(output.name()) && !column.equals(output.ref()));
     }
 
     /** Puts the stage in the place of the part's tables. Call it after all the block's other splices. */

@@ -7,17 +7,12 @@ import io.shardjdbc.dialect.ColumnType.Kind;
 import io.shardjdbc.error.Errors;
 import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.YearMonth;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
-import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +33,8 @@ final class MySqlStaging implements StagingDialect {
     private static final Pattern SPATIAL = Pattern.compile("(?i)(geom|multi|point|linestring|polygon|vector).*");
     private static final Pattern FULL_YEAR = Pattern.compile("(?i)year(\\(4\\))?");
     private static final Pattern ZERO_DATE = Pattern.compile("[-0:. ]+");
-    private static final int LONGEST_VARCHAR = 2048;
     private static final int INDEX_PREFIX = 100;
     private static final char LAST_ASCII = 127;
-    private static final int MOST_DIGITS = 65;
-    private static final int LONGEST_FIXED_DOUBLE = 255;
 
     /**
      * Longer than the text of any number or time. Left to itself, the server reckons too few characters for some, such
@@ -75,7 +67,8 @@ final class MySqlStaging implements StagingDialect {
     @Override
     public String fetch(String expression, ColumnType type) {
         if (isText(type)) {
-            return "CAST(CONVERT(" + expression + " USING utf8mb4) AS BINARY)";
+            // A cast would make NULL of a value that is longer than max_allowed_packet.
+            return "CONVERT(CONVERT(" + expression + " USING utf8mb4) USING binary)";
         }
         return switch (type.kind()) {
             case TEXT, BINARY -> expression;
@@ -142,79 +135,12 @@ final class MySqlStaging implements StagingDialect {
 
     @Override
     public ColumnType describe(ResultSet row, int n) throws SQLException {
-        ResultSetMetaData columns = row.getMetaData();
-        int column = 3 * n + 1;
-        String name = columns.getColumnTypeName(column).toUpperCase(Locale.ROOT);
-        int precision = columns.getPrecision(column);
-        int scale = columns.getScale(column);
-        boolean unsigned = name.endsWith(" UNSIGNED");
-        return switch (name.replace(" UNSIGNED", "")) {
-            case "BOOLEAN", "TINYINT", "SMALLINT", "MEDIUMINT", "INT", "INTEGER" ->
-                new ColumnType(Kind.INTEGER, unsigned ? "INT UNSIGNED" : "INT", 4, 0, unsigned, null, null);
-            case "BIGINT" -> new ColumnType(Kind.INTEGER, name, 8, 0, unsigned, null, null);
-            case "DECIMAL" -> simple(Kind.DECIMAL, "DECIMAL(65," + scale + ")", scale);
-            case "FLOAT" -> simple(Kind.FLOAT, "FLOAT", -1);
-            case "DOUBLE" -> simple(Kind.DOUBLE, scale > 0 && scale <= 30 ? "DOUBLE(255," + scale + ")" : "DOUBLE", -1);
-            case "DATE" -> simple(Kind.DATE, name, 0);
-            case "DATETIME" -> timed(Kind.DATETIME, name, Math.max(scale, precision - 20));
-            case "TIMESTAMP" -> timed(Kind.INSTANT, name, Math.max(scale, precision - 20));
-            case "TIME" -> timed(Kind.TIME, name, Math.max(scale, precision - 11));
-            case "BIT" ->
-                precision == 1
-                        ? simple(Kind.BIT, "BIGINT", 0)
-                        : new ColumnType(Kind.BIT, "BIT(" + precision + ")", precision, 0, false, null, null);
-            case "JSON" -> simple(Kind.JSON, name, 0);
-            case "UUID" -> simple(Kind.UUID, name, 0);
-            case "YEAR", "INET4", "INET6" -> simple(Kind.OTHER, name, 0);
-            default -> text(precision, row.getString(column + 1), row.getString(column + 2));
-        };
-    }
-
-    private static ColumnType simple(Kind kind, String sql, int scale) {
-        return new ColumnType(kind, sql, 0, scale, false, null, null);
-    }
-
-    private static ColumnType timed(Kind kind, String name, int digits) {
-        int scale = Math.min(6, digits);
-        return simple(kind, name + "(" + scale + ")", scale);
-    }
-
-    // Drivers differ on whether a length counts characters or bytes, and give 0 or less for the longest.
-    private static ColumnType text(int precision, @Nullable String charset, @Nullable String collation) {
-        long length = precision > 0 && precision <= LONGEST_VARCHAR / 4 ? 4L * precision + 1 : 0;
-        if ("binary".equals(charset)) {
-            String sql = length == 0 ? "LONGBLOB" : "VARBINARY(" + length + ")";
-            return new ColumnType(Kind.BINARY, sql, length, 0, false, null, null);
-        }
-        String sql = length == 0 ? "LONGTEXT" : "VARCHAR(" + length + ")";
-        return new ColumnType(Kind.TEXT, sql, length, 0, false, charset, collation);
+        return MySqlExpressionTypes.describe(row, n);
     }
 
     @Override
     public ColumnType holding(ColumnType type, Object value) throws SQLException {
-        int length = value instanceof byte[] bytes ? bytes.length : ((String) value).length();
-        return switch (type.kind()) {
-            case TEXT, BINARY ->
-                type.length() == 0 || length <= type.length()
-                        ? type
-                        : text(length, type.kind() == Kind.BINARY ? "binary" : type.charset(), type.collation());
-            case INTEGER ->
-                type.length() == 4
-                                && length > 9
-                                && new BigInteger((String) value).bitLength() > (type.unsigned() ? 32 : 31)
-                        ? new ColumnType(Kind.INTEGER, "BIG" + type.sql(), 8, 0, type.unsigned(), null, null)
-                        : type;
-            case DOUBLE -> length > LONGEST_FIXED_DOUBLE ? simple(Kind.DOUBLE, "DOUBLE", -1) : type;
-            case DECIMAL -> {
-                BigDecimal number = new BigDecimal((String) value);
-                if (number.precision() - number.scale() + type.scale() > MOST_DIGITS) {
-                    throw Errors.refused("Cannot move the number " + value + " between nodes, since no column holds"
-                            + " more than 65 digits. Round it, or cast it to DOUBLE.");
-                }
-                yield type;
-            }
-            default -> type;
-        };
+        return MySqlExpressionTypes.holding(type, value);
     }
 
     // JSON_TABLE turns a date that sql_mode forbids into NULL on MySQL, and into the zero date on MariaDB. Its columns
@@ -282,76 +208,7 @@ final class MySqlStaging implements StagingDialect {
 
     @Override
     public Inline inline(List<Field> fields, List<@Nullable Object[]> rows) {
-        StringJoiner selected = new StringJoiner(", ");
-        StringJoiner declared = new StringJoiner(", ");
-        for (int i = 0; i < fields.size(); i++) {
-            ColumnType type = fields.get(i).type();
-            selected.add(decoded("c" + i, type) + " AS " + fields.get(i).name());
-            declared.add("c" + i + " " + encodedType(type) + " PATH '$.c" + i + "'");
-        }
-        // The LIMIT makes the server materialise the rows, and so lets it index them.
-        return new Inline(
-                "SELECT " + selected + " FROM JSON_TABLE(CONVERT(? USING utf8mb4), '$[*]' COLUMNS (" + declared
-                        + ")) AS shard_rows LIMIT 9223372036854775807",
-                List.of(json(rows, fields.size())));
-    }
-
-    /** In JSON, bytes travel as hexadecimal text. */
-    private static String encodedType(ColumnType type) {
-        return switch (type.kind()) {
-            case BINARY ->
-                (type.isUnbounded() ? "LONGTEXT" : "VARCHAR(" + 2 * type.length() + ")") + " CHARACTER SET ascii";
-            // JSON_TABLE would turn JSON's null into SQL's.
-            case JSON -> "LONGTEXT CHARACTER SET utf8mb4";
-            // JSON_TABLE sets the bits of an incomplete byte.
-            case BIT -> type.length() == 0 ? type.sql() : "BIT(" + (type.length() + 7) / 8 * 8 + ")";
-            default -> type.declaration();
-        };
-    }
-
-    private static String decoded(String column, ColumnType type) {
-        if (type.kind() == Kind.JSON) {
-            return "CAST(" + column + " AS JSON)";
-        }
-        if (type.kind() != Kind.BINARY) {
-            return column;
-        }
-        // MariaDB reckons that UNHEX of a LONGTEXT has length 0, and cuts it to that. The cast lends its length.
-        String bytes = "UNHEX(" + column + ")";
-        return type.isUnbounded() ? "COALESCE(" + bytes + ", CAST(" + column + " AS BINARY))" : bytes;
-    }
-
-    private static String json(List<@Nullable Object[]> rows, int width) {
-        StringBuilder json = new StringBuilder("[");
-        for (@Nullable Object[] row : rows) {
-            json.append(json.length() == 1 ? "{" : ",{");
-            String separator = "";
-            for (int i = 0; i < width; i++) {
-                Object value = row[i];
-                if (value != null) {
-                    json.append(separator).append("\"c").append(i).append("\":");
-                    quote(value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : (String) value, json);
-                    separator = ",";
-                }
-            }
-            json.append('}');
-        }
-        return json.append(']').toString();
-    }
-
-    private static void quote(String text, StringBuilder json) {
-        json.append('"');
-        for (int i = 0; i < text.length(); i++) {
-            char next = text.charAt(i);
-            if (next == '"' || next == '\\') {
-                json.append('\\').append(next);
-            } else if (next < ' ' || next > LAST_ASCII) {
-                json.append("\\u").append(HexFormat.of().toHexDigits(next));
-            } else {
-                json.append(next);
-            }
-        }
-        json.append('"');
+        return JsonTable.of(fields, rows);
     }
 
     @Override
