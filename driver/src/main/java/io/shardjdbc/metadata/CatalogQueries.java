@@ -110,8 +110,6 @@ public final class CatalogQueries {
                 }
             }
             return rows.stored();
-        } catch (SQLException e) {
-            throw catalog.logical(e);
         }
     }
 

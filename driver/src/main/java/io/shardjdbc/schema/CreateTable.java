@@ -9,6 +9,7 @@ import io.shardjdbc.catalog.LayoutRecord;
 import io.shardjdbc.catalog.Shard;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.catalog.TableLayout;
+import io.shardjdbc.catalog.TableReader;
 import io.shardjdbc.catalog.TriggerRecord;
 import io.shardjdbc.dialect.schema.SchemaError;
 import io.shardjdbc.error.Errors;
@@ -20,6 +21,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -98,6 +100,9 @@ final class CreateTable implements Command {
         TableLayout configured = source == null || !reading.isHome(source)
                 ? null
                 : reading.layout().configured(source.name());
+        if (replaces && table.equals(configured)) {
+            throw SchemaError.NAMED_TWICE.on(reading.layout().dialect(), table.name());
+        }
         if (source != null && configured != null) {
             text.replace(source.span(), configured.face().qualifiedName());
         }
@@ -144,6 +149,7 @@ final class CreateTable implements Command {
             if (!replaces) {
                 throw SchemaError.TABLE_EXISTS.on(change.layout.dialect(), table.name());
             }
+            rehearse(change);
             new DropTables(tokens, List.of(table), List.of(), false).run(change);
         }
         Journal journal = new Journal(change, table);
@@ -166,6 +172,20 @@ final class CreateTable implements Command {
         if (!change.atomic) {
             journal.end();
             change.locks.publish(List.of());
+        }
+    }
+
+    /** A statement that is misspelt or refused must not cost the table that it was to replace. */
+    private void rehearse(Change change) throws SQLException {
+        Databases databases = change.databases;
+        Shard draft = change.layout.draft(table, change.layout.home());
+        databases.drop(draft);
+        try {
+            databases.execute(draft.node(), statement(databases, draft));
+            Table made = Objects.requireNonNull(new TableReader(databases).read(table, draft, change.records()));
+            Support.require(made, draft, databases);
+        } finally {
+            databases.drop(draft);
         }
     }
 

@@ -55,6 +55,12 @@ final class Elements {
 
     /** Returns false if the element has been taken out whole. */
     boolean read(Span element) throws SQLException {
+        for (int at = element.from() + 1; at < element.to() && !text.table.isLocal(); at++) {
+            if (tokens.isName(at) && layout.ddl().identifiesTable(tokens.name(at))) {
+                throw Errors.refused("%s would differ between the parts of %s. Leave it out of the definition."
+                        .formatted(tokens.name(at), text.table.name()));
+            }
+        }
         text.unqualifyColumns(element);
         Words words = new Words(tokens, element);
         if (isConstraint(element.from())) {

@@ -82,22 +82,18 @@ public final class SchemaChanges {
     }
 
     public Answer run(Tokens tokens, Session session) throws SQLException {
-        try {
-            if (layout.dialect().isMySqlFamily() && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
-                return new Answer(null, 0, null);
-            }
-            Command command = read(tokens, session);
-            if (command instanceof OnDefaultNode) {
-                return onDefaultNode(command, tokens, session);
-            }
-            if (session.isReadOnly() && !tokens.isAny(0, "ANALYZE", "LOCK", "CHECK")) {
-                throw SchemaError.READ_ONLY.on(
-                        layout.dialect(), tokens.text(new Span(0, 2)).toUpperCase(Locale.ROOT));
-            }
-            return isAtomic(command, session) ? atomically(command, tokens, session) : stepByStep(command, session);
-        } catch (SQLException e) {
-            throw catalog.logical(e);
+        if (layout.dialect().isMySqlFamily() && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
+            return new Answer(null, 0, null);
         }
+        Command command = read(tokens, session);
+        if (command instanceof OnDefaultNode) {
+            return onDefaultNode(command, tokens, session);
+        }
+        if (session.isReadOnly() && !tokens.isAny(0, "ANALYZE", "LOCK", "CHECK")) {
+            throw SchemaError.READ_ONLY.on(
+                    layout.dialect(), tokens.text(new Span(0, 2)).toUpperCase(Locale.ROOT));
+        }
+        return isAtomic(command, session) ? atomically(command, tokens, session) : stepByStep(command, session);
     }
 
     /** Returns false if the statement is left for the default node. */

@@ -54,12 +54,11 @@ final class ShardText {
     /** Drops the table's name from before its columns. */
     void unqualifyColumns(Span span) {
         for (int i = span.from(); i < span.to(); i++) {
-            boolean qualifies = tokens.isName(i)
-                    && tokens.is(i + 1, ".")
-                    && !tokens.isAny(i + 3, ".", "(")
-                    && !tokens.is(i + 2, "*");
+            boolean qualifies =
+                    tokens.isName(i) && tokens.is(i + 1, ".") && !tokens.isAny(i + 3, ".", "(") && tokens.isName(i + 2);
             if (qualifies && !tokens.is(i - 1, ".") && tokens.syntax().sameTable(tokens.name(i), table.name())) {
-                replace(new Span(i, i + 2), "");
+                // After a dot, a keyword is a name without quotes.
+                replace(new Span(i, i + 3), tokens.syntax().quote(tokens.name(i + 2)));
             }
         }
     }

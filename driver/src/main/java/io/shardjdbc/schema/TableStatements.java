@@ -5,6 +5,7 @@ import io.shardjdbc.catalog.LayoutRecord;
 import io.shardjdbc.catalog.Records;
 import io.shardjdbc.catalog.TableLayout;
 import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.schema.SchemaError;
 import io.shardjdbc.error.Errors;
 import io.shardjdbc.schema.RenameTables.Pair;
 import io.shardjdbc.sql.Edits;
@@ -177,16 +178,21 @@ record TableStatements(Reading reading) {
     @Nullable
     Command rename(Words words) throws SQLException {
         List<Name> names = new ArrayList<>();
-        words.take("IF", "EXISTS");
+        boolean ifExists = words.take("IF", "EXISTS");
+
         do {
             Name from = words.name();
             Name to = words.take("TO") ? words.name() : null;
             if (from == null || to == null) {
                 return null;
             }
-            names.addAll(List.of(from, to));
+            boolean absent = ifExists
+                    && reading.isHome(from)
+                    && !reading.exists(reading.layout().of(from.name()))
+                    && names.stream().noneMatch(earlier -> earlier.name().equals(from.name()));
+            names.addAll(absent ? List.of() : List.of(from, to));
         } while (words.take(","));
-        return words.isDone() ? rename(names) : null;
+        return words.isDone() && !names.isEmpty() ? rename(names) : null;
     }
 
     private @Nullable Command rename(List<Name> names) throws SQLException {
@@ -225,7 +231,11 @@ record TableStatements(Reading reading) {
             if (reading.isHome(name)) {
                 TableLayout table = reading.layout().of(name.name());
                 LayoutRecord.require(table, reading.records());
-                tables.add(table);
+                if (!tables.contains(table)) {
+                    tables.add(table);
+                } else if (!reading.layout().ddl().isTransactional()) {
+                    throw SchemaError.NAMED_TWICE.on(reading.layout().dialect(), table.name());
+                }
             } else {
                 outside.add(reading.tokens().text(name.span()));
             }

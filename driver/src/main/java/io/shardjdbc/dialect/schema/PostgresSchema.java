@@ -129,4 +129,9 @@ final class PostgresSchema implements StandardSchema {
     public int nameLength(String name) {
         return bytes(name);
     }
+
+    @Override
+    public boolean identifiesTable(String column) {
+        return column.equals("tableoid");
+    }
 }

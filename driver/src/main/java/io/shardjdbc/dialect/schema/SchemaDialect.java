@@ -98,6 +98,11 @@ public interface SchemaDialect {
         Queries.execute(connection, sql);
     }
 
+    /** Whether the name is that of a system column which tells the physical table. */
+    default boolean identifiesTable(String column) {
+        return false;
+    }
+
     /** Whether a bare TRUNCATE restarts the table's sequence. */
     default boolean truncateRestartsIds(Connection connection) throws SQLException {
         return false;

@@ -14,6 +14,11 @@ public enum SchemaError {
             new Form("42S01", 1050, "Table '%s' already exists"),
             new Form("42P07", 0, "ERROR: relation \"%s\" already exists"),
             new Form("42S01", 42101, "Table \"%s\" already exists")),
+    /** Takes the table. */
+    NAMED_TWICE(
+            new Form("42000", 1066, "Not unique table/alias: '%s'"),
+            new Form("42712", 0, "ERROR: table name \"%s\" specified more than once"),
+            new Form("42S01", 42101, "Table \"%s\" already exists")),
     /** Takes the parent and the child. */
     NO_PARENT(
             new Form("HY000", 1005, Form.MALFORMED),

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.PrivateServer;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -96,6 +97,7 @@ class DefinitionsTest {
                     "CREATE TABLE colour (id INT)",
                     "CREATE VIEW palette AS SELECT * FROM colour");
             db.assertRefused("CREATE TABLE copy (k INT DEFAULT currval('tickets'))");
+            db.assertRefused("ALTER TABLE t ADD CHECK (tableoid::regclass::text = 't')");
             db.assertRefused("CREATE TYPE wrapped AS (content t)");
             db.assertRefused("DELETE FROM palette");
             db.assertSameError(
@@ -145,6 +147,47 @@ class DefinitionsTest {
     void noBreakSpacesSeparateWords(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both("CREATE TABLE t (k INT)".replace(' ', '\u00a0'), "INSERT INTO t VALUES (1), (2)");
+            db.assertSameTables("t");
+        }
+    }
+
+    @OnEngines(MARIADB)
+    void aReplacementThatFailsEarlyKeepsTheTable(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(
+                    "CREATE TABLE t (k INT, t.order INT)",
+                    "INSERT INTO t VALUES (1, 1), (2, 2)",
+                    "RENAME TABLE IF EXISTS archive TO t");
+            db.assertSameError("CREATE OR REPLACE TABLE t LIKE t");
+            db.assertSameError("CREATE OR REPLACE TABLE t (k INTEGR)");
+            db.assertSameError("DROP TABLE t, t");
+            db.assertRefused("CREATE OR REPLACE TABLE t (k INT, note TEXT, UNIQUE (note(5)))");
+            db.assertSameTables("t");
+            db.both("CREATE OR REPLACE TABLE t (k INT PRIMARY KEY, v INT UNIQUE)", "INSERT INTO t VALUES (3, 3)");
+            db.assertSameTables("t");
+        }
+    }
+
+    @OnEngines(MYSQL)
+    void theServersInvisibleKeysAreUniqueAcrossShards(Engine engine) throws SQLException {
+        try (PrivateServer server = PrivateServer.start(
+                        engine,
+                        "--sql_generate_invisible_primary_key=ON",
+                        "--sql_require_primary_key=ON",
+                        "--sql_mode=ANSI_QUOTES");
+                Fixture db = Fixture.builder(engine)
+                        .on(server, server)
+                        .plainBesideNodes()
+                        .yaml(TABLES)
+                        .create()) {
+            db.both(
+                    "CREATE TABLE t (k INT, v INT)",
+                    "INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)",
+                    "UPDATE t SET k = k + 1 WHERE v = 1",
+                    "ALTER TABLE t ADD w INT");
+            db.assertSame("SELECT my_row_id, t.* FROM t");
+            db.assertSame("SHOW CREATE TABLE t");
+            db.both("ALTER TABLE t DROP PRIMARY KEY, DROP my_row_id, ADD PRIMARY KEY (v)");
             db.assertSameTables("t");
         }
     }

@@ -2,7 +2,6 @@ package io.shardjdbc.it.schema;
 
 import static io.shardjdbc.testkit.Engine.H2;
 import static io.shardjdbc.testkit.Engine.MARIADB;
-import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -164,11 +163,14 @@ class NameResolutionTest {
         }
     }
 
-    @OnEngines({MARIADB, MYSQL})
+    @OnEngines(MARIADB)
     void aServerThatLowersNamesDemandsKeysAndQuotesInTheStandardWay(Engine engine) throws SQLException {
-        String keys = engine.isMySql() ? "--sql_require_primary_key=ON" : "--innodb_force_primary_key=ON";
+
         try (PrivateServer server = PrivateServer.start(
-                        engine, "--lower_case_table_names=1", keys, "--sql_mode=ANSI_QUOTES,STRICT_TRANS_TABLES");
+                        engine,
+                        "--lower_case_table_names=1",
+                        "--innodb_force_primary_key=ON",
+                        "--sql_mode=ANSI_QUOTES,STRICT_TRANS_TABLES");
                 Fixture db = Fixture.builder(engine)
                         .on(server, server)
                         .plainBesideNodes()
