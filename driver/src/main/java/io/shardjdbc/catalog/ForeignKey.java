@@ -19,18 +19,6 @@ public record ForeignKey(
         Action onUpdate,
         boolean real,
         Deferral deferral) {
-    /** One that is checked at once. */
-    public ForeignKey(
-            String name,
-            String child,
-            List<String> childColumns,
-            String parent,
-            List<String> parentColumns,
-            Action onDelete,
-            Action onUpdate,
-            boolean real) {
-        this(name, child, childColumns, parent, parentColumns, onDelete, onUpdate, real, Deferral.NOT_DEFERRABLE);
-    }
 
     /** What happens to children when their parent goes or changes. */
     public enum Action {

@@ -18,7 +18,6 @@ import io.shardjdbc.dialect.schema.Inspector;
 import io.shardjdbc.dialect.schema.Inspector.Code;
 import io.shardjdbc.dialect.schema.Shape;
 import io.shardjdbc.node.Node;
-import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -43,10 +42,6 @@ public final class SchemaCheck {
         this.catalog = catalog;
         this.layout = catalog.layout();
         this.databases = Databases.committed(layout);
-    }
-
-    public static List<Finding> run(Catalog catalog, Transactions transactions) throws SQLException {
-        return run(catalog);
     }
 
     /** A finding for each configured table, and one for each further problem. */
