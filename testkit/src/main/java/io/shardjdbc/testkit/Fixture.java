@@ -118,6 +118,13 @@ public final class Fixture implements AutoCloseable {
         return connection(url());
     }
 
+    /** Ends all that the driver holds and remembers of the nodes, as a restart of the application would. */
+    void restartDriver() throws SQLException {
+        sharded().close();
+        ShardDriver.shutdown(url());
+        sharded();
+    }
+
     /** The fixture's own connection to the plain database. */
     public Connection plain() throws SQLException {
         return connection(plainUrl());

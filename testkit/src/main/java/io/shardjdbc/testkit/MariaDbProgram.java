@@ -44,6 +44,7 @@ final class MariaDbProgram {
         List<String> command = new ArrayList<>(List.of(Programs.find("mariadbd")));
         command.addAll(files);
         command.addAll(SETTINGS);
+        command.addAll(Strict.options(Engine.MARIADB));
         command.addAll(addressAndAccounts(process));
         command.addAll(options);
         process.start(command, new Server(Engine.MARIADB, process.port())::answers);

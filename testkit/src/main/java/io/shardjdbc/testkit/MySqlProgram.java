@@ -43,6 +43,7 @@ final class MySqlProgram {
 
         List<String> command = new ArrayList<>(List.of(Path.of(home, "mysqld").toString()));
         command.addAll(SETTINGS);
+        command.addAll(Strict.options(Engine.MYSQL));
         command.addAll(List.of("--datadir=" + folder.resolve("data"), "--tmpdir=" + folder));
         command.addAll(MariaDbProgram.addressAndAccounts(process));
         command.addAll(options);

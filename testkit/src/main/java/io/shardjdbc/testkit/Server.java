@@ -46,6 +46,7 @@ public record Server(Engine engine, int port) {
         if (engine != Engine.H2) {
             administer("CREATE DATABASE " + database.name());
             database.administer(Rights.grants(engine, database.name(), USER).toArray(String[]::new));
+            Strict.prepare(database);
         }
         return database;
     }
@@ -95,6 +96,9 @@ public record Server(Engine engine, int port) {
     }
 
     private static int sharedPort(Engine program, IntSupplier container) {
+        if (Strict.ON) {
+            return PrivateServer.start(program).port();
+        }
         String variable = "SHARD_TEST_" + program.name();
         String running = System.getenv(variable);
         if (running == null || running.isEmpty()) {

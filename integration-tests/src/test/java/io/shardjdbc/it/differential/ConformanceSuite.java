@@ -7,6 +7,7 @@ import io.shardjdbc.it.differential.Trial.Mode;
 import io.shardjdbc.it.differential.Verdict.Kind;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.Strict;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -55,6 +56,7 @@ public final class ConformanceSuite {
             for (Case setup : read("setup.sql", engine)) {
                 db.both(setup.step().sql());
             }
+            Strict.handOver(db, tables());
         } catch (SQLException | RuntimeException e) {
             close(db);
             throw e;
@@ -69,10 +71,7 @@ public final class ConformanceSuite {
         boolean write = WRITE.matcher(step.sql()).matches();
         List<Step> steps = new ArrayList<>(List.of(step));
         if (write) {
-            CREATE_TABLE
-                    .matcher(resource("setup.sql"))
-                    .results()
-                    .map(created -> created.group(1))
+            tables().stream()
                     .filter(table -> step.sql().matches(".*\\b" + table + "\\b.*"))
                     .forEach(table -> steps.add(Step.parse("SELECT * FROM " + table)));
         }
@@ -80,12 +79,24 @@ public final class ConformanceSuite {
         Kind expected = each.group().endsWith("errors") || unknownToMySql ? Kind.REJECTED : Kind.SAME;
         for (boolean bind : step.hasValues() ? List.of(false, true) : List.of(false)) {
             Verdict verdict = new Trial(write ? Mode.TRANSACTION : Mode.AUTOCOMMIT, bind, steps).run(db);
+            // Only a table's owner can make the shard of a new period.
+            boolean leftToOwner =
+                    Strict.ON && db.engine() == Engine.POSTGRESQL && step.sql().contains("'2025-11-05");
             assertThat(verdict.kind())
                     .withFailMessage(
                             "%s [%s, %s%s] %s",
                             verdict.kind(), db.engine(), each.group(), bind ? ", bound" : "", verdict.detail())
-                    .isEqualTo(expected);
+                    .isEqualTo(leftToOwner ? Kind.REFUSED : expected);
         }
+    }
+
+    private static List<String> tables() {
+        return CREATE_TABLE
+                .matcher(resource("setup.sql"))
+                .results()
+                .map(created -> created.group(1))
+                .distinct()
+                .toList();
     }
 
     private static List<Case> read(String file, Engine engine) {
@@ -93,7 +104,10 @@ public final class ConformanceSuite {
                 engine == Engine.H2 ? List.of() : List.of("not h2", engine.isMySqlFamily() ? "mysql" : "postgres");
         List<Case> cases = new ArrayList<>();
         String group = "";
-        for (String line : resource(file).lines().toList()) {
+        for (String line : resource(file)
+                .replace(" public.", " " + Strict.SCHEMA + ".")
+                .lines()
+                .toList()) {
             Matcher tagged = TAGGED.matcher(line);
             if (line.startsWith(GROUP)) {
                 group = line.substring(GROUP.length());

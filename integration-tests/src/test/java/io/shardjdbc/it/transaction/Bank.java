@@ -7,6 +7,7 @@ import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.FixtureBuilder;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Strict;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -51,6 +52,7 @@ final class Bank {
     static Fixture open(FixtureBuilder builder) throws SQLException {
         Fixture db = builder.create();
         fill(db.sharded());
+        Strict.handOver(db, List.of("account", "ledger"));
         return db;
     }
 

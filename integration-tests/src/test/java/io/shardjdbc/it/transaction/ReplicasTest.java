@@ -120,7 +120,11 @@ class ReplicasTest {
                 Fixture db = Bank.open(Bank.builder(engine)
                         .nodeOptions((index, database) -> index == 1 ? "replicas: [\"" + copy.url() + "\"]" : "")
                         .yaml(Bank.TABLES + "read-from: replicas"))) {
-            Sql.execute(direct, "CREATE TABLE account_1 (id INT, balance INT)", "INSERT INTO account_1 VALUES (1, 7)");
+            Sql.execute(
+                    direct,
+                    "CREATE TABLE account_1 (id INT PRIMARY KEY, balance INT)",
+                    "INSERT INTO account_1 VALUES (1, 7)");
+            Bank.add(db.sharded(), 3, 1);
 
             assertThat(Sql.number(db.sharded(), REPLICA + "SELECT balance FROM account WHERE id = 1"))
                     .isEqualTo(7);

@@ -56,7 +56,8 @@ class SessionStateTest {
     void mySqlVariablesReachEveryNodeAndNoOtherConnection(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             assertKeptAndNotLeaked(db, "@@time_zone", "SET time_zone = '+05:30'");
-            assertKeptAndNotLeaked(db, "@@sql_mode", "SET SESSION sql_mode = CONCAT(@@sql_mode, ',ANSI_QUOTES')");
+            assertKeptAndNotLeaked(
+                    db, "@@sql_mode", "SET SESSION sql_mode = CONCAT(@@sql_mode, ',ANSI_QUOTES,REAL_AS_FLOAT')");
             db.assertSame("SELECT \"balance\" FROM \"account\" WHERE \"id\" = 1");
             assertKeptAndNotLeaked(db, "@@collation_connection", "SET NAMES utf8mb4 COLLATE utf8mb4_bin");
             assertKeptAndNotLeaked(
@@ -167,7 +168,9 @@ class SessionStateTest {
         try (Fixture db = open(engine)) {
             try (Connection owner = db.connect()) {
                 Sql.execute(
-                        owner, "CREATE " + (engine == Engine.H2 ? "LOCAL " : "") + "TEMPORARY TABLE scratch (n INT)");
+                        owner,
+                        "CREATE " + (engine == Engine.H2 ? "LOCAL " : "")
+                                + "TEMPORARY TABLE scratch (n INT PRIMARY KEY)");
                 Bank.move(owner, 1, 2, 5);
                 Sql.execute(owner, "INSERT INTO scratch VALUES (1)");
                 owner.commit();
