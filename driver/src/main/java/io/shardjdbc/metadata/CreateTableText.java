@@ -6,6 +6,7 @@ import io.shardjdbc.dialect.metadata.Picture.AddedKey;
 import io.shardjdbc.dialect.metadata.Picture.Link;
 import io.shardjdbc.sql.Edits;
 import io.shardjdbc.sql.Span;
+import io.shardjdbc.sql.TokenKind;
 import io.shardjdbc.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,11 +29,11 @@ record CreateTableText(LogicalPicture picture, String face) {
         for (int i = 1; i < tokens.size(); i++) {
             boolean name = tokens.isName(i) && !tokens.is(i + 1, ".");
             if (name && tokens.isAny(i - 1, "TABLE", "REFERENCES")) {
-                edits.replace(Span.of(i), quote(picture.logicalName(tokens.name(i))));
+                edits.replace(Span.of(i), spelt(tokens, i, picture.logicalName(tokens.name(i))));
             } else if (name
                     && tokens.isAny(i - 1, "CONSTRAINT", "KEY")
                     && tokens.isAny(i + 1, "(", "FOREIGN", "CHECK")) {
-                edits.replace(Span.of(i), quote(picture.logicalName(face, tokens.name(i))));
+                edits.replace(Span.of(i), spelt(tokens, i, picture.logicalName(face, tokens.name(i))));
             }
         }
         OptionalLong next = picture.nextId(face);
@@ -43,6 +44,11 @@ record CreateTableText(LogicalPicture picture, String face) {
             edits.replace(new Span(engine + 2, last + 1), tokens.text(engine + 2) + counter);
         }
         return edits.apply();
+    }
+
+    /** Under {@code sql_quote_show_create = 0} the server quotes only the names that need it. */
+    private String spelt(Tokens tokens, int physical, String logical) {
+        return tokens.is(physical, TokenKind.WORD) ? logical : quote(logical);
     }
 
     /** Foreign keys come in the order of their names, after the indexes and before the checks. */

@@ -72,7 +72,8 @@ record PartStatements(Reading reading) {
         words.take("IF", "EXISTS");
         List<Name> indexes = words.names();
         if (indexes.size() > 1) {
-            return dropEach(indexes, words.rest());
+            // The default node has the error for several at once with CONCURRENTLY.
+            return outsideTransaction ? null : dropEach(indexes, words.rest());
         }
         if (indexes.isEmpty()) {
             return null;

@@ -74,6 +74,9 @@ final class StoredCode {
     @Nullable
     String obstacle(Catalog catalog) throws SQLException {
         Layout layout = catalog.layout();
+        if (contains("SHOW", "CREATE", "TRIGGER")) {
+            return "it would show a trigger as one shard has it";
+        }
         for (Use use : uses) {
             if (!layout.isHome(use.table().qualifier())) {
                 continue;

@@ -42,6 +42,8 @@ class DefinitionsTest {
                         "ALTER TABLE t DROP CONSTRAINT PRIMARY KEY");
             }
             db.assertSame("SHOW CREATE TABLE t");
+            db.both("SET sql_quote_show_create = 0", "ALTER TABLE t ADD w INT");
+            db.assertSame("SHOW CREATE TABLE t");
             db.assertSameTables("t");
         }
     }
