@@ -67,8 +67,12 @@ final class MySqlStaging implements StagingDialect {
     @Override
     public String fetch(String expression, ColumnType type) {
         if (isText(type)) {
-            // A cast would make NULL of a value that is longer than max_allowed_packet.
-            return "CONVERT(CONVERT(" + expression + " USING utf8mb4) USING binary)";
+            // A cast makes NULL of a value that is longer than max_allowed_packet. CONVERT does not, but reckons one
+            // byte for each character, so the NULL beside it lends the length of a LONGBLOB.
+            String utf8 = "CONVERT(" + expression + " USING utf8mb4)";
+            return type.isUnbounded()
+                    ? "COALESCE(CONVERT(" + utf8 + " USING binary), CAST(NULL AS BINARY(17000000)))"
+                    : "CAST(" + utf8 + " AS BINARY)";
         }
         return switch (type.kind()) {
             case TEXT, BINARY -> expression;
