@@ -55,4 +55,9 @@ public record ReadBehaviour(Dialect dialect) {
                 .matcher(String.valueOf(error.getMessage()));
         return name.find() ? List.of(name.group(name.group(1) == null ? 2 : 1).split("\\.", -1)) : List.of();
     }
+
+    /** Whether an alias must differ from the names of other schemas' tables in the same FROM clause. */
+    public boolean aliasClashesAcrossSchemas() {
+        return dialect == Dialect.POSTGRESQL;
+    }
 }

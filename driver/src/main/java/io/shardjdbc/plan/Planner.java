@@ -50,6 +50,7 @@ public final class Planner {
     public static Plan plan(Tokens tokens, Outline outline, Schema schema, Runnable checkpoint) throws SQLException {
         Analysis analysis = new Analysis(new Bound(tokens, outline, schema, checkpoint), outline);
         refuseRowAddresses(analysis.bound);
+        Namesakes.refuse(analysis.bound);
         if (outline instanceof Query query) {
             if (tokens.find(tokens.all(), "SQL_CALC_FOUND_ROWS") >= 0) {
                 throw Errors.refused("SQL_CALC_FOUND_ROWS cannot count across shards. Run SELECT COUNT(*) instead.");

@@ -27,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -101,6 +102,8 @@ class ReadersFuzzTest {
         /** The shortest text that fails at each place. */
         private final Map<String, String> faults = new TreeMap<>();
 
+        private volatile Thread thread = Thread.currentThread();
+
         private interface Reader {
             void read() throws SQLException, UnreadableException;
         }
@@ -138,7 +141,7 @@ class ReadersFuzzTest {
                                     syntax -> child.attempt(sql, syntax, () -> child.read(sql, syntax))))
                             .get(HANG_SECONDS, TimeUnit.SECONDS);
                 } catch (TimeoutException hang) {
-                    child.faults.put("A hang", sql);
+                    child.faults.put("A hang at " + place(child.thread.getStackTrace()), sql);
                     break;
                 }
             }
@@ -147,7 +150,16 @@ class ReadersFuzzTest {
             Runtime.getRuntime().halt(child.faults.isEmpty() ? 0 : 1);
         }
 
+        private static List<String> place(StackTraceElement[] stack) {
+            return Arrays.stream(stack)
+                    .filter(frame -> frame.getClassName().startsWith("io.shardjdbc"))
+                    .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
+                    .limit(6)
+                    .toList();
+        }
+
         private void read(String sql, Syntax syntax) throws SQLException {
+            thread = Thread.currentThread();
             Tokens tokens = Tokens.of(sql, syntax);
             attempt(sql, syntax, () -> guard.check(tokens));
             attempt(sql, syntax, () -> SessionReaders.read(tokens));
@@ -174,13 +186,9 @@ class ReadersFuzzTest {
             } catch (SQLException | UnreadableException rejected) {
                 // Most of the texts are invalid.
             } catch (RuntimeException | StackOverflowError | OutOfMemoryError fault) {
-                List<String> frames = List.of(fault.getStackTrace()).stream()
-                        .filter(frame -> frame.getClassName().startsWith("io.shardjdbc"))
-                        .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
-                        .limit(4)
-                        .toList();
+
                 faults.merge(
-                        fault.getClass().getSimpleName() + " at " + frames,
+                        fault.getClass().getSimpleName() + " at " + place(fault.getStackTrace()),
                         syntax.dialect() + ": " + sql,
                         (first, second) -> first.length() <= second.length() ? first : second);
             }

@@ -208,6 +208,21 @@ class QueryFormsTest {
     }
 
     @OnEngines({POSTGRESQL})
+    void aNamesakeInAnotherSchemaIsNeverMistaken(Engine engine) throws SQLException {
+        Fixture db = shop(engine);
+        db.administer(
+                "CREATE SCHEMA past",
+                "CREATE TABLE past.item AS SELECT 2 AS id",
+                "GRANT USAGE ON SCHEMA past TO PUBLIC",
+                "GRANT SELECT ON past.item TO PUBLIC");
+        db.assertSame("SELECT title FROM item WHERE id IN (SELECT past.item.id FROM past.item)");
+        db.assertSame("SELECT title FROM item JOIN past.item p USING (id)");
+        db.assertRefused("SELECT title FROM item JOIN past.item USING (id)");
+        db.assertRefused("SELECT (SELECT title FROM item WHERE public.item.id = past.item.id) FROM past.item");
+        db.assertRefused("SELECT (SELECT 1 FROM past.item WHERE public.item.id = past.item.id) FROM item");
+    }
+
+    @OnEngines({POSTGRESQL})
     void aValidQueryThatCannotBeSplitIsRefusedAndAnInvalidOneFails(Engine engine) throws SQLException {
         Fixture db = shop(engine);
         assertThat(db.assertRefused("SELECT id, title FROM item GROUP BY GROUPING SETS ((id, kind), (id, price))")
