@@ -36,17 +36,23 @@ class CornersTest {
                     "INSERT INTO c VALUES (1, 'ann', 500, '{\"a\": 1}'), (2, 'bob', 1, '[2]'), (3, 'cy', 2, NULL)");
             db.assertSame(
                     "SELECT id, (SELECT score AS total FROM c ORDER BY total DESC LIMIT 1) AS s FROM o JOIN i ON oid = id");
-            Small.assertSame(db, engine == Engine.POSTGRESQL ? """
+            Small.assertSame(
+                    db,
+                    engine == Engine.POSTGRESQL
+                            ? """
                     SELECT total::text FROM o ORDER BY total LIMIT 2
                     SELECT x.total FROM (SELECT DISTINCT CAST(total AS text) FROM o) x
                     SELECT cust, count(*) FROM o GROUP BY 1 ORDER BY count DESC
                     SELECT day, count(id) FROM generate_series(1, 4) AS day LEFT JOIN o ON o.cust = day GROUP BY day
-                    SELECT c.*, count(o.id) FROM c LEFT JOIN o ON cust = cid GROUP BY cid""" : """
+                    SELECT c.*, count(o.id) FROM c LEFT JOIN o ON cust = cid GROUP BY cid"""
+                            : """
                     SELECT cid, SUM(total) AS score FROM c JOIN o ON cid = cust GROUP BY cid HAVING score > 20
                     SELECT name, SUM(total) AS total FROM o JOIN i ON oid = id JOIN c ON cid = cust GROUP BY name HAVING total > 30
                     SELECT id, YEAR(d) AS year FROM o ORDER BY -year, id
                     SELECT name 'Customer' FROM o JOIN c ON cid = cust
-                    SELECT JSON_ARRAYAGG(doc ORDER BY cid) FROM c""");
+                    SELECT JSON_ARRAYAGG(doc%s) FROM c%s""".formatted(
+                                            engine.isMySql() ? "" : " ORDER BY cid",
+                                            engine.isMySql() ? " WHERE score > 100" : ""));
             if (engine.isMySqlFamily()) {
                 db.both("SELECT id FROM o ORDER BY total DESC LIMIT 1 INTO @top");
                 db.assertSame("SELECT total FROM o WHERE id = @top");

@@ -66,7 +66,9 @@ class NodesTest {
     void anAccountThatMayOnlyReadWorksAndAWrongPasswordIsNamed() throws InterruptedException {
         Concurrently.each(Bank.SERVERS, engine -> {
             try (PrivateServer server = PrivateServer.start(engine);
-                    Fixture db = Bank.open(Bank.builder(engine).on(server, server))) {
+                    Fixture db = Bank.open(Bank.builder(engine)
+                            .on(server, server)
+                            .urlOptions(engine.isMySql() ? "?allowPublicKeyRetrieval=true" : ""))) {
                 server.server().createLogin("reader");
                 server.server()
                         .administer(
