@@ -1,0 +1,13 @@
+CREATE TABLE country (code CHAR(2) PRIMARY KEY, name VARCHAR(20))
+CREATE TABLE customer (id INT PRIMARY KEY, email VARCHAR(40) UNIQUE, country CHAR(2), FOREIGN KEY (country) REFERENCES country (code))
+CREATE TABLE product (sku VARCHAR(10) PRIMARY KEY, price DECIMAL(8,2))
+CREATE TABLE purchase (id SERIAL PRIMARY KEY, customer_id INT NOT NULL, sku VARCHAR(10), note TEXT, FOREIGN KEY (customer_id) REFERENCES customer (id), FOREIGN KEY (sku) REFERENCES product (sku))
+CREATE TABLE visit (id INT PRIMARY KEY, seen DATE NOT NULL)
+CREATE TABLE Remark (id INT PRIMARY KEY, body VARCHAR(20))
+INSERT INTO country VALUES ('nz', 'New Zealand'), ('pt', 'Portugal')
+INSERT INTO customer VALUES (1, 'ann@example.com', 'nz'), (2, 'zoë@example.com', 'pt'), (3, NULL, NULL), (4, 'bob@example.com', 'nz')
+INSERT INTO product VALUES ('Tea', 3.50), ('café', 4.25), ('cup', 9.00), ('pot', 21.00)
+INSERT INTO purchase (customer_id, sku, note) VALUES (1, 'Tea', 'no sugar'), (2, 'café', 'für später'), (2, 'cup', NULL)
+INSERT INTO visit VALUES (1, '2025-01-31'), (2, '2025-02-01'), (3, '2025-04-15')
+INSERT INTO Remark VALUES (1, 'first')
+/* shard: once='raise' */ UPDATE product SET price = price + 1
