@@ -16,6 +16,7 @@ import io.shardjdbc.sql.UnreadableException;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -180,8 +181,12 @@ public final class Guard {
 
     /** Takes each verb before {@code end} to apply to every name in the text, and to tables that it does not name. */
     private void checkWords(Tokens tokens, int end) throws SQLException {
+        Set<Operation> checked = EnumSet.noneOf(Operation.class);
         for (int at = 0; at < end; at++) {
             for (Operation operation : meanings(tokens, at)) {
+                if (!checked.add(operation)) {
+                    continue;
+                }
                 if (!privileges.allows(operation, "")) {
                     requireEverywhere(operation, tokens);
                 }
