@@ -3,6 +3,7 @@ package io.shardjdbc.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /**
  * The names that the driver makes up. They are stored in the nodes' catalogs, so they must never change.
@@ -22,7 +23,14 @@ public final class Names {
 
     static final int DIGEST_LENGTH = 8;
 
+    private static final Pattern INDEX_TABLE = Pattern.compile("(?is)" + INDEX + ".+_[0-9a-f]{" + DIGEST_LENGTH + "}");
+
     private Names() {}
+
+    public static boolean isIndexTable(String name) {
+        return name.regionMatches(true, 0, INDEX, 0, INDEX.length())
+                && INDEX_TABLE.matcher(name).matches();
+    }
 
     /** The name on a shard of what the logical table knows as {@code name}. */
     public static String onShard(String name, String table, String shard) {

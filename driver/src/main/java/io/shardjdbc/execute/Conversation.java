@@ -198,6 +198,9 @@ public final class Conversation implements AutoCloseable {
     Traits traits(Prepared prepared) throws SQLException {
         Traits traits = prepared.traits;
         if (traits == null) {
+            if (!prepared.internal) {
+                new HiddenNames(prepared.tokens, cluster.catalog(), session).refuse();
+            }
             traits = Traits.of(prepared.tokens, cluster);
             prepared.traits = traits;
         }
@@ -251,6 +254,7 @@ public final class Conversation implements AutoCloseable {
                 if (Session.leavesState(prepared.tokens)) {
                     session.beforeStatement(prepared.tokens, parameters);
                 }
+                DeferredKeys.requireNonePending(prepared.tokens, session);
                 SchemaChanges.Answer answer = WithRedis.changeSchema(cluster, prepared.tokens, session);
                 StoredRows rows = answer.rows();
                 yield (rows == null ? Outcome.count(answer.count()) : Outcome.of(rows.cursor()))

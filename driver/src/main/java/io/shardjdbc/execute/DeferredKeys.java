@@ -3,7 +3,9 @@ package io.shardjdbc.execute;
 import io.shardjdbc.catalog.ForeignKey;
 import io.shardjdbc.catalog.Table;
 import io.shardjdbc.dialect.schema.Deferral;
+import io.shardjdbc.error.Errors;
 import io.shardjdbc.rows.Binding;
+import io.shardjdbc.sql.Tokens;
 import io.shardjdbc.transaction.CommitObserver;
 import io.shardjdbc.transaction.Session;
 import java.sql.SQLException;
@@ -13,12 +15,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * The values of deferred foreign keys that were broken when a statement ended. They are judged by the rows as they are
  * at the commit, so one that a savepoint has undone since needs no forgetting.
  */
 final class DeferredKeys implements CommitObserver {
+    private static final String OBJECT_IN_USE = "55006";
+
     /** {@code parentWent} is false if it was a child that came. */
     private record Doubt(ForeignKey key, boolean parentWent) {}
 
@@ -54,13 +59,51 @@ final class DeferredKeys implements CommitObserver {
         }
     }
 
+    /** Call it before DDL, which may take away the key or the names that a later check would go by. */
+    static void requireNonePending(Tokens ddl, Session session) throws SQLException {
+        DeferredKeys keys = session.observer(DeferredKeys.class);
+        if (keys == null) {
+            return;
+        }
+        List<String> tables = keys.run.cluster.schemaChanges.subjects(ddl, session);
+        boolean renames = ddl.find(ddl.all(), "RENAME") >= 0;
+        boolean dropsKey = ddl.find(ddl.all(), "DROP", "CONSTRAINT") >= 0 || ddl.are(0, "DROP", "TABLE");
+        for (Doubt doubt : keys.values.keySet()) {
+            String written =
+                    doubt.parentWent() ? doubt.key().parent() : doubt.key().child();
+            boolean tied = tables.contains(doubt.key().child())
+                    || tables.contains(doubt.key().parent());
+            if (tables.contains(written)
+                    || (renames && tied)
+                    || (dropsKey && tables.contains(doubt.key().child()))) {
+                try {
+                    keys.verify(Set.of(doubt));
+                } catch (SQLException e) {
+                    if (!String.valueOf(e.getSQLState()).startsWith("23")) {
+                        throw e;
+                    }
+                    throw renames
+                            ? Errors.refused("Cannot rename while rows break the deferred key "
+                                    + doubt.key().name() + ". Mend them first.")
+                            : Errors.of(
+                                    "ERROR: cannot change \"" + written + "\" because it has pending trigger events",
+                                    OBJECT_IN_USE,
+                                    0);
+                }
+            }
+        }
+    }
+
     @Override
     public void verify() throws SQLException {
+        verify(values.keySet());
+    }
+
+    private void verify(Set<Doubt> doubts) throws SQLException {
         run.session.begin(0);
         try {
-            for (Map.Entry<Doubt, List<List<Binding>>> entry : values.entrySet()) {
-                Doubt doubt = entry.getKey();
-                List<List<Binding>> all = entry.getValue();
+            for (Doubt doubt : doubts) {
+                List<List<Binding>> all = values.getOrDefault(doubt, List.of());
                 Table child = run.cluster.catalog().table(doubt.key().child(), run.session);
                 for (List<List<Binding>> page :
                         Matching.pages(all.subList(passed.getOrDefault(doubt, 0), all.size()))) {

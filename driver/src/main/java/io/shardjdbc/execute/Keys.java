@@ -41,6 +41,18 @@ public record Keys(boolean wanted, List<String> names, List<Integer> positions) 
                 : statement.execute(sql, positionArray());
     }
 
+    void update(Statement statement, String sql) throws SQLException {
+        if (!wanted) {
+            statement.executeUpdate(sql);
+        } else if (!names.isEmpty()) {
+            statement.executeUpdate(sql, names.toArray(String[]::new));
+        } else if (positions.isEmpty()) {
+            statement.executeUpdate(sql, Statement.RETURN_GENERATED_KEYS);
+        } else {
+            statement.executeUpdate(sql, positionArray());
+        }
+    }
+
     private int[] positionArray() {
         return positions.stream().mapToInt(Integer::intValue).toArray();
     }

@@ -93,6 +93,18 @@ final class Wire {
             Options options,
             boolean streams)
             throws SQLException {
+        // Before execute, but not before executeUpdate, Connector/J asks the server whether the session is read-only.
+        if (options.expect() == Expect.COUNT && run.prepared.givesNoRows) {
+            SqlSupplier<Boolean> update = () -> {
+                if (keys == null) {
+                    ((PreparedStatement) statement).executeUpdate();
+                } else {
+                    keys.update(statement, sql);
+                }
+                return false;
+            };
+            return first(write(run, holder.lease, statement, sql, update), statement, holder, options, false, streams);
+        }
         SqlSupplier<Boolean> call =
                 keys == null ? ((PreparedStatement) statement)::execute : () -> keys.execute(statement, sql);
         boolean hasRows = write(run, holder.lease, statement, sql, call);

@@ -9,7 +9,12 @@ import java.util.List;
 final class KeyRows {
     private KeyRows() {}
 
-    static void add(Rows rows, Picture.AddedKey key, Picture picture, boolean hasSchemas) throws SQLException {
+    static void add(Rows rows, Picture.AddedKey key, Picture picture, DatabaseMetaData node) throws SQLException {
+        boolean hasSchemas = node.supportsSchemasInTableDefinitions();
+        // InnoDB treats the two alike, and MySQL's driver says so.
+        int noAction = node.getDriverName().startsWith("MySQL Connector")
+                ? DatabaseMetaData.importedKeyRestrict
+                : DatabaseMetaData.importedKeyNoAction;
         String catalog = hasSchemas && picture.syntax().dialect().isMySqlFamily() ? "def" : picture.database();
         for (int i = 0; i < key.links().size(); i++) {
             Rows.Row row = rows.add()
@@ -20,8 +25,8 @@ final class KeyRows {
                     .set("FKCOLUMN_NAME", key.links().get(i).column())
                     .set("FK_NAME", key.name())
                     .set("KEY_SEQ", i + 1)
-                    .set("UPDATE_RULE", rule(key.onUpdate()))
-                    .set("DELETE_RULE", rule(key.onDelete()))
+                    .set("UPDATE_RULE", rule(key.onUpdate(), noAction))
+                    .set("DELETE_RULE", rule(key.onDelete(), noAction))
                     .set(
                             "DEFERRABILITY",
                             switch (key.deferral()) {
@@ -35,13 +40,13 @@ final class KeyRows {
         }
     }
 
-    private static int rule(String action) {
+    private static int rule(String action, int noAction) {
         return switch (action) {
             case "CASCADE" -> DatabaseMetaData.importedKeyCascade;
             case "SET NULL" -> DatabaseMetaData.importedKeySetNull;
             case "SET DEFAULT" -> DatabaseMetaData.importedKeySetDefault;
             case "RESTRICT" -> DatabaseMetaData.importedKeyRestrict;
-            default -> DatabaseMetaData.importedKeyNoAction;
+            default -> noAction;
         };
     }
 }

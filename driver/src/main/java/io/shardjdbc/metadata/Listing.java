@@ -158,7 +158,7 @@ final class Listing {
         Rows rows = ask(method, arguments);
         for (Picture.AddedKey key : picture.addedKeys()) {
             if (isAskedFor(key.parent(), arguments, parent) && isAskedFor(key.child(), arguments, child)) {
-                KeyRows.add(rows, key, picture, node.supportsSchemasInTableDefinitions());
+                KeyRows.add(rows, key, picture, node);
             }
         }
         String other = parent < 0 ? "PKTABLE" : "FKTABLE";

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * who enforces one is known only once the table has its shape.
  */
 final class Elements {
-    private static final int MYSQL_READS_COLUMN_REFERENCES = 90_000;
+    private static final int MYSQL_READS_SHORT_REFERENCES = 90_000;
 
     final List<ForeignKeyClause> foreignKeys = new ArrayList<>();
 
@@ -104,7 +104,7 @@ final class Elements {
         while (!words.isDone()) {
             int from = words.at();
             Name name = words.take("CONSTRAINT") && !words.sees("CHECK") ? words.name() : null;
-            if (words.sees("REFERENCES") && readsColumnReferences()) {
+            if (words.sees("REFERENCES") && readsShortReferences(layout)) {
                 String keyName = name == null ? null : name.name();
                 ForeignKeyClause key = ForeignKeyClause.read(words, from, keyName, null, List.of(column), false);
                 if (key != null && takeOut(key)) {
@@ -122,8 +122,9 @@ final class Elements {
         }
     }
 
-    private boolean readsColumnReferences() {
-        return layout.dialect() != Dialect.MYSQL || layout.syntax().version() >= MYSQL_READS_COLUMN_REFERENCES;
+    /** Whether REFERENCES counts in a column's definition, and may leave out the parent's columns. */
+    static boolean readsShortReferences(Layout layout) {
+        return layout.dialect() != Dialect.MYSQL || layout.syntax().version() >= MYSQL_READS_SHORT_REFERENCES;
     }
 
     /** Follows {@code GENERATED}. The driver supplies ids, so the physical column has to accept them. */

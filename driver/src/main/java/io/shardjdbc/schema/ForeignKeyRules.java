@@ -21,13 +21,21 @@ final class ForeignKeyRules {
 
     private ForeignKeyRules() {}
 
-    static void requireMatch(ForeignKey key, Table child, Table parent, Dialect dialect) throws SQLException {
+    static void requireMatch(ForeignKey key, Table child, Table parent, Change change) throws SQLException {
+        Dialect dialect = change.layout.dialect();
         if (key.childColumns().size() != key.parentColumns().size()) {
             throw SchemaError.COLUMN_COUNTS_DIFFER.on(dialect, key.name(), key.child());
         }
+        if (parent.shape().indexes().stream()
+                        .noneMatch(index -> index.unique()
+                                && index.plain()
+                                && index.columns().equals(key.parentColumns()))
+                && change.on(change.layout.home(), change.layout.ddl()::wantsExactParentKey)) {
+            throw SchemaError.NO_UNIQUE_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
+        }
         // H2 makes the parent's unique key itself in some modes, so there it has the last word on real keys.
         if (!hasKey(parent.shape(), key.parentColumns(), dialect) && !(dialect == Dialect.H2 && key.real())) {
-            throw SchemaError.NO_PARENT_KEY.on(dialect, key.parent(), key.child());
+            throw SchemaError.NO_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
         }
         boolean setsNull = key.onDelete() == Action.SET_NULL || key.onUpdate() == Action.SET_NULL;
         boolean assigns =
@@ -38,11 +46,20 @@ final class ForeignKeyRules {
                         .anyMatch(column -> column != null && column.generatedSql() != null)) {
             throw SchemaError.ACTION_ON_GENERATED.on(dialect, key.name(), key.child());
         }
-        boolean cannotBeNull =
-                key.childColumns().stream().map(child::column).anyMatch(column -> column != null && !column.nullable());
-        if (mismatchedColumn(key, child, parent, dialect) >= 0
-                || (dialect.isMySqlFamily() && setsNull && cannotBeNull)) {
-            throw SchemaError.TYPES_DIFFER.on(dialect, key.name(), key.child());
+        for (String name : key.childColumns()) {
+            Column column = child.column(name);
+            if (dialect.isMySqlFamily() && setsNull && column != null && !column.nullable()) {
+                throw SchemaError.SET_NULL_ON_NOT_NULL.on(dialect, key.name(), key.child(), name);
+            }
+        }
+        int mismatched = mismatchedColumn(key, child, parent, dialect);
+        if (mismatched >= 0) {
+            throw SchemaError.TYPES_DIFFER.on(
+                    dialect,
+                    key.name(),
+                    key.child(),
+                    key.childColumns().get(mismatched),
+                    key.parentColumns().get(mismatched));
         }
     }
 
@@ -63,7 +80,15 @@ final class ForeignKeyRules {
             } else if (isChild
                     && dialect.isMySqlFamily()
                     && lostIndex(before, after, old.childColumns(), key.childColumns())) {
-                throw SchemaError.DROP_OF_NEEDED_INDEX.on(dialect, key.name(), key.child(), key.name());
+                int column = missingColumn(after, key.childColumns());
+                throw column >= 0
+                        ? SchemaError.DROP_OF_CHILD_COLUMN.on(
+                                dialect,
+                                key.name(),
+                                key.child(),
+                                key.name(),
+                                key.childColumns().get(column))
+                        : SchemaError.DROP_OF_NEEDED_INDEX.on(dialect, key.name(), key.child(), key.name());
             } else if (isParent
                     && hasKey(before.shape(), old.parentColumns(), dialect)
                     && !hasKey(after.shape(), key.parentColumns(), dialect)) {
@@ -80,6 +105,8 @@ final class ForeignKeyRules {
                             dialect,
                             key.name(),
                             key.child(),
+                            key.childColumns().get(column),
+                            key.parentColumns().get(column),
                             (isChild ? key.childColumns() : key.parentColumns()).get(column));
                 }
             }

@@ -74,7 +74,7 @@ final class NewForeignKeys {
         ForeignKey key = new ForeignKey(
                 name,
                 child.name(),
-                names(child, clause.columns(), SchemaError.NO_CHILD_COLUMN, child),
+                names(child, clause.columns(), SchemaError.NO_CHILD_COLUMN, child, name),
                 placed.name(),
                 clause.parentColumns(),
                 Objects.requireNonNullElse(clause.onDelete(), byDefault),
@@ -87,32 +87,36 @@ final class NewForeignKeys {
             }
             return key;
         }
-        key = key.to(placed.name(), parentColumns(clause, parent, child));
-        ForeignKeyRules.requireMatch(key, child, parent, layout.dialect());
+        key = key.to(placed.name(), parentColumns(clause, name, parent, child));
+        ForeignKeyRules.requireMatch(key, child, parent, change);
         return key.withReal(ForeignKeys.canBeReal(key, child, parent));
     }
 
-    private List<String> parentColumns(ForeignKeyClause clause, Table parent, Table child) throws SQLException {
+    private List<String> parentColumns(ForeignKeyClause clause, String key, Table parent, Table child)
+            throws SQLException {
         UniqueKey primary = parent.primaryKey();
         if (!clause.parentColumns().isEmpty()) {
-            return names(parent, clause.parentColumns(), SchemaError.NO_PARENT_COLUMN, child);
+            return names(parent, clause.parentColumns(), SchemaError.NO_PARENT_COLUMN, child, key);
         }
         if (layout.dialect() == Dialect.MARIADB) {
-            return names(parent, clause.columns(), SchemaError.NO_PARENT_COLUMN, child);
+            return names(parent, clause.columns(), SchemaError.NO_PARENT_COLUMN, child, key);
+        }
+        if (!Elements.readsShortReferences(layout)) {
+            throw SchemaError.COLUMN_COUNTS_DIFFER.on(layout.dialect(), key, child.name());
         }
         if (primary == null) {
-            throw SchemaError.NO_PARENT_KEY.on(layout.dialect(), parent.name(), child.name());
+            throw SchemaError.NO_PARENT_KEY.on(layout.dialect(), parent.name(), child.name(), key);
         }
         return primary.columns().stream().map(Column::name).toList();
     }
 
-    private List<String> names(Table table, List<String> written, SchemaError missing, Table child)
+    private List<String> names(Table table, List<String> written, SchemaError missing, Table child, String key)
             throws SQLException {
         List<String> names = new ArrayList<>();
         for (String name : written) {
             Column column = table.column(name);
             if (column == null) {
-                throw missing.on(layout.dialect(), name, child.name());
+                throw missing.on(layout.dialect(), name, child.name(), key, table.name());
             }
             names.add(column.name());
         }
@@ -176,8 +180,9 @@ final class NewForeignKeys {
                     : change.find(layout.of(waiting.child()));
             if (child != null) {
                 ForeignKey key = waiting.to(
-                        parent.name(), names(parent, waiting.parentColumns(), SchemaError.NO_PARENT_COLUMN, child));
-                ForeignKeyRules.requireMatch(key, child, parent, layout.dialect());
+                        parent.name(),
+                        names(parent, waiting.parentColumns(), SchemaError.NO_PARENT_COLUMN, child, waiting.name()));
+                ForeignKeyRules.requireMatch(key, child, parent, change);
                 if (ForeignKeys.canBeReal(key, child, parent)
                         && !keys.cascadesUnseen(key, change.records())
                         && !change.checksForeignKeys()) {

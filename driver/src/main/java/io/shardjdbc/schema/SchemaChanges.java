@@ -77,6 +77,18 @@ public final class SchemaChanges {
                 .toList();
     }
 
+    /** The tables that the statement alters, indexes, empties or drops, if it is one that the driver carries out. */
+    public List<String> subjects(Tokens tokens, Session session) throws SQLException {
+        boolean changes = tokens.is(0, "TRUNCATE")
+                || tokens.are(0, "ALTER", "TABLE")
+                || tokens.are(0, "DROP", "TABLE")
+                || tokens.are(0, "CREATE", "INDEX")
+                || tokens.are(0, "CREATE", "UNIQUE");
+        return changes
+                ? read(tokens, session).tables().stream().map(TableLayout::name).toList()
+                : List.of();
+    }
+
     public List<Step> explain(Tokens tokens, Session session) throws SQLException {
         return read(tokens, session).steps(catalog.databases(session));
     }

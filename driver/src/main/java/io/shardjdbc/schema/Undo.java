@@ -50,8 +50,7 @@ record Undo(Databases databases, Table before, Map<Shard, Definition> definition
         Definition current = databases.definition(shard, false);
         List<Part> earlier = original.parts();
         List<Part> now = current.parts();
-        if (!current.options().equals(original.options())
-                || !columnsOf(now, earlier).equals(columnsOf(earlier, earlier))) {
+        if (!current.hasSameOptions(original) || !columnsOf(now, earlier).equals(columnsOf(earlier, earlier))) {
             return null;
         }
         List<String> statements = new ArrayList<>();

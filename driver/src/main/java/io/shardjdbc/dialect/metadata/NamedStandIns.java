@@ -153,8 +153,8 @@ public final class NamedStandIns {
             Map<String, String> ofColumn = new HashMap<>(row);
             ofColumn.put("column_name", text(link.column()));
             ofColumn.put("referenced_column_name", text(link.parentColumn()));
-            ofColumn.put("ordinal_position", String.valueOf(i + 1));
-            ofColumn.put("position_in_unique_constraint", String.valueOf(i + 1));
+            ofColumn.put("ordinal_position", position(i + 1));
+            ofColumn.put("position_in_unique_constraint", position(i + 1));
             if (relation.endsWith("_column_usage")) {
                 standIn.add(ofColumn);
             }
@@ -179,13 +179,29 @@ public final class NamedStandIns {
         row.put("table_name", text(picture.logicalName(key.child())));
         row.put("referenced_table_name", text(picture.logicalName(key.parent())));
         row.put("unique_constraint_name", text(picture.logicalName(key.parent(), key.parentIndex())));
-        row.put("update_rule", text(key.onUpdate()));
-        row.put("delete_rule", text(key.onDelete()));
-        row.put("match_option", "'NONE'");
+        row.put("update_rule", choice(key.onUpdate()));
+        row.put("delete_rule", choice(key.onDelete()));
+        row.put("match_option", choice("NONE"));
         row.put("is_deferrable", "'NO'");
         row.put("initially_deferred", "'NO'");
         row.put("enforced", "'YES'");
         return row;
+    }
+
+    private String position(int position) {
+        return typed(String.valueOf(position), "INT UNSIGNED");
+    }
+
+    private String choice(String word) {
+        return typed(text(word), "CHAR(11) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin");
+    }
+
+    /** In MySQL's catalog a bare literal would widen the column that it is added to, and CAST knows no such types. */
+    private String typed(String literal, String mySqlType) {
+        return picture.syntax().dialect() == Dialect.MYSQL
+                ? "(SELECT v FROM JSON_TABLE(JSON_ARRAY(%s), '$[*]' COLUMNS (v %s PATH '$')) AS j)"
+                        .formatted(literal, mySqlType)
+                : literal;
     }
 
     /** The MySQL family's counts are unsigned, and a signed value beside them would make the column DECIMAL. */

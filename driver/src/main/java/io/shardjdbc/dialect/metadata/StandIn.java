@@ -69,7 +69,10 @@ final class StandIn {
                     .map(column -> row.getOrDefault(column, "NULL"))
                     .collect(Collectors.joining(", ", " UNION ALL SELECT ", "")));
         }
-        return sql.append(')').toString();
+        sql.append(')');
+        // MySQL labels a column as the catalog spells it only if it can merge the derived table, which a union
+        // prevents.
+        return addedRows.isEmpty() ? sql.toString() : "(SELECT * FROM " + sql + " AS u)";
     }
 
     private String item(Map.Entry<String, String> column) {

@@ -13,6 +13,12 @@ import java.util.function.Predicate;
  * @param options the text after the closing parenthesis
  */
 public record Definition(Dialect dialect, List<Part> parts, String options) {
+    /** Without {@code innodb_file_per_table}, MySQL shows this of a table once it has been altered in any way. */
+    private static final String SYSTEM_TABLESPACE = " /\\*!50100 TABLESPACE .?innodb_system.? \\*/";
+
+    public boolean hasSameOptions(Definition other) {
+        return options.replaceFirst(SYSTEM_TABLESPACE, "").equals(other.options.replaceFirst(SYSTEM_TABLESPACE, ""));
+    }
 
     public Definition only(Predicate<Part> wanted) {
         return new Definition(dialect, parts.stream().filter(wanted).toList(), options);

@@ -50,6 +50,13 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
         return dialect == Dialect.MYSQL ? "NO ACTION" : "RESTRICT";
     }
 
+    /** The variable came with MySQL 8.4, and MariaDB skips a comment with this version. */
+    @Override
+    public boolean wantsExactParentKey(Connection connection) throws SQLException {
+        return Queries.any(
+                connection, "SELECT 1 FROM DUAL WHERE FALSE /*!80400 OR @@restrict_fk_on_non_standard_key */");
+    }
+
     @Override
     public String renameTable(String table, String newName) {
         return "RENAME TABLE " + table + " TO " + newName;
@@ -168,6 +175,11 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     @Override
     public List<String> scratchKey() {
         return List.of("shard_row BIGINT AUTO_INCREMENT PRIMARY KEY");
+    }
+
+    @Override
+    public boolean mayBeHiddenKey(String column) {
+        return dialect == Dialect.MYSQL && column.equalsIgnoreCase("my_row_id");
     }
 
     @Override

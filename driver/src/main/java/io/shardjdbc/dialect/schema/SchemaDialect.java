@@ -32,6 +32,11 @@ public interface SchemaDialect {
     /** The action of a foreign key that states none. */
     String defaultAction();
 
+    /** Whether a foreign key must name just the columns of a unique key, in that key's order. */
+    default boolean wantsExactParentKey(Connection connection) throws SQLException {
+        return false;
+    }
+
     String renameTable(String table, String newName);
 
     /** Null where the part can only be dropped and made again. */
@@ -100,6 +105,11 @@ public interface SchemaDialect {
 
     /** Whether the name is that of a system column which tells the physical table. */
     default boolean identifiesTable(String column) {
+        return false;
+    }
+
+    /** Whether a table may have a primary key of this name, made by the server and shown in no catalog. */
+    default boolean mayBeHiddenKey(String column) {
         return false;
     }
 

@@ -125,7 +125,11 @@ class GeneratedKeysTest {
         long[] counts = new long[31];
         for (int i = 0; i < counts.length; i++) {
             long before = db.proxy(0).requests() + db.proxy(1).requests();
-            Sql.update(db.sharded(), "INSERT INTO " + table + " (v) VALUES (?)", i);
+            // Under execute, Connector/J would add a question of its own.
+            try (PreparedStatement insert = db.sharded().prepareStatement("INSERT INTO " + table + " (v) VALUES (?)")) {
+                insert.setInt(1, i);
+                insert.executeUpdate();
+            }
             counts[i] = db.proxy(0).requests() + db.proxy(1).requests() - before;
         }
         Arrays.sort(counts);

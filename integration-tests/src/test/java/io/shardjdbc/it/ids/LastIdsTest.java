@@ -32,9 +32,11 @@ class LastIdsTest {
     @OnEngines({MARIADB, MARIADB_CONNECTOR_J, MYSQL})
     void lastInsertIdIsEachConnectionsOwn(Engine engine) throws SQLException {
         try (Fixture db = onePhysicalConnection(engine, "")) {
-            db.both(
-                    "CREATE SEQUENCE s",
-                    "CREATE PROCEDURE add_one() INSERT INTO unlisted (v) VALUES (LAST_INSERT_ID())");
+            boolean sequences = !engine.isMySql();
+            if (sequences) {
+                db.both("CREATE SEQUENCE s");
+            }
+            db.both("CREATE PROCEDURE add_one() INSERT INTO unlisted (v) VALUES (LAST_INSERT_ID())");
             interleave(
                     db,
                     List.of(
@@ -50,10 +52,10 @@ class LastIdsTest {
                             "UPDATE by_id SET v = LAST_INSERT_ID(v + 100) WHERE id = 1",
                             "SELECT LAST_INSERT_ID(55)",
                             "SELECT v FROM %s WHERE id = LAST_INSERT_ID()",
-                            "SELECT NEXT VALUE FOR s",
+                            sequences ? "SELECT NEXT VALUE FOR s" : "SELECT 1",
                             "CALL add_one()"),
-                    List.of(
-                            "SELECT LAST_INSERT_ID(), last_insert_id() + 1, @@identity AS i, LASTVAL(s), PREVIOUS VALUE FOR s"));
+                    List.of("SELECT LAST_INSERT_ID(), last_insert_id() + 1, @@identity AS i"
+                            + (sequences ? ", LASTVAL(s), PREVIOUS VALUE FOR s" : "")));
         }
     }
 

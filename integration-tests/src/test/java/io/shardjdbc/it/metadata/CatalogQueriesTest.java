@@ -69,6 +69,11 @@ class CatalogQueriesTest {
         assertThat(relations).hasSizeGreaterThan(10);
         for (String relation : relations) {
             String query = "SELECT * FROM information_schema." + relation.replace("|", " WHERE ") + " = ?";
+            if (engine.isMySql() && relation.startsWith("FILES|")) {
+                // It takes the right PROCESS, which the account lacks.
+                db.assertSameError("SELECT * FROM information_schema.files");
+                continue;
+            }
             assertThat(Sql.rows(db.sharded(), query, home))
                     .as(relation)
                     .noneMatch(row ->
@@ -159,7 +164,8 @@ class CatalogQueriesTest {
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void shardsThatWereThereBeforeShowUnderLogicalNames(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
-            String create = "CREATE TABLE %s (id INT PRIMARY KEY, up INT, FOREIGN KEY (id) REFERENCES %1$s (id))";
+            String create =
+                    "CREATE TABLE %s (id INT, n INT, up INT, PRIMARY KEY (id, n), FOREIGN KEY (id, up) REFERENCES %1$s (id, n))";
             Sql.execute(db.plain(), create.formatted("t"));
             Sql.execute(db.node(0), create.formatted("t_0"));
             Sql.execute(db.node(1), create.formatted("t_1"));

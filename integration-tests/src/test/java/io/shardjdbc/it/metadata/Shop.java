@@ -84,9 +84,10 @@ final class Shop implements AutoCloseable {
         String database = connection.getCatalog();
         Answer answer = question.ask(connection, database);
         // H2 numbers the indexes that it names by a hash of the table's name.
+        // On this MySQL a table shows its tablespace once it has been altered, as a shard is to get its foreign keys.
         UnaryOperator<String> neutral = text -> db.engine() == Engine.H2
                 ? text.replace(database, "DB").replaceAll("'(PRIMARY_KEY|\\w*INDEX)_[0-9A-F]+'", "unnamed")
-                : text.replace(database, "DB");
+                : text.replace(database, "DB").replace(" /*!50100 TABLESPACE `innodb_system` */", "");
         return new Answer(
                 answer.columns().stream().map(neutral).toList(),
                 answer.rows().stream().map(neutral).toList(),

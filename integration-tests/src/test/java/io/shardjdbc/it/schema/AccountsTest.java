@@ -158,6 +158,33 @@ class AccountsTest {
     }
 
     @OnEngines(POSTGRESQL)
+    void anIndexTableShowsNoKeyThatAPolicyHides(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(
+                    "CREATE TABLE player (id INT PRIMARY KEY, shirt INT UNIQUE)",
+                    "CREATE TABLE loot (shirt INT)",
+                    "INSERT INTO player VALUES (1, 7), (2, 8)",
+                    "ALTER TABLE player ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
+                    "CREATE POLICY later ON player USING (id > 1)");
+            String index = Sql.rows(db.node(0), "SELECT tablename FROM pg_tables WHERE tablename LIKE 'shard_index%'")
+                    .get(0);
+            for (String use : List.of(
+                    "SELECT * FROM %s",
+                    "TABLE public.\"%s\"",
+                    "SELECT 1 FROM player, %S",
+                    "ANALYZE loot; SELECT * FROM %s",
+                    "INSERT INTO loot SELECT shirt FROM %s",
+                    "DELETE FROM %s RETURNING *",
+                    "CREATE VIEW seen AS SELECT * FROM %s",
+                    "PREPARE seen AS SELECT * FROM %s")) {
+                assertRefused(db.sharded(), use.formatted(index), "policies hide");
+            }
+            Sql.execute(db.sharded(), "ANALYZE " + index);
+            db.assertSame("SELECT id FROM player WHERE shirt IN (7, 8)");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
     void indexTablesFollowTheTablesOwner(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             Account heir = db.createAccount();

@@ -193,4 +193,26 @@ class DefinitionsTest {
             db.assertSameTables("t");
         }
     }
+
+    @OnEngines(MYSQL)
+    void anInvisibleKeyThatTheServerHidesCannotBeNamed(Engine engine) throws SQLException {
+        try (PrivateServer server = PrivateServer.start(
+                        engine,
+                        "--sql_generate_invisible_primary_key=ON",
+                        "--show_gipk_in_create_table_and_information_schema=OFF");
+                Fixture db = Fixture.builder(engine)
+                        .on(server, server)
+                        .plainBesideNodes()
+                        .yaml(TABLES)
+                        .create()) {
+            db.both(
+                    "CREATE TABLE t (k INT, v INT)",
+                    "INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)",
+                    "UPDATE t SET k = k + 1");
+            db.assertRefused("SELECT my_row_id FROM t");
+            db.assertRefused("DELETE FROM t WHERE my_row_id = 1");
+            db.assertSame("SELECT k AS my_row_id FROM t ORDER BY my_row_id");
+            db.assertSameTables("t");
+        }
+    }
 }

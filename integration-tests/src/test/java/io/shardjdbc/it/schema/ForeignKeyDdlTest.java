@@ -76,10 +76,65 @@ class ForeignKeyDdlTest {
                 db.assertSameError("CREATE TABLE orders (user_id INT, seller INT, FOREIGN KEY " + key + ")");
             }
             if (engine != Engine.H2) {
-                db.assertSameError("CREATE TABLE orders (user_id INT, seller INT REFERENCES users (age))");
-                db.assertSameError("CREATE TABLE orders (user_id INT, seller DATE REFERENCES users (id))");
+                db.assertSameError(
+                        "CREATE TABLE orders (user_id INT, seller INT, FOREIGN KEY (seller) REFERENCES users (age))");
+                db.assertSameError(
+                        "CREATE TABLE orders (user_id INT, seller DATE, FOREIGN KEY (seller) REFERENCES users (id))");
             }
             assertThat(Physical.tables(db)).containsExactly("users_0", "users_1");
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void eachBreachOfAKeysRulesHasTheServersOwnCode(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(
+                    "CREATE TABLE shop (id INT PRIMARY KEY, code INT UNIQUE, town INT, KEY (town))",
+                    "CREATE TABLE orders (user_id INT NOT NULL, shop INT, other INT, twice INT AS (other * 2) STORED,"
+                            + " CONSTRAINT sold_by FOREIGN KEY (shop) REFERENCES shop (code))");
+            for (String statement : List.of(
+                    "orders ADD FOREIGN KEY (user_id) REFERENCES shop (id) ON DELETE SET NULL",
+                    "orders ADD FOREIGN KEY (twice) REFERENCES shop (id) ON DELETE SET NULL",
+                    "orders ADD FOREIGN KEY (user_id) REFERENCES shop",
+                    "orders DROP COLUMN shop",
+                    "orders DROP INDEX sold_by",
+                    "orders MODIFY shop BIGINT",
+                    "shop DROP INDEX code")) {
+                db.assertSameError("ALTER TABLE " + statement);
+            }
+            db.assertSameError("CREATE TABLE users (id INT, CONSTRAINT sold_by FOREIGN KEY (id) REFERENCES shop (id))");
+            String onPlainIndex = "CREATE TABLE users (id INT, town INT, FOREIGN KEY (town) REFERENCES shop (town))";
+            if (engine.isMySql()) {
+                db.assertSameError(onPlainIndex);
+                db.assertSameError("ALTER TABLE shop DROP COLUMN code");
+            } else {
+                db.both(onPlainIndex);
+            }
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
+    void aTableWithChecksPendingCannotBeChanged(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(
+                    USERS,
+                    "CREATE TABLE orders (user_id INT, seller INT CONSTRAINT sold REFERENCES users INITIALLY DEFERRED)",
+                    "INSERT INTO users VALUES (1, 1)",
+                    "INSERT INTO orders VALUES (2, 1)");
+            String orphan = "INSERT INTO orders VALUES (1, 9)";
+            String dropKey = "ALTER TABLE orders DROP CONSTRAINT sold";
+            for (String change :
+                    List.of(dropKey, "TRUNCATE orders", "DROP TABLE orders", "CREATE INDEX ON orders (seller)")) {
+                db.both("BEGIN", orphan);
+                db.assertSameError(change);
+                db.both("ROLLBACK");
+            }
+            db.both("BEGIN", "DELETE FROM users");
+            db.assertSameError(dropKey);
+            db.both("ROLLBACK", "BEGIN", orphan);
+            db.assertRefused("ALTER TABLE orders RENAME seller TO vendor");
+            db.both("ROLLBACK", "BEGIN", "SAVEPOINT s", orphan, "ROLLBACK TO s", dropKey, "COMMIT", orphan);
+            db.assertSameTables("users", "orders");
         }
     }
 
@@ -88,7 +143,7 @@ class ForeignKeyDdlTest {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(
                     USERS,
-                    "CREATE TABLE unlisted (user_id INT REFERENCES users (id))",
+                    "CREATE TABLE unlisted (user_id INT, FOREIGN KEY (user_id) REFERENCES users (id))",
                     "INSERT INTO users VALUES (1, 1)",
                     "INSERT INTO unlisted VALUES (1)");
             db.assertSameError("INSERT INTO unlisted VALUES (2)");
@@ -119,7 +174,7 @@ class ForeignKeyDdlTest {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(
                     "CREATE TABLE shop (id INT PRIMARY KEY)",
-                    "CREATE TABLE orders (user_id INT, shop INT REFERENCES shop (id))",
+                    "CREATE TABLE orders (user_id INT, shop INT, FOREIGN KEY (shop) REFERENCES shop (id))",
                     "ALTER TABLE shop RENAME COLUMN id TO number",
                     "ALTER TABLE shop RENAME TO store",
                     "ALTER TABLE orders RENAME COLUMN shop TO store",
@@ -135,8 +190,8 @@ class ForeignKeyDdlTest {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
             db.both(
                     "CREATE TABLE chain (id INT PRIMARY KEY)",
-                    "CREATE TABLE shop (id INT PRIMARY KEY, chain INT REFERENCES chain (id) ON DELETE CASCADE)",
-                    "CREATE TABLE orders (user_id INT, shop INT REFERENCES shop (id) ON DELETE CASCADE)",
+                    "CREATE TABLE shop (id INT PRIMARY KEY, chain INT, FOREIGN KEY (chain) REFERENCES chain (id) ON DELETE CASCADE)",
+                    "CREATE TABLE orders (user_id INT, shop INT, FOREIGN KEY (shop) REFERENCES shop (id) ON DELETE CASCADE)",
                     "INSERT INTO chain VALUES (1), (2)",
                     "INSERT INTO shop VALUES (1, 1), (2, 2)",
                     "INSERT INTO orders VALUES (1, 1), (2, 2)",

@@ -88,7 +88,7 @@ class RetentionTest {
             fill(db);
             Sql.execute(
                     db.sharded(),
-                    "CREATE TABLE pinned (post INT REFERENCES feed (id))",
+                    "CREATE TABLE pinned (post INT, FOREIGN KEY (post) REFERENCES feed (id))",
                     "INSERT INTO pinned VALUES (13)");
 
             assertThat(maintain(db.writeConfig("retaining.yaml", tenDays))).containsIgnoringCase("kept " + shard(13));

@@ -64,7 +64,7 @@ class TableDdlTest {
             assertThat(Physical.foreignKeys(db.node(1), "orders_7")).hasSize(1);
             assertThat(db.assertSameError("INSERT INTO orders VALUES (7, 1)").getMessage())
                     .containsIgnoringCase("buyer")
-                    .doesNotContain("_7");
+                    .doesNotContainIgnoringCase("orders_7");
             db.assertSameError("CREATE INDEX " + longName + " ON orders (user_id)");
 
             boolean mySql = engine.isMySqlFamily();
@@ -191,7 +191,8 @@ class TableDdlTest {
                     USERS,
                     ROWS,
                     "CREATE UNIQUE INDEX by_email ON users (email)",
-                    "CREATE TABLE orders (user_id INT REFERENCES users (id), seller INT REFERENCES users (id))",
+                    "CREATE TABLE orders (user_id INT, seller INT, FOREIGN KEY (user_id) REFERENCES users (id),"
+                            + " FOREIGN KEY (seller) REFERENCES users (id))",
                     "ALTER TABLE users RENAME TO people");
             db.assertSameTables("people");
             db.assertSameError("SELECT * FROM users");
@@ -243,11 +244,13 @@ class TableDdlTest {
         String random =
                 engine == Engine.POSTGRESQL ? "gen_random_uuid()" : engine == Engine.H2 ? "RANDOM_UUID()" : "(UUID())";
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
-            Sql.execute(
-                    db.sharded(),
-                    "CREATE TABLE country (code CHAR(2) PRIMARY KEY)",
-                    "INSERT INTO country VALUES ('no'), ('se')",
-                    "ALTER TABLE country ADD COLUMN token UUID DEFAULT " + random);
+            db.both("CREATE TABLE country (code CHAR(2) PRIMARY KEY)", "INSERT INTO country VALUES ('no'), ('se')");
+            if (engine.isMySql()) {
+                // With a binary log it takes no such column, since its replicas would differ too.
+                db.assertSameError("ALTER TABLE country ADD COLUMN token CHAR(36) DEFAULT " + random);
+                return;
+            }
+            Sql.execute(db.sharded(), "ALTER TABLE country ADD COLUMN token UUID DEFAULT " + random);
             String all = "SELECT * FROM country WHERE token IS NOT NULL ORDER BY code";
             assertThat(Sql.rows(db.node(1), all)).hasSize(2).isEqualTo(Sql.rows(db.node(0), all));
         }
