@@ -38,10 +38,12 @@ final class Faults {
     }
 
     /** Returns the error to report. */
-    SQLException judge(Slot slot, Link link, SQLException e) {
-        if (link.isLost(e)) {
-            return lost(slot, link, e);
+    SQLException judge(Slot slot, Link link, SQLException error) {
+        if (link.isLost(error)) {
+            return lost(slot, link, error);
         }
+        // One read-only transaction makes a node's whole session so, which a JDBC driver can see and act on.
+        SQLException e = session.mode.onlyReads() ? error : dialect.asServerForbidsWrite(error);
         Branch branch = slot.branch;
         if (branch == null) {
             return session.watch.explain(e);

@@ -2,6 +2,7 @@ package io.shardjdbc.dialect.transaction;
 
 import io.shardjdbc.dialect.Dialect;
 import io.shardjdbc.dialect.Queries;
+import io.shardjdbc.error.Errors;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -85,6 +86,13 @@ final class MySqlSession implements SessionDialect {
     @Override
     public void forbidWrites(Connection connection, boolean forbidden) throws SQLException {
         Queries.execute(connection, "SET SESSION TRANSACTION READ " + (forbidden ? "ONLY" : "WRITE"));
+    }
+
+    @Override
+    public SQLException asServerForbidsWrite(SQLException e) {
+        boolean fromConnectorJ = "S1009".equals(e.getSQLState())
+                && String.valueOf(e.getMessage()).startsWith("Connection is read-only");
+        return fromConnectorJ ? Errors.of("Cannot execute statement in a READ ONLY transaction.", "25006", 1792) : e;
     }
 
     @Override

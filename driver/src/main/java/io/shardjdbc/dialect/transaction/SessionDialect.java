@@ -62,6 +62,11 @@ public interface SessionDialect {
     /** Makes the server itself refuse writes, which {@link Connection#setReadOnly} need not do. */
     void forbidWrites(Connection connection, boolean forbidden) throws SQLException;
 
+    /** The server's own error for a write after {@link #forbidWrites}, if the JDBC driver refused it first; else e. */
+    default SQLException asServerForbidsWrite(SQLException e) {
+        return e;
+    }
+
     /** Limits every wait for a lock, for the rest of the session. */
     void limitLockWaits(Connection connection, int seconds) throws SQLException;
 

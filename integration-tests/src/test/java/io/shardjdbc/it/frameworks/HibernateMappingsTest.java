@@ -65,7 +65,7 @@ class HibernateMappingsTest {
     private static final List<String> CHANGES = List.of(
             "update Author set fee = fee + 1, name = upper(name) where fee > 20",
             "insert into Person (id, name) select id + 1000, name || '2' from Author",
-            "insert into Book (id, title, inPrint) values (cast('00000000-0000-0000-0000-000000000001' as java.util.UUID), 'again', true) on conflict (id) do update set title = excluded.title",
+            "insert into Book (id, title, inPrint) values (cast($uuid as java.util.UUID), 'again', true) on conflict (id) do update set title = excluded.title",
             "update Person set mentor = null",
             "delete from Author where fee < 40",
             "delete from Person where name like 'p%'");
@@ -119,13 +119,16 @@ class HibernateMappingsTest {
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void inheritanceCollectionsAndBulkChangesGiveThePlainAnswers(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
-            List<String> expected = run(db.plainUrl());
-            assertThat(run(db.url())).containsExactlyElementsOf(expected);
+            // On MySQL, Hibernate keeps a UUID as its sixteen bytes.
+            String uuid =
+                    engine.isMySql() ? "X'00000000000000000000000000000001'" : "'00000000-0000-0000-0000-000000000001'";
+            List<String> expected = run(db.plainUrl(), uuid);
+            assertThat(run(db.url(), uuid)).containsExactlyElementsOf(expected);
             db.assertSameTables("people", "authors", "nicknames", "books", "authorship");
         }
     }
 
-    private static List<String> run(String url) {
+    private static List<String> run(String url, String uuid) {
         List<String> answers = new ArrayList<>();
         try (SessionFactory factory = new Configuration()
                 .addAnnotatedClasses(Person.class, Author.class, Book.class)
@@ -143,8 +146,9 @@ class HibernateMappingsTest {
             });
             factory.inStatelessTransaction(session -> List.of(book(2), book(9)).forEach(session::upsert));
             for (String hql : CHANGES) {
-                factory.inTransaction(session -> answers.add(
-                        hql + ": " + session.createMutationQuery(hql).executeUpdate()));
+                factory.inTransaction(session -> answers.add(hql + ": "
+                        + session.createMutationQuery(hql.replace("$uuid", uuid))
+                                .executeUpdate()));
             }
         }
         return answers;

@@ -38,7 +38,8 @@ class HibernateSchemaTest {
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void createReplacesTheTablesAndDropRemovesThem(Engine engine) throws Exception {
         try (Fixture db = Shop.empty(engine)) {
-            Entities.open(db, "create").close();
+            // MySQL has no ALTER TABLE IF EXISTS, so Hibernate fails to drop the keys of tables that are not there.
+            Entities.open(db, engine.isMySql() ? "create-only" : "create").close();
             Sql.execute(db.sharded(), "INSERT INTO customers (email) VALUES ('a')");
             try (SessionFactory again = Entities.open(db, "create-drop")) {
                 assertThat(again.<Long>fromSession(s -> s.createQuery("select count(*) from Customer", Long.class)

@@ -24,6 +24,7 @@ import org.hibernate.ScrollableResults;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.exception.ConstraintViolationException;
+import org.hibernate.exception.LockAcquisitionException;
 import org.hibernate.exception.LockTimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -214,7 +215,7 @@ class HibernateTest {
                 assertThat(other.find(Purchase.class, 1L, LockModeType.PESSIMISTIC_WRITE, Timeout.ms(0)))
                         .isNotNull();
                 assertThatThrownBy(() -> other.find(Purchase.class, 4L, LockModeType.PESSIMISTIC_WRITE, Timeout.ms(0)))
-                        .isInstanceOf(LockTimeoutException.class);
+                        .isInstanceOf(engine.isMySql() ? LockAcquisitionException.class : LockTimeoutException.class);
             });
         });
     }
@@ -250,7 +251,8 @@ class HibernateTest {
         rolledBack(session -> assertThatThrownBy(() -> session.persist(customer("2@x")))
                 .isInstanceOfSatisfying(
                         ConstraintViolationException.class,
-                        e -> assertThat(e.getConstraintName()).isEqualTo("uq_email")));
+                        e -> assertThat(e.getConstraintName())
+                                .isEqualTo(engine.isMySql() ? "customers.uq_email" : "uq_email")));
         rolledBack(session -> assertThatThrownBy(() -> session.createMutationQuery("delete from Purchase where id = 1")
                         .executeUpdate())
                 .isInstanceOf(ConstraintViolationException.class));

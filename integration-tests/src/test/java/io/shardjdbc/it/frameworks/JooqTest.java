@@ -13,6 +13,7 @@ import static org.jooq.impl.DSL.table;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
+import java.util.List;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.Record;
@@ -52,12 +53,13 @@ class JooqTest {
             Field<Integer> total = field(name(schema, "orders", "total"), Integer.class);
             Field<String> customerName = field(name(schema, "customers", "name"), String.class);
 
+            // MySQL has no RETURNING, and jOOQ reads generated keys only for a table whose identity it knows.
             assertThat(sql.insertInto(orders, customer, total)
                             .values(2L, 5)
                             .values(1L, 6)
                             .returningResult(id)
                             .fetch(id))
-                    .containsExactly(11L, 12L);
+                    .isEqualTo(engine.isMySql() ? List.of() : List.of(11L, 12L));
             assertThat(sql.update(orders)
                             .set(total, total.plus(100))
                             .where(id.eq(11L))

@@ -133,7 +133,7 @@ class SpringTest {
                             () -> readOnly.executeWithoutResult(status -> jdbc.update("UPDATE orders SET total = 0")))
                     .isInstanceOf(DataAccessException.class)
                     .cause()
-                    .hasFieldOrPropertyWithValue("SQLState", "25006");
+                    .hasFieldOrPropertyWithValue("SQLState", engine.usesConnectorJ() ? "S1009" : "25006");
             assertThat(jdbc.update("UPDATE orders SET total = 0")).isEqualTo(10);
         }
     }

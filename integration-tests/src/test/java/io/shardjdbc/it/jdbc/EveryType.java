@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 
 /** A table {@code typed} with a column of each type that a database has: rows 1 and 2 hold values, row 3 NULLs. */
 final class EveryType {
+    private static final String UUID =
+            "UUID | '123e4567-e89b-12d3-a456-426614174000' | '00000000-0000-0000-0000-000000000000'";
     private static final List<String> COMMON = List.of(
             "SMALLINT | -7 | 300",
             "INT | 1 | -2147483648",
@@ -36,8 +38,7 @@ final class EveryType {
             "BIT(12) | b'100000000101' | b'0'",
             "ENUM('b','a') | 'a' | 'b'",
             "SET('x','y') | 'x,y' | ''",
-            "JSON | '{\"a\": 1}' | 'null'",
-            "UUID | '123e4567-e89b-12d3-a456-426614174000' | '00000000-0000-0000-0000-000000000000'");
+            "JSON | '{\"a\": 1}' | 'null'");
     private static final List<String> POSTGRESQL = List.of(
             "TIMESTAMP | '2024-03-31 02:30:00.000001' | '1000-01-01 00:00:00'",
             "TIMESTAMPTZ | '2024-01-31 23:30:00.25+05:30' | '1971-01-01 00:00:00Z'",
@@ -46,7 +47,6 @@ final class EveryType {
             "TEXT | 'long' | ''",
             "BYTEA | '\\x00ff' | ''",
             "JSONB | '{\"a\": 1}' | 'null'",
-            "UUID | '123e4567-e89b-12d3-a456-426614174000' | '00000000-0000-0000-0000-000000000000'",
             "INT[] | '{1,NULL,3}' | '{{1,2},{3,4}}'",
             "TEXT[] | '{\"a,b\",c}' | '{}'",
             "INET | '10.0.0.1' | '::1'",
@@ -61,14 +61,15 @@ final class EveryType {
             "CLOB | 'long' | ''",
             "VARBINARY(8) | X'00ff' | X'31'",
             "BLOB | X'00ff10' | X''",
-            "UUID | '123e4567-e89b-12d3-a456-426614174000' | '00000000-0000-0000-0000-000000000000'",
             "INT ARRAY | ARRAY[1,NULL,3] | ARRAY[]");
 
     private EveryType() {}
 
     static String[] statements(Engine engine) {
         List<String> own = engine.isMySqlFamily() ? MYSQL : engine == Engine.H2 ? H2 : POSTGRESQL;
-        List<String> columns = Stream.concat(COMMON.stream(), own.stream()).toList();
+        List<String> columns = Stream.of(COMMON, own, engine.isMySql() ? List.<String>of() : List.of(UUID))
+                .flatMap(List::stream)
+                .toList();
         String definitions = IntStream.range(0, columns.size())
                 .mapToObj(i -> "c" + i + " " + part(columns.get(i), 0))
                 .collect(Collectors.joining(", "));

@@ -1,7 +1,7 @@
 package io.shardjdbc.it.jdbc;
 
 import static io.shardjdbc.testkit.Engine.MARIADB;
-import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.MYSQL_MARIADB_DRIVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.ShardDataSource;
@@ -23,7 +23,7 @@ import java.util.Collections;
 import java.util.List;
 
 class RedeployTest {
-    @OnEngines({MARIADB, MYSQL})
+    @OnEngines({MARIADB, MYSQL_MARIADB_DRIVER})
     void anUndeployedApplicationLeavesNoClassLoaderBehind(Engine engine) throws Exception {
         try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
             Sql.execute(db.sharded(), "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, name VARCHAR(9))");

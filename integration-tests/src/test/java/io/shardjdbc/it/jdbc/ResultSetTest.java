@@ -51,7 +51,9 @@ class ResultSetTest extends SurfaceTest {
             default -> List.of("a TIME, b DATETIME", "'-100:00:01', '0000-00-00 00:00:00'");
         };
         written("id INT PRIMARY KEY, " + odd.get(0));
-        db.both("INSERT INTO written VALUES (1, " + odd.get(1) + "), (2, NULL, NULL)");
+        // MySQL's default sql_mode lets a zero date in only with IGNORE.
+        db.both((engine.isMySql() ? "INSERT IGNORE" : "INSERT") + " INTO written VALUES (1, " + odd.get(1)
+                + "), (2, NULL, NULL)");
         Transcript.assertSame(db, (connection, out) -> {
             ResultSet rows = connection
                     .createStatement(TYPE_SCROLL_INSENSITIVE, CONCUR_READ_ONLY)

@@ -122,9 +122,11 @@ class FoldAgainstServersTest {
                     }
                 }
             }
+            // The one collation here that compares bytes and does not pad.
+            boolean exact = ranks.contains("utf8mb4_0900_bin");
             assertThat(equals)
                     .as("different strings that the server calls equal")
-                    .isGreaterThan(50);
+                    .matches(count -> exact ? count == 0 : count > 50);
             assertThat(apart).isEmpty();
         }
     }

@@ -66,9 +66,11 @@ class SessionStateTest {
             assertKeptAndNotLeaked(
                     db, "@a, @b, @c, HEX(@d)", "SET @a = 1.50, @b := 'it''s \\\\ é', @c = 1e-1, @d = X'00FF'");
             assertKeptAndNotLeaked(db, "@e, @f", "SELECT 5 INTO @e", "SELECT @f := @e + 1");
-            assertKeptAndNotLeaked(db, "@@tx_isolation", "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-            db.both("SET foreign_key_checks = @old, time_zone = DEFAULT, @@session.tx_isolation = 'REPEATABLE-READ'");
-            assertOnBothNodes(db, "@@foreign_key_checks, @@time_zone, @@tx_isolation");
+            String isolation = engine.isMySql() ? "transaction_isolation" : "tx_isolation";
+            assertKeptAndNotLeaked(db, "@@" + isolation, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            db.both("SET foreign_key_checks = @old, time_zone = DEFAULT, @@session." + isolation
+                    + " = 'REPEATABLE-READ'");
+            assertOnBothNodes(db, "@@foreign_key_checks, @@time_zone, @@" + isolation);
             db.assertSameError("SET no_such_variable = 1");
             db.assertSameError("SET time_zone = 'nowhere'");
             db.assertRefused("SET sql_select_limit = 1");

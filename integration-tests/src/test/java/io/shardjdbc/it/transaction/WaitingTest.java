@@ -100,7 +100,7 @@ class WaitingTest {
             Bank.move(db.sharded(), 1, 3, 10);
 
             db.assertFails(
-                    engine == Engine.POSTGRESQL ? "55P03" : engine == Engine.MARIADB ? "HY000" : "40001",
+                    engine == Engine.POSTGRESQL ? "55P03" : engine == Engine.MARIADB_CONNECTOR_J ? "40001" : "HY000",
                     "SELECT * FROM account WHERE id = 0 FOR UPDATE NOWAIT");
 
             if (engine.isMySqlFamily()) {
