@@ -1,0 +1,117 @@
+package io.shardjdbc.execute;
+
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import io.shardjdbc.RouteFile;
+import io.shardjdbc.catalog.Table;
+import io.shardjdbc.config.ConfigLoader;
+import io.shardjdbc.dialect.Dialect;
+import io.shardjdbc.dialect.Syntax;
+import io.shardjdbc.dialect.query.FunctionKind;
+import io.shardjdbc.dialect.query.Functions;
+import io.shardjdbc.plan.Gather;
+import io.shardjdbc.plan.Insertion;
+import io.shardjdbc.plan.Modification;
+import io.shardjdbc.plan.Plan;
+import io.shardjdbc.plan.Planner;
+import io.shardjdbc.plan.Stage;
+import io.shardjdbc.plan.bind.Schema;
+import io.shardjdbc.sql.Outline;
+import io.shardjdbc.sql.Shorthands;
+import io.shardjdbc.sql.Tokens;
+import io.shardjdbc.sql.UnreadableException;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/**
+ * Pins what the planner chooses for a statement that needs several shards, in the dialects that have no server in
+ * memory. The tables are described by H2, so a choice that depends on a dialect's column types cannot be pinned here.
+ */
+class DialectPlansTest {
+    private static Cluster cluster;
+    private static Conversation conversation;
+
+    private record Tables(Functions functions) implements Schema {
+        @Override
+        public @Nullable Table table(List<String> qualifier, String name) throws SQLException {
+            return cluster.catalog().isManaged(name) ? cluster.catalog().table(name, conversation.session()) : null;
+        }
+
+        @Override
+        public FunctionKind function(String name) {
+            return Objects.requireNonNullElse(functions.known(name), FunctionKind.UNPROVEN);
+        }
+    }
+
+    @BeforeAll
+    static void createTables() throws Exception {
+        String config = Files.readString(RouteFile.resource("shard.yaml")).replace("mem:routes", "mem:dialects");
+        cluster = Cluster.open(ConfigLoader.fromYaml(config), null, null);
+        conversation = cluster.connect();
+        for (String sql : Files.readAllLines(RouteFile.resource("schema.sql"))) {
+            conversation.execute(sql, Options.DEFAULT).close();
+        }
+    }
+
+    @AfterAll
+    static void close() throws SQLException {
+        conversation.close();
+        cluster.close();
+    }
+
+    @TestFactory
+    Stream<DynamicTest> statementsKeepTheirPlans() {
+        return Stream.of(Dialect.MYSQL, Dialect.MARIADB, Dialect.POSTGRESQL).map(dialect -> {
+            String file = "dialects/" + dialect.name().toLowerCase(Locale.ROOT) + ".txt";
+            return dynamicTest(
+                    file, () -> RouteFile.check(RouteFile.resource(file), sql -> List.of(choice(dialect, sql))));
+        });
+    }
+
+    private static String choice(Dialect dialect, String sql) throws SQLException {
+        Tokens tokens = Shorthands.expand(Tokens.of(sql, Syntax.defaults(dialect)));
+        try {
+            return choice(Planner.plan(tokens, Outline.of(tokens), new Tables(new Functions(dialect)), () -> {}));
+        } catch (UnreadableException e) {
+            return "unreadable " + e.getMessage();
+        }
+    }
+
+    private static String choice(Plan plan) {
+        if (plan instanceof Plan.Read read) {
+            if (read.merge() != null) {
+                return read.merge().totals().isEmpty() ? "merge" : "totals";
+            }
+            return staged(read.gather().finishes() ? "finish" : "gather", read.gather());
+        }
+        if (plan instanceof Modification change) {
+            if (change.scatter() != null) {
+                return change.watch() == null ? "scatter" : "lock, scatter";
+            }
+            return staged(change.inPlace() ? "gather" : "scratch", change.general());
+        }
+        if (plan instanceof Insertion insert) {
+            return switch (insert.conflicts()) {
+                case FAIL -> "insert";
+                case ON_SHARD -> "upsert on the row's shard";
+                case STAGED -> "upsert on a scratch copy";
+            };
+        }
+        return "invalid";
+    }
+
+    private static String staged(String way, Gather gather) {
+        return gather.refusal() != null
+                ? "refused across shards: " + gather.refusal()
+                : way + " " + gather.stages().stream().map(Stage::tableNames).toList();
+    }
+}
