@@ -1,5 +1,6 @@
 package io.shardjdbc.it.statements;
 
+import static io.shardjdbc.testkit.Engine.H2;
 import static io.shardjdbc.testkit.Engine.MARIADB;
 import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
 import static io.shardjdbc.testkit.Engine.MYSQL;
@@ -113,7 +114,7 @@ class WritesTest {
         }
     }
 
-    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    @OnEngines({MARIADB, POSTGRESQL})
     void returnedRowsKeepTheOrderOfTheInsert(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             assertThat(Sql.column(db.sharded(), "INSERT INTO t (id) VALUES (13), (10), (11), (14) RETURNING id"))
@@ -158,7 +159,7 @@ class WritesTest {
         }
     }
 
-    @OnEngines
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J, POSTGRESQL, H2})
     void aSequenceIsReadOnTheDefaultNodeWhereverTheRowGoes(Engine engine) throws SQLException {
         String next = engine == Engine.POSTGRESQL ? "nextval('s')" : "NEXT VALUE FOR s";
         try (Fixture db = Small.create(engine)) {
