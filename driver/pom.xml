@@ -156,7 +156,7 @@
                   <artifact>com.github.ben-manes.caffeine:caffeine</artifact>
                   <excludes>
                     <!-- Caffeine has a class for each combination of options, named by their initials. -->
-                    <exclude>%regex[.*/cache/(?!(SS|PS)(MS|MW)?[.]class)[A-Z]+[.]class]</exclude>
+                    <exclude>%regex[.*/cache/(?!(SS(MSW?|MW)?|PS(MS|MW|W|WMS)?)[.]class)[A-Z]+[.]class]</exclude>
                   </excludes>
                 </filter>
                 <filter>

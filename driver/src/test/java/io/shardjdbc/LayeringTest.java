@@ -102,7 +102,14 @@ class LayeringTest {
                         .filter(call -> call.getTargetOwner().isEquivalentTo(Caffeine.class))
                         .map(call -> call.getTarget().getName()))
                 .isNotEmpty()
-                .isSubsetOf("newBuilder", "executor", "maximumSize", "maximumWeight", "weigher", "build");
+                .isSubsetOf(
+                        "newBuilder",
+                        "executor",
+                        "maximumSize",
+                        "maximumWeight",
+                        "weigher",
+                        "expireAfterWrite",
+                        "build");
     }
 
     @Test
