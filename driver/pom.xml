@@ -12,11 +12,6 @@
   <artifactId>shard-driver</artifactId>
   <description>The JDBC driver.</description>
 
-  <properties>
-    <!-- The names of local variables would take the jar close to its limit of 5 MB. -->
-    <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.shardjdbc</groupId>
@@ -151,7 +146,7 @@
                     <exclude>rr/**</exclude>
                   </excludes>
                 </filter>
-                <!-- The next two keep the driver under 5 MB. LayeringTest checks that it needs none of this. -->
+                <!-- The next two keep the driver small. LayeringTest checks that it needs none of this. -->
                 <filter>
                   <artifact>com.github.ben-manes.caffeine:caffeine</artifact>
                   <excludes>

@@ -26,7 +26,7 @@ import net.bytebuddy.implementation.MethodCall;
 
 /**
  * Completes every abstract class that has a nested {@code Forwarder} interface, by the rules given in {@code
- * io.shardjdbc.rows.Forwarders}. The build runs it on the folder of compiled classes, so applications need no ByteBuddy.
+ * io.shardjdbc.internal.rows.Forwarders}. The build runs it on the folder of compiled classes, so applications need no ByteBuddy.
  */
 public final class GenerateForwarders {
     private static final String MARKER = "$Forwarder.class";

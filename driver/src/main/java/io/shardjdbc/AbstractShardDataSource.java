@@ -1,9 +1,9 @@
 package io.shardjdbc;
 
-import io.shardjdbc.config.ClusterConfig;
-import io.shardjdbc.config.ConfigLoader;
-import io.shardjdbc.error.Errors;
-import io.shardjdbc.execute.Conversation;
+import io.shardjdbc.internal.config.ConfigLoader;
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.error.Errors;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class AbstractShardDataSource implements CommonDataSource, Referenceable, AutoCloseable {
     private final Map<Login, Clusters.Shared> clusters = new ConcurrentHashMap<>();
-    private final @Nullable ClusterConfig built;
+    private final @Nullable Configuration built;
     private volatile @Nullable String url;
     private volatile @Nullable String config;
     private volatile @Nullable String user;
@@ -38,15 +38,15 @@ public abstract class AbstractShardDataSource implements CommonDataSource, Refer
             @Nullable String user,
             @Nullable String password) {}
 
-    AbstractShardDataSource(@Nullable ClusterConfig built) {
+    AbstractShardDataSource(@Nullable Configuration built) {
         this.built = built;
     }
 
-    final Conversation converse() throws SQLException {
+    final StatementDispatcher converse() throws SQLException {
         return converse(user, password);
     }
 
-    final Conversation converse(@Nullable String asUser, @Nullable String withPassword) throws SQLException {
+    final StatementDispatcher converse(@Nullable String asUser, @Nullable String withPassword) throws SQLException {
         Login login = new Login(url, config, asUser, withPassword);
         Clusters.Shared shared = clusters.get(login);
         return (shared == null || shared.isClosed() ? open(login) : shared).connect();
@@ -65,7 +65,7 @@ public abstract class AbstractShardDataSource implements CommonDataSource, Refer
         return shared;
     }
 
-    private ClusterConfig read(Login login) throws SQLException {
+    private Configuration read(Login login) throws SQLException {
         String givenUrl = login.url();
         String yaml = login.config();
         if (givenUrl != null && yaml == null && built == null) {

@@ -1,9 +1,9 @@
 package io.shardjdbc;
 
-import io.shardjdbc.config.ClusterConfig;
-import io.shardjdbc.config.Privileges;
-import io.shardjdbc.execute.Cluster;
-import io.shardjdbc.execute.Conversation;
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.config.Privileges;
+import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.execute.Cluster;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,10 +29,10 @@ final class Clusters {
     /** What must be equal for two users to share a cluster. The source is the URL, if there is one. */
     record Key(
             String source,
-            ClusterConfig config,
+            Configuration config,
             @Nullable String user,
             @Nullable String password) {
-        static Key of(String source, ClusterConfig config, @Nullable String user, @Nullable String password) {
+        static Key of(String source, Configuration config, @Nullable String user, @Nullable String password) {
             // Frameworks pass an empty user for none.
             return new Key(source, config, user == null || user.isEmpty() ? null : user, password);
         }
@@ -105,11 +105,11 @@ final class Clusters {
             this.privileges = privileges;
         }
 
-        Conversation connect() throws SQLException {
+        StatementDispatcher connect() throws SQLException {
             Cluster opened = cluster;
-            Conversation conversation = (opened != null ? opened : openOnce()).connect();
-            conversation.restrictTo(privileges);
-            return conversation;
+            StatementDispatcher dispatcher = (opened != null ? opened : openOnce()).connect();
+            dispatcher.restrictTo(privileges);
+            return dispatcher;
         }
 
         boolean isClosed() {

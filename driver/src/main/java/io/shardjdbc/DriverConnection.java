@@ -1,11 +1,11 @@
 package io.shardjdbc;
 
-import io.shardjdbc.execute.Conversation;
-import io.shardjdbc.jdbc.LogicalConnection;
+import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.jdbc.LogicalConnection;
+import io.shardjdbc.internal.retry.NamedLocks;
+import io.shardjdbc.internal.retry.Retries;
+import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.retry.NamedLock;
-import io.shardjdbc.retry.NamedLocks;
-import io.shardjdbc.retry.Retries;
-import io.shardjdbc.transaction.Session;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,14 +27,14 @@ final class DriverConnection extends LogicalConnection implements ShardConnectio
         void run() throws SQLException;
     }
 
-    DriverConnection(Conversation conversation, Release release) throws SQLException {
-        this(conversation, new ReentrantLock(), release);
+    DriverConnection(StatementDispatcher dispatcher, Release release) throws SQLException {
+        this(dispatcher, new ReentrantLock(), release);
     }
 
-    DriverConnection(Conversation conversation, ReentrantLock lock, Release release) throws SQLException {
-        super(conversation, lock);
-        this.session = conversation.session();
-        this.retries = conversation.cluster().retries();
+    DriverConnection(StatementDispatcher dispatcher, ReentrantLock lock, Release release) throws SQLException {
+        super(dispatcher, lock);
+        this.session = dispatcher.session();
+        this.retries = dispatcher.cluster().retries();
         this.locks = retries.newLocks();
         this.release = release;
     }
@@ -42,10 +42,10 @@ final class DriverConnection extends LogicalConnection implements ShardConnectio
     /** A connection that releases the cluster when it is closed. */
     static DriverConnection owning(Clusters.Shared shared) throws SQLException {
         try {
-            Conversation conversation = shared.connect();
-            return new DriverConnection(conversation, () -> {
+            StatementDispatcher dispatcher = shared.connect();
+            return new DriverConnection(dispatcher, () -> {
                 try {
-                    conversation.close();
+                    dispatcher.close();
                 } finally {
                     shared.release();
                 }

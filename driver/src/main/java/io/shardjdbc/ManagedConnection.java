@@ -1,7 +1,7 @@
 package io.shardjdbc;
 
-import io.shardjdbc.error.Errors;
-import io.shardjdbc.execute.Conversation;
+import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
 /** A session that a JTA manager or its pool keeps, and lends to the application through one handle at a time. */
 final class ManagedConnection implements XAConnection {
     private final ReentrantLock lock = new ReentrantLock();
-    private final Conversation conversation;
+    private final StatementDispatcher dispatcher;
     private final XAResource resource;
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
     private @Nullable Connection handle;
     private boolean closed;
 
-    ManagedConnection(Conversation conversation) throws SQLException {
-        this.conversation = conversation;
-        this.resource = new LockedResource(conversation.session().xaResource(), lock);
+    ManagedConnection(StatementDispatcher dispatcher) throws SQLException {
+        this.dispatcher = dispatcher;
+        this.resource = new LockedResource(dispatcher.session().xaResource(), lock);
     }
 
     @Override
@@ -39,7 +39,7 @@ final class ManagedConnection implements XAConnection {
             throw Errors.of("The XA connection is closed", "08003", 0);
         }
         revokeHandle();
-        handle = new DriverConnection(conversation, lock, this::handleClosed);
+        handle = new DriverConnection(dispatcher, lock, this::handleClosed);
         return handle;
     }
 
@@ -56,7 +56,7 @@ final class ManagedConnection implements XAConnection {
         boolean byApplication = handle != null;
         handle = null;
         try {
-            conversation.session().handleClosed();
+            dispatcher.session().handleClosed();
         } finally {
             if (byApplication) {
                 ConnectionEvent event = new ConnectionEvent(this);
@@ -68,7 +68,7 @@ final class ManagedConnection implements XAConnection {
     @Override
     public void close() throws SQLException {
         closed = true;
-        try (conversation) {
+        try (dispatcher) {
             revokeHandle();
         }
     }

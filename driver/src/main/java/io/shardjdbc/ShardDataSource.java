@@ -2,8 +2,8 @@ package io.shardjdbc;
 
 import io.shardjdbc.config.ClusterBuilder;
 import io.shardjdbc.config.ClusterConfig;
-import io.shardjdbc.execute.Conversation;
-import io.shardjdbc.rows.Wrappers;
+import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.rows.Wrappers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -17,7 +17,7 @@ public final class ShardDataSource extends AbstractShardDataSource implements Da
 
     /** Over a configuration made in code; see {@link ClusterBuilder}. */
     public ShardDataSource(ClusterConfig config) {
-        super(config);
+        super(config.configuration());
     }
 
     @Override
@@ -30,8 +30,8 @@ public final class ShardDataSource extends AbstractShardDataSource implements Da
         return connection(converse(user, password));
     }
 
-    private static Connection connection(Conversation conversation) throws SQLException {
-        return new DriverConnection(conversation, conversation::close);
+    private static Connection connection(StatementDispatcher dispatcher) throws SQLException {
+        return new DriverConnection(dispatcher, dispatcher::close);
     }
 
     @Override

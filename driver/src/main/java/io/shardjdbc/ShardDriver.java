@@ -1,10 +1,10 @@
 package io.shardjdbc;
 
-import io.shardjdbc.config.ClusterConfig;
-import io.shardjdbc.config.ConfigLoader;
-import io.shardjdbc.config.Secrets;
-import io.shardjdbc.error.Errors;
-import io.shardjdbc.error.SqlState;
+import io.shardjdbc.internal.config.ConfigLoader;
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.config.Secrets;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -38,7 +38,7 @@ public final class ShardDriver implements Driver {
         CLUSTERS.close(key -> key.source().equals(url));
     }
 
-    static ClusterConfig configuration(String url, @Nullable String user) throws SQLException {
+    static Configuration configuration(String url, @Nullable String user) throws SQLException {
         if (!url.startsWith(URL_PREFIX)) {
             throw Errors.configuration("The URL must start with " + URL_PREFIX + ", but is " + Secrets.hide(url));
         }

@@ -15,7 +15,7 @@ public final class ShardXADataSource extends AbstractShardDataSource implements 
 
     /** Over a configuration made in code; see {@link ClusterBuilder}. */
     public ShardXADataSource(ClusterConfig config) {
-        super(config);
+        super(config.configuration());
     }
 
     @Override

@@ -21,27 +21,35 @@ class LayeringTest {
 
     /** Each may use only those before it. A name with two dots includes the packages below it. */
     private static final List<String> LAYERS = Stream.of(
-                    ".error..",
+                    ".internal.error..",
                     ".spi..",
-                    ".config..",
-                    ".dialect..",
-                    ".sql..",
-                    ".access..",
-                    ".rows..",
-                    ".monitor..",
-                    ".node..",
-                    ".catalog..",
-                    ".policy..",
-                    ".plan..",
-                    ".transaction..",
-                    ".retry..",
-                    ".ids..",
-                    ".schema..",
-                    ".metadata..",
-                    ".cache..",
-                    ".execute..",
-                    ".jdbc..",
+                    ".internal.config..",
+                    ".config",
+                    ".retry",
+                    ".internal.dialect..",
+                    ".internal.sql..",
+                    ".internal.access..",
+                    ".internal.rows..",
+                    ".internal.monitor..",
+                    ".internal.node..",
+                    ".internal.catalog..",
+                    ".internal.policy..",
+                    ".internal.plan..",
+                    ".internal.session..",
+                    ".internal.retry..",
+                    ".internal.ids..",
+                    ".internal.schema..",
+                    ".internal.metadata..",
+                    ".internal.cache..",
+                    ".internal.execute",
+                    ".internal.route..",
+                    ".internal.execute.read..",
+                    ".internal.execute.write..",
+                    ".internal.execute.redis..",
+                    ".internal.dispatch..",
+                    ".internal.jdbc..",
                     "",
+                    ".internal.integration..",
                     ".integration..")
             .map(layer -> ROOT + layer)
             .toList();
@@ -71,7 +79,7 @@ class LayeringTest {
     void planningTouchesNoConnection() {
         noClasses()
                 .that()
-                .resideInAnyPackage(ROOT + ".sql..", ROOT + ".plan..")
+                .resideInAnyPackage(ROOT + ".internal.sql..", ROOT + ".internal.plan..")
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(Connection.class)
@@ -82,7 +90,7 @@ class LayeringTest {
     void onlyIntegrationsUseLibrariesThatAnApplicationMayLack() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(ROOT + ".integration..")
+                .resideOutsideOfPackage(ROOT + "..integration..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(

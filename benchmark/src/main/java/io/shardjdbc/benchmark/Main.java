@@ -13,7 +13,7 @@ import io.shardjdbc.benchmark.rows.LatencyRows;
 import io.shardjdbc.benchmark.rows.MemoryRows;
 import io.shardjdbc.benchmark.rows.RoutingRows;
 import io.shardjdbc.benchmark.rows.TransactionRows;
-import io.shardjdbc.cli.common.BaseCommand;
+import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.testkit.Engine;
 import java.io.IOException;
 import java.io.PrintWriter;

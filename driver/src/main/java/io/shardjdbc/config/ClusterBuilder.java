@@ -1,5 +1,8 @@
 package io.shardjdbc.config;
 
+import io.shardjdbc.internal.config.ClusterReader;
+import io.shardjdbc.internal.config.ConfigFile;
+import io.shardjdbc.internal.config.Yaml;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,7 +70,8 @@ public final class ClusterBuilder {
         Map<String, Object> cluster = new LinkedHashMap<>(settings);
         cluster.put("nodes", nodes);
         cluster.put("tables", tables);
-        return ClusterReader.read(Yaml.parse(Yaml.print(cluster, FlowStyle.AUTO), Source.TEXT), sources);
+        return new ClusterConfig(
+                ClusterReader.read(Yaml.parse(Yaml.print(cluster, FlowStyle.AUTO), ConfigFile.TEXT), sources));
     }
 
     private static <T> void addOnce(Map<String, T> map, String name, T value) {

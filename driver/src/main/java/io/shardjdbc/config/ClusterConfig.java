@@ -1,84 +1,18 @@
 package io.shardjdbc.config;
 
-import java.time.Duration;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import io.shardjdbc.internal.config.Configuration;
 
-/**
- * Everything that a user says about a cluster. Equal configurations are {@code equals}.
- *
- * @param stagedRows the most rows that one statement may move between nodes
- * @param onceKept how long the token of a once-only write is remembered
- * @param slowStatement how long a statement may take before it is logged as slow
- * @param tables by name as configured, in the order given
- * @param sequences by name in capitals; what {@code NEXT VALUE FOR MYCATSEQ_name} and {@code auto-id} draw from
- */
-public record ClusterConfig(
-        List<NodeConfig> nodes,
-        String defaultNode,
-        boolean readFromReplicas,
-        boolean atomicCommit,
-        long stagedRows,
-        Duration onceKept,
-        Duration slowStatement,
-        Map<String, TableConfig> tables,
-        @Nullable RedisConfig redis,
-        @Nullable MemcachedConfig memcached,
-        Naming naming,
-        Users users,
-        Map<String, IdSource> sequences) {
+/** A checked configuration from {@link ClusterBuilder#build()}, for a data source's constructor. */
+public final class ClusterConfig {
+    private final Configuration configuration;
 
-    /** The name of the sequence that stands for all that are not listed. */
-    static final String ANY_SEQUENCE = "*";
-
-    public ClusterConfig {
-        nodes = List.copyOf(nodes);
-        tables = Collections.unmodifiableMap(new LinkedHashMap<>(tables));
-        sequences = Map.copyOf(sequences);
+    /** For the driver's own use; applications call {@link ClusterBuilder#build()}. */
+    public ClusterConfig(Configuration configuration) {
+        this.configuration = configuration;
     }
 
-    /** Returns the source of a sequence, whose name may be in any letter case. */
-    public IdSource sequence(String name) {
-        IdSource none = new IdSource.Unavailable("the configuration has no sequence " + name);
-        return sequences.getOrDefault(name.toUpperCase(Locale.ROOT), sequences.getOrDefault(ANY_SEQUENCE, none));
-    }
-
-    /** Returns this configuration for an operator, who can read the nodes' passwords in it and needs no login. */
-    public ClusterConfig withoutUsers() {
-        return with(nodes, Users.NONE);
-    }
-
-    /** Returns this configuration over other nodes, which must include those that it names. */
-    public ClusterConfig withNodes(List<NodeConfig> others) {
-        return with(others, users);
-    }
-
-    private ClusterConfig with(List<NodeConfig> otherNodes, Users otherUsers) {
-        return new ClusterConfig(
-                otherNodes,
-                defaultNode,
-                readFromReplicas,
-                atomicCommit,
-                stagedRows,
-                onceKept,
-                slowStatement,
-                tables,
-                redis,
-                memcached,
-                naming,
-                otherUsers,
-                sequences);
-    }
-
-    /** Returns the node of that name, which must exist. */
-    public NodeConfig node(String name) {
-        return nodes.stream()
-                .filter(node -> node.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("There is no node " + name));
+    /** For the driver's own use; what it returns may change in any release. */
+    public Configuration configuration() {
+        return configuration;
     }
 }

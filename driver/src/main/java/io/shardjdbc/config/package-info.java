@@ -1,8 +1,4 @@
-/**
- * The immutable model of a cluster, and the readers that make it from YAML or from a MyCat folder.
- * Start reading at {@link io.shardjdbc.config.ClusterConfig}. Uses {@code error} and the rules; reads
- * files, never a database. No message and no {@code toString} here shows a password.
- */
+/** Configures a cluster in code. Start at {@link ClusterBuilder}. */
 @NullMarked
 package io.shardjdbc.config;
 

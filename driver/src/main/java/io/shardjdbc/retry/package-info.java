@@ -1,7 +1,4 @@
-/**
- * Remedies for repeated requests: once-only writes and transactions, form tokens and named locks. Start reading at
- * {@link Retries}. Uses {@code transaction}, {@code node} and {@code rows}; knows nothing of tables or plans.
- */
+/** What {@link io.shardjdbc.ShardConnection} gives against repeated requests. */
 @NullMarked
 package io.shardjdbc.retry;
 

@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * What one fold puts in place of each character. A line of its file has, in hexadecimal, a code point
  * or a run {@code first-last}, then the code points that replace it, if any. Unlisted characters stay.
  */
-final class FoldTable {
+public final class FoldTable {
     private static final Map<TextFold, FoldTable> LOADED = new ConcurrentHashMap<>();
 
     private static final int FIRST_SYLLABLE = 0xAC00;
@@ -45,7 +45,7 @@ final class FoldTable {
         }
     }
 
-    static FoldTable of(TextFold fold) {
+    public static FoldTable of(TextFold fold) {
         return LOADED.computeIfAbsent(fold, FoldTable::read);
     }
 
@@ -61,7 +61,7 @@ final class FoldTable {
         }
     }
 
-    String apply(String text) {
+    public String apply(String text) {
         StringBuilder folded = new StringBuilder(text.length());
         text.codePoints().forEach(character -> {
             if (character >= FIRST_SYLLABLE && character <= LAST_SYLLABLE) {

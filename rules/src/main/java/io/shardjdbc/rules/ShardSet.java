@@ -33,7 +33,7 @@ public final class ShardSet {
     }
 
     /** Returns the set of these shards, leaving out {@link Rule#NO_SHARD}. */
-    static ShardSet of(IntStream shards) {
+    public static ShardSet of(IntStream shards) {
         BitSet members = new BitSet();
         shards.filter(shard -> shard >= 0).forEach(members::set);
         IntStream.Builder bounds = IntStream.builder();

@@ -1,8 +1,4 @@
-/**
- * The arithmetic that sends a key to a shard. Start reading at {@link io.shardjdbc.rules.Rule}.
- * Placement is a stored format: nothing here may depend on the JVM's zone, locale or Unicode
- * version, and nothing here knows JDBC.
- */
+/** What a custom {@link Rule} implements and is given. */
 @NullMarked
 package io.shardjdbc.rules;
 

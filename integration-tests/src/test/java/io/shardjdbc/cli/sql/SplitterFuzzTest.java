@@ -2,8 +2,9 @@ package io.shardjdbc.cli.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardjdbc.dialect.Dialect;
-import io.shardjdbc.dialect.Syntax;
+import io.shardjdbc.internal.cli.sql.StatementSplitter;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Syntax;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

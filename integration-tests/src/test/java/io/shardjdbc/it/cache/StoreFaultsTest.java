@@ -6,8 +6,8 @@ import static io.shardjdbc.it.cache.StoresTest.version;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.shardjdbc.plugin.StandardCachePlugin;
-import io.shardjdbc.plugin.memcached.MemcachedResults;
+import io.shardjdbc.internal.plugin.StandardCachePlugin;
+import io.shardjdbc.internal.plugin.memcached.MemcachedResults;
 import io.shardjdbc.spi.Counter;
 import io.shardjdbc.spi.Ledger;
 import io.shardjdbc.spi.RedisAddress;

@@ -3,8 +3,8 @@ package io.shardjdbc.it.cache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardjdbc.plugin.StandardCachePlugin;
-import io.shardjdbc.plugin.redis.RedisStores;
+import io.shardjdbc.internal.plugin.StandardCachePlugin;
+import io.shardjdbc.internal.plugin.redis.RedisStores;
 import io.shardjdbc.spi.Counter;
 import io.shardjdbc.spi.Ledger;
 import io.shardjdbc.spi.Stores;

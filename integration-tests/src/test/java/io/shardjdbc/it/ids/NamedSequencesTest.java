@@ -3,7 +3,7 @@ package io.shardjdbc.it.ids;
 import static io.shardjdbc.testkit.Engine.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardjdbc.config.IdSource;
+import io.shardjdbc.internal.config.IdSource;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardjdbc.ShardDataSource;
 import io.shardjdbc.ShardDataSourceFactory;
 import io.shardjdbc.config.ClusterBuilder;
-import io.shardjdbc.execute.Cluster;
+import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;

@@ -6,7 +6,7 @@ import static java.sql.ResultSet.TYPE_FORWARD_ONLY;
 import static java.sql.ResultSet.TYPE_SCROLL_INSENSITIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardjdbc.rows.Columns;
+import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.testkit.Engine;
 import java.sql.Connection;
 import java.sql.ResultSet;

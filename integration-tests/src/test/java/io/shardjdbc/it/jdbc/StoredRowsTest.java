@@ -2,7 +2,7 @@ package io.shardjdbc.it.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardjdbc.rows.StoredRows;
+import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.OnEngines;

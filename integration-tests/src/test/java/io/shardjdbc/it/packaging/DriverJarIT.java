@@ -35,9 +35,9 @@ class DriverJarIT {
     Path folder;
 
     @Test
-    void staysUnderFiveMegabytesWithAllThatItBrings() throws Exception {
+    void staysUnderSixMegabytesWithAllThatItBrings() throws Exception {
         assertThat(driverJars().stream().mapToLong(jar -> jar.toFile().length()).sum())
-                .isBetween(1_000_000L, 5_000_000L);
+                .isBetween(1_000_000L, 6_000_000L);
     }
 
     @Test

@@ -6,8 +6,8 @@ import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardjdbc.execute.Cluster;
-import io.shardjdbc.schema.SchemaCheck;
+import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.schema.SchemaCheck;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import io.shardjdbc.plan.Planner;
+import io.shardjdbc.internal.plan.Planner;
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;

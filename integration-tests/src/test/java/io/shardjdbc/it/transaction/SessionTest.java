@@ -3,20 +3,20 @@ package io.shardjdbc.it.transaction;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.shardjdbc.catalog.Catalog;
-import io.shardjdbc.config.ClusterConfig;
-import io.shardjdbc.config.ConfigLoader;
-import io.shardjdbc.node.Nodes;
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.config.ConfigLoader;
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.CommitObserver;
+import io.shardjdbc.internal.session.Lease;
+import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.session.Transactions;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
-import io.shardjdbc.transaction.Access;
-import io.shardjdbc.transaction.CommitObserver;
-import io.shardjdbc.transaction.Lease;
-import io.shardjdbc.transaction.Session;
-import io.shardjdbc.transaction.Transactions;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -38,7 +38,7 @@ class SessionTest {
             for (int node = 0; node < 3; node++) {
                 Sql.execute(db.node(node), "CREATE TABLE t (id INT PRIMARY KEY)");
             }
-            ClusterConfig config = ConfigLoader.load(db.config().toString());
+            Configuration config = ConfigLoader.load(db.config().toString());
             nodes = Nodes.open(config, null, null);
             transactions = new Transactions(Catalog.open(config, nodes));
             session = transactions.newSession();

@@ -1,5 +1,0 @@
-/** Chooses the stores for a cluster, and puts Caffeine in front of them. Reaches the driver through {@code spi} alone. */
-@NullMarked
-package io.shardjdbc.plugin;
-
-import org.jspecify.annotations.NullMarked;

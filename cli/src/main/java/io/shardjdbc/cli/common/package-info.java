@@ -1,5 +1,0 @@
-/** Options and output that commands share. Uses the driver; knows no command. */
-@NullMarked
-package io.shardjdbc.cli.common;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** A tour of the product on embedded databases. Touches only its own temporary folder, and a Redis that it is given. */
-@NullMarked
-package io.shardjdbc.cli.demo;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The commands that move data between the database and Redis. */
-@NullMarked
-package io.shardjdbc.cli.redis;
-
-import org.jspecify.annotations.NullMarked;

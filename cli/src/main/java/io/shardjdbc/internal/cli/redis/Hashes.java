@@ -1,0 +1,15 @@
+package io.shardjdbc.internal.cli.redis;
+
+import java.io.IOException;
+import java.sql.SQLException;
+
+/** Turns rows into {@code HSET} commands. */
+interface Hashes {
+    /** Takes the row that the result is on. */
+    void addRow() throws SQLException, IOException;
+
+    default void flush() throws IOException {}
+
+    /** The rows that gave no command. */
+    long skipped();
+}

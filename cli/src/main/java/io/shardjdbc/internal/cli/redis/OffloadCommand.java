@@ -1,0 +1,52 @@
+package io.shardjdbc.internal.cli.redis;
+
+import io.shardjdbc.internal.cache.offload.ValueMove;
+import io.shardjdbc.internal.cli.common.BaseCommand;
+import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ProgressBar;
+import io.shardjdbc.internal.execute.Cluster;
+import java.sql.SQLException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Moves the values that a table already has. */
+@Command(
+        name = "offload",
+        description = "Move the existing values of offloaded columns to Redis, or back. Safe beside live writes, and to"
+                + " stop and run again.")
+public final class OffloadCommand extends BaseCommand {
+    @Mixin
+    private final ConfigOption config = new ConfigOption();
+
+    @Option(names = "--table", required = true, description = "A table that has the offload option.")
+    private String table = "";
+
+    @Option(names = "--back", description = "Return the values to the database, and keep new ones there.")
+    private boolean back;
+
+    @Option(names = "--dry-run", description = "Only count the rows.")
+    private boolean dryRun;
+
+    @Override
+    public Integer call() throws SQLException {
+        String where = back ? "back to the database" : "to Redis";
+        try (Cluster cluster = Cluster.open(config.load(), config.user(), config.password())) {
+            ValueMove move = cluster.caching().offload().move(table, back);
+            long rows = move.rowsToMove();
+            if (dryRun) {
+                out().println("Would move the values of " + HashRows.count(rows) + " of " + table + " " + where + ".");
+                return ExitCode.OK;
+            }
+            try (ProgressBar progress = new ProgressBar(err(), table, rows)) {
+                rows = move.run(progress::advance);
+            }
+            out().println("Moved the values of " + HashRows.count(rows) + " of " + table + " " + where + ".");
+            if (back) {
+                out().println("Run shard maintain to free their memory in Redis, then remove the offload option.");
+            }
+        }
+        return ExitCode.OK;
+    }
+}

@@ -1,0 +1,59 @@
+package io.shardjdbc.internal.cli.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Rows of a field and a value. Many go into each command, which Redis takes faster than a command for each. */
+final class OneHash implements Hashes {
+    private static final int FIELDS_PER_COMMAND = 500;
+
+    private final Values values;
+    private final Sender sender;
+    private final List<byte[]> command = new ArrayList<>();
+    private long bytes;
+    private long skipped;
+
+    OneHash(String name, Values values, Sender sender) {
+        if (values.labels().size() != 2) {
+            throw new IllegalArgumentException("With --hash the query must give two columns, a field and its value,"
+                    + " but it gives " + values.labels() + ". For a hash per row, use --key.");
+        }
+        this.values = values;
+        this.sender = sender;
+        command.add(name.getBytes(UTF_8));
+    }
+
+    @Override
+    public void addRow() throws SQLException, IOException {
+        byte[] field = values.get(0);
+        byte[] value = values.get(1);
+        if (field == null || value == null) {
+            skipped++;
+            return;
+        }
+        command.add(field);
+        command.add(value);
+        bytes += field.length + value.length;
+        if (command.size() > 2 * FIELDS_PER_COMMAND || bytes > Sender.BATCH_BYTES) {
+            flush();
+        }
+    }
+
+    @Override
+    public void flush() throws IOException {
+        if (command.size() > 1) {
+            sender.add(command);
+            command.subList(1, command.size()).clear();
+            bytes = 0;
+        }
+    }
+
+    @Override
+    public long skipped() {
+        return skipped;
+    }
+}

@@ -1,0 +1,108 @@
+package io.shardjdbc.internal.cli.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.shardjdbc.internal.cache.Plugins;
+import io.shardjdbc.internal.cli.common.BaseCommand;
+import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ProgressBar;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.plugin.redis.HashLoader;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Streams a query's rows into Redis hashes. */
+@Command(name = "to-redis", description = "Load a query's rows into a Redis hash, or into a hash per row.")
+public final class ToRedisCommand extends BaseCommand {
+    private static final int FETCH_SIZE = 2_000;
+
+    @Mixin
+    private final ConfigOption config = new ConfigOption();
+
+    @Option(names = "--query", required = true, paramLabel = "SQL", description = "The query.")
+    private String query = "";
+
+    @ArgGroup(multiplicity = "1")
+    private Target target = new Target();
+
+    private static final class Target {
+        @Option(names = "--hash", paramLabel = "NAME", description = "One hash; the query gives field and value.")
+        private @Nullable String hash;
+
+        @Option(
+                names = "--key",
+                paramLabel = "TEMPLATE",
+                description = "A hash per row, with a field per column, under a key such as 'user:{id}'.")
+        private @Nullable String key;
+    }
+
+    @Override
+    public Integer call() throws SQLException, IOException {
+        long started = System.nanoTime();
+        try (HashLoader loader = loader();
+                Sender sender = new Sender(loader);
+                Connection connection = config.connect();
+                Statement statement = connection.createStatement()) {
+            statement.setFetchSize(FETCH_SIZE);
+            try (ResultSet rows = statement.executeQuery(query)) {
+                Hashes hashes = hashes(new Values(rows), sender);
+                long read = copy(rows, hashes);
+                sender.finish();
+                out().printf(
+                                Locale.ROOT,
+                                "Loaded %s into %s in %.1f s.%n",
+                                HashRows.count(read - hashes.skipped()),
+                                target.hash != null ? "the hash " + target.hash : "the hashes " + target.key,
+                                (System.nanoTime() - started) / 1e9);
+                if (hashes.skipped() > 0) {
+                    out().println("Left out " + HashRows.count(hashes.skipped())
+                            + " for a NULL, which Redis cannot hold.");
+                }
+            }
+        }
+        return ExitCode.OK;
+    }
+
+    private long copy(ResultSet rows, Hashes hashes) throws SQLException, IOException {
+        long read = 0;
+        try (ProgressBar progress = new ProgressBar(err(), "to Redis", ProgressBar.UNKNOWN_TOTAL)) {
+            while (rows.next()) {
+                hashes.addRow();
+                if (++read % FETCH_SIZE == 0) {
+                    progress.advance(FETCH_SIZE);
+                }
+            }
+            hashes.flush();
+            progress.advance(read % FETCH_SIZE);
+        }
+        return read;
+    }
+
+    private HashLoader loader() throws SQLException {
+        try {
+            return new HashLoader(Plugins.address(config.load()));
+        } catch (IllegalArgumentException e) {
+            throw Errors.configuration(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private Hashes hashes(Values values, Sender sender) {
+        try {
+            return target.hash != null
+                    ? new OneHash(target.hash, values, sender)
+                    : new HashPerRow(requireNonNull(target.key), values, sender);
+        } catch (IllegalArgumentException e) {
+            throw wrongUsage(String.valueOf(e.getMessage()));
+        }
+    }
+}

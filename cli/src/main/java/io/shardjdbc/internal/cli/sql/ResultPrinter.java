@@ -1,0 +1,99 @@
+package io.shardjdbc.internal.cli.sql;
+
+import io.shardjdbc.internal.cli.common.Bars;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a statement and streams what it answers. In CSV and JSON, only data goes to standard output. */
+public final class ResultPrinter {
+    public enum Format {
+        TABLE,
+        CSV,
+        JSON
+    }
+
+    private static final int FETCH_SIZE = 1000;
+
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final Format format;
+    private final boolean verbatim;
+
+    /** {@code verbatim} leaves text in CSV as it is even where a spreadsheet would take it for a formula. */
+    public ResultPrinter(PrintWriter out, PrintWriter err, Format format, boolean verbatim) {
+        this.out = out;
+        this.err = err;
+        this.format = format;
+        this.verbatim = verbatim;
+    }
+
+    public void run(Statement statement, String sql) throws SQLException, IOException {
+        statement.setFetchSize(FETCH_SIZE);
+        long started = System.nanoTime();
+        for (boolean hasRows = statement.execute(sql);
+                hasRows || statement.getLargeUpdateCount() >= 0;
+                hasRows = statement.getMoreResults()) {
+            String summary = hasRows
+                    ? Bars.count(print(statement), "row")
+                    : Bars.count(statement.getLargeUpdateCount(), "row") + " affected";
+            if (format == Format.TABLE || !hasRows) {
+                PrintWriter people = format == Format.TABLE ? out : err;
+                people.println("(" + summary + ", " + Bars.duration(System.nanoTime() - started) + ")");
+                people.flush();
+            }
+        }
+        for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+            err.println("warning: " + warning.getMessage());
+        }
+    }
+
+    private long print(Statement statement) throws SQLException, IOException {
+        try (ResultSet result = statement.getResultSet()) {
+            ResultSetMetaData columns = result.getMetaData();
+            List<String> labels = new ArrayList<>();
+            List<PrintedCell> cells = new ArrayList<>();
+            for (int column = 1; column <= columns.getColumnCount(); column++) {
+                labels.add(columns.getColumnLabel(column));
+                cells.add(PrintedCell.of(columns, column));
+            }
+            RowPrinter writer = writer(labels, cells);
+            long count = 0;
+            while (result.next()) {
+                List<@Nullable String> values = new ArrayList<>();
+                for (int i = 0; i < cells.size(); i++) {
+                    values.add(cells.get(i).read(result, i + 1));
+                }
+                writer.row(values);
+                if (++count % FETCH_SIZE == 0) {
+                    requireWritten();
+                }
+            }
+            writer.finish();
+            requireWritten();
+            return count;
+        }
+    }
+
+    private RowPrinter writer(List<String> labels, List<PrintedCell> cells) throws IOException {
+        return switch (format) {
+            case TABLE -> new TableRows(out, labels, cells);
+            case CSV -> new CsvRows(out, labels, cells, verbatim);
+            case JSON -> new JsonRows(out, labels, cells);
+        };
+    }
+
+    /** A PrintWriter hides a full disk, which would leave a short export behind a successful exit. */
+    private void requireWritten() throws IOException {
+        if (out.checkError()) {
+            throw new IOException("standard output takes no more");
+        }
+    }
+}

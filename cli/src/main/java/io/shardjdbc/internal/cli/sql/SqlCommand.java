@@ -1,0 +1,78 @@
+package io.shardjdbc.internal.cli.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardjdbc.internal.cli.common.BaseCommand;
+import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.Terminals;
+import io.shardjdbc.internal.cli.sql.ResultPrinter.Format;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs statements from an argument, a file, a pipe or a prompt. */
+@Command(name = "sql", description = "Runs SQL on the logical database; without -e or -f, from a prompt or a pipe.")
+public final class SqlCommand extends BaseCommand {
+    @Mixin
+    private final ConfigOption config = new ConfigOption();
+
+    @ArgGroup
+    private Source source = new Source();
+
+    @Option(names = "--format", description = "table (the default), csv or json.")
+    private Format format = Format.TABLE;
+
+    @Option(names = "--verbatim", description = "In CSV, put no apostrophe before text that a spreadsheet would run.")
+    private boolean verbatim;
+
+    static final class Source {
+        @Option(
+                names = {"-e", "--execute"},
+                paramLabel = "STATEMENT",
+                description = "One statement, or several with semicolons.")
+        @Nullable
+        String statements;
+
+        @Option(
+                names = {"-f", "--file"},
+                paramLabel = "FILE",
+                description = "A script in UTF-8. It stops at the first error.")
+        @Nullable
+        Path file;
+    }
+
+    @Override
+    public Integer call() throws SQLException, IOException {
+        try (Connection connection = config.connect()) {
+            SqlSession session = new SqlSession(connection, new ResultPrinter(out(), err(), format, verbatim));
+            if (source.statements != null) {
+                SqlScript.run(new StringReader(source.statements), "-e", session);
+            } else if (source.file != null) {
+                try (Reader script = Files.newBufferedReader(source.file)) {
+                    SqlScript.run(script, source.file.toString(), session);
+                }
+            } else if (!Terminals.isInteractive()) {
+                SqlScript.run(
+                        new BufferedReader(new InputStreamReader(System.in, UTF_8.newDecoder())), "input", session);
+            } else {
+                new Shell(session, err()).run();
+            }
+            if (session.inTransaction()) {
+                err().println("warning: a transaction was still open, and is rolled back");
+            }
+        }
+        return ExitCode.OK;
+    }
+}

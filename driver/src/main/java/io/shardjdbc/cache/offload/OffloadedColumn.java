@@ -1,7 +1,0 @@
-package io.shardjdbc.cache.offload;
-
-import io.shardjdbc.catalog.Column;
-import io.shardjdbc.catalog.Table;
-
-/** A position in a row, counted from 0, whose values come unchanged from an offloaded column. */
-public record OffloadedColumn(int index, Table table, Column column) {}

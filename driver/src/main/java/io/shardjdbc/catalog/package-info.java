@@ -1,9 +1,0 @@
-/**
- * Knows each logical table: its columns, keys and shards, read lazily from one physical table, and what the driver has
- * recorded about it on the default node. Start reading at {@link io.shardjdbc.catalog.Catalog}.
- * Uses {@code config}, {@code dialect}, {@code sql}, {@code rows} and {@code node}; never a plan or a transaction.
- */
-@NullMarked
-package io.shardjdbc.catalog;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How an expression makes its statement fail on each database. Builds text only. */
-@NullMarked
-package io.shardjdbc.dialect.policy;
-
-import org.jspecify.annotations.NullMarked;

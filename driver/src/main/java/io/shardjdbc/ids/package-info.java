@@ -1,9 +1,0 @@
-/**
- * Generated ids. {@link Ids} draws them for tables that span shards; {@link LastIds} keeps what one logical connection
- * drew, since its physical connections change between statements. Uses {@code catalog}, {@code transaction} and what
- * lies below them, and never writes a user's row.
- */
-@NullMarked
-package io.shardjdbc.ids;
-
-import org.jspecify.annotations.NullMarked;

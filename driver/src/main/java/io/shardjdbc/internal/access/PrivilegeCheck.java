@@ -1,0 +1,243 @@
+package io.shardjdbc.internal.access;
+
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.config.Operation;
+import io.shardjdbc.internal.config.Privileges;
+import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.config.TablePlacement;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.sql.Expressions;
+import io.shardjdbc.internal.sql.From;
+import io.shardjdbc.internal.sql.Outline;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenKind;
+import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.UnreadableException;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks each statement of one connection before it runs. Where it cannot tell what a statement does,
+ * it assumes the most that the text could mean. It sees only the text: what a view, trigger or
+ * function does on a node is for that node's own grants to limit.
+ */
+public final class PrivilegeCheck {
+    private static final String[] SESSION = {
+        "SHOW",
+        "DESC",
+        "DESCRIBE",
+        "EXPLAIN",
+        "SET",
+        "USE",
+        "BEGIN",
+        "START",
+        "COMMIT",
+        "END",
+        "ROLLBACK",
+        "SAVEPOINT",
+        "RELEASE",
+        "XA",
+        "UNLOCK"
+    };
+    private static final String[] DDL = {
+        "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "COMMENT", "ANALYZE", "OPTIMIZE", "VACUUM", "LOCK"
+    };
+    private static final String[] VERBS = {"SELECT", "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE", "WITH"};
+    private static final String[] BEFORE_QUERY = {"(", ")", "AS", "UNION", "EXCEPT", "INTERSECT", "ALL", "DISTINCT"};
+    private static final Set<String> CATALOGS = Set.of("information_schema", "pg_catalog", "performance_schema");
+
+    private final Configuration config;
+    private final Privileges privileges;
+    private final Set<Tokens> passed = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+    private PrivilegeCheck(Configuration config, Privileges privileges) {
+        this.config = config;
+        this.privileges = privileges;
+    }
+
+    /** Returns null if there is nothing to check. */
+    public static @Nullable PrivilegeCheck of(Configuration config, Privileges privileges) {
+        boolean free = Arrays.stream(Operation.values()).allMatch(privileges::allowsEverywhere);
+        return free && !config.naming().listedOnly() ? null : new PrivilegeCheck(config, privileges);
+    }
+
+    /** Fails unless the user may run this text. */
+    public void check(Tokens tokens) throws SQLException {
+        if (passed.contains(tokens)) {
+            return;
+        }
+        if (tokens.find(tokens.all(), ";") < 0) {
+            checkOne(tokens);
+        } else {
+            for (String statement : tokens.statements()) {
+                checkOne(Tokens.of(statement, tokens.syntax()));
+            }
+        }
+        passed.add(tokens);
+    }
+
+    private void checkOne(Tokens tokens) throws SQLException {
+        int inner = wrapped(tokens);
+        if (inner > 0) {
+            checkOne(Tokens.of(tokens.text(new Span(inner, tokens.size())), tokens.syntax()));
+            checkWords(tokens, inner);
+        } else if (Outline.startsOne(tokens)) {
+            checkRows(tokens);
+        } else if (isSession(tokens)) {
+            checkWords(tokens, tokens.size());
+        } else if (tokens.isAny(0, DDL)) {
+            checkSchemaChange(tokens);
+        } else if (tokens.size() > 0) {
+            // CALL, EXECUTE, LOAD DATA and the like can do anything to any table.
+            for (Operation operation : Operation.values()) {
+                requireEverywhere(operation, tokens);
+            }
+        }
+    }
+
+    /** Returns where the statement starts that this one explains or runs, or -1. */
+    private static int wrapped(Tokens tokens) {
+        if (tokens.isAny(0, "EXPLAIN", "DESC", "DESCRIBE", "ANALYZE") || tokens.are(0, "SET", "STATEMENT")) {
+            for (int at = 1; at < tokens.size(); at = tokens.after(at)) {
+                if (tokens.isAny(at, VERBS)
+                        || tokens.isAny(at, "CREATE", "EXECUTE")
+                        || (tokens.is(at, "TABLE") && !tokens.is(0, "ANALYZE"))
+                        || (tokens.is(at, "(") && tokens.isAny(at + 1, VERBS))) {
+                    return at;
+                }
+            }
+        }
+        return -1;
+    }
+
+    private static boolean isSession(Tokens tokens) {
+        boolean reachesFurther = tokens.are(0, "BEGIN", "NOT")
+                || (tokens.is(0, "START") && !tokens.is(1, "TRANSACTION"))
+                || (tokens.is(0, "SET") && (tokens.isAny(1, "PASSWORD", "STATEMENT") || setsServer(tokens)));
+        return tokens.isAny(0, SESSION) && !reachesFurther;
+    }
+
+    private static boolean setsServer(Tokens tokens) {
+        return tokens.split(new Span(1, tokens.size()), ",").stream()
+                .anyMatch(setting -> tokens.text(setting).matches("(?is)(@@)?(global|persist\\w*)\\b.*"));
+    }
+
+    private void checkRows(Tokens tokens) throws SQLException {
+        List<Uses.Use> uses;
+        try {
+            uses = Uses.of(Outline.of(tokens), tokens);
+        } catch (UnreadableException e) {
+            checkWords(tokens, tokens.size());
+            uses = List.of();
+        }
+        for (Uses.Use use : uses) {
+            check(use.operation(), use.table());
+        }
+        for (int at = 1; at < tokens.size(); at++) {
+            if (privileges.readOnly() && tokens.is(at, "INTO") && !tokens.is(at + 1, TokenKind.VARIABLE)) {
+                throw privileges.denied("INTO is denied to user '" + privileges.user() + "'");
+            }
+        }
+    }
+
+    private void check(Operation operation, From.Named table) throws SQLException {
+        String name = table.name().toLowerCase(Locale.ROOT);
+        boolean builtIn = table.qualifier().isEmpty()
+                ? name.equals("dual") || name.startsWith("pg_")
+                : CATALOGS.contains(
+                        table.qualifier().get(table.qualifier().size() - 1).toLowerCase(Locale.ROOT));
+        if (!builtIn || operation != Operation.SELECT || listed(name).isPresent()) {
+            privileges.require(operation, listed(name).orElse(table.name()));
+            requireListed(table.name());
+        }
+    }
+
+    private void checkSchemaChange(Tokens tokens) throws SQLException {
+        requireEverywhere(Operation.DDL, tokens);
+        checkWords(tokens, tokens.size());
+        if (tokens.is(0, "TRUNCATE")) {
+            for (Span table : tokens.split(new Span(tokens.is(1, "TABLE") ? 2 : 1, tokens.size()), ",")) {
+                privileges.require(Operation.DELETE, tableAt(tokens, table.from()));
+            }
+        } else if (tokens.are(0, "CREATE", "TABLE")) {
+            requireListed(tableAt(tokens, tokens.are(2, "IF", "NOT", "EXISTS") ? 5 : 2));
+        }
+    }
+
+    private String tableAt(Tokens tokens, int start) {
+        int at = tokens.is(start, "ONLY") ? start + 1 : start;
+        String name =
+                tokens.isName(at) ? tokens.name(Expressions.path(tokens, at).last()) : "";
+        return listed(name).orElse(name);
+    }
+
+    /** Takes each verb before {@code end} to apply to every name in the text, and to tables that it does not name. */
+    private void checkWords(Tokens tokens, int end) throws SQLException {
+        Set<Operation> checked = EnumSet.noneOf(Operation.class);
+        for (int at = 0; at < end; at++) {
+            for (Operation operation : meanings(tokens, at)) {
+                if (!checked.add(operation)) {
+                    continue;
+                }
+                if (!privileges.allows(operation, "")) {
+                    requireEverywhere(operation, tokens);
+                }
+                for (int name = 0; name < tokens.size(); name++) {
+                    if (tokens.isName(name)) {
+                        privileges.require(operation, listed(tokens.name(name)).orElse(tokens.name(name)));
+                    }
+                }
+            }
+        }
+    }
+
+    private static List<Operation> meanings(Tokens tokens, int at) {
+        if (tokens.isAny(at, "SELECT", "RETURNING", "USING")
+                || (tokens.is(at, "TABLE") && tokens.isAny(at - 1, BEFORE_QUERY))) {
+            return tokens.is(at, "USING") && !Outline.startsOne(tokens) ? List.of() : List.of(Operation.SELECT);
+        } else if (tokens.isAny(at - 1, "ON", "FOR", "OR", ".") || (at > 0 && tokens.is(at + 1, "("))) {
+            // ON DELETE CASCADE, FOR UPDATE, CREATE OR REPLACE, and the functions INSERT() and REPLACE().
+            return List.of();
+        } else if (tokens.isAny(at, "INSERT", "REPLACE")) {
+            return List.of(Operation.INSERT);
+        } else if (tokens.isAny(at, "UPDATE", "DELETE")) {
+            return List.of(Operation.valueOf(tokens.text(at).toUpperCase(Locale.ROOT)), Operation.SELECT);
+        }
+        return tokens.is(at, "MERGE") ? List.of(Operation.values()) : List.of();
+    }
+
+    private void requireEverywhere(Operation operation, Tokens tokens) throws SQLException {
+        if (!privileges.allowsEverywhere(operation)) {
+            throw privileges.denied("%s command denied to user '%s', who lacks %s on some table that it may reach"
+                    .formatted(tokens.text(0).toUpperCase(Locale.ROOT), privileges.user(), operation));
+        }
+    }
+
+    private void requireListed(String table) throws SQLException {
+        if (config.naming().listedOnly() && listed(table).isEmpty()) {
+            throw Errors.of(
+                    "Table '" + table + "' doesn't exist in the configuration, which has no node for unlisted tables."
+                            + " List the table, or in MyCat's schema.xml give the <schema> a dataNode.",
+                    "42S02",
+                    1146);
+        }
+    }
+
+    /** Returns the listed table that has this name, or a shard of this name. */
+    private Optional<String> listed(String name) {
+        return config.tables().values().stream()
+                .filter(table -> table.name().equalsIgnoreCase(name)
+                        || (table.placement() instanceof TablePlacement.Sharded sharded
+                                && sharded.names().shardOf(table.name(), name).isPresent()))
+                .map(TableConfig::name)
+                .findFirst();
+    }
+}

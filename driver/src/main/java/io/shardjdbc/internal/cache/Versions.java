@@ -1,0 +1,194 @@
+package io.shardjdbc.internal.cache;
+
+import io.shardjdbc.internal.cache.offload.StoreFailure;
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.node.Periodic;
+import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.session.Transactions;
+import io.shardjdbc.spi.Counter;
+import io.shardjdbc.spi.Ledger;
+import io.shardjdbc.spi.Ledger.Standing;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The rule that keeps results and counts fresh, on top of the {@link Ledger}.
+ *
+ * <p>A reader takes a version <em>before</em> it queries, and what it stores is good only under that version. A writer
+ * marks its topics before any node commits, and finishes after all have. So whatever was read before or during a commit
+ * carries a version that is gone for good once the commit is over, however late it is stored.
+ *
+ * <p>A writer that dies, or cannot tell how its commit ended, leaves its mark, and readers go to the database. Time
+ * never proves a mark dead; it only prompts a reader to ask the nodes whether every commit that was under way has
+ * ended. The same question covers writers whose marks were lost with Redis's memory.
+ */
+final class Versions {
+    private static final Logger LOG = LoggerFactory.getLogger(Versions.class);
+
+    /** How long a reader waits for overdue marks to be cleared. */
+    private static final Duration SETTLING = Duration.ofSeconds(1);
+
+    private static final Duration CHANGE_PATIENCE = Duration.ofMinutes(1);
+
+    private final Ledger ledger;
+    private final Catalog catalog;
+    private final Nodes nodes;
+    private final Transactions transactions;
+    private final Outage outage = new Outage("Redis");
+    private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
+
+    Versions(Ledger ledger, Catalog catalog, Nodes nodes, Transactions transactions) {
+        this.ledger = ledger;
+        this.catalog = catalog;
+        this.nodes = nodes;
+        this.transactions = transactions;
+    }
+
+    /** The name under which the ledger knows a table. */
+    String nameOf(String table) {
+        return catalog.layout().key(table);
+    }
+
+    /** Null if Redis is down. */
+    @Nullable
+    Standing read(String table, List<String> topics, @Nullable Counter counter) {
+        Outage.Call<Standing> read = () -> ledger.read(nameOf(table), topics, counter);
+        Standing standing = outage.attempt(read);
+        boolean stuck = standing != null
+                && standing.version() == null
+                && !standing.overdue().isEmpty();
+        return stuck && settlesSoon(table) ? outage.attempt(read) : standing;
+    }
+
+    /** False if Redis answers that a commit has come between. */
+    boolean offerCount(String table, Counter counter, String version, long count) {
+        Boolean taken =
+                outage.attempt(() -> ledger.setCount(nameOf(table), Topics.of(counter), version, counter, count));
+        return taken == null || taken;
+    }
+
+    Recount recount(CountedTable counted) {
+        return new Recount(counted, catalog.layout(), transactions, ledger);
+    }
+
+    void mark(String table, String writer, Set<String> topics, Duration patience) throws SQLException {
+        try {
+            ledger.mark(nameOf(table), writer, topics, patience);
+        } catch (IOException e) {
+            throw StoreFailure.of(
+                    "Cannot change " + table + ", whose cached results or counts would go stale, while Redis fails", e);
+        }
+    }
+
+    /** Cannot fail: a mark that stays only sends readers to the database. */
+    void finish(String table, String writer, @Nullable Map<Counter, Long> deltas) {
+        try {
+            ledger.finish(nameOf(table), writer, deltas);
+        } catch (IOException e) {
+            LOG.warn("Reads of {} go to the database until Redis answers again: {}", table, e.getMessage());
+        }
+    }
+
+    /** Ends every cached result of the table, and keeps its counts. */
+    void renew(String table) throws SQLException {
+        String writer = UUID.randomUUID().toString();
+        mark(table, writer, Set.of(Ledger.EVERYTHING), SETTLING);
+        finish(table, writer, Map.of());
+    }
+
+    /** Runs work that changes tables outside any transaction, as DDL does on MySQL. */
+    <T extends @Nullable Object> T changing(List<String> tables, SqlSupplier<T> work) throws SQLException {
+        String writer = UUID.randomUUID().toString();
+        List<String> marked = new CopyOnWriteArrayList<>();
+        // The nodes cannot tell whether such work is under way, so its marks must not fall due while it is.
+        Periodic renewal = nodes.every(
+                CHANGE_PATIENCE.dividedBy(4),
+                () -> marked.forEach(table -> outage.attempt(() -> {
+                    ledger.mark(nameOf(table), writer, Set.of(Ledger.EVERYTHING), CHANGE_PATIENCE);
+                    return table;
+                })));
+        try {
+            for (String table : tables) {
+                mark(table, writer, Set.of(Ledger.EVERYTHING), CHANGE_PATIENCE);
+                marked.add(table);
+            }
+            renewal.start();
+            return work.get();
+        } finally {
+            renewal.stop();
+            marked.forEach(table -> finish(table, writer, null));
+        }
+    }
+
+    /** Clears a table's overdue marks. False if their commits may still be under way. */
+    boolean settle(String table, Duration patience) throws SQLException, IOException {
+        List<String> overdue = ledger.read(nameOf(table), List.of(), null).overdue();
+        if (!overdue.isEmpty()) {
+            if (!transactions.awaitCommits(patience)) {
+                return false;
+            }
+            ledger.clear(nameOf(table), overdue);
+        }
+        return true;
+    }
+
+    /** On another thread, so that a node that is down or stuck delays few reads, and none for long. */
+    private boolean settlesSoon(String table) {
+        Attempt attempt = attempts.compute(
+                table,
+                (name, last) -> last != null && last.isCurrent()
+                        ? last
+                        : new Attempt(CompletableFuture.supplyAsync(() -> trySettling(name), nodes.workers())));
+        return attempt.await();
+    }
+
+    private boolean trySettling(String table) {
+        try {
+            return settle(table, SETTLING.dividedBy(4));
+        } catch (SQLException | IOException e) {
+            LOG.debug("Could not clear the marks on {}", table, e);
+            return false;
+        }
+    }
+
+    /** One try at clearing a table's marks, which all its readers share. */
+    private static final class Attempt {
+        private final long deadline = System.nanoTime() + SETTLING.toNanos();
+        private final CompletableFuture<Boolean> settled;
+
+        Attempt(CompletableFuture<Boolean> settled) {
+            this.settled = settled;
+        }
+
+        /** Whether it is under way, or failed too lately for another. */
+        boolean isCurrent() {
+            return !settled.isDone() || (!await() && System.nanoTime() - deadline < SETTLING.toNanos());
+        }
+
+        boolean await() {
+            try {
+                return settled.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                return false;
+            } catch (ExecutionException | TimeoutException e) {
+                return false;
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+package io.shardjdbc.internal.cache.offload;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Table;
+
+/** A position in a row, counted from 0, whose values come unchanged from an offloaded column. */
+public record OffloadedColumn(int index, Table table, Column column) {}

@@ -1,0 +1,7 @@
+package io.shardjdbc.internal.cache.offload;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Table;
+
+/** An offloaded column. */
+record Target(Table table, Column column) {}

@@ -1,0 +1,49 @@
+package io.shardjdbc.internal.catalog;
+
+import io.shardjdbc.internal.catalog.Records.Kind;
+import java.sql.SQLException;
+import java.util.Collection;
+
+/** Fences that outlive whoever put them up, for moving tables: statements fail with the reason instead of waiting. */
+public final class Fences {
+    private Fences() {}
+
+    /**
+     * Returns once no process starts a write to the tables, and the transactions that had written to them have ended.
+     *
+     * @param reads whether reads are refused too
+     * @param reason the message with which statements are refused
+     */
+    public static void raise(Catalog catalog, Collection<TableLayout> tables, boolean reads, String reason)
+            throws SQLException {
+        Databases databases = Databases.committed(catalog.layout());
+        record(databases, tables.stream().map(TableLayout::name).toList(), reads, reason);
+        catalog.publish();
+        for (TableLayout table : tables) {
+            for (Shard shard : databases.found(table)) {
+                databases.execute(shard.node(), catalog.layout().ddl().awaitWriters(shard.qualifiedName()));
+            }
+        }
+    }
+
+    public static void lift(Catalog catalog, Collection<String> tables) throws SQLException {
+        erase(Databases.committed(catalog.layout()), tables);
+        catalog.publish();
+    }
+
+    /** Only writes the records; the caller sees to it that every process reads them. */
+    public static void record(Databases databases, Collection<String> tables, boolean reads, String reason)
+            throws SQLException {
+        for (String table : tables) {
+            databases
+                    .store()
+                    .put(Kind.FENCE, table, Fields.NONE.with("reads", reads).with("reason", reason));
+        }
+    }
+
+    public static void erase(Databases databases, Collection<String> tables) throws SQLException {
+        for (String table : tables) {
+            databases.store().remove(Kind.FENCE, table);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package io.shardjdbc.internal.catalog;
+
+import io.shardjdbc.internal.catalog.ForeignKey.Action;
+import io.shardjdbc.internal.config.ParentRule;
+import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.RealForeignKey;
+import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.node.Node;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Decides which foreign keys the database can enforce, and keeps the physical constraints in line with that. */
+public record ForeignKeys(Databases databases) {
+
+    /** Whether every child row's parent is in one known table on the same node, and stays there whatever cascades. */
+    public static boolean canBeReal(ForeignKey key, Table child, Table parent) {
+        if (child.layout().isOpenEnded() || parent.layout().isOpenEnded()) {
+            return false;
+        }
+        boolean changesKey =
+                key.onUpdate().changesRows() || (key.onDelete().changesRows() && key.onDelete() != Action.CASCADE);
+        if (changesKey
+                && child.isSharded()
+                && key.childColumns().contains(child.key().name())) {
+            return false;
+        }
+        if (!parent.isSharded()) {
+            return parent.nodes().containsAll(child.nodes());
+        }
+        if (child.isSharded() && child.rule() instanceof ParentRule follows) {
+            return follows.table().equalsIgnoreCase(parent.name())
+                    && key.childColumns().equals(List.of(child.key().name()))
+                    && key.parentColumns().get(0).equalsIgnoreCase(follows.column());
+        }
+        return child.colocatedWith(parent)
+                && IntStream.range(0, key.childColumns().size())
+                        .anyMatch(i ->
+                                key.childColumns().get(i).equals(child.key().name())
+                                        && key.parentColumns()
+                                                .get(i)
+                                                .equals(parent.key().name()));
+    }
+
+    /** Whether the key's action changes rows that the driver must see change. */
+    public boolean cascadesUnseen(ForeignKey key, Records records) {
+        TableConfig child = databases.layout().of(key.child()).config();
+        boolean watched = child.cacheTtl() != null
+                || child.counters() != null
+                || !child.offload().isEmpty()
+                || !records.indexTables(key.child()).isEmpty()
+                || records.foreignKeys().stream()
+                        .anyMatch(other -> !other.real() && other.parent().equals(key.child()));
+        return watched && (key.onDelete().changesRows() || key.onUpdate().changesRows());
+    }
+
+    /** The real keys that the driver has to take over. */
+    public List<ForeignKey> unsafe(Records records) {
+        return records.foreignKeys().stream()
+                .filter(key -> key.real() && cascadesUnseen(key, records))
+                .toList();
+    }
+
+    /** Takes over each unsafe key, which can make its parent's own keys unsafe in turn. */
+    public void settle(Locks locks) throws SQLException {
+        for (List<ForeignKey> unsafe = unsafe(databases.store().read());
+                !unsafe.isEmpty();
+                unsafe = unsafe(databases.store().read())) {
+            ForeignKey key = unsafe.get(0);
+            locks.fence(List.of(key.child(), key.parent()), true);
+            databases.store().put(key.withReal(false));
+            dropReal(key);
+            recordReal(databases.layout().of(key.parent()));
+        }
+    }
+
+    /** Records the keys of an unlisted table that has just become the parent in a key that the driver enforces. */
+    public void recordReal(TableLayout table) throws SQLException {
+        if (table.isLocal()) {
+            recordUnknown(found(databases.layout().defaultNode(), List.of(table)));
+        }
+    }
+
+    void recordUnknown(List<ForeignKey> keys) throws SQLException {
+        List<ForeignKey> known = databases.store().read().foreignKeys();
+        for (ForeignKey key : keys) {
+            if (known.stream()
+                    .noneMatch(other ->
+                            other.child().equals(key.child()) && other.name().equals(key.name()))) {
+                databases.store().put(key);
+            }
+        }
+    }
+
+    /** The constraints that the node's prototypes of these tables have, under logical names. */
+    List<ForeignKey> found(Node node, List<TableLayout> children) throws SQLException {
+        List<String> names =
+                children.stream().map(child -> child.prototype(node).name()).toList();
+        List<ForeignKey> keys = new ArrayList<>();
+        for (RealForeignKey reference : databases.inspect(node, inspector -> inspector.referencesFrom(names))) {
+            String child = logical(reference.child());
+            keys.add(new ForeignKey(
+                    MadeUpNames.logical(reference.name(), child, reference.child()),
+                    child,
+                    List.copyOf(reference.childColumns()),
+                    logical(reference.parent()),
+                    List.copyOf(reference.parentColumns()),
+                    Action.ofSql(reference.onDelete()),
+                    Action.ofSql(reference.onUpdate()),
+                    true,
+                    reference.deferral()));
+        }
+        return keys;
+    }
+
+    private String logical(String physical) {
+        TableLayout owner = databases.layout().ownerOf(physical);
+        return owner == null ? physical : owner.name();
+    }
+
+    /** The child's physical tables that carry a real key. */
+    private List<Shard> carriers(ForeignKey key) {
+        return databases.layout().of(key.child()).permanent().stream()
+                .filter(shard -> shard.index() >= 0)
+                .toList();
+    }
+
+    /**
+     * Adds the key to those physical tables that lack it.
+     *
+     * @param options what follows the actions, such as {@code DEFERRABLE}
+     */
+    public void addReal(ForeignKey key, String options) throws SQLException {
+        for (Shard shard : carriers(key)) {
+            String name = databases
+                    .layout()
+                    .partName(databases.layout().of(key.child()), shard, TablePart.Kind.FOREIGN_KEY, key.name());
+            if (databases.access().inTransaction() || !namesOn(shard, key).contains(name)) {
+                databases.execute(shard.node(), addition(key, name, shard, options));
+            }
+        }
+    }
+
+    private String addition(ForeignKey key, String name, Shard shard, String options) throws SQLException {
+        Layout layout = databases.layout();
+        TableLayout parent = layout.of(key.parent());
+        Shard referenced = parent.isSharded() ? parent.shard(shard.index()) : parent.prototype(shard.node());
+        return "ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s)%s%s%s"
+                .formatted(
+                        shard.qualifiedName(),
+                        layout.syntax().quote(name),
+                        quoted(key.childColumns()),
+                        referenced.qualifiedName(),
+                        quoted(key.parentColumns()),
+                        action("DELETE", key.onDelete()),
+                        action("UPDATE", key.onUpdate()),
+                        " " + (options.isEmpty() ? key.deferral().sql() : options))
+                .strip();
+    }
+
+    private String action(String event, Action action) {
+        return action.sql().equals(databases.layout().ddl().defaultAction()) ? "" : " ON " + event + " " + action.sql();
+    }
+
+    /** Drops the key from those physical tables that have it. */
+    public void dropReal(ForeignKey key) throws SQLException {
+        for (Shard shard : carriers(key)) {
+            for (String name : namesOn(shard, key)) {
+                String quoted = databases.layout().syntax().quote(name);
+                databases.execute(
+                        shard.node(),
+                        databases
+                                .layout()
+                                .ddl()
+                                .dropPart(shard.qualifiedName(), TablePart.Kind.FOREIGN_KEY, quoted, quoted));
+            }
+        }
+    }
+
+    /** The key's name on a physical table, if it is there. An adopted shard may call it anything. */
+    private List<String> namesOn(Shard shard, ForeignKey key) throws SQLException {
+        List<RealForeignKey> references =
+                databases.inspect(shard.node(), inspector -> inspector.referencesFrom(List.of(shard.name())));
+        List<String> usual = List.of(key.name(), MadeUpNames.onShard(key.name(), key.child(), shard.name()));
+        Stream<RealForeignKey> named = references.stream().filter(reference -> usual.contains(reference.name()));
+        Stream<RealForeignKey> alike = references.stream()
+                .filter(reference -> reference.childColumns().equals(key.childColumns())
+                        && logical(reference.parent()).equals(key.parent()));
+        return Stream.concat(named, alike).map(RealForeignKey::name).limit(1).toList();
+    }
+
+    private String quoted(List<String> columns) {
+        Syntax syntax = databases.layout().syntax();
+        return String.join(", ", columns.stream().map(syntax::quote).toList());
+    }
+}

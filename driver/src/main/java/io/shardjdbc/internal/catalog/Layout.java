@@ -1,0 +1,241 @@
+package io.shardjdbc.internal.catalog;
+
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.config.TablePlacement;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.SchemaDialect;
+import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Nodes;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** The configuration in the database's own spelling: which physical tables belong to which logical one. */
+public final class Layout {
+    private final Configuration config;
+    private final Nodes nodes;
+    private final Syntax syntax;
+    private final SchemaDialect ddl;
+    private final boolean lowersNames;
+    private final List<TableLayout> tables = new CopyOnWriteArrayList<>();
+    private final Map<String, TableLayout> byName = new ConcurrentHashMap<>();
+
+    /** A name listed in mixed case may be created in quotes or without. Until it is, either may be the listed table. */
+    private record Spellings(int position, TableLayout quoted, TableLayout folded) {}
+
+    private final List<Spellings> spellings = new ArrayList<>();
+
+    public Layout(Configuration config, Nodes nodes) throws SQLException {
+        this.config = config;
+        this.nodes = nodes;
+        this.syntax = nodes.syntax();
+        this.ddl = SchemaDialect.of(syntax.dialect());
+        boolean capitals = config.tables().values().stream()
+                .map(TableConfig::name)
+                .anyMatch(name -> !name.equals(name.toLowerCase(Locale.ROOT)));
+        Records records = capitals ? Databases.committed(this).store().readIfThere() : Records.NONE;
+        this.lowersNames = syntax.tablesIgnoreCase()
+                && syntax.folding() == Syntax.Folding.NONE
+                && nodes.onAny(node -> node.withHelper(ddl::lowersTableNames));
+        Map<Node, List<String>> listings = new HashMap<>();
+        for (TableConfig table : config.tables().values()) {
+            List<Node> turns =
+                    table.placement().nodes().stream().map(nodes::named).toList();
+            // Index tables, keys and counters are all filed under the name that the table was recorded by.
+            String name = lowersNames && records.get(Records.Kind.TABLE, table.name()) != null
+                    ? table.name()
+                    : spelling(table.name(), turns.get(0), listings);
+            TableLayout placed = new TableLayout(this, name, table, turns);
+            tables.add(placed);
+            byName.put(key(placed.name()), placed);
+            byName.put(key(table.name()), placed);
+            String folded = syntax.fold(table.name());
+            if (!key(folded).equals(key(placed.name()))) {
+                spellings.add(new Spellings(tables.size() - 1, placed, new TableLayout(this, folded, table, turns)));
+            }
+            requireNamesFit(placed);
+        }
+        followSpellings(records);
+    }
+
+    private void requireNamesFit(TableLayout table) throws SQLException {
+        String last = table.shard(Math.max(table.shardCount() - 1, 0)).name();
+        if (ddl.nameLength(last) > ddl.longestName()) {
+            throw Errors.configuration(
+                    ("The shards of %s would have names such as %s, longer than the %d that the database allows."
+                                    + " Give the table a shorter name: pattern.")
+                            .formatted(table.name(), last, ddl.longestName()));
+        }
+    }
+
+    /** Once a table exists under one spelling, the other is the name of an unlisted table, as in a plain database. */
+    synchronized void followSpellings(Records records) {
+        for (Spellings each : spellings) {
+            Fields quoted = records.get(Records.Kind.TABLE, each.quoted().name());
+            if (quoted != null) {
+                // A record that does not say how the table was written must go on serving both.
+                choose(each.position(), each.quoted(), each.folded().name(), !quoted.isTrue("exact"));
+            } else if (records.get(Records.Kind.TABLE, each.folded().name()) != null) {
+                choose(each.position(), each.folded(), each.quoted().name(), false);
+            } else {
+                byName.put(each.quoted().name(), each.quoted());
+                byName.put(each.folded().name(), each.folded());
+            }
+        }
+    }
+
+    private void choose(int position, TableLayout table, String otherSpelling, boolean servesBoth) {
+        tables.set(position, table);
+        byName.put(table.name(), table);
+        byName.compute(otherSpelling, (name, before) -> servesBoth ? table : null);
+    }
+
+    /** Where names match in any case although the nodes tell cases apart, a table is spelt as the node has it. */
+    private String spelling(String configured, Node node, Map<Node, List<String>> listings) throws SQLException {
+        if (!config.naming().anyCase() || syntax.tablesIgnoreCase() || syntax.folding() != Syntax.Folding.NONE) {
+            return stored(configured);
+        }
+        if (!listings.containsKey(node)) {
+            listings.put(
+                    node,
+                    node.withHelper(
+                            connection -> ddl.inspect(connection, node.schema()).tables("")));
+        }
+        List<String> found = listings.get(node);
+        return found.contains(configured)
+                ? configured
+                : found.stream()
+                        .filter(configured::equalsIgnoreCase)
+                        .findFirst()
+                        .orElse(configured);
+    }
+
+    /** Logical databases that have names of their own may share nodes, so each keeps its records apart. */
+    String catalogTable() {
+        String database = config.naming().database();
+        return MadeUpNames.OWN_PREFIX + "catalog" + (database == null ? "" : "_" + MadeUpNames.digest(database));
+    }
+
+    public Configuration config() {
+        return config;
+    }
+
+    public Nodes nodes() {
+        return nodes;
+    }
+
+    /** The default node. */
+    public Node defaultNode() {
+        return nodes.defaultNode();
+    }
+
+    public Syntax syntax() {
+        return syntax;
+    }
+
+    public Dialect dialect() {
+        return syntax.dialect();
+    }
+
+    public SchemaDialect ddl() {
+        return ddl;
+    }
+
+    public List<TableLayout> tables() {
+        return tables;
+    }
+
+    public @Nullable TableLayout configured(String name) {
+        return byName.get(key(name));
+    }
+
+    /** A table that the configuration does not list is whole, on the default node. */
+    public TableLayout of(String name) {
+        TableLayout configured = configured(name);
+        if (configured != null) {
+            return configured;
+        }
+        // MySQL stores the name in lower case where it ignores case, and the records must have one spelling too.
+        String stored = dialect().isMySqlFamily() && syntax.tablesIgnoreCase() ? key(name) : name;
+        return new TableLayout(
+                this,
+                stored,
+                TableConfig.of(stored, new TablePlacement.Whole(defaultNode().name())),
+                List.of(defaultNode()));
+    }
+
+    /** The table that has a shard or a template of this name. */
+    public @Nullable TableLayout ownerOf(String physical) {
+        for (TableLayout table : tables) {
+            if (table.shardOf(physical).isPresent() || table.templateName().equalsIgnoreCase(physical)) {
+                return table;
+            }
+        }
+        return null;
+    }
+
+    /** Equal for two spellings of one table's name. */
+    public String key(String name) {
+        return syntax.tablesIgnoreCase() || config.naming().anyCase() ? name.toLowerCase(Locale.ROOT) : name;
+    }
+
+    /** A configured name as the database stores it. On PostgreSQL, mixed case means that it is used in quotes. */
+    String stored(String configured) {
+        boolean quoted = dialect() == Dialect.POSTGRESQL
+                && !config.naming().anyCase()
+                && configured.chars().anyMatch(Character::isUpperCase)
+                && configured.chars().anyMatch(Character::isLowerCase);
+        return quoted ? configured : syntax.fold(lowersNames ? key(configured) : configured);
+    }
+
+    public Shard physical(int index, Node node, String name) {
+        return new Shard(index, node, name, syntax.quote(name));
+    }
+
+    /** A scratch table for whoever holds the table's change lock. */
+    public Shard draft(TableLayout table, Node node) {
+        return physical(Shard.NO_ROWS, node, syntax.fold(MadeUpNames.DRAFT + MadeUpNames.digest(table.name())));
+    }
+
+    /** A table, index or sequence in the node's own schema, quoted. */
+    public String qualified(Node node, String name) throws SQLException {
+        return node.qualify(syntax.quote(name));
+    }
+
+    /** The name to give a new index, constraint or trigger on one physical table. */
+    public String partName(TableLayout table, Shard shard, TablePart.Kind kind, String name) {
+        return !ddl.sharesNames(kind) || shard.equals(table.model())
+                ? name
+                : MadeUpNames.onShard(name, table.name(), shard.name());
+    }
+
+    /** Whether a name with this qualifier is in the logical database. */
+    public boolean isHome(List<String> qualifier) throws SQLException {
+        if (qualifier.size() == 1
+                && qualifier.get(0).equalsIgnoreCase(config.naming().database())) {
+            return true;
+        }
+        String schema = dialect().isMySqlFamily()
+                ? defaultNode().database()
+                : defaultNode().schema();
+        return switch (qualifier.size()) {
+            case 0 -> true;
+            case 1 -> schema != null && syntax.sameTable(qualifier.get(0), schema);
+            case 2 ->
+                !dialect().isMySqlFamily()
+                        && syntax.sameTable(qualifier.get(0), defaultNode().database())
+                        && isHome(qualifier.subList(1, 2));
+            default -> false;
+        };
+    }
+}

@@ -1,0 +1,203 @@
+package io.shardjdbc.internal.catalog;
+
+import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Node;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Marks each database with the cluster's id and its node's name, so that a URL that points elsewhere is caught. */
+final class Membership {
+    static final int FORMAT = 1;
+
+    private final Layout layout;
+    private final Databases databases;
+    private final Map<String, String> databaseNames = new ConcurrentHashMap<>();
+    private volatile Set<String> members = Set.of();
+    private volatile String clusterId =
+            UUID.randomUUID().toString().replace("-", "").substring(0, 16);
+
+    Membership(Layout layout) {
+        this.layout = layout;
+        this.databases = Databases.committed(layout);
+    }
+
+    String clusterId() {
+        return clusterId;
+    }
+
+    /** The logical database's name, by that of each node that has been reached. */
+    Map<String, String> databaseNames() {
+        return databaseNames;
+    }
+
+    /** Returns the cluster's records, founding it if this is its first use. They are empty if the account may not. */
+    Records open() throws SQLException {
+        Node defaultNode = layout.defaultNode();
+        Records records = read(databases, defaultNode);
+        others().forEach(node -> node.verifyWith(connection -> {}));
+        if (mark(records) == null) {
+            for (Node node : others()) {
+                requireUnmarked(node);
+            }
+            records = join(databases, defaultNode);
+        }
+        Fields mark = mark(records);
+        if (mark != null) {
+            clusterId = mark.get("cluster");
+            verify(defaultNode, mark);
+        }
+        members = records.all(Kind.MEMBER).keySet();
+        String logical = defaultNode.database();
+        for (Node node : others()) {
+            node.verifyWith(connection -> {
+                if (mark != null) {
+                    verifyOther(node, connection);
+                }
+                databaseNames.put(node.database(), logical);
+            });
+        }
+        return records;
+    }
+
+    /** Checks records that were read again. If the databases were emptied meanwhile, the cluster is founded anew. */
+    Records reread() throws SQLException {
+        Records records = read(databases, layout.defaultNode());
+        Fields mark = mark(records);
+        if (mark == null) {
+            return open();
+        }
+        verify(layout.defaultNode(), mark);
+        return records;
+    }
+
+    /** Runs on a node's first connection, so that a node that is down, or never needed, costs nothing at the start. */
+    private void verifyOther(Node node, Connection connection) throws SQLException {
+        Databases there = new Databases(layout, new HelperWork(Map.of(node, connection)));
+        boolean member = members.contains(node.name());
+        Fields mark = mark(read(there, node));
+        if (mark == null && member) {
+            throw Errors.configuration(
+                    ("The URL of node %s leads to the database %s, which is not the one that the cluster"
+                                    + " has used under that name. Correct the URL, or restore the node's data.")
+                            .formatted(node, node.database()));
+        }
+        mark = mark == null ? mark(join(there, node)) : mark;
+        if (mark != null) {
+            verify(node, mark);
+            if (!member) {
+                insertOnce(databases.store(), Kind.MEMBER, node.name(), Fields.NONE);
+            }
+        }
+    }
+
+    private void requireUnmarked(Node node) throws SQLException {
+        Fields mark;
+        try {
+            mark = mark(read(databases, node));
+        } catch (SQLException e) {
+            if (Connecting.isUnreachable(e)) {
+                return;
+            }
+            throw e;
+        }
+        // Another process may be founding the cluster right now; it marks the default node first.
+        if (mark != null && mark(read(databases, layout.defaultNode())) == null) {
+            throw Errors.configuration(
+                    ("The node %s belongs to a cluster whose default node is %s, but the database of the"
+                                    + " default node %s holds no such cluster."
+                                    + " Correct the URLs; or, to start afresh, drop the table"
+                                    + " %s on %1$s.")
+                            .formatted(node, mark.get("default"), layout.defaultNode(), layout.catalogTable()));
+        }
+    }
+
+    private void verify(Node node, Fields mark) throws SQLException {
+        if (!mark.get("format").equals(String.valueOf(FORMAT))) {
+            throw Errors.configuration(
+                    "The node %s holds records of format %s, and this driver reads format %d. Upgrade it."
+                            .formatted(node, mark.get("format"), FORMAT));
+        }
+        if (!mark.get("cluster").equals(clusterId)) {
+            throw Errors.configuration("The URL of node %s leads to the database %s, which belongs to another cluster."
+                            .formatted(node, node.database())
+                    + " Correct the URL; or, if the cluster was replaced, restart the application.");
+        }
+        if (!mark.get("name").equals(node.name())) {
+            throw Errors.configuration("The URL of node %s leads to the database %s, which is recorded as node %s."
+                            .formatted(node, node.database(), mark.get("name"))
+                    + " Correct the URLs or the names, or rows would be looked for in the wrong place.");
+        }
+        if (!mark.get("default").equals(layout.defaultNode().name())) {
+            throw Errors.configuration("The cluster's default node is %s, where its unlisted tables are, and not %s."
+                            .formatted(mark.get("default"), layout.defaultNode())
+                    + " Set default-node: " + mark.get("default") + ".");
+        }
+    }
+
+    private Records join(Databases there, Node node) throws SQLException {
+        RecordStore store = new RecordStore(there, node);
+        try {
+            store.create();
+            if (node == layout.defaultNode()) {
+                Readers.createTable(databases);
+            }
+        } catch (SQLException e) {
+            if (layout.ddl().isDenied(e)) {
+                return Records.NONE;
+            }
+            throw e;
+        }
+        Fields mark = Fields.NONE
+                .with("format", FORMAT)
+                .with("cluster", clusterId)
+                .with("name", node.name())
+                .with("default", layout.defaultNode().name());
+        insertOnce(store, Kind.NODE, "", mark);
+        return store.read();
+    }
+
+    private void insertOnce(RecordStore store, Kind kind, String name, Fields fields) throws SQLException {
+        try {
+            store.insert(kind, name, fields);
+        } catch (SQLException e) {
+            if (!layout.ddl().isDenied(e) && store.read().get(kind, name) == null) {
+                throw e;
+            }
+        }
+    }
+
+    private Records read(Databases there, Node node) throws SQLException {
+        try {
+            return new RecordStore(there, node).read();
+        } catch (SQLException e) {
+            if (layout.ddl().isMissingObject(e)) {
+                return Records.NONE;
+            }
+            if (layout.ddl().isDenied(e)) {
+                throw Errors.configuration(
+                        "The account on node %s may not read %s, which says where rows are. Grant it SELECT on that table."
+                                .formatted(node, layout.catalogTable()),
+                        e);
+            }
+            throw e;
+        }
+    }
+
+    private static @Nullable Fields mark(Records records) {
+        return records.get(Kind.NODE, "");
+    }
+
+    private List<Node> others() {
+        return layout.nodes().all().stream()
+                .filter(node -> node != layout.defaultNode())
+                .toList();
+    }
+}

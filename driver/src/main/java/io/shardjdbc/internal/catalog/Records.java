@@ -1,0 +1,104 @@
+package io.shardjdbc.internal.catalog;
+
+import io.shardjdbc.internal.catalog.ForeignKey.Action;
+import io.shardjdbc.internal.dialect.schema.Deferral;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a node's {@code shard_catalog} held at one moment. docs/storage.md describes each kind of record. Immutable. */
+public final class Records {
+    public static final Records NONE = new Records(0, Map.of());
+
+    public enum Kind {
+        NODE,
+        MEMBER,
+        TABLE,
+        INDEX,
+        FOREIGN_KEY,
+        UNFINISHED,
+        PROGRESS,
+        FENCE,
+        NOTE,
+        CHANGING,
+        CHANGE;
+
+        String stored() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private final long token;
+    private final Map<String, Map<String, Fields>> byKind;
+    private final List<ForeignKey> foreignKeys;
+
+    Records(long token, Map<String, Map<String, Fields>> byKind) {
+        this.token = token;
+        this.byKind = byKind;
+        this.foreignKeys =
+                all(Kind.FOREIGN_KEY).values().stream().map(Records::foreignKey).toList();
+    }
+
+    /** Differs whenever any record does. */
+    long token() {
+        return token;
+    }
+
+    public Map<String, Fields> all(Kind kind) {
+        return byKind.getOrDefault(kind.stored(), Map.of());
+    }
+
+    public @Nullable Fields get(Kind kind, String name) {
+        return all(kind).get(name);
+    }
+
+    /** The complete index tables of a table. */
+    public List<String> indexTables(String table) {
+        return all(Kind.INDEX).entrySet().stream()
+                .filter(index -> index.getValue().get("table").equals(table))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Every key that the driver enforces, and the real ones of tables that it manages. */
+    public List<ForeignKey> foreignKeys() {
+        return foreignKeys;
+    }
+
+    /** Whether a CREATE or DROP stopped midway, so that the table counts as absent whatever shards there are. */
+    public boolean isHalfMade(String table) {
+        Fields unfinished = get(Kind.UNFINISHED, table);
+        return unfinished != null && unfinished.isTrue("absent");
+    }
+
+    private static ForeignKey foreignKey(Fields fields) {
+        return new ForeignKey(
+                fields.get("name"),
+                fields.get("child"),
+                fields.all("column"),
+                fields.get("parent"),
+                fields.all("parent-column"),
+                Action.ofSql(fields.get("on-delete")),
+                Action.ofSql(fields.get("on-update")),
+                fields.isTrue("real"),
+                fields.get("deferral").isEmpty() ? Deferral.NOT_DEFERRABLE : Deferral.valueOf(fields.get("deferral")));
+    }
+
+    static Fields fields(ForeignKey key) {
+        return Fields.NONE
+                .with("name", key.name())
+                .with("child", key.child())
+                .withAll("column", key.childColumns())
+                .with("parent", key.parent())
+                .withAll("parent-column", key.parentColumns())
+                .with("on-delete", key.onDelete().sql())
+                .with("on-update", key.onUpdate().sql())
+                .with("real", key.real())
+                .withAll(
+                        "deferral",
+                        key.deferral() == Deferral.NOT_DEFERRABLE
+                                ? List.of()
+                                : List.of(key.deferral().name()));
+    }
+}

@@ -1,0 +1,143 @@
+package io.shardjdbc.internal.catalog;
+
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.rows.ValueFile;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds some columns of one physical table's rows to statements on any node, in flat memory. */
+public record RowTransfer(Databases databases, Shard source, List<Column> columns, List<Column> notNull) {
+    private static final int ROWS_PER_INSERT = 500;
+
+    /** Each row of a DELETE is a branch of an OR, which planners weigh one by one. */
+    private static final int ROWS_PER_DELETE = 50;
+
+    /** The target's columns have the same names. */
+    public void insertInto(Shard target) throws SQLException {
+        String head = "INSERT INTO " + target.qualifiedName() + " (" + each(columns, this::quoted, ", ") + ") ";
+        if (target.node() == source.node()) {
+            String sql = head + select(this::quoted);
+            databases
+                    .access()
+                    .writing(
+                            target.node(),
+                            connection -> databases.withAllRows(source, connection, () -> {
+                                Queries.execute(connection, sql);
+                                return true;
+                            }));
+            return;
+        }
+        String row = "(" + each(columns, this::placeholder, ", ") + ")";
+        feed(target, ROWS_PER_INSERT, rows -> head + "VALUES " + repeat(row, rows, ", "));
+    }
+
+    /** Deletes the target's rows whose {@code matched} columns equal those of a source row. */
+    public void deleteFrom(Shard target, List<Column> matched) throws SQLException {
+        String head = "DELETE FROM " + target.qualifiedName() + " WHERE ";
+        String row = "(" + each(matched, column -> quoted(column) + " = " + placeholder(column), " AND ") + ")";
+        feed(target, ROWS_PER_DELETE, rows -> head + repeat(row, rows, " OR "));
+    }
+
+    /** The last {@code keyLength} columns find the target's row, and the others are assigned. */
+    public void update(Shard target, int keyLength) throws SQLException {
+        int assigned = columns.size() - keyLength;
+        Function<Column, String> equality = column -> quoted(column) + " = " + placeholder(column);
+        String sql = "UPDATE %s SET %s WHERE %s"
+                .formatted(
+                        target.qualifiedName(),
+                        each(columns.subList(0, assigned), equality, ", "),
+                        each(columns.subList(assigned, columns.size()), equality, " AND "));
+        feed(target, 1, rows -> sql);
+    }
+
+    private void feed(Shard target, int rowsAtOnce, IntFunction<String> statement) throws SQLException {
+        StagingDialect values = values();
+        String select = select(column -> values.fetch(quoted(column), column.type()));
+        // The rows rest in a file, since source and target may share a connection.
+        try (ValueFile rows = new ValueFile()) {
+            databases
+                    .access()
+                    .on(
+                            source.node(),
+                            connection -> databases.withAllRows(
+                                    source, connection, () -> read(connection, select, values, rows)));
+            ValueFile.Reader reader = rows.reader();
+            databases
+                    .access()
+                    .writing(
+                            target.node(),
+                            connection -> databases.withAllRows(target, connection, () -> {
+                                List<@Nullable Object[]> batch = new ArrayList<>();
+                                long left = rows.size();
+                                for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
+                                    batch.add(row);
+                                    if (--left == 0 || batch.size() == rowsAtOnce) {
+                                        write(connection, statement.apply(batch.size()), batch, values);
+                                        batch.clear();
+                                    }
+                                }
+                                return true;
+                            }));
+        }
+    }
+
+    private boolean read(Connection connection, String select, StagingDialect values, ValueFile rows)
+            throws SQLException {
+        return Queries.anyStreamed(connection, select, result -> {
+            @Nullable Object[] row = new Object[columns.size()];
+            for (int i = 0; i < row.length; i++) {
+                row[i] = values.read(result, i + 1, columns.get(i).type());
+            }
+            rows.add(row);
+            return false;
+        });
+    }
+
+    private void write(Connection connection, String sql, List<@Nullable Object[]> batch, StagingDialect values)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            int index = 1;
+            for (@Nullable Object[] row : batch) {
+                for (int i = 0; i < row.length; i++) {
+                    values.bind(statement, index++, columns.get(i).type(), row[i]);
+                }
+            }
+            statement.executeUpdate();
+        }
+    }
+
+    private String select(Function<Column, String> item) throws SQLException {
+        String where = each(notNull, column -> quoted(column) + " IS NOT NULL", " AND ");
+        return "SELECT " + each(columns, item, ", ") + " FROM " + source.qualifiedName()
+                + (where.isEmpty() ? "" : " WHERE " + where);
+    }
+
+    private StagingDialect values() {
+        return StagingDialect.of(databases.layout().dialect());
+    }
+
+    private String placeholder(Column column) {
+        return values().placeholder(column.type());
+    }
+
+    private String quoted(Column column) {
+        return databases.layout().syntax().quote(column.name());
+    }
+
+    private static String each(List<Column> columns, Function<Column, String> text, String separator) {
+        return columns.stream().map(text).collect(Collectors.joining(separator));
+    }
+
+    private static String repeat(String text, int times, String separator) {
+        return String.join(separator, Collections.nCopies(times, text));
+    }
+}

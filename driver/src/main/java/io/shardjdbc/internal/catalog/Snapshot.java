@@ -1,0 +1,56 @@
+package io.shardjdbc.internal.catalog;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.shardjdbc.internal.catalog.Records.Kind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Collectors;
+
+/** One version of the catalog: the records, and what has been read from the nodes since they were. Thread-safe. */
+final class Snapshot {
+    final long version;
+    final Records records;
+
+    /** By {@link Layout#key}, the tables that the records, rather than the configuration, make the driver's business. */
+    final Map<String, String> recorded = new HashMap<>();
+
+    final Map<String, String> notes;
+    final Map<String, Table> tables = new ConcurrentHashMap<>();
+
+    /** By the settings that they follow from. They expire, since other schemas' tables may be made past the driver. */
+    final Cache<List<String>, Namespace> namespaces = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(1000)
+            .expireAfterWrite(VersionLease.TERM)
+            .build();
+
+    private final Map<String, NavigableSet<Integer>> dateShards = new ConcurrentHashMap<>();
+
+    Snapshot(long version, Records records, Layout layout) {
+        this.version = version;
+        this.records = records;
+        layout.followSpellings(records);
+        this.notes = records.all(Kind.NOTE).entrySet().stream()
+                .collect(Collectors.toUnmodifiableMap(
+                        Map.Entry::getKey, note -> note.getValue().get("value")));
+        records.all(Kind.TABLE).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        records.all(Kind.FENCE).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        records.all(Kind.CHANGING).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        for (ForeignKey key : records.foreignKeys()) {
+            if (!key.real()) {
+                recorded.put(layout.key(key.child()), key.child());
+                recorded.put(layout.key(key.parent()), key.parent());
+            }
+        }
+    }
+
+    /** The shards of an open-ended table that have been seen to exist. */
+    NavigableSet<Integer> knownShards(Table table) {
+        return dateShards.computeIfAbsent(table.name(), name -> new ConcurrentSkipListSet<>());
+    }
+}

@@ -1,0 +1,145 @@
+package io.shardjdbc.internal.catalog;
+
+import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.Errors;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a {@link Table} from one physical table's shape and the cluster's records. It changes and caches nothing. */
+public record TableAssembler(Databases databases) {
+
+    /** Null if the table's model shard does not exist. */
+    public @Nullable Table read(TableLayout table) throws SQLException {
+        return read(table, table.model(), databases.store().read());
+    }
+
+    public Table require(TableLayout table) throws SQLException {
+        Table found = read(table);
+        if (found == null) {
+            throw Errors.configuration(
+                    "The table %s has lost its physical table %s on %s. Restore it, or drop the table."
+                            .formatted(
+                                    table.name(),
+                                    table.model().name(),
+                                    table.model().node()));
+        }
+        return found;
+    }
+
+    /** The table as it would be if all its shards were like {@code source}. */
+    public @Nullable Table read(TableLayout table, Shard source, Records records) throws SQLException {
+        TableShape shape = databases.shape(source);
+        return shape == null ? null : of(table, source, shape, records);
+    }
+
+    /** The table as it would be if {@code source} had this shape. */
+    public Table of(TableLayout table, Shard source, TableShape shape, Records records) throws SQLException {
+        List<Column> columns = new ArrayList<>();
+        for (TableShape.Field field : shape.fields()) {
+            columns.add(new Column(
+                    field.name(),
+                    columns.size(),
+                    field.type(),
+                    field.nullable(),
+                    field.defaultSql(),
+                    field.generatedSql(),
+                    field.onUpdateSql(),
+                    field.invisible()));
+        }
+        Table.Sharding sharding = ShardKeys.sharding(table, shape, columns, syntax());
+        List<UniqueKey> uniqueKeys = new ArrayList<>();
+        for (TableShape.Index index : shape.indexes()) {
+            if (index.unique()) {
+                String name = MadeUpNames.logical(index.name(), table.name(), source.name());
+                uniqueKeys.add(uniqueKey(table, name, index, columns, sharding, records));
+            }
+        }
+        uniqueKeys.sort(Comparator.comparing(key -> !key.primary()));
+        Fields fence = records.get(Kind.FENCE, table.name());
+        Table.Constraints constraints = new Table.Constraints(
+                List.copyOf(uniqueKeys),
+                foreignKeys(table, records),
+                records.foreignKeys().stream()
+                        .filter(key -> syntax().sameTable(key.parent(), table.name()))
+                        .toList(),
+                TriggerRecord.events(table, shape, records),
+                identity(table, source, shape, columns, records),
+                fence == null ? null : fence.get("reason"));
+        return new Table(table, syntax(), shape, List.copyOf(columns), sharding, constraints);
+    }
+
+    /** A recorded index table is kept up even under {@code unique: per-shard}, since other processes may rely on it. */
+    private UniqueKey uniqueKey(
+            TableLayout table,
+            String name,
+            TableShape.Index index,
+            List<Column> columns,
+            Table.@Nullable Sharding sharding,
+            Records records) {
+        List<Column> keyColumns = index.columns().stream()
+                .map(column -> Objects.requireNonNull(Table.find(columns, column, syntax())))
+                .toList();
+        String indexTable =
+                sharding == null ? "" : IndexTables.name(syntax(), table.name(), name, keyColumns, sharding.key());
+        boolean indexed = index.plain() && records.get(Kind.INDEX, indexTable) != null;
+        return new UniqueKey(name, keyColumns, index.primary(), index.plain(), indexed ? indexTable : null);
+    }
+
+    private List<ForeignKey> foreignKeys(TableLayout table, Records records) throws SQLException {
+        List<ForeignKey> keys = new ArrayList<>(records.foreignKeys());
+        keys.removeIf(key -> !syntax().sameTable(key.child(), table.name()));
+        if (table.isLocal()) {
+            for (ForeignKey real :
+                    new ForeignKeys(databases).found(table.model().node(), List.of(table))) {
+                if (keys.stream().noneMatch(key -> key.name().equals(real.name()))) {
+                    keys.add(real);
+                }
+            }
+        }
+        return List.copyOf(keys);
+    }
+
+    private @Nullable Identity identity(
+            TableLayout table, Shard source, TableShape shape, List<Column> columns, Records records)
+            throws SQLException {
+        Fields recorded = Objects.requireNonNullElse(records.get(Kind.TABLE, table.name()), Fields.NONE);
+        TableConfig.AutoId autoId = table.config().autoId();
+        Column configured = autoId == null ? null : Table.findConfigured(columns, autoId.column(), syntax());
+        if (configured != null) {
+            return new Identity(configured, null, false);
+        }
+        for (Column column : columns) {
+            TableShape.Counter counter = shape.fields().get(column.position()).counter();
+            if (counter != null) {
+                return new Identity(
+                        column, sequence(table, source, counter), counter.always() || recorded.isTrue("always"));
+            }
+        }
+        return null;
+    }
+
+    private @Nullable String sequence(TableLayout table, Shard source, TableShape.Counter counter) throws SQLException {
+        Layout layout = databases.layout();
+        if (counter.ownName() != null) {
+            return layout.qualified(
+                    layout.defaultNode(), MadeUpNames.logical(counter.ownName(), table.name(), source.name()));
+        }
+        // H2 lets no statement name an identity column's sequence, so the driver keeps one beside it.
+        boolean hidden = counter.sequence() == null && layout.dialect() == Dialect.H2;
+        return hidden && !table.isLocal()
+                ? layout.qualified(layout.defaultNode(), table.sequenceName())
+                : counter.sequence();
+    }
+
+    private Syntax syntax() {
+        return databases.layout().syntax();
+    }
+}

@@ -1,0 +1,12 @@
+package io.shardjdbc.internal.config;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How SQL names the logical database and its tables.
+ *
+ * @param database a name of its own, which qualifies a table as that of the default node's database does
+ * @param anyCase whether a listed table is recognised in any letter case, even where the nodes tell cases apart
+ * @param listedOnly whether a table that is not listed is an error, instead of living on the default node
+ */
+public record Naming(@Nullable String database, boolean anyCase, boolean listedOnly) {}

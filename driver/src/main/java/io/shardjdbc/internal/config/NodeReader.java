@@ -1,0 +1,167 @@
+package io.shardjdbc.internal.config;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.util.PropertyElf;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeSet;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code nodes}. */
+final class NodeReader {
+    private static final String DRIVER_PROPERTY = "dataSource.";
+
+    private NodeReader() {}
+
+    /** A node that has {@code sources}, its primary and then its replicas, needs no URL. */
+    static List<NodeConfig> read(Setting setting, Map<String, List<DataSource>> sources) throws SQLException {
+        Map<String, NodeConfig> nodes = new LinkedHashMap<>();
+        for (Map.Entry<String, Setting> entry : setting.entries().entrySet()) {
+            String name = entry.getKey();
+            if (!name.matches("[\\p{L}\\p{N}_.-]{1,64}")) {
+                throw setting.errorAt(entry.getValue(), "a node's name is 1 to 64 letters, digits, '_', '.' or '-'");
+            } else if (entry.getValue().isScalar() && !entry.getValue().isAbsent()) {
+                throw entry.getValue().error("expected a node, as in `db0: {url: \"jdbc:...\"}`");
+            }
+            List<DataSource> supplied = sources.get(name);
+            NodeConfig node = supplied == null ? node(name, entry.getValue()) : supplied(name, supplied);
+            for (NodeConfig other : nodes.values()) {
+                compare(node, other, entry.getValue());
+            }
+            nodes.put(name, node);
+        }
+        if (nodes.isEmpty()) {
+            throw setting.error("it lists no node");
+        }
+        return List.copyOf(nodes.values());
+    }
+
+    private static NodeConfig supplied(String name, List<DataSource> sources) {
+        List<ReplicaConfig> replicas = sources.stream()
+                .skip(1)
+                .map(source -> new ReplicaConfig("", null, null, source))
+                .toList();
+        return new NodeConfig(name, "", null, null, replicas, Map.of(), sources.get(0), null, null);
+    }
+
+    private static NodeConfig node(String name, Setting setting) throws SQLException {
+        Section node = setting.section("url", "user", "password", "replicas", "pool", "budget", "max-replica-lag");
+        String url = url(node.get("url"));
+        String user = node.optional("user", Setting::text);
+        String password = node.optional("password", Setting::text);
+        List<ReplicaConfig> replicas = new ArrayList<>();
+        for (Setting replica : node.orElse("replicas", Setting::items, List.<Setting>of())) {
+            replicas.add(replica(replica, user, password));
+        }
+        return new NodeConfig(
+                name,
+                url,
+                user,
+                password,
+                replicas,
+                node.orElse("pool", NodeReader::pool, Map.of()),
+                null,
+                node.optional("budget", NodeReader::budget),
+                node.optional("max-replica-lag", Setting::duration));
+    }
+
+    private static NodeConfig.Budget budget(Setting setting) throws SQLException {
+        Section budget = setting.section("server", "connections");
+        return new NodeConfig.Budget(
+                budget.get("server").name(), budget.get("connections").integer(1, Integer.MAX_VALUE));
+    }
+
+    private static ReplicaConfig replica(Setting setting, @Nullable String user, @Nullable String password)
+            throws SQLException {
+        if (setting.isScalar()) {
+            return new ReplicaConfig(url(setting), user, password, null);
+        }
+        Section replica = setting.section("url", "user", "password");
+        return new ReplicaConfig(
+                url(replica.get("url")),
+                replica.has("user") ? replica.get("user").text() : user,
+                replica.has("password") ? replica.get("password").text() : password,
+                null);
+    }
+
+    private static String url(Setting setting) throws SQLException {
+        String url = setting.name();
+        if (!url.matches("(?s)jdbc:[\\w-]+:.+") || url.startsWith("jdbc:shard:")) {
+            throw setting.error("expected the JDBC URL of a real database, such as jdbc:mariadb://host/shop");
+        }
+        return url;
+    }
+
+    private static void compare(NodeConfig node, NodeConfig other, Setting setting) throws SQLException {
+        if (node.url().isEmpty() || other.url().isEmpty()) {
+            return;
+        }
+        if (!kind(node).equals(kind(other))) {
+            throw setting.error("nodes must all be of one kind, but this is %s and %s is %s"
+                    .formatted(kind(node), other.name(), kind(other)));
+        }
+        NodeConfig.Budget budget = node.budget();
+        NodeConfig.Budget shared = other.budget();
+        if (budget != null && shared != null && budget.server().equals(shared.server()) && !budget.equals(shared)) {
+            throw setting.error("its budget for " + budget.server() + " differs from that of " + other.name());
+        }
+        if (node.url().equals(other.url())
+                && Objects.equals(node.user(), other.user())
+                && node.pool().equals(other.pool())) {
+            throw setting.error("it has the same url as " + other.name() + "; each node is a database of its own");
+        }
+    }
+
+    private static String kind(NodeConfig node) {
+        String scheme = node.url().split(":", -1)[1];
+        return scheme.equals("mysql") || scheme.equals("mariadb") ? "mysql/mariadb" : scheme;
+    }
+
+    private static Map<String, String> pool(Setting setting) throws SQLException {
+        Set<String> known = new TreeSet<>(PropertyElf.getPropertyNames(HikariConfig.class));
+        known.add("dataSourceProperties");
+        Map<String, String> pool = new HashMap<>();
+        for (Map.Entry<String, Setting> entry : setting.entries().entrySet()) {
+            String key = entry.getKey();
+            Setting value = entry.getValue();
+            if (key.equals("dataSourceProperties")) {
+                for (Map.Entry<String, Setting> property : value.entries().entrySet()) {
+                    pool.put(
+                            DRIVER_PROPERTY + property.getKey(),
+                            property.getValue().text());
+                }
+            } else if (key.startsWith(DRIVER_PROPERTY)) {
+                pool.put(key, value.text());
+            } else if (known.contains(key)) {
+                pool.put(key, poolValue(key, value));
+            } else {
+                throw setting.errorAt(value, "HikariCP has no property '" + key + "'. " + Nearest.hint(key, known));
+            }
+        }
+        return pool;
+    }
+
+    /** Pools start on first use, so a wrong value is tried here, where its line is still known. */
+    private static String poolValue(String key, Setting value) throws SQLException {
+        Properties one = new Properties();
+        one.setProperty(key, value.text());
+        try {
+            PropertyElf.setTargetFromProperties(new HikariConfig(), one);
+        } catch (RuntimeException e) {
+            Throwable cause = e;
+            while (cause.getCause() != null) {
+                cause = cause.getCause();
+            }
+            throw value.error("HikariCP does not accept this value: " + cause.getMessage());
+        }
+        return value.text();
+    }
+}

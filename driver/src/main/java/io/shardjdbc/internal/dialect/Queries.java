@@ -1,0 +1,114 @@
+package io.shardjdbc.internal.dialect;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the short statements with which the driver steers a connection and keeps its own tables. */
+public final class Queries {
+    private static final int ROWS_PER_FETCH = 2000;
+
+    private Queries() {}
+
+    /** Turns the current row into a value. */
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    public static <T> List<T> list(
+            Connection connection, String sql, RowReader<T> reader, @Nullable Object... parameters)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            try (ResultSet rows = statement.executeQuery()) {
+                List<T> values = new ArrayList<>();
+                while (rows.next()) {
+                    values.add(reader.read(rows));
+                }
+                return values;
+            }
+        }
+    }
+
+    /** The first value of every row. */
+    public static List<String> column(Connection connection, String sql, @Nullable Object... parameters)
+            throws SQLException {
+        return list(connection, sql, row -> row.getString(1), parameters);
+    }
+
+    /** The first value of the first row; null if it is NULL or there is no row. */
+    public static @Nullable String value(Connection connection, String sql, @Nullable Object... parameters)
+            throws SQLException {
+        List<String> values = column(connection, sql, parameters);
+        return values.isEmpty() ? null : values.get(0);
+    }
+
+    public static boolean any(Connection connection, String sql, @Nullable Object... parameters) throws SQLException {
+        return !list(connection, sql, row -> true, parameters).isEmpty();
+    }
+
+    /** Whether any row passes the test. The rows are streamed, and the connection is left as it was. */
+    public static boolean anyStreamed(Connection connection, String sql, RowReader<Boolean> test) throws SQLException {
+        // PostgreSQL streams only inside a transaction; MySQL's own driver only at this one fetch size.
+        boolean autoCommit = connection.getAutoCommit();
+        boolean connectorJ = connection.getMetaData().getDriverName().startsWith("MySQL");
+        if (autoCommit) {
+            connection.setAutoCommit(false);
+        }
+        try (Statement statement = connection.createStatement()) {
+            statement.setFetchSize(connectorJ ? Integer.MIN_VALUE : ROWS_PER_FETCH);
+            try (ResultSet rows = statement.executeQuery(sql)) {
+                while (rows.next()) {
+                    if (test.read(rows)) {
+                        return true;
+                    }
+                }
+                return false;
+            }
+        } finally {
+            if (autoCommit) {
+                connection.setAutoCommit(true);
+            }
+        }
+    }
+
+    public static int update(Connection connection, String sql, @Nullable Object... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            return statement.executeUpdate();
+        }
+    }
+
+    /** Runs text in which a question mark or a brace means nothing to JDBC. */
+    public static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+        }
+    }
+
+    /** Sends the statements together, in one round trip where the node's driver pipelines a batch. */
+    public static void executeTogether(Connection connection, String first, String second) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.addBatch(first);
+            statement.addBatch(second);
+            statement.executeBatch();
+        }
+    }
+
+    private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
+        for (int i = 0; i < parameters.length; i++) {
+            // MariaDB's driver would try its codecs one by one.
+            if (parameters[i] instanceof String text) {
+                statement.setString(i + 1, text);
+            } else {
+                statement.setObject(i + 1, parameters[i]);
+            }
+        }
+    }
+}

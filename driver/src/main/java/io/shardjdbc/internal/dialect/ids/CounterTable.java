@@ -1,0 +1,182 @@
+package io.shardjdbc.internal.dialect.ids;
+
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.error.Errors;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
+
+/**
+ * The AUTO_INCREMENT counters of the MySQL family: one row of {@code shard_ids} per logical table, holding the largest
+ * id given out. Every method wants a connection in autocommit, so that a row is locked for one statement only.
+ *
+ * <p>A counter stops at {@link Long#MAX_VALUE}, which also stands for the unsigned ids beyond it, and then gives no more.
+ */
+public final class CounterTable {
+    private static final int FORMAT = 1;
+    private static final int NO_SUCH_TABLE = 1146;
+    private static final int OUT_OF_RANGE = 1690;
+    private static final String CREATE = "CREATE TABLE IF NOT EXISTS %s (table_name VARBINARY(256) PRIMARY KEY,"
+            + " last_id BIGINT NOT NULL, format SMALLINT NOT NULL) ENGINE=InnoDB";
+    private static final String ROW = " WHERE table_name = ? AND format = " + FORMAT;
+
+    /** LAST_INSERT_ID(x) sends x back with the update count, which saves a second round trip. */
+    private static final String DRAW = "UPDATE %s SET last_id = LAST_INSERT_ID((last_id + ? - ?) DIV ? * ? + ?)" + ROW
+            + " AND @@auto_increment_increment = ? AND @@auto_increment_offset = ?";
+
+    private final String name;
+    private final String drawSql;
+
+    private record Step(long increment, long offset) {}
+
+    /** The settings seen last. A draw checks them itself, and only a miss costs more round trips. */
+    private volatile Step expected = new Step(1, 1);
+
+    /** The database's name comes quoted. */
+    public CounterTable(String database) {
+        this.name = database + ".shard_ids";
+        this.drawSql = DRAW.formatted(name);
+    }
+
+    /** The next ids in the connection's own series, or none if the table has no counter. */
+    public long[] draw(Connection connection, String table, int count) throws SQLException {
+        long[] ids = draw(connection, table, count, expected);
+        if (ids.length > 0 || last(connection, table).isEmpty()) {
+            return ids;
+        }
+        long[] settings =
+                Numbers.query(connection, "SELECT @@auto_increment_increment UNION ALL SELECT @@auto_increment_offset");
+        Step step = new Step(settings[0], settings[1]);
+        expected = step;
+        return draw(connection, table, count, step);
+    }
+
+    private long[] draw(Connection connection, String table, int count, Step step) throws SQLException {
+        long increment = step.increment();
+        long offset = (step.offset() - 1) % increment + 1;
+        long beyondFirst = (count - 1) * increment;
+        try (PreparedStatement update = connection.prepareStatement(drawSql, Statement.RETURN_GENERATED_KEYS)) {
+            bind(
+                    update,
+                    increment,
+                    offset,
+                    increment,
+                    increment,
+                    offset + beyondFirst,
+                    table,
+                    increment,
+                    step.offset());
+            if (changes(update) == 0) {
+                return new long[0];
+            }
+            try (ResultSet key = update.getGeneratedKeys()) {
+                key.next();
+                long first = key.getLong(1) - beyondFirst;
+                return LongStream.range(0, count)
+                        .map(i -> first + i * increment)
+                        .toArray();
+            }
+        } catch (SQLException e) {
+            if (e.getErrorCode() == OUT_OF_RANGE) {
+                throw Errors.limit("Cannot generate an id for " + table + ": generated ids end at " + Long.MAX_VALUE
+                        + ", which it has reached. Give the id explicitly.");
+            }
+            throw e;
+        }
+    }
+
+    /** Moves the counter up to the id if it is below. False if the table has no counter. */
+    public boolean raise(Connection connection, String table, long id) throws SQLException {
+        // With useAffectedRows, a counter that is high enough already counts 0 too.
+        return update(connection, "UPDATE " + name + " SET last_id = GREATEST(last_id, ?)" + ROW, id, table) > 0
+                || last(connection, table).isPresent();
+    }
+
+    /** Makes the counter. If another process was quicker, the higher value stays. */
+    public void start(Connection connection, String table, long last) throws SQLException {
+        put(connection, table, last, "GREATEST(last_id, VALUES(last_id))");
+    }
+
+    /** Makes the counter or moves it, backwards too. */
+    public void set(Connection connection, String table, long last) throws SQLException {
+        put(connection, table, last, "VALUES(last_id)");
+    }
+
+    private void put(Connection connection, String table, long last, String ifPresent) throws SQLException {
+        String sql =
+                "INSERT INTO " + name + " VALUES (?, ?, " + FORMAT + ") ON DUPLICATE KEY UPDATE last_id = " + ifPresent;
+        if (update(connection, sql, table, last) == 0) {
+            update(connection, CREATE.formatted(name));
+            update(connection, sql, table, last);
+        }
+    }
+
+    public void remove(Connection connection, String table) throws SQLException {
+        update(connection, "DELETE FROM " + name + " WHERE table_name = ?", table);
+    }
+
+    public OptionalLong last(Connection connection, String table) throws SQLException {
+        try (PreparedStatement query =
+                connection.prepareStatement("SELECT last_id, format FROM " + name + " WHERE table_name = ?")) {
+            bind(query, table);
+            try (ResultSet row = query.executeQuery()) {
+                if (!row.next()) {
+                    return OptionalLong.empty();
+                }
+                if (row.getInt(2) != FORMAT) {
+                    throw Errors.configuration("The id counter of " + table + " has format " + row.getInt(2)
+                            + ", which this release does not know. Upgrade the driver.");
+                }
+                return OptionalLong.of(row.getLong(1));
+            }
+        } catch (SQLException e) {
+            ignoreMissingTable(e);
+            return OptionalLong.empty();
+        }
+    }
+
+    /** The largest id that these physical tables' own counters have passed, which deleted rows may have had. */
+    public static long passedBy(Connection connection, List<String> tables) throws SQLException {
+        // MySQL would answer from statistics up to a day old. MariaDB skips a comment with this version.
+        Queries.execute(connection, "/*!80003 SET SESSION information_schema_stats_expiry = 0 */");
+        String sql = "SELECT LEAST(MAX(AUTO_INCREMENT) - 1, " + Long.MAX_VALUE + ") FROM information_schema.TABLES"
+                + " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN (?" + ", ?".repeat(tables.size() - 1) + ")";
+        return Arrays.stream(Numbers.query(connection, sql, tables.toArray()))
+                .max()
+                .orElse(0);
+    }
+
+    private static int update(Connection connection, String sql, Object... parameters) throws SQLException {
+        try (PreparedStatement update = connection.prepareStatement(sql)) {
+            bind(update, parameters);
+            return changes(update);
+        }
+    }
+
+    private static void bind(PreparedStatement statement, Object... parameters) throws SQLException {
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+    }
+
+    private static int changes(PreparedStatement update) throws SQLException {
+        try {
+            return update.executeUpdate();
+        } catch (SQLException e) {
+            ignoreMissingTable(e);
+            return 0;
+        }
+    }
+
+    private static void ignoreMissingTable(SQLException e) throws SQLException {
+        if (e.getErrorCode() != NO_SUCH_TABLE) {
+            throw e;
+        }
+    }
+}

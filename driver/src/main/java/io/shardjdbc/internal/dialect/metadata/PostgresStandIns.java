@@ -1,0 +1,242 @@
+package io.shardjdbc.internal.dialect.metadata;
+
+import static java.util.Map.entry;
+
+import io.shardjdbc.internal.dialect.Literals;
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Link;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Part;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stand-ins for PostgreSQL's catalog tables. A model shard keeps its oid and gets the logical name, so every join and every
+ * function that takes an oid still works. The views on these tables need no rules of their own: they are expanded.
+ */
+public final class PostgresStandIns {
+    /** The columns that tie a row to a relation, constraint or type. */
+    private static final Map<String, List<String>> OWNERS = Map.ofEntries(
+            entry("pg_class", List.of("oid")),
+            entry("pg_type", List.of("oid")),
+            entry("pg_constraint", List.of("conrelid")),
+            entry("pg_attribute", List.of("attrelid")),
+            entry("pg_attrdef", List.of("adrelid")),
+            entry("pg_index", List.of("indrelid")),
+            entry("pg_trigger", List.of("tgrelid", "tgconstrrelid")),
+            entry("pg_rewrite", List.of("ev_class")),
+            entry("pg_inherits", List.of("inhrelid")),
+            entry("pg_policy", List.of("polrelid")),
+            entry("pg_sequence", List.of("seqrelid")),
+            entry("pg_statistic_ext", List.of("stxrelid")),
+            entry("pg_partitioned_table", List.of("partrelid")),
+            entry("pg_publication_rel", List.of("prrelid")),
+            entry("pg_description", List.of("objoid")),
+            entry("pg_depend", List.of("objid", "refobjid")));
+
+    private static final String HIDDEN = """
+            WITH named AS (SELECT c.* FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+                WHERE nspname = ? AND relname IN (SELECT unnest(CAST(? AS name[]))))
+            SELECT CAST(ARRAY(SELECT oid FROM (
+                SELECT unnest(ARRAY[oid, reltoastrelid, reltype]) FROM named
+                UNION SELECT indexrelid FROM pg_catalog.pg_index JOIN named ON indrelid = reltoastrelid
+                UNION SELECT typarray FROM pg_catalog.pg_type t JOIN named ON t.oid = reltype
+                UNION SELECT k.oid FROM pg_catalog.pg_constraint k JOIN named ON conrelid = named.oid
+            ) o(oid) WHERE oid <> 0) AS text)""";
+
+    private static final List<String> SYSTEM_COLUMNS = List.of("tableoid", "xmin");
+    private static final Map<String, String> ACTIONS =
+            Map.of("NO ACTION", "'a'", "RESTRICT", "'r'", "CASCADE", "'c'", "SET NULL", "'n'", "SET DEFAULT", "'d'");
+
+    private final Connection connection;
+    private final CatalogMapping mapping;
+    private final Predicate<String> named;
+    private @Nullable String hiddenOids;
+
+    /** @param named whether the user's query has this word in it */
+    public PostgresStandIns(Connection connection, CatalogMapping mapping, Predicate<String> named) {
+        this.connection = connection;
+        this.mapping = mapping;
+        this.named = named;
+    }
+
+    public static boolean covers(String table) {
+        return OWNERS.containsKey(table);
+    }
+
+    /** A parenthesised query, or null if the table can be read as it is. */
+    public @Nullable String of(String table) throws SQLException {
+        List<String> columns = new ArrayList<>(CatalogListing.columns(connection, "pg_catalog." + table));
+        SYSTEM_COLUMNS.stream().filter(named).forEach(columns::add);
+        StandIn standIn = new StandIn("pg_catalog." + table, columns, mapping.syntax());
+        for (String owner : OWNERS.getOrDefault(table, List.of())) {
+            standIn.keep("NOT r." + owner + " = ANY (CAST('" + hiddenOids() + "' AS oid[]))");
+        }
+        switch (table) {
+            case "pg_class" -> relations(standIn);
+            case "pg_type" -> rowTypes(standIn);
+            case "pg_constraint" -> constraints(standIn);
+            case "pg_attribute" -> attributes(standIn);
+            case "pg_depend" -> dependencies(standIn);
+            default -> {}
+        }
+        return standIn.sql();
+    }
+
+    private String hiddenOids() throws SQLException {
+        String oids = hiddenOids;
+        if (oids == null) {
+            Object names = connection.createArrayOf("text", mapping.hidden().toArray());
+            oids = Queries.column(connection, HIDDEN, mapping.schema(), names).get(0);
+            hiddenOids = oids;
+        }
+        return oids;
+    }
+
+    private void relations(StandIn standIn) throws SQLException {
+        String home = "r.relnamespace = " + namespace();
+        for (Map.Entry<String, String> renamed : renamedRelations(mapping).entrySet()) {
+            standIn.change(
+                    "relname", "r.relname = " + text(renamed.getKey()) + " AND " + home, text(renamed.getValue()));
+        }
+        // A foreign key is a set of triggers, and psql looks for keys only where there are some.
+        for (AddedKey key : named.test("relhastriggers") ? mapping.addedKeys() : List.<AddedKey>of()) {
+            String tables = Literals.list(List.of(key.child(), key.parent()), mapping.syntax());
+            standIn.change("relhastriggers", "r.relname IN " + tables + " AND " + home, "true");
+        }
+        for (String size : List.of("reltuples", "relpages")) {
+            Map<String, Long> totals = named.test(size) ? mapping.totals("GREATEST(" + size + ", 0)") : Map.of();
+            totals.forEach((model, total) ->
+                    standIn.change(size, "r.relname = " + text(model) + " AND " + home, "'" + total + "'"));
+        }
+    }
+
+    /** Tables and indexes share one set of names. */
+    static Map<String, String> renamedRelations(CatalogMapping mapping) throws SQLException {
+        Map<String, String> renamed = new HashMap<>();
+        mapping.renamedParts().forEach((part, name) -> renamed.put(part.name(), name));
+        renamed.putAll(mapping.renamedTables());
+        return renamed;
+    }
+
+    private void rowTypes(StandIn standIn) throws SQLException {
+        String home = " AND r.typnamespace = " + namespace();
+        mapping.renamedTables().forEach((model, name) -> {
+            standIn.change("typname", "r.typname = " + text(model) + home, text(name));
+            standIn.change("typname", "r.typname = " + text("_" + model) + home, text("_" + name));
+        });
+    }
+
+    private void attributes(StandIn standIn) throws SQLException {
+        for (String model : mapping.alwaysGenerated()) {
+            standIn.change("attidentity", "r.attidentity = 'd' AND r.attrelid = " + oid(model), "'a'");
+        }
+    }
+
+    private void constraints(StandIn standIn) throws SQLException {
+        for (Map.Entry<Part, String> renamed : mapping.renamedParts().entrySet()) {
+            Part part = renamed.getKey();
+            String row = "r.conname = " + text(part.name()) + " AND r.conrelid = " + oid(part.table());
+            standIn.change("conname", row, text(renamed.getValue()));
+        }
+        for (AddedKey key : mapping.addedKeys()) {
+            standIn.add(Map.ofEntries(
+                    entry("oid", oid(key)),
+                    entry("conname", text(key.name())),
+                    entry("connamespace", namespace()),
+                    entry("contype", "'f'"),
+                    entry("condeferrable", String.valueOf(key.isDeferrable())),
+                    entry("condeferred", String.valueOf(key.isDeferred())),
+                    entry("conenforced", "true"),
+                    entry("convalidated", "true"),
+                    entry("conrelid", oid(key.child())),
+                    entry("contypid", "'0'"),
+                    entry("conindid", oid(key.parentIndex())),
+                    entry("conparentid", "'0'"),
+                    entry("confrelid", oid(key.parent())),
+                    entry("confupdtype", ACTIONS.getOrDefault(key.onUpdate(), "NULL")),
+                    entry("confdeltype", ACTIONS.getOrDefault(key.onDelete(), "NULL")),
+                    entry("confmatchtype", "'s'"),
+                    entry("conislocal", "true"),
+                    entry("coninhcount", "'0'"),
+                    entry("connoinherit", "true"),
+                    entry("conperiod", "false"),
+                    entry("conkey", numbers(key, key.child(), Link::column)),
+                    entry("confkey", numbers(key, key.parent(), Link::parentColumn))));
+        }
+    }
+
+    private String numbers(AddedKey key, String table, Function<Link, String> side) throws SQLException {
+        String relation = oid(table);
+        return key.links().stream()
+                .map(link -> number(relation, side.apply(link)))
+                .collect(Collectors.joining(", ", "ARRAY[", "]"));
+    }
+
+    private String number(String relation, String column) {
+        return "(SELECT attnum FROM pg_catalog.pg_attribute WHERE attrelid = " + relation + " AND attname = "
+                + text(column) + ")";
+    }
+
+    private void dependencies(StandIn standIn) throws SQLException {
+        for (AddedKey key : mapping.addedKeys()) {
+            String child = oid(key.child());
+            String parent = oid(key.parent());
+            standIn.add(dependency(key, oid(key.parentIndex()), "0", "'n'"));
+            for (Link link : key.links()) {
+                standIn.add(dependency(key, child, number(child, link.column()), "'a'"));
+                standIn.add(dependency(key, parent, number(parent, link.parentColumn()), "'n'"));
+            }
+        }
+    }
+
+    private static Map<String, String> dependency(AddedKey key, String relation, String column, String type) {
+        return Map.of(
+                "classid",
+                "CAST(CAST('pg_catalog.pg_constraint' AS regclass) AS oid)",
+                "objid",
+                oid(key),
+                "objsubid",
+                "0",
+                "refclassid",
+                "CAST(CAST('pg_catalog.pg_class' AS regclass) AS oid)",
+                "refobjid",
+                relation,
+                "refobjsubid",
+                column,
+                "deptype",
+                type);
+    }
+
+    /** Made up: the same in every query, far from where a server starts counting, and still a Java int. */
+    static String oid(AddedKey key) {
+        int hash = (key.child() + '.' + key.name()).hashCode();
+        return "CAST(" + (1_900_000_000 + Math.floorMod(hash, 200_000_000)) + " AS oid)";
+    }
+
+    private String oid(String relation) throws SQLException {
+        return "CAST(" + regclass(mapping, relation) + " AS oid)";
+    }
+
+    static String regclass(CatalogMapping mapping, String relation) throws SQLException {
+        String name = mapping.syntax().quote(mapping.schema()) + "."
+                + mapping.syntax().quote(relation);
+        return "to_regclass(" + Literals.string(name, mapping.syntax()) + ")";
+    }
+
+    private String namespace() throws SQLException {
+        return "CAST(CAST(" + text(mapping.syntax().quote(mapping.schema())) + " AS regnamespace) AS oid)";
+    }
+
+    private String text(String value) {
+        return Literals.string(value, mapping.syntax());
+    }
+}

@@ -1,0 +1,289 @@
+package io.shardjdbc.internal.dialect.query;
+
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.ColumnType.Kind;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.error.Errors;
+import java.sql.Connection;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+
+/** The few words and errors that differ between databases where the driver extends a statement. */
+public record QueryDialect(Dialect dialect) {
+    private static final int MOST_DIGITS = 65;
+    private static final int FLOATING_SCALE = 31;
+
+    /** The weakest lock that keeps a row from being deleted or its key from changing. */
+    public String shareLock() {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> " LOCK IN SHARE MODE";
+            case POSTGRESQL -> " FOR KEY SHARE";
+            case H2 -> " FOR UPDATE";
+        };
+    }
+
+    /** The lock that an UPDATE takes. */
+    public String updateLock() {
+        return dialect == Dialect.POSTGRESQL ? " FOR NO KEY UPDATE" : " FOR UPDATE";
+    }
+
+    /** Whether a locking read under REPEATABLE READ misses the rows committed since the snapshot. */
+    public boolean locksWithinSnapshot() {
+        return !dialect.isMySqlFamily();
+    }
+
+    /** What follows the expression of a generated column. */
+    public String generatedSuffix() {
+        return dialect == Dialect.POSTGRESQL ? " STORED" : "";
+    }
+
+    /** What keeps a column out of an insert with no column list. PostgreSQL lets such an insert stop short. */
+    public String hiddenSuffix() {
+        return dialect == Dialect.H2 ? " INVISIBLE" : "";
+    }
+
+    /** The sequence's name is quoted. */
+    public String nextValue(String sequence) {
+        return dialect == Dialect.POSTGRESQL
+                ? "nextval('" + sequence.replace("'", "''") + "')"
+                : "NEXT VALUE FOR " + sequence;
+    }
+
+    /** The fetch size that makes the connection's driver stream rows. Connector/J has its own signal. */
+    public static int streamingFetchSize(Connection connection, int wanted) throws SQLException {
+        return connection.getMetaData().getDriverName().startsWith("MySQL") ? Integer.MIN_VALUE : wanted;
+    }
+
+    /** H2's LIMIT is missing from its strict modes. */
+    public String limit(long rows) {
+        return dialect == Dialect.H2 ? " FETCH FIRST " + rows + " ROWS ONLY" : " LIMIT " + rows;
+    }
+
+    /** Whether UNION ALL leaves these columns' values as they are. H2's takes the padding off a CHAR. */
+    public boolean unionKeeps(ResultSetMetaData columns) throws SQLException {
+        for (int i = 1; i <= columns.getColumnCount(); i++) {
+            if (dialect == Dialect.H2
+                    ? columns.getColumnType(i) == Types.CHAR
+                    : unionCuts() && mayOutgrow(columns, i)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether a union cuts each value to the length that the server reckoned for its expression, which can be short. */
+    public boolean unionCuts() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** Only a table's own column, or a type of a fixed size, is sure to hold its values. */
+    private static boolean mayOutgrow(ResultSetMetaData columns, int i) throws SQLException {
+        // The drivers name a column's database as its catalog, or else as its schema in the catalog "def".
+        String database =
+                "def".equals(columns.getCatalogName(i)) ? columns.getSchemaName(i) : columns.getCatalogName(i);
+        if (database != null && !database.isEmpty()) {
+            return false;
+        }
+        return switch (columns.getColumnType(i)) {
+            case Types.INTEGER, Types.BIGINT, Types.DATE, Types.TIME, Types.TIMESTAMP -> false;
+            // With a fixed number of decimals, it has a fixed number of digits too.
+            case Types.DOUBLE -> columns.getScale(i) < FLOATING_SCALE;
+            // The precision that arithmetic works out is capped, while its results are not.
+            case Types.DECIMAL -> columns.getPrecision(i) >= MOST_DIGITS;
+            default -> true;
+        };
+    }
+
+    /** Whether a short BIGINT expression becomes an INT by being grouped, which a query for no rows does not show. */
+    public boolean narrowsGroupedIntegers() {
+        return dialect == Dialect.MYSQL;
+    }
+
+    /** Whether planning a small query takes longer than running it, and is skipped for a text that comes again. */
+    public boolean keepsPlans() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /**
+     * On a database that {@link #keepsPlans}, what goes around a query that ends in an integer column, to find the
+     * rows with the values in one array parameter. The subquery hides the array, so that one plan serves all. Its
+     * alias is in scope inside the query, and so is a name that no table or column of the user's will have.
+     */
+    public Cast forEachInArray() {
+        return new Cast(
+                "SELECT shard_rows.* FROM unnest((SELECT CAST(? AS bigint[]))) AS \"shard:key\", LATERAL (",
+                " = \"shard:key\" OFFSET 0) AS shard_rows");
+    }
+
+    /** Whether the driver holds all of a result in memory unless it streams. H2 keeps a large one on disk. */
+    public boolean buffersInHeap() {
+        return dialect != Dialect.H2;
+    }
+
+    /** Whether grouping by a table's primary key is what allows a query to select its other columns. */
+    public boolean groupsByKey() {
+        return dialect == Dialect.POSTGRESQL || dialect == Dialect.MYSQL;
+    }
+
+    /** Whether a name in HAVING means an alias rather than the ungrouped column that is spelt like it. */
+    public boolean havingPrefersAlias() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** MariaDB sorts by GROUP BY unless told otherwise, and applications rely on it. */
+    public boolean sortsGroups() {
+        return dialect == Dialect.MARIADB;
+    }
+
+    /** Whether an unnamed column's label is its text, which splicing a table's name would change. */
+    public boolean labelsByText() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** MySQL adds up a quotient's hidden digits, which a partial sum would round away. */
+    public boolean hidesDigits() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** Whether JSON functions treat an argument by the expression that made it, as true for a comparison's 1. */
+    public boolean jsonSeesExpressions() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** Whether a select list's aliases can be seen from inside other expressions. */
+    public boolean aliasesInExpressions() {
+        return dialect != Dialect.POSTGRESQL;
+    }
+
+    /** An expression that tells apart texts which the column's collation calls equal. */
+    public Cast exactText() {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> new Cast("CAST(", " AS BINARY)");
+            case POSTGRESQL -> new Cast("", " COLLATE \"C\"");
+            case H2 -> new Cast("CAST(", " AS VARBINARY)");
+        };
+    }
+
+    /** COUNT's answer, from a column of counts. */
+    public String totalCount(String counts) {
+        return "CAST(COALESCE(SUM(" + counts + "), 0) AS " + (dialect.isMySqlFamily() ? "SIGNED)" : "BIGINT)");
+    }
+
+    /** SUM's answer, from a column of sums. Left alone, the second SUM would widen the type again. */
+    public String totalSum(String sums, ColumnType type) {
+        return dialect.isMySqlFamily() ? "SUM(" + sums + ")" : "CAST(SUM(" + sums + ") AS " + type.sql() + ")";
+    }
+
+    /** AVG's answer, from columns of sums, counts and averages. Each database's division rounds as its AVG does. */
+    public String totalAverage(String sums, ColumnType sum, String counts, String averages, ColumnType average) {
+        // PostgreSQL adds up a real in single precision, but averages it in double.
+        String total = sum.kind() == Kind.FLOAT ? averages + " * " + counts : sums;
+        String quotient = "(SUM(" + total + ") / NULLIF(SUM(" + counts + "), 0))";
+        if (dialect == Dialect.H2 && average.sql().startsWith("DECFLOAT(")) {
+            // It rounds a quotient twice, to one digit more than its operands have.
+            String operand = " AS DECFLOAT(" + (average.length() - 1) + "))";
+            quotient = "CAST(SUM(" + total + ")" + operand + " / CAST(NULLIF(SUM(" + counts + "), 0)" + operand;
+        }
+        return dialect == Dialect.H2 ? "CAST(" + quotient + " AS " + average.sql() + ")" : quotient;
+    }
+
+    /** What goes before and after an expression to give it a column's type, as storing it would. */
+    public record Cast(String before, String after) {}
+
+    /** On MySQL a TIMESTAMP comes out as the session's local time; {@link #epochSeconds} makes it a moment. */
+    public Cast castTo(ColumnType type) {
+        if (!dialect.isMySqlFamily()) {
+            // A cast to a text of some length would cut it, where storing it fails.
+            return new Cast("CAST(", " AS " + (type.kind() == Kind.TEXT ? "VARCHAR" : type.sql()) + ")");
+        }
+        return switch (type.kind()) {
+            case DATE -> new Cast("CAST(", " AS DATE)");
+            case DATETIME, INSTANT -> new Cast("CAST(", " AS DATETIME(" + Math.max(0, type.scale()) + "))");
+            default -> new Cast("(", ")");
+        };
+    }
+
+    /** The type in which a dated column is compared with a value, losing none of the value's digits. */
+    public ColumnType comparedAs(ColumnType type) {
+        boolean instant = type.kind() == Kind.INSTANT;
+        String sql = instant && !dialect.isMySqlFamily() ? "TIMESTAMP(6) WITH TIME ZONE" : "TIMESTAMP(6)";
+        return new ColumnType(instant ? Kind.INSTANT : Kind.DATETIME, sql, 0, 6, false, null, null);
+    }
+
+    public String epochSeconds(String instant) {
+        return dialect.isMySqlFamily() ? "UNIX_TIMESTAMP(" + instant + ")" : "EXTRACT(EPOCH FROM " + instant + ")";
+    }
+
+    public boolean isSyntaxError(SQLException error) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> error.getErrorCode() == 1064;
+            case POSTGRESQL -> "42601".equals(error.getSQLState());
+            case H2 -> error.getErrorCode() == 42000 || error.getErrorCode() == 42001;
+        };
+    }
+
+    public boolean isDuplicateKey(SQLException error) {
+        return dialect.isMySqlFamily() ? error.getErrorCode() == 1062 : "23505".equals(error.getSQLState());
+    }
+
+    /** The error for rows where a count was asked for, or the other way round. */
+    public SQLException unexpectedResult(boolean hasRows) {
+        String message = hasRows
+                ? "The statement returned rows where none were expected. Use executeQuery or execute."
+                : "The statement returned no result. Use executeUpdate or execute.";
+        return switch (dialect) {
+            case MYSQL, MARIADB -> new SQLException(message, hasRows ? "01S03" : "S1009");
+            case POSTGRESQL -> new SQLException(message, hasRows ? "0100E" : "02000");
+            case H2 -> new SQLException(message, hasRows ? "90001" : "90002", hasRows ? 90001 : 90002);
+        };
+    }
+
+    /** A foreign key, by the names that an error gives. */
+    public record Reference(String name, String child, String childColumns, String parent, String parentColumns) {}
+
+    /** The database's own error for a child row with no parent. */
+    public SQLException missingParent(Reference key) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> Errors.of("Cannot add or update a child row: " + mySqlText(key), "23000", 1452);
+            case POSTGRESQL ->
+                Errors.of(
+                        "ERROR: insert or update on table \"%s\" violates foreign key constraint \"%s\""
+                                .formatted(key.child(), key.name()),
+                        "23503",
+                        0);
+            case H2 -> Errors.of(h2Text(key), "23506", 23506);
+        };
+    }
+
+    /** The database's own error for a parent row that still has children. */
+    public SQLException remainingChild(Reference key) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> Errors.of("Cannot delete or update a parent row: " + mySqlText(key), "23000", 1451);
+            case POSTGRESQL ->
+                Errors.of(
+                        "ERROR: update or delete on table \"%s\" violates foreign key constraint \"%s\" on table \"%s\""
+                                .formatted(key.parent(), key.name(), key.child()),
+                        "23503",
+                        0);
+            case H2 -> Errors.of(h2Text(key), "23503", 23503);
+        };
+    }
+
+    private static String mySqlText(Reference key) {
+        return "a foreign key constraint fails (`%s`, CONSTRAINT `%s` FOREIGN KEY (%s) REFERENCES `%s` (%s))"
+                .formatted(key.child(), key.name(), key.childColumns(), key.parent(), key.parentColumns());
+    }
+
+    private static String h2Text(Reference key) {
+        return "Referential integrity constraint violation: \"%s: %s FOREIGN KEY(%s) REFERENCES %s(%s)\""
+                .formatted(key.name(), key.child(), key.childColumns(), key.parent(), key.parentColumns());
+    }
+
+    /** The database's own error for a value given to a column that is GENERATED ALWAYS. */
+    public SQLException identityIsGenerated(String column) {
+        return dialect == Dialect.H2
+                ? Errors.of("Generated column \"" + column + "\" cannot be assigned", "90154", 90154)
+                : Errors.of("ERROR: column \"" + column + "\" is GENERATED ALWAYS, and takes only DEFAULT", "428C9", 0);
+    }
+}

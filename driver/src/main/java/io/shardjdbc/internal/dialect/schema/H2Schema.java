@@ -1,0 +1,115 @@
+package io.shardjdbc.internal.dialect.schema;
+
+import io.shardjdbc.internal.dialect.Queries;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+final class H2Schema implements StandardSchema {
+    /** H2 has no named locks, and an embedded database has one process. */
+    private static final Set<String> LOCKS = ConcurrentHashMap.newKeySet();
+
+    /** Admin rights required, not enough rights, read-only database. */
+    private static final Set<Integer> DENIED = Set.of(90040, 90096, 90097);
+
+    /** No such table (three wordings), function alias or domain. */
+    private static final Set<Integer> MISSING = Set.of(42102, 42103, 42104, 90077, 90120);
+
+    private static final List<String> SEARCH_PATH_VARIABLES = List.of("SCHEMA");
+
+    @Override
+    public Inspector inspect(Connection connection, @Nullable String schema) {
+        return new H2Inspector(connection, Objects.requireNonNullElse(schema, "PUBLIC"));
+    }
+
+    @Override
+    public boolean isTransactional() {
+        return false;
+    }
+
+    @Override
+    public boolean sharesNames(TablePart.Kind kind) {
+        return true;
+    }
+
+    @Override
+    public String foreignKeyName(String table, List<String> columns, int attempt) {
+        return "CONSTRAINT_%X_%d".formatted(table.toUpperCase(Locale.ROOT).hashCode(), attempt);
+    }
+
+    @Override
+    public String defaultAction() {
+        return "NO ACTION";
+    }
+
+    @Override
+    public String indexTableKey(String keyName, String ownName, boolean primary, String columns) {
+        return "CONSTRAINT " + ownName + (primary ? " PRIMARY KEY (" : " UNIQUE (") + columns + ")";
+    }
+
+    /** Any DDL takes the table's exclusive lock. */
+    @Override
+    public List<String> awaitWriters(String table) {
+        return List.of(
+                "ALTER TABLE " + table + " ADD CONSTRAINT shard_wait CHECK (TRUE) NOCHECK",
+                "ALTER TABLE " + table + " DROP CONSTRAINT shard_wait");
+    }
+
+    @Override
+    public boolean truncateRestartsIds(Connection connection) throws SQLException {
+        return Queries.any(
+                connection,
+                "SELECT 1 FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'MODE'"
+                        + " AND SETTING_VALUE IN ('MySQL', 'MariaDB', 'MSSQLServer')");
+    }
+
+    @Override
+    public String exactText(int length) {
+        return "VARCHAR_CASESENSITIVE";
+    }
+
+    @Override
+    public String clock() {
+        return "CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)";
+    }
+
+    @Override
+    public boolean tryLock(Connection connection, String name, boolean forTransaction) {
+        return LOCKS.add(name);
+    }
+
+    @Override
+    public void unlock(Connection connection, String name) {
+        LOCKS.remove(name);
+    }
+
+    @Override
+    public boolean isLocked(Connection connection, String name) {
+        return LOCKS.contains(name);
+    }
+
+    @Override
+    public boolean isDenied(SQLException error) {
+        return DENIED.contains(error.getErrorCode());
+    }
+
+    @Override
+    public boolean isMissingObject(SQLException error) {
+        return MISSING.contains(error.getErrorCode());
+    }
+
+    @Override
+    public List<String> searchPathVariables() {
+        return SEARCH_PATH_VARIABLES;
+    }
+
+    @Override
+    public int longestName() {
+        return 256;
+    }
+}

@@ -1,0 +1,299 @@
+package io.shardjdbc.internal.dialect.schema;
+
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.ColumnType.Kind;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Queries;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+record PostgresInspector(Connection connection, String schema) implements Inspector {
+    private static final Pattern NEXT_VALUE = Pattern.compile("nextval\\('(.+)'::regclass\\)");
+    private static final String IN_SCHEMA = "(SELECT oid FROM pg_namespace WHERE nspname = ?)";
+
+    private static final String FIELDS = """
+            WITH RECURSIVE base AS (
+                SELECT attnum, atttypid AS type, atttypmod AS modifier FROM pg_attribute
+                WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped
+                UNION ALL
+                SELECT attnum, typbasetype, typtypmod FROM base JOIN pg_type t ON t.oid = type AND typtype = 'd')
+            SELECT attname, format_type(atttypid, atttypmod) AS sql, t.typname, t.typtype, modifier, attnotnull,
+                COALESCE(pg_get_expr(adbin, adrelid),
+                    (SELECT pg_get_expr(typdefaultbin, 0) FROM pg_type WHERE oid = atttypid AND ?)) AS expression,
+                attgenerated, attidentity, collisdeterministic,
+                CASE WHEN attcollation <> t.typcollation THEN attcollation::regcollation::text END AS collation,
+                s.relname AS own_name, quote_ident(n.nspname) || '.' || quote_ident(s.relname) AS own_sequence,
+                seqstart, seqincrement
+            FROM pg_attribute a JOIN base USING (attnum) JOIN pg_type t ON t.oid = type AND t.typtype <> 'd'
+            LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+            LEFT JOIN pg_collation c ON c.oid = attcollation
+            LEFT JOIN pg_class s ON s.oid = to_regclass(pg_get_serial_sequence(attrelid::regclass::text, attname))
+            LEFT JOIN pg_namespace n ON n.oid = s.relnamespace
+            LEFT JOIN pg_sequence ON seqrelid = s.oid
+            WHERE attrelid = to_regclass(?) ORDER BY attnum""";
+
+    private static final String INDEXES = """
+            SELECT relname, indisunique OR indisexclusion, indisprimary, indnkeyatts,
+                indpred IS NULL AND indimmediate AND NOT indisexclusion
+                    AND pg_get_indexdef(indexrelid) NOT LIKE '% NULLS NOT DISTINCT%',
+                ARRAY(SELECT attname::text FROM generate_series(0, indnkeyatts - 1) k
+                    JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[k]
+                    LEFT JOIN pg_constraint x ON x.conindid = indexrelid AND contype = 'x'
+                    LEFT JOIN pg_operator o ON o.oid = x.conexclop[k + 1]
+                    LEFT JOIN pg_collation l ON l.oid = indcollation[k]
+                    WHERE COALESCE(oprname, '=') = '='
+                        AND (indcollation[k] = attcollation OR l.collisdeterministic IS NOT FALSE) ORDER BY k),
+                ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = indrelid AND (attnum = ANY (indkey)
+                    OR attnum IN (SELECT refobjsubid FROM pg_depend WHERE objid = indexrelid AND refobjid = indrelid)))
+            FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE indrelid = to_regclass(?) AND indisvalid
+            ORDER BY indexrelid""";
+
+    /** Temporary and system tables win over all others, and need no help to be found. */
+    private static final String SHADOWS = """
+            WITH path AS (SELECT n.oid, nspname, turn FROM unnest(current_schemas(true)) WITH ORDINALITY s (nspname, turn)
+              JOIN pg_namespace n USING (nspname))
+            SELECT relname, nspname FROM path JOIN pg_class c ON relnamespace = path.oid
+            WHERE turn < ALL (SELECT turn FROM path WHERE nspname = ?) AND nspname NOT LIKE 'pg!_%' ESCAPE '!'
+              AND pg_table_is_visible(c.oid)""";
+
+    private String qualified(String table) {
+        return Dialect.POSTGRESQL.quote(schema) + "." + Dialect.POSTGRESQL.quote(table);
+    }
+
+    @Override
+    public boolean exists(String table) throws SQLException {
+        return Queries.any(connection, "SELECT 1 WHERE to_regclass(?) IS NOT NULL", qualified(table));
+    }
+
+    @Override
+    public @Nullable TableShape shape(String table) throws SQLException {
+        String name = qualified(table);
+        record Relation(boolean view, List<String> events, boolean rowSecurity) {}
+        List<Relation> found = Queries.list(
+                connection,
+                """
+                SELECT relkind = 'v', ARRAY(SELECT event FROM pg_trigger,
+                    (VALUES (4, 'INSERT'), (8, 'DELETE'), (16, 'UPDATE'), (32, 'TRUNCATE')) e (flag, event)
+                  WHERE tgrelid = c.oid AND NOT tgisinternal AND tgtype & flag <> 0), relrowsecurity
+                FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')
+                """,
+                row -> new Relation(
+                        row.getBoolean(1), List.of((String[]) row.getArray(2).getArray()), row.getBoolean(3)),
+                name);
+        if (found.isEmpty()) {
+            return null;
+        }
+        List<TableShape.Index> indexes = Queries.list(connection, INDEXES, PostgresInspector::index, name);
+        Relation relation = found.get(0);
+        return new TableShape(
+                relation.view(),
+                TableShape.Event.namedIn(relation.events()),
+                relation.rowSecurity(),
+                fields(name, true),
+                indexes);
+    }
+
+    /** A copy of the table must go on following its domains' defaults, so a definition leaves them out. */
+    private List<TableShape.Field> fields(String qualifiedName, boolean withDomainDefaults) throws SQLException {
+        return Queries.list(
+                connection, FIELDS, PostgresInspector::field, qualifiedName, withDomainDefaults, qualifiedName);
+    }
+
+    private static TableShape.Index index(ResultSet row) throws SQLException {
+        List<String> columns = List.of((String[]) row.getArray(6).getArray());
+        boolean plain = row.getBoolean(5) && columns.size() == row.getInt(4);
+        List<String> mentioned = List.of((String[]) row.getArray(7).getArray());
+        return new TableShape.Index(row.getString(1), columns, mentioned, row.getBoolean(2), row.getBoolean(3), plain);
+    }
+
+    private static TableShape.Field field(ResultSet row) throws SQLException {
+        String expression = row.getString("expression");
+        boolean generated = !row.getString("attgenerated").isEmpty();
+        return new TableShape.Field(
+                row.getString("attname"),
+                type(row),
+                !row.getBoolean("attnotnull"),
+                generated ? null : expression,
+                generated ? expression : null,
+                null,
+                false,
+                Boolean.FALSE.equals(row.getObject("collisdeterministic")),
+                counter(row, Objects.requireNonNullElse(expression, "")));
+    }
+
+    private static TableShape.@Nullable Counter counter(ResultSet row, String defaultSql) throws SQLException {
+        String identity = row.getString("attidentity");
+        Matcher nextValue = NEXT_VALUE.matcher(defaultSql);
+        if (identity.isEmpty() && !nextValue.matches()) {
+            return null;
+        }
+        String ownName = row.getString("own_name");
+        if (ownName == null || (identity.isEmpty() && !defaultSql.contains(ownName))) {
+            return TableShape.Counter.of(
+                    nextValue.matches() ? nextValue.group(1).replace("''", "'") : null);
+        }
+        return new TableShape.Counter(
+                identity.equals("a"),
+                row.getString("own_sequence"),
+                ownName,
+                row.getLong("seqstart"),
+                row.getLong("seqincrement"));
+    }
+
+    private static ColumnType type(ResultSet row) throws SQLException {
+        String name = row.getString("typname");
+        int modifier = row.getInt("modifier");
+        Kind kind = row.getString("typtype").equals("e") ? Kind.ENUM : kind(name);
+        // A modifier counts the four bytes of a value's header; a numeric's holds precision and a signed scale.
+        int declared = modifier - 4;
+        long length = switch (kind) {
+            case INTEGER -> name.charAt("int".length()) - '0';
+            case DECIMAL -> modifier < 0 ? 0 : declared >> 16;
+            case TEXT -> Math.max(declared, 0);
+            case BIT -> Math.max(modifier, 0);
+            default -> 0;
+        };
+        int scale = switch (kind) {
+            case DECIMAL -> modifier < 0 ? -1 : ((declared & 0x7ff) ^ 0x400) - 0x400;
+            case TIME, DATETIME, INSTANT -> modifier < 0 ? 6 : modifier;
+            case FLOAT, DOUBLE -> -1;
+            default -> 0;
+        };
+        return new ColumnType(kind, row.getString("sql"), length, scale, false, null, row.getString("collation"));
+    }
+
+    private static Kind kind(String name) {
+        return switch (name) {
+            case "int2", "int4", "int8" -> Kind.INTEGER;
+            case "numeric" -> Kind.DECIMAL;
+            case "float4" -> Kind.FLOAT;
+            case "float8" -> Kind.DOUBLE;
+            case "bool" -> Kind.BOOLEAN;
+            case "text", "varchar", "bpchar", "citext" -> Kind.TEXT;
+            case "bytea" -> Kind.BINARY;
+            case "date" -> Kind.DATE;
+            case "time" -> Kind.TIME;
+            case "timestamp" -> Kind.DATETIME;
+            case "timestamptz" -> Kind.INSTANT;
+            case "uuid" -> Kind.UUID;
+            case "json", "jsonb" -> Kind.JSON;
+            case "bit", "varbit" -> Kind.BIT;
+            default -> Kind.OTHER;
+        };
+    }
+
+    @Override
+    public TableDefinition definition(String table, boolean withCounters) throws SQLException {
+        String name = qualified(table);
+        return PostgresDefinition.read(connection, name, fields(name, false), withCounters);
+    }
+
+    @Override
+    public boolean hidesRows(String table) throws SQLException {
+        return new PostgresAccess(connection).hidesRows(qualified(table));
+    }
+
+    @Override
+    public <T> T withAllRows(String table, Work<T> work) throws SQLException {
+        return new PostgresAccess(connection).withAllRows(qualified(table), work);
+    }
+
+    @Override
+    public List<String> sameOwner(String model, String quotedTable) throws SQLException {
+        return new PostgresAccess(connection).sameOwner(qualified(model), quotedTable);
+    }
+
+    @Override
+    public List<String> withoutDefaultGrants(String quotedTable) throws SQLException {
+        return new PostgresAccess(connection).withoutDefaultGrants(quotedTable);
+    }
+
+    @Override
+    public void shareIdentity(String table) throws SQLException {
+        new PostgresAccess(connection).shareIdentity(qualified(table));
+    }
+
+    @Override
+    public SearchPath searchPath() throws SQLException {
+        List<String> path = Queries.column(connection, "SELECT unnest(current_schemas(false))");
+        Map<String, String> shadows = new HashMap<>();
+        if (path.indexOf(schema) != 0) {
+            Queries.list(connection, SHADOWS, row -> Map.entry(row.getString(1), row.getString(2)), schema)
+                    .forEach(shadow -> shadows.put(shadow.getKey(), shadow.getValue()));
+        }
+        return new SearchPath(path.isEmpty() ? "pg_catalog" : path.get(0), path.contains(schema), shadows);
+    }
+
+    @Override
+    public String storage(String table) throws SQLException {
+        return String.valueOf(
+                Queries.value(connection, "SELECT pg_relation_filenode(to_regclass(?))", qualified(table)));
+    }
+
+    @Override
+    public List<String> tables(String containing) throws SQLException {
+        return Queries.column(
+                connection,
+                "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = " + IN_SCHEMA
+                        + " AND strpos(lower(relname), lower(?)) > 0",
+                schema,
+                containing);
+    }
+
+    @Override
+    public List<RealForeignKey> referencesFrom(List<String> children) throws SQLException {
+        String action = "CASE %s WHEN 'r' THEN 'RESTRICT' WHEN 'c' THEN 'CASCADE' WHEN 'n' THEN 'SET NULL'"
+                + " WHEN 'd' THEN 'SET DEFAULT' ELSE 'NO ACTION' END";
+        return RealForeignKey.read(
+                connection,
+                """
+                SELECT conname, c.relname, ca.attname, p.relname, pa.attname, %s, %s,
+                  CASE WHEN condeferred THEN 'INITIALLY DEFERRED' WHEN condeferrable THEN 'INITIALLY IMMEDIATE'
+                    ELSE 'NOT DEFERRABLE' END
+                FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid
+                JOIN pg_class p ON p.oid = confrelid AND p.relnamespace = c.relnamespace
+                CROSS JOIN generate_subscripts(conkey, 1) i
+                JOIN pg_attribute ca ON ca.attrelid = conrelid AND ca.attnum = conkey[i]
+                JOIN pg_attribute pa ON pa.attrelid = confrelid AND pa.attnum = confkey[i]
+                WHERE contype = 'f' AND c.relnamespace = %s AND c.relname = ANY (?) ORDER BY k.oid, i
+                """.formatted(action.formatted("confdeltype"), action.formatted("confupdtype"), IN_SCHEMA),
+                schema,
+                children.toArray(String[]::new));
+    }
+
+    @Override
+    public @Nullable String ownerOf(TablePart.Kind kind, List<String> names) throws SQLException {
+        String sql = "SELECT t.relname FROM pg_index JOIN pg_class t ON t.oid = indrelid"
+                + " JOIN pg_class i ON i.oid = indexrelid WHERE i.relnamespace = " + IN_SCHEMA
+                + " AND i.relname = ANY (?)";
+        return kind == TablePart.Kind.INDEX
+                ? Queries.value(connection, sql, schema, names.toArray(String[]::new))
+                : null;
+    }
+
+    @Override
+    public List<Code> code() throws SQLException {
+        return Queries.list(
+                connection,
+                """
+                WITH home AS %s
+                SELECT 'view', relname, '', pg_get_viewdef(oid) FROM pg_class
+                WHERE relkind IN ('v', 'm') AND relnamespace = (TABLE home)
+                UNION ALL SELECT 'routine', proname, '', pg_get_functiondef(p.oid)
+                FROM pg_proc p JOIN pg_language l ON l.oid = prolang
+                WHERE pronamespace = (TABLE home) AND prokind IN ('f', 'p') AND lanname NOT IN ('c', 'internal')
+                UNION ALL SELECT 'trigger', tgname, relname, pg_get_functiondef(tgfoid)
+                FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid
+                WHERE NOT tgisinternal AND relnamespace = (TABLE home)""".formatted(IN_SCHEMA),
+                row -> new Code(row.getString(1), row.getString(2), row.getString(3), row.getString(4)),
+                schema);
+    }
+}

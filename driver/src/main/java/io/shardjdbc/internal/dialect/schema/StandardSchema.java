@@ -1,0 +1,42 @@
+package io.shardjdbc.internal.dialect.schema;
+
+import org.jspecify.annotations.Nullable;
+
+/** The DDL that PostgreSQL and H2 spell alike. */
+interface StandardSchema extends SchemaDialect {
+    @Override
+    default String renameTable(String table, String newName) {
+        return "ALTER TABLE " + table + " RENAME TO " + newName;
+    }
+
+    @Override
+    default @Nullable String renamePart(
+            String table, TablePart.Kind kind, String name, String qualifiedName, String newName) {
+        return switch (kind) {
+            case INDEX -> "ALTER INDEX " + qualifiedName + " RENAME TO " + newName;
+            case TRIGGER -> null;
+            default -> "ALTER TABLE " + table + " RENAME CONSTRAINT " + name + " TO " + newName;
+        };
+    }
+
+    @Override
+    default String dropPart(String table, TablePart.Kind kind, String name, String qualifiedName) {
+        return switch (kind) {
+            case INDEX -> "DROP INDEX " + qualifiedName;
+            case TRIGGER -> "DROP TRIGGER " + name + " ON " + table;
+            case COLUMN -> "ALTER TABLE " + table + " DROP COLUMN " + name;
+            default -> "ALTER TABLE " + table + " DROP CONSTRAINT " + name;
+        };
+    }
+
+    @Override
+    default @Nullable String restoreColumn(String table, String column, TablePart earlier, TablePart now) {
+        boolean onlyMadeNotNull = now.template().equals(earlier.template().replaceFirst(" NULL$", "") + " NOT NULL");
+        return onlyMadeNotNull ? "ALTER TABLE " + table + " ALTER COLUMN " + column + " DROP NOT NULL" : null;
+    }
+
+    @Override
+    default String ownTableOptions() {
+        return "";
+    }
+}

@@ -1,0 +1,115 @@
+package io.shardjdbc.internal.dialect.write;
+
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.error.Errors;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the driver must know of a database to give a write the effects and errors that it would have had whole. */
+public record WriteDialect(Dialect dialect) {
+    /** Whether a query only warns of a bad value that makes a write fail. */
+    public boolean warnsWhereWritesFail() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** What goes around an expression so that a query, like a write, rejects a type that the column does not take. */
+    public QueryDialect.Cast assignableTo(ColumnType type) {
+        return dialect == Dialect.POSTGRESQL && type.kind() != ColumnType.Kind.TEXT
+                ? new QueryDialect.Cast("COALESCE(", ", CAST(NULL AS " + type.sql() + "))")
+                : new QueryDialect.Cast("", "");
+    }
+
+    /** Whether some writes are errors only because of which tables they name together, as copies never are. */
+    public boolean judgesTablesTogether() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** MySQL's error for a name in ON DUPLICATE KEY UPDATE that both the target and the query have. */
+    public static SQLException ambiguousInUpdate(String name) {
+        return Errors.of("Column '" + name + "' in UPDATE is ambiguous", "23000", 1052);
+    }
+
+    /** Whether IGNORE in a row of VALUES stands for DEFAULT. */
+    public boolean takesIgnoreAsValue() {
+        return dialect == Dialect.MARIADB;
+    }
+
+    /** Whether a function in a row of VALUES can make several rows of it. */
+    public boolean hasSetReturningFunctions() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** Only where there are {@link #hasSetReturningFunctions such functions}. */
+    public static boolean anyReturnsSet(Connection connection, List<String> functions) throws SQLException {
+        return Queries.any(
+                connection, "SELECT 1 FROM pg_catalog.pg_proc WHERE proretset AND proname = ANY (?)", (Object)
+                        functions.toArray(String[]::new));
+    }
+
+    /** Whether RETURNING can name the row before and after the write, as {@code old} and {@code new}. */
+    public boolean returnsOldAndNew() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** Whether a trigger or a policy can keep a write from a row, with no error. */
+    public boolean skipsRowsSilently() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** Whether PostgreSQL's policies admit other rows to INSERT or DELETE than to UPDATE. */
+    public static boolean policiesDifferFromUpdate(Connection connection, String qualifiedName, String command)
+            throws SQLException {
+        boolean inserts = command.equals("INSERT");
+        return Queries.any(
+                connection,
+                """
+                SELECT 1 FROM pg_catalog.pg_policy WHERE polrelid = to_regclass(?) AND CAST(polcmd AS text) IN ('w', ?)
+                GROUP BY polpermissive, polroles, pg_get_expr(%s, polrelid) HAVING COUNT(DISTINCT polcmd) = 1""".formatted(inserts ? "COALESCE(polwithcheck, polqual)" : "polqual"),
+                qualifiedName,
+                inserts ? "a" : "d");
+    }
+
+    /** What each row that an upsert changes adds to its count. */
+    public int countOfUpsertedRow() {
+        return dialect.isMySqlFamily() ? 2 : 1;
+    }
+
+    /** Whether a foreign key's action is a write like any other, which fires triggers and stamps ON UPDATE columns. */
+    public boolean cascadesAsStatement() {
+        return !dialect.isMySqlFamily();
+    }
+
+    /** Whether NO ACTION lets a parent's key go if another row has it by the end of the statement. */
+    public boolean acceptsReplacedParent() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** Whether {@code now()} is the time at which the transaction began. */
+    public boolean stopsClockForTransaction() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
+    /** The variable that makes a lock fail on a row that is newer than the transaction's snapshot; null if there is none. */
+    public @Nullable String snapshotIsolationVariable() {
+        return dialect == Dialect.MARIADB ? "innodb_snapshot_isolation" : null;
+    }
+
+    /** False on a server that is too old to have the variable. */
+    public static boolean isOn(Connection connection, String variable) throws SQLException {
+        return Queries.any(connection, "SHOW VARIABLES WHERE Variable_name = ? AND Value = 'ON'", variable);
+    }
+
+    /**
+     * The column's default, for another table. MySQL rejects a zero date there under a mode that the real table was not
+     * made in, whereas an expression that is no constant is judged when a row uses it.
+     */
+    public String portableDefault(String defaultSql, ColumnType type) {
+        boolean zero = dialect.isMySqlFamily() && type.kind().isDated() && defaultSql.matches("'[-0-9]*-00[-0-9 :.]*'");
+        return zero ? "(CONCAT(" + defaultSql + ", LEFT(NOW(), 0)))" : defaultSql;
+    }
+}

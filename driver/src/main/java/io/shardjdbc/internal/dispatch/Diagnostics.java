@@ -1,0 +1,32 @@
+package io.shardjdbc.internal.dispatch;
+
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+
+/**
+ * MySQL's ways of asking about the statement before. That may have run on other connections, or as several, so the
+ * default node's answer would be about some other statement.
+ */
+final class Diagnostics {
+    private Diagnostics() {}
+
+    static boolean areRead(Tokens tokens) {
+        if (!tokens.syntax().dialect().isMySqlFamily()) {
+            return false;
+        }
+        boolean read = tokens.are(0, "GET", "DIAGNOSTICS")
+                || (tokens.is(0, "SHOW") && (tokens.isAny(1, "WARNINGS", "ERRORS") || tokens.are(1, "COUNT", "(")));
+        for (int at = 0; !read && at < tokens.size(); at++) {
+            read = tokens.is(at + 1, "(")
+                    ? tokens.isAny(at, "ROW_COUNT", "FOUND_ROWS")
+                    : tokens.isAny(at, "@@warning_count", "@@error_count");
+        }
+        return read;
+    }
+
+    static SQLException refusal() {
+        return Errors.refused("ROW_COUNT(), FOUND_ROWS() and SHOW WARNINGS describe one physical connection's last"
+                + " statement, which here may not be yours. Use Statement.getUpdateCount or getWarnings, or COUNT(*).");
+    }
+}

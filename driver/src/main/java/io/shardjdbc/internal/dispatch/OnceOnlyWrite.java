@@ -1,0 +1,80 @@
+package io.shardjdbc.internal.dispatch;
+
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.ExpectedResult;
+import io.shardjdbc.internal.execute.Options;
+import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.PreparedText;
+import io.shardjdbc.internal.execute.RequestedKeys;
+import io.shardjdbc.internal.execute.write.Batch;
+import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.retry.WriteResult;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a write that has a {@code once} hint, or answers with what its first run gave. */
+record OnceOnlyWrite(StatementDispatcher dispatcher, PreparedText prepared, String token, Options options) {
+    Outcome statement(Binding[] parameters) throws SQLException {
+        WriteResult result =
+                run(List.<Binding[]>of(parameters), with -> dispatcher.dispatch(prepared, parameters, with));
+        StoredRows rows = result.rows();
+        return withKeys(
+                rows != null
+                        ? Outcome.of(rows.cursor())
+                        : Outcome.count(result.counts().get(0)),
+                result);
+    }
+
+    Outcome batch(List<Binding[]> entries) throws SQLException {
+        WriteResult result = run(entries, with -> new Batch(dispatcher, prepared, entries, with).run());
+        return withKeys(
+                Outcome.batch(
+                        result.counts().stream().mapToLong(Long::longValue).toArray()),
+                result);
+    }
+
+    private Outcome withKeys(Outcome outcome, WriteResult result) {
+        return outcome.withKeys(options.keys().wanted() ? result.generatedKeys() : null);
+    }
+
+    private WriteResult run(List<Binding[]> entries, SqlFunction<Options, Outcome> write) throws SQLException {
+        Tokens tokens = prepared.tokens;
+        if (!tokens.isAny(0, "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "WITH")
+                || dispatcher.traits(prepared).kind() != Traits.Kind.PLANNED
+                || (tokens.is(0, "WITH")
+                        && tokens.find(tokens.all(), "SET") < 0
+                        && tokens.find(tokens.all(), "INTO") < 0
+                        && tokens.find(tokens.all(), "DELETE") < 0)) {
+            throw Errors.refused(
+                    "The once hint is for a single INSERT, UPDATE, DELETE, REPLACE or MERGE. To make several"
+                            + " statements once-only, use ShardConnection.once in a transaction.");
+        }
+        StringJoiner bare = new StringJoiner(" ");
+        for (int at = 0; at < tokens.size(); at++) {
+            bare.add(tokens.text(at));
+        }
+        // A repeat may ask for the keys although this run does not.
+        boolean addsKeys =
+                !options.keys().wanted() && tokens.is(0, "INSERT") && tokens.find(tokens.all(), "RETURNING") < 0;
+        Options with = (addsKeys ? options.withKeys(RequestedKeys.ALL) : options).withExpect(ExpectedResult.ANY);
+        return dispatcher.cluster().retries().once(dispatcher.session(), token, bare.toString(), entries, () -> {
+            try (Outcome outcome = write.apply(with)) {
+                List<Long> counts = outcome.batchCounts().length > 0
+                        ? Arrays.stream(outcome.batchCounts()).boxed().toList()
+                        : List.of(outcome.updateCount());
+                return new WriteResult(counts, store(outcome.generatedKeys()), store(outcome.rows()));
+            }
+        });
+    }
+
+    private static @Nullable StoredRows store(@Nullable Cursor rows) throws SQLException {
+        return rows == null ? null : StoredRows.copyOf(rows);
+    }
+}

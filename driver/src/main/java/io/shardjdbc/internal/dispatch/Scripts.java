@@ -1,0 +1,91 @@
+package io.shardjdbc.internal.dispatch;
+
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.execute.ExpectedResult;
+import io.shardjdbc.internal.execute.Options;
+import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.PreparedText;
+import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/** Runs a text of several statements, one by one, where the node's own driver would run it. */
+final class Scripts {
+    private Scripts() {}
+
+    static boolean isOne(Tokens tokens) {
+        int semicolon = tokens.find(tokens.all(), ";");
+        return semicolon >= 0 && !hasBody(tokens, semicolon);
+    }
+
+    /** Whether the first semicolon is inside a routine or a block. */
+    private static boolean hasBody(Tokens tokens, int semicolon) {
+        boolean mySql = tokens.syntax().dialect().isMySqlFamily();
+        for (int at = 0; at < semicolon; at++) {
+            boolean routine = tokens.isAny(0, "CREATE", "ALTER")
+                    && tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE");
+            if (tokens.is(at, "ATOMIC") || (mySql && routine)) {
+                return true;
+            }
+        }
+        return mySql && tokens.isAny(0, "IF", "CASE", "WHILE", "LOOP", "REPEAT", "FOR");
+    }
+
+    static Outcome run(StatementDispatcher dispatcher, PreparedText script, Binding[] parameters, Options options)
+            throws SQLException {
+        Cluster cluster = dispatcher.cluster();
+        Dialect dialect = cluster.nodes().dialect();
+        String url = cluster.config().node(cluster.config().defaultNode()).url().toLowerCase(Locale.ROOT);
+        if (dialect.isMySqlFamily() && !url.contains("allowmultiqueries=true")) {
+            // Running it anyway would take away the application's defence against injected statements.
+            throw Errors.of(
+                    "You have an error in your SQL syntax: a statement follows the semicolon. To send several at"
+                            + " once, put allowMultiQueries=true on the nodes' URLs.",
+                    "42000",
+                    1064);
+        }
+        List<PreparedText> statements = new ArrayList<>();
+        for (String text : script.tokens.statements()) {
+            statements.add(script.rewritten(text));
+        }
+        SqlSupplier<Outcome> all = () -> runAll(dispatcher, statements, parameters, options);
+        boolean oneTransaction = dialect == Dialect.POSTGRESQL
+                && !dispatcher.session().inTransaction()
+                && statements.stream().noneMatch(each -> Session.handles(each.tokens) && !each.tokens.is(0, "SET"));
+        return oneTransaction ? dispatcher.session().atomically(all) : all.get();
+    }
+
+    private static Outcome runAll(
+            StatementDispatcher dispatcher, List<PreparedText> statements, Binding[] parameters, Options options)
+            throws SQLException {
+        Outcome first = null;
+        int used = 0;
+        for (PreparedText statement : statements) {
+            int count = statement.parameterCount();
+            Binding[] own = Arrays.copyOfRange(parameters, Math.min(used, parameters.length), used + count);
+            used += count;
+            Outcome outcome = dispatcher.dispatch(statement, own, options.withExpect(ExpectedResult.ANY));
+            try (Cursor rows = outcome.rows()) {
+                if (rows != null) {
+                    outcome.withRows(StoredRows.copyOf(rows).cursor());
+                }
+            }
+            if (first == null) {
+                first = outcome;
+            } else {
+                first.append(outcome);
+            }
+        }
+        return first == null ? Outcome.count(0) : first;
+    }
+}

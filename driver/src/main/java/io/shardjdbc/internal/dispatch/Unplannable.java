@@ -1,0 +1,130 @@
+package io.shardjdbc.internal.dispatch;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.UnreadableException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what becomes of a text that has no plan: the default node gets it, unless it may name a managed table. */
+record Unplannable(Tokens tokens, Catalog catalog, Session session) {
+    private static final String[] BEFORE_TABLE = {
+        "FROM",
+        "JOIN",
+        "STRAIGHT_JOIN",
+        "INTO",
+        "UPDATE",
+        "TABLE",
+        "TABLES",
+        "USING",
+        "ONLY",
+        "COPY",
+        "HANDLER",
+        "LOCK",
+        "IGNORE",
+        "INSERT",
+        "REPLACE",
+        "DELETE",
+        "LATERAL",
+        ",",
+        "(",
+    };
+
+    boolean mentionsManagedName() {
+        for (int at = 0; at < tokens.size(); at++) {
+            if (tokens.isName(at) && catalog.isManaged(tokens.name(at))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The first managed name that stands where a table could, and is not wholly on the default node. */
+    @Nullable
+    String namedTable() {
+        for (int at = 0; at < tokens.size(); at++) {
+            int first = at;
+            while (tokens.is(first - 1, ".")) {
+                first -= 2;
+            }
+            if (tokens.isName(at)
+                    && tokens.isAny(first - 1, BEFORE_TABLE)
+                    && !tokens.is(at + 1, ".")
+                    && catalog.isManaged(tokens.name(at))
+                    && !onlyLocks(catalog.layout().of(tokens.name(at)))) {
+                return tokens.name(at);
+            }
+        }
+        return null;
+    }
+
+    private boolean onlyLocks(TableLayout table) {
+        return tokens.is(0, "LOCK") && table.isLocal();
+    }
+
+    void refuseIfItNamesTable() throws SQLException {
+        String table = tokens.isAny(0, "CALL", "{") && !hasQuery() ? null : namedTable();
+        if (table != null) {
+            throw Errors.refused(("%s cannot be used on %s, since it would reach only one node. Use SELECT, INSERT,"
+                            + " UPDATE or DELETE.")
+                    .formatted(tokens.text(0).toUpperCase(Locale.ROOT), table));
+        }
+    }
+
+    private boolean hasQuery() {
+        for (int at = 0; at < tokens.size(); at++) {
+            if (tokens.is(at, "SELECT")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void refuseIfItNamesTable(UnreadableException unreadable) throws SQLException {
+        String table = namedTable();
+        if (table != null) {
+            rethrowSyntaxError();
+            throw Errors.refused(("The driver cannot tell how this statement uses %s: it does not know the syntax %s."
+                            + " Write it as a plain SELECT, INSERT, UPDATE or DELETE.")
+                    .formatted(table, unreadable.getMessage()));
+        }
+    }
+
+    /** The database parses before it looks for tables, and EXPLAIN runs nothing. */
+    private void rethrowSyntaxError() throws SQLException {
+        if (tokens.find(tokens.all(), ";") >= 0) {
+            return;
+        }
+        // H2 looks for each table as it parses.
+        Edits models = new Edits(tokens);
+        for (int at = 0; at < tokens.size(); at++) {
+            TableLayout table = tokens.isName(at) ? catalog.layout().configured(tokens.name(at)) : null;
+            if (table != null && tokens.syntax().dialect() == Dialect.H2) {
+                models.replace(Span.of(at), table.model().quotedName());
+            }
+        }
+        try {
+            session.withHelper(catalog.layout().defaultNode(), helper -> {
+                try (PreparedStatement explain = helper.connection().prepareStatement("EXPLAIN " + models.apply())) {
+                    for (int i = 1; i <= tokens.parameterCount(); i++) {
+                        explain.setInt(i, 0);
+                    }
+                    return helper.run(explain, explain::execute);
+                }
+            });
+        } catch (SQLException e) {
+            if (new QueryDialect(tokens.syntax().dialect()).isSyntaxError(e)) {
+                throw e;
+            }
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package io.shardjdbc.internal.error;
+
+/** The states of the driver's own errors. A node's error keeps the state that the node gave it. */
+public final class SqlState {
+    /** The driver cannot run this correctly. Not {@code 0A000}, on which HikariCP discards the connection. */
+    public static final String REFUSED = "0AS00";
+
+    /** No shard for a row, or a forbidden change of state. */
+    public static final String CHECK_VIOLATION = "23514";
+
+    public static final String LIMIT_EXCEEDED = "54000";
+    public static final String DEADLOCK = "40001";
+    public static final String UNKNOWN_OUTCOME = "08007";
+    public static final String CONFIGURATION = "F0000";
+
+    private SqlState() {}
+}

@@ -1,0 +1,145 @@
+package io.shardjdbc.internal.execute;
+
+import io.shardjdbc.internal.cache.Caching;
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.dispatch.StatementCompiler;
+import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.ids.Ids;
+import io.shardjdbc.internal.metadata.CatalogQueries;
+import io.shardjdbc.internal.metadata.LogicalMetaData;
+import io.shardjdbc.internal.monitor.Monitor;
+import io.shardjdbc.internal.monitor.NodeMeter;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.policy.RowPolicies;
+import io.shardjdbc.internal.retry.Retries;
+import io.shardjdbc.internal.schema.Retention;
+import io.shardjdbc.internal.schema.SchemaChanges;
+import io.shardjdbc.internal.session.Transactions;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that the connections of one configuration share in this process. Thread-safe. */
+public final class Cluster implements AutoCloseable {
+    private final Configuration config;
+    private final Deque<Runnable> closers;
+    private final Nodes nodes;
+    private final Catalog catalog;
+    private final Transactions transactions;
+    private final Ids ids;
+    private final Monitor monitor;
+    private final List<NodeMeter> nodeMeters;
+    private final LogicalMetaData metaData;
+    private final Caching caching;
+    private final Retries retries;
+    private final Retention retention;
+
+    public final QueryDialect dialect;
+    public final StagingDialect staging;
+    public final SchemaChanges schemaChanges;
+    public final CatalogQueries catalogQueries;
+    public final RowPolicies policies;
+    public final StatementCompiler compiler;
+
+    private Cluster(Configuration config, @Nullable String user, @Nullable String password, Deque<Runnable> closers)
+            throws SQLException {
+        this.config = config;
+        this.closers = closers;
+        Monitor.warmUp();
+        nodes = Nodes.open(config, user, password);
+        closers.push(nodes::close);
+        catalog = Catalog.open(config, nodes);
+        closers.push(catalog::close);
+        transactions = new Transactions(catalog);
+        closers.push(transactions::close);
+        monitor = new Monitor(nodes.syntax(), config.slowStatement());
+        closers.push(monitor::close);
+        nodeMeters = nodes.all().stream().map(Node::name).map(monitor::node).toList();
+        ids = new Ids(catalog, nodes);
+        metaData = new LogicalMetaData(catalog);
+        dialect = new QueryDialect(nodes.dialect());
+        staging = StagingDialect.of(nodes.dialect());
+        schemaChanges = new SchemaChanges(catalog, nodes, ids, transactions);
+        catalogQueries = new CatalogQueries(catalog);
+        policies = new RowPolicies(catalog);
+        caching = Caching.open(catalog, transactions, user);
+        closers.push(caching::close);
+        retries = new Retries(nodes, transactions, config, catalog.clusterId());
+        closers.push(retries::close);
+        retention = new Retention(catalog, caching::changing);
+        retention.start();
+        compiler = new StatementCompiler(catalog, nodes, policies, monitor);
+        transactions.awaitFirstRecovery();
+    }
+
+    /** The login serves the nodes that have none of their own. */
+    public static Cluster open(Configuration config, @Nullable String user, @Nullable String password)
+            throws SQLException {
+        Deque<Runnable> closers = new ArrayDeque<>();
+        try {
+            return new Cluster(config, user, password, closers);
+        } catch (SQLException | RuntimeException e) {
+            closers.forEach(Runnable::run);
+            throw e;
+        }
+    }
+
+    public StatementDispatcher connect() {
+        return new StatementDispatcher(this, transactions.newSession());
+    }
+
+    public Configuration config() {
+        return config;
+    }
+
+    public Nodes nodes() {
+        return nodes;
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public Transactions transactions() {
+        return transactions;
+    }
+
+    public Ids ids() {
+        return ids;
+    }
+
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    public LogicalMetaData metaData() {
+        return metaData;
+    }
+
+    public Caching caching() {
+        return caching;
+    }
+
+    public Retries retries() {
+        return retries;
+    }
+
+    public Retention retention() {
+        return retention;
+    }
+
+    NodeMeter meter(Node node) {
+        return nodeMeters.get(node.index());
+    }
+
+    @Override
+    public void close() {
+        closers.forEach(Runnable::run);
+    }
+}

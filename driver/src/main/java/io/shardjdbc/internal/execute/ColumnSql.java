@@ -1,0 +1,60 @@
+package io.shardjdbc.internal.execute;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.rows.Binding;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+
+/** The pieces of the driver's own statements that name columns and compare them with values. */
+public final class ColumnSql {
+    /** How many keys one condition should list. */
+    static final int MOST_KEYS = 500;
+
+    private ColumnSql() {}
+
+    public static String columnList(StatementRun run, List<Column> columns) {
+        StringJoiner list = new StringJoiner(", ", " (", ")");
+        columns.forEach(column -> list.add(run.tokens.syntax().quote(column.name())));
+        return list.toString();
+    }
+
+    /** A select list that gives the columns' values in transit. */
+    public static String fetchList(StatementRun run, List<Column> columns) {
+        StringJoiner list = new StringJoiner(", ");
+        for (Column column : columns) {
+            // With its own name, the converted value would take the column's place in an ORDER BY.
+            list.add(run.cluster.staging.fetch(run.tokens.syntax().quote(column.name()), column.type()) + " AS shard_c"
+                    + column.position());
+        }
+        return list.toString();
+    }
+
+    public static Sql one(StatementRun run, Sql sql, List<Column> columns, List<Binding> values) {
+        for (int i = 0; i < columns.size(); i++) {
+            sql.separate(i, " AND ")
+                    .add(run.tokens.syntax().quote(columns.get(i).name()) + " = ")
+                    .value(values.get(i));
+        }
+        return sql;
+    }
+
+    public static Sql anyOf(StatementRun run, Sql sql, List<Column> columns, List<List<Binding>> keys) {
+        boolean single = columns.size() == 1;
+        sql.add(single ? run.tokens.syntax().quote(columns.get(0).name()) + " IN (" : "(");
+        for (int i = 0; i < keys.size(); i++) {
+            if (single) {
+                sql.separate(i, ", ").value(keys.get(i).get(0));
+            } else {
+                one(run, sql.separate(i, " OR "), columns, keys.get(i));
+            }
+        }
+        return sql.add(")");
+    }
+
+    public static <T> List<List<T>> pages(List<T> keys) {
+        return IntStream.range(0, (keys.size() + MOST_KEYS - 1) / MOST_KEYS)
+                .mapToObj(page -> keys.subList(page * MOST_KEYS, Math.min(keys.size(), (page + 1) * MOST_KEYS)))
+                .toList();
+    }
+}

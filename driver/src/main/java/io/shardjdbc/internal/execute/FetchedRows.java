@@ -1,0 +1,93 @@
+package io.shardjdbc.internal.execute;
+
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.node.SqlConsumer;
+import io.shardjdbc.internal.rows.ValueFile;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Rows in transit, each followed by the number of the shard that it came from. Several threads may add to them. */
+public final class FetchedRows implements AutoCloseable {
+    private static final int PAGE_ROWS = 1000;
+    private static final int PAGE_BYTES = 1 << 20;
+    private static final int PAGE_VALUES = 30_000;
+
+    public final List<ColumnType> types;
+    public final ValueFile rows = new ValueFile();
+
+    public FetchedRows(List<ColumnType> types) {
+        this.types = types;
+    }
+
+    /** Adds a result's rows, and stops once there are more than {@code most} in all. */
+    public boolean read(StatementRun run, ResultSet result, int shard, long most) throws SQLException {
+        while (result.next()) {
+            @Nullable Object[] row = new Object[types.size() + 1];
+            for (int i = 0; i < types.size(); i++) {
+                row[i] = run.cluster.staging.read(result, i + 1, types.get(i));
+            }
+            row[types.size()] = (long) shard;
+            if (add(row) > most) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private synchronized long add(@Nullable Object[] row) throws SQLException {
+        rows.add(row);
+        return rows.size();
+    }
+
+    public static int shardOf(@Nullable Object[] row) {
+        return ((Long) Objects.requireNonNull(row[row.length - 1])).intValue();
+    }
+
+    /** The field's values but NULL, or null if there are more than {@code most}. */
+    @Nullable
+    public List<Object> distinct(int field, int most) throws SQLException {
+        List<Object> values = new ArrayList<>();
+        HashSet<Object> seen = new HashSet<>();
+        ValueFile.Reader reader = rows.reader();
+        for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
+            Object value = row[field];
+            if (value != null && seen.add(value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value)) {
+                values.add(value);
+                if (values.size() > most) {
+                    return null;
+                }
+            }
+        }
+        return values;
+    }
+
+    /** Gives rows in pages that each fit in one statement. */
+    public static void inPages(ValueFile rows, SqlConsumer<List<@Nullable Object[]>> consumer) throws SQLException {
+        List<@Nullable Object[]> page = new ArrayList<>();
+        int bytes = 0;
+        ValueFile.Reader reader = rows.reader();
+        for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
+            page.add(row);
+            bytes += StoredValue.size(row);
+            if (page.size() == PAGE_ROWS || bytes > PAGE_BYTES || page.size() * row.length > PAGE_VALUES) {
+                consumer.accept(page);
+                page = new ArrayList<>();
+                bytes = 0;
+            }
+        }
+        if (!page.isEmpty()) {
+            consumer.accept(page);
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        rows.close();
+    }
+}

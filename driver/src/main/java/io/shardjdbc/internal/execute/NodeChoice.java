@@ -1,0 +1,52 @@
+package io.shardjdbc.internal.execute;
+
+import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.Lease;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Chooses among nodes that could each run a statement. */
+public final class NodeChoice {
+    private NodeChoice() {}
+
+    /** The access for a query of the driver's own that takes no lock. */
+    public static Access reading(StatementRun run) {
+        return run.access() == Access.WRITE || run.access() == Access.LOCK ? Access.PRIMARY : run.access();
+    }
+
+    /** Those who lock a broadcast table's rows must all meet on its first copy. */
+    public static Node choose(StatementRun run, List<Node> able) throws SQLException {
+        if (able.size() == 1 || run.access() == Access.LOCK) {
+            return able.get(0);
+        }
+        try (Lease lease = any(run, able)) {
+            return lease.node();
+        }
+    }
+
+    /** For a query that reads no rows: the node that the connection used last, or else the first that answers. */
+    public static Lease any(StatementRun run, List<Node> able) throws SQLException {
+        List<Node> others = new ArrayList<>(able);
+        Node node = others.remove(Math.max(0, others.indexOf(run.dispatcher.lastNode)));
+        while (true) {
+            try {
+                return run.session.probe(node, reading(run));
+            } catch (SQLException e) {
+                if (others.isEmpty() || !Connecting.isUnreachable(e)) {
+                    throw e;
+                }
+                node = others.remove(0);
+            }
+        }
+    }
+
+    /** A connection for the user's own statement. */
+    public static Lease take(StatementRun run, Node node) throws SQLException {
+        Lease lease = run.session.lease(node, run.access());
+        run.dispatcher.lastNode = node;
+        return lease;
+    }
+}

@@ -1,0 +1,96 @@
+package io.shardjdbc.internal.execute;
+
+import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.session.Lease;
+import io.shardjdbc.internal.session.Spillable;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One node's result set, with the statement and the lease that it needs. It exists first, so that it can free them. */
+public final class NodeCursor implements Cursor, Spillable {
+    public final Lease lease;
+    private final boolean ownsLease;
+    private @Nullable Statement statement;
+    private @Nullable ResultSet rows;
+    private boolean streaming;
+    private boolean onRow;
+    private boolean exhausted;
+
+    public NodeCursor(Lease lease, boolean ownsLease) {
+        this.lease = lease;
+        this.ownsLease = ownsLease;
+    }
+
+    Statement own(Statement opened) {
+        statement = opened;
+        return opened;
+    }
+
+    void read(ResultSet result, boolean streams) {
+        rows = result;
+        streaming = streams;
+    }
+
+    @Override
+    public boolean next() throws SQLException {
+        try {
+            onRow = row().next();
+            exhausted = !onRow;
+            return onRow;
+        } catch (SQLException e) {
+            throw lease.failed(e);
+        }
+    }
+
+    @Override
+    public ResultSet row() {
+        return Objects.requireNonNull(rows);
+    }
+
+    @Override
+    public ResultSetMetaData columns() throws SQLException {
+        return row().getMetaData();
+    }
+
+    /** A stream may be swapped for stored rows at any moment, so nobody else may hold it. */
+    @Override
+    public @Nullable ResultSet whole() {
+        return streaming ? null : rows;
+    }
+
+    @Override
+    public void spill() throws SQLException {
+        if (rows == null || statement == null || exhausted) {
+            return;
+        }
+        boolean current = onRow;
+        ResultSet stored = StoredRows.copyOf(this, current).resultSet();
+        statement.close();
+        statement = null;
+        rows = stored;
+        onRow = current && stored.next();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        Statement open = statement;
+        statement = null;
+        exhausted = true;
+        try (open) {
+            if (rows != null) {
+                rows.close();
+            }
+        } catch (SQLException e) {
+            throw lease.failed(e);
+        } finally {
+            if (ownsLease) {
+                lease.close();
+            }
+        }
+    }
+}

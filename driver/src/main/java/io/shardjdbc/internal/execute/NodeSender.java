@@ -1,0 +1,267 @@
+package io.shardjdbc.internal.execute;
+
+import io.shardjdbc.internal.catalog.LeaseTerm;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.Lease;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Sends statements to nodes. */
+public final class NodeSender {
+    /** How many rows come at a time when the driver streams them for its own use. */
+    public static final int FETCH_SIZE = 2000;
+
+    private NodeSender() {}
+
+    /** Runs the user's statement, or a part of it. Takes over the lease: only open rows keep it. */
+    public static Outcome send(StatementRun run, Lease lease, String sql, Binding[] bindings, Options options)
+            throws SQLException {
+        NodeCursor holder = new NodeCursor(lease, true);
+        boolean kept = false;
+        try {
+            Outcome outcome = send(run, holder, sql, bindings, options, false);
+            kept = holder.equals(outcome.rows());
+            return outcome;
+        } finally {
+            if (!kept) {
+                holder.close();
+            }
+        }
+    }
+
+    /** As {@link #send}, on a lease that stays the caller's. Any rows are read off the connection at once. */
+    public static Outcome sendAndStore(StatementRun run, Lease lease, Sql sql, Options options) throws SQLException {
+        try (NodeCursor holder = new NodeCursor(lease, false)) {
+            boolean query = run.plan() instanceof Plan.Read && run.ids == null;
+            Outcome outcome = send(run, holder, sql.text(), sql.bindings(), options.forPart(), query);
+            return outcome.rows() == null
+                    ? outcome
+                    : outcome.withRows(StoredRows.copyOf(holder).cursor());
+        }
+    }
+
+    /** Runs a statement whose rows go to {@code holder}, which may be on another thread than the session's. */
+    public static Outcome send(
+            StatementRun run, NodeCursor holder, String text, Binding[] bindings, Options options, boolean streams)
+            throws SQLException {
+        Lease lease = holder.lease;
+        String sql = TransactionClock.statementOn(lease, run, text);
+        // MySQL's reply to an insert has its id, which spares asking for LAST_INSERT_ID().
+        boolean forLastId = run.ids != null
+                && !options.keys().wanted()
+                && run.cluster.nodes().dialect().isMySqlFamily()
+                && run.tokens.isAny(0, "INSERT", "REPLACE");
+        RequestedKeys keys = forLastId ? RequestedKeys.ALL : options.keys();
+        boolean prepares = run.prepared.precompiled || bindings.length > 0;
+        Statement statement = holder.own(open(lease.connection(), prepares ? sql : null, keys, options));
+        configure(statement, options);
+        if (streams) {
+            statement.setFetchSize(QueryDialect.streamingFetchSize(
+                    lease.connection(), options.fetchSize() > 0 ? options.fetchSize() : FETCH_SIZE));
+            lease.streaming(holder);
+        }
+        if (prepares) {
+            bind((PreparedStatement) statement, bindings);
+        }
+        if (run.ids == null || streams) {
+            return execute(run, holder, statement, prepares ? null : keys, sql, options, streams);
+        }
+        return run.dispatcher.lastIds.watch(
+                run.ids,
+                run.parameters,
+                lease,
+                statement,
+                () -> execute(run, holder, statement, prepares ? null : keys, sql, options, false));
+    }
+
+    /** {@code keys} is null for a prepared statement, which has been told of them. */
+    private static Outcome execute(
+            StatementRun run,
+            NodeCursor holder,
+            Statement statement,
+            @Nullable RequestedKeys keys,
+            String sql,
+            Options options,
+            boolean streams)
+            throws SQLException {
+        // Before execute, but not before executeUpdate, Connector/J asks the server whether the session is read-only.
+        if (options.expect() == ExpectedResult.COUNT && run.prepared.givesNoRows) {
+            SqlSupplier<Boolean> update = () -> {
+                if (keys == null) {
+                    ((PreparedStatement) statement).executeUpdate();
+                } else {
+                    keys.update(statement, sql);
+                }
+                return false;
+            };
+            return first(write(run, holder.lease, statement, sql, update), statement, holder, options, false, streams);
+        }
+        SqlSupplier<Boolean> call =
+                keys == null ? ((PreparedStatement) statement)::execute : () -> keys.execute(statement, sql);
+        boolean hasRows = write(run, holder.lease, statement, sql, call);
+        boolean several =
+                run.compiled.plan == null && !run.tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH");
+        return first(hasRows, statement, holder, options, several, streams);
+    }
+
+    private static Statement open(Connection connection, @Nullable String prepared, RequestedKeys keys, Options options)
+            throws SQLException {
+        if (prepared == null) {
+            Statement statement = connection.createStatement(options.resultSetType(), options.concurrency());
+            statement.setEscapeProcessing(options.escapeProcessing());
+            return statement;
+        }
+        if (keys.wanted()) {
+            return keys.prepare(connection, prepared);
+        }
+        boolean usual = options.resultSetType() == ResultSet.TYPE_FORWARD_ONLY
+                && options.concurrency() == ResultSet.CONCUR_READ_ONLY;
+        return usual
+                ? connection.prepareStatement(prepared)
+                : connection.prepareStatement(prepared, options.resultSetType(), options.concurrency());
+    }
+
+    private static void configure(Statement statement, Options options) throws SQLException {
+        if (options.maxRows() > 0) {
+            statement.setMaxRows((int) Math.min(options.maxRows(), Integer.MAX_VALUE));
+        }
+        if (options.fetchSize() != 0) {
+            statement.setFetchSize(options.fetchSize());
+        }
+        if (options.maxFieldSize() > 0) {
+            statement.setMaxFieldSize(options.maxFieldSize());
+        }
+    }
+
+    /** {@code several} is for a text, such as a call, that may give more results than one. */
+    private static Outcome first(
+            boolean hasRows, Statement statement, NodeCursor holder, Options options, boolean several, boolean streams)
+            throws SQLException {
+        if (hasRows && !several) {
+            holder.read(statement.getResultSet(), streams);
+            // Asking MySQL for warnings is a statement, which would end a stream.
+            return Outcome.of(holder)
+                    .withWarnings(streams || options.fetchSize() != 0 ? null : statement.getWarnings());
+        }
+        Outcome outcome = stored(hasRows, statement);
+        if (!hasRows && options.keys().wanted()) {
+            outcome.withKeys(keys(statement));
+        }
+        while (several) {
+            Outcome next = stored(statement.getMoreResults(), statement);
+            if (next.rows() == null && next.updateCount() < 0) {
+                break;
+            }
+            outcome.append(next);
+        }
+        return outcome.withWarnings(statement.getWarnings());
+    }
+
+    private static Outcome stored(boolean hasRows, Statement statement) throws SQLException {
+        return hasRows
+                ? Outcome.of(StoredRows.copyOf(statement.getResultSet()).cursor())
+                : Outcome.count(statement.getLargeUpdateCount());
+    }
+
+    private static @Nullable StoredRows keys(Statement statement) throws SQLException {
+        try (ResultSet keys = statement.getGeneratedKeys()) {
+            return keys == null ? null : StoredRows.copyOf(keys);
+        }
+    }
+
+    /** Runs one text with many sets of values. The lease stays the caller's. */
+    public static Outcome batch(
+            StatementRun run, Lease lease, String text, List<Binding[]> entries, RequestedKeys keys, boolean watchesIds)
+            throws SQLException {
+        String sql = TransactionClock.statementOn(lease, run, text);
+        try (PreparedStatement statement = (PreparedStatement) open(lease.connection(), sql, keys, Options.DEFAULT)) {
+            for (Binding[] entry : entries) {
+                bind(statement, entry);
+                statement.addBatch();
+            }
+            SqlSupplier<Outcome> execution =
+                    () -> Outcome.batch(write(run, lease, statement, sql, statement::executeLargeBatch))
+                            .withKeys(keys.wanted() ? keys(statement) : null)
+                            .withWarnings(statement.getWarnings());
+            return run.ids != null && watchesIds
+                    ? run.dispatcher.lastIds.watch(run.ids, null, lease, statement, execution)
+                    : execution.get();
+        }
+    }
+
+    /** Runs a query of the driver's own, and reads all of it. The lease stays the caller's. */
+    public static <T extends @Nullable Object> T query(
+            StatementRun run, Lease lease, Sql sql, boolean streams, SqlFunction<ResultSet, T> reader)
+            throws SQLException {
+        String text = TransactionClock.statementOn(lease, run, sql.text());
+        try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
+            bind(statement, sql.bindings());
+            if (streams) {
+                statement.setFetchSize(QueryDialect.streamingFetchSize(lease.connection(), FETCH_SIZE));
+                lease.streaming(() -> {});
+            }
+            return run(run, lease, statement, text, () -> {
+                try (ResultSet rows = statement.executeQuery()) {
+                    return reader.apply(rows);
+                }
+            });
+        }
+    }
+
+    /** Runs a statement of the driver's own that gives no rows, and returns its count. The lease stays the caller's. */
+    public static long update(StatementRun run, Lease lease, Sql sql) throws SQLException {
+        String text = sql.text();
+        try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
+            bind(statement, sql.bindings());
+            write(run, lease, statement, text, statement::execute);
+            return statement.getUpdateCount();
+        }
+    }
+
+    private static void bind(PreparedStatement statement, Binding[] bindings) throws SQLException {
+        for (int i = 0; i < bindings.length; i++) {
+            bindings[i].bind(statement, i + 1);
+        }
+    }
+
+    /** For a statement that may write. The check comes last, since anything before it can have waited for long. */
+    private static <T extends @Nullable Object> T write(
+            StatementRun run, Lease lease, Statement statement, String sql, SqlSupplier<T> execution)
+            throws SQLException {
+        if (run.compiled.plan == null || run.access() != Access.WRITE) {
+            return run(run, lease, statement, sql, execution);
+        }
+        run.requireStillWritable();
+        LeaseTerm term = run.cluster.catalog().term();
+        T result = run(run, lease, statement, sql, execution);
+        if (term.hasEnded()) {
+            run.requireNotOvertaken(term);
+        }
+        return result;
+    }
+
+    private static <T extends @Nullable Object> T run(
+            StatementRun run, Lease lease, Statement statement, String sql, SqlSupplier<T> execution)
+            throws SQLException {
+        long start = System.nanoTime();
+        boolean failed = true;
+        try {
+            T result = lease.run(statement, execution);
+            failed = false;
+            return result;
+        } finally {
+            run.cluster.meter(lease.node()).record(sql, System.nanoTime() - start, failed);
+        }
+    }
+}

@@ -1,0 +1,248 @@
+package io.shardjdbc.internal.execute;
+
+import io.shardjdbc.internal.catalog.LeaseTerm;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.write.WriteDialect;
+import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.execute.read.Reads;
+import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
+import io.shardjdbc.internal.execute.write.Inserts;
+import io.shardjdbc.internal.execute.write.Modifications;
+import io.shardjdbc.internal.ids.IdUse;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.plan.Insertion;
+import io.shardjdbc.internal.plan.Modification;
+import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.route.Placement;
+import io.shardjdbc.internal.route.RouteKind;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One execution of a planned text with one set of values. */
+public final class StatementRun {
+    /** The direct texts kept for one prepared text may be this long together. */
+    private static final int KEPT_CHARACTERS = 64 * 1024;
+
+    private static final int MOST_PLANS = 5;
+
+    public final StatementDispatcher dispatcher;
+    public final Cluster cluster;
+    public final Session session;
+    public final PreparedText prepared;
+    public final CompiledPlan compiled;
+    public final Tokens tokens;
+    public final @Nullable IdUse ids;
+    public final Binding[] parameters;
+    public final Options options;
+
+    /** Whether a transaction was open before the statement, and so may hold writes that only its connections see. */
+    public final boolean inTransaction;
+
+    public RouteKind kind = RouteKind.DIRECT;
+
+    /** Set for a read whose answer will be cached. */
+    public boolean avoidsReplicas;
+
+    private final PreparedText.Planned planned;
+
+    public StatementRun(
+            StatementDispatcher dispatcher,
+            PreparedText prepared,
+            PreparedText.Planned planned,
+            @Nullable IdUse ids,
+            Binding[] parameters,
+            Options options) {
+        this.dispatcher = dispatcher;
+        this.cluster = dispatcher.cluster();
+        this.session = dispatcher.session();
+        this.prepared = prepared;
+        this.planned = planned;
+        this.compiled = planned.compiled();
+        this.tokens = planned.tokens();
+        this.ids = ids;
+        this.parameters = parameters;
+        this.options = options;
+        this.inTransaction = session.inTransaction();
+    }
+
+    /** The same statement with other values. */
+    public StatementRun with(Binding[] others) {
+        return new StatementRun(dispatcher, prepared, planned, ids, others, options);
+    }
+
+    /** The same statement with other literals, too. */
+    public StatementRun with(Tokens sameShape, Binding[] others) {
+        return new StatementRun(
+                dispatcher, prepared, new PreparedText.Planned(compiled, sameShape, false), ids, others, options);
+    }
+
+    /** For a statement that draws no id itself, since the driver has supplied them. */
+    public StatementRun withoutIds() {
+        return ids == null ? this : new StatementRun(dispatcher, prepared, planned, null, parameters, options);
+    }
+
+    /** For an insert into a scratch table, where only its own calls can draw ids. */
+    public StatementRun withoutInsertIds() {
+        return ids != null && ids.callsSequences() ? this : withoutIds();
+    }
+
+    /** Whether it may read a time that must be the same throughout the transaction. */
+    boolean readsTransactionClock() {
+        if (!inTransaction) {
+            return false;
+        }
+        Boolean reads = compiled.readsClock;
+        if (reads == null) {
+            reads = TransactionClock.mayBeRead(tokens, compiled.plan);
+            compiled.readsClock = reads;
+        }
+        return reads;
+    }
+
+    public WriteDialect writes() {
+        return new WriteDialect(tokens.syntax().dialect());
+    }
+
+    public Plan plan() {
+        return Objects.requireNonNull(compiled.plan);
+    }
+
+    public Access access() {
+        return compiled.effects.access(avoidsReplicas ? Access.PRIMARY : prepared.hints.reads());
+    }
+
+    /** A table may have gained a key or been fenced while this write waited for a connection or fetched its rows. */
+    void requireStillWritable() throws SQLException {
+        if (cluster.catalog().version() != compiled.version) {
+            for (Source target : plan().targets()) {
+                Table now = cluster.catalog().table(target.table().name(), session);
+                Objects.requireNonNullElse(now, target.table()).requireWritable();
+                if (now != null && !now.isWrittenLike(target.table())) {
+                    throw new TableChanged(now);
+                }
+            }
+        }
+    }
+
+    /** A write that outlasted its term is not acknowledged if a move or a new key may have passed it by. */
+    void requireNotOvertaken(LeaseTerm term) throws SQLException {
+        for (Source target : plan().targets()) {
+            if (term.wasCopiedSince(target.table().layout())) {
+                String cause =
+                        "The table " + target.table() + " began to move or gained a key while this write was under way";
+                if (session.inTransaction()) {
+                    throw session.doom(Errors.deadlock(cause + ". The transaction was rolled back; try it again."));
+                }
+                throw Errors.of(
+                        cause + ", so its rows may or may not be in place. Run shard verify.",
+                        SqlState.UNKNOWN_OUTCOME,
+                        0);
+            }
+        }
+    }
+
+    public Outcome execute() throws SQLException {
+        StatementRun run = this;
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return run.metered(StatementRun::followPlan);
+            } catch (TableChanged e) {
+                if (attempt == MOST_PLANS) {
+                    throw e;
+                }
+                run = dispatcher.start(prepared, parameters, options);
+            }
+        }
+    }
+
+    public Outcome metered(SqlFunction<StatementRun, Outcome> execution) throws SQLException {
+        long start = System.nanoTime();
+        boolean failed = true;
+        try {
+            Outcome outcome = execution.apply(this);
+            failed = false;
+            return outcome;
+        } finally {
+            compiled.meter(kind).record(tokens.sql(), System.nanoTime() - start, failed);
+        }
+    }
+
+    private Outcome followPlan() throws SQLException {
+        return compiled.usesRedis ? RedisBackedStatement.run(this, () -> follow(compiled.plan)) : follow(compiled.plan);
+    }
+
+    private Outcome follow(@Nullable Plan plan) throws SQLException {
+        if (plan == null) {
+            kind = RouteKind.UNTOUCHED;
+            dispatcher.lastWasSentAlone = ids == null;
+            return NodeSender.send(
+                    this, session.lease(cluster.nodes().defaultNode(), access()), tokens.sql(), parameters, options);
+        }
+        if (parameters.length < tokens.parameterCount()) {
+            throw Errors.of("The statement has a parameter, so it must be prepared.", "42000", 0);
+        }
+        if (plan instanceof Plan.Read read) {
+            return Reads.run(this, read);
+        }
+        if (plan instanceof Insertion insertion) {
+            return new Inserts(this, insertion).run();
+        }
+        if (plan instanceof Modification modification) {
+            return new Modifications(this, modification).run();
+        }
+        return reject();
+    }
+
+    /** Gets the database's own error for a statement that cannot be valid, and undoes it if it was after all. */
+    private Outcome reject() throws SQLException {
+        Node defaultNode = cluster.nodes().defaultNode();
+        return session.atomically(() -> {
+            NodeSender.send(this, session.lease(defaultNode, Access.WRITE), textOn(defaultNode), parameters, options)
+                    .close();
+            cluster.catalog().invalidate();
+            throw Errors.refused("The table's columns are not those that the driver knew. Run the statement again.");
+        });
+    }
+
+    /** The text with each table's prototype on the node. */
+    public String textOn(Node node) throws SQLException {
+        return compiled.plan == null ? tokens.sql() : render(Placement.prototypes(node));
+    }
+
+    /** The user's text with the physical names of a placement. It takes the user's parameters as they are. */
+    public String directText(Placement placement) throws SQLException {
+        String text = keptText(placement);
+        if (text == null) {
+            text = render(placement);
+            keepText(placement, text);
+        }
+        return text;
+    }
+
+    /** The text that an earlier execution sent there with just the user's parameters. */
+    @Nullable
+    public String keptText(Placement placement) {
+        return placement.onlyShard() < 0 ? null : planned.directTexts().get(placement.onlyShard());
+    }
+
+    public void keepText(Placement placement, String text) {
+        Map<Integer, String> texts = planned.directTexts();
+        if (placement.onlyShard() >= 0 && planned.keepsTexts() && texts.size() * text.length() < KEPT_CHARACTERS) {
+            texts.put(placement.onlyShard(), text);
+        }
+    }
+
+    private String render(Placement placement) throws SQLException {
+        return Sql.verbatim(plan().direct().sql(), this, placement);
+    }
+}

@@ -1,0 +1,277 @@
+package io.shardjdbc.internal.execute.read;
+
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.NodeChoice;
+import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.plan.Gather;
+import io.shardjdbc.internal.plan.Slot;
+import io.shardjdbc.internal.plan.Stage;
+import io.shardjdbc.internal.route.Placement;
+import io.shardjdbc.internal.route.Router;
+import io.shardjdbc.internal.rows.Columns;
+import io.shardjdbc.internal.rows.ResultColumn;
+import io.shardjdbc.internal.session.Access;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link Gather}: fetches its stages, and puts them on one node. A few rows travel inside the statement itself,
+ * which works on replicas and for accounts that may only read. More, or types that cannot, go into tables.
+ */
+public final class Gathering implements AutoCloseable {
+    private static final int INLINE_ROWS = 20_000;
+
+    /** Inline rows have no index of their own, so a subquery that runs once per row is quadratic. */
+    private static final int INLINE_ROWS_WHEN_RESCANNED = 1000;
+
+    private static final long INLINE_BYTES = 1 << 20;
+
+    /** Where the server may deny a table. Escaped, this much still fits MySQL's default packet. */
+    private static final long INLINE_BYTES_AT_NEED = 12 << 20;
+
+    private final StatementRun run;
+    private final Router router;
+    private final Gather gather;
+    private final Map<Stage, String> tables = new HashMap<>();
+    private final Map<Stage, StagedRows> staged = new HashMap<>();
+    private @Nullable Node node;
+    private @Nullable Workspace workspace;
+
+    /** Whether the statement will run on a helper connection, which does not see the transaction's writes. */
+    private boolean outside;
+
+    /** Whether the statement writes to a real table on the node, and so must run in the session. */
+    private boolean writesThere;
+
+    public final Fetcher fetcher;
+
+    public Gathering(StatementRun run, Router router, Gather gather) throws SQLException {
+        if (gather.refusal() != null) {
+            throw Errors.refused(gather.refusal());
+        }
+        Workspace.reserve(run);
+        this.run = run;
+        this.router = router;
+        this.gather = gather;
+        this.fetcher = new Fetcher(run, router, gather.stages());
+    }
+
+    /** Runs a query, or a write to a table that is on {@code written}. */
+    public Outcome run(@Nullable Node written) throws SQLException {
+        writesThere = written != null;
+        Node chosen = fetch(written);
+        if (needingTables().isEmpty()) {
+            Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
+            return NodeSender.send(run, NodeChoice.take(run, chosen), sql.text(), sql.bindings(), run.options);
+        }
+        Workspace space = open(writesThere);
+        try {
+            Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
+            return NodeSender.sendAndStore(run, space.lease(), sql, run.options);
+        } catch (SQLException e) {
+            throw space.logical(e);
+        }
+    }
+
+    /** The node that the statement must or had better run on, if it matters. */
+    @Nullable
+    public Node preferredNode(@Nullable Node required) {
+        if (required != null || run.plan().direct().needsDefaultNode()) {
+            return required != null ? required : run.cluster.nodes().defaultNode();
+        }
+        return gather.stages().stream()
+                .filter(stage -> stage.role() == Stage.Role.WHOLE)
+                .map(stage -> stage.slice().tables().get(0).table().nodes())
+                .filter(nodes -> nodes.size() < run.cluster.nodes().all().size())
+                .map(nodes -> nodes.get(0))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Fetches all that must move, and returns the node that it must move to. */
+    public Node fetch(@Nullable Node required) throws SQLException {
+        node = preferredNode(required);
+        fetcher.fetch(this::mustMove);
+        if (node == null) {
+            node = NodeChoice.choose(run, run.cluster.nodes().all());
+        }
+        return node;
+    }
+
+    public boolean mustMove(Stage stage) {
+        return stage.role() != Stage.Role.WHOLE
+                || !stage.filledIn().isEmpty()
+                || (outside && (run.inTransaction || isLocked(stage)))
+                || (node != null
+                        && !stage.slice().tables().get(0).table().nodes().contains(node));
+    }
+
+    /** A helper connection would wait for the locks that this very statement holds on its targets. */
+    private boolean isLocked(Stage stage) {
+        Table table = stage.slice().tables().get(0).table();
+        return run.plan().targets().stream().anyMatch(target -> target.table().equals(table));
+    }
+
+    private List<Stage> moved() {
+        return gather.stages().stream()
+                .filter(stage -> stage.role() != Stage.Role.TARGET && mustMove(stage))
+                .toList();
+    }
+
+    private StagedRows rows(Stage stage) throws SQLException {
+        StagedRows rows = staged.get(stage);
+        if (rows == null) {
+            rows = StagedRows.of(run, stage, Objects.requireNonNull(fetcher.rowsOf(stage)));
+            staged.put(stage, rows);
+        }
+        return rows;
+    }
+
+    /** The moved stages that cannot travel inside the statement. */
+    private List<Stage> needingTables() throws SQLException {
+        List<Stage> moved = moved();
+        long bytes = 0;
+        for (Stage stage : moved) {
+            bytes += rows(stage).rows().bytes();
+        }
+        boolean atNeed = bytes <= INLINE_BYTES_AT_NEED && mayBeDeniedTables();
+        long most = gather.rescans() ? INLINE_ROWS_WHEN_RESCANNED : INLINE_ROWS;
+        List<Stage> needing = new ArrayList<>();
+        for (Stage stage : moved) {
+            boolean few = atNeed || (bytes <= INLINE_BYTES && rows(stage).rows().size() <= most);
+            if (!few || !rows(stage).fitInline(atNeed)) {
+                needing.add(stage);
+            }
+        }
+        return needing;
+    }
+
+    private boolean mayBeDeniedTables() {
+        boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
+        return run.cluster.staging.restrictsTables() && (gather.rereads() || (run.inTransaction && needsSession));
+    }
+
+    /** A workspace with the stages that need tables. Call {@link #fetch} first. */
+    public Workspace open(boolean writes) throws SQLException {
+        writesThere = writes;
+        StatementDispatcher dispatcher = run.dispatcher;
+        boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
+        boolean keepsSession = needsSession || dispatcher.mayHoldCatalog;
+        Node chosen = Objects.requireNonNull(node);
+        outside = !writesThere
+                && (run.session.isReadOnly()
+                        || (run.session.inTransaction() && !run.cluster.staging.stagesInTransaction() && !keepsSession)
+                        || (!keepsSession && Workspace.logsRows(run, chosen)));
+        fetcher.fetch(this::mustMove);
+        Access access = writesThere || (needsSession && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;
+        Workspace space = new Workspace(run, chosen, outside ? null : access);
+        workspace = space;
+        if (space.keysLockCatalog() && !dispatcher.mayHoldCatalog) {
+            dispatcher.mayHoldCatalog = true;
+            run.session.afterTransaction(() -> dispatcher.mayHoldCatalog = false);
+        }
+        try {
+            for (Stage stage : needingTables()) {
+                tables.put(stage, space.stage(rows(stage)));
+            }
+        } catch (SQLException e) {
+            throw space.logical(e);
+        }
+        return space;
+    }
+
+    /** Fills the slots of stages, and leaves tables' names to {@code names}. */
+    public Sql.Filler filler(Sql.Filler names) {
+        return filler(names, (stage, sql) -> {
+            String table = tables.get(stage);
+            if (table != null) {
+                sql.add(table);
+            } else {
+                rows(stage).addInline(sql);
+            }
+        });
+    }
+
+    public interface RowsWriter {
+        void write(Stage stage, Sql sql) throws SQLException;
+    }
+
+    public Sql.Filler filler(Sql.Filler names, RowsWriter writer) {
+        return (slot, sql) -> {
+            if (slot instanceof Slot.Rows rows && !mustMove(rows.stage())) {
+                sql.add(rows.inPlace(), run, names);
+            } else if (slot instanceof Slot.Rows rows) {
+                writer.write(rows.stage(), sql.add(" "));
+                sql.add(" AS " + rows.alias());
+            } else if (slot instanceof Slot.Sum sum) {
+                sql.add(run.cluster.dialect.totalSum(
+                        sum.alias() + "." + Stage.label(sum.field()), type(sum.stage(), sum.field())));
+            } else if (slot instanceof Slot.Average average) {
+                int first = average.firstField();
+                String prefix = average.alias() + ".";
+                sql.add(run.cluster.dialect.totalAverage(
+                        prefix + Stage.label(first),
+                        type(average.stage(), first),
+                        prefix + Stage.label(first + 1),
+                        prefix + Stage.label(first + 2),
+                        type(average.stage(), first + 2)));
+            } else {
+                names.fill(slot, sql);
+            }
+        };
+    }
+
+    private ColumnType type(Stage stage, int field) throws SQLException {
+        FetchedRows rows = fetcher.rowsOf(stage);
+        return (rows != null ? rows.types : new StageQuery(run, stage).types(router)).get(field);
+    }
+
+    /** The result's columns as one database would describe them, given a probe's and those of the rows that came. */
+    Columns columns(Columns probed, ResultSetMetaData actual) throws SQLException {
+        boolean ungrouped = gather.finishes() && !gather.stages().get(0).isNested();
+        if (ungrouped || !run.cluster.dialect.narrowsGroupedIntegers()) {
+            return probed;
+        }
+        List<ResultColumn> columns = new ArrayList<>();
+        for (ResultColumn column : probed.list()) {
+            int at = columns.size() + 1;
+            boolean narrowed = column.type().jdbcType() == Types.BIGINT && actual.getColumnType(at) == Types.INTEGER;
+            columns.add(narrowed ? column.withType(ResultColumn.read(actual, at).type()) : column);
+        }
+        return Columns.of(columns);
+    }
+
+    /** Fixes the node without fetching anything. */
+    public void assume(Node chosen) {
+        node = chosen;
+    }
+
+    /** Gives the workspace's connection back. The fetched rows stay readable. */
+    public void leaveWorkspace() {
+        if (workspace != null) {
+            workspace.close();
+            workspace = null;
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        leaveWorkspace();
+        fetcher.close();
+    }
+}

@@ -1,0 +1,141 @@
+package io.shardjdbc.internal.execute.read;
+
+import io.shardjdbc.internal.dialect.query.SortKeys;
+import io.shardjdbc.internal.execute.NodeChoice;
+import io.shardjdbc.internal.execute.NodeCursor;
+import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Options;
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.plan.Merge;
+import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.route.Placement;
+import io.shardjdbc.internal.route.Router;
+import io.shardjdbc.internal.route.RowLimit;
+import io.shardjdbc.internal.rows.Columns;
+import io.shardjdbc.internal.rows.Cursor;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Merge}. */
+public final class Merging {
+    /** Past this many rows per node, a page is streamed even though no fetch size asks for it. */
+    private static final long DEEP_OFFSET = 10_000;
+
+    private final StatementRun run;
+    private final Router router;
+    private final Merge merge;
+    private final boolean locks;
+    private final RowLimit limit;
+    private final Columns columns;
+    private final List<MergedCursor.Key> keys;
+    private @Nullable Totals totals;
+
+    private Merging(
+            StatementRun run,
+            Router router,
+            Merge merge,
+            boolean locks,
+            RowLimit limit,
+            Columns columns,
+            List<MergedCursor.Key> keys) {
+        this.run = run;
+        this.router = router;
+        this.merge = merge;
+        this.locks = locks;
+        this.limit = merge.totals().isEmpty() ? limit.atMost(run.options.maxRows()) : limit;
+        this.columns = columns;
+        this.keys = keys;
+    }
+
+    /** Null unless the plan has a merge whose keys Java can compare and whose limit it can read. */
+    public static @Nullable Merging of(StatementRun run, Router router, Plan.Read plan) throws SQLException {
+        Merge merge = plan.merge();
+        RowLimit limit = merge == null ? null : RowLimit.of(merge.limit(), run);
+        if (merge == null || limit == null) {
+            return null;
+        }
+        Columns columns = Reads.columns(run, router, merge.probe());
+        List<MergedCursor.Key> keys = new ArrayList<>();
+        for (Merge.Key key : merge.keys()) {
+            int column = key.position(columns.getColumnCount());
+            SortKeys.Key type = SortKeys.of(run.cluster.nodes().dialect(), columns, column);
+            if (type == null) {
+                return null;
+            }
+            keys.add(new MergedCursor.Key(column, type, key.descending(), key.nullsFirst()));
+        }
+        Merging merging = new Merging(run, router, merge, plan.locking() != Plan.Locking.NONE, limit, columns, keys);
+        if (!merge.totals().isEmpty()) {
+            merging.totals =
+                    Totals.of(merge.totals(), columns, run.cluster.nodes().dialect());
+            return merging.totals == null ? null : merging;
+        }
+        return merging;
+    }
+
+    public List<Fanout.Query> queries() throws SQLException {
+        List<Placement> placements = router.spread(merge.slice(), router.shards(merge.slice()));
+        if (placements.isEmpty() && totals != null) {
+            placements = List.of(router.sample());
+        }
+        Placement none = Placement.prototypes(run.cluster.nodes().defaultNode());
+        Sql order = new Sql();
+        for (int i = 0; i < keys.size(); i++) {
+            order.add(i == 0 ? " ORDER BY " : ", ")
+                    .add(keys.get(i).column() + " ")
+                    .add(merge.keys().get(i).direction(), run, none);
+        }
+        Sql tail =
+                new Sql().add(order).add(limit.reach() == RowLimit.ALL ? "" : run.cluster.dialect.limit(limit.reach()));
+        return Fanout.queries(
+                placements,
+                placement ->
+                        new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
+                locks
+                        || !run.cluster.dialect.unionKeeps(columns)
+                        || merge.slice().hasZeroFilled(),
+                tail);
+    }
+
+    Cursor open() throws SQLException {
+        List<Fanout.Query> queries = queries();
+        boolean streams = !locks
+                && totals == null
+                && run.cluster.dialect.buffersInHeap()
+                && ((run.options.fetchSize() != 0 && limit.reach() > NodeSender.FETCH_SIZE)
+                        || limit.offset() > DEEP_OFFSET);
+        Options options = run.options.forPart().withFetchSize(streams ? Math.max(0, run.options.fetchSize()) : 0);
+        record Part(Sql sql, NodeCursor cursor) {}
+        List<Part> parts = new ArrayList<>();
+        List<Cursor> cursors = new ArrayList<>();
+        MergedCursor merged = new MergedCursor(cursors, keys, columns);
+        try {
+            for (Fanout.Query query : queries) {
+                NodeCursor cursor = new NodeCursor(NodeChoice.take(run, query.node()), true);
+                cursors.add(cursor);
+                parts.add(new Part(query.sql(), cursor));
+            }
+            Fanout.run(
+                    run,
+                    parts,
+                    part -> part.cursor().lease.node(),
+                    locks,
+                    part -> NodeSender.send(
+                            run, part.cursor(), part.sql().text(), part.sql().bindings(), options, streams));
+        } catch (SQLException | RuntimeException e) {
+            try (merged) {
+                throw e;
+            }
+        }
+        return totals != null
+                ? totals.fold(merged)
+                : new Page(
+                        merged,
+                        columns.first(columns.getColumnCount() - merge.hidden()),
+                        limit.offset(),
+                        limit.count());
+    }
+}

@@ -1,0 +1,122 @@
+package io.shardjdbc.internal.execute.read;
+
+import io.shardjdbc.internal.dialect.ReadBehaviour;
+import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.NodeChoice;
+import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.plan.Probe;
+import io.shardjdbc.internal.route.Placement;
+import io.shardjdbc.internal.route.RouteKind;
+import io.shardjdbc.internal.route.Router;
+import io.shardjdbc.internal.rows.Columns;
+import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.session.Lease;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+/** Runs a query in the cheapest way that its values allow. */
+public final class Reads {
+    private Reads() {}
+
+    public static Outcome run(StatementRun run, Plan.Read plan) throws SQLException {
+        Placement point = Router.point(run);
+        return point != null ? direct(run, point) : routed(run, plan);
+    }
+
+    private static Outcome direct(StatementRun run, Placement placement) throws SQLException {
+        String sql = run.directText(placement);
+        return NodeSender.send(run, NodeChoice.take(run, placement.node), sql, run.parameters, run.options);
+    }
+
+    private static Outcome routed(StatementRun run, Plan.Read plan) throws SQLException {
+        Router router = new Router(run, entryLock(run, plan));
+        Placement placement = router.direct();
+        if (placement != null) {
+            return direct(run, placement);
+        }
+        try {
+            return combined(run, router, plan);
+        } catch (SQLException e) {
+            throw blame(run, router, e);
+        }
+    }
+
+    /** A node's complaint about a text that the driver put together is a refusal, if the user's own text is valid. */
+    private static SQLException blame(StatementRun run, Router router, SQLException error) {
+        // The complaint may be about a function's body, and explaining a call may run it.
+        if (!new ReadBehaviour(run.tokens.syntax().dialect()).rejectsText(error)
+                || run.plan().direct().wildest() == FunctionKind.UNPROVEN) {
+            return error;
+        }
+        try {
+            Placement sample = router.sample();
+            Sql explain = new Sql("EXPLAIN ").add(run.plan().direct().sql(), run, sample);
+            // On a helper, since the error may have failed the transaction.
+            run.session.withHelper(
+                    sample.node, helper -> NodeSender.query(run, helper, explain, false, ResultSet::next));
+        } catch (SQLException invalid) {
+            return error;
+        }
+        SQLException refusal = Errors.refused(
+                "This query is valid, but the driver cannot split it among shards; the cause has the node's objection. Add a condition on the shard key, or write the query another way.");
+        refusal.initCause(error);
+        return refusal;
+    }
+
+    private static Outcome combined(StatementRun run, Router router, Plan.Read plan) throws SQLException {
+        Merging merging = Merging.of(run, router, plan);
+        if (merging != null) {
+            run.kind = RouteKind.MERGE;
+            return Outcome.of(merging.open());
+        }
+        Stitching stitching = Stitching.of(run, router, plan);
+        Cursor stitched = stitching == null ? null : stitching.open();
+        if (stitched != null) {
+            run.kind = RouteKind.STITCH;
+            return Outcome.of(stitched);
+        }
+        run.kind = plan.gather().finishes() ? RouteKind.FINISH : RouteKind.GATHER;
+        Columns columns = plan.probe() == null ? null : columns(run, router, plan.probe());
+        Outcome outcome;
+        try (Gathering gathering = new Gathering(run, router, plan.gather())) {
+            outcome = gathering.run(null);
+            Cursor gathered = outcome.rows();
+            columns = columns == null || gathered == null ? columns : gathering.columns(columns, gathered.columns());
+        }
+        Cursor rows = outcome.rows();
+        return rows == null || columns == null
+                ? outcome
+                : outcome.withRows(
+                        new Page(rows, columns, 0, run.options.maxRows() > 0 ? run.options.maxRows() : Long.MAX_VALUE));
+    }
+
+    /** A row that is being locked must not move away between finding its shard and getting there. */
+    private static String entryLock(StatementRun run, Plan.Read plan) {
+        if (plan.locking() == Plan.Locking.NONE || plan.locking() == Plan.Locking.IMPATIENT || !run.inTransaction) {
+            return "";
+        }
+        return plan.locking() == Plan.Locking.SHARED
+                ? run.cluster.dialect.shareLock()
+                : run.cluster.dialect.updateLock();
+    }
+
+    /** The labels and types that one database would give, or its error. */
+    static Columns columns(StatementRun run, Router router, Probe probe) throws SQLException {
+        return run.compiled.remember(probe, probe.fixed(), Columns.class, () -> {
+            Placement sample = router.sample();
+            try (Lease lease = run.session.probe(sample.node, NodeChoice.reading(run))) {
+                return NodeSender.query(
+                        run,
+                        lease,
+                        new Sql().add(probe.sql(), run, sample),
+                        false,
+                        rows -> Columns.copyOf(rows.getMetaData()));
+            }
+        });
+    }
+}

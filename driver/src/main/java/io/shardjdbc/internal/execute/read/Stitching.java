@@ -1,0 +1,166 @@
+package io.shardjdbc.internal.execute.read;
+
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.plan.Stitch;
+import io.shardjdbc.internal.route.KeyValues;
+import io.shardjdbc.internal.route.Placement;
+import io.shardjdbc.internal.route.Router;
+import io.shardjdbc.internal.route.RowLimit;
+import io.shardjdbc.internal.rows.Cell;
+import io.shardjdbc.internal.rows.Columns;
+import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.ResultColumn;
+import io.shardjdbc.rules.ShardSet;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Stitch}, which saves a small join the trip to a node that would finish it. */
+public final class Stitching {
+    /** The rows are held in the heap. A root with more is gathered instead. */
+    private static final int MOST_ROWS = 1000;
+
+    private final StatementRun run;
+    private final Stitch stitch;
+    private final Placement root;
+    private final RowLimit limit;
+    private final Columns columns;
+
+    private Stitching(StatementRun run, Stitch stitch, Placement root, RowLimit limit, Columns columns) {
+        this.run = run;
+        this.stitch = stitch;
+        this.root = root;
+        this.limit = limit.atMost(run.options.maxRows());
+        this.columns = columns;
+    }
+
+    /** Null unless the plan has a stitch whose root is on one shard. */
+    public static @Nullable Stitching of(StatementRun run, Router router, Plan.Read plan) throws SQLException {
+        Stitch stitch = plan.stitch();
+        // A fetch size asks for a bounded heap, and only a gather streams.
+        if (stitch == null || plan.probe() == null || (stitch.unbounded() && run.options.fetchSize() != 0)) {
+            return null;
+        }
+        RowLimit limit = RowLimit.of(stitch.limit(), run);
+        ShardSet shards = router.shards(stitch.root().slice());
+        if (limit == null || shards.only() < 0 || run.options.maxFieldSize() != 0) {
+            return null;
+        }
+        Columns columns = Reads.columns(run, router, plan.probe());
+        List<Placement> roots = router.spread(stitch.root().slice(), shards);
+        boolean fits = roots.size() == 1
+                && columns.getColumnCount() == stitch.outputs()
+                && run.cluster.dialect.unionKeeps(columns);
+        return fits ? new Stitching(run, stitch, roots.get(0), limit, columns) : null;
+    }
+
+    /** Null if the root has too many rows, or one of them refers to several. */
+    @Nullable
+    Cursor open() throws SQLException {
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        Fanout.read(run, List.of(rootQuery()), (query, result) -> {
+            Cursor cursor = declared(stitch.root(), result);
+            while (cursor.next()) {
+                rows.add(read(stitch.root(), cursor));
+            }
+        });
+        if (rows.size() > mostRows()) {
+            return null;
+        }
+        for (int link = 0; link < stitch.links().size(); link++) {
+            if (!follow(stitch.links().get(link), stitch.outputs() + link, rows)) {
+                return null;
+            }
+        }
+        return new Page(Cursor.of(columns, rows), columns, limit.offset(), limit.count());
+    }
+
+    private long mostRows() {
+        return Math.min(
+                MOST_ROWS,
+                run.cluster.config().stagedRows() / (1 + stitch.links().size()));
+    }
+
+    public Fanout.Query rootQuery() throws SQLException {
+        long wanted = Math.min(mostRows() + 1, stitch.keepsEveryRow() ? limit.reach() : RowLimit.ALL);
+        return new Fanout.Query(
+                root,
+                new Sql()
+                        .add(stitch.root().query(), run, root)
+                        .add(stitch.order(), run, root)
+                        .add(run.cluster.dialect.limit(wanted)));
+    }
+
+    /**
+     * Completes each row with the one that its number at {@code position} refers to. False if the key is not unique
+     * after all, as in a PostgreSQL table that others inherit from.
+     */
+    private boolean follow(Stitch.Link link, int position, List<@Nullable Object[]> rows) throws SQLException {
+        Set<Object> keys = new LinkedHashSet<>();
+        for (@Nullable Object[] row : rows) {
+            row[position] = key(link, (Number) row[position]);
+            keys.add(row[position]);
+        }
+        keys.remove(null);
+        Map<Object, @Nullable Object[]> found = new ConcurrentHashMap<>();
+        AtomicInteger fetched = new AtomicInteger();
+        int last = link.side().positions().size() + 1;
+        Fanout.read(run, new KeyedQueries(run, link.side()).of(keys), (query, result) -> {
+            Cursor cursor = declared(link.side(), result);
+            while (cursor.next()) {
+                found.put(Objects.requireNonNull(key(link, number(result, last))), read(link.side(), cursor));
+                fetched.incrementAndGet();
+            }
+        });
+        rows.removeIf(row -> {
+            @Nullable Object[] match = row[position] == null ? null : found.get(row[position]);
+            if (match != null) {
+                link.side().positions().forEach(at -> row[at] = match[at]);
+            }
+            return match == null && !link.optional();
+        });
+        return fetched.get() == found.size();
+    }
+
+    /** MySQL's drivers take a TINYINT(1) for a truth value, whatever number it holds. */
+    private static @Nullable Number number(ResultSet row, int column) throws SQLException {
+        return row.getObject(column) instanceof Number number ? number : row.getBigDecimal(column);
+    }
+
+    /** Null for NULL, and for a number that the key's column cannot hold. */
+    private @Nullable Object key(Stitch.Link link, @Nullable Number number) {
+        return number == null
+                ? null
+                : KeyValues.stored(link.type(), number, run.cluster.nodes().dialect());
+    }
+
+    /** The side's rows under the user's types for its outputs, which come first, since a union may widen them. */
+    private Cursor declared(Stitch.Side side, ResultSet result) {
+        List<ResultColumn> own = new ArrayList<>();
+        for (int position : side.positions()) {
+            if (position < stitch.outputs()) {
+                own.add(columns.list().get(position));
+            }
+        }
+        return new Page(Cursor.of(result), Columns.of(own), 0, RowLimit.ALL);
+    }
+
+    private @Nullable Object[] read(Stitch.Side side, Cursor cursor) throws SQLException {
+        @Nullable Object[] row = new Object[stitch.outputs() + stitch.links().size()];
+        for (int column = 1; column <= side.positions().size(); column++) {
+            int position = side.positions().get(column - 1);
+            row[position] = position < stitch.outputs() ? Cell.read(cursor, column) : number(cursor.row(), column);
+        }
+        return row;
+    }
+}

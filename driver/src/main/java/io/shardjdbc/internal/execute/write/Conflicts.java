@@ -1,0 +1,148 @@
+package io.shardjdbc.internal.execute.write;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.execute.ColumnSql;
+import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.plan.Insertion;
+import io.shardjdbc.internal.route.Pruner;
+import io.shardjdbc.internal.route.Router;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.Lease;
+import io.shardjdbc.rules.ShardSet;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** Finds and locks the stored rows that share a unique key with new ones. */
+final class Conflicts {
+    /** A key's columns, and the values of it that the new rows have. */
+    private record Wanted(List<Column> columns, List<List<Binding>> values) {}
+
+    private final StatementRun run;
+    private final Insertion plan;
+    private final Table table;
+    private final Router router;
+
+    Conflicts(StatementRun run, Insertion plan) {
+        this.run = run;
+        this.plan = plan;
+        this.table = plan.target().table();
+        this.router = new Router(run, "");
+    }
+
+    /**
+     * The rows with all their columns.
+     *
+     * @param hopeful looks before it locks: on MySQL, two who lock the same absent key deadlock when both insert it
+     */
+    FetchedRows lock(List<NewRow> rows, boolean hopeful) throws SQLException {
+        boolean looksFirst = hopeful && !run.cluster.dialect.locksWithinSnapshot();
+        List<Wanted> wanted = new ArrayList<>();
+        List<ShardSet> shards = new ArrayList<>();
+        for (UniqueKey key : table.uniqueKeys()) {
+            Wanted values = wanted(rows, key.columns());
+            wanted.add(values);
+            if (key.indexTable() != null) {
+                shards.add(lookUp(key, values, looksFirst));
+            } else if (table.isSharded() && !values.values().isEmpty()) {
+                rows.forEach(row -> shards.add(ShardSet.of(row.shard)));
+            }
+        }
+        if (!plan.matchedBy().isEmpty()
+                && wanted.stream().noneMatch(each -> each.columns().equals(plan.matchedBy()))) {
+            wanted.add(wanted(rows, plan.matchedBy()));
+            shards.add(ShardSet.all());
+        }
+        wanted.removeIf(each -> each.values().isEmpty());
+        FetchedRows found =
+                new FetchedRows(table.columns().stream().map(Column::type).toList());
+        for (Shard shard : wanted.isEmpty() ? List.<Shard>of() : places(Pruner.union(shards))) {
+            Sql condition = new Sql(" FROM " + shard.qualifiedName() + " WHERE ");
+            for (int i = 0; i < wanted.size(); i++) {
+                ColumnSql.anyOf(
+                        run,
+                        condition.separate(i, " OR "),
+                        wanted.get(i).columns(),
+                        wanted.get(i).values());
+            }
+            try (Lease lease = run.session.lease(shard.node(), Access.LOCK)) {
+                if (!looksFirst || exists(lease, condition)) {
+                    Sql sql = new Sql("SELECT " + ColumnSql.fetchList(run, table.columns()))
+                            .add(condition)
+                            .add(run.cluster.dialect.updateLock());
+                    NodeSender.query(
+                            run, lease, sql, false, result -> found.read(run, result, shard.index(), Long.MAX_VALUE));
+                }
+            }
+        }
+        return found;
+    }
+
+    private static Wanted wanted(List<NewRow> rows, List<Column> columns) {
+        List<List<Binding>> values = new ArrayList<>();
+        rows.stream()
+                .map(row -> RowChange.key(row.image, columns))
+                .filter(Objects::nonNull)
+                .forEach(values::add);
+        return new Wanted(columns, values);
+    }
+
+    private boolean exists(Lease lease, Sql condition) throws SQLException {
+        return NodeSender.query(
+                run,
+                lease,
+                new Sql("SELECT 1").add(condition).add(run.cluster.dialect.limit(1)),
+                false,
+                ResultSet::next);
+    }
+
+    private ShardSet lookUp(UniqueKey key, Wanted wanted, boolean looksFirst) throws SQLException {
+        List<ShardSet> shards = new ArrayList<>();
+        if (wanted.values().isEmpty()) {
+            return ShardSet.none();
+        }
+        Sql condition = ColumnSql.anyOf(
+                run, new Sql(" FROM " + IndexEntries.tableOf(run, key) + " WHERE "), key.columns(), wanted.values());
+        try (Lease lease = run.session.lease(run.cluster.nodes().defaultNode(), Access.LOCK)) {
+            if (!looksFirst || exists(lease, condition)) {
+                Sql sql = new Sql("SELECT " + ColumnSql.fetchList(run, List.of(table.key())))
+                        .add(condition)
+                        .add(run.cluster.dialect.updateLock());
+                NodeSender.query(run, lease, sql, false, result -> {
+                    while (result.next()) {
+                        shards.add(router.pruner(table)
+                                .equalTo(run.cluster.staging.read(
+                                        result, 1, table.key().type())));
+                    }
+                    return shards;
+                });
+            }
+        }
+        ShardSet found = Pruner.union(shards);
+        if (!shards.isEmpty()) {
+            // An entry commits before its row does.
+            run.session.awaitPrepared(
+                    places(found).stream().map(Shard::node).distinct().toList());
+        }
+        return found;
+    }
+
+    private List<Shard> places(ShardSet shards) throws SQLException {
+        int[] numbers = table.isSharded() ? run.cluster.catalog().existing(table, shards, run.session) : new int[] {0};
+        return IntStream.of(numbers)
+                .mapToObj(table::shard)
+                .sorted(Comparator.comparingInt(shard -> shard.node().index()))
+                .toList();
+    }
+}

@@ -1,0 +1,92 @@
+package io.shardjdbc.internal.execute.write;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.execute.ColumnSql;
+import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.Lease;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a table's index tables in step with its rows. Their unique keys are what rejects a duplicate. */
+public record IndexEntries(StatementRun run, Table table) {
+    private static final int PER_INSERT = 1000;
+
+    public static String tableOf(StatementRun run, UniqueKey key) throws SQLException {
+        return run.cluster
+                .nodes()
+                .defaultNode()
+                .qualify(run.tokens.syntax().quote(Objects.requireNonNull(key.indexTable())));
+    }
+
+    private List<UniqueKey> keys() {
+        return table.uniqueKeys().stream()
+                .filter(key -> key.indexTable() != null)
+                .toList();
+    }
+
+    /** Removes the entries of values that go. That of a row which only moves stays, so that its lock holds. */
+    void remove(List<RowChange> changes) throws SQLException {
+        for (UniqueKey key : keys()) {
+            SqlBatches batches = new SqlBatches(run);
+            for (RowChange change : changes) {
+                List<Binding> old = RowChange.key(change.before(), key.columns());
+                @Nullable Binding[] after = change.after();
+                Sql sql = null;
+                if (change.changes(key.columns())) {
+                    sql = new Sql("DELETE FROM " + tableOf(run, key));
+                } else if (after != null && change.changes(List.of(table.key()))) {
+                    sql = new Sql("UPDATE " + tableOf(run, key) + " SET " + quote(table.key()) + " = ")
+                            .value(RowChange.values(after, List.of(table.key())).get(0));
+                }
+                if (old != null && sql != null) {
+                    batches.add(
+                            run.cluster.nodes().defaultNode(),
+                            ColumnSql.one(run, sql.add(" WHERE "), key.columns(), old));
+                }
+            }
+            batches.send();
+        }
+    }
+
+    void add(List<RowChange> changes) throws SQLException {
+        for (UniqueKey key : keys()) {
+            List<Column> columns = new ArrayList<>(key.columns());
+            if (!columns.contains(table.key())) {
+                columns.add(table.key());
+            }
+            List<List<Binding>> entries = new ArrayList<>();
+            for (RowChange change : changes) {
+                @Nullable Binding[] after = change.after();
+                if (after != null && change.changes(key.columns()) && RowChange.key(after, key.columns()) != null) {
+                    entries.add(RowChange.values(after, columns));
+                }
+            }
+            for (int from = 0; from < entries.size(); from += PER_INSERT) {
+                insert(key, columns, entries.subList(from, Math.min(entries.size(), from + PER_INSERT)));
+            }
+        }
+    }
+
+    private void insert(UniqueKey key, List<Column> columns, List<List<Binding>> entries) throws SQLException {
+        Sql sql = new Sql("INSERT INTO " + tableOf(run, key) + ColumnSql.columnList(run, columns) + " VALUES ");
+        for (int i = 0; i < entries.size(); i++) {
+            sql.separate(i, ", ").row(entries.get(i));
+        }
+        try (Lease lease = run.session.lease(run.cluster.nodes().defaultNode(), Access.WRITE)) {
+            NodeSender.update(run, lease, sql);
+        }
+    }
+
+    private String quote(Column column) {
+        return run.tokens.syntax().quote(column.name());
+    }
+}

@@ -1,0 +1,235 @@
+package io.shardjdbc.internal.execute.write;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.NodeChoice;
+import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Options;
+import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.RequestedKeys;
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.execute.StoredValue;
+import io.shardjdbc.internal.execute.read.Gathering;
+import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
+import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.plan.Insertion;
+import io.shardjdbc.internal.plan.TrackedColumns;
+import io.shardjdbc.internal.route.Placement;
+import io.shardjdbc.internal.route.RouteKind;
+import io.shardjdbc.internal.route.Router;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Runs an {@link Insertion}: learns its rows, then sends each shard its own. */
+public final class Inserts {
+    private final StatementRun run;
+    private final Insertion plan;
+    private final Table table;
+    private final NewRows newRows;
+
+    public Inserts(StatementRun run, Insertion plan) {
+        this.run = run;
+        this.plan = plan;
+        this.table = plan.target().table();
+        this.newRows = new NewRows(run, plan);
+    }
+
+    public Outcome run() throws SQLException {
+        KeyEnforcer.requireWritable(run, table);
+        List<NewRow> rows = prepare(List.of(run));
+        if (rows == null) {
+            run.kind = RouteKind.SCRATCH;
+            return SnapshotIsolation.asOneStatement(run, () -> run.session.atomically(this::evaluated));
+        }
+        Outcome outcome;
+        if (plan.conflicts() == Insertion.Conflicts.STAGED) {
+            run.kind = RouteKind.SCRATCH;
+            outcome = new Upserts(run, plan).run(rows);
+        } else if (rows.size() == 1 && !plan.tracked() && places(rows.get(0)).size() == 1) {
+            outcome = send(rows, places(rows.get(0)).get(0), run.options);
+        } else {
+            run.kind = RouteKind.SCATTER;
+            CombinedOutcome collected = new CombinedOutcome();
+            outcome = groups(rows).size() == 1
+                            && !plan.tracked()
+                            && places(rows.get(0)).size() == 1
+                    ? write(rows, collected).outcome()
+                    : inSteps(rows, collected);
+        }
+        if (plan.conflicts() == Insertion.Conflicts.FAIL || outcome.updateCount() != 0) {
+            newRows.report(rows);
+        }
+        return outcome;
+    }
+
+    private Outcome inSteps(List<NewRow> rows, CombinedOutcome collected) throws SQLException {
+        SqlSupplier<Outcome> steps =
+                () -> run.session.atomically(() -> write(rows, collected)).outcome();
+        boolean locksRows = !table.foreignKeys().isEmpty() || plan.conflicts() != Insertion.Conflicts.FAIL;
+        return locksRows ? SnapshotIsolation.asOneStatement(run, steps) : steps.get();
+    }
+
+    /** The executions' rows, numbered and placed; null if the database has to work them out. */
+    @Nullable
+    List<NewRow> prepare(List<StatementRun> runs) throws SQLException {
+        List<NewRow> rows = newRows.given(runs);
+        if (rows != null) {
+            newRows.number(rows);
+        }
+        return rows != null && newRows.place(rows) ? RedisBackedStatement.inserting(run, plan, rows) : null;
+    }
+
+    /** Has a scratch table take the rows first, and so evaluate, convert and default them as the real one would. */
+    private Outcome evaluated() throws SQLException {
+        if (plan.direct().tables().size() > 1 && plan.conflicts() != Insertion.Conflicts.FAIL) {
+            WriteTrial.requireValid(run);
+        }
+        CombinedOutcome collected = new CombinedOutcome();
+        List<NewRow> drawn = new ArrayList<>();
+        List<Column> columns = plan.columns();
+        try (Gathering gathering = new Gathering(run, new Router(run, ""), plan.evaluation());
+                FetchedRows rows = ScratchCopy.evaluate(run, gathering, plan, collected)) {
+            if (rows.rows.size() == 0 && (plan.returning() || run.options.keys().wanted())) {
+                return noRows();
+            }
+            FetchedRows.inPages(rows.rows, page -> {
+                List<NewRow> fresh = new ArrayList<>();
+                for (@Nullable Object[] values : page) {
+                    NewRow row = new NewRow(run, plan, List.of());
+                    for (int i = 0; i < columns.size(); i++) {
+                        StoredValue value = new StoredValue(
+                                run.cluster.staging, columns.get(i).type(), values[i]);
+                        boolean defaulted =
+                                columns.get(i).generatedSql() != null || (i >= plan.listed() && values[i] == null);
+                        row.supply(plan, i, value);
+                        row.supplied[i] = defaulted ? null : value;
+                    }
+                    fresh.add(row);
+                }
+                newRows.number(fresh);
+                newRows.place(fresh);
+                RedisBackedStatement.inserting(run, plan, fresh);
+                if (plan.conflicts() == Insertion.Conflicts.STAGED) {
+                    collected.add(new Upserts(run, plan).run(fresh));
+                } else {
+                    write(fresh, collected);
+                }
+                fresh.stream().filter(row -> row.drewId).forEach(row -> {
+                    drawn.subList(Math.min(1, drawn.size()), drawn.size()).clear();
+                    drawn.add(row);
+                });
+            });
+        }
+        newRows.report(drawn);
+        return collected.outcome();
+    }
+
+    /** The columns of an answer that has no rows come from an insert that has none. */
+    private Outcome noRows() throws SQLException {
+        Placement place = Placement.prototypes(table.nodes().get(0));
+        Sql sql = new Sql().add(plan.head(), run, place).add(" SELECT ");
+        for (int i = 0; i < plan.sent(); i++) {
+            sql.separate(i, ", ")
+                    .add(run.tokens.syntax().quote(plan.columns().get(i).name()));
+        }
+        sql.add(" FROM " + place.physical(plan.target()).qualifiedName() + " AS shard_none WHERE 1 = 0");
+        boolean ambiguous =
+                run.tokens.syntax().dialect().isMySqlFamily() && plan.conflicts() != Insertion.Conflicts.FAIL;
+        CombinedOutcome collected = new CombinedOutcome();
+        if (!ambiguous) {
+            sql.add(plan.tail(), run, place);
+            collected.add(NodeSender.send(
+                    run, NodeChoice.take(run, place.node), sql.text(), sql.bindings(), run.options.forPart()));
+        }
+        return collected.outcome();
+    }
+
+    /** Where a row goes: its shard, or every copy. */
+    public List<Placement> places(NewRow row) {
+        return table.isSharded()
+                ? List.of(new Placement(table.layout().nodeOf(row.shard), row.shard, null))
+                : table.nodes().stream().map(Placement::prototypes).toList();
+    }
+
+    /** The positions of the rows that can go in one statement, in the order in which to send them. */
+    public List<List<Integer>> groups(List<NewRow> rows) {
+        boolean answers = plan.returning() || run.options.keys().wanted();
+        List<List<Integer>> groups = new ArrayList<>();
+        if (answers && plan.conflicts() != Insertion.Conflicts.FAIL) {
+            // A skipped row gives no answer, so answers keep their order only if the rows do.
+            boolean singly = run.tokens.syntax().dialect().isMySqlFamily() && !plan.returning();
+            for (int i = 0; i < rows.size(); i++) {
+                if (i == 0 || singly || rows.get(i).shard != rows.get(i - 1).shard) {
+                    groups.add(new ArrayList<>());
+                }
+                groups.get(groups.size() - 1).add(i);
+            }
+            return groups;
+        }
+        Map<Integer, List<Integer>> byShard = new TreeMap<>(Comparator.<Integer>comparingInt(
+                        shard -> table.layout().nodeOf(shard).index())
+                .thenComparing(shard -> shard));
+        for (int i = 0; i < rows.size(); i++) {
+            byShard.computeIfAbsent(rows.get(i).shard, shard -> new ArrayList<>())
+                    .add(i);
+        }
+        return List.copyOf(byShard.values());
+    }
+
+    private CombinedOutcome write(List<NewRow> rows, CombinedOutcome collected) throws SQLException {
+        KeyEnforcer enforcer = new KeyEnforcer(run, table);
+        if (plan.tracked()) {
+            enforcer.before(changes(rows));
+        }
+        InRowOrder answers = new InRowOrder(run, plan, rows, collected);
+        for (List<Integer> group : groups(rows)) {
+            List<NewRow> own = group.stream().map(rows::get).toList();
+            List<Placement> places = places(own.get(0));
+            Outcome outcome = send(own, places.get(0), run.options.forPart());
+            collected.addCount(outcome);
+            answers.add(outcome, group);
+            for (Placement copy : places.subList(1, places.size())) {
+                send(own, copy, run.options.forPart().withKeys(RequestedKeys.NONE))
+                        .close();
+            }
+        }
+        answers.finish();
+        if (plan.tracked()) {
+            enforcer.after(changes(rows));
+        }
+        return collected;
+    }
+
+    /** Whether the physical insert may draw ids. Otherwise the driver has, or read any sequence beforehand. */
+    static boolean drawsOnNode(StatementRun run, Table table) {
+        return run.ids != null
+                && !TrackedColumns.drawsIds(table)
+                && (table.layout().isLocal() || !run.ids.callsSequences());
+    }
+
+    static RowChange.Pages changes(List<NewRow> rows) {
+        List<RowChange> changes =
+                rows.stream().map(row -> new RowChange(null, row.image)).toList();
+        return consumer -> consumer.accept(changes);
+    }
+
+    private Outcome send(List<NewRow> rows, Placement place, Options options) throws SQLException {
+        if (table.isSharded()) {
+            run.cluster.catalog().create(table, place.shard, run.session);
+        }
+        StatementRun sender = drawsOnNode(run, table) ? run : run.withoutIds();
+        if (rows.size() == 1) {
+            NewRow.Statement sql = rows.get(0).insertAlone(plan, place);
+            return NodeSender.send(sender, NodeChoice.take(run, place.node), sql.text(), sql.bindings(), options);
+        }
+        Sql sql = NewRow.insert(plan, rows, place);
+        return NodeSender.send(sender, NodeChoice.take(run, place.node), sql.text(), sql.bindings(), options);
+    }
+}

@@ -1,0 +1,73 @@
+package io.shardjdbc.internal.execute.write;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.execute.redis.WrittenRows;
+import io.shardjdbc.internal.plan.TrackedColumns;
+import io.shardjdbc.internal.route.KeyValues;
+import io.shardjdbc.internal.rows.Binding;
+import java.sql.SQLException;
+import java.util.List;
+
+/** What the driver does around a write so that keys hold across shards. The caller makes the whole atomic. */
+record KeyEnforcer(StatementRun run, Table table) {
+    /** Fails unless the table may be written at all. */
+    static void requireWritable(StatementRun run, Table table) throws SQLException {
+        table.requireWritable();
+        if (table.nodes().size() > 1 || table.isSharded()) {
+            if (table.isBroadcast()) {
+                run.cluster.transactions().requireAtomicCommit("Broadcast table " + table);
+            } else if (TrackedColumns.hasIndexTables(table)
+                    && !table.nodes().equals(List.of(run.cluster.nodes().defaultNode()))) {
+                run.cluster
+                        .transactions()
+                        .requireAtomicCommit("A unique key of " + table + " that lacks its shard key");
+            }
+        }
+    }
+
+    /**
+     * Call before the rows are written. Parents are locked and index entries written first, as by every other writer,
+     * so that two of them wait for each other on one node, where the database can see it.
+     */
+    void before(RowChange.Pages changes) throws SQLException {
+        changes.forEach(page -> new ForeignKeyChecks(run, table).lockParents(page, false));
+        IndexEntries entries = new IndexEntries(run, table);
+        changes.forEach(entries::remove);
+        changes.forEach(entries::add);
+        changes.forEach(this::passUpdatedIds);
+    }
+
+    /** An AUTO_INCREMENT counter moves past an id that an update gives, as it does past an inserted one. */
+    private void passUpdatedIds(List<RowChange> changes) throws SQLException {
+        Identity identity = table.identity();
+        if (identity == null || identity.sequence() != null || !TrackedColumns.drawsIds(table)) {
+            return;
+        }
+        List<Column> column = List.of(identity.column());
+        long largest = 0;
+        for (RowChange change : changes) {
+            List<Binding> id =
+                    change.before() != null && change.changes(column) ? RowChange.key(change.after(), column) : null;
+            Object value = id == null ? null : id.get(0).value();
+            if (value != null) {
+                Object key = KeyValues.compared(
+                        identity.column().type(), value, run.tokens.syntax().dialect());
+                largest = Math.max(largest, KeyValues.asId(key));
+            }
+        }
+        if (largest > 0) {
+            run.cluster.ids().explicit(table, largest, run.session);
+        }
+    }
+
+    /** Call after the rows are written. A row may be its own parent, or the parent of another in the statement. */
+    void after(RowChange.Pages changes) throws SQLException {
+        WrittenRows.changed(run, table, changes);
+        ForeignKeyChecks references = new ForeignKeyChecks(run, table);
+        changes.forEach(references::followChildren);
+        changes.forEach(page -> references.lockParents(page, true));
+    }
+}

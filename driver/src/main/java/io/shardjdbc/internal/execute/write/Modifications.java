@@ -1,0 +1,249 @@
+package io.shardjdbc.internal.execute.write;
+
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.NodeChoice;
+import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Options;
+import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.execute.read.Gathering;
+import io.shardjdbc.internal.execute.read.Workspace;
+import io.shardjdbc.internal.execute.redis.OffloadedRows;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.plan.Modification;
+import io.shardjdbc.internal.plan.Slice;
+import io.shardjdbc.internal.plan.Stage;
+import io.shardjdbc.internal.plan.TrackedColumns;
+import io.shardjdbc.internal.plan.bind.Filter;
+import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.route.Placement;
+import io.shardjdbc.internal.route.RouteKind;
+import io.shardjdbc.internal.route.Router;
+import io.shardjdbc.internal.session.Lease;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Modification}: as the user wrote it on the shards that hold its rows, or else on a scratch copy. */
+public final class Modifications {
+    private final StatementRun run;
+    private final Modification plan;
+    private @Nullable StatementRun sent;
+
+    public Modifications(StatementRun run, Modification plan) {
+        this.run = run;
+        this.plan = plan;
+    }
+
+    public Outcome run() throws SQLException {
+        for (Source target : plan.targets()) {
+            KeyEnforcer.requireWritable(run, target.table());
+        }
+        if (plan.asWritten() && plan.watch() == null) {
+            Placement point = Router.point(run);
+            if (point != null && !hasCopies()) {
+                return send(point, run.options);
+            }
+            if (!plan.inPlace()
+                    && run.inTransaction
+                    && plan.direct().filters().stream().anyMatch(Filter::looksUp)
+                    && SnapshotIsolation.endangers(run)) {
+                return inSteps();
+            }
+            Router router = new Router(run, "");
+            Placement placement = hasCopies() ? null : router.direct();
+            if (placement == null && plan.inPlace()) {
+                return inPlace(router);
+            }
+            // Without a lock on its entry, a row may move before we reach it. Missing one row shows; one of many does
+            // not.
+            boolean followed = !router.lookups.made().isEmpty();
+            if (placement != null && (!followed || (router.lookups.wereForOneRow() && !plan.returning()))) {
+                Outcome outcome = send(placement, run.options);
+                if (!followed || outcome.updateCount() > 0) {
+                    return outcome;
+                }
+            }
+        }
+        return inSteps();
+    }
+
+    private Outcome inSteps() throws SQLException {
+        return SnapshotIsolation.asOneStatement(run, () -> run.session.atomically(this::underLocks));
+    }
+
+    private boolean hasCopies() {
+        for (Source target : plan.targets()) {
+            if (target.table().isBroadcast() && target.table().nodes().size() > 1) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Where the text can run as written; null if it cannot. */
+    @Nullable
+    public List<Placement> places(Router router) throws SQLException {
+        Slice scatter = plan.scatter();
+        if (!plan.asWritten() || hasCopies()) {
+            return scatter == null
+                    ? null
+                    : plan.targets().get(0).table().nodes().stream()
+                            .map(Placement::prototypes)
+                            .toList();
+        }
+        Placement only = router.direct();
+        if (only != null || scatter == null) {
+            return only == null ? null : List.of(only);
+        }
+        List<Placement> places = router.spread(scatter, router.shards(scatter));
+        // With no shard to run on, the statement must still give its errors and its columns.
+        return places.isEmpty() ? List.of(router.sample()) : places;
+    }
+
+    private Outcome underLocks() throws SQLException {
+        Workspace.reserve(run);
+        Router router = new Router(run, run.cluster.dialect.updateLock());
+        List<Placement> places = places(router);
+        return places != null && places.size() > 1
+                ? SharedClock.during(run, () -> underLocks(router, places))
+                : underLocks(router, places);
+    }
+
+    private Outcome underLocks(Router router, @Nullable List<Placement> places) throws SQLException {
+        Modification.Watch watch = plan.watch();
+        if (places != null && watch == null) {
+            return scatter(places);
+        }
+        Outcome outcome = places == null || watch == null
+                ? null
+                : new TrackedWrite(run, plan.targets().get(0), watch)
+                        .run(hasCopies() ? places.subList(0, 1) : places, () -> scatter(places));
+        return outcome != null ? outcome : onScratch(router);
+    }
+
+    private Outcome scatter(List<Placement> places) throws SQLException {
+        run.kind = places.size() == 1 ? RouteKind.DIRECT : RouteKind.SCATTER;
+        CombinedOutcome collected = new CombinedOutcome();
+        for (int i = 0; i < places.size(); i++) {
+            try (Outcome outcome = send(places.get(i), run.options.forPart())) {
+                if (i == 0 || !hasCopies()) {
+                    collected.add(outcome);
+                }
+            }
+        }
+        return collected.outcome();
+    }
+
+    private Outcome send(Placement placement, Options options) throws SQLException {
+        StatementRun sent = sent();
+        String sql = sent.directText(placement);
+        Lease lease = NodeChoice.take(run, placement.node);
+        // MariaDB's driver passes on a maximum of rows by a prefix of its own.
+        boolean bare = options.maxRows() == 0 && !plan.returning() && run.ids == null;
+        return NodeSender.send(sent, lease, bare ? lease.withBoundedWaits(sql) : sql, sent.parameters, options);
+    }
+
+    /** The execution as the real tables must get it, with references for offloaded values. */
+    private StatementRun sent() throws SQLException {
+        if (sent == null) {
+            sent = OffloadedRows.assigning(run);
+        }
+        return sent;
+    }
+
+    /** The node of the whole tables that the statement writes. */
+    public Node written() {
+        return plan.targets().isEmpty()
+                ? run.cluster.nodes().defaultNode()
+                : plan.targets().get(0).table().nodes().get(0);
+    }
+
+    private Outcome inPlace(Router router) throws SQLException {
+        run.kind = RouteKind.GATHER;
+        try (Gathering gathering = new Gathering(sent(), router, plan.general())) {
+            return gathering.run(written());
+        }
+    }
+
+    private Outcome onScratch(Router router) throws SQLException {
+        run.kind = RouteKind.SCRATCH;
+        WriteTrial.requireValid(run);
+        if (run.tokens.find(run.tokens.all(), "DELETE") >= 0) {
+            for (Source target : plan.targets()) {
+                new RowSecurity(run, target.table()).requirePoliciesOfUpdate("DELETE");
+            }
+        }
+        List<Stage> targets = plan.general().stages().stream()
+                .filter(stage -> stage.role() == Stage.Role.TARGET)
+                .toList();
+        List<FetchedRows> after = new ArrayList<>();
+        try (Gathering gathering = new Gathering(run, router, plan.general())) {
+            boolean draws = plan.targets().stream().anyMatch(target -> TrackedColumns.drawsIds(target.table()));
+            Node node = gathering.fetch(draws ? run.cluster.nodes().defaultNode() : null);
+            Outcome outcome = change(gathering, node, targets, after);
+            gathering.leaveWorkspace();
+            for (int i = 0; i < targets.size(); i++) {
+                DifferenceWriter.apply(
+                        run,
+                        table(targets.get(i)),
+                        rows(gathering, targets.get(i)),
+                        after.get(i),
+                        outcome.updateCount());
+            }
+            return outcome;
+        } catch (SQLException e) {
+            if (String.valueOf(e.getSQLState()).startsWith("23")
+                    && e.getErrorCode() != 0
+                    && !after.isEmpty()
+                    && run.tokens.find(run.tokens.all(), "IGNORE") >= 0) {
+                throw Errors.refused(
+                        "IGNORE cannot skip a row across shards once it breaks a constraint. Exclude that row in WHERE. "
+                                + run.dispatcher.logical(e).getMessage());
+            }
+            throw e;
+        } finally {
+            for (FetchedRows rows : after) {
+                rows.close();
+            }
+        }
+    }
+
+    /** Runs the text on copies of the targets' rows, and adds what each copy then holds to {@code after}. */
+    private Outcome change(Gathering gathering, Node node, List<Stage> targets, List<FetchedRows> after)
+            throws SQLException {
+        Workspace space = gathering.open(false);
+        try {
+            List<ScratchCopy> copies = new ArrayList<>();
+            Map<Source, ScratchCopy> names = new HashMap<>();
+            for (Stage target : targets) {
+                copies.add(ScratchCopy.copy(run, space, table(target), rows(gathering, target)));
+                names.put(target.slice().tables().get(0), copies.get(copies.size() - 1));
+            }
+            Sql sql = new Sql().add(plan.general().sql(), run, gathering.filler(ScratchCopy.names(names, node)));
+            Outcome outcome = NodeSender.sendAndStore(
+                    run, space.lease(), sql, copies.get(0).options());
+            for (ScratchCopy copy : copies) {
+                after.add(copy.rows());
+            }
+            return copies.get(0).logical(outcome);
+        } catch (SQLException e) {
+            throw space.logical(e);
+        }
+    }
+
+    private static Table table(Stage target) {
+        return target.slice().tables().get(0).table();
+    }
+
+    private static FetchedRows rows(Gathering gathering, Stage target) {
+        return Objects.requireNonNull(gathering.fetcher.rowsOf(target));
+    }
+}

@@ -1,0 +1,93 @@
+package io.shardjdbc.internal.execute.write;
+
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.execute.ClockCall;
+import io.shardjdbc.internal.execute.NodeChoice;
+import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.PreparedText;
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.session.Lease;
+import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Gives every shard of one write the same time, as one database gives it to every row. */
+final class SharedClock {
+    private static final String TIMESTAMP = "timestamp";
+
+    private SharedClock() {}
+
+    /** Runs the write, or else the same statement with the time written into it. */
+    static Outcome during(StatementRun run, SqlSupplier<Outcome> write) throws SQLException {
+        List<ClockCall> calls = ClockCall.in(run.tokens);
+        if (!run.cluster.nodes().dialect().isMySqlFamily()) {
+            return calls.isEmpty() ? write.get() : withLiterals(run, calls);
+        }
+        // Here a session's clock can be set, which also reaches defaults, ON UPDATE columns and triggers.
+        boolean reads = !calls.isEmpty()
+                || run.tokens.find(run.tokens.all(), "DEFAULT") >= 0
+                || run.plan().targets().stream().anyMatch(SharedClock::stampsRows);
+        return reads && run.session.setting(TIMESTAMP) == null
+                ? run.session.withSetting(TIMESTAMP, now(run), write)
+                : write.get();
+    }
+
+    private static boolean stampsRows(Source target) {
+        return target.table().hasTriggers()
+                || target.table().columns().stream().anyMatch(column -> column.onUpdateSql() != null);
+    }
+
+    private static String now(StatementRun run) throws SQLException {
+        try (Lease lease = NodeChoice.any(run, run.cluster.nodes().all())) {
+            return NodeSender.query(
+                    run, lease, new Sql("SELECT CAST(@@timestamp AS DECIMAL(20, 6)) LIMIT 1"), false, row -> {
+                        row.next();
+                        return row.getBigDecimal(1).toPlainString();
+                    });
+        }
+    }
+
+    private static Outcome withLiterals(StatementRun run, List<ClockCall> calls) throws SQLException {
+        Sql query = new Sql("SELECT ");
+        for (int i = 0; i < calls.size(); i++) {
+            Span call = calls.get(i).span();
+            query.separate(i, ", ").add(call, run).add(", CAST(").add(call, run).add(" AS VARCHAR)");
+        }
+        String text;
+        try (Lease lease = NodeChoice.any(run, run.cluster.nodes().all())) {
+            text = NodeSender.query(run, lease, query, false, row -> replace(run.tokens, calls, row));
+        }
+        // The row policies are already in these tokens.
+        PreparedText fixed = new PreparedText(Tokens.of(text, run.tokens.syntax()), run.prepared.precompiled, true);
+        return run.dispatcher.start(fixed, run.parameters, run.options).execute();
+    }
+
+    private static String replace(Tokens tokens, List<ClockCall> calls, ResultSet row) throws SQLException {
+        row.next();
+        ResultSetMetaData columns = row.getMetaData();
+        boolean postgres = tokens.syntax().dialect() == Dialect.POSTGRESQL;
+        Edits edits = new Edits(tokens);
+        for (int i = 0; i < calls.size(); i++) {
+            String type = columns.getColumnTypeName(2 * i + 1);
+            String text = "'" + row.getString(2 * i + 2) + "'";
+            // On PostgreSQL a cast can stand in FROM, as a call can. On H2 it would round a time.
+            String value = !postgres && type.startsWith("TIME")
+                    ? "(" + type + " " + text + ")"
+                    : "CAST(" + text + " AS " + type + ")";
+            if (postgres && calls.get(i).listed()) {
+                // A subquery passes on its column's name just as the call did.
+                value = "(SELECT " + value + " AS \"" + columns.getColumnLabel(2 * i + 1) + "\")";
+            }
+            edits.replace(calls.get(i).span(), " " + value);
+        }
+        return edits.apply();
+    }
+}

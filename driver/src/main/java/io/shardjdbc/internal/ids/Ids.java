@@ -1,0 +1,240 @@
+package io.shardjdbc.internal.ids;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.dialect.ids.CounterTable;
+import io.shardjdbc.internal.dialect.ids.IdDialect;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.node.SqlConsumer;
+import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.session.Session;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Draws the ids of sharded and broadcast tables from one counter or sequence on the default node, so that they rise as
+ * a plain database's do, whichever process asks. Thread-safe.
+ *
+ * <p>A draw commits at once on a helper connection: it holds no lock for the caller's transaction, and a rollback
+ * leaves a gap.
+ */
+public final class Ids {
+    private final Catalog catalog;
+    private final Nodes nodes;
+    private final Node defaultNode;
+    private final IdDialect dialect;
+    private final Map<String, IdBlock> blocks = new ConcurrentHashMap<>();
+    private final NamedSequences named;
+    private final IdDrawingObjects drawers;
+    private volatile @Nullable CounterTable counters;
+
+    public Ids(Catalog catalog, Nodes nodes) throws SQLException {
+        this.catalog = catalog;
+        this.nodes = nodes;
+        this.defaultNode = nodes.defaultNode();
+        this.dialect = IdDialect.of(nodes.syntax().dialect());
+        this.drawers = new IdDrawingObjects(catalog, dialect);
+        this.named = new NamedSequences(catalog.layout(), this::counters);
+    }
+
+    /** The table's next ids, in rising order. */
+    public long[] draw(Table table, int count, Session session) throws SQLException {
+        if (count == 0) {
+            return new long[0];
+        }
+        TableConfig.AutoId autoId = table.config().autoId();
+        if (autoId != null) {
+            return named.draw(autoId.sequence(), count, table.name(), () -> largestStored(table, false));
+        }
+        int size = table.config().idBlock();
+        if (size == 0) {
+            return drawNow(table, count, session);
+        }
+        IdBlock block = blocks.computeIfAbsent(table.name(), name -> new IdBlock());
+        return block.take(count, catalog.version(), () -> drawNow(table, Math.max(size, count), session));
+    }
+
+    private long[] drawNow(Table table, int count, Session session) throws SQLException {
+        String sequence = identity(table).sequence();
+        if (sequence == null) {
+            SqlFunction<Connection, long[]> draw = connection -> counters().draw(connection, table.name(), count);
+            long[] ids = onHome(session, draw);
+            while (ids.length == 0) {
+                moveAboveRows(table);
+                ids = onHome(session, draw);
+            }
+            return ids;
+        }
+        SqlFunction<Connection, long[]> draw = connection -> dialect.next(connection, sequence, count);
+        try {
+            return onHome(session, draw);
+        } catch (SQLException e) {
+            if (!dialect.isMissingSequence(e)) {
+                throw e;
+            }
+            createSequence(table, sequence);
+            return onHome(session, draw);
+        }
+    }
+
+    /** Rows were given ids of the user's choice. Where a plain database's counter would move past them, ours does. */
+    public void explicit(Table table, long largest, Session session) throws SQLException {
+        Identity identity = identity(table);
+        if (table.config().idBlock() > 0) {
+            throw Errors.refused(
+                    "Cannot give " + table.name() + "." + identity.column().name()
+                            + " an explicit value: with id-block, another process may hold that id already."
+                            + " Leave the column out, or remove id-block.");
+        }
+        String sequence = identity.sequence();
+        if (table.config().autoId() != null) {
+            return;
+        }
+        if (sequence == null) {
+            while (!onHome(session, connection -> counters().raise(connection, table.name(), largest))) {
+                moveAboveRows(table);
+            }
+        } else if (dialect.drawsOnCallersConnection()
+                && !session.on(defaultNode, connection -> dialect.followExplicit(connection, sequence, largest))) {
+            movePast(table, sequence, largest);
+        }
+    }
+
+    /** Makes the next id higher than that of any row, as is needed after rows were loaded behind the driver's back. */
+    public void moveAboveRows(Table table) throws SQLException {
+        Identity identity = identity(table);
+        String sequence = identity.sequence();
+        long largest = largestStored(table, sequence == null);
+        if (sequence == null) {
+            change(connection -> counters().start(connection, table.name(), largest));
+        } else if (largest > 0) {
+            movePast(table, sequence, largest);
+        }
+        blocks.remove(table.name());
+    }
+
+    private void movePast(Table table, String sequence, long largest) throws SQLException {
+        SqlConsumer<Connection> move = connection -> dialect.movePast(connection, sequence, largest);
+        try {
+            change(move);
+        } catch (SQLException e) {
+            if (!dialect.isMissingSequence(e)) {
+                throw e;
+            }
+            createSequence(table, sequence);
+            change(move);
+        }
+    }
+
+    private void createSequence(Table table, String sequence) throws SQLException {
+        long start = largestStored(table, false) + 1;
+        change(connection -> {
+            String create = "CREATE SEQUENCE IF NOT EXISTS " + sequence + " START WITH " + start;
+            try (Statement statement = connection.createStatement()) {
+                try {
+                    statement.execute(create);
+                } catch (SQLException perhapsLostARace) {
+                    // IF NOT EXISTS does not see a sequence that another process is just committing.
+                    statement.execute(create);
+                }
+            }
+        });
+    }
+
+    /**
+     * Sets an AUTO_INCREMENT counter as DDL asks, but never below the rows. A sequence is restarted by its own DDL.
+     *
+     * @param next {@link Long#MAX_VALUE} also stands for any larger id, so it leaves none to give
+     */
+    public void restart(Table table, long next) throws SQLException {
+        Identity identity = table.identity();
+        if (identity != null && identity.sequence() == null && (table.isSharded() || table.isBroadcast())) {
+            long largest = largestStored(table, false);
+            long last = next == Long.MAX_VALUE ? next : Math.max(largest, next - 1);
+            change(connection -> counters().set(connection, table.name(), last));
+        }
+        blocks.remove(table.name());
+    }
+
+    public void rename(String table, String newName) throws SQLException {
+        OptionalLong last = lastCounted(table);
+        forget(newName);
+        if (last.isPresent()) {
+            change(connection -> counters().set(connection, newName, last.getAsLong()));
+        }
+        forget(table);
+    }
+
+    public void forget(String table) throws SQLException {
+        if (nodes.syntax().dialect().isMySqlFamily()) {
+            change(connection -> counters().remove(connection, table));
+        }
+        blocks.remove(table);
+    }
+
+    private OptionalLong lastCounted(String table) throws SQLException {
+        return nodes.syntax().dialect().isMySqlFamily()
+                ? defaultNode.withHelper(connection -> counters().last(connection, table))
+                : OptionalLong.empty();
+    }
+
+    private long largestStored(Table table, boolean orCounted) throws SQLException {
+        return new StoredIds(catalog, table, identity(table).column(), nodes.syntax()).largest(orCounted);
+    }
+
+    NamedSequences named() {
+        return named;
+    }
+
+    IdDialect dialect() {
+        return dialect;
+    }
+
+    IdDrawingObjects drawers() {
+        return drawers;
+    }
+
+    /** Made on first use, since naming it needs the default node to be up. */
+    private CounterTable counters() throws SQLException {
+        CounterTable table = counters;
+        if (table == null) {
+            table = new CounterTable(nodes.syntax().quote(defaultNode.database()));
+            counters = table;
+        }
+        return table;
+    }
+
+    private static Identity identity(Table table) {
+        Identity identity = table.identity();
+        if (identity == null) {
+            throw new IllegalArgumentException(table.name() + " generates no ids");
+        }
+        return identity;
+    }
+
+    private <T> T onHome(Session session, SqlFunction<Connection, T> work) throws SQLException {
+        // A sequence that the transaction made or restarted is out of any other connection's reach until the commit.
+        if (catalog.hasUncommittedChanges(session)) {
+            return session.writing(defaultNode, work);
+        }
+        return dialect.drawsOnCallersConnection()
+                ? session.on(defaultNode, work)
+                : session.withHelper(defaultNode, lease -> work.apply(lease.connection()));
+    }
+
+    private void change(SqlConsumer<Connection> change) throws SQLException {
+        defaultNode.withHelper(connection -> {
+            change.accept(connection);
+            return true;
+        });
+    }
+}

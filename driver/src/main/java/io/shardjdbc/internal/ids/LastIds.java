@@ -1,0 +1,124 @@
+package io.shardjdbc.internal.ids;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.ids.Drawn;
+import io.shardjdbc.internal.dialect.ids.IdDialect;
+import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.session.Lease;
+import io.shardjdbc.internal.session.Session;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ids that one logical connection drew last: what {@code LAST_INSERT_ID()}, {@code lastval()} and {@code currval()}
+ * answer.
+ *
+ * <p>The next statement may get another physical connection, which remembers another borrower's ids. So a value is
+ * copied here right after the statement that drew it, and a call that reads one is replaced by a constant.
+ */
+public final class LastIds {
+    private final Ids ids;
+    private final SequenceNames names;
+    private final IdDialect dialect;
+    private final Map<String, Long> current = new HashMap<>(0);
+    private @Nullable Long last;
+
+    public LastIds(Ids ids, Catalog catalog, Session session) {
+        this.ids = ids;
+        this.names = new SequenceNames(catalog, session);
+        this.dialect = ids.dialect();
+    }
+
+    /** The write path stored rows under ids that it drew. */
+    public void generated(Table table, long first, long lastDrawn) throws SQLException {
+        Identity identity = table.identity();
+        String sequence = identity == null ? null : identity.sequence();
+        if (sequence == null) {
+            last = first;
+            return;
+        }
+        current.put(names.sequence(sequence), lastDrawn);
+        if (!names.session().syntax().dialect().isMySqlFamily()) {
+            last = lastDrawn;
+        }
+    }
+
+    /** The text to run instead, with the same labels, types and parameters. */
+    public String rewrite(IdUse use) throws SQLException {
+        return new RememberedIds(use, names, ids, new Drawn(last, current)).rewrite();
+    }
+
+    /**
+     * Runs a statement that one node executes as the user wrote it, and keeps the ids that it draws.
+     *
+     * @param parameters null for a batch
+     * @param statement on the MySQL family, an insert that asked for its generated keys needs no further round trip
+     */
+    public <T> T watch(
+            IdUse use, Binding @Nullable [] parameters, Lease lease, Statement statement, SqlSupplier<T> execution)
+            throws SQLException {
+        NodeDrawnIds draws = NodeDrawnIds.expected(use, parameters, ids, names);
+        if (draws.isNone()) {
+            return execution.get();
+        }
+        // What the statement is sure to overwrite needs no look beforehand.
+        Drawn before = draws.certain()
+                ? Drawn.NOTHING
+                : ask(lease, c -> dialect.prepare(c, draws.sequences(), draws.anySequence(), new Drawn(last, current)));
+        T result = execution.get();
+        boolean keyIsLastId =
+                parameters != null && use.tokens.syntax().dialect().isMySqlFamily();
+        Long key = keyIsLastId && draws.isOnlyAutoIncrement() ? firstKey(statement) : null;
+        if (key != null) {
+            last = key;
+        } else if (draws.certain()) {
+            keep(draws, before, ask(lease, c -> dialect.readDrawn(c, draws.sequences())));
+        } else {
+            keep(draws, before, ask(lease, c -> dialect.read(c, draws.sequences(), draws.anySequence())));
+        }
+        return result;
+    }
+
+    private void keep(NodeDrawnIds draws, Drawn before, Drawn after) throws SQLException {
+        boolean moved = false;
+        for (Map.Entry<String, Long> value : after.current().entrySet()) {
+            if (!value.getValue().equals(before.current().get(value.getKey()))) {
+                current.put(names.sequence(value.getKey()), value.getValue());
+                moved |= dialect.sequencesSetLast() && value.getValue().equals(after.last());
+            }
+        }
+        Long found = after.last();
+        boolean mayMoveLast = draws.autoIncrement() || !draws.certain() || dialect.sequencesSetLast();
+        if (found != null && mayMoveLast && (moved || !found.equals(before.last()))) {
+            last = found;
+        }
+    }
+
+    private static @Nullable Long firstKey(Statement statement) {
+        // The drivers of the MySQL family build a new result set each time, so the user still gets all keys.
+        try (ResultSet keys = statement.getGeneratedKeys()) {
+            // From 2^63 up, Connector/J gives the unsigned number and MariaDB's driver the negative one.
+            return keys.next() ? new BigInteger(keys.getString(1)).longValue() : null;
+        } catch (SQLException keysWereNotRequested) {
+            return null;
+        }
+    }
+
+    private static Drawn ask(Lease lease, SqlFunction<Connection, Drawn> question) throws SQLException {
+        try {
+            return question.apply(lease.connection());
+        } catch (SQLException e) {
+            throw lease.failed(e);
+        }
+    }
+}

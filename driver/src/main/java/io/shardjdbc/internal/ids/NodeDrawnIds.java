@@ -1,0 +1,134 @@
+package io.shardjdbc.internal.ids;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.ids.IdDialect.OnInsert;
+import io.shardjdbc.internal.plan.TrackedColumns;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.sql.Insert;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The ids that a node may draw by itself during one execution of a statement. */
+final class NodeDrawnIds {
+    private final Set<String> sequences = new LinkedHashSet<>();
+    private boolean autoIncrement;
+    private boolean anySequence;
+    private boolean certain = true;
+
+    private NodeDrawnIds() {}
+
+    static NodeDrawnIds expected(IdUse use, Binding @Nullable [] parameters, Ids ids, SequenceNames names)
+            throws SQLException {
+        NodeDrawnIds draws = new NodeDrawnIds();
+        if (use.runsCode || (use.soleFunction != null && ids.drawers().mayDraw(use.soleFunction, names.session()))) {
+            draws.addUnknown();
+        }
+        for (IdUse.Call move : use.moves) {
+            String sequence = names.sequence(use.tokens, move.argument());
+            if (sequence == null) {
+                draws.addUnknown();
+            } else {
+                draws.sequences.add(sequence);
+                // setval, which has more arguments, may leave the current value alone.
+                draws.certain &=
+                        use.alwaysMakes(move) && !use.tokens.is(move.argument().to(), ",");
+            }
+        }
+        Insert insert = use.insert();
+        if (insert != null) {
+            draws.add(use.tokens, insert, parameters, ids.drawers(), names);
+        } else if (use.inserts()) {
+            draws.addUnknown();
+        }
+        return draws;
+    }
+
+    private void add(
+            Tokens tokens,
+            Insert insert,
+            Binding @Nullable [] parameters,
+            IdDrawingObjects drawers,
+            SequenceNames names)
+            throws SQLException {
+        Table table = names.table(insert.target().qualifier(), insert.target().name());
+        if (table != null && (table.isSharded() || table.isBroadcast() || TrackedColumns.drawsIds(table))) {
+            return;
+        }
+        if (table == null || table.isView() || table.hasTriggers() || hasFurtherSequences(table)) {
+            boolean local = table == null || table.layout().isLocal();
+            OnInsert found = local
+                    ? drawers.onInsert(tokens.text(insert.target().nameSpan()), names.session())
+                    : OnInsert.UNKNOWN;
+            if (found.runsCode()) {
+                addUnknown();
+                return;
+            }
+            if (table == null || hasFurtherSequences(table)) {
+                sequences.addAll(found.sequences());
+                certain &= found.sequences().isEmpty();
+                return;
+            }
+        }
+        Identity identity = table.identity();
+        if (identity == null) {
+            return;
+        }
+        IdGeneration generates = IdGeneration.of(tokens, insert, table, identity.column(), parameters);
+        // H2 remembers a given id too.
+        if (generates == IdGeneration.NEVER && tokens.syntax().dialect() != Dialect.H2) {
+            return;
+        }
+        certain &= generates == IdGeneration.ALWAYS;
+        String sequence = identity.sequence();
+        if (sequence == null) {
+            autoIncrement = true;
+        } else {
+            sequences.add(names.sequence(sequence));
+        }
+    }
+
+    private static boolean hasFurtherSequences(Table table) {
+        Identity identity = table.identity();
+        return table.columns().stream()
+                .filter(column -> identity == null || !column.equals(identity.column()))
+                .map(Column::defaultSql)
+                .anyMatch(sql -> sql != null && sql.contains("nextval("));
+    }
+
+    private void addUnknown() {
+        anySequence = true;
+        certain = false;
+    }
+
+    boolean isNone() {
+        return certain && !autoIncrement && sequences.isEmpty();
+    }
+
+    /** Whether the statement's first generated key is all that changes. */
+    boolean isOnlyAutoIncrement() {
+        return certain && autoIncrement && sequences.isEmpty();
+    }
+
+    /** Whether an execution that succeeds has drawn from everything named here. */
+    boolean certain() {
+        return certain;
+    }
+
+    boolean autoIncrement() {
+        return autoIncrement;
+    }
+
+    Set<String> sequences() {
+        return sequences;
+    }
+
+    boolean anySequence() {
+        return anySequence;
+    }
+}

@@ -1,0 +1,76 @@
+package io.shardjdbc.internal.jdbc;
+
+import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.rows.Wrappers;
+import java.sql.ParameterMetaData;
+import java.sql.SQLException;
+
+/** Parameter metadata that asks a node only when more than the count is wanted, and keeps no connection. */
+final class ParameterTypes implements ParameterMetaData {
+    private final int count;
+    private final Source source;
+
+    interface Source {
+        <T> T read(SqlFunction<ParameterMetaData, T> question) throws SQLException;
+    }
+
+    ParameterTypes(int count, Source source) {
+        this.count = count;
+        this.source = source;
+    }
+
+    @Override
+    public int getParameterCount() {
+        return count;
+    }
+
+    @Override
+    public int isNullable(int parameter) throws SQLException {
+        return source.read(node -> node.isNullable(parameter));
+    }
+
+    @Override
+    public boolean isSigned(int parameter) throws SQLException {
+        return source.read(node -> node.isSigned(parameter));
+    }
+
+    @Override
+    public int getPrecision(int parameter) throws SQLException {
+        return source.read(node -> node.getPrecision(parameter));
+    }
+
+    @Override
+    public int getScale(int parameter) throws SQLException {
+        return source.read(node -> node.getScale(parameter));
+    }
+
+    @Override
+    public int getParameterType(int parameter) throws SQLException {
+        return source.read(node -> node.getParameterType(parameter));
+    }
+
+    @Override
+    public String getParameterTypeName(int parameter) throws SQLException {
+        return source.read(node -> node.getParameterTypeName(parameter));
+    }
+
+    @Override
+    public String getParameterClassName(int parameter) throws SQLException {
+        return source.read(node -> node.getParameterClassName(parameter));
+    }
+
+    @Override
+    public int getParameterMode(int parameter) throws SQLException {
+        return source.read(node -> node.getParameterMode(parameter));
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        return Wrappers.unwrap(this, type);
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return type.isInstance(this);
+    }
+}

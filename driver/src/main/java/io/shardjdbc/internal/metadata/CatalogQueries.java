@@ -1,0 +1,140 @@
+package io.shardjdbc.internal.metadata;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.metadata.PostgresViews;
+import io.shardjdbc.internal.ids.IdUse;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.Lease;
+import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.Blocks;
+import io.shardjdbc.internal.sql.From;
+import io.shardjdbc.internal.sql.Outline;
+import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.UnreadableException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Answers SHOW, DESCRIBE and queries on the system catalog as the logical database would. Thread-safe. */
+public final class CatalogQueries {
+    private static final String[] QUERIES = {"SELECT", "WITH", "VALUES", "TABLE", "("};
+    private static final String[] WRITES = {"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE"};
+
+    private final Catalog catalog;
+    private final Node defaultNode;
+    private volatile @Nullable PostgresViews views;
+
+    public CatalogQueries(Catalog catalog) {
+        this.catalog = catalog;
+        this.defaultNode = catalog.layout().defaultNode();
+    }
+
+    /** Whether the statement does nothing but read the catalog, so that {@link #execute} can answer it. */
+    public boolean handles(Tokens tokens) throws SQLException {
+        if (Show.isOne(tokens)) {
+            return true;
+        }
+        return tokens.isAny(0, QUERIES) && mentions(tokens) && onlyReads(tokens) && !readsManagedTable(tokens);
+    }
+
+    /** Whether the statement looks at the catalog, perhaps among other work, and so needs {@link #rewrite}. */
+    public boolean mentions(Tokens tokens) throws SQLException {
+        if (!tokens.isWellFormed() || !(tokens.isAny(0, QUERIES) || tokens.isAny(0, WRITES) || tokens.is(0, "SET"))) {
+            return false;
+        }
+        return !CatalogRead.in(tokens).isEmpty()
+                || (isPostgres(tokens) && RegclassUses.areIn(tokens, catalog.layout()));
+    }
+
+    private static boolean isPostgres(Tokens tokens) {
+        return tokens.syntax().dialect() == Dialect.POSTGRESQL;
+    }
+
+    private static boolean onlyReads(Tokens tokens) {
+        IdUse ids = IdUse.of(tokens);
+        return (ids == null || !ids.callsSequences())
+                && !Session.leavesState(tokens)
+                && IntStream.range(0, tokens.size())
+                        .noneMatch(i -> tokens.isAny(i, "INTO", ";") || (tokens.is(i - 1, "(") && isWrite(tokens, i)));
+    }
+
+    private static boolean isWrite(Tokens tokens, int word) {
+        return tokens.isAny(word, WRITES) && !tokens.is(word + 1, "(");
+    }
+
+    private boolean readsManagedTable(Tokens tokens) throws SQLException {
+        try {
+            for (From.Named table : Blocks.tables(Outline.of(tokens), tokens.syntax())) {
+                if (catalog.isHome(table.qualifier()) && catalog.isManaged(table.name())) {
+                    return true;
+                }
+            }
+        } catch (UnreadableException e) {
+            for (int i = 0; i < tokens.size(); i++) {
+                if (tokens.isName(i)
+                        && !CatalogRead.isSystemSchema(tokens, i - 2)
+                        && catalog.isManaged(tokens.name(i))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** The text to run instead, with the same labels and parameters. It holds for this execution only. */
+    public String rewrite(Tokens tokens, Session session) throws SQLException {
+        return session.on(
+                defaultNode,
+                connection -> rewriter(tokens, connection, new SessionCatalogMapping(catalog, session))
+                        .rewrite());
+    }
+
+    public StoredRows execute(Tokens tokens, Binding[] parameters, Session session) throws SQLException {
+        SessionCatalogMapping mapping = new SessionCatalogMapping(catalog, session);
+        try (Lease lease = session.lease(defaultNode, Access.PRIMARY)) {
+            NodeQuery node = new NodeQuery(lease, List.of(parameters));
+            if (Show.isOne(tokens)) {
+                return new Show(tokens, mapping, node, text -> rewrite(text, session))
+                        .answer()
+                        .stored();
+            }
+            Rewriter rewriter = rewriter(tokens, lease.connection(), mapping);
+            CatalogRows rows = node.run(session.on(defaultNode, connection -> rewriter.rewrite()));
+            for (int column = 0; column < rows.columns().size(); column++) {
+                if (rows.columns().get(column).type().name().equals("regclass")) {
+                    rename(rows, column, rewriter.printedNames());
+                }
+            }
+            return rows.stored();
+        }
+    }
+
+    private static void rename(CatalogRows rows, int column, Map<String, String> names) throws SQLException {
+        for (CatalogRows.Row row : rows.list()) {
+            String printed = row.text(column);
+            String logical = printed == null ? null : names.get(printed);
+            if (logical != null) {
+                row.respell(column, logical);
+            }
+        }
+    }
+
+    private Rewriter rewriter(Tokens tokens, Connection connection, SessionCatalogMapping mapping) {
+        return new Rewriter(tokens, connection, mapping, () -> {
+            PostgresViews known = views;
+            if (known == null) {
+                // A helper has the default search path, so the texts qualify their names the same for everybody.
+                known = defaultNode.withHelper(PostgresViews::new);
+                views = known;
+            }
+            return known;
+        });
+    }
+}

@@ -1,0 +1,208 @@
+package io.shardjdbc.internal.metadata;
+
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
+import io.shardjdbc.internal.metadata.CatalogRows.Row;
+import java.lang.reflect.Method;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers one of the {@link DatabaseMetaData} methods that give rows. The node's driver is asked about model shards, and its
+ * answer is edited, so the columns and their quirks are that driver's.
+ */
+final class Listing {
+    /** Nearly all methods start with a catalog, a schema and a table. */
+    private static final int TABLE = 2;
+
+    private final DatabaseMetaData node;
+    private final SessionCatalogMapping mapping;
+
+    Listing(DatabaseMetaData node, SessionCatalogMapping mapping) {
+        this.node = node;
+        this.mapping = mapping;
+    }
+
+    CatalogRows answer(Method method, @Nullable Object[] arguments) throws SQLException {
+        return switch (method.getName()) {
+            case "getTables" ->
+                sorted(matching(method, arguments), "TABLE_TYPE", "TABLE_CAT", "TABLE_SCHEM", "TABLE_NAME");
+            case "getColumns", "getTablePrivileges", "getPseudoColumns", "getSuperTables" ->
+                sorted(matching(method, arguments), "TABLE_CAT", "TABLE_SCHEM", "TABLE_NAME");
+            case "getPrimaryKeys", "getColumnPrivileges", "getBestRowIdentifier", "getVersionColumns", "getIndexInfo" ->
+                shown(ask(method, withModel(arguments, TABLE)), "TABLE");
+            case "getImportedKeys" -> keys(method, withModel(arguments, TABLE), -1, TABLE);
+            case "getExportedKeys" -> keys(method, withModel(arguments, TABLE), TABLE, -1);
+            case "getCrossReference" ->
+                keys(method, withModel(withModel(arguments, TABLE), TABLE + 3), TABLE, TABLE + 3);
+            case "getCatalogs", "getSchemas" -> shown(ask(method, arguments), "TABLE");
+            case "getUDTs" ->
+                sorted(withoutRowTypesOfShards(ask(method, arguments)), "DATA_TYPE", "TYPE_SCHEM", "TYPE_NAME");
+            case "getTypeInfo" -> withoutRowTypesOfShards(ask(method, arguments));
+            default -> ask(method, arguments);
+        };
+    }
+
+    private CatalogRows ask(Method method, @Nullable Object[] arguments) throws SQLException {
+        return new CatalogRows((ResultSet) Objects.requireNonNull(LogicalMetaData.call(node, method, arguments)));
+    }
+
+    private @Nullable Object[] withModel(@Nullable Object[] arguments, int table) throws SQLException {
+        if (arguments[table] instanceof String name && mayBeHome(arguments, table)) {
+            arguments[table] = mapping.modelOf(name);
+        }
+        return arguments;
+    }
+
+    private boolean mayBeHome(@Nullable Object[] arguments, int table) throws SQLException {
+        Object given = arguments[node.supportsSchemasInTableDefinitions() ? table - 1 : table - 2];
+        return !(given instanceof String name)
+                || name.isEmpty()
+                || mapping.syntax().sameTable(name, mapping.schema());
+    }
+
+    /** A pattern can match a logical name and not its model shard's, or the other way round. */
+    private CatalogRows matching(Method method, @Nullable Object[] arguments) throws SQLException {
+        Map<String, String> renamed = mapping.renamedTables();
+        CatalogRows rows = ask(method, arguments);
+        if (arguments[TABLE] instanceof String given && !given.equals("%") && !given.isEmpty()) {
+            String home = mapping.schema();
+            rows.list()
+                    .removeIf(
+                            row -> home.equals(schemaOf(row, "TABLE")) && renamed.containsKey(row.text("TABLE_NAME")));
+            Pattern pattern = like(given);
+            for (Map.Entry<String, String> table : renamed.entrySet()) {
+                if (pattern.matcher(table.getValue()).matches()) {
+                    arguments[TABLE] = table.getKey().replaceAll("[\\\\_%]", "\\\\$0");
+                    ask(method, arguments).list().stream()
+                            .filter(row -> home.equals(schemaOf(row, "TABLE")))
+                            .filter(row -> table.getKey().equals(row.text("TABLE_NAME")))
+                            .forEach(rows.list()::add);
+                }
+            }
+        }
+        return shown(rows, "TABLE");
+    }
+
+    private Pattern like(String pattern) {
+        StringBuilder regex = new StringBuilder();
+        for (int i = 0; i < pattern.length(); i++) {
+            boolean escaped = pattern.charAt(i) == '\\' && i + 1 < pattern.length();
+            char next = pattern.charAt(escaped ? ++i : i);
+            boolean wild = !escaped && (next == '%' || next == '_');
+            regex.append(wild ? (next == '%' ? ".*" : ".") : Pattern.quote(String.valueOf(next)));
+        }
+        int flags = mapping.syntax().tablesIgnoreCase() ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0;
+        return Pattern.compile(regex.toString(), flags);
+    }
+
+    /** On the MySQL family, a database is a catalog unless the driver is told to call it a schema. */
+    private static @Nullable String schemaOf(Row row, String prefix) {
+        String schema = row.text(prefix + "_SCHEM");
+        return schema != null ? schema : row.text(prefix + "_CAT");
+    }
+
+    /** Hides and renames by the table in the columns that start with the prefix. */
+    private CatalogRows shown(CatalogRows rows, String prefix) throws SQLException {
+        Set<String> databases = mapping.hiddenDatabases();
+        List<Row> kept = new ArrayList<>();
+        for (Row row : rows.list()) {
+            String schema = schemaOf(row, prefix);
+            String table = row.text(prefix + "_NAME");
+            boolean home = table != null && mapping.schema().equals(schema);
+            boolean isDatabase = mapping.syntax().dialect().isMySqlFamily() || row.text(prefix + "_SCHEM") == null;
+            if (home ? mapping.hidden().contains(table) : isDatabase && schema != null && databases.contains(schema)) {
+                continue;
+            }
+            if (home && table != null) {
+                rename(row, prefix, table);
+            }
+            kept.add(row);
+        }
+        rows.list().clear();
+        rows.list().addAll(kept);
+        return rows;
+    }
+
+    private void rename(Row row, String prefix, String table) throws SQLException {
+        row.set(prefix + "_NAME", mapping.logicalName(table));
+        for (String column : prefix.equals("FKTABLE") ? List.of("FK_NAME") : List.of("PK_NAME", "INDEX_NAME")) {
+            String part = row.text(column);
+            if (part != null) {
+                row.set(column, mapping.logicalName(table, part));
+            }
+        }
+        // PostgreSQL lists indexes among the tables.
+        if ("INDEX".equals(row.text("TABLE_TYPE"))) {
+            for (Map.Entry<CatalogMapping.Part, String> part :
+                    mapping.renamedParts().entrySet()) {
+                if (part.getKey().name().equals(table)) {
+                    row.set("TABLE_NAME", part.getValue());
+                }
+            }
+        }
+    }
+
+    /** {@code parent} and {@code child} say which arguments name them, or are -1. */
+    private CatalogRows keys(Method method, @Nullable Object[] arguments, int parent, int child) throws SQLException {
+        CatalogRows rows = ask(method, arguments);
+        for (CatalogMapping.AddedKey key : mapping.addedKeys()) {
+            if (isAskedFor(key.parent(), arguments, parent) && isAskedFor(key.child(), arguments, child)) {
+                KeyRows.add(rows, key, mapping, node);
+            }
+        }
+        String other = parent < 0 ? "PKTABLE" : "FKTABLE";
+        shown(shown(rows, "FKTABLE"), "PKTABLE");
+        return sorted(rows, other + "_CAT", other + "_SCHEM", other + "_NAME", "FK_NAME");
+    }
+
+    private boolean isAskedFor(String model, @Nullable Object[] arguments, int table) throws SQLException {
+        return table < 0
+                || (mayBeHome(arguments, table)
+                        && (!(arguments[table] instanceof String name)
+                                || mapping.syntax().sameTable(name, model)));
+    }
+
+    /** On PostgreSQL every table is a type too, and has an array type. */
+    private CatalogRows withoutRowTypesOfShards(CatalogRows rows) throws SQLException {
+        if (mapping.syntax().dialect() != Dialect.POSTGRESQL) {
+            return rows;
+        }
+        Set<String> hidden = mapping.hidden();
+        rows.list()
+                .removeIf(row ->
+                        hidden.contains(String.valueOf(row.text("TYPE_NAME")).replaceFirst("^_", "")));
+        for (Row row : rows.list()) {
+            String type = String.valueOf(row.text("TYPE_NAME"));
+            row.set(
+                    "TYPE_NAME",
+                    type.startsWith("_") ? "_" + mapping.logicalName(type.substring(1)) : mapping.logicalName(type));
+        }
+        return rows;
+    }
+
+    /** Rows that tie keep the driver's order. */
+    private CatalogRows sorted(CatalogRows rows, String... labels) {
+        boolean ignoreCase = mapping.syntax().dialect().isMySqlFamily();
+        // No name holds a NUL, so joined names compare as they would one by one.
+        rows.list().sort(Comparator.comparing(row -> {
+            String key = Stream.of(labels)
+                    .map(label -> Objects.requireNonNullElse(row.text(label), ""))
+                    .collect(Collectors.joining("\0"));
+            return ignoreCase ? key.toUpperCase(Locale.ROOT) : key;
+        }));
+        return rows;
+    }
+}

@@ -1,0 +1,299 @@
+package io.shardjdbc.internal.metadata;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Fields;
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.MadeUpNames;
+import io.shardjdbc.internal.catalog.Namespace;
+import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.config.NodeConfig;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.ids.CounterTable;
+import io.shardjdbc.internal.dialect.metadata.CatalogListing;
+import io.shardjdbc.internal.dialect.metadata.CatalogListing.FoundPart;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.session.Session;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/**
+ * The picture for one question, as the session sees it. Each part is read when first needed.
+ *
+ * <p>It is made from the catalog's records and never from its tables: loading one waits for DDL in progress, which a
+ * question about the catalog must not, since migration tools ask from a second connection.
+ */
+final class SessionCatalogMapping implements CatalogMapping {
+    private final Catalog catalog;
+    private final Layout layout;
+    private final Session session;
+    private final Listings listings;
+    private final Lazy<Records> records;
+    private final Lazy<Namespace> namespace;
+    private final Lazy<Map<String, TableLayout>> byModel = new Lazy<>(this::readModels);
+    private final Lazy<List<FoundPart>> parts = new Lazy<>(this::readParts);
+    private final Lazy<Map<String, String>> renamedTables = new Lazy<>(this::readRenamedTables);
+    private final Lazy<Map<Part, String>> renamedParts = new Lazy<>(this::readRenamedParts);
+    private final Lazy<Set<String>> hidden = new Lazy<>(this::readHidden);
+    private final Lazy<List<AddedKey>> addedKeys = new Lazy<>(this::readAddedKeys);
+
+    SessionCatalogMapping(Catalog catalog, Session session) {
+        this.catalog = catalog;
+        this.layout = catalog.layout();
+        this.session = session;
+        this.listings = new Listings(session);
+        this.namespace = new Lazy<>(() -> catalog.namespace(session, session::setting, session.isPinned()));
+        this.records = new Lazy<>(() -> catalog.records(session));
+    }
+
+    @Override
+    public Syntax syntax() {
+        return session.syntax();
+    }
+
+    @Override
+    public String database() throws SQLException {
+        return layout.defaultNode().database();
+    }
+
+    @Override
+    public String schema() throws SQLException {
+        return Listings.schemaOf(layout.defaultNode());
+    }
+
+    boolean isHome(List<String> qualifier) throws SQLException {
+        return layout.isHome(qualifier);
+    }
+
+    /** As the session's search path has it. */
+    boolean isHome(List<String> qualifier, String name) throws SQLException {
+        return namespace.get().isHome(qualifier, name);
+    }
+
+    @Override
+    public boolean isVisible(String name) throws SQLException {
+        return isHome(List.of(), name);
+    }
+
+    /** Whether the name is that of a shard or of one of the driver's tables, and of no logical one. */
+    boolean isOnlyPhysical(String name) {
+        return layout.configured(name) == null && (catalog.isInternal(name) || layout.ownerOf(name) != null);
+    }
+
+    /** The physical table that stands for a logical one. */
+    String modelOf(String name) throws SQLException {
+        TableLayout table = layout.configured(name);
+        return table != null && exists(table) ? table.model().name() : name;
+    }
+
+    private boolean exists(TableLayout table) throws SQLException {
+        if (records.get().isHalfMade(table.name())) {
+            return false;
+        }
+        if (records.get().get(Records.Kind.TABLE, table.name()) != null) {
+            return true;
+        }
+        boolean needsTemplate = table.isOpenEnded() || !table.nodes().contains(layout.defaultNode());
+        if (!needsTemplate) {
+            return !listings.shards(table, layout.defaultNode()).isEmpty();
+        }
+        for (Node node : table.nodes()) {
+            if (!listings.shards(table, node).isEmpty()) {
+                // The shards were made without the driver. Looking the table up makes its template.
+                return catalog.table(table.name(), session) != null;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public Map<String, String> renamedTables() throws SQLException {
+        return renamedTables.get();
+    }
+
+    @Override
+    public Map<Part, String> renamedParts() throws SQLException {
+        return renamedParts.get();
+    }
+
+    @Override
+    public Set<String> hidden() throws SQLException {
+        return hidden.get();
+    }
+
+    @Override
+    public List<AddedKey> addedKeys() throws SQLException {
+        return addedKeys.get();
+    }
+
+    private Map<String, TableLayout> readModels() throws SQLException {
+        Map<String, TableLayout> tables = new TreeMap<>();
+        for (TableLayout table : layout.tables()) {
+            if (exists(table)) {
+                tables.put(table.model().name(), table);
+            }
+        }
+        return tables;
+    }
+
+    private Map<String, String> readRenamedTables() throws SQLException {
+        Map<String, String> names = new TreeMap<>();
+        byModel.get().forEach((model, table) -> names.put(model, table.name()));
+        names.entrySet().removeIf(name -> name.getKey().equals(name.getValue()));
+        return names;
+    }
+
+    private List<FoundPart> readParts() throws SQLException {
+        Set<String> tables = new TreeSet<>(byModel.get().keySet());
+        for (ForeignKey key : records.get().foreignKeys()) {
+            tables.add(modelOf(key.child()));
+            tables.add(modelOf(key.parent()));
+        }
+        return listings.ask(layout.defaultNode(), listing -> listing.parts(tables));
+    }
+
+    private Map<Part, String> readRenamedParts() throws SQLException {
+        Map<Part, String> names = new HashMap<>();
+        for (FoundPart found : parts.get()) {
+            Part part = found.part();
+            String name = MadeUpNames.logical(part.name(), logicalName(part.table()), part.table());
+            if (!name.equals(part.name())) {
+                names.put(part, name);
+            }
+        }
+        return names;
+    }
+
+    private Set<String> readHidden() throws SQLException {
+        Set<String> models = byModel.get().keySet();
+        Set<String> names = new TreeSet<>();
+        for (CatalogListing.Relation relation : listings.relations(layout.defaultNode())) {
+            String owner = relation.owner();
+            if (!models.contains(owner) && (catalog.isInternal(owner) || layout.ownerOf(owner) != null)) {
+                names.add(relation.name());
+            }
+        }
+        return names;
+    }
+
+    @Override
+    public Set<String> hiddenDatabases() throws SQLException {
+        Set<String> names = new TreeSet<>();
+        List<NodeConfig> nodes = layout.config().nodes();
+        String server = server(nodes.get(layout.defaultNode().index()));
+        for (NodeConfig node : nodes) {
+            if (server(node).equals(server)) {
+                names.add(layout.nodes().named(node.name()).database());
+            }
+        }
+        names.remove(database());
+        return names;
+    }
+
+    private static String server(NodeConfig node) {
+        return node.url().replaceFirst("(//[^/]*)/.*", "$1");
+    }
+
+    private List<AddedKey> readAddedKeys() throws SQLException {
+        List<AddedKey> keys = new ArrayList<>();
+        for (ForeignKey key : records.get().foreignKeys()) {
+            String child = modelOf(key.child());
+            String parent = modelOf(key.parent());
+            if (!isOnModel(child, key)) {
+                List<Link> links = IntStream.range(0, key.childColumns().size())
+                        .mapToObj(i -> new Link(
+                                key.childColumns().get(i), key.parentColumns().get(i)))
+                        .toList();
+                String index = uniqueKey(parent, key.parentColumns());
+                keys.add(new AddedKey(
+                        key.name(),
+                        child,
+                        parent,
+                        links,
+                        index,
+                        key.onUpdate().sql(),
+                        key.onDelete().sql(),
+                        key.deferral()));
+            }
+        }
+        return keys;
+    }
+
+    private boolean isOnModel(String model, ForeignKey key) throws SQLException {
+        for (FoundPart found : parts.get()) {
+            Part part = found.part();
+            if (found.foreignKey()
+                    && part.table().equals(model)
+                    && logicalName(model, part.name()).equals(key.name())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private String uniqueKey(String model, List<String> columns) throws SQLException {
+        return parts.get().stream()
+                .filter(found -> found.part().table().equals(model)
+                        && found.uniqueColumns().equals(Set.copyOf(columns)))
+                .map(found -> found.part().name())
+                .findFirst()
+                .orElse("");
+    }
+
+    @Override
+    public Set<String> alwaysGenerated() throws SQLException {
+        Set<String> models = new TreeSet<>();
+        for (TableLayout table : byModel.get().values()) {
+            Fields recorded = records.get().get(Records.Kind.TABLE, table.name());
+            if (recorded != null && recorded.isTrue("always")) {
+                models.add(table.model().name());
+            }
+        }
+        return models;
+    }
+
+    @Override
+    public Map<String, Long> totals(String expression) throws SQLException {
+        Map<String, Long> totals = new TreeMap<>();
+        for (TableLayout table : byModel.get().values()) {
+            if (!table.isBroadcast() && !table.isLocal()) {
+                totals.put(table.model().name(), listings.total(table, expression));
+            }
+        }
+        return totals;
+    }
+
+    @Override
+    public Map<String, Long> nextIds() throws SQLException {
+        Map<String, Long> ids = new TreeMap<>();
+        for (String model : byModel.get().keySet()) {
+            nextId(model).ifPresent(id -> ids.put(model, id));
+        }
+        return ids;
+    }
+
+    /** Empty where the model shard's own counter is the right one. */
+    OptionalLong nextId(String model) throws SQLException {
+        TableLayout table = byModel.get().get(model);
+        if (table == null || table.isLocal()) {
+            return OptionalLong.empty();
+        }
+        if (!table.isSharded() && !table.isBroadcast()) {
+            return OptionalLong.of(listings.total(table, "AUTO_INCREMENT"));
+        }
+        CounterTable counters = new CounterTable(syntax().quote(database()));
+        // The session's own snapshot may be older than its last draw.
+        OptionalLong last = layout.defaultNode().withHelper(connection -> counters.last(connection, table.name()));
+        return last.isPresent() ? OptionalLong.of(last.getAsLong() + 1) : last;
+    }
+}

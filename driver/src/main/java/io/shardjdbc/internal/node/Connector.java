@@ -1,0 +1,182 @@
+package io.shardjdbc.internal.node;
+
+import io.shardjdbc.internal.config.Secrets;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.Errors;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Logger;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens connections to one server, and remembers whether the last attempt failed. A pool retries in silence for as long
+ * as a borrower will wait; this is how the borrower learns at once that the server is down.
+ */
+final class Connector implements DataSource {
+    /** An attempt that took this long to fail is not repeated for as long again: its error stands in. */
+    private static final long SLOW_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private record Failure(SQLException error, long standsUntil) {}
+
+    private final String url;
+    private final Properties properties = new Properties();
+    private final Driver driver;
+    private final boolean liftsTimeout;
+    private final @Nullable ConnectionLimit limit;
+    private volatile @Nullable Failure failure;
+    private @Nullable Connection anchor;
+    private boolean closed;
+
+    Connector(
+            String url,
+            @Nullable String user,
+            @Nullable String password,
+            Properties extra,
+            @Nullable ConnectionLimit limit)
+            throws SQLException {
+        this.url = url;
+        this.limit = limit;
+        this.driver = driverFor(url);
+        if (!driver.acceptsURL(url)) {
+            throw noDriver(url);
+        }
+        properties.putAll(Connecting.timeouts(url));
+        this.liftsTimeout = properties.containsKey(Connecting.HANDSHAKE_TIMEOUT)
+                && !extra.containsKey(Connecting.HANDSHAKE_TIMEOUT);
+        properties.putAll(extra);
+        if (user != null) {
+            properties.setProperty("user", user);
+        }
+        if (password != null) {
+            properties.setProperty("password", password);
+        }
+    }
+
+    private static Driver driverFor(String url) throws SQLException {
+        try {
+            return DriverManager.getDriver(url);
+        } catch (SQLException unregistered) {
+            // DriverManager misses drivers in a web application's class loader, and in jars that were merged
+            // carelessly.
+            try {
+                return Class.forName(Objects.requireNonNullElse(Connecting.usualDriver(url), ""))
+                        .asSubclass(Driver.class)
+                        .getConstructor()
+                        .newInstance();
+            } catch (ReflectiveOperationException absent) {
+                throw noDriver(url);
+            }
+        }
+    }
+
+    private static SQLException noDriver(String url) {
+        return Errors.configuration("No JDBC driver accepts " + Secrets.hide(url)
+                + ". Check the URL, and add the database's driver to the class path.");
+    }
+
+    /** The start of the URL, which names the driver and holds no secret. */
+    String scheme() {
+        return url.substring(0, url.indexOf(':', "jdbc:".length()) + 1);
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        long start = System.nanoTime();
+        try {
+            Connection connection = limit == null ? connect() : limit.open(this::connect);
+            failure = null;
+            if (Connecting.closesWhenUnused(url)) {
+                keepOpen();
+            }
+            return connection;
+        } catch (SQLException e) {
+            long now = System.nanoTime();
+            failure = new Failure(e, now - start < SLOW_NANOS ? now : now + SLOW_NANOS);
+            throw e;
+        }
+    }
+
+    private Connection connect() throws SQLException {
+        Connection connection = Objects.requireNonNull(driver.connect(url, (Properties) properties.clone()));
+        if (liftsTimeout) {
+            connection.setNetworkTimeout(Runnable::run, 0);
+        }
+        return connection;
+    }
+
+    private synchronized void keepOpen() throws SQLException {
+        if (!closed && (anchor == null || anchor.isClosed())) {
+            anchor = connect();
+        }
+    }
+
+    boolean lastAttemptFailed() {
+        return failure != null;
+    }
+
+    /** Throws the server's reason if the last attempt failed and another does too. A full server is not down. */
+    void requireUp() throws SQLException {
+        Failure last = failure;
+        if (last == null || Connecting.isFull(last.error())) {
+            return;
+        }
+        if (System.nanoTime() - last.standsUntil() < 0) {
+            throw last.error();
+        }
+        getConnection().close();
+    }
+
+    synchronized void close() throws SQLException {
+        closed = true;
+        if (anchor != null) {
+            anchor.close();
+        }
+    }
+
+    /** The login is fixed when the connector is made. */
+    @Override
+    public Connection getConnection(String user, String password) throws SQLException {
+        return getConnection();
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return null;
+    }
+
+    @Override
+    public void setLogWriter(PrintWriter out) {}
+
+    /** Ignored, since the only way to honour it is DriverManager's timeout, which all drivers in the JVM share. */
+    @Override
+    public void setLoginTimeout(int seconds) {}
+
+    /** HikariCP waits this long, when it shuts down, for a connection that is being opened. */
+    @Override
+    public int getLoginTimeout() {
+        return 1;
+    }
+
+    @Override
+    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        return driver.getParentLogger();
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        throw new SQLFeatureNotSupportedException("Nothing is wrapped.");
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return false;
+    }
+}

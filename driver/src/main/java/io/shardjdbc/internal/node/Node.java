@@ -1,0 +1,118 @@
+package io.shardjdbc.internal.node;
+
+import io.shardjdbc.internal.config.NodeConfig;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One real database and its replicas. There is one instance for each, so it compares by identity. Thread-safe. */
+public final class Node {
+    private static final long CONTROL_PATIENCE_MILLIS = 20;
+
+    private final String name;
+    private final int index;
+    private final Pool primary;
+    private final Pool helpers;
+    private final Replicas replicas;
+
+    Node(NodeConfig config, int index, PoolFactory pools, Threads threads) throws SQLException {
+        this.name = config.name();
+        this.index = index;
+        this.primary = pools.primary();
+        this.helpers = pools.helpers();
+        Pool.pair(primary, helpers);
+        List<Pool> replicaPools = new ArrayList<>();
+        for (int i = 0; i < config.replicas().size(); i++) {
+            replicaPools.add(pools.replica(i));
+        }
+        this.replicas = new Replicas(helpers, replicaPools, config.maxReplicaLag(), threads);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The position in the configuration, which is also the order in which nodes should be taken. */
+    public int index() {
+        return index;
+    }
+
+    /** Connects if nothing has yet. */
+    public Pool.Server server() throws SQLException {
+        return (primary.hasConnected() ? primary : helpers).server();
+    }
+
+    public String database() throws SQLException {
+        return server().database();
+    }
+
+    /** Null on MySQL and MariaDB. */
+    public @Nullable String schema() throws SQLException {
+        return server().schema();
+    }
+
+    /** The full name of one of the driver's tables, which no setting of a session can redirect. */
+    public String qualify(String table) throws SQLException {
+        Pool.Server server = server();
+        String schema = server.schema();
+        return server.dialect().quote(schema != null ? schema : server.database()) + "." + table;
+    }
+
+    public Pool primary() {
+        return primary;
+    }
+
+    /** A small pool for the driver's own work, whose connections do not wait long for a lock. */
+    public Pool helpers() {
+        return helpers;
+    }
+
+    public Replicas replicas() {
+        return replicas;
+    }
+
+    /** Call after committing what readers must see, so that they avoid replicas that lack it. */
+    public void wrote() {
+        replicas.primaryWrote();
+    }
+
+    /**
+     * Runs work on a helper connection in autocommit. The work may turn autocommit off; what it leaves uncommitted is
+     * rolled back. It must leave no other state behind.
+     */
+    public <T extends @Nullable Object> T withHelper(SqlFunction<Connection, T> work) throws SQLException {
+        return helpers.borrowOrOverflow(Cancellation.NEVER).useOnce(work);
+    }
+
+    /**
+     * As {@link #withHelper}, for a short statement that must not wait behind long work: when the helpers are all in
+     * use, it takes one more.
+     */
+    public <T extends @Nullable Object> T withControl(SqlFunction<Connection, T> work) throws SQLException {
+        Link link = helpers.tryBorrow(CONTROL_PATIENCE_MILLIS, Cancellation.NEVER);
+        return (link != null ? link : helpers.borrowExtra(Cancellation.NEVER)).useOnce(work);
+    }
+
+    /**
+     * Has the first connection of each of the primary's pools checked, in autocommit, before anyone gets one. If the
+     * check throws, so does the borrower, and the next connection is checked again. The check must use no connection
+     * to this node but the one that it is given.
+     */
+    public void verifyWith(SqlConsumer<Connection> check) {
+        primary.verifyWith(check);
+        helpers.verifyWith(check);
+    }
+
+    void close() {
+        replicas.close();
+        primary.close();
+        helpers.close();
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

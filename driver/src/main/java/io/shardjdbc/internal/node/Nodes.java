@@ -1,0 +1,130 @@
+package io.shardjdbc.internal.node;
+
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.config.NodeConfig;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster's nodes and threads. Pools start on first use, so a node that is down stops only what needs it. */
+public final class Nodes implements AutoCloseable {
+    private final List<Node> all;
+    private final Node defaultNode;
+    private final Syntax syntax;
+    private final Threads threads;
+
+    private Nodes(List<Node> all, String defaultNode, Threads threads) throws SQLException {
+        this.all = List.copyOf(all);
+        this.threads = threads;
+        this.defaultNode = named(all, defaultNode);
+        this.syntax = firstAnswer(all, this.defaultNode, node -> node.withHelper(Syntax::read));
+    }
+
+    /** Connects to one node, to learn what kind of database they are. The login serves nodes that have none. */
+    public static Nodes open(Configuration config, @Nullable String user, @Nullable String password)
+            throws SQLException {
+        Threads threads = new Threads();
+        List<Node> all = new ArrayList<>();
+        Map<NodeConfig.Budget, ConnectionLimit> limits = new HashMap<>();
+        try {
+            for (NodeConfig node : config.nodes()) {
+                PoolFactory pools = new PoolFactory(config, node, user, password, threads, limits);
+                all.add(new Node(node, all.size(), pools, threads));
+            }
+            return new Nodes(all, config.defaultNode(), threads);
+        } catch (SQLException | RuntimeException e) {
+            close(all, threads);
+            throw e;
+        }
+    }
+
+    /** Runs work that any node can do: on the default node, or while that is down on another. */
+    public <T extends @Nullable Object> T onAny(SqlFunction<Node, T> work) throws SQLException {
+        return firstAnswer(all, defaultNode, work);
+    }
+
+    private static <T extends @Nullable Object> T firstAnswer(List<Node> all, Node preferred, SqlFunction<Node, T> work)
+            throws SQLException {
+        List<Node> others = new ArrayList<>(all);
+        others.remove(preferred);
+        SQLException first = null;
+        for (Node node = preferred; ; node = others.remove(0)) {
+            try {
+                return work.apply(node);
+            } catch (SQLException e) {
+                if (!Connecting.isUnreachable(e)) {
+                    throw e;
+                }
+                first = first == null ? e : first;
+                if (others.isEmpty()) {
+                    throw first;
+                }
+            }
+        }
+    }
+
+    /** How a new connection reads SQL. */
+    public Syntax syntax() {
+        return syntax;
+    }
+
+    public Dialect dialect() {
+        return syntax.dialect();
+    }
+
+    public List<Node> all() {
+        return all;
+    }
+
+    public Node named(String name) {
+        return named(all, name);
+    }
+
+    private static Node named(List<Node> all, String name) {
+        for (Node node : all) {
+            if (node.name().equals(name)) {
+                return node;
+            }
+        }
+        throw new IllegalArgumentException("There is no node " + name);
+    }
+
+    public Node defaultNode() {
+        return defaultNode;
+    }
+
+    /** One thread that statement timeouts depend on: its tasks must not block. */
+    public ScheduledExecutorService timer() {
+        return threads.timer();
+    }
+
+    /** As many threads as there are tasks, so tasks may block and wait for one another. */
+    public ExecutorService workers() {
+        return threads.workers();
+    }
+
+    /** A background job, not yet started, that runs on a worker. */
+    public Periodic every(Duration pause, Runnable job) {
+        return new Periodic(threads, pause, job);
+    }
+
+    @Override
+    public void close() {
+        close(all, threads);
+    }
+
+    private static void close(List<Node> all, Threads threads) {
+        threads.interrupt();
+        all.forEach(Node::close);
+        threads.close();
+    }
+}

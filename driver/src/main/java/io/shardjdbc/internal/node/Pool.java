@@ -1,0 +1,340 @@
+package io.shardjdbc.internal.node;
+
+import io.shardjdbc.internal.config.Secrets;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.dialect.transaction.ServerSetup;
+import io.shardjdbc.internal.dialect.transaction.SessionDialect;
+import io.shardjdbc.internal.error.Errors;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lends the connections to one server. It counts loans itself, in front of HikariCP, so that "all are in use" and "the
+ * server is down" are told apart, and so that a borrower that must not wait can go beyond the size. Thread-safe.
+ */
+public final class Pool {
+    private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
+    private static final long POLL_MILLIS = 1000;
+
+    /** What a new connection says of itself. */
+    public record Server(
+            Dialect dialect, String database, @Nullable String schema, int isolation) {}
+
+    /**
+     * @param lockWaitSeconds the limit on every wait for a lock, or 0 for the server's own
+     */
+    record Limits(int size, long patienceMillis, int lockWaitSeconds) {}
+
+    private final String name;
+    private final ConnectionSource source;
+    private final Limits limits;
+    private final Semaphore vacancies;
+    private final Map<Connection, Link> links = new ConcurrentHashMap<>();
+    private final AtomicLong lastOverflow = new AtomicLong(System.nanoTime());
+    private volatile @Nullable Server server;
+    private volatile @Nullable Pool sibling;
+    private volatile @Nullable SqlConsumer<Connection> pendingCheck;
+
+    Pool(String name, ConnectionSource source, Limits limits) {
+        this.name = name;
+        this.source = source;
+        this.limits = limits;
+        this.vacancies = new Semaphore(limits.size(), true);
+    }
+
+    /** Connects if nothing has yet. */
+    public Server server() throws SQLException {
+        if (server == null) {
+            borrowExtra(Cancellation.NEVER).release();
+        }
+        return Objects.requireNonNull(server);
+    }
+
+    boolean hasConnected() {
+        return server != null;
+    }
+
+    /** Waits in line for a connection. */
+    public Link borrow(Cancellation cancellation) throws SQLException {
+        for (long waited = 0; waited < limits.patienceMillis(); waited += POLL_MILLIS) {
+            Link link = tryBorrow(Math.min(POLL_MILLIS, limits.patienceMillis() - waited), cancellation);
+            if (link != null) {
+                return link;
+            }
+            cancellation.check();
+        }
+        throw exhausted();
+    }
+
+    /**
+     * As {@link #borrow}, but each second one waiter goes beyond the size. For pools whose borrowers hold other
+     * connections, and so may be waiting for one another.
+     */
+    public Link borrowOrOverflow(Cancellation cancellation) throws SQLException {
+        for (long waited = 0; waited < limits.patienceMillis(); waited += POLL_MILLIS) {
+            Link link = tryBorrow(POLL_MILLIS, cancellation);
+            if (link != null) {
+                return link;
+            }
+            cancellation.check();
+            long last = lastOverflow.get();
+            long now = System.nanoTime();
+            if (now - last >= TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS) && lastOverflow.compareAndSet(last, now)) {
+                return borrowExtra(cancellation);
+            }
+        }
+        throw exhausted();
+    }
+
+    /** Null if every connection stayed in use for that long. */
+    public @Nullable Link tryBorrow(long millis, Cancellation cancellation) throws SQLException {
+        if (!awaitVacancy(millis)) {
+            return null;
+        }
+        Link link = null;
+        try {
+            link = take(cancellation);
+            link.counted = true;
+            return link;
+        } finally {
+            if (link == null) {
+                vacancies.release();
+            }
+        }
+    }
+
+    private boolean awaitVacancy(long millis) throws SQLException {
+        if (!vacancies.hasQueuedThreads() && vacancies.tryAcquire()) {
+            return true;
+        }
+        try {
+            return vacancies.tryAcquire(millis, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SQLException("Interrupted while waiting for a connection to " + name + ".", "HY008", e);
+        }
+    }
+
+    /** A connection beyond the pool's size, without waiting for any other borrower. */
+    public Link borrowExtra(Cancellation cancellation) throws SQLException {
+        source.resize(1);
+        Link link = null;
+        try {
+            link = take(cancellation);
+            link.counted = false;
+            return link;
+        } finally {
+            if (link == null) {
+                source.resize(-1);
+            }
+        }
+    }
+
+    private Link take(Cancellation cancellation) throws SQLException {
+        Connection handle;
+        try {
+            handle = source.take(cancellation);
+        } catch (SQLException e) {
+            cancellation.check();
+            throw named("Cannot connect to ", e, false);
+        }
+        Connection physical = source.physical(handle);
+        Link link = links.get(physical);
+        if (link == null) {
+            link = adopt(handle, physical);
+        }
+        link.handle = handle;
+        SqlConsumer<Connection> check = pendingCheck;
+        if (check != null) {
+            verify(link, check);
+        }
+        return link;
+    }
+
+    /** The check must pass once before anyone gets a connection. Several threads may run it at once. */
+    void verifyWith(SqlConsumer<Connection> check) {
+        pendingCheck = check;
+    }
+
+    private void verify(Link link, SqlConsumer<Connection> check) throws SQLException {
+        try {
+            link.configurePlain();
+            check.accept(link.connection());
+            pendingCheck = null;
+        } catch (SQLException | RuntimeException e) {
+            destroy(link.handle, link.connection());
+            throw e;
+        }
+    }
+
+    private Link adopt(Connection handle, Connection physical) throws SQLException {
+        try {
+            Server known = server;
+            if (known == null) {
+                requireFit(physical);
+                known = describe(physical);
+                server = known;
+            }
+            Link link = new Link(this, physical, known);
+            if (!source.isShared()) {
+                if (limits.lockWaitSeconds() > 0) {
+                    SessionDialect.of(known.dialect()).limitLockWaits(physical, limits.lockWaitSeconds());
+                }
+                links.keySet().removeIf(Pool::isClosed);
+                links.put(physical, link);
+            }
+            return link;
+        } catch (SQLException e) {
+            destroy(handle, physical);
+            throw named("Cannot connect to ", e, false);
+        }
+    }
+
+    private void requireFit(Connection connection) throws SQLException {
+        ServerSetup setup = ServerSetup.of(Dialect.of(connection.getMetaData()));
+        if (setup.isBehindPooler(connection) && mixesSessions(setup, connection)) {
+            throw Errors.refused(
+                    "its URL leads to a pooler in transaction mode, such as PgBouncer, which would give this"
+                            + " session's settings, locks, temporary tables and last ids to other clients. Set pool_mode = session,"
+                            + " or connect to the server itself; the driver has pools of its own.");
+        }
+        String obstacle = setup.obstacle(connection);
+        if (obstacle != null) {
+            throw Errors.refused(obstacle);
+        }
+    }
+
+    private boolean mixesSessions(ServerSetup setup, Connection connection) throws SQLException {
+        source.resize(1);
+        try (Connection other = source.take(Cancellation.NEVER)) {
+            return setup.mixesSessions(connection, other);
+        } finally {
+            source.resize(-1);
+        }
+    }
+
+    private static Server describe(Connection connection) throws SQLException {
+        Server server = new Server(
+                Dialect.of(connection.getMetaData()),
+                Objects.requireNonNullElse(connection.getCatalog(), ""),
+                connection.getSchema(),
+                connection.getTransactionIsolation());
+        if (!connection.getAutoCommit()) {
+            connection.rollback();
+        }
+        return server;
+    }
+
+    static boolean isClosed(Connection connection) {
+        try {
+            return connection.isClosed();
+        } catch (SQLException e) {
+            return true;
+        }
+    }
+
+    void uncount(Link link) {
+        if (link.counted) {
+            link.counted = false;
+            source.resize(1);
+            vacancies.release();
+        }
+    }
+
+    void giveBack(Link link, boolean reusable) {
+        // Another thread may have the link as soon as the source does.
+        boolean counted = link.counted;
+        Connection handle = link.handle;
+        try {
+            if (reusable) {
+                source.giveBack(handle);
+            } else {
+                destroy(handle, link.connection());
+            }
+        } catch (SQLException e) {
+            LOG.debug("Could not return a connection to {}", name, e);
+        } finally {
+            if (counted) {
+                vacancies.release();
+            } else {
+                source.resize(-1);
+            }
+        }
+    }
+
+    private void destroy(Connection handle, Connection physical) {
+        links.remove(physical);
+        try {
+            source.destroy(handle, physical);
+        } catch (SQLException e) {
+            LOG.debug("Could not close a connection to {}", name, e);
+        }
+    }
+
+    /** The error of a connection that was lost, with the node's name in it. */
+    public SQLException lost(SQLException e) {
+        source.distrustIdle();
+        Pool other = sibling;
+        if (other != null) {
+            other.source.distrustIdle();
+        }
+        return named("Lost the connection to ", e, true);
+    }
+
+    /** Tells two pools that they reach the same server, so that what breaks one's connections breaks the other's. */
+    static void pair(Pool first, Pool second) {
+        first.sibling = second;
+        second.sibling = first;
+    }
+
+    private SQLException named(String what, SQLException e, boolean lost) {
+        String message = what + name + ": " + Secrets.hide(String.valueOf(e.getMessage()));
+        String state = String.valueOf(e.getSQLState());
+        if (Connecting.isUnreachable(e)) {
+            return new SQLTransientConnectionException(message, state, e.getErrorCode(), e);
+        }
+        if (lost || state.length() != 5) {
+            return new SQLTransientConnectionException(message, "08006", e.getErrorCode(), e);
+        }
+        SQLException named = Errors.of(message, state, e.getErrorCode());
+        named.initCause(e);
+        return named;
+    }
+
+    private SQLException exhausted() {
+        return new SQLTransientConnectionException(
+                "All %d connections to %s stayed in use for %d ms. Close results and end transactions sooner, or raise"
+                                .formatted(limits.size(), name, limits.patienceMillis())
+                        + " the node's pool: {maximumPoolSize: ...}.",
+                "HYT00");
+    }
+
+    boolean isShared() {
+        return source.isShared();
+    }
+
+    void close() {
+        try {
+            source.close();
+        } catch (SQLException e) {
+            LOG.debug("Could not close the pool of {}", name, e);
+        }
+        links.clear();
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

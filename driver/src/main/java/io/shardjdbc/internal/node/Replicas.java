@@ -1,0 +1,173 @@
+package io.shardjdbc.internal.node;
+
+import io.shardjdbc.internal.dialect.transaction.ReplicationDialect;
+import io.shardjdbc.internal.dialect.transaction.ReplicationDialect.Progress;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses among a node's replicas. Writers only count their commits; the first reader after them asks the primary for
+ * its position, so that writes cost nothing more. Thread-safe.
+ */
+public final class Replicas {
+    /** A read that finds a replica's connections all in use for this long goes elsewhere. */
+    private static final long PATIENCE_MILLIS = 250;
+
+    private static final Duration MAX_LAG = Duration.ofSeconds(5);
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    /**
+     * A replica's health.
+     *
+     * @param failure why it does not answer; null if it does
+     * @param lag since how long the replica has been seen behind; null if it reports no replication status
+     */
+    public record Status(
+            String name, @Nullable String failure, @Nullable Duration lag) {
+        public boolean answers() {
+            return failure == null;
+        }
+    }
+
+    /** The primary's position after at least so many of this process's writes. */
+    private record Position(long writes, String position) {}
+
+    private final Pool primary;
+    private final List<Replica> replicas;
+    private final AtomicLong writes = new AtomicLong();
+    private final AtomicInteger turn = new AtomicInteger();
+    private volatile Position known = new Position(-1, "");
+
+    Replicas(Pool primary, List<Pool> pools, @Nullable Duration maxLag, Threads threads) {
+        this.primary = primary;
+        this.replicas = pools.stream()
+                .map(pool -> new Replica(pool, primary, maxLag != null ? maxLag : MAX_LAG, threads))
+                .toList();
+    }
+
+    public boolean isEmpty() {
+        return replicas.isEmpty();
+    }
+
+    void primaryWrote() {
+        if (!replicas.isEmpty()) {
+            writes.incrementAndGet();
+        }
+    }
+
+    /**
+     * A connection to the next replica in service, or null if the read must go to the primary.
+     *
+     * @param current whether the replica must have every write that this process has committed
+     */
+    public @Nullable Link borrow(boolean current, Cancellation cancellation) throws SQLException {
+        int first = replicas.size() == 1 ? 0 : turn.getAndIncrement();
+        for (int i = 0; i < replicas.size(); i++) {
+            Replica replica = replicas.get(Math.floorMod(first + i, replicas.size()));
+            Link link = replica.isInService() ? borrowFrom(replica, current, cancellation) : null;
+            if (link != null) {
+                return link;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Link borrowFrom(Replica replica, boolean current, Cancellation cancellation) throws SQLException {
+        Position needed = null;
+        if (current && !replica.hasSeen(writes.get())) {
+            needed = replica.isWorthAsking() ? position(cancellation) : null;
+            if (needed == null) {
+                return null;
+            }
+        }
+        Link link = null;
+        try {
+            link = replica.pool.tryBorrow(PATIENCE_MILLIS, cancellation);
+            if (link != null && needed != null) {
+                link.configurePlain();
+                if (!replica.catchesUp(link, needed.writes(), needed.position())) {
+                    link.release();
+                    return null;
+                }
+            }
+            return link;
+        } catch (SQLException e) {
+            if (link != null) {
+                link.discard();
+            }
+            cancellation.check();
+            replica.failed(e);
+            return null;
+        }
+    }
+
+    /** Null if the primary is down and has writes of ours whose position it never told. */
+    private @Nullable Position position(Cancellation cancellation) throws SQLException {
+        long count = writes.get();
+        Position last = known;
+        if (last.writes() >= count) {
+            return last;
+        }
+        try {
+            ReplicationDialect dialect = ReplicationDialect.of(primary.server().dialect());
+            Position now =
+                    new Position(count, primary.borrowOrOverflow(cancellation).useOnce(dialect::committedPosition));
+            known = now;
+            return now;
+        } catch (SQLException e) {
+            cancellation.check();
+            return count == 0 ? new Position(0, "") : null;
+        }
+    }
+
+    /** Takes the replica behind this pool out of service until a heartbeat finds it well. */
+    public void failed(Pool pool, SQLException e) {
+        for (Replica replica : replicas) {
+            if (replica.pool.equals(pool)) {
+                replica.failed(e);
+            }
+        }
+    }
+
+    /** Runs work on every replica, in service or not, in autocommit. */
+    public <T> List<T> onEach(SqlFunction<Connection, T> work) throws SQLException {
+        List<T> results = new ArrayList<>();
+        for (Replica replica : replicas) {
+            results.add(replica.pool.borrowOrOverflow(Cancellation.NEVER).useOnce(work));
+        }
+        return results;
+    }
+
+    /** Waits until every replica has what the primary has now. False too if one reports no replication status. */
+    public boolean awaitAll(Duration patience) throws SQLException {
+        if (replicas.isEmpty()) {
+            return true;
+        }
+        ReplicationDialect dialect = ReplicationDialect.of(primary.server().dialect());
+        String position = primary.borrowOrOverflow(Cancellation.NEVER).useOnce(dialect::sentPosition);
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (true) {
+            List<Progress> progress = onEach(replica -> dialect.progress(replica, position));
+            if (!progress.contains(Progress.BEHIND) || System.nanoTime() - deadline > 0) {
+                return progress.stream().allMatch(Progress.REACHED::equals);
+            }
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    /** Asks every replica now. */
+    public List<Status> status() {
+        return replicas.stream().map(Replica::status).toList();
+    }
+
+    void close() {
+        replicas.forEach(replica -> replica.pool.close());
+    }
+}

@@ -1,0 +1,64 @@
+package io.shardjdbc.internal.node;
+
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A cluster's threads: daemons that start when they are first given work. */
+final class Threads {
+    private static final long STOP_SECONDS = 2;
+
+    private final AtomicInteger count = new AtomicInteger();
+    private final ScheduledExecutorService timer = scheduler("timer");
+    private final ScheduledExecutorService housekeeper = scheduler("housekeeper");
+    private final ExecutorService workers = Executors.newCachedThreadPool(factory("worker"));
+
+    ThreadFactory factory(String role) {
+        return work -> {
+            Thread thread = new Thread(null, work, "shard-" + role + "-" + count.incrementAndGet(), 0, false);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    private ScheduledExecutorService scheduler(String role) {
+        ScheduledThreadPoolExecutor scheduler = new ScheduledThreadPoolExecutor(1, factory(role));
+        scheduler.setRemoveOnCancelPolicy(true);
+        return scheduler;
+    }
+
+    ScheduledExecutorService timer() {
+        return timer;
+    }
+
+    /** Apart from the timer, because HikariCP talks to servers on it. */
+    ScheduledExecutorService housekeeper() {
+        return housekeeper;
+    }
+
+    ExecutorService workers() {
+        return workers;
+    }
+
+    /** Stops background work, so that the pools can close under nobody. */
+    void interrupt() {
+        timer.shutdownNow();
+        workers.shutdownNow();
+    }
+
+    void close() {
+        housekeeper.shutdownNow();
+        try {
+            for (ExecutorService each : List.of(timer, workers, housekeeper)) {
+                each.awaitTermination(STOP_SECONDS, TimeUnit.SECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

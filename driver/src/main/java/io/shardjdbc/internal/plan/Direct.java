@@ -1,0 +1,23 @@
+package io.shardjdbc.internal.plan;
+
+import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.plan.bind.Filter;
+import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.sql.Template;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The user's own text, for when every table resolves to one physical table and all are on one node.
+ *
+ * @param filters for each of the tables, what confines its shard key
+ * @param wildest the least predictable kind of function that it calls, aggregates aside
+ */
+public record Direct(
+        List<Source> tables,
+        List<Filter> filters,
+        @Nullable PointRoute point,
+        Template sql,
+        boolean needsDefaultNode,
+        FunctionKind wildest,
+        OffloadedUse offloaded) {}

@@ -1,0 +1,149 @@
+package io.shardjdbc.internal.plan;
+
+import io.shardjdbc.internal.plan.bind.Block;
+import io.shardjdbc.internal.plan.bind.Bound;
+import io.shardjdbc.internal.plan.bind.DerivedOrder;
+import io.shardjdbc.internal.plan.bind.Grouping;
+import io.shardjdbc.internal.plan.bind.Ref;
+import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.sql.Select;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Splices;
+import io.shardjdbc.internal.sql.Template;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces whole blocks where it can, and otherwise their tables, by stages. What is left runs on one node. */
+final class GatherPlanner {
+    private final Analysis analysis;
+    private final Bound bound;
+    private final Splices splices;
+    private final List<Source> targets;
+    private final List<Stage> stages = new ArrayList<>();
+
+    /** {@code targets} are written to, so they keep their place in the text. */
+    GatherPlanner(Analysis analysis, Splices splices, List<Source> targets) {
+        this.analysis = analysis;
+        this.bound = analysis.bound;
+        this.splices = splices;
+        this.targets = targets;
+    }
+
+    /** {@code top} is the block that is the whole statement, if one is. */
+    Gather plan(@Nullable Select top) {
+        Reduction whole = top == null ? null : Reduction.of(analysis, bound.block(top));
+        if (whole != null) {
+            return new Gather(whole.finish(), List.of(whole.stage()), true, false, false, null);
+        }
+        stageSources(false);
+        return gather(splices.cut(analysis.tokens.all()));
+    }
+
+    /** With {@code copyTargets}, each target gets a stage that reads and locks the rows which it may change. */
+    void stageSources(boolean copyTargets) {
+        Set<Block> reduced = new HashSet<>();
+        List<Block> remaining = new ArrayList<>();
+        for (Block block : bound.blocks()) {
+            Span span = block.select().span();
+            if (reduced.contains(block)) {
+                continue;
+            }
+            Reduction reduction = isWorthReducing(block) ? Reduction.of(analysis, block) : null;
+            if (reduction == null) {
+                remaining.add(block);
+            } else {
+                reduced.addAll(bound.blocksIn(span));
+                stages.add(reduction.stage());
+                splices.dropSuffixes(span);
+                splices.replace(span, reduction.finish());
+            }
+        }
+        List<PartPlanner> parts = new ArrayList<>();
+        remaining.forEach(block -> planParts(block, copyTargets, parts));
+        // A join's new text has its tables' text in it, so single tables and inner blocks go first.
+        Collections.reverse(parts);
+        parts.stream().filter(part -> part.stage().role != Stage.Role.TARGET).forEach(part -> part.splicer.splice());
+        Map<Ref, List<Origin>> origins = origins();
+        parts.forEach(part -> connectFeeds(part.stage(), origins));
+    }
+
+    Gather gather(Template sql) {
+        String refusal = GatherLimits.refusal(analysis, sql, stages);
+        boolean rereads = bound.blocks().stream()
+                .flatMap(block -> block.sources().stream())
+                .anyMatch(Source::isShared);
+        return refusal != null
+                ? Gather.refused(refusal)
+                : new Gather(sql, stages, false, bound.blocks().size() > 1, rereads, null);
+    }
+
+    /** A block that only filters its tables is better staged table by table, where join keys can narrow it. */
+    private boolean isWorthReducing(Block block) {
+        Select select = block.select();
+        return Collections.disjoint(block.sources(), targets)
+                && !analysis.mayYieldCollation(select.itemList())
+                && (select.distinct()
+                        || select.tail().limit() != null
+                        || DerivedOrder.limitOver(bound, block) != null
+                        || !select.tail().lock().isEmpty()
+                        || Grouping.of(bound, block).aggregated());
+    }
+
+    private void planParts(Block block, boolean copyTargets, List<PartPlanner> planned) {
+        List<Source> written =
+                block.sources().stream().filter(targets::contains).toList();
+        boolean aggregated = false;
+        for (Part part : Part.of(analysis, block, written)) {
+            Source first = part.members().get(0);
+            Stage.Role role = first.isSharded() ? Stage.Role.STAGED : Stage.Role.WHOLE;
+            if (!written.contains(first) || copyTargets) {
+                PartPlanner planner =
+                        new PartPlanner(analysis, part, written.contains(first) ? Stage.Role.TARGET : role, splices);
+                aggregated |= planner.plan(!aggregated);
+                if (written.contains(first)) {
+                    planner.stage().lock = Template.of(analysis.dialect.updateLock());
+                }
+                stages.add(planner.stage());
+                planned.add(planner);
+            }
+        }
+    }
+
+    /** A field that has every value of a column, and its stage's position. */
+    private record Origin(int stage, int field) {}
+
+    private Map<Ref, List<Origin>> origins() {
+        Map<Ref, List<Origin>> origins = new HashMap<>();
+        for (int stage = 0; stage < stages.size(); stage++) {
+            List<Stage.Field> fields = stages.get(stage).fields;
+            for (int field = 0; field < fields.size(); field++) {
+                Ref column = fields.get(field).origin();
+                if (column != null) {
+                    origins.computeIfAbsent(column, key -> new ArrayList<>()).add(new Origin(stage, field));
+                }
+            }
+        }
+        return origins;
+    }
+
+    private void connectFeeds(Stage stage, Map<Ref, List<Origin>> origins) {
+        for (Stage.Field field : stage.fields) {
+            Ref column = field.origin();
+            if (column != null && stage.limit == null && !analysis.offloaded.isFilledIn(column)) {
+                analysis.facts.confiners(column).stream()
+                        .flatMap(confiner -> origins.getOrDefault(confiner, List.of()).stream())
+                        .filter(origin -> !stages.get(origin.stage()).equals(stage))
+                        .sorted(Comparator.comparingInt(Origin::stage).thenComparingInt(Origin::field))
+                        .forEach(origin -> stage.feeds.add(new Stage.Feed(
+                                stages.get(origin.stage()), origin.field(), column, field.expression())));
+            }
+        }
+    }
+}

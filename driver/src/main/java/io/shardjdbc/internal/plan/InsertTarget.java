@@ -1,0 +1,48 @@
+package io.shardjdbc.internal.plan;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.plan.bind.Bound;
+import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.sql.Span;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The table that an insert writes, and what its nodes can be left to evaluate. */
+record InsertTarget(Analysis analysis, Source source) {
+    Table table() {
+        return source.table();
+    }
+
+    boolean takesAlias() {
+        return analysis.tokens.syntax().dialect() == Dialect.POSTGRESQL;
+    }
+
+    boolean hasCopies() {
+        return table().isBroadcast() && !ChangePlanner.hasOnePlace(source);
+    }
+
+    /** Whether every node of the table can evaluate the span, and for a broadcast table to the same result. */
+    boolean isPortable(Span span) {
+        Bound bound = analysis.bound;
+        List<Source> read = bound.tablesIn(span);
+        if (analysis.offloaded.needsValuesIn(span)) {
+            return false;
+        }
+        if (hasCopies()) {
+            return read.isEmpty() && bound.callsAtMost(span, FunctionKind.PURE) && !bound.needsDefaultNode(span);
+        }
+        return (!bound.needsDefaultNode(span) || table().layout().isLocal())
+                && read.stream()
+                        .allMatch(other ->
+                                !other.isSharded() && other.table().nodes().containsAll(table().nodes()));
+    }
+
+    String list(List<Column> columns) {
+        return columns.stream()
+                .map(column -> analysis.quote(column.name()))
+                .collect(Collectors.joining(", ", " (", ") "));
+    }
+}

@@ -1,0 +1,203 @@
+package io.shardjdbc.internal.plan;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.plan.bind.Block;
+import io.shardjdbc.internal.plan.bind.Bound;
+import io.shardjdbc.internal.plan.bind.Conjunct;
+import io.shardjdbc.internal.plan.bind.Grouping;
+import io.shardjdbc.internal.plan.bind.Ordering;
+import io.shardjdbc.internal.plan.bind.Ref;
+import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.sql.Condition;
+import io.shardjdbc.internal.sql.From;
+import io.shardjdbc.internal.sql.Select;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Splices;
+import io.shardjdbc.internal.sql.Template;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the stage of one {@link Part}, moving as little as it can. */
+final class PartPlanner {
+    private final Analysis analysis;
+    private final Bound bound;
+    private final Block block;
+    private final Part part;
+    private final Splices splices;
+    private final Stage stage;
+    final PartSplicer splicer;
+    private final List<Conjunct> pushed = new ArrayList<>();
+
+    PartPlanner(Analysis analysis, Part part, Stage.Role role, Splices splices) {
+        Source first = part.members().get(0);
+        this.analysis = analysis;
+        this.bound = analysis.bound;
+        this.block = first.block();
+        this.part = part;
+        this.splices = splices;
+        this.stage = new Stage(new Slice(part.members(), first.isSharded() ? part.members() : List.of()), role);
+        this.splicer = new PartSplicer(analysis, part, stage, splices);
+    }
+
+    Stage stage() {
+        return stage;
+    }
+
+    /** {@code mayAggregate} is false once another part of the block has taken its aggregates. */
+    boolean plan(boolean mayAggregate) {
+        pushConditions();
+        List<Bound.Call> split = mayAggregate && stage.role == Stage.Role.STAGED
+                ? PreAggregation.calls(analysis, part, splicer.done)
+                : List.of();
+        split.forEach(call -> splicer.done.add(call.span()));
+        addColumns();
+        if (split.isEmpty()) {
+            pushLimit();
+        } else {
+            aggregate(split);
+        }
+        if (stage.fields.isEmpty()) {
+            stage.addPlaceholder();
+        }
+        if (part.isJoin()) {
+            splicer.renameColumns();
+        }
+        if (stage.role != Stage.Role.TARGET) {
+            splicer.keepGroupsValid();
+        }
+        return !split.isEmpty();
+    }
+
+    private void pushConditions() {
+        List<Template> conditions = new ArrayList<>();
+        for (Conjunct conjunct : analysis.facts.conjuncts(block)) {
+            if (!isOwn(conjunct.span()) || bound.mentions(conjunct.span()).isEmpty()) {
+                continue;
+            }
+            boolean governs = conjunct.governs().containsAll(part.members());
+            boolean filters = conjunct.reaches().containsAll(part.members())
+                    && part.members().stream().anyMatch(member -> analysis.facts.rejectsNulls(conjunct, member));
+            if (governs || filters) {
+                pushed.add(conjunct);
+                conditions.add(Template.of("(", analysis.cut(conjunct.span()), ")"));
+                boolean exact =
+                        conjunct.condition() instanceof Condition.Equal || conjunct.condition() instanceof Condition.In;
+                boolean joins = bound.mentions(conjunct.span()).size() > 1;
+                stage.selectivity += joins ? 0 : exact ? 2 : 1;
+                if (governs && stage.role == Stage.Role.STAGED) {
+                    splicer.done.add(conjunct.span());
+                    splices.replace(conjunct.span(), Template.of(" 1 = 1"));
+                }
+            }
+        }
+        List<Template> tables = part.members().stream()
+                .map(member -> analysis.cut(member.mention().span()))
+                .toList();
+        stage.from = Template.of(
+                " FROM ",
+                Template.join(", ", tables),
+                " WHERE ",
+                conditions.isEmpty() ? Template.of("1 = 1") : Template.join(" AND ", conditions));
+    }
+
+    /** Whether the part's shards can evaluate the expression by themselves. */
+    private boolean isOwn(Span span) {
+        return bound.callsAtMost(span, FunctionKind.STABLE)
+                && bound.blocksIn(span).isEmpty()
+                && bound.mentions(span).stream().allMatch(mention -> isOwn(mention.ref()));
+    }
+
+    private boolean isOwn(@Nullable Ref ref) {
+        return ref != null && part.members().contains(ref.source()) && !analysis.offloaded.isFilledIn(ref);
+    }
+
+    private void addColumns() {
+        for (Source member : part.members()) {
+            List<Column> columns = stage.role == Stage.Role.TARGET
+                    ? member.table().columns()
+                    : new UsedColumns(analysis).columns(member, splicer.done);
+            for (Column column : columns) {
+                Ref ref = member.ref(column);
+                String name = part.isJoin() ? Stage.label(stage.fields.size()) : analysis.quote(column.name());
+                if (stage.role == Stage.Role.TARGET
+                        ? OffloadAnalysis.isOffloaded(member.table(), column)
+                        : analysis.offloaded.isFilledIn(ref)) {
+                    stage.filledIn.add(new OffloadedUse.Position(stage.fields.size(), member.table(), column));
+                }
+                stage.fields.add(new Stage.Field(
+                        name, analysis.expression(ref), column.type(), ref, analysis.facts.isEquated(ref)));
+            }
+        }
+    }
+
+    private void aggregate(List<Bound.Call> calls) {
+        List<Template> groups = new ArrayList<>();
+        for (Stage.Field field : stage.fields) {
+            groups.add(field.expression());
+            if (field.type() != null && field.type().kind() == ColumnType.Kind.TEXT) {
+                QueryDialect.Cast exact = analysis.dialect.exactText();
+                groups.add(Template.of(exact.before(), field.expression(), exact.after()));
+            }
+        }
+        stage.rest = Reduction.clause(" GROUP BY ", groups);
+        Partials partials = new Partials(analysis);
+        calls.forEach(call -> splices.replace(call.span(), partials.split(call, stage, splicer.alias)));
+        splicer.keepLabels();
+    }
+
+    /** When each of the part's rows gives at least one result row, in the part's own order, its top rows suffice. */
+    private void pushLimit() {
+        Select select = block.select();
+        List<Ordering.Key> order = Ordering.of(bound, block);
+        From leftmost = select.from();
+        while (leftmost instanceof From.Join join && join.type() == From.Type.LEFT) {
+            leftmost = join.left();
+        }
+        // A whole table may be read again in place, where ties could give other top rows than those that narrowed the
+        // rest.
+        if (stage.role == Stage.Role.WHOLE
+                || select.tail().limit() == null
+                || !select.tail().limit().plain()
+                || order == null
+                || leftmost == null
+                || block.under(leftmost).size() != part.members().size()
+                || !block.under(leftmost).containsAll(part.members())
+                || !yieldsEveryRow(leftmost)) {
+            return;
+        }
+        List<Template> keys = new ArrayList<>();
+        for (Ordering.Key key : order) {
+            Span span = key.value().expression();
+            if (span == null
+                    ? !isOwn(key.value().ref())
+                    : !isOwn(span) || bound.mentions(span).isEmpty()) {
+                return;
+            }
+            keys.add(Template.of(
+                    analysis.expression(key.value()), analysis.cut(key.order().direction())));
+        }
+        stage.order = Reduction.clause(" ORDER BY ", keys);
+        stage.limit = select.tail().limit();
+    }
+
+    private boolean yieldsEveryRow(From leftmost) {
+        Select select = block.select();
+        Span own = Part.span(block, leftmost);
+        // A function in PostgreSQL's select list may return no row at all.
+        boolean mayDropRows = !analysis.dialect.aliasesInExpressions()
+                && !bound.calls(select.itemList()).isEmpty();
+        return !select.distinct()
+                && !select.unusual()
+                && !mayDropRows
+                && select.having().isEmpty()
+                && !Grouping.of(bound, block).aggregated()
+                && bound.windows(block).isEmpty()
+                && analysis.facts.conjuncts(block).stream()
+                        .filter(conjunct -> conjunct.join() == null || own.contains(conjunct.span()))
+                        .allMatch(pushed::contains);
+    }
+}

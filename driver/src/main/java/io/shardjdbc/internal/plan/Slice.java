@@ -1,0 +1,25 @@
+package io.shardjdbc.internal.plan;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.plan.bind.Source;
+import java.util.List;
+
+/**
+ * Tables that are read together, once per shard number.
+ *
+ * @param drivers the sharded tables that every row comes from, so that a shard is needed only if all of them need it;
+ *     empty for a single table that is not sharded
+ */
+public record Slice(List<Source> tables, List<Source> drivers) {
+    /** Whether a union of its shards could take the zeros off a column's text. */
+    public boolean hasZeroFilled() {
+        for (Source source : tables) {
+            for (Column column : source.table().columns()) {
+                if (column.type().isZeroFilled()) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,76 @@
+package io.shardjdbc.internal.plan;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.UniqueKey;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** The columns whose values the driver must see when rows come, go or change, because it keeps something for them. */
+public final class TrackedColumns {
+    private TrackedColumns() {}
+
+    /** Those of index tables, of counters, and of the foreign keys that the driver enforces. */
+    public static Set<Column> columns(Table table) {
+        Set<Column> columns = whenInserted(table);
+        for (ForeignKey key : table.referencedBy()) {
+            columns.addAll(key.real() ? List.of() : named(table, key.parentColumns()));
+        }
+        return columns;
+    }
+
+    /** A new row has no children yet. */
+    static Set<Column> whenInserted(Table table) {
+        Set<Column> columns = indexedOrCounted(table);
+        for (ForeignKey key : table.foreignKeys()) {
+            columns.addAll(key.real() ? List.of() : named(table, key.childColumns()));
+        }
+        return columns;
+    }
+
+    /** A row that goes needs no parent. */
+    static Set<Column> whenDeleted(Table table) {
+        Set<Column> columns = columns(table);
+        boolean referenced = table.referencedBy().stream().anyMatch(key -> !key.real());
+        return referenced ? columns : indexedOrCounted(table);
+    }
+
+    public static boolean hasIndexTables(Table table) {
+        for (UniqueKey key : table.uniqueKeys()) {
+            if (key.indexTable() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Set<Column> indexedOrCounted(Table table) {
+        Set<Column> columns = CounterColumns.columns(table);
+        for (UniqueKey key : table.uniqueKeys()) {
+            if (key.indexTable() != null) {
+                columns.addAll(key.columns());
+                columns.add(table.key());
+            }
+        }
+        return columns;
+    }
+
+    /** Whether the driver supplies the values of the table's identity column, which no one physical table could. */
+    public static boolean drawsIds(Table table) {
+        Identity identity = table.identity();
+        return identity != null
+                && (table.isSharded()
+                        || table.isBroadcast()
+                        || table.config().autoId() != null
+                        || (identity.sequence() != null && !table.layout().isLocal()));
+    }
+
+    public static List<Column> named(Table table, List<String> names) {
+        return names.stream()
+                .map(name -> Objects.requireNonNull(table.column(name), name))
+                .toList();
+    }
+}

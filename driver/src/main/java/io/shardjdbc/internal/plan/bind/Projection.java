@@ -1,0 +1,94 @@
+package io.shardjdbc.internal.plan.bind;
+
+import io.shardjdbc.internal.sql.Condition;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenKind;
+import io.shardjdbc.internal.sql.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a condition says about one column. Every filter but {@link Filter.Any} also means that NULL does not pass. */
+final class Projection {
+    private final Bound bound;
+    private final Tokens tokens;
+    private final Ref column;
+    private final boolean neverNull;
+
+    /** {@code neverNull} lets {@code <=>} count as an equality. */
+    Projection(Bound bound, Ref column, boolean neverNull) {
+        this.bound = bound;
+        this.tokens = bound.tokens();
+        this.column = column;
+        this.neverNull = neverNull;
+    }
+
+    Filter of(Condition condition) {
+        if (condition instanceof Condition.And and) {
+            return Filter.all(and.parts().stream().map(this::of).toList());
+        }
+        if (condition instanceof Condition.Or or) {
+            return Filter.either(or.parts().stream().map(this::of).toList());
+        }
+        if (condition instanceof Condition.Equal equal && (neverNull || !equal.nullSafe())) {
+            return Filter.all(List.of(equal(equal.left(), equal.right()), equal(equal.right(), equal.left())));
+        }
+        if (condition instanceof Condition.In in) {
+            return oneOf(in.left(), tokens.split(in.list(), ","));
+        }
+        if (condition instanceof Condition.Less less) {
+            boolean above = column.equals(bound.ref(less.larger()));
+            boolean below = column.equals(bound.ref(less.smaller()));
+            Operand limit = above || below ? Operand.of(bound, above ? less.smaller() : less.larger()) : null;
+            return limit == null ? Filter.Any.VALUE : new Filter.Beyond(limit, above, less.orEqual());
+        }
+        if (condition instanceof Condition.Between between) {
+            List<Filter> bounds = List.of(of(between.above()), of(between.below()));
+            return bounds.contains(Filter.Any.VALUE) ? Filter.Any.VALUE : Filter.all(bounds);
+        }
+        return Filter.Any.VALUE;
+    }
+
+    private Filter equal(Span tested, Span value) {
+        int first = value.from();
+        if (!tokens.isAny(first, "ANY", "SOME") || !tokens.isParenthesised(new Span(first + 1, value.to()))) {
+            return oneOf(tested, List.of(value));
+        }
+        Span array = new Span(first + 2, value.last());
+        if (tokens.are(array.from(), "ARRAY", "[") && tokens.closer(array.from() + 1) == array.last()) {
+            return oneOf(tested, tokens.split(new Span(array.from() + 2, array.last()), ","));
+        }
+        boolean parameter = array.size() == 1 && tokens.is(array.from(), TokenKind.PARAMETER);
+        return parameter && column.equals(bound.ref(tested))
+                ? new Filter.InArray(new Operand(array, array.from(), false, null))
+                : Filter.Any.VALUE;
+    }
+
+    /** The column may be the whole of {@code tested}, or one field of a row. */
+    private Filter oneOf(Span tested, List<Span> values) {
+        List<Span> fields = fields(tested);
+        int position = 0;
+        while (position < fields.size() && !column.equals(bound.ref(fields.get(position)))) {
+            position++;
+        }
+        if (position == fields.size()
+                || values.isEmpty()
+                || tokens.isAny(values.get(0).from(), "SELECT", "WITH")) {
+            return Filter.Any.VALUE;
+        }
+        List<Operand> operands = new ArrayList<>(values.size());
+        for (Span value : values) {
+            List<Span> parts = fields(value);
+            Operand operand = parts.size() == fields.size() ? Operand.of(bound, parts.get(position)) : null;
+            if (operand == null) {
+                return Filter.Any.VALUE;
+            }
+            operands.add(operand);
+        }
+        return new Filter.OneOf(operands);
+    }
+
+    private List<Span> fields(Span value) {
+        boolean row = tokens.isParenthesised(value) && !tokens.isAny(value.from() + 1, "SELECT", "WITH", "VALUES");
+        return row ? tokens.split(value.inside(), ",") : List.of(value);
+    }
+}

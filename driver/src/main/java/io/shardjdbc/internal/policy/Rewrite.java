@@ -1,0 +1,93 @@
+package io.shardjdbc.internal.policy;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.node.NodeAccess;
+import io.shardjdbc.internal.sql.Blocks;
+import io.shardjdbc.internal.sql.Change;
+import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.From;
+import io.shardjdbc.internal.sql.Insert;
+import io.shardjdbc.internal.sql.Outline;
+import io.shardjdbc.internal.sql.SelectItems;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rewriting of one statement. Additions after one token appear in the order in which they are made, so the work goes
+ * from the inside out: an assignment's guard, then further assignments, then WHERE.
+ */
+final class Rewrite {
+    private final Tokens tokens;
+    private final Catalog catalog;
+    private final NodeAccess access;
+    private final Edits edits;
+    private final boolean withDeleted;
+
+    Rewrite(Tokens tokens, Catalog catalog, NodeAccess access) {
+        this.tokens = tokens;
+        this.catalog = catalog;
+        this.access = access;
+        this.edits = new Edits(tokens);
+        this.withDeleted = tokens.hints().stream()
+                .flatMap(hint -> Arrays.stream(hint.replaceAll("'[^']*'", "").split("[\\s,]+")))
+                .anyMatch(RowPolicies.WITH_DELETED::equalsIgnoreCase);
+    }
+
+    String of(Outline statement) throws SQLException {
+        Writes writes = new Writes(tokens, edits, withDeleted);
+        LiveRows live = new LiveRows(tokens, edits);
+        List<Span> filtered = new ArrayList<>();
+        for (Blocks.Block block : Blocks.of(statement, tokens.syntax())) {
+            List<Use> uses = new ArrayList<>();
+            for (From.Named named : block.tables()) {
+                uses.add(use(named));
+            }
+            Change change = statement instanceof Change own && own.rows().equals(block.select()) ? own : null;
+            if (change == null && !withDeleted && live.filter(block.select(), uses)) {
+                filtered.add(block.select().span());
+            } else if (change != null) {
+                change(change, uses, writes, live);
+            }
+        }
+        if (statement instanceof Insert insert) {
+            writes.insert(insert, use(insert.target()));
+        }
+        keepLabels(filtered);
+        return edits.apply();
+    }
+
+    private void change(Change change, List<Use> uses, Writes writes, LiveRows live) throws SQLException {
+        List<String> conditions = withDeleted ? List.of() : live.conditions(change, uses);
+        writes.change(change, uses);
+        live.addToWhere(change.rows().where(), change.rows().where().from() - 1, conditions);
+    }
+
+    private Use use(From.Named named) throws SQLException {
+        Table table = table(named);
+        boolean governed = table != null && Policy.isSetIn(table.config());
+        return new Use(tokens, named, table, table != null && governed ? new Policy(table, tokens.syntax()) : null);
+    }
+
+    private @Nullable Table table(From.Named named) throws SQLException {
+        return catalog.isHome(named.qualifier()) ? catalog.table(named.name(), access) : null;
+    }
+
+    /** Except on PostgreSQL, a subquery in a select list is labelled by its text. */
+    private void keepLabels(List<Span> filtered) {
+        if (tokens.syntax().dialect() == Dialect.POSTGRESQL) {
+            return;
+        }
+        for (Span item : SelectItems.of(tokens)) {
+            if (SelectItems.lacksAlias(tokens, item) && filtered.stream().anyMatch(item::contains)) {
+                SelectItems.labelByText(tokens, item, edits);
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.shardjdbc.internal.policy;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.NodeAccess;
+import io.shardjdbc.internal.sql.Outline;
+import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.UnreadableException;
+import java.sql.BatchUpdateException;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Makes statements obey their tables' row policies. Thread-safe. */
+public final class RowPolicies {
+    public static final String WITH_DELETED = "with-deleted";
+
+    private final Catalog catalog;
+    private final List<TableLayout> governed;
+
+    public RowPolicies(Catalog catalog) {
+        this.catalog = catalog;
+        this.governed = catalog.layout().tables().stream()
+                .filter(table -> Policy.isSetIn(table.config()))
+                .toList();
+    }
+
+    /**
+     * The statement to plan instead, with the same parameters, labels and hints; the same object if no policy touches it.
+     * The answer holds until the catalog's version changes, and must not be rewritten again.
+     */
+    public Tokens apply(Tokens tokens, NodeAccess access) throws SQLException {
+        TableLayout named = governed.isEmpty() ? null : firstGoverned(tokens);
+        if (named == null || !(Outline.startsOne(tokens) || tokens.is(0, "TABLE"))) {
+            return tokens;
+        }
+        try {
+            String sql = new Rewrite(tokens, catalog, access).of(Outline.of(tokens));
+            return sql.equals(tokens.sql()) ? tokens : Tokens.of(sql, tokens.syntax());
+        } catch (UnreadableException e) {
+            throw Errors.refused("Cannot apply the row policies of " + named.name()
+                    + ", since the statement is not understood " + e.getMessage() + ". Write it in a plainer form.");
+        }
+    }
+
+    private @Nullable TableLayout firstGoverned(Tokens tokens) {
+        for (int i = 0; i < tokens.size(); i++) {
+            TableLayout table = tokens.isName(i) ? catalog.layout().configured(tokens.name(i)) : null;
+            if (table != null && Policy.isSetIn(table.config())) {
+                return table;
+            }
+        }
+        return null;
+    }
+
+    /** The error to show for one from a node: a guard's failure becomes 23514, and any other stays as it is. */
+    public SQLException explain(SQLException error) {
+        String message = String.valueOf(error.getMessage());
+        for (TableLayout table : governed) {
+            for (Violation violation : Violation.values()) {
+                if (violation.caused(error.getSQLState(), message, table)) {
+                    return like(error, Errors.forbidden(violation.describe(table)));
+                }
+            }
+        }
+        return error;
+    }
+
+    private static SQLException like(SQLException original, SQLException meant) {
+        if (original instanceof BatchUpdateException batch) {
+            long[] counts = batch.getLargeUpdateCounts();
+            int[] small = counts == null
+                    ? null
+                    : Arrays.stream(counts).mapToInt(count -> (int) count).toArray();
+            return new BatchUpdateException(meant.getMessage(), meant.getSQLState(), 0, small, meant);
+        }
+        return meant;
+    }
+}

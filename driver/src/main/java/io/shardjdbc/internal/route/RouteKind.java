@@ -1,0 +1,19 @@
+package io.shardjdbc.internal.route;
+
+import java.util.Locale;
+
+/** The way in which an execution went, as statistics and EXPLAIN ROUTE name it. */
+public enum RouteKind {
+    UNTOUCHED,
+    DIRECT,
+    MERGE,
+    STITCH,
+    FINISH,
+    GATHER,
+    /** A write as the user wrote it, on several shards. */
+    SCATTER,
+    /** A write that was worked out on a scratch copy of its rows. */
+    SCRATCH;
+
+    public final String label = name().toLowerCase(Locale.ROOT);
+}

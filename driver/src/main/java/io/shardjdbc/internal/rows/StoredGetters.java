@@ -1,0 +1,209 @@
+package io.shardjdbc.internal.rows;
+
+import io.shardjdbc.internal.error.Errors;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.StringReader;
+import java.lang.invoke.MethodType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Array;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.Date;
+import java.sql.NClob;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLXML;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.util.Calendar;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The getters of a result set whose current row is an array of stored values. */
+abstract class StoredGetters implements ResultSet {
+    private boolean wasNull;
+
+    /** The stored value in a column of the current row. */
+    abstract @Nullable Object stored(int column) throws SQLException;
+
+    /** Where the generated methods go: updates, and getters of types that no supported database has. */
+    ResultSet delegate() throws SQLException {
+        throw Errors.refused("This result is a read-only copy of rows. To change them, send an UPDATE.");
+    }
+
+    private <T> @Nullable T get(int column, Class<T> type, @Nullable Calendar calendar) throws SQLException {
+        T value = Conversions.to(type, stored(column), calendar);
+        wasNull = value == null;
+        return value;
+    }
+
+    @Override
+    public boolean wasNull() {
+        return wasNull;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // int.class is a Class<Integer>
+    public <T> @Nullable T getObject(int column, Class<T> type) throws SQLException {
+        return get(
+                column,
+                type.isPrimitive()
+                        ? (Class<T>) MethodType.methodType(type).wrap().returnType()
+                        : type,
+                null);
+    }
+
+    /** JDBC replaced it with {@link #getBigDecimal(int)}. */
+    @Override
+    @Deprecated
+    public @Nullable BigDecimal getBigDecimal(int column, int scale) throws SQLException {
+        BigDecimal value = getBigDecimal(column);
+        return value == null ? null : value.setScale(scale, RoundingMode.HALF_UP);
+    }
+
+    @Override
+    public @Nullable Object getObject(int column, Map<String, Class<?>> types) throws SQLException {
+        return getObject(column);
+    }
+
+    @Override
+    public boolean getBoolean(int column) throws SQLException {
+        return Objects.requireNonNullElse(getObject(column, Boolean.class), false);
+    }
+
+    @Override
+    public byte getByte(int column) throws SQLException {
+        return Objects.requireNonNullElse(getObject(column, Byte.class), (byte) 0);
+    }
+
+    @Override
+    public short getShort(int column) throws SQLException {
+        return Objects.requireNonNullElse(getObject(column, Short.class), (short) 0);
+    }
+
+    @Override
+    public int getInt(int column) throws SQLException {
+        return Objects.requireNonNullElse(getObject(column, Integer.class), 0);
+    }
+
+    @Override
+    public long getLong(int column) throws SQLException {
+        return Objects.requireNonNullElse(getObject(column, Long.class), 0L);
+    }
+
+    @Override
+    public float getFloat(int column) throws SQLException {
+        return Objects.requireNonNullElse(getObject(column, Float.class), 0f);
+    }
+
+    @Override
+    public double getDouble(int column) throws SQLException {
+        return Objects.requireNonNullElse(getObject(column, Double.class), 0d);
+    }
+
+    @Override
+    public @Nullable Object getObject(int column) throws SQLException {
+        return getObject(column, Object.class);
+    }
+
+    @Override
+    public @Nullable String getString(int column) throws SQLException {
+        return getObject(column, String.class);
+    }
+
+    @Override
+    public @Nullable String getNString(int column) throws SQLException {
+        return getObject(column, String.class);
+    }
+
+    @Override
+    public @Nullable BigDecimal getBigDecimal(int column) throws SQLException {
+        return getObject(column, BigDecimal.class);
+    }
+
+    @Override
+    public @Nullable Date getDate(int column) throws SQLException {
+        return getObject(column, Date.class);
+    }
+
+    @Override
+    public @Nullable Time getTime(int column) throws SQLException {
+        return getObject(column, Time.class);
+    }
+
+    @Override
+    public @Nullable Timestamp getTimestamp(int column) throws SQLException {
+        return getObject(column, Timestamp.class);
+    }
+
+    @Override
+    public @Nullable Blob getBlob(int column) throws SQLException {
+        return getObject(column, Blob.class);
+    }
+
+    @Override
+    public @Nullable Clob getClob(int column) throws SQLException {
+        return getObject(column, Clob.class);
+    }
+
+    @Override
+    public @Nullable NClob getNClob(int column) throws SQLException {
+        return getObject(column, NClob.class);
+    }
+
+    @Override
+    public @Nullable Array getArray(int column) throws SQLException {
+        return getObject(column, Array.class);
+    }
+
+    @Override
+    public @Nullable SQLXML getSQLXML(int column) throws SQLException {
+        return getObject(column, SQLXML.class);
+    }
+
+    @Override
+    public byte @Nullable [] getBytes(int column) throws SQLException {
+        return getObject(column, byte[].class);
+    }
+
+    @Override
+    public @Nullable Date getDate(int column, @Nullable Calendar calendar) throws SQLException {
+        return get(column, Date.class, calendar);
+    }
+
+    @Override
+    public @Nullable Time getTime(int column, @Nullable Calendar calendar) throws SQLException {
+        return get(column, Time.class, calendar);
+    }
+
+    @Override
+    public @Nullable Timestamp getTimestamp(int column, @Nullable Calendar calendar) throws SQLException {
+        return get(column, Timestamp.class, calendar);
+    }
+
+    @Override
+    public @Nullable InputStream getBinaryStream(int column) throws SQLException {
+        byte[] bytes = getBytes(column);
+        return bytes == null ? null : new ByteArrayInputStream(bytes);
+    }
+
+    @Override
+    public @Nullable InputStream getAsciiStream(int column) throws SQLException {
+        return getBinaryStream(column);
+    }
+
+    @Override
+    public @Nullable Reader getCharacterStream(int column) throws SQLException {
+        String text = getString(column);
+        return text == null ? null : new StringReader(text);
+    }
+
+    @Override
+    public @Nullable Reader getNCharacterStream(int column) throws SQLException {
+        return getCharacterStream(column);
+    }
+}

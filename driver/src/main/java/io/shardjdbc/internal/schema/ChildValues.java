@@ -1,0 +1,72 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.RowTransfer;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.Syntax;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+
+/**
+ * Matches a foreign key's existing rows. The children's values are listed on one node and the parents' are struck out, so
+ * that the database does the comparing.
+ *
+ * @param list where; a draft that is the caller's to use
+ */
+record ChildValues(Databases databases, ForeignKey key, Table child, Table parent, Shard list) {
+
+    /** How many children have their parent in some shards, and how many do not. */
+    record Count(long matched, long unmatched) {}
+
+    Count match(List<Shard> childShards, List<Shard> parentShards) throws SQLException {
+        List<Column> values = columns(child, key.childColumns());
+        List<Column> parentValues = columns(parent, key.parentColumns());
+        create(values);
+        for (Shard shard : childShards) {
+            new RowTransfer(databases, shard, values, values).insertInto(list);
+        }
+        long all = size();
+        for (Shard shard : parentShards) {
+            new RowTransfer(databases, shard, parentValues, parentValues).deleteFrom(list, values);
+        }
+        long unmatched = size();
+        databases.drop(list);
+        return new Count(all - unmatched, unmatched);
+    }
+
+    private void create(List<Column> values) throws SQLException {
+        Syntax syntax = databases.layout().syntax();
+        StringJoiner table = new StringJoiner(", ", "CREATE TABLE " + list.qualifiedName() + " (", ")");
+        StringJoiner index = new StringJoiner(
+                ", ",
+                "CREATE INDEX " + syntax.quote(list.name() + "_values") + " ON " + list.qualifiedName() + " (",
+                ")");
+        for (Column column : values) {
+            table.add(syntax.quote(column.name()) + " " + column.type().declaration());
+            index.add(syntax.quote(column.name()));
+        }
+        databases.layout().ddl().scratchKey().forEach(table::add);
+        databases.drop(list);
+        databases.execute(list.node(), List.of(table.toString(), index.toString()));
+    }
+
+    private long size() throws SQLException {
+        String sql = "SELECT COUNT(*) FROM " + list.qualifiedName();
+        return databases
+                .access()
+                .on(list.node(), c -> Queries.list(c, sql, row -> row.getLong(1)))
+                .get(0);
+    }
+
+    private static List<Column> columns(Table table, List<String> names) {
+        return names.stream()
+                .map(name -> Objects.requireNonNull(table.column(name)))
+                .toList();
+    }
+}

@@ -1,0 +1,229 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.TableAssembler;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.Inspector.Code;
+import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.schema.Alteration.Reach;
+import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads statements that store SQL on the nodes: views, routines, triggers and policies. Each method is given the words
+ * after the kind of object, and returns null for a statement that is the default node's business alone.
+ */
+record CodeStatements(Reading reading) {
+
+    /** Refuses code that would run without the driver on a table that needs it. */
+    StoredCode checked(Words words) throws SQLException {
+        StoredCode code = StoredCode.of(reading.tokens(), words.at());
+        refuseIf(code.obstacle(reading.catalog()), words);
+        return code;
+    }
+
+    private void refuseIf(@Nullable String obstacle, Words words) throws SQLException {
+        if (obstacle != null) {
+            String kind = reading.tokens().text(words.at() - 1).toLowerCase(Locale.ROOT);
+            throw Errors.refused(
+                    "Cannot store or run this %s on a node: %s. Send its statements from the application instead."
+                            .formatted(kind.equals("do") ? "block" : kind, obstacle));
+        }
+    }
+
+    /** A write through a view of a broadcast table would reach one copy, so such a view is made one that takes none. */
+    @Nullable
+    Command view(Words words) throws SQLException {
+        Tokens tokens = reading.tokens();
+        int keyword = words.at() - 1;
+        boolean overManaged = checked(words).namesManagedTable(reading.catalog());
+        Words head = new Words(tokens, words.at());
+        head.take("IF", "NOT", "EXISTS");
+        reading.requireFree(head.name(), "view");
+        if (!overManaged || tokens.is(keyword - 1, "MATERIALIZED") || !words.skipPast("AS")) {
+            return null;
+        }
+        Edits edits = new Edits(tokens);
+        if (reading.layout().dialect().isMySqlFamily()) {
+            int algorithm = tokens.find(new Span(0, keyword), "ALGORITHM");
+            int at = tokens.is(1, "OR") ? 3 : 1;
+            edits.replace(new Span(at, algorithm < 0 ? at : at + 3), "ALGORITHM = TEMPTABLE ");
+        } else if (reading.layout().dialect() == Dialect.POSTGRESQL) {
+            edits.insertBefore(words.at(), "SELECT * FROM (").insertAfter(tokens.size() - 1, ") AS query");
+        }
+        return new OnDefaultNode(edits.apply());
+    }
+
+    /** A function may be called on any shard, so every node gets it. */
+    Command function(Words words) throws SQLException {
+        int at = words.at();
+        StoredCode code = checked(words);
+        Name name = new Words(reading.tokens(), at).name();
+        if (name != null && reading.tokens().is(1, "OR") && code.contains("RETURNS", "TRIGGER")) {
+            for (Code trigger : storedCode()) {
+                TableLayout table = reading.layout().ownerOf(trigger.table());
+                if (table != null && isFunction(trigger, name)) {
+                    refuseIf(code.obstacleAsTrigger(read(table)), words);
+                }
+            }
+        }
+        return new EveryNode(reading.tokens(), false);
+    }
+
+    /** A block that makes types or functions is for every node; any other, for the default node's tables. */
+    @Nullable
+    Command block(Words words) throws SQLException {
+        StoredCode code = checked(words);
+        if (code.contains("CREATE", "INDEX")
+                || code.contains("UNIQUE", "INDEX")
+                || code.contains("CREATE", "TRIGGER")) {
+            for (TableLayout table : reading.layout().tables()) {
+                refuseIf(
+                        code.contains("ON", table.name())
+                                ? "it would change one physical table of " + table.name()
+                                : null,
+                        words);
+            }
+        }
+        boolean shared = List.of("TYPE", "DOMAIN", "EXTENSION", "FUNCTION", "COLLATION").stream()
+                .anyMatch(kind ->
+                        code.contains("CREATE", kind) || code.contains("ALTER", kind) || code.contains("DROP", kind));
+        if (shared && code.uses().stream().anyMatch(StoredCode.Use::writes)) {
+            throw Errors.refused(
+                    "This block changes both types, which every node has, and tables, which one has. Split it in two.");
+        }
+        return shared ? new EveryNode(reading.tokens(), false) : null;
+    }
+
+    @Nullable
+    Command createTrigger(Words words) throws SQLException {
+        Tokens tokens = reading.tokens();
+        Words start = new Words(tokens, words.at());
+        words.take("IF", "NOT", "EXISTS");
+        Name trigger = words.name();
+        Name name = words.skipPast("ON") ? words.name() : null;
+        TableLayout table = reading.existing(name);
+        StoredCode code = triggerCode(new Words(tokens, words.at()));
+        refuseIf(code.obstacle(reading.catalog()), start);
+        if (trigger == null || table == null) {
+            return null;
+        }
+        if (!table.isLocal() && (reading.layout().dialect() == Dialect.H2 || tokens.find(words.rest(), "ROW") < 0)) {
+            refuseIf(
+                    "only a row trigger whose code the driver can read is safe on each part of " + table.name(), start);
+        }
+        refuseIf(code.obstacleAsTrigger(read(table)), start);
+        ShardText text = new PartStatements(reading).textAbout(table, name);
+        text.newNameAt(trigger, TablePart.Kind.TRIGGER);
+        Name other = words.skipPast("ROW") && words.takeAny("FOLLOWS", "PRECEDES") ? words.name() : null;
+        if (other != null) {
+            text.existingNameAt(other, AlterClauses.TRIGGERS, false);
+        }
+        return affectingWrites(text);
+    }
+
+    /** On PostgreSQL the code is in a function. */
+    private StoredCode triggerCode(Words words) throws SQLException {
+        Tokens tokens = reading.tokens();
+        Name function = reading.layout().dialect() == Dialect.POSTGRESQL
+                        && words.skipPast("EXECUTE")
+                        && words.takeAny("FUNCTION", "PROCEDURE")
+                ? words.name()
+                : null;
+        if (function == null) {
+            return StoredCode.of(tokens, words.at());
+        }
+        List<String> bodies = storedCode().stream()
+                .filter(code -> code.table().isEmpty() && code.name().equals(function.name()))
+                .map(Code::text)
+                .toList();
+        // A function in C, such as moddatetime, is told by its arguments which columns to assign.
+        StringBuilder text = new StringBuilder(String.join(";\n", bodies));
+        Span arguments = bodies.isEmpty() ? words.parenthesised() : null;
+        for (Span argument : arguments == null
+                ? List.<Span>of()
+                : tokens.split(arguments, ",").stream().limit(1).toList()) {
+            text.append("NEW.").append(tokens.text(argument).replace("'", "")).append(" := NULL;");
+        }
+        return new StoredCode(text.toString(), tokens.syntax());
+    }
+
+    /** DROP or ALTER. */
+    @Nullable
+    Command aboutTrigger(Words words) throws SQLException {
+        PartStatements parts = new PartStatements(reading);
+        words.take("IF", "EXISTS");
+        Name trigger = words.name();
+        Name name = words.take("ON") ? words.name() : null;
+        TableLayout table = trigger == null
+                ? null
+                : name != null ? reading.existing(name) : parts.managedOwnerOf(trigger, TablePart.Kind.TRIGGER);
+        if (trigger == null || table == null) {
+            return null;
+        }
+        ShardText text = parts.textAbout(table, name);
+        text.existingNameAt(trigger, AlterClauses.TRIGGERS, false);
+        return affectingWrites(text);
+    }
+
+    @Nullable
+    Command policy(Words words) throws SQLException {
+        Words start = new Words(reading.tokens(), words.at());
+        Name name = words.skipPast("ON") ? words.name() : null;
+        TableLayout table = reading.existing(name);
+        StoredCode code = StoredCode.of(
+                reading.tokens(), Math.max(words.at(), reading.tokens().find(words.rest(), "(")));
+        refuseIf(code.obstacle(reading.catalog()), start);
+        if (table == null || table.isLocal()) {
+            return null;
+        }
+        refuseIf(code.contains("FROM") ? "it reads a table, and would see only its own node" : null, start);
+        ShardText text = new PartStatements(reading).textAbout(table, name);
+        text.unqualifyColumns(words.rest());
+        return affectingWrites(text);
+    }
+
+    /** Rules, statistics and publications name their table in ways of their own, and none can span shards. */
+    @Nullable
+    Command refuseOnManaged(Words words) throws SQLException {
+        Layout layout = reading.layout();
+        Tokens tokens = reading.tokens();
+        checked(words);
+        for (int i = words.at(); i < tokens.size(); i++) {
+            TableLayout table = tokens.isAny(i, "TO", "ON") ? reading.known(new Words(tokens, i + 1).name()) : null;
+            refuseIf(
+                    table == null || layout.configured(table.name()) == null
+                            ? null
+                            : "it would apply to one part of " + table.name(),
+                    words);
+        }
+        return null;
+    }
+
+    private Command affectingWrites(ShardText text) {
+        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, false);
+        alteration.affectsWrites = true;
+        alteration.changesTriggers = text.tokens.find(text.tokens.all(), "TRIGGER") >= 0;
+        return new AlterTable(alteration);
+    }
+
+    private static boolean isFunction(Code trigger, Name function) {
+        return trigger.text().lines().findFirst().orElse("").replace("\"", "").contains("." + function.name() + "(");
+    }
+
+    private List<Code> storedCode() throws SQLException {
+        return reading.databases().inspect(reading.layout().defaultNode(), inspector -> inspector.code());
+    }
+
+    private Table read(TableLayout table) throws SQLException {
+        return new TableAssembler(reading.databases()).require(table);
+    }
+}

@@ -1,0 +1,165 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.ForeignKeys;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * {@code DROP TABLE}.
+ *
+ * @param outside the tables of other schemas that the statement names, as written
+ */
+record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside, boolean cascades) implements Command {
+
+    @Override
+    public List<Step> steps(Databases databases) throws SQLException {
+        List<Shard> shards = new ArrayList<>();
+        for (TableLayout table : tables) {
+            shards.addAll(Removal.remains(table, databases));
+        }
+        return Batches.byNode(databases.layout(), shards, "DROP TABLE ", cascades ? " CASCADE" : "");
+    }
+
+    @Override
+    public void run(RunningDdl change) throws SQLException {
+        Layout layout = change.layout;
+        Map<TableLayout, List<Shard>> present = new LinkedHashMap<>();
+        List<String> others = new ArrayList<>(outside);
+        for (TableLayout table : tables) {
+            List<Shard> remains = Removal.remains(table, change.databases);
+            if (remains.isEmpty()) {
+                // The default node has the error for a missing table; or the table itself, from before it was listed.
+                boolean finished = change.records().isHalfMade(table.name());
+                others.addAll(finished ? List.of() : List.of(layout.qualified(layout.defaultNode(), table.name())));
+                new Removal(change).forget(table, null);
+                new Journal(change, table).end();
+            } else {
+                present.put(table, remains);
+            }
+        }
+        List<String> names = present.keySet().stream().map(TableLayout::name).toList();
+        List<ForeignKey> referrers = referrers(change, names);
+        // MySQL drops the tables that it finds before it complains of the rest; the others drop none.
+        if (!layout.dialect().isMySqlFamily()) {
+            dropOthers(change, others);
+        }
+        drop(change, present, referrers);
+        if (layout.dialect().isMySqlFamily()) {
+            dropOthers(change, others);
+        }
+    }
+
+    /** The keys of other tables that go too. Fails if there are any that must not. */
+    private List<ForeignKey> referrers(RunningDdl change, List<String> names) throws SQLException {
+        List<ForeignKey> referrers = change.records().foreignKeys().stream()
+                .filter(key -> names.contains(key.parent()) && !names.contains(key.child()))
+                .toList();
+        if (referrers.isEmpty() || cascades) {
+            return referrers;
+        }
+        if (change.checksForeignKeys()) {
+            ForeignKey key = referrers.get(0);
+            throw SchemaError.DROP_OF_PARENT.on(change.layout.dialect(), key.name(), key.child(), key.parent());
+        }
+        return List.of();
+    }
+
+    private void drop(RunningDdl change, Map<TableLayout, List<Shard>> present, List<ForeignKey> referrers)
+            throws SQLException {
+        List<String> names = present.keySet().stream().map(TableLayout::name).toList();
+        List<String> affected = new ArrayList<>(names);
+        List<ForeignKey> among = new ArrayList<>();
+        for (ForeignKey key : change.records().foreignKeys()) {
+            if (names.contains(key.child()) || names.contains(key.parent())) {
+                affected.addAll(List.of(key.child(), key.parent()));
+                among.addAll(
+                        key.real() && names.contains(key.child()) && names.contains(key.parent())
+                                ? List.of(key)
+                                : List.of());
+            }
+        }
+        change.locks.fence(affected, false);
+        Map<TableLayout, Table> last = new HashMap<>();
+        List<Shard> shards = new ArrayList<>();
+        for (TableLayout table : present.keySet()) {
+            readIfSound(change, table, last);
+            shards.addAll(present.get(table));
+        }
+        // Only one statement of PostgreSQL's can drop tables whatever the order of their keys.
+        boolean atOnce = change.atomic && shards.size() <= Batches.TABLES_PER_TRANSACTION;
+        for (ForeignKey key : atOnce ? List.<ForeignKey>of() : among) {
+            new ForeignKeys(change.databases).dropReal(key);
+        }
+        runBatches(change, present, Batches.byNode(change.layout, shards, "DROP TABLE ", cascades ? " CASCADE" : ""));
+        for (ForeignKey key : referrers) {
+            change.databases.store().remove(key);
+        }
+        for (TableLayout table : present.keySet()) {
+            new Removal(change).forget(table, last.get(table));
+            new Journal(change, table).end();
+        }
+        if (!change.atomic) {
+            change.locks.publish(List.of());
+        }
+    }
+
+    private void runBatches(RunningDdl change, Map<TableLayout, List<Shard>> present, List<Step> batches)
+            throws SQLException {
+        List<TableLayout> whole = new ArrayList<>();
+        for (TableLayout table : present.keySet()) {
+            if (!change.atomic && !change.records().isHalfMade(table.name())) {
+                new Journal(change, table).beginAbsence(tokens);
+                whole.add(table);
+            }
+        }
+        try {
+            for (Step batch : batches) {
+                change.run(batch);
+            }
+        } catch (SQLException e) {
+            // A table that has lost nothing, as when a view or a privilege stood in the way, is not half dropped.
+            for (TableLayout table : whole) {
+                if (Removal.remains(table, change.databases).equals(present.get(table))) {
+                    new Journal(change, table).end();
+                }
+            }
+            throw e;
+        }
+    }
+
+    /** A table can be dropped although its shape does not fit the configuration. */
+    private static void readIfSound(RunningDdl change, TableLayout table, Map<TableLayout, Table> read)
+            throws SQLException {
+        try {
+            Table found = !table.isLocal() ? change.find(table) : null;
+            if (found != null) {
+                read.put(table, found);
+            }
+        } catch (SQLException e) {
+            if (!RunningDdl.isRefusal(e)) {
+                throw e;
+            }
+        }
+    }
+
+    private void dropOthers(RunningDdl change, List<String> names) throws SQLException {
+        if (!names.isEmpty()) {
+            String head = tokens.find(tokens.all(), "IF", "EXISTS") >= 0 ? "DROP TABLE IF EXISTS " : "DROP TABLE ";
+            change.run(new Step(
+                    change.layout.defaultNode(), head + String.join(", ", names) + (cascades ? " CASCADE" : "")));
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.IndexTables;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.Namespace;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.rows.Columns;
+import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement that lists tables and leaves their shape alone, such as ANALYZE, VACUUM or GRANT. It runs for each physical
+ * table, and for index tables unless it names columns.
+ *
+ * @param list the tables with commas between them, each perhaps followed by columns
+ */
+record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout> tables, boolean needsAutocommit)
+        implements Command {
+
+    @Override
+    public List<Step> steps(Databases databases) throws SQLException {
+        Layout layout = databases.layout();
+        String head = tokens.text(new Span(0, list.from())) + " ";
+        String tail = " " + tokens.text(new Span(list.to(), tokens.size()));
+        List<Step> steps = new ArrayList<>();
+        for (Span item : tokens.split(list, ",")) {
+            Words words = new Words(tokens, item);
+            words.take("ONLY");
+            Name name = words.name();
+            TableLayout table = name != null && namespace.isHome(name.qualifier(), name.name())
+                    ? layout.configured(name.name())
+                    : null;
+            if (table == null || !databases.exists(table.model())) {
+                steps.add(new Step(layout.defaultNode(), head + tokens.text(item) + tail));
+                continue;
+            }
+            List<Shard> shards = new ArrayList<>(databases.all(table));
+            if (tokens.find(tokens.all(), "(") < 0 && !words.sees("(")) {
+                IndexTables indexTables = new IndexTables(databases);
+                databases
+                        .store()
+                        .read()
+                        .indexTables(table.name())
+                        .forEach(index -> shards.add(indexTables.physical(index)));
+            }
+            for (Shard shard : shards) {
+                steps.add(new Step(
+                        shard.node(), (head + shard.qualifiedName() + " " + tokens.text(words.rest()) + tail).strip()));
+            }
+        }
+        return steps;
+    }
+
+    /** MySQL reports on each table in rows that begin with its name. Shards that say the same are reported once. */
+    @Override
+    public void run(RunningDdl change) throws SQLException {
+        Set<List<@Nullable Object>> report = new LinkedHashSet<>();
+        Columns columns = null;
+        for (Step step : steps(change.databases)) {
+            StoredRows rows = change.run(step);
+            if (rows != null) {
+                columns = rows.columns();
+                try (Cursor cursor = rows.cursor()) {
+                    while (cursor.next()) {
+                        @Nullable Object[] row = StoredRows.currentRow(cursor, columns.getColumnCount());
+                        String physical = cursor.row().getString(1);
+                        String name = physical.substring(physical.indexOf('.') + 1);
+                        String logical = change.catalog.logicalName(name);
+                        row[0] = logical == null
+                                ? physical
+                                : change.layout.defaultNode().database() + "." + logical;
+                        report.addAll(
+                                logical == null && change.catalog.isInternal(name)
+                                        ? List.of()
+                                        : List.of(Arrays.asList(row)));
+                    }
+                }
+            }
+        }
+        for (TableLayout table : tokens.is(0, "GRANT") ? tables : List.<TableLayout>of()) {
+            change.databases.shareIdentity(table);
+        }
+        change.rows = columns == null ? null : StoredRows.of(columns, List.copyOf(report));
+    }
+}

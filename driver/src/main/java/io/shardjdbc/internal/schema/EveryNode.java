@@ -1,0 +1,55 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A statement about something that every node needs, such as a type, an extension or a function. The default node judges
+ * it. Another node may lack a table that it mentions, and then no shard there can need it either.
+ *
+ * @param needsAutocommit as for ANALYZE of everything, which locks catalogs that all databases of a server share. In a
+ *     transaction it would wait for itself on the second node, so there only the default node runs it.
+ */
+record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
+
+    @Override
+    public List<TableLayout> tables() {
+        return List.of();
+    }
+
+    @Override
+    public List<Step> steps(Databases databases) {
+        Layout layout = databases.layout();
+        List<Step> steps = new ArrayList<>(List.of(new Step(layout.defaultNode(), tokens.sql())));
+        for (Node node : layout.nodes().all()) {
+            if (node != layout.defaultNode()) {
+                steps.add(new Step(node, tokens.sql()));
+            }
+        }
+        return steps;
+    }
+
+    @Override
+    public void run(RunningDdl change) throws SQLException {
+        for (Step step : steps(change.databases)) {
+            if (step.node() == change.layout.defaultNode()) {
+                change.run(step);
+            } else if (!(needsAutocommit && change.atomic)) {
+                change.runIfThere(step);
+            }
+        }
+        for (TableLayout table : tokens.is(0, "GRANT") ? change.layout.tables() : List.<TableLayout>of()) {
+            change.databases.shareIdentity(table);
+        }
+        if (!change.atomic) {
+            change.catalog.announce();
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.ForeignKey.Action;
+import io.shardjdbc.internal.sql.Span;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A foreign key as a statement declares it.
+ *
+ * @param indexName what MySQL is to call the index that it makes for the key
+ * @param parentColumns empty for the parent's primary key
+ * @param options what follows the actions, such as {@code DEFERRABLE}
+ * @param needsDatabase the words, if any, that only the database itself can honour
+ */
+record ForeignKeyClause(
+        Span span,
+        @Nullable String name,
+        @Nullable String indexName,
+        List<String> columns,
+        Name parent,
+        List<String> parentColumns,
+        @Nullable Action onDelete,
+        @Nullable Action onUpdate,
+        List<String> options,
+        @Nullable String needsDatabase,
+        boolean ifNotExists) {
+
+    private static final List<String> OPTIONS = List.of(
+            "NOT DEFERRABLE",
+            "DEFERRABLE",
+            "INITIALLY IMMEDIATE",
+            "INITIALLY DEFERRED",
+            "NOT VALID",
+            "NOCHECK",
+            "CHECK");
+
+    /** Whether the key is the one that this clause asks for, and may have come from it. */
+    boolean declares(ForeignKey key) {
+        return name != null
+                ? name.equalsIgnoreCase(key.name())
+                : parent.name().equalsIgnoreCase(key.parent())
+                        && columns.toString()
+                                .equalsIgnoreCase(key.childColumns().toString());
+    }
+
+    /** Whether the rows that are there already must meet it. */
+    boolean validates() {
+        return !options.contains("NOT VALID") && !options.contains("NOCHECK");
+    }
+
+    /**
+     * Reads from {@code REFERENCES} on; null if the text is no foreign key.
+     *
+     * @param from where the clause began
+     */
+    static @Nullable ForeignKeyClause read(
+            Words words,
+            int from,
+            @Nullable String name,
+            @Nullable String indexName,
+            List<String> columns,
+            boolean ifNotExists) {
+        Name parent = words.take("REFERENCES") ? words.name() : null;
+        if (parent == null || columns.isEmpty()) {
+            return null;
+        }
+        List<String> parentColumns = words.columns();
+        Action onDelete = null;
+        Action onUpdate = null;
+        String needsDatabase = null;
+        List<String> options = new ArrayList<>();
+        int end = -1;
+        while (end < words.at()) {
+            end = words.at();
+            if (words.take("MATCH", "FULL") && columns.size() > 1) {
+                needsDatabase = "MATCH FULL";
+            } else if (words.take("MATCH")) {
+                words.skip();
+            }
+            onDelete = action(words, "DELETE", onDelete);
+            onUpdate = action(words, "UPDATE", onUpdate);
+            if (words.parenthesised() != null) {
+                needsDatabase = "an action on some of its columns";
+            }
+            options.addAll(options(words));
+            words.take("ENFORCED");
+            needsDatabase = words.take("NOT", "ENFORCED") ? "NOT ENFORCED" : needsDatabase;
+        }
+
+        return new ForeignKeyClause(
+                new Span(from, end),
+                name,
+                indexName,
+                columns,
+                parent,
+                parentColumns,
+                onDelete,
+                onUpdate,
+                options,
+                needsDatabase,
+                ifNotExists);
+    }
+
+    /** Reads the options that come next, in any order. */
+    static List<String> options(Words words) {
+        List<String> options = new ArrayList<>();
+        for (int end = -1; end < words.at(); ) {
+            end = words.at();
+            for (String option : OPTIONS) {
+                // In a column's definition, CHECK ( starts the next constraint.
+                if (!words.tokens.is(words.at() + 1, "(") && words.take(option.split(" ", -1))) {
+                    options.add(option);
+                }
+            }
+        }
+        return options;
+    }
+
+    private static @Nullable Action action(Words words, String event, @Nullable Action otherwise) {
+        for (Action action : Action.values()) {
+            if (words.take(("ON " + event + " " + action.sql()).split(" ", -1))) {
+                return action;
+            }
+        }
+        return otherwise;
+    }
+}

@@ -1,0 +1,198 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.ForeignKey.Action;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.ColumnType.Kind;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.dialect.schema.TableShape;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** What a plain database demands of the two tables of a foreign key, when it is made and whenever either is altered. */
+final class ForeignKeyRules {
+    private static final List<Kind> NUMBERS = List.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE);
+
+    private ForeignKeyRules() {}
+
+    static void requireMatch(ForeignKey key, Table child, Table parent, RunningDdl change) throws SQLException {
+        Dialect dialect = change.layout.dialect();
+        if (key.childColumns().size() != key.parentColumns().size()) {
+            throw SchemaError.COLUMN_COUNTS_DIFFER.on(dialect, key.name(), key.child());
+        }
+        if (parent.shape().indexes().stream()
+                        .noneMatch(index -> index.unique()
+                                && index.plain()
+                                && index.columns().equals(key.parentColumns()))
+                && change.on(change.layout.defaultNode(), change.layout.ddl()::wantsExactParentKey)) {
+            throw SchemaError.NO_UNIQUE_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
+        }
+        // H2 makes the parent's unique key itself in some modes, so there it has the last word on real keys.
+        if (!hasKey(parent.shape(), key.parentColumns(), dialect) && !(dialect == Dialect.H2 && key.real())) {
+            throw SchemaError.NO_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
+        }
+        boolean setsNull = key.onDelete() == Action.SET_NULL || key.onUpdate() == Action.SET_NULL;
+        boolean assigns =
+                key.onUpdate().changesRows() || (key.onDelete().changesRows() && key.onDelete() != Action.CASCADE);
+        if (assigns
+                && key.childColumns().stream()
+                        .map(child::column)
+                        .anyMatch(column -> column != null && column.generatedSql() != null)) {
+            throw SchemaError.ACTION_ON_GENERATED.on(dialect, key.name(), key.child());
+        }
+        for (String name : key.childColumns()) {
+            Column column = child.column(name);
+            if (dialect.isMySqlFamily() && setsNull && column != null && !column.nullable()) {
+                throw SchemaError.SET_NULL_ON_NOT_NULL.on(dialect, key.name(), key.child(), name);
+            }
+        }
+        int mismatched = mismatchedColumn(key, child, parent, dialect);
+        if (mismatched >= 0) {
+            throw SchemaError.TYPES_DIFFER.on(
+                    dialect,
+                    key.name(),
+                    key.child(),
+                    key.childColumns().get(mismatched),
+                    key.parentColumns().get(mismatched));
+        }
+    }
+
+    /** Checks an altered table against its keys, and returns those that go with what the alteration drops. */
+    static List<ForeignKey> afterAlteration(RunningDdl change, Alteration alteration, Table before, Table after)
+            throws SQLException {
+        Dialect dialect = change.layout.dialect();
+        List<ForeignKey> gone = new ArrayList<>();
+        for (ForeignKey old : ties(before)) {
+            if (alteration.droppedKeys.contains(old)) {
+                continue;
+            }
+            ForeignKey key = renamed(old, alteration);
+            boolean isChild = key.child().equals(before.name());
+            boolean isParent = key.parent().equals(before.name());
+            if (isChild && !dialect.isMySqlFamily() && missingColumn(after, key.childColumns()) >= 0) {
+                gone.add(old);
+            } else if (isChild
+                    && dialect.isMySqlFamily()
+                    && lostIndex(before, after, old.childColumns(), key.childColumns())) {
+                int column = missingColumn(after, key.childColumns());
+                throw column >= 0
+                        ? SchemaError.DROP_OF_CHILD_COLUMN.on(
+                                dialect,
+                                key.name(),
+                                key.child(),
+                                key.name(),
+                                key.childColumns().get(column))
+                        : SchemaError.DROP_OF_NEEDED_INDEX.on(dialect, key.name(), key.child(), key.name());
+            } else if (isParent
+                    && hasKey(before.shape(), old.parentColumns(), dialect)
+                    && !hasKey(after.shape(), key.parentColumns(), dialect)) {
+                if (!alteration.cascades) {
+                    throw lostParentKey(key, after, dialect);
+                }
+                gone.add(old);
+            } else if (change.checksForeignKeys()) {
+                Table child = isChild ? after : change.find(change.layout.of(key.child()));
+                Table parent = isParent ? after : change.find(change.layout.of(key.parent()));
+                int column = child == null || parent == null ? -1 : mismatchedColumn(key, child, parent, dialect);
+                if (column >= 0 && !key.real()) {
+                    throw SchemaError.CHANGE_OF_KEY_COLUMN.on(
+                            dialect,
+                            key.name(),
+                            key.child(),
+                            key.childColumns().get(column),
+                            key.parentColumns().get(column),
+                            (isChild ? key.childColumns() : key.parentColumns()).get(column));
+                }
+            }
+        }
+        return gone;
+    }
+
+    /** The keys from and to the table, each once. */
+    static List<ForeignKey> ties(Table table) {
+        List<ForeignKey> ties = new ArrayList<>(table.foreignKeys());
+        table.referencedBy().stream().filter(key -> !ties.contains(key)).forEach(ties::add);
+        return ties;
+    }
+
+    /** The key under the column names that the alteration leaves. */
+    static ForeignKey renamed(ForeignKey key, Alteration alteration) {
+        String table = alteration.table().name();
+        ForeignKey from = key.child().equals(table) ? key.from(table, alteration.renamed(key.childColumns())) : key;
+        return key.parent().equals(table) ? from.to(table, alteration.renamed(key.parentColumns())) : from;
+    }
+
+    private static boolean lostIndex(Table before, Table after, List<String> oldColumns, List<String> columns) {
+        return beginsAnIndex(before.shape(), oldColumns) && !beginsAnIndex(after.shape(), columns);
+    }
+
+    private static SQLException lostParentKey(ForeignKey key, Table parent, Dialect dialect) {
+        int column = missingColumn(parent, key.parentColumns());
+        return column >= 0
+                ? SchemaError.DROP_OF_PARENT_COLUMN.on(
+                        dialect, key.name(), key.child(), key.parentColumns().get(column))
+                : SchemaError.DROP_OF_NEEDED_INDEX.on(
+                        dialect, key.name(), key.child(), "on " + parent.name() + " " + key.parentColumns());
+    }
+
+    private static int missingColumn(Table table, List<String> columns) {
+        for (int i = 0; i < columns.size(); i++) {
+            if (table.column(columns.get(i)) == null) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private static boolean hasKey(TableShape parent, List<String> columns, Dialect dialect) {
+        return dialect.isMySqlFamily()
+                ? beginsAnIndex(parent, columns)
+                : parent.indexes().stream()
+                        .anyMatch(index -> index.unique()
+                                && index.plain()
+                                && Set.copyOf(index.columns()).equals(Set.copyOf(columns)));
+    }
+
+    static boolean beginsAnIndex(TableShape shape, List<String> columns) {
+        return shape.indexes().stream()
+                .anyMatch(index -> begins(index.columns(), columns) && begins(index.mentioned(), columns));
+    }
+
+    private static boolean begins(List<String> all, List<String> first) {
+        return all.size() >= first.size() && all.subList(0, first.size()).equals(first);
+    }
+
+    private static int mismatchedColumn(ForeignKey key, Table child, Table parent, Dialect dialect) {
+        for (int i = 0; i < key.childColumns().size(); i++) {
+            Column own = child.column(key.childColumns().get(i));
+            Column referenced = parent.column(key.parentColumns().get(i));
+            if (own != null && referenced != null && !areComparable(own.type(), referenced.type(), dialect)) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private static boolean areComparable(ColumnType one, ColumnType other, Dialect dialect) {
+        if (dialect.isMySqlFamily()) {
+            return one.kind() == other.kind()
+                    && Objects.equals(one.collation(), other.collation())
+                    && (one.kind() != Kind.INTEGER
+                            || (one.length() == other.length() && one.unsigned() == other.unsigned()));
+        }
+        // PostgreSQL converts the child's value, and by itself only towards a less exact type.
+        boolean converts = dialect == Dialect.H2
+                || other.kind() == Kind.FLOAT
+                || NUMBERS.indexOf(one.kind()) < NUMBERS.indexOf(other.kind());
+        return one.kind() == other.kind()
+                || (NUMBERS.contains(one.kind()) && NUMBERS.contains(other.kind()) && converts)
+                || (one.kind().isDated() && other.kind().isDated())
+                || (dialect == Dialect.H2 && (one.kind() == Kind.TEXT || other.kind() == Kind.TEXT));
+    }
+}

@@ -1,0 +1,121 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Fields;
+import io.shardjdbc.internal.catalog.MadeUpNames;
+import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The record of a change to one table that is not atomic, by which running the statement again finishes it. */
+record Journal(RunningDdl change, TableLayout table) {
+
+    /** The statement without comments and layout, which may differ when it is sent again. */
+    static String wording(Tokens tokens) {
+        return IntStream.range(0, tokens.size()).mapToObj(tokens::text).collect(Collectors.joining(" "));
+    }
+
+    /** Whether this very statement was left unfinished. Fails if another was. */
+    boolean resumes(Tokens tokens) throws SQLException {
+        Fields unfinished = unfinished();
+        if (unfinished == null || unfinished.isTrue("absent")) {
+            return false;
+        }
+        if (!unfinished.get("wording").equalsIgnoreCase(wording(tokens))) {
+            throw Errors.refused(
+                    "An earlier change to %s stopped midway. Run it again to finish it, or drop the table: %s"
+                            .formatted(table.name(), unfinished.get("statement")));
+        }
+        return true;
+    }
+
+    private @Nullable Fields unfinished() throws SQLException {
+        return change.records().get(Kind.UNFINISHED, table.name());
+    }
+
+    /** Until {@link #end}, the table counts as absent, and whatever physical tables it has are debris. */
+    void beginAbsence(Tokens tokens) throws SQLException {
+        // Statements reach a local table without asking the catalog, so it may get rows at any time.
+        if (!table.isLocal()) {
+            begin(tokens, Fields.NONE.with("absent", true));
+        }
+    }
+
+    /** The statements are recorded because they cannot be worked out again from a half-changed table. */
+    void begin(Tokens tokens, Map<Shard, String> statements) throws SQLException {
+        begin(
+                tokens,
+                Fields.NONE
+                        .withAll(
+                                "node",
+                                statements.keySet().stream()
+                                        .map(shard -> shard.node().name())
+                                        .toList())
+                        .withAll(
+                                "table",
+                                statements.keySet().stream().map(Shard::name).toList())
+                        .withAll("sql", List.copyOf(statements.values())));
+    }
+
+    private void begin(Tokens tokens, Fields fields) throws SQLException {
+        if (!change.atomic) {
+            Fields record = fields.with("statement", tokens.text(tokens.all())).with("wording", wording(tokens));
+            change.databases.store().remove(Kind.PROGRESS, table.name());
+            change.databases.store().put(Kind.UNFINISHED, table.name(), record);
+        }
+    }
+
+    /**
+     * Runs the recorded statements that have not run. A process may die between a statement and the note of it, so the
+     * note comes first, with a digest of the physical table: if that has changed, the statement ran.
+     */
+    void runRecorded() throws SQLException {
+        Records records = change.records();
+        Fields unfinished = records.all(Kind.UNFINISHED).getOrDefault(table.name(), Fields.NONE);
+        Fields progress = records.get(Kind.PROGRESS, table.name());
+        List<String> nodes = unfinished.all("node");
+        List<String> tables = unfinished.all("table");
+        List<String> statements = unfinished.all("sql");
+        int started = progress == null ? 0 : Integer.parseInt(progress.get("step"));
+        for (int step = started; step < statements.size(); step++) {
+            Shard shard = change.layout.physical(0, change.layout.nodes().named(nodes.get(step)), tables.get(step));
+            String before = change.databases.inspect(
+                    shard.node(),
+                    inspector -> MadeUpNames.digest(
+                            inspector.definition(shard.name(), true) + inspector.storage(shard.name())));
+            if (progress == null || step > started || progress.get("before").equals(before)) {
+                change.databases
+                        .store()
+                        .put(
+                                Kind.PROGRESS,
+                                table.name(),
+                                Fields.NONE.with("step", step).with("before", before));
+                if (table.isBroadcast() && shard.node() != table.nodeOf(0)) {
+                    change.runUncounted(new Step(shard.node(), statements.get(step)));
+                } else {
+                    change.run(new Step(shard.node(), statements.get(step)));
+                }
+            }
+        }
+    }
+
+    /** Whether some physical table has been changed for certain. */
+    boolean isPastFirstStep() throws SQLException {
+        Fields progress = change.records().get(Kind.PROGRESS, table.name());
+        return progress != null && !progress.get("step").equals("0");
+    }
+
+    void end() throws SQLException {
+        change.databases.store().remove(Kind.UNFINISHED, table.name());
+        change.databases.store().remove(Kind.PROGRESS, table.name());
+    }
+}

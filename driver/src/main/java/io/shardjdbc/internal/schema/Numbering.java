@@ -1,0 +1,122 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Fields;
+import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.sql.Span;
+import java.sql.SQLException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a table's source of ids in step with its DDL. On PostgreSQL that is the model shard's own sequence, which needs next to
+ * nothing; on H2 a sequence of the driver's; on MySQL a counter.
+ */
+record Numbering(RunningDdl change) {
+
+    void created(Table table, Elements elements) throws SQLException {
+        TableShape.Counter counter = counter(table);
+        recordAlways(table, elements.always);
+        if (counter == null || table.layout().isLocal()) {
+            return;
+        }
+        if (isHidden(table)) {
+            execute("DROP SEQUENCE IF EXISTS " + hidden(table.layout()));
+            execute("CREATE SEQUENCE %s START WITH %s INCREMENT BY %s"
+                    .formatted(
+                            hidden(table.layout()),
+                            Objects.requireNonNullElse(elements.nextId, counter.start()),
+                            counter.increment()));
+        } else if (table.layout().hasCentralIds()) {
+            change.ids.restart(table, Objects.requireNonNullElse(elements.nextId, 1L));
+        } else if (elements.nextId != null) {
+            Shard whole = table.shard(0);
+            change.databases.execute(
+                    whole.node(), "ALTER TABLE " + whole.qualifiedName() + " AUTO_INCREMENT = " + elements.nextId);
+        }
+    }
+
+    void altered(Table table, Alteration alteration) throws SQLException {
+        recordAlways(table, alteration.elements.always);
+        Identity identity = table.identity();
+        if (identity == null || table.layout().isLocal()) {
+            return;
+        }
+        if (alteration.elements.nextId != null) {
+            change.ids.restart(table, alteration.elements.nextId);
+        }
+        int restart = alteration.identityClause == null
+                ? -1
+                : alteration.text.tokens.find(alteration.identityClause, "RESTART");
+        if (alteration.identityClause != null && restart >= 0 && isBeside(table)) {
+            String clause = alteration.text.tokens.text(new Span(restart, alteration.identityClause.to()));
+            execute("ALTER SEQUENCE IF EXISTS " + identity.sequence() + " " + clause);
+        }
+    }
+
+    void truncated(Table table, boolean restartIdentity) throws SQLException {
+        Identity identity = table.identity();
+        if (identity != null && !table.layout().isLocal()) {
+            if (restartIdentity && isBeside(table)) {
+                execute("ALTER SEQUENCE IF EXISTS " + identity.sequence() + " RESTART");
+            }
+            change.ids.restart(table, 1);
+        }
+    }
+
+    /** @param last the table as it was, if it could still be read */
+    void dropped(TableLayout table, @Nullable Table last) throws SQLException {
+        if (table.isLocal()) {
+            return;
+        }
+        Identity identity = last == null ? null : last.identity();
+        if (change.layout.dialect() == Dialect.H2) {
+            execute("DROP SEQUENCE IF EXISTS " + hidden(table));
+        } else if (last != null && identity != null && isBeside(last)) {
+            execute("DROP SEQUENCE IF EXISTS " + identity.sequence());
+        }
+        change.ids.forget(table.name());
+    }
+
+    private void recordAlways(Table table, @Nullable Boolean always) throws SQLException {
+        Fields record = always == null ? null : change.records().get(Kind.TABLE, table.name());
+        if (always != null && record != null) {
+            change.databases.store().put(Kind.TABLE, table.name(), record.with("always", always));
+        }
+    }
+
+    private static TableShape.@Nullable Counter counter(Table table) {
+        Identity identity = table.identity();
+        return identity == null
+                ? null
+                : table.shape().fields().get(identity.column().position()).counter();
+    }
+
+    /** Whether ids come from a sequence that the driver keeps beside the column's own, as for an adopted table. */
+    private boolean isBeside(Table table) {
+        TableShape.Counter counter = counter(table);
+        String own = counter == null ? null : counter.ownName();
+        return isHidden(table) || (own != null && !own.equals(change.catalog.logicalObjectName(table, own)));
+    }
+
+    private boolean isHidden(Table table) {
+        TableShape.Counter counter = counter(table);
+        return change.layout.dialect() == Dialect.H2
+                && !table.layout().isLocal()
+                && counter != null
+                && counter.sequence() == null;
+    }
+
+    private String hidden(TableLayout table) throws SQLException {
+        return change.layout.qualified(change.layout.defaultNode(), table.sequenceName());
+    }
+
+    private void execute(String sql) throws SQLException {
+        change.databases.execute(change.layout.defaultNode(), sql);
+    }
+}

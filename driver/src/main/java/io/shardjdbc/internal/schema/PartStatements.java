@@ -1,0 +1,223 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.MadeUpNames;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.schema.Alteration.Reach;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads statements about a table's indexes, comments and sequence. Each method is given the words after the kind of
+ * object, and returns null for a statement that is the default node's business alone.
+ */
+record PartStatements(Reading reading) {
+
+    @Nullable
+    Command createIndex(Words words) throws SQLException {
+        Tokens tokens = reading.tokens();
+        boolean unique =
+                tokens.find(new Span(0, words.at()), "UNIQUE") >= 0 || tokens.is(1, "OR") || tokens.is(1, "PRIMARY");
+        int concurrently = words.at();
+        boolean outsideTransaction = words.take("CONCURRENTLY");
+        boolean ifNotExists = words.take("IF", "NOT", "EXISTS");
+        Name index = words.sees("ON") ? null : words.name();
+        Name name = words.skipPast("ON") && (words.take("ONLY") || !words.isDone()) ? words.name() : null;
+        TableLayout table = reading.existing(name);
+        if (name == null || table == null) {
+            return null;
+        }
+        if (index != null
+                && ifNotExists
+                && reading.layout().ddl().sharesNames(TablePart.Kind.INDEX)
+                && ownerOf(index, TablePart.Kind.INDEX) != null) {
+            return new AlterTable(new Alteration(new ShardText(tokens, table), reading.namespace(), new Span(0, 0)));
+        }
+        ShardText text = textAbout(table, name);
+        text.unqualifyColumns(words.rest());
+        if (index != null) {
+            text.newNameAt(index, TablePart.Kind.INDEX);
+        } else if (!outsideTransaction) {
+            text.inventsNames();
+        }
+        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, unique);
+        if (outsideTransaction) {
+            concurrently(alteration, concurrently);
+        }
+        return new AlterTable(alteration);
+    }
+
+    /** The draft is empty, and waiting there for every open transaction would gain nothing. */
+    private void concurrently(Alteration alteration, int token) {
+        alteration.outsideTransaction = true;
+        alteration.text.fill(Span.of(token), (databases, shard) -> isDraft(shard) ? "" : "CONCURRENTLY");
+    }
+
+    private static boolean isDraft(Shard shard) {
+        return shard.name().startsWith(MadeUpNames.DRAFT);
+    }
+
+    @Nullable
+    Command dropIndex(Words words) throws SQLException {
+        int concurrently = words.at();
+        boolean outsideTransaction = words.take("CONCURRENTLY");
+        words.take("IF", "EXISTS");
+        List<Name> indexes = words.names();
+        if (indexes.size() > 1) {
+            // The default node has the error for several at once with CONCURRENTLY.
+            return outsideTransaction ? null : dropEach(indexes, words.rest());
+        }
+        if (indexes.isEmpty()) {
+            return null;
+        }
+        Name index = indexes.get(0);
+        Name name = words.take("ON") ? words.name() : null;
+        TableLayout table = name != null ? reading.existing(name) : managedOwnerOf(index, TablePart.Kind.INDEX);
+        if (table == null) {
+            return null;
+        }
+        ShardText text = textAbout(table, name);
+        text.existingNameAt(
+                index, AlterClauses.INDEXES, !reading.layout().dialect().isMySqlFamily());
+        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, true);
+        alteration.cascades = words.sees("CASCADE");
+        if (outsideTransaction) {
+            concurrently(alteration, concurrently);
+        }
+        return new AlterTable(alteration);
+    }
+
+    private Command dropEach(List<Name> indexes, Span tail) throws SQLException {
+        Tokens tokens = reading.tokens();
+        String head = tokens.text(new Span(0, indexes.get(0).span().from()));
+        List<Command> commands = new ArrayList<>();
+        for (Name index : indexes) {
+            Tokens one = Tokens.of(head + " " + tokens.text(index.span()) + " " + tokens.text(tail), tokens.syntax());
+            commands.add(Statements.read(
+                    new Reading(one, reading.catalog(), reading.databases(), reading.records(), reading.namespace())));
+        }
+        return new MultiTableCommand(commands);
+    }
+
+    /** Also {@code REINDEX INDEX} and {@code COMMENT ON INDEX}. */
+    @Nullable
+    Command aboutIndex(Words words) throws SQLException {
+        int concurrently = words.at();
+        boolean outsideTransaction = words.take("CONCURRENTLY");
+        words.take("IF", "EXISTS");
+        Name index = words.name();
+        TableLayout table = index == null ? null : managedOwnerOf(index, TablePart.Kind.INDEX);
+        if (index == null || table == null) {
+            return null;
+        }
+        ShardText text = new ShardText(reading.tokens(), table);
+        text.existingNameAt(index, AlterClauses.INDEXES, true);
+        Name newName = words.take("RENAME", "TO") ? words.name() : null;
+        if (newName != null) {
+            text.newNameAt(newName, TablePart.Kind.INDEX);
+        }
+        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, newName != null);
+        if (outsideTransaction) {
+            concurrently(alteration, concurrently);
+        }
+        return new AlterTable(alteration);
+    }
+
+    /** @param words after {@code COMMENT ON} */
+    @Nullable
+    Command comment(Words words) throws SQLException {
+        if (words.take("INDEX")) {
+            return aboutIndex(words);
+        }
+        boolean column = words.take("COLUMN");
+        boolean constraint = words.sees("CONSTRAINT");
+        Name part = !column && words.takeAny("CONSTRAINT", "TRIGGER", "POLICY") ? words.name() : null;
+        Name name = column || words.takeAny("TABLE", "ON") ? words.name() : null;
+        name = column && name != null && !name.qualifier().isEmpty() ? name.parent() : name;
+        TableLayout table = reading.existing(name);
+        if (table == null) {
+            return null;
+        }
+        ShardText text = textAbout(table, name);
+        Reach reach = Reach.ALL;
+        if (part != null && constraint) {
+            text.existingNameAt(part, AlterClauses.OBJECTS, false);
+            for (ForeignKey key : reading.records().foreignKeys()) {
+                if (key.child().equals(table.name()) && key.name().equals(part.name())) {
+                    reach = key.real() ? Reach.WITH_ROWS : Reach.NONE;
+                }
+            }
+        }
+        return new AlterTable(Alteration.whole(text, reading.namespace(), reach, false));
+    }
+
+    /** A sequence is on the default node, so the model shard is the one to own it. */
+    @Nullable
+    Command sequence(Words words) throws SQLException {
+        words.take("IF", "NOT", "EXISTS");
+        reading.requireFree(words.name(), "sequence");
+        Name column = words.skipPast("OWNED", "BY") ? words.name() : null;
+        Name name = column == null || column.qualifier().isEmpty() ? null : column.parent();
+        TableLayout table = reading.existing(name);
+        if (table == null) {
+            return null;
+        }
+        return new AlterTable(Alteration.whole(textAbout(table, name), reading.namespace(), Reach.MODEL, false));
+    }
+
+    /** {@code CLUSTER table USING index}; otherwise the statement only lists a table. */
+    @Nullable
+    Command cluster(Words words) throws SQLException {
+        Name name = words.name();
+        TableLayout table = reading.existing(name);
+        if (table == null) {
+            return null;
+        }
+        ShardText text = textAbout(table, name);
+        Name index = words.take("USING") ? words.name() : null;
+        if (index != null) {
+            text.existingNameAt(index, AlterClauses.INDEXES, false);
+        }
+        return new AlterTable(Alteration.whole(text, reading.namespace(), Reach.ALL, false));
+    }
+
+    ShardText textAbout(TableLayout table, @Nullable Name name) {
+        ShardText text = new ShardText(reading.tokens(), table);
+        if (name != null) {
+            text.tableAt(name.span());
+        }
+        return text;
+    }
+
+    @Nullable
+    TableLayout managedOwnerOf(Name part, TablePart.Kind kind) throws SQLException {
+        String physical = ownerOf(part, kind);
+        TableLayout configured = physical == null ? null : reading.layout().ownerOf(physical);
+        TableLayout table = configured != null || physical == null ? configured : reading.known(physical);
+        return table != null && reading.exists(table) ? table : null;
+    }
+
+    /** The physical table on the default node that has the part. */
+    private @Nullable String ownerOf(Name part, TablePart.Kind kind) throws SQLException {
+        Layout layout = reading.layout();
+        if (!reading.isHome(part)) {
+            return null;
+        }
+        List<String> names = new ArrayList<>(List.of(part.name()));
+        // An adopted model shard has the names of a shard.
+        layout.tables()
+                .forEach(table -> names.add(MadeUpNames.onShard(
+                        part.name(), table.name(), table.model().name())));
+        return reading.databases()
+                .inspect(layout.defaultNode(), inspector -> Optional.ofNullable(inspector.ownerOf(kind, names)))
+                .orElse(null);
+    }
+}

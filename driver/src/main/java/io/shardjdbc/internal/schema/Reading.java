@@ -1,0 +1,110 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Adoption;
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.LayoutRecord;
+import io.shardjdbc.internal.catalog.Namespace;
+import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A statement, and what reading it needs to know of the cluster. */
+record Reading(Tokens tokens, Catalog catalog, Databases databases, Records records, Namespace namespace) {
+    Layout layout() {
+        return catalog.layout();
+    }
+
+    /** Whether the name, of something that exists, is in the logical database. */
+    boolean isHome(Name name) throws SQLException {
+        return namespace.isHome(name.qualifier(), name.name());
+    }
+
+    /** Whether what the statement makes under this name is temporary. */
+    boolean makesTemporary(Name name) {
+        Span head = new Span(0, name.span().from());
+        return name.qualifier().equals(List.of("pg_temp"))
+                || tokens.find(head, "TEMPORARY") >= 0
+                || tokens.find(head, "TEMP") >= 0;
+    }
+
+    /** Refuses a new object that statements would take for a table of the driver's, or that would hide one. */
+    void requireFree(@Nullable Name name, String kind) throws SQLException {
+        if (name == null || !tokens.isAny(0, "CREATE", "SELECT", "WITH")) {
+            return;
+        }
+        boolean temporary = makesTemporary(name);
+        TableLayout table = temporary || namespace.createsAtHome(name.qualifier()) ? atHome(name) : null;
+        if (table != null && (temporary || !table.isLocal())) {
+            throw Errors.refused(
+                    "A %s cannot be called %s, as statements would still go to the table of that name. Use another name."
+                            .formatted(temporary ? "temporary " + kind : kind, table.name()));
+        }
+    }
+
+    /** Null if the table is nothing to the driver, so that the default node can be left to deal with it. */
+    @Nullable
+    TableLayout known(@Nullable Name name) throws SQLException {
+        return name != null && isHome(name) ? atHome(name) : null;
+    }
+
+    /** As {@link #known}, for a name that is known to be in the logical database. */
+    @Nullable
+    TableLayout atHome(Name name) throws SQLException {
+        TableLayout table = known(name.name());
+        if (table == null && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE")) {
+            requireNotReserved(name.name());
+        }
+        return table;
+    }
+
+    private void requireNotReserved(String name) throws SQLException {
+        TableLayout owner = layout().ownerOf(name);
+        if (owner != null) {
+            throw Errors.refused("%s is the name of a part of %s. Change that table, or use another name."
+                    .formatted(name, owner.name()));
+        }
+        if (catalog.isInternal(name)) {
+            throw Errors.refused("Names that start with shard_ are kept for the driver's own tables. To use " + name
+                    + " all the same, list it under tables with its node.");
+        }
+    }
+
+    @Nullable
+    TableLayout known(String name) {
+        Layout layout = layout();
+        if (layout.configured(name) != null || records.get(Kind.TABLE, name) != null) {
+            return layout.of(name);
+        }
+        return records.foreignKeys().stream()
+                .map(key -> layout.syntax().sameTable(key.child(), name) ? key.child() : key.parent())
+                .filter(table -> layout.syntax().sameTable(table, name))
+                .findFirst()
+                .map(layout::of)
+                .orElse(null);
+    }
+
+    /** As {@link #known}, but also null for a table that does not exist: the default node has the error for that. */
+    @Nullable
+    TableLayout existing(@Nullable Name name) throws SQLException {
+        TableLayout table = known(name);
+        return table != null && exists(table) ? table : null;
+    }
+
+    boolean exists(TableLayout table) throws SQLException {
+        boolean recorded = records.get(Kind.TABLE, table.name()) != null;
+        if (!recorded && !table.isLocal()) {
+            // Shards that were made without the driver have no model shard until they are adopted.
+            Adoption.adoptIfThere(catalog, table);
+        }
+        LayoutRecord.require(table, records);
+        return !records.isHalfMade(table.name()) && databases.exists(table.model());
+    }
+}

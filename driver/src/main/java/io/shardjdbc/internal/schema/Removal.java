@@ -1,0 +1,54 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.IndexTables;
+import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.TableLayout;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Removes what a table leaves behind, whether all of it is there or only some. */
+record Removal(RunningDdl change) {
+
+    /** The physical tables that exist, templates included. */
+    static List<Shard> remains(TableLayout table, Databases databases) throws SQLException {
+        List<Shard> remains = new ArrayList<>();
+        for (Shard shard : table.permanent()) {
+            if ((shard.index() == Shard.NO_ROWS || table.isLocal()) && databases.exists(shard)) {
+                remains.add(shard);
+            }
+        }
+        remains.addAll(table.isLocal() ? List.of() : databases.found(table));
+        return remains;
+    }
+
+    /** Drops the debris of a CREATE or DROP that did not finish. */
+    void discard(TableLayout table) throws SQLException {
+        for (Shard shard : remains(table, change.databases)) {
+            change.databases.drop(shard);
+        }
+        forget(table, null);
+    }
+
+    /** Drops the table's index tables, sequence and records. Keys that refer to it stay. */
+    void forget(TableLayout table, @Nullable Table last) throws SQLException {
+        Records records = change.records();
+        new IndexTables(change.databases).drop(records.indexTables(table.name()));
+        for (ForeignKey key : records.foreignKeys()) {
+            if (key.child().equals(table.name())) {
+                change.databases.store().remove(key);
+            }
+        }
+        if (records.get(Kind.TABLE, table.name()) != null) {
+            new Numbering(change).dropped(table, last);
+            change.databases.store().remove(Kind.FENCE, table.name());
+            change.databases.store().remove(Kind.TABLE, table.name());
+        }
+    }
+}

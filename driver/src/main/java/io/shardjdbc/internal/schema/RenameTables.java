@@ -1,0 +1,233 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.Fences;
+import io.shardjdbc.internal.catalog.Fields;
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.ForeignKeys;
+import io.shardjdbc.internal.catalog.IndexTables;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.LayoutRecord;
+import io.shardjdbc.internal.catalog.MadeUpNames;
+import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.TableAssembler;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Renames tables, one after another. Rows stay where they are, so both names need the same layout. */
+record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
+    record Pair(TableLayout from, TableLayout to) {
+        Shard renamed(Shard shard) {
+            return shard.index() == Shard.NO_ROWS || !from.isSharded()
+                    ? to.prototype(shard.node())
+                    : to.shard(shard.index());
+        }
+    }
+
+    static RenameTables of(Tokens tokens, List<Pair> pairs) throws SQLException {
+        for (Pair pair : pairs) {
+            if (!LayoutRecord.of(pair.from()).equals(LayoutRecord.of(pair.to()))) {
+                throw Errors.refused(
+                        ("Cannot rename %s to %s: the configuration lays the two out differently, so the rows would"
+                                        + " not be found. List both names with the same key, rule and nodes first.")
+                                .formatted(pair.from().name(), pair.to().name()));
+            }
+            if (!pair.from().config().offload().isEmpty()) {
+                throw Errors.refused(
+                        "Cannot rename %s while it offloads values. Run shard offload --back, then remove the option."
+                                .formatted(pair.from().name()));
+            }
+        }
+        return new RenameTables(tokens, pairs);
+    }
+
+    @Override
+    public List<TableLayout> tables() {
+        return pairs.stream().flatMap(pair -> Stream.of(pair.from(), pair.to())).toList();
+    }
+
+    @Override
+    public List<Step> steps(Databases databases) throws SQLException {
+        List<Step> steps = new ArrayList<>();
+        for (Pair pair : pairs) {
+            for (Shard shard : Removal.remains(pair.from(), databases)) {
+                steps.add(renaming(databases.layout(), shard, pair.renamed(shard)));
+            }
+        }
+        return steps;
+    }
+
+    private static Step renaming(Layout layout, Shard shard, Shard renamed) throws SQLException {
+        return new Step(shard.node(), layout.ddl().renameTable(shard.qualifiedName(), renamed.quotedName()));
+    }
+
+    @Override
+    public void run(RunningDdl change) throws SQLException {
+        int first = 0;
+        for (int i = pairs.size() - 1; i >= 0; i--) {
+            first = new Journal(change, pairs.get(i).from()).resumes(tokens) ? i : first;
+        }
+        for (Pair pair : pairs.subList(first, pairs.size())) {
+            rename(change, pair);
+        }
+        if (!change.atomic) {
+            change.locks.publish(List.of());
+        }
+    }
+
+    private void rename(RunningDdl change, Pair pair) throws SQLException {
+        Databases databases = change.databases;
+        Journal journal = new Journal(change, pair.from());
+        List<String> both = List.of(pair.from().name(), pair.to().name());
+        if (!journal.resumes(tokens)) {
+            requirePossible(change, pair);
+            journal.begin(tokens, Map.of());
+        }
+        List<ForeignKey> ties = change.records().foreignKeys().stream()
+                .filter(key -> both.contains(key.child()) || both.contains(key.parent()))
+                .toList();
+        change.locks.fence(
+                Stream.concat(both.stream(), ties.stream().flatMap(key -> Stream.of(key.child(), key.parent())))
+                        .toList(),
+                true);
+        Fences.record(
+                databases,
+                both,
+                true,
+                "Renaming %s to %s stopped midway. Run the statement again.".formatted(both.get(0), both.get(1)));
+        ForeignKeys keys = new ForeignKeys(databases);
+        for (ForeignKey key : ties) {
+            if (key.real()
+                    && key.child().equals(pair.from().name())
+                    && pair.from().isSharded()) {
+                keys.dropReal(key);
+            }
+        }
+        new IndexTables(databases).drop(change.records().indexTables(pair.from().name()));
+        renameShards(change, pair);
+        for (ForeignKey key : ties) {
+            ForeignKey renamed = renamed(key, pair, change.layout);
+            if (key.real() && both.contains(key.child()) && pair.from().isSharded()) {
+                keys.addReal(renamed, "");
+            }
+            databases.store().put(renamed);
+            if (!renamed.child().equals(key.child())) {
+                databases.store().remove(key);
+            }
+        }
+        moveRecords(change, pair);
+        Fences.erase(databases, both);
+        journal.end();
+    }
+
+    private static void requirePossible(RunningDdl change, Pair pair) throws SQLException {
+        Layout layout = change.layout;
+        if (!change.databases.exists(pair.from().model())) {
+            change.run(renaming(
+                    layout,
+                    layout.physical(0, layout.defaultNode(), pair.from().name()),
+                    pair.to().model()));
+        }
+        if (!Removal.remains(pair.to(), change.databases).isEmpty()
+                || change.databases.exists(
+                        layout.physical(0, layout.defaultNode(), pair.to().name()))) {
+            throw SchemaError.TABLE_EXISTS.on(layout.dialect(), pair.to().name());
+        }
+        TableAssembler reader = new TableAssembler(change.databases);
+        SupportedTables.require(
+                Objects.requireNonNull(reader.read(pair.to(), pair.from().model(), change.records())),
+                pair.from().model(),
+                change.databases);
+    }
+
+    /** The model shard goes last, since it tells the names of the others' indexes and constraints. */
+    private static void renameShards(RunningDdl change, Pair pair) throws SQLException {
+        Layout layout = change.layout;
+        TableLayout from = pair.from();
+        List<Shard> shards = Removal.remains(from, change.databases);
+        List<TablePart> parts = List.of();
+        if (shards.remove(from.model())) {
+            shards.add(from.model());
+            parts = change.databases.definition(from.model(), false).parts();
+        }
+        for (Shard shard : shards) {
+            Shard renamed = pair.renamed(shard);
+            for (TablePart part : parts) {
+                if (part.isNamedObject()
+                        && part.kind() != TablePart.Kind.FOREIGN_KEY
+                        && layout.ddl().sharesNames(part.kind())) {
+                    String logical = MadeUpNames.logical(
+                            part.name(), from.name(), from.model().name());
+                    renamePart(
+                            change,
+                            shard,
+                            part.kind(),
+                            change.databases.nameOn(from, shard, part),
+                            layout.partName(pair.to(), renamed, part.kind(), logical));
+                }
+            }
+            change.run(renaming(layout, shard, renamed));
+        }
+    }
+
+    private static void renamePart(
+            RunningDdl change, Shard shard, TablePart.Kind kind, @Nullable String name, String newName)
+            throws SQLException {
+        if (name == null || name.equals(newName)) {
+            return;
+        }
+        Layout layout = change.layout;
+        String sql = layout.ddl()
+                .renamePart(
+                        shard.qualifiedName(),
+                        kind,
+                        layout.syntax().quote(name),
+                        layout.qualified(shard.node(), name),
+                        layout.syntax().quote(newName));
+        if (sql != null) {
+            change.run(new Step(shard.node(), sql));
+        }
+    }
+
+    private static ForeignKey renamed(ForeignKey key, Pair pair, Layout layout) {
+        String from = pair.from().name();
+        String to = pair.to().name();
+        ForeignKey renamed = key.parent().equals(from) ? key.to(to, key.parentColumns()) : key;
+        if (!key.child().equals(from)) {
+            return renamed;
+        }
+        // MySQL renames the keys that it named itself.
+        boolean follows = layout.dialect().isMySqlFamily() && key.name().startsWith(from + "_ibfk_");
+        return renamed.from(to, key.childColumns())
+                .named(follows ? to + key.name().substring(from.length()) : key.name());
+    }
+
+    private static void moveRecords(RunningDdl change, Pair pair) throws SQLException {
+        Databases databases = change.databases;
+        Fields record = change.records().get(Kind.TABLE, pair.from().name());
+        if (change.layout.configured(pair.to().name()) != null) {
+            if (record != null) {
+                databases.store().put(Kind.TABLE, pair.to().name(), record);
+            }
+            LayoutRecord.write(databases, pair.to());
+        }
+        if (!pair.to().isLocal()) {
+            new IndexTables(databases).rebuild(pair.to());
+            change.ids.rename(pair.from().name(), pair.to().name());
+            new Numbering(change).dropped(pair.from(), null);
+        }
+        databases.store().remove(Kind.TABLE, pair.from().name());
+    }
+}

@@ -1,0 +1,250 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.Namespace;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.ids.Ids;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.session.Transactions;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs DDL and the statements akin to it. {@link Statements} reads the text into a {@link Command}; this class chooses
+ * whether that runs in the session's transaction or step by step, and tells the catalog. Thread-safe.
+ */
+public final class SchemaChanges {
+
+    /** One physical statement. */
+    public record Step(Node node, String sql) {}
+
+    /** What a statement gave: rows, as from MySQL's ANALYZE TABLE, or else a count. */
+    public record Answer(
+            @Nullable StoredRows rows, long count, @Nullable SQLWarning warnings) {}
+
+    private final Catalog catalog;
+    private final Layout layout;
+    private final Nodes nodes;
+    private final Ids ids;
+    private final Transactions transactions;
+    private final TableLocks tableLocks;
+    private volatile boolean nodesCanPrepare;
+
+    public SchemaChanges(Catalog catalog, Nodes nodes, Ids ids, Transactions transactions) {
+        this.transactions = transactions;
+        this.catalog = catalog;
+        this.layout = catalog.layout();
+        this.nodes = nodes;
+        this.ids = ids;
+        this.tableLocks = new TableLocks(catalog);
+    }
+
+    /** True for DDL on unlisted tables too, since the catalog knows those as well. */
+    public boolean handles(Tokens tokens) {
+        if (selectsIntoListed(tokens)) {
+            return true;
+        }
+        return Statements.isSchemaStatement(tokens)
+                && (tokens.parameterCount() == 0 || !tables(tokens).isEmpty());
+    }
+
+    private boolean selectsIntoListed(Tokens tokens) {
+        Name target = Statements.selectedInto(tokens);
+        return target != null && layout.configured(target.name()) != null;
+    }
+
+    /** The configured tables whose rows or columns the statement may change. No I/O. */
+    public List<String> tables(Tokens tokens) {
+        boolean any = tokens.find(tokens.all(), "CASCADE") >= 0 && tokens.isAny(0, "DROP", "TRUNCATE");
+        return layout.tables().stream()
+                .filter(table -> any
+                        || IntStream.range(0, tokens.size())
+                                .anyMatch(i -> tokens.isName(i) && layout.configured(tokens.name(i)) == table))
+                .map(TableLayout::name)
+                .toList();
+    }
+
+    /** The tables that the statement alters, indexes, empties or drops, if it is one that the driver carries out. */
+    public List<String> subjects(Tokens tokens, Session session) throws SQLException {
+        boolean changes = tokens.is(0, "TRUNCATE")
+                || tokens.are(0, "ALTER", "TABLE")
+                || tokens.are(0, "DROP", "TABLE")
+                || tokens.are(0, "CREATE", "INDEX")
+                || tokens.are(0, "CREATE", "UNIQUE");
+        return changes
+                ? read(tokens, session).tables().stream().map(TableLayout::name).toList()
+                : List.of();
+    }
+
+    public List<Step> explain(Tokens tokens, Session session) throws SQLException {
+        return read(tokens, session).steps(catalog.databases(session));
+    }
+
+    public Answer run(Tokens tokens, Session session) throws SQLException {
+        if (layout.dialect().isMySqlFamily() && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
+            return new Answer(null, 0, null);
+        }
+        Command command = read(tokens, session);
+        if (command instanceof OnDefaultNode) {
+            return onDefaultNode(command, tokens, session);
+        }
+        if (session.isReadOnly() && !tokens.isAny(0, "ANALYZE", "LOCK", "CHECK")) {
+            throw SchemaError.READ_ONLY.on(
+                    layout.dialect(), tokens.text(new Span(0, 2)).toUpperCase(Locale.ROOT));
+        }
+        return isAtomic(command, session) ? atomically(command, tokens, session) : stepByStep(command, session);
+    }
+
+    /** Returns false if the statement is left for the default node. */
+    private boolean lockTables(Tokens tokens, Session session) throws SQLException {
+        tableLocks.unlock(session);
+        List<TableLayout> tables = tokens.is(0, "LOCK") ? tableLocks.tables(tokens, session) : List.of();
+        if (!tables.isEmpty()) {
+            session.implicitCommit();
+            tableLocks.lock(tables, session, new RunningDdl(catalog, ids, transactions, session, false, false));
+        }
+        return !tables.isEmpty();
+    }
+
+    private Command read(Tokens tokens, Session session) throws SQLException {
+        // A change is rare, so it never relies on an earlier answer.
+        Namespace namespace = catalog.namespace(session, session::setting, true);
+        return Statements.read(
+                new Reading(tokens, catalog, catalog.databases(session), catalog.records(session), namespace));
+    }
+
+    private Answer onDefaultNode(Command command, Tokens tokens, Session session) throws SQLException {
+        // Temporary tables are one session's own, and MySQL makes and drops them without a commit.
+        boolean temporary = tokens.isAny(1, "TEMPORARY", "TEMP")
+                || tokens.isAny(2, "TEMPORARY", "TEMP")
+                || tokens.is(3, "TEMPORARY");
+        boolean commits = !layout.ddl().isTransactional() && !temporary;
+        if (commits) {
+            session.implicitCommit();
+        }
+        Answer answer;
+        try (RunningDdl change = new RunningDdl(catalog, ids, transactions, session, false, false)) {
+            command.run(change);
+            answer = change.answer();
+        }
+        if (commits) {
+            session.implicitCommit();
+        }
+        if (!temporary && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "DO")) {
+            noteUnlistedChange(
+                    session,
+                    !layout.ddl().searchPathVariables().isEmpty()
+                            && tokens.is(1, "TABLE")
+                            && !tables(tokens).isEmpty());
+        }
+        return answer;
+    }
+
+    /** @param mayShadow it names a listed table, and so may have made one that hides it from some sessions */
+    private void noteUnlistedChange(Session session, boolean mayShadow) throws SQLException {
+        try {
+            if (layout.ddl().isTransactional() && session.inTransaction()) {
+                session.attempt(() -> noteUncommitted(session));
+            } else if (mayShadow) {
+                catalog.publish();
+            } else {
+                catalog.announce();
+            }
+        } catch (SQLException e) {
+            // The account may make its own tables although it may not write the driver's.
+            if (!layout.ddl().isDenied(e)) {
+                throw e;
+            }
+        }
+    }
+
+    private boolean isAtomic(Command command, Session session) throws SQLException {
+        if (!layout.ddl().isTransactional()) {
+            return false;
+        }
+        if (!session.getAutoCommit() || session.inTransaction()) {
+            return true;
+        }
+        int tables = 0;
+        for (TableLayout table : command.tables()) {
+            tables += table.isOpenEnded()
+                    ? Databases.committed(layout).found(table).size()
+                    : table.shardCount();
+        }
+        return !command.needsAutocommit() && tables <= Batches.TABLES_PER_TRANSACTION && canCommitOnAllNodes();
+    }
+
+    private boolean canCommitOnAllNodes() throws SQLException {
+        if (!nodesCanPrepare && nodes.all().size() > 1 && layout.config().atomicCommit()) {
+            for (Node node : nodes.all()) {
+                if (transactions.obstacle(node) != null) {
+                    return false;
+                }
+            }
+            nodesCanPrepare = true;
+        }
+        // Commits that are made node by node could stop midway, with nothing recorded to finish them by.
+        return nodesCanPrepare || nodes.all().size() == 1;
+    }
+
+    private Answer atomically(Command command, Tokens tokens, Session session) throws SQLException {
+        boolean holdsRows = session.inTransaction() && !catalog.hasUncommittedChanges(session);
+        if (tokens.is(0, "LOCK") && session.getAutoCommit() && !session.inTransaction()) {
+            throw Errors.of("ERROR: LOCK TABLE can only be used in transaction blocks", "25P01", 0);
+        }
+        return session.atomically(() -> {
+            try (RunningDdl change = new RunningDdl(catalog, ids, transactions, session, true, holdsRows)) {
+                lock(command, change);
+                command.run(change);
+                if (!(command instanceof EachShard)) {
+                    noteUncommitted(session);
+                }
+                return change.answer();
+            }
+        });
+    }
+
+    private boolean noteUncommitted(Session session) throws SQLException {
+        new Databases(layout, session).store().touch();
+        if (catalog.giveOwnView(session)) {
+            session.afterTransaction(() -> catalog.endOwnView(session));
+        }
+        return true;
+    }
+
+    private Answer stepByStep(Command command, Session session) throws SQLException {
+        session.implicitCommit();
+        try (RunningDdl change = new RunningDdl(catalog, ids, transactions, session, false, false)) {
+            RunningDdl locker = tableLocks.heldBy(session);
+            if (locker != null) {
+                change.locks.borrow(locker.locks);
+            }
+            lock(command, change);
+            command.run(change);
+            return change.answer();
+        } catch (SQLException e) {
+            catalog.invalidate();
+            throw e;
+        }
+    }
+
+    private void lock(Command command, RunningDdl change) throws SQLException {
+        if (!(command instanceof EachShard) && !command.tables().isEmpty()) {
+            catalog.requireRecords(change.databases);
+            change.locks.change(command.tables().stream().map(TableLayout::name).toList());
+        }
+    }
+}

@@ -1,0 +1,169 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenKind;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * SQL that a node would run by itself, later: the text of a view, routine or trigger. The driver never sees it run, so it
+ * must not touch what the driver keeps. Bodies and dynamic SQL are string literals, so those are read too.
+ */
+final class StoredCode {
+    private static final int DEEPEST_QUOTING = 3;
+
+    /** A table that the code names. */
+    record Use(Name table, boolean writes) {}
+
+    private final List<Tokens> texts = new ArrayList<>();
+    private final List<Use> uses = new ArrayList<>();
+
+    StoredCode(String text, Syntax syntax) throws SQLException {
+        read(Tokens.of(text, syntax), 0);
+    }
+
+    static StoredCode of(Tokens tokens, int from) throws SQLException {
+        return new StoredCode(tokens.text(new Span(from, tokens.size())), tokens.syntax());
+    }
+
+    private void read(Tokens tokens, int depth) throws SQLException {
+        texts.add(tokens);
+        new TableScan(tokens, uses).scan(tokens.all());
+        for (int i = 0; i < tokens.size() && depth < DEEPEST_QUOTING; i++) {
+            boolean prose = tokens.isAny(i - 1, "EXCEPTION", "NOTICE", "WARNING", "COMMENT")
+                    || tokens.isAny(i - 2, "MESSAGE_TEXT", "MESSAGE");
+            if (tokens.is(i, TokenKind.STRING) && !prose) {
+                read(Tokens.of(tokens.string(i), tokens.syntax()), depth + 1);
+            }
+        }
+    }
+
+    List<Use> uses() {
+        return uses;
+    }
+
+    boolean namesManagedTable(Catalog catalog) {
+        return uses.stream().anyMatch(use -> catalog.isManaged(use.table().name()));
+    }
+
+    boolean contains(String... words) {
+        return texts.stream().anyMatch(tokens -> {
+            for (int i = 0; i < tokens.size(); i++) {
+                if (tokens.are(i, words)) {
+                    return true;
+                }
+            }
+            return false;
+        });
+    }
+
+    /** Why the default node cannot run this code rightly by itself, or null if it can. */
+    @Nullable
+    String obstacle(Catalog catalog) throws SQLException {
+        Layout layout = catalog.layout();
+        if (contains("SHOW", "CREATE", "TRIGGER")) {
+            return "it would show a trigger as one shard has it";
+        }
+        for (Use use : uses) {
+            if (!layout.isHome(use.table().qualifier())) {
+                continue;
+            }
+            TableLayout owner = layout.ownerOf(use.table().name());
+            TableLayout table = owner != null ? owner : layout.of(use.table().name());
+            TableConfig config = table.config();
+            if (table.isSharded()) {
+                return "it would see one shard of " + table.name();
+            } else if (!table.nodes().contains(layout.defaultNode())) {
+                return table.name() + " is not on the default node, where it would run";
+            } else if (config.softDelete() != null || !config.offload().isEmpty()) {
+                return "it would see the rows of " + table.name() + " as they are stored, past the table's options";
+            } else if (use.writes() && catalog.isManaged(table.name())) {
+                return "it would write to " + table.name()
+                        + " without the driver, which keeps that table's copies and keys";
+            }
+        }
+        return null;
+    }
+
+    /** Why this cannot be the code of a trigger on a table whose rows the driver keeps, or null if it can. */
+    @Nullable
+    String obstacleAsTrigger(Table table) {
+        if (table.isBroadcast() && table.nodes().size() > 1) {
+            return "it would fire on each copy of " + table.name() + ", and the copies could drift apart";
+        }
+        if (!uses.isEmpty() && !table.layout().isLocal()) {
+            return "it names the table " + uses.get(0).table().name() + ", and would see only its own node";
+        }
+        if (table.isSharded() && (contains("CALL") || contains("EXECUTE") || contains("nextval"))) {
+            return "it runs other code or draws from a sequence, and would see only its own node";
+        }
+        for (String column : keptColumns(table)) {
+            if (assigns(column)) {
+                return "it assigns " + column + ", by which the driver places or finds the row";
+            }
+        }
+        boolean indexed = table.uniqueKeys().stream().anyMatch(key -> key.indexTable() != null);
+        return indexed && (contains("RETURN", "NULL") || contains("RETURN", "OLD")) && !contains("RAISE")
+                ? "it can skip a row that the driver has entered in an index table"
+                : null;
+    }
+
+    private static Set<String> keptColumns(Table table) {
+        List<String> columns =
+                new ArrayList<>(table.isSharded() ? List.of(table.key().name()) : List.of());
+        for (UniqueKey key : table.uniqueKeys()) {
+            if (table.needsIndexTable(key)) {
+                key.columns().stream().map(Column::name).forEach(columns::add);
+            }
+        }
+        for (ForeignKey key : ForeignKeyRules.ties(table)) {
+            if (!key.real()) {
+                columns.addAll(key.child().equals(table.name()) ? key.childColumns() : List.of());
+                columns.addAll(key.parent().equals(table.name()) ? key.parentColumns() : List.of());
+            }
+        }
+        return Set.copyOf(columns);
+    }
+
+    /** Whether {@code NEW.column}, or the whole of {@code NEW}, is the target of an assignment. */
+    private boolean assigns(String column) {
+        for (Tokens tokens : texts) {
+            for (int i = 0; i < tokens.size(); i++) {
+                if (!tokens.isName(i) || !tokens.name(i).equalsIgnoreCase("NEW")) {
+                    continue;
+                }
+                boolean field = tokens.is(i + 1, ".");
+                if (field && !(tokens.isName(i + 2) && tokens.name(i + 2).equalsIgnoreCase(column))) {
+                    continue;
+                }
+                int next = field ? i + 3 : i + 1;
+                boolean startsStatement = tokens.isAny(i - 1, "SET", ",", ";", "BEGIN", "THEN", "ELSE", "LOOP");
+                if (tokens.is(next, ":=") || (startsStatement && tokens.is(next, "=")) || followsInto(tokens, i)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static boolean followsInto(Tokens tokens, int token) {
+        int at = token - 1;
+        while (tokens.isAny(at, ",", ".", "STRICT") || (tokens.isName(at) && tokens.isAny(at + 1, ",", "."))) {
+            at--;
+        }
+        return tokens.is(at, "INTO");
+    }
+}

@@ -1,0 +1,317 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.LayoutRecord;
+import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.schema.RenameTables.Pair;
+import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads statements about whole tables. Each method returns null for one that is the default node's business alone. */
+record TableStatements(Reading reading) {
+
+    /** @param words after {@code TABLE} */
+    @Nullable
+    Command create(Words words) throws SQLException {
+        words.take("IF", "NOT", "EXISTS");
+        Name name = words.name();
+        if (name == null) {
+            return null;
+        }
+        boolean temporary = reading.makesTemporary(name);
+        if (temporary) {
+            reading.requireFree(name, "table");
+        }
+        boolean home = reading.namespace().createsAtHome(name.qualifier());
+        TableLayout table = home ? reading.atHome(name) : null;
+        requireQueryOnOneNode(name, words.at());
+        if (table != null && !temporary) {
+            reading.exists(table);
+            return new CreateTable(reading, name);
+        }
+        if (!namesKnownParent(words.rest())) {
+            return likeManaged(words.rest());
+        }
+        if (temporary || !home) {
+            throw cannotRefer(name);
+        }
+        return new CreateTable(reading, name);
+    }
+
+    @Nullable
+    Command selectInto(Name name) throws SQLException {
+        if (reading.makesTemporary(name)) {
+            reading.requireFree(name, "table");
+        }
+        TableLayout table = reading.namespace().createsAtHome(name.qualifier()) ? reading.atHome(name) : null;
+        if (table != null && !table.isLocal()) {
+            throw CreateTable.notFromQuery(table);
+        }
+        requireQueryOnOneNode(name, 0);
+        return null;
+    }
+
+    private void requireQueryOnOneNode(Name name, int from) throws SQLException {
+        Tokens tokens = reading.tokens();
+        for (int i = from; i < tokens.size(); i++) {
+            if (tokens.isAny(i, "SELECT", "VALUES")
+                    || tokens.are(i, "(", "TABLE")
+                    || tokens.are(i, "AS", "TABLE")
+                    || tokens.is(i, "INHERITS")) {
+                String query = (tokens.is(i, "INHERITS") ? "FROM " : "") + tokens.text(new Span(i + 1, tokens.size()));
+                String obstacle = new StoredCode(query, tokens.syntax()).obstacle(reading.catalog());
+                if (obstacle != null) {
+                    throw Errors.refused(
+                            "Cannot create %s from this query: %s. Create the table, then use INSERT ... SELECT."
+                                    .formatted(name.name(), obstacle));
+                }
+                return;
+            }
+        }
+    }
+
+    private SQLException cannotRefer(Name child) {
+        return Errors.refused(reading.tokens().text(child.span())
+                + " is temporary or outside the logical database, so it cannot have a foreign key to a table that"
+                + " the driver manages. Leave the key out.");
+    }
+
+    private boolean namesKnownParent(Span span) throws SQLException {
+        for (int i = span.from(); i < span.to(); i++) {
+            if (reading.tokens().is(i, "REFERENCES")
+                    && reading.known(new Words(reading.tokens(), i + 1).name()) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** An unlisted table that takes its shape from a managed one. */
+    private @Nullable Command likeManaged(Span span) throws SQLException {
+        Tokens tokens = reading.tokens();
+        Edits edits = new Edits(tokens);
+        for (int i = span.from(); i < span.to(); i++) {
+            Name source = tokens.is(i, "LIKE") && (i == span.from() || tokens.isAny(i - 1, "(", ","))
+                    ? new Words(tokens, i + 1).name()
+                    : null;
+            TableLayout table = reading.existing(source);
+            if (source != null && table != null) {
+                edits.replace(source.span(), table.model().qualifiedName());
+            }
+        }
+        return edits.isEmpty() ? null : new OnDefaultNode(edits.apply());
+    }
+
+    /** @param words after {@code TABLE} */
+    @Nullable
+    Command alter(Words words) throws SQLException {
+        Tokens tokens = reading.tokens();
+        Layout layout = reading.layout();
+        boolean ifExists = words.take("IF", "EXISTS");
+        words.take("ONLY");
+        Name name = words.name();
+        if (name == null) {
+            return null;
+        }
+        words.takeAny("*", "NOWAIT");
+        if (words.take("WAIT")) {
+            words.skip();
+        }
+        Name newName = newName(new Words(tokens, words.rest()));
+        if (newName != null
+                && layout.dialect().isMySqlFamily()
+                && reading.existing(name) != null
+                && reading.isHome(newName)
+                && layout.syntax().sameTable(name.name(), newName.name())) {
+            // MySQL takes a table's own name for no change.
+            return new MultiTableCommand(List.of());
+        }
+        if (newName != null) {
+            return ifExists && reading.known(name) != null && reading.existing(name) == null
+                    ? null
+                    : rename(List.of(name, newName));
+        }
+        TableLayout table = reading.known(name);
+        if (table == null && namesKnownParent(words.rest())) {
+            if (!reading.isHome(name)) {
+                throw cannotRefer(name);
+            }
+            table = layout.of(name.name());
+        }
+        if (table == null || !reading.exists(table)) {
+            return null;
+        }
+        if (words.isDone()) {
+            return new OnDefaultNode(new Edits(tokens)
+                    .replace(name.span(), table.model().qualifiedName())
+                    .apply());
+        }
+        ShardText text = new ShardText(tokens, table);
+        text.tableAt(name.span());
+        Alteration alteration = new Alteration(text, reading.namespace(), new Span(0, words.at()));
+        if (tokens.find(new Span(0, name.span().from()), "IGNORE") >= 0 && !table.isLocal()) {
+            throw Errors.refused("ALTER IGNORE would discard rows of " + table.name()
+                    + " shard by shard. Remove the duplicates with DELETE, then use ALTER.");
+        }
+        new AlterClauses(alteration, layout, reading.records()).read(words.rest());
+        return new AlterTable(alteration);
+    }
+
+    /** The new name, if renaming the table is all that the clauses do. */
+    private @Nullable Name newName(Words words) {
+        boolean renames = words.take("RENAME")
+                && (words.takeAny("TO", "AS") || reading.layout().dialect().isMySqlFamily());
+        Name name = renames ? words.name() : null;
+        return words.isDone() ? name : null;
+    }
+
+    /** @param words after {@code RENAME TABLE} */
+    @Nullable
+    Command rename(Words words) throws SQLException {
+        List<Name> names = new ArrayList<>();
+        boolean ifExists = words.take("IF", "EXISTS");
+
+        do {
+            Name from = words.name();
+            Name to = words.take("TO") ? words.name() : null;
+            if (from == null || to == null) {
+                return null;
+            }
+            boolean absent = ifExists
+                    && reading.isHome(from)
+                    && !reading.exists(reading.layout().of(from.name()))
+                    && names.stream().noneMatch(earlier -> earlier.name().equals(from.name()));
+            names.addAll(absent ? List.of() : List.of(from, to));
+        } while (words.take(","));
+        return words.isDone() && !names.isEmpty() ? rename(names) : null;
+    }
+
+    private @Nullable Command rename(List<Name> names) throws SQLException {
+        Layout layout = reading.layout();
+        boolean elsewhere = !layout.dialect().isMySqlFamily() && !reading.isHome(names.get(0));
+        if (elsewhere || !anyKnown(names)) {
+            return null;
+        }
+        List<Pair> pairs = new ArrayList<>();
+        for (int i = 0; i < names.size(); i += 2) {
+            if (!layout.isHome(names.get(i).qualifier())
+                    || !layout.isHome(names.get(i + 1).qualifier())) {
+                throw Errors.refused(
+                        "Cannot move a managed table into or out of the logical database. Copy its rows instead.");
+            }
+            reading.existing(names.get(i));
+            pairs.add(new Pair(
+                    layout.of(names.get(i).name()), layout.of(names.get(i + 1).name())));
+        }
+        return RenameTables.of(reading.tokens(), pairs);
+    }
+
+    /** @param words after {@code TABLE} */
+    @Nullable
+    Command drop(Words words) throws SQLException {
+        words.take("IF", "EXISTS");
+        List<Name> names = words.names();
+        boolean cascades = words.take("CASCADE") && !reading.layout().dialect().isMySqlFamily();
+        words.takeAny("RESTRICT", "CONSTRAINTS", "NOWAIT");
+        if (!anyKnown(names) || !words.isDone() || isFoundLater(names)) {
+            return null;
+        }
+        List<TableLayout> tables = new ArrayList<>();
+        List<String> outside = new ArrayList<>();
+        for (Name name : names) {
+            if (reading.isHome(name)) {
+                TableLayout table = reading.layout().of(name.name());
+                LayoutRecord.require(table, reading.records());
+                if (!tables.contains(table)) {
+                    tables.add(table);
+                } else if (!reading.layout().ddl().isTransactional()) {
+                    throw SchemaError.NAMED_TWICE.on(reading.layout().dialect(), table.name());
+                }
+            } else {
+                outside.add(reading.tokens().text(name.span()));
+            }
+        }
+        return new DropTables(reading.tokens(), tables, outside, cascades);
+    }
+
+    /** @param words after {@code TRUNCATE} */
+    @Nullable
+    Command truncate(Words words) throws SQLException {
+        Tokens tokens = reading.tokens();
+        Layout layout = reading.layout();
+        words.take("TABLE");
+        List<Name> names = words.names();
+        if (!anyKnown(names) || (names.size() > 1 && layout.dialect() != Dialect.POSTGRESQL)) {
+            return null;
+        }
+        List<TableLayout> tables = new ArrayList<>();
+        for (Name name : names) {
+            if (!reading.isHome(name)) {
+                throw Errors.refused("Truncate " + tokens.text(name.span())
+                        + ", which is outside the logical database, in a statement of its own.");
+            }
+            TableLayout table = layout.of(name.name());
+            if (!reading.exists(table)) {
+                return new OnDefaultNode("TRUNCATE TABLE " + tokens.text(name.span()));
+            }
+            tables.add(table);
+        }
+        Span options = words.rest();
+        if (tokens.find(options, "CASCADE") >= 0) {
+            tables = TruncateTables.withReferrers(tables, reading.records(), layout);
+        }
+        return new TruncateTables(
+                tables, options.isEmpty() ? "" : " " + tokens.text(options), tokens.find(options, "RESTART") >= 0);
+    }
+
+    /** A statement that only lists tables. Null if none of them is managed. */
+    @Nullable
+    Command eachShard(Words words, boolean needsAutocommit) throws SQLException {
+        int from = words.at();
+        List<TableLayout> tables = new ArrayList<>();
+        do {
+            words.take("ONLY");
+            TableLayout table = reading.existing(words.name());
+            if (table != null && !table.isLocal()) {
+                tables.add(table);
+            }
+            words.parenthesised();
+        } while (words.take(","));
+        return tables.isEmpty()
+                ? null
+                : new EachShard(
+                        reading.tokens(), reading.namespace(), new Span(from, words.at()), tables, needsAutocommit);
+    }
+
+    /** Whether no name is that of a logical table, although a schema later on the search path may have it. */
+    private boolean isFoundLater(List<Name> names) throws SQLException {
+        for (Name name : names) {
+            TableLayout table = reading.known(name);
+            if (table != null
+                    && (reading.records().get(Records.Kind.TABLE, table.name()) != null
+                            || reading.records().isHalfMade(table.name())
+                            || !Removal.remains(table, reading.databases()).isEmpty())) {
+                return false;
+            }
+        }
+        return reading.namespace().path() != null;
+    }
+
+    private boolean anyKnown(List<Name> names) throws SQLException {
+        for (Name name : names) {
+            if (reading.known(name) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,110 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.Fields;
+import io.shardjdbc.internal.catalog.ForeignKey;
+import io.shardjdbc.internal.catalog.IndexTables;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * {@code TRUNCATE}.
+ *
+ * @param options the text after the names, with a space before it
+ */
+record TruncateTables(List<TableLayout> tables, String options, boolean restartsIdentity) implements Command {
+
+    /** The tables, and all whose foreign keys lead to them. */
+    static List<TableLayout> withReferrers(List<TableLayout> named, Records records, Layout layout) {
+        List<TableLayout> all = new ArrayList<>(named);
+        for (int i = 0; i < all.size(); i++) {
+            for (ForeignKey key : records.foreignKeys()) {
+                if (key.parent().equals(all.get(i).name())
+                        && all.stream().noneMatch(table -> table.name().equals(key.child()))) {
+                    all.add(layout.of(key.child()));
+                }
+            }
+        }
+        return all;
+    }
+
+    @Override
+    public List<Step> steps(Databases databases) throws SQLException {
+        List<Shard> shards = new ArrayList<>();
+        Records records = databases.store().read();
+        for (TableLayout table : tables) {
+            shards.addAll(databases.all(table));
+            records.indexTables(table.name()).forEach(index -> shards.add(new IndexTables(databases).physical(index)));
+        }
+        if (databases.layout().ddl().isTransactional()) {
+            return Batches.byNode(databases.layout(), shards, "TRUNCATE ", options);
+        }
+        List<Step> steps = new ArrayList<>();
+        for (Shard shard : shards) {
+            steps.add(truncation(shard));
+        }
+        return steps;
+    }
+
+    private Step truncation(Shard shard) throws SQLException {
+        return new Step(shard.node(), "TRUNCATE TABLE " + shard.qualifiedName() + options);
+    }
+
+    @Override
+    public void run(RunningDdl change) throws SQLException {
+        List<String> names = tables.stream().map(TableLayout::name).toList();
+        Records records = change.records();
+        for (ForeignKey key : records.foreignKeys()) {
+            if (names.contains(key.parent()) && !names.contains(key.child()) && change.checksForeignKeys()) {
+                throw SchemaError.TRUNCATE_OF_PARENT.on(change.layout.dialect(), key.name(), key.child(), key.parent());
+            }
+        }
+        change.locks.fence(names, false);
+        List<Step> steps = steps(change.databases);
+        // Should this stop midway, an index table that is not recorded is built again from the rows that are left.
+        Map<String, Fields> indexTables = new HashMap<>();
+        for (String name : change.atomic ? List.<String>of() : names) {
+            for (String index : records.indexTables(name)) {
+                indexTables.put(index, Objects.requireNonNull(records.get(Kind.INDEX, index)));
+                change.databases.store().remove(Kind.INDEX, index);
+            }
+        }
+        Set<Step> counted = new HashSet<>();
+        for (Shard shard : change.databases.withRows(tables.get(0))) {
+            counted.add(truncation(shard));
+        }
+        for (Step step : steps) {
+            if (counted.contains(step)) {
+                change.run(step);
+            } else {
+                change.runUncounted(step);
+            }
+        }
+        for (Map.Entry<String, Fields> index : indexTables.entrySet()) {
+            change.databases.store().put(Kind.INDEX, index.getKey(), index.getValue());
+        }
+        for (TableLayout table : tables) {
+            new Numbering(change).truncated(change.require(table), restartsIdentity || restartsUnasked(change));
+        }
+        if (!change.atomic) {
+            change.locks.publish(List.of());
+        }
+    }
+
+    private boolean restartsUnasked(RunningDdl change) throws SQLException {
+        return options.isEmpty() && change.on(change.layout.defaultNode(), change.layout.ddl()::truncateRestartsIds);
+    }
+}

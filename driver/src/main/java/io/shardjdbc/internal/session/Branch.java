@@ -1,0 +1,304 @@
+package io.shardjdbc.internal.session;
+
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.transaction.BranchName;
+import io.shardjdbc.internal.dialect.transaction.SessionDialect;
+import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Settings;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One node's part of a transaction. */
+final class Branch {
+    private static final Logger LOG = LoggerFactory.getLogger(Branch.class);
+    private static final int LOCK_WAIT_SECONDS = 6;
+
+    private enum State {
+        OPEN,
+        PREPARED,
+        ENDED
+    }
+
+    final Transaction transaction;
+    final ConnectionSlot slot;
+    final Link link;
+    private final SessionDialect dialect;
+    private final TwoPhaseDialect twoPhase;
+
+    /** Set from the start where a branch must announce that it may prepare, and otherwise when it does. */
+    private @Nullable BranchName name;
+
+    private State state = State.OPEN;
+    private BranchSavepoints marks;
+
+    /** Null when a rollback to a savepoint has left them in doubt. */
+    private @Nullable Settings settings;
+
+    private boolean wrote;
+    private boolean worked;
+    private boolean waitsAreBounded;
+    private boolean lastWaitWasBounded;
+    private long waitingSince;
+
+    Branch(Transaction transaction, ConnectionSlot slot, Link link, @Nullable BranchName name) {
+        this.transaction = transaction;
+        this.slot = slot;
+        this.link = link;
+        this.name = name;
+        this.dialect = transaction.cluster.sessionDialect;
+        this.twoPhase = transaction.cluster.twoPhase;
+        this.marks = new BranchSavepoints(transaction.scopes.coveredByStart());
+    }
+
+    Node node() {
+        return slot.node;
+    }
+
+    Connection connection() {
+        return link.connection();
+    }
+
+    void start(Environment environment) throws SQLException {
+        Mode mode = transaction.mode;
+        link.configure(environment.lasting(), mode.isolation(), mode.readOnly(), mode.writesForbidden());
+        settings = environment.lasting();
+        if (name != null) {
+            twoPhase.start(connection(), name);
+        } else {
+            link.setAutoCommit(false);
+        }
+        for (String statement : transaction.preamble) {
+            Queries.execute(connection(), statement);
+        }
+    }
+
+    /** Undoes everything, and begins again on the same connection. */
+    void restart(Environment environment) throws SQLException {
+        endUnprepared(false);
+        marks = new BranchSavepoints(transaction.scopes.coveredByStart());
+        wrote = false;
+        waitsAreBounded = false;
+        start(environment);
+    }
+
+    void follow(Settings wanted) throws SQLException {
+        if (!wanted.equals(settings)) {
+            link.reconfigure(wanted);
+            settings = wanted;
+            waitsAreBounded = false;
+        }
+    }
+
+    /** Notes that the application's own SET has given the connection these settings. */
+    void has(Settings current) {
+        settings = current;
+        waitsAreBounded = false;
+    }
+
+    /** Null if the statement needs no bound on its waits beyond the connection's, or cannot carry one. */
+    @Nullable
+    String withBoundedWaits(String sql, Access access) {
+        return mayDeadlockUnseen(access) && !waitsAreBounded
+                ? dialect.withShortLockWaits(sql, lockWaitSeconds())
+                : null;
+    }
+
+    /** @param boundsItself whether the statement came from {@link #withBoundedWaits} */
+    void beforeWork(Access access, boolean boundsItself) throws SQLException {
+        if (access == Access.WRITE && !transaction.mode.onlyReads()) {
+            wrote = true;
+        }
+        if (!waitsAreBounded && !boundsItself && mayDeadlockUnseen(access)) {
+            link.shortenLockWaits(lockWaitSeconds());
+            waitsAreBounded = true;
+        }
+        lastWaitWasBounded = waitsAreBounded || boundsItself;
+        if (lastWaitWasBounded) {
+            waitingSince = System.nanoTime();
+        } else {
+            link.restoreLockWaits();
+        }
+        protect(access);
+    }
+
+    /** Before the application's SET, which may fail or be rolled back, and must not see our own lock timeout. */
+    void beforeSetting() throws SQLException {
+        link.restoreLockWaits();
+        waitsAreBounded = false;
+        protect(Access.PRIMARY);
+    }
+
+    /** Sets the savepoints that work of this kind needs. */
+    private void protect(Access access) throws SQLException {
+        if (transaction.scopes.concern(access)) {
+            marks.cover(transaction.scopes.open(), connection(), dialect);
+        }
+    }
+
+    /**
+     * A deadlock that no single node can see has a transaction in it that waits on an earlier node than one where it
+     * holds locks. Only such waits are cut short, so of two that cross, one goes on.
+     */
+    private boolean mayDeadlockUnseen(Access access) {
+        return transaction.holdsLocksAfter(node()) && (access.locks() || dialect.readsHoldLocks());
+    }
+
+    /** Differs between neighbours, so that two transactions that are both out of order do not give up together. */
+    private int lockWaitSeconds() {
+        return LOCK_WAIT_SECONDS + node().index() % 3;
+    }
+
+    /** Whether a lock timeout that has just come was ours, and not the application's own or its NOWAIT. */
+    boolean hasWaitedTooLong() {
+        long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - waitingSince);
+        return lastWaitWasBounded && waited >= dialect.shortenedWaitMillis(lockWaitSeconds()) * 95 / 100;
+    }
+
+    void afterWork(Access access) {
+        worked = true;
+        // A transaction that is read-only in name alone has written only if a write was accepted.
+        wrote |= access == Access.WRITE;
+    }
+
+    boolean hasWorked() {
+        return worked;
+    }
+
+    boolean isOpen() {
+        return state == State.OPEN;
+    }
+
+    boolean isPrepared() {
+        return state == State.PREPARED;
+    }
+
+    boolean wrote() {
+        return wrote;
+    }
+
+    /** Whether the connection that the branch began on is still the slot's. */
+    boolean isConnected() {
+        return link.equals(slot.link());
+    }
+
+    void rollBackTo(RollbackPoint scope, Environment environment) throws SQLException {
+        if (!isConnected() || !marks.hasWorkWithin(scope)) {
+            return;
+        }
+        slot.spillQuietly();
+        if (marks.startsWithin(scope)) {
+            restart(environment);
+            return;
+        }
+        marks.rollBackTo(scope, connection());
+        if (dialect.rollsBackSettings()) {
+            settings = transaction.changedSettings ? null : settings;
+            waitsAreBounded = false;
+        }
+    }
+
+    boolean canPrepare() {
+        return name != null || !twoPhase.needsStart();
+    }
+
+    /** So that recovery, which has no other user, may finish the branch, and the driver's tables are within reach. */
+    void actAsLogin() throws SQLException {
+        if (twoPhase.changesUser(transaction.environment().effective().values())) {
+            twoPhase.actAsLogin(connection());
+        }
+    }
+
+    void prepare(TransactionId id) throws SQLException {
+        BranchName branch = id.branchOn(node());
+        actAsLogin();
+        try {
+            twoPhase.prepare(connection(), branch);
+        } catch (SQLException e) {
+            throw twoPhase.isUnpreparable(e) ? unpreparable(broken(e)) : broken(e);
+        }
+        name = branch;
+        state = State.PREPARED;
+    }
+
+    private SQLException unpreparable(SQLException e) {
+        SQLException refusal =
+                Errors.refused(("The transaction was rolled back on all nodes, because an atomic commit must"
+                                + " prepare it on node %s: %s. Only one node of a transaction, and none under a transaction manager,"
+                                + " can do that, in a trigger or otherwise. Write to one node at a time, do it in a transaction of its own,"
+                                + " or give up atomic commits with commit: per-node.")
+                        .formatted(node(), e.getMessage()));
+        refusal.initCause(e);
+        return refusal;
+    }
+
+    /** Commits a branch that is not prepared. If that fails, it is rolled back or its connection is gone. */
+    void commit() throws SQLException {
+        try {
+            endUnprepared(true);
+            state = State.ENDED;
+        } catch (SQLException e) {
+            throw broken(e);
+        }
+    }
+
+    private void endUnprepared(boolean commit) throws SQLException {
+        if (name != null) {
+            twoPhase.endUnprepared(connection(), name, commit);
+        } else if (commit) {
+            connection().commit();
+        } else {
+            connection().rollback();
+        }
+        twoPhase.afterEnd(connection());
+    }
+
+    /** Returns false if the branch was prepared and may still be. */
+    boolean end(boolean commit) {
+        if (state == State.ENDED) {
+            return true;
+        }
+        if (!isConnected()) {
+            return state == State.OPEN;
+        }
+        try {
+            if (state == State.PREPARED && name != null) {
+                finishPrepared(name, commit);
+            } else {
+                endUnprepared(commit);
+            }
+            state = State.ENDED;
+            return true;
+        } catch (SQLException e) {
+            LOG.debug("Could not end a transaction on node {}", node(), e);
+            transaction.session.lose(slot, e);
+            return state == State.OPEN;
+        }
+    }
+
+    private void finishPrepared(BranchName branch, boolean commit) throws SQLException {
+        if (twoPhase.changesUser(transaction.environment().lasting().values())) {
+            link.configurePlain();
+        } else if (twoPhase.finishesInAutoCommit()) {
+            link.setAutoCommit(true);
+        }
+        twoPhase.finishOwn(connection(), branch, commit);
+    }
+
+    /** After a failed prepare or commit. A connection that may still be inside a transaction must serve nobody else. */
+    SQLException broken(SQLException e) {
+        if (link.isLost(e)) {
+            SQLException named = link.pool().lost(e);
+            transaction.session.lose(slot, named);
+            return named;
+        }
+        end(false);
+        return e;
+    }
+}

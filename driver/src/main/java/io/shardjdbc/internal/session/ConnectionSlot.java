@@ -1,0 +1,175 @@
+package io.shardjdbc.internal.session;
+
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A session's place for one physical connection to one node. It is filled while a lease, a transaction or a pin needs
+ * it. One thread uses it at a time, but any may cancel its statement or abort it.
+ */
+final class ConnectionSlot {
+    private static final Logger LOG = LoggerFactory.getLogger(ConnectionSlot.class);
+
+    enum Role {
+        PRIMARY,
+        REPLICA,
+        HELPER
+    }
+
+    final Node node;
+    final Role role;
+    int leases;
+
+    /** The session has left state on the connection that no other session may inherit, and that no other has. */
+    boolean pinned;
+
+    /** This node's part of the session's transaction, if it has one. */
+    @Nullable
+    Branch branch;
+
+    private final AtomicReference<@Nullable Link> link = new AtomicReference<>();
+    private final Runnable onEmptied;
+    private @Nullable Lease streamer;
+    private @Nullable Spillable stream;
+    private boolean streamHoldsTransaction;
+    private boolean unfit;
+    private volatile @Nullable Statement running;
+    private long runningFor;
+
+    ConnectionSlot(Node node, Role role, Runnable onEmptied) {
+        this.node = node;
+        this.role = role;
+        this.onEmptied = onEmptied;
+    }
+
+    @Nullable
+    Link link() {
+        return link.get();
+    }
+
+    void fill(Link borrowed) {
+        unfit = false;
+        link.set(borrowed);
+    }
+
+    void releaseIfUnused() {
+        if (leases == 0 && branch == null && !pinned) {
+            empty(unfit ? Link::discard : Link::release);
+        }
+    }
+
+    /** Ends the connection, and with it whatever it has not committed or prepared. */
+    void discard() {
+        stream = null;
+        streamer = null;
+        streamHoldsTransaction = false;
+        finished();
+        empty(Link::discard);
+    }
+
+    void abort() {
+        empty(Link::abort);
+    }
+
+    private void empty(Consumer<Link> how) {
+        Link held = link.getAndSet(null);
+        if (held != null) {
+            how.accept(held);
+            onEmptied.run();
+        }
+    }
+
+    /** Notes that the lease's statement will keep the connection busy after it returns. */
+    void stream(Lease lease, Spillable result, boolean needsTransaction) throws SQLException {
+        streamer = lease;
+        stream = result;
+        Link held = link();
+        if (needsTransaction && held != null) {
+            held.setAutoCommit(false);
+            streamHoldsTransaction = true;
+        }
+    }
+
+    /** Frees the connection from a result that is streaming on it. */
+    void spill() throws SQLException {
+        Spillable result = stream;
+        if (result != null) {
+            stream = null;
+            try {
+                result.spill();
+            } finally {
+                endStream();
+            }
+        }
+    }
+
+    /** As {@link #spill}, for a caller that is about to undo what the result came from. */
+    void spillQuietly() {
+        try {
+            spill();
+        } catch (SQLException e) {
+            LOG.debug("An open result on node {} could not be kept", node, e);
+        }
+    }
+
+    void leaseClosed(Lease lease) {
+        if (lease.equals(streamer)) {
+            endStream();
+        }
+        leases--;
+        releaseIfUnused();
+    }
+
+    /** Notes that the connection is free again. */
+    void endStream() {
+        stream = null;
+        streamer = null;
+        finished();
+        Link held = link();
+        if (streamHoldsTransaction && held != null) {
+            streamHoldsTransaction = false;
+            try {
+                held.setAutoCommit(true);
+            } catch (SQLException e) {
+                LOG.debug("Could not end a streaming read on node {}", node, e);
+                unfit = true;
+            }
+        }
+    }
+
+    synchronized void starting(Statement statement, long logicalStatement) {
+        runningFor = logicalStatement;
+        running = statement;
+    }
+
+    /** Waits for a cancel that is under way, which would otherwise hit whatever the connection does next. */
+    synchronized void finished() {
+        running = null;
+    }
+
+    /** A hint: {@link #cancel} decides. */
+    boolean isRunning() {
+        return running != null;
+    }
+
+    /** Returns whether the slot was running a part of that logical statement. */
+    synchronized boolean cancel(long logicalStatement) {
+        Statement statement = running;
+        if (statement == null || runningFor != logicalStatement) {
+            return false;
+        }
+        try {
+            statement.cancel();
+        } catch (SQLException e) {
+            LOG.debug("Could not cancel a statement on node {}", node, e);
+        }
+        return true;
+    }
+}

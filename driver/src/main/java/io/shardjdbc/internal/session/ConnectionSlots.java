@@ -1,0 +1,211 @@
+package io.shardjdbc.internal.session;
+
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.node.Pool;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session's physical connections, and how it waits for more without a deadlock.
+ *
+ * <p>Sessions that wait for a later node than all they hold cannot wait in a circle. One that needs an earlier node
+ * does not wait in line: it takes the reserve, which lets one session at a time go beyond the pools' sizes. The
+ * reserve's holder may itself be waiting for a row that the next in need has locked, so after a while that one goes
+ * beyond the size too.
+ */
+final class ConnectionSlots {
+    private static final long RESERVE_POLL_MILLIS = 5;
+    private static final long RESERVE_PATIENCE_MILLIS = 500;
+
+    private final Semaphore reserve;
+    private final StatementWatchdog watch;
+    private final @Nullable ConnectionSlot[] primaries;
+    private final @Nullable ConnectionSlot[] replicas;
+
+    /** The slot whose connection the reserve was taken for. */
+    private final AtomicReference<@Nullable ConnectionSlot> onReserve = new AtomicReference<>();
+
+    private int networkTimeout = -1;
+
+    ConnectionSlots(int nodeCount, Semaphore reserve, StatementWatchdog watch) {
+        this.reserve = reserve;
+        this.watch = watch;
+        this.primaries = new ConnectionSlot[nodeCount];
+        this.replicas = new ConnectionSlot[nodeCount];
+    }
+
+    ConnectionSlot primary(Node node) {
+        return slot(primaries, node, ConnectionSlot.Role.PRIMARY);
+    }
+
+    ConnectionSlot replica(Node node) {
+        return slot(replicas, node, ConnectionSlot.Role.REPLICA);
+    }
+
+    private ConnectionSlot slot(@Nullable ConnectionSlot[] byNode, Node node, ConnectionSlot.Role role) {
+        ConnectionSlot slot = byNode[node.index()];
+        if (slot == null) {
+            slot = new ConnectionSlot(node, role, this::returnReserve);
+            byNode[node.index()] = slot;
+            watch.slots().add(slot);
+        }
+        return slot;
+    }
+
+    /** A filled slot of its own, which leaves the session when it is emptied. */
+    ConnectionSlot helper(Node node) throws SQLException {
+        Link link = node.helpers().borrowOrOverflow(watch);
+        ConnectionSlot slot = new ConnectionSlot(node, ConnectionSlot.Role.HELPER, this::forgetHelpers);
+        slot.fill(link);
+        watch.slots().add(slot);
+        return slot;
+    }
+
+    private void forgetHelpers() {
+        watch.slots().removeIf(slot -> slot.role == ConnectionSlot.Role.HELPER && slot.link() == null);
+    }
+
+    /** Returns false if no replica will do. */
+    boolean fillReplica(ConnectionSlot slot, boolean current) throws SQLException {
+        Link link = slot.node.replicas().borrow(current, watch);
+        if (link != null) {
+            fill(slot, link);
+        }
+        return link != null;
+    }
+
+    Link fillPrimary(ConnectionSlot slot) throws SQLException {
+        Pool pool = slot.node.primary();
+        Link link;
+        if (slot.pinned) {
+            link = pool.borrowExtra(watch);
+        } else {
+            link = holdsLaterThan(slot.node) ? borrowOutOfOrder(slot, pool) : pool.borrow(watch);
+        }
+        fill(slot, link);
+        return link;
+    }
+
+    private void fill(ConnectionSlot slot, Link link) throws SQLException {
+        slot.fill(link);
+        if (networkTimeout >= 0) {
+            try {
+                link.setNetworkTimeout(networkTimeout);
+            } catch (SQLException e) {
+                slot.discard();
+                throw e;
+            }
+        }
+    }
+
+    private boolean holdsLaterThan(Node node) {
+        for (int i = node.index() + 1; i < primaries.length; i++) {
+            ConnectionSlot later = primaries[i];
+            if (later != null && later.link() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Link borrowOutOfOrder(ConnectionSlot slot, Pool pool) throws SQLException {
+        Link link = pool.tryBorrow(0, watch);
+        for (long waited = 0; link == null && waited < RESERVE_PATIENCE_MILLIS; waited += RESERVE_POLL_MILLIS) {
+            if (onReserve.get() != null) {
+                break;
+            }
+            if (reserve.tryAcquire()) {
+                return borrowOnReserve(slot, pool);
+            }
+            watch.check();
+            link = pool.tryBorrow(RESERVE_POLL_MILLIS, watch);
+        }
+        return link != null ? link : pool.borrowExtra(watch);
+    }
+
+    private Link borrowOnReserve(ConnectionSlot slot, Pool pool) throws SQLException {
+        try {
+            Link link = pool.borrowExtra(watch);
+            onReserve.set(slot);
+            return link;
+        } catch (SQLException | RuntimeException e) {
+            reserve.release();
+            throw e;
+        }
+    }
+
+    private void returnReserve() {
+        ConnectionSlot slot = onReserve.get();
+        if (slot != null && (slot.link() == null || slot.pinned) && onReserve.compareAndSet(slot, null)) {
+            reserve.release();
+        }
+    }
+
+    /**
+     * Keeps the node's connection for this session until {@link #unpinAll}. It no longer counts against the pool, or a
+     * few long-lived sessions would starve all others.
+     */
+    void pin(Node node) {
+        ConnectionSlot slot = primary(node);
+        slot.pinned = true;
+        Link link = slot.link();
+        if (link != null) {
+            link.uncount();
+        }
+        returnReserve();
+    }
+
+    /** Ends the pinned connections, which is the one sure way to be rid of what was left on them. */
+    void unpinAll() {
+        for (ConnectionSlot slot : watch.slots()) {
+            if (slot.pinned) {
+                slot.pinned = false;
+                slot.discard();
+            }
+        }
+    }
+
+    boolean areAlive(Nodes nodes, int seconds) {
+        try {
+            boolean holdsAny = false;
+            for (ConnectionSlot slot : watch.slots()) {
+                slot.spill();
+                Link link = slot.link();
+                if (link != null && !link.connection().isValid(seconds)) {
+                    return false;
+                }
+                holdsAny |= link != null;
+            }
+            return holdsAny || nodes.onAny(node -> node.withControl(connection -> ping(connection, seconds)));
+        } catch (SQLException e) {
+            return false;
+        }
+    }
+
+    private static boolean ping(Connection connection, int seconds) throws SQLException {
+        if (!connection.isValid(seconds)) {
+            throw new SQLException("No answer.", "08006");
+        }
+        return true;
+    }
+
+    int networkTimeout() {
+        return Math.max(networkTimeout, 0);
+    }
+
+    void setNetworkTimeout(int millis) throws SQLException {
+        // A pool around us sets a timeout while it validates, then 0, which must not override that of a node's URL.
+        networkTimeout = millis > 0 ? millis : -1;
+        for (ConnectionSlot slot : watch.slots()) {
+            Link link = slot.link();
+            if (link != null) {
+                link.setNetworkTimeout(millis);
+            }
+        }
+    }
+}

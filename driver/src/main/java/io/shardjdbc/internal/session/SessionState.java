@@ -1,0 +1,232 @@
+package io.shardjdbc.internal.session;
+
+import io.shardjdbc.internal.dialect.transaction.SessionDialect;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.session.CommitObserver.Ending;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A session's state, and the way from a node to a connection that is in that state. */
+final class SessionState {
+    final Transactions cluster;
+    final SessionDialect dialect;
+    final StatementWatchdog watch;
+    final ConnectionSlots slots;
+    final FailureHandler faults;
+
+    boolean autoCommit = true;
+    Mode mode = Mode.DEFAULT;
+    Environment environment;
+
+    /** From MySQL's SET TRANSACTION, for the next transaction only. */
+    @Nullable
+    Mode nextMode;
+
+    /** Null in autocommit, and otherwise until the transaction first needs a node. */
+    @Nullable
+    Transaction transaction;
+
+    /** Why the session is of no more use: it was closed, or a pinned connection went with its locks and tables. */
+    volatile @Nullable SQLException unusable;
+
+    /** Whether the current statement does, so that not even a hint may send it to a replica. */
+    boolean leavesState;
+
+    /** The one node that a serializable transaction, or statement, may use. */
+    private @Nullable Node serialNode;
+
+    SessionState(Transactions cluster) {
+        this.cluster = cluster;
+        this.dialect = cluster.sessionDialect;
+        this.watch = new StatementWatchdog(cluster.nodes, dialect);
+        this.slots = new ConnectionSlots(cluster.nodes.all().size(), cluster.reserve, watch);
+        this.faults = new FailureHandler(this, dialect);
+        this.environment = Environment.initial(cluster.nodes.syntax());
+    }
+
+    boolean inTransaction() {
+        return transaction != null || !autoCommit;
+    }
+
+    /** The mode of what runs next. */
+    Mode currentMode() {
+        if (transaction != null) {
+            return transaction.mode;
+        }
+        return nextMode != null ? nextMode : mode;
+    }
+
+    /** The current transaction, begun now if there is none. */
+    Transaction open() {
+        if (transaction == null) {
+            transaction = new Transaction(cluster, this, currentMode());
+            nextMode = null;
+        }
+        return transaction;
+    }
+
+    void ended(Transaction ended, Ending ending) {
+        transaction = null;
+        serialNode = null;
+        boolean undone = ending == Ending.ROLLED_BACK && dialect.rollsBackSettings();
+        environment = undone ? ended.environmentAtStart : environment.withoutLocal();
+    }
+
+    void statementEnded() {
+        leavesState = false;
+        // In autocommit, each statement that uses a node is a transaction.
+        if (transaction == null && serialNode != null) {
+            nextMode = null;
+            serialNode = null;
+        }
+    }
+
+    int defaultIsolation() throws SQLException {
+        return cluster.nodes.onAny(Node::server).isolation();
+    }
+
+    /** Asking for the level that connections have anyway must not cost a round trip on each of them. */
+    UnaryOperator<Mode> isolatedAt(int level) throws SQLException {
+        int stored = level == defaultIsolation() ? Link.DEFAULT_ISOLATION : level;
+        return before -> before.withIsolation(stored);
+    }
+
+    void requireUsable() throws SQLException {
+        SQLException why = unusable;
+        if (why != null) {
+            throw StatementWatchdog.copy(why);
+        }
+        if (transaction != null && transaction.detached) {
+            throw Errors.of(
+                    "The transaction manager has ended or suspended this connection's transaction.", "25000", 0);
+        }
+        if (transaction != null && transaction.failure() != null) {
+            transaction.requireHealthy(transaction.failedIn(watch.statement()) && !watch.isIdle());
+        }
+    }
+
+    /** Refuses a second node under SERIALIZABLE, since each node would order the transactions in its own way. */
+    void requireSerializable(Node node) throws SQLException {
+        if (serialNode == null) {
+            serialNode = node;
+        } else if (!serialNode.equals(node) && isSerializable(node)) {
+            throw Errors.refused(("A SERIALIZABLE transaction cannot span nodes, and this one needs %s after %s. Keep"
+                            + " it on one node, or use a lower isolation level with SELECT ... FOR UPDATE.")
+                    .formatted(node, serialNode));
+        }
+    }
+
+    private boolean isSerializable(Node node) throws SQLException {
+        int level = currentMode().isolation();
+        return (level == Link.DEFAULT_ISOLATION ? node.server().isolation() : level)
+                == Connection.TRANSACTION_SERIALIZABLE;
+    }
+
+    Lease lease(Node node, Access access) throws SQLException {
+        requireUsable();
+        ConnectionSlot slot = slots.primary(node);
+        if (!node.replicas().isEmpty() && mayUseReplica(slot, access)) {
+            Lease lease = leaseReplica(node, access);
+            if (lease != null) {
+                return lease;
+            }
+        }
+        Link link = slot.link();
+        return lease(slot, link != null ? link : slots.fillPrimary(slot), access);
+    }
+
+    private boolean mayUseReplica(ConnectionSlot primary, Access access) {
+        // A connection that is already held may have the state, such as a temporary table, that the read is after.
+        boolean wanted = access == Access.REPLICA
+                || (access == Access.READ && cluster.readFromReplicas && primary.link() == null && !primary.pinned);
+        return wanted
+                && !leavesState
+                && currentMode().isolation() != Connection.TRANSACTION_SERIALIZABLE
+                && (!inTransaction() || (currentMode().onlyReads() && primary.branch == null));
+    }
+
+    private @Nullable Lease leaseReplica(Node node, Access access) throws SQLException {
+        ConnectionSlot slot = slots.replica(node);
+        Link link = slot.link();
+        if (link != null && slot.branch == null && access == Access.READ) {
+            // An older result holds this connection, and the process may have written since.
+            return null;
+        }
+        if (link == null && !slots.fillReplica(slot, access == Access.READ)) {
+            return null;
+        }
+        try {
+            return lease(slot, Objects.requireNonNull(slot.link()), access);
+        } catch (SQLException e) {
+            if (!faults.replicaWasLost()) {
+                throw e;
+            }
+            faults.reset();
+            return null;
+        }
+    }
+
+    Lease lease(ConnectionSlot slot, Link link, Access access) throws SQLException {
+        Lease lease = new Lease(this, slot, link, access);
+        try {
+            lease.ready();
+            return lease;
+        } catch (SQLException | RuntimeException e) {
+            lease.close();
+            throw e;
+        }
+    }
+
+    /** Gives the connection the session's settings, and makes it a part of the transaction if there is one. */
+    void bringIn(ConnectionSlot slot, Link link, Access access) throws SQLException {
+        if (slot.role == ConnectionSlot.Role.HELPER) {
+            link.configure(environment.effective(), Link.DEFAULT_ISOLATION, false, false);
+            link.leaveTransactions();
+        } else if (inTransaction()) {
+            Transaction current = open();
+            if (current.branches.isEmpty() && cluster.twoPhase.needsStart()) {
+                beginOnPinned(current, slot);
+            }
+            current.enlist(slot, link, access);
+        } else {
+            Mode now = currentMode();
+            link.configure(environment.effective(), now.isolation(), now.readOnly(), now.writesForbidden());
+            link.leaveTransactions();
+        }
+    }
+
+    /** MySQL allows temporary tables only in the first branch, since the others are XA transactions. */
+    private void beginOnPinned(Transaction current, ConnectionSlot wanted) throws SQLException {
+        ConnectionSlot home = slots.primary(cluster.nodes.defaultNode());
+        Link pinned = home.pinned ? home.link() : null;
+        if (pinned != null && wanted.role == ConnectionSlot.Role.PRIMARY && !wanted.equals(home)) {
+            home.spill();
+            current.enlist(home, pinned, Access.PRIMARY);
+        }
+    }
+
+    /** The transaction's branch on a node's primary, begun now if there is none. */
+    Branch branchOn(Node node) throws SQLException {
+        ConnectionSlot slot = slots.primary(node);
+        if (slot.branch == null) {
+            lease(node, Access.PRIMARY).close();
+        }
+        return Objects.requireNonNull(slot.branch);
+    }
+
+    /** Ends a connection that is broken or in a doubtful state. */
+    void lose(ConnectionSlot slot, SQLException why) {
+        if (slot.pinned && unusable == null) {
+            unusable = new SQLException(
+                    "The session's locks and temporary tables on node " + slot.node + " are gone. " + why.getMessage(),
+                    "08003",
+                    why);
+        }
+        slot.discard();
+    }
+}

@@ -1,0 +1,274 @@
+package io.shardjdbc.internal.session;
+
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.session.SessionVariables.Variable;
+import io.shardjdbc.internal.session.SetItem.Reach;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenKind;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** One SET or RESET. What concerns the transaction is done here; other variables go to {@link SessionVariables}. */
+final class SetStatement {
+    private static final Set<String> ISOLATION =
+            Set.of("tx_isolation", "transaction_isolation", "default_transaction_isolation");
+    private static final Set<String> READ_ONLY =
+            Set.of("tx_read_only", "transaction_read_only", "default_transaction_read_only");
+
+    /** Variables that hold for one statement, or that would apply to each shard by itself. */
+    private static final Set<String> REFUSED = Set.of(
+            "insert_id",
+            "last_insert_id",
+            "identity",
+            "rand_seed1",
+            "rand_seed2",
+            "seed",
+            "gtid_next",
+            "completion_type",
+            "sql_select_limit");
+
+    private final SessionState session;
+    private final TransactionControl control;
+    private final SessionVariables variables;
+    private final Tokens tokens;
+    private final Binding[] parameters;
+    private final Dialect dialect;
+
+    SetStatement(
+            SessionState session,
+            TransactionControl control,
+            SessionVariables variables,
+            Tokens tokens,
+            Binding[] parameters) {
+        this.session = session;
+        this.control = control;
+        this.variables = variables;
+        this.tokens = tokens;
+        this.parameters = parameters;
+        this.dialect = session.cluster.dialect;
+    }
+
+    void execute() throws SQLException {
+        session.requireUsable();
+        int at = tokens.isAny(1, "SESSION", "LOCAL", "GLOBAL") ? 2 : 1;
+        if (tokens.are(0, "RESET", "ALL")) {
+            variables.resetAllBut(List.of("role", "session_authorization"));
+            session.mode = Mode.DEFAULT.withReadOnly(session.mode.readOnly());
+        } else if (tokens.are(0, "SET", "CONSTRAINTS")) {
+            constraints();
+        } else if (tokens.is(0, "SET") && tokens.is(at, "TRANSACTION")) {
+            transaction(at + 1);
+        } else if (tokens.are(0, "SET", "SESSION", "CHARACTERISTICS", "AS", "TRANSACTION")) {
+            forSession(Characteristics.parse(tokens, 5).asChange(session));
+        } else {
+            assign(SetItem.parse(tokens));
+        }
+    }
+
+    private void transaction(int from) throws SQLException {
+        UnaryOperator<Mode> change = Characteristics.parse(tokens, from).asChange(session);
+        if (tokens.is(1, "GLOBAL")) {
+            onEveryNode();
+        } else if (dialect == Dialect.H2 || (dialect.isMySqlFamily() && from == 3)) {
+            forSession(change);
+        } else {
+            forTransaction(change);
+        }
+    }
+
+    private void forSession(UnaryOperator<Mode> change) throws SQLException {
+        if (dialect == Dialect.H2) {
+            control.commit();
+        }
+        if (dialect == Dialect.POSTGRESQL && session.inTransaction()) {
+            // The statement itself has begun the transaction, which keeps its mode.
+            session.open();
+            session.mode = change.apply(session.mode);
+        } else {
+            control.changeSession(change);
+        }
+    }
+
+    private void forTransaction(UnaryOperator<Mode> change) throws SQLException {
+        if (!session.inTransaction()) {
+            // PostgreSQL ignores this outside a transaction.
+            session.nextMode = dialect.isMySqlFamily() ? change.apply(session.currentMode()) : null;
+            return;
+        }
+        Transaction transaction = session.open();
+        Mode wanted = change.apply(transaction.mode);
+        if (dialect == Dialect.POSTGRESQL
+                && transaction.hasWorked()
+                && wanted.equals(transaction.mode.withWritesForbidden(true))) {
+            // PostgreSQL lets a transaction turn read-only at any time.
+            onEveryBranch(transaction, "SET TRANSACTION READ ONLY");
+        } else {
+            control.changeTransaction(transaction, change);
+        }
+    }
+
+    private void constraints() throws SQLException {
+        if (!tokens.is(2, "ALL")) {
+            throw Errors.refused("Constraints have other names on the shards. Use SET CONSTRAINTS ALL.");
+        }
+        if (tokens.size() != 4 || !tokens.isAny(3, "DEFERRED", "IMMEDIATE") || dialect != Dialect.POSTGRESQL) {
+            throw SessionStatements.syntaxError(tokens, 3);
+        }
+        if (session.inTransaction()) {
+            onEveryBranch(session.open(), "SET CONSTRAINTS ALL " + tokens.text(3));
+        }
+    }
+
+    /** On those to come too. */
+    private void onEveryBranch(Transaction transaction, String sql) throws SQLException {
+        for (Branch branch : List.copyOf(transaction.branches)) {
+            try (Lease lease = session.lease(branch.slot, branch.link, Access.PRIMARY);
+                    Statement statement = lease.connection().createStatement()) {
+                lease.run(statement, () -> statement.execute(sql));
+            }
+        }
+        transaction.preamble.add(sql);
+    }
+
+    private void assign(List<SetItem> assignments) throws SQLException {
+        if (assignments.stream().anyMatch(each -> each.reach() == Reach.GLOBAL)) {
+            if (assignments.stream().anyMatch(each -> each.reach() != Reach.GLOBAL)) {
+                throw Errors.refused("Set global and session variables in separate statements.");
+            }
+            onEveryNode();
+            return;
+        }
+        List<SetItem> ours = new ArrayList<>();
+        List<Span> items = new ArrayList<>();
+        List<Variable> changed = new ArrayList<>();
+        for (SetItem each : assignments) {
+            String name = each.variable();
+            if (REFUSED.contains(name) && !isDefault(each)) {
+                throw Errors.refused("The variable " + name + " would not mean the same on several nodes as on one"
+                        + " database, so it cannot be set.");
+            } else if (ISOLATION.contains(name) || READ_ONLY.contains(name) || isAutoCommit(name)) {
+                ours.add(each);
+            } else if (!REFUSED.contains(name)) {
+                items.add(each.whole());
+                each.variables().forEach(v -> changed.add(new Variable(v, each.reach() == Reach.TRANSACTION)));
+            }
+        }
+        List<String> values = new ArrayList<>();
+        for (SetItem each : ours) {
+            values.add(valueOf(each));
+        }
+        if (!items.isEmpty()) {
+            boolean constants = IntStream.range(0, tokens.size()).noneMatch(at -> tokens.is(at, "("));
+            variables.set(changed, constants, lease -> run(lease, tokens.text(0), items));
+        }
+        for (int i = 0; i < ours.size(); i++) {
+            assignOurs(ours.get(i).variable(), values.get(i));
+        }
+    }
+
+    private boolean isAutoCommit(String name) {
+        return name.equals("autocommit") && dialect != Dialect.POSTGRESQL;
+    }
+
+    private boolean isDefault(SetItem assignment) {
+        Span value = assignment.value();
+        return tokens.is(0, "RESET") || (value.size() == 1 && tokens.is(value.from(), "DEFAULT"));
+    }
+
+    private void assignOurs(String name, String value) throws SQLException {
+        boolean isDefault = value.equalsIgnoreCase("DEFAULT");
+        if (isAutoCommit(name)) {
+            control.setAutoCommit(isDefault || truth(name, value));
+            return;
+        }
+        UnaryOperator<Mode> change;
+        if (READ_ONLY.contains(name)) {
+            change = new Characteristics(null, !isDefault && truth(name, value)).asChange(session);
+        } else {
+            change = isDefault
+                    ? mode -> mode.withIsolation(Link.DEFAULT_ISOLATION)
+                    : session.isolatedAt(Characteristics.level(value));
+        }
+        if (dialect == Dialect.POSTGRESQL && !name.startsWith("default_")) {
+            forTransaction(change);
+        } else {
+            forSession(change);
+        }
+    }
+
+    private static boolean truth(String name, String value) throws SQLException {
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "1", "on", "true", "yes", "t" -> true;
+            case "0", "off", "false", "no", "f" -> false;
+            default -> throw Errors.of("The variable " + name + " cannot be set to " + value + ".", "42000", 0);
+        };
+    }
+
+    private String valueOf(SetItem assignment) throws SQLException {
+        Span value = assignment.value();
+        if (isDefault(assignment)) {
+            return "DEFAULT";
+        }
+        if (value.size() == 1 && tokens.is(value.from(), TokenKind.STRING)) {
+            return tokens.string(value.from());
+        }
+        if (value.size() == 1 && (tokens.isName(value.from()) || tokens.is(value.from(), TokenKind.NUMBER))) {
+            return tokens.text(value);
+        }
+        try (Lease lease = session.lease(session.cluster.nodes.defaultNode(), Access.PRIMARY);
+                PreparedStatement query = prepare(lease, "SELECT", List.of(value));
+                ResultSet row = lease.execute(query, query::executeQuery, false)) {
+            row.next();
+            return Objects.requireNonNullElse(row.getString(1), "NULL");
+        }
+    }
+
+    private void onEveryNode() throws SQLException {
+        for (Node node : session.cluster.nodes.all()) {
+            ConnectionSlot slot = session.slots.helper(node);
+            try (Lease lease = session.lease(slot, Objects.requireNonNull(slot.link()), Access.PRIMARY)) {
+                run(lease, "SET", List.of(new Span(1, tokens.size())));
+            }
+        }
+    }
+
+    private void run(Lease lease, String verb, List<Span> items) throws SQLException {
+        try (PreparedStatement statement = prepare(lease, verb, items)) {
+            lease.execute(statement, statement::execute, false);
+        }
+    }
+
+    private PreparedStatement prepare(Lease lease, String verb, List<Span> items) throws SQLException {
+        String sql = items.stream().map(tokens::text).collect(Collectors.joining(", ", verb + " ", ""));
+        PreparedStatement statement = lease.connection().prepareStatement(sql);
+        try {
+            int position = 0;
+            for (Span item : items) {
+                for (int i = item.from(); i < item.to(); i++) {
+                    if (tokens.is(i, TokenKind.PARAMETER) && tokens.parameterIndex(i) < parameters.length) {
+                        parameters[tokens.parameterIndex(i)].bind(statement, ++position);
+                    }
+                }
+            }
+            return statement;
+        } catch (SQLException e) {
+            statement.close();
+            throw e;
+        }
+    }
+}

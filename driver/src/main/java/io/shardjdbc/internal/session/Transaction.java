@@ -1,0 +1,305 @@
+package io.shardjdbc.internal.session;
+
+import io.shardjdbc.internal.dialect.transaction.BranchName;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.session.CommitObserver.Ending;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One logical transaction: its branches, its scopes, and whether it can still commit. */
+final class Transaction {
+    private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
+
+    /** From the mildest up. */
+    enum Failure {
+        /** PostgreSQL's state after an error, which a rollback to a savepoint repairs. */
+        FAILED,
+        /** A node rolled its branch back, so all must. */
+        ROLLED_BACK,
+        /** A branch went with its connection. Nothing more is accepted until the application rolls back. */
+        LOST
+    }
+
+    private record Fault(Failure failure, SQLException cause, long statement) {}
+
+    final Transactions cluster;
+    final SessionState session;
+    final RollbackPoints scopes;
+    final Environment environmentAtStart;
+    final List<Branch> branches = new ArrayList<>(2);
+
+    /** Statements that every branch runs first. */
+    final List<String> preamble = new ArrayList<>(0);
+
+    final List<CommitObserver> observers = new ArrayList<>(0);
+    final List<Runnable> afterwards = new ArrayList<>(0);
+    Mode mode;
+    boolean changedSettings;
+
+    /** Whether the default node's branch has done what a transaction cannot be prepared with. */
+    boolean defaultNodeMustDecide;
+
+    /** Whether a transaction manager decides the ending, so that every branch must be able to prepare. */
+    boolean managed;
+
+    /** Whether its manager has ended or suspended it, so that it accepts no statement. */
+    boolean detached;
+
+    /** Null until some branch needs a name. */
+    @Nullable
+    TransactionId id;
+
+    private volatile @Nullable Fault fault;
+    private int lastNodeWithLocks = -1;
+
+    Transaction(Transactions cluster, SessionState session, Mode mode) {
+        this.cluster = cluster;
+        this.session = session;
+        this.mode = mode;
+        this.environmentAtStart = session.environment;
+        this.scopes = new RollbackPoints(cluster.dialect.errorFailsTransaction());
+    }
+
+    Environment environment() {
+        return session.environment;
+    }
+
+    /** Makes the slot's connection a part of this transaction, if it is not yet. */
+    Branch enlist(ConnectionSlot slot, Link link, Access access) throws SQLException {
+        Branch branch = slot.branch;
+        if (branch == null) {
+            branch = new Branch(this, slot, link, nameInAdvance(slot));
+            try {
+                branch.start(environment());
+            } catch (SQLException e) {
+                // It may be half begun, or in the wrong mode. The transaction has lost nothing by it.
+                if (!link.isLost(e)) {
+                    session.lose(slot, e);
+                }
+                throw e;
+            }
+            branches.add(branch);
+            slot.branch = branch;
+        }
+        branch.follow(environment().effective());
+        if (slot.node.index() > lastNodeWithLocks && (access.locks() || cluster.sessionDialect.readsHoldLocks())) {
+            lastNodeWithLocks = slot.node.index();
+        }
+        return branch;
+    }
+
+    /**
+     * On MySQL a branch can prepare only if it says so before its first statement, at the price of round trips. The
+     * first branch does not: it will be the one that commits the decision, and a transaction on one node pays nothing.
+     */
+    private @Nullable BranchName nameInAdvance(ConnectionSlot slot) throws SQLException {
+        if (!cluster.twoPhase.needsStart() || slot.role != ConnectionSlot.Role.PRIMARY) {
+            return null;
+        }
+        if (id == null) {
+            if (branches.isEmpty() || !cluster.atomic || mode.onlyReads()) {
+                return null;
+            }
+            id = cluster.newId(branches.get(0).node());
+        }
+        return id.branchOn(slot.node);
+    }
+
+    /** Takes back the latest branch, which has done nothing that a commit would keep. */
+    void withdraw(Branch branch) {
+        branch.end(false);
+        branches.remove(branch);
+        branch.slot.branch = null;
+        branch.slot.releaseIfUnused();
+    }
+
+    boolean holdsLocksAfter(Node node) {
+        return lastNodeWithLocks > node.index();
+    }
+
+    private List<Branch> openBranches() {
+        List<Branch> open = new ArrayList<>(branches);
+        open.removeIf(branch -> !branch.isOpen());
+        return open;
+    }
+
+    List<Branch> writers() {
+        List<Branch> writers = new ArrayList<>(branches.size());
+        for (Branch branch : branches) {
+            if (branch.wrote()) {
+                writers.add(branch);
+            }
+        }
+        return writers;
+    }
+
+    /** Frees the connections for a commit, and throws if there cannot be one. */
+    void requireCommittable() throws SQLException {
+        for (Branch branch : branches) {
+            branch.slot.spill();
+        }
+        requireHealthy(true);
+        // A manager ends a transaction before it prepares it.
+        boolean wasDetached = detached;
+        detached = false;
+        try {
+            for (int i = 0; i < observers.size(); i++) {
+                observers.get(i).verify();
+            }
+        } finally {
+            detached = wasDetached;
+        }
+    }
+
+    void tellObservers() throws SQLException {
+        for (CommitObserver observer : observers) {
+            observer.beforeCommit();
+        }
+    }
+
+    boolean hasWorked() {
+        return branches.stream().anyMatch(Branch::hasWorked);
+    }
+
+    /** Changes the mode of a transaction that has done nothing yet. */
+    void restartAs(Mode wanted) throws SQLException {
+        mode = wanted;
+        for (Branch branch : branches) {
+            onBranch(branch, () -> branch.restart(environment()));
+        }
+    }
+
+    void rollBackTo(RollbackPoint scope) throws SQLException {
+        scopes.closeInside(scope);
+        preamble.subList(scope.preambleSize(), preamble.size()).clear();
+        if (cluster.sessionDialect.rollsBackSettings()) {
+            session.environment = scope.environment();
+        }
+        observers.forEach(CommitObserver::partlyUndone);
+        for (Branch branch : branches) {
+            onBranch(branch, () -> branch.rollBackTo(scope, environment()));
+        }
+        repair();
+    }
+
+    private interface Step {
+        void run() throws SQLException;
+    }
+
+    /** A branch that cannot be brought to where the others are is the end of the transaction. */
+    private void onBranch(Branch branch, Step step) throws SQLException {
+        try {
+            step.run();
+        } catch (SQLException e) {
+            SQLException reported = branch.broken(e);
+            fail(Failure.LOST, reported);
+            throw reported;
+        }
+    }
+
+    synchronized void fail(Failure failure, SQLException cause) {
+        Fault known = fault;
+        if (known == null || failure.compareTo(known.failure()) > 0) {
+            fault = new Fault(failure, cause, session.watch.statement());
+        }
+    }
+
+    private synchronized void repair() {
+        if (failure() == Failure.FAILED) {
+            fault = null;
+        }
+    }
+
+    @Nullable
+    Failure failure() {
+        Fault known = fault;
+        return known == null ? null : known.failure();
+    }
+
+    boolean failedIn(long statement) {
+        Fault known = fault;
+        return known != null && known.statement() == statement;
+    }
+
+    /** Whether not even a savepoint can save it. */
+    boolean isDoomed() {
+        return fault != null && failure() != Failure.FAILED;
+    }
+
+    /** @param sameStatement whether the caller belongs to the statement that failed, and so should report its error */
+    void requireHealthy(boolean sameStatement) throws SQLException {
+        Fault known = fault;
+        if (known == null) {
+            return;
+        }
+        if (sameStatement) {
+            throw StatementWatchdog.copy(known.cause());
+        }
+        boolean lost = known.failure() == Failure.LOST;
+        SQLException e = Errors.of(
+                lost
+                        ? "The transaction was lost and must be rolled back. "
+                                + known.cause().getMessage()
+                        : "ERROR: current transaction is aborted, commands ignored until end of transaction block",
+                lost ? "08003" : "25P02",
+                0);
+        e.initCause(known.cause());
+        throw e;
+    }
+
+    /** Rolls back every branch and gives up their connections. */
+    void rollBackBranches() {
+        branches.forEach(branch -> branch.slot.spillQuietly());
+        cluster.parallel.each(branches, branch -> branch.end(false));
+        releaseBranches();
+        scopes.clear();
+    }
+
+    /** A branch that is still prepared loses its connection, after which its server keeps it for recovery. */
+    private void releaseBranches() {
+        for (Branch branch : branches) {
+            if (branch.isPrepared() && branch.isConnected()) {
+                session.lose(branch.slot, new SQLException("A prepared transaction was left to recovery."));
+            }
+            branch.slot.branch = null;
+            branch.slot.releaseIfUnused();
+        }
+        branches.clear();
+    }
+
+    /** The last call. Ends the branches that a commit has left open: those that only read, or all if it failed. */
+    void complete(Ending ending) {
+        cluster.parallel.each(openBranches(), branch -> branch.end(ending == Ending.COMMITTED && !branch.wrote()));
+        if (ending == Ending.UNKNOWN) {
+            cluster.recovery.noteDoubt();
+        }
+        if (ending != Ending.ROLLED_BACK) {
+            for (Branch branch : branches) {
+                if (branch.wrote()) {
+                    branch.node().wrote();
+                }
+            }
+        }
+        releaseBranches();
+        scopes.clear();
+        session.ended(this, ending);
+        for (CommitObserver observer : observers) {
+            quietly(() -> observer.ended(ending));
+        }
+        afterwards.forEach(Transaction::quietly);
+    }
+
+    static void quietly(Runnable callback) {
+        try {
+            callback.run();
+        } catch (RuntimeException e) {
+            LOG.warn("A callback failed at the end of a transaction or session", e);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.shardjdbc.internal.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the logic and comparisons of a WHERE or ON clause. */
+public final class ConditionReader {
+    private static final Pattern LONE_COMPARISON = Pattern.compile("(t0) ([<=>]+) (t1) ");
+
+    private ConditionReader() {}
+
+    /** The parts of a condition that must each be true. */
+    public static List<Span> conjuncts(Tokens tokens, Span condition) {
+        Span span = Expressions.withoutParentheses(tokens, condition);
+        if (span.isEmpty()) {
+            return List.of();
+        }
+        List<Span> parts = new ArrayList<>();
+        int from = span.from();
+        int openBetweens = 0;
+        for (int at = from; at < span.to(); at = tokens.after(at)) {
+            if (ConditionMask.isLooser(tokens, at) || tokens.is(at, ",")) {
+                return List.of(span);
+            } else if (tokens.is(at, "CASE")) {
+                at = Expressions.endOfCase(tokens, at);
+            } else if (tokens.is(at, "BETWEEN")) {
+                openBetweens++;
+            } else if (ConditionMask.isAnd(tokens, at) && openBetweens > 0) {
+                openBetweens--;
+            } else if (ConditionMask.isAnd(tokens, at)) {
+                parts.addAll(conjuncts(tokens, new Span(from, at)));
+                from = at + 1;
+            }
+        }
+        parts.addAll(from == span.from() ? List.of(span) : conjuncts(tokens, new Span(from, span.to())));
+        return parts;
+    }
+
+    public static Condition read(Tokens tokens, Span condition) {
+        ConditionMask mask = new ConditionMask(tokens, condition);
+        // Most conditions are one comparison, and loading the parser would be a tenth of a program's start.
+        Matcher lone = LONE_COMPARISON.matcher(mask.text());
+        return lone.matches()
+                ? comparison(mask.operand(lone.group(1)), lone.group(2), mask.operand(lone.group(3)))
+                : ConditionTree.parse(mask);
+    }
+
+    static Condition comparison(Span left, String operator, Span right) {
+        return switch (operator) {
+            case "=", "<=>" -> new Condition.Equal(left, right, operator.equals("<=>"));
+            case "<", "<=" -> new Condition.Less(left, right, operator.equals("<="));
+            case ">", ">=" -> new Condition.Less(right, left, operator.equals(">="));
+            case ConditionMask.IN -> new Condition.In(left, right);
+            default -> Condition.UNKNOWN;
+        };
+    }
+}

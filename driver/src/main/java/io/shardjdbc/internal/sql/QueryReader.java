@@ -1,0 +1,281 @@
+package io.shardjdbc.internal.sql;
+
+import io.shardjdbc.internal.dialect.Dialect;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Cuts a query into terms and clauses, by the keywords that stand outside parentheses. */
+final class QueryReader {
+    private static final String[] MYSQL_MODIFIERS = {
+        "HIGH_PRIORITY",
+        "STRAIGHT_JOIN",
+        "SQL_SMALL_RESULT",
+        "SQL_BIG_RESULT",
+        "SQL_BUFFER_RESULT",
+        "SQL_CACHE",
+        "SQL_NO_CACHE",
+        "SQL_CALC_FOUND_ROWS",
+    };
+
+    private final Tokens tokens;
+    private final Dialect dialect;
+    private final TailReader tails;
+
+    /** The height of the tallest tree of joins read so far within the current FROM clause. */
+    int joinHeight;
+
+    QueryReader(Tokens tokens) {
+        this.tokens = tokens;
+        this.dialect = tokens.syntax().dialect();
+        this.tails = new TailReader(tokens);
+    }
+
+    /** A WITH clause, and the token after it. */
+    record Prefix(Outline.With with, int end) {}
+
+    Prefix with(Span span) throws UnreadableException {
+        if (!tokens.is(span.from(), "WITH")) {
+            return new Prefix(Outline.With.NONE, span.from());
+        }
+        boolean recursive = tokens.is(span.from() + 1, "RECURSIVE");
+        List<Outline.Cte> tables = new ArrayList<>();
+        int at = span.from() + (recursive ? 1 : 0);
+        do {
+            int name = at + 1;
+            expect(tokens.isName(name), name);
+            at = name + 1;
+            List<String> columns = tokens.is(at, "(") ? names(at) : List.of();
+            at = columns.isEmpty() ? at : tokens.after(at);
+            expect(tokens.is(at, "AS"), at);
+            do {
+                at++;
+            } while (tokens.isAny(at, "NOT", "MATERIALIZED"));
+            expect(tokens.is(at, "("), at);
+            tables.add(new Outline.Cte(tokens.name(name), columns, query(new Span(at + 1, tokens.closer(at)))));
+            at = tokens.after(at);
+            if (tokens.isAny(at, "SEARCH", "CYCLE")) {
+                at = afterCycleClause(at, span.to());
+            }
+        } while (tokens.is(at, ","));
+        return new Prefix(new Outline.With(tables, recursive), at);
+    }
+
+    private int afterCycleClause(int start, int end) {
+        int at = start;
+        while (at < end
+                && !tokens.isAny(at, "SELECT", "(")
+                && !(tokens.is(at, ",") && tokens.isAny(at + 2, "AS", "("))) {
+            at++;
+        }
+        return at;
+    }
+
+    Query query(Span span) throws UnreadableException {
+        Prefix prefix = with(span);
+        List<Span> operands = new ArrayList<>();
+        int from = prefix.end();
+        int at = from;
+        for (; at < span.to() && !tails.startsAt(at); at = tokens.after(at)) {
+            expect(!tokens.is(at, ";"), at);
+            if (isSetOperator(at)) {
+                operands.add(new Span(from, at));
+                from = at + (tokens.isAny(at + 1, "ALL", "DISTINCT") ? 2 : 1);
+            }
+        }
+        operands.add(new Span(from, at));
+        Tail tail = tails.read(new Span(at, span.to()));
+        if (operands.size() == 1 && tokens.is(from, "SELECT")) {
+            return new Query(
+                    span, prefix.with(), List.of(select(operands.get(0), tail)), Tail.none(span.to()), List.of());
+        }
+        List<SetOperand> terms = new ArrayList<>();
+        List<Query> subqueries = subqueries(tail.span());
+        for (Span operand : operands) {
+            if (tokens.isParenthesised(operand)) {
+                terms.add(query(operand.inside()));
+            } else if (tokens.is(operand.from(), "VALUES")) {
+                terms.add(new SetOperand.Values(operand));
+                subqueries.addAll(subqueries(operand));
+            } else {
+                expect(tokens.is(operand.from(), "SELECT"), operand.from());
+                terms.add(select(operand, Tail.none(operand.to())));
+            }
+        }
+        return new Query(span, prefix.with(), terms, tail, subqueries);
+    }
+
+    private boolean isSetOperator(int at) {
+        return (tokens.isAny(at, "UNION", "INTERSECT", "EXCEPT") || (dialect == Dialect.H2 && tokens.is(at, "MINUS")))
+                && !tokens.isAny(at - 1, ".", "AS");
+    }
+
+    private Select select(Span core, Tail tail) throws UnreadableException {
+        int at = core.from() + 1;
+        boolean distinct = false;
+        boolean unusual = false;
+        while (true) {
+            if (tokens.are(at, "DISTINCT", "ON") || (dialect == Dialect.H2 && tokens.is(at, "TOP"))) {
+                unusual = true;
+                at = tokens.after(at + (tokens.is(at, "TOP") ? 1 : 2));
+            } else if (tokens.isAny(at, "ALL", "DISTINCT", "DISTINCTROW")) {
+                distinct = !tokens.is(at++, "ALL");
+            } else if (dialect.isMySqlFamily() && tokens.isAny(at, MYSQL_MODIFIERS)) {
+                at++;
+            } else {
+                break;
+            }
+        }
+        Span head = new Span(core.from(), at);
+        Span body = new Span(nextClause(at, core.to()), core.to());
+        Span none = new Span(core.to(), core.to());
+        Span[] clauses = {none, none, none, none, none};
+        List<String> keywords = List.of("FROM", "WHERE", "GROUP", "HAVING", "WINDOW");
+        for (int keyword = body.from(); keyword < core.to(); ) {
+            int end = nextClause(keyword + 1, core.to());
+            int index = 0;
+            while (index < clauses.length && !tokens.is(keyword, keywords.get(index))) {
+                index++;
+            }
+            Span content = new Span(keyword + (tokens.is(keyword, "GROUP") ? 2 : 1), end);
+            expect(!content.isEmpty(), end);
+            if (index == clauses.length) {
+                unusual = true;
+            } else {
+                expect(clauses[index].isEmpty(), keyword);
+                clauses[index] = content;
+            }
+            keyword = end;
+        }
+        Span whole = new Span(core.from(), tail.span().to());
+        List<Query> subqueries = new ArrayList<>();
+        From from = null;
+        if (clauses[0].isEmpty()) {
+            subqueries.addAll(subqueries(whole));
+        } else {
+            subqueries.addAll(subqueries(new Span(whole.from(), clauses[0].from())));
+            from = new FromReader(tokens, this, clauses[0], subqueries).list();
+            subqueries.addAll(subqueries(new Span(clauses[0].to(), whole.to())));
+        }
+        List<Select.Item> items = new ArrayList<>();
+        for (Span item : tokens.split(new Span(head.to(), body.from()), ",")) {
+            items.add(item(item));
+        }
+        return new Select(
+                whole,
+                head,
+                distinct,
+                unusual,
+                items,
+                body,
+                clauses[0],
+                from,
+                clauses[1],
+                clauses[2],
+                clauses[3],
+                clauses[4],
+                tail,
+                subqueries);
+    }
+
+    private int nextClause(int from, int end) {
+        for (int at = from; at < end; at = tokens.after(at)) {
+            boolean rowsFrom = tokens.is(from - 1, "FROM") && tokens.are(at - 1, "ROWS", "FROM", "(");
+            boolean keyword = (tokens.is(at, "FROM") && !comparesDistinctly(at) && !rowsFrom)
+                    || tokens.isAny(at, "WHERE", "HAVING", "INTO")
+                    || (tokens.are(at, "GROUP", "BY") && !tokens.is(at - 1, "FOR"))
+                    || (tokens.is(at, "WINDOW") && tokens.is(at + 2, "AS"))
+                    || (dialect == Dialect.H2 && tokens.is(at, "QUALIFY"))
+                    || (dialect.isMySqlFamily() && tokens.is(at, "PROCEDURE"));
+            if (keyword && !tokens.isAny(at - 1, ".", "AS")) {
+                return at;
+            }
+        }
+        return end;
+    }
+
+    /** Whether this FROM is the last word of IS [NOT] DISTINCT FROM. */
+    boolean comparesDistinctly(int from) {
+        return tokens.is(from - 1, "DISTINCT") && tokens.isAny(from - 2, "IS", "NOT");
+    }
+
+    private Select.Item item(Span span) throws UnreadableException {
+        expect(!span.isEmpty(), span.from());
+        int last = span.last();
+        boolean marked = span.size() > 2 && tokens.is(last - 1, "AS");
+        boolean text = dialect.isMySqlFamily() && tokens.isPlainString(last);
+        boolean bare = span.size() > 1
+                && (tokens.isName(last)
+                        || (text
+                                && !tokens.is(last - 1, TokenKind.STRING)
+                                && !Expressions.prefixesString(tokens, last - 1)))
+                && Expressions.endsOperand(tokens, last - 1)
+                && !endsExpression(span);
+        if (!marked && !bare) {
+            return new Select.Item(span, span, null);
+        }
+        expect(text || tokens.isName(last), last);
+        return new Select.Item(
+                span, new Span(span.from(), marked ? last - 1 : last), text ? tokens.string(last) : tokens.name(last));
+    }
+
+    /** Whether an item's last word, which follows an operand, is syntax rather than an alias. */
+    private boolean endsExpression(Span item) {
+        int last = item.last();
+        int interval = tokens.find(item, "INTERVAL");
+        boolean unit = interval >= 0
+                && (Keywords.isPart(tokens, last) || (dialect.isMySqlFamily() && !Keywords.isPart(tokens, last - 1)));
+        return unit
+                || tokens.isAny(last, "ISNULL", "NOTNULL")
+                || (tokens.is(last, "END") && tokens.find(item, "CASE") >= 0)
+                || (tokens.isAny(last, "PRECISION", "VARYING", "ZONE", "ARRAY") && tokens.find(item, "::") >= 0);
+    }
+
+    /** The outermost queries in parentheses within a run of expressions. */
+    List<Query> subqueries(Span span) throws UnreadableException {
+        List<Query> found = new ArrayList<>();
+        for (int at = span.from(); at < span.to(); at++) {
+            if (tokens.is(at, "(") && holdsQuery(at, false)) {
+                found.add(query(new Span(at + 1, tokens.closer(at))));
+                at = tokens.closer(at);
+            } else {
+                expect(!tokens.is(at, ";"), at);
+            }
+        }
+        return found;
+    }
+
+    /** Outside a FROM clause, a lone VALUES may be MySQL's function of that name. */
+    boolean holdsQuery(int open, boolean inFrom) {
+        int first = open + 1;
+        if (tokens.is(first, "(")) {
+            int next = tokens.after(first);
+            return (next == tokens.closer(open) || isSetOperator(next) || tails.startsAt(next))
+                    && holdsQuery(first, inFrom || isSetOperator(next));
+        }
+        if (tokens.is(first, "VALUES") && !inFrom) {
+            return tokens.find(new Span(first, tokens.closer(open)), "SELECT") >= 0;
+        }
+        return tokens.isAny(first, "SELECT", "WITH", "VALUES")
+                || (tokens.is(first, "TABLE") && tokens.isName(first + 1));
+    }
+
+    /** The first name of each entry of the list that opens here. */
+    List<String> names(int open) throws UnreadableException {
+        List<String> names = new ArrayList<>();
+        for (Span entry : tokens.split(new Span(open + 1, tokens.closer(open)), ",")) {
+            expect(tokens.isName(entry.from()), entry.from());
+            names.add(tokens.name(entry.from()));
+        }
+        return names;
+    }
+
+    TailReader tails() {
+        return tails;
+    }
+
+    void expect(boolean condition, int token) throws UnreadableException {
+        if (!condition) {
+            throw new UnreadableException(tokens, token);
+        }
+    }
+}

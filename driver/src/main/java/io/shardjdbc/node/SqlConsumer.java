@@ -1,9 +1,0 @@
-package io.shardjdbc.node;
-
-import java.sql.SQLException;
-
-/** A consumer that may fail as JDBC does. */
-@FunctionalInterface
-public interface SqlConsumer<A> {
-    void accept(A argument) throws SQLException;
-}
