@@ -1,5 +1,6 @@
 package io.shardjdbc.rules;
 
+import io.shardjdbc.internal.rules.FoldTable;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;

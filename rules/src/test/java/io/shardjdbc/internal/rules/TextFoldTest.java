@@ -3,7 +3,6 @@ package io.shardjdbc.internal.rules;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardjdbc.rules.FoldTable;
 import io.shardjdbc.rules.TextFold;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;

@@ -1,7 +1,8 @@
-package io.shardjdbc.rules;
+package io.shardjdbc.internal.rules;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.shardjdbc.rules.TextFold;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
