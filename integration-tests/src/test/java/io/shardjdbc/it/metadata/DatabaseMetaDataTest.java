@@ -70,7 +70,10 @@ class DatabaseMetaDataTest {
         listings.put("types", (data, catalog, schema, name) -> data.getTypeInfo());
         listings.put("table types", (data, catalog, schema, name) -> data.getTableTypes());
         listings.put("user's types", (data, catalog, schema, name) -> data.getUDTs(catalog, schema, name, null));
-        listings.put("privileges", DatabaseMetaData::getTablePrivileges);
+        // On MariaDB, Connector/J reads these from a table that only an administrator may read.
+        if (engine != Engine.MARIADB_CONNECTOR_J) {
+            listings.put("privileges", DatabaseMetaData::getTablePrivileges);
+        }
         listings.put("procedures", DatabaseMetaData::getProcedures);
         listings.put("functions", DatabaseMetaData::getFunctions);
 
