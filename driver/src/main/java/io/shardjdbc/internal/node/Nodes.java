@@ -32,7 +32,12 @@ public final class Nodes implements AutoCloseable {
     /** Connects to one node, to learn what kind of database they are. The login serves nodes that have none. */
     public static Nodes open(Configuration config, @Nullable String user, @Nullable String password)
             throws SQLException {
-        Threads threads = new Threads();
+        return open(config, user, password, Ticker.SYSTEM);
+    }
+
+    public static Nodes open(Configuration config, @Nullable String user, @Nullable String password, Ticker ticker)
+            throws SQLException {
+        Threads threads = new Threads(ticker);
         List<Node> all = new ArrayList<>();
         Map<NodeConfig.Budget, ConnectionLimit> limits = new HashMap<>();
         try {
@@ -100,6 +105,10 @@ public final class Nodes implements AutoCloseable {
 
     public Node defaultNode() {
         return defaultNode;
+    }
+
+    public Ticker ticker() {
+        return threads.ticker;
     }
 
     /** One thread that statement timeouts depend on: its tasks must not block. */

@@ -9,14 +9,20 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A cluster's threads: daemons that start when they are first given work. */
+/** A cluster's threads: daemons that start when they are first given work, and the clock that they wait by. */
 final class Threads {
     private static final long STOP_SECONDS = 2;
+
+    final Ticker ticker;
 
     private final AtomicInteger count = new AtomicInteger();
     private final ScheduledExecutorService timer = scheduler("timer");
     private final ScheduledExecutorService housekeeper = scheduler("housekeeper");
     private final ExecutorService workers = Executors.newCachedThreadPool(factory("worker"));
+
+    Threads(Ticker ticker) {
+        this.ticker = ticker;
+    }
 
     ThreadFactory factory(String role) {
         return work -> {
