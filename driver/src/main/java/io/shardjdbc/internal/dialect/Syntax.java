@@ -135,6 +135,10 @@ public record Syntax(
         return new String(letters);
     }
 
+    public boolean has(Grammar feature) {
+        return feature.isIn(dialect);
+    }
+
     /** Whether no-break and other spaces beyond ASCII part tokens. Elsewhere they are letters of a name. */
     public boolean skipsWideSpaces() {
         return dialect == Dialect.H2;

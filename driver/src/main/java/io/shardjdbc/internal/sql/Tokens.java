@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.sql;
 
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
@@ -93,6 +94,10 @@ public final class Tokens {
 
     public Syntax syntax() {
         return syntax;
+    }
+
+    public boolean has(Grammar feature) {
+        return syntax.has(feature);
     }
 
     public int size() {
