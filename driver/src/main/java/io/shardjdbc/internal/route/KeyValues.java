@@ -110,6 +110,26 @@ public final class KeyValues {
         return fits ? key : null;
     }
 
+    /**
+     * The key of a stored row, from its value in transit as a session in UTC gave it. Nothing about that is uncertain, so
+     * null means that no rule places it, as for NaN or a zero date.
+     */
+    public static @Nullable Object fetched(ColumnType type, Object value, Dialect dialect) {
+        if (!(value instanceof String text)) {
+            return value;
+        }
+        try {
+            return switch (type.kind()) {
+                case INTEGER, DECIMAL -> decimal(new BigDecimal(text));
+                case DATE, DATETIME, INSTANT -> TimeKeys.fetched(type, text);
+                case BOOLEAN, TEXT, BINARY, UUID -> compared(type, text, dialect);
+                default -> text;
+            };
+        } catch (NumberFormatException notFinite) {
+            return null;
+        }
+    }
+
     /** The id that a counter must pass for this key: an unsigned one beyond a long uses the counter up. */
     public static long asId(@Nullable Object key) {
         if (key instanceof BigInteger big && big.signum() > 0) {

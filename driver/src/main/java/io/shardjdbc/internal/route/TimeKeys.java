@@ -30,7 +30,7 @@ final class TimeKeys {
     static final Duration DOUBT = Duration.ofHours(41);
 
     private static final Pattern TEXT = Pattern.compile(
-            "(\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)(Z|[+-]\\d\\d(?::\\d\\d){0,2})?)?");
+            "(-?\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)(Z|[+-]\\d\\d(?::\\d\\d){0,2})?)?");
 
     private TimeKeys() {}
 
@@ -86,7 +86,21 @@ final class TimeKeys {
         return type.kind() == Kind.INSTANT ? moment : type.kind() == Kind.DATE ? local.toLocalDate() : local;
     }
 
+    /** The key for the text that a session in UTC prints of a stored value. */
+    static @Nullable Object fetched(ColumnType type, String text) {
+        Object time = parseSigned(text);
+        if (time instanceof LocalDateTime local && type.kind() == Kind.INSTANT) {
+            return local.toInstant(ZoneOffset.UTC);
+        }
+        return time instanceof OffsetDateTime zoned ? zoned.toInstant() : time;
+    }
+
+    /** The databases do not agree on what a minus before the year means. */
     static @Nullable Object parse(String text) {
+        return text.startsWith("-") ? null : parseSigned(text);
+    }
+
+    private static @Nullable Object parseSigned(String text) {
         Matcher parts = TEXT.matcher(text);
         try {
             if (!parts.matches()) {
