@@ -5,7 +5,7 @@ import static io.shardjdbc.internal.dialect.Dialect.MARIADB;
 import static io.shardjdbc.internal.dialect.Dialect.MYSQL;
 import static io.shardjdbc.internal.dialect.Dialect.POSTGRESQL;
 
-/** What only some databases' SQL has, each with those that have it. Ask {@link Syntax#has}. */
+/** What only some databases' SQL has or does, each with those that have it. Ask {@link Syntax#has}. */
 public enum Grammar {
     /** {@code #} starts a comment, {@code --} needs a space after it, and only a line feed ends either. */
     HASH_COMMENTS(MYSQL, MARIADB),
@@ -63,7 +63,44 @@ public enum Grammar {
     /** PREPARE and EXECUTE IMMEDIATE take their SQL from a string. */
     DYNAMIC_SQL(MYSQL, MARIADB),
     /** A routine's body is not quoted, and blocks such as {@code IF ... END IF} hold semicolons. */
-    COMPOUND_STATEMENTS(MYSQL, MARIADB);
+    COMPOUND_STATEMENTS(MYSQL, MARIADB),
+    /** SET STATEMENT, SET PASSWORD and SET DEFAULT ROLE, which set nothing in the session. */
+    SET_BEYOND_SESSION(MYSQL, MARIADB),
+    USE(MYSQL, MARIADB, H2),
+    END_ABORT_RESET_DISCARD(POSTGRESQL),
+    UPDATE_RETURNING(POSTGRESQL),
+    /** DO runs a block of code, rather than expressions. */
+    DO_BLOCKS(POSTGRESQL, H2),
+    BITS_ARE_NUMBERS(MYSQL, MARIADB),
+    /** An item of a select list that has no alias is labelled by its text. */
+    LABELS_BY_TEXT(MYSQL, MARIADB, H2),
+    /** A missing table is reported before a syntax error that comes after it. */
+    PARSER_FINDS_TABLES(H2),
+    SCRIPTS_NEED_URL_OPTION(MYSQL, MARIADB),
+    /** In autocommit, the statements of one text are one transaction. */
+    ATOMIC_SCRIPTS(POSTGRESQL),
+    /** The node's driver finds out only afterwards that a statement gives no rows. The others run nothing. */
+    EXECUTE_QUERY_RUNS_WRITES(POSTGRESQL),
+
+    /**
+     * Ids come from a table's counter. NULL asks for one, and an upsert may use none. The last id, also called
+     * {@code @@identity}, is an insert's first generated key, and no sequence sets it.
+     */
+    AUTO_INCREMENT(MYSQL, MARIADB),
+    LAST_INSERT_ID(MYSQL, MARIADB, H2),
+    /** IDENTITY() and SCOPE_IDENTITY(). */
+    IDENTITY_FUNCTIONS(H2),
+    GIVEN_ID_BECOMES_LAST(H2),
+    /** What a function draws stays the last id after it returns. */
+    FUNCTIONS_SET_LAST_ID(POSTGRESQL),
+    /** {@code nextval('s')}, {@code currval('s')} and {@code lastval()}. */
+    SEQUENCES_BY_STRING(POSTGRESQL, H2),
+    /** {@code NEXTVAL(s)} and {@code LASTVAL(s)}. */
+    SEQUENCES_BY_NAME(MARIADB),
+    /** Any expression that casts to {@code regclass} may name a sequence. */
+    SEQUENCES_BY_EXPRESSION(POSTGRESQL),
+    /** An insert may read the id that it has itself just drawn. */
+    INSERT_SEES_OWN_ID(POSTGRESQL);
 
     private final int dialects;
 

@@ -139,11 +139,6 @@ public record Syntax(
         return feature.isIn(dialect);
     }
 
-    /** Whether no-break and other spaces beyond ASCII part tokens. Elsewhere they are letters of a name. */
-    public boolean skipsWideSpaces() {
-        return dialect == Dialect.H2;
-    }
-
     public boolean nullsFirst(boolean descending) {
         return nullOrder == NullOrder.FIRST || nullOrder == (descending ? NullOrder.HIGH : NullOrder.LOW);
     }

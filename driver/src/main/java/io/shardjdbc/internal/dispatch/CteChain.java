@@ -1,12 +1,13 @@
 package io.shardjdbc.internal.dispatch;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,31 +25,30 @@ record CteChain(List<Part> ctes, Part main) {
 
     /** Null unless one of the CTEs writes, and for nested or recursive WITH clauses. */
     static @Nullable CteChain of(Tokens tokens) {
-        if (tokens.syntax().dialect() != Dialect.POSTGRESQL
-                || !tokens.is(0, "WITH")
-                || tokens.is(1, "RECURSIVE")
-                || !tokens.isWellFormed()) {
+        TokenCursor cursor = new TokenCursor(tokens, 0);
+        if (!tokens.has(Grammar.WRITING_CTES)
+                || !tokens.isWellFormed()
+                || !cursor.take("WITH")
+                || cursor.sees("RECURSIVE")) {
             return null;
         }
         List<Part> ctes = new ArrayList<>();
-        int at = 0;
         do {
-            int name = at + 1;
-            int as = tokens.is(name + 1, "(") ? tokens.after(name + 1) : name + 1;
-            int open = as + (tokens.are(as + 1, "NOT", "MATERIALIZED") ? 3 : tokens.is(as + 1, "MATERIALIZED") ? 2 : 1);
-            if (!tokens.isName(name)
-                    || !tokens.is(as, "AS")
-                    || !tokens.is(open, "(")
-                    || tokens.isAny(open + 1, "WITH", ")")) {
+            int name = cursor.next();
+            cursor.parenthesised();
+            Span head = new Span(name, cursor.at());
+            boolean marked =
+                    cursor.take("AS", "NOT", "MATERIALIZED") || cursor.take("AS", "MATERIALIZED") || cursor.take("AS");
+            Span body = cursor.parenthesised();
+            if (!tokens.isName(name) || !marked || body == null || tokens.isAny(body.from(), "WITH", ")")) {
                 return null;
             }
-            ctes.add(part(tokens, tokens.name(name), new Span(name, as), new Span(open + 1, tokens.closer(open))));
-            at = tokens.after(open);
-        } while (tokens.is(at, ","));
-        if (at >= tokens.size() || ctes.stream().allMatch(cte -> cte.target() == null)) {
+            ctes.add(part(tokens, tokens.name(name), head, body));
+        } while (cursor.take(","));
+        if (cursor.isDone() || ctes.stream().allMatch(cte -> cte.target() == null)) {
             return null;
         }
-        return new CteChain(queriesFirst(ctes), part(tokens, "", new Span(at, at), new Span(at, tokens.size())));
+        return new CteChain(queriesFirst(ctes), part(tokens, "", new Span(cursor.at(), cursor.at()), cursor.rest()));
     }
 
     /** The CTEs, written before this part, whose rows it may read. */
@@ -78,13 +78,12 @@ record CteChain(List<Part> ctes, Part main) {
     }
 
     private static Part part(Tokens tokens, String name, Span head, Span body) {
-        Set<String> names = new HashSet<>();
-        for (int at = body.from(); at < body.to(); at++) {
-            if (tokens.isName(at)) {
-                names.add(tokens.name(at));
-            }
-        }
-        return new Part(name, head, body, target(tokens, body.from()), names);
+        return new Part(
+                name,
+                head,
+                body,
+                target(tokens, body.from()),
+                tokens.names(body).collect(Collectors.toSet()));
     }
 
     /** The table that the statement starting here writes; null if it is a query. */

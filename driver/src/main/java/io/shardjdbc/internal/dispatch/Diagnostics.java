@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.dispatch;
 
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
@@ -12,7 +13,7 @@ final class Diagnostics {
     private Diagnostics() {}
 
     static boolean areRead(Tokens tokens) {
-        if (!tokens.syntax().dialect().isMySqlFamily()) {
+        if (!tokens.has(Grammar.DIAGNOSTICS)) {
             return false;
         }
         boolean read = tokens.are(0, "GET", "DIAGNOSTICS")

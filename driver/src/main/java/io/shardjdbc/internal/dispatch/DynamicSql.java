@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.dispatch;
 
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
@@ -16,7 +17,7 @@ final class DynamicSql {
     private DynamicSql() {}
 
     static boolean applies(Tokens tokens) {
-        return tokens.syntax().dialect().isMySqlFamily()
+        return tokens.has(Grammar.DYNAMIC_SQL)
                 && (tokens.are(0, "EXECUTE", "IMMEDIATE") || (tokens.is(0, "PREPARE") && tokens.is(2, "FROM")));
     }
 

@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.catalog.Catalog;
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.PreparedText;
@@ -10,6 +10,7 @@ import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -24,26 +25,32 @@ import org.jspecify.annotations.Nullable;
 record FinalTable(List<String> columns, Span write) {
     /** Null for any other statement, and for one on a table that the driver leaves alone. */
     static @Nullable FinalTable of(Tokens tokens, Catalog catalog) {
-        boolean candidate = tokens.syntax().dialect() == Dialect.H2 && tokens.is(0, "SELECT") && tokens.isWellFormed();
-        int from = candidate ? tokens.find(tokens.all(), "FROM") : -1;
-        if (from < 0 || !tokens.are(from + 1, "FINAL", "TABLE", "(") || !tokens.isAny(from + 4, "INSERT", "UPDATE")) {
+        TokenCursor cursor = new TokenCursor(tokens, 0);
+        if (!tokens.has(Grammar.DELTA_TABLES)
+                || !tokens.isWellFormed()
+                || !cursor.take("SELECT")
+                || !cursor.skipPast("FROM")) {
             return null;
         }
-        int end = tokens.after(from + 3);
-        boolean onlyAlias = end == tokens.size() || (end + 1 == tokens.size() && tokens.isName(end));
-        String table = CteChain.target(tokens, from + 4);
+        Span items = new Span(1, cursor.at() - 1);
+        Span write = cursor.take("FINAL", "TABLE") ? cursor.parenthesised() : null;
+        if (write == null || !tokens.isAny(write.from(), "INSERT", "UPDATE")) {
+            return null;
+        }
+        boolean onlyAlias = cursor.isDone() || (cursor.rest().size() == 1 && cursor.seesName());
+        String table = CteChain.target(tokens, write.from());
         if (!onlyAlias || table == null || !catalog.isManaged(table)) {
             return null;
         }
         List<String> columns = new ArrayList<>();
-        for (Span item : tokens.split(new Span(1, from), ",")) {
+        for (Span item : tokens.split(items, ",")) {
             boolean plain = item.size() == 1 || (item.size() == 3 && tokens.is(item.from() + 1, "."));
             if (!plain || !tokens.isName(item.last())) {
                 return null;
             }
             columns.add(tokens.name(item.last()));
         }
-        return new FinalTable(columns, new Span(from + 4, end - 1));
+        return new FinalTable(columns, write);
     }
 
     static Outcome run(StatementDispatcher dispatcher, PreparedText statement, Binding[] parameters)

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.dispatch;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.ExpectedResult;
@@ -30,7 +30,7 @@ final class Scripts {
 
     /** Whether the first semicolon is inside a routine or a block. */
     private static boolean hasBody(Tokens tokens, int semicolon) {
-        boolean mySql = tokens.syntax().dialect().isMySqlFamily();
+        boolean mySql = tokens.has(Grammar.COMPOUND_STATEMENTS);
         for (int at = 0; at < semicolon; at++) {
             boolean routine = tokens.isAny(0, "CREATE", "ALTER")
                     && tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE");
@@ -44,9 +44,8 @@ final class Scripts {
     static Outcome run(StatementDispatcher dispatcher, PreparedText script, Binding[] parameters, Options options)
             throws SQLException {
         Cluster cluster = dispatcher.cluster();
-        Dialect dialect = cluster.nodes().dialect();
         String url = cluster.config().node(cluster.config().defaultNode()).url().toLowerCase(Locale.ROOT);
-        if (dialect.isMySqlFamily() && !url.contains("allowmultiqueries=true")) {
+        if (script.tokens.has(Grammar.SCRIPTS_NEED_URL_OPTION) && !url.contains("allowmultiqueries=true")) {
             // Running it anyway would take away the application's defence against injected statements.
             throw Errors.of(
                     "You have an error in your SQL syntax: a statement follows the semicolon. To send several at"
@@ -59,7 +58,7 @@ final class Scripts {
             statements.add(script.rewritten(text));
         }
         SqlSupplier<Outcome> all = () -> runAll(dispatcher, statements, parameters, options);
-        boolean oneTransaction = dialect == Dialect.POSTGRESQL
+        boolean oneTransaction = script.tokens.has(Grammar.ATOMIC_SCRIPTS)
                 && !dispatcher.session().inTransaction()
                 && statements.stream().noneMatch(each -> Session.handles(each.tokens) && !each.tokens.is(0, "SET"));
         return oneTransaction ? dispatcher.session().atomically(all) : all.get();

@@ -3,7 +3,7 @@ package io.shardjdbc.internal.dispatch;
 import io.shardjdbc.internal.access.PrivilegeCheck;
 import io.shardjdbc.internal.catalog.DateShards;
 import io.shardjdbc.internal.config.Privileges;
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.ExpectedResult;
@@ -38,7 +38,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One logical connection's way into the driver: it hands each text to whatever runs it. One thread at a time. */
+/** One logical connection's entrance to the driver: it hands each text to whatever runs it. One thread at a time. */
 public final class StatementDispatcher implements AutoCloseable {
     public static final Binding[] NO_PARAMETERS = {};
 
@@ -88,7 +88,7 @@ public final class StatementDispatcher implements AutoCloseable {
     /** Runs a plain Statement's text. */
     public Outcome execute(String sql, Options options) throws SQLException {
         Tokens tokens = Tokens.of(sql, session.syntax());
-        if (tokens.parameterCount() > 0 && tokens.syntax().dialect() == Dialect.POSTGRESQL) {
+        if (tokens.parameterCount() > 0 && tokens.has(Grammar.USER_OPERATORS)) {
             // Here a question mark is an operator. Doubled, it stays one even if the text is prepared with staged rows.
             Edits edits = new Edits(tokens);
             for (int at = 0; at < tokens.size(); at++) {
@@ -103,10 +103,9 @@ public final class StatementDispatcher implements AutoCloseable {
 
     public Outcome execute(PreparedText prepared, Binding[] parameters, Options options) throws SQLException {
         check(prepared);
-        // PostgreSQL's driver finds out only afterwards; the others run nothing.
         if (options.expect() == ExpectedResult.ROWS
                 && prepared.givesNoRows
-                && cluster.nodes().dialect() != Dialect.POSTGRESQL) {
+                && !prepared.tokens.has(Grammar.EXECUTE_QUERY_RUNS_WRITES)) {
             throw cluster.dialect.unexpectedResult(false);
         }
         session.begin(options.timeoutSeconds());

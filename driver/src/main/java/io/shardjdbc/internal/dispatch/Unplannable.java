@@ -2,7 +2,7 @@ package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.session.Session;
@@ -104,11 +104,10 @@ record Unplannable(Tokens tokens, Catalog catalog, Session session) {
         if (tokens.find(tokens.all(), ";") >= 0) {
             return;
         }
-        // H2 looks for each table as it parses.
         Edits models = new Edits(tokens);
         for (int at = 0; at < tokens.size(); at++) {
             TableLayout table = tokens.isName(at) ? catalog.layout().configured(tokens.name(at)) : null;
-            if (table != null && tokens.syntax().dialect() == Dialect.H2) {
+            if (table != null && tokens.has(Grammar.PARSER_FINDS_TABLES)) {
                 models.replace(Span.of(at), table.model().quotedName());
             }
         }

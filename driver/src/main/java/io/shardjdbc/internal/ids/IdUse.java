@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.ids;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Insert;
 import io.shardjdbc.internal.sql.Outline;
@@ -49,12 +49,11 @@ public final class IdUse {
 
     private IdUse(Tokens tokens) {
         this.tokens = tokens;
-        boolean mySql = tokens.syntax().dialect().isMySqlFamily();
-        this.runsCode = tokens.isAny(0, "CALL", "LOAD", "{") || (tokens.is(0, "DO") && !mySql);
+        this.runsCode = tokens.isAny(0, "CALL", "LOAD", "{") || (tokens.is(0, "DO") && tokens.has(Grammar.DO_BLOCKS));
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.is(i, TokenKind.WORD)) {
                 readWord(i);
-            } else if (tokens.is(i, TokenKind.VARIABLE) && mySql) {
+            } else if (tokens.is(i, TokenKind.VARIABLE) && tokens.has(Grammar.AUTO_INCREMENT)) {
                 readVariable(i);
             }
         }
@@ -124,7 +123,7 @@ public final class IdUse {
     }
 
     private void readFunction(int name) {
-        if (tokens.syntax().dialect() == Dialect.H2 && tokens.isAny(name, "IDENTITY", "SCOPE_IDENTITY")) {
+        if (tokens.has(Grammar.IDENTITY_FUNCTIONS) && tokens.isAny(name, "IDENTITY", "SCOPE_IDENTITY")) {
             reads.add(new Call(new Span(name, tokens.after(name + 1)), new Span(name, name)));
         }
         if (!tokens.isAny(name, "LAST_INSERT_ID", "LASTVAL", "CURRVAL", "NEXTVAL", "SETVAL")) {
@@ -142,21 +141,20 @@ public final class IdUse {
         } else if (!arguments.isEmpty()) {
             Span argument = arguments.get(0);
             (tokens.isAny(name, "NEXTVAL", "SETVAL") ? moves : reads).add(new Call(span, argument));
-        } else if (tokens.is(name, "LASTVAL") && !tokens.syntax().dialect().isMySqlFamily()) {
+        } else if (tokens.is(name, "LASTVAL") && tokens.has(Grammar.SEQUENCES_BY_STRING)) {
             reads.add(new Call(span, none));
         }
     }
 
     private boolean isBuiltIn(int function) {
-        return switch (tokens.syntax().dialect()) {
-            case MYSQL -> tokens.is(function, "LAST_INSERT_ID");
-            // Applications from before MariaDB had sequences define their own nextval('name') and currval('name').
-            case MARIADB ->
-                tokens.is(function, "LAST_INSERT_ID")
-                        || (!tokens.is(function, "CURRVAL") && tokens.isName(function + 2));
-            case POSTGRESQL -> !tokens.is(function, "LAST_INSERT_ID");
-            case H2 -> true;
-        };
+        if (tokens.is(function, "LAST_INSERT_ID")) {
+            return tokens.has(Grammar.LAST_INSERT_ID);
+        }
+        // Applications from before MariaDB had sequences define their own nextval('name') and currval('name').
+        return tokens.has(Grammar.SEQUENCES_BY_STRING)
+                || (tokens.has(Grammar.SEQUENCES_BY_NAME)
+                        && !tokens.is(function, "CURRVAL")
+                        && tokens.isName(function + 2));
     }
 
     private void readVariable(int variable) {
@@ -168,9 +166,8 @@ public final class IdUse {
         }
     }
 
-    /** Only PostgreSQL's functions count: MySQL restores the last id when a function returns. */
     private static @Nullable String soleFunction(Tokens tokens) {
-        if (tokens.syntax().dialect() != Dialect.POSTGRESQL || !tokens.is(0, "SELECT")) {
+        if (!tokens.has(Grammar.FUNCTIONS_SET_LAST_ID) || !tokens.is(0, "SELECT")) {
             return null;
         }
         int start = tokens.are(1, "*", "FROM") ? 3 : 1;

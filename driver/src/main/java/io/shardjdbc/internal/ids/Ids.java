@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.error.Errors;
@@ -34,7 +35,7 @@ public final class Ids {
     private final IdDialect dialect;
     private final Map<String, IdBlock> blocks = new ConcurrentHashMap<>();
     private final NamedSequences named;
-    private final IdDrawingObjects drawers;
+    private final IdDrawingObjects drawingObjects;
     private volatile @Nullable CounterTable counters;
 
     public Ids(Catalog catalog, Nodes nodes) throws SQLException {
@@ -42,7 +43,7 @@ public final class Ids {
         this.nodes = nodes;
         this.defaultNode = nodes.defaultNode();
         this.dialect = IdDialect.of(nodes.syntax().dialect());
-        this.drawers = new IdDrawingObjects(catalog, dialect);
+        this.drawingObjects = new IdDrawingObjects(catalog, dialect);
         this.named = new NamedSequences(catalog.layout(), this::counters);
     }
 
@@ -175,14 +176,14 @@ public final class Ids {
     }
 
     public void forget(String table) throws SQLException {
-        if (nodes.syntax().dialect().isMySqlFamily()) {
+        if (nodes.syntax().has(Grammar.AUTO_INCREMENT)) {
             change(connection -> counters().remove(connection, table));
         }
         blocks.remove(table);
     }
 
     private OptionalLong lastCounted(String table) throws SQLException {
-        return nodes.syntax().dialect().isMySqlFamily()
+        return nodes.syntax().has(Grammar.AUTO_INCREMENT)
                 ? defaultNode.withHelper(connection -> counters().last(connection, table))
                 : OptionalLong.empty();
     }
@@ -199,8 +200,8 @@ public final class Ids {
         return dialect;
     }
 
-    IdDrawingObjects drawers() {
-        return drawers;
+    IdDrawingObjects drawingObjects() {
+        return drawingObjects;
     }
 
     /** Made on first use, since naming it needs the default node to be up. */

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.ids;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.ids.Drawn;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.node.SqlFunction;
@@ -48,7 +49,7 @@ public final class LastIds {
             return;
         }
         current.put(names.sequence(sequence), lastDrawn);
-        if (!names.session().syntax().dialect().isMySqlFamily()) {
+        if (!names.session().syntax().has(Grammar.AUTO_INCREMENT)) {
             last = lastDrawn;
         }
     }
@@ -67,29 +68,31 @@ public final class LastIds {
     public <T> T watch(
             IdUse use, Binding @Nullable [] parameters, Lease lease, Statement statement, SqlSupplier<T> execution)
             throws SQLException {
-        NodeDrawnIds draws = NodeDrawnIds.expected(use, parameters, ids, names);
-        if (draws.isNone()) {
+        NodeDrawnIds expected = NodeDrawnIds.expected(use, parameters, ids, names);
+        if (expected.isNone()) {
             return execution.get();
         }
         // What the statement is sure to overwrite needs no look beforehand.
-        Drawn before = draws.certain()
+        Drawn before = expected.certain()
                 ? Drawn.NOTHING
-                : ask(lease, c -> dialect.prepare(c, draws.sequences(), draws.anySequence(), new Drawn(last, current)));
+                : ask(
+                        lease,
+                        c -> dialect.prepare(
+                                c, expected.sequences(), expected.anySequence(), new Drawn(last, current)));
         T result = execution.get();
-        boolean keyIsLastId =
-                parameters != null && use.tokens.syntax().dialect().isMySqlFamily();
-        Long key = keyIsLastId && draws.isOnlyAutoIncrement() ? firstKey(statement) : null;
+        boolean keyIsLastId = parameters != null && use.tokens.has(Grammar.AUTO_INCREMENT);
+        Long key = keyIsLastId && expected.isOnlyAutoIncrement() ? firstKey(statement) : null;
         if (key != null) {
             last = key;
-        } else if (draws.certain()) {
-            keep(draws, before, ask(lease, c -> dialect.readDrawn(c, draws.sequences())));
+        } else if (expected.certain()) {
+            keep(expected, before, ask(lease, c -> dialect.readDrawn(c, expected.sequences())));
         } else {
-            keep(draws, before, ask(lease, c -> dialect.read(c, draws.sequences(), draws.anySequence())));
+            keep(expected, before, ask(lease, c -> dialect.read(c, expected.sequences(), expected.anySequence())));
         }
         return result;
     }
 
-    private void keep(NodeDrawnIds draws, Drawn before, Drawn after) throws SQLException {
+    private void keep(NodeDrawnIds expected, Drawn before, Drawn after) throws SQLException {
         boolean moved = false;
         for (Map.Entry<String, Long> value : after.current().entrySet()) {
             if (!value.getValue().equals(before.current().get(value.getKey()))) {
@@ -98,7 +101,7 @@ public final class LastIds {
             }
         }
         Long found = after.last();
-        boolean mayMoveLast = draws.autoIncrement() || !draws.certain() || dialect.sequencesSetLast();
+        boolean mayMoveLast = expected.autoIncrement() || !expected.certain() || dialect.sequencesSetLast();
         if (found != null && mayMoveLast && (moved || !found.equals(before.last()))) {
             last = found;
         }

@@ -3,7 +3,7 @@ package io.shardjdbc.internal.ids;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.ids.IdDialect.OnInsert;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.rows.Binding;
@@ -25,35 +25,36 @@ final class NodeDrawnIds {
 
     static NodeDrawnIds expected(IdUse use, Binding @Nullable [] parameters, Ids ids, SequenceNames names)
             throws SQLException {
-        NodeDrawnIds draws = new NodeDrawnIds();
-        if (use.runsCode || (use.soleFunction != null && ids.drawers().mayDraw(use.soleFunction, names.session()))) {
-            draws.addUnknown();
+        NodeDrawnIds expected = new NodeDrawnIds();
+        if (use.runsCode
+                || (use.soleFunction != null && ids.drawingObjects().mayDraw(use.soleFunction, names.session()))) {
+            expected.addUnknown();
         }
         for (IdUse.Call move : use.moves) {
             String sequence = names.sequence(use.tokens, move.argument());
             if (sequence == null) {
-                draws.addUnknown();
+                expected.addUnknown();
             } else {
-                draws.sequences.add(sequence);
+                expected.sequences.add(sequence);
                 // setval, which has more arguments, may leave the current value alone.
-                draws.certain &=
+                expected.certain &=
                         use.alwaysMakes(move) && !use.tokens.is(move.argument().to(), ",");
             }
         }
         Insert insert = use.insert();
         if (insert != null) {
-            draws.add(use.tokens, insert, parameters, ids.drawers(), names);
+            expected.add(use.tokens, insert, parameters, ids.drawingObjects(), names);
         } else if (use.inserts()) {
-            draws.addUnknown();
+            expected.addUnknown();
         }
-        return draws;
+        return expected;
     }
 
     private void add(
             Tokens tokens,
             Insert insert,
             Binding @Nullable [] parameters,
-            IdDrawingObjects drawers,
+            IdDrawingObjects drawingObjects,
             SequenceNames names)
             throws SQLException {
         Table table = names.table(insert.target().qualifier(), insert.target().name());
@@ -63,7 +64,7 @@ final class NodeDrawnIds {
         if (table == null || table.isView() || table.hasTriggers() || hasFurtherSequences(table)) {
             boolean local = table == null || table.layout().isLocal();
             OnInsert found = local
-                    ? drawers.onInsert(tokens.text(insert.target().nameSpan()), names.session())
+                    ? drawingObjects.onInsert(tokens.text(insert.target().nameSpan()), names.session())
                     : OnInsert.UNKNOWN;
             if (found.runsCode()) {
                 addUnknown();
@@ -80,8 +81,7 @@ final class NodeDrawnIds {
             return;
         }
         IdGeneration generates = IdGeneration.of(tokens, insert, table, identity.column(), parameters);
-        // H2 remembers a given id too.
-        if (generates == IdGeneration.NEVER && tokens.syntax().dialect() != Dialect.H2) {
+        if (generates == IdGeneration.NEVER && !tokens.has(Grammar.GIVEN_ID_BECOMES_LAST)) {
             return;
         }
         certain &= generates == IdGeneration.ALWAYS;

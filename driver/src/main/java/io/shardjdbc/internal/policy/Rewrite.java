@@ -2,7 +2,7 @@ package io.shardjdbc.internal.policy;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.sql.Blocks;
 import io.shardjdbc.internal.sql.Change;
@@ -79,9 +79,9 @@ final class Rewrite {
         return catalog.isHome(named.qualifier()) ? catalog.table(named.name(), access) : null;
     }
 
-    /** Except on PostgreSQL, a subquery in a select list is labelled by its text. */
+    /** A subquery in a select list keeps the label that its text gave it. */
     private void keepLabels(List<Span> filtered) {
-        if (tokens.syntax().dialect() == Dialect.POSTGRESQL) {
+        if (!tokens.has(Grammar.LABELS_BY_TEXT)) {
             return;
         }
         for (Span item : SelectItems.of(tokens)) {

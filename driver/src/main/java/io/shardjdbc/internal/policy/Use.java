@@ -2,6 +2,7 @@ package io.shardjdbc.internal.policy;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
@@ -22,9 +23,9 @@ record Use(
         return prefix() + tokens.syntax().quote(column.name());
     }
 
-    /** The column as the left side of an assignment, which only the MySQL family lets us qualify. */
+    /** The column as the left side of an assignment, which may be qualified only where an UPDATE can write several tables. */
     String target(Column column) {
-        return tokens.syntax().dialect().isMySqlFamily()
+        return tokens.has(Grammar.MULTI_TABLE_WRITES)
                 ? reference(column)
                 : tokens.syntax().quote(column.name());
     }

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.policy;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.policy.Guards;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Assignment;
@@ -176,7 +177,7 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
 
     /** An update returns the new values where a delete returns the old, and only PostgreSQL's returns any. */
     private void requireSameReturned(Span returning, Use target) throws SQLException {
-        if (!returning.isEmpty() && dialect() != Dialect.POSTGRESQL) {
+        if (!returning.isEmpty() && !tokens.has(Grammar.UPDATE_RETURNING)) {
             throw refusal("DELETE ... RETURNING", target, "Select the rows FOR UPDATE, then delete them.");
         }
         Policy policy = Objects.requireNonNull(target.policy());

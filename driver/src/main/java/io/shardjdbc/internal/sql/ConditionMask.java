@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.sql;
 
+import io.shardjdbc.internal.dialect.Grammar;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -31,14 +32,14 @@ final class ConditionMask {
 
     static boolean isAnd(Tokens tokens, int at) {
         return (tokens.is(at, "AND") && !tokens.is(at - 1, "."))
-                || (tokens.is(at, "&&") && tokens.syntax().dialect().isMySqlFamily());
+                || (tokens.is(at, "&&") && tokens.has(Grammar.EXTRA_LOGICAL_OPERATORS));
     }
 
     /** Whether the token binds less tightly than AND. */
     static boolean isLooser(Tokens tokens, int at) {
         return isOr(tokens, at)
                 || tokens.is(at, ":=")
-                || (tokens.is(at, "XOR") && tokens.syntax().dialect().isMySqlFamily());
+                || (tokens.is(at, "XOR") && tokens.has(Grammar.EXTRA_LOGICAL_OPERATORS));
     }
 
     private static boolean isOr(Tokens tokens, int at) {

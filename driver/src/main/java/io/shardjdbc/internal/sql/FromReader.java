@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,8 +12,7 @@ final class FromReader {
     private final Tokens tokens;
     private final QueryReader queries;
     private final List<Query> subqueries;
-    private final int end;
-    private int at;
+    private final TokenCursor cursor;
     private int joins;
 
     /** Subqueries met in conditions and in function arguments are added to the list. */
@@ -21,62 +20,62 @@ final class FromReader {
         this.tokens = tokens;
         this.queries = queries;
         this.subqueries = subqueries;
-        this.at = clause.from();
-        this.end = clause.to();
+        this.cursor = new TokenCursor(tokens, clause);
     }
 
     From list() throws UnreadableException {
+        int end = cursor.rest().to();
         int beside = queries.joinHeight;
         queries.joinHeight = 0;
         From from = joins(primary());
-        while (accept(",")) {
-            from = new From.Join(from, joins(primary()), From.Type.INNER, new Span(at, at), List.of(), false);
+        while (cursor.take(",")) {
+            from = new From.Join(from, joins(primary()), From.Type.INNER, since(cursor.at()), List.of(), false);
         }
-        queries.expect(at == end, at);
+        expect(cursor.at() == end);
         queries.joinHeight = Math.max(beside, queries.joinHeight + joins);
         return from;
     }
 
-    private boolean accept(String word) {
-        boolean found = at < end && tokens.is(at, word);
-        at += found ? 1 : 0;
-        return found;
+    private void expect(boolean condition) throws UnreadableException {
+        queries.expect(condition, cursor.at());
     }
 
-    private boolean joinsAt(int token) {
-        return token < end
-                && tokens.isAny(token, "JOIN", "STRAIGHT_JOIN", "INNER", "CROSS", "NATURAL", "LEFT", "RIGHT", "FULL")
-                && !tokens.is(token - 1, ".")
-                && (tokens.isAny(token, "JOIN", "STRAIGHT_JOIN") || tokens.is(token + 1, TokenKind.WORD))
-                && !(tokens.is(token, "FULL") && tokens.syntax().dialect().isMySqlFamily());
+    private Span since(int start) {
+        return new Span(start, cursor.at());
+    }
+
+    private boolean seesJoin() {
+        return cursor.sees("JOIN", "STRAIGHT_JOIN", "INNER", "CROSS", "NATURAL", "LEFT", "RIGHT", "FULL")
+                && !tokens.is(cursor.at() - 1, ".")
+                && (cursor.sees("JOIN", "STRAIGHT_JOIN") || tokens.is(cursor.at() + 1, TokenKind.WORD))
+                && (!cursor.sees("FULL") || tokens.has(Grammar.FULL_JOIN));
     }
 
     private From joins(From first) throws UnreadableException {
         From left = first;
-        while (joinsAt(at)) {
-            boolean natural = accept("NATURAL");
-            boolean cross = accept("CROSS");
+        while (seesJoin()) {
+            boolean natural = cursor.take("NATURAL");
+            boolean cross = cursor.take("CROSS");
             From.Type type = From.Type.INNER;
             for (From.Type each : From.Type.values()) {
-                type = accept(each.name()) ? each : type;
+                type = cursor.take(each.name()) ? each : type;
             }
-            accept("OUTER");
-            queries.expect(accept("JOIN") || accept("STRAIGHT_JOIN"), at);
+            cursor.take("OUTER");
+            expect(cursor.takeAny("JOIN", "STRAIGHT_JOIN"));
             From right = primary();
-            boolean postgres = tokens.syntax().dialect() == Dialect.POSTGRESQL;
-            if (!natural && !cross && (postgres || type != From.Type.INNER)) {
+            boolean strict = tokens.has(Grammar.STRICT_JOIN_CONDITIONS);
+            if (!natural && !cross && (strict || type != From.Type.INNER)) {
                 // The join needs a condition, so any joins before it nest on its right.
                 right = joins(right);
             }
-            Span on = new Span(at, at);
+            Span on = since(cursor.at());
             List<String> using = List.of();
-            boolean takesCondition = !natural && !(cross && postgres);
-            if (takesCondition && accept("ON")) {
+            boolean takesCondition = !natural && !(cross && strict);
+            if (takesCondition && cursor.take("ON")) {
                 on = condition();
-            } else if (takesCondition && accept("USING")) {
-                queries.expect(tokens.is(at, "("), at);
-                using = queries.names(at);
-                at = tokens.after(at);
+            } else if (takesCondition && cursor.take("USING")) {
+                expect(cursor.sees("("));
+                using = columnList();
             }
             left = new From.Join(left, right, type, on, using, natural);
         }
@@ -84,12 +83,12 @@ final class FromReader {
     }
 
     private Span condition() throws UnreadableException {
-        int start = at;
-        while (at < end && !joinsAt(at) && !tokens.isAny(at, ",", "ON", "USING")) {
-            at = tokens.after(at);
+        int start = cursor.at();
+        while (!cursor.isDone() && !seesJoin() && !cursor.sees(",", "ON", "USING")) {
+            cursor.skip();
         }
-        queries.expect(at > start, at);
-        Span condition = new Span(start, at);
+        Span condition = since(start);
+        expect(!condition.isEmpty());
         subqueries.addAll(queries.subqueries(condition));
         return condition;
     }
@@ -98,76 +97,69 @@ final class FromReader {
         if (queries.joinHeight + joins++ > MOST_JOINS) {
             throw new UnreadableException("of more than " + MOST_JOINS + " joins");
         }
-        int start = at;
-        boolean lateral = accept("LATERAL");
-        queries.expect(at < end, at);
-        if (tokens.is(at, "(") || tokens.are(at, "{", "oj")) {
-            int open = at;
-            at = tokens.after(open);
-            Span content = new Span(open + (tokens.is(open, "{") ? 2 : 1), at - 1);
+        int start = cursor.at();
+        boolean lateral = cursor.take("LATERAL");
+        expect(!cursor.isDone());
+        if (cursor.sees("(") || cursor.seesAll("{", "oj")) {
+            int open = cursor.at();
+            cursor.skip();
+            Span content = new Span(open + (tokens.is(open, "{") ? 2 : 1), cursor.at() - 1);
             if (!queries.holdsQuery(open, true)) {
                 return new FromReader(tokens, queries, content, subqueries).list();
             }
             return new From.Derived(queries.query(content), alias(), columnList(), lateral);
         }
-        if (tokens.syntax().dialect() == Dialect.POSTGRESQL && !accept("ONLY") && tokens.are(at, "ROWS", "FROM")) {
-            at++;
+        if (tokens.has(Grammar.ONLY_AND_ROWS_FROM) && !cursor.take("ONLY") && tokens.are(cursor.at(), "ROWS", "FROM")) {
+            cursor.next();
         }
-        queries.expect(tokens.isName(at), at);
-        Span path = Expressions.path(tokens, at);
-        at = path.to();
-        queries.expect(tokens.isName(path.last()), at);
-        if (at < end && tokens.is(at, "(")) {
-            return function(start, tokens.name(path.last()));
+        Span path = queries.tablePath(cursor);
+        String name = tokens.name(path.last());
+        if (cursor.sees("(")) {
+            return function(start, name);
         }
-        if (at < end && tokens.are(at, "PARTITION", "(")) {
-            at = tokens.after(at + 1);
+        if (cursor.seesAll("PARTITION", "(")) {
+            cursor.next();
+            cursor.skip();
         }
-        int aliasAt = at;
+        int aliasAt = cursor.at();
         String alias = alias();
         skipHints();
-        return new From.Named(
-                new Span(start, at),
-                path,
-                Expressions.qualifier(tokens, path),
-                tokens.name(path.last()),
-                alias,
-                aliasAt);
+        return new From.Named(since(start), path, Expressions.qualifier(tokens, path), name, alias, aliasAt);
     }
 
     private From function(int start, String name) throws UnreadableException {
-        subqueries.addAll(queries.subqueries(new Span(at, tokens.after(at))));
-        at = tokens.after(at);
-        if (tokens.are(at, "WITH", "ORDINALITY")) {
-            at += 2;
-        }
-        Span call = new Span(start, at);
+        int open = cursor.at();
+        cursor.skip();
+        subqueries.addAll(queries.subqueries(since(open)));
+        cursor.take("WITH", "ORDINALITY");
+        Span call = since(start);
         String alias = alias();
         columnList();
         return new From.Function(call, alias == null ? name : alias);
     }
 
     private @Nullable String alias() {
-        boolean marked = accept("AS");
-        boolean named = at < end && tokens.isName(at) && (marked || !Keywords.followsTable(tokens, at));
-        return named ? tokens.name(at++) : null;
+        boolean marked = cursor.take("AS");
+        boolean named = cursor.seesName() && (marked || !Keywords.followsTable(tokens, cursor.at()));
+        return named ? tokens.name(cursor.next()) : null;
     }
 
     private List<String> columnList() throws UnreadableException {
-        if (at == end || !tokens.is(at, "(")) {
+        if (!cursor.sees("(")) {
             return List.of();
         }
-        List<String> names = queries.names(at);
-        at = tokens.after(at);
+        List<String> names = queries.names(cursor.at());
+        cursor.skip();
         return names;
     }
 
     private void skipHints() {
-        while (at < end && tokens.isAny(at, "USE", "FORCE", "IGNORE", "TABLESAMPLE", "REPEATABLE")) {
-            while (at < end && !tokens.is(at, "(")) {
-                at++;
+        while (cursor.sees("USE", "FORCE", "IGNORE", "TABLESAMPLE", "REPEATABLE")) {
+            while (!cursor.isDone() && !cursor.sees("(")) {
+                cursor.next();
             }
-            at = tokens.after(at);
+            // Without parentheses this goes past the end, which makes the clause unreadable.
+            cursor.moveTo(tokens.after(cursor.at()));
         }
     }
 }

@@ -9,47 +9,46 @@ final class InsertReader {
     private final QueryReader queries;
     private final WriteReader writes;
     private final List<Query> subqueries;
-    private int at;
+    private final TokenCursor cursor;
 
     InsertReader(Tokens tokens, QueryReader queries, WriteReader writes, List<Query> subqueries) {
         this.tokens = tokens;
         this.queries = queries;
         this.writes = writes;
         this.subqueries = subqueries;
+        this.cursor = new TokenCursor(tokens, 0);
     }
 
     /** {@code span} starts after the verb's modifiers and ends before RETURNING. */
     Insert read(Outline.With with, int verb, Span span, Span returning) throws UnreadableException {
-        at = span.from() + (tokens.is(span.from(), "INTO") ? 1 : 0);
-        Span words = new Span(verb, at);
+        cursor.moveTo(span.from());
+        cursor.take("INTO");
+        Span words = new Span(verb, cursor.at());
         From.Named target = target();
-        List<String> columns = null;
-        if (tokens.is(at, "(") && !queries.holdsQuery(at, true)) {
-            columns = columns();
+        List<String> columns = cursor.sees("(") && !queries.holdsQuery(cursor.at(), true) ? columns() : null;
+        int optionsFrom = cursor.at();
+        if (cursor.sees("OVERRIDING")) {
+            cursor.moveTo(optionsFrom + 3);
+        } else if (cursor.seesAll("KEY", "(")) {
+            cursor.moveTo(tokens.after(optionsFrom + 1));
         }
-        int optionsFrom = at;
-        if (tokens.is(at, "OVERRIDING")) {
-            at += 3;
-        } else if (tokens.are(at, "KEY", "(")) {
-            at = tokens.after(at + 1);
-        }
-        Span options = new Span(optionsFrom, at);
-        int clause = conflictClause(new Span(at, span.to()));
+        Span options = new Span(optionsFrom, cursor.at());
+        Span values = new Span(cursor.at(), conflictClause(new Span(cursor.at(), span.to())));
+
         List<List<Span>> rows = new ArrayList<>();
         Query source = null;
-        if (tokens.are(at, "DEFAULT", "VALUES")) {
+        if (cursor.take("DEFAULT", "VALUES")) {
             columns = List.of();
             rows.add(List.of());
-            at += 2;
-        } else if (tokens.is(at, "SET")) {
+        } else if (cursor.take("SET")) {
             columns = new ArrayList<>();
-            rows.add(assignedRow(columns, writes.keyword(new Span(at, clause), "AS")));
-        } else if (!readRows(rows, clause)) {
-            source = queries.query(new Span(at, clause));
-            at = clause;
+            rows.add(assignedRow(columns, writes.keyword(values, "AS")));
+        } else if (!readRows(rows, values.to())) {
+            source = queries.query(values);
+            cursor.moveTo(values.to());
         }
-        queries.expect(at == clause || tokens.is(at, "AS"), at);
-        Span conflict = new Span(at, span.to());
+        queries.expect(cursor.at() == values.to() || cursor.sees("AS"), cursor.at());
+        Span conflict = new Span(cursor.at(), span.to());
         subqueries.addAll(queries.subqueries(conflict));
         return new Insert(
                 with,
@@ -66,17 +65,10 @@ final class InsertReader {
     }
 
     private From.Named target() throws UnreadableException {
-        queries.expect(tokens.isName(at), at);
-        Span path = Expressions.path(tokens, at);
-        at = path.to();
-        queries.expect(tokens.isName(path.last()), at);
-        String alias = null;
-        if (tokens.is(at, "AS") && tokens.isName(at + 1)) {
-            alias = tokens.name(at + 1);
-            at += 2;
-        }
+        Span path = queries.tablePath(cursor);
+        String alias = tokens.isName(path.to() + 1) && cursor.take("AS") ? tokens.name(cursor.next()) : null;
         return new From.Named(
-                new Span(path.from(), at),
+                new Span(path.from(), cursor.at()),
                 path,
                 Expressions.qualifier(tokens, path),
                 tokens.name(path.last()),
@@ -86,11 +78,10 @@ final class InsertReader {
 
     private List<String> columns() throws UnreadableException {
         List<String> columns = new ArrayList<>();
-        for (Span entry : tokens.split(new Span(at + 1, tokens.closer(at)), ",")) {
+        for (Span entry : tokens.split(cursor.bracketed(), ",")) {
             queries.expect(Expressions.asReference(tokens, entry) != null, entry.from());
             columns.add(tokens.name(entry.last()));
         }
-        at = tokens.after(at);
         return columns;
     }
 
@@ -100,7 +91,7 @@ final class InsertReader {
     }
 
     private List<Span> assignedRow(List<String> columns, int end) throws UnreadableException {
-        Span list = new Span(at + 1, end);
+        Span list = new Span(cursor.at(), end);
         List<Span> row = new ArrayList<>();
         for (Assignment assignment : writes.assignments(list)) {
             Span value = assignment.value();
@@ -111,16 +102,16 @@ final class InsertReader {
             row.add(value);
         }
         subqueries.addAll(queries.subqueries(list));
-        at = end;
+        cursor.moveTo(end);
         return row;
     }
 
     /** Reads a plain list of rows. One that goes on, as with ORDER BY or UNION, is left to be read as a query. */
     private boolean readRows(List<List<Span>> rows, int end) throws UnreadableException {
-        if (!tokens.isAny(at, "VALUES", "VALUE")) {
+        if (!cursor.sees("VALUES", "VALUE")) {
             return false;
         }
-        int next = at;
+        int next = cursor.at();
         List<Query> found = new ArrayList<>();
         do {
             next += tokens.is(next + 1, "ROW") ? 2 : 1;
@@ -140,7 +131,7 @@ final class InsertReader {
             return false;
         }
         subqueries.addAll(found);
-        at = next;
+        cursor.moveTo(next);
         return true;
     }
 

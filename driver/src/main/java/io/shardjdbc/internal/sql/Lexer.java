@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.Syntax;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,9 +21,7 @@ final class Lexer {
             List.of("<=>", "->>", "<=", ">=", "<>", "!=", "<<", ">>", "&&", "||", ":=", "::", "->", "!~");
 
     private final Syntax syntax;
-    private final boolean mySql;
-    private final boolean postgres;
-    private final boolean skipsWideSpaces;
+    private final boolean hasConditionalComments;
     private final char[] text;
     private int at;
     private boolean inConditionalComment;
@@ -41,9 +39,7 @@ final class Lexer {
     Lexer(String sql, Syntax syntax) {
         this.sql = sql;
         this.syntax = syntax;
-        this.mySql = syntax.dialect().isMySqlFamily();
-        this.postgres = syntax.dialect() == Dialect.POSTGRESQL;
-        this.skipsWideSpaces = syntax.skipsWideSpaces();
+        this.hasConditionalComments = syntax.has(Grammar.CONDITIONAL_COMMENTS);
         this.text = sql.toCharArray();
         boolean unwrapped = false;
         while (at < text.length) {
@@ -56,7 +52,7 @@ final class Lexer {
                 // The server would run it as SQL.
                 text[at + 2] = ' ';
                 unwrapped = true;
-            } else if (mySql && unwrapConditionalComment()) {
+            } else if (hasConditionalComments && unwrapConditionalComment()) {
                 unwrapped = true;
             } else if (!skipComment()) {
                 int start = at;
@@ -89,9 +85,9 @@ final class Lexer {
         if (inConditionalComment && text[at] == '*' && peek(1) == '/') {
             end = at + 2;
         } else if (text[at] == '/' && peek(1) == '*') {
-            boolean mariaDb = syntax.dialect() == Dialect.MARIADB;
+            boolean marksOwn = syntax.has(Grammar.M_COMMENTS);
             int digits = at + (peek(2) == '!' ? 3 : 4);
-            if (peek(2) != '!' && !(mariaDb && peek(2) == 'M' && peek(3) == '!')) {
+            if (peek(2) != '!' && !(marksOwn && peek(2) == 'M' && peek(3) == '!')) {
                 return false;
             }
             end = digits;
@@ -102,7 +98,7 @@ final class Lexer {
                 end = digits;
             }
             int version = end == digits ? 0 : Integer.parseInt(sql, digits, end, 10);
-            boolean forMySqlOnly = mariaDb && peek(2) == '!' && version >= 50_700 && version <= 99_999;
+            boolean forMySqlOnly = marksOwn && peek(2) == '!' && version >= 50_700 && version <= 99_999;
             if (version > syntax.version() || forMySqlOnly) {
                 return false;
             }
@@ -117,10 +113,10 @@ final class Lexer {
 
     private boolean skipComment() {
         char first = text[at];
-        if ((first == '-' && peek(1) == '-' && (!mySql || peek(2) <= ' '))
-                || (first == '#' && mySql)
-                || (first == '/' && peek(1) == '/' && syntax.dialect() == Dialect.H2)) {
-            while (at < text.length && text[at] != '\n' && (mySql || text[at] != '\r')) {
+        if ((first == '-' && peek(1) == '-' && (!syntax.has(Grammar.HASH_COMMENTS) || peek(2) <= ' '))
+                || (first == '#' && syntax.has(Grammar.HASH_COMMENTS))
+                || (first == '/' && peek(1) == '/' && syntax.has(Grammar.SLASH_COMMENTS))) {
+            while (at < text.length && text[at] != '\n' && (text[at] != '\r' || syntax.has(Grammar.HASH_COMMENTS))) {
                 at++;
             }
             return true;
@@ -135,7 +131,8 @@ final class Lexer {
                 complete = false;
                 return true;
             }
-            int step = text[at] == '*' && peek(1) == '/' ? -1 : !mySql && text[at] == '/' && peek(1) == '*' ? 1 : 0;
+            boolean nests = text[at] == '/' && peek(1) == '*' && syntax.has(Grammar.NESTED_COMMENTS);
+            int step = text[at] == '*' && peek(1) == '/' ? -1 : nests ? 1 : 0;
             depth += step;
             at += step == 0 ? 1 : 2;
         }
@@ -155,13 +152,13 @@ final class Lexer {
         if (first == '\'' || (first == '"' && !syntax.ansiQuotes())) {
             return quoted(TokenKind.STRING, syntax.backslashEscapes());
         }
-        if (first == '"' || (first == '`' && !postgres)) {
+        if (first == '"' || (first == '`' && syntax.has(Grammar.BACKTICK_NAMES))) {
             return quoted(TokenKind.QUOTED_NAME, false);
         }
         if (isDigit(first) || (first == '.' && isDigit(peek(1)) && !followsName())) {
             return number();
         }
-        if (first == '$' && !mySql) {
+        if (first == '$' && syntax.has(Grammar.DOLLAR_QUOTES)) {
             return dollar();
         }
         if (isNamePart(first)) {
@@ -170,7 +167,7 @@ final class Lexer {
         if (first == '?') {
             return questionMark();
         }
-        if (first == '@' && !postgres) {
+        if (first == '@' && syntax.has(Grammar.AT_VARIABLES)) {
             return variable();
         }
         return symbol();
@@ -216,12 +213,12 @@ final class Lexer {
             return TokenKind.NUMBER;
         }
         boolean radix = at == start + 1 && text[start] == '0' && "xXbBoO".indexOf(text[at]) >= 0;
-        if (!radix && peek(0) != '_' && (!mySql || text[at - 1] == '.')) {
+        if (!radix && peek(0) != '_' && (!syntax.has(Grammar.NAMES_START_WITH_DIGITS) || text[at - 1] == '.')) {
             return TokenKind.NUMBER;
         }
         skipName();
         // On MySQL a name may start with digits.
-        return radix || !mySql ? TokenKind.NUMBER : TokenKind.WORD;
+        return radix || !syntax.has(Grammar.NAMES_START_WITH_DIGITS) ? TokenKind.NUMBER : TokenKind.WORD;
     }
 
     private TokenKind dollar() {
@@ -245,11 +242,18 @@ final class Lexer {
 
     private TokenKind word() {
         char first = Character.toUpperCase(text[at]);
-        if (peek(1) == '\'' && (first == 'N' || first == 'X' || first == 'B' || (first == 'E' && postgres))) {
+        if (peek(1) == '\''
+                && (first == 'N'
+                        || first == 'X'
+                        || first == 'B'
+                        || (first == 'E' && syntax.has(Grammar.ESCAPE_STRINGS)))) {
             at++;
             return quoted(TokenKind.STRING, first == 'E' || syntax.backslashEscapes());
         }
-        if (first == 'U' && peek(1) == '&' && !mySql && (peek(2) == '\'' || peek(2) == '"')) {
+        if (first == 'U'
+                && peek(1) == '&'
+                && syntax.has(Grammar.UNICODE_STRINGS)
+                && (peek(2) == '\'' || peek(2) == '"')) {
             at += 2;
             return quoted(text[at] == '"' ? TokenKind.QUOTED_NAME : TokenKind.STRING, false);
         }
@@ -259,11 +263,11 @@ final class Lexer {
 
     private TokenKind questionMark() {
         at++;
-        if (postgres && peek(0) == '?') {
+        if (peek(0) == '?' && syntax.has(Grammar.USER_OPERATORS)) {
             at += peek(1) == '|' || peek(1) == '&' ? 2 : 1;
             return TokenKind.SYMBOL;
         }
-        if (syntax.dialect() == Dialect.H2) {
+        if (syntax.has(Grammar.NUMBERED_PARAMETERS)) {
             skipDigits();
         }
         return TokenKind.PARAMETER;
@@ -281,8 +285,8 @@ final class Lexer {
     }
 
     private TokenKind symbol() {
-        if (postgres && OPERATOR_CHARACTERS.indexOf(text[at]) >= 0) {
-            return postgresOperator();
+        if (syntax.has(Grammar.USER_OPERATORS) && OPERATOR_CHARACTERS.indexOf(text[at]) >= 0) {
+            return userOperator();
         }
         if ("<>-!&|:".indexOf(text[at]) >= 0) {
             for (String symbol : LONG_SYMBOLS) {
@@ -297,7 +301,7 @@ final class Lexer {
     }
 
     /** The longest run of operator characters, which may end in a sign only if it has a non-standard character. */
-    private TokenKind postgresOperator() {
+    private TokenKind userOperator() {
         int start = at;
         boolean standard = true;
         do {
@@ -329,7 +333,7 @@ final class Lexer {
     }
 
     private boolean isWideSpace(char c) {
-        return c > 127 && skipsWideSpaces && Character.isSpaceChar(c);
+        return c > 127 && syntax.has(Grammar.WIDE_SPACES) && Character.isSpaceChar(c);
     }
 
     private boolean isNamePart(char c) {

@@ -1,12 +1,12 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Cuts a query into terms and clauses, by the keywords that stand outside parentheses. */
 final class QueryReader {
-    private static final String[] MYSQL_MODIFIERS = {
+    private static final String[] MODIFIERS = {
         "HIGH_PRIORITY",
         "STRAIGHT_JOIN",
         "SQL_SMALL_RESULT",
@@ -18,7 +18,6 @@ final class QueryReader {
     };
 
     private final Tokens tokens;
-    private final Dialect dialect;
     private final TailReader tails;
 
     /** The height of the tallest tree of joins read so far within the current FROM clause. */
@@ -26,7 +25,6 @@ final class QueryReader {
 
     QueryReader(Tokens tokens) {
         this.tokens = tokens;
-        this.dialect = tokens.syntax().dialect();
         this.tails = new TailReader(tokens);
     }
 
@@ -34,30 +32,30 @@ final class QueryReader {
     record Prefix(Outline.With with, int end) {}
 
     Prefix with(Span span) throws UnreadableException {
-        if (!tokens.is(span.from(), "WITH")) {
+        TokenCursor cursor = new TokenCursor(tokens, span.from());
+        if (!cursor.take("WITH")) {
             return new Prefix(Outline.With.NONE, span.from());
         }
-        boolean recursive = tokens.is(span.from() + 1, "RECURSIVE");
+        boolean recursive = cursor.take("RECURSIVE");
         List<Outline.Cte> tables = new ArrayList<>();
-        int at = span.from() + (recursive ? 1 : 0);
         do {
-            int name = at + 1;
-            expect(tokens.isName(name), name);
-            at = name + 1;
-            List<String> columns = tokens.is(at, "(") ? names(at) : List.of();
-            at = columns.isEmpty() ? at : tokens.after(at);
-            expect(tokens.is(at, "AS"), at);
-            do {
-                at++;
-            } while (tokens.isAny(at, "NOT", "MATERIALIZED"));
-            expect(tokens.is(at, "("), at);
-            tables.add(new Outline.Cte(tokens.name(name), columns, query(new Span(at + 1, tokens.closer(at)))));
-            at = tokens.after(at);
-            if (tokens.isAny(at, "SEARCH", "CYCLE")) {
-                at = afterCycleClause(at, span.to());
+            expect(cursor.seesName(), cursor.at());
+            String name = tokens.name(cursor.next());
+            List<String> columns = cursor.sees("(") ? names(cursor.at()) : List.of();
+            if (!columns.isEmpty()) {
+                cursor.skip();
             }
-        } while (tokens.is(at, ","));
-        return new Prefix(new Outline.With(tables, recursive), at);
+            expect(cursor.take("AS"), cursor.at());
+            while (cursor.sees("NOT", "MATERIALIZED")) {
+                cursor.skip();
+            }
+            expect(cursor.sees("("), cursor.at());
+            tables.add(new Outline.Cte(name, columns, query(cursor.bracketed())));
+            if (cursor.sees("SEARCH", "CYCLE")) {
+                cursor.moveTo(afterCycleClause(cursor.at(), span.to()));
+            }
+        } while (cursor.take(","));
+        return new Prefix(new Outline.With(tables, recursive), cursor.at());
     }
 
     private int afterCycleClause(int start, int end) {
@@ -105,7 +103,8 @@ final class QueryReader {
     }
 
     private boolean isSetOperator(int at) {
-        return (tokens.isAny(at, "UNION", "INTERSECT", "EXCEPT") || (dialect == Dialect.H2 && tokens.is(at, "MINUS")))
+        return (tokens.isAny(at, "UNION", "INTERSECT", "EXCEPT")
+                        || (tokens.has(Grammar.TOP_QUALIFY_MINUS) && tokens.is(at, "MINUS")))
                 && !tokens.isAny(at - 1, ".", "AS");
     }
 
@@ -114,12 +113,12 @@ final class QueryReader {
         boolean distinct = false;
         boolean unusual = false;
         while (true) {
-            if (tokens.are(at, "DISTINCT", "ON") || (dialect == Dialect.H2 && tokens.is(at, "TOP"))) {
+            if (tokens.are(at, "DISTINCT", "ON") || (tokens.has(Grammar.TOP_QUALIFY_MINUS) && tokens.is(at, "TOP"))) {
                 unusual = true;
                 at = tokens.after(at + (tokens.is(at, "TOP") ? 1 : 2));
             } else if (tokens.isAny(at, "ALL", "DISTINCT", "DISTINCTROW")) {
                 distinct = !tokens.is(at++, "ALL");
-            } else if (dialect.isMySqlFamily() && tokens.isAny(at, MYSQL_MODIFIERS)) {
+            } else if (tokens.has(Grammar.SELECT_MODIFIERS) && tokens.isAny(at, MODIFIERS)) {
                 at++;
             } else {
                 break;
@@ -184,8 +183,8 @@ final class QueryReader {
                     || tokens.isAny(at, "WHERE", "HAVING", "INTO")
                     || (tokens.are(at, "GROUP", "BY") && !tokens.is(at - 1, "FOR"))
                     || (tokens.is(at, "WINDOW") && tokens.is(at + 2, "AS"))
-                    || (dialect == Dialect.H2 && tokens.is(at, "QUALIFY"))
-                    || (dialect.isMySqlFamily() && tokens.is(at, "PROCEDURE"));
+                    || (tokens.has(Grammar.TOP_QUALIFY_MINUS) && tokens.is(at, "QUALIFY"))
+                    || (tokens.has(Grammar.SELECT_MODIFIERS) && tokens.is(at, "PROCEDURE"));
             if (keyword && !tokens.isAny(at - 1, ".", "AS")) {
                 return at;
             }
@@ -202,7 +201,7 @@ final class QueryReader {
         expect(!span.isEmpty(), span.from());
         int last = span.last();
         boolean marked = span.size() > 2 && tokens.is(last - 1, "AS");
-        boolean text = dialect.isMySqlFamily() && tokens.isPlainString(last);
+        boolean text = tokens.has(Grammar.STRING_ALIASES) && tokens.isPlainString(last);
         boolean bare = span.size() > 1
                 && (tokens.isName(last)
                         || (text
@@ -223,7 +222,8 @@ final class QueryReader {
         int last = item.last();
         int interval = tokens.find(item, "INTERVAL");
         boolean unit = interval >= 0
-                && (Keywords.isPart(tokens, last) || (dialect.isMySqlFamily() && !Keywords.isPart(tokens, last - 1)));
+                && (Keywords.isPart(tokens, last)
+                        || (tokens.has(Grammar.INTERVAL_UNITS) && !Keywords.isPart(tokens, last - 1)));
         return unit
                 || tokens.isAny(last, "ISNULL", "NOTNULL")
                 || (tokens.is(last, "END") && tokens.find(item, "CASE") >= 0)
@@ -257,6 +257,15 @@ final class QueryReader {
         }
         return tokens.isAny(first, "SELECT", "WITH", "VALUES")
                 || (tokens.is(first, "TABLE") && tokens.isName(first + 1));
+    }
+
+    /** Moves past the dotted name that must come next. */
+    Span tablePath(TokenCursor cursor) throws UnreadableException {
+        expect(tokens.isName(cursor.at()), cursor.at());
+        Span path = Expressions.path(tokens, cursor.at());
+        cursor.moveTo(path.to());
+        expect(tokens.isName(path.last()), path.to());
+        return path;
     }
 
     /** The first name of each entry of the list that opens here. */

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.Syntax;
 
 /** Takes the quotes and escapes off names and strings. */
@@ -13,7 +13,7 @@ final class Quoted {
     static String name(String token, Syntax syntax) {
         String name = content(token, false);
         // H2 accepts MySQL's backquotes, but folds what is between them.
-        return token.charAt(0) == '`' && syntax.dialect() == Dialect.H2 ? syntax.fold(name) : name;
+        return token.charAt(0) == '`' && syntax.has(Grammar.BACKTICK_NAMES_FOLD) ? syntax.fold(name) : name;
     }
 
     static String string(String token, Syntax syntax) {
@@ -25,10 +25,10 @@ final class Quoted {
     }
 
     static boolean isPlain(String token, Syntax syntax) {
-        boolean postgresEscapes = syntax.backslashEscapes() && !syntax.dialect().isMySqlFamily();
+        boolean richEscapes = syntax.backslashEscapes() && syntax.has(Grammar.ESCAPE_STRINGS);
         return switch (token.charAt(0)) {
             case '$', '"' -> true;
-            case '\'' -> !postgresEscapes || token.indexOf('\\') < 0;
+            case '\'' -> !richEscapes || token.indexOf('\\') < 0;
             case 'E', 'e' -> token.indexOf('\\') < 0;
             default -> false;
         };

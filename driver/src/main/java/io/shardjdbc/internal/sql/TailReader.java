@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +13,7 @@ final class TailReader {
     }
 
     boolean startsAt(int at) {
-        return !tokens.isAny(at - 1, ".", "AS") && (ordersAt(at) || limitsAt(at) || locksAt(at));
+        return !tokens.isAny(at - 1, ".", "AS") && (ordersAt(at) || limitsAt(at) || Tail.locksAt(tokens, at));
     }
 
     private boolean ordersAt(int at) {
@@ -21,14 +21,10 @@ final class TailReader {
     }
 
     private boolean limitsAt(int at) {
-        boolean reserved = tokens.syntax().dialect() != Dialect.MYSQL;
-        return tokens.is(at, "LIMIT")
-                || (tokens.is(at, "OFFSET") && (reserved || tokens.is(at - 2, "LIMIT")))
-                || (tokens.is(at, "FETCH") && tokens.isAny(at + 1, "FIRST", "NEXT"));
-    }
 
-    private boolean locksAt(int at) {
-        return Tail.locksAt(tokens, at);
+        return tokens.is(at, "LIMIT")
+                || (tokens.is(at, "OFFSET") && (tokens.has(Grammar.RESERVED_OFFSET) || tokens.is(at - 2, "LIMIT")))
+                || (tokens.is(at, "FETCH") && tokens.isAny(at + 1, "FIRST", "NEXT"));
     }
 
     Tail read(Span span) throws UnreadableException {
@@ -49,7 +45,7 @@ final class TailReader {
                 }
             } else if (limitsAt(at) && limit == null) {
                 limit = limit(new Span(at, end));
-            } else if (locksAt(at) && lock.isEmpty()) {
+            } else if (Tail.locksAt(tokens, at) && lock.isEmpty()) {
                 lock = new Span(at, end);
             } else {
                 throw new UnreadableException(tokens, at);
@@ -60,7 +56,7 @@ final class TailReader {
     }
 
     private boolean sameClause(int first, int second) {
-        return (limitsAt(first) && limitsAt(second)) || (locksAt(first) && locksAt(second));
+        return (limitsAt(first) && limitsAt(second)) || (Tail.locksAt(tokens, first) && Tail.locksAt(tokens, second));
     }
 
     private Tail.Order order(Span item) throws UnreadableException {

@@ -111,9 +111,11 @@ public final class TokenCursor {
 
     /** What is inside the parentheses that come next, if they do. */
     public @Nullable Span parenthesised() {
-        if (!sees("(")) {
-            return null;
-        }
+        return sees("(") ? bracketed() : null;
+    }
+
+    /** What is inside the bracket that is known to come next. */
+    public Span bracketed() {
         Span inside = new Span(at + 1, tokens.closer(at));
         skip();
         return inside;

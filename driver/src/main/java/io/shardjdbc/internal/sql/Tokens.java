@@ -6,6 +6,8 @@ import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A statement's tokens, without comments and without a final semicolon. Immutable. */
 public final class Tokens {
@@ -177,6 +179,11 @@ public final class Tokens {
     /** The name as the database stores it. */
     public String name(int token) {
         return kinds[token] == TokenKind.WORD ? syntax.fold(text(token)) : Quoted.name(text(token), syntax);
+    }
+
+    /** Every name in the span, whatever it stands for. */
+    public Stream<String> names(Span span) {
+        return IntStream.range(span.from(), span.to()).filter(this::isName).mapToObj(this::name);
     }
 
     /** A string literal's content. Exact only if {@link #isPlainString}. */

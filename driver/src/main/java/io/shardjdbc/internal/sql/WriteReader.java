@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -8,13 +8,13 @@ import java.util.List;
 final class WriteReader {
     private final Tokens tokens;
     private final QueryReader queries;
-    private final boolean mySql;
+    private final boolean multiTable;
     private final List<Query> subqueries = new ArrayList<>();
 
     WriteReader(Tokens tokens) {
         this.tokens = tokens;
         this.queries = new QueryReader(tokens);
-        this.mySql = tokens.syntax().dialect().isMySqlFamily();
+        this.multiTable = tokens.has(Grammar.MULTI_TABLE_WRITES);
     }
 
     Outline statement() throws UnreadableException {
@@ -31,7 +31,7 @@ final class WriteReader {
         subqueries.addAll(queries.subqueries(returning));
         int at = verb + 1;
         boolean ignore = false;
-        while (tokens.syntax().dialect() != Dialect.POSTGRESQL
+        while (tokens.has(Grammar.WRITE_MODIFIERS)
                 && tokens.isAny(at, "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")) {
             ignore |= tokens.is(at++, "IGNORE");
         }
@@ -68,7 +68,7 @@ final class WriteReader {
         From from = tables(tables);
         Span assigned = new Span(set + 1, joined);
         subqueries.addAll(queries.subqueries(assigned));
-        List<Change.Target> targets = mySql ? List.of() : List.of(target(from, span.from()));
+        List<Change.Target> targets = multiTable ? List.of() : List.of(target(from, span.from()));
         if (joined < filter) {
             from = crossed(from, tables(new Span(joined + 1, filter)));
         }
@@ -84,8 +84,8 @@ final class WriteReader {
         int using = fromWord > span.from() ? filter : keyword(tables, "USING");
         Span listed = new Span(span.from(), fromWord);
         if (using < filter) {
-            listed = mySql ? new Span(tables.from(), using) : listed;
-            tables = mySql ? new Span(using + 1, filter) : new Span(tables.from(), using);
+            listed = multiTable ? new Span(tables.from(), using) : listed;
+            tables = multiTable ? new Span(using + 1, filter) : new Span(tables.from(), using);
         }
         From from = tables(tables);
         List<Change.Target> targets = new ArrayList<>();
@@ -100,11 +100,11 @@ final class WriteReader {
         if (targets.isEmpty()) {
             targets.add(target(from, tables.from()));
         }
-        if (using < filter && !mySql) {
+        if (using < filter && !multiTable) {
             from = crossed(from, tables(new Span(using + 1, filter)));
         }
         Select rows = rows(from, tables, new Span(filter, span.to()));
-        boolean takesAlias = !mySql || !listed.isEmpty();
+        boolean takesAlias = !multiTable || !listed.isEmpty();
         return new Change(Change.Verb.DELETE, with, ignore, rows, targets, takesAlias, List.of(), returning);
     }
 
@@ -195,9 +195,8 @@ final class WriteReader {
         return assignments;
     }
 
-    // On PostgreSQL a dot after the name selects a field of the column.
     private Span column(int first) throws UnreadableException {
-        Span name = tokens.syntax().dialect() == Dialect.POSTGRESQL ? Span.of(first) : Expressions.path(tokens, first);
+        Span name = tokens.has(Grammar.FIELD_ASSIGNMENTS) ? Span.of(first) : Expressions.path(tokens, first);
         queries.expect(tokens.isName(name.last()), name.last());
         return name;
     }
