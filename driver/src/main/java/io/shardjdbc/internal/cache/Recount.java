@@ -5,9 +5,10 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.dialect.transaction.SessionFeature;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.policy.Policy;
@@ -28,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,14 +45,14 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
     /** Corrects the count unless it is a dry run. Null if no quiet moment came. */
     @Nullable
     Finding run(Counter counter, boolean dryRun) throws SQLException, IOException {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        Deadline deadline = layout.nodes().ticker().after(PATIENCE);
         try (Session session = transactions.newSession()) {
             session.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
             session.setAutoCommit(false);
             Finding finding = attempt(session, counter, dryRun);
-            while (finding == null && System.nanoTime() - deadline < 0) {
+            while (finding == null && !deadline.hasPassed()) {
                 session.rollback();
-                LockSupport.parkNanos(PAUSE.toNanos());
+                deadline.ticker().sleep(PAUSE);
                 finding = attempt(session, counter, dryRun);
             }
             return finding;
@@ -94,11 +94,10 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
         return new Finding(before.count(), rows);
     }
 
-    /** H2 takes its snapshot of each table only when it first reads that one. */
     private void takeSnapshots(Session session, List<Shard> shards) throws SQLException {
         Set<Node> taken = new HashSet<>();
         for (Shard shard : shards) {
-            if (taken.add(shard.node()) || layout.dialect() == Dialect.H2) {
+            if (taken.add(shard.node()) || SessionFeature.SNAPSHOT_PER_TABLE.isIn(layout.dialect())) {
                 session.on(
                         shard.node(), node -> Queries.column(node, "SELECT 1 FROM " + shard.quotedName() + " LIMIT 1"));
             }

@@ -10,6 +10,8 @@ import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.session.LeftoverState;
+import io.shardjdbc.internal.sql.session.SessionCommand;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -158,7 +160,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Whether this is a transaction or session statement, for {@link #execute}. */
     public static boolean handles(Tokens tokens) {
-        return SessionStatements.handles(tokens);
+        return SessionCommand.matches(tokens);
     }
 
     /** Returns the update count. */
@@ -169,23 +171,23 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Whether the statement needs {@link #beforeStatement}. */
     public static boolean leavesState(Tokens tokens) {
-        return !LeftoverState.of(tokens, new Binding[0]).isEmpty();
+        return LeftoverState.isLeftBy(tokens);
     }
 
     /** Prepares, between {@link #begin} and {@link #end}, for what a statement will leave on the default node. */
     public void beforeStatement(Tokens tokens, Binding[] parameters) throws SQLException {
-        LeftoverState traces = LeftoverState.of(tokens, parameters);
-        if (traces.commits()) {
+        LeftoverState left = LeftoverState.of(tokens, i -> i < parameters.length ? parameters[i].value() : null);
+        if (left.commits()) {
             implicitCommit();
         }
-        if (traces.pins()) {
+        if (left.pins()) {
             state.slots.pin(state.cluster.nodes.defaultNode());
         }
-        if (traces.notifies()) {
+        if (left.notifies()) {
             keepUnprepared(state.cluster.nodes.defaultNode());
         }
-        state.leavesState |= traces.pins() || !traces.variables().isEmpty();
-        variables.expect(traces.variables());
+        state.leavesState |= left.pins() || !left.variables().isEmpty();
+        variables.expect(left.variables());
     }
 
     /** Commits as MySQL and H2 do before a schema change. Does nothing in autocommit. */
@@ -296,6 +298,18 @@ public final class Session implements NodeAccess, AutoCloseable {
             current().defaultNodeMustDecide = true;
         }
         return possible;
+    }
+
+    /** Whether the transaction has made a table that a helper connection would have to wait for. */
+    public boolean mayHoldCatalog() {
+        return state.transaction != null && state.transaction.mayHoldCatalog;
+    }
+
+    /** Makes {@link #mayHoldCatalog} true until the current transaction ends, if there is one. */
+    public void noteCatalogHeld() {
+        if (inTransaction()) {
+            current().mayHoldCatalog = true;
+        }
     }
 
     /** Runs the callback when the current transaction ends either way; at once if there is none. */

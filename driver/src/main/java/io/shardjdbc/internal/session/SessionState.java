@@ -1,17 +1,19 @@
 package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
+import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.session.CommitObserver.Ending;
+import io.shardjdbc.internal.sql.session.Characteristics;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A session's state, and the way from a node to a connection that is in that state. */
+/** A session's state, and the leasing of connections that are in that state. */
 final class SessionState {
     final Transactions cluster;
     final SessionDialect dialect;
@@ -94,6 +96,17 @@ final class SessionState {
     UnaryOperator<Mode> isolatedAt(int level) throws SQLException {
         int stored = level == defaultIsolation() ? Link.DEFAULT_ISOLATION : level;
         return before -> before.withIsolation(stored);
+    }
+
+    UnaryOperator<Mode> changeTo(Characteristics wanted) throws SQLException {
+        Integer isolation = wanted.isolation();
+        Boolean readOnly = wanted.readOnly();
+        UnaryOperator<Mode> isolate = isolation == null ? UnaryOperator.identity() : isolatedAt(isolation);
+        return readOnly == null ? isolate : before -> isolate.apply(before).withWritesForbidden(readOnly);
+    }
+
+    boolean has(SessionFeature feature) {
+        return feature.isIn(cluster.dialect);
     }
 
     void requireUsable() throws SQLException {
@@ -202,11 +215,11 @@ final class SessionState {
 
     /** MySQL allows temporary tables only in the first branch, since the others are XA transactions. */
     private void beginOnPinned(Transaction current, ConnectionSlot wanted) throws SQLException {
-        ConnectionSlot home = slots.primary(cluster.nodes.defaultNode());
-        Link pinned = home.pinned ? home.link() : null;
-        if (pinned != null && wanted.role == ConnectionSlot.Role.PRIMARY && !wanted.equals(home)) {
-            home.spill();
-            current.enlist(home, pinned, Access.PRIMARY);
+        ConnectionSlot onDefault = slots.primary(cluster.nodes.defaultNode());
+        Link pinned = onDefault.pinned ? onDefault.link() : null;
+        if (pinned != null && wanted.role == ConnectionSlot.Role.PRIMARY && !wanted.equals(onDefault)) {
+            onDefault.spill();
+            current.enlist(onDefault, pinned, Access.PRIMARY);
         }
     }
 

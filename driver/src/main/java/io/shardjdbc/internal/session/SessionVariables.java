@@ -6,6 +6,7 @@ import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Settings;
 import io.shardjdbc.internal.node.SqlConsumer;
+import io.shardjdbc.internal.sql.session.SessionVariable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -22,15 +23,12 @@ import org.slf4j.LoggerFactory;
 final class SessionVariables {
     private static final Logger LOG = LoggerFactory.getLogger(SessionVariables.class);
 
-    /** @param local whether the change ends with the transaction */
-    record Variable(String name, boolean local) {}
-
     private final SessionState session;
 
     /** Holds the connection on which the current statement sets variables, until they are read back. */
     private @Nullable Lease expectedOn;
 
-    private final Map<Variable, String> expected = new LinkedHashMap<>();
+    private final Map<SessionVariable, String> expected = new LinkedHashMap<>();
 
     SessionVariables(SessionState session) {
         this.session = session;
@@ -42,10 +40,10 @@ final class SessionVariables {
      * @param constants whether it reads no table and calls no function. Then it brings no node into the transaction,
      *     or every idle connection of a pool with an initial statement and no autocommit would hold one of ours.
      */
-    void set(List<Variable> variables, boolean constants, SqlConsumer<Lease> statement) throws SQLException {
+    void set(List<SessionVariable> variables, boolean constants, SqlConsumer<Lease> statement) throws SQLException {
         int branchesBefore = session.transaction == null ? 0 : session.transaction.branches.size();
         try (Lease lease = session.cluster.nodes.onAny(node -> session.lease(node, Access.PRIMARY))) {
-            Map<Variable, String> originals = originals(lease, variables);
+            Map<SessionVariable, String> originals = originals(lease, variables);
             try {
                 statement.accept(lease);
             } finally {
@@ -60,7 +58,7 @@ final class SessionVariables {
     }
 
     /** Announces that the current statement may set these variables on the default node. */
-    void expect(List<Variable> variables) throws SQLException {
+    void expect(List<SessionVariable> variables) throws SQLException {
         if (variables.isEmpty()) {
             return;
         }
@@ -89,7 +87,7 @@ final class SessionVariables {
         }
     }
 
-    private Map<Variable, String> originals(Lease lease, List<Variable> variables) throws SQLException {
+    private Map<SessionVariable, String> originals(Lease lease, List<SessionVariable> variables) throws SQLException {
         Link link = lease.link();
         return lease.execute(
                 null,
@@ -98,8 +96,8 @@ final class SessionVariables {
                     if (branch != null) {
                         branch.beforeSetting();
                     }
-                    Map<Variable, String> originals = new LinkedHashMap<>();
-                    for (Variable variable : variables) {
+                    Map<SessionVariable, String> originals = new LinkedHashMap<>();
+                    for (SessionVariable variable : variables) {
                         originals.put(variable, link.variables().original(variable.name()));
                     }
                     return originals;
@@ -107,7 +105,7 @@ final class SessionVariables {
                 false);
     }
 
-    private static void touch(Link link, Map<Variable, String> originals) {
+    private static void touch(Link link, Map<SessionVariable, String> originals) {
         originals.forEach((variable, original) -> {
             if (variable.local()) {
                 link.variables().overlaid(variable.name(), original);
@@ -118,11 +116,11 @@ final class SessionVariables {
     }
 
     /** Goes straight to the connection: making it ready would put the old values back. */
-    private void capture(Lease lease, Map<Variable, String> originals) throws SQLException {
+    private void capture(Lease lease, Map<SessionVariable, String> originals) throws SQLException {
         ConnectionSlot slot = session.slots.primary(lease.node());
         slot.spill();
         try {
-            for (Map.Entry<Variable, String> each : originals.entrySet()) {
+            for (Map.Entry<SessionVariable, String> each : originals.entrySet()) {
                 capture(lease, each.getKey(), each.getValue());
             }
         } catch (SQLException e) {
@@ -135,7 +133,7 @@ final class SessionVariables {
         }
     }
 
-    private void capture(Lease lease, Variable variable, String original) throws SQLException {
+    private void capture(Lease lease, SessionVariable variable, String original) throws SQLException {
         ConnectionVariables physical = lease.link().variables();
         String read = physical.read(variable.name());
         String value = read.equals(original) ? null : read;
@@ -149,8 +147,9 @@ final class SessionVariables {
                 : new Environment(before.lasting().with(variable.name(), value, schema), effective, syntax, syntax);
     }
 
-    /** Returns every variable but those named to its default. */
+    /** Returns every variable but those named to its default, and the mode that SQL has set. */
     void resetAllBut(List<String> kept) {
+        session.mode = Mode.DEFAULT.withReadOnly(session.mode.readOnly());
         Environment before = session.environment;
         Syntax syntax = session.cluster.nodes.syntax();
         session.environment =

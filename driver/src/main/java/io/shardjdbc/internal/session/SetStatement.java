@@ -1,15 +1,18 @@
 package io.shardjdbc.internal.session;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
-import io.shardjdbc.internal.session.SessionVariables.Variable;
-import io.shardjdbc.internal.session.SetItem.Reach;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.session.Characteristics;
+import io.shardjdbc.internal.sql.session.SessionCommand;
+import io.shardjdbc.internal.sql.session.SessionVariable;
+import io.shardjdbc.internal.sql.session.SetItem;
+import io.shardjdbc.internal.sql.session.SetItem.Reach;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,7 +26,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** One SET or RESET. What concerns the transaction is done here; other variables go to {@link SessionVariables}. */
+/** Carries out one SET or RESET. Variables that do not concern the transaction go to {@link SessionVariables}. */
 final class SetStatement {
     private static final Set<String> ISOLATION =
             Set.of("tx_isolation", "transaction_isolation", "default_transaction_isolation");
@@ -47,7 +50,6 @@ final class SetStatement {
     private final SessionVariables variables;
     private final Tokens tokens;
     private final Binding[] parameters;
-    private final Dialect dialect;
 
     SetStatement(
             SessionState session,
@@ -60,42 +62,29 @@ final class SetStatement {
         this.variables = variables;
         this.tokens = tokens;
         this.parameters = parameters;
-        this.dialect = session.cluster.dialect;
     }
 
-    void execute() throws SQLException {
+    void execute(SessionCommand command) throws SQLException {
         session.requireUsable();
-        int at = tokens.isAny(1, "SESSION", "LOCAL", "GLOBAL") ? 2 : 1;
-        if (tokens.are(0, "RESET", "ALL")) {
-            variables.resetAllBut(List.of("role", "session_authorization"));
-            session.mode = Mode.DEFAULT.withReadOnly(session.mode.readOnly());
-        } else if (tokens.are(0, "SET", "CONSTRAINTS")) {
-            constraints();
-        } else if (tokens.is(0, "SET") && tokens.is(at, "TRANSACTION")) {
-            transaction(at + 1);
-        } else if (tokens.are(0, "SET", "SESSION", "CHARACTERISTICS", "AS", "TRANSACTION")) {
-            forSession(Characteristics.parse(tokens, 5).asChange(session));
-        } else {
-            assign(SetItem.parse(tokens));
-        }
-    }
-
-    private void transaction(int from) throws SQLException {
-        UnaryOperator<Mode> change = Characteristics.parse(tokens, from).asChange(session);
-        if (tokens.is(1, "GLOBAL")) {
-            onEveryNode();
-        } else if (dialect == Dialect.H2 || (dialect.isMySqlFamily() && from == 3)) {
-            forSession(change);
-        } else {
-            forTransaction(change);
+        switch (command.verb()) {
+            case RESET_ALL -> variables.resetAllBut(List.of("role", "session_authorization"));
+            case SET_CONSTRAINTS -> constraints(command.constraintTiming());
+            case SET_TRANSACTION_MODE -> forTransaction(session.changeTo(Characteristics.read(command.rest())));
+            case SET_SESSION_MODE -> forSession(session.changeTo(Characteristics.read(command.rest())));
+            case SET_GLOBAL_MODE -> {
+                // Read only for its errors.
+                Characteristics.read(command.rest());
+                onEveryNode();
+            }
+            default -> assign(SetItem.read(tokens));
         }
     }
 
     private void forSession(UnaryOperator<Mode> change) throws SQLException {
-        if (dialect == Dialect.H2) {
+        if (session.has(SessionFeature.MODE_FOR_SESSION_ONLY)) {
             control.commit();
         }
-        if (dialect == Dialect.POSTGRESQL && session.inTransaction()) {
+        if (session.has(SessionFeature.MODE_PER_TRANSACTION) && session.inTransaction()) {
             // The statement itself has begun the transaction, which keeps its mode.
             session.open();
             session.mode = change.apply(session.mode);
@@ -107,30 +96,25 @@ final class SetStatement {
     private void forTransaction(UnaryOperator<Mode> change) throws SQLException {
         if (!session.inTransaction()) {
             // PostgreSQL ignores this outside a transaction.
-            session.nextMode = dialect.isMySqlFamily() ? change.apply(session.currentMode()) : null;
+            session.nextMode =
+                    session.has(SessionFeature.MODE_FOR_NEXT_TRANSACTION) ? change.apply(session.currentMode()) : null;
             return;
         }
         Transaction transaction = session.open();
         Mode wanted = change.apply(transaction.mode);
-        if (dialect == Dialect.POSTGRESQL
+        if (session.has(SessionFeature.MODE_PER_TRANSACTION)
                 && transaction.hasWorked()
                 && wanted.equals(transaction.mode.withWritesForbidden(true))) {
-            // PostgreSQL lets a transaction turn read-only at any time.
+
             onEveryBranch(transaction, "SET TRANSACTION READ ONLY");
         } else {
             control.changeTransaction(transaction, change);
         }
     }
 
-    private void constraints() throws SQLException {
-        if (!tokens.is(2, "ALL")) {
-            throw Errors.refused("Constraints have other names on the shards. Use SET CONSTRAINTS ALL.");
-        }
-        if (tokens.size() != 4 || !tokens.isAny(3, "DEFERRED", "IMMEDIATE") || dialect != Dialect.POSTGRESQL) {
-            throw SessionStatements.syntaxError(tokens, 3);
-        }
+    private void constraints(String timing) throws SQLException {
         if (session.inTransaction()) {
-            onEveryBranch(session.open(), "SET CONSTRAINTS ALL " + tokens.text(3));
+            onEveryBranch(session.open(), "SET CONSTRAINTS ALL " + timing);
         }
     }
 
@@ -155,17 +139,17 @@ final class SetStatement {
         }
         List<SetItem> ours = new ArrayList<>();
         List<Span> items = new ArrayList<>();
-        List<Variable> changed = new ArrayList<>();
+        List<SessionVariable> changed = new ArrayList<>();
         for (SetItem each : assignments) {
             String name = each.variable();
-            if (REFUSED.contains(name) && !isDefault(each)) {
+            if (REFUSED.contains(name) && !each.isDefault(tokens)) {
                 throw Errors.refused("The variable " + name + " would not mean the same on several nodes as on one"
                         + " database, so it cannot be set.");
             } else if (ISOLATION.contains(name) || READ_ONLY.contains(name) || isAutoCommit(name)) {
                 ours.add(each);
             } else if (!REFUSED.contains(name)) {
                 items.add(each.whole());
-                each.variables().forEach(v -> changed.add(new Variable(v, each.reach() == Reach.TRANSACTION)));
+                each.variables().forEach(v -> changed.add(new SessionVariable(v, each.reach() == Reach.TRANSACTION)));
             }
         }
         List<String> values = new ArrayList<>();
@@ -182,12 +166,7 @@ final class SetStatement {
     }
 
     private boolean isAutoCommit(String name) {
-        return name.equals("autocommit") && dialect != Dialect.POSTGRESQL;
-    }
-
-    private boolean isDefault(SetItem assignment) {
-        Span value = assignment.value();
-        return tokens.is(0, "RESET") || (value.size() == 1 && tokens.is(value.from(), "DEFAULT"));
+        return name.equals("autocommit") && session.has(SessionFeature.AUTOCOMMIT_VARIABLE);
     }
 
     private void assignOurs(String name, String value) throws SQLException {
@@ -198,13 +177,13 @@ final class SetStatement {
         }
         UnaryOperator<Mode> change;
         if (READ_ONLY.contains(name)) {
-            change = new Characteristics(null, !isDefault && truth(name, value)).asChange(session);
+            change = session.changeTo(new Characteristics(null, !isDefault && truth(name, value)));
         } else {
             change = isDefault
                     ? mode -> mode.withIsolation(Link.DEFAULT_ISOLATION)
                     : session.isolatedAt(Characteristics.level(value));
         }
-        if (dialect == Dialect.POSTGRESQL && !name.startsWith("default_")) {
+        if (session.has(SessionFeature.MODE_PER_TRANSACTION) && !name.startsWith("default_")) {
             forTransaction(change);
         } else {
             forSession(change);
@@ -220,18 +199,12 @@ final class SetStatement {
     }
 
     private String valueOf(SetItem assignment) throws SQLException {
-        Span value = assignment.value();
-        if (isDefault(assignment)) {
-            return "DEFAULT";
-        }
-        if (value.size() == 1 && tokens.is(value.from(), TokenKind.STRING)) {
-            return tokens.string(value.from());
-        }
-        if (value.size() == 1 && (tokens.isName(value.from()) || tokens.is(value.from(), TokenKind.NUMBER))) {
-            return tokens.text(value);
+        String constant = assignment.constant(tokens);
+        if (constant != null) {
+            return constant;
         }
         try (Lease lease = session.lease(session.cluster.nodes.defaultNode(), Access.PRIMARY);
-                PreparedStatement query = prepare(lease, "SELECT", List.of(value));
+                PreparedStatement query = prepare(lease, "SELECT", List.of(assignment.value()));
                 ResultSet row = lease.execute(query, query::executeQuery, false)) {
             row.next();
             return Objects.requireNonNullElse(row.getString(1), "NULL");

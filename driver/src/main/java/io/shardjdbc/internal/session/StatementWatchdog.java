@@ -7,6 +7,7 @@ import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Nodes;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -23,7 +24,7 @@ final class StatementWatchdog implements Cancellation {
     private static final Logger LOG = LoggerFactory.getLogger(StatementWatchdog.class);
 
     /** A cancel that reaches a server before the statement does is ignored, so it is repeated. */
-    private static final long REPEAT_MILLIS = 250;
+    private static final Duration REPEAT = Duration.ofMillis(250);
 
     private static final long SILENCE_GRACE_MILLIS = 3000;
 
@@ -106,8 +107,7 @@ final class StatementWatchdog implements Cancellation {
     }
 
     void cancel() {
-        Code code = dialect.cancelled();
-        stop(statement, () -> Errors.of("The statement was cancelled.", code.state(), code.number()));
+        stop(statement, () -> dialect.cancelled().exception("The statement was cancelled."));
     }
 
     /** Stops the rest of a statement whose transaction is lost, and makes every part report why. */
@@ -152,12 +152,10 @@ final class StatementWatchdog implements Cancellation {
     }
 
     private void interrupt(ConnectionSlot slot, long number) {
-        try {
-            while (slot.cancel(number) && reason != null) {
-                Thread.sleep(REPEAT_MILLIS);
+        while (slot.cancel(number) && reason != null) {
+            if (!nodes.ticker().sleep(REPEAT)) {
+                return;
             }
-        } catch (InterruptedException closed) {
-            Thread.currentThread().interrupt();
         }
     }
 

@@ -41,6 +41,7 @@ final class Transaction {
     final List<Runnable> afterwards = new ArrayList<>(0);
     Mode mode;
     boolean changedSettings;
+    boolean mayHoldCatalog;
 
     /** Whether the default node's branch has done what a transaction cannot be prepared with. */
     boolean defaultNodeMustDecide;

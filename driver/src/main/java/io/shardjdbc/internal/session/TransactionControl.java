@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.session;
 
-import io.shardjdbc.internal.dialect.transaction.SessionDialect.Code;
+import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.session.CommitObserver.Ending;
@@ -100,7 +100,7 @@ final class TransactionControl {
 
     void begin(UnaryOperator<Mode> characteristics) throws SQLException {
         Transaction previous = session.transaction;
-        if (session.cluster.dialect.isMySqlFamily() && previous != null && previous.hasWorked()) {
+        if (session.has(SessionFeature.BEGIN_COMMITS) && previous != null && previous.hasWorked()) {
             commit();
         }
         session.requireUsable();
@@ -114,15 +114,12 @@ final class TransactionControl {
             return;
         }
         if (transaction.hasWorked()) {
-            throw transactionIsActive();
+            throw session.dialect
+                    .transactionIsActive()
+                    .exception(
+                            "The isolation level and read-only mode cannot be changed in the middle of a transaction.");
         }
         transaction.restartAs(wanted);
-    }
-
-    SQLException transactionIsActive() {
-        return error(
-                "The isolation level and read-only mode cannot be changed in the middle of a transaction.",
-                session.dialect.transactionIsActive());
     }
 
     /** Changes the mode of the transactions to come, and of one that has done nothing yet. */
@@ -253,12 +250,8 @@ final class TransactionControl {
     }
 
     private SQLException noSuchSavepoint(String name) {
-        SQLException e = error("SAVEPOINT " + name + " does not exist", session.dialect.noSuchSavepoint());
+        SQLException e = session.dialect.noSuchSavepoint().exception("SAVEPOINT " + name + " does not exist");
         failed(e);
         return e;
-    }
-
-    private static SQLException error(String message, Code code) {
-        return Errors.of(message, code.state(), code.number());
     }
 }

@@ -1,7 +1,11 @@
 package io.shardjdbc.internal.session;
 
-import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.session.Characteristics;
+import io.shardjdbc.internal.sql.session.LeftoverState;
+import io.shardjdbc.internal.sql.session.SessionCommand;
+import io.shardjdbc.internal.sql.session.SetItem;
 import java.sql.SQLException;
 
 /** Lets the fuzz test read session statements without running them. */
@@ -9,11 +13,11 @@ public final class SessionReaders {
     private SessionReaders() {}
 
     public static void read(Tokens tokens) throws SQLException {
-        LeftoverState.of(tokens, new Binding[0]);
+        LeftoverState.of(tokens, index -> null);
         if (tokens.is(0, "SET") && !tokens.is(2, "CHARACTERISTICS")) {
-            SetItem.parse(tokens);
-        } else if (Session.handles(tokens)) {
-            Characteristics.parse(tokens, tokens.is(0, "SET") ? 5 : 2);
+            SetItem.read(tokens);
+        } else if (SessionCommand.matches(tokens)) {
+            Characteristics.read(new TokenCursor(tokens, tokens.is(0, "SET") ? 5 : 2));
         }
     }
 }

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** H2. A variable's value is kept as the command that sets it. */
 final class H2Session implements SessionDialect {
@@ -59,6 +60,11 @@ final class H2Session implements SessionDialect {
     @Override
     public String withSchema(String value, String from, String to) {
         return value.equals(setSchema(from)) ? setSchema(to) : value;
+    }
+
+    @Override
+    public @Nullable String schemaStatement(@Nullable String schema) {
+        return schema == null ? null : setSchema(schema);
     }
 
     @Override
@@ -120,6 +126,11 @@ final class H2Session implements SessionDialect {
     @Override
     public Code deadlock() {
         return new Code("40001", DEADLOCK);
+    }
+
+    @Override
+    public Code syntaxError() {
+        return new Code("42001", 42001);
     }
 
     @Override

@@ -79,6 +79,11 @@ final class MySqlSession implements SessionDialect {
     }
 
     @Override
+    public String[] pinningVerbs() {
+        return new String[] {"CALL", "LOCK", "FLUSH", "BEGIN", "EXECUTE"};
+    }
+
+    @Override
     public boolean affectsSyntax(String variable) {
         return variable.equals("sql_mode");
     }
@@ -165,6 +170,11 @@ final class MySqlSession implements SessionDialect {
     @Override
     public Code deadlock() {
         return new Code("40001", DEADLOCK);
+    }
+
+    @Override
+    public Code syntaxError() {
+        return new Code("42000", 1064);
     }
 
     @Override

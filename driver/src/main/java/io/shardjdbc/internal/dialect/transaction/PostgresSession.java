@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, where any error fails the transaction and a rollback undoes SET. */
 final class PostgresSession implements SessionDialect {
@@ -81,6 +82,16 @@ final class PostgresSession implements SessionDialect {
                 .map(String::strip)
                 .map(schema -> schema.equals(from) || schema.equals(quoted) ? Dialect.POSTGRESQL.quote(to) : schema)
                 .collect(Collectors.joining(", "));
+    }
+
+    @Override
+    public String schemaStatement(@Nullable String schema) {
+        return "SET search_path TO " + (schema == null ? "DEFAULT" : Dialect.POSTGRESQL.quote(schema));
+    }
+
+    @Override
+    public String[] pinningVerbs() {
+        return new String[] {"CALL", "DO", "LOAD"};
     }
 
     @Override
@@ -157,6 +168,11 @@ final class PostgresSession implements SessionDialect {
     @Override
     public Code deadlock() {
         return new Code("40001", 0);
+    }
+
+    @Override
+    public Code syntaxError() {
+        return new Code("42601", 0);
     }
 
     @Override

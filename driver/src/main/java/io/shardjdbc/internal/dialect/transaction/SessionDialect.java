@@ -2,6 +2,7 @@ package io.shardjdbc.internal.dialect.transaction;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -19,7 +20,11 @@ public interface SessionDialect {
     }
 
     /** An SQLState and the vendor's code that goes with it. */
-    record Code(String state, int number) {}
+    record Code(String state, int number) {
+        public SQLException exception(String message) {
+            return Errors.of(message, state, number);
+        }
+    }
 
     static SessionDialect of(Dialect dialect) {
         return switch (dialect) {
@@ -49,6 +54,16 @@ public interface SessionDialect {
     /** The variable that decides where unqualified names are looked up, if the database has schemas. */
     default @Nullable String schemaVariable() {
         return null;
+    }
+
+    /** The statement that {@link Connection#setSchema} stands for; null if the call does nothing. */
+    default @Nullable String schemaStatement(@Nullable String schema) {
+        return null;
+    }
+
+    /** The first words of the statements that run a procedure or block, or otherwise may leave anything behind. */
+    default String[] pinningVerbs() {
+        return new String[0];
     }
 
     /** A value of the {@link #schemaVariable} for a node that keeps its tables in another schema. */
@@ -124,6 +139,8 @@ public interface SessionDialect {
     }
 
     Code deadlock();
+
+    Code syntaxError();
 
     Code noSuchSavepoint();
 

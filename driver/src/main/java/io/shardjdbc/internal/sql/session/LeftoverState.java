@@ -1,13 +1,15 @@
-package io.shardjdbc.internal.session;
+package io.shardjdbc.internal.sql.session;
 
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.dialect.transaction.SessionDialect;
+import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param notifies whether it sends a notification, after which PostgreSQL cannot prepare the transaction
  * @param variables the session variables that it may set
  */
-record LeftoverState(boolean commits, boolean pins, boolean notifies, List<SessionVariables.Variable> variables) {
+public record LeftoverState(boolean commits, boolean pins, boolean notifies, List<SessionVariable> variables) {
     private static final String[] PINNING_FUNCTIONS = {
         "GET_LOCK",
         "pg_advisory_lock",
@@ -28,10 +30,14 @@ record LeftoverState(boolean commits, boolean pins, boolean notifies, List<Sessi
         "setseed"
     };
 
-    static LeftoverState of(Tokens tokens, Binding[] parameters) {
-        List<SessionVariables.Variable> variables = new ArrayList<>();
+    /** Takes the value of each parameter by its index from 0, which is null where it is not known. */
+    public static LeftoverState of(Tokens tokens, IntFunction<@Nullable Object> parameters) {
+        List<SessionVariable> variables = new ArrayList<>();
         int verb = verb(tokens);
-        boolean pins = pinsByVerb(tokens, verb);
+        boolean pins = tokens.isAny(verb, "PREPARE", "DECLARE", "LISTEN", "HANDLER")
+                || createsTemporary(tokens)
+                || tokens.isAny(
+                        verb, SessionDialect.of(tokens.syntax().dialect()).pinningVerbs());
         boolean notifies = tokens.isAny(verb, "NOTIFY", "UNLISTEN");
         boolean assigns = tokens.isAny(verb, "CALL", "EXECUTE", "LOAD", "GET");
         for (int i = 0; i < tokens.size(); i++) {
@@ -43,7 +49,7 @@ record LeftoverState(boolean commits, boolean pins, boolean notifies, List<Sessi
                     || tokens.are(i, "SET", "(")
                     || (tokens.is(i, "INTO") && tokens.is(i + 1, TokenKind.VARIABLE));
             if (tokens.are(i, "set_config", "(")) {
-                SessionVariables.Variable variable = configured(tokens, i + 1, parameters);
+                SessionVariable variable = configured(tokens, i + 1, parameters);
                 pins |= variable == null;
                 if (variable != null) {
                     variables.add(variable);
@@ -51,15 +57,17 @@ record LeftoverState(boolean commits, boolean pins, boolean notifies, List<Sessi
             }
         }
         for (int i = 0; assigns && i < tokens.size(); i++) {
-            if (isUserVariable(tokens, i)) {
-                variables.add(new SessionVariables.Variable(userVariable(tokens, i), false));
+            if (SessionVariable.isUsers(tokens, i)) {
+                variables.add(new SessionVariable(SessionVariable.usersName(tokens, i), false));
             }
         }
         return new LeftoverState(commits(tokens), pins, notifies, variables);
     }
 
-    boolean isEmpty() {
-        return !commits && !pins && !notifies && variables.isEmpty();
+    /** Whether the statement may leave anything, whatever its parameters. */
+    public static boolean isLeftBy(Tokens tokens) {
+        LeftoverState left = of(tokens, index -> null);
+        return left.commits || left.pins || left.notifies || !left.variables.isEmpty();
     }
 
     /** Past the start of JDBC's escape for a call. */
@@ -68,18 +76,6 @@ record LeftoverState(boolean commits, boolean pins, boolean notifies, List<Sessi
             return 3;
         }
         return tokens.is(0, "{") ? 1 : 0;
-    }
-
-    /** A procedure or block may do anything. In H2, CALL only evaluates an expression. */
-    private static boolean pinsByVerb(Tokens tokens, int verb) {
-        Dialect dialect = tokens.syntax().dialect();
-        if (tokens.isAny(verb, "PREPARE", "DECLARE", "LISTEN", "HANDLER") || createsTemporary(tokens)) {
-            return true;
-        }
-        if (dialect.isMySqlFamily()) {
-            return tokens.isAny(verb, "CALL", "LOCK", "FLUSH", "BEGIN", "EXECUTE");
-        }
-        return dialect == Dialect.POSTGRESQL && tokens.isAny(verb, "CALL", "DO", "LOAD");
     }
 
     private static boolean createsTemporary(Tokens tokens) {
@@ -94,10 +90,10 @@ record LeftoverState(boolean commits, boolean pins, boolean notifies, List<Sessi
 
     private static boolean commits(Tokens tokens) {
         Dialect dialect = tokens.syntax().dialect();
-        if (dialect == Dialect.POSTGRESQL) {
+        if (!SessionFeature.DDL_COMMITS.isIn(dialect)) {
             return false;
         }
-        if (dialect.isMySqlFamily()) {
+        if (!SessionFeature.TRANSACTIONAL_CLAUSE.isIn(dialect)) {
             boolean spared = createsTemporary(tokens)
                     || (tokens.is(0, "DROP") && tokens.isAny(1, "TEMPORARY", "PREPARE"))
                     || (tokens.is(0, "ANALYZE") && tokens.find(tokens.all(), "TABLE") < 0);
@@ -113,7 +109,8 @@ record LeftoverState(boolean commits, boolean pins, boolean notifies, List<Sessi
     }
 
     /** The variable that a call of set_config sets, or null if its name or lifetime is computed. */
-    private static SessionVariables.@Nullable Variable configured(Tokens tokens, int open, Binding[] parameters) {
+    private static @Nullable SessionVariable configured(
+            Tokens tokens, int open, IntFunction<@Nullable Object> parameters) {
         List<Span> arguments = tokens.split(new Span(open + 1, tokens.closer(open)), ",");
         if (arguments.size() != 3) {
             return null;
@@ -123,11 +120,10 @@ record LeftoverState(boolean commits, boolean pins, boolean notifies, List<Sessi
         if (name == null || local == null) {
             return null;
         }
-        return new SessionVariables.Variable(
-                name, List.of("true", "t", "on", "yes", "1").contains(local));
+        return new SessionVariable(name, List.of("true", "t", "on", "yes", "1").contains(local));
     }
 
-    private static @Nullable String constant(Tokens tokens, Span span, Binding[] parameters) {
+    private static @Nullable String constant(Tokens tokens, Span span, IntFunction<@Nullable Object> parameters) {
         int at = span.from();
         if (span.size() != 1 && !(span.size() == 3 && tokens.is(at + 1, "::"))) {
             return null;
@@ -137,28 +133,9 @@ record LeftoverState(boolean commits, boolean pins, boolean notifies, List<Sessi
             value = tokens.string(at);
         } else if (tokens.isAny(at, "TRUE", "FALSE")) {
             value = tokens.text(at);
-        } else if (tokens.is(at, TokenKind.PARAMETER) && tokens.parameterIndex(at) < parameters.length) {
-            value = parameters[tokens.parameterIndex(at)].value();
+        } else if (tokens.is(at, TokenKind.PARAMETER)) {
+            value = parameters.apply(tokens.parameterIndex(at));
         }
         return value == null ? null : value.toString().toLowerCase(Locale.ROOT);
-    }
-
-    static boolean isUserVariable(Tokens tokens, int at) {
-        return tokens.is(at, TokenKind.VARIABLE)
-                && tokens.text(at).startsWith("@")
-                && !tokens.text(at).startsWith("@@");
-    }
-
-    /** With its @, without quotes, and in one letter case, since the server ignores that. */
-    static String userVariable(Tokens tokens, int at) {
-        String name = tokens.text(at).substring(1);
-        if (name.length() >= 2 && "'\"`".indexOf(name.charAt(0)) >= 0) {
-            String mark = name.substring(0, 1);
-            name = name.substring(1, name.length() - 1).replace(mark + mark, mark);
-        }
-        return "@"
-                + (tokens.syntax().dialect().isMySqlFamily()
-                        ? name.toLowerCase(Locale.ROOT)
-                        : tokens.syntax().fold(name));
     }
 }

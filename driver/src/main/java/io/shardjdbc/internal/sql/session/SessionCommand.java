@@ -1,0 +1,167 @@
+package io.shardjdbc.internal.sql.session;
+
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.dialect.transaction.SessionDialect;
+import io.shardjdbc.internal.dialect.transaction.SessionFeature;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.sql.TokenCursor;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.Locale;
+
+/**
+ * A transaction or session statement, read as far as its {@link Verb}. The rest is read on request, once, so that a
+ * failed transaction can be reported ahead of a syntax error.
+ */
+public record SessionCommand(Verb verb, TokenCursor rest) {
+    /** What the statement does. */
+    public enum Verb {
+        BEGIN,
+        COMMIT,
+        ROLLBACK,
+        SAVEPOINT,
+        ROLLBACK_TO,
+        RELEASE,
+        USE,
+        DISCARD_ALL,
+        RESET_ALL,
+        SET_CONSTRAINTS,
+        SET_TRANSACTION_MODE,
+        SET_SESSION_MODE,
+        SET_GLOBAL_MODE,
+        /** Any other SET or RESET; see {@link SetItem}. */
+        SET_VARIABLES
+    }
+
+    /** Whether {@link #read} is for this statement. */
+    public static boolean matches(Tokens tokens) {
+        Dialect dialect = tokens.syntax().dialect();
+        if (tokens.is(0, "SET")) {
+            boolean other = tokens.isAny(1, "STATEMENT", "PASSWORD") || tokens.are(1, "DEFAULT", "ROLE");
+            return !(other && SessionFeature.SET_BEYOND_SESSION.isIn(dialect));
+        }
+        if (tokens.is(0, "BEGIN")) {
+            // BEGIN NOT ATOMIC ... END is a block of statements.
+            return !tokens.has(Grammar.COMPOUND_STATEMENTS) || tokens.size() == 1 || tokens.is(1, "WORK");
+        }
+        if (tokens.isAny(0, "END", "ABORT", "RESET") || tokens.are(0, "DISCARD", "ALL")) {
+            return SessionFeature.END_ABORT_RESET.isIn(dialect);
+        }
+        return tokens.isAny(0, "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA")
+                || (tokens.is(0, "USE") && SessionFeature.USE.isIn(dialect))
+                || tokens.are(0, "START", "TRANSACTION")
+                || (tokens.is(0, "PREPARE") && tokens.isAny(1, "TRANSACTION", "COMMIT"));
+    }
+
+    public static SessionCommand read(Tokens tokens) throws SQLException {
+        if (tokens.find(tokens.all(), ";") >= 0) {
+            throw Errors.refused("Send transaction and session statements one at a time.");
+        }
+        TokenCursor in = new TokenCursor(tokens, 1);
+        Verb verb = switch (tokens.text(0).toUpperCase(Locale.ROOT)) {
+            case "BEGIN", "START" -> {
+                in.takeAny("WORK", "TRANSACTION");
+                yield Verb.BEGIN;
+            }
+            case "COMMIT", "END" -> ending(in, Verb.COMMIT);
+            case "ROLLBACK", "ABORT" -> ending(in, Verb.ROLLBACK);
+            case "SAVEPOINT" -> Verb.SAVEPOINT;
+            case "RELEASE" -> Verb.RELEASE;
+            case "USE" -> Verb.USE;
+            case "DISCARD" -> Verb.DISCARD_ALL;
+            case "RESET" -> in.take("ALL") ? Verb.RESET_ALL : Verb.SET_VARIABLES;
+            case "SET" -> setting(in);
+            default -> throw ownTwoPhase();
+        };
+        return new SessionCommand(verb, in);
+    }
+
+    private static Verb ending(TokenCursor in, Verb verb) throws SQLException {
+        boolean byName = has(in, SessionFeature.COMMIT_BY_NAME)
+                && in.sees("TRANSACTION")
+                && in.rest().size() == 2;
+        if (byName || in.sees("PREPARED")) {
+            throw ownTwoPhase();
+        }
+        in.takeAny("WORK", "TRANSACTION");
+        return verb == Verb.ROLLBACK && in.take("TO") ? Verb.ROLLBACK_TO : verb;
+    }
+
+    private static Verb setting(TokenCursor in) {
+        if (in.take("CONSTRAINTS")) {
+            return Verb.SET_CONSTRAINTS;
+        } else if (in.take("GLOBAL", "TRANSACTION")) {
+            return Verb.SET_GLOBAL_MODE;
+        } else if (in.take("SESSION", "CHARACTERISTICS", "AS", "TRANSACTION")) {
+            return Verb.SET_SESSION_MODE;
+        }
+        boolean scoped = in.takeAny("SESSION", "LOCAL");
+        if (!in.take("TRANSACTION")) {
+            return Verb.SET_VARIABLES;
+        }
+        return has(in, SessionFeature.MODE_FOR_SESSION_ONLY)
+                        || (scoped && has(in, SessionFeature.MODE_FOR_NEXT_TRANSACTION))
+                ? Verb.SET_SESSION_MODE
+                : Verb.SET_TRANSACTION_MODE;
+    }
+
+    /** Whether a COMMIT or ROLLBACK begins another transaction like the one that it ends. */
+    public boolean chains() throws SQLException {
+        boolean chains = rest.take("AND", "CHAIN");
+        rest.take("AND", "NO", "CHAIN");
+        rest.take("NO", "RELEASE");
+        if (rest.sees("RELEASE")) {
+            throw Errors.refused("RELEASE is not supported. Close the connection instead.");
+        }
+        requireEnd();
+        return chains;
+    }
+
+    /** The savepoint, or what USE names. */
+    public String name() throws SQLException {
+        if ((verb == Verb.RELEASE || verb == Verb.ROLLBACK_TO) && rest.rest().size() > 1) {
+            rest.take("SAVEPOINT");
+        }
+        if (!rest.seesName()) {
+            throw syntaxError(rest.tokens, rest.at());
+        }
+        int name = rest.next();
+        requireEnd();
+        return rest.tokens.name(name);
+    }
+
+    /** DEFERRED or IMMEDIATE, as SET CONSTRAINTS spells it. */
+    public String constraintTiming() throws SQLException {
+        if (!rest.take("ALL")) {
+            throw Errors.refused("Constraints have other names on the shards. Use SET CONSTRAINTS ALL.");
+        }
+        if (rest.rest().size() != 1
+                || !rest.sees("DEFERRED", "IMMEDIATE")
+                || !has(rest, SessionFeature.SET_CONSTRAINTS)) {
+            throw syntaxError(rest.tokens, rest.at());
+        }
+        return rest.tokens.text(rest.next());
+    }
+
+    private void requireEnd() throws SQLException {
+        if (!rest.isDone()) {
+            throw syntaxError(rest.tokens, rest.at());
+        }
+    }
+
+    static boolean has(TokenCursor in, SessionFeature feature) {
+        return feature.isIn(in.tokens.syntax().dialect());
+    }
+
+    static SQLException syntaxError(Tokens tokens, int at) {
+        String message = "Syntax error " + (at < tokens.size() ? "near " + tokens.text(at) : "at the end") + " in "
+                + tokens.text(0).toUpperCase(Locale.ROOT) + ".";
+        return SessionDialect.of(tokens.syntax().dialect()).syntaxError().exception(message);
+    }
+
+    private static SQLException ownTwoPhase() {
+        return Errors.refused("The driver runs two-phase commit itself, so XA and PREPARE statements cannot pass. For a"
+                + " transaction manager, use ShardXADataSource.");
+    }
+}
