@@ -6,19 +6,14 @@ import io.shardjdbc.internal.dialect.write.WriteDialect;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
-import io.shardjdbc.internal.execute.read.Reads;
-import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
-import io.shardjdbc.internal.execute.write.Inserts;
-import io.shardjdbc.internal.execute.write.Modifications;
 import io.shardjdbc.internal.ids.IdUse;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
-import io.shardjdbc.internal.plan.Insertion;
-import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.route.Placement;
 import io.shardjdbc.internal.route.RouteKind;
+import io.shardjdbc.internal.route.RouteRunner;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Session;
@@ -32,8 +27,6 @@ import org.jspecify.annotations.Nullable;
 public final class StatementRun {
     /** The direct texts kept for one prepared text may be this long together. */
     private static final int KEPT_CHARACTERS = 64 * 1024;
-
-    private static final int MOST_PLANS = 5;
 
     public final StatementDispatcher dispatcher;
     public final Cluster cluster;
@@ -152,17 +145,7 @@ public final class StatementRun {
     }
 
     public Outcome execute() throws SQLException {
-        StatementRun run = this;
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return run.metered(StatementRun::followPlan);
-            } catch (TableChanged e) {
-                if (attempt == MOST_PLANS) {
-                    throw e;
-                }
-                run = dispatcher.start(prepared, parameters, options);
-            }
-        }
+        return RouteRunner.execute(this);
     }
 
     public Outcome metered(SqlFunction<StatementRun, Outcome> execution) throws SQLException {
@@ -175,43 +158,6 @@ public final class StatementRun {
         } finally {
             compiled.meter(kind).record(tokens.sql(), System.nanoTime() - start, failed);
         }
-    }
-
-    private Outcome followPlan() throws SQLException {
-        return compiled.usesRedis ? RedisBackedStatement.run(this, () -> follow(compiled.plan)) : follow(compiled.plan);
-    }
-
-    private Outcome follow(@Nullable Plan plan) throws SQLException {
-        if (plan == null) {
-            kind = RouteKind.UNTOUCHED;
-            dispatcher.lastWasSentAlone = ids == null;
-            return NodeSender.send(
-                    this, session.lease(cluster.nodes().defaultNode(), access()), tokens.sql(), parameters, options);
-        }
-        if (parameters.length < tokens.parameterCount()) {
-            throw Errors.of("The statement has a parameter, so it must be prepared.", "42000", 0);
-        }
-        if (plan instanceof Plan.Read read) {
-            return Reads.run(this, read);
-        }
-        if (plan instanceof Insertion insertion) {
-            return new Inserts(this, insertion).run();
-        }
-        if (plan instanceof Modification modification) {
-            return new Modifications(this, modification).run();
-        }
-        return reject();
-    }
-
-    /** Gets the database's own error for a statement that cannot be valid, and undoes it if it was after all. */
-    private Outcome reject() throws SQLException {
-        Node defaultNode = cluster.nodes().defaultNode();
-        return session.atomically(() -> {
-            NodeSender.send(this, session.lease(defaultNode, Access.WRITE), textOn(defaultNode), parameters, options)
-                    .close();
-            cluster.catalog().invalidate();
-            throw Errors.refused("The table's columns are not those that the driver knew. Run the statement again.");
-        });
     }
 
     /** The text with each table's prototype on the node. */

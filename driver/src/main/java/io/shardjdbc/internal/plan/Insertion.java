@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.sql.Template;
@@ -74,5 +75,14 @@ public record Insertion(
         ON_SHARD,
         /** The conflicting rows may be anywhere, or changing them has consequences that the driver must follow. */
         STAGED
+    }
+
+    /** Whether so many rows are one row for one physical table, with nothing to do around it. */
+    public boolean isPoint(int rowCount) {
+        Table table = target.table();
+        return rowCount == 1
+                && conflicts != Conflicts.STAGED
+                && !tracked
+                && (table.isSharded() || table.nodes().size() == 1);
     }
 }

@@ -38,4 +38,18 @@ public record Modification(
      */
     public record Watch(
             List<Column> columns, Template from, @Nullable Map<Column, Operand> assigned, boolean oneRow) {}
+
+    /** Whether the driver has nothing to do around the user's text. */
+    public boolean needsOnlyItsText() {
+        return asWritten && watch == null;
+    }
+
+    public boolean writesCopies() {
+        for (Source target : targets) {
+            if (target.table().isBroadcast() && target.table().nodes().size() > 1) {
+                return true;
+            }
+        }
+        return false;
+    }
 }

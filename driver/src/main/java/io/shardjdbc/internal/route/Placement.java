@@ -7,6 +7,7 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Slot;
 import io.shardjdbc.internal.plan.bind.Source;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A node, and the physical table there of each of a statement's sharded tables. */
@@ -29,6 +30,11 @@ public final class Placement implements Sql.Filler {
 
     public static Placement prototypes(Node node) {
         return new Placement(node, PROTOTYPE, null);
+    }
+
+    /** Each copy of a table that is not sharded. */
+    public static List<Placement> ofCopies(Table table) {
+        return table.nodes().stream().map(Placement::prototypes).toList();
     }
 
     /** The one number that says all about this placement, or -1. */

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.route;
 
-import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
@@ -9,16 +8,15 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.Options;
+import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.read.Fanout;
 import io.shardjdbc.internal.execute.read.Gathering;
-import io.shardjdbc.internal.execute.read.Merging;
 import io.shardjdbc.internal.execute.read.Stitching;
 import io.shardjdbc.internal.execute.write.IndexEntries;
 import io.shardjdbc.internal.execute.write.Inserts;
-import io.shardjdbc.internal.execute.write.Modifications;
 import io.shardjdbc.internal.execute.write.NewRow;
 import io.shardjdbc.internal.execute.write.NewRows;
 import io.shardjdbc.internal.execute.write.TrackedWrite;
@@ -31,8 +29,10 @@ import io.shardjdbc.internal.plan.Slot;
 import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.plan.Stitch;
 import io.shardjdbc.internal.plan.bind.Filter;
+import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Columns;
+import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.schema.SchemaChanges;
 import java.sql.SQLException;
@@ -57,10 +57,12 @@ public final class RouteExplain {
             .build();
 
     private final StatementRun run;
+    private final Router router;
     private final List<List<String>> steps = new ArrayList<>();
 
     private RouteExplain(StatementRun run) {
         this.run = run;
+        this.router = new Router(run, "");
     }
 
     public static StoredRows of(StatementDispatcher dispatcher, PreparedText explain, Binding[] parameters)
@@ -77,7 +79,7 @@ public final class RouteExplain {
         } else if (kind == Traits.Kind.WRITING_CTES || kind == Traits.Kind.FINAL_TABLE) {
             throw Errors.refused("A statement with a write inside it is routed part by part. Explain each part.");
         } else if (kind == Traits.Kind.PLANNED) {
-            steps.addAll(new RouteExplain(dispatcher.start(statement, parameters, Options.DEFAULT)).explain());
+            steps.addAll(steps(dispatcher.start(statement, parameters, Options.DEFAULT)));
         } else {
             steps.add(List.of(
                     RouteKind.UNTOUCHED.label, cluster.nodes().defaultNode().name(), statement.sql()));
@@ -89,64 +91,92 @@ public final class RouteExplain {
         steps.add(List.of(step, node.name(), sql.strip()));
     }
 
-    private List<List<String>> explain() throws SQLException {
+    public static Outcome of(StatementRun run) throws SQLException {
+        return rows(steps(run));
+    }
+
+    /** The answer for steps that each have a label, a node's name and a text. */
+    public static Outcome rows(List<List<String>> steps) throws SQLException {
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        steps.forEach(step -> rows.add(step.toArray()));
+        return Outcome.of(Cursor.of(COLUMNS, rows));
+    }
+
+    private static List<List<String>> steps(StatementRun run) throws SQLException {
         Plan plan = run.compiled.plan;
         Node defaultNode = run.cluster.nodes().defaultNode();
         if (plan == null || plan instanceof Plan.Invalid) {
-            add(RouteKind.UNTOUCHED.label, defaultNode, run.textOn(defaultNode));
-            return steps;
+            return List.of(List.of(
+                    RouteKind.UNTOUCHED.label,
+                    defaultNode.name(),
+                    run.textOn(defaultNode).strip()));
         }
-        Router router = new Router(run, "");
-        if (plan instanceof Plan.Read read) {
-            read(router, read);
-        } else if (plan instanceof Insertion insertion) {
-            insert(router, insertion);
-        } else {
-            change(router, (Modification) plan);
-        }
-        for (Filter.Indexed lookup : router.lookups.made()) {
-            steps.add(
+        RouteExplain explain = new RouteExplain(run);
+        explain.print(explain.route(plan));
+        Lookups lookups = explain.router.lookups;
+        for (Filter.Indexed lookup : lookups.made()) {
+            explain.steps.add(
                     0,
-                    List.of(
-                            "look up",
-                            defaultNode.name(),
-                            router.lookups.query(lookup).text()));
+                    List.of("look up", defaultNode.name(), lookups.query(lookup).text()));
         }
-        return steps;
+        return explain.steps;
     }
 
-    private void read(Router router, Plan.Read plan) throws SQLException {
-        Placement direct = router.direct();
-        Merging merging = direct == null ? Merging.of(run, router, plan) : null;
-        Stitching stitching = direct == null && merging == null ? Stitching.of(run, router, plan) : null;
-        if (direct != null) {
-            add(RouteKind.DIRECT.label, direct.node, run.directText(direct));
-        } else if (merging != null) {
-            merging.queries()
-                    .forEach(query ->
-                            add(RouteKind.MERGE.label, query.node(), query.sql().text()));
-        } else if (stitching != null) {
-            stitch(stitching, Objects.requireNonNull(plan.stitch()));
+    private Route route(Plan plan) throws SQLException {
+        if (plan instanceof Plan.Read read) {
+            return Route.ofRead(run, router, read);
+        }
+        if (plan instanceof Insertion insertion) {
+            return Route.ofInsert(insertion, new NewRows(run, insertion).foreseen());
+        }
+        Route atOnce = Route.ofChangeAtOnce(run, router, (Modification) plan);
+        return atOnce != null ? atOnce : Route.ofChangeInSteps(router, (Modification) plan);
+    }
+
+    private void print(Route route) throws SQLException {
+        String label = route.kind().label;
+        if (route instanceof Route.Direct direct) {
+            add(label, direct.placement().node, run.directText(direct.placement()));
+        } else if (route instanceof Route.Merged merged) {
+            merged.merging()
+                    .queries()
+                    .forEach(query -> add(label, query.node(), query.sql().text()));
+        } else if (route instanceof Route.Stitched stitched) {
+            stitch(label, stitched.stitching());
+        } else if (route instanceof Route.Gathered gathered) {
+            gather(route.kind(), gathered.gather(), gathered.written());
+        } else if (route instanceof Route.Scattered scattered) {
+            scatter(label, scattered.places(), (Modification) run.plan());
+        } else if (route instanceof Route.Inserted inserted) {
+            insert(label, inserted.rows(), (Insertion) run.plan());
+        } else if (route instanceof Route.Scratch scratch) {
+            gather(
+                    route.kind(),
+                    scratch.gather(),
+                    run.plan() instanceof Insertion ? run.cluster.nodes().defaultNode() : null);
+            writeBack();
+        } else if (route instanceof Route.Upserted) {
+            writeBack();
         } else {
-            gather(router, plan.gather(), plan.gather().finishes() ? RouteKind.FINISH : RouteKind.GATHER, null);
+            throw new AssertionError(route);
         }
     }
 
-    private void stitch(Stitching stitching, Stitch stitch) throws SQLException {
+    private void stitch(String label, Stitching stitching) throws SQLException {
         Fanout.Query root = stitching.rootQuery();
         add("fetch", root.node(), root.sql().text());
-        for (Stitch.Link link : stitch.links()) {
+        for (Stitch.Link link : stitching.stitch.links()) {
             Table table = link.side().slice().tables().get(0).table();
             for (Node node : table.isSharded() ? table.nodes() : List.of(NodeChoice.choose(run, table.nodes()))) {
                 String query = new Sql()
                         .add(link.side().query(), run, Placement.prototypes(node))
                         .text();
-                add(RouteKind.STITCH.label, node, query + " IN (<the keys fetched>) <on each shard that has one>");
+                add(label, node, query + " IN (<the keys fetched>) <on each shard that has one>");
             }
         }
     }
 
-    private void gather(Router router, Gather gather, RouteKind kind, @Nullable Node required) throws SQLException {
+    private void gather(RouteKind kind, Gather gather, @Nullable Node required) throws SQLException {
         try (Gathering gathering = new Gathering(run, router, gather)) {
             Node node = Objects.requireNonNullElse(gathering.preferredNode(required), run.dispatcher.lastNode);
             gathering.assume(node);
@@ -190,18 +220,7 @@ public final class RouteExplain {
         }
     }
 
-    private void change(Router router, Modification plan) throws SQLException {
-        Modifications changes = new Modifications(run, plan);
-        List<Placement> places = changes.places(router);
-        if (places == null) {
-            gather(
-                    router,
-                    plan.general(),
-                    plan.inPlace() ? RouteKind.GATHER : RouteKind.SCRATCH,
-                    plan.inPlace() ? changes.written() : null);
-            plan.targets().stream().filter(target -> !plan.inPlace()).forEach(target -> writeBack(target.table()));
-            return;
-        }
+    private void scatter(String label, List<Placement> places, Modification plan) throws SQLException {
         Modification.Watch watch = plan.watch();
         for (Placement place : places) {
             if (watch != null) {
@@ -212,34 +231,24 @@ public final class RouteExplain {
                                 .query(place)
                                 .text());
             }
-            add((places.size() == 1 ? RouteKind.DIRECT : RouteKind.SCATTER).label, place.node, run.directText(place));
+            add(label, place.node, run.directText(place));
         }
     }
 
-    private void writeBack(Table table) {
-        table.nodes().forEach(node -> add("write", node, "<the rows of " + table + " that belong here>"));
+    private void writeBack() {
+        for (Source target : run.plan().targets()) {
+            target.table()
+                    .nodes()
+                    .forEach(node -> add("write", node, "<the rows of " + target.table() + " that belong here>"));
+        }
     }
 
-    private void insert(Router router, Insertion plan) throws SQLException {
-        Table table = plan.target().table();
-        NewRows newRows = new NewRows(run, plan);
-        List<NewRow> rows = run.plan().direct().needsDefaultNode() ? null : newRows.given(List.of(run));
-        Column key = table.isSharded() ? table.key() : null;
-        if (rows == null) {
-            gather(
-                    router,
-                    plan.evaluation(),
-                    RouteKind.SCRATCH,
-                    run.cluster.nodes().defaultNode());
-        }
-        if (rows == null
-                || plan.conflicts() == Insertion.Conflicts.STAGED
-                || (key != null && rows.stream().anyMatch(row -> row.image[key.position()] == null))
-                || !newRows.place(rows)) {
-            writeBack(table);
+    private void insert(String label, List<NewRow> rows, Insertion plan) throws SQLException {
+        if (new NewRows(run, plan).awaitKeys(rows)) {
+            writeBack();
             return;
         }
-        for (UniqueKey unique : table.uniqueKeys()) {
+        for (UniqueKey unique : plan.target().table().uniqueKeys()) {
             if (unique.indexTable() != null) {
                 add(
                         "index",
@@ -248,15 +257,10 @@ public final class RouteExplain {
             }
         }
         Inserts inserts = new Inserts(run, plan);
-        List<List<Integer>> groups = inserts.groups(rows);
-        for (List<Integer> group : groups) {
+        for (List<Integer> group : inserts.groups(rows)) {
             List<NewRow> own = group.stream().map(rows::get).toList();
-            List<Placement> places = inserts.places(own.get(0));
-            for (Placement place : places) {
-                add(
-                        (groups.size() * places.size() == 1 ? RouteKind.DIRECT : RouteKind.SCATTER).label,
-                        place.node,
-                        NewRow.insert(plan, own, place).text());
+            for (Placement place : inserts.places(own.get(0))) {
+                add(label, place.node, NewRow.insert(plan, own, place).text());
             }
         }
     }

@@ -100,7 +100,7 @@ public final class Merging {
                 tail);
     }
 
-    Cursor open() throws SQLException {
+    public Cursor open() throws SQLException {
         List<Fanout.Query> queries = queries();
         boolean streams = !locks
                 && totals == null

@@ -11,7 +11,6 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Probe;
 import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.RouteKind;
 import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
@@ -19,35 +18,17 @@ import io.shardjdbc.internal.session.Lease;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 
-/** Runs a query in the cheapest way that its values allow. */
+/** Runs a query as it is or by gathering, and has what all the routes of a query share. */
 public final class Reads {
     private Reads() {}
 
-    public static Outcome run(StatementRun run, Plan.Read plan) throws SQLException {
-        Placement point = Router.point(run);
-        return point != null ? direct(run, point) : routed(run, plan);
-    }
-
-    private static Outcome direct(StatementRun run, Placement placement) throws SQLException {
+    public static Outcome direct(StatementRun run, Placement placement) throws SQLException {
         String sql = run.directText(placement);
         return NodeSender.send(run, NodeChoice.take(run, placement.node), sql, run.parameters, run.options);
     }
 
-    private static Outcome routed(StatementRun run, Plan.Read plan) throws SQLException {
-        Router router = new Router(run, entryLock(run, plan));
-        Placement placement = router.direct();
-        if (placement != null) {
-            return direct(run, placement);
-        }
-        try {
-            return combined(run, router, plan);
-        } catch (SQLException e) {
-            throw blame(run, router, e);
-        }
-    }
-
     /** A node's complaint about a text that the driver put together is a refusal, if the user's own text is valid. */
-    private static SQLException blame(StatementRun run, Router router, SQLException error) {
+    public static SQLException blame(StatementRun run, Router router, SQLException error) {
         // The complaint may be about a function's body, and explaining a call may run it.
         if (!new ReadBehaviour(run.tokens.syntax().dialect()).rejectsText(error)
                 || run.plan().direct().wildest() == FunctionKind.UNPROVEN) {
@@ -68,19 +49,7 @@ public final class Reads {
         return refusal;
     }
 
-    private static Outcome combined(StatementRun run, Router router, Plan.Read plan) throws SQLException {
-        Merging merging = Merging.of(run, router, plan);
-        if (merging != null) {
-            run.kind = RouteKind.MERGE;
-            return Outcome.of(merging.open());
-        }
-        Stitching stitching = Stitching.of(run, router, plan);
-        Cursor stitched = stitching == null ? null : stitching.open();
-        if (stitched != null) {
-            run.kind = RouteKind.STITCH;
-            return Outcome.of(stitched);
-        }
-        run.kind = plan.gather().finishes() ? RouteKind.FINISH : RouteKind.GATHER;
+    public static Outcome gathered(StatementRun run, Router router, Plan.Read plan) throws SQLException {
         Columns columns = plan.probe() == null ? null : columns(run, router, plan.probe());
         Outcome outcome;
         try (Gathering gathering = new Gathering(run, router, plan.gather())) {
@@ -96,7 +65,7 @@ public final class Reads {
     }
 
     /** A row that is being locked must not move away between finding its shard and getting there. */
-    private static String entryLock(StatementRun run, Plan.Read plan) {
+    public static String entryLock(StatementRun run, Plan.Read plan) {
         if (plan.locking() == Plan.Locking.NONE || plan.locking() == Plan.Locking.IMPATIENT || !run.inTransaction) {
             return "";
         }

@@ -31,7 +31,7 @@ public final class Stitching {
     private static final int MOST_ROWS = 1000;
 
     private final StatementRun run;
-    private final Stitch stitch;
+    public final Stitch stitch;
     private final Placement root;
     private final RowLimit limit;
     private final Columns columns;
@@ -65,8 +65,7 @@ public final class Stitching {
     }
 
     /** Null if the root has too many rows, or one of them refers to several. */
-    @Nullable
-    Cursor open() throws SQLException {
+    public @Nullable Cursor open() throws SQLException {
         List<@Nullable Object[]> rows = new ArrayList<>();
         Fanout.read(run, List.of(rootQuery()), (query, result) -> {
             Cursor cursor = declared(stitch.root(), result);

@@ -20,7 +20,6 @@ import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Filter;
-import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.route.Placement;
 import io.shardjdbc.internal.route.RouteKind;
 import io.shardjdbc.internal.route.Router;
@@ -158,11 +157,8 @@ public final class Batch {
     }
 
     private static boolean runsAsItIs(StatementRun run, Modification plan) throws SQLException {
-        for (Source target : plan.targets()) {
-            KeyEnforcer.requireWritable(run, target.table());
-        }
-        return plan.asWritten()
-                && plan.watch() == null
+        KeyEnforcer.requireWritable(run);
+        return plan.needsOnlyItsText()
                 && !plan.returning()
                 && plan.targets().stream().noneMatch(target -> target.table().isBroadcast())
                 && plan.direct().filters().stream().noneMatch(Filter::looksUp);
@@ -173,7 +169,7 @@ public final class Batch {
             return null;
         }
         Table table = plan.target().table();
-        KeyEnforcer.requireWritable(run, table);
+
         Inserts inserts = new Inserts(run, plan);
         List<NewRow> rows = inserts.prepare(entries.stream().map(run::with).toList());
         if (rows == null) {

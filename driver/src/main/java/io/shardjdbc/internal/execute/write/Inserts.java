@@ -17,7 +17,6 @@ import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.RouteKind;
 import io.shardjdbc.internal.route.Router;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,44 +40,38 @@ public final class Inserts {
         this.newRows = new NewRows(run, plan);
     }
 
-    public Outcome run() throws SQLException {
-        KeyEnforcer.requireWritable(run, table);
-        List<NewRow> rows = prepare(List.of(run));
-        if (rows == null) {
-            run.kind = RouteKind.SCRATCH;
-            return SnapshotIsolation.asOneStatement(run, () -> run.session.atomically(this::evaluated));
+    /** For a row that {@link Insertion#isPoint is one statement}. */
+    public Outcome point(List<NewRow> rows) throws SQLException {
+        return reported(rows, send(rows, places(rows.get(0)).get(0), run.options));
+    }
+
+    public Outcome upsert(List<NewRow> rows) throws SQLException {
+        return reported(rows, new Upserts(run, plan).run(rows));
+    }
+
+    public Outcome scatter(List<NewRow> rows) throws SQLException {
+        SqlSupplier<Outcome> write = () -> write(rows, new CombinedOutcome()).outcome();
+        if (!plan.tracked() && groups(rows).size() == 1 && places(rows.get(0)).size() == 1) {
+            return reported(rows, write.get());
         }
-        Outcome outcome;
-        if (plan.conflicts() == Insertion.Conflicts.STAGED) {
-            run.kind = RouteKind.SCRATCH;
-            outcome = new Upserts(run, plan).run(rows);
-        } else if (rows.size() == 1 && !plan.tracked() && places(rows.get(0)).size() == 1) {
-            outcome = send(rows, places(rows.get(0)).get(0), run.options);
-        } else {
-            run.kind = RouteKind.SCATTER;
-            CombinedOutcome collected = new CombinedOutcome();
-            outcome = groups(rows).size() == 1
-                            && !plan.tracked()
-                            && places(rows.get(0)).size() == 1
-                    ? write(rows, collected).outcome()
-                    : inSteps(rows, collected);
-        }
+        boolean locksRows = !table.foreignKeys().isEmpty() || plan.conflicts() != Insertion.Conflicts.FAIL;
+        return reported(rows, locksRows ? SnapshotIsolation.atomically(run, write) : run.session.atomically(write));
+    }
+
+    public Outcome onScratch() throws SQLException {
+        return SnapshotIsolation.atomically(run, this::evaluated);
+    }
+
+    private Outcome reported(List<NewRow> rows, Outcome outcome) throws SQLException {
         if (plan.conflicts() == Insertion.Conflicts.FAIL || outcome.updateCount() != 0) {
             newRows.report(rows);
         }
         return outcome;
     }
 
-    private Outcome inSteps(List<NewRow> rows, CombinedOutcome collected) throws SQLException {
-        SqlSupplier<Outcome> steps =
-                () -> run.session.atomically(() -> write(rows, collected)).outcome();
-        boolean locksRows = !table.foreignKeys().isEmpty() || plan.conflicts() != Insertion.Conflicts.FAIL;
-        return locksRows ? SnapshotIsolation.asOneStatement(run, steps) : steps.get();
-    }
-
     /** The executions' rows, numbered and placed; null if the database has to work them out. */
-    @Nullable
-    List<NewRow> prepare(List<StatementRun> runs) throws SQLException {
+    public @Nullable List<NewRow> prepare(List<StatementRun> runs) throws SQLException {
+        KeyEnforcer.requireWritable(run, table);
         List<NewRow> rows = newRows.given(runs);
         if (rows != null) {
             newRows.number(rows);
@@ -155,7 +148,7 @@ public final class Inserts {
     public List<Placement> places(NewRow row) {
         return table.isSharded()
                 ? List.of(new Placement(table.layout().nodeOf(row.shard), row.shard, null))
-                : table.nodes().stream().map(Placement::prototypes).toList();
+                : Placement.ofCopies(table);
     }
 
     /** The positions of the rows that can go in one statement, in the order in which to send them. */

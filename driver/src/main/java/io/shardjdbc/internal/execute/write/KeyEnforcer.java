@@ -6,14 +6,21 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.redis.WrittenRows;
 import io.shardjdbc.internal.plan.TrackedColumns;
+import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.route.KeyValues;
 import io.shardjdbc.internal.rows.Binding;
 import java.sql.SQLException;
 import java.util.List;
 
 /** What the driver does around a write so that keys hold across shards. The caller makes the whole atomic. */
-record KeyEnforcer(StatementRun run, Table table) {
-    /** Fails unless the table may be written at all. */
+public record KeyEnforcer(StatementRun run, Table table) {
+    /** Fails unless the statement's targets may be written at all. */
+    public static void requireWritable(StatementRun run) throws SQLException {
+        for (Source target : run.plan().targets()) {
+            requireWritable(run, target.table());
+        }
+    }
+
     static void requireWritable(StatementRun run, Table table) throws SQLException {
         table.requireWritable();
         if (table.nodes().size() > 1 || table.isSharded()) {

@@ -14,13 +14,11 @@ import io.shardjdbc.internal.execute.read.Workspace;
 import io.shardjdbc.internal.execute.redis.OffloadedRows;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Modification;
-import io.shardjdbc.internal.plan.Slice;
 import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.RouteKind;
 import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.SQLException;
@@ -42,99 +40,29 @@ public final class Modifications {
         this.plan = plan;
     }
 
-    public Outcome run() throws SQLException {
-        for (Source target : plan.targets()) {
-            KeyEnforcer.requireWritable(run, target.table());
-        }
-        if (plan.asWritten() && plan.watch() == null) {
-            Placement point = Router.point(run);
-            if (point != null && !hasCopies()) {
-                return send(point, run.options);
-            }
-            if (!plan.inPlace()
-                    && run.inTransaction
-                    && plan.direct().filters().stream().anyMatch(Filter::looksUp)
-                    && SnapshotIsolation.endangers(run)) {
-                return inSteps();
-            }
-            Router router = new Router(run, "");
-            Placement placement = hasCopies() ? null : router.direct();
-            if (placement == null && plan.inPlace()) {
-                return inPlace(router);
-            }
-            // Without a lock on its entry, a row may move before we reach it. Missing one row shows; one of many does
-            // not.
-            boolean followed = !router.lookups.made().isEmpty();
-            if (placement != null && (!followed || (router.lookups.wereForOneRow() && !plan.returning()))) {
-                Outcome outcome = send(placement, run.options);
-                if (!followed || outcome.updateCount() > 0) {
-                    return outcome;
-                }
-            }
-        }
-        return inSteps();
+    /** Whether an attempt without locks would take a snapshot that the locks of a second attempt then fail on. */
+    public boolean mustLockFirst() throws SQLException {
+        return plan.needsOnlyItsText()
+                && !plan.inPlace()
+                && run.inTransaction
+                && plan.direct().filters().stream().anyMatch(Filter::looksUp)
+                && SnapshotIsolation.endangers(run);
     }
 
-    private Outcome inSteps() throws SQLException {
-        return SnapshotIsolation.asOneStatement(run, () -> run.session.atomically(this::underLocks));
-    }
-
-    private boolean hasCopies() {
-        for (Source target : plan.targets()) {
-            if (target.table().isBroadcast() && target.table().nodes().size() > 1) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Where the text can run as written; null if it cannot. */
-    @Nullable
-    public List<Placement> places(Router router) throws SQLException {
-        Slice scatter = plan.scatter();
-        if (!plan.asWritten() || hasCopies()) {
-            return scatter == null
-                    ? null
-                    : plan.targets().get(0).table().nodes().stream()
-                            .map(Placement::prototypes)
-                            .toList();
-        }
-        Placement only = router.direct();
-        if (only != null || scatter == null) {
-            return only == null ? null : List.of(only);
-        }
-        List<Placement> places = router.spread(scatter, router.shards(scatter));
-        // With no shard to run on, the statement must still give its errors and its columns.
-        return places.isEmpty() ? List.of(router.sample()) : places;
-    }
-
-    private Outcome underLocks() throws SQLException {
-        Workspace.reserve(run);
-        Router router = new Router(run, run.cluster.dialect.updateLock());
-        List<Placement> places = places(router);
-        return places != null && places.size() > 1
-                ? SharedClock.during(run, () -> underLocks(router, places))
-                : underLocks(router, places);
-    }
-
-    private Outcome underLocks(Router router, @Nullable List<Placement> places) throws SQLException {
+    /** Null, with nothing written, if the watched rows turn out to need a scratch copy. */
+    public @Nullable Outcome scatter(List<Placement> places) throws SQLException {
         Modification.Watch watch = plan.watch();
-        if (places != null && watch == null) {
-            return scatter(places);
-        }
-        Outcome outcome = places == null || watch == null
-                ? null
+        return watch == null
+                ? sendToEach(places)
                 : new TrackedWrite(run, plan.targets().get(0), watch)
-                        .run(hasCopies() ? places.subList(0, 1) : places, () -> scatter(places));
-        return outcome != null ? outcome : onScratch(router);
+                        .run(plan.writesCopies() ? places.subList(0, 1) : places, () -> sendToEach(places));
     }
 
-    private Outcome scatter(List<Placement> places) throws SQLException {
-        run.kind = places.size() == 1 ? RouteKind.DIRECT : RouteKind.SCATTER;
+    private Outcome sendToEach(List<Placement> places) throws SQLException {
         CombinedOutcome collected = new CombinedOutcome();
         for (int i = 0; i < places.size(); i++) {
             try (Outcome outcome = send(places.get(i), run.options.forPart())) {
-                if (i == 0 || !hasCopies()) {
+                if (i == 0 || !plan.writesCopies()) {
                     collected.add(outcome);
                 }
             }
@@ -142,7 +70,7 @@ public final class Modifications {
         return collected.outcome();
     }
 
-    private Outcome send(Placement placement, Options options) throws SQLException {
+    public Outcome send(Placement placement, Options options) throws SQLException {
         StatementRun sent = sent();
         String sql = sent.directText(placement);
         Lease lease = NodeChoice.take(run, placement.node);
@@ -159,22 +87,13 @@ public final class Modifications {
         return sent;
     }
 
-    /** The node of the whole tables that the statement writes. */
-    public Node written() {
-        return plan.targets().isEmpty()
-                ? run.cluster.nodes().defaultNode()
-                : plan.targets().get(0).table().nodes().get(0);
-    }
-
-    private Outcome inPlace(Router router) throws SQLException {
-        run.kind = RouteKind.GATHER;
+    public Outcome inPlace(Router router, @Nullable Node written) throws SQLException {
         try (Gathering gathering = new Gathering(sent(), router, plan.general())) {
-            return gathering.run(written());
+            return gathering.run(written);
         }
     }
 
-    private Outcome onScratch(Router router) throws SQLException {
-        run.kind = RouteKind.SCRATCH;
+    public Outcome onScratch(Router router) throws SQLException {
         WriteTrial.requireValid(run);
         if (run.tokens.find(run.tokens.all(), "DELETE") >= 0) {
             for (Source target : plan.targets()) {

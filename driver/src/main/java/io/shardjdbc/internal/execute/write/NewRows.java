@@ -46,9 +46,23 @@ public final class NewRows {
                 : null;
     }
 
+    /** The rows as far as they can be told with no id drawn and no effect had; null if they cannot. */
+    public @Nullable List<NewRow> foreseen() throws SQLException {
+        List<NewRow> rows = plan.direct().needsDefaultNode() ? null : given(List.of(run));
+        return rows == null || plan.conflicts() == Insertion.Conflicts.STAGED || awaitKeys(rows) || place(rows)
+                ? rows
+                : null;
+    }
+
+    /** Whether some row's shard key is an id that is yet to be drawn. */
+    public boolean awaitKeys(List<NewRow> rows) {
+        return table.isSharded()
+                && rows.stream().anyMatch(row -> row.image[table.key().position()] == null);
+    }
+
     /** The rows that the executions wrote out; null if only a scratch table can tell what they would store. */
     @Nullable
-    public List<NewRow> given(List<StatementRun> runs) throws SQLException {
+    List<NewRow> given(List<StatementRun> runs) throws SQLException {
         if (!plan.functions().isEmpty() && callsSetReturningFunction()) {
             return null;
         }
@@ -258,7 +272,7 @@ public final class NewRows {
     }
 
     /** Finds each row's shard. False if some key is one that only the database can judge. */
-    public boolean place(List<NewRow> rows) throws SQLException {
+    boolean place(List<NewRow> rows) throws SQLException {
         if (!table.isSharded()) {
             return true;
         }

@@ -20,13 +20,13 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** Gives every shard of one write the same time, as one database gives it to every row. */
-final class SharedClock {
+public final class SharedClock {
     private static final String TIMESTAMP = "timestamp";
 
     private SharedClock() {}
 
     /** Runs the write, or else the same statement with the time written into it. */
-    static Outcome during(StatementRun run, SqlSupplier<Outcome> write) throws SQLException {
+    public static Outcome during(StatementRun run, SqlSupplier<Outcome> write) throws SQLException {
         List<ClockCall> calls = ClockCall.in(run.tokens);
         if (!run.cluster.nodes().dialect().isMySqlFamily()) {
             return calls.isEmpty() ? write.get() : withLiterals(run, calls);

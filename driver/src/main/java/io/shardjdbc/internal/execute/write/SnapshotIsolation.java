@@ -11,7 +11,7 @@ import java.util.Objects;
  * Under MariaDB's snapshot isolation, a lock fails if its row has changed since the transaction's first read or lock. A
  * transaction's first statement is safe from that, and must stay so when the driver makes several of it.
  */
-final class SnapshotIsolation {
+public final class SnapshotIsolation {
     private SnapshotIsolation() {}
 
     static boolean endangers(StatementRun run) throws SQLException {
@@ -36,5 +36,10 @@ final class SnapshotIsolation {
         return endangers(run)
                 ? run.session.withSetting(Objects.requireNonNull(run.writes().snapshotIsolationVariable()), "0", steps)
                 : steps.get();
+    }
+
+    /** Runs a write's steps so that all take effect or none. */
+    public static Outcome atomically(StatementRun run, SqlSupplier<Outcome> steps) throws SQLException {
+        return asOneStatement(run, () -> run.session.atomically(steps));
     }
 }

@@ -1,0 +1,168 @@
+package io.shardjdbc.internal.route;
+
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.execute.TableChanged;
+import io.shardjdbc.internal.execute.read.Reads;
+import io.shardjdbc.internal.execute.read.Workspace;
+import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
+import io.shardjdbc.internal.execute.write.Inserts;
+import io.shardjdbc.internal.execute.write.KeyEnforcer;
+import io.shardjdbc.internal.execute.write.Modifications;
+import io.shardjdbc.internal.execute.write.NewRow;
+import io.shardjdbc.internal.execute.write.SharedClock;
+import io.shardjdbc.internal.execute.write.SnapshotIsolation;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.plan.Insertion;
+import io.shardjdbc.internal.plan.Modification;
+import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.session.Access;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * Runs a planned statement by its {@link Route}. One whose key is a single value goes to its shard first thing, and
+ * makes no route.
+ */
+public final class RouteRunner {
+    private static final int MOST_PLANS = 5;
+
+    private RouteRunner() {}
+
+    public static Outcome execute(StatementRun first) throws SQLException {
+        StatementRun run = first;
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return run.metered(RouteRunner::withRedis);
+            } catch (TableChanged e) {
+                if (attempt == MOST_PLANS) {
+                    throw e;
+                }
+                run = first.dispatcher.start(first.prepared, first.parameters, first.options);
+            }
+        }
+    }
+
+    private static Outcome withRedis(StatementRun run) throws SQLException {
+        return run.compiled.usesRedis ? RedisBackedStatement.run(run, () -> follow(run)) : follow(run);
+    }
+
+    private static Outcome follow(StatementRun run) throws SQLException {
+        Plan plan = run.compiled.plan;
+        if (plan == null) {
+            run.kind = RouteKind.UNTOUCHED;
+            run.dispatcher.lastWasSentAlone = run.ids == null;
+            return onDefaultNode(run, run.access());
+        }
+        if (run.parameters.length < run.tokens.parameterCount()) {
+            throw Errors.of("The statement has a parameter, so it must be prepared.", "42000", 0);
+        }
+        if (plan instanceof Plan.Read read) {
+            return read(run, read);
+        }
+        if (plan instanceof Insertion insertion) {
+            return insert(run, insertion);
+        }
+        return plan instanceof Modification change ? change(run, change) : reject(run);
+    }
+
+    private static Outcome onDefaultNode(StatementRun run, Access access) throws SQLException {
+        Node node = run.cluster.nodes().defaultNode();
+        return NodeSender.send(run, run.session.lease(node, access), run.textOn(node), run.parameters, run.options);
+    }
+
+    /** Gets the database's own error for a statement that cannot be valid, and undoes it if it was after all. */
+    private static Outcome reject(StatementRun run) throws SQLException {
+        return run.session.atomically(() -> {
+            onDefaultNode(run, Access.WRITE).close();
+            run.cluster.catalog().invalidate();
+            throw Errors.refused("The table's columns are not those that the driver knew. Run the statement again.");
+        });
+    }
+
+    private static Outcome read(StatementRun run, Plan.Read plan) throws SQLException {
+        Placement point = Router.point(run);
+        if (point != null) {
+            return Reads.direct(run, point);
+        }
+        Router router = new Router(run, Reads.entryLock(run, plan));
+        Route route = Route.ofRead(run, router, plan);
+        if (route instanceof Route.Direct direct) {
+            return Reads.direct(run, direct.placement());
+        }
+        run.kind = route.kind();
+        try {
+            if (route instanceof Route.Merged merged) {
+                return Outcome.of(merged.merging().open());
+            }
+            if (route instanceof Route.Stitched stitched) {
+                Cursor rows = stitched.stitching().open();
+                if (rows != null) {
+                    return Outcome.of(rows);
+                }
+                run.kind = Route.ofAnyRead(plan).kind();
+            }
+            return Reads.gathered(run, router, plan);
+        } catch (SQLException e) {
+            throw Reads.blame(run, router, e);
+        }
+    }
+
+    private static Outcome insert(StatementRun run, Insertion plan) throws SQLException {
+        Inserts inserts = new Inserts(run, plan);
+        List<NewRow> rows = inserts.prepare(List.of(run));
+        if (rows != null && plan.isPoint(rows.size())) {
+            return inserts.point(rows);
+        }
+        Route route = Route.ofInsert(plan, rows);
+        run.kind = route.kind();
+        if (route instanceof Route.Inserted inserted) {
+            return inserts.scatter(inserted.rows());
+        }
+        return route instanceof Route.Upserted upserted ? inserts.upsert(upserted.rows()) : inserts.onScratch();
+    }
+
+    private static Outcome change(StatementRun run, Modification plan) throws SQLException {
+        KeyEnforcer.requireWritable(run);
+        Modifications changes = new Modifications(run, plan);
+        Placement point = plan.needsOnlyItsText() ? Router.point(run) : null;
+        if (point != null && !plan.writesCopies()) {
+            return changes.send(point, run.options);
+        }
+        Router router = new Router(run, "");
+        Route route = changes.mustLockFirst() ? null : Route.ofChangeAtOnce(run, router, plan);
+        if (route instanceof Route.Gathered gathered) {
+            run.kind = route.kind();
+            return changes.inPlace(router, gathered.written());
+        }
+        if (route instanceof Route.Direct direct) {
+            Outcome outcome = changes.send(direct.placement(), run.options);
+            // A row that was looked up without a lock may have moved since.
+            if (router.lookups.made().isEmpty() || outcome.updateCount() > 0) {
+                return outcome;
+            }
+        }
+        return SnapshotIsolation.atomically(run, () -> changeInSteps(run, plan, changes));
+    }
+
+    private static Outcome changeInSteps(StatementRun run, Modification plan, Modifications changes)
+            throws SQLException {
+        Workspace.reserve(run);
+        Router router = new Router(run, run.cluster.dialect.updateLock());
+        Route route = Route.ofChangeInSteps(router, plan);
+        SqlSupplier<Outcome> steps = () -> {
+            run.kind = route.kind();
+            Outcome outcome = route instanceof Route.Scattered scattered ? changes.scatter(scattered.places()) : null;
+            if (outcome != null) {
+                return outcome;
+            }
+            run.kind = Route.ofAnyChange(plan).kind();
+            return changes.onScratch(router);
+        };
+        return route.kind() == RouteKind.SCATTER ? SharedClock.during(run, steps) : steps.get();
+    }
+}
