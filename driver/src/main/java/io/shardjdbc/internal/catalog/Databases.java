@@ -2,6 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.Inspector;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
@@ -62,7 +63,7 @@ public record Databases(Layout layout, NodeAccess access) {
         List<String> statements = new ArrayList<>();
         statements.add("CREATE TABLE " + table.qualifiedName() + " (" + elements + ")"
                 + layout.ddl().ownTableOptions());
-        if (!layout.dialect().isMySqlFamily()) {
+        if (layout.has(SchemaTrait.GRANTS_TO_PUBLIC)) {
             statements.add("GRANT " + forEveryone + " ON " + table.qualifiedName() + " TO PUBLIC");
         }
         try {

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
@@ -134,7 +135,6 @@ public final class Layout {
         return nodes;
     }
 
-    /** The default node. */
     public Node defaultNode() {
         return nodes.defaultNode();
     }
@@ -145,6 +145,10 @@ public final class Layout {
 
     public Dialect dialect() {
         return syntax.dialect();
+    }
+
+    public boolean has(SchemaTrait trait) {
+        return trait.isIn(syntax);
     }
 
     public SchemaDialect ddl() {
@@ -166,7 +170,7 @@ public final class Layout {
             return configured;
         }
         // MySQL stores the name in lower case where it ignores case, and the records must have one spelling too.
-        String stored = dialect().isMySqlFamily() && syntax.tablesIgnoreCase() ? key(name) : name;
+        String stored = has(SchemaTrait.LOWERS_CASELESS_NAMES) && syntax.tablesIgnoreCase() ? key(name) : name;
         return new TableLayout(
                 this,
                 stored,
@@ -191,7 +195,7 @@ public final class Layout {
 
     /** A configured name as the database stores it. On PostgreSQL, mixed case means that it is used in quotes. */
     String stored(String configured) {
-        boolean quoted = dialect() == Dialect.POSTGRESQL
+        boolean quoted = has(SchemaTrait.MIXED_CASE_MEANS_QUOTED)
                 && !config.naming().anyCase()
                 && configured.chars().anyMatch(Character::isUpperCase)
                 && configured.chars().anyMatch(Character::isLowerCase);
@@ -225,14 +229,14 @@ public final class Layout {
                 && qualifier.get(0).equalsIgnoreCase(config.naming().database())) {
             return true;
         }
-        String schema = dialect().isMySqlFamily()
-                ? defaultNode().database()
-                : defaultNode().schema();
+        String schema = has(SchemaTrait.SCHEMAS)
+                ? defaultNode().schema()
+                : defaultNode().database();
         return switch (qualifier.size()) {
             case 0 -> true;
             case 1 -> schema != null && syntax.sameTable(qualifier.get(0), schema);
             case 2 ->
-                !dialect().isMySqlFamily()
+                has(SchemaTrait.SCHEMAS)
                         && syntax.sameTable(qualifier.get(0), defaultNode().database())
                         && isHome(qualifier.subList(1, 2));
             default -> false;

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.rules.CalendarRule;
@@ -78,11 +79,7 @@ final class ShardKeys {
 
     private static Rule folded(String subject, Rule rule, TableShape.Field key, Syntax syntax) throws SQLException {
         String collation = Objects.requireNonNullElse(key.type().collation(), "of the database");
-        Optional<TextFold> fold = switch (syntax.dialect()) {
-            case MYSQL -> TextFold.ofMySqlCollation(collation);
-            case MARIADB -> TextFold.ofMariaDbCollation(collation);
-            case POSTGRESQL, H2 -> key.customEquality() ? Optional.empty() : Optional.of(TextFold.STANDARD);
-        };
+        Optional<TextFold> fold = SchemaDialect.of(syntax.dialect()).textFold(collation, key.customEquality());
         if (fold.isEmpty()) {
             throw Errors.configuration(subject + "has the collation " + collation + ", under which equal texts could be"
                     + " sent to different shards. Use a general, Unicode or binary collation,"

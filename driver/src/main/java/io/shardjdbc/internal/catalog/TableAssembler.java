@@ -2,8 +2,8 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.Kind;
 import io.shardjdbc.internal.config.TableConfig;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
@@ -132,8 +132,7 @@ public record TableAssembler(Databases databases) {
             return layout.qualified(
                     layout.defaultNode(), MadeUpNames.logical(counter.ownName(), table.name(), source.name()));
         }
-        // H2 lets no statement name an identity column's sequence, so the driver keeps one beside it.
-        boolean hidden = counter.sequence() == null && layout.dialect() == Dialect.H2;
+        boolean hidden = counter.sequence() == null && layout.has(SchemaTrait.HIDDEN_SEQUENCES);
         return hidden && !table.isLocal()
                 ? layout.qualified(layout.defaultNode(), table.sequenceName())
                 : counter.sequence();

@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.catalog.Catalog;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.metadata.PostgresViews;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.ids.IdUse;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
@@ -15,6 +15,7 @@ import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
+import io.shardjdbc.internal.sql.ddl.ShowForm;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class CatalogQueries {
 
     /** Whether the statement does nothing but read the catalog, so that {@link #execute} can answer it. */
     public boolean handles(Tokens tokens) throws SQLException {
-        if (Show.isOne(tokens)) {
+        if (ShowForm.of(tokens) != null) {
             return true;
         }
         return tokens.isAny(0, QUERIES) && mentions(tokens) && onlyReads(tokens) && !readsManagedTable(tokens);
@@ -50,11 +51,7 @@ public final class CatalogQueries {
             return false;
         }
         return !CatalogRead.in(tokens).isEmpty()
-                || (isPostgres(tokens) && RegclassUses.areIn(tokens, catalog.layout()));
-    }
-
-    private static boolean isPostgres(Tokens tokens) {
-        return tokens.syntax().dialect() == Dialect.POSTGRESQL;
+                || (SchemaTrait.OID_CATALOG.isIn(tokens.syntax()) && RegclassUses.areIn(tokens, catalog.layout()));
     }
 
     private static boolean onlyReads(Tokens tokens) {
@@ -100,10 +97,10 @@ public final class CatalogQueries {
         SessionCatalogMapping mapping = new SessionCatalogMapping(catalog, session);
         try (Lease lease = session.lease(defaultNode, Access.PRIMARY)) {
             NodeQuery node = new NodeQuery(lease, List.of(parameters));
-            if (Show.isOne(tokens)) {
-                return new Show(tokens, mapping, node, text -> rewrite(text, session))
-                        .answer()
-                        .stored();
+            ShowForm form = ShowForm.of(tokens);
+            if (form != null) {
+                Show show = new Show(tokens, mapping, node, text -> rewrite(text, session));
+                return show.answer(form).stored();
             }
             Rewriter rewriter = rewriter(tokens, lease.connection(), mapping);
             CatalogRows rows = node.run(session.on(defaultNode, connection -> rewriter.rewrite()));

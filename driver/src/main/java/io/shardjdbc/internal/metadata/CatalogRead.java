@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.metadata;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
@@ -41,7 +41,7 @@ record CatalogRead(Span span, String schema, String name, boolean hasAlias) {
         return tokens.isName(token)
                 && (tokens.name(token).equalsIgnoreCase("information_schema")
                         || (tokens.name(token).equalsIgnoreCase("pg_catalog")
-                                && !tokens.syntax().dialect().isMySqlFamily()));
+                                && SchemaTrait.PG_CATALOG_SCHEMA.isIn(tokens.syntax())));
     }
 
     private static String schema(Tokens tokens, Span path) {
@@ -49,7 +49,7 @@ record CatalogRead(Span span, String schema, String name, boolean hasAlias) {
             int qualifier = path.last() - 2;
             return isSystemSchema(tokens, qualifier) ? tokens.name(qualifier).toLowerCase(Locale.ROOT) : "";
         }
-        boolean implied = tokens.syntax().dialect() == Dialect.POSTGRESQL
+        boolean implied = SchemaTrait.OID_CATALOG.isIn(tokens.syntax())
                 && tokens.name(path.from()).startsWith("pg_");
         return implied ? "pg_catalog" : "";
     }

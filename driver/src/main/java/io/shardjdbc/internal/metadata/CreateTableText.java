@@ -1,9 +1,10 @@
 package io.shardjdbc.internal.metadata;
 
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Link;
+import io.shardjdbc.internal.dialect.metadata.ShowListing;
+import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
@@ -91,7 +92,7 @@ record CreateTableText(SessionCatalogMapping mapping, String model) {
     }
 
     private String action(String event, String action) {
-        String unsaid = mapping.syntax().dialect() == Dialect.MARIADB ? "RESTRICT" : "NO ACTION";
+        String unsaid = SchemaDialect.of(mapping.syntax().dialect()).defaultAction();
         return action.equals(unsaid) ? "" : " ON " + event + " " + action;
     }
 
@@ -100,6 +101,6 @@ record CreateTableText(SessionCatalogMapping mapping, String model) {
     }
 
     private String quote(String name) {
-        return (mapping.syntax().ansiQuotes() ? Dialect.POSTGRESQL : Dialect.MYSQL).quote(name);
+        return ShowListing.quote(name, mapping.syntax());
     }
 }

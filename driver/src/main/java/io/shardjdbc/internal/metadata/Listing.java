@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.metadata;
 
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.metadata.CatalogRows.Row;
 import java.lang.reflect.Method;
 import java.sql.DatabaseMetaData;
@@ -122,7 +122,7 @@ final class Listing {
             String schema = schemaOf(row, prefix);
             String table = row.text(prefix + "_NAME");
             boolean home = table != null && mapping.schema().equals(schema);
-            boolean isDatabase = mapping.syntax().dialect().isMySqlFamily() || row.text(prefix + "_SCHEM") == null;
+            boolean isDatabase = !SchemaTrait.SCHEMAS.isIn(mapping.syntax()) || row.text(prefix + "_SCHEM") == null;
             if (home ? mapping.hidden().contains(table) : isDatabase && schema != null && databases.contains(schema)) {
                 continue;
             }
@@ -175,9 +175,8 @@ final class Listing {
                                 || mapping.syntax().sameTable(name, model)));
     }
 
-    /** On PostgreSQL every table is a type too, and has an array type. */
     private CatalogRows withoutRowTypesOfShards(CatalogRows rows) throws SQLException {
-        if (mapping.syntax().dialect() != Dialect.POSTGRESQL) {
+        if (!SchemaTrait.ROW_TYPES.isIn(mapping.syntax())) {
             return rows;
         }
         Set<String> hidden = mapping.hidden();
@@ -195,7 +194,7 @@ final class Listing {
 
     /** Rows that tie keep the driver's order. */
     private CatalogRows sorted(CatalogRows rows, String... labels) {
-        boolean ignoreCase = mapping.syntax().dialect().isMySqlFamily();
+        boolean ignoreCase = SchemaTrait.LISTINGS_IGNORE_CASE.isIn(mapping.syntax());
         // No name holds a NUL, so joined names compare as they would one by one.
         rows.list().sort(Comparator.comparing(row -> {
             String key = Stream.of(labels)

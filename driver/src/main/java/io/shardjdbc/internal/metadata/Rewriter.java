@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.metadata;
 
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.metadata.NamedStandIns;
 import io.shardjdbc.internal.dialect.metadata.PostgresFunctions;
 import io.shardjdbc.internal.dialect.metadata.PostgresStandIns;
 import io.shardjdbc.internal.dialect.metadata.PostgresViews;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Expressions;
@@ -76,7 +76,7 @@ final class Rewriter {
             }
         }
         dropSchemaOfColumns(tokens, edits);
-        if (tokens.syntax().dialect() == Dialect.POSTGRESQL) {
+        if (SchemaTrait.OID_CATALOG.isIn(tokens.syntax())) {
             new RegclassUses(tokens, edits, mapping, functions).translate(usersOwn);
             if (usersOwn) {
                 GroupedByOid.complete(tokens, edits);
@@ -99,7 +99,7 @@ final class Rewriter {
 
     private @Nullable String makeStandIn(CatalogRead reference, String asWritten) throws SQLException {
         String name = reference.name();
-        if (mapping.syntax().dialect() != Dialect.POSTGRESQL) {
+        if (!SchemaTrait.OID_CATALOG.isIn(mapping.syntax())) {
             return byName.of(asWritten, name);
         }
         if (PostgresStandIns.covers(name)) {
@@ -128,7 +128,7 @@ final class Rewriter {
                 continue;
             }
             Span column = Expressions.asReference(tokens, item);
-            if (column != null && tokens.syntax().dialect() == Dialect.MARIADB) {
+            if (column != null && SchemaTrait.CATALOG_LABELS_AS_SPELT.isIn(tokens.syntax())) {
                 edits.insertAfter(item.last(), " AS " + tokens.syntax().quote(tokens.name(column.last())));
             } else if (references.stream().anyMatch(reference -> item.contains(reference.span()))) {
                 SelectItems.labelByText(tokens, item, edits);

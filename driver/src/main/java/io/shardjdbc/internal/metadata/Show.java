@@ -1,18 +1,19 @@
 package io.shardjdbc.internal.metadata;
 
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.metadata.ShowListing;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.ddl.ShowForm;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,20 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class Show {
     private static final int NO_SUCH_TABLE = 1146;
     private static final String STATEMENT = "SQL ORIGINAL STATEMENT";
-
-    private enum Kind {
-        DATABASES,
-        TABLES,
-        STATUS,
-        TRIGGERS,
-        COLUMNS,
-        INDEXES,
-        CREATE,
-        CREATE_TRIGGER
-    }
-
-    /** {@code rest} is the first token after the words that tell the kind. */
-    private record Form(Kind kind, int rest) {}
 
     private final Tokens tokens;
     private final SessionCatalogMapping mapping;
@@ -47,52 +34,7 @@ final class Show {
         this.rewriter = rewriter;
     }
 
-    static boolean isOne(Tokens tokens) {
-        return form(tokens) != null;
-    }
-
-    private static @Nullable Form form(Tokens tokens) {
-        Dialect dialect = tokens.syntax().dialect();
-        if (dialect.isMySqlFamily() && tokens.isAny(0, "DESCRIBE", "DESC", "EXPLAIN") && tokens.isName(1)) {
-            boolean statement = tokens.isAny(1, "SELECT", "ROUTE", "TABLE") && tokens.size() > 2;
-            return statement || tokens.size() > Expressions.path(tokens, 1).to() + 1 ? null : new Form(Kind.COLUMNS, 1);
-        }
-        if (dialect == Dialect.POSTGRESQL || !tokens.is(0, "SHOW")) {
-            return null;
-        }
-        int at = 1;
-        while (tokens.isAny(at, "FULL", "EXTENDED")) {
-            at++;
-        }
-        if (tokens.isAny(at + 1, "FROM", "IN") && tokens.isName(at + 2)) {
-            if (tokens.isAny(at, "COLUMNS", "FIELDS", "INDEX", "INDEXES", "KEYS")) {
-                return new Form(tokens.isAny(at, "COLUMNS", "FIELDS") ? Kind.COLUMNS : Kind.INDEXES, at + 2);
-            }
-        }
-        if (tokens.is(at, "TABLES")) {
-            return new Form(Kind.TABLES, at + 1);
-        }
-        return dialect == Dialect.H2 ? null : mySqlForm(tokens, at);
-    }
-
-    private static @Nullable Form mySqlForm(Tokens tokens, int at) {
-        if (tokens.are(at, "CREATE", "TABLE") && tokens.isName(at + 2)) {
-            return new Form(Kind.CREATE, at + 2);
-        }
-        if (tokens.are(at, "CREATE", "TRIGGER")) {
-            return new Form(Kind.CREATE_TRIGGER, at + 2);
-        }
-        if (tokens.are(at, "TABLE", "STATUS")) {
-            return new Form(Kind.STATUS, at + 2);
-        }
-        if (tokens.isAny(at, "DATABASES", "SCHEMAS")) {
-            return new Form(Kind.DATABASES, at + 1);
-        }
-        return tokens.is(at, "TRIGGERS") ? new Form(Kind.TRIGGERS, at + 1) : null;
-    }
-
-    CatalogRows answer() throws SQLException {
-        Form form = Objects.requireNonNull(form(tokens));
+    CatalogRows answer(ShowForm form) throws SQLException {
         return switch (form.kind()) {
             case DATABASES -> databases();
             case CREATE_TRIGGER -> trigger();
@@ -123,29 +65,35 @@ final class Show {
         return rows;
     }
 
-    private CatalogRows listing(Form form) throws SQLException {
-        int at = form.rest();
-        boolean named = tokens.isAny(at, "FROM", "IN") && tokens.isName(at + 1);
-        at += named ? 2 : 0;
-        boolean like = tokens.is(at, "LIKE") && tokens.size() == at + 2;
-        boolean valid = like || at == tokens.size() || tokens.is(at, "WHERE");
-        if (!valid || (named && !mapping.isHome(List.of(tokens.name(at - 1))))) {
+    private CatalogRows listing(ShowForm form) throws SQLException {
+        TokenCursor words = new TokenCursor(tokens, form.rest());
+        String database = database(words);
+        boolean like = words.sees("LIKE") && words.rest().size() == 2;
+        boolean valid = like || words.isDone() || words.sees("WHERE");
+        if (!valid || (database != null && !mapping.isHome(List.of(database)))) {
             return node.run(tokens.sql());
         }
-        if (tokens.syntax().dialect() == Dialect.H2) {
-            return h2Tables();
+        if (!SchemaTrait.SHOW_OBJECTS.isIn(tokens.syntax())) {
+            return editedTables();
         }
-        String filter = at == tokens.size() ? "" : tokens.text(new Span(at + 1, tokens.size()));
+        words.skip();
+        String filter = tokens.text(words.rest());
         ShowListing listing = switch (form.kind()) {
             case STATUS -> ShowListing.status(tokens.syntax());
             case TRIGGERS -> ShowListing.triggers();
             default ->
                 ShowListing.tables(
-                        mapping.database() + (like ? " (" + pattern(at + 1) + ")" : ""),
+                        mapping.database() + (like ? " (" + pattern(words.at()) + ")" : ""),
                         tokens.isAny(1, "FULL") || tokens.isAny(2, "FULL"));
         };
         String query = listing.query(mapping.database(), like ? filter : "", like ? "" : filter, tokens.syntax());
         return node.run(rewriter.apply(Tokens.of(query, tokens.syntax())));
+    }
+
+    /** Reads {@code FROM database}, if that comes next. */
+    private @Nullable String database(TokenCursor words) {
+        boolean named = tokens.isName(words.at() + 1) && words.takeAny("FROM", "IN");
+        return named ? tokens.name(words.next()) : null;
     }
 
     private String pattern(int token) {
@@ -155,7 +103,7 @@ final class Show {
         return tokens.is(token, TokenKind.STRING) ? tokens.string(token) : tokens.text(token);
     }
 
-    private CatalogRows h2Tables() throws SQLException {
+    private CatalogRows editedTables() throws SQLException {
         Set<String> hidden = mapping.hidden();
         CatalogRows rows = node.run(tokens.sql());
         rows.list().removeIf(row -> hidden.contains(row.text(0)));
@@ -166,16 +114,15 @@ final class Show {
         return rows;
     }
 
-    private CatalogRows aboutTable(Form form) throws SQLException {
+    private CatalogRows aboutTable(ShowForm form) throws SQLException {
         Span path = Expressions.path(tokens, form.rest());
-        List<String> qualifier = tokens.isAny(path.to(), "FROM", "IN") && tokens.isName(path.to() + 1)
-                ? List.of(tokens.name(path.to() + 1))
-                : Expressions.qualifier(tokens, path);
+        String database = database(new TokenCursor(tokens, path.to()));
+        List<String> qualifier = database != null ? List.of(database) : Expressions.qualifier(tokens, path);
         if (!tokens.isName(path.last()) || !mapping.isHome(qualifier, tokens.name(path.last()))) {
             return node.run(tokens.sql());
         }
         String name = tokens.name(path.last());
-        if (mapping.isOnlyPhysical(name) && tokens.syntax().dialect().isMySqlFamily()) {
+        if (mapping.isOnlyPhysical(name) && SchemaTrait.SHOW_OBJECTS.isIn(tokens.syntax())) {
             throw Errors.of("Table '" + mapping.database() + "." + name + "' doesn't exist", "42S02", NO_SUCH_TABLE);
         }
         String model = mapping.modelOf(name);
@@ -183,10 +130,10 @@ final class Show {
                 .replace(Span.of(path.last()), tokens.syntax().quote(model))
                 .apply());
         for (CatalogRows.Row row : rows.list()) {
-            if (form.kind() == Kind.INDEXES) {
+            if (form.kind() == ShowForm.Kind.INDEXES) {
                 row.set("TABLE", mapping.logicalName(model));
                 row.set("KEY_NAME", mapping.logicalName(model, String.valueOf(row.text("KEY_NAME"))));
-            } else if (form.kind() == Kind.CREATE && row.text("CREATE TABLE") != null) {
+            } else if (form.kind() == ShowForm.Kind.CREATE && row.text("CREATE TABLE") != null) {
                 row.set("TABLE", mapping.logicalName(model));
                 row.set(1, new CreateTableText(mapping, model).from(String.valueOf(row.text(1))));
             }

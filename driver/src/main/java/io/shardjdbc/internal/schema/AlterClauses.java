@@ -3,15 +3,18 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Records;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.schema.Deferral;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.Alteration.Clause;
 import io.shardjdbc.internal.schema.Alteration.Reach;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.ddl.ForeignKeyClause;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.List;
@@ -40,10 +43,9 @@ final class AlterClauses {
     }
 
     void read(Span clauses) throws SQLException {
-        // H2 drops several columns in one clause.
-        boolean oneClause = layout.dialect() == Dialect.H2;
+        boolean oneClause = layout.has(SchemaTrait.ONE_CLAUSE_PER_ALTER);
         for (Span span : oneClause ? List.of(clauses) : tokens.split(clauses, ",")) {
-            Clause clause = clause(span, new Words(tokens, span));
+            Clause clause = clause(span, new TokenCursor(tokens, span));
             if (clause != null) {
                 alteration.clauses.add(clause);
             }
@@ -51,7 +53,7 @@ final class AlterClauses {
     }
 
     /** Null for a clause that the driver carries out by itself. */
-    private @Nullable Clause clause(Span span, Words words) throws SQLException {
+    private @Nullable Clause clause(Span span, TokenCursor words) throws SQLException {
         if (tokens.isAny(span.from() + 1, "PARTITION", "TABLESPACE") && words.takeAny("DROP", "TRUNCATE", "DISCARD")) {
             alteration.removesRows = true;
             return new Clause(span, Reach.ALL, false);
@@ -67,7 +69,7 @@ final class AlterClauses {
             return modify(span, words);
         } else if (words.take("ALTER", "CONSTRAINT") || words.take("VALIDATE", "CONSTRAINT")) {
             return aboutConstraint(span, words);
-        } else if (layout.dialect().isMySqlFamily() && words.take("ALTER", "CHECK")) {
+        } else if (layout.has(SchemaTrait.EXTRA_ALTER_CLAUSES) && words.take("ALTER", "CHECK")) {
             existing(words, OBJECTS);
         } else if (words.take("ALTER")) {
             return alterColumn(span, words);
@@ -103,8 +105,8 @@ final class AlterClauses {
         }
     }
 
-    private @Nullable Clause add(Span span, Words words) throws SQLException {
-        if (words.sees("PARTITION") && layout.dialect().isMySqlFamily()) {
+    private @Nullable Clause add(Span span, TokenCursor words) throws SQLException {
+        if (words.sees("PARTITION") && layout.has(SchemaTrait.EXTRA_ALTER_CLAUSES)) {
             return new Clause(span, Reach.ALL, false);
         }
         text.inventsNames();
@@ -140,7 +142,7 @@ final class AlterClauses {
         return literal && !tokens.isAny(token + 1, "+", "-", "*", "/", "||");
     }
 
-    private @Nullable Clause drop(Span span, Words words) {
+    private @Nullable Clause drop(Span span, TokenCursor words) {
         alteration.cascades |= tokens.is(span.last(), "CASCADE");
         if (words.take("CONSTRAINT", "PRIMARY", "KEY")) {
             return new Clause(span, Reach.ALL, true);
@@ -154,7 +156,7 @@ final class AlterClauses {
             }
             return new Clause(span, Reach.ALL, !tokens.is(span.from() + 1, "FOREIGN"));
         }
-        if (layout.dialect() != Dialect.POSTGRESQL && words.takeAny("INDEX", "KEY")) {
+        if (layout.has(SchemaTrait.INDEX_CLAUSES) && words.takeAny("INDEX", "KEY")) {
             words.take("IF", "EXISTS");
             existing(words, INDEXES);
         } else if (!words.take("PRIMARY", "KEY")) {
@@ -166,9 +168,9 @@ final class AlterClauses {
         return new Clause(span, Reach.ALL, true);
     }
 
-    private @Nullable Clause rename(Span span, Words words) throws SQLException {
+    private @Nullable Clause rename(Span span, TokenCursor words) throws SQLException {
         boolean constraint = words.take("CONSTRAINT");
-        if (constraint || (layout.dialect().isMySqlFamily() && words.takeAny("INDEX", "KEY"))) {
+        if (constraint || (layout.has(SchemaTrait.EXTRA_ALTER_CLAUSES) && words.takeAny("INDEX", "KEY"))) {
             words.take("IF", "EXISTS");
             Name old = existing(words, constraint ? OBJECTS : INDEXES);
             Name name = words.take("TO") ? words.name() : null;
@@ -197,7 +199,7 @@ final class AlterClauses {
         return new Clause(span, Reach.ALL, true);
     }
 
-    private Clause modify(Span span, Words words) throws SQLException {
+    private Clause modify(Span span, TokenCursor words) throws SQLException {
         words.take("COLUMN");
         words.take("IF", "EXISTS");
         Name old = words.name();
@@ -211,7 +213,7 @@ final class AlterClauses {
         return new Clause(span, Reach.ALL, true);
     }
 
-    private @Nullable Clause aboutConstraint(Span span, Words words) throws SQLException {
+    private @Nullable Clause aboutConstraint(Span span, TokenCursor words) throws SQLException {
         ForeignKey key = foreignKey(existing(words, OBJECTS));
         if (key != null && tokens.is(span.from(), "ALTER")) {
             alteration.deferredKeys.put(key, Deferral.of(ForeignKeyClause.options(words)));
@@ -230,8 +232,8 @@ final class AlterClauses {
         return null;
     }
 
-    private Clause alterColumn(Span span, Words words) throws SQLException {
-        if (layout.dialect().isMySqlFamily() && words.takeAny("INDEX", "KEY")) {
+    private Clause alterColumn(Span span, TokenCursor words) throws SQLException {
+        if (layout.has(SchemaTrait.EXTRA_ALTER_CLAUSES) && words.takeAny("INDEX", "KEY")) {
             return new Clause(span, Reach.ALL, false);
         }
         words.take("COLUMN");
@@ -284,7 +286,7 @@ final class AlterClauses {
                                 "NO"));
     }
 
-    private @Nullable Name existing(Words words, Set<TablePart.Kind> kinds) {
+    private @Nullable Name existing(TokenCursor words, Set<TablePart.Kind> kinds) {
         Name name = words.name();
         if (name != null) {
             text.existingNameAt(name, kinds, false);

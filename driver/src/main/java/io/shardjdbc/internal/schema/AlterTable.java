@@ -16,6 +16,7 @@ import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.schema.NewForeignKeys.Declared;
 import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.sql.ddl.ForeignKeyClause;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -122,7 +123,8 @@ record AlterTable(Alteration alteration) implements Command {
             journal.runRecorded();
             Table table = change.require(alteration.table());
             List<ForeignKeyClause> clauses = new ArrayList<>(alteration.elements.foreignKeys);
-            clauses.removeIf(clause -> table.foreignKeys().stream().anyMatch(clause::declares));
+            clauses.removeIf(clause -> table.foreignKeys().stream()
+                    .anyMatch(key -> clause.declares(key.name(), key.parent(), key.childColumns())));
             finish(change, new NewForeignKeys(change).declare(clauses, table, table.foreignKeys()), false);
         } catch (SQLException e) {
             throw midway(e);

@@ -9,6 +9,7 @@ import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
@@ -159,8 +160,7 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
         if (old == null || (oldName.equals(name) && isNew(name))) {
             return change.databases.hasRows(before.layout());
         }
-        // MySQL numbers the rows that have NULL or 0 when a column becomes AUTO_INCREMENT.
-        if (!change.layout.dialect().isMySqlFamily()
+        if (!change.layout.has(SchemaTrait.AUTO_INCREMENT)
                 || before.shape().fields().get(old.position()).counter() != null) {
             return false;
         }

@@ -4,14 +4,17 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.schema.Inspector.Code;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.Alteration.Reach;
 import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.ddl.TableScan;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
@@ -24,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 record CodeStatements(Reading reading) {
 
     /** Refuses code that would run without the driver on a table that needs it. */
-    StoredCode checked(Words words) throws SQLException {
+    StoredCode checked(TokenCursor words) throws SQLException {
         StoredCode code = StoredCode.of(reading.tokens(), words.at());
         refuseIf(code.obstacle(reading.catalog()), words);
         return code;
     }
 
-    private void refuseIf(@Nullable String obstacle, Words words) throws SQLException {
+    private void refuseIf(@Nullable String obstacle, TokenCursor words) throws SQLException {
         if (obstacle != null) {
             String kind = reading.tokens().text(words.at() - 1).toLowerCase(Locale.ROOT);
             throw Errors.refused(
@@ -41,32 +44,32 @@ record CodeStatements(Reading reading) {
 
     /** A write through a view of a broadcast table would reach one copy, so such a view is made one that takes none. */
     @Nullable
-    Command view(Words words) throws SQLException {
+    Command view(TokenCursor words) throws SQLException {
         Tokens tokens = reading.tokens();
         int keyword = words.at() - 1;
         boolean overManaged = checked(words).namesManagedTable(reading.catalog());
-        Words head = new Words(tokens, words.at());
+        TokenCursor head = new TokenCursor(tokens, words.at());
         head.take("IF", "NOT", "EXISTS");
         reading.requireFree(head.name(), "view");
         if (!overManaged || tokens.is(keyword - 1, "MATERIALIZED") || !words.skipPast("AS")) {
             return null;
         }
         Edits edits = new Edits(tokens);
-        if (reading.layout().dialect().isMySqlFamily()) {
+        if (reading.has(SchemaTrait.VIEW_ALGORITHMS)) {
             int algorithm = tokens.find(new Span(0, keyword), "ALGORITHM");
             int at = tokens.is(1, "OR") ? 3 : 1;
             edits.replace(new Span(at, algorithm < 0 ? at : at + 3), "ALGORITHM = TEMPTABLE ");
-        } else if (reading.layout().dialect() == Dialect.POSTGRESQL) {
+        } else if (reading.has(SchemaTrait.WRITABLE_VIEWS)) {
             edits.insertBefore(words.at(), "SELECT * FROM (").insertAfter(tokens.size() - 1, ") AS query");
         }
         return new OnDefaultNode(edits.apply());
     }
 
     /** A function may be called on any shard, so every node gets it. */
-    Command function(Words words) throws SQLException {
+    Command function(TokenCursor words) throws SQLException {
         int at = words.at();
         StoredCode code = checked(words);
-        Name name = new Words(reading.tokens(), at).name();
+        Name name = new TokenCursor(reading.tokens(), at).name();
         if (name != null && reading.tokens().is(1, "OR") && code.contains("RETURNS", "TRIGGER")) {
             for (Code trigger : storedCode()) {
                 TableLayout table = reading.layout().ownerOf(trigger.table());
@@ -80,7 +83,7 @@ record CodeStatements(Reading reading) {
 
     /** A block that makes types or functions is for every node; any other, for the default node's tables. */
     @Nullable
-    Command block(Words words) throws SQLException {
+    Command block(TokenCursor words) throws SQLException {
         StoredCode code = checked(words);
         if (code.contains("CREATE", "INDEX")
                 || code.contains("UNIQUE", "INDEX")
@@ -96,7 +99,7 @@ record CodeStatements(Reading reading) {
         boolean shared = List.of("TYPE", "DOMAIN", "EXTENSION", "FUNCTION", "COLLATION").stream()
                 .anyMatch(kind ->
                         code.contains("CREATE", kind) || code.contains("ALTER", kind) || code.contains("DROP", kind));
-        if (shared && code.uses().stream().anyMatch(StoredCode.Use::writes)) {
+        if (shared && code.uses().stream().anyMatch(TableScan.Use::writes)) {
             throw Errors.refused(
                     "This block changes both types, which every node has, and tables, which one has. Split it in two.");
         }
@@ -104,19 +107,19 @@ record CodeStatements(Reading reading) {
     }
 
     @Nullable
-    Command createTrigger(Words words) throws SQLException {
+    Command createTrigger(TokenCursor words) throws SQLException {
         Tokens tokens = reading.tokens();
-        Words start = new Words(tokens, words.at());
+        TokenCursor start = new TokenCursor(tokens, words.at());
         words.take("IF", "NOT", "EXISTS");
         Name trigger = words.name();
         Name name = words.skipPast("ON") ? words.name() : null;
         TableLayout table = reading.existing(name);
-        StoredCode code = triggerCode(new Words(tokens, words.at()));
+        StoredCode code = triggerCode(new TokenCursor(tokens, words.at()));
         refuseIf(code.obstacle(reading.catalog()), start);
         if (trigger == null || table == null) {
             return null;
         }
-        if (!table.isLocal() && (reading.layout().dialect() == Dialect.H2 || tokens.find(words.rest(), "ROW") < 0)) {
+        if (!table.isLocal() && (reading.has(SchemaTrait.TRIGGERS_IN_JAVA) || tokens.find(words.rest(), "ROW") < 0)) {
             refuseIf(
                     "only a row trigger whose code the driver can read is safe on each part of " + table.name(), start);
         }
@@ -131,9 +134,9 @@ record CodeStatements(Reading reading) {
     }
 
     /** On PostgreSQL the code is in a function. */
-    private StoredCode triggerCode(Words words) throws SQLException {
+    private StoredCode triggerCode(TokenCursor words) throws SQLException {
         Tokens tokens = reading.tokens();
-        Name function = reading.layout().dialect() == Dialect.POSTGRESQL
+        Name function = reading.has(SchemaTrait.TRIGGERS_IN_FUNCTIONS)
                         && words.skipPast("EXECUTE")
                         && words.takeAny("FUNCTION", "PROCEDURE")
                 ? words.name()
@@ -158,7 +161,7 @@ record CodeStatements(Reading reading) {
 
     /** DROP or ALTER. */
     @Nullable
-    Command aboutTrigger(Words words) throws SQLException {
+    Command aboutTrigger(TokenCursor words) throws SQLException {
         PartStatements parts = new PartStatements(reading);
         words.take("IF", "EXISTS");
         Name trigger = words.name();
@@ -175,8 +178,8 @@ record CodeStatements(Reading reading) {
     }
 
     @Nullable
-    Command policy(Words words) throws SQLException {
-        Words start = new Words(reading.tokens(), words.at());
+    Command policy(TokenCursor words) throws SQLException {
+        TokenCursor start = new TokenCursor(reading.tokens(), words.at());
         Name name = words.skipPast("ON") ? words.name() : null;
         TableLayout table = reading.existing(name);
         StoredCode code = StoredCode.of(
@@ -193,12 +196,13 @@ record CodeStatements(Reading reading) {
 
     /** Rules, statistics and publications name their table in ways of their own, and none can span shards. */
     @Nullable
-    Command refuseOnManaged(Words words) throws SQLException {
+    Command refuseOnManaged(TokenCursor words) throws SQLException {
         Layout layout = reading.layout();
         Tokens tokens = reading.tokens();
         checked(words);
         for (int i = words.at(); i < tokens.size(); i++) {
-            TableLayout table = tokens.isAny(i, "TO", "ON") ? reading.known(new Words(tokens, i + 1).name()) : null;
+            TableLayout table =
+                    tokens.isAny(i, "TO", "ON") ? reading.known(new TokenCursor(tokens, i + 1).name()) : null;
             refuseIf(
                     table == null || layout.configured(table.name()) == null
                             ? null

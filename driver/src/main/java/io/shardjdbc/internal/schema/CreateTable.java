@@ -15,7 +15,9 @@ import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.NewForeignKeys.Declared;
 import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -55,13 +57,13 @@ final class CreateTable implements Command {
         this.replaces = tokens.find(head, "OR", "REPLACE") >= 0;
         text.tableAt(name.span());
         text.inventsNames();
-        Words words = new Words(tokens, name.span().to());
+        TokenCursor words = new TokenCursor(tokens, name.span().to());
         this.body = words.parenthesised();
         requireOrdinary(words.rest(), layout);
         elements.options(words.rest());
         like(words, reading);
         for (Span element : body == null ? List.<Span>of() : tokens.split(body, ",")) {
-            if (like(new Words(tokens, element), reading) || elements.read(element)) {
+            if (like(new TokenCursor(tokens, element), reading) || elements.read(element)) {
                 kept.add(element);
             }
         }
@@ -95,7 +97,7 @@ final class CreateTable implements Command {
                 "Cannot create " + table.name() + " from a query. Create it, then use INSERT ... SELECT.");
     }
 
-    private boolean like(Words words, Reading reading) throws SQLException {
+    private boolean like(TokenCursor words, Reading reading) throws SQLException {
         Name source = words.take("LIKE") ? words.name() : null;
         TableLayout configured = source == null || !reading.isHome(source)
                 ? null

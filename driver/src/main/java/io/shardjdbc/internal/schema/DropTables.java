@@ -8,6 +8,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.schema.SchemaChanges.Step;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
@@ -52,12 +53,11 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         }
         List<String> names = present.keySet().stream().map(TableLayout::name).toList();
         List<ForeignKey> referrers = referrers(change, names);
-        // MySQL drops the tables that it finds before it complains of the rest; the others drop none.
-        if (!layout.dialect().isMySqlFamily()) {
+        if (!layout.has(SchemaTrait.PARTIAL_DROPS)) {
             dropOthers(change, others);
         }
         drop(change, present, referrers);
-        if (layout.dialect().isMySqlFamily()) {
+        if (layout.has(SchemaTrait.PARTIAL_DROPS)) {
             dropOthers(change, others);
         }
     }

@@ -10,7 +10,9 @@ import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -36,7 +38,7 @@ record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout
         String tail = " " + tokens.text(new Span(list.to(), tokens.size()));
         List<Step> steps = new ArrayList<>();
         for (Span item : tokens.split(list, ",")) {
-            Words words = new Words(tokens, item);
+            TokenCursor words = new TokenCursor(tokens, item);
             words.take("ONLY");
             Name name = words.name();
             TableLayout table = name != null && namespace.isHome(name.qualifier(), name.name())

@@ -2,12 +2,15 @@ package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Namespace;
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.ddl.ForeignKeyClause;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -19,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * who enforces one is known only once the table has its shape.
  */
 final class Elements {
-    private static final int MYSQL_READS_SHORT_REFERENCES = 90_000;
 
     final List<ForeignKeyClause> foreignKeys = new ArrayList<>();
 
@@ -50,7 +52,7 @@ final class Elements {
     boolean isConstraint(int at) {
         return tokens.isAny(at, "CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "FOREIGN")
                 || (tokens.is(at, "EXCLUDE") && tokens.isAny(at + 1, "USING", "("))
-                || (layout.dialect() != Dialect.POSTGRESQL && tokens.isAny(at, "KEY", "INDEX", "FULLTEXT", "SPATIAL"));
+                || (layout.has(SchemaTrait.INDEX_CLAUSES) && tokens.isAny(at, "KEY", "INDEX", "FULLTEXT", "SPATIAL"));
     }
 
     /** Returns false if the element has been taken out whole. */
@@ -62,7 +64,7 @@ final class Elements {
             }
         }
         text.unqualifyColumns(element);
-        Words words = new Words(tokens, element);
+        TokenCursor words = new TokenCursor(tokens, element);
         if (isConstraint(element.from())) {
             return constraint(words);
         }
@@ -73,7 +75,7 @@ final class Elements {
         return true;
     }
 
-    private boolean constraint(Words words) throws SQLException {
+    private boolean constraint(TokenCursor words) throws SQLException {
         int from = words.at();
         boolean named = words.take("CONSTRAINT");
         boolean ifNotExists = words.take("IF", "NOT", "EXISTS");
@@ -82,14 +84,14 @@ final class Elements {
             ifNotExists |= words.take("IF", "NOT", "EXISTS");
             Name index = words.name();
             String indexName = index == null ? null : index.name();
-            // MariaDB names the constraint after the index if it has no name of its own.
-            String keyName = name != null ? name.name() : layout.dialect() == Dialect.MARIADB ? indexName : null;
+            String keyName =
+                    name != null ? name.name() : layout.has(SchemaTrait.KEY_NAMED_AFTER_INDEX) ? indexName : null;
             ForeignKeyClause key = ForeignKeyClause.read(words, from, keyName, indexName, words.columns(), ifNotExists);
             return !(words.isDone() && takeOut(key));
         }
         if (name != null) {
             text.newNameAt(name, words.sees("CHECK") ? TablePart.Kind.CHECK : TablePart.Kind.KEY);
-        } else if (layout.dialect() == Dialect.H2) {
+        } else if (layout.has(SchemaTrait.INDEX_CLAUSES) && layout.ddl().sharesNames(TablePart.Kind.INDEX)) {
             boolean unique = words.take("UNIQUE");
             Name index = words.takeAny("KEY", "INDEX") ? words.name() : null;
             if (index != null) {
@@ -100,11 +102,12 @@ final class Elements {
     }
 
     /** Reads what follows a column's name. */
-    void column(String column, Words words) throws SQLException {
+    void column(String column, TokenCursor words) throws SQLException {
         while (!words.isDone()) {
             int from = words.at();
             Name name = words.take("CONSTRAINT") && !words.sees("CHECK") ? words.name() : null;
-            if (words.sees("REFERENCES") && readsShortReferences(layout)) {
+            if (words.sees("REFERENCES")
+                    && layout.ddl().readsShortReferences(layout.syntax().version())) {
                 String keyName = name == null ? null : name.name();
                 ForeignKeyClause key = ForeignKeyClause.read(words, from, keyName, null, List.of(column), false);
                 if (key != null && takeOut(key)) {
@@ -122,13 +125,8 @@ final class Elements {
         }
     }
 
-    /** Whether REFERENCES counts in a column's definition, and may leave out the parent's columns. */
-    static boolean readsShortReferences(Layout layout) {
-        return layout.dialect() != Dialect.MYSQL || layout.syntax().version() >= MYSQL_READS_SHORT_REFERENCES;
-    }
-
     /** Follows {@code GENERATED}. The driver supplies ids, so the physical column has to accept them. */
-    void identity(Words words) {
+    void identity(TokenCursor words) {
         int word = words.at();
         boolean expression = tokens.are(word, "ALWAYS", "AS") && !tokens.is(word + 2, "IDENTITY");
         if (!expression && !text.table.isLocal()) {
@@ -140,7 +138,7 @@ final class Elements {
     }
 
     /** Follows {@code DEFAULT}. The sequence is on the default node, where only the model shard can name it. */
-    private void sequenceDefault(String column, Words words) {
+    private void sequenceDefault(String column, TokenCursor words) {
         int from = words.at();
         if (words.take("NEXT", "VALUE", "FOR")) {
             words.name();
@@ -171,7 +169,7 @@ final class Elements {
 
     /** Reads MySQL's table options. */
     void options(Span options) {
-        Words words = new Words(tokens, options);
+        TokenCursor words = new TokenCursor(tokens, options);
         while (words.skipPast("AUTO_INCREMENT")) {
             words.take("=");
             if (tokens.is(words.at(), TokenKind.NUMBER)

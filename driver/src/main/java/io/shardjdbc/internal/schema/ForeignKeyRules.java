@@ -3,26 +3,25 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.ForeignKey.Action;
+import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.ColumnType;
-import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 
 /** What a plain database demands of the two tables of a foreign key, when it is made and whenever either is altered. */
 final class ForeignKeyRules {
-    private static final List<Kind> NUMBERS = List.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE);
 
     private ForeignKeyRules() {}
 
     static void requireMatch(ForeignKey key, Table child, Table parent, RunningDdl change) throws SQLException {
-        Dialect dialect = change.layout.dialect();
+        Layout layout = change.layout;
+        Dialect dialect = layout.dialect();
         if (key.childColumns().size() != key.parentColumns().size()) {
             throw SchemaError.COLUMN_COUNTS_DIFFER.on(dialect, key.name(), key.child());
         }
@@ -30,11 +29,12 @@ final class ForeignKeyRules {
                         .noneMatch(index -> index.unique()
                                 && index.plain()
                                 && index.columns().equals(key.parentColumns()))
-                && change.on(change.layout.defaultNode(), change.layout.ddl()::wantsExactParentKey)) {
+                && change.on(layout.defaultNode(), layout.ddl()::wantsExactParentKey)) {
             throw SchemaError.NO_UNIQUE_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
         }
-        // H2 makes the parent's unique key itself in some modes, so there it has the last word on real keys.
-        if (!hasKey(parent.shape(), key.parentColumns(), dialect) && !(dialect == Dialect.H2 && key.real())) {
+        // A database that may make the key itself has the last word on real keys.
+        if (!hasKey(parent.shape(), key.parentColumns(), layout)
+                && !(layout.has(SchemaTrait.MAY_MAKE_PARENT_KEY) && key.real())) {
             throw SchemaError.NO_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
         }
         boolean setsNull = key.onDelete() == Action.SET_NULL || key.onUpdate() == Action.SET_NULL;
@@ -48,11 +48,11 @@ final class ForeignKeyRules {
         }
         for (String name : key.childColumns()) {
             Column column = child.column(name);
-            if (dialect.isMySqlFamily() && setsNull && column != null && !column.nullable()) {
+            if (layout.has(SchemaTrait.SET_NULL_NEEDS_NULLABLE) && setsNull && column != null && !column.nullable()) {
                 throw SchemaError.SET_NULL_ON_NOT_NULL.on(dialect, key.name(), key.child(), name);
             }
         }
-        int mismatched = mismatchedColumn(key, child, parent, dialect);
+        int mismatched = mismatchedColumn(key, child, parent, layout);
         if (mismatched >= 0) {
             throw SchemaError.TYPES_DIFFER.on(
                     dialect,
@@ -66,7 +66,8 @@ final class ForeignKeyRules {
     /** Checks an altered table against its keys, and returns those that go with what the alteration drops. */
     static List<ForeignKey> afterAlteration(RunningDdl change, Alteration alteration, Table before, Table after)
             throws SQLException {
-        Dialect dialect = change.layout.dialect();
+        Layout layout = change.layout;
+        Dialect dialect = layout.dialect();
         List<ForeignKey> gone = new ArrayList<>();
         for (ForeignKey old : ties(before)) {
             if (alteration.droppedKeys.contains(old)) {
@@ -75,10 +76,12 @@ final class ForeignKeyRules {
             ForeignKey key = renamed(old, alteration);
             boolean isChild = key.child().equals(before.name());
             boolean isParent = key.parent().equals(before.name());
-            if (isChild && !dialect.isMySqlFamily() && missingColumn(after, key.childColumns()) >= 0) {
+            if (isChild
+                    && !layout.has(SchemaTrait.KEYS_REST_ON_INDEXES)
+                    && missingColumn(after, key.childColumns()) >= 0) {
                 gone.add(old);
             } else if (isChild
-                    && dialect.isMySqlFamily()
+                    && layout.has(SchemaTrait.KEYS_REST_ON_INDEXES)
                     && lostIndex(before, after, old.childColumns(), key.childColumns())) {
                 int column = missingColumn(after, key.childColumns());
                 throw column >= 0
@@ -90,16 +93,16 @@ final class ForeignKeyRules {
                                 key.childColumns().get(column))
                         : SchemaError.DROP_OF_NEEDED_INDEX.on(dialect, key.name(), key.child(), key.name());
             } else if (isParent
-                    && hasKey(before.shape(), old.parentColumns(), dialect)
-                    && !hasKey(after.shape(), key.parentColumns(), dialect)) {
+                    && hasKey(before.shape(), old.parentColumns(), layout)
+                    && !hasKey(after.shape(), key.parentColumns(), layout)) {
                 if (!alteration.cascades) {
                     throw lostParentKey(key, after, dialect);
                 }
                 gone.add(old);
             } else if (change.checksForeignKeys()) {
-                Table child = isChild ? after : change.find(change.layout.of(key.child()));
-                Table parent = isParent ? after : change.find(change.layout.of(key.parent()));
-                int column = child == null || parent == null ? -1 : mismatchedColumn(key, child, parent, dialect);
+                Table child = isChild ? after : change.find(layout.of(key.child()));
+                Table parent = isParent ? after : change.find(layout.of(key.parent()));
+                int column = child == null || parent == null ? -1 : mismatchedColumn(key, child, parent, layout);
                 if (column >= 0 && !key.real()) {
                     throw SchemaError.CHANGE_OF_KEY_COLUMN.on(
                             dialect,
@@ -150,8 +153,8 @@ final class ForeignKeyRules {
         return -1;
     }
 
-    private static boolean hasKey(TableShape parent, List<String> columns, Dialect dialect) {
-        return dialect.isMySqlFamily()
+    private static boolean hasKey(TableShape parent, List<String> columns, Layout layout) {
+        return layout.has(SchemaTrait.KEYS_REST_ON_INDEXES)
                 ? beginsAnIndex(parent, columns)
                 : parent.indexes().stream()
                         .anyMatch(index -> index.unique()
@@ -168,31 +171,14 @@ final class ForeignKeyRules {
         return all.size() >= first.size() && all.subList(0, first.size()).equals(first);
     }
 
-    private static int mismatchedColumn(ForeignKey key, Table child, Table parent, Dialect dialect) {
+    private static int mismatchedColumn(ForeignKey key, Table child, Table parent, Layout layout) {
         for (int i = 0; i < key.childColumns().size(); i++) {
             Column own = child.column(key.childColumns().get(i));
             Column referenced = parent.column(key.parentColumns().get(i));
-            if (own != null && referenced != null && !areComparable(own.type(), referenced.type(), dialect)) {
+            if (own != null && referenced != null && !layout.ddl().canRefer(own.type(), referenced.type())) {
                 return i;
             }
         }
         return -1;
-    }
-
-    private static boolean areComparable(ColumnType one, ColumnType other, Dialect dialect) {
-        if (dialect.isMySqlFamily()) {
-            return one.kind() == other.kind()
-                    && Objects.equals(one.collation(), other.collation())
-                    && (one.kind() != Kind.INTEGER
-                            || (one.length() == other.length() && one.unsigned() == other.unsigned()));
-        }
-        // PostgreSQL converts the child's value, and by itself only towards a less exact type.
-        boolean converts = dialect == Dialect.H2
-                || other.kind() == Kind.FLOAT
-                || NUMBERS.indexOf(one.kind()) < NUMBERS.indexOf(other.kind());
-        return one.kind() == other.kind()
-                || (NUMBERS.contains(one.kind()) && NUMBERS.contains(other.kind()) && converts)
-                || (one.kind().isDated() && other.kind().isDated())
-                || (dialect == Dialect.H2 && (one.kind() == Kind.TEXT || other.kind() == Kind.TEXT));
     }
 }

@@ -9,12 +9,14 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.UniqueKey;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.sql.ddl.ForeignKeyClause;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,15 +72,15 @@ final class NewForeignKeys {
     private ForeignKey resolve(ForeignKeyClause clause, String name, Table child) throws SQLException {
         TableLayout placed = layout.of(clause.parent().name());
         Table parent = layout.syntax().sameTable(placed.name(), child.name()) ? child : change.find(placed);
-        Action byDefault = Action.ofSql(layout.ddl().defaultAction());
+        String byDefault = layout.ddl().defaultAction();
         ForeignKey key = new ForeignKey(
                 name,
                 child.name(),
                 names(child, clause.columns(), SchemaError.NO_CHILD_COLUMN, child, name),
                 placed.name(),
                 clause.parentColumns(),
-                Objects.requireNonNullElse(clause.onDelete(), byDefault),
-                Objects.requireNonNullElse(clause.onUpdate(), byDefault),
+                Action.ofSql(Objects.requireNonNullElse(clause.onDelete(), byDefault)),
+                Action.ofSql(Objects.requireNonNullElse(clause.onUpdate(), byDefault)),
                 child.layout().isLocal() && placed.isLocal(),
                 Deferral.of(clause.options()));
         if (parent == null || parent.isView()) {
@@ -98,10 +100,10 @@ final class NewForeignKeys {
         if (!clause.parentColumns().isEmpty()) {
             return names(parent, clause.parentColumns(), SchemaError.NO_PARENT_COLUMN, child, key);
         }
-        if (layout.dialect() == Dialect.MARIADB) {
+        if (layout.has(SchemaTrait.REFERENCES_SAME_NAMES)) {
             return names(parent, clause.columns(), SchemaError.NO_PARENT_COLUMN, child, key);
         }
-        if (!Elements.readsShortReferences(layout)) {
+        if (!layout.ddl().readsShortReferences(layout.syntax().version())) {
             throw SchemaError.COLUMN_COUNTS_DIFFER.on(layout.dialect(), key, child.name());
         }
         if (primary == null) {
@@ -126,22 +128,16 @@ final class NewForeignKeys {
     /** Makes the index that MySQL and H2 make for a foreign key whose columns begin none. */
     void index(Declared declared, List<Shard> shards) throws SQLException {
         ForeignKey key = declared.key();
-        boolean mySql = layout.dialect().isMySqlFamily();
-        if (!mySql && (layout.dialect() != Dialect.H2 || key.real())) {
-            return;
-        }
         String name = declared.clause().name() != null
                 ? declared.clause().name()
                 : declared.clause().indexName();
+        String quotedName = name == null ? "" : layout.syntax().quote(name);
         for (Shard shard : shards) {
-            TableShape shape = change.databases.shape(shard);
-            if (shape != null && !ForeignKeyRules.beginsAnIndex(shape, key.childColumns())) {
-                String head = mySql
-                        ? "ALTER TABLE " + shard.qualifiedName() + " ADD INDEX "
-                                + (name == null ? "" : layout.syntax().quote(name))
-                        : "CREATE INDEX ON " + shard.qualifiedName();
-                change.runUncounted(
-                        new SchemaChanges.Step(shard.node(), head + " (" + quoted(key.childColumns()) + ")"));
+            String sql = layout.ddl()
+                    .foreignKeyIndex(shard.qualifiedName(), quotedName, quoted(key.childColumns()), key.real());
+            TableShape shape = sql == null ? null : change.databases.shape(shard);
+            if (sql != null && shape != null && !ForeignKeyRules.beginsAnIndex(shape, key.childColumns())) {
+                change.runUncounted(new Step(shard.node(), sql));
             }
         }
     }

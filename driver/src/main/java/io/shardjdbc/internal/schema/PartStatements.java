@@ -7,7 +7,9 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.schema.Alteration.Reach;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 record PartStatements(Reading reading) {
 
     @Nullable
-    Command createIndex(Words words) throws SQLException {
+    Command createIndex(TokenCursor words) throws SQLException {
         Tokens tokens = reading.tokens();
         boolean unique =
                 tokens.find(new Span(0, words.at()), "UNIQUE") >= 0 || tokens.is(1, "OR") || tokens.is(1, "PRIMARY");
@@ -66,7 +68,7 @@ record PartStatements(Reading reading) {
     }
 
     @Nullable
-    Command dropIndex(Words words) throws SQLException {
+    Command dropIndex(TokenCursor words) throws SQLException {
         int concurrently = words.at();
         boolean outsideTransaction = words.take("CONCURRENTLY");
         words.take("IF", "EXISTS");
@@ -85,8 +87,7 @@ record PartStatements(Reading reading) {
             return null;
         }
         ShardText text = textAbout(table, name);
-        text.existingNameAt(
-                index, AlterClauses.INDEXES, !reading.layout().dialect().isMySqlFamily());
+        text.existingNameAt(index, AlterClauses.INDEXES, reading.layout().ddl().sharesNames(TablePart.Kind.INDEX));
         Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, true);
         alteration.cascades = words.sees("CASCADE");
         if (outsideTransaction) {
@@ -109,7 +110,7 @@ record PartStatements(Reading reading) {
 
     /** Also {@code REINDEX INDEX} and {@code COMMENT ON INDEX}. */
     @Nullable
-    Command aboutIndex(Words words) throws SQLException {
+    Command aboutIndex(TokenCursor words) throws SQLException {
         int concurrently = words.at();
         boolean outsideTransaction = words.take("CONCURRENTLY");
         words.take("IF", "EXISTS");
@@ -133,7 +134,7 @@ record PartStatements(Reading reading) {
 
     /** @param words after {@code COMMENT ON} */
     @Nullable
-    Command comment(Words words) throws SQLException {
+    Command comment(TokenCursor words) throws SQLException {
         if (words.take("INDEX")) {
             return aboutIndex(words);
         }
@@ -161,7 +162,7 @@ record PartStatements(Reading reading) {
 
     /** A sequence is on the default node, so the model shard is the one to own it. */
     @Nullable
-    Command sequence(Words words) throws SQLException {
+    Command sequence(TokenCursor words) throws SQLException {
         words.take("IF", "NOT", "EXISTS");
         reading.requireFree(words.name(), "sequence");
         Name column = words.skipPast("OWNED", "BY") ? words.name() : null;
@@ -175,7 +176,7 @@ record PartStatements(Reading reading) {
 
     /** {@code CLUSTER table USING index}; otherwise the statement only lists a table. */
     @Nullable
-    Command cluster(Words words) throws SQLException {
+    Command cluster(TokenCursor words) throws SQLException {
         Name name = words.name();
         TableLayout table = reading.existing(name);
         if (table == null) {

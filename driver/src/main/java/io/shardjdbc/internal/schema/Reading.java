@@ -9,7 +9,9 @@ import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.Kind;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
@@ -20,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 record Reading(Tokens tokens, Catalog catalog, Databases databases, Records records, Namespace namespace) {
     Layout layout() {
         return catalog.layout();
+    }
+
+    boolean has(SchemaTrait trait) {
+        return layout().has(trait);
     }
 
     /** Whether the name, of something that exists, is in the logical database. */

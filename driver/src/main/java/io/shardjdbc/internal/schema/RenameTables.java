@@ -208,10 +208,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         if (!key.child().equals(from)) {
             return renamed;
         }
-        // MySQL renames the keys that it named itself.
-        boolean follows = layout.dialect().isMySqlFamily() && key.name().startsWith(from + "_ibfk_");
-        return renamed.from(to, key.childColumns())
-                .named(follows ? to + key.name().substring(from.length()) : key.name());
+        return renamed.from(to, key.childColumns()).named(layout.ddl().renamedForeignKey(key.name(), from, to));
     }
 
     private static void moveRecords(RunningDdl change, Pair pair) throws SQLException {

@@ -202,10 +202,8 @@ final class RunningDdl implements NodeAccess, AutoCloseable {
 
     /** False after MySQL's {@code SET foreign_key_checks = 0}. */
     boolean checksForeignKeys() throws SQLException {
-        return !layout.dialect().isMySqlFamily()
-                || on(
-                        layout.defaultNode(),
-                        connection -> Queries.any(connection, "SELECT 1 FROM DUAL WHERE @@foreign_key_checks"));
+        String query = layout.ddl().foreignKeyChecksQuery();
+        return query == null || on(layout.defaultNode(), connection -> Queries.any(connection, query));
     }
 
     /** Whether the error is the driver's objection to a table, and not a node's failure. */

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.ids.Ids;
 import io.shardjdbc.internal.node.Node;
@@ -13,8 +14,10 @@ import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.session.Transactions;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.ddl.DdlKinds;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.List;
@@ -57,12 +60,12 @@ public final class SchemaChanges {
         if (selectsIntoListed(tokens)) {
             return true;
         }
-        return Statements.isSchemaStatement(tokens)
+        return DdlKinds.isSchemaStatement(tokens)
                 && (tokens.parameterCount() == 0 || !tables(tokens).isEmpty());
     }
 
     private boolean selectsIntoListed(Tokens tokens) {
-        Name target = Statements.selectedInto(tokens);
+        Name target = DdlKinds.selectedInto(tokens);
         return target != null && layout.configured(target.name()) != null;
     }
 
@@ -94,7 +97,9 @@ public final class SchemaChanges {
     }
 
     public Answer run(Tokens tokens, Session session) throws SQLException {
-        if (layout.dialect().isMySqlFamily() && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
+        if (layout.has(SchemaTrait.SESSION_TABLE_LOCKS)
+                && tokens.isAny(0, "LOCK", "UNLOCK")
+                && lockTables(tokens, session)) {
             return new Answer(null, 0, null);
         }
         Command command = read(tokens, session);

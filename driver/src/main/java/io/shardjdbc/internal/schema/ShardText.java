@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;

@@ -12,6 +12,8 @@ import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.ddl.TableScan;
+import io.shardjdbc.internal.sql.ddl.TableScan.Use;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class StoredCode {
     private static final int DEEPEST_QUOTING = 3;
-
-    /** A table that the code names. */
-    record Use(Name table, boolean writes) {}
 
     private final List<Tokens> texts = new ArrayList<>();
     private final List<Use> uses = new ArrayList<>();
@@ -41,7 +40,7 @@ final class StoredCode {
 
     private void read(Tokens tokens, int depth) throws SQLException {
         texts.add(tokens);
-        new TableScan(tokens, uses).scan(tokens.all());
+        uses.addAll(TableScan.of(tokens));
         for (int i = 0; i < tokens.size() && depth < DEEPEST_QUOTING; i++) {
             boolean prose = tokens.isAny(i - 1, "EXCEPTION", "NOTICE", "WARNING", "COMMENT")
                     || tokens.isAny(i - 2, "MESSAGE_TEXT", "MESSAGE");

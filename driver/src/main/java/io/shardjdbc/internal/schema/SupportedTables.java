@@ -6,8 +6,8 @@ import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableOptions;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.schema.Inspector;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
@@ -34,9 +34,9 @@ final class SupportedTables {
         TableOptions.check(table);
         IndexTables.requireEnforceable(table);
         if (!table.layout().isLocal()) {
-            requireOneSequence(table, databases.layout().dialect().isMySqlFamily());
+            requireOneSequence(table, databases.layout().has(SchemaTrait.AUTO_INCREMENT));
         }
-        if (table.isSharded() && databases.layout().dialect() == Dialect.H2) {
+        if (table.isSharded() && databases.layout().has(SchemaTrait.DEFAULT_ON_NULL)) {
             requireKeysStoredAsSent(table, source, databases);
         }
         if (!table.config().offload().isEmpty()) {

@@ -5,7 +5,9 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -35,7 +37,7 @@ final class TableLocks {
         List<TableLayout> managed = new ArrayList<>();
         List<Span> items = tokens.split(new Span(2, tokens.size()), ",");
         for (Span item : items) {
-            Name name = new Words(tokens, item).name();
+            Name name = new TokenCursor(tokens, item).name();
             if (name != null && catalog.isHome(name.qualifier()) && catalog.isManaged(name.name())) {
                 if (catalog.table(name.name(), session) == null) {
                     return List.of();

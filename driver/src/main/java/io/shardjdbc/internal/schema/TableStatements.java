@@ -4,12 +4,14 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.RenameTables.Pair;
 import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,7 +23,7 @@ record TableStatements(Reading reading) {
 
     /** @param words after {@code TABLE} */
     @Nullable
-    Command create(Words words) throws SQLException {
+    Command create(TokenCursor words) throws SQLException {
         words.take("IF", "NOT", "EXISTS");
         Name name = words.name();
         if (name == null) {
@@ -88,7 +90,7 @@ record TableStatements(Reading reading) {
     private boolean namesKnownParent(Span span) throws SQLException {
         for (int i = span.from(); i < span.to(); i++) {
             if (reading.tokens().is(i, "REFERENCES")
-                    && reading.known(new Words(reading.tokens(), i + 1).name()) != null) {
+                    && reading.known(new TokenCursor(reading.tokens(), i + 1).name()) != null) {
                 return true;
             }
         }
@@ -101,7 +103,7 @@ record TableStatements(Reading reading) {
         Edits edits = new Edits(tokens);
         for (int i = span.from(); i < span.to(); i++) {
             Name source = tokens.is(i, "LIKE") && (i == span.from() || tokens.isAny(i - 1, "(", ","))
-                    ? new Words(tokens, i + 1).name()
+                    ? new TokenCursor(tokens, i + 1).name()
                     : null;
             TableLayout table = reading.existing(source);
             if (source != null && table != null) {
@@ -113,7 +115,7 @@ record TableStatements(Reading reading) {
 
     /** @param words after {@code TABLE} */
     @Nullable
-    Command alter(Words words) throws SQLException {
+    Command alter(TokenCursor words) throws SQLException {
         Tokens tokens = reading.tokens();
         Layout layout = reading.layout();
         boolean ifExists = words.take("IF", "EXISTS");
@@ -126,9 +128,9 @@ record TableStatements(Reading reading) {
         if (words.take("WAIT")) {
             words.skip();
         }
-        Name newName = newName(new Words(tokens, words.rest()));
+        Name newName = newName(new TokenCursor(tokens, words.rest()));
         if (newName != null
-                && layout.dialect().isMySqlFamily()
+                && layout.has(SchemaTrait.RENAME_TO_OWN_NAME)
                 && reading.existing(name) != null
                 && reading.isHome(newName)
                 && layout.syntax().sameTable(name.name(), newName.name())) {
@@ -167,16 +169,16 @@ record TableStatements(Reading reading) {
     }
 
     /** The new name, if renaming the table is all that the clauses do. */
-    private @Nullable Name newName(Words words) {
-        boolean renames = words.take("RENAME")
-                && (words.takeAny("TO", "AS") || reading.layout().dialect().isMySqlFamily());
+    private @Nullable Name newName(TokenCursor words) {
+        boolean renames =
+                words.take("RENAME") && (words.takeAny("TO", "AS") || reading.has(SchemaTrait.EXTRA_ALTER_CLAUSES));
         Name name = renames ? words.name() : null;
         return words.isDone() ? name : null;
     }
 
     /** @param words after {@code RENAME TABLE} */
     @Nullable
-    Command rename(Words words) throws SQLException {
+    Command rename(TokenCursor words) throws SQLException {
         List<Name> names = new ArrayList<>();
         boolean ifExists = words.take("IF", "EXISTS");
 
@@ -197,7 +199,7 @@ record TableStatements(Reading reading) {
 
     private @Nullable Command rename(List<Name> names) throws SQLException {
         Layout layout = reading.layout();
-        boolean elsewhere = !layout.dialect().isMySqlFamily() && !reading.isHome(names.get(0));
+        boolean elsewhere = !layout.has(SchemaTrait.RENAME_ACROSS_DATABASES) && !reading.isHome(names.get(0));
         if (elsewhere || !anyKnown(names)) {
             return null;
         }
@@ -217,10 +219,10 @@ record TableStatements(Reading reading) {
 
     /** @param words after {@code TABLE} */
     @Nullable
-    Command drop(Words words) throws SQLException {
+    Command drop(TokenCursor words) throws SQLException {
         words.take("IF", "EXISTS");
         List<Name> names = words.names();
-        boolean cascades = words.take("CASCADE") && !reading.layout().dialect().isMySqlFamily();
+        boolean cascades = words.take("CASCADE") && reading.has(SchemaTrait.DROP_CASCADES);
         words.takeAny("RESTRICT", "CONSTRAINTS", "NOWAIT");
         if (!anyKnown(names) || !words.isDone() || isFoundLater(names)) {
             return null;
@@ -245,12 +247,12 @@ record TableStatements(Reading reading) {
 
     /** @param words after {@code TRUNCATE} */
     @Nullable
-    Command truncate(Words words) throws SQLException {
+    Command truncate(TokenCursor words) throws SQLException {
         Tokens tokens = reading.tokens();
         Layout layout = reading.layout();
         words.take("TABLE");
         List<Name> names = words.names();
-        if (!anyKnown(names) || (names.size() > 1 && layout.dialect() != Dialect.POSTGRESQL)) {
+        if (!anyKnown(names) || (names.size() > 1 && !layout.has(SchemaTrait.TRUNCATE_LISTS))) {
             return null;
         }
         List<TableLayout> tables = new ArrayList<>();
@@ -275,7 +277,7 @@ record TableStatements(Reading reading) {
 
     /** A statement that only lists tables. Null if none of them is managed. */
     @Nullable
-    Command eachShard(Words words, boolean needsAutocommit) throws SQLException {
+    Command eachShard(TokenCursor words, boolean needsAutocommit) throws SQLException {
         int from = words.at();
         List<TableLayout> tables = new ArrayList<>();
         do {

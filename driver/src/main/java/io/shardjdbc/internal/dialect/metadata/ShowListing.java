@@ -53,4 +53,9 @@ public record ShowListing(String relation, String schemaColumn, String columns, 
                 "ORDER BY CAST(" + table + " AS BINARY)");
         return String.join("\n", parts);
     }
+
+    /** The name as SHOW CREATE quotes it. */
+    public static String quote(String name, Syntax syntax) {
+        return (syntax.ansiQuotes() ? Dialect.POSTGRESQL : Dialect.MYSQL).quote(name);
+    }
 }

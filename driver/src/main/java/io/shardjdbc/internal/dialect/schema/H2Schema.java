@@ -1,5 +1,7 @@
 package io.shardjdbc.internal.dialect.schema;
 
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -40,11 +42,6 @@ final class H2Schema implements StandardSchema {
     @Override
     public String foreignKeyName(String table, List<String> columns, int attempt) {
         return "CONSTRAINT_%X_%d".formatted(table.toUpperCase(Locale.ROOT).hashCode(), attempt);
-    }
-
-    @Override
-    public String defaultAction() {
-        return "NO ACTION";
     }
 
     @Override
@@ -111,5 +108,18 @@ final class H2Schema implements StandardSchema {
     @Override
     public int longestName() {
         return 256;
+    }
+
+    @Override
+    public boolean canRefer(ColumnType child, ColumnType parent) {
+        List<Kind> kinds = List.of(child.kind(), parent.kind());
+        return StandardSchema.areAlike(child.kind(), parent.kind())
+                || NUMBERS.containsAll(kinds)
+                || kinds.contains(Kind.TEXT);
+    }
+
+    @Override
+    public @Nullable String foreignKeyIndex(String table, String nameOrEmpty, String columns, boolean real) {
+        return real ? null : "CREATE INDEX ON " + table + " (" + columns + ")";
     }
 }

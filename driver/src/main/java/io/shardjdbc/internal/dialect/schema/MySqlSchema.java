@@ -1,10 +1,14 @@
 package io.shardjdbc.internal.dialect.schema;
 
+import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.rules.TextFold;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +21,7 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     private static final Set<Integer> MISSING = Set.of(1051, 1146, 1305);
 
     private static final int TABLE_DEFINITION_CHANGED = 1412;
+    private static final int MYSQL_READS_SHORT_REFERENCES = 90_000;
 
     /** The target is not updatable, or not insertable. */
     private static final Set<Integer> READ_ONLY_VIEW = Set.of(1288, 1471);
@@ -48,6 +53,39 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     @Override
     public String defaultAction() {
         return dialect == Dialect.MYSQL ? "NO ACTION" : "RESTRICT";
+    }
+
+    @Override
+    public String renamedForeignKey(String name, String oldTable, String newTable) {
+        return name.startsWith(oldTable + "_ibfk_") ? newTable + name.substring(oldTable.length()) : name;
+    }
+
+    @Override
+    public boolean readsShortReferences(int version) {
+        return dialect != Dialect.MYSQL || version >= MYSQL_READS_SHORT_REFERENCES;
+    }
+
+    @Override
+    public boolean canRefer(ColumnType child, ColumnType parent) {
+        boolean sameRange = child.length() == parent.length() && child.unsigned() == parent.unsigned();
+        return child.kind() == parent.kind()
+                && Objects.equals(child.collation(), parent.collation())
+                && (child.kind() != ColumnType.Kind.INTEGER || sameRange);
+    }
+
+    @Override
+    public String foreignKeyIndex(String table, String nameOrEmpty, String columns, boolean real) {
+        return "ALTER TABLE " + table + " ADD INDEX " + nameOrEmpty + " (" + columns + ")";
+    }
+
+    @Override
+    public String foreignKeyChecksQuery() {
+        return "SELECT 1 FROM DUAL WHERE @@foreign_key_checks";
+    }
+
+    @Override
+    public Optional<TextFold> textFold(String collation, boolean customEquality) {
+        return dialect == Dialect.MYSQL ? TextFold.ofMySqlCollation(collation) : TextFold.ofMariaDbCollation(collation);
     }
 
     /** The variable came with MySQL 8.4, and MariaDB skips a comment with this version. */

@@ -2,6 +2,8 @@ package io.shardjdbc.internal.dialect.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -47,11 +49,6 @@ final class PostgresSchema implements StandardSchema {
 
     private static int bytes(CharSequence text) {
         return text.toString().getBytes(UTF_8).length;
-    }
-
-    @Override
-    public String defaultAction() {
-        return "NO ACTION";
     }
 
     @Override
@@ -121,11 +118,6 @@ final class PostgresSchema implements StandardSchema {
     }
 
     @Override
-    public boolean selectsIntoTables() {
-        return true;
-    }
-
-    @Override
     public int nameLength(String name) {
         return bytes(name);
     }
@@ -133,5 +125,13 @@ final class PostgresSchema implements StandardSchema {
     @Override
     public boolean identifiesTable(String column) {
         return column.equals("tableoid");
+    }
+
+    /** The server converts the child's value, and by itself only towards a less exact type. */
+    @Override
+    public boolean canRefer(ColumnType child, ColumnType parent) {
+        int rank = NUMBERS.indexOf(child.kind());
+        return StandardSchema.areAlike(child.kind(), parent.kind())
+                || (rank >= 0 && (parent.kind() == Kind.FLOAT || rank < NUMBERS.indexOf(parent.kind())));
     }
 }

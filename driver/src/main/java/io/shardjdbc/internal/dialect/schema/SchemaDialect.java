@@ -1,10 +1,13 @@
 package io.shardjdbc.internal.dialect.schema;
 
+import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.rules.TextFold;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What DDL can do on one kind of database, and how it is spelt. Names passed in are quoted. */
@@ -36,6 +39,32 @@ public interface SchemaDialect {
     default boolean wantsExactParentKey(Connection connection) throws SQLException {
         return false;
     }
+
+    /** The name of a foreign key once its table has been renamed. */
+    default String renamedForeignKey(String name, String oldTable, String newTable) {
+        return name;
+    }
+
+    /** Whether REFERENCES counts in a column's definition, and may leave out the parent's columns. */
+    default boolean readsShortReferences(int version) {
+        return true;
+    }
+
+    /** Whether a foreign key may tie columns of these types. */
+    boolean canRefer(ColumnType child, ColumnType parent);
+
+    /** Makes the index that a foreign key gets if its columns begin none. Null if the driver need not make one. */
+    default @Nullable String foreignKeyIndex(String table, String nameOrEmpty, String columns, boolean real) {
+        return null;
+    }
+
+    /** A query that gives a row while the session checks foreign keys; null if it always does. */
+    default @Nullable String foreignKeyChecksQuery() {
+        return null;
+    }
+
+    /** Which texts are equal in a column; empty if that is not known. */
+    Optional<TextFold> textFold(String collation, boolean customEquality);
 
     String renameTable(String table, String newName);
 
@@ -77,11 +106,6 @@ public interface SchemaDialect {
 
     /** The greatest {@link #nameLength} of a table. */
     int longestName();
-
-    /** Whether {@code SELECT ... INTO name} makes a table. */
-    default boolean selectsIntoTables() {
-        return false;
-    }
 
     /** Whether the server stores every table's name in lower case, even a quoted one. */
     default boolean lowersTableNames(Connection connection) throws SQLException {

@@ -1,9 +1,16 @@
 package io.shardjdbc.internal.dialect.schema;
 
+import io.shardjdbc.internal.dialect.ColumnType.Kind;
+import io.shardjdbc.rules.TextFold;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The DDL that PostgreSQL and H2 spell alike. */
 interface StandardSchema extends SchemaDialect {
+    /** From the most exact to the least. */
+    List<Kind> NUMBERS = List.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE);
+
     @Override
     default String renameTable(String table, String newName) {
         return "ALTER TABLE " + table + " RENAME TO " + newName;
@@ -38,5 +45,19 @@ interface StandardSchema extends SchemaDialect {
     @Override
     default String ownTableOptions() {
         return "";
+    }
+
+    @Override
+    default String defaultAction() {
+        return "NO ACTION";
+    }
+
+    @Override
+    default Optional<TextFold> textFold(String collation, boolean customEquality) {
+        return customEquality ? Optional.empty() : Optional.of(TextFold.STANDARD);
+    }
+
+    static boolean areAlike(Kind one, Kind other) {
+        return one == other || (one.isDated() && other.isDated());
     }
 }

@@ -1,15 +1,20 @@
-package io.shardjdbc.internal.schema;
+package io.shardjdbc.internal.sql.ddl;
 
-import io.shardjdbc.internal.schema.StoredCode.Use;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Finds the names that stand where a table does, in SQL of any procedural dialect. It goes by the keywords before a name
  * and no grammar, and errs towards finding too many.
  */
-final class TableScan {
+public final class TableScan {
+    /** A table that the code names. */
+    public record Use(Name table, boolean writes) {}
+
     private static final String[] OPENS_LIST = {
         "FROM", "UPDATE", "USING", "TRUNCATE", "TABLE", "TABLES", "HANDLER", "COPY"
     };
@@ -43,13 +48,19 @@ final class TableScan {
     private boolean inserting;
     private boolean writes;
 
-    TableScan(Tokens tokens, List<Use> found) {
+    private TableScan(Tokens tokens, List<Use> found) {
         this.tokens = tokens;
         this.found = found;
     }
 
-    void scan(Span span) {
-        Words words = new Words(tokens, span);
+    public static List<Use> of(Tokens tokens) {
+        List<Use> found = new ArrayList<>();
+        new TableScan(tokens, found).scan(tokens.all());
+        return found;
+    }
+
+    private void scan(Span span) {
+        TokenCursor words = new TokenCursor(tokens, span);
         while (!words.isDone()) {
             int at = words.at();
             Span inside = words.parenthesised();

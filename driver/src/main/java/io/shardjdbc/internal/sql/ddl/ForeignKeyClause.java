@@ -1,8 +1,8 @@
-package io.shardjdbc.internal.schema;
+package io.shardjdbc.internal.sql.ddl;
 
-import io.shardjdbc.internal.catalog.ForeignKey;
-import io.shardjdbc.internal.catalog.ForeignKey.Action;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,19 +15,20 @@ import org.jspecify.annotations.Nullable;
  * @param options what follows the actions, such as {@code DEFERRABLE}
  * @param needsDatabase the words, if any, that only the database itself can honour
  */
-record ForeignKeyClause(
+public record ForeignKeyClause(
         Span span,
         @Nullable String name,
         @Nullable String indexName,
         List<String> columns,
         Name parent,
         List<String> parentColumns,
-        @Nullable Action onDelete,
-        @Nullable Action onUpdate,
+        @Nullable String onDelete,
+        @Nullable String onUpdate,
         List<String> options,
         @Nullable String needsDatabase,
         boolean ifNotExists) {
 
+    private static final List<String> ACTIONS = List.of("RESTRICT", "NO ACTION", "CASCADE", "SET NULL", "SET DEFAULT");
     private static final List<String> OPTIONS = List.of(
             "NOT DEFERRABLE",
             "DEFERRABLE",
@@ -37,17 +38,16 @@ record ForeignKeyClause(
             "NOCHECK",
             "CHECK");
 
-    /** Whether the key is the one that this clause asks for, and may have come from it. */
-    boolean declares(ForeignKey key) {
+    /** Whether a key that exists is the one that this clause asks for, and may have come from it. */
+    public boolean declares(String keyName, String keyParent, List<String> keyColumns) {
         return name != null
-                ? name.equalsIgnoreCase(key.name())
-                : parent.name().equalsIgnoreCase(key.parent())
-                        && columns.toString()
-                                .equalsIgnoreCase(key.childColumns().toString());
+                ? name.equalsIgnoreCase(keyName)
+                : parent.name().equalsIgnoreCase(keyParent)
+                        && columns.toString().equalsIgnoreCase(keyColumns.toString());
     }
 
     /** Whether the rows that are there already must meet it. */
-    boolean validates() {
+    public boolean validates() {
         return !options.contains("NOT VALID") && !options.contains("NOCHECK");
     }
 
@@ -56,8 +56,8 @@ record ForeignKeyClause(
      *
      * @param from where the clause began
      */
-    static @Nullable ForeignKeyClause read(
-            Words words,
+    public static @Nullable ForeignKeyClause read(
+            TokenCursor words,
             int from,
             @Nullable String name,
             @Nullable String indexName,
@@ -68,8 +68,8 @@ record ForeignKeyClause(
             return null;
         }
         List<String> parentColumns = words.columns();
-        Action onDelete = null;
-        Action onUpdate = null;
+        String onDelete = null;
+        String onUpdate = null;
         String needsDatabase = null;
         List<String> options = new ArrayList<>();
         int end = -1;
@@ -105,7 +105,7 @@ record ForeignKeyClause(
     }
 
     /** Reads the options that come next, in any order. */
-    static List<String> options(Words words) {
+    public static List<String> options(TokenCursor words) {
         List<String> options = new ArrayList<>();
         for (int end = -1; end < words.at(); ) {
             end = words.at();
@@ -119,9 +119,9 @@ record ForeignKeyClause(
         return options;
     }
 
-    private static @Nullable Action action(Words words, String event, @Nullable Action otherwise) {
-        for (Action action : Action.values()) {
-            if (words.take(("ON " + event + " " + action.sql()).split(" ", -1))) {
+    private static @Nullable String action(TokenCursor words, String event, @Nullable String otherwise) {
+        for (String action : ACTIONS) {
+            if (words.take(("ON " + event + " " + action).split(" ", -1))) {
                 return action;
             }
         }

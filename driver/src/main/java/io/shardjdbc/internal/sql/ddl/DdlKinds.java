@@ -1,0 +1,133 @@
+package io.shardjdbc.internal.sql.ddl;
+
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
+import io.shardjdbc.internal.sql.Name;
+import io.shardjdbc.internal.sql.TokenCursor;
+import io.shardjdbc.internal.sql.Tokens;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Tells whether a statement is DDL or akin to it, and what kind of object it is about. */
+public final class DdlKinds {
+    private static final Set<String> VERBS = Set.of(
+            "CREATE",
+            "ALTER",
+            "DROP",
+            "RENAME",
+            "TRUNCATE",
+            "COMMENT",
+            "GRANT",
+            "REVOKE",
+            "VACUUM",
+            "REINDEX",
+            "CLUSTER",
+            "OPTIMIZE",
+            "REPAIR",
+            "CHECK",
+            "CHECKSUM",
+            "REFRESH");
+
+    /** What a column, a default or a query on any shard may refer to. */
+    public static final Set<String> SHARED_OBJECTS = Set.of(
+            "TYPE",
+            "DOMAIN",
+            "EXTENSION",
+            "FUNCTION",
+            "ROUTINE",
+            "AGGREGATE",
+            "COLLATION",
+            "CAST",
+            "OPERATOR",
+            "SEARCH",
+            "ALIAS",
+            "CONSTANT",
+            "LANGUAGE",
+            "SCHEMA",
+            "PRIVILEGES");
+
+    private static final Set<String> OTHER_OBJECTS = Set.of(
+            "TABLE",
+            "TABLES",
+            "INDEX",
+            "KEY",
+            "VIEW",
+            "TRIGGER",
+            "PROCEDURE",
+            "EVENT",
+            "PACKAGE",
+            "SEQUENCE",
+            "POLICY",
+            "RULE",
+            "STATISTICS",
+            "PUBLICATION",
+            "SYNONYM",
+            "DATABASE",
+            "OBJECTS",
+            "OWNED",
+            "USER",
+            "ROLE",
+            "SYSTEM",
+            "SERVER");
+
+    private DdlKinds() {}
+
+    public static boolean isSchemaStatement(Tokens tokens) {
+        Syntax syntax = tokens.syntax();
+        if (!tokens.isName(0) || tokens.are(0, "DROP", "PREPARE")) {
+            return false;
+        }
+        if (tokens.isAny(0, "ANALYZE", "ANALYSE")) {
+            return !SchemaTrait.ANALYZE_NEEDS_TABLE.isIn(syntax)
+                    || tokens.isAny(1, "TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG");
+        }
+        if (SchemaTrait.SESSION_TABLE_LOCKS.isIn(syntax) && tokens.isAny(0, "LOCK", "UNLOCK")) {
+            return tokens.isAny(1, "TABLE", "TABLES");
+        }
+        return VERBS.contains(verb(tokens))
+                || (tokens.is(0, "DO") && SchemaTrait.DO_BLOCKS.isIn(syntax))
+                || (tokens.is(0, "LOCK") && SchemaTrait.TRANSACTION_TABLE_LOCKS.isIn(syntax));
+    }
+
+    /** The table that PostgreSQL's {@code SELECT ... INTO} makes; null for any other statement. */
+    public static @Nullable Name selectedInto(Tokens tokens) {
+        int first = 0;
+        while (tokens.is(first, "(")) {
+            first++;
+        }
+        TokenCursor words = new TokenCursor(tokens, first);
+        if (!words.sees("SELECT", "WITH")
+                || !SchemaTrait.SELECT_INTO_TABLE.isIn(tokens.syntax())
+                || !words.skipPast("INTO")
+                || tokens.isAny(words.at() - 2, "INSERT", "MERGE")) {
+            return null;
+        }
+        while (words.takeAny("LOCAL", "GLOBAL", "TEMPORARY", "TEMP", "UNLOGGED", "TABLE")) {
+            // These say what kind of table.
+        }
+        return words.name();
+    }
+
+    /** The first word, in upper case. */
+    public static String verb(Tokens tokens) {
+        return word(tokens, 0);
+    }
+
+    /** Moves on to the word for the kind of object that is created, altered or dropped. Empty if there is none. */
+    public static String objectKind(TokenCursor words) {
+        for (; !words.isDone(); words.skip()) {
+            String word = word(words.tokens, words.at());
+            // A name after DEFINER = may be spelt like a kind of object.
+            if ((SHARED_OBJECTS.contains(word) || OTHER_OBJECTS.contains(word))
+                    && !words.tokens.isAny(words.at() - 1, "=", "@")) {
+                return word;
+            }
+        }
+        return "";
+    }
+
+    private static String word(Tokens tokens, int token) {
+        return tokens.text(token).toUpperCase(Locale.ROOT);
+    }
+}

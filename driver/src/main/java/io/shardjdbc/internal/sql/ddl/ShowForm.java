@@ -1,0 +1,65 @@
+package io.shardjdbc.internal.sql.ddl;
+
+import io.shardjdbc.internal.dialect.schema.SchemaTrait;
+import io.shardjdbc.internal.sql.Expressions;
+import io.shardjdbc.internal.sql.TokenCursor;
+import io.shardjdbc.internal.sql.Tokens;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A SHOW or DESCRIBE that lists tables or tells about one.
+ *
+ * @param rest the first token after the words that tell the kind
+ */
+public record ShowForm(Kind kind, int rest) {
+    public enum Kind {
+        DATABASES,
+        TABLES,
+        STATUS,
+        TRIGGERS,
+        COLUMNS,
+        INDEXES,
+        CREATE,
+        CREATE_TRIGGER
+    }
+
+    /** Null for any other statement. */
+    public static @Nullable ShowForm of(Tokens tokens) {
+        boolean showsObjects = SchemaTrait.SHOW_OBJECTS.isIn(tokens.syntax());
+        if (showsObjects && tokens.isAny(0, "DESCRIBE", "DESC", "EXPLAIN") && tokens.isName(1)) {
+            boolean statement = tokens.isAny(1, "SELECT", "ROUTE", "TABLE") && tokens.size() > 2;
+            return statement || tokens.size() > Expressions.path(tokens, 1).to() + 1
+                    ? null
+                    : new ShowForm(Kind.COLUMNS, 1);
+        }
+        if (!tokens.is(0, "SHOW") || !SchemaTrait.SHOW_TABLES.isIn(tokens.syntax())) {
+            return null;
+        }
+        TokenCursor words = new TokenCursor(tokens, 1);
+        while (words.sees("FULL", "EXTENDED")) {
+            words.skip();
+        }
+        Kind kind = kind(words, showsObjects);
+        return kind == null ? null : new ShowForm(kind, words.at());
+    }
+
+    private static @Nullable Kind kind(TokenCursor words, boolean showsObjects) {
+        boolean columns = words.sees("COLUMNS", "FIELDS");
+        if (words.takeAny("COLUMNS", "FIELDS", "INDEX", "INDEXES", "KEYS")) {
+            return words.takeAny("FROM", "IN") && words.seesName() ? (columns ? Kind.COLUMNS : Kind.INDEXES) : null;
+        } else if (words.take("TABLES")) {
+            return Kind.TABLES;
+        } else if (!showsObjects) {
+            return null;
+        } else if (words.take("CREATE", "TABLE")) {
+            return words.seesName() ? Kind.CREATE : null;
+        } else if (words.take("CREATE", "TRIGGER")) {
+            return Kind.CREATE_TRIGGER;
+        } else if (words.take("TABLE", "STATUS")) {
+            return Kind.STATUS;
+        } else if (words.takeAny("DATABASES", "SCHEMAS")) {
+            return Kind.DATABASES;
+        }
+        return words.take("TRIGGERS") ? Kind.TRIGGERS : null;
+    }
+}
