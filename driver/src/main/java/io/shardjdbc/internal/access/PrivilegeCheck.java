@@ -30,23 +30,8 @@ import org.jspecify.annotations.Nullable;
  * function does on a node is for that node's own grants to limit.
  */
 public final class PrivilegeCheck {
-    private static final String[] SESSION = {
-        "SHOW",
-        "DESC",
-        "DESCRIBE",
-        "EXPLAIN",
-        "SET",
-        "USE",
-        "BEGIN",
-        "START",
-        "COMMIT",
-        "END",
-        "ROLLBACK",
-        "SAVEPOINT",
-        "RELEASE",
-        "XA",
-        "UNLOCK"
-    };
+    private static final String[] SESSION =
+            "SHOW DESC DESCRIBE EXPLAIN SET USE BEGIN START COMMIT END ROLLBACK SAVEPOINT RELEASE XA UNLOCK".split(" ");
     private static final String[] DDL = {
         "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "COMMENT", "ANALYZE", "OPTIMIZE", "VACUUM", "LOCK"
     };
@@ -131,15 +116,12 @@ public final class PrivilegeCheck {
     }
 
     private void checkRows(Tokens tokens) throws SQLException {
-        List<Uses.Use> uses;
         try {
-            uses = Uses.of(Outline.of(tokens), tokens);
+            for (TableOperation each : TableOperation.allIn(tokens)) {
+                check(each.operation(), each.table());
+            }
         } catch (UnreadableException e) {
             checkWords(tokens, tokens.size());
-            uses = List.of();
-        }
-        for (Uses.Use use : uses) {
-            check(use.operation(), use.table());
         }
         for (int at = 1; at < tokens.size(); at++) {
             if (privileges.readOnly() && tokens.is(at, "INTO") && !tokens.is(at + 1, TokenKind.VARIABLE)) {
@@ -190,10 +172,8 @@ public final class PrivilegeCheck {
                 if (!privileges.allows(operation, "")) {
                     requireEverywhere(operation, tokens);
                 }
-                for (int name = 0; name < tokens.size(); name++) {
-                    if (tokens.isName(name)) {
-                        privileges.require(operation, listed(tokens.name(name)).orElse(tokens.name(name)));
-                    }
+                for (String name : tokens.parsed().names().toList()) {
+                    privileges.require(operation, listed(name).orElse(name));
                 }
             }
         }

@@ -70,7 +70,13 @@ public enum Grammar {
     END_ABORT_RESET_DISCARD(POSTGRESQL),
     UPDATE_RETURNING(POSTGRESQL),
     /** DO runs a block of code, rather than expressions. */
-    DO_BLOCKS(POSTGRESQL, H2),
+    DO_BLOCKS(POSTGRESQL),
+    /** LOCK TABLES and UNLOCK TABLES. */
+    LOCK_TABLES(MYSQL, MARIADB),
+    /** LOCK holds tables until the transaction ends. */
+    TRANSACTIONAL_LOCK(POSTGRESQL),
+    /** ANALYZE before a statement is a kind of EXPLAIN. */
+    ANALYZE_EXPLAINS(MYSQL, MARIADB),
     BITS_ARE_NUMBERS(MYSQL, MARIADB),
     /** An item of a select list that has no alias is labelled by its text. */
     LABELS_BY_TEXT(MYSQL, MARIADB, H2),

@@ -5,16 +5,12 @@ import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.session.Session;
-import io.shardjdbc.internal.sql.Blocks;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.From;
-import io.shardjdbc.internal.sql.Insert;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Shorthands;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -41,7 +37,7 @@ final class BareNames {
     PreparedText qualified(PreparedText prepared) throws SQLException {
         // ROLLBACK and its kin must get through when the transaction can answer no question.
         if (!cluster.catalog().mayDivertNames(settings)
-                || !(Outline.startsOne(prepared.tokens) || prepared.tokens.is(0, "TABLE"))) {
+                || !prepared.tokens.parsed().isQueryOrWrite()) {
             return prepared;
         }
         Namespace namespace = cluster.catalog().namespace(session, settings, session.isPinned());
@@ -83,12 +79,7 @@ final class BareNames {
     /** None for a text that cannot be read, which is refused if it may name a managed table. */
     private static List<From.Named> tables(Tokens tokens) {
         try {
-            Outline outline = Outline.of(tokens);
-            List<From.Named> tables = new ArrayList<>(Blocks.tables(outline, tokens.syntax()));
-            if (outline instanceof Insert insert) {
-                tables.add(insert.target());
-            }
-            return tables;
+            return tokens.parsed().tables();
         } catch (UnreadableException e) {
             return List.of();
         }

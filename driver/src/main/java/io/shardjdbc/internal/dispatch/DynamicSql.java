@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.dispatch;
 
-import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
@@ -15,11 +14,6 @@ import java.util.Arrays;
 /** MySQL's PREPARE and EXECUTE IMMEDIATE, whose text the default node would run on its own share of a table. */
 final class DynamicSql {
     private DynamicSql() {}
-
-    static boolean applies(Tokens tokens) {
-        return tokens.has(Grammar.DYNAMIC_SQL)
-                && (tokens.are(0, "EXECUTE", "IMMEDIATE") || (tokens.is(0, "PREPARE") && tokens.is(2, "FROM")));
-    }
 
     static void refuseIfItNamesTable(StatementDispatcher dispatcher, PreparedText prepared, Binding[] parameters)
             throws SQLException {

@@ -12,6 +12,7 @@ import io.shardjdbc.internal.retry.WriteResult;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -46,12 +47,8 @@ record OnceOnlyWrite(StatementDispatcher dispatcher, PreparedText prepared, Stri
 
     private WriteResult run(List<Binding[]> entries, SqlFunction<Options, Outcome> write) throws SQLException {
         Tokens tokens = prepared.tokens;
-        if (!tokens.isAny(0, "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "WITH")
-                || dispatcher.traits(prepared).kind() != Traits.Kind.PLANNED
-                || (tokens.is(0, "WITH")
-                        && tokens.find(tokens.all(), "SET") < 0
-                        && tokens.find(tokens.all(), "INTO") < 0
-                        && tokens.find(tokens.all(), "DELETE") < 0)) {
+        if (tokens.parsed().firstKind() != ParsedStatement.Kind.WRITE
+                || dispatcher.traits(prepared).kind() != Traits.Kind.PLANNED) {
             throw Errors.refused(
                     "The once hint is for a single INSERT, UPDATE, DELETE, REPLACE or MERGE. To make several"
                             + " statements once-only, use ShardConnection.once in a transaction.");

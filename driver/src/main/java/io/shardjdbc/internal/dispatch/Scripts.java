@@ -11,8 +11,7 @@ import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
-import io.shardjdbc.internal.session.Session;
-import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.ParsedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,24 +21,6 @@ import java.util.Locale;
 /** Runs a text of several statements, one by one, where the node's own driver would run it. */
 final class Scripts {
     private Scripts() {}
-
-    static boolean isOne(Tokens tokens) {
-        int semicolon = tokens.find(tokens.all(), ";");
-        return semicolon >= 0 && !hasBody(tokens, semicolon);
-    }
-
-    /** Whether the first semicolon is inside a routine or a block. */
-    private static boolean hasBody(Tokens tokens, int semicolon) {
-        boolean mySql = tokens.has(Grammar.COMPOUND_STATEMENTS);
-        for (int at = 0; at < semicolon; at++) {
-            boolean routine = tokens.isAny(0, "CREATE", "ALTER")
-                    && tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE");
-            if (tokens.is(at, "ATOMIC") || (mySql && routine)) {
-                return true;
-            }
-        }
-        return mySql && tokens.isAny(0, "IF", "CASE", "WHILE", "LOOP", "REPEAT", "FOR");
-    }
 
     static Outcome run(StatementDispatcher dispatcher, PreparedText script, Binding[] parameters, Options options)
             throws SQLException {
@@ -60,7 +41,9 @@ final class Scripts {
         SqlSupplier<Outcome> all = () -> runAll(dispatcher, statements, parameters, options);
         boolean oneTransaction = script.tokens.has(Grammar.ATOMIC_SCRIPTS)
                 && !dispatcher.session().inTransaction()
-                && statements.stream().noneMatch(each -> Session.handles(each.tokens) && !each.tokens.is(0, "SET"));
+                && statements.stream()
+                        .noneMatch(each -> each.tokens.parsed().kind() == ParsedStatement.Kind.SESSION
+                                && !each.tokens.is(0, "SET"));
         return oneTransaction ? dispatcher.session().atomically(all) : all.get();
     }
 

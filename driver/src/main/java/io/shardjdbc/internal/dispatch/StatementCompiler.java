@@ -107,7 +107,10 @@ public final class StatementCompiler {
         IndirectUses indirect = new IndirectUses(catalog, schema, session);
         Tokens tokens = prepared.internal
                 ? prepared.tokens
-                : policies.apply(indirect.withRowTypes(Shorthands.expand(prepared.tokens)), session);
+                : policies.apply(
+                        indirect.withRowTypes(Shorthands.expand(prepared.tokens)),
+                        prepared.hints.withDeleted(),
+                        session);
         String shape = StatementShape.of(tokens);
         CompiledPlan compiled = current(shape, tokens, version);
         if (compiled == null) {
@@ -135,16 +138,16 @@ public final class StatementCompiler {
     }
 
     private @Nullable Plan plan(Tokens tokens, SessionSchema schema, Session session) throws SQLException {
-        Unplannable unplannable = new Unplannable(tokens, catalog, session);
-        if (!unplannable.mentionsManagedName()) {
+        if (tokens.parsed().names().noneMatch(catalog::isManaged)) {
             return null;
         }
+        Unplannable unplannable = new Unplannable(tokens, catalog, session);
         if (!Outline.startsOne(tokens)) {
             unplannable.refuseIfItNamesTable();
             return null;
         }
         try {
-            Plan plan = Planner.plan(tokens, Outline.of(tokens), schema, () -> stopIfCancelled(session));
+            Plan plan = Planner.plan(tokens, tokens.parsed().outline(), schema, () -> stopIfCancelled(session));
             boolean managed = plan.direct().tables().stream()
                     .anyMatch(source -> catalog.isManaged(source.table().name()));
             return managed ? plan : null;

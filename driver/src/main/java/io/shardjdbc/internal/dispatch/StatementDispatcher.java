@@ -30,6 +30,7 @@ import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.PreparedStatement;
@@ -238,7 +239,7 @@ public final class StatementDispatcher implements AutoCloseable {
                 yield start(prepared, parameters, options).execute();
             }
             case DIAGNOSTIC -> {
-                if (!diagnosable || Session.handles(prepared.tokens)) {
+                if (!diagnosable || prepared.tokens.parsed().kind() == ParsedStatement.Kind.SESSION) {
                     throw Diagnostics.refusal();
                 }
                 yield start(prepared, parameters, options).execute();

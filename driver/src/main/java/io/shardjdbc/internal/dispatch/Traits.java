@@ -28,35 +28,46 @@ public record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolea
     }
 
     static Traits of(Tokens tokens, Cluster cluster) throws SQLException {
-        if (Scripts.isOne(tokens)) {
-            return new Traits(Kind.SCRIPT, null, false, false);
-        }
-        if (tokens.are(0, "EXPLAIN", "ROUTE") && tokens.size() > 2) {
-            return new Traits(Kind.EXPLAIN_ROUTE, null, false, false);
-        }
+        Kind kind = kind(tokens, cluster);
+        return switch (kind) {
+            case PLANNED, SESSION ->
+                new Traits(
+                        kind,
+                        IdUse.of(tokens),
+                        kind == Kind.PLANNED && Session.leavesState(tokens),
+                        cluster.catalogQueries.mentions(tokens));
+            case CATALOG -> new Traits(kind, IdUse.of(tokens), false, false);
+            default -> new Traits(kind, null, kind == Kind.DYNAMIC, false);
+        };
+    }
+
+    private static Kind kind(Tokens tokens, Cluster cluster) throws SQLException {
+        return switch (tokens.parsed().kind()) {
+            case SCRIPT -> Kind.SCRIPT;
+            case EXPLAIN_ROUTE -> Kind.EXPLAIN_ROUTE;
+            case DYNAMIC -> Kind.DYNAMIC;
+            case SESSION -> Diagnostics.areRead(tokens) ? Kind.DIAGNOSTIC : Kind.SESSION;
+            case DDL -> cluster.schemaChanges.handles(tokens) ? Kind.SCHEMA : ordinary(tokens, cluster);
+            case QUERY, WRITE -> ofRows(tokens, cluster);
+            case SHOW, EXPLAIN, OPAQUE -> ordinary(tokens, cluster);
+        };
+    }
+
+    private static Kind ofRows(Tokens tokens, Cluster cluster) throws SQLException {
         if (WritingCtes.applies(tokens, cluster.catalog())) {
-            return new Traits(Kind.WRITING_CTES, null, false, false);
+            return Kind.WRITING_CTES;
         }
         if (FinalTable.of(tokens, cluster.catalog()) != null) {
-            return new Traits(Kind.FINAL_TABLE, null, false, false);
+            return Kind.FINAL_TABLE;
         }
-        if (cluster.schemaChanges.handles(tokens)) {
-            return new Traits(Kind.SCHEMA, null, false, false);
-        }
-        if (DynamicSql.applies(tokens)) {
-            return new Traits(Kind.DYNAMIC, null, true, false);
-        }
+        // SELECT ... INTO may make a listed table.
+        return cluster.schemaChanges.handles(tokens) ? Kind.SCHEMA : ordinary(tokens, cluster);
+    }
+
+    private static Kind ordinary(Tokens tokens, Cluster cluster) throws SQLException {
         if (Diagnostics.areRead(tokens)) {
-            return new Traits(Kind.DIAGNOSTIC, null, false, false);
+            return Kind.DIAGNOSTIC;
         }
-        if (cluster.catalogQueries.handles(tokens)) {
-            return new Traits(Kind.CATALOG, IdUse.of(tokens), false, false);
-        }
-        boolean session = Session.handles(tokens);
-        return new Traits(
-                session ? Kind.SESSION : Kind.PLANNED,
-                IdUse.of(tokens),
-                !session && Session.leavesState(tokens),
-                cluster.catalogQueries.mentions(tokens));
+        return cluster.catalogQueries.handles(tokens) ? Kind.CATALOG : Kind.PLANNED;
     }
 }

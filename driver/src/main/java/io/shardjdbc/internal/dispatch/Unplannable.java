@@ -13,58 +13,20 @@ import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of a text that has no plan: the default node gets it, unless it may name a managed table. */
 record Unplannable(Tokens tokens, Catalog catalog, Session session) {
-    private static final String[] BEFORE_TABLE = {
-        "FROM",
-        "JOIN",
-        "STRAIGHT_JOIN",
-        "INTO",
-        "UPDATE",
-        "TABLE",
-        "TABLES",
-        "USING",
-        "ONLY",
-        "COPY",
-        "HANDLER",
-        "LOCK",
-        "IGNORE",
-        "INSERT",
-        "REPLACE",
-        "DELETE",
-        "LATERAL",
-        ",",
-        "(",
-    };
-
-    boolean mentionsManagedName() {
-        for (int at = 0; at < tokens.size(); at++) {
-            if (tokens.isName(at) && catalog.isManaged(tokens.name(at))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /** The first managed name that stands where a table could, and is not wholly on the default node. */
     @Nullable
     String namedTable() {
-        for (int at = 0; at < tokens.size(); at++) {
-            int first = at;
-            while (tokens.is(first - 1, ".")) {
-                first -= 2;
-            }
-            if (tokens.isName(at)
-                    && tokens.isAny(first - 1, BEFORE_TABLE)
-                    && !tokens.is(at + 1, ".")
-                    && catalog.isManaged(tokens.name(at))
-                    && !onlyLocks(catalog.layout().of(tokens.name(at)))) {
-                return tokens.name(at);
-            }
-        }
-        return null;
+        return tokens.parsed()
+                .possibleTables()
+                .filter(name ->
+                        catalog.isManaged(name) && !onlyLocks(catalog.layout().of(name)))
+                .findFirst()
+                .orElse(null);
     }
 
     private boolean onlyLocks(TableLayout table) {
@@ -81,12 +43,7 @@ record Unplannable(Tokens tokens, Catalog catalog, Session session) {
     }
 
     private boolean hasQuery() {
-        for (int at = 0; at < tokens.size(); at++) {
-            if (tokens.is(at, "SELECT")) {
-                return true;
-            }
-        }
-        return false;
+        return IntStream.range(0, tokens.size()).anyMatch(at -> tokens.is(at, "SELECT"));
     }
 
     void refuseIfItNamesTable(UnreadableException unreadable) throws SQLException {

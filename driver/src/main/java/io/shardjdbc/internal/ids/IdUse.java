@@ -3,7 +3,6 @@ package io.shardjdbc.internal.ids;
 import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Insert;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -45,7 +44,6 @@ public final class IdUse {
     final @Nullable String soleFunction;
 
     private boolean inserts;
-    private volatile @Nullable Insert insert;
 
     private IdUse(Tokens tokens) {
         this.tokens = tokens;
@@ -84,14 +82,11 @@ public final class IdUse {
         return inserts;
     }
 
-    /** The statement as an insert, read on first need; null if it is none, or one that we cannot read. */
+    /** The statement as an insert; null if it is none, or one that we cannot read. */
     @Nullable
     Insert insert() {
         try {
-            if (inserts && insert == null && Outline.of(tokens) instanceof Insert read) {
-                insert = read;
-            }
-            return insert;
+            return inserts && tokens.parsed().outline() instanceof Insert insert ? insert : null;
         } catch (UnreadableException e) {
             return null;
         }

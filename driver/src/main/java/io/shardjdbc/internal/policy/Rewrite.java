@@ -13,9 +13,9 @@ import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.SelectItems;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,21 +30,20 @@ final class Rewrite {
     private final Edits edits;
     private final boolean withDeleted;
 
-    Rewrite(Tokens tokens, Catalog catalog, NodeAccess access) {
+    Rewrite(Tokens tokens, boolean withDeleted, Catalog catalog, NodeAccess access) {
         this.tokens = tokens;
         this.catalog = catalog;
         this.access = access;
         this.edits = new Edits(tokens);
-        this.withDeleted = tokens.hints().stream()
-                .flatMap(hint -> Arrays.stream(hint.replaceAll("'[^']*'", "").split("[\\s,]+")))
-                .anyMatch(RowPolicies.WITH_DELETED::equalsIgnoreCase);
+        this.withDeleted = withDeleted;
     }
 
-    String of(Outline statement) throws SQLException {
+    String text() throws SQLException, UnreadableException {
+        Outline statement = tokens.parsed().outline();
         Writes writes = new Writes(tokens, edits, withDeleted);
         LiveRows live = new LiveRows(tokens, edits);
         List<Span> filtered = new ArrayList<>();
-        for (Blocks.Block block : Blocks.of(statement, tokens.syntax())) {
+        for (Blocks.Block block : tokens.parsed().blocks()) {
             List<Use> uses = new ArrayList<>();
             for (From.Named named : block.tables()) {
                 uses.add(use(named));

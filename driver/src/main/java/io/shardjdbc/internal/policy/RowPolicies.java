@@ -4,7 +4,6 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.NodeAccess;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.BatchUpdateException;
@@ -15,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes statements obey their tables' row policies. Thread-safe. */
 public final class RowPolicies {
-    public static final String WITH_DELETED = "with-deleted";
-
     private final Catalog catalog;
     private final List<TableLayout> governed;
 
@@ -31,13 +28,13 @@ public final class RowPolicies {
      * The statement to plan instead, with the same parameters, labels and hints; the same object if no policy touches it.
      * The answer holds until the catalog's version changes, and must not be rewritten again.
      */
-    public Tokens apply(Tokens tokens, NodeAccess access) throws SQLException {
+    public Tokens apply(Tokens tokens, boolean withDeleted, NodeAccess access) throws SQLException {
         TableLayout named = governed.isEmpty() ? null : firstGoverned(tokens);
-        if (named == null || !(Outline.startsOne(tokens) || tokens.is(0, "TABLE"))) {
+        if (named == null || !tokens.parsed().isQueryOrWrite()) {
             return tokens;
         }
         try {
-            String sql = new Rewrite(tokens, catalog, access).of(Outline.of(tokens));
+            String sql = new Rewrite(tokens, withDeleted, catalog, access).text();
             return sql.equals(tokens.sql()) ? tokens : Tokens.of(sql, tokens.syntax());
         } catch (UnreadableException e) {
             throw Errors.refused("Cannot apply the row policies of " + named.name()
@@ -46,13 +43,12 @@ public final class RowPolicies {
     }
 
     private @Nullable TableLayout firstGoverned(Tokens tokens) {
-        for (int i = 0; i < tokens.size(); i++) {
-            TableLayout table = tokens.isName(i) ? catalog.layout().configured(tokens.name(i)) : null;
-            if (table != null && Policy.isSetIn(table.config())) {
-                return table;
-            }
-        }
-        return null;
+        return tokens.parsed()
+                .names()
+                .map(catalog.layout()::configured)
+                .filter(table -> table != null && Policy.isSetIn(table.config()))
+                .findFirst()
+                .orElse(null);
     }
 
     /** The error to show for one from a node: a guard's failure becomes 23514, and any other stays as it is. */

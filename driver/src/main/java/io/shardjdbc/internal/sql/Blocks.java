@@ -11,18 +11,24 @@ public final class Blocks {
     public record Block(Select select, List<From.Named> tables) {}
 
     private final Syntax syntax;
+    private final boolean cautious;
     private final List<Block> blocks = new ArrayList<>();
     private final List<String> scope = new ArrayList<>();
 
-    private Blocks(Syntax syntax) {
+    private Blocks(Syntax syntax, boolean cautious) {
         this.syntax = syntax;
+        this.cautious = cautious;
     }
 
-    /** The rows that an UPDATE, DELETE or MERGE finds are a block too; an insert's target is not. */
-    public static List<Block> of(Outline statement, Syntax syntax) {
-        Blocks walk = new Blocks(syntax);
+    /** @param cautious a CTE hides only its exact name, and none that comes before it in a recursive WITH */
+    static List<Block> find(Outline statement, Syntax syntax, boolean cautious) {
+        Blocks walk = new Blocks(syntax, cautious);
         walk.statement(statement);
         return walk.blocks;
+    }
+
+    public static List<Block> of(Outline statement, Syntax syntax) {
+        return find(statement, syntax, false);
     }
 
     public static List<From.Named> tables(Outline statement, Syntax syntax) {
@@ -33,10 +39,14 @@ public final class Blocks {
 
     private void statement(Outline statement) {
         int outer = scope.size();
-        if (statement.with().recursive()) {
+        boolean recursive = statement.with().recursive();
+        if (recursive && !cautious) {
             statement.with().tables().forEach(table -> scope.add(table.name()));
         }
         for (Outline.Cte table : statement.with().tables()) {
+            if (recursive) {
+                scope.add(table.name());
+            }
             statement(table.query());
             scope.add(table.name());
         }
@@ -56,10 +66,10 @@ public final class Blocks {
         if (term instanceof Query query) {
             statement(query);
         } else if (term instanceof Select select) {
+            select.subqueries().forEach(this::statement);
             List<From.Named> tables = new ArrayList<>();
             from(select.from(), tables);
             blocks.add(new Block(select, tables));
-            select.subqueries().forEach(this::statement);
         }
     }
 
@@ -71,7 +81,9 @@ public final class Blocks {
             statement(derived.query());
         } else if (from instanceof From.Named named
                 && (!named.qualifier().isEmpty()
-                        || scope.stream().noneMatch(cte -> syntax.sameColumn(cte, named.name())))) {
+                        || scope.stream()
+                                .noneMatch(cte ->
+                                        cautious ? cte.equals(named.name()) : syntax.sameColumn(cte, named.name())))) {
             tables.add(named);
         }
     }

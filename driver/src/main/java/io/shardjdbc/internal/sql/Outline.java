@@ -21,9 +21,6 @@ public sealed interface Outline permits Query, Insert, Change {
     }
 
     static Outline of(Tokens tokens) throws UnreadableException {
-        if (!tokens.isWellFormed()) {
-            throw new UnreadableException(tokens, tokens.size());
-        }
-        return new WriteReader(tokens).statement();
+        return tokens.parsed().outline();
     }
 }

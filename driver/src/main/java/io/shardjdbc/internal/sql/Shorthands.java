@@ -10,7 +10,7 @@ public final class Shorthands {
     /** Makes {@code TABLE t} a SELECT, and puts a final INTO before FROM. The same object if there is nothing to do. */
     public static Tokens expand(Tokens tokens) throws SQLException {
         Edits edits = new Edits(tokens);
-        for (int at = 0; (Outline.startsOne(tokens) || tokens.is(0, "TABLE")) && at < tokens.size(); at++) {
+        for (int at = 0; tokens.parsed().isQueryOrWrite() && at < tokens.size(); at++) {
             boolean startsQuery = at == 0
                     || tokens.isAny(at - 1, "(", ")", "UNION", "INTERSECT", "EXCEPT", "ALL")
                     || tokens.is(at - 2, "INTO");

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A statement's tokens, without comments and without a final semicolon. Immutable. */
 public final class Tokens {
@@ -27,6 +28,9 @@ public final class Tokens {
 
     private int parameterCount;
     private boolean wellFormed;
+
+    /** Threads that race to make it get equal ones. */
+    private @Nullable ParsedStatement parsed;
 
     private Tokens(Lexer lexer, Syntax syntax) throws SQLException {
         this.sql = lexer.sql;
@@ -96,6 +100,15 @@ public final class Tokens {
 
     public Syntax syntax() {
         return syntax;
+    }
+
+    public ParsedStatement parsed() {
+        ParsedStatement known = parsed;
+        if (known == null) {
+            known = new ParsedStatement(this);
+            parsed = known;
+        }
+        return known;
     }
 
     public boolean has(Grammar feature) {

@@ -176,9 +176,12 @@ class ReadersFuzzTest {
             } else if (kind == Traits.Kind.SCRIPT) {
                 tokens.statements();
             } else if (kind == Traits.Kind.PLANNED) {
-                Tokens planned = cluster.policies.apply(Shorthands.expand(tokens), dispatcher.session());
+                Tokens planned = cluster.policies.apply(Shorthands.expand(tokens), false, dispatcher.session());
                 if (Outline.startsOne(planned)) {
-                    attempt(sql, syntax, () -> Planner.plan(planned, Outline.of(planned), this, () -> {}));
+                    attempt(
+                            sql,
+                            syntax,
+                            () -> Planner.plan(planned, planned.parsed().outline(), this, () -> {}));
                 }
             }
         }

@@ -1,0 +1,185 @@
+package io.shardjdbc.internal.sql;
+
+import io.shardjdbc.internal.dialect.Grammar;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a text is, and which tables it names, told from its tokens alone. {@link Tokens#parsed} makes it on first need,
+ * and the outline waits until it is asked for, so a text whose shape already has a plan pays for neither. Thread-safe.
+ */
+public final class ParsedStatement {
+    public enum Kind {
+        QUERY,
+        WRITE,
+        DDL,
+        /** Controls the transaction, or sets something in the session. */
+        SESSION,
+        SHOW,
+        /** The database's own EXPLAIN or DESCRIBE, of a statement or of a table. */
+        EXPLAIN,
+        EXPLAIN_ROUTE,
+        /** Has the server run SQL from a string. */
+        DYNAMIC,
+        /** Several statements. */
+        SCRIPT,
+        /** Anything else, such as CALL or LOAD DATA. */
+        OPAQUE
+    }
+
+    private static final String[] BEFORE_TABLE =
+            "FROM JOIN STRAIGHT_JOIN INTO UPDATE TABLE TABLES USING ONLY COPY HANDLER LOCK IGNORE INSERT REPLACE DELETE LATERAL , ("
+                    .split(" ");
+
+    private final Tokens tokens;
+    private final Kind firstKind;
+    private final boolean script;
+    private volatile @Nullable Outline outline;
+
+    ParsedStatement(Tokens tokens) {
+        this.tokens = tokens;
+        this.firstKind = tokens.size() == 0 ? Kind.OPAQUE : byLeadingWords();
+        int semicolon = tokens.find(tokens.all(), ";");
+        this.script = semicolon >= 0 && !isInBody(semicolon);
+    }
+
+    private Kind byLeadingWords() {
+        return switch (tokens.text(0).toUpperCase(Locale.ROOT)) {
+            case "SELECT", "VALUES", "TABLE", "(" -> Kind.QUERY;
+            case "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE" -> Kind.WRITE;
+            case "WITH" -> has("SET") || has("INTO") || has("DELETE") ? Kind.WRITE : Kind.QUERY;
+            case "SHOW" -> Kind.SHOW;
+            case "DESCRIBE", "DESC" -> Kind.EXPLAIN;
+            case "EXPLAIN" -> tokens.is(1, "ROUTE") && tokens.size() > 2 ? Kind.EXPLAIN_ROUTE : Kind.EXPLAIN;
+
+            case "CREATE", "ALTER", "RENAME", "TRUNCATE", "COMMENT", "GRANT", "REVOKE", "REFRESH" -> Kind.DDL;
+            case "VACUUM", "REINDEX", "CLUSTER", "OPTIMIZE", "REPAIR", "CHECK", "CHECKSUM" -> Kind.DDL;
+            case "DROP" -> when(!tokens.is(1, "PREPARE"), Kind.DDL);
+            case "DO" -> when(tokens.has(Grammar.DO_BLOCKS), Kind.DDL);
+            case "LOCK" -> when(namesLockedTables() || tokens.has(Grammar.TRANSACTIONAL_LOCK), Kind.DDL);
+            case "UNLOCK" -> when(namesLockedTables(), Kind.DDL);
+            case "ANALYZE", "ANALYSE" ->
+                when(
+                        !tokens.has(Grammar.ANALYZE_EXPLAINS)
+                                || tokens.isAny(1, "TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG"),
+                        Kind.DDL);
+
+            case "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA" -> Kind.SESSION;
+            case "START" -> when(tokens.is(1, "TRANSACTION"), Kind.SESSION);
+            case "USE" -> when(tokens.has(Grammar.USE), Kind.SESSION);
+            case "END", "ABORT", "RESET" -> when(tokens.has(Grammar.END_ABORT_RESET_DISCARD), Kind.SESSION);
+            case "DISCARD" -> when(tokens.has(Grammar.END_ABORT_RESET_DISCARD) && tokens.is(1, "ALL"), Kind.SESSION);
+            // BEGIN NOT ATOMIC ... END is a block of statements.
+            case "BEGIN" ->
+                when(
+                        !tokens.has(Grammar.COMPOUND_STATEMENTS) || tokens.size() == 1 || tokens.is(1, "WORK"),
+                        Kind.SESSION);
+            case "SET" -> {
+                boolean other = tokens.isAny(1, "STATEMENT", "PASSWORD") || tokens.are(1, "DEFAULT", "ROLE");
+                yield when(!(other && tokens.has(Grammar.SET_BEYOND_SESSION)), Kind.SESSION);
+            }
+
+            case "EXECUTE" -> when(tokens.has(Grammar.DYNAMIC_SQL) && tokens.is(1, "IMMEDIATE"), Kind.DYNAMIC);
+            case "PREPARE" ->
+                tokens.has(Grammar.DYNAMIC_SQL) && tokens.is(2, "FROM")
+                        ? Kind.DYNAMIC
+                        : when(tokens.isAny(1, "TRANSACTION", "COMMIT"), Kind.SESSION);
+            default -> Kind.OPAQUE;
+        };
+    }
+
+    private static Kind when(boolean condition, Kind kind) {
+        return condition ? kind : Kind.OPAQUE;
+    }
+
+    private boolean has(String word) {
+        return tokens.find(tokens.all(), word) >= 0;
+    }
+
+    private boolean namesLockedTables() {
+        return tokens.has(Grammar.LOCK_TABLES) && tokens.isAny(1, "TABLE", "TABLES");
+    }
+
+    /** Whether the first semicolon is inside a routine or a block. */
+    private boolean isInBody(int semicolon) {
+        boolean compound = tokens.has(Grammar.COMPOUND_STATEMENTS);
+        for (int at = 0; at < semicolon; at++) {
+            boolean routine = tokens.isAny(0, "CREATE", "ALTER")
+                    && tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE");
+            if (tokens.is(at, "ATOMIC") || (compound && routine)) {
+                return true;
+            }
+        }
+        return compound && tokens.isAny(0, "IF", "CASE", "WHILE", "LOOP", "REPEAT", "FOR");
+    }
+
+    public Kind kind() {
+        return script ? Kind.SCRIPT : firstKind;
+    }
+
+    /** As {@link #kind}, but for a script that of its first statement. */
+    public Kind firstKind() {
+        return firstKind;
+    }
+
+    public boolean isQueryOrWrite() {
+        return firstKind == Kind.QUERY || firstKind == Kind.WRITE;
+    }
+
+    public Outline outline() throws UnreadableException {
+        Outline known = outline;
+        if (known == null) {
+            if (!tokens.isWellFormed()) {
+                throw new UnreadableException(tokens, tokens.size());
+            }
+            known = new WriteReader(tokens).statement();
+            outline = known;
+        }
+        return known;
+    }
+
+    /** Each after those inside it. The rows that an UPDATE, DELETE or MERGE finds are a block too. */
+    public List<Blocks.Block> blocks() throws UnreadableException {
+        return Blocks.find(outline(), tokens.syntax(), false);
+    }
+
+    /** As {@link #blocks}, but a name counts as a table unless every database would take it for a CTE. */
+    public List<Blocks.Block> cautiousBlocks() throws UnreadableException {
+        return Blocks.find(outline(), tokens.syntax(), true);
+    }
+
+    /** Every table that the statement reads or writes, at any depth. */
+    public List<From.Named> tables() throws UnreadableException {
+        List<From.Named> tables = new ArrayList<>();
+        blocks().forEach(block -> tables.addAll(block.tables()));
+        if (outline() instanceof Insert insert) {
+            tables.add(insert.target());
+        }
+        return tables;
+    }
+
+    /** For a text that has no outline: the names that stand where a table could. It finds too many. */
+    public Stream<String> possibleTables() {
+        return IntStream.range(0, tokens.size()).filter(this::mayBeTable).mapToObj(tokens::name);
+    }
+
+    private boolean mayBeTable(int token) {
+        if (!tokens.isName(token) || tokens.is(token + 1, ".")) {
+            return false;
+        }
+        int first = token;
+        while (tokens.is(first - 1, ".")) {
+            first -= 2;
+        }
+        return tokens.isAny(first - 1, BEFORE_TABLE);
+    }
+
+    /** Every name in the text, whatever it stands for. */
+    public Stream<String> names() {
+        return tokens.names(tokens.all());
+    }
+}
