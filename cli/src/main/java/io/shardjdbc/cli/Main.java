@@ -3,19 +3,19 @@ package io.shardjdbc.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardjdbc.ShardDriver;
-import io.shardjdbc.internal.cli.adopt.AdoptCommand;
-import io.shardjdbc.internal.cli.check.CheckCommand;
-import io.shardjdbc.internal.cli.common.Failures;
+import io.shardjdbc.internal.cli.admin.CheckCommand;
+import io.shardjdbc.internal.cli.admin.MaintainCommand;
+import io.shardjdbc.internal.cli.admin.StatusCommand;
+import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.internal.cli.convert.ConvertCommand;
 import io.shardjdbc.internal.cli.demo.DemoCommand;
-import io.shardjdbc.internal.cli.load.ImportCommand;
-import io.shardjdbc.internal.cli.maintain.MaintainCommand;
 import io.shardjdbc.internal.cli.redis.OffloadCommand;
 import io.shardjdbc.internal.cli.redis.ToRedisCommand;
-import io.shardjdbc.internal.cli.reshard.ReshardCommand;
 import io.shardjdbc.internal.cli.sql.SqlCommand;
-import io.shardjdbc.internal.cli.status.StatusCommand;
-import io.shardjdbc.internal.cli.verify.VerifyCommand;
+import io.shardjdbc.internal.cli.transfer.AdoptCommand;
+import io.shardjdbc.internal.cli.transfer.ImportCommand;
+import io.shardjdbc.internal.cli.transfer.ReshardCommand;
+import io.shardjdbc.internal.cli.transfer.VerifyCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -68,7 +68,7 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     command.getOut().flush();
-                    Failures.report(failure, command.getErr());
+                    BaseCommand.printFailure(failure, command.getErr());
                     return ExitCode.SOFTWARE;
                 });
     }

@@ -1,4 +1,4 @@
-/** The {@code shard} command. {@link Main} lists the commands, each of which has a package of its own. */
+/** The {@code shard} command. {@link Main} lists the commands, which are in the packages of {@code internal.cli}. */
 @NullMarked
 package io.shardjdbc.cli;
 

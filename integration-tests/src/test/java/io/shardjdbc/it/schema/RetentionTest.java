@@ -7,7 +7,7 @@ import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.shardjdbc.internal.cli.maintain.MaintainCommand;
+import io.shardjdbc.internal.cli.admin.MaintainCommand;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;

@@ -1,6 +1,9 @@
 package io.shardjdbc.internal.cli.common;
 
+import io.shardjdbc.internal.tool.Failures;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.sql.SQLException;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,16 @@ public abstract class BaseCommand implements Callable<Integer> {
     /** To be thrown: prints the message with the usage, and exits with 2. */
     protected final ParameterException wrongUsage(String message) {
         return new ParameterException(commandLine(), message);
+    }
+
+    /** One line for what the user can act on; a stack trace for what can only be a fault of ours. */
+    public static void printFailure(Exception failure, PrintWriter err) {
+        if (failure instanceof SQLException || failure instanceof IOException) {
+            err.println("error: " + Failures.describe(failure));
+        } else {
+            failure.printStackTrace(err);
+        }
+        err.flush();
     }
 
     private CommandLine commandLine() {

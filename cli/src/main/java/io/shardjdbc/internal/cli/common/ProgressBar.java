@@ -1,5 +1,7 @@
 package io.shardjdbc.internal.cli.common;
 
+import io.shardjdbc.internal.tool.Figures;
+import io.shardjdbc.internal.tool.Progress;
 import java.io.PrintWriter;
 import java.time.Duration;
 
@@ -7,8 +9,7 @@ import java.time.Duration;
  * Shows how many rows a long step has done. On a terminal it redraws one line; elsewhere it writes a line now and then,
  * so that a log stays readable. Closing writes the final count. Thread-safe; advance it by batches, not by rows.
  */
-public final class ProgressBar implements AutoCloseable {
-    public static final long UNKNOWN_TOTAL = -1;
+public final class ProgressBar implements Progress {
 
     private static final int WIDTH = 24;
     private static final String ERASE_LINE = "\r\033[K";
@@ -30,6 +31,7 @@ public final class ProgressBar implements AutoCloseable {
         this.total = total;
     }
 
+    @Override
     public synchronized void advance(long rows) {
         done += rows;
         if (System.nanoTime() - drawn >= intervalNanos) {
@@ -37,6 +39,7 @@ public final class ProgressBar implements AutoCloseable {
         }
     }
 
+    @Override
     public synchronized long done() {
         return done;
     }
@@ -46,18 +49,24 @@ public final class ProgressBar implements AutoCloseable {
         draw(true);
     }
 
+    /** A bar of {@code width} characters, filled in proportion. Any value above zero shows. */
+    public static String bar(long value, long largest, int width) {
+        int filled = value <= 0 ? 0 : (int) Math.max(1, Math.round((double) width * value / Math.max(value, largest)));
+        return "█".repeat(filled) + " ".repeat(width - filled);
+    }
+
     private void draw(boolean endLine) {
         drawn = System.nanoTime();
         long elapsed = Math.max(1, drawn - started);
-        String bar = total > 0 ? " [" + Bars.bar(done, total, WIDTH) + "]" : "";
+        String bar = total > 0 ? " [" + bar(done, total, WIDTH) + "]" : "";
         err.printf(
                 "%s%s%s %s in %s, %s/s%s",
                 terminal ? ERASE_LINE : "",
                 label,
                 bar,
-                Bars.count(done, "row"),
-                Bars.duration(elapsed),
-                Bars.count(Math.round(done * 1e9 / elapsed)),
+                Figures.count(done, "row"),
+                Figures.duration(elapsed),
+                Figures.count(Math.round(done * 1e9 / elapsed)),
                 endLine ? System.lineSeparator() : "");
         err.flush();
     }

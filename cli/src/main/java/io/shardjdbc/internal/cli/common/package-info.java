@@ -1,4 +1,4 @@
-/** Options and output that commands share. Uses the driver; knows no command. */
+/** Options and output that commands share. Uses {@code tool}; knows no command. */
 @NullMarked
 package io.shardjdbc.internal.cli.common;
 

@@ -17,7 +17,8 @@ public final class ConvertCommand extends BaseCommand {
 
     @Override
     public Integer call() throws SQLException {
-        String yaml = ConfigLoader.convert(config.location(), config.user());
+        String yaml =
+                ConfigLoader.convert(config.login().location(), config.login().user());
         // What the driver would refuse is not printed.
         ConfigLoader.fromYaml(yaml);
         out().print(yaml);

@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.cli.demo;
 
 import io.shardjdbc.ShardDriver;
-import io.shardjdbc.internal.cli.common.Bars;
 import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.internal.cli.redis.CacheDemo;
+import io.shardjdbc.internal.tool.Figures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +42,7 @@ public final class DemoCommand extends BaseCommand {
         out().flush();
         long rows = new Shop().load(connection, err());
 
-        tour.heading("Where the " + Bars.count(rows, "row") + " went");
+        tour.heading("Where the " + Figures.count(rows, "row") + " went");
         tour.rowsPerShard();
 
         tour.query("A point read goes to one shard", "SELECT * FROM users WHERE id = 4711");

@@ -4,11 +4,12 @@ import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.cli.common.Bars;
+import io.shardjdbc.internal.cli.common.ProgressBar;
 import io.shardjdbc.internal.cli.sql.ResultPrinter;
 import io.shardjdbc.internal.cli.sql.ResultPrinter.Format;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.tool.Figures;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -55,7 +56,7 @@ final class Tour {
                 long largest = Collections.max(counts.values());
                 counts.forEach((shard, rows) -> out.printf(
                         "  %s  %-16s %s %7s%n",
-                        shard.node(), shard.name(), Bars.bar(rows, largest, BAR_WIDTH), Bars.count(rows)));
+                        shard.node(), shard.name(), ProgressBar.bar(rows, largest, BAR_WIDTH), Figures.count(rows)));
             }
         }
     }

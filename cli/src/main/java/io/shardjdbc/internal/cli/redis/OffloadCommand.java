@@ -5,6 +5,7 @@ import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.internal.cli.common.ConfigOption;
 import io.shardjdbc.internal.cli.common.ProgressBar;
 import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.tool.Figures;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -32,17 +33,18 @@ public final class OffloadCommand extends BaseCommand {
     @Override
     public Integer call() throws SQLException {
         String where = back ? "back to the database" : "to Redis";
-        try (Cluster cluster = Cluster.open(config.load(), config.user(), config.password())) {
+        try (Cluster cluster = config.login().openCluster()) {
             ValueMove move = cluster.caching().offload().move(table, back);
             long rows = move.rowsToMove();
             if (dryRun) {
-                out().println("Would move the values of " + HashRows.count(rows) + " of " + table + " " + where + ".");
+                out().println("Would move the values of " + Figures.count(rows, "row") + " of " + table + " " + where
+                        + ".");
                 return ExitCode.OK;
             }
             try (ProgressBar progress = new ProgressBar(err(), table, rows)) {
                 rows = move.run(progress::advance);
             }
-            out().println("Moved the values of " + HashRows.count(rows) + " of " + table + " " + where + ".");
+            out().println("Moved the values of " + Figures.count(rows, "row") + " of " + table + " " + where + ".");
             if (back) {
                 out().println("Run shard maintain to free their memory in Redis, then remove the offload option.");
             }

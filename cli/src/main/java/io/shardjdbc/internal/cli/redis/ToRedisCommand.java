@@ -8,6 +8,8 @@ import io.shardjdbc.internal.cli.common.ConfigOption;
 import io.shardjdbc.internal.cli.common.ProgressBar;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.plugin.redis.HashLoader;
+import io.shardjdbc.internal.tool.Figures;
+import io.shardjdbc.internal.tool.Progress;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -51,7 +53,7 @@ public final class ToRedisCommand extends BaseCommand {
         long started = System.nanoTime();
         try (HashLoader loader = loader();
                 Sender sender = new Sender(loader);
-                Connection connection = config.connect();
+                Connection connection = config.login().connect();
                 Statement statement = connection.createStatement()) {
             statement.setFetchSize(FETCH_SIZE);
             try (ResultSet rows = statement.executeQuery(query)) {
@@ -61,11 +63,11 @@ public final class ToRedisCommand extends BaseCommand {
                 out().printf(
                                 Locale.ROOT,
                                 "Loaded %s into %s in %.1f s.%n",
-                                HashRows.count(read - hashes.skipped()),
+                                Figures.count(read - hashes.skipped(), "row"),
                                 target.hash != null ? "the hash " + target.hash : "the hashes " + target.key,
                                 (System.nanoTime() - started) / 1e9);
                 if (hashes.skipped() > 0) {
-                    out().println("Left out " + HashRows.count(hashes.skipped())
+                    out().println("Left out " + Figures.count(hashes.skipped(), "row")
                             + " for a NULL, which Redis cannot hold.");
                 }
             }
@@ -75,7 +77,7 @@ public final class ToRedisCommand extends BaseCommand {
 
     private long copy(ResultSet rows, Hashes hashes) throws SQLException, IOException {
         long read = 0;
-        try (ProgressBar progress = new ProgressBar(err(), "to Redis", ProgressBar.UNKNOWN_TOTAL)) {
+        try (ProgressBar progress = new ProgressBar(err(), "to Redis", Progress.UNKNOWN_TOTAL)) {
             while (rows.next()) {
                 hashes.addRow();
                 if (++read % FETCH_SIZE == 0) {
@@ -90,7 +92,7 @@ public final class ToRedisCommand extends BaseCommand {
 
     private HashLoader loader() throws SQLException {
         try {
-            return new HashLoader(Plugins.address(config.load()));
+            return new HashLoader(Plugins.address(config.login().load()));
         } catch (IllegalArgumentException e) {
             throw Errors.configuration(String.valueOf(e.getMessage()), e);
         }

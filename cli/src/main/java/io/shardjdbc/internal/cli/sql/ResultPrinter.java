@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.cli.sql;
 
-import io.shardjdbc.internal.cli.common.Bars;
+import io.shardjdbc.internal.tool.Figures;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.ResultSet;
@@ -42,11 +42,11 @@ public final class ResultPrinter {
                 hasRows || statement.getLargeUpdateCount() >= 0;
                 hasRows = statement.getMoreResults()) {
             String summary = hasRows
-                    ? Bars.count(print(statement), "row")
-                    : Bars.count(statement.getLargeUpdateCount(), "row") + " affected";
+                    ? Figures.count(print(statement), "row")
+                    : Figures.count(statement.getLargeUpdateCount(), "row") + " affected";
             if (format == Format.TABLE || !hasRows) {
                 PrintWriter people = format == Format.TABLE ? out : err;
-                people.println("(" + summary + ", " + Bars.duration(System.nanoTime() - started) + ")");
+                people.println("(" + summary + ", " + Figures.duration(System.nanoTime() - started) + ")");
                 people.flush();
             }
         }

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.cli.sql;
 
-import io.shardjdbc.internal.cli.common.Failures;
+import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.internal.cli.sql.StatementSplitter.Found;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -62,7 +62,7 @@ final class Shell {
             splitter.discard();
         } catch (SQLException e) {
             splitter.discard();
-            Failures.report(e, err);
+            BaseCommand.printFailure(e, err);
         }
         return true;
     }
@@ -71,7 +71,7 @@ final class Shell {
         try {
             session.cancel();
         } catch (SQLException e) {
-            Failures.report(e, err);
+            BaseCommand.printFailure(e, err);
         }
     }
 

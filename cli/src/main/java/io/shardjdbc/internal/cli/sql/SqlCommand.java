@@ -55,7 +55,7 @@ public final class SqlCommand extends BaseCommand {
 
     @Override
     public Integer call() throws SQLException, IOException {
-        try (Connection connection = config.connect()) {
+        try (Connection connection = config.login().connect()) {
             SqlSession session = new SqlSession(connection, new ResultPrinter(out(), err(), format, verbatim));
             if (source.statements != null) {
                 SqlScript.run(new StringReader(source.statements), "-e", session);

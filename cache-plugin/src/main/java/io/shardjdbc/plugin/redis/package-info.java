@@ -1,5 +1,0 @@
-/** The stores on Redis, and bulk loading. The only package that uses Jedis; of the driver it uses {@code spi}. */
-@NullMarked
-package io.shardjdbc.plugin.redis;
-
-import org.jspecify.annotations.NullMarked;

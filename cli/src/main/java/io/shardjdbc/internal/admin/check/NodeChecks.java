@@ -1,0 +1,49 @@
+package io.shardjdbc.internal.admin.check;
+
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.transaction.ServerSetup;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Nodes;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+
+/** Whether the nodes answer, are fit to be nodes and are all of one kind, and what a crash could cost them. */
+record NodeChecks(Nodes nodes, Report report) {
+
+    /** Returns whether every node passed. */
+    boolean run() throws SQLException {
+        boolean all = true;
+        for (Node node : nodes.all()) {
+            boolean passed = report.check(node.name(), () -> describe(node));
+            if (passed) {
+                durability(node);
+            }
+            all &= passed;
+        }
+        return all;
+    }
+
+    private String describe(Node node) throws SQLException {
+        return node.withHelper(connection -> {
+            DatabaseMetaData server = connection.getMetaData();
+            if (Dialect.of(server) != nodes.dialect()) {
+                throw Errors.configuration("It is %s, while another node is %s. All nodes must be of one kind."
+                        .formatted(Dialect.of(server), nodes.dialect()));
+            }
+            return "%s %s, database %s"
+                    .formatted(
+                            server.getDatabaseProductName(),
+                            server.getDatabaseProductVersion(),
+                            connection.getCatalog());
+        });
+    }
+
+    private void durability(Node node) throws SQLException {
+        for (String setting : node.withHelper(ServerSetup.of(nodes.dialect())::durabilityRisks)) {
+            report.note(
+                    node.name(),
+                    "With " + setting + ", a crash of its host can undo a commit, or this node's part of one.");
+        }
+    }
+}

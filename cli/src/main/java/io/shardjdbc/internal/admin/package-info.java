@@ -1,0 +1,8 @@
+/**
+ * Looks after a cluster: {@link Maintenance} here, {@code check} and {@code status} below. Uses {@code tool} and the
+ * driver; knows no command line and no terminal.
+ */
+@NullMarked
+package io.shardjdbc.internal.admin;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package io.shardjdbc.internal.cli.transfer;
+
+import io.shardjdbc.internal.cli.common.ProgressBar;
+import io.shardjdbc.internal.cli.common.TextTable;
+import io.shardjdbc.internal.tool.Figures;
+import io.shardjdbc.internal.tool.Progress;
+import io.shardjdbc.internal.tool.TransferListener;
+import io.shardjdbc.internal.tool.TransferListener.MovingRows;
+import java.io.PrintWriter;
+import java.util.List;
+
+/** Prints findings to {@code out} as they come, and progress to {@code err}. */
+record PrintingListener(PrintWriter out, PrintWriter err) implements TransferListener {
+    @Override
+    public Progress begin(String label, long total) {
+        return new ProgressBar(err, label, total);
+    }
+
+    @Override
+    public void note(String text) {
+        out.println(text);
+        out.flush();
+    }
+
+    @Override
+    public void fault(String table, String fault, List<String> rows) {
+        note(table + ": " + fault);
+        rows.forEach(row -> note("  " + row));
+    }
+
+    @Override
+    public void counted(List<MovingRows> tables, boolean copied) {
+        TextTable lines = new TextTable(out, List.of("table", "rows", "moving"))
+                .alignRight(1)
+                .alignRight(2);
+        tables.forEach(
+                each -> lines.add(List.of(each.table(), Figures.count(each.rows()), Figures.count(each.moving()))));
+        lines.flush();
+        note("%s %s of %s."
+                .formatted(
+                        copied ? "Copied and verified" : "Would move",
+                        Figures.count(
+                                tables.stream().mapToLong(MovingRows::moving).sum()),
+                        Figures.count(
+                                tables.stream().mapToLong(MovingRows::rows).sum(), "row")));
+    }
+}

@@ -1,0 +1,38 @@
+package io.shardjdbc.internal.cli.transfer;
+
+import io.shardjdbc.internal.cli.common.BaseCommand;
+import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.tool.Figures;
+import io.shardjdbc.internal.transfer.Transfers;
+import io.shardjdbc.internal.transfer.Transfers.Checked;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "verify",
+        description =
+                "Checks placement, index tables and broadcast copies, and compares the rows with a plain database.")
+public final class VerifyCommand extends BaseCommand {
+    @Mixin
+    private final ConfigOption config = new ConfigOption();
+
+    @Option(
+            names = "--against",
+            paramLabel = "JDBC_URL",
+            description = "The plain database. Without it, the shards are only checked against each other.")
+    private @Nullable String against;
+
+    @Override
+    public Integer call() throws SQLException {
+        Checked checked = new Transfers(config.login(), new PrintingListener(out(), err())).verify(against);
+        String scope = Figures.count(checked.tables().size(), "table")
+                + (against == null ? "" : " and " + Figures.count(checked.rows(), "row"));
+        out().println("Checked " + scope + ": "
+                + (checked.faults() == 0 ? "no differences." : Figures.count(checked.faults(), "fault") + "."));
+        return checked.faults() == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+}

@@ -1,0 +1,129 @@
+package io.shardjdbc.internal.transfer;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.config.ConfigLoader;
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.config.NodeConfig;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.tool.ClusterLogin;
+import io.shardjdbc.internal.tool.Progress;
+import io.shardjdbc.internal.tool.TransferListener;
+import io.shardjdbc.internal.transfer.adopt.Takeover;
+import io.shardjdbc.internal.transfer.bulk.BulkConnections;
+import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
+import io.shardjdbc.internal.transfer.load.Import;
+import io.shardjdbc.internal.transfer.load.ImportTrial;
+import io.shardjdbc.internal.transfer.load.Inventory;
+import io.shardjdbc.internal.transfer.reshard.Reshard;
+import io.shardjdbc.internal.transfer.verify.Findings;
+import io.shardjdbc.internal.transfer.verify.Verification;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Moves and checks a cluster's rows in bulk. Each call opens its own connections. A dry run changes nothing. */
+public record Transfers(ClusterLogin login, TransferListener listener) {
+    /** A table that {@code offloads} has values that are yet to be moved to Redis. */
+    public record ImportedTable(String name, long rows, String placement, boolean offloads) {}
+
+    /**
+     * What a verification or an adoption looked at.
+     *
+     * @param rows how many were compared with a plain database
+     * @param faults how many the listener was told of
+     */
+    public record Checked(List<String> tables, long rows, int faults) {}
+
+    /** Splits a plain database, schema and rows, into the shards. Returns nothing if an earlier run loaded the rows. */
+    public List<ImportedTable> importFrom(String url, boolean dryRun) throws SQLException {
+        try (BulkConnections bulk = BulkConnections.open(login.load(), login);
+                PlainDatabase plain = PlainDatabase.open(url, login, bulk)) {
+            Inventory inventory = Inventory.of(plain);
+            inventory.leftBehind().forEach(what -> listener.note("Not carried: " + what));
+            Map<String, Long> rows =
+                    dryRun ? new ImportTrial(bulk, plain, inventory).run(listener) : load(url, plain, inventory);
+            return rows.entrySet().stream()
+                    .map(table -> imported(table.getKey(), table.getValue(), bulk.layout()))
+                    .toList();
+        }
+    }
+
+    /** A catalog other than the logical connection's would count as another process, whose lease each change waits out. */
+    private Map<String, Long> load(String url, PlainDatabase plain, Inventory inventory) throws SQLException {
+        try (Connection logical = login.connect()) {
+            Catalog catalog = logical.unwrap(Cluster.class).catalog();
+            try (BulkConnections bulk = BulkConnections.sharingNodes(catalog.layout())) {
+                return new Import(bulk, catalog, logical, plain, inventory).run(url, listener);
+            }
+        }
+    }
+
+    private static ImportedTable imported(String name, long rows, Layout layout) {
+        TableLayout table = layout.of(name);
+        String placement =
+                table.isSharded() ? "sharded" : table.isBroadcast() ? "broadcast" : "whole on " + table.nodeOf(0);
+        return new ImportedTable(
+                name, rows, placement, !table.config().offload().isEmpty());
+    }
+
+    /** Checks placement, index tables and broadcast copies, and compares the rows with a plain database if one is given. */
+    public Checked verify(@Nullable String url) throws SQLException {
+        try (BulkConnections bulk = BulkConnections.open(login.load(), login);
+                Progress progress = listener.begin("read", Progress.UNKNOWN_TOTAL)) {
+            Findings findings = new Findings(listener);
+            Verification verification = new Verification(bulk, login, findings, progress);
+            Map<String, Table> tables = verification.checkShards();
+            long rows = 0;
+            if (url != null) {
+                try (PlainDatabase plain = PlainDatabase.open(url, login, bulk)) {
+                    rows = verification.compareWith(plain, tables);
+                }
+            }
+            return new Checked(tables.values().stream().map(Table::name).toList(), rows, findings.count());
+        }
+    }
+
+    /** Takes over shards that were filled without the driver, unless they have faults. */
+    public Checked adopt(boolean dryRun) throws SQLException {
+        try (BulkConnections bulk = BulkConnections.open(login.load(), login)) {
+            Findings findings = new Findings(listener);
+            Takeover takeover = new Takeover(bulk, listener);
+            List<Table> tables = takeover.check(findings);
+            if (findings.count() == 0 && !dryRun) {
+                takeover.adopt(tables);
+            }
+            return new Checked(tables.stream().map(Table::name).toList(), 0, findings.count());
+        }
+    }
+
+    /** Moves rows to the layout of the configuration at {@code to}, or finishes a move that was stopped. */
+    public void reshard(String to, boolean dryRun) throws SQLException {
+        Configuration from = login.load();
+        Configuration target = ConfigLoader.load(to, login.user());
+        if (!from.defaultNode().equals(target.defaultNode())) {
+            throw Errors.configuration(
+                    "The default node cannot change: it holds the unlisted tables and the cluster's records."
+                            + " Set default-node: " + from.defaultNode() + " in the new configuration.");
+        }
+        // A name in both gets the new URL. If that is another database, its mark gives it away.
+        Map<String, NodeConfig> nodes = new LinkedHashMap<>();
+        Stream.concat(target.nodes().stream(), from.nodes().stream())
+                .forEach(node -> nodes.putIfAbsent(node.name(), node));
+        try (BulkConnections bulk = BulkConnections.open(target.withNodes(List.copyOf(nodes.values())), login)) {
+            Reshard reshard = new Reshard(bulk, from, listener);
+            if (dryRun) {
+                reshard.rehearse();
+            } else {
+                reshard.run();
+            }
+        }
+    }
+}

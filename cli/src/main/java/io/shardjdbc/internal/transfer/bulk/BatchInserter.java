@@ -1,0 +1,99 @@
+package io.shardjdbc.internal.transfer.bulk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** Writes a batch of rows in the fastest way that the database has. */
+public final class BatchInserter {
+    /** Below the 65,535 that a statement prepared on a MySQL server may have. */
+    private static final int MOST_PARAMETERS = 30_000;
+
+    /** For a larger statement MariaDB's driver takes a buffer of 16 MB, and keeps it until it sends a small one. */
+    static final int SMALL_BYTES = 1 << 20;
+
+    static final int BATCH_BYTES = SMALL_BYTES * 7 / 8;
+
+    private BatchInserter() {}
+
+    /** Writes any number of rows on one connection, which must not be the one that reads them. */
+    public static void writeAll(Connection connection, String table, RowFormat format, RowSource rows)
+            throws SQLException {
+        List<@Nullable Object[]> batch = new ArrayList<>();
+        long[] bytes = {0};
+        rows.forEach(row -> {
+            batch.add(row);
+            bytes[0] += RowFormat.bytes(row);
+            if (bytes[0] >= BATCH_BYTES) {
+                write(connection, table, format, batch);
+                batch.clear();
+                bytes[0] = 0;
+            }
+        });
+        write(connection, table, format, batch);
+    }
+
+    static void write(Connection connection, String table, RowFormat format, List<@Nullable Object[]> rows)
+            throws SQLException {
+        if (connection.isWrapperFor(PGConnection.class)) {
+            copy(connection.unwrap(PGConnection.class), table, format, rows);
+            return;
+        }
+        int atOnce = Math.max(1, MOST_PARAMETERS / format.columns().size());
+        for (int from = 0; from < rows.size(); from += atOnce) {
+            insert(connection, table, format, rows.subList(from, Math.min(rows.size(), from + atOnce)));
+        }
+    }
+
+    private static void insert(Connection connection, String table, RowFormat format, List<@Nullable Object[]> rows)
+            throws SQLException {
+        StagingDialect values = StagingDialect.of(format.dialect());
+        String one = format.columns().stream()
+                .map(column -> values.placeholder(column.type()))
+                .collect(Collectors.joining(",", "(", ")"));
+        String sql = format.sql().insertInto(table, format.names()) + "VALUES "
+                + String.join(",", Collections.nCopies(rows.size(), one));
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            int index = 1;
+            for (@Nullable Object[] row : rows) {
+                for (int i = 0; i < row.length; i++) {
+                    values.bind(statement, index++, format.columns().get(i).type(), row[i]);
+                }
+            }
+            statement.executeUpdate();
+        }
+    }
+
+    /** On PostgreSQL every value in transit is text. */
+    private static void copy(PGConnection connection, String table, RowFormat format, List<@Nullable Object[]> rows)
+            throws SQLException {
+        StringBuilder lines = new StringBuilder();
+        for (@Nullable Object[] row : rows) {
+            for (int i = 0; i < row.length; i++) {
+                Object value = row[i];
+                lines.append(value == null ? "\\N" : escaped((String) value)).append(i == row.length - 1 ? '\n' : '\t');
+            }
+        }
+        byte[] bytes = lines.toString().getBytes(UTF_8);
+        CopyIn copy = connection.getCopyAPI().copyIn("COPY " + table + " (" + format.names() + ") FROM STDIN");
+        copy.writeToCopy(bytes, 0, bytes.length);
+        copy.endCopy();
+    }
+
+    private static String escaped(String text) {
+        return text.replace("\\", "\\\\")
+                .replace("\t", "\\t")
+                .replace("\n", "\\n")
+                .replace("\r", "\\r");
+    }
+}

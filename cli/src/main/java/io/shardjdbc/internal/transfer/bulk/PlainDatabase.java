@@ -1,0 +1,112 @@
+package io.shardjdbc.internal.transfer.bulk;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.MadeUpNames;
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.config.NodeConfig;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.bulk.BulkDialect;
+import io.shardjdbc.internal.dialect.bulk.PlainTable;
+import io.shardjdbc.internal.dialect.schema.Inspector;
+import io.shardjdbc.internal.dialect.schema.SchemaDialect;
+import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.tool.ClusterLogin;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+
+/** An unsharded database, seen as it was when it was opened. Nothing is written to it. */
+public final class PlainDatabase implements AutoCloseable {
+    private final Connection connection;
+    private final Dialect dialect;
+
+    private PlainDatabase(Connection connection) throws SQLException {
+        this.connection = connection;
+        dialect = Dialect.of(connection.getMetaData());
+    }
+
+    /** A URL without a login gets the one given for the cluster, or else that of the default node. */
+    public static PlainDatabase open(String url, ClusterLogin login, BulkConnections bulk) throws SQLException {
+        if (url.startsWith("jdbc:shard:")) {
+            throw Errors.configuration("Expected the URL of a plain database, not a jdbc:shard: one.");
+        }
+        Connection connection = connect(url, login, bulk.layout().config());
+        try {
+            PlainDatabase database = new PlainDatabase(connection);
+            database.begin(bulk.dialect());
+            return database;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private static Connection connect(String url, ClusterLogin login, Configuration config) throws SQLException {
+        NodeConfig defaultNode = config.node(config.defaultNode());
+        if (url.matches("(?is).*[?&;]user=.*")) {
+            return DriverManager.getConnection(url);
+        }
+        return login.user() != null
+                ? DriverManager.getConnection(url, login.user(), login.password())
+                : DriverManager.getConnection(url, defaultNode.user(), defaultNode.password());
+    }
+
+    private void begin(Dialect ofNodes) throws SQLException {
+        BulkDialect sql = new BulkDialect(dialect);
+        if (!sql.sharesValuesWith(ofNodes)) {
+            throw Errors.refused(
+                    "That database is %s and the nodes are %s; they must be of one kind.".formatted(dialect, ofNodes));
+        } else if (Objects.requireNonNullElse(connection.getCatalog(), "").isEmpty()) {
+            throw Errors.configuration("That URL names a server but no database.");
+        }
+        sql.prepare(connection);
+        sql.beginSnapshot(connection);
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    public Inspector inspector() throws SQLException {
+        return SchemaDialect.of(dialect).inspect(connection, connection.getSchema());
+    }
+
+    public List<PlainTable> tables() throws SQLException {
+        return PlainTable.list(connection, dialect);
+    }
+
+    /** Whether a name is one that the driver keeps for its own tables. */
+    public static boolean isOwn(String table) {
+        return table.toLowerCase(Locale.ROOT).startsWith(MadeUpNames.OWN_PREFIX);
+    }
+
+    public TableShape shape(PlainTable table) throws SQLException {
+        return Objects.requireNonNull(inspector().shape(table.name()));
+    }
+
+    /** The columns that an INSERT must give to make the table's rows again. */
+    public RowFormat format(PlainTable table) throws SQLException {
+        List<Column> columns = new ArrayList<>();
+        for (TableShape.Field field : shape(table).fields()) {
+            if (field.generatedSql() == null) {
+                columns.add(new Column(
+                        field.name(), columns.size(), field.type(), field.nullable(), null, null, null, false));
+            }
+        }
+        return new RowFormat(dialect, columns);
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection.close();
+    }
+}

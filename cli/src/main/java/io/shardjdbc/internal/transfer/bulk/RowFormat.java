@@ -1,0 +1,151 @@
+package io.shardjdbc.internal.transfer.bulk;
+
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.bulk.BulkDialect;
+import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Some columns of a table in transit: a row is an array of the database's own text for each value, or its bytes. */
+public record RowFormat(Dialect dialect, List<Column> columns) {
+    private static final int FIRST_FETCH = 2;
+    private static final int LARGEST_FETCH = 4000;
+    private static final int BYTES_PER_FETCH = 4 << 20;
+    private static final int BYTES_PER_VALUE = 48;
+    private static final int BYTES_PER_CHAR = 3;
+    private static final int LONGEST_SHOWN = 60;
+
+    /** The columns that an INSERT must give to make the same row again. */
+    public static RowFormat stored(Table table, Dialect dialect) {
+        return new RowFormat(
+                dialect,
+                table.columns().stream()
+                        .filter(column -> column.generatedSql() == null)
+                        .toList());
+    }
+
+    public BulkDialect sql() {
+        return new BulkDialect(dialect);
+    }
+
+    public RowFormat with(List<Column> others) {
+        return new RowFormat(dialect, others);
+    }
+
+    public int indexOf(Column column) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).name().equalsIgnoreCase(column.name()))
+                .findFirst()
+                .orElse(-1);
+    }
+
+    /** Returns the quoted names, each turned into SQL and joined. */
+    public String each(Function<String, String> sql, String separator) {
+        return columns.stream()
+                .map(column -> sql.apply(dialect.quote(column.name())))
+                .collect(Collectors.joining(separator));
+    }
+
+    public String names() {
+        return each(name -> name, ", ");
+    }
+
+    /** The elements of a table that holds these columns and checks nothing. */
+    public String declarations() {
+        return columns.stream()
+                .map(column ->
+                        dialect.quote(column.name()) + " " + column.type().declaration() + " NULL")
+                .collect(Collectors.joining(", ", "", sql().surrogateKey()));
+    }
+
+    /** The rows of what follows FROM. */
+    public RowSource scan(Connection connection, String from) {
+        StagingDialect values = StagingDialect.of(dialect);
+        String list = columns.stream()
+                .map(column -> values.fetch(dialect.quote(column.name()), column.type()))
+                .collect(Collectors.joining(", "));
+        return query(connection, "SELECT " + list + " FROM " + from);
+    }
+
+    /** The rows of a query that selects these columns in their form for transit. */
+    public RowSource query(Connection connection, String sql) {
+        return each -> {
+            // PostgreSQL streams only inside a transaction.
+            boolean autoCommit = connection.getAutoCommit();
+            connection.setAutoCommit(false);
+            try (Statement statement = connection.createStatement()) {
+                stream(statement, sql, each);
+            } finally {
+                if (autoCommit && !connection.isClosed()) {
+                    connection.setAutoCommit(true);
+                }
+            }
+        };
+    }
+
+    private void stream(Statement statement, String sql, RowSource.Sink each) throws SQLException {
+        StagingDialect values = StagingDialect.of(dialect);
+        // MySQL's own driver streams only at this one size. For the others, it follows the largest row so far.
+        boolean rowByRow =
+                statement.getConnection().getMetaData().getDriverName().startsWith("MySQL");
+        int fetch = FIRST_FETCH;
+        long largest = 1;
+        statement.setEscapeProcessing(false);
+        statement.setFetchSize(rowByRow ? Integer.MIN_VALUE : fetch);
+        try (ResultSet rows = statement.executeQuery(sql)) {
+            for (int sinceResize = 1; rows.next(); sinceResize++) {
+                @Nullable Object[] row = new Object[columns.size()];
+                for (int i = 0; i < row.length; i++) {
+                    row[i] = values.read(rows, i + 1, columns.get(i).type());
+                }
+                largest = Math.max(largest, bytes(row));
+                if (sinceResize == fetch && !rowByRow) {
+                    fetch = (int) Math.max(1, Math.min(Math.min(2L * fetch, LARGEST_FETCH), BYTES_PER_FETCH / largest));
+                    rows.setFetchSize(fetch);
+                    sinceResize = 0;
+                }
+                each.accept(row);
+            }
+        }
+    }
+
+    /** The most that a row takes, on the heap or encoded and escaped in a statement. */
+    static long bytes(@Nullable Object[] row) {
+        long bytes = 0;
+        for (Object value : row) {
+            long length = value instanceof String text ? text.length() : value instanceof byte[] data ? data.length : 0;
+            bytes += BYTES_PER_VALUE + BYTES_PER_CHAR * length;
+        }
+        return bytes;
+    }
+
+    /** Names a row for people, by some of its columns, as in {@code id = 7}. */
+    public String describe(@Nullable Object[] row, List<Column> by) {
+        return by.stream()
+                .map(column -> column.name() + " = " + shown(row[indexOf(column)]))
+                .collect(Collectors.joining(", "));
+    }
+
+    private static String shown(@Nullable Object value) {
+        if (value == null) {
+            return "NULL";
+        }
+        String text = value instanceof byte[] bytes
+                ? "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, LONGEST_SHOWN))
+                : value instanceof Object[] array ? Arrays.deepToString(array) : value.toString();
+        String cut = text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
+        // Stored text must not be able to command the terminal.
+        return cut.replaceAll("\\p{Cc}", "?");
+    }
+}

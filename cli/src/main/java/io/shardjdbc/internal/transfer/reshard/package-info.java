@@ -1,0 +1,5 @@
+/** Resharding. Start reading at {@link Reshard}. Uses {@code bulk}, {@code verify} and the catalog. */
+@NullMarked
+package io.shardjdbc.internal.transfer.reshard;
+
+import org.jspecify.annotations.NullMarked;
