@@ -6,6 +6,7 @@ import io.shardjdbc.internal.config.Privileges;
 import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.ExpectedResult;
 import io.shardjdbc.internal.execute.HiddenNames;
 import io.shardjdbc.internal.execute.Options;
@@ -13,15 +14,14 @@ import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
 import io.shardjdbc.internal.execute.write.Batch;
 import io.shardjdbc.internal.execute.write.DeferredKeys;
 import io.shardjdbc.internal.ids.IdUse;
-import io.shardjdbc.internal.ids.LastIds;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.route.RouteExplain;
+import io.shardjdbc.internal.route.RouteRunner;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.schema.ReadOnlyViews;
@@ -30,9 +30,9 @@ import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Edits;
-import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.session.LeftoverState;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -40,41 +40,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One logical connection's entrance to the driver: it hands each text to whatever runs it. One thread at a time. */
-public final class StatementDispatcher implements AutoCloseable {
-    public static final Binding[] NO_PARAMETERS = {};
-
-    private final Cluster cluster;
-    private final Session session;
+public final class StatementDispatcher extends Dispatcher implements AutoCloseable {
     private final BareNames bareNames;
     private @Nullable PrivilegeCheck guard;
-    public final LastIds lastIds;
 
-    /** Where a statement goes that any node could run, so that a transaction stays on as few as it can. */
-    public Node lastNode;
-
-    /** Whether the last statement went to the default node as it was, with none of the driver's after it. */
-    public boolean lastWasSentAlone;
-
-    /** Whether the transaction has made a table that a helper connection would have to wait for. */
-    public boolean mayHoldCatalog;
-
-    /** How many of the driver's own statements are running inside one another. */
-    public int depth;
+    public StatementDispatcher(Cluster cluster) {
+        this(cluster, cluster.transactions().newSession());
+    }
 
     public StatementDispatcher(Cluster cluster, Session session) {
-        this.cluster = cluster;
-        this.session = session;
+        super(cluster, session);
         this.bareNames = new BareNames(cluster, session);
-        this.lastIds = new LastIds(cluster.ids(), cluster.catalog(), session);
-        this.lastNode = cluster.nodes().defaultNode();
-    }
-
-    public Session session() {
-        return session;
-    }
-
-    public Cluster cluster() {
-        return cluster;
     }
 
     /** Holds the connection to what one of the configuration's users may do. */
@@ -203,8 +179,9 @@ public final class StatementDispatcher implements AutoCloseable {
                 cluster.catalog().layout()));
     }
 
-    public SQLException logical(SQLException error) {
-        return cluster.catalog().logical(cluster.policies.explain(error));
+    @Override
+    public boolean isPlain(PreparedText prepared) throws SQLException {
+        return traits(prepared).isPlain();
     }
 
     public Traits traits(PreparedText prepared) throws SQLException {
@@ -213,13 +190,13 @@ public final class StatementDispatcher implements AutoCloseable {
             if (!prepared.internal) {
                 new HiddenNames(prepared.tokens, cluster.catalog(), session).refuse();
             }
-            traits = Traits.of(prepared.tokens, cluster);
+            traits = new HandlerChoice(prepared.tokens, cluster).traits();
             prepared.traits = traits;
         }
         return traits;
     }
 
-    /** Runs a text within the current logical statement. */
+    @Override
     public Outcome dispatch(PreparedText given, Binding[] parameters, Options options) throws SQLException {
         PreparedText prepared = bareNames.qualified(given);
         Traits traits = traits(prepared);
@@ -232,49 +209,73 @@ public final class StatementDispatcher implements AutoCloseable {
         }
         boolean diagnosable = lastWasSentAlone && (session.isPinned() || session.inTransaction());
         lastWasSentAlone = false;
+        if (traits.kind() == Traits.Kind.DYNAMIC) {
+            DynamicSql.refuseIfItNamesTable(this, prepared, parameters);
+        }
+        if (traits.leavesState()) {
+            session.beforeStatement(prepared.tokens, parameters);
+        }
         return switch (traits.kind()) {
-            case DYNAMIC -> {
-                DynamicSql.refuseIfItNamesTable(this, prepared, parameters);
-                session.beforeStatement(prepared.tokens, parameters);
-                yield start(prepared, parameters, options).execute();
-            }
-            case DIAGNOSTIC -> {
-                if (!diagnosable || prepared.tokens.parsed().kind() == ParsedStatement.Kind.SESSION) {
-                    throw Diagnostics.refusal();
-                }
-                yield start(prepared, parameters, options).execute();
-            }
-            case PLANNED -> {
-                if (traits.leavesState()) {
-                    session.beforeStatement(prepared.tokens, parameters);
-                }
-                yield DatabaseExplain.applies(prepared.tokens)
+            case PLANNED ->
+                DatabaseExplain.applies(prepared.tokens)
                         ? DatabaseExplain.run(this, prepared, parameters, options)
-                        : start(prepared, parameters, options).execute();
-            }
+                        : run(prepared, parameters, options);
+            case DYNAMIC -> run(prepared, parameters, options);
+            case DIAGNOSTIC -> Diagnostics.run(this, prepared, parameters, options, diagnosable);
             case SCRIPT -> Scripts.run(this, prepared, parameters, options);
             case WRITING_CTES -> new WritingCtes(this, prepared, parameters).run(options);
             case FINAL_TABLE -> FinalTable.run(this, prepared, parameters);
-            case EXPLAIN_ROUTE ->
-                Outcome.of(RouteExplain.of(this, prepared, parameters).cursor());
+            case EXPLAIN_ROUTE -> explainRoute(prepared, parameters);
             case SESSION -> Outcome.count(SessionAssignments.run(this, prepared, parameters));
             case CATALOG ->
                 Outcome.of(cluster.catalogQueries
                         .execute(prepared.tokens, parameters, session)
                         .cursor());
-            case SCHEMA -> {
-                if (Session.leavesState(prepared.tokens)) {
-                    session.beforeStatement(prepared.tokens, parameters);
-                }
-                DeferredKeys.requireNonePending(prepared.tokens, session);
-                SchemaChanges.Answer answer = RedisBackedStatement.changeSchema(cluster, prepared.tokens, session);
-                StoredRows rows = answer.rows();
-                yield (rows == null ? Outcome.count(answer.count()) : Outcome.of(rows.cursor()))
-                        .withWarnings(answer.warnings());
-            }
+            case SCHEMA -> changeSchema(prepared.tokens, parameters);
         };
     }
 
+    private Outcome explainRoute(PreparedText explain, Binding[] parameters) throws SQLException {
+        PreparedText statement =
+                explain.rewritten(explain.sql().substring(explain.tokens.end(1)).strip());
+        return switch (traits(statement).kind()) {
+            case PLANNED -> RouteExplain.of(start(statement, parameters, Options.DEFAULT));
+            case SCHEMA ->
+                RouteExplain.rows(cluster.schemaChanges.explain(statement.tokens, session).stream()
+                        .map(step -> List.of("schema", step.node().name(), step.sql()))
+                        .toList());
+            case WRITING_CTES, FINAL_TABLE ->
+                throw Errors.refused("A statement with a write inside it is routed part by part. Explain each part.");
+            default ->
+                RouteExplain.rows(List.of(
+                        List.of("untouched", cluster.nodes().defaultNode().name(), statement.sql())));
+        };
+    }
+
+    private Outcome changeSchema(Tokens tokens, Binding[] parameters) throws SQLException {
+        if (LeftoverState.isLeftBy(tokens)) {
+            session.beforeStatement(tokens, parameters);
+        }
+        DeferredKeys.requireNonePending(tokens, session);
+        boolean changes = tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "REPAIR");
+        List<String> tables = changes ? cluster.schemaChanges.tables(tokens) : List.of();
+        if (tokens.is(0, "REVOKE")) {
+            // It need not name the tables that it closes, as when it takes away a role.
+            tables = List.copyOf(cluster.config().tables().keySet());
+        }
+        SchemaChanges.Answer answer =
+                cluster.caching().changing(tables, session, () -> cluster.schemaChanges.run(tokens, session));
+        StoredRows rows = answer.rows();
+        return (rows == null ? Outcome.count(answer.count()) : Outcome.of(rows.cursor()))
+                .withWarnings(answer.warnings());
+    }
+
+    @Override
+    public Outcome run(PreparedText prepared, Binding[] parameters, Options options) throws SQLException {
+        return RouteRunner.execute(start(prepared, parameters, options));
+    }
+
+    @Override
     public StatementRun start(PreparedText given, Binding[] parameters, Options options) throws SQLException {
         PreparedText prepared = bareNames.qualified(given);
         IdUse ids = traits(prepared).ids();
@@ -290,12 +291,12 @@ public final class StatementDispatcher implements AutoCloseable {
                 downgrades ? options.withConcurrency(ResultSet.CONCUR_READ_ONLY) : options);
     }
 
-    /** Runs a logical statement of the driver's own within the current one. */
+    @Override
     public Outcome internal(Sql sql) throws SQLException {
         PreparedText prepared = cluster.compiler.prepare(sql.text(), session.syntax(), true);
         depth++;
         try {
-            return start(prepared, sql.bindings(), Options.DEFAULT).execute();
+            return run(prepared, sql.bindings(), Options.DEFAULT);
         } finally {
             depth--;
         }

@@ -1,13 +1,9 @@
 package io.shardjdbc.internal.dispatch;
 
-import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.ids.IdUse;
-import io.shardjdbc.internal.session.Session;
-import io.shardjdbc.internal.sql.Tokens;
-import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Who runs a text, and what must happen around it. Told from its tokens alone, once. */
+/** Who runs a text, and what must happen around it. Chosen once for each text. */
 public record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean mentionsCatalog) {
     static final Traits ORDINARY = new Traits(Kind.PLANNED, null, false, false);
 
@@ -27,47 +23,8 @@ public record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolea
         PLANNED
     }
 
-    static Traits of(Tokens tokens, Cluster cluster) throws SQLException {
-        Kind kind = kind(tokens, cluster);
-        return switch (kind) {
-            case PLANNED, SESSION ->
-                new Traits(
-                        kind,
-                        IdUse.of(tokens),
-                        kind == Kind.PLANNED && Session.leavesState(tokens),
-                        cluster.catalogQueries.mentions(tokens));
-            case CATALOG -> new Traits(kind, IdUse.of(tokens), false, false);
-            default -> new Traits(kind, null, kind == Kind.DYNAMIC, false);
-        };
-    }
-
-    private static Kind kind(Tokens tokens, Cluster cluster) throws SQLException {
-        return switch (tokens.parsed().kind()) {
-            case SCRIPT -> Kind.SCRIPT;
-            case EXPLAIN_ROUTE -> Kind.EXPLAIN_ROUTE;
-            case DYNAMIC -> Kind.DYNAMIC;
-            case SESSION -> Diagnostics.areRead(tokens) ? Kind.DIAGNOSTIC : Kind.SESSION;
-            case DDL -> cluster.schemaChanges.handles(tokens) ? Kind.SCHEMA : ordinary(tokens, cluster);
-            case QUERY, WRITE -> ofRows(tokens, cluster);
-            case SHOW, EXPLAIN, OPAQUE -> ordinary(tokens, cluster);
-        };
-    }
-
-    private static Kind ofRows(Tokens tokens, Cluster cluster) throws SQLException {
-        if (WritingCtes.applies(tokens, cluster.catalog())) {
-            return Kind.WRITING_CTES;
-        }
-        if (FinalTable.of(tokens, cluster.catalog()) != null) {
-            return Kind.FINAL_TABLE;
-        }
-        // SELECT ... INTO may make a listed table.
-        return cluster.schemaChanges.handles(tokens) ? Kind.SCHEMA : ordinary(tokens, cluster);
-    }
-
-    private static Kind ordinary(Tokens tokens, Cluster cluster) throws SQLException {
-        if (Diagnostics.areRead(tokens)) {
-            return Kind.DIAGNOSTIC;
-        }
-        return cluster.catalogQueries.handles(tokens) ? Kind.CATALOG : Kind.PLANNED;
+    /** Whether the text needs nothing done before or after its plan. */
+    public boolean isPlain() {
+        return kind == Kind.PLANNED && !leavesState && !mentionsCatalog && (ids == null || !ids.reads());
     }
 }

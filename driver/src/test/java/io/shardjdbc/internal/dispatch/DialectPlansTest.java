@@ -18,7 +18,6 @@ import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Planner;
 import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.plan.bind.Schema;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Shorthands;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
@@ -58,7 +57,7 @@ class DialectPlansTest {
     static void createTables() throws Exception {
         String config = Files.readString(RouteFile.resource("shard.yaml")).replace("mem:routes", "mem:dialects");
         cluster = Cluster.open(ConfigLoader.fromYaml(config), null, null);
-        dispatcher = cluster.connect();
+        dispatcher = new StatementDispatcher(cluster);
         for (String sql : Files.readAllLines(RouteFile.resource("schema.sql"))) {
             dispatcher.execute(sql, Options.DEFAULT).close();
         }
@@ -82,7 +81,8 @@ class DialectPlansTest {
     private static String choice(Dialect dialect, String sql) throws SQLException {
         Tokens tokens = Shorthands.expand(Tokens.of(sql, Syntax.defaults(dialect)));
         try {
-            return choice(Planner.plan(tokens, Outline.of(tokens), new Tables(new Functions(dialect)), () -> {}));
+            return choice(
+                    Planner.plan(tokens, tokens.parsed().outline(), new Tables(new Functions(dialect)), () -> {}));
         } catch (UnreadableException e) {
             return "unreadable " + e.getMessage();
         }

@@ -113,7 +113,7 @@ class ReadersFuzzTest {
 
         private Child() throws SQLException {
             cluster = Cluster.open(ConfigLoader.fromYaml(CONFIG), null, null);
-            dispatcher = cluster.connect();
+            dispatcher = new StatementDispatcher(cluster);
             guard = PrivilegeCheck.of(
                     cluster.config(), new Privileges("reader", false, Set.of(Operation.SELECT), Map.of()));
             for (String table : List.of(
