@@ -6,6 +6,7 @@ import io.shardjdbc.benchmark.cache.CacheRows;
 import io.shardjdbc.benchmark.harness.Bench;
 import io.shardjdbc.benchmark.harness.Row;
 import io.shardjdbc.benchmark.overhead.OverheadRows;
+import io.shardjdbc.benchmark.rows.BaselineRows;
 import io.shardjdbc.benchmark.rows.GrowthRows;
 import io.shardjdbc.benchmark.rows.ImportRows;
 import io.shardjdbc.benchmark.rows.JoinRows;
@@ -59,6 +60,12 @@ public final class Main extends BaseCommand {
     @Option(names = "--chart", paramLabel = "FILE", description = "Default: ${DEFAULT-VALUE}.")
     private Path chart = Path.of("benchmark/target/chart.svg");
 
+    @Option(
+            names = "--baseline",
+            paramLabel = "JARS",
+            description = "Compare with another build instead: its driver's and rules' jars, as a class path.")
+    private String baseline = "";
+
     private final List<Result> results = new ArrayList<>();
     private boolean failed;
 
@@ -71,8 +78,9 @@ public final class Main extends BaseCommand {
 
     @Override
     public Integer call() throws SQLException, IOException {
-        List<Row> all =
-                Stream.concat(ON_SERVERS.stream(), OverheadRows.all().stream()).toList();
+        List<Row> onServers = baseline.isEmpty() ? ON_SERVERS : BaselineRows.all(baseline);
+        List<Row> serverless = baseline.isEmpty() ? OverheadRows.all() : List.of();
+        List<Row> all = Stream.concat(onServers.stream(), serverless.stream()).toList();
         if (list) {
             all.forEach(row -> out().printf("%-22s %s%n", row.name(), row.work()));
             return ExitCode.OK;
@@ -89,10 +97,12 @@ public final class Main extends BaseCommand {
                         Runtime.getRuntime().availableProcessors(),
                         quick ? " A quick run: the figures mean nothing." : "");
         for (Engine engine : engines) {
-            measure(engine.name(), engine, ON_SERVERS);
+            measure(engine.name(), engine, onServers);
         }
-        measure("Without a server", Engine.H2, OverheadRows.all());
-        Files.writeString(chart, Chart.svg(results));
+        measure("Without a server", Engine.H2, serverless);
+        if (baseline.isEmpty()) {
+            Files.writeString(chart, Chart.svg(results));
+        }
         return failed ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 

@@ -29,6 +29,9 @@ public final class ClusterBuilder {
     private final Map<String, Object> tables = new LinkedHashMap<>();
     private final Map<String, Object> settings = new LinkedHashMap<>();
 
+    /** Starts with no nodes, no tables and the default settings. */
+    public ClusterBuilder() {}
+
     /** Adds a node. The data sources stay the application's to close. */
     public ClusterBuilder node(String name, DataSource primary, DataSource... replicas) {
         addOnce(

@@ -19,10 +19,12 @@ public final class ShardSet {
         this.bounds = bounds;
     }
 
+    /** Returns the set of every shard, which has no end. */
     public static ShardSet all() {
         return ALL;
     }
 
+    /** Returns the empty set. */
     public static ShardSet none() {
         return NONE;
     }
@@ -61,6 +63,7 @@ public final class ShardSet {
         return from <= to ? range(from, to) : range(0, to).union(range(from, count - 1));
     }
 
+    /** Returns the shards that are in either set. */
     public ShardSet union(ShardSet other) {
         int[] merged = new int[bounds.length + other.bounds.length];
         int size = 0;
@@ -80,6 +83,7 @@ public final class ShardSet {
         return new ShardSet(Arrays.copyOf(merged, size));
     }
 
+    /** Returns the shards that are in both sets. */
     public ShardSet intersect(ShardSet other) {
         int[] common = new int[bounds.length + other.bounds.length];
         int size = 0;
@@ -101,19 +105,23 @@ public final class ShardSet {
         return new ShardSet(Arrays.copyOf(common, size));
     }
 
+    /** Whether the set has this shard. */
     public boolean contains(int shard) {
         int found = Arrays.binarySearch(bounds, shard);
         return found >= 0 || (-found - 1) % 2 == 1;
     }
 
+    /** Whether this is {@link #all()}. A set that lists every shard of some table is not. */
     public boolean isAll() {
         return equals(ALL);
     }
 
+    /** Whether the set has no shard. */
     public boolean isEmpty() {
         return bounds.length == 0;
     }
 
+    /** Whether the set has a last shard, or is empty. */
     public boolean isBounded() {
         return isEmpty() || bounds[bounds.length - 1] != OPEN;
     }
@@ -133,16 +141,19 @@ public final class ShardSet {
                 .toArray();
     }
 
+    /** Two sets are equal if they have the same shards. */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof ShardSet set && Arrays.equals(bounds, set.bounds);
     }
 
+    /** Agrees with {@link #equals}. */
     @Override
     public int hashCode() {
         return Arrays.hashCode(bounds);
     }
 
+    /** Returns a text such as <code>{0, 3..5, 9..}</code>. */
     @Override
     public String toString() {
         StringJoiner text = new StringJoiner(", ", "{", "}");

@@ -49,6 +49,11 @@ public final class Bench implements AutoCloseable {
                 : new Rounds(Duration.ofSeconds(3), Duration.ofMillis(50), 41);
     }
 
+    /** For telling apart contenders that differ by a percent or so. */
+    public Rounds manyRounds() {
+        return quick ? rounds() : new Rounds(Duration.ofSeconds(8), Duration.ofMillis(50), 301);
+    }
+
     /** For work that takes a second or more. */
     public Rounds fewRounds() {
         return new Rounds(Duration.ZERO, Duration.ZERO, quick ? 1 : 7);

@@ -22,6 +22,11 @@ public final class FreshJvm {
         return ownClassPath(DATABASE_JARS);
     }
 
+    /** What another build of the driver needs besides its own jars. */
+    public static String librariesClassPath() {
+        return ownClassPath(DATABASE_JARS + "|slf4j-.*");
+    }
+
     public static String driverClassPath() {
         return ownClassPath(DATABASE_JARS + "|" + APPLICATION_JARS);
     }

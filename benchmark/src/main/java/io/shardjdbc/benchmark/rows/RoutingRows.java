@@ -25,10 +25,10 @@ import java.util.concurrent.Executors;
 
 /** Everyday statements, routed by hand, by this driver and by ShardingSphere, on the same physical tables. */
 public final class RoutingRows {
-    private static final int BATCH = 2048;
+    static final int BATCH = 2048;
     private static final int TOP = 10;
 
-    private interface OnConnection {
+    interface OnConnection {
         Work on(Connection connection) throws SQLException;
     }
 
@@ -72,8 +72,7 @@ public final class RoutingRows {
     }
 
     private List<Figure> literalRead() throws Exception {
-        String start = Accounts.POINT_READ.replace("?", "");
-        List<String> starts = Accounts.perShard(start);
+        List<String> starts = Accounts.perShard(Accounts.POINT_READ.replace("?", ""));
         List<Connection> nodes = accounts.connectToNodes(bench);
         return compare(
                 bench.rounds().onSeparateCores(),
@@ -82,7 +81,7 @@ public final class RoutingRows {
                     int shard = Accounts.shard(id);
                     return Jdbc.queryText(nodes.get(shard % 2), starts.get(shard) + id);
                 },
-                connection -> number -> Jdbc.queryText(connection, start + accounts.key(number)));
+                connection -> Workloads.literalRead(accounts, connection));
     }
 
     private List<Figure> update() throws Exception {

@@ -1,42 +1,28 @@
 package io.shardjdbc.benchmark.rows;
 
+import io.shardjdbc.benchmark.harness.IsolatedDriver;
 import io.shardjdbc.benchmark.harness.Work;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Server;
-import java.io.File;
 import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
-import java.util.concurrent.Callable;
 
 /** ShardingSphere-JDBC with its default settings, in a class loader of its own, over a fixture's physical tables. */
 final class ShardingSphere {
     private static final Path CLASS_PATH = Path.of("benchmark/shardingsphere/target/classpath");
 
     private final String url;
-    private final ClassLoader loader;
-    private final Driver driver;
+    private final IsolatedDriver driver;
 
     /** The tables are split by {@code id}, and their shards alternate between two nodes. */
     ShardingSphere(Fixture db, int shards, int poolSize, List<String> tables) throws Exception {
         Path config = db.config().resolveSibling("shardingsphere.yaml");
         url = "jdbc:shardingsphere:absolutepath:" + Files.writeString(config, yaml(db, shards, poolSize, tables));
-        List<URL> jars = new ArrayList<>();
-        for (String jar : classPath().split(File.pathSeparator, -1)) {
-            jars.add(Path.of(jar).toUri().toURL());
-        }
-        loader = new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
-        driver = inLoader(() -> loader.loadClass("org.apache.shardingsphere.driver.ShardingSphereDriver")
-                .asSubclass(Driver.class)
-                .getConstructor()
-                .newInstance());
+        driver = new IsolatedDriver(classPath(), "org.apache.shardingsphere.driver.ShardingSphereDriver");
     }
 
     static String classPath() throws IOException {
@@ -48,22 +34,12 @@ final class ShardingSphere {
     }
 
     Connection connect() throws Exception {
-        return inLoader(() -> driver.connect(url, new Properties()));
+        return driver.connect(url);
     }
 
     /** It finds its own parts through the thread's class loader, while it runs too. */
     Work work(Work work) {
-        return number -> inLoader(() -> work.run(number));
-    }
-
-    private <T> T inLoader(Callable<T> work) throws Exception {
-        ClassLoader before = Thread.currentThread().getContextClassLoader();
-        Thread.currentThread().setContextClassLoader(loader);
-        try {
-            return work.call();
-        } finally {
-            Thread.currentThread().setContextClassLoader(before);
-        }
+        return number -> driver.inLoader(() -> work.run(number));
     }
 
     private static String yaml(Fixture db, int shards, int poolSize, List<String> tables) {

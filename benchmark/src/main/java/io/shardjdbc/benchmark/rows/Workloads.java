@@ -29,6 +29,11 @@ final class Workloads {
         return number -> Jdbc.query(connection, Accounts.POINT_READ, accounts.key(number));
     }
 
+    static Work literalRead(Accounts accounts, Connection connection) {
+        String start = Accounts.POINT_READ.replace("?", "");
+        return number -> Jdbc.queryText(connection, start + accounts.key(number));
+    }
+
     static Work pointReadByHand(Accounts accounts, List<Connection> nodes) {
         List<String> sql = Accounts.perShard(Accounts.POINT_READ, accounts.shards());
         return number -> {

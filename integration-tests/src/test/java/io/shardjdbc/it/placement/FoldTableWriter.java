@@ -20,7 +20,8 @@ import java.util.stream.Collectors;
  * Makes the tables of the text folds. The shipped ones decide where rows are, so they are never
  * replaced: this records how they came about, and is the way to add one for a new collation.
  *
- * <p>Arguments: the URL of a MariaDB database with a login, {@code allkeys.txt} of UCA 9.0.0, and a folder.
+ * <p>Arguments: the URL of a MariaDB database with a login, {@code allkeys.txt} of UCA 9.0.0, and a folder. The
+ * shipped tables are in {@code rules/src/main/resources/io/shardjdbc/internal/rules/fold}.
  */
 final class FoldTableWriter {
     private static final int PRIVATE_USE = 0xF0000;
