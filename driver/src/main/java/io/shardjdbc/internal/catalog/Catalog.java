@@ -98,7 +98,7 @@ public final class Catalog implements AutoCloseable {
 
     /** Whether a name with this qualifier routes as a bare one. */
     public boolean isHome(List<String> qualifier) throws SQLException {
-        return layout.isHome(qualifier);
+        return layout.isLogicalSchema(qualifier);
     }
 
     /**
@@ -228,7 +228,7 @@ public final class Catalog implements AutoCloseable {
             companion.invalidate();
         }
         if (readers.othersMayHold(List.of(Readers.UNLISTED), companion.readers)) {
-            Waiting.sleep(VersionLease.TERM.plus(Locks.GRACE));
+            Locks.sleep(layout, VersionLease.TERM.plus(Locks.GRACE));
         }
     }
 

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.Inspector;
+import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
@@ -32,6 +33,29 @@ public record Databases(Layout layout, NodeAccess access) {
     /** The cluster's records, on the default node. */
     public RecordStore store() {
         return new RecordStore(this, layout.defaultNode());
+    }
+
+    public Records records() throws SQLException {
+        return store().read();
+    }
+
+    public SchemaDialect ddl() {
+        return layout.ddl();
+    }
+
+    /** The one number that a query gives. */
+    public long number(Node node, String sql) throws SQLException {
+        return access.on(
+                node,
+                connection ->
+                        Queries.list(connection, sql, row -> row.getLong(1)).get(0));
+    }
+
+    /** Returns once every transaction that wrote to the shards has ended. */
+    public void awaitWriters(List<Shard> shards) throws SQLException {
+        for (Shard shard : shards) {
+            execute(shard.node(), layout.ddl().awaitWriters(shard.qualifiedName()));
+        }
     }
 
     public <T extends @Nullable Object> T inspect(Node node, SqlFunction<Inspector, T> work) throws SQLException {
@@ -160,13 +184,13 @@ public record Databases(Layout layout, NodeAccess access) {
             try {
                 create(target, definition, names(table, source, target), List.of());
             } catch (SQLException e) {
-                throw onlyAtHome(e, table, target.node());
+                throw refusalIfOnlyOnDefaultNode(e, table, target.node());
             }
         }
     }
 
     /** A refusal, if a definition that the default node took fails elsewhere for want of something that it names. */
-    public SQLException onlyAtHome(SQLException error, TableLayout table, Node node) {
+    public SQLException refusalIfOnlyOnDefaultNode(SQLException error, TableLayout table, Node node) {
         return node == layout.defaultNode() || !layout.ddl().isMissingObject(error)
                 ? error
                 : Errors.refused(

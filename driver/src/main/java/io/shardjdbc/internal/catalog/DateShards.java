@@ -75,7 +75,7 @@ public final class DateShards {
                 table,
                 shard,
                 databases,
-                draft -> databases.layout().ddl().renameTable(draft.qualifiedName(), shard.quotedName()));
+                draft -> databases.ddl().renameTable(draft.qualifiedName(), shard.quotedName()));
     }
 
     /** Fails as making a shard on the node would, and leaves nothing. The caller holds the table's change lock. */
@@ -103,8 +103,7 @@ public final class DateShards {
         try {
             databases.create(
                     draft, definition, databases.names(table, template, shard), databases.handOver(draft, template));
-            List<String> statements =
-                    new ArrayList<>(databases.layout().ddl().openToOlderSnapshots(draft.qualifiedName()));
+            List<String> statements = new ArrayList<>(databases.ddl().openToOlderSnapshots(draft.qualifiedName()));
             statements.add(last.apply(draft));
             databases.execute(shard.node(), statements);
         } catch (SQLException e) {

@@ -20,9 +20,7 @@ public final class Fences {
         record(databases, tables.stream().map(TableLayout::name).toList(), reads, reason);
         catalog.publish();
         for (TableLayout table : tables) {
-            for (Shard shard : databases.found(table)) {
-                databases.execute(shard.node(), catalog.layout().ddl().awaitWriters(shard.qualifiedName()));
-            }
+            databases.awaitWriters(databases.found(table));
         }
     }
 
@@ -34,10 +32,9 @@ public final class Fences {
     /** Only writes the records; the caller sees to it that every process reads them. */
     public static void record(Databases databases, Collection<String> tables, boolean reads, String reason)
             throws SQLException {
+        Fields fence = Fields.NONE.with("reads", reads).with("reason", reason);
         for (String table : tables) {
-            databases
-                    .store()
-                    .put(Kind.FENCE, table, Fields.NONE.with("reads", reads).with("reason", reason));
+            databases.store().put(Kind.FENCE, table, fence);
         }
     }
 

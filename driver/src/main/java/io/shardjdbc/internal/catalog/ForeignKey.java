@@ -42,6 +42,16 @@ public record ForeignKey(
         }
     }
 
+    /** The child, then the parent. */
+    public List<String> tables() {
+        return List.of(child, parent);
+    }
+
+    /** Whether an action may give the child's columns new values. */
+    public boolean assignsChild() {
+        return onUpdate.changesRows() || (onDelete.changesRows() && onDelete != Action.CASCADE);
+    }
+
     public ForeignKey withReal(boolean enforcedByDatabase) {
         return new ForeignKey(
                 name, child, childColumns, parent, parentColumns, onDelete, onUpdate, enforcedByDatabase, deferral);

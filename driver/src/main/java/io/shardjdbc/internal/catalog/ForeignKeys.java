@@ -3,7 +3,6 @@ package io.shardjdbc.internal.catalog;
 import io.shardjdbc.internal.catalog.ForeignKey.Action;
 import io.shardjdbc.internal.config.ParentRule;
 import io.shardjdbc.internal.config.TableConfig;
-import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.RealForeignKey;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.node.Node;
@@ -21,9 +20,7 @@ public record ForeignKeys(Databases databases) {
         if (child.layout().isOpenEnded() || parent.layout().isOpenEnded()) {
             return false;
         }
-        boolean changesKey =
-                key.onUpdate().changesRows() || (key.onDelete().changesRows() && key.onDelete() != Action.CASCADE);
-        if (changesKey
+        if (key.assignsChild()
                 && child.isSharded()
                 && key.childColumns().contains(child.key().name())) {
             return false;
@@ -66,11 +63,11 @@ public record ForeignKeys(Databases databases) {
 
     /** Takes over each unsafe key, which can make its parent's own keys unsafe in turn. */
     public void settle(Locks locks) throws SQLException {
-        for (List<ForeignKey> unsafe = unsafe(databases.store().read());
+        for (List<ForeignKey> unsafe = unsafe(databases.records());
                 !unsafe.isEmpty();
-                unsafe = unsafe(databases.store().read())) {
+                unsafe = unsafe(databases.records())) {
             ForeignKey key = unsafe.get(0);
-            locks.fence(List.of(key.child(), key.parent()), true);
+            locks.fence(key.tables(), true);
             databases.store().put(key.withReal(false));
             dropReal(key);
             recordReal(databases.layout().of(key.parent()));
@@ -85,7 +82,7 @@ public record ForeignKeys(Databases databases) {
     }
 
     void recordUnknown(List<ForeignKey> keys) throws SQLException {
-        List<ForeignKey> known = databases.store().read().foreignKeys();
+        List<ForeignKey> known = databases.records().foreignKeys();
         for (ForeignKey key : keys) {
             if (known.stream()
                     .noneMatch(other ->
@@ -134,10 +131,9 @@ public record ForeignKeys(Databases databases) {
      * @param options what follows the actions, such as {@code DEFERRABLE}
      */
     public void addReal(ForeignKey key, String options) throws SQLException {
+        Layout layout = databases.layout();
         for (Shard shard : carriers(key)) {
-            String name = databases
-                    .layout()
-                    .partName(databases.layout().of(key.child()), shard, TablePart.Kind.FOREIGN_KEY, key.name());
+            String name = layout.partName(layout.of(key.child()), shard, TablePart.Kind.FOREIGN_KEY, key.name());
             if (databases.access().inTransaction() || !namesOn(shard, key).contains(name)) {
                 databases.execute(shard.node(), addition(key, name, shard, options));
             }
@@ -152,9 +148,9 @@ public record ForeignKeys(Databases databases) {
                 .formatted(
                         shard.qualifiedName(),
                         layout.syntax().quote(name),
-                        quoted(key.childColumns()),
+                        layout.quoted(key.childColumns()),
                         referenced.qualifiedName(),
-                        quoted(key.parentColumns()),
+                        layout.quoted(key.parentColumns()),
                         action("DELETE", key.onDelete()),
                         action("UPDATE", key.onUpdate()),
                         " " + (options.isEmpty() ? key.deferral().sql() : options))
@@ -162,7 +158,7 @@ public record ForeignKeys(Databases databases) {
     }
 
     private String action(String event, Action action) {
-        return action.sql().equals(databases.layout().ddl().defaultAction()) ? "" : " ON " + event + " " + action.sql();
+        return action.sql().equals(databases.ddl().defaultAction()) ? "" : " ON " + event + " " + action.sql();
     }
 
     /** Drops the key from those physical tables that have it. */
@@ -172,10 +168,7 @@ public record ForeignKeys(Databases databases) {
                 String quoted = databases.layout().syntax().quote(name);
                 databases.execute(
                         shard.node(),
-                        databases
-                                .layout()
-                                .ddl()
-                                .dropPart(shard.qualifiedName(), TablePart.Kind.FOREIGN_KEY, quoted, quoted));
+                        databases.ddl().dropPart(shard.qualifiedName(), TablePart.Kind.FOREIGN_KEY, quoted, quoted));
             }
         }
     }
@@ -190,10 +183,5 @@ public record ForeignKeys(Databases databases) {
                 .filter(reference -> reference.childColumns().equals(key.childColumns())
                         && logical(reference.parent()).equals(key.parent()));
         return Stream.concat(named, alike).map(RealForeignKey::name).limit(1).toList();
-    }
-
-    private String quoted(List<String> columns) {
-        Syntax syntax = databases.layout().syntax();
-        return String.join(", ", columns.stream().map(syntax::quote).toList());
     }
 }

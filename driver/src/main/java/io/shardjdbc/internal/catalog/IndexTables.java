@@ -99,7 +99,7 @@ public record IndexTables(Databases databases) {
 
     /** Gives the table's index tables its owner. */
     public void followOwner(TableLayout table) throws SQLException {
-        for (String name : databases.store().read().indexTables(table.name())) {
+        for (String name : databases.records().indexTables(table.name())) {
             String index = physical(name).qualifiedName();
             for (String sql : databases.inspect(
                     table.model().node(),
@@ -116,17 +116,17 @@ public record IndexTables(Databases databases) {
             String nullability = key.columns().contains(column) ? " NOT NULL" : " NULL";
             elements.add(syntax.quote(column.name()) + " " + column.type().declaration() + nullability);
         }
-        String columns = key.columns().stream()
-                .map(column -> syntax.quote(column.name()))
-                .collect(Collectors.joining(", "));
+        String columns = databases
+                .layout()
+                .quoted(key.columns().stream().map(Column::name).toList());
         String ownName = syntax.quote(index.name() + syntax.fold(ErrorNames.INDEX_KEY));
-        elements.add(databases.layout().ddl().indexTableKey(syntax.quote(key.name()), ownName, key.primary(), columns));
-        return elements + databases.layout().ddl().ownTableOptions();
+        elements.add(databases.ddl().indexTableKey(syntax.quote(key.name()), ownName, key.primary(), columns));
+        return elements + databases.ddl().ownTableOptions();
     }
 
     /** The recorded index tables that the table, as it now is, has no use for. */
     public List<String> unused(Table table) throws SQLException {
-        List<String> unused = new ArrayList<>(databases.store().read().indexTables(table.name()));
+        List<String> unused = new ArrayList<>(databases.records().indexTables(table.name()));
         table.uniqueKeys().stream().filter(table::needsIndexTable).forEach(key -> unused.remove(key.indexTable()));
         return unused;
     }
@@ -141,7 +141,7 @@ public record IndexTables(Databases databases) {
                 catalog.changing(table, false, (databases, locks) -> {
                     locks.fence(List.of(table.name()), true);
                     new IndexTables(databases).drop(unwanted);
-                    locks.publish(List.of());
+                    catalog.announce();
                     return true;
                 });
             }
@@ -159,7 +159,7 @@ public record IndexTables(Databases databases) {
 
     /** Drops all of a table's index tables and builds those that it needs from its rows. */
     public void rebuild(TableLayout table) throws SQLException {
-        drop(databases.store().read().indexTables(table.name()));
+        drop(databases.records().indexTables(table.name()));
         build(new TableAssembler(databases).require(table), databases.withRows(table));
     }
 

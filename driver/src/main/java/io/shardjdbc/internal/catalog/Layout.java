@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The configuration in the database's own spelling: which physical tables belong to which logical one. */
@@ -53,7 +54,7 @@ public final class Layout {
             List<Node> turns =
                     table.placement().nodes().stream().map(nodes::named).toList();
             // Index tables, keys and counters are all filed under the name that the table was recorded by.
-            String name = lowersNames && records.get(Records.Kind.TABLE, table.name()) != null
+            String name = lowersNames && records.hasTable(table.name())
                     ? table.name()
                     : spelling(table.name(), turns.get(0), listings);
             TableLayout placed = new TableLayout(this, name, table, turns);
@@ -139,6 +140,11 @@ public final class Layout {
         return nodes.defaultNode();
     }
 
+    /** All but the default node. */
+    public List<Node> otherNodes() {
+        return nodes.all().stream().filter(node -> node != defaultNode()).toList();
+    }
+
     public Syntax syntax() {
         return syntax;
     }
@@ -202,6 +208,11 @@ public final class Layout {
         return quoted ? configured : syntax.fold(lowersNames ? key(configured) : configured);
     }
 
+    /** The names, quoted, with commas between them. */
+    public String quoted(List<String> names) {
+        return names.stream().map(syntax::quote).collect(Collectors.joining(", "));
+    }
+
     public Shard physical(int index, Node node, String name) {
         return new Shard(index, node, name, syntax.quote(name));
     }
@@ -224,7 +235,7 @@ public final class Layout {
     }
 
     /** Whether a name with this qualifier is in the logical database. */
-    public boolean isHome(List<String> qualifier) throws SQLException {
+    public boolean isLogicalSchema(List<String> qualifier) throws SQLException {
         if (qualifier.size() == 1
                 && qualifier.get(0).equalsIgnoreCase(config.naming().database())) {
             return true;
@@ -238,7 +249,7 @@ public final class Layout {
             case 2 ->
                 has(SchemaTrait.SCHEMAS)
                         && syntax.sameTable(qualifier.get(0), defaultNode().database())
-                        && isHome(qualifier.subList(1, 2));
+                        && isLogicalSchema(qualifier.subList(1, 2));
             default -> false;
         };
     }

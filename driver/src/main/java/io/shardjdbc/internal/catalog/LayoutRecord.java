@@ -15,18 +15,19 @@ import org.jspecify.annotations.Nullable;
 public final class LayoutRecord {
     private static final List<String> PLACEMENT = List.of("placement", "key", "rule", "names", "node");
 
+    /** The stored name of the field that names the model shard. */
+    static final String MODEL = "face";
+
     private LayoutRecord() {}
 
     /** Records the configured layout as the table's own. Processes on any other then fail on the table. */
     public static void write(Databases databases, TableLayout table) throws SQLException {
-        Fields fields = Objects.requireNonNullElse(databases.store().read().get(Kind.TABLE, table.name()), Fields.NONE);
+        Fields fields = Objects.requireNonNullElse(databases.records().get(Kind.TABLE, table.name()), Fields.NONE);
         Fields configured = of(table);
         for (String name : PLACEMENT) {
             fields = fields.withAll(name, configured.all(name));
         }
-        databases
-                .store()
-                .put(Kind.TABLE, table.name(), fields.with("face", table.model().name()));
+        databases.store().put(Kind.TABLE, table.name(), withModel(fields, table));
     }
 
     /**
@@ -35,15 +36,12 @@ public final class LayoutRecord {
      * @param always its identity column was {@code GENERATED ALWAYS}
      */
     public static void writeFirst(Databases databases, TableLayout table, boolean always) throws SQLException {
-        databases
-                .store()
-                .put(
-                        Kind.TABLE,
-                        table.name(),
-                        of(table)
-                                .with("face", table.model().name())
-                                .with("always", always)
-                                .with("exact", true));
+        Fields fields = withModel(of(table), table).with("always", always).with("exact", true);
+        databases.store().put(Kind.TABLE, table.name(), fields);
+    }
+
+    private static Fields withModel(Fields fields, TableLayout table) {
+        return fields.with(MODEL, table.model().name());
     }
 
     /** Equal for two tables whose rows are in the same places. */

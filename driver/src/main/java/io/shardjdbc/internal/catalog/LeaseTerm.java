@@ -21,7 +21,7 @@ public final class LeaseTerm {
     }
 
     public boolean hasEnded() {
-        return System.nanoTime() - start > NANOS;
+        return lease.ticker.nanos() - start > NANOS;
     }
 
     /** Whether the table's rows have since been read by a move, or into a new index table, or may be about to. */

@@ -3,6 +3,8 @@ package io.shardjdbc.internal.catalog;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Deadline;
+import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -86,11 +88,11 @@ public final class Locks implements AutoCloseable {
         }
         if (catalog.readers().othersMayHold(known)) {
             catalog.announce();
-            Waiting.sleep(VersionLease.TERM.plus(GRACE));
+            sleep(catalog.layout(), VersionLease.TERM.plus(GRACE));
         } else if (known.stream().anyMatch(catalog.readers()::hasEntered)) {
             boolean inUse = fenced.stream().anyMatch(catalog::isCached);
             catalog.invalidate();
-            Waiting.sleep(strictly && inUse ? GRACE : Duration.ZERO);
+            sleep(catalog.layout(), strictly && inUse ? GRACE : Duration.ZERO);
         }
     }
 
@@ -101,7 +103,7 @@ public final class Locks implements AutoCloseable {
                 .toList();
         catalog.announce();
         if (!unfenced.isEmpty() && catalog.readers().othersMayHold(unfenced)) {
-            Waiting.sleep(VersionLease.TERM);
+            sleep(catalog.layout(), VersionLease.TERM);
         }
     }
 
@@ -109,13 +111,12 @@ public final class Locks implements AutoCloseable {
         if (held.contains(name) || borrowed.contains(name)) {
             return false;
         }
-        boolean forTransaction = databases.access().inTransaction();
+        NodeAccess access = databases.access();
+        boolean forTransaction = access.inTransaction();
         Layout layout = databases.layout();
         await(layout, table, waiterHoldsRows, () -> {
             cancellation.check();
-            return databases
-                    .access()
-                    .writing(layout.defaultNode(), c -> layout.ddl().tryLock(c, name, forTransaction));
+            return access.writing(layout.defaultNode(), c -> layout.ddl().tryLock(c, name, forTransaction));
         });
         return held.add(name);
     }
@@ -138,16 +139,26 @@ public final class Locks implements AutoCloseable {
 
     private static void await(Layout layout, String table, boolean waiterHoldsRows, SqlSupplier<Boolean> free)
             throws SQLException {
-        long deadline = System.nanoTime() + (waiterHoldsRows ? PATIENCE_IN_TRANSACTION : PATIENCE).toNanos();
+        Deadline deadline = layout.nodes().ticker().after(waiterHoldsRows ? PATIENCE_IN_TRANSACTION : PATIENCE);
         while (!free.get()) {
-            if (System.nanoTime() - deadline > 0) {
+            if (deadline.hasPassed()) {
                 throw waiterHoldsRows
                         ? Errors.deadlock("The table " + table + " is being changed, and the change may be waiting for"
                                 + " this transaction. Run the transaction again.")
                         : SchemaError.LOCK_TIMEOUT.on(layout.dialect(), table);
             }
-            Waiting.sleep(POLL);
+            sleep(layout, POLL);
         }
+    }
+
+    static void sleep(Layout layout, Duration time) throws SQLException {
+        if (!layout.nodes().ticker().sleep(time)) {
+            throw interrupted();
+        }
+    }
+
+    static SQLException interrupted() {
+        return new SQLException("Interrupted while waiting for the catalog.", "HY008");
     }
 
     private static String name(Catalog catalog, String purpose, String table) {

@@ -6,7 +6,6 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -42,9 +41,9 @@ final class Membership {
     Records open() throws SQLException {
         Node defaultNode = layout.defaultNode();
         Records records = read(databases, defaultNode);
-        others().forEach(node -> node.verifyWith(connection -> {}));
+        layout.otherNodes().forEach(node -> node.verifyWith(connection -> {}));
         if (mark(records) == null) {
-            for (Node node : others()) {
+            for (Node node : layout.otherNodes()) {
                 requireUnmarked(node);
             }
             records = join(databases, defaultNode);
@@ -56,7 +55,7 @@ final class Membership {
         }
         members = records.all(Kind.MEMBER).keySet();
         String logical = defaultNode.database();
-        for (Node node : others()) {
+        for (Node node : layout.otherNodes()) {
             node.verifyWith(connection -> {
                 if (mark != null) {
                     verifyOther(node, connection);
@@ -193,11 +192,5 @@ final class Membership {
 
     private static @Nullable Fields mark(Records records) {
         return records.get(Kind.NODE, "");
-    }
-
-    private List<Node> others() {
-        return layout.nodes().all().stream()
-                .filter(node -> node != layout.defaultNode())
-                .toList();
     }
 }

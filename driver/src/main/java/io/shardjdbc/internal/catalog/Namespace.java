@@ -13,20 +13,20 @@ import org.jspecify.annotations.Nullable;
 public record Namespace(Layout layout, @Nullable SearchPath path) {
     /** Whether some bare name leads elsewhere than to the logical tables' schema. */
     public boolean isDiverted() {
-        return path != null && !(path.reachesHome() && path.shadows().isEmpty());
+        return path != null && !(path.reachesLogicalSchema() && path.shadows().isEmpty());
     }
 
     /** For the name of something that exists. */
-    public boolean isHome(List<String> qualifier, String name) throws SQLException {
+    public boolean isLogical(List<String> qualifier, String name) throws SQLException {
         return (path == null || !qualifier.isEmpty())
-                ? layout.isHome(qualifier)
-                : path.reachesHome() && !path.shadows().containsKey(name);
+                ? layout.isLogicalSchema(qualifier)
+                : path.reachesLogicalSchema() && !path.shadows().containsKey(name);
     }
 
     /** For the name of something that is being made. */
-    public boolean createsAtHome(List<String> qualifier) throws SQLException {
+    public boolean createsInLogicalSchema(List<String> qualifier) throws SQLException {
         String current = path == null ? null : path.current();
-        return layout.isHome(current != null && qualifier.isEmpty() ? List.of(current) : qualifier);
+        return layout.isLogicalSchema(current != null && qualifier.isEmpty() ? List.of(current) : qualifier);
     }
 
     /** The other schema in which a bare name is found, if any. */
@@ -36,7 +36,7 @@ public record Namespace(Layout layout, @Nullable SearchPath path) {
 
     /** The schema to write before a managed table's bare name so that it means the same, or is missed the same. */
     public @Nullable String schemaOf(String name) throws SQLException {
-        if (path == null || isHome(List.of(), name)) {
+        if (path == null || isLogical(List.of(), name)) {
             return layout.defaultNode().schema();
         }
         return path.shadows().getOrDefault(name, path.current());

@@ -2,7 +2,9 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Ticker;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -30,16 +32,19 @@ final class Readers {
     private final Node defaultNode;
     private final SchemaDialect ddl;
     private final Set<String> entered = ConcurrentHashMap.newKeySet();
-    private long renewed = System.nanoTime();
+    private final Ticker ticker;
+    private Deadline renewal;
     private volatile boolean denied;
 
     Readers(Layout layout) {
         this.defaultNode = layout.defaultNode();
         this.ddl = layout.ddl();
+        this.ticker = layout.nodes().ticker();
+        this.renewal = ticker.after(RENEWAL);
     }
 
     static void createTable(Databases databases) throws SQLException {
-        SchemaDialect ddl = databases.layout().ddl();
+        SchemaDialect ddl = databases.ddl();
         databases.createOwn(
                 databases.layout().defaultNode(),
                 TABLE,
@@ -64,17 +69,17 @@ final class Readers {
     }
 
     synchronized void renewIfDue() throws SQLException {
-        long now = System.nanoTime();
-        if (now - renewed < RENEWAL.toNanos()) {
+        if (!renewal.hasPassed()) {
             return;
         }
+        Deadline next = ticker.after(RENEWAL);
         if (write("UPDATE %s SET expires = " + expiry() + " WHERE process = ?", process) < entered.size()) {
             leave();
             for (String table : entered) {
                 insert(table);
             }
         }
-        renewed = now;
+        renewal = next;
     }
 
     void leave() throws SQLException {

@@ -19,7 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
 public record RecordStore(Databases databases, Node node) {
 
     void create() throws SQLException {
-        SchemaDialect ddl = databases.layout().ddl();
+        SchemaDialect ddl = databases.ddl();
         databases.createOwn(
                 node,
                 databases.layout().catalogTable(),
@@ -29,18 +29,12 @@ public record RecordStore(Databases databases, Node node) {
     }
 
     long token() throws SQLException {
-        String sql =
-                "SELECT SUM(revision) FROM " + node.qualify(databases.layout().catalogTable());
-        return databases
-                .access()
-                .on(node, c -> Queries.list(c, sql, row -> row.getLong(1)))
-                .get(0);
+        return databases.number(node, "SELECT SUM(revision) FROM " + table());
     }
 
     public Records read() throws SQLException {
         record Row(String kind, String name, String content, long revision) {}
-        String sql = "SELECT kind, name, content, revision FROM "
-                + node.qualify(databases.layout().catalogTable());
+        String sql = "SELECT kind, name, content, revision FROM " + table();
         Queries.RowReader<Row> reader =
                 row -> new Row(row.getString(1), row.getString(2), row.getString(3), row.getLong(4));
         Map<String, Map<String, Fields>> byKind = new HashMap<>();
@@ -57,8 +51,7 @@ public record RecordStore(Databases databases, Node node) {
         try {
             return read();
         } catch (SQLException e) {
-            if (databases.layout().ddl().isMissingObject(e)
-                    || databases.layout().ddl().isDenied(e)) {
+            if (databases.ddl().isMissingObject(e) || databases.ddl().isDenied(e)) {
                 return Records.NONE;
             }
             throw e;
@@ -110,8 +103,12 @@ public record RecordStore(Databases databases, Node node) {
     }
 
     private int write(String sql, Object... parameters) throws SQLException {
-        String text = sql.formatted(node.qualify(databases.layout().catalogTable()));
+        String text = sql.formatted(table());
         return databases.access().writing(node, c -> Queries.update(c, text, parameters));
+    }
+
+    private String table() throws SQLException {
+        return node.qualify(databases.layout().catalogTable());
     }
 
     private static long revision() {

@@ -53,6 +53,11 @@ public final class Records {
         return all(kind).get(name);
     }
 
+    /** Whether the table was made through the driver, or has been adopted. */
+    public boolean hasTable(String table) {
+        return get(Kind.TABLE, table) != null;
+    }
+
     /** The complete index tables of a table. */
     public List<String> indexTables(String table) {
         return all(Kind.INDEX).entrySet().stream()

@@ -33,7 +33,7 @@ record Relayout(Databases databases, Locks locks) {
                 } catch (SQLException e) {
                     throw catalog.layout().ddl().isDenied(e) ? LayoutRecord.mismatch(table, recorded) : e;
                 }
-            } else if (records.get(Kind.TABLE, table.name()) == null && !records.isHalfMade(table.name())) {
+            } else if (!records.hasTable(table.name()) && !records.isHalfMade(table.name())) {
                 new Adoption(Databases.committed(catalog.layout())).requireNoRowsLeftBehind(table);
             }
         }
@@ -41,13 +41,13 @@ record Relayout(Databases databases, Locks locks) {
 
     /** Returns with the configured layout recorded, or fails. */
     private void accept(TableLayout table) throws SQLException {
-        Records records = databases.store().read();
+        Records records = databases.records();
         Fields recorded = LayoutRecord.differing(table, records);
         if (recorded == null) {
             return;
         }
         Layout layout = databases.layout();
-        if (!databases.exists(layout.physical(Shard.NO_ROWS, layout.defaultNode(), recorded.get("face")))) {
+        if (!databases.exists(layout.physical(Shard.NO_ROWS, layout.defaultNode(), recorded.get(LayoutRecord.MODEL)))) {
             forget(table, records);
             return;
         }
@@ -75,7 +75,7 @@ record Relayout(Databases databases, Locks locks) {
         if (!(table.config().placement() instanceof TablePlacement.Sharded sharded)
                 || !recorded.get("key").equals(configured.get("key"))
                 || !recorded.get("names").equals(configured.get("names"))
-                || !recorded.get("face").equals(table.model().name())) {
+                || !recorded.get(LayoutRecord.MODEL).equals(table.model().name())) {
             return false;
         }
         Rule old = ConfigLoader.rule(recorded.get("rule"));
@@ -107,14 +107,9 @@ record Relayout(Databases databases, Locks locks) {
         String key = databases.layout().syntax().quote(table.key().name());
         String sql = "SELECT DISTINCT " + key + " FROM " + shard.qualifiedName() + " WHERE " + key + " IS NOT NULL";
         boolean number = type.kind() == ColumnType.Kind.INTEGER || type.kind() == ColumnType.Kind.DECIMAL;
-        return databases
-                .access()
-                .on(
-                        shard.node(),
-                        connection -> Queries.anyStreamed(connection, sql, row -> {
-                            return table.rule().shardOf(number ? row.getBigDecimal(1) : row.getString(1))
-                                    != shard.index();
-                        }));
+        Queries.RowReader<Boolean> isStray =
+                row -> table.rule().shardOf(number ? row.getBigDecimal(1) : row.getString(1)) != shard.index();
+        return databases.access().on(shard.node(), connection -> Queries.anyStreamed(connection, sql, isStray));
     }
 
     private void addShards(Table table) throws SQLException {
@@ -128,7 +123,7 @@ record Relayout(Databases databases, Locks locks) {
         tied.addAll(table.referencedBy());
         for (ForeignKey key : tied) {
             if (key.real()) {
-                locks.fence(List.of(key.child(), key.parent()), true);
+                locks.fence(key.tables(), true);
                 databases.store().put(key.withReal(false));
                 keys.dropReal(key);
             }

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.rows.ValueFile;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -30,8 +31,8 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
                     .access()
                     .writing(
                             target.node(),
-                            connection -> databases.withAllRows(source, connection, () -> {
-                                Queries.execute(connection, sql);
+                            c -> databases.withAllRows(source, c, () -> {
+                                Queries.execute(c, sql);
                                 return true;
                             }));
             return;
@@ -64,29 +65,10 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
         String select = select(column -> values.fetch(quoted(column), column.type()));
         // The rows rest in a file, since source and target may share a connection.
         try (ValueFile rows = new ValueFile()) {
-            databases
-                    .access()
-                    .on(
-                            source.node(),
-                            connection -> databases.withAllRows(
-                                    source, connection, () -> read(connection, select, values, rows)));
-            ValueFile.Reader reader = rows.reader();
-            databases
-                    .access()
-                    .writing(
-                            target.node(),
-                            connection -> databases.withAllRows(target, connection, () -> {
-                                List<@Nullable Object[]> batch = new ArrayList<>();
-                                long left = rows.size();
-                                for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
-                                    batch.add(row);
-                                    if (--left == 0 || batch.size() == rowsAtOnce) {
-                                        write(connection, statement.apply(batch.size()), batch, values);
-                                        batch.clear();
-                                    }
-                                }
-                                return true;
-                            }));
+            NodeAccess access = databases.access();
+            access.on(source.node(), c -> databases.withAllRows(source, c, () -> read(c, select, values, rows)));
+            access.writing(
+                    target.node(), c -> databases.withAllRows(target, c, () -> write(c, rows, rowsAtOnce, statement)));
         }
     }
 
@@ -100,6 +82,21 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
             rows.add(row);
             return false;
         });
+    }
+
+    private boolean write(Connection connection, ValueFile rows, int rowsAtOnce, IntFunction<String> statement)
+            throws SQLException {
+        ValueFile.Reader reader = rows.reader();
+        List<@Nullable Object[]> batch = new ArrayList<>();
+        long left = rows.size();
+        for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
+            batch.add(row);
+            if (--left == 0 || batch.size() == rowsAtOnce) {
+                write(connection, statement.apply(batch.size()), batch, values());
+                batch.clear();
+            }
+        }
+        return true;
     }
 
     private void write(Connection connection, String sql, List<@Nullable Object[]> batch, StagingDialect values)

@@ -18,7 +18,7 @@ public record TableAssembler(Databases databases) {
 
     /** Null if the table's model shard does not exist. */
     public @Nullable Table read(TableLayout table) throws SQLException {
-        return read(table, table.model(), databases.store().read());
+        return read(table, table.model(), databases.records());
     }
 
     public Table require(TableLayout table) throws SQLException {

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
@@ -40,7 +39,7 @@ final class TableCache {
     boolean giveOwnView(NodeAccess access) throws SQLException {
         Databases databases =
                 layout.ddl().isTransactional() ? new Databases(layout, access) : Databases.committed(layout);
-        return ownViews.put(access, new Snapshot(0, databases.store().read(), layout)) == null;
+        return ownViews.put(access, new Snapshot(0, databases.records(), layout)) == null;
     }
 
     void endOwnView(NodeAccess access) {
@@ -106,8 +105,8 @@ final class TableCache {
             throws SQLException {
         Table found = TableLoader.read(catalog.databases(access), table, table.model(), records);
         boolean neverSeen = layout.configured(name) != null
-                && records.get(Kind.TABLE, table.name()) == null
-                && lease.last().records.get(Kind.TABLE, table.name()) == null;
+                && !records.hasTable(table.name())
+                && !lease.last().records.hasTable(table.name());
         // The session's own DDL leaves nothing missing, so such a table is as it was before the transaction.
         return neverSeen || (found != null && !IndexTables.missing(found).isEmpty()) ? load(name, table, true) : found;
     }
@@ -115,7 +114,7 @@ final class TableCache {
     /** Lets statements for other nodes go on while the default node is down. Not kept: only the model shard knows its sequence. */
     private @Nullable Table readElsewhere(TableLayout table, Records records) throws SQLException {
         for (Node node : table.nodes()) {
-            if (node != layout.defaultNode() && records.get(Kind.TABLE, table.name()) != null) {
+            if (node != layout.defaultNode() && records.hasTable(table.name())) {
                 Table found = TableLoader.read(Databases.committed(layout), table, table.prototype(node), records);
                 lease.expectChange();
                 return found != null && IndexTables.missing(found).isEmpty() ? found : null;

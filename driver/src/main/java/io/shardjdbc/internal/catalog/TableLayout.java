@@ -114,6 +114,11 @@ public final class TableLayout {
                 : shard(turns.indexOf(node));
     }
 
+    /** Where the table would be if it were not listed. */
+    public Shard unlisted() {
+        return layout.physical(0, layout.defaultNode(), name);
+    }
+
     String templateName() {
         return layout.syntax().fold(MadeUpNames.fitted(MadeUpNames.TEMPLATE + name));
     }

@@ -31,7 +31,7 @@ record TableLoader(Catalog catalog, boolean waiterHoldsRows) {
     Table load(TableLayout table, Records records) throws SQLException {
         Databases committed = Databases.committed(catalog.layout());
         boolean unrecorded = catalog.layout().configured(table.name()) != null
-                && records.get(Kind.TABLE, table.name()) == null
+                && !records.hasTable(table.name())
                 && !records.isHalfMade(table.name());
         Shard source = table.model();
         if (unrecorded) {

@@ -18,7 +18,7 @@ public final class TriggerRecord {
 
     /** Call from an account that sees the table's triggers, or has just made the table. */
     public static void write(Databases databases, TableLayout table) throws SQLException {
-        Fields record = databases.store().read().get(Kind.TABLE, table.name());
+        Fields record = databases.records().get(Kind.TABLE, table.name());
         TableShape shape = databases.shape(table.model());
         if (record != null && shape != null) {
             String events = shape.triggers().stream()
@@ -36,7 +36,7 @@ public final class TriggerRecord {
             return false;
         }
         TableShape shape = databases.shape(source);
-        Fields record = databases.store().read().get(Kind.TABLE, table.name());
+        Fields record = databases.records().get(Kind.TABLE, table.name());
         boolean recordedNone = record != null && record.all(FIELD).equals(List.of(""));
         return (shape != null && !shape.triggers().isEmpty())
                 || (!recordedNone && databases.inspect(source.node(), Inspector::mayHideTriggers));

@@ -2,9 +2,11 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.node.Ticker;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,7 @@ final class VersionLease {
     private final Layout layout;
     private final Membership membership;
     private final Readers readers;
+    final Ticker ticker;
     private final AtomicLong versions = new AtomicLong();
     private final Object reading = new Object();
 
@@ -42,8 +45,9 @@ final class VersionLease {
         this.layout = layout;
         this.membership = membership;
         this.readers = readers;
+        this.ticker = layout.nodes().ticker();
         this.snapshot = new Snapshot(nextVersion(), records, layout);
-        this.askedAt = System.nanoTime() - TERM.toNanos();
+        this.askedAt = ticker.nanos() - TERM.toNanos();
     }
 
     long nextVersion() {
@@ -51,7 +55,7 @@ final class VersionLease {
     }
 
     Snapshot current() throws SQLException {
-        if (System.nanoTime() - askedAt >= RENEW_AFTER.toNanos()) {
+        if (ticker.nanos() - askedAt >= RENEW_AFTER.toNanos()) {
             renew();
             // An answer that was long on its way may be out of date as it arrives.
             for (int again = 0; again < MOST_REPEATS && !unreachable && hasExpired(); again++) {
@@ -79,7 +83,7 @@ final class VersionLease {
     }
 
     private boolean hasExpired() {
-        return System.nanoTime() - askedAt >= TERM.toNanos();
+        return ticker.nanos() - askedAt >= TERM.toNanos();
     }
 
     private void renew() throws SQLException {
@@ -96,12 +100,25 @@ final class VersionLease {
             return;
         }
         if (!unreachable) {
-            if (!Waiting.await(running, PATIENCE)) {
+            if (!await(running, PATIENCE)) {
                 unreachable = true;
             }
         } else if (started) {
             // The node may have come back, and the catalog changed, while this process was idle.
-            Waiting.await(running, TERM);
+            await(running, TERM);
+        }
+    }
+
+    /** False if the renewal did not end in time. */
+    private boolean await(Future<?> running, Duration patience) throws SQLException {
+        try {
+            boolean ended = ticker.after(patience).await(running);
+            if (!ended && Thread.currentThread().isInterrupted()) {
+                throw Locks.interrupted();
+            }
+            return ended;
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e.getCause());
         }
     }
 
@@ -120,7 +137,7 @@ final class VersionLease {
     }
 
     private void failed(SQLException e) {
-        askedAt = System.nanoTime();
+        askedAt = ticker.nanos();
         if (SqlState.CONFIGURATION.equals(e.getSQLState())) {
             misconfigured = e;
         } else if (!unreachable) {
@@ -132,7 +149,7 @@ final class VersionLease {
     /** Reads the version now, and the records if it has changed. */
     Snapshot refresh() throws SQLException {
         synchronized (reading) {
-            long now = System.nanoTime();
+            long now = ticker.nanos();
             readers.renewIfDue();
             if (token() != snapshot.records.token() || changeExpected) {
                 changeExpected = false;

@@ -10,12 +10,11 @@ import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Session;
-import io.shardjdbc.internal.sql.Blocks;
 import io.shardjdbc.internal.sql.From;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import io.shardjdbc.internal.sql.ddl.ShowForm;
+import io.shardjdbc.internal.sql.session.LeftoverState;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -47,7 +46,7 @@ public final class CatalogQueries {
 
     /** Whether the statement looks at the catalog, perhaps among other work, and so needs {@link #rewrite}. */
     public boolean mentions(Tokens tokens) throws SQLException {
-        if (!tokens.isWellFormed() || !(tokens.isAny(0, QUERIES) || tokens.isAny(0, WRITES) || tokens.is(0, "SET"))) {
+        if (!tokens.isWellFormed() || !(tokens.parsed().isQueryOrWrite() || tokens.is(0, "SET"))) {
             return false;
         }
         return !CatalogRead.in(tokens).isEmpty()
@@ -57,7 +56,7 @@ public final class CatalogQueries {
     private static boolean onlyReads(Tokens tokens) {
         IdUse ids = IdUse.of(tokens);
         return (ids == null || !ids.callsSequences())
-                && !Session.leavesState(tokens)
+                && !LeftoverState.isLeftBy(tokens)
                 && IntStream.range(0, tokens.size())
                         .noneMatch(i -> tokens.isAny(i, "INTO", ";") || (tokens.is(i - 1, "(") && isWrite(tokens, i)));
     }
@@ -68,8 +67,8 @@ public final class CatalogQueries {
 
     private boolean readsManagedTable(Tokens tokens) throws SQLException {
         try {
-            for (From.Named table : Blocks.tables(Outline.of(tokens), tokens.syntax())) {
-                if (catalog.isHome(table.qualifier()) && catalog.isManaged(table.name())) {
+            for (From.Named table : tokens.parsed().tables()) {
+                if (catalog.layout().isLogicalSchema(table.qualifier()) && catalog.isManaged(table.name())) {
                     return true;
                 }
             }
@@ -102,7 +101,7 @@ public final class CatalogQueries {
                 Show show = new Show(tokens, mapping, node, text -> rewrite(text, session));
                 return show.answer(form).stored();
             }
-            Rewriter rewriter = rewriter(tokens, lease.connection(), mapping);
+            CatalogRewriter rewriter = rewriter(tokens, lease.connection(), mapping);
             CatalogRows rows = node.run(session.on(defaultNode, connection -> rewriter.rewrite()));
             for (int column = 0; column < rows.columns().size(); column++) {
                 if (rows.columns().get(column).type().name().equals("regclass")) {
@@ -123,8 +122,8 @@ public final class CatalogQueries {
         }
     }
 
-    private Rewriter rewriter(Tokens tokens, Connection connection, SessionCatalogMapping mapping) {
-        return new Rewriter(tokens, connection, mapping, () -> {
+    private CatalogRewriter rewriter(Tokens tokens, Connection connection, SessionCatalogMapping mapping) {
+        return new CatalogRewriter(tokens, connection, mapping, () -> {
             PostgresViews known = views;
             if (known == null) {
                 // A helper has the default search path, so the texts qualify their names the same for everybody.

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.metadata;
 import io.shardjdbc.internal.sql.Blocks;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.From;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Select;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
@@ -21,7 +20,7 @@ final class GroupedByOid {
 
     static void complete(Tokens tokens, Edits edits) {
         try {
-            for (Blocks.Block block : Blocks.of(Outline.of(tokens), tokens.syntax())) {
+            for (Blocks.Block block : tokens.parsed().blocks()) {
                 for (From.Named table : block.tables()) {
                     if (table.name().startsWith("pg_")) {
                         complete(tokens, block.select(), table.visibleName(), edits);

@@ -69,7 +69,8 @@ public final class LogicalMetaData {
         try {
             return session.on(
                     defaultNode,
-                    connection -> new Listing(connection.getMetaData(), new SessionCatalogMapping(catalog, session))
+                    connection -> new MetaDataListing(
+                                    connection.getMetaData(), new SessionCatalogMapping(catalog, session))
                             .answer(method, arguments)
                             .stored()
                             .resultSet());

@@ -91,7 +91,7 @@ final class RegclassUses {
         int last = name.size() - 1;
         if (!name.isName(0)
                 || !name.isName(last)
-                || !mapping.isHome(Expressions.qualifier(name, name.all()), name.name(last))) {
+                || !mapping.isLogical(Expressions.qualifier(name, name.all()), name.name(last))) {
             return text;
         }
         if (mapping.isOnlyPhysical(name.name(last))) {

@@ -14,6 +14,7 @@ import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing.FoundPart;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
+import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.session.Session;
 import java.sql.SQLException;
@@ -28,7 +29,7 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
- * The picture for one question, as the session sees it. Each part is read when first needed.
+ * The mapping for one question, as the session sees it. Each part is read when first needed.
  *
  * <p>It is made from the catalog's records and never from its tables: loading one waits for DDL in progress, which a
  * question about the catalog must not, since migration tools ask from a second connection.
@@ -37,7 +38,7 @@ final class SessionCatalogMapping implements CatalogMapping {
     private final Catalog catalog;
     private final Layout layout;
     private final Session session;
-    private final Listings listings;
+    private final NodeListings listings;
     private final Lazy<Records> records;
     private final Lazy<Namespace> namespace;
     private final Lazy<Map<String, TableLayout>> byModel = new Lazy<>(this::readModels);
@@ -51,7 +52,7 @@ final class SessionCatalogMapping implements CatalogMapping {
         this.catalog = catalog;
         this.layout = catalog.layout();
         this.session = session;
-        this.listings = new Listings(session);
+        this.listings = new NodeListings(session);
         this.namespace = new Lazy<>(() -> catalog.namespace(session, session::setting, session.isPinned()));
         this.records = new Lazy<>(() -> catalog.records(session));
     }
@@ -68,21 +69,21 @@ final class SessionCatalogMapping implements CatalogMapping {
 
     @Override
     public String schema() throws SQLException {
-        return Listings.schemaOf(layout.defaultNode());
+        return NodeListings.schemaOf(layout.defaultNode());
     }
 
-    boolean isHome(List<String> qualifier) throws SQLException {
-        return layout.isHome(qualifier);
+    boolean isLogicalSchema(List<String> qualifier) throws SQLException {
+        return layout.isLogicalSchema(qualifier);
     }
 
     /** As the session's search path has it. */
-    boolean isHome(List<String> qualifier, String name) throws SQLException {
-        return namespace.get().isHome(qualifier, name);
+    boolean isLogical(List<String> qualifier, String name) throws SQLException {
+        return namespace.get().isLogical(qualifier, name);
     }
 
     @Override
     public boolean isVisible(String name) throws SQLException {
-        return isHome(List.of(), name);
+        return isLogical(List.of(), name);
     }
 
     /** Whether the name is that of a shard or of one of the driver's tables, and of no logical one. */
@@ -100,7 +101,7 @@ final class SessionCatalogMapping implements CatalogMapping {
         if (records.get().isHalfMade(table.name())) {
             return false;
         }
-        if (records.get().get(Records.Kind.TABLE, table.name()) != null) {
+        if (records.get().hasTable(table.name())) {
             return true;
         }
         boolean needsTemplate = table.isOpenEnded() || !table.nodes().contains(layout.defaultNode());

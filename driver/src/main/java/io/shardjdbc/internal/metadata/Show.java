@@ -70,7 +70,7 @@ final class Show {
         String database = database(words);
         boolean like = words.sees("LIKE") && words.rest().size() == 2;
         boolean valid = like || words.isDone() || words.sees("WHERE");
-        if (!valid || (database != null && !mapping.isHome(List.of(database)))) {
+        if (!valid || (database != null && !mapping.isLogicalSchema(List.of(database)))) {
             return node.run(tokens.sql());
         }
         if (!SchemaTrait.SHOW_OBJECTS.isIn(tokens.syntax())) {
@@ -118,7 +118,7 @@ final class Show {
         Span path = Expressions.path(tokens, form.rest());
         String database = database(new TokenCursor(tokens, path.to()));
         List<String> qualifier = database != null ? List.of(database) : Expressions.qualifier(tokens, path);
-        if (!tokens.isName(path.last()) || !mapping.isHome(qualifier, tokens.name(path.last()))) {
+        if (!tokens.isName(path.last()) || !mapping.isLogical(qualifier, tokens.name(path.last()))) {
             return node.run(tokens.sql());
         }
         String name = tokens.name(path.last());

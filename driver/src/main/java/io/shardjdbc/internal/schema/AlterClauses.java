@@ -5,7 +5,7 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
-import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.Kind;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.Alteration.Clause;
 import io.shardjdbc.internal.schema.Alteration.Reach;
@@ -23,10 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the clauses of {@code ALTER TABLE}. One that it does not know goes to every physical table as written. */
 final class AlterClauses {
-    static final Set<TablePart.Kind> OBJECTS =
-            EnumSet.of(TablePart.Kind.KEY, TablePart.Kind.CHECK, TablePart.Kind.FOREIGN_KEY, TablePart.Kind.INDEX);
-    static final Set<TablePart.Kind> INDEXES = EnumSet.of(TablePart.Kind.KEY, TablePart.Kind.INDEX);
-    static final Set<TablePart.Kind> TRIGGERS = EnumSet.of(TablePart.Kind.TRIGGER);
+    static final Set<Kind> OBJECTS = EnumSet.of(Kind.KEY, Kind.CHECK, Kind.FOREIGN_KEY, Kind.INDEX);
+    static final Set<Kind> INDEXES = EnumSet.of(Kind.KEY, Kind.INDEX);
+    static final Set<Kind> TRIGGERS = EnumSet.of(Kind.TRIGGER);
 
     private final Alteration alteration;
     private final ShardText text;
@@ -176,11 +175,7 @@ final class AlterClauses {
             Name name = words.take("TO") ? words.name() : null;
             ForeignKey key = constraint ? foreignKey(old) : null;
             if (name != null) {
-                text.newNameAt(
-                        name,
-                        key != null
-                                ? TablePart.Kind.FOREIGN_KEY
-                                : constraint ? TablePart.Kind.KEY : TablePart.Kind.INDEX);
+                text.newNameAt(name, key != null ? Kind.FOREIGN_KEY : constraint ? Kind.KEY : Kind.INDEX);
             }
             if (name == null || key == null) {
                 return new Clause(span, Reach.ALL, true);
@@ -286,7 +281,7 @@ final class AlterClauses {
                                 "NO"));
     }
 
-    private @Nullable Name existing(TokenCursor words, Set<TablePart.Kind> kinds) {
+    private @Nullable Name existing(TokenCursor words, Set<Kind> kinds) {
         Name name = words.name();
         if (name != null) {
             text.existingNameAt(name, kinds, false);

@@ -96,7 +96,7 @@ record AlterTable(Alteration alteration) implements Command {
                 try {
                     change.run(new Step(node, statement.getValue()));
                 } catch (SQLException e) {
-                    throw change.databases.onlyAtHome(e, alteration.table(), node);
+                    throw change.databases.refusalIfOnlyOnDefaultNode(e, alteration.table(), node);
                 }
             }
             finish(change, added, supported);
@@ -143,9 +143,9 @@ record AlterTable(Alteration alteration) implements Command {
                         || rewritesRows());
         List<String> tables = new ArrayList<>();
         added.forEach(declared -> tables.add(declared.key().parent()));
-        dropped.forEach(key -> tables.addAll(List.of(key.child(), key.parent())));
+        dropped.forEach(key -> tables.addAll(key.tables()));
         if (!alteration.renamedColumns.isEmpty()) {
-            ForeignKeyRules.ties(after).forEach(key -> tables.addAll(List.of(key.child(), key.parent())));
+            ForeignKeyRules.ties(after).forEach(key -> tables.addAll(key.tables()));
         }
         boolean strictly = indexesChange
                 || added.stream().anyMatch(declared -> !declared.key().real())
@@ -217,7 +217,7 @@ record AlterTable(Alteration alteration) implements Command {
     }
 
     private void recordChangedKeys(Databases databases) throws SQLException {
-        for (ForeignKey key : databases.store().read().foreignKeys()) {
+        for (ForeignKey key : databases.records().foreignKeys()) {
             ForeignKey renamed = ForeignKeyRules.renamed(key, alteration)
                     .named(alteration.renamedKeys.getOrDefault(key, key.name()))
                     .deferred(alteration.deferredKeys.getOrDefault(key, key.deferral()));

@@ -32,7 +32,7 @@ final class Alteration {
     record Clause(Span span, Reach reach, boolean reshapes) {}
 
     final ShardText text;
-    final Elements elements;
+    final TableElements elements;
     final List<Clause> clauses = new ArrayList<>();
     final List<ForeignKey> droppedKeys = new ArrayList<>();
     final List<ForeignKey> validatedKeys = new ArrayList<>();
@@ -66,7 +66,7 @@ final class Alteration {
 
     Alteration(ShardText text, Namespace namespace, Span head) {
         this.text = text;
-        this.elements = new Elements(text, namespace);
+        this.elements = new TableElements(text, namespace);
         this.head = head;
     }
 
@@ -120,7 +120,6 @@ final class Alteration {
             return sql;
         }
         String masking = databases
-                .layout()
                 .ddl()
                 .renameTable(shard.qualifiedName(), text.tokens.syntax().quote(table().name()));
         return String.join(";\n", masking, sql, text.unmasking(databases));

@@ -6,7 +6,6 @@ import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.RowTransfer;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.Syntax;
 import java.sql.SQLException;
 import java.util.List;
@@ -51,17 +50,13 @@ record ChildValues(Databases databases, ForeignKey key, Table child, Table paren
             table.add(syntax.quote(column.name()) + " " + column.type().declaration());
             index.add(syntax.quote(column.name()));
         }
-        databases.layout().ddl().scratchKey().forEach(table::add);
+        databases.ddl().scratchKey().forEach(table::add);
         databases.drop(list);
         databases.execute(list.node(), List.of(table.toString(), index.toString()));
     }
 
     private long size() throws SQLException {
-        String sql = "SELECT COUNT(*) FROM " + list.qualifiedName();
-        return databases
-                .access()
-                .on(list.node(), c -> Queries.list(c, sql, row -> row.getLong(1)))
-                .get(0);
+        return databases.number(list.node(), "SELECT COUNT(*) FROM " + list.qualifiedName());
     }
 
     private static List<Column> columns(Table table, List<String> names) {

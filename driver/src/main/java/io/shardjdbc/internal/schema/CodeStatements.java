@@ -24,61 +24,65 @@ import org.jspecify.annotations.Nullable;
  * Reads statements that store SQL on the nodes: views, routines, triggers and policies. Each method is given the words
  * after the kind of object, and returns null for a statement that is the default node's business alone.
  */
-record CodeStatements(Reading reading) {
+record CodeStatements(DdlContext context) {
 
     /** Refuses code that would run without the driver on a table that needs it. */
     StoredCode checked(TokenCursor words) throws SQLException {
-        StoredCode code = StoredCode.of(reading.tokens(), words.at());
-        refuseIf(code.obstacle(reading.catalog()), words);
+        StoredCode code = StoredCode.of(context.tokens(), words.at());
+        refuseIf(code.obstacle(context.catalog()), words);
         return code;
     }
 
     private void refuseIf(@Nullable String obstacle, TokenCursor words) throws SQLException {
         if (obstacle != null) {
-            String kind = reading.tokens().text(words.at() - 1).toLowerCase(Locale.ROOT);
-            throw Errors.refused(
-                    "Cannot store or run this %s on a node: %s. Send its statements from the application instead."
-                            .formatted(kind.equals("do") ? "block" : kind, obstacle));
+            throw refusal(obstacle, words);
         }
+    }
+
+    private SQLException refusal(String obstacle, TokenCursor words) {
+        String kind = context.tokens().text(words.at() - 1).toLowerCase(Locale.ROOT);
+        return Errors.refused(
+                "Cannot store or run this %s on a node: %s. Send its statements from the application instead."
+                        .formatted(kind.equals("do") ? "block" : kind, obstacle));
     }
 
     /** A write through a view of a broadcast table would reach one copy, so such a view is made one that takes none. */
     @Nullable
     Command view(TokenCursor words) throws SQLException {
-        Tokens tokens = reading.tokens();
+        Tokens tokens = context.tokens();
         int keyword = words.at() - 1;
-        boolean overManaged = checked(words).namesManagedTable(reading.catalog());
+        boolean overManaged = checked(words).namesManagedTable(context.catalog());
         TokenCursor head = new TokenCursor(tokens, words.at());
         head.take("IF", "NOT", "EXISTS");
-        reading.requireFree(head.name(), "view");
+        context.requireFree(head.name(), "view");
         if (!overManaged || tokens.is(keyword - 1, "MATERIALIZED") || !words.skipPast("AS")) {
             return null;
         }
         Edits edits = new Edits(tokens);
-        if (reading.has(SchemaTrait.VIEW_ALGORITHMS)) {
+        if (context.has(SchemaTrait.VIEW_ALGORITHMS)) {
             int algorithm = tokens.find(new Span(0, keyword), "ALGORITHM");
             int at = tokens.is(1, "OR") ? 3 : 1;
             edits.replace(new Span(at, algorithm < 0 ? at : at + 3), "ALGORITHM = TEMPTABLE ");
-        } else if (reading.has(SchemaTrait.WRITABLE_VIEWS)) {
+        } else if (context.has(SchemaTrait.WRITABLE_VIEWS)) {
             edits.insertBefore(words.at(), "SELECT * FROM (").insertAfter(tokens.size() - 1, ") AS query");
         }
-        return new OnDefaultNode(edits.apply());
+        return new Command.OnDefaultNode(edits.apply());
     }
 
     /** A function may be called on any shard, so every node gets it. */
     Command function(TokenCursor words) throws SQLException {
         int at = words.at();
         StoredCode code = checked(words);
-        Name name = new TokenCursor(reading.tokens(), at).name();
-        if (name != null && reading.tokens().is(1, "OR") && code.contains("RETURNS", "TRIGGER")) {
+        Name name = new TokenCursor(context.tokens(), at).name();
+        if (name != null && context.tokens().is(1, "OR") && code.contains("RETURNS", "TRIGGER")) {
             for (Code trigger : storedCode()) {
-                TableLayout table = reading.layout().ownerOf(trigger.table());
+                TableLayout table = context.layout().ownerOf(trigger.table());
                 if (table != null && isFunction(trigger, name)) {
                     refuseIf(code.obstacleAsTrigger(read(table)), words);
                 }
             }
         }
-        return new EveryNode(reading.tokens(), false);
+        return new EveryNode(context.tokens(), false);
     }
 
     /** A block that makes types or functions is for every node; any other, for the default node's tables. */
@@ -88,12 +92,10 @@ record CodeStatements(Reading reading) {
         if (code.contains("CREATE", "INDEX")
                 || code.contains("UNIQUE", "INDEX")
                 || code.contains("CREATE", "TRIGGER")) {
-            for (TableLayout table : reading.layout().tables()) {
-                refuseIf(
-                        code.contains("ON", table.name())
-                                ? "it would change one physical table of " + table.name()
-                                : null,
-                        words);
+            for (TableLayout table : context.layout().tables()) {
+                if (code.contains("ON", table.name())) {
+                    throw refusal("it would change one physical table of " + table.name(), words);
+                }
             }
         }
         boolean shared = List.of("TYPE", "DOMAIN", "EXTENSION", "FUNCTION", "COLLATION").stream()
@@ -103,28 +105,28 @@ record CodeStatements(Reading reading) {
             throw Errors.refused(
                     "This block changes both types, which every node has, and tables, which one has. Split it in two.");
         }
-        return shared ? new EveryNode(reading.tokens(), false) : null;
+        return shared ? new EveryNode(context.tokens(), false) : null;
     }
 
     @Nullable
     Command createTrigger(TokenCursor words) throws SQLException {
-        Tokens tokens = reading.tokens();
+        Tokens tokens = context.tokens();
         TokenCursor start = new TokenCursor(tokens, words.at());
         words.take("IF", "NOT", "EXISTS");
         Name trigger = words.name();
         Name name = words.skipPast("ON") ? words.name() : null;
-        TableLayout table = reading.existing(name);
+        TableLayout table = context.existing(name);
         StoredCode code = triggerCode(new TokenCursor(tokens, words.at()));
-        refuseIf(code.obstacle(reading.catalog()), start);
+        refuseIf(code.obstacle(context.catalog()), start);
         if (trigger == null || table == null) {
             return null;
         }
-        if (!table.isLocal() && (reading.has(SchemaTrait.TRIGGERS_IN_JAVA) || tokens.find(words.rest(), "ROW") < 0)) {
-            refuseIf(
+        if (!table.isLocal() && (context.has(SchemaTrait.TRIGGERS_IN_JAVA) || tokens.find(words.rest(), "ROW") < 0)) {
+            throw refusal(
                     "only a row trigger whose code the driver can read is safe on each part of " + table.name(), start);
         }
         refuseIf(code.obstacleAsTrigger(read(table)), start);
-        ShardText text = new PartStatements(reading).textAbout(table, name);
+        ShardText text = new ShardText(context.tokens(), table, name);
         text.newNameAt(trigger, TablePart.Kind.TRIGGER);
         Name other = words.skipPast("ROW") && words.takeAny("FOLLOWS", "PRECEDES") ? words.name() : null;
         if (other != null) {
@@ -135,8 +137,8 @@ record CodeStatements(Reading reading) {
 
     /** On PostgreSQL the code is in a function. */
     private StoredCode triggerCode(TokenCursor words) throws SQLException {
-        Tokens tokens = reading.tokens();
-        Name function = reading.has(SchemaTrait.TRIGGERS_IN_FUNCTIONS)
+        Tokens tokens = context.tokens();
+        Name function = context.has(SchemaTrait.TRIGGERS_IN_FUNCTIONS)
                         && words.skipPast("EXECUTE")
                         && words.takeAny("FUNCTION", "PROCEDURE")
                 ? words.name()
@@ -149,47 +151,46 @@ record CodeStatements(Reading reading) {
                 .map(Code::text)
                 .toList();
         // A function in C, such as moddatetime, is told by its arguments which columns to assign.
-        StringBuilder text = new StringBuilder(String.join(";\n", bodies));
+
         Span arguments = bodies.isEmpty() ? words.parenthesised() : null;
-        for (Span argument : arguments == null
-                ? List.<Span>of()
-                : tokens.split(arguments, ",").stream().limit(1).toList()) {
-            text.append("NEW.").append(tokens.text(argument).replace("'", "")).append(" := NULL;");
+        if (arguments != null && !arguments.isEmpty()) {
+            String column = tokens.text(tokens.split(arguments, ",").get(0)).replace("'", "");
+            return new StoredCode("NEW." + column + " := NULL;", tokens.syntax());
         }
-        return new StoredCode(text.toString(), tokens.syntax());
+        return new StoredCode(String.join(";\n", bodies), tokens.syntax());
     }
 
     /** DROP or ALTER. */
     @Nullable
     Command aboutTrigger(TokenCursor words) throws SQLException {
-        PartStatements parts = new PartStatements(reading);
+        PartStatements parts = new PartStatements(context);
         words.take("IF", "EXISTS");
         Name trigger = words.name();
         Name name = words.take("ON") ? words.name() : null;
         TableLayout table = trigger == null
                 ? null
-                : name != null ? reading.existing(name) : parts.managedOwnerOf(trigger, TablePart.Kind.TRIGGER);
+                : name != null ? context.existing(name) : parts.managedOwnerOf(trigger, TablePart.Kind.TRIGGER);
         if (trigger == null || table == null) {
             return null;
         }
-        ShardText text = parts.textAbout(table, name);
+        ShardText text = new ShardText(context.tokens(), table, name);
         text.existingNameAt(trigger, AlterClauses.TRIGGERS, false);
         return affectingWrites(text);
     }
 
     @Nullable
     Command policy(TokenCursor words) throws SQLException {
-        TokenCursor start = new TokenCursor(reading.tokens(), words.at());
+        TokenCursor start = new TokenCursor(context.tokens(), words.at());
         Name name = words.skipPast("ON") ? words.name() : null;
-        TableLayout table = reading.existing(name);
+        TableLayout table = context.existing(name);
         StoredCode code = StoredCode.of(
-                reading.tokens(), Math.max(words.at(), reading.tokens().find(words.rest(), "(")));
-        refuseIf(code.obstacle(reading.catalog()), start);
+                context.tokens(), Math.max(words.at(), context.tokens().find(words.rest(), "(")));
+        refuseIf(code.obstacle(context.catalog()), start);
         if (table == null || table.isLocal()) {
             return null;
         }
         refuseIf(code.contains("FROM") ? "it reads a table, and would see only its own node" : null, start);
-        ShardText text = new PartStatements(reading).textAbout(table, name);
+        ShardText text = new ShardText(context.tokens(), table, name);
         text.unqualifyColumns(words.rest());
         return affectingWrites(text);
     }
@@ -197,23 +198,21 @@ record CodeStatements(Reading reading) {
     /** Rules, statistics and publications name their table in ways of their own, and none can span shards. */
     @Nullable
     Command refuseOnManaged(TokenCursor words) throws SQLException {
-        Layout layout = reading.layout();
-        Tokens tokens = reading.tokens();
+        Layout layout = context.layout();
+        Tokens tokens = context.tokens();
         checked(words);
         for (int i = words.at(); i < tokens.size(); i++) {
             TableLayout table =
-                    tokens.isAny(i, "TO", "ON") ? reading.known(new TokenCursor(tokens, i + 1).name()) : null;
-            refuseIf(
-                    table == null || layout.configured(table.name()) == null
-                            ? null
-                            : "it would apply to one part of " + table.name(),
-                    words);
+                    tokens.isAny(i, "TO", "ON") ? context.known(new TokenCursor(tokens, i + 1).name()) : null;
+            if (table != null && layout.configured(table.name()) != null) {
+                throw refusal("it would apply to one part of " + table.name(), words);
+            }
         }
         return null;
     }
 
     private Command affectingWrites(ShardText text) {
-        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, false);
+        Alteration alteration = Alteration.whole(text, context.namespace(), Reach.ALL, false);
         alteration.affectsWrites = true;
         alteration.changesTriggers = text.tokens.find(text.tokens.all(), "TRIGGER") >= 0;
         return new AlterTable(alteration);
@@ -224,10 +223,10 @@ record CodeStatements(Reading reading) {
     }
 
     private List<Code> storedCode() throws SQLException {
-        return reading.databases().inspect(reading.layout().defaultNode(), inspector -> inspector.code());
+        return context.databases().inspect(context.layout().defaultNode(), inspector -> inspector.code());
     }
 
     private Table read(TableLayout table) throws SQLException {
-        return new TableAssembler(reading.databases()).require(table);
+        return new TableAssembler(context.databases()).require(table);
     }
 }

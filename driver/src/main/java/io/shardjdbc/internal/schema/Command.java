@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.schema.SchemaChanges.Step;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** One statement that has been read and is ready to run. */
@@ -20,5 +21,49 @@ interface Command {
     /** Whether the database refuses it inside a transaction. */
     default boolean needsAutocommit() {
         return false;
+    }
+
+    /** DDL that concerns no managed table. It runs on the session's own connection, where its temporary tables are. */
+    record OnDefaultNode(String sql) implements Command {
+        @Override
+        public List<TableLayout> tables() {
+            return List.of();
+        }
+
+        @Override
+        public List<Step> steps(Databases databases) {
+            return List.of(new Step(databases.layout().defaultNode(), sql));
+        }
+
+        @Override
+        public void run(RunningDdl change) throws SQLException {
+            change.rows = change.runInSession(steps(change.databases).get(0));
+        }
+    }
+
+    /** One statement about objects of several tables, run as one for each. */
+    record Several(List<Command> commands) implements Command {
+        @Override
+        public List<TableLayout> tables() {
+            return commands.stream()
+                    .flatMap(command -> command.tables().stream())
+                    .toList();
+        }
+
+        @Override
+        public List<Step> steps(Databases databases) throws SQLException {
+            List<Step> steps = new ArrayList<>();
+            for (Command command : commands) {
+                steps.addAll(command.steps(databases));
+            }
+            return steps;
+        }
+
+        @Override
+        public void run(RunningDdl change) throws SQLException {
+            for (Command command : commands) {
+                command.run(change);
+            }
+        }
     }
 }

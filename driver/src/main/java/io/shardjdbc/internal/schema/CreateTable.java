@@ -36,7 +36,7 @@ final class CreateTable implements Command {
     private final Tokens tokens;
     private final TableLayout table;
     private final ShardText text;
-    private final Elements elements;
+    private final TableElements elements;
     private final boolean ifNotExists;
     private final boolean replaces;
 
@@ -46,24 +46,24 @@ final class CreateTable implements Command {
     private final @Nullable Span body;
     private boolean modelMade;
 
-    CreateTable(Reading reading, Name name) throws SQLException {
-        Layout layout = reading.layout();
-        this.tokens = reading.tokens();
+    CreateTable(DdlContext context, Name name) throws SQLException {
+        Layout layout = context.layout();
+        this.tokens = context.tokens();
         this.table = layout.of(name.name());
-        this.text = new ShardText(tokens, table);
-        this.elements = new Elements(text, reading.namespace());
+        this.text = new ShardText(tokens, table, name);
+        this.elements = new TableElements(text, context.namespace());
         Span head = new Span(0, name.span().from());
         this.ifNotExists = tokens.find(head, "IF", "NOT", "EXISTS") >= 0;
         this.replaces = tokens.find(head, "OR", "REPLACE") >= 0;
-        text.tableAt(name.span());
+
         text.inventsNames();
         TokenCursor words = new TokenCursor(tokens, name.span().to());
         this.body = words.parenthesised();
         requireOrdinary(words.rest(), layout);
         elements.options(words.rest());
-        like(words, reading);
+        like(words, context);
         for (Span element : body == null ? List.<Span>of() : tokens.split(body, ",")) {
-            if (like(new TokenCursor(tokens, element), reading) || elements.read(element)) {
+            if (like(new TokenCursor(tokens, element), context) || elements.read(element)) {
                 kept.add(element);
             }
         }
@@ -97,13 +97,13 @@ final class CreateTable implements Command {
                 "Cannot create " + table.name() + " from a query. Create it, then use INSERT ... SELECT.");
     }
 
-    private boolean like(TokenCursor words, Reading reading) throws SQLException {
+    private boolean like(TokenCursor words, DdlContext context) throws SQLException {
         Name source = words.take("LIKE") ? words.name() : null;
-        TableLayout configured = source == null || !reading.isHome(source)
+        TableLayout configured = source == null || !context.isLogical(source)
                 ? null
-                : reading.layout().configured(source.name());
+                : context.layout().configured(source.name());
         if (replaces && table.equals(configured)) {
-            throw SchemaError.NAMED_TWICE.on(reading.layout().dialect(), table.name());
+            throw SchemaError.NAMED_TWICE.on(context.layout().dialect(), table.name());
         }
         if (source != null && configured != null) {
             text.replace(source.span(), configured.model().qualifiedName());
@@ -173,7 +173,7 @@ final class CreateTable implements Command {
         }
         if (!change.atomic) {
             journal.end();
-            change.locks.publish(List.of());
+            change.announce();
         }
     }
 
@@ -203,8 +203,7 @@ final class CreateTable implements Command {
     }
 
     private boolean exists(Databases databases) throws SQLException {
-        Layout layout = databases.layout();
-        return databases.exists(layout.physical(0, layout.defaultNode(), table.name()))
+        return databases.exists(table.unlisted())
                 || (!table.isLocal()
                         && (databases.exists(table.model())
                                 || !databases.found(table).isEmpty()));

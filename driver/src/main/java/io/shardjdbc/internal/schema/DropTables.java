@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code DROP TABLE}.
@@ -31,7 +32,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         for (TableLayout table : tables) {
             shards.addAll(Removal.remains(table, databases));
         }
-        return Batches.byNode(databases.layout(), shards, "DROP TABLE ", cascades ? " CASCADE" : "");
+        return TableBatches.byNode(databases.layout(), shards, "DROP TABLE ", cascades ? " CASCADE" : "");
     }
 
     @Override
@@ -84,26 +85,26 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         List<ForeignKey> among = new ArrayList<>();
         for (ForeignKey key : change.records().foreignKeys()) {
             if (names.contains(key.child()) || names.contains(key.parent())) {
-                affected.addAll(List.of(key.child(), key.parent()));
-                among.addAll(
-                        key.real() && names.contains(key.child()) && names.contains(key.parent())
-                                ? List.of(key)
-                                : List.of());
+                affected.addAll(key.tables());
+                if (key.real() && names.containsAll(key.tables())) {
+                    among.add(key);
+                }
             }
         }
         change.locks.fence(affected, false);
-        Map<TableLayout, Table> last = new HashMap<>();
+        Map<TableLayout, @Nullable Table> last = new HashMap<>();
         List<Shard> shards = new ArrayList<>();
         for (TableLayout table : present.keySet()) {
-            readIfSound(change, table, last);
+            last.put(table, readIfSound(change, table));
             shards.addAll(present.get(table));
         }
         // Only one statement of PostgreSQL's can drop tables whatever the order of their keys.
-        boolean atOnce = change.atomic && shards.size() <= Batches.TABLES_PER_TRANSACTION;
+        boolean atOnce = change.atomic && shards.size() <= TableBatches.TABLES_PER_TRANSACTION;
         for (ForeignKey key : atOnce ? List.<ForeignKey>of() : among) {
             new ForeignKeys(change.databases).dropReal(key);
         }
-        runBatches(change, present, Batches.byNode(change.layout, shards, "DROP TABLE ", cascades ? " CASCADE" : ""));
+        runBatches(
+                change, present, TableBatches.byNode(change.layout, shards, "DROP TABLE ", cascades ? " CASCADE" : ""));
         for (ForeignKey key : referrers) {
             change.databases.store().remove(key);
         }
@@ -111,9 +112,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
             new Removal(change).forget(table, last.get(table));
             new Journal(change, table).end();
         }
-        if (!change.atomic) {
-            change.locks.publish(List.of());
-        }
+        change.announce();
     }
 
     private void runBatches(RunningDdl change, Map<TableLayout, List<Shard>> present, List<Step> batches)
@@ -141,17 +140,14 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
     }
 
     /** A table can be dropped although its shape does not fit the configuration. */
-    private static void readIfSound(RunningDdl change, TableLayout table, Map<TableLayout, Table> read)
-            throws SQLException {
+    private static @Nullable Table readIfSound(RunningDdl change, TableLayout table) throws SQLException {
         try {
-            Table found = !table.isLocal() ? change.find(table) : null;
-            if (found != null) {
-                read.put(table, found);
-            }
+            return table.isLocal() ? null : change.find(table);
         } catch (SQLException e) {
-            if (!RunningDdl.isRefusal(e)) {
-                throw e;
+            if (RunningDdl.isRefusal(e)) {
+                return null;
             }
+            throw e;
         }
     }
 

@@ -41,7 +41,7 @@ record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout
             TokenCursor words = new TokenCursor(tokens, item);
             words.take("ONLY");
             Name name = words.name();
-            TableLayout table = name != null && namespace.isHome(name.qualifier(), name.name())
+            TableLayout table = name != null && namespace.isLogical(name.qualifier(), name.name())
                     ? layout.configured(name.name())
                     : null;
             if (table == null || !databases.exists(table.model())) {
@@ -51,11 +51,7 @@ record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout
             List<Shard> shards = new ArrayList<>(databases.all(table));
             if (tokens.find(tokens.all(), "(") < 0 && !words.sees("(")) {
                 IndexTables indexTables = new IndexTables(databases);
-                databases
-                        .store()
-                        .read()
-                        .indexTables(table.name())
-                        .forEach(index -> shards.add(indexTables.physical(index)));
+                databases.records().indexTables(table.name()).forEach(index -> shards.add(indexTables.physical(index)));
             }
             for (Shard shard : shards) {
                 steps.add(new Step(

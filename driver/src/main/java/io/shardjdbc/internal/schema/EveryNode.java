@@ -3,7 +3,6 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.schema.SchemaChanges.Step;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
@@ -28,11 +27,7 @@ record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
     public List<Step> steps(Databases databases) {
         Layout layout = databases.layout();
         List<Step> steps = new ArrayList<>(List.of(new Step(layout.defaultNode(), tokens.sql())));
-        for (Node node : layout.nodes().all()) {
-            if (node != layout.defaultNode()) {
-                steps.add(new Step(node, tokens.sql()));
-            }
-        }
+        layout.otherNodes().forEach(node -> steps.add(new Step(node, tokens.sql())));
         return steps;
     }
 
@@ -48,8 +43,6 @@ record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
         for (TableLayout table : tokens.is(0, "GRANT") ? change.layout.tables() : List.<TableLayout>of()) {
             change.databases.shareIdentity(table);
         }
-        if (!change.atomic) {
-            change.catalog.announce();
-        }
+        change.announce();
     }
 }

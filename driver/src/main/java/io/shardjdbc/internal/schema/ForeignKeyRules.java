@@ -38,9 +38,7 @@ final class ForeignKeyRules {
             throw SchemaError.NO_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
         }
         boolean setsNull = key.onDelete() == Action.SET_NULL || key.onUpdate() == Action.SET_NULL;
-        boolean assigns =
-                key.onUpdate().changesRows() || (key.onDelete().changesRows() && key.onDelete() != Action.CASCADE);
-        if (assigns
+        if (key.assignsChild()
                 && key.childColumns().stream()
                         .map(child::column)
                         .anyMatch(column -> column != null && column.generatedSql() != null)) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record Journal(RunningDdl change, TableLayout table) {
 
     /** The statement without comments and layout, which may differ when it is sent again. */
-    static String wording(Tokens tokens) {
+    private static String wording(Tokens tokens) {
         return IntStream.range(0, tokens.size()).mapToObj(tokens::text).collect(Collectors.joining(" "));
     }
 
@@ -52,18 +52,11 @@ record Journal(RunningDdl change, TableLayout table) {
 
     /** The statements are recorded because they cannot be worked out again from a half-changed table. */
     void begin(Tokens tokens, Map<Shard, String> statements) throws SQLException {
-        begin(
-                tokens,
-                Fields.NONE
-                        .withAll(
-                                "node",
-                                statements.keySet().stream()
-                                        .map(shard -> shard.node().name())
-                                        .toList())
-                        .withAll(
-                                "table",
-                                statements.keySet().stream().map(Shard::name).toList())
-                        .withAll("sql", List.copyOf(statements.values())));
+        List<String> nodes =
+                statements.keySet().stream().map(shard -> shard.node().name()).toList();
+        List<String> tables = statements.keySet().stream().map(Shard::name).toList();
+        Fields places = Fields.NONE.withAll("node", nodes).withAll("table", tables);
+        begin(tokens, places.withAll("sql", List.copyOf(statements.values())));
     }
 
     private void begin(Tokens tokens, Fields fields) throws SQLException {
@@ -93,12 +86,8 @@ record Journal(RunningDdl change, TableLayout table) {
                     inspector -> MadeUpNames.digest(
                             inspector.definition(shard.name(), true) + inspector.storage(shard.name())));
             if (progress == null || step > started || progress.get("before").equals(before)) {
-                change.databases
-                        .store()
-                        .put(
-                                Kind.PROGRESS,
-                                table.name(),
-                                Fields.NONE.with("step", step).with("before", before));
+                Fields note = Fields.NONE.with("step", step).with("before", before);
+                change.databases.store().put(Kind.PROGRESS, table.name(), note);
                 if (table.isBroadcast() && shard.node() != table.nodeOf(0)) {
                     change.runUncounted(new Step(shard.node(), statements.get(step)));
                 } else {

@@ -21,7 +21,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
 
 /** Checks declared foreign keys as a plain database would, and puts them in force. */
 final class NewForeignKeys {
@@ -134,7 +133,7 @@ final class NewForeignKeys {
         String quotedName = name == null ? "" : layout.syntax().quote(name);
         for (Shard shard : shards) {
             String sql = layout.ddl()
-                    .foreignKeyIndex(shard.qualifiedName(), quotedName, quoted(key.childColumns()), key.real());
+                    .foreignKeyIndex(shard.qualifiedName(), quotedName, layout.quoted(key.childColumns()), key.real());
             TableShape shape = sql == null ? null : change.databases.shape(shard);
             if (sql != null && shape != null && !ForeignKeyRules.beginsAnIndex(shape, key.childColumns())) {
                 change.runUncounted(new Step(shard.node(), sql));
@@ -158,8 +157,7 @@ final class NewForeignKeys {
             keys.addReal(key, String.join(" ", clause.options()));
         } else {
             change.locks.fence(
-                    List.of(key.child(), key.parent()),
-                    !childIsNew || layout.of(key.parent()).isLocal());
+                    key.tables(), !childIsNew || layout.of(key.parent()).isLocal());
             if (!childIsNew && clause.validates() && change.checksForeignKeys()) {
                 validate(key);
             }
@@ -195,25 +193,15 @@ final class NewForeignKeys {
         Table child = change.require(layout.of(key.child()));
         Table parent = change.require(layout.of(key.parent()));
         List<Shard> childShards = change.databases.withRows(child.layout());
-        awaitWriters(childShards);
+        change.databases.awaitWriters(childShards);
         if (change.databases.hasRows(child.layout())) {
             List<Shard> parentShards = change.databases.withRows(parent.layout());
-            awaitWriters(parentShards);
+            change.databases.awaitWriters(parentShards);
             ChildValues values = new ChildValues(
                     change.databases, key, child, parent, layout.draft(child.layout(), layout.defaultNode()));
             if (values.match(childShards, parentShards).unmatched() > 0) {
                 throw SchemaError.ORPHANS.on(layout.dialect(), key.name(), key.child(), key.parent());
             }
         }
-    }
-
-    private void awaitWriters(List<Shard> shards) throws SQLException {
-        for (Shard shard : shards) {
-            change.databases.execute(shard.node(), layout.ddl().awaitWriters(shard.qualifiedName()));
-        }
-    }
-
-    private String quoted(List<String> columns) {
-        return columns.stream().map(layout.syntax()::quote).collect(Collectors.joining(", "));
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Numbering(RunningDdl change) {
 
-    void created(Table table, Elements elements) throws SQLException {
+    void created(Table table, TableElements elements) throws SQLException {
         TableShape.Counter counter = counter(table);
         recordAlways(table, elements.always);
         if (counter == null || table.layout().isLocal()) {

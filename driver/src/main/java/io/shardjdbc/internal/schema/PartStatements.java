@@ -3,7 +3,6 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
-import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.schema.Alteration.Reach;
@@ -21,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * Reads statements about a table's indexes, comments and sequence. Each method is given the words after the kind of
  * object, and returns null for a statement that is the default node's business alone.
  */
-record PartStatements(Reading reading) {
+record PartStatements(DdlContext context) {
 
     @Nullable
     Command createIndex(TokenCursor words) throws SQLException {
-        Tokens tokens = reading.tokens();
+        Tokens tokens = context.tokens();
         boolean unique =
                 tokens.find(new Span(0, words.at()), "UNIQUE") >= 0 || tokens.is(1, "OR") || tokens.is(1, "PRIMARY");
         int concurrently = words.at();
@@ -33,38 +32,38 @@ record PartStatements(Reading reading) {
         boolean ifNotExists = words.take("IF", "NOT", "EXISTS");
         Name index = words.sees("ON") ? null : words.name();
         Name name = words.skipPast("ON") && (words.take("ONLY") || !words.isDone()) ? words.name() : null;
-        TableLayout table = reading.existing(name);
+        TableLayout table = context.existing(name);
         if (name == null || table == null) {
             return null;
         }
         if (index != null
                 && ifNotExists
-                && reading.layout().ddl().sharesNames(TablePart.Kind.INDEX)
+                && context.layout().ddl().sharesNames(TablePart.Kind.INDEX)
                 && ownerOf(index, TablePart.Kind.INDEX) != null) {
-            return new AlterTable(new Alteration(new ShardText(tokens, table), reading.namespace(), new Span(0, 0)));
+            return new AlterTable(
+                    new Alteration(new ShardText(tokens, table, null), context.namespace(), new Span(0, 0)));
         }
-        ShardText text = textAbout(table, name);
+        ShardText text = new ShardText(context.tokens(), table, name);
         text.unqualifyColumns(words.rest());
         if (index != null) {
             text.newNameAt(index, TablePart.Kind.INDEX);
         } else if (!outsideTransaction) {
             text.inventsNames();
         }
-        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, unique);
-        if (outsideTransaction) {
-            concurrently(alteration, concurrently);
+        Alteration alteration = Alteration.whole(text, context.namespace(), Reach.ALL, unique);
+        return indexChange(alteration, concurrently);
+    }
+
+    /** @param token where CONCURRENTLY would be */
+    private Command indexChange(Alteration alteration, int token) {
+        if (context.tokens().is(token, "CONCURRENTLY")) {
+            alteration.outsideTransaction = true;
+            // The draft is empty, and waiting there for every open transaction would gain nothing.
+            alteration.text.fill(
+                    Span.of(token),
+                    (databases, shard) -> shard.name().startsWith(MadeUpNames.DRAFT) ? "" : "CONCURRENTLY");
         }
         return new AlterTable(alteration);
-    }
-
-    /** The draft is empty, and waiting there for every open transaction would gain nothing. */
-    private void concurrently(Alteration alteration, int token) {
-        alteration.outsideTransaction = true;
-        alteration.text.fill(Span.of(token), (databases, shard) -> isDraft(shard) ? "" : "CONCURRENTLY");
-    }
-
-    private static boolean isDraft(Shard shard) {
-        return shard.name().startsWith(MadeUpNames.DRAFT);
     }
 
     @Nullable
@@ -82,54 +81,48 @@ record PartStatements(Reading reading) {
         }
         Name index = indexes.get(0);
         Name name = words.take("ON") ? words.name() : null;
-        TableLayout table = name != null ? reading.existing(name) : managedOwnerOf(index, TablePart.Kind.INDEX);
+        TableLayout table = name != null ? context.existing(name) : managedOwnerOf(index, TablePart.Kind.INDEX);
         if (table == null) {
             return null;
         }
-        ShardText text = textAbout(table, name);
-        text.existingNameAt(index, AlterClauses.INDEXES, reading.layout().ddl().sharesNames(TablePart.Kind.INDEX));
-        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, true);
+        ShardText text = new ShardText(context.tokens(), table, name);
+        text.existingNameAt(index, AlterClauses.INDEXES, context.layout().ddl().sharesNames(TablePart.Kind.INDEX));
+        Alteration alteration = Alteration.whole(text, context.namespace(), Reach.ALL, true);
         alteration.cascades = words.sees("CASCADE");
-        if (outsideTransaction) {
-            concurrently(alteration, concurrently);
-        }
-        return new AlterTable(alteration);
+        return indexChange(alteration, concurrently);
     }
 
     private Command dropEach(List<Name> indexes, Span tail) throws SQLException {
-        Tokens tokens = reading.tokens();
+        Tokens tokens = context.tokens();
         String head = tokens.text(new Span(0, indexes.get(0).span().from()));
         List<Command> commands = new ArrayList<>();
         for (Name index : indexes) {
             Tokens one = Tokens.of(head + " " + tokens.text(index.span()) + " " + tokens.text(tail), tokens.syntax());
-            commands.add(Statements.read(
-                    new Reading(one, reading.catalog(), reading.databases(), reading.records(), reading.namespace())));
+            commands.add(CommandReader.read(new DdlContext(
+                    one, context.catalog(), context.databases(), context.records(), context.namespace())));
         }
-        return new MultiTableCommand(commands);
+        return new Command.Several(commands);
     }
 
     /** Also {@code REINDEX INDEX} and {@code COMMENT ON INDEX}. */
     @Nullable
     Command aboutIndex(TokenCursor words) throws SQLException {
         int concurrently = words.at();
-        boolean outsideTransaction = words.take("CONCURRENTLY");
+        words.take("CONCURRENTLY");
         words.take("IF", "EXISTS");
         Name index = words.name();
         TableLayout table = index == null ? null : managedOwnerOf(index, TablePart.Kind.INDEX);
         if (index == null || table == null) {
             return null;
         }
-        ShardText text = new ShardText(reading.tokens(), table);
+        ShardText text = new ShardText(context.tokens(), table, null);
         text.existingNameAt(index, AlterClauses.INDEXES, true);
         Name newName = words.take("RENAME", "TO") ? words.name() : null;
         if (newName != null) {
             text.newNameAt(newName, TablePart.Kind.INDEX);
         }
-        Alteration alteration = Alteration.whole(text, reading.namespace(), Reach.ALL, newName != null);
-        if (outsideTransaction) {
-            concurrently(alteration, concurrently);
-        }
-        return new AlterTable(alteration);
+        Alteration alteration = Alteration.whole(text, context.namespace(), Reach.ALL, newName != null);
+        return indexChange(alteration, concurrently);
     }
 
     /** @param words after {@code COMMENT ON} */
@@ -143,73 +136,66 @@ record PartStatements(Reading reading) {
         Name part = !column && words.takeAny("CONSTRAINT", "TRIGGER", "POLICY") ? words.name() : null;
         Name name = column || words.takeAny("TABLE", "ON") ? words.name() : null;
         name = column && name != null && !name.qualifier().isEmpty() ? name.parent() : name;
-        TableLayout table = reading.existing(name);
+        TableLayout table = context.existing(name);
         if (table == null) {
             return null;
         }
-        ShardText text = textAbout(table, name);
+        ShardText text = new ShardText(context.tokens(), table, name);
         Reach reach = Reach.ALL;
         if (part != null && constraint) {
             text.existingNameAt(part, AlterClauses.OBJECTS, false);
-            for (ForeignKey key : reading.records().foreignKeys()) {
+            for (ForeignKey key : context.records().foreignKeys()) {
                 if (key.child().equals(table.name()) && key.name().equals(part.name())) {
                     reach = key.real() ? Reach.WITH_ROWS : Reach.NONE;
                 }
             }
         }
-        return new AlterTable(Alteration.whole(text, reading.namespace(), reach, false));
+        return new AlterTable(Alteration.whole(text, context.namespace(), reach, false));
     }
 
     /** A sequence is on the default node, so the model shard is the one to own it. */
     @Nullable
     Command sequence(TokenCursor words) throws SQLException {
         words.take("IF", "NOT", "EXISTS");
-        reading.requireFree(words.name(), "sequence");
+        context.requireFree(words.name(), "sequence");
         Name column = words.skipPast("OWNED", "BY") ? words.name() : null;
         Name name = column == null || column.qualifier().isEmpty() ? null : column.parent();
-        TableLayout table = reading.existing(name);
+        TableLayout table = context.existing(name);
         if (table == null) {
             return null;
         }
-        return new AlterTable(Alteration.whole(textAbout(table, name), reading.namespace(), Reach.MODEL, false));
+        return new AlterTable(Alteration.whole(
+                new ShardText(context.tokens(), table, name), context.namespace(), Reach.MODEL, false));
     }
 
     /** {@code CLUSTER table USING index}; otherwise the statement only lists a table. */
     @Nullable
     Command cluster(TokenCursor words) throws SQLException {
         Name name = words.name();
-        TableLayout table = reading.existing(name);
+        TableLayout table = context.existing(name);
         if (table == null) {
             return null;
         }
-        ShardText text = textAbout(table, name);
+        ShardText text = new ShardText(context.tokens(), table, name);
         Name index = words.take("USING") ? words.name() : null;
         if (index != null) {
             text.existingNameAt(index, AlterClauses.INDEXES, false);
         }
-        return new AlterTable(Alteration.whole(text, reading.namespace(), Reach.ALL, false));
-    }
-
-    ShardText textAbout(TableLayout table, @Nullable Name name) {
-        ShardText text = new ShardText(reading.tokens(), table);
-        if (name != null) {
-            text.tableAt(name.span());
-        }
-        return text;
+        return new AlterTable(Alteration.whole(text, context.namespace(), Reach.ALL, false));
     }
 
     @Nullable
     TableLayout managedOwnerOf(Name part, TablePart.Kind kind) throws SQLException {
         String physical = ownerOf(part, kind);
-        TableLayout configured = physical == null ? null : reading.layout().ownerOf(physical);
-        TableLayout table = configured != null || physical == null ? configured : reading.known(physical);
-        return table != null && reading.exists(table) ? table : null;
+        TableLayout configured = physical == null ? null : context.layout().ownerOf(physical);
+        TableLayout table = configured != null || physical == null ? configured : context.known(physical);
+        return table != null && context.exists(table) ? table : null;
     }
 
     /** The physical table on the default node that has the part. */
     private @Nullable String ownerOf(Name part, TablePart.Kind kind) throws SQLException {
-        Layout layout = reading.layout();
-        if (!reading.isHome(part)) {
+        Layout layout = context.layout();
+        if (!context.isLogical(part)) {
             return null;
         }
         List<String> names = new ArrayList<>(List.of(part.name()));
@@ -217,7 +203,7 @@ record PartStatements(Reading reading) {
         layout.tables()
                 .forEach(table -> names.add(MadeUpNames.onShard(
                         part.name(), table.name(), table.model().name())));
-        return reading.databases()
+        return context.databases()
                 .inspect(layout.defaultNode(), inspector -> Optional.ofNullable(inspector.ownerOf(kind, names)))
                 .orElse(null);
     }

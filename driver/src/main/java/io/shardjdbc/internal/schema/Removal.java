@@ -45,7 +45,7 @@ record Removal(RunningDdl change) {
                 change.databases.store().remove(key);
             }
         }
-        if (records.get(Kind.TABLE, table.name()) != null) {
+        if (records.hasTable(table.name())) {
             new Numbering(change).dropped(table, last);
             change.databases.store().remove(Kind.FENCE, table.name());
             change.databases.store().remove(Kind.TABLE, table.name());

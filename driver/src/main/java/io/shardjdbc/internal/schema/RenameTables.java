@@ -82,9 +82,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         for (Pair pair : pairs.subList(first, pairs.size())) {
             rename(change, pair);
         }
-        if (!change.atomic) {
-            change.locks.publish(List.of());
-        }
+        change.announce();
     }
 
     private void rename(RunningDdl change, Pair pair) throws SQLException {
@@ -99,7 +97,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
                 .filter(key -> both.contains(key.child()) || both.contains(key.parent()))
                 .toList();
         change.locks.fence(
-                Stream.concat(both.stream(), ties.stream().flatMap(key -> Stream.of(key.child(), key.parent())))
+                Stream.concat(both.stream(), ties.stream().flatMap(key -> key.tables().stream()))
                         .toList(),
                 true);
         Fences.record(
@@ -135,14 +133,10 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
     private static void requirePossible(RunningDdl change, Pair pair) throws SQLException {
         Layout layout = change.layout;
         if (!change.databases.exists(pair.from().model())) {
-            change.run(renaming(
-                    layout,
-                    layout.physical(0, layout.defaultNode(), pair.from().name()),
-                    pair.to().model()));
+            change.run(renaming(layout, pair.from().unlisted(), pair.to().model()));
         }
         if (!Removal.remains(pair.to(), change.databases).isEmpty()
-                || change.databases.exists(
-                        layout.physical(0, layout.defaultNode(), pair.to().name()))) {
+                || change.databases.exists(pair.to().unlisted())) {
             throw SchemaError.TABLE_EXISTS.on(layout.dialect(), pair.to().name());
         }
         TableAssembler reader = new TableAssembler(change.databases);

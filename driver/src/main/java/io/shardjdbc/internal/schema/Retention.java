@@ -15,6 +15,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -43,12 +44,13 @@ public final class Retention {
     private final Catalog catalog;
     private final Layout layout;
     private final Removals removals;
-    private volatile Instant nextPass = Instant.MIN;
+    private volatile Deadline nextPass;
 
     public Retention(Catalog catalog, Removals removals) {
         this.catalog = catalog;
         this.layout = catalog.layout();
         this.removals = removals;
+        this.nextPass = layout.nodes().ticker().after(Duration.ZERO);
     }
 
     /** Runs passes in the background until the nodes are closed. */
@@ -59,10 +61,10 @@ public final class Retention {
     }
 
     private void passIfDue() {
-        if (Instant.now().isBefore(nextPass)) {
+        if (!nextPass.hasPassed()) {
             return;
         }
-        nextPass = Instant.now().plus(BETWEEN_PASSES);
+        nextPass = layout.nodes().ticker().after(BETWEEN_PASSES);
         try {
             pass(false).forEach(LOG::info);
         } catch (SQLException e) {
@@ -76,7 +78,7 @@ public final class Retention {
     public List<String> pass(boolean dryRun) throws SQLException {
         Instant now = Instant.now();
         List<String> report = new ArrayList<>();
-        Records records = Databases.committed(layout).store().read();
+        Records records = Databases.committed(layout).records();
         List<TableLayout> tables = new ArrayList<>(layout.tables());
         // Children go first, since their rows keep their parents' shards alive.
         tables.sort(Comparator.comparingInt(table ->
@@ -86,7 +88,7 @@ public final class Retention {
                     records.get(Kind.UNFINISHED, table.name()) != null || records.get(Kind.FENCE, table.name()) != null;
             if (table.isOpenEnded() && !busy) {
                 LayoutRecord.require(table, records);
-                if (!dryRun && records.get(Kind.TABLE, table.name()) == null) {
+                if (!dryRun && !records.hasTable(table.name())) {
                     Adoption.adoptIfThere(catalog, table);
                 }
                 report.addAll(
@@ -104,8 +106,7 @@ public final class Retention {
             throws SQLException {
         List<Shard> found = databases.found(placed);
         Shard source = found.isEmpty() || databases.exists(placed.model()) ? placed.model() : found.get(0);
-        Table table = new TableAssembler(databases)
-                .read(placed, source, databases.store().read());
+        Table table = new TableAssembler(databases).read(placed, source, databases.records());
         if (table == null) {
             return List.of();
         }
@@ -130,7 +131,7 @@ public final class Retention {
             locks.fence(List.of(table.name()), true);
         }
         for (Shard shard : expired) {
-            databases.execute(shard.node(), layout.ddl().awaitWriters(shard.qualifiedName()));
+            databases.awaitWriters(List.of(shard));
             ForeignKey holder = holder(table, shard, databases);
             if (holder == null) {
                 new IndexTables(databases).purge(table, shard);
@@ -146,7 +147,7 @@ public final class Retention {
                 databases.drop(shard);
                 report.add("dropped " + describe(shard));
             }
-            locks.publish(List.of());
+            catalog.announce();
         }
         return report;
     }

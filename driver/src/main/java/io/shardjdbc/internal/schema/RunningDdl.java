@@ -157,6 +157,13 @@ final class RunningDdl implements NodeAccess, AutoCloseable {
         }
     }
 
+    /** Tells every process of a change that is done. One in a transaction is told of when that ends. */
+    void announce() throws SQLException {
+        if (!atomic) {
+            catalog.announce();
+        }
+    }
+
     SchemaChanges.Answer answer() {
         SQLWarning first = null;
         for (SQLWarning raised = warnings; raised != null; raised = raised.getNextWarning()) {
@@ -172,7 +179,7 @@ final class RunningDdl implements NodeAccess, AutoCloseable {
     }
 
     Records records() throws SQLException {
-        return databases.store().read();
+        return databases.records();
     }
 
     /** Null if the table does not exist. */

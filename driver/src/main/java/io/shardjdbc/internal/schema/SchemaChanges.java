@@ -5,8 +5,8 @@ import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.ids.Ids;
 import io.shardjdbc.internal.node.Node;
@@ -15,6 +15,7 @@ import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.session.Transactions;
 import io.shardjdbc.internal.sql.Name;
+import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.ddl.DdlKinds;
@@ -22,11 +23,10 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs DDL and the statements akin to it. {@link Statements} reads the text into a {@link Command}; this class chooses
+ * Runs DDL and the statements akin to it. {@link CommandReader} reads the text into a {@link Command}; this class chooses
  * whether that runs in the session's transaction or step by step, and tells the catalog. Thread-safe.
  */
 public final class SchemaChanges {
@@ -60,7 +60,7 @@ public final class SchemaChanges {
         if (selectsIntoListed(tokens)) {
             return true;
         }
-        return DdlKinds.isSchemaStatement(tokens)
+        return tokens.parsed().firstKind() == ParsedStatement.Kind.DDL
                 && (tokens.parameterCount() == 0 || !tables(tokens).isEmpty());
     }
 
@@ -73,9 +73,7 @@ public final class SchemaChanges {
     public List<String> tables(Tokens tokens) {
         boolean any = tokens.find(tokens.all(), "CASCADE") >= 0 && tokens.isAny(0, "DROP", "TRUNCATE");
         return layout.tables().stream()
-                .filter(table -> any
-                        || IntStream.range(0, tokens.size())
-                                .anyMatch(i -> tokens.isName(i) && layout.configured(tokens.name(i)) == table))
+                .filter(table -> any || tokens.parsed().names().anyMatch(name -> layout.configured(name) == table))
                 .map(TableLayout::name)
                 .toList();
     }
@@ -97,13 +95,11 @@ public final class SchemaChanges {
     }
 
     public Answer run(Tokens tokens, Session session) throws SQLException {
-        if (layout.has(SchemaTrait.SESSION_TABLE_LOCKS)
-                && tokens.isAny(0, "LOCK", "UNLOCK")
-                && lockTables(tokens, session)) {
+        if (tokens.has(Grammar.LOCK_TABLES) && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
             return new Answer(null, 0, null);
         }
         Command command = read(tokens, session);
-        if (command instanceof OnDefaultNode) {
+        if (command instanceof Command.OnDefaultNode) {
             return onDefaultNode(command, tokens, session);
         }
         if (session.isReadOnly() && !tokens.isAny(0, "ANALYZE", "LOCK", "CHECK")) {
@@ -127,8 +123,8 @@ public final class SchemaChanges {
     private Command read(Tokens tokens, Session session) throws SQLException {
         // A change is rare, so it never relies on an earlier answer.
         Namespace namespace = catalog.namespace(session, session::setting, true);
-        return Statements.read(
-                new Reading(tokens, catalog, catalog.databases(session), catalog.records(session), namespace));
+        return CommandReader.read(
+                new DdlContext(tokens, catalog, catalog.databases(session), catalog.records(session), namespace));
     }
 
     private Answer onDefaultNode(Command command, Tokens tokens, Session session) throws SQLException {
@@ -189,7 +185,7 @@ public final class SchemaChanges {
                     ? Databases.committed(layout).found(table).size()
                     : table.shardCount();
         }
-        return !command.needsAutocommit() && tables <= Batches.TABLES_PER_TRANSACTION && canCommitOnAllNodes();
+        return !command.needsAutocommit() && tables <= TableBatches.TABLES_PER_TRANSACTION && canCommitOnAllNodes();
     }
 
     private boolean canCommitOnAllNodes() throws SQLException {

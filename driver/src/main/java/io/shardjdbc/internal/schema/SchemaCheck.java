@@ -3,7 +3,6 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Adoption;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
@@ -74,7 +73,7 @@ public final class SchemaCheck {
         Table table =
                 records.isHalfMade(placed.name()) ? null : new TableAssembler(databases).read(placed, source, records);
         if (table == null) {
-            boolean lost = records.get(Kind.TABLE, placed.name()) != null;
+            boolean lost = records.hasTable(placed.name());
             findings.add(new Finding(
                     lost, placed.name(), lost ? "was created, but its physical tables are gone" : "not created yet"));
             return;
@@ -149,15 +148,12 @@ public final class SchemaCheck {
     }
 
     private void records(Records records) {
-        for (String name : records.all(Kind.TABLE).keySet()) {
-            if (layout.configured(name) == null
-                    && !records.all(Kind.TABLE)
-                            .getOrDefault(name, Fields.NONE)
-                            .all("node")
-                            .equals(List.of(layout.defaultNode().name()))) {
+        List<String> defaultNodeOnly = List.of(layout.defaultNode().name());
+        records.all(Kind.TABLE).forEach((name, recorded) -> {
+            if (layout.configured(name) == null && !recorded.all("node").equals(defaultNodeOnly)) {
                 problem(name, "has a recorded layout but is not in the configuration, so statements on it fail");
             }
-        }
+        });
         records.all(Kind.UNFINISHED)
                 .forEach((name, change) ->
                         problem(name, "a change stopped midway; run it again: " + change.get("statement")));
@@ -166,8 +162,7 @@ public final class SchemaCheck {
 
     private void code(Node node) throws SQLException {
         for (Code code : databases.inspect(node, Inspector::code)) {
-            // The server prints a view's tables with its own database's name, which on other nodes is not the logical
-            // one.
+            // The server prints a view's tables with its database's name, which on other nodes is not the logical one.
             String text = code.text().replace(layout.syntax().quote(node.database()) + ".", "");
             StoredCode stored = new StoredCode(text, layout.syntax());
             String obstacle = stored.obstacle(catalog);

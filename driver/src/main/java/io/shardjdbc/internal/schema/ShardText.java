@@ -30,9 +30,13 @@ final class ShardText {
     private boolean inventsNames;
     private @Nullable List<TablePart> partsOfModel;
 
-    ShardText(Tokens tokens, TableLayout table) {
+    /** @param name where the statement names the table, if it does */
+    ShardText(Tokens tokens, TableLayout table, @Nullable Name name) {
         this.tokens = tokens;
         this.table = table;
+        if (name != null) {
+            fill(name.span(), this::tableOn);
+        }
     }
 
     /** A gap that starts inside an earlier one is ignored. */
@@ -44,12 +48,10 @@ final class ShardText {
         fill(span, (databases, shard) -> text);
     }
 
-    void tableAt(Span span) {
-        fill(
-                span,
-                (databases, shard) -> isDisguised(databases, shard)
-                        ? databases.layout().qualified(shard.node(), table.name())
-                        : shard.qualifiedName());
+    private String tableOn(Databases databases, Shard shard) throws SQLException {
+        return isDisguised(databases, shard)
+                ? databases.layout().qualified(shard.node(), table.name())
+                : shard.qualifiedName();
     }
 
     /** Drops the table's name from before its columns. */
@@ -113,7 +115,7 @@ final class ShardText {
      */
     boolean isDisguised(Databases databases, Shard shard) {
         return inventsNames
-                && databases.layout().ddl().isTransactional()
+                && databases.ddl().isTransactional()
                 && shard.equals(table.model())
                 && !shard.name().equals(table.name());
     }
@@ -122,7 +124,6 @@ final class ShardText {
     String unmasking(Databases databases) throws SQLException {
         Shard model = table.model();
         return databases
-                .layout()
                 .ddl()
                 .renameTable(databases.layout().qualified(model.node(), table.name()), model.quotedName());
     }

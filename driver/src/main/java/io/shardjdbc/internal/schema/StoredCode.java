@@ -77,7 +77,7 @@ final class StoredCode {
             return "it would show a trigger as one shard has it";
         }
         for (Use use : uses) {
-            if (!layout.isHome(use.table().qualifier())) {
+            if (!layout.isLogicalSchema(use.table().qualifier())) {
                 continue;
             }
             TableLayout owner = layout.ownerOf(use.table().name());

@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** Refuses a table that the database accepts but the driver could not keep right. */
 final class SupportedTables {
@@ -117,8 +116,7 @@ final class SupportedTables {
         for (String expression : expressions) {
             Tokens tokens = Tokens.of(expression, databases.layout().syntax());
             for (String column : table.config().offload()) {
-                if (IntStream.range(0, tokens.size())
-                        .anyMatch(i -> tokens.isName(i) && tokens.name(i).equalsIgnoreCase(column))) {
+                if (tokens.names(tokens.all()).anyMatch(column::equalsIgnoreCase)) {
                     throw Errors.configuration(
                             "A check or a generated column of %s reads %s, whose values are offloaded."
                                             .formatted(table.name(), column)

@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Catalog;
-import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.session.Session;
@@ -38,7 +37,7 @@ final class TableLocks {
         List<Span> items = tokens.split(new Span(2, tokens.size()), ",");
         for (Span item : items) {
             Name name = new TokenCursor(tokens, item).name();
-            if (name != null && catalog.isHome(name.qualifier()) && catalog.isManaged(name.name())) {
+            if (name != null && catalog.layout().isLogicalSchema(name.qualifier()) && catalog.isManaged(name.name())) {
                 if (catalog.table(name.name(), session) == null) {
                     return List.of();
                 }
@@ -58,10 +57,7 @@ final class TableLocks {
         try {
             change.locks.fence(tables.stream().map(TableLayout::name).toList(), true);
             for (TableLayout table : tables) {
-                for (Shard shard : change.databases.found(table)) {
-                    change.databases.execute(
-                            shard.node(), catalog.layout().ddl().awaitWriters(shard.qualifiedName()));
-                }
+                change.databases.awaitWriters(change.databases.found(table));
             }
             catalog.giveOwnView(session);
             session.onClose(() -> releaseQuietly(session));

@@ -2,7 +2,6 @@ package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
-import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
@@ -19,7 +18,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads statements about whole tables. Each method returns null for one that is the default node's business alone. */
-record TableStatements(Reading reading) {
+record TableStatements(DdlContext context) {
 
     /** @param words after {@code TABLE} */
     @Nullable
@@ -29,32 +28,34 @@ record TableStatements(Reading reading) {
         if (name == null) {
             return null;
         }
-        boolean temporary = reading.makesTemporary(name);
+        boolean temporary = context.makesTemporary(name);
         if (temporary) {
-            reading.requireFree(name, "table");
+            context.requireFree(name, "table");
         }
-        boolean home = reading.namespace().createsAtHome(name.qualifier());
-        TableLayout table = home ? reading.atHome(name) : null;
+        boolean inLogicalSchema = context.namespace().createsInLogicalSchema(name.qualifier());
+        TableLayout table = inLogicalSchema ? context.knownInLogicalSchema(name) : null;
         requireQueryOnOneNode(name, words.at());
         if (table != null && !temporary) {
-            reading.exists(table);
-            return new CreateTable(reading, name);
+            context.exists(table);
+            return new CreateTable(context, name);
         }
         if (!namesKnownParent(words.rest())) {
             return likeManaged(words.rest());
         }
-        if (temporary || !home) {
+        if (temporary || !inLogicalSchema) {
             throw cannotRefer(name);
         }
-        return new CreateTable(reading, name);
+        return new CreateTable(context, name);
     }
 
     @Nullable
     Command selectInto(Name name) throws SQLException {
-        if (reading.makesTemporary(name)) {
-            reading.requireFree(name, "table");
+        if (context.makesTemporary(name)) {
+            context.requireFree(name, "table");
         }
-        TableLayout table = reading.namespace().createsAtHome(name.qualifier()) ? reading.atHome(name) : null;
+        TableLayout table = context.namespace().createsInLogicalSchema(name.qualifier())
+                ? context.knownInLogicalSchema(name)
+                : null;
         if (table != null && !table.isLocal()) {
             throw CreateTable.notFromQuery(table);
         }
@@ -63,14 +64,14 @@ record TableStatements(Reading reading) {
     }
 
     private void requireQueryOnOneNode(Name name, int from) throws SQLException {
-        Tokens tokens = reading.tokens();
+        Tokens tokens = context.tokens();
         for (int i = from; i < tokens.size(); i++) {
             if (tokens.isAny(i, "SELECT", "VALUES")
                     || tokens.are(i, "(", "TABLE")
                     || tokens.are(i, "AS", "TABLE")
                     || tokens.is(i, "INHERITS")) {
                 String query = (tokens.is(i, "INHERITS") ? "FROM " : "") + tokens.text(new Span(i + 1, tokens.size()));
-                String obstacle = new StoredCode(query, tokens.syntax()).obstacle(reading.catalog());
+                String obstacle = new StoredCode(query, tokens.syntax()).obstacle(context.catalog());
                 if (obstacle != null) {
                     throw Errors.refused(
                             "Cannot create %s from this query: %s. Create the table, then use INSERT ... SELECT."
@@ -82,15 +83,15 @@ record TableStatements(Reading reading) {
     }
 
     private SQLException cannotRefer(Name child) {
-        return Errors.refused(reading.tokens().text(child.span())
+        return Errors.refused(context.tokens().text(child.span())
                 + " is temporary or outside the logical database, so it cannot have a foreign key to a table that"
                 + " the driver manages. Leave the key out.");
     }
 
     private boolean namesKnownParent(Span span) throws SQLException {
         for (int i = span.from(); i < span.to(); i++) {
-            if (reading.tokens().is(i, "REFERENCES")
-                    && reading.known(new TokenCursor(reading.tokens(), i + 1).name()) != null) {
+            if (context.tokens().is(i, "REFERENCES")
+                    && context.known(new TokenCursor(context.tokens(), i + 1).name()) != null) {
                 return true;
             }
         }
@@ -99,25 +100,25 @@ record TableStatements(Reading reading) {
 
     /** An unlisted table that takes its shape from a managed one. */
     private @Nullable Command likeManaged(Span span) throws SQLException {
-        Tokens tokens = reading.tokens();
+        Tokens tokens = context.tokens();
         Edits edits = new Edits(tokens);
         for (int i = span.from(); i < span.to(); i++) {
             Name source = tokens.is(i, "LIKE") && (i == span.from() || tokens.isAny(i - 1, "(", ","))
                     ? new TokenCursor(tokens, i + 1).name()
                     : null;
-            TableLayout table = reading.existing(source);
+            TableLayout table = context.existing(source);
             if (source != null && table != null) {
                 edits.replace(source.span(), table.model().qualifiedName());
             }
         }
-        return edits.isEmpty() ? null : new OnDefaultNode(edits.apply());
+        return edits.isEmpty() ? null : new Command.OnDefaultNode(edits.apply());
     }
 
     /** @param words after {@code TABLE} */
     @Nullable
     Command alter(TokenCursor words) throws SQLException {
-        Tokens tokens = reading.tokens();
-        Layout layout = reading.layout();
+        Tokens tokens = context.tokens();
+        Layout layout = context.layout();
         boolean ifExists = words.take("IF", "EXISTS");
         words.take("ONLY");
         Name name = words.name();
@@ -131,47 +132,46 @@ record TableStatements(Reading reading) {
         Name newName = newName(new TokenCursor(tokens, words.rest()));
         if (newName != null
                 && layout.has(SchemaTrait.RENAME_TO_OWN_NAME)
-                && reading.existing(name) != null
-                && reading.isHome(newName)
+                && context.existing(name) != null
+                && context.isLogical(newName)
                 && layout.syntax().sameTable(name.name(), newName.name())) {
             // MySQL takes a table's own name for no change.
-            return new MultiTableCommand(List.of());
+            return new Command.Several(List.of());
         }
         if (newName != null) {
-            return ifExists && reading.known(name) != null && reading.existing(name) == null
+            return ifExists && context.known(name) != null && context.existing(name) == null
                     ? null
                     : rename(List.of(name, newName));
         }
-        TableLayout table = reading.known(name);
+        TableLayout table = context.known(name);
         if (table == null && namesKnownParent(words.rest())) {
-            if (!reading.isHome(name)) {
+            if (!context.isLogical(name)) {
                 throw cannotRefer(name);
             }
             table = layout.of(name.name());
         }
-        if (table == null || !reading.exists(table)) {
+        if (table == null || !context.exists(table)) {
             return null;
         }
         if (words.isDone()) {
-            return new OnDefaultNode(new Edits(tokens)
+            return new Command.OnDefaultNode(new Edits(tokens)
                     .replace(name.span(), table.model().qualifiedName())
                     .apply());
         }
-        ShardText text = new ShardText(tokens, table);
-        text.tableAt(name.span());
-        Alteration alteration = new Alteration(text, reading.namespace(), new Span(0, words.at()));
+        ShardText text = new ShardText(tokens, table, name);
+        Alteration alteration = new Alteration(text, context.namespace(), new Span(0, words.at()));
         if (tokens.find(new Span(0, name.span().from()), "IGNORE") >= 0 && !table.isLocal()) {
             throw Errors.refused("ALTER IGNORE would discard rows of " + table.name()
                     + " shard by shard. Remove the duplicates with DELETE, then use ALTER.");
         }
-        new AlterClauses(alteration, layout, reading.records()).read(words.rest());
+        new AlterClauses(alteration, layout, context.records()).read(words.rest());
         return new AlterTable(alteration);
     }
 
     /** The new name, if renaming the table is all that the clauses do. */
     private @Nullable Name newName(TokenCursor words) {
         boolean renames =
-                words.take("RENAME") && (words.takeAny("TO", "AS") || reading.has(SchemaTrait.EXTRA_ALTER_CLAUSES));
+                words.take("RENAME") && (words.takeAny("TO", "AS") || context.has(SchemaTrait.EXTRA_ALTER_CLAUSES));
         Name name = renames ? words.name() : null;
         return words.isDone() ? name : null;
     }
@@ -189,8 +189,8 @@ record TableStatements(Reading reading) {
                 return null;
             }
             boolean absent = ifExists
-                    && reading.isHome(from)
-                    && !reading.exists(reading.layout().of(from.name()))
+                    && context.isLogical(from)
+                    && !context.exists(context.layout().of(from.name()))
                     && names.stream().noneMatch(earlier -> earlier.name().equals(from.name()));
             names.addAll(absent ? List.of() : List.of(from, to));
         } while (words.take(","));
@@ -198,23 +198,23 @@ record TableStatements(Reading reading) {
     }
 
     private @Nullable Command rename(List<Name> names) throws SQLException {
-        Layout layout = reading.layout();
-        boolean elsewhere = !layout.has(SchemaTrait.RENAME_ACROSS_DATABASES) && !reading.isHome(names.get(0));
+        Layout layout = context.layout();
+        boolean elsewhere = !layout.has(SchemaTrait.RENAME_ACROSS_DATABASES) && !context.isLogical(names.get(0));
         if (elsewhere || !anyKnown(names)) {
             return null;
         }
         List<Pair> pairs = new ArrayList<>();
         for (int i = 0; i < names.size(); i += 2) {
-            if (!layout.isHome(names.get(i).qualifier())
-                    || !layout.isHome(names.get(i + 1).qualifier())) {
+            if (!layout.isLogicalSchema(names.get(i).qualifier())
+                    || !layout.isLogicalSchema(names.get(i + 1).qualifier())) {
                 throw Errors.refused(
                         "Cannot move a managed table into or out of the logical database. Copy its rows instead.");
             }
-            reading.existing(names.get(i));
+            context.existing(names.get(i));
             pairs.add(new Pair(
                     layout.of(names.get(i).name()), layout.of(names.get(i + 1).name())));
         }
-        return RenameTables.of(reading.tokens(), pairs);
+        return RenameTables.of(context.tokens(), pairs);
     }
 
     /** @param words after {@code TABLE} */
@@ -222,7 +222,7 @@ record TableStatements(Reading reading) {
     Command drop(TokenCursor words) throws SQLException {
         words.take("IF", "EXISTS");
         List<Name> names = words.names();
-        boolean cascades = words.take("CASCADE") && reading.has(SchemaTrait.DROP_CASCADES);
+        boolean cascades = words.take("CASCADE") && context.has(SchemaTrait.DROP_CASCADES);
         words.takeAny("RESTRICT", "CONSTRAINTS", "NOWAIT");
         if (!anyKnown(names) || !words.isDone() || isFoundLater(names)) {
             return null;
@@ -230,26 +230,26 @@ record TableStatements(Reading reading) {
         List<TableLayout> tables = new ArrayList<>();
         List<String> outside = new ArrayList<>();
         for (Name name : names) {
-            if (reading.isHome(name)) {
-                TableLayout table = reading.layout().of(name.name());
-                LayoutRecord.require(table, reading.records());
+            if (context.isLogical(name)) {
+                TableLayout table = context.layout().of(name.name());
+                LayoutRecord.require(table, context.records());
                 if (!tables.contains(table)) {
                     tables.add(table);
-                } else if (!reading.layout().ddl().isTransactional()) {
-                    throw SchemaError.NAMED_TWICE.on(reading.layout().dialect(), table.name());
+                } else if (!context.layout().ddl().isTransactional()) {
+                    throw SchemaError.NAMED_TWICE.on(context.layout().dialect(), table.name());
                 }
             } else {
-                outside.add(reading.tokens().text(name.span()));
+                outside.add(context.tokens().text(name.span()));
             }
         }
-        return new DropTables(reading.tokens(), tables, outside, cascades);
+        return new DropTables(context.tokens(), tables, outside, cascades);
     }
 
     /** @param words after {@code TRUNCATE} */
     @Nullable
     Command truncate(TokenCursor words) throws SQLException {
-        Tokens tokens = reading.tokens();
-        Layout layout = reading.layout();
+        Tokens tokens = context.tokens();
+        Layout layout = context.layout();
         words.take("TABLE");
         List<Name> names = words.names();
         if (!anyKnown(names) || (names.size() > 1 && !layout.has(SchemaTrait.TRUNCATE_LISTS))) {
@@ -257,19 +257,19 @@ record TableStatements(Reading reading) {
         }
         List<TableLayout> tables = new ArrayList<>();
         for (Name name : names) {
-            if (!reading.isHome(name)) {
+            if (!context.isLogical(name)) {
                 throw Errors.refused("Truncate " + tokens.text(name.span())
                         + ", which is outside the logical database, in a statement of its own.");
             }
             TableLayout table = layout.of(name.name());
-            if (!reading.exists(table)) {
-                return new OnDefaultNode("TRUNCATE TABLE " + tokens.text(name.span()));
+            if (!context.exists(table)) {
+                return new Command.OnDefaultNode("TRUNCATE TABLE " + tokens.text(name.span()));
             }
             tables.add(table);
         }
         Span options = words.rest();
         if (tokens.find(options, "CASCADE") >= 0) {
-            tables = TruncateTables.withReferrers(tables, reading.records(), layout);
+            tables = TruncateTables.withReferrers(tables, context.records(), layout);
         }
         return new TruncateTables(
                 tables, options.isEmpty() ? "" : " " + tokens.text(options), tokens.find(options, "RESTART") >= 0);
@@ -282,7 +282,7 @@ record TableStatements(Reading reading) {
         List<TableLayout> tables = new ArrayList<>();
         do {
             words.take("ONLY");
-            TableLayout table = reading.existing(words.name());
+            TableLayout table = context.existing(words.name());
             if (table != null && !table.isLocal()) {
                 tables.add(table);
             }
@@ -291,26 +291,26 @@ record TableStatements(Reading reading) {
         return tables.isEmpty()
                 ? null
                 : new EachShard(
-                        reading.tokens(), reading.namespace(), new Span(from, words.at()), tables, needsAutocommit);
+                        context.tokens(), context.namespace(), new Span(from, words.at()), tables, needsAutocommit);
     }
 
     /** Whether no name is that of a logical table, although a schema later on the search path may have it. */
     private boolean isFoundLater(List<Name> names) throws SQLException {
         for (Name name : names) {
-            TableLayout table = reading.known(name);
+            TableLayout table = context.known(name);
             if (table != null
-                    && (reading.records().get(Records.Kind.TABLE, table.name()) != null
-                            || reading.records().isHalfMade(table.name())
-                            || !Removal.remains(table, reading.databases()).isEmpty())) {
+                    && (context.records().hasTable(table.name())
+                            || context.records().isHalfMade(table.name())
+                            || !Removal.remains(table, context.databases()).isEmpty())) {
                 return false;
             }
         }
-        return reading.namespace().path() != null;
+        return context.namespace().path() != null;
     }
 
     private boolean anyKnown(List<Name> names) throws SQLException {
         for (Name name : names) {
-            if (reading.known(name) != null) {
+            if (context.known(name) != null) {
                 return true;
             }
         }

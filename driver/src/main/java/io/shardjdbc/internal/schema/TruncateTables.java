@@ -44,13 +44,13 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
     @Override
     public List<Step> steps(Databases databases) throws SQLException {
         List<Shard> shards = new ArrayList<>();
-        Records records = databases.store().read();
+        Records records = databases.records();
         for (TableLayout table : tables) {
             shards.addAll(databases.all(table));
             records.indexTables(table.name()).forEach(index -> shards.add(new IndexTables(databases).physical(index)));
         }
-        if (databases.layout().ddl().isTransactional()) {
-            return Batches.byNode(databases.layout(), shards, "TRUNCATE ", options);
+        if (databases.ddl().isTransactional()) {
+            return TableBatches.byNode(databases.layout(), shards, "TRUNCATE ", options);
         }
         List<Step> steps = new ArrayList<>();
         for (Shard shard : shards) {
@@ -99,9 +99,7 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
         for (TableLayout table : tables) {
             new Numbering(change).truncated(change.require(table), restartsIdentity || restartsUnasked(change));
         }
-        if (!change.atomic) {
-            change.locks.publish(List.of());
-        }
+        change.announce();
     }
 
     private boolean restartsUnasked(RunningDdl change) throws SQLException {

@@ -10,6 +10,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.schema.SchemaChanges.Step;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,20 +27,19 @@ record Undo(Databases databases, Table before, Map<Shard, TableDefinition> defin
 
     /** Returns false, having changed nothing, if the change cannot be taken back. */
     boolean run() throws SQLException {
-        List<SchemaChanges.Step> steps = new ArrayList<>();
+        List<Step> steps = new ArrayList<>();
         for (Map.Entry<Shard, TableDefinition> shard : definitions.entrySet()) {
             List<String> statements = statements(shard.getKey(), shard.getValue());
             if (statements == null) {
                 return false;
             }
-            statements.forEach(
-                    sql -> steps.add(new SchemaChanges.Step(shard.getKey().node(), sql)));
+            statements.forEach(sql -> steps.add(new Step(shard.getKey().node(), sql)));
         }
-        for (SchemaChanges.Step step : steps) {
+        for (Step step : steps) {
             databases.execute(step.node(), step.sql());
         }
         restoreForeignKeys();
-        List<String> added = new ArrayList<>(databases.store().read().indexTables(before.name()));
+        List<String> added = new ArrayList<>(databases.records().indexTables(before.name()));
         before.uniqueKeys().stream().map(UniqueKey::indexTable).forEach(added::remove);
         new IndexTables(databases).drop(added);
         return true;
@@ -97,7 +97,7 @@ record Undo(Databases databases, Table before, Map<Shard, TableDefinition> defin
     }
 
     private void restoreForeignKeys() throws SQLException {
-        for (ForeignKey key : databases.store().read().foreignKeys()) {
+        for (ForeignKey key : databases.records().foreignKeys()) {
             if (key.child().equals(before.name()) && !before.foreignKeys().contains(key)) {
                 databases.store().remove(key);
             }

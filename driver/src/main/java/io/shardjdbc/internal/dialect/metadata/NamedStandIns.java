@@ -42,7 +42,7 @@ public final class NamedStandIns {
     public @Nullable String of(String relation, String bareName) throws SQLException {
         StandIn standIn = new StandIn(relation, CatalogListing.columns(connection, relation), mapping.syntax());
         String schema = standIn.column(SCHEMAS);
-        String home = schema == null ? "1 = 1" : schema + " = " + text(mapping.schema());
+        String inLogicalSchema = schema == null ? "1 = 1" : schema + " = " + text(mapping.schema());
         if (schema != null
                 && mapping.syntax().dialect().isMySqlFamily()
                 && !mapping.hiddenDatabases().isEmpty()) {
@@ -50,22 +50,22 @@ public final class NamedStandIns {
                     + ") IS NOT TRUE");
         }
         String owner = standIn.column(OWNERS.toArray(String[]::new));
-        hide(standIn, home, owner == null ? standIn.column("sequence_name") : owner);
-        hideConstraints(standIn, home, owner != null);
+        hide(standIn, inLogicalSchema, owner == null ? standIn.column("sequence_name") : owner);
+        hideConstraints(standIn, inLogicalSchema, owner != null);
         for (String column : OWNERS) {
-            renameTables(standIn, column, home);
+            renameTables(standIn, column, inLogicalSchema);
         }
         String parentSchema = standIn.column("referenced_table_schema", "unique_constraint_schema");
         renameTables(standIn, "referenced_table_name", parentSchema + " = " + text(mapping.schema()));
         for (String column : PARTS) {
-            renameParts(standIn, column, home, owner);
+            renameParts(standIn, column, inLogicalSchema, owner);
         }
-        renameParts(standIn, "unique_constraint_name", home, standIn.column("referenced_table_name"));
+        renameParts(standIn, "unique_constraint_name", inLogicalSchema, standIn.column("referenced_table_name"));
         String name = bareName.toLowerCase(Locale.ROOT);
         if (name.equals("tables")) {
-            addUpSizes(standIn, home + " AND " + owner);
+            addUpSizes(standIn, inLogicalSchema + " AND " + owner);
         } else if (name.equals("columns") && standIn.column("identity_generation") != null) {
-            markAlways(standIn, home + " AND " + owner);
+            markAlways(standIn, inLogicalSchema + " AND " + owner);
         } else if (name.contains("constraint") || name.equals("key_column_usage")) {
             for (AddedKey key : mapping.addedKeys()) {
                 addKey(standIn, name, key);
@@ -74,18 +74,18 @@ public final class NamedStandIns {
         return standIn.sql();
     }
 
-    private void hide(StandIn standIn, String home, @Nullable String column) throws SQLException {
+    private void hide(StandIn standIn, String inLogicalSchema, @Nullable String column) throws SQLException {
         if (column != null && !mapping.hidden().isEmpty()) {
-            standIn.keep("(" + home + " AND " + column + " IN " + hiddenList() + ") IS NOT TRUE");
+            standIn.keep("(" + inLogicalSchema + " AND " + column + " IN " + hiddenList() + ") IS NOT TRUE");
         }
     }
 
     /** Some relations name a constraint without its table, and H2 lists a foreign key under its parent too. */
-    private void hideConstraints(StandIn standIn, String home, boolean namesTable) throws SQLException {
+    private void hideConstraints(StandIn standIn, String inLogicalSchema, boolean namesTable) throws SQLException {
         String constraint = standIn.column("constraint_name");
         boolean needed = !namesTable || mapping.syntax().dialect() == Dialect.H2;
         if (constraint != null && needed && !mapping.hidden().isEmpty()) {
-            standIn.keep("NOT (" + home + " AND " + constraint
+            standIn.keep("NOT (" + inLogicalSchema + " AND " + constraint
                     + " IN (SELECT CONSTRAINT_NAME FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = "
                     + text(mapping.schema()) + " AND TABLE_NAME IN " + hiddenList() + "))");
         }
@@ -95,16 +95,17 @@ public final class NamedStandIns {
         return Literals.list(mapping.hidden(), mapping.syntax());
     }
 
-    private void renameTables(StandIn standIn, String column, String home) throws SQLException {
+    private void renameTables(StandIn standIn, String column, String inLogicalSchema) throws SQLException {
         String value = standIn.column(column);
         if (value != null) {
             mapping.renamedTables()
-                    .forEach((model, name) ->
-                            standIn.change(column, home + " AND " + value + " = " + text(model), text(name)));
+                    .forEach((model, name) -> standIn.change(
+                            column, inLogicalSchema + " AND " + value + " = " + text(model), text(name)));
         }
     }
 
-    private void renameParts(StandIn standIn, String column, String home, @Nullable String owner) throws SQLException {
+    private void renameParts(StandIn standIn, String column, String inLogicalSchema, @Nullable String owner)
+            throws SQLException {
         String value = standIn.column(column);
         if (value == null) {
             return;
@@ -113,7 +114,9 @@ public final class NamedStandIns {
             Part part = renamed.getKey();
             String ofTable = owner == null ? "" : " AND " + owner + " = " + text(part.table());
             standIn.change(
-                    column, home + ofTable + " AND " + value + " = " + text(part.name()), text(renamed.getValue()));
+                    column,
+                    inLogicalSchema + ofTable + " AND " + value + " = " + text(part.name()),
+                    text(renamed.getValue()));
         }
     }
 

@@ -102,20 +102,22 @@ public final class PostgresStandIns {
     }
 
     private void relations(StandIn standIn) throws SQLException {
-        String home = "r.relnamespace = " + namespace();
+        String inLogicalSchema = "r.relnamespace = " + namespace();
         for (Map.Entry<String, String> renamed : renamedRelations(mapping).entrySet()) {
             standIn.change(
-                    "relname", "r.relname = " + text(renamed.getKey()) + " AND " + home, text(renamed.getValue()));
+                    "relname",
+                    "r.relname = " + text(renamed.getKey()) + " AND " + inLogicalSchema,
+                    text(renamed.getValue()));
         }
         // A foreign key is a set of triggers, and psql looks for keys only where there are some.
         for (AddedKey key : named.test("relhastriggers") ? mapping.addedKeys() : List.<AddedKey>of()) {
             String tables = Literals.list(List.of(key.child(), key.parent()), mapping.syntax());
-            standIn.change("relhastriggers", "r.relname IN " + tables + " AND " + home, "true");
+            standIn.change("relhastriggers", "r.relname IN " + tables + " AND " + inLogicalSchema, "true");
         }
         for (String size : List.of("reltuples", "relpages")) {
             Map<String, Long> totals = named.test(size) ? mapping.totals("GREATEST(" + size + ", 0)") : Map.of();
             totals.forEach((model, total) ->
-                    standIn.change(size, "r.relname = " + text(model) + " AND " + home, "'" + total + "'"));
+                    standIn.change(size, "r.relname = " + text(model) + " AND " + inLogicalSchema, "'" + total + "'"));
         }
     }
 
@@ -128,10 +130,10 @@ public final class PostgresStandIns {
     }
 
     private void rowTypes(StandIn standIn) throws SQLException {
-        String home = " AND r.typnamespace = " + namespace();
+        String inLogicalSchema = " AND r.typnamespace = " + namespace();
         mapping.renamedTables().forEach((model, name) -> {
-            standIn.change("typname", "r.typname = " + text(model) + home, text(name));
-            standIn.change("typname", "r.typname = " + text("_" + model) + home, text("_" + name));
+            standIn.change("typname", "r.typname = " + text(model) + inLogicalSchema, text(name));
+            standIn.change("typname", "r.typname = " + text("_" + model) + inLogicalSchema, text("_" + name));
         });
     }
 

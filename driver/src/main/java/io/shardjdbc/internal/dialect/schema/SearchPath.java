@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Where one session's bare names lead, as seen from the schema that holds the logical tables.
  *
  * @param current the schema in which new objects are made
- * @param reachesHome whether the logical tables' schema is searched at all
+ * @param reachesLogicalSchema whether the logical tables' schema is searched at all
  * @param shadows by name, the schema of each table, view or index that is found earlier
  */
-public record SearchPath(@Nullable String current, boolean reachesHome, Map<String, String> shadows) {}
+public record SearchPath(@Nullable String current, boolean reachesLogicalSchema, Map<String, String> shadows) {}

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.sql.ddl;
 
-import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.TokenCursor;
@@ -9,25 +8,8 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells whether a statement is DDL or akin to it, and what kind of object it is about. */
+/** Tells what kind of object a statement makes, alters or drops. */
 public final class DdlKinds {
-    private static final Set<String> VERBS = Set.of(
-            "CREATE",
-            "ALTER",
-            "DROP",
-            "RENAME",
-            "TRUNCATE",
-            "COMMENT",
-            "GRANT",
-            "REVOKE",
-            "VACUUM",
-            "REINDEX",
-            "CLUSTER",
-            "OPTIMIZE",
-            "REPAIR",
-            "CHECK",
-            "CHECKSUM",
-            "REFRESH");
 
     /** What a column, a default or a query on any shard may refer to. */
     public static final Set<String> SHARED_OBJECTS = Set.of(
@@ -72,23 +54,6 @@ public final class DdlKinds {
             "SERVER");
 
     private DdlKinds() {}
-
-    public static boolean isSchemaStatement(Tokens tokens) {
-        Syntax syntax = tokens.syntax();
-        if (!tokens.isName(0) || tokens.are(0, "DROP", "PREPARE")) {
-            return false;
-        }
-        if (tokens.isAny(0, "ANALYZE", "ANALYSE")) {
-            return !SchemaTrait.ANALYZE_NEEDS_TABLE.isIn(syntax)
-                    || tokens.isAny(1, "TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG");
-        }
-        if (SchemaTrait.SESSION_TABLE_LOCKS.isIn(syntax) && tokens.isAny(0, "LOCK", "UNLOCK")) {
-            return tokens.isAny(1, "TABLE", "TABLES");
-        }
-        return VERBS.contains(verb(tokens))
-                || (tokens.is(0, "DO") && SchemaTrait.DO_BLOCKS.isIn(syntax))
-                || (tokens.is(0, "LOCK") && SchemaTrait.TRANSACTION_TABLE_LOCKS.isIn(syntax));
-    }
 
     /** The table that PostgreSQL's {@code SELECT ... INTO} makes; null for any other statement. */
     public static @Nullable Name selectedInto(Tokens tokens) {

@@ -13,11 +13,11 @@ import java.util.Map;
 import java.util.Objects;
 
 /** What the nodes physically hold, as one session sees it. Each node is listed once. */
-final class Listings {
+final class NodeListings {
     private final Session session;
     private final Map<Node, List<Relation>> relations = new HashMap<>();
 
-    Listings(Session session) {
+    NodeListings(Session session) {
         this.session = session;
     }
 

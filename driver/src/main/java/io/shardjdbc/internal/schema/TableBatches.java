@@ -10,11 +10,11 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Statements that name many physical tables at once. */
-final class Batches {
+final class TableBatches {
     /** PostgreSQL locks several objects for each, and has room for some thousands of locks in all. */
     static final int TABLES_PER_TRANSACTION = 256;
 
-    private Batches() {}
+    private TableBatches() {}
 
     /** The default node comes first. Shards of one number stay together, as real foreign keys between them need. */
     static List<Step> byNode(Layout layout, List<Shard> shards, String head, String tail) throws SQLException {

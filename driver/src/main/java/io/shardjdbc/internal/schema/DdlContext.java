@@ -7,7 +7,6 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Records;
-import io.shardjdbc.internal.catalog.Records.Kind;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
@@ -19,7 +18,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A statement, and what reading it needs to know of the cluster. */
-record Reading(Tokens tokens, Catalog catalog, Databases databases, Records records, Namespace namespace) {
+record DdlContext(Tokens tokens, Catalog catalog, Databases databases, Records records, Namespace namespace) {
     Layout layout() {
         return catalog.layout();
     }
@@ -29,8 +28,8 @@ record Reading(Tokens tokens, Catalog catalog, Databases databases, Records reco
     }
 
     /** Whether the name, of something that exists, is in the logical database. */
-    boolean isHome(Name name) throws SQLException {
-        return namespace.isHome(name.qualifier(), name.name());
+    boolean isLogical(Name name) throws SQLException {
+        return namespace.isLogical(name.qualifier(), name.name());
     }
 
     /** Whether what the statement makes under this name is temporary. */
@@ -47,7 +46,8 @@ record Reading(Tokens tokens, Catalog catalog, Databases databases, Records reco
             return;
         }
         boolean temporary = makesTemporary(name);
-        TableLayout table = temporary || namespace.createsAtHome(name.qualifier()) ? atHome(name) : null;
+        TableLayout table =
+                temporary || namespace.createsInLogicalSchema(name.qualifier()) ? knownInLogicalSchema(name) : null;
         if (table != null && (temporary || !table.isLocal())) {
             throw Errors.refused(
                     "A %s cannot be called %s, as statements would still go to the table of that name. Use another name."
@@ -58,12 +58,12 @@ record Reading(Tokens tokens, Catalog catalog, Databases databases, Records reco
     /** Null if the table is nothing to the driver, so that the default node can be left to deal with it. */
     @Nullable
     TableLayout known(@Nullable Name name) throws SQLException {
-        return name != null && isHome(name) ? atHome(name) : null;
+        return name != null && isLogical(name) ? knownInLogicalSchema(name) : null;
     }
 
     /** As {@link #known}, for a name that is known to be in the logical database. */
     @Nullable
-    TableLayout atHome(Name name) throws SQLException {
+    TableLayout knownInLogicalSchema(Name name) throws SQLException {
         TableLayout table = known(name.name());
         if (table == null && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE")) {
             requireNotReserved(name.name());
@@ -86,7 +86,7 @@ record Reading(Tokens tokens, Catalog catalog, Databases databases, Records reco
     @Nullable
     TableLayout known(String name) {
         Layout layout = layout();
-        if (layout.configured(name) != null || records.get(Kind.TABLE, name) != null) {
+        if (layout.configured(name) != null || records.hasTable(name)) {
             return layout.of(name);
         }
         return records.foreignKeys().stream()
@@ -105,7 +105,7 @@ record Reading(Tokens tokens, Catalog catalog, Databases databases, Records reco
     }
 
     boolean exists(TableLayout table) throws SQLException {
-        boolean recorded = records.get(Kind.TABLE, table.name()) != null;
+        boolean recorded = records.hasTable(table.name());
         if (!recorded && !table.isLocal()) {
             // Shards that were made without the driver have no model shard until they are adopted.
             Adoption.adoptIfThere(catalog, table);

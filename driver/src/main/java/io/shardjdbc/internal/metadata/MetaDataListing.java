@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  * Answers one of the {@link DatabaseMetaData} methods that give rows. The node's driver is asked about model shards, and its
  * answer is edited, so the columns and their quirks are that driver's.
  */
-final class Listing {
+final class MetaDataListing {
     /** Nearly all methods start with a catalog, a schema and a table. */
     private static final int TABLE = 2;
 
     private final DatabaseMetaData node;
     private final SessionCatalogMapping mapping;
 
-    Listing(DatabaseMetaData node, SessionCatalogMapping mapping) {
+    MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
         this.node = node;
         this.mapping = mapping;
     }
@@ -60,13 +60,13 @@ final class Listing {
     }
 
     private @Nullable Object[] withModel(@Nullable Object[] arguments, int table) throws SQLException {
-        if (arguments[table] instanceof String name && mayBeHome(arguments, table)) {
+        if (arguments[table] instanceof String name && mayBeLogicalSchema(arguments, table)) {
             arguments[table] = mapping.modelOf(name);
         }
         return arguments;
     }
 
-    private boolean mayBeHome(@Nullable Object[] arguments, int table) throws SQLException {
+    private boolean mayBeLogicalSchema(@Nullable Object[] arguments, int table) throws SQLException {
         Object given = arguments[node.supportsSchemasInTableDefinitions() ? table - 1 : table - 2];
         return !(given instanceof String name)
                 || name.isEmpty()
@@ -78,16 +78,16 @@ final class Listing {
         Map<String, String> renamed = mapping.renamedTables();
         CatalogRows rows = ask(method, arguments);
         if (arguments[TABLE] instanceof String given && !given.equals("%") && !given.isEmpty()) {
-            String home = mapping.schema();
+            String logicalSchema = mapping.schema();
             rows.list()
-                    .removeIf(
-                            row -> home.equals(schemaOf(row, "TABLE")) && renamed.containsKey(row.text("TABLE_NAME")));
+                    .removeIf(row -> logicalSchema.equals(schemaOf(row, "TABLE"))
+                            && renamed.containsKey(row.text("TABLE_NAME")));
             Pattern pattern = like(given);
             for (Map.Entry<String, String> table : renamed.entrySet()) {
                 if (pattern.matcher(table.getValue()).matches()) {
                     arguments[TABLE] = table.getKey().replaceAll("[\\\\_%]", "\\\\$0");
                     ask(method, arguments).list().stream()
-                            .filter(row -> home.equals(schemaOf(row, "TABLE")))
+                            .filter(row -> logicalSchema.equals(schemaOf(row, "TABLE")))
                             .filter(row -> table.getKey().equals(row.text("TABLE_NAME")))
                             .forEach(rows.list()::add);
                 }
@@ -121,12 +121,14 @@ final class Listing {
         for (Row row : rows.list()) {
             String schema = schemaOf(row, prefix);
             String table = row.text(prefix + "_NAME");
-            boolean home = table != null && mapping.schema().equals(schema);
+            boolean inLogicalSchema = table != null && mapping.schema().equals(schema);
             boolean isDatabase = !SchemaTrait.SCHEMAS.isIn(mapping.syntax()) || row.text(prefix + "_SCHEM") == null;
-            if (home ? mapping.hidden().contains(table) : isDatabase && schema != null && databases.contains(schema)) {
+            if (inLogicalSchema
+                    ? mapping.hidden().contains(table)
+                    : isDatabase && schema != null && databases.contains(schema)) {
                 continue;
             }
-            if (home && table != null) {
+            if (inLogicalSchema && table != null) {
                 rename(row, prefix, table);
             }
             kept.add(row);
@@ -170,7 +172,7 @@ final class Listing {
 
     private boolean isAskedFor(String model, @Nullable Object[] arguments, int table) throws SQLException {
         return table < 0
-                || (mayBeHome(arguments, table)
+                || (mayBeLogicalSchema(arguments, table)
                         && (!(arguments[table] instanceof String name)
                                 || mapping.syntax().sameTable(name, model)));
     }

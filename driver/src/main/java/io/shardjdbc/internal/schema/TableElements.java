@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the definitions of columns and constraints, for CREATE and ALTER alike. Foreign keys are taken out of the text:
  * who enforces one is known only once the table has its shape.
  */
-final class Elements {
+final class TableElements {
 
     final List<ForeignKeyClause> foreignKeys = new ArrayList<>();
 
@@ -41,7 +41,7 @@ final class Elements {
     private final Namespace namespace;
     private final Layout layout;
 
-    Elements(ShardText text, Namespace namespace) {
+    TableElements(ShardText text, Namespace namespace) {
         this.text = text;
         this.tokens = text.tokens;
         this.namespace = namespace;
@@ -156,7 +156,7 @@ final class Elements {
         if (key == null) {
             return false;
         }
-        if (namespace.isHome(key.parent().qualifier(), key.parent().name())) {
+        if (namespace.isLogical(key.parent().qualifier(), key.parent().name())) {
             return foreignKeys.add(key);
         }
         if (text.table.isLocal()) {

@@ -17,11 +17,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces each catalog relation in one statement by a derived table that shows the logical database. */
-final class Rewriter {
+final class CatalogRewriter {
     private final Tokens statement;
     private final SessionCatalogMapping mapping;
     private final SqlSupplier<PostgresViews> views;
@@ -30,13 +29,14 @@ final class Rewriter {
     private final PostgresFunctions functions;
     private final Map<String, Optional<String>> standIns = new HashMap<>();
 
-    Rewriter(Tokens statement, Connection home, SessionCatalogMapping mapping, SqlSupplier<PostgresViews> views) {
+    CatalogRewriter(
+            Tokens statement, Connection connection, SessionCatalogMapping mapping, SqlSupplier<PostgresViews> views) {
         this.statement = statement;
         this.mapping = mapping;
         this.views = views;
-        this.byName = new NamedStandIns(home, mapping, column -> names(column) || selectsAll());
-        this.byOid = new PostgresStandIns(home, mapping, this::names);
-        this.functions = new PostgresFunctions(home, mapping);
+        this.byName = new NamedStandIns(connection, mapping, column -> names(column) || selectsAll());
+        this.byOid = new PostgresStandIns(connection, mapping, this::names);
+        this.functions = new PostgresFunctions(connection, mapping);
     }
 
     String rewrite() throws SQLException {
@@ -49,8 +49,7 @@ final class Rewriter {
     }
 
     private boolean names(String word) {
-        return IntStream.range(0, statement.size())
-                .anyMatch(i -> statement.isName(i) && statement.name(i).equalsIgnoreCase(word));
+        return statement.parsed().names().anyMatch(word::equalsIgnoreCase);
     }
 
     private boolean selectsAll() {

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.schema;
 
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Name;
@@ -13,25 +14,25 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Hands a statement to the reader for its kind. */
-final class Statements {
-    private final Reading reading;
+final class CommandReader {
+    private final DdlContext context;
     private final Tokens tokens;
     private final TableStatements tables;
     private final PartStatements parts;
     private final CodeStatements code;
 
-    private Statements(Reading reading) {
-        this.reading = reading;
-        this.tokens = reading.tokens();
-        this.tables = new TableStatements(reading);
-        this.parts = new PartStatements(reading);
-        this.code = new CodeStatements(reading);
+    private CommandReader(DdlContext context) {
+        this.context = context;
+        this.tokens = context.tokens();
+        this.tables = new TableStatements(context);
+        this.parts = new PartStatements(context);
+        this.code = new CodeStatements(context);
     }
 
-    static Command read(Reading reading) throws SQLException {
-        Tokens tokens = reading.tokens();
-        Command command = tokens.isWellFormed() ? new Statements(reading).read() : null;
-        return command != null ? command : new OnDefaultNode(tokens.sql());
+    static Command read(DdlContext context) throws SQLException {
+        Tokens tokens = context.tokens();
+        Command command = tokens.isWellFormed() ? new CommandReader(context).read() : null;
+        return command != null ? command : new Command.OnDefaultNode(tokens.sql());
     }
 
     private @Nullable Command read() throws SQLException {
@@ -45,7 +46,7 @@ final class Statements {
             case "SELECT", "WITH", "(" -> tables.selectInto(Objects.requireNonNull(DdlKinds.selectedInto(tokens)));
             case "DO" -> code.block(words);
             case "REFRESH", "UNLOCK" -> null;
-            case "LOCK" -> reading.has(SchemaTrait.SESSION_TABLE_LOCKS) ? null : upkeep(words);
+            case "LOCK" -> tokens.has(Grammar.LOCK_TABLES) ? null : upkeep(words);
             default -> upkeep(words);
         };
     }
@@ -67,30 +68,27 @@ final class Statements {
             case "TRIGGER" -> creates ? code.createTrigger(words) : code.aboutTrigger(words);
             case "POLICY" -> code.policy(words);
             case "FUNCTION", "ALIAS" -> creates ? code.function(words) : new EveryNode(tokens, false);
-            case "PROCEDURE", "EVENT", "PACKAGE", "RULE", "STATISTICS", "PUBLICATION", "SYNONYM" ->
-                drops
-                        ? null
-                        : object.equals("PROCEDURE") || object.equals("EVENT")
-                                ? routine(words)
-                                : code.refuseOnManaged(words);
+            case "PROCEDURE", "EVENT" -> {
+                if (!drops) {
+                    code.checked(words);
+                }
+                yield null;
+            }
+            case "PACKAGE", "RULE", "STATISTICS", "PUBLICATION", "SYNONYM" ->
+                drops ? null : code.refuseOnManaged(words);
             case "SCHEMA", "DATABASE", "OBJECTS", "OWNED" -> container(object, words, drops);
             default -> DdlKinds.SHARED_OBJECTS.contains(object) ? new EveryNode(tokens, false) : null;
         };
     }
 
-    private @Nullable Command routine(TokenCursor words) throws SQLException {
-        code.checked(words);
-        return null;
-    }
-
     private @Nullable Command container(String object, TokenCursor words, boolean drops) throws SQLException {
         words.take("IF", "EXISTS");
-        boolean isSchema = object.equals("SCHEMA") && reading.has(SchemaTrait.SCHEMAS);
+        boolean isSchema = object.equals("SCHEMA") && context.has(SchemaTrait.SCHEMAS);
         boolean everything = object.equals("OBJECTS") || object.equals("OWNED");
         for (Name name : words.names()) {
             everything |= isSchema
-                    ? reading.layout().isHome(List.of(name.name()))
-                    : name.name().equals(reading.layout().defaultNode().database());
+                    ? context.layout().isLogicalSchema(List.of(name.name()))
+                    : name.name().equals(context.layout().defaultNode().database());
         }
         if (everything && (drops || words.sees("RENAME"))) {
             throw Errors.refused(
