@@ -29,11 +29,9 @@ final class DynamicSql {
             String sql = row != null && row.next() ? row.row().getString(1) : null;
             String table = sql == null
                     ? null
-                    : new Unplannable(
-                                    Tokens.of(sql, tokens.syntax()),
-                                    dispatcher.cluster().catalog(),
-                                    dispatcher.session())
-                            .namedTable();
+                    : Unplannable.namedTable(
+                            Tokens.of(sql, tokens.syntax()),
+                            dispatcher.cluster().catalog());
             if (table != null) {
                 throw Errors.refused("A statement that the server prepares from text would reach " + table
                         + " on only one node. Send that text as a statement of its own.");

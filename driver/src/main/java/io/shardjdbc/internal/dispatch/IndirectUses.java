@@ -82,9 +82,8 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
                     Tokens query = Tokens.of(
                             tokens.is(argument.from(), TokenKind.STRING) ? tokens.string(argument.from()) : "",
                             tokens.syntax());
-                    String table = query.isAny(0, "SELECT", "WITH", "TABLE")
-                            ? new Unplannable(query, catalog, session).namedTable()
-                            : null;
+                    String table =
+                            query.isAny(0, "SELECT", "WITH", "TABLE") ? Unplannable.namedTable(query, catalog) : null;
                     if (table != null && hasRowsElsewhere(table)) {
                         throw refusal(table);
                     }

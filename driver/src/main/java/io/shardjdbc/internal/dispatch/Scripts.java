@@ -56,12 +56,7 @@ final class Scripts {
             int count = statement.parameterCount();
             Binding[] own = Arrays.copyOfRange(parameters, Math.min(used, parameters.length), used + count);
             used += count;
-            Outcome outcome = dispatcher.dispatch(statement, own, options.withExpect(ExpectedResult.ANY));
-            try (Cursor rows = outcome.rows()) {
-                if (rows != null) {
-                    outcome.withRows(StoredRows.copyOf(rows).cursor());
-                }
-            }
+            Outcome outcome = stored(dispatcher.dispatch(statement, own, options.withExpect(ExpectedResult.ANY)));
             if (first == null) {
                 first = outcome;
             } else {
@@ -69,5 +64,14 @@ final class Scripts {
             }
         }
         return first == null ? Outcome.count(0) : first;
+    }
+
+    /** Reads the rows into memory, so that they outlast the next statement or the commit. */
+    static Outcome stored(Outcome outcome) throws SQLException {
+        try (Cursor rows = outcome.rows()) {
+            return rows == null
+                    ? outcome
+                    : outcome.withRows(StoredRows.copyOf(rows).cursor());
+        }
     }
 }

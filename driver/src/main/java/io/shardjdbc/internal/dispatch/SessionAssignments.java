@@ -22,8 +22,8 @@ final class SessionAssignments {
 
     static long run(StatementDispatcher dispatcher, PreparedText prepared, Binding[] parameters) throws SQLException {
         Tokens tokens = prepared.tokens;
-        Unplannable names = new Unplannable(tokens, dispatcher.cluster().catalog(), dispatcher.session());
-        if (!tokens.is(0, "SET") || names.namedTable() == null) {
+        if (!tokens.is(0, "SET")
+                || Unplannable.namedTable(tokens, dispatcher.cluster().catalog()) == null) {
             long count = dispatcher.session().execute(tokens, parameters);
             if (tokens.are(0, "SET", "CONSTRAINTS")) {
                 DeferredKeys.checkIfImmediate(dispatcher.session());

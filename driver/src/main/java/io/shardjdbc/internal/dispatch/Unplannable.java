@@ -19,22 +19,19 @@ import org.jspecify.annotations.Nullable;
 /** Decides what becomes of a text that has no plan: the default node gets it, unless it may name a managed table. */
 record Unplannable(Tokens tokens, Catalog catalog, Session session) {
     /** The first managed name that stands where a table could, and is not wholly on the default node. */
-    @Nullable
-    String namedTable() {
+    static @Nullable String namedTable(Tokens tokens, Catalog catalog) {
+        boolean onlyLocks = tokens.is(0, "LOCK");
         return tokens.parsed()
                 .possibleTables()
-                .filter(name ->
-                        catalog.isManaged(name) && !onlyLocks(catalog.layout().of(name)))
+                .filter(name -> catalog.isManaged(name)
+                        && !(onlyLocks && catalog.layout().of(name).isLocal()))
                 .findFirst()
                 .orElse(null);
     }
 
-    private boolean onlyLocks(TableLayout table) {
-        return tokens.is(0, "LOCK") && table.isLocal();
-    }
-
     void refuseIfItNamesTable() throws SQLException {
-        String table = tokens.isAny(0, "CALL", "{") && !hasQuery() ? null : namedTable();
+        boolean hasQuery = IntStream.range(0, tokens.size()).anyMatch(at -> tokens.is(at, "SELECT"));
+        String table = tokens.isAny(0, "CALL", "{") && !hasQuery ? null : namedTable(tokens, catalog);
         if (table != null) {
             throw Errors.refused(("%s cannot be used on %s, since it would reach only one node. Use SELECT, INSERT,"
                             + " UPDATE or DELETE.")
@@ -42,12 +39,8 @@ record Unplannable(Tokens tokens, Catalog catalog, Session session) {
         }
     }
 
-    private boolean hasQuery() {
-        return IntStream.range(0, tokens.size()).anyMatch(at -> tokens.is(at, "SELECT"));
-    }
-
     void refuseIfItNamesTable(UnreadableException unreadable) throws SQLException {
-        String table = namedTable();
+        String table = namedTable(tokens, catalog);
         if (table != null) {
             rethrowSyntaxError();
             throw Errors.refused(("The driver cannot tell how this statement uses %s: it does not know the syntax %s."

@@ -16,7 +16,6 @@ import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
-import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.ResultSetMetaData;
@@ -75,12 +74,7 @@ final class WritingCtes {
                     runCte(cte, used);
                 }
             }
-            Outcome outcome = send(chain.main(), options.withExpect(ExpectedResult.ANY));
-            try (Cursor rows = outcome.rows()) {
-                return rows == null
-                        ? outcome
-                        : outcome.withRows(StoredRows.copyOf(rows).cursor());
-            }
+            return Scripts.stored(send(chain.main(), options.withExpect(ExpectedResult.ANY)));
         });
     }
 

@@ -43,7 +43,7 @@ public final class IdUse {
     /** The function that a statement consists of, as in {@code SELECT place_order(7)}. */
     final @Nullable String soleFunction;
 
-    private boolean inserts;
+    boolean inserts;
 
     private IdUse(Tokens tokens) {
         this.tokens = tokens;
@@ -76,10 +76,6 @@ public final class IdUse {
     /** Whether the statement itself calls a function that reads or moves a remembered id. */
     public boolean callsSequences() {
         return reads() || !moves.isEmpty();
-    }
-
-    boolean inserts() {
-        return inserts;
     }
 
     /** The statement as an insert; null if it is none, or one that we cannot read. */

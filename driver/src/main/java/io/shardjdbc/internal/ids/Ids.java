@@ -68,22 +68,22 @@ public final class Ids {
         String sequence = identity(table).sequence();
         if (sequence == null) {
             SqlFunction<Connection, long[]> draw = connection -> counters().draw(connection, table.name(), count);
-            long[] ids = onHome(session, draw);
+            long[] ids = onDefaultNode(session, draw);
             while (ids.length == 0) {
                 moveAboveRows(table);
-                ids = onHome(session, draw);
+                ids = onDefaultNode(session, draw);
             }
             return ids;
         }
         SqlFunction<Connection, long[]> draw = connection -> dialect.next(connection, sequence, count);
         try {
-            return onHome(session, draw);
+            return onDefaultNode(session, draw);
         } catch (SQLException e) {
             if (!dialect.isMissingSequence(e)) {
                 throw e;
             }
             createSequence(table, sequence);
-            return onHome(session, draw);
+            return onDefaultNode(session, draw);
         }
     }
 
@@ -101,7 +101,7 @@ public final class Ids {
             return;
         }
         if (sequence == null) {
-            while (!onHome(session, connection -> counters().raise(connection, table.name(), largest))) {
+            while (!onDefaultNode(session, connection -> counters().raise(connection, table.name(), largest))) {
                 moveAboveRows(table);
             }
         } else if (dialect.drawsOnCallersConnection()
@@ -222,7 +222,7 @@ public final class Ids {
         return identity;
     }
 
-    private <T> T onHome(Session session, SqlFunction<Connection, T> work) throws SQLException {
+    private <T> T onDefaultNode(Session session, SqlFunction<Connection, T> work) throws SQLException {
         // A sequence that the transaction made or restarted is out of any other connection's reach until the commit.
         if (catalog.hasUncommittedChanges(session)) {
             return session.writing(defaultNode, work);

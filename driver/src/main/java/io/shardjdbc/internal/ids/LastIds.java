@@ -73,21 +73,20 @@ public final class LastIds {
             return execution.get();
         }
         // What the statement is sure to overwrite needs no look beforehand.
-        Drawn before = expected.certain()
+        Drawn before = expected.certain
                 ? Drawn.NOTHING
                 : ask(
                         lease,
-                        c -> dialect.prepare(
-                                c, expected.sequences(), expected.anySequence(), new Drawn(last, current)));
+                        c -> dialect.prepare(c, expected.sequences, expected.anySequence, new Drawn(last, current)));
         T result = execution.get();
         boolean keyIsLastId = parameters != null && use.tokens.has(Grammar.AUTO_INCREMENT);
         Long key = keyIsLastId && expected.isOnlyAutoIncrement() ? firstKey(statement) : null;
         if (key != null) {
             last = key;
-        } else if (expected.certain()) {
-            keep(expected, before, ask(lease, c -> dialect.readDrawn(c, expected.sequences())));
+        } else if (expected.certain) {
+            keep(expected, before, ask(lease, c -> dialect.readDrawn(c, expected.sequences)));
         } else {
-            keep(expected, before, ask(lease, c -> dialect.read(c, expected.sequences(), expected.anySequence())));
+            keep(expected, before, ask(lease, c -> dialect.read(c, expected.sequences, expected.anySequence)));
         }
         return result;
     }
@@ -101,7 +100,7 @@ public final class LastIds {
             }
         }
         Long found = after.last();
-        boolean mayMoveLast = expected.autoIncrement() || !expected.certain() || dialect.sequencesSetLast();
+        boolean mayMoveLast = expected.autoIncrement || !expected.certain || dialect.sequencesSetLast();
         if (found != null && mayMoveLast && (moved || !found.equals(before.last()))) {
             last = found;
         }

@@ -16,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The ids that a node may draw by itself during one execution of a statement. */
 final class NodeDrawnIds {
-    private final Set<String> sequences = new LinkedHashSet<>();
-    private boolean autoIncrement;
-    private boolean anySequence;
-    private boolean certain = true;
+    final Set<String> sequences = new LinkedHashSet<>();
+    boolean autoIncrement;
+    boolean anySequence;
+
+    /** Whether an execution that succeeds has drawn from everything named here. */
+    boolean certain = true;
 
     private NodeDrawnIds() {}
 
@@ -44,7 +46,7 @@ final class NodeDrawnIds {
         Insert insert = use.insert();
         if (insert != null) {
             expected.add(use.tokens, insert, parameters, ids.drawingObjects(), names);
-        } else if (use.inserts()) {
+        } else if (use.inserts) {
             expected.addUnknown();
         }
         return expected;
@@ -113,22 +115,5 @@ final class NodeDrawnIds {
     /** Whether the statement's first generated key is all that changes. */
     boolean isOnlyAutoIncrement() {
         return certain && autoIncrement && sequences.isEmpty();
-    }
-
-    /** Whether an execution that succeeds has drawn from everything named here. */
-    boolean certain() {
-        return certain;
-    }
-
-    boolean autoIncrement() {
-        return autoIncrement;
-    }
-
-    Set<String> sequences() {
-        return sequences;
-    }
-
-    boolean anySequence() {
-        return anySequence;
     }
 }

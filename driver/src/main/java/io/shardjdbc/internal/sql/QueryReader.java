@@ -18,7 +18,7 @@ final class QueryReader {
     };
 
     private final Tokens tokens;
-    private final TailReader tails;
+    final TailReader tails;
 
     /** The height of the tallest tree of joins read so far within the current FROM clause. */
     int joinHeight;
@@ -276,10 +276,6 @@ final class QueryReader {
             names.add(tokens.name(entry.from()));
         }
         return names;
-    }
-
-    TailReader tails() {
-        return tails;
     }
 
     void expect(boolean condition, int token) throws UnreadableException {

@@ -33,22 +33,14 @@ public record Select(
     /** A block with nothing but a table, as the scope of an insert's other clauses. */
     public static Select over(From.Named table) {
         Span none = new Span(0, 0);
-        Span span = table.span();
+        return withoutItems(table.span(), none, table.span(), table, none, Tail.none(0), List.of());
+    }
+
+    static Select withoutItems(
+            Span span, Span body, Span fromClause, From from, Span where, Tail tail, List<Query> subqueries) {
+        Span none = new Span(0, 0);
         return new Select(
-                span,
-                none,
-                false,
-                false,
-                List.of(),
-                none,
-                span,
-                table,
-                none,
-                none,
-                none,
-                none,
-                Tail.none(0),
-                List.of());
+                span, none, false, false, List.of(), body, fromClause, from, where, none, none, none, tail, subqueries);
     }
 
     public Span itemList() {

@@ -142,9 +142,7 @@ final class WriteReader {
 
     private int filterStart(Span span) {
         int at = span.from();
-        while (at < span.to()
-                && !(tokens.is(at, "WHERE") && !tokens.is(at - 1, "."))
-                && !queries.tails().startsAt(at)) {
+        while (at < span.to() && !(tokens.is(at, "WHERE") && !tokens.is(at - 1, ".")) && !queries.tails.startsAt(at)) {
             at = tokens.after(at);
         }
         return at;
@@ -156,22 +154,8 @@ final class WriteReader {
         Span where = new Span(filtered ? filter.from() + 1 : tail, tail);
         queries.expect(!filtered || !(where.isEmpty() || tokens.are(where.from(), "CURRENT", "OF")), filter.from());
         subqueries.addAll(queries.subqueries(filter));
-        Span none = new Span(0, 0);
-        return new Select(
-                tokens.all(),
-                none,
-                false,
-                false,
-                List.of(),
-                new Span(0, tail),
-                tables,
-                from,
-                where,
-                none,
-                none,
-                none,
-                queries.tails().read(new Span(tail, filter.to())),
-                subqueries);
+        Tail rest = queries.tails.read(new Span(tail, filter.to()));
+        return Select.withoutItems(tokens.all(), new Span(0, tail), tables, from, where, rest, subqueries);
     }
 
     List<Assignment> assignments(Span list) throws UnreadableException {
