@@ -25,7 +25,7 @@ final class SessionSchema implements Schema {
 
     @Override
     public @Nullable Table table(List<String> qualifier, String name) throws SQLException {
-        if (!catalog.isHome(qualifier)) {
+        if (!catalog.layout().isLogicalSchema(qualifier)) {
             return null;
         }
         Table table = catalog.table(name, session);

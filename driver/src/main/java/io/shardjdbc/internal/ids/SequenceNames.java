@@ -19,7 +19,7 @@ record SequenceNames(Catalog catalog, Session session) {
     /** Null if the table is unknown, or outside the logical database. */
     @Nullable
     Table table(List<String> qualifier, String name) throws SQLException {
-        return qualifier.isEmpty() || catalog.isHome(qualifier) ? catalog.table(name, session) : null;
+        return qualifier.isEmpty() || catalog.layout().isLogicalSchema(qualifier) ? catalog.table(name, session) : null;
     }
 
     /** The sequence that a function's argument names; null if only the database can tell. */
@@ -63,7 +63,7 @@ record SequenceNames(Catalog catalog, Session session) {
     private String spell(Tokens tokens, Span name) throws SQLException {
         Syntax syntax = tokens.syntax();
         List<String> qualifier = Expressions.qualifier(tokens, name);
-        String prefix = qualifier.isEmpty() || catalog.isHome(qualifier)
+        String prefix = qualifier.isEmpty() || catalog.layout().isLogicalSchema(qualifier)
                 ? ""
                 : qualifier.stream().map(part -> syntax.quote(part) + ".").collect(Collectors.joining());
         return prefix + syntax.quote(tokens.name(name.last()));

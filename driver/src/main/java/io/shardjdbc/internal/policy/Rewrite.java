@@ -75,7 +75,7 @@ final class Rewrite {
     }
 
     private @Nullable Table table(From.Named named) throws SQLException {
-        return catalog.isHome(named.qualifier()) ? catalog.table(named.name(), access) : null;
+        return catalog.layout().isLogicalSchema(named.qualifier()) ? catalog.table(named.name(), access) : null;
     }
 
     /** A subquery in a select list keeps the label that its text gave it. */
