@@ -35,8 +35,6 @@ public final class Catalog implements AutoCloseable {
     private final VersionLease lease;
     private final TableCache tables;
 
-    private volatile Catalog companion = this;
-
     private Catalog(Layout layout) throws SQLException {
         this.layout = layout;
 
@@ -94,11 +92,6 @@ public final class Catalog implements AutoCloseable {
 
     boolean isManagedForOthers(String name) {
         return layout.configured(name) != null || lease.last().recorded.containsKey(layout.key(name));
-    }
-
-    /** Whether a name with this qualifier routes as a bare one. */
-    public boolean isHome(List<String> qualifier) throws SQLException {
-        return layout.isLogicalSchema(qualifier);
     }
 
     /**
@@ -216,18 +209,11 @@ public final class Catalog implements AutoCloseable {
         publish();
     }
 
-    /** Names a catalog of this process that is idle while this one publishes, and so can be told rather than awaited. */
-    public void accompany(Catalog other) {
-        companion = other;
-    }
-
     /** Changes the version, and returns once every process must have seen that. */
     public void publish() throws SQLException {
         announce();
-        if (!companion.equals(this)) {
-            companion.invalidate();
-        }
-        if (readers.othersMayHold(List.of(Readers.UNLISTED), companion.readers)) {
+
+        if (readers.othersMayHold(List.of(Readers.UNLISTED))) {
             Locks.sleep(layout, VersionLease.TERM.plus(Locks.GRACE));
         }
     }
@@ -297,7 +283,7 @@ public final class Catalog implements AutoCloseable {
 
     /** The user's name for an index, constraint or sequence of the table's model shard. */
     public String logicalObjectName(Table table, String physicalName) {
-        return MadeUpNames.logical(physicalName, table.name(), table.model().name());
+        return table.layout().logicalPartName(physicalName);
     }
 
     /** Whether the table or sequence is the driver's own. */

@@ -45,10 +45,7 @@ public record Databases(Layout layout, NodeAccess access) {
 
     /** The one number that a query gives. */
     public long number(Node node, String sql) throws SQLException {
-        return access.on(
-                node,
-                connection ->
-                        Queries.list(connection, sql, row -> row.getLong(1)).get(0));
+        return access.on(node, c -> Queries.list(c, sql, row -> row.getLong(1))).get(0);
     }
 
     /** Returns once every transaction that wrote to the shards has ended. */
@@ -253,8 +250,7 @@ public record Databases(Layout layout, NodeAccess access) {
      * came with an adopted table, follows no rule, so then the part is known by its definition.
      */
     public @Nullable String nameOn(TableLayout table, Shard shard, TablePart onModel) throws SQLException {
-        String logical =
-                MadeUpNames.logical(onModel.name(), table.name(), table.model().name());
+        String logical = table.logicalPartName(onModel.name());
         List<String> usual = List.of(MadeUpNames.onShard(logical, table.name(), shard.name()), onModel.name(), logical);
         return definition(shard, false).parts().stream()
                 .filter(part -> part.kind() == onModel.kind())

@@ -87,15 +87,9 @@ final class Readers {
     }
 
     boolean othersMayHold(Collection<String> tables) throws SQLException {
-        return othersMayHold(tables, this);
-    }
-
-    /** @param companion another catalog's entries in this process, or else these */
-    boolean othersMayHold(Collection<String> tables, Readers companion) throws SQLException {
-        String sql = "SELECT name FROM %s WHERE process NOT IN (?, ?) AND expires > %s"
+        String sql = "SELECT name FROM %s WHERE process <> ? AND expires > %s"
                 .formatted(defaultNode.qualify(TABLE), ddl.clock());
-        List<String> held =
-                defaultNode.withControl(connection -> Queries.column(connection, sql, process, companion.process));
+        List<String> held = defaultNode.withControl(connection -> Queries.column(connection, sql, process));
         return !Collections.disjoint(held, tables);
     }
 

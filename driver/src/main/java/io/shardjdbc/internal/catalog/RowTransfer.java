@@ -27,14 +27,13 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
         String head = "INSERT INTO " + target.qualifiedName() + " (" + each(columns, this::quoted, ", ") + ") ";
         if (target.node() == source.node()) {
             String sql = head + select(this::quoted);
-            databases
-                    .access()
-                    .writing(
-                            target.node(),
-                            c -> databases.withAllRows(source, c, () -> {
-                                Queries.execute(c, sql);
-                                return true;
-                            }));
+            NodeAccess access = databases.access();
+            access.writing(
+                    target.node(),
+                    c -> databases.withAllRows(source, c, () -> {
+                        Queries.execute(c, sql);
+                        return true;
+                    }));
             return;
         }
         String row = "(" + each(columns, this::placeholder, ", ") + ")";

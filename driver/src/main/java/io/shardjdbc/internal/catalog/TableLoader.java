@@ -22,7 +22,7 @@ record TableLoader(Catalog catalog, boolean waiterHoldsRows) {
         Table found =
                 records.isHalfMade(table.name()) ? null : new TableAssembler(databases).read(table, source, records);
         if (found != null) {
-            TableOptions.check(found);
+            new TableOptions(found).check();
         }
         return found;
     }

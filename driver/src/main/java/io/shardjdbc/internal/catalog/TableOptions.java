@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Checks a table's configured options against the columns that it has. */
-public final class TableOptions {
+public record TableOptions(Table table) {
     private static final Set<String> BOOLEANS = Set.of("true", "false", "0", "1");
     private static final Set<Kind> OFFLOADED = Set.of(Kind.TEXT, Kind.BINARY, Kind.JSON);
     private static final Pattern FIXED_WIDTH = Pattern.compile("(?i)(char|character|bpchar|binary)(\\(\\d+\\))?");
@@ -23,69 +23,63 @@ public final class TableOptions {
     /** What stands in the column for an offloaded value. */
     private static final int REFERENCE_LENGTH = 50;
 
-    private TableOptions() {}
-
-    public static void check(Table table) throws SQLException {
+    public void check() throws SQLException {
         TableConfig config = table.config();
         if (config.softDelete() != null) {
-            Column column = assigned(table, "soft-delete", config.softDelete().column());
-            requireValue(
-                    table, "soft-delete", column, config.softDelete().deleted().toString());
+            Column column = assigned("soft-delete", config.softDelete().column());
+            requireValue("soft-delete", column, config.softDelete().deleted().toString());
         }
         if (config.version() != null) {
-            Column column = assigned(table, "version", config.version());
+            Column column = assigned("version", config.version());
             if (column.type().kind() != Kind.INTEGER && column.type().kind() != Kind.DECIMAL) {
                 throw wrong(
-                        table,
                         "version",
                         "needs a number, but " + column.name() + " is "
                                 + column.type().sql());
             }
         }
         if (config.states() != null) {
-            Column column = assigned(table, "states", config.states().column());
+            Column column = assigned("states", config.states().column());
             for (Map.Entry<String, List<String>> from :
                     config.states().transitions().entrySet()) {
-                requireValue(table, "states", column, from.getKey());
+                requireValue("states", column, from.getKey());
                 for (String to : from.getValue()) {
-                    requireValue(table, "states", column, to);
+                    requireValue("states", column, to);
                 }
             }
         }
         for (String name : Objects.requireNonNullElse(config.counters(), List.<String>of())) {
-            column(table, "counters", name);
+            column("counters", name);
         }
         for (String name : config.offload()) {
-            requireOffloadable(table, assigned(table, "offload", name));
+            requireOffloadable(assigned("offload", name));
         }
     }
 
-    private static Column column(Table table, String option, String name) throws SQLException {
+    private Column column(String option, String name) throws SQLException {
         Column column = table.configuredColumn(name);
         if (column == null) {
             List<String> names = table.columns().stream().map(Column::name).toList();
-            throw wrong(
-                    table, option, "names the column " + name + ", which is not one of " + String.join(", ", names));
+            throw wrong(option, "names the column " + name + ", which is not one of " + String.join(", ", names));
         }
         return column;
     }
 
     /** A column that the driver itself writes. */
-    private static Column assigned(Table table, String option, String name) throws SQLException {
-        Column column = column(table, option, name);
+    private Column assigned(String option, String name) throws SQLException {
+        Column column = column(option, name);
         if (column.generatedSql() != null) {
-            throw wrong(table, option, "names the generated column " + name);
+            throw wrong(option, "names the generated column " + name);
         }
         if (!option.equals("states") && table.isSharded() && column.equals(table.key())) {
-            throw wrong(table, option, "names the shard key " + name);
+            throw wrong(option, "names the shard key " + name);
         }
         return column;
     }
 
-    private static void requireValue(Table table, String option, Column column, String value) throws SQLException {
+    private void requireValue(String option, Column column, String value) throws SQLException {
         if (!canHold(column.type(), value)) {
             throw wrong(
-                    table,
                     option,
                     "lists '%s', which the column %s of type %s cannot hold"
                             .formatted(value, column.name(), column.type().sql()));
@@ -113,10 +107,9 @@ public final class TableOptions {
         };
     }
 
-    private static void requireOffloadable(Table table, Column column) throws SQLException {
+    private void requireOffloadable(Column column) throws SQLException {
         if (!OFFLOADED.contains(column.type().kind())) {
             throw wrong(
-                    table,
                     "offload",
                     "takes text, binary and JSON columns, but " + column.name() + " is "
                             + column.type().sql());
@@ -125,24 +118,22 @@ public final class TableOptions {
         if ((type.length() > 0 && type.length() < REFERENCE_LENGTH)
                 || FIXED_WIDTH.matcher(type.sql()).matches()) {
             throw wrong(
-                    table,
                     "offload",
                     "needs a varying width of at least %d, but %s is %s"
                             .formatted(REFERENCE_LENGTH, column.name(), type.sql()));
         }
         if (table.hasTriggers()) {
-            throw wrong(table, "offload", "cannot be used beside triggers, which would see references for values");
+            throw wrong("offload", "cannot be used beside triggers, which would see references for values");
         }
         if (table.foreignKeys().stream().anyMatch(key -> key.childColumns().contains(column.name()))) {
-            throw wrong(table, "offload", "names " + column.name() + ", which is part of a foreign key");
+            throw wrong("offload", "names " + column.name() + ", which is part of a foreign key");
         }
         if (table.shape().indexes().stream().anyMatch(index -> index.mentioned().contains(column.name()))) {
-            throw wrong(
-                    table, "offload", "names the indexed column " + column.name() + ", whose index would be useless");
+            throw wrong("offload", "names the indexed column " + column.name() + ", whose index would be useless");
         }
     }
 
-    private static SQLException wrong(Table table, String option, String what) {
+    private SQLException wrong(String option, String what) {
         return Errors.configuration(
                 "The option %s of table %s %s. Change the option or the table.".formatted(option, table.name(), what));
     }

@@ -86,10 +86,9 @@ public final class CatalogQueries {
 
     /** The text to run instead, with the same labels and parameters. It holds for this execution only. */
     public String rewrite(Tokens tokens, Session session) throws SQLException {
+        SessionCatalogMapping mapping = new SessionCatalogMapping(catalog, session);
         return session.on(
-                defaultNode,
-                connection -> rewriter(tokens, connection, new SessionCatalogMapping(catalog, session))
-                        .rewrite());
+                defaultNode, connection -> rewriter(tokens, connection, mapping).rewrite());
     }
 
     public StoredRows execute(Tokens tokens, Binding[] parameters, Session session) throws SQLException {

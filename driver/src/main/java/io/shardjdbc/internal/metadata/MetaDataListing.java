@@ -23,17 +23,9 @@ import org.jspecify.annotations.Nullable;
  * Answers one of the {@link DatabaseMetaData} methods that give rows. The node's driver is asked about model shards, and its
  * answer is edited, so the columns and their quirks are that driver's.
  */
-final class MetaDataListing {
+record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
     /** Nearly all methods start with a catalog, a schema and a table. */
     private static final int TABLE = 2;
-
-    private final DatabaseMetaData node;
-    private final SessionCatalogMapping mapping;
-
-    MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
-        this.node = node;
-        this.mapping = mapping;
-    }
 
     CatalogRows answer(Method method, @Nullable Object[] arguments) throws SQLException {
         return switch (method.getName()) {

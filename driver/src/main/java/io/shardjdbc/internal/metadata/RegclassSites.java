@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Finds where a PostgreSQL statement gives a relation by name, and where it may print one. */
-final class RegclassSites {
+record RegclassSites(Tokens tokens) {
     private static final Set<String> TAKE_TEXT = Set.of("to_regclass", "pg_get_serial_sequence");
     private static final Set<String> TAKE_REGCLASS =
             Set.of("pg_relation_filepath", "pg_relation_filenode", "pg_relation_is_updatable", "row_security_active");
@@ -35,12 +35,6 @@ final class RegclassSites {
     record Call(String name, Span span, List<Span> arguments) {}
 
     private record Cast(Span operand, Span whole) {}
-
-    private final Tokens tokens;
-
-    RegclassSites(Tokens tokens) {
-        this.tokens = tokens;
-    }
 
     List<Input> inputs() {
         List<Input> inputs = new ArrayList<>();

@@ -18,21 +18,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The SHOW and DESCRIBE statements that list tables or tell about one. */
-final class Show {
+record Show(Tokens tokens, SessionCatalogMapping mapping, NodeQuery node, SqlFunction<Tokens, String> rewriter) {
     private static final int NO_SUCH_TABLE = 1146;
     private static final String STATEMENT = "SQL ORIGINAL STATEMENT";
-
-    private final Tokens tokens;
-    private final SessionCatalogMapping mapping;
-    private final NodeQuery node;
-    private final SqlFunction<Tokens, String> rewriter;
-
-    Show(Tokens tokens, SessionCatalogMapping mapping, NodeQuery node, SqlFunction<Tokens, String> rewriter) {
-        this.tokens = tokens;
-        this.mapping = mapping;
-        this.node = node;
-        this.rewriter = rewriter;
-    }
 
     CatalogRows answer(ShowForm form) throws SQLException {
         return switch (form.kind()) {

@@ -27,6 +27,10 @@ final class AlterClauses {
     static final Set<Kind> INDEXES = EnumSet.of(Kind.KEY, Kind.INDEX);
     static final Set<Kind> TRIGGERS = EnumSet.of(Kind.TRIGGER);
 
+    private static final String[] IDENTITY_OPTIONS = {
+        "GENERATED", "INCREMENT", "START", "MINVALUE", "MAXVALUE", "CACHE", "CYCLE", "NO"
+    };
+
     private final Alteration alteration;
     private final ShardText text;
     private final Tokens tokens;
@@ -268,17 +272,7 @@ final class AlterClauses {
         return tokens.is(at, "RESTART")
                 || tokens.are(at, "ADD", "GENERATED")
                 || tokens.are(at, "DROP", "IDENTITY")
-                || (tokens.is(at, "SET")
-                        && tokens.isAny(
-                                at + 1,
-                                "GENERATED",
-                                "INCREMENT",
-                                "START",
-                                "MINVALUE",
-                                "MAXVALUE",
-                                "CACHE",
-                                "CYCLE",
-                                "NO"));
+                || (tokens.is(at, "SET") && tokens.isAny(at + 1, IDENTITY_OPTIONS));
     }
 
     private @Nullable Name existing(TokenCursor words, Set<Kind> kinds) {

@@ -8,8 +8,8 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.Queries;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
@@ -160,7 +160,8 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
         if (old == null || (oldName.equals(name) && isNew(name))) {
             return change.databases.hasRows(before.layout());
         }
-        if (!change.layout.has(SchemaTrait.AUTO_INCREMENT)
+        // A column that becomes AUTO_INCREMENT has its NULLs and zeros numbered.
+        if (!change.layout.syntax().has(Grammar.AUTO_INCREMENT)
                 || before.shape().fields().get(old.position()).counter() != null) {
             return false;
         }

@@ -11,7 +11,9 @@ import java.util.List;
 interface Command {
 
     /** The tables that it changes. They are locked before it runs. */
-    List<TableLayout> tables();
+    default List<TableLayout> tables() {
+        return List.of();
+    }
 
     /** Its main physical statements. Changes nothing. */
     List<Step> steps(Databases databases) throws SQLException;
@@ -25,10 +27,6 @@ interface Command {
 
     /** DDL that concerns no managed table. It runs on the session's own connection, where its temporary tables are. */
     record OnDefaultNode(String sql) implements Command {
-        @Override
-        public List<TableLayout> tables() {
-            return List.of();
-        }
 
         @Override
         public List<Step> steps(Databases databases) {

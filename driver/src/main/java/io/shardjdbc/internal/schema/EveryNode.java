@@ -19,11 +19,6 @@ import java.util.List;
 record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
 
     @Override
-    public List<TableLayout> tables() {
-        return List.of();
-    }
-
-    @Override
     public List<Step> steps(Databases databases) {
         Layout layout = databases.layout();
         List<Step> steps = new ArrayList<>(List.of(new Step(layout.defaultNode(), tokens.sql())));

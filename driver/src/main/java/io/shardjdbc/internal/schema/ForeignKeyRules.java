@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What a plain database demands of the two tables of a foreign key, when it is made and whenever either is altered. */
 final class ForeignKeyRules {
@@ -25,10 +26,7 @@ final class ForeignKeyRules {
         if (key.childColumns().size() != key.parentColumns().size()) {
             throw SchemaError.COLUMN_COUNTS_DIFFER.on(dialect, key.name(), key.child());
         }
-        if (parent.shape().indexes().stream()
-                        .noneMatch(index -> index.unique()
-                                && index.plain()
-                                && index.columns().equals(key.parentColumns()))
+        if (uniqueKeys(parent.shape()).noneMatch(key.parentColumns()::equals)
                 && change.on(layout.defaultNode(), layout.ddl()::wantsExactParentKey)) {
             throw SchemaError.NO_UNIQUE_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
         }
@@ -52,12 +50,7 @@ final class ForeignKeyRules {
         }
         int mismatched = mismatchedColumn(key, child, parent, layout);
         if (mismatched >= 0) {
-            throw SchemaError.TYPES_DIFFER.on(
-                    dialect,
-                    key.name(),
-                    key.child(),
-                    key.childColumns().get(mismatched),
-                    key.parentColumns().get(mismatched));
+            throw mismatch(SchemaError.TYPES_DIFFER, key, mismatched, true, dialect);
         }
     }
 
@@ -102,13 +95,7 @@ final class ForeignKeyRules {
                 Table parent = isParent ? after : change.find(layout.of(key.parent()));
                 int column = child == null || parent == null ? -1 : mismatchedColumn(key, child, parent, layout);
                 if (column >= 0 && !key.real()) {
-                    throw SchemaError.CHANGE_OF_KEY_COLUMN.on(
-                            dialect,
-                            key.name(),
-                            key.child(),
-                            key.childColumns().get(column),
-                            key.parentColumns().get(column),
-                            (isChild ? key.childColumns() : key.parentColumns()).get(column));
+                    throw mismatch(SchemaError.CHANGE_OF_KEY_COLUMN, key, column, isChild, dialect);
                 }
             }
         }
@@ -142,6 +129,13 @@ final class ForeignKeyRules {
                         dialect, key.name(), key.child(), "on " + parent.name() + " " + key.parentColumns());
     }
 
+    private static SQLException mismatch(
+            SchemaError error, ForeignKey key, int column, boolean blamesChild, Dialect dialect) {
+        String own = key.childColumns().get(column);
+        String referenced = key.parentColumns().get(column);
+        return error.on(dialect, key.name(), key.child(), own, referenced, blamesChild ? own : referenced);
+    }
+
     private static int missingColumn(Table table, List<String> columns) {
         for (int i = 0; i < columns.size(); i++) {
             if (table.column(columns.get(i)) == null) {
@@ -154,10 +148,13 @@ final class ForeignKeyRules {
     private static boolean hasKey(TableShape parent, List<String> columns, Layout layout) {
         return layout.has(SchemaTrait.KEYS_REST_ON_INDEXES)
                 ? beginsAnIndex(parent, columns)
-                : parent.indexes().stream()
-                        .anyMatch(index -> index.unique()
-                                && index.plain()
-                                && Set.copyOf(index.columns()).equals(Set.copyOf(columns)));
+                : uniqueKeys(parent).map(Set::copyOf).anyMatch(Set.copyOf(columns)::equals);
+    }
+
+    private static Stream<List<String>> uniqueKeys(TableShape shape) {
+        return shape.indexes().stream()
+                .filter(index -> index.unique() && index.plain())
+                .map(TableShape.Index::columns);
     }
 
     static boolean beginsAnIndex(TableShape shape, List<String> columns) {

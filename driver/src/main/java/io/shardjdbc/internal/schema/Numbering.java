@@ -101,7 +101,7 @@ record Numbering(RunningDdl change) {
     private boolean isBeside(Table table) {
         TableShape.Counter counter = counter(table);
         String own = counter == null ? null : counter.ownName();
-        return isHidden(table) || (own != null && !own.equals(change.catalog.logicalObjectName(table, own)));
+        return isHidden(table) || (own != null && !own.equals(table.layout().logicalPartName(own)));
     }
 
     private boolean isHidden(Table table) {

@@ -8,9 +8,9 @@ import io.shardjdbc.internal.catalog.ForeignKeys;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
-import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Records.Kind;
 import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
@@ -96,10 +96,9 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         List<ForeignKey> ties = change.records().foreignKeys().stream()
                 .filter(key -> both.contains(key.child()) || both.contains(key.parent()))
                 .toList();
-        change.locks.fence(
-                Stream.concat(both.stream(), ties.stream().flatMap(key -> key.tables().stream()))
-                        .toList(),
-                true);
+        List<String> fenced = new ArrayList<>(both);
+        ties.forEach(key -> fenced.addAll(key.tables()));
+        change.locks.fence(fenced, true);
         Fences.record(
                 databases,
                 both,
@@ -139,11 +138,9 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
                 || change.databases.exists(pair.to().unlisted())) {
             throw SchemaError.TABLE_EXISTS.on(layout.dialect(), pair.to().name());
         }
-        TableAssembler reader = new TableAssembler(change.databases);
-        SupportedTables.require(
-                Objects.requireNonNull(reader.read(pair.to(), pair.from().model(), change.records())),
-                pair.from().model(),
-                change.databases);
+        Shard model = pair.from().model();
+        Table renamed = new TableAssembler(change.databases).read(pair.to(), model, change.records());
+        SupportedTables.require(Objects.requireNonNull(renamed), model, change.databases);
     }
 
     /** The model shard goes last, since it tells the names of the others' indexes and constraints. */
@@ -162,14 +159,9 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
                 if (part.isNamedObject()
                         && part.kind() != TablePart.Kind.FOREIGN_KEY
                         && layout.ddl().sharesNames(part.kind())) {
-                    String logical = MadeUpNames.logical(
-                            part.name(), from.name(), from.model().name());
-                    renamePart(
-                            change,
-                            shard,
-                            part.kind(),
-                            change.databases.nameOn(from, shard, part),
-                            layout.partName(pair.to(), renamed, part.kind(), logical));
+                    String logical = from.logicalPartName(part.name());
+                    String newName = layout.partName(pair.to(), renamed, part.kind(), logical);
+                    renamePart(change, shard, part.kind(), change.databases.nameOn(from, shard, part), newName);
                 }
             }
             change.run(renaming(layout, shard, renamed));

@@ -1,10 +1,8 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -93,13 +91,9 @@ final class ShardText {
         if (partsOfModel == null) {
             partsOfModel = databases.definition(table.model(), false).parts();
         }
-        Syntax syntax = tokens.syntax();
         return partsOfModel.stream()
                 .filter(part -> kinds.contains(part.kind()))
-                .filter(part -> syntax.sameColumn(
-                        MadeUpNames.logical(
-                                part.name(), table.name(), table.model().name()),
-                        name))
+                .filter(part -> tokens.syntax().sameColumn(table.logicalPartName(part.name()), name))
                 .findFirst()
                 .orElse(null);
     }

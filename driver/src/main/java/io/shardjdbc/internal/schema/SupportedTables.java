@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableOptions;
+import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
@@ -30,10 +31,10 @@ final class SupportedTables {
 
     /** @param source the physical table that the shape was read from */
     static void require(Table table, Shard source, Databases databases) throws SQLException {
-        TableOptions.check(table);
+        new TableOptions(table).check();
         IndexTables.requireEnforceable(table);
         if (!table.layout().isLocal()) {
-            requireOneSequence(table, databases.layout().has(SchemaTrait.AUTO_INCREMENT));
+            requireOneSequence(table, databases.layout().syntax().has(Grammar.AUTO_INCREMENT));
         }
         if (table.isSharded() && databases.layout().has(SchemaTrait.DEFAULT_ON_NULL)) {
             requireKeysStoredAsSent(table, source, databases);

@@ -17,8 +17,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Stand-ins for catalog relations that refer to tables by name, as the standard's information schema does. What a
  * column means is told from its name, so relations that we have never seen are covered too.
+ *
+ * @param wanted whether the query may read a column; those that cost a visit to every node are made only then
  */
-public final class NamedStandIns {
+public record NamedStandIns(Connection connection, CatalogMapping mapping, Predicate<String> wanted) {
     private static final List<String> OWNERS = List.of("table_name", "event_object_table", "tablename", "relname");
     private static final String[] SCHEMAS = {
         "table_schema", "event_object_schema", "constraint_schema", "sequence_schema", "schemaname", "schema_name"
@@ -26,17 +28,6 @@ public final class NamedStandIns {
     private static final List<String> PARTS = List.of("constraint_name", "index_name", "trigger_name");
     private static final List<String> SIZES =
             List.of("table_rows", "data_length", "index_length", "data_free", "row_count_estimate");
-
-    private final Connection connection;
-    private final CatalogMapping mapping;
-    private final Predicate<String> wanted;
-
-    /** @param wanted whether the query may read a column; those that cost a visit to every node are made only then */
-    public NamedStandIns(Connection connection, CatalogMapping mapping, Predicate<String> wanted) {
-        this.connection = connection;
-        this.mapping = mapping;
-        this.wanted = wanted;
-    }
 
     /** A parenthesised query, or null if the relation tells nothing about tables. */
     public @Nullable String of(String relation, String bareName) throws SQLException {
@@ -120,27 +111,27 @@ public final class NamedStandIns {
         }
     }
 
-    private void addUpSizes(StandIn standIn, String homeAndOwner) throws SQLException {
+    private void addUpSizes(StandIn standIn, String owner) throws SQLException {
         for (String size : SIZES) {
             if (standIn.column(size) != null && wanted.test(size)) {
-                setByModel(standIn, size, homeAndOwner, mapping.totals(size));
+                setByModel(standIn, size, owner, mapping.totals(size));
             }
         }
         if (standIn.column("auto_increment") != null && wanted.test("auto_increment")) {
             setByModel(
                     standIn,
                     "auto_increment",
-                    standIn.column("auto_increment") + " > 0 AND " + homeAndOwner,
+                    standIn.column("auto_increment") + " > 0 AND " + owner,
                     mapping.nextIds());
         }
     }
 
-    private void setByModel(StandIn standIn, String column, String homeAndOwner, Map<String, Long> values) {
-        values.forEach((model, value) -> standIn.change(column, homeAndOwner + " = " + text(model), number(value)));
+    private void setByModel(StandIn standIn, String column, String owner, Map<String, Long> values) {
+        values.forEach((model, value) -> standIn.change(column, owner + " = " + text(model), number(value)));
     }
 
-    private void markAlways(StandIn standIn, String homeAndOwner) throws SQLException {
-        String generated = standIn.column("identity_generation") + " IS NOT NULL AND " + homeAndOwner;
+    private void markAlways(StandIn standIn, String owner) throws SQLException {
+        String generated = standIn.column("identity_generation") + " IS NOT NULL AND " + owner;
         for (String model : mapping.alwaysGenerated()) {
             standIn.change("identity_generation", generated + " = " + text(model), "'ALWAYS'");
         }

@@ -286,13 +286,9 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
 
     @Override
     public List<Code> code() throws SQLException {
-        return Queries.list(
-                connection,
-                """
+        return Queries.list(connection, """
                 SELECT 'view', TABLE_NAME, '', VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA = ?1
                 UNION ALL SELECT 'trigger', TRIGGER_NAME, EVENT_OBJECT_TABLE, '' FROM INFORMATION_SCHEMA.TRIGGERS
-                WHERE TRIGGER_SCHEMA = ?1""",
-                row -> new Code(row.getString(1), row.getString(2), row.getString(3), row.getString(4)),
-                schema);
+                WHERE TRIGGER_SCHEMA = ?1""", Code::read, schema);
     }
 }

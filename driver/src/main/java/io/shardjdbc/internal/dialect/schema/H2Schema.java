@@ -30,11 +30,6 @@ final class H2Schema implements StandardSchema {
     }
 
     @Override
-    public boolean isTransactional() {
-        return false;
-    }
-
-    @Override
     public boolean sharesNames(TablePart.Kind kind) {
         return true;
     }

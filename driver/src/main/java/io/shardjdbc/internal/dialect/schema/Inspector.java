@@ -1,15 +1,22 @@
 package io.shardjdbc.internal.dialect.schema;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what one database holds, through one connection. Names are exact and unquoted. */
 public interface Inspector {
 
     /** A stored piece of SQL: a view, routine or trigger. For a trigger, {@code table} is the one that fires it. */
-    record Code(String kind, String name, String table, String text) {}
+    record Code(String kind, String name, String table, String text) {
+        static Code read(ResultSet row) throws SQLException {
+            String text = Objects.requireNonNullElse(row.getString(4), "");
+            return new Code(row.getString(1), row.getString(2), row.getString(3), text);
+        }
+    }
 
     interface Work<T> {
         T run() throws SQLException;

@@ -292,8 +292,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
 
     @Override
     public List<Code> code() throws SQLException {
-        Queries.RowReader<Code> reader = row -> new Code(
-                row.getString(1), row.getString(2), row.getString(3), Objects.requireNonNullElse(row.getString(4), ""));
+
         List<Code> code = new ArrayList<>();
         for (String sql : List.of(
                 "SELECT 'view', TABLE_NAME, '', VIEW_DEFINITION FROM information_schema.VIEWS"
@@ -301,7 +300,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
                 "SELECT 'routine', ROUTINE_NAME, '', ROUTINE_DEFINITION FROM information_schema.ROUTINES"
                         + " WHERE ROUTINE_SCHEMA = DATABASE()",
                 "SELECT 'trigger', TRIGGER_NAME, EVENT_OBJECT_TABLE, ACTION_STATEMENT" + TRIGGERS)) {
-            code.addAll(Queries.list(connection, sql, reader));
+            code.addAll(Queries.list(connection, sql, Code::read));
         }
         return code;
     }

@@ -34,11 +34,6 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     }
 
     @Override
-    public boolean isTransactional() {
-        return false;
-    }
-
-    @Override
     public boolean sharesNames(TablePart.Kind kind) {
         return kind == TablePart.Kind.FOREIGN_KEY
                 || kind == TablePart.Kind.TRIGGER

@@ -4,9 +4,11 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -197,31 +199,6 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     }
 
     @Override
-    public boolean hidesRows(String table) throws SQLException {
-        return new PostgresAccess(connection).hidesRows(qualified(table));
-    }
-
-    @Override
-    public <T> T withAllRows(String table, Work<T> work) throws SQLException {
-        return new PostgresAccess(connection).withAllRows(qualified(table), work);
-    }
-
-    @Override
-    public List<String> sameOwner(String model, String quotedTable) throws SQLException {
-        return new PostgresAccess(connection).sameOwner(qualified(model), quotedTable);
-    }
-
-    @Override
-    public List<String> withoutDefaultGrants(String quotedTable) throws SQLException {
-        return new PostgresAccess(connection).withoutDefaultGrants(quotedTable);
-    }
-
-    @Override
-    public void shareIdentity(String table) throws SQLException {
-        new PostgresAccess(connection).shareIdentity(qualified(table));
-    }
-
-    @Override
     public SearchPath searchPath() throws SQLException {
         List<String> path = Queries.column(connection, "SELECT unnest(current_schemas(false))");
         Map<String, String> shadows = new HashMap<>();
@@ -281,9 +258,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
 
     @Override
     public List<Code> code() throws SQLException {
-        return Queries.list(
-                connection,
-                """
+        return Queries.list(connection, """
                 WITH home AS %s
                 SELECT 'view', relname, '', pg_get_viewdef(oid) FROM pg_class
                 WHERE relkind IN ('v', 'm') AND relnamespace = (TABLE home)
@@ -292,8 +267,80 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                 WHERE pronamespace = (TABLE home) AND prokind IN ('f', 'p') AND lanname NOT IN ('c', 'internal')
                 UNION ALL SELECT 'trigger', tgname, relname, pg_get_functiondef(tgfoid)
                 FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid
-                WHERE NOT tgisinternal AND relnamespace = (TABLE home)""".formatted(IN_SCHEMA),
-                row -> new Code(row.getString(1), row.getString(2), row.getString(3), row.getString(4)),
-                schema);
+                WHERE NOT tgisinternal AND relnamespace = (TABLE home)""".formatted(IN_SCHEMA), Code::read, schema);
+    }
+
+    @Override
+    public boolean hidesRows(String table) throws SQLException {
+        return Queries.any(connection, "SELECT 1 WHERE row_security_active(to_regclass(?))", qualified(table));
+    }
+
+    /** The owner can lift FORCE for the length of the work. The table is locked meanwhile, so nobody else finds it so. */
+    @Override
+    public <T> T withAllRows(String name, Work<T> work) throws SQLException {
+        if (!hidesRows(name)) {
+            return work.run();
+        }
+        String table = qualified(name);
+        String owns = "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND pg_has_role(relowner, 'USAGE')";
+        if (!Queries.any(connection, owns, table)) {
+            throw Errors.refused("This needs every row of " + table + ", and row security may hide some from this role."
+                    + " Use the table's owner, or a role with BYPASSRLS.");
+        }
+        if (!connection.getAutoCommit()) {
+            return unforced(table, work);
+        }
+        connection.setAutoCommit(false);
+        try {
+            T result = unforced(table, work);
+            connection.commit();
+            return result;
+        } finally {
+            connection.rollback();
+            connection.setAutoCommit(true);
+        }
+    }
+
+    private <T> T unforced(String table, Work<T> work) throws SQLException {
+        Savepoint forced = connection.setSavepoint();
+        try {
+            Queries.execute(connection, "ALTER TABLE " + table + " NO FORCE ROW LEVEL SECURITY");
+            T result = work.run();
+            Queries.execute(connection, "ALTER TABLE " + table + " FORCE ROW LEVEL SECURITY");
+            connection.releaseSavepoint(forced);
+            return result;
+        } catch (SQLException | RuntimeException e) {
+            connection.rollback(forced);
+            throw e;
+        }
+    }
+
+    @Override
+    public List<String> sameOwner(String model, String quotedTable) throws SQLException {
+        String sql = "SELECT relowner::regrole::text FROM pg_class WHERE oid = to_regclass(?)";
+        String head = "ALTER TABLE " + quotedTable + " OWNER TO ";
+        return Queries.list(connection, sql, row -> head + row.getString(1), qualified(model));
+    }
+
+    @Override
+    public List<String> withoutDefaultGrants(String quotedTable) throws SQLException {
+        return Queries.list(connection, """
+                SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+                FROM pg_default_acl, aclexplode(defaclacl)
+                WHERE defaclobjtype = 'r' AND pg_get_userbyid(defaclrole) = current_user AND grantee <> defaclrole""", row -> "REVOKE ALL ON " + quotedTable + " FROM " + row.getString(1));
+    }
+
+    @Override
+    public void shareIdentity(String table) throws SQLException {
+        for (String grant : Queries.column(connection, """
+                SELECT DISTINCT format('GRANT USAGE ON SEQUENCE %s TO %s', s.oid::regclass,
+                  CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+                FROM pg_class t JOIN pg_depend ON refobjid = t.oid AND deptype = 'i' AND classid = 'pg_class'::regclass
+                JOIN pg_class s ON s.oid = objid AND s.relkind = 'S' AND pg_has_role(s.relowner, 'USAGE'),
+                LATERAL (SELECT t.relacl UNION ALL SELECT attacl FROM pg_attribute WHERE attrelid = t.oid) a (acl),
+                aclexplode(acl)
+                WHERE t.oid = to_regclass(?) AND privilege_type = 'INSERT' AND grantee <> t.relowner""", qualified(table))) {
+            Queries.execute(connection, grant);
+        }
     }
 }

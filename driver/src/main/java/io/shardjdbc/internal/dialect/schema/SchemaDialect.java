@@ -24,7 +24,9 @@ public interface SchemaDialect {
     Inspector inspect(Connection connection, @Nullable String schema);
 
     /** Whether DDL is part of the transaction. Elsewhere it commits the transaction, and cannot be rolled back. */
-    boolean isTransactional();
+    default boolean isTransactional() {
+        return false;
+    }
 
     /** Whether two tables of a schema cannot both have a part of this kind under one name. */
     boolean sharesNames(TablePart.Kind kind);

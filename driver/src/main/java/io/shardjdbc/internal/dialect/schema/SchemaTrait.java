@@ -38,8 +38,7 @@ public enum SchemaTrait {
     TRIGGERS_IN_JAVA(H2),
     TRIGGERS_IN_FUNCTIONS(POSTGRESQL),
     DEFAULT_ON_NULL(H2),
-    /** Ids come from the table's own counter, and a column that gets one has its NULLs and zeros numbered. */
-    AUTO_INCREMENT(MYSQL, MARIADB),
+
     /** No statement can name an identity column's sequence, so the driver keeps one beside it. */
     HIDDEN_SEQUENCES(H2),
 

@@ -1,7 +1,7 @@
 /**
- * How each database describes its tables ({@link Inspector}) and how it spells DDL and its
- * errors ({@link SchemaDialect}). Speaks plain JDBC about physical tables; knows nothing of
- * shards.
+ * How each database describes its tables ({@link Inspector}), spells DDL ({@link SchemaDialect}) and its errors
+ * ({@link SchemaError}), and what only some do ({@link SchemaTrait}). Start reading at {@link SchemaDialect}. Speaks
+ * plain JDBC about physical tables; knows nothing of shards.
  */
 @NullMarked
 package io.shardjdbc.internal.dialect.schema;
