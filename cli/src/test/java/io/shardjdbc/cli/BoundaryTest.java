@@ -36,7 +36,7 @@ class BoundaryTest {
                         "transfer.Transfers",
                         "admin.Maintenance",
                         "admin.check.ClusterCheck",
-                        "admin.status.Survey",
+                        "admin.status.StatusSurvey",
                         "admin.status.Status");
     }
 

@@ -44,7 +44,7 @@ final class AccountCheck {
     private final RightsDialect rights;
     private final Node node;
     private final Connection connection;
-    private final Report report;
+    private final CheckReport report;
     private final List<Right> denied = new ArrayList<>();
 
     /** The tables on which the account lacks some rights, by those rights. */
@@ -53,7 +53,7 @@ final class AccountCheck {
     private boolean writes;
 
     /** The connection is spent afterwards, since it may hold a temporary table. */
-    AccountCheck(Layout layout, Node node, Connection connection, Report report) {
+    AccountCheck(Layout layout, Node node, Connection connection, CheckReport report) {
         this.layout = layout;
         this.databases = Databases.committed(layout);
         this.rights = RightsDialect.of(layout.dialect());

@@ -25,7 +25,7 @@ public final class ClusterCheck {
     /** Returns the number of problems. */
     public static int run(ClusterLogin login, Listener listener) throws SQLException {
         Configuration settings = login.load();
-        Report report = new Report(listener);
+        CheckReport report = new CheckReport(listener);
         boolean nodesAnswer;
         try (Nodes nodes = Nodes.open(settings, login.user(), login.password())) {
             nodesAnswer = new NodeChecks(nodes, report).run();
@@ -33,7 +33,7 @@ public final class ClusterCheck {
         if (nodesAnswer) {
             try (Cluster cluster = Cluster.open(settings, login.user(), login.password())) {
                 SchemaCheck.run(cluster.catalog()).forEach(report::add);
-                new Trials(cluster, report).run();
+                new DriverTrials(cluster, report).run();
             }
         }
         return report.problems();

@@ -9,7 +9,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 
 /** Whether the nodes answer, are fit to be nodes and are all of one kind, and what a crash could cost them. */
-record NodeChecks(Nodes nodes, Report report) {
+record NodeChecks(Nodes nodes, CheckReport report) {
 
     /** Returns whether every node passed. */
     boolean run() throws SQLException {

@@ -1,5 +1,5 @@
 /**
- * The state of a cluster. Start reading at {@link Survey}. It only reads, through {@code transfer.bulk}, and reports a
+ * The state of a cluster. Start reading at {@link StatusSurvey}. It only reads, through {@code transfer.bulk}, and reports a
  * node that is down instead of failing on it.
  */
 @NullMarked

@@ -2,23 +2,18 @@ package io.shardjdbc.internal.cli.admin;
 
 import io.shardjdbc.internal.admin.check.ClusterCheck;
 import io.shardjdbc.internal.admin.check.ClusterCheck.Verdict;
-import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.tool.Figures;
 import java.sql.SQLException;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "check", description = "Validates the configuration against the live nodes.")
-public final class CheckCommand extends BaseCommand {
-    @Mixin
-    private final ConfigOption config = new ConfigOption();
-
+public final class CheckCommand extends ClusterCommand {
     @Override
     public Integer call() throws SQLException {
-        int problems = ClusterCheck.run(config.login(), this::print);
+        int problems = ClusterCheck.run(login(), this::print);
         out().println(problems == 0 ? "No problems." : Figures.count(problems, "problem") + ".");
         return problems == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
     }

@@ -2,31 +2,26 @@ package io.shardjdbc.internal.cli.admin;
 
 import io.shardjdbc.internal.admin.Maintenance;
 import io.shardjdbc.internal.admin.Maintenance.Job;
-import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.cli.common.ProgressBar;
 import java.sql.SQLException;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "maintain",
         description = "Run one pass of recovery, retention, garbage collection and counter reconciliation.")
-public final class MaintainCommand extends BaseCommand {
+public final class MaintainCommand extends ClusterCommand {
     private static final int BAR_WIDTH = 20;
-
-    @Mixin
-    private final ConfigOption config = new ConfigOption();
 
     @Option(names = "--dry-run", description = "List what would go, and remove nothing.")
     private boolean dryRun;
 
     @Override
     public Integer call() throws SQLException {
-        try (Maintenance maintenance = new Maintenance(config.login(), dryRun)) {
+        try (Maintenance maintenance = new Maintenance(login(), dryRun)) {
             List<Job> jobs = maintenance.jobs();
             boolean failed = false;
             for (int done = 0; done < jobs.size(); done++) {

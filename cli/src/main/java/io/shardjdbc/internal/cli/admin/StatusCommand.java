@@ -6,9 +6,8 @@ import io.shardjdbc.internal.admin.status.Status.NodeState;
 import io.shardjdbc.internal.admin.status.Status.ReplicaState;
 import io.shardjdbc.internal.admin.status.Status.ShardState;
 import io.shardjdbc.internal.admin.status.Status.TableState;
-import io.shardjdbc.internal.admin.status.Survey;
-import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.admin.status.StatusSurvey;
+import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.cli.common.ProgressBar;
 import io.shardjdbc.internal.cli.common.TextTable;
 import io.shardjdbc.internal.tool.Figures;
@@ -18,14 +17,13 @@ import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "status",
         description =
                 "Shows nodes, replica lag, rows and bytes per shard, skew, and transactions in doubt. Exits with 1 if something is down or needs attention.")
-public final class StatusCommand extends BaseCommand {
+public final class StatusCommand extends ClusterCommand {
     private static final int BAR_WIDTH = 30;
     private static final int KILOBYTE = 1024;
 
@@ -34,15 +32,12 @@ public final class StatusCommand extends BaseCommand {
         JSON
     }
 
-    @Mixin
-    private final ConfigOption config = new ConfigOption();
-
     @Option(names = "--format", description = "table (the default) or json.")
     private Format format = Format.TABLE;
 
     @Override
     public Integer call() throws SQLException {
-        Status status = Survey.take(config.login(), () -> new ProgressBar(err(), "counted", Progress.UNKNOWN_TOTAL));
+        Status status = StatusSurvey.take(login(), () -> new ProgressBar(err(), "counted", Progress.UNKNOWN_TOTAL));
         if (format == Format.JSON) {
             out().println(new GsonBuilder()
                     .setPrettyPrinting()

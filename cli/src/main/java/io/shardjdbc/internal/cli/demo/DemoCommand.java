@@ -2,7 +2,6 @@ package io.shardjdbc.internal.cli.demo;
 
 import io.shardjdbc.ShardDriver;
 import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.redis.CacheDemo;
 import io.shardjdbc.internal.tool.Figures;
 import java.io.IOException;
 import java.nio.file.Files;

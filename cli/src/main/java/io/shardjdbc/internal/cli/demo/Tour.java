@@ -8,6 +8,7 @@ import io.shardjdbc.internal.cli.common.ProgressBar;
 import io.shardjdbc.internal.cli.sql.ResultPrinter;
 import io.shardjdbc.internal.cli.sql.ResultPrinter.Format;
 import io.shardjdbc.internal.config.TablePlacement;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.tool.Figures;
 import java.io.IOException;
@@ -79,13 +80,9 @@ final class Tour {
     }
 
     private static long count(Shard shard) throws SQLException {
-        return shard.node().withHelper(node -> {
-            try (Statement statement = node.createStatement();
-                    ResultSet count = statement.executeQuery("SELECT COUNT(*) FROM " + shard.quotedName())) {
-                count.next();
-                return count.getLong(1);
-            }
-        });
+        String sql = "SELECT COUNT(*) FROM " + shard.quotedName();
+        return Long.parseLong(
+                shard.node().withHelper(node -> Queries.column(node, sql)).get(0));
     }
 
     private static String shortened(String sql) {

@@ -17,8 +17,8 @@ final class HashPerRow implements Hashes {
     /** Doubled braces are literal ones, as for a cluster's hash tags. */
     private static final Pattern PIECE = Pattern.compile("(\\{\\{|}})|\\{([^{}]+)}|([^{}]+)|[{}]");
 
-    private final Values values;
-    private final Sender sender;
+    private final RowBytes values;
+    private final HashSender sender;
     private final List<byte[]> fields;
 
     /** The text before each of the key's columns, and after the last. */
@@ -27,7 +27,7 @@ final class HashPerRow implements Hashes {
     private final List<Integer> keyColumns = new ArrayList<>();
     private long skipped;
 
-    HashPerRow(String template, Values values, Sender sender) {
+    HashPerRow(String template, RowBytes values, HashSender sender) {
         if (Set.copyOf(values.labels()).size() < values.labels().size()) {
             throw new IllegalArgumentException(
                     "Two of the columns " + values.labels() + " would be one field. Give them different aliases.");

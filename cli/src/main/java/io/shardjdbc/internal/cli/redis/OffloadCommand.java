@@ -1,15 +1,13 @@
 package io.shardjdbc.internal.cli.redis;
 
 import io.shardjdbc.internal.cache.offload.ValueMove;
-import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.cli.common.ProgressBar;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.tool.Figures;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Moves the values that a table already has. */
@@ -17,10 +15,7 @@ import picocli.CommandLine.Option;
         name = "offload",
         description = "Move the existing values of offloaded columns to Redis, or back. Safe beside live writes, and to"
                 + " stop and run again.")
-public final class OffloadCommand extends BaseCommand {
-    @Mixin
-    private final ConfigOption config = new ConfigOption();
-
+public final class OffloadCommand extends ClusterCommand {
     @Option(names = "--table", required = true, description = "A table that has the offload option.")
     private String table = "";
 
@@ -33,7 +28,7 @@ public final class OffloadCommand extends BaseCommand {
     @Override
     public Integer call() throws SQLException {
         String where = back ? "back to the database" : "to Redis";
-        try (Cluster cluster = config.login().openCluster()) {
+        try (Cluster cluster = login().openCluster()) {
             ValueMove move = cluster.caching().offload().move(table, back);
             long rows = move.rowsToMove();
             if (dryRun) {

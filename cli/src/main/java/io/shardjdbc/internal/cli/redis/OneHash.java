@@ -11,13 +11,13 @@ import java.util.List;
 final class OneHash implements Hashes {
     private static final int FIELDS_PER_COMMAND = 500;
 
-    private final Values values;
-    private final Sender sender;
+    private final RowBytes values;
+    private final HashSender sender;
     private final List<byte[]> command = new ArrayList<>();
     private long bytes;
     private long skipped;
 
-    OneHash(String name, Values values, Sender sender) {
+    OneHash(String name, RowBytes values, HashSender sender) {
         if (values.labels().size() != 2) {
             throw new IllegalArgumentException("With --hash the query must give two columns, a field and its value,"
                     + " but it gives " + values.labels() + ". For a hash per row, use --key.");
@@ -38,7 +38,7 @@ final class OneHash implements Hashes {
         command.add(field);
         command.add(value);
         bytes += field.length + value.length;
-        if (command.size() > 2 * FIELDS_PER_COMMAND || bytes > Sender.BATCH_BYTES) {
+        if (command.size() > 2 * FIELDS_PER_COMMAND || bytes > HashSender.BATCH_BYTES) {
             flush();
         }
     }

@@ -3,8 +3,7 @@ package io.shardjdbc.internal.cli.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.shardjdbc.internal.cache.Plugins;
-import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.cli.common.ProgressBar;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.plugin.redis.HashLoader;
@@ -20,16 +19,12 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Streams a query's rows into Redis hashes. */
 @Command(name = "to-redis", description = "Load a query's rows into a Redis hash, or into a hash per row.")
-public final class ToRedisCommand extends BaseCommand {
+public final class ToRedisCommand extends ClusterCommand {
     private static final int FETCH_SIZE = 2_000;
-
-    @Mixin
-    private final ConfigOption config = new ConfigOption();
 
     @Option(names = "--query", required = true, paramLabel = "SQL", description = "The query.")
     private String query = "";
@@ -52,12 +47,12 @@ public final class ToRedisCommand extends BaseCommand {
     public Integer call() throws SQLException, IOException {
         long started = System.nanoTime();
         try (HashLoader loader = loader();
-                Sender sender = new Sender(loader);
-                Connection connection = config.login().connect();
+                HashSender sender = new HashSender(loader);
+                Connection connection = login().connect();
                 Statement statement = connection.createStatement()) {
             statement.setFetchSize(FETCH_SIZE);
             try (ResultSet rows = statement.executeQuery(query)) {
-                Hashes hashes = hashes(new Values(rows), sender);
+                Hashes hashes = hashes(new RowBytes(rows), sender);
                 long read = copy(rows, hashes);
                 sender.finish();
                 out().printf(
@@ -92,13 +87,13 @@ public final class ToRedisCommand extends BaseCommand {
 
     private HashLoader loader() throws SQLException {
         try {
-            return new HashLoader(Plugins.address(config.login().load()));
+            return new HashLoader(Plugins.address(login().load()));
         } catch (IllegalArgumentException e) {
             throw Errors.configuration(String.valueOf(e.getMessage()), e);
         }
     }
 
-    private Hashes hashes(Values values, Sender sender) {
+    private Hashes hashes(RowBytes values, HashSender sender) {
         try {
             return target.hash != null
                     ? new OneHash(target.hash, values, sender)

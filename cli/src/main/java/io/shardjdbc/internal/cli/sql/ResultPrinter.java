@@ -12,8 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a statement and streams what it answers. In CSV and JSON, only data goes to standard output. */
-public final class ResultPrinter {
+/**
+ * Runs a statement and streams what it answers. In CSV and JSON, only data goes to standard output.
+ *
+ * @param verbatim leaves text in CSV as it is even where a spreadsheet would take it for a formula
+ */
+public record ResultPrinter(PrintWriter out, PrintWriter err, ResultPrinter.Format format, boolean verbatim) {
     public enum Format {
         TABLE,
         CSV,
@@ -21,19 +25,6 @@ public final class ResultPrinter {
     }
 
     private static final int FETCH_SIZE = 1000;
-
-    private final PrintWriter out;
-    private final PrintWriter err;
-    private final Format format;
-    private final boolean verbatim;
-
-    /** {@code verbatim} leaves text in CSV as it is even where a spreadsheet would take it for a formula. */
-    public ResultPrinter(PrintWriter out, PrintWriter err, Format format, boolean verbatim) {
-        this.out = out;
-        this.err = err;
-        this.format = format;
-        this.verbatim = verbatim;
-    }
 
     public void run(Statement statement, String sql) throws SQLException, IOException {
         statement.setFetchSize(FETCH_SIZE);
@@ -64,25 +55,25 @@ public final class ResultPrinter {
                 labels.add(columns.getColumnLabel(column));
                 cells.add(PrintedCell.of(columns, column));
             }
-            RowPrinter writer = writer(labels, cells);
+            RowPrinter printer = printer(labels, cells);
             long count = 0;
             while (result.next()) {
                 List<@Nullable String> values = new ArrayList<>();
                 for (int i = 0; i < cells.size(); i++) {
                     values.add(cells.get(i).read(result, i + 1));
                 }
-                writer.row(values);
+                printer.row(values);
                 if (++count % FETCH_SIZE == 0) {
                     requireWritten();
                 }
             }
-            writer.finish();
+            printer.finish();
             requireWritten();
             return count;
         }
     }
 
-    private RowPrinter writer(List<String> labels, List<PrintedCell> cells) throws IOException {
+    private RowPrinter printer(List<String> labels, List<PrintedCell> cells) throws IOException {
         return switch (format) {
             case TABLE -> new TableRows(out, labels, cells);
             case CSV -> new CsvRows(out, labels, cells, verbatim);

@@ -2,8 +2,7 @@ package io.shardjdbc.internal.cli.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.cli.common.Terminals;
 import io.shardjdbc.internal.cli.sql.ResultPrinter.Format;
 import java.io.BufferedReader;
@@ -19,15 +18,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Runs statements from an argument, a file, a pipe or a prompt. */
 @Command(name = "sql", description = "Runs SQL on the logical database; without -e or -f, from a prompt or a pipe.")
-public final class SqlCommand extends BaseCommand {
-    @Mixin
-    private final ConfigOption config = new ConfigOption();
-
+public final class SqlCommand extends ClusterCommand {
     @ArgGroup
     private Source source = new Source();
 
@@ -55,7 +50,7 @@ public final class SqlCommand extends BaseCommand {
 
     @Override
     public Integer call() throws SQLException, IOException {
-        try (Connection connection = config.login().connect()) {
+        try (Connection connection = login().connect()) {
             SqlSession session = new SqlSession(connection, new ResultPrinter(out(), err(), format, verbatim));
             if (source.statements != null) {
                 SqlScript.run(new StringReader(source.statements), "-e", session);

@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.cli.transfer;
 
-import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.cli.common.TextTable;
 import io.shardjdbc.internal.tool.Figures;
 import io.shardjdbc.internal.transfer.Transfers;
@@ -10,14 +9,10 @@ import java.sql.SQLException;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "import", description = "Splits an existing database, schema and rows, into the shards.")
-public final class ImportCommand extends BaseCommand {
-    @Mixin
-    private final ConfigOption config = new ConfigOption();
-
+public final class ImportCommand extends ClusterCommand {
     @Option(
             names = "--from",
             required = true,
@@ -32,7 +27,7 @@ public final class ImportCommand extends BaseCommand {
     public Integer call() throws SQLException {
         long started = System.nanoTime();
         List<ImportedTable> tables =
-                new Transfers(config.login(), new PrintingListener(out(), err())).importFrom(from, dryRun);
+                new Transfers(login(), new PrintingListener(out(), err())).importFrom(from, dryRun);
         if (tables.isEmpty()) {
             out().println("The rows were already there; the import is now complete.");
             return ExitCode.OK;

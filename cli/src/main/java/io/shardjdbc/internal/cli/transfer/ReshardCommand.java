@@ -1,22 +1,17 @@
 package io.shardjdbc.internal.cli.transfer;
 
-import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.transfer.Transfers;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "reshard",
         description =
                 "Moves rows to a new layout. Applications can read while rows are copied; their writes to the moving tables are refused.")
-public final class ReshardCommand extends BaseCommand {
-    @Mixin
-    private final ConfigOption config = new ConfigOption();
-
+public final class ReshardCommand extends ClusterCommand {
     @Option(names = "--to", required = true, paramLabel = "NEW_CONFIG", description = "The configuration to move to.")
     private String to = "";
 
@@ -25,7 +20,7 @@ public final class ReshardCommand extends BaseCommand {
 
     @Override
     public Integer call() throws SQLException {
-        new Transfers(config.login(), new PrintingListener(out(), err())).reshard(to, dryRun);
+        new Transfers(login(), new PrintingListener(out(), err())).reshard(to, dryRun);
         return ExitCode.OK;
     }
 }

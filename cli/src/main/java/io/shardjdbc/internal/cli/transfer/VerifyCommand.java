@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.cli.transfer;
 
-import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.common.ConfigOption;
+import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.tool.Figures;
 import io.shardjdbc.internal.transfer.Transfers;
 import io.shardjdbc.internal.transfer.Transfers.Checked;
@@ -9,17 +8,13 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "verify",
         description =
                 "Checks placement, index tables and broadcast copies, and compares the rows with a plain database.")
-public final class VerifyCommand extends BaseCommand {
-    @Mixin
-    private final ConfigOption config = new ConfigOption();
-
+public final class VerifyCommand extends ClusterCommand {
     @Option(
             names = "--against",
             paramLabel = "JDBC_URL",
@@ -28,7 +23,7 @@ public final class VerifyCommand extends BaseCommand {
 
     @Override
     public Integer call() throws SQLException {
-        Checked checked = new Transfers(config.login(), new PrintingListener(out(), err())).verify(against);
+        Checked checked = new Transfers(login(), new PrintingListener(out(), err())).verify(against);
         String scope = Figures.count(checked.tables().size(), "table")
                 + (against == null ? "" : " and " + Figures.count(checked.rows(), "row"));
         out().println("Checked " + scope + ": "

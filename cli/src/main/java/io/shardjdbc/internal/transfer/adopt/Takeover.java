@@ -16,7 +16,7 @@ import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.Caches;
-import io.shardjdbc.internal.transfer.bulk.Counters;
+import io.shardjdbc.internal.transfer.bulk.IdCounters;
 import io.shardjdbc.internal.transfer.verify.Findings;
 import io.shardjdbc.internal.transfer.verify.StoredCodeCheck;
 import io.shardjdbc.internal.transfer.verify.TableChecks;
@@ -96,7 +96,7 @@ public record Takeover(BulkConnections bulk, TransferListener listener) {
                     if (before.uniqueKeys().stream().anyMatch(key -> key.indexTable() != null)) {
                         rebuildIndexTables(catalog, before.layout());
                     }
-                    Counters.advance(bulk, catalog, bulk.table(before.layout()), BigInteger.ZERO);
+                    IdCounters.advance(bulk, catalog, bulk.table(before.layout()), BigInteger.ZERO);
                     return true;
                 });
             }

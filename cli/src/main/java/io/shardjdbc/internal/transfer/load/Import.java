@@ -19,7 +19,7 @@ import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.BulkWriter;
 import io.shardjdbc.internal.transfer.bulk.Caches;
-import io.shardjdbc.internal.transfer.bulk.Counters;
+import io.shardjdbc.internal.transfer.bulk.IdCounters;
 import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import io.shardjdbc.internal.transfer.bulk.RowPlacer;
@@ -57,7 +57,7 @@ public final class Import {
     private final Connection logical;
     private final PlainDatabase plain;
     private final Inventory inventory;
-    private final Definitions definitions;
+    private final PlainDdl definitions;
     private Fields note = Fields.NONE;
 
     public Import(BulkConnections bulk, Catalog catalog, Connection logical, PlainDatabase plain, Inventory inventory) {
@@ -66,7 +66,7 @@ public final class Import {
         this.logical = logical;
         this.plain = plain;
         this.inventory = inventory;
-        definitions = new Definitions(plain);
+        definitions = new PlainDdl(plain);
     }
 
     /** Returns the rows of each table; nothing if an earlier run loaded them. */
@@ -81,7 +81,7 @@ public final class Import {
             rows = createAndLoad(source, listener);
         }
         Fences.lift(catalog, note.all("table"));
-        List<String> rejected = new Finishing(bulk, catalog, logical, plain, inventory).run(note.all("made"));
+        List<String> rejected = new RemainingKeys(bulk, catalog, logical, plain, inventory).run(note.all("made"));
         bulk.removeNote(NOTE);
         if (!rejected.isEmpty()) {
             throw Errors.refused(
@@ -166,7 +166,7 @@ public final class Import {
             new IndexTables(bulk.databases()).rebuild(bulk.layout().of(source.name()));
             BigInteger next =
                     new CounterDialect(plain.dialect()).next(plain.connection(), source.name(), plain.shape(source));
-            Counters.advance(bulk, catalog, bulk.table(bulk.layout().of(source.name())), next);
+            IdCounters.advance(bulk, catalog, bulk.table(bulk.layout().of(source.name())), next);
         }
         for (SchemaObject object : inventory.objects()) {
             if (object.kind().equals(SchemaObject.SEQUENCE)) {

@@ -25,7 +25,7 @@ import java.util.Objects;
  * Moves tables to a new layout, in two parts.
  *
  * <p>The copy runs with writes fenced and reads going on. It fills only scratch tables, so whatever stops it, it can be
- * thrown away. The {@link Switch} runs with reads fenced too. It is written down before it starts, and from then on the
+ * thrown away. The {@link LayoutSwitch} runs with reads fenced too. It is written down before it starts, and from then on the
  * only way is forward. A note on the default node tells a later run which of the two it has found.
  */
 public final class Reshard {
@@ -48,14 +48,14 @@ public final class Reshard {
     }
 
     public void rehearse() throws SQLException {
-        if (Switch.hasBegun(note())) {
+        if (LayoutSwitch.hasBegun(note())) {
             listener.note("A reshard was stopped during its switch. Run it again without --dry-run to finish it.");
             return;
         }
-        List<Copy> copies = new ArrayList<>();
+        List<TableCopy> copies = new ArrayList<>();
         try (Progress progress = listener.begin("read", Progress.UNKNOWN_TOTAL)) {
             for (TableMove move : new Preflight(bulk, old, listener).moves()) {
-                Copy copy = new Copy(bulk, move);
+                TableCopy copy = new TableCopy(bulk, move);
                 copy.rehearse(progress);
                 copies.add(copy);
             }
@@ -71,7 +71,7 @@ public final class Reshard {
             bulk.excludeOtherCommands(catalog);
             // A commit in doubt holds its rows, and the fence would wait for it for ever.
             transactions.recover();
-            if (Switch.hasBegun(note())) {
+            if (LayoutSwitch.hasBegun(note())) {
                 locks.change(note().all("table"));
             } else {
                 abandon(catalog);
@@ -79,7 +79,7 @@ public final class Reshard {
                     return;
                 }
             }
-            new Switch(bulk, catalog, note()).run(listener);
+            new LayoutSwitch(bulk, catalog, note()).run(listener);
         }
     }
 
@@ -104,13 +104,13 @@ public final class Reshard {
                     moves.stream().map(move -> move.from().layout()).toList(),
                     false,
                     "This table takes no writes while `shard reshard` moves its rows. If that was stopped, run it again.");
-            List<Copy> copies = verifiedCopies(names);
+            List<TableCopy> copies = verifiedCopies(names);
             listener.counted(counts(copies), true);
-            bulk.saveNote(NOTE, Switch.plan(bulk, copies, note()));
+            bulk.saveNote(NOTE, LayoutSwitch.plan(bulk, copies, note()));
             return true;
         } catch (SQLException e) {
             try {
-                if (!Switch.hasBegun(note())) {
+                if (!LayoutSwitch.hasBegun(note())) {
                     abandon(catalog);
                 }
             } catch (SQLException leftForTheNextRun) {
@@ -120,13 +120,13 @@ public final class Reshard {
         }
     }
 
-    private List<Copy> verifiedCopies(List<String> tables) throws SQLException {
+    private List<TableCopy> verifiedCopies(List<String> tables) throws SQLException {
         for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
-            List<Copy> copies = new ArrayList<>();
+            List<TableCopy> copies = new ArrayList<>();
             try (Progress progress = listener.begin("copied from", Progress.UNKNOWN_TOTAL)) {
                 for (String table : tables) {
                     // Made anew, since a date table may have appeared before the fence went up.
-                    Copy copy = new Copy(bulk, Objects.requireNonNull(TableMove.of(bulk, old.of(table))));
+                    TableCopy copy = new TableCopy(bulk, Objects.requireNonNull(TableMove.of(bulk, old.of(table))));
                     copy.run(progress);
                     copies.add(copy);
                 }
@@ -140,10 +140,10 @@ public final class Reshard {
                 + " times over, so nothing was changed." + " Is something writing to the shards without the driver?");
     }
 
-    private boolean areVerified(List<Copy> copies) throws SQLException {
+    private boolean areVerified(List<TableCopy> copies) throws SQLException {
         try (Progress progress = listener.begin(
-                "verified", 2 * copies.stream().mapToLong(Copy::rows).sum())) {
-            for (Copy copy : copies) {
+                "verified", 2 * copies.stream().mapToLong(TableCopy::rows).sum())) {
+            for (TableCopy copy : copies) {
                 if (!copy.isVerified(progress)) {
                     return false;
                 }
@@ -186,7 +186,7 @@ public final class Reshard {
         }
     }
 
-    private static List<MovingRows> counts(List<Copy> copies) {
+    private static List<MovingRows> counts(List<TableCopy> copies) {
         return copies.stream()
                 .map(copy -> new MovingRows(copy.move().name(), copy.rows(), copy.moved()))
                 .toList();

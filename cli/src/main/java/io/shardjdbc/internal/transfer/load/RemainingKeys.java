@@ -15,7 +15,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Adds the indexes and foreign keys that loaded tables still lack. */
-record Finishing(BulkConnections bulk, Catalog catalog, Connection logical, PlainDatabase plain, Inventory inventory) {
+record RemainingKeys(
+        BulkConnections bulk, Catalog catalog, Connection logical, PlainDatabase plain, Inventory inventory) {
 
     /** Returns the statements that no second run would get through, each with its reason. They do not stop the others. */
     List<String> run(List<String> tables) throws SQLException {
@@ -39,7 +40,7 @@ record Finishing(BulkConnections bulk, Catalog catalog, Connection logical, Plai
 
     private List<String> missing(PlainTable source) throws SQLException {
         Table table = bulk.table(bulk.layout().of(source.name()));
-        Definitions definitions = new Definitions(plain);
+        PlainDdl definitions = new PlainDdl(plain);
         Map<String, String> indexes = definitions.laterIndexes(source);
         table.shape().indexes().forEach(index -> indexes.remove(catalog.logicalObjectName(table, index.name())));
         List<String> statements = new ArrayList<>(indexes.values());

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Does on the nodes and in Redis what the driver will, in ways that leave nothing behind. */
-record Trials(Cluster cluster, Report report) {
+record DriverTrials(Cluster cluster, CheckReport report) {
     void run() throws SQLException {
         List<Table> tables = tables();
 

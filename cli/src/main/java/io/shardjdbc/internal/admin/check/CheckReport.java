@@ -7,11 +7,11 @@ import io.shardjdbc.internal.tool.Failures;
 import java.sql.SQLException;
 
 /** Passes on the verdict on each thing checked, and counts the problems. */
-final class Report {
+final class CheckReport {
     private final ClusterCheck.Listener listener;
     private int problems;
 
-    Report(ClusterCheck.Listener listener) {
+    CheckReport(ClusterCheck.Listener listener) {
         this.listener = listener;
     }
 

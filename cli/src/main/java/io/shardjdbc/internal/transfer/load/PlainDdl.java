@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The DDL that makes a plain database's tables again, to be run through the driver. */
-record Definitions(PlainDatabase plain) {
+record PlainDdl(PlainDatabase plain) {
 
     /** What must be there before the rows: the table, with the keys that decide whether they are valid. */
     List<String> creation(PlainTable table) throws SQLException {

@@ -27,13 +27,13 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** Asks the nodes for a {@link Status}. */
-public final class Survey {
+public final class StatusSurvey {
     private final BulkConnections bulk;
     private final Progress progress;
     private final Set<Node> up = new HashSet<>();
     private final Set<String> problems = new LinkedHashSet<>();
 
-    private Survey(BulkConnections bulk, Progress progress) {
+    private StatusSurvey(BulkConnections bulk, Progress progress) {
         this.bulk = bulk;
         this.progress = progress;
     }
@@ -42,7 +42,7 @@ public final class Survey {
     public static Status take(ClusterLogin login, Supplier<Progress> begin) throws SQLException {
         try (BulkConnections bulk = BulkConnections.open(login.load(), login);
                 Progress progress = begin.get()) {
-            return new Survey(bulk, progress).take();
+            return new StatusSurvey(bulk, progress).take();
         }
     }
 

@@ -5,8 +5,8 @@ import io.shardjdbc.internal.tool.ClusterLogin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that name a cluster. A command declares {@code @Mixin private final ConfigOption config = new ...}. */
-public final class ConfigOption {
+/** A command that takes the options which name a cluster. */
+public abstract class ClusterCommand extends BaseCommand {
     @Option(
             names = {"-c", "--config"},
             required = true,
@@ -24,7 +24,7 @@ public final class ConfigOption {
             description = "That user's password; asked for if no value follows. Default: the variable SHARD_PASSWORD.")
     private @Nullable String password;
 
-    public ClusterLogin login() {
+    protected final ClusterLogin login() {
         return new ClusterLogin(
                 location.startsWith(ShardDriver.URL_PREFIX)
                         ? location.substring(ShardDriver.URL_PREFIX.length())

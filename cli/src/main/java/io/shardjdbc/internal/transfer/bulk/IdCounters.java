@@ -16,10 +16,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Carries the position of a table's AUTO_INCREMENT, serial or identity column along with its rows. */
-public final class Counters {
+public final class IdCounters {
     private static final BigInteger LAST_CENTRAL_ID = BigInteger.valueOf(Long.MAX_VALUE);
 
-    private Counters() {}
+    private IdCounters() {}
 
     /** Returns the id that a logical table would give next, or 0 if it generates none. It may use that id up. */
     public static BigInteger next(BulkConnections bulk, Table table) throws SQLException {

@@ -13,7 +13,7 @@ import java.util.List;
  *
  * @param words statements, or for a rename the two names
  */
-record Step(Action action, String node, List<String> words) {
+record SwitchStep(Action action, String node, List<String> words) {
     private static final String SEPARATOR = "\0";
     private static final String DONE = MoveTables.PREFIX + "done";
 
@@ -25,13 +25,13 @@ record Step(Action action, String node, List<String> words) {
         RENAME
     }
 
-    static Step of(Action action, Node node, String... words) {
-        return new Step(action, node.name(), List.of(words));
+    static SwitchStep of(Action action, Node node, String... words) {
+        return new SwitchStep(action, node.name(), List.of(words));
     }
 
-    static Step decode(String stored) {
+    static SwitchStep decode(String stored) {
         List<String> parts = List.of(stored.split(SEPARATOR, -1));
-        return new Step(Action.valueOf(parts.get(0)), parts.get(1), parts.subList(2, parts.size()));
+        return new SwitchStep(Action.valueOf(parts.get(0)), parts.get(1), parts.subList(2, parts.size()));
     }
 
     String encode() {

@@ -12,14 +12,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The current row of a result as Redis takes it: bytes as they are, and anything else as its text in UTF-8. */
-final class Values {
+final class RowBytes {
     private static final Set<Integer> BYTES = Set.of(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB);
 
     private final ResultSet rows;
     private final List<String> labels = new ArrayList<>();
     private final boolean[] binary;
 
-    Values(ResultSet rows) throws SQLException {
+    RowBytes(ResultSet rows) throws SQLException {
         ResultSetMetaData columns = rows.getMetaData();
         this.rows = rows;
         this.binary = new boolean[columns.getColumnCount()];

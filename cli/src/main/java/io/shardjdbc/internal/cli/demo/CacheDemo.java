@@ -1,6 +1,7 @@
-package io.shardjdbc.internal.cli.redis;
+package io.shardjdbc.internal.cli.demo;
 
 import io.shardjdbc.ShardDataSource;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.execute.Cluster;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -15,7 +16,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The demo of offloaded columns, cached results and counters, on in-memory databases of its own. */
-public final class CacheDemo {
+final class CacheDemo {
     private static final int ARTICLES = 10_000;
     private static final int AUTHORS = 50;
     private static final int TIMINGS = 21;
@@ -49,12 +50,12 @@ public final class CacheDemo {
     private final String nodeUrl = "jdbc:h2:mem:" + UUID.randomUUID() + "_";
 
     /** Without a URL, it uses the in-process store. */
-    public CacheDemo(PrintWriter out, @Nullable String redisUrl) {
+    CacheDemo(PrintWriter out, @Nullable String redisUrl) {
         this.out = out;
         this.redisUrl = redisUrl;
     }
 
-    public void run() throws SQLException {
+    void run() throws SQLException {
         // An in-memory database lasts while a connection to it is open.
         try (Connection first = DriverManager.getConnection(nodeUrl + 0 + NO_OWN_CACHE);
                 Connection second = DriverManager.getConnection(nodeUrl + 1 + NO_OWN_CACHE);
@@ -72,7 +73,7 @@ public final class CacheDemo {
                 showOffload(db, second);
                 showCache(db);
                 showCounter(db);
-                execute(db, "DROP TABLE article");
+                Queries.execute(db, "DROP TABLE article");
                 if (redisUrl != null) {
                     db.unwrap(Cluster.class).caching().maintain(false).forEach(out::println);
                 }
@@ -81,7 +82,7 @@ public final class CacheDemo {
     }
 
     private static void load(Connection db) throws SQLException {
-        execute(
+        Queries.execute(
                 db,
                 "CREATE TABLE article (author INT, id INT, views INT, body VARCHAR(4000), PRIMARY KEY (author, id))");
         try (PreparedStatement insert = db.prepareStatement("INSERT INTO article VALUES (?, ?, ?, ?)")) {
@@ -120,7 +121,7 @@ public final class CacheDemo {
     }
 
     private void showAfter(Connection db, String write, String query) throws SQLException {
-        execute(db, write);
+        Queries.execute(db, write);
         out.println("  after " + write + ": " + firstRow(db, query));
         out.println();
         out.flush();
@@ -143,12 +144,6 @@ public final class CacheDemo {
                 ResultSet rows = statement.executeQuery(query)) {
             rows.next();
             return rows.getString(1) + (rows.getMetaData().getColumnCount() > 1 ? ", " + rows.getString(2) : "");
-        }
-    }
-
-    private static void execute(Connection db, String sql) throws SQLException {
-        try (Statement statement = db.createStatement()) {
-            statement.execute(sql);
         }
     }
 }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Copies the rows that must move into scratch tables, lists those that must leave, and checks the outcome. It changes no
  * table that applications read.
  */
-final class Copy {
+final class TableCopy {
     private final BulkConnections bulk;
     private final TableMove move;
     private final Set<Vessel> receiving = new HashSet<>();
@@ -42,7 +42,7 @@ final class Copy {
         void accept(P place, @Nullable Object[] row) throws SQLException;
     }
 
-    Copy(BulkConnections bulk, TableMove move) {
+    TableCopy(BulkConnections bulk, TableMove move) {
         this.bulk = bulk;
         this.move = move;
     }

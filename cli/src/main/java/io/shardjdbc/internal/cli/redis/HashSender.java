@@ -14,7 +14,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /** Sends commands in order on a thread of its own, so that Redis works while more rows are read. */
-final class Sender implements AutoCloseable {
+final class HashSender implements AutoCloseable {
     static final int BATCH_BYTES = 512 * 1024;
 
     private static final int BYTES_PER_ARGUMENT = 24;
@@ -27,7 +27,7 @@ final class Sender implements AutoCloseable {
     private long bytes;
 
     /** Connects while the query starts, and so that a result with no rows still tells of a wrong address. */
-    Sender(HashLoader loader) {
+    HashSender(HashLoader loader) {
         this.loader = loader;
         sending.add(thread.submit(() -> {
             loader.ping();
