@@ -19,11 +19,6 @@ public record ReadBehaviour(Dialect dialect) {
                     + "|invalid type name \"([^\"]+)\\.[^.\"]+%(?i:TYPE)\"");
     private static final Pattern MYSQL_MISSING = Pattern.compile("Table '([^']+)' doesn't exist");
 
-    /** Whether a derived table's ORDER BY is ignored unless its rows must be worked out first, as groups must. */
-    public boolean dropsPlainDerivedOrder() {
-        return dialect == Dialect.MARIADB;
-    }
-
     /** Whether the error is about a statement's text, and not about its rows, the account or the server. */
     public boolean rejectsText(SQLException error) {
         String state = String.valueOf(error.getSQLState());
@@ -54,10 +49,5 @@ public record ReadBehaviour(Dialect dialect) {
         Matcher name = (dialect.isMySqlFamily() ? MYSQL_MISSING : POSTGRES_MISSING)
                 .matcher(String.valueOf(error.getMessage()));
         return name.find() ? List.of(name.group(name.group(1) == null ? 2 : 1).split("\\.", -1)) : List.of();
-    }
-
-    /** Whether an alias must differ from the names of other schemas' tables in the same FROM clause. */
-    public boolean aliasClashesAcrossSchemas() {
-        return dialect == Dialect.POSTGRESQL;
     }
 }

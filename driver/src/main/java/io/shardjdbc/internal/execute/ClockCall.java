@@ -1,5 +1,7 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.dialect.query.Functions;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
@@ -14,15 +16,17 @@ import org.jspecify.annotations.Nullable;
  * @param listed it is in a select list or RETURNING, where it may give a column its name, or in a clause that must match one
  */
 public record ClockCall(Span span, boolean listed) {
-    private static final String[] FUNCTIONS = {
-        "NOW", "CURDATE", "CURTIME", "UNIX_TIMESTAMP", "TRANSACTION_TIMESTAMP", "STATEMENT_TIMESTAMP"
-    };
-    private static final String[] ONLY_ON_MYSQL = {"UTC_DATE", "UTC_TIME", "UTC_TIMESTAMP"};
-
     public static List<ClockCall> in(Tokens tokens) {
         List<ClockCall> calls = new ArrayList<>();
         findCalls(tokens, tokens.all(), false, calls);
         return calls;
+    }
+
+    /** The value, in a form that gives a column the same label as the call did. */
+    public String replacement(StatementRun run, String value, String label) {
+        return listed && run.has(Semantics.LABELS_BY_FUNCTION)
+                ? " (SELECT " + value + " AS \"" + label + "\")"
+                : " " + value;
     }
 
     private static void findCalls(Tokens tokens, Span span, boolean inList, List<ClockCall> calls) {
@@ -46,9 +50,10 @@ public record ClockCall(Span span, boolean listed) {
         boolean called = tokens.is(at + 1, "(");
         int end = called ? tokens.after(at + 1) : at + 1;
         boolean plain = !called || end == at + 3 || (end == at + 4 && tokens.is(at + 2, TokenKind.NUMBER));
-        boolean foreign = !tokens.syntax().dialect().isMySqlFamily() && tokens.isAny(at, ONLY_ON_MYSQL);
-        boolean clock = (Expressions.readsClock(tokens, at) && !foreign) || (called && tokens.isAny(at, FUNCTIONS));
-        if (!clock || !plain || !tokens.is(at, TokenKind.WORD) || tokens.is(at - 1, "AS")) {
+        boolean clock = tokens.is(at, TokenKind.WORD)
+                && (called || Expressions.readsClock(tokens, at))
+                && Functions.readsClock(tokens.text(at), tokens.syntax().dialect());
+        if (!clock || !plain || tokens.is(at - 1, "AS")) {
             return null;
         }
         if (tokens.is(at - 1, ".")) {

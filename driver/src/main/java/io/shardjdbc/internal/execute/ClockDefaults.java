@@ -46,7 +46,9 @@ final class ClockDefaults {
         Tokens tokens = Tokens.of(sql, run.tokens.syntax());
         Outline outline;
         try {
-            outline = tokens.isAny(0, "INSERT", "UPDATE", "WITH") ? Outline.of(tokens) : null;
+            outline = tokens.isAny(0, "INSERT", "UPDATE", "WITH")
+                    ? tokens.parsed().outline()
+                    : null;
         } catch (UnreadableException e) {
             // It names no managed table, or it would have been refused, so the database may still know it.
             return sql;

@@ -15,7 +15,7 @@ public final class ColumnSql {
 
     public static String columnList(StatementRun run, List<Column> columns) {
         StringJoiner list = new StringJoiner(", ", " (", ")");
-        columns.forEach(column -> list.add(run.tokens.syntax().quote(column.name())));
+        columns.forEach(column -> list.add(run.quote(column)));
         return list.toString();
     }
 
@@ -24,24 +24,21 @@ public final class ColumnSql {
         StringJoiner list = new StringJoiner(", ");
         for (Column column : columns) {
             // With its own name, the converted value would take the column's place in an ORDER BY.
-            list.add(run.cluster.staging.fetch(run.tokens.syntax().quote(column.name()), column.type()) + " AS shard_c"
-                    + column.position());
+            list.add(run.cluster.staging.fetch(run.quote(column), column.type()) + " AS shard_c" + column.position());
         }
         return list.toString();
     }
 
     public static Sql one(StatementRun run, Sql sql, List<Column> columns, List<Binding> values) {
         for (int i = 0; i < columns.size(); i++) {
-            sql.separate(i, " AND ")
-                    .add(run.tokens.syntax().quote(columns.get(i).name()) + " = ")
-                    .value(values.get(i));
+            sql.separate(i, " AND ").add(run.quote(columns.get(i)) + " = ").value(values.get(i));
         }
         return sql;
     }
 
     public static Sql anyOf(StatementRun run, Sql sql, List<Column> columns, List<List<Binding>> keys) {
         boolean single = columns.size() == 1;
-        sql.add(single ? run.tokens.syntax().quote(columns.get(0).name()) + " IN (" : "(");
+        sql.add(single ? run.quote(columns.get(0)) + " IN (" : "(");
         for (int i = 0; i < keys.size(); i++) {
             if (single) {
                 sql.separate(i, ", ").value(keys.get(i).get(0));

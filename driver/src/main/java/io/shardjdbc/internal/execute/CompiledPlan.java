@@ -1,11 +1,12 @@
 package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
+import io.shardjdbc.internal.cache.Caching;
 import io.shardjdbc.internal.monitor.Meter;
 import io.shardjdbc.internal.monitor.Monitor;
+import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Plan;
-import io.shardjdbc.internal.route.RouteKind;
+import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.session.Access;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -33,6 +34,9 @@ public final class CompiledPlan {
     /** Whether it names a table with cached results, counters or offloaded columns. */
     public final boolean usesRedis;
 
+    /** Whether it writes such a table, and so must run in a transaction. */
+    public final boolean writesRedis;
+
     /** Null until a transaction first runs it. */
     volatile @Nullable Boolean readsClock;
 
@@ -53,9 +57,15 @@ public final class CompiledPlan {
         this.effects = effects;
         this.access = effects.access(Access.READ);
         this.ordinary = ordinary;
-        this.usesRedis = RedisBackedStatement.concerns(plan);
+        this.usesRedis = plan != null && anyWatched(plan.direct().tables());
+        this.writesRedis = plan != null && usesRedis && anyWatched(plan.targets());
         this.monitor = monitor;
         this.tables = tables;
+    }
+
+    private static boolean anyWatched(List<Source> sources) {
+        return sources.stream()
+                .anyMatch(source -> Caching.watches(source.table().config()));
     }
 
     @SuppressWarnings("EnumOrdinal") // An EnumMap is not safe for threads to share.

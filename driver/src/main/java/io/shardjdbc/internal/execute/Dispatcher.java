@@ -23,9 +23,6 @@ public abstract class Dispatcher {
     /** Whether the last statement went to the default node as it was, with none of the driver's after it. */
     public boolean lastWasSentAlone;
 
-    /** Whether the transaction has made a table that a helper connection would have to wait for. */
-    public boolean mayHoldCatalog;
-
     /** How many of the driver's own statements are running inside one another. */
     public int depth;
 

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.catalog.LeaseTerm;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Plan;
@@ -60,7 +61,7 @@ public final class NodeSender {
         // MySQL's reply to an insert has its id, which spares asking for LAST_INSERT_ID().
         boolean forLastId = run.ids != null
                 && !options.keys().wanted()
-                && run.cluster.nodes().dialect().isMySqlFamily()
+                && run.has(Semantics.REPLIES_WITH_ONE_ID)
                 && run.tokens.isAny(0, "INSERT", "REPLACE");
         RequestedKeys keys = forLastId ? RequestedKeys.ALL : options.keys();
         boolean prepares = run.prepared.precompiled || bindings.length > 0;
@@ -219,13 +220,21 @@ public final class NodeSender {
         }
     }
 
-    /** Runs a statement of the driver's own that gives no rows, and returns its count. The lease stays the caller's. */
-    public static long update(StatementRun run, Lease lease, Sql sql) throws SQLException {
+    /** Runs a write of the driver's own to a real table, and returns its count. The lease stays the caller's. */
+    public static long update(StatementRun run, Lease lease, String sql, Binding[] bindings) throws SQLException {
+        try (PreparedStatement statement = lease.connection().prepareStatement(sql)) {
+            bind(statement, bindings);
+            write(run, lease, statement, sql, statement::execute);
+            return statement.getUpdateCount();
+        }
+    }
+
+    /** Fills a table that lasts for one statement, which no move or new key can concern. */
+    public static void stage(StatementRun run, Lease lease, Sql sql) throws SQLException {
         String text = sql.text();
         try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
             bind(statement, sql.bindings());
-            write(run, lease, statement, text, statement::execute);
-            return statement.getUpdateCount();
+            run(run, lease, statement, text, statement::execute);
         }
     }
 

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.plan.Slot;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.sql.Span;
@@ -149,6 +148,6 @@ public final class Sql {
     }
 
     public Binding[] bindings() {
-        return bindings.toArray(StatementDispatcher.NO_PARAMETERS);
+        return bindings.toArray(Dispatcher.NO_PARAMETERS);
     }
 }

@@ -1,19 +1,20 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.LeaseTerm;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.dialect.write.WriteDialect;
-import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.ids.IdUse;
+import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.RouteKind;
-import io.shardjdbc.internal.route.RouteRunner;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Session;
@@ -28,7 +29,7 @@ public final class StatementRun {
     /** The direct texts kept for one prepared text may be this long together. */
     private static final int KEPT_CHARACTERS = 64 * 1024;
 
-    public final StatementDispatcher dispatcher;
+    public final Dispatcher dispatcher;
     public final Cluster cluster;
     public final Session session;
     public final PreparedText prepared;
@@ -49,7 +50,7 @@ public final class StatementRun {
     private final PreparedText.Planned planned;
 
     public StatementRun(
-            StatementDispatcher dispatcher,
+            Dispatcher dispatcher,
             PreparedText prepared,
             PreparedText.Planned planned,
             @Nullable IdUse ids,
@@ -102,8 +103,24 @@ public final class StatementRun {
         return reads;
     }
 
+    public Node defaultNode() {
+        return cluster.nodes().defaultNode();
+    }
+
+    public String quote(Column column) {
+        return tokens.syntax().quote(column.name());
+    }
+
+    public Dialect dialect() {
+        return tokens.syntax().dialect();
+    }
+
+    public boolean has(Semantics semantics) {
+        return semantics.in(tokens.syntax());
+    }
+
     public WriteDialect writes() {
-        return new WriteDialect(tokens.syntax().dialect());
+        return new WriteDialect(dialect());
     }
 
     public Plan plan() {
@@ -142,10 +159,6 @@ public final class StatementRun {
                         0);
             }
         }
-    }
-
-    public Outcome execute() throws SQLException {
-        return RouteRunner.execute(this);
     }
 
     public Outcome metered(SqlFunction<StatementRun, Outcome> execution) throws SQLException {

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.dialect.write.WriteDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.session.CommitObserver;
@@ -35,7 +35,7 @@ public final class TransactionClock implements CommitObserver {
 
     /** Whether the text or a default that it uses may read the clock. Which table it writes is unknown without a plan. */
     static boolean mayBeRead(Tokens tokens, @Nullable Plan plan) {
-        if (!new WriteDialect(tokens.syntax().dialect()).stopsClockForTransaction() || !Outline.startsOne(tokens)) {
+        if (!Semantics.STOPS_CLOCK_FOR_TRANSACTION.in(tokens.syntax()) || !Outline.startsOne(tokens)) {
             return false;
         }
         boolean defaults = IntStream.range(0, tokens.size()).anyMatch(at -> tokens.isAny(at, "INSERT", "DEFAULT"));
@@ -78,8 +78,7 @@ public final class TransactionClock implements CommitObserver {
                 boolean rounded = tokens.is(word + 1, "(") && tokens.is(word + 2, TokenKind.NUMBER);
                 String value = "CAST(CAST('" + began(run, lease.node()) + "' AS timestamptz) AS " + TYPES.get(name)
                         + (rounded ? "(" + tokens.text(word + 2) + "))" : ")");
-                // A subquery passes on its column's name just as the call did.
-                edits.replace(call.span(), call.listed() ? " (SELECT " + value + " AS \"" + name + "\")" : " " + value);
+                edits.replace(call.span(), call.replacement(run, value, name));
             }
         }
         return edits.isEmpty() ? sql : edits.apply();

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Facts;
@@ -77,6 +78,10 @@ final class Analysis {
     }
 
     /** The span's text with physical names. */
+    boolean has(Semantics semantics) {
+        return semantics.in(tokens.syntax());
+    }
+
     Template cut(Span span) {
         return names.cut(span);
     }
@@ -153,7 +158,7 @@ final class Analysis {
 
     /** On MySQL a text made from literals yields to any column's collation, which a staged one would not. */
     boolean mayYieldCollation(Span span) {
-        for (int at = span.from(); tokens.syntax().dialect().isMySqlFamily() && at < span.to(); at++) {
+        for (int at = span.from(); has(Semantics.LITERALS_YIELD_COLLATION) && at < span.to(); at++) {
             boolean text =
                     tokens.is(at, TokenKind.STRING) || tokens.is(at, TokenKind.PARAMETER) || tokens.is(at, "COLLATE");
             if (text && !Expressions.isComparison(tokens, at - 1)) {
@@ -203,7 +208,7 @@ final class Analysis {
     String aliasFor(Output output) {
         String name = output.name();
         Span span = output.expression();
-        if (name == null && span != null && dialect.labelsByText() && !hasParameter(span)) {
+        if (name == null && span != null && has(Semantics.LABELS_BY_TEXT) && !hasParameter(span)) {
             String label = label(span);
             name = label.length() <= LONGEST_COLUMN_NAME ? label : null;
         }

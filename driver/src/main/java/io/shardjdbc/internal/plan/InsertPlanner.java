@@ -6,7 +6,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.Functions;
-import io.shardjdbc.internal.dialect.write.WriteDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.plan.Insertion.Conflicts;
 import io.shardjdbc.internal.plan.Insertion.Given;
@@ -163,7 +163,7 @@ final class InsertPlanner {
 
     private List<String> functions() {
         Dialect dialect = tokens.syntax().dialect();
-        if (!new WriteDialect(dialect).hasSetReturningFunctions()) {
+        if (!Semantics.HAS_SET_RETURNING_FUNCTIONS.in(dialect)) {
             return List.of();
         }
         List<String> called = insert.rows().stream()
@@ -192,8 +192,7 @@ final class InsertPlanner {
     /** MariaDB has a second word for it, which is reserved there. */
     private boolean isDefault(int token) {
         return tokens.is(token, "DEFAULT")
-                || (tokens.is(token, "IGNORE")
-                        && new WriteDialect(tokens.syntax().dialect()).takesIgnoreAsValue());
+                || (tokens.is(token, "IGNORE") && Semantics.TAKES_IGNORE_AS_VALUE.in(tokens.syntax()));
     }
 
     private Template head(List<Column> columns) {

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.sql.Span;
@@ -39,7 +40,7 @@ final class Partials {
         int name = call.span().from();
         Span arguments = arguments(call);
         boolean adds = tokens.isAny(name, "SUM", "AVG");
-        for (int at = arguments.from(); adds && analysis.dialect.hidesDigits() && at < arguments.to(); at++) {
+        for (int at = arguments.from(); adds && analysis.has(Semantics.HIDES_DIGITS) && at < arguments.to(); at++) {
             if (tokens.isAny(at, "/", "AVG")) {
                 return false;
             }
@@ -56,7 +57,7 @@ final class Partials {
 
     /** Whether a JSON function takes the value, and could tell the expression from a staged copy of its result. */
     boolean feedsJson(Span value) {
-        return analysis.dialect.jsonSeesExpressions()
+        return analysis.has(Semantics.JSON_SEES_EXPRESSIONS)
                 && analysis.bound.calls(tokens.all()).stream()
                         .map(Bound.Call::span)
                         .anyMatch(call -> call.from() < value.from()
@@ -75,9 +76,7 @@ final class Partials {
     /** MySQL compares an ENUM as text in MIN and MAX, yet sorts their results by position. */
     private boolean isEnum(Span argument) {
         ColumnType type = analysis.type(analysis.bound.ref(argument));
-        return type != null
-                && type.kind() == ColumnType.Kind.ENUM
-                && tokens.syntax().dialect().isMySqlFamily();
+        return type != null && type.kind() == ColumnType.Kind.ENUM && analysis.has(Semantics.ENUMS_ARE_TEXTS);
     }
 
     /** Adds the shards' part to the stage, and returns what takes the call's place over its rows. */

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.plan.bind.Source;
 import java.util.List;
 
@@ -21,5 +22,10 @@ public record Slice(List<Source> tables, List<Source> drivers) {
             }
         }
         return false;
+    }
+
+    /** The first of its tables, which for most slices is the only one. */
+    public Table table() {
+        return tables.get(0).table();
     }
 }

@@ -28,27 +28,15 @@ public record Stitch(
         public Slot table() {
             return Analysis.nameOf(slice.tables().get(0));
         }
-
-        public Template beforeTable() {
-            return new Template(query.pieces().subList(0, tableAt()));
-        }
-
-        public Template afterTable() {
-            return new Template(
-                    query.pieces().subList(tableAt() + 1, query.pieces().size()));
-        }
-
-        private int tableAt() {
-            return query.pieces().indexOf(table());
-        }
     }
 
     /**
      * A table that is reached through a unique key, which its query selects last.
      *
+     * @param beforeTable with {@code afterTable}, the side's query around the table's name, which alone differs by shard
      * @param optional it is the right side of a LEFT JOIN
      */
-    public record Link(Side side, ColumnType type, boolean optional) {}
+    public record Link(Side side, Template beforeTable, Template afterTable, ColumnType type, boolean optional) {}
 
     /** Whether each of the root's rows gives a row, so that its top rows suffice. */
     public boolean keepsEveryRow() {

@@ -95,8 +95,13 @@ final class StitchPlanner {
         List<Stitch.Link> links = new ArrayList<>();
         for (Step step : steps) {
             Source source = step.key().source();
+            Stitch.Side side = side(source, steps, filters, List.of(step.key()));
+            List<Template.Piece> pieces = side.query().pieces();
+            int table = pieces.indexOf(side.table());
             links.add(new Stitch.Link(
-                    side(source, steps, filters, List.of(step.key())),
+                    side,
+                    new Template(pieces.subList(0, table)),
+                    new Template(pieces.subList(table + 1, pieces.size())),
                     typeOf(step.key()),
                     !block.preserved().contains(source)));
         }

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
@@ -52,9 +53,9 @@ public final class Evaluator {
             }
             positions.add(position);
         }
-        boolean home = run.plan().direct().needsDefaultNode();
+        Node node = run.plan().direct().needsDefaultNode() ? run.defaultNode() : null;
         List<@Nullable String> answers = new ArrayList<>();
-        if (select(run, items, home ? run.cluster.nodes().defaultNode() : null, answers)) {
+        if (select(run, items, node, answers)) {
             return null;
         }
         List<@Nullable String> values = new ArrayList<>();
@@ -101,7 +102,7 @@ public final class Evaluator {
     private static boolean select(
             StatementRun run, List<Sql> items, @Nullable Node node, List<@Nullable String> answers)
             throws SQLException {
-        boolean warns = run.writes().warnsWhereWritesFail();
+        boolean warns = run.has(Semantics.WARNS_WHERE_WRITES_FAIL);
         boolean warned = false;
         for (int from = 0; from < items.size(); from += PER_QUERY) {
             List<Sql> page = items.subList(from, Math.min(items.size(), from + PER_QUERY));

@@ -58,9 +58,7 @@ public final class KeyShards {
         if (given == null) {
             return Rule.NO_SHARD;
         }
-        Object key = binding.plain()
-                ? KeyValues.stored(type, given, run.cluster.nodes().dialect())
-                : null;
+        Object key = binding.plain() ? KeyValues.stored(type, given, run.dialect()) : null;
         if (key != null) {
             return table.rule().shardOf(key);
         }

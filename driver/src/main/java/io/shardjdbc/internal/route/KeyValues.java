@@ -3,6 +3,7 @@ package io.shardjdbc.internal.route;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.rows.Binding;
@@ -100,7 +101,7 @@ public final class KeyValues {
                 !(key instanceof String text)
                         || type.length() == 0
                         || text.codePointCount(0, text.length()) <= type.length();
-            case ENUM -> !dialect.isMySqlFamily() || type.sql().contains("'" + key + "'");
+            case ENUM -> !Semantics.ENUMS_ARE_TEXTS.in(dialect) || type.sql().contains("'" + key + "'");
             case BINARY ->
                 !(key instanceof byte[] bytes)
                         || type.length() == 0
@@ -175,9 +176,11 @@ public final class KeyValues {
         if (!(value instanceof String text) || !NUMBER.matcher(text).matches()) {
             return null;
         }
-        // MySQL compares a number with a text as doubles.
         BigDecimal parsed = new BigDecimal(text);
-        return dialect == Dialect.MYSQL && parsed.unscaledValue().bitLength() >= EXACT_IN_DOUBLE ? null : parsed;
+        return Semantics.COMPARES_TEXT_AS_DOUBLE.in(dialect)
+                        && parsed.unscaledValue().bitLength() >= EXACT_IN_DOUBLE
+                ? null
+                : parsed;
     }
 
     private static @Nullable Object whole(@Nullable BigDecimal number) {
@@ -225,7 +228,9 @@ public final class KeyValues {
     }
 
     private static byte @Nullable [] bytes(Object value, Dialect dialect) {
-        if (dialect == Dialect.POSTGRESQL && value instanceof String text && text.matches("\\\\x(\\p{XDigit}{2})*+")) {
+        if (Semantics.HEX_TEXT_IS_BYTES.in(dialect)
+                && value instanceof String text
+                && text.matches("\\\\x(\\p{XDigit}{2})*+")) {
             return HexFormat.of().parseHex(text, 2, text.length());
         }
         return value instanceof byte[] bytes ? bytes : null;

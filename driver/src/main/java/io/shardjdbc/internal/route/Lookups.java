@@ -2,12 +2,12 @@ package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.execute.write.IndexEntries;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Operand;
@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Asks index tables for the shard keys of rows that a statement names by another unique key. */
@@ -30,6 +31,10 @@ public final class Lookups {
     Lookups(StatementRun run, String lock) {
         this.run = run;
         this.lock = lock;
+    }
+
+    public static String indexTable(StatementRun run, UniqueKey key) throws SQLException {
+        return run.defaultNode().qualify(run.tokens.syntax().quote(Objects.requireNonNull(key.indexTable())));
     }
 
     List<@Nullable Object> keys(Filter.Indexed lookup) throws SQLException {
@@ -47,7 +52,7 @@ public final class Lookups {
     }
 
     private void read(Filter.Indexed lookup, List<@Nullable Object> keys) throws SQLException {
-        Node defaultNode = run.cluster.nodes().defaultNode();
+        Node defaultNode = run.defaultNode();
         try (Lease lease = run.session.lease(defaultNode, lock.isEmpty() ? NodeChoice.reading(run) : Access.LOCK)) {
             NodeSender.query(run, lease, query(lookup), false, rows -> {
                 while (rows.next()) {
@@ -69,20 +74,19 @@ public final class Lookups {
                 : -1;
         List<Node> nodes = new ArrayList<>(
                 shard < 0 ? table.nodes() : List.of(table.layout().nodeOf(shard)));
-        nodes.remove(run.cluster.nodes().defaultNode());
+        nodes.remove(run.defaultNode());
         run.session.awaitPrepared(nodes);
     }
 
     /** The user's own operands meet columns of the same types, so they match as they would in the table. */
     Sql query(Filter.Indexed lookup) throws SQLException {
         Column key = lookup.source().table().key();
-        Sql sql = new Sql("SELECT "
-                        + run.cluster.staging.fetch(run.tokens.syntax().quote(key.name()), key.type()))
-                .add(" FROM " + IndexEntries.tableOf(run, lookup.key()) + " WHERE ");
+        Sql sql = new Sql("SELECT " + run.cluster.staging.fetch(run.quote(key), key.type()))
+                .add(" FROM " + indexTable(run, lookup.key()) + " WHERE ");
         for (int i = 0; i < lookup.columns().size(); i++) {
             List<Operand> values = lookup.columns().get(i).values();
             Column column = lookup.key().columns().get(i);
-            sql.separate(i, " AND ").add(run.tokens.syntax().quote(column.name()) + " IN (");
+            sql.separate(i, " AND ").add(run.quote(column) + " IN (");
             for (int n = 0; n < values.size(); n++) {
                 sql.separate(n, ",");
                 if (values.size() > 1 && isOutOfRange(values.get(n), column.type())) {
@@ -100,7 +104,7 @@ public final class Lookups {
     private boolean isOutOfRange(Operand operand, ColumnType type) {
         return type.kind() == ColumnType.Kind.INTEGER
                 && KeyValues.of(operand, run) instanceof Long number
-                && KeyValues.stored(type, number, run.cluster.nodes().dialect()) == null;
+                && KeyValues.stored(type, number, run.dialect()) == null;
     }
 
     public boolean wereForOneRow() {

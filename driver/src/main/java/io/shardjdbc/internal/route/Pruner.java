@@ -131,7 +131,7 @@ public final class Pruner {
         if (value == null || KeyValues.NULL.equals(value)) {
             return value == null ? ShardSet.all() : ShardSet.none();
         }
-        Object key = KeyValues.compared(type, value, run.tokens.syntax().dialect());
+        Object key = KeyValues.compared(type, value, run.dialect());
         if (key != null) {
             return rule.shardsOf(key);
         }
@@ -151,9 +151,7 @@ public final class Pruner {
         if (KeyValues.NULL.equals(value)) {
             return null;
         }
-        Object key = value == null
-                ? null
-                : KeyValues.compared(type, value, run.tokens.syntax().dialect());
+        Object key = value == null ? null : KeyValues.compared(type, value, run.dialect());
         if (key != null) {
             return inclusive ? key : step(key, low);
         }

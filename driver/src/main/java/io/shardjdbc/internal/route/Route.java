@@ -1,10 +1,11 @@
 package io.shardjdbc.internal.route;
 
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.read.Merging;
 import io.shardjdbc.internal.execute.read.Reads;
 import io.shardjdbc.internal.execute.read.Stitching;
-import io.shardjdbc.internal.execute.write.NewRow;
+import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Gather;
 import io.shardjdbc.internal.plan.Insertion;
@@ -74,7 +75,7 @@ sealed interface Route {
         Placement placement = plan.writesCopies() ? null : router.direct();
         if (placement == null) {
             Node written = plan.targets().isEmpty()
-                    ? run.cluster.nodes().defaultNode()
+                    ? run.defaultNode()
                     : plan.targets().get(0).table().nodes().get(0);
             return plan.inPlace() ? new Gathered(RouteKind.GATHER, plan.general(), written) : null;
         }

@@ -2,24 +2,18 @@ package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
-import io.shardjdbc.internal.dispatch.StatementDispatcher;
-import io.shardjdbc.internal.dispatch.Traits;
-import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeChoice;
-import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.read.Fanout;
 import io.shardjdbc.internal.execute.read.Gathering;
 import io.shardjdbc.internal.execute.read.Stitching;
-import io.shardjdbc.internal.execute.write.IndexEntries;
 import io.shardjdbc.internal.execute.write.Inserts;
-import io.shardjdbc.internal.execute.write.NewRow;
 import io.shardjdbc.internal.execute.write.NewRows;
 import io.shardjdbc.internal.execute.write.TrackedWrite;
+import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Gather;
 import io.shardjdbc.internal.plan.Insertion;
@@ -30,11 +24,8 @@ import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.plan.Stitch;
 import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Source;
-import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
-import io.shardjdbc.internal.rows.StoredRows;
-import io.shardjdbc.internal.schema.SchemaChanges;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
@@ -46,8 +37,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers EXPLAIN ROUTE. The statement does not run and no id is drawn; index tables are read, since the route depends
- * on them. What is known only once rows have been fetched stands in angle brackets.
+ * Prints a {@link Route}, for EXPLAIN ROUTE. The statement does not run and no id is drawn; index tables are read,
+ * since the route depends on them. What is known only once rows have been fetched stands in angle brackets.
  */
 public final class RouteExplain {
     private static final Columns COLUMNS = Columns.builder()
@@ -65,34 +56,8 @@ public final class RouteExplain {
         this.router = new Router(run, "");
     }
 
-    public static StoredRows of(StatementDispatcher dispatcher, PreparedText explain, Binding[] parameters)
-            throws SQLException {
-        PreparedText statement =
-                explain.rewritten(explain.sql().substring(explain.tokens.end(1)).strip());
-        Cluster cluster = dispatcher.cluster();
-        List<List<String>> steps = new ArrayList<>();
-        Traits.Kind kind = dispatcher.traits(statement).kind();
-        if (kind == Traits.Kind.SCHEMA) {
-            for (SchemaChanges.Step step : cluster.schemaChanges.explain(statement.tokens, dispatcher.session())) {
-                steps.add(List.of("schema", step.node().name(), step.sql()));
-            }
-        } else if (kind == Traits.Kind.WRITING_CTES || kind == Traits.Kind.FINAL_TABLE) {
-            throw Errors.refused("A statement with a write inside it is routed part by part. Explain each part.");
-        } else if (kind == Traits.Kind.PLANNED) {
-            steps.addAll(steps(dispatcher.start(statement, parameters, Options.DEFAULT)));
-        } else {
-            steps.add(List.of(
-                    RouteKind.UNTOUCHED.label, cluster.nodes().defaultNode().name(), statement.sql()));
-        }
-        return StoredRows.of(COLUMNS, steps);
-    }
-
     private void add(String step, Node node, String sql) {
         steps.add(List.of(step, node.name(), sql.strip()));
-    }
-
-    public static Outcome of(StatementRun run) throws SQLException {
-        return rows(steps(run));
     }
 
     /** The answer for steps that each have a label, a node's name and a text. */
@@ -102,24 +67,23 @@ public final class RouteExplain {
         return Outcome.of(Cursor.of(COLUMNS, rows));
     }
 
-    private static List<List<String>> steps(StatementRun run) throws SQLException {
-        Plan plan = run.compiled.plan;
-        Node defaultNode = run.cluster.nodes().defaultNode();
-        if (plan == null || plan instanceof Plan.Invalid) {
-            return List.of(List.of(
-                    RouteKind.UNTOUCHED.label,
-                    defaultNode.name(),
-                    run.textOn(defaultNode).strip()));
-        }
+    public static Outcome of(StatementRun run) throws SQLException {
         RouteExplain explain = new RouteExplain(run);
-        explain.print(explain.route(plan));
+        Plan plan = run.compiled.plan;
+        Node defaultNode = run.defaultNode();
+        if (plan == null || plan instanceof Plan.Invalid) {
+            explain.add(RouteKind.UNTOUCHED.label, defaultNode, run.textOn(defaultNode));
+        } else {
+            explain.print(explain.route(plan));
+        }
+
         Lookups lookups = explain.router.lookups;
         for (Filter.Indexed lookup : lookups.made()) {
             explain.steps.add(
                     0,
                     List.of("look up", defaultNode.name(), lookups.query(lookup).text()));
         }
-        return explain.steps;
+        return rows(explain.steps);
     }
 
     private Route route(Plan plan) throws SQLException {
@@ -150,10 +114,7 @@ public final class RouteExplain {
         } else if (route instanceof Route.Inserted inserted) {
             insert(label, inserted.rows(), (Insertion) run.plan());
         } else if (route instanceof Route.Scratch scratch) {
-            gather(
-                    route.kind(),
-                    scratch.gather(),
-                    run.plan() instanceof Insertion ? run.cluster.nodes().defaultNode() : null);
+            gather(route.kind(), scratch.gather(), run.plan() instanceof Insertion ? run.defaultNode() : null);
             writeBack();
         } else if (route instanceof Route.Upserted) {
             writeBack();
@@ -166,7 +127,7 @@ public final class RouteExplain {
         Fanout.Query root = stitching.rootQuery();
         add("fetch", root.node(), root.sql().text());
         for (Stitch.Link link : stitching.stitch.links()) {
-            Table table = link.side().slice().tables().get(0).table();
+            Table table = link.side().slice().table();
             for (Node node : table.isSharded() ? table.nodes() : List.of(NodeChoice.choose(run, table.nodes()))) {
                 String query = new Sql()
                         .add(link.side().query(), run, Placement.prototypes(node))
@@ -252,8 +213,8 @@ public final class RouteExplain {
             if (unique.indexTable() != null) {
                 add(
                         "index",
-                        run.cluster.nodes().defaultNode(),
-                        "INSERT INTO " + IndexEntries.tableOf(run, unique) + " <an entry for each row>");
+                        run.defaultNode(),
+                        "INSERT INTO " + Lookups.indexTable(run, unique) + " <an entry for each row>");
             }
         }
         Inserts inserts = new Inserts(run, plan);

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -11,9 +12,9 @@ import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
 import io.shardjdbc.internal.execute.write.Inserts;
 import io.shardjdbc.internal.execute.write.KeyEnforcer;
 import io.shardjdbc.internal.execute.write.Modifications;
-import io.shardjdbc.internal.execute.write.NewRow;
 import io.shardjdbc.internal.execute.write.SharedClock;
 import io.shardjdbc.internal.execute.write.SnapshotIsolation;
+import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
@@ -71,7 +72,7 @@ public final class RouteRunner {
     }
 
     private static Outcome onDefaultNode(StatementRun run, Access access) throws SQLException {
-        Node node = run.cluster.nodes().defaultNode();
+        Node node = run.defaultNode();
         return NodeSender.send(run, run.session.lease(node, access), run.textOn(node), run.parameters, run.options);
     }
 

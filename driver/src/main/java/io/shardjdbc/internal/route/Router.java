@@ -43,8 +43,7 @@ public final class Router {
             return null;
         }
         Table table = point.table();
-        Object key = KeyValues.compared(
-                table.key().type(), value, run.tokens.syntax().dialect());
+        Object key = KeyValues.compared(table.key().type(), value, run.dialect());
         int shard = key == null ? Rule.NO_SHARD : table.rule().shardOf(key);
         return shard < 0 ? null : new Placement(table.layout().nodeOf(shard), shard, null);
     }
@@ -75,7 +74,7 @@ public final class Router {
             return null;
         }
         List<Source> tables = direct.tables();
-        Node node = direct.needsDefaultNode() ? run.cluster.nodes().defaultNode() : null;
+        Node node = direct.needsDefaultNode() ? run.defaultNode() : null;
         int[] each = tables.size() == 1 ? null : new int[tables.size()];
         int common = SEVERAL;
         boolean alike = true;
@@ -123,7 +122,7 @@ public final class Router {
 
     /** Those of the nodes that have a copy of each table that is not sharded, and a prototype of each that is. */
     List<Node> able(List<Source> tables, List<Node> nodes) {
-        Node defaultNode = run.cluster.nodes().defaultNode();
+        Node defaultNode = run.defaultNode();
         List<Node> able = new ArrayList<>(nodes);
         for (Source source : tables) {
             able.removeIf(node ->
@@ -137,7 +136,7 @@ public final class Router {
         List<Node> able = direct.needsDefaultNode()
                 ? List.of()
                 : able(direct.tables(), run.cluster.nodes().all());
-        return Placement.prototypes(able.isEmpty() ? run.cluster.nodes().defaultNode() : NodeChoice.choose(run, able));
+        return Placement.prototypes(able.isEmpty() ? run.defaultNode() : NodeChoice.choose(run, able));
     }
 
     /** The shards that every driver of a slice needs. */

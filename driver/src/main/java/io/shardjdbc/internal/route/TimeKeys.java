@@ -3,6 +3,7 @@ package io.shardjdbc.internal.route;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import java.sql.Timestamp;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -38,7 +39,9 @@ final class TimeKeys {
     static @Nullable Object exact(ColumnType type, Object value, Dialect dialect) {
         Object time = value instanceof String text ? parse(text) : value;
         if (type.kind() == Kind.INSTANT) {
-            return time instanceof OffsetDateTime zoned && !dialect.isMySqlFamily() && hasOnlyKeptDigits(zoned, type)
+            return time instanceof OffsetDateTime zoned
+                            && Semantics.KEEPS_OFFSETS.in(dialect)
+                            && hasOnlyKeptDigits(zoned, type)
                     ? zoned.toInstant()
                     : null;
         }

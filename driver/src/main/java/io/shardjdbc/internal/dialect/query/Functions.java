@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -43,10 +44,11 @@ public final class Functions {
             LOCATE MINUTE MONTH MONTHNAME NVL NVL2 PARSEDATETIME QUARTER RAWTOHEX SECOND SPACE STRINGTOUTF8 SYSTEM_RANGE
             TIMESTAMPADD TIMESTAMPDIFF TRANSLATE TRUNCATE UCASE UNNEST UTF8TOSTRING WEEK YEAR""";
 
-    private static final String STABLE = """
+    private static final Set<String> CLOCKS = Set.of("""
             CURDATE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURTIME LOCALTIME LOCALTIMESTAMP NOW UNIX_TIMESTAMP UTC_DATE
-            UTC_TIME UTC_TIMESTAMP TRANSACTION_TIMESTAMP STATEMENT_TIMESTAMP AGE CURRENT_SETTING VERSION
-            INET_SERVER_ADDR INET_SERVER_PORT PG_IS_IN_RECOVERY""";
+            UTC_TIME UTC_TIMESTAMP TRANSACTION_TIMESTAMP STATEMENT_TIMESTAMP""".split("\\s+", -1));
+    private static final String STABLE =
+            "AGE CURRENT_SETTING VERSION INET_SERVER_ADDR INET_SERVER_PORT PG_IS_IN_RECOVERY";
 
     private static final String RANDOM = """
             CLOCK_TIMESTAMP GEN_RANDOM_UUID PG_SLEEP RAND RANDOM RANDOM_BYTES RANDOM_UUID SECURE_RAND SLEEP SYSDATE UUID
@@ -77,6 +79,7 @@ public final class Functions {
         this.dialect = dialect;
         add(PURE, FunctionKind.PURE);
         add(dialect.isMySqlFamily() ? PURE_ON_MYSQL : dialect == Dialect.H2 ? PURE_ON_H2 : PURE, FunctionKind.PURE);
+        CLOCKS.forEach(name -> kinds.put(name, FunctionKind.STABLE));
         add(STABLE, FunctionKind.STABLE);
         add(RANDOM, FunctionKind.RANDOM);
         add(AGGREGATE, FunctionKind.AGGREGATE);
@@ -92,6 +95,12 @@ public final class Functions {
     public @Nullable FunctionKind known(String name) {
         FunctionKind kind = kinds.get(name.toUpperCase(Locale.ROOT));
         return kind == null && dialect != Dialect.POSTGRESQL ? FunctionKind.UNPROVEN : kind;
+    }
+
+    /** Whether the function or keyword gives the time of the statement or of its transaction. */
+    public static boolean readsClock(String name, Dialect dialect) {
+        String upper = name.toUpperCase(Locale.ROOT);
+        return CLOCKS.contains(upper) && (dialect.isMySqlFamily() || !upper.startsWith("UTC_"));
     }
 
     /** Whether an unproven function is one of the server's own that change nothing. */

@@ -23,14 +23,14 @@ public record QueryDialect(Dialect dialect) {
         };
     }
 
+    /** The weakest lock that passes over the rows which a transaction has changed. */
+    public String lockUnlessLocked() {
+        return dialect == Dialect.POSTGRESQL ? " FOR SHARE SKIP LOCKED" : " FOR UPDATE SKIP LOCKED";
+    }
+
     /** The lock that an UPDATE takes. */
     public String updateLock() {
         return dialect == Dialect.POSTGRESQL ? " FOR NO KEY UPDATE" : " FOR UPDATE";
-    }
-
-    /** Whether a locking read under REPEATABLE READ misses the rows committed since the snapshot. */
-    public boolean locksWithinSnapshot() {
-        return !dialect.isMySqlFamily();
     }
 
     /** What follows the expression of a generated column. */
@@ -65,16 +65,11 @@ public record QueryDialect(Dialect dialect) {
         for (int i = 1; i <= columns.getColumnCount(); i++) {
             if (dialect == Dialect.H2
                     ? columns.getColumnType(i) == Types.CHAR
-                    : unionCuts() && mayOutgrow(columns, i)) {
+                    : Semantics.UNION_CUTS.in(dialect) && mayOutgrow(columns, i)) {
                 return false;
             }
         }
         return true;
-    }
-
-    /** Whether a union cuts each value to the length that the server reckoned for its expression, which can be short. */
-    public boolean unionCuts() {
-        return dialect.isMySqlFamily();
     }
 
     /** Only a table's own column, or a type of a fixed size, is sure to hold its values. */
@@ -95,18 +90,8 @@ public record QueryDialect(Dialect dialect) {
         };
     }
 
-    /** Whether a short BIGINT expression becomes an INT by being grouped, which a query for no rows does not show. */
-    public boolean narrowsGroupedIntegers() {
-        return dialect == Dialect.MYSQL;
-    }
-
-    /** Whether planning a small query takes longer than running it, and is skipped for a text that comes again. */
-    public boolean keepsPlans() {
-        return dialect == Dialect.POSTGRESQL;
-    }
-
     /**
-     * On a database that {@link #keepsPlans}, what goes around a query that ends in an integer column, to find the
+     * On a database that {@link Semantics#KEEPS_PLANS keeps plans}, what goes around a query that ends in an integer column, to find the
      * rows with the values in one array parameter. The subquery hides the array, so that one plan serves all. Its
      * alias is in scope inside the query, and so is a name that no table or column of the user's will have.
      */
@@ -114,46 +99,6 @@ public record QueryDialect(Dialect dialect) {
         return new Cast(
                 "SELECT shard_rows.* FROM unnest((SELECT CAST(? AS bigint[]))) AS \"shard:key\", LATERAL (",
                 " = \"shard:key\" OFFSET 0) AS shard_rows");
-    }
-
-    /** Whether the driver holds all of a result in memory unless it streams. H2 keeps a large one on disk. */
-    public boolean buffersInHeap() {
-        return dialect != Dialect.H2;
-    }
-
-    /** Whether grouping by a table's primary key is what allows a query to select its other columns. */
-    public boolean groupsByKey() {
-        return dialect == Dialect.POSTGRESQL || dialect == Dialect.MYSQL;
-    }
-
-    /** Whether a name in HAVING means an alias rather than the ungrouped column that is spelt like it. */
-    public boolean havingPrefersAlias() {
-        return dialect.isMySqlFamily();
-    }
-
-    /** MariaDB sorts by GROUP BY unless told otherwise, and applications rely on it. */
-    public boolean sortsGroups() {
-        return dialect == Dialect.MARIADB;
-    }
-
-    /** Whether an unnamed column's label is its text, which splicing a table's name would change. */
-    public boolean labelsByText() {
-        return dialect.isMySqlFamily();
-    }
-
-    /** MySQL adds up a quotient's hidden digits, which a partial sum would round away. */
-    public boolean hidesDigits() {
-        return dialect.isMySqlFamily();
-    }
-
-    /** Whether JSON functions treat an argument by the expression that made it, as true for a comparison's 1. */
-    public boolean jsonSeesExpressions() {
-        return dialect.isMySqlFamily();
-    }
-
-    /** Whether a select list's aliases can be seen from inside other expressions. */
-    public boolean aliasesInExpressions() {
-        return dialect != Dialect.POSTGRESQL;
     }
 
     /** An expression that tells apart texts which the column's collation calls equal. */

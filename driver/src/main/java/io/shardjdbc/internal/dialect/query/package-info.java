@@ -1,4 +1,7 @@
-/** What each database's functions are like, and the pieces of SQL that the driver adds to a user's statement. */
+/**
+ * What each database does with a query ({@link Semantics}), what its functions are like, and the pieces of SQL that
+ * the driver adds to a user's statement ({@link QueryDialect}). Uses only {@code dialect} and {@code error}.
+ */
 @NullMarked
 package io.shardjdbc.internal.dialect.query;
 

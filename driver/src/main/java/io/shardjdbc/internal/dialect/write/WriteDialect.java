@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -12,11 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the driver must know of a database to give a write the effects and errors that it would have had whole. */
 public record WriteDialect(Dialect dialect) {
-    /** Whether a query only warns of a bad value that makes a write fail. */
-    public boolean warnsWhereWritesFail() {
-        return dialect.isMySqlFamily();
-    }
-
     /** What goes around an expression so that a query, like a write, rejects a type that the column does not take. */
     public QueryDialect.Cast assignableTo(ColumnType type) {
         return dialect == Dialect.POSTGRESQL && type.kind() != ColumnType.Kind.TEXT
@@ -24,41 +20,16 @@ public record WriteDialect(Dialect dialect) {
                 : new QueryDialect.Cast("", "");
     }
 
-    /** Whether some writes are errors only because of which tables they name together, as copies never are. */
-    public boolean judgesTablesTogether() {
-        return dialect.isMySqlFamily();
-    }
-
     /** MySQL's error for a name in ON DUPLICATE KEY UPDATE that both the target and the query have. */
     public static SQLException ambiguousInUpdate(String name) {
         return Errors.of("Column '" + name + "' in UPDATE is ambiguous", "23000", 1052);
     }
 
-    /** Whether IGNORE in a row of VALUES stands for DEFAULT. */
-    public boolean takesIgnoreAsValue() {
-        return dialect == Dialect.MARIADB;
-    }
-
-    /** Whether a function in a row of VALUES can make several rows of it. */
-    public boolean hasSetReturningFunctions() {
-        return dialect == Dialect.POSTGRESQL;
-    }
-
-    /** Only where there are {@link #hasSetReturningFunctions such functions}. */
+    /** Only where there are {@link Semantics#HAS_SET_RETURNING_FUNCTIONS such functions}. */
     public static boolean anyReturnsSet(Connection connection, List<String> functions) throws SQLException {
         return Queries.any(
                 connection, "SELECT 1 FROM pg_catalog.pg_proc WHERE proretset AND proname = ANY (?)", (Object)
                         functions.toArray(String[]::new));
-    }
-
-    /** Whether RETURNING can name the row before and after the write, as {@code old} and {@code new}. */
-    public boolean returnsOldAndNew() {
-        return dialect == Dialect.POSTGRESQL;
-    }
-
-    /** Whether a trigger or a policy can keep a write from a row, with no error. */
-    public boolean skipsRowsSilently() {
-        return dialect == Dialect.POSTGRESQL;
     }
 
     /** Whether PostgreSQL's policies admit other rows to INSERT or DELETE than to UPDATE. */
@@ -79,19 +50,12 @@ public record WriteDialect(Dialect dialect) {
         return dialect.isMySqlFamily() ? 2 : 1;
     }
 
-    /** Whether a foreign key's action is a write like any other, which fires triggers and stamps ON UPDATE columns. */
-    public boolean cascadesAsStatement() {
-        return !dialect.isMySqlFamily();
-    }
-
-    /** Whether NO ACTION lets a parent's key go if another row has it by the end of the statement. */
-    public boolean acceptsReplacedParent() {
-        return dialect == Dialect.POSTGRESQL;
-    }
-
-    /** Whether {@code now()} is the time at which the transaction began. */
-    public boolean stopsClockForTransaction() {
-        return dialect == Dialect.POSTGRESQL;
+    /** What takes the place of a reading of the clock that gave this type and text. */
+    public String timeLiteral(String type, String text) {
+        // On PostgreSQL a cast can stand in FROM, as a call can. On H2 it would round a time.
+        return dialect != Dialect.POSTGRESQL && type.startsWith("TIME")
+                ? "(" + type + " '" + text + "')"
+                : "CAST('" + text + "' AS " + type + ")";
     }
 
     /** The variable that makes a lock fail on a row that is newer than the transaction's snapshot; null if there is none. */

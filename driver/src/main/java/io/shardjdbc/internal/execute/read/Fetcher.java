@@ -90,8 +90,7 @@ public final class Fetcher implements AutoCloseable {
             } else if (trial) {
                 large.add(stage);
             } else {
-                throw tooMany(
-                        run, stage.tableNames(), stage.slice().tables().get(0).table());
+                throw tooMany(run, stage.tableNames(), stage.slice().table());
             }
         }
     }
@@ -158,11 +157,7 @@ public final class Fetcher implements AutoCloseable {
                         .type();
                 // A number that the column cannot hold matches nothing, and makes H2's index fail.
                 keys.removeIf(key -> type.kind() == ColumnType.Kind.INTEGER
-                        && KeyValues.stored(
-                                        type,
-                                        new BigDecimal((String) key),
-                                        run.tokens.syntax().dialect())
-                                == null);
+                        && KeyValues.stored(type, new BigDecimal((String) key), run.dialect()) == null);
                 boolean routes = feed.column().isShardKey() && table.rule().findsRows();
                 List<ShardSet> shards = routes
                         ? keys.stream().map(router.pruner(table)::equalTo).toList()
@@ -178,7 +173,7 @@ public final class Fetcher implements AutoCloseable {
             return List.of();
         }
         if (stage.slice().drivers().isEmpty()) {
-            List<Node> copies = stage.slice().tables().get(0).table().nodes();
+            List<Node> copies = stage.slice().table().nodes();
             return List.of(
                     Placement.prototypes(stage.lock().isEmpty() ? NodeChoice.choose(run, copies) : copies.get(0)));
         }

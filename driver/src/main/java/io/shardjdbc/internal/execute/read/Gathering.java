@@ -2,7 +2,7 @@ package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
-import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeChoice;
@@ -92,11 +92,11 @@ public final class Gathering implements AutoCloseable {
     @Nullable
     public Node preferredNode(@Nullable Node required) {
         if (required != null || run.plan().direct().needsDefaultNode()) {
-            return required != null ? required : run.cluster.nodes().defaultNode();
+            return required != null ? required : run.defaultNode();
         }
         return gather.stages().stream()
                 .filter(stage -> stage.role() == Stage.Role.WHOLE)
-                .map(stage -> stage.slice().tables().get(0).table().nodes())
+                .map(stage -> stage.slice().table().nodes())
                 .filter(nodes -> nodes.size() < run.cluster.nodes().all().size())
                 .map(nodes -> nodes.get(0))
                 .findFirst()
@@ -117,13 +117,12 @@ public final class Gathering implements AutoCloseable {
         return stage.role() != Stage.Role.WHOLE
                 || !stage.filledIn().isEmpty()
                 || (outside && (run.inTransaction || isLocked(stage)))
-                || (node != null
-                        && !stage.slice().tables().get(0).table().nodes().contains(node));
+                || (node != null && !stage.slice().table().nodes().contains(node));
     }
 
     /** A helper connection would wait for the locks that this very statement holds on its targets. */
     private boolean isLocked(Stage stage) {
-        Table table = stage.slice().tables().get(0).table();
+        Table table = stage.slice().table();
         return run.plan().targets().stream().anyMatch(target -> target.table().equals(table));
     }
 
@@ -169,9 +168,9 @@ public final class Gathering implements AutoCloseable {
     /** A workspace with the stages that need tables. Call {@link #fetch} first. */
     public Workspace open(boolean writes) throws SQLException {
         writesThere = writes;
-        StatementDispatcher dispatcher = run.dispatcher;
+
         boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
-        boolean keepsSession = needsSession || dispatcher.mayHoldCatalog;
+        boolean keepsSession = needsSession || run.session.mayHoldCatalog();
         Node chosen = Objects.requireNonNull(node);
         outside = !writesThere
                 && (run.session.isReadOnly()
@@ -181,9 +180,8 @@ public final class Gathering implements AutoCloseable {
         Access access = writesThere || (needsSession && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;
         Workspace space = new Workspace(run, chosen, outside ? null : access);
         workspace = space;
-        if (space.keysLockCatalog() && !dispatcher.mayHoldCatalog) {
-            dispatcher.mayHoldCatalog = true;
-            run.session.afterTransaction(() -> dispatcher.mayHoldCatalog = false);
+        if (space.keysLockCatalog() && !run.session.mayHoldCatalog()) {
+            run.session.noteCatalogHeld();
         }
         try {
             for (Stage stage : needingTables()) {
@@ -244,7 +242,7 @@ public final class Gathering implements AutoCloseable {
     /** The result's columns as one database would describe them, given a probe's and those of the rows that came. */
     Columns columns(Columns probed, ResultSetMetaData actual) throws SQLException {
         boolean ungrouped = gather.finishes() && !gather.stages().get(0).isNested();
-        if (ungrouped || !run.cluster.dialect.narrowsGroupedIntegers()) {
+        if (ungrouped || !run.has(Semantics.NARROWS_GROUPED_INTEGERS)) {
             return probed;
         }
         List<ResultColumn> columns = new ArrayList<>();

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -27,14 +28,14 @@ final class KeyedQueries {
     private static final int MOST_SHARDS_IN_KNOWN_TEXT = 16;
 
     private final StatementRun run;
-    private final Stitch.Side side;
+    private final Stitch.Link link;
     private final Table table;
     private final Map<Integer, List<Object>> keysByShard = new TreeMap<>();
 
-    KeyedQueries(StatementRun run, Stitch.Side side) {
+    KeyedQueries(StatementRun run, Stitch.Link link) {
         this.run = run;
-        this.side = side;
-        this.table = side.slice().tables().get(0).table();
+        this.link = link;
+        this.table = link.side().slice().table();
     }
 
     List<Fanout.Query> of(Collection<Object> keys) throws SQLException {
@@ -44,7 +45,7 @@ final class KeyedQueries {
                 keysByShard.computeIfAbsent(shard, first -> new ArrayList<>()).add(key);
             }
         }
-        if (run.cluster.dialect.keepsPlans() && keysByShard.size() > 1) {
+        if (run.has(Semantics.KEEPS_PLANS) && keysByShard.size() > 1) {
             addOtherShardsOfTheirNodes();
         }
         List<Placement> places = new ArrayList<>();
@@ -55,10 +56,10 @@ final class KeyedQueries {
         places.sort(Comparator.comparingInt(place -> place.node.index()));
         // All but the table's name is put together once.
         Placement any = Placement.prototypes(table.nodes().get(0));
-        Sql before = new Sql().add(side.beforeTable(), run, any);
-        Sql after = new Sql().add(side.afterTable(), run, any);
+        Sql before = new Sql().add(link.beforeTable(), run, any);
+        Sql after = new Sql().add(link.afterTable(), run, any);
         return Fanout.queries(
-                places, place -> on(place, before, after), side.slice().hasZeroFilled(), new Sql());
+                places, place -> on(place, before, after), link.side().slice().hasZeroFilled(), new Sql());
     }
 
     private void addOtherShardsOfTheirNodes() {
@@ -76,16 +77,16 @@ final class KeyedQueries {
 
     private Sql on(Placement place, Sql before, Sql after) throws SQLException {
         List<Object> keys = keysByShard.getOrDefault(place.shard, List.of());
-        if (run.cluster.dialect.keepsPlans()) {
+        if (run.has(Semantics.KEEPS_PLANS)) {
             long[] array = new long[keys.size()];
             Arrays.setAll(array, i -> (Long) keys.get(i));
             QueryDialect.Cast each = run.cluster.dialect.forEachInArray();
             Sql sql = new Sql().add(each.before(), List.of(Binding.of(array))).add(before);
-            place.fill(side.table(), sql);
+            place.fill(link.side().table(), sql);
             return sql.add(after).add(each.after());
         }
         Sql sql = new Sql().add(before);
-        place.fill(side.table(), sql);
+        place.fill(link.side().table(), sql);
         sql.add(after).add(" IN (");
         for (int i = 0; i < keys.size(); i++) {
             // A key is a Long or a BigInteger, whose digits need no binding.

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute.read;
 
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.dialect.query.SortKeys;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeCursor;
@@ -61,7 +62,7 @@ public final class Merging {
         List<MergedCursor.Key> keys = new ArrayList<>();
         for (Merge.Key key : merge.keys()) {
             int column = key.position(columns.getColumnCount());
-            SortKeys.Key type = SortKeys.of(run.cluster.nodes().dialect(), columns, column);
+            SortKeys.Key type = SortKeys.of(run.dialect(), columns, column);
             if (type == null) {
                 return null;
             }
@@ -69,8 +70,7 @@ public final class Merging {
         }
         Merging merging = new Merging(run, router, merge, plan.locking() != Plan.Locking.NONE, limit, columns, keys);
         if (!merge.totals().isEmpty()) {
-            merging.totals =
-                    Totals.of(merge.totals(), columns, run.cluster.nodes().dialect());
+            merging.totals = Totals.of(merge.totals(), columns, run.dialect());
             return merging.totals == null ? null : merging;
         }
         return merging;
@@ -81,7 +81,7 @@ public final class Merging {
         if (placements.isEmpty() && totals != null) {
             placements = List.of(router.sample());
         }
-        Placement none = Placement.prototypes(run.cluster.nodes().defaultNode());
+        Placement none = Placement.prototypes(run.defaultNode());
         Sql order = new Sql();
         for (int i = 0; i < keys.size(); i++) {
             order.add(i == 0 ? " ORDER BY " : ", ")
@@ -104,7 +104,7 @@ public final class Merging {
         List<Fanout.Query> queries = queries();
         boolean streams = !locks
                 && totals == null
-                && run.cluster.dialect.buffersInHeap()
+                && run.has(Semantics.BUFFERS_IN_HEAP)
                 && ((run.options.fetchSize() != 0 && limit.reach() > NodeSender.FETCH_SIZE)
                         || limit.offset() > DEEP_OFFSET);
         Options options = run.options.forPart().withFetchSize(streams ? Math.max(0, run.options.fetchSize()) : 0);

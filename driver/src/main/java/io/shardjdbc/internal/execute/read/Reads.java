@@ -30,7 +30,7 @@ public final class Reads {
     /** A node's complaint about a text that the driver put together is a refusal, if the user's own text is valid. */
     public static SQLException blame(StatementRun run, Router router, SQLException error) {
         // The complaint may be about a function's body, and explaining a call may run it.
-        if (!new ReadBehaviour(run.tokens.syntax().dialect()).rejectsText(error)
+        if (!new ReadBehaviour(run.dialect()).rejectsText(error)
                 || run.plan().direct().wildest() == FunctionKind.UNPROVEN) {
             return error;
         }

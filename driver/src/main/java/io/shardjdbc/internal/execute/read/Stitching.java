@@ -114,7 +114,7 @@ public final class Stitching {
         Map<Object, @Nullable Object[]> found = new ConcurrentHashMap<>();
         AtomicInteger fetched = new AtomicInteger();
         int last = link.side().positions().size() + 1;
-        Fanout.read(run, new KeyedQueries(run, link.side()).of(keys), (query, result) -> {
+        Fanout.read(run, new KeyedQueries(run, link).of(keys), (query, result) -> {
             Cursor cursor = declared(link.side(), result);
             while (cursor.next()) {
                 found.put(Objects.requireNonNull(key(link, number(result, last))), read(link.side(), cursor));
@@ -138,9 +138,7 @@ public final class Stitching {
 
     /** Null for NULL, and for a number that the key's column cannot hold. */
     private @Nullable Object key(Stitch.Link link, @Nullable Number number) {
-        return number == null
-                ? null
-                : KeyValues.stored(link.type(), number, run.cluster.nodes().dialect());
+        return number == null ? null : KeyValues.stored(link.type(), number, run.dialect());
     }
 
     /** The side's rows under the user's types for its outputs, which come first, since a union may widen them. */

@@ -95,7 +95,7 @@ public final class Workspace implements AutoCloseable {
                 && run.session.inTransaction()
                 && !run.session.isReadOnly()
                 && run.plan().direct().needsDefaultNode()) {
-            run.session.probe(run.cluster.nodes().defaultNode(), Access.PRIMARY).close();
+            run.session.probe(run.defaultNode(), Access.PRIMARY).close();
         }
     }
 
@@ -190,7 +190,7 @@ public final class Workspace implements AutoCloseable {
                 sql.add(")");
             }
         }
-        NodeSender.update(run, lease, sql);
+        NodeSender.stage(run, lease, sql);
     }
 
     static void inline(StagingDialect staging, List<Field> fields, List<@Nullable Object[]> rows, Sql sql) {

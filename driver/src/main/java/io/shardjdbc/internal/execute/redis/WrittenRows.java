@@ -5,9 +5,9 @@ import io.shardjdbc.internal.cache.CountedTable;
 import io.shardjdbc.internal.cache.TableKeys;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.execute.NewRow;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.execute.write.NewRow;
-import io.shardjdbc.internal.execute.write.RowChange;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.bind.Filter;
@@ -127,8 +127,7 @@ public final class WrittenRows {
         for (Object value : values) {
             Object key = value == null || KeyValues.NULL.equals(value)
                     ? null
-                    : KeyValues.compared(
-                            table.key().type(), value, run.tokens.syntax().dialect());
+                    : KeyValues.compared(table.key().type(), value, run.dialect());
             if (key == null) {
                 return new TableKeys(table, null);
             }

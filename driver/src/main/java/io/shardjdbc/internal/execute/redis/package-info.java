@@ -1,4 +1,7 @@
-/** Wraps the statements on tables that use Redis. Start reading at {@link RedisBackedStatement}. */
+/**
+ * Wraps the statements on tables that use Redis; no other statement comes here. Start reading at
+ * {@link RedisBackedStatement}. Uses {@code cache}, {@code execute} and {@code locate}.
+ */
 @NullMarked
 package io.shardjdbc.internal.execute.redis;
 

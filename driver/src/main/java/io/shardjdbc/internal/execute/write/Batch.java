@@ -4,9 +4,9 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.dialect.driver.BatchFailure;
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
-import io.shardjdbc.internal.dispatch.StatementDispatcher;
-import io.shardjdbc.internal.dispatch.Traits;
 import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.execute.Dispatcher;
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
@@ -15,13 +15,13 @@ import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.TableChanged;
 import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
+import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.RouteKind;
 import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Lease;
@@ -46,14 +46,14 @@ public final class Batch {
     /** The position of a write to a broadcast table's further copies, whose counts and keys nobody sees. */
     private static final int OTHER_COPY = -1;
 
-    private final StatementDispatcher dispatcher;
+    private final Dispatcher dispatcher;
     private final PreparedText prepared;
     private final List<Binding[]> entries;
     private final Options options;
     private final NodeDriver driver;
     private final long[] counts;
 
-    public Batch(StatementDispatcher dispatcher, PreparedText prepared, List<Binding[]> entries, Options options) {
+    public Batch(Dispatcher dispatcher, PreparedText prepared, List<Binding[]> entries, Options options) {
         this.dispatcher = dispatcher;
         this.prepared = prepared;
         this.entries = entries;
@@ -65,11 +65,7 @@ public final class Batch {
     }
 
     public Outcome run() throws SQLException {
-        Traits traits = dispatcher.traits(prepared);
-        boolean plain = traits.kind() == Traits.Kind.PLANNED
-                && !traits.leavesState()
-                && !traits.mentionsCatalog()
-                && (traits.ids() == null || !traits.ids().reads());
+        boolean plain = dispatcher.isPlain(prepared);
         try {
             Outcome outcome = plain && !entries.isEmpty()
                     ? RedisBackedStatement.batch(dispatcher.start(prepared, entries.get(0), options), this::grouped)
@@ -140,8 +136,7 @@ public final class Batch {
         }
         for (int i = 0; i < entries.size(); i++) {
             StatementRun each = RedisBackedStatement.changing(run.with(entries.get(i)));
-            Placement place =
-                    plan == null ? Placement.prototypes(run.cluster.nodes().defaultNode()) : Router.point(each);
+            Placement place = plan == null ? Placement.prototypes(run.defaultNode()) : Router.point(each);
             place = place != null ? place : new Router(each, "").direct();
             if (place == null) {
                 return null;
@@ -205,7 +200,7 @@ public final class Batch {
 
     private Outcome send(StatementRun run, SqlBatches batches, boolean tracked, SqlSupplier<Outcome> work)
             throws SQLException {
-        boolean single = batches.groups().size() == 1 && !tracked && !RedisBackedStatement.writes(run);
+        boolean single = batches.groups().size() == 1 && !tracked && !run.compiled.writesRedis;
         run.kind = run.compiled.plan == null ? RouteKind.UNTOUCHED : single ? RouteKind.DIRECT : RouteKind.SCATTER;
         try {
             return run.metered(whole -> single ? work.get() : whole.session.atomically(work));

@@ -4,12 +4,18 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.plan.Insertion;
+import io.shardjdbc.internal.route.Lookups;
 import io.shardjdbc.internal.route.Pruner;
 import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.rows.Binding;
@@ -47,7 +53,7 @@ final class Conflicts {
      * @param hopeful looks before it locks: on MySQL, two who lock the same absent key deadlock when both insert it
      */
     FetchedRows lock(List<NewRow> rows, boolean hopeful) throws SQLException {
-        boolean looksFirst = hopeful && !run.cluster.dialect.locksWithinSnapshot();
+        boolean looksFirst = hopeful && !run.has(Semantics.LOCKS_WITHIN_SNAPSHOT);
         List<Wanted> wanted = new ArrayList<>();
         List<ShardSet> shards = new ArrayList<>();
         for (UniqueKey key : table.uniqueKeys()) {
@@ -76,15 +82,12 @@ final class Conflicts {
                         wanted.get(i).columns(),
                         wanted.get(i).values());
             }
-            try (Lease lease = run.session.lease(shard.node(), Access.LOCK)) {
-                if (!looksFirst || exists(lease, condition)) {
-                    Sql sql = new Sql("SELECT " + ColumnSql.fetchList(run, table.columns()))
-                            .add(condition)
-                            .add(run.cluster.dialect.updateLock());
-                    NodeSender.query(
-                            run, lease, sql, false, result -> found.read(run, result, shard.index(), Long.MAX_VALUE));
-                }
-            }
+            lock(
+                    shard.node(),
+                    table.columns(),
+                    condition,
+                    looksFirst,
+                    result -> found.read(run, result, shard.index(), Long.MAX_VALUE));
         }
         return found;
     }
@@ -98,13 +101,18 @@ final class Conflicts {
         return new Wanted(columns, values);
     }
 
-    private boolean exists(Lease lease, Sql condition) throws SQLException {
-        return NodeSender.query(
-                run,
-                lease,
-                new Sql("SELECT 1").add(condition).add(run.cluster.dialect.limit(1)),
-                false,
-                ResultSet::next);
+    private void lock(
+            Node node, List<Column> columns, Sql condition, boolean looksFirst, SqlFunction<ResultSet, Boolean> reader)
+            throws SQLException {
+        Sql look = new Sql("SELECT 1").add(condition).add(run.cluster.dialect.limit(1));
+        Sql lock = new Sql("SELECT " + ColumnSql.fetchList(run, columns))
+                .add(condition)
+                .add(run.cluster.dialect.updateLock());
+        try (Lease lease = run.session.lease(node, Access.LOCK)) {
+            if (!looksFirst || NodeSender.query(run, lease, look, false, ResultSet::next)) {
+                NodeSender.query(run, lease, lock, false, reader);
+            }
+        }
     }
 
     private ShardSet lookUp(UniqueKey key, Wanted wanted, boolean looksFirst) throws SQLException {
@@ -113,22 +121,14 @@ final class Conflicts {
             return ShardSet.none();
         }
         Sql condition = ColumnSql.anyOf(
-                run, new Sql(" FROM " + IndexEntries.tableOf(run, key) + " WHERE "), key.columns(), wanted.values());
-        try (Lease lease = run.session.lease(run.cluster.nodes().defaultNode(), Access.LOCK)) {
-            if (!looksFirst || exists(lease, condition)) {
-                Sql sql = new Sql("SELECT " + ColumnSql.fetchList(run, List.of(table.key())))
-                        .add(condition)
-                        .add(run.cluster.dialect.updateLock());
-                NodeSender.query(run, lease, sql, false, result -> {
-                    while (result.next()) {
-                        shards.add(router.pruner(table)
-                                .equalTo(run.cluster.staging.read(
-                                        result, 1, table.key().type())));
-                    }
-                    return shards;
-                });
+                run, new Sql(" FROM " + Lookups.indexTable(run, key) + " WHERE "), key.columns(), wanted.values());
+        lock(run.defaultNode(), List.of(table.key()), condition, looksFirst, result -> {
+            while (result.next()) {
+                Object stored = run.cluster.staging.read(result, 1, table.key().type());
+                shards.add(router.pruner(table).equalTo(stored));
             }
-        }
+            return true;
+        });
         ShardSet found = Pruner.union(shards);
         if (!shards.isEmpty()) {
             // An entry commits before its row does.

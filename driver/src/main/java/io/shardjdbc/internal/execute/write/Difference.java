@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.StoredValue;
 import io.shardjdbc.internal.node.SqlConsumer;

@@ -5,8 +5,10 @@ import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.redis.OffloadedRows;
@@ -92,7 +94,7 @@ final class DifferenceWriter {
             for (Difference.Entry entry : page) {
                 step.add(entry, batches);
             }
-            if (!batches.send() && run.writes().skipsRowsSilently()) {
+            if (!batches.send() && run.has(Semantics.SKIPS_ROWS_SILENTLY)) {
                 throw Triggers.skippedRow(table);
             }
         });
@@ -140,7 +142,7 @@ final class DifferenceWriter {
         for (Shard shard : columns.isEmpty() ? List.<Shard>of() : places(entry.from())) {
             Sql sql = new Sql("UPDATE " + shard.qualifiedName() + " SET ");
             for (int i = 0; i < columns.size(); i++) {
-                sql.separate(i, ", ").add(quote(columns.get(i)) + " = ").value(values.get(i));
+                sql.separate(i, ", ").add(run.quote(columns.get(i)) + " = ").value(values.get(i));
             }
             batches.add(shard.node(), where(sql, shard, Objects.requireNonNull(change.before())));
         }
@@ -179,14 +181,10 @@ final class DifferenceWriter {
         }
         OffloadedRows.requireNone(table);
         List<String> conditions = stored.stream()
-                .map(column -> run.cluster.staging.identical(quote(column), column.type()))
+                .map(column -> run.cluster.staging.identical(run.quote(column), column.type()))
                 .toList();
         return sql.add(
                 run.cluster.staging.oneRowWhere(shard.qualifiedName(), String.join(" AND ", conditions)),
                 RowChange.values(row, stored));
-    }
-
-    private String quote(Column column) {
-        return run.tokens.syntax().quote(column.name());
     }
 }

@@ -4,13 +4,14 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.plan.TrackedColumns;
@@ -154,7 +155,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         if (action.changesRows()) {
             requireAllRows(key, child.name());
             boolean deletes = action == ForeignKey.Action.CASCADE && updated == null;
-            boolean silent = !run.writes().cascadesAsStatement();
+            boolean silent = !run.has(Semantics.CASCADES_AS_STATEMENT);
             if (silent
                     && child.hasTrigger(deletes ? TableShape.Event.DELETE : TableShape.Event.UPDATE)
                     && hasAny(child, columns, old)) {
@@ -182,7 +183,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         if (action == ForeignKey.Action.NO_ACTION && DeferredKeys.defers(run, key)) {
             DeferredKeys.add(run, key, true, old);
         } else if (action == ForeignKey.Action.SET_DEFAULT
-                || (action == ForeignKey.Action.NO_ACTION && run.writes().acceptsReplacedParent())) {
+                || (action == ForeignKey.Action.NO_ACTION && run.has(Semantics.ACCEPTS_REPLACED_PARENT))) {
             // The default may be the very value that went.
             requireNoOrphans(key, child, old, true);
         } else if (!action.changesRows() && hasAny(child, columns, old)) {
@@ -235,19 +236,16 @@ record ForeignKeyChecks(StatementRun run, Table table) {
     private void requireNoUnseenChild(ForeignKey key, Table child, List<Column> columns, List<List<Binding>> old)
             throws SQLException {
         requireAllRows(key, child.name());
-        if (!run.cluster.dialect.locksWithinSnapshot()
+        if (!run.has(Semantics.LOCKS_WITHIN_SNAPSHOT)
                 || run.session.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
             return;
         }
-        String lock = run.cluster.nodes().dialect() == Dialect.POSTGRESQL
-                ? " FOR SHARE SKIP LOCKED"
-                : " FOR UPDATE SKIP LOCKED";
         int[] shards =
                 child.isSharded() ? run.cluster.catalog().existing(child, ShardSet.all(), run.session) : new int[] {0};
         for (int index : shards) {
             Shard shard = child.shard(index);
             Sql sql = ColumnSql.anyOf(run, new Sql("SELECT 1 FROM " + shard.qualifiedName() + " WHERE "), columns, old)
-                    .add(lock);
+                    .add(run.cluster.dialect.lockUnlessLocked());
             if (run.session.withHelper(
                     shard.node(), helper -> NodeSender.query(run, helper, sql, false, ResultSet::next))) {
                 throw run.cluster.dialect.remainingChild(names(key));

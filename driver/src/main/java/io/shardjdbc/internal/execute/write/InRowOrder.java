@@ -1,6 +1,8 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.plan.Insertion;
@@ -45,7 +47,7 @@ final class InRowOrder {
                 || identity == null
                 || !TrackedColumns.drawsIds(plan.target().table())
                 || plan.conflicts() != Insertion.Conflicts.FAIL
-                || !run.tokens.syntax().dialect().isMySqlFamily()) {
+                || !run.has(Semantics.REPLIES_WITH_ONE_ID)) {
             return reported;
         }
         boolean big = Cell.value(reported.get(0)[0]) instanceof BigInteger;

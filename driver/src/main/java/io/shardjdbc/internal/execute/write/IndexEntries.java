@@ -5,27 +5,21 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.route.Lookups;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a table's index tables in step with its rows. Their unique keys are what rejects a duplicate. */
-public record IndexEntries(StatementRun run, Table table) {
+record IndexEntries(StatementRun run, Table table) {
     private static final int PER_INSERT = 1000;
-
-    public static String tableOf(StatementRun run, UniqueKey key) throws SQLException {
-        return run.cluster
-                .nodes()
-                .defaultNode()
-                .qualify(run.tokens.syntax().quote(Objects.requireNonNull(key.indexTable())));
-    }
 
     private List<UniqueKey> keys() {
         return table.uniqueKeys().stream()
@@ -42,15 +36,13 @@ public record IndexEntries(StatementRun run, Table table) {
                 @Nullable Binding[] after = change.after();
                 Sql sql = null;
                 if (change.changes(key.columns())) {
-                    sql = new Sql("DELETE FROM " + tableOf(run, key));
+                    sql = new Sql("DELETE FROM " + Lookups.indexTable(run, key));
                 } else if (after != null && change.changes(List.of(table.key()))) {
-                    sql = new Sql("UPDATE " + tableOf(run, key) + " SET " + quote(table.key()) + " = ")
+                    sql = new Sql("UPDATE " + Lookups.indexTable(run, key) + " SET " + run.quote(table.key()) + " = ")
                             .value(RowChange.values(after, List.of(table.key())).get(0));
                 }
                 if (old != null && sql != null) {
-                    batches.add(
-                            run.cluster.nodes().defaultNode(),
-                            ColumnSql.one(run, sql.add(" WHERE "), key.columns(), old));
+                    batches.add(run.defaultNode(), ColumnSql.one(run, sql.add(" WHERE "), key.columns(), old));
                 }
             }
             batches.send();
@@ -77,16 +69,13 @@ public record IndexEntries(StatementRun run, Table table) {
     }
 
     private void insert(UniqueKey key, List<Column> columns, List<List<Binding>> entries) throws SQLException {
-        Sql sql = new Sql("INSERT INTO " + tableOf(run, key) + ColumnSql.columnList(run, columns) + " VALUES ");
+        Sql sql = new Sql(
+                "INSERT INTO " + Lookups.indexTable(run, key) + ColumnSql.columnList(run, columns) + " VALUES ");
         for (int i = 0; i < entries.size(); i++) {
             sql.separate(i, ", ").row(entries.get(i));
         }
-        try (Lease lease = run.session.lease(run.cluster.nodes().defaultNode(), Access.WRITE)) {
-            NodeSender.update(run, lease, sql);
+        try (Lease lease = run.session.lease(run.defaultNode(), Access.WRITE)) {
+            NodeSender.update(run, lease, sql.text(), sql.bindings());
         }
-    }
-
-    private String quote(Column column) {
-        return run.tokens.syntax().quote(column.name());
     }
 }

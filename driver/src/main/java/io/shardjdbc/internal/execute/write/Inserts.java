@@ -2,12 +2,15 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RequestedKeys;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.StoredValue;
@@ -129,12 +132,10 @@ public final class Inserts {
         Placement place = Placement.prototypes(table.nodes().get(0));
         Sql sql = new Sql().add(plan.head(), run, place).add(" SELECT ");
         for (int i = 0; i < plan.sent(); i++) {
-            sql.separate(i, ", ")
-                    .add(run.tokens.syntax().quote(plan.columns().get(i).name()));
+            sql.separate(i, ", ").add(run.quote(plan.columns().get(i)));
         }
         sql.add(" FROM " + place.physical(plan.target()).qualifiedName() + " AS shard_none WHERE 1 = 0");
-        boolean ambiguous =
-                run.tokens.syntax().dialect().isMySqlFamily() && plan.conflicts() != Insertion.Conflicts.FAIL;
+        boolean ambiguous = run.has(Semantics.UPSERT_SEES_QUERY) && plan.conflicts() != Insertion.Conflicts.FAIL;
         CombinedOutcome collected = new CombinedOutcome();
         if (!ambiguous) {
             sql.add(plan.tail(), run, place);
@@ -157,7 +158,7 @@ public final class Inserts {
         List<List<Integer>> groups = new ArrayList<>();
         if (answers && plan.conflicts() != Insertion.Conflicts.FAIL) {
             // A skipped row gives no answer, so answers keep their order only if the rows do.
-            boolean singly = run.tokens.syntax().dialect().isMySqlFamily() && !plan.returning();
+            boolean singly = run.has(Semantics.REPLIES_WITH_ONE_ID) && !plan.returning();
             for (int i = 0; i < rows.size(); i++) {
                 if (i == 0 || singly || rows.get(i).shard != rows.get(i - 1).shard) {
                     groups.add(new ArrayList<>());

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.write;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.redis.WrittenRows;
 import io.shardjdbc.internal.plan.TrackedColumns;
@@ -26,8 +27,7 @@ public record KeyEnforcer(StatementRun run, Table table) {
         if (table.nodes().size() > 1 || table.isSharded()) {
             if (table.isBroadcast()) {
                 run.cluster.transactions().requireAtomicCommit("Broadcast table " + table);
-            } else if (TrackedColumns.hasIndexTables(table)
-                    && !table.nodes().equals(List.of(run.cluster.nodes().defaultNode()))) {
+            } else if (TrackedColumns.hasIndexTables(table) && !table.nodes().equals(List.of(run.defaultNode()))) {
                 run.cluster
                         .transactions()
                         .requireAtomicCommit("A unique key of " + table + " that lacks its shard key");
@@ -60,8 +60,7 @@ public record KeyEnforcer(StatementRun run, Table table) {
                     change.before() != null && change.changes(column) ? RowChange.key(change.after(), column) : null;
             Object value = id == null ? null : id.get(0).value();
             if (value != null) {
-                Object key = KeyValues.compared(
-                        identity.column().type(), value, run.tokens.syntax().dialect());
+                Object key = KeyValues.compared(identity.column().type(), value, run.dialect());
                 largest = Math.max(largest, KeyValues.asId(key));
             }
         }

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.rows.Binding;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;

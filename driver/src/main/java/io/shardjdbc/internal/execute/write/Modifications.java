@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.execute.write;
 
-import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeChoice;
@@ -106,13 +105,13 @@ public final class Modifications {
         List<FetchedRows> after = new ArrayList<>();
         try (Gathering gathering = new Gathering(run, router, plan.general())) {
             boolean draws = plan.targets().stream().anyMatch(target -> TrackedColumns.drawsIds(target.table()));
-            Node node = gathering.fetch(draws ? run.cluster.nodes().defaultNode() : null);
+            Node node = gathering.fetch(draws ? run.defaultNode() : null);
             Outcome outcome = change(gathering, node, targets, after);
             gathering.leaveWorkspace();
             for (int i = 0; i < targets.size(); i++) {
                 DifferenceWriter.apply(
                         run,
-                        table(targets.get(i)),
+                        targets.get(i).slice().table(),
                         rows(gathering, targets.get(i)),
                         after.get(i),
                         outcome.updateCount());
@@ -143,7 +142,7 @@ public final class Modifications {
             List<ScratchCopy> copies = new ArrayList<>();
             Map<Source, ScratchCopy> names = new HashMap<>();
             for (Stage target : targets) {
-                copies.add(ScratchCopy.copy(run, space, table(target), rows(gathering, target)));
+                copies.add(ScratchCopy.copy(run, space, target.slice().table(), rows(gathering, target)));
                 names.put(target.slice().tables().get(0), copies.get(copies.size() - 1));
             }
             Sql sql = new Sql().add(plan.general().sql(), run, gathering.filler(ScratchCopy.names(names, node)));
@@ -156,10 +155,6 @@ public final class Modifications {
         } catch (SQLException e) {
             throw space.logical(e);
         }
-    }
-
-    private static Table table(Stage target) {
-        return target.slice().tables().get(0).table();
     }
 
     private static FetchedRows rows(Gathering gathering, Stage target) {

@@ -5,8 +5,10 @@ import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.dialect.write.WriteDialect;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.StoredValue;
@@ -122,7 +124,7 @@ public final class NewRows {
     /** Whether MySQL may store a value of its own for a missing one, as it does for an ENUM or outside strict mode. */
     static boolean mayBeFilledIn(StatementRun run, Table table, Column column) {
         Identity identity = table.identity();
-        return run.tokens.syntax().dialect().isMySqlFamily()
+        return run.has(Semantics.FILLS_IN_MISSING_VALUES)
                 && !column.nullable()
                 && (identity == null || !identity.column().equals(column))
                 && (column.type().kind() == Kind.ENUM
@@ -140,9 +142,7 @@ public final class NewRows {
         if (KeyValues.NULL.equals(value) || (bound != null && kind.isDated())) {
             return bound != null ? bound : NULL;
         }
-        Object key = value == null
-                ? null
-                : KeyValues.stored(column.type(), value, run.tokens.syntax().dialect());
+        Object key = value == null ? null : KeyValues.stored(column.type(), value, run.dialect());
         if (key == null) {
             return kind.isDated() && value instanceof String text
                     ? new StoredValue(run.cluster.staging, column.type(), text)
@@ -173,10 +173,7 @@ public final class NewRows {
         QueryDialect.Cast checked = run.writes().assignableTo(column.type());
         return given.standalone() && given.operand() == null
                 ? new Sql(checked.before())
-                        .add(
-                                given.sql(),
-                                each,
-                                Placement.prototypes(run.cluster.nodes().defaultNode()))
+                        .add(given.sql(), each, Placement.prototypes(run.defaultNode()))
                         .add(checked.after())
                 : null;
     }
@@ -190,15 +187,8 @@ public final class NewRows {
             Column column = plan.columns().get(asked.get(i).column());
             String value = values.get(i);
             boolean sure = column.type().kind().isDated()
-                    ? value != null
-                            || !run.tokens.syntax().dialect().isMySqlFamily()
-                            || "NULL".equals(column.defaultSql())
-                    : value == null
-                            || KeyValues.stored(
-                                            column.type(),
-                                            value,
-                                            run.tokens.syntax().dialect())
-                                    != null;
+                    ? value != null || !run.has(Semantics.FILLS_IN_MISSING_VALUES) || "NULL".equals(column.defaultSql())
+                    : value == null || KeyValues.stored(column.type(), value, run.dialect()) != null;
             if (!sure) {
                 return false;
             }
@@ -246,7 +236,7 @@ public final class NewRows {
         if (value == null || value.value() == null) {
             return value == null
                     || (row.given.isEmpty() && plan.defaultsIds())
-                    || run.tokens.syntax().dialect().isMySqlFamily();
+                    || run.has(Semantics.FILLS_IN_MISSING_VALUES);
         }
         return run.tokens.syntax().zeroGeneratesId() && Long.valueOf(0).equals(idOf(row, column));
     }
@@ -255,9 +245,7 @@ public final class NewRows {
     Object idOf(NewRow row, Column column) {
         Binding binding = row.image[column.position()];
         Object value = binding == null ? null : binding.value();
-        return value == null
-                ? null
-                : KeyValues.compared(column.type(), value, run.tokens.syntax().dialect());
+        return value == null ? null : KeyValues.compared(column.type(), value, run.dialect());
     }
 
     private void noteExplicit(List<NewRow> rows, Column column) throws SQLException {

@@ -66,7 +66,7 @@ final class ScratchCopy {
     /** The rows that an insert would write, with the values of the plan's columns. Its warnings are collected. */
     static FetchedRows evaluate(StatementRun run, Gathering gathering, Insertion plan, CombinedOutcome collected)
             throws SQLException {
-        Node node = gathering.fetch(run.cluster.nodes().defaultNode());
+        Node node = gathering.fetch(run.defaultNode());
         Workspace space = gathering.open(false);
         try {
             ScratchCopy scratch = new ScratchCopy(run, space, plan.target().table());
@@ -123,7 +123,7 @@ final class ScratchCopy {
         List<String> definitions = new ArrayList<>();
         for (Column column : table.columns()) {
             StringBuilder definition =
-                    new StringBuilder(quote(column) + " " + column.type().declaration());
+                    new StringBuilder(run.quote(column) + " " + column.type().declaration());
             String sequence = identity != null && identity.column().equals(column) ? identity.sequence() : null;
             String fallback = sequence != null ? run.cluster.dialect.nextValue(sequence) : column.defaultSql();
             if (fallback == null
@@ -160,7 +160,7 @@ final class ScratchCopy {
                 .filter(column -> column.generatedSql() == null)
                 .toList();
         List<Field> fields = new ArrayList<>();
-        stored.forEach(column -> fields.add(new Field(quote(column), column.type())));
+        stored.forEach(column -> fields.add(new Field(run.quote(column), column.type())));
         fields.add(new Field(ROW, ROW_TYPE));
         long[] number = {0};
         FetchedRows.inPages(rows.rows, page -> {
@@ -260,9 +260,5 @@ final class ScratchCopy {
             last = next;
         }
         return first;
-    }
-
-    private String quote(Column column) {
-        return run.tokens.syntax().quote(column.name());
     }
 }

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.execute.write;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.ClockCall;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -28,10 +28,9 @@ public final class SharedClock {
     /** Runs the write, or else the same statement with the time written into it. */
     public static Outcome during(StatementRun run, SqlSupplier<Outcome> write) throws SQLException {
         List<ClockCall> calls = ClockCall.in(run.tokens);
-        if (!run.cluster.nodes().dialect().isMySqlFamily()) {
+        if (!run.has(Semantics.SETTABLE_CLOCK)) {
             return calls.isEmpty() ? write.get() : withLiterals(run, calls);
         }
-        // Here a session's clock can be set, which also reaches defaults, ON UPDATE columns and triggers.
         boolean reads = !calls.isEmpty()
                 || run.tokens.find(run.tokens.all(), "DEFAULT") >= 0
                 || run.plan().targets().stream().anyMatch(SharedClock::stampsRows);
@@ -63,30 +62,20 @@ public final class SharedClock {
         }
         String text;
         try (Lease lease = NodeChoice.any(run, run.cluster.nodes().all())) {
-            text = NodeSender.query(run, lease, query, false, row -> replace(run.tokens, calls, row));
+            text = NodeSender.query(run, lease, query, false, row -> replace(run, calls, row));
         }
         // The row policies are already in these tokens.
         PreparedText fixed = new PreparedText(Tokens.of(text, run.tokens.syntax()), run.prepared.precompiled, true);
-        return run.dispatcher.start(fixed, run.parameters, run.options).execute();
+        return run.dispatcher.run(fixed, run.parameters, run.options);
     }
 
-    private static String replace(Tokens tokens, List<ClockCall> calls, ResultSet row) throws SQLException {
+    private static String replace(StatementRun run, List<ClockCall> calls, ResultSet row) throws SQLException {
         row.next();
         ResultSetMetaData columns = row.getMetaData();
-        boolean postgres = tokens.syntax().dialect() == Dialect.POSTGRESQL;
-        Edits edits = new Edits(tokens);
+        Edits edits = new Edits(run.tokens);
         for (int i = 0; i < calls.size(); i++) {
-            String type = columns.getColumnTypeName(2 * i + 1);
-            String text = "'" + row.getString(2 * i + 2) + "'";
-            // On PostgreSQL a cast can stand in FROM, as a call can. On H2 it would round a time.
-            String value = !postgres && type.startsWith("TIME")
-                    ? "(" + type + " " + text + ")"
-                    : "CAST(" + text + " AS " + type + ")";
-            if (postgres && calls.get(i).listed()) {
-                // A subquery passes on its column's name just as the call did.
-                value = "(SELECT " + value + " AS \"" + columns.getColumnLabel(2 * i + 1) + "\")";
-            }
-            edits.replace(calls.get(i).span(), " " + value);
+            String value = run.writes().timeLiteral(columns.getColumnTypeName(2 * i + 1), row.getString(2 * i + 2));
+            edits.replace(calls.get(i).span(), calls.get(i).replacement(run, value, columns.getColumnLabel(2 * i + 1)));
         }
         return edits.apply();
     }

@@ -56,26 +56,13 @@ final class SqlBatches {
         boolean found = true;
         for (Group group : groups()) {
             try (Lease lease = NodeChoice.take(run, group.target().node())) {
-                if (group.entries().size() == 1) {
-                    found &= NodeSender.update(
-                                    run,
-                                    lease,
-                                    new Sql()
-                                            .add(
-                                                    group.target().sql(),
-                                                    List.of(group.entries().get(0))))
-                            != 0;
-                } else {
-                    found &= Arrays.stream(NodeSender.batch(
-                                            run,
-                                            lease,
-                                            group.target().sql(),
-                                            group.entries(),
-                                            RequestedKeys.NONE,
-                                            false)
-                                    .batchCounts())
-                            .allMatch(count -> count != 0);
-                }
+                String sql = group.target().sql();
+                List<Binding[]> entries = group.entries();
+                long[] counts = entries.size() == 1
+                        ? new long[] {NodeSender.update(run, lease, sql, entries.get(0))}
+                        : NodeSender.batch(run, lease, sql, entries, RequestedKeys.NONE, false)
+                                .batchCounts();
+                found &= Arrays.stream(counts).allMatch(count -> count != 0);
             } catch (BatchUpdateException e) {
                 throw e.getCause() instanceof SQLException cause
                         ? cause

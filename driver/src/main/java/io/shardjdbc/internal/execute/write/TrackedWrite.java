@@ -3,10 +3,12 @@ package io.shardjdbc.internal.execute.write;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.StoredValue;
@@ -89,7 +91,7 @@ public final class TrackedWrite {
 
     private @Nullable Object key(Column column, Binding binding) {
         Object value = KeyValues.of(binding);
-        Dialect dialect = run.tokens.syntax().dialect();
+        Dialect dialect = run.dialect();
         return value == null || KeyValues.NULL.equals(value)
                 ? value
                 : KeyValues.compared(column.type(), value, dialect);
@@ -135,7 +137,7 @@ public final class TrackedWrite {
             throw new Overtaken();
         }
         if (count < rows.rows.size()
-                && run.writes().skipsRowsSilently()
+                && run.has(Semantics.SKIPS_ROWS_SILENTLY)
                 && (table.hasTriggers() || table.hasRowSecurity())) {
             changes.forEach(page -> {
                 if (page.stream().anyMatch(change -> change.changes(watch.columns()))) {

@@ -4,9 +4,11 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RequestedKeys;
@@ -111,7 +113,7 @@ final class Upserts {
 
     private Outcome attempt(List<NewRow> rows, boolean first) throws SQLException {
         Workspace.reserve(run);
-        Node defaultNode = run.cluster.nodes().defaultNode();
+        Node defaultNode = run.defaultNode();
 
         try (FetchedRows conflicting = OffloadedRows.loaded(run, table, new Conflicts(run, plan).lock(rows, first))) {
             Outcome outcome;
@@ -145,26 +147,25 @@ final class Upserts {
         Column column = identity.column();
         Set<String> ids = new HashSet<>();
         FetchedRows.inPages(after.rows, page -> page.forEach(row -> ids.add(String.valueOf(row[column.position()]))));
-        boolean mySql = run.tokens.syntax().dialect().isMySqlFamily();
+        boolean oneId = run.has(Semantics.REPLIES_WITH_ONE_ID);
         List<List<Long>> keys = new ArrayList<>();
         for (NewRow row : rows) {
             String id = String.valueOf(new NewRows(run, plan).idOf(row, column));
             boolean stored = ids.contains(id);
-            row.drewId &= stored || !mySql;
+            row.drewId &= stored || !oneId;
             if (stored || (rows.size() == 1 && ids.size() == 1 && outcome.updateCount() > 1)) {
                 keys.add(List.of(new BigInteger(stored ? id : ids.iterator().next()).longValue()));
             }
         }
         if (!run.options.keys().wanted()
                 || run.cluster.staging.arrivalOrder() != null
-                || (!mySql && !run.options.keys().equals(RequestedKeys.ALL))) {
+                || (!oneId && !run.options.keys().equals(RequestedKeys.ALL))) {
             return outcome;
         }
-        NodeDriver driver = NodeDriver.of(
-                run.tokens.syntax().dialect(),
-                run.cluster.config().nodes().get(0).url());
+        NodeDriver driver =
+                NodeDriver.of(run.dialect(), run.cluster.config().nodes().get(0).url());
         Columns columns = Columns.builder()
-                .add(mySql ? driver.keyLabel() : column.name(), Types.BIGINT)
+                .add(oneId ? driver.keyLabel() : column.name(), Types.BIGINT)
                 .build();
         return outcome.withKeys(StoredRows.of(columns, keys));
     }

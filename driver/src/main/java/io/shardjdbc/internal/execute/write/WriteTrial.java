@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -20,13 +21,13 @@ final class WriteTrial {
 
     static void requireValid(StatementRun run) throws SQLException {
         // EXPLAIN may call a stored function, with its effects.
-        if (run.writes().judgesTablesTogether() && run.plan().direct().wildest() != FunctionKind.UNPROVEN) {
+        if (run.has(Semantics.JUDGES_TABLES_TOGETHER) && run.plan().direct().wildest() != FunctionKind.UNPROVEN) {
             run.compiled.remember(WriteTrial.class, true, Boolean.class, () -> explain(run));
         }
     }
 
     private static boolean explain(StatementRun run) throws SQLException {
-        Node defaultNode = run.cluster.nodes().defaultNode();
+        Node defaultNode = run.defaultNode();
         Sql sql = new Sql("EXPLAIN ").add(run.plan().direct().sql(), run, Placement.prototypes(defaultNode));
         try (Lease lease = run.session.probe(defaultNode, Access.PRIMARY)) {
             return NodeSender.query(run, lease, sql, false, ResultSet::next);

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.plan.bind;
 
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.sql.Change;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Insert;
@@ -182,14 +182,13 @@ final class Binder {
             Source source = new Source(item, block, named.visibleName());
             block.add(source);
             mark(named.span(), null);
-            name(source, named, target && !tokens.syntax().dialect().isMySqlFamily() ? null : ctes);
+            name(source, named, target && !Semantics.CTE_HIDES_TARGET.in(tokens.syntax()) ? null : ctes);
         }
     }
 
     private void name(Source source, From.Named named, @Nullable Ctes ctes) throws SQLException {
-        // Against the standard, H2 takes a name for the table if there is one.
         boolean tableFirst = ctes != null
-                && tokens.syntax().dialect() == Dialect.H2
+                && Semantics.TABLE_HIDES_CTE.in(tokens.syntax())
                 && schema.table(named.qualifier(), named.name()) != null;
         for (Ctes each = tableFirst || !cteNames.contains(named.name()) ? null : ctes;
                 each != null && named.qualifier().isEmpty();
@@ -212,9 +211,8 @@ final class Binder {
         }
     }
 
-    // MariaDB ignores case in the names of common table expressions, whatever it does in those of tables.
     private boolean sameCte(String declared, String used) {
-        return tokens.syntax().dialect() == Dialect.MARIADB
+        return Semantics.CTES_IGNORE_CASE.in(tokens.syntax())
                 ? declared.equalsIgnoreCase(used)
                 : tokens.syntax().sameTable(declared, used);
     }

@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.plan.bind;
 
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
-import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Outline;
@@ -113,7 +113,7 @@ public final class Bound {
         Select select = block.select;
         return block.nested
                 && select.having().contains(path)
-                && new QueryDialect(tokens.syntax().dialect()).havingPrefersAlias()
+                && Semantics.HAVING_PREFERS_ALIAS.in(tokens.syntax())
                 && Stream.concat(
                                 select.items().stream().map(Select.Item::expression),
                                 tokens.split(select.groupBy(), ",").stream())
@@ -178,7 +178,7 @@ public final class Bound {
     }
 
     private @Nullable FunctionKind kindAt(int at, Schema schema) throws SQLException {
-        Dialect dialect = tokens.syntax().dialect();
+        Syntax syntax = tokens.syntax();
         // A session's variables are copied to every node, but only the default node's changes are copied back.
         if (tokens.is(at, TokenKind.VARIABLE)) {
             return assignsVariables ? FunctionKind.UNPROVEN : FunctionKind.STABLE;
@@ -187,15 +187,17 @@ public final class Bound {
             return Expressions.readsClock(tokens, at) ? FunctionKind.STABLE : null;
         }
         if (Expressions.isCall(tokens, at)) {
-            boolean stored = tokens.is(at - 1, ".") && dialect != Dialect.POSTGRESQL;
+            boolean stored = tokens.is(at - 1, ".") && Semantics.QUALIFIED_CALL_IS_STORED.in(syntax);
             return stored ? FunctionKind.UNPROVEN : schema.function(tokens.name(at));
         }
-        if (dialect == Dialect.H2 && tokens.isAny(at, "ANY", "SOME") && !Expressions.isComparison(tokens, at - 1)) {
+        if (tokens.isAny(at, "ANY", "SOME")
+                && Semantics.ANY_IS_AGGREGATE.in(syntax)
+                && !Expressions.isComparison(tokens, at - 1)) {
             return FunctionKind.AGGREGATE;
         }
         if (tokens.are(at, "VALUE", "FOR")
                 || tokens.isAny(at, "CURRENT_CATALOG", "CURRENT_SCHEMA", "INTO")
-                || (dialect == Dialect.H2 && tokens.isAny(at, "ROWNUM", "NEXTVAL"))) {
+                || (Semantics.PSEUDO_COLUMNS.in(syntax) && tokens.isAny(at, "ROWNUM", "NEXTVAL"))) {
             return FunctionKind.UNPROVEN;
         }
         return Expressions.readsClock(tokens, at) ? FunctionKind.STABLE : null;

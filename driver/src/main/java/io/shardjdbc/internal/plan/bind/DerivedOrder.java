@@ -1,8 +1,7 @@
 package io.shardjdbc.internal.plan.bind;
 
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.ReadBehaviour;
-import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.sql.Select;
 import io.shardjdbc.internal.sql.Tail;
 import io.shardjdbc.internal.sql.Tokens;
@@ -36,11 +35,11 @@ public final class DerivedOrder {
         Dialect dialect = bound.tokens().syntax().dialect();
         if (inner.tail().orderBy().isEmpty()) {
             // An order that nobody wrote is worth moving all the groups only where it picks the rows.
-            return new QueryDialect(dialect).sortsGroups()
+            return Semantics.SORTS_GROUPS.in(dialect)
                     && !inner.groupBy().isEmpty()
                     && outer.tail().limit() != null;
         }
-        return !new ReadBehaviour(dialect).dropsPlainDerivedOrder()
+        return !Semantics.DROPS_PLAIN_DERIVED_ORDER.in(dialect)
                 || inner.distinct()
                 || !inner.groupBy().isEmpty()
                 || !bound.windows(bound.block(inner)).isEmpty();
@@ -50,7 +49,7 @@ public final class DerivedOrder {
     public static boolean needsLimit(Bound bound, Block block) {
         return block.derived != null
                 && block.select.tail().limit() == null
-                && new ReadBehaviour(bound.tokens().syntax().dialect()).dropsPlainDerivedOrder()
+                && Semantics.DROPS_PLAIN_DERIVED_ORDER.in(bound.tokens().syntax())
                 && matters(bound, block.derived);
     }
 

@@ -1,8 +1,8 @@
-package io.shardjdbc.internal.route;
+package io.shardjdbc.internal.monitor;
 
 import java.util.Locale;
 
-/** The way in which an execution went, as statistics and EXPLAIN ROUTE name it. */
+/** An execution's route, as statistics and EXPLAIN ROUTE name it. */
 public enum RouteKind {
     UNTOUCHED,
     DIRECT,

@@ -1,7 +1,5 @@
-package io.shardjdbc.internal.execute.write;
+package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.execute.Sql;
-import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.route.Placement;
 import io.shardjdbc.internal.rows.Binding;
@@ -23,27 +21,27 @@ public final class NewRow {
     /** The values that the driver needs, by the column's position in the table. */
     public final @Nullable Binding[] image;
 
-    int shard;
-    boolean drewId;
+    public int shard;
+    public boolean drewId;
 
-    NewRow(StatementRun run, Insertion plan, List<Insertion.Given> given) {
+    public NewRow(StatementRun run, Insertion plan, List<Insertion.Given> given) {
         this.run = run;
         this.given = given;
         this.supplied = new Binding[plan.columns().size()];
         this.image = new Binding[plan.target().table().columns().size()];
     }
 
-    void supply(Insertion plan, int column, Binding value) {
+    public void supply(Insertion plan, int column, Binding value) {
         supplied[column] = value;
         image[plan.columns().get(column).position()] = value;
     }
 
     /** A text with its values. */
     @SuppressWarnings("ArrayRecordComponent") // A batch makes one for each row, and the array is the user's own.
-    record Statement(String text, Binding[] bindings) {}
+    public record Statement(String text, Binding[] bindings) {}
 
     /** The statement that inserts only this row. One that is all of the user's statement is rendered once per shard. */
-    Statement insertAlone(Insertion plan, Placement place) throws SQLException {
+    public Statement insertAlone(Insertion plan, Placement place) throws SQLException {
         boolean asWritten = !given.isEmpty() && plan.rows().size() == 1;
         for (int i = 0; asWritten && i < supplied.length; i++) {
             asWritten = supplied[i] == null;

@@ -1,4 +1,4 @@
-package io.shardjdbc.internal.execute.write;
+package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.node.SqlConsumer;
@@ -35,7 +35,7 @@ public record RowChange(
     }
 
     /** The values of a key; null if there is no row, or one of them is NULL. */
-    static @Nullable List<Binding> key(@Nullable Binding @Nullable [] image, List<Column> columns) {
+    public static @Nullable List<Binding> key(@Nullable Binding @Nullable [] image, List<Column> columns) {
         if (image == null) {
             return null;
         }
