@@ -42,11 +42,12 @@ public abstract class AbstractShardDataSource implements CommonDataSource, Refer
         this.built = built;
     }
 
-    final StatementDispatcher converse() throws SQLException {
-        return converse(user, password);
+    final StatementDispatcher newDispatcher() throws SQLException {
+        return newDispatcher(user, password);
     }
 
-    final StatementDispatcher converse(@Nullable String asUser, @Nullable String withPassword) throws SQLException {
+    final StatementDispatcher newDispatcher(@Nullable String asUser, @Nullable String withPassword)
+            throws SQLException {
         Login login = new Login(url, config, asUser, withPassword);
         Clusters.Shared shared = clusters.get(login);
         return (shared == null || shared.isClosed() ? open(login) : shared).connect();
@@ -100,22 +101,27 @@ public abstract class AbstractShardDataSource implements CommonDataSource, Refer
         return reference;
     }
 
+    /** The {@code jdbc:shard:} URL, if one was set. */
     public @Nullable String getUrl() {
         return url;
     }
 
+    /** A {@code jdbc:shard:} URL that names the configuration. */
     public void setUrl(@Nullable String url) {
         this.url = url;
     }
 
+    /** The YAML, if it was set. */
     public @Nullable String getConfig() {
         return config;
     }
 
+    /** The configuration itself, in place of a URL. */
     public void setConfig(@Nullable String yaml) {
         this.config = yaml;
     }
 
+    /** The user, if one was set. */
     public @Nullable String getUser() {
         return user;
     }
@@ -125,10 +131,12 @@ public abstract class AbstractShardDataSource implements CommonDataSource, Refer
         this.user = user;
     }
 
+    /** The password, if one was set. */
     public @Nullable String getPassword() {
         return password;
     }
 
+    /** The password for nodes whose configuration names none. */
     public void setPassword(@Nullable String password) {
         this.password = password;
     }

@@ -107,7 +107,7 @@ final class Clusters {
 
         StatementDispatcher connect() throws SQLException {
             Cluster opened = cluster;
-            StatementDispatcher dispatcher = (opened != null ? opened : openOnce()).connect();
+            StatementDispatcher dispatcher = new StatementDispatcher(opened != null ? opened : openOnce());
             dispatcher.restrictTo(privileges);
             return dispatcher;
         }

@@ -2,6 +2,7 @@ package io.shardjdbc;
 
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.jdbc.LogicalConnection;
+import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.internal.retry.NamedLocks;
 import io.shardjdbc.internal.retry.Retries;
 import io.shardjdbc.internal.session.Session;
@@ -21,17 +22,13 @@ final class DriverConnection extends LogicalConnection implements ShardConnectio
     private final Session session;
     private final Retries retries;
     private final NamedLocks locks;
-    private final Release release;
+    private final SqlAction release;
 
-    interface Release {
-        void run() throws SQLException;
-    }
-
-    DriverConnection(StatementDispatcher dispatcher, Release release) throws SQLException {
+    DriverConnection(StatementDispatcher dispatcher, SqlAction release) throws SQLException {
         this(dispatcher, new ReentrantLock(), release);
     }
 
-    DriverConnection(StatementDispatcher dispatcher, ReentrantLock lock, Release release) throws SQLException {
+    DriverConnection(StatementDispatcher dispatcher, ReentrantLock lock, SqlAction release) throws SQLException {
         super(dispatcher, lock);
         this.session = dispatcher.session();
         this.retries = dispatcher.cluster().retries();

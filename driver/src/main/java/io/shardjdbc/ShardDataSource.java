@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A JavaBean and JNDI resource. It pools each node's connections itself, so it needs no pool around it. */
 public final class ShardDataSource extends AbstractShardDataSource implements DataSource {
+    /** One that needs {@link #setUrl} or {@link #setConfig}. */
     public ShardDataSource() {
         super(null);
     }
@@ -22,12 +23,12 @@ public final class ShardDataSource extends AbstractShardDataSource implements Da
 
     @Override
     public Connection getConnection() throws SQLException {
-        return connection(converse());
+        return connection(newDispatcher());
     }
 
     @Override
     public Connection getConnection(@Nullable String user, @Nullable String password) throws SQLException {
-        return connection(converse(user, password));
+        return connection(newDispatcher(user, password));
     }
 
     private static Connection connection(StatementDispatcher dispatcher) throws SQLException {

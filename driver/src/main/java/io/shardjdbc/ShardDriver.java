@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * driver stops every pool and thread that it or its data sources started.
  */
 public final class ShardDriver implements Driver {
+    /** What the driver's URLs start with. The rest names the configuration. */
     public static final String URL_PREFIX = "jdbc:shard:";
 
     static final Clusters CLUSTERS = new Clusters();

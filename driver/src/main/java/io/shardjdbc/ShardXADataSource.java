@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** For JTA managers, to which the whole cluster is one resource. */
 public final class ShardXADataSource extends AbstractShardDataSource implements XADataSource {
+    /** One that needs {@link #setUrl} or {@link #setConfig}. */
     public ShardXADataSource() {
         super(null);
     }
@@ -20,11 +21,11 @@ public final class ShardXADataSource extends AbstractShardDataSource implements 
 
     @Override
     public XAConnection getXAConnection() throws SQLException {
-        return new ManagedConnection(converse());
+        return new ManagedConnection(newDispatcher());
     }
 
     @Override
     public XAConnection getXAConnection(@Nullable String user, @Nullable String password) throws SQLException {
-        return new ManagedConnection(converse(user, password));
+        return new ManagedConnection(newDispatcher(user, password));
     }
 }

@@ -34,6 +34,7 @@ public interface Ledger {
     /** Some counts, and where the next ones start; null after the last. */
     record CountPage(Map<Counter, Long> counts, @Nullable String next) {}
 
+    /** How these topics stand, with the count of a counter if one is given. */
     Standing read(String table, List<String> topics, @Nullable Counter counter) throws IOException;
 
     /** Sets or renews a writer's mark. A mark never expires; after {@code patience} it is reported as overdue. */
@@ -62,6 +63,7 @@ public interface Ledger {
     /** Sets the count to these rows and the deltas since the ticket was given. False if some are not known. */
     boolean endCount(String table, String ticket, long rows) throws IOException;
 
+    /** Drops these counts, so that they are not known. */
     void forget(String table, Collection<Counter> counters) throws IOException;
 
     /** Removes all that is kept for a table that nobody uses. */

@@ -23,6 +23,7 @@ public sealed interface RedisAddress {
     /** A stand-in that lives and dies with this process. */
     record InProcess() implements RedisAddress {}
 
+    /** The login and the database number, and whether to use TLS. */
     record Access(@Nullable String user, @Nullable String password, int database, boolean tls) {
         @Override
         public String toString() {

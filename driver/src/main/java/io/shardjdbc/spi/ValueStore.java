@@ -24,6 +24,7 @@ public interface ValueStore {
     /** Lists, at least once, every id of the table that exists throughout the call. */
     void forEachId(String table, Consumer<String> action) throws IOException;
 
+    /** Removes the values, passing over those that are missing. */
     void delete(List<ValueKey> keys) throws IOException;
 
     /**
@@ -34,6 +35,7 @@ public interface ValueStore {
      */
     boolean hold(String holder, Duration time, boolean renewal) throws IOException;
 
+    /** Ends the holds of these holders. */
     void release(Collection<String> holders) throws IOException;
 
     /** Returns those whose holds stand. */

@@ -40,7 +40,7 @@ public final class Caching implements AutoCloseable {
     private record Plugged(
             Stores stores,
             Versions versions,
-            Results results,
+            CachedResults results,
             Counts counts,
             Maintenance maintenance,
             Periodic upkeep) {}
@@ -75,12 +75,12 @@ public final class Caching implements AutoCloseable {
         try {
             Offload offload = Offload.open(stores.values(), catalog, transactions);
             Versions versions = new Versions(stores.ledger(), catalog, nodes, transactions);
-            Entries entries = new Entries(stores.results());
+            Entries entries = new Entries(stores.results(), nodes.ticker());
             ResultKeys keys = new ResultKeys(config, account(catalog.layout(), user));
             Maintenance maintenance = new Maintenance(stores, catalog, versions, offload);
             Periodic upkeep = nodes.every(Maintenance.PAUSE, maintenance::runInBackground);
             upkeep.start();
-            Results results = new Results(versions, entries, keys);
+            CachedResults results = new CachedResults(versions, entries, keys, nodes.ticker());
             Counts counts = new Counts(versions, entries, keys);
             return new Caching(catalog, offload, new Plugged(stores, versions, results, counts, maintenance, upkeep));
         } catch (SQLException | RuntimeException e) {
@@ -246,7 +246,7 @@ public final class Caching implements AutoCloseable {
                 .toList();
     }
 
-    private PendingChanges changes(Session session) throws SQLException {
+    private PendingChanges changes(Session session) {
         return session.observer(
                 PendingChanges.class, () -> new PendingChanges(plugged().versions()));
     }

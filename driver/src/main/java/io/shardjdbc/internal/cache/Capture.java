@@ -8,7 +8,6 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,14 +26,13 @@ record Capture(byte @Nullable [] bytes, Cursor cursor) {
     static Capture of(Cursor source) throws SQLException {
         try (ValueFile file = new ValueFile()) {
             Columns columns = Columns.copyOf(source.columns());
-            List<List<@Nullable Object>> kept = new ArrayList<>();
+            List<@Nullable Object[]> kept = new ArrayList<>();
             while (source.next()) {
                 @Nullable Object[] row = tryToAdd(source, columns, file);
                 if (row == null) {
-                    return new Capture(
-                            null, new Resumed(StoredRows.of(columns, kept).cursor(), source));
+                    return new Capture(null, new Resumed(Cursor.of(columns, kept), source));
                 }
-                kept.add(Arrays.asList(row));
+                kept.add(row);
             }
             source.close();
             StoredRows rows = StoredRows.of(columns, file);

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.rules.RuleKeys;
 import io.shardjdbc.rules.TextFold;
 import io.shardjdbc.spi.Counter;
@@ -41,14 +42,9 @@ record CountedColumn(Column column, TextFold fold) {
 
     private static Optional<TextFold> foldOf(Table table, Column column, Dialect dialect) {
         String collation = Objects.requireNonNullElse(column.type().collation(), "");
-        return switch (dialect) {
-            case MYSQL -> TextFold.ofMySqlCollation(collation);
-            case MARIADB -> TextFold.ofMariaDbCollation(collation);
-            case POSTGRESQL, H2 ->
-                table.shape().fields().get(column.position()).customEquality()
-                        ? Optional.empty()
-                        : Optional.of(TextFold.STANDARD);
-        };
+        return SchemaDialect.of(dialect)
+                .textFold(
+                        collation, table.shape().fields().get(column.position()).customEquality());
     }
 
     /** For {@code column = value}. Text beside a number is compared by other rules than it is stored by. */

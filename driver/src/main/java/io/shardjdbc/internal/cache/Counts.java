@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,8 +46,7 @@ final class Counts {
             return execution.run(true);
         }
         // The heading is the label and type that the database gave. Without one the database is asked, and so checks
-        // the
-        // privileges of this account and role on this column. Writes leave it standing, but DDL and REVOKE do not.
+        // the privileges of this account and role on this column. Writes leave it standing, but DDL and REVOKE do not.
         CountedColumn column = counted.columnOf(counter);
         String variant = "count of " + table
                 + (column == null ? "" : " by " + column.column().name());
@@ -88,6 +88,6 @@ final class Counts {
     }
 
     private static Cursor answer(Columns columns, long count) throws SQLException {
-        return StoredRows.of(columns, List.of(List.of(count))).cursor();
+        return Cursor.of(columns, List.<@Nullable Object[]>of(new Object[] {count}));
     }
 }

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.internal.node.Ticker;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.spi.ResultStore;
 import java.nio.ByteBuffer;
@@ -24,10 +25,11 @@ final class Entries {
     private static final int VERSION_AT = DEADLINE_AT + Long.BYTES;
 
     private final ResultStore store;
-    private final Outage outage = new Outage("The store of cached results");
+    private final Outage outage;
 
-    Entries(ResultStore store) {
+    Entries(ResultStore store, Ticker ticker) {
         this.store = store;
+        this.outage = new Outage("The store of cached results", ticker);
     }
 
     @Nullable

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.cache;
 
+import io.shardjdbc.internal.node.Ticker;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -11,21 +12,23 @@ final class Outage {
     private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
     private static final long SHORTEST_PAUSE = Duration.ofMillis(500).toNanos();
 
-    interface Call<T extends @Nullable Object> {
+    interface StoreCall<T extends @Nullable Object> {
         T run() throws IOException;
     }
 
     private final String store;
+    private final Ticker ticker;
     private volatile boolean down;
     private volatile long retryAt;
 
-    Outage(String store) {
+    Outage(String store, Ticker ticker) {
         this.store = store;
+        this.ticker = ticker;
     }
 
     /** Gives null if the call fails, or if one has failed lately. */
-    <T extends @Nullable Object> @Nullable T attempt(Call<T> call) {
-        long start = System.nanoTime();
+    <T extends @Nullable Object> @Nullable T attempt(StoreCall<T> call) {
+        long start = ticker.nanos();
         if (down) {
             if (start - retryAt < 0) {
                 return null;
@@ -41,7 +44,7 @@ final class Outage {
             return answer;
         } catch (IOException e) {
             // The longer a failure takes, the rarer it must be.
-            long now = System.nanoTime();
+            long now = ticker.nanos();
             retryAt = now + SHORTEST_PAUSE + 4 * (now - start);
             if (!down) {
                 down = true;

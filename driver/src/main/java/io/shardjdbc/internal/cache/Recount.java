@@ -46,7 +46,7 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
     @Nullable
     Finding run(Counter counter, boolean dryRun) throws SQLException, IOException {
         Deadline deadline = layout.nodes().ticker().after(PATIENCE);
-        try (Session session = transactions.newSession()) {
+        try (Session session = new Session(transactions)) {
             session.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
             session.setAutoCommit(false);
             Finding finding = attempt(session, counter, dryRun);

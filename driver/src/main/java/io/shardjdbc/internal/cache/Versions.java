@@ -2,6 +2,7 @@ package io.shardjdbc.internal.cache;
 
 import io.shardjdbc.internal.cache.offload.StoreFailure;
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Periodic;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -20,8 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,13 +48,14 @@ final class Versions {
     private final Catalog catalog;
     private final Nodes nodes;
     private final Transactions transactions;
-    private final Outage outage = new Outage("Redis");
-    private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
+    private final Outage outage;
+    private final Map<String, Settling> attempts = new ConcurrentHashMap<>();
 
     Versions(Ledger ledger, Catalog catalog, Nodes nodes, Transactions transactions) {
         this.ledger = ledger;
         this.catalog = catalog;
         this.nodes = nodes;
+        this.outage = new Outage("Redis", nodes.ticker());
         this.transactions = transactions;
     }
 
@@ -67,7 +67,7 @@ final class Versions {
     /** Null if Redis is down. */
     @Nullable
     Standing read(String table, List<String> topics, @Nullable Counter counter) {
-        Outage.Call<Standing> read = () -> ledger.read(nameOf(table), topics, counter);
+        Outage.StoreCall<Standing> read = () -> ledger.read(nameOf(table), topics, counter);
         Standing standing = outage.attempt(read);
         boolean stuck = standing != null
                 && standing.version() == null
@@ -149,11 +149,13 @@ final class Versions {
 
     /** On another thread, so that a node that is down or stuck delays few reads, and none for long. */
     private boolean settlesSoon(String table) {
-        Attempt attempt = attempts.compute(
+        Settling attempt = attempts.compute(
                 table,
                 (name, last) -> last != null && last.isCurrent()
                         ? last
-                        : new Attempt(CompletableFuture.supplyAsync(() -> trySettling(name), nodes.workers())));
+                        : new Settling(
+                                CompletableFuture.supplyAsync(() -> trySettling(name), nodes.workers()),
+                                nodes.ticker().after(SETTLING)));
         return attempt.await();
     }
 
@@ -167,26 +169,16 @@ final class Versions {
     }
 
     /** One try at clearing a table's marks, which all its readers share. */
-    private static final class Attempt {
-        private final long deadline = System.nanoTime() + SETTLING.toNanos();
-        private final CompletableFuture<Boolean> settled;
-
-        Attempt(CompletableFuture<Boolean> settled) {
-            this.settled = settled;
-        }
-
+    private record Settling(CompletableFuture<Boolean> settled, Deadline deadline) {
         /** Whether it is under way, or failed too lately for another. */
         boolean isCurrent() {
-            return !settled.isDone() || (!await() && System.nanoTime() - deadline < SETTLING.toNanos());
+            return !settled.isDone() || (!await() && !deadline.plus(SETTLING).hasPassed());
         }
 
         boolean await() {
             try {
-                return settled.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                return false;
-            } catch (ExecutionException | TimeoutException e) {
+                return deadline.await(settled) && settled.join();
+            } catch (ExecutionException e) {
                 return false;
             }
         }

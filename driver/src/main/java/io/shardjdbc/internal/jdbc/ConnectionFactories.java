@@ -27,7 +27,7 @@ abstract class ConnectionFactories implements Connection {
 
     abstract PreparedStatement prepared(String sql, Options options, int holdability) throws SQLException;
 
-    abstract SessionGate guard();
+    abstract SessionGate gate();
 
     private static Options returning(int type, int concurrency) {
         return Options.DEFAULT.withResultSetType(type).withConcurrency(concurrency);
@@ -100,22 +100,22 @@ abstract class ConnectionFactories implements Connection {
 
     @Override
     public NClob createNClob() throws SQLException {
-        return guard().call(() -> new StoredClob(""));
+        return gate().call(() -> new StoredClob(""));
     }
 
     @Override
     public Blob createBlob() throws SQLException {
-        return guard().call(() -> new StoredBlob(new byte[0]));
+        return gate().call(() -> new StoredBlob(new byte[0]));
     }
 
     @Override
     public SQLXML createSQLXML() throws SQLException {
-        return guard().call(() -> new StoredXml(""));
+        return gate().call(() -> new StoredXml(""));
     }
 
     @Override
     public @Nullable Array createArrayOf(String typeName, @Nullable Object @Nullable [] elements) throws SQLException {
-        guard().checkOpen();
+        gate().checkOpen();
         return elements == null ? null : StoredArray.of(typeName, elements);
     }
 

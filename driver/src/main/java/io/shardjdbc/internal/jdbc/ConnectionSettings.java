@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 abstract class ConnectionSettings extends ConnectionFactories {
     private final Session session;
     private final NodeDriver driver;
-    private final SessionGate guard;
+    private final SessionGate gate;
     private final Properties clientInfo = new Properties();
     private Map<String, Class<?>> typeMap = Map.of();
     private int holdability;
@@ -26,7 +26,7 @@ abstract class ConnectionSettings extends ConnectionFactories {
     ConnectionSettings(Session session, ReentrantLock lock, NodeDriver driver) {
         this.session = session;
         this.driver = driver;
-        this.guard = new SessionGate(lock, driver);
+        this.gate = new SessionGate(lock, driver);
         this.holdability = driver.defaultHoldability();
     }
 
@@ -39,8 +39,8 @@ abstract class ConnectionSettings extends ConnectionFactories {
     }
 
     @Override
-    final SessionGate guard() {
-        return guard;
+    final SessionGate gate() {
+        return gate;
     }
 
     final int notNegative(int value, String what) throws SQLException {
@@ -52,136 +52,136 @@ abstract class ConnectionSettings extends ConnectionFactories {
 
     @Override
     public void setAutoCommit(boolean on) throws SQLException {
-        guard.run(() -> session.setAutoCommit(on));
+        gate.run(() -> session.setAutoCommit(on));
     }
 
     @Override
     public boolean getAutoCommit() throws SQLException {
-        return guard.call(session::getAutoCommit);
+        return gate.call(session::getAutoCommit);
     }
 
     @Override
     public void commit() throws SQLException {
-        guard.run(session::commit);
+        gate.run(session::commit);
     }
 
     @Override
     public void rollback() throws SQLException {
-        guard.run(session::rollback);
+        gate.run(session::rollback);
     }
 
     @Override
     public Savepoint setSavepoint() throws SQLException {
-        return guard.call(() -> session.setSavepoint(null));
+        return gate.call(() -> session.setSavepoint(null));
     }
 
     @Override
     public Savepoint setSavepoint(String name) throws SQLException {
-        return guard.call(() -> session.setSavepoint(name));
+        return gate.call(() -> session.setSavepoint(name));
     }
 
     @Override
     public void rollback(Savepoint savepoint) throws SQLException {
-        guard.run(() -> session.rollback(savepoint));
+        gate.run(() -> session.rollback(savepoint));
     }
 
     @Override
     public void releaseSavepoint(Savepoint savepoint) throws SQLException {
-        guard.run(() -> session.releaseSavepoint(savepoint));
+        gate.run(() -> session.releaseSavepoint(savepoint));
     }
 
     @Override
     public void setReadOnly(boolean on) throws SQLException {
-        guard.run(() -> session.setReadOnly(on));
+        gate.run(() -> session.setReadOnly(on));
     }
 
     @Override
     public boolean isReadOnly() throws SQLException {
-        return guard.call(session::isReadOnly);
+        return gate.call(session::isReadOnly);
     }
 
     @Override
     public void setTransactionIsolation(int level) throws SQLException {
-        guard.run(() -> session.setTransactionIsolation(level));
+        gate.run(() -> session.setTransactionIsolation(level));
     }
 
     @Override
     public int getTransactionIsolation() throws SQLException {
-        return guard.call(session::getTransactionIsolation);
+        return gate.call(session::getTransactionIsolation);
     }
 
     @Override
     public void setCatalog(String catalog) throws SQLException {
-        guard.run(() -> session.setCatalog(catalog));
+        gate.run(() -> session.setCatalog(catalog));
     }
 
     @Override
     public String getCatalog() throws SQLException {
-        return guard.call(session::getCatalog);
+        return gate.call(session::getCatalog);
     }
 
     @Override
     public void setSchema(String schema) throws SQLException {
-        guard.run(() -> session.setSchema(schema));
+        gate.run(() -> session.setSchema(schema));
     }
 
     @Override
     public @Nullable String getSchema() throws SQLException {
-        return guard.call(() -> Optional.ofNullable(session.getSchema())).orElse(null);
+        return gate.call(() -> Optional.ofNullable(session.getSchema())).orElse(null);
     }
 
     @Override
     public void setNetworkTimeout(Executor executor, int millis) throws SQLException {
-        guard.run(() -> session.setNetworkTimeout(notNegative(millis, "timeout")));
+        gate.run(() -> session.setNetworkTimeout(notNegative(millis, "timeout")));
     }
 
     @Override
     public int getNetworkTimeout() throws SQLException {
-        return guard.call(session::getNetworkTimeout);
+        return gate.call(session::getNetworkTimeout);
     }
 
     @Override
     public boolean isValid(int seconds) throws SQLException {
         notNegative(seconds, "timeout");
-        return !isClosed() && guard.call(() -> session.isValid(seconds));
+        return !isClosed() && gate.call(() -> session.isValid(seconds));
     }
 
     @Override
     public boolean isClosed() {
-        return guard.isClosed();
+        return gate.isClosed();
     }
 
     @Override
     public @Nullable SQLWarning getWarnings() throws SQLException {
-        guard.checkOpen();
+        gate.checkOpen();
         return null;
     }
 
     @Override
     public void clearWarnings() throws SQLException {
-        guard.checkOpen();
+        gate.checkOpen();
     }
 
     @Override
     public Map<String, Class<?>> getTypeMap() throws SQLException {
-        guard.checkOpen();
+        gate.checkOpen();
         return new HashMap<>(typeMap);
     }
 
     @Override
     public void setTypeMap(Map<String, Class<?>> map) throws SQLException {
-        guard.run(() -> typeMap = Map.copyOf(map));
+        gate.run(() -> typeMap = Map.copyOf(map));
     }
 
     @Override
     public void setHoldability(int wanted) throws SQLException {
-        guard.checkOpen();
+        gate.checkOpen();
         holdability = wanted;
     }
 
     @Override
     public int getHoldability() throws SQLException {
-        guard.checkOpen();
+        gate.checkOpen();
         return holdability;
     }
 
@@ -207,7 +207,7 @@ abstract class ConnectionSettings extends ConnectionFactories {
 
     @Override
     public Properties getClientInfo() throws SQLException {
-        guard.checkOpen();
+        gate.checkOpen();
         return (Properties) clientInfo.clone();
     }
 }

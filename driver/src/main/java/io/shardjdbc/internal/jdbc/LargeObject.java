@@ -65,6 +65,6 @@ final class LargeObject extends AbstractBlob {
     }
 
     private static <T> T writing(LogicalConnection connection, SqlFunction<Connection, T> work) throws SQLException {
-        return connection.guard().call(() -> connection.session().writing(connection.defaultNode(), work));
+        return connection.gate().call(() -> connection.session().writing(connection.defaultNode(), work));
     }
 }

@@ -3,14 +3,14 @@ package io.shardjdbc.internal.jdbc;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Forwarders;
-import io.shardjdbc.internal.rows.Wrappers;
+import io.shardjdbc.internal.rows.SelfWrapper;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A node's result metadata, with logical names in place of the shard's and its database's. */
-abstract class LogicalColumns implements ResultSetMetaData {
+abstract class LogicalColumns extends SelfWrapper implements ResultSetMetaData {
     private static final Forwarder FORWARDER = Forwarders.load(Forwarder.class);
 
     private final ResultSetMetaData physical;
@@ -50,15 +50,5 @@ abstract class LogicalColumns implements ResultSetMetaData {
             }
         }
         return catalog;
-    }
-
-    @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-        return Wrappers.unwrap(this, type);
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) {
-        return type.isInstance(this);
     }
 }

@@ -37,7 +37,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     private volatile @Nullable Statement latest;
     private @Nullable DatabaseMetaData metaData;
 
-    /** Whoever else uses the conversation, such as a JTA manager, must hold the same lock. */
+    /** Whoever else uses the dispatcher, such as a JTA manager, must hold the same lock. */
     protected LogicalConnection(StatementDispatcher dispatcher, ReentrantLock lock) throws SQLException {
         super(dispatcher.session(), lock, driverOf(dispatcher.cluster()));
         this.dispatcher = dispatcher;
@@ -48,7 +48,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
 
     /** Runs work on the session of an open connection, with no other thread in it. */
     protected final <T> T exclusively(SqlSupplier<T> work) throws SQLException {
-        return guard().call(work);
+        return gate().call(work);
     }
 
     private static NodeDriver driverOf(Cluster cluster) throws SQLException {
@@ -69,7 +69,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     }
 
     final <T> T onDefaultNode(SqlFunction<Connection, T> work) throws SQLException {
-        return guard().call(() -> session().on(defaultNode(), work));
+        return gate().call(() -> session().on(defaultNode(), work));
     }
 
     final <T> T onDefaultStatement(SqlFunction<Statement, T> work) throws SQLException {
@@ -133,13 +133,13 @@ public abstract class LogicalConnection extends ConnectionSettings {
 
     @Override
     final Statement statement(Options options, int holdability) throws SQLException {
-        guard().checkOpen();
+        gate().checkOpen();
         return new TextStatement(this, options.withEscapeProcessing(driver().processesEscapes()), holdability, false);
     }
 
     @Override
     final PreparedStatement prepared(String sql, Options options, int holdability) throws SQLException {
-        guard().checkOpen();
+        gate().checkOpen();
         if (sql == null) {
             throw driver().error(Misuse.INVALID_ARGUMENT, "The SQL text is null");
         }
@@ -152,7 +152,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
 
     @Override
     public CallableStatement prepareCall(String sql, int type, int concurrency) throws SQLException {
-        return guard().call(() -> RoutineCall.prepare(this, sql, type, concurrency));
+        return gate().call(() -> RoutineCall.prepare(this, sql, type, concurrency));
     }
 
     @Override
@@ -162,7 +162,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
 
     @Override
     public DatabaseMetaData getMetaData() throws SQLException {
-        guard().checkOpen();
+        gate().checkOpen();
         if (metaData == null) {
             metaData = cluster().metaData().of(session(), this, rows -> {
                 try {
@@ -177,9 +177,9 @@ public abstract class LogicalConnection extends ConnectionSettings {
 
     @Override
     public void close() throws SQLException {
-        if (guard().close()) {
+        if (gate().close()) {
             // Closing is how applications get rid of a statement that hangs.
-            if (guard().isUsedByAnotherThread()) {
+            if (gate().isUsedByAnotherThread()) {
                 session().cancel();
             }
             finish();
@@ -191,7 +191,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
         if (executor == null) {
             throw driver().error(Misuse.INVALID_ARGUMENT, "abort needs an executor");
         }
-        if (guard().close()) {
+        if (gate().close()) {
             executor.execute(this::finishAborted);
         }
     }
@@ -206,7 +206,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     }
 
     private void finish() throws SQLException {
-        guard().enter();
+        gate().enter();
         try {
             try {
                 for (Statement statement : List.copyOf(holding)) {
@@ -218,7 +218,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
         } catch (RuntimeException e) {
             throw SessionGate.unexpected(e);
         } finally {
-            guard().leave();
+            gate().leave();
         }
     }
 

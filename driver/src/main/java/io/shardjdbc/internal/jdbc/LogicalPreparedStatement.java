@@ -89,7 +89,7 @@ final class LogicalPreparedStatement extends ObjectSetters {
 
     private <T> T describe(SqlFunction<PreparedStatement, T> question) throws SQLException {
         checkOpen();
-        return connection.guard().call(() -> connection.dispatcher().describe(prepared, question));
+        return connection.gate().call(() -> connection.dispatcher().describe(prepared, question));
     }
 
     @Override

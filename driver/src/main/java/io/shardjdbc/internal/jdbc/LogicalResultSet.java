@@ -10,7 +10,6 @@ import io.shardjdbc.internal.rows.StoredArray;
 import io.shardjdbc.internal.rows.StoredClob;
 import io.shardjdbc.internal.rows.StoredXml;
 import io.shardjdbc.internal.rows.Streams;
-import io.shardjdbc.internal.rows.Wrappers;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.Clob;
@@ -223,15 +222,5 @@ abstract class LogicalResultSet extends ResultNavigation {
         if (release()) {
             owner.resultClosed(this);
         }
-    }
-
-    @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-        return Wrappers.unwrap(this, type);
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) {
-        return type.isInstance(this);
     }
 }

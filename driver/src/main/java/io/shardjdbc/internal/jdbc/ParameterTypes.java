@@ -1,12 +1,12 @@
 package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.node.SqlFunction;
-import io.shardjdbc.internal.rows.Wrappers;
+import io.shardjdbc.internal.rows.SelfWrapper;
 import java.sql.ParameterMetaData;
 import java.sql.SQLException;
 
 /** Parameter metadata that asks a node only when more than the count is wanted, and keeps no connection. */
-final class ParameterTypes implements ParameterMetaData {
+final class ParameterTypes extends SelfWrapper implements ParameterMetaData {
     private final int count;
     private final Source source;
 
@@ -62,15 +62,5 @@ final class ParameterTypes implements ParameterMetaData {
     @Override
     public int getParameterMode(int parameter) throws SQLException {
         return source.read(node -> node.getParameterMode(parameter));
-    }
-
-    @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-        return Wrappers.unwrap(this, type);
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) {
-        return type.isInstance(this);
     }
 }

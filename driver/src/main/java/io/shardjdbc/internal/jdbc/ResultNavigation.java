@@ -2,6 +2,7 @@ package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.dialect.driver.Misuse;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.SelfWrapper;
 import io.shardjdbc.internal.rows.StoredRows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Moves a result set over a {@link Cursor}. Going forward it only counts rows. Anything more is left to a scroller: the
  * node's own result set if that is the whole answer and can scroll, else a copy of the rows that are left.
  */
-abstract class ResultNavigation implements ResultSet {
+abstract class ResultNavigation extends SelfWrapper implements ResultSet {
     final LogicalConnection connection;
     private final int type;
     private Cursor cursor;
@@ -56,7 +57,7 @@ abstract class ResultNavigation implements ResultSet {
 
     /** Copies the rows that are left, which frees the nodes' connections. */
     final ResultSet store() throws SQLException {
-        return connection.guard().call(() -> {
+        return connection.gate().call(() -> {
             boolean withCurrent = place == Place.ON_ROW || place == Place.PEEKED;
             try (Cursor source = cursor) {
                 StoredRows rows = StoredRows.copyOf(source, withCurrent);
@@ -93,13 +94,13 @@ abstract class ResultNavigation implements ResultSet {
     }
 
     private boolean advance(Cursor open) throws SQLException {
-        connection.guard().enter();
+        connection.gate().enter();
         try {
             return open.next();
         } catch (RuntimeException e) {
             throw SessionGate.unexpected(e);
         } finally {
-            connection.guard().leave();
+            connection.gate().leave();
         }
     }
 
@@ -212,7 +213,7 @@ abstract class ResultNavigation implements ResultSet {
 
     /** Closes the cursor; false if it was closed already. */
     final boolean release() throws SQLException {
-        connection.guard().enter();
+        connection.gate().enter();
         try {
             if (place == Place.CLOSED) {
                 return false;
@@ -223,7 +224,7 @@ abstract class ResultNavigation implements ResultSet {
         } catch (RuntimeException e) {
             throw SessionGate.unexpected(e);
         } finally {
-            connection.guard().leave();
+            connection.gate().leave();
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.dialect.driver.Misuse;
+import io.shardjdbc.internal.rows.SelfWrapper;
 import java.sql.Array;
 import java.sql.CallableStatement;
 import java.sql.ResultSet;
@@ -9,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of a callable statement that must not be forwarded: they would bypass routing, or leak a node's object. */
-abstract class RoutineBoundary implements CallableStatement, LogicalResultSet.Owner {
+abstract class RoutineBoundary extends SelfWrapper implements CallableStatement, LogicalResultSet.Owner {
     final LogicalConnection connection;
 
     RoutineBoundary(LogicalConnection connection) {

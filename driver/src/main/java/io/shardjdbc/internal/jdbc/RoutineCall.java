@@ -8,7 +8,6 @@ import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.Forwarders;
 import io.shardjdbc.internal.rows.StoredArray;
-import io.shardjdbc.internal.rows.Wrappers;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Session;
 import java.sql.Array;
@@ -68,7 +67,7 @@ abstract class RoutineCall extends RoutineBoundary {
     }
 
     private <T> T run(SqlSupplier<T> execution) throws SQLException {
-        return connection.guard().call(() -> {
+        return connection.gate().call(() -> {
             Session session = connection.session();
             session.begin(delegate().getQueryTimeout());
             connection.starting(this);
@@ -111,7 +110,7 @@ abstract class RoutineCall extends RoutineBoundary {
 
     @Override
     public void close() throws SQLException {
-        connection.guard().enter();
+        connection.gate().enter();
         try {
             if (!closed) {
                 closed = true;
@@ -121,7 +120,7 @@ abstract class RoutineCall extends RoutineBoundary {
                 }
             }
         } finally {
-            connection.guard().leave();
+            connection.gate().leave();
         }
     }
 
@@ -209,15 +208,5 @@ abstract class RoutineCall extends RoutineBoundary {
     @Override
     public void setObject(int index, @Nullable Object value, int type) throws SQLException {
         delegate().setObject(index, forNode(value), type);
-    }
-
-    @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-        return Wrappers.unwrap(this, type);
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) {
-        return type.isInstance(this);
     }
 }

@@ -2,12 +2,13 @@ package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.dialect.driver.Misuse;
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
+import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * The way into one connection's session: one thread at a time, only while it is open, and nothing but an {@link
+ * Admits callers to one connection's session: one thread at a time, only while it is open, and nothing but an {@link
  * SQLException} on the way out, since frameworks translate no other. A race in a session could hand a physical
  * connection to two borrowers. The hot paths use {@link #enter} and {@link #leave} to save a lambda.
  */
@@ -15,10 +16,6 @@ final class SessionGate {
     private final ReentrantLock lock;
     private final NodeDriver driver;
     private volatile boolean closed;
-
-    interface Action {
-        void run() throws SQLException;
-    }
 
     SessionGate(ReentrantLock lock, NodeDriver driver) {
         this.lock = lock;
@@ -41,7 +38,7 @@ final class SessionGate {
         }
     }
 
-    void run(Action work) throws SQLException {
+    void run(SqlAction work) throws SQLException {
         call(() -> {
             work.run();
             return true;

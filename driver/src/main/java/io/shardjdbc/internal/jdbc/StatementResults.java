@@ -25,7 +25,7 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
     private volatile boolean running;
     private boolean closed;
 
-    /** One call into {@code execute}. It takes its input as an argument so that the hot path needs no closure. */
+    /** One call into the dispatcher. It takes its input as an argument so that the hot path needs no closure. */
     interface Execution<S> {
         Outcome run(S source, Options options) throws SQLException;
     }
@@ -35,8 +35,8 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
     }
 
     final <S> Outcome run(Execution<S> execution, S source, Options options) throws SQLException {
-        SessionGate guard = connection.guard();
-        guard.enter();
+        SessionGate gate = connection.gate();
+        gate.enter();
         try {
             checkOpen();
             discardResults();
@@ -51,7 +51,7 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
             throw SessionGate.unexpected(e);
         } finally {
             running = false;
-            guard.leave();
+            gate.leave();
         }
     }
 
@@ -90,9 +90,7 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
     }
 
     private ResultSet owned(@Nullable Cursor rows) throws SQLException {
-        Cursor orNone = rows != null
-                ? rows
-                : StoredRows.of(Columns.of(List.of()), List.of()).cursor();
+        Cursor orNone = rows != null ? rows : Cursor.of(Columns.of(List.of()), List.of());
         return LogicalResultSet.over(connection, this, orNone, ResultSet.TYPE_SCROLL_INSENSITIVE);
     }
 
@@ -140,7 +138,7 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
     @Override
     public boolean getMoreResults(int fateOfCurrent) throws SQLException {
         checkOpen();
-        return connection.guard().call(() -> {
+        return connection.gate().call(() -> {
             LogicalResultSet previous = result;
             result = null;
             updateCount = -1;
@@ -184,7 +182,7 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
         if (running) {
             connection.cancel(this);
         }
-        connection.guard().enter();
+        connection.gate().enter();
         try {
             closed = true;
             connection.closed(this);
@@ -192,7 +190,7 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
         } catch (RuntimeException e) {
             throw SessionGate.unexpected(e);
         } finally {
-            connection.guard().leave();
+            connection.gate().leave();
         }
     }
 

@@ -2,14 +2,14 @@ package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.dialect.driver.Misuse;
 import io.shardjdbc.internal.execute.Options;
-import io.shardjdbc.internal.rows.Wrappers;
+import io.shardjdbc.internal.rows.SelfWrapper;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
 /** What an application can set on a statement before it runs. */
-abstract class StatementSettings implements Statement {
+abstract class StatementSettings extends SelfWrapper implements Statement {
     /** For Connector/J's request to stream, which names no size. */
     private static final int STREAMED_ROWS = 1000;
 
@@ -183,15 +183,5 @@ abstract class StatementSettings implements Statement {
     @Override
     public String enquoteNCharLiteral(String text) throws SQLException {
         return connection.onDefaultStatement(node -> node.enquoteNCharLiteral(text));
-    }
-
-    @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-        return Wrappers.unwrap(this, type);
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) {
-        return type.isInstance(this);
     }
 }

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.rows.ValueFile;
 import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
@@ -46,7 +47,7 @@ final class TextBatch {
     private boolean needsOwnTransaction() throws SQLException {
         Session session = connection.session();
         for (String sql : texts) {
-            if (Session.handles(Tokens.of(sql, session.syntax()))) {
+            if (Tokens.of(sql, session.syntax()).parsed().firstKind() == ParsedStatement.Kind.SESSION) {
                 return false;
             }
         }

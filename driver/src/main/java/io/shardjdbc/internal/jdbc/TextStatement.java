@@ -129,6 +129,6 @@ class TextStatement extends StatementResults {
     public long[] executeLargeBatch() throws SQLException {
         List<String> texts = batch;
         clearBatch();
-        return texts == null ? new long[0] : connection.guard().call(new TextBatch(this, texts)::run);
+        return texts == null ? new long[0] : connection.gate().call(new TextBatch(this, texts)::run);
     }
 }

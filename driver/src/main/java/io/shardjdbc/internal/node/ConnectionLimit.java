@@ -3,12 +3,11 @@ package io.shardjdbc.internal.node;
 import io.shardjdbc.internal.config.NodeConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Keeps several pools within one number of connections to their server, when that is too small to give each a share
@@ -16,19 +15,21 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class ConnectionLimit {
     private static final int ATTEMPTS = 50;
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final Duration PAUSE = Duration.ofMillis(20);
 
     /** Tells the pool that the server is full, not down, so that it goes on trying while someone waits. */
     private static final String TOO_MANY_CONNECTIONS = "53300";
 
     private final NodeConfig.Budget budget;
+    private final Ticker ticker;
     private final List<Connection> open = new ArrayList<>();
 
     /** The one that gave up a connection longest ago comes first. */
     private final Queue<HikariSource> sources = new ConcurrentLinkedQueue<>();
 
-    ConnectionLimit(NodeConfig.Budget budget) {
+    ConnectionLimit(NodeConfig.Budget budget, Ticker ticker) {
         this.budget = budget;
+        this.ticker = ticker;
     }
 
     void add(HikariSource source) {
@@ -48,7 +49,7 @@ final class ConnectionLimit {
                 sources.remove(source);
                 sources.add(source);
             });
-            LockSupport.parkNanos(PAUSE_NANOS);
+            ticker.sleep(PAUSE);
         }
         throw new SQLException(
                 "All %d connections that the nodes on %s share are in use. Raise its maxCon, or the nodes' budget."

@@ -75,9 +75,9 @@ public final class ConnectionVariables {
         values.putAll(wanted.values());
         String variable = dialect.schemaVariable();
         String path = variable == null ? null : wanted.values().get(variable);
-        String home = wanted.schema();
-        if (path != null && home != null && schema != null && !home.equals(schema)) {
-            values.put(variable, dialect.withSchema(path, home, schema));
+        String setIn = wanted.schema();
+        if (path != null && setIn != null && schema != null && !setIn.equals(schema)) {
+            values.put(variable, dialect.withSchema(path, setIn, schema));
         }
         return values;
     }

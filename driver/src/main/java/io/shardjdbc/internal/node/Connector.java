@@ -9,9 +9,9 @@ import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.concurrent.TimeUnit;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +22,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connector implements DataSource {
     /** An attempt that took this long to fail is not repeated for as long again: its error stands in. */
-    private static final long SLOW_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final Duration SLOW = Duration.ofSeconds(2);
 
-    private record Failure(SQLException error, long standsUntil) {}
+    private record FailedAttempt(SQLException error, Deadline standsUntil) {}
 
     private final String url;
     private final Properties properties = new Properties();
     private final Driver driver;
     private final boolean liftsTimeout;
     private final @Nullable ConnectionLimit limit;
-    private volatile @Nullable Failure failure;
+    private final Ticker ticker;
+    private volatile @Nullable FailedAttempt failure;
     private @Nullable Connection anchor;
     private boolean closed;
 
@@ -40,10 +41,12 @@ final class Connector implements DataSource {
             @Nullable String user,
             @Nullable String password,
             Properties extra,
-            @Nullable ConnectionLimit limit)
+            @Nullable ConnectionLimit limit,
+            Ticker ticker)
             throws SQLException {
         this.url = url;
         this.limit = limit;
+        this.ticker = ticker;
         this.driver = driverFor(url);
         if (!driver.acceptsURL(url)) {
             throw noDriver(url);
@@ -89,7 +92,7 @@ final class Connector implements DataSource {
 
     @Override
     public Connection getConnection() throws SQLException {
-        long start = System.nanoTime();
+        Deadline slow = ticker.after(SLOW);
         try {
             Connection connection = limit == null ? connect() : limit.open(this::connect);
             failure = null;
@@ -98,8 +101,7 @@ final class Connector implements DataSource {
             }
             return connection;
         } catch (SQLException e) {
-            long now = System.nanoTime();
-            failure = new Failure(e, now - start < SLOW_NANOS ? now : now + SLOW_NANOS);
+            failure = new FailedAttempt(e, ticker.after(slow.hasPassed() ? SLOW : Duration.ZERO));
             throw e;
         }
     }
@@ -124,11 +126,11 @@ final class Connector implements DataSource {
 
     /** Throws the server's reason if the last attempt failed and another does too. A full server is not down. */
     void requireUp() throws SQLException {
-        Failure last = failure;
+        FailedAttempt last = failure;
         if (last == null || Connecting.isFull(last.error())) {
             return;
         }
-        if (System.nanoTime() - last.standsUntil() < 0) {
+        if (!last.standsUntil().hasPassed()) {
             throw last.error();
         }
         getConnection().close();

@@ -8,6 +8,11 @@ import java.util.concurrent.TimeoutException;
 
 /** A moment at which waiting ends, from {@link Ticker#after}. An interrupt ends a wait too, and stays set. */
 public record Deadline(Ticker ticker, long nanos) {
+    /** Such as a latch's {@code await}. */
+    public interface TimedWait {
+        boolean await(long time, TimeUnit unit) throws InterruptedException;
+    }
+
     public boolean hasPassed() {
         return ticker.nanos() - nanos >= 0;
     }
@@ -28,6 +33,16 @@ public record Deadline(Ticker ticker, long nanos) {
             return true;
         } catch (TimeoutException e) {
             return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** False if what is awaited has not come in time. */
+    public boolean await(TimedWait wait) {
+        try {
+            return wait.await(nanos - ticker.nanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return false;

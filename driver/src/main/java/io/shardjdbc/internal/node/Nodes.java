@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster's nodes and threads. Pools start on first use, so a node that is down stops only what needs it. */
@@ -21,6 +22,7 @@ public final class Nodes implements AutoCloseable {
     private final Node defaultNode;
     private final Syntax syntax;
     private final Threads threads;
+    private final Semaphore reserve = new Semaphore(1);
 
     private Nodes(List<Node> all, String defaultNode, Threads threads) throws SQLException {
         this.all = List.copyOf(all);
@@ -105,6 +107,11 @@ public final class Nodes implements AutoCloseable {
 
     public Node defaultNode() {
         return defaultNode;
+    }
+
+    /** Lets one session at a time go beyond the pools' sizes. */
+    public Semaphore reserve() {
+        return reserve;
     }
 
     public Ticker ticker() {

@@ -39,17 +39,20 @@ public final class Pool {
     private final String name;
     private final ConnectionSource source;
     private final Limits limits;
+    private final Ticker ticker;
     private final Semaphore vacancies;
     private final Map<Connection, Link> links = new ConcurrentHashMap<>();
-    private final AtomicLong lastOverflow = new AtomicLong(System.nanoTime());
+    private final AtomicLong lastOverflow;
     private volatile @Nullable Server server;
     private volatile @Nullable Pool sibling;
     private volatile @Nullable SqlConsumer<Connection> pendingCheck;
 
-    Pool(String name, ConnectionSource source, Limits limits) {
+    Pool(String name, ConnectionSource source, Limits limits, Ticker ticker) {
         this.name = name;
         this.source = source;
         this.limits = limits;
+        this.ticker = ticker;
+        this.lastOverflow = new AtomicLong(ticker.nanos());
         this.vacancies = new Semaphore(limits.size(), true);
     }
 
@@ -89,7 +92,7 @@ public final class Pool {
             }
             cancellation.check();
             long last = lastOverflow.get();
-            long now = System.nanoTime();
+            long now = ticker.nanos();
             if (now - last >= TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS) && lastOverflow.compareAndSet(last, now)) {
                 return borrowExtra(cancellation);
             }

@@ -47,7 +47,9 @@ final class PoolFactory {
             Map<NodeConfig.Budget, ConnectionLimit> limits) {
         int even = share(cluster, node);
         this.share = Math.max(even, LEAST_SHARE);
-        this.limit = even < LEAST_SHARE ? limits.computeIfAbsent(node.budget(), ConnectionLimit::new) : null;
+        this.limit = even < LEAST_SHARE
+                ? limits.computeIfAbsent(node.budget(), budget -> new ConnectionLimit(budget, threads.ticker))
+                : null;
         this.node = node;
         this.user = node.pool().getOrDefault("username", user);
         this.password = node.pool().getOrDefault("password", password);
@@ -92,7 +94,7 @@ final class PoolFactory {
                 new Pool.Limits(config.getMaximumPoolSize(), config.getConnectionTimeout(), lockWaitSeconds);
         DataSource supplied = server.dataSource();
         if (supplied != null) {
-            return new Pool(name, new ApplicationSource(supplied), limits);
+            return new Pool(name, new ApplicationSource(supplied), limits, threads.ticker);
         }
         ConnectionLimit shared = server.equals(primary) ? limit : null;
         Connector connector = new Connector(
@@ -100,12 +102,13 @@ final class PoolFactory {
                 server.user() != null ? server.user() : user,
                 server.password() != null ? server.password() : password,
                 config.getDataSourceProperties(),
-                shared);
+                shared,
+                threads.ticker);
         HikariSource source = new HikariSource(config, connector, threads);
         if (shared != null) {
             shared.add(source);
         }
-        return new Pool(name, source, limits);
+        return new Pool(name, source, limits, threads.ticker);
     }
 
     private HikariConfig config(String suffix) throws SQLException {

@@ -22,13 +22,14 @@ final class Replica {
     final Pool pool;
     private final Pool primary;
     private final Duration maxLag;
+    private final Ticker ticker;
     private final Periodic heartbeat;
 
     /** The count of this process's writes that the replica is known to have. */
     private final AtomicLong writesSeen = new AtomicLong(-1);
 
     private volatile @Nullable String failure;
-    private volatile long checkAgainAt = System.nanoTime();
+    private volatile Deadline checkAgainAt;
     private volatile @Nullable Duration lag;
 
     /** The oldest position that the replica was asked about and has not reached. Only the heartbeat uses it. */
@@ -38,6 +39,8 @@ final class Replica {
         this.maxLag = maxLag;
         this.pool = pool;
         this.primary = primary;
+        this.ticker = threads.ticker;
+        this.checkAgainAt = ticker.after(Duration.ZERO);
         this.heartbeat = new Periodic(threads, HEARTBEAT, this::beat);
     }
 
@@ -71,7 +74,7 @@ final class Replica {
 
     /** False for a moment after the replica was found behind, so that busy writers do not ask on every read. */
     boolean isWorthAsking() {
-        return System.nanoTime() - checkAgainAt >= 0;
+        return checkAgainAt.hasPassed();
     }
 
     /** Asks whether the replica has reached a position that the primary had after so many writes. */
@@ -81,7 +84,7 @@ final class Replica {
             writesSeen.accumulateAndGet(writes, Math::max);
             return true;
         }
-        checkAgainAt = System.nanoTime() + (progress == Progress.BEHIND ? RECHECK : HEARTBEAT).toNanos();
+        checkAgainAt = ticker.after(progress == Progress.BEHIND ? RECHECK : HEARTBEAT);
         return false;
     }
 
@@ -108,7 +111,7 @@ final class Replica {
     }
 
     private Milestone primaryNow() {
-        long now = System.nanoTime();
+        long now = ticker.nanos();
         try {
             ReplicationDialect dialect = ReplicationDialect.of(primary.server().dialect());
             return new Milestone(primary.borrowOrOverflow(Cancellation.NEVER).useOnce(dialect::sentPosition), now);
@@ -121,7 +124,7 @@ final class Replica {
     private @Nullable Duration measureLag(Link link, Milestone latest) throws SQLException {
         Milestone oldest = awaited;
         if (oldest != null && dialect().progress(link.connection(), oldest.position()) == Progress.BEHIND) {
-            Duration waited = Duration.ofNanos(System.nanoTime() - oldest.nanos());
+            Duration waited = Duration.ofNanos(ticker.nanos() - oldest.nanos());
             Duration before = lag;
             return before != null && before.compareTo(waited) > 0 ? before : waited;
         }
@@ -136,6 +139,6 @@ final class Replica {
         // A replica that follows at a steady distance reaches every milestone, late: the delay is its lag.
         return progress == Progress.REACHED || oldest == null
                 ? Duration.ZERO
-                : Duration.ofNanos(System.nanoTime() - oldest.nanos());
+                : Duration.ofNanos(ticker.nanos() - oldest.nanos());
     }
 }

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +39,7 @@ public final class Replicas {
     private record Position(long writes, String position) {}
 
     private final Pool primary;
+    private final Ticker ticker;
     private final List<Replica> replicas;
     private final AtomicLong writes = new AtomicLong();
     private final AtomicInteger turn = new AtomicInteger();
@@ -47,6 +47,7 @@ public final class Replicas {
 
     Replicas(Pool primary, List<Pool> pools, @Nullable Duration maxLag, Threads threads) {
         this.primary = primary;
+        this.ticker = threads.ticker;
         this.replicas = pools.stream()
                 .map(pool -> new Replica(pool, primary, maxLag != null ? maxLag : MAX_LAG, threads))
                 .toList();
@@ -152,13 +153,13 @@ public final class Replicas {
         }
         ReplicationDialect dialect = ReplicationDialect.of(primary.server().dialect());
         String position = primary.borrowOrOverflow(Cancellation.NEVER).useOnce(dialect::sentPosition);
-        long deadline = System.nanoTime() + patience.toNanos();
+        Deadline deadline = ticker.after(patience);
         while (true) {
             List<Progress> progress = onEach(replica -> dialect.progress(replica, position));
-            if (!progress.contains(Progress.BEHIND) || System.nanoTime() - deadline > 0) {
+            if (!progress.contains(Progress.BEHIND) || deadline.hasPassed()) {
                 return progress.stream().allMatch(Progress.REACHED::equals);
             }
-            LockSupport.parkNanos(POLL.toNanos());
+            ticker.sleep(POLL);
         }
     }
 

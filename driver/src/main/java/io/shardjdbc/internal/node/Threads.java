@@ -1,17 +1,17 @@
 package io.shardjdbc.internal.node;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A cluster's threads: daemons that start when they are first given work, and the clock that they wait by. */
 final class Threads {
-    private static final long STOP_SECONDS = 2;
+    private static final Duration STOPPING = Duration.ofSeconds(2);
 
     final Ticker ticker;
 
@@ -59,12 +59,8 @@ final class Threads {
 
     void close() {
         housekeeper.shutdownNow();
-        try {
-            for (ExecutorService each : List.of(timer, workers, housekeeper)) {
-                each.awaitTermination(STOP_SECONDS, TimeUnit.SECONDS);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        for (ExecutorService each : List.of(timer, workers, housekeeper)) {
+            ticker.after(STOPPING).await(each::awaitTermination);
         }
     }
 }

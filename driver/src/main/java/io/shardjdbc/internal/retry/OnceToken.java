@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  * One use of a once-only token.
  *
  * <p>A token is used when a row for it commits, and the row's primary key decides between rivals. That works only if
- * they all go to the same node, its <em>home</em>. A fixed home would make nearly every write a two-phase commit, so the
+ * they all go to the same node, its <em>holder</em>. A fixed one would make nearly every write a two-phase commit, so the
  * first comer chooses a node that it writes to anyway, and says so on the default node. That note is committed at once
  * and is never wrong: it tells where the token belongs, not whether it was used.
  */
 final class OnceToken {
-    private static final String HOME = "h";
+    private static final String HOLDER = "h";
     private static final String USED = "u";
 
     /** Another transaction has committed the token, or this one has used it already. */
@@ -34,7 +34,7 @@ final class OnceToken {
         }
     }
 
-    private interface Reader {
+    private interface NodeReader {
         Optional<String> read(Node node, SqlFunction<Connection, Optional<String>> query) throws SQLException;
     }
 
@@ -68,13 +68,13 @@ final class OnceToken {
         return committed != null || !session.inTransaction() ? committed : result(session::on);
     }
 
-    private @Nullable String result(Reader reader) throws SQLException {
-        Node defaultNode = home();
-        if (defaultNode == null) {
+    private @Nullable String result(NodeReader reader) throws SQLException {
+        Node holder = findHolder();
+        if (holder == null) {
             return null;
         }
-        TokenTable.Rows rows = table.on(defaultNode);
-        String content = reader.read(defaultNode, connection -> rows.find(connection, USED + key))
+        TokenTable.Rows rows = table.on(holder);
+        String content = reader.read(holder, connection -> rows.find(connection, USED + key))
                 .orElse(null);
         if (content != null && !content.startsWith(fingerprint + " ")) {
             throw Errors.of(
@@ -86,11 +86,11 @@ final class OnceToken {
         return content == null ? null : content.substring(fingerprint.length() + 1);
     }
 
-    private @Nullable Node home() throws SQLException {
+    private @Nullable Node findHolder() throws SQLException {
         Node directory = nodes.defaultNode();
         TokenTable.Rows rows = table.on(directory);
         String name = directory
-                .withHelper(connection -> rows.find(connection, HOME + key))
+                .withHelper(connection -> rows.find(connection, HOLDER + key))
                 .orElse(null);
         return name == null ? null : node(name);
     }
@@ -106,16 +106,16 @@ final class OnceToken {
 
     /** Marks the token as used in the session's transaction. Waits for a rival that has done so and not yet ended. */
     void use(String result) throws SQLException {
-        Node defaultNode = chooseHome(Objects.requireNonNullElse(session.firstWritten(), nodes.defaultNode()));
-        TokenTable.Rows rows = table.on(defaultNode);
+        Node holder = chooseHolder(Objects.requireNonNullElse(session.firstWritten(), nodes.defaultNode()));
+        TokenTable.Rows rows = table.on(holder);
         try {
-            session.writing(defaultNode, connection -> rows.insert(connection, USED + key, fingerprint + " " + result));
+            session.writing(holder, connection -> rows.insert(connection, USED + key, fingerprint + " " + result));
         } catch (SQLException e) {
             throw table.isDuplicate(e) ? new AlreadyUsed(e) : e;
         }
     }
 
-    private Node chooseHome(Node preferred) throws SQLException {
+    private Node chooseHolder(Node preferred) throws SQLException {
         Node directory = nodes.defaultNode();
         TokenTable.Rows rows = table.on(directory);
         String wish = HexFormat.of().formatHex(preferred.name().getBytes(StandardCharsets.UTF_8));
@@ -123,14 +123,14 @@ final class OnceToken {
             String chosen = null;
             while (chosen == null) {
                 try {
-                    rows.insert(connection, HOME + key, wish);
+                    rows.insert(connection, HOLDER + key, wish);
                     chosen = wish;
                 } catch (SQLException e) {
                     if (!table.isDuplicate(e)) {
                         throw e;
                     }
                     // The note must outlive the row that is about to be written, however old the first try is.
-                    chosen = rows.renew(connection, HOME + key).orElse(null);
+                    chosen = rows.renew(connection, HOLDER + key).orElse(null);
                 }
             }
             return chosen;

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Result metadata that needs no connection. Immutable. */
-public final class Columns implements ResultSetMetaData {
+public final class Columns extends SelfWrapper implements ResultSetMetaData {
     private final List<ResultColumn> columns;
 
     private Columns(List<ResultColumn> columns) {
@@ -52,7 +52,7 @@ public final class Columns implements ResultSetMetaData {
         return columns.get(column - 1);
     }
 
-    public static void checkIndex(int column, int count) throws SQLException {
+    static void checkIndex(int column, int count) throws SQLException {
         if (column < 1 || column > count) {
             throw Errors.of("Column index %d is out of range: the result has %d".formatted(column, count), "22023", 0);
         }
@@ -161,16 +161,6 @@ public final class Columns implements ResultSetMetaData {
     @Override
     public boolean isDefinitelyWritable(int column) throws SQLException {
         return at(column).has(ResultColumn.DEFINITELY_WRITABLE);
-    }
-
-    @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-        return Wrappers.unwrap(this, type);
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) {
-        return type.isInstance(this);
     }
 
     /** Describes a result that the driver makes up itself. */

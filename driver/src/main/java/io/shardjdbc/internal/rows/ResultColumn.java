@@ -62,10 +62,6 @@ public record ResultColumn(String label, Origin origin, Type type, int nullable,
         return (traits & trait) != 0;
     }
 
-    public ResultColumn withLabel(String newLabel) {
-        return new ResultColumn(newLabel, origin, type, nullable, traits);
-    }
-
     public ResultColumn withType(Type newType) {
         return new ResultColumn(label, origin, newType, nullable, traits);
     }

@@ -24,7 +24,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The getters of a result set whose current row is an array of stored values. */
-abstract class StoredGetters implements ResultSet {
+abstract class StoredGetters extends SelfWrapper implements ResultSet {
     private boolean wasNull;
 
     /** The stored value in a column of the current row. */

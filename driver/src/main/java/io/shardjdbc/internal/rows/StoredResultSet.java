@@ -198,16 +198,6 @@ abstract class StoredResultSet extends StoredGetters {
     }
 
     @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-        return Wrappers.unwrap(this, type);
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) {
-        return type.isInstance(this);
-    }
-
-    @Override
     public boolean isClosed() {
         return closed;
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class ValueFile implements AutoCloseable {
     private static final int PAGE_BYTES = 16 * 1024;
 
-    private final Pages pages = new Pages();
+    private final SpillingBlocks pages = new SpillingBlocks();
     /** For each page, the number of rows up to its end. */
     private final List<Long> pageEnds = new ArrayList<>();
 

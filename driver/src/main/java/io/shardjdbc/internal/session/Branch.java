@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One node's part of a transaction. */
-final class Branch {
+final class Branch implements Participant {
     private static final Logger LOG = LoggerFactory.getLogger(Branch.class);
     private static final int LOCK_WAIT_SECONDS = 6;
 
@@ -36,7 +36,7 @@ final class Branch {
     private @Nullable BranchName name;
 
     private State state = State.OPEN;
-    private BranchSavepoints marks;
+    private BranchSavepoints savepoints;
 
     /** Null when a rollback to a savepoint has left them in doubt. */
     private @Nullable Settings settings;
@@ -52,16 +52,18 @@ final class Branch {
         this.slot = slot;
         this.link = link;
         this.name = name;
-        this.dialect = transaction.cluster.sessionDialect;
-        this.twoPhase = transaction.cluster.twoPhase;
-        this.marks = new BranchSavepoints(transaction.scopes.coveredByStart());
+        this.dialect = transaction.session.dialect;
+        this.twoPhase = transaction.transactions.twoPhase;
+        this.savepoints = new BranchSavepoints(transaction.points.coveredByStart());
     }
 
-    Node node() {
+    @Override
+    public Node node() {
         return slot.node;
     }
 
-    Connection connection() {
+    @Override
+    public Connection connection() {
         return link.connection();
     }
 
@@ -82,7 +84,7 @@ final class Branch {
     /** Undoes everything, and begins again on the same connection. */
     void restart(Environment environment) throws SQLException {
         endUnprepared(false);
-        marks = new BranchSavepoints(transaction.scopes.coveredByStart());
+        savepoints = new BranchSavepoints(transaction.points.coveredByStart());
         wrote = false;
         waitsAreBounded = false;
         start(environment);
@@ -137,8 +139,8 @@ final class Branch {
 
     /** Sets the savepoints that work of this kind needs. */
     private void protect(Access access) throws SQLException {
-        if (transaction.scopes.concern(access)) {
-            marks.cover(transaction.scopes.open(), connection(), dialect);
+        if (transaction.points.concern(access)) {
+            savepoints.cover(transaction.points.open(), connection(), dialect);
         }
     }
 
@@ -183,39 +185,53 @@ final class Branch {
         return wrote;
     }
 
-    /** Whether the connection that the branch began on is still the slot's. */
-    boolean isConnected() {
+    @Override
+    public boolean isConnected() {
         return link.equals(slot.link());
     }
 
-    void rollBackTo(RollbackPoint scope, Environment environment) throws SQLException {
-        if (!isConnected() || !marks.hasWorkWithin(scope)) {
+    void rollBackTo(RollbackPoint point, Environment environment) throws SQLException {
+        if (!isConnected() || !savepoints.hasWorkWithin(point)) {
             return;
         }
         slot.spillQuietly();
-        if (marks.startsWithin(scope)) {
+        if (savepoints.startsWithin(point)) {
             restart(environment);
             return;
         }
-        marks.rollBackTo(scope, connection());
+        savepoints.rollBackTo(point, connection());
         if (dialect.rollsBackSettings()) {
             settings = transaction.changedSettings ? null : settings;
             waitsAreBounded = false;
         }
     }
 
-    boolean canPrepare() {
+    @Override
+    public boolean canPrepare() {
         return name != null || !twoPhase.needsStart();
     }
 
+    @Override
+    public boolean mustDecide() {
+        return transaction.defaultNodeMustDecide || slot.pinned;
+    }
+
+    @Override
+    public void beforeDecision() throws SQLException {
+        // The last statement may have left the connection's clock stopped.
+        follow(transaction.environment().effective());
+        actAsLogin();
+    }
+
     /** So that recovery, which has no other user, may finish the branch, and the driver's tables are within reach. */
-    void actAsLogin() throws SQLException {
+    private void actAsLogin() throws SQLException {
         if (twoPhase.changesUser(transaction.environment().effective().values())) {
             twoPhase.actAsLogin(connection());
         }
     }
 
-    void prepare(TransactionId id) throws SQLException {
+    @Override
+    public void prepare(TransactionId id) throws SQLException {
         BranchName branch = id.branchOn(node());
         actAsLogin();
         try {
@@ -238,8 +254,8 @@ final class Branch {
         return refusal;
     }
 
-    /** Commits a branch that is not prepared. If that fails, it is rolled back or its connection is gone. */
-    void commit() throws SQLException {
+    @Override
+    public void commit() throws SQLException {
         try {
             endUnprepared(true);
             state = State.ENDED;
@@ -259,8 +275,8 @@ final class Branch {
         twoPhase.afterEnd(connection());
     }
 
-    /** Returns false if the branch was prepared and may still be. */
-    boolean end(boolean commit) {
+    @Override
+    public boolean end(boolean commit) {
         if (state == State.ENDED) {
             return true;
         }
@@ -291,8 +307,9 @@ final class Branch {
         twoPhase.finishOwn(connection(), branch, commit);
     }
 
-    /** After a failed prepare or commit. A connection that may still be inside a transaction must serve nobody else. */
-    SQLException broken(SQLException e) {
+    /** A connection that may still be inside a transaction must serve nobody else. */
+    @Override
+    public SQLException broken(SQLException e) {
         if (link.isLost(e)) {
             SQLException named = link.pool().lost(e);
             transaction.session.lose(slot, named);

@@ -8,14 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The real savepoints of one branch. Each is set just before the first work that a scope may have to undo there, so one
- * stands for all the scopes that opened since the one before it. They are named by depth, never by the application.
+ * The real savepoints of one branch. Each is set just before the first work that a point may have to undo there, so one
+ * stands for all the points that opened since the one before it. They are named by depth, never by the application.
  */
 final class BranchSavepoints {
-    /** For each savepoint, the id of the latest scope that it stands for. */
+    /** For each savepoint, the id of the latest point that it stands for. */
     private final List<Integer> marks = new ArrayList<>();
 
-    /** The latest scope for which the start of the branch stands, or 0. */
+    /** The latest point for which the start of the branch stands, or 0. */
     private final int start;
 
     /** How many savepoints the server may still have. They are released only when their name is needed again. */
@@ -25,13 +25,13 @@ final class BranchSavepoints {
         this.start = start;
     }
 
-    /** Makes sure that the branch can be rolled back to each of the scopes, of which there is at least one. */
-    void cover(List<RollbackPoint> scopes, Connection connection, SessionDialect dialect) throws SQLException {
-        int innermost = scopes.get(scopes.size() - 1).id();
+    /** Makes sure that the branch can be rolled back to each of the points, of which there is at least one. */
+    void cover(List<RollbackPoint> points, Connection connection, SessionDialect dialect) throws SQLException {
+        int innermost = points.get(points.size() - 1).id();
         if (below(marks.size()) >= innermost) {
             return;
         }
-        while (!marks.isEmpty() && !isNeeded(marks.size() - 1, scopes)) {
+        while (!marks.isEmpty() && !isNeeded(marks.size() - 1, points)) {
             marks.remove(marks.size() - 1);
         }
         int depth = marks.size();
@@ -48,9 +48,9 @@ final class BranchSavepoints {
         return depth == 0 ? start : marks.get(depth - 1);
     }
 
-    private boolean isNeeded(int depth, List<RollbackPoint> scopes) {
-        for (int i = scopes.size() - 1; i >= 0; i--) {
-            int id = scopes.get(i).id();
+    private boolean isNeeded(int depth, List<RollbackPoint> points) {
+        for (int i = points.size() - 1; i >= 0; i--) {
+            int id = points.get(i).id();
             if (id <= marks.get(depth)) {
                 return id > below(depth);
             }
@@ -58,17 +58,17 @@ final class BranchSavepoints {
         return false;
     }
 
-    /** Whether the whole branch is younger than the scope. */
-    boolean startsWithin(RollbackPoint scope) {
-        return scope.id() <= start;
+    /** Whether the whole branch is younger than the point. */
+    boolean startsWithin(RollbackPoint point) {
+        return point.id() <= start;
     }
 
-    boolean hasWorkWithin(RollbackPoint scope) {
-        return scope.id() <= below(marks.size());
+    boolean hasWorkWithin(RollbackPoint point) {
+        return point.id() <= below(marks.size());
     }
 
-    void rollBackTo(RollbackPoint scope, Connection connection) throws SQLException {
-        while (below(marks.size() - 1) >= scope.id()) {
+    void rollBackTo(RollbackPoint point, Connection connection) throws SQLException {
+        while (below(marks.size() - 1) >= point.id()) {
             marks.remove(marks.size() - 1);
         }
         onServer = marks.size();

@@ -10,18 +10,18 @@ import java.util.List;
  * Commits one transaction in the cheapest way that is safe. Only branches that wrote count. The others end after them,
  * so that the rows they have locked stay as they were read until the writes are in.
  */
-final class Commit {
-    private final Transaction transaction;
-    private final Transactions cluster;
+public final class Commit {
+    private final Committable transaction;
+    private final Transactions transactions;
     private Ending ending = Ending.ROLLED_BACK;
 
-    Commit(Transaction transaction) {
+    public Commit(Transactions transactions, Committable transaction) {
         this.transaction = transaction;
-        this.cluster = transaction.cluster;
+        this.transactions = transactions;
     }
 
     /** The transaction is over when this returns or throws. */
-    void run() throws SQLException {
+    public void run() throws SQLException {
         try {
             transaction.requireCommittable();
             commit(transaction.writers());
@@ -30,10 +30,11 @@ final class Commit {
         }
     }
 
-    private void commit(List<Branch> writers) throws SQLException {
-        boolean twoPhase = writers.size() > 1 && cluster.atomic;
-        if (twoPhase || (!writers.isEmpty() && isAwaited())) {
-            TwoPhaseCommit commit = new TwoPhaseCommit(transaction, writers);
+    private void commit(List<Participant> writers) throws SQLException {
+        boolean needsDecision =
+                (writers.size() > 1 && transactions.atomic) || (!writers.isEmpty() && transaction.isAwaited());
+        if (needsDecision && transactions.atomic) {
+            TwoPhaseCommit commit = new TwoPhaseCommit(transactions, transaction, writers);
             try {
                 commit.run();
             } finally {
@@ -41,23 +42,24 @@ final class Commit {
             }
             return;
         }
+        if (needsDecision) {
+            // Each writer decides for itself. The rows serve only to tell others that the commit is under way.
+            for (Participant writer : writers) {
+                TwoPhaseCommit.insertDecision(transactions, writer, transactions.newId(writer.node()), List.of());
+            }
+        }
         transaction.tellObservers();
         try {
             inTurn(writers);
             ending = Ending.COMMITTED;
         } catch (SQLException e) {
-            ending = endingOf(e);
+            ending = SqlState.UNKNOWN_OUTCOME.equals(e.getSQLState()) ? Ending.UNKNOWN : Ending.ROLLED_BACK;
             throw e;
         }
     }
 
-    private boolean isAwaited() {
-        return !transaction.observers.isEmpty()
-                && transaction.observers.stream().anyMatch(CommitObserver::needsDecision);
-    }
-
     /** Commits each branch by itself, and stops at the first that fails. */
-    static void inTurn(List<Branch> writers) throws SQLException {
+    private static void inTurn(List<Participant> writers) throws SQLException {
         for (int i = 0; i < writers.size(); i++) {
             try {
                 writers.get(i).commit();
@@ -73,15 +75,10 @@ final class Commit {
         }
     }
 
-    /** What an error of {@link #inTurn} says of the transaction. */
-    static Ending endingOf(SQLException e) {
-        return SqlState.UNKNOWN_OUTCOME.equals(e.getSQLState()) ? Ending.UNKNOWN : Ending.ROLLED_BACK;
-    }
-
-    private static SQLException partial(List<Branch> committed, Branch failed, SQLException e) {
+    private static SQLException partial(List<Participant> committed, Participant failed, SQLException e) {
         return Errors.unknownOutcome(
                 "The transaction committed on %s and then failed on node %s, as commit: per-node allows. %s"
-                        .formatted(committed.stream().map(Branch::node).toList(), failed.node(), e.getMessage()),
+                        .formatted(committed.stream().map(Participant::node).toList(), failed.node(), e.getMessage()),
                 e);
     }
 }

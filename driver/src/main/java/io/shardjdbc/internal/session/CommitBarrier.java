@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import java.sql.SQLException;
@@ -11,33 +12,33 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Waits for the commits that are under way, in any process, and for none that begins later. */
 final class CommitBarrier {
-    private static final long POLL_MILLIS = 5;
+    private static final Duration POLL = Duration.ofMillis(5);
     private static final int POLLS_PER_RECOVERY = 20;
 
-    private final Transactions cluster;
-    private final long deadline;
+    private final Transactions transactions;
+    private final Deadline deadline;
 
-    CommitBarrier(Transactions cluster, Duration patience) {
-        this.cluster = cluster;
-        this.deadline = System.nanoTime() + patience.toNanos();
+    CommitBarrier(Transactions transactions, Duration patience) {
+        this.transactions = transactions;
+        this.deadline = transactions.nodes.ticker().after(patience);
     }
 
     /** A commit first holds its decision uncommitted, and by the time that has ended, its other branches are prepared. */
     boolean await() throws SQLException {
-        return outlast(cluster.decisions::undecided, () -> {})
-                && outlast(cluster.recovery::preparedOn, cluster::recover);
+        return outlast(transactions.decisions::undecided, () -> {})
+                && outlast(transactions.recovery::preparedOn, transactions::recover);
     }
 
     /** Waits until nothing that the first look finds on a node is there any more. */
     private <T> boolean outlast(SqlFunction<Node, Set<T>> look, Runnable help) throws SQLException {
         Map<Node, Set<T>> left = new ConcurrentHashMap<>();
-        cluster.parallel.all(cluster.nodes.all(), node -> left.put(node, new HashSet<>(look.apply(node))));
+        transactions.parallel.all(transactions.nodes.all(), node -> left.put(node, new HashSet<>(look.apply(node))));
         for (int poll = 1; ; poll++) {
             left.values().removeIf(Set::isEmpty);
             if (left.isEmpty()) {
                 return true;
             }
-            if (System.nanoTime() - deadline > 0 || !Recovery.pause(POLL_MILLIS)) {
+            if (!deadline.pause(POLL)) {
                 return false;
             }
             if (poll % POLLS_PER_RECOVERY == 0) {

@@ -23,7 +23,7 @@ final class ConnectionSlots {
     private static final long RESERVE_PATIENCE_MILLIS = 500;
 
     private final Semaphore reserve;
-    private final StatementWatchdog watch;
+    private final StatementWatchdog watchdog;
     private final @Nullable ConnectionSlot[] primaries;
     private final @Nullable ConnectionSlot[] replicas;
 
@@ -32,9 +32,9 @@ final class ConnectionSlots {
 
     private int networkTimeout = -1;
 
-    ConnectionSlots(int nodeCount, Semaphore reserve, StatementWatchdog watch) {
+    ConnectionSlots(int nodeCount, Semaphore reserve, StatementWatchdog watchdog) {
         this.reserve = reserve;
-        this.watch = watch;
+        this.watchdog = watchdog;
         this.primaries = new ConnectionSlot[nodeCount];
         this.replicas = new ConnectionSlot[nodeCount];
     }
@@ -52,27 +52,27 @@ final class ConnectionSlots {
         if (slot == null) {
             slot = new ConnectionSlot(node, role, this::returnReserve);
             byNode[node.index()] = slot;
-            watch.slots().add(slot);
+            watchdog.slots().add(slot);
         }
         return slot;
     }
 
     /** A filled slot of its own, which leaves the session when it is emptied. */
     ConnectionSlot helper(Node node) throws SQLException {
-        Link link = node.helpers().borrowOrOverflow(watch);
+        Link link = node.helpers().borrowOrOverflow(watchdog);
         ConnectionSlot slot = new ConnectionSlot(node, ConnectionSlot.Role.HELPER, this::forgetHelpers);
         slot.fill(link);
-        watch.slots().add(slot);
+        watchdog.slots().add(slot);
         return slot;
     }
 
     private void forgetHelpers() {
-        watch.slots().removeIf(slot -> slot.role == ConnectionSlot.Role.HELPER && slot.link() == null);
+        watchdog.slots().removeIf(slot -> slot.role == ConnectionSlot.Role.HELPER && slot.link() == null);
     }
 
     /** Returns false if no replica will do. */
     boolean fillReplica(ConnectionSlot slot, boolean current) throws SQLException {
-        Link link = slot.node.replicas().borrow(current, watch);
+        Link link = slot.node.replicas().borrow(current, watchdog);
         if (link != null) {
             fill(slot, link);
         }
@@ -83,9 +83,9 @@ final class ConnectionSlots {
         Pool pool = slot.node.primary();
         Link link;
         if (slot.pinned) {
-            link = pool.borrowExtra(watch);
+            link = pool.borrowExtra(watchdog);
         } else {
-            link = holdsLaterThan(slot.node) ? borrowOutOfOrder(slot, pool) : pool.borrow(watch);
+            link = holdsLaterThan(slot.node) ? borrowOutOfOrder(slot, pool) : pool.borrow(watchdog);
         }
         fill(slot, link);
         return link;
@@ -114,7 +114,7 @@ final class ConnectionSlots {
     }
 
     private Link borrowOutOfOrder(ConnectionSlot slot, Pool pool) throws SQLException {
-        Link link = pool.tryBorrow(0, watch);
+        Link link = pool.tryBorrow(0, watchdog);
         for (long waited = 0; link == null && waited < RESERVE_PATIENCE_MILLIS; waited += RESERVE_POLL_MILLIS) {
             if (onReserve.get() != null) {
                 break;
@@ -122,15 +122,15 @@ final class ConnectionSlots {
             if (reserve.tryAcquire()) {
                 return borrowOnReserve(slot, pool);
             }
-            watch.check();
-            link = pool.tryBorrow(RESERVE_POLL_MILLIS, watch);
+            watchdog.check();
+            link = pool.tryBorrow(RESERVE_POLL_MILLIS, watchdog);
         }
-        return link != null ? link : pool.borrowExtra(watch);
+        return link != null ? link : pool.borrowExtra(watchdog);
     }
 
     private Link borrowOnReserve(ConnectionSlot slot, Pool pool) throws SQLException {
         try {
-            Link link = pool.borrowExtra(watch);
+            Link link = pool.borrowExtra(watchdog);
             onReserve.set(slot);
             return link;
         } catch (SQLException | RuntimeException e) {
@@ -162,7 +162,7 @@ final class ConnectionSlots {
 
     /** Ends the pinned connections, which is the one sure way to be rid of what was left on them. */
     void unpinAll() {
-        for (ConnectionSlot slot : watch.slots()) {
+        for (ConnectionSlot slot : watchdog.slots()) {
             if (slot.pinned) {
                 slot.pinned = false;
                 slot.discard();
@@ -173,7 +173,7 @@ final class ConnectionSlots {
     boolean areAlive(Nodes nodes, int seconds) {
         try {
             boolean holdsAny = false;
-            for (ConnectionSlot slot : watch.slots()) {
+            for (ConnectionSlot slot : watchdog.slots()) {
                 slot.spill();
                 Link link = slot.link();
                 if (link != null && !link.connection().isValid(seconds)) {
@@ -201,7 +201,7 @@ final class ConnectionSlots {
     void setNetworkTimeout(int millis) throws SQLException {
         // A pool around us sets a timeout while it validates, then 0, which must not override that of a node's URL.
         networkTimeout = millis > 0 ? millis : -1;
-        for (ConnectionSlot slot : watch.slots()) {
+        for (ConnectionSlot slot : watchdog.slots()) {
             Link link = slot.link();
             if (link != null) {
                 link.setNetworkTimeout(millis);

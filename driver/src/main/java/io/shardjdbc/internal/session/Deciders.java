@@ -26,15 +26,14 @@ final class Deciders {
         this.schemaVersion = schemaVersion;
     }
 
-    Node choose(Transaction transaction, List<Branch> writers) throws SQLException {
-        // The application's own temporary tables and NOTIFY, with which PostgreSQL cannot prepare, are on the default
-        // node.
-        List<Branch> candidates = new ArrayList<>(writers);
+    Node choose(List<Participant> writers) throws SQLException {
+        // The application's temporary tables and NOTIFY, with which PostgreSQL cannot prepare, are on the default node.
+        List<Participant> candidates = new ArrayList<>(writers);
         candidates.sort(Comparator.comparing(branch -> !branch.node().equals(defaultNode)));
-        Branch usual = candidates.get(0);
-        boolean bound = usual.node().equals(defaultNode) && (transaction.defaultNodeMustDecide || usual.slot.pinned);
+        Participant usual = candidates.get(0);
+        boolean bound = usual.node().equals(defaultNode) && usual.mustDecide();
         if (!bound && candidates.size() > 1) {
-            for (Branch branch : candidates) {
+            for (Participant branch : candidates) {
                 if (mayBeUnpreparable(branch)) {
                     return branch.node();
                 }
@@ -43,7 +42,7 @@ final class Deciders {
         return usual.node();
     }
 
-    private boolean mayBeUnpreparable(Branch branch) throws SQLException {
+    private boolean mayBeUnpreparable(Participant branch) throws SQLException {
         Long version = schemaVersion.get();
         if (version.equals(harmlessAt.get(branch.node()))) {
             return false;

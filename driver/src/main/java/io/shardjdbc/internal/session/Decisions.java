@@ -79,7 +79,8 @@ final class Decisions {
      *
      * @param xid the transaction manager's name for it, if the decision is left to one; else empty
      */
-    void insert(Connection connection, TransactionId id, List<Branch> participants, String xid) throws SQLException {
+    void insert(Connection connection, TransactionId id, List<Participant> participants, String xid)
+            throws SQLException {
         String nodes = participants.stream()
                 .map(branch -> TransactionId.tag(branch.node().name()))
                 .collect(Collectors.joining(","));

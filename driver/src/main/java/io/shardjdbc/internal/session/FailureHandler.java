@@ -2,6 +2,7 @@ package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect.Damage;
+import io.shardjdbc.internal.dialect.transaction.SessionError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import java.sql.SQLException;
@@ -19,9 +20,9 @@ final class FailureHandler {
     private volatile boolean nodeHasSpoken;
     private volatile boolean replicaLost;
 
-    FailureHandler(SessionState session, SessionDialect dialect) {
+    FailureHandler(SessionState session) {
         this.session = session;
-        this.dialect = dialect;
+        this.dialect = session.dialect;
     }
 
     /** Forgets the errors so far, which are dealt with. */
@@ -46,7 +47,7 @@ final class FailureHandler {
         SQLException e = session.mode.onlyReads() ? error : dialect.asServerForbidsWrite(error);
         Branch branch = slot.branch;
         if (branch == null) {
-            return session.watch.explain(e);
+            return session.watchdog.explain(e);
         }
         if (dialect.isLockTimeout(e) && branch.hasWaitedTooLong()) {
             return rolledBack(branch, deadlock(slot, e));
@@ -66,11 +67,11 @@ final class FailureHandler {
         if (damage == Damage.ROLLED_BACK) {
             return rolledBack(branch, e);
         }
-        SQLException reported = session.watch.explain(e);
+        SQLException reported = session.watchdog.explain(e);
         if (damage == Damage.FAILED) {
             branch.transaction.fail(Transaction.Failure.FAILED, reported);
             if (e.getSQLState() != null && e.getSQLState().startsWith("40")) {
-                session.watch.abandon(e);
+                session.watchdog.abandon(e);
             }
         } else if (reported.equals(e)) {
             nodeHasSpoken = true;
@@ -90,19 +91,17 @@ final class FailureHandler {
     }
 
     private SQLException deadlock(ConnectionSlot slot, SQLException timeout) {
-        SessionDialect.Code code = dialect.deadlock();
-        SQLException deadlock = Errors.of(
+        SQLException deadlock = SessionError.DEADLOCK.on(
+                session.transactions.nodes.dialect(),
                 "Deadlock across nodes: the transaction waited too long for a lock on node " + slot.node
-                        + " while it held locks on another. It was rolled back; try it again.",
-                code.state(),
-                code.number());
+                        + " while it held locks on another. It was rolled back; try it again.");
         deadlock.addSuppressed(timeout);
         return deadlock;
     }
 
     private SQLException rolledBack(Branch branch, SQLException e) {
         branch.transaction.fail(Transaction.Failure.ROLLED_BACK, e);
-        session.watch.abandon(e);
+        session.watchdog.abandon(e);
         return e;
     }
 
@@ -120,7 +119,7 @@ final class FailureHandler {
         }
         if (branch != null) {
             branch.transaction.fail(Transaction.Failure.LOST, named);
-            session.watch.abandon(named);
+            session.watchdog.abandon(named);
         }
         return named;
     }

@@ -39,10 +39,6 @@ public final class Lease implements AutoCloseable {
         return link.connection();
     }
 
-    public boolean onReplica() {
-        return slot.role == ConnectionSlot.Role.REPLICA;
-    }
-
     boolean isOn(Branch branch) {
         return slot.equals(branch.slot);
     }
@@ -110,10 +106,10 @@ public final class Lease implements AutoCloseable {
                         this, result, needsTransaction && (!access.locks() || slot.role == ConnectionSlot.Role.HELPER));
             }
             if (statement != null) {
-                slot.starting(statement, session.watch.statement());
+                slot.starting(statement, session.watchdog.statement());
             }
-            session.watch.check();
-            int silence = session.watch.silenceMillis();
+            session.watchdog.check();
+            int silence = session.watchdog.silenceMillis();
             value = silence == 0 ? execution.get() : link.within(silence, execution);
         } catch (SQLException e) {
             slot.endStream();
@@ -129,7 +125,7 @@ public final class Lease implements AutoCloseable {
         }
         if (access != Access.WRITE) {
             // An interrupted SLEEP() returns a row instead of an error.
-            session.watch.check();
+            session.watchdog.check();
         }
         return value;
     }
@@ -143,7 +139,7 @@ public final class Lease implements AutoCloseable {
     /** Applies the rules for errors to one met outside {@link #run}, and returns what to throw instead. */
     public SQLException failed(SQLException e) {
         if (!e.equals(judged) && !closed && link.equals(slot.link())) {
-            SQLException verdict = session.faults.judge(slot, link, e);
+            SQLException verdict = session.failures.judge(slot, link, e);
             judged = verdict;
             return verdict;
         }

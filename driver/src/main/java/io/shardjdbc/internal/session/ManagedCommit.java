@@ -7,6 +7,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,87 +16,101 @@ import org.jspecify.annotations.Nullable;
  * {@link Decisions} says "waiting" until the manager speaks. Its word is stored before any branch follows it, so a
  * crash between branches is {@link Recovery}'s to repair, like any other.
  */
-final class ManagedCommit {
-    private final Transaction transaction;
-    private final Transactions cluster;
-    private final TransactionId id;
-    private final List<Branch> writers;
+public final class ManagedCommit {
+    /** The open connection on which a transaction was prepared. */
+    public interface Owner {
+        /** Returns false if it no longer holds the transaction. */
+        boolean finishOwn(ManagerXid xid, boolean commit) throws SQLException, XAException;
+    }
 
-    ManagedCommit(Transaction transaction) {
+    private final Committable transaction;
+    private final Transactions transactions;
+    private final TransactionId id;
+    private final List<Participant> writers;
+
+    public ManagedCommit(Transactions transactions, Committable transaction) {
         this.transaction = transaction;
-        this.cluster = transaction.cluster;
-        this.id = Objects.requireNonNull(transaction.id);
+        this.transactions = transactions;
+        this.id = Objects.requireNonNull(transaction.id());
         this.writers = transaction.writers();
     }
 
     /** After a failure the transaction is rolled back. */
-    void prepare(ManagerXid xid) throws SQLException {
+    public void prepare(ManagerXid xid) throws SQLException {
         try {
             transaction.requireCommittable();
-            TwoPhaseCommit.requirePrepare(cluster, writers);
-            cluster.decisions.createTable(id.decider());
-            cluster.recovery.keepRunning();
+            TwoPhaseCommit.requirePrepare(transactions, writers);
+            transactions.decisions.createTable(id.decider());
+            transactions.recovery.keepRunning();
             Decisions.onHelper(id.decider(), link -> {
                 link.setAutoCommit(false);
-                cluster.decisions.insert(link.connection(), id, writers, xid.text());
+                transactions.decisions.insert(link.connection(), id, writers, xid.text());
                 transaction.tellObservers();
-                cluster.parallel.all(writers, branch -> branch.prepare(id));
+                transactions.parallel.all(writers, branch -> branch.prepare(id));
                 link.connection().commit();
-                cluster.twoPhase.flush(link.connection());
+                transactions.twoPhase.flush(link.connection());
                 return true;
             });
         } catch (SQLException | RuntimeException e) {
             // Should the row have been committed after all, the manager will find it and roll it back.
-            TwoPhaseCommit.finish(cluster, writers, id, false);
+            TwoPhaseCommit.finish(transactions, writers, id, false);
             transaction.complete(Ending.ROLLED_BACK);
             throw e;
         }
     }
 
     /** Returns false if the transaction had been decided the other way. */
-    boolean finish(boolean commit) throws SQLException {
+    public boolean finish(boolean commit) throws SQLException {
         boolean commits;
         try {
-            commits = cluster.decisions.decide(id, commit) ? commit : decided();
+            commits = transactions.decisions.decide(id, commit) ? commit : decided();
         } catch (SQLException e) {
             leave();
             throw e;
         }
-        boolean finished = TwoPhaseCommit.finish(cluster, writers, id, commits);
+        boolean finished = TwoPhaseCommit.finish(transactions, writers, id, commits);
         transaction.complete(commits ? (finished ? Ending.COMMITTED : Ending.UNKNOWN) : Ending.ROLLED_BACK);
         return commits == commit;
     }
 
     private boolean decided() throws SQLException {
-        return cluster.decisions.verdict(id, 1) == Verdict.COMMIT;
+        return transactions.decisions.verdict(id, 1) == Verdict.COMMIT;
     }
 
     /** Leaves the branches prepared, for the manager to finish through another connection. */
-    void leave() {
+    public void leave() {
         transaction.complete(Ending.UNKNOWN);
     }
 
+    /** The transactions, of any process, that are prepared and wait for their manager. */
+    public static Xid[] waiting(Transactions transactions) throws SQLException {
+        transactions.recovery.keepRunning();
+        return transactions.decisions.awaitingManager(transactions.nodes.defaultNode()).values().stream()
+                .map(ManagerXid::new)
+                .toArray(Xid[]::new);
+    }
+
     /** Finishes a transaction that no open connection of this process holds. Returns false if there is none. */
-    static boolean finishLeft(Transactions cluster, ManagerXid xid, boolean commit) throws SQLException {
-        TransactionId id = find(cluster, xid);
-        if (id == null || !cluster.decisions.decide(id, commit)) {
+    public static boolean finishLeft(Transactions transactions, ManagerXid xid, boolean commit) throws SQLException {
+        TransactionId id = find(transactions, xid);
+        if (id == null || !transactions.decisions.decide(id, commit)) {
             return false;
         }
         // The decision is safe, so a node that cannot follow it now is left to the background.
-        cluster.recovery.keepRunning();
-        cluster.parallel.each(cluster.nodes.all(), node -> {
-            cluster.recovery.finishNow(id, node, commit);
+        transactions.recovery.keepRunning();
+        transactions.parallel.each(transactions.nodes.all(), node -> {
+            transactions.recovery.finishNow(id, node, commit);
             node.wrote();
         });
         return true;
     }
 
-    private static @Nullable TransactionId find(Transactions cluster, ManagerXid xid) throws SQLException {
-        Node decider = cluster.nodes.defaultNode();
+    private static @Nullable TransactionId find(Transactions transactions, ManagerXid xid) throws SQLException {
+        Node decider = transactions.nodes.defaultNode();
         for (Map.Entry<String, String> waiting :
-                cluster.decisions.awaitingManager(decider).entrySet()) {
+                transactions.decisions.awaitingManager(decider).entrySet()) {
             if (waiting.getValue().equals(xid.text())) {
-                return cluster.parseId(waiting.getKey());
+                return transactions.parseId(waiting.getKey());
             }
         }
         return null;

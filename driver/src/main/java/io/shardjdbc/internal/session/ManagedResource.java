@@ -11,17 +11,17 @@ import org.jspecify.annotations.Nullable;
  * A session as one resource of a transaction manager, however many nodes it uses. Like the databases' own resources, it
  * serves one transaction at a time, from its start to its completion.
  */
-final class ManagedResource implements XAResource {
+final class ManagedResource implements XAResource, ManagedCommit.Owner {
     private final SessionState session;
     private final TransactionControl control;
-    private final Transactions cluster;
+    private final Transactions transactions;
     private @Nullable ManagerXid current;
     private @Nullable ManagedCommit prepared;
 
     ManagedResource(SessionState session, TransactionControl control) {
         this.session = session;
         this.control = control;
-        this.cluster = session.cluster;
+        this.transactions = session.transactions;
     }
 
     @Override
@@ -49,7 +49,7 @@ final class ManagedResource implements XAResource {
         }
         Transaction transaction = session.open();
         transaction.managed = true;
-        transaction.id = cluster.newId(cluster.nodes.defaultNode());
+        transaction.id = transactions.newId(transactions.nodes.defaultNode());
         current = ManagerXid.of(xid);
     }
 
@@ -87,21 +87,21 @@ final class ManagedResource implements XAResource {
             return XA_RDONLY;
         }
         transaction.detached = true;
-        ManagedCommit commit = new ManagedCommit(transaction);
+        ManagedCommit commit = new ManagedCommit(transactions, transaction);
         try {
             commit.prepare(ManagerXid.of(xid));
         } catch (SQLException e) {
             throw rolledBack(e);
         }
         prepared = commit;
-        cluster.preparedFor.put(ManagerXid.of(xid).text(), this);
+        transactions.preparedFor.put(ManagerXid.of(xid).text(), this);
         return XA_OK;
     }
 
     private static void commitInOnePhase(Transaction transaction) throws XAException {
         transaction.detached = false;
         try {
-            new Commit(transaction).run();
+            transaction.commit();
         } catch (SQLException e) {
             throw SqlState.UNKNOWN_OUTCOME.equals(e.getSQLState()) ? error(XAException.XAER_RMFAIL, e) : rolledBack(e);
         }
@@ -122,7 +122,7 @@ final class ManagedResource implements XAResource {
     public void rollback(Xid xid) throws XAException {
         synchronized (this) {
             if (isCurrent(xid) && prepared == null) {
-                TransactionControl.abandon(unprepared(xid));
+                unprepared(xid).abandon();
                 return;
             }
         }
@@ -132,9 +132,10 @@ final class ManagedResource implements XAResource {
     /** Through the connection that prepared it if that is open, since MariaDB lets no other. */
     private void finish(Xid xid, boolean commit) throws XAException {
         ManagerXid name = ManagerXid.of(xid);
-        ManagedResource owner = cluster.preparedFor.get(name.text());
+        ManagedCommit.Owner owner = transactions.preparedFor.get(name.text());
         try {
-            if ((owner == null || !owner.finishOwn(name, commit)) && !ManagedCommit.finishLeft(cluster, name, commit)) {
+            if ((owner == null || !owner.finishOwn(name, commit))
+                    && !ManagedCommit.finishLeft(transactions, name, commit)) {
                 throw unknown();
             }
         } catch (SQLException e) {
@@ -142,8 +143,8 @@ final class ManagedResource implements XAResource {
         }
     }
 
-    /** Returns false if this connection no longer holds the transaction. */
-    private synchronized boolean finishOwn(ManagerXid xid, boolean commit) throws SQLException, XAException {
+    @Override
+    public synchronized boolean finishOwn(ManagerXid xid, boolean commit) throws SQLException, XAException {
         ManagedCommit held = xid.equals(current) ? takePrepared() : null;
         if (held != null && !held.finish(commit)) {
             throw error(
@@ -157,7 +158,7 @@ final class ManagedResource implements XAResource {
         ManagedCommit held = prepared;
         prepared = null;
         if (held != null && current != null) {
-            cluster.preparedFor.remove(current.text());
+            transactions.preparedFor.remove(current.text());
         }
         return held;
     }
@@ -175,11 +176,8 @@ final class ManagedResource implements XAResource {
         if ((flags & TMSTARTRSCAN) == 0) {
             return new Xid[0];
         }
-        cluster.recovery.keepRunning();
         try {
-            return cluster.decisions.awaitingManager(cluster.nodes.defaultNode()).values().stream()
-                    .map(ManagerXid::new)
-                    .toArray(Xid[]::new);
+            return ManagedCommit.waiting(transactions);
         } catch (SQLException e) {
             throw error(XAException.XAER_RMFAIL, e);
         }

@@ -4,10 +4,10 @@ import java.util.HexFormat;
 import javax.transaction.xa.Xid;
 
 /** A transaction manager's name for a transaction, as text that can be stored: {@code FORMAT:GLOBAL:BRANCH}, in hex. */
-record ManagerXid(String text) implements Xid {
+public record ManagerXid(String text) implements Xid {
     private static final HexFormat HEX = HexFormat.of();
 
-    static ManagerXid of(Xid xid) {
+    public static ManagerXid of(Xid xid) {
         return new ManagerXid(String.join(
                 ":",
                 HEX.toHexDigits(xid.getFormatId()),

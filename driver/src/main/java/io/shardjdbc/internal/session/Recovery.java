@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,21 +19,21 @@ final class Recovery {
     private static final int ATTEMPTS = 3;
     private static final long RETRY_MILLIS = 200;
 
-    private final Transactions cluster;
+    private final Transactions transactions;
     private final Periodic background;
     private volatile CountDownLatch firstPass = new CountDownLatch(0);
     private volatile boolean doubts;
 
-    Recovery(Transactions cluster) {
-        this.cluster = cluster;
-        this.background = cluster.nodes.every(PAUSE, this::passQuietly);
+    Recovery(Transactions transactions) {
+        this.transactions = transactions;
+        this.background = transactions.nodes.every(PAUSE, this::passQuietly);
     }
 
     /** Begins a first pass, and then keeps running. */
     void start() {
         CountDownLatch done = new CountDownLatch(1);
         firstPass = done;
-        cluster.nodes.workers().execute(() -> {
+        transactions.nodes.workers().execute(() -> {
             try {
                 passQuietly();
             } finally {
@@ -46,12 +45,8 @@ final class Recovery {
 
     /** A node that is silent does not get to hold this up for long. */
     void awaitFirstPass() {
-        try {
-            if (!firstPass.await(STARTUP_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
-                LOG.debug("The first pass of recovery goes on in the background");
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (!transactions.nodes.ticker().after(STARTUP_WAIT).await(firstPass::await)) {
+            LOG.debug("The first pass of recovery goes on in the background");
         }
     }
 
@@ -75,7 +70,7 @@ final class Recovery {
 
     private void passQuietly() {
         doubts = false;
-        RecoveryReport report = new RecoveryPass(cluster).run();
+        RecoveryReport report = new RecoveryPass(transactions).run();
         if (report.committed() + report.rolledBack() > 0) {
             LOG.info("Recovery committed {} and rolled back {} branches", report.committed(), report.rolledBack());
         }
@@ -90,8 +85,8 @@ final class Recovery {
     Set<TransactionId> preparedOn(Node node) throws SQLException {
         String qualifier = TransactionId.qualifier(node);
         Set<TransactionId> ids = new HashSet<>();
-        for (BranchName name : Decisions.onHelper(node, link -> cluster.twoPhase.prepared(link.connection()))) {
-            TransactionId id = name.qualifier().equals(qualifier) ? cluster.parseId(name.transaction()) : null;
+        for (BranchName name : Decisions.onHelper(node, link -> transactions.twoPhase.prepared(link.connection()))) {
+            TransactionId id = name.qualifier().equals(qualifier) ? transactions.parseId(name.transaction()) : null;
             if (id != null) {
                 ids.add(id);
             }
@@ -104,11 +99,11 @@ final class Recovery {
         BranchName name = id.branchOn(node);
         return Decisions.onHelper(node, link -> {
             try {
-                cluster.twoPhase.finish(link.connection(), name, commit);
+                transactions.twoPhase.finish(link.connection(), name, commit);
                 return true;
             } catch (SQLException e) {
                 LOG.debug("Could not finish {} on node {}", id.text(), node, e);
-                return !cluster.twoPhase.prepared(link.connection()).contains(name);
+                return !transactions.twoPhase.prepared(link.connection()).contains(name);
             }
         });
     }
@@ -116,23 +111,13 @@ final class Recovery {
     /** Finishes a branch whose own connection is gone. If this throws, the background will go on trying. */
     void finishNow(TransactionId id, Node node, boolean commit) throws SQLException {
         keepRunning();
-        long handOver = cluster.twoPhase.handOverMillis();
+        long handOver = transactions.twoPhase.handOverMillis();
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            if (pause(attempt == 0 ? handOver : Math.max(handOver, RETRY_MILLIS)) && tryFinish(id, node, commit)) {
+            Duration pause = Duration.ofMillis(attempt == 0 ? handOver : Math.max(handOver, RETRY_MILLIS));
+            if (transactions.nodes.ticker().sleep(pause) && tryFinish(id, node, commit)) {
                 return;
             }
         }
         throw new SQLException("Node " + node + " has not yet let go of " + id.text() + ".");
-    }
-
-    /** Returns false if the thread was interrupted. */
-    static boolean pause(long millis) {
-        try {
-            Thread.sleep(millis);
-            return true;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
     }
 }

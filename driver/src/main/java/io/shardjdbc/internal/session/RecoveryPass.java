@@ -5,6 +5,7 @@ import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.session.Decisions.Verdict;
 import io.shardjdbc.internal.session.RecoveryReport.InDoubt;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -24,7 +25,7 @@ final class RecoveryPass {
     private static final long PAUSE_MILLIS = 150;
     private static final int MOST_THREADS = 8;
 
-    private final Transactions cluster;
+    private final Transactions transactions;
     private final Map<Node, Map<String, String>> expired = new ConcurrentHashMap<>();
 
     /** Lacks the nodes that could not be asked. */
@@ -35,17 +36,17 @@ final class RecoveryPass {
     private final AtomicInteger committed = new AtomicInteger();
     private final AtomicInteger rolledBack = new AtomicInteger();
 
-    RecoveryPass(Transactions cluster) {
-        this.cluster = cluster;
+    RecoveryPass(Transactions transactions) {
+        this.transactions = transactions;
     }
 
     RecoveryReport run() {
         // Decisions are read first. Their branches were all prepared by then, so one that is not listed has finished.
-        onEachNode(node -> expired.put(node, cluster.decisions.expired(node)));
+        onEachNode(node -> expired.put(node, transactions.decisions.expired(node)));
         onEachNode(this::list);
         if (anyOutlasts(PAUSE_MILLIS)) {
             Map<TransactionId, Verdict> verdicts = verdicts();
-            if (anyOutlasts(Math.max(PAUSE_MILLIS, cluster.twoPhase.handOverMillis()))) {
+            if (anyOutlasts(Math.max(PAUSE_MILLIS, transactions.twoPhase.handOverMillis()))) {
                 onEachNode(node -> finish(node, verdicts));
             }
         }
@@ -60,10 +61,10 @@ final class RecoveryPass {
     }
 
     private void onEachNode(SqlConsumer<Node> step) {
-        List<Node> reachable = new ArrayList<>(cluster.nodes.all());
+        List<Node> reachable = new ArrayList<>(transactions.nodes.all());
         reachable.removeAll(troubled);
         Queue<Node> left = new ConcurrentLinkedQueue<>(reachable);
-        cluster.parallel.each(Collections.nCopies(Math.min(reachable.size(), MOST_THREADS), left), queue -> {
+        transactions.parallel.each(Collections.nCopies(Math.min(reachable.size(), MOST_THREADS), left), queue -> {
             for (Node node = queue.poll(); node != null; node = queue.poll()) {
                 attempt(node, step);
             }
@@ -75,13 +76,13 @@ final class RecoveryPass {
      * which come just when a coordinator is about to finish its own branches, or has died and is being disconnected.
      */
     private boolean anyOutlasts(long millis) {
-        if (nonePrepared() || !Recovery.pause(millis)) {
+        if (nonePrepared() || !transactions.nodes.ticker().sleep(Duration.ofMillis(millis))) {
             return false;
         }
         onEachNode(node -> {
             Set<TransactionId> known = prepared.getOrDefault(node, Set.of());
             if (!known.isEmpty()) {
-                known.retainAll(cluster.recovery.preparedOn(node));
+                known.retainAll(transactions.recovery.preparedOn(node));
             }
         });
         return !nonePrepared();
@@ -101,7 +102,7 @@ final class RecoveryPass {
     }
 
     private void list(Node node) throws SQLException {
-        prepared.put(node, cluster.recovery.preparedOn(node));
+        prepared.put(node, transactions.recovery.preparedOn(node));
     }
 
     private Map<TransactionId, Verdict> verdicts() {
@@ -110,7 +111,7 @@ final class RecoveryPass {
         Map<TransactionId, Verdict> verdicts = new HashMap<>();
         for (TransactionId id : ids) {
             if (!troubled.contains(id.decider())) {
-                attempt(id.decider(), decider -> verdicts.put(id, cluster.decisions.verdict(id, 1)));
+                attempt(id.decider(), decider -> verdicts.put(id, transactions.decisions.verdict(id, 1)));
             }
         }
         return verdicts;
@@ -120,7 +121,7 @@ final class RecoveryPass {
         Set<TransactionId> known = prepared.getOrDefault(node, new HashSet<>());
         for (TransactionId id : List.copyOf(known)) {
             Verdict verdict = verdicts.getOrDefault(id, Verdict.WAIT);
-            if (verdict != Verdict.WAIT && cluster.recovery.tryFinish(id, node, verdict == Verdict.COMMIT)) {
+            if (verdict != Verdict.WAIT && transactions.recovery.tryFinish(id, node, verdict == Verdict.COMMIT)) {
                 known.remove(id);
                 node.wrote();
                 (verdict == Verdict.COMMIT ? committed : rolledBack).incrementAndGet();
@@ -139,18 +140,18 @@ final class RecoveryPass {
             List<String> done = new ArrayList<>();
             expired.getOrDefault(node, Map.of()).forEach((id, nodes) -> {
                 boolean allListed = nodes.isEmpty() || listedNodes.containsAll(Arrays.asList(nodes.split(",")));
-                if (allListed && !needed.contains(id) && cluster.parseId(id) != null) {
+                if (allListed && !needed.contains(id) && transactions.parseId(id) != null) {
                     done.add(id);
                 }
             });
             done.sort(null);
-            cluster.decisions.delete(node, done);
+            transactions.decisions.delete(node, done);
         });
     }
 
     private RecoveryReport report() {
         List<InDoubt> inDoubt = new ArrayList<>();
-        for (Node node : cluster.nodes.all()) {
+        for (Node node : transactions.nodes.all()) {
             prepared.getOrDefault(node, Set.of()).forEach(id -> inDoubt.add(new InDoubt(id.text(), node.name())));
         }
         return new RecoveryReport(committed.get(), rolledBack.get(), inDoubt, problems);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A point in a transaction to which it can be rolled back. No node hears of it until there is something to undo there.
  *
- * @param id rises with each scope of the transaction
+ * @param id rises with each point of the transaction
  */
 record RollbackPoint(
         Transaction transaction,

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A transaction's open scopes, from the outermost in. */
+/** A transaction's open points, from the outermost in. */
 final class RollbackPoints {
     private final List<RollbackPoint> open = new ArrayList<>();
     private final boolean readsCanFail;
@@ -17,36 +17,36 @@ final class RollbackPoints {
     }
 
     RollbackPoint push(Transaction transaction, RollbackPoint.Kind kind, @Nullable String name) {
-        RollbackPoint scope = new RollbackPoint(
+        RollbackPoint point = new RollbackPoint(
                 transaction, ++lastId, kind, name, transaction.environment(), transaction.preamble.size());
-        open.add(scope);
-        return scope;
+        open.add(point);
+        return point;
     }
 
     List<RollbackPoint> open() {
         return open;
     }
 
-    boolean contains(RollbackPoint scope) {
-        return open.lastIndexOf(scope) >= 0;
+    boolean contains(RollbackPoint point) {
+        return open.lastIndexOf(point) >= 0;
     }
 
-    /** Closes the scopes inside this one. */
-    void closeInside(RollbackPoint scope) {
-        while (!open.isEmpty() && open.get(open.size() - 1).id() > scope.id()) {
+    /** Closes the points inside this one. */
+    void closeInside(RollbackPoint point) {
+        while (!open.isEmpty() && open.get(open.size() - 1).id() > point.id()) {
             open.remove(open.size() - 1);
         }
     }
 
-    /** Closes the scope and those inside it. */
-    void close(RollbackPoint scope) {
-        closeInside(scope);
-        forget(scope);
+    /** Closes the point and those inside it. */
+    void close(RollbackPoint point) {
+        closeInside(point);
+        forget(point);
     }
 
-    /** Closes this scope alone. */
-    void forget(RollbackPoint scope) {
-        int at = open.lastIndexOf(scope);
+    /** Closes this point alone. */
+    void forget(RollbackPoint point) {
+        int at = open.lastIndexOf(point);
         if (at >= 0) {
             open.remove(at);
         }
@@ -56,7 +56,7 @@ final class RollbackPoints {
         open.clear();
     }
 
-    /** The innermost scope that passes the test. */
+    /** The innermost point that passes the test. */
     @Nullable
     RollbackPoint find(Predicate<RollbackPoint> test) {
         for (int i = open.size() - 1; i >= 0; i--) {
@@ -68,19 +68,19 @@ final class RollbackPoints {
     }
 
     boolean hasSavepoint() {
-        return find(scope -> scope.kind() == RollbackPoint.Kind.SAVEPOINT) != null;
+        return find(point -> point.kind() == RollbackPoint.Kind.SAVEPOINT) != null;
     }
 
-    /** Whether a scope may have to undo work of this kind. */
+    /** Whether a point may have to undo work of this kind. */
     boolean concern(Access access) {
         if (open.isEmpty()) {
             return false;
         }
-        return access.locks() || (readsCanFail && find(scope -> scope.kind() != RollbackPoint.Kind.STATEMENT) != null);
+        return access.locks() || (readsCanFail && find(point -> point.kind() != RollbackPoint.Kind.STATEMENT) != null);
     }
 
     /**
-     * The latest scope that a branch starting now can undo by starting again, with no savepoint; 0 for none. That
+     * The latest point that a branch starting now can undo by starting again, with no savepoint; 0 for none. That
      * would give it a new snapshot, which the application's own savepoints must not do.
      */
     int coveredByStart() {

@@ -11,7 +11,6 @@ import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.session.LeftoverState;
-import io.shardjdbc.internal.sql.session.SessionCommand;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -37,8 +36,8 @@ public final class Session implements NodeAccess, AutoCloseable {
     private final ManagedResource resource;
     private final SessionClosing closing;
 
-    Session(Transactions cluster) {
-        this.state = new SessionState(cluster);
+    public Session(Transactions transactions) {
+        this.state = new SessionState(transactions);
         this.control = new TransactionControl(state);
         this.variables = new SessionVariables(state);
         this.statements = new SessionStatements(state, control, variables);
@@ -49,7 +48,7 @@ public final class Session implements NodeAccess, AutoCloseable {
     /** The session's connection to the node, in its transaction and with its settings. */
     public Lease lease(Node node, Access access) throws SQLException {
         control.settle();
-        if (state.inTransaction() || !state.watch.isIdle()) {
+        if (state.inTransaction() || !state.watchdog.isIdle()) {
             state.requireSerializable(node);
         }
         return state.lease(node, access);
@@ -109,19 +108,19 @@ public final class Session implements NodeAccess, AutoCloseable {
      * node and looking on others for what the lock's last holder may have inserted there.
      */
     public void awaitPrepared(Collection<Node> nodes) throws SQLException {
-        new HalfCommits(state).await(nodes);
+        new HalfCommits(state.transactions, state.watchdog, state::giveUpOn).await(nodes);
     }
 
     /** Begins a logical statement, which {@link #end} must end. Inner pairs belong to the outermost statement. */
     public void begin(int timeoutSeconds) {
         control.settle();
-        if (state.watch.begin(timeoutSeconds)) {
-            state.faults.reset();
+        if (state.watchdog.begin(timeoutSeconds)) {
+            state.failures.reset();
         }
     }
 
     public void end() {
-        if (state.watch.end()) {
+        if (state.watchdog.end()) {
             variables.captureExpected();
             state.statementEnded();
             control.settle();
@@ -131,11 +130,11 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Stops the current statement on every node, or else the results that the last one is streaming. */
     public void cancel() {
-        state.watch.cancel();
+        state.watchdog.cancel();
     }
 
     public void checkCancelled() throws SQLException {
-        state.watch.check();
+        state.watchdog.check();
     }
 
     /** Reports the error that ended a statement. One that PostgreSQL would have raised fails the transaction there. */
@@ -151,27 +150,17 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Whether the statement failed only because a replica died, so that running it again will read elsewhere. */
     public boolean mayRetry() {
-        boolean lost = state.faults.replicaWasLost();
+        boolean lost = state.failures.replicaWasLost();
         if (lost) {
-            state.faults.reset();
+            state.failures.reset();
         }
         return lost;
-    }
-
-    /** Whether this is a transaction or session statement, for {@link #execute}. */
-    public static boolean handles(Tokens tokens) {
-        return SessionCommand.matches(tokens);
     }
 
     /** Returns the update count. */
     public long execute(Tokens tokens, Binding[] parameters) throws SQLException {
         statements.execute(tokens, parameters);
         return 0;
-    }
-
-    /** Whether the statement needs {@link #beforeStatement}. */
-    public static boolean leavesState(Tokens tokens) {
-        return LeftoverState.isLeftBy(tokens);
     }
 
     /** Prepares, between {@link #begin} and {@link #end}, for what a statement will leave on the default node. */
@@ -181,10 +170,10 @@ public final class Session implements NodeAccess, AutoCloseable {
             implicitCommit();
         }
         if (left.pins()) {
-            state.slots.pin(state.cluster.nodes.defaultNode());
+            state.slots.pin(state.transactions.nodes.defaultNode());
         }
         if (left.notifies()) {
-            keepUnprepared(state.cluster.nodes.defaultNode());
+            keepUnprepared(state.transactions.nodes.defaultNode());
         }
         state.leavesState |= left.pins() || !left.variables().isEmpty();
         variables.expect(left.variables());
@@ -231,7 +220,7 @@ public final class Session implements NodeAccess, AutoCloseable {
     }
 
     public boolean isPinned() {
-        return state.slots.primary(state.cluster.nodes.defaultNode()).pinned;
+        return state.slots.primary(state.transactions.nodes.defaultNode()).pinned;
     }
 
     /** The current transaction's observer of this type, which is created if it has none. There must be a transaction. */
@@ -258,7 +247,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** The first node on which the current transaction has written, if any. */
     public @Nullable Node firstWritten() {
-        List<Branch> writers = state.transaction == null ? List.of() : state.transaction.writers();
+        List<Participant> writers = state.transaction == null ? List.of() : state.transaction.writers();
         return writers.isEmpty() ? null : writers.get(0).node();
     }
 
@@ -293,7 +282,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Has the transaction commit its work on the node without preparing it. Returns false if that cannot be. */
     public boolean keepUnprepared(Node node) {
-        boolean possible = !control.isManaged() && node.equals(state.cluster.nodes.defaultNode());
+        boolean possible = !control.isManaged() && node.equals(state.transactions.nodes.defaultNode());
         if (possible && inTransaction()) {
             current().defaultNodeMustDecide = true;
         }
@@ -381,7 +370,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     private void changeMode(UnaryOperator<Mode> change) throws SQLException {
         Transaction transaction = state.transaction;
-        if (transaction != null && state.cluster.dialect.errorFailsTransaction()) {
+        if (transaction != null && state.transactions.nodes.dialect().errorFailsTransaction()) {
             control.changeTransaction(transaction, change);
         }
         control.changeSession(change);
@@ -396,7 +385,7 @@ public final class Session implements NodeAccess, AutoCloseable {
     }
 
     public String getCatalog() throws SQLException {
-        return state.cluster.nodes.defaultNode().database();
+        return state.transactions.nodes.defaultNode().database();
     }
 
     public void setCatalog(@Nullable String catalog) throws SQLException {
@@ -413,7 +402,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Whether the connections that the session holds are alive, or if it holds none, whether any node answers. */
     public boolean isValid(int seconds) {
-        return state.unusable == null && state.slots.areAlive(state.cluster.nodes, seconds);
+        return state.unusable == null && state.slots.areAlive(state.transactions.nodes, seconds);
     }
 
     /** Its calls must not overlap the session's own. */

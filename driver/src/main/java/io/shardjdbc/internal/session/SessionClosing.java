@@ -21,7 +21,7 @@ final class SessionClosing {
     }
 
     void close() {
-        if (session.watch.isIdle()) {
+        if (session.watchdog.isIdle()) {
             refuseFurtherUse();
             letGo();
         } else {
@@ -33,8 +33,8 @@ final class SessionClosing {
     void abort() {
         aborted = true;
         refuseFurtherUse();
-        session.watch.cancel();
-        session.watch.slots().forEach(ConnectionSlot::abort);
+        session.watchdog.cancel();
+        session.watchdog.slots().forEach(ConnectionSlot::abort);
     }
 
     /** That thread does the rest. */
@@ -53,11 +53,11 @@ final class SessionClosing {
 
     private void letGo() {
         // Spilling a result that nobody can read any more would be wasted work.
-        session.watch.slots().stream().filter(slot -> slot.leases > 0).forEach(ConnectionSlot::discard);
+        session.watchdog.slots().stream().filter(slot -> slot.leases > 0).forEach(ConnectionSlot::discard);
         resource.leavePrepared();
         Transaction transaction = session.transaction;
         if (transaction != null) {
-            TransactionControl.abandon(transaction);
+            transaction.abandon();
         }
         session.slots.unpinAll();
     }

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A session's state, and the leasing of connections that are in that state. */
 final class SessionState {
-    final Transactions cluster;
+    final Transactions transactions;
     final SessionDialect dialect;
-    final StatementWatchdog watch;
+    final StatementWatchdog watchdog;
     final ConnectionSlots slots;
-    final FailureHandler faults;
+    final FailureHandler failures;
 
     boolean autoCommit = true;
     Mode mode = Mode.DEFAULT;
@@ -42,13 +42,13 @@ final class SessionState {
     /** The one node that a serializable transaction, or statement, may use. */
     private @Nullable Node serialNode;
 
-    SessionState(Transactions cluster) {
-        this.cluster = cluster;
-        this.dialect = cluster.sessionDialect;
-        this.watch = new StatementWatchdog(cluster.nodes, dialect);
-        this.slots = new ConnectionSlots(cluster.nodes.all().size(), cluster.reserve, watch);
-        this.faults = new FailureHandler(this, dialect);
-        this.environment = Environment.initial(cluster.nodes.syntax());
+    SessionState(Transactions transactions) {
+        this.transactions = transactions;
+        this.dialect = SessionDialect.of(transactions.nodes.dialect());
+        this.watchdog = new StatementWatchdog(transactions.nodes);
+        this.slots = new ConnectionSlots(transactions.nodes.all().size(), transactions.nodes.reserve(), watchdog);
+        this.failures = new FailureHandler(this);
+        this.environment = Environment.initial(transactions.nodes.syntax());
     }
 
     boolean inTransaction() {
@@ -66,7 +66,7 @@ final class SessionState {
     /** The current transaction, begun now if there is none. */
     Transaction open() {
         if (transaction == null) {
-            transaction = new Transaction(cluster, this, currentMode());
+            transaction = new Transaction(this, currentMode());
             nextMode = null;
         }
         return transaction;
@@ -89,7 +89,7 @@ final class SessionState {
     }
 
     int defaultIsolation() throws SQLException {
-        return cluster.nodes.onAny(Node::server).isolation();
+        return transactions.nodes.onAny(Node::server).isolation();
     }
 
     /** Asking for the level that connections have anyway must not cost a round trip on each of them. */
@@ -106,7 +106,7 @@ final class SessionState {
     }
 
     boolean has(SessionFeature feature) {
-        return feature.isIn(cluster.dialect);
+        return feature.isIn(transactions.nodes.dialect());
     }
 
     void requireUsable() throws SQLException {
@@ -119,7 +119,7 @@ final class SessionState {
                     "The transaction manager has ended or suspended this connection's transaction.", "25000", 0);
         }
         if (transaction != null && transaction.failure() != null) {
-            transaction.requireHealthy(transaction.failedIn(watch.statement()) && !watch.isIdle());
+            transaction.requireHealthy(transaction.failedIn(watchdog.statement()) && !watchdog.isIdle());
         }
     }
 
@@ -156,7 +156,10 @@ final class SessionState {
     private boolean mayUseReplica(ConnectionSlot primary, Access access) {
         // A connection that is already held may have the state, such as a temporary table, that the read is after.
         boolean wanted = access == Access.REPLICA
-                || (access == Access.READ && cluster.readFromReplicas && primary.link() == null && !primary.pinned);
+                || (access == Access.READ
+                        && transactions.config.readFromReplicas()
+                        && primary.link() == null
+                        && !primary.pinned);
         return wanted
                 && !leavesState
                 && currentMode().isolation() != Connection.TRANSACTION_SERIALIZABLE
@@ -176,10 +179,10 @@ final class SessionState {
         try {
             return lease(slot, Objects.requireNonNull(slot.link()), access);
         } catch (SQLException e) {
-            if (!faults.replicaWasLost()) {
+            if (!failures.replicaWasLost()) {
                 throw e;
             }
-            faults.reset();
+            failures.reset();
             return null;
         }
     }
@@ -202,7 +205,7 @@ final class SessionState {
             link.leaveTransactions();
         } else if (inTransaction()) {
             Transaction current = open();
-            if (current.branches.isEmpty() && cluster.twoPhase.needsStart()) {
+            if (current.branches.isEmpty() && transactions.twoPhase.needsStart()) {
                 beginOnPinned(current, slot);
             }
             current.enlist(slot, link, access);
@@ -215,7 +218,7 @@ final class SessionState {
 
     /** MySQL allows temporary tables only in the first branch, since the others are XA transactions. */
     private void beginOnPinned(Transaction current, ConnectionSlot wanted) throws SQLException {
-        ConnectionSlot onDefault = slots.primary(cluster.nodes.defaultNode());
+        ConnectionSlot onDefault = slots.primary(transactions.nodes.defaultNode());
         Link pinned = onDefault.pinned ? onDefault.link() : null;
         if (pinned != null && wanted.role == ConnectionSlot.Role.PRIMARY && !wanted.equals(onDefault)) {
             onDefault.spill();
@@ -223,13 +226,15 @@ final class SessionState {
         }
     }
 
-    /** The transaction's branch on a node's primary, begun now if there is none. */
-    Branch branchOn(Node node) throws SQLException {
-        ConnectionSlot slot = slots.primary(node);
-        if (slot.branch == null) {
-            lease(node, Access.PRIMARY).close();
+    /** Rolls the transaction back, since a commit that it depends on is stuck on its way to the node. */
+    SQLException giveUpOn(Node node) {
+        SQLException e = Errors.deadlock("Another transaction's commit has not yet reached node " + node
+                + ", and this one depends on what it wrote. It was rolled back; try it again.");
+        Transaction current = transaction;
+        if (current != null) {
+            current.fail(Transaction.Failure.ROLLED_BACK, e);
         }
-        return Objects.requireNonNull(slot.branch);
+        return e;
     }
 
     /** Ends a connection that is broken or in a doubtful state. */

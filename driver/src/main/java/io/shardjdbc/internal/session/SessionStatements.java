@@ -37,7 +37,7 @@ final class SessionStatements {
             }
             case USE -> use(command.name());
             case DISCARD_ALL -> discardAll();
-            default -> new SetStatement(session, control, variables, tokens, parameters).execute(command);
+            default -> new SetRunner(session, control, variables, tokens, parameters).execute(command);
         }
     }
 
@@ -68,9 +68,10 @@ final class SessionStatements {
         if (catalog == null || !session.has(SessionFeature.CHANGEABLE_CATALOG)) {
             return;
         }
-        String own = session.cluster.nodes.defaultNode().database();
+        String own = session.transactions.nodes.defaultNode().database();
         if (!session.environment.syntax().sameTable(catalog, own)
-                && !catalog.equalsIgnoreCase(session.cluster.databaseName)) {
+                && !catalog.equalsIgnoreCase(
+                        session.transactions.config.naming().database())) {
             throw Errors.refused("This connection serves the database %s, and cannot switch to %s. Qualify that"
                             .formatted(own, catalog)
                     + " database's tables with its name, or connect to it.");
@@ -90,7 +91,7 @@ final class SessionStatements {
         }
         variables.resetAllBut(List.of());
 
-        for (ConnectionSlot slot : session.watch.slots()) {
+        for (ConnectionSlot slot : session.watchdog.slots()) {
             slot.spill();
         }
         session.slots.unpinAll();

@@ -42,7 +42,7 @@ final class SessionVariables {
      */
     void set(List<SessionVariable> variables, boolean constants, SqlConsumer<Lease> statement) throws SQLException {
         int branchesBefore = session.transaction == null ? 0 : session.transaction.branches.size();
-        try (Lease lease = session.cluster.nodes.onAny(node -> session.lease(node, Access.PRIMARY))) {
+        try (Lease lease = session.transactions.nodes.onAny(node -> session.lease(node, Access.PRIMARY))) {
             Map<SessionVariable, String> originals = originals(lease, variables);
             try {
                 statement.accept(lease);
@@ -63,7 +63,7 @@ final class SessionVariables {
             return;
         }
         captureExpected();
-        Lease lease = session.lease(session.cluster.nodes.defaultNode(), Access.PRIMARY);
+        Lease lease = session.lease(session.transactions.nodes.defaultNode(), Access.PRIMARY);
         expectedOn = lease;
         expected.putAll(originals(lease, variables));
     }
@@ -151,7 +151,7 @@ final class SessionVariables {
     void resetAllBut(List<String> kept) {
         session.mode = Mode.DEFAULT.withReadOnly(session.mode.readOnly());
         Environment before = session.environment;
-        Syntax syntax = session.cluster.nodes.syntax();
+        Syntax syntax = session.transactions.nodes.syntax();
         session.environment =
                 new Environment(only(before.lasting(), kept), only(before.effective(), kept), syntax, syntax);
         if (session.transaction != null) {
@@ -169,7 +169,7 @@ final class SessionVariables {
 
     @Nullable
     String schema() throws SQLException {
-        Node defaultNode = session.cluster.nodes.defaultNode();
+        Node defaultNode = session.transactions.nodes.defaultNode();
         if (session.dialect.schemaVariable() == null) {
             return null;
         }

@@ -1,12 +1,10 @@
 package io.shardjdbc.internal.session;
 
-import io.shardjdbc.internal.dialect.transaction.SessionDialect;
-import io.shardjdbc.internal.dialect.transaction.SessionDialect.Code;
+import io.shardjdbc.internal.dialect.transaction.SessionError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Nodes;
 import java.sql.SQLException;
-import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -29,7 +27,6 @@ final class StatementWatchdog implements Cancellation {
     private static final long SILENCE_GRACE_MILLIS = 3000;
 
     private final Nodes nodes;
-    private final SessionDialect dialect;
     private final List<ConnectionSlot> slots = new CopyOnWriteArrayList<>();
     private int depth;
     private @Nullable Future<?> timeout;
@@ -39,9 +36,8 @@ final class StatementWatchdog implements Cancellation {
     /** Makes a fresh exception for each thread that must stop. */
     private volatile @Nullable Supplier<SQLException> reason;
 
-    StatementWatchdog(Nodes nodes, SessionDialect dialect) {
+    StatementWatchdog(Nodes nodes) {
         this.nodes = nodes;
-        this.dialect = dialect;
     }
 
     /** Every slot of the session, helpers included. */
@@ -107,7 +103,7 @@ final class StatementWatchdog implements Cancellation {
     }
 
     void cancel() {
-        stop(statement, () -> dialect.cancelled().exception("The statement was cancelled."));
+        stop(statement, () -> SessionError.CANCELLED.on(nodes.dialect(), "The statement was cancelled."));
     }
 
     /** Stops the rest of a statement whose transaction is lost, and makes every part report why. */
@@ -127,9 +123,8 @@ final class StatementWatchdog implements Cancellation {
     }
 
     private SQLException timedOut(int seconds) {
-        Code code = dialect.timedOut();
-        return new SQLTimeoutException(
-                "The statement was cancelled after its timeout of " + seconds + " s.", code.state(), code.number());
+        return SessionError.TIMED_OUT.on(
+                nodes.dialect(), "The statement was cancelled after its timeout of " + seconds + " s.");
     }
 
     /** After a statement has ended, this still stops the results that it is streaming. */

@@ -4,16 +4,18 @@ import io.shardjdbc.internal.dialect.transaction.BranchName;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.internal.session.CommitObserver.Ending;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One logical transaction: its branches, its scopes, and whether it can still commit. */
-final class Transaction {
+/** One logical transaction: its branches, its rollback points, and whether it can still commit. */
+final class Transaction implements Committable {
     private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
 
     /** From the mildest up. */
@@ -28,9 +30,9 @@ final class Transaction {
 
     private record Fault(Failure failure, SQLException cause, long statement) {}
 
-    final Transactions cluster;
+    final Transactions transactions;
     final SessionState session;
-    final RollbackPoints scopes;
+    final RollbackPoints points;
     final Environment environmentAtStart;
     final List<Branch> branches = new ArrayList<>(2);
 
@@ -52,19 +54,18 @@ final class Transaction {
     /** Whether its manager has ended or suspended it, so that it accepts no statement. */
     boolean detached;
 
-    /** Null until some branch needs a name. */
     @Nullable
     TransactionId id;
 
     private volatile @Nullable Fault fault;
     private int lastNodeWithLocks = -1;
 
-    Transaction(Transactions cluster, SessionState session, Mode mode) {
-        this.cluster = cluster;
+    Transaction(SessionState session, Mode mode) {
+        this.transactions = session.transactions;
         this.session = session;
         this.mode = mode;
         this.environmentAtStart = session.environment;
-        this.scopes = new RollbackPoints(cluster.dialect.errorFailsTransaction());
+        this.points = new RollbackPoints(transactions.nodes.dialect().errorFailsTransaction());
     }
 
     Environment environment() {
@@ -89,7 +90,7 @@ final class Transaction {
             slot.branch = branch;
         }
         branch.follow(environment().effective());
-        if (slot.node.index() > lastNodeWithLocks && (access.locks() || cluster.sessionDialect.readsHoldLocks())) {
+        if (slot.node.index() > lastNodeWithLocks && (access.locks() || session.dialect.readsHoldLocks())) {
             lastNodeWithLocks = slot.node.index();
         }
         return branch;
@@ -100,14 +101,14 @@ final class Transaction {
      * first branch does not: it will be the one that commits the decision, and a transaction on one node pays nothing.
      */
     private @Nullable BranchName nameInAdvance(ConnectionSlot slot) throws SQLException {
-        if (!cluster.twoPhase.needsStart() || slot.role != ConnectionSlot.Role.PRIMARY) {
+        if (!transactions.twoPhase.needsStart() || slot.role != ConnectionSlot.Role.PRIMARY) {
             return null;
         }
         if (id == null) {
-            if (branches.isEmpty() || !cluster.atomic || mode.onlyReads()) {
+            if (branches.isEmpty() || !transactions.atomic || mode.onlyReads()) {
                 return null;
             }
-            id = cluster.newId(branches.get(0).node());
+            id = transactions.newId(branches.get(0).node());
         }
         return id.branchOn(slot.node);
     }
@@ -130,8 +131,23 @@ final class Transaction {
         return open;
     }
 
-    List<Branch> writers() {
-        List<Branch> writers = new ArrayList<>(branches.size());
+    @Override
+    public @Nullable TransactionId id() {
+        return id;
+    }
+
+    @Override
+    public Participant branchOn(Node node) throws SQLException {
+        ConnectionSlot slot = session.slots.primary(node);
+        if (slot.branch == null) {
+            session.lease(node, Access.PRIMARY).close();
+        }
+        return Objects.requireNonNull(slot.branch);
+    }
+
+    @Override
+    public List<Participant> writers() {
+        List<Participant> writers = new ArrayList<>(branches.size());
         for (Branch branch : branches) {
             if (branch.wrote()) {
                 writers.add(branch);
@@ -140,8 +156,8 @@ final class Transaction {
         return writers;
     }
 
-    /** Frees the connections for a commit, and throws if there cannot be one. */
-    void requireCommittable() throws SQLException {
+    @Override
+    public void requireCommittable() throws SQLException {
         for (Branch branch : branches) {
             branch.slot.spill();
         }
@@ -158,7 +174,13 @@ final class Transaction {
         }
     }
 
-    void tellObservers() throws SQLException {
+    @Override
+    public boolean isAwaited() {
+        return !observers.isEmpty() && observers.stream().anyMatch(CommitObserver::needsDecision);
+    }
+
+    @Override
+    public void tellObservers() throws SQLException {
         for (CommitObserver observer : observers) {
             observer.beforeCommit();
         }
@@ -176,25 +198,21 @@ final class Transaction {
         }
     }
 
-    void rollBackTo(RollbackPoint scope) throws SQLException {
-        scopes.closeInside(scope);
-        preamble.subList(scope.preambleSize(), preamble.size()).clear();
-        if (cluster.sessionDialect.rollsBackSettings()) {
-            session.environment = scope.environment();
+    void rollBackTo(RollbackPoint point) throws SQLException {
+        points.closeInside(point);
+        preamble.subList(point.preambleSize(), preamble.size()).clear();
+        if (session.dialect.rollsBackSettings()) {
+            session.environment = point.environment();
         }
         observers.forEach(CommitObserver::partlyUndone);
         for (Branch branch : branches) {
-            onBranch(branch, () -> branch.rollBackTo(scope, environment()));
+            onBranch(branch, () -> branch.rollBackTo(point, environment()));
         }
         repair();
     }
 
-    private interface Step {
-        void run() throws SQLException;
-    }
-
     /** A branch that cannot be brought to where the others are is the end of the transaction. */
-    private void onBranch(Branch branch, Step step) throws SQLException {
+    private void onBranch(Branch branch, SqlAction step) throws SQLException {
         try {
             step.run();
         } catch (SQLException e) {
@@ -207,7 +225,7 @@ final class Transaction {
     synchronized void fail(Failure failure, SQLException cause) {
         Fault known = fault;
         if (known == null || failure.compareTo(known.failure()) > 0) {
-            fault = new Fault(failure, cause, session.watch.statement());
+            fault = new Fault(failure, cause, session.watchdog.statement());
         }
     }
 
@@ -257,9 +275,9 @@ final class Transaction {
     /** Rolls back every branch and gives up their connections. */
     void rollBackBranches() {
         branches.forEach(branch -> branch.slot.spillQuietly());
-        cluster.parallel.each(branches, branch -> branch.end(false));
+        transactions.parallel.each(branches, branch -> branch.end(false));
         releaseBranches();
-        scopes.clear();
+        points.clear();
     }
 
     /** A branch that is still prepared loses its connection, after which its server keeps it for recovery. */
@@ -274,11 +292,21 @@ final class Transaction {
         branches.clear();
     }
 
-    /** The last call. Ends the branches that a commit has left open: those that only read, or all if it failed. */
-    void complete(Ending ending) {
-        cluster.parallel.each(openBranches(), branch -> branch.end(ending == Ending.COMMITTED && !branch.wrote()));
+    /** The transaction is over when this returns or throws. */
+    void commit() throws SQLException {
+        new Commit(transactions, this).run();
+    }
+
+    void abandon() {
+        rollBackBranches();
+        complete(Ending.ROLLED_BACK);
+    }
+
+    @Override
+    public void complete(Ending ending) {
+        transactions.parallel.each(openBranches(), branch -> branch.end(ending == Ending.COMMITTED && !branch.wrote()));
         if (ending == Ending.UNKNOWN) {
-            cluster.recovery.noteDoubt();
+            transactions.noteDoubt();
         }
         if (ending != Ending.ROLLED_BACK) {
             for (Branch branch : branches) {
@@ -288,7 +316,7 @@ final class Transaction {
             }
         }
         releaseBranches();
-        scopes.clear();
+        points.clear();
         session.ended(this, ending);
         for (CommitObserver observer : observers) {
             quietly(() -> observer.ended(ending));

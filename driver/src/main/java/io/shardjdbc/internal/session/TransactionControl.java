@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.dialect.transaction.SessionError;
 import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlSupplier;
-import io.shardjdbc.internal.session.CommitObserver.Ending;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.function.UnaryOperator;
@@ -21,7 +21,7 @@ final class TransactionControl {
 
     TransactionControl(SessionState session) {
         this.session = session;
-        this.strict = session.cluster.dialect.errorFailsTransaction();
+        this.strict = session.transactions.nodes.dialect().errorFailsTransaction();
     }
 
     <T extends @Nullable Object> T atomically(RollbackPoint.Kind kind, SqlSupplier<T> work) throws SQLException {
@@ -29,45 +29,45 @@ final class TransactionControl {
         session.requireUsable();
         boolean own = !session.inTransaction();
         Transaction transaction = session.open();
-        RollbackPoint scope = own ? null : transaction.scopes.push(transaction, kind, null);
+        RollbackPoint point = own ? null : transaction.points.push(transaction, kind, null);
         T result;
         nesting++;
         try {
             result = work.get();
-            session.watch.check();
+            session.watchdog.check();
             transaction.requireHealthy(true);
         } catch (SQLException | RuntimeException | Error e) {
-            undo(transaction, scope, e);
+            undo(transaction, point, e);
             throw e;
         } finally {
             nesting--;
-            if (scope != null) {
-                transaction.scopes.forget(scope);
+            if (point != null) {
+                transaction.points.forget(point);
             }
         }
         if (own && transaction.equals(session.transaction)) {
-            new Commit(transaction).run();
+            transaction.commit();
         }
         return result;
     }
 
-    private void undo(Transaction transaction, @Nullable RollbackPoint scope, Throwable cause) {
+    private void undo(Transaction transaction, @Nullable RollbackPoint point, Throwable cause) {
         if (!transaction.equals(session.transaction)) {
             return;
         }
-        if (scope == null) {
-            abandon(transaction);
+        if (point == null) {
+            transaction.abandon();
             return;
         }
-        boolean repairs = scope.kind() == RollbackPoint.Kind.ATTEMPT && !transaction.isDoomed();
-        if (!transaction.scopes.contains(scope) || (transaction.failure() != null && !repairs)) {
+        boolean repairs = point.kind() == RollbackPoint.Kind.ATTEMPT && !transaction.isDoomed();
+        if (!transaction.points.contains(point) || (transaction.failure() != null && !repairs)) {
             // Whoever rolls back further, as someone now must, undoes this too.
             return;
         }
         try {
-            transaction.rollBackTo(scope);
+            transaction.rollBackTo(point);
             if (repairs) {
-                session.faults.reset();
+                session.failures.reset();
             }
         } catch (SQLException e) {
             cause.addSuppressed(e);
@@ -80,19 +80,19 @@ final class TransactionControl {
      */
     void settle() {
         Transaction transaction = session.transaction;
-        if (transaction == null || transaction.failure() == null || nesting > 0 || !session.watch.isIdle()) {
+        if (transaction == null || transaction.failure() == null || nesting > 0 || !session.watchdog.isIdle()) {
             return;
         }
         if (transaction.failure() == Transaction.Failure.ROLLED_BACK && !strict && !transaction.managed) {
-            abandon(transaction);
-        } else if (transaction.isDoomed() || !transaction.scopes.hasSavepoint()) {
+            transaction.abandon();
+        } else if (transaction.isDoomed() || !transaction.points.hasSavepoint()) {
             transaction.rollBackBranches();
         }
     }
 
     /** An error of the driver's own ended a statement. */
     void failed(SQLException e) {
-        if (strict && session.inTransaction() && session.faults.standsForServerError(e)) {
+        if (strict && session.inTransaction() && session.failures.standsForServerError(e)) {
             session.open().fail(Transaction.Failure.FAILED, e);
         }
         settle();
@@ -114,10 +114,9 @@ final class TransactionControl {
             return;
         }
         if (transaction.hasWorked()) {
-            throw session.dialect
-                    .transactionIsActive()
-                    .exception(
-                            "The isolation level and read-only mode cannot be changed in the middle of a transaction.");
+            throw SessionError.TRANSACTION_IS_ACTIVE.on(
+                    session.transactions.nodes.dialect(),
+                    "The isolation level and read-only mode cannot be changed in the middle of a transaction.");
         }
         transaction.restartAs(wanted);
     }
@@ -159,22 +158,17 @@ final class TransactionControl {
         }
         if (transaction.failure() == Transaction.Failure.FAILED) {
             // As PostgreSQL does: the error has been reported, and COMMIT now means ROLLBACK.
-            abandon(transaction);
+            transaction.abandon();
         } else {
-            new Commit(transaction).run();
+            transaction.commit();
         }
     }
 
     void rollback() throws SQLException {
         requireUnmanaged();
         if (session.transaction != null) {
-            abandon(session.transaction);
+            session.transaction.abandon();
         }
-    }
-
-    static void abandon(Transaction transaction) {
-        transaction.rollBackBranches();
-        transaction.complete(Ending.ROLLED_BACK);
     }
 
     boolean isManaged() {
@@ -199,58 +193,58 @@ final class TransactionControl {
         settle();
         session.requireUsable();
         // In autocommit the savepoint ends with its own statement.
-        Transaction transaction =
-                session.inTransaction() ? session.open() : new Transaction(session.cluster, session, session.mode);
+        Transaction transaction = session.inTransaction() ? session.open() : new Transaction(session, session.mode);
         RollbackPoint namesake = name == null || strict ? null : find(name);
         if (namesake != null) {
-            transaction.scopes.forget(namesake);
+            transaction.points.forget(namesake);
         }
-        return transaction.scopes.push(transaction, RollbackPoint.Kind.SAVEPOINT, name);
+        return transaction.points.push(transaction, RollbackPoint.Kind.SAVEPOINT, name);
     }
 
     private @Nullable RollbackPoint find(String name) {
         Transaction transaction = session.transaction;
         return transaction == null
                 ? null
-                : transaction.scopes.find(scope ->
-                        scope.name() != null && session.environment.syntax().sameColumn(name, scope.name()));
+                : transaction.points.find(point ->
+                        point.name() != null && session.environment.syntax().sameColumn(name, point.name()));
     }
 
     Savepoint savepointNamed(String name) throws SQLException {
         requireTransaction("use a savepoint");
         settle();
-        RollbackPoint scope = find(name);
-        if (scope == null) {
+        RollbackPoint point = find(name);
+        if (point == null) {
             throw noSuchSavepoint(name);
         }
-        return scope;
+        return point;
     }
 
     void rollbackTo(Savepoint savepoint) throws SQLException {
-        RollbackPoint scope = openScope(savepoint);
-        scope.transaction().rollBackTo(scope);
-        session.faults.reset();
+        RollbackPoint point = openPoint(savepoint);
+        point.transaction().rollBackTo(point);
+        session.failures.reset();
     }
 
     void release(Savepoint savepoint) throws SQLException {
-        RollbackPoint scope = openScope(savepoint);
+        RollbackPoint point = openPoint(savepoint);
         session.requireUsable();
-        scope.transaction().scopes.close(scope);
+        point.transaction().points.close(point);
     }
 
-    private RollbackPoint openScope(Savepoint savepoint) throws SQLException {
+    private RollbackPoint openPoint(Savepoint savepoint) throws SQLException {
         settle();
-        if (savepoint instanceof RollbackPoint scope
-                && scope.transaction().equals(session.transaction)
-                && scope.transaction().scopes.contains(scope)
-                && !scope.transaction().isDoomed()) {
-            return scope;
+        if (savepoint instanceof RollbackPoint point
+                && point.transaction().equals(session.transaction)
+                && point.transaction().points.contains(point)
+                && !point.transaction().isDoomed()) {
+            return point;
         }
         throw noSuchSavepoint(String.valueOf(savepoint));
     }
 
     private SQLException noSuchSavepoint(String name) {
-        SQLException e = session.dialect.noSuchSavepoint().exception("SAVEPOINT " + name + " does not exist");
+        SQLException e = SessionError.NO_SUCH_SAVEPOINT.on(
+                session.transactions.nodes.dialect(), "SAVEPOINT " + name + " does not exist");
         failed(e);
         return e;
     }

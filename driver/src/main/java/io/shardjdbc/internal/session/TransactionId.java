@@ -11,7 +11,7 @@ import java.util.zip.CRC32;
  * Names a transaction so that any process can tell whose it is and where its decision lies: {@code
  * shard1.CLUSTER.DECIDER.UNIQUE}, where {@code 1} is the version of this format.
  */
-record TransactionId(String text, Node decider) {
+public record TransactionId(String text, Node decider) {
     /** What every id of the cluster starts with. */
     static String prefix(String clusterId) {
         return "shard1." + tag(clusterId) + ".";
@@ -29,7 +29,7 @@ record TransactionId(String text, Node decider) {
         return tag(node.name()) + "." + tag(node.database());
     }
 
-    BranchName branchOn(Node node) throws SQLException {
+    public BranchName branchOn(Node node) throws SQLException {
         return new BranchName(text, qualifier(node));
     }
 }

@@ -2,10 +2,8 @@ package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.config.Configuration;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.transaction.BranchName;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
-import io.shardjdbc.internal.dialect.transaction.SessionDialect;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
@@ -23,32 +21,25 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What the sessions of one cluster share in this process, and its recovery. Thread-safe. */
+/** What the commits of one cluster share in this process, and its recovery. Thread-safe. */
 public final class Transactions implements AutoCloseable {
-    final Nodes nodes;
-    final Dialect dialect;
-    final SessionDialect sessionDialect;
-    final TwoPhaseDialect twoPhase;
-    final boolean atomic;
-    final boolean readFromReplicas;
+    public final Nodes nodes;
+    public final Configuration config;
+    public final TwoPhaseDialect twoPhase;
+    public final boolean atomic;
 
-    /** The name that the configuration gives the logical database. */
-    final @Nullable String databaseName;
-
-    final Parallel parallel;
+    public final Parallel parallel;
     final Decisions decisions;
     final Deciders deciders;
     final Recovery recovery;
-    final Semaphore reserve = new Semaphore(1);
 
     /** By the manager's name for them, the transactions that are prepared on connections that are still open. */
-    final Map<String, ManagedResource> preparedFor = new ConcurrentHashMap<>();
+    public final Map<String, ManagedCommit.Owner> preparedFor = new ConcurrentHashMap<>();
 
     private final String prefix;
     private final Pattern idFormat;
@@ -68,14 +59,12 @@ public final class Transactions implements AutoCloseable {
     private Transactions(Nodes nodes, Configuration config, String clusterId, SqlSupplier<Long> schemaVersion)
             throws SQLException {
         this.nodes = nodes;
-        this.dialect = nodes.dialect();
-        this.sessionDialect = SessionDialect.of(dialect);
-        this.twoPhase = TwoPhaseDialect.of(dialect);
+        this.config = config;
+        this.twoPhase = TwoPhaseDialect.of(nodes.dialect());
         this.atomic = config.atomicCommit();
-        this.readFromReplicas = config.readFromReplicas();
-        this.databaseName = config.naming().database();
+
         this.parallel = new Parallel(nodes.workers());
-        this.decisions = new Decisions(dialect);
+        this.decisions = new Decisions(nodes.dialect());
         this.deciders = new Deciders(twoPhase, nodes.defaultNode(), schemaVersion);
         this.prefix = TransactionId.prefix(clusterId);
         this.idFormat = Pattern.compile(Pattern.quote(prefix) + "([0-9a-f]{8})\\.[0-9a-f]+");
@@ -106,6 +95,10 @@ public final class Transactions implements AutoCloseable {
     /** The branches that are prepared at this moment. Changes nothing, and starts no recovery. */
     public static RecoveryReport inDoubt(Nodes nodes, Configuration config, String clusterId) throws SQLException {
         return new RecoveryPass(new Transactions(nodes, config, clusterId, () -> 0L)).look();
+    }
+
+    public void noteDoubt() {
+        recovery.noteDoubt();
     }
 
     /** Runs a pass of recovery if a commit of this process has ended in doubt since the last. */
@@ -176,7 +169,7 @@ public final class Transactions implements AutoCloseable {
     }
 
     /** Asks on the branch's own connection, since a pool of the application's may have no other to give. */
-    void requirePrepare(Branch branch) throws SQLException {
+    void requirePrepare(Participant branch) throws SQLException {
         if (ableToPrepare.contains(branch.node())) {
             return;
         }
@@ -198,7 +191,7 @@ public final class Transactions implements AutoCloseable {
         ableToPrepare.add(node);
     }
 
-    TransactionId newId(Node decider) {
+    public TransactionId newId(Node decider) {
         // Rising numbers keep a process's inserts into the table of decisions together.
         String number = HexFormat.of().toHexDigits(lastNumber.incrementAndGet());
         return new TransactionId(prefix + TransactionId.tag(decider.name()) + "." + process + number, decider);

@@ -1,7 +1,7 @@
 /**
- * A logical connection's state and transaction, spread over the nodes: leases, savepoints, cancellation, atomic commit
- * and recovery. Start reading at {@link Session}, then {@link TwoPhaseCommit}. Uses {@code node}, {@code dialect} and
- * the tokens of {@code sql}; knows nothing of tables or plans.
+ * A logical connection's state and transaction, spread over the nodes: leases, settings, savepoints and cancellation.
+ * Start reading at {@link Session}, then {@link Lease} and {@link Transaction}. Uses {@code commit}, {@code node},
+ * {@code dialect} and {@code sql.session}; knows nothing of tables or plans.
  */
 @NullMarked
 package io.shardjdbc.internal.session;

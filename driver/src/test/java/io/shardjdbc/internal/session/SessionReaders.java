@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.session.Characteristics;
 import io.shardjdbc.internal.sql.session.LeftoverState;
-import io.shardjdbc.internal.sql.session.SessionCommand;
 import io.shardjdbc.internal.sql.session.SetItem;
 import java.sql.SQLException;
 
@@ -16,7 +16,7 @@ public final class SessionReaders {
         LeftoverState.of(tokens, index -> null);
         if (tokens.is(0, "SET") && !tokens.is(2, "CHARACTERISTICS")) {
             SetItem.read(tokens);
-        } else if (SessionCommand.matches(tokens)) {
+        } else if (tokens.parsed().firstKind() == ParsedStatement.Kind.SESSION) {
             Characteristics.read(new TokenCursor(tokens, tokens.is(0, "SET") ? 5 : 2));
         }
     }

@@ -41,7 +41,7 @@ class SessionTest {
             Configuration config = ConfigLoader.load(db.config().toString());
             nodes = Nodes.open(config, null, null);
             transactions = new Transactions(Catalog.open(config, nodes));
-            session = transactions.newSession();
+            session = new Session(transactions);
         }
 
         int insert(int node, int id) throws SQLException {

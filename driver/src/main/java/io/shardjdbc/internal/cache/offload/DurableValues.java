@@ -3,6 +3,7 @@ package io.shardjdbc.internal.cache.offload;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.config.RedisConfig;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.spi.ValueKey;
 import io.shardjdbc.spi.ValueStore;
 import java.io.IOException;
@@ -10,11 +11,12 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The value store, taking values only while it is fit to keep them. Thread-safe. */
 final class DurableValues {
     /** A server can be reconfigured, or replaced by another. */
-    private static final long RECHECK_NANOS = Duration.ofSeconds(10).toNanos();
+    private static final Duration RECHECK = Duration.ofSeconds(10);
 
     final ValueStore store;
     final Holds holds;
@@ -22,7 +24,7 @@ final class DurableValues {
 
     private final Catalog catalog;
     private final boolean relaxed;
-    private volatile long recheckAt = System.nanoTime();
+    private volatile @Nullable Deadline fitUntil;
 
     DurableValues(ValueStore store, Catalog catalog) {
         RedisConfig redis = Objects.requireNonNull(catalog.layout().config().redis());
@@ -38,12 +40,13 @@ final class DurableValues {
     }
 
     void requireFit() throws SQLException, IOException {
-        if (System.nanoTime() - recheckAt >= 0) {
+        Deadline known = fitUntil;
+        if (known == null || known.hasPassed()) {
             String risk = store.risk(relaxed);
             if (risk != null) {
                 throw Errors.configuration("Offloaded values would not be safe in this Redis: " + risk + ".");
             }
-            recheckAt = System.nanoTime() + RECHECK_NANOS;
+            fitUntil = catalog.layout().nodes().ticker().after(RECHECK);
         }
     }
 
@@ -52,7 +55,7 @@ final class DurableValues {
             requireFit();
             store.put(values, !relaxed);
         } catch (IOException e) {
-            recheckAt = System.nanoTime();
+            fitUntil = null;
             throw e;
         }
     }

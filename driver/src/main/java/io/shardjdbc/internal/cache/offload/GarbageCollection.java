@@ -36,13 +36,13 @@ final class GarbageCollection {
     private static final int DELETIONS_PER_CALL = 1_000;
 
     private final Offload offload;
-    private final DurableValues vault;
+    private final DurableValues durable;
     private final boolean dryRun;
     private final Map<String, Long> collected = new LinkedHashMap<>();
 
     GarbageCollection(Offload offload, boolean dryRun) {
         this.offload = offload;
-        this.vault = offload.vault();
+        this.durable = offload.durable();
         this.dryRun = dryRun;
         for (TableLayout table : offload.catalog.layout().tables()) {
             if (!table.config().offload().isEmpty()) {
@@ -100,7 +100,7 @@ final class GarbageCollection {
             scan(table, referenced::add);
             Set<String> ids = new HashSet<>();
             long most = room;
-            vault.store.forEachId(vault.key(table, "").table(), id -> {
+            durable.store.forEachId(durable.key(table, "").table(), id -> {
                 if (ids.size() < most && !referenced.mayContain(id)) {
                     ids.add(id);
                 }
@@ -126,7 +126,7 @@ final class GarbageCollection {
             offload.scan(shard, heads.toString(), row -> {
                 for (int i = 0; i < columns.size(); i++) {
                     ColumnType type = columns.get(i).type();
-                    String id = vault.references.idIn(Contents.read(row, i + 1, type), type);
+                    String id = durable.references.idIn(Contents.read(row, i + 1, type), type);
                     if (id != null) {
                         referenced.accept(id);
                     }
@@ -153,8 +153,8 @@ final class GarbageCollection {
 
     private void delete(String table, List<String> ids) throws IOException {
         for (int from = 0; !dryRun && from < ids.size(); from += DELETIONS_PER_CALL) {
-            vault.store.delete(ids.subList(from, Math.min(ids.size(), from + DELETIONS_PER_CALL)).stream()
-                    .map(id -> vault.key(table, id))
+            durable.store.delete(ids.subList(from, Math.min(ids.size(), from + DELETIONS_PER_CALL)).stream()
+                    .map(id -> durable.key(table, id))
                     .toList());
         }
         collected.merge(table, (long) ids.size(), Long::sum);

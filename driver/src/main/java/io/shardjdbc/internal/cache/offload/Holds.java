@@ -1,7 +1,9 @@
 package io.shardjdbc.internal.cache.offload;
 
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Periodic;
+import io.shardjdbc.internal.node.Ticker;
 import io.shardjdbc.spi.ValueStore;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,11 +28,13 @@ final class Holds implements AutoCloseable {
     private static final Duration LIFE = Duration.ofMinutes(1);
 
     private final ValueStore store;
+    private final Ticker ticker;
     private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
     private final Periodic upkeep;
 
     Holds(ValueStore store, Nodes nodes) {
         this.store = store;
+        this.ticker = nodes.ticker();
         this.upkeep = nodes.every(NOTICE.dividedBy(4), this::keepUp);
     }
 
@@ -60,7 +64,7 @@ final class Holds implements AutoCloseable {
 
     final class Hold implements AutoCloseable {
         private @Nullable String name;
-        private long renewAt;
+        private @Nullable Deadline renewal;
         private boolean lapsed;
         private boolean closed;
 
@@ -72,7 +76,7 @@ final class Holds implements AutoCloseable {
                 store.hold(holder, LIFE, false);
             }
             name = holder;
-            renewAt = System.nanoTime() + LIFE.dividedBy(4).toNanos();
+            renewal = ticker.after(LIFE.dividedBy(4));
             return !lapsed;
         }
 
@@ -90,7 +94,7 @@ final class Holds implements AutoCloseable {
                 if (name != null) {
                     store.release(List.of(name));
                 }
-            } else if (name == null || System.nanoTime() - renewAt >= 0) {
+            } else if (renewal == null || renewal.hasPassed()) {
                 publish();
             }
         }

@@ -71,11 +71,11 @@ record MoveBatch(
     /** For each row, what its column must hold instead, or null to leave it. */
     private List<byte @Nullable []> newContents(Column column, List<@Nullable Object[]> rows, int at)
             throws SQLException {
-        ValueReferences references = offload.vault().references;
+        ValueReferences references = offload.durable().references;
         ColumnType type = column.type();
         List<@Nullable Object[]> values = new ArrayList<>();
         ValueLoader loader = new ValueLoader(
-                offload.vault(), offload.dialect, session, List.of(new OffloadedColumn(0, table, column)), false);
+                offload.durable(), offload.dialect, session, List.of(new OffloadedColumn(0, table, column)), false);
         for (@Nullable Object[] row : rows) {
             byte[] content = (byte[]) row[at];
             boolean misplaced =

@@ -22,26 +22,26 @@ final class NewValues implements CommitObserver {
     private static final long MOST_BYTES = 2 << 20;
     private static final int ENTRY_OVERHEAD = 200;
 
-    private final DurableValues vault;
+    private final DurableValues durable;
     private final Catalog catalog;
-    private final Set<Target> targets = new HashSet<>();
+    private final Set<ColumnOfTable> targets = new HashSet<>();
     private final Map<ValueKey, byte[]> unsent = new HashMap<>();
     private long bytes;
     private Holds.@Nullable Hold hold;
 
-    NewValues(DurableValues vault, Catalog catalog) {
-        this.vault = vault;
+    NewValues(DurableValues durable, Catalog catalog) {
+        this.durable = durable;
         this.catalog = catalog;
     }
 
     void add(Table table, Column column, String id, byte[] content) throws SQLException {
-        targets.add(new Target(table, column));
-        unsent.put(vault.key(table.name(), id), content);
+        targets.add(new ColumnOfTable(table, column));
+        unsent.put(durable.key(table.name(), id), content);
         bytes += ENTRY_OVERHEAD + content.length;
         if (bytes > MOST_BYTES) {
             // No node may have seen this transaction yet, so a collector could take these values for garbage.
             if (hold == null) {
-                hold = vault.holds.take();
+                hold = durable.holds.take();
             }
             send();
         }
@@ -59,7 +59,7 @@ final class NewValues implements CommitObserver {
     @Override
     public void beforeCommit() throws SQLException {
         // A move back waits for the writers that the nodes know of. We may have reached them only after that.
-        for (Target target : targets) {
+        for (ColumnOfTable target : targets) {
             if (Direction.of(catalog, target.table(), target.column()) == Direction.BACK) {
                 throw Errors.deadlock(
                         "The values of %s.%s were moved back from Redis during this transaction. Retry it."
@@ -86,7 +86,7 @@ final class NewValues implements CommitObserver {
                 throw new IOException("this process was out of touch for so long that some may have been collected");
             }
             if (!unsent.isEmpty()) {
-                vault.put(unsent);
+                durable.put(unsent);
             }
         } catch (IOException e) {
             throw StoreFailure.of("Cannot store offloaded values in Redis", e);

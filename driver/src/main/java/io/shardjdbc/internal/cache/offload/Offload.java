@@ -45,14 +45,14 @@ public final class Offload implements AutoCloseable {
     final OffloadDialect dialect;
     final Contents contents;
 
-    private final @Nullable DurableValues vault;
+    private final @Nullable DurableValues durable;
 
-    private Offload(Catalog catalog, Transactions transactions, @Nullable DurableValues vault) {
+    private Offload(Catalog catalog, Transactions transactions, @Nullable DurableValues durable) {
         this.catalog = catalog;
         this.transactions = transactions;
         this.dialect = OffloadDialect.of(catalog.layout().dialect());
         this.contents = new Contents(dialect);
-        this.vault = vault;
+        this.durable = durable;
     }
 
     /** For a configuration that offloads nothing. It still refuses tables that hold references. */
@@ -65,13 +65,13 @@ public final class Offload implements AutoCloseable {
                 .allMatch(table -> table.config().offload().isEmpty())) {
             return without(catalog, transactions);
         }
-        DurableValues vault = new DurableValues(store, catalog);
+        DurableValues durable = new DurableValues(store, catalog);
         try {
-            vault.requireFit();
+            durable.requireFit();
         } catch (IOException e) {
             LOG.warn("Offloaded columns cannot be read or written until Redis answers: {}", e.getMessage());
         }
-        return new Offload(catalog, transactions, vault);
+        return new Offload(catalog, transactions, durable);
     }
 
     /** Fails if a column that this configuration does not offload holds references. Ask for every table of a plan. */
@@ -115,7 +115,7 @@ public final class Offload implements AutoCloseable {
     /** Copies rows whose values are in the staging dialect's form, with values in place of references. */
     public void loadInTransit(Session session, ValueFile from, ValueFile to, List<OffloadedColumn> at)
             throws SQLException {
-        ValueLoader loader = new ValueLoader(vault(), dialect, session, at, true);
+        ValueLoader loader = new ValueLoader(durable(), dialect, session, at, true);
         ValueFile.Reader reader = from.reader();
         for (long left = from.size(); left > 0; ) {
             session.checkCancelled();
@@ -136,8 +136,8 @@ public final class Offload implements AutoCloseable {
     public Cursor resolving(Session session, Cursor source, List<OffloadedColumn> at) throws SQLException {
         return new ResolvingCursor(
                 source,
-                new ValueLoader(vault(), dialect, session, at, false),
-                vault().holds.take());
+                new ValueLoader(durable(), dialect, session, at, false),
+                durable().holds.take());
     }
 
     /** Prepares to move a table's existing values to Redis, or back. */
@@ -147,7 +147,7 @@ public final class Offload implements AutoCloseable {
 
     /** Deletes the values that no row refers to. Returns the lines of a report. */
     public List<String> collectGarbage(boolean dryRun) throws SQLException, IOException {
-        return vault == null ? List.of() : new GarbageCollection(this, dryRun).run();
+        return durable == null ? List.of() : new GarbageCollection(this, dryRun).run();
     }
 
     /**
@@ -156,13 +156,13 @@ public final class Offload implements AutoCloseable {
      */
     public <T extends @Nullable Object> T changing(Collection<String> tables, Session session, SqlSupplier<T> ddl)
             throws SQLException {
-        List<Target> before = new ArrayList<>();
+        List<ColumnOfTable> before = new ArrayList<>();
         for (String name : tables) {
             for (String noted : Direction.noted(catalog, name)) {
                 Table table = catalog.table(name, session);
                 Column column = table == null ? null : table.column(noted);
                 if (table != null && column != null) {
-                    before.add(new Target(table, column));
+                    before.add(new ColumnOfTable(table, column));
                 }
             }
         }
@@ -175,9 +175,9 @@ public final class Offload implements AutoCloseable {
         return result;
     }
 
-    private void forgetDropped(List<Target> columns) {
+    private void forgetDropped(List<ColumnOfTable> columns) {
         try {
-            for (Target target : columns) {
+            for (ColumnOfTable target : columns) {
                 Table now = table(target.table().name());
                 if (now == null || now.column(target.column().name()) == null) {
                     Direction.forget(
@@ -191,13 +191,13 @@ public final class Offload implements AutoCloseable {
 
     @Override
     public void close() {
-        if (vault != null) {
-            vault.holds.close();
+        if (durable != null) {
+            durable.holds.close();
         }
     }
 
-    DurableValues vault() {
-        return Objects.requireNonNull(vault, "no column is offloaded");
+    DurableValues durable() {
+        return Objects.requireNonNull(durable, "no column is offloaded");
     }
 
     Databases databases() {
@@ -225,9 +225,10 @@ public final class Offload implements AutoCloseable {
 
     /** Gives the content a fresh key, and returns the reference to it. */
     byte[] add(Session session, Table table, Column column, byte[] content) throws SQLException {
-        ValueReferences references = vault().references;
+        ValueReferences references = durable().references;
         String id = references.newId(content.length);
-        session.observer(NewValues.class, () -> new NewValues(vault(), catalog)).add(table, column, id, content);
+        session.observer(NewValues.class, () -> new NewValues(durable(), catalog))
+                .add(table, column, id, content);
         return references.to(id, column.type());
     }
 
@@ -245,7 +246,7 @@ public final class Offload implements AutoCloseable {
             Direction.OUT.set(catalog, table, column);
             // The application may reuse its array before the transaction commits.
             return add(session, table, column, content == value ? content.clone() : content);
-        } else if (vault().references.mayBecomeOne(content != null ? content : value)) {
+        } else if (durable().references.mayBecomeOne(content != null ? content : value)) {
             throw Errors.refused(("Cannot write this value to %s.%s: it would stay in the database, where it could be"
                             + " taken for a reference to an offloaded value. Change its first characters.")
                     .formatted(table.name(), column.name()));

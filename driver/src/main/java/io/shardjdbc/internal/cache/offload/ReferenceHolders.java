@@ -1,8 +1,10 @@
 package io.shardjdbc.internal.cache.offload;
 
 import io.shardjdbc.internal.dialect.offload.OffloadDialect;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.node.Ticker;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.sql.Connection;
@@ -31,16 +33,18 @@ final class ReferenceHolders {
 
     private final Offload offload;
     private final List<Node> nodes;
+    private final Ticker ticker;
 
     ReferenceHolders(Offload offload) {
         this.offload = offload;
         this.nodes = offload.catalog.layout().nodes().all();
+        this.ticker = offload.catalog.layout().nodes().ticker();
     }
 
     /** Waits until the rows for every value now in Redis have committed, or never will. Names who is still there. */
     @Nullable
     String awaitWriters() throws SQLException, IOException {
-        if (!outlast(offload.vault().store::holders)) {
+        if (!outlast(offload.durable().store::holders)) {
             return "a large transaction, or a result, that is still open";
         }
         String open = awaitTransactions();
@@ -60,7 +64,7 @@ final class ReferenceHolders {
             return open;
         }
         sleep(Holds.NOTICE.toMillis());
-        return outlast(offload.vault().store::holders) ? null : "a result that is still open";
+        return outlast(offload.durable().store::holders) ? null : "a result that is still open";
     }
 
     private @Nullable String awaitTransactions() throws SQLException, IOException {
@@ -91,8 +95,8 @@ final class ReferenceHolders {
         return all;
     }
 
-    private static boolean outlast(Census census) throws SQLException, IOException {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+    private boolean outlast(Census census) throws SQLException, IOException {
+        Deadline deadline = ticker.after(PATIENCE);
         Set<String> remaining = null;
         while (true) {
             Set<String> present = census.take();
@@ -103,18 +107,15 @@ final class ReferenceHolders {
                     return true;
                 }
             }
-            if (System.nanoTime() - deadline > 0) {
+            if (deadline.hasPassed()) {
                 return false;
             }
             sleep(ThreadLocalRandom.current().nextInt(LEAST_PAUSE_MILLIS, 2 * LEAST_PAUSE_MILLIS));
         }
     }
 
-    private static void sleep(long millis) throws InterruptedIOException {
-        try {
-            Thread.sleep(millis);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+    private void sleep(long millis) throws InterruptedIOException {
+        if (!ticker.sleep(Duration.ofMillis(millis))) {
             throw new InterruptedIOException("interrupted while waiting for open transactions");
         }
     }

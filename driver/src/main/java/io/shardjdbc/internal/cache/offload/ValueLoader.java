@@ -24,7 +24,7 @@ final class ValueLoader {
     @SuppressWarnings("ArrayRecordComponent") // The very row is filled in.
     private record Gap(@Nullable Object[] row, OffloadedColumn at, ValueKey key) {}
 
-    private final DurableValues vault;
+    private final DurableValues durable;
     private final OffloadDialect dialect;
     private final Session session;
     private final List<OffloadedColumn> columns;
@@ -35,12 +35,12 @@ final class ValueLoader {
 
     /** @param inTransit whether the rows' values are in the staging dialect's form, rather than cells */
     ValueLoader(
-            DurableValues vault,
+            DurableValues durable,
             OffloadDialect dialect,
             Session session,
             List<OffloadedColumn> columns,
             boolean inTransit) {
-        this.vault = vault;
+        this.durable = durable;
         this.dialect = dialect;
         this.session = session;
         this.columns = columns;
@@ -55,9 +55,9 @@ final class ValueLoader {
             byte[] content = inTransit && value != null && type.kind() == ColumnType.Kind.BINARY
                     ? dialect.content(type, value)
                     : Cells.shortContent(value);
-            String id = vault.references.idIn(content, type);
+            String id = durable.references.idIn(content, type);
             if (id != null) {
-                gaps.add(new Gap(row, at, vault.key(at.table().name(), id)));
+                gaps.add(new Gap(row, at, durable.key(at.table().name(), id)));
                 bytes += ValueReferences.sizeOf(id);
             }
         }
@@ -91,7 +91,7 @@ final class ValueLoader {
 
     private List<byte @Nullable []> fetch(List<Gap> remote) throws SQLException {
         try {
-            return vault.store.get(remote.stream().map(Gap::key).toList());
+            return durable.store.get(remote.stream().map(Gap::key).toList());
         } catch (IOException e) {
             throw StoreFailure.of("Cannot read the offloaded column " + name(remote.get(0)) + " from Redis", e);
         }

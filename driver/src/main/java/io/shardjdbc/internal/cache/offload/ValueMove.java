@@ -73,7 +73,7 @@ public final class ValueMove {
             awaitWriters();
         }
         long total = 0;
-        try (Session session = offload.transactions.newSession()) {
+        try (Session session = new Session(offload.transactions)) {
             for (long moved = -1; moved != 0; total += moved) {
                 moved = 0;
                 for (Shard shard : offload.databases().withRows(table.layout())) {
@@ -157,7 +157,7 @@ public final class ValueMove {
         for (int i = 0; i < columns.size(); i++) {
             ColumnType type = columns.get(i).type();
             int head = key.size() + 2 * i + 1;
-            String id = offload.vault().references.idIn(Contents.read(row, head, type), type);
+            String id = offload.durable().references.idIn(Contents.read(row, head, type), type);
             if (back == (id != null)) {
                 size += id != null ? ValueReferences.sizeOf(id) : row.getLong(head + 1);
             }

@@ -47,12 +47,12 @@ public enum NodeDriver {
 
     /** Whether generated keys that nobody asked for are an error rather than an empty result. */
     public boolean demandsKeyRequest() {
-        return isMySqlFamily();
+        return speaksMySql();
     }
 
     /** Whether a batch of texts, which has no way to ask for generated keys, gets them anyway. */
     public boolean returnsKeysOfTextBatches() {
-        return isMySqlFamily();
+        return speaksMySql();
     }
 
     /** Whether a failure undoes all of a batch, rather than one entry. */
@@ -89,7 +89,7 @@ public enum NodeDriver {
         return this != POSTGRESQL ? ResultSet.HOLD_CURSORS_OVER_COMMIT : ResultSet.CLOSE_CURSORS_AT_COMMIT;
     }
 
-    private boolean isMySqlFamily() {
+    private boolean speaksMySql() {
         return this == MARIADB || this == CONNECTOR_J;
     }
 }

@@ -117,24 +117,4 @@ final class H2Session implements SessionDialect {
     public Damage damage(Connection connection, SQLException e) {
         return e.getErrorCode() == DEADLOCK ? Damage.ROLLED_BACK : Damage.NONE;
     }
-
-    @Override
-    public Code cancelled() {
-        return new Code("57014", 57014);
-    }
-
-    @Override
-    public Code deadlock() {
-        return new Code("40001", DEADLOCK);
-    }
-
-    @Override
-    public Code syntaxError() {
-        return new Code("42001", 42001);
-    }
-
-    @Override
-    public Code noSuchSavepoint() {
-        return new Code("90063", 90063);
-    }
 }

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. A variable's value is kept as a literal that no sql_mode or client character set can misread. */
 final class MySqlSession implements SessionDialect {
-    static final MySqlSession MYSQL = new MySqlSession(new Code("HY000", 3024));
-    static final MySqlSession MARIADB = new MySqlSession(new Code("70100", 1969));
+    static final MySqlSession MYSQL = new MySqlSession();
+    static final MySqlSession MARIADB = new MySqlSession();
 
     private static final int CHANGED_SINCE_READ = 1020;
     private static final int SERVER_SHUTDOWN = 1053;
@@ -27,11 +27,7 @@ final class MySqlSession implements SessionDialect {
     private static final int CONNECTION_KILLED = 1927;
     private static final int TEMPORARY_TABLE_IN_XA = 4091;
 
-    private final Code timedOut;
-
-    private MySqlSession(Code timedOut) {
-        this.timedOut = timedOut;
-    }
+    private MySqlSession() {}
 
     @Override
     public String read(Connection connection, String variable) throws SQLException {
@@ -155,35 +151,5 @@ final class MySqlSession implements SessionDialect {
             default -> e.getSQLState() != null && e.getSQLState().startsWith("XA1");
         };
         return rolledBack ? Damage.ROLLED_BACK : Damage.NONE;
-    }
-
-    @Override
-    public Code cancelled() {
-        return new Code("70100", 1317);
-    }
-
-    @Override
-    public Code timedOut() {
-        return timedOut;
-    }
-
-    @Override
-    public Code deadlock() {
-        return new Code("40001", DEADLOCK);
-    }
-
-    @Override
-    public Code syntaxError() {
-        return new Code("42000", 1064);
-    }
-
-    @Override
-    public Code noSuchSavepoint() {
-        return new Code("42000", 1305);
-    }
-
-    @Override
-    public Code transactionIsActive() {
-        return new Code("25001", 1568);
     }
 }

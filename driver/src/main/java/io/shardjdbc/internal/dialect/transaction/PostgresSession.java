@@ -159,24 +159,4 @@ final class PostgresSession implements SessionDialect {
             throw probe;
         }
     }
-
-    @Override
-    public Code cancelled() {
-        return new Code("57014", 0);
-    }
-
-    @Override
-    public Code deadlock() {
-        return new Code("40001", 0);
-    }
-
-    @Override
-    public Code syntaxError() {
-        return new Code("42601", 0);
-    }
-
-    @Override
-    public Code noSuchSavepoint() {
-        return new Code("3B001", 0);
-    }
 }

@@ -2,7 +2,6 @@ package io.shardjdbc.internal.dialect.transaction;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
-import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -17,13 +16,6 @@ public interface SessionDialect {
         /** Nothing but a rollback, perhaps to a savepoint, will be accepted. */
         FAILED,
         ROLLED_BACK
-    }
-
-    /** An SQLState and the vendor's code that goes with it. */
-    record Code(String state, int number) {
-        public SQLException exception(String message) {
-            return Errors.of(message, state, number);
-        }
     }
 
     static SessionDialect of(Dialect dialect) {
@@ -131,21 +123,4 @@ public interface SessionDialect {
 
     /** May ask the server. The connection is alive and was in a transaction. */
     Damage damage(Connection connection, SQLException e) throws SQLException;
-
-    Code cancelled();
-
-    default Code timedOut() {
-        return cancelled();
-    }
-
-    Code deadlock();
-
-    Code syntaxError();
-
-    Code noSuchSavepoint();
-
-    /** For changing a transaction's characteristics after it has begun. */
-    default Code transactionIsActive() {
-        return new Code("25001", 0);
-    }
 }

@@ -14,20 +14,14 @@ public enum SessionFeature {
     SET_LISTS(MYSQL, MARIADB),
     /** Each setting is a command of its own, and most are for the whole database. */
     SET_COMMANDS(H2),
-    /** SET STATEMENT, SET PASSWORD and SET DEFAULT ROLE, which do not concern the session. */
-    SET_BEYOND_SESSION(MYSQL, MARIADB),
     SET_CONSTRAINTS(POSTGRESQL),
     AUTOCOMMIT_VARIABLE(MYSQL, MARIADB, H2),
     CASELESS_USER_VARIABLES(MYSQL, MARIADB),
-    /** END, ABORT, RESET and DISCARD ALL. */
-    END_ABORT_RESET(POSTGRESQL),
-    USE(MYSQL, MARIADB, H2),
     /** A connection can change its catalog, which is what USE names. Other drivers ignore the call. */
     CHANGEABLE_CATALOG(MYSQL, MARIADB),
     /** {@code COMMIT TRANSACTION name} ends a prepared transaction. */
     COMMIT_BY_NAME(H2),
     BEGIN_COMMITS(MYSQL, MARIADB),
-    DDL_COMMITS(MYSQL, MARIADB, H2),
     /** DDL that says TRANSACTIONAL does not commit. */
     TRANSACTIONAL_CLAUSE(H2),
     /** SET TRANSACTION is for the next transaction, and with SESSION or LOCAL for all to come. */

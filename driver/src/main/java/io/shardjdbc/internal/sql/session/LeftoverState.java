@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.sql.session;
 
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
 import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.sql.Span;
@@ -90,7 +91,7 @@ public record LeftoverState(boolean commits, boolean pins, boolean notifies, Lis
 
     private static boolean commits(Tokens tokens) {
         Dialect dialect = tokens.syntax().dialect();
-        if (!SessionFeature.DDL_COMMITS.isIn(dialect)) {
+        if (SchemaDialect.of(dialect).isTransactional()) {
             return false;
         }
         if (!SessionFeature.TRANSACTIONAL_CLAUSE.isIn(dialect)) {

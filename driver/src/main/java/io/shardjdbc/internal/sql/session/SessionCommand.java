@@ -1,8 +1,6 @@
 package io.shardjdbc.internal.sql.session;
 
-import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.Grammar;
-import io.shardjdbc.internal.dialect.transaction.SessionDialect;
+import io.shardjdbc.internal.dialect.transaction.SessionError;
 import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.TokenCursor;
@@ -32,26 +30,6 @@ public record SessionCommand(Verb verb, TokenCursor rest) {
         SET_GLOBAL_MODE,
         /** Any other SET or RESET; see {@link SetItem}. */
         SET_VARIABLES
-    }
-
-    /** Whether {@link #read} is for this statement. */
-    public static boolean matches(Tokens tokens) {
-        Dialect dialect = tokens.syntax().dialect();
-        if (tokens.is(0, "SET")) {
-            boolean other = tokens.isAny(1, "STATEMENT", "PASSWORD") || tokens.are(1, "DEFAULT", "ROLE");
-            return !(other && SessionFeature.SET_BEYOND_SESSION.isIn(dialect));
-        }
-        if (tokens.is(0, "BEGIN")) {
-            // BEGIN NOT ATOMIC ... END is a block of statements.
-            return !tokens.has(Grammar.COMPOUND_STATEMENTS) || tokens.size() == 1 || tokens.is(1, "WORK");
-        }
-        if (tokens.isAny(0, "END", "ABORT", "RESET") || tokens.are(0, "DISCARD", "ALL")) {
-            return SessionFeature.END_ABORT_RESET.isIn(dialect);
-        }
-        return tokens.isAny(0, "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA")
-                || (tokens.is(0, "USE") && SessionFeature.USE.isIn(dialect))
-                || tokens.are(0, "START", "TRANSACTION")
-                || (tokens.is(0, "PREPARE") && tokens.isAny(1, "TRANSACTION", "COMMIT"));
     }
 
     public static SessionCommand read(Tokens tokens) throws SQLException {
@@ -157,7 +135,7 @@ public record SessionCommand(Verb verb, TokenCursor rest) {
     static SQLException syntaxError(Tokens tokens, int at) {
         String message = "Syntax error " + (at < tokens.size() ? "near " + tokens.text(at) : "at the end") + " in "
                 + tokens.text(0).toUpperCase(Locale.ROOT) + ".";
-        return SessionDialect.of(tokens.syntax().dialect()).syntaxError().exception(message);
+        return SessionError.SYNTAX.on(tokens.syntax().dialect(), message);
     }
 
     private static SQLException ownTwoPhase() {

@@ -4,4 +4,4 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 
 /** An offloaded column. */
-record Target(Table table, Column column) {}
+record ColumnOfTable(Table table, Column column) {}

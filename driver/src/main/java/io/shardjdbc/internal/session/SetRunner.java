@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Carries out one SET or RESET. Variables that do not concern the transaction go to {@link SessionVariables}. */
-final class SetStatement {
+final class SetRunner {
     private static final Set<String> ISOLATION =
             Set.of("tx_isolation", "transaction_isolation", "default_transaction_isolation");
     private static final Set<String> READ_ONLY =
@@ -51,7 +51,7 @@ final class SetStatement {
     private final Tokens tokens;
     private final Binding[] parameters;
 
-    SetStatement(
+    SetRunner(
             SessionState session,
             TransactionControl control,
             SessionVariables variables,
@@ -203,7 +203,7 @@ final class SetStatement {
         if (constant != null) {
             return constant;
         }
-        try (Lease lease = session.lease(session.cluster.nodes.defaultNode(), Access.PRIMARY);
+        try (Lease lease = session.lease(session.transactions.nodes.defaultNode(), Access.PRIMARY);
                 PreparedStatement query = prepare(lease, "SELECT", List.of(assignment.value()));
                 ResultSet row = lease.execute(query, query::executeQuery, false)) {
             row.next();
@@ -212,7 +212,7 @@ final class SetStatement {
     }
 
     private void onEveryNode() throws SQLException {
-        for (Node node : session.cluster.nodes.all()) {
+        for (Node node : session.transactions.nodes.all()) {
             ConnectionSlot slot = session.slots.helper(node);
             try (Lease lease = session.lease(slot, Objects.requireNonNull(slot.link()), Access.PRIMARY)) {
                 run(lease, "SET", List.of(new Span(1, tokens.size())));

@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Numbered blocks of bytes: the first megabytes in memory, the rest in a file that only its owner can read. */
-final class Pages implements AutoCloseable {
+final class SpillingBlocks implements AutoCloseable {
     private static final long MEMORY_BYTES = 2 << 20;
 
     private final List<byte[]> inMemory = new ArrayList<>();

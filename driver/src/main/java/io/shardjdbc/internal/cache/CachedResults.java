@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.cache;
 
+import io.shardjdbc.internal.node.Ticker;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Session;
@@ -12,16 +13,16 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Answers reads from the cache. Thread-safe. */
-final class Results {
-    private static final long CANCEL_CHECK_MILLIS = 50;
+final class CachedResults {
+    private static final Duration CANCEL_CHECK = Duration.ofMillis(50);
 
     private final Versions versions;
     private final Entries entries;
     private final ResultKeys keys;
+    private final Ticker ticker;
     private final Map<Wanted, Flight> flights = new ConcurrentHashMap<>();
 
     /** The version is part of it, so that a reader never joins a query that began before a commit that it has seen. */
@@ -33,10 +34,11 @@ final class Results {
         volatile byte @Nullable [] rows;
     }
 
-    Results(Versions versions, Entries entries, ResultKeys keys) {
+    CachedResults(Versions versions, Entries entries, ResultKeys keys, Ticker ticker) {
         this.versions = versions;
         this.entries = entries;
         this.keys = keys;
+        this.ticker = ticker;
     }
 
     Cursor read(CachedRead read, Session session, UncachedRead execution) throws SQLException {
@@ -103,13 +105,10 @@ final class Results {
                 .orElseThrow();
     }
 
-    private static byte @Nullable [] await(Flight flight, Session session) throws SQLException {
-        try {
-            while (!flight.landed.await(CANCEL_CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
-                session.checkCancelled();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+    private byte @Nullable [] await(Flight flight, Session session) throws SQLException {
+        while (!ticker.after(CANCEL_CHECK).await(flight.landed::await)
+                && !Thread.currentThread().isInterrupted()) {
+            session.checkCancelled();
         }
         return flight.rows;
     }
