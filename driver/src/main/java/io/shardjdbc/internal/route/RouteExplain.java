@@ -68,14 +68,16 @@ public final class RouteExplain {
     }
 
     public static Outcome of(StatementRun run) throws SQLException {
-        RouteExplain explain = new RouteExplain(run);
         Plan plan = run.compiled.plan;
         Node defaultNode = run.defaultNode();
         if (plan == null || plan instanceof Plan.Invalid) {
-            explain.add(RouteKind.UNTOUCHED.label, defaultNode, run.textOn(defaultNode));
-        } else {
-            explain.print(explain.route(plan));
+            return rows(List.of(List.of(
+                    RouteKind.UNTOUCHED.label,
+                    defaultNode.name(),
+                    run.textOn(defaultNode).strip())));
         }
+        RouteExplain explain = new RouteExplain(run);
+        explain.print(explain.route(plan));
 
         Lookups lookups = explain.router.lookups;
         for (Filter.Indexed lookup : lookups.made()) {
