@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.dispatch;
 
-import io.shardjdbc.internal.dispatch.Traits.Kind;
+import io.shardjdbc.internal.dispatch.Handling.Kind;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.ids.IdUse;
 import io.shardjdbc.internal.sql.Tokens;
@@ -9,17 +9,17 @@ import java.sql.SQLException;
 
 /** Chooses who runs a text, by its kind and by whether its tables are managed. */
 record HandlerChoice(Tokens tokens, Cluster cluster) {
-    Traits traits() throws SQLException {
+    Handling handling() throws SQLException {
         Kind kind = kind();
         return switch (kind) {
             case PLANNED, SESSION ->
-                new Traits(
+                new Handling(
                         kind,
                         IdUse.of(tokens),
                         kind == Kind.PLANNED && LeftoverState.isLeftBy(tokens),
                         cluster.catalogQueries.mentions(tokens));
-            case CATALOG -> new Traits(kind, IdUse.of(tokens), false, false);
-            default -> new Traits(kind, null, kind == Kind.DYNAMIC, false);
+            case CATALOG -> new Handling(kind, IdUse.of(tokens), false, false);
+            default -> new Handling(kind, null, kind == Kind.DYNAMIC, false);
         };
     }
 

@@ -81,7 +81,7 @@ public final class StatementCompiler {
         CompiledPlan known =
                 prepared.hints.withDeleted() ? null : current(StatementShape.of(tokens), tokens, catalog.version());
         if (known != null && known.ordinary) {
-            prepared.traits = Traits.ORDINARY;
+            prepared.handling = Handling.ORDINARY;
             prepared.planned = new PreparedText.Planned(known, tokens, false);
         }
         return prepared;
@@ -122,7 +122,7 @@ public final class StatementCompiler {
                             .map(source -> source.table().name())
                             .filter(name -> catalog.layout().configured(name) != null)
                             .toList();
-            boolean ordinary = Traits.ORDINARY.equals(prepared.traits)
+            boolean ordinary = Handling.ORDINARY.equals(prepared.handling)
                     && tokens.equals(prepared.tokens)
                     && !prepared.internal
                     && !prepared.hints.withDeleted();

@@ -126,7 +126,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
             throws SQLException {
         return statement(prepared, 0, () -> {
             Node defaultNode = cluster.nodes().defaultNode();
-            String sql = traits(prepared).kind() == Traits.Kind.PLANNED
+            String sql = handling(prepared).kind() == Handling.Kind.PLANNED
                     ? start(prepared, NO_PARAMETERS, Options.DEFAULT).textOn(defaultNode)
                     : prepared.sql();
             return session.on(defaultNode, connection -> {
@@ -145,7 +145,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
                         "A CallableStatement runs on the default node alone, so it cannot name a table that"
                                 + " the driver manages. Use prepareStatement.");
             }
-            if (traits(prepared).leavesState()) {
+            if (handling(prepared).leavesState()) {
                 session.beforeStatement(prepared.tokens, NO_PARAMETERS);
             }
             return session.lease(cluster.nodes().defaultNode(), Access.WRITE);
@@ -181,41 +181,41 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
 
     @Override
     public boolean isPlain(PreparedText prepared) throws SQLException {
-        return traits(prepared).isPlain();
+        return handling(prepared).isPlain();
     }
 
-    public Traits traits(PreparedText prepared) throws SQLException {
-        Traits traits = prepared.traits;
-        if (traits == null) {
+    public Handling handling(PreparedText prepared) throws SQLException {
+        Handling handling = prepared.handling;
+        if (handling == null) {
             if (!prepared.internal) {
                 new HiddenNames(prepared.tokens, cluster.catalog(), session).refuse();
             }
-            traits = new HandlerChoice(prepared.tokens, cluster).traits();
-            prepared.traits = traits;
+            handling = new HandlerChoice(prepared.tokens, cluster).handling();
+            prepared.handling = handling;
         }
-        return traits;
+        return handling;
     }
 
     @Override
     public Outcome dispatch(PreparedText given, Binding[] parameters, Options options) throws SQLException {
         PreparedText prepared = bareNames.qualified(given);
-        Traits traits = traits(prepared);
-        IdUse ids = traits.ids();
+        Handling handling = handling(prepared);
+        IdUse ids = handling.ids();
         if (ids != null && ids.reads()) {
             prepared = prepared.rewritten(lastIds.rewrite(ids));
         }
-        if (traits.mentionsCatalog()) {
+        if (handling.mentionsCatalog()) {
             prepared = prepared.rewritten(cluster.catalogQueries.rewrite(prepared.tokens, session));
         }
         boolean diagnosable = lastWasSentAlone && (session.isPinned() || session.inTransaction());
         lastWasSentAlone = false;
-        if (traits.kind() == Traits.Kind.DYNAMIC) {
+        if (handling.kind() == Handling.Kind.DYNAMIC) {
             DynamicSql.refuseIfItNamesTable(this, prepared, parameters);
         }
-        if (traits.leavesState()) {
+        if (handling.leavesState()) {
             session.beforeStatement(prepared.tokens, parameters);
         }
-        return switch (traits.kind()) {
+        return switch (handling.kind()) {
             case PLANNED ->
                 DatabaseExplain.applies(prepared.tokens)
                         ? DatabaseExplain.run(this, prepared, parameters, options)
@@ -238,7 +238,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     private Outcome explainRoute(PreparedText explain, Binding[] parameters) throws SQLException {
         PreparedText statement =
                 explain.rewritten(explain.sql().substring(explain.tokens.end(1)).strip());
-        return switch (traits(statement).kind()) {
+        return switch (handling(statement).kind()) {
             case PLANNED -> RouteExplain.of(start(statement, parameters, Options.DEFAULT));
             case SCHEMA ->
                 RouteExplain.rows(cluster.schemaChanges.explain(statement.tokens, session).stream()
@@ -278,7 +278,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     @Override
     public StatementRun start(PreparedText given, Binding[] parameters, Options options) throws SQLException {
         PreparedText prepared = bareNames.qualified(given);
-        IdUse ids = traits(prepared).ids();
+        IdUse ids = handling(prepared).ids();
         PreparedText.Planned planned = cluster.compiler.plan(prepared, session);
         // An updatable result would write to one shard behind the driver's back. JDBC lets a driver downgrade it.
         boolean downgrades = options.concurrency() == ResultSet.CONCUR_UPDATABLE && planned.compiled().plan != null;

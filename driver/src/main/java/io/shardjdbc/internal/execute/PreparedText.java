@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.dispatch.Traits;
+import io.shardjdbc.internal.dispatch.Handling;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.Map;
@@ -27,7 +27,7 @@ public final class PreparedText {
 
     public final boolean givesNoRows;
 
-    public volatile @Nullable Traits traits;
+    public volatile @Nullable Handling handling;
     public volatile @Nullable Planned planned;
 
     public PreparedText(Tokens tokens, boolean precompiled, boolean internal) throws SQLException {

@@ -4,7 +4,7 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Grammar;
-import io.shardjdbc.internal.dialect.ids.Drawn;
+import io.shardjdbc.internal.dialect.ids.DrawnIds;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -56,7 +56,7 @@ public final class LastIds {
 
     /** The text to run instead, with the same labels, types and parameters. */
     public String rewrite(IdUse use) throws SQLException {
-        return new RememberedIds(use, names, ids, new Drawn(last, current)).rewrite();
+        return new RememberedIds(use, names, ids, new DrawnIds(last, current)).rewrite();
     }
 
     /**
@@ -73,11 +73,11 @@ public final class LastIds {
             return execution.get();
         }
         // What the statement is sure to overwrite needs no look beforehand.
-        Drawn before = expected.certain
-                ? Drawn.NOTHING
+        DrawnIds before = expected.certain
+                ? DrawnIds.NOTHING
                 : ask(
                         lease,
-                        c -> dialect.prepare(c, expected.sequences, expected.anySequence, new Drawn(last, current)));
+                        c -> dialect.prepare(c, expected.sequences, expected.anySequence, new DrawnIds(last, current)));
         T result = execution.get();
         boolean keyIsLastId = parameters != null && use.tokens.has(Grammar.AUTO_INCREMENT);
         Long key = keyIsLastId && expected.isOnlyAutoIncrement() ? firstKey(statement) : null;
@@ -91,7 +91,7 @@ public final class LastIds {
         return result;
     }
 
-    private void keep(NodeDrawnIds expected, Drawn before, Drawn after) throws SQLException {
+    private void keep(NodeDrawnIds expected, DrawnIds before, DrawnIds after) throws SQLException {
         boolean moved = false;
         for (Map.Entry<String, Long> value : after.current().entrySet()) {
             if (!value.getValue().equals(before.current().get(value.getKey()))) {
@@ -116,7 +116,7 @@ public final class LastIds {
         }
     }
 
-    private static Drawn ask(Lease lease, SqlFunction<Connection, Drawn> question) throws SQLException {
+    private static DrawnIds ask(Lease lease, SqlFunction<Connection, DrawnIds> question) throws SQLException {
         try {
             return question.apply(lease.connection());
         } catch (SQLException e) {

@@ -5,7 +5,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Grammar;
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Syntax;
-import io.shardjdbc.internal.dialect.ids.Drawn;
+import io.shardjdbc.internal.dialect.ids.DrawnIds;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.plan.TrackedColumns;
@@ -27,12 +27,12 @@ final class RememberedIds {
     private final SequenceNames names;
     private final NamedSequences named;
     private final IdDialect dialect;
-    private final Drawn own;
+    private final DrawnIds own;
     private final Edits edits;
     private final List<Span> items;
     private final Set<Span> unlabelled = new LinkedHashSet<>();
 
-    RememberedIds(IdUse use, SequenceNames names, Ids ids, Drawn own) {
+    RememberedIds(IdUse use, SequenceNames names, Ids ids, DrawnIds own) {
         this.use = use;
         this.tokens = use.tokens;
         this.syntax = tokens.syntax();

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 record LiveRows(Tokens tokens, Edits edits) {
     /** Whether the block had anything to hide. */
-    boolean filter(Select select, List<Use> uses) {
+    boolean filter(Select select, List<TableMention> uses) {
         addToWhere(select.where(), select.fromClause().last(), conditions(unfiltered(select.from(), uses)));
         return uses.stream().anyMatch(use -> use.softDelete() != null);
     }
 
     /** Filters what it can within the FROM clause, and returns what is left for WHERE. */
-    List<String> conditions(Change change, List<Use> uses) {
-        List<Use> left = unfiltered(change.rows().from(), uses);
+    List<String> conditions(Change change, List<TableMention> uses) {
+        List<TableMention> left = unfiltered(change.rows().from(), uses);
         if (change.verb() == Change.Verb.MERGE) {
             left.forEach(this::derive);
             return List.of();
@@ -49,21 +49,21 @@ record LiveRows(Tokens tokens, Edits edits) {
                 .insertAfter(condition.last(), ") AND " + String.join(" AND ", more) + " ");
     }
 
-    private static List<String> conditions(List<Use> uses) {
+    private static List<String> conditions(List<TableMention> uses) {
         return uses.stream()
                 .map(use -> Objects.requireNonNull(use.softDelete()).live(use.prefix()))
                 .toList();
     }
 
     /** The tables whose deleted rows are still in the result of this part of the FROM clause. */
-    private List<Use> unfiltered(@Nullable From from, List<Use> uses) {
+    private List<TableMention> unfiltered(@Nullable From from, List<TableMention> uses) {
         if (!(from instanceof From.Join join)) {
             return uses.stream()
                     .filter(use -> use.named().equals(from) && use.softDelete() != null)
                     .toList();
         }
-        List<Use> preserved = new ArrayList<>();
-        List<Use> padded = new ArrayList<>();
+        List<TableMention> preserved = new ArrayList<>();
+        List<TableMention> padded = new ArrayList<>();
         boolean full = join.type() == From.Type.FULL;
         (full || join.type() == From.Type.RIGHT ? padded : preserved).addAll(unfiltered(join.left(), uses));
         (full || join.type() == From.Type.LEFT ? padded : preserved).addAll(unfiltered(join.right(), uses));
@@ -75,7 +75,7 @@ record LiveRows(Tokens tokens, Edits edits) {
         return preserved;
     }
 
-    private void derive(Use use) {
+    private void derive(TableMention use) {
         From.Named named = use.named();
         int first = named.span().from();
         // The table keeps its alias and hints inside, and the derived table takes the same name.

@@ -34,7 +34,7 @@ public final class RowPolicies {
             return tokens;
         }
         try {
-            String sql = new Rewrite(tokens, withDeleted, catalog, access).text();
+            String sql = new PolicyRewrite(tokens, withDeleted, catalog, access).text();
             return sql.equals(tokens.sql()) ? tokens : Tokens.of(sql, tokens.syntax());
         } catch (UnreadableException e) {
             throw Errors.refused("Cannot apply the row policies of " + named.name()

@@ -27,16 +27,6 @@ public final class Blocks {
         return walk.blocks;
     }
 
-    public static List<Block> of(Outline statement, Syntax syntax) {
-        return find(statement, syntax, false);
-    }
-
-    public static List<From.Named> tables(Outline statement, Syntax syntax) {
-        return of(statement, syntax).stream()
-                .flatMap(block -> block.tables().stream())
-                .toList();
-    }
-
     private void statement(Outline statement) {
         int outer = scope.size();
         boolean recursive = statement.with().recursive();

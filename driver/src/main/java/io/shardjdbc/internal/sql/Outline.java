@@ -16,11 +16,8 @@ public sealed interface Outline permits Query, Insert, Change {
 
     With with();
 
+    /** Allocates nothing, so the direct path may ask. {@link ParsedStatement#outline} reads it. */
     static boolean startsOne(Tokens tokens) {
         return tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "WITH", "VALUES", "(");
-    }
-
-    static Outline of(Tokens tokens) throws UnreadableException {
-        return tokens.parsed().outline();
     }
 }

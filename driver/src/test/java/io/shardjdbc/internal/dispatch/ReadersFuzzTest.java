@@ -170,12 +170,13 @@ class ReadersFuzzTest {
             StatementShape.of(tokens);
             SelectItems.of(tokens);
             Effects.of(tokens, this);
-            Traits.Kind kind = dispatcher.traits(cluster.compiler.once(tokens)).kind();
-            if (kind == Traits.Kind.SCHEMA) {
+            Handling.Kind kind =
+                    dispatcher.handling(cluster.compiler.once(tokens)).kind();
+            if (kind == Handling.Kind.SCHEMA) {
                 cluster.schemaChanges.explain(tokens, dispatcher.session());
-            } else if (kind == Traits.Kind.SCRIPT) {
+            } else if (kind == Handling.Kind.SCRIPT) {
                 tokens.statements();
-            } else if (kind == Traits.Kind.PLANNED) {
+            } else if (kind == Handling.Kind.PLANNED) {
                 Tokens planned = cluster.policies.apply(Shorthands.expand(tokens), false, dispatcher.session());
                 if (Outline.startsOne(planned)) {
                     attempt(

@@ -50,8 +50,8 @@ public final class CounterTable {
         if (ids.length > 0 || last(connection, table).isEmpty()) {
             return ids;
         }
-        long[] settings =
-                Numbers.query(connection, "SELECT @@auto_increment_increment UNION ALL SELECT @@auto_increment_offset");
+        long[] settings = NumberQuery.query(
+                connection, "SELECT @@auto_increment_increment UNION ALL SELECT @@auto_increment_offset");
         Step step = new Step(settings[0], settings[1]);
         expected = step;
         return draw(connection, table, count, step);
@@ -147,7 +147,7 @@ public final class CounterTable {
         Queries.execute(connection, "/*!80003 SET SESSION information_schema_stats_expiry = 0 */");
         String sql = "SELECT LEAST(MAX(AUTO_INCREMENT) - 1, " + Long.MAX_VALUE + ") FROM information_schema.TABLES"
                 + " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN (?" + ", ?".repeat(tables.size() - 1) + ")";
-        return Arrays.stream(Numbers.query(connection, sql, tables.toArray()))
+        return Arrays.stream(NumberQuery.query(connection, sql, tables.toArray()))
                 .max()
                 .orElse(0);
     }

@@ -23,7 +23,7 @@ final class H2Ids implements IdDialect {
 
     @Override
     public long[] next(Connection connection, String sequence, int count) throws SQLException {
-        return Numbers.query(connection, "SELECT NEXT VALUE FOR " + sequence + " FROM SYSTEM_RANGE(1, ?)", count);
+        return NumberQuery.query(connection, "SELECT NEXT VALUE FOR " + sequence + " FROM SYSTEM_RANGE(1, ?)", count);
     }
 
     @Override
@@ -42,7 +42,7 @@ final class H2Ids implements IdDialect {
     private boolean walkPast(Connection connection, String sequence, long largest) throws SQLException {
         String gapQuery = "SELECT (? - BASE_VALUE + INCREMENT) / INCREMENT FROM INFORMATION_SCHEMA.SEQUENCES"
                 + " WHERE INCREMENT > 0 AND ? IN (SEQUENCE_NAME, SEQUENCE_SCHEMA || '.' || SEQUENCE_NAME)";
-        long[] gaps = Numbers.query(connection, gapQuery, largest, sequence.replace("\"", ""));
+        long[] gaps = NumberQuery.query(connection, gapQuery, largest, sequence.replace("\"", ""));
         long gap = gaps.length == 0 ? 0 : gaps[0];
         if (gap > 0 && gap <= LONGEST_WALK) {
             next(connection, sequence, (int) gap);
@@ -63,7 +63,7 @@ final class H2Ids implements IdDialect {
     }
 
     @Override
-    public Drawn read(Connection connection, Collection<String> sequences, boolean all) throws SQLException {
+    public DrawnIds read(Connection connection, Collection<String> sequences, boolean all) throws SQLException {
         Map<String, Long> current = new HashMap<>();
         for (String sequence : sequences) {
             Long value = valueOf(connection, "CURRENT VALUE FOR " + sequence);
@@ -72,16 +72,16 @@ final class H2Ids implements IdDialect {
             }
         }
         if (isInMode(connection, "MYSQL", "MARIADB")) {
-            return new Drawn(valueOf(connection, "LAST_INSERT_ID()"), current);
+            return new DrawnIds(valueOf(connection, "LAST_INSERT_ID()"), current);
         }
         if (isInMode(connection, "LEGACY", "MSSQLSERVER")) {
-            return new Drawn(valueOf(connection, "SCOPE_IDENTITY()"), current);
+            return new DrawnIds(valueOf(connection, "SCOPE_IDENTITY()"), current);
         }
-        return new Drawn(isInMode(connection, "POSTGRESQL") ? valueOf(connection, "LASTVAL()") : null, current);
+        return new DrawnIds(isInMode(connection, "POSTGRESQL") ? valueOf(connection, "LASTVAL()") : null, current);
     }
 
     @Override
-    public Drawn prepare(Connection connection, Collection<String> sequences, boolean all, Drawn own)
+    public DrawnIds prepare(Connection connection, Collection<String> sequences, boolean all, DrawnIds own)
             throws SQLException {
         if (isInMode(connection, "MYSQL", "MARIADB")) {
             valueOf(connection, "LAST_INSERT_ID(" + last(own.last()) + ")");
@@ -91,7 +91,7 @@ final class H2Ids implements IdDialect {
 
     private static @Nullable Long valueOf(Connection connection, String expression) throws SQLException {
         try {
-            long[] value = Numbers.query(connection, "SELECT " + expression);
+            long[] value = NumberQuery.query(connection, "SELECT " + expression);
             return value.length == 0 ? null : value[0];
         } catch (SQLException e) {
             if (NO_VALUE.contains(e.getErrorCode())) {

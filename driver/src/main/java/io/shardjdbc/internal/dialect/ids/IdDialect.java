@@ -56,10 +56,10 @@ public interface IdDialect {
      *
      * @param all whether to ask about other sequences too, where the database can list them
      */
-    Drawn read(Connection connection, Collection<String> sequences, boolean all) throws SQLException;
+    DrawnIds read(Connection connection, Collection<String> sequences, boolean all) throws SQLException;
 
     /** As {@link #read}, right after a statement that should have drawn from each of the sequences and no other. */
-    default Drawn readDrawn(Connection connection, Collection<String> sequences) throws SQLException {
+    default DrawnIds readDrawn(Connection connection, Collection<String> sequences) throws SQLException {
         return read(connection, sequences, false);
     }
 
@@ -67,7 +67,8 @@ public interface IdDialect {
      * Brings the connection as near to {@code own} as the database allows, so that a statement does not see what an
      * earlier borrower drew, and returns what it then remembers.
      */
-    Drawn prepare(Connection connection, Collection<String> sequences, boolean all, Drawn own) throws SQLException;
+    DrawnIds prepare(Connection connection, Collection<String> sequences, boolean all, DrawnIds own)
+            throws SQLException;
 
     /** The user's functions that may draw ids which the connection then remembers. */
     default Set<String> drawingFunctions(Connection connection) throws SQLException {

@@ -17,7 +17,7 @@ final class MySqlIds implements IdDialect {
     @Override
     public long[] next(Connection connection, String sequence, int count) throws SQLException {
         String rows = count == 1 ? "" : " FROM seq_1_to_" + count;
-        return Numbers.query(connection, "SELECT NEXTVAL(" + sequence + ")" + rows);
+        return NumberQuery.query(connection, "SELECT NEXTVAL(" + sequence + ")" + rows);
     }
 
     @Override
@@ -27,21 +27,21 @@ final class MySqlIds implements IdDialect {
 
     @Override
     public void movePast(Connection connection, String sequence, long largest) throws SQLException {
-        Numbers.query(connection, "SELECT SETVAL(" + sequence + ", " + largest + ")");
+        NumberQuery.query(connection, "SELECT SETVAL(" + sequence + ", " + largest + ")");
     }
 
     @Override
-    public Drawn read(Connection connection, Collection<String> sequences, boolean all) throws SQLException {
+    public DrawnIds read(Connection connection, Collection<String> sequences, boolean all) throws SQLException {
         return ask(connection, "LAST_INSERT_ID()", sequences);
     }
 
     @Override
-    public Drawn prepare(Connection connection, Collection<String> sequences, boolean all, Drawn own)
+    public DrawnIds prepare(Connection connection, Collection<String> sequences, boolean all, DrawnIds own)
             throws SQLException {
         return ask(connection, "LAST_INSERT_ID(" + unsigned(own.last()) + ")", sequences);
     }
 
-    private static Drawn ask(Connection connection, String last, Collection<String> sequences) throws SQLException {
+    private static DrawnIds ask(Connection connection, String last, Collection<String> sequences) throws SQLException {
         StringBuilder sql = new StringBuilder("SELECT CAST(" + last + " AS SIGNED)");
         sequences.forEach(sequence -> sql.append(", LASTVAL(").append(sequence).append(')'));
         try (Statement statement = connection.createStatement();
@@ -55,7 +55,7 @@ final class MySqlIds implements IdDialect {
                     current.put(sequence, value);
                 }
             }
-            return new Drawn(row.getLong(1), current);
+            return new DrawnIds(row.getLong(1), current);
         }
     }
 

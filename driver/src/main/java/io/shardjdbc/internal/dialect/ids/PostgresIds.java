@@ -53,7 +53,7 @@ final class PostgresIds implements IdDialect {
 
     @Override
     public long[] next(Connection connection, String sequence, int count) throws SQLException {
-        return Numbers.query(
+        return NumberQuery.query(
                 connection, "SELECT nextval(CAST(? AS regclass)) FROM generate_series(1, ?)", sequence, count);
     }
 
@@ -65,11 +65,11 @@ final class PostgresIds implements IdDialect {
     @Override
     public void movePast(Connection connection, String sequence, long largest) throws SQLException {
         String sql = "SELECT setval(CAST(? AS regclass), ?) FROM " + sequence + " WHERE last_value <= ?";
-        Numbers.query(connection, sql, sequence, largest, largest);
+        NumberQuery.query(connection, sql, sequence, largest, largest);
     }
 
     @Override
-    public Drawn read(Connection connection, Collection<String> sequences, boolean all) throws SQLException {
+    public DrawnIds read(Connection connection, Collection<String> sequences, boolean all) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(READ)) {
             statement.setArray(1, connection.createArrayOf("text", sequences.toArray()));
             statement.setBoolean(2, all);
@@ -82,13 +82,13 @@ final class PostgresIds implements IdDialect {
                     current.put(rows.getString(1), rows.getLong(2));
                 }
             }
-            return new Drawn(current.remove(""), current);
+            return new DrawnIds(current.remove(""), current);
         }
     }
 
     /** A block is compiled each time, so the common case asks plainly, and a savepoint covers being mistaken. */
     @Override
-    public Drawn readDrawn(Connection connection, Collection<String> sequences) throws SQLException {
+    public DrawnIds readDrawn(Connection connection, Collection<String> sequences) throws SQLException {
         if (sequences.size() != 1) {
             return read(connection, sequences, false);
         }
@@ -101,7 +101,7 @@ final class PostgresIds implements IdDialect {
                 statement.getMoreResults();
             }
             try (ResultSet row = statement.getResultSet()) {
-                return row.next() ? new Drawn(row.getLong(1), Map.of(sequence, row.getLong(1))) : Drawn.NOTHING;
+                return row.next() ? new DrawnIds(row.getLong(1), Map.of(sequence, row.getLong(1))) : DrawnIds.NOTHING;
             }
         } catch (SQLException e) {
             if (!NOT_YET_DEFINED.equals(e.getSQLState()) && !isMissingSequence(e)) {
@@ -110,21 +110,21 @@ final class PostgresIds implements IdDialect {
             if (guarded) {
                 Queries.execute(connection, "ROLLBACK TO SAVEPOINT shard_drawn; RELEASE SAVEPOINT shard_drawn");
             }
-            return Drawn.NOTHING;
+            return DrawnIds.NOTHING;
         }
     }
 
     @Override
-    public Drawn prepare(Connection connection, Collection<String> sequences, boolean all, Drawn own)
+    public DrawnIds prepare(Connection connection, Collection<String> sequences, boolean all, DrawnIds own)
             throws SQLException {
-        Drawn found = read(connection, sequences, all);
+        DrawnIds found = read(connection, sequences, all);
         // Values cannot be set, only forgotten all at once. If the last one is this borrower's, a function that the
         // statement calls may be about to ask for it.
         if (found.last() == null || found.last().equals(own.last())) {
             return found;
         }
         Queries.execute(connection, "DISCARD SEQUENCES");
-        return Drawn.NOTHING;
+        return DrawnIds.NOTHING;
     }
 
     @Override

@@ -9,6 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param last the answer of {@code LAST_INSERT_ID()} or {@code lastval()}
  * @param current the current value by sequence, for those that have one
  */
-public record Drawn(@Nullable Long last, Map<String, Long> current) {
-    public static final Drawn NOTHING = new Drawn(null, Map.of());
+public record DrawnIds(@Nullable Long last, Map<String, Long> current) {
+    public static final DrawnIds NOTHING = new DrawnIds(null, Map.of());
 }

@@ -21,9 +21,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns deletes into updates, and adds versions and guards to whatever updates a row. */
-record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
-    void change(Change change, List<Use> uses) throws SQLException {
-        List<Use> targets = uses.stream()
+record GuardedWrites(Tokens tokens, Edits edits, boolean withDeleted) {
+    void change(Change change, List<TableMention> uses) throws SQLException {
+        List<TableMention> targets = uses.stream()
                 .filter(use -> change.targets().stream().anyMatch(target -> use.isCalled(target.name())))
                 .toList();
         switch (change.verb()) {
@@ -37,7 +37,7 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
         }
     }
 
-    void insert(Insert insert, Use target) throws SQLException {
+    void insert(Insert insert, TableMention target) throws SQLException {
         Policy policy = target.policy();
         if (policy == null) {
             return;
@@ -67,9 +67,9 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
         }
     }
 
-    private void update(List<Assignment> assignments, List<Use> targets, boolean ignore) throws SQLException {
+    private void update(List<Assignment> assignments, List<TableMention> targets, boolean ignore) throws SQLException {
         List<String> versions = new ArrayList<>();
-        for (Use target : targets) {
+        for (TableMention target : targets) {
             Policy policy = target.policy();
             List<Assignment> own = assignments.stream()
                     .filter(each -> target.has(each.column()))
@@ -95,7 +95,7 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
                         tokens.syntax().sameColumn(tokens.name(each.column().last()), column.name()));
     }
 
-    private static String nextVersion(Use target, Column version) {
+    private static String nextVersion(TableMention target, Column version) {
         return target.target(version) + " = COALESCE(" + target.reference(version) + ", 0) + 1";
     }
 
@@ -116,7 +116,7 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
     }
 
     /** The new value stands once, as the subject of a CASE, so its parameters and side effects are not doubled. */
-    private void guardState(@Nullable Span value, Use target, Policy policy, Column state, boolean ignore)
+    private void guardState(@Nullable Span value, TableMention target, Policy policy, Column state, boolean ignore)
             throws SQLException {
         if (value == null || ignore || (value.size() == 1 && tokens.is(value.from(), "DEFAULT"))) {
             throw refusal("This change of " + state.name(), target, "Assign it a value by itself, without IGNORE.");
@@ -142,9 +142,9 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
         return Guards.failure(dialect(), violation.mark(policy.table.layout()), column);
     }
 
-    private void delete(Change change, List<Use> targets) throws SQLException {
+    private void delete(Change change, List<TableMention> targets) throws SQLException {
         List<String> assignments = new ArrayList<>();
-        for (Use target : targets) {
+        for (TableMention target : targets) {
             Policy policy = target.softDelete();
             if (policy != null && policy.marker != null && !withDeleted) {
                 assignments.add(target.target(policy.marker) + " = " + policy.deleted());
@@ -176,7 +176,7 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
     }
 
     /** An update returns the new values where a delete returns the old, and only PostgreSQL's returns any. */
-    private void requireSameReturned(Span returning, Use target) throws SQLException {
+    private void requireSameReturned(Span returning, TableMention target) throws SQLException {
         if (!returning.isEmpty() && !tokens.has(Grammar.UPDATE_RETURNING)) {
             throw refusal("DELETE ... RETURNING", target, "Select the rows FOR UPDATE, then delete them.");
         }
@@ -197,7 +197,7 @@ record Writes(Tokens tokens, Edits edits, boolean withDeleted) {
         return tokens.syntax().dialect();
     }
 
-    private static SQLException refusal(String what, Use target, String remedy) {
+    private static SQLException refusal(String what, TableMention target, String remedy) {
         return Errors.refused(
                 what + " cannot keep to the row policies of " + target.named().name() + ". " + remedy);
     }

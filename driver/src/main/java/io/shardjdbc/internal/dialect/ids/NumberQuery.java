@@ -6,8 +6,8 @@ import java.sql.SQLException;
 import java.util.Optional;
 
 /** Runs a query whose answer is one column of whole numbers. */
-final class Numbers {
-    private Numbers() {}
+final class NumberQuery {
+    private NumberQuery() {}
 
     /** Leaves out NULLs. */
     static long[] query(Connection connection, String sql, Object... parameters) throws SQLException {

@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  * The rewriting of one statement. Additions after one token appear in the order in which they are made, so the work goes
  * from the inside out: an assignment's guard, then further assignments, then WHERE.
  */
-final class Rewrite {
+final class PolicyRewrite {
     private final Tokens tokens;
     private final Catalog catalog;
     private final NodeAccess access;
     private final Edits edits;
     private final boolean withDeleted;
 
-    Rewrite(Tokens tokens, boolean withDeleted, Catalog catalog, NodeAccess access) {
+    PolicyRewrite(Tokens tokens, boolean withDeleted, Catalog catalog, NodeAccess access) {
         this.tokens = tokens;
         this.catalog = catalog;
         this.access = access;
@@ -40,11 +40,11 @@ final class Rewrite {
 
     String text() throws SQLException, UnreadableException {
         Outline statement = tokens.parsed().outline();
-        Writes writes = new Writes(tokens, edits, withDeleted);
+        GuardedWrites writes = new GuardedWrites(tokens, edits, withDeleted);
         LiveRows live = new LiveRows(tokens, edits);
         List<Span> filtered = new ArrayList<>();
         for (Blocks.Block block : tokens.parsed().blocks()) {
-            List<Use> uses = new ArrayList<>();
+            List<TableMention> uses = new ArrayList<>();
             for (From.Named named : block.tables()) {
                 uses.add(use(named));
             }
@@ -62,16 +62,18 @@ final class Rewrite {
         return edits.apply();
     }
 
-    private void change(Change change, List<Use> uses, Writes writes, LiveRows live) throws SQLException {
+    private void change(Change change, List<TableMention> uses, GuardedWrites writes, LiveRows live)
+            throws SQLException {
         List<String> conditions = withDeleted ? List.of() : live.conditions(change, uses);
         writes.change(change, uses);
         live.addToWhere(change.rows().where(), change.rows().where().from() - 1, conditions);
     }
 
-    private Use use(From.Named named) throws SQLException {
+    private TableMention use(From.Named named) throws SQLException {
         Table table = table(named);
         boolean governed = table != null && Policy.isSetIn(table.config());
-        return new Use(tokens, named, table, table != null && governed ? new Policy(table, tokens.syntax()) : null);
+        return new TableMention(
+                tokens, named, table, table != null && governed ? new Policy(table, tokens.syntax()) : null);
     }
 
     private @Nullable Table table(From.Named named) throws SQLException {

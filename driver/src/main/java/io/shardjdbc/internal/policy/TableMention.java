@@ -9,7 +9,7 @@ import io.shardjdbc.internal.sql.Tokens;
 import org.jspecify.annotations.Nullable;
 
 /** One mention of a table. {@code table} is null if it is unknown, and {@code policy} if it has none. */
-record Use(
+record TableMention(
         Tokens tokens,
         From.Named named,
         @Nullable Table table,

@@ -4,8 +4,8 @@ import io.shardjdbc.internal.ids.IdUse;
 import org.jspecify.annotations.Nullable;
 
 /** Who runs a text, and what must happen around it. Chosen once for each text. */
-public record Traits(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean mentionsCatalog) {
-    static final Traits ORDINARY = new Traits(Kind.PLANNED, null, false, false);
+public record Handling(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean mentionsCatalog) {
+    static final Handling ORDINARY = new Handling(Kind.PLANNED, null, false, false);
 
     public enum Kind {
         /** Several statements. */
