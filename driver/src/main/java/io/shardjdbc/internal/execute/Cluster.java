@@ -6,7 +6,6 @@ import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.dispatch.StatementCompiler;
-import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.ids.Ids;
 import io.shardjdbc.internal.metadata.CatalogQueries;
 import io.shardjdbc.internal.metadata.LogicalMetaData;
@@ -88,10 +87,6 @@ public final class Cluster implements AutoCloseable {
             closers.forEach(Runnable::run);
             throw e;
         }
-    }
-
-    public StatementDispatcher connect() {
-        return new StatementDispatcher(this, transactions.newSession());
     }
 
     public Configuration config() {

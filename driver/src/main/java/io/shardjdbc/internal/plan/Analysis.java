@@ -77,11 +77,11 @@ final class Analysis {
         return names.copy();
     }
 
-    /** The span's text with physical names. */
     boolean has(Semantics semantics) {
         return semantics.in(tokens.syntax());
     }
 
+    /** The span's text with physical names. */
     Template cut(Span span) {
         return names.cut(span);
     }

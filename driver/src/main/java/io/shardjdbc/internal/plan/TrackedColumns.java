@@ -5,9 +5,13 @@ import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.config.TableConfig;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The columns whose values the driver must see when rows come, go or change, because it keeps something for them. */
 public final class TrackedColumns {
@@ -48,12 +52,33 @@ public final class TrackedColumns {
     }
 
     private static Set<Column> indexedOrCounted(Table table) {
-        Set<Column> columns = CounterColumns.columns(table);
+        Set<Column> columns = counted(table);
         for (UniqueKey key : table.uniqueKeys()) {
             if (key.indexTable() != null) {
                 columns.addAll(key.columns());
                 columns.add(table.key());
             }
+        }
+        return columns;
+    }
+
+    /** For counters, the shard key tells when a row moves. Without one any column will do, so that rows are followed at all. */
+    private static Set<Column> counted(Table table) {
+        TableConfig config = table.config();
+        if (config.counters() == null) {
+            return new LinkedHashSet<>();
+        }
+        List<String> names = new ArrayList<>(config.counters());
+        if (config.softDelete() != null) {
+            names.add(config.softDelete().column());
+        }
+        Set<Column> columns = new LinkedHashSet<>();
+        names.forEach(name -> columns.add(Objects.requireNonNull(table.configuredColumn(name))));
+        if (table.isSharded()) {
+            columns.add(table.key());
+        } else if (columns.isEmpty()) {
+            UniqueKey key = table.primaryKey();
+            columns.add((key != null && key.plain() ? key.columns() : table.columns()).get(0));
         }
         return columns;
     }
@@ -66,6 +91,11 @@ public final class TrackedColumns {
                         || table.isBroadcast()
                         || table.config().autoId() != null
                         || (identity.sequence() != null && !table.layout().isLocal()));
+    }
+
+    /** The identity column, if the driver {@link #drawsIds draws} its values. */
+    public static @Nullable Column drawnId(Table table) {
+        return drawsIds(table) ? Objects.requireNonNull(table.identity()).column() : null;
     }
 
     public static List<Column> named(Table table, List<String> names) {

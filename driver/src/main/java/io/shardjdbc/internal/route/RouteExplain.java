@@ -56,10 +56,6 @@ public final class RouteExplain {
         this.router = new Router(run, "");
     }
 
-    private void add(String step, Node node, String sql) {
-        steps.add(List.of(step, node.name(), sql.strip()));
-    }
-
     /** The answer for steps that each have a label, a node's name and a text. */
     public static Outcome rows(List<List<String>> steps) throws SQLException {
         List<@Nullable Object[]> rows = new ArrayList<>();
@@ -71,21 +67,20 @@ public final class RouteExplain {
         Plan plan = run.compiled.plan;
         Node defaultNode = run.defaultNode();
         if (plan == null || plan instanceof Plan.Invalid) {
-            return rows(List.of(List.of(
-                    RouteKind.UNTOUCHED.label,
-                    defaultNode.name(),
-                    run.textOn(defaultNode).strip())));
+            String sql = run.textOn(defaultNode).strip();
+            return rows(List.of(List.of(RouteKind.UNTOUCHED.label, defaultNode.name(), sql)));
         }
         RouteExplain explain = new RouteExplain(run);
         explain.print(explain.route(plan));
-
-        Lookups lookups = explain.router.lookups;
-        for (Filter.Indexed lookup : lookups.made()) {
-            explain.steps.add(
-                    0,
-                    List.of("look up", defaultNode.name(), lookups.query(lookup).text()));
+        for (Filter.Indexed lookup : explain.router.lookups.made()) {
+            String sql = explain.router.lookups.query(lookup).text();
+            explain.steps.add(0, List.of("look up", defaultNode.name(), sql));
         }
         return rows(explain.steps);
+    }
+
+    private void add(String step, Node node, String sql) {
+        steps.add(List.of(step, node.name(), sql.strip()));
     }
 
     private Route route(Plan plan) throws SQLException {
@@ -187,12 +182,8 @@ public final class RouteExplain {
         Modification.Watch watch = plan.watch();
         for (Placement place : places) {
             if (watch != null) {
-                add(
-                        "lock",
-                        place.node,
-                        new TrackedWrite(run, plan.targets().get(0), watch)
-                                .query(place)
-                                .text());
+                Sql lock = new TrackedWrite(run, plan.targets().get(0), watch).query(place);
+                add("lock", place.node, lock.text());
             }
             add(label, place.node, run.directText(place));
         }
@@ -200,9 +191,8 @@ public final class RouteExplain {
 
     private void writeBack() {
         for (Source target : run.plan().targets()) {
-            target.table()
-                    .nodes()
-                    .forEach(node -> add("write", node, "<the rows of " + target.table() + " that belong here>"));
+            Table table = target.table();
+            table.nodes().forEach(node -> add("write", node, "<the rows of " + table + " that belong here>"));
         }
     }
 

@@ -86,6 +86,19 @@ public enum Semantics {
     /** A locking read under REPEATABLE READ misses the rows committed since the snapshot. */
     LOCKS_WITHIN_SNAPSHOT(POSTGRESQL, H2),
 
+    // Temporary tables
+
+    /** Staged rows are loaded faster by inserting inline queries than by VALUES. */
+    LOADS_INLINE(POSTGRESQL),
+    /** A table can be made inside a transaction with no special right, and no harm to other sessions. */
+    STAGES_IN_TRANSACTION(MARIADB),
+    /** They are denied to a transaction on every node but its first, and to a statement that reads one twice. */
+    RESTRICTS_TEMPORARY_TABLES(MYSQL),
+    /** A transaction that may be prepared must make real tables instead, which takes a right on the schema. */
+    TEMPORARY_TABLES_BAR_PREPARE(POSTGRESQL),
+    /** A key or index made in a transaction keeps every other session from making one until that ends. */
+    KEYS_LOCK_CATALOG(H2),
+
     // Writes
 
     /** A query only warns of a bad value that makes a write fail. */

@@ -98,16 +98,6 @@ final class H2Staging implements StagingDialect {
     }
 
     @Override
-    public boolean stagesInTransaction() {
-        return false;
-    }
-
-    @Override
-    public boolean keysLockCatalog() {
-        return true;
-    }
-
-    @Override
     public String createTable(String name, List<String> definitions, Scope scope) {
         return "CREATE LOCAL TEMPORARY TABLE " + name + " (" + String.join(", ", definitions) + ")"
                 + (scope == Scope.TRANSACTION ? " ON COMMIT DROP TRANSACTIONAL" : "");

@@ -216,16 +216,6 @@ final class MySqlStaging implements StagingDialect {
     }
 
     @Override
-    public boolean stagesInTransaction() {
-        return mariaDb;
-    }
-
-    @Override
-    public boolean restrictsTables() {
-        return !mariaDb;
-    }
-
-    @Override
     public SQLException explain(SQLException error) {
         return error.getErrorCode() != TABLE_READ_TWICE
                 ? error

@@ -104,21 +104,6 @@ final class PostgresStaging implements StagingDialect {
                 parameters);
     }
 
-    @Override
-    public boolean loadsInline() {
-        return true;
-    }
-
-    @Override
-    public boolean stagesInTransaction() {
-        return false;
-    }
-
-    @Override
-    public boolean temporaryTablesBarPrepare() {
-        return true;
-    }
-
     // A transaction that has touched a temporary table cannot be prepared. Nobody else sees an uncommitted table.
     @Override
     public String createTable(String name, List<String> definitions, Scope scope) {

@@ -35,7 +35,7 @@ public interface StagingDialect {
 
     /** Where a table for one statement is made. */
     enum Scope {
-        /** On a connection that is in no transaction, or in one that {@link #temporaryTablesBarPrepare} cannot harm. */
+        /** On a connection that is in no transaction, or in one that a temporary table cannot keep from preparing. */
         AUTOCOMMIT,
         /** Inside the application's transaction, which must neither end nor lose the right to prepare. */
         TRANSACTION
@@ -97,37 +97,9 @@ public interface StagingDialect {
     /** A query that yields the rows, and needs no privilege and no write. */
     Inline inline(List<Field> fields, List<@Nullable Object[]> rows);
 
-    /** Whether rows are loaded faster by inserting {@link #inline} queries than by VALUES. */
-    default boolean loadsInline() {
-        return false;
-    }
-
-    /** Whether a table can be made inside a transaction with no special right, and no harm to other sessions. */
-    default boolean stagesInTransaction() {
-        return true;
-    }
-
-    /**
-     * Whether the server denies temporary tables to a transaction on every node but the first that it used, and to a
-     * statement that reads one twice.
-     */
-    default boolean restrictsTables() {
-        return false;
-    }
-
     /** The refusal that stands for the error of reading a table twice, or else the error itself. */
     default SQLException explain(SQLException error) {
         return error;
-    }
-
-    /** Whether a transaction that may be prepared must make real tables instead, which takes a right on the schema. */
-    default boolean temporaryTablesBarPrepare() {
-        return false;
-    }
-
-    /** Whether a key or index made in a transaction keeps every other session from making one until that ends. */
-    default boolean keysLockCatalog() {
-        return false;
     }
 
     /** A primary key among the definitions starts with PRIMARY KEY, or with CONSTRAINT and a name without quotes. */

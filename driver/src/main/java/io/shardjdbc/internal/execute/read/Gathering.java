@@ -162,7 +162,8 @@ public final class Gathering implements AutoCloseable {
 
     private boolean mayBeDeniedTables() {
         boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
-        return run.cluster.staging.restrictsTables() && (gather.rereads() || (run.inTransaction && needsSession));
+        return run.has(Semantics.RESTRICTS_TEMPORARY_TABLES)
+                && (gather.rereads() || (run.inTransaction && needsSession));
     }
 
     /** A workspace with the stages that need tables. Call {@link #fetch} first. */
@@ -174,7 +175,7 @@ public final class Gathering implements AutoCloseable {
         Node chosen = Objects.requireNonNull(node);
         outside = !writesThere
                 && (run.session.isReadOnly()
-                        || (run.session.inTransaction() && !run.cluster.staging.stagesInTransaction() && !keepsSession)
+                        || (run.session.inTransaction() && !run.has(Semantics.STAGES_IN_TRANSACTION) && !keepsSession)
                         || (!keepsSession && Workspace.logsRows(run, chosen)));
         fetcher.fetch(this::mustMove);
         Access access = writesThere || (needsSession && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;

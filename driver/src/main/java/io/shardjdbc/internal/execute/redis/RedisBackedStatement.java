@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.redis;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
@@ -16,12 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a statement that names a table with cached results, counters or offloaded columns. Others never come here. */
 public final class RedisBackedStatement {
-    /** Runs a batch as a whole. It gives null, having written nothing, if its entries must run one by one. */
-    public interface Together {
-        @Nullable
-        Outcome run(StatementRun first) throws SQLException;
-    }
-
     private RedisBackedStatement() {}
 
     public static Outcome run(StatementRun run, SqlSupplier<Outcome> execution) throws SQLException {
@@ -38,12 +33,14 @@ public final class RedisBackedStatement {
         });
     }
 
-    public static @Nullable Outcome batch(StatementRun first, Together together) throws SQLException {
+    /** {@code together} runs a batch as a whole. It gives null, having written nothing, if its entries must run one by one. */
+    public static @Nullable Outcome batch(StatementRun first, SqlFunction<StatementRun, @Nullable Outcome> together)
+            throws SQLException {
         if (!first.compiled.writesRedis) {
-            return together.run(first);
+            return together.apply(first);
         }
         Optional<Outcome> result = first.session.atomically(() -> {
-            Outcome outcome = together.run(first);
+            Outcome outcome = together.apply(first);
             return outcome == null ? Optional.empty() : Optional.of(OffloadedResults.of(first, () -> outcome));
         });
         return result.orElse(null);

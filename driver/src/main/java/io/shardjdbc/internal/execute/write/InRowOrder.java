@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.execute.write;
 
-import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.Outcome;
@@ -42,10 +42,10 @@ final class InRowOrder {
 
     /** MySQL reports one id for a statement, and its drivers count on from there. */
     private List<@Nullable Object[]> ownIds(List<@Nullable Object[]> reported, List<Integer> positions) {
-        Identity identity = plan == null ? null : plan.target().table().identity();
+        Column drawn =
+                plan == null ? null : TrackedColumns.drawnId(plan.target().table());
         if (plan == null
-                || identity == null
-                || !TrackedColumns.drawsIds(plan.target().table())
+                || drawn == null
                 || plan.conflicts() != Insertion.Conflicts.FAIL
                 || !run.has(Semantics.REPLIES_WITH_ONE_ID)) {
             return reported;
@@ -53,7 +53,7 @@ final class InRowOrder {
         boolean big = Cell.value(reported.get(0)[0]) instanceof BigInteger;
         List<@Nullable Object[]> ids = new ArrayList<>();
         for (int position : positions) {
-            Object id = new NewRows(run, plan).idOf(rows.get(position), identity.column());
+            Object id = new NewRows(run, plan).idOf(rows.get(position), drawn);
             ids.add(new @Nullable Object[] {big && id instanceof Long small ? BigInteger.valueOf(small) : id});
         }
         return ids;

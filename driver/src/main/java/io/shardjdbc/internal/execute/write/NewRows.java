@@ -43,9 +43,7 @@ public final class NewRows {
         this.run = run;
         this.plan = plan;
         this.table = plan.target().table();
-        this.identity = TrackedColumns.drawsIds(table)
-                ? Objects.requireNonNull(table.identity()).column()
-                : null;
+        this.identity = TrackedColumns.drawnId(table);
     }
 
     /** The rows as far as they can be told with no id drawn and no effect had; null if they cannot. */

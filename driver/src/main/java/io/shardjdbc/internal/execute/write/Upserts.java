@@ -140,11 +140,10 @@ final class Upserts {
 
     /** The scratch table has no counter, so it reports no keys: they are the ids of the rows that it gained or kept. */
     private Outcome withIds(Outcome outcome, List<NewRow> rows, FetchedRows after) throws SQLException {
-        Identity identity = table.identity();
-        if (identity == null || !TrackedColumns.drawsIds(table)) {
+        Column column = TrackedColumns.drawnId(table);
+        if (column == null) {
             return outcome;
         }
-        Column column = identity.column();
         Set<String> ids = new HashSet<>();
         FetchedRows.inPages(after.rows, page -> page.forEach(row -> ids.add(String.valueOf(row[column.position()]))));
         boolean oneId = run.has(Semantics.REPLIES_WITH_ONE_ID);

@@ -75,7 +75,7 @@ public final class Block {
     }
 
     /** The sources that no outer join within the item can replace by NULLs. */
-    public List<Source> preservedUnder(From item) {
+    List<Source> preservedUnder(From item) {
         List<Source> found = new ArrayList<>();
         collect(item, true, found);
         return found;
