@@ -81,7 +81,7 @@ public final class Import {
             rows = createAndLoad(source, listener);
         }
         Fences.lift(catalog, note.all("table"));
-        List<String> rejected = new RemainingKeys(bulk, catalog, logical, plain, inventory).run(note.all("made"));
+        List<String> rejected = new RemainingKeys(bulk, logical, plain, inventory).run(note.all("made"));
         bulk.removeNote(NOTE);
         if (!rejected.isEmpty()) {
             throw Errors.refused(

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.transfer.load;
 
-import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.bulk.PlainTable;
@@ -15,8 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Adds the indexes and foreign keys that loaded tables still lack. */
-record RemainingKeys(
-        BulkConnections bulk, Catalog catalog, Connection logical, PlainDatabase plain, Inventory inventory) {
+record RemainingKeys(BulkConnections bulk, Connection logical, PlainDatabase plain, Inventory inventory) {
 
     /** Returns the statements that no second run would get through, each with its reason. They do not stop the others. */
     List<String> run(List<String> tables) throws SQLException {
@@ -42,7 +40,7 @@ record RemainingKeys(
         Table table = bulk.table(bulk.layout().of(source.name()));
         PlainDdl definitions = new PlainDdl(plain);
         Map<String, String> indexes = definitions.laterIndexes(source);
-        table.shape().indexes().forEach(index -> indexes.remove(catalog.logicalObjectName(table, index.name())));
+        table.shape().indexes().forEach(index -> indexes.remove(table.layout().logicalPartName(index.name())));
         List<String> statements = new ArrayList<>(indexes.values());
         for (RealForeignKey key : inventory.foreignKeys()) {
             if (key.child().equals(source.name())

@@ -25,8 +25,8 @@ import java.util.Objects;
  * Moves tables to a new layout, in two parts.
  *
  * <p>The copy runs with writes fenced and reads going on. It fills only scratch tables, so whatever stops it, it can be
- * thrown away. The {@link LayoutSwitch} runs with reads fenced too. It is written down before it starts, and from then on the
- * only way is forward. A note on the default node tells a later run which of the two it has found.
+ * thrown away. The {@link LayoutSwitch} runs with reads fenced too. It is written down before it starts, and from then
+ * on the only way is forward. A note on the default node tells a later run which of the two it has found.
  */
 public final class Reshard {
     static final String NOTE = "reshard";
