@@ -1,4 +1,4 @@
-/** The benchmark's command line and reports. {@link Main} lists all that is measured. */
+/** The benchmark's command line and reports. {@link BenchmarkCommand} lists all that is measured. */
 @NullMarked
 package io.shardjdbc.benchmark;
 

@@ -34,7 +34,7 @@ class BoundaryTest {
                 .map(name -> name.substring(OWN.length()))
                 .containsOnly(
                         "transfer.Transfers",
-                        "admin.Maintenance",
+                        "admin.MaintenancePass",
                         "admin.check.ClusterCheck",
                         "admin.status.StatusSurvey",
                         "admin.status.Status");

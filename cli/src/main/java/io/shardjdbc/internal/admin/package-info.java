@@ -1,5 +1,5 @@
 /**
- * Looks after a cluster: {@link Maintenance} here, {@code check} and {@code status} below. Uses {@code tool} and the
+ * Looks after a cluster: {@link MaintenancePass} here, {@code check} and {@code status} below. Uses {@code tool} and the
  * driver; knows no command line and no terminal.
  */
 @NullMarked

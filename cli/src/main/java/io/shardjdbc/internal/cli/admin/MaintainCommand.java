@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.cli.admin;
 
-import io.shardjdbc.internal.admin.Maintenance;
-import io.shardjdbc.internal.admin.Maintenance.Job;
+import io.shardjdbc.internal.admin.MaintenancePass;
+import io.shardjdbc.internal.admin.MaintenancePass.Job;
 import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.cli.common.ProgressBar;
 import java.sql.SQLException;
@@ -21,7 +21,7 @@ public final class MaintainCommand extends ClusterCommand {
 
     @Override
     public Integer call() throws SQLException {
-        try (Maintenance maintenance = new Maintenance(login(), dryRun)) {
+        try (MaintenancePass maintenance = new MaintenancePass(login(), dryRun)) {
             List<Job> jobs = maintenance.jobs();
             boolean failed = false;
             for (int done = 0; done < jobs.size(); done++) {

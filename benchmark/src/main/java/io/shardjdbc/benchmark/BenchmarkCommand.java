@@ -32,7 +32,7 @@ import picocli.CommandLine.Parameters;
 
 /** Measures the chosen rows, prints them as Markdown tables, and draws the chart. */
 @Command(name = "benchmark/run", mixinStandardHelpOptions = true)
-public final class Main extends BaseCommand {
+public final class BenchmarkCommand extends BaseCommand {
     private static final List<Row> ON_SERVERS = Stream.of(
                     RoutingRows.all(),
                     TransactionRows.all(),
@@ -70,7 +70,7 @@ public final class Main extends BaseCommand {
     private boolean failed;
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Main())
+        System.exit(new CommandLine(new BenchmarkCommand())
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .execute(arguments));

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One pass of the work that running drivers also do in the background. */
-public final class Maintenance implements AutoCloseable {
+public final class MaintenancePass implements AutoCloseable {
     /** Its work returns a line for each thing that it did. */
     public record Job(String name, SqlSupplier<List<String>> work) {}
 
@@ -19,7 +19,7 @@ public final class Maintenance implements AutoCloseable {
     private final boolean dryRun;
     private boolean leftProblems;
 
-    public Maintenance(ClusterLogin login, boolean dryRun) throws SQLException {
+    public MaintenancePass(ClusterLogin login, boolean dryRun) throws SQLException {
         this.cluster = login.openCluster();
         this.dryRun = dryRun;
     }
