@@ -28,7 +28,6 @@ import io.shardjdbc.internal.schema.ReadOnlyViews;
 import io.shardjdbc.internal.schema.SchemaChanges;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
-import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -45,11 +44,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     private @Nullable PrivilegeCheck guard;
 
     public StatementDispatcher(Cluster cluster) {
-        this(cluster, cluster.transactions().newSession());
-    }
-
-    public StatementDispatcher(Cluster cluster, Session session) {
-        super(cluster, session);
+        super(cluster, cluster.transactions().newSession());
         this.bareNames = new BareNames(cluster, session);
     }
 
