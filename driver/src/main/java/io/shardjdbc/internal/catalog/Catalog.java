@@ -281,11 +281,6 @@ public final class Catalog implements AutoCloseable {
         return owner == null ? null : owner.name();
     }
 
-    /** The user's name for an index, constraint or sequence of the table's model shard. */
-    public String logicalObjectName(Table table, String physicalName) {
-        return table.layout().logicalPartName(physicalName);
-    }
-
     /** Whether the table or sequence is the driver's own. */
     public boolean isInternal(String physicalTable) {
         return physicalTable.toLowerCase(Locale.ROOT).startsWith(MadeUpNames.OWN_PREFIX)
