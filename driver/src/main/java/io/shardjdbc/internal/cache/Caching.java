@@ -42,7 +42,7 @@ public final class Caching implements AutoCloseable {
             Versions versions,
             CachedResults results,
             Counts counts,
-            Maintenance maintenance,
+            CacheUpkeep maintenance,
             Periodic upkeep) {}
 
     private final Catalog catalog;
@@ -77,8 +77,8 @@ public final class Caching implements AutoCloseable {
             Versions versions = new Versions(stores.ledger(), catalog, nodes, transactions);
             Entries entries = new Entries(stores.results(), nodes.ticker());
             ResultKeys keys = new ResultKeys(config, account(catalog.layout(), user));
-            Maintenance maintenance = new Maintenance(stores, catalog, versions, offload);
-            Periodic upkeep = nodes.every(Maintenance.PAUSE, maintenance::runInBackground);
+            CacheUpkeep maintenance = new CacheUpkeep(stores, catalog, versions, offload);
+            Periodic upkeep = nodes.every(CacheUpkeep.PAUSE, maintenance::runInBackground);
             upkeep.start();
             CachedResults results = new CachedResults(versions, entries, keys, nodes.ticker());
             Counts counts = new Counts(versions, entries, keys);

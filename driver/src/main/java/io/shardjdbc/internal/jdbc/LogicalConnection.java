@@ -164,13 +164,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     public DatabaseMetaData getMetaData() throws SQLException {
         gate().checkOpen();
         if (metaData == null) {
-            metaData = cluster().metaData().of(session(), this, rows -> {
-                try {
-                    return own(rows);
-                } catch (SQLException e) {
-                    throw new IllegalStateException(e);
-                }
-            });
+            metaData = cluster().metaData().of(session(), this, this::own);
         }
         return metaData;
     }

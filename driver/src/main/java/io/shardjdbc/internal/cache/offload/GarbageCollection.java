@@ -73,8 +73,8 @@ final class GarbageCollection {
         if (suspects.values().stream().allMatch(Set::isEmpty)) {
             return null;
         }
-        ReferenceHolders bystanders = new ReferenceHolders(offload);
-        String obstacle = dryRun ? null : bystanders.awaitWriters();
+        ReferenceHolders holders = new ReferenceHolders(offload);
+        String obstacle = dryRun ? null : holders.awaitWriters();
         if (obstacle != null) {
             return obstacle;
         }
@@ -83,7 +83,7 @@ final class GarbageCollection {
                 scan(table.getKey(), table.getValue()::remove);
             }
         }
-        obstacle = dryRun ? null : bystanders.awaitReaders();
+        obstacle = dryRun ? null : holders.awaitReaders();
         if (obstacle == null) {
             for (Map.Entry<String, Set<String>> table : suspects.entrySet()) {
                 delete(table.getKey(), List.copyOf(table.getValue()));

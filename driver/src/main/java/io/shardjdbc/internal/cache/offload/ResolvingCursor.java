@@ -29,7 +29,7 @@ final class ResolvingCursor implements Cursor {
         this.hold = hold;
         try {
             this.columns = Columns.copyOf(source.columns());
-            this.page = nextPage(columns);
+            this.page = nextPage();
         } catch (SQLException | RuntimeException e) {
             release();
             throw e;
@@ -47,7 +47,7 @@ final class ResolvingCursor implements Cursor {
             }
             page.close();
             try {
-                page = nextPage(columns);
+                page = nextPage();
             } catch (SQLException e) {
                 failure = e;
                 throw e;
@@ -80,12 +80,12 @@ final class ResolvingCursor implements Cursor {
         }
     }
 
-    private Cursor nextPage(Columns heading) throws SQLException {
+    private Cursor nextPage() throws SQLException {
         List<@Nullable Object[]> rows = new ArrayList<>();
         while (!exhausted && !loader.isFull()) {
             exhausted = !source.next();
             if (!exhausted) {
-                @Nullable Object[] row = StoredRows.currentRow(source, heading.getColumnCount());
+                @Nullable Object[] row = StoredRows.currentRow(source, columns.getColumnCount());
                 loader.add(row);
                 rows.add(row);
             }
@@ -94,7 +94,7 @@ final class ResolvingCursor implements Cursor {
         if (exhausted) {
             hold.close();
         }
-        return Cursor.of(heading, rows);
+        return Cursor.of(columns, rows);
     }
 
     private void release() throws SQLException {

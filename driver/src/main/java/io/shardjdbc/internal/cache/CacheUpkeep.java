@@ -17,11 +17,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Clears dead writers' marks, reconciles counts and collects garbage, on demand or in the background. */
-record Maintenance(Stores stores, Catalog catalog, Versions versions, Offload offload) {
+record CacheUpkeep(Stores stores, Catalog catalog, Versions versions, Offload offload) {
     /** How often a process asks whether it is its turn. */
     static final Duration PAUSE = Duration.ofMinutes(1);
 
-    private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+    private static final Logger LOG = LoggerFactory.getLogger(CacheUpkeep.class);
     private static final Duration BETWEEN_RECONCILIATIONS = Duration.ofMinutes(10);
     private static final Duration BETWEEN_COLLECTIONS = Duration.ofHours(1);
     private static final Duration PATIENCE = Duration.ofSeconds(5);
