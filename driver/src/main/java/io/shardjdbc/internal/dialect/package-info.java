@@ -3,6 +3,6 @@
  * sub-package holds one facet, with a class per database. Speaks plain JDBC and knows nothing of shards.
  */
 @NullMarked
-package io.shardjdbc.dialect;
+package io.shardjdbc.internal.dialect;
 
 import org.jspecify.annotations.NullMarked;
