@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.admin;
 
 import io.shardjdbc.internal.catalog.IndexTables;
+import io.shardjdbc.internal.commit.RecoveryReport;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.node.SqlSupplier;
-import io.shardjdbc.internal.session.RecoveryReport;
-import io.shardjdbc.internal.session.Transactions;
 import io.shardjdbc.internal.tool.ClusterLogin;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.cache;
 
-import io.shardjdbc.internal.session.CommitObserver;
+import io.shardjdbc.internal.commit.CommitObserver;
 import io.shardjdbc.spi.Counter;
 import io.shardjdbc.spi.Ledger;
 import java.sql.SQLException;

@@ -2,11 +2,11 @@ package io.shardjdbc.internal.cache;
 
 import io.shardjdbc.internal.cache.offload.StoreFailure;
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Periodic;
 import io.shardjdbc.internal.node.SqlSupplier;
-import io.shardjdbc.internal.session.Transactions;
 import io.shardjdbc.spi.Counter;
 import io.shardjdbc.spi.Ledger;
 import io.shardjdbc.spi.Ledger.Standing;

@@ -135,7 +135,7 @@ public record Syntax(
         return new String(letters);
     }
 
-    public boolean has(Grammar feature) {
+    public boolean has(SqlFeature feature) {
         return feature.isIn(dialect);
     }
 

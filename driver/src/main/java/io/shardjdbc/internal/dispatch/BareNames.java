@@ -2,8 +2,8 @@ package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Namespace;
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.execute.Cluster;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.From;

@@ -1,15 +1,15 @@
 package io.shardjdbc.internal.dispatch;
 
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.sql.Span;
@@ -44,7 +44,7 @@ final class DatabaseExplain {
         for (int at = 1; at < start; at++) {
             runs |= tokens.isAny(at, "ANALYZE", "ANALYSE");
         }
-        Placement direct = plan == null ? null : new Router(run, "").direct();
+        Placement direct = plan == null ? null : new Locator(run, "").direct();
         if (runs && plan != null && (direct == null || !(plan instanceof Plan.Read))) {
             throw Errors.refused(
                     "EXPLAIN ANALYZE runs its statement on one node, so it takes only a query on one shard."

@@ -1,11 +1,11 @@
 package io.shardjdbc.internal.dispatch;
 
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.compile.PreparedText;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Tokens;
@@ -19,7 +19,7 @@ final class Diagnostics {
     private Diagnostics() {}
 
     static boolean areRead(Tokens tokens) {
-        if (!tokens.has(Grammar.DIAGNOSTICS)) {
+        if (!tokens.has(SqlFeature.DIAGNOSTICS)) {
             return false;
         }
         boolean read = tokens.are(0, "GET", "DIAGNOSTICS")

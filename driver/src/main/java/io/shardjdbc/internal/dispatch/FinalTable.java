@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.catalog.Catalog;
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.compile.PreparedText;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.RequestedKeys;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
@@ -26,7 +26,7 @@ record FinalTable(List<String> columns, Span write) {
     /** Null for any other statement, and for one on a table that the driver leaves alone. */
     static @Nullable FinalTable of(Tokens tokens, Catalog catalog) {
         TokenCursor cursor = new TokenCursor(tokens, 0);
-        if (!tokens.has(Grammar.DELTA_TABLES)
+        if (!tokens.has(SqlFeature.DELTA_TABLES)
                 || !tokens.isWellFormed()
                 || !cursor.take("SELECT")
                 || !cursor.skipPast("FROM")) {

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.dispatch;
 
-import io.shardjdbc.internal.dispatch.Handling.Kind;
+import io.shardjdbc.internal.compile.Handling;
+import io.shardjdbc.internal.compile.Handling.Kind;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.ids.IdUse;
 import io.shardjdbc.internal.sql.Tokens;

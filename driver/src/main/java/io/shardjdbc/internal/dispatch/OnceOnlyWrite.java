@@ -1,10 +1,11 @@
 package io.shardjdbc.internal.dispatch;
 
+import io.shardjdbc.internal.compile.Handling;
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.ExpectedResult;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.RequestedKeys;
 import io.shardjdbc.internal.execute.write.Batch;
 import io.shardjdbc.internal.node.SqlFunction;

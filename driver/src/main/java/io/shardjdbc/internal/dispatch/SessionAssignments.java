@@ -1,9 +1,10 @@
 package io.shardjdbc.internal.dispatch;
 
+import io.shardjdbc.internal.compile.PreparedText;
+import io.shardjdbc.internal.compile.Unplannable;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.write.DeferredKeys;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;

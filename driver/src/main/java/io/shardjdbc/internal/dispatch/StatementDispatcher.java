@@ -2,16 +2,16 @@ package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.access.PrivilegeCheck;
 import io.shardjdbc.internal.catalog.DateShards;
+import io.shardjdbc.internal.compile.Handling;
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.config.Privileges;
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.ExpectedResult;
-import io.shardjdbc.internal.execute.HiddenNames;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.write.Batch;
@@ -28,6 +28,7 @@ import io.shardjdbc.internal.schema.ReadOnlyViews;
 import io.shardjdbc.internal.schema.SchemaChanges;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
+import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -44,7 +45,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     private @Nullable PrivilegeCheck guard;
 
     public StatementDispatcher(Cluster cluster) {
-        super(cluster, cluster.transactions().newSession());
+        super(cluster, new Session(cluster.transactions()));
         this.bareNames = new BareNames(cluster, session);
     }
 
@@ -60,7 +61,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     /** Runs a plain Statement's text. */
     public Outcome execute(String sql, Options options) throws SQLException {
         Tokens tokens = Tokens.of(sql, session.syntax());
-        if (tokens.parameterCount() > 0 && tokens.has(Grammar.USER_OPERATORS)) {
+        if (tokens.parameterCount() > 0 && tokens.has(SqlFeature.USER_OPERATORS)) {
             // Here a question mark is an operator. Doubled, it stays one even if the text is prepared with staged rows.
             Edits edits = new Edits(tokens);
             for (int at = 0; at < tokens.size(); at++) {
@@ -77,7 +78,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         check(prepared);
         if (options.expect() == ExpectedResult.ROWS
                 && prepared.givesNoRows
-                && !prepared.tokens.has(Grammar.EXECUTE_QUERY_RUNS_WRITES)) {
+                && !prepared.tokens.has(SqlFeature.EXECUTE_QUERY_RUNS_WRITES)) {
             throw cluster.dialect.unexpectedResult(false);
         }
         session.begin(options.timeoutSeconds());

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.ids.LastIds;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;

@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.plan.Insertion;
-import io.shardjdbc.internal.route.Placement;
 import io.shardjdbc.internal.rows.Binding;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.commit.CommitObserver;
 import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
-import io.shardjdbc.internal.session.CommitObserver;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Outline;

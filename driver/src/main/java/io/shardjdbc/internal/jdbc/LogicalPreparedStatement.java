@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.jdbc;
 
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.driver.Misuse;
 import io.shardjdbc.internal.execute.ExpectedResult;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Columns;

@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.jdbc;
 
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.driver.Misuse;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Columns;

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.retry;
 
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
@@ -7,7 +8,6 @@ import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Session;
-import io.shardjdbc.internal.session.Transactions;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;

@@ -1,11 +1,11 @@
 package io.shardjdbc.internal.retry;
 
+import io.shardjdbc.internal.commit.DriverTable;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Periodic;
-import io.shardjdbc.internal.session.DriverTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

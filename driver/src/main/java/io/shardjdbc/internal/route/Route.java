@@ -1,10 +1,12 @@
 package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.execute.NewRow;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.read.Merging;
 import io.shardjdbc.internal.execute.read.Reads;
 import io.shardjdbc.internal.execute.read.Stitching;
+import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Gather;
@@ -45,20 +47,20 @@ sealed interface Route {
     /** New rows that meet those they conflict with on a scratch table. */
     record Upserted(RouteKind kind, List<NewRow> rows) implements Route {}
 
-    static Route ofRead(StatementRun run, Router router, Plan.Read plan) throws SQLException {
-        Placement placement = router.direct();
+    static Route ofRead(StatementRun run, Locator locator, Plan.Read plan) throws SQLException {
+        Placement placement = locator.direct();
         if (placement != null) {
             return new Direct(RouteKind.DIRECT, placement);
         }
         try {
-            Merging merging = Merging.of(run, router, plan);
+            Merging merging = Merging.of(run, locator, plan);
             if (merging != null) {
                 return new Merged(RouteKind.MERGE, merging);
             }
-            Stitching stitching = Stitching.of(run, router, plan);
+            Stitching stitching = Stitching.of(run, locator, plan);
             return stitching != null ? new Stitched(RouteKind.STITCH, stitching) : ofAnyRead(plan);
         } catch (SQLException e) {
-            throw Reads.blame(run, router, e);
+            throw Reads.blame(run, locator, e);
         }
     }
 
@@ -68,11 +70,11 @@ sealed interface Route {
     }
 
     /** For an update or delete that is one statement on one node; null if it takes {@link #ofChangeInSteps steps}. */
-    static @Nullable Route ofChangeAtOnce(StatementRun run, Router router, Modification plan) throws SQLException {
+    static @Nullable Route ofChangeAtOnce(StatementRun run, Locator locator, Modification plan) throws SQLException {
         if (!plan.needsOnlyItsText()) {
             return null;
         }
-        Placement placement = plan.writesCopies() ? null : router.direct();
+        Placement placement = plan.writesCopies() ? null : locator.direct();
         if (placement == null) {
             Node written = plan.targets().isEmpty()
                     ? run.defaultNode()
@@ -80,12 +82,12 @@ sealed interface Route {
             return plan.inPlace() ? new Gathered(RouteKind.GATHER, plan.general(), written) : null;
         }
         // Without a lock on its entry, a row may move before we reach it. Missing one row shows; one of many does not.
-        boolean safe = router.lookups.made().isEmpty() || (router.lookups.wereForOneRow() && !plan.returning());
+        boolean safe = locator.lookups.made().isEmpty() || (locator.lookups.wereForOneRow() && !plan.returning());
         return safe ? new Direct(RouteKind.DIRECT, placement) : null;
     }
 
-    static Route ofChangeInSteps(Router router, Modification plan) throws SQLException {
-        List<Placement> places = placesAsWritten(router, plan);
+    static Route ofChangeInSteps(Locator locator, Modification plan) throws SQLException {
+        List<Placement> places = placesAsWritten(locator, plan);
         return places == null
                 ? ofAnyChange(plan)
                 : new Scattered(places.size() == 1 ? RouteKind.DIRECT : RouteKind.SCATTER, places);
@@ -96,20 +98,20 @@ sealed interface Route {
     }
 
     /** Null if the text cannot run as it was written. */
-    private static @Nullable List<Placement> placesAsWritten(Router router, Modification plan) throws SQLException {
+    private static @Nullable List<Placement> placesAsWritten(Locator locator, Modification plan) throws SQLException {
         Slice scatter = plan.scatter();
         if (!plan.asWritten() || plan.writesCopies()) {
             return scatter == null
                     ? null
                     : Placement.ofCopies(plan.targets().get(0).table());
         }
-        Placement only = router.direct();
+        Placement only = locator.direct();
         if (only != null || scatter == null) {
             return only == null ? null : List.of(only);
         }
-        List<Placement> places = router.spread(scatter, router.shards(scatter));
+        List<Placement> places = locator.spread(scatter, locator.shards(scatter));
         // With no shard to run on, the statement must still give its errors and its columns.
-        return places.isEmpty() ? List.of(router.sample()) : places;
+        return places.isEmpty() ? List.of(locator.sample()) : places;
     }
 
     /** {@code rows} is null if the database has to work them out. */

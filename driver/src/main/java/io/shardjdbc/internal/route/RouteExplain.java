@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.read.Fanout;
@@ -13,6 +14,8 @@ import io.shardjdbc.internal.execute.read.Stitching;
 import io.shardjdbc.internal.execute.write.Inserts;
 import io.shardjdbc.internal.execute.write.NewRows;
 import io.shardjdbc.internal.execute.write.TrackedWrite;
+import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Gather;
@@ -48,12 +51,12 @@ public final class RouteExplain {
             .build();
 
     private final StatementRun run;
-    private final Router router;
+    private final Locator locator;
     private final List<List<String>> steps = new ArrayList<>();
 
     private RouteExplain(StatementRun run) {
         this.run = run;
-        this.router = new Router(run, "");
+        this.locator = new Locator(run, "");
     }
 
     /** The answer for steps that each have a label, a node's name and a text. */
@@ -72,8 +75,8 @@ public final class RouteExplain {
         }
         RouteExplain explain = new RouteExplain(run);
         explain.print(explain.route(plan));
-        for (Filter.Indexed lookup : explain.router.lookups.made()) {
-            String sql = explain.router.lookups.query(lookup).text();
+        for (Filter.Indexed lookup : explain.locator.lookups.made()) {
+            String sql = explain.locator.lookups.query(lookup).text();
             explain.steps.add(0, List.of("look up", defaultNode.name(), sql));
         }
         return rows(explain.steps);
@@ -85,13 +88,13 @@ public final class RouteExplain {
 
     private Route route(Plan plan) throws SQLException {
         if (plan instanceof Plan.Read read) {
-            return Route.ofRead(run, router, read);
+            return Route.ofRead(run, locator, read);
         }
         if (plan instanceof Insertion insertion) {
             return Route.ofInsert(insertion, new NewRows(run, insertion).foreseen());
         }
-        Route atOnce = Route.ofChangeAtOnce(run, router, (Modification) plan);
-        return atOnce != null ? atOnce : Route.ofChangeInSteps(router, (Modification) plan);
+        Route atOnce = Route.ofChangeAtOnce(run, locator, (Modification) plan);
+        return atOnce != null ? atOnce : Route.ofChangeInSteps(locator, (Modification) plan);
     }
 
     private void print(Route route) throws SQLException {
@@ -135,7 +138,7 @@ public final class RouteExplain {
     }
 
     private void gather(RouteKind kind, Gather gather, @Nullable Node required) throws SQLException {
-        try (Gathering gathering = new Gathering(run, router, gather)) {
+        try (Gathering gathering = new Gathering(run, locator, gather)) {
             Node node = Objects.requireNonNullElse(gathering.preferredNode(required), run.dispatcher.lastNode);
             gathering.assume(node);
             Map<Stage, Integer> promise = new HashMap<>();

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.TableChanged;
 import io.shardjdbc.internal.execute.read.Reads;
@@ -14,6 +15,7 @@ import io.shardjdbc.internal.execute.write.KeyEnforcer;
 import io.shardjdbc.internal.execute.write.Modifications;
 import io.shardjdbc.internal.execute.write.SharedClock;
 import io.shardjdbc.internal.execute.write.SnapshotIsolation;
+import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -86,12 +88,12 @@ public final class RouteRunner {
     }
 
     private static Outcome read(StatementRun run, Plan.Read plan) throws SQLException {
-        Placement point = Router.point(run);
+        Placement point = Locator.point(run);
         if (point != null) {
             return Reads.direct(run, point);
         }
-        Router router = new Router(run, Reads.entryLock(run, plan));
-        Route route = Route.ofRead(run, router, plan);
+        Locator locator = new Locator(run, Reads.entryLock(run, plan));
+        Route route = Route.ofRead(run, locator, plan);
         if (route instanceof Route.Direct direct) {
             return Reads.direct(run, direct.placement());
         }
@@ -107,9 +109,9 @@ public final class RouteRunner {
                 }
                 run.kind = Route.ofAnyRead(plan).kind();
             }
-            return Reads.gathered(run, router, plan);
+            return Reads.gathered(run, locator, plan);
         } catch (SQLException e) {
-            throw Reads.blame(run, router, e);
+            throw Reads.blame(run, locator, e);
         }
     }
 
@@ -130,20 +132,20 @@ public final class RouteRunner {
     private static Outcome change(StatementRun run, Modification plan) throws SQLException {
         KeyEnforcer.requireWritable(run);
         Modifications changes = new Modifications(run, plan);
-        Placement point = plan.needsOnlyItsText() ? Router.point(run) : null;
+        Placement point = plan.needsOnlyItsText() ? Locator.point(run) : null;
         if (point != null && !plan.writesCopies()) {
             return changes.send(point, run.options);
         }
-        Router router = new Router(run, "");
-        Route route = changes.mustLockFirst() ? null : Route.ofChangeAtOnce(run, router, plan);
+        Locator locator = new Locator(run, "");
+        Route route = changes.mustLockFirst() ? null : Route.ofChangeAtOnce(run, locator, plan);
         if (route instanceof Route.Gathered gathered) {
             run.kind = route.kind();
-            return changes.inPlace(router, gathered.written());
+            return changes.inPlace(locator, gathered.written());
         }
         if (route instanceof Route.Direct direct) {
             Outcome outcome = changes.send(direct.placement(), run.options);
             // A row that was looked up without a lock may have moved since.
-            if (router.lookups.made().isEmpty() || outcome.updateCount() > 0) {
+            if (locator.lookups.made().isEmpty() || outcome.updateCount() > 0) {
                 return outcome;
             }
         }
@@ -153,8 +155,8 @@ public final class RouteRunner {
     private static Outcome changeInSteps(StatementRun run, Modification plan, Modifications changes)
             throws SQLException {
         Workspace.reserve(run);
-        Router router = new Router(run, run.cluster.dialect.updateLock());
-        Route route = Route.ofChangeInSteps(router, plan);
+        Locator locator = new Locator(run, run.cluster.dialect.updateLock());
+        Route route = Route.ofChangeInSteps(locator, plan);
         SqlSupplier<Outcome> steps = () -> {
             run.kind = route.kind();
             Outcome outcome = route instanceof Route.Scattered scattered ? changes.scatter(scattered.places()) : null;
@@ -162,7 +164,7 @@ public final class RouteRunner {
                 return outcome;
             }
             run.kind = Route.ofAnyChange(plan).kind();
-            return changes.onScratch(router);
+            return changes.onScratch(locator);
         };
         return route.kind() == RouteKind.SCATTER ? SharedClock.during(run, steps) : steps.get();
     }

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.schema;
 
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Name;
@@ -46,7 +46,7 @@ final class CommandReader {
             case "SELECT", "WITH", "(" -> tables.selectInto(Objects.requireNonNull(DdlKinds.selectedInto(tokens)));
             case "DO" -> code.block(words);
             case "REFRESH", "UNLOCK" -> null;
-            case "LOCK" -> tokens.has(Grammar.LOCK_TABLES) ? null : upkeep(words);
+            case "LOCK" -> tokens.has(SqlFeature.LOCK_TABLES) ? null : upkeep(words);
             default -> upkeep(words);
         };
     }

@@ -5,7 +5,8 @@ import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.commit.Transactions;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.ids.Ids;
@@ -13,7 +14,6 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Session;
-import io.shardjdbc.internal.session.Transactions;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Span;
@@ -95,7 +95,7 @@ public final class SchemaChanges {
     }
 
     public Answer run(Tokens tokens, Session session) throws SQLException {
-        if (tokens.has(Grammar.LOCK_TABLES) && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
+        if (tokens.has(SqlFeature.LOCK_TABLES) && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
             return new Answer(null, 0, null);
         }
         Command command = read(tokens, session);

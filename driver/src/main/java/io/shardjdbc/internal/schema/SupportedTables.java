@@ -6,7 +6,7 @@ import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableOptions;
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
@@ -34,7 +34,7 @@ final class SupportedTables {
         new TableOptions(table).check();
         IndexTables.requireEnforceable(table);
         if (!table.layout().isLocal()) {
-            requireOneSequence(table, databases.layout().syntax().has(Grammar.AUTO_INCREMENT));
+            requireOneSequence(table, databases.layout().syntax().has(SqlFeature.AUTO_INCREMENT));
         }
         if (table.isSharded() && databases.layout().has(SchemaTrait.DEFAULT_ON_NULL)) {
             requireKeysStoredAsSent(table, source, databases);

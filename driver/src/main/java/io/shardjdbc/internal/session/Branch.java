@@ -1,5 +1,7 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.commit.Participant;
+import io.shardjdbc.internal.commit.TransactionId;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.BranchName;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;

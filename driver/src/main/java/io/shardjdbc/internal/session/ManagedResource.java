@@ -1,5 +1,8 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.commit.ManagedCommit;
+import io.shardjdbc.internal.commit.ManagerXid;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.error.SqlState;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;

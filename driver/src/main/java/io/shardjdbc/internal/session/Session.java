@@ -1,5 +1,9 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.commit.CommitObserver;
+import io.shardjdbc.internal.commit.HalfCommits;
+import io.shardjdbc.internal.commit.Participant;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;

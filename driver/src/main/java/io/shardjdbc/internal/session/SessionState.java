@@ -1,11 +1,12 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.commit.CommitObserver.Ending;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
 import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.session.CommitObserver.Ending;
 import io.shardjdbc.internal.sql.session.Characteristics;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,11 +1,17 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.commit.Commit;
+import io.shardjdbc.internal.commit.CommitObserver;
+import io.shardjdbc.internal.commit.CommitObserver.Ending;
+import io.shardjdbc.internal.commit.Committable;
+import io.shardjdbc.internal.commit.Participant;
+import io.shardjdbc.internal.commit.TransactionId;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.transaction.BranchName;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlAction;
-import io.shardjdbc.internal.session.CommitObserver.Ending;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

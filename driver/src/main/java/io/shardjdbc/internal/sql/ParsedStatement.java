@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -59,33 +59,33 @@ public final class ParsedStatement {
             case "CREATE", "ALTER", "RENAME", "TRUNCATE", "COMMENT", "GRANT", "REVOKE", "REFRESH" -> Kind.DDL;
             case "VACUUM", "REINDEX", "CLUSTER", "OPTIMIZE", "REPAIR", "CHECK", "CHECKSUM" -> Kind.DDL;
             case "DROP" -> when(!tokens.is(1, "PREPARE"), Kind.DDL);
-            case "DO" -> when(tokens.has(Grammar.DO_BLOCKS), Kind.DDL);
-            case "LOCK" -> when(namesLockedTables() || tokens.has(Grammar.TRANSACTIONAL_LOCK), Kind.DDL);
+            case "DO" -> when(tokens.has(SqlFeature.DO_BLOCKS), Kind.DDL);
+            case "LOCK" -> when(namesLockedTables() || tokens.has(SqlFeature.TRANSACTIONAL_LOCK), Kind.DDL);
             case "UNLOCK" -> when(namesLockedTables(), Kind.DDL);
             case "ANALYZE", "ANALYSE" ->
                 when(
-                        !tokens.has(Grammar.ANALYZE_EXPLAINS)
+                        !tokens.has(SqlFeature.ANALYZE_EXPLAINS)
                                 || tokens.isAny(1, "TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG"),
                         Kind.DDL);
 
             case "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA" -> Kind.SESSION;
             case "START" -> when(tokens.is(1, "TRANSACTION"), Kind.SESSION);
-            case "USE" -> when(tokens.has(Grammar.USE), Kind.SESSION);
-            case "END", "ABORT", "RESET" -> when(tokens.has(Grammar.END_ABORT_RESET_DISCARD), Kind.SESSION);
-            case "DISCARD" -> when(tokens.has(Grammar.END_ABORT_RESET_DISCARD) && tokens.is(1, "ALL"), Kind.SESSION);
+            case "USE" -> when(tokens.has(SqlFeature.USE), Kind.SESSION);
+            case "END", "ABORT", "RESET" -> when(tokens.has(SqlFeature.END_ABORT_RESET_DISCARD), Kind.SESSION);
+            case "DISCARD" -> when(tokens.has(SqlFeature.END_ABORT_RESET_DISCARD) && tokens.is(1, "ALL"), Kind.SESSION);
             // BEGIN NOT ATOMIC ... END is a block of statements.
             case "BEGIN" ->
                 when(
-                        !tokens.has(Grammar.COMPOUND_STATEMENTS) || tokens.size() == 1 || tokens.is(1, "WORK"),
+                        !tokens.has(SqlFeature.COMPOUND_STATEMENTS) || tokens.size() == 1 || tokens.is(1, "WORK"),
                         Kind.SESSION);
             case "SET" -> {
                 boolean other = tokens.isAny(1, "STATEMENT", "PASSWORD") || tokens.are(1, "DEFAULT", "ROLE");
-                yield when(!(other && tokens.has(Grammar.SET_BEYOND_SESSION)), Kind.SESSION);
+                yield when(!(other && tokens.has(SqlFeature.SET_BEYOND_SESSION)), Kind.SESSION);
             }
 
-            case "EXECUTE" -> when(tokens.has(Grammar.DYNAMIC_SQL) && tokens.is(1, "IMMEDIATE"), Kind.DYNAMIC);
+            case "EXECUTE" -> when(tokens.has(SqlFeature.DYNAMIC_SQL) && tokens.is(1, "IMMEDIATE"), Kind.DYNAMIC);
             case "PREPARE" ->
-                tokens.has(Grammar.DYNAMIC_SQL) && tokens.is(2, "FROM")
+                tokens.has(SqlFeature.DYNAMIC_SQL) && tokens.is(2, "FROM")
                         ? Kind.DYNAMIC
                         : when(tokens.isAny(1, "TRANSACTION", "COMMIT"), Kind.SESSION);
             default -> Kind.OPAQUE;
@@ -101,12 +101,12 @@ public final class ParsedStatement {
     }
 
     private boolean namesLockedTables() {
-        return tokens.has(Grammar.LOCK_TABLES) && tokens.isAny(1, "TABLE", "TABLES");
+        return tokens.has(SqlFeature.LOCK_TABLES) && tokens.isAny(1, "TABLE", "TABLES");
     }
 
     /** Whether the first semicolon is inside a routine or a block. */
     private boolean isInBody(int semicolon) {
-        boolean compound = tokens.has(Grammar.COMPOUND_STATEMENTS);
+        boolean compound = tokens.has(SqlFeature.COMPOUND_STATEMENTS);
         for (int at = 0; at < semicolon; at++) {
             boolean routine = tokens.isAny(0, "CREATE", "ALTER")
                     && tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE");

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -104,7 +104,7 @@ final class QueryReader {
 
     private boolean isSetOperator(int at) {
         return (tokens.isAny(at, "UNION", "INTERSECT", "EXCEPT")
-                        || (tokens.has(Grammar.TOP_QUALIFY_MINUS) && tokens.is(at, "MINUS")))
+                        || (tokens.has(SqlFeature.TOP_QUALIFY_MINUS) && tokens.is(at, "MINUS")))
                 && !tokens.isAny(at - 1, ".", "AS");
     }
 
@@ -113,12 +113,13 @@ final class QueryReader {
         boolean distinct = false;
         boolean unusual = false;
         while (true) {
-            if (tokens.are(at, "DISTINCT", "ON") || (tokens.has(Grammar.TOP_QUALIFY_MINUS) && tokens.is(at, "TOP"))) {
+            if (tokens.are(at, "DISTINCT", "ON")
+                    || (tokens.has(SqlFeature.TOP_QUALIFY_MINUS) && tokens.is(at, "TOP"))) {
                 unusual = true;
                 at = tokens.after(at + (tokens.is(at, "TOP") ? 1 : 2));
             } else if (tokens.isAny(at, "ALL", "DISTINCT", "DISTINCTROW")) {
                 distinct = !tokens.is(at++, "ALL");
-            } else if (tokens.has(Grammar.SELECT_MODIFIERS) && tokens.isAny(at, MODIFIERS)) {
+            } else if (tokens.has(SqlFeature.SELECT_MODIFIERS) && tokens.isAny(at, MODIFIERS)) {
                 at++;
             } else {
                 break;
@@ -183,8 +184,8 @@ final class QueryReader {
                     || tokens.isAny(at, "WHERE", "HAVING", "INTO")
                     || (tokens.are(at, "GROUP", "BY") && !tokens.is(at - 1, "FOR"))
                     || (tokens.is(at, "WINDOW") && tokens.is(at + 2, "AS"))
-                    || (tokens.has(Grammar.TOP_QUALIFY_MINUS) && tokens.is(at, "QUALIFY"))
-                    || (tokens.has(Grammar.SELECT_MODIFIERS) && tokens.is(at, "PROCEDURE"));
+                    || (tokens.has(SqlFeature.TOP_QUALIFY_MINUS) && tokens.is(at, "QUALIFY"))
+                    || (tokens.has(SqlFeature.SELECT_MODIFIERS) && tokens.is(at, "PROCEDURE"));
             if (keyword && !tokens.isAny(at - 1, ".", "AS")) {
                 return at;
             }
@@ -201,7 +202,7 @@ final class QueryReader {
         expect(!span.isEmpty(), span.from());
         int last = span.last();
         boolean marked = span.size() > 2 && tokens.is(last - 1, "AS");
-        boolean text = tokens.has(Grammar.STRING_ALIASES) && tokens.isPlainString(last);
+        boolean text = tokens.has(SqlFeature.STRING_ALIASES) && tokens.isPlainString(last);
         boolean bare = span.size() > 1
                 && (tokens.isName(last)
                         || (text
@@ -223,7 +224,7 @@ final class QueryReader {
         int interval = tokens.find(item, "INTERVAL");
         boolean unit = interval >= 0
                 && (Keywords.isPart(tokens, last)
-                        || (tokens.has(Grammar.INTERVAL_UNITS) && !Keywords.isPart(tokens, last - 1)));
+                        || (tokens.has(SqlFeature.INTERVAL_UNITS) && !Keywords.isPart(tokens, last - 1)));
         return unit
                 || tokens.isAny(last, "ISNULL", "NOTNULL")
                 || (tokens.is(last, "END") && tokens.find(item, "CASE") >= 0)

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,7 +23,7 @@ final class TailReader {
     private boolean limitsAt(int at) {
 
         return tokens.is(at, "LIMIT")
-                || (tokens.is(at, "OFFSET") && (tokens.has(Grammar.RESERVED_OFFSET) || tokens.is(at - 2, "LIMIT")))
+                || (tokens.is(at, "OFFSET") && (tokens.has(SqlFeature.RESERVED_OFFSET) || tokens.is(at - 2, "LIMIT")))
                 || (tokens.is(at, "FETCH") && tokens.isAny(at + 1, "FIRST", "NEXT"));
     }
 

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.Grammar;
+import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
@@ -111,7 +111,7 @@ public final class Tokens {
         return known;
     }
 
-    public boolean has(Grammar feature) {
+    public boolean has(SqlFeature feature) {
         return syntax.has(feature);
     }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.internal.access.PrivilegeCheck;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.compile.Effects;
+import io.shardjdbc.internal.compile.Handling;
 import io.shardjdbc.internal.config.ConfigLoader;
 import io.shardjdbc.internal.config.Operation;
 import io.shardjdbc.internal.config.Privileges;
@@ -13,7 +15,6 @@ import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.execute.Cluster;
-import io.shardjdbc.internal.execute.Effects;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.plan.Planner;
 import io.shardjdbc.internal.plan.bind.Schema;

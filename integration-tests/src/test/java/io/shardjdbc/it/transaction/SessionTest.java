@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.commit.CommitObserver;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.config.ConfigLoader;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.session.Access;
-import io.shardjdbc.internal.session.CommitObserver;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Session;
-import io.shardjdbc.internal.session.Transactions;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;

@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.admin.status;
 
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.session.RecoveryReport;
+import io.shardjdbc.internal.commit.RecoveryReport;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;

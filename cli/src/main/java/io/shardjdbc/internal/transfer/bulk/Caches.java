@@ -3,8 +3,8 @@ package io.shardjdbc.internal.transfer.bulk;
 import io.shardjdbc.internal.cache.Caching;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.node.SqlSupplier;
-import io.shardjdbc.internal.session.Transactions;
 import java.sql.SQLException;
 import java.util.Collection;
 

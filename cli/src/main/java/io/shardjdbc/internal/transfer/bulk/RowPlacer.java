@@ -4,7 +4,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.ParentRule;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.route.KeyValues;
+import io.shardjdbc.internal.locate.KeyValues;
 import io.shardjdbc.rules.Rule;
 import java.sql.SQLException;
 import java.util.HashMap;

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.TransactionClock;
@@ -9,7 +10,6 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Parallel;
 import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.node.SqlFunction;
-import io.shardjdbc.internal.route.Placement;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.ResultSet;

@@ -6,17 +6,17 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.StoredValue;
 import io.shardjdbc.internal.execute.redis.OffloadedRows;
+import io.shardjdbc.internal.locate.KeyValues;
+import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.Pruner;
+import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Stage;
-import io.shardjdbc.internal.route.KeyValues;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Pruner;
-import io.shardjdbc.internal.route.Router;
-import io.shardjdbc.internal.route.RowLimit;
 import io.shardjdbc.rules.ShardSet;
 import java.math.BigDecimal;
 import java.sql.SQLException;
@@ -43,7 +43,7 @@ public final class Fetcher implements AutoCloseable {
     private static final int FED = 100;
 
     private final StatementRun run;
-    private final Router router;
+    private final Locator locator;
     private final List<Stage> stages;
     private final Map<Stage, FetchedRows> fetched = new HashMap<>();
     private final Set<Stage> large = new HashSet<>();
@@ -52,9 +52,9 @@ public final class Fetcher implements AutoCloseable {
     /** A filter by another stage's keys. For a shard key, each shard gets only its own. */
     private record Narrowing(Stage.Feed feed, ColumnType type, List<Object> keys, List<ShardSet> shards) {}
 
-    Fetcher(StatementRun run, Router router, List<Stage> stages) {
+    Fetcher(StatementRun run, Locator locator, List<Stage> stages) {
         this.run = run;
-        this.router = router;
+        this.locator = locator;
         this.stages = stages;
         this.budget = run.cluster.config().stagedRows();
     }
@@ -112,7 +112,7 @@ public final class Fetcher implements AutoCloseable {
                 .map(feed -> fetched.get(feed.from()))
                 .anyMatch(rows -> rows != null && rows.rows.size() <= MOST_KEYS);
         boolean routed = !stage.slice().drivers().isEmpty()
-                && router.shards(stage.slice()).only() >= 0;
+                && locator.shards(stage.slice()).only() >= 0;
         return (routed || stage.limit() != null ? 2 * FED : 0)
                 + (fed ? FED : large.contains(stage) ? -1000 : 0)
                 + 4 * Math.min(stage.selectivity(), 10)
@@ -133,7 +133,7 @@ public final class Fetcher implements AutoCloseable {
     public List<Fanout.Query> queries(Stage stage, long most) throws SQLException {
         List<Narrowing> narrowings = narrowings(stage);
         StageQuery query = new StageQuery(run, stage);
-        List<ColumnType> types = query.types(router);
+        List<ColumnType> types = query.types(locator);
         long stop = most == Long.MAX_VALUE ? most : most + 1;
         return Fanout.queries(
                 placements(stage, narrowings),
@@ -160,7 +160,7 @@ public final class Fetcher implements AutoCloseable {
                         && KeyValues.stored(type, new BigDecimal((String) key), run.dialect()) == null);
                 boolean routes = feed.column().isShardKey() && table.rule().findsRows();
                 List<ShardSet> shards = routes
-                        ? keys.stream().map(router.pruner(table)::equalTo).toList()
+                        ? keys.stream().map(locator.pruner(table)::equalTo).toList()
                         : List.of();
                 narrowings.add(new Narrowing(feed, from.types.get(feed.field()), keys, shards));
             }
@@ -177,11 +177,11 @@ public final class Fetcher implements AutoCloseable {
             return List.of(
                     Placement.prototypes(stage.lock().isEmpty() ? NodeChoice.choose(run, copies) : copies.get(0)));
         }
-        ShardSet shards = router.shards(stage.slice());
+        ShardSet shards = locator.shards(stage.slice());
         for (Narrowing narrowing : narrowings) {
             shards = narrowing.shards().isEmpty() ? shards : shards.intersect(Pruner.union(narrowing.shards()));
         }
-        return router.spread(stage.slice(), shards);
+        return locator.spread(stage.slice(), shards);
     }
 
     private Sql conditions(List<Narrowing> narrowings, Placement placement) throws SQLException {
@@ -206,7 +206,7 @@ public final class Fetcher implements AutoCloseable {
     /** False, and nothing is kept, if the stage has more than {@code most} rows. */
     private boolean fetch(Stage stage, long most) throws SQLException {
         List<Fanout.Query> queries = queries(stage, most);
-        FetchedRows rows = new FetchedRows(new StageQuery(run, stage).types(router));
+        FetchedRows rows = new FetchedRows(new StageQuery(run, stage).types(locator));
         fetched.put(stage, rows);
         boolean locks = !stage.lock().isEmpty();
         // Outside a transaction, a stream costs PostgreSQL a round trip more.

@@ -8,14 +8,14 @@ import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Gather;
 import io.shardjdbc.internal.plan.Slot;
 import io.shardjdbc.internal.plan.Stage;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.ResultColumn;
 import io.shardjdbc.internal.session.Access;
@@ -45,7 +45,7 @@ public final class Gathering implements AutoCloseable {
     private static final long INLINE_BYTES_AT_NEED = 12 << 20;
 
     private final StatementRun run;
-    private final Router router;
+    private final Locator locator;
     private final Gather gather;
     private final Map<Stage, String> tables = new HashMap<>();
     private final Map<Stage, StagedRows> staged = new HashMap<>();
@@ -60,15 +60,15 @@ public final class Gathering implements AutoCloseable {
 
     public final Fetcher fetcher;
 
-    public Gathering(StatementRun run, Router router, Gather gather) throws SQLException {
+    public Gathering(StatementRun run, Locator locator, Gather gather) throws SQLException {
         if (gather.refusal() != null) {
             throw Errors.refused(gather.refusal());
         }
         Workspace.reserve(run);
         this.run = run;
-        this.router = router;
+        this.locator = locator;
         this.gather = gather;
-        this.fetcher = new Fetcher(run, router, gather.stages());
+        this.fetcher = new Fetcher(run, locator, gather.stages());
     }
 
     /** Runs a query, or a write to a table that is on {@code written}. */
@@ -237,7 +237,7 @@ public final class Gathering implements AutoCloseable {
 
     private ColumnType type(Stage stage, int field) throws SQLException {
         FetchedRows rows = fetcher.rowsOf(stage);
-        return (rows != null ? rows.types : new StageQuery(run, stage).types(router)).get(field);
+        return (rows != null ? rows.types : new StageQuery(run, stage).types(locator)).get(field);
     }
 
     /** The result's columns as one database would describe them, given a probe's and those of the rows that came. */

@@ -6,13 +6,13 @@ import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeCursor;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.plan.Merge;
 import io.shardjdbc.internal.plan.Plan;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Router;
-import io.shardjdbc.internal.route.RowLimit;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import java.sql.SQLException;
@@ -26,7 +26,7 @@ public final class Merging {
     private static final long DEEP_OFFSET = 10_000;
 
     private final StatementRun run;
-    private final Router router;
+    private final Locator locator;
     private final Merge merge;
     private final boolean locks;
     private final RowLimit limit;
@@ -36,14 +36,14 @@ public final class Merging {
 
     private Merging(
             StatementRun run,
-            Router router,
+            Locator locator,
             Merge merge,
             boolean locks,
             RowLimit limit,
             Columns columns,
             List<MergedCursor.Key> keys) {
         this.run = run;
-        this.router = router;
+        this.locator = locator;
         this.merge = merge;
         this.locks = locks;
         this.limit = merge.totals().isEmpty() ? limit.atMost(run.options.maxRows()) : limit;
@@ -52,13 +52,13 @@ public final class Merging {
     }
 
     /** Null unless the plan has a merge whose keys Java can compare and whose limit it can read. */
-    public static @Nullable Merging of(StatementRun run, Router router, Plan.Read plan) throws SQLException {
+    public static @Nullable Merging of(StatementRun run, Locator locator, Plan.Read plan) throws SQLException {
         Merge merge = plan.merge();
         RowLimit limit = merge == null ? null : RowLimit.of(merge.limit(), run);
         if (merge == null || limit == null) {
             return null;
         }
-        Columns columns = Reads.columns(run, router, merge.probe());
+        Columns columns = Reads.columns(run, locator, merge.probe());
         List<MergedCursor.Key> keys = new ArrayList<>();
         for (Merge.Key key : merge.keys()) {
             int column = key.position(columns.getColumnCount());
@@ -68,7 +68,7 @@ public final class Merging {
             }
             keys.add(new MergedCursor.Key(column, type, key.descending(), key.nullsFirst()));
         }
-        Merging merging = new Merging(run, router, merge, plan.locking() != Plan.Locking.NONE, limit, columns, keys);
+        Merging merging = new Merging(run, locator, merge, plan.locking() != Plan.Locking.NONE, limit, columns, keys);
         if (!merge.totals().isEmpty()) {
             merging.totals = Totals.of(merge.totals(), columns, run.dialect());
             return merging.totals == null ? null : merging;
@@ -77,9 +77,9 @@ public final class Merging {
     }
 
     public List<Fanout.Query> queries() throws SQLException {
-        List<Placement> placements = router.spread(merge.slice(), router.shards(merge.slice()));
+        List<Placement> placements = locator.spread(merge.slice(), locator.shards(merge.slice()));
         if (placements.isEmpty() && totals != null) {
-            placements = List.of(router.sample());
+            placements = List.of(locator.sample());
         }
         Placement none = Placement.prototypes(run.defaultNode());
         Sql order = new Sql();

@@ -6,12 +6,12 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Probe;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.session.Lease;
@@ -28,14 +28,14 @@ public final class Reads {
     }
 
     /** A node's complaint about a text that the driver put together is a refusal, if the user's own text is valid. */
-    public static SQLException blame(StatementRun run, Router router, SQLException error) {
+    public static SQLException blame(StatementRun run, Locator locator, SQLException error) {
         // The complaint may be about a function's body, and explaining a call may run it.
         if (!new ReadBehaviour(run.dialect()).rejectsText(error)
                 || run.plan().direct().wildest() == FunctionKind.UNPROVEN) {
             return error;
         }
         try {
-            Placement sample = router.sample();
+            Placement sample = locator.sample();
             Sql explain = new Sql("EXPLAIN ").add(run.plan().direct().sql(), run, sample);
             // On a helper, since the error may have failed the transaction.
             run.session.withHelper(
@@ -49,10 +49,10 @@ public final class Reads {
         return refusal;
     }
 
-    public static Outcome gathered(StatementRun run, Router router, Plan.Read plan) throws SQLException {
-        Columns columns = plan.probe() == null ? null : columns(run, router, plan.probe());
+    public static Outcome gathered(StatementRun run, Locator locator, Plan.Read plan) throws SQLException {
+        Columns columns = plan.probe() == null ? null : columns(run, locator, plan.probe());
         Outcome outcome;
-        try (Gathering gathering = new Gathering(run, router, plan.gather())) {
+        try (Gathering gathering = new Gathering(run, locator, plan.gather())) {
             outcome = gathering.run(null);
             Cursor gathered = outcome.rows();
             columns = columns == null || gathered == null ? columns : gathering.columns(columns, gathered.columns());
@@ -75,9 +75,9 @@ public final class Reads {
     }
 
     /** The labels and types that one database would give, or its error. */
-    static Columns columns(StatementRun run, Router router, Probe probe) throws SQLException {
+    static Columns columns(StatementRun run, Locator locator, Probe probe) throws SQLException {
         return run.compiled.remember(probe, probe.fixed(), Columns.class, () -> {
-            Placement sample = router.sample();
+            Placement sample = locator.sample();
             try (Lease lease = run.session.probe(sample.node, NodeChoice.reading(run))) {
                 return NodeSender.query(
                         run,

@@ -6,12 +6,12 @@ import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.plan.Stage;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Router;
-import io.shardjdbc.internal.route.RowLimit;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -25,12 +25,12 @@ record StageQuery(StatementRun run, Stage stage) {
     private record Types(List<ColumnType> list) {}
 
     /** The fields' types. Those of expressions are asked of a node. */
-    List<ColumnType> types(Router router) throws SQLException {
+    List<ColumnType> types(Locator locator) throws SQLException {
         if (stage.fields().stream().allMatch(field -> field.type() != null)) {
             return stage.fields().stream().map(Stage.Field::type).toList();
         }
         return run.compiled
-                .remember(stage, stage.hasFixedTypes(), Types.class, () -> describe(router.sample()))
+                .remember(stage, stage.hasFixedTypes(), Types.class, () -> describe(locator.sample()))
                 .list();
     }
 

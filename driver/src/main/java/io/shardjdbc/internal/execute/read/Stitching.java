@@ -1,13 +1,13 @@
 package io.shardjdbc.internal.execute.read;
 
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.locate.KeyValues;
+import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Stitch;
-import io.shardjdbc.internal.route.KeyValues;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Router;
-import io.shardjdbc.internal.route.RowLimit;
 import io.shardjdbc.internal.rows.Cell;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
@@ -45,19 +45,19 @@ public final class Stitching {
     }
 
     /** Null unless the plan has a stitch whose root is on one shard. */
-    public static @Nullable Stitching of(StatementRun run, Router router, Plan.Read plan) throws SQLException {
+    public static @Nullable Stitching of(StatementRun run, Locator locator, Plan.Read plan) throws SQLException {
         Stitch stitch = plan.stitch();
         // A fetch size asks for a bounded heap, and only a gather streams.
         if (stitch == null || plan.probe() == null || (stitch.unbounded() && run.options.fetchSize() != 0)) {
             return null;
         }
         RowLimit limit = RowLimit.of(stitch.limit(), run);
-        ShardSet shards = router.shards(stitch.root().slice());
+        ShardSet shards = locator.shards(stitch.root().slice());
         if (limit == null || shards.only() < 0 || run.options.maxFieldSize() != 0) {
             return null;
         }
-        Columns columns = Reads.columns(run, router, plan.probe());
-        List<Placement> roots = router.spread(stitch.root().slice(), shards);
+        Columns columns = Reads.columns(run, locator, plan.probe());
+        List<Placement> roots = locator.spread(stitch.root().slice(), shards);
         boolean fits = roots.size() == 1
                 && columns.getColumnCount() == stitch.outputs()
                 && run.cluster.dialect.unionKeeps(columns);

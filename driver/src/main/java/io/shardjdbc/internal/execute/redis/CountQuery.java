@@ -2,8 +2,8 @@ package io.shardjdbc.internal.execute.redis;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.locate.KeyValues;
 import io.shardjdbc.internal.plan.bind.Source;
-import io.shardjdbc.internal.route.KeyValues;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.execute.redis;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
@@ -33,9 +32,13 @@ public final class RedisBackedStatement {
         });
     }
 
-    /** {@code together} runs a batch as a whole. It gives null, having written nothing, if its entries must run one by one. */
-    public static @Nullable Outcome batch(StatementRun first, SqlFunction<StatementRun, @Nullable Outcome> together)
-            throws SQLException {
+    /** Runs a batch as a whole. Gives null, having written nothing, if its entries must run one by one. */
+    public interface Together {
+        @Nullable
+        Outcome apply(StatementRun first) throws SQLException;
+    }
+
+    public static @Nullable Outcome batch(StatementRun first, Together together) throws SQLException {
         if (!first.compiled.writesRedis) {
             return together.apply(first);
         }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.dialect.driver.BatchFailure;
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
@@ -11,18 +12,17 @@ import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.TableChanged;
 import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
+import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Filter;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.sql.Tokens;
@@ -136,8 +136,8 @@ public final class Batch {
         }
         for (int i = 0; i < entries.size(); i++) {
             StatementRun each = RedisBackedStatement.changing(run.with(entries.get(i)));
-            Placement place = plan == null ? Placement.prototypes(run.defaultNode()) : Router.point(each);
-            place = place != null ? place : new Router(each, "").direct();
+            Placement place = plan == null ? Placement.prototypes(run.defaultNode()) : Locator.point(each);
+            place = place != null ? place : new Locator(each, "").direct();
             if (place == null) {
                 return null;
             }

@@ -12,12 +12,12 @@ import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.Lookups;
+import io.shardjdbc.internal.locate.Pruner;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.plan.Insertion;
-import io.shardjdbc.internal.route.Lookups;
-import io.shardjdbc.internal.route.Pruner;
-import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
@@ -38,13 +38,13 @@ final class Conflicts {
     private final StatementRun run;
     private final Insertion plan;
     private final Table table;
-    private final Router router;
+    private final Locator locator;
 
     Conflicts(StatementRun run, Insertion plan) {
         this.run = run;
         this.plan = plan;
         this.table = plan.target().table();
-        this.router = new Router(run, "");
+        this.locator = new Locator(run, "");
     }
 
     /**
@@ -125,7 +125,7 @@ final class Conflicts {
         lock(run.defaultNode(), List.of(table.key()), condition, looksFirst, result -> {
             while (result.next()) {
                 Object stored = run.cluster.staging.read(result, 1, table.key().type());
-                shards.add(router.pruner(table).equalTo(stored));
+                shards.add(locator.pruner(table).equalTo(stored));
             }
             return true;
         });

@@ -2,12 +2,12 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.commit.CommitObserver;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.rows.Binding;
-import io.shardjdbc.internal.session.CommitObserver;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;

@@ -8,7 +8,7 @@ import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.route.Lookups;
+import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;

@@ -9,6 +9,7 @@ import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.RequestedKeys;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
@@ -16,11 +17,10 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.StoredValue;
 import io.shardjdbc.internal.execute.read.Gathering;
 import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
+import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.TrackedColumns;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Router;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -90,7 +90,7 @@ public final class Inserts {
         CombinedOutcome collected = new CombinedOutcome();
         List<NewRow> drawn = new ArrayList<>();
         List<Column> columns = plan.columns();
-        try (Gathering gathering = new Gathering(run, new Router(run, ""), plan.evaluation());
+        try (Gathering gathering = new Gathering(run, new Locator(run, ""), plan.evaluation());
                 FetchedRows rows = ScratchCopy.evaluate(run, gathering, plan, collected)) {
             if (rows.rows.size() == 0 && (plan.returning() || run.options.keys().wanted())) {
                 return noRows();

@@ -6,19 +6,19 @@ import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.read.Gathering;
 import io.shardjdbc.internal.execute.read.Workspace;
 import io.shardjdbc.internal.execute.redis.OffloadedRows;
+import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Source;
-import io.shardjdbc.internal.route.Placement;
-import io.shardjdbc.internal.route.Router;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -86,13 +86,13 @@ public final class Modifications {
         return sent;
     }
 
-    public Outcome inPlace(Router router, @Nullable Node written) throws SQLException {
-        try (Gathering gathering = new Gathering(sent(), router, plan.general())) {
+    public Outcome inPlace(Locator locator, @Nullable Node written) throws SQLException {
+        try (Gathering gathering = new Gathering(sent(), locator, plan.general())) {
             return gathering.run(written);
         }
     }
 
-    public Outcome onScratch(Router router) throws SQLException {
+    public Outcome onScratch(Locator locator) throws SQLException {
         WriteTrial.requireValid(run);
         if (run.tokens.find(run.tokens.all(), "DELETE") >= 0) {
             for (Source target : plan.targets()) {
@@ -103,7 +103,7 @@ public final class Modifications {
                 .filter(stage -> stage.role() == Stage.Role.TARGET)
                 .toList();
         List<FetchedRows> after = new ArrayList<>();
-        try (Gathering gathering = new Gathering(run, router, plan.general())) {
+        try (Gathering gathering = new Gathering(run, locator, plan.general())) {
             boolean draws = plan.targets().stream().anyMatch(target -> TrackedColumns.drawsIds(target.table()));
             Node node = gathering.fetch(draws ? run.defaultNode() : null);
             Outcome outcome = change(gathering, node, targets, after);

@@ -1,11 +1,11 @@
 package io.shardjdbc.internal.execute.write;
 
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.ClockCall;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.PreparedText;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.node.SqlSupplier;

@@ -1,0 +1,30 @@
+package io.shardjdbc.internal.commit;
+
+import java.sql.SQLException;
+
+/** Keeps something outside the nodes in step with one transaction. Called on the thread that ends the transaction. */
+public interface CommitObserver {
+    /** How a transaction ended. */
+    enum Ending {
+        /** On every node. */
+        COMMITTED,
+        ROLLED_BACK,
+        /** Some node may yet commit. */
+        UNKNOWN
+    }
+
+    /** Whether {@link Transactions#awaitCommits} must wait for this commit from before {@link #beforeCommit} on. */
+    boolean needsDecision();
+
+    /** May still run statements in the transaction. An exception rolls it back. */
+    default void verify() throws SQLException {}
+
+    /** Nothing has prepared or committed yet, and an exception rolls the transaction back. */
+    void beforeCommit() throws SQLException;
+
+    /** Some of the transaction's writes were undone, by a savepoint or because a statement failed. */
+    void partlyUndone();
+
+    /** Called exactly once, even if {@link #beforeCommit} was not. */
+    void ended(Ending ending);
+}

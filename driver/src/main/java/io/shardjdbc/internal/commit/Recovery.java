@@ -1,0 +1,123 @@
+package io.shardjdbc.internal.commit;
+
+import io.shardjdbc.internal.dialect.transaction.BranchName;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Periodic;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finishes the prepared branches that coordinators, in any process, have left behind. Thread-safe. */
+final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+    private static final Duration PAUSE = Duration.ofSeconds(3);
+    private static final Duration STARTUP_WAIT = Duration.ofSeconds(2);
+    private static final int ATTEMPTS = 3;
+    private static final long RETRY_MILLIS = 200;
+
+    private final Transactions transactions;
+    private final Periodic background;
+    private volatile CountDownLatch firstPass = new CountDownLatch(0);
+    private volatile boolean doubts;
+
+    Recovery(Transactions transactions) {
+        this.transactions = transactions;
+        this.background = transactions.nodes.every(PAUSE, this::passQuietly);
+    }
+
+    /** Begins a first pass, and then keeps running. */
+    void start() {
+        CountDownLatch done = new CountDownLatch(1);
+        firstPass = done;
+        transactions.nodes.workers().execute(() -> {
+            try {
+                passQuietly();
+            } finally {
+                done.countDown();
+                keepRunning();
+            }
+        });
+    }
+
+    /** A node that is silent does not get to hold this up for long. */
+    void awaitFirstPass() {
+        if (!transactions.nodes.ticker().after(STARTUP_WAIT).await(firstPass::await)) {
+            LOG.debug("The first pass of recovery goes on in the background");
+        }
+    }
+
+    void keepRunning() {
+        background.start();
+    }
+
+    void noteDoubt() {
+        doubts = true;
+    }
+
+    void settleDoubts() {
+        if (doubts) {
+            passQuietly();
+        }
+    }
+
+    void stop() {
+        background.stop();
+    }
+
+    private void passQuietly() {
+        doubts = false;
+        RecoveryReport report = new RecoveryPass(transactions).run();
+        if (report.committed() + report.rolledBack() > 0) {
+            LOG.info("Recovery committed {} and rolled back {} branches", report.committed(), report.rolledBack());
+        }
+        if (!report.inDoubt().isEmpty() && !report.problems().isEmpty()) {
+            LOG.warn("{} branches stay prepared: {}", report.inDoubt().size(), report.problems());
+        } else if (!report.problems().isEmpty()) {
+            LOG.debug("Recovery was incomplete: {}", report.problems());
+        }
+    }
+
+    /** This cluster's transactions that have a prepared branch on the node. */
+    Set<TransactionId> preparedOn(Node node) throws SQLException {
+        String qualifier = TransactionId.qualifier(node);
+        Set<TransactionId> ids = new HashSet<>();
+        for (BranchName name : Decisions.onHelper(node, link -> transactions.twoPhase.prepared(link.connection()))) {
+            TransactionId id = name.qualifier().equals(qualifier) ? transactions.parseId(name.transaction()) : null;
+            if (id != null) {
+                ids.add(id);
+            }
+        }
+        return ids;
+    }
+
+    /** Returns false if the branch is still there, as it is on MariaDB while the one who prepared it is connected. */
+    boolean tryFinish(TransactionId id, Node node, boolean commit) throws SQLException {
+        BranchName name = id.branchOn(node);
+        return Decisions.onHelper(node, link -> {
+            try {
+                transactions.twoPhase.finish(link.connection(), name, commit);
+                return true;
+            } catch (SQLException e) {
+                LOG.debug("Could not finish {} on node {}", id.text(), node, e);
+                return !transactions.twoPhase.prepared(link.connection()).contains(name);
+            }
+        });
+    }
+
+    /** Finishes a branch whose own connection is gone. If this throws, the background will go on trying. */
+    void finishNow(TransactionId id, Node node, boolean commit) throws SQLException {
+        keepRunning();
+        long handOver = transactions.twoPhase.handOverMillis();
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            Duration pause = Duration.ofMillis(attempt == 0 ? handOver : Math.max(handOver, RETRY_MILLIS));
+            if (transactions.nodes.ticker().sleep(pause) && tryFinish(id, node, commit)) {
+                return;
+            }
+        }
+        throw new SQLException("Node " + node + " has not yet let go of " + id.text() + ".");
+    }
+}

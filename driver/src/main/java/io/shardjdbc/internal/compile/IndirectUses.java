@@ -1,0 +1,125 @@
+package io.shardjdbc.internal.compile;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.ReadBehaviour;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.plan.bind.Schema;
+import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Expressions;
+import io.shardjdbc.internal.sql.Outline;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenKind;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The uses of a table that the server resolves by itself: as a type, in a routine, or in a query given as text. */
+record IndirectUses(Catalog catalog, Schema schema, Session session) {
+    private ReadBehaviour behaviour() {
+        return new ReadBehaviour(catalog.layout().dialect());
+    }
+
+    /**
+     * Takes the type of each {@code NULL::table}, as given to {@code json_populate_record} and its kin, from the default
+     * node's shard. Reading that shard by name is what makes the statement run there.
+     */
+    Tokens withRowTypes(Tokens tokens) throws SQLException {
+        Edits edits = new Edits(tokens);
+        boolean applies = behaviour().hasRowTypes() && Outline.startsOne(tokens);
+        for (int at = 0; applies && at < tokens.size(); at++) {
+            boolean call = tokens.are(at, "CAST", "(", "NULL", "AS");
+            int first = at + (call ? 4 : 2);
+            if ((call || (tokens.are(at, "NULL", "::") && tokens.isAny(at - 1, "(", ",", "SELECT")))
+                    && tokens.isName(first)) {
+                Span type = Expressions.path(tokens, first);
+                Table table = tokens.isAny(type.to(), "[", "ARRAY", "(") || !tokens.isName(type.last())
+                        ? null
+                        : hidden(Expressions.qualifier(tokens, type), tokens.name(type.last()));
+                if (table != null && !isType(tokens.text(type))) {
+                    String shard = table.layout().model().qualifiedName();
+                    edits.replace(
+                            new Span(at, type.to() + (call ? 1 : 0)),
+                            "(SELECT NULL::%s AS %s FROM %1$s WHERE false)".formatted(shard, tokens.text(type.last())));
+                }
+            }
+        }
+        return edits.isEmpty() ? tokens : Tokens.of(edits.apply(), tokens.syntax());
+    }
+
+    /** A built-in type, such as {@code date} or {@code line}, comes before a table of the same name. */
+    private boolean isType(String name) throws SQLException {
+        return session.on(catalog.layout().defaultNode(), connection -> {
+            try (PreparedStatement query = connection.prepareStatement("SELECT pg_catalog.to_regtype(?) IS NOT NULL")) {
+                query.setString(1, name);
+                try (ResultSet row = query.executeQuery()) {
+                    return row.next() && row.getBoolean(1);
+                }
+            }
+        });
+    }
+
+    /** The table of that name, if it exists and the default node does not have it under that name. */
+    private @Nullable Table hidden(List<String> qualifier, String name) throws SQLException {
+        Table table = catalog.isManaged(name) ? schema.table(qualifier, name) : null;
+        return table == null
+                        || catalog.layout()
+                                .syntax()
+                                .sameTable(table.layout().model().name(), name)
+                ? null
+                : table;
+    }
+
+    /** Where shards keep their table's name, such a function would read one of them with no error. */
+    void refuseQueriesInText(Tokens tokens) throws SQLException {
+        for (int at = 0; at < tokens.size(); at++) {
+            if (tokens.is(at + 1, "(") && tokens.isName(at) && behaviour().runsQueryText(tokens.name(at))) {
+                for (Span argument : tokens.split(new Span(at + 2, tokens.closer(at + 1)), ",")) {
+                    Tokens query = Tokens.of(
+                            tokens.is(argument.from(), TokenKind.STRING) ? tokens.string(argument.from()) : "",
+                            tokens.syntax());
+                    String table =
+                            query.isAny(0, "SELECT", "WITH", "TABLE") ? Unplannable.namedTable(query, catalog) : null;
+                    if (table != null && hasRowsElsewhere(table)) {
+                        throw refusal(table);
+                    }
+                }
+            }
+        }
+    }
+
+    private boolean hasRowsElsewhere(String name) throws SQLException {
+        Table table = schema.table(List.of(), name);
+        return table != null
+                && (table.isSharded()
+                        || !table.nodes().contains(catalog.layout().defaultNode()));
+    }
+
+    /** A refusal, if the node says that a table is missing which exists; otherwise the node's error. */
+    SQLException explain(SQLException error) {
+        List<String> name = behaviour().missingName(error);
+        try {
+            Table table = name.isEmpty() ? null : hidden(name.subList(0, name.size() - 1), name.get(name.size() - 1));
+            if (table != null) {
+                SQLException refusal = refusal(table.name());
+                refusal.initCause(error);
+                return refusal;
+            }
+        } catch (SQLException unknown) {
+            error.addSuppressed(unknown);
+        }
+        return error;
+    }
+
+    private static SQLException refusal(String table) {
+        return Errors.refused(
+                ("The server would have to find %s by itself, as a row type, in a routine or in a query given"
+                                + " as text, but no node has that table whole. Name it in a FROM clause, or declare a type with"
+                                + " CREATE TYPE.")
+                        .formatted(table));
+    }
+}

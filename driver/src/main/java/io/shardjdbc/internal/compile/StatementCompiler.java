@@ -1,0 +1,185 @@
+package io.shardjdbc.internal.compile;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.monitor.Monitor;
+import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.plan.Planner;
+import io.shardjdbc.internal.policy.RowPolicies;
+import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.Outline;
+import io.shardjdbc.internal.sql.Shorthands;
+import io.shardjdbc.internal.sql.StatementShape;
+import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.UnreadableException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Takes texts to plans, through two bounded caches: one by text, and one by shape. Thread-safe. */
+public final class StatementCompiler {
+    /** Each cache holds about this many characters of SQL; what it keeps for them is some tens of times larger. */
+    private static final int CACHED_CHARACTERS = 1_000_000;
+
+    private static final int ENTRY_OVERHEAD = 200;
+
+    private record Key(String text, Syntax syntax, boolean internal) {}
+
+    private final Catalog catalog;
+    private final Nodes nodes;
+    private final RowPolicies policies;
+    private final Monitor monitor;
+    private final FunctionKinds functions;
+    private final Cache<Object, PreparedText> byText = cache();
+    private final Cache<Object, CompiledPlan> byShape = cache();
+
+    public StatementCompiler(Catalog catalog, Nodes nodes, RowPolicies policies, Monitor monitor) {
+        this.catalog = catalog;
+        this.nodes = nodes;
+        this.policies = policies;
+        this.monitor = monitor;
+        this.functions = new FunctionKinds(catalog, nodes);
+    }
+
+    private static <V> Cache<Object, V> cache() {
+        ToIntFunction<Object> length = key -> (key instanceof Key full ? full.text() : (String) key).length();
+        // On the caller's thread, so that a closed cluster leaves nothing in the common pool.
+        return Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumWeight(CACHED_CHARACTERS)
+                .<Object, V>weigher((key, value) -> length.applyAsInt(key) + ENTRY_OVERHEAD)
+                .build();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A shortcut for the usual case, which then allocates no key.
+    private Object key(String text, Syntax syntax, boolean internal) {
+        return syntax == nodes.syntax() && !internal ? text : new Key(text, syntax, internal);
+    }
+
+    public PreparedText prepare(String sql, Syntax syntax, boolean internal) throws SQLException {
+        Object key = key(sql, syntax, internal);
+        PreparedText prepared = byText.getIfPresent(key);
+        if (prepared == null) {
+            prepared = new PreparedText(unqualified(Tokens.of(sql, syntax)), true, internal);
+            byText.put(key, prepared);
+        }
+        return prepared;
+    }
+
+    /** A plain Statement's text. It may never come again, so it is not kept, but its shape's plan is. */
+    public PreparedText once(Tokens written) throws SQLException {
+        Tokens tokens = unqualified(written);
+        PreparedText prepared = new PreparedText(tokens, false, false);
+        CompiledPlan known =
+                prepared.hints.withDeleted() ? null : current(StatementShape.of(tokens), tokens, catalog.version());
+        if (known != null && known.ordinary) {
+            prepared.handling = Handling.ORDINARY;
+            prepared.planned = new PreparedText.Planned(known, tokens, false);
+        }
+        return prepared;
+    }
+
+    private Tokens unqualified(Tokens tokens) throws SQLException {
+        return DatabaseQualifiers.remove(
+                tokens, catalog.layout().config().naming().database());
+    }
+
+    private @Nullable CompiledPlan current(String shape, Tokens tokens, long version) {
+        CompiledPlan known = byShape.getIfPresent(key(shape, tokens.syntax(), false));
+        return known != null && known.version == version ? known : null;
+    }
+
+    public PreparedText.Planned plan(PreparedText prepared, Session session) throws SQLException {
+        long version = catalog.version();
+        PreparedText.Planned planned = prepared.planned;
+        if (planned != null && planned.compiled().version == version) {
+            return planned;
+        }
+        SessionSchema schema = new SessionSchema(catalog, functions, session);
+        IndirectUses indirect = new IndirectUses(catalog, schema, session);
+        Tokens tokens = prepared.internal
+                ? prepared.tokens
+                : policies.apply(
+                        indirect.withRowTypes(Shorthands.expand(prepared.tokens)),
+                        prepared.hints.withDeleted(),
+                        session);
+        String shape = StatementShape.of(tokens);
+        CompiledPlan compiled = current(shape, tokens, version);
+        if (compiled == null) {
+            indirect.refuseQueriesInText(tokens);
+            Plan plan = plan(tokens, schema, session);
+            List<String> tables = plan == null
+                    ? List.of()
+                    : plan.direct().tables().stream()
+                            .map(source -> source.table().name())
+                            .filter(name -> catalog.layout().configured(name) != null)
+                            .toList();
+            boolean ordinary = Handling.ORDINARY.equals(prepared.handling)
+                    && tokens.equals(prepared.tokens)
+                    && !prepared.internal
+                    && !prepared.hints.withDeleted();
+            compiled = new CompiledPlan(version, plan, Effects.of(tokens, schema), ordinary, monitor, tables);
+            if (schema.missedTable()) {
+                return new PreparedText.Planned(compiled, tokens, false);
+            }
+            byShape.put(key(shape, tokens.syntax(), false), compiled);
+        }
+        planned = new PreparedText.Planned(compiled, tokens, prepared.precompiled);
+        prepared.planned = planned;
+        return planned;
+    }
+
+    private @Nullable Plan plan(Tokens tokens, SessionSchema schema, Session session) throws SQLException {
+        if (tokens.parsed().names().noneMatch(catalog::isManaged)) {
+            return null;
+        }
+        Unplannable unplannable = new Unplannable(tokens, catalog, session);
+        if (!Outline.startsOne(tokens)) {
+            unplannable.refuseIfItNamesTable();
+            return null;
+        }
+        try {
+            Plan plan = Planner.plan(tokens, tokens.parsed().outline(), schema, () -> stopIfCancelled(session));
+            boolean managed = plan.direct().tables().stream()
+                    .anyMatch(source -> catalog.isManaged(source.table().name()));
+            return managed ? plan : null;
+        } catch (UnreadableException e) {
+            unplannable.refuseIfItNamesTable(e);
+            return null;
+        } catch (Stopped e) {
+            throw e.reason;
+        } catch (StackOverflowError e) {
+            throw Errors.limit("The statement nests too deeply for this thread's stack. Simplify it, or raise -Xss.");
+        }
+    }
+
+    /** A refusal in the place of a node's error that a sharded table is missing; any other error as it is. */
+    public SQLException explain(SQLException error, Session session) {
+        return new IndirectUses(catalog, new SessionSchema(catalog, functions, session), session).explain(error);
+    }
+
+    private static void stopIfCancelled(Session session) {
+        try {
+            session.checkCancelled();
+        } catch (SQLException e) {
+            throw new Stopped(e);
+        }
+    }
+
+    /** Carries a cancellation out through the planner, whose functions throw nothing checked. */
+    private static final class Stopped extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        final SQLException reason;
+
+        Stopped(SQLException reason) {
+            super(reason);
+            this.reason = reason;
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.shardjdbc.internal.dispatch;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.MadeUpNames;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.Outline;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+
+/** Refuses a user's statement that names something which the nodes have, but which metadata does not show. */
+public record HiddenNames(Tokens tokens, Catalog catalog, Session session) {
+    public void refuse() throws SQLException {
+        // Index tables need upkeep like any other, and these statements show no row.
+        if (tokens.isAny(0, "GRANT", "REVOKE", "ANALYZE", "VACUUM", "REINDEX", "OPTIMIZE")) {
+            return;
+        }
+        for (int at = 0; at < tokens.size(); at++) {
+            if (!tokens.isName(at)) {
+                continue;
+            }
+            String name = tokens.name(at);
+            if (MadeUpNames.isIndexTable(name)) {
+                throw Errors.refused(name + " holds the keys of all rows of another table, including those that"
+                        + " policies hide. Use that table instead.");
+            }
+            if (catalog.layout().ddl().mayBeHiddenKey(name) && Outline.startsOne(tokens)) {
+                refuseHiddenKey(name);
+            }
+        }
+    }
+
+    private void refuseHiddenKey(String column) throws SQLException {
+        if (tokens.find(tokens.all(), "AS", column) >= 0) {
+            return;
+        }
+        Table keyless = null;
+        for (int at = 0; at < tokens.size(); at++) {
+            Table table = tokens.isName(at) && catalog.isManaged(tokens.name(at))
+                    ? catalog.table(tokens.name(at), session)
+                    : null;
+            if (table != null && table.column(column) != null) {
+                return;
+            }
+            if (table != null && table.primaryKey() == null && (table.isSharded() || table.isBroadcast())) {
+                keyless = table;
+            }
+        }
+        if (keyless != null) {
+            throw Errors.refused(("The server shows no column %s in %s, and each shard would number a hidden one by"
+                            + " itself. Give the table a primary key of its own, and use that.")
+                    .formatted(column, keyless.name()));
+        }
+    }
+}

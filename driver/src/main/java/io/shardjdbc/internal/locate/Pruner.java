@@ -1,0 +1,207 @@
+package io.shardjdbc.internal.locate;
+
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.execute.Sql;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.plan.bind.Filter;
+import io.shardjdbc.internal.plan.bind.Operand;
+import io.shardjdbc.internal.sql.TokenKind;
+import io.shardjdbc.rules.Rule;
+import io.shardjdbc.rules.ShardSet;
+import java.sql.Array;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out, with one execution's values, which shards of a table a filter on its key leaves. */
+public final class Pruner {
+    /** The clock moves between asking for a value such as NOW() and running the statement, and nodes' clocks differ. */
+    private static final Duration CLOCK_SLACK = Duration.ofHours(1);
+
+    private static final Duration TICK = Duration.ofNanos(1);
+
+    private final StatementRun run;
+    private final Lookups lookups;
+    private final Rule rule;
+    private final ColumnType type;
+
+    Pruner(StatementRun run, Lookups lookups, Table table) {
+        this.run = run;
+        this.lookups = lookups;
+        this.rule = table.rule();
+        this.type = table.key().type();
+    }
+
+    ShardSet shards(Filter filter) throws SQLException {
+        if (filter instanceof Filter.OneOf list) {
+            if (list.values().size() == 1) {
+                return equalTo(list.values().get(0));
+            }
+            List<ShardSet> sets = new ArrayList<>();
+            for (Operand value : list.values()) {
+                sets.add(list.values().size() > 8 ? equalTo(KeyValues.of(value, run)) : equalTo(value));
+            }
+            return union(sets);
+        }
+        if (filter instanceof Filter.All all) {
+            return all(all.parts());
+        }
+        if (filter instanceof Filter.Either either) {
+            List<ShardSet> sets = new ArrayList<>();
+            for (Filter part : either.parts()) {
+                sets.add(shards(part));
+            }
+            return union(sets);
+        }
+        if (filter instanceof Filter.InArray array) {
+            Object value = KeyValues.of(array.array(), run);
+            return anyOf(value instanceof Array given ? given.getArray() : value);
+        }
+        if (filter instanceof Filter.Indexed indexed) {
+            return anyOf(lookups.keys(indexed).toArray());
+        }
+        return filter instanceof Filter.Beyond ? all(List.of(filter)) : ShardSet.all();
+    }
+
+    /** The bounds are taken in pairs, since under a rule that wraps around each alone leaves every shard. */
+    private ShardSet all(List<Filter> parts) throws SQLException {
+        ShardSet shards = ShardSet.all();
+        List<@Nullable Object> lows = new ArrayList<>();
+        List<@Nullable Object> highs = new ArrayList<>();
+        for (Filter part : parts) {
+            if (part instanceof Filter.Beyond bound && shards.only() < 0) {
+                (bound.above() ? lows : highs).add(bound(bound.bound(), bound.above(), bound.inclusive()));
+            } else if (!(part instanceof Filter.Indexed) && shards.only() < 0) {
+                shards = shards.intersect(shards(part));
+            }
+        }
+        for (int i = 0; i < Math.max(lows.size(), highs.size()); i++) {
+            shards = shards.intersect(rule.shardsBetween(nth(lows, i), nth(highs, i)));
+        }
+        for (Filter part : parts) {
+            if (part instanceof Filter.Indexed && shards.only() < 0 && !shards.isEmpty()) {
+                shards = shards.intersect(shards(part));
+            }
+        }
+        return shards;
+    }
+
+    private static @Nullable Object nth(List<@Nullable Object> bounds, int n) {
+        return bounds.isEmpty() ? null : bounds.get(Math.min(n, bounds.size() - 1));
+    }
+
+    private ShardSet anyOf(@Nullable Object array) {
+        if (array == null || !array.getClass().isArray() || array instanceof byte[]) {
+            return ShardSet.all();
+        }
+        return union(IntStream.range(0, java.lang.reflect.Array.getLength(array))
+                .mapToObj(i -> java.lang.reflect.Array.get(array, i))
+                .map(element -> equalTo(element == null ? KeyValues.NULL : element))
+                .toList());
+    }
+
+    // By halves, so that a long list over many shards is not quadratic.
+    public static ShardSet union(List<ShardSet> sets) {
+        int half = sets.size() / 2;
+        if (half == 0) {
+            return sets.isEmpty() ? ShardSet.none() : sets.get(0);
+        }
+        return union(sets.subList(0, half)).union(union(sets.subList(half, sets.size())));
+    }
+
+    private ShardSet equalTo(Operand operand) throws SQLException {
+        ShardSet shards = equalTo(KeyValues.of(operand, run));
+        if (!type.kind().isDated() || shards.only() >= 0 || shards.isEmpty()) {
+            return shards;
+        }
+        Instant moment = ask(operand);
+        Duration slack = operand.isExpression() ? CLOCK_SLACK : Duration.ZERO;
+        return moment == null ? shards : around(moment, slack);
+    }
+
+    /** The shards that can hold rows equal to a Java value, to {@link KeyValues#NULL}, or to an unknown one. */
+    public ShardSet equalTo(@Nullable Object value) {
+        if (value == null || KeyValues.NULL.equals(value)) {
+            return value == null ? ShardSet.all() : ShardSet.none();
+        }
+        Object key = KeyValues.compared(type, value, run.dialect());
+        if (key != null) {
+            return rule.shardsOf(key);
+        }
+        Instant near = type.kind().isDated() ? TimeKeys.roughly(value) : null;
+        return near == null ? ShardSet.all() : around(near, TimeKeys.DOUBT);
+    }
+
+    private ShardSet around(Instant moment, Duration doubt) {
+        return doubt.isZero()
+                ? rule.shardsOf(TimeKeys.key(type, moment))
+                : rule.shardsBetween(TimeKeys.key(type, moment.minus(doubt)), TimeKeys.key(type, moment.plus(doubt)));
+    }
+
+    /** An inclusive bound that is no tighter than the true one; null for none. */
+    private @Nullable Object bound(Operand operand, boolean low, boolean inclusive) throws SQLException {
+        Object value = KeyValues.of(operand, run);
+        if (KeyValues.NULL.equals(value)) {
+            return null;
+        }
+        Object key = value == null ? null : KeyValues.compared(type, value, run.dialect());
+        if (key != null) {
+            return inclusive ? key : step(key, low);
+        }
+        if (!type.kind().isDated()) {
+            return null;
+        }
+        Instant near = value == null ? null : TimeKeys.roughly(value);
+        if (near != null && around(near, TimeKeys.DOUBT).only() >= 0) {
+            return TimeKeys.key(type, low ? near.minus(TimeKeys.DOUBT) : near.plus(TimeKeys.DOUBT));
+        }
+        Instant moment = ask(operand);
+        if (moment == null) {
+            return null;
+        }
+        Duration slack = operand.isExpression() ? CLOCK_SLACK : inclusive || low ? Duration.ZERO : TICK.negated();
+        return TimeKeys.key(type, low ? moment.minus(slack) : moment.plus(slack));
+    }
+
+    /** The next key inside an exclusive bound, where that can leave out a shard. */
+    private static Object step(Object key, boolean up) {
+        if (key instanceof Long number && number != Long.MIN_VALUE && number != Long.MAX_VALUE) {
+            return number + (up ? 1 : -1);
+        }
+        if (key instanceof LocalDate day && !day.equals(LocalDate.MIN) && !day.equals(LocalDate.MAX)) {
+            return day.plusDays(up ? 1 : -1);
+        }
+        if (up) {
+            return key;
+        }
+        if (key instanceof LocalDateTime local && !local.equals(LocalDateTime.MIN)) {
+            return local.minus(TICK);
+        }
+        return key instanceof Instant moment ? moment.minus(TICK) : key;
+    }
+
+    /** What the database takes a value for when it compares it with the key; null if we should not ask. */
+    private @Nullable Instant ask(Operand operand) throws SQLException {
+        if (!operand.isExpression()) {
+            int token = operand.token();
+            Object given = run.tokens.kind(token) == TokenKind.PARAMETER
+                    ? run.tokens.parameterIndex(token) < run.parameters.length
+                            ? run.parameters[run.tokens.parameterIndex(token)].value()
+                            : null
+                    : KeyValues.of(operand, run);
+            if (given == null || TimeKeys.roughly(given) == null) {
+                return null;
+            }
+        }
+        Sql value = new Sql().add(operand.span(), run);
+        return Evaluator.moments(run, List.of(new Evaluator.Question(value, run.cluster.dialect.comparedAs(type))))
+                .get(0);
+    }
+}
