@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Sessions that wait for a later node than all they hold cannot wait in a circle. One that needs an earlier node
  * does not wait in line: it takes the reserve, which lets one session at a time go beyond the pools' sizes. The
  * reserve's holder may itself be waiting for a row that the next in need has locked, so after a while that one goes
- * beyond the size too.
+ * beyond the size too. So does a transaction that waits for a later node, whose connections may all be waiting for its rows.
  */
 final class ConnectionSlots {
     private static final long RESERVE_POLL_MILLIS = 5;
@@ -84,8 +84,13 @@ final class ConnectionSlots {
         Link link;
         if (slot.pinned) {
             link = pool.borrowExtra(watchdog);
+        } else if (holdsLaterThan(slot.node)) {
+            link = borrowOutOfOrder(slot, pool);
+        } else if (mayHoldRows()) {
+            Link free = pool.tryBorrow(RESERVE_PATIENCE_MILLIS, watchdog);
+            link = free != null ? free : pool.borrowExtra(watchdog);
         } else {
-            link = holdsLaterThan(slot.node) ? borrowOutOfOrder(slot, pool) : pool.borrow(watchdog);
+            link = pool.borrow(watchdog);
         }
         fill(slot, link);
         return link;
@@ -101,6 +106,15 @@ final class ConnectionSlots {
                 throw e;
             }
         }
+    }
+
+    private boolean mayHoldRows() {
+        for (ConnectionSlot slot : primaries) {
+            if (slot != null && slot.branch != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean holdsLaterThan(Node node) {
