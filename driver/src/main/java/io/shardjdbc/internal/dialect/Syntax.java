@@ -13,6 +13,7 @@ import java.util.Locale;
  *
  * @param version the server's, as MySQL's conditional comments spell it: 101119 for 10.11.19
  * @param zeroGeneratesId whether 0 in an AUTO_INCREMENT column asks for a new id
+ * @param unionZeroesDates whether a union turns a stored date with a zero month or day, or an invalid one, into zeros
  */
 public record Syntax(
         Dialect dialect,
@@ -24,6 +25,7 @@ public record Syntax(
         boolean ansiQuotes,
         boolean pipesConcatenate,
         boolean zeroGeneratesId,
+        boolean unionZeroesDates,
         NullOrder nullOrder) {
 
     /** Where NULL sorts unless the statement says. */
@@ -83,12 +85,14 @@ public record Syntax(
                 modes.contains("ANSI_QUOTES"),
                 modes.contains("PIPES_AS_CONCAT"),
                 !modes.contains("NO_AUTO_VALUE_ON_ZERO"),
+                modes.contains("NO_ZERO_IN_DATE") || modes.contains("NO_ZERO_DATE"),
                 NullOrder.LOW);
     }
 
     private static Syntax standard(Dialect dialect, Folding folding, boolean ignoreCase, boolean backslashEscapes) {
         NullOrder nulls = dialect == Dialect.H2 ? NullOrder.LOW : NullOrder.HIGH;
-        return new Syntax(dialect, 0, folding, ignoreCase, ignoreCase, backslashEscapes, true, true, false, nulls);
+        return new Syntax(
+                dialect, 0, folding, ignoreCase, ignoreCase, backslashEscapes, true, true, false, false, nulls);
     }
 
     private static Syntax h2(DatabaseMetaData server, boolean ignoreCase) throws SQLException {
@@ -96,7 +100,8 @@ public record Syntax(
         if (server.nullsAreSortedLow() || server.nullsAreSortedHigh()) {
             nulls = server.nullsAreSortedLow() ? NullOrder.LOW : NullOrder.HIGH;
         }
-        return new Syntax(Dialect.H2, 0, folding(server), ignoreCase, ignoreCase, false, true, true, false, nulls);
+        return new Syntax(
+                Dialect.H2, 0, folding(server), ignoreCase, ignoreCase, false, true, true, false, false, nulls);
     }
 
     private static Folding folding(DatabaseMetaData server) throws SQLException {
@@ -113,7 +118,8 @@ public record Syntax(
 
     /** For text that MySQL prints: it has backslash escapes in every SQL mode, and conditional comments to keep. */
     public Syntax asPrinted() {
-        return new Syntax(dialect, -1, folding, tablesIgnoreCase, true, true, ansiQuotes, false, true, nullOrder);
+        return new Syntax(
+                dialect, -1, folding, tablesIgnoreCase, true, true, ansiQuotes, false, true, false, nullOrder);
     }
 
     /** The name that the database stores for an unquoted one. */

@@ -126,6 +126,7 @@ class ComputedValuesTest {
                     SELECT id FROM t ORDER BY y
                     SELECT id FROM t ORDER BY d DESC
                     SELECT id FROM t ORDER BY k
+                    SELECT d, z FROM t ORDER BY id
                     SELECT CONCAT(MIN(y)), CONCAT(MAX(y)), CONCAT(MIN(d)), CONCAT(MAX(d)) FROM t
                     SELECT a.id, b.id FROM t a LEFT JOIN t b ON b.id = a.id + 1 WHERE b.z IS NULL ORDER BY 1
                     SELECT a.id FROM t a JOIN t b ON b.id = a.id + 1 WHERE a.z IS NULL OR b.id = 9 ORDER BY 1

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.dialect.query;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.ResultSetMetaData;
@@ -61,8 +62,11 @@ public record QueryDialect(Dialect dialect) {
     }
 
     /** Whether UNION ALL leaves these columns' values as they are. H2's takes the padding off a CHAR. */
-    public boolean unionKeeps(ResultSetMetaData columns) throws SQLException {
+    public boolean unionKeeps(ResultSetMetaData columns, Syntax session) throws SQLException {
         for (int i = 1; i <= columns.getColumnCount(); i++) {
+            if (session.unionZeroesDates() && columns.getColumnTypeName(i).startsWith("DATE")) {
+                return false;
+            }
             if (dialect == Dialect.H2
                     ? columns.getColumnType(i) == Types.CHAR
                     : Semantics.UNION_CUTS.in(dialect) && mayOutgrow(columns, i)) {

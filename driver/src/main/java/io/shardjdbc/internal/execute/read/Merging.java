@@ -95,7 +95,7 @@ public final class Merging {
                 placement ->
                         new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
                 locks
-                        || !run.cluster.dialect.unionKeeps(columns)
+                        || !run.cluster.dialect.unionKeeps(columns, run.tokens.syntax())
                         || merge.slice().hasZeroFilled(),
                 tail);
     }

@@ -60,7 +60,7 @@ public final class Stitching {
         List<Placement> roots = locator.spread(stitch.root().slice(), shards);
         boolean fits = roots.size() == 1
                 && columns.getColumnCount() == stitch.outputs()
-                && run.cluster.dialect.unionKeeps(columns);
+                && run.cluster.dialect.unionKeeps(columns, run.tokens.syntax());
         return fits ? new Stitching(run, stitch, roots.get(0), limit, columns) : null;
     }
 
