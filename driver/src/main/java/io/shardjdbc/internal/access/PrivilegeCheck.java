@@ -59,7 +59,7 @@ public final class PrivilegeCheck {
         if (passed.contains(tokens)) {
             return;
         }
-        if (tokens.find(tokens.all(), ";") < 0) {
+        if (!tokens.contains(";")) {
             checkOne(tokens);
         } else {
             for (String statement : tokens.statements()) {
@@ -123,10 +123,9 @@ public final class PrivilegeCheck {
         } catch (UnreadableException e) {
             checkWords(tokens, tokens.size());
         }
-        for (int at = 1; at < tokens.size(); at++) {
-            if (privileges.readOnly() && tokens.is(at, "INTO") && !tokens.is(at + 1, TokenKind.VARIABLE)) {
-                throw privileges.denied("INTO is denied to user '" + privileges.user() + "'");
-            }
+        if (privileges.readOnly()
+                && tokens.all().anyMatch(at -> tokens.is(at, "INTO") && !tokens.is(at + 1, TokenKind.VARIABLE))) {
+            throw privileges.denied("INTO is denied to user '" + privileges.user() + "'");
         }
     }
 

@@ -71,7 +71,7 @@ record TableOperation(Operation operation, From.Named table) {
             case DELETE -> List.of(Operation.DELETE);
             case MERGE ->
                 List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE).stream()
-                        .filter(write -> tokens.find(tokens.all(), "THEN", write.name()) >= 0)
+                        .filter(write -> tokens.contains("THEN", write.name()))
                         .toList();
         };
     }

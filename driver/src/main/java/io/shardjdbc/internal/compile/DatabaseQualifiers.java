@@ -4,7 +4,6 @@ import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the logical database's own name off the names that it qualifies, since no node knows that name. */
@@ -32,8 +31,8 @@ final class DatabaseQualifiers {
         return !tokens.is(at - 1, ".")
                 && (tokens.is(at + 3, ".")
                         || (tokens.isAny(at - 1, BEFORE_TABLE) && !tokens.is(at + 3, ")"))
-                        || IntStream.range(0, tokens.size())
-                                .noneMatch(other -> !tokens.is(other + 1, ".") && names(tokens, other, database)));
+                        || !tokens.all()
+                                .anyMatch(other -> !tokens.is(other + 1, ".") && names(tokens, other, database)));
     }
 
     private static boolean names(Tokens tokens, int at, String database) {

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.compile;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.ReadBehaviour;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.plan.bind.Schema;
@@ -12,8 +13,6 @@ import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,14 +52,11 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
 
     /** A built-in type, such as {@code date} or {@code line}, comes before a table of the same name. */
     private boolean isType(String name) throws SQLException {
-        return session.on(catalog.layout().defaultNode(), connection -> {
-            try (PreparedStatement query = connection.prepareStatement("SELECT pg_catalog.to_regtype(?) IS NOT NULL")) {
-                query.setString(1, name);
-                try (ResultSet row = query.executeQuery()) {
-                    return row.next() && row.getBoolean(1);
-                }
-            }
-        });
+        String sql = "SELECT pg_catalog.to_regtype(?) IS NOT NULL";
+        return session.on(
+                catalog.layout().defaultNode(),
+                connection -> Queries.list(connection, sql, row -> row.getBoolean(1), name)
+                        .contains(true));
     }
 
     /** The table of that name, if it exists and the default node does not have it under that name. */
@@ -78,7 +74,7 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
     void refuseQueriesInText(Tokens tokens) throws SQLException {
         for (int at = 0; at < tokens.size(); at++) {
             if (tokens.is(at + 1, "(") && tokens.isName(at) && behaviour().runsQueryText(tokens.name(at))) {
-                for (Span argument : tokens.split(new Span(at + 2, tokens.closer(at + 1)), ",")) {
+                for (Span argument : tokens.entries(at + 1)) {
                     Tokens query = Tokens.of(
                             tokens.is(argument.from(), TokenKind.STRING) ? tokens.string(argument.from()) : "",
                             tokens.syntax());

@@ -34,7 +34,7 @@ public final class PreparedText {
         this.hints = Hints.of(tokens);
         this.precompiled = precompiled;
         this.internal = internal;
-        this.givesNoRows = tokens.isAny(0, "INSERT", "UPDATE", "DELETE") && tokens.find(tokens.all(), "RETURNING") < 0;
+        this.givesNoRows = tokens.isAny(0, "INSERT", "UPDATE", "DELETE") && !tokens.contains("RETURNING");
     }
 
     /** Another text in the place of this one. */

@@ -13,7 +13,6 @@ import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Locale;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of a text that has no plan: the default node gets it, unless it may name a managed table. */
@@ -30,7 +29,7 @@ public record Unplannable(Tokens tokens, Catalog catalog, Session session) {
     }
 
     void refuseIfItNamesTable() throws SQLException {
-        boolean hasQuery = IntStream.range(0, tokens.size()).anyMatch(at -> tokens.is(at, "SELECT"));
+        boolean hasQuery = tokens.all().anyMatch(at -> tokens.is(at, "SELECT"));
         String table = tokens.isAny(0, "CALL", "{") && !hasQuery ? null : namedTable(tokens, catalog);
         if (table != null) {
             throw Errors.refused(("%s cannot be used on %s, since it would reach only one node. Use SELECT, INSERT,"
@@ -51,7 +50,7 @@ public record Unplannable(Tokens tokens, Catalog catalog, Session session) {
 
     /** The database parses before it looks for tables, and EXPLAIN runs nothing. */
     private void rethrowSyntaxError() throws SQLException {
-        if (tokens.find(tokens.all(), ";") >= 0) {
+        if (tokens.contains(";")) {
             return;
         }
         Edits models = new Edits(tokens);

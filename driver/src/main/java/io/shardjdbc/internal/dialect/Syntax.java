@@ -43,15 +43,6 @@ public record Syntax(
         UPPER
     }
 
-    public static Syntax defaults(Dialect dialect) {
-        return switch (dialect) {
-            case MYSQL -> mySql(dialect, 80400, "", false);
-            case MARIADB -> mySql(dialect, 101100, "", false);
-            case POSTGRESQL -> standard(dialect, Folding.LOWER, false, false);
-            case H2 -> standard(dialect, Folding.UPPER, false, false);
-        };
-    }
-
     public static Syntax read(Connection connection) throws SQLException {
         DatabaseMetaData server = connection.getMetaData();
         Dialect dialect = Dialect.of(server);
@@ -67,7 +58,7 @@ public record Syntax(
             row.next();
             return switch (dialect) {
                 case MYSQL, MARIADB -> mySql(dialect, version(row.getString(3)), row.getString(1), row.getInt(2) != 0);
-                case POSTGRESQL -> standard(dialect, Folding.LOWER, false, "off".equals(row.getString(1)));
+                case POSTGRESQL -> postgres("off".equals(row.getString(1)));
                 case H2 -> h2(server, "true".equalsIgnoreCase(row.getString(1)));
             };
         }
@@ -89,10 +80,19 @@ public record Syntax(
                 NullOrder.LOW);
     }
 
-    private static Syntax standard(Dialect dialect, Folding folding, boolean ignoreCase, boolean backslashEscapes) {
-        NullOrder nulls = dialect == Dialect.H2 ? NullOrder.LOW : NullOrder.HIGH;
+    private static Syntax postgres(boolean backslashEscapes) {
         return new Syntax(
-                dialect, 0, folding, ignoreCase, ignoreCase, backslashEscapes, true, true, false, false, nulls);
+                Dialect.POSTGRESQL,
+                0,
+                Folding.LOWER,
+                false,
+                false,
+                backslashEscapes,
+                true,
+                true,
+                false,
+                false,
+                NullOrder.HIGH);
     }
 
     private static Syntax h2(DatabaseMetaData server, boolean ignoreCase) throws SQLException {

@@ -21,16 +21,14 @@ final class DatabaseExplain {
     private DatabaseExplain() {}
 
     static boolean applies(Tokens tokens) {
-        return tokens.isAny(0, "EXPLAIN", "DESCRIBE", "DESC") && start(tokens) > 0;
+        return tokens.isAny(0, "EXPLAIN", "DESCRIBE", "DESC") && start(tokens) < tokens.size();
     }
 
     private static int start(Tokens tokens) {
-        for (int at = 1; at < tokens.size(); at = tokens.after(at)) {
-            if (tokens.isAny(at, "SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE")) {
-                return at;
-            }
-        }
-        return -1;
+        return tokens.seek(
+                1,
+                tokens.size(),
+                at -> tokens.isAny(at, "SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE"));
     }
 
     static Outcome run(StatementDispatcher dispatcher, PreparedText explain, Binding[] parameters, Options options)
@@ -40,10 +38,7 @@ final class DatabaseExplain {
         StatementRun run =
                 dispatcher.start(explain.rewritten(tokens.sql().substring(tokens.start(start))), parameters, options);
         Plan plan = run.compiled.plan;
-        boolean runs = false;
-        for (int at = 1; at < start; at++) {
-            runs |= tokens.isAny(at, "ANALYZE", "ANALYSE");
-        }
+        boolean runs = new Span(1, start).anyMatch(at -> tokens.isAny(at, "ANALYZE", "ANALYSE"));
         Placement direct = plan == null ? null : new Locator(run, "").direct();
         if (runs && plan != null && (direct == null || !(plan instanceof Plan.Read))) {
             throw Errors.refused(

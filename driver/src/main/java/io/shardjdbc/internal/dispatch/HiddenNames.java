@@ -16,11 +16,7 @@ public record HiddenNames(Tokens tokens, Catalog catalog, Session session) {
         if (tokens.isAny(0, "GRANT", "REVOKE", "ANALYZE", "VACUUM", "REINDEX", "OPTIMIZE")) {
             return;
         }
-        for (int at = 0; at < tokens.size(); at++) {
-            if (!tokens.isName(at)) {
-                continue;
-            }
-            String name = tokens.name(at);
+        for (String name : tokens.parsed().names().toList()) {
             if (MadeUpNames.isIndexTable(name)) {
                 throw Errors.refused(name + " holds the keys of all rows of another table, including those that"
                         + " policies hide. Use that table instead.");
@@ -32,14 +28,12 @@ public record HiddenNames(Tokens tokens, Catalog catalog, Session session) {
     }
 
     private void refuseHiddenKey(String column) throws SQLException {
-        if (tokens.find(tokens.all(), "AS", column) >= 0) {
+        if (tokens.contains("AS", column)) {
             return;
         }
         Table keyless = null;
-        for (int at = 0; at < tokens.size(); at++) {
-            Table table = tokens.isName(at) && catalog.isManaged(tokens.name(at))
-                    ? catalog.table(tokens.name(at), session)
-                    : null;
+        for (String name : tokens.parsed().names().toList()) {
+            Table table = catalog.isManaged(name) ? catalog.table(name, session) : null;
             if (table != null && table.column(column) != null) {
                 return;
             }

@@ -59,8 +59,7 @@ record OnceOnlyWrite(StatementDispatcher dispatcher, PreparedText prepared, Stri
             bare.add(tokens.text(at));
         }
         // A repeat may ask for the keys although this run does not.
-        boolean addsKeys =
-                !options.keys().wanted() && tokens.is(0, "INSERT") && tokens.find(tokens.all(), "RETURNING") < 0;
+        boolean addsKeys = !options.keys().wanted() && tokens.is(0, "INSERT") && !tokens.contains("RETURNING");
         Options with = (addsKeys ? options.withKeys(RequestedKeys.ALL) : options).withExpect(ExpectedResult.ANY);
         return dispatcher.cluster().retries().once(dispatcher.session(), token, bare.toString(), entries, () -> {
             try (Outcome outcome = write.apply(with)) {

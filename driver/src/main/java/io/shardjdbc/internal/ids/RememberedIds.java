@@ -78,7 +78,7 @@ final class RememberedIds {
         Insert insert = use.insert();
         boolean once = insert != null
                 ? insert.rows().stream().flatMap(List::stream).anyMatch(cell -> cell.contains(draw.span()))
-                : tokens.isAny(0, "SELECT", "SET") && tokens.find(tokens.all(), "FROM") < 0;
+                : tokens.isAny(0, "SELECT", "SET") && !tokens.contains("FROM");
         if (!once) {
             throw Errors.refused(tokens.text(draw.span())
                     + " would give every row the same id here. Use it in VALUES, or in a SELECT without FROM.");

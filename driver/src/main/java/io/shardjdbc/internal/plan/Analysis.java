@@ -10,6 +10,7 @@ import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Facts;
 import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Locality;
+import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.plan.bind.Output;
 import io.shardjdbc.internal.plan.bind.Ref;
 import io.shardjdbc.internal.plan.bind.Source;
@@ -140,32 +141,31 @@ final class Analysis {
     /** The column as a source of join keys, if it can be one. */
     @Nullable
     Ref origin(@Nullable Ref ref) {
-        return ref != null
-                        && ref.source().isTable()
-                        && ref.source().table().config().offload().isEmpty()
-                ? ref
-                : null;
+        return ref != null && ref.source().isTable() && !OffloadAnalysis.hasOffloaded(ref.source()) ? ref : null;
     }
 
     boolean hasParameter(Span span) {
-        for (int at = span.from(); at < span.to(); at++) {
-            if (tokens.is(at, TokenKind.PARAMETER)) {
-                return true;
-            }
-        }
-        return false;
+        return span.anyMatch(at -> tokens.is(at, TokenKind.PARAMETER));
+    }
+
+    /** Whether it is a literal or a parameter, perhaps with a sign or a cast. */
+    boolean isLiteral(Output output) {
+        Span span = output.expression();
+        return span != null && Operand.simple(tokens, span) != null;
+    }
+
+    /** Adds the output to the stage, and returns its label there. */
+    String stage(Output output, Stage stage) {
+        return Stage.label(stage.add(expression(output), type(output.ref()), origin(output.ref())));
     }
 
     /** On MySQL a text made from literals yields to any column's collation, which a staged one would not. */
     boolean mayYieldCollation(Span span) {
-        for (int at = span.from(); has(Semantics.LITERALS_YIELD_COLLATION) && at < span.to(); at++) {
-            boolean text =
-                    tokens.is(at, TokenKind.STRING) || tokens.is(at, TokenKind.PARAMETER) || tokens.is(at, "COLLATE");
-            if (text && !Expressions.isComparison(tokens, at - 1)) {
-                return true;
-            }
-        }
-        return false;
+        return has(Semantics.LITERALS_YIELD_COLLATION)
+                && span.anyMatch(at -> (tokens.is(at, TokenKind.STRING)
+                                || tokens.is(at, TokenKind.PARAMETER)
+                                || tokens.is(at, "COLLATE"))
+                        && !Expressions.isComparison(tokens, at - 1));
     }
 
     /** Whether every parameter is in a condition or a limit, where it cannot change a column's type or label. */

@@ -302,10 +302,8 @@ final class ChangePlanner {
                 new GeneratedIds(analysis, table).followInMerge(change, names);
             }
             // Hints and partitions belong to the real table.
-            Span span = target.mention().span();
-            names.dropSuffixes(span);
             String alias = change.takesAlias() ? " AS " + analysis.quote(target.name()) : "";
-            names.replace(span, Template.of(Analysis.nameOf(target), alias));
+            names.overwrite(target.mention().span(), Template.of(Analysis.nameOf(target), alias));
         }
         if (!Returning.expandStars(analysis, change.returning(), targets.get(0), names)) {
             return Gather.refused("This statement cannot use a whole row of "

@@ -19,10 +19,8 @@ import io.shardjdbc.internal.sql.Splices;
 import io.shardjdbc.internal.sql.Template;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans what follows an insert's rows: what it does about duplicate keys, and what it returns. */
@@ -112,27 +110,24 @@ final class ConflictPlanner {
     }
 
     private Span commonTables() {
-        boolean named = IntStream.range(insert.conflict().from(), tokens.size())
-                .anyMatch(at -> tokens.isName(at)
-                        && insert.with().tables().stream()
-                                .anyMatch(cte -> tokens.syntax().sameTable(cte.name(), tokens.name(at))));
-        boolean read = named
-                && !bound.blocksIn(new Span(insert.conflict().from(), tokens.size()))
-                        .isEmpty();
+        Span clauses = new Span(insert.conflict().from(), tokens.size());
+        boolean named = tokens.names(clauses)
+                .anyMatch(name -> insert.with().tables().stream()
+                        .anyMatch(cte -> tokens.syntax().sameTable(cte.name(), name)));
+        boolean read = named && !bound.blocksIn(clauses).isEmpty();
         return new Span(0, read ? insert.verb().from() : 0);
     }
 
     /** The columns of H2's KEY clause. */
     List<Column> matchedBy() {
         Span options = insert.options();
-        List<Column> columns = new ArrayList<>();
-        if (!options.isEmpty() && tokens.is(options.from(), "KEY")) {
-            for (Span name : tokens.split(new Span(options.from() + 2, options.last()), ",")) {
-                Column column = column(name.from());
-                columns.addAll(column == null ? List.of() : List.of(column));
-            }
+        if (options.isEmpty() || !tokens.is(options.from(), "KEY")) {
+            return List.of();
         }
-        return columns;
+        return tokens.entries(options.from() + 1).stream()
+                .map(name -> column(name.from()))
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     /** The conflict clause and RETURNING, for a statement that has only rows of values before them. */

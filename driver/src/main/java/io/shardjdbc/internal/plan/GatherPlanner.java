@@ -61,8 +61,7 @@ final class GatherPlanner {
             } else {
                 reduced.addAll(bound.blocksIn(span));
                 stages.add(reduction.stage());
-                splices.dropSuffixes(span);
-                splices.replace(span, reduction.finish());
+                splices.overwrite(span, reduction.finish());
             }
         }
         List<PartPlanner> parts = new ArrayList<>();
@@ -76,9 +75,7 @@ final class GatherPlanner {
 
     Gather gather(Template sql) {
         String refusal = GatherLimits.refusal(analysis, sql, stages);
-        boolean rereads = bound.blocks().stream()
-                .flatMap(block -> block.sources().stream())
-                .anyMatch(Source::isShared);
+        boolean rereads = bound.sources().anyMatch(Source::isShared);
         return refusal != null
                 ? Gather.refused(refusal)
                 : new Gather(sql, stages, false, bound.blocks().size() > 1, rereads, null);

@@ -63,13 +63,12 @@ record GeneratedIds(Analysis analysis, Table table) {
             return;
         }
         int position = listed ? position(from) : identity.column().position();
-        List<Span> row = items(values + 1);
+        List<Span> row = tokens.entries(values + 1);
         if (position < 0 || position >= row.size()) {
             return;
         }
         if (areDiscardedBy(options)) {
-            splices.dropSuffixes(row.get(position));
-            splices.replace(row.get(position), Template.of(" DEFAULT"));
+            splices.overwrite(row.get(position), Template.of(" DEFAULT"));
         } else if (values == options) {
             requireDefault(row.get(position));
         }
@@ -84,19 +83,17 @@ record GeneratedIds(Analysis analysis, Table table) {
         }
         int position = tokens.is(open, "(") ? position(open) : -1;
         int row = position < 0 ? -1 : tokens.after(open) + (tokens.is(tokens.after(open) + 1, "ROW") ? 2 : 1);
-        return tokens.is(row, "(") && position < items(row).size() ? items(row).get(position) : null;
+        return tokens.is(row, "(") && position < tokens.entries(row).size()
+                ? tokens.entries(row).get(position)
+                : null;
     }
 
     /** Where a parenthesised list of columns has the identity; -1 if it does not. */
     private int position(int open) {
-        return items(open).stream()
+        return analysis.tokens.entries(open).stream()
                 .map(name -> isIdentity(name.last()))
                 .toList()
                 .indexOf(true);
-    }
-
-    private List<Span> items(int open) {
-        return analysis.tokens.split(new Span(open + 1, analysis.tokens.closer(open)), ",");
     }
 
     private boolean isIdentity(int token) {

@@ -114,8 +114,7 @@ final class GroupReduction {
     }
 
     private String groupBy(Output key) {
-        String label =
-                Stage.label(stage.add(analysis.expression(key), analysis.type(key.ref()), analysis.origin(key.ref())));
+        String label = analysis.stage(key, stage);
         shardGroups.add(Template.of(label));
         return label;
     }
@@ -155,10 +154,8 @@ final class GroupReduction {
     private @Nullable Span replaceKey(int at, Span within) {
         List<Span> candidates = new ArrayList<>();
         if (at == within.from() || tokens.isAny(at - 1, "(", ",")) {
-            int end = at;
-            while (end < within.to() && !tokens.isAny(end, ",", ")") && !tokens.are(end, "WITH", "ROLLUP")) {
-                end = tokens.after(end);
-            }
+            int end = tokens.seek(
+                    at, within.to(), next -> tokens.isAny(next, ",", ")") || tokens.are(next, "WITH", "ROLLUP"));
             candidates.add(new Span(at, end));
         }
         Span atom = Expressions.atomAt(tokens, at);
@@ -167,8 +164,9 @@ final class GroupReduction {
         }
         for (Map.Entry<Output, String> key : keys.entrySet()) {
             Span expression = key.getKey().expression();
-            for (Span candidate : expression == null || key.getKey().ref() != null ? List.<Span>of() : candidates) {
+            for (Span candidate : candidates) {
                 if (expression != null
+                        && key.getKey().ref() == null
                         && !candidate.isEmpty()
                         && Ordering.same(bound, Expressions.withoutParentheses(tokens, expression), candidate)) {
                     splices.replace(candidate, Template.of(key.getValue()));

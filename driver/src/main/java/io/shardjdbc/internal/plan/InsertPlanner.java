@@ -148,17 +148,10 @@ final class InsertPlanner {
             throw Errors.refused(target.table()
                     + " has no columns, so its rows cannot be carried between nodes. Use DEFAULT VALUES.");
         }
-        Modification one = ChangePlanner.inPlace(analysis, direct, names, List.of(target), returning);
-        return new Modification(
-                direct,
-                List.of(target),
-                false,
-                true,
-                new Slice(bound.tables(), List.of()),
-                null,
-                one.general(),
-                returning,
-                List.of());
+        Gather general = ChangePlanner.inPlace(analysis, direct, names, List.of(target), returning)
+                .general();
+        Slice copies = new Slice(bound.tables(), List.of());
+        return new Modification(direct, List.of(target), false, true, copies, null, general, returning, List.of());
     }
 
     private List<String> functions() {
@@ -209,10 +202,8 @@ final class InsertPlanner {
         if (identity != null && TrackedColumns.drawsIds(table)) {
             needed.add(identity.column());
         }
-        for (Column column : into.hasCopies() ? table.columns() : List.<Column>of()) {
-            if (hasVaryingDefault(column)) {
-                needed.add(column);
-            }
+        if (into.hasCopies()) {
+            table.columns().stream().filter(InsertPlanner::hasVaryingDefault).forEach(needed::add);
         }
         return needed;
     }
@@ -223,12 +214,11 @@ final class InsertPlanner {
         Deque<Column> open = new ArrayDeque<>(needed);
         while (!open.isEmpty()) {
             Tokens expression = Tokens.of(Objects.requireNonNullElse(open.pop().generatedSql(), ""), tokens.syntax());
-            for (int at = 0; at < expression.size(); at++) {
-                Column input = expression.isName(at) ? table.column(expression.name(at)) : null;
-                if (input != null && inputs.add(input)) {
-                    open.add(input);
-                }
-            }
+            expression
+                    .names(expression.all())
+                    .map(table::column)
+                    .filter(input -> input != null && inputs.add(input))
+                    .forEach(open::add);
         }
         needed.addAll(inputs);
         Identity identity = table.identity();
@@ -314,13 +304,8 @@ final class InsertPlanner {
 
     /** Such a literal is a number to a column but bytes to a query. */
     private boolean hasBitLiteral(Span value) {
-        for (int at = value.from(); at < value.to(); at++) {
-            boolean literal = tokens.is(at, TokenKind.STRING) || tokens.is(at, TokenKind.NUMBER);
-            if (literal && BITS.matcher(tokens.text(at)).lookingAt()) {
-                return true;
-            }
-        }
-        return false;
+        return value.anyMatch(at -> (tokens.is(at, TokenKind.STRING) || tokens.is(at, TokenKind.NUMBER))
+                && BITS.matcher(tokens.text(at)).lookingAt());
     }
 
     private Gather evaluation(List<Column> listed) {

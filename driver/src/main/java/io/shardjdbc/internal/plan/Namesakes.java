@@ -16,8 +16,7 @@ final class Namesakes {
 
     static void refuse(Bound bound) throws SQLException {
         Syntax syntax = bound.tokens().syntax();
-        List<Source> foreign = bound.blocks().stream()
-                .flatMap(block -> block.sources().stream())
+        List<Source> foreign = bound.sources()
                 .filter(source -> source.isForeign()
                         && source.mention().alias() == null
                         && !source.mention().qualifier().isEmpty())

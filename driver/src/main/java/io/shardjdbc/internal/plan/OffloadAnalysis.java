@@ -119,8 +119,7 @@ final class OffloadAnalysis {
         }
         Block block = source.block();
         Select select = block.select();
-        boolean exists = tokens.are(select.span().from() - 2, "EXISTS", "(")
-                && tokens.is(select.span().to(), ")");
+        boolean exists = Expressions.isUnderExists(tokens, select.span());
         for (Select.Item item : exists && !select.distinct() ? List.<Select.Item>of() : select.items()) {
             if (tokens.is(item.expression().from(), "*")) {
                 reads.add(item.expression().from());
@@ -139,15 +138,11 @@ final class OffloadAnalysis {
             return ref.source().equals(source) && offloaded(ref) != null;
         }
         // A star, a whole row, a field of a value, or the row that an upsert proposes.
-        for (int at = mention.path().from(); at < mention.path().to(); at++) {
-            if (tokens.isName(at)
-                    && (isOffloaded(source, tokens.name(at))
-                            || tokens.syntax().sameTable(tokens.name(at), source.name())
-                            || (tokens.is(at, "EXCLUDED") && (!tokens.is(at + 1, ".") || tokens.is(at + 2, "*"))))) {
-                return true;
-            }
-        }
-        return false;
+        return mention.path()
+                .anyMatch(at -> tokens.isName(at)
+                        && (isOffloaded(source, tokens.name(at))
+                                || tokens.syntax().sameTable(tokens.name(at), source.name())
+                                || (tokens.is(at, "EXCLUDED") && (!tokens.is(at + 1, ".") || tokens.is(at + 2, "*")))));
     }
 
     private boolean testsForNull(Bound.Mention mention) {
@@ -190,7 +185,7 @@ final class OffloadAnalysis {
                 || select.distinct()
                 || select.unusual()
                 || Grouping.of(bound, block).aggregated()
-                || tokens.find(tokens.all(), "INTO") >= 0) {
+                || tokens.contains("INTO")) {
             return false;
         }
         for (Bound.Mention mention : bound.mentions(select.span())) {

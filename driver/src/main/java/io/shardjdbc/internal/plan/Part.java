@@ -37,12 +37,11 @@ record Part(List<Source> members, From.@Nullable Join join) {
 
     /** Joined tables' columns get new names, so every use of one must be written out and recognised. */
     static boolean canRename(Analysis analysis, Block block) {
-        UsedColumns needs = new UsedColumns(analysis);
         return !block.mergesColumns()
                 && !block.select().unusual()
                 && block.select().items().stream()
                         .noneMatch(item -> Expressions.isStar(analysis.tokens, item.expression()))
-                && needs.areAllResolved(block);
+                && new UsedColumns(analysis).areAllResolved(block);
     }
 
     private static void findJoins(Analysis analysis, Block block, From item, List<Part> parts) {

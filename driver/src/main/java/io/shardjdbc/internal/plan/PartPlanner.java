@@ -98,11 +98,7 @@ final class PartPlanner {
         List<Template> tables = part.members().stream()
                 .map(member -> analysis.cut(member.mention().span()))
                 .toList();
-        stage.from = Template.of(
-                " FROM ",
-                Template.join(", ", tables),
-                " WHERE ",
-                conditions.isEmpty() ? Template.of("1 = 1") : Template.join(" AND ", conditions));
+        stage.from = Template.of(" FROM ", Template.join(", ", tables), " WHERE ", Reduction.allOf(conditions));
     }
 
     /** Whether the part's shards can evaluate the expression by themselves. */

@@ -136,9 +136,7 @@ final class PartSplicer {
         From.Join join = part.join();
         if (join == null) {
             Span span = part.members().get(0).mention().span();
-            Template rows = Template.of(new Slot.Rows(stage, alias, analysis.cut(span)));
-            splices.dropSuffixes(span);
-            splices.replace(span, rows);
+            splices.overwrite(span, Template.of(new Slot.Rows(stage, alias, analysis.cut(span))));
             return;
         }
         Span span = Part.span(block, join);
@@ -155,12 +153,7 @@ final class PartSplicer {
         }
         Template last = tables.size() == 1
                 ? Template.EMPTY
-                : Template.of(
-                        " JOIN ",
-                        tables.remove(tables.size() - 1),
-                        " ON ",
-                        conditions.isEmpty() ? Template.of("1 = 1") : Template.join(" AND ", conditions));
-        splices.dropSuffixes(span);
-        splices.replace(span, Template.of(Template.join(" CROSS JOIN ", tables), last));
+                : Template.of(" JOIN ", tables.remove(tables.size() - 1), " ON ", Reduction.allOf(conditions));
+        splices.overwrite(span, Template.of(Template.join(" CROSS JOIN ", tables), last));
     }
 }

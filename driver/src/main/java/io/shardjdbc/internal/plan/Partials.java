@@ -27,32 +27,32 @@ final class Partials {
     /** What stands between the call's parentheses. */
     Span arguments(Bound.Call call) {
         int open = call.span().from() + 1;
-        return tokens.is(open, "(") ? new Span(open + 1, tokens.closer(open)) : new Span(open, open);
+        return tokens.is(open, "(") ? tokens.inside(open) : new Span(open, open);
+    }
+
+    private boolean isExtreme(Bound.Call call) {
+        return tokens.isAny(call.span().from(), "MIN", "MAX");
     }
 
     /** Whether seeing a row twice leaves the aggregate as it is. */
     boolean ignoresRepeats(Bound.Call call) {
-        return tokens.is(arguments(call).from(), "DISTINCT")
-                || tokens.isAny(call.span().from(), "MIN", "MAX");
+        return tokens.is(arguments(call).from(), "DISTINCT") || isExtreme(call);
     }
 
     boolean canSplit(Bound.Call call) {
         int name = call.span().from();
         Span arguments = arguments(call);
         boolean adds = tokens.isAny(name, "SUM", "AVG");
-        for (int at = arguments.from(); adds && analysis.has(Semantics.HIDES_DIGITS) && at < arguments.to(); at++) {
-            if (tokens.isAny(at, "/", "AVG")) {
-                return false;
-            }
-        }
-        if (tokens.isAny(name, "MIN", "MAX") && feedsJson(call.span())) {
+        boolean losesDigits =
+                adds && analysis.has(Semantics.HIDES_DIGITS) && arguments.anyMatch(at -> tokens.isAny(at, "/", "AVG"));
+        if (losesDigits || (isExtreme(call) && feedsJson(call.span()))) {
             return false;
         }
         return (adds || tokens.is(name, "COUNT") || tokens.isAny(name, SELF_COMBINING))
                 && tokens.is(name + 1, "(")
                 && !tokens.is(name - 1, ".")
-                && !(tokens.isAny(name, "MIN", "MAX") && (analysis.mayYieldCollation(arguments) || isEnum(arguments)))
-                && (!tokens.is(arguments.from(), "DISTINCT") || tokens.isAny(name, "MIN", "MAX"));
+                && !(isExtreme(call) && (analysis.mayYieldCollation(arguments) || isEnum(arguments)))
+                && (!tokens.is(arguments.from(), "DISTINCT") || isExtreme(call));
     }
 
     /** Whether a JSON function takes the value, and could tell the expression from a staged copy of its result. */
@@ -70,7 +70,7 @@ final class Partials {
     boolean maySortByEnumExtreme(Block block) {
         return !block.select().tail().orderBy().isEmpty()
                 && analysis.bound.aggregates(block).stream()
-                        .anyMatch(call -> tokens.isAny(call.span().from(), "MIN", "MAX") && isEnum(arguments(call)));
+                        .anyMatch(call -> isExtreme(call) && isEnum(arguments(call)));
     }
 
     /** MySQL compares an ENUM as text in MIN and MAX, yet sorts their results by position. */
@@ -109,6 +109,6 @@ final class Partials {
                 && (type.kind() == ColumnType.Kind.UUID
                         || type.kind() == ColumnType.Kind.OTHER
                         || type.sql().contains("zerofill"));
-        return opaque && tokens.isAny(call.span().from(), "MIN", "MAX") ? type : null;
+        return opaque && isExtreme(call) ? type : null;
     }
 }

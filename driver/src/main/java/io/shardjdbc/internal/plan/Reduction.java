@@ -6,7 +6,6 @@ import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.DerivedOrder;
 import io.shardjdbc.internal.plan.bind.Grouping;
 import io.shardjdbc.internal.plan.bind.Locality;
-import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.plan.bind.Ordering;
 import io.shardjdbc.internal.plan.bind.Output;
 import io.shardjdbc.internal.sql.Select;
@@ -71,22 +70,20 @@ record Reduction(Stage stage, Template finish) {
         List<Template> items = new ArrayList<>();
         for (Output output : outputs) {
             // A literal has no type or collation until it meets a column, and staging would give it one.
-            Span span = output.expression();
-            boolean literal = span != null && Operand.simple(analysis.tokens, span) != null;
-            String label = field(analysis, stage, output);
+            boolean literal = analysis.isLiteral(output);
+            String label = literal ? Stage.label(stage.addPlaceholder()) : analysis.stage(output, stage);
             items.add(Template.of(literal ? analysis.expression(output) : label, analysis.aliasFor(output)));
         }
         List<Template> onShards = new ArrayList<>();
         List<Template> finishing = new ArrayList<>();
         for (Ordering.Key key : order) {
-            Span span = key.value().expression();
-            if (span != null && Operand.simple(analysis.tokens, span) != null) {
+            if (analysis.isLiteral(key.value())) {
                 continue;
             }
             if (key.position() < 0 && select.distinct()) {
                 return null;
             }
-            String label = key.position() < 0 ? field(analysis, stage, key.value()) : Stage.label(key.position());
+            String label = key.position() < 0 ? analysis.stage(key.value(), stage) : Stage.label(key.position());
             Template direction = analysis.cut(key.order().direction());
             onShards.add(Template.of(stage.nested ? Template.of(label) : analysis.expression(key.value()), direction));
             finishing.add(Template.of(label, direction));
@@ -126,21 +123,7 @@ record Reduction(Stage stage, Template finish) {
         Tokens tokens = analysis.tokens;
         return tokens.find(select.tail().span(), "WITH", "TIES") >= 0
                 && (tokens.find(select.tail().lock(), "SKIP") >= 0
-                        || order.stream()
-                                .map(key -> key.value().expression())
-                                .allMatch(key -> key != null && Operand.simple(tokens, key) != null));
-    }
-
-    private static String field(Analysis analysis, Stage stage, Output output) {
-        Span span = output.expression();
-        boolean literal = span != null && Operand.simple(analysis.tokens, span) != null;
-        return Stage.label(
-                literal
-                        ? stage.addPlaceholder()
-                        : stage.add(
-                                analysis.expression(output),
-                                analysis.type(output.ref()),
-                                analysis.origin(output.ref())));
+                        || order.stream().map(Ordering.Key::value).allMatch(analysis::isLiteral));
     }
 
     /** The block's FROM and WHERE clauses. */
@@ -160,6 +143,10 @@ record Reduction(Stage stage, Template finish) {
                 clauses,
                 " ",
                 analysis.cut(limit == null ? new Span(0, 0) : limit.span()));
+    }
+
+    static Template allOf(List<Template> conditions) {
+        return conditions.isEmpty() ? Template.of("1 = 1") : Template.join(" AND ", conditions);
     }
 
     static Template clause(String keyword, List<Template> items) {

@@ -71,7 +71,7 @@ final class Returning {
         List<String> names = new ArrayList<>(List.of("old", "new"));
         target.block().sources().forEach(source -> names.remove(source.name()));
         if (tokens.are(returning.from(), "WITH", "(")) {
-            for (Span each : tokens.split(new Span(returning.from() + 2, tokens.closer(returning.from() + 1)), ",")) {
+            for (Span each : tokens.entries(returning.from() + 1)) {
                 if (tokens.isName(each.last())) {
                     names.add(tokens.name(each.last()));
                 }

@@ -73,8 +73,7 @@ final class StitchPlanner {
                         .allMatch(join -> join.right() instanceof From.Named
                                 && (join.type() == From.Type.INNER || join.type() == From.Type.LEFT))
                 && block.sources().stream()
-                        .allMatch(source -> source.isTable()
-                                && source.table().config().offload().isEmpty());
+                        .allMatch(source -> source.isTable() && !OffloadAnalysis.hasOffloaded(source));
     }
 
     private @Nullable Stitch from(Source root) {

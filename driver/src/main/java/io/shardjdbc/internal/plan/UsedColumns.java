@@ -48,12 +48,9 @@ final class UsedColumns {
             }
             if (ref != null) {
                 used.add(source.equals(ref.source()) ? source.table().column(ref.column()) : null);
-            } else if (path.size() > 1) {
-                // A star, or a field or function of the whole row.
-                all |= mayBe(path.last() - 2, source) || mayBe(path.from(), source);
-                used.add(source.table().column(tokens.name(path.from())));
             } else {
-                all |= mayBe(path.from(), source);
+                // A dotted name may be a star, or a field or function of the whole row.
+                all |= (path.size() > 1 && mayBe(path.last() - 2, source)) || mayBe(path.from(), source);
                 used.add(source.table().column(tokens.name(path.from())));
             }
         }
@@ -74,8 +71,7 @@ final class UsedColumns {
 
     private boolean hasStar(Block block) {
         Select select = block.select();
-        if (tokens.are(select.span().from() - 2, "EXISTS", "(")
-                && tokens.is(select.span().to(), ")")) {
+        if (Expressions.isUnderExists(tokens, select.span())) {
             return select.distinct() || !select.groupBy().isEmpty();
         }
         int returning = select.items().isEmpty() ? tokens.find(select.span(), "RETURNING") : -1;

@@ -107,12 +107,11 @@ record GuardedWrites(Tokens tokens, Edits edits, boolean withDeleted) {
 
     /** After {@code (a, b) = ...} or {@code a[1] = ...}, whose end the outline does not give. */
     private int endOfList(int from) {
-        int at = from;
-        while (at < tokens.size()
-                && !(tokens.isAny(at, "WHERE", "FROM", "RETURNING", "LIMIT") && !tokens.is(at - 1, "DISTINCT"))) {
-            at = tokens.after(at);
-        }
-        return at - 1;
+        int next = tokens.seek(
+                from,
+                tokens.size(),
+                at -> tokens.isAny(at, "WHERE", "FROM", "RETURNING", "LIMIT") && !tokens.is(at - 1, "DISTINCT"));
+        return next - 1;
     }
 
     /** The new value stands once, as the subject of a CASE, so its parameters and side effects are not doubled. */

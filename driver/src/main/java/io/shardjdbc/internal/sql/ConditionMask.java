@@ -62,11 +62,11 @@ final class ConditionMask {
                 text.append(operator(at));
                 at++;
             } else if (tokens.is(at - 1, "IN") && tokens.is(at, "(")) {
-                name(new Span(at + 1, tokens.closer(at)));
+                name(tokens.inside(at));
                 at = tokens.after(at);
             } else if (isNestedCondition(at, span)) {
                 text.append('(');
-                append(new Span(at + 1, tokens.closer(at)));
+                append(tokens.inside(at));
                 text.append(')');
                 at = tokens.after(at);
             } else {

@@ -125,6 +125,11 @@ public final class Expressions {
         return tokens.is(first, "CASE") ? new Span(first, endOfCase(tokens, first) + 1) : null;
     }
 
+    /** Whether the query is all that stands in the parentheses of an EXISTS. */
+    public static boolean isUnderExists(Tokens tokens, Span query) {
+        return tokens.are(query.from() - 2, "EXISTS", "(") && tokens.is(query.to(), ")");
+    }
+
     /** The END that closes a CASE. */
     static int endOfCase(Tokens tokens, int start) {
         int depth = 0;

@@ -118,7 +118,7 @@ final class InsertReader {
             if (!tokens.is(next, "(")) {
                 break;
             }
-            Span row = new Span(next + 1, tokens.closer(next));
+            Span row = tokens.inside(next);
             rows.add(tokens.split(row, ","));
             for (Span value : rows.get(rows.size() - 1)) {
                 queries.expect(!value.isEmpty() && !tokens.is(value.from(), "SELECT"), value.from());

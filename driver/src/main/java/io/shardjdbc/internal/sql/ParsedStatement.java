@@ -51,7 +51,7 @@ public final class ParsedStatement {
         return switch (tokens.text(0).toUpperCase(Locale.ROOT)) {
             case "SELECT", "VALUES", "TABLE", "(" -> Kind.QUERY;
             case "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE" -> Kind.WRITE;
-            case "WITH" -> has("SET") || has("INTO") || has("DELETE") ? Kind.WRITE : Kind.QUERY;
+            case "WITH" -> Stream.of("SET", "INTO", "DELETE").anyMatch(tokens::contains) ? Kind.WRITE : Kind.QUERY;
             case "SHOW" -> Kind.SHOW;
             case "DESCRIBE", "DESC" -> Kind.EXPLAIN;
             case "EXPLAIN" -> tokens.is(1, "ROUTE") && tokens.size() > 2 ? Kind.EXPLAIN_ROUTE : Kind.EXPLAIN;
@@ -96,10 +96,6 @@ public final class ParsedStatement {
         return condition ? kind : Kind.OPAQUE;
     }
 
-    private boolean has(String word) {
-        return tokens.find(tokens.all(), word) >= 0;
-    }
-
     private boolean namesLockedTables() {
         return tokens.has(SqlFeature.LOCK_TABLES) && tokens.isAny(1, "TABLE", "TABLES");
     }
@@ -107,14 +103,11 @@ public final class ParsedStatement {
     /** Whether the first semicolon is inside a routine or a block. */
     private boolean isInBody(int semicolon) {
         boolean compound = tokens.has(SqlFeature.COMPOUND_STATEMENTS);
-        for (int at = 0; at < semicolon; at++) {
-            boolean routine = tokens.isAny(0, "CREATE", "ALTER")
-                    && tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE");
-            if (tokens.is(at, "ATOMIC") || (compound && routine)) {
-                return true;
-            }
-        }
-        return compound && tokens.isAny(0, "IF", "CASE", "WHILE", "LOOP", "REPEAT", "FOR");
+        Span before = new Span(0, semicolon);
+        boolean routine = tokens.isAny(0, "CREATE", "ALTER")
+                && before.anyMatch(at -> tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE"));
+        return before.anyMatch(at -> tokens.is(at, "ATOMIC"))
+                || (compound && (routine || tokens.isAny(0, "IF", "CASE", "WHILE", "LOOP", "REPEAT", "FOR")));
     }
 
     public Kind kind() {

@@ -109,24 +109,21 @@ final class QueryReader {
     }
 
     private Select select(Span core, Tail tail) throws UnreadableException {
-        int at = core.from() + 1;
+        TokenCursor cursor = new TokenCursor(tokens, core.from() + 1);
         boolean distinct = false;
         boolean unusual = false;
         while (true) {
-            if (tokens.are(at, "DISTINCT", "ON")
-                    || (tokens.has(SqlFeature.TOP_QUALIFY_MINUS) && tokens.is(at, "TOP"))) {
+            if (cursor.take("DISTINCT", "ON") || (tokens.has(SqlFeature.TOP_QUALIFY_MINUS) && cursor.take("TOP"))) {
                 unusual = true;
-                at = tokens.after(at + (tokens.is(at, "TOP") ? 1 : 2));
-            } else if (tokens.isAny(at, "ALL", "DISTINCT", "DISTINCTROW")) {
-                distinct = !tokens.is(at++, "ALL");
-            } else if (tokens.has(SqlFeature.SELECT_MODIFIERS) && tokens.isAny(at, MODIFIERS)) {
-                at++;
-            } else {
+                cursor.skip();
+            } else if (cursor.sees("ALL", "DISTINCT", "DISTINCTROW")) {
+                distinct = !tokens.is(cursor.next(), "ALL");
+            } else if (!tokens.has(SqlFeature.SELECT_MODIFIERS) || !cursor.takeAny(MODIFIERS)) {
                 break;
             }
         }
-        Span head = new Span(core.from(), at);
-        Span body = new Span(nextClause(at, core.to()), core.to());
+        Span head = new Span(core.from(), cursor.at());
+        Span body = new Span(nextClause(head.to(), core.to()), core.to());
         Span none = new Span(core.to(), core.to());
         Span[] clauses = {none, none, none, none, none};
         List<String> keywords = List.of("FROM", "WHERE", "GROUP", "HAVING", "WINDOW");
@@ -236,7 +233,7 @@ final class QueryReader {
         List<Query> found = new ArrayList<>();
         for (int at = span.from(); at < span.to(); at++) {
             if (tokens.is(at, "(") && holdsQuery(at, false)) {
-                found.add(query(new Span(at + 1, tokens.closer(at))));
+                found.add(query(tokens.inside(at)));
                 at = tokens.closer(at);
             } else {
                 expect(!tokens.is(at, ";"), at);
@@ -272,7 +269,7 @@ final class QueryReader {
     /** The first name of each entry of the list that opens here. */
     List<String> names(int open) throws UnreadableException {
         List<String> names = new ArrayList<>();
-        for (Span entry : tokens.split(new Span(open + 1, tokens.closer(open)), ",")) {
+        for (Span entry : tokens.entries(open)) {
             expect(tokens.isName(entry.from()), entry.from());
             names.add(tokens.name(entry.from()));
         }

@@ -21,14 +21,8 @@ public final class SelectItems {
         List<Span> items = new ArrayList<>();
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.isAny(i, "SELECT", "RETURNING")) {
-                int from = i + 1;
-                while (tokens.isAny(from, MODIFIERS)) {
-                    from++;
-                }
-                int to = from;
-                while (to < tokens.size() && !endsList(tokens, to)) {
-                    to = tokens.after(to);
-                }
+                int from = tokens.seek(i + 1, tokens.size(), at -> !tokens.isAny(at, MODIFIERS));
+                int to = tokens.seek(from, tokens.size(), at -> endsList(tokens, at));
                 items.addAll(tokens.split(new Span(from, to), ","));
             }
         }

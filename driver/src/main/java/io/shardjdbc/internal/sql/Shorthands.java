@@ -22,8 +22,7 @@ public final class Shorthands {
         int into =
                 from < 0 || tokens.is(from - 1, "DISTINCT") ? -1 : tokens.find(new Span(from, tokens.size()), "INTO");
         // A union takes its INTO only at the end.
-        boolean union = Stream.of("UNION", "INTERSECT", "EXCEPT")
-                .anyMatch(word -> into >= 0 && tokens.find(tokens.all(), word) >= 0);
+        boolean union = into >= 0 && Stream.of("UNION", "INTERSECT", "EXCEPT").anyMatch(tokens::contains);
         if (into >= 0
                 && !union
                 && tokens.is(into + 1, TokenKind.VARIABLE)

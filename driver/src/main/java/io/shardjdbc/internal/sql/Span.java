@@ -1,5 +1,7 @@
 package io.shardjdbc.internal.sql;
 
+import java.util.function.IntPredicate;
+
 /** The tokens from index {@code from} up to, and not including, {@code to}. */
 public record Span(int from, int to) {
     public static Span of(int token) {
@@ -24,6 +26,16 @@ public record Span(int from, int to) {
 
     public boolean contains(Span other) {
         return other.from >= from && other.to <= to;
+    }
+
+    /** Whether any of its tokens, at any depth, passes the test. */
+    public boolean anyMatch(IntPredicate test) {
+        for (int at = from; at < to; at++) {
+            if (test.test(at)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Without the first and the last token, which are a pair of parentheses. */

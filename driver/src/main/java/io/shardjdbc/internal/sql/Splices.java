@@ -27,6 +27,12 @@ public final class Splices {
         }
     }
 
+    /** As {@link #replace}, but what was to be added after the span's tokens goes too. */
+    public void overwrite(Span span, Template with) {
+        dropSuffixes(span);
+        replace(span, with);
+    }
+
     /** Adds text after a token, unless the token is in the middle of a replaced span. */
     public void append(int token, Template suffix) {
         suffixes.merge(token, suffix, Template::of);

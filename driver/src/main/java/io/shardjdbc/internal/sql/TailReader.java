@@ -21,7 +21,6 @@ final class TailReader {
     }
 
     private boolean limitsAt(int at) {
-
         return tokens.is(at, "LIMIT")
                 || (tokens.is(at, "OFFSET") && (tokens.has(SqlFeature.RESERVED_OFFSET) || tokens.is(at - 2, "LIMIT")))
                 || (tokens.is(at, "FETCH") && tokens.isAny(at + 1, "FIRST", "NEXT"));

@@ -116,7 +116,7 @@ public final class TokenCursor {
 
     /** What is inside the bracket that is known to come next. */
     public Span bracketed() {
-        Span inside = new Span(at + 1, tokens.closer(at));
+        Span inside = tokens.inside(at);
         skip();
         return inside;
     }

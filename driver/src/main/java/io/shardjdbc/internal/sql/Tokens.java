@@ -6,6 +6,7 @@ import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -219,6 +220,16 @@ public final class Tokens {
         return links[open];
     }
 
+    /** What stands between an opening bracket and its partner. */
+    public Span inside(int open) {
+        return new Span(open + 1, links[open]);
+    }
+
+    /** The entries of the list that opens here. */
+    public List<Span> entries(int open) {
+        return split(inside(open), ",");
+    }
+
     /** The next token at the same depth. */
     public int after(int token) {
         return (opens(token) ? links[token] : token) + 1;
@@ -237,6 +248,20 @@ public final class Tokens {
             }
         }
         return -1;
+    }
+
+    /** Whether these words follow one another anywhere outside brackets. */
+    public boolean contains(String... words) {
+        return find(all(), words) >= 0;
+    }
+
+    /** The first token outside brackets that passes the test, or else the first that is not before {@code end}. */
+    public int seek(int from, int end, IntPredicate test) {
+        int at = from;
+        while (at < end && !test.test(at)) {
+            at = after(at);
+        }
+        return at;
     }
 
     /** The parts between the separators that stand outside brackets. An empty span has no parts. */

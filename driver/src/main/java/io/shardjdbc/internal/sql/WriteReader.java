@@ -29,13 +29,13 @@ final class WriteReader {
         Span returning = new Span(Math.min(end + 1, tokens.size()), tokens.size());
         queries.expect(end == tokens.size() || !returning.isEmpty(), end);
         subqueries.addAll(queries.subqueries(returning));
-        int at = verb + 1;
+        TokenCursor cursor = new TokenCursor(tokens, new Span(verb + 1, end));
         boolean ignore = false;
         while (tokens.has(SqlFeature.WRITE_MODIFIERS)
-                && tokens.isAny(at, "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")) {
-            ignore |= tokens.is(at++, "IGNORE");
+                && cursor.sees("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")) {
+            ignore |= tokens.is(cursor.next(), "IGNORE");
         }
-        Span rest = new Span(at, end);
+        Span rest = cursor.rest();
         if (tokens.is(verb, "UPDATE")) {
             return update(prefix.with(), ignore, rest, returning);
         }
@@ -141,11 +141,10 @@ final class WriteReader {
     }
 
     private int filterStart(Span span) {
-        int at = span.from();
-        while (at < span.to() && !(tokens.is(at, "WHERE") && !tokens.is(at - 1, ".")) && !queries.tails.startsAt(at)) {
-            at = tokens.after(at);
-        }
-        return at;
+        return tokens.seek(
+                span.from(),
+                span.to(),
+                at -> (tokens.is(at, "WHERE") && !tokens.is(at - 1, ".")) || queries.tails.startsAt(at));
     }
 
     private Select rows(From from, Span tables, Span filter) throws UnreadableException {
@@ -164,7 +163,7 @@ final class WriteReader {
         for (Span entry : tokens.split(list, ",")) {
             int first = entry.from();
             if (tokens.is(first, "(")) {
-                for (Span column : tokens.split(new Span(first + 1, tokens.closer(first)), ",")) {
+                for (Span column : tokens.entries(first)) {
                     queries.expect(tokens.isName(column.from()), column.from());
                     assignments.add(new Assignment(column(column.from()), null));
                 }

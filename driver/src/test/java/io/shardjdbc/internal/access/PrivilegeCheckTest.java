@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.internal.config.ConfigLoader;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.sql.Syntaxes;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -177,7 +177,7 @@ class PrivilegeCheckTest {
         Configuration config = ConfigLoader.fromYaml(yaml);
         PrivilegeCheck guard =
                 Objects.requireNonNull(PrivilegeCheck.of(config, config.users().login(user, "x")));
-        Tokens tokens = Tokens.of(sql, Syntax.defaults(dialect));
+        Tokens tokens = Tokens.of(sql, Syntaxes.defaults(dialect));
         try {
             guard.check(tokens);
             return "allowed";

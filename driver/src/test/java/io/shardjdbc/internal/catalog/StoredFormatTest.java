@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.sql.Syntaxes;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -29,7 +29,7 @@ class StoredFormatTest {
         Column email = column("email", ColumnType.Kind.TEXT, "text");
         Column id = column("id", ColumnType.Kind.INTEGER, "bigint");
 
-        assertThat(IndexTables.name(Syntax.defaults(Dialect.POSTGRESQL), "users", "by_email", List.of(email), id))
+        assertThat(IndexTables.name(Syntaxes.defaults(Dialect.POSTGRESQL), "users", "by_email", List.of(email), id))
                 .isEqualTo("shard_index_users_c1150f8a");
     }
 

@@ -6,7 +6,6 @@ import io.shardjdbc.RouteFile;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.ConfigLoader;
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.execute.Cluster;
@@ -19,6 +18,7 @@ import io.shardjdbc.internal.plan.Planner;
 import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.plan.bind.Schema;
 import io.shardjdbc.internal.sql.Shorthands;
+import io.shardjdbc.internal.sql.Syntaxes;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.nio.file.Files;
@@ -79,7 +79,7 @@ class DialectPlansTest {
     }
 
     private static String choice(Dialect dialect, String sql) throws SQLException {
-        Tokens tokens = Shorthands.expand(Tokens.of(sql, Syntax.defaults(dialect)));
+        Tokens tokens = Shorthands.expand(Tokens.of(sql, Syntaxes.defaults(dialect)));
         try {
             return choice(
                     Planner.plan(tokens, tokens.parsed().outline(), new Tables(new Functions(dialect)), () -> {}));

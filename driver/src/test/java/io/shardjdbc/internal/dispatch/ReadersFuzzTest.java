@@ -23,6 +23,7 @@ import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.SelectItems;
 import io.shardjdbc.internal.sql.Shorthands;
 import io.shardjdbc.internal.sql.StatementShape;
+import io.shardjdbc.internal.sql.Syntaxes;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.io.IOException;
@@ -137,7 +138,7 @@ class ReadersFuzzTest {
             List<Syntax> syntaxes =
                     new ArrayList<>(List.of(child.dispatcher.session().syntax()));
             List.of(Dialect.MYSQL, Dialect.MARIADB, Dialect.POSTGRESQL)
-                    .forEach(each -> syntaxes.add(Syntax.defaults(each)));
+                    .forEach(each -> syntaxes.add(Syntaxes.defaults(each)));
             ExecutorService worker = Executors.newSingleThreadExecutor();
             for (int left = Integer.parseInt(arguments[1]); left > 0; left--) {
                 String sql = texts.next();

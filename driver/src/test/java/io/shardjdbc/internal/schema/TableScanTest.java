@@ -3,7 +3,7 @@ package io.shardjdbc.internal.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.sql.Syntaxes;
 import java.sql.SQLException;
 import java.util.stream.Collectors;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,7 +23,7 @@ class TableScanTest {
             RAISE EXCEPTION 'cannot delete from users'                                                      | ~~
             """)
     void findsTheTablesThatCodeReadsAndWrites(String code, String tables) throws SQLException {
-        assertThat(new StoredCode(code, Syntax.defaults(Dialect.POSTGRESQL))
+        assertThat(new StoredCode(code, Syntaxes.defaults(Dialect.POSTGRESQL))
                         .uses().stream()
                                 .map(use -> use.table().name() + (use.writes() ? "!" : ""))
                                 .collect(Collectors.joining(" ")))

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.Syntax;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,7 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ParsedStatementTest {
     private static ParsedStatement parse(Dialect dialect, String sql) throws SQLException {
-        return Tokens.of(sql, Syntax.defaults(dialect)).parsed();
+        return Tokens.of(sql, Syntaxes.defaults(dialect)).parsed();
     }
 
     @ParameterizedTest

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.Syntax;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class TokensTest {
     private static Tokens tokens(Dialect dialect, String sql) throws SQLException {
-        return Tokens.of(sql, Syntax.defaults(dialect));
+        return Tokens.of(sql, Syntaxes.defaults(dialect));
     }
 
     private static List<String> texts(Dialect dialect, String sql) throws SQLException {

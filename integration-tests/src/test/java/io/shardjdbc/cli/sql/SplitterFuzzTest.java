@@ -19,11 +19,33 @@ class SplitterFuzzTest {
                             + "|//\n|;|;\n|\n|'|\"|`|\\|$$|$a$|/*|*/|-- |#|(|)|1|.|x")
                     .split("\\|", -1);
 
+    /** Only the version and the rules for quotes and backslashes bear on where a statement ends. */
+    private static Syntax syntax(Dialect dialect) {
+        int version = switch (dialect) {
+            case MYSQL -> 80400;
+            case MARIADB -> 101100;
+            case POSTGRESQL, H2 -> 0;
+        };
+        boolean mySql = version > 0;
+        return new Syntax(
+                dialect,
+                version,
+                Syntax.Folding.NONE,
+                false,
+                mySql,
+                mySql,
+                !mySql,
+                !mySql,
+                mySql,
+                false,
+                Syntax.NullOrder.LOW);
+    }
+
     @ParameterizedTest
     @EnumSource(Dialect.class)
     void anyScriptIsCutIntoPiecesOfItself(Dialect dialect) throws SQLException {
         Random random = new Random(1);
-        Syntax syntax = Syntax.defaults(dialect);
+        Syntax syntax = syntax(dialect);
         for (int i = 0; i < 3000; i++) {
             String script = random.ints(1 + random.nextInt(20), 0, PIECES.length)
                     .mapToObj(at -> PIECES[at])

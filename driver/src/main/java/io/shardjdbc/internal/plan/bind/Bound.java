@@ -26,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +59,7 @@ public final class Bound {
     private final Map<Ref, Optional<Column>> columns = new HashMap<>();
 
     /** The tokens of the functions, variables and tables that only the default node may have. */
-    private final NavigableSet<Integer> homebound = new TreeSet<>();
+    private final NavigableSet<Integer> onDefaultNode = new TreeSet<>();
 
     /** The tokens of the aggregates that group the rows of a block around their own. */
     private final NavigableSet<Integer> outerAggregates = new TreeSet<>();
@@ -74,7 +73,7 @@ public final class Bound {
         this.binder = new Binder(tokens, schema);
         binder.bind(outline);
         this.resolver = new Resolver(tokens, binder);
-        this.assignsVariables = IntStream.range(0, tokens.size())
+        this.assignsVariables = tokens.all()
                 .anyMatch(at -> tokens.is(at, TokenKind.VARIABLE)
                         && (tokens.is(at + 1, ":=") || tokens.are(at - 2, "SET", "(")));
         // In the order of the text, a chain of common table expressions is followed one link at a time.
@@ -128,13 +127,13 @@ public final class Bound {
                     tablesByStart.put(source.mention().span().from(), source);
                 } else if (source.isForeign()
                         && !tokens.is(source.mention().span().from(), "DUAL")) {
-                    homebound.add(source.mention().span().from());
+                    onDefaultNode.add(source.mention().span().from());
                 }
             }
         }
         calls.forEach((at, call) -> {
             if (call.kind() == FunctionKind.UNPROVEN) {
-                homebound.add(at);
+                onDefaultNode.add(at);
             }
             if (call.isAggregate() && groupsOuterBlock(call)) {
                 outerAggregates.add(at);
@@ -238,6 +237,11 @@ public final class Bound {
         return Objects.requireNonNull(binder.written, "not a write");
     }
 
+    /** Those of every block. */
+    public Stream<Source> sources() {
+        return blocks().stream().flatMap(block -> block.sources.stream());
+    }
+
     /** The sources that are tables of the logical database. */
     public List<Source> tables() {
         return binder.tables;
@@ -301,7 +305,7 @@ public final class Bound {
 
     /** Whether the span needs what only the default node may have: a function, a variable or a table. */
     public boolean needsDefaultNode(Span span) {
-        return anyIn(homebound, span);
+        return anyIn(onDefaultNode, span);
     }
 
     /** Whether the name is no column's, but that of a source whose whole row it stands for. */

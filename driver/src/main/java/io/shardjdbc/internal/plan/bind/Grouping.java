@@ -29,13 +29,10 @@ public record Grouping(boolean aggregated, List<Output> keys, boolean sets, bool
         List<Span> written = tokens.split(new Span(clause.from(), clause.to() - (rollup ? 2 : 0)), ",");
         List<Span> leaves = new ArrayList<>();
         written.forEach(key -> flatten(tokens, key, leaves));
-        List<Output> keys = new ArrayList<>();
-        for (Span leaf : leaves) {
-            Output key = key(bound, block, leaf);
-            if (key != null) {
-                keys.add(key);
-            }
-        }
+        List<Output> keys = leaves.stream()
+                .map(leaf -> key(bound, block, leaf))
+                .filter(Objects::nonNull)
+                .toList();
         return new Grouping(aggregated, keys, rollup || !leaves.equals(written), keys.size() == leaves.size());
     }
 

@@ -109,7 +109,7 @@ public final class Ordering {
     }
 
     /** Whether two expressions are sure to have the same value. */
-    public static boolean same(Bound bound, Output first, Output second) {
+    private static boolean same(Bound bound, Output first, Output second) {
         if (first.ref() != null || second.ref() != null) {
             return Objects.equals(first.ref(), second.ref());
         }
