@@ -14,17 +14,19 @@ public interface CommitObserver {
     }
 
     /** Whether {@link Transactions#awaitCommits} must wait for this commit from before {@link #beforeCommit} on. */
-    boolean needsDecision();
+    default boolean needsDecision() {
+        return false;
+    }
 
     /** May still run statements in the transaction. An exception rolls it back. */
     default void verify() throws SQLException {}
 
     /** Nothing has prepared or committed yet, and an exception rolls the transaction back. */
-    void beforeCommit() throws SQLException;
+    default void beforeCommit() throws SQLException {}
 
     /** Some of the transaction's writes were undone, by a savepoint or because a statement failed. */
-    void partlyUndone();
+    default void partlyUndone() {}
 
     /** Called exactly once, even if {@link #beforeCommit} was not. */
-    void ended(Ending ending);
+    default void ended(Ending ending) {}
 }

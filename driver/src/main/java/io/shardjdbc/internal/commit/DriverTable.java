@@ -46,7 +46,7 @@ public final class DriverTable {
         return node.withControl(connection -> {
             boolean upper = connection.getMetaData().storesUpperCaseIdentifiers();
             String sql = "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
-            return Queries.value(connection, sql, schema, upper ? name.toUpperCase(Locale.ROOT) : name) != null;
+            return Queries.any(connection, sql, schema, upper ? name.toUpperCase(Locale.ROOT) : name);
         });
     }
 

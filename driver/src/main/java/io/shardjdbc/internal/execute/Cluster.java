@@ -32,7 +32,6 @@ public final class Cluster implements AutoCloseable {
     private final Catalog catalog;
     private final Transactions transactions;
     private final Ids ids;
-    private final Monitor monitor;
     private final List<NodeMeter> nodeMeters;
     private final LogicalMetaData metaData;
     private final Caching caching;
@@ -57,7 +56,7 @@ public final class Cluster implements AutoCloseable {
         closers.push(catalog::close);
         transactions = new Transactions(catalog);
         closers.push(transactions::close);
-        monitor = new Monitor(nodes.syntax(), config.slowStatement());
+        Monitor monitor = new Monitor(nodes.syntax(), config.slowStatement());
         closers.push(monitor::close);
         nodeMeters = nodes.all().stream().map(Node::name).map(monitor::node).toList();
         ids = new Ids(catalog, nodes);
@@ -107,10 +106,6 @@ public final class Cluster implements AutoCloseable {
 
     public Ids ids() {
         return ids;
-    }
-
-    public Monitor monitor() {
-        return monitor;
     }
 
     public LogicalMetaData metaData() {

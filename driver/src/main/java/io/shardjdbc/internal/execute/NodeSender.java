@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute;
 import io.shardjdbc.internal.catalog.LeaseTerm;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Plan;
@@ -39,6 +40,11 @@ public final class NodeSender {
                 holder.close();
             }
         }
+    }
+
+    /** As {@link #send}, on the session's connection to the node. */
+    public static Outcome send(StatementRun run, Node node, Sql sql, Options options) throws SQLException {
+        return send(run, NodeChoice.take(run, node), sql.text(), sql.bindings(), options);
     }
 
     /** As {@link #send}, on a lease that stays the caller's. Any rows are read off the connection at once. */
@@ -217,6 +223,19 @@ public final class NodeSender {
                     return reader.apply(rows);
                 }
             });
+        }
+    }
+
+    /** Whether a query of the driver's own gives a row. The lease stays the caller's. */
+    public static boolean finds(StatementRun run, Lease lease, Sql sql) throws SQLException {
+        return query(run, lease, sql, false, ResultSet::next);
+    }
+
+    /** Runs a query that reads no rows, for what the node says of its columns. */
+    public static <T> T probe(StatementRun run, Node node, Sql sql, SqlFunction<ResultSet, T> reader)
+            throws SQLException {
+        try (Lease lease = run.session.probe(node, NodeChoice.reading(run))) {
+            return query(run, lease, sql, false, reader);
         }
     }
 

@@ -104,15 +104,4 @@ public final class TransactionClock implements CommitObserver {
     public void partlyUndone() {
         began = null;
     }
-
-    @Override
-    public boolean needsDecision() {
-        return false;
-    }
-
-    @Override
-    public void beforeCommit() {}
-
-    @Override
-    public void ended(Ending ending) {}
 }

@@ -13,7 +13,6 @@ import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.rules.Rule;
 import io.shardjdbc.rules.ShardSet;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -86,7 +85,7 @@ public final class KeyShards {
                     .value(key)
                     .add(run.cluster.dialect.limit(1));
             try (Lease lease = run.session.lease(parent.shard(shard).node(), Access.PRIMARY)) {
-                if (NodeSender.query(run, lease, sql, false, ResultSet::next)) {
+                if (NodeSender.finds(run, lease, sql)) {
                     return shard;
                 }
             }

@@ -201,17 +201,15 @@ final class SessionState {
 
     /** Gives the connection the session's settings, and makes it a part of the transaction if there is one. */
     void bringIn(ConnectionSlot slot, Link link, Access access) throws SQLException {
-        if (slot.role == ConnectionSlot.Role.HELPER) {
-            link.configure(environment.effective(), Link.DEFAULT_ISOLATION, false, false);
-            link.leaveTransactions();
-        } else if (inTransaction()) {
+        boolean helper = slot.role == ConnectionSlot.Role.HELPER;
+        if (!helper && inTransaction()) {
             Transaction current = open();
             if (current.branches.isEmpty() && transactions.twoPhase.needsStart()) {
                 beginOnPinned(current, slot);
             }
             current.enlist(slot, link, access);
         } else {
-            Mode now = currentMode();
+            Mode now = helper ? Mode.DEFAULT : currentMode();
             link.configure(environment.effective(), now.isolation(), now.readOnly(), now.writesForbidden());
             link.leaveTransactions();
         }

@@ -11,17 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out transaction and session statements that come as SQL text. No node sees BEGIN, COMMIT or SAVEPOINT. */
-final class SessionStatements {
-
-    private final SessionState session;
-    private final TransactionControl control;
-    private final SessionVariables variables;
-
-    SessionStatements(SessionState session, TransactionControl control, SessionVariables variables) {
-        this.session = session;
-        this.control = control;
-        this.variables = variables;
-    }
+record SessionStatements(SessionState session, TransactionControl control, SessionVariables variables) {
 
     void execute(Tokens tokens, Binding[] parameters) throws SQLException {
         SessionCommand command = SessionCommand.read(tokens);

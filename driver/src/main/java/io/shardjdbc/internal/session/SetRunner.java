@@ -27,7 +27,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Carries out one SET or RESET. Variables that do not concern the transaction go to {@link SessionVariables}. */
-final class SetRunner {
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record SetRunner(
+        SessionState session,
+        TransactionControl control,
+        SessionVariables variables,
+        Tokens tokens,
+        Binding[] parameters) {
     private static final Set<String> ISOLATION =
             Set.of("tx_isolation", "transaction_isolation", "default_transaction_isolation");
     private static final Set<String> READ_ONLY =
@@ -44,25 +50,6 @@ final class SetRunner {
             "gtid_next",
             "completion_type",
             "sql_select_limit");
-
-    private final SessionState session;
-    private final TransactionControl control;
-    private final SessionVariables variables;
-    private final Tokens tokens;
-    private final Binding[] parameters;
-
-    SetRunner(
-            SessionState session,
-            TransactionControl control,
-            SessionVariables variables,
-            Tokens tokens,
-            Binding[] parameters) {
-        this.session = session;
-        this.control = control;
-        this.variables = variables;
-        this.tokens = tokens;
-        this.parameters = parameters;
-    }
 
     void execute(SessionCommand command) throws SQLException {
         session.requireUsable();

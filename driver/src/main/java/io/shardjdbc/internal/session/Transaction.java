@@ -79,7 +79,7 @@ final class Transaction implements Committable {
     }
 
     /** Makes the slot's connection a part of this transaction, if it is not yet. */
-    Branch enlist(ConnectionSlot slot, Link link, Access access) throws SQLException {
+    void enlist(ConnectionSlot slot, Link link, Access access) throws SQLException {
         Branch branch = slot.branch;
         if (branch == null) {
             branch = new Branch(this, slot, link, nameInAdvance(slot));
@@ -99,7 +99,6 @@ final class Transaction implements Committable {
         if (slot.node.index() > lastNodeWithLocks && (access.locks() || session.dialect.readsHoldLocks())) {
             lastNodeWithLocks = slot.node.index();
         }
-        return branch;
     }
 
     /**
@@ -129,12 +128,6 @@ final class Transaction implements Committable {
 
     boolean holdsLocksAfter(Node node) {
         return lastNodeWithLocks > node.index();
-    }
-
-    private List<Branch> openBranches() {
-        List<Branch> open = new ArrayList<>(branches);
-        open.removeIf(branch -> !branch.isOpen());
-        return open;
     }
 
     @Override
@@ -310,7 +303,9 @@ final class Transaction implements Committable {
 
     @Override
     public void complete(Ending ending) {
-        transactions.parallel.each(openBranches(), branch -> branch.end(ending == Ending.COMMITTED && !branch.wrote()));
+        List<Branch> open = new ArrayList<>(branches);
+        open.removeIf(branch -> !branch.isOpen());
+        transactions.parallel.each(open, branch -> branch.end(ending == Ending.COMMITTED && !branch.wrote()));
         if (ending == Ending.UNKNOWN) {
             transactions.noteDoubt();
         }

@@ -52,11 +52,6 @@ final class NewValues implements CommitObserver {
     }
 
     @Override
-    public boolean needsDecision() {
-        return false;
-    }
-
-    @Override
     public void beforeCommit() throws SQLException {
         // A move back waits for the writers that the nodes know of. We may have reached them only after that.
         for (ColumnOfTable target : targets) {
@@ -69,9 +64,6 @@ final class NewValues implements CommitObserver {
         }
         send();
     }
-
-    @Override
-    public void partlyUndone() {}
 
     @Override
     public void ended(Ending ending) {

@@ -66,7 +66,7 @@ record MySqlOffload(Dialect dialect) implements OffloadDialect {
         // TINYTEXT and its kin are limited in bytes.
         return type.sql().toLowerCase(Locale.ROOT).endsWith("text")
                 ? type.length() == 0 || content.length <= type.length()
-                : Texts.fits(type, content);
+                : OffloadDialect.super.fits(type, content);
     }
 
     @Override

@@ -31,7 +31,14 @@ public interface OffloadDialect {
     @Nullable
     String conversion(ColumnType type, Object value);
 
-    boolean fits(ColumnType type, byte[] content);
+    /** Unless overridden, a text's length is in characters, and a binary's in bytes. */
+    default boolean fits(ColumnType type, byte[] content) {
+        if (type.length() == 0 || content.length <= type.length()) {
+            return true;
+        }
+        return type.kind() != Kind.BINARY
+                && new String(content, UTF_8).codePoints().count() <= type.length();
+    }
 
     default void bind(PreparedStatement statement, int index, ColumnType type, byte[] content) throws SQLException {
         if (type.kind() == Kind.BINARY) {

@@ -49,11 +49,6 @@ final class PostgresOffload implements OffloadDialect {
     }
 
     @Override
-    public boolean fits(ColumnType type, byte[] content) {
-        return Texts.fits(type, content);
-    }
-
-    @Override
     public void bind(PreparedStatement statement, int index, ColumnType type, byte[] content) throws SQLException {
         if (type.kind() == Kind.JSON) {
             statement.setObject(index, new String(content, UTF_8), Types.OTHER);
@@ -79,8 +74,7 @@ final class PostgresOffload implements OffloadDialect {
 
     @Override
     public boolean hidesRows(Connection connection, String quotedTable) throws SQLException {
-        return Queries.value(connection, "SELECT 1 WHERE pg_catalog.row_security_active(CAST(? AS text))", quotedTable)
-                != null;
+        return Queries.any(connection, "SELECT 1 WHERE pg_catalog.row_security_active(CAST(? AS text))", quotedTable);
     }
 
     @Override

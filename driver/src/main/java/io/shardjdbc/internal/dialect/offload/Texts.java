@@ -2,8 +2,6 @@ package io.shardjdbc.internal.dialect.offload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.shardjdbc.internal.dialect.ColumnType;
-import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +16,5 @@ final class Texts {
             return Arrays.equals(text.getBytes(UTF_8), bytes) ? text : null;
         }
         return value instanceof String text ? text : null;
-    }
-
-    /** Where a text's length is in characters, and a binary's in bytes. */
-    static boolean fits(ColumnType type, byte[] content) {
-        if (type.length() == 0 || content.length <= type.length()) {
-            return true;
-        }
-        return type.kind() != Kind.BINARY
-                && new String(content, UTF_8).codePoints().count() <= type.length();
     }
 }

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.dialect.transaction;
 
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** What a server calls one node's part of a transaction. Both halves are ASCII letters, digits and dots. */
 public record BranchName(String transaction, String qualifier) {
@@ -9,8 +9,12 @@ public record BranchName(String transaction, String qualifier) {
         return transaction + "-" + qualifier;
     }
 
-    static @Nullable BranchName split(String joined) {
-        int dash = joined.indexOf('-');
-        return dash < 0 ? null : new BranchName(joined.substring(0, dash), joined.substring(dash + 1));
+    /** Those of the names that {@link #joined} could have made. */
+    static List<BranchName> split(List<String> names) {
+        return names.stream()
+                .map(name -> name.split("-", 2))
+                .filter(halves -> halves.length == 2)
+                .map(halves -> new BranchName(halves[0], halves[1]))
+                .toList();
     }
 }

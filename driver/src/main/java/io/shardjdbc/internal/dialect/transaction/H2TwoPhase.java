@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** PREPARE COMMIT. */
@@ -48,10 +47,7 @@ final class H2TwoPhase implements TwoPhaseDialect {
 
     @Override
     public List<BranchName> prepared(Connection connection) throws SQLException {
-        return Queries.column(connection, "SELECT TRANSACTION_NAME FROM INFORMATION_SCHEMA.IN_DOUBT").stream()
-                .map(BranchName::split)
-                .filter(Objects::nonNull)
-                .toList();
+        return BranchName.split(Queries.column(connection, "SELECT TRANSACTION_NAME FROM INFORMATION_SCHEMA.IN_DOUBT"));
     }
 
     /** H2 writes a commit to its file up to a second later, so one node could keep it and the decider lose it. */
@@ -69,11 +65,6 @@ final class H2TwoPhase implements TwoPhaseDialect {
     @Override
     public String longText() {
         return "VARCHAR";
-    }
-
-    @Override
-    public boolean isDuplicateKey(SQLException e) {
-        return "23505".equals(e.getSQLState());
     }
 
     @Override

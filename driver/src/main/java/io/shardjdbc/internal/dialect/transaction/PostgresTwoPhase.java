@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -84,11 +83,8 @@ final class PostgresTwoPhase implements TwoPhaseDialect {
 
     @Override
     public List<BranchName> prepared(Connection connection) throws SQLException {
-        return Queries.column(connection, "SELECT gid FROM pg_prepared_xacts WHERE database = current_database()")
-                .stream()
-                .map(BranchName::split)
-                .filter(Objects::nonNull)
-                .toList();
+        return BranchName.split(
+                Queries.column(connection, "SELECT gid FROM pg_prepared_xacts WHERE database = current_database()"));
     }
 
     @Override
@@ -115,11 +111,6 @@ final class PostgresTwoPhase implements TwoPhaseDialect {
                 + " FROM set_config('idle_in_transaction_session_timeout', '20s', true) AS idle,"
                 + " set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)"
                 + " AS durable";
-    }
-
-    @Override
-    public boolean isDuplicateKey(SQLException e) {
-        return "23505".equals(e.getSQLState());
     }
 
     @Override

@@ -138,7 +138,9 @@ public interface TwoPhaseDialect {
         return "DELETE FROM " + table;
     }
 
-    boolean isDuplicateKey(SQLException e);
+    default boolean isDuplicateKey(SQLException e) {
+        return "23505".equals(e.getSQLState());
+    }
 
     boolean isMissingTable(SQLException e);
 }

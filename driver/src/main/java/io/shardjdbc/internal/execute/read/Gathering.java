@@ -77,7 +77,7 @@ public final class Gathering implements AutoCloseable {
         Node chosen = fetch(written);
         if (needingTables().isEmpty()) {
             Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
-            return NodeSender.send(run, NodeChoice.take(run, chosen), sql.text(), sql.bindings(), run.options);
+            return NodeSender.send(run, chosen, sql, run.options);
         }
         Workspace space = open(writesThere);
         try {

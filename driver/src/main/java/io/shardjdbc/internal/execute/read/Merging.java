@@ -21,35 +21,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Merge}. */
-public final class Merging {
+public record Merging(
+        StatementRun run,
+        Locator locator,
+        Merge merge,
+        boolean locks,
+        RowLimit limit,
+        Columns columns,
+        List<MergedCursor.Key> keys,
+        @Nullable Totals totals) {
     /** Past this many rows per node, a page is streamed even though no fetch size asks for it. */
     private static final long DEEP_OFFSET = 10_000;
-
-    private final StatementRun run;
-    private final Locator locator;
-    private final Merge merge;
-    private final boolean locks;
-    private final RowLimit limit;
-    private final Columns columns;
-    private final List<MergedCursor.Key> keys;
-    private @Nullable Totals totals;
-
-    private Merging(
-            StatementRun run,
-            Locator locator,
-            Merge merge,
-            boolean locks,
-            RowLimit limit,
-            Columns columns,
-            List<MergedCursor.Key> keys) {
-        this.run = run;
-        this.locator = locator;
-        this.merge = merge;
-        this.locks = locks;
-        this.limit = merge.totals().isEmpty() ? limit.atMost(run.options.maxRows()) : limit;
-        this.columns = columns;
-        this.keys = keys;
-    }
 
     /** Null unless the plan has a merge whose keys Java can compare and whose limit it can read. */
     public static @Nullable Merging of(StatementRun run, Locator locator, Plan.Read plan) throws SQLException {
@@ -68,12 +50,12 @@ public final class Merging {
             }
             keys.add(new MergedCursor.Key(column, type, key.descending(), key.nullsFirst()));
         }
-        Merging merging = new Merging(run, locator, merge, plan.locking() != Plan.Locking.NONE, limit, columns, keys);
-        if (!merge.totals().isEmpty()) {
-            merging.totals = Totals.of(merge.totals(), columns, run.dialect());
-            return merging.totals == null ? null : merging;
+        boolean locks = plan.locking() != Plan.Locking.NONE;
+        if (merge.totals().isEmpty()) {
+            return new Merging(run, locator, merge, locks, limit.atMost(run.options.maxRows()), columns, keys, null);
         }
-        return merging;
+        Totals totals = Totals.of(merge.totals(), columns, run.dialect());
+        return totals == null ? null : new Merging(run, locator, merge, locks, limit, columns, keys, totals);
     }
 
     public List<Fanout.Query> queries() throws SQLException {

@@ -14,8 +14,6 @@ import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Probe;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
-import io.shardjdbc.internal.session.Lease;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /** Runs a query as it is or by gathering, and has what all the routes of a query share. */
@@ -38,8 +36,7 @@ public final class Reads {
             Placement sample = locator.sample();
             Sql explain = new Sql("EXPLAIN ").add(run.plan().direct().sql(), run, sample);
             // On a helper, since the error may have failed the transaction.
-            run.session.withHelper(
-                    sample.node, helper -> NodeSender.query(run, helper, explain, false, ResultSet::next));
+            run.session.withHelper(sample.node, helper -> NodeSender.finds(run, helper, explain));
         } catch (SQLException invalid) {
             return error;
         }
@@ -78,14 +75,8 @@ public final class Reads {
     static Columns columns(StatementRun run, Locator locator, Probe probe) throws SQLException {
         return run.compiled.remember(probe, probe.fixed(), Columns.class, () -> {
             Placement sample = locator.sample();
-            try (Lease lease = run.session.probe(sample.node, NodeChoice.reading(run))) {
-                return NodeSender.query(
-                        run,
-                        lease,
-                        new Sql().add(probe.sql(), run, sample),
-                        false,
-                        rows -> Columns.copyOf(rows.getMetaData()));
-            }
+            Sql sql = new Sql().add(probe.sql(), run, sample);
+            return NodeSender.probe(run, sample.node, sql, rows -> Columns.copyOf(rows.getMetaData()));
         });
     }
 }

@@ -4,7 +4,6 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
-import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
@@ -12,7 +11,6 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.plan.Stage;
-import io.shardjdbc.internal.session.Lease;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,16 +42,14 @@ record StageQuery(StatementRun run, Stage stage) {
                     .add(sql)
                     .add(") AS shard_rows ON 1 = 1");
         }
-        try (Lease lease = run.session.probe(sample.node, NodeChoice.reading(run))) {
-            return NodeSender.query(run, lease, sql, false, row -> {
-                row.next();
-                List<ColumnType> types = new ArrayList<>();
-                for (Stage.Field field : stage.fields()) {
-                    types.add(field.type() != null ? field.type() : staging.describe(row, types.size()));
-                }
-                return new Types(types);
-            });
-        }
+        return NodeSender.probe(run, sample.node, sql, row -> {
+            row.next();
+            List<ColumnType> types = new ArrayList<>();
+            for (Stage.Field field : stage.fields()) {
+                types.add(field.type() != null ? field.type() : staging.describe(row, types.size()));
+            }
+            return new Types(types);
+        });
     }
 
     /** Whether a field is computed text or bytes, which a union might cut. Other values are fetched at a safe length. */

@@ -26,23 +26,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Stitch}, which saves a small join the trip to a node that would finish it. */
-public final class Stitching {
+public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimit limit, Columns columns) {
     /** The rows are held in the heap. A root with more is gathered instead. */
     private static final int MOST_ROWS = 1000;
-
-    private final StatementRun run;
-    public final Stitch stitch;
-    private final Placement root;
-    private final RowLimit limit;
-    private final Columns columns;
-
-    private Stitching(StatementRun run, Stitch stitch, Placement root, RowLimit limit, Columns columns) {
-        this.run = run;
-        this.stitch = stitch;
-        this.root = root;
-        this.limit = limit.atMost(run.options.maxRows());
-        this.columns = columns;
-    }
 
     /** Null unless the plan has a stitch whose root is on one shard. */
     public static @Nullable Stitching of(StatementRun run, Locator locator, Plan.Read plan) throws SQLException {
@@ -61,7 +47,7 @@ public final class Stitching {
         boolean fits = roots.size() == 1
                 && columns.getColumnCount() == stitch.outputs()
                 && run.cluster.dialect.unionKeeps(columns, run.tokens.syntax());
-        return fits ? new Stitching(run, stitch, roots.get(0), limit, columns) : null;
+        return fits ? new Stitching(run, stitch, roots.get(0), limit.atMost(run.options.maxRows()), columns) : null;
     }
 
     /** Null if the root has too many rows, or one of them refers to several. */

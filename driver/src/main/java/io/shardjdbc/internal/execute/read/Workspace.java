@@ -12,6 +12,7 @@ import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.StoredValue;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
@@ -45,7 +46,7 @@ public final class Workspace implements AutoCloseable {
     private final StatementRun run;
     private final StagingDialect staging;
     private final Scope scope;
-    private final Queue<Load> loads = new ArrayDeque<>();
+    private final Queue<SqlAction> loads = new ArrayDeque<>();
 
     /** Whether the rows live in a transaction that is rolled back, which keeps them out of the replication log. */
     private final boolean discards;
@@ -151,12 +152,8 @@ public final class Workspace implements AutoCloseable {
         return table;
     }
 
-    public interface Load {
-        void run() throws SQLException;
-    }
-
     /** Fills a table, but in a transaction to discard only once all are made: one that makes a table is logged anyway. */
-    public void load(Load load) throws SQLException {
+    public void load(SqlAction load) throws SQLException {
         if (discards) {
             loads.add(load);
         } else {

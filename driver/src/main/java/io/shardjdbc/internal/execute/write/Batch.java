@@ -184,15 +184,7 @@ public final class Batch {
             for (int shard : table.isSharded() ? placesByShard.keySet() : Set.<Integer>of()) {
                 run.cluster.catalog().create(table, shard, run.session);
             }
-            KeyEnforcer enforcer = new KeyEnforcer(run, table);
-            if (plan.tracked()) {
-                enforcer.before(Inserts.changes(rows));
-            }
-            Outcome written = write(run, batches, plan, rows);
-            if (plan.tracked()) {
-                enforcer.after(Inserts.changes(rows));
-            }
-            return written;
+            return inserts.enforcingKeys(rows, () -> write(run, batches, plan, rows));
         });
         new NewRows(run, plan).report(rows.subList(rows.size() - 1, rows.size()));
         return outcome;

@@ -109,7 +109,7 @@ final class Conflicts {
                 .add(condition)
                 .add(run.cluster.dialect.updateLock());
         try (Lease lease = run.session.lease(node, Access.LOCK)) {
-            if (!looksFirst || NodeSender.query(run, lease, look, false, ResultSet::next)) {
+            if (!looksFirst || NodeSender.finds(run, lease, look)) {
                 NodeSender.query(run, lease, lock, false, reader);
             }
         }

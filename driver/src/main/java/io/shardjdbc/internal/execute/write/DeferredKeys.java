@@ -124,15 +124,4 @@ public final class DeferredKeys implements CommitObserver {
     public void partlyUndone() {
         passed.clear();
     }
-
-    @Override
-    public boolean needsDecision() {
-        return false;
-    }
-
-    @Override
-    public void beforeCommit() {}
-
-    @Override
-    public void ended(Ending ending) {}
 }

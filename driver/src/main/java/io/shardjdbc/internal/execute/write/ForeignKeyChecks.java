@@ -19,7 +19,6 @@ import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -164,7 +163,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             }
             Sql sql = new Sql((deletes ? "DELETE FROM " : "UPDATE ") + quote(child.name()));
             for (int i = 0; !deletes && i < columns.size(); i++) {
-                sql.add(i == 0 ? " SET " : ", ").add(quote(columns.get(i).name()) + " = ");
+                sql.add(i == 0 ? " SET " : ", ").add(run.quote(columns.get(i)) + " = ");
                 if (action == ForeignKey.Action.CASCADE) {
                     sql.value(Objects.requireNonNull(updated).get(i));
                 } else {
@@ -173,7 +172,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             }
             for (Column column : child.columns()) {
                 if (silent && !deletes && column.onUpdateSql() != null && !columns.contains(column)) {
-                    sql.add(", " + quote(column.name()) + " = " + quote(column.name()));
+                    sql.add(", " + run.quote(column) + " = " + run.quote(column));
                 }
             }
             run.dispatcher
@@ -246,8 +245,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             Shard shard = child.shard(index);
             Sql sql = ColumnSql.anyOf(run, new Sql("SELECT 1 FROM " + shard.qualifiedName() + " WHERE "), columns, old)
                     .add(run.cluster.dialect.lockUnlessLocked());
-            if (run.session.withHelper(
-                    shard.node(), helper -> NodeSender.query(run, helper, sql, false, ResultSet::next))) {
+            if (run.session.withHelper(shard.node(), helper -> NodeSender.finds(run, helper, sql))) {
                 throw run.cluster.dialect.remainingChild(names(key));
             }
         }
@@ -263,11 +261,12 @@ record ForeignKeyChecks(StatementRun run, Table table) {
                     .map(move -> RowChange.key(move.before(), columns))
                     .filter(Objects::nonNull)
                     .forEach(old::add);
-            if (child != null && !old.isEmpty()) {
-                run.session.awaitPrepared(child.nodes());
+            if (child == null || old.isEmpty()) {
+                continue;
             }
+            run.session.awaitPrepared(child.nodes());
             for (List<List<Binding>> page : ColumnSql.pages(old)) {
-                if (child != null && hasAny(child, TrackedColumns.named(child, key.childColumns()), page)) {
+                if (hasAny(child, TrackedColumns.named(child, key.childColumns()), page)) {
                     throw key.onUpdate().changesRows()
                             ? Errors.refused(
                                     ("Cannot move a row of %s to another shard while rows of %s refer to it by %s."
@@ -276,9 +275,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
                             : run.cluster.dialect.remainingChild(names(key));
                 }
             }
-            if (child != null && !old.isEmpty()) {
-                requireAllRows(key, child.name());
-            }
+            requireAllRows(key, child.name());
         }
     }
 

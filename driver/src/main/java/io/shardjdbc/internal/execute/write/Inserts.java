@@ -139,8 +139,7 @@ public final class Inserts {
         CombinedOutcome collected = new CombinedOutcome();
         if (!ambiguous) {
             sql.add(plan.tail(), run, place);
-            collected.add(NodeSender.send(
-                    run, NodeChoice.take(run, place.node), sql.text(), sql.bindings(), run.options.forPart()));
+            collected.add(NodeSender.send(run, place.node, sql, run.options.forPart()));
         }
         return collected.outcome();
     }
@@ -178,10 +177,25 @@ public final class Inserts {
     }
 
     private CombinedOutcome write(List<NewRow> rows, CombinedOutcome collected) throws SQLException {
-        KeyEnforcer enforcer = new KeyEnforcer(run, table);
-        if (plan.tracked()) {
-            enforcer.before(changes(rows));
+        return enforcingKeys(rows, () -> sendGroups(rows, collected));
+    }
+
+    /** Runs the write of these rows, with what their keys need before and after it. */
+    <T> T enforcingKeys(List<NewRow> rows, SqlSupplier<T> write) throws SQLException {
+        if (!plan.tracked()) {
+            return write.get();
         }
+        List<RowChange> changes =
+                rows.stream().map(row -> new RowChange(null, row.image)).toList();
+        RowChange.Pages pages = consumer -> consumer.accept(changes);
+        KeyEnforcer enforcer = new KeyEnforcer(run, table);
+        enforcer.before(pages);
+        T written = write.get();
+        enforcer.after(pages);
+        return written;
+    }
+
+    private CombinedOutcome sendGroups(List<NewRow> rows, CombinedOutcome collected) throws SQLException {
         InRowOrder answers = new InRowOrder(run, plan, rows, collected);
         for (List<Integer> group : groups(rows)) {
             List<NewRow> own = group.stream().map(rows::get).toList();
@@ -195,9 +209,6 @@ public final class Inserts {
             }
         }
         answers.finish();
-        if (plan.tracked()) {
-            enforcer.after(changes(rows));
-        }
         return collected;
     }
 
@@ -206,12 +217,6 @@ public final class Inserts {
         return run.ids != null
                 && !TrackedColumns.drawsIds(table)
                 && (table.layout().isLocal() || !run.ids.callsSequences());
-    }
-
-    static RowChange.Pages changes(List<NewRow> rows) {
-        List<RowChange> changes =
-                rows.stream().map(row -> new RowChange(null, row.image)).toList();
-        return consumer -> consumer.accept(changes);
     }
 
     private Outcome send(List<NewRow> rows, Placement place, Options options) throws SQLException {
@@ -223,7 +228,6 @@ public final class Inserts {
             NewRow.Statement sql = rows.get(0).insertAlone(plan, place);
             return NodeSender.send(sender, NodeChoice.take(run, place.node), sql.text(), sql.bindings(), options);
         }
-        Sql sql = NewRow.insert(plan, rows, place);
-        return NodeSender.send(sender, NodeChoice.take(run, place.node), sql.text(), sql.bindings(), options);
+        return NodeSender.send(sender, place.node, NewRow.insert(plan, rows, place), options);
     }
 }

@@ -192,22 +192,15 @@ final class ScratchCopy {
         }
         sql.add(" FROM " + name + (ordered ? " ORDER BY " + ROW : ""));
         FetchedRows rows = new FetchedRows(types);
-        boolean kept = false;
+        long most = run.cluster.config().stagedRows();
         try {
-            if (!NodeSender.query(
-                    run,
-                    space.lease(),
-                    sql,
-                    true,
-                    result -> rows.read(run, result, 0, run.cluster.config().stagedRows()))) {
+            if (!NodeSender.query(run, space.lease(), sql, true, result -> rows.read(run, result, 0, most))) {
                 throw Fetcher.tooMany(run, table.name(), table);
             }
-            kept = true;
             return rows;
-        } finally {
-            if (!kept) {
-                rows.close();
-            }
+        } catch (SQLException | RuntimeException e) {
+            rows.close();
+            throw e;
         }
     }
 

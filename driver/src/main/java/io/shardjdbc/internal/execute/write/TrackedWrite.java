@@ -2,7 +2,6 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
@@ -91,10 +90,9 @@ public final class TrackedWrite {
 
     private @Nullable Object key(Column column, Binding binding) {
         Object value = KeyValues.of(binding);
-        Dialect dialect = run.dialect();
         return value == null || KeyValues.NULL.equals(value)
                 ? value
-                : KeyValues.compared(column.type(), value, dialect);
+                : KeyValues.compared(column.type(), value, run.dialect());
     }
 
     public Sql query(Placement place) throws SQLException {

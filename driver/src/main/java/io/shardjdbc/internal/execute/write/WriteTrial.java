@@ -9,7 +9,6 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /**
@@ -30,7 +29,7 @@ final class WriteTrial {
         Node defaultNode = run.defaultNode();
         Sql sql = new Sql("EXPLAIN ").add(run.plan().direct().sql(), run, Placement.prototypes(defaultNode));
         try (Lease lease = run.session.probe(defaultNode, Access.PRIMARY)) {
-            return NodeSender.query(run, lease, sql, false, ResultSet::next);
+            return NodeSender.finds(run, lease, sql);
         } catch (SQLException e) {
             // It reads some rows while it plans, and one shard's prove nothing.
             if (String.valueOf(e.getSQLState()).matches("2[12].*")) {
