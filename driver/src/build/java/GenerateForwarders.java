@@ -2,6 +2,8 @@ import static net.bytebuddy.matcher.ElementMatchers.definedMethod;
 import static net.bytebuddy.matcher.ElementMatchers.is;
 import static net.bytebuddy.matcher.ElementMatchers.isAbstract;
 
+import net.bytebuddy.implementation.bytecode.assign.Assigner;
+import net.bytebuddy.description.annotation.AnnotationList;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -87,19 +89,39 @@ public final class GenerateForwarders {
                     .withMethodCall(MethodCall.invoke(findColumn.get()).withArgument(0))
                     .withArgument(IntStream.range(1, parameters.length).toArray());
         }
-        Optional<Method> byIndex = implemented(base, "delegate", int.class);
-        MethodCall delegate = first == int.class && byIndex.isPresent()
-                ? MethodCall.invoke(byIndex.get()).withArgument(0)
-                : MethodCall.invoke(implemented(base, "delegate")
-                        .orElseThrow(() -> new NoSuchMethodException(base.getName() + ".delegate() for " + method)));
-        return MethodCall.invokeSelf().onMethodCall(delegate).withAllArguments();
+        Method receiver = declared(base)
+                .filter(candidate -> receivedNames(candidate).anyMatch(method.getName()::matches))
+                .filter(candidate -> candidate.getParameterCount() == 0 || candidate.getParameterTypes()[0] == first)
+                .findFirst()
+                .or(() -> implemented(base, "delegate", first))
+                .or(() -> implemented(base, "delegate"))
+                .orElseThrow(() -> new NoSuchMethodException(base.getName() + ".delegate() for " + method));
+        MethodCall call = MethodCall.invoke(receiver);
+        if (receiver.getParameterCount() > 0) {
+            call = call.withArgument(0);
+        }
+        return List.of(receiver.getParameterTypes()).contains(Class.class)
+                ? call.with(method.getReturnType()).withAssigner(Assigner.DEFAULT, Assigner.Typing.DYNAMIC)
+                : MethodCall.invokeSelf().onMethodCall(call).withAllArguments();
+    }
+
+    /** Reads {@code Forwarders.Receives}, which is not on this program's class path. */
+    private static Stream<String> receivedNames(Method method) {
+        return new AnnotationList.ForLoadedAnnotations(method.getAnnotations())
+                .stream()
+                .filter(annotation -> annotation.getAnnotationType().getSimpleName().equals("Receives"))
+                .flatMap(annotation -> Stream.of(annotation.getValue("value").resolve(String[].class)));
     }
 
     private static Optional<Method> implemented(Class<?> base, String name, Class<?>... parameters) {
+        return declared(base)
+                .filter(method -> method.getName().equals(name) && Arrays.equals(method.getParameterTypes(), parameters))
+                .findFirst();
+    }
+
+    private static Stream<Method> declared(Class<?> base) {
         return Stream.<Class<?>>iterate(base, type -> type != null, Class::getSuperclass)
                 .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
-                .filter(method -> method.getName().equals(name) && !method.isBridge())
-                .filter(method -> List.of(method.getParameterTypes()).equals(List.of(parameters)))
-                .findFirst();
+                .filter(method -> !method.isBridge());
     }
 }

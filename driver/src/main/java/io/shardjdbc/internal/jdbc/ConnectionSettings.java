@@ -43,9 +43,13 @@ abstract class ConnectionSettings extends ConnectionFactories {
         return gate;
     }
 
+    final SQLException misuse(Misuse kind, String message) {
+        return driver.error(kind, message);
+    }
+
     final int notNegative(int value, String what) throws SQLException {
         if (value < 0) {
-            throw driver.error(Misuse.INVALID_ARGUMENT, "The " + what + " must not be negative");
+            throw misuse(Misuse.INVALID_ARGUMENT, "The " + what + " must not be negative");
         }
         return value;
     }

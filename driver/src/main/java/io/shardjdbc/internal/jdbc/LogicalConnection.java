@@ -141,7 +141,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     final PreparedStatement prepared(String sql, Options options, int holdability) throws SQLException {
         gate().checkOpen();
         if (sql == null) {
-            throw driver().error(Misuse.INVALID_ARGUMENT, "The SQL text is null");
+            throw misuse(Misuse.INVALID_ARGUMENT, "The SQL text is null");
         }
         try {
             return new LogicalPreparedStatement(this, dispatcher.prepare(sql), options, holdability);
@@ -183,7 +183,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     @Override
     public void abort(Executor executor) throws SQLException {
         if (executor == null) {
-            throw driver().error(Misuse.INVALID_ARGUMENT, "abort needs an executor");
+            throw misuse(Misuse.INVALID_ARGUMENT, "abort needs an executor");
         }
         if (gate().close()) {
             executor.execute(this::finishAborted);

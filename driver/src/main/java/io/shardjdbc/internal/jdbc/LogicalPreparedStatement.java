@@ -48,18 +48,16 @@ final class LogicalPreparedStatement extends ObjectSetters {
             }
             parameters[index - 1] = binding;
         } else if (index < 1 || !connection.driver().ignoresExtraParameters()) {
-            throw connection
-                    .driver()
-                    .error(
-                            Misuse.INVALID_ARGUMENT,
-                            "There is no parameter %d: the statement has %d".formatted(index, parameters.length));
+            throw connection.misuse(
+                    Misuse.INVALID_ARGUMENT,
+                    "There is no parameter %d: the statement has %d".formatted(index, parameters.length));
         }
     }
 
     @Override
     void checkText(@Nullable String sql) throws SQLException {
         if (!connection.driver().runsTextOnPrepared()) {
-            throw connection.driver().error(Misuse.TEXT_ON_PREPARED, "A prepared statement cannot be given other SQL");
+            throw connection.misuse(Misuse.TEXT_ON_PREPARED, "A prepared statement cannot be given other SQL");
         }
         super.checkText(sql);
     }
@@ -67,7 +65,7 @@ final class LogicalPreparedStatement extends ObjectSetters {
     private Binding[] completeParameters() throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
             if (parameters[i] == null) {
-                throw connection.driver().error(Misuse.UNSET_PARAMETER, "Parameter " + (i + 1) + " has no value");
+                throw connection.misuse(Misuse.UNSET_PARAMETER, "Parameter " + (i + 1) + " has no value");
             }
         }
         handedOut = true;
@@ -133,7 +131,7 @@ final class LogicalPreparedStatement extends ObjectSetters {
 
     @Override
     public void addBatch(String sql) throws SQLException {
-        throw connection.driver().error(Misuse.TEXT_ON_PREPARED, "A prepared statement's batch takes no other SQL");
+        throw connection.misuse(Misuse.TEXT_ON_PREPARED, "A prepared statement's batch takes no other SQL");
     }
 
     @Override
@@ -171,11 +169,11 @@ final class LogicalPreparedStatement extends ObjectSetters {
     @Override
     public ParameterMetaData getParameterMetaData() throws SQLException {
         checkOpen();
-        return new ParameterTypes(parameters.length, new ParameterTypes.Source() {
+        return new ParameterTypes(parameters.length) {
             @Override
-            public <T> T read(SqlFunction<ParameterMetaData, T> question) throws SQLException {
+            <T> T ask(SqlFunction<ParameterMetaData, T> question) throws SQLException {
                 return describe(node -> question.apply(node.getParameterMetaData()));
             }
-        });
+        };
     }
 }

@@ -62,11 +62,8 @@ abstract class LogicalResultSet extends ResultNavigation {
     ResultSet delegate(int column) throws SQLException {
         ResultSet row = row();
         if (column > visibleColumns) {
-            throw connection
-                    .driver()
-                    .error(
-                            Misuse.COLUMN_INDEX,
-                            "There is no column %d: the result has %d".formatted(column, visibleColumns));
+            throw connection.misuse(
+                    Misuse.COLUMN_INDEX, "There is no column %d: the result has %d".formatted(column, visibleColumns));
         }
         return row;
     }
@@ -82,8 +79,7 @@ abstract class LogicalResultSet extends ResultNavigation {
 
     /** Only the node's driver can tell apart two aliases of one table, as in {@code b.id}. */
     private int askNode(String label) throws SQLException {
-        SQLException absent =
-                connection.driver().error(Misuse.COLUMN_LABEL, "The result has no column labelled " + label);
+        SQLException absent = connection.misuse(Misuse.COLUMN_LABEL, "The result has no column labelled " + label);
         try {
             int column = row().findColumn(label);
             if (column <= visibleColumns) {

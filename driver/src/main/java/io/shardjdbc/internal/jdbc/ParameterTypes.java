@@ -6,18 +6,14 @@ import java.sql.ParameterMetaData;
 import java.sql.SQLException;
 
 /** Parameter metadata that asks a node only when more than the count is wanted, and keeps no connection. */
-final class ParameterTypes extends SelfWrapper implements ParameterMetaData {
+abstract class ParameterTypes extends SelfWrapper implements ParameterMetaData {
     private final int count;
-    private final Source source;
 
-    interface Source {
-        <T> T read(SqlFunction<ParameterMetaData, T> question) throws SQLException;
-    }
-
-    ParameterTypes(int count, Source source) {
+    ParameterTypes(int count) {
         this.count = count;
-        this.source = source;
     }
+
+    abstract <T> T ask(SqlFunction<ParameterMetaData, T> question) throws SQLException;
 
     @Override
     public int getParameterCount() {
@@ -26,41 +22,41 @@ final class ParameterTypes extends SelfWrapper implements ParameterMetaData {
 
     @Override
     public int isNullable(int parameter) throws SQLException {
-        return source.read(node -> node.isNullable(parameter));
+        return ask(node -> node.isNullable(parameter));
     }
 
     @Override
     public boolean isSigned(int parameter) throws SQLException {
-        return source.read(node -> node.isSigned(parameter));
+        return ask(node -> node.isSigned(parameter));
     }
 
     @Override
     public int getPrecision(int parameter) throws SQLException {
-        return source.read(node -> node.getPrecision(parameter));
+        return ask(node -> node.getPrecision(parameter));
     }
 
     @Override
     public int getScale(int parameter) throws SQLException {
-        return source.read(node -> node.getScale(parameter));
+        return ask(node -> node.getScale(parameter));
     }
 
     @Override
     public int getParameterType(int parameter) throws SQLException {
-        return source.read(node -> node.getParameterType(parameter));
+        return ask(node -> node.getParameterType(parameter));
     }
 
     @Override
     public String getParameterTypeName(int parameter) throws SQLException {
-        return source.read(node -> node.getParameterTypeName(parameter));
+        return ask(node -> node.getParameterTypeName(parameter));
     }
 
     @Override
     public String getParameterClassName(int parameter) throws SQLException {
-        return source.read(node -> node.getParameterClassName(parameter));
+        return ask(node -> node.getParameterClassName(parameter));
     }
 
     @Override
     public int getParameterMode(int parameter) throws SQLException {
-        return source.read(node -> node.getParameterMode(parameter));
+        return ask(node -> node.getParameterMode(parameter));
     }
 }

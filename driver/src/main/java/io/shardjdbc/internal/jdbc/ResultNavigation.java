@@ -2,6 +2,7 @@ package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.dialect.driver.Misuse;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.Forwarders.Receives;
 import io.shardjdbc.internal.rows.SelfWrapper;
 import io.shardjdbc.internal.rows.StoredRows;
 import java.sql.ResultSet;
@@ -40,7 +41,7 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
 
     final Cursor cursor() throws SQLException {
         if (isClosed()) {
-            throw connection.driver().error(Misuse.CLOSED_RESULT, "The result set is closed");
+            throw connection.misuse(Misuse.CLOSED_RESULT, "The result set is closed");
         }
         return cursor;
     }
@@ -52,7 +53,7 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
         if (place == Place.ON_ROW || scroller != null || (place == Place.BEFORE && open.whole() != null)) {
             return open.row();
         }
-        throw connection.driver().error(Misuse.NOT_ON_ROW, "The result set is not on a row; call next() first");
+        throw connection.misuse(Misuse.NOT_ON_ROW, "The result set is not on a row; call next() first");
     }
 
     /** Copies the rows that are left, which frees the nodes' connections. */
@@ -117,11 +118,11 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
         return scroller != null ? scroller : store();
     }
 
-    private ResultSet scrolled() throws SQLException {
+    @Receives({"previous", "first", "last", "absolute", "relative", "beforeFirst", "afterLast"})
+    final ResultSet scrolled() throws SQLException {
         if (type == TYPE_FORWARD_ONLY && !connection.driver().skipsAhead()) {
-            throw connection
-                    .driver()
-                    .error(Misuse.FORWARD_ONLY, "The result set is forward-only. Ask for TYPE_SCROLL_INSENSITIVE.");
+            throw connection.misuse(
+                    Misuse.FORWARD_ONLY, "The result set is forward-only. Ask for TYPE_SCROLL_INSENSITIVE.");
         }
         return scroller();
     }
@@ -163,41 +164,6 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
             return scroller.getRow();
         }
         return place == Place.ON_ROW ? (int) rowsSeen : 0;
-    }
-
-    @Override
-    public boolean previous() throws SQLException {
-        return scrolled().previous();
-    }
-
-    @Override
-    public boolean first() throws SQLException {
-        return scrolled().first();
-    }
-
-    @Override
-    public boolean last() throws SQLException {
-        return scrolled().last();
-    }
-
-    @Override
-    public boolean absolute(int number) throws SQLException {
-        return scrolled().absolute(number);
-    }
-
-    @Override
-    public boolean relative(int rows) throws SQLException {
-        return scrolled().relative(rows);
-    }
-
-    @Override
-    public void beforeFirst() throws SQLException {
-        scrolled().beforeFirst();
-    }
-
-    @Override
-    public void afterLast() throws SQLException {
-        scrolled().afterLast();
     }
 
     @Override

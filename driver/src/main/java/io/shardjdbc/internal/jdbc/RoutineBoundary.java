@@ -1,11 +1,12 @@
 package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.dialect.driver.Misuse;
+import io.shardjdbc.internal.rows.Forwarders.Receives;
 import io.shardjdbc.internal.rows.SelfWrapper;
 import java.sql.Array;
 import java.sql.CallableStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,9 @@ abstract class RoutineBoundary extends SelfWrapper implements CallableStatement,
 
     abstract CallableStatement delegate() throws SQLException;
 
-    private SQLException otherSql() {
-        return connection.driver().error(Misuse.TEXT_ON_PREPARED, "A callable statement cannot be given other SQL");
+    @Receives({"execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "addBatch"})
+    Statement otherSql(String sql) throws SQLException {
+        throw connection.misuse(Misuse.TEXT_ON_PREPARED, "A callable statement cannot be given other SQL");
     }
 
     @Override
@@ -61,75 +63,5 @@ abstract class RoutineBoundary extends SelfWrapper implements CallableStatement,
     @Override
     public @Nullable Array getArray(String name) throws SQLException {
         return connection.detach(delegate().getArray(name), Array.class);
-    }
-
-    @Override
-    public ResultSet executeQuery(String sql) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public void addBatch(String sql) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public boolean execute(String sql) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public boolean execute(String sql, int keys) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public boolean execute(String sql, int[] columns) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public boolean execute(String sql, String[] columns) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public int executeUpdate(String sql) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public int executeUpdate(String sql, int keys) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public int executeUpdate(String sql, int[] columns) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public int executeUpdate(String sql, String[] columns) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public long executeLargeUpdate(String sql) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public long executeLargeUpdate(String sql, int keys) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public long executeLargeUpdate(String sql, int[] columns) throws SQLException {
-        throw otherSql();
-    }
-
-    @Override
-    public long executeLargeUpdate(String sql, String[] columns) throws SQLException {
-        throw otherSql();
     }
 }

@@ -61,7 +61,7 @@ abstract class RoutineCall extends RoutineBoundary {
     @Override
     CallableStatement delegate() throws SQLException {
         if (isClosed()) {
-            throw connection.driver().error(Misuse.CLOSED_STATEMENT, "The statement is closed");
+            throw connection.misuse(Misuse.CLOSED_STATEMENT, "The statement is closed");
         }
         return physical;
     }
@@ -100,12 +100,12 @@ abstract class RoutineCall extends RoutineBoundary {
 
     @Override
     public ParameterMetaData getParameterMetaData() throws SQLException {
-        return new ParameterTypes(delegate().getParameterMetaData().getParameterCount(), new ParameterTypes.Source() {
+        return new ParameterTypes(delegate().getParameterMetaData().getParameterCount()) {
             @Override
-            public <T> T read(SqlFunction<ParameterMetaData, T> question) throws SQLException {
+            <T> T ask(SqlFunction<ParameterMetaData, T> question) throws SQLException {
                 return question.apply(delegate().getParameterMetaData());
             }
-        });
+        };
     }
 
     @Override

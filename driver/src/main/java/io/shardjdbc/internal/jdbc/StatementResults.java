@@ -126,11 +126,9 @@ abstract class StatementResults extends StatementSettings implements LogicalResu
     public ResultSet getGeneratedKeys() throws SQLException {
         checkOpen();
         if (!keysRequested && connection.driver().demandsKeyRequest()) {
-            throw connection
-                    .driver()
-                    .error(
-                            Misuse.KEYS_NOT_REQUESTED,
-                            "Generated keys were not requested. Pass Statement.RETURN_GENERATED_KEYS.");
+            throw connection.misuse(
+                    Misuse.KEYS_NOT_REQUESTED,
+                    "Generated keys were not requested. Pass Statement.RETURN_GENERATED_KEYS.");
         }
         return owned(keys());
     }

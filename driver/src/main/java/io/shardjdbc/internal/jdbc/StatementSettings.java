@@ -35,7 +35,7 @@ abstract class StatementSettings extends SelfWrapper implements Statement {
 
     final void checkOpen() throws SQLException {
         if (isClosed()) {
-            throw connection.driver().error(Misuse.CLOSED_STATEMENT, "The statement is closed");
+            throw connection.misuse(Misuse.CLOSED_STATEMENT, "The statement is closed");
         }
     }
 
@@ -54,7 +54,7 @@ abstract class StatementSettings extends SelfWrapper implements Statement {
     public void setFetchDirection(int direction) throws SQLException {
         checkOpen();
         if (direction < ResultSet.FETCH_FORWARD || direction > ResultSet.FETCH_UNKNOWN) {
-            throw connection.driver().error(Misuse.INVALID_ARGUMENT, "There is no fetch direction " + direction);
+            throw connection.misuse(Misuse.INVALID_ARGUMENT, "There is no fetch direction " + direction);
         }
         fetchDirection = direction;
     }

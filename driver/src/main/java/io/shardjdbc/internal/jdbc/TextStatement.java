@@ -22,7 +22,7 @@ class TextStatement extends StatementResults {
     void checkText(@Nullable String sql) throws SQLException {
         checkOpen();
         if (sql == null) {
-            throw connection.driver().error(Misuse.INVALID_ARGUMENT, "The SQL text is null");
+            throw connection.misuse(Misuse.INVALID_ARGUMENT, "The SQL text is null");
         }
     }
 

@@ -37,11 +37,6 @@ public record Cell(
     /** In place of a value on which {@code getObject} failed. */
     record Unreadable(String message, String state) {}
 
-    /** A computed value, with the text that the node would have sent for it. */
-    public static Cell spelled(Object value, String text) {
-        return new Cell(value, text, null);
-    }
-
     /** A column of the current row, free of its connection, ready for {@link StoredRows} or {@link ValueFile}. */
     public static @Nullable Object read(ResultSet row, int column) throws SQLException {
         return read(Cursor.of(row), column);

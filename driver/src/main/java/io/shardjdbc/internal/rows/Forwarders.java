@@ -1,5 +1,8 @@
 package io.shardjdbc.internal.rows;
 
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+
 /**
  * Reaches the subclasses that the build generates, so that a JDBC wrapper writes only the methods that differ.
  *
@@ -9,12 +12,23 @@ package io.shardjdbc.internal.rows;
  *
  * <ol>
  *   <li>with a column label, if the class implements {@code findColumn}: calls its twin that takes an index;
+ *   <li>if a method of the class {@link Receives} it: goes there;
  *   <li>with an {@code int} first, if the class has {@code delegate(int)}: calls the same method on that;
  *   <li>calls the same method on {@code delegate()}.
  * </ol>
  */
 public final class Forwarders {
     private Forwarders() {}
+
+    /**
+     * Takes the place of {@code delegate} for some methods, and is passed their first argument if it has a parameter for
+     * that. A method that also has a {@link Class} parameter is passed the return type, and gives the answer itself.
+     */
+    @Retention(RetentionPolicy.RUNTIME)
+    public @interface Receives {
+        /** The methods' names, as regular expressions. */
+        String[] value();
+    }
 
     /** The generated implementation of a {@code Forwarder} interface. Keep it in a static field. */
     public static <F> F load(Class<F> forwarder) {

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.rows;
 
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.rows.Forwarders.Receives;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.Reader;
@@ -8,14 +9,9 @@ import java.io.StringReader;
 import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.sql.Array;
-import java.sql.Blob;
-import java.sql.Clob;
 import java.sql.Date;
-import java.sql.NClob;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLXML;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.util.Calendar;
@@ -47,6 +43,7 @@ abstract class StoredGetters extends SelfWrapper implements ResultSet {
     }
 
     @Override
+    @Receives({"get(Object|N?String|BigDecimal|Bytes)", "get(Date|Time|Timestamp)", "get(Blob|N?Clob|Array|SQLXML)"})
     @SuppressWarnings("unchecked") // int.class is a Class<Integer>
     public <T> @Nullable T getObject(int column, Class<T> type) throws SQLException {
         return get(
@@ -103,71 +100,6 @@ abstract class StoredGetters extends SelfWrapper implements ResultSet {
     @Override
     public double getDouble(int column) throws SQLException {
         return Objects.requireNonNullElse(getObject(column, Double.class), 0d);
-    }
-
-    @Override
-    public @Nullable Object getObject(int column) throws SQLException {
-        return getObject(column, Object.class);
-    }
-
-    @Override
-    public @Nullable String getString(int column) throws SQLException {
-        return getObject(column, String.class);
-    }
-
-    @Override
-    public @Nullable String getNString(int column) throws SQLException {
-        return getObject(column, String.class);
-    }
-
-    @Override
-    public @Nullable BigDecimal getBigDecimal(int column) throws SQLException {
-        return getObject(column, BigDecimal.class);
-    }
-
-    @Override
-    public @Nullable Date getDate(int column) throws SQLException {
-        return getObject(column, Date.class);
-    }
-
-    @Override
-    public @Nullable Time getTime(int column) throws SQLException {
-        return getObject(column, Time.class);
-    }
-
-    @Override
-    public @Nullable Timestamp getTimestamp(int column) throws SQLException {
-        return getObject(column, Timestamp.class);
-    }
-
-    @Override
-    public @Nullable Blob getBlob(int column) throws SQLException {
-        return getObject(column, Blob.class);
-    }
-
-    @Override
-    public @Nullable Clob getClob(int column) throws SQLException {
-        return getObject(column, Clob.class);
-    }
-
-    @Override
-    public @Nullable NClob getNClob(int column) throws SQLException {
-        return getObject(column, NClob.class);
-    }
-
-    @Override
-    public @Nullable Array getArray(int column) throws SQLException {
-        return getObject(column, Array.class);
-    }
-
-    @Override
-    public @Nullable SQLXML getSQLXML(int column) throws SQLException {
-        return getObject(column, SQLXML.class);
-    }
-
-    @Override
-    public byte @Nullable [] getBytes(int column) throws SQLException {
-        return getObject(column, byte[].class);
     }
 
     @Override

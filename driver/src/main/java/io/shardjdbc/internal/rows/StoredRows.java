@@ -79,11 +79,6 @@ public final class StoredRows implements AutoCloseable {
         return rows.size();
     }
 
-    /** About the length of {@link #toBytes()}. */
-    public long bytes() {
-        return rows.bytes();
-    }
-
     /** A cursor before the first row. Closing it frees the file. */
     public Cursor cursor() throws SQLException {
         return Cursor.of(resultSet());

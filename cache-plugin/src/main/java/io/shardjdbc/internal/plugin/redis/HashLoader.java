@@ -2,11 +2,8 @@ package io.shardjdbc.internal.plugin.redis;
 
 import io.shardjdbc.spi.RedisAddress;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
-import redis.clients.jedis.Response;
 
 /** Fills hashes in bulk. Thread-safe; each calling thread gets a connection of its own. */
 public final class HashLoader implements AutoCloseable {
@@ -28,14 +25,11 @@ public final class HashLoader implements AutoCloseable {
      * @param commands the arguments of one {@code HSET} each: the key, then fields and values in turn
      */
     public void load(List<byte[][]> commands) throws IOException {
-        redis.byServer(commands, command -> command[0], (jedis, share) -> {
-            Pipeline pipeline = new Pipeline(jedis);
-            List<Response<Object>> replies = new ArrayList<>(share.size());
-            share.forEach(command -> replies.add(pipeline.sendCommand(Protocol.Command.HSET, command)));
-            pipeline.sync();
-            // A pipeline reports a command's error only when its reply is asked for.
-            replies.forEach(Response::get);
-        });
+        redis.byServer(
+                commands,
+                command -> command[0],
+                (jedis, share) -> Redis.pipelined(
+                        jedis, share, (pipeline, command) -> pipeline.sendCommand(Protocol.Command.HSET, command)));
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -17,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
+import redis.clients.jedis.Response;
 import redis.clients.jedis.exceptions.JedisAskDataException;
 import redis.clients.jedis.exceptions.JedisClusterException;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -80,6 +83,16 @@ final class Redis implements AutoCloseable {
             }
             return items;
         });
+    }
+
+    /** Sends a command for each item in one round trip, and fails if any of them does. */
+    static <I, T> List<T> pipelined(Jedis jedis, List<I> items, BiFunction<Pipeline, I, Response<T>> command) {
+        Pipeline pipeline = new Pipeline(jedis);
+        List<Response<T>> replies =
+                items.stream().map(item -> command.apply(pipeline, item)).toList();
+        pipeline.sync();
+        // A pipeline reports a command's error only when its reply is asked for.
+        return replies.stream().map(Response::get).toList();
     }
 
     /** Asks each server that takes writes. */

@@ -14,9 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.Response;
@@ -25,17 +23,9 @@ import redis.clients.jedis.params.ScanParams;
 import redis.clients.jedis.resps.ScanResult;
 
 /** A plain string key for each value. Any number of values costs one round trip per server. */
-final class RedisValues implements ValueStore {
+record RedisValues(Redis redis, RedisKeys keys) implements ValueStore {
     private static final LuaScript HOLDS = new LuaScript("holds.lua");
     private static final int SCAN_COUNT = 1_000;
-
-    private final Redis redis;
-    private final RedisKeys keys;
-
-    RedisValues(Redis redis, RedisKeys keys) {
-        this.redis = redis;
-        this.keys = keys;
-    }
 
     @Override
     public @Nullable String risk(boolean acceptUnsynced) throws IOException {
@@ -49,7 +39,9 @@ final class RedisValues implements ValueStore {
     public void put(Map<ValueKey, byte[]> values, boolean replicated) throws IOException {
         redis.byServer(List.copyOf(values.keySet()), this::name, (jedis, share) -> {
             Pipeline pipeline = new Pipeline(jedis);
-            List<Response<String>> replies = queue(share, key -> pipeline.set(name(key), values.get(key)));
+            List<Response<String>> replies = share.stream()
+                    .map(key -> pipeline.set(name(key), values.get(key)))
+                    .toList();
             Response<Object> replication = pipeline.sendCommand(Protocol.Command.INFO, "replication");
             pipeline.sync();
             // A pipeline reports a command's error only when its reply is asked for.
@@ -64,8 +56,9 @@ final class RedisValues implements ValueStore {
     public List<byte @Nullable []> get(List<ValueKey> wanted) throws IOException {
         Map<ValueKey, byte[]> found = new HashMap<>();
         redis.byServer(wanted, this::name, (jedis, share) -> {
+            // A cluster's server refuses an MGET over several slots, even its own.
             List<byte[]> values = redis.isCluster()
-                    ? getEach(jedis, share)
+                    ? Redis.pipelined(jedis, share, (pipeline, key) -> pipeline.get(name(key)))
                     : jedis.mget(share.stream().map(this::name).toArray(byte[][]::new));
             if (values.contains(null) && jedis.info("replication").contains("role:slave")) {
                 throw new JedisDataException("READONLY the server is a replica, and may not have the value yet");
@@ -97,12 +90,10 @@ final class RedisValues implements ValueStore {
 
     @Override
     public void delete(List<ValueKey> garbage) throws IOException {
-        redis.byServer(garbage, this::name, (jedis, share) -> {
-            Pipeline pipeline = new Pipeline(jedis);
-            List<Response<Long>> replies = queue(share, key -> pipeline.unlink(name(key)));
-            pipeline.sync();
-            replies.forEach(Response::get);
-        });
+        redis.byServer(
+                garbage,
+                this::name,
+                (jedis, share) -> Redis.pipelined(jedis, share, (pipeline, key) -> pipeline.unlink(name(key))));
     }
 
     @Override
@@ -119,18 +110,6 @@ final class RedisValues implements ValueStore {
     @Override
     public Set<String> holders() throws IOException {
         return Set.copyOf(HOLDS.strings(redis, List.of(keys.holds()), List.of()));
-    }
-
-    /** A cluster's server refuses an {@code MGET} over several slots, even its own. */
-    private List<byte[]> getEach(Jedis jedis, List<ValueKey> share) {
-        Pipeline pipeline = new Pipeline(jedis);
-        List<Response<byte[]>> replies = queue(share, key -> pipeline.get(name(key)));
-        pipeline.sync();
-        return replies.stream().map(Response::get).toList();
-    }
-
-    private static <T> List<Response<T>> queue(List<ValueKey> share, Function<ValueKey, Response<T>> command) {
-        return share.stream().map(command).toList();
     }
 
     private byte[] name(ValueKey key) {

@@ -25,7 +25,6 @@ final class HashPerRow implements Hashes {
     private final List<byte[]> texts = new ArrayList<>();
 
     private final List<Integer> keyColumns = new ArrayList<>();
-    private long skipped;
 
     HashPerRow(String template, RowBytes values, HashSender sender) {
         if (Set.copyOf(values.labels()).size() < values.labels().size()) {
@@ -40,11 +39,10 @@ final class HashPerRow implements Hashes {
     }
 
     @Override
-    public void addRow() throws SQLException, IOException {
+    public boolean addRow() throws SQLException, IOException {
         byte[] key = key();
         if (key == null) {
-            skipped++;
-            return;
+            return false;
         }
         List<byte[]> command = new ArrayList<>(1 + 2 * fields.size());
         command.add(key);
@@ -56,11 +54,7 @@ final class HashPerRow implements Hashes {
             }
         }
         sender.add(command);
-    }
-
-    @Override
-    public long skipped() {
-        return skipped;
+        return true;
     }
 
     private byte @Nullable [] key() throws SQLException {

@@ -5,11 +5,8 @@ import java.sql.SQLException;
 
 /** Turns rows into {@code HSET} commands. */
 interface Hashes {
-    /** Takes the row that the result is on. */
-    void addRow() throws SQLException, IOException;
+    /** Takes the row that the result is on. Returns false if a NULL leaves it out. */
+    boolean addRow() throws SQLException, IOException;
 
     default void flush() throws IOException {}
-
-    /** The rows that gave no command. */
-    long skipped();
 }

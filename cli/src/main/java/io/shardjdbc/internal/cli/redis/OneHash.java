@@ -15,7 +15,6 @@ final class OneHash implements Hashes {
     private final HashSender sender;
     private final List<byte[]> command = new ArrayList<>();
     private long bytes;
-    private long skipped;
 
     OneHash(String name, RowBytes values, HashSender sender) {
         if (values.labels().size() != 2) {
@@ -28,12 +27,11 @@ final class OneHash implements Hashes {
     }
 
     @Override
-    public void addRow() throws SQLException, IOException {
+    public boolean addRow() throws SQLException, IOException {
         byte[] field = values.get(0);
         byte[] value = values.get(1);
         if (field == null || value == null) {
-            skipped++;
-            return;
+            return false;
         }
         command.add(field);
         command.add(value);
@@ -41,6 +39,7 @@ final class OneHash implements Hashes {
         if (command.size() > 2 * FIELDS_PER_COMMAND || bytes > HashSender.BATCH_BYTES) {
             flush();
         }
+        return true;
     }
 
     @Override
@@ -50,10 +49,5 @@ final class OneHash implements Hashes {
             command.subList(1, command.size()).clear();
             bytes = 0;
         }
-    }
-
-    @Override
-    public long skipped() {
-        return skipped;
     }
 }

@@ -32,6 +32,8 @@ public final class ToRedisCommand extends ClusterCommand {
     @ArgGroup(multiplicity = "1")
     private Target target = new Target();
 
+    private long skipped;
+
     private static final class Target {
         @Option(names = "--hash", paramLabel = "NAME", description = "One hash; the query gives field and value.")
         private @Nullable String hash;
@@ -52,17 +54,16 @@ public final class ToRedisCommand extends ClusterCommand {
                 Statement statement = connection.createStatement()) {
             statement.setFetchSize(FETCH_SIZE);
             try (ResultSet rows = statement.executeQuery(query)) {
-                Hashes hashes = hashes(new RowBytes(rows), sender);
-                long read = copy(rows, hashes);
+                long read = copy(rows, hashes(new RowBytes(rows), sender));
                 sender.finish();
                 out().printf(
                                 Locale.ROOT,
                                 "Loaded %s into %s in %.1f s.%n",
-                                Figures.count(read - hashes.skipped(), "row"),
+                                Figures.count(read - skipped, "row"),
                                 target.hash != null ? "the hash " + target.hash : "the hashes " + target.key,
                                 (System.nanoTime() - started) / 1e9);
-                if (hashes.skipped() > 0) {
-                    out().println("Left out " + Figures.count(hashes.skipped(), "row")
+                if (skipped > 0) {
+                    out().println("Left out " + Figures.count(skipped, "row")
                             + " for a NULL, which Redis cannot hold.");
                 }
             }
@@ -74,7 +75,7 @@ public final class ToRedisCommand extends ClusterCommand {
         long read = 0;
         try (ProgressBar progress = new ProgressBar(err(), "to Redis", Progress.UNKNOWN_TOTAL)) {
             while (rows.next()) {
-                hashes.addRow();
+                skipped += hashes.addRow() ? 0 : 1;
                 if (++read % FETCH_SIZE == 0) {
                     progress.advance(FETCH_SIZE);
                 }

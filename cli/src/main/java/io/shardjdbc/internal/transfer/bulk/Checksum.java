@@ -26,10 +26,6 @@ public final class Checksum {
         sum += hash(row);
     }
 
-    public long rows() {
-        return rows;
-    }
-
     public boolean matches(Checksum other) {
         return rows == other.rows && sum == other.sum;
     }

@@ -28,29 +28,25 @@ public record CounterDialect(Dialect dialect) {
         if (counter == null) {
             return BigInteger.ZERO;
         }
-        Queries.RowReader<BigInteger> number = row -> new BigInteger(Objects.requireNonNullElse(row.getString(1), "0"));
-        List<BigInteger> next = switch (dialect) {
+        List<String> next = switch (dialect) {
             case MYSQL, MARIADB ->
-                Queries.list(
+                Queries.column(
                         connection,
                         "SELECT AUTO_INCREMENT FROM information_schema.TABLES"
                                 + " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?",
-                        number,
                         table);
             case POSTGRESQL ->
-                Queries.list(
+                Queries.column(
                         connection,
-                        "SELECT last_value + is_called::int * " + counter.increment() + " FROM " + counter.sequence(),
-                        number);
+                        "SELECT last_value + is_called::int * " + counter.increment() + " FROM " + counter.sequence());
             case H2 ->
-                Queries.list(
+                Queries.column(
                         connection,
                         "SELECT IDENTITY_BASE FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = CURRENT_SCHEMA"
                                 + " AND TABLE_NAME = ? AND IS_IDENTITY = 'YES'",
-                        number,
                         table);
         };
-        return next.get(0);
+        return new BigInteger(Objects.requireNonNullElse(next.get(0), "0"));
     }
 
     /** Makes a physical table's next id at least {@code least}, and higher than that of any row. */

@@ -1,8 +1,7 @@
 package io.shardjdbc.internal.dialect.driver;
 
+import io.shardjdbc.internal.dialect.Queries;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /**
@@ -38,14 +37,7 @@ public final class LargeObjects {
 
     private static <T> T call(Connection connection, Class<T> type, String function, Object... arguments)
             throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement("SELECT " + function)) {
-            for (int i = 0; i < arguments.length; i++) {
-                statement.setObject(i + 1, arguments[i]);
-            }
-            try (ResultSet result = statement.executeQuery()) {
-                result.next();
-                return type.cast(result.getObject(1));
-            }
-        }
+        return Queries.list(connection, "SELECT " + function, row -> type.cast(row.getObject(1)), arguments)
+                .get(0);
     }
 }
