@@ -10,6 +10,7 @@ import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
+import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.node.SqlFunction;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -61,8 +62,12 @@ public record Databases(Layout layout, NodeAccess access) {
     }
 
     public void execute(Node node, String sql) throws SQLException {
+        write(node, connection -> Queries.execute(connection, sql));
+    }
+
+    private void write(Node node, SqlConsumer<Connection> work) throws SQLException {
         access.writing(node, connection -> {
-            Queries.execute(connection, sql);
+            work.accept(connection);
             return true;
         });
     }
@@ -107,13 +112,12 @@ public record Databases(Layout layout, NodeAccess access) {
 
     public boolean hasRows(Shard shard) throws SQLException {
         String sql = "SELECT 1 FROM " + shard.qualifiedName() + " LIMIT 1";
-        return access.on(
-                shard.node(), connection -> withAllRows(shard, connection, () -> Queries.any(connection, sql)));
+        return access.on(shard.node(), withAllRows(shard, connection -> Queries.any(connection, sql)));
     }
 
-    /** Runs work on the connection past the shard's row security, or refuses. */
-    <T> T withAllRows(Shard shard, Connection connection, Inspector.Work<T> work) throws SQLException {
-        return layout.ddl().inspect(connection, shard.node().schema()).withAllRows(shard.name(), work);
+    /** The work, made to run past the shard's row security or else be refused. */
+    <T> SqlFunction<Connection, T> withAllRows(Shard shard, SqlFunction<Connection, T> work) {
+        return c -> ddl().inspect(c, shard.node().schema()).withAllRows(shard.name(), () -> work.apply(c));
     }
 
     public boolean hasRows(TableLayout table) throws SQLException {
@@ -154,6 +158,11 @@ public record Databases(Layout layout, NodeAccess access) {
         }
         found.sort(Comparator.comparingInt(Shard::index));
         return found;
+    }
+
+    /** Where to read the table's shape. Shards that were made without the driver may have no model shard yet. */
+    public Shard modelOrFirst(TableLayout table, List<Shard> found) throws SQLException {
+        return found.isEmpty() || exists(table.model()) ? table.model() : found.get(0);
     }
 
     /** The node's tables whose names could be those of the table's shards. */
@@ -207,10 +216,7 @@ public record Databases(Layout layout, NodeAccess access) {
             String sqlMode = part.sqlMode();
             if (sqlMode != null) {
                 String sql = part.sql(layout.syntax().quote(names.apply(part)), target.qualifiedName());
-                access.writing(target.node(), connection -> {
-                    layout.ddl().executeInMode(connection, sqlMode, sql);
-                    return true;
-                });
+                write(target.node(), connection -> ddl().executeInMode(connection, sqlMode, sql));
             }
         }
     }
@@ -229,10 +235,10 @@ public record Databases(Layout layout, NodeAccess access) {
     /** Call when the table's grants or its identity column may have changed. */
     public void shareIdentity(TableLayout table) throws SQLException {
         String schema = layout.defaultNode().schema();
-        access.writing(layout.defaultNode(), connection -> {
-            layout.ddl().inspect(connection, schema).shareIdentity(table.model().name());
-            return true;
-        });
+        String model = table.model().name();
+        write(
+                layout.defaultNode(),
+                connection -> ddl().inspect(connection, schema).shareIdentity(model));
     }
 
     /** What {@code target} is to call each part of a definition that was read from {@code source}. */

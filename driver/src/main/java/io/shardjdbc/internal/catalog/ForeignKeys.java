@@ -33,13 +33,12 @@ public record ForeignKeys(Databases databases) {
                     && key.childColumns().equals(List.of(child.key().name()))
                     && key.parentColumns().get(0).equalsIgnoreCase(follows.column());
         }
+        List<String> own = key.childColumns();
+        List<String> referenced = key.parentColumns();
         return child.colocatedWith(parent)
-                && IntStream.range(0, key.childColumns().size())
-                        .anyMatch(i ->
-                                key.childColumns().get(i).equals(child.key().name())
-                                        && key.parentColumns()
-                                                .get(i)
-                                                .equals(parent.key().name()));
+                && IntStream.range(0, own.size())
+                        .anyMatch(i -> own.get(i).equals(child.key().name())
+                                && referenced.get(i).equals(parent.key().name()));
     }
 
     /** Whether the key's action changes rows that the driver must see change. */

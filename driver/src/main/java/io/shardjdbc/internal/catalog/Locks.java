@@ -77,12 +77,12 @@ public final class Locks implements AutoCloseable {
             }
         }
         List<String> known = new ArrayList<>(fenced);
+        Databases committed = Databases.committed(catalog.layout());
         for (String table : strictly ? fenced : List.<String>of()) {
             // Nobody asks about an unlisted table's fence until the records name the table.
             if (!catalog.isManagedForOthers(table)
-                    && Databases.committed(catalog.layout())
-                            .exists(catalog.layout().of(table).model())) {
-                Databases.committed(catalog.layout()).store().put(Records.Kind.CHANGING, table, Fields.NONE);
+                    && committed.exists(catalog.layout().of(table).model())) {
+                committed.store().put(Records.Kind.CHANGING, table, Fields.NONE);
                 known.add(Readers.UNLISTED);
             }
         }

@@ -71,6 +71,11 @@ public final class Records {
         return foreignKeys;
     }
 
+    /** Those of {@link #foreignKeys} that the table has as the child. */
+    public List<ForeignKey> foreignKeysOf(String child) {
+        return foreignKeys.stream().filter(key -> key.child().equals(child)).toList();
+    }
+
     /** Whether a CREATE or DROP stopped midway, so that the table counts as absent whatever shards there are. */
     public boolean isHalfMade(String table) {
         Fields unfinished = get(Kind.UNFINISHED, table);

@@ -48,7 +48,9 @@ record Relayout(Databases databases, Locks locks) {
         }
         Layout layout = databases.layout();
         if (!databases.exists(layout.physical(Shard.NO_ROWS, layout.defaultNode(), recorded.get(LayoutRecord.MODEL)))) {
-            forget(table, records);
+            // The table was dropped behind the driver's back.
+            new IndexTables(databases).drop(records.indexTables(table.name()));
+            databases.store().remove(Kind.TABLE, table.name());
             return;
         }
         if (!onlyTheMapDiffers(table, recorded)) {
@@ -62,12 +64,6 @@ record Relayout(Databases databases, Locks locks) {
         requireRowsInPlace(current, recorded, oldCount);
         addShards(current);
         LayoutRecord.write(databases, table);
-    }
-
-    /** The table was dropped behind the driver's back. */
-    private void forget(TableLayout table, Records records) throws SQLException {
-        new IndexTables(databases).drop(records.indexTables(table.name()));
-        databases.store().remove(Kind.TABLE, table.name());
     }
 
     private static boolean onlyTheMapDiffers(TableLayout table, Fields recorded) throws SQLException {

@@ -27,13 +27,10 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
         String head = "INSERT INTO " + target.qualifiedName() + " (" + each(columns, this::quoted, ", ") + ") ";
         if (target.node() == source.node()) {
             String sql = head + select(this::quoted);
-            NodeAccess access = databases.access();
-            access.writing(
-                    target.node(),
-                    c -> databases.withAllRows(source, c, () -> {
-                        Queries.execute(c, sql);
-                        return true;
-                    }));
+            databases.access().writing(target.node(), databases.withAllRows(source, c -> {
+                Queries.execute(c, sql);
+                return true;
+            }));
             return;
         }
         String row = "(" + each(columns, this::placeholder, ", ") + ")";
@@ -60,19 +57,17 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
     }
 
     private void feed(Shard target, int rowsAtOnce, IntFunction<String> statement) throws SQLException {
-        StagingDialect values = values();
-        String select = select(column -> values.fetch(quoted(column), column.type()));
+        String select = select(column -> values().fetch(quoted(column), column.type()));
         // The rows rest in a file, since source and target may share a connection.
         try (ValueFile rows = new ValueFile()) {
             NodeAccess access = databases.access();
-            access.on(source.node(), c -> databases.withAllRows(source, c, () -> read(c, select, values, rows)));
-            access.writing(
-                    target.node(), c -> databases.withAllRows(target, c, () -> write(c, rows, rowsAtOnce, statement)));
+            access.on(source.node(), databases.withAllRows(source, c -> read(c, select, rows)));
+            access.writing(target.node(), databases.withAllRows(target, c -> write(c, rows, rowsAtOnce, statement)));
         }
     }
 
-    private boolean read(Connection connection, String select, StagingDialect values, ValueFile rows)
-            throws SQLException {
+    private boolean read(Connection connection, String select, ValueFile rows) throws SQLException {
+        StagingDialect values = values();
         return Queries.anyStreamed(connection, select, result -> {
             @Nullable Object[] row = new Object[columns.size()];
             for (int i = 0; i < row.length; i++) {
@@ -91,15 +86,15 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
         for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
             batch.add(row);
             if (--left == 0 || batch.size() == rowsAtOnce) {
-                write(connection, statement.apply(batch.size()), batch, values());
+                write(connection, statement.apply(batch.size()), batch);
                 batch.clear();
             }
         }
         return true;
     }
 
-    private void write(Connection connection, String sql, List<@Nullable Object[]> batch, StagingDialect values)
-            throws SQLException {
+    private void write(Connection connection, String sql, List<@Nullable Object[]> batch) throws SQLException {
+        StagingDialect values = values();
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             int index = 1;
             for (@Nullable Object[] row : batch) {

@@ -24,14 +24,17 @@ public record TableAssembler(Databases databases) {
     public Table require(TableLayout table) throws SQLException {
         Table found = read(table);
         if (found == null) {
+            Shard model = table.model();
             throw Errors.configuration(
                     "The table %s has lost its physical table %s on %s. Restore it, or drop the table."
-                            .formatted(
-                                    table.name(),
-                                    table.model().name(),
-                                    table.model().node()));
+                            .formatted(table.name(), model.name(), model.node()));
         }
         return found;
+    }
+
+    /** As {@link #read}, but also null for a table whose CREATE or DROP stopped midway. */
+    public @Nullable Table find(TableLayout table, Shard source, Records records) throws SQLException {
+        return records.isHalfMade(table.name()) ? null : read(table, source, records);
     }
 
     /** The table as it would be if all its shards were like {@code source}. */

@@ -19,8 +19,7 @@ record TableLoader(Catalog catalog, boolean waiterHoldsRows) {
         if (fence != null && fence.isTrue("reads")) {
             throw Errors.refused(fence.get("reason"));
         }
-        Table found =
-                records.isHalfMade(table.name()) ? null : new TableAssembler(databases).read(table, source, records);
+        Table found = new TableAssembler(databases).find(table, source, records);
         if (found != null) {
             new TableOptions(found).check();
         }

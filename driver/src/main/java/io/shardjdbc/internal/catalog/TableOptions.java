@@ -31,11 +31,9 @@ public record TableOptions(Table table) {
         }
         if (config.version() != null) {
             Column column = assigned("version", config.version());
-            if (column.type().kind() != Kind.INTEGER && column.type().kind() != Kind.DECIMAL) {
-                throw wrong(
-                        "version",
-                        "needs a number, but " + column.name() + " is "
-                                + column.type().sql());
+            ColumnType type = column.type();
+            if (type.kind() != Kind.INTEGER && type.kind() != Kind.DECIMAL) {
+                throw wrong("version", "needs a number, but " + column.name() + " is " + type.sql());
             }
         }
         if (config.states() != null) {
@@ -108,13 +106,10 @@ public record TableOptions(Table table) {
     }
 
     private void requireOffloadable(Column column) throws SQLException {
-        if (!OFFLOADED.contains(column.type().kind())) {
-            throw wrong(
-                    "offload",
-                    "takes text, binary and JSON columns, but " + column.name() + " is "
-                            + column.type().sql());
-        }
         ColumnType type = column.type();
+        if (!OFFLOADED.contains(type.kind())) {
+            throw wrong("offload", "takes text, binary and JSON columns, but " + column.name() + " is " + type.sql());
+        }
         if ((type.length() > 0 && type.length() < REFERENCE_LENGTH)
                 || FIXED_WIDTH.matcher(type.sql()).matches()) {
             throw wrong(

@@ -20,19 +20,29 @@ public final class Queries {
         T read(ResultSet row) throws SQLException;
     }
 
-    public static <T> List<T> list(
-            Connection connection, String sql, RowReader<T> reader, @Nullable Object... parameters)
+    /** Does something with the current row. */
+    public interface RowAction {
+        void accept(ResultSet row) throws SQLException;
+    }
+
+    public static void forEach(Connection connection, String sql, RowAction action, @Nullable Object... parameters)
             throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
             try (ResultSet rows = statement.executeQuery()) {
-                List<T> values = new ArrayList<>();
                 while (rows.next()) {
-                    values.add(reader.read(rows));
+                    action.accept(rows);
                 }
-                return values;
             }
         }
+    }
+
+    public static <T> List<T> list(
+            Connection connection, String sql, RowReader<T> reader, @Nullable Object... parameters)
+            throws SQLException {
+        List<T> values = new ArrayList<>();
+        forEach(connection, sql, row -> values.add(reader.read(row)), parameters);
+        return values;
     }
 
     /** The first value of every row. */

@@ -163,8 +163,7 @@ final class AlterClauses {
             words.take("IF", "EXISTS");
             existing(words, INDEXES);
         } else if (!words.take("PRIMARY", "KEY")) {
-            words.take("COLUMN");
-            words.take("IF", "EXISTS");
+            skipToColumn(words);
             alteration.droppedColumns.addAll(words.columns());
             words.names().forEach(column -> alteration.droppedColumns.add(column.name()));
         }
@@ -187,8 +186,7 @@ final class AlterClauses {
             alteration.renamedKeys.put(key, name.name());
             return key.real() ? new Clause(span, Reach.WITH_ROWS, false) : null;
         }
-        words.take("COLUMN");
-        words.take("IF", "EXISTS");
+        skipToColumn(words);
         Name old = words.sees("TO", "AS") ? null : words.name();
         Name name = words.take("TO") ? words.name() : null;
         if (old == null || name == null) {
@@ -199,8 +197,7 @@ final class AlterClauses {
     }
 
     private Clause modify(Span span, TokenCursor words) throws SQLException {
-        words.take("COLUMN");
-        words.take("IF", "EXISTS");
+        skipToColumn(words);
         Name old = words.name();
         Name name = tokens.is(span.from(), "CHANGE") ? words.name() : old;
         if (old != null && name != null) {
@@ -235,8 +232,7 @@ final class AlterClauses {
         if (layout.has(SchemaTrait.EXTRA_ALTER_CLAUSES) && words.takeAny("INDEX", "KEY")) {
             return new Clause(span, Reach.ALL, false);
         }
-        words.take("COLUMN");
-        words.take("IF", "EXISTS");
+        skipToColumn(words);
         Name column = words.name();
         Span action = words.rest();
         if (column == null) {
@@ -273,6 +269,11 @@ final class AlterClauses {
                 || tokens.are(at, "ADD", "GENERATED")
                 || tokens.are(at, "DROP", "IDENTITY")
                 || (tokens.is(at, "SET") && tokens.isAny(at + 1, IDENTITY_OPTIONS));
+    }
+
+    private static void skipToColumn(TokenCursor words) {
+        words.take("COLUMN");
+        words.take("IF", "EXISTS");
     }
 
     private @Nullable Name existing(TokenCursor words, Set<Kind> kinds) {

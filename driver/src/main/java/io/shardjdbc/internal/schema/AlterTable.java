@@ -235,21 +235,21 @@ record AlterTable(Alteration alteration) implements Command {
         UniqueKey primary = table.primaryKey();
         List<Column> columns = new ArrayList<>(table.columns());
         columns.removeIf(column -> column.generatedSql() != null);
-        boolean byKey = primary != null
-                && primary.columns().stream().noneMatch(column -> alteration.computedColumns.contains(column.name()));
-        if (primary != null && byKey) {
-            columns.removeAll(primary.columns());
-            columns.addAll(primary.columns());
+        List<Column> key = primary == null ? List.of() : primary.columns();
+        boolean byKey =
+                primary != null && key.stream().map(Column::name).noneMatch(alteration.computedColumns::contains);
+        if (byKey) {
+            columns.removeAll(key);
+            columns.addAll(key);
         }
         RowTransfer rows = new RowTransfer(databases, table.shard(0), columns, List.of());
-        for (int copy = 1; copy < table.nodes().size(); copy++) {
-            if (primary != null && byKey) {
-                rows.update(table.shard(copy), primary.columns().size());
+        for (int index = 1; index < table.nodes().size(); index++) {
+            Shard copy = table.shard(index);
+            if (byKey) {
+                rows.update(copy, key.size());
             } else {
-                databases.execute(
-                        table.shard(copy).node(),
-                        "DELETE FROM " + table.shard(copy).qualifiedName());
-                rows.insertInto(table.shard(copy));
+                databases.execute(copy.node(), "DELETE FROM " + copy.qualifiedName());
+                rows.insertInto(copy);
             }
         }
     }

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.Inspector.Code;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
@@ -21,26 +22,40 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads statements that store SQL on the nodes: views, routines, triggers and policies. Each method is given the words
- * after the kind of object, and returns null for a statement that is the default node's business alone.
+ * Reads statements that store SQL on the nodes: views, routines, triggers and policies. Each method returns null for a
+ * statement that is the default node's business alone.
  */
-record CodeStatements(DdlContext context) {
+final class CodeStatements {
+    private final DdlContext context;
+    private final Tokens tokens;
+    private final TokenCursor words;
+
+    /** The token that tells the kind of object. */
+    private final int keyword;
+
+    /** @param words after the kind of object */
+    CodeStatements(DdlContext context, TokenCursor words) {
+        this.context = context;
+        this.tokens = context.tokens();
+        this.words = words;
+        this.keyword = words.at() - 1;
+    }
 
     /** Refuses code that would run without the driver on a table that needs it. */
-    StoredCode checked(TokenCursor words) throws SQLException {
-        StoredCode code = StoredCode.of(context.tokens(), words.at());
-        refuseIf(code.obstacle(context.catalog()), words);
+    StoredCode checked() throws SQLException {
+        StoredCode code = StoredCode.of(tokens, words.at());
+        refuseIf(code.obstacle(context.catalog()));
         return code;
     }
 
-    private void refuseIf(@Nullable String obstacle, TokenCursor words) throws SQLException {
+    private void refuseIf(@Nullable String obstacle) throws SQLException {
         if (obstacle != null) {
-            throw refusal(obstacle, words);
+            throw refusal(obstacle);
         }
     }
 
-    private SQLException refusal(String obstacle, TokenCursor words) {
-        String kind = context.tokens().text(words.at() - 1).toLowerCase(Locale.ROOT);
+    private SQLException refusal(String obstacle) {
+        String kind = tokens.text(keyword).toLowerCase(Locale.ROOT);
         return Errors.refused(
                 "Cannot store or run this %s on a node: %s. Send its statements from the application instead."
                         .formatted(kind.equals("do") ? "block" : kind, obstacle));
@@ -48,10 +63,8 @@ record CodeStatements(DdlContext context) {
 
     /** A write through a view of a broadcast table would reach one copy, so such a view is made one that takes none. */
     @Nullable
-    Command view(TokenCursor words) throws SQLException {
-        Tokens tokens = context.tokens();
-        int keyword = words.at() - 1;
-        boolean overManaged = checked(words).namesManagedTable(context.catalog());
+    Command view() throws SQLException {
+        boolean overManaged = checked().namesManagedTable(context.catalog());
         TokenCursor head = new TokenCursor(tokens, words.at());
         head.take("IF", "NOT", "EXISTS");
         context.requireFree(head.name(), "view");
@@ -70,31 +83,30 @@ record CodeStatements(DdlContext context) {
     }
 
     /** A function may be called on any shard, so every node gets it. */
-    Command function(TokenCursor words) throws SQLException {
-        int at = words.at();
-        StoredCode code = checked(words);
-        Name name = new TokenCursor(context.tokens(), at).name();
-        if (name != null && context.tokens().is(1, "OR") && code.contains("RETURNS", "TRIGGER")) {
+    Command function() throws SQLException {
+        StoredCode code = checked();
+        Name name = words.name();
+        if (name != null && tokens.is(1, "OR") && code.contains("RETURNS", "TRIGGER")) {
             for (Code trigger : storedCode()) {
                 TableLayout table = context.layout().ownerOf(trigger.table());
                 if (table != null && isFunction(trigger, name)) {
-                    refuseIf(code.obstacleAsTrigger(read(table)), words);
+                    refuseIf(code.obstacleAsTrigger(read(table)));
                 }
             }
         }
-        return new EveryNode(context.tokens(), false);
+        return new EveryNode(tokens, false);
     }
 
     /** A block that makes types or functions is for every node; any other, for the default node's tables. */
     @Nullable
-    Command block(TokenCursor words) throws SQLException {
-        StoredCode code = checked(words);
+    Command block() throws SQLException {
+        StoredCode code = checked();
         if (code.contains("CREATE", "INDEX")
                 || code.contains("UNIQUE", "INDEX")
                 || code.contains("CREATE", "TRIGGER")) {
             for (TableLayout table : context.layout().tables()) {
                 if (code.contains("ON", table.name())) {
-                    throw refusal("it would change one physical table of " + table.name(), words);
+                    throw refusal("it would change one physical table of " + table.name());
                 }
             }
         }
@@ -105,28 +117,25 @@ record CodeStatements(DdlContext context) {
             throw Errors.refused(
                     "This block changes both types, which every node has, and tables, which one has. Split it in two.");
         }
-        return shared ? new EveryNode(context.tokens(), false) : null;
+        return shared ? new EveryNode(tokens, false) : null;
     }
 
     @Nullable
-    Command createTrigger(TokenCursor words) throws SQLException {
-        Tokens tokens = context.tokens();
-        TokenCursor start = new TokenCursor(tokens, words.at());
+    Command createTrigger() throws SQLException {
         words.take("IF", "NOT", "EXISTS");
         Name trigger = words.name();
         Name name = words.skipPast("ON") ? words.name() : null;
         TableLayout table = context.existing(name);
         StoredCode code = triggerCode(new TokenCursor(tokens, words.at()));
-        refuseIf(code.obstacle(context.catalog()), start);
+        refuseIf(code.obstacle(context.catalog()));
         if (trigger == null || table == null) {
             return null;
         }
         if (!table.isLocal() && (context.has(SchemaTrait.TRIGGERS_IN_JAVA) || tokens.find(words.rest(), "ROW") < 0)) {
-            throw refusal(
-                    "only a row trigger whose code the driver can read is safe on each part of " + table.name(), start);
+            throw refusal("only a row trigger whose code the driver can read is safe on each part of " + table.name());
         }
-        refuseIf(code.obstacleAsTrigger(read(table)), start);
-        ShardText text = new ShardText(context.tokens(), table, name);
+        refuseIf(code.obstacleAsTrigger(read(table)));
+        ShardText text = new ShardText(tokens, table, name);
         text.newNameAt(trigger, TablePart.Kind.TRIGGER);
         Name other = words.skipPast("ROW") && words.takeAny("FOLLOWS", "PRECEDES") ? words.name() : null;
         if (other != null) {
@@ -136,15 +145,14 @@ record CodeStatements(DdlContext context) {
     }
 
     /** On PostgreSQL the code is in a function. */
-    private StoredCode triggerCode(TokenCursor words) throws SQLException {
-        Tokens tokens = context.tokens();
+    private StoredCode triggerCode(TokenCursor rest) throws SQLException {
         Name function = context.has(SchemaTrait.TRIGGERS_IN_FUNCTIONS)
-                        && words.skipPast("EXECUTE")
-                        && words.takeAny("FUNCTION", "PROCEDURE")
-                ? words.name()
+                        && rest.skipPast("EXECUTE")
+                        && rest.takeAny("FUNCTION", "PROCEDURE")
+                ? rest.name()
                 : null;
         if (function == null) {
-            return StoredCode.of(tokens, words.at());
+            return StoredCode.of(tokens, rest.at());
         }
         List<String> bodies = storedCode().stream()
                 .filter(code -> code.table().isEmpty() && code.name().equals(function.name()))
@@ -152,7 +160,7 @@ record CodeStatements(DdlContext context) {
                 .toList();
         // A function in C, such as moddatetime, is told by its arguments which columns to assign.
 
-        Span arguments = bodies.isEmpty() ? words.parenthesised() : null;
+        Span arguments = bodies.isEmpty() ? rest.parenthesised() : null;
         if (arguments != null && !arguments.isEmpty()) {
             String column = tokens.text(tokens.split(arguments, ",").get(0)).replace("'", "");
             return new StoredCode("NEW." + column + " := NULL;", tokens.syntax());
@@ -162,7 +170,7 @@ record CodeStatements(DdlContext context) {
 
     /** DROP or ALTER. */
     @Nullable
-    Command aboutTrigger(TokenCursor words) throws SQLException {
+    Command aboutTrigger() throws SQLException {
         PartStatements parts = new PartStatements(context);
         words.take("IF", "EXISTS");
         Name trigger = words.name();
@@ -173,39 +181,36 @@ record CodeStatements(DdlContext context) {
         if (trigger == null || table == null) {
             return null;
         }
-        ShardText text = new ShardText(context.tokens(), table, name);
+        ShardText text = new ShardText(tokens, table, name);
         text.existingNameAt(trigger, AlterClauses.TRIGGERS, false);
         return affectingWrites(text);
     }
 
     @Nullable
-    Command policy(TokenCursor words) throws SQLException {
-        TokenCursor start = new TokenCursor(context.tokens(), words.at());
+    Command policy() throws SQLException {
         Name name = words.skipPast("ON") ? words.name() : null;
         TableLayout table = context.existing(name);
-        StoredCode code = StoredCode.of(
-                context.tokens(), Math.max(words.at(), context.tokens().find(words.rest(), "(")));
-        refuseIf(code.obstacle(context.catalog()), start);
+        StoredCode code = StoredCode.of(tokens, Math.max(words.at(), tokens.find(words.rest(), "(")));
+        refuseIf(code.obstacle(context.catalog()));
         if (table == null || table.isLocal()) {
             return null;
         }
-        refuseIf(code.contains("FROM") ? "it reads a table, and would see only its own node" : null, start);
-        ShardText text = new ShardText(context.tokens(), table, name);
+        refuseIf(code.contains("FROM") ? "it reads a table, and would see only its own node" : null);
+        ShardText text = new ShardText(tokens, table, name);
         text.unqualifyColumns(words.rest());
         return affectingWrites(text);
     }
 
     /** Rules, statistics and publications name their table in ways of their own, and none can span shards. */
     @Nullable
-    Command refuseOnManaged(TokenCursor words) throws SQLException {
+    Command refuseOnManaged() throws SQLException {
         Layout layout = context.layout();
-        Tokens tokens = context.tokens();
-        checked(words);
+        checked();
         for (int i = words.at(); i < tokens.size(); i++) {
             TableLayout table =
                     tokens.isAny(i, "TO", "ON") ? context.known(new TokenCursor(tokens, i + 1).name()) : null;
             if (table != null && layout.configured(table.name()) != null) {
-                throw refusal("it would apply to one part of " + table.name(), words);
+                throw refusal("it would apply to one part of " + table.name());
             }
         }
         return null;
@@ -223,7 +228,7 @@ record CodeStatements(DdlContext context) {
     }
 
     private List<Code> storedCode() throws SQLException {
-        return context.databases().inspect(context.layout().defaultNode(), inspector -> inspector.code());
+        return context.databases().inspect(context.layout().defaultNode(), Inspector::code);
     }
 
     private Table read(TableLayout table) throws SQLException {

@@ -19,14 +19,12 @@ final class CommandReader {
     private final Tokens tokens;
     private final TableStatements tables;
     private final PartStatements parts;
-    private final CodeStatements code;
 
     private CommandReader(DdlContext context) {
         this.context = context;
         this.tokens = context.tokens();
         this.tables = new TableStatements(context);
         this.parts = new PartStatements(context);
-        this.code = new CodeStatements(context);
     }
 
     static Command read(DdlContext context) throws SQLException {
@@ -44,7 +42,7 @@ final class CommandReader {
             case "COMMENT" -> words.take("ON") ? parts.comment(words) : null;
             case "GRANT", "REVOKE" -> grant(words);
             case "SELECT", "WITH", "(" -> tables.selectInto(Objects.requireNonNull(DdlKinds.selectedInto(tokens)));
-            case "DO" -> code.block(words);
+            case "DO" -> new CodeStatements(context, words).block();
             case "REFRESH", "UNLOCK" -> null;
             case "LOCK" -> tokens.has(SqlFeature.LOCK_TABLES) ? null : upkeep(words);
             default -> upkeep(words);
@@ -58,24 +56,24 @@ final class CommandReader {
         boolean creates = tokens.is(0, "CREATE");
         boolean drops = tokens.is(0, "DROP");
         words.skip();
+        CodeStatements code = new CodeStatements(context, words);
         return switch (object) {
             case "TABLE", "TABLES" ->
                 creates ? tables.create(words) : !drops ? tables.alter(words) : temporary ? null : tables.drop(words);
             case "INDEX", "KEY" ->
                 creates ? parts.createIndex(words) : drops ? parts.dropIndex(words) : parts.aboutIndex(words);
             case "SEQUENCE" -> parts.sequence(words);
-            case "VIEW" -> drops ? null : code.view(words);
-            case "TRIGGER" -> creates ? code.createTrigger(words) : code.aboutTrigger(words);
-            case "POLICY" -> code.policy(words);
-            case "FUNCTION", "ALIAS" -> creates ? code.function(words) : new EveryNode(tokens, false);
+            case "VIEW" -> drops ? null : code.view();
+            case "TRIGGER" -> creates ? code.createTrigger() : code.aboutTrigger();
+            case "POLICY" -> code.policy();
+            case "FUNCTION", "ALIAS" -> creates ? code.function() : new EveryNode(tokens, false);
             case "PROCEDURE", "EVENT" -> {
                 if (!drops) {
-                    code.checked(words);
+                    code.checked();
                 }
                 yield null;
             }
-            case "PACKAGE", "RULE", "STATISTICS", "PUBLICATION", "SYNONYM" ->
-                drops ? null : code.refuseOnManaged(words);
+            case "PACKAGE", "RULE", "STATISTICS", "PUBLICATION", "SYNONYM" -> drops ? null : code.refuseOnManaged();
             case "SCHEMA", "DATABASE", "OBJECTS", "OWNED" -> container(object, words, drops);
             default -> DdlKinds.SHARED_OBJECTS.contains(object) ? new EveryNode(tokens, false) : null;
         };

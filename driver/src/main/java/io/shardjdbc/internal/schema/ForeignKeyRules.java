@@ -59,6 +59,7 @@ final class ForeignKeyRules {
             throws SQLException {
         Layout layout = change.layout;
         Dialect dialect = layout.dialect();
+        boolean restsOnIndexes = layout.has(SchemaTrait.KEYS_REST_ON_INDEXES);
         List<ForeignKey> gone = new ArrayList<>();
         for (ForeignKey old : ties(before)) {
             if (alteration.droppedKeys.contains(old)) {
@@ -67,21 +68,17 @@ final class ForeignKeyRules {
             ForeignKey key = renamed(old, alteration);
             boolean isChild = key.child().equals(before.name());
             boolean isParent = key.parent().equals(before.name());
-            if (isChild
-                    && !layout.has(SchemaTrait.KEYS_REST_ON_INDEXES)
-                    && missingColumn(after, key.childColumns()) >= 0) {
+            int lost = isChild ? missingColumn(after, key.childColumns()) : -1;
+            if (lost >= 0 && !restsOnIndexes) {
                 gone.add(old);
-            } else if (isChild
-                    && layout.has(SchemaTrait.KEYS_REST_ON_INDEXES)
-                    && lostIndex(before, after, old.childColumns(), key.childColumns())) {
-                int column = missingColumn(after, key.childColumns());
-                throw column >= 0
+            } else if (isChild && restsOnIndexes && lostIndex(before, after, old.childColumns(), key.childColumns())) {
+                throw lost >= 0
                         ? SchemaError.DROP_OF_CHILD_COLUMN.on(
                                 dialect,
                                 key.name(),
                                 key.child(),
                                 key.name(),
-                                key.childColumns().get(column))
+                                key.childColumns().get(lost))
                         : SchemaError.DROP_OF_NEEDED_INDEX.on(dialect, key.name(), key.child(), key.name());
             } else if (isParent
                     && hasKey(before.shape(), old.parentColumns(), layout)

@@ -9,6 +9,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +27,10 @@ record Numbering(RunningDdl change) {
             return;
         }
         if (isHidden(table)) {
-            execute("DROP SEQUENCE IF EXISTS " + hidden(table.layout()));
-            execute("CREATE SEQUENCE %s START WITH %s INCREMENT BY %s"
-                    .formatted(
-                            hidden(table.layout()),
-                            Objects.requireNonNullElse(elements.nextId, counter.start()),
-                            counter.increment()));
+            String sequence = hidden(table.layout());
+            long start = Objects.requireNonNullElse(elements.nextId, counter.start());
+            execute("DROP SEQUENCE IF EXISTS " + sequence);
+            execute("CREATE SEQUENCE %s START WITH %s INCREMENT BY %s".formatted(sequence, start, counter.increment()));
         } else if (table.layout().hasCentralIds()) {
             change.ids.restart(table, Objects.requireNonNullElse(elements.nextId, 1L));
         } else if (elements.nextId != null) {
@@ -50,12 +49,12 @@ record Numbering(RunningDdl change) {
         if (alteration.elements.nextId != null) {
             change.ids.restart(table, alteration.elements.nextId);
         }
-        int restart = alteration.identityClause == null
-                ? -1
-                : alteration.text.tokens.find(alteration.identityClause, "RESTART");
-        if (alteration.identityClause != null && restart >= 0 && isBeside(table)) {
-            String clause = alteration.text.tokens.text(new Span(restart, alteration.identityClause.to()));
-            execute("ALTER SEQUENCE IF EXISTS " + identity.sequence() + " " + clause);
+        Tokens tokens = alteration.text.tokens;
+        Span clause = alteration.identityClause;
+        int restart = clause == null ? -1 : tokens.find(clause, "RESTART");
+        if (clause != null && restart >= 0 && isBeside(table)) {
+            execute("ALTER SEQUENCE IF EXISTS " + identity.sequence() + " "
+                    + tokens.text(new Span(restart, clause.to())));
         }
     }
 

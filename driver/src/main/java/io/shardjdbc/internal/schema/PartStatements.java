@@ -50,8 +50,7 @@ record PartStatements(DdlContext context) {
         } else if (!outsideTransaction) {
             text.inventsNames();
         }
-        Alteration alteration = Alteration.whole(text, context.namespace(), Reach.ALL, unique);
-        return indexChange(alteration, concurrently);
+        return indexChange(Alteration.whole(text, context.namespace(), Reach.ALL, unique), concurrently);
     }
 
     /** @param token where CONCURRENTLY would be */
@@ -121,8 +120,7 @@ record PartStatements(DdlContext context) {
         if (newName != null) {
             text.newNameAt(newName, TablePart.Kind.INDEX);
         }
-        Alteration alteration = Alteration.whole(text, context.namespace(), Reach.ALL, newName != null);
-        return indexChange(alteration, concurrently);
+        return indexChange(Alteration.whole(text, context.namespace(), Reach.ALL, newName != null), concurrently);
     }
 
     /** @param words after {@code COMMENT ON} */
@@ -144,8 +142,8 @@ record PartStatements(DdlContext context) {
         Reach reach = Reach.ALL;
         if (part != null && constraint) {
             text.existingNameAt(part, AlterClauses.OBJECTS, false);
-            for (ForeignKey key : context.records().foreignKeys()) {
-                if (key.child().equals(table.name()) && key.name().equals(part.name())) {
+            for (ForeignKey key : context.records().foreignKeysOf(table.name())) {
+                if (key.name().equals(part.name())) {
                     reach = key.real() ? Reach.WITH_ROWS : Reach.NONE;
                 }
             }

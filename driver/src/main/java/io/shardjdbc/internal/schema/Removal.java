@@ -40,10 +40,8 @@ record Removal(RunningDdl change) {
     void forget(TableLayout table, @Nullable Table last) throws SQLException {
         Records records = change.records();
         new IndexTables(change.databases).drop(records.indexTables(table.name()));
-        for (ForeignKey key : records.foreignKeys()) {
-            if (key.child().equals(table.name())) {
-                change.databases.store().remove(key);
-            }
+        for (ForeignKey key : records.foreignKeysOf(table.name())) {
+            change.databases.store().remove(key);
         }
         if (records.hasTable(table.name())) {
             new Numbering(change).dropped(table, last);

@@ -105,7 +105,7 @@ public final class Retention {
     private List<String> expire(TableLayout placed, Instant now, Databases databases, @Nullable Locks locks)
             throws SQLException {
         List<Shard> found = databases.found(placed);
-        Shard source = found.isEmpty() || databases.exists(placed.model()) ? placed.model() : found.get(0);
+        Shard source = databases.modelOrFirst(placed, found);
         Table table = new TableAssembler(databases).read(placed, source, databases.records());
         if (table == null) {
             return List.of();
@@ -159,10 +159,8 @@ public final class Retention {
             Shard list = layout.draft(table.layout(), layout.defaultNode());
             List<Shard> others = new ArrayList<>(databases.withRows(child.layout()));
             others.remove(shard);
-            if (new ChildValues(databases, key, child, table, list)
-                            .match(others, List.of(shard))
-                            .matched()
-                    > 0) {
+            ChildValues values = new ChildValues(databases, key, child, table, list);
+            if (values.match(others, List.of(shard)).matched() > 0) {
                 return key;
             }
         }

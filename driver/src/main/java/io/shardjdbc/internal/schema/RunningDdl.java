@@ -185,10 +185,7 @@ final class RunningDdl implements NodeAccess, AutoCloseable {
     /** Null if the table does not exist. */
     @Nullable
     Table find(TableLayout table) throws SQLException {
-        Records records = records();
-        return records.isHalfMade(table.name())
-                ? null
-                : new TableAssembler(databases).read(table, table.model(), records);
+        return new TableAssembler(databases).find(table, table.model(), records());
     }
 
     Table require(TableLayout table) throws SQLException {

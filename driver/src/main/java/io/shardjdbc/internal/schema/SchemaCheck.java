@@ -69,9 +69,8 @@ public final class SchemaCheck {
     private void table(TableLayout placed, Records records) throws SQLException {
         LayoutRecord.require(placed, records);
         List<Shard> found = records.isHalfMade(placed.name()) ? List.of() : new Adoption(databases).survey(placed);
-        Shard source = found.isEmpty() || databases.exists(placed.model()) ? placed.model() : found.get(0);
-        Table table =
-                records.isHalfMade(placed.name()) ? null : new TableAssembler(databases).read(placed, source, records);
+        Shard source = databases.modelOrFirst(placed, found);
+        Table table = new TableAssembler(databases).find(placed, source, records);
         if (table == null) {
             boolean lost = records.hasTable(placed.name());
             findings.add(new Finding(

@@ -18,6 +18,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,14 +60,8 @@ final class StoredCode {
     }
 
     boolean contains(String... words) {
-        return texts.stream().anyMatch(tokens -> {
-            for (int i = 0; i < tokens.size(); i++) {
-                if (tokens.are(i, words)) {
-                    return true;
-                }
-            }
-            return false;
-        });
+        return texts.stream()
+                .anyMatch(tokens -> IntStream.range(0, tokens.size()).anyMatch(i -> tokens.are(i, words)));
     }
 
     /** Why the default node cannot run this code rightly by itself, or null if it can. */

@@ -97,8 +97,8 @@ record Undo(Databases databases, Table before, Map<Shard, TableDefinition> defin
     }
 
     private void restoreForeignKeys() throws SQLException {
-        for (ForeignKey key : databases.records().foreignKeys()) {
-            if (key.child().equals(before.name()) && !before.foreignKeys().contains(key)) {
+        for (ForeignKey key : databases.records().foreignKeysOf(before.name())) {
+            if (!before.foreignKeys().contains(key)) {
                 databases.store().remove(key);
             }
         }

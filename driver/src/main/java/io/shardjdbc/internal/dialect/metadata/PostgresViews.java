@@ -23,14 +23,14 @@ public final class PostgresViews {
 
     public PostgresViews(Connection connection) throws SQLException {
         Map<String, String> others = new HashMap<>();
-        for (List<String> view :
-                Queries.list(connection, DEFINITIONS, row -> List.of(row.getString(1), row.getString(2)))) {
+        Queries.forEach(connection, DEFINITIONS, view -> {
             // Only a view's owner may read pg_authid; pg_roles has the same rows without the passwords.
-            String query = view.get(1).replaceAll("\\bpg_authid\\b", "pg_roles").strip();
+            String query =
+                    view.getString(2).replaceAll("\\bpg_authid\\b", "pg_roles").strip();
             if (!PRIVATE_TABLES.matcher(query).find()) {
-                others.put(view.get(0), query.substring(0, query.length() - 1));
+                others.put(view.getString(1), query.substring(0, query.length() - 1));
             }
-        }
+        });
         List<String> found = List.of("pg_class", "pg_type", "pg_constraint");
         while (!found.isEmpty()) {
             String names = String.join("|", found).replace("pg_catalog.", "");

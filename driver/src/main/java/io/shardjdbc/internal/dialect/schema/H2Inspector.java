@@ -199,10 +199,7 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
                     });
         }
         for (TableShape.Index index : ownIndexes(table)) {
-            String template = "CREATE %sINDEX %s ON %s%s"
-                    .formatted(
-                            index.unique() ? "UNIQUE " : "", TablePart.NAME, TablePart.TABLE, quoted(index.columns()));
-            parts.add(new TablePart(TablePart.Kind.INDEX, index.name(), template, false));
+            parts.add(TablePart.index(index.name(), index.unique(), quoted(index.columns())));
         }
         return new TableDefinition(Dialect.H2, parts, "");
     }

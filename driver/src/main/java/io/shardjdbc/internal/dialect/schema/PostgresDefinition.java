@@ -109,20 +109,12 @@ final class PostgresDefinition {
         String head = row.getString(3);
         String tail = row.getString(4);
         return switch (kind) {
-            case INDEX ->
-                new TablePart(
-                        kind,
-                        name,
-                        "CREATE " + head + "INDEX " + TablePart.NAME + " ON " + TablePart.TABLE + tail,
-                        false);
+            case INDEX -> TablePart.index(name, !head.isEmpty(), tail);
             case TRIGGER -> {
                 int event = head.indexOf(' ');
                 String verb = ("CREATE " + head.substring(0, event)).strip() + " TRIGGER ";
-                yield new TablePart(
-                        kind,
-                        name,
-                        verb + TablePart.NAME + head.substring(event) + "ON " + TablePart.TABLE + tail,
-                        false);
+                String template = verb + TablePart.NAME + head.substring(event) + "ON " + TablePart.TABLE + tail;
+                yield new TablePart(kind, name, template, false);
             }
             case SETTING -> TablePart.setting(head + TablePart.TABLE + tail);
             default -> TablePart.constraint(kind, name, tail);

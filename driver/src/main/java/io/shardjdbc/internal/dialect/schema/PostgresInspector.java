@@ -80,16 +80,12 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
         String name = qualified(table);
         record Relation(boolean view, List<String> events, boolean rowSecurity) {}
         List<Relation> found = Queries.list(
-                connection,
-                """
+                connection, """
                 SELECT relkind = 'v', ARRAY(SELECT event FROM pg_trigger,
                     (VALUES (4, 'INSERT'), (8, 'DELETE'), (16, 'UPDATE'), (32, 'TRUNCATE')) e (flag, event)
                   WHERE tgrelid = c.oid AND NOT tgisinternal AND tgtype & flag <> 0), relrowsecurity
                 FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')
-                """,
-                row -> new Relation(
-                        row.getBoolean(1), List.of((String[]) row.getArray(2).getArray()), row.getBoolean(3)),
-                name);
+                """, row -> new Relation(row.getBoolean(1), texts(row, 2), row.getBoolean(3)), name);
         if (found.isEmpty()) {
             return null;
         }
@@ -110,10 +106,14 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     }
 
     private static TableShape.Index index(ResultSet row) throws SQLException {
-        List<String> columns = List.of((String[]) row.getArray(6).getArray());
+        List<String> columns = texts(row, 6);
         boolean plain = row.getBoolean(5) && columns.size() == row.getInt(4);
-        List<String> mentioned = List.of((String[]) row.getArray(7).getArray());
-        return new TableShape.Index(row.getString(1), columns, mentioned, row.getBoolean(2), row.getBoolean(3), plain);
+        return new TableShape.Index(
+                row.getString(1), columns, texts(row, 7), row.getBoolean(2), row.getBoolean(3), plain);
+    }
+
+    private static List<String> texts(ResultSet row, int column) throws SQLException {
+        return List.of((String[]) row.getArray(column).getArray());
     }
 
     private static TableShape.Field field(ResultSet row) throws SQLException {
@@ -203,8 +203,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
         List<String> path = Queries.column(connection, "SELECT unnest(current_schemas(false))");
         Map<String, String> shadows = new HashMap<>();
         if (path.indexOf(schema) != 0) {
-            Queries.list(connection, SHADOWS, row -> Map.entry(row.getString(1), row.getString(2)), schema)
-                    .forEach(shadow -> shadows.put(shadow.getKey(), shadow.getValue()));
+            Queries.forEach(connection, SHADOWS, row -> shadows.put(row.getString(1), row.getString(2)), schema);
         }
         return new SearchPath(path.isEmpty() ? "pg_catalog" : path.get(0), path.contains(schema), shadows);
     }

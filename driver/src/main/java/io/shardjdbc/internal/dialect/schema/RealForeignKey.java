@@ -22,7 +22,7 @@ public record RealForeignKey(
     /** Reads a query that gives this record's components, a row per pair of columns, in the key's order. */
     static List<RealForeignKey> read(Connection connection, String sql, Object... parameters) throws SQLException {
         Map<List<String>, RealForeignKey> found = new LinkedHashMap<>();
-        Queries.list(
+        Queries.forEach(
                 connection,
                 sql,
                 row -> {
@@ -37,7 +37,7 @@ public record RealForeignKey(
                             Deferral.valueOf(row.getString(8).replace(' ', '_')));
                     RealForeignKey key = found.computeIfAbsent(List.of(first.child(), first.name()), absent -> first);
                     key.childColumns().add(row.getString(3));
-                    return key.parentColumns().add(row.getString(5));
+                    key.parentColumns().add(row.getString(5));
                 },
                 parameters);
         return List.copyOf(found.values());

@@ -42,6 +42,12 @@ public record TablePart(
         return new TablePart(kind, name, "CONSTRAINT " + NAME + " " + definition, true);
     }
 
+    /** @param tail what follows the table's name */
+    static TablePart index(String name, boolean unique, String tail) {
+        String verb = unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ";
+        return new TablePart(Kind.INDEX, name, verb + NAME + " ON " + TABLE + tail, false);
+    }
+
     static TablePart setting(String statement) {
         return new TablePart(Kind.SETTING, "", statement, false);
     }
