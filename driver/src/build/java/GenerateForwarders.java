@@ -105,7 +105,7 @@ public final class GenerateForwarders {
                 : MethodCall.invokeSelf().onMethodCall(call).withAllArguments();
     }
 
-    /** Reads {@code Forwarders.Receives}, which is not on this program's class path. */
+    /** Finds {@code Forwarders.Receives} by name, so that this program compiles without the driver's classes. */
     private static Stream<String> receivedNames(Method method) {
         return new AnnotationList.ForLoadedAnnotations(method.getAnnotations())
                 .stream()
