@@ -16,7 +16,11 @@ public record HiddenNames(Tokens tokens, Catalog catalog, Session session) {
         if (tokens.isAny(0, "GRANT", "REVOKE", "ANALYZE", "VACUUM", "REINDEX", "OPTIMIZE")) {
             return;
         }
-        for (String name : tokens.parsed().names().toList()) {
+        for (int at = 0; at < tokens.size(); at++) {
+            if (!tokens.isName(at)) {
+                continue;
+            }
+            String name = tokens.name(at);
             if (MadeUpNames.isIndexTable(name)) {
                 throw Errors.refused(name + " holds the keys of all rows of another table, including those that"
                         + " policies hide. Use that table instead.");

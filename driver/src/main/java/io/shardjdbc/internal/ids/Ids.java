@@ -79,10 +79,7 @@ public final class Ids {
         try {
             return onDefaultNode(session, draw);
         } catch (SQLException e) {
-            if (!dialect.isMissingSequence(e)) {
-                throw e;
-            }
-            createSequence(table, sequence);
+            createIfMissing(table, sequence, e);
             return onDefaultNode(session, draw);
         }
     }
@@ -128,15 +125,16 @@ public final class Ids {
         try {
             change(move);
         } catch (SQLException e) {
-            if (!dialect.isMissingSequence(e)) {
-                throw e;
-            }
-            createSequence(table, sequence);
+            createIfMissing(table, sequence, e);
             change(move);
         }
     }
 
-    private void createSequence(Table table, String sequence) throws SQLException {
+    /** Throws the error unless it says that the sequence does not exist. */
+    private void createIfMissing(Table table, String sequence, SQLException error) throws SQLException {
+        if (!dialect.isMissingSequence(error)) {
+            throw error;
+        }
         long start = largestStored(table, false) + 1;
         change(connection -> {
             String create = "CREATE SEQUENCE IF NOT EXISTS " + sequence + " START WITH " + start;

@@ -51,7 +51,10 @@ public final class ParsedStatement {
         return switch (tokens.text(0).toUpperCase(Locale.ROOT)) {
             case "SELECT", "VALUES", "TABLE", "(" -> Kind.QUERY;
             case "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE" -> Kind.WRITE;
-            case "WITH" -> Stream.of("SET", "INTO", "DELETE").anyMatch(tokens::contains) ? Kind.WRITE : Kind.QUERY;
+            case "WITH" ->
+                tokens.contains("SET") || tokens.contains("INTO") || tokens.contains("DELETE")
+                        ? Kind.WRITE
+                        : Kind.QUERY;
             case "SHOW" -> Kind.SHOW;
             case "DESCRIBE", "DESC" -> Kind.EXPLAIN;
             case "EXPLAIN" -> tokens.is(1, "ROUTE") && tokens.size() > 2 ? Kind.EXPLAIN_ROUTE : Kind.EXPLAIN;

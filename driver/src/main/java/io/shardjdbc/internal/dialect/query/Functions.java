@@ -1,9 +1,8 @@
 package io.shardjdbc.internal.dialect.query;
 
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Queries;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Locale;
@@ -115,14 +114,9 @@ public final class Functions {
 
     /** Asks PostgreSQL about every function of that name. */
     public static FunctionKind lookUp(Connection connection, String name) throws SQLException {
-        try (PreparedStatement query = connection.prepareStatement(POSTGRES_KIND)) {
-            query.setString(1, name);
-            try (ResultSet row = query.executeQuery()) {
-                row.next();
-                return row.getBoolean(1)
-                        ? FunctionKind.AGGREGATE
-                        : row.getBoolean(2) ? FunctionKind.PURE : FunctionKind.UNPROVEN;
-            }
-        }
+        Queries.RowReader<FunctionKind> kind = row -> row.getBoolean(1)
+                ? FunctionKind.AGGREGATE
+                : row.getBoolean(2) ? FunctionKind.PURE : FunctionKind.UNPROVEN;
+        return Queries.list(connection, POSTGRES_KIND, kind, name).get(0);
     }
 }

@@ -167,11 +167,8 @@ final class Binder {
             source.query = derived.query();
             source.renamed = derived.columns();
             block.add(source);
-            mark(
-                    new Span(
-                            derived.query().span().from() - 1,
-                            derived.query().span().to() + 1),
-                    null);
+            Span inside = derived.query().span();
+            mark(new Span(inside.from() - 1, inside.to() + 1), null);
             query(derived.query(), (derived.lateral() ? left : outer).inner(), ctes);
             Select lone = derived.query().lone();
             if (lone != null) {

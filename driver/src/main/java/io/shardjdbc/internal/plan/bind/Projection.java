@@ -55,7 +55,7 @@ final class Projection {
         }
         Span array = new Span(first + 2, value.last());
         if (tokens.are(array.from(), "ARRAY", "[") && tokens.closer(array.from() + 1) == array.last()) {
-            return oneOf(tested, tokens.split(new Span(array.from() + 2, array.last()), ","));
+            return oneOf(tested, tokens.entries(array.from() + 1));
         }
         boolean parameter = array.size() == 1 && tokens.is(array.from(), TokenKind.PARAMETER);
         return parameter && column.equals(bound.ref(tested))
