@@ -19,6 +19,7 @@ import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.Map;
@@ -102,6 +103,12 @@ public final class StatementRun {
             compiled.readsClock = reads;
         }
         return reads;
+    }
+
+    /** The value of the token; null unless it is a parameter that has one. */
+    public @Nullable Binding parameterAt(int token) {
+        int index = tokens.kind(token) == TokenKind.PARAMETER ? tokens.parameterIndex(token) : parameters.length;
+        return index < parameters.length ? parameters[index] : null;
     }
 
     public Node defaultNode() {

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Has the database work out values that routing needs, many to a query. */
 public final class Evaluator {
     private static final int PER_QUERY = 500;
+    private static final String HOLE = "\0";
 
     /** An expression that names no column, and the type to give it. */
     public record Question(Sql expression, ColumnType type) {}
@@ -43,8 +44,7 @@ public final class Evaluator {
         Map<String, Integer> times = new HashMap<>();
         List<Integer> positions = new ArrayList<>();
         for (Question question : questions) {
-            String[] fetch = run.cluster.staging.fetch("\0", question.type()).split("\0", -1);
-            Sql item = new Sql(fetch[0]).add(cast(run, question)).add(fetch[1]);
+            Sql item = inPlaceOfHole(run, run.cluster.staging.fetch(HOLE, question.type()), question);
             // Asked once, a time is the same for all rows, however many queries they would take.
             boolean shared = repeatable && question.type().kind().isDated() && item.parameterCount() == 0;
             int position = shared ? times.computeIfAbsent(item.text(), text -> items.size()) : items.size();
@@ -65,13 +65,12 @@ public final class Evaluator {
 
     /** The moments that dated expressions stand for, a zoneless one's read in UTC; null where there is none. */
     static List<@Nullable Instant> moments(StatementRun run, List<Question> questions) throws SQLException {
-        String[] epoch = run.cluster.dialect.epochSeconds("\0").split("\0", -1);
         List<Sql> items = new ArrayList<>();
         for (Question question : questions) {
-            String[] around = question.type().kind() == Kind.INSTANT
-                    ? epoch
-                    : run.cluster.staging.fetch("\0", question.type()).split("\0", -1);
-            items.add(new Sql(around[0]).add(cast(run, question)).add(around[1]));
+            String conversion = question.type().kind() == Kind.INSTANT
+                    ? run.cluster.dialect.epochSeconds(HOLE)
+                    : run.cluster.staging.fetch(HOLE, question.type());
+            items.add(inPlaceOfHole(run, conversion, question));
         }
         List<@Nullable Instant> moments = new ArrayList<>();
         List<@Nullable String> answers = new ArrayList<>();
@@ -93,9 +92,11 @@ public final class Evaluator {
                 whole.longValue(), seconds.subtract(whole).movePointRight(9).longValue());
     }
 
-    private static Sql cast(StatementRun run, Question question) {
+    /** The conversion, applied to the question's expression as a value of its type. */
+    private static Sql inPlaceOfHole(StatementRun run, String conversion, Question question) {
+        String[] around = conversion.split(HOLE, -1);
         QueryDialect.Cast cast = run.cluster.dialect.castTo(question.type());
-        return new Sql(cast.before()).add(question.expression()).add(cast.after());
+        return new Sql(around[0] + cast.before()).add(question.expression()).add(cast.after() + around[1]);
     }
 
     /** With no node, any will do, and the query has no effects. True if it only warned where a write might fail. */

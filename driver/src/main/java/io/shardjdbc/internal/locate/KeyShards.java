@@ -77,10 +77,11 @@ public final class KeyShards {
 
     private static int ofParent(StatementRun run, ParentRule rule, Binding key) throws SQLException {
         Table parent = run.cluster.catalog().table(rule.table(), run.session);
-        for (int shard :
-                parent == null ? new int[0] : run.cluster.catalog().existing(parent, ShardSet.all(), run.session)) {
-            Sql sql = new Sql("SELECT 1 FROM "
-                            + Objects.requireNonNull(parent).shard(shard).quotedName() + " WHERE ")
+        if (parent == null) {
+            return Rule.NO_SHARD;
+        }
+        for (int shard : run.cluster.catalog().existing(parent, ShardSet.all(), run.session)) {
+            Sql sql = new Sql("SELECT 1 FROM " + parent.shard(shard).quotedName() + " WHERE ")
                     .add(run.tokens.syntax().quote(rule.column()) + " = ")
                     .value(key)
                     .add(run.cluster.dialect.limit(1));

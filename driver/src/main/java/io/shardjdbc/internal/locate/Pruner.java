@@ -6,7 +6,7 @@ import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Operand;
-import io.shardjdbc.internal.sql.TokenKind;
+import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.rules.Rule;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.Array;
@@ -190,12 +190,8 @@ public final class Pruner {
     /** What the database takes a value for when it compares it with the key; null if we should not ask. */
     private @Nullable Instant ask(Operand operand) throws SQLException {
         if (!operand.isExpression()) {
-            int token = operand.token();
-            Object given = run.tokens.kind(token) == TokenKind.PARAMETER
-                    ? run.tokens.parameterIndex(token) < run.parameters.length
-                            ? run.parameters[run.tokens.parameterIndex(token)].value()
-                            : null
-                    : KeyValues.of(operand, run);
+            Binding bound = run.parameterAt(operand.token());
+            Object given = bound != null ? bound.value() : KeyValues.of(operand, run);
             if (given == null || TimeKeys.roughly(given) == null) {
                 return null;
             }

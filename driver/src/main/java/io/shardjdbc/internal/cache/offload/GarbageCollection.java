@@ -119,8 +119,7 @@ final class GarbageCollection {
         List<Column> columns = Offload.columns(table);
         StringJoiner heads = new StringJoiner(", ");
         for (Column column : columns) {
-            String quoted = offload.catalog.layout().syntax().quote(column.name());
-            heads.add(offload.dialect.head(quoted, column.type(), ValueReferences.LONGEST + 1));
+            heads.add(offload.dialect.head(offload.quote(column), column.type(), ValueReferences.LONGEST + 1));
         }
         for (Shard shard : offload.databases().all(table.layout())) {
             offload.scan(shard, heads.toString(), row -> {

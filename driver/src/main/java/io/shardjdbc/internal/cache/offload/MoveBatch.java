@@ -4,7 +4,6 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
-import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.session.Session;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -100,8 +99,8 @@ record MoveBatch(
     /** Each row is its key in transit, then the content of each column. */
     private List<@Nullable Object[]> lock(List<@Nullable Object[]> keys) throws SQLException {
         StringJoiner items = new StringJoiner(", ");
-        key.forEach(column -> items.add(staging().fetch(quote(column), column.type())));
-        columns.forEach(column -> items.add(quote(column)));
+        key.forEach(column -> items.add(offload.staging.fetch(offload.quote(column), column.type())));
+        columns.forEach(column -> items.add(offload.quote(column)));
         String wanted = String.join(" OR ", Collections.nCopies(keys.size(), oneRow()));
         String sql = "SELECT " + items + " FROM " + shard.quotedName() + " WHERE " + wanted + " FOR UPDATE";
         return session.writing(shard.node(), connection -> {
@@ -124,18 +123,18 @@ record MoveBatch(
         @Nullable Object[] row = new Object[key.size() + columns.size()];
         for (int i = 0; i < row.length; i++) {
             row[i] = i < key.size()
-                    ? staging().read(found, i + 1, key.get(i).type())
+                    ? offload.staging.read(found, i + 1, key.get(i).type())
                     : Contents.read(found, i + 1, columns.get(i - key.size()).type());
         }
         return row;
     }
 
     private void update(Shard copy, Column column, List<@Nullable Object[]> rows, int at) throws SQLException {
-        StringJoiner assignments = new StringJoiner(", ").add(quote(column) + " = ?");
+        StringJoiner assignments = new StringJoiner(", ").add(offload.quote(column) + " = ?");
         // Assigning a column keeps ON UPDATE CURRENT_TIMESTAMP from doing so.
         table.columns().stream()
                 .filter(other -> other.onUpdateSql() != null)
-                .forEach(other -> assignments.add(quote(other) + " = " + quote(other)));
+                .forEach(other -> assignments.add(offload.quote(other) + " = " + offload.quote(other)));
         String sql = "UPDATE " + copy.quotedName() + " SET " + assignments + " WHERE " + oneRow();
         session.writing(copy.node(), connection -> {
             try (PreparedStatement update = connection.prepareStatement(sql)) {
@@ -159,21 +158,14 @@ record MoveBatch(
 
     private String oneRow() {
         StringJoiner condition = new StringJoiner(" AND ", "(", ")");
-        key.forEach(column -> condition.add(quote(column) + " = " + staging().placeholder(column.type())));
+        key.forEach(
+                column -> condition.add(offload.quote(column) + " = " + offload.staging.placeholder(column.type())));
         return condition.toString();
     }
 
     private void bindKey(PreparedStatement statement, int first, @Nullable Object[] row) throws SQLException {
         for (int i = 0; i < key.size(); i++) {
-            staging().bind(statement, first + i, key.get(i).type(), row[i]);
+            offload.staging.bind(statement, first + i, key.get(i).type(), row[i]);
         }
-    }
-
-    private StagingDialect staging() {
-        return StagingDialect.of(offload.catalog.layout().dialect());
-    }
-
-    private String quote(Column column) {
-        return offload.catalog.layout().syntax().quote(column.name());
     }
 }

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.offload.OffloadDialect;
+import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -43,7 +44,8 @@ public final class Offload implements AutoCloseable {
     final Catalog catalog;
     final Transactions transactions;
     final OffloadDialect dialect;
-    final Contents contents;
+    final StagingDialect staging;
+    private final Contents contents;
 
     private final @Nullable DurableValues durable;
 
@@ -51,6 +53,7 @@ public final class Offload implements AutoCloseable {
         this.catalog = catalog;
         this.transactions = transactions;
         this.dialect = OffloadDialect.of(catalog.layout().dialect());
+        this.staging = StagingDialect.of(catalog.layout().dialect());
         this.contents = new Contents(dialect);
         this.durable = durable;
     }
@@ -198,6 +201,10 @@ public final class Offload implements AutoCloseable {
 
     DurableValues durable() {
         return Objects.requireNonNull(durable, "no column is offloaded");
+    }
+
+    String quote(Column column) {
+        return catalog.layout().syntax().quote(column.name());
     }
 
     Databases databases() {

@@ -6,7 +6,6 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.ColumnType;
-import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.rows.ValueFile;
 import io.shardjdbc.internal.session.Session;
@@ -32,7 +31,6 @@ public final class ValueMove {
     private final List<Column> columns;
     private final List<Column> key;
     private final boolean back;
-    private final StagingDialect staging;
 
     ValueMove(Offload offload, String name, boolean back) throws SQLException {
         Table found = offload.table(name);
@@ -47,7 +45,6 @@ public final class ValueMove {
         this.columns = Offload.columns(found);
         this.key = rowKey(found);
         this.back = back;
-        this.staging = StagingDialect.of(offload.catalog.layout().dialect());
     }
 
     /** How many rows have a value to move. Changes nothing. */
@@ -137,10 +134,10 @@ public final class ValueMove {
     /** Each row is a key in transit, then the size of the values to move. */
     private ValueFile list(Shard shard) throws SQLException {
         StringJoiner query = new StringJoiner(", ");
-        key.forEach(column -> query.add(staging.fetch(quote(column), column.type())));
+        key.forEach(column -> query.add(offload.staging.fetch(offload.quote(column), column.type())));
         for (Column column : columns) {
-            query.add(offload.dialect.head(quote(column), column.type(), ValueReferences.LONGEST + 1));
-            query.add(offload.dialect.size(quote(column), column.type()));
+            query.add(offload.dialect.head(offload.quote(column), column.type(), ValueReferences.LONGEST + 1));
+            query.add(offload.dialect.size(offload.quote(column), column.type()));
         }
         ValueFile listed = new ValueFile();
         try {
@@ -165,15 +162,11 @@ public final class ValueMove {
         if (size > 0) {
             @Nullable Object[] entry = new Object[key.size() + 1];
             for (int i = 0; i < key.size(); i++) {
-                entry[i] = staging.read(row, i + 1, key.get(i).type());
+                entry[i] = offload.staging.read(row, i + 1, key.get(i).type());
             }
             entry[key.size()] = size;
             listed.add(entry);
         }
-    }
-
-    private String quote(Column column) {
-        return offload.catalog.layout().syntax().quote(column.name());
     }
 
     private static List<Column> rowKey(Table table) throws SQLException {

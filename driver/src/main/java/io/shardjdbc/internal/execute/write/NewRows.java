@@ -20,7 +20,6 @@ import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.rows.Binding;
-import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.rules.Rule;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -132,9 +131,7 @@ public final class NewRows {
 
     /** An operand's value, ready to bind elsewhere; null unless the column is sure to store just that. */
     static @Nullable Binding known(StatementRun run, Operand operand, Column column) {
-        boolean parameter = run.tokens.kind(operand.token()) == TokenKind.PARAMETER && operand.cast() == null;
-        int index = parameter ? run.tokens.parameterIndex(operand.token()) : -1;
-        Binding bound = parameter && index < run.parameters.length ? run.parameters[index] : null;
+        Binding bound = operand.cast() == null ? run.parameterAt(operand.token()) : null;
         Object value = KeyValues.of(operand, run);
         Kind kind = column.type().kind();
         if (KeyValues.NULL.equals(value) || (bound != null && kind.isDated())) {
