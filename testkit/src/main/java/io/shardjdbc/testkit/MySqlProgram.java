@@ -15,6 +15,8 @@ final class MySqlProgram {
             "--log-bin-trust-function-creators=ON",
             "--character-set-server=utf8mb4",
             "--collation-server=utf8mb4_0900_ai_ci",
+            // The default cannot sort the tests' longest texts.
+            "--sort-buffer-size=4M",
             "--max-connections=1000",
             "--skip-name-resolve",
             "--tls-version=",

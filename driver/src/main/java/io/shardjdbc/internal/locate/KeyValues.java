@@ -87,7 +87,13 @@ public final class KeyValues {
 
     /** The key of a row that is given the value: null also if the column would round, cut or pad it. */
     public static @Nullable Object stored(ColumnType type, Object value, Dialect dialect) {
-        Object key = compared(type, value, dialect);
+        // Text that is compared with a number may pass through a double, but text that is stored does not.
+        boolean numeric = type.kind() == Kind.INTEGER || type.kind() == Kind.DECIMAL;
+        Object given =
+                numeric && value instanceof String text && NUMBER.matcher(text).matches() && text.indexOf('.') < 0
+                        ? new BigDecimal(text)
+                        : value;
+        Object key = compared(type, given, dialect);
         boolean fits = switch (type.kind()) {
             case INTEGER ->
                 key instanceof Long number

@@ -19,8 +19,8 @@ public record Verdict(Kind kind, String cause, String detail) {
         REFUSED,
         /** The answers differ, but under another plan the plain database gives the driver's. */
         UNSETTLED,
-        /** The rows are the same, but one side calls a text long, as MySQL does once it has been in a temporary table. */
-        LONG_TEXT_BY_PLAN,
+        /** The rows are the same, but one side calls a text or an integer long, as MySQL does after a temporary table. */
+        LONG_BY_PLAN,
         WRONG_COLUMNS,
         WRONG_ANSWER,
         WRONG_ERROR,
@@ -44,8 +44,9 @@ public record Verdict(Kind kind, String cause, String detail) {
             if (wanted != null) {
                 return new Verdict(Kind.WRONG_ANSWER, "succeeded in spite of " + cause(wanted), detail);
             }
-            if (withoutLengths(actual).differenceFrom(withoutLengths(expected)).isEmpty()) {
-                return new Verdict(Kind.LONG_TEXT_BY_PLAN, "", detail);
+            if (!expected.columns().equals(actual.columns())
+                    && withoutLengths(step, actual).equals(withoutLengths(step, expected))) {
+                return new Verdict(Kind.LONG_BY_PLAN, "", detail);
             }
             return new Verdict(
                     expected.columns().equals(actual.columns()) ? Kind.WRONG_ANSWER : Kind.WRONG_COLUMNS, "", detail);
@@ -56,11 +57,15 @@ public record Verdict(Kind kind, String cause, String detail) {
         return new Verdict(actual.isRefusal() ? Kind.REFUSED : Kind.WRONG_ERROR, cause(failure), detail);
     }
 
-    private static Answer withoutLengths(Answer answer) {
+    private static Answer withoutLengths(Step step, Answer answer) {
         List<String> columns = answer.columns().stream()
-                .map(column -> column.replaceFirst(" LONGVARCHAR$", " VARCHAR"))
+                .map(column -> column.replaceFirst(" LONGVARCHAR$", " VARCHAR").replaceFirst(" BIGINT$", " INTEGER"))
                 .toList();
-        return new Answer(columns, answer.rows(), answer.updateCount(), null);
+        List<String> rows = answer.rows().stream()
+                .map(row -> row.replaceAll("(?<=\\d)L(?=[,)])", ""))
+                .toList();
+        Answer plain = new Answer(columns, rows, answer.updateCount(), null);
+        return step.ordered() ? plain : plain.sorted();
     }
 
     static Verdict crash(Step step, RuntimeException crash) {

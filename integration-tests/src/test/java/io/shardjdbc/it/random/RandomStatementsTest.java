@@ -35,8 +35,8 @@ class RandomStatementsTest {
                 .isZero();
         assertThat(findings.of(Kind.REFUSED)).as("refused in %s", summary).isLessThanOrEqualTo(STATEMENTS / 100);
         assertThat(findings.of(Kind.UNSETTLED)).as("unsettled in %s", summary).isLessThanOrEqualTo(STATEMENTS / 2000);
-        assertThat(findings.of(Kind.LONG_TEXT_BY_PLAN))
-                .as("of another text type in %s", summary)
+        assertThat(findings.of(Kind.LONG_BY_PLAN))
+                .as("of a longer or shorter type in %s", summary)
                 .isLessThanOrEqualTo(engine.isMySqlFamily() ? STATEMENTS / 50 : 0);
         // A generator of invalid SQL would agree with any driver.
         assertThat(findings.of(Kind.REJECTED)).as("invalid in %s", summary).isLessThanOrEqualTo(STATEMENTS / 10);

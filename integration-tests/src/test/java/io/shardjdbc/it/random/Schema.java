@@ -129,6 +129,10 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
         columns.add(
                 column("id", Type.INT, (primaryKey.startsWith("id") && dice.chance(30) ? drawn : "") + " NOT NULL"));
         String keyDefault = " DEFAULT " + rule.keyType().literals(engine).get(1);
+        if (engine.isMySql()) {
+            // MySQL takes no typed literal as a default.
+            keyDefault = keyDefault.replaceFirst("(DATE|TIMESTAMP) '", "'");
+        }
         columns.add(column(
                 "k",
                 rule.keyType(),

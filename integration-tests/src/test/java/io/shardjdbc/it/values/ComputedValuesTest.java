@@ -85,6 +85,9 @@ class ComputedValuesTest {
                     SELECT JSON_ARRAY(MAX(doc)) AS x FROM t WHERE id < 3
                     SELECT EXTRACT(MONTH FROM d) AS m, COUNT(*) FROM t GROUP BY EXTRACT(MONTH FROM d)
                     SELECT DISTINCT EXTRACT(MONTH FROM d) AS m FROM t
+                    SELECT DISTINCT NULLIF(id, 5) AS m FROM t
+                    SELECT COALESCE(id, 0) AS m, MIN(id) AS least FROM t GROUP BY COALESCE(id, 0)
+                    SELECT id, LAG(id) OVER (ORDER BY d) AS m FROM t
                     SELECT EXTRACT(MONTH FROM d) AS m FROM t ORDER BY CONCAT(id)""");
         }
     }

@@ -48,8 +48,8 @@ public enum Semantics {
     SORTS_GROUPS(MARIADB),
     /** A derived table's ORDER BY is ignored unless its rows must be worked out first, as groups must. */
     DROPS_PLAIN_DERIVED_ORDER(MARIADB),
-    /** A short BIGINT expression becomes an INT by being grouped, which a query for no rows does not show. */
-    NARROWS_GROUPED_INTEGERS(MYSQL),
+    /** Being grouped makes an integer expression an INT or a BIGINT by its digits, which a query for no rows does not show. */
+    RESIZES_GROUPED_INTEGERS(MYSQL),
     /** MySQL adds up a quotient's hidden digits, which a partial sum would round away. */
     HIDES_DIGITS(MYSQL, MARIADB),
 

@@ -24,9 +24,11 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -243,16 +245,34 @@ public final class Gathering implements AutoCloseable {
     /** The result's columns as one database would describe them, given a probe's and those of the rows that came. */
     Columns columns(Columns probed, ResultSetMetaData actual) throws SQLException {
         boolean ungrouped = gather.finishes() && !gather.stages().get(0).isNested();
-        if (ungrouped || !run.has(Semantics.NARROWS_GROUPED_INTEGERS)) {
+        if (ungrouped || !run.has(Semantics.RESIZES_GROUPED_INTEGERS)) {
             return probed;
         }
         List<ResultColumn> columns = new ArrayList<>();
         for (ResultColumn column : probed.list()) {
-            int at = columns.size() + 1;
-            boolean narrowed = column.type().jdbcType() == Types.BIGINT && actual.getColumnType(at) == Types.INTEGER;
-            columns.add(narrowed ? column.withType(ResultColumn.read(actual, at).type()) : column);
+            ResultColumn came = ResultColumn.read(actual, columns.size() + 1);
+            Set<Integer> types =
+                    new HashSet<>(List.of(column.type().jdbcType(), came.type().jdbcType()));
+            if (types.equals(Set.of(Types.INTEGER, Types.BIGINT))) {
+                columns.add(column.withType(came.type()));
+            } else {
+                columns.add(
+                        widensUnlessStaged(column, came)
+                                ? column.withType(
+                                        ResultColumn.of("", Types.BIGINT).type())
+                                : column);
+            }
         }
         return Columns.of(columns);
+    }
+
+    /** An integer expression of ten digits, which was grouped here as a staged column and so kept its size. */
+    private boolean widensUnlessStaged(ResultColumn probed, ResultColumn came) {
+        return gather.finishes()
+                && probed.type().jdbcType() == Types.INTEGER
+                && probed.type().precision() >= 10
+                && probed.origin().table().isEmpty()
+                && !came.origin().table().isEmpty();
     }
 
     /** Fixes the node without fetching anything. */
