@@ -1,13 +1,14 @@
 package io.shardjdbc.internal.sql;
 
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.query.Semantics;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Lists a statement's query blocks at every depth, with the tables that each reads. */
 public final class Blocks {
-    /** {@code tables} leaves out the names that stand for common table expressions. */
+    /** {@code tables} leaves out the names that are sure to stand for common table expressions. */
     public record Block(Select select, List<From.Named> tables) {}
 
     private final Syntax syntax;
@@ -27,10 +28,16 @@ public final class Blocks {
         return walk.blocks;
     }
 
+    public static boolean sameCte(Syntax syntax, String declared, String used) {
+        return Semantics.CTES_IGNORE_CASE.in(syntax)
+                ? declared.equalsIgnoreCase(used)
+                : syntax.sameTable(declared, used);
+    }
+
     private void statement(Outline statement) {
         int outer = scope.size();
         boolean recursive = statement.with().recursive();
-        if (recursive && !cautious) {
+        if (recursive && !cautious && Semantics.CTES_SEE_LATER_ONES.in(syntax)) {
             statement.with().tables().forEach(table -> scope.add(table.name()));
         }
         for (Outline.Cte table : statement.with().tables()) {
@@ -69,12 +76,18 @@ public final class Blocks {
             from(join.right(), tables);
         } else if (from instanceof From.Derived derived) {
             statement(derived.query());
-        } else if (from instanceof From.Named named
-                && (!named.qualifier().isEmpty()
-                        || scope.stream()
-                                .noneMatch(cte ->
-                                        cautious ? cte.equals(named.name()) : syntax.sameColumn(cte, named.name())))) {
+        } else if (from instanceof From.Named named && mayBeTable(named)) {
             tables.add(named);
         }
+    }
+
+    private boolean mayBeTable(From.Named named) {
+        if (!named.qualifier().isEmpty()) {
+            return true;
+        }
+        return cautious
+                ? !scope.contains(named.name())
+                : Semantics.TABLE_HIDES_CTE.in(syntax)
+                        || scope.stream().noneMatch(cte -> sameCte(syntax, cte, named.name()));
     }
 }

@@ -12,6 +12,7 @@ import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 
 /** The plain database really deletes. */
 class SoftDeleteTest {
@@ -66,6 +67,21 @@ class SoftDeleteTest {
                 db.assertSame(sql);
             }
             db.assertSameTables("post", "reply", "tag", "other");
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
+    void aWithQueryHidesATableOnlyWhereTheDatabaseSaysSo(Engine engine) throws SQLException {
+        try (Fixture db = withDeletedRows(engine)) {
+            for (String table : List.of("Tag", "Post")) {
+                String name = table.toLowerCase(Locale.ROOT);
+                db.assertSame("WITH %s AS (SELECT 77 AS id) SELECT id + 0.5 AS n FROM %s".formatted(table, name));
+                db.assertSame(
+                        "WITH RECURSIVE a (id) AS (SELECT id FROM %s), %s (id) AS (SELECT 77 AS id) SELECT id + 0.5 AS n FROM a"
+                                .formatted(name, name));
+            }
+            db.assertSame("WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4)"
+                    + " SELECT id FROM n JOIN post ON id = i");
         }
     }
 

@@ -25,6 +25,8 @@ public enum Semantics {
     ALIAS_CLASHES_ACROSS_SCHEMAS(POSTGRESQL),
     /** Case is ignored in the names of WITH queries, whatever is done in those of tables. */
     CTES_IGNORE_CASE(MARIADB),
+    /** In WITH RECURSIVE, a query may name one that is declared after it. Elsewhere that name means a table. */
+    CTES_SEE_LATER_ONES(MARIADB, POSTGRESQL, H2),
     /** Against the standard, a name means the table if there is one, and not the WITH query. */
     TABLE_HIDES_CTE(H2),
     /** The name of a write's target may mean a WITH query. */

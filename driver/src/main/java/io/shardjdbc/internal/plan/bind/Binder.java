@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.plan.bind;
 
 import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.sql.Blocks;
 import io.shardjdbc.internal.sql.Change;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Insert;
@@ -102,8 +103,10 @@ final class Binder {
             cteNames.add(cte.name());
             all = new Ctes(cte, new ArrayList<>(), all);
         }
-        for (int i = 0; i < before.size(); i++) {
-            query(with.tables().get(i).query(), outer, with.recursive() ? all : before.get(i));
+        before.add(all);
+        for (int i = 0; i < with.tables().size(); i++) {
+            Ctes withItself = Semantics.CTES_SEE_LATER_ONES.in(tokens.syntax()) ? all : before.get(i + 1);
+            query(with.tables().get(i).query(), outer, with.recursive() ? withItself : before.get(i));
         }
         return all;
     }
@@ -190,7 +193,7 @@ final class Binder {
         for (Ctes each = tableFirst || !cteNames.contains(named.name()) ? null : ctes;
                 each != null && named.qualifier().isEmpty();
                 each = each.earlier()) {
-            if (sameCte(each.cte().name(), named.name())) {
+            if (Blocks.sameCte(tokens.syntax(), each.cte().name(), named.name())) {
                 source.query = each.cte().query();
                 source.renamed = each.cte().columns();
                 each.readers().add(source);
@@ -206,11 +209,5 @@ final class Binder {
             source.index = tables.size();
             tables.add(source);
         }
-    }
-
-    private boolean sameCte(String declared, String used) {
-        return Semantics.CTES_IGNORE_CASE.in(tokens.syntax())
-                ? declared.equalsIgnoreCase(used)
-                : tokens.syntax().sameTable(declared, used);
     }
 }
