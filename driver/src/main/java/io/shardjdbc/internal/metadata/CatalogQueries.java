@@ -58,7 +58,8 @@ public final class CatalogQueries {
         return (ids == null || !ids.callsSequences())
                 && !LeftoverState.isLeftBy(tokens)
                 && IntStream.range(0, tokens.size())
-                        .noneMatch(i -> tokens.isAny(i, "INTO", ";") || (tokens.is(i - 1, "(") && isWrite(tokens, i)));
+                        .noneMatch(i ->
+                                tokens.isAny(i, "INTO", ";") || (tokens.isAny(i - 1, "(", ")") && isWrite(tokens, i)));
     }
 
     private static boolean isWrite(Tokens tokens, int word) {

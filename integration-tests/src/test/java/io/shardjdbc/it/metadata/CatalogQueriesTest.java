@@ -54,6 +54,22 @@ class CatalogQueriesTest {
         assertThat(differences).withFailMessage(String.join("\n", differences)).isEmpty();
     }
 
+    @OnEngines({MYSQL, POSTGRESQL})
+    void aWriteMayReadTheCatalogInItsWithClause(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {gauge: {key: id, rule: {type: mod, count: 2}}}")) {
+            db.both(
+                    "CREATE TABLE gauge (id INT PRIMARY KEY)",
+                    "CREATE TABLE tally (n INT)",
+                    "INSERT INTO tally VALUES (0), (5)");
+            String with = "WITH found AS (SELECT COUNT(*) AS n FROM information_schema.tables"
+                    + " WHERE table_name = 'gauge' AND table_schema = %s) "
+                            .formatted(engine.isMySql() ? "DATABASE()" : "'public'");
+            db.assertSame(with + "UPDATE tally SET n = n + (SELECT n FROM found)");
+            db.assertSame(with + "DELETE FROM tally WHERE n = (SELECT n FROM found)");
+            db.assertSameTables("tally");
+        }
+    }
+
     @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void noRelationOfTheInformationSchemaNamesAShard(Engine engine) throws SQLException {
         Fixture db = SHOP.on(engine);
