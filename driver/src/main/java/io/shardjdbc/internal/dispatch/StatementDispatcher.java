@@ -211,7 +211,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         if (handling.leavesState()) {
             session.beforeStatement(prepared.tokens, parameters);
         }
-        return switch (handling.kind()) {
+        Outcome outcome = switch (handling.kind()) {
             case PLANNED ->
                 DatabaseExplain.applies(prepared.tokens)
                         ? DatabaseExplain.run(this, prepared, parameters, options)
@@ -229,6 +229,14 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
                         .cursor());
             case SCHEMA -> changeSchema(prepared.tokens, parameters);
         };
+        if (handling.kind() != Handling.Kind.SCRIPT && discardsIds(prepared.tokens)) {
+            lastIds.forget();
+        }
+        return outcome;
+    }
+
+    private static boolean discardsIds(Tokens tokens) {
+        return tokens.is(0, "DISCARD") && tokens.isAny(1, "ALL", "SEQUENCES");
     }
 
     private Outcome explainRoute(PreparedText explain, Binding[] parameters) throws SQLException {

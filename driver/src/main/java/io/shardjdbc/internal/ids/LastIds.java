@@ -54,6 +54,11 @@ public final class LastIds {
         }
     }
 
+    public void forget() {
+        last = null;
+        current.clear();
+    }
+
     /** The text to run instead, with the same labels, types and parameters. */
     public String rewrite(IdUse use) throws SQLException {
         return new RememberedIds(use, names, ids, new DrawnIds(last, current)).rewrite();

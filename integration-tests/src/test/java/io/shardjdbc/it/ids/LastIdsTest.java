@@ -60,6 +60,23 @@ class LastIdsTest {
     }
 
     @Test
+    void discardForgetsTheIdsThatWereDrawn() throws SQLException {
+        try (Fixture db = onePhysicalConnection(Engine.POSTGRESQL, "")) {
+            for (String discard : List.of("DISCARD SEQUENCES", "DISCARD ALL")) {
+                for (String table : List.of("by_id", "unlisted")) {
+                    db.both("INSERT INTO " + table + " (v) VALUES (1)", "DISCARD PLANS");
+                    db.assertSame("SELECT lastval()");
+                    db.both(discard);
+                    db.assertSameError("SELECT lastval()");
+                    db.assertSameError("SELECT currval('" + table + "_id_seq')");
+                }
+            }
+            db.both("DISCARD SEQUENCES; INSERT INTO by_id (v) VALUES (2)");
+            db.assertSame("SELECT lastval()");
+        }
+    }
+
+    @Test
     void currvalAndLastvalAreEachConnectionsOwn() throws SQLException {
         try (Fixture db = onePhysicalConnection(Engine.POSTGRESQL, "")) {
             db.administer("CREATE SCHEMA aside AUTHORIZATION " + Server.USER);
