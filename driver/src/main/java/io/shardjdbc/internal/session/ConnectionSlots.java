@@ -195,9 +195,18 @@ final class ConnectionSlots {
                 }
                 holdsAny |= link != null;
             }
-            return holdsAny || nodes.onAny(node -> node.withControl(connection -> ping(connection, seconds)));
+            return holdsAny || nodes.onAny(node -> answers(node, seconds));
         } catch (SQLException e) {
             return false;
+        }
+    }
+
+    private static boolean answers(Node node, int seconds) throws SQLException {
+        try {
+            return node.withControl(connection -> ping(connection, seconds));
+        } catch (SQLException stale) {
+            // That connection may date from before the node came back.
+            return node.withControl(connection -> ping(connection, seconds));
         }
     }
 

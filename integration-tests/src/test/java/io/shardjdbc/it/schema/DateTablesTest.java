@@ -81,6 +81,12 @@ class DateTablesTest {
             }
             db.assertSameTables("events");
             db.both("INSERT INTO events VALUES (2, '2020-02-05')");
+            if (engine.isMySql()) {
+                // MySQL lets no transaction read a table that is newer than its snapshot.
+                db.assertRefused("SELECT * FROM events");
+                db.plain().commit();
+                db.sharded().commit();
+            }
             db.assertSameTables("events");
         }
     }
