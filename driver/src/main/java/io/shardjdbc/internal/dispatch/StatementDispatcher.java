@@ -30,6 +30,7 @@ import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.session.LeftoverState;
@@ -84,7 +85,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         session.begin(options.timeoutSeconds());
         try {
             String token = prepared.hints.once();
-            Outcome outcome = token == null
+            Outcome outcome = token == null || prepared.tokens.parsed().kind() == ParsedStatement.Kind.EXPLAIN_ROUTE
                     ? dispatchOrRetry(prepared, parameters, options)
                     : new OnceOnlyWrite(this, prepared, token, options).statement(parameters);
             return options.expect().check(outcome, cluster.dialect);

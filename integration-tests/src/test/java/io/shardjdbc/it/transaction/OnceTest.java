@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.ShardConnection;
 import io.shardjdbc.retry.NamedLock;
+import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
@@ -57,6 +58,18 @@ class OnceTest {
             db.assertFails("54000", once("x".repeat(256), PAY), 5, 2);
             assertThat(Sql.number(connection, "SELECT SUM(balance) FROM account"))
                     .isEqualTo(3010);
+        }
+    }
+
+    @OnEngines
+    void explainingAWriteLeavesItsTokenUnused(Engine engine) throws SQLException {
+        try (Fixture db = Bank.open(engine)) {
+            Connection connection = db.sharded();
+            Answer route = Answer.of(connection, "EXPLAIN ROUTE " + once("a", PAY), 5, 1);
+            assertThat(route.rows()).singleElement().asString().containsIgnoringCase("account_1");
+
+            Sql.update(connection, once("a", PAY), 7, 1);
+            assertThat(Bank.balance(connection, 1)).isEqualTo(107);
         }
     }
 
