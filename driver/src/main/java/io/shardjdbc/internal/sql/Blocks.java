@@ -82,12 +82,11 @@ public final class Blocks {
     }
 
     private boolean mayBeTable(From.Named named) {
-        if (!named.qualifier().isEmpty()) {
+        if (!named.qualifier().isEmpty() || Semantics.TABLE_HIDES_CTE.in(syntax)) {
             return true;
         }
         return cautious
                 ? !scope.contains(named.name())
-                : Semantics.TABLE_HIDES_CTE.in(syntax)
-                        || scope.stream().noneMatch(cte -> sameCte(syntax, cte, named.name()));
+                : scope.stream().noneMatch(cte -> sameCte(syntax, cte, named.name()));
     }
 }

@@ -169,6 +169,12 @@ class PrivilegeCheckTest {
         assertThat(PrivilegeCheck.of(config, config.users().login("root", "x"))).isNull();
     }
 
+    @Test
+    void aWithQueryHidesNoTableWhereTheDatabasePrefersTheTable() throws SQLException {
+        assertThat(outcome(YAML, "clerk", "WITH secret AS (SELECT 1) SELECT * FROM secret", Dialect.H2))
+                .isEqualTo("42000");
+    }
+
     private static String outcome(String yaml, String user, String sql) throws SQLException {
         return outcome(yaml, user, sql, Dialect.MARIADB);
     }

@@ -121,6 +121,9 @@ class ComputedValuesTest {
             db.both(
                     "SET sql_mode = 'ALLOW_INVALID_DATES'",
                     "CREATE TABLE t (id INT PRIMARY KEY, z DATETIME NOT NULL, d DATE, y YEAR, e ENUM('a'), k TIME)",
+                    "CREATE TABLE u (id INT PRIMARY KEY, e ENUM('a', '', 'b'))",
+                    "INSERT INTO u VALUES (1, ''), (2, 'x'), (3, 'b')",
+                    "UPDATE u SET id = id + 5",
                     """
                     INSERT INTO t VALUES (1, 0, '2020-02-00', 1999, 'a', '-838:59:59'), (2, '2020-01-01', '2020-02-31', 0, 'x', '838:59:59'),
                     (3, 0, 0, 1901, NULL, '-00:00:01'), (4, '2021-01-01', NULL, 2000, 'a', NULL)""",
@@ -129,6 +132,10 @@ class ComputedValuesTest {
                     SELECT id FROM t ORDER BY y
                     SELECT id FROM t ORDER BY d DESC
                     SELECT id FROM t ORDER BY k
+                    SELECT id, e + 0 FROM u ORDER BY id
+                    SELECT a.e + 0, b.id FROM u a JOIN u b ON b.id = a.id + 1 ORDER BY a.id
+                    SELECT id FROM (SELECT id, z FROM t ORDER BY id LIMIT 2) x WHERE z IS NULL
+                    SELECT z IS NULL, COUNT(*) FROM t GROUP BY z HAVING z IS NULL
                     SELECT d, z FROM t ORDER BY id
                     SELECT CONCAT(MIN(y)), CONCAT(MAX(y)), CONCAT(MIN(d)), CONCAT(MAX(d)) FROM t
                     SELECT a.id, b.id FROM t a LEFT JOIN t b ON b.id = a.id + 1 WHERE b.z IS NULL ORDER BY 1

@@ -30,6 +30,9 @@ final class MySqlStaging implements StagingDialect {
      */
     private static final String ARRIVAL = "shard_arrival BIGINT UNSIGNED NOT NULL DEFAULT (UUID_SHORT()) INVISIBLE";
 
+    private static final Pattern EMPTY_MEMBER = Pattern.compile("(?i)^enum\\((.*,)?''[,)]");
+    private static final Pattern PLAIN_TEXT = Pattern.compile("[ -~&&[^?\\\\]]*\\)");
+    private static final String NO_MEMBER = "(an invalid ENUM value)";
     private static final Pattern SPATIAL = Pattern.compile("(?i)(geom|multi|point|linestring|polygon|vector).*");
     private static final Pattern FULL_YEAR = Pattern.compile("(?i)year(\\(4\\))?");
     private static final Pattern ZERO_DATE = Pattern.compile("[-0:. ]+");
@@ -69,7 +72,7 @@ final class MySqlStaging implements StagingDialect {
         if (isText(type)) {
             // A cast makes NULL of a value that is longer than max_allowed_packet. CONVERT does not, but reckons one
             // byte for each character, so the NULL beside it lends the length of a LONGBLOB.
-            String utf8 = "CONVERT(" + expression + " USING utf8mb4)";
+            String utf8 = "CONVERT(" + withoutErrorValue(expression, type) + " USING utf8mb4)";
             return type.isUnbounded()
                     ? "COALESCE(CONVERT(" + utf8 + " USING binary), CAST(NULL AS BINARY(17000000)))"
                     : "CAST(" + utf8 + " AS BINARY)";
@@ -82,6 +85,18 @@ final class MySqlStaging implements StagingDialect {
             case INTEGER, DECIMAL, DOUBLE, DATE, TIME, DATETIME, INSTANT -> "CAST(" + expression + AS_NUMERAL;
             default -> isBytes(type) ? expression : "CAST(" + expression + " AS CHAR)";
         };
+    }
+
+    /**
+     * What an ENUM holds in place of an invalid value reads as empty, so it must be told from an empty member. The
+     * expression may stand only once, so the members are spelt out, where the catalog cannot have spoilt them.
+     */
+    private static String withoutErrorValue(String expression, ColumnType type) {
+        String members = type.sql().substring(type.sql().indexOf('(') + 1);
+        return EMPTY_MEMBER.matcher(type.sql()).find()
+                        && PLAIN_TEXT.matcher(members).matches()
+                ? "ELT(" + expression + " + 1, '" + NO_MEMBER + "', " + members
+                : expression;
     }
 
     @Override
@@ -169,7 +184,8 @@ final class MySqlStaging implements StagingDialect {
         for (int i = 0; i < fields.size(); i++) {
             int field = i;
             // That is what an ENUM holds in place of an invalid value, and no strict session can store it.
-            if (fields.get(i).type().kind() == Kind.ENUM && rows.stream().anyMatch(row -> "".equals(row[field]))) {
+            if (fields.get(i).type().kind() == Kind.ENUM
+                    && rows.stream().anyMatch(row -> "".equals(row[field]) || NO_MEMBER.equals(row[field]))) {
                 return insertAsStored();
             }
         }
@@ -255,7 +271,8 @@ final class MySqlStaging implements StagingDialect {
     public String identical(String column, ColumnType type) {
         return switch (type.kind()) {
             case TEXT, ENUM, JSON ->
-                "CAST(CONVERT(" + column + " USING utf8mb4) AS BINARY) <=> CAST(CONVERT(? USING utf8mb4) AS BINARY)";
+                "CAST(CONVERT(" + withoutErrorValue(column, type)
+                        + " USING utf8mb4) AS BINARY) <=> CAST(CONVERT(? USING utf8mb4) AS BINARY)";
             case FLOAT -> column + " + 0e0 <=> ?";
             default -> column + " <=> ?";
         };

@@ -48,7 +48,7 @@ record StagedRows(StagingDialect staging, Stage stage, List<Field> fields, Value
 
     /** MySQL's IS NULL finds a zero date only in a column that is NOT NULL. A block's own joins may have added NULLs. */
     private static boolean isRequiredDate(Stage stage, Stage.Field field) {
-        Ref origin = stage.isReduced() ? null : field.origin();
+        Ref origin = stage.isReduced() && stage.slice().tables().size() > 1 ? null : field.origin();
         Column column = origin == null ? null : origin.source().table().column(origin.column());
         return column != null && !column.nullable() && column.type().kind().isDated();
     }
