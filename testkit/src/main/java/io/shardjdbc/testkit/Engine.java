@@ -1,7 +1,6 @@
 package io.shardjdbc.testkit;
 
 import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.Arguments;
 
 /** A database together with the JDBC driver that reaches it. A test names its engines in {@link OnEngines}. */
 public enum Engine {
@@ -31,11 +30,6 @@ public enum Engine {
     /** Whether the pattern in the system property {@code test.engines} matches; without one, all but MySQL do. */
     public boolean isTested() {
         return name().matches("(?i)" + TESTED);
-    }
-
-    /** Whether this run tests the engine that is the first of these arguments. */
-    public static boolean isTestedIn(Arguments arguments) {
-        return ((Engine) arguments.get()[0]).isTested();
     }
 
     public boolean isMariaDb() {

@@ -16,6 +16,7 @@ import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.TestedEngines;
 import io.shardjdbc.testkit.Trap;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -247,7 +248,7 @@ class ReshardTest {
                         Arguments.of(Engine.MYSQL, true, "08007"),
                         Arguments.of(Engine.MYSQL, false, "40001"),
                         Arguments.of(Engine.POSTGRESQL, false, "40001"))
-                .filter(Engine::isTestedIn);
+                .filter(TestedEngines::includes);
     }
 
     @ParameterizedTest(allowZeroInvocations = true)

@@ -7,6 +7,7 @@ import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.TestedEngines;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -62,7 +63,7 @@ class FoldAgainstServersTest {
                                 "utf8mb4_0900_as_ci",
                                 "utf8mb4_0900_as_cs",
                                 "utf8mb4_0900_bin"))
-                .filter(Engine::isTestedIn);
+                .filter(TestedEngines::includes);
     }
 
     private static Stream<Arguments> collations(Engine engine, String... own) {

@@ -14,6 +14,7 @@ import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.TestedEngines;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -86,7 +87,7 @@ class NodesTest {
                     reader.commit();
                     assertThatThrownBy(() -> Bank.add(reader, 1, 1)).hasMessageContaining("denied");
                 }
-                assertThatThrownBy(() -> DriverManager.getConnection(Fixture.url(config), "nobody", "hunter2"))
+                assertThatThrownBy(() -> DriverManager.getConnection(Fixture.url(config), "reader", "hunter2"))
                         .hasMessageContaining("node db0")
                         .hasMessageNotContaining("hunter2")
                         .matches(e -> ((SQLException) e).getSQLState().startsWith("28"));
@@ -106,7 +107,7 @@ class NodesTest {
                         Arguments.of(Engine.MYSQL, connectorJ),
                         Arguments.of(Engine.POSTGRESQL, "?preferQueryMode=simple"),
                         Arguments.of(Engine.POSTGRESQL, "?autosave=always&readOnlyMode=always"))
-                .filter(Engine::isTestedIn);
+                .filter(TestedEngines::includes);
     }
 
     @ParameterizedTest

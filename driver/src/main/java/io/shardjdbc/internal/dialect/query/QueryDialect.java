@@ -62,11 +62,8 @@ public record QueryDialect(Dialect dialect) {
     }
 
     /** Whether UNION ALL leaves these columns' values as they are. H2's takes the padding off a CHAR. */
-    public boolean unionKeeps(ResultSetMetaData columns, Syntax session) throws SQLException {
+    public boolean unionKeeps(ResultSetMetaData columns) throws SQLException {
         for (int i = 1; i <= columns.getColumnCount(); i++) {
-            if (session.unionZeroesDates() && columns.getColumnTypeName(i).startsWith("DATE")) {
-                return false;
-            }
             if (dialect == Dialect.H2
                     ? columns.getColumnType(i) == Types.CHAR
                     : Semantics.UNION_CUTS.in(dialect) && mayOutgrow(columns, i)) {
@@ -74,6 +71,16 @@ public record QueryDialect(Dialect dialect) {
             }
         }
         return true;
+    }
+
+    /** Whether UNION ALL, in this session, could turn a stored date in one of these columns into zeros. */
+    public boolean unionZeroes(ResultSetMetaData columns, Syntax session) throws SQLException {
+        for (int i = 1; session.unionZeroesDates() && i <= columns.getColumnCount(); i++) {
+            if (columns.getColumnTypeName(i).startsWith("DATE")) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Only a table's own column, or a type of a fixed size, is sure to hold its values. */

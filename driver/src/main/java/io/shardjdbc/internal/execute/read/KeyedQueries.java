@@ -30,9 +30,12 @@ final class KeyedQueries {
     private final StatementRun run;
     private final Stitch.Link link;
     private final Table table;
+    private final boolean apart;
     private final Map<Integer, List<Object>> keysByShard = new TreeMap<>();
 
-    KeyedQueries(StatementRun run, Stitch.Link link) {
+    /** {@code apart} keeps each shard in a query of its own. */
+    KeyedQueries(StatementRun run, Stitch.Link link, boolean apart) {
+        this.apart = apart || link.side().slice().hasZeroFilled();
         this.run = run;
         this.link = link;
         this.table = link.side().slice().table();
@@ -58,8 +61,7 @@ final class KeyedQueries {
         Placement any = Placement.prototypes(table.nodes().get(0));
         Sql before = new Sql().add(link.beforeTable(), run, any);
         Sql after = new Sql().add(link.afterTable(), run, any);
-        return Fanout.queries(
-                places, place -> on(place, before, after), link.side().slice().hasZeroFilled(), new Sql());
+        return Fanout.queries(places, place -> on(place, before, after), apart, new Sql());
     }
 
     private void addOtherShardsOfTheirNodes() {

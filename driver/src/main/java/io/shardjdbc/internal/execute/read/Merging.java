@@ -77,7 +77,8 @@ public record Merging(
                 placement ->
                         new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
                 locks
-                        || !run.cluster.dialect.unionKeeps(columns, run.tokens.syntax())
+                        || !run.cluster.dialect.unionKeeps(columns)
+                        || run.cluster.dialect.unionZeroes(columns, run.tokens.syntax())
                         || merge.slice().hasZeroFilled(),
                 tail);
     }

@@ -46,9 +46,12 @@ record StagedRows(StagingDialect staging, Stage stage, List<Field> fields, Value
         return new StagedRows(staging, stage, fields, fetched.rows);
     }
 
-    /** MySQL's IS NULL finds a zero date only in a column that is NOT NULL. A block's own joins may have added NULLs. */
+    /** MySQL's IS NULL finds a zero date only in a column that is NOT NULL. A block's own joins, or its having no rows, may have added NULLs. */
     private static boolean isRequiredDate(Stage stage, Stage.Field field) {
-        Ref origin = stage.isReduced() && stage.slice().tables().size() > 1 ? null : field.origin();
+        Ref origin = stage.isReduced()
+                        && (stage.givesOneRow() || stage.slice().tables().size() > 1)
+                ? null
+                : field.origin();
         Column column = origin == null ? null : origin.source().table().column(origin.column());
         return column != null && !column.nullable() && column.type().kind().isDated();
     }

@@ -46,7 +46,7 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         List<Placement> roots = locator.spread(stitch.root().slice(), shards);
         boolean fits = roots.size() == 1
                 && columns.getColumnCount() == stitch.outputs()
-                && run.cluster.dialect.unionKeeps(columns, run.tokens.syntax());
+                && run.cluster.dialect.unionKeeps(columns);
         return fits ? new Stitching(run, stitch, roots.get(0), limit.atMost(run.options.maxRows()), columns) : null;
     }
 
@@ -100,13 +100,16 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         Map<Object, @Nullable Object[]> found = new ConcurrentHashMap<>();
         AtomicInteger fetched = new AtomicInteger();
         int last = link.side().positions().size() + 1;
-        Fanout.read(run, new KeyedQueries(run, link).of(keys), (query, result) -> {
-            Cursor cursor = declared(link.side(), result);
-            while (cursor.next()) {
-                found.put(Objects.requireNonNull(key(link, number(result, last))), read(link.side(), cursor));
-                fetched.incrementAndGet();
-            }
-        });
+        Fanout.read(
+                run,
+                new KeyedQueries(run, link, run.cluster.dialect.unionZeroes(columns, run.tokens.syntax())).of(keys),
+                (query, result) -> {
+                    Cursor cursor = declared(link.side(), result);
+                    while (cursor.next()) {
+                        found.put(Objects.requireNonNull(key(link, number(result, last))), read(link.side(), cursor));
+                        fetched.incrementAndGet();
+                    }
+                });
         rows.removeIf(row -> {
             @Nullable Object[] match = row[position] == null ? null : found.get(row[position]);
             if (match != null) {
