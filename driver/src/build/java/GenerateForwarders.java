@@ -2,8 +2,6 @@ import static net.bytebuddy.matcher.ElementMatchers.definedMethod;
 import static net.bytebuddy.matcher.ElementMatchers.is;
 import static net.bytebuddy.matcher.ElementMatchers.isAbstract;
 
-import net.bytebuddy.implementation.bytecode.assign.Assigner;
-import net.bytebuddy.description.annotation.AnnotationList;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -19,12 +17,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.ClassFileVersion;
+import net.bytebuddy.description.annotation.AnnotationList;
 import net.bytebuddy.description.method.MethodDescription;
 import net.bytebuddy.description.modifier.TypeManifestation;
 import net.bytebuddy.description.modifier.Visibility;
 import net.bytebuddy.dynamic.DynamicType;
 import net.bytebuddy.implementation.Implementation;
 import net.bytebuddy.implementation.MethodCall;
+import net.bytebuddy.implementation.bytecode.assign.Assigner;
 
 /**
  * Completes every abstract class that has a nested {@code Forwarder} interface, by the rules given in {@code
@@ -91,7 +91,8 @@ public final class GenerateForwarders {
         }
         Method receiver = declared(base)
                 .filter(candidate -> receivedNames(candidate).anyMatch(method.getName()::matches))
-                .filter(candidate -> candidate.getParameterCount() == 0 || candidate.getParameterTypes()[0] == first)
+                .filter(candidate ->
+                        candidate.getParameterCount() == 0 || candidate.getParameterTypes()[0] == first)
                 .findFirst()
                 .or(() -> implemented(base, "delegate", first))
                 .or(() -> implemented(base, "delegate"))
@@ -109,13 +110,16 @@ public final class GenerateForwarders {
     private static Stream<String> receivedNames(Method method) {
         return new AnnotationList.ForLoadedAnnotations(method.getAnnotations())
                 .stream()
-                .filter(annotation -> annotation.getAnnotationType().getSimpleName().equals("Receives"))
-                .flatMap(annotation -> Stream.of(annotation.getValue("value").resolve(String[].class)));
+                        .filter(annotation ->
+                                annotation.getAnnotationType().getSimpleName().equals("Receives"))
+                        .flatMap(annotation ->
+                                Stream.of(annotation.getValue("value").resolve(String[].class)));
     }
 
     private static Optional<Method> implemented(Class<?> base, String name, Class<?>... parameters) {
         return declared(base)
-                .filter(method -> method.getName().equals(name) && Arrays.equals(method.getParameterTypes(), parameters))
+                .filter(method ->
+                        method.getName().equals(name) && Arrays.equals(method.getParameterTypes(), parameters))
                 .findFirst();
     }
 
