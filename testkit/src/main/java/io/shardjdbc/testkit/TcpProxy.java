@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class TcpProxy implements AutoCloseable {
     private final int serverPort;
     private final ServerSocket listener;
-    private final Set<Link> links = ConcurrentHashMap.newKeySet();
+    private final Set<Relay> links = ConcurrentHashMap.newKeySet();
     private final Queue<Trap> traps = new ConcurrentLinkedQueue<>();
     private final AtomicLong requests = new AtomicLong();
     private volatile CompletableFuture<Boolean> flowing = CompletableFuture.completedFuture(true);
@@ -50,7 +50,7 @@ public final class TcpProxy implements AutoCloseable {
 
     /** Breaks the connections that are open. New ones work. */
     public void cut() {
-        links.forEach(Link::close);
+        links.forEach(Relay::close);
     }
 
     /** Breaks the connections that are open, and every new one until {@link #up()}. */
@@ -120,7 +120,7 @@ public final class TcpProxy implements AutoCloseable {
     private void link(Socket client) {
         try {
             client.setTcpNoDelay(true);
-            Link link = new Link(client, Ports.connect(serverPort));
+            Relay link = new Relay(client, Ports.connect(serverPort));
             links.add(link);
             // Checked after joining the set, so that a concurrent down() cannot miss this link.
             if (down) {
@@ -149,12 +149,12 @@ public final class TcpProxy implements AutoCloseable {
     }
 
     /** One client's connection. */
-    private final class Link {
+    private final class Relay {
         private final Socket client;
         private final Socket server;
         private volatile @Nullable Trap awaitingReply;
 
-        Link(Socket client, Socket server) {
+        Relay(Socket client, Socket server) {
             this.client = client;
             this.server = server;
         }

@@ -6,7 +6,7 @@ import io.shardjdbc.internal.config.RedisConfig;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.spi.CachePlugin;
 import io.shardjdbc.spi.RedisAddress;
-import io.shardjdbc.spi.RedisAddress.Access;
+import io.shardjdbc.spi.RedisAddress.RedisLogin;
 import io.shardjdbc.spi.Stores;
 import java.sql.SQLException;
 import java.util.List;
@@ -22,11 +22,11 @@ public final class Plugins {
             throw Errors.configuration(
                     "The configuration names no Redis. Add one, as in redis: {url: \"redis://127.0.0.1:6379\"}.");
         }
-        Access access = new Access(redis.user(), redis.password(), redis.database(), redis.tls());
+        RedisLogin access = new RedisLogin(redis.user(), redis.password(), redis.database(), redis.tls());
         RedisConfig.Sentinel sentinel = redis.sentinel();
         String url = redis.url();
         if (sentinel != null) {
-            Access own = new Access(sentinel.user(), sentinel.password(), 0, redis.tls());
+            RedisLogin own = new RedisLogin(sentinel.user(), sentinel.password(), 0, redis.tls());
             return new RedisAddress.Sentinel(sentinel.master(), sentinel.servers(), own, access);
         } else if (url == null) {
             return new RedisAddress.Cluster(redis.cluster(), access);

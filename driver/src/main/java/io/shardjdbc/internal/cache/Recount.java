@@ -6,9 +6,9 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
-import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
@@ -97,7 +97,7 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
     private void takeSnapshots(Session session, List<Shard> shards) throws SQLException {
         Set<Node> taken = new HashSet<>();
         for (Shard shard : shards) {
-            if (taken.add(shard.node()) || SessionFeature.SNAPSHOT_PER_TABLE.isIn(layout.dialect())) {
+            if (taken.add(shard.node()) || layout.dialect().has(Feature.SNAPSHOT_PER_TABLE)) {
                 session.on(
                         shard.node(), node -> Queries.column(node, "SELECT 1 FROM " + shard.quotedName() + " LIMIT 1"));
             }

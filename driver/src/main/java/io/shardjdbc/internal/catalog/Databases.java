@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.catalog;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
@@ -89,7 +89,7 @@ public record Databases(Layout layout, NodeAccess access) {
         List<String> statements = new ArrayList<>();
         statements.add("CREATE TABLE " + table.qualifiedName() + " (" + elements + ")"
                 + layout.ddl().ownTableOptions());
-        if (layout.has(SchemaTrait.GRANTS_TO_PUBLIC)) {
+        if (layout.has(Feature.GRANTS_TO_PUBLIC)) {
             statements.add("GRANT " + forEveryone + " ON " + table.qualifiedName() + " TO PUBLIC");
         }
         try {

@@ -4,9 +4,9 @@ import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
@@ -153,8 +153,8 @@ public final class Layout {
         return syntax.dialect();
     }
 
-    public boolean has(SchemaTrait trait) {
-        return trait.isIn(syntax);
+    public boolean has(Feature feature) {
+        return syntax.has(feature);
     }
 
     public SchemaDialect ddl() {
@@ -176,7 +176,7 @@ public final class Layout {
             return configured;
         }
         // MySQL stores the name in lower case where it ignores case, and the records must have one spelling too.
-        String stored = has(SchemaTrait.LOWERS_CASELESS_NAMES) && syntax.tablesIgnoreCase() ? key(name) : name;
+        String stored = has(Feature.LOWERS_CASELESS_NAMES) && syntax.tablesIgnoreCase() ? key(name) : name;
         return new TableLayout(
                 this,
                 stored,
@@ -201,7 +201,7 @@ public final class Layout {
 
     /** A configured name as the database stores it. On PostgreSQL, mixed case means that it is used in quotes. */
     String stored(String configured) {
-        boolean quoted = has(SchemaTrait.MIXED_CASE_MEANS_QUOTED)
+        boolean quoted = has(Feature.MIXED_CASE_MEANS_QUOTED)
                 && !config.naming().anyCase()
                 && configured.chars().anyMatch(Character::isUpperCase)
                 && configured.chars().anyMatch(Character::isLowerCase);
@@ -240,14 +240,13 @@ public final class Layout {
                 && qualifier.get(0).equalsIgnoreCase(config.naming().database())) {
             return true;
         }
-        String schema = has(SchemaTrait.SCHEMAS)
-                ? defaultNode().schema()
-                : defaultNode().database();
+        String schema =
+                has(Feature.SCHEMAS) ? defaultNode().schema() : defaultNode().database();
         return switch (qualifier.size()) {
             case 0 -> true;
             case 1 -> schema != null && syntax.sameTable(qualifier.get(0), schema);
             case 2 ->
-                has(SchemaTrait.SCHEMAS)
+                has(Feature.SCHEMAS)
                         && syntax.sameTable(qualifier.get(0), defaultNode().database())
                         && isLogicalSchema(qualifier.subList(1, 2));
             default -> false;

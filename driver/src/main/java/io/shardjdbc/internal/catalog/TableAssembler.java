@@ -2,8 +2,8 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.Kind;
 import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
@@ -135,7 +135,7 @@ public record TableAssembler(Databases databases) {
             return layout.qualified(
                     layout.defaultNode(), MadeUpNames.logical(counter.ownName(), table.name(), source.name()));
         }
-        boolean hidden = counter.sequence() == null && layout.has(SchemaTrait.HIDDEN_SEQUENCES);
+        boolean hidden = counter.sequence() == null && layout.has(Feature.HIDDEN_SEQUENCES);
         return hidden && !table.isLocal()
                 ? layout.qualified(layout.defaultNode(), table.sequenceName())
                 : counter.sequence();

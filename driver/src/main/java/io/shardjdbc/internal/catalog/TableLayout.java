@@ -2,7 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.rules.Rule;
 import java.util.ArrayList;
@@ -143,7 +143,7 @@ public final class TableLayout {
 
     /** Whether the driver supplies the rows' ids, from the default node. MySQL numbers a whole table where it is. */
     public boolean hasCentralIds() {
-        return isSharded() || isBroadcast() || !(isLocal() || layout.syntax().has(SqlFeature.AUTO_INCREMENT));
+        return isSharded() || isBroadcast() || !(isLocal() || layout.syntax().has(Feature.AUTO_INCREMENT));
     }
 
     /** Whether this physical table has the sequence of a serial or identity column. */

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.compile;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.ReadBehaviour;
 import io.shardjdbc.internal.error.Errors;
@@ -29,7 +30,7 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
      */
     Tokens withRowTypes(Tokens tokens) throws SQLException {
         Edits edits = new Edits(tokens);
-        boolean applies = behaviour().hasRowTypes() && Outline.startsOne(tokens);
+        boolean applies = tokens.syntax().has(Feature.ROW_TYPES) && Outline.startsOne(tokens);
         for (int at = 0; applies && at < tokens.size(); at++) {
             boolean call = tokens.are(at, "CAST", "(", "NULL", "AS");
             int first = at + (call ? 4 : 2);

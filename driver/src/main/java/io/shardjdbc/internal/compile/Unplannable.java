@@ -2,7 +2,7 @@ package io.shardjdbc.internal.compile;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.session.Session;
@@ -56,7 +56,7 @@ public record Unplannable(Tokens tokens, Catalog catalog, Session session) {
         Edits models = new Edits(tokens);
         for (int at = 0; at < tokens.size(); at++) {
             TableLayout table = tokens.isName(at) ? catalog.layout().configured(tokens.name(at)) : null;
-            if (table != null && tokens.has(SqlFeature.PARSER_FINDS_TABLES)) {
+            if (table != null && tokens.has(Feature.PARSER_FINDS_TABLES)) {
                 models.replace(Span.of(at), table.model().quotedName());
             }
         }

@@ -25,6 +25,10 @@ public enum Dialect {
         };
     }
 
+    public boolean has(Feature feature) {
+        return feature.isIn(this);
+    }
+
     public boolean isMySqlFamily() {
         return this == MYSQL || this == MARIADB;
     }

@@ -39,11 +39,6 @@ public record ReadBehaviour(Dialect dialect) {
         return dialect == Dialect.POSTGRESQL && RUNS_QUERY.matcher(function).matches();
     }
 
-    /** Whether a table's name is also the type of its rows. */
-    public boolean hasRowTypes() {
-        return dialect == Dialect.POSTGRESQL;
-    }
-
     /** The parts of the name of the table or type that the error says is missing; none for any other error. */
     public List<String> missingName(SQLException error) {
         Matcher name = (dialect.isMySqlFamily() ? MYSQL_MISSING : POSTGRES_MISSING)

@@ -141,7 +141,7 @@ public record Syntax(
         return new String(letters);
     }
 
-    public boolean has(SqlFeature feature) {
+    public boolean has(Feature feature) {
         return feature.isIn(dialect);
     }
 

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.dispatch;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
@@ -26,7 +26,7 @@ record CteChain(List<Part> ctes, Part main) {
     /** Null unless one of the CTEs writes, and for nested or recursive WITH clauses. */
     static @Nullable CteChain of(Tokens tokens) {
         TokenCursor cursor = new TokenCursor(tokens, 0);
-        if (!tokens.has(SqlFeature.WRITING_CTES)
+        if (!tokens.has(Feature.WRITING_CTES)
                 || !tokens.isWellFormed()
                 || !cursor.take("WITH")
                 || cursor.sees("RECURSIVE")) {

@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.compile.PreparedText;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.Options;
@@ -19,7 +19,7 @@ final class Diagnostics {
     private Diagnostics() {}
 
     static boolean areRead(Tokens tokens) {
-        if (!tokens.has(SqlFeature.DIAGNOSTICS)) {
+        if (!tokens.has(Feature.DIAGNOSTICS)) {
             return false;
         }
         boolean read = tokens.are(0, "GET", "DIAGNOSTICS")

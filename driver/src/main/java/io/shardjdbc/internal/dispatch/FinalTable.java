@@ -2,7 +2,7 @@ package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.compile.PreparedText;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RequestedKeys;
@@ -26,7 +26,7 @@ record FinalTable(List<String> columns, Span write) {
     /** Null for any other statement, and for one on a table that the driver leaves alone. */
     static @Nullable FinalTable of(Tokens tokens, Catalog catalog) {
         TokenCursor cursor = new TokenCursor(tokens, 0);
-        if (!tokens.has(SqlFeature.DELTA_TABLES)
+        if (!tokens.has(Feature.DELTA_TABLES)
                 || !tokens.isWellFormed()
                 || !cursor.take("SELECT")
                 || !cursor.skipPast("FROM")) {

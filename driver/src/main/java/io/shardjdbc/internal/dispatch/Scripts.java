@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.compile.PreparedText;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.ExpectedResult;
@@ -26,7 +26,7 @@ final class Scripts {
             throws SQLException {
         Cluster cluster = dispatcher.cluster();
         String url = cluster.config().node(cluster.config().defaultNode()).url().toLowerCase(Locale.ROOT);
-        if (script.tokens.has(SqlFeature.SCRIPTS_NEED_URL_OPTION) && !url.contains("allowmultiqueries=true")) {
+        if (script.tokens.has(Feature.SCRIPTS_NEED_URL_OPTION) && !url.contains("allowmultiqueries=true")) {
             // Running it anyway would take away the application's defence against injected statements.
             throw Errors.of(
                     "You have an error in your SQL syntax: a statement follows the semicolon. To send several at"
@@ -39,7 +39,7 @@ final class Scripts {
             statements.add(script.rewritten(text));
         }
         SqlSupplier<Outcome> all = () -> runAll(dispatcher, statements, parameters, options);
-        boolean oneTransaction = script.tokens.has(SqlFeature.ATOMIC_SCRIPTS)
+        boolean oneTransaction = script.tokens.has(Feature.ATOMIC_SCRIPTS)
                 && !dispatcher.session().inTransaction()
                 && statements.stream()
                         .noneMatch(each -> each.tokens.parsed().kind() == ParsedStatement.Kind.SESSION

@@ -5,7 +5,7 @@ import io.shardjdbc.internal.catalog.DateShards;
 import io.shardjdbc.internal.compile.Handling;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.config.Privileges;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.Dispatcher;
@@ -62,7 +62,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     /** Runs a plain Statement's text. */
     public Outcome execute(String sql, Options options) throws SQLException {
         Tokens tokens = Tokens.of(sql, session.syntax());
-        if (tokens.parameterCount() > 0 && tokens.has(SqlFeature.USER_OPERATORS)) {
+        if (tokens.parameterCount() > 0 && tokens.has(Feature.USER_OPERATORS)) {
             // Here a question mark is an operator. Doubled, it stays one even if the text is prepared with staged rows.
             Edits edits = new Edits(tokens);
             for (int at = 0; at < tokens.size(); at++) {
@@ -79,7 +79,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         check(prepared);
         if (options.expect() == ExpectedResult.ROWS
                 && prepared.givesNoRows
-                && !prepared.tokens.has(SqlFeature.EXECUTE_QUERY_RUNS_WRITES)) {
+                && !prepared.tokens.has(Feature.EXECUTE_QUERY_RUNS_WRITES)) {
             throw cluster.dialect.unexpectedResult(false);
         }
         session.begin(options.timeoutSeconds());

@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.Functions;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
@@ -24,7 +24,7 @@ public record ClockCall(Span span, boolean listed) {
 
     /** The value, in a form that gives a column the same label as the call did. */
     public String replacement(StatementRun run, String value, String label) {
-        return listed && run.has(Semantics.LABELS_BY_FUNCTION)
+        return listed && run.has(Feature.LABELS_BY_FUNCTION)
                 ? " (SELECT " + value + " AS \"" + label + "\")"
                 : " " + value;
     }

@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.catalog.LeaseTerm;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -67,7 +67,7 @@ public final class NodeSender {
         // MySQL's reply to an insert has its id, which spares asking for LAST_INSERT_ID().
         boolean forLastId = run.ids != null
                 && !options.keys().wanted()
-                && run.has(Semantics.REPLIES_WITH_ONE_ID)
+                && run.has(Feature.REPLIES_WITH_ONE_ID)
                 && run.tokens.isAny(0, "INSERT", "REPLACE");
         RequestedKeys keys = forLastId ? RequestedKeys.ALL : options.keys();
         boolean prepares = run.prepared.precompiled || bindings.length > 0;

@@ -6,7 +6,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.compile.CompiledPlan;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.write.WriteDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
@@ -123,8 +123,8 @@ public final class StatementRun {
         return tokens.syntax().dialect();
     }
 
-    public boolean has(Semantics semantics) {
-        return semantics.in(tokens.syntax());
+    public boolean has(Feature feature) {
+        return tokens.syntax().has(feature);
     }
 
     public WriteDialect writes() {

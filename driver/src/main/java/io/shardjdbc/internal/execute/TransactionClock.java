@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.commit.CommitObserver;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.session.Lease;
@@ -35,7 +35,7 @@ public final class TransactionClock implements CommitObserver {
 
     /** Whether the text or a default that it uses may read the clock. Which table it writes is unknown without a plan. */
     static boolean mayBeRead(Tokens tokens, @Nullable Plan plan) {
-        if (!Semantics.STOPS_CLOCK_FOR_TRANSACTION.in(tokens.syntax()) || !Outline.startsOne(tokens)) {
+        if (!tokens.syntax().has(Feature.STOPS_CLOCK_FOR_TRANSACTION) || !Outline.startsOne(tokens)) {
             return false;
         }
         boolean defaults = IntStream.range(0, tokens.size()).anyMatch(at -> tokens.isAny(at, "INSERT", "DEFAULT"));

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.ids;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.sql.Insert;
 import io.shardjdbc.internal.sql.Span;
@@ -19,7 +19,7 @@ enum IdGeneration {
 
     /** @param parameters null for a batch */
     static IdGeneration of(Tokens tokens, Insert insert, Table table, Column id, Binding @Nullable [] parameters) {
-        boolean maySkipRows = !insert.conflict().isEmpty() && tokens.has(SqlFeature.AUTO_INCREMENT);
+        boolean maySkipRows = !insert.conflict().isEmpty() && tokens.has(Feature.AUTO_INCREMENT);
         boolean plainVerb = insert.verb().size() <= 2 && tokens.find(insert.verb(), "IGNORE") < 0;
         if (insert.rows().isEmpty()
                 || maySkipRows
@@ -55,7 +55,7 @@ enum IdGeneration {
         if (cell.size() != 1) {
             return PERHAPS;
         }
-        boolean nullGenerates = tokens.has(SqlFeature.AUTO_INCREMENT);
+        boolean nullGenerates = tokens.has(Feature.AUTO_INCREMENT);
         if (tokens.is(token, "DEFAULT") || (nullGenerates && tokens.is(token, "NULL"))) {
             return ALWAYS;
         }

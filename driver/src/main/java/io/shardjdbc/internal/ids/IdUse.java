@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.ids;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Insert;
 import io.shardjdbc.internal.sql.Span;
@@ -47,12 +47,11 @@ public final class IdUse {
 
     private IdUse(Tokens tokens) {
         this.tokens = tokens;
-        this.runsCode =
-                tokens.isAny(0, "CALL", "LOAD", "{") || (tokens.is(0, "DO") && tokens.has(SqlFeature.DO_BLOCKS));
+        this.runsCode = tokens.isAny(0, "CALL", "LOAD", "{") || (tokens.is(0, "DO") && tokens.has(Feature.DO_BLOCKS));
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.is(i, TokenKind.WORD)) {
                 readWord(i);
-            } else if (tokens.is(i, TokenKind.VARIABLE) && tokens.has(SqlFeature.AUTO_INCREMENT)) {
+            } else if (tokens.is(i, TokenKind.VARIABLE) && tokens.has(Feature.AUTO_INCREMENT)) {
                 readVariable(i);
             }
         }
@@ -115,7 +114,7 @@ public final class IdUse {
     }
 
     private void readFunction(int name) {
-        if (tokens.has(SqlFeature.IDENTITY_FUNCTIONS) && tokens.isAny(name, "IDENTITY", "SCOPE_IDENTITY")) {
+        if (tokens.has(Feature.IDENTITY_FUNCTIONS) && tokens.isAny(name, "IDENTITY", "SCOPE_IDENTITY")) {
             reads.add(new Call(new Span(name, tokens.after(name + 1)), new Span(name, name)));
         }
         if (!tokens.isAny(name, "LAST_INSERT_ID", "LASTVAL", "CURRVAL", "NEXTVAL", "SETVAL")) {
@@ -133,18 +132,18 @@ public final class IdUse {
         } else if (!arguments.isEmpty()) {
             Span argument = arguments.get(0);
             (tokens.isAny(name, "NEXTVAL", "SETVAL") ? moves : reads).add(new Call(span, argument));
-        } else if (tokens.is(name, "LASTVAL") && tokens.has(SqlFeature.SEQUENCES_BY_STRING)) {
+        } else if (tokens.is(name, "LASTVAL") && tokens.has(Feature.SEQUENCES_BY_STRING)) {
             reads.add(new Call(span, none));
         }
     }
 
     private boolean isBuiltIn(int function) {
         if (tokens.is(function, "LAST_INSERT_ID")) {
-            return tokens.has(SqlFeature.LAST_INSERT_ID);
+            return tokens.has(Feature.LAST_INSERT_ID);
         }
         // Applications from before MariaDB had sequences define their own nextval('name') and currval('name').
-        return tokens.has(SqlFeature.SEQUENCES_BY_STRING)
-                || (tokens.has(SqlFeature.SEQUENCES_BY_NAME)
+        return tokens.has(Feature.SEQUENCES_BY_STRING)
+                || (tokens.has(Feature.SEQUENCES_BY_NAME)
                         && !tokens.is(function, "CURRVAL")
                         && tokens.isName(function + 2));
     }
@@ -159,7 +158,7 @@ public final class IdUse {
     }
 
     private static @Nullable String soleFunction(Tokens tokens) {
-        if (!tokens.has(SqlFeature.FUNCTIONS_SET_LAST_ID) || !tokens.is(0, "SELECT")) {
+        if (!tokens.has(Feature.FUNCTIONS_SET_LAST_ID) || !tokens.is(0, "SELECT")) {
             return null;
         }
         int start = tokens.are(1, "*", "FROM") ? 3 : 1;

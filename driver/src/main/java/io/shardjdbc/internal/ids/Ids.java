@@ -4,7 +4,7 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.TableConfig;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.error.Errors;
@@ -174,14 +174,14 @@ public final class Ids {
     }
 
     public void forget(String table) throws SQLException {
-        if (nodes.syntax().has(SqlFeature.AUTO_INCREMENT)) {
+        if (nodes.syntax().has(Feature.AUTO_INCREMENT)) {
             change(connection -> counters().remove(connection, table));
         }
         blocks.remove(table);
     }
 
     private OptionalLong lastCounted(String table) throws SQLException {
-        return nodes.syntax().has(SqlFeature.AUTO_INCREMENT)
+        return nodes.syntax().has(Feature.AUTO_INCREMENT)
                 ? defaultNode.withHelper(connection -> counters().last(connection, table))
                 : OptionalLong.empty();
     }

@@ -3,7 +3,7 @@ package io.shardjdbc.internal.ids;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.ids.DrawnIds;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.node.SqlFunction;
@@ -49,7 +49,7 @@ public final class LastIds {
             return;
         }
         current.put(names.sequence(sequence), lastDrawn);
-        if (!names.session().syntax().has(SqlFeature.AUTO_INCREMENT)) {
+        if (!names.session().syntax().has(Feature.AUTO_INCREMENT)) {
             last = lastDrawn;
         }
     }
@@ -84,7 +84,7 @@ public final class LastIds {
                         lease,
                         c -> dialect.prepare(c, expected.sequences, expected.anySequence, new DrawnIds(last, current)));
         T result = execution.get();
-        boolean keyIsLastId = parameters != null && use.tokens.has(SqlFeature.AUTO_INCREMENT);
+        boolean keyIsLastId = parameters != null && use.tokens.has(Feature.AUTO_INCREMENT);
         Long key = keyIsLastId && expected.isOnlyAutoIncrement() ? firstKey(statement) : null;
         if (key != null) {
             last = key;

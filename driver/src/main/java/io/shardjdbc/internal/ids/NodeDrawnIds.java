@@ -3,7 +3,7 @@ package io.shardjdbc.internal.ids;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.ids.IdDialect.OnInsert;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.rows.Binding;
@@ -83,7 +83,7 @@ final class NodeDrawnIds {
             return;
         }
         IdGeneration generates = IdGeneration.of(tokens, insert, table, identity.column(), parameters);
-        if (generates == IdGeneration.NEVER && !tokens.has(SqlFeature.GIVEN_ID_BECOMES_LAST)) {
+        if (generates == IdGeneration.NEVER && !tokens.has(Feature.GIVEN_ID_BECOMES_LAST)) {
             return;
         }
         certain &= generates == IdGeneration.ALWAYS;

@@ -2,8 +2,8 @@ package io.shardjdbc.internal.ids;
 
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Literals;
-import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.ids.DrawnIds;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
@@ -64,7 +64,7 @@ final class RememberedIds {
         List<Span> around = items.stream()
                 .filter(item -> item.contains(call.span()) && SelectItems.lacksAlias(tokens, item))
                 .toList();
-        if (syntax.has(SqlFeature.LABELS_BY_TEXT) || around.isEmpty()) {
+        if (syntax.has(Feature.LABELS_BY_TEXT) || around.isEmpty()) {
             unlabelled.addAll(around);
             edits.replace(call.span(), constant);
         } else {
@@ -98,7 +98,7 @@ final class RememberedIds {
                 return true;
             }
         }
-        Insert insert = syntax.has(SqlFeature.INSERT_SEES_OWN_ID) ? use.insert() : null;
+        Insert insert = syntax.has(Feature.INSERT_SEES_OWN_ID) ? use.insert() : null;
         return insert != null && drawsBefore(insert, read);
     }
 
@@ -141,7 +141,7 @@ final class RememberedIds {
     }
 
     private String chosenByName(IdUse.Call read) throws SQLException {
-        if (!syntax.has(SqlFeature.SEQUENCES_BY_EXPRESSION)) {
+        if (!syntax.has(Feature.SEQUENCES_BY_EXPRESSION)) {
             throw Errors.refused("The sequence in " + tokens.text(read.span()) + " must be named by a literal.");
         }
         if (own.current().isEmpty()) {

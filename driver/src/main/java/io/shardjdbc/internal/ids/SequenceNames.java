@@ -3,7 +3,7 @@ package io.shardjdbc.internal.ids;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Expressions;
@@ -29,7 +29,7 @@ record SequenceNames(Catalog catalog, Session session) {
         if (argument.isEmpty()) {
             return null;
         }
-        if (tokens.isName(first) && (tokens.has(SqlFeature.SEQUENCES_BY_NAME) || tokens.is(first - 1, "FOR"))) {
+        if (tokens.isName(first) && (tokens.has(Feature.SEQUENCES_BY_NAME) || tokens.is(first - 1, "FOR"))) {
             return spell(tokens, argument);
         }
         if (tokens.isPlainString(first) && (argument.size() == 1 || tokens.are(first + 1, "::", "regclass"))) {

@@ -2,9 +2,9 @@ package io.shardjdbc.internal.locate;
 
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
@@ -103,7 +103,7 @@ public final class Evaluator {
     private static boolean select(
             StatementRun run, List<Sql> items, @Nullable Node node, List<@Nullable String> answers)
             throws SQLException {
-        boolean warns = run.has(Semantics.WARNS_WHERE_WRITES_FAIL);
+        boolean warns = run.has(Feature.WARNS_WHERE_WRITES_FAIL);
         boolean warned = false;
         for (int from = 0; from < items.size(); from += PER_QUERY) {
             List<Sql> page = items.subList(from, Math.min(items.size(), from + PER_QUERY));

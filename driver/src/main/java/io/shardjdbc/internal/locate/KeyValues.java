@@ -3,7 +3,7 @@ package io.shardjdbc.internal.locate;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.rows.Binding;
@@ -107,7 +107,7 @@ public final class KeyValues {
                 !(key instanceof String text)
                         || type.length() == 0
                         || text.codePointCount(0, text.length()) <= type.length();
-            case ENUM -> !Semantics.ENUMS_ARE_TEXTS.in(dialect) || type.sql().contains("'" + key + "'");
+            case ENUM -> !dialect.has(Feature.ENUMS_ARE_TEXTS) || type.sql().contains("'" + key + "'");
             case BINARY ->
                 !(key instanceof byte[] bytes)
                         || type.length() == 0
@@ -183,7 +183,7 @@ public final class KeyValues {
             return null;
         }
         BigDecimal parsed = new BigDecimal(text);
-        return Semantics.COMPARES_TEXT_AS_DOUBLE.in(dialect)
+        return dialect.has(Feature.COMPARES_TEXT_AS_DOUBLE)
                         && parsed.unscaledValue().bitLength() >= EXACT_IN_DOUBLE
                 ? null
                 : parsed;
@@ -234,7 +234,7 @@ public final class KeyValues {
     }
 
     private static byte @Nullable [] bytes(Object value, Dialect dialect) {
-        if (Semantics.HEX_TEXT_IS_BYTES.in(dialect)
+        if (dialect.has(Feature.HEX_TEXT_IS_BYTES)
                 && value instanceof String text
                 && text.matches("\\\\x(\\p{XDigit}{2})*+")) {
             return HexFormat.of().parseHex(text, 2, text.length());

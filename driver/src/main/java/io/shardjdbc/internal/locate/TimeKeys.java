@@ -3,7 +3,7 @@ package io.shardjdbc.internal.locate;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import java.sql.Timestamp;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -40,7 +40,7 @@ final class TimeKeys {
         Object time = value instanceof String text ? parse(text) : value;
         if (type.kind() == Kind.INSTANT) {
             return time instanceof OffsetDateTime zoned
-                            && Semantics.KEEPS_OFFSETS.in(dialect)
+                            && dialect.has(Feature.KEEPS_OFFSETS)
                             && hasOnlyKeptDigits(zoned, type)
                     ? zoned.toInstant()
                     : null;

@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.PostgresViews;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.ids.IdUse;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
@@ -50,7 +50,7 @@ public final class CatalogQueries {
             return false;
         }
         return !CatalogRead.in(tokens).isEmpty()
-                || (SchemaTrait.OID_CATALOG.isIn(tokens.syntax()) && RegclassUses.areIn(tokens, catalog.layout()));
+                || (tokens.syntax().has(Feature.OID_CATALOG) && RegclassUses.areIn(tokens, catalog.layout()));
     }
 
     private static boolean onlyReads(Tokens tokens) {

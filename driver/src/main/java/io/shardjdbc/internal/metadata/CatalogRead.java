@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.metadata;
 
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
@@ -41,7 +41,7 @@ record CatalogRead(Span span, String schema, String name, boolean hasAlias) {
         return tokens.isName(token)
                 && (tokens.name(token).equalsIgnoreCase("information_schema")
                         || (tokens.name(token).equalsIgnoreCase("pg_catalog")
-                                && SchemaTrait.PG_CATALOG_SCHEMA.isIn(tokens.syntax())));
+                                && tokens.syntax().has(Feature.PG_CATALOG_SCHEMA)));
     }
 
     private static String schema(Tokens tokens, Span path) {
@@ -49,7 +49,7 @@ record CatalogRead(Span span, String schema, String name, boolean hasAlias) {
             int qualifier = path.last() - 2;
             return isSystemSchema(tokens, qualifier) ? tokens.name(qualifier).toLowerCase(Locale.ROOT) : "";
         }
-        boolean implied = SchemaTrait.OID_CATALOG.isIn(tokens.syntax())
+        boolean implied = tokens.syntax().has(Feature.OID_CATALOG)
                 && tokens.name(path.from()).startsWith("pg_");
         return implied ? "pg_catalog" : "";
     }

@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.metadata;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.NamedStandIns;
 import io.shardjdbc.internal.dialect.metadata.PostgresFunctions;
 import io.shardjdbc.internal.dialect.metadata.PostgresStandIns;
 import io.shardjdbc.internal.dialect.metadata.PostgresViews;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Expressions;
@@ -75,7 +75,7 @@ final class CatalogRewriter {
             }
         }
         dropSchemaOfColumns(tokens, edits);
-        if (SchemaTrait.OID_CATALOG.isIn(tokens.syntax())) {
+        if (tokens.syntax().has(Feature.OID_CATALOG)) {
             new RegclassUses(tokens, edits, mapping, functions).translate(usersOwn);
             if (usersOwn) {
                 GroupedByOid.complete(tokens, edits);
@@ -98,7 +98,7 @@ final class CatalogRewriter {
 
     private @Nullable String makeStandIn(CatalogRead reference, String asWritten) throws SQLException {
         String name = reference.name();
-        if (!SchemaTrait.OID_CATALOG.isIn(mapping.syntax())) {
+        if (!mapping.syntax().has(Feature.OID_CATALOG)) {
             return byName.of(asWritten, name);
         }
         if (PostgresStandIns.covers(name)) {
@@ -127,7 +127,7 @@ final class CatalogRewriter {
                 continue;
             }
             Span column = Expressions.asReference(tokens, item);
-            if (column != null && SchemaTrait.CATALOG_LABELS_AS_SPELT.isIn(tokens.syntax())) {
+            if (column != null && tokens.syntax().has(Feature.CATALOG_LABELS_AS_SPELT)) {
                 edits.insertAfter(item.last(), " AS " + tokens.syntax().quote(tokens.name(column.last())));
             } else if (references.stream().anyMatch(reference -> item.contains(reference.span()))) {
                 SelectItems.labelByText(tokens, item, edits);

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Link;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ColumnPair;
 import io.shardjdbc.internal.dialect.metadata.ShowListing;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.sql.Edits;
@@ -86,8 +86,8 @@ record CreateTableText(SessionCatalogMapping mapping, String model) {
     }
 
     private String definition(AddedKey key) throws SQLException {
-        return "CONSTRAINT " + quote(key.name()) + " FOREIGN KEY " + columns(key, Link::column) + " REFERENCES "
-                + quote(mapping.logicalName(key.parent())) + " " + columns(key, Link::parentColumn)
+        return "CONSTRAINT " + quote(key.name()) + " FOREIGN KEY " + columns(key, ColumnPair::column) + " REFERENCES "
+                + quote(mapping.logicalName(key.parent())) + " " + columns(key, ColumnPair::parentColumn)
                 + action("DELETE", key.onDelete()) + action("UPDATE", key.onUpdate());
     }
 
@@ -96,7 +96,7 @@ record CreateTableText(SessionCatalogMapping mapping, String model) {
         return action.equals(unsaid) ? "" : " ON " + event + " " + action;
     }
 
-    private String columns(AddedKey key, Function<Link, String> side) {
+    private String columns(AddedKey key, Function<ColumnPair, String> side) {
         return key.links().stream().map(side).map(this::quote).collect(Collectors.joining(", ", "(", ")"));
     }
 

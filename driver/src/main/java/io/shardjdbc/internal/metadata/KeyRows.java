@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.metadata;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
@@ -17,7 +17,7 @@ final class KeyRows {
         int noAction = node.getDriverName().startsWith("MySQL Connector")
                 ? DatabaseMetaData.importedKeyRestrict
                 : DatabaseMetaData.importedKeyNoAction;
-        String catalog = hasSchemas && !SchemaTrait.SCHEMAS.isIn(mapping.syntax()) ? "def" : mapping.database();
+        String catalog = hasSchemas && !mapping.syntax().has(Feature.SCHEMAS) ? "def" : mapping.database();
         for (int i = 0; i < key.links().size(); i++) {
             CatalogRows.Row row = rows.add()
                     .set("PKTABLE_NAME", key.parent())

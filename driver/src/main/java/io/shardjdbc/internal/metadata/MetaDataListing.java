@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.metadata;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.metadata.CatalogRows.Row;
 import java.lang.reflect.Method;
 import java.sql.DatabaseMetaData;
@@ -114,7 +114,7 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
             String schema = schemaOf(row, prefix);
             String table = row.text(prefix + "_NAME");
             boolean inLogicalSchema = table != null && mapping.schema().equals(schema);
-            boolean isDatabase = !SchemaTrait.SCHEMAS.isIn(mapping.syntax()) || row.text(prefix + "_SCHEM") == null;
+            boolean isDatabase = !mapping.syntax().has(Feature.SCHEMAS) || row.text(prefix + "_SCHEM") == null;
             if (inLogicalSchema
                     ? mapping.hidden().contains(table)
                     : isDatabase && schema != null && databases.contains(schema)) {
@@ -170,7 +170,7 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
     }
 
     private CatalogRows withoutRowTypesOfShards(CatalogRows rows) throws SQLException {
-        if (!SchemaTrait.ROW_TYPES.isIn(mapping.syntax())) {
+        if (!mapping.syntax().has(Feature.ROW_TYPES)) {
             return rows;
         }
         Set<String> hidden = mapping.hidden();
@@ -188,7 +188,7 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
 
     /** Rows that tie keep the driver's order. */
     private CatalogRows sorted(CatalogRows rows, String... labels) {
-        boolean ignoreCase = SchemaTrait.LISTINGS_IGNORE_CASE.isIn(mapping.syntax());
+        boolean ignoreCase = mapping.syntax().has(Feature.LISTINGS_IGNORE_CASE);
         // No name holds a NUL, so joined names compare as they would one by one.
         rows.list().sort(Comparator.comparing(row -> {
             String key = Stream.of(labels)

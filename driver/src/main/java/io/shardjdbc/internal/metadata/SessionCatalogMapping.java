@@ -14,7 +14,6 @@ import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing.FoundPart;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
-import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.session.Session;
 import java.sql.SQLException;
@@ -211,8 +210,8 @@ final class SessionCatalogMapping implements CatalogMapping {
             String child = modelOf(key.child());
             String parent = modelOf(key.parent());
             if (!isOnModel(child, key)) {
-                List<Link> links = IntStream.range(0, key.childColumns().size())
-                        .mapToObj(i -> new Link(
+                List<ColumnPair> links = IntStream.range(0, key.childColumns().size())
+                        .mapToObj(i -> new ColumnPair(
                                 key.childColumns().get(i), key.parentColumns().get(i)))
                         .toList();
                 String index = uniqueKey(parent, key.parentColumns());

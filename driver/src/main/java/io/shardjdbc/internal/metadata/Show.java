@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.metadata;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.ShowListing;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.sql.Edits;
@@ -61,7 +61,7 @@ record Show(Tokens tokens, SessionCatalogMapping mapping, NodeQuery node, SqlFun
         if (!valid || (database != null && !mapping.isLogicalSchema(List.of(database)))) {
             return node.run(tokens.sql());
         }
-        if (!SchemaTrait.SHOW_OBJECTS.isIn(tokens.syntax())) {
+        if (!tokens.syntax().has(Feature.SHOW_OBJECTS)) {
             return editedTables();
         }
         words.skip();
@@ -110,7 +110,7 @@ record Show(Tokens tokens, SessionCatalogMapping mapping, NodeQuery node, SqlFun
             return node.run(tokens.sql());
         }
         String name = tokens.name(path.last());
-        if (mapping.isOnlyPhysical(name) && SchemaTrait.SHOW_OBJECTS.isIn(tokens.syntax())) {
+        if (mapping.isOnlyPhysical(name) && tokens.syntax().has(Feature.SHOW_OBJECTS)) {
             throw Errors.of("Table '" + mapping.database() + "." + name + "' doesn't exist", "42S02", NO_SUCH_TABLE);
         }
         String model = mapping.modelOf(name);

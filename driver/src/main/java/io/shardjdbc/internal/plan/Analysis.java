@@ -2,9 +2,9 @@ package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Facts;
@@ -78,8 +78,8 @@ final class Analysis {
         return names.copy();
     }
 
-    boolean has(Semantics semantics) {
-        return semantics.in(tokens.syntax());
+    boolean has(Feature feature) {
+        return tokens.syntax().has(feature);
     }
 
     /** The span's text with physical names. */
@@ -161,7 +161,7 @@ final class Analysis {
 
     /** On MySQL a text made from literals yields to any column's collation, which a staged one would not. */
     boolean mayYieldCollation(Span span) {
-        return has(Semantics.LITERALS_YIELD_COLLATION)
+        return has(Feature.LITERALS_YIELD_COLLATION)
                 && span.anyMatch(at -> (tokens.is(at, TokenKind.STRING)
                                 || tokens.is(at, TokenKind.PARAMETER)
                                 || tokens.is(at, "COLLATE"))
@@ -208,7 +208,7 @@ final class Analysis {
     String aliasFor(Output output) {
         String name = output.name();
         Span span = output.expression();
-        if (name == null && span != null && has(Semantics.LABELS_BY_TEXT) && !hasParameter(span)) {
+        if (name == null && span != null && has(Feature.SPLICING_CHANGES_LABELS) && !hasParameter(span)) {
             String label = label(span);
             name = label.length() <= LONGEST_COLUMN_NAME ? label : null;
         }

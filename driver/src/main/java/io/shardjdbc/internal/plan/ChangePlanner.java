@@ -3,8 +3,8 @@ package io.shardjdbc.internal.plan;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Locality;
@@ -254,7 +254,7 @@ final class ChangePlanner {
         String table = target.table().name();
         boolean reread = bound.tables().stream()
                 .anyMatch(other -> !other.equals(target) && other.table().name().equals(table));
-        if (!reread || block.sources().size() > 1 || !analysis.has(Semantics.ASSIGNS_IN_ORDER)) {
+        if (!reread || block.sources().size() > 1 || !analysis.has(Feature.ASSIGNS_IN_ORDER)) {
             return false;
         }
         Set<Ref> written = new HashSet<>();

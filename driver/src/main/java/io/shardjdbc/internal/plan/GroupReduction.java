@@ -2,7 +2,7 @@ package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.ColumnType;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Grouping;
@@ -192,7 +192,7 @@ final class GroupReduction {
             boolean row = tokens.isParenthesised(argument)
                     && tokens.split(argument.inside(), ",").size() > 1;
             if (row
-                    || (analysis.has(Semantics.HIDES_DIGITS)
+                    || (analysis.has(Feature.HIDES_DIGITS)
                             && tokens.text(argument).contains("/"))) {
                 return false;
             }
@@ -208,10 +208,10 @@ final class GroupReduction {
         Output aliased = seesAliases && path.size() == 1 ? Ordering.named(bound, block, path.from()) : null;
         String column = ref == null ? null : column(ref);
         if (column == null) {
-            return aliased != null && (ref == null || analysis.has(Semantics.HAVING_PREFERS_ALIAS));
+            return aliased != null && (ref == null || analysis.has(Feature.HAVING_PREFERS_ALIAS));
         }
         splices.replace(path, Template.of(" " + column));
-        return aliased == null || Objects.equals(aliased.ref(), ref) || !analysis.has(Semantics.ALIASES_IN_EXPRESSIONS);
+        return aliased == null || Objects.equals(aliased.ref(), ref) || !analysis.has(Feature.ALIASES_IN_EXPRESSIONS);
     }
 
     /** The staged name of a column that has one value in each group. */

@@ -4,9 +4,9 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.Functions;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.plan.Insertion.Conflicts;
 import io.shardjdbc.internal.plan.Insertion.Given;
@@ -156,7 +156,7 @@ final class InsertPlanner {
 
     private List<String> functions() {
         Dialect dialect = tokens.syntax().dialect();
-        if (!Semantics.HAS_SET_RETURNING_FUNCTIONS.in(dialect)) {
+        if (!dialect.has(Feature.HAS_SET_RETURNING_FUNCTIONS)) {
             return List.of();
         }
         List<String> called = insert.rows().stream()
@@ -185,7 +185,7 @@ final class InsertPlanner {
     /** MariaDB has a second word for it, which is reserved there. */
     private boolean isDefault(int token) {
         return tokens.is(token, "DEFAULT")
-                || (tokens.is(token, "IGNORE") && Semantics.TAKES_IGNORE_AS_VALUE.in(tokens.syntax()));
+                || (tokens.is(token, "IGNORE") && tokens.syntax().has(Feature.TAKES_IGNORE_AS_VALUE));
     }
 
     private Template head(List<Column> columns) {

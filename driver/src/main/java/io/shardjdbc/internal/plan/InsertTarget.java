@@ -2,8 +2,8 @@ package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.sql.Span;
@@ -17,7 +17,7 @@ record InsertTarget(Analysis analysis, Source source) {
     }
 
     boolean takesAlias() {
-        return analysis.has(Semantics.INSERT_TAKES_ALIAS);
+        return analysis.has(Feature.INSERT_TAKES_ALIAS);
     }
 
     boolean hasCopies() {

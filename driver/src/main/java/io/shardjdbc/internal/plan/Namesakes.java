@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.plan;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Source;
@@ -26,7 +26,7 @@ final class Namesakes {
                 if (own.mention().alias() == null
                         && !own.table().layout().isLocal()
                         && syntax.sameTable(own.name(), other.name())
-                        && ((own.block().equals(other.block()) && Semantics.ALIAS_CLASHES_ACROSS_SCHEMAS.in(syntax))
+                        && ((own.block().equals(other.block()) && syntax.has(Feature.ALIAS_CLASHES_ACROSS_SCHEMAS))
                                 || bound.mentions(bound.tokens().all()).stream()
                                         .anyMatch(name -> mayStray(bound, name.path(), other)))) {
                     throw Errors.refused(

@@ -2,9 +2,9 @@ package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Conjunct;
@@ -185,7 +185,7 @@ final class PartPlanner {
         Select select = block.select();
         Span own = Part.span(block, leftmost);
         // A function in PostgreSQL's select list may return no row at all.
-        boolean mayDropRows = !analysis.has(Semantics.ALIASES_IN_EXPRESSIONS)
+        boolean mayDropRows = !analysis.has(Feature.ALIASES_IN_EXPRESSIONS)
                 && !bound.calls(select.itemList()).isEmpty();
         return !select.distinct()
                 && !select.unusual()

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.UniqueKey;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Grouping;
@@ -74,7 +74,7 @@ final class PartSplicer {
         return output != null
                 && (wholeKey
                         || (select.having().contains(name)
-                                && analysis.has(Semantics.HAVING_PREFERS_ALIAS)
+                                && analysis.has(Feature.HAVING_PREFERS_ALIAS)
                                 && !Grouping.of(bound, block).fixes(Objects.requireNonNull(bound.ref(name)))
                                 && bound.aggregates(block).stream()
                                         .noneMatch(call -> call.span().contains(name))));
@@ -104,7 +104,7 @@ final class PartSplicer {
         for (Source member : part.members()) {
             UniqueKey key = member.table().primaryKey();
             if (key == null
-                    || !analysis.has(Semantics.GROUPS_BY_KEY)
+                    || !analysis.has(Feature.GROUPS_BY_KEY)
                     || !key.columns().stream().map(member::ref).allMatch(grouping::fixes)) {
                 continue;
             }
@@ -124,7 +124,7 @@ final class PartSplicer {
 
     /** Whether grouping by the column would make HAVING take it for the alias that is spelt like it. */
     private boolean hidesAlias(Ref column) {
-        return analysis.has(Semantics.HAVING_PREFERS_ALIAS)
+        return analysis.has(Feature.HAVING_PREFERS_ALIAS)
                 && !block.select().having().isEmpty()
                 && bound.writtenOutputs(block).stream()
                         .anyMatch(output ->

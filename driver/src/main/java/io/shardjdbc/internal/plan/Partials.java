@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.dialect.ColumnType;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.sql.Span;
@@ -44,7 +44,7 @@ final class Partials {
         Span arguments = arguments(call);
         boolean adds = tokens.isAny(name, "SUM", "AVG");
         boolean losesDigits =
-                adds && analysis.has(Semantics.HIDES_DIGITS) && arguments.anyMatch(at -> tokens.isAny(at, "/", "AVG"));
+                adds && analysis.has(Feature.HIDES_DIGITS) && arguments.anyMatch(at -> tokens.isAny(at, "/", "AVG"));
         if (losesDigits || (isExtreme(call) && feedsJson(call.span()))) {
             return false;
         }
@@ -57,7 +57,7 @@ final class Partials {
 
     /** Whether a JSON function takes the value, and could tell the expression from a staged copy of its result. */
     boolean feedsJson(Span value) {
-        return analysis.has(Semantics.JSON_SEES_EXPRESSIONS)
+        return analysis.has(Feature.JSON_SEES_EXPRESSIONS)
                 && analysis.bound.calls(tokens.all()).stream()
                         .map(Bound.Call::span)
                         .anyMatch(call -> call.from() < value.from()
@@ -76,7 +76,7 @@ final class Partials {
     /** MySQL compares an ENUM as text in MIN and MAX, yet sorts their results by position. */
     private boolean isEnum(Span argument) {
         ColumnType type = analysis.type(analysis.bound.ref(argument));
-        return type != null && type.kind() == ColumnType.Kind.ENUM && analysis.has(Semantics.ENUMS_ARE_TEXTS);
+        return type != null && type.kind() == ColumnType.Kind.ENUM && analysis.has(Feature.ENUMS_ARE_TEXTS);
     }
 
     /** Adds the shards' part to the stage, and returns what takes the call's place over its rows. */

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.plan;
 
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Locality;
@@ -46,7 +46,7 @@ final class ReadPlanner {
     /** Where a column's label is its text, a physical name in that text would show. */
     private void keepLabels() {
         Select first = query.first();
-        for (Block block : analysis.has(Semantics.LABELS_BY_TEXT) ? analysis.bound.blocks() : List.<Block>of()) {
+        for (Block block : analysis.has(Feature.SPLICING_CHANGES_LABELS) ? analysis.bound.blocks() : List.<Block>of()) {
             boolean isResult =
                     first != null && first.span().equals(block.select().span());
             block.select().items().forEach(item -> keepLabel(item, isResult));

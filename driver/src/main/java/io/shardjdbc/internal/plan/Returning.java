@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.plan;
 
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Output;
 import io.shardjdbc.internal.plan.bind.Source;
@@ -65,7 +65,7 @@ final class Returning {
 
     /** The names of the target's row before and after the write. */
     private static List<String> versions(Tokens tokens, Span returning, Source target) {
-        if (!Semantics.RETURNS_OLD_AND_NEW.in(tokens.syntax())) {
+        if (!tokens.syntax().has(Feature.RETURNS_OLD_AND_NEW)) {
             return List.of();
         }
         List<String> names = new ArrayList<>(List.of("old", "new"));
@@ -89,7 +89,7 @@ final class Returning {
     /** Where a column's label is its text, gives each subquery the label that it had before its tables were renamed. */
     static void keepLabels(Analysis analysis, Span returning, Splices splices) {
         for (Span item : analysis.tokens.split(returning, ",")) {
-            if (analysis.has(Semantics.LABELS_BY_TEXT)
+            if (analysis.has(Feature.SPLICING_CHANGES_LABELS)
                     && !analysis.bound.tablesIn(item).isEmpty()
                     && analysis.tokens.is(item.last(), ")")) {
                 splices.append(item.last(), Template.of(analysis.aliasFor(new Output(null, item, null))));
@@ -100,7 +100,7 @@ final class Returning {
     private static boolean isWholeRow(Analysis analysis, Span path, Source target) {
         Tokens tokens = analysis.tokens;
         if (path.size() == 1) {
-            return !analysis.has(Semantics.ALIASES_IN_EXPRESSIONS)
+            return !analysis.has(Feature.ALIASES_IN_EXPRESSIONS)
                     && tokens.name(path.from()).equals(target.name());
         }
         return tokens.are(path.last() - 1, ".", "*") && target.equals(analysis.bound.qualifier(path));

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param unbounded whether a column's values may be of any size
  */
 public record Stitch(
-        int outputs, Side root, List<Link> links, Template order, Tail.@Nullable Limit limit, boolean unbounded) {
+        int outputs, Side root, List<JoinedSide> links, Template order, Tail.@Nullable Limit limit, boolean unbounded) {
 
     /**
      * One table's share.
@@ -36,10 +36,10 @@ public record Stitch(
      * @param beforeTable with {@code afterTable}, the side's query around the table's name, which alone differs by shard
      * @param optional it is the right side of a LEFT JOIN
      */
-    public record Link(Side side, Template beforeTable, Template afterTable, ColumnType type, boolean optional) {}
+    public record JoinedSide(Side side, Template beforeTable, Template afterTable, ColumnType type, boolean optional) {}
 
     /** Whether each of the root's rows gives a row, so that its top rows suffice. */
     public boolean keepsEveryRow() {
-        return links.stream().allMatch(Link::optional);
+        return links.stream().allMatch(JoinedSide::optional);
     }
 }

@@ -91,13 +91,13 @@ final class StitchPlanner {
                 || filters.stream().anyMatch(filter -> reached.stream().noneMatch(each -> owns(each, filter)))) {
             return null;
         }
-        List<Stitch.Link> links = new ArrayList<>();
+        List<Stitch.JoinedSide> links = new ArrayList<>();
         for (Step step : steps) {
             Source source = step.key().source();
             Stitch.Side side = side(source, steps, filters, List.of(step.key()));
             List<Template.Piece> pieces = side.query().pieces();
             int table = pieces.indexOf(side.table());
-            links.add(new Stitch.Link(
+            links.add(new Stitch.JoinedSide(
                     side,
                     new Template(pieces.subList(0, table)),
                     new Template(pieces.subList(table + 1, pieces.size())),

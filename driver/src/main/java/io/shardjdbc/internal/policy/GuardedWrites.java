@@ -2,7 +2,7 @@ package io.shardjdbc.internal.policy;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.policy.Guards;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Assignment;
@@ -176,7 +176,7 @@ record GuardedWrites(Tokens tokens, Edits edits, boolean withDeleted) {
 
     /** An update returns the new values where a delete returns the old, and only PostgreSQL's returns any. */
     private void requireSameReturned(Span returning, TableMention target) throws SQLException {
-        if (!returning.isEmpty() && !tokens.has(SqlFeature.UPDATE_RETURNING)) {
+        if (!returning.isEmpty() && !tokens.has(Feature.UPDATE_RETURNING)) {
             throw refusal("DELETE ... RETURNING", target, "Select the rows FOR UPDATE, then delete them.");
         }
         Policy policy = Objects.requireNonNull(target.policy());

@@ -4,8 +4,8 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Literals;
-import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.dialect.Syntax;
 import java.util.Map;
 import java.util.Objects;
@@ -67,7 +67,7 @@ public final class Policy {
         if (column.type().kind() == ColumnType.Kind.BOOLEAN) {
             return value.equals("true") || value.equals("1") ? "TRUE" : "FALSE";
         }
-        boolean bits = column.type().kind() == ColumnType.Kind.BIT && syntax.has(SqlFeature.BITS_ARE_NUMBERS);
+        boolean bits = column.type().kind() == ColumnType.Kind.BIT && syntax.has(Feature.BITS_ARE_NUMBERS);
         if (isNumber(column) || bits) {
             return truth ? (value.equals("true") ? "1" : "0") : value;
         }

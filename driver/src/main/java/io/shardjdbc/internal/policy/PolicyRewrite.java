@@ -2,7 +2,7 @@ package io.shardjdbc.internal.policy;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.sql.Blocks;
 import io.shardjdbc.internal.sql.Change;
@@ -82,7 +82,7 @@ final class PolicyRewrite {
 
     /** A subquery in a select list keeps the label that its text gave it. */
     private void keepLabels(List<Span> filtered) {
-        if (!tokens.has(SqlFeature.LABELS_BY_TEXT)) {
+        if (!tokens.has(Feature.LABELS_BY_TEXT)) {
             return;
         }
         for (Span item : SelectItems.of(tokens)) {

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.policy;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
@@ -25,7 +25,7 @@ record TableMention(
 
     /** The column as the left side of an assignment, which may be qualified only where an UPDATE can write several tables. */
     String target(Column column) {
-        return tokens.has(SqlFeature.MULTI_TABLE_WRITES)
+        return tokens.has(Feature.MULTI_TABLE_WRITES)
                 ? reference(column)
                 : tokens.syntax().quote(column.name());
     }

@@ -126,7 +126,7 @@ public final class RouteExplain {
     private void stitch(String label, Stitching stitching) throws SQLException {
         Fanout.Query root = stitching.rootQuery();
         add("fetch", root.node(), root.sql().text());
-        for (Stitch.Link link : stitching.stitch().links()) {
+        for (Stitch.JoinedSide link : stitching.stitch().links()) {
             Table table = link.side().slice().table();
             for (Node node : table.isSharded() ? table.nodes() : List.of(NodeChoice.choose(run, table.nodes()))) {
                 String query = new Sql()

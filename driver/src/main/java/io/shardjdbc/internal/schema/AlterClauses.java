@@ -3,8 +3,8 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Deferral;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart.Kind;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.Alteration.Clause;
@@ -46,7 +46,7 @@ final class AlterClauses {
     }
 
     void read(Span clauses) throws SQLException {
-        boolean oneClause = layout.has(SchemaTrait.ONE_CLAUSE_PER_ALTER);
+        boolean oneClause = layout.has(Feature.ONE_CLAUSE_PER_ALTER);
         for (Span span : oneClause ? List.of(clauses) : tokens.split(clauses, ",")) {
             Clause clause = clause(span, new TokenCursor(tokens, span));
             if (clause != null) {
@@ -72,7 +72,7 @@ final class AlterClauses {
             return modify(span, words);
         } else if (words.take("ALTER", "CONSTRAINT") || words.take("VALIDATE", "CONSTRAINT")) {
             return aboutConstraint(span, words);
-        } else if (layout.has(SchemaTrait.EXTRA_ALTER_CLAUSES) && words.take("ALTER", "CHECK")) {
+        } else if (layout.has(Feature.EXTRA_ALTER_CLAUSES) && words.take("ALTER", "CHECK")) {
             existing(words, OBJECTS);
         } else if (words.take("ALTER")) {
             return alterColumn(span, words);
@@ -109,7 +109,7 @@ final class AlterClauses {
     }
 
     private @Nullable Clause add(Span span, TokenCursor words) throws SQLException {
-        if (words.sees("PARTITION") && layout.has(SchemaTrait.EXTRA_ALTER_CLAUSES)) {
+        if (words.sees("PARTITION") && layout.has(Feature.EXTRA_ALTER_CLAUSES)) {
             return new Clause(span, Reach.ALL, false);
         }
         text.inventsNames();
@@ -159,7 +159,7 @@ final class AlterClauses {
             }
             return new Clause(span, Reach.ALL, !tokens.is(span.from() + 1, "FOREIGN"));
         }
-        if (layout.has(SchemaTrait.INDEX_CLAUSES) && words.takeAny("INDEX", "KEY")) {
+        if (layout.has(Feature.INDEX_CLAUSES) && words.takeAny("INDEX", "KEY")) {
             words.take("IF", "EXISTS");
             existing(words, INDEXES);
         } else if (!words.take("PRIMARY", "KEY")) {
@@ -172,7 +172,7 @@ final class AlterClauses {
 
     private @Nullable Clause rename(Span span, TokenCursor words) throws SQLException {
         boolean constraint = words.take("CONSTRAINT");
-        if (constraint || (layout.has(SchemaTrait.EXTRA_ALTER_CLAUSES) && words.takeAny("INDEX", "KEY"))) {
+        if (constraint || (layout.has(Feature.EXTRA_ALTER_CLAUSES) && words.takeAny("INDEX", "KEY"))) {
             words.take("IF", "EXISTS");
             Name old = existing(words, constraint ? OBJECTS : INDEXES);
             Name name = words.take("TO") ? words.name() : null;
@@ -229,7 +229,7 @@ final class AlterClauses {
     }
 
     private Clause alterColumn(Span span, TokenCursor words) throws SQLException {
-        if (layout.has(SchemaTrait.EXTRA_ALTER_CLAUSES) && words.takeAny("INDEX", "KEY")) {
+        if (layout.has(Feature.EXTRA_ALTER_CLAUSES) && words.takeAny("INDEX", "KEY")) {
             return new Clause(span, Reach.ALL, false);
         }
         skipToColumn(words);

@@ -8,8 +8,8 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
-import io.shardjdbc.internal.dialect.SqlFeature;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
@@ -161,7 +161,7 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
             return change.databases.hasRows(before.layout());
         }
         // A column that becomes AUTO_INCREMENT has its NULLs and zeros numbered.
-        if (!change.layout.syntax().has(SqlFeature.AUTO_INCREMENT)
+        if (!change.layout.syntax().has(Feature.AUTO_INCREMENT)
                 || before.shape().fields().get(old.position()).counter() != null) {
             return false;
         }

@@ -4,9 +4,9 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.Inspector.Code;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.Alteration.Reach;
@@ -72,11 +72,11 @@ final class CodeStatements {
             return null;
         }
         Edits edits = new Edits(tokens);
-        if (context.has(SchemaTrait.VIEW_ALGORITHMS)) {
+        if (context.has(Feature.VIEW_ALGORITHMS)) {
             int algorithm = tokens.find(new Span(0, keyword), "ALGORITHM");
             int at = tokens.is(1, "OR") ? 3 : 1;
             edits.replace(new Span(at, algorithm < 0 ? at : at + 3), "ALGORITHM = TEMPTABLE ");
-        } else if (context.has(SchemaTrait.WRITABLE_VIEWS)) {
+        } else if (context.has(Feature.WRITABLE_VIEWS)) {
             edits.insertBefore(words.at(), "SELECT * FROM (").insertAfter(tokens.size() - 1, ") AS query");
         }
         return new Command.OnDefaultNode(edits.apply());
@@ -131,7 +131,7 @@ final class CodeStatements {
         if (trigger == null || table == null) {
             return null;
         }
-        if (!table.isLocal() && (context.has(SchemaTrait.TRIGGERS_IN_JAVA) || tokens.find(words.rest(), "ROW") < 0)) {
+        if (!table.isLocal() && (context.has(Feature.TRIGGERS_IN_JAVA) || tokens.find(words.rest(), "ROW") < 0)) {
             throw refusal("only a row trigger whose code the driver can read is safe on each part of " + table.name());
         }
         refuseIf(code.obstacleAsTrigger(read(table)));
@@ -146,7 +146,7 @@ final class CodeStatements {
 
     /** On PostgreSQL the code is in a function. */
     private StoredCode triggerCode(TokenCursor rest) throws SQLException {
-        Name function = context.has(SchemaTrait.TRIGGERS_IN_FUNCTIONS)
+        Name function = context.has(Feature.TRIGGERS_IN_FUNCTIONS)
                         && rest.skipPast("EXECUTE")
                         && rest.takeAny("FUNCTION", "PROCEDURE")
                 ? rest.name()

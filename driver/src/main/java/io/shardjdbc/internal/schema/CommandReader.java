@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.schema;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -44,7 +43,7 @@ final class CommandReader {
             case "SELECT", "WITH", "(" -> tables.selectInto(Objects.requireNonNull(DdlKinds.selectedInto(tokens)));
             case "DO" -> new CodeStatements(context, words).block();
             case "REFRESH", "UNLOCK" -> null;
-            case "LOCK" -> tokens.has(SqlFeature.LOCK_TABLES) ? null : upkeep(words);
+            case "LOCK" -> tokens.has(Feature.LOCK_TABLES) ? null : upkeep(words);
             default -> upkeep(words);
         };
     }
@@ -81,7 +80,7 @@ final class CommandReader {
 
     private @Nullable Command container(String object, TokenCursor words, boolean drops) throws SQLException {
         words.take("IF", "EXISTS");
-        boolean isSchema = object.equals("SCHEMA") && context.has(SchemaTrait.SCHEMAS);
+        boolean isSchema = object.equals("SCHEMA") && context.has(Feature.SCHEMAS);
         boolean everything = object.equals("OBJECTS") || object.equals("OWNED");
         for (Name name : words.names()) {
             everything |= isSchema

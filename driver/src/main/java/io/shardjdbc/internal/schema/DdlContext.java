@@ -8,7 +8,7 @@ import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -23,7 +23,7 @@ record DdlContext(Tokens tokens, Catalog catalog, Databases databases, Records r
         return catalog.layout();
     }
 
-    boolean has(SchemaTrait trait) {
+    boolean has(Feature trait) {
         return layout().has(trait);
     }
 

@@ -7,8 +7,8 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.schema.SchemaChanges.Step;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
@@ -54,11 +54,11 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         }
         List<String> names = present.keySet().stream().map(TableLayout::name).toList();
         List<ForeignKey> referrers = referrers(change, names);
-        if (!layout.has(SchemaTrait.PARTIAL_DROPS)) {
+        if (!layout.has(Feature.PARTIAL_DROPS)) {
             dropOthers(change, others);
         }
         drop(change, present, referrers);
-        if (layout.has(SchemaTrait.PARTIAL_DROPS)) {
+        if (layout.has(Feature.PARTIAL_DROPS)) {
             dropOthers(change, others);
         }
     }

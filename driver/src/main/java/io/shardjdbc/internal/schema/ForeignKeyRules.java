@@ -6,8 +6,8 @@ import io.shardjdbc.internal.catalog.ForeignKey.Action;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class ForeignKeyRules {
         }
         // A database that may make the key itself has the last word on real keys.
         if (!hasKey(parent.shape(), key.parentColumns(), layout)
-                && !(layout.has(SchemaTrait.MAY_MAKE_PARENT_KEY) && key.real())) {
+                && !(layout.has(Feature.MAY_MAKE_PARENT_KEY) && key.real())) {
             throw SchemaError.NO_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
         }
         boolean setsNull = key.onDelete() == Action.SET_NULL || key.onUpdate() == Action.SET_NULL;
@@ -44,7 +44,7 @@ final class ForeignKeyRules {
         }
         for (String name : key.childColumns()) {
             Column column = child.column(name);
-            if (layout.has(SchemaTrait.SET_NULL_NEEDS_NULLABLE) && setsNull && column != null && !column.nullable()) {
+            if (layout.has(Feature.SET_NULL_NEEDS_NULLABLE) && setsNull && column != null && !column.nullable()) {
                 throw SchemaError.SET_NULL_ON_NOT_NULL.on(dialect, key.name(), key.child(), name);
             }
         }
@@ -59,7 +59,7 @@ final class ForeignKeyRules {
             throws SQLException {
         Layout layout = change.layout;
         Dialect dialect = layout.dialect();
-        boolean restsOnIndexes = layout.has(SchemaTrait.KEYS_REST_ON_INDEXES);
+        boolean restsOnIndexes = layout.has(Feature.KEYS_REST_ON_INDEXES);
         List<ForeignKey> gone = new ArrayList<>();
         for (ForeignKey old : ties(before)) {
             if (alteration.droppedKeys.contains(old)) {
@@ -143,7 +143,7 @@ final class ForeignKeyRules {
     }
 
     private static boolean hasKey(TableShape parent, List<String> columns, Layout layout) {
-        return layout.has(SchemaTrait.KEYS_REST_ON_INDEXES)
+        return layout.has(Feature.KEYS_REST_ON_INDEXES)
                 ? beginsAnIndex(parent, columns)
                 : uniqueKeys(parent).map(Set::copyOf).anyMatch(Set.copyOf(columns)::equals);
     }

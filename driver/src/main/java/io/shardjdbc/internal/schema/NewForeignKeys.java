@@ -9,9 +9,9 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
@@ -99,7 +99,7 @@ final class NewForeignKeys {
         if (!clause.parentColumns().isEmpty()) {
             return names(parent, clause.parentColumns(), SchemaError.NO_PARENT_COLUMN, child, key);
         }
-        if (layout.has(SchemaTrait.REFERENCES_SAME_NAMES)) {
+        if (layout.has(Feature.REFERENCES_SAME_NAMES)) {
             return names(parent, clause.columns(), SchemaError.NO_PARENT_COLUMN, child, key);
         }
         if (!layout.ddl().readsShortReferences(layout.syntax().version())) {

@@ -6,7 +6,7 @@ import io.shardjdbc.internal.catalog.Records.Kind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
@@ -74,7 +74,7 @@ record Numbering(RunningDdl change) {
             return;
         }
         Identity identity = last == null ? null : last.identity();
-        if (change.layout.has(SchemaTrait.HIDDEN_SEQUENCES)) {
+        if (change.layout.has(Feature.HIDDEN_SEQUENCES)) {
             execute("DROP SEQUENCE IF EXISTS " + hidden(table));
         } else if (last != null && identity != null && isBeside(last)) {
             execute("DROP SEQUENCE IF EXISTS " + identity.sequence());
@@ -105,7 +105,7 @@ record Numbering(RunningDdl change) {
 
     private boolean isHidden(Table table) {
         TableShape.Counter counter = counter(table);
-        return change.layout.has(SchemaTrait.HIDDEN_SEQUENCES)
+        return change.layout.has(Feature.HIDDEN_SEQUENCES)
                 && !table.layout().isLocal()
                 && counter != null
                 && counter.sequence() == null;

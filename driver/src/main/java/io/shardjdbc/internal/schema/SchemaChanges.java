@@ -6,7 +6,7 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.Transactions;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.ids.Ids;
@@ -95,7 +95,7 @@ public final class SchemaChanges {
     }
 
     public Answer run(Tokens tokens, Session session) throws SQLException {
-        if (tokens.has(SqlFeature.LOCK_TABLES) && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
+        if (tokens.has(Feature.LOCK_TABLES) && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
             return new Answer(null, 0, null);
         }
         Command command = read(tokens, session);

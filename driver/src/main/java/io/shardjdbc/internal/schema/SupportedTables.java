@@ -6,9 +6,8 @@ import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableOptions;
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Inspector;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
@@ -34,9 +33,9 @@ final class SupportedTables {
         new TableOptions(table).check();
         IndexTables.requireEnforceable(table);
         if (!table.layout().isLocal()) {
-            requireOneSequence(table, databases.layout().syntax().has(SqlFeature.AUTO_INCREMENT));
+            requireOneSequence(table, databases.layout().syntax().has(Feature.AUTO_INCREMENT));
         }
-        if (table.isSharded() && databases.layout().has(SchemaTrait.DEFAULT_ON_NULL)) {
+        if (table.isSharded() && databases.layout().has(Feature.DEFAULT_ON_NULL)) {
             requireKeysStoredAsSent(table, source, databases);
         }
         if (!table.config().offload().isEmpty()) {

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Namespace;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Name;
@@ -52,7 +52,7 @@ final class TableElements {
     boolean isConstraint(int at) {
         return tokens.isAny(at, "CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "FOREIGN")
                 || (tokens.is(at, "EXCLUDE") && tokens.isAny(at + 1, "USING", "("))
-                || (layout.has(SchemaTrait.INDEX_CLAUSES) && tokens.isAny(at, "KEY", "INDEX", "FULLTEXT", "SPATIAL"));
+                || (layout.has(Feature.INDEX_CLAUSES) && tokens.isAny(at, "KEY", "INDEX", "FULLTEXT", "SPATIAL"));
     }
 
     /** Returns false if the element has been taken out whole. */
@@ -84,14 +84,13 @@ final class TableElements {
             ifNotExists |= words.take("IF", "NOT", "EXISTS");
             Name index = words.name();
             String indexName = index == null ? null : index.name();
-            String keyName =
-                    name != null ? name.name() : layout.has(SchemaTrait.KEY_NAMED_AFTER_INDEX) ? indexName : null;
+            String keyName = name != null ? name.name() : layout.has(Feature.KEY_NAMED_AFTER_INDEX) ? indexName : null;
             ForeignKeyClause key = ForeignKeyClause.read(words, from, keyName, indexName, words.columns(), ifNotExists);
             return !(words.isDone() && takeOut(key));
         }
         if (name != null) {
             text.newNameAt(name, words.sees("CHECK") ? TablePart.Kind.CHECK : TablePart.Kind.KEY);
-        } else if (layout.has(SchemaTrait.INDEX_CLAUSES) && layout.ddl().sharesNames(TablePart.Kind.INDEX)) {
+        } else if (layout.has(Feature.INDEX_CLAUSES) && layout.ddl().sharesNames(TablePart.Kind.INDEX)) {
             boolean unique = words.take("UNIQUE");
             Name index = words.takeAny("KEY", "INDEX") ? words.name() : null;
             if (index != null) {

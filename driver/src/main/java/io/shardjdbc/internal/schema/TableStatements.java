@@ -3,8 +3,8 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.RenameTables.Pair;
 import io.shardjdbc.internal.sql.Edits;
@@ -131,7 +131,7 @@ record TableStatements(DdlContext context) {
         }
         Name newName = newName(new TokenCursor(tokens, words.rest()));
         if (newName != null
-                && layout.has(SchemaTrait.RENAME_TO_OWN_NAME)
+                && layout.has(Feature.RENAME_TO_OWN_NAME)
                 && context.existing(name) != null
                 && context.isLogical(newName)
                 && layout.syntax().sameTable(name.name(), newName.name())) {
@@ -171,7 +171,7 @@ record TableStatements(DdlContext context) {
     /** The new name, if renaming the table is all that the clauses do. */
     private @Nullable Name newName(TokenCursor words) {
         boolean renames =
-                words.take("RENAME") && (words.takeAny("TO", "AS") || context.has(SchemaTrait.EXTRA_ALTER_CLAUSES));
+                words.take("RENAME") && (words.takeAny("TO", "AS") || context.has(Feature.EXTRA_ALTER_CLAUSES));
         Name name = renames ? words.name() : null;
         return words.isDone() ? name : null;
     }
@@ -199,7 +199,7 @@ record TableStatements(DdlContext context) {
 
     private @Nullable Command rename(List<Name> names) throws SQLException {
         Layout layout = context.layout();
-        boolean elsewhere = !layout.has(SchemaTrait.RENAME_ACROSS_DATABASES) && !context.isLogical(names.get(0));
+        boolean elsewhere = !layout.has(Feature.RENAME_ACROSS_DATABASES) && !context.isLogical(names.get(0));
         if (elsewhere || !anyKnown(names)) {
             return null;
         }
@@ -222,7 +222,7 @@ record TableStatements(DdlContext context) {
     Command drop(TokenCursor words) throws SQLException {
         words.take("IF", "EXISTS");
         List<Name> names = words.names();
-        boolean cascades = words.take("CASCADE") && context.has(SchemaTrait.DROP_CASCADES);
+        boolean cascades = words.take("CASCADE") && context.has(Feature.DROP_CASCADES);
         words.takeAny("RESTRICT", "CONSTRAINTS", "NOWAIT");
         if (!anyKnown(names) || !words.isDone() || isFoundLater(names)) {
             return null;
@@ -252,7 +252,7 @@ record TableStatements(DdlContext context) {
         Layout layout = context.layout();
         words.take("TABLE");
         List<Name> names = words.names();
-        if (!anyKnown(names) || (names.size() > 1 && !layout.has(SchemaTrait.TRUNCATE_LISTS))) {
+        if (!anyKnown(names) || (names.size() > 1 && !layout.has(Feature.TRUNCATE_LISTS))) {
             return null;
         }
         List<TableLayout> tables = new ArrayList<>();

@@ -2,8 +2,8 @@ package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.commit.CommitObserver.Ending;
 import io.shardjdbc.internal.commit.Transactions;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
-import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
@@ -106,8 +106,8 @@ final class SessionState {
         return readOnly == null ? isolate : before -> isolate.apply(before).withWritesForbidden(readOnly);
     }
 
-    boolean has(SessionFeature feature) {
-        return feature.isIn(transactions.nodes.dialect());
+    boolean has(Feature feature) {
+        return transactions.nodes.dialect().has(feature);
     }
 
     void requireUsable() throws SQLException {

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.session;
 
-import io.shardjdbc.internal.dialect.transaction.SessionFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.sql.Tokens;
@@ -47,7 +47,7 @@ record SessionStatements(SessionState session, TransactionControl control, Sessi
     }
 
     private void use(String name) throws SQLException {
-        if (session.has(SessionFeature.CHANGEABLE_CATALOG)) {
+        if (session.has(Feature.CHANGEABLE_CATALOG)) {
             setCatalog(name);
         } else {
             setSchema(name);
@@ -55,7 +55,7 @@ record SessionStatements(SessionState session, TransactionControl control, Sessi
     }
 
     void setCatalog(@Nullable String catalog) throws SQLException {
-        if (catalog == null || !session.has(SessionFeature.CHANGEABLE_CATALOG)) {
+        if (catalog == null || !session.has(Feature.CHANGEABLE_CATALOG)) {
             return;
         }
         String own = session.transactions.nodes.defaultNode().database();

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.session;
 
-import io.shardjdbc.internal.dialect.transaction.SessionFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
@@ -68,10 +68,10 @@ record SetRunner(
     }
 
     private void forSession(UnaryOperator<Mode> change) throws SQLException {
-        if (session.has(SessionFeature.MODE_FOR_SESSION_ONLY)) {
+        if (session.has(Feature.MODE_FOR_SESSION_ONLY)) {
             control.commit();
         }
-        if (session.has(SessionFeature.MODE_PER_TRANSACTION) && session.inTransaction()) {
+        if (session.has(Feature.MODE_PER_TRANSACTION) && session.inTransaction()) {
             // The statement itself has begun the transaction, which keeps its mode.
             session.open();
             session.mode = change.apply(session.mode);
@@ -84,12 +84,12 @@ record SetRunner(
         if (!session.inTransaction()) {
             // PostgreSQL ignores this outside a transaction.
             session.nextMode =
-                    session.has(SessionFeature.MODE_FOR_NEXT_TRANSACTION) ? change.apply(session.currentMode()) : null;
+                    session.has(Feature.MODE_FOR_NEXT_TRANSACTION) ? change.apply(session.currentMode()) : null;
             return;
         }
         Transaction transaction = session.open();
         Mode wanted = change.apply(transaction.mode);
-        if (session.has(SessionFeature.MODE_PER_TRANSACTION)
+        if (session.has(Feature.MODE_PER_TRANSACTION)
                 && transaction.hasWorked()
                 && wanted.equals(transaction.mode.withWritesForbidden(true))) {
 
@@ -153,7 +153,7 @@ record SetRunner(
     }
 
     private boolean isAutoCommit(String name) {
-        return name.equals("autocommit") && session.has(SessionFeature.AUTOCOMMIT_VARIABLE);
+        return name.equals("autocommit") && session.has(Feature.AUTOCOMMIT_VARIABLE);
     }
 
     private void assignOurs(String name, String value) throws SQLException {
@@ -170,7 +170,7 @@ record SetRunner(
                     ? mode -> mode.withIsolation(Link.DEFAULT_ISOLATION)
                     : session.isolatedAt(Characteristics.level(value));
         }
-        if (session.has(SessionFeature.MODE_PER_TRANSACTION) && !name.startsWith("default_")) {
+        if (session.has(Feature.MODE_PER_TRANSACTION) && !name.startsWith("default_")) {
             forTransaction(change);
         } else {
             forSession(change);

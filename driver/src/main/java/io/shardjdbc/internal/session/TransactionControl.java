@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.transaction.SessionError;
-import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
@@ -100,7 +100,7 @@ final class TransactionControl {
 
     void begin(UnaryOperator<Mode> characteristics) throws SQLException {
         Transaction previous = session.transaction;
-        if (session.has(SessionFeature.BEGIN_COMMITS) && previous != null && previous.hasWorked()) {
+        if (session.has(Feature.BEGIN_COMMITS) && previous != null && previous.hasWorked()) {
             commit();
         }
         session.requireUsable();

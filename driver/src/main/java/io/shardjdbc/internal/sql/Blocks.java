@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.sql;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ public final class Blocks {
     }
 
     public static boolean sameCte(Syntax syntax, String declared, String used) {
-        return Semantics.CTES_IGNORE_CASE.in(syntax)
+        return syntax.has(Feature.CTES_IGNORE_CASE)
                 ? declared.equalsIgnoreCase(used)
                 : syntax.sameTable(declared, used);
     }
@@ -37,7 +37,7 @@ public final class Blocks {
     private void statement(Outline statement) {
         int outer = scope.size();
         boolean recursive = statement.with().recursive();
-        if (recursive && !cautious && Semantics.CTES_SEE_LATER_ONES.in(syntax)) {
+        if (recursive && !cautious && syntax.has(Feature.CTES_SEE_LATER_ONES)) {
             statement.with().tables().forEach(table -> scope.add(table.name()));
         }
         for (Outline.Cte table : statement.with().tables()) {
@@ -82,7 +82,7 @@ public final class Blocks {
     }
 
     private boolean mayBeTable(From.Named named) {
-        if (!named.qualifier().isEmpty() || Semantics.TABLE_HIDES_CTE.in(syntax)) {
+        if (!named.qualifier().isEmpty() || syntax.has(Feature.TABLE_HIDES_CTE)) {
             return true;
         }
         return cautious

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -32,14 +32,14 @@ final class ConditionMask {
 
     static boolean isAnd(Tokens tokens, int at) {
         return (tokens.is(at, "AND") && !tokens.is(at - 1, "."))
-                || (tokens.is(at, "&&") && tokens.has(SqlFeature.EXTRA_LOGICAL_OPERATORS));
+                || (tokens.is(at, "&&") && tokens.has(Feature.EXTRA_LOGICAL_OPERATORS));
     }
 
     /** Whether the token binds less tightly than AND. */
     static boolean isLooser(Tokens tokens, int at) {
         return isOr(tokens, at)
                 || tokens.is(at, ":=")
-                || (tokens.is(at, "XOR") && tokens.has(SqlFeature.EXTRA_LOGICAL_OPERATORS));
+                || (tokens.is(at, "XOR") && tokens.has(Feature.EXTRA_LOGICAL_OPERATORS));
     }
 
     private static boolean isOr(Tokens tokens, int at) {

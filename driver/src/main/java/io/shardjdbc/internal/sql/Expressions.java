@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +54,7 @@ public final class Expressions {
     /** Whether the word gives the string after it a type or character set. On MySQL the string may be an alias. */
     static boolean prefixesString(Tokens tokens, int token) {
         return tokens.is(token + 1, TokenKind.STRING)
-                && (!tokens.has(SqlFeature.STRING_ALIASES)
+                && (!tokens.has(Feature.STRING_ALIASES)
                         || tokens.isAny(token, "DATE", "TIME", "TIMESTAMP", "PATH")
                         || tokens.is(token - 1, "{")
                         || tokens.text(token).startsWith("_"));

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +48,7 @@ final class FromReader {
         return cursor.sees("JOIN", "STRAIGHT_JOIN", "INNER", "CROSS", "NATURAL", "LEFT", "RIGHT", "FULL")
                 && !tokens.is(cursor.at() - 1, ".")
                 && (cursor.sees("JOIN", "STRAIGHT_JOIN") || tokens.is(cursor.at() + 1, TokenKind.WORD))
-                && (!cursor.sees("FULL") || tokens.has(SqlFeature.FULL_JOIN));
+                && (!cursor.sees("FULL") || tokens.has(Feature.FULL_JOIN));
     }
 
     private From joins(From first) throws UnreadableException {
@@ -63,7 +63,7 @@ final class FromReader {
             cursor.take("OUTER");
             expect(cursor.takeAny("JOIN", "STRAIGHT_JOIN"));
             From right = primary();
-            boolean strict = tokens.has(SqlFeature.STRICT_JOIN_CONDITIONS);
+            boolean strict = tokens.has(Feature.STRICT_JOIN_CONDITIONS);
             if (!natural && !cross && (strict || type != From.Type.INNER)) {
                 // The join needs a condition, so any joins before it nest on its right.
                 right = joins(right);
@@ -109,9 +109,7 @@ final class FromReader {
             }
             return new From.Derived(queries.query(content), alias(), columnList(), lateral);
         }
-        if (tokens.has(SqlFeature.ONLY_AND_ROWS_FROM)
-                && !cursor.take("ONLY")
-                && tokens.are(cursor.at(), "ROWS", "FROM")) {
+        if (tokens.has(Feature.ONLY_AND_ROWS_FROM) && !cursor.take("ONLY") && tokens.are(cursor.at(), "ROWS", "FROM")) {
             cursor.next();
         }
         Span path = queries.tablePath(cursor);

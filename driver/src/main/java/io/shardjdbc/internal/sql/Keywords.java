@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.Locale;
 import java.util.Set;
 
@@ -50,7 +50,7 @@ final class Keywords {
                     || tokens.is(token - 1, "NOT")
                     || (token > 0 && !in(INFIXES, tokens, token - 1) && Expressions.endsOperand(tokens, token - 1));
         }
-        if (tokens.is(token, "INTERVAL") && tokens.has(SqlFeature.INTERVAL_TYPE)) {
+        if (tokens.is(token, "INTERVAL") && tokens.has(Feature.INTERVAL_TYPE)) {
             return tokens.is(token + 1, TokenKind.STRING)
                     || tokens.is(token + 1, TokenKind.PARAMETER)
                     || tokens.is(token + 1, "(");
@@ -63,7 +63,7 @@ final class Keywords {
     }
 
     static boolean isClock(Tokens tokens, int token) {
-        return in(CLOCKS, tokens, token) || (tokens.is(token, "'now'") && tokens.has(SqlFeature.NOW_STRING));
+        return in(CLOCKS, tokens, token) || (tokens.is(token, "'now'") && tokens.has(Feature.NOW_STRING));
     }
 
     static boolean isPart(Tokens tokens, int token) {

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,7 +39,7 @@ final class Lexer {
     Lexer(String sql, Syntax syntax) {
         this.sql = sql;
         this.syntax = syntax;
-        this.hasConditionalComments = syntax.has(SqlFeature.CONDITIONAL_COMMENTS);
+        this.hasConditionalComments = syntax.has(Feature.CONDITIONAL_COMMENTS);
         this.text = sql.toCharArray();
         boolean unwrapped = false;
         while (at < text.length) {
@@ -85,7 +85,7 @@ final class Lexer {
         if (inConditionalComment && text[at] == '*' && peek(1) == '/') {
             end = at + 2;
         } else if (text[at] == '/' && peek(1) == '*') {
-            boolean marksOwn = syntax.has(SqlFeature.M_COMMENTS);
+            boolean marksOwn = syntax.has(Feature.M_COMMENTS);
             int digits = at + (peek(2) == '!' ? 3 : 4);
             if (peek(2) != '!' && !(marksOwn && peek(2) == 'M' && peek(3) == '!')) {
                 return false;
@@ -113,10 +113,10 @@ final class Lexer {
 
     private boolean skipComment() {
         char first = text[at];
-        if ((first == '-' && peek(1) == '-' && (!syntax.has(SqlFeature.HASH_COMMENTS) || peek(2) <= ' '))
-                || (first == '#' && syntax.has(SqlFeature.HASH_COMMENTS))
-                || (first == '/' && peek(1) == '/' && syntax.has(SqlFeature.SLASH_COMMENTS))) {
-            while (at < text.length && text[at] != '\n' && (text[at] != '\r' || syntax.has(SqlFeature.HASH_COMMENTS))) {
+        if ((first == '-' && peek(1) == '-' && (!syntax.has(Feature.HASH_COMMENTS) || peek(2) <= ' '))
+                || (first == '#' && syntax.has(Feature.HASH_COMMENTS))
+                || (first == '/' && peek(1) == '/' && syntax.has(Feature.SLASH_COMMENTS))) {
+            while (at < text.length && text[at] != '\n' && (text[at] != '\r' || syntax.has(Feature.HASH_COMMENTS))) {
                 at++;
             }
             return true;
@@ -131,7 +131,7 @@ final class Lexer {
                 complete = false;
                 return true;
             }
-            boolean nests = text[at] == '/' && peek(1) == '*' && syntax.has(SqlFeature.NESTED_COMMENTS);
+            boolean nests = text[at] == '/' && peek(1) == '*' && syntax.has(Feature.NESTED_COMMENTS);
             int step = text[at] == '*' && peek(1) == '/' ? -1 : nests ? 1 : 0;
             depth += step;
             at += step == 0 ? 1 : 2;
@@ -152,13 +152,13 @@ final class Lexer {
         if (first == '\'' || (first == '"' && !syntax.ansiQuotes())) {
             return quoted(TokenKind.STRING, syntax.backslashEscapes());
         }
-        if (first == '"' || (first == '`' && syntax.has(SqlFeature.BACKTICK_NAMES))) {
+        if (first == '"' || (first == '`' && syntax.has(Feature.BACKTICK_NAMES))) {
             return quoted(TokenKind.QUOTED_NAME, false);
         }
         if (isDigit(first) || (first == '.' && isDigit(peek(1)) && !followsName())) {
             return number();
         }
-        if (first == '$' && syntax.has(SqlFeature.DOLLAR_QUOTES)) {
+        if (first == '$' && syntax.has(Feature.DOLLAR_QUOTES)) {
             return dollar();
         }
         if (isNamePart(first)) {
@@ -167,7 +167,7 @@ final class Lexer {
         if (first == '?') {
             return questionMark();
         }
-        if (first == '@' && syntax.has(SqlFeature.AT_VARIABLES)) {
+        if (first == '@' && syntax.has(Feature.AT_VARIABLES)) {
             return variable();
         }
         return symbol();
@@ -213,12 +213,12 @@ final class Lexer {
             return TokenKind.NUMBER;
         }
         boolean radix = at == start + 1 && text[start] == '0' && "xXbBoO".indexOf(text[at]) >= 0;
-        if (!radix && peek(0) != '_' && (!syntax.has(SqlFeature.NAMES_START_WITH_DIGITS) || text[at - 1] == '.')) {
+        if (!radix && peek(0) != '_' && (!syntax.has(Feature.NAMES_START_WITH_DIGITS) || text[at - 1] == '.')) {
             return TokenKind.NUMBER;
         }
         skipName();
         // On MySQL a name may start with digits.
-        return radix || !syntax.has(SqlFeature.NAMES_START_WITH_DIGITS) ? TokenKind.NUMBER : TokenKind.WORD;
+        return radix || !syntax.has(Feature.NAMES_START_WITH_DIGITS) ? TokenKind.NUMBER : TokenKind.WORD;
     }
 
     private TokenKind dollar() {
@@ -246,13 +246,13 @@ final class Lexer {
                 && (first == 'N'
                         || first == 'X'
                         || first == 'B'
-                        || (first == 'E' && syntax.has(SqlFeature.ESCAPE_STRINGS)))) {
+                        || (first == 'E' && syntax.has(Feature.ESCAPE_STRINGS)))) {
             at++;
             return quoted(TokenKind.STRING, first == 'E' || syntax.backslashEscapes());
         }
         if (first == 'U'
                 && peek(1) == '&'
-                && syntax.has(SqlFeature.UNICODE_STRINGS)
+                && syntax.has(Feature.UNICODE_STRINGS)
                 && (peek(2) == '\'' || peek(2) == '"')) {
             at += 2;
             return quoted(text[at] == '"' ? TokenKind.QUOTED_NAME : TokenKind.STRING, false);
@@ -263,11 +263,11 @@ final class Lexer {
 
     private TokenKind questionMark() {
         at++;
-        if (peek(0) == '?' && syntax.has(SqlFeature.USER_OPERATORS)) {
+        if (peek(0) == '?' && syntax.has(Feature.USER_OPERATORS)) {
             at += peek(1) == '|' || peek(1) == '&' ? 2 : 1;
             return TokenKind.SYMBOL;
         }
-        if (syntax.has(SqlFeature.NUMBERED_PARAMETERS)) {
+        if (syntax.has(Feature.NUMBERED_PARAMETERS)) {
             skipDigits();
         }
         return TokenKind.PARAMETER;
@@ -285,7 +285,7 @@ final class Lexer {
     }
 
     private TokenKind symbol() {
-        if (syntax.has(SqlFeature.USER_OPERATORS) && OPERATOR_CHARACTERS.indexOf(text[at]) >= 0) {
+        if (syntax.has(Feature.USER_OPERATORS) && OPERATOR_CHARACTERS.indexOf(text[at]) >= 0) {
             return userOperator();
         }
         if ("<>-!&|:".indexOf(text[at]) >= 0) {
@@ -333,7 +333,7 @@ final class Lexer {
     }
 
     private boolean isWideSpace(char c) {
-        return c > 127 && syntax.has(SqlFeature.WIDE_SPACES) && Character.isSpaceChar(c);
+        return c > 127 && syntax.has(Feature.WIDE_SPACES) && Character.isSpaceChar(c);
     }
 
     private boolean isNamePart(char c) {

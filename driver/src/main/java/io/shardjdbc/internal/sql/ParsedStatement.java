@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -62,33 +62,33 @@ public final class ParsedStatement {
             case "CREATE", "ALTER", "RENAME", "TRUNCATE", "COMMENT", "GRANT", "REVOKE", "REFRESH" -> Kind.DDL;
             case "VACUUM", "REINDEX", "CLUSTER", "OPTIMIZE", "REPAIR", "CHECK", "CHECKSUM" -> Kind.DDL;
             case "DROP" -> when(!tokens.is(1, "PREPARE"), Kind.DDL);
-            case "DO" -> when(tokens.has(SqlFeature.DO_BLOCKS), Kind.DDL);
-            case "LOCK" -> when(namesLockedTables() || tokens.has(SqlFeature.TRANSACTIONAL_LOCK), Kind.DDL);
+            case "DO" -> when(tokens.has(Feature.DO_BLOCKS), Kind.DDL);
+            case "LOCK" -> when(namesLockedTables() || tokens.has(Feature.TRANSACTIONAL_LOCK), Kind.DDL);
             case "UNLOCK" -> when(namesLockedTables(), Kind.DDL);
             case "ANALYZE", "ANALYSE" ->
                 when(
-                        !tokens.has(SqlFeature.ANALYZE_EXPLAINS)
+                        !tokens.has(Feature.ANALYZE_EXPLAINS)
                                 || tokens.isAny(1, "TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG"),
                         Kind.DDL);
 
             case "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA" -> Kind.SESSION;
             case "START" -> when(tokens.is(1, "TRANSACTION"), Kind.SESSION);
-            case "USE" -> when(tokens.has(SqlFeature.USE), Kind.SESSION);
-            case "END", "ABORT", "RESET" -> when(tokens.has(SqlFeature.END_ABORT_RESET_DISCARD), Kind.SESSION);
-            case "DISCARD" -> when(tokens.has(SqlFeature.END_ABORT_RESET_DISCARD) && tokens.is(1, "ALL"), Kind.SESSION);
+            case "USE" -> when(tokens.has(Feature.USE), Kind.SESSION);
+            case "END", "ABORT", "RESET" -> when(tokens.has(Feature.END_ABORT_RESET_DISCARD), Kind.SESSION);
+            case "DISCARD" -> when(tokens.has(Feature.END_ABORT_RESET_DISCARD) && tokens.is(1, "ALL"), Kind.SESSION);
             // BEGIN NOT ATOMIC ... END is a block of statements.
             case "BEGIN" ->
                 when(
-                        !tokens.has(SqlFeature.COMPOUND_STATEMENTS) || tokens.size() == 1 || tokens.is(1, "WORK"),
+                        !tokens.has(Feature.COMPOUND_STATEMENTS) || tokens.size() == 1 || tokens.is(1, "WORK"),
                         Kind.SESSION);
             case "SET" -> {
                 boolean other = tokens.isAny(1, "STATEMENT", "PASSWORD") || tokens.are(1, "DEFAULT", "ROLE");
-                yield when(!(other && tokens.has(SqlFeature.SET_BEYOND_SESSION)), Kind.SESSION);
+                yield when(!(other && tokens.has(Feature.SET_BEYOND_SESSION)), Kind.SESSION);
             }
 
-            case "EXECUTE" -> when(tokens.has(SqlFeature.DYNAMIC_SQL) && tokens.is(1, "IMMEDIATE"), Kind.DYNAMIC);
+            case "EXECUTE" -> when(tokens.has(Feature.DYNAMIC_SQL) && tokens.is(1, "IMMEDIATE"), Kind.DYNAMIC);
             case "PREPARE" ->
-                tokens.has(SqlFeature.DYNAMIC_SQL) && tokens.is(2, "FROM")
+                tokens.has(Feature.DYNAMIC_SQL) && tokens.is(2, "FROM")
                         ? Kind.DYNAMIC
                         : when(tokens.isAny(1, "TRANSACTION", "COMMIT"), Kind.SESSION);
             default -> Kind.OPAQUE;
@@ -100,12 +100,12 @@ public final class ParsedStatement {
     }
 
     private boolean namesLockedTables() {
-        return tokens.has(SqlFeature.LOCK_TABLES) && tokens.isAny(1, "TABLE", "TABLES");
+        return tokens.has(Feature.LOCK_TABLES) && tokens.isAny(1, "TABLE", "TABLES");
     }
 
     /** Whether the first semicolon is inside a routine or a block. */
     private boolean isInBody(int semicolon) {
-        boolean compound = tokens.has(SqlFeature.COMPOUND_STATEMENTS);
+        boolean compound = tokens.has(Feature.COMPOUND_STATEMENTS);
         Span before = new Span(0, semicolon);
         boolean routine = tokens.isAny(0, "CREATE", "ALTER")
                 && before.anyMatch(at -> tokens.isAny(at, "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE"));

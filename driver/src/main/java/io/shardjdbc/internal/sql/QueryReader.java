@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -104,7 +104,7 @@ final class QueryReader {
 
     private boolean isSetOperator(int at) {
         return (tokens.isAny(at, "UNION", "INTERSECT", "EXCEPT")
-                        || (tokens.has(SqlFeature.TOP_QUALIFY_MINUS) && tokens.is(at, "MINUS")))
+                        || (tokens.has(Feature.TOP_QUALIFY_MINUS) && tokens.is(at, "MINUS")))
                 && !tokens.isAny(at - 1, ".", "AS");
     }
 
@@ -113,12 +113,12 @@ final class QueryReader {
         boolean distinct = false;
         boolean unusual = false;
         while (true) {
-            if (cursor.take("DISTINCT", "ON") || (tokens.has(SqlFeature.TOP_QUALIFY_MINUS) && cursor.take("TOP"))) {
+            if (cursor.take("DISTINCT", "ON") || (tokens.has(Feature.TOP_QUALIFY_MINUS) && cursor.take("TOP"))) {
                 unusual = true;
                 cursor.skip();
             } else if (cursor.sees("ALL", "DISTINCT", "DISTINCTROW")) {
                 distinct = !tokens.is(cursor.next(), "ALL");
-            } else if (!tokens.has(SqlFeature.SELECT_MODIFIERS) || !cursor.takeAny(MODIFIERS)) {
+            } else if (!tokens.has(Feature.SELECT_MODIFIERS) || !cursor.takeAny(MODIFIERS)) {
                 break;
             }
         }
@@ -181,8 +181,8 @@ final class QueryReader {
                     || tokens.isAny(at, "WHERE", "HAVING", "INTO")
                     || (tokens.are(at, "GROUP", "BY") && !tokens.is(at - 1, "FOR"))
                     || (tokens.is(at, "WINDOW") && tokens.is(at + 2, "AS"))
-                    || (tokens.has(SqlFeature.TOP_QUALIFY_MINUS) && tokens.is(at, "QUALIFY"))
-                    || (tokens.has(SqlFeature.SELECT_MODIFIERS) && tokens.is(at, "PROCEDURE"));
+                    || (tokens.has(Feature.TOP_QUALIFY_MINUS) && tokens.is(at, "QUALIFY"))
+                    || (tokens.has(Feature.SELECT_MODIFIERS) && tokens.is(at, "PROCEDURE"));
             if (keyword && !tokens.isAny(at - 1, ".", "AS")) {
                 return at;
             }
@@ -199,7 +199,7 @@ final class QueryReader {
         expect(!span.isEmpty(), span.from());
         int last = span.last();
         boolean marked = span.size() > 2 && tokens.is(last - 1, "AS");
-        boolean text = tokens.has(SqlFeature.STRING_ALIASES) && tokens.isPlainString(last);
+        boolean text = tokens.has(Feature.STRING_ALIASES) && tokens.isPlainString(last);
         boolean bare = span.size() > 1
                 && (tokens.isName(last)
                         || (text
@@ -221,7 +221,7 @@ final class QueryReader {
         int interval = tokens.find(item, "INTERVAL");
         boolean unit = interval >= 0
                 && (Keywords.isPart(tokens, last)
-                        || (tokens.has(SqlFeature.INTERVAL_UNITS) && !Keywords.isPart(tokens, last - 1)));
+                        || (tokens.has(Feature.INTERVAL_UNITS) && !Keywords.isPart(tokens, last - 1)));
         return unit
                 || tokens.isAny(last, "ISNULL", "NOTNULL")
                 || (tokens.is(last, "END") && tokens.find(item, "CASE") >= 0)

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 
 /** Takes the quotes and escapes off names and strings. */
@@ -13,7 +13,7 @@ final class Quoted {
     static String name(String token, Syntax syntax) {
         String name = content(token, false);
         // H2 accepts MySQL's backquotes, but folds what is between them.
-        return token.charAt(0) == '`' && syntax.has(SqlFeature.BACKTICK_NAMES_FOLD) ? syntax.fold(name) : name;
+        return token.charAt(0) == '`' && syntax.has(Feature.BACKTICK_NAMES_FOLD) ? syntax.fold(name) : name;
     }
 
     static String string(String token, Syntax syntax) {
@@ -25,7 +25,7 @@ final class Quoted {
     }
 
     static boolean isPlain(String token, Syntax syntax) {
-        boolean richEscapes = syntax.backslashEscapes() && syntax.has(SqlFeature.ESCAPE_STRINGS);
+        boolean richEscapes = syntax.backslashEscapes() && syntax.has(Feature.ESCAPE_STRINGS);
         return switch (token.charAt(0)) {
             case '$', '"' -> true;
             case '\'' -> !richEscapes || token.indexOf('\\') < 0;

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,7 +22,7 @@ final class TailReader {
 
     private boolean limitsAt(int at) {
         return tokens.is(at, "LIMIT")
-                || (tokens.is(at, "OFFSET") && (tokens.has(SqlFeature.RESERVED_OFFSET) || tokens.is(at - 2, "LIMIT")))
+                || (tokens.is(at, "OFFSET") && (tokens.has(Feature.RESERVED_OFFSET) || tokens.is(at - 2, "LIMIT")))
                 || (tokens.is(at, "FETCH") && tokens.isAny(at + 1, "FIRST", "NEXT"));
     }
 

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
@@ -112,7 +112,7 @@ public final class Tokens {
         return known;
     }
 
-    public boolean has(SqlFeature feature) {
+    public boolean has(Feature feature) {
         return syntax.has(feature);
     }
 

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql;
 
-import io.shardjdbc.internal.dialect.SqlFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,7 +14,7 @@ final class WriteReader {
     WriteReader(Tokens tokens) {
         this.tokens = tokens;
         this.queries = new QueryReader(tokens);
-        this.multiTable = tokens.has(SqlFeature.MULTI_TABLE_WRITES);
+        this.multiTable = tokens.has(Feature.MULTI_TABLE_WRITES);
     }
 
     Outline statement() throws UnreadableException {
@@ -31,7 +31,7 @@ final class WriteReader {
         subqueries.addAll(queries.subqueries(returning));
         TokenCursor cursor = new TokenCursor(tokens, new Span(verb + 1, end));
         boolean ignore = false;
-        while (tokens.has(SqlFeature.WRITE_MODIFIERS)
+        while (tokens.has(Feature.WRITE_MODIFIERS)
                 && cursor.sees("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")) {
             ignore |= tokens.is(cursor.next(), "IGNORE");
         }
@@ -179,7 +179,7 @@ final class WriteReader {
     }
 
     private Span column(int first) throws UnreadableException {
-        Span name = tokens.has(SqlFeature.FIELD_ASSIGNMENTS) ? Span.of(first) : Expressions.path(tokens, first);
+        Span name = tokens.has(Feature.FIELD_ASSIGNMENTS) ? Span.of(first) : Expressions.path(tokens, first);
         queries.expect(tokens.isName(name.last()), name.last());
         return name;
     }

@@ -1,7 +1,7 @@
 package io.shardjdbc.it.cache;
 
 import io.shardjdbc.spi.RedisAddress;
-import io.shardjdbc.spi.RedisAddress.Access;
+import io.shardjdbc.spi.RedisAddress.RedisLogin;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Ports;
 import io.shardjdbc.testkit.RedisServer;
@@ -16,7 +16,7 @@ record Redises(RedisAddress address, List<RedisServer> servers) implements AutoC
     static final String PASSWORD = "s3cret";
     static final int LAST_SLOT = 16383;
 
-    private static final Access ACCESS = new Access(null, PASSWORD, 0, false);
+    private static final RedisLogin ACCESS = new RedisLogin(null, PASSWORD, 0, false);
     private static final String REQUIRE_PASSWORD = "requirepass " + PASSWORD;
 
     static Jedis client(String url) {
@@ -32,7 +32,7 @@ record Redises(RedisAddress address, List<RedisServer> servers) implements AutoC
         lines.add(REQUIRE_PASSWORD);
         RedisServer server = RedisServer.start(lines.toArray(String[]::new));
         String url = "redis://:" + PASSWORD + "@" + address(server) + "/3";
-        return new Redises(new RedisAddress.Standalone(url, new Access(null, null, 0, false)), List.of(server));
+        return new Redises(new RedisAddress.Standalone(url, new RedisLogin(null, null, 0, false)), List.of(server));
     }
 
     /** The primary, its replica and one sentinel. */
@@ -50,7 +50,7 @@ record Redises(RedisAddress address, List<RedisServer> servers) implements AutoC
                 "requirepass watcher");
         return new Redises(
                 new RedisAddress.Sentinel(
-                        "main", List.of(address(sentinel)), new Access(null, "watcher", 0, false), ACCESS),
+                        "main", List.of(address(sentinel)), new RedisLogin(null, "watcher", 0, false), ACCESS),
                 List.of(primary, replica, sentinel));
     }
 

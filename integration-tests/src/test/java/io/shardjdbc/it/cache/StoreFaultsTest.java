@@ -95,7 +95,7 @@ class StoreFaultsTest {
 
     @Test
     void noMessageShowsThePassword() {
-        RedisAddress.Access none = new RedisAddress.Access(null, null, 0, false);
+        RedisAddress.RedisLogin none = new RedisAddress.RedisLogin(null, null, 0, false);
         assertThatThrownBy(() -> new StandardCachePlugin()
                         .open("c", new RedisAddress.Standalone("redis://:top secret@127.0.0.1:1", none), List.of()))
                 .hasMessageContaining("percent-encoded")

@@ -3,7 +3,7 @@ package io.shardjdbc.internal.plugin.redis;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardjdbc.spi.RedisAddress;
-import io.shardjdbc.spi.RedisAddress.Access;
+import io.shardjdbc.spi.RedisAddress.RedisLogin;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
@@ -67,9 +67,9 @@ record Pools(ConnectionProvider provider, Supplier<Collection<? extends Pool<Con
 
     private static Supplier<Pools> standalone(RedisAddress.Standalone address) {
         URI url = parse(address.url());
-        Access given = address.access();
+        RedisLogin given = address.access();
         String login = url.getUserInfo();
-        Access access = new Access(
+        RedisLogin access = new RedisLogin(
                 login != null ? JedisURIHelper.getUser(url) : given.user(),
                 login != null && login.contains(":") ? JedisURIHelper.getPassword(url) : given.password(),
                 JedisURIHelper.hasDbIndex(url) ? JedisURIHelper.getDBIndex(url) : given.database(),
@@ -100,7 +100,7 @@ record Pools(ConnectionProvider provider, Supplier<Collection<? extends Pool<Con
 
     // The replacement, SslOptions, builds a context of its own and so ignores the JVM's default key store.
     @SuppressWarnings("deprecation")
-    private static JedisClientConfig settings(Access access) {
+    private static JedisClientConfig settings(RedisLogin access) {
         SSLParameters checkHostName = new SSLParameters();
         checkHostName.setEndpointIdentificationAlgorithm("HTTPS");
         return DefaultJedisClientConfig.builder()

@@ -16,7 +16,7 @@ public interface CatalogMapping {
     record Part(String table, String name) {}
 
     /** A column of a foreign key, with the one that it refers to. */
-    record Link(String column, String parentColumn) {}
+    record ColumnPair(String column, String parentColumn) {}
 
     /**
      * A foreign key that the model shard lacks, since the driver enforces it.
@@ -28,7 +28,7 @@ public interface CatalogMapping {
             String name,
             String child,
             String parent,
-            List<Link> links,
+            List<ColumnPair> links,
             String parentIndex,
             String onUpdate,
             String onDelete,

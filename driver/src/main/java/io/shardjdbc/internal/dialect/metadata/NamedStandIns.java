@@ -3,7 +3,7 @@ package io.shardjdbc.internal.dialect.metadata;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Link;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ColumnPair;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Part;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -143,7 +143,7 @@ public record NamedStandIns(Connection connection, CatalogMapping mapping, Predi
             standIn.add(row);
         }
         for (int i = 0; i < key.links().size(); i++) {
-            Link link = key.links().get(i);
+            ColumnPair link = key.links().get(i);
             Map<String, String> ofColumn = new HashMap<>(row);
             ofColumn.put("column_name", text(link.column()));
             ofColumn.put("referenced_column_name", text(link.parentColumn()));

@@ -3,7 +3,7 @@ package io.shardjdbc.internal.dialect.metadata;
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Link;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ColumnPair;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -113,9 +113,9 @@ public final class PostgresFunctions {
             cases.append(" WHEN %s THEN concat('FOREIGN KEY (', %s, ') REFERENCES ', %s, '(', %s, ')%s')"
                     .formatted(
                             PostgresStandIns.oid(key),
-                            columns(key, Link::column),
+                            columns(key, ColumnPair::column),
                             PostgresStandIns.regclass(mapping, key.parent()),
-                            columns(key, Link::parentColumn),
+                            columns(key, ColumnPair::parentColumn),
                             actions));
         }
         return cases.isEmpty() ? call : "CASE CAST(a1 AS oid)" + cases + " ELSE " + call + " END";
@@ -125,7 +125,7 @@ public final class PostgresFunctions {
         return action.equals("NO ACTION") ? "" : " ON " + event + " " + action;
     }
 
-    private String columns(AddedKey key, Function<Link, String> side) {
+    private String columns(AddedKey key, Function<ColumnPair, String> side) {
         return key.links().stream()
                 .map(link -> "quote_ident(" + Literals.string(side.apply(link), mapping.syntax()) + ")")
                 .collect(Collectors.joining(", ', ', "));

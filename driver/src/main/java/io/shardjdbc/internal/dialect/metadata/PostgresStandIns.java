@@ -5,7 +5,7 @@ import static java.util.Map.entry;
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Link;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ColumnPair;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Part;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -171,12 +171,12 @@ public final class PostgresStandIns {
                     entry("coninhcount", "'0'"),
                     entry("connoinherit", "true"),
                     entry("conperiod", "false"),
-                    entry("conkey", numbers(key, key.child(), Link::column)),
-                    entry("confkey", numbers(key, key.parent(), Link::parentColumn))));
+                    entry("conkey", numbers(key, key.child(), ColumnPair::column)),
+                    entry("confkey", numbers(key, key.parent(), ColumnPair::parentColumn))));
         }
     }
 
-    private String numbers(AddedKey key, String table, Function<Link, String> side) throws SQLException {
+    private String numbers(AddedKey key, String table, Function<ColumnPair, String> side) throws SQLException {
         String relation = oid(table);
         return key.links().stream()
                 .map(link -> number(relation, side.apply(link)))
@@ -193,7 +193,7 @@ public final class PostgresStandIns {
             String child = oid(key.child());
             String parent = oid(key.parent());
             standIn.add(dependency(key, oid(key.parentIndex()), "0", "'n'"));
-            for (Link link : key.links()) {
+            for (ColumnPair link : key.links()) {
                 standIn.add(dependency(key, child, number(child, link.column()), "'a'"));
                 standIn.add(dependency(key, parent, number(parent, link.parentColumn()), "'n'"));
             }

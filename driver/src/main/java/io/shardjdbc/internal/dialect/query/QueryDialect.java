@@ -3,6 +3,7 @@ package io.shardjdbc.internal.dialect.query;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
@@ -66,7 +67,7 @@ public record QueryDialect(Dialect dialect) {
         for (int i = 1; i <= columns.getColumnCount(); i++) {
             if (dialect == Dialect.H2
                     ? columns.getColumnType(i) == Types.CHAR
-                    : Semantics.UNION_CUTS.in(dialect) && mayOutgrow(columns, i)) {
+                    : dialect.has(Feature.UNION_CUTS) && mayOutgrow(columns, i)) {
                 return false;
             }
         }
@@ -102,7 +103,7 @@ public record QueryDialect(Dialect dialect) {
     }
 
     /**
-     * On a database that {@link Semantics#KEEPS_PLANS keeps plans}, what goes around a query that ends in an integer column, to find the
+     * On a database that {@link Feature#KEEPS_PLANS keeps plans}, what goes around a query that ends in an integer column, to find the
      * rows with the values in one array parameter. The subquery hides the array, so that one plan serves all. Its
      * alias is in scope inside the query, and so is a name that no table or column of the user's will have.
      */

@@ -2,9 +2,9 @@ package io.shardjdbc.internal.dialect.write;
 
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,7 +25,7 @@ public record WriteDialect(Dialect dialect) {
         return Errors.of("Column '" + name + "' in UPDATE is ambiguous", "23000", 1052);
     }
 
-    /** Only where there are {@link Semantics#HAS_SET_RETURNING_FUNCTIONS such functions}. */
+    /** Only where there are {@link Feature#HAS_SET_RETURNING_FUNCTIONS such functions}. */
     public static boolean anyReturnsSet(Connection connection, List<String> functions) throws SQLException {
         return Queries.any(
                 connection, "SELECT 1 FROM pg_catalog.pg_proc WHERE proretset AND proname = ANY (?)", (Object)

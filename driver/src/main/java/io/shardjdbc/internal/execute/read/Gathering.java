@@ -2,7 +2,7 @@ package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeChoice;
@@ -164,8 +164,7 @@ public final class Gathering implements AutoCloseable {
 
     private boolean mayBeDeniedTables() {
         boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
-        return run.has(Semantics.RESTRICTS_TEMPORARY_TABLES)
-                && (gather.rereads() || (run.inTransaction && needsSession));
+        return run.has(Feature.RESTRICTS_TEMPORARY_TABLES) && (gather.rereads() || (run.inTransaction && needsSession));
     }
 
     /** A workspace with the stages that need tables. Call {@link #fetch} first. */
@@ -177,7 +176,7 @@ public final class Gathering implements AutoCloseable {
         Node chosen = Objects.requireNonNull(node);
         outside = !writesThere
                 && (run.session.isReadOnly()
-                        || (run.session.inTransaction() && !run.has(Semantics.STAGES_IN_TRANSACTION) && !keepsSession)
+                        || (run.session.inTransaction() && !run.has(Feature.STAGES_IN_TRANSACTION) && !keepsSession)
                         || (!keepsSession && Workspace.logsRows(run, chosen)));
         fetcher.fetch(this::mustMove);
         Access access = writesThere || (needsSession && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;
@@ -245,7 +244,7 @@ public final class Gathering implements AutoCloseable {
     /** The result's columns as one database would describe them, given a probe's and those of the rows that came. */
     Columns columns(Columns probed, ResultSetMetaData actual) throws SQLException {
         boolean ungrouped = gather.finishes() && !gather.stages().get(0).isNested();
-        if (ungrouped || !run.has(Semantics.RESIZES_GROUPED_INTEGERS)) {
+        if (ungrouped || !run.has(Feature.RESIZES_GROUPED_INTEGERS)) {
             return probed;
         }
         List<ResultColumn> columns = new ArrayList<>();

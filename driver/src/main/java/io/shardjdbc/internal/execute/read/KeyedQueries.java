@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
@@ -28,13 +28,13 @@ final class KeyedQueries {
     private static final int MOST_SHARDS_IN_KNOWN_TEXT = 16;
 
     private final StatementRun run;
-    private final Stitch.Link link;
+    private final Stitch.JoinedSide link;
     private final Table table;
     private final boolean apart;
     private final Map<Integer, List<Object>> keysByShard = new TreeMap<>();
 
     /** {@code apart} keeps each shard in a query of its own. */
-    KeyedQueries(StatementRun run, Stitch.Link link, boolean apart) {
+    KeyedQueries(StatementRun run, Stitch.JoinedSide link, boolean apart) {
         this.apart = apart || link.side().slice().hasZeroFilled();
         this.run = run;
         this.link = link;
@@ -48,7 +48,7 @@ final class KeyedQueries {
                 keysByShard.computeIfAbsent(shard, first -> new ArrayList<>()).add(key);
             }
         }
-        if (run.has(Semantics.KEEPS_PLANS) && keysByShard.size() > 1) {
+        if (run.has(Feature.KEEPS_PLANS) && keysByShard.size() > 1) {
             addOtherShardsOfTheirNodes();
         }
         List<Placement> places = new ArrayList<>();
@@ -79,7 +79,7 @@ final class KeyedQueries {
 
     private Sql on(Placement place, Sql before, Sql after) throws SQLException {
         List<Object> keys = keysByShard.getOrDefault(place.shard, List.of());
-        if (run.has(Semantics.KEEPS_PLANS)) {
+        if (run.has(Feature.KEEPS_PLANS)) {
             long[] array = new long[keys.size()];
             Arrays.setAll(array, i -> (Long) keys.get(i));
             QueryDialect.Cast each = run.cluster.dialect.forEachInArray();

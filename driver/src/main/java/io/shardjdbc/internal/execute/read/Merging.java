@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.execute.read;
 
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.SortKeys;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeCursor;
@@ -87,7 +87,7 @@ public record Merging(
         List<Fanout.Query> queries = queries();
         boolean streams = !locks
                 && totals == null
-                && run.has(Semantics.BUFFERS_IN_HEAP)
+                && run.has(Feature.BUFFERS_IN_HEAP)
                 && ((run.options.fetchSize() != 0 && limit.reach() > NodeSender.FETCH_SIZE)
                         || limit.offset() > DEEP_OFFSET);
         Options options = run.options.forPart().withFetchSize(streams ? Math.max(0, run.options.fetchSize()) : 0);

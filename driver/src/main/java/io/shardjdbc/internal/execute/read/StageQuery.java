@@ -2,7 +2,7 @@ package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Placement;
@@ -54,7 +54,7 @@ record StageQuery(StatementRun run, Stage stage) {
 
     /** Whether a field is computed text or bytes, which a union might cut. Other values are fetched at a safe length. */
     boolean unionMayCut(List<ColumnType> types) {
-        for (int i = 0; run.has(Semantics.UNION_CUTS) && i < types.size(); i++) {
+        for (int i = 0; run.has(Feature.UNION_CUTS) && i < types.size(); i++) {
             Kind kind = types.get(i).kind();
             if (stage.fields().get(i).type() == null
                     && (kind == Kind.TEXT || kind == Kind.BINARY || kind == Kind.JSON)) {

@@ -90,7 +90,7 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
      * Completes each row with the one that its number at {@code position} refers to. False if the key is not unique
      * after all, as in a PostgreSQL table that others inherit from.
      */
-    private boolean follow(Stitch.Link link, int position, List<@Nullable Object[]> rows) throws SQLException {
+    private boolean follow(Stitch.JoinedSide link, int position, List<@Nullable Object[]> rows) throws SQLException {
         Set<Object> keys = new LinkedHashSet<>();
         for (@Nullable Object[] row : rows) {
             row[position] = key(link, (Number) row[position]);
@@ -126,7 +126,7 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
     }
 
     /** Null for NULL, and for a number that the key's column cannot hold. */
-    private @Nullable Object key(Stitch.Link link, @Nullable Number number) {
+    private @Nullable Object key(Stitch.JoinedSide link, @Nullable Number number) {
         return number == null ? null : KeyValues.stored(link.type(), number, run.dialect());
     }
 

@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.execute.read;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Scope;
@@ -65,14 +65,14 @@ public final class Workspace implements AutoCloseable {
         this.lease = access == null ? run.session.helper(node) : run.session.lease(node, access);
         boolean constrained = access != null
                 && run.session.inTransaction()
-                && !(run.has(Semantics.TEMPORARY_TABLES_BAR_PREPARE) && run.session.keepUnprepared(node));
+                && !(run.has(Feature.TEMPORARY_TABLES_BAR_PREPARE) && run.session.keepUnprepared(node));
         this.scope = constrained ? Scope.TRANSACTION : Scope.AUTOCOMMIT;
     }
 
     /** For a scratch table alone, which needs the session only for the functions that the statement calls. */
     public static Workspace forScratch(StatementRun run, Node node) throws SQLException {
         boolean inSession = run.plan().direct().needsDefaultNode()
-                || (run.has(Semantics.STAGES_IN_TRANSACTION) && !logsRows(run, node));
+                || (run.has(Feature.STAGES_IN_TRANSACTION) && !logsRows(run, node));
         return new Workspace(run, node, inSession ? Access.PRIMARY : null);
     }
 
@@ -93,7 +93,7 @@ public final class Workspace implements AutoCloseable {
      * default node, that node becomes the transaction's first, where MySQL allows temporary tables.
      */
     public static void reserve(StatementRun run) throws SQLException {
-        if (run.has(Semantics.RESTRICTS_TEMPORARY_TABLES)
+        if (run.has(Feature.RESTRICTS_TEMPORARY_TABLES)
                 && run.session.inTransaction()
                 && !run.session.isReadOnly()
                 && run.plan().direct().needsDefaultNode()) {
@@ -102,7 +102,7 @@ public final class Workspace implements AutoCloseable {
     }
 
     boolean keysLockCatalog() {
-        return scope == Scope.TRANSACTION && run.has(Semantics.KEYS_LOCK_CATALOG);
+        return scope == Scope.TRANSACTION && run.has(Feature.KEYS_LOCK_CATALOG);
     }
 
     /** A new name, which errors will show as {@code logical}. It needs no quotes. */
@@ -117,7 +117,7 @@ public final class Workspace implements AutoCloseable {
             execute(staging.createTable(table, definitions, scope));
         } catch (SQLException e) {
             if (scope == Scope.TRANSACTION
-                    && run.has(Semantics.TEMPORARY_TABLES_BAR_PREPARE)
+                    && run.has(Feature.TEMPORARY_TABLES_BAR_PREPARE)
                     && NO_RIGHT.equals(e.getSQLState())) {
                 throw Errors.refused("This statement needs a table for its rows inside a transaction that may be"
                         + " prepared, where PostgreSQL allows no temporary one. Grant CREATE on the schema.");
@@ -178,7 +178,7 @@ public final class Workspace implements AutoCloseable {
         Sql sql = new Sql(staging.insertAsStored(fields, page)
                 + table
                 + fields.stream().map(Field::name).collect(Collectors.joining(", ", " (", ") ")));
-        if (run.has(Semantics.LOADS_INLINE)) {
+        if (run.has(Feature.LOADS_INLINE)) {
             inline(staging, fields, page, sql);
         } else {
             for (int row = 0; row < page.size(); row++) {

@@ -4,7 +4,7 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NewRow;
@@ -53,7 +53,7 @@ final class Conflicts {
      * @param hopeful looks before it locks: on MySQL, two who lock the same absent key deadlock when both insert it
      */
     FetchedRows lock(List<NewRow> rows, boolean hopeful) throws SQLException {
-        boolean looksFirst = hopeful && !run.has(Semantics.LOCKS_WITHIN_SNAPSHOT);
+        boolean looksFirst = hopeful && !run.has(Feature.LOCKS_WITHIN_SNAPSHOT);
         List<Wanted> wanted = new ArrayList<>();
         List<ShardSet> shards = new ArrayList<>();
         for (UniqueKey key : table.uniqueKeys()) {

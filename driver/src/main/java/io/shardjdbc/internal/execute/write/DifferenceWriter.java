@@ -5,7 +5,7 @@ import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.RowChange;
@@ -94,7 +94,7 @@ final class DifferenceWriter {
             for (Difference.Entry entry : page) {
                 step.add(entry, batches);
             }
-            if (!batches.send() && run.has(Semantics.SKIPS_ROWS_SILENTLY)) {
+            if (!batches.send() && run.has(Feature.SKIPS_ROWS_SILENTLY)) {
                 throw Triggers.skippedRow(table);
             }
         });

@@ -4,8 +4,8 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.ColumnSql;
@@ -154,7 +154,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         if (action.changesRows()) {
             requireAllRows(key, child.name());
             boolean deletes = action == ForeignKey.Action.CASCADE && updated == null;
-            boolean silent = !run.has(Semantics.CASCADES_AS_STATEMENT);
+            boolean silent = !run.has(Feature.CASCADES_AS_STATEMENT);
             if (silent
                     && child.hasTrigger(deletes ? TableShape.Event.DELETE : TableShape.Event.UPDATE)
                     && hasAny(child, columns, old)) {
@@ -182,7 +182,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         if (action == ForeignKey.Action.NO_ACTION && DeferredKeys.defers(run, key)) {
             DeferredKeys.add(run, key, true, old);
         } else if (action == ForeignKey.Action.SET_DEFAULT
-                || (action == ForeignKey.Action.NO_ACTION && run.has(Semantics.ACCEPTS_REPLACED_PARENT))) {
+                || (action == ForeignKey.Action.NO_ACTION && run.has(Feature.ACCEPTS_REPLACED_PARENT))) {
             // The default may be the very value that went.
             requireNoOrphans(key, child, old, true);
         } else if (!action.changesRows() && hasAny(child, columns, old)) {
@@ -235,7 +235,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
     private void requireNoUnseenChild(ForeignKey key, Table child, List<Column> columns, List<List<Binding>> old)
             throws SQLException {
         requireAllRows(key, child.name());
-        if (!run.has(Semantics.LOCKS_WITHIN_SNAPSHOT)
+        if (!run.has(Feature.LOCKS_WITHIN_SNAPSHOT)
                 || run.session.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
             return;
         }

@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -47,7 +47,7 @@ final class InRowOrder {
         if (plan == null
                 || drawn == null
                 || plan.conflicts() != Insertion.Conflicts.FAIL
-                || !run.has(Semantics.REPLIES_WITH_ONE_ID)) {
+                || !run.has(Feature.REPLIES_WITH_ONE_ID)) {
             return reported;
         }
         boolean big = Cell.value(reported.get(0)[0]) instanceof BigInteger;

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeChoice;
@@ -135,7 +135,7 @@ public final class Inserts {
             sql.separate(i, ", ").add(run.quote(plan.columns().get(i)));
         }
         sql.add(" FROM " + place.physical(plan.target()).qualifiedName() + " AS shard_none WHERE 1 = 0");
-        boolean ambiguous = run.has(Semantics.UPSERT_SEES_QUERY) && plan.conflicts() != Insertion.Conflicts.FAIL;
+        boolean ambiguous = run.has(Feature.UPSERT_SEES_QUERY) && plan.conflicts() != Insertion.Conflicts.FAIL;
         CombinedOutcome collected = new CombinedOutcome();
         if (!ambiguous) {
             sql.add(plan.tail(), run, place);
@@ -157,7 +157,7 @@ public final class Inserts {
         List<List<Integer>> groups = new ArrayList<>();
         if (answers && plan.conflicts() != Insertion.Conflicts.FAIL) {
             // A skipped row gives no answer, so answers keep their order only if the rows do.
-            boolean singly = run.has(Semantics.REPLIES_WITH_ONE_ID) && !plan.returning();
+            boolean singly = run.has(Feature.REPLIES_WITH_ONE_ID) && !plan.returning();
             for (int i = 0; i < rows.size(); i++) {
                 if (i == 0 || singly || rows.get(i).shard != rows.get(i - 1).shard) {
                     groups.add(new ArrayList<>());

@@ -4,8 +4,8 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.dialect.write.WriteDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.NewRow;
@@ -121,7 +121,7 @@ public final class NewRows {
     /** Whether MySQL may store a value of its own for a missing one, as it does for an ENUM or outside strict mode. */
     static boolean mayBeFilledIn(StatementRun run, Table table, Column column) {
         Identity identity = table.identity();
-        return run.has(Semantics.FILLS_IN_MISSING_VALUES)
+        return run.has(Feature.FILLS_IN_MISSING_VALUES)
                 && !column.nullable()
                 && (identity == null || !identity.column().equals(column))
                 && (column.type().kind() == Kind.ENUM
@@ -182,7 +182,7 @@ public final class NewRows {
             Column column = plan.columns().get(asked.get(i).column());
             String value = values.get(i);
             boolean sure = column.type().kind().isDated()
-                    ? value != null || !run.has(Semantics.FILLS_IN_MISSING_VALUES) || "NULL".equals(column.defaultSql())
+                    ? value != null || !run.has(Feature.FILLS_IN_MISSING_VALUES) || "NULL".equals(column.defaultSql())
                     : value == null || KeyValues.stored(column.type(), value, run.dialect()) != null;
             if (!sure) {
                 return false;
@@ -231,7 +231,7 @@ public final class NewRows {
         if (value == null || value.value() == null) {
             return value == null
                     || (row.given.isEmpty() && plan.defaultsIds())
-                    || run.has(Semantics.FILLS_IN_MISSING_VALUES);
+                    || run.has(Feature.FILLS_IN_MISSING_VALUES);
         }
         return run.tokens.syntax().zeroGeneratesId() && Long.valueOf(0).equals(idOf(row, column));
     }

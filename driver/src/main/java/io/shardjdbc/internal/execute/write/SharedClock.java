@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.compile.PreparedText;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.ClockCall;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -28,7 +28,7 @@ public final class SharedClock {
     /** Runs the write, or else the same statement with the time written into it. */
     public static Outcome during(StatementRun run, SqlSupplier<Outcome> write) throws SQLException {
         List<ClockCall> calls = ClockCall.in(run.tokens);
-        if (!run.has(Semantics.SETTABLE_CLOCK)) {
+        if (!run.has(Feature.SETTABLE_CLOCK)) {
             return calls.isEmpty() ? write.get() : withLiterals(run, calls);
         }
         boolean reads = !calls.isEmpty()

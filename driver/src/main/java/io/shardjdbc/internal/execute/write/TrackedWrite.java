@@ -2,7 +2,7 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -135,7 +135,7 @@ public final class TrackedWrite {
             throw new Overtaken();
         }
         if (count < rows.rows.size()
-                && run.has(Semantics.SKIPS_ROWS_SILENTLY)
+                && run.has(Feature.SKIPS_ROWS_SILENTLY)
                 && (table.hasTriggers() || table.hasRowSecurity())) {
             changes.forEach(page -> {
                 if (page.stream().anyMatch(change -> change.changes(watch.columns()))) {

@@ -3,8 +3,8 @@ package io.shardjdbc.internal.execute.write;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.FetchedRows;
@@ -146,7 +146,7 @@ final class Upserts {
         }
         Set<String> ids = new HashSet<>();
         FetchedRows.inPages(after.rows, page -> page.forEach(row -> ids.add(String.valueOf(row[column.position()]))));
-        boolean oneId = run.has(Semantics.REPLIES_WITH_ONE_ID);
+        boolean oneId = run.has(Feature.REPLIES_WITH_ONE_ID);
         List<List<Long>> keys = new ArrayList<>();
         for (NewRow row : rows) {
             String id = String.valueOf(new NewRows(run, plan).idOf(row, column));

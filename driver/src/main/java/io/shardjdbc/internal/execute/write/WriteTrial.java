@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.execute.write;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
@@ -20,7 +20,7 @@ final class WriteTrial {
 
     static void requireValid(StatementRun run) throws SQLException {
         // EXPLAIN may call a stored function, with its effects.
-        if (run.has(Semantics.JUDGES_TABLES_TOGETHER) && run.plan().direct().wildest() != FunctionKind.UNPROVEN) {
+        if (run.has(Feature.JUDGES_TABLES_TOGETHER) && run.plan().direct().wildest() != FunctionKind.UNPROVEN) {
             run.compiled.remember(WriteTrial.class, true, Boolean.class, () -> explain(run));
         }
     }

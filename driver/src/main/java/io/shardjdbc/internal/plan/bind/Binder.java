@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.plan.bind;
 
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.Blocks;
 import io.shardjdbc.internal.sql.Change;
 import io.shardjdbc.internal.sql.From;
@@ -105,7 +105,7 @@ final class Binder {
         }
         before.add(all);
         for (int i = 0; i < with.tables().size(); i++) {
-            Ctes withItself = Semantics.CTES_SEE_LATER_ONES.in(tokens.syntax()) ? all : before.get(i + 1);
+            Ctes withItself = tokens.syntax().has(Feature.CTES_SEE_LATER_ONES) ? all : before.get(i + 1);
             query(with.tables().get(i).query(), outer, with.recursive() ? withItself : before.get(i));
         }
         return all;
@@ -182,13 +182,13 @@ final class Binder {
             Source source = new Source(item, block, named.visibleName());
             block.add(source);
             mark(named.span(), null);
-            name(source, named, target && !Semantics.CTE_HIDES_TARGET.in(tokens.syntax()) ? null : ctes);
+            name(source, named, target && !tokens.syntax().has(Feature.CTE_HIDES_TARGET) ? null : ctes);
         }
     }
 
     private void name(Source source, From.Named named, @Nullable Ctes ctes) throws SQLException {
         boolean tableFirst = ctes != null
-                && Semantics.TABLE_HIDES_CTE.in(tokens.syntax())
+                && tokens.syntax().has(Feature.TABLE_HIDES_CTE)
                 && schema.table(named.qualifier(), named.name()) != null;
         for (Ctes each = tableFirst || !cteNames.contains(named.name()) ? null : ctes;
                 each != null && named.qualifier().isEmpty();

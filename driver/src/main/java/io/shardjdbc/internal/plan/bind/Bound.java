@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.plan.bind;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Outline;
@@ -112,7 +112,7 @@ public final class Bound {
         Select select = block.select;
         return block.nested
                 && select.having().contains(path)
-                && Semantics.HAVING_PREFERS_ALIAS.in(tokens.syntax())
+                && tokens.syntax().has(Feature.HAVING_PREFERS_ALIAS)
                 && Stream.concat(
                                 select.items().stream().map(Select.Item::expression),
                                 tokens.split(select.groupBy(), ",").stream())
@@ -186,17 +186,17 @@ public final class Bound {
             return Expressions.readsClock(tokens, at) ? FunctionKind.STABLE : null;
         }
         if (Expressions.isCall(tokens, at)) {
-            boolean stored = tokens.is(at - 1, ".") && Semantics.QUALIFIED_CALL_IS_STORED.in(syntax);
+            boolean stored = tokens.is(at - 1, ".") && syntax.has(Feature.QUALIFIED_CALL_IS_STORED);
             return stored ? FunctionKind.UNPROVEN : schema.function(tokens.name(at));
         }
         if (tokens.isAny(at, "ANY", "SOME")
-                && Semantics.ANY_IS_AGGREGATE.in(syntax)
+                && syntax.has(Feature.ANY_IS_AGGREGATE)
                 && !Expressions.isComparison(tokens, at - 1)) {
             return FunctionKind.AGGREGATE;
         }
         if (tokens.are(at, "VALUE", "FOR")
                 || tokens.isAny(at, "CURRENT_CATALOG", "CURRENT_SCHEMA", "INTO")
-                || (Semantics.PSEUDO_COLUMNS.in(syntax) && tokens.isAny(at, "ROWNUM", "NEXTVAL"))) {
+                || (syntax.has(Feature.PSEUDO_COLUMNS) && tokens.isAny(at, "ROWNUM", "NEXTVAL"))) {
             return FunctionKind.UNPROVEN;
         }
         return Expressions.readsClock(tokens, at) ? FunctionKind.STABLE : null;

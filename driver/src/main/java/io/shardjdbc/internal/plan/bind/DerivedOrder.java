@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.plan.bind;
 
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.Select;
 import io.shardjdbc.internal.sql.Tail;
 import io.shardjdbc.internal.sql.Tokens;
@@ -35,11 +35,11 @@ public final class DerivedOrder {
         Dialect dialect = bound.tokens().syntax().dialect();
         if (inner.tail().orderBy().isEmpty()) {
             // An order that nobody wrote is worth moving all the groups only where it picks the rows.
-            return Semantics.SORTS_GROUPS.in(dialect)
+            return dialect.has(Feature.SORTS_GROUPS)
                     && !inner.groupBy().isEmpty()
                     && outer.tail().limit() != null;
         }
-        return !Semantics.DROPS_PLAIN_DERIVED_ORDER.in(dialect)
+        return !dialect.has(Feature.DROPS_PLAIN_DERIVED_ORDER)
                 || inner.distinct()
                 || !inner.groupBy().isEmpty()
                 || !bound.windows(bound.block(inner)).isEmpty();
@@ -49,7 +49,7 @@ public final class DerivedOrder {
     public static boolean needsLimit(Bound bound, Block block) {
         return block.derived != null
                 && block.select.tail().limit() == null
-                && Semantics.DROPS_PLAIN_DERIVED_ORDER.in(bound.tokens().syntax())
+                && bound.tokens().syntax().has(Feature.DROPS_PLAIN_DERIVED_ORDER)
                 && matters(bound, block.derived);
     }
 

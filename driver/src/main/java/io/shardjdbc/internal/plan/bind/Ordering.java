@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.plan.bind;
 
-import io.shardjdbc.internal.dialect.query.Semantics;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tail;
@@ -45,7 +45,7 @@ public final class Ordering {
         Span span = block.select.span();
         boolean branch = (span.to() < tokens.size() && !tokens.is(span.to(), ")"))
                 || tokens.isAny(span.from() - 1, "UNION", "INTERSECT", "EXCEPT", "ALL", "DISTINCT");
-        if (written.isEmpty() && !branch && Semantics.SORTS_GROUPS.in(tokens.syntax())) {
+        if (written.isEmpty() && !branch && tokens.syntax().has(Feature.SORTS_GROUPS)) {
             Grouping grouping = Grouping.of(bound, block);
             Span none = new Span(0, 0);
             for (Output key : grouping.keys()) {
@@ -73,8 +73,7 @@ public final class Ordering {
 
     /** Whether every name in the expression is a column, and would be one in the select list too. */
     public static boolean usesOnlyColumns(Bound bound, Block block, Span expression) {
-        boolean aliasesVisible =
-                Semantics.ALIASES_IN_EXPRESSIONS.in(bound.tokens().syntax());
+        boolean aliasesVisible = bound.tokens().syntax().has(Feature.ALIASES_IN_EXPRESSIONS);
         for (Bound.Mention mention : bound.mentions(expression)) {
             Span path = mention.path();
             Output aliased = aliasesVisible && path.size() == 1 ? named(bound, block, path.from()) : null;

@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.plan.bind;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
-import io.shardjdbc.internal.dialect.query.Semantics;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.PostgresLabels;
@@ -237,7 +237,7 @@ final class Resolver {
     Output output(Select.Item item) {
         Span path = Expressions.asReference(tokens, item.expression());
         String name = item.alias() != null || path == null ? item.alias() : tokens.name(path.last());
-        if (name == null && Semantics.LABELS_BY_FUNCTION.in(syntax)) {
+        if (name == null && syntax.has(Feature.LABELS_BY_FUNCTION)) {
             name = PostgresLabels.of(tokens, item.expression());
         }
         return new Output(name, item.expression(), path == null ? null : resolve(path));

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql.ddl;
 
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
@@ -63,7 +63,7 @@ public final class DdlKinds {
         }
         TokenCursor words = new TokenCursor(tokens, first);
         if (!words.sees("SELECT", "WITH")
-                || !SchemaTrait.SELECT_INTO_TABLE.isIn(tokens.syntax())
+                || !tokens.syntax().has(Feature.SELECT_INTO_TABLE)
                 || !words.skipPast("INTO")
                 || tokens.isAny(words.at() - 2, "INSERT", "MERGE")) {
             return null;

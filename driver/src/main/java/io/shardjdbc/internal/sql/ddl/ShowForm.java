@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql.ddl;
 
-import io.shardjdbc.internal.dialect.schema.SchemaTrait;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
@@ -25,14 +25,14 @@ public record ShowForm(Kind kind, int rest) {
 
     /** Null for any other statement. */
     public static @Nullable ShowForm of(Tokens tokens) {
-        boolean showsObjects = SchemaTrait.SHOW_OBJECTS.isIn(tokens.syntax());
+        boolean showsObjects = tokens.syntax().has(Feature.SHOW_OBJECTS);
         if (showsObjects && tokens.isAny(0, "DESCRIBE", "DESC", "EXPLAIN") && tokens.isName(1)) {
             boolean statement = tokens.isAny(1, "SELECT", "ROUTE", "TABLE") && tokens.size() > 2;
             return statement || tokens.size() > Expressions.path(tokens, 1).to() + 1
                     ? null
                     : new ShowForm(Kind.COLUMNS, 1);
         }
-        if (!tokens.is(0, "SHOW") || !SchemaTrait.SHOW_TABLES.isIn(tokens.syntax())) {
+        if (!tokens.is(0, "SHOW") || !tokens.syntax().has(Feature.SHOW_TABLES)) {
             return null;
         }
         TokenCursor words = new TokenCursor(tokens, 1);

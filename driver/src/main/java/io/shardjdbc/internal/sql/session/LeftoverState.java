@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.sql.session;
 
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
-import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -94,7 +94,7 @@ public record LeftoverState(boolean commits, boolean pins, boolean notifies, Lis
         if (SchemaDialect.of(dialect).isTransactional()) {
             return false;
         }
-        if (!SessionFeature.TRANSACTIONAL_CLAUSE.isIn(dialect)) {
+        if (!dialect.has(Feature.TRANSACTIONAL_CLAUSE)) {
             boolean spared = createsTemporary(tokens)
                     || (tokens.is(0, "DROP") && tokens.isAny(1, "TEMPORARY", "PREPARE"))
                     || (tokens.is(0, "ANALYZE") && tokens.find(tokens.all(), "TABLE") < 0);

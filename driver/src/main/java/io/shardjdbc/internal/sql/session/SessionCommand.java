@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.sql.session;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.transaction.SessionError;
-import io.shardjdbc.internal.dialect.transaction.SessionFeature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
@@ -56,7 +56,7 @@ public record SessionCommand(Verb verb, TokenCursor rest) {
     }
 
     private static Verb ending(TokenCursor in, Verb verb) throws SQLException {
-        boolean byName = has(in, SessionFeature.COMMIT_BY_NAME)
+        boolean byName = has(in, Feature.COMMIT_BY_NAME)
                 && in.sees("TRANSACTION")
                 && in.rest().size() == 2;
         if (byName || in.sees("PREPARED")) {
@@ -78,8 +78,7 @@ public record SessionCommand(Verb verb, TokenCursor rest) {
         if (!in.take("TRANSACTION")) {
             return Verb.SET_VARIABLES;
         }
-        return has(in, SessionFeature.MODE_FOR_SESSION_ONLY)
-                        || (scoped && has(in, SessionFeature.MODE_FOR_NEXT_TRANSACTION))
+        return has(in, Feature.MODE_FOR_SESSION_ONLY) || (scoped && has(in, Feature.MODE_FOR_NEXT_TRANSACTION))
                 ? Verb.SET_SESSION_MODE
                 : Verb.SET_TRANSACTION_MODE;
     }
@@ -114,9 +113,7 @@ public record SessionCommand(Verb verb, TokenCursor rest) {
         if (!rest.take("ALL")) {
             throw Errors.refused("Constraints have other names on the shards. Use SET CONSTRAINTS ALL.");
         }
-        if (rest.rest().size() != 1
-                || !rest.sees("DEFERRED", "IMMEDIATE")
-                || !has(rest, SessionFeature.SET_CONSTRAINTS)) {
+        if (rest.rest().size() != 1 || !rest.sees("DEFERRED", "IMMEDIATE") || !has(rest, Feature.SET_CONSTRAINTS)) {
             throw syntaxError(rest.tokens, rest.at());
         }
         return rest.tokens.text(rest.next());
@@ -128,8 +125,8 @@ public record SessionCommand(Verb verb, TokenCursor rest) {
         }
     }
 
-    static boolean has(TokenCursor in, SessionFeature feature) {
-        return feature.isIn(in.tokens.syntax().dialect());
+    static boolean has(TokenCursor in, Feature feature) {
+        return in.tokens.syntax().has(feature);
     }
 
     static SQLException syntaxError(Tokens tokens, int at) {

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql.session;
 
-import io.shardjdbc.internal.dialect.transaction.SessionFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.util.Locale;
@@ -24,8 +24,7 @@ public record SessionVariable(String name, boolean local) {
             String mark = name.substring(0, 1);
             name = name.substring(1, name.length() - 1).replace(mark + mark, mark);
         }
-        boolean caseless =
-                SessionFeature.CASELESS_USER_VARIABLES.isIn(tokens.syntax().dialect());
+        boolean caseless = tokens.syntax().has(Feature.CASELESS_USER_VARIABLES);
         return "@" + (caseless ? name.toLowerCase(Locale.ROOT) : tokens.syntax().fold(name));
     }
 }

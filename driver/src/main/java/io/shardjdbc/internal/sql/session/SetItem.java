@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql.session;
 
-import io.shardjdbc.internal.dialect.transaction.SessionFeature;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
@@ -41,10 +41,10 @@ public record SetItem(Reach reach, List<String> variables, Span whole, Span valu
         if (in.isDone()) {
             throw SessionCommand.syntaxError(tokens, 1);
         }
-        if (SessionCommand.has(in, SessionFeature.SET_LISTS)) {
+        if (SessionCommand.has(in, Feature.SET_LISTS)) {
             return list(in);
         }
-        return List.of(SessionCommand.has(in, SessionFeature.SET_COMMANDS) ? command(in) : parameter(in));
+        return List.of(SessionCommand.has(in, Feature.SET_COMMANDS) ? command(in) : parameter(in));
     }
 
     public String variable() {
