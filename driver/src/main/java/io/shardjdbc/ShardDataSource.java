@@ -3,7 +3,7 @@ package io.shardjdbc;
 import io.shardjdbc.config.ClusterBuilder;
 import io.shardjdbc.config.ClusterConfig;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
-import io.shardjdbc.internal.rows.Wrappers;
+import io.shardjdbc.internal.rows.SelfWrapper;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -37,7 +37,7 @@ public final class ShardDataSource extends AbstractShardDataSource implements Da
 
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        return Wrappers.unwrap(this, type);
+        return SelfWrapper.unwrap(this, type);
     }
 
     @Override

@@ -59,7 +59,7 @@ public final class ClusterReader {
                 inner(cluster, "log", "slow", Setting::duration, SLOW),
                 tables,
                 cluster.optional("redis", StoreReader::redis),
-                cluster.optional("memcached", StoreReader::memcached),
+                cluster.orElse("memcached", StoreReader::memcached, List.of()),
                 new Naming(
                         cluster.optional("database", Setting::name),
                         cluster.is("table-names", "as-nodes", "any-case"),

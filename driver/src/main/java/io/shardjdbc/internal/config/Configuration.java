@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param onceKept how long the token of a once-only write is remembered
  * @param slowStatement how long a statement may take before it is logged as slow
  * @param tables by name as configured, in the order given
+ * @param memcached the servers, as {@code host:port}, that hold cached results in place of Redis
  * @param sequences by name in capitals; what {@code NEXT VALUE FOR MYCATSEQ_name} and {@code auto-id} draw from
  */
 public record Configuration(
@@ -27,7 +28,7 @@ public record Configuration(
         Duration slowStatement,
         Map<String, TableConfig> tables,
         @Nullable RedisConfig redis,
-        @Nullable MemcachedConfig memcached,
+        List<String> memcached,
         Naming naming,
         Users users,
         Map<String, IdSource> sequences) {

@@ -1,5 +1,7 @@
 package io.shardjdbc.internal.config;
 
+import io.shardjdbc.spi.RedisAddress;
+import io.shardjdbc.spi.RedisAddress.RedisLogin;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -16,20 +18,26 @@ final class StoreReader {
         } else if (way.equals("cluster")) {
             redis.forbid(List.of("database"), "a Redis cluster has only one database");
         }
-        return new RedisConfig(
-                redis.optional("url", StoreReader::url),
-                redis.optional("sentinel", StoreReader::sentinel),
-                redis.orElse(
-                        "cluster", s -> servers(s.isMap() ? s.section("servers").get("servers") : s), List.of()),
-                redis.optional("user", Setting::text),
-                redis.optional("password", Setting::text),
-                redis.orElse("database", s -> s.integer(0, Integer.MAX_VALUE), 0),
-                redis.flag("tls"),
-                redis.is("durability", "strict", "relaxed"));
+        RedisLogin login =
+                login(redis, redis.orElse("database", s -> s.integer(0, Integer.MAX_VALUE), 0), redis.flag("tls"));
+        Setting where = redis.get(way);
+        RedisAddress address = switch (way) {
+            case "url" -> new RedisAddress.Standalone(url(where), login);
+            case "sentinel" -> sentinel(where, login);
+            default ->
+                new RedisAddress.Cluster(
+                        servers(where.isMap() ? where.section("servers").get("servers") : where), login);
+        };
+        return new RedisConfig(address, redis.is("durability", "strict", "relaxed"));
     }
 
-    static MemcachedConfig memcached(Setting setting) throws SQLException {
-        return new MemcachedConfig(servers(setting.section("servers").get("servers")));
+    private static RedisLogin login(Section section, int database, boolean tls) throws SQLException {
+        return new RedisLogin(
+                section.optional("user", Setting::text), section.optional("password", Setting::text), database, tls);
+    }
+
+    static List<String> memcached(Setting setting) throws SQLException {
+        return servers(setting.section("servers").get("servers"));
     }
 
     private static String url(Setting setting) throws SQLException {
@@ -40,13 +48,13 @@ final class StoreReader {
         return url;
     }
 
-    private static RedisConfig.Sentinel sentinel(Setting setting) throws SQLException {
+    private static RedisAddress sentinel(Setting setting, RedisLogin login) throws SQLException {
         Section sentinel = setting.section("master", "servers", "user", "password");
-        return new RedisConfig.Sentinel(
+        return new RedisAddress.Sentinel(
                 sentinel.get("master").name(),
                 servers(sentinel.get("servers")),
-                sentinel.optional("user", Setting::text),
-                sentinel.optional("password", Setting::text));
+                login(sentinel, 0, login.tls()),
+                login);
     }
 
     private static List<String> servers(Setting setting) throws SQLException {
@@ -58,6 +66,6 @@ final class StoreReader {
         if (setting.items().isEmpty()) {
             throw setting.error("it lists no server");
         }
-        return setting.names();
+        return List.copyOf(setting.names());
     }
 }

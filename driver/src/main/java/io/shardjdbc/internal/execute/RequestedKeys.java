@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The generated keys that the caller asked for: none, the driver's choice, or columns by name or position. */
 public record RequestedKeys(boolean wanted, List<String> names, List<Integer> positions) {
@@ -16,9 +17,19 @@ public record RequestedKeys(boolean wanted, List<String> names, List<Integer> po
         return new RequestedKeys(true, List.of(names), List.of());
     }
 
-    public static RequestedKeys at(int[] positions) {
-        return new RequestedKeys(
-                true, List.of(), Arrays.stream(positions).boxed().toList());
+    public static RequestedKeys of(int flag) {
+        return flag == Statement.RETURN_GENERATED_KEYS ? ALL : NONE;
+    }
+
+    public static RequestedKeys of(String @Nullable [] names) {
+        return names == null || names.length == 0 ? NONE : named(names);
+    }
+
+    public static RequestedKeys of(int @Nullable [] positions) {
+        return positions == null || positions.length == 0
+                ? NONE
+                : new RequestedKeys(
+                        true, List.of(), Arrays.stream(positions).boxed().toList());
     }
 
     PreparedStatement prepare(Connection connection, String sql) throws SQLException {

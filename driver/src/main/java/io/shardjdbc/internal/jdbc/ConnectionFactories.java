@@ -70,17 +70,17 @@ abstract class ConnectionFactories implements Connection {
 
     @Override
     public PreparedStatement prepareStatement(String sql, int keys) throws SQLException {
-        return withKeys(sql, KeyRequests.of(keys));
+        return withKeys(sql, RequestedKeys.of(keys));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int[] columns) throws SQLException {
-        return withKeys(sql, KeyRequests.of(columns));
+        return withKeys(sql, RequestedKeys.of(columns));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, String[] columns) throws SQLException {
-        return withKeys(sql, KeyRequests.of(columns));
+        return withKeys(sql, RequestedKeys.of(columns));
     }
 
     @Override

@@ -9,10 +9,10 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.SelfWrapper;
 import io.shardjdbc.internal.rows.StoredArray;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.rows.StoredXml;
-import io.shardjdbc.internal.rows.Wrappers;
 import java.sql.Array;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -219,7 +219,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     /** Also gives the {@link StatementDispatcher} and the {@link Cluster}, to the project's own tools. */
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        return Wrappers.unwrap(behind(type), type);
+        return SelfWrapper.unwrap(behind(type), type);
     }
 
     @Override

@@ -50,17 +50,17 @@ class TextStatement extends StatementResults {
 
     @Override
     public boolean execute(String sql, int keys) throws SQLException {
-        return runText(sql, KeyRequests.of(keys), ExpectedResult.ANY);
+        return runText(sql, RequestedKeys.of(keys), ExpectedResult.ANY);
     }
 
     @Override
     public boolean execute(String sql, int[] columns) throws SQLException {
-        return runText(sql, KeyRequests.of(columns), ExpectedResult.ANY);
+        return runText(sql, RequestedKeys.of(columns), ExpectedResult.ANY);
     }
 
     @Override
     public boolean execute(String sql, String[] columns) throws SQLException {
-        return runText(sql, KeyRequests.of(columns), ExpectedResult.ANY);
+        return runText(sql, RequestedKeys.of(columns), ExpectedResult.ANY);
     }
 
     @Override
@@ -70,17 +70,17 @@ class TextStatement extends StatementResults {
 
     @Override
     public int executeUpdate(String sql, int keys) throws SQLException {
-        return narrow(update(sql, KeyRequests.of(keys)));
+        return narrow(update(sql, RequestedKeys.of(keys)));
     }
 
     @Override
     public int executeUpdate(String sql, int[] columns) throws SQLException {
-        return narrow(update(sql, KeyRequests.of(columns)));
+        return narrow(update(sql, RequestedKeys.of(columns)));
     }
 
     @Override
     public int executeUpdate(String sql, String[] columns) throws SQLException {
-        return narrow(update(sql, KeyRequests.of(columns)));
+        return narrow(update(sql, RequestedKeys.of(columns)));
     }
 
     @Override
@@ -90,17 +90,17 @@ class TextStatement extends StatementResults {
 
     @Override
     public long executeLargeUpdate(String sql, int keys) throws SQLException {
-        return update(sql, KeyRequests.of(keys));
+        return update(sql, RequestedKeys.of(keys));
     }
 
     @Override
     public long executeLargeUpdate(String sql, int[] columns) throws SQLException {
-        return update(sql, KeyRequests.of(columns));
+        return update(sql, RequestedKeys.of(columns));
     }
 
     @Override
     public long executeLargeUpdate(String sql, String[] columns) throws SQLException {
-        return update(sql, KeyRequests.of(columns));
+        return update(sql, RequestedKeys.of(columns));
     }
 
     @Override

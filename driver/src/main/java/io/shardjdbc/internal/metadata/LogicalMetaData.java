@@ -4,7 +4,7 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.config.Secrets;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
-import io.shardjdbc.internal.rows.Wrappers;
+import io.shardjdbc.internal.rows.SelfWrapper;
 import io.shardjdbc.internal.session.Session;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -53,7 +53,7 @@ public final class LogicalMetaData {
                 case "getConnection" -> logical;
                 case "isReadOnly" -> logical.isReadOnly();
                 case "getURL" -> Secrets.hide(String.valueOf(fact(method, arguments)));
-                case "unwrap" -> Wrappers.unwrap(proxy, (Class<?>) arguments[0]);
+                case "unwrap" -> SelfWrapper.unwrap(proxy, (Class<?>) arguments[0]);
                 case "isWrapperFor" -> ((Class<?>) arguments[0]).isInstance(proxy);
                 case "equals" -> proxy == arguments[0];
                 case "hashCode" -> System.identityHashCode(proxy);

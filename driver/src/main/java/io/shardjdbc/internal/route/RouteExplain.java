@@ -29,6 +29,7 @@ import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.ResultColumn;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
@@ -44,11 +45,10 @@ import org.jspecify.annotations.Nullable;
  * since the route depends on them. What is known only once rows have been fetched stands in angle brackets.
  */
 public final class RouteExplain {
-    private static final Columns COLUMNS = Columns.builder()
-            .add("step", Types.VARCHAR)
-            .add("node", Types.VARCHAR)
-            .add("sql", Types.VARCHAR)
-            .build();
+    private static final Columns COLUMNS = Columns.of(
+            ResultColumn.of("step", Types.VARCHAR),
+            ResultColumn.of("node", Types.VARCHAR),
+            ResultColumn.of("sql", Types.VARCHAR));
 
     private final StatementRun run;
     private final Locator locator;

@@ -19,6 +19,11 @@ public final class Columns extends SelfWrapper implements ResultSetMetaData {
         return new Columns(columns);
     }
 
+    /** Describes a result that the driver makes up itself. */
+    public static Columns of(ResultColumn... columns) {
+        return new Columns(List.of(columns));
+    }
+
     public static Columns copyOf(ResultSetMetaData metaData) throws SQLException {
         if (metaData instanceof Columns copy) {
             return copy;
@@ -28,10 +33,6 @@ public final class Columns extends SelfWrapper implements ResultSetMetaData {
             columns.add(ResultColumn.read(metaData, i));
         }
         return new Columns(columns);
-    }
-
-    public static Builder builder() {
-        return new Builder();
     }
 
     public Columns first(int count) {
@@ -161,26 +162,5 @@ public final class Columns extends SelfWrapper implements ResultSetMetaData {
     @Override
     public boolean isDefinitelyWritable(int column) throws SQLException {
         return at(column).has(ResultColumn.DEFINITELY_WRITABLE);
-    }
-
-    /** Describes a result that the driver makes up itself. */
-    public static final class Builder {
-        private final List<ResultColumn> columns = new ArrayList<>();
-
-        private Builder() {}
-
-        /** Adds a column of a type from {@link java.sql.Types}. */
-        public Builder add(String label, int jdbcType) {
-            return add(ResultColumn.of(label, jdbcType));
-        }
-
-        public Builder add(ResultColumn column) {
-            columns.add(column);
-            return this;
-        }
-
-        public Columns build() {
-            return new Columns(columns);
-        }
     }
 }

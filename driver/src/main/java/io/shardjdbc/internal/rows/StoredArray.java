@@ -108,8 +108,7 @@ public final class StoredArray implements Array {
         for (Object element : getArray(index, count)) {
             rows.add(Arrays.<@Nullable Object>asList((int) index + rows.size(), element));
         }
-        Columns columns =
-                Columns.builder().add("INDEX", Types.INTEGER).add("VALUE", type).build();
+        Columns columns = Columns.of(ResultColumn.of("INDEX", Types.INTEGER), ResultColumn.of("VALUE", type));
         return StoredRows.of(columns, rows).resultSet();
     }
 

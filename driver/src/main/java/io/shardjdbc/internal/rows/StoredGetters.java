@@ -21,6 +21,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The getters of a result set whose current row is an array of stored values. */
 abstract class StoredGetters extends SelfWrapper implements ResultSet {
+    private static final Map<Class<?>, Object> ZEROS = Map.of(
+            boolean.class,
+            false,
+            byte.class,
+            (byte) 0,
+            short.class,
+            (short) 0,
+            int.class,
+            0,
+            long.class,
+            0L,
+            float.class,
+            0f,
+            double.class,
+            0d);
+
     private boolean wasNull;
 
     /** The stored value in a column of the current row. */
@@ -54,6 +70,13 @@ abstract class StoredGetters extends SelfWrapper implements ResultSet {
                 null);
     }
 
+    @Receives("get(Boolean|Byte|Short|Int|Long|Float|Double)")
+    final Object primitive(int column, Class<?> type) throws SQLException {
+        Object zero = Objects.requireNonNull(ZEROS.get(type));
+        Object value = get(column, zero.getClass(), null);
+        return value == null ? zero : value;
+    }
+
     /** JDBC replaced it with {@link #getBigDecimal(int)}. */
     @Override
     @Deprecated
@@ -65,41 +88,6 @@ abstract class StoredGetters extends SelfWrapper implements ResultSet {
     @Override
     public @Nullable Object getObject(int column, Map<String, Class<?>> types) throws SQLException {
         return getObject(column);
-    }
-
-    @Override
-    public boolean getBoolean(int column) throws SQLException {
-        return Objects.requireNonNullElse(getObject(column, Boolean.class), false);
-    }
-
-    @Override
-    public byte getByte(int column) throws SQLException {
-        return Objects.requireNonNullElse(getObject(column, Byte.class), (byte) 0);
-    }
-
-    @Override
-    public short getShort(int column) throws SQLException {
-        return Objects.requireNonNullElse(getObject(column, Short.class), (short) 0);
-    }
-
-    @Override
-    public int getInt(int column) throws SQLException {
-        return Objects.requireNonNullElse(getObject(column, Integer.class), 0);
-    }
-
-    @Override
-    public long getLong(int column) throws SQLException {
-        return Objects.requireNonNullElse(getObject(column, Long.class), 0L);
-    }
-
-    @Override
-    public float getFloat(int column) throws SQLException {
-        return Objects.requireNonNullElse(getObject(column, Float.class), 0f);
-    }
-
-    @Override
-    public double getDouble(int column) throws SQLException {
-        return Objects.requireNonNullElse(getObject(column, Double.class), 0d);
     }
 
     @Override

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 class ValueFileTest {
     private static final Columns COLUMNS =
-            Columns.builder().add("id", Types.BIGINT).add("name", Types.VARCHAR).build();
+            Columns.of(ResultColumn.of("id", Types.BIGINT), ResultColumn.of("name", Types.VARCHAR));
 
     @Test
     void keepsEveryValueAndItsClass() throws SQLException {

@@ -20,6 +20,7 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.rows.Columns;
+import io.shardjdbc.internal.rows.ResultColumn;
 import io.shardjdbc.internal.rows.StoredRows;
 import java.math.BigInteger;
 import java.sql.SQLException;
@@ -163,9 +164,7 @@ final class Upserts {
         }
         NodeDriver driver =
                 NodeDriver.of(run.dialect(), run.cluster.config().nodes().get(0).url());
-        Columns columns = Columns.builder()
-                .add(oneId ? driver.keyLabel() : column.name(), Types.BIGINT)
-                .build();
+        Columns columns = Columns.of(ResultColumn.of(oneId ? driver.keyLabel() : column.name(), Types.BIGINT));
         return outcome.withKeys(StoredRows.of(columns, keys));
     }
 }
