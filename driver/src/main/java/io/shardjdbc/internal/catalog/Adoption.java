@@ -115,7 +115,7 @@ public record Adoption(Databases databases) {
 
     /** The driver supplies ids, which a column that is {@code GENERATED ALWAYS} would reject. */
     private boolean acceptExplicitIds(TableLayout table) throws SQLException {
-        for (TableShape.Field field :
+        for (TableShape.ColumnShape field :
                 new TableAssembler(databases).require(table).shape().fields()) {
             if (field.counter() != null && field.counter().always()) {
                 String column = databases.layout().syntax().quote(field.name());

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.node.Cancellation;
@@ -25,7 +25,7 @@ public final class Catalog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Catalog.class);
 
     /** Work on a table that nobody else is changing, on helper connections. */
-    public interface Change<T extends @Nullable Object> {
+    public interface LockedWork<T extends @Nullable Object> {
         T apply(Databases databases, Locks locks) throws SQLException;
     }
 
@@ -165,7 +165,7 @@ public final class Catalog implements AutoCloseable {
     }
 
     /** Runs work under the table's change lock. */
-    public <T extends @Nullable Object> T changing(TableLayout table, boolean inTransaction, Change<T> work)
+    public <T extends @Nullable Object> T changing(TableLayout table, boolean inTransaction, LockedWork<T> work)
             throws SQLException {
         return layout.defaultNode().withHelper(connection -> {
             Databases databases = new Databases(layout, new HelperWork(Map.of(layout.defaultNode(), connection)));
@@ -178,10 +178,10 @@ public final class Catalog implements AutoCloseable {
 
     /** Fails, with the database's own error, if the account may not keep the cluster's records. */
     public void requireRecords(Databases databases) throws SQLException {
-        if (lease.refresh().records.get(Kind.NODE, "") == null) {
+        if (lease.refresh().records.get(RecordKind.NODE, "") == null) {
             databases.store().create();
         }
-        databases.store().remove(Kind.CHANGE, "");
+        databases.store().remove(RecordKind.CHANGE, "");
     }
 
     public Records committedRecords() throws SQLException {
@@ -202,9 +202,9 @@ public final class Catalog implements AutoCloseable {
     public void setNote(String key, @Nullable String value) throws SQLException {
         RecordStore store = Databases.committed(layout).store();
         if (value == null) {
-            store.remove(Kind.NOTE, key);
+            store.remove(RecordKind.NOTE, key);
         } else {
-            store.put(Kind.NOTE, key, Fields.NONE.with("value", value));
+            store.put(RecordKind.NOTE, key, Fields.NONE.with("value", value));
         }
         publish();
     }

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.error.SqlState;
 import java.sql.BatchUpdateException;
 import java.sql.SQLDataException;
@@ -56,7 +56,7 @@ public record ErrorNames(Layout layout, Records records, Map<String, String> lon
         }
         SQLException named = error;
         String message = String.valueOf(error.getMessage());
-        for (Map.Entry<String, Fields> index : records.all(Kind.INDEX).entrySet()) {
+        for (Map.Entry<String, Fields> index : records.all(RecordKind.INDEX).entrySet()) {
             if (message.contains(index.getKey())) {
                 Fields fields = index.getValue();
                 named = inIndexTable(named, index.getKey(), fields.get("table"), fields.get("key"));

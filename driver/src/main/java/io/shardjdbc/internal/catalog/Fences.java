@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import java.sql.SQLException;
 import java.util.Collection;
 
@@ -34,13 +34,13 @@ public final class Fences {
             throws SQLException {
         Fields fence = Fields.NONE.with("reads", reads).with("reason", reason);
         for (String table : tables) {
-            databases.store().put(Kind.FENCE, table, fence);
+            databases.store().put(RecordKind.FENCE, table, fence);
         }
     }
 
     public static void erase(Databases databases, Collection<String> tables) throws SQLException {
         for (String table : tables) {
-            databases.store().remove(Kind.FENCE, table);
+            databases.store().remove(RecordKind.FENCE, table);
         }
     }
 }

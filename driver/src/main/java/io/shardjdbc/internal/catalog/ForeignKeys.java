@@ -1,10 +1,9 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.ForeignKey.Action;
 import io.shardjdbc.internal.config.ParentRule;
 import io.shardjdbc.internal.config.TableConfig;
-import io.shardjdbc.internal.dialect.schema.RealForeignKey;
-import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.node.Node;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -66,11 +65,16 @@ public record ForeignKeys(Databases databases) {
                 !unsafe.isEmpty();
                 unsafe = unsafe(databases.records())) {
             ForeignKey key = unsafe.get(0);
-            locks.fence(key.tables(), true);
-            databases.store().put(key.withReal(false));
-            dropReal(key);
+            takeOver(key, locks);
             recordReal(databases.layout().of(key.parent()));
         }
+    }
+
+    /** Makes a real key the driver's to enforce. */
+    void takeOver(ForeignKey key, Locks locks) throws SQLException {
+        locks.fence(key.tables(), true);
+        databases.store().put(key.withReal(false));
+        dropReal(key);
     }
 
     /** Records the keys of an unlisted table that has just become the parent in a key that the driver enforces. */
@@ -96,18 +100,12 @@ public record ForeignKeys(Databases databases) {
         List<String> names =
                 children.stream().map(child -> child.prototype(node).name()).toList();
         List<ForeignKey> keys = new ArrayList<>();
-        for (RealForeignKey reference : databases.inspect(node, inspector -> inspector.referencesFrom(names))) {
+        for (ForeignKey reference : databases.inspect(node, inspector -> inspector.referencesFrom(names))) {
             String child = logical(reference.child());
-            keys.add(new ForeignKey(
-                    MadeUpNames.logical(reference.name(), child, reference.child()),
-                    child,
-                    List.copyOf(reference.childColumns()),
-                    logical(reference.parent()),
-                    List.copyOf(reference.parentColumns()),
-                    Action.ofSql(reference.onDelete()),
-                    Action.ofSql(reference.onUpdate()),
-                    true,
-                    reference.deferral()));
+            keys.add(reference
+                    .named(MadeUpNames.logical(reference.name(), child, reference.child()))
+                    .from(child, List.copyOf(reference.childColumns()))
+                    .to(logical(reference.parent()), List.copyOf(reference.parentColumns())));
         }
         return keys;
     }
@@ -132,7 +130,7 @@ public record ForeignKeys(Databases databases) {
     public void addReal(ForeignKey key, String options) throws SQLException {
         Layout layout = databases.layout();
         for (Shard shard : carriers(key)) {
-            String name = layout.partName(layout.of(key.child()), shard, TablePart.Kind.FOREIGN_KEY, key.name());
+            String name = layout.partName(layout.of(key.child()), shard, PartKind.FOREIGN_KEY, key.name());
             if (databases.access().inTransaction() || !namesOn(shard, key).contains(name)) {
                 databases.execute(shard.node(), addition(key, name, shard, options));
             }
@@ -143,21 +141,10 @@ public record ForeignKeys(Databases databases) {
         Layout layout = databases.layout();
         TableLayout parent = layout.of(key.parent());
         Shard referenced = parent.isSharded() ? parent.shard(shard.index()) : parent.prototype(shard.node());
-        return "ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s)%s%s%s"
-                .formatted(
-                        shard.qualifiedName(),
-                        layout.syntax().quote(name),
-                        layout.quoted(key.childColumns()),
-                        referenced.qualifiedName(),
-                        layout.quoted(key.parentColumns()),
-                        action("DELETE", key.onDelete()),
-                        action("UPDATE", key.onUpdate()),
-                        " " + (options.isEmpty() ? key.deferral().sql() : options))
-                .strip();
-    }
-
-    private String action(String event, Action action) {
-        return action.sql().equals(databases.ddl().defaultAction()) ? "" : " ON " + event + " " + action.sql();
+        String constraint =
+                key.named(name).constraint(layout.dialect(), layout.syntax()::quote, referenced.qualifiedName());
+        String ending = options.isEmpty() ? key.deferral().sql() : options;
+        return ("ALTER TABLE " + shard.qualifiedName() + " ADD " + constraint + " " + ending).strip();
     }
 
     /** Drops the key from those physical tables that have it. */
@@ -167,20 +154,20 @@ public record ForeignKeys(Databases databases) {
                 String quoted = databases.layout().syntax().quote(name);
                 databases.execute(
                         shard.node(),
-                        databases.ddl().dropPart(shard.qualifiedName(), TablePart.Kind.FOREIGN_KEY, quoted, quoted));
+                        databases.ddl().dropPart(shard.qualifiedName(), PartKind.FOREIGN_KEY, quoted, quoted));
             }
         }
     }
 
     /** The key's name on a physical table, if it is there. An adopted shard may call it anything. */
     private List<String> namesOn(Shard shard, ForeignKey key) throws SQLException {
-        List<RealForeignKey> references =
+        List<ForeignKey> references =
                 databases.inspect(shard.node(), inspector -> inspector.referencesFrom(List.of(shard.name())));
         List<String> usual = List.of(key.name(), MadeUpNames.onShard(key.name(), key.child(), shard.name()));
-        Stream<RealForeignKey> named = references.stream().filter(reference -> usual.contains(reference.name()));
-        Stream<RealForeignKey> alike = references.stream()
+        Stream<ForeignKey> named = references.stream().filter(reference -> usual.contains(reference.name()));
+        Stream<ForeignKey> alike = references.stream()
                 .filter(reference -> reference.childColumns().equals(key.childColumns())
                         && logical(reference.parent()).equals(key.parent()));
-        return Stream.concat(named, alike).map(RealForeignKey::name).limit(1).toList();
+        return Stream.concat(named, alike).map(ForeignKey::name).limit(1).toList();
     }
 }

@@ -1,8 +1,9 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -70,7 +71,7 @@ public record IndexTables(Databases databases) {
             for (TablePart part : databases.definition(table.model(), false).parts()) {
                 // A grant on a column holds for the index table if that has the column.
                 String sql = part.sql("", index.qualifiedName());
-                if (part.kind() == TablePart.Kind.SETTING && isGrantOn(sql, stored(key.columns(), table.key()))) {
+                if (part.kind() == PartKind.SETTING && isGrantOn(sql, stored(key.columns(), table.key()))) {
                     databases.execute(index.node(), sql);
                 }
             }
@@ -86,7 +87,7 @@ public record IndexTables(Databases databases) {
                 throw ErrorNames.inIndexTable(e, index.name(), table.name(), key.name());
             }
             Fields record = Fields.NONE.with("table", table.name()).with("key", key.name());
-            databases.store().put(Kind.INDEX, index.name(), record);
+            databases.store().put(RecordKind.INDEX, index.name(), record);
         }
     }
 
@@ -152,7 +153,7 @@ public record IndexTables(Databases databases) {
 
     public void drop(List<String> indexTables) throws SQLException {
         for (String name : indexTables) {
-            databases.store().remove(Kind.INDEX, name);
+            databases.store().remove(RecordKind.INDEX, name);
             databases.drop(physical(name));
         }
     }

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
@@ -7,7 +8,7 @@ import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
-import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
@@ -83,11 +84,11 @@ public final class Layout {
     /** Once a table exists under one spelling, the other is the name of an unlisted table, as in a plain database. */
     synchronized void followSpellings(Records records) {
         for (Spellings each : spellings) {
-            Fields quoted = records.get(Records.Kind.TABLE, each.quoted().name());
+            Fields quoted = records.get(RecordKind.TABLE, each.quoted().name());
             if (quoted != null) {
                 // A record that does not say how the table was written must go on serving both.
                 choose(each.position(), each.quoted(), each.folded().name(), !quoted.isTrue("exact"));
-            } else if (records.get(Records.Kind.TABLE, each.folded().name()) != null) {
+            } else if (records.get(RecordKind.TABLE, each.folded().name()) != null) {
                 choose(each.position(), each.folded(), each.quoted().name(), false);
             } else {
                 byName.put(each.quoted().name(), each.quoted());
@@ -228,7 +229,7 @@ public final class Layout {
     }
 
     /** The name to give a new index, constraint or trigger on one physical table. */
-    public String partName(TableLayout table, Shard shard, TablePart.Kind kind, String name) {
+    public String partName(TableLayout table, Shard shard, PartKind kind, String name) {
         return !ddl.sharesNames(kind) || shard.equals(table.model())
                 ? name
                 : MadeUpNames.onShard(name, table.name(), shard.name());

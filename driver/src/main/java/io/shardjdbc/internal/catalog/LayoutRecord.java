@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
@@ -22,12 +22,13 @@ public final class LayoutRecord {
 
     /** Records the configured layout as the table's own. Processes on any other then fail on the table. */
     public static void write(Databases databases, TableLayout table) throws SQLException {
-        Fields fields = Objects.requireNonNullElse(databases.records().get(Kind.TABLE, table.name()), Fields.NONE);
+        Fields fields =
+                Objects.requireNonNullElse(databases.records().get(RecordKind.TABLE, table.name()), Fields.NONE);
         Fields configured = of(table);
         for (String name : PLACEMENT) {
             fields = fields.withAll(name, configured.all(name));
         }
-        databases.store().put(Kind.TABLE, table.name(), withModel(fields, table));
+        databases.store().put(RecordKind.TABLE, table.name(), withModel(fields, table));
     }
 
     /**
@@ -37,7 +38,7 @@ public final class LayoutRecord {
      */
     public static void writeFirst(Databases databases, TableLayout table, boolean always) throws SQLException {
         Fields fields = withModel(of(table), table).with("always", always).with("exact", true);
-        databases.store().put(Kind.TABLE, table.name(), fields);
+        databases.store().put(RecordKind.TABLE, table.name(), fields);
     }
 
     private static Fields withModel(Fields fields, TableLayout table) {
@@ -68,7 +69,7 @@ public final class LayoutRecord {
 
     /** The recorded layout, if there is one and the configuration has another. */
     public static @Nullable Fields differing(TableLayout table, Records records) {
-        Fields recorded = records.get(Kind.TABLE, table.name());
+        Fields recorded = records.get(RecordKind.TABLE, table.name());
         Fields configured = of(table);
         return recorded == null
                         || PLACEMENT.stream()

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import java.sql.SQLException;
 
 /**
@@ -27,7 +27,7 @@ public final class LeaseTerm {
     /** Whether the table's rows have since been read by a move, or into a new index table, or may be about to. */
     public boolean wasCopiedSince(TableLayout table) throws SQLException {
         Records now = lease.current().records;
-        return now.get(Kind.FENCE, table.name()) != null
+        return now.get(RecordKind.FENCE, table.name()) != null
                 || LayoutRecord.differing(table, now) != null
                 || !before.indexTables(table.name()).containsAll(now.indexTables(table.name()));
     }

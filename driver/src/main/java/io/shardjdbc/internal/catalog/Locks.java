@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
@@ -82,7 +83,7 @@ public final class Locks implements AutoCloseable {
             // Nobody asks about an unlisted table's fence until the records name the table.
             if (!catalog.isManagedForOthers(table)
                     && committed.exists(catalog.layout().of(table).model())) {
-                committed.store().put(Records.Kind.CHANGING, table, Fields.NONE);
+                committed.store().put(RecordKind.CHANGING, table, Fields.NONE);
                 known.add(Readers.UNLISTED);
             }
         }

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
@@ -53,7 +53,7 @@ final class Membership {
             clusterId = mark.get("cluster");
             verify(defaultNode, mark);
         }
-        members = records.all(Kind.MEMBER).keySet();
+        members = records.all(RecordKind.MEMBER).keySet();
         String logical = defaultNode.database();
         for (Node node : layout.otherNodes()) {
             node.verifyWith(connection -> {
@@ -92,7 +92,7 @@ final class Membership {
         if (mark != null) {
             verify(node, mark);
             if (!member) {
-                insertOnce(databases.store(), Kind.MEMBER, node.name(), Fields.NONE);
+                insertOnce(databases.store(), RecordKind.MEMBER, node.name(), Fields.NONE);
             }
         }
     }
@@ -159,11 +159,11 @@ final class Membership {
                 .with("cluster", clusterId)
                 .with("name", node.name())
                 .with("default", layout.defaultNode().name());
-        insertOnce(store, Kind.NODE, "", mark);
+        insertOnce(store, RecordKind.NODE, "", mark);
         return store.read();
     }
 
-    private void insertOnce(RecordStore store, Kind kind, String name, Fields fields) throws SQLException {
+    private void insertOnce(RecordStore store, RecordKind kind, String name, Fields fields) throws SQLException {
         try {
             store.insert(kind, name, fields);
         } catch (SQLException e) {
@@ -191,6 +191,6 @@ final class Membership {
     }
 
     private static @Nullable Fields mark(Records records) {
-        return records.get(Kind.NODE, "");
+        return records.get(RecordKind.NODE, "");
     }
 }

@@ -1,7 +1,8 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * A node's {@code shard_catalog} table. Each write gives its row a random revision, and the catalog's version is the sum
@@ -33,17 +35,18 @@ public record RecordStore(Databases databases, Node node) {
     }
 
     public Records read() throws SQLException {
-        record Row(String kind, String name, String content, long revision) {}
         String sql = "SELECT kind, name, content, revision FROM " + table();
-        Queries.RowReader<Row> reader =
-                row -> new Row(row.getString(1), row.getString(2), row.getString(3), row.getLong(4));
-        Map<String, Map<String, Fields>> byKind = new HashMap<>();
-        long token = 0;
-        for (Row row : databases.access().on(node, c -> Queries.list(c, sql, reader))) {
-            byKind.computeIfAbsent(row.kind(), kind -> new TreeMap<>()).put(row.name(), Fields.decode(row.content()));
-            token += row.revision();
-        }
-        return new Records(token, byKind);
+        return databases.access().on(node, connection -> {
+            Map<String, Map<String, Fields>> byKind = new HashMap<>();
+            LongAdder token = new LongAdder();
+            Queries.forEach(connection, sql, row -> {
+                Fields content = Fields.decode(row.getString(3));
+                byKind.computeIfAbsent(row.getString(1), kind -> new TreeMap<>())
+                        .put(row.getString(2), content);
+                token.add(row.getLong(4));
+            });
+            return new Records(token.sum(), byKind);
+        });
     }
 
     /** None if the cluster has not been founded, or the account may not read them. */
@@ -58,7 +61,7 @@ public record RecordStore(Databases databases, Node node) {
         }
     }
 
-    public void put(Kind kind, String name, Fields fields) throws SQLException {
+    public void put(RecordKind kind, String name, Fields fields) throws SQLException {
         String update = "UPDATE %s SET content = ?, revision = ? WHERE kind = ? AND name = ?";
         if (write(update, fields.encode(), revision(), kind.stored(), name) == 0) {
             insert(kind, name, fields);
@@ -66,38 +69,38 @@ public record RecordStore(Databases databases, Node node) {
     }
 
     /** Fails if the record exists. */
-    void insert(Kind kind, String name, Fields fields) throws SQLException {
+    void insert(RecordKind kind, String name, Fields fields) throws SQLException {
         String insert = "INSERT INTO %s (kind, name, content, revision) VALUES (?, ?, ?, ?)";
         write(insert, kind.stored(), name, fields.encode(), revision());
     }
 
-    public void remove(Kind kind, String name) throws SQLException {
+    public void remove(RecordKind kind, String name) throws SQLException {
         write("DELETE FROM %s WHERE kind = ? AND name = ?", kind.stored(), name);
     }
 
     public void put(ForeignKey key) throws SQLException {
-        put(Kind.FOREIGN_KEY, key.child() + "." + key.name(), Records.fields(key));
+        put(RecordKind.FOREIGN_KEY, key.child() + "." + key.name(), Records.fields(key));
     }
 
     public void remove(ForeignKey key) throws SQLException {
-        remove(Kind.FOREIGN_KEY, key.child() + "." + key.name());
+        remove(RecordKind.FOREIGN_KEY, key.child() + "." + key.name());
     }
 
     /** Changes the version and nothing else. */
     public void touch() throws SQLException {
-        insert(Kind.CHANGE, UUID.randomUUID().toString(), Fields.NONE);
+        insert(RecordKind.CHANGE, UUID.randomUUID().toString(), Fields.NONE);
     }
 
     /** As {@link #touch}, and clears up after earlier calls. In a transaction this would lock other people's records. */
     void touchAndTidy(SqlFunction<String, Boolean> isFenced) throws SQLException {
         Records earlier = read();
         touch();
-        for (String name : earlier.all(Kind.CHANGE).keySet()) {
-            remove(Kind.CHANGE, name);
+        for (String name : earlier.all(RecordKind.CHANGE).keySet()) {
+            remove(RecordKind.CHANGE, name);
         }
-        for (String table : earlier.all(Kind.CHANGING).keySet()) {
+        for (String table : earlier.all(RecordKind.CHANGING).keySet()) {
             if (!isFenced.apply(table)) {
-                remove(Kind.CHANGING, table);
+                remove(RecordKind.CHANGING, table);
             }
         }
     }

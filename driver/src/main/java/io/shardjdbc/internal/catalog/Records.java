@@ -1,7 +1,8 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.ForeignKey.Action;
 import io.shardjdbc.internal.dialect.schema.Deferral;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Records {
     public static final Records NONE = new Records(0, Map.of());
 
-    public enum Kind {
+    public enum RecordKind {
         NODE,
         MEMBER,
         TABLE,
@@ -36,8 +37,9 @@ public final class Records {
     Records(long token, Map<String, Map<String, Fields>> byKind) {
         this.token = token;
         this.byKind = byKind;
-        this.foreignKeys =
-                all(Kind.FOREIGN_KEY).values().stream().map(Records::foreignKey).toList();
+        this.foreignKeys = all(RecordKind.FOREIGN_KEY).values().stream()
+                .map(Records::foreignKey)
+                .toList();
     }
 
     /** Differs whenever any record does. */
@@ -45,22 +47,22 @@ public final class Records {
         return token;
     }
 
-    public Map<String, Fields> all(Kind kind) {
+    public Map<String, Fields> all(RecordKind kind) {
         return byKind.getOrDefault(kind.stored(), Map.of());
     }
 
-    public @Nullable Fields get(Kind kind, String name) {
+    public @Nullable Fields get(RecordKind kind, String name) {
         return all(kind).get(name);
     }
 
     /** Whether the table was made through the driver, or has been adopted. */
     public boolean hasTable(String table) {
-        return get(Kind.TABLE, table) != null;
+        return get(RecordKind.TABLE, table) != null;
     }
 
     /** The complete index tables of a table. */
     public List<String> indexTables(String table) {
-        return all(Kind.INDEX).entrySet().stream()
+        return all(RecordKind.INDEX).entrySet().stream()
                 .filter(index -> index.getValue().get("table").equals(table))
                 .map(Map.Entry::getKey)
                 .toList();
@@ -78,7 +80,7 @@ public final class Records {
 
     /** Whether a CREATE or DROP stopped midway, so that the table counts as absent whatever shards there are. */
     public boolean isHalfMade(String table) {
-        Fields unfinished = get(Kind.UNFINISHED, table);
+        Fields unfinished = get(RecordKind.UNFINISHED, table);
         return unfinished != null && unfinished.isTrue("absent");
     }
 

@@ -1,10 +1,11 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.config.ConfigLoader;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.rules.EnumRule;
 import io.shardjdbc.internal.rules.FoldedRule;
 import io.shardjdbc.internal.rules.RangeRule;
@@ -50,7 +51,7 @@ record Relayout(Databases databases, Locks locks) {
         if (!databases.exists(layout.physical(Shard.NO_ROWS, layout.defaultNode(), recorded.get(LayoutRecord.MODEL)))) {
             // The table was dropped behind the driver's back.
             new IndexTables(databases).drop(records.indexTables(table.name()));
-            databases.store().remove(Kind.TABLE, table.name());
+            databases.store().remove(RecordKind.TABLE, table.name());
             return;
         }
         if (!onlyTheMapDiffers(table, recorded)) {
@@ -114,14 +115,9 @@ record Relayout(Databases databases, Locks locks) {
         missing.remove(table.model());
         databases.copy(table.layout(), table.model(), missing);
         // New shards have no real keys, and the tables at their other end may not be co-located any more.
-        ForeignKeys keys = new ForeignKeys(databases);
-        List<ForeignKey> tied = new ArrayList<>(table.foreignKeys());
-        tied.addAll(table.referencedBy());
-        for (ForeignKey key : tied) {
+        for (ForeignKey key : table.ties()) {
             if (key.real()) {
-                locks.fence(key.tables(), true);
-                databases.store().put(key.withReal(false));
-                keys.dropReal(key);
+                new ForeignKeys(databases).takeOver(key, locks);
             }
         }
     }

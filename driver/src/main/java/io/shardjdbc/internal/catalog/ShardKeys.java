@@ -77,7 +77,8 @@ final class ShardKeys {
         }
     }
 
-    private static Rule folded(String subject, Rule rule, TableShape.Field key, Syntax syntax) throws SQLException {
+    private static Rule folded(String subject, Rule rule, TableShape.ColumnShape key, Syntax syntax)
+            throws SQLException {
         String collation = Objects.requireNonNullElse(key.type().collation(), "of the database");
         Optional<TextFold> fold = SchemaDialect.of(syntax.dialect()).textFold(collation, key.customEquality());
         if (fold.isEmpty()) {

@@ -2,7 +2,8 @@ package io.shardjdbc.internal.catalog;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,12 +36,12 @@ final class Snapshot {
         this.version = version;
         this.records = records;
         layout.followSpellings(records);
-        this.notes = records.all(Kind.NOTE).entrySet().stream()
+        this.notes = records.all(RecordKind.NOTE).entrySet().stream()
                 .collect(Collectors.toUnmodifiableMap(
                         Map.Entry::getKey, note -> note.getValue().get("value")));
-        records.all(Kind.TABLE).keySet().forEach(name -> recorded.put(layout.key(name), name));
-        records.all(Kind.FENCE).keySet().forEach(name -> recorded.put(layout.key(name), name));
-        records.all(Kind.CHANGING).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        records.all(RecordKind.TABLE).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        records.all(RecordKind.FENCE).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        records.all(RecordKind.CHANGING).keySet().forEach(name -> recorded.put(layout.key(name), name));
         for (ForeignKey key : records.foreignKeys()) {
             if (!key.real()) {
                 recorded.put(layout.key(key.child()), key.child());

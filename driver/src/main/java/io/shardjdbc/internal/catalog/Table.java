@@ -2,6 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
@@ -10,6 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A logical table as it was at one version of the catalog. Immutable. */
@@ -178,6 +180,13 @@ public final class Table {
     /** Real keys between two unlisted tables are left out. */
     public List<ForeignKey> referencedBy() {
         return constraints.referencedBy();
+    }
+
+    /** The keys from and to the table, each once. */
+    public List<ForeignKey> ties() {
+        return Stream.concat(foreignKeys().stream(), referencedBy().stream())
+                .distinct()
+                .toList();
     }
 
     public @Nullable Identity identity() {

@@ -1,9 +1,10 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
@@ -46,7 +47,7 @@ public record TableAssembler(Databases databases) {
     /** The table as it would be if {@code source} had this shape. */
     public Table of(TableLayout table, Shard source, TableShape shape, Records records) throws SQLException {
         List<Column> columns = new ArrayList<>();
-        for (TableShape.Field field : shape.fields()) {
+        for (TableShape.ColumnShape field : shape.fields()) {
             columns.add(new Column(
                     field.name(),
                     columns.size(),
@@ -66,7 +67,7 @@ public record TableAssembler(Databases databases) {
             }
         }
         uniqueKeys.sort(Comparator.comparing(key -> !key.primary()));
-        Fields fence = records.get(Kind.FENCE, table.name());
+        Fields fence = records.get(RecordKind.FENCE, table.name());
         Table.Constraints constraints = new Table.Constraints(
                 List.copyOf(uniqueKeys),
                 foreignKeys(table, records),
@@ -92,7 +93,7 @@ public record TableAssembler(Databases databases) {
                 .toList();
         String indexTable =
                 sharding == null ? "" : IndexTables.name(syntax(), table.name(), name, keyColumns, sharding.key());
-        boolean indexed = index.plain() && records.get(Kind.INDEX, indexTable) != null;
+        boolean indexed = index.plain() && records.get(RecordKind.INDEX, indexTable) != null;
         return new UniqueKey(name, keyColumns, index.primary(), index.plain(), indexed ? indexTable : null);
     }
 
@@ -113,14 +114,14 @@ public record TableAssembler(Databases databases) {
     private @Nullable Identity identity(
             TableLayout table, Shard source, TableShape shape, List<Column> columns, Records records)
             throws SQLException {
-        Fields recorded = Objects.requireNonNullElse(records.get(Kind.TABLE, table.name()), Fields.NONE);
+        Fields recorded = Objects.requireNonNullElse(records.get(RecordKind.TABLE, table.name()), Fields.NONE);
         TableConfig.AutoId autoId = table.config().autoId();
         Column configured = autoId == null ? null : Table.findConfigured(columns, autoId.column(), syntax());
         if (configured != null) {
             return new Identity(configured, null, false);
         }
         for (Column column : columns) {
-            TableShape.Counter counter = shape.fields().get(column.position()).counter();
+            TableShape.IdCounter counter = shape.fields().get(column.position()).counter();
             if (counter != null) {
                 return new Identity(
                         column, sequence(table, source, counter), counter.always() || recorded.isTrue("always"));
@@ -129,7 +130,8 @@ public record TableAssembler(Databases databases) {
         return null;
     }
 
-    private @Nullable String sequence(TableLayout table, Shard source, TableShape.Counter counter) throws SQLException {
+    private @Nullable String sequence(TableLayout table, Shard source, TableShape.IdCounter counter)
+            throws SQLException {
         Layout layout = databases.layout();
         if (counter.ownName() != null) {
             return layout.qualified(

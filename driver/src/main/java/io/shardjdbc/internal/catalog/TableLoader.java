@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
@@ -15,7 +15,7 @@ record TableLoader(Catalog catalog, boolean waiterHoldsRows) {
     static @Nullable Table read(Databases databases, TableLayout table, Shard source, Records records)
             throws SQLException {
         LayoutRecord.require(table, records);
-        Fields fence = records.get(Kind.FENCE, table.name());
+        Fields fence = records.get(RecordKind.FENCE, table.name());
         if (fence != null && fence.isTrue("reads")) {
             throw Errors.refused(fence.get("reason"));
         }

@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.catalog.Catalog;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Inline;

@@ -1,10 +1,8 @@
 package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.dialect.Syntax;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ColumnPair;
 import io.shardjdbc.internal.dialect.metadata.ShowListing;
-import io.shardjdbc.internal.dialect.schema.SchemaDialect;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
@@ -15,8 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** Turns what SHOW CREATE TABLE says of a model shard into what it would say of the logical table. */
 record CreateTableText(SessionCatalogMapping mapping, String model) {
@@ -55,9 +51,10 @@ record CreateTableText(SessionCatalogMapping mapping, String model) {
     /** Foreign keys come in the order of their names, after the indexes and before the checks. */
     private String withKeys(Tokens tokens) throws SQLException {
         Map<String, String> keys = new TreeMap<>();
-        for (AddedKey key : mapping.addedKeys()) {
+        for (ForeignKey key : mapping.addedKeys()) {
             if (key.child().equals(model)) {
-                keys.put(key.name(), definition(key));
+                String parent = quote(mapping.logicalName(key.parent()));
+                keys.put(key.name(), key.constraint(mapping.syntax().dialect(), this::quote, parent));
             }
         }
         if (keys.isEmpty()) {
@@ -83,21 +80,6 @@ record CreateTableText(SessionCatalogMapping mapping, String model) {
         definitions.addAll(checks);
         return tokens.sql().substring(0, tokens.end(open)) + "\n  " + String.join(",\n  ", definitions) + "\n"
                 + tokens.sql().substring(tokens.start(body.to()));
-    }
-
-    private String definition(AddedKey key) throws SQLException {
-        return "CONSTRAINT " + quote(key.name()) + " FOREIGN KEY " + columns(key, ColumnPair::column) + " REFERENCES "
-                + quote(mapping.logicalName(key.parent())) + " " + columns(key, ColumnPair::parentColumn)
-                + action("DELETE", key.onDelete()) + action("UPDATE", key.onUpdate());
-    }
-
-    private String action(String event, String action) {
-        String unsaid = SchemaDialect.of(mapping.syntax().dialect()).defaultAction();
-        return action.equals(unsaid) ? "" : " ON " + event + " " + action;
-    }
-
-    private String columns(AddedKey key, Function<ColumnPair, String> side) {
-        return key.links().stream().map(side).map(this::quote).collect(Collectors.joining(", ", "(", ")"));
     }
 
     private String quote(String name) {

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.List;
 final class KeyRows {
     private KeyRows() {}
 
-    static void add(CatalogRows rows, CatalogMapping.AddedKey key, CatalogMapping mapping, DatabaseMetaData node)
+    static void add(CatalogRows rows, ForeignKey key, CatalogMapping mapping, DatabaseMetaData node)
             throws SQLException {
         boolean hasSchemas = node.supportsSchemasInTableDefinitions();
         // InnoDB treats the two alike, and MySQL's driver says so.
@@ -18,13 +19,13 @@ final class KeyRows {
                 ? DatabaseMetaData.importedKeyRestrict
                 : DatabaseMetaData.importedKeyNoAction;
         String catalog = hasSchemas && !mapping.syntax().has(Feature.SCHEMAS) ? "def" : mapping.database();
-        for (int i = 0; i < key.links().size(); i++) {
+        for (int i = 0; i < key.childColumns().size(); i++) {
             CatalogRows.Row row = rows.add()
                     .set("PKTABLE_NAME", key.parent())
-                    .set("PKCOLUMN_NAME", key.links().get(i).parentColumn())
-                    .set("PK_NAME", key.parentIndex())
+                    .set("PKCOLUMN_NAME", key.parentColumns().get(i))
+                    .set("PK_NAME", mapping.parentIndex(key))
                     .set("FKTABLE_NAME", key.child())
-                    .set("FKCOLUMN_NAME", key.links().get(i).column())
+                    .set("FKCOLUMN_NAME", key.childColumns().get(i))
                     .set("FK_NAME", key.name())
                     .set("KEY_SEQ", i + 1)
                     .set("UPDATE_RULE", rule(key.onUpdate(), noAction))
@@ -42,13 +43,13 @@ final class KeyRows {
         }
     }
 
-    private static int rule(String action, int noAction) {
+    private static int rule(ForeignKey.Action action, int noAction) {
         return switch (action) {
-            case "CASCADE" -> DatabaseMetaData.importedKeyCascade;
-            case "SET NULL" -> DatabaseMetaData.importedKeySetNull;
-            case "SET DEFAULT" -> DatabaseMetaData.importedKeySetDefault;
-            case "RESTRICT" -> DatabaseMetaData.importedKeyRestrict;
-            default -> noAction;
+            case CASCADE -> DatabaseMetaData.importedKeyCascade;
+            case SET_NULL -> DatabaseMetaData.importedKeySetNull;
+            case SET_DEFAULT -> DatabaseMetaData.importedKeySetDefault;
+            case RESTRICT -> DatabaseMetaData.importedKeyRestrict;
+            case NO_ACTION -> noAction;
         };
     }
 }

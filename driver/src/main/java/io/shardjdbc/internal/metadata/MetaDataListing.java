@@ -2,6 +2,7 @@ package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.metadata.CatalogRows.Row;
 import java.lang.reflect.Method;
 import java.sql.DatabaseMetaData;
@@ -140,7 +141,7 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
         }
         // PostgreSQL lists indexes among the tables.
         if ("INDEX".equals(row.text("TABLE_TYPE"))) {
-            for (Map.Entry<CatalogMapping.Part, String> part :
+            for (Map.Entry<CatalogMapping.ModelPart, String> part :
                     mapping.renamedParts().entrySet()) {
                 if (part.getKey().name().equals(table)) {
                     row.set("TABLE_NAME", part.getValue());
@@ -152,7 +153,7 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
     /** {@code parent} and {@code child} say which arguments name them, or are -1. */
     private CatalogRows keys(Method method, @Nullable Object[] arguments, int parent, int child) throws SQLException {
         CatalogRows rows = ask(method, arguments);
-        for (CatalogMapping.AddedKey key : mapping.addedKeys()) {
+        for (ForeignKey key : mapping.addedKeys()) {
             if (isAskedFor(key.parent(), arguments, parent) && isAskedFor(key.child(), arguments, child)) {
                 KeyRows.add(rows, key, mapping, node);
             }

@@ -32,18 +32,18 @@ record RegclassSites(Tokens tokens) {
     record Input(Span span, boolean takesText, String label) {}
 
     /** {@code span} includes any schema and the parentheses. */
-    record Call(String name, Span span, List<Span> arguments) {}
+    record CallSite(String name, Span span, List<Span> arguments) {}
 
-    private record Cast(Span operand, Span whole) {}
+    private record CastSite(Span operand, Span whole) {}
 
     List<Input> inputs() {
         List<Input> inputs = new ArrayList<>();
-        for (Cast cast : casts("regclass")) {
+        for (CastSite cast : casts("regclass")) {
             inputs.add(new Input(cast.operand(), false, label(cast.operand())));
         }
         calls(TAKE_TEXT).forEach(call -> inputs.add(new Input(call.arguments().get(0), true, "")));
         for (Set<String> names : List.of(TAKE_REGCLASS, PostgresFunctions.SIZES, PRIVILEGES.keySet())) {
-            for (Call call : calls(names)) {
+            for (CallSite call : calls(names)) {
                 int count = call.arguments().size();
                 Span table = call.arguments().get(Math.max(0, count - PRIVILEGES.getOrDefault(call.name(), count)));
                 if (!tokens.is(table.last(), "regclass")) {
@@ -63,7 +63,7 @@ record RegclassSites(Tokens tokens) {
             return made;
         }
         List<Span> printed = new ArrayList<>();
-        for (Cast cast : casts(TEXT_TYPES)) {
+        for (CastSite cast : casts(TEXT_TYPES)) {
             Span operand = Expressions.withoutParentheses(tokens, cast.operand());
             // A column may be one that a subquery cast.
             if (made.contains(operand) || Expressions.asReference(tokens, operand) != null) {
@@ -103,19 +103,19 @@ record RegclassSites(Tokens tokens) {
     }
 
     /** The calls that have arguments. */
-    List<Call> calls(Set<String> names) {
-        List<Call> calls = new ArrayList<>(0);
+    List<CallSite> calls(Set<String> names) {
+        List<CallSite> calls = new ArrayList<>(0);
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.is(i + 1, "(") && tokens.isName(i) && names.contains(tokens.name(i)) && !tokens.is(i + 2, ")")) {
                 Span span = new Span(tokens.is(i - 1, ".") ? i - 2 : i, tokens.after(i + 1));
-                calls.add(new Call(tokens.name(i), span, tokens.split(new Span(i + 2, span.last()), ",")));
+                calls.add(new CallSite(tokens.name(i), span, tokens.split(new Span(i + 2, span.last()), ",")));
             }
         }
         return calls;
     }
 
-    private List<Cast> casts(String... types) {
-        List<Cast> casts = new ArrayList<>(0);
+    private List<CastSite> casts(String... types) {
+        List<CastSite> casts = new ArrayList<>(0);
         for (int type = 1; type < tokens.size(); type++) {
             if (!tokens.isAny(type, types) || tokens.isAny(type + 1, "[", ".")) {
                 continue;
@@ -123,12 +123,12 @@ record RegclassSites(Tokens tokens) {
             int mark = type - (tokens.is(type - 1, ".") ? 3 : 1);
             if (mark > 0 && tokens.is(mark, "::") && !tokens.is(mark - 1, "END")) {
                 int start = startOfOperand(mark - 1);
-                casts.add(new Cast(new Span(start, mark), new Span(start, type + 1)));
+                casts.add(new CastSite(new Span(start, mark), new Span(start, type + 1)));
             } else if (tokens.is(mark, "AS") && tokens.is(opener(mark) - 1, "CAST")) {
                 int open = opener(mark);
-                casts.add(new Cast(new Span(open + 1, mark), new Span(open - 1, tokens.after(open))));
+                casts.add(new CastSite(new Span(open + 1, mark), new Span(open - 1, tokens.after(open))));
             } else if (tokens.is(type + 1, TokenKind.STRING)) {
-                casts.add(new Cast(Span.of(type + 1), new Span(mark + 1, type + 2)));
+                casts.add(new CastSite(Span.of(type + 1), new Span(mark + 1, type + 2)));
             }
         }
         return casts;

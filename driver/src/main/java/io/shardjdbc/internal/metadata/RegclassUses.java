@@ -61,10 +61,10 @@ final class RegclassUses {
                 translate(input);
             }
         }
-        for (RegclassSites.Call call : sites.calls(PostgresFunctions.DEFINITIONS)) {
+        for (RegclassSites.CallSite call : sites.calls(PostgresFunctions.DEFINITIONS)) {
             replace(call, functions.definition(call.name(), call.arguments().size()));
         }
-        for (RegclassSites.Call call : sites.calls(PostgresFunctions.SIZES)) {
+        for (RegclassSites.CallSite call : sites.calls(PostgresFunctions.SIZES)) {
             if (call.arguments().size() == 1) {
                 replace(call, functions.size(call.name()));
             }
@@ -99,7 +99,7 @@ final class RegclassUses {
         }
         String physical = mapping.modelOf(name.name(last));
         if (physical.equals(name.name(last))) {
-            for (Map.Entry<CatalogMapping.Part, String> part :
+            for (Map.Entry<CatalogMapping.ModelPart, String> part :
                     mapping.renamedParts().entrySet()) {
                 physical =
                         part.getValue().equals(name.name(last)) ? part.getKey().name() : physical;
@@ -110,7 +110,7 @@ final class RegclassUses {
                 .apply();
     }
 
-    private void replace(RegclassSites.Call call, Wrap wrap) {
+    private void replace(RegclassSites.CallSite call, Wrap wrap) {
         edits.replace(new Span(call.span().from(), call.arguments().get(0).from()), wrap.before());
         edits.replace(Span.of(call.span().last()), wrap.after());
     }

@@ -2,11 +2,11 @@ package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Fields;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.dialect.Syntax;
@@ -14,6 +14,7 @@ import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing.FoundPart;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.session.Session;
 import java.sql.SQLException;
@@ -25,7 +26,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 
 /**
  * The mapping for one question, as the session sees it. Each part is read when first needed.
@@ -43,9 +43,9 @@ final class SessionCatalogMapping implements CatalogMapping {
     private final Lazy<Map<String, TableLayout>> byModel = new Lazy<>(this::readModels);
     private final Lazy<List<FoundPart>> parts = new Lazy<>(this::readParts);
     private final Lazy<Map<String, String>> renamedTables = new Lazy<>(this::readRenamedTables);
-    private final Lazy<Map<Part, String>> renamedParts = new Lazy<>(this::readRenamedParts);
+    private final Lazy<Map<ModelPart, String>> renamedParts = new Lazy<>(this::readRenamedParts);
     private final Lazy<Set<String>> hidden = new Lazy<>(this::readHidden);
-    private final Lazy<List<AddedKey>> addedKeys = new Lazy<>(this::readAddedKeys);
+    private final Lazy<List<ForeignKey>> addedKeys = new Lazy<>(this::readAddedKeys);
 
     SessionCatalogMapping(Catalog catalog, Session session) {
         this.catalog = catalog;
@@ -122,7 +122,7 @@ final class SessionCatalogMapping implements CatalogMapping {
     }
 
     @Override
-    public Map<Part, String> renamedParts() throws SQLException {
+    public Map<ModelPart, String> renamedParts() throws SQLException {
         return renamedParts.get();
     }
 
@@ -132,7 +132,7 @@ final class SessionCatalogMapping implements CatalogMapping {
     }
 
     @Override
-    public List<AddedKey> addedKeys() throws SQLException {
+    public List<ForeignKey> addedKeys() throws SQLException {
         return addedKeys.get();
     }
 
@@ -162,10 +162,10 @@ final class SessionCatalogMapping implements CatalogMapping {
         return listings.ask(layout.defaultNode(), listing -> listing.parts(tables));
     }
 
-    private Map<Part, String> readRenamedParts() throws SQLException {
-        Map<Part, String> names = new HashMap<>();
+    private Map<ModelPart, String> readRenamedParts() throws SQLException {
+        Map<ModelPart, String> names = new HashMap<>();
         for (FoundPart found : parts.get()) {
-            Part part = found.part();
+            ModelPart part = found.part();
             String name = MadeUpNames.logical(part.name(), logicalName(part.table()), part.table());
             if (!name.equals(part.name())) {
                 names.put(part, name);
@@ -204,26 +204,12 @@ final class SessionCatalogMapping implements CatalogMapping {
         return node.url().replaceFirst("(//[^/]*)/.*", "$1");
     }
 
-    private List<AddedKey> readAddedKeys() throws SQLException {
-        List<AddedKey> keys = new ArrayList<>();
+    private List<ForeignKey> readAddedKeys() throws SQLException {
+        List<ForeignKey> keys = new ArrayList<>();
         for (ForeignKey key : records.get().foreignKeys()) {
             String child = modelOf(key.child());
-            String parent = modelOf(key.parent());
             if (!isOnModel(child, key)) {
-                List<ColumnPair> links = IntStream.range(0, key.childColumns().size())
-                        .mapToObj(i -> new ColumnPair(
-                                key.childColumns().get(i), key.parentColumns().get(i)))
-                        .toList();
-                String index = uniqueKey(parent, key.parentColumns());
-                keys.add(new AddedKey(
-                        key.name(),
-                        child,
-                        parent,
-                        links,
-                        index,
-                        key.onUpdate().sql(),
-                        key.onDelete().sql(),
-                        key.deferral()));
+                keys.add(key.from(child, key.childColumns()).to(modelOf(key.parent()), key.parentColumns()));
             }
         }
         return keys;
@@ -231,7 +217,7 @@ final class SessionCatalogMapping implements CatalogMapping {
 
     private boolean isOnModel(String model, ForeignKey key) throws SQLException {
         for (FoundPart found : parts.get()) {
-            Part part = found.part();
+            ModelPart part = found.part();
             if (found.foreignKey()
                     && part.table().equals(model)
                     && logicalName(model, part.name()).equals(key.name())) {
@@ -241,10 +227,11 @@ final class SessionCatalogMapping implements CatalogMapping {
         return false;
     }
 
-    private String uniqueKey(String model, List<String> columns) throws SQLException {
+    @Override
+    public String parentIndex(ForeignKey key) throws SQLException {
         return parts.get().stream()
-                .filter(found -> found.part().table().equals(model)
-                        && found.uniqueColumns().equals(Set.copyOf(columns)))
+                .filter(found -> found.part().table().equals(key.parent())
+                        && found.uniqueColumns().equals(Set.copyOf(key.parentColumns())))
                 .map(found -> found.part().name())
                 .findFirst()
                 .orElse("");
@@ -254,7 +241,7 @@ final class SessionCatalogMapping implements CatalogMapping {
     public Set<String> alwaysGenerated() throws SQLException {
         Set<String> models = new TreeSet<>();
         for (TableLayout table : byModel.get().values()) {
-            Fields recorded = records.get().get(Records.Kind.TABLE, table.name());
+            Fields recorded = records.get().get(RecordKind.TABLE, table.name());
             if (recorded != null && recorded.isTrue("always")) {
                 models.add(table.model().name());
             }

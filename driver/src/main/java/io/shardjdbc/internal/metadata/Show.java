@@ -118,10 +118,10 @@ record Show(Tokens tokens, SessionCatalogMapping mapping, NodeQuery node, SqlFun
                 .replace(Span.of(path.last()), tokens.syntax().quote(model))
                 .apply());
         for (CatalogRows.Row row : rows.list()) {
-            if (form.kind() == ShowForm.Kind.INDEXES) {
+            if (form.kind() == ShowForm.Shown.INDEXES) {
                 row.set("TABLE", mapping.logicalName(model));
                 row.set("KEY_NAME", mapping.logicalName(model, String.valueOf(row.text("KEY_NAME"))));
-            } else if (form.kind() == ShowForm.Kind.CREATE && row.text("CREATE TABLE") != null) {
+            } else if (form.kind() == ShowForm.Shown.CREATE && row.text("CREATE TABLE") != null) {
                 row.set("TABLE", mapping.logicalName(model));
                 row.set(1, new CreateTableText(mapping, model).from(String.valueOf(row.text(1))));
             }

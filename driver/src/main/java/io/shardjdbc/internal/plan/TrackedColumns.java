@@ -1,11 +1,11 @@
 package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,13 +1,13 @@
 package io.shardjdbc.internal.schema;
 
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Deferral;
-import io.shardjdbc.internal.dialect.schema.TablePart.Kind;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.schema.Alteration.Clause;
+import io.shardjdbc.internal.schema.Alteration.AlterClause;
 import io.shardjdbc.internal.schema.Alteration.Reach;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the clauses of {@code ALTER TABLE}. One that it does not know goes to every physical table as written. */
 final class AlterClauses {
-    static final Set<Kind> OBJECTS = EnumSet.of(Kind.KEY, Kind.CHECK, Kind.FOREIGN_KEY, Kind.INDEX);
-    static final Set<Kind> INDEXES = EnumSet.of(Kind.KEY, Kind.INDEX);
-    static final Set<Kind> TRIGGERS = EnumSet.of(Kind.TRIGGER);
+    static final Set<PartKind> OBJECTS = EnumSet.of(PartKind.KEY, PartKind.CHECK, PartKind.FOREIGN_KEY, PartKind.INDEX);
+    static final Set<PartKind> INDEXES = EnumSet.of(PartKind.KEY, PartKind.INDEX);
+    static final Set<PartKind> TRIGGERS = EnumSet.of(PartKind.TRIGGER);
 
     private static final String[] IDENTITY_OPTIONS = {
         "GENERATED", "INCREMENT", "START", "MINVALUE", "MAXVALUE", "CACHE", "CYCLE", "NO"
@@ -48,7 +48,7 @@ final class AlterClauses {
     void read(Span clauses) throws SQLException {
         boolean oneClause = layout.has(Feature.ONE_CLAUSE_PER_ALTER);
         for (Span span : oneClause ? List.of(clauses) : tokens.split(clauses, ",")) {
-            Clause clause = clause(span, new TokenCursor(tokens, span));
+            AlterClause clause = clause(span, new TokenCursor(tokens, span));
             if (clause != null) {
                 alteration.clauses.add(clause);
             }
@@ -56,10 +56,10 @@ final class AlterClauses {
     }
 
     /** Null for a clause that the driver carries out by itself. */
-    private @Nullable Clause clause(Span span, TokenCursor words) throws SQLException {
+    private @Nullable AlterClause clause(Span span, TokenCursor words) throws SQLException {
         if (tokens.isAny(span.from() + 1, "PARTITION", "TABLESPACE") && words.takeAny("DROP", "TRUNCATE", "DISCARD")) {
             alteration.removesRows = true;
-            return new Clause(span, Reach.ALL, false);
+            return new AlterClause(span, Reach.ALL, false);
         }
         refuseMovingRows(span);
         if (words.take("ADD")) {
@@ -92,7 +92,7 @@ final class AlterClauses {
         if (words.sees("ORDER")) {
             text.unqualifyColumns(new Span(span.from(), tokens.size()));
         }
-        return new Clause(span, Reach.ALL, tokens.find(span, "CONVERT", "TO") >= 0);
+        return new AlterClause(span, Reach.ALL, tokens.find(span, "CONVERT", "TO") >= 0);
     }
 
     private void refuseMovingRows(Span span) throws SQLException {
@@ -108,9 +108,9 @@ final class AlterClauses {
         }
     }
 
-    private @Nullable Clause add(Span span, TokenCursor words) throws SQLException {
+    private @Nullable AlterClause add(Span span, TokenCursor words) throws SQLException {
         if (words.sees("PARTITION") && layout.has(Feature.EXTRA_ALTER_CLAUSES)) {
-            return new Clause(span, Reach.ALL, false);
+            return new AlterClause(span, Reach.ALL, false);
         }
         text.inventsNames();
         if (alteration.elements.isConstraint(words.at())) {
@@ -121,7 +121,7 @@ final class AlterClauses {
             boolean unique = has(constraint, "UNIQUE") || has(constraint, "PRIMARY") || has(constraint, "EXCLUDE");
             // An index may be what lets another clause drop a key that an id column or a foreign key needs.
             boolean index = tokens.isAny(constraint.from(), "INDEX", "KEY") && tokens.find(tokens.all(), ",") >= 0;
-            return alteration.elements.read(constraint) ? new Clause(span, Reach.ALL, unique || index) : null;
+            return alteration.elements.read(constraint) ? new AlterClause(span, Reach.ALL, unique || index) : null;
         }
         words.take("COLUMN");
         words.take("IF", "NOT", "EXISTS");
@@ -135,7 +135,7 @@ final class AlterClauses {
                 alteration.computedColumns.add(tokens.name(element.from()));
             }
         }
-        return new Clause(span, Reach.ALL, true);
+        return new AlterClause(span, Reach.ALL, true);
     }
 
     private boolean isConstant(int token) {
@@ -145,10 +145,10 @@ final class AlterClauses {
         return literal && !tokens.isAny(token + 1, "+", "-", "*", "/", "||");
     }
 
-    private @Nullable Clause drop(Span span, TokenCursor words) {
+    private @Nullable AlterClause drop(Span span, TokenCursor words) {
         alteration.cascades |= tokens.is(span.last(), "CASCADE");
         if (words.take("CONSTRAINT", "PRIMARY", "KEY")) {
-            return new Clause(span, Reach.ALL, true);
+            return new AlterClause(span, Reach.ALL, true);
         }
         if (words.take("FOREIGN", "KEY") || words.takeAny("CONSTRAINT", "CHECK")) {
             words.take("IF", "EXISTS");
@@ -157,7 +157,7 @@ final class AlterClauses {
                 alteration.droppedKeys.add(key);
                 return null;
             }
-            return new Clause(span, Reach.ALL, !tokens.is(span.from() + 1, "FOREIGN"));
+            return new AlterClause(span, Reach.ALL, !tokens.is(span.from() + 1, "FOREIGN"));
         }
         if (layout.has(Feature.INDEX_CLAUSES) && words.takeAny("INDEX", "KEY")) {
             words.take("IF", "EXISTS");
@@ -167,10 +167,10 @@ final class AlterClauses {
             alteration.droppedColumns.addAll(words.columns());
             words.names().forEach(column -> alteration.droppedColumns.add(column.name()));
         }
-        return new Clause(span, Reach.ALL, true);
+        return new AlterClause(span, Reach.ALL, true);
     }
 
-    private @Nullable Clause rename(Span span, TokenCursor words) throws SQLException {
+    private @Nullable AlterClause rename(Span span, TokenCursor words) throws SQLException {
         boolean constraint = words.take("CONSTRAINT");
         if (constraint || (layout.has(Feature.EXTRA_ALTER_CLAUSES) && words.takeAny("INDEX", "KEY"))) {
             words.take("IF", "EXISTS");
@@ -178,13 +178,13 @@ final class AlterClauses {
             Name name = words.take("TO") ? words.name() : null;
             ForeignKey key = constraint ? foreignKey(old) : null;
             if (name != null) {
-                text.newNameAt(name, key != null ? Kind.FOREIGN_KEY : constraint ? Kind.KEY : Kind.INDEX);
+                text.newNameAt(name, key != null ? PartKind.FOREIGN_KEY : constraint ? PartKind.KEY : PartKind.INDEX);
             }
             if (name == null || key == null) {
-                return new Clause(span, Reach.ALL, true);
+                return new AlterClause(span, Reach.ALL, true);
             }
             alteration.renamedKeys.put(key, name.name());
-            return key.real() ? new Clause(span, Reach.WITH_ROWS, false) : null;
+            return key.real() ? new AlterClause(span, Reach.WITH_ROWS, false) : null;
         }
         skipToColumn(words);
         Name old = words.sees("TO", "AS") ? null : words.name();
@@ -193,10 +193,10 @@ final class AlterClauses {
             throw Errors.refused("Rename the table " + text.table.name() + " in a statement of its own.");
         }
         alteration.renamedColumns.put(old.name(), name.name());
-        return new Clause(span, Reach.ALL, true);
+        return new AlterClause(span, Reach.ALL, true);
     }
 
-    private Clause modify(Span span, TokenCursor words) throws SQLException {
+    private AlterClause modify(Span span, TokenCursor words) throws SQLException {
         skipToColumn(words);
         Name old = words.name();
         Name name = tokens.is(span.from(), "CHANGE") ? words.name() : old;
@@ -206,17 +206,17 @@ final class AlterClauses {
             }
             alteration.elements.column(name.name(), words);
         }
-        return new Clause(span, Reach.ALL, true);
+        return new AlterClause(span, Reach.ALL, true);
     }
 
-    private @Nullable Clause aboutConstraint(Span span, TokenCursor words) throws SQLException {
+    private @Nullable AlterClause aboutConstraint(Span span, TokenCursor words) throws SQLException {
         ForeignKey key = foreignKey(existing(words, OBJECTS));
         if (key != null && tokens.is(span.from(), "ALTER")) {
             alteration.deferredKeys.put(key, Deferral.of(ForeignKeyClause.options(words)));
             alteration.affectsWrites = true;
         }
         if (key == null || key.real()) {
-            return new Clause(span, key == null ? Reach.ALL : Reach.WITH_ROWS, false);
+            return new AlterClause(span, key == null ? Reach.ALL : Reach.WITH_ROWS, false);
         }
         if (!words.isDone()) {
             throw Errors.refused("The driver enforces %s itself. To change the key, drop it and add it again."
@@ -228,20 +228,20 @@ final class AlterClauses {
         return null;
     }
 
-    private Clause alterColumn(Span span, TokenCursor words) throws SQLException {
+    private AlterClause alterColumn(Span span, TokenCursor words) throws SQLException {
         if (layout.has(Feature.EXTRA_ALTER_CLAUSES) && words.takeAny("INDEX", "KEY")) {
-            return new Clause(span, Reach.ALL, false);
+            return new AlterClause(span, Reach.ALL, false);
         }
         skipToColumn(words);
         Name column = words.name();
         Span action = words.rest();
         if (column == null) {
-            return new Clause(span, Reach.ALL, true);
+            return new AlterClause(span, Reach.ALL, true);
         }
         if (words.take("RENAME", "TO")) {
             Name name = words.name();
             alteration.renamedColumns.put(column.name(), name == null ? column.name() : name.name());
-            return new Clause(span, Reach.ALL, true);
+            return new AlterClause(span, Reach.ALL, true);
         }
         if (isAboutIdentity(action)) {
             text.inventsNames();
@@ -252,7 +252,7 @@ final class AlterClauses {
             }
             alteration.identityClause = action;
             alteration.affectsWrites = true;
-            return new Clause(span, Reach.MODEL, false);
+            return new AlterClause(span, Reach.MODEL, false);
         }
         if (has(action, "USING") || tokens.are(action.from(), "SET", "EXPRESSION")) {
             alteration.recomputedColumns.add(column.name());
@@ -260,7 +260,7 @@ final class AlterClauses {
         }
         text.unqualifyColumns(action);
         alteration.elements.column(column.name(), words);
-        return new Clause(span, Reach.ALL, true);
+        return new AlterClause(span, Reach.ALL, true);
     }
 
     private boolean isAboutIdentity(Span action) {
@@ -276,7 +276,7 @@ final class AlterClauses {
         words.take("IF", "EXISTS");
     }
 
-    private @Nullable Name existing(TokenCursor words, Set<Kind> kinds) {
+    private @Nullable Name existing(TokenCursor words, Set<PartKind> kinds) {
         Name name = words.name();
         if (name != null) {
             text.existingNameAt(name, kinds, false);

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.ErrorNames;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.ForeignKeys;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.RowTransfer;
@@ -12,10 +11,11 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.TriggerRecord;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.schema.NewForeignKeys.Declared;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.sql.ddl.ForeignKeyClause;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -40,9 +40,9 @@ record AlterTable(Alteration alteration) implements Command {
     }
 
     @Override
-    public List<Step> steps(Databases databases) throws SQLException {
-        List<Step> steps = new ArrayList<>();
-        statements(databases).forEach((shard, sql) -> steps.add(new Step(shard.node(), sql)));
+    public List<DdlStep> steps(Databases databases) throws SQLException {
+        List<DdlStep> steps = new ArrayList<>();
+        statements(databases).forEach((shard, sql) -> steps.add(new DdlStep(shard.node(), sql)));
         return steps;
     }
 
@@ -94,7 +94,7 @@ record AlterTable(Alteration alteration) implements Command {
             for (Map.Entry<Shard, String> statement : statements.entrySet()) {
                 Node node = statement.getKey().node();
                 try {
-                    change.run(new Step(node, statement.getValue()));
+                    change.run(new DdlStep(node, statement.getValue()));
                 } catch (SQLException e) {
                     throw change.databases.refusalIfOnlyOnDefaultNode(e, alteration.table(), node);
                 }
@@ -145,7 +145,7 @@ record AlterTable(Alteration alteration) implements Command {
         added.forEach(declared -> tables.add(declared.key().parent()));
         dropped.forEach(key -> tables.addAll(key.tables()));
         if (!alteration.renamedColumns.isEmpty()) {
-            ForeignKeyRules.ties(after).forEach(key -> tables.addAll(key.tables()));
+            after.ties().forEach(key -> tables.addAll(key.tables()));
         }
         boolean strictly = indexesChange
                 || added.stream().anyMatch(declared -> !declared.key().real())

@@ -1,11 +1,11 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.Deferral;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.sql.Span;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -29,11 +29,11 @@ final class Alteration {
     }
 
     /** @param reshapes it may change the columns or the unique keys, and so is tried on a draft first */
-    record Clause(Span span, Reach reach, boolean reshapes) {}
+    record AlterClause(Span span, Reach reach, boolean reshapes) {}
 
     final ShardText text;
     final TableElements elements;
-    final List<Clause> clauses = new ArrayList<>();
+    final List<AlterClause> clauses = new ArrayList<>();
     final List<ForeignKey> droppedKeys = new ArrayList<>();
     final List<ForeignKey> validatedKeys = new ArrayList<>();
     final Map<ForeignKey, String> renamedKeys = new LinkedHashMap<>();
@@ -73,7 +73,7 @@ final class Alteration {
     /** A statement that is not made of clauses. */
     static Alteration whole(ShardText text, Namespace namespace, Reach reach, boolean reshapes) {
         Alteration alteration = new Alteration(text, namespace, new Span(0, 0));
-        alteration.clauses.add(new Clause(text.tokens.all(), reach, reshapes));
+        alteration.clauses.add(new AlterClause(text.tokens.all(), reach, reshapes));
         return alteration;
     }
 
@@ -82,7 +82,7 @@ final class Alteration {
     }
 
     boolean reshapes() {
-        return clauses.stream().anyMatch(Clause::reshapes);
+        return clauses.stream().anyMatch(AlterClause::reshapes);
     }
 
     /** Whether a process that has not heard of it could read or write wrongly. */
@@ -127,12 +127,13 @@ final class Alteration {
 
     @Nullable
     String statementOnDraft(Databases databases, Shard draft) throws SQLException {
-        return render(databases, draft, Clause::reshapes);
+        return render(databases, draft, AlterClause::reshapes);
     }
 
-    private @Nullable String render(Databases databases, Shard shard, Predicate<Clause> wanted) throws SQLException {
+    private @Nullable String render(Databases databases, Shard shard, Predicate<AlterClause> wanted)
+            throws SQLException {
         List<String> parts = new ArrayList<>();
-        for (Clause clause : clauses) {
+        for (AlterClause clause : clauses) {
             if (wanted.test(clause)) {
                 parts.add(text.render(clause.span(), databases, shard));
             }

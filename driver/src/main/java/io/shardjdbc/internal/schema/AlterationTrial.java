@@ -11,7 +11,7 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
-import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
@@ -47,9 +47,8 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
         Databases databases = change.databases;
         TableLayout table = before.layout();
         Shard draft = change.layout.draft(table, change.layout.defaultNode());
-        TableDefinition definition = databases
-                .definition(table.model(), true)
-                .only(part -> part.inline() || part.kind() == TablePart.Kind.INDEX);
+        TableDefinition definition =
+                databases.definition(table.model(), true).only(part -> part.inline() || part.kind() == PartKind.INDEX);
         databases.drop(draft);
         try {
             databases.execute(
@@ -128,7 +127,7 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
 
     /** Each shard would number its rows from 1. */
     private void requireNoNewNumbering(Table after) throws SQLException {
-        for (TableShape.Field field : after.shape().fields()) {
+        for (TableShape.ColumnShape field : after.shape().fields()) {
             boolean numbered = field.counter() != null || isFromSequence(field.name());
             if (numbered && !before.layout().isLocal() && hasRowsToNumber(field.name())) {
                 throw Errors.refused(

@@ -2,11 +2,11 @@ package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.RowTransfer;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;

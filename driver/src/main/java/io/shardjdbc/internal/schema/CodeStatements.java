@@ -7,7 +7,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.Inspector.Code;
-import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.Alteration.Reach;
 import io.shardjdbc.internal.sql.Edits;
@@ -136,7 +136,7 @@ final class CodeStatements {
         }
         refuseIf(code.obstacleAsTrigger(read(table)));
         ShardText text = new ShardText(tokens, table, name);
-        text.newNameAt(trigger, TablePart.Kind.TRIGGER);
+        text.newNameAt(trigger, PartKind.TRIGGER);
         Name other = words.skipPast("ROW") && words.takeAny("FOLLOWS", "PRECEDES") ? words.name() : null;
         if (other != null) {
             text.existingNameAt(other, AlterClauses.TRIGGERS, false);
@@ -177,7 +177,7 @@ final class CodeStatements {
         Name name = words.take("ON") ? words.name() : null;
         TableLayout table = trigger == null
                 ? null
-                : name != null ? context.existing(name) : parts.managedOwnerOf(trigger, TablePart.Kind.TRIGGER);
+                : name != null ? context.existing(name) : parts.managedOwnerOf(trigger, PartKind.TRIGGER);
         if (trigger == null || table == null) {
             return null;
         }

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ interface Command {
     }
 
     /** Its main physical statements. Changes nothing. */
-    List<Step> steps(Databases databases) throws SQLException;
+    List<DdlStep> steps(Databases databases) throws SQLException;
 
     void run(RunningDdl change) throws SQLException;
 
@@ -29,8 +29,8 @@ interface Command {
     record OnDefaultNode(String sql) implements Command {
 
         @Override
-        public List<Step> steps(Databases databases) {
-            return List.of(new Step(databases.layout().defaultNode(), sql));
+        public List<DdlStep> steps(Databases databases) {
+            return List.of(new DdlStep(databases.layout().defaultNode(), sql));
         }
 
         @Override
@@ -49,8 +49,8 @@ interface Command {
         }
 
         @Override
-        public List<Step> steps(Databases databases) throws SQLException {
-            List<Step> steps = new ArrayList<>();
+        public List<DdlStep> steps(Databases databases) throws SQLException {
+            List<DdlStep> steps = new ArrayList<>();
             for (Command command : commands) {
                 steps.addAll(command.steps(databases));
             }

@@ -14,7 +14,7 @@ import io.shardjdbc.internal.catalog.TriggerRecord;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.NewForeignKeys.Declared;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
@@ -117,10 +117,10 @@ final class CreateTable implements Command {
     }
 
     @Override
-    public List<Step> steps(Databases databases) throws SQLException {
-        List<Step> steps = new ArrayList<>();
+    public List<DdlStep> steps(Databases databases) throws SQLException {
+        List<DdlStep> steps = new ArrayList<>();
         for (Shard shard : table.permanent()) {
-            steps.add(new Step(shard.node(), statement(databases, shard)));
+            steps.add(new DdlStep(shard.node(), statement(databases, shard)));
         }
         return steps;
     }
@@ -212,7 +212,7 @@ final class CreateTable implements Command {
     private void create(RunningDdl change) throws SQLException {
         Databases databases = change.databases;
         Shard model = table.model();
-        change.run(new Step(model.node(), statement(databases, model)));
+        change.run(new DdlStep(model.node(), statement(databases, model)));
         modelMade = true;
         Table made = change.require(table);
         SupportedTables.require(made, databases);

@@ -1,15 +1,15 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.ForeignKeys;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside, boolean cascades) implements Command {
 
     @Override
-    public List<Step> steps(Databases databases) throws SQLException {
+    public List<DdlStep> steps(Databases databases) throws SQLException {
         List<Shard> shards = new ArrayList<>();
         for (TableLayout table : tables) {
             shards.addAll(Removal.remains(table, databases));
@@ -115,7 +115,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         change.announce();
     }
 
-    private void runBatches(RunningDdl change, Map<TableLayout, List<Shard>> present, List<Step> batches)
+    private void runBatches(RunningDdl change, Map<TableLayout, List<Shard>> present, List<DdlStep> batches)
             throws SQLException {
         List<TableLayout> whole = new ArrayList<>();
         for (TableLayout table : present.keySet()) {
@@ -125,7 +125,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
             }
         }
         try {
-            for (Step batch : batches) {
+            for (DdlStep batch : batches) {
                 change.run(batch);
             }
         } catch (SQLException e) {
@@ -154,7 +154,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
     private void dropOthers(RunningDdl change, List<String> names) throws SQLException {
         if (!names.isEmpty()) {
             String head = tokens.find(tokens.all(), "IF", "EXISTS") >= 0 ? "DROP TABLE IF EXISTS " : "DROP TABLE ";
-            change.run(new Step(
+            change.run(new DdlStep(
                     change.layout.defaultNode(), head + String.join(", ", names) + (cascades ? " CASCADE" : "")));
         }
     }

@@ -9,7 +9,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
@@ -32,11 +32,11 @@ record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout
         implements Command {
 
     @Override
-    public List<Step> steps(Databases databases) throws SQLException {
+    public List<DdlStep> steps(Databases databases) throws SQLException {
         Layout layout = databases.layout();
         String head = tokens.text(new Span(0, list.from())) + " ";
         String tail = " " + tokens.text(new Span(list.to(), tokens.size()));
-        List<Step> steps = new ArrayList<>();
+        List<DdlStep> steps = new ArrayList<>();
         for (Span item : tokens.split(list, ",")) {
             TokenCursor words = new TokenCursor(tokens, item);
             words.take("ONLY");
@@ -45,7 +45,7 @@ record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout
                     ? layout.configured(name.name())
                     : null;
             if (table == null || !databases.exists(table.model())) {
-                steps.add(new Step(layout.defaultNode(), head + tokens.text(item) + tail));
+                steps.add(new DdlStep(layout.defaultNode(), head + tokens.text(item) + tail));
                 continue;
             }
             List<Shard> shards = new ArrayList<>(databases.all(table));
@@ -54,7 +54,7 @@ record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout
                 databases.records().indexTables(table.name()).forEach(index -> shards.add(indexTables.physical(index)));
             }
             for (Shard shard : shards) {
-                steps.add(new Step(
+                steps.add(new DdlStep(
                         shard.node(), (head + shard.qualifiedName() + " " + tokens.text(words.rest()) + tail).strip()));
             }
         }
@@ -66,7 +66,7 @@ record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout
     public void run(RunningDdl change) throws SQLException {
         Set<List<@Nullable Object>> report = new LinkedHashSet<>();
         Columns columns = null;
-        for (Step step : steps(change.databases)) {
+        for (DdlStep step : steps(change.databases)) {
             StoredRows rows = change.run(step);
             if (rows != null) {
                 columns = rows.columns();

@@ -3,7 +3,7 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -19,16 +19,16 @@ import java.util.List;
 record EveryNode(Tokens tokens, boolean needsAutocommit) implements Command {
 
     @Override
-    public List<Step> steps(Databases databases) {
+    public List<DdlStep> steps(Databases databases) {
         Layout layout = databases.layout();
-        List<Step> steps = new ArrayList<>(List.of(new Step(layout.defaultNode(), tokens.sql())));
-        layout.otherNodes().forEach(node -> steps.add(new Step(node, tokens.sql())));
+        List<DdlStep> steps = new ArrayList<>(List.of(new DdlStep(layout.defaultNode(), tokens.sql())));
+        layout.otherNodes().forEach(node -> steps.add(new DdlStep(node, tokens.sql())));
         return steps;
     }
 
     @Override
     public void run(RunningDdl change) throws SQLException {
-        for (Step step : steps(change.databases)) {
+        for (DdlStep step : steps(change.databases)) {
             if (step.node() == change.layout.defaultNode()) {
                 change.run(step);
             } else if (!(needsAutocommit && change.atomic)) {

@@ -1,12 +1,12 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.catalog.ForeignKey;
-import io.shardjdbc.internal.catalog.ForeignKey.Action;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import java.sql.SQLException;
@@ -61,7 +61,7 @@ final class ForeignKeyRules {
         Dialect dialect = layout.dialect();
         boolean restsOnIndexes = layout.has(Feature.KEYS_REST_ON_INDEXES);
         List<ForeignKey> gone = new ArrayList<>();
-        for (ForeignKey old : ties(before)) {
+        for (ForeignKey old : before.ties()) {
             if (alteration.droppedKeys.contains(old)) {
                 continue;
             }
@@ -97,13 +97,6 @@ final class ForeignKeyRules {
             }
         }
         return gone;
-    }
-
-    /** The keys from and to the table, each once. */
-    static List<ForeignKey> ties(Table table) {
-        List<ForeignKey> ties = new ArrayList<>(table.foreignKeys());
-        table.referencedBy().stream().filter(key -> !ties.contains(key)).forEach(ties::add);
-        return ties;
     }
 
     /** The key under the column names that the alteration leaves. */

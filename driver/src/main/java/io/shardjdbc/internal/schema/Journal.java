@@ -3,11 +3,11 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Records;
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.List;
@@ -39,7 +39,7 @@ record Journal(RunningDdl change, TableLayout table) {
     }
 
     private @Nullable Fields unfinished() throws SQLException {
-        return change.records().get(Kind.UNFINISHED, table.name());
+        return change.records().get(RecordKind.UNFINISHED, table.name());
     }
 
     /** Until {@link #end}, the table counts as absent, and whatever physical tables it has are debris. */
@@ -62,8 +62,8 @@ record Journal(RunningDdl change, TableLayout table) {
     private void begin(Tokens tokens, Fields fields) throws SQLException {
         if (!change.atomic) {
             Fields record = fields.with("statement", tokens.text(tokens.all())).with("wording", wording(tokens));
-            change.databases.store().remove(Kind.PROGRESS, table.name());
-            change.databases.store().put(Kind.UNFINISHED, table.name(), record);
+            change.databases.store().remove(RecordKind.PROGRESS, table.name());
+            change.databases.store().put(RecordKind.UNFINISHED, table.name(), record);
         }
     }
 
@@ -73,8 +73,8 @@ record Journal(RunningDdl change, TableLayout table) {
      */
     void runRecorded() throws SQLException {
         Records records = change.records();
-        Fields unfinished = records.all(Kind.UNFINISHED).getOrDefault(table.name(), Fields.NONE);
-        Fields progress = records.get(Kind.PROGRESS, table.name());
+        Fields unfinished = records.all(RecordKind.UNFINISHED).getOrDefault(table.name(), Fields.NONE);
+        Fields progress = records.get(RecordKind.PROGRESS, table.name());
         List<String> nodes = unfinished.all("node");
         List<String> tables = unfinished.all("table");
         List<String> statements = unfinished.all("sql");
@@ -87,11 +87,11 @@ record Journal(RunningDdl change, TableLayout table) {
                             inspector.definition(shard.name(), true) + inspector.storage(shard.name())));
             if (progress == null || step > started || progress.get("before").equals(before)) {
                 Fields note = Fields.NONE.with("step", step).with("before", before);
-                change.databases.store().put(Kind.PROGRESS, table.name(), note);
+                change.databases.store().put(RecordKind.PROGRESS, table.name(), note);
                 if (table.isBroadcast() && shard.node() != table.nodeOf(0)) {
-                    change.runUncounted(new Step(shard.node(), statements.get(step)));
+                    change.runUncounted(new DdlStep(shard.node(), statements.get(step)));
                 } else {
-                    change.run(new Step(shard.node(), statements.get(step)));
+                    change.run(new DdlStep(shard.node(), statements.get(step)));
                 }
             }
         }
@@ -99,12 +99,12 @@ record Journal(RunningDdl change, TableLayout table) {
 
     /** Whether some physical table has been changed for certain. */
     boolean isPastFirstStep() throws SQLException {
-        Fields progress = change.records().get(Kind.PROGRESS, table.name());
+        Fields progress = change.records().get(RecordKind.PROGRESS, table.name());
         return progress != null && !progress.get("step").equals("0");
     }
 
     void end() throws SQLException {
-        change.databases.store().remove(Kind.UNFINISHED, table.name());
-        change.databases.store().remove(Kind.PROGRESS, table.name());
+        change.databases.store().remove(RecordKind.UNFINISHED, table.name());
+        change.databases.store().remove(RecordKind.PROGRESS, table.name());
     }
 }

@@ -1,8 +1,6 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.catalog.ForeignKey;
-import io.shardjdbc.internal.catalog.ForeignKey.Action;
 import io.shardjdbc.internal.catalog.ForeignKeys;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
@@ -11,11 +9,13 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Deferral;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
-import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.sql.ddl.ForeignKeyClause;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ final class NewForeignKeys {
     /** @param kept the keys that the child has beside these */
     List<Declared> declare(List<ForeignKeyClause> clauses, Table child, List<ForeignKey> kept) throws SQLException {
         List<ForeignKey> taken = new ArrayList<>(kept);
-        if (!clauses.isEmpty() && layout.ddl().sharesNames(TablePart.Kind.FOREIGN_KEY)) {
+        if (!clauses.isEmpty() && layout.ddl().sharesNames(PartKind.FOREIGN_KEY)) {
             change.records().foreignKeys().stream()
                     .filter(key -> !key.child().equals(child.name()))
                     .forEach(taken::add);
@@ -71,15 +71,15 @@ final class NewForeignKeys {
     private ForeignKey resolve(ForeignKeyClause clause, String name, Table child) throws SQLException {
         TableLayout placed = layout.of(clause.parent().name());
         Table parent = layout.syntax().sameTable(placed.name(), child.name()) ? child : change.find(placed);
-        String byDefault = layout.ddl().defaultAction();
+        Action byDefault = layout.ddl().defaultAction();
         ForeignKey key = new ForeignKey(
                 name,
                 child.name(),
                 names(child, clause.columns(), SchemaError.NO_CHILD_COLUMN, child, name),
                 placed.name(),
                 clause.parentColumns(),
-                Action.ofSql(Objects.requireNonNullElse(clause.onDelete(), byDefault)),
-                Action.ofSql(Objects.requireNonNullElse(clause.onUpdate(), byDefault)),
+                Objects.requireNonNullElse(clause.onDelete(), byDefault),
+                Objects.requireNonNullElse(clause.onUpdate(), byDefault),
                 child.layout().isLocal() && placed.isLocal(),
                 Deferral.of(clause.options()));
         if (parent == null || parent.isView()) {
@@ -136,7 +136,7 @@ final class NewForeignKeys {
                     .foreignKeyIndex(shard.qualifiedName(), quotedName, layout.quoted(key.childColumns()), key.real());
             TableShape shape = sql == null ? null : change.databases.shape(shard);
             if (sql != null && shape != null && !ForeignKeyRules.beginsAnIndex(shape, key.childColumns())) {
-                change.runUncounted(new Step(shard.node(), sql));
+                change.runUncounted(new DdlStep(shard.node(), sql));
             }
         }
     }

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.Identity;
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 record Numbering(RunningDdl change) {
 
     void created(Table table, TableElements elements) throws SQLException {
-        TableShape.Counter counter = counter(table);
+        TableShape.IdCounter counter = counter(table);
         recordAlways(table, elements.always);
         if (counter == null || table.layout().isLocal()) {
             return;
@@ -83,13 +83,13 @@ record Numbering(RunningDdl change) {
     }
 
     private void recordAlways(Table table, @Nullable Boolean always) throws SQLException {
-        Fields record = always == null ? null : change.records().get(Kind.TABLE, table.name());
+        Fields record = always == null ? null : change.records().get(RecordKind.TABLE, table.name());
         if (always != null && record != null) {
-            change.databases.store().put(Kind.TABLE, table.name(), record.with("always", always));
+            change.databases.store().put(RecordKind.TABLE, table.name(), record.with("always", always));
         }
     }
 
-    private static TableShape.@Nullable Counter counter(Table table) {
+    private static TableShape.@Nullable IdCounter counter(Table table) {
         Identity identity = table.identity();
         return identity == null
                 ? null
@@ -98,13 +98,13 @@ record Numbering(RunningDdl change) {
 
     /** Whether ids come from a sequence that the driver keeps beside the column's own, as for an adopted table. */
     private boolean isBeside(Table table) {
-        TableShape.Counter counter = counter(table);
+        TableShape.IdCounter counter = counter(table);
         String own = counter == null ? null : counter.ownName();
         return isHidden(table) || (own != null && !own.equals(table.layout().logicalPartName(own)));
     }
 
     private boolean isHidden(Table table) {
-        TableShape.Counter counter = counter(table);
+        TableShape.IdCounter counter = counter(table);
         return change.layout.has(Feature.HIDDEN_SEQUENCES)
                 && !table.layout().isLocal()
                 && counter != null

@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.schema;
 
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.schema.Alteration.Reach;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -38,15 +38,15 @@ record PartStatements(DdlContext context) {
         }
         if (index != null
                 && ifNotExists
-                && context.layout().ddl().sharesNames(TablePart.Kind.INDEX)
-                && ownerOf(index, TablePart.Kind.INDEX) != null) {
+                && context.layout().ddl().sharesNames(PartKind.INDEX)
+                && ownerOf(index, PartKind.INDEX) != null) {
             return new AlterTable(
                     new Alteration(new ShardText(tokens, table, null), context.namespace(), new Span(0, 0)));
         }
         ShardText text = new ShardText(context.tokens(), table, name);
         text.unqualifyColumns(words.rest());
         if (index != null) {
-            text.newNameAt(index, TablePart.Kind.INDEX);
+            text.newNameAt(index, PartKind.INDEX);
         } else if (!outsideTransaction) {
             text.inventsNames();
         }
@@ -80,12 +80,12 @@ record PartStatements(DdlContext context) {
         }
         Name index = indexes.get(0);
         Name name = words.take("ON") ? words.name() : null;
-        TableLayout table = name != null ? context.existing(name) : managedOwnerOf(index, TablePart.Kind.INDEX);
+        TableLayout table = name != null ? context.existing(name) : managedOwnerOf(index, PartKind.INDEX);
         if (table == null) {
             return null;
         }
         ShardText text = new ShardText(context.tokens(), table, name);
-        text.existingNameAt(index, AlterClauses.INDEXES, context.layout().ddl().sharesNames(TablePart.Kind.INDEX));
+        text.existingNameAt(index, AlterClauses.INDEXES, context.layout().ddl().sharesNames(PartKind.INDEX));
         Alteration alteration = Alteration.whole(text, context.namespace(), Reach.ALL, true);
         alteration.cascades = words.sees("CASCADE");
         return indexChange(alteration, concurrently);
@@ -110,7 +110,7 @@ record PartStatements(DdlContext context) {
         words.take("CONCURRENTLY");
         words.take("IF", "EXISTS");
         Name index = words.name();
-        TableLayout table = index == null ? null : managedOwnerOf(index, TablePart.Kind.INDEX);
+        TableLayout table = index == null ? null : managedOwnerOf(index, PartKind.INDEX);
         if (index == null || table == null) {
             return null;
         }
@@ -118,7 +118,7 @@ record PartStatements(DdlContext context) {
         text.existingNameAt(index, AlterClauses.INDEXES, true);
         Name newName = words.take("RENAME", "TO") ? words.name() : null;
         if (newName != null) {
-            text.newNameAt(newName, TablePart.Kind.INDEX);
+            text.newNameAt(newName, PartKind.INDEX);
         }
         return indexChange(Alteration.whole(text, context.namespace(), Reach.ALL, newName != null), concurrently);
     }
@@ -183,7 +183,7 @@ record PartStatements(DdlContext context) {
     }
 
     @Nullable
-    TableLayout managedOwnerOf(Name part, TablePart.Kind kind) throws SQLException {
+    TableLayout managedOwnerOf(Name part, PartKind kind) throws SQLException {
         String physical = ownerOf(part, kind);
         TableLayout configured = physical == null ? null : context.layout().ownerOf(physical);
         TableLayout table = configured != null || physical == null ? configured : context.known(physical);
@@ -191,7 +191,7 @@ record PartStatements(DdlContext context) {
     }
 
     /** The physical table on the default node that has the part. */
-    private @Nullable String ownerOf(Name part, TablePart.Kind kind) throws SQLException {
+    private @Nullable String ownerOf(Name part, PartKind kind) throws SQLException {
         Layout layout = context.layout();
         if (!context.isLogical(part)) {
             return null;

@@ -1,13 +1,13 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Records;
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,8 +45,8 @@ record Removal(RunningDdl change) {
         }
         if (records.hasTable(table.name())) {
             new Numbering(change).dropped(table, last);
-            change.databases.store().remove(Kind.FENCE, table.name());
-            change.databases.store().remove(Kind.TABLE, table.name());
+            change.databases.store().remove(RecordKind.FENCE, table.name());
+            change.databases.store().remove(RecordKind.TABLE, table.name());
         }
     }
 }

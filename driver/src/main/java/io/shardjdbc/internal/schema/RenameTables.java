@@ -3,20 +3,21 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Fences;
 import io.shardjdbc.internal.catalog.Fields;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.ForeignKeys;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -59,8 +60,8 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
     }
 
     @Override
-    public List<Step> steps(Databases databases) throws SQLException {
-        List<Step> steps = new ArrayList<>();
+    public List<DdlStep> steps(Databases databases) throws SQLException {
+        List<DdlStep> steps = new ArrayList<>();
         for (Pair pair : pairs) {
             for (Shard shard : Removal.remains(pair.from(), databases)) {
                 steps.add(renaming(databases.layout(), shard, pair.renamed(shard)));
@@ -69,8 +70,8 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         return steps;
     }
 
-    private static Step renaming(Layout layout, Shard shard, Shard renamed) throws SQLException {
-        return new Step(shard.node(), layout.ddl().renameTable(shard.qualifiedName(), renamed.quotedName()));
+    private static DdlStep renaming(Layout layout, Shard shard, Shard renamed) throws SQLException {
+        return new DdlStep(shard.node(), layout.ddl().renameTable(shard.qualifiedName(), renamed.quotedName()));
     }
 
     @Override
@@ -157,7 +158,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
             Shard renamed = pair.renamed(shard);
             for (TablePart part : parts) {
                 if (part.isNamedObject()
-                        && part.kind() != TablePart.Kind.FOREIGN_KEY
+                        && part.kind() != PartKind.FOREIGN_KEY
                         && layout.ddl().sharesNames(part.kind())) {
                     String logical = from.logicalPartName(part.name());
                     String newName = layout.partName(pair.to(), renamed, part.kind(), logical);
@@ -168,8 +169,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         }
     }
 
-    private static void renamePart(
-            RunningDdl change, Shard shard, TablePart.Kind kind, @Nullable String name, String newName)
+    private static void renamePart(RunningDdl change, Shard shard, PartKind kind, @Nullable String name, String newName)
             throws SQLException {
         if (name == null || name.equals(newName)) {
             return;
@@ -183,7 +183,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
                         layout.qualified(shard.node(), name),
                         layout.syntax().quote(newName));
         if (sql != null) {
-            change.run(new Step(shard.node(), sql));
+            change.run(new DdlStep(shard.node(), sql));
         }
     }
 
@@ -199,10 +199,10 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
 
     private static void moveRecords(RunningDdl change, Pair pair) throws SQLException {
         Databases databases = change.databases;
-        Fields record = change.records().get(Kind.TABLE, pair.from().name());
+        Fields record = change.records().get(RecordKind.TABLE, pair.from().name());
         if (change.layout.configured(pair.to().name()) != null) {
             if (record != null) {
-                databases.store().put(Kind.TABLE, pair.to().name(), record);
+                databases.store().put(RecordKind.TABLE, pair.to().name(), record);
             }
             LayoutRecord.write(databases, pair.to());
         }
@@ -211,6 +211,6 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
             change.ids.rename(pair.from().name(), pair.to().name());
             new Numbering(change).dropped(pair.from(), null);
         }
-        databases.store().remove(Kind.TABLE, pair.from().name());
+        databases.store().remove(RecordKind.TABLE, pair.from().name());
     }
 }

@@ -4,17 +4,17 @@ import io.shardjdbc.internal.catalog.Adoption;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.DateShards;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Locks;
 import io.shardjdbc.internal.catalog.Records;
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
@@ -84,8 +84,8 @@ public final class Retention {
         tables.sort(Comparator.comparingInt(table ->
                 TruncateTables.withReferrers(List.of(table), records, layout).size()));
         for (TableLayout table : tables) {
-            boolean busy =
-                    records.get(Kind.UNFINISHED, table.name()) != null || records.get(Kind.FENCE, table.name()) != null;
+            boolean busy = records.get(RecordKind.UNFINISHED, table.name()) != null
+                    || records.get(RecordKind.FENCE, table.name()) != null;
             if (table.isOpenEnded() && !busy) {
                 LayoutRecord.require(table, records);
                 if (!dryRun && !records.hasTable(table.name())) {

@@ -17,7 +17,7 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.rows.StoredRows;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Session;
@@ -104,20 +104,20 @@ final class RunningDdl implements NodeAccess, AutoCloseable {
 
     /** Runs one of the user's statements, which cancel and the timeout can stop. */
     @Nullable
-    StoredRows run(Step step) throws SQLException {
+    StoredRows run(DdlStep step) throws SQLException {
         session.checkCancelled();
         return atomic ? runInSession(step) : run(helper(step.node()), step.sql());
     }
 
     /** For a physical table whose rows the answer's count has from another already. */
-    void runUncounted(Step step) throws SQLException {
+    void runUncounted(DdlStep step) throws SQLException {
         long counted = count;
         run(step);
         count = counted;
     }
 
     @Nullable
-    StoredRows runInSession(Step step) throws SQLException {
+    StoredRows runInSession(DdlStep step) throws SQLException {
         try (Lease lease = session.lease(step.node(), Access.WRITE)) {
             return run(lease, step.sql());
         }
@@ -140,7 +140,7 @@ final class RunningDdl implements NodeAccess, AutoCloseable {
     }
 
     /** Runs a statement whose object the node may lack for good reason. */
-    void runIfThere(Step step) throws SQLException {
+    void runIfThere(DdlStep step) throws SQLException {
         try {
             if (atomic) {
                 session.attempt(() -> {

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaChanges {
 
     /** One physical statement. */
-    public record Step(Node node, String sql) {}
+    public record DdlStep(Node node, String sql) {}
 
     /** What a statement gave: rows, as from MySQL's ANALYZE TABLE, or else a count. */
     public record Answer(
@@ -90,7 +90,7 @@ public final class SchemaChanges {
                 : List.of();
     }
 
-    public List<Step> explain(Tokens tokens, Session session) throws SQLException {
+    public List<DdlStep> explain(Tokens tokens, Session session) throws SQLException {
         return read(tokens, session).steps(catalog.databases(session));
     }
 

@@ -3,16 +3,16 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Adoption;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Records;
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.Inspector.Code;
 import io.shardjdbc.internal.dialect.schema.TableShape;
@@ -80,7 +80,7 @@ public final class SchemaCheck {
         tables.put(placed.name(), table);
         SupportedTables.require(table, source, databases);
         int before = findings.size();
-        for (ForeignKey key : ForeignKeyRules.ties(table)) {
+        for (ForeignKey key : table.ties()) {
             if (!key.real() && table.hasRowSecurity() && databases.hidesRows(source)) {
                 problem(
                         placed.name(),
@@ -120,7 +120,7 @@ public final class SchemaCheck {
     private static Set<String> outline(TableShape shape) {
         Set<String> outline = new TreeSet<>();
         int position = 1;
-        for (TableShape.Field field : shape.fields()) {
+        for (TableShape.ColumnShape field : shape.fields()) {
             String defaultSql = field.defaultSql() == null
                             || field.counter() != null
                             || field.defaultSql().equals("NULL")
@@ -148,15 +148,15 @@ public final class SchemaCheck {
 
     private void records(Records records) {
         List<String> defaultNodeOnly = List.of(layout.defaultNode().name());
-        records.all(Kind.TABLE).forEach((name, recorded) -> {
+        records.all(RecordKind.TABLE).forEach((name, recorded) -> {
             if (layout.configured(name) == null && !recorded.all("node").equals(defaultNodeOnly)) {
                 problem(name, "has a recorded layout but is not in the configuration, so statements on it fail");
             }
         });
-        records.all(Kind.UNFINISHED)
+        records.all(RecordKind.UNFINISHED)
                 .forEach((name, change) ->
                         problem(name, "a change stopped midway; run it again: " + change.get("statement")));
-        records.all(Kind.FENCE).forEach((name, fence) -> problem(name, fence.get("reason")));
+        records.all(RecordKind.FENCE).forEach((name, fence) -> problem(name, fence.get("reason")));
     }
 
     private void code(Node node) throws SQLException {

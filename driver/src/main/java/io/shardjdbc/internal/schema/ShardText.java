@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
@@ -20,11 +21,11 @@ final class ShardText {
         String on(Databases databases, Shard shard) throws SQLException;
     }
 
-    private record Gap(Span span, Filling filling) {}
+    private record ShardGap(Span span, Filling filling) {}
 
     final Tokens tokens;
     final TableLayout table;
-    private final NavigableMap<Integer, Gap> gaps = new TreeMap<>();
+    private final NavigableMap<Integer, ShardGap> gaps = new TreeMap<>();
     private boolean inventsNames;
     private @Nullable List<TablePart> partsOfModel;
 
@@ -39,7 +40,7 @@ final class ShardText {
 
     /** A gap that starts inside an earlier one is ignored. */
     void fill(Span span, Filling filling) {
-        gaps.putIfAbsent(span.from(), new Gap(span, filling));
+        gaps.putIfAbsent(span.from(), new ShardGap(span, filling));
     }
 
     void replace(Span span, String text) {
@@ -64,7 +65,7 @@ final class ShardText {
         }
     }
 
-    void newNameAt(Name name, TablePart.Kind kind) {
+    void newNameAt(Name name, PartKind kind) {
         fill(
                 name.span(),
                 (databases, shard) ->
@@ -72,7 +73,7 @@ final class ShardText {
     }
 
     /** A name that the table does not have stays as written, for the database to complain about. */
-    void existingNameAt(Name name, Set<TablePart.Kind> kinds, boolean qualified) {
+    void existingNameAt(Name name, Set<PartKind> kinds, boolean qualified) {
         fill(name.span(), (databases, shard) -> {
             TablePart part = partOfModel(databases, name.name(), kinds);
             String physical = name.name();
@@ -86,8 +87,7 @@ final class ShardText {
         });
     }
 
-    private @Nullable TablePart partOfModel(Databases databases, String name, Set<TablePart.Kind> kinds)
-            throws SQLException {
+    private @Nullable TablePart partOfModel(Databases databases, String name, Set<PartKind> kinds) throws SQLException {
         if (partsOfModel == null) {
             partsOfModel = databases.definition(table.model(), false).parts();
         }
@@ -128,7 +128,7 @@ final class ShardText {
         }
         StringBuilder text = new StringBuilder();
         int copied = tokens.start(span.from());
-        for (Gap gap : gaps.subMap(span.from(), span.to()).values()) {
+        for (ShardGap gap : gaps.subMap(span.from(), span.to()).values()) {
             int start = tokens.start(gap.span().from());
             if (start >= copied) {
                 text.append(tokens.sql(), copied, start).append(gap.filling().on(databases, shard));

@@ -2,13 +2,13 @@ package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -123,7 +123,7 @@ final class StoredCode {
                 key.columns().stream().map(Column::name).forEach(columns::add);
             }
         }
-        for (ForeignKey key : ForeignKeyRules.ties(table)) {
+        for (ForeignKey key : table.ties()) {
             if (!key.real()) {
                 columns.addAll(key.child().equals(table.name()) ? key.childColumns() : List.of());
                 columns.addAll(key.parent().equals(table.name()) ? key.parentColumns() : List.of());

@@ -83,10 +83,10 @@ final class SupportedTables {
     /** Sequences are on the default node, and the driver draws from one of them for a table. */
     private static void requireOneSequence(Table table, boolean countersOnly) throws SQLException {
         boolean taken = false;
-        for (TableShape.Field field : table.shape().fields()) {
+        for (TableShape.ColumnShape field : table.shape().fields()) {
             boolean sequence = SEQUENCE.matcher(Objects.requireNonNullElse(field.defaultSql(), ""))
                     .find();
-            TableShape.Counter counter = field.counter();
+            TableShape.IdCounter counter = field.counter();
             boolean drawn = counter != null && !taken && !(sequence && countersOnly);
             if ((sequence || counter != null) && !drawn) {
                 throw Errors.refused(

@@ -3,7 +3,7 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,10 +17,10 @@ final class TableBatches {
     private TableBatches() {}
 
     /** The default node comes first. Shards of one number stay together, as real foreign keys between them need. */
-    static List<Step> byNode(Layout layout, List<Shard> shards, String head, String tail) throws SQLException {
+    static List<DdlStep> byNode(Layout layout, List<Shard> shards, String head, String tail) throws SQLException {
         List<Node> nodes = new ArrayList<>(layout.nodes().all());
         nodes.sort(Comparator.comparing(node -> node != layout.defaultNode()));
-        List<Step> steps = new ArrayList<>();
+        List<DdlStep> steps = new ArrayList<>();
         for (Node node : nodes) {
             List<String> names = new ArrayList<>();
             int last = Shard.NO_ROWS;
@@ -29,14 +29,14 @@ final class TableBatches {
                     .sorted(Comparator.comparingInt(Shard::index))
                     .toList()) {
                 if (names.size() >= TABLES_PER_TRANSACTION && shard.index() != last) {
-                    steps.add(new Step(node, head + String.join(", ", names) + tail));
+                    steps.add(new DdlStep(node, head + String.join(", ", names) + tail));
                     names.clear();
                 }
                 names.add(shard.qualifiedName());
                 last = shard.index();
             }
             if (!names.isEmpty()) {
-                steps.add(new Step(node, head + String.join(", ", names) + tail));
+                steps.add(new DdlStep(node, head + String.join(", ", names) + tail));
             }
         }
         return steps;

@@ -3,7 +3,7 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.dialect.Feature;
-import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -89,12 +89,12 @@ final class TableElements {
             return !(words.isDone() && takeOut(key));
         }
         if (name != null) {
-            text.newNameAt(name, words.sees("CHECK") ? TablePart.Kind.CHECK : TablePart.Kind.KEY);
-        } else if (layout.has(Feature.INDEX_CLAUSES) && layout.ddl().sharesNames(TablePart.Kind.INDEX)) {
+            text.newNameAt(name, words.sees("CHECK") ? PartKind.CHECK : PartKind.KEY);
+        } else if (layout.has(Feature.INDEX_CLAUSES) && layout.ddl().sharesNames(PartKind.INDEX)) {
             boolean unique = words.take("UNIQUE");
             Name index = words.takeAny("KEY", "INDEX") ? words.name() : null;
             if (index != null) {
-                text.newNameAt(index, unique ? TablePart.Kind.KEY : TablePart.Kind.INDEX);
+                text.newNameAt(index, unique ? PartKind.KEY : PartKind.INDEX);
             }
         }
         return true;
@@ -113,7 +113,7 @@ final class TableElements {
                     text.replace(key.span(), "");
                 }
             } else if (name != null) {
-                text.newNameAt(name, words.sees("PRIMARY", "UNIQUE") ? TablePart.Kind.KEY : TablePart.Kind.CHECK);
+                text.newNameAt(name, words.sees("PRIMARY", "UNIQUE") ? PartKind.KEY : PartKind.CHECK);
             } else if (words.take("GENERATED")) {
                 identity(words);
             } else if (words.take("DEFAULT")) {

@@ -2,15 +2,15 @@ package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Fields;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Records;
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +42,7 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
     }
 
     @Override
-    public List<Step> steps(Databases databases) throws SQLException {
+    public List<DdlStep> steps(Databases databases) throws SQLException {
         List<Shard> shards = new ArrayList<>();
         Records records = databases.records();
         for (TableLayout table : tables) {
@@ -52,15 +52,15 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
         if (databases.ddl().isTransactional()) {
             return TableBatches.byNode(databases.layout(), shards, "TRUNCATE ", options);
         }
-        List<Step> steps = new ArrayList<>();
+        List<DdlStep> steps = new ArrayList<>();
         for (Shard shard : shards) {
             steps.add(truncation(shard));
         }
         return steps;
     }
 
-    private Step truncation(Shard shard) throws SQLException {
-        return new Step(shard.node(), "TRUNCATE TABLE " + shard.qualifiedName() + options);
+    private DdlStep truncation(Shard shard) throws SQLException {
+        return new DdlStep(shard.node(), "TRUNCATE TABLE " + shard.qualifiedName() + options);
     }
 
     @Override
@@ -73,20 +73,20 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
             }
         }
         change.locks.fence(names, false);
-        List<Step> steps = steps(change.databases);
+        List<DdlStep> steps = steps(change.databases);
         // Should this stop midway, an index table that is not recorded is built again from the rows that are left.
         Map<String, Fields> indexTables = new HashMap<>();
         for (String name : change.atomic ? List.<String>of() : names) {
             for (String index : records.indexTables(name)) {
-                indexTables.put(index, Objects.requireNonNull(records.get(Kind.INDEX, index)));
-                change.databases.store().remove(Kind.INDEX, index);
+                indexTables.put(index, Objects.requireNonNull(records.get(RecordKind.INDEX, index)));
+                change.databases.store().remove(RecordKind.INDEX, index);
             }
         }
-        Set<Step> counted = new HashSet<>();
+        Set<DdlStep> counted = new HashSet<>();
         for (Shard shard : change.databases.withRows(tables.get(0))) {
             counted.add(truncation(shard));
         }
-        for (Step step : steps) {
+        for (DdlStep step : steps) {
             if (counted.contains(step)) {
                 change.run(step);
             } else {
@@ -94,7 +94,7 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
             }
         }
         for (Map.Entry<String, Fields> index : indexTables.entrySet()) {
-            change.databases.store().put(Kind.INDEX, index.getKey(), index.getValue());
+            change.databases.store().put(RecordKind.INDEX, index.getKey(), index.getValue());
         }
         for (TableLayout table : tables) {
             new Numbering(change).truncated(change.require(table), restartsIdentity || restartsUnasked(change));

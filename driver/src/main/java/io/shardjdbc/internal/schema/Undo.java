@@ -1,16 +1,17 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.ForeignKeys;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
-import io.shardjdbc.internal.schema.SchemaChanges.Step;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,15 +28,15 @@ record Undo(Databases databases, Table before, Map<Shard, TableDefinition> defin
 
     /** Returns false, having changed nothing, if the change cannot be taken back. */
     boolean run() throws SQLException {
-        List<Step> steps = new ArrayList<>();
+        List<DdlStep> steps = new ArrayList<>();
         for (Map.Entry<Shard, TableDefinition> shard : definitions.entrySet()) {
             List<String> statements = statements(shard.getKey(), shard.getValue());
             if (statements == null) {
                 return false;
             }
-            statements.forEach(sql -> steps.add(new Step(shard.getKey().node(), sql)));
+            statements.forEach(sql -> steps.add(new DdlStep(shard.getKey().node(), sql)));
         }
-        for (Step step : steps) {
+        for (DdlStep step : steps) {
             databases.execute(step.node(), step.sql());
         }
         restoreForeignKeys();
@@ -60,20 +61,20 @@ record Undo(Databases databases, Table before, Map<Shard, TableDefinition> defin
             TablePart part = now.get(i);
             String name = layout.syntax().quote(part.name());
             TablePart old = sameName(earlier, part);
-            if (part.kind() == TablePart.Kind.COLUMN && old != null && !old.equals(part)) {
+            if (part.kind() == PartKind.COLUMN && old != null && !old.equals(part)) {
                 String restoration = layout.ddl().restoreColumn(table, name, old, part);
                 if (restoration == null) {
                     return null;
                 }
                 statements.add(restoration);
-            } else if (part.kind() != TablePart.Kind.SETTING && !earlier.contains(part)) {
+            } else if (part.kind() != PartKind.SETTING && !earlier.contains(part)) {
                 String drop =
                         layout.ddl().dropPart(table, part.kind(), name, layout.qualified(shard.node(), part.name()));
-                statements.add(part.kind() == TablePart.Kind.FOREIGN_KEY ? 0 : statements.size(), drop);
+                statements.add(part.kind() == PartKind.FOREIGN_KEY ? 0 : statements.size(), drop);
             }
         }
         for (TablePart part : earlier) {
-            if (part.isNamedObject() && part.kind() != TablePart.Kind.FOREIGN_KEY && !now.contains(part)) {
+            if (part.isNamedObject() && part.kind() != PartKind.FOREIGN_KEY && !now.contains(part)) {
                 String sql = part.sql(layout.syntax().quote(part.name()), table);
                 statements.add(part.inline() ? "ALTER TABLE " + table + " ADD " + sql : sql);
             }
@@ -84,7 +85,7 @@ record Undo(Databases databases, Table before, Map<Shard, TableDefinition> defin
     /** The names, in their order, of those columns that {@code among} has too. */
     private static List<String> columnsOf(List<TablePart> parts, List<TablePart> among) {
         return parts.stream()
-                .filter(part -> part.kind() == TablePart.Kind.COLUMN && sameName(among, part) != null)
+                .filter(part -> part.kind() == PartKind.COLUMN && sameName(among, part) != null)
                 .map(TablePart::name)
                 .toList();
     }

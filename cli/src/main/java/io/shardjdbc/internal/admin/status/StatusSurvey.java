@@ -7,6 +7,7 @@ import io.shardjdbc.internal.admin.status.Status.TableState;
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.RecoveryReport;
@@ -101,14 +102,14 @@ public final class StatusSurvey {
     /** Notes fences and a wrong configuration as problems, and returns the transactions in doubt. */
     private List<RecoveryReport.InDoubt> readRecords() throws SQLException {
         Records records = bulk.records();
-        records.all(Records.Kind.FENCE).forEach((table, fence) -> problems.add(table + ": " + fence.get("reason")));
+        records.all(RecordKind.FENCE).forEach((table, fence) -> problems.add(table + ": " + fence.get("reason")));
         for (TableLayout table : bulk.layout().tables()) {
             if (LayoutRecord.differing(table, records) != null) {
                 problems.add("The nodes have recorded another layout for " + table.name()
                         + " than this configuration gives it.");
             }
         }
-        Fields mark = records.get(Records.Kind.NODE, "");
+        Fields mark = records.get(RecordKind.NODE, "");
         if (mark == null) {
             return List.of();
         }

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
@@ -110,15 +111,15 @@ public final class BulkConnections implements NodeAccess, AutoCloseable {
 
     /** What a command has written down under this name; empty if nothing. */
     public Fields note(String name) throws SQLException {
-        return Objects.requireNonNullElse(records().get(Records.Kind.NOTE, name), Fields.NONE);
+        return Objects.requireNonNullElse(records().get(RecordKind.NOTE, name), Fields.NONE);
     }
 
     public void saveNote(String name, Fields note) throws SQLException {
-        databases().store().put(Records.Kind.NOTE, name, note);
+        databases().store().put(RecordKind.NOTE, name, note);
     }
 
     public void removeNote(String name) throws SQLException {
-        databases().store().remove(Records.Kind.NOTE, name);
+        databases().store().remove(RecordKind.NOTE, name);
     }
 
     public void execute(Node node, String sql) throws SQLException {

@@ -96,7 +96,7 @@ public final class PlainDatabase implements AutoCloseable {
     /** The columns that an INSERT must give to make the table's rows again. */
     public RowFormat format(PlainTable table) throws SQLException {
         List<Column> columns = new ArrayList<>();
-        for (TableShape.Field field : shape(table).fields()) {
+        for (TableShape.ColumnShape field : shape(table).fields()) {
             if (field.generatedSql() == null) {
                 columns.add(new Column(
                         field.name(), columns.size(), field.type(), field.nullable(), null, null, null, false));

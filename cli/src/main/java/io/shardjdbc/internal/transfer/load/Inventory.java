@@ -2,8 +2,8 @@ package io.shardjdbc.internal.transfer.load;
 
 import io.shardjdbc.internal.dialect.bulk.PlainTable;
 import io.shardjdbc.internal.dialect.bulk.SchemaObject;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.Inspector;
-import io.shardjdbc.internal.dialect.schema.RealForeignKey;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
 import java.sql.SQLException;
@@ -21,10 +21,7 @@ import java.util.stream.Collectors;
  * @param objects the types, sequences and functions that tables need, in an order in which they can be made
  */
 public record Inventory(
-        List<PlainTable> tables,
-        List<RealForeignKey> foreignKeys,
-        List<SchemaObject> objects,
-        List<String> leftBehind) {
+        List<PlainTable> tables, List<ForeignKey> foreignKeys, List<SchemaObject> objects, List<String> leftBehind) {
     public static Inventory of(PlainDatabase plain) throws SQLException {
         List<String> leftBehind = new ArrayList<>();
         Map<String, PlainTable> tables = new LinkedHashMap<>();
@@ -38,7 +35,7 @@ public record Inventory(
         if (tables.isEmpty()) {
             throw Errors.refused("The database " + plain.connection().getCatalog() + " has no tables to import.");
         }
-        List<RealForeignKey> keys = plain.inspector().referencesFrom(List.copyOf(tables.keySet())).stream()
+        List<ForeignKey> keys = plain.inspector().referencesFrom(List.copyOf(tables.keySet())).stream()
                 .filter(key -> tables.containsKey(key.parent()))
                 .toList();
         List<SchemaObject> objects = SchemaObject.list(plain.connection(), plain.dialect()).stream()
@@ -55,13 +52,13 @@ public record Inventory(
         return new Inventory(parentsFirst(tables, keys), keys, objects, leftBehind);
     }
 
-    private static List<PlainTable> parentsFirst(Map<String, PlainTable> tables, List<RealForeignKey> keys) {
+    private static List<PlainTable> parentsFirst(Map<String, PlainTable> tables, List<ForeignKey> keys) {
         Map<String, PlainTable> waiting = new LinkedHashMap<>(tables);
         List<PlainTable> ordered = new ArrayList<>();
         while (!waiting.isEmpty()) {
             Set<String> blocked = keys.stream()
                     .filter(key -> !key.child().equals(key.parent()) && waiting.containsKey(key.parent()))
-                    .map(RealForeignKey::child)
+                    .map(ForeignKey::child)
                     .collect(Collectors.toSet());
             List<PlainTable> ready = waiting.values().stream()
                     .filter(table -> !blocked.contains(table.name()))

@@ -2,16 +2,15 @@ package io.shardjdbc.internal.transfer.load;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.bulk.PlainTable;
-import io.shardjdbc.internal.dialect.schema.RealForeignKey;
-import io.shardjdbc.internal.dialect.schema.SchemaDialect;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** The DDL that makes a plain database's tables again, to be run through the driver. */
 record PlainDdl(PlainDatabase plain) {
@@ -25,7 +24,7 @@ record PlainDdl(PlainDatabase plain) {
         return definition
                 .only(part -> part.inline()
                         || part.template().startsWith("COMMENT ")
-                        || (part.kind() == TablePart.Kind.INDEX && !canWait(part)))
+                        || (part.kind() == PartKind.INDEX && !canWait(part)))
                 .create(plain.dialect().quote(table.name()), TablePart::name)
                 .stream()
                 .map(sql -> sql.replace(ownSequence, "nextval("))
@@ -51,22 +50,10 @@ record PlainDdl(PlainDatabase plain) {
         return part.template().startsWith("CREATE INDEX ");
     }
 
-    String addition(RealForeignKey key) {
+    String addition(ForeignKey key) {
         Dialect dialect = plain.dialect();
-        String usual = SchemaDialect.of(dialect).defaultAction();
-        return "ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s)%s%s %s"
-                .formatted(
-                        dialect.quote(key.child()),
-                        dialect.quote(key.name()),
-                        quoted(key.childColumns()),
-                        dialect.quote(key.parent()),
-                        quoted(key.parentColumns()),
-                        key.onDelete().equals(usual) ? "" : " ON DELETE " + key.onDelete(),
-                        key.onUpdate().equals(usual) ? "" : " ON UPDATE " + key.onUpdate(),
-                        key.deferral().sql());
-    }
-
-    private String quoted(List<String> columns) {
-        return columns.stream().map(plain.dialect()::quote).collect(Collectors.joining(", "));
+        String constraint = key.constraint(dialect, dialect::quote, dialect.quote(key.parent()));
+        return "ALTER TABLE " + dialect.quote(key.child()) + " ADD " + constraint + " "
+                + key.deferral().sql();
     }
 }

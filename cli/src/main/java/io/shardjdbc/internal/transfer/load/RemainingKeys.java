@@ -3,7 +3,7 @@ package io.shardjdbc.internal.transfer.load;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.bulk.PlainTable;
-import io.shardjdbc.internal.dialect.schema.RealForeignKey;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
@@ -42,7 +42,7 @@ record RemainingKeys(BulkConnections bulk, Connection logical, PlainDatabase pla
         Map<String, String> indexes = definitions.laterIndexes(source);
         table.shape().indexes().forEach(index -> indexes.remove(table.layout().logicalPartName(index.name())));
         List<String> statements = new ArrayList<>(indexes.values());
-        for (RealForeignKey key : inventory.foreignKeys()) {
+        for (ForeignKey key : inventory.foreignKeys()) {
             if (key.child().equals(source.name())
                     && table.foreignKeys().stream()
                             .noneMatch(there -> there.name().equals(key.name()))) {

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.node.Parallel;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import java.sql.Connection;
@@ -31,7 +32,7 @@ final class SuspendedKeys {
             Connection connection = bulk.connection(shard.node());
             String alter = "ALTER TABLE " + shard.qualifiedName();
             for (TablePart part : bulk.databases().definition(shard, false).parts()) {
-                if (part.kind() == TablePart.Kind.KEY) {
+                if (part.kind() == PartKind.KEY) {
                     String name = bulk.dialect().quote(part.name());
                     Queries.execute(connection, alter + " DROP CONSTRAINT " + name);
                     additions

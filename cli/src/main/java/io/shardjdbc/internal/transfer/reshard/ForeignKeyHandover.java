@@ -3,15 +3,14 @@ package io.shardjdbc.internal.transfer.reshard;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Fields;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.ForeignKeys;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableAssembler;
-import io.shardjdbc.internal.dialect.schema.RealForeignKey;
-import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import java.sql.SQLException;
@@ -77,9 +76,9 @@ record ForeignKeyHandover(BulkConnections bulk, Catalog catalog, Layout layout) 
 
     /** Keys between tables on the default node are left to the database, and so are in no record yet. */
     private void recordKeysOfUnlistedTables(List<String> tables) throws SQLException {
-        List<RealForeignKey> references =
+        List<ForeignKey> references =
                 databases().inspect(layout.defaultNode(), schema -> schema.referencesFrom(schema.tables("")));
-        for (RealForeignKey key : references) {
+        for (ForeignKey key : references) {
             boolean isShard = layout.ownerOf(key.child()) != null && layout.configured(key.child()) == null;
             if (!isShard && (tables.contains(key.child()) || tables.contains(key.parent()))) {
                 new ForeignKeys(databases()).recordReal(layout.of(key.child()));
@@ -89,7 +88,7 @@ record ForeignKeyHandover(BulkConnections bulk, Catalog catalog, Layout layout) 
 
     private String deferral(ForeignKey key) throws SQLException {
         Shard shard = layout.of(key.child()).shard(0);
-        String name = layout.partName(layout.of(key.child()), shard, TablePart.Kind.FOREIGN_KEY, key.name());
+        String name = layout.partName(layout.of(key.child()), shard, PartKind.FOREIGN_KEY, key.name());
         return bulk.sql().deferral(bulk.connection(shard.node()), shard.qualifiedName(), name);
     }
 

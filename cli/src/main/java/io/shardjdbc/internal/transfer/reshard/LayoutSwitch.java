@@ -9,7 +9,7 @@ import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.MadeUpNames;
-import io.shardjdbc.internal.catalog.Records.Kind;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
@@ -159,8 +159,8 @@ record LayoutSwitch(BulkConnections bulk, Catalog catalog, Fields note) {
         Databases databases = bulk.databases();
         LayoutRecord.write(databases, layout);
         if (note.isTrue(field("always", layout.name()))) {
-            Fields recorded = Objects.requireNonNull(bulk.records().get(Kind.TABLE, layout.name()));
-            databases.store().put(Kind.TABLE, layout.name(), recorded.with("always", true));
+            Fields recorded = Objects.requireNonNull(bulk.records().get(RecordKind.TABLE, layout.name()));
+            databases.store().put(RecordKind.TABLE, layout.name(), recorded.with("always", true));
         }
         Table table = bulk.table(layout);
         IndexTables indexes = new IndexTables(databases);

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.UniqueKey;
@@ -36,7 +37,7 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
                 .toList()) {
             TableLayout before = old.of(listed.name());
             TableLayout after = bulk.layout().of(listed.name());
-            boolean done = records.get(Records.Kind.TABLE, after.name()) != null
+            boolean done = records.get(RecordKind.TABLE, after.name()) != null
                     && LayoutRecord.differing(after, records) == null;
             if (!done) {
                 bulk.requireRecordedLayout(before);

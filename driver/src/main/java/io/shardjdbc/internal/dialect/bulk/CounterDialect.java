@@ -24,7 +24,7 @@ public record CounterDialect(Dialect dialect) {
 
     /** Returns the id that a physical table would give next, or 0 if it has no counter of its own. */
     public BigInteger next(Connection connection, String table, TableShape shape) throws SQLException {
-        TableShape.Counter counter = ownCounter(shape);
+        TableShape.IdCounter counter = ownCounter(shape);
         if (counter == null) {
             return BigInteger.ZERO;
         }
@@ -53,7 +53,7 @@ public record CounterDialect(Dialect dialect) {
     public void advance(
             Connection connection, String table, String qualified, TableShape shape, String id, BigInteger least)
             throws SQLException {
-        TableShape.Counter counter = ownCounter(shape);
+        TableShape.IdCounter counter = ownCounter(shape);
         if (counter == null) {
             return;
         }
@@ -73,9 +73,9 @@ public record CounterDialect(Dialect dialect) {
     }
 
     /** A default that draws from some other sequence is not the table's own counter. */
-    private TableShape.@Nullable Counter ownCounter(TableShape shape) {
-        for (TableShape.Field field : shape.fields()) {
-            TableShape.Counter counter = field.counter();
+    private TableShape.@Nullable IdCounter ownCounter(TableShape shape) {
+        for (TableShape.ColumnShape field : shape.fields()) {
+            TableShape.IdCounter counter = field.counter();
             if (counter != null
                     && (dialect == Dialect.POSTGRESQL ? counter.ownName() != null : counter.sequence() == null)) {
                 return counter;

@@ -63,7 +63,7 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
     public record Relation(String name, String owner) {}
 
     /** {@code uniqueColumns} is empty unless the part is a unique key. */
-    public record FoundPart(CatalogMapping.Part part, boolean foreignKey, Set<String> uniqueColumns) {}
+    public record FoundPart(CatalogMapping.ModelPart part, boolean foreignKey, Set<String> uniqueColumns) {}
 
     public List<Relation> relations() throws SQLException {
         String query = switch (syntax.dialect()) {
@@ -84,7 +84,7 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
         String sql = syntax.dialect() == Dialect.POSTGRESQL
                 ? about(tables, POSTGRES_PARTS, "")
                 : about(tables, PARTS, syntax.dialect() == Dialect.H2 ? H2_KEYS : MYSQL_KEYS);
-        Map<CatalogMapping.Part, FoundPart> parts = new LinkedHashMap<>();
+        Map<CatalogMapping.ModelPart, FoundPart> parts = new LinkedHashMap<>();
         for (FoundPart row : Queries.list(connection, sql, CatalogListing::part)) {
             parts.merge(row.part(), row, CatalogListing::merged);
         }
@@ -93,7 +93,7 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
 
     private static FoundPart part(ResultSet row) throws SQLException {
         String column = row.getString(4);
-        CatalogMapping.Part part = new CatalogMapping.Part(row.getString(1), row.getString(2));
+        CatalogMapping.ModelPart part = new CatalogMapping.ModelPart(row.getString(1), row.getString(2));
         return new FoundPart(part, row.getBoolean(3), column == null ? Set.of() : Set.of(column));
     }
 

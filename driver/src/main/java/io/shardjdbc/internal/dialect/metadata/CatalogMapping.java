@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.dialect.metadata;
 
 import io.shardjdbc.internal.dialect.Syntax;
-import io.shardjdbc.internal.dialect.schema.Deferral;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -13,34 +13,7 @@ import java.util.Set;
  */
 public interface CatalogMapping {
     /** An index, constraint or trigger of a model shard. */
-    record Part(String table, String name) {}
-
-    /** A column of a foreign key, with the one that it refers to. */
-    record ColumnPair(String column, String parentColumn) {}
-
-    /**
-     * A foreign key that the model shard lacks, since the driver enforces it.
-     *
-     * @param parentIndex the physical name of the unique index that it refers to
-     * @param onUpdate as SQL spells it, and likewise {@code onDelete}
-     */
-    record AddedKey(
-            String name,
-            String child,
-            String parent,
-            List<ColumnPair> links,
-            String parentIndex,
-            String onUpdate,
-            String onDelete,
-            Deferral deferral) {
-        boolean isDeferrable() {
-            return deferral != Deferral.NOT_DEFERRABLE;
-        }
-
-        boolean isDeferred() {
-            return deferral == Deferral.INITIALLY_DEFERRED;
-        }
-    }
+    record ModelPart(String table, String name) {}
 
     Syntax syntax();
 
@@ -56,7 +29,7 @@ public interface CatalogMapping {
     Map<String, String> renamedTables() throws SQLException;
 
     /** The user's names of the parts that are named otherwise. */
-    Map<Part, String> renamedParts() throws SQLException;
+    Map<ModelPart, String> renamedParts() throws SQLException;
 
     /** Shards that are no model shard and the driver's own tables, with the indexes and sequences of both. */
     Set<String> hidden() throws SQLException;
@@ -64,7 +37,11 @@ public interface CatalogMapping {
     /** The databases of other nodes on the same server. */
     Set<String> hiddenDatabases() throws SQLException;
 
-    List<AddedKey> addedKeys() throws SQLException;
+    /** The foreign keys that the model shards lack, since the driver enforces them. */
+    List<ForeignKey> addedKeys() throws SQLException;
+
+    /** The physical name of the unique index that one of {@link #addedKeys} refers to. */
+    String parentIndex(ForeignKey key) throws SQLException;
 
     /** The model shards whose identity column was declared GENERATED ALWAYS although the shards accept values. */
     Set<String> alwaysGenerated() throws SQLException;
@@ -80,6 +57,6 @@ public interface CatalogMapping {
     }
 
     default String logicalName(String table, String part) throws SQLException {
-        return renamedParts().getOrDefault(new Part(table, part), part);
+        return renamedParts().getOrDefault(new ModelPart(table, part), part);
     }
 }

@@ -2,9 +2,8 @@ package io.shardjdbc.internal.dialect.metadata;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Literals;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ColumnPair;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Part;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ModelPart;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -58,7 +57,7 @@ public record NamedStandIns(Connection connection, CatalogMapping mapping, Predi
         } else if (name.equals("columns") && standIn.column("identity_generation") != null) {
             markAlways(standIn, inLogicalSchema + " AND " + owner);
         } else if (name.contains("constraint") || name.equals("key_column_usage")) {
-            for (AddedKey key : mapping.addedKeys()) {
+            for (ForeignKey key : mapping.addedKeys()) {
                 addKey(standIn, name, key);
             }
         }
@@ -101,8 +100,8 @@ public record NamedStandIns(Connection connection, CatalogMapping mapping, Predi
         if (value == null) {
             return;
         }
-        for (Map.Entry<Part, String> renamed : mapping.renamedParts().entrySet()) {
-            Part part = renamed.getKey();
+        for (Map.Entry<ModelPart, String> renamed : mapping.renamedParts().entrySet()) {
+            ModelPart part = renamed.getKey();
             String ofTable = owner == null ? "" : " AND " + owner + " = " + text(part.table());
             standIn.change(
                     column,
@@ -137,16 +136,16 @@ public record NamedStandIns(Connection connection, CatalogMapping mapping, Predi
         }
     }
 
-    private void addKey(StandIn standIn, String relation, AddedKey key) throws SQLException {
+    private void addKey(StandIn standIn, String relation, ForeignKey key) throws SQLException {
         Map<String, String> row = keyRow(key);
         if (relation.equals("table_constraints") || relation.equals("referential_constraints")) {
             standIn.add(row);
         }
-        for (int i = 0; i < key.links().size(); i++) {
-            ColumnPair link = key.links().get(i);
+        for (int i = 0; i < key.childColumns().size(); i++) {
+            String parentColumn = text(key.parentColumns().get(i));
             Map<String, String> ofColumn = new HashMap<>(row);
-            ofColumn.put("column_name", text(link.column()));
-            ofColumn.put("referenced_column_name", text(link.parentColumn()));
+            ofColumn.put("column_name", text(key.childColumns().get(i)));
+            ofColumn.put("referenced_column_name", parentColumn);
             ofColumn.put("ordinal_position", position(i + 1));
             ofColumn.put("position_in_unique_constraint", position(i + 1));
             if (relation.endsWith("_column_usage")) {
@@ -155,13 +154,13 @@ public record NamedStandIns(Connection connection, CatalogMapping mapping, Predi
             if (relation.equals("constraint_column_usage")) {
                 Map<String, String> ofParent = new HashMap<>(row);
                 ofParent.put("table_name", text(mapping.logicalName(key.parent())));
-                ofParent.put("column_name", text(link.parentColumn()));
+                ofParent.put("column_name", parentColumn);
                 standIn.add(ofParent);
             }
         }
     }
 
-    private Map<String, String> keyRow(AddedKey key) throws SQLException {
+    private Map<String, String> keyRow(ForeignKey key) throws SQLException {
         Map<String, String> row = new HashMap<>();
         String catalog = mapping.syntax().dialect().isMySqlFamily() ? "def" : mapping.database();
         for (String prefix : List.of("constraint", "table", "unique_constraint", "referenced_table")) {
@@ -172,9 +171,9 @@ public record NamedStandIns(Connection connection, CatalogMapping mapping, Predi
         row.put("constraint_type", "'FOREIGN KEY'");
         row.put("table_name", text(mapping.logicalName(key.child())));
         row.put("referenced_table_name", text(mapping.logicalName(key.parent())));
-        row.put("unique_constraint_name", text(mapping.logicalName(key.parent(), key.parentIndex())));
-        row.put("update_rule", choice(key.onUpdate()));
-        row.put("delete_rule", choice(key.onDelete()));
+        row.put("unique_constraint_name", text(mapping.logicalName(key.parent(), mapping.parentIndex(key))));
+        row.put("update_rule", choice(key.onUpdate().sql()));
+        row.put("delete_rule", choice(key.onDelete().sql()));
         row.put("match_option", choice("NONE"));
         row.put("is_deferrable", "'NO'");
         row.put("initially_deferred", "'NO'");

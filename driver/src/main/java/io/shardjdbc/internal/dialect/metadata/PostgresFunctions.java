@@ -2,8 +2,8 @@ package io.shardjdbc.internal.dialect.metadata;
 
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ColumnPair;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -106,28 +105,24 @@ public final class PostgresFunctions {
 
     private String withAddedKeys(String call) throws SQLException {
         StringBuilder cases = new StringBuilder();
-        for (AddedKey key : mapping.addedKeys()) {
-            String actions = action("UPDATE", key.onUpdate())
-                    + action("DELETE", key.onDelete())
-                    + (key.isDeferrable() ? " " + key.deferral().sql() : "");
+        for (ForeignKey key : mapping.addedKeys()) {
+            String actions = key.onUpdate().clause("UPDATE", Action.NO_ACTION)
+                    + key.onDelete().clause("DELETE", Action.NO_ACTION)
+                    + (" " + key.deferral().sql()).stripTrailing();
             cases.append(" WHEN %s THEN concat('FOREIGN KEY (', %s, ') REFERENCES ', %s, '(', %s, ')%s')"
                     .formatted(
                             PostgresStandIns.oid(key),
-                            columns(key, ColumnPair::column),
+                            columns(key.childColumns()),
                             PostgresStandIns.regclass(mapping, key.parent()),
-                            columns(key, ColumnPair::parentColumn),
+                            columns(key.parentColumns()),
                             actions));
         }
         return cases.isEmpty() ? call : "CASE CAST(a1 AS oid)" + cases + " ELSE " + call + " END";
     }
 
-    private static String action(String event, String action) {
-        return action.equals("NO ACTION") ? "" : " ON " + event + " " + action;
-    }
-
-    private String columns(AddedKey key, Function<ColumnPair, String> side) {
-        return key.links().stream()
-                .map(link -> "quote_ident(" + Literals.string(side.apply(link), mapping.syntax()) + ")")
+    private String columns(List<String> names) {
+        return names.stream()
+                .map(name -> "quote_ident(" + Literals.string(name, mapping.syntax()) + ")")
                 .collect(Collectors.joining(", ', ', "));
     }
 

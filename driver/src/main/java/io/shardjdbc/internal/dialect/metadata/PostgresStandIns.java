@@ -4,16 +4,15 @@ import static java.util.Map.entry;
 
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.AddedKey;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ColumnPair;
-import io.shardjdbc.internal.dialect.metadata.CatalogMapping.Part;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ModelPart;
+import io.shardjdbc.internal.dialect.schema.Deferral;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +52,6 @@ public final class PostgresStandIns {
             ) o(oid) WHERE oid <> 0) AS text)""";
 
     private static final List<String> SYSTEM_COLUMNS = List.of("tableoid", "xmin");
-    private static final Map<String, String> ACTIONS =
-            Map.of("NO ACTION", "'a'", "RESTRICT", "'r'", "CASCADE", "'c'", "SET NULL", "'n'", "SET DEFAULT", "'d'");
 
     private final Connection connection;
     private final CatalogMapping mapping;
@@ -92,13 +89,12 @@ public final class PostgresStandIns {
     }
 
     private String hiddenOids() throws SQLException {
-        String oids = hiddenOids;
-        if (oids == null) {
+        if (hiddenOids == null) {
             Object names = connection.createArrayOf("text", mapping.hidden().toArray());
-            oids = Queries.column(connection, HIDDEN, mapping.schema(), names).get(0);
-            hiddenOids = oids;
+            hiddenOids =
+                    Queries.column(connection, HIDDEN, mapping.schema(), names).get(0);
         }
-        return oids;
+        return hiddenOids;
     }
 
     private void relations(StandIn standIn) throws SQLException {
@@ -110,7 +106,7 @@ public final class PostgresStandIns {
                     text(renamed.getValue()));
         }
         // A foreign key is a set of triggers, and psql looks for keys only where there are some.
-        for (AddedKey key : named.test("relhastriggers") ? mapping.addedKeys() : List.<AddedKey>of()) {
+        for (ForeignKey key : named.test("relhastriggers") ? mapping.addedKeys() : List.<ForeignKey>of()) {
             String tables = Literals.list(List.of(key.child(), key.parent()), mapping.syntax());
             standIn.change("relhastriggers", "r.relname IN " + tables + " AND " + inLogicalSchema, "true");
         }
@@ -144,42 +140,51 @@ public final class PostgresStandIns {
     }
 
     private void constraints(StandIn standIn) throws SQLException {
-        for (Map.Entry<Part, String> renamed : mapping.renamedParts().entrySet()) {
-            Part part = renamed.getKey();
+        for (Map.Entry<ModelPart, String> renamed : mapping.renamedParts().entrySet()) {
+            ModelPart part = renamed.getKey();
             String row = "r.conname = " + text(part.name()) + " AND r.conrelid = " + oid(part.table());
             standIn.change("conname", row, text(renamed.getValue()));
         }
-        for (AddedKey key : mapping.addedKeys()) {
+        for (ForeignKey key : mapping.addedKeys()) {
             standIn.add(Map.ofEntries(
                     entry("oid", oid(key)),
                     entry("conname", text(key.name())),
                     entry("connamespace", namespace()),
                     entry("contype", "'f'"),
-                    entry("condeferrable", String.valueOf(key.isDeferrable())),
-                    entry("condeferred", String.valueOf(key.isDeferred())),
+                    entry("condeferrable", String.valueOf(key.deferral() != Deferral.NOT_DEFERRABLE)),
+                    entry("condeferred", String.valueOf(key.deferral() == Deferral.INITIALLY_DEFERRED)),
                     entry("conenforced", "true"),
                     entry("convalidated", "true"),
                     entry("conrelid", oid(key.child())),
                     entry("contypid", "'0'"),
-                    entry("conindid", oid(key.parentIndex())),
+                    entry("conindid", oid(mapping.parentIndex(key))),
                     entry("conparentid", "'0'"),
                     entry("confrelid", oid(key.parent())),
-                    entry("confupdtype", ACTIONS.getOrDefault(key.onUpdate(), "NULL")),
-                    entry("confdeltype", ACTIONS.getOrDefault(key.onDelete(), "NULL")),
+                    entry("confupdtype", letter(key.onUpdate())),
+                    entry("confdeltype", letter(key.onDelete())),
                     entry("confmatchtype", "'s'"),
                     entry("conislocal", "true"),
                     entry("coninhcount", "'0'"),
                     entry("connoinherit", "true"),
                     entry("conperiod", "false"),
-                    entry("conkey", numbers(key, key.child(), ColumnPair::column)),
-                    entry("confkey", numbers(key, key.parent(), ColumnPair::parentColumn))));
+                    entry("conkey", numbers(oid(key.child()), key.childColumns())),
+                    entry("confkey", numbers(oid(key.parent()), key.parentColumns()))));
         }
     }
 
-    private String numbers(AddedKey key, String table, Function<ColumnPair, String> side) throws SQLException {
-        String relation = oid(table);
-        return key.links().stream()
-                .map(link -> number(relation, side.apply(link)))
+    private static String letter(ForeignKey.Action action) {
+        return switch (action) {
+            case NO_ACTION -> "'a'";
+            case RESTRICT -> "'r'";
+            case CASCADE -> "'c'";
+            case SET_NULL -> "'n'";
+            case SET_DEFAULT -> "'d'";
+        };
+    }
+
+    private String numbers(String relation, List<String> columns) {
+        return columns.stream()
+                .map(column -> number(relation, column))
                 .collect(Collectors.joining(", ", "ARRAY[", "]"));
     }
 
@@ -189,18 +194,20 @@ public final class PostgresStandIns {
     }
 
     private void dependencies(StandIn standIn) throws SQLException {
-        for (AddedKey key : mapping.addedKeys()) {
+        for (ForeignKey key : mapping.addedKeys()) {
             String child = oid(key.child());
             String parent = oid(key.parent());
-            standIn.add(dependency(key, oid(key.parentIndex()), "0", "'n'"));
-            for (ColumnPair link : key.links()) {
-                standIn.add(dependency(key, child, number(child, link.column()), "'a'"));
-                standIn.add(dependency(key, parent, number(parent, link.parentColumn()), "'n'"));
+            standIn.add(dependency(key, oid(mapping.parentIndex(key)), "0", "'n'"));
+            for (int i = 0; i < key.childColumns().size(); i++) {
+                standIn.add(
+                        dependency(key, child, number(child, key.childColumns().get(i)), "'a'"));
+                standIn.add(dependency(
+                        key, parent, number(parent, key.parentColumns().get(i)), "'n'"));
             }
         }
     }
 
-    private static Map<String, String> dependency(AddedKey key, String relation, String column, String type) {
+    private static Map<String, String> dependency(ForeignKey key, String relation, String column, String type) {
         return Map.of(
                 "classid",
                 "CAST(CAST('pg_catalog.pg_constraint' AS regclass) AS oid)",
@@ -219,7 +226,7 @@ public final class PostgresStandIns {
     }
 
     /** Made up: the same in every query, far from where a server starts counting, and still a Java int. */
-    static String oid(AddedKey key) {
+    static String oid(ForeignKey key) {
         int hash = (key.child() + '.' + key.name()).hashCode();
         return "CAST(" + (1_900_000_000 + Math.floorMod(hash, 200_000_000)) + " AS oid)";
     }

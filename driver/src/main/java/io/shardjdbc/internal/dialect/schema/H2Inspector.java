@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -118,22 +119,22 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
                 name);
     }
 
-    private static TableShape.Field field(ResultSet row) throws SQLException {
+    private static TableShape.ColumnShape field(ResultSet row) throws SQLException {
         String defaultSql = row.getString("DEFAULT_SQL");
         Matcher nextValue = NEXT_VALUE.matcher(Objects.requireNonNullElse(defaultSql, ""));
-        TableShape.Counter counter = null;
+        TableShape.IdCounter counter = null;
         if ("YES".equals(row.getString("IS_IDENTITY"))) {
-            counter = new TableShape.Counter(
+            counter = new TableShape.IdCounter(
                     "ALWAYS".equals(row.getString("IDENTITY_GENERATION")),
                     null,
                     null,
                     row.getLong("IDENTITY_START"),
                     row.getLong("IDENTITY_INCREMENT"));
         } else if (nextValue.matches()) {
-            counter = TableShape.Counter.of(nextValue.group(nextValue.group(1) == null ? 2 : 1));
+            counter = TableShape.IdCounter.of(nextValue.group(nextValue.group(1) == null ? 2 : 1));
         }
         String collation = row.getString("COLLATION_NAME");
-        return new TableShape.Field(
+        return new TableShape.ColumnShape(
                 row.getString("COLUMN_NAME"),
                 type(row),
                 "YES".equals(row.getString("IS_NULLABLE")),
@@ -192,10 +193,9 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
             String key = constraint.type() + quoted(constraint.columns());
             parts.add(
                     switch (constraint.type()) {
-                        case "CHECK" ->
-                            TablePart.constraint(TablePart.Kind.CHECK, name, "CHECK (" + checkClause(name) + ")");
-                        case "FOREIGN KEY" -> TablePart.constraint(TablePart.Kind.FOREIGN_KEY, name, key);
-                        default -> TablePart.constraint(TablePart.Kind.KEY, name, key);
+                        case "CHECK" -> TablePart.constraint(PartKind.CHECK, name, "CHECK (" + checkClause(name) + ")");
+                        case "FOREIGN KEY" -> TablePart.constraint(PartKind.FOREIGN_KEY, name, key);
+                        default -> TablePart.constraint(PartKind.KEY, name, key);
                     });
         }
         for (TableShape.Index index : ownIndexes(table)) {
@@ -214,10 +214,10 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     }
 
     private static TablePart column(ResultSet row, boolean withCounters) throws SQLException {
-        TableShape.Field field = field(row);
+        TableShape.ColumnShape field = field(row);
         String domain = row.getString("DOMAIN_NAME");
         StringBuilder sql = new StringBuilder(domain == null ? field.type().sql() : Dialect.H2.quote(domain));
-        TableShape.Counter counter = field.counter();
+        TableShape.IdCounter counter = field.counter();
         sql.append(field.invisible() ? " INVISIBLE" : "");
         if (field.generatedSql() != null) {
             sql.append(" GENERATED ALWAYS AS (").append(field.generatedSql()).append(')');
@@ -259,8 +259,8 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     }
 
     @Override
-    public List<RealForeignKey> referencesFrom(List<String> children) throws SQLException {
-        return RealForeignKey.read(connection, """
+    public List<ForeignKey> referencesFrom(List<String> children) throws SQLException {
+        return ForeignKey.read(connection, """
                 SELECT c.CONSTRAINT_NAME, c.TABLE_NAME, c.COLUMN_NAME, p.TABLE_NAME, p.COLUMN_NAME, DELETE_RULE, UPDATE_RULE,
                   'NOT DEFERRABLE'
                 FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS r
@@ -273,8 +273,8 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     }
 
     @Override
-    public @Nullable String ownerOf(TablePart.Kind kind, List<String> names) throws SQLException {
-        String sql = kind == TablePart.Kind.TRIGGER
+    public @Nullable String ownerOf(PartKind kind, List<String> names) throws SQLException {
+        String sql = kind == PartKind.TRIGGER
                 ? "SELECT EVENT_OBJECT_TABLE FROM INFORMATION_SCHEMA.TRIGGERS"
                         + " WHERE TRIGGER_SCHEMA = ? AND TRIGGER_NAME = ANY (?)"
                 : "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.INDEXES WHERE INDEX_SCHEMA = ? AND INDEX_NAME = ANY (?)";

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.dialect.schema;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -30,7 +31,7 @@ final class H2Schema implements StandardSchema {
     }
 
     @Override
-    public boolean sharesNames(TablePart.Kind kind) {
+    public boolean sharesNames(PartKind kind) {
         return true;
     }
 

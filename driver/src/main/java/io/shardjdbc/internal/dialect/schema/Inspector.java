@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.dialect.schema;
 
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -77,11 +78,11 @@ public interface Inspector {
     List<String> tables(String containing) throws SQLException;
 
     /** The foreign keys that the given tables have. */
-    List<RealForeignKey> referencesFrom(List<String> children) throws SQLException;
+    List<ForeignKey> referencesFrom(List<String> children) throws SQLException;
 
     /** The table that has an index or trigger of one of these names, among names that the schema shares. */
     @Nullable
-    String ownerOf(TablePart.Kind kind, List<String> names) throws SQLException;
+    String ownerOf(PartKind kind, List<String> names) throws SQLException;
 
     List<Code> code() throws SQLException;
 }

@@ -7,6 +7,7 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -49,7 +50,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
             return null;
         }
         List<String> checks = dialect == Dialect.MARIADB ? checkClauses(table) : List.of();
-        List<TableShape.Field> fields = Queries.list(
+        List<TableShape.ColumnShape> fields = Queries.list(
                 connection,
                 "SELECT * FROM information_schema.COLUMNS" + THIS_TABLE + " ORDER BY ORDINAL_POSITION",
                 row -> field(row, checks),
@@ -70,7 +71,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
                 table);
     }
 
-    private TableShape.Field field(ResultSet row, List<String> checks) throws SQLException {
+    private TableShape.ColumnShape field(ResultSet row, List<String> checks) throws SQLException {
         String name = row.getString("COLUMN_NAME");
         String extra = Objects.requireNonNullElse(row.getString("EXTRA"), "");
         String words = extra.toUpperCase(Locale.ROOT);
@@ -79,11 +80,11 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
         String defaultSql = defaultSql(row.getString("COLUMN_DEFAULT"), words, type);
         Matcher onUpdate = ON_UPDATE.matcher(extra);
         Matcher nextValue = NEXT_VALUE.matcher(Objects.requireNonNullElse(defaultSql, ""));
-        TableShape.Counter counter = null;
+        TableShape.IdCounter counter = null;
         if (words.contains("AUTO_INCREMENT") || nextValue.matches()) {
-            counter = TableShape.Counter.of(nextValue.matches() ? nextValue.group(1) : null);
+            counter = TableShape.IdCounter.of(nextValue.matches() ? nextValue.group(1) : null);
         }
-        return new TableShape.Field(
+        return new TableShape.ColumnShape(
                 name,
                 type,
                 "YES".equals(row.getString("IS_NULLABLE")),
@@ -232,7 +233,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
                             : "";
                     String template = "CREATE %sTRIGGER %s %s ON %s FOR EACH ROW %s"
                             .formatted(as, TablePart.NAME, event, TablePart.TABLE, body);
-                    return new TablePart(TablePart.Kind.TRIGGER, name, template, false, shown.getString(2));
+                    return new TablePart(PartKind.TRIGGER, name, template, false, shown.getString(2));
                 })
                 .get(0);
     }
@@ -266,11 +267,11 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     }
 
     @Override
-    public List<RealForeignKey> referencesFrom(List<String> children) throws SQLException {
+    public List<ForeignKey> referencesFrom(List<String> children) throws SQLException {
         String names = placeholders(children);
         List<String> twice = new ArrayList<>(children);
         twice.addAll(children);
-        return RealForeignKey.read(connection, """
+        return ForeignKey.read(connection, """
                 SELECT k.CONSTRAINT_NAME, k.TABLE_NAME, k.COLUMN_NAME, k.REFERENCED_TABLE_NAME, k.REFERENCED_COLUMN_NAME,
                     r.DELETE_RULE, r.UPDATE_RULE, 'NOT DEFERRABLE'
                 FROM information_schema.KEY_COLUMN_USAGE k, information_schema.REFERENTIAL_CONSTRAINTS r
@@ -281,9 +282,9 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     }
 
     @Override
-    public @Nullable String ownerOf(TablePart.Kind kind, List<String> names) throws SQLException {
+    public @Nullable String ownerOf(PartKind kind, List<String> names) throws SQLException {
         String sql = "SELECT EVENT_OBJECT_TABLE" + TRIGGERS + " AND TRIGGER_NAME IN (" + placeholders(names) + ")";
-        return kind == TablePart.Kind.TRIGGER ? Queries.value(connection, sql, names.toArray()) : null;
+        return kind == PartKind.TRIGGER ? Queries.value(connection, sql, names.toArray()) : null;
     }
 
     private static String placeholders(List<String> values) {

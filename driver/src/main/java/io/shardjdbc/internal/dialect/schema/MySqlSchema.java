@@ -3,6 +3,7 @@ package io.shardjdbc.internal.dialect.schema;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.rules.TextFold;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -34,10 +35,10 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     }
 
     @Override
-    public boolean sharesNames(TablePart.Kind kind) {
-        return kind == TablePart.Kind.FOREIGN_KEY
-                || kind == TablePart.Kind.TRIGGER
-                || (kind == TablePart.Kind.CHECK && dialect == Dialect.MYSQL);
+    public boolean sharesNames(PartKind kind) {
+        return kind == PartKind.FOREIGN_KEY
+                || kind == PartKind.TRIGGER
+                || (kind == PartKind.CHECK && dialect == Dialect.MYSQL);
     }
 
     @Override
@@ -46,8 +47,8 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     }
 
     @Override
-    public String defaultAction() {
-        return dialect == Dialect.MYSQL ? "NO ACTION" : "RESTRICT";
+    public ForeignKey.Action defaultAction() {
+        return dialect == Dialect.MYSQL ? ForeignKey.Action.NO_ACTION : ForeignKey.Action.RESTRICT;
     }
 
     @Override
@@ -96,22 +97,19 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     }
 
     @Override
-    public @Nullable String renamePart(
-            String table, TablePart.Kind kind, String name, String qualifiedName, String newName) {
-        return kind == TablePart.Kind.INDEX
-                ? "ALTER TABLE " + table + " RENAME INDEX " + name + " TO " + newName
-                : null;
+    public @Nullable String renamePart(String table, PartKind kind, String name, String qualifiedName, String newName) {
+        return kind == PartKind.INDEX ? "ALTER TABLE " + table + " RENAME INDEX " + name + " TO " + newName : null;
     }
 
     @Override
-    public String dropPart(String table, TablePart.Kind kind, String name, String qualifiedName) {
+    public String dropPart(String table, PartKind kind, String name, String qualifiedName) {
         String what = switch (kind) {
             case COLUMN -> "COLUMN";
             case KEY, INDEX -> "INDEX";
             case FOREIGN_KEY -> "FOREIGN KEY";
             default -> "CONSTRAINT";
         };
-        return kind == TablePart.Kind.TRIGGER
+        return kind == PartKind.TRIGGER
                 ? "DROP TRIGGER " + name
                 : "ALTER TABLE " + table + " DROP " + what + " " + name;
     }

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.dialect.schema;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -67,14 +68,14 @@ final class PostgresDefinition {
     private PostgresDefinition() {}
 
     static TableDefinition read(
-            Connection connection, String table, List<TableShape.Field> fields, boolean withCounters)
+            Connection connection, String table, List<TableShape.ColumnShape> fields, boolean withCounters)
             throws SQLException {
         List<String> virtual = Queries.column(
                 connection,
                 "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(?) AND attgenerated = 'v'",
                 table);
         List<TablePart> parts = new ArrayList<>();
-        for (TableShape.Field field : fields) {
+        for (TableShape.ColumnShape field : fields) {
             parts.add(TablePart.column(
                     field.name(),
                     declaration(field, withCounters, virtual.contains(field.name()))
@@ -84,9 +85,9 @@ final class PostgresDefinition {
         return new TableDefinition(Dialect.POSTGRESQL, parts, "");
     }
 
-    private static String declaration(TableShape.Field field, boolean withCounters, boolean virtual) {
+    private static String declaration(TableShape.ColumnShape field, boolean withCounters, boolean virtual) {
         String type = field.type().declaration();
-        TableShape.Counter counter = field.counter();
+        TableShape.IdCounter counter = field.counter();
         if (field.generatedSql() != null) {
             return type + " GENERATED ALWAYS AS (" + field.generatedSql() + (virtual ? ") VIRTUAL" : ") STORED");
         }
@@ -104,7 +105,7 @@ final class PostgresDefinition {
     }
 
     private static TablePart part(ResultSet row) throws SQLException {
-        TablePart.Kind kind = TablePart.Kind.valueOf(row.getString(1));
+        PartKind kind = PartKind.valueOf(row.getString(1));
         String name = row.getString(2);
         String head = row.getString(3);
         String tail = row.getString(4);

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -20,6 +21,13 @@ import org.jspecify.annotations.Nullable;
 record PostgresInspector(Connection connection, String schema) implements Inspector {
     private static final Pattern NEXT_VALUE = Pattern.compile("nextval\\('(.+)'::regclass\\)");
     private static final String IN_SCHEMA = "(SELECT oid FROM pg_namespace WHERE nspname = ?)";
+
+    private static final String RELATION = """
+            SELECT relkind = 'v',
+              ARRAY(SELECT event
+                FROM pg_trigger, (VALUES (4, 'INSERT'), (8, 'DELETE'), (16, 'UPDATE'), (32, 'TRUNCATE')) e (flag, event)
+                WHERE tgrelid = c.oid AND NOT tgisinternal AND tgtype & flag <> 0), relrowsecurity
+            FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')""";
 
     private static final String FIELDS = """
             WITH RECURSIVE base AS (
@@ -78,29 +86,21 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     @Override
     public @Nullable TableShape shape(String table) throws SQLException {
         String name = qualified(table);
-        record Relation(boolean view, List<String> events, boolean rowSecurity) {}
-        List<Relation> found = Queries.list(
-                connection, """
-                SELECT relkind = 'v', ARRAY(SELECT event FROM pg_trigger,
-                    (VALUES (4, 'INSERT'), (8, 'DELETE'), (16, 'UPDATE'), (32, 'TRUNCATE')) e (flag, event)
-                  WHERE tgrelid = c.oid AND NOT tgisinternal AND tgtype & flag <> 0), relrowsecurity
-                FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')
-                """, row -> new Relation(row.getBoolean(1), texts(row, 2), row.getBoolean(3)), name);
-        if (found.isEmpty()) {
-            return null;
-        }
-        List<TableShape.Index> indexes = Queries.list(connection, INDEXES, PostgresInspector::index, name);
-        Relation relation = found.get(0);
-        return new TableShape(
-                relation.view(),
-                TableShape.Event.namedIn(relation.events()),
-                relation.rowSecurity(),
-                fields(name, true),
-                indexes);
+        List<TableShape> found = Queries.list(
+                connection,
+                RELATION,
+                row -> new TableShape(
+                        row.getBoolean(1),
+                        TableShape.Event.namedIn(texts(row, 2)),
+                        row.getBoolean(3),
+                        fields(name, true),
+                        Queries.list(connection, INDEXES, PostgresInspector::index, name)),
+                name);
+        return found.isEmpty() ? null : found.get(0);
     }
 
     /** A copy of the table must go on following its domains' defaults, so a definition leaves them out. */
-    private List<TableShape.Field> fields(String qualifiedName, boolean withDomainDefaults) throws SQLException {
+    private List<TableShape.ColumnShape> fields(String qualifiedName, boolean withDomainDefaults) throws SQLException {
         return Queries.list(
                 connection, FIELDS, PostgresInspector::field, qualifiedName, withDomainDefaults, qualifiedName);
     }
@@ -116,10 +116,10 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
         return List.of((String[]) row.getArray(column).getArray());
     }
 
-    private static TableShape.Field field(ResultSet row) throws SQLException {
+    private static TableShape.ColumnShape field(ResultSet row) throws SQLException {
         String expression = row.getString("expression");
         boolean generated = !row.getString("attgenerated").isEmpty();
-        return new TableShape.Field(
+        return new TableShape.ColumnShape(
                 row.getString("attname"),
                 type(row),
                 !row.getBoolean("attnotnull"),
@@ -131,7 +131,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                 counter(row, Objects.requireNonNullElse(expression, "")));
     }
 
-    private static TableShape.@Nullable Counter counter(ResultSet row, String defaultSql) throws SQLException {
+    private static TableShape.@Nullable IdCounter counter(ResultSet row, String defaultSql) throws SQLException {
         String identity = row.getString("attidentity");
         Matcher nextValue = NEXT_VALUE.matcher(defaultSql);
         if (identity.isEmpty() && !nextValue.matches()) {
@@ -139,10 +139,10 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
         }
         String ownName = row.getString("own_name");
         if (ownName == null || (identity.isEmpty() && !defaultSql.contains(ownName))) {
-            return TableShape.Counter.of(
+            return TableShape.IdCounter.of(
                     nextValue.matches() ? nextValue.group(1).replace("''", "'") : null);
         }
-        return new TableShape.Counter(
+        return new TableShape.IdCounter(
                 identity.equals("a"),
                 row.getString("own_sequence"),
                 ownName,
@@ -225,10 +225,10 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     }
 
     @Override
-    public List<RealForeignKey> referencesFrom(List<String> children) throws SQLException {
+    public List<ForeignKey> referencesFrom(List<String> children) throws SQLException {
         String action = "CASE %s WHEN 'r' THEN 'RESTRICT' WHEN 'c' THEN 'CASCADE' WHEN 'n' THEN 'SET NULL'"
                 + " WHEN 'd' THEN 'SET DEFAULT' ELSE 'NO ACTION' END";
-        return RealForeignKey.read(
+        return ForeignKey.read(
                 connection,
                 """
                 SELECT conname, c.relname, ca.attname, p.relname, pa.attname, %s, %s,
@@ -246,13 +246,11 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     }
 
     @Override
-    public @Nullable String ownerOf(TablePart.Kind kind, List<String> names) throws SQLException {
+    public @Nullable String ownerOf(PartKind kind, List<String> names) throws SQLException {
         String sql = "SELECT t.relname FROM pg_index JOIN pg_class t ON t.oid = indrelid"
                 + " JOIN pg_class i ON i.oid = indexrelid WHERE i.relnamespace = " + IN_SCHEMA
                 + " AND i.relname = ANY (?)";
-        return kind == TablePart.Kind.INDEX
-                ? Queries.value(connection, sql, schema, names.toArray(String[]::new))
-                : null;
+        return kind == PartKind.INDEX ? Queries.value(connection, sql, schema, names.toArray(String[]::new)) : null;
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -30,8 +31,8 @@ final class PostgresSchema implements StandardSchema {
     }
 
     @Override
-    public boolean sharesNames(TablePart.Kind kind) {
-        return kind == TablePart.Kind.KEY || kind == TablePart.Kind.INDEX;
+    public boolean sharesNames(PartKind kind) {
+        return kind == PartKind.KEY || kind == PartKind.INDEX;
     }
 
     /** The server shortens the longer of the two parts, a character at a time, until the name fits. */

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.dialect.schema;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.rules.TextFold;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -29,13 +30,13 @@ public interface SchemaDialect {
     }
 
     /** Whether two tables of a schema cannot both have a part of this kind under one name. */
-    boolean sharesNames(TablePart.Kind kind);
+    boolean sharesNames(PartKind kind);
 
     /** The name that the database gives a table's n-th unnamed foreign key, counted from 1. */
     String foreignKeyName(String table, List<String> columns, int attempt);
 
     /** The action of a foreign key that states none. */
-    String defaultAction();
+    ForeignKey.Action defaultAction();
 
     /** Whether a foreign key must name just the columns of a unique key, in that key's order. */
     default boolean wantsExactParentKey(Connection connection) throws SQLException {
@@ -72,9 +73,9 @@ public interface SchemaDialect {
 
     /** Null where the part can only be dropped and made again. */
     @Nullable
-    String renamePart(String table, TablePart.Kind kind, String name, String qualifiedName, String newName);
+    String renamePart(String table, PartKind kind, String name, String qualifiedName, String newName);
 
-    String dropPart(String table, TablePart.Kind kind, String name, String qualifiedName);
+    String dropPart(String table, PartKind kind, String name, String qualifiedName);
 
     /** Gives a column, as it is {@code now}, its earlier declaration; null if values might not come back as they were. */
     @Nullable

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.dialect.schema;
 
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -28,12 +29,12 @@ final class ShownTable {
 
     private static TablePart element(String line) {
         if (line.startsWith("PRIMARY KEY ")) {
-            return new TablePart(TablePart.Kind.KEY, "PRIMARY", line, true);
+            return new TablePart(PartKind.KEY, "PRIMARY", line, true);
         }
         Matcher index = INDEX.matcher(line);
         if (index.matches()) {
             String template = index.group(1) + " " + TablePart.NAME + " " + index.group(3);
-            return new TablePart(TablePart.Kind.INDEX, unquote(index.group(2)), template, true);
+            return new TablePart(PartKind.INDEX, unquote(index.group(2)), template, true);
         }
         Matcher constraint = CONSTRAINT.matcher(line);
         if (constraint.matches()) {
@@ -41,15 +42,13 @@ final class ShownTable {
             int references = definition.indexOf(" REFERENCES ");
             return definition.startsWith("FOREIGN KEY")
                     ? TablePart.constraint(
-                            TablePart.Kind.FOREIGN_KEY,
-                            unquote(constraint.group(1)),
-                            definition.substring(0, references))
-                    : TablePart.constraint(TablePart.Kind.CHECK, unquote(constraint.group(1)), definition);
+                            PartKind.FOREIGN_KEY, unquote(constraint.group(1)), definition.substring(0, references))
+                    : TablePart.constraint(PartKind.CHECK, unquote(constraint.group(1)), definition);
         }
         Matcher column = COLUMN.matcher(line);
         return column.matches() && !line.startsWith("PERIOD FOR ")
                 ? TablePart.column(unquote(column.group(1)), column.group(2))
-                : new TablePart(TablePart.Kind.SETTING, "", line, true);
+                : new TablePart(PartKind.SETTING, "", line, true);
     }
 
     static String unquote(String name) {

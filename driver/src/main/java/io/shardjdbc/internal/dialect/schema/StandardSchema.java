@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.dialect.schema;
 
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.rules.TextFold;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +19,7 @@ interface StandardSchema extends SchemaDialect {
 
     @Override
     default @Nullable String renamePart(
-            String table, TablePart.Kind kind, String name, String qualifiedName, String newName) {
+            String table, PartKind kind, String name, String qualifiedName, String newName) {
         return switch (kind) {
             case INDEX -> "ALTER INDEX " + qualifiedName + " RENAME TO " + newName;
             case TRIGGER -> null;
@@ -27,7 +28,7 @@ interface StandardSchema extends SchemaDialect {
     }
 
     @Override
-    default String dropPart(String table, TablePart.Kind kind, String name, String qualifiedName) {
+    default String dropPart(String table, PartKind kind, String name, String qualifiedName) {
         return switch (kind) {
             case INDEX -> "DROP INDEX " + qualifiedName;
             case TRIGGER -> "DROP TRIGGER " + name + " ON " + table;
@@ -48,8 +49,8 @@ interface StandardSchema extends SchemaDialect {
     }
 
     @Override
-    default String defaultAction() {
-        return "NO ACTION";
+    default ForeignKey.Action defaultAction() {
+        return ForeignKey.Action.NO_ACTION;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.dialect.schema;
 
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -29,7 +30,7 @@ public record TableDefinition(Dialect dialect, List<TablePart> parts, String opt
         StringJoiner elements = new StringJoiner(", ", "CREATE TABLE " + quotedTable + " (", ")" + options);
         List<String> statements = new ArrayList<>();
         for (TablePart part : parts) {
-            if (part.kind() == TablePart.Kind.FOREIGN_KEY) {
+            if (part.kind() == PartKind.FOREIGN_KEY) {
                 continue;
             }
             String sql = part.sql(dialect.quote(part.isNamedObject() ? names.apply(part) : part.name()), quotedTable);

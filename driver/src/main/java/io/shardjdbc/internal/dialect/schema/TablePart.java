@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param sqlMode what a MySQL trigger was written in, and runs in
  */
 public record TablePart(
-        Kind kind,
+        PartKind kind,
         String name,
         String template,
         boolean inline,
@@ -20,7 +20,7 @@ public record TablePart(
     static final String TABLE = "\0table\0";
 
     /** A {@code KEY} is a constraint that has an index; a {@code SETTING} is a comment, grant or policy. */
-    public enum Kind {
+    public enum PartKind {
         COLUMN,
         KEY,
         CHECK,
@@ -30,31 +30,31 @@ public record TablePart(
         SETTING
     }
 
-    TablePart(Kind kind, String name, String template, boolean inline) {
+    TablePart(PartKind kind, String name, String template, boolean inline) {
         this(kind, name, template, inline, null);
     }
 
     static TablePart column(String name, String declaration) {
-        return new TablePart(Kind.COLUMN, name, NAME + " " + declaration, true);
+        return new TablePart(PartKind.COLUMN, name, NAME + " " + declaration, true);
     }
 
-    static TablePart constraint(Kind kind, String name, String definition) {
+    static TablePart constraint(PartKind kind, String name, String definition) {
         return new TablePart(kind, name, "CONSTRAINT " + NAME + " " + definition, true);
     }
 
     /** @param tail what follows the table's name */
     static TablePart index(String name, boolean unique, String tail) {
         String verb = unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ";
-        return new TablePart(Kind.INDEX, name, verb + NAME + " ON " + TABLE + tail, false);
+        return new TablePart(PartKind.INDEX, name, verb + NAME + " ON " + TABLE + tail, false);
     }
 
     static TablePart setting(String statement) {
-        return new TablePart(Kind.SETTING, "", statement, false);
+        return new TablePart(PartKind.SETTING, "", statement, false);
     }
 
     /** Whether statements such as {@code DROP CONSTRAINT} and {@code DROP INDEX} can name it. */
     public boolean isNamedObject() {
-        return kind != Kind.COLUMN && kind != Kind.SETTING;
+        return kind != PartKind.COLUMN && kind != PartKind.SETTING;
     }
 
     public String sql(String quotedName, String quotedTable) {

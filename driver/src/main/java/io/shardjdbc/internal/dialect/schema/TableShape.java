@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param rowSecurity policies decide which rows an account sees
  */
 public record TableShape(
-        boolean view, Set<Event> triggers, boolean rowSecurity, List<Field> fields, List<Index> indexes) {
+        boolean view, Set<Event> triggers, boolean rowSecurity, List<ColumnShape> fields, List<Index> indexes) {
     /** What can fire a trigger. */
     public enum Event {
         INSERT,
@@ -35,7 +35,7 @@ public record TableShape(
      *
      * @param customEquality its collation calls texts equal in ways that no fold is known to follow
      */
-    public record Field(
+    public record ColumnShape(
             String name,
             ColumnType type,
             boolean nullable,
@@ -44,7 +44,7 @@ public record TableShape(
             @Nullable String onUpdateSql,
             boolean invisible,
             boolean customEquality,
-            @Nullable Counter counter) {}
+            @Nullable IdCounter counter) {}
 
     /**
      * What numbers a column's rows.
@@ -52,14 +52,14 @@ public record TableShape(
      * @param sequence the quoted name of the sequence, where the database shows one
      * @param ownName the sequence's bare name, if it belongs to the column
      */
-    public record Counter(
+    public record IdCounter(
             boolean always,
             @Nullable String sequence,
             @Nullable String ownName,
             long start,
             long increment) {
-        static Counter of(@Nullable String sequence) {
-            return new Counter(false, sequence, null, 1, 1);
+        static IdCounter of(@Nullable String sequence) {
+            return new IdCounter(false, sequence, null, 1, 1);
         }
     }
 

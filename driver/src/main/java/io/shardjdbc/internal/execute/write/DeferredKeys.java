@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.execute.write;
 
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.commit.CommitObserver;
 import io.shardjdbc.internal.dialect.schema.Deferral;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.StatementRun;

@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.StatementRun;

@@ -1,11 +1,11 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.catalog.ForeignKey;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.ColumnSql;

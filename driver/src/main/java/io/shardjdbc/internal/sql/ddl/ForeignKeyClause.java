@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.sql.ddl;
 
+import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
@@ -22,13 +23,12 @@ public record ForeignKeyClause(
         List<String> columns,
         Name parent,
         List<String> parentColumns,
-        @Nullable String onDelete,
-        @Nullable String onUpdate,
+        @Nullable Action onDelete,
+        @Nullable Action onUpdate,
         List<String> options,
         @Nullable String needsDatabase,
         boolean ifNotExists) {
 
-    private static final List<String> ACTIONS = List.of("RESTRICT", "NO ACTION", "CASCADE", "SET NULL", "SET DEFAULT");
     private static final List<String> OPTIONS = List.of(
             "NOT DEFERRABLE",
             "DEFERRABLE",
@@ -68,8 +68,8 @@ public record ForeignKeyClause(
             return null;
         }
         List<String> parentColumns = words.columns();
-        String onDelete = null;
-        String onUpdate = null;
+        Action onDelete = null;
+        Action onUpdate = null;
         String needsDatabase = null;
         List<String> options = new ArrayList<>();
         int end = -1;
@@ -119,9 +119,9 @@ public record ForeignKeyClause(
         return options;
     }
 
-    private static @Nullable String action(TokenCursor words, String event, @Nullable String otherwise) {
-        for (String action : ACTIONS) {
-            if (words.take(("ON " + event + " " + action).split(" ", -1))) {
+    private static @Nullable Action action(TokenCursor words, String event, @Nullable Action otherwise) {
+        for (Action action : Action.values()) {
+            if (words.take(("ON " + event + " " + action.sql()).split(" ", -1))) {
                 return action;
             }
         }

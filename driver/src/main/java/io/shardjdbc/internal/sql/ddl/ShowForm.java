@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rest the first token after the words that tell the kind
  */
-public record ShowForm(Kind kind, int rest) {
-    public enum Kind {
+public record ShowForm(Shown kind, int rest) {
+    public enum Shown {
         DATABASES,
         TABLES,
         STATUS,
@@ -30,7 +30,7 @@ public record ShowForm(Kind kind, int rest) {
             boolean statement = tokens.isAny(1, "SELECT", "ROUTE", "TABLE") && tokens.size() > 2;
             return statement || tokens.size() > Expressions.path(tokens, 1).to() + 1
                     ? null
-                    : new ShowForm(Kind.COLUMNS, 1);
+                    : new ShowForm(Shown.COLUMNS, 1);
         }
         if (!tokens.is(0, "SHOW") || !tokens.syntax().has(Feature.SHOW_TABLES)) {
             return null;
@@ -39,27 +39,27 @@ public record ShowForm(Kind kind, int rest) {
         while (words.sees("FULL", "EXTENDED")) {
             words.skip();
         }
-        Kind kind = kind(words, showsObjects);
+        Shown kind = kind(words, showsObjects);
         return kind == null ? null : new ShowForm(kind, words.at());
     }
 
-    private static @Nullable Kind kind(TokenCursor words, boolean showsObjects) {
+    private static @Nullable Shown kind(TokenCursor words, boolean showsObjects) {
         boolean columns = words.sees("COLUMNS", "FIELDS");
         if (words.takeAny("COLUMNS", "FIELDS", "INDEX", "INDEXES", "KEYS")) {
-            return words.takeAny("FROM", "IN") && words.seesName() ? (columns ? Kind.COLUMNS : Kind.INDEXES) : null;
+            return words.takeAny("FROM", "IN") && words.seesName() ? (columns ? Shown.COLUMNS : Shown.INDEXES) : null;
         } else if (words.take("TABLES")) {
-            return Kind.TABLES;
+            return Shown.TABLES;
         } else if (!showsObjects) {
             return null;
         } else if (words.take("CREATE", "TABLE")) {
-            return words.seesName() ? Kind.CREATE : null;
+            return words.seesName() ? Shown.CREATE : null;
         } else if (words.take("CREATE", "TRIGGER")) {
-            return Kind.CREATE_TRIGGER;
+            return Shown.CREATE_TRIGGER;
         } else if (words.take("TABLE", "STATUS")) {
-            return Kind.STATUS;
+            return Shown.STATUS;
         } else if (words.takeAny("DATABASES", "SCHEMAS")) {
-            return Kind.DATABASES;
+            return Shown.DATABASES;
         }
-        return words.take("TRIGGERS") ? Kind.TRIGGERS : null;
+        return words.take("TRIGGERS") ? Shown.TRIGGERS : null;
     }
 }
