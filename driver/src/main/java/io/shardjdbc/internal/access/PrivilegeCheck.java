@@ -8,7 +8,7 @@ import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
-import io.shardjdbc.internal.sql.Outline;
+import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -30,12 +30,10 @@ import org.jspecify.annotations.Nullable;
  * function does on a node is for that node's own grants to limit.
  */
 public final class PrivilegeCheck {
-    private static final String[] SESSION =
-            "SHOW DESC DESCRIBE EXPLAIN SET USE BEGIN START COMMIT END ROLLBACK SAVEPOINT RELEASE XA UNLOCK".split(" ");
-    private static final String[] DDL = {
-        "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "COMMENT", "ANALYZE", "OPTIMIZE", "VACUUM", "LOCK"
-    };
-    private static final String[] VERBS = {"SELECT", "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE", "WITH"};
+    /** The DDL that the privilege of that name allows. The rest, such as GRANT or DO, takes every privilege. */
+    private static final Set<String> CHANGE_SCHEMA =
+            Set.of("CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "COMMENT", "ANALYZE", "OPTIMIZE", "VACUUM", "LOCK");
+
     private static final String[] BEFORE_QUERY = {"(", ")", "AS", "UNION", "EXCEPT", "INTERSECT", "ALL", "DISTINCT"};
     private static final Set<String> CATALOGS = Set.of("information_schema", "pg_catalog", "performance_schema");
 
@@ -74,13 +72,13 @@ public final class PrivilegeCheck {
         if (inner > 0) {
             checkOne(Tokens.of(tokens.text(new Span(inner, tokens.size())), tokens.syntax()));
             checkWords(tokens, inner);
-        } else if (Outline.startsOne(tokens)) {
+        } else if (tokens.parsed().mayHaveOutline()) {
             checkRows(tokens);
-        } else if (isSession(tokens)) {
+        } else if (staysInSession(tokens)) {
             checkWords(tokens, tokens.size());
-        } else if (tokens.isAny(0, DDL)) {
+        } else if (CHANGE_SCHEMA.contains(tokens.parsed().verb())) {
             checkSchemaChange(tokens);
-        } else if (tokens.size() > 0) {
+        } else {
             // CALL, EXECUTE, LOAD DATA and the like can do anything to any table.
             for (Operation operation : Operation.values()) {
                 requireEverywhere(operation, tokens);
@@ -92,10 +90,10 @@ public final class PrivilegeCheck {
     private static int wrapped(Tokens tokens) {
         if (tokens.isAny(0, "EXPLAIN", "DESC", "DESCRIBE", "ANALYZE") || tokens.are(0, "SET", "STATEMENT")) {
             for (int at = 1; at < tokens.size(); at = tokens.after(at)) {
-                if (tokens.isAny(at, VERBS)
+                if (ParsedStatement.isVerb(tokens, at)
                         || tokens.isAny(at, "CREATE", "EXECUTE")
                         || (tokens.is(at, "TABLE") && !tokens.is(0, "ANALYZE"))
-                        || (tokens.is(at, "(") && tokens.isAny(at + 1, VERBS))) {
+                        || (tokens.is(at, "(") && ParsedStatement.isVerb(tokens, at + 1))) {
                     return at;
                 }
             }
@@ -103,11 +101,15 @@ public final class PrivilegeCheck {
         return -1;
     }
 
-    private static boolean isSession(Tokens tokens) {
-        boolean reachesFurther = tokens.are(0, "BEGIN", "NOT")
-                || (tokens.is(0, "START") && !tokens.is(1, "TRANSACTION"))
-                || (tokens.is(0, "SET") && (tokens.isAny(1, "PASSWORD", "STATEMENT") || setsServer(tokens)));
-        return tokens.isAny(0, SESSION) && !reachesFurther;
+    private static boolean staysInSession(Tokens tokens) {
+        return switch (tokens.parsed().verb()) {
+            case "", "USE", "COMMIT", "END", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA", "UNLOCK" -> true;
+            case "SHOW", "DESC", "DESCRIBE", "EXPLAIN" -> true;
+            case "BEGIN" -> !tokens.is(1, "NOT");
+            case "START" -> tokens.parsed().firstKind() == ParsedStatement.Kind.SESSION;
+            case "SET" -> !tokens.isAny(1, "PASSWORD", "STATEMENT") && !setsServer(tokens);
+            default -> false;
+        };
     }
 
     private static boolean setsServer(Tokens tokens) {
@@ -181,7 +183,7 @@ public final class PrivilegeCheck {
     private static List<Operation> meanings(Tokens tokens, int at) {
         if (tokens.isAny(at, "SELECT", "RETURNING", "USING")
                 || (tokens.is(at, "TABLE") && tokens.isAny(at - 1, BEFORE_QUERY))) {
-            return tokens.is(at, "USING") && !Outline.startsOne(tokens) ? List.of() : List.of(Operation.SELECT);
+            return tokens.is(at, "USING") && !tokens.parsed().mayHaveOutline() ? List.of() : List.of(Operation.SELECT);
         } else if (tokens.isAny(at - 1, "ON", "FOR", "OR", ".") || (at > 0 && tokens.is(at + 1, "("))) {
             // ON DELETE CASCADE, FOR UPDATE, CREATE OR REPLACE, and the functions INSERT() and REPLACE().
             return List.of();
@@ -196,7 +198,7 @@ public final class PrivilegeCheck {
     private void requireEverywhere(Operation operation, Tokens tokens) throws SQLException {
         if (!privileges.allowsEverywhere(operation)) {
             throw privileges.denied("%s command denied to user '%s', who lacks %s on some table that it may reach"
-                    .formatted(tokens.text(0).toUpperCase(Locale.ROOT), privileges.user(), operation));
+                    .formatted(tokens.parsed().verb(), privileges.user(), operation));
         }
     }
 

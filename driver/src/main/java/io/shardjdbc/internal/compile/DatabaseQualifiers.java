@@ -23,7 +23,7 @@ final class DatabaseQualifiers {
                 edits = (edits == null ? new Edits(tokens) : edits).replace(new Span(at, at + 2), " ");
             }
         }
-        return edits == null ? tokens : Tokens.of(edits.apply(), tokens.syntax());
+        return edits == null ? tokens : edits.result();
     }
 
     /** In {@code shop.id}, shop may also be a table or an alias, but only if the statement has one of that name. */

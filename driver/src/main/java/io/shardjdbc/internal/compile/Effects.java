@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.plan.bind.Schema;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.sql.Expressions;
+import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Tail;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -18,8 +19,9 @@ import java.sql.SQLException;
  */
 public record Effects(Access certain, boolean callsUnknown) {
     public static Effects of(Tokens tokens, Schema schema) throws SQLException {
-        if (!tokens.isAny(0, "SELECT", "WITH", "VALUES", "TABLE", "(")) {
-            return new Effects(tokens.is(0, "SHOW") ? Access.PRIMARY : Access.WRITE, false);
+        if (!tokens.parsed().mayBeQuery()) {
+            return new Effects(
+                    tokens.parsed().firstKind() == ParsedStatement.Kind.SHOW ? Access.PRIMARY : Access.WRITE, false);
         }
         Access certain = Access.READ;
         boolean callsUnknown = false;

@@ -10,7 +10,6 @@ import io.shardjdbc.internal.plan.bind.Schema;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Expressions;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -20,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The uses of a table that the server resolves by itself: as a type, in a routine, or in a query given as text. */
 record IndirectUses(Catalog catalog, Schema schema, Session session) {
-    private ReadBehaviour behaviour() {
-        return new ReadBehaviour(catalog.layout().dialect());
-    }
 
     /**
      * Takes the type of each {@code NULL::table}, as given to {@code json_populate_record} and its kin, from the default
@@ -30,7 +26,8 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
      */
     Tokens withRowTypes(Tokens tokens) throws SQLException {
         Edits edits = new Edits(tokens);
-        boolean applies = tokens.syntax().has(Feature.ROW_TYPES) && Outline.startsOne(tokens);
+        boolean applies =
+                tokens.syntax().has(Feature.ROW_TYPES) && tokens.parsed().mayHaveOutline();
         for (int at = 0; applies && at < tokens.size(); at++) {
             boolean call = tokens.are(at, "CAST", "(", "NULL", "AS");
             int first = at + (call ? 4 : 2);
@@ -48,7 +45,7 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
                 }
             }
         }
-        return edits.isEmpty() ? tokens : Tokens.of(edits.apply(), tokens.syntax());
+        return edits.result();
     }
 
     /** A built-in type, such as {@code date} or {@code line}, comes before a table of the same name. */
@@ -73,8 +70,9 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
 
     /** Where shards keep their table's name, such a function would read one of them with no error. */
     void refuseQueriesInText(Tokens tokens) throws SQLException {
+        ReadBehaviour behaviour = new ReadBehaviour(tokens.syntax().dialect());
         for (int at = 0; at < tokens.size(); at++) {
-            if (tokens.is(at + 1, "(") && tokens.isName(at) && behaviour().runsQueryText(tokens.name(at))) {
+            if (tokens.is(at + 1, "(") && tokens.isName(at) && behaviour.runsQueryText(tokens.name(at))) {
                 for (Span argument : tokens.entries(at + 1)) {
                     Tokens query = Tokens.of(
                             tokens.is(argument.from(), TokenKind.STRING) ? tokens.string(argument.from()) : "",
@@ -98,7 +96,7 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
 
     /** A refusal, if the node says that a table is missing which exists; otherwise the node's error. */
     SQLException explain(SQLException error) {
-        List<String> name = behaviour().missingName(error);
+        List<String> name = new ReadBehaviour(catalog.layout().dialect()).missingName(error);
         try {
             Table table = name.isEmpty() ? null : hidden(name.subList(0, name.size() - 1), name.get(name.size() - 1));
             if (table != null) {

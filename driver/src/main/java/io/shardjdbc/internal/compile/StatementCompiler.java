@@ -11,7 +11,6 @@ import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Planner;
 import io.shardjdbc.internal.policy.RowPolicies;
 import io.shardjdbc.internal.session.Session;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Shorthands;
 import io.shardjdbc.internal.sql.StatementShape;
 import io.shardjdbc.internal.sql.Tokens;
@@ -139,7 +138,7 @@ public final class StatementCompiler {
             return null;
         }
         Unplannable unplannable = new Unplannable(tokens, catalog, session);
-        if (!Outline.startsOne(tokens)) {
+        if (!tokens.parsed().mayHaveOutline()) {
             unplannable.refuseIfItNamesTable();
             return null;
         }

@@ -12,7 +12,6 @@ import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of a text that has no plan: the default node gets it, unless it may name a managed table. */
@@ -22,6 +21,7 @@ public record Unplannable(Tokens tokens, Catalog catalog, Session session) {
         boolean onlyLocks = tokens.is(0, "LOCK");
         return tokens.parsed()
                 .possibleTables()
+                .map(path -> tokens.name(path.last()))
                 .filter(name -> catalog.isManaged(name)
                         && !(onlyLocks && catalog.layout().of(name).isLocal()))
                 .findFirst()
@@ -34,7 +34,7 @@ public record Unplannable(Tokens tokens, Catalog catalog, Session session) {
         if (table != null) {
             throw Errors.refused(("%s cannot be used on %s, since it would reach only one node. Use SELECT, INSERT,"
                             + " UPDATE or DELETE.")
-                    .formatted(tokens.text(0).toUpperCase(Locale.ROOT), table));
+                    .formatted(tokens.parsed().verb(), table));
         }
     }
 

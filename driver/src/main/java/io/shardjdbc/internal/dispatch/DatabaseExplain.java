@@ -12,6 +12,7 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
@@ -25,10 +26,7 @@ final class DatabaseExplain {
     }
 
     private static int start(Tokens tokens) {
-        return tokens.seek(
-                1,
-                tokens.size(),
-                at -> tokens.isAny(at, "SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE"));
+        return tokens.seek(1, tokens.size(), at -> ParsedStatement.isVerb(tokens, at));
     }
 
     static Outcome run(StatementDispatcher dispatcher, PreparedText explain, Binding[] parameters, Options options)

@@ -1,14 +1,12 @@
 package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.compile.PreparedText;
-import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.sql.ParsedStatement;
-import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 
 /**
@@ -17,20 +15,6 @@ import java.sql.SQLException;
  */
 final class Diagnostics {
     private Diagnostics() {}
-
-    static boolean areRead(Tokens tokens) {
-        if (!tokens.has(Feature.DIAGNOSTICS)) {
-            return false;
-        }
-        boolean read = tokens.are(0, "GET", "DIAGNOSTICS")
-                || (tokens.is(0, "SHOW") && (tokens.isAny(1, "WARNINGS", "ERRORS") || tokens.are(1, "COUNT", "(")));
-        for (int at = 0; !read && at < tokens.size(); at++) {
-            read = tokens.is(at + 1, "(")
-                    ? tokens.isAny(at, "ROW_COUNT", "FOUND_ROWS")
-                    : tokens.isAny(at, "@@warning_count", "@@error_count");
-        }
-        return read;
-    }
 
     /** @param diagnosable whether the connection that will answer has just run the statement before, and no other */
     static Outcome run(

@@ -29,7 +29,7 @@ record HandlerChoice(Tokens tokens, Cluster cluster) {
             case SCRIPT -> Kind.SCRIPT;
             case EXPLAIN_ROUTE -> Kind.EXPLAIN_ROUTE;
             case DYNAMIC -> Kind.DYNAMIC;
-            case SESSION -> Diagnostics.areRead(tokens) ? Kind.DIAGNOSTIC : Kind.SESSION;
+            case SESSION -> tokens.parsed().readsDiagnostics() ? Kind.DIAGNOSTIC : Kind.SESSION;
             case DDL -> cluster.schemaChanges.handles(tokens) ? Kind.SCHEMA : ordinary();
             case QUERY, WRITE -> ofRows();
             case SHOW, EXPLAIN, OPAQUE -> ordinary();
@@ -48,7 +48,7 @@ record HandlerChoice(Tokens tokens, Cluster cluster) {
     }
 
     private Kind ordinary() throws SQLException {
-        if (Diagnostics.areRead(tokens)) {
+        if (tokens.parsed().readsDiagnostics()) {
             return Kind.DIAGNOSTIC;
         }
         return cluster.catalogQueries.handles(tokens) ? Kind.CATALOG : Kind.PLANNED;

@@ -5,7 +5,6 @@ import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.session.Session;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 
@@ -16,16 +15,12 @@ public record HiddenNames(Tokens tokens, Catalog catalog, Session session) {
         if (tokens.isAny(0, "GRANT", "REVOKE", "ANALYZE", "VACUUM", "REINDEX", "OPTIMIZE")) {
             return;
         }
-        for (int at = 0; at < tokens.size(); at++) {
-            if (!tokens.isName(at)) {
-                continue;
-            }
-            String name = tokens.name(at);
+        for (String name : tokens.parsed().names().toList()) {
             if (MadeUpNames.isIndexTable(name)) {
                 throw Errors.refused(name + " holds the keys of all rows of another table, including those that"
                         + " policies hide. Use that table instead.");
             }
-            if (catalog.layout().ddl().mayBeHiddenKey(name) && Outline.startsOne(tokens)) {
+            if (catalog.layout().ddl().mayBeHiddenKey(name) && tokens.parsed().mayHaveOutline()) {
                 refuseHiddenKey(name);
             }
         }

@@ -52,9 +52,7 @@ final class SessionAssignments {
                 at = subquery.last();
             }
         }
-        return dispatcher
-                .session()
-                .execute(Tokens.of(edits.apply(), tokens.syntax()), bindings.toArray(Binding[]::new));
+        return dispatcher.session().execute(edits.result(), bindings.toArray(Binding[]::new));
     }
 
     private static Binding value(StatementDispatcher dispatcher, PreparedText query, Binding[] parameters)

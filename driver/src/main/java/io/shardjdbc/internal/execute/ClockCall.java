@@ -2,7 +2,7 @@ package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.Functions;
-import io.shardjdbc.internal.sql.Expressions;
+import io.shardjdbc.internal.sql.Keywords;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A place in a text that reads the clock.
  *
+ * @param word the token of the function or keyword
  * @param listed it is in a select list or RETURNING, where it may give a column its name, or in a clause that must match one
  */
-public record ClockCall(Span span, boolean listed) {
+public record ClockCall(Span span, int word, boolean listed) {
     public static List<ClockCall> in(Tokens tokens) {
         List<ClockCall> calls = new ArrayList<>();
         findCalls(tokens, tokens.all(), false, calls);
@@ -34,7 +35,7 @@ public record ClockCall(Span span, boolean listed) {
         for (int at = span.from(); at < span.to(); at = tokens.after(at)) {
             Span call = callAt(tokens, at);
             if (call != null) {
-                calls.add(new ClockCall(call, listed));
+                calls.add(new ClockCall(call, at, listed));
             } else if (tokens.opens(at)) {
                 findCalls(tokens, new Span(at + 1, tokens.closer(at)), listed, calls);
             } else if (tokens.isAny(at, "SELECT", "RETURNING", "GROUP", "HAVING", "ORDER")) {
@@ -51,7 +52,7 @@ public record ClockCall(Span span, boolean listed) {
         int end = called ? tokens.after(at + 1) : at + 1;
         boolean plain = !called || end == at + 3 || (end == at + 4 && tokens.is(at + 2, TokenKind.NUMBER));
         boolean clock = tokens.is(at, TokenKind.WORD)
-                && (called || Expressions.readsClock(tokens, at))
+                && (called || Keywords.isClock(tokens, at))
                 && Functions.readsClock(tokens.text(at), tokens.syntax().dialect());
         if (!clock || !plain || tokens.is(at - 1, "AS")) {
             return null;

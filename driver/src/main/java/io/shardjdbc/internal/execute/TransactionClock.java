@@ -6,14 +6,12 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.sql.Edits;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,10 +33,11 @@ public final class TransactionClock implements CommitObserver {
 
     /** Whether the text or a default that it uses may read the clock. Which table it writes is unknown without a plan. */
     static boolean mayBeRead(Tokens tokens, @Nullable Plan plan) {
-        if (!tokens.syntax().has(Feature.STOPS_CLOCK_FOR_TRANSACTION) || !Outline.startsOne(tokens)) {
+        if (!tokens.syntax().has(Feature.STOPS_CLOCK_FOR_TRANSACTION)
+                || !tokens.parsed().mayHaveOutline()) {
             return false;
         }
-        boolean defaults = IntStream.range(0, tokens.size()).anyMatch(at -> tokens.isAny(at, "INSERT", "DEFAULT"));
+        boolean defaults = tokens.all().anyMatch(at -> tokens.isAny(at, "INSERT", "DEFAULT"));
         return !ClockCall.in(tokens).isEmpty()
                 || (defaults
                         && (plan == null
@@ -71,7 +70,7 @@ public final class TransactionClock implements CommitObserver {
         Tokens tokens = Tokens.of(sql, run.tokens.syntax());
         Edits edits = new Edits(tokens);
         for (ClockCall call : ClockCall.in(tokens)) {
-            int word = call.span().from() + (tokens.isAny(call.span().from(), "{", "PG_CATALOG") ? 2 : 0);
+            int word = call.word();
             // JDBC's escapes CURDATE and CURTIME stand for the keywords.
             String name = tokens.text(word).toLowerCase(Locale.ROOT).replaceFirst("^cur(date|time)$", "current_$1");
             if (TYPES.containsKey(name)) {

@@ -1,9 +1,10 @@
 package io.shardjdbc.internal.ids;
 
 import io.shardjdbc.internal.dialect.Feature;
-import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Insert;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
@@ -14,10 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** How one statement reads or moves the ids that a connection remembers. Found once per text. Thread-safe. */
 public final class IdUse {
-    private static final String[] RUNS_NOW = {
-        "SELECT", "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE", "WITH", "VALUES", "SET", "DO", "CALL", "LOAD", "(",
-        "{"
-    };
 
     /**
      * A call that reads or moves a value.
@@ -48,19 +45,23 @@ public final class IdUse {
     private IdUse(Tokens tokens) {
         this.tokens = tokens;
         this.runsCode = tokens.isAny(0, "CALL", "LOAD", "{") || (tokens.is(0, "DO") && tokens.has(Feature.DO_BLOCKS));
-        for (int i = 0; i < tokens.size(); i++) {
-            if (tokens.is(i, TokenKind.WORD)) {
-                readWord(i);
-            } else if (tokens.is(i, TokenKind.VARIABLE) && tokens.has(Feature.AUTO_INCREMENT)) {
-                readVariable(i);
+        TokenCursor cursor = new TokenCursor(tokens, 0);
+        while (!cursor.isDone()) {
+            int token = cursor.next();
+            if (tokens.is(token, TokenKind.WORD)) {
+                readWord(token, cursor);
+            } else if (tokens.is(token, TokenKind.VARIABLE) && tokens.has(Feature.AUTO_INCREMENT)) {
+                readVariable(token, cursor);
             }
         }
-        this.soleFunction = reads.isEmpty() && moves.isEmpty() ? soleFunction(tokens) : null;
+        cursor.moveTo(0);
+        this.soleFunction = reads.isEmpty() && moves.isEmpty() ? soleFunction(cursor) : null;
     }
 
     /** Null if the statement has nothing to do with remembered ids. */
     public static @Nullable IdUse of(Tokens tokens) {
-        if (!tokens.isAny(0, RUNS_NOW) || !tokens.isWellFormed()) {
+        boolean runsNow = tokens.parsed().mayHaveOutline() || tokens.isAny(0, "SET", "DO", "CALL", "LOAD", "{");
+        if (!runsNow || !tokens.isWellFormed()) {
             return null;
         }
         IdUse use = new IdUse(tokens);
@@ -98,17 +99,20 @@ public final class IdUse {
         return statement != null && statement.rows().stream().anyMatch(row -> row.contains(span));
     }
 
-    private void readWord(int word) {
-        if (tokens.is(word + 1, "(")) {
+    /** The cursor stands after the word, and stays before any arguments, which may hold further calls. */
+    private void readWord(int word, TokenCursor cursor) {
+        if (cursor.sees("(")) {
             readFunction(word);
-        } else if (tokens.are(word + 1, "VALUE", "FOR")) {
-            if (tokens.isAny(word, "NEXT", "PREVIOUS", "CURRENT") && tokens.isName(word + 3)) {
-                Span name = Expressions.path(tokens, word + 3);
-                boolean named = tokens.name(word + 3).toUpperCase(Locale.ROOT).startsWith(NamedSequences.PREFIX);
+        } else if (cursor.take("VALUE", "FOR")) {
+            Name sequence = tokens.isAny(word, "NEXT", "PREVIOUS", "CURRENT") ? cursor.name() : null;
+            if (sequence != null) {
+                boolean named = tokens.name(sequence.span().from())
+                        .toUpperCase(Locale.ROOT)
+                        .startsWith(NamedSequences.PREFIX);
                 List<Call> calls = !tokens.is(word, "NEXT") ? reads : named ? namedDraws : moves;
-                calls.add(new Call(new Span(word, name.to()), name));
+                calls.add(new Call(cursor.since(word), sequence.span()));
             }
-        } else if (word == 0 || tokens.is(word + 1, "INTO")) {
+        } else if (word == 0 || cursor.sees("INTO")) {
             inserts |= tokens.isAny(word, "INSERT", "REPLACE", "MERGE");
         }
     }
@@ -125,7 +129,7 @@ public final class IdUse {
             return;
         }
         Span span = new Span(inCatalog ? name - 2 : name, tokens.after(name + 1));
-        List<Span> arguments = tokens.split(new Span(name + 2, span.last()), ",");
+        List<Span> arguments = tokens.entries(name + 1);
         Span none = new Span(name, name);
         if (tokens.is(name, "LAST_INSERT_ID")) {
             (arguments.isEmpty() ? reads : moves).add(new Call(span, none));
@@ -148,8 +152,8 @@ public final class IdUse {
                         && tokens.isName(function + 2));
     }
 
-    private void readVariable(int variable) {
-        boolean assigned = tokens.is(0, "SET") && tokens.isAny(variable + 1, "=", ":=");
+    private void readVariable(int variable, TokenCursor cursor) {
+        boolean assigned = tokens.is(0, "SET") && cursor.sees("=", ":=");
         if (!assigned
                 && tokens.isAny(
                         variable, "@@IDENTITY", "@@LAST_INSERT_ID", "@@SESSION.IDENTITY", "@@SESSION.LAST_INSERT_ID")) {
@@ -157,14 +161,12 @@ public final class IdUse {
         }
     }
 
-    private static @Nullable String soleFunction(Tokens tokens) {
-        if (!tokens.has(Feature.FUNCTIONS_SET_LAST_ID) || !tokens.is(0, "SELECT")) {
+    private static @Nullable String soleFunction(TokenCursor cursor) {
+        if (!cursor.tokens.has(Feature.FUNCTIONS_SET_LAST_ID) || !cursor.take("SELECT")) {
             return null;
         }
-        int start = tokens.are(1, "*", "FROM") ? 3 : 1;
-        int open = Expressions.path(tokens, start).to();
-        boolean sole =
-                tokens.isName(start) && tokens.is(open, "(") && tokens.find(new Span(open, tokens.size()), "FROM") < 0;
-        return sole ? tokens.name(open - 1) : null;
+        cursor.take("*", "FROM");
+        Name function = cursor.name();
+        return function != null && cursor.sees("(") && !cursor.skipPast("FROM") ? function.name() : null;
     }
 }

@@ -1,10 +1,8 @@
 package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.dialect.Feature;
-import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
@@ -22,18 +20,15 @@ record CatalogRead(Span span, String schema, String name, boolean hasAlias) {
     };
 
     static List<CatalogRead> in(Tokens tokens) {
-        List<CatalogRead> found = new ArrayList<>(0);
-        for (int i = 1; i < tokens.size(); i++) {
-            if (tokens.isName(i) && startsTable(tokens, i)) {
-                Span path = Expressions.path(tokens, i);
-                String schema = tokens.isName(path.last()) && !tokens.is(path.to(), "(") ? schema(tokens, path) : "";
-                if (!schema.isEmpty()) {
-                    boolean alias = tokens.isName(path.to()) && !tokens.isAny(path.to(), FOLLOW_A_TABLE);
-                    found.add(new CatalogRead(path, schema, tokens.name(path.last()), alias));
-                }
-            }
-        }
-        return found;
+        return tokens.parsed()
+                .possibleTables()
+                .filter(path -> !schema(tokens, path).isEmpty() && isRead(tokens, path))
+                .map(path -> new CatalogRead(
+                        path,
+                        schema(tokens, path),
+                        tokens.name(path.last()),
+                        tokens.isName(path.to()) && !tokens.isAny(path.to(), FOLLOW_A_TABLE)))
+                .toList();
     }
 
     /** Whether the token is the name of a system schema. */
@@ -54,8 +49,12 @@ record CatalogRead(Span span, String schema, String name, boolean hasAlias) {
         return implied ? "pg_catalog" : "";
     }
 
-    private static boolean startsTable(Tokens tokens, int name) {
-        int before = name - 1;
+    /** A stand-in can take the place of neither a function, nor a column, nor the target of a write. */
+    private static boolean isRead(Tokens tokens, Span path) {
+        if (!tokens.isName(path.from()) || tokens.is(path.to(), "(")) {
+            return false;
+        }
+        int before = path.from() - 1;
         while (tokens.isAny(before, "(", "ONLY")) {
             before--;
         }

@@ -19,12 +19,7 @@ import net.sf.jsqlparser.schema.Column;
 import org.jspecify.annotations.Nullable;
 
 /** Parses a masked condition with JSqlParser. Whatever it cannot parse is unknown, and so prunes nothing. */
-final class ConditionTree {
-    private final ConditionMask mask;
-
-    private ConditionTree(ConditionMask mask) {
-        this.mask = mask;
-    }
+record ConditionTree(ConditionMask mask) {
 
     static Condition parse(ConditionMask mask) {
         try {

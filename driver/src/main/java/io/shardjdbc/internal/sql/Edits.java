@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.sql;
 
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -42,6 +43,11 @@ public final class Edits {
 
     public boolean isEmpty() {
         return edits.isEmpty();
+    }
+
+    /** The tokens of the changed text; the same object if nothing was changed. */
+    public Tokens result() throws SQLException {
+        return edits.isEmpty() ? tokens : Tokens.of(apply(), tokens.syntax());
     }
 
     public String apply() {

@@ -22,6 +22,15 @@ public final class Expressions {
         return new Span(first, end);
     }
 
+    /** The dotted name of which the token is the last part. */
+    public static Span pathEndingAt(Tokens tokens, int last) {
+        int first = last;
+        while (tokens.is(first - 1, ".")) {
+            first -= 2;
+        }
+        return new Span(first, last + 1);
+    }
+
     /** The names in a dotted name before its last. */
     public static List<String> qualifier(Tokens tokens, Span path) {
         List<String> names = new ArrayList<>();
@@ -60,22 +69,12 @@ public final class Expressions {
                         || tokens.text(token).startsWith("_"));
     }
 
-    /** Whether the word is syntax, given that no column has its name. */
-    public static boolean isSyntax(Tokens tokens, int token) {
-        return Keywords.isPart(tokens, token);
-    }
-
     /** Whether a function's name is here, with its arguments after it. */
     public static boolean isCall(Tokens tokens, int token) {
         return tokens.isName(token)
                 && tokens.is(token + 1, "(")
                 && !tokens.isAny(token - 1, "::", "AS")
                 && !Keywords.isOperator(tokens, token);
-    }
-
-    /** Whether the word is the current date or time, spelt without parentheses. */
-    public static boolean readsClock(Tokens tokens, int token) {
-        return Keywords.isClock(tokens, token);
     }
 
     public static boolean isComparison(Tokens tokens, int token) {

@@ -29,7 +29,7 @@ final class FromReader {
         queries.joinHeight = 0;
         From from = joins(primary());
         while (cursor.take(",")) {
-            from = new From.Join(from, joins(primary()), From.Type.INNER, since(cursor.at()), List.of(), false);
+            from = new From.Join(from, joins(primary()), From.Type.INNER, cursor.since(cursor.at()), List.of(), false);
         }
         expect(cursor.at() == end);
         queries.joinHeight = Math.max(beside, queries.joinHeight + joins);
@@ -38,10 +38,6 @@ final class FromReader {
 
     private void expect(boolean condition) throws UnreadableException {
         queries.expect(condition, cursor.at());
-    }
-
-    private Span since(int start) {
-        return new Span(start, cursor.at());
     }
 
     private boolean seesJoin() {
@@ -68,14 +64,14 @@ final class FromReader {
                 // The join needs a condition, so any joins before it nest on its right.
                 right = joins(right);
             }
-            Span on = since(cursor.at());
+            Span on = cursor.since(cursor.at());
             List<String> using = List.of();
             boolean takesCondition = !natural && !(cross && strict);
             if (takesCondition && cursor.take("ON")) {
                 on = condition();
             } else if (takesCondition && cursor.take("USING")) {
                 expect(cursor.sees("("));
-                using = columnList();
+                using = queries.columnList(cursor);
             }
             left = new From.Join(left, right, type, on, using, natural);
         }
@@ -87,7 +83,7 @@ final class FromReader {
         while (!cursor.isDone() && !seesJoin() && !cursor.sees(",", "ON", "USING")) {
             cursor.skip();
         }
-        Span condition = since(start);
+        Span condition = cursor.since(start);
         expect(!condition.isEmpty());
         subqueries.addAll(queries.subqueries(condition));
         return condition;
@@ -107,7 +103,7 @@ final class FromReader {
             if (!queries.holdsQuery(open, true)) {
                 return new FromReader(tokens, queries, content, subqueries).list();
             }
-            return new From.Derived(queries.query(content), alias(), columnList(), lateral);
+            return new From.Derived(queries.query(content), alias(), queries.columnList(cursor), lateral);
         }
         if (tokens.has(Feature.ONLY_AND_ROWS_FROM) && !cursor.take("ONLY") && tokens.are(cursor.at(), "ROWS", "FROM")) {
             cursor.next();
@@ -124,17 +120,17 @@ final class FromReader {
         int aliasAt = cursor.at();
         String alias = alias();
         skipHints();
-        return new From.Named(since(start), path, Expressions.qualifier(tokens, path), name, alias, aliasAt);
+        return new From.Named(cursor.since(start), path, Expressions.qualifier(tokens, path), name, alias, aliasAt);
     }
 
     private From function(int start, String name) throws UnreadableException {
         int open = cursor.at();
         cursor.skip();
-        subqueries.addAll(queries.subqueries(since(open)));
+        subqueries.addAll(queries.subqueries(cursor.since(open)));
         cursor.take("WITH", "ORDINALITY");
-        Span call = since(start);
+        Span call = cursor.since(start);
         String alias = alias();
-        columnList();
+        queries.columnList(cursor);
         return new From.Function(call, alias == null ? name : alias);
     }
 
@@ -142,15 +138,6 @@ final class FromReader {
         boolean marked = cursor.take("AS");
         boolean named = cursor.seesName() && (marked || !Keywords.followsTable(tokens, cursor.at()));
         return named ? tokens.name(cursor.next()) : null;
-    }
-
-    private List<String> columnList() throws UnreadableException {
-        if (!cursor.sees("(")) {
-            return List.of();
-        }
-        List<String> names = queries.names(cursor.at());
-        cursor.skip();
-        return names;
     }
 
     private void skipHints() {

@@ -23,7 +23,7 @@ final class InsertReader {
     Insert read(Outline.With with, int verb, Span span, Span returning) throws UnreadableException {
         cursor.moveTo(span.from());
         cursor.take("INTO");
-        Span words = new Span(verb, cursor.at());
+        Span words = cursor.since(verb);
         From.Named target = target();
         List<String> columns = cursor.sees("(") && !queries.holdsQuery(cursor.at(), true) ? columns() : null;
         int optionsFrom = cursor.at();
@@ -32,7 +32,7 @@ final class InsertReader {
         } else if (cursor.seesAll("KEY", "(")) {
             cursor.moveTo(tokens.after(optionsFrom + 1));
         }
-        Span options = new Span(optionsFrom, cursor.at());
+        Span options = cursor.since(optionsFrom);
         Span values = new Span(cursor.at(), conflictClause(new Span(cursor.at(), span.to())));
 
         List<List<Span>> rows = new ArrayList<>();
@@ -68,7 +68,7 @@ final class InsertReader {
         Span path = queries.tablePath(cursor);
         String alias = tokens.isName(path.to() + 1) && cursor.take("AS") ? tokens.name(cursor.next()) : null;
         return new From.Named(
-                new Span(path.from(), cursor.at()),
+                cursor.since(path.from()),
                 path,
                 Expressions.qualifier(tokens, path),
                 tokens.name(path.last()),

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** The few words that have to be told from names. */
-final class Keywords {
+public final class Keywords {
     /** An operand follows each of these, so the word after one is not an alias. */
     private static final Set<String> OPERATORS = words("""
             ALL AND ANY ARRAY AS ASYMMETRIC BETWEEN BINARY BOTH BY CASE COLLATE DISTINCT ELSE EXISTS FOR FROM ILIKE IN
@@ -62,11 +62,13 @@ final class Keywords {
         return in(CONSTANTS, tokens, token) || isClock(tokens, token);
     }
 
-    static boolean isClock(Tokens tokens, int token) {
+    /** Whether the token is the current date or time, spelt without parentheses. */
+    public static boolean isClock(Tokens tokens, int token) {
         return in(CLOCKS, tokens, token) || (tokens.is(token, "'now'") && tokens.has(Feature.NOW_STRING));
     }
 
-    static boolean isPart(Tokens tokens, int token) {
+    /** Whether the word is syntax, given that no column has its name. */
+    public static boolean isPart(Tokens tokens, int token) {
         return in(PARTS, tokens, token);
     }
 

@@ -15,9 +15,4 @@ public sealed interface Outline permits Query, Insert, Change {
     }
 
     With with();
-
-    /** Allocates nothing, so the direct path may ask. {@link ParsedStatement#outline} reads it. */
-    static boolean startsOne(Tokens tokens) {
-        return tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "WITH", "VALUES", "(");
-    }
 }

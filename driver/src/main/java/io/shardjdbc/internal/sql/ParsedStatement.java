@@ -31,6 +31,9 @@ public final class ParsedStatement {
         OPAQUE
     }
 
+    /** A table that stored code names. */
+    public record TableInCode(Name table, boolean writes) {}
+
     private static final String[] BEFORE_TABLE =
             "FROM JOIN STRAIGHT_JOIN INTO UPDATE TABLE TABLES USING ONLY COPY HANDLER LOCK IGNORE INSERT REPLACE DELETE LATERAL , ("
                     .split(" ");
@@ -42,13 +45,13 @@ public final class ParsedStatement {
 
     ParsedStatement(Tokens tokens) {
         this.tokens = tokens;
-        this.firstKind = tokens.size() == 0 ? Kind.OPAQUE : byLeadingWords();
+        this.firstKind = byLeadingWords();
         int semicolon = tokens.find(tokens.all(), ";");
         this.script = semicolon >= 0 && !isInBody(semicolon);
     }
 
     private Kind byLeadingWords() {
-        return switch (tokens.text(0).toUpperCase(Locale.ROOT)) {
+        return switch (verb()) {
             case "SELECT", "VALUES", "TABLE", "(" -> Kind.QUERY;
             case "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE" -> Kind.WRITE;
             case "WITH" ->
@@ -113,6 +116,11 @@ public final class ParsedStatement {
                 || (compound && (routine || tokens.isAny(0, "IF", "CASE", "WHILE", "LOOP", "REPEAT", "FOR")));
     }
 
+    /** The first token in upper case; empty if there is none. */
+    public String verb() {
+        return tokens.size() == 0 ? "" : tokens.text(0).toUpperCase(Locale.ROOT);
+    }
+
     public Kind kind() {
         return script ? Kind.SCRIPT : firstKind;
     }
@@ -124,6 +132,36 @@ public final class ParsedStatement {
 
     public boolean isQueryOrWrite() {
         return firstKind == Kind.QUERY || firstKind == Kind.WRITE;
+    }
+
+    /** Whether it is a query, or has a WITH clause, after which only the outline can tell. */
+    public boolean mayBeQuery() {
+        return firstKind == Kind.QUERY || tokens.is(0, "WITH");
+    }
+
+    /** Whether {@link #outline} is worth trying. {@code TABLE t} must be {@link Shorthands spelt out} first. */
+    public boolean mayHaveOutline() {
+        return isQueryOrWrite() && !tokens.is(0, "TABLE");
+    }
+
+    /** Whether the token is a word with which a query or a write starts. */
+    public static boolean isVerb(Tokens tokens, int token) {
+        return tokens.isAny(token, "SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE");
+    }
+
+    /** Whether it uses one of MySQL's ways of asking about the statement before. */
+    public boolean readsDiagnostics() {
+        return tokens.has(Feature.DIAGNOSTICS)
+                && (tokens.are(0, "GET", "DIAGNOSTICS")
+                        || (firstKind == Kind.SHOW
+                                && (tokens.isAny(1, "WARNINGS", "ERRORS") || tokens.are(1, "COUNT", "(")))
+                        || tokens.all().anyMatch(this::isDiagnostic));
+    }
+
+    private boolean isDiagnostic(int token) {
+        return tokens.is(token + 1, "(")
+                ? tokens.isAny(token, "ROW_COUNT", "FOUND_ROWS")
+                : tokens.isAny(token, "@@warning_count", "@@error_count");
     }
 
     public Outline outline() throws UnreadableException {
@@ -158,20 +196,17 @@ public final class ParsedStatement {
         return tables;
     }
 
-    /** For a text that has no outline: the names that stand where a table could. It finds too many. */
-    public Stream<String> possibleTables() {
-        return IntStream.range(0, tokens.size()).filter(this::mayBeTable).mapToObj(tokens::name);
+    /** For a text that may have no outline: the dotted names that stand where a table could. It finds too many. */
+    public Stream<Span> possibleTables() {
+        return IntStream.range(0, tokens.size())
+                .filter(at -> tokens.isName(at) && !tokens.is(at + 1, "."))
+                .mapToObj(last -> Expressions.pathEndingAt(tokens, last))
+                .filter(path -> tokens.isAny(path.from() - 1, BEFORE_TABLE));
     }
 
-    private boolean mayBeTable(int token) {
-        if (!tokens.isName(token) || tokens.is(token + 1, ".")) {
-            return false;
-        }
-        int first = token;
-        while (tokens.is(first - 1, ".")) {
-            first -= 2;
-        }
-        return tokens.isAny(first - 1, BEFORE_TABLE);
+    /** For the text of a view, routine or trigger: the tables that it names, and which of them it may write. */
+    public List<TableInCode> tablesInCode() {
+        return CodeScan.of(tokens);
     }
 
     /** Every name in the text, whatever it stands for. */

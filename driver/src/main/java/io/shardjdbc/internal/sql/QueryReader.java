@@ -28,23 +28,18 @@ final class QueryReader {
         this.tails = new TailReader(tokens);
     }
 
-    /** A WITH clause, and the token after it. */
-    record Prefix(Outline.With with, int end) {}
-
-    Prefix with(Span span) throws UnreadableException {
-        TokenCursor cursor = new TokenCursor(tokens, span.from());
+    /** Moves past the WITH clause, if one comes next. */
+    Outline.With with(TokenCursor cursor) throws UnreadableException {
         if (!cursor.take("WITH")) {
-            return new Prefix(Outline.With.NONE, span.from());
+            return Outline.With.NONE;
         }
         boolean recursive = cursor.take("RECURSIVE");
         List<Outline.Cte> tables = new ArrayList<>();
         do {
             expect(cursor.seesName(), cursor.at());
             String name = tokens.name(cursor.next());
-            List<String> columns = cursor.sees("(") ? names(cursor.at()) : List.of();
-            if (!columns.isEmpty()) {
-                cursor.skip();
-            }
+            // An empty list is invalid, and fails where AS is expected.
+            List<String> columns = cursor.seesAll("(", ")") ? List.of() : columnList(cursor);
             expect(cursor.take("AS"), cursor.at());
             while (cursor.sees("NOT", "MATERIALIZED")) {
                 cursor.skip();
@@ -52,26 +47,25 @@ final class QueryReader {
             expect(cursor.sees("("), cursor.at());
             tables.add(new Outline.Cte(name, columns, query(cursor.bracketed())));
             if (cursor.sees("SEARCH", "CYCLE")) {
-                cursor.moveTo(afterCycleClause(cursor.at(), span.to()));
+                skipCycleClause(cursor);
             }
         } while (cursor.take(","));
-        return new Prefix(new Outline.With(tables, recursive), cursor.at());
+        return new Outline.With(tables, recursive);
     }
 
-    private int afterCycleClause(int start, int end) {
-        int at = start;
-        while (at < end
-                && !tokens.isAny(at, "SELECT", "(")
-                && !(tokens.is(at, ",") && tokens.isAny(at + 2, "AS", "("))) {
-            at++;
+    private void skipCycleClause(TokenCursor cursor) {
+        while (!cursor.isDone()
+                && !cursor.sees("SELECT", "(")
+                && !(cursor.sees(",") && tokens.isAny(cursor.at() + 2, "AS", "("))) {
+            cursor.next();
         }
-        return at;
     }
 
     Query query(Span span) throws UnreadableException {
-        Prefix prefix = with(span);
+        TokenCursor cursor = new TokenCursor(tokens, span);
+        Outline.With with = with(cursor);
         List<Span> operands = new ArrayList<>();
-        int from = prefix.end();
+        int from = cursor.at();
         int at = from;
         for (; at < span.to() && !tails.startsAt(at); at = tokens.after(at)) {
             expect(!tokens.is(at, ";"), at);
@@ -83,8 +77,7 @@ final class QueryReader {
         operands.add(new Span(from, at));
         Tail tail = tails.read(new Span(at, span.to()));
         if (operands.size() == 1 && tokens.is(from, "SELECT")) {
-            return new Query(
-                    span, prefix.with(), List.of(select(operands.get(0), tail)), Tail.none(span.to()), List.of());
+            return new Query(span, with, List.of(select(operands.get(0), tail)), Tail.none(span.to()), List.of());
         }
         List<SetOperand> terms = new ArrayList<>();
         List<Query> subqueries = subqueries(tail.span());
@@ -99,7 +92,7 @@ final class QueryReader {
                 terms.add(select(operand, Tail.none(operand.to())));
             }
         }
-        return new Query(span, prefix.with(), terms, tail, subqueries);
+        return new Query(span, with, terms, tail, subqueries);
     }
 
     private boolean isSetOperator(int at) {
@@ -266,10 +259,10 @@ final class QueryReader {
         return path;
     }
 
-    /** The first name of each entry of the list that opens here. */
-    List<String> names(int open) throws UnreadableException {
+    /** The first name of each entry of the list that comes next; none if no list does. */
+    List<String> columnList(TokenCursor cursor) throws UnreadableException {
         List<String> names = new ArrayList<>();
-        for (Span entry : tokens.entries(open)) {
+        for (Span entry : cursor.sees("(") ? tokens.split(cursor.bracketed(), ",") : List.<Span>of()) {
             expect(tokens.isName(entry.from()), entry.from());
             names.add(tokens.name(entry.from()));
         }

@@ -30,6 +30,6 @@ public final class Shorthands {
             Span clause = new Span(into, tokens.size());
             edits.insertBefore(from, tokens.text(clause) + " ").replace(clause, "");
         }
-        return edits.isEmpty() ? tokens : Tokens.of(edits.apply(), tokens.syntax());
+        return edits.result();
     }
 }

@@ -5,12 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Reads ORDER BY, every spelling of a row limit, and the locking clause. */
-final class TailReader {
-    private final Tokens tokens;
-
-    TailReader(Tokens tokens) {
-        this.tokens = tokens;
-    }
+record TailReader(Tokens tokens) {
 
     boolean startsAt(int at) {
         return !tokens.isAny(at - 1, ".", "AS") && (ordersAt(at) || limitsAt(at) || Tail.locksAt(tokens, at));
@@ -30,28 +25,34 @@ final class TailReader {
         List<Tail.Order> orderBy = new ArrayList<>();
         Tail.Limit limit = null;
         Span lock = new Span(span.to(), span.to());
-        for (int at = span.from(); at < span.to(); ) {
-            int end = at + 1;
-            while (end < span.to() && !(startsAt(end) && !sameClause(at, end))) {
-                if (tokens.isAny(end, "UNION", "INTERSECT", "EXCEPT", "INTO", "WHERE", "HAVING", ";")) {
-                    throw new UnreadableException(tokens, end);
-                }
-                end = tokens.after(end);
-            }
-            if (ordersAt(at) && at == span.from() && end > at + 2) {
-                for (Span item : tokens.split(new Span(at + 2, end), ",")) {
+        TokenCursor cursor = new TokenCursor(tokens, span);
+        while (!cursor.isDone()) {
+            int at = cursor.at();
+            Span clause = clause(cursor);
+            if (ordersAt(at) && at == span.from() && clause.size() > 2) {
+                for (Span item : tokens.split(new Span(at + 2, clause.to()), ",")) {
                     orderBy.add(order(item));
                 }
             } else if (limitsAt(at) && limit == null) {
-                limit = limit(new Span(at, end));
+                limit = limit(clause);
             } else if (Tail.locksAt(tokens, at) && lock.isEmpty()) {
-                lock = new Span(at, end);
+                lock = clause;
             } else {
                 throw new UnreadableException(tokens, at);
             }
-            at = end;
         }
         return new Tail(span, orderBy, limit, lock);
+    }
+
+    private Span clause(TokenCursor cursor) throws UnreadableException {
+        int start = cursor.next();
+        while (!cursor.isDone() && (!startsAt(cursor.at()) || sameClause(start, cursor.at()))) {
+            if (cursor.sees("UNION", "INTERSECT", "EXCEPT", "INTO", "WHERE", "HAVING", ";")) {
+                throw new UnreadableException(tokens, cursor.at());
+            }
+            cursor.skip();
+        }
+        return cursor.since(start);
     }
 
     private boolean sameClause(int first, int second) {
@@ -81,19 +82,24 @@ final class TailReader {
     private Tail.Limit limit(Span span) {
         int count = -1;
         int offset = -1;
-        int at = span.from();
-        while (at < span.to()) {
-            if (tokens.is(at, "LIMIT") && isValue(at + 1) && count < 0) {
-                boolean pair = tokens.is(at + 2, ",") && isValue(at + 3);
-                offset = pair ? at + 1 : offset;
-                count = at + (pair ? 3 : 1);
-                at = count + 1;
-            } else if (tokens.is(at, "OFFSET") && isValue(at + 1) && offset < 0) {
-                offset = at + 1;
-                at += tokens.isAny(at + 2, "ROW", "ROWS") ? 3 : 2;
-            } else if (tokens.is(at, "FETCH") && isValue(at + 2) && tokens.is(at + 4, "ONLY") && count < 0) {
-                count = at + 2;
-                at += 5;
+        TokenCursor cursor = new TokenCursor(tokens, span);
+        while (!cursor.isDone()) {
+            boolean valueFollows = isValue(cursor.at() + 1);
+            if (count < 0 && valueFollows && cursor.take("LIMIT")) {
+                count = cursor.next();
+                if (isValue(count + 2) && cursor.take(",")) {
+                    offset = count;
+                    count = cursor.next();
+                }
+            } else if (offset < 0 && valueFollows && cursor.take("OFFSET")) {
+                offset = cursor.next();
+                cursor.takeAny("ROW", "ROWS");
+            } else if (count < 0
+                    && cursor.take("FETCH")
+                    && isValue(cursor.at() + 1)
+                    && tokens.is(cursor.at() + 3, "ONLY")) {
+                count = cursor.at() + 1;
+                cursor.moveTo(count + 3);
             } else {
                 return new Tail.Limit(span, -1, -1, false);
             }

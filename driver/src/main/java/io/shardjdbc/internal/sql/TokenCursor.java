@@ -32,6 +32,11 @@ public final class TokenCursor {
         return new Span(Math.min(at, end), end);
     }
 
+    /** What it has moved past since it stood at that token. */
+    public Span since(int start) {
+        return new Span(start, at);
+    }
+
     /** Whether any of these comes next. Does not move. */
     public boolean sees(String... alternatives) {
         return at < end && tokens.isAny(at, alternatives);

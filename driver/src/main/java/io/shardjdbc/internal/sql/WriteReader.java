@@ -18,8 +18,9 @@ final class WriteReader {
     }
 
     Outline statement() throws UnreadableException {
-        QueryReader.Prefix prefix = queries.with(tokens.all());
-        int verb = prefix.end();
+        TokenCursor start = new TokenCursor(tokens, 0);
+        Outline.With with = queries.with(start);
+        int verb = start.at();
         if (!tokens.isAny(verb, "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE")) {
             return queries.query(tokens.all());
         }
@@ -37,15 +38,15 @@ final class WriteReader {
         }
         Span rest = cursor.rest();
         if (tokens.is(verb, "UPDATE")) {
-            return update(prefix.with(), ignore, rest, returning);
+            return update(with, ignore, rest, returning);
         }
         if (tokens.is(verb, "DELETE")) {
-            return delete(prefix.with(), ignore, rest, returning);
+            return delete(with, ignore, rest, returning);
         }
         if (tokens.is(verb, "MERGE") && keyword(rest, "WHEN") < end && keyword(rest, "USING") < end) {
-            return merge(prefix.with(), rest, returning);
+            return merge(with, rest, returning);
         }
-        return new InsertReader(tokens, queries, this, subqueries).read(prefix.with(), verb, rest, returning);
+        return new InsertReader(tokens, queries, this, subqueries).read(with, verb, rest, returning);
     }
 
     /** Where the keyword first stands outside parentheses, or the span's end. */

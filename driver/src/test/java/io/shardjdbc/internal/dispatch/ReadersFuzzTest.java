@@ -19,7 +19,6 @@ import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.plan.Planner;
 import io.shardjdbc.internal.plan.bind.Schema;
 import io.shardjdbc.internal.session.SessionReaders;
-import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.SelectItems;
 import io.shardjdbc.internal.sql.Shorthands;
 import io.shardjdbc.internal.sql.StatementShape;
@@ -180,7 +179,7 @@ class ReadersFuzzTest {
                 tokens.statements();
             } else if (kind == Handling.Kind.PLANNED) {
                 Tokens planned = cluster.policies.apply(Shorthands.expand(tokens), false, dispatcher.session());
-                if (Outline.startsOne(planned)) {
+                if (planned.parsed().mayHaveOutline()) {
                     attempt(
                             sql,
                             syntax,

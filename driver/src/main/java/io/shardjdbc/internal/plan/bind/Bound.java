@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
+import io.shardjdbc.internal.sql.Keywords;
 import io.shardjdbc.internal.sql.Outline;
 import io.shardjdbc.internal.sql.Select;
 import io.shardjdbc.internal.sql.Span;
@@ -99,7 +100,7 @@ public final class Bound {
                 if (ref != null && at >= aggregateEnd && isHiddenFromHaving(path, ref)) {
                     ref = null;
                 }
-                if (ref != null || path.size() > 1 || !Expressions.isSyntax(tokens, at) || resolver.mayName(at)) {
+                if (ref != null || path.size() > 1 || !Keywords.isPart(tokens, at) || resolver.mayName(at)) {
                     mentions.put(at, new Mention(path, ref));
                 }
             }
@@ -183,7 +184,7 @@ public final class Bound {
             return assignsVariables ? FunctionKind.UNPROVEN : FunctionKind.STABLE;
         }
         if (!tokens.isName(at)) {
-            return Expressions.readsClock(tokens, at) ? FunctionKind.STABLE : null;
+            return Keywords.isClock(tokens, at) ? FunctionKind.STABLE : null;
         }
         if (Expressions.isCall(tokens, at)) {
             boolean stored = tokens.is(at - 1, ".") && syntax.has(Feature.QUALIFIED_CALL_IS_STORED);
@@ -199,7 +200,7 @@ public final class Bound {
                 || (syntax.has(Feature.PSEUDO_COLUMNS) && tokens.isAny(at, "ROWNUM", "NEXTVAL"))) {
             return FunctionKind.UNPROVEN;
         }
-        return Expressions.readsClock(tokens, at) ? FunctionKind.STABLE : null;
+        return Keywords.isClock(tokens, at) ? FunctionKind.STABLE : null;
     }
 
     private Call call(int at, FunctionKind kind, Scope scope) {

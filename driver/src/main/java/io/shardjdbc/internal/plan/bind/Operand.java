@@ -3,6 +3,7 @@ package io.shardjdbc.internal.plan.bind;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.sql.Expressions;
+import io.shardjdbc.internal.sql.Keywords;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -60,7 +61,7 @@ public record Operand(
     private static boolean isValue(Tokens tokens, int token) {
         return tokens.is(token, TokenKind.NUMBER)
                 || tokens.is(token, TokenKind.PARAMETER)
-                || (tokens.isPlainString(token) && !Expressions.readsClock(tokens, token))
+                || (tokens.isPlainString(token) && !Keywords.isClock(tokens, token))
                 || tokens.is(token, "NULL");
     }
 
@@ -83,7 +84,7 @@ public record Operand(
                 case SYMBOL -> tokens.opens(at) || tokens.isAny(at, "+", "-", "*", "/", "::");
                 case WORD ->
                     Expressions.isCall(tokens, at)
-                            || Expressions.readsClock(tokens, at)
+                            || Keywords.isClock(tokens, at)
                             || tokens.isAny(at, "INTERVAL", "YEAR", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND")
                             || tokens.is(at - 1, "::")
                             || (at == span.from() && tokens.isAny(at, "DATE", "TIMESTAMP", "TIMESTAMPTZ"));
