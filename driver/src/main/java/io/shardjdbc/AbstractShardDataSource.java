@@ -60,7 +60,8 @@ public abstract class AbstractShardDataSource implements CommonDataSource, Refer
         Clusters.Shared shared = clusters.get(login);
         if (shared == null || shared.isClosed()) {
             String source = login.url() == null ? "" : login.url();
-            shared = ShardDriver.CLUSTERS.use(Clusters.Key.of(source, read(login), login.user(), login.password()));
+            shared = ShardDriver.CLUSTERS.use(
+                    Clusters.ClusterKey.of(source, read(login), login.user(), login.password()));
             clusters.put(login, shared);
         }
         return shared;

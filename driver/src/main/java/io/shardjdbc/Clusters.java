@@ -23,18 +23,18 @@ import org.slf4j.LoggerFactory;
 final class Clusters {
     private static final long LINGER_SECONDS = 5;
 
-    private final Map<Key, Shared> open = new HashMap<>();
+    private final Map<ClusterKey, Shared> open = new HashMap<>();
     private final ScheduledThreadPoolExecutor closer = new ScheduledThreadPoolExecutor(1, Clusters::daemon);
 
     /** What must be equal for two users to share a cluster. The source is the URL, if there is one. */
-    record Key(
+    record ClusterKey(
             String source,
             Configuration config,
             @Nullable String user,
             @Nullable String password) {
-        static Key of(String source, Configuration config, @Nullable String user, @Nullable String password) {
+        static ClusterKey of(String source, Configuration config, @Nullable String user, @Nullable String password) {
             // Frameworks pass an empty user for none.
-            return new Key(source, config, user == null || user.isEmpty() ? null : user, password);
+            return new ClusterKey(source, config, user == null || user.isEmpty() ? null : user, password);
         }
 
         /** Hashing a configuration would link the methods of all its records, which slows a program's start. */
@@ -57,7 +57,7 @@ final class Clusters {
     }
 
     /** The caller must release what it gets, once. */
-    Shared use(Key key) throws SQLException {
+    Shared use(ClusterKey key) throws SQLException {
         Privileges privileges = key.config().users().login(key.user(), key.password());
         Shared shared;
         synchronized (this) {
@@ -75,7 +75,7 @@ final class Clusters {
     }
 
     /** Closes the matching clusters, in use or not. */
-    void close(Predicate<Key> which) {
+    void close(Predicate<ClusterKey> which) {
         List<Shared> closing;
         synchronized (this) {
             closing = new ArrayList<>(open.values());
@@ -93,14 +93,14 @@ final class Clusters {
 
     /** A cluster and its count of users. The count is guarded by the registry, the cluster by this object. */
     final class Shared {
-        private final Key key;
+        private final ClusterKey key;
         private final Privileges privileges;
         private int users;
         private @Nullable Future<?> lingering;
         private volatile @Nullable Cluster cluster;
         private volatile boolean closed;
 
-        private Shared(Key key, Privileges privileges) {
+        private Shared(ClusterKey key, Privileges privileges) {
             this.key = key;
             this.privileges = privileges;
         }

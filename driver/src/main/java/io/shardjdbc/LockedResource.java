@@ -10,11 +10,11 @@ final class LockedResource implements XAResource {
     private final XAResource resource;
     private final Lock lock;
 
-    private interface Call<T> {
+    private interface XaCall<T> {
         T run() throws XAException;
     }
 
-    private interface Action {
+    private interface XaAction {
         void run() throws XAException;
     }
 
@@ -23,7 +23,7 @@ final class LockedResource implements XAResource {
         this.lock = lock;
     }
 
-    private <T> T call(Call<T> call) throws XAException {
+    private <T> T call(XaCall<T> call) throws XAException {
         lock.lock();
         try {
             return call.run();
@@ -32,7 +32,7 @@ final class LockedResource implements XAResource {
         }
     }
 
-    private void run(Action action) throws XAException {
+    private void run(XaAction action) throws XAException {
         call(() -> {
             action.run();
             return true;

@@ -57,7 +57,8 @@ public final class ShardDriver implements Driver {
         }
         Properties given = properties == null ? new Properties() : properties;
         String user = given.getProperty("user");
-        Clusters.Key key = Clusters.Key.of(url, configuration(url, user), user, given.getProperty("password"));
+        Clusters.ClusterKey key =
+                Clusters.ClusterKey.of(url, configuration(url, user), user, given.getProperty("password"));
         return DriverConnection.owning(CLUSTERS.use(key));
     }
 

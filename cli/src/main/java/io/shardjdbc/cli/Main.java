@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardjdbc.ShardDriver;
 import io.shardjdbc.internal.cli.admin.CheckCommand;
+import io.shardjdbc.internal.cli.admin.ConvertCommand;
 import io.shardjdbc.internal.cli.admin.MaintainCommand;
 import io.shardjdbc.internal.cli.admin.StatusCommand;
 import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.convert.ConvertCommand;
 import io.shardjdbc.internal.cli.demo.DemoCommand;
 import io.shardjdbc.internal.cli.redis.OffloadCommand;
 import io.shardjdbc.internal.cli.redis.ToRedisCommand;

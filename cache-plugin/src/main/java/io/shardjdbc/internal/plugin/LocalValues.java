@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.plugin;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardjdbc.spi.ValueKey;
 import io.shardjdbc.spi.ValueStore;
 import java.io.IOException;
@@ -16,20 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the values that this process reads most. It needs no invalidation, since a key's value never changes. */
-final class LocalValues implements ValueStore {
-    private static final int ENTRY_OVERHEAD = 200;
-
-    private final ValueStore shared;
-    private final Cache<ValueKey, byte[]> local;
-
-    LocalValues(ValueStore shared, long maximumBytes) {
-        this.shared = shared;
-        this.local = Caffeine.newBuilder()
-                .executor(Runnable::run)
-                .maximumWeight(maximumBytes)
-                .<ValueKey, byte[]>weigher((key, value) -> ENTRY_OVERHEAD + value.length)
-                .build();
-    }
+record LocalValues(ValueStore shared, Cache<ValueKey, byte[]> local) implements ValueStore {
 
     @Override
     public List<byte @Nullable []> get(List<ValueKey> keys) throws IOException {

@@ -1,5 +1,7 @@
 package io.shardjdbc.internal.plugin;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardjdbc.internal.plugin.memcached.MemcachedResults;
 import io.shardjdbc.internal.plugin.memory.MemoryStores;
 import io.shardjdbc.internal.plugin.redis.RedisStores;
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Caffeine in front of Redis, and of memcached where it is configured. */
 public final class StandardCachePlugin implements CachePlugin {
+    private static final int ENTRY_OVERHEAD = 200;
+
     /** For results, and again for values. */
     private static final long LOCAL_BYTES =
             Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 16);
@@ -29,8 +33,16 @@ public final class StandardCachePlugin implements CachePlugin {
         return new Tiers(
                 shared,
                 results,
-                new LocalResults(results == null ? shared.results() : results, LOCAL_BYTES),
-                new LocalValues(shared.values(), LOCAL_BYTES));
+                new LocalResults(results == null ? shared.results() : results, local()),
+                new LocalValues(shared.values(), local()));
+    }
+
+    private static <K> Cache<K, byte[]> local() {
+        return Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumWeight(LOCAL_BYTES)
+                .<K, byte[]>weigher((key, bytes) -> ENTRY_OVERHEAD + bytes.length)
+                .build();
     }
 
     private record Tiers(Stores shared, @Nullable MemcachedResults memcached, ResultStore results, ValueStore values)

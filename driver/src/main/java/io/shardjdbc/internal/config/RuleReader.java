@@ -228,12 +228,13 @@ final class RuleReader {
 
     private ZoneId zone(Section rule) throws SQLException {
         ZoneId zone =
-                rule.orElse("zone", s -> zone(s, s.name()), ZoneId.of("UTC")).normalized();
+                rule.orElse("zone", RuleReader::zoneNamed, ZoneId.of("UTC")).normalized();
         note("zone", zone.getId().equals("Z") ? "UTC" : zone.getId());
         return zone;
     }
 
-    static ZoneId zone(Setting setting, String name) throws SQLException {
+    private static ZoneId zoneNamed(Setting setting) throws SQLException {
+        String name = setting.name();
         try {
             return ZoneId.of(name);
         } catch (DateTimeException e) {

@@ -18,10 +18,10 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
     private final int type;
     private Cursor cursor;
     private @Nullable ResultSet scroller;
-    private Place place = Place.BEFORE;
+    private RowPosition place = RowPosition.BEFORE;
     private long rowsSeen;
 
-    private enum Place {
+    private enum RowPosition {
         BEFORE,
         /** The cursor is on the first row, which the application has yet to ask for. */
         PEEKED,
@@ -50,7 +50,7 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
     final ResultSet row() throws SQLException {
         Cursor open = cursor();
         // Before its first row an updatable result may be on the insert row.
-        if (place == Place.ON_ROW || scroller != null || (place == Place.BEFORE && open.whole() != null)) {
+        if (place == RowPosition.ON_ROW || scroller != null || (place == RowPosition.BEFORE && open.whole() != null)) {
             return open.row();
         }
         throw connection.misuse(Misuse.NOT_ON_ROW, "The result set is not on a row; call next() first");
@@ -59,11 +59,11 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
     /** Copies the rows that are left, which frees the nodes' connections. */
     final ResultSet store() throws SQLException {
         return connection.gate().call(() -> {
-            boolean withCurrent = place == Place.ON_ROW || place == Place.PEEKED;
+            boolean withCurrent = place == RowPosition.ON_ROW || place == RowPosition.PEEKED;
             try (Cursor source = cursor) {
                 StoredRows rows = StoredRows.copyOf(source, withCurrent);
-                ResultSet stored = rows.resultSetAfter(place == Place.ON_ROW ? rowsSeen - 1 : rowsSeen);
-                if (place == Place.ON_ROW || place == Place.AFTER) {
+                ResultSet stored = rows.resultSetAfter(place == RowPosition.ON_ROW ? rowsSeen - 1 : rowsSeen);
+                if (place == RowPosition.ON_ROW || place == RowPosition.AFTER) {
                     stored.next();
                 }
                 cursor = Cursor.of(stored);
@@ -86,8 +86,8 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
         if (scroller != null) {
             return scroller.next();
         }
-        boolean found = place == Place.PEEKED || (place != Place.AFTER && advance(open));
-        place = found ? Place.ON_ROW : Place.AFTER;
+        boolean found = place == RowPosition.PEEKED || (place != RowPosition.AFTER && advance(open));
+        place = found ? RowPosition.ON_ROW : RowPosition.AFTER;
         if (found) {
             rowsSeen++;
         }
@@ -110,7 +110,7 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
         if (scroller == null
                 && whole != null
                 && (whole.getType() != TYPE_FORWARD_ONLY || connection.driver().scrollsAnyResult())) {
-            if (place == Place.PEEKED) {
+            if (place == RowPosition.PEEKED) {
                 whole.beforeFirst();
             }
             scroller = whole;
@@ -134,16 +134,16 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
             return scroller.isBeforeFirst();
         }
         // Applications ask this to learn whether there are rows, which must not cost a copy of them all.
-        if (place == Place.BEFORE) {
-            place = advance(open) ? Place.PEEKED : Place.AFTER;
+        if (place == RowPosition.BEFORE) {
+            place = advance(open) ? RowPosition.PEEKED : RowPosition.AFTER;
         }
-        return place == Place.PEEKED;
+        return place == RowPosition.PEEKED;
     }
 
     @Override
     public boolean isAfterLast() throws SQLException {
         cursor();
-        return scroller != null ? scroller.isAfterLast() : place == Place.AFTER && rowsSeen > 0;
+        return scroller != null ? scroller.isAfterLast() : place == RowPosition.AFTER && rowsSeen > 0;
     }
 
     @Override
@@ -163,7 +163,7 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
         if (scroller != null) {
             return scroller.getRow();
         }
-        return place == Place.ON_ROW ? (int) rowsSeen : 0;
+        return place == RowPosition.ON_ROW ? (int) rowsSeen : 0;
     }
 
     @Override
@@ -174,17 +174,17 @@ abstract class ResultNavigation extends SelfWrapper implements ResultSet {
 
     @Override
     public final boolean isClosed() {
-        return place == Place.CLOSED || connection.isClosed();
+        return place == RowPosition.CLOSED || connection.isClosed();
     }
 
     /** Closes the cursor; false if it was closed already. */
     final boolean release() throws SQLException {
         connection.gate().enter();
         try {
-            if (place == Place.CLOSED) {
+            if (place == RowPosition.CLOSED) {
                 return false;
             }
-            place = Place.CLOSED;
+            place = RowPosition.CLOSED;
             cursor.close();
             return true;
         } catch (RuntimeException e) {

@@ -40,7 +40,7 @@ public abstract class AbstractBlob implements Blob {
 
     @Override
     public InputStream getBinaryStream(long position, long length) throws SQLException {
-        return new BufferedInputStream(new Input(offset(position), length), CHUNK_BYTES);
+        return new BufferedInputStream(new BlobInput(offset(position), length), CHUNK_BYTES);
     }
 
     @Override
@@ -68,17 +68,17 @@ public abstract class AbstractBlob implements Blob {
 
     @Override
     public OutputStream setBinaryStream(long position) throws SQLException {
-        return new Output(offset(position));
+        return new BlobOutput(offset(position));
     }
 
     @Override
     public void free() {}
 
-    private final class Input extends InputStream {
+    private final class BlobInput extends InputStream {
         private long offset;
         private long remaining;
 
-        Input(long offset, long remaining) {
+        BlobInput(long offset, long remaining) {
             this.offset = offset;
             this.remaining = remaining;
         }
@@ -103,10 +103,10 @@ public abstract class AbstractBlob implements Blob {
         }
     }
 
-    private final class Output extends OutputStream {
+    private final class BlobOutput extends OutputStream {
         private long offset;
 
-        Output(long offset) {
+        BlobOutput(long offset) {
             this.offset = offset;
         }
 

@@ -1,11 +1,14 @@
 package io.shardjdbc.internal.rules;
 
 import io.shardjdbc.rules.Rule;
+import io.shardjdbc.rules.ShardSet;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
-/** A rule whose shards are consecutive runs of days. Every open-ended rule is one. */
-public interface CalendarRule extends Rule {
+/** A rule whose shards are consecutive runs of days, numbered from a beginning. It may wrap around. Every open-ended rule is one. */
+public sealed interface CalendarRule extends Rule permits DateRule, MonthRule {
     /** The zone in which an instant has its date. */
     ZoneId zone();
 
@@ -15,5 +18,45 @@ public interface CalendarRule extends Rule {
     /** Returns the last day of a shard; under a rule that wraps around, of its first turn. */
     default LocalDate lastDay(int shard) {
         return firstDay(shard + 1).minusDays(1);
+    }
+
+    /** Returns the number of the period that holds a day; negative before the beginning. */
+    long periodOf(LocalDate day);
+
+    /** Whether days before the beginning have a shard too. */
+    boolean wrapsBackwards();
+
+    @Override
+    default int shardOf(Object key) {
+        LocalDate day = Dates.date(key, zone());
+        if (day == null) {
+            return NO_SHARD;
+        }
+        long period = periodOf(day);
+        if (period < 0 && !wrapsBackwards()) {
+            return NO_SHARD;
+        } else if (shardCount() != OPEN_ENDED) {
+            return Math.floorMod(period, shardCount());
+        }
+        // PostgreSQL's 'infinity' arrives as the last day that Java has. No table can be named after it.
+        return day.getYear() <= 9999 ? (int) period : NO_SHARD;
+    }
+
+    @Override
+    default ShardSet shardsBetween(@Nullable Object low, @Nullable Object high) {
+        LocalDateTime from = Dates.earliest(low, zone());
+        LocalDateTime to = Dates.latest(high, zone());
+        long first = periodOf(from == null ? LocalDate.MIN : from.toLocalDate());
+        long last = periodOf(to == null ? LocalDate.MAX : to.toLocalDate());
+        if (shardCount() == OPEN_ENDED) {
+            return last < 0 || first >= Integer.MAX_VALUE
+                    ? ShardSet.none()
+                    : ShardSet.range((int) Math.max(first, 0), to == null ? Integer.MAX_VALUE : clamp(last));
+        }
+        return ShardSet.wrapped(wrapsBackwards() ? first : Math.max(first, 0), last, shardCount());
+    }
+
+    private static int clamp(long period) {
+        return (int) Math.min(period, Integer.MAX_VALUE);
     }
 }

@@ -8,7 +8,7 @@ import java.time.ZoneId;
  *
  * @param shardCount after how many shards it wraps around, or {@link #OPEN_ENDED}
  */
-public record DateRule(LocalDate begin, int days, int shardCount, ZoneId zone) implements Periods {
+public record DateRule(LocalDate begin, int days, int shardCount, ZoneId zone) implements CalendarRule {
     public DateRule {
         Limits.within("the year of begin", begin.getYear(), 1, 9999);
         Limits.within("days", days, 1, 1_000_000);

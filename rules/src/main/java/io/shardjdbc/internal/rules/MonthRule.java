@@ -10,7 +10,7 @@ import java.time.temporal.ChronoUnit;
  *
  * @param shardCount after how many shards it wraps around, or {@link #OPEN_ENDED}
  */
-public record MonthRule(YearMonth begin, int shardCount, ZoneId zone) implements Periods {
+public record MonthRule(YearMonth begin, int shardCount, ZoneId zone) implements CalendarRule {
     public MonthRule {
         Limits.within("the year of begin", begin.getYear(), 1, 9999);
         if (shardCount != OPEN_ENDED) {

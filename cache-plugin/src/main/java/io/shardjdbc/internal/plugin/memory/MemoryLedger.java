@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A ledger under one lock. */
 final class MemoryLedger implements Ledger {
-    private final Map<String, Page> pages = new HashMap<>();
+    private final Map<String, TableLedger> tables = new HashMap<>();
 
     @Override
     public synchronized Standing read(String table, List<String> topics, @Nullable Counter counter) {
-        Page page = page(table);
+        TableLedger page = page(table);
         String version = page.version(topics);
         Instant now = Instant.now();
         List<String> overdue = page.marks.entrySet().stream()
@@ -36,7 +36,7 @@ final class MemoryLedger implements Ledger {
 
     @Override
     public synchronized void finish(String table, String writer, @Nullable Map<Counter, Long> deltas) {
-        Page page = page(table);
+        TableLedger page = page(table);
         Mark mark = page.marks.remove(writer);
         if (mark == null || deltas == null) {
             page.changes.merge(EVERYTHING, 1L, Long::sum);
@@ -58,7 +58,7 @@ final class MemoryLedger implements Ledger {
 
     @Override
     public synchronized boolean setCount(String table, String topic, String version, Counter counter, long count) {
-        Page page = page(table);
+        TableLedger page = page(table);
         boolean unchanged = version.equals(page.version(List.of(topic)));
         if (unchanged) {
             page.set(counter, count);
@@ -68,18 +68,18 @@ final class MemoryLedger implements Ledger {
 
     @Override
     public synchronized @Nullable String beginCount(String table, String topic, String version, Counter counter) {
-        Page page = page(table);
+        TableLedger page = page(table);
         if (!version.equals(page.version(List.of(topic)))) {
             return null;
         }
         String ticket = UUID.randomUUID().toString();
-        page.recounts.put(ticket, new Count(counter, 0));
+        page.recounts.put(ticket, new SlotCount(counter, 0));
         return ticket;
     }
 
     @Override
     public synchronized boolean endCount(String table, String ticket, long rows) {
-        Count since = page(table).recounts.remove(ticket);
+        SlotCount since = page(table).recounts.remove(ticket);
         if (since != null) {
             page(table).set(since.counter(), rows + since.rows());
         }
@@ -98,29 +98,29 @@ final class MemoryLedger implements Ledger {
         return new CountPage(counts, null);
     }
 
-    private Page page(String table) {
-        return pages.computeIfAbsent(table, name -> new Page());
+    private TableLedger page(String table) {
+        return tables.computeIfAbsent(table, name -> new TableLedger());
     }
 
     private record Mark(Set<String> topics, Instant due) {}
 
-    private record Count(Counter counter, long rows) {
+    private record SlotCount(Counter counter, long rows) {
         /** Null if the delta is for another value in this slot. */
         @Nullable
-        Count plus(Counter changed, long delta) {
+        SlotCount plus(Counter changed, long delta) {
             if (!changed.slot().equals(counter.slot())) {
                 return this;
             }
-            return changed.equals(counter) ? new Count(counter, rows + delta) : null;
+            return changed.equals(counter) ? new SlotCount(counter, rows + delta) : null;
         }
     }
 
     /** What is known of one table. */
-    private static final class Page {
+    private static final class TableLedger {
         final Map<String, Mark> marks = new HashMap<>(Map.of("start", new Mark(Set.of(EVERYTHING), Instant.EPOCH)));
         final Map<String, Long> changes = new HashMap<>();
-        final Map<String, Count> counts = new HashMap<>();
-        final Map<String, Count> recounts = new HashMap<>();
+        final Map<String, SlotCount> counts = new HashMap<>();
+        final Map<String, SlotCount> recounts = new HashMap<>();
 
         @Nullable
         String version(List<String> topics) {
@@ -136,12 +136,12 @@ final class MemoryLedger implements Ledger {
 
         @Nullable
         Long count(Counter counter) {
-            Count count = counts.get(counter.slot());
+            SlotCount count = counts.get(counter.slot());
             return count != null && count.counter().equals(counter) ? count.rows() : null;
         }
 
         void set(Counter counter, long rows) {
-            counts.put(counter.slot(), new Count(counter, rows));
+            counts.put(counter.slot(), new SlotCount(counter, rows));
         }
 
         void add(Counter counter, long delta) {

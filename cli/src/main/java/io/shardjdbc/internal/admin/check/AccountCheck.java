@@ -8,7 +8,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.rights.Right;
-import io.shardjdbc.internal.dialect.rights.Right.Use;
+import io.shardjdbc.internal.dialect.rights.Right.NeededFor;
 import io.shardjdbc.internal.dialect.rights.RightsDialect;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.node.Node;
@@ -148,7 +148,8 @@ final class AccountCheck {
             alters = alters || rights.mayAlter(connection, table.qualifiedName());
         }
         return alters
-                && rights.onDatabase().stream().anyMatch(right -> right.use() == Use.TABLES && !denied.contains(right));
+                && rights.onDatabase().stream()
+                        .anyMatch(right -> right.use() == NeededFor.TABLES && !denied.contains(right));
     }
 
     private void ownTables(boolean changesSchema) throws SQLException {
@@ -185,7 +186,7 @@ final class AccountCheck {
     }
 
     private void onDatabase(boolean changesSchema) throws SQLException {
-        String temporary = lacking(Use.TEMPORARY_TABLES);
+        String temporary = lacking(NeededFor.TEMPORARY_TABLES);
         if (!temporary.isEmpty() && writes) {
             problem(temporary, "the driver needs for large joins and for writes that move or compute rows");
         } else if (!temporary.isEmpty()) {
@@ -194,7 +195,7 @@ final class AccountCheck {
                     "The account lacks " + temporary
                             + ", so a query fails if it gathers more rows than fit in a statement.");
         }
-        String schema = lacking(Use.TABLES, Use.PARTS_OF_TABLES);
+        String schema = lacking(NeededFor.TABLES, NeededFor.PARTS_OF_TABLES);
         if (!changesSchema) {
             report.note(
                     node.name(),
@@ -209,13 +210,13 @@ final class AccountCheck {
         if (obstacle != null) {
             report.note(node.name(), "The account cannot make triggers or functions, because " + obstacle + ".");
         }
-        String optional = lacking(Use.OWN_STATEMENTS);
+        String optional = lacking(NeededFor.OWN_STATEMENTS);
         if (!optional.isEmpty()) {
             report.note(node.name(), "The account lacks " + optional + ", so statements of that kind fail.");
         }
     }
 
-    private String lacking(Use... uses) {
+    private String lacking(NeededFor... uses) {
         return denied.stream()
                 .filter(right -> List.of(uses).contains(right.use()))
                 .map(Right::name)

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.admin.check;
 
-import io.shardjdbc.internal.admin.check.ClusterCheck.Verdict;
+import io.shardjdbc.internal.admin.check.ClusterCheck.Severity;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.schema.SchemaCheck.Finding;
 import io.shardjdbc.internal.tool.Failures;
@@ -18,7 +18,7 @@ final class CheckReport {
     /** The check returns what it found to be well, or throws. Returns whether it passed. */
     boolean check(String subject, SqlSupplier<String> check) {
         try {
-            listener.found(Verdict.OK, subject, check.get());
+            listener.found(Severity.OK, subject, check.get());
             return true;
         } catch (SQLException e) {
             problem(subject, Failures.describe(e));
@@ -30,18 +30,18 @@ final class CheckReport {
         if (finding.problem()) {
             problem(finding.subject(), finding.message());
         } else {
-            listener.found(Verdict.OK, finding.subject(), finding.message());
+            listener.found(Severity.OK, finding.subject(), finding.message());
         }
     }
 
     void problem(String subject, String text) {
         problems++;
-        listener.found(Verdict.PROBLEM, subject, text);
+        listener.found(Severity.PROBLEM, subject, text);
     }
 
     /** Something that the user should know, but that stops nothing. */
     void note(String subject, String text) {
-        listener.found(Verdict.NOTE, subject, text);
+        listener.found(Severity.NOTE, subject, text);
     }
 
     int problems() {

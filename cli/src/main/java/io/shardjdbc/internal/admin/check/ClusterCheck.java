@@ -9,7 +9,7 @@ import java.sql.SQLException;
 
 /** Finds now what an application would otherwise meet later, one statement at a time. */
 public final class ClusterCheck {
-    public enum Verdict {
+    public enum Severity {
         OK,
         NOTE,
         PROBLEM
@@ -17,7 +17,7 @@ public final class ClusterCheck {
 
     /** Hears each verdict as it is reached. */
     public interface Listener {
-        void found(Verdict verdict, String subject, String text);
+        void found(Severity verdict, String subject, String text);
     }
 
     private ClusterCheck() {}

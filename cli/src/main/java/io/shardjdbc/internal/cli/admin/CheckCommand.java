@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.cli.admin;
 
 import io.shardjdbc.internal.admin.check.ClusterCheck;
-import io.shardjdbc.internal.admin.check.ClusterCheck.Verdict;
+import io.shardjdbc.internal.admin.check.ClusterCheck.Severity;
 import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.tool.Figures;
 import java.sql.SQLException;
@@ -18,9 +18,9 @@ public final class CheckCommand extends ClusterCommand {
         return problems == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
-    private void print(Verdict verdict, String subject, String text) {
+    private void print(Severity verdict, String subject, String text) {
         String label =
-                verdict == Verdict.PROBLEM ? verdict.name() : verdict.name().toLowerCase(Locale.ROOT);
+                verdict == Severity.PROBLEM ? verdict.name() : verdict.name().toLowerCase(Locale.ROOT);
         out().printf("%-8s%s: %s%n", label, subject, text);
         out().flush();
     }

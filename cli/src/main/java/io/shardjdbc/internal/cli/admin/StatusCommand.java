@@ -27,18 +27,18 @@ public final class StatusCommand extends ClusterCommand {
     private static final int BAR_WIDTH = 30;
     private static final int KILOBYTE = 1024;
 
-    enum Format {
+    enum StatusFormat {
         TABLE,
         JSON
     }
 
     @Option(names = "--format", description = "table (the default) or json.")
-    private Format format = Format.TABLE;
+    private StatusFormat format = StatusFormat.TABLE;
 
     @Override
     public Integer call() throws SQLException {
         Status status = StatusSurvey.take(login(), () -> new ProgressBar(err(), "counted", Progress.UNKNOWN_TOTAL));
-        if (format == Format.JSON) {
+        if (format == StatusFormat.JSON) {
             out().println(new GsonBuilder()
                     .setPrettyPrinting()
                     .serializeNulls()

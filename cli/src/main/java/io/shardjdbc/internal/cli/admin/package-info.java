@@ -1,4 +1,4 @@
-/** The commands check, status and maintain. They parse options, call {@code internal.admin}, and print. */
+/** The commands check, status, maintain and convert. They parse options, call {@code internal.admin} or the configuration, and print. */
 @NullMarked
 package io.shardjdbc.internal.cli.admin;
 

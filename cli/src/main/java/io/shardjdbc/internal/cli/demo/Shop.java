@@ -41,32 +41,33 @@ final class Shop {
     private static final LocalDateTime OPENING = LocalDateTime.of(2026, 1, 1, 0, 0);
     private static final int MINUTES_OPEN = 120 * 24 * 60;
 
-    private record Table(String name, String columns, int rows, IntFunction<List<?>> row) {}
+    private record DemoTable(String name, String columns, int rows, IntFunction<List<?>> row) {}
 
     private final Random random = new Random(1);
-    private final List<Table> tables = List.of(
-            new Table(
+    private final List<DemoTable> tables = List.of(
+            new DemoTable(
                     "users",
                     "id BIGINT PRIMARY KEY, name VARCHAR(40), city VARCHAR(20)",
                     USERS,
                     id -> List.of(id, any(NAMES) + " " + id, any(CITIES))),
-            new Table(
+            new DemoTable(
                     "products",
                     "sku VARCHAR(12) PRIMARY KEY, title VARCHAR(40)",
                     PRODUCTS,
                     id -> List.of("sku-" + id, any(GOODS) + " no. " + id)),
-            new Table(
+            new DemoTable(
                     "orders",
                     "user_id BIGINT, id BIGINT, sku VARCHAR(12), total DECIMAL(10, 2), PRIMARY KEY (user_id, id)",
                     50_000,
                     id -> List.of(upTo(USERS), id, "sku-" + upTo(PRODUCTS), money())),
-            new Table("invoices", "id BIGINT PRIMARY KEY, amount DECIMAL(10, 2)", 12_000, id -> List.of(id, money())),
-            new Table(
+            new DemoTable(
+                    "invoices", "id BIGINT PRIMARY KEY, amount DECIMAL(10, 2)", 12_000, id -> List.of(id, money())),
+            new DemoTable(
                     "couriers",
                     "city VARCHAR(20), id INT, name VARCHAR(40), PRIMARY KEY (city, id)",
                     1_000,
                     id -> List.of(any(CITIES), id, any(NAMES))),
-            new Table(
+            new DemoTable(
                     "visits",
                     "happened TIMESTAMP NOT NULL, user_id BIGINT, page VARCHAR(10)",
                     25_000,
@@ -83,8 +84,10 @@ final class Shop {
     long load(Connection connection, PrintWriter err) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ProgressBar progress = new ProgressBar(
-                        err, "Loading", tables.stream().mapToLong(Table::rows).sum())) {
-            for (Table table : tables) {
+                        err,
+                        "Loading",
+                        tables.stream().mapToLong(DemoTable::rows).sum())) {
+            for (DemoTable table : tables) {
                 statement.execute("CREATE TABLE " + table.name() + " (" + table.columns() + ")");
                 fill(connection, table, progress);
             }
@@ -92,7 +95,7 @@ final class Shop {
         }
     }
 
-    private static void fill(Connection connection, Table table, ProgressBar progress) throws SQLException {
+    private static void fill(Connection connection, DemoTable table, ProgressBar progress) throws SQLException {
         String marks =
                 String.join(", ", Collections.nCopies(table.row().apply(0).size(), "?"));
         try (PreparedStatement insert =

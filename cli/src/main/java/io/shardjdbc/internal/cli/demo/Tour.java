@@ -22,19 +22,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Shows what the driver does on one connection. Every figure is read from the databases. */
-final class Tour {
+record Tour(Connection connection, PrintWriter out, PrintWriter err) {
     private static final int BAR_WIDTH = 40;
     private static final int ROUTE_WIDTH = 100;
-
-    private final Connection connection;
-    private final PrintWriter out;
-    private final ResultPrinter printer;
-
-    Tour(Connection connection, PrintWriter out, PrintWriter err) {
-        this.connection = connection;
-        this.out = out;
-        this.printer = new ResultPrinter(out, err, Format.TABLE, false);
-    }
 
     void heading(String text) {
         out.printf("%n== %s%n%n", text);
@@ -75,7 +65,7 @@ final class Tour {
                 }
             }
             out.println();
-            printer.run(statement, sql);
+            new ResultPrinter(out, err, Format.TABLE, false).run(statement, sql);
         }
     }
 

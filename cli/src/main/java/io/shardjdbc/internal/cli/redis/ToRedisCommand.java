@@ -30,11 +30,11 @@ public final class ToRedisCommand extends ClusterCommand {
     private String query = "";
 
     @ArgGroup(multiplicity = "1")
-    private Target target = new Target();
+    private HashOptions target = new HashOptions();
 
     private long skipped;
 
-    private static final class Target {
+    private static final class HashOptions {
         @Option(names = "--hash", paramLabel = "NAME", description = "One hash; the query gives field and value.")
         private @Nullable String hash;
 

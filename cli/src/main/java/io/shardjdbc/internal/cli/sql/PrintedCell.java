@@ -8,17 +8,18 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** How the values of a column are shown. */
-enum PrintedCell {
+public enum PrintedCell {
     NUMBER,
     BOOLEAN,
     BINARY,
     TEXT;
 
-    static PrintedCell of(ResultSetMetaData columns, int column) throws SQLException {
+    public static PrintedCell of(ResultSetMetaData columns, int column) throws SQLException {
         return switch (columns.getColumnType(column)) {
             case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> NUMBER;
             case Types.DECIMAL, Types.NUMERIC, Types.REAL, Types.FLOAT, Types.DOUBLE -> NUMBER;
             case Types.BOOLEAN, Types.BIT -> BOOLEAN;
+            // H2 calls a UUID binary.
             case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
                 columns.getColumnTypeName(column).equalsIgnoreCase("uuid") ? TEXT : BINARY;
             default -> TEXT;

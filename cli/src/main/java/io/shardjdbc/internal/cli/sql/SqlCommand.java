@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
 @Command(name = "sql", description = "Runs SQL on the logical database; without -e or -f, from a prompt or a pipe.")
 public final class SqlCommand extends ClusterCommand {
     @ArgGroup
-    private Source source = new Source();
+    private InputOptions source = new InputOptions();
 
     @Option(names = "--format", description = "table (the default), csv or json.")
     private Format format = Format.TABLE;
@@ -32,7 +32,7 @@ public final class SqlCommand extends ClusterCommand {
     @Option(names = "--verbatim", description = "In CSV, put no apostrophe before text that a spreadsheet would run.")
     private boolean verbatim;
 
-    static final class Source {
+    static final class InputOptions {
         @Option(
                 names = {"-e", "--execute"},
                 paramLabel = "STATEMENT",

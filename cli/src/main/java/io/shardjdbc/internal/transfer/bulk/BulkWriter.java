@@ -30,21 +30,21 @@ public final class BulkWriter implements AutoCloseable {
 
     private final int lanesPerNode;
     private final Map<Node, List<Lane>> lanes = new HashMap<>();
-    private final Map<Shard, Batch> batches = new HashMap<>();
+    private final Map<Shard, PendingRows> batches = new HashMap<>();
     private final Semaphore room = new Semaphore(QUEUED_BYTES);
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private long gathered;
 
     private record Lane(Link link, ExecutorService thread) {}
 
-    private static final class Batch {
+    private static final class PendingRows {
         final Lane lane;
         final String table;
         final RowFormat format;
         List<@Nullable Object[]> rows = new ArrayList<>();
         long bytes;
 
-        Batch(Lane lane, String table, RowFormat format) {
+        PendingRows(Lane lane, String table, RowFormat format) {
             this.lane = lane;
             this.table = table;
             this.format = format;
@@ -58,9 +58,9 @@ public final class BulkWriter implements AutoCloseable {
 
     /** Fails if an earlier batch has. */
     public void add(Shard target, RowFormat format, @Nullable Object[] row) throws SQLException {
-        Batch batch = batches.get(target);
+        PendingRows batch = batches.get(target);
         if (batch == null) {
-            batch = new Batch(nextLane(target.node()), target.qualifiedName(), format);
+            batch = new PendingRows(nextLane(target.node()), target.qualifiedName(), format);
             batches.put(target, batch);
         }
         long bytes = RowFormat.bytes(row);
@@ -97,14 +97,14 @@ public final class BulkWriter implements AutoCloseable {
     }
 
     private void sendAll() throws SQLException {
-        for (Batch batch : batches.values()) {
+        for (PendingRows batch : batches.values()) {
             if (!batch.rows.isEmpty()) {
                 send(batch);
             }
         }
     }
 
-    private void send(Batch batch) throws SQLException {
+    private void send(PendingRows batch) throws SQLException {
         requireNoFailure();
         List<@Nullable Object[]> rows = batch.rows;
         boolean large = batch.bytes > BatchInserter.SMALL_BYTES;

@@ -75,11 +75,7 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
         String list = columns.stream()
                 .map(column -> values.fetch(dialect.quote(column.name()), column.type()))
                 .collect(Collectors.joining(", "));
-        return query(connection, "SELECT " + list + " FROM " + from);
-    }
-
-    /** The rows of a query that selects these columns in their form for transit. */
-    public RowSource query(Connection connection, String sql) {
+        String sql = "SELECT " + list + " FROM " + from;
         return each -> {
             // PostgreSQL streams only inside a transaction.
             boolean autoCommit = connection.getAutoCommit();

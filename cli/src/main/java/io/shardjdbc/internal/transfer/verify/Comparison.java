@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,14 +100,11 @@ final class Comparison {
                 : Optional.of("differs in " + String.join(", ", columns) + ": " + tally.row);
     }
 
-    /** Takes the rows of side 0, which is expected, and of side 1. */
-    private interface Visitor {
-        void visit(@Nullable Object[] row, int side);
-    }
-
-    private static void both(RowSource expected, RowSource actual, Visitor visitor) throws SQLException {
-        expected.forEach(row -> visitor.visit(row, 0));
-        actual.forEach(row -> visitor.visit(row, 1));
+    /** Visits the rows of side 0, which is expected, and of side 1. */
+    private static void both(RowSource expected, RowSource actual, ObjIntConsumer<@Nullable Object[]> visitor)
+            throws SQLException {
+        expected.forEach(row -> visitor.accept(row, 0));
+        actual.forEach(row -> visitor.accept(row, 1));
     }
 
     private long identify(@Nullable Object[] row) {

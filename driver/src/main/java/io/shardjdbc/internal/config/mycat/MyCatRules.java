@@ -25,7 +25,7 @@ final class MyCatRules {
     private final Map<String, XmlElement> functions;
 
     /** A table's sharding column and the settings of its rule. */
-    record Sharding(String key, Map<String, Object> rule) {}
+    record KeyAndRule(String key, Map<String, Object> rule) {}
 
     MyCatRules(MyCatFolder folder) throws SQLException {
         this.folder = folder;
@@ -35,7 +35,7 @@ final class MyCatRules {
     }
 
     /** Returns how one of an element's tables is split over {@code count} nodes or sub-tables. */
-    Sharding of(XmlElement table, String schema, String name, int count) throws SQLException {
+    KeyAndRule of(XmlElement table, String schema, String name, int count) throws SQLException {
         XmlElement tableRule = table.lookUp("tableRule", table.attribute("rule"), tableRules);
         List<String> columns =
                 MyCatNames.split(tableRule.one("rule").one("columns").text());
@@ -55,7 +55,7 @@ final class MyCatRules {
             ZoneId zone = function.readsDates() ? folder.zone() : ZoneOffset.UTC;
             Release release = function.variesByRelease() ? folder.release() : Release.LATEST;
             FunctionDefinition definition = new FunctionDefinition(function, properties, map, count, zone, release);
-            return new Sharding(columns.get(0), settings(definition, new MyCatRule(definition).shardCount()));
+            return new KeyAndRule(columns.get(0), settings(definition, new MyCatRule(definition).shardCount()));
         } catch (IllegalArgumentException e) {
             throw element.error("for table " + name + ": " + e.getMessage());
         }

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.config.mycat;
 
-import io.shardjdbc.internal.config.mycat.MyCatRules.Sharding;
+import io.shardjdbc.internal.config.mycat.MyCatRules.KeyAndRule;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -85,7 +85,7 @@ final class MyCatTables {
         if (rules == null) {
             rules = new MyCatRules(folder);
         }
-        Sharding sharding =
+        KeyAndRule sharding =
                 rules.of(table, schema.attribute("name"), name, hasSubTables ? subTables.size() : on.size());
         Map<String, Object> settings = settings(sharding, on);
         if (hasSubTables) {
@@ -101,7 +101,8 @@ final class MyCatTables {
     }
 
     /** {@code root} is null unless the parent is the root table, whose function then may serve the child. */
-    private void child(XmlElement child, String parent, @Nullable Sharding root, List<String> on) throws SQLException {
+    private void child(XmlElement child, String parent, @Nullable KeyAndRule root, List<String> on)
+            throws SQLException {
         String parentKey = child.required("parentKey");
         Map<String, Object> rule = new LinkedHashMap<>();
         if (root != null && root.key().equalsIgnoreCase(parentKey)) {
@@ -113,13 +114,13 @@ final class MyCatTables {
             rule.put("count", on.size());
         }
         String name = child.required("name");
-        add(child, name, settings(new Sharding(child.required("joinKey"), rule), on));
+        add(child, name, settings(new KeyAndRule(child.required("joinKey"), rule), on));
         for (XmlElement grandchild : child.all("childTable")) {
             child(grandchild, name, null, on);
         }
     }
 
-    private static Map<String, Object> settings(Sharding sharding, List<String> on) {
+    private static Map<String, Object> settings(KeyAndRule sharding, List<String> on) {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("key", sharding.key());
         settings.put("rule", sharding.rule());

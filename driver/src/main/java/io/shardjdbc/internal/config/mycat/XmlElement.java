@@ -40,7 +40,7 @@ record XmlElement(
 
     /** Reads a file without namespaces, which many never declare, and without anything that it points to. */
     static XmlElement parse(ConfigFile source, String rootTag) throws SQLException {
-        Builder builder = new Builder(source);
+        TreeBuilder builder = new TreeBuilder(source);
         try {
             SAXParserFactory factory = SAXParserFactory.newDefaultInstance();
             factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
@@ -146,12 +146,12 @@ record XmlElement(
         return properties;
     }
 
-    private static final class Builder extends DefaultHandler2 {
+    private static final class TreeBuilder extends DefaultHandler2 {
         private final ConfigFile source;
         private final Deque<XmlElement> open = new ArrayDeque<>();
         private @Nullable Locator locator;
 
-        Builder(ConfigFile source) {
+        TreeBuilder(ConfigFile source) {
             this.source = source;
             open.add(new XmlElement(source, 0, "", Map.of(), new ArrayList<>(), new StringBuilder()));
         }

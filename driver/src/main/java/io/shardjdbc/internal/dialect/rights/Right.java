@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param trial fails, if only after the server has checked the right, or makes nothing that outlasts its connection;
  *     %1$s is a name that nothing has. Null if there is no such statement, so that the grants must be read.
  */
-public record Right(String name, Use use, @Nullable String trial) {
+public record Right(String name, NeededFor use, @Nullable String trial) {
     /** What the right is needed for. */
-    public enum Use {
+    public enum NeededFor {
         TEMPORARY_TABLES,
         /** Whoever has one of these is meant to change the schema. */
         TABLES,

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.dialect.rights;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
-import io.shardjdbc.internal.dialect.rights.Right.Use;
+import io.shardjdbc.internal.dialect.rights.Right.NeededFor;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,22 +20,24 @@ public enum RightsDialect {
     MYSQL(
             Set.of("1044", "1142", "1143", "1227", "1370"),
             new Right(
-                    "CREATE TEMPORARY TABLES", Use.TEMPORARY_TABLES, "CREATE TEMPORARY TABLE %1$s (a INT PRIMARY KEY)"),
-            new Right("CREATE", Use.TABLES, "CREATE TABLE %1$s (a INT, a INT)"),
-            new Right("DROP", Use.TABLES, "DROP TABLE %1$s"),
-            new Right("ALTER", Use.TABLES, "ALTER TABLE %1$s ADD a INT"),
-            new Right("INDEX", Use.PARTS_OF_TABLES, "CREATE INDEX a ON %1$s (a)"),
+                    "CREATE TEMPORARY TABLES",
+                    NeededFor.TEMPORARY_TABLES,
+                    "CREATE TEMPORARY TABLE %1$s (a INT PRIMARY KEY)"),
+            new Right("CREATE", NeededFor.TABLES, "CREATE TABLE %1$s (a INT, a INT)"),
+            new Right("DROP", NeededFor.TABLES, "DROP TABLE %1$s"),
+            new Right("ALTER", NeededFor.TABLES, "ALTER TABLE %1$s ADD a INT"),
+            new Right("INDEX", NeededFor.PARTS_OF_TABLES, "CREATE INDEX a ON %1$s (a)"),
             new Right(
                     "TRIGGER",
-                    Use.PARTS_OF_TABLES,
+                    NeededFor.PARTS_OF_TABLES,
                     "CREATE TRIGGER %1$s BEFORE INSERT ON %1$s FOR EACH ROW SET @a = 1"),
-            new Right("LOCK TABLES", Use.OWN_STATEMENTS, "LOCK TABLES %1$s READ"),
-            new Right("CREATE VIEW", Use.OWN_STATEMENTS, "CREATE VIEW %1$s AS SELECT * FROM %1$s_base"),
-            new Right("SHOW VIEW", Use.OWN_STATEMENTS, null),
-            new Right("REFERENCES", Use.OWN_STATEMENTS, null),
-            new Right("CREATE ROUTINE", Use.OWN_STATEMENTS, null),
-            new Right("ALTER ROUTINE", Use.OWN_STATEMENTS, "DROP PROCEDURE %1$s"),
-            new Right("EXECUTE", Use.OWN_STATEMENTS, "CALL %1$s()")) {
+            new Right("LOCK TABLES", NeededFor.OWN_STATEMENTS, "LOCK TABLES %1$s READ"),
+            new Right("CREATE VIEW", NeededFor.OWN_STATEMENTS, "CREATE VIEW %1$s AS SELECT * FROM %1$s_base"),
+            new Right("SHOW VIEW", NeededFor.OWN_STATEMENTS, null),
+            new Right("REFERENCES", NeededFor.OWN_STATEMENTS, null),
+            new Right("CREATE ROUTINE", NeededFor.OWN_STATEMENTS, null),
+            new Right("ALTER ROUTINE", NeededFor.OWN_STATEMENTS, "DROP PROCEDURE %1$s"),
+            new Right("EXECUTE", NeededFor.OWN_STATEMENTS, "CALL %1$s()")) {
         /** What a role may do is not listed, so with a role the right counts as held. */
         @Override
         boolean isGranted(Connection connection, String right) throws SQLException {
@@ -65,9 +67,9 @@ public enum RightsDialect {
             Set.of("42501"),
             new Right(
                     "TEMPORARY",
-                    Use.TEMPORARY_TABLES,
+                    NeededFor.TEMPORARY_TABLES,
                     "CREATE TEMPORARY TABLE %1$s (a INT PRIMARY KEY) ON COMMIT DROP"),
-            new Right("CREATE", Use.TABLES, "CREATE TABLE %1$s (a INT, a INT)")) {
+            new Right("CREATE", NeededFor.TABLES, "CREATE TABLE %1$s (a INT, a INT)")) {
         @Override
         public boolean mayDrawFrom(Connection connection, String sequence) throws SQLException {
             return Queries.any(connection, "SELECT 1 WHERE has_sequence_privilege(?, 'USAGE, UPDATE')", sequence);
@@ -81,7 +83,7 @@ public enum RightsDialect {
                     table);
         }
     },
-    H2(Set.of("90040", "90096"), new Right("ALTER ANY SCHEMA", Use.TABLES, "CREATE TABLE %1$s (a INT, a INT)"));
+    H2(Set.of("90040", "90096"), new Right("ALTER ANY SCHEMA", NeededFor.TABLES, "CREATE TABLE %1$s (a INT, a INT)"));
 
     /** The rights that change rows. */
     public static final List<String> WRITING = List.of("INSERT", "UPDATE", "DELETE");

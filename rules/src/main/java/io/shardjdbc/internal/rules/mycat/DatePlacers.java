@@ -5,7 +5,6 @@ import io.shardjdbc.internal.rules.Limits;
 import io.shardjdbc.rules.ShardSet;
 import java.util.Calendar;
 import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
 
 /** The functions of a date. MyCat counts days as elapsed time, so daylight saving shifts their bounds. */
 final class DatePlacers {
@@ -20,25 +19,12 @@ final class DatePlacers {
      * @param cycle after how many periods the indexes start again; 0 for never
      * @param backwards whether periods before the first have an index too
      */
-    private record Periods(DateText dates, ToLongFunction<Calendar> period, int cycle, boolean backwards)
-            implements Placer {
-        @Override
-        public long indexOf(Object key) {
-            Calendar moment = dates.read(key);
-            if (moment == null) {
-                return NONE;
-            }
+    private static Placer periods(DateText dates, ToLongFunction<Calendar> period, int cycle, boolean backwards) {
+        ToLongFunction<Object> index = byMoment(dates, moment -> {
             long number = period.applyAsLong(moment);
             return cycle > 0 && (number >= 0 || backwards) ? Math.floorMod(number, cycle) : number;
-        }
-
-        @Override
-        public int nodesNeeded() {
-            return cycle;
-        }
-
-        @Override
-        public ShardSet indexesBetween(@Nullable Object low, @Nullable Object high) {
+        });
+        return new Placer(cycle, index, (low, high) -> {
             Calendar from = dates.earliest(low);
             Calendar to = dates.latest(high);
             long first = from == null ? Integer.MIN_VALUE : period.applyAsLong(from);
@@ -46,7 +32,7 @@ final class DatePlacers {
             return cycle > 0
                     ? ShardSet.wrapped(backwards ? first : Math.max(first, 0), last, cycle)
                     : ShardSet.range((int) first, (int) last);
-        }
+        });
     }
 
     static Placer date(FunctionDefinition definition) {
@@ -65,7 +51,7 @@ final class DatePlacers {
         long length = definition.positive("sPartionDay") * DAY;
         int cycle = ends ? cycle(span < 0 ? 0 : span / length + 1) : 0;
         // The division truncates, so the period before the beginning counts as the first.
-        return new Periods(dates, moment -> (moment.getTimeInMillis() - begin) / length, cycle, false);
+        return periods(dates, moment -> (moment.getTimeInMillis() - begin) / length, cycle, false);
     }
 
     private static Placer dayOfMonth(DateText dates) {
@@ -81,10 +67,10 @@ final class DatePlacers {
         long begin = months(dates.property(definition, "sBeginDate"));
         if (definition.has("sEndDate")) {
             int cycle = cycle(months(dates.property(definition, "sEndDate")) - begin + 1);
-            return new Periods(dates, moment -> months(moment) - begin, cycle, true);
+            return periods(dates, moment -> months(moment) - begin, cycle, true);
         }
         long least = history ? Placer.NONE : 0;
-        return new Periods(dates, moment -> Math.max(months(moment) - begin, least), 0, false);
+        return periods(dates, moment -> Math.max(months(moment) - begin, least), 0, false);
     }
 
     static Placer latestMonth(FunctionDefinition definition) {
@@ -114,6 +100,10 @@ final class DatePlacers {
     }
 
     private static Placer ofMoment(DateText dates, ToLongFunction<Calendar> index) {
+        return new Placer(0, byMoment(dates, index));
+    }
+
+    private static ToLongFunction<Object> byMoment(DateText dates, ToLongFunction<Calendar> index) {
         return key -> {
             Calendar moment = dates.read(key);
             return moment == null ? Placer.NONE : index.applyAsLong(moment);

@@ -5,7 +5,6 @@ import io.shardjdbc.internal.rules.Range;
 import io.shardjdbc.internal.rules.RangeRule;
 import io.shardjdbc.internal.rules.RuleKeys;
 import io.shardjdbc.rules.Rule;
-import io.shardjdbc.rules.ShardSet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,22 +19,7 @@ final class MapPlacers {
     static Placer range(FunctionDefinition definition) {
         List<Range> ranges = ranges(definition);
         RangeRule rule = new RangeRule(ranges, defaultNode(definition));
-        return new Placer() {
-            @Override
-            public long indexOf(Object key) {
-                return rule.shardOf(key);
-            }
-
-            @Override
-            public int nodesNeeded() {
-                return nodesIn(ranges);
-            }
-
-            @Override
-            public ShardSet indexesBetween(@Nullable Object low, @Nullable Object high) {
-                return rule.shardsBetween(low, high);
-            }
-        };
+        return new Placer(nodesIn(ranges), rule::shardOf, rule::shardsBetween);
     }
 
     /** Here the number of a line is how many nodes its range is spread over. */

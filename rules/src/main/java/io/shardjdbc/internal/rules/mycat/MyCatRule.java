@@ -12,7 +12,7 @@ public final class MyCatRule implements Rule {
     /** Fails with an {@code IllegalArgumentException} where MyCat would have refused to start. */
     public MyCatRule(FunctionDefinition definition) {
         this.definition = definition;
-        placer = definition.function().placer(definition);
+        placer = definition.function().placer.apply(definition);
         if (placer.nodesNeeded() > definition.count()) {
             throw new IllegalArgumentException("%s needs %d nodes or sub-tables, but the table has %d"
                     .formatted(definition.function().className(), placer.nodesNeeded(), definition.count()));
@@ -26,7 +26,7 @@ public final class MyCatRule implements Rule {
 
     @Override
     public int shardOf(Object key) {
-        long index = placer.indexOf(key);
+        long index = placer.index().applyAsLong(key);
         return index >= 0 && index < shardCount() ? (int) index : NO_SHARD;
     }
 
@@ -37,7 +37,7 @@ public final class MyCatRule implements Rule {
 
     @Override
     public ShardSet shardsBetween(@Nullable Object low, @Nullable Object high) {
-        ShardSet indexes = placer.indexesBetween(low, high);
+        ShardSet indexes = placer.indexes().between(low, high);
         return indexes.isAll() ? indexes : indexes.intersect(ShardSet.range(0, shardCount() - 1));
     }
 

@@ -1,4 +1,4 @@
-package io.shardjdbc.internal.cli.convert;
+package io.shardjdbc.internal.cli.admin;
 
 import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.config.ConfigLoader;
