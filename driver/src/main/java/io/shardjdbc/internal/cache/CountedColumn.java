@@ -64,6 +64,10 @@ record CountedColumn(Column column, TextFold fold) {
         return spelling == null ? null : new Counter(slotPrefix() + fold.apply(spelling), spelling);
     }
 
+    ColumnType type() {
+        return column.type();
+    }
+
     boolean owns(Counter counter) {
         return counter.slot().startsWith(slotPrefix());
     }

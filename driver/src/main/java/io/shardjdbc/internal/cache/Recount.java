@@ -49,13 +49,14 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
         try (Session session = new Session(transactions)) {
             session.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
             session.setAutoCommit(false);
-            Finding finding = attempt(session, counter, dryRun);
-            while (finding == null && !deadline.hasPassed()) {
+            do {
+                Finding finding = attempt(session, counter, dryRun);
+                if (finding != null) {
+                    return finding;
+                }
                 session.rollback();
-                deadline.ticker().sleep(PAUSE);
-                finding = attempt(session, counter, dryRun);
-            }
-            return finding;
+            } while (deadline.pause(PAUSE));
+            return null;
         }
     }
 
@@ -107,24 +108,20 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
     private Map<@Nullable Counter, Long> rows(List<Shard> shards, NodeAccess access, List<Counter> counters)
             throws SQLException {
         CountedColumn column = counted.columnOf(counters.get(0));
+        StagingDialect staging = staging();
         Map<@Nullable Counter, Long> counts = new HashMap<>();
         for (Shard shard : shards) {
             access.on(shard.node(), connection -> {
                 try (PreparedStatement query = connection.prepareStatement(query(shard, column, counters.size()))) {
                     for (int i = 0; column != null && i < counters.size(); i++) {
-                        staging()
-                                .bind(
-                                        query,
-                                        i + 1,
-                                        column.column().type(),
-                                        counters.get(i).value());
+                        staging.bind(
+                                query, i + 1, column.type(), counters.get(i).value());
                     }
                     try (ResultSet groups = query.executeQuery()) {
                         while (groups.next()) {
                             Counter counter = column == null
                                     ? null
-                                    : column.stored(Objects.requireNonNull(staging()
-                                            .read(groups, 2, column.column().type())));
+                                    : column.stored(Objects.requireNonNull(staging.read(groups, 2, column.type())));
                             counts.merge(counter, groups.getLong(1), Long::sum);
                         }
                     }
@@ -143,7 +140,7 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
             return "SELECT COUNT(*)" + from;
         }
         String quoted = layout.syntax().quote(column.column().name());
-        ColumnType type = column.column().type();
+        ColumnType type = column.type();
         return "SELECT COUNT(*), %s%s AND %s IN (%s) GROUP BY %3$s"
                 .formatted(
                         staging().fetch(quoted, type),

@@ -2,14 +2,14 @@ package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -47,6 +47,7 @@ final class Decisions {
     }
 
     private final TwoPhaseDialect dialect;
+    private final QueryDialect queries;
     private final DriverTable table;
 
     /** The nodes where this account may not delete. Those who write the rows will. */
@@ -54,6 +55,7 @@ final class Decisions {
 
     Decisions(Dialect database) {
         this.dialect = TwoPhaseDialect.of(database);
+        this.queries = new QueryDialect(database);
         this.table = new DriverTable(
                 "shard_decision",
                 "id VARCHAR(64) NOT NULL PRIMARY KEY, state CHAR(1) NOT NULL, nodes " + dialect.longText()
@@ -109,7 +111,7 @@ final class Decisions {
                 if (link.isLockTimeout(e)) {
                     return Verdict.WAIT;
                 }
-                if (!dialect.isDuplicateKey(e)) {
+                if (!queries.isDuplicateKey(e)) {
                     throw e;
                 }
             }
@@ -121,20 +123,8 @@ final class Decisions {
 
     /** Names, in no particular form, for the transactions that have inserted a row and not yet ended. */
     Set<String> undecided(Node node) throws SQLException {
-        String name = table.find(node);
-        if (name == null) {
-            return Set.of();
-        }
-        return onHelper(node, link -> {
-            try {
-                return dialect.writersOf(link.connection(), name);
-            } catch (SQLException e) {
-                if (table.wasMissing(node, e)) {
-                    return Set.of();
-                }
-                throw e;
-            }
-        });
+        return table.ifThere(
+                node, Set.of(), name -> onHelper(node, link -> dialect.writersOf(link.connection(), name)));
     }
 
     /** Records a transaction manager's decision. Returns false if the transaction was not waiting for one. */
@@ -165,25 +155,15 @@ final class Decisions {
     }
 
     private Map<String, String> select(Node node, String column, String condition) throws SQLException {
-        String name = table.find(node);
-        if (name == null) {
-            return Map.of();
-        }
-        String sql = "SELECT id, " + column + " FROM " + name + " WHERE " + condition;
-        return onHelper(node, link -> {
-            Map<String, String> values = new HashMap<>();
-            try (PreparedStatement statement = link.connection().prepareStatement(sql);
-                    ResultSet rows = statement.executeQuery()) {
-                while (rows.next()) {
-                    values.put(rows.getString(1), rows.getString(2));
-                }
-            } catch (SQLException e) {
-                if (!table.wasMissing(node, e)) {
-                    throw e;
-                }
-            }
-            return values;
-        });
+        return table.ifThere(
+                node,
+                Map.of(),
+                name -> onHelper(node, link -> {
+                    Map<String, String> values = new HashMap<>();
+                    String sql = "SELECT id, " + column + " FROM " + name + " WHERE " + condition;
+                    Queries.forEach(link.connection(), sql, row -> values.put(row.getString(1), row.getString(2)));
+                    return values;
+                }));
     }
 
     void delete(Node node, List<String> ids) throws SQLException {
@@ -194,7 +174,7 @@ final class Decisions {
             try {
                 onHelper(node, link -> Queries.update(link.connection(), sql, some.toArray()));
             } catch (SQLException e) {
-                if (!String.valueOf(e.getSQLState()).startsWith("42") || table.wasMissing(node, e)) {
+                if (!SqlState.isIn(e, "42") || table.wasMissing(node, e)) {
                     throw e;
                 }
                 readOnly.add(node);

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlFunction;
 import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Map;
@@ -30,8 +31,20 @@ public final class DriverTable {
         return table != null ? table : create(node);
     }
 
-    /** The table's full name on the node; null if it is not there, or not for this account to see. */
-    public @Nullable String find(Node node) throws SQLException {
+    /** Runs work with the table's full name. Gives {@code absent} if it is not there, or not for this account to see. */
+    public <T> T ifThere(Node node, T absent, SqlFunction<String, T> work) throws SQLException {
+        String table = find(node);
+        try {
+            return table == null ? absent : work.apply(table);
+        } catch (SQLException e) {
+            if (wasMissing(node, e)) {
+                return absent;
+            }
+            throw e;
+        }
+    }
+
+    private @Nullable String find(Node node) throws SQLException {
         String table = existing.get(node);
         if (table == null && exists(node)) {
             table = node.qualify(name);
@@ -43,7 +56,7 @@ public final class DriverTable {
     /** Asks the catalog, since a query that fails would put an error in the server's log each time. */
     private boolean exists(Node node) throws SQLException {
         String schema = Objects.requireNonNullElse(node.schema(), node.database());
-        return node.withControl(connection -> {
+        return node.withControlRetrying(connection -> {
             boolean upper = connection.getMetaData().storesUpperCaseIdentifiers();
             String sql = "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
             return Queries.any(connection, sql, schema, upper ? name.toUpperCase(Locale.ROOT) : name);
@@ -53,7 +66,7 @@ public final class DriverTable {
     private String create(Node node) throws SQLException {
         String table = node.qualify(name);
         try {
-            node.withControl(
+            node.withControlRetrying(
                     connection -> Queries.update(connection, "CREATE TABLE IF NOT EXISTS " + table + definition));
         } catch (SQLException e) {
             // On PostgreSQL the loser of a race to create it fails despite IF NOT EXISTS.
@@ -66,7 +79,7 @@ public final class DriverTable {
     }
 
     /** Returns whether the error says that the table is not there, in which case it will be created again. */
-    public boolean wasMissing(Node node, SQLException e) {
+    boolean wasMissing(Node node, SQLException e) {
         boolean missing = dialect.isMissingTable(e);
         if (missing) {
             existing.remove(node);

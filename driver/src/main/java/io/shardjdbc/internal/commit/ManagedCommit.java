@@ -63,7 +63,9 @@ public final class ManagedCommit {
     public boolean finish(boolean commit) throws SQLException {
         boolean commits;
         try {
-            commits = transactions.decisions.decide(id, commit) ? commit : decided();
+            commits = transactions.decisions.decide(id, commit)
+                    ? commit
+                    : transactions.decisions.verdict(id, 1) == Verdict.COMMIT;
         } catch (SQLException e) {
             leave();
             throw e;
@@ -71,10 +73,6 @@ public final class ManagedCommit {
         boolean finished = TwoPhaseCommit.finish(transactions, writers, id, commits);
         transaction.complete(commits ? (finished ? Ending.COMMITTED : Ending.UNKNOWN) : Ending.ROLLED_BACK);
         return commits == commit;
-    }
-
-    private boolean decided() throws SQLException {
-        return transactions.decisions.verdict(id, 1) == Verdict.COMMIT;
     }
 
     /** Leaves the branches prepared, for the manager to finish through another connection. */

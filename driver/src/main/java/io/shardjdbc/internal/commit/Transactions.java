@@ -144,7 +144,7 @@ public final class Transactions implements AutoCloseable {
 
     /** Why the node cannot take part in an atomic commit, and the remedy; null if it can. */
     public @Nullable String obstacle(Node node) throws SQLException {
-        return node.withControl(connection -> Optional.ofNullable(twoPhase.obstacle(connection)))
+        return node.withControlRetrying(connection -> Optional.ofNullable(twoPhase.obstacle(connection)))
                 .orElse(null);
     }
 

@@ -7,9 +7,9 @@ import io.shardjdbc.internal.execute.ExpectedResult;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RequestedKeys;
-import io.shardjdbc.internal.execute.write.Batch;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.retry.WriteResult;
+import io.shardjdbc.internal.route.BatchRunner;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
@@ -35,7 +35,7 @@ record OnceOnlyWrite(StatementDispatcher dispatcher, PreparedText prepared, Stri
     }
 
     Outcome batch(List<Binding[]> entries) throws SQLException {
-        WriteResult result = run(entries, with -> new Batch(dispatcher, prepared, entries, with).run());
+        WriteResult result = run(entries, with -> new BatchRunner(dispatcher, prepared, entries, with).run());
         return withKeys(
                 Outcome.batch(
                         result.counts().stream().mapToLong(Long::longValue).toArray()),

@@ -14,12 +14,12 @@ import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.execute.write.Batch;
 import io.shardjdbc.internal.execute.write.DeferredKeys;
 import io.shardjdbc.internal.ids.IdUse;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.route.BatchRunner;
 import io.shardjdbc.internal.route.RouteExplain;
 import io.shardjdbc.internal.route.RouteRunner;
 import io.shardjdbc.internal.rows.Binding;
@@ -114,7 +114,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
                 prepared,
                 options.timeoutSeconds(),
                 () -> token == null
-                        ? new Batch(this, bareNames.qualified(prepared), entries, options).run()
+                        ? new BatchRunner(this, bareNames.qualified(prepared), entries, options).run()
                         : new OnceOnlyWrite(this, prepared, token, options).batch(entries));
     }
 

@@ -1,5 +1,8 @@
 package io.shardjdbc.internal.error;
 
+import java.sql.SQLException;
+import java.util.Arrays;
+
 /** The states of the driver's own errors. A node's error keeps the state that the node gave it. */
 public final class SqlState {
     /** The driver cannot run this correctly. Not {@code 0A000}, on which HikariCP discards the connection. */
@@ -14,4 +17,9 @@ public final class SqlState {
     public static final String CONFIGURATION = "F0000";
 
     private SqlState() {}
+
+    /** Whether the error's state is in one of the classes, which are its first two characters. */
+    public static boolean isIn(SQLException error, String... classes) {
+        return Arrays.stream(classes).anyMatch(String.valueOf(error.getSQLState())::startsWith);
+    }
 }

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.LeaseTerm;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.compile.CompiledPlan;
 import io.shardjdbc.internal.compile.PreparedText;
+import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.write.WriteDialect;
@@ -109,6 +110,11 @@ public final class StatementRun {
     public @Nullable Binding parameterAt(int token) {
         int index = tokens.kind(token) == TokenKind.PARAMETER ? tokens.parameterIndex(token) : parameters.length;
         return index < parameters.length ? parameters[index] : null;
+    }
+
+    /** Readies a value in transit for binding. */
+    public StoredValue inTransit(ColumnType type, @Nullable Object value) {
+        return new StoredValue(cluster.staging, type, value);
     }
 
     public Node defaultNode() {

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Options;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Has the database work out values that routing needs, many to a query. */
 public final class Evaluator {
-    private static final int PER_QUERY = 500;
+
     private static final String HOLE = "\0";
 
     /** An expression that names no column, and the type to give it. */
@@ -55,12 +56,9 @@ public final class Evaluator {
         }
         Node node = run.plan().direct().needsDefaultNode() ? run.defaultNode() : null;
         List<@Nullable String> answers = new ArrayList<>();
-        if (select(run, items, node, answers)) {
-            return null;
-        }
-        List<@Nullable String> values = new ArrayList<>();
-        positions.forEach(position -> values.add(answers.get(position)));
-        return values;
+        return select(run, items, node, answers)
+                ? null
+                : positions.stream().map(answers::get).toList();
     }
 
     /** The moments that dated expressions stand for, a zoneless one's read in UTC; null where there is none. */
@@ -105,8 +103,7 @@ public final class Evaluator {
             throws SQLException {
         boolean warns = run.has(Feature.WARNS_WHERE_WRITES_FAIL);
         boolean warned = false;
-        for (int from = 0; from < items.size(); from += PER_QUERY) {
-            List<Sql> page = items.subList(from, Math.min(items.size(), from + PER_QUERY));
+        for (List<Sql> page : ColumnSql.pages(items)) {
             Sql sql = new Sql("SELECT ");
             for (int i = 0; i < page.size(); i++) {
                 sql.separate(i, ", ").add(page.get(i)).add(" AS shard_c" + i);

@@ -89,11 +89,10 @@ public final class KeyValues {
     public static @Nullable Object stored(ColumnType type, Object value, Dialect dialect) {
         // Text that is compared with a number may pass through a double, but text that is stored does not.
         boolean numeric = type.kind() == Kind.INTEGER || type.kind() == Kind.DECIMAL;
-        Object given =
-                numeric && value instanceof String text && NUMBER.matcher(text).matches() && text.indexOf('.') < 0
-                        ? new BigDecimal(text)
-                        : value;
-        Object key = compared(type, given, dialect);
+        Object key =
+                numeric && value instanceof String text && NUMBER.matcher(text).matches()
+                        ? fetched(type, text, dialect)
+                        : compared(type, value, dialect);
         boolean fits = switch (type.kind()) {
             case INTEGER ->
                 key instanceof Long number

@@ -17,11 +17,6 @@ record ApplicationSource(DataSource dataSource) implements ConnectionSource {
     }
 
     @Override
-    public void giveBack(Connection handle) throws SQLException {
-        handle.close();
-    }
-
-    @Override
     public void destroy(Connection handle, Connection physical) throws SQLException {
         try (handle) {
             handle.unwrap(Connection.class).close();

@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * of its own. A pool that needs one more takes the place of another's idle connection. Thread-safe.
  */
 final class ConnectionLimit {
-    private static final int ATTEMPTS = 50;
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
     private static final Duration PAUSE = Duration.ofMillis(20);
 
     /** Tells the pool that the server is full, not down, so that it goes on trying while someone waits. */
@@ -37,7 +37,8 @@ final class ConnectionLimit {
     }
 
     synchronized Connection open(SqlSupplier<Connection> connect) throws SQLException {
-        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        Deadline deadline = ticker.after(PATIENCE);
+        do {
             open.removeIf(Pool::isClosed);
             if (open.size() < budget.connections()) {
                 Connection connection = connect.get();
@@ -49,8 +50,7 @@ final class ConnectionLimit {
                 sources.remove(source);
                 sources.add(source);
             });
-            ticker.sleep(PAUSE);
-        }
+        } while (deadline.pause(PAUSE));
         throw new SQLException(
                 "All %d connections that the nodes on %s share are in use. Raise its maxCon, or the nodes' budget."
                         .formatted(budget.connections(), budget.server()),

@@ -5,12 +5,11 @@ import java.sql.SQLException;
 
 /** Where a {@link Pool} gets its connections. Thread-safe. */
 interface ConnectionSource {
+    /** Closing the handle gives the connection back. */
     Connection take(Cancellation cancellation) throws SQLException;
 
     /** The connection that stays the same from one loan to the next. */
     Connection physical(Connection handle) throws SQLException;
-
-    void giveBack(Connection handle) throws SQLException;
 
     /** Takes the connection back and ends it. */
     void destroy(Connection handle, Connection physical) throws SQLException;

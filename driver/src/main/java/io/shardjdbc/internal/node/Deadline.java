@@ -21,6 +21,12 @@ public record Deadline(Ticker ticker, long nanos) {
         return new Deadline(ticker, nanos + time.toNanos());
     }
 
+    /** This moment, or the end of that time from now if it comes sooner. */
+    public Deadline within(Duration time) {
+        Deadline other = ticker.after(time);
+        return other.nanos - nanos < 0 ? other : this;
+    }
+
     /** Sleeps between two looks at what is awaited. False if it is time to give up instead. */
     public boolean pause(Duration time) {
         return !hasPassed() && ticker.sleep(time);

@@ -5,7 +5,7 @@ import com.zaxxer.hikari.pool.HikariPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A HikariCP pool that starts with its first loan. */
@@ -34,7 +34,7 @@ final class HikariSource implements ConnectionSource {
             // Only tells HikariCP which driver's habits to expect.
             config.setJdbcUrl(connector.scheme());
             config.setThreadFactory(threads.factory("pool"));
-            config.setScheduledExecutor(threads.housekeeper());
+            config.setScheduledExecutor(threads.housekeeper);
             config.validate();
             pool = new HikariPool(config);
             started = pool;
@@ -48,7 +48,7 @@ final class HikariSource implements ConnectionSource {
         if (pool == null) {
             pool = start();
         }
-        long waitedNanos = 0;
+        Deadline deadline = null;
         while (true) {
             if (connector.lastAttemptFailed() && pool.getIdleConnections() == 0) {
                 connector.requireUp();
@@ -56,8 +56,11 @@ final class HikariSource implements ConnectionSource {
             try {
                 return pool.getConnection(POLL_MILLIS);
             } catch (SQLTransientConnectionException notYet) {
-                waitedNanos += TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS);
-                if (waitedNanos >= TimeUnit.MILLISECONDS.toNanos(config.getConnectionTimeout())) {
+                if (deadline == null) {
+                    // Made only now, so that a loan that need not wait allocates nothing.
+                    deadline = threads.ticker.after(Duration.ofMillis(config.getConnectionTimeout() - POLL_MILLIS));
+                }
+                if (deadline.hasPassed()) {
                     throw notYet.getCause() instanceof SQLException cause ? cause : notYet;
                 }
                 cancellation.check();
@@ -69,11 +72,6 @@ final class HikariSource implements ConnectionSource {
     @Override
     public Connection physical(Connection handle) throws SQLException {
         return handle.unwrap(Connection.class);
-    }
-
-    @Override
-    public void giveBack(Connection handle) throws SQLException {
-        handle.close();
     }
 
     @Override

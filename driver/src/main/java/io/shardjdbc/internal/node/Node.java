@@ -1,15 +1,17 @@
 package io.shardjdbc.internal.node;
 
 import io.shardjdbc.internal.config.NodeConfig;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One real database and its replicas. There is one instance for each, so it compares by identity. Thread-safe. */
 public final class Node {
-    private static final long CONTROL_PATIENCE_MILLIS = 20;
+    private static final Duration CONTROL_PATIENCE = Duration.ofMillis(20);
 
     private final String name;
     private final int index;
@@ -91,8 +93,28 @@ public final class Node {
      * use, it takes one more.
      */
     public <T extends @Nullable Object> T withControl(SqlFunction<Connection, T> work) throws SQLException {
-        Link link = helpers.tryBorrow(CONTROL_PATIENCE_MILLIS, Cancellation.NEVER);
-        return (link != null ? link : helpers.borrowExtra(Cancellation.NEVER)).useOnce(work);
+        return borrowForControl().useOnce(work);
+    }
+
+    /**
+     * As {@link #withControl}, for work that does no harm if it runs twice. An idle connection may date from before the
+     * node came back, so if the first one turns out lost, another is tried.
+     */
+    public <T extends @Nullable Object> T withControlRetrying(SqlFunction<Connection, T> work) throws SQLException {
+        Link first = borrowForControl();
+        try {
+            return first.useOnce(work);
+        } catch (SQLException e) {
+            if (!Connecting.isUnreachable(e)) {
+                throw e;
+            }
+            return withControl(work);
+        }
+    }
+
+    private Link borrowForControl() throws SQLException {
+        Link link = helpers.tryBorrow(CONTROL_PATIENCE, Cancellation.NEVER);
+        return link != null ? link : helpers.borrowExtra(Cancellation.NEVER);
     }
 
     /**

@@ -120,12 +120,12 @@ public final class Nodes implements AutoCloseable {
 
     /** One thread that statement timeouts depend on: its tasks must not block. */
     public ScheduledExecutorService timer() {
-        return threads.timer();
+        return threads.timer;
     }
 
     /** As many threads as there are tasks, so tasks may block and wait for one another. */
     public ExecutorService workers() {
-        return threads.workers();
+        return threads.workers;
     }
 
     /** A background job, not yet started, that runs on a worker. */

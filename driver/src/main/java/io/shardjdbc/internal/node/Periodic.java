@@ -1,9 +1,7 @@
 package io.shardjdbc.internal.node;
 
 import java.time.Duration;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
@@ -13,16 +11,14 @@ import org.slf4j.LoggerFactory;
 public final class Periodic {
     private static final Logger LOG = LoggerFactory.getLogger(Periodic.class);
 
-    private final ScheduledExecutorService timer;
-    private final ExecutorService workers;
+    private final Threads threads;
     private final Duration pause;
     private final Runnable job;
     private final AtomicBoolean started = new AtomicBoolean();
     private volatile boolean stopped;
 
     Periodic(Threads threads, Duration pause, Runnable job) {
-        this.timer = threads.timer();
-        this.workers = threads.workers();
+        this.threads = threads;
         this.pause = pause;
         this.job = job;
     }
@@ -40,7 +36,8 @@ public final class Periodic {
 
     private void scheduleNext() {
         try {
-            var unused = timer.schedule(() -> workers.execute(this::run), pause.toMillis(), TimeUnit.MILLISECONDS);
+            var unused = threads.timer.schedule(
+                    () -> threads.workers.execute(this::run), pause.toMillis(), TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException closed) {
             stop();
         }

@@ -9,12 +9,12 @@ import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Pool {
     private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
-    private static final long POLL_MILLIS = 1000;
+    private static final Duration POLL = Duration.ofSeconds(1);
 
     /** What a new connection says of itself. */
     public record Server(
@@ -42,7 +42,7 @@ public final class Pool {
     private final Ticker ticker;
     private final Semaphore vacancies;
     private final Map<Connection, Link> links = new ConcurrentHashMap<>();
-    private final AtomicLong lastOverflow;
+    private final AtomicReference<Deadline> nextOverflow;
     private volatile @Nullable Server server;
     private volatile @Nullable Pool sibling;
     private volatile @Nullable SqlConsumer<Connection> pendingCheck;
@@ -52,7 +52,7 @@ public final class Pool {
         this.source = source;
         this.limits = limits;
         this.ticker = ticker;
-        this.lastOverflow = new AtomicLong(ticker.nanos());
+        this.nextOverflow = new AtomicReference<>(ticker.after(POLL));
         this.vacancies = new Semaphore(limits.size(), true);
     }
 
@@ -70,14 +70,7 @@ public final class Pool {
 
     /** Waits in line for a connection. */
     public Link borrow(Cancellation cancellation) throws SQLException {
-        for (long waited = 0; waited < limits.patienceMillis(); waited += POLL_MILLIS) {
-            Link link = tryBorrow(Math.min(POLL_MILLIS, limits.patienceMillis() - waited), cancellation);
-            if (link != null) {
-                return link;
-            }
-            cancellation.check();
-        }
-        throw exhausted();
+        return claimsVacancy() ? takeCounted(cancellation) : waitInLine(false, cancellation);
     }
 
     /**
@@ -85,26 +78,31 @@ public final class Pool {
      * connections, and so may be waiting for one another.
      */
     public Link borrowOrOverflow(Cancellation cancellation) throws SQLException {
-        for (long waited = 0; waited < limits.patienceMillis(); waited += POLL_MILLIS) {
-            Link link = tryBorrow(POLL_MILLIS, cancellation);
-            if (link != null) {
-                return link;
-            }
+        return claimsVacancy() ? takeCounted(cancellation) : waitInLine(true, cancellation);
+    }
+
+    private Link waitInLine(boolean overflows, Cancellation cancellation) throws SQLException {
+        Deadline patience = ticker.after(Duration.ofMillis(limits.patienceMillis()));
+        // However short its patience, one who may overflow stays for a turn at that.
+        while (!awaitVacancy(overflows ? ticker.after(POLL) : patience.within(POLL))) {
             cancellation.check();
-            long last = lastOverflow.get();
-            long now = ticker.nanos();
-            if (now - last >= TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS) && lastOverflow.compareAndSet(last, now)) {
+            Deadline turn = Objects.requireNonNull(nextOverflow.get());
+            if (overflows && turn.hasPassed() && nextOverflow.compareAndSet(turn, ticker.after(POLL))) {
                 return borrowExtra(cancellation);
             }
+            if (patience.hasPassed()) {
+                throw exhausted();
+            }
         }
-        throw exhausted();
+        return takeCounted(cancellation);
     }
 
     /** Null if every connection stayed in use for that long. */
-    public @Nullable Link tryBorrow(long millis, Cancellation cancellation) throws SQLException {
-        if (!awaitVacancy(millis)) {
-            return null;
-        }
+    public @Nullable Link tryBorrow(Duration patience, Cancellation cancellation) throws SQLException {
+        return claimsVacancy() || awaitVacancy(ticker.after(patience)) ? takeCounted(cancellation) : null;
+    }
+
+    private Link takeCounted(Cancellation cancellation) throws SQLException {
         Link link = null;
         try {
             link = take(cancellation);
@@ -117,16 +115,17 @@ public final class Pool {
         }
     }
 
-    private boolean awaitVacancy(long millis) throws SQLException {
-        if (!vacancies.hasQueuedThreads() && vacancies.tryAcquire()) {
-            return true;
+    /** The usual case, which reads no clock. */
+    private boolean claimsVacancy() {
+        return !vacancies.hasQueuedThreads() && vacancies.tryAcquire();
+    }
+
+    private boolean awaitVacancy(Deadline deadline) throws SQLException {
+        boolean claimed = deadline.await(vacancies::tryAcquire);
+        if (!claimed && Thread.currentThread().isInterrupted()) {
+            throw new SQLException("Interrupted while waiting for a connection to " + name + ".", "HY008");
         }
-        try {
-            return vacancies.tryAcquire(millis, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new SQLException("Interrupted while waiting for a connection to " + name + ".", "HY008", e);
-        }
+        return claimed;
     }
 
     /** A connection beyond the pool's size, without waiting for any other borrower. */
@@ -261,7 +260,7 @@ public final class Pool {
         Connection handle = link.handle;
         try {
             if (reusable) {
-                source.giveBack(handle);
+                handle.close();
             } else {
                 destroy(handle, link.connection());
             }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Replicas {
     /** A read that finds a replica's connections all in use for this long goes elsewhere. */
-    private static final long PATIENCE_MILLIS = 250;
+    private static final Duration PATIENCE = Duration.ofMillis(250);
 
     private static final Duration MAX_LAG = Duration.ofSeconds(5);
     private static final Duration POLL = Duration.ofMillis(50);
@@ -90,7 +90,7 @@ public final class Replicas {
         }
         Link link = null;
         try {
-            link = replica.pool.tryBorrow(PATIENCE_MILLIS, cancellation);
+            link = replica.pool.tryBorrow(PATIENCE, cancellation);
             if (link != null && needed != null) {
                 link.configurePlain();
                 if (!replica.catchesUp(link, needed.writes(), needed.position())) {
@@ -156,10 +156,9 @@ public final class Replicas {
         Deadline deadline = ticker.after(patience);
         while (true) {
             List<Progress> progress = onEach(replica -> dialect.progress(replica, position));
-            if (!progress.contains(Progress.BEHIND) || deadline.hasPassed()) {
+            if (!progress.contains(Progress.BEHIND) || !deadline.pause(POLL)) {
                 return progress.stream().allMatch(Progress.REACHED::equals);
             }
-            ticker.sleep(POLL);
         }
     }
 

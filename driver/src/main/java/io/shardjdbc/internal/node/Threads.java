@@ -16,9 +16,12 @@ final class Threads {
     final Ticker ticker;
 
     private final AtomicInteger count = new AtomicInteger();
-    private final ScheduledExecutorService timer = scheduler("timer");
-    private final ScheduledExecutorService housekeeper = scheduler("housekeeper");
-    private final ExecutorService workers = Executors.newCachedThreadPool(factory("worker"));
+    final ScheduledExecutorService timer = scheduler("timer");
+
+    /** Apart from the timer, because HikariCP talks to servers on it. */
+    final ScheduledExecutorService housekeeper = scheduler("housekeeper");
+
+    final ExecutorService workers = Executors.newCachedThreadPool(factory("worker"));
 
     Threads(Ticker ticker) {
         this.ticker = ticker;
@@ -36,19 +39,6 @@ final class Threads {
         ScheduledThreadPoolExecutor scheduler = new ScheduledThreadPoolExecutor(1, factory(role));
         scheduler.setRemoveOnCancelPolicy(true);
         return scheduler;
-    }
-
-    ScheduledExecutorService timer() {
-        return timer;
-    }
-
-    /** Apart from the timer, because HikariCP talks to servers on it. */
-    ScheduledExecutorService housekeeper() {
-        return housekeeper;
-    }
-
-    ExecutorService workers() {
-        return workers;
     }
 
     /** Stops background work, so that the pools can close under nobody. */

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.plan;
 
-import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.plan.bind.Source;
 import java.util.List;
@@ -12,17 +11,6 @@ import java.util.List;
  *     empty for a single table that is not sharded
  */
 public record Slice(List<Source> tables, List<Source> drivers) {
-    /** Whether a union of its shards could take the zeros off a column's text. */
-    public boolean hasZeroFilled() {
-        for (Source source : tables) {
-            for (Column column : source.table().columns()) {
-                if (column.type().isZeroFilled()) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
 
     /** The first of its tables, which for most slices is the only one. */
     public Table table() {

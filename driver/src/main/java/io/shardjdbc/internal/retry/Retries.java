@@ -3,6 +3,7 @@ package io.shardjdbc.internal.retry;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -64,8 +65,7 @@ public final class Retries implements AutoCloseable {
 
     /** As opposed to the errors after which the transaction, or the node, can answer no question. */
     private static boolean isAboutData(SQLException e) {
-        String state = String.valueOf(e.getSQLState());
-        return List.of("21", "22", "23", "45", "P0").stream().anyMatch(state::startsWith);
+        return SqlState.isIn(e, "21", "22", "23", "45", "P0");
     }
 
     /** Makes the session's transaction the one that uses the token. Returns false if another has been. */

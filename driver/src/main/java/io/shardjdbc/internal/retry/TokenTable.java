@@ -2,6 +2,7 @@ package io.shardjdbc.internal.retry;
 
 import io.shardjdbc.internal.commit.DriverTable;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
@@ -46,7 +47,7 @@ final class TokenTable {
     }
 
     boolean isDuplicate(SQLException e) {
-        return dialect.isDuplicateKey(e);
+        return new QueryDialect(nodes.dialect()).isDuplicateKey(e);
     }
 
     /** Each method works in the transaction, if any, of the connection that it is given. */
@@ -95,23 +96,15 @@ final class TokenTable {
 
     /** Returns how many rows had expired. */
     long purge(Node node) throws SQLException {
-        String name = table.find(node);
-        if (name == null) {
-            return 0;
-        }
-        long total = 0;
-        try {
+        return table.ifThere(node, 0L, name -> {
+            long total = 0;
             int deleted;
             do {
                 deleted = node.withHelper(connection -> purgeSome(connection, name));
                 total += deleted;
             } while (deleted > 0);
-        } catch (SQLException e) {
-            if (!table.wasMissing(node, e)) {
-                throw e;
-            }
-        }
-        return total;
+            return total;
+        });
     }
 
     /** By key, since a DELETE over a range would lock the gap into which new tokens go. */

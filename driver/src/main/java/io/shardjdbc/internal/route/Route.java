@@ -14,13 +14,14 @@ import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Slice;
+import io.shardjdbc.internal.plan.bind.Filter;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How one execution reaches its rows: the cheapest of its plan's ways that its values allow. Routes are chosen here
- * and nowhere else; {@link RouteRunner} runs them and {@link RouteExplain} prints them.
+ * and nowhere else; {@link RouteRunner} and {@link BatchRunner} run them, and {@link RouteExplain} prints them.
  */
 sealed interface Route {
     RouteKind kind();
@@ -67,6 +68,11 @@ sealed interface Route {
     /** The route that serves whatever the values and the rows are. */
     static Route ofAnyRead(Plan.Read plan) {
         return new Gathered(plan.gather().finishes() ? RouteKind.FINISH : RouteKind.GATHER, plan.gather(), null);
+    }
+
+    /** The place of an update or delete whose key is a single value, found with no route made; else null. */
+    static @Nullable Placement pointOfChange(StatementRun run, Modification plan) {
+        return plan.needsOnlyItsText() && !plan.writesCopies() ? Locator.point(run) : null;
     }
 
     /** For an update or delete that is one statement on one node; null if it takes {@link #ofChangeInSteps steps}. */
@@ -122,5 +128,22 @@ sealed interface Route {
         return plan.conflicts() == Insertion.Conflicts.STAGED
                 ? new Upserted(RouteKind.SCRATCH, rows)
                 : new Inserted(plan.isPoint(rows.size()) ? RouteKind.DIRECT : RouteKind.SCATTER, rows);
+    }
+
+    /** Whether a batch's entries can all be routed before any runs, and then be sent in another order. */
+    static boolean mayGroup(@Nullable Plan plan) {
+        if (plan instanceof Insertion insertion) {
+            return insertion.rows().size() == 1
+                    && !insertion.returning()
+                    && insertion.conflicts() != Insertion.Conflicts.STAGED;
+        }
+        if (plan instanceof Modification change) {
+            return change.needsOnlyItsText()
+                    && !change.returning()
+                    && change.targets().stream()
+                            .noneMatch(target -> target.table().isBroadcast())
+                    && change.direct().filters().stream().noneMatch(Filter::looksUp);
+        }
+        return plan == null;
     }
 }

@@ -132,8 +132,8 @@ public final class RouteRunner {
     private static Outcome change(StatementRun run, Modification plan) throws SQLException {
         KeyEnforcer.requireWritable(run);
         Modifications changes = new Modifications(run, plan);
-        Placement point = plan.needsOnlyItsText() ? Locator.point(run) : null;
-        if (point != null && !plan.writesCopies()) {
+        Placement point = Route.pointOfChange(run, plan);
+        if (point != null) {
             return changes.send(point, run.options);
         }
         Locator locator = new Locator(run, "");

@@ -1,12 +1,13 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Pool;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.concurrent.Semaphore;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * beyond the size too. So does a transaction that waits for a later node, whose connections may all be waiting for its rows.
  */
 final class ConnectionSlots {
-    private static final long RESERVE_POLL_MILLIS = 5;
-    private static final long RESERVE_PATIENCE_MILLIS = 500;
+    private static final Duration RESERVE_POLL = Duration.ofMillis(5);
+    private static final Duration RESERVE_PATIENCE = Duration.ofMillis(500);
 
-    private final Semaphore reserve;
+    private final Nodes nodes;
     private final StatementWatchdog watchdog;
     private final @Nullable ConnectionSlot[] primaries;
     private final @Nullable ConnectionSlot[] replicas;
@@ -32,11 +33,11 @@ final class ConnectionSlots {
 
     private int networkTimeout = -1;
 
-    ConnectionSlots(int nodeCount, Semaphore reserve, StatementWatchdog watchdog) {
-        this.reserve = reserve;
+    ConnectionSlots(Nodes nodes, StatementWatchdog watchdog) {
+        this.nodes = nodes;
         this.watchdog = watchdog;
-        this.primaries = new ConnectionSlot[nodeCount];
-        this.replicas = new ConnectionSlot[nodeCount];
+        this.primaries = new ConnectionSlot[nodes.all().size()];
+        this.replicas = new ConnectionSlot[nodes.all().size()];
     }
 
     ConnectionSlot primary(Node node) {
@@ -87,7 +88,7 @@ final class ConnectionSlots {
         } else if (holdsLaterThan(slot.node)) {
             link = borrowOutOfOrder(slot, pool);
         } else if (mayHoldRows()) {
-            Link free = pool.tryBorrow(RESERVE_PATIENCE_MILLIS, watchdog);
+            Link free = pool.tryBorrow(RESERVE_PATIENCE, watchdog);
             link = free != null ? free : pool.borrowExtra(watchdog);
         } else {
             link = pool.borrow(watchdog);
@@ -128,16 +129,17 @@ final class ConnectionSlots {
     }
 
     private Link borrowOutOfOrder(ConnectionSlot slot, Pool pool) throws SQLException {
-        Link link = pool.tryBorrow(0, watchdog);
-        for (long waited = 0; link == null && waited < RESERVE_PATIENCE_MILLIS; waited += RESERVE_POLL_MILLIS) {
-            if (onReserve.get() != null) {
-                break;
-            }
-            if (reserve.tryAcquire()) {
+        Link link = pool.tryBorrow(Duration.ZERO, watchdog);
+        if (link != null) {
+            return link;
+        }
+        Deadline deadline = nodes.ticker().after(RESERVE_PATIENCE);
+        while (link == null && onReserve.get() == null && !deadline.hasPassed()) {
+            if (nodes.reserve().tryAcquire()) {
                 return borrowOnReserve(slot, pool);
             }
             watchdog.check();
-            link = pool.tryBorrow(RESERVE_POLL_MILLIS, watchdog);
+            link = pool.tryBorrow(RESERVE_POLL, watchdog);
         }
         return link != null ? link : pool.borrowExtra(watchdog);
     }
@@ -148,7 +150,7 @@ final class ConnectionSlots {
             onReserve.set(slot);
             return link;
         } catch (SQLException | RuntimeException e) {
-            reserve.release();
+            nodes.reserve().release();
             throw e;
         }
     }
@@ -156,7 +158,7 @@ final class ConnectionSlots {
     private void returnReserve() {
         ConnectionSlot slot = onReserve.get();
         if (slot != null && (slot.link() == null || slot.pinned) && onReserve.compareAndSet(slot, null)) {
-            reserve.release();
+            nodes.reserve().release();
         }
     }
 
@@ -184,7 +186,7 @@ final class ConnectionSlots {
         }
     }
 
-    boolean areAlive(Nodes nodes, int seconds) {
+    boolean areAlive(int seconds) {
         try {
             boolean holdsAny = false;
             for (ConnectionSlot slot : watchdog.slots()) {
@@ -195,18 +197,9 @@ final class ConnectionSlots {
                 }
                 holdsAny |= link != null;
             }
-            return holdsAny || nodes.onAny(node -> answers(node, seconds));
+            return holdsAny || nodes.onAny(node -> node.withControlRetrying(connection -> ping(connection, seconds)));
         } catch (SQLException e) {
             return false;
-        }
-    }
-
-    private static boolean answers(Node node, int seconds) throws SQLException {
-        try {
-            return node.withControl(connection -> ping(connection, seconds));
-        } catch (SQLException stale) {
-            // That connection may date from before the node came back.
-            return node.withControl(connection -> ping(connection, seconds));
         }
     }
 

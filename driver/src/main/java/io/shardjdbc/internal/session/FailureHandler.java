@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.transaction.SessionDialect;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect.Damage;
 import io.shardjdbc.internal.dialect.transaction.SessionError;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Link;
 import java.sql.SQLException;
 import java.util.Set;
@@ -70,7 +71,7 @@ final class FailureHandler {
         SQLException reported = session.watchdog.explain(e);
         if (damage == Damage.FAILED) {
             branch.transaction.fail(Transaction.Failure.FAILED, reported);
-            if (e.getSQLState() != null && e.getSQLState().startsWith("40")) {
+            if (SqlState.isIn(e, "40")) {
                 session.watchdog.abandon(e);
             }
         } else if (reported.equals(e)) {

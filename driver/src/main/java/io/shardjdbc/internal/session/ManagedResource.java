@@ -211,8 +211,7 @@ final class ManagedResource implements XAResource, ManagedCommit.Owner {
     }
 
     private static XAException rolledBack(SQLException e) {
-        String state = String.valueOf(e.getSQLState());
-        return error(state.startsWith("23") ? XAException.XA_RBINTEGRITY : XAException.XA_RBROLLBACK, e);
+        return error(SqlState.isIn(e, "23") ? XAException.XA_RBINTEGRITY : XAException.XA_RBROLLBACK, e);
     }
 
     private static XAException error(int code, SQLException cause) {

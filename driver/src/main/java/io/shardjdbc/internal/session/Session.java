@@ -406,7 +406,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Whether the connections that the session holds are alive, or if it holds none, whether any node answers. */
     public boolean isValid(int seconds) {
-        return state.unusable == null && state.slots.areAlive(state.transactions.nodes, seconds);
+        return state.unusable == null && state.slots.areAlive(seconds);
     }
 
     /** Its calls must not overlap the session's own. */

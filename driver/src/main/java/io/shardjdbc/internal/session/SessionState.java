@@ -47,7 +47,7 @@ final class SessionState {
         this.transactions = transactions;
         this.dialect = SessionDialect.of(transactions.nodes.dialect());
         this.watchdog = new StatementWatchdog(transactions.nodes);
-        this.slots = new ConnectionSlots(transactions.nodes.all().size(), transactions.nodes.reserve(), watchdog);
+        this.slots = new ConnectionSlots(transactions.nodes, watchdog);
         this.failures = new FailureHandler(this);
         this.environment = Environment.initial(transactions.nodes.syntax());
     }

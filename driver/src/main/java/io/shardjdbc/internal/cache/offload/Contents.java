@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.offload.OffloadDialect;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
 import java.sql.PreparedStatement;
@@ -55,7 +56,7 @@ record Contents(OffloadDialect dialect) {
     private static byte @Nullable [] ask(Node node, String conversion, Binding binding, ColumnType type)
             throws SQLException {
         try {
-            Optional<byte[]> content = node.withControl(connection -> {
+            Optional<byte[]> content = node.withControlRetrying(connection -> {
                 try (PreparedStatement query = connection.prepareStatement(conversion)) {
                     binding.bind(query, 1);
                     try (ResultSet row = query.executeQuery()) {
@@ -65,9 +66,9 @@ record Contents(OffloadDialect dialect) {
             });
             return content.orElse(null);
         } catch (SQLException e) {
-            String state = String.valueOf(e.getSQLState());
+
             // Data exceptions, a domain's constraints, and casts that do not exist.
-            if (state.startsWith("22") || state.startsWith("23") || state.startsWith("42")) {
+            if (SqlState.isIn(e, "22", "23", "42")) {
                 return null;
             }
             throw e;

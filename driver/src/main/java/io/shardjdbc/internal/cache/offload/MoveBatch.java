@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.session.Session;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -37,7 +38,7 @@ record MoveBatch(
                 return session.atomically(() -> moveLocked(keys));
             } catch (SQLException e) {
                 // Class 40: the application's transaction and ours locked rows in opposite orders, and ours gave way.
-                if (attempt == ATTEMPTS || !String.valueOf(e.getSQLState()).startsWith("40")) {
+                if (attempt == ATTEMPTS || !SqlState.isIn(e, "40")) {
                     throw e;
                 }
             } finally {

@@ -24,7 +24,7 @@ final class NewValues implements CommitObserver {
 
     private final DurableValues durable;
     private final Catalog catalog;
-    private final Set<ColumnOfTable> targets = new HashSet<>();
+    private final Set<OffloadedColumn> targets = new HashSet<>();
     private final Map<ValueKey, byte[]> unsent = new HashMap<>();
     private long bytes;
     private Holds.@Nullable Hold hold;
@@ -35,7 +35,7 @@ final class NewValues implements CommitObserver {
     }
 
     void add(Table table, Column column, String id, byte[] content) throws SQLException {
-        targets.add(new ColumnOfTable(table, column));
+        targets.add(OffloadedColumn.inTable(table, column));
         unsent.put(durable.key(table.name(), id), content);
         bytes += ENTRY_OVERHEAD + content.length;
         if (bytes > MOST_BYTES) {
@@ -54,7 +54,7 @@ final class NewValues implements CommitObserver {
     @Override
     public void beforeCommit() throws SQLException {
         // A move back waits for the writers that the nodes know of. We may have reached them only after that.
-        for (ColumnOfTable target : targets) {
+        for (OffloadedColumn target : targets) {
             if (Direction.of(catalog, target.table(), target.column()) == Direction.BACK) {
                 throw Errors.deadlock(
                         "The values of %s.%s were moved back from Redis during this transaction. Retry it."

@@ -159,13 +159,13 @@ public final class Offload implements AutoCloseable {
      */
     public <T extends @Nullable Object> T changing(Collection<String> tables, Session session, SqlSupplier<T> ddl)
             throws SQLException {
-        List<ColumnOfTable> before = new ArrayList<>();
+        List<OffloadedColumn> before = new ArrayList<>();
         for (String name : tables) {
             for (String noted : Direction.noted(catalog, name)) {
                 Table table = catalog.table(name, session);
                 Column column = table == null ? null : table.column(noted);
                 if (table != null && column != null) {
-                    before.add(new ColumnOfTable(table, column));
+                    before.add(OffloadedColumn.inTable(table, column));
                 }
             }
         }
@@ -178,9 +178,9 @@ public final class Offload implements AutoCloseable {
         return result;
     }
 
-    private void forgetDropped(List<ColumnOfTable> columns) {
+    private void forgetDropped(List<OffloadedColumn> columns) {
         try {
-            for (ColumnOfTable target : columns) {
+            for (OffloadedColumn target : columns) {
                 Table now = table(target.table().name());
                 if (now == null || now.column(target.column().name()) == null) {
                     Direction.forget(

@@ -62,26 +62,29 @@ public record QueryDialect(Dialect dialect) {
         return dialect == Dialect.H2 ? " FETCH FIRST " + rows + " ROWS ONLY" : " LIMIT " + rows;
     }
 
-    /** Whether UNION ALL leaves these columns' values as they are. H2's takes the padding off a CHAR. */
-    public boolean unionKeeps(ResultSetMetaData columns) throws SQLException {
+    /** What UNION ALL may do to values, from the mildest up. */
+    public enum UnionEffect {
+        NONE,
+        /** It turns some stored dates into zeros. */
+        ZEROES_DATES,
+        /** It cuts a value to its declared size or, on H2, takes the padding off a CHAR. */
+        CUTS
+    }
+
+    /** The worst that it may do to one of these columns in this session. */
+    public UnionEffect unionEffect(ResultSetMetaData columns, Syntax session) throws SQLException {
+        UnionEffect effect = UnionEffect.NONE;
         for (int i = 1; i <= columns.getColumnCount(); i++) {
             if (dialect == Dialect.H2
                     ? columns.getColumnType(i) == Types.CHAR
                     : dialect.has(Feature.UNION_CUTS) && mayOutgrow(columns, i)) {
-                return false;
+                return UnionEffect.CUTS;
+            }
+            if (session.unionZeroesDates() && columns.getColumnTypeName(i).startsWith("DATE")) {
+                effect = UnionEffect.ZEROES_DATES;
             }
         }
-        return true;
-    }
-
-    /** Whether UNION ALL, in this session, could turn a stored date in one of these columns into zeros. */
-    public boolean unionZeroes(ResultSetMetaData columns, Syntax session) throws SQLException {
-        for (int i = 1; session.unionZeroesDates() && i <= columns.getColumnCount(); i++) {
-            if (columns.getColumnTypeName(i).startsWith("DATE")) {
-                return true;
-            }
-        }
-        return false;
+        return effect;
     }
 
     /** Only a table's own column, or a type of a fixed size, is sure to hold its values. */

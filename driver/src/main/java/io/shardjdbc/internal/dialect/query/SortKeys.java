@@ -19,27 +19,19 @@ public final class SortKeys {
     /** MySQL sorts by no more than this many bytes of a value. */
     private static final int LONGEST_SORTED = 1024;
 
-    /** Reads and compares one column. */
-    public interface Key {
-        @Nullable
-        Object read(ResultSet row, int column) throws SQLException;
-
-        int compare(Object first, Object second);
-    }
-
-    private interface Getter<T> {
+    /** Reads one column. */
+    public interface Getter<T> {
         @Nullable
         T get(ResultSet row, int column) throws SQLException;
     }
 
-    private record Typed<T>(Class<T> type, Getter<T> getter, Comparator<? super T> order) implements Key {
-        @Override
+    /** Reads and compares one column. */
+    public record JavaOrder<T>(Class<T> type, Getter<T> getter, Comparator<? super T> order) {
         public @Nullable Object read(ResultSet row, int column) throws SQLException {
             T value = getter.get(row, column);
             return value == null || (!(value instanceof String) && row.wasNull()) ? null : value;
         }
 
-        @Override
         public int compare(Object first, Object second) {
             return order.compare(type.cast(first), type.cast(second));
         }
@@ -48,7 +40,8 @@ public final class SortKeys {
     private SortKeys() {}
 
     /** Null if only the database can order the column. */
-    public static @Nullable Key of(Dialect dialect, ResultSetMetaData columns, int column) throws SQLException {
+    public static @Nullable JavaOrder<?> of(Dialect dialect, ResultSetMetaData columns, int column)
+            throws SQLException {
         String name = columns.getColumnTypeName(column).toLowerCase(Locale.ROOT);
         boolean mySql = dialect.isMySqlFamily();
         if (name.equals("uuid") || name.equals("money")) {
@@ -73,14 +66,14 @@ public final class SortKeys {
             case Types.BINARY, Types.VARBINARY ->
                 mySql && (columns.getPrecision(column) > LONGEST_SORTED || !name.contains("binary"))
                         ? null
-                        : new Typed<>(byte[].class, ResultSet::getBytes, Arrays::compareUnsigned);
+                        : new JavaOrder<>(byte[].class, ResultSet::getBytes, Arrays::compareUnsigned);
             default -> null;
         };
     }
 
-    private static Key timestamp(boolean mySql, String name) {
+    private static JavaOrder<?> timestamp(boolean mySql, String name) {
         if (name.endsWith("tz") || name.endsWith("zone")) {
-            return new Typed<>(
+            return new JavaOrder<>(
                     OffsetDateTime.class,
                     (row, i) -> row.getObject(i, OffsetDateTime.class),
                     OffsetDateTime.timeLineOrder());
@@ -88,17 +81,17 @@ public final class SortKeys {
         return mySql ? natural(String.class, ResultSet::getString) : dated(LocalDateTime.class);
     }
 
-    private static <T extends Comparable<? super T>> Key dated(Class<T> type) {
+    private static <T extends Comparable<? super T>> JavaOrder<?> dated(Class<T> type) {
         return natural(type, (row, column) -> row.getObject(column, type));
     }
 
-    private static <T extends Comparable<? super T>> Key natural(Class<T> type, Getter<T> getter) {
-        return new Typed<T>(type, getter, Comparator.naturalOrder());
+    private static <T extends Comparable<? super T>> JavaOrder<?> natural(Class<T> type, Getter<T> getter) {
+        return new JavaOrder<T>(type, getter, Comparator.naturalOrder());
     }
 
     // PostgreSQL's NaN and infinities arrive as doubles, which Java orders alike.
-    private static Key decimal() {
-        return new Typed<>(
+    private static JavaOrder<?> decimal() {
+        return new JavaOrder<>(
                 Number.class,
                 (row, column) -> row.getObject(column) instanceof Double odd ? odd : row.getBigDecimal(column),
                 (first, second) -> first instanceof BigDecimal left && second instanceof BigDecimal right

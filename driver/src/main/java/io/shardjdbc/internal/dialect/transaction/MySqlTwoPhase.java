@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 final class MySqlTwoPhase implements TwoPhaseDialect {
     static final MySqlTwoPhase INSTANCE = new MySqlTwoPhase();
 
-    private static final int DUPLICATE_KEY = 1062;
     private static final int NO_SUCH_TABLE = 1146;
     private static final int ACCESS_DENIED = 1227;
     private static final int XA_RESOURCE_ERROR = 1401;
@@ -125,11 +124,6 @@ final class MySqlTwoPhase implements TwoPhaseDialect {
     @Override
     public String deleteByKey(String table) {
         return "DELETE " + table + " FROM " + table + " FORCE INDEX (PRIMARY)";
-    }
-
-    @Override
-    public boolean isDuplicateKey(SQLException e) {
-        return e.getErrorCode() == DUPLICATE_KEY;
     }
 
     @Override

@@ -138,9 +138,5 @@ public interface TwoPhaseDialect {
         return "DELETE FROM " + table;
     }
 
-    default boolean isDuplicateKey(SQLException e) {
-        return "23505".equals(e.getSQLState());
-    }
-
     boolean isMissingTable(SQLException e);
 }

@@ -9,7 +9,6 @@ import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.execute.StoredValue;
 import io.shardjdbc.internal.execute.redis.OffloadedRows;
 import io.shardjdbc.internal.locate.KeyValues;
 import io.shardjdbc.internal.locate.Locator;
@@ -192,10 +191,8 @@ public final class Fetcher implements AutoCloseable {
             for (int i = 0; i < narrowing.keys().size(); i++) {
                 if (narrowing.shards().isEmpty() || narrowing.shards().get(i).contains(placement.shard)) {
                     sql.separate(listed++, ",")
-                            .value(new StoredValue(
-                                    run.cluster.staging,
-                                    narrowing.type(),
-                                    narrowing.keys().get(i)));
+                            .value(run.inTransit(
+                                    narrowing.type(), narrowing.keys().get(i)));
                 }
             }
             sql.add(")");

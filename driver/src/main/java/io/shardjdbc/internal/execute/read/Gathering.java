@@ -24,11 +24,9 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,12 +126,6 @@ public final class Gathering implements AutoCloseable {
         return run.plan().targets().stream().anyMatch(target -> target.table().equals(table));
     }
 
-    private List<Stage> moved() {
-        return gather.stages().stream()
-                .filter(stage -> stage.role() != Stage.Role.TARGET && mustMove(stage))
-                .toList();
-    }
-
     private StagedRows rows(Stage stage) throws SQLException {
         StagedRows rows = staged.get(stage);
         if (rows == null) {
@@ -145,7 +137,9 @@ public final class Gathering implements AutoCloseable {
 
     /** The moved stages that cannot travel inside the statement. */
     private List<Stage> needingTables() throws SQLException {
-        List<Stage> moved = moved();
+        List<Stage> moved = gather.stages().stream()
+                .filter(stage -> stage.role() != Stage.Role.TARGET && mustMove(stage))
+                .toList();
         long bytes = 0;
         for (Stage stage : moved) {
             bytes += rows(stage).rows().bytes();
@@ -162,24 +156,28 @@ public final class Gathering implements AutoCloseable {
         return needing;
     }
 
+    private boolean needsSession() {
+        return writesThere || run.plan().direct().needsDefaultNode();
+    }
+
     private boolean mayBeDeniedTables() {
-        boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
-        return run.has(Feature.RESTRICTS_TEMPORARY_TABLES) && (gather.rereads() || (run.inTransaction && needsSession));
+
+        return run.has(Feature.RESTRICTS_TEMPORARY_TABLES)
+                && (gather.rereads() || (run.inTransaction && needsSession()));
     }
 
     /** A workspace with the stages that need tables. Call {@link #fetch} first. */
     public Workspace open(boolean writes) throws SQLException {
         writesThere = writes;
 
-        boolean needsSession = writesThere || run.plan().direct().needsDefaultNode();
-        boolean keepsSession = needsSession || run.session.mayHoldCatalog();
+        boolean keepsSession = needsSession() || run.session.mayHoldCatalog();
         Node chosen = Objects.requireNonNull(node);
         outside = !writesThere
                 && (run.session.isReadOnly()
                         || (run.session.inTransaction() && !run.has(Feature.STAGES_IN_TRANSACTION) && !keepsSession)
                         || (!keepsSession && Workspace.logsRows(run, chosen)));
         fetcher.fetch(this::mustMove);
-        Access access = writesThere || (needsSession && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;
+        Access access = writesThere || (needsSession() && run.access() == Access.WRITE) ? Access.WRITE : Access.PRIMARY;
         Workspace space = new Workspace(run, chosen, outside ? null : access);
         workspace = space;
         if (space.keysLockCatalog() && !run.session.mayHoldCatalog()) {
@@ -249,29 +247,25 @@ public final class Gathering implements AutoCloseable {
         }
         List<ResultColumn> columns = new ArrayList<>();
         for (ResultColumn column : probed.list()) {
-            ResultColumn came = ResultColumn.read(actual, columns.size() + 1);
-            Set<Integer> types =
-                    new HashSet<>(List.of(column.type().jdbcType(), came.type().jdbcType()));
-            if (types.equals(Set.of(Types.INTEGER, Types.BIGINT))) {
-                columns.add(column.withType(came.type()));
-            } else {
-                columns.add(
-                        widensUnlessStaged(column, came)
-                                ? column.withType(
-                                        ResultColumn.of("", Types.BIGINT).type())
-                                : column);
-            }
+            columns.add(column.withType(groupedType(column, ResultColumn.read(actual, columns.size() + 1))));
         }
         return Columns.of(columns);
     }
 
-    /** An integer expression of ten digits, which was grouped here as a staged column and so kept its size. */
-    private boolean widensUnlessStaged(ResultColumn probed, ResultColumn came) {
-        return gather.finishes()
-                && probed.type().jdbcType() == Types.INTEGER
+    private ResultColumn.Type groupedType(ResultColumn probed, ResultColumn came) {
+        int expected = probed.type().jdbcType();
+        int found = came.type().jdbcType();
+        if ((expected == Types.INTEGER && found == Types.BIGINT)
+                || (expected == Types.BIGINT && found == Types.INTEGER)) {
+            return came.type();
+        }
+        // An integer expression of ten digits, which was grouped here as a staged column and so kept its size.
+        boolean widensUnlessStaged = gather.finishes()
+                && expected == Types.INTEGER
                 && probed.type().precision() >= 10
                 && probed.origin().table().isEmpty()
                 && !came.origin().table().isEmpty();
+        return widensUnlessStaged ? ResultColumn.of("", Types.BIGINT).type() : probed.type();
     }
 
     /** Fixes the node without fetching anything. */

@@ -35,7 +35,7 @@ final class KeyedQueries {
 
     /** {@code apart} keeps each shard in a query of its own. */
     KeyedQueries(StatementRun run, Stitch.JoinedSide link, boolean apart) {
-        this.apart = apart || link.side().slice().hasZeroFilled();
+        this.apart = apart;
         this.run = run;
         this.link = link;
         this.table = link.side().slice().table();

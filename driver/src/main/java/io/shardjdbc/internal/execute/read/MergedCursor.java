@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Interleaves cursors that are each in order. With no keys, it reads them one after another. No row is copied. */
 final class MergedCursor implements Cursor {
-    record Key(int column, SortKeys.Key type, boolean descending, boolean nullsFirst) {}
+    record Key(int column, SortKeys.JavaOrder<?> type, boolean descending, boolean nullsFirst) {}
 
     private final class Head implements Comparable<Head> {
         final Cursor cursor;

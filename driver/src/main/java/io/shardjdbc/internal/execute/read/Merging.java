@@ -27,7 +27,7 @@ public record Merging(
         Merge merge,
         boolean locks,
         RowLimit limit,
-        Columns columns,
+        Probed probed,
         List<MergedCursor.Key> keys,
         @Nullable Totals totals) {
     /** Past this many rows per node, a page is streamed even though no fetch size asks for it. */
@@ -40,11 +40,12 @@ public record Merging(
         if (merge == null || limit == null) {
             return null;
         }
-        Columns columns = Reads.columns(run, locator, merge.probe());
+        Probed probed = Probed.of(run, locator, merge.probe());
+        Columns columns = probed.columns();
         List<MergedCursor.Key> keys = new ArrayList<>();
         for (Merge.Key key : merge.keys()) {
             int column = key.position(columns.getColumnCount());
-            SortKeys.Key type = SortKeys.of(run.dialect(), columns, column);
+            SortKeys.JavaOrder<?> type = SortKeys.of(run.dialect(), columns, column);
             if (type == null) {
                 return null;
             }
@@ -52,10 +53,10 @@ public record Merging(
         }
         boolean locks = plan.locking() != Plan.Locking.NONE;
         if (merge.totals().isEmpty()) {
-            return new Merging(run, locator, merge, locks, limit.atMost(run.options.maxRows()), columns, keys, null);
+            return new Merging(run, locator, merge, locks, limit.atMost(run.options.maxRows()), probed, keys, null);
         }
         Totals totals = Totals.of(merge.totals(), columns, run.dialect());
-        return totals == null ? null : new Merging(run, locator, merge, locks, limit, columns, keys, totals);
+        return totals == null ? null : new Merging(run, locator, merge, locks, limit, probed, keys, totals);
     }
 
     public List<Fanout.Query> queries() throws SQLException {
@@ -76,10 +77,7 @@ public record Merging(
                 placements,
                 placement ->
                         new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
-                locks
-                        || !run.cluster.dialect.unionKeeps(columns)
-                        || run.cluster.dialect.unionZeroes(columns, run.tokens.syntax())
-                        || merge.slice().hasZeroFilled(),
+                locks || probed.unionAlters(merge.slice()),
                 tail);
     }
 
@@ -94,6 +92,7 @@ public record Merging(
         record Part(Sql sql, NodeCursor cursor) {}
         List<Part> parts = new ArrayList<>();
         List<Cursor> cursors = new ArrayList<>();
+        Columns columns = probed.columns();
         MergedCursor merged = new MergedCursor(cursors, keys, columns);
         try {
             for (Fanout.Query query : queries) {

@@ -10,8 +10,8 @@ import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.plan.Plan;
-import io.shardjdbc.internal.plan.Probe;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import java.sql.SQLException;
@@ -47,18 +47,18 @@ public final class Reads {
     }
 
     public static Outcome gathered(StatementRun run, Locator locator, Plan.Read plan) throws SQLException {
-        Columns columns = plan.probe() == null ? null : columns(run, locator, plan.probe());
-        Outcome outcome;
+        Columns columns = plan.probe() == null
+                ? null
+                : Probed.of(run, locator, plan.probe()).columns();
         try (Gathering gathering = new Gathering(run, locator, plan.gather())) {
-            outcome = gathering.run(null);
-            Cursor gathered = outcome.rows();
-            columns = columns == null || gathered == null ? columns : gathering.columns(columns, gathered.columns());
+            Outcome outcome = gathering.run(null);
+            Cursor rows = outcome.rows();
+            if (rows == null || columns == null) {
+                return outcome;
+            }
+            long most = run.options.maxRows() > 0 ? run.options.maxRows() : RowLimit.ALL;
+            return outcome.withRows(new Page(rows, gathering.columns(columns, rows.columns()), 0, most));
         }
-        Cursor rows = outcome.rows();
-        return rows == null || columns == null
-                ? outcome
-                : outcome.withRows(
-                        new Page(rows, columns, 0, run.options.maxRows() > 0 ? run.options.maxRows() : Long.MAX_VALUE));
     }
 
     /** A row that is being locked must not move away between finding its shard and getting there. */
@@ -69,14 +69,5 @@ public final class Reads {
         return plan.locking() == Plan.Locking.SHARED
                 ? run.cluster.dialect.shareLock()
                 : run.cluster.dialect.updateLock();
-    }
-
-    /** The labels and types that one database would give, or its error. */
-    static Columns columns(StatementRun run, Locator locator, Probe probe) throws SQLException {
-        return run.compiled.remember(probe, probe.fixed(), Columns.class, () -> {
-            Placement sample = locator.sample();
-            Sql sql = new Sql().add(probe.sql(), run, sample);
-            return NodeSender.probe(run, sample.node, sql, rows -> Columns.copyOf(rows.getMetaData()));
-        });
     }
 }

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute.read;
 
+import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -26,7 +27,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Stitch}, which saves a small join the trip to a node that would finish it. */
-public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimit limit, Columns columns) {
+public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimit limit, Probed probed) {
     /** The rows are held in the heap. A root with more is gathered instead. */
     private static final int MOST_ROWS = 1000;
 
@@ -42,12 +43,12 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         if (limit == null || shards.only() < 0 || run.options.maxFieldSize() != 0) {
             return null;
         }
-        Columns columns = Reads.columns(run, locator, plan.probe());
+        Probed probed = Probed.of(run, locator, plan.probe());
         List<Placement> roots = locator.spread(stitch.root().slice(), shards);
         boolean fits = roots.size() == 1
-                && columns.getColumnCount() == stitch.outputs()
-                && run.cluster.dialect.unionKeeps(columns);
-        return fits ? new Stitching(run, stitch, roots.get(0), limit.atMost(run.options.maxRows()), columns) : null;
+                && probed.columns().getColumnCount() == stitch.outputs()
+                && probed.union() != QueryDialect.UnionEffect.CUTS;
+        return fits ? new Stitching(run, stitch, roots.get(0), limit.atMost(run.options.maxRows()), probed) : null;
     }
 
     /** Null if the root has too many rows, or one of them refers to several. */
@@ -67,7 +68,7 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
                 return null;
             }
         }
-        return new Page(Cursor.of(columns, rows), columns, limit.offset(), limit.count());
+        return new Page(Cursor.of(probed.columns(), rows), probed.columns(), limit.offset(), limit.count());
     }
 
     private long mostRows() {
@@ -100,16 +101,15 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         Map<Object, @Nullable Object[]> found = new ConcurrentHashMap<>();
         AtomicInteger fetched = new AtomicInteger();
         int last = link.side().positions().size() + 1;
-        Fanout.read(
-                run,
-                new KeyedQueries(run, link, run.cluster.dialect.unionZeroes(columns, run.tokens.syntax())).of(keys),
-                (query, result) -> {
-                    Cursor cursor = declared(link.side(), result);
-                    while (cursor.next()) {
-                        found.put(Objects.requireNonNull(key(link, number(result, last))), read(link.side(), cursor));
-                        fetched.incrementAndGet();
-                    }
-                });
+        KeyedQueries queries =
+                new KeyedQueries(run, link, probed.unionAlters(link.side().slice()));
+        Fanout.read(run, queries.of(keys), (query, result) -> {
+            Cursor cursor = declared(link.side(), result);
+            while (cursor.next()) {
+                found.put(Objects.requireNonNull(key(link, number(result, last))), read(link.side(), cursor));
+                fetched.incrementAndGet();
+            }
+        });
         rows.removeIf(row -> {
             @Nullable Object[] match = row[position] == null ? null : found.get(row[position]);
             if (match != null) {
@@ -135,7 +135,7 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         List<ResultColumn> own = new ArrayList<>();
         for (int position : side.positions()) {
             if (position < stitch.outputs()) {
-                own.add(columns.list().get(position));
+                own.add(probed.columns().list().get(position));
             }
         }
         return new Page(Cursor.of(result), Columns.of(own), 0, RowLimit.ALL);

@@ -16,12 +16,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Folds the shards' counts, exact sums and extremes into one row, which saves the round trip of a finish. */
-record Totals(List<Merge.Total> totals, List<SortKeys.Key> orders, Columns columns) {
+record Totals(List<Merge.Total> totals, List<SortKeys.JavaOrder<?>> orders, Columns columns) {
     /** Null if a column is of a type that only the database can add or compare. */
     static @Nullable Totals of(List<Merge.Total> totals, Columns columns, Dialect dialect) throws SQLException {
-        List<SortKeys.Key> orders = new ArrayList<>();
+        List<SortKeys.JavaOrder<?>> orders = new ArrayList<>();
         for (int i = 0; i < totals.size(); i++) {
-            SortKeys.Key order = SortKeys.of(dialect, columns, i + 1);
+            SortKeys.JavaOrder<?> order = SortKeys.of(dialect, columns, i + 1);
             int type = columns.getColumnType(i + 1);
             boolean exact = type == Types.BIGINT
                     || ((type == Types.DECIMAL || type == Types.NUMERIC)

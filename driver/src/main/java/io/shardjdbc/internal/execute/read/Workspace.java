@@ -10,7 +10,6 @@ import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.execute.StoredValue;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.internal.rows.Binding;
@@ -184,8 +183,7 @@ public final class Workspace implements AutoCloseable {
             for (int row = 0; row < page.size(); row++) {
                 sql.add(row == 0 ? "VALUES (" : ", (");
                 for (int i = 0; i < fields.size(); i++) {
-                    sql.separate(i, ",")
-                            .value(new StoredValue(staging, fields.get(i).type(), page.get(row)[i]));
+                    sql.separate(i, ",").value(run.inTransit(fields.get(i).type(), page.get(row)[i]));
                 }
                 sql.add(")");
             }

@@ -42,7 +42,7 @@ public final class OffloadedRows {
     /** Takes over rows that have all of a table's columns. */
     public static FetchedRows loaded(StatementRun run, Table table, FetchedRows rows) throws SQLException {
         List<OffloadedColumn> at = Offload.columns(table).stream()
-                .map(column -> new OffloadedColumn(column.position(), table, column))
+                .map(column -> OffloadedColumn.inTable(table, column))
                 .toList();
         return loaded(run, rows, at);
     }
@@ -137,10 +137,7 @@ public final class OffloadedRows {
 
     private static Binding stored(StatementRun run, Table table, Column column, Binding value) throws SQLException {
         return value instanceof StoredValue moved
-                ? new StoredValue(
-                        moved.staging(),
-                        column.type(),
-                        offload(run).storeInTransit(run.session, table, column, moved.value()))
+                ? run.inTransit(column.type(), offload(run).storeInTransit(run.session, table, column, moved.value()))
                 : offload(run).store(run.session, table, column, value);
     }
 

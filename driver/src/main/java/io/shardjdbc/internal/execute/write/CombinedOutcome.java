@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The outcomes of a write's physical statements, put together as that of one. */
-final class CombinedOutcome {
+public final class CombinedOutcome {
     /** Returned rows or generated keys. */
     static final class Rows {
         private final ValueFile file = new ValueFile();
@@ -50,9 +50,14 @@ final class CombinedOutcome {
     private @Nullable SQLWarning warnings;
 
     void add(Outcome part) throws SQLException {
-        addCount(part);
         returned.add(returned.read(part.rows()));
-        keys.add(keys.read(part.generatedKeys()));
+        addEntry(part);
+    }
+
+    /** Takes all but the rows, which a batch does not give. */
+    public void addEntry(Outcome entry) throws SQLException {
+        addCount(entry);
+        keys.add(keys.read(entry.generatedKeys()));
     }
 
     /** Takes the count and the warnings, and leaves the rows and keys to the caller. */
@@ -72,7 +77,7 @@ final class CombinedOutcome {
                 .withWarnings(warnings);
     }
 
-    Outcome batch(long[] counts) {
+    public Outcome batch(long[] counts) {
         return Outcome.batch(counts).withKeys(keys.stored()).withWarnings(warnings);
     }
 }

@@ -93,11 +93,10 @@ final class Conflicts {
     }
 
     private static Wanted wanted(List<NewRow> rows, List<Column> columns) {
-        List<List<Binding>> values = new ArrayList<>();
-        rows.stream()
+        List<List<Binding>> values = rows.stream()
                 .map(row -> RowChange.key(row.image, columns))
                 .filter(Objects::nonNull)
-                .forEach(values::add);
+                .toList();
         return new Wanted(columns, values);
     }
 
@@ -116,10 +115,10 @@ final class Conflicts {
     }
 
     private ShardSet lookUp(UniqueKey key, Wanted wanted, boolean looksFirst) throws SQLException {
-        List<ShardSet> shards = new ArrayList<>();
         if (wanted.values().isEmpty()) {
             return ShardSet.none();
         }
+        List<ShardSet> shards = new ArrayList<>();
         Sql condition = ColumnSql.anyOf(
                 run, new Sql(" FROM " + Lookups.indexTable(run, key) + " WHERE "), key.columns(), wanted.values());
         lock(run.defaultNode(), List.of(table.key()), condition, looksFirst, result -> {

@@ -24,9 +24,11 @@ import io.shardjdbc.internal.plan.TrackedColumns;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an {@link Insertion}: learns its rows, then sends each shard its own. */
@@ -65,6 +67,36 @@ public final class Inserts {
         return SnapshotIsolation.atomically(run, this::evaluated);
     }
 
+    /** For a batch, whose entries each have one of the rows. */
+    public SqlBatches batches(List<NewRow> rows) throws SQLException {
+        SqlBatches batches = new SqlBatches(run);
+        Map<Integer, List<Placement>> placesByShard = new HashMap<>();
+        for (int i = 0; i < rows.size(); i++) {
+            NewRow row = rows.get(i);
+            int position = i;
+            for (Placement place : placesByShard.computeIfAbsent(row.shard, first -> places(row))) {
+                NewRow.Statement sql = row.insertAlone(plan, place);
+                batches.add(place.node, sql.text(), sql.bindings(), position);
+                position = SqlBatches.OTHER_COPY;
+            }
+        }
+        return batches;
+    }
+
+    public Outcome sendEntries(SqlBatches batches, List<NewRow> rows, long[] counts) throws SQLException {
+        if (table.isSharded()) {
+            for (int shard : rows.stream().map(row -> row.shard).collect(Collectors.toSet())) {
+                run.cluster.catalog().create(table, shard, run.session);
+            }
+        }
+        return enforcingKeys(rows, () -> batches.sendEntries(plan, rows, counts));
+    }
+
+    /** After a batch, the connection's last id is that of its last entry. */
+    public void reportLast(List<NewRow> rows) throws SQLException {
+        newRows.report(rows.subList(rows.size() - 1, rows.size()));
+    }
+
     private Outcome reported(List<NewRow> rows, Outcome outcome) throws SQLException {
         if (plan.conflicts() == Insertion.Conflicts.FAIL || outcome.updateCount() != 0) {
             newRows.report(rows);
@@ -100,8 +132,7 @@ public final class Inserts {
                 for (@Nullable Object[] values : page) {
                     NewRow row = new NewRow(run, plan, List.of());
                     for (int i = 0; i < columns.size(); i++) {
-                        StoredValue value = new StoredValue(
-                                run.cluster.staging, columns.get(i).type(), values[i]);
+                        StoredValue value = run.inTransit(columns.get(i).type(), values[i]);
                         boolean defaulted =
                                 columns.get(i).generatedSql() != null || (i >= plan.listed() && values[i] == null);
                         row.supply(plan, i, value);
@@ -176,12 +207,8 @@ public final class Inserts {
         return List.copyOf(byShard.values());
     }
 
-    private CombinedOutcome write(List<NewRow> rows, CombinedOutcome collected) throws SQLException {
-        return enforcingKeys(rows, () -> sendGroups(rows, collected));
-    }
-
     /** Runs the write of these rows, with what their keys need before and after it. */
-    <T> T enforcingKeys(List<NewRow> rows, SqlSupplier<T> write) throws SQLException {
+    private <T> T enforcingKeys(List<NewRow> rows, SqlSupplier<T> write) throws SQLException {
         if (!plan.tracked()) {
             return write.get();
         }
@@ -193,6 +220,10 @@ public final class Inserts {
         T written = write.get();
         enforcer.after(pages);
         return written;
+    }
+
+    private CombinedOutcome write(List<NewRow> rows, CombinedOutcome collected) throws SQLException {
+        return enforcingKeys(rows, () -> sendGroups(rows, collected));
     }
 
     private CombinedOutcome sendGroups(List<NewRow> rows, CombinedOutcome collected) throws SQLException {

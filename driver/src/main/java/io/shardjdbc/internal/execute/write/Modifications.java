@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -45,7 +46,7 @@ public final class Modifications {
                 && !plan.inPlace()
                 && run.inTransaction
                 && plan.direct().filters().stream().anyMatch(Filter::looksUp)
-                && SnapshotIsolation.endangers(run);
+                && SnapshotIsolation.endangeringVariable(run) != null;
     }
 
     /** Null, with nothing written, if the watched rows turn out to need a scratch copy. */
@@ -119,7 +120,7 @@ public final class Modifications {
             }
             return outcome;
         } catch (SQLException e) {
-            if (String.valueOf(e.getSQLState()).startsWith("23")
+            if (SqlState.isIn(e, "23")
                     && e.getErrorCode() != 0
                     && !after.isEmpty()
                     && run.tokens.find(run.tokens.all(), "IGNORE") >= 0) {

@@ -12,7 +12,6 @@ import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.execute.StoredValue;
 import io.shardjdbc.internal.locate.Evaluator;
 import io.shardjdbc.internal.locate.KeyShards;
 import io.shardjdbc.internal.locate.KeyValues;
@@ -139,16 +138,14 @@ public final class NewRows {
         }
         Object key = value == null ? null : KeyValues.stored(column.type(), value, run.dialect());
         if (key == null) {
-            return kind.isDated() && value instanceof String text
-                    ? new StoredValue(run.cluster.staging, column.type(), text)
-                    : null;
+            return kind.isDated() && value instanceof String text ? run.inTransit(column.type(), text) : null;
         }
         if (bound != null) {
             return bound;
         }
         // A string literal has no type of its own, unlike a bound string.
         return value instanceof String text && kind != Kind.INTEGER
-                ? new StoredValue(run.cluster.staging, column.type(), text)
+                ? run.inTransit(column.type(), text)
                 : Binding.of(key);
     }
 
@@ -187,9 +184,7 @@ public final class NewRows {
             if (!sure) {
                 return false;
             }
-            asked.get(i)
-                    .row()
-                    .supply(plan, asked.get(i).column(), new StoredValue(run.cluster.staging, column.type(), value));
+            asked.get(i).row().supply(plan, asked.get(i).column(), run.inTransit(column.type(), value));
         }
         return true;
     }

@@ -5,7 +5,7 @@ import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
-import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Under MariaDB's snapshot isolation, a lock fails if its row has changed since the transaction's first read or lock. A
@@ -14,11 +14,13 @@ import java.util.Objects;
 public final class SnapshotIsolation {
     private SnapshotIsolation() {}
 
-    static boolean endangers(StatementRun run) throws SQLException {
+    /** The variable that turns it on; null if it is off, or this is not the transaction's first statement. */
+    static @Nullable String endangeringVariable(StatementRun run) throws SQLException {
         String variable = run.writes().snapshotIsolationVariable();
-        if (variable == null || run.session.hasWorked()) {
-            return false;
-        }
+        return variable != null && !run.session.hasWorked() && isOn(run, variable) ? variable : null;
+    }
+
+    private static boolean isOn(StatementRun run, String variable) throws SQLException {
         String set = run.session.setting(variable);
         return set != null
                 ? !set.matches("(?i)'?(0|off)'?")
@@ -33,9 +35,8 @@ public final class SnapshotIsolation {
 
     /** Runs a write that takes several steps. */
     static Outcome asOneStatement(StatementRun run, SqlSupplier<Outcome> steps) throws SQLException {
-        return endangers(run)
-                ? run.session.withSetting(Objects.requireNonNull(run.writes().snapshotIsolationVariable()), "0", steps)
-                : steps.get();
+        String variable = endangeringVariable(run);
+        return variable == null ? steps.get() : run.session.withSetting(variable, "0", steps);
     }
 
     /** Runs a write's steps so that all take effect or none. */

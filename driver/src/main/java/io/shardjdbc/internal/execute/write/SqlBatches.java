@@ -1,11 +1,14 @@
 package io.shardjdbc.internal.execute.write;
 
+import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RequestedKeys;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.BatchUpdateException;
@@ -16,19 +19,23 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Writes that are sent as one JDBC batch per node and text. Those of one text keep their order. */
-final class SqlBatches {
-    record Target(Node node, String sql) {}
+public final class SqlBatches {
+    /** The position of a write to a broadcast table's further copies, whose counts and keys nobody sees. */
+    static final int OTHER_COPY = -1;
+
+    public record Target(Node node, String sql) {}
 
     /** The entries of one batch, and for each the position at which it was added. */
-    record Group(Target target, List<Binding[]> entries, List<Integer> positions) {}
+    public record Group(Target target, List<Binding[]> entries, List<Integer> positions) {}
 
     private final StatementRun run;
     private final Map<Target, Group> groups = new LinkedHashMap<>();
     private int size;
 
-    SqlBatches(StatementRun run) {
+    public SqlBatches(StatementRun run) {
         this.run = run;
     }
 
@@ -36,7 +43,7 @@ final class SqlBatches {
         add(node, sql.text(), sql.bindings(), size);
     }
 
-    void add(Node node, String sql, Binding[] bindings, int position) {
+    public void add(Node node, String sql, Binding[] bindings, int position) {
         Group group = groups.computeIfAbsent(
                 new Target(node, sql), target -> new Group(target, new ArrayList<>(), new ArrayList<>()));
         group.entries().add(bindings);
@@ -45,7 +52,7 @@ final class SqlBatches {
     }
 
     /** In the order of their nodes. */
-    List<Group> groups() {
+    public List<Group> groups() {
         return groups.values().stream()
                 .sorted(Comparator.comparingInt(group -> group.target().node().index()))
                 .toList();
@@ -70,5 +77,28 @@ final class SqlBatches {
             }
         }
         return found;
+    }
+
+    /** Sends the application's batch, and fills in its counts. With no plan, the entries are not inserts of known rows. */
+    public Outcome sendEntries(@Nullable Insertion plan, List<NewRow> rows, long[] counts) throws SQLException {
+        CombinedOutcome collected = new CombinedOutcome();
+        InRowOrder answers = new InRowOrder(run, plan, rows, collected);
+        boolean watchesIds =
+                plan == null || Inserts.drawsOnNode(run, plan.target().table());
+        for (Group group : groups()) {
+            try (Lease lease = NodeChoice.take(run, group.target().node())) {
+                Outcome outcome = NodeSender.batch(
+                        run, lease, group.target().sql(), group.entries(), run.options.keys(), watchesIds);
+                if (group.positions().get(0) != OTHER_COPY) {
+                    for (int i = 0; i < group.positions().size(); i++) {
+                        counts[group.positions().get(i)] = outcome.batchCounts()[i];
+                    }
+                    collected.addCount(outcome);
+                    answers.add(outcome, group.positions());
+                }
+            }
+        }
+        answers.finish();
+        return collected.batch(counts);
     }
 }

@@ -11,7 +11,6 @@ import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.execute.StoredValue;
 import io.shardjdbc.internal.execute.read.Fetcher;
 import io.shardjdbc.internal.locate.KeyShards;
 import io.shardjdbc.internal.locate.KeyValues;
@@ -152,7 +151,7 @@ public final class TrackedWrite {
         @Nullable Binding[] after = new Binding[before.length];
         for (int i = 0; i < watch.columns().size(); i++) {
             Column column = watch.columns().get(i);
-            Binding old = new StoredValue(run.cluster.staging, column.type(), row[i]);
+            Binding old = run.inTransit(column.type(), row[i]);
             Binding value = assigned.get(column);
             Object oldKey = key(column, old);
             before[column.position()] = old;

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
@@ -32,7 +33,7 @@ final class WriteTrial {
             return NodeSender.finds(run, lease, sql);
         } catch (SQLException e) {
             // It reads some rows while it plans, and one shard's prove nothing.
-            if (String.valueOf(e.getSQLState()).matches("2[12].*")) {
+            if (SqlState.isIn(e, "21", "22")) {
                 return false;
             }
             throw e;
