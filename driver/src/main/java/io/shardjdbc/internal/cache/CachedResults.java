@@ -23,10 +23,10 @@ final class CachedResults {
     private final Entries entries;
     private final ResultKeys keys;
     private final Ticker ticker;
-    private final Map<Wanted, Flight> flights = new ConcurrentHashMap<>();
+    private final Map<EntryName, Flight> flights = new ConcurrentHashMap<>();
 
     /** The version is part of it, so that a reader never joins a query that began before a commit that it has seen. */
-    private record Wanted(String table, String key, String version) {}
+    private record EntryName(String table, String key, String version) {}
 
     /** One reader's query, which others wait for. */
     private static final class Flight {
@@ -50,7 +50,8 @@ final class CachedResults {
         if (key == null || version == null) {
             return execution.run(true);
         }
-        Wanted wanted = new Wanted(versions.nameOf(read.tables().get(0).table().name()), key, version);
+        EntryName wanted =
+                new EntryName(versions.nameOf(read.tables().get(0).table().name()), key, version);
         StoredRows found = entries.find(wanted.table(), key, version);
         if (found != null) {
             return found.cursor();
@@ -69,7 +70,7 @@ final class CachedResults {
         }
     }
 
-    private Cursor fetch(Wanted wanted, Flight flight, Duration timeToLive, UncachedRead execution)
+    private Cursor fetch(EntryName wanted, Flight flight, Duration timeToLive, UncachedRead execution)
             throws SQLException {
         // Another flight may have landed since we looked.
         StoredRows found = entries.find(wanted.table(), wanted.key(), wanted.version());

@@ -22,7 +22,7 @@ final class PendingChanges implements CommitObserver {
     private static final int MOST_DELTAS = 10_000;
 
     private final Versions versions;
-    private final Map<String, Part> parts = new HashMap<>();
+    private final Map<String, TableChanges> parts = new HashMap<>();
     private final String writer = UUID.randomUUID().toString();
 
     PendingChanges(Versions versions) {
@@ -34,7 +34,7 @@ final class PendingChanges implements CommitObserver {
     }
 
     void count(String table, Counter counter, long delta) {
-        Part part = part(table);
+        TableChanges part = part(table);
         part.counted = true;
         Map<Counter, Long> deltas = part.deltas;
         if (deltas != null) {
@@ -53,18 +53,18 @@ final class PendingChanges implements CommitObserver {
 
     @Override
     public void partlyUndone() {
-        parts.values().stream().filter(part -> part.counted).forEach(Part::loseTrack);
+        parts.values().stream().filter(part -> part.counted).forEach(TableChanges::loseTrack);
     }
 
     @Override
     public boolean needsDecision() {
-        return parts.values().stream().anyMatch(Part::matters);
+        return parts.values().stream().anyMatch(TableChanges::matters);
     }
 
     @Override
     public void beforeCommit() throws SQLException {
-        for (Map.Entry<String, Part> entry : parts.entrySet()) {
-            Part part = entry.getValue();
+        for (Map.Entry<String, TableChanges> entry : parts.entrySet()) {
+            TableChanges part = entry.getValue();
             if (part.matters()) {
                 if (part.deltas != null) {
                     part.touch(part.deltas.keySet().stream().map(Topics::of).toList());
@@ -87,12 +87,12 @@ final class PendingChanges implements CommitObserver {
         }
     }
 
-    private Part part(String table) {
-        return parts.computeIfAbsent(table, name -> new Part());
+    private TableChanges part(String table) {
+        return parts.computeIfAbsent(table, name -> new TableChanges());
     }
 
     /** The changes to one table. */
-    private static final class Part {
+    private static final class TableChanges {
         final Set<String> topics = new HashSet<>();
 
         /** Null once they are not known. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ManagedCommit {
     /** The open connection on which a transaction was prepared. */
-    public interface Owner {
+    public interface Preparer {
         /** Returns false if it no longer holds the transaction. */
         boolean finishOwn(ManagerXid xid, boolean commit) throws SQLException, XAException;
     }

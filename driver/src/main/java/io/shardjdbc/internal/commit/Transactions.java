@@ -39,7 +39,7 @@ public final class Transactions implements AutoCloseable {
     final Recovery recovery;
 
     /** By the manager's name for them, the transactions that are prepared on connections that are still open. */
-    public final Map<String, ManagedCommit.Owner> preparedFor = new ConcurrentHashMap<>();
+    public final Map<String, ManagedCommit.Preparer> preparedFor = new ConcurrentHashMap<>();
 
     private final String prefix;
     private final Pattern idFormat;

@@ -33,18 +33,18 @@ public final class Evaluator {
     private static final String HOLE = "\0";
 
     /** An expression that names no column, and the type to give it. */
-    public record Question(Sql expression, ColumnType type) {}
+    public record TypedExpression(Sql expression, ColumnType type) {}
 
     private Evaluator() {}
 
     /** The values that columns of these types would store, as text. The expressions may have effects. Null if the database found fault with one in a way that only a write can judge. */
-    public static @Nullable List<@Nullable String> values(StatementRun run, List<Question> questions)
+    public static @Nullable List<@Nullable String> values(StatementRun run, List<TypedExpression> questions)
             throws SQLException {
         boolean repeatable = run.plan().direct().wildest().compareTo(FunctionKind.STABLE) <= 0;
         List<Sql> items = new ArrayList<>();
         Map<String, Integer> times = new HashMap<>();
         List<Integer> positions = new ArrayList<>();
-        for (Question question : questions) {
+        for (TypedExpression question : questions) {
             Sql item = inPlaceOfHole(run, run.cluster.staging.fetch(HOLE, question.type()), question);
             // Asked once, a time is the same for all rows, however many queries they would take.
             boolean shared = repeatable && question.type().kind().isDated() && item.parameterCount() == 0;
@@ -62,9 +62,9 @@ public final class Evaluator {
     }
 
     /** The moments that dated expressions stand for, a zoneless one's read in UTC; null where there is none. */
-    static List<@Nullable Instant> moments(StatementRun run, List<Question> questions) throws SQLException {
+    static List<@Nullable Instant> moments(StatementRun run, List<TypedExpression> questions) throws SQLException {
         List<Sql> items = new ArrayList<>();
-        for (Question question : questions) {
+        for (TypedExpression question : questions) {
             String conversion = question.type().kind() == Kind.INSTANT
                     ? run.cluster.dialect.epochSeconds(HOLE)
                     : run.cluster.staging.fetch(HOLE, question.type());
@@ -91,7 +91,7 @@ public final class Evaluator {
     }
 
     /** The conversion, applied to the question's expression as a value of its type. */
-    private static Sql inPlaceOfHole(StatementRun run, String conversion, Question question) {
+    private static Sql inPlaceOfHole(StatementRun run, String conversion, TypedExpression question) {
         String[] around = conversion.split(HOLE, -1);
         QueryDialect.Cast cast = run.cluster.dialect.castTo(question.type());
         return new Sql(around[0] + cast.before()).add(question.expression()).add(cast.after() + around[1]);

@@ -33,14 +33,14 @@ public final class KeyShards {
         ColumnType type = table.key().type();
         int[] shards = new int[keys.size()];
         List<Integer> doubtful = new ArrayList<>(0);
-        List<Evaluator.Question> questions = new ArrayList<>(0);
+        List<Evaluator.TypedExpression> questions = new ArrayList<>(0);
         for (int i = 0; i < shards.length; i++) {
             Binding key = keys.get(i);
             shards[i] =
                     table.rule() instanceof ParentRule parent ? ofParent(run, parent, key) : inJava(run, table, key);
             if (shards[i] == UNKNOWN && type.kind().isDated()) {
                 doubtful.add(i);
-                questions.add(new Evaluator.Question(new Sql().value(key), type));
+                questions.add(new Evaluator.TypedExpression(new Sql().value(key), type));
             }
         }
         List<Instant> moments = questions.isEmpty() ? List.of() : Evaluator.moments(run, questions);

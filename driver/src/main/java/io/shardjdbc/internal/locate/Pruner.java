@@ -197,7 +197,8 @@ public final class Pruner {
             }
         }
         Sql value = new Sql().add(operand.span(), run);
-        return Evaluator.moments(run, List.of(new Evaluator.Question(value, run.cluster.dialect.comparedAs(type))))
+        return Evaluator.moments(
+                        run, List.of(new Evaluator.TypedExpression(value, run.cluster.dialect.comparedAs(type))))
                 .get(0);
     }
 }

@@ -34,11 +34,11 @@ public final class Pool {
     /**
      * @param lockWaitSeconds the limit on every wait for a lock, or 0 for the server's own
      */
-    record Limits(int size, long patienceMillis, int lockWaitSeconds) {}
+    record PoolLimits(int size, long patienceMillis, int lockWaitSeconds) {}
 
     private final String name;
     private final ConnectionSource source;
-    private final Limits limits;
+    private final PoolLimits limits;
     private final Ticker ticker;
     private final Semaphore vacancies;
     private final Map<Connection, Link> links = new ConcurrentHashMap<>();
@@ -47,7 +47,7 @@ public final class Pool {
     private volatile @Nullable Pool sibling;
     private volatile @Nullable SqlConsumer<Connection> pendingCheck;
 
-    Pool(String name, ConnectionSource source, Limits limits, Ticker ticker) {
+    Pool(String name, ConnectionSource source, PoolLimits limits, Ticker ticker) {
         this.name = name;
         this.source = source;
         this.limits = limits;

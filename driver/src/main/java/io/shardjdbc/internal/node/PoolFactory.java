@@ -90,8 +90,8 @@ final class PoolFactory {
     }
 
     private Pool pool(String name, ReplicaConfig server, HikariConfig config, int lockWaitSeconds) throws SQLException {
-        Pool.Limits limits =
-                new Pool.Limits(config.getMaximumPoolSize(), config.getConnectionTimeout(), lockWaitSeconds);
+        Pool.PoolLimits limits =
+                new Pool.PoolLimits(config.getMaximumPoolSize(), config.getConnectionTimeout(), lockWaitSeconds);
         DataSource supplied = server.dataSource();
         if (supplied != null) {
             return new Pool(name, new ApplicationSource(supplied), limits, threads.ticker);

@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.node;
 
 import io.shardjdbc.internal.dialect.transaction.ReplicationDialect;
-import io.shardjdbc.internal.dialect.transaction.ReplicationDialect.Progress;
+import io.shardjdbc.internal.dialect.transaction.ReplicationDialect.CatchUp;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
@@ -54,9 +54,9 @@ final class Replica {
         return behind != null && behind.compareTo(maxLag) > 0;
     }
 
-    Replicas.Status status() {
+    Replicas.Health status() {
         beat();
-        return new Replicas.Status(pool.toString(), failure, lag);
+        return new Replicas.Health(pool.toString(), failure, lag);
     }
 
     void failed(SQLException e) {
@@ -79,12 +79,12 @@ final class Replica {
 
     /** Asks whether the replica has reached a position that the primary had after so many writes. */
     boolean catchesUp(Link link, long writes, String position) throws SQLException {
-        Progress progress = dialect().progress(link.connection(), position);
-        if (progress == Progress.REACHED || (progress == Progress.UNKNOWN && writes == 0)) {
+        CatchUp progress = dialect().progress(link.connection(), position);
+        if (progress == CatchUp.REACHED || (progress == CatchUp.UNKNOWN && writes == 0)) {
             writesSeen.accumulateAndGet(writes, Math::max);
             return true;
         }
-        checkAgainAt = ticker.after(progress == Progress.BEHIND ? RECHECK : HEARTBEAT);
+        checkAgainAt = ticker.after(progress == CatchUp.BEHIND ? RECHECK : HEARTBEAT);
         return false;
     }
 
@@ -123,21 +123,21 @@ final class Replica {
 
     private @Nullable Duration measureLag(Link link, Milestone latest) throws SQLException {
         Milestone oldest = awaited;
-        if (oldest != null && dialect().progress(link.connection(), oldest.position()) == Progress.BEHIND) {
+        if (oldest != null && dialect().progress(link.connection(), oldest.position()) == CatchUp.BEHIND) {
             Duration waited = Duration.ofNanos(ticker.nanos() - oldest.nanos());
             Duration before = lag;
             return before != null && before.compareTo(waited) > 0 ? before : waited;
         }
-        Progress progress = dialect().progress(link.connection(), latest.position());
-        awaited = progress == Progress.BEHIND ? latest : null;
-        if (progress == Progress.UNKNOWN) {
+        CatchUp progress = dialect().progress(link.connection(), latest.position());
+        awaited = progress == CatchUp.BEHIND ? latest : null;
+        if (progress == CatchUp.UNKNOWN) {
             if (!link.connection().isValid(NETWORK_TIMEOUT_MILLIS / 1000)) {
                 throw new SQLException("No answer to a heartbeat.", "08006");
             }
             return null;
         }
         // A replica that follows at a steady distance reaches every milestone, late: the delay is its lag.
-        return progress == Progress.REACHED || oldest == null
+        return progress == CatchUp.REACHED || oldest == null
                 ? Duration.ZERO
                 : Duration.ofNanos(ticker.nanos() - oldest.nanos());
     }

@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.node;
 
 import io.shardjdbc.internal.dialect.transaction.ReplicationDialect;
-import io.shardjdbc.internal.dialect.transaction.ReplicationDialect.Progress;
+import io.shardjdbc.internal.dialect.transaction.ReplicationDialect.CatchUp;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -28,7 +28,7 @@ public final class Replicas {
      * @param failure why it does not answer; null if it does
      * @param lag since how long the replica has been seen behind; null if it reports no replication status
      */
-    public record Status(
+    public record Health(
             String name, @Nullable String failure, @Nullable Duration lag) {
         public boolean answers() {
             return failure == null;
@@ -36,14 +36,14 @@ public final class Replicas {
     }
 
     /** The primary's position after at least so many of this process's writes. */
-    private record Position(long writes, String position) {}
+    private record PrimaryPosition(long writes, String position) {}
 
     private final Pool primary;
     private final Ticker ticker;
     private final List<Replica> replicas;
     private final AtomicLong writes = new AtomicLong();
     private final AtomicInteger turn = new AtomicInteger();
-    private volatile Position known = new Position(-1, "");
+    private volatile PrimaryPosition known = new PrimaryPosition(-1, "");
 
     Replicas(Pool primary, List<Pool> pools, @Nullable Duration maxLag, Threads threads) {
         this.primary = primary;
@@ -81,7 +81,7 @@ public final class Replicas {
     }
 
     private @Nullable Link borrowFrom(Replica replica, boolean current, Cancellation cancellation) throws SQLException {
-        Position needed = null;
+        PrimaryPosition needed = null;
         if (current && !replica.hasSeen(writes.get())) {
             needed = replica.isWorthAsking() ? position(cancellation) : null;
             if (needed == null) {
@@ -110,21 +110,21 @@ public final class Replicas {
     }
 
     /** Null if the primary is down and has writes of ours whose position it never told. */
-    private @Nullable Position position(Cancellation cancellation) throws SQLException {
+    private @Nullable PrimaryPosition position(Cancellation cancellation) throws SQLException {
         long count = writes.get();
-        Position last = known;
+        PrimaryPosition last = known;
         if (last.writes() >= count) {
             return last;
         }
         try {
             ReplicationDialect dialect = ReplicationDialect.of(primary.server().dialect());
-            Position now =
-                    new Position(count, primary.borrowOrOverflow(cancellation).useOnce(dialect::committedPosition));
+            PrimaryPosition now = new PrimaryPosition(
+                    count, primary.borrowOrOverflow(cancellation).useOnce(dialect::committedPosition));
             known = now;
             return now;
         } catch (SQLException e) {
             cancellation.check();
-            return count == 0 ? new Position(0, "") : null;
+            return count == 0 ? new PrimaryPosition(0, "") : null;
         }
     }
 
@@ -155,15 +155,15 @@ public final class Replicas {
         String position = primary.borrowOrOverflow(Cancellation.NEVER).useOnce(dialect::sentPosition);
         Deadline deadline = ticker.after(patience);
         while (true) {
-            List<Progress> progress = onEach(replica -> dialect.progress(replica, position));
-            if (!progress.contains(Progress.BEHIND) || !deadline.pause(POLL)) {
-                return progress.stream().allMatch(Progress.REACHED::equals);
+            List<CatchUp> progress = onEach(replica -> dialect.progress(replica, position));
+            if (!progress.contains(CatchUp.BEHIND) || !deadline.pause(POLL)) {
+                return progress.stream().allMatch(CatchUp.REACHED::equals);
             }
         }
     }
 
     /** Asks every replica now. */
-    public List<Status> status() {
+    public List<Health> status() {
         return replicas.stream().map(Replica::status).toList();
     }
 

@@ -34,7 +34,7 @@ final class OnceToken {
         }
     }
 
-    private interface NodeReader {
+    private interface TokenLookup {
         Optional<String> read(Node node, SqlFunction<Connection, Optional<String>> query) throws SQLException;
     }
 
@@ -68,12 +68,12 @@ final class OnceToken {
         return committed != null || !session.inTransaction() ? committed : result(session::on);
     }
 
-    private @Nullable String result(NodeReader reader) throws SQLException {
+    private @Nullable String result(TokenLookup reader) throws SQLException {
         Node holder = findHolder();
         if (holder == null) {
             return null;
         }
-        TokenTable.Rows rows = table.on(holder);
+        TokenTable.TokenRows rows = table.on(holder);
         String content = reader.read(holder, connection -> rows.find(connection, USED + key))
                 .orElse(null);
         if (content != null && !content.startsWith(fingerprint + " ")) {
@@ -88,7 +88,7 @@ final class OnceToken {
 
     private @Nullable Node findHolder() throws SQLException {
         Node directory = nodes.defaultNode();
-        TokenTable.Rows rows = table.on(directory);
+        TokenTable.TokenRows rows = table.on(directory);
         String name = directory
                 .withHelper(connection -> rows.find(connection, HOLDER + key))
                 .orElse(null);
@@ -107,7 +107,7 @@ final class OnceToken {
     /** Marks the token as used in the session's transaction. Waits for a rival that has done so and not yet ended. */
     void use(String result) throws SQLException {
         Node holder = chooseHolder(Objects.requireNonNullElse(session.firstWritten(), nodes.defaultNode()));
-        TokenTable.Rows rows = table.on(holder);
+        TokenTable.TokenRows rows = table.on(holder);
         try {
             session.writing(holder, connection -> rows.insert(connection, USED + key, fingerprint + " " + result));
         } catch (SQLException e) {
@@ -117,7 +117,7 @@ final class OnceToken {
 
     private Node chooseHolder(Node preferred) throws SQLException {
         Node directory = nodes.defaultNode();
-        TokenTable.Rows rows = table.on(directory);
+        TokenTable.TokenRows rows = table.on(directory);
         String wish = HexFormat.of().formatHex(preferred.name().getBytes(StandardCharsets.UTF_8));
         return node(directory.withHelper(connection -> {
             String chosen = null;

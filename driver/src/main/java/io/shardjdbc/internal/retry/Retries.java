@@ -94,7 +94,7 @@ public final class Retries implements AutoCloseable {
     /** A token that nobody can guess, valid at once and whatever becomes of the caller's transaction. */
     public String issueToken() throws SQLException {
         String token = UUID.randomUUID().toString();
-        TokenTable.Rows rows = table.on(nodes.defaultNode());
+        TokenTable.TokenRows rows = table.on(nodes.defaultNode());
         String key = formKey(token);
         nodes.defaultNode().withHelper(connection -> rows.insert(connection, key, ""));
         return token;
@@ -103,7 +103,7 @@ public final class Retries implements AutoCloseable {
     /** Uses up an issued token, in the session's transaction. Returns false if it is used, expired or unknown. */
     public boolean consumeToken(Session session, String token) throws SQLException {
         String key = formKey(token);
-        TokenTable.Rows rows = table.on(nodes.defaultNode());
+        TokenTable.TokenRows rows = table.on(nodes.defaultNode());
         return session.writing(nodes.defaultNode(), connection -> rows.take(connection, key));
     }
 

@@ -41,9 +41,9 @@ final class TokenTable {
     }
 
     /** The rows on one node, whose table now exists. */
-    Rows on(Node node) throws SQLException {
+    TokenRows on(Node node) throws SQLException {
         purging.start();
-        return new Rows(table.on(node));
+        return new TokenRows(table.on(node));
     }
 
     boolean isDuplicate(SQLException e) {
@@ -51,10 +51,10 @@ final class TokenTable {
     }
 
     /** Each method works in the transaction, if any, of the connection that it is given. */
-    final class Rows {
+    final class TokenRows {
         private final String name;
 
-        private Rows(String name) {
+        private TokenRows(String name) {
             this.name = name;
         }
 

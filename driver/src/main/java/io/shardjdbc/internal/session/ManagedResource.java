@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A session as one resource of a transaction manager, however many nodes it uses. Like the databases' own resources, it
  * serves one transaction at a time, from its start to its completion.
  */
-final class ManagedResource implements XAResource, ManagedCommit.Owner {
+final class ManagedResource implements XAResource, ManagedCommit.Preparer {
     private final SessionState session;
     private final TransactionControl control;
     private final Transactions transactions;
@@ -135,7 +135,7 @@ final class ManagedResource implements XAResource, ManagedCommit.Owner {
     /** Through the connection that prepared it if that is open, since MariaDB lets no other. */
     private void finish(Xid xid, boolean commit) throws XAException {
         ManagerXid name = ManagerXid.of(xid);
-        ManagedCommit.Owner owner = transactions.preparedFor.get(name.text());
+        ManagedCommit.Preparer owner = transactions.preparedFor.get(name.text());
         try {
             if ((owner == null || !owner.finishOwn(name, commit))
                     && !ManagedCommit.finishLeft(transactions, name, commit)) {

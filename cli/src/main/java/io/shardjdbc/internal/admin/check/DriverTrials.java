@@ -130,7 +130,7 @@ record DriverTrials(Cluster cluster, CheckReport report) {
         ReplicationDialect replication = ReplicationDialect.of(layout().dialect());
         String obstacle = node.withHelper(primary -> Optional.ofNullable(replication.obstacle(primary)))
                 .orElse(null);
-        for (Replicas.Status replica : node.replicas().status()) {
+        for (Replicas.Health replica : node.replicas().status()) {
             if (!replica.answers()) {
                 report.problem(replica.name(), "It does not answer: " + replica.failure());
             } else if (obstacle != null && layout().config().readFromReplicas()) {

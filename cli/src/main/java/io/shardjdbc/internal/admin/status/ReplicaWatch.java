@@ -39,7 +39,7 @@ final class ReplicaWatch {
     private boolean hasSettled(Node node) {
         List<ReplicaState> before = of(node);
         List<ReplicaState> now = new ArrayList<>();
-        for (Replicas.Status replica : node.replicas().status()) {
+        for (Replicas.Health replica : node.replicas().status()) {
             Duration lag = replica.lag();
             Long millis = lag == null || !replica.answers() ? null : lag.toMillis();
             Long earlier = before.isEmpty() ? null : before.get(now.size()).lagMillis();

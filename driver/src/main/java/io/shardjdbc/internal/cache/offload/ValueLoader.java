@@ -22,14 +22,14 @@ final class ValueLoader {
     private static final long PAGE_BYTES = 8 << 20;
 
     @SuppressWarnings("ArrayRecordComponent") // The very row is filled in.
-    private record Gap(@Nullable Object[] row, OffloadedColumn at, ValueKey key) {}
+    private record Unloaded(@Nullable Object[] row, OffloadedColumn at, ValueKey key) {}
 
     private final DurableValues durable;
     private final OffloadDialect dialect;
     private final Session session;
     private final List<OffloadedColumn> columns;
     private final boolean inTransit;
-    private final List<Gap> gaps = new ArrayList<>();
+    private final List<Unloaded> gaps = new ArrayList<>();
     private int rows;
     private long bytes;
 
@@ -57,7 +57,7 @@ final class ValueLoader {
                     : Cells.shortContent(value);
             String id = durable.references.idIn(content, type);
             if (id != null) {
-                gaps.add(new Gap(row, at, durable.key(at.table().name(), id)));
+                gaps.add(new Unloaded(row, at, durable.key(at.table().name(), id)));
                 bytes += ValueReferences.sizeOf(id);
             }
         }
@@ -69,8 +69,8 @@ final class ValueLoader {
 
     void load() throws SQLException {
         NewValues own = session.observer(NewValues.class);
-        List<Gap> remote = new ArrayList<>();
-        for (Gap gap : gaps) {
+        List<Unloaded> remote = new ArrayList<>();
+        for (Unloaded gap : gaps) {
             byte[] content = own == null ? null : own.find(gap.key());
             if (content == null) {
                 remote.add(gap);
@@ -89,15 +89,15 @@ final class ValueLoader {
         }
     }
 
-    private List<byte @Nullable []> fetch(List<Gap> remote) throws SQLException {
+    private List<byte @Nullable []> fetch(List<Unloaded> remote) throws SQLException {
         try {
-            return durable.store.get(remote.stream().map(Gap::key).toList());
+            return durable.store.get(remote.stream().map(Unloaded::key).toList());
         } catch (IOException e) {
             throw StoreFailure.of("Cannot read the offloaded column " + name(remote.get(0)) + " from Redis", e);
         }
     }
 
-    private void fill(Gap gap, byte @Nullable [] content) throws SQLException {
+    private void fill(Unloaded gap, byte @Nullable [] content) throws SQLException {
         if (content == null) {
             throw Errors.of(
                     ("Redis lacks the value %s of the offloaded column %s. Check that the configuration names the right"
@@ -112,7 +112,7 @@ final class ValueLoader {
                 : Cells.withContent(Objects.requireNonNull(gap.row()[index]), content);
     }
 
-    private static String name(Gap gap) {
+    private static String name(Unloaded gap) {
         return gap.at().table().name() + "." + gap.at().column().name();
     }
 }

@@ -98,9 +98,9 @@ final class H2Staging implements StagingDialect {
     }
 
     @Override
-    public String createTable(String name, List<String> definitions, Scope scope) {
+    public String createTable(String name, List<String> definitions, TableScope scope) {
         return "CREATE LOCAL TEMPORARY TABLE " + name + " (" + String.join(", ", definitions) + ")"
-                + (scope == Scope.TRANSACTION ? " ON COMMIT DROP TRANSACTIONAL" : "");
+                + (scope == TableScope.TRANSACTION ? " ON COMMIT DROP TRANSACTIONAL" : "");
     }
 
     // CREATE INDEX would commit. A unique key with a column that is always NULL is an index that forbids nothing.
@@ -121,8 +121,8 @@ final class H2Staging implements StagingDialect {
 
     // DROP would commit too, so in a transaction the emptied table waits for its end.
     @Override
-    public String dropTable(String name, Scope scope) {
-        return (scope == Scope.TRANSACTION ? "DELETE FROM " : "DROP TABLE IF EXISTS ") + name;
+    public String dropTable(String name, TableScope scope) {
+        return (scope == TableScope.TRANSACTION ? "DELETE FROM " : "DROP TABLE IF EXISTS ") + name;
     }
 
     @Override

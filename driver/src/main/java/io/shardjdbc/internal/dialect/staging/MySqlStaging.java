@@ -241,7 +241,7 @@ final class MySqlStaging implements StagingDialect {
     }
 
     @Override
-    public String createTable(String name, List<String> definitions, Scope scope) {
+    public String createTable(String name, List<String> definitions, TableScope scope) {
         boolean keyed =
                 definitions.stream().anyMatch(each -> PRIMARY_KEY.matcher(each).lookingAt());
         return under(LENIENT) + "CREATE TEMPORARY TABLE " + name + " (" + String.join(", ", definitions) + ", "
@@ -263,7 +263,7 @@ final class MySqlStaging implements StagingDialect {
     }
 
     @Override
-    public String dropTable(String name, Scope scope) {
+    public String dropTable(String name, TableScope scope) {
         return "DROP TEMPORARY TABLE IF EXISTS " + name;
     }
 

@@ -106,8 +106,8 @@ final class PostgresStaging implements StagingDialect {
 
     // A transaction that has touched a temporary table cannot be prepared. Nobody else sees an uncommitted table.
     @Override
-    public String createTable(String name, List<String> definitions, Scope scope) {
-        String kind = scope == Scope.TRANSACTION ? "UNLOGGED" : "TEMPORARY";
+    public String createTable(String name, List<String> definitions, TableScope scope) {
+        String kind = scope == TableScope.TRANSACTION ? "UNLOGGED" : "TEMPORARY";
         return "CREATE " + kind + " TABLE " + name + " (" + String.join(", ", definitions) + ")";
     }
 
@@ -133,7 +133,7 @@ final class PostgresStaging implements StagingDialect {
     }
 
     @Override
-    public String dropTable(String name, Scope scope) {
+    public String dropTable(String name, TableScope scope) {
         return "DROP TABLE IF EXISTS " + name;
     }
 

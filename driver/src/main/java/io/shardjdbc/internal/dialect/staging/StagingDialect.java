@@ -34,7 +34,7 @@ public interface StagingDialect {
     record Inline(String sql, List<Object> parameters) {}
 
     /** Where a table for one statement is made. */
-    enum Scope {
+    enum TableScope {
         /** On a connection that is in no transaction, or in one that a temporary table cannot keep from preparing. */
         AUTOCOMMIT,
         /** Inside the application's transaction, which must neither end nor lose the right to prepare. */
@@ -103,7 +103,7 @@ public interface StagingDialect {
     }
 
     /** A primary key among the definitions starts with PRIMARY KEY, or with CONSTRAINT and a name without quotes. */
-    String createTable(String name, List<String> definitions, Scope scope);
+    String createTable(String name, List<String> definitions, TableScope scope);
 
     /** The definitions that index these fields from the start. */
     default List<String> indexDefinitions(List<Field> indexed) {
@@ -121,7 +121,7 @@ public interface StagingDialect {
     }
 
     /** Removes the table, or at least its rows, without ending a transaction. */
-    String dropTable(String name, Scope scope);
+    String dropTable(String name, TableScope scope);
 
     /** A condition that the column holds the very value bound at its one placeholder, NULL included. */
     String identical(String column, ColumnType type);

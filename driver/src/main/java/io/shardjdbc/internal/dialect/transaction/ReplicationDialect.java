@@ -25,7 +25,7 @@ public enum ReplicationDialect {
     H2("SELECT ''", "SELECT ''", "SELECT NULLIF(?, '')");
 
     /** How a replica stands to a position. */
-    public enum Progress {
+    public enum CatchUp {
         REACHED,
         BEHIND,
         /** The replica or its primary reports no replication status. */
@@ -65,11 +65,11 @@ public enum ReplicationDialect {
                 + "log_bin there";
     }
 
-    public Progress progress(Connection replica, String position) throws SQLException {
+    public CatchUp progress(Connection replica, String position) throws SQLException {
         String answer = position.isEmpty() ? null : Queries.value(replica, reached, position);
         if (answer == null) {
-            return Progress.UNKNOWN;
+            return CatchUp.UNKNOWN;
         }
-        return answer.equals("1") ? Progress.REACHED : Progress.BEHIND;
+        return answer.equals("1") ? CatchUp.REACHED : CatchUp.BEHIND;
     }
 }

@@ -84,12 +84,12 @@ public final class Fanout {
     }
 
     /** Takes the rows of one query. Those of different nodes are read at once. */
-    interface Reader {
+    interface ResultReader {
         void read(Query query, ResultSet rows) throws SQLException;
     }
 
     /** Runs queries of the driver's own that take no locks and give few rows. */
-    static void read(StatementRun run, List<Query> queries, Reader reader) throws SQLException {
+    static void read(StatementRun run, List<Query> queries, ResultReader reader) throws SQLException {
         read(run, queries, false, false, () -> true, reader);
     }
 
@@ -100,7 +100,7 @@ public final class Fanout {
             boolean locks,
             boolean streams,
             BooleanSupplier wanted,
-            Reader reader)
+            ResultReader reader)
             throws SQLException {
         Map<Node, Lease> leases = new HashMap<>();
         try {

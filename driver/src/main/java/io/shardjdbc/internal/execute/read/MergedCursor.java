@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Interleaves cursors that are each in order. With no keys, it reads them one after another. No row is copied. */
 final class MergedCursor implements Cursor {
-    record Key(int column, SortKeys.JavaOrder<?> type, boolean descending, boolean nullsFirst) {}
+    record SortColumn(int column, SortKeys.JavaOrder<?> type, boolean descending, boolean nullsFirst) {}
 
     private final class Head implements Comparable<Head> {
         final Cursor cursor;
@@ -48,19 +48,19 @@ final class MergedCursor implements Cursor {
     }
 
     private final List<Cursor> parts;
-    private final List<Key> keys;
+    private final List<SortColumn> keys;
     private final Columns columns;
     private final PriorityQueue<Head> waiting = new PriorityQueue<>();
     private @Nullable Head current;
     private boolean started;
 
-    MergedCursor(List<Cursor> parts, List<Key> keys, Columns columns) {
+    MergedCursor(List<Cursor> parts, List<SortColumn> keys, Columns columns) {
         this.parts = parts;
         this.keys = keys;
         this.columns = columns;
     }
 
-    private static int compare(Key key, @Nullable Object first, @Nullable Object second) {
+    private static int compare(SortColumn key, @Nullable Object first, @Nullable Object second) {
         if (first == null || second == null) {
             return Boolean.compare(second == null, first == null) * (key.nullsFirst() ? 1 : -1);
         }

@@ -28,7 +28,7 @@ public record Merging(
         boolean locks,
         RowLimit limit,
         Probed probed,
-        List<MergedCursor.Key> keys,
+        List<MergedCursor.SortColumn> keys,
         @Nullable Totals totals) {
     /** Past this many rows per node, a page is streamed even though no fetch size asks for it. */
     private static final long DEEP_OFFSET = 10_000;
@@ -42,14 +42,14 @@ public record Merging(
         }
         Probed probed = Probed.of(run, locator, merge.probe());
         Columns columns = probed.columns();
-        List<MergedCursor.Key> keys = new ArrayList<>();
+        List<MergedCursor.SortColumn> keys = new ArrayList<>();
         for (Merge.Key key : merge.keys()) {
             int column = key.position(columns.getColumnCount());
             SortKeys.JavaOrder<?> type = SortKeys.of(run.dialect(), columns, column);
             if (type == null) {
                 return null;
             }
-            keys.add(new MergedCursor.Key(column, type, key.descending(), key.nullsFirst()));
+            keys.add(new MergedCursor.SortColumn(column, type, key.descending(), key.nullsFirst()));
         }
         boolean locks = plan.locking() != Plan.Locking.NONE;
         if (merge.totals().isEmpty()) {
@@ -89,8 +89,8 @@ public record Merging(
                 && ((run.options.fetchSize() != 0 && limit.reach() > NodeSender.FETCH_SIZE)
                         || limit.offset() > DEEP_OFFSET);
         Options options = run.options.forPart().withFetchSize(streams ? Math.max(0, run.options.fetchSize()) : 0);
-        record Part(Sql sql, NodeCursor cursor) {}
-        List<Part> parts = new ArrayList<>();
+        record SentQuery(Sql sql, NodeCursor cursor) {}
+        List<SentQuery> parts = new ArrayList<>();
         List<Cursor> cursors = new ArrayList<>();
         Columns columns = probed.columns();
         MergedCursor merged = new MergedCursor(cursors, keys, columns);
@@ -98,7 +98,7 @@ public record Merging(
             for (Fanout.Query query : queries) {
                 NodeCursor cursor = new NodeCursor(NodeChoice.take(run, query.node()), true);
                 cursors.add(cursor);
-                parts.add(new Part(query.sql(), cursor));
+                parts.add(new SentQuery(query.sql(), cursor));
             }
             Fanout.run(
                     run,

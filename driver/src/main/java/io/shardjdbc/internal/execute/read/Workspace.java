@@ -4,7 +4,7 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Field;
-import io.shardjdbc.internal.dialect.staging.StagingDialect.Scope;
+import io.shardjdbc.internal.dialect.staging.StagingDialect.TableScope;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -44,7 +44,7 @@ public final class Workspace implements AutoCloseable {
 
     private final StatementRun run;
     private final StagingDialect staging;
-    private final Scope scope;
+    private final TableScope scope;
     private final Queue<SqlAction> loads = new ArrayDeque<>();
 
     /** Whether the rows live in a transaction that is rolled back, which keeps them out of the replication log. */
@@ -65,7 +65,7 @@ public final class Workspace implements AutoCloseable {
         boolean constrained = access != null
                 && run.session.inTransaction()
                 && !(run.has(Feature.TEMPORARY_TABLES_BAR_PREPARE) && run.session.keepUnprepared(node));
-        this.scope = constrained ? Scope.TRANSACTION : Scope.AUTOCOMMIT;
+        this.scope = constrained ? TableScope.TRANSACTION : TableScope.AUTOCOMMIT;
     }
 
     /** For a scratch table alone, which needs the session only for the functions that the statement calls. */
@@ -101,7 +101,7 @@ public final class Workspace implements AutoCloseable {
     }
 
     boolean keysLockCatalog() {
-        return scope == Scope.TRANSACTION && run.has(Feature.KEYS_LOCK_CATALOG);
+        return scope == TableScope.TRANSACTION && run.has(Feature.KEYS_LOCK_CATALOG);
     }
 
     /** A new name, which errors will show as {@code logical}. It needs no quotes. */
@@ -115,7 +115,7 @@ public final class Workspace implements AutoCloseable {
         try {
             execute(staging.createTable(table, definitions, scope));
         } catch (SQLException e) {
-            if (scope == Scope.TRANSACTION
+            if (scope == TableScope.TRANSACTION
                     && run.has(Feature.TEMPORARY_TABLES_BAR_PREPARE)
                     && NO_RIGHT.equals(e.getSQLState())) {
                 throw Errors.refused("This statement needs a table for its rows inside a transaction that may be"

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The outcomes of a write's physical statements, put together as that of one. */
 public final class CombinedOutcome {
     /** Returned rows or generated keys. */
-    static final class Rows {
+    static final class CollectedRows {
         private final ValueFile file = new ValueFile();
         private @Nullable Columns columns;
 
@@ -44,8 +44,8 @@ public final class CombinedOutcome {
         }
     }
 
-    final Rows returned = new Rows();
-    final Rows keys = new Rows();
+    final CollectedRows returned = new CollectedRows();
+    final CollectedRows keys = new CollectedRows();
     private long count;
     private @Nullable SQLWarning warnings;
 

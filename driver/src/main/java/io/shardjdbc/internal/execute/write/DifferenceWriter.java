@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a table's real rows follow a {@link Difference}. They are locked, so they are still as they were read. */
 final class DifferenceWriter {
-    private interface Step {
+    private interface EntryWrite {
         void add(Difference.Entry entry, SqlBatches batches) throws SQLException;
     }
 
@@ -88,7 +88,7 @@ final class DifferenceWriter {
         enforcer.after(difference.changes());
     }
 
-    private void each(Step step) throws SQLException {
+    private void each(EntryWrite step) throws SQLException {
         difference.forEach(page -> {
             SqlBatches batches = new SqlBatches(run);
             for (Difference.Entry entry : page) {

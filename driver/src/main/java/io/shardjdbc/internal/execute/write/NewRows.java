@@ -66,7 +66,7 @@ public final class NewRows {
         }
         List<NewRow> rows = new ArrayList<>(runs.size() * plan.rows().size());
         List<Asked> asked = new ArrayList<>(0);
-        List<Evaluator.Question> questions = new ArrayList<>(0);
+        List<Evaluator.TypedExpression> questions = new ArrayList<>(0);
         for (StatementRun each : runs) {
             for (List<Insertion.Given> given : plan.rows()) {
                 NewRow row = new NewRow(each, plan, given);
@@ -81,7 +81,7 @@ public final class NewRows {
                         return null;
                     }
                     asked.add(new Asked(row, i));
-                    questions.add(new Evaluator.Question(expression, column.type()));
+                    questions.add(new Evaluator.TypedExpression(expression, column.type()));
                 }
             }
         }
@@ -170,7 +170,7 @@ public final class NewRows {
                 : null;
     }
 
-    private boolean evaluate(List<Asked> asked, List<Evaluator.Question> questions) throws SQLException {
+    private boolean evaluate(List<Asked> asked, List<Evaluator.TypedExpression> questions) throws SQLException {
         List<@Nullable String> values = Evaluator.values(run, questions);
         if (values == null) {
             return false;

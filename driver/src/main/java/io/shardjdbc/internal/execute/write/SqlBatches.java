@@ -26,13 +26,13 @@ public final class SqlBatches {
     /** The position of a write to a broadcast table's further copies, whose counts and keys nobody sees. */
     static final int OTHER_COPY = -1;
 
-    public record Target(Node node, String sql) {}
+    public record NodeText(Node node, String sql) {}
 
     /** The entries of one batch, and for each the position at which it was added. */
-    public record Group(Target target, List<Binding[]> entries, List<Integer> positions) {}
+    public record Group(NodeText target, List<Binding[]> entries, List<Integer> positions) {}
 
     private final StatementRun run;
-    private final Map<Target, Group> groups = new LinkedHashMap<>();
+    private final Map<NodeText, Group> groups = new LinkedHashMap<>();
     private int size;
 
     public SqlBatches(StatementRun run) {
@@ -45,7 +45,7 @@ public final class SqlBatches {
 
     public void add(Node node, String sql, Binding[] bindings, int position) {
         Group group = groups.computeIfAbsent(
-                new Target(node, sql), target -> new Group(target, new ArrayList<>(), new ArrayList<>()));
+                new NodeText(node, sql), target -> new Group(target, new ArrayList<>(), new ArrayList<>()));
         group.entries().add(bindings);
         group.positions().add(position);
         size++;

@@ -12,9 +12,9 @@ import java.util.Locale;
  * A transaction or session statement, read as far as its {@link Verb}. The rest is read on request, once, so that a
  * failed transaction can be reported ahead of a syntax error.
  */
-public record SessionCommand(Verb verb, TokenCursor rest) {
+public record SessionCommand(SessionVerb verb, TokenCursor rest) {
     /** What the statement does. */
-    public enum Verb {
+    public enum SessionVerb {
         BEGIN,
         COMMIT,
         ROLLBACK,
@@ -37,25 +37,25 @@ public record SessionCommand(Verb verb, TokenCursor rest) {
             throw Errors.refused("Send transaction and session statements one at a time.");
         }
         TokenCursor in = new TokenCursor(tokens, 1);
-        Verb verb = switch (tokens.text(0).toUpperCase(Locale.ROOT)) {
+        SessionVerb verb = switch (tokens.text(0).toUpperCase(Locale.ROOT)) {
             case "BEGIN", "START" -> {
                 in.takeAny("WORK", "TRANSACTION");
-                yield Verb.BEGIN;
+                yield SessionVerb.BEGIN;
             }
-            case "COMMIT", "END" -> ending(in, Verb.COMMIT);
-            case "ROLLBACK", "ABORT" -> ending(in, Verb.ROLLBACK);
-            case "SAVEPOINT" -> Verb.SAVEPOINT;
-            case "RELEASE" -> Verb.RELEASE;
-            case "USE" -> Verb.USE;
-            case "DISCARD" -> Verb.DISCARD_ALL;
-            case "RESET" -> in.take("ALL") ? Verb.RESET_ALL : Verb.SET_VARIABLES;
+            case "COMMIT", "END" -> ending(in, SessionVerb.COMMIT);
+            case "ROLLBACK", "ABORT" -> ending(in, SessionVerb.ROLLBACK);
+            case "SAVEPOINT" -> SessionVerb.SAVEPOINT;
+            case "RELEASE" -> SessionVerb.RELEASE;
+            case "USE" -> SessionVerb.USE;
+            case "DISCARD" -> SessionVerb.DISCARD_ALL;
+            case "RESET" -> in.take("ALL") ? SessionVerb.RESET_ALL : SessionVerb.SET_VARIABLES;
             case "SET" -> setting(in);
             default -> throw ownTwoPhase();
         };
         return new SessionCommand(verb, in);
     }
 
-    private static Verb ending(TokenCursor in, Verb verb) throws SQLException {
+    private static SessionVerb ending(TokenCursor in, SessionVerb verb) throws SQLException {
         boolean byName = has(in, Feature.COMMIT_BY_NAME)
                 && in.sees("TRANSACTION")
                 && in.rest().size() == 2;
@@ -63,24 +63,24 @@ public record SessionCommand(Verb verb, TokenCursor rest) {
             throw ownTwoPhase();
         }
         in.takeAny("WORK", "TRANSACTION");
-        return verb == Verb.ROLLBACK && in.take("TO") ? Verb.ROLLBACK_TO : verb;
+        return verb == SessionVerb.ROLLBACK && in.take("TO") ? SessionVerb.ROLLBACK_TO : verb;
     }
 
-    private static Verb setting(TokenCursor in) {
+    private static SessionVerb setting(TokenCursor in) {
         if (in.take("CONSTRAINTS")) {
-            return Verb.SET_CONSTRAINTS;
+            return SessionVerb.SET_CONSTRAINTS;
         } else if (in.take("GLOBAL", "TRANSACTION")) {
-            return Verb.SET_GLOBAL_MODE;
+            return SessionVerb.SET_GLOBAL_MODE;
         } else if (in.take("SESSION", "CHARACTERISTICS", "AS", "TRANSACTION")) {
-            return Verb.SET_SESSION_MODE;
+            return SessionVerb.SET_SESSION_MODE;
         }
         boolean scoped = in.takeAny("SESSION", "LOCAL");
         if (!in.take("TRANSACTION")) {
-            return Verb.SET_VARIABLES;
+            return SessionVerb.SET_VARIABLES;
         }
         return has(in, Feature.MODE_FOR_SESSION_ONLY) || (scoped && has(in, Feature.MODE_FOR_NEXT_TRANSACTION))
-                ? Verb.SET_SESSION_MODE
-                : Verb.SET_TRANSACTION_MODE;
+                ? SessionVerb.SET_SESSION_MODE
+                : SessionVerb.SET_TRANSACTION_MODE;
     }
 
     /** Whether a COMMIT or ROLLBACK begins another transaction like the one that it ends. */
@@ -97,7 +97,8 @@ public record SessionCommand(Verb verb, TokenCursor rest) {
 
     /** The savepoint, or what USE names. */
     public String name() throws SQLException {
-        if ((verb == Verb.RELEASE || verb == Verb.ROLLBACK_TO) && rest.rest().size() > 1) {
+        if ((verb == SessionVerb.RELEASE || verb == SessionVerb.ROLLBACK_TO)
+                && rest.rest().size() > 1) {
             rest.take("SAVEPOINT");
         }
         if (!rest.seesName()) {
