@@ -10,12 +10,12 @@ import java.sql.SQLException;
 
 /** The kinds of functions, with those that the database had to be asked about kept until the catalog changes. */
 final class FunctionKinds {
-    private record Asked(String name, long version) {}
+    private record AskedFunction(String name, long version) {}
 
     private final Catalog catalog;
     private final Nodes nodes;
     private final Functions builtIn;
-    private final Cache<Asked, FunctionKind> asked =
+    private final Cache<AskedFunction, FunctionKind> asked =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(2000).build();
 
     FunctionKinds(Catalog catalog, Nodes nodes) {
@@ -29,7 +29,7 @@ final class FunctionKinds {
         if (kind != null) {
             return kind;
         }
-        Asked question = new Asked(name, catalog.version());
+        AskedFunction question = new AskedFunction(name, catalog.version());
         kind = asked.getIfPresent(question);
         if (kind == null) {
             kind = nodes.onAny(node -> node.withHelper(connection -> Functions.lookUp(connection, name)));

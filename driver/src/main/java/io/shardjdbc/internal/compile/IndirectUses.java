@@ -26,8 +26,7 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
      */
     Tokens withRowTypes(Tokens tokens) throws SQLException {
         Edits edits = new Edits(tokens);
-        boolean applies =
-                tokens.syntax().has(Feature.ROW_TYPES) && tokens.parsed().mayHaveOutline();
+        boolean applies = tokens.has(Feature.ROW_TYPES) && tokens.parsed().mayHaveOutline();
         for (int at = 0; applies && at < tokens.size(); at++) {
             boolean call = tokens.are(at, "CAST", "(", "NULL", "AS");
             int first = at + (call ? 4 : 2);

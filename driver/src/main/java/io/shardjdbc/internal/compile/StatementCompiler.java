@@ -27,7 +27,7 @@ public final class StatementCompiler {
 
     private static final int ENTRY_OVERHEAD = 200;
 
-    private record Key(String text, Syntax syntax, boolean internal) {}
+    private record TextKey(String text, Syntax syntax, boolean internal) {}
 
     private final Catalog catalog;
     private final Nodes nodes;
@@ -46,7 +46,7 @@ public final class StatementCompiler {
     }
 
     private static <V> Cache<Object, V> cache() {
-        ToIntFunction<Object> length = key -> (key instanceof Key full ? full.text() : (String) key).length();
+        ToIntFunction<Object> length = key -> (key instanceof TextKey full ? full.text() : (String) key).length();
         // On the caller's thread, so that a closed cluster leaves nothing in the common pool.
         return Caffeine.newBuilder()
                 .executor(Runnable::run)
@@ -57,7 +57,7 @@ public final class StatementCompiler {
 
     @SuppressWarnings("ReferenceEquality") // A shortcut for the usual case, which then allocates no key.
     private Object key(String text, Syntax syntax, boolean internal) {
-        return syntax == nodes.syntax() && !internal ? text : new Key(text, syntax, internal);
+        return syntax == nodes.syntax() && !internal ? text : new TextKey(text, syntax, internal);
     }
 
     public PreparedText prepare(String sql, Syntax syntax, boolean internal) throws SQLException {

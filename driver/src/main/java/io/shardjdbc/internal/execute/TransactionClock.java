@@ -33,8 +33,7 @@ public final class TransactionClock implements CommitObserver {
 
     /** Whether the text or a default that it uses may read the clock. Which table it writes is unknown without a plan. */
     static boolean mayBeRead(Tokens tokens, @Nullable Plan plan) {
-        if (!tokens.syntax().has(Feature.STOPS_CLOCK_FOR_TRANSACTION)
-                || !tokens.parsed().mayHaveOutline()) {
+        if (!tokens.has(Feature.STOPS_CLOCK_FOR_TRANSACTION) || !tokens.parsed().mayHaveOutline()) {
             return false;
         }
         boolean defaults = tokens.all().anyMatch(at -> tokens.isAny(at, "INSERT", "DEFAULT"));

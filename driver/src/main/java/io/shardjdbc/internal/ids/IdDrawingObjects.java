@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
 final class IdDrawingObjects {
     private static final int MOST_TABLES = 10_000;
 
-    private static final class Known {
+    private static final class KnownAtVersion {
         final long catalogVersion;
         final Map<String, IdDialect.OnInsert> byTable = new ConcurrentHashMap<>();
         volatile @Nullable Set<String> functions;
 
-        Known(long catalogVersion) {
+        KnownAtVersion(long catalogVersion) {
             this.catalogVersion = catalogVersion;
         }
     }
 
     private final Catalog catalog;
     private final IdDialect dialect;
-    private volatile Known known = new Known(-1);
+    private volatile KnownAtVersion known = new KnownAtVersion(-1);
 
     IdDrawingObjects(Catalog catalog, IdDialect dialect) {
         this.catalog = catalog;
@@ -33,7 +33,7 @@ final class IdDrawingObjects {
     }
 
     boolean mayDraw(String function, Session session) throws SQLException {
-        Known now = current();
+        KnownAtVersion now = current();
         Set<String> functions = now.functions;
         if (functions == null) {
             functions = session.on(catalog.layout().defaultNode(), dialect::drawingFunctions);
@@ -44,7 +44,7 @@ final class IdDrawingObjects {
 
     /** @param table as the statement spells it */
     IdDialect.OnInsert onInsert(String table, Session session) throws SQLException {
-        Known now = current();
+        KnownAtVersion now = current();
         IdDialect.OnInsert found = now.byTable.get(table);
         if (found == null) {
             found = session.on(catalog.layout().defaultNode(), connection -> dialect.onInsert(connection, table));
@@ -53,11 +53,11 @@ final class IdDrawingObjects {
         return found;
     }
 
-    private Known current() throws SQLException {
+    private KnownAtVersion current() throws SQLException {
         long version = catalog.version();
-        Known now = known;
+        KnownAtVersion now = known;
         if (now.catalogVersion != version || now.byTable.size() > MOST_TABLES) {
-            now = new Known(version);
+            now = new KnownAtVersion(version);
             known = now;
         }
         return now;

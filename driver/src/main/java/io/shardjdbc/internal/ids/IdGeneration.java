@@ -20,7 +20,7 @@ enum IdGeneration {
     /** @param parameters null for a batch */
     static IdGeneration of(Tokens tokens, Insert insert, Table table, Column id, Binding @Nullable [] parameters) {
         boolean maySkipRows = !insert.conflict().isEmpty() && tokens.has(Feature.AUTO_INCREMENT);
-        boolean plainVerb = insert.verb().size() <= 2 && tokens.find(insert.verb(), "IGNORE") < 0;
+        boolean plainVerb = insert.verb().size() <= 2 && !insert.ignores(tokens);
         if (insert.rows().isEmpty()
                 || maySkipRows
                 || !plainVerb

@@ -21,18 +21,18 @@ public final class IdUse {
      *
      * @param argument what names the sequence; empty for the last id
      */
-    record Call(Span span, Span argument) {
+    record IdCall(Span span, Span argument) {
         boolean isAboutLastId() {
             return argument.isEmpty();
         }
     }
 
     final Tokens tokens;
-    final List<Call> reads = new ArrayList<>(0);
-    final List<Call> moves = new ArrayList<>(0);
+    final List<IdCall> reads = new ArrayList<>(0);
+    final List<IdCall> moves = new ArrayList<>(0);
 
     /** Draws from the sequences of a MyCat configuration, which no node knows. */
-    final List<Call> namedDraws = new ArrayList<>(0);
+    final List<IdCall> namedDraws = new ArrayList<>(0);
 
     /** Whether the statement runs code that may draw any id. */
     final boolean runsCode;
@@ -90,7 +90,7 @@ public final class IdUse {
     }
 
     /** Whether every execution that succeeds makes this call. */
-    boolean alwaysMakes(Call call) {
+    boolean alwaysMakes(IdCall call) {
         Span span = call.span();
         if (tokens.is(0, "SELECT")) {
             return span.from() == 1 && tokens.size() - span.to() <= (tokens.is(span.to(), "AS") ? 2 : 1);
@@ -109,8 +109,8 @@ public final class IdUse {
                 boolean named = tokens.name(sequence.span().from())
                         .toUpperCase(Locale.ROOT)
                         .startsWith(NamedSequences.PREFIX);
-                List<Call> calls = !tokens.is(word, "NEXT") ? reads : named ? namedDraws : moves;
-                calls.add(new Call(cursor.since(word), sequence.span()));
+                List<IdCall> calls = !tokens.is(word, "NEXT") ? reads : named ? namedDraws : moves;
+                calls.add(new IdCall(cursor.since(word), sequence.span()));
             }
         } else if (word == 0 || cursor.sees("INTO")) {
             inserts |= tokens.isAny(word, "INSERT", "REPLACE", "MERGE");
@@ -119,7 +119,7 @@ public final class IdUse {
 
     private void readFunction(int name) {
         if (tokens.has(Feature.IDENTITY_FUNCTIONS) && tokens.isAny(name, "IDENTITY", "SCOPE_IDENTITY")) {
-            reads.add(new Call(new Span(name, tokens.after(name + 1)), new Span(name, name)));
+            reads.add(new IdCall(new Span(name, tokens.after(name + 1)), new Span(name, name)));
         }
         if (!tokens.isAny(name, "LAST_INSERT_ID", "LASTVAL", "CURRVAL", "NEXTVAL", "SETVAL")) {
             return;
@@ -132,12 +132,12 @@ public final class IdUse {
         List<Span> arguments = tokens.entries(name + 1);
         Span none = new Span(name, name);
         if (tokens.is(name, "LAST_INSERT_ID")) {
-            (arguments.isEmpty() ? reads : moves).add(new Call(span, none));
+            (arguments.isEmpty() ? reads : moves).add(new IdCall(span, none));
         } else if (!arguments.isEmpty()) {
             Span argument = arguments.get(0);
-            (tokens.isAny(name, "NEXTVAL", "SETVAL") ? moves : reads).add(new Call(span, argument));
+            (tokens.isAny(name, "NEXTVAL", "SETVAL") ? moves : reads).add(new IdCall(span, argument));
         } else if (tokens.is(name, "LASTVAL") && tokens.has(Feature.SEQUENCES_BY_STRING)) {
-            reads.add(new Call(span, none));
+            reads.add(new IdCall(span, none));
         }
     }
 
@@ -157,7 +157,7 @@ public final class IdUse {
         if (!assigned
                 && tokens.isAny(
                         variable, "@@IDENTITY", "@@LAST_INSERT_ID", "@@SESSION.IDENTITY", "@@SESSION.LAST_INSERT_ID")) {
-            reads.add(new Call(Span.of(variable), new Span(variable, variable)));
+            reads.add(new IdCall(Span.of(variable), new Span(variable, variable)));
         }
     }
 

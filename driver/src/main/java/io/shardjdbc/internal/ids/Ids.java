@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.error.Errors;
@@ -15,7 +16,6 @@ import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.session.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,10 +32,10 @@ public final class Ids {
     private final Catalog catalog;
     private final Nodes nodes;
     private final Node defaultNode;
-    private final IdDialect dialect;
+    final IdDialect dialect;
     private final Map<String, IdBlock> blocks = new ConcurrentHashMap<>();
-    private final NamedSequences named;
-    private final IdDrawingObjects drawingObjects;
+    final NamedSequences named;
+    final IdDrawingObjects drawingObjects;
     private volatile @Nullable CounterTable counters;
 
     public Ids(Catalog catalog, Nodes nodes) throws SQLException {
@@ -138,13 +138,11 @@ public final class Ids {
         long start = largestStored(table, false) + 1;
         change(connection -> {
             String create = "CREATE SEQUENCE IF NOT EXISTS " + sequence + " START WITH " + start;
-            try (Statement statement = connection.createStatement()) {
-                try {
-                    statement.execute(create);
-                } catch (SQLException perhapsLostARace) {
-                    // IF NOT EXISTS does not see a sequence that another process is just committing.
-                    statement.execute(create);
-                }
+            try {
+                Queries.execute(connection, create);
+            } catch (SQLException perhapsLostARace) {
+                // IF NOT EXISTS does not see a sequence that another process is just committing.
+                Queries.execute(connection, create);
             }
         });
     }
@@ -165,7 +163,9 @@ public final class Ids {
     }
 
     public void rename(String table, String newName) throws SQLException {
-        OptionalLong last = lastCounted(table);
+        OptionalLong last = nodes.syntax().has(Feature.AUTO_INCREMENT)
+                ? defaultNode.withHelper(connection -> counters().last(connection, table))
+                : OptionalLong.empty();
         forget(newName);
         if (last.isPresent()) {
             change(connection -> counters().set(connection, newName, last.getAsLong()));
@@ -180,26 +180,8 @@ public final class Ids {
         blocks.remove(table);
     }
 
-    private OptionalLong lastCounted(String table) throws SQLException {
-        return nodes.syntax().has(Feature.AUTO_INCREMENT)
-                ? defaultNode.withHelper(connection -> counters().last(connection, table))
-                : OptionalLong.empty();
-    }
-
     private long largestStored(Table table, boolean orCounted) throws SQLException {
         return new StoredIds(catalog, table, identity(table).column(), nodes.syntax()).largest(orCounted);
-    }
-
-    NamedSequences named() {
-        return named;
-    }
-
-    IdDialect dialect() {
-        return dialect;
-    }
-
-    IdDrawingObjects drawingObjects() {
-        return drawingObjects;
     }
 
     /** Made on first use, since naming it needs the default node to be up. */

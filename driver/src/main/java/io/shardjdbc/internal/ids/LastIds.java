@@ -37,7 +37,7 @@ public final class LastIds {
     public LastIds(Ids ids, Catalog catalog, Session session) {
         this.ids = ids;
         this.names = new SequenceNames(catalog, session);
-        this.dialect = ids.dialect();
+        this.dialect = ids.dialect;
     }
 
     /** The write path stored rows under ids that it drew. */

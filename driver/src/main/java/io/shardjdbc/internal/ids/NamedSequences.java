@@ -7,7 +7,6 @@ import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -82,11 +81,11 @@ final class NamedSequences {
                 if (!answer.matches("\\d+,[1-9]\\d*")) {
                     throw Errors.configuration("MYCAT_SEQUENCE on " + source.node() + " has no sequence " + name + ".");
                 }
-                long[] block = Arrays.stream(answer.split(",", 2))
-                        .mapToLong(Long::parseLong)
-                        .toArray();
-                LongStream.range(block[0], block[0] + block[1]).forEach(ids);
-                reserved += block[1];
+                String[] block = answer.split(",", 2);
+                long first = Long.parseLong(block[0]);
+                long size = Long.parseLong(block[1]);
+                LongStream.range(first, first + size).forEach(ids);
+                reserved += size;
             }
             return ids.build().toArray();
         });

@@ -29,10 +29,10 @@ final class NodeDrawnIds {
             throws SQLException {
         NodeDrawnIds expected = new NodeDrawnIds();
         if (use.runsCode
-                || (use.soleFunction != null && ids.drawingObjects().mayDraw(use.soleFunction, names.session()))) {
+                || (use.soleFunction != null && ids.drawingObjects.mayDraw(use.soleFunction, names.session()))) {
             expected.addUnknown();
         }
-        for (IdUse.Call move : use.moves) {
+        for (IdUse.IdCall move : use.moves) {
             String sequence = names.sequence(use.tokens, move.argument());
             if (sequence == null) {
                 expected.addUnknown();
@@ -45,19 +45,14 @@ final class NodeDrawnIds {
         }
         Insert insert = use.insert();
         if (insert != null) {
-            expected.add(use.tokens, insert, parameters, ids.drawingObjects(), names);
+            expected.add(use.tokens, insert, parameters, ids, names);
         } else if (use.inserts) {
             expected.addUnknown();
         }
         return expected;
     }
 
-    private void add(
-            Tokens tokens,
-            Insert insert,
-            Binding @Nullable [] parameters,
-            IdDrawingObjects drawingObjects,
-            SequenceNames names)
+    private void add(Tokens tokens, Insert insert, Binding @Nullable [] parameters, Ids ids, SequenceNames names)
             throws SQLException {
         Table table = names.table(insert.target().qualifier(), insert.target().name());
         if (table != null && (table.isSharded() || table.isBroadcast() || TrackedColumns.drawsIds(table))) {
@@ -66,7 +61,7 @@ final class NodeDrawnIds {
         if (table == null || table.isView() || table.hasTriggers() || hasFurtherSequences(table)) {
             boolean local = table == null || table.layout().isLocal();
             OnInsert found = local
-                    ? drawingObjects.onInsert(tokens.text(insert.target().nameSpan()), names.session())
+                    ? ids.drawingObjects.onInsert(tokens.text(insert.target().nameSpan()), names.session())
                     : OnInsert.UNKNOWN;
             if (found.runsCode()) {
                 addUnknown();

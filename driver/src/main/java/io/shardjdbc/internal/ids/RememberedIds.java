@@ -4,9 +4,7 @@ import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Literals;
-import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.ids.DrawnIds;
-import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.sql.Edits;
@@ -23,10 +21,8 @@ import java.util.Set;
 final class RememberedIds {
     private final IdUse use;
     private final Tokens tokens;
-    private final Syntax syntax;
     private final SequenceNames names;
-    private final NamedSequences named;
-    private final IdDialect dialect;
+    private final Ids ids;
     private final DrawnIds own;
     private final Edits edits;
     private final List<Span> items;
@@ -35,24 +31,22 @@ final class RememberedIds {
     RememberedIds(IdUse use, SequenceNames names, Ids ids, DrawnIds own) {
         this.use = use;
         this.tokens = use.tokens;
-        this.syntax = tokens.syntax();
         this.names = names;
-        this.named = ids.named();
-        this.dialect = ids.dialect();
+        this.ids = ids;
         this.own = own;
         this.edits = new Edits(tokens);
         this.items = SelectItems.of(tokens);
     }
 
     String rewrite() throws SQLException {
-        for (IdUse.Call read : use.reads) {
+        for (IdUse.IdCall read : use.reads) {
             if (!followsOwnDraw(read)) {
                 boolean selected = items.stream().anyMatch(item -> item.contains(read.span()));
                 replace(read, constant(read, !selected && standsAlone(read.span())));
             }
         }
-        if (named.areConfigured()) {
-            for (IdUse.Call draw : use.namedDraws) {
+        if (ids.named.areConfigured()) {
+            for (IdUse.IdCall draw : use.namedDraws) {
                 replace(draw, String.valueOf(drawNamed(draw)));
             }
         }
@@ -60,11 +54,11 @@ final class RememberedIds {
         return edits.apply();
     }
 
-    private void replace(IdUse.Call call, String constant) {
+    private void replace(IdUse.IdCall call, String constant) {
         List<Span> around = items.stream()
                 .filter(item -> item.contains(call.span()) && SelectItems.lacksAlias(tokens, item))
                 .toList();
-        if (syntax.has(Feature.LABELS_BY_TEXT) || around.isEmpty()) {
+        if (tokens.has(Feature.LABELS_BY_TEXT) || around.isEmpty()) {
             unlabelled.addAll(around);
             edits.replace(call.span(), constant);
         } else {
@@ -74,7 +68,7 @@ final class RememberedIds {
         }
     }
 
-    private long drawNamed(IdUse.Call draw) throws SQLException {
+    private long drawNamed(IdUse.IdCall draw) throws SQLException {
         Insert insert = use.insert();
         boolean once = insert != null
                 ? insert.rows().stream().flatMap(List::stream).anyMatch(cell -> cell.contains(draw.span()))
@@ -84,25 +78,25 @@ final class RememberedIds {
                     + " would give every row the same id here. Use it in VALUES, or in a SELECT without FROM.");
         }
         String sequence = tokens.name(draw.argument().from()).substring(NamedSequences.PREFIX.length());
-        return named.draw(sequence, 1, "", () -> 0L)[0];
+        return ids.named.draw(sequence, 1, "", () -> 0L)[0];
     }
 
     /** Whether the statement itself moves the value first, so that only the node knows it. */
-    private boolean followsOwnDraw(IdUse.Call read) throws SQLException {
+    private boolean followsOwnDraw(IdUse.IdCall read) throws SQLException {
         String sequence = names.sequence(tokens, read.argument());
-        for (IdUse.Call move : use.moves) {
+        for (IdUse.IdCall move : use.moves) {
             boolean same = read.isAboutLastId()
-                    ? move.isAboutLastId() || dialect.sequencesSetLast()
+                    ? move.isAboutLastId() || ids.dialect.sequencesSetLast()
                     : sequence != null && sequence.equals(names.sequence(tokens, move.argument()));
             if (same && (move.isAboutLastId() || move.span().to() <= read.span().from())) {
                 return true;
             }
         }
-        Insert insert = syntax.has(Feature.INSERT_SEES_OWN_ID) ? use.insert() : null;
+        Insert insert = tokens.has(Feature.INSERT_SEES_OWN_ID) ? use.insert() : null;
         return insert != null && drawsBefore(insert, read);
     }
 
-    private boolean drawsBefore(Insert insert, IdUse.Call read) throws SQLException {
+    private boolean drawsBefore(Insert insert, IdUse.IdCall read) throws SQLException {
         Table table = names.table(insert.target().qualifier(), insert.target().name());
         Identity identity = table == null ? null : table.identity();
         String sequence = identity == null ? null : identity.sequence();
@@ -127,30 +121,30 @@ final class RememberedIds {
                 && (call.to() == tokens.size() || tokens.isAny(call.to(), ")", ",", "AND", "OR", "WHERE"));
     }
 
-    private String constant(IdUse.Call read, boolean bare) throws SQLException {
+    private String constant(IdUse.IdCall read, boolean bare) throws SQLException {
         if (read.isAboutLastId()) {
             Long last = own.last();
-            return bare && last != null && last >= 0 ? last.toString() : dialect.last(last);
+            return bare && last != null && last >= 0 ? last.toString() : ids.dialect.last(last);
         }
         String name = names.sequence(tokens, read.argument());
         if (name == null) {
             return chosenByName(read);
         }
         Long value = own.current().get(name);
-        return bare && value != null && value >= 0 ? value.toString() : dialect.current(name, value);
+        return bare && value != null && value >= 0 ? value.toString() : ids.dialect.current(name, value);
     }
 
-    private String chosenByName(IdUse.Call read) throws SQLException {
-        if (!syntax.has(Feature.SEQUENCES_BY_EXPRESSION)) {
+    private String chosenByName(IdUse.IdCall read) throws SQLException {
+        if (!tokens.has(Feature.SEQUENCES_BY_EXPRESSION)) {
             throw Errors.refused("The sequence in " + tokens.text(read.span()) + " must be named by a literal.");
         }
         if (own.current().isEmpty()) {
-            return dialect.current(tokens.text(read.argument()), null);
+            return ids.dialect.current(tokens.text(read.argument()), null);
         }
         StringBuilder choice = new StringBuilder("CASE CAST(" + tokens.text(read.argument()) + " AS regclass)");
         own.current()
                 .forEach((sequence, value) -> choice.append(" WHEN to_regclass(")
-                        .append(Literals.string(sequence, syntax))
+                        .append(Literals.string(sequence, tokens.syntax()))
                         .append(") THEN ")
                         .append(value));
         // SQL has no way to raise an error, but an unknown setting does, under its name.

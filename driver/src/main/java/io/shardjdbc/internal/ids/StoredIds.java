@@ -5,15 +5,14 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.rules.ShardSet;
 import java.math.BigDecimal;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -55,14 +54,10 @@ record StoredIds(Catalog catalog, Table table, Column id, Syntax syntax) {
         String sql = shards.stream()
                 .map(shard -> "SELECT MAX(" + syntax.quote(id.name()) + ") FROM " + shard.quotedName())
                 .collect(Collectors.joining(" UNION ALL "));
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(sql)) {
-            while (rows.next()) {
-                BigDecimal stored = rows.getBigDecimal(1);
-                if (stored != null) {
-                    largest = Math.max(largest, stored.min(LAST_ID).longValue());
-                }
-            }
+        for (BigDecimal stored : Queries.list(connection, sql, row -> row.getBigDecimal(1))) {
+            largest = stored == null
+                    ? largest
+                    : Math.max(largest, stored.min(LAST_ID).longValue());
         }
         return largest;
     }

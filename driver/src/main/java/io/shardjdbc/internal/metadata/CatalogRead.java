@@ -36,7 +36,7 @@ record CatalogRead(Span span, String schema, String name, boolean hasAlias) {
         return tokens.isName(token)
                 && (tokens.name(token).equalsIgnoreCase("information_schema")
                         || (tokens.name(token).equalsIgnoreCase("pg_catalog")
-                                && tokens.syntax().has(Feature.PG_CATALOG_SCHEMA)));
+                                && tokens.has(Feature.PG_CATALOG_SCHEMA)));
     }
 
     private static String schema(Tokens tokens, Span path) {
@@ -44,8 +44,8 @@ record CatalogRead(Span span, String schema, String name, boolean hasAlias) {
             int qualifier = path.last() - 2;
             return isSystemSchema(tokens, qualifier) ? tokens.name(qualifier).toLowerCase(Locale.ROOT) : "";
         }
-        boolean implied = tokens.syntax().has(Feature.OID_CATALOG)
-                && tokens.name(path.from()).startsWith("pg_");
+        boolean implied =
+                tokens.has(Feature.OID_CATALOG) && tokens.name(path.from()).startsWith("pg_");
         return implied ? "pg_catalog" : "";
     }
 

@@ -79,7 +79,7 @@ final class Analysis {
     }
 
     boolean has(Feature feature) {
-        return tokens.syntax().has(feature);
+        return tokens.has(feature);
     }
 
     /** The span's text with physical names. */

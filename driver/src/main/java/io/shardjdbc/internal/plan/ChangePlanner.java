@@ -60,10 +60,9 @@ final class ChangePlanner {
     private Map<Column, Assignment> assigned(Source source) {
         Map<Column, Assignment> assigned = new HashMap<>();
         for (Assignment assignment : change.assignments()) {
-            Span name = assignment.column();
-            Column column = source.table().column(tokens.name(name.last()));
-            if (column != null && (name.size() == 1 || source.equals(bound.qualifier(name)))) {
-                assigned.merge(column, assignment, (first, second) -> new Assignment(name, null));
+            Column column = bound.assigned(source, assignment);
+            if (column != null) {
+                assigned.merge(column, assignment, (first, second) -> new Assignment(second.column(), null));
             }
         }
         return assigned;
@@ -80,7 +79,7 @@ final class ChangePlanner {
             return inPlace(analysis, direct, names(), targets, returning);
         }
         Modification.Watch watch = followed ? watch() : null;
-        boolean copies = targets.stream().anyMatch(target -> target.table().isBroadcast() && !hasOnePlace(target));
+        boolean copies = targets.stream().anyMatch(Source::hasCopies);
         boolean asWritten =
                 (!followed || watch != null) && (!copies || isRepeatable(direct)) && analysis.offloaded.runsOnShards();
         Slice scatter = !asWritten ? null : copies ? new Slice(bound.tables(), List.of()) : scatter();
@@ -96,20 +95,12 @@ final class ChangePlanner {
                 targets.size() == 1 ? List.copyOf(assigned(targets.get(0)).keySet()) : List.of());
     }
 
-    static boolean hasOnePlace(Source target) {
-        return !target.isSharded() && target.table().nodes().size() == 1;
-    }
-
     /** Whether the targets are whole tables on one node, which has all that the statement needs. */
     static boolean isInPlace(List<Source> targets, Direct direct) {
         return targets.stream()
-                        .allMatch(target -> hasOnePlace(target)
-                                && (target.table().layout().isLocal() || !direct.needsDefaultNode()))
-                && targets.stream()
-                                .map(target -> target.table().nodes())
-                                .distinct()
-                                .count()
-                        <= 1;
+                .allMatch(target -> target.hasOnePlace()
+                        && target.table().nodes().equals(targets.get(0).table().nodes())
+                        && (target.table().layout().isLocal() || !direct.needsDefaultNode()));
     }
 
     /** A write to whole tables on their own node, to which any other rows that it reads are brought. */
@@ -186,9 +177,13 @@ final class ChangePlanner {
         }
         Source target = targets.get(0);
         Set<Column> columns = new LinkedHashSet<>(touched(target));
+        Template from = Reduction.rowsOf(analysis, rows);
+        if (change.verb() == Change.Verb.DELETE) {
+            return new Modification.Watch(List.copyOf(columns), from, null, namesOneRow(target));
+        }
         Map<Column, Operand> values = new HashMap<>();
         Map<Column, Assignment> assigned = assigned(target);
-        for (Column column : change.verb() == Change.Verb.UPDATE ? columns : Set.<Column>of()) {
+        for (Column column : columns) {
             Assignment assignment = assigned.get(column);
             Span value = assignment == null ? null : assignment.value();
             Operand operand = value == null ? null : Operand.simple(tokens, value);
@@ -197,12 +192,8 @@ final class ChangePlanner {
             }
             values.put(column, operand);
         }
-        columns.addAll(change.verb() == Change.Verb.UPDATE ? TrackedColumns.columns(target.table()) : Set.of());
-        return new Modification.Watch(
-                List.copyOf(columns),
-                Reduction.rowsOf(analysis, rows),
-                change.verb() == Change.Verb.UPDATE ? values : null,
-                namesOneRow(target));
+        columns.addAll(TrackedColumns.columns(target.table()));
+        return new Modification.Watch(List.copyOf(columns), from, values, namesOneRow(target));
     }
 
     private boolean namesOneRow(Source target) {

@@ -43,12 +43,8 @@ final class ConflictPlanner {
 
     boolean handlesConflicts() {
         return tokens.find(insert.conflict(), "ON") >= 0
-                || ignores()
+                || insert.ignores(tokens)
                 || !tokens.is(insert.verb().from(), "INSERT");
-    }
-
-    boolean ignores() {
-        return tokens.find(insert.verb(), "IGNORE") >= 0;
     }
 
     /** H2's MERGE updates every column that it lists, so the driver may add none. */
@@ -64,7 +60,7 @@ final class ConflictPlanner {
         if (!handlesConflicts()) {
             return Conflicts.FAIL;
         }
-        boolean restamps = target.hasCopies()
+        boolean restamps = target.source().hasCopies()
                 && (table.columns().stream().anyMatch(column -> column.onUpdateSql() != null)
                         || insert.assignments().stream().anyMatch(each -> each.mayUseDefault(tokens)));
         List<Column> matched = matchedBy();
@@ -137,7 +133,7 @@ final class ConflictPlanner {
         boolean reachable = staged
                 ? bound.tablesIn(span).isEmpty()
                 : target.isPortable(insert.returning())
-                        || (target.hasCopies()
+                        || (target.source().hasCopies()
                                 && bound.tablesIn(insert.returning()).isEmpty());
         // The rows are worked out apart, so the WITH runs again here, and must give the same.
         Span with = commonTables();

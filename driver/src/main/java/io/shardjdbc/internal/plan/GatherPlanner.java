@@ -69,7 +69,7 @@ final class GatherPlanner {
         // A join's new text has its tables' text in it, so single tables and inner blocks go first.
         Collections.reverse(parts);
         parts.stream().filter(part -> part.stage().role != Stage.Role.TARGET).forEach(part -> part.splicer.splice());
-        Map<Ref, List<Origin>> origins = origins();
+        Map<Ref, List<FieldPlace>> origins = origins();
         parts.forEach(part -> connectFeeds(part.stage(), origins));
     }
 
@@ -114,30 +114,30 @@ final class GatherPlanner {
     }
 
     /** A field that has every value of a column, and its stage's position. */
-    private record Origin(int stage, int field) {}
+    private record FieldPlace(int stage, int field) {}
 
-    private Map<Ref, List<Origin>> origins() {
-        Map<Ref, List<Origin>> origins = new HashMap<>();
+    private Map<Ref, List<FieldPlace>> origins() {
+        Map<Ref, List<FieldPlace>> origins = new HashMap<>();
         for (int stage = 0; stage < stages.size(); stage++) {
             List<Stage.Field> fields = stages.get(stage).fields;
             for (int field = 0; field < fields.size(); field++) {
                 Ref column = fields.get(field).origin();
                 if (column != null) {
-                    origins.computeIfAbsent(column, key -> new ArrayList<>()).add(new Origin(stage, field));
+                    origins.computeIfAbsent(column, key -> new ArrayList<>()).add(new FieldPlace(stage, field));
                 }
             }
         }
         return origins;
     }
 
-    private void connectFeeds(Stage stage, Map<Ref, List<Origin>> origins) {
+    private void connectFeeds(Stage stage, Map<Ref, List<FieldPlace>> origins) {
         for (Stage.Field field : stage.fields) {
             Ref column = field.origin();
             if (column != null && stage.limit == null && !analysis.offloaded.isFilledIn(column)) {
                 analysis.facts.confiners(column).stream()
                         .flatMap(confiner -> origins.getOrDefault(confiner, List.of()).stream())
                         .filter(origin -> !stages.get(origin.stage()).equals(stage))
-                        .sorted(Comparator.comparingInt(Origin::stage).thenComparingInt(Origin::field))
+                        .sorted(Comparator.comparingInt(FieldPlace::stage).thenComparingInt(FieldPlace::field))
                         .forEach(origin -> stage.feeds.add(new Stage.Feed(
                                 stages.get(origin.stage()), origin.field(), column, field.expression())));
             }

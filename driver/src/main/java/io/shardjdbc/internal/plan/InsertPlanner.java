@@ -135,7 +135,7 @@ final class InsertPlanner {
                 overriding,
                 defaultsIds(table, listed),
                 keyUsesId,
-                clauses.ignores(),
+                insert.ignores(tokens),
                 clauses.matchedBy(),
                 clauses.assigned(),
                 discardsIds,
@@ -184,8 +184,7 @@ final class InsertPlanner {
 
     /** MariaDB has a second word for it, which is reserved there. */
     private boolean isDefault(int token) {
-        return tokens.is(token, "DEFAULT")
-                || (tokens.is(token, "IGNORE") && tokens.syntax().has(Feature.TAKES_IGNORE_AS_VALUE));
+        return tokens.is(token, "DEFAULT") || (tokens.is(token, "IGNORE") && tokens.has(Feature.TAKES_IGNORE_AS_VALUE));
     }
 
     private Template head(List<Column> columns) {
@@ -198,11 +197,11 @@ final class InsertPlanner {
         if (table.isSharded()) {
             needed.add(table.key());
         }
-        Identity identity = table.identity();
-        if (identity != null && TrackedColumns.drawsIds(table)) {
-            needed.add(identity.column());
+        Column drawn = TrackedColumns.drawnId(table);
+        if (drawn != null) {
+            needed.add(drawn);
         }
-        if (into.hasCopies()) {
+        if (target.hasCopies()) {
             table.columns().stream().filter(InsertPlanner::hasVaryingDefault).forEach(needed::add);
         }
         return needed;
@@ -325,7 +324,7 @@ final class InsertPlanner {
         List<Column> columns = listed.isEmpty() ? target.table().columns().subList(0, 1) : listed;
         return planner.gather(Template.of(
                 splices.cut(new Span(0, insert.verb().from())),
-                tokens.find(insert.verb(), "IGNORE") < 0 ? " INSERT INTO " : " INSERT IGNORE INTO ",
+                insert.ignores(tokens) ? " INSERT IGNORE INTO " : " INSERT INTO ",
                 new Slot.TableName(target, false),
                 into.list(columns),
                 source == null ? Template.of("VALUES ", Template.join(", ", rows)) : splices.cut(source.span())));

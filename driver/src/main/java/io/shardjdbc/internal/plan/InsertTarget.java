@@ -20,10 +20,6 @@ record InsertTarget(Analysis analysis, Source source) {
         return analysis.has(Feature.INSERT_TAKES_ALIAS);
     }
 
-    boolean hasCopies() {
-        return table().isBroadcast() && !ChangePlanner.hasOnePlace(source);
-    }
-
     /** Whether every node of the table can evaluate the span, and for a broadcast table to the same result. */
     boolean isPortable(Span span) {
         Bound bound = analysis.bound;
@@ -31,7 +27,7 @@ record InsertTarget(Analysis analysis, Source source) {
         if (analysis.offloaded.needsValuesIn(span)) {
             return false;
         }
-        if (hasCopies()) {
+        if (source.hasCopies()) {
             return read.isEmpty() && bound.callsAtMost(span, FunctionKind.PURE) && !bound.needsDefaultNode(span);
         }
         return (!bound.needsDefaultNode(span) || table().layout().isLocal())

@@ -46,7 +46,7 @@ public record Modification(
 
     public boolean writesCopies() {
         for (Source target : targets) {
-            if (target.table().isBroadcast() && target.table().nodes().size() > 1) {
+            if (target.hasCopies()) {
                 return true;
             }
         }

@@ -179,7 +179,7 @@ final class OffloadAnalysis {
     /** Whether the block neither compares its offloaded outputs nor uses them under their aliases. */
     private boolean onlyShows(Block block) {
         Select select = block.select();
-        List<Ordering.Key> order = Ordering.of(bound, block);
+        List<Ordering.OrderKey> order = Ordering.of(bound, block);
         if (order == null
                 || order.stream().anyMatch(key -> offloaded(key.value().ref()) != null)
                 || select.distinct()
@@ -265,9 +265,8 @@ final class OffloadAnalysis {
 
     /** The offloaded column of the target that the assignment writes, if it does. */
     private @Nullable Column assigned(Source target, Assignment assignment) {
-        Span name = assignment.column();
-        boolean its = hasOffloaded(target) && (name.size() == 1 || target.equals(bound.qualifier(name)));
-        return its ? offloaded(new Ref(target, tokens.name(name.last()))) : null;
+        Column column = hasOffloaded(target) ? bound.assigned(target, assignment) : null;
+        return column != null && isOffloaded(target.table(), column) ? column : null;
     }
 
     private static @Nullable Column offloaded(@Nullable Ref ref) {

@@ -149,7 +149,7 @@ final class PartPlanner {
     /** When each of the part's rows gives at least one result row, in the part's own order, its top rows suffice. */
     private void pushLimit() {
         Select select = block.select();
-        List<Ordering.Key> order = Ordering.of(bound, block);
+        List<Ordering.OrderKey> order = Ordering.of(bound, block);
         From leftmost = select.from();
         while (leftmost instanceof From.Join join && join.type() == From.Type.LEFT) {
             leftmost = join.left();
@@ -167,7 +167,7 @@ final class PartPlanner {
             return;
         }
         List<Template> keys = new ArrayList<>();
-        for (Ordering.Key key : order) {
+        for (Ordering.OrderKey key : order) {
             Span span = key.value().expression();
             if (span == null
                     ? !isOwn(key.value().ref())

@@ -11,17 +11,13 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Splits an aggregate into a part for the shards and a part that combines their answers. */
-final class Partials {
+record Partials(Analysis analysis, Tokens tokens) {
     private static final String[] SELF_COMBINING = {
         "MIN", "MAX", "BOOL_AND", "BOOL_OR", "EVERY", "BIT_AND", "BIT_OR", "BIT_XOR",
     };
 
-    private final Analysis analysis;
-    private final Tokens tokens;
-
     Partials(Analysis analysis) {
-        this.analysis = analysis;
-        this.tokens = analysis.tokens;
+        this(analysis, analysis.tokens);
     }
 
     /** What stands between the call's parentheses. */

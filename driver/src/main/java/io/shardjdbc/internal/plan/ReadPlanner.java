@@ -132,7 +132,7 @@ final class ReadPlanner {
         }
         Block block = analysis.bound.block(select);
         Locality.Spread spread = analysis.locality.of(block);
-        List<Ordering.Key> order = Ordering.of(analysis.bound, block);
+        List<Ordering.OrderKey> order = Ordering.of(analysis.bound, block);
         Tail.Limit limit = select.tail().limit();
         List<Merge.Total> totals = totals(block);
         if (spread == null
@@ -156,7 +156,7 @@ final class ReadPlanner {
         Template rows = branch.cut(new Span(select.span().from(), select.body().from()));
         List<Merge.Key> keys = new ArrayList<>();
         int added = 0;
-        for (Ordering.Key key : order) {
+        for (Ordering.OrderKey key : order) {
             int column = key.position() + 1;
             if (key.position() < 0) {
                 rows = Template.of(rows, ", ", analysis.expression(key.value()), " AS " + Stage.label(added));
@@ -206,10 +206,8 @@ final class ReadPlanner {
                     || !new Partials(analysis).canSplit(call)) {
                 return List.of();
             }
-            totals.add(
-                    tokens.is(name, "MIN")
-                            ? Merge.Total.MIN
-                            : tokens.is(name, "MAX") ? Merge.Total.MAX : Merge.Total.SUM);
+            Merge.Total extreme = tokens.is(name, "MIN") ? Merge.Total.MIN : Merge.Total.MAX;
+            totals.add(tokens.isAny(name, "COUNT", "SUM") ? Merge.Total.SUM : extreme);
         }
         return totals;
     }

@@ -53,7 +53,7 @@ record Reduction(Stage stage, Template finish) {
             Analysis analysis, Block block, List<Output> outputs, Grouping grouping, Slice slice) {
         Bound bound = analysis.bound;
         Select select = block.select();
-        List<Ordering.Key> order = Ordering.of(bound, block);
+        List<Ordering.OrderKey> order = Ordering.of(bound, block);
         if (order == null
                 || !grouping.understood()
                 || usesAliases(bound, block, grouping)
@@ -76,7 +76,7 @@ record Reduction(Stage stage, Template finish) {
         }
         List<Template> onShards = new ArrayList<>();
         List<Template> finishing = new ArrayList<>();
-        for (Ordering.Key key : order) {
+        for (Ordering.OrderKey key : order) {
             if (analysis.isLiteral(key.value())) {
                 continue;
             }
@@ -119,11 +119,11 @@ record Reduction(Stage stage, Template finish) {
     }
 
     /** WITH TIES needs its keys even if they are constants, and cannot be parted from SKIP LOCKED. */
-    private static boolean needsTiesAsWritten(Analysis analysis, Select select, List<Ordering.Key> order) {
+    private static boolean needsTiesAsWritten(Analysis analysis, Select select, List<Ordering.OrderKey> order) {
         Tokens tokens = analysis.tokens;
         return tokens.find(select.tail().span(), "WITH", "TIES") >= 0
                 && (tokens.find(select.tail().lock(), "SKIP") >= 0
-                        || order.stream().map(Ordering.Key::value).allMatch(analysis::isLiteral));
+                        || order.stream().map(Ordering.OrderKey::value).allMatch(analysis::isLiteral));
     }
 
     /** The block's FROM and WHERE clauses. */

@@ -65,7 +65,7 @@ final class Returning {
 
     /** The names of the target's row before and after the write. */
     private static List<String> versions(Tokens tokens, Span returning, Source target) {
-        if (!tokens.syntax().has(Feature.RETURNS_OLD_AND_NEW)) {
+        if (!tokens.has(Feature.RETURNS_OLD_AND_NEW)) {
             return List.of();
         }
         List<String> names = new ArrayList<>(List.of("old", "new"));

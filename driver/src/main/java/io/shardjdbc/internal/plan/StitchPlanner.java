@@ -23,21 +23,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out whether a join can be a {@link Stitch}: the shards must be able to evaluate all of it but the equalities. */
-final class StitchPlanner {
+record StitchPlanner(Analysis analysis, Bound bound, Block block, List<Ref> outputs) {
     /** An equality by which the unique column {@code key} is found from the column {@code from} of an earlier table. */
-    private record Step(Conjunct conjunct, Ref key, Ref from) {}
-
-    private final Analysis analysis;
-    private final Bound bound;
-    private final Block block;
-    private final List<Ref> outputs;
-
-    private StitchPlanner(Analysis analysis, Block block, List<Ref> outputs) {
-        this.analysis = analysis;
-        this.bound = analysis.bound;
-        this.block = block;
-        this.outputs = outputs;
-    }
+    private record JoinStep(Conjunct conjunct, Ref key, Ref from) {}
 
     static @Nullable Stitch plan(Analysis analysis, Select select) {
         Block block = analysis.bound.block(select);
@@ -46,7 +34,10 @@ final class StitchPlanner {
             return null;
         }
         StitchPlanner planner = new StitchPlanner(
-                analysis, block, outputs.stream().map(Output::ref).toList());
+                analysis,
+                analysis.bound,
+                block,
+                outputs.stream().map(Output::ref).toList());
         return block.preserved().stream()
                 .filter(Source::isSharded)
                 .map(planner::from)
@@ -79,8 +70,8 @@ final class StitchPlanner {
     private @Nullable Stitch from(Source root) {
         List<Conjunct> filters = new ArrayList<>(analysis.facts.conjuncts(block));
         List<Source> reached = new ArrayList<>(List.of(root));
-        List<Step> steps = new ArrayList<>();
-        for (Step step = next(filters, reached); step != null; step = next(filters, reached)) {
+        List<JoinStep> steps = new ArrayList<>();
+        for (JoinStep step = next(filters, reached); step != null; step = next(filters, reached)) {
             steps.add(step);
             filters.remove(step.conjunct());
             reached.add(step.key().source());
@@ -92,7 +83,7 @@ final class StitchPlanner {
             return null;
         }
         List<Stitch.JoinedSide> links = new ArrayList<>();
-        for (Step step : steps) {
+        for (JoinStep step : steps) {
             Source source = step.key().source();
             Stitch.Side side = side(source, steps, filters, List.of(step.key()));
             List<Template.Piece> pieces = side.query().pieces();
@@ -113,7 +104,7 @@ final class StitchPlanner {
                 outputs.stream().map(this::typeOf).anyMatch(ColumnType::isUnbounded));
     }
 
-    private @Nullable Step next(List<Conjunct> conjuncts, List<Source> reached) {
+    private @Nullable JoinStep next(List<Conjunct> conjuncts, List<Source> reached) {
         for (Conjunct conjunct : conjuncts) {
             if (conjunct.condition() instanceof Condition.Equal equal && !equal.nullSafe()) {
                 Ref left = bound.ref(equal.left());
@@ -121,21 +112,18 @@ final class StitchPlanner {
                 if (left != null
                         && right != null
                         && reached.contains(left.source()) != reached.contains(right.source())) {
-                    Step step = reached.contains(left.source())
-                            ? new Step(conjunct, right, left)
-                            : new Step(conjunct, left, right);
-                    if (isInteger(step.key()) && isInteger(step.from()) && isUnique(step.key()) && decides(step)) {
+                    JoinStep step = reached.contains(left.source())
+                            ? new JoinStep(conjunct, right, left)
+                            : new JoinStep(conjunct, left, right);
+                    // The equality must be what joins the key's table: its own LEFT JOIN's, or else an inner one.
+                    boolean decides = conjunct.governs().contains(step.key().source());
+                    if (decides && isInteger(step.key()) && isInteger(step.from()) && isUnique(step.key())) {
                         return step;
                     }
                 }
             }
         }
         return null;
-    }
-
-    /** Whether the equality is what joins the key's table: its own LEFT JOIN's, or an inner one for any other table. */
-    private boolean decides(Step step) {
-        return step.conjunct().governs().contains(step.key().source());
     }
 
     private boolean isInteger(Ref column) {
@@ -164,12 +152,12 @@ final class StitchPlanner {
 
     /** Null unless every key is a column of the root. */
     private @Nullable Template order(Source root) {
-        List<Ordering.Key> keys = Ordering.of(bound, block);
+        List<Ordering.OrderKey> keys = Ordering.of(bound, block);
         if (keys == null) {
             return null;
         }
         List<Template> written = new ArrayList<>();
-        for (Ordering.Key key : keys) {
+        for (Ordering.OrderKey key : keys) {
             Ref column = key.value().ref();
             if (column == null || !column.source().equals(root)) {
                 return null;
@@ -180,7 +168,7 @@ final class StitchPlanner {
         return Reduction.clause(" ORDER BY ", written);
     }
 
-    private Stitch.Side side(Source source, List<Step> steps, List<Conjunct> filters, List<Ref> ownKey) {
+    private Stitch.Side side(Source source, List<JoinStep> steps, List<Conjunct> filters, List<Ref> ownKey) {
         List<Ref> row = new ArrayList<>(outputs);
         steps.forEach(step -> row.add(step.from()));
         List<Integer> positions = new ArrayList<>();

@@ -16,13 +16,9 @@ import java.util.List;
 import java.util.Set;
 
 /** Which columns of a table a statement uses. It errs towards more. */
-final class UsedColumns {
-    private final Bound bound;
-    private final Tokens tokens;
-
+record UsedColumns(Bound bound, Tokens tokens) {
     UsedColumns(Analysis analysis) {
-        this.bound = analysis.bound;
-        this.tokens = analysis.tokens;
+        this(analysis.bound, analysis.tokens);
     }
 
     /** In the table's order, leaving out the uses within the given spans. */

@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.policy;
 
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.policy.Guards;
 import io.shardjdbc.internal.error.Errors;
@@ -51,7 +50,7 @@ record GuardedWrites(Tokens tokens, Edits edits, boolean withDeleted) {
         if (assignments.isEmpty()) {
             return;
         }
-        boolean ignore = tokens.find(insert.verb(), "IGNORE") >= 0;
+        boolean ignore = insert.ignores(tokens);
         update(assignments, List.of(target), ignore);
         Column marker = policy.marker;
         if (marker != null && !withDeleted && !assigns(assignments, marker)) {
@@ -120,8 +119,8 @@ record GuardedWrites(Tokens tokens, Edits edits, boolean withDeleted) {
         if (value == null || ignore || (value.size() == 1 && tokens.is(value.from(), "DEFAULT"))) {
             throw refusal("This change of " + state.name(), target, "Assign it a value by itself, without IGNORE.");
         }
-        String before = Guards.beforeComparable(dialect());
-        String after = Guards.afterComparable(dialect());
+        String before = Guards.beforeComparable(tokens.syntax().dialect());
+        String after = Guards.afterComparable(tokens.syntax().dialect());
         String old = target.reference(state);
         StringBuilder cases = new StringBuilder(" WHEN " + before + old + after + " THEN " + old);
         for (Map.Entry<String, TreeSet<String>> to : policy.origins.entrySet()) {
@@ -138,7 +137,7 @@ record GuardedWrites(Tokens tokens, Edits edits, boolean withDeleted) {
     }
 
     private String failure(Violation violation, Policy policy, String column) {
-        return Guards.failure(dialect(), violation.mark(policy.table.layout()), column);
+        return Guards.failure(tokens.syntax().dialect(), violation.mark(policy.table.layout()), column);
     }
 
     private void delete(Change change, List<TableMention> targets) throws SQLException {
@@ -190,10 +189,6 @@ record GuardedWrites(Tokens tokens, Edits edits, boolean withDeleted) {
                         "List the columns that deleting leaves alone.");
             }
         }
-    }
-
-    private Dialect dialect() {
-        return tokens.syntax().dialect();
     }
 
     private static SQLException refusal(String what, TableMention target, String remedy) {

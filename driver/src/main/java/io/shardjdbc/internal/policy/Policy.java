@@ -63,22 +63,14 @@ public final class Policy {
 
     /** Spelled for the column's type: beside a number, MySQL would compare a text column as numbers too. */
     String literal(Column column, String value) {
-        boolean truth = isTruth(value);
-        if (column.type().kind() == ColumnType.Kind.BOOLEAN) {
+        ColumnType.Kind kind = column.type().kind();
+        if (kind == ColumnType.Kind.BOOLEAN) {
             return value.equals("true") || value.equals("1") ? "TRUE" : "FALSE";
         }
-        boolean bits = column.type().kind() == ColumnType.Kind.BIT && syntax.has(Feature.BITS_ARE_NUMBERS);
-        if (isNumber(column) || bits) {
-            return truth ? (value.equals("true") ? "1" : "0") : value;
+        boolean bits = kind == ColumnType.Kind.BIT && syntax.has(Feature.BITS_ARE_NUMBERS);
+        if (kind == ColumnType.Kind.INTEGER || kind == ColumnType.Kind.DECIMAL || bits) {
+            return value.equals("true") ? "1" : value.equals("false") ? "0" : value;
         }
         return Literals.string(value, syntax);
-    }
-
-    private static boolean isTruth(String value) {
-        return value.equals("true") || value.equals("false");
-    }
-
-    private static boolean isNumber(Column column) {
-        return column.type().kind() == ColumnType.Kind.INTEGER || column.type().kind() == ColumnType.Kind.DECIMAL;
     }
 }

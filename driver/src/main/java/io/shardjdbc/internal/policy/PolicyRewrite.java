@@ -17,27 +17,12 @@ import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The rewriting of one statement. Additions after one token appear in the order in which they are made, so the work goes
  * from the inside out: an assignment's guard, then further assignments, then WHERE.
  */
-final class PolicyRewrite {
-    private final Tokens tokens;
-    private final Catalog catalog;
-    private final NodeAccess access;
-    private final Edits edits;
-    private final boolean withDeleted;
-
-    PolicyRewrite(Tokens tokens, boolean withDeleted, Catalog catalog, NodeAccess access) {
-        this.tokens = tokens;
-        this.catalog = catalog;
-        this.access = access;
-        this.edits = new Edits(tokens);
-        this.withDeleted = withDeleted;
-    }
-
+record PolicyRewrite(Tokens tokens, Edits edits, boolean withDeleted, Catalog catalog, NodeAccess access) {
     String text() throws SQLException, UnreadableException {
         Outline statement = tokens.parsed().outline();
         GuardedWrites writes = new GuardedWrites(tokens, edits, withDeleted);
@@ -48,11 +33,12 @@ final class PolicyRewrite {
             for (From.Named named : block.tables()) {
                 uses.add(use(named));
             }
-            Change change = statement instanceof Change own && own.rows().equals(block.select()) ? own : null;
-            if (change == null && !withDeleted && live.filter(block.select(), uses)) {
+            if (statement instanceof Change change && change.rows().equals(block.select())) {
+                List<String> conditions = withDeleted ? List.of() : live.conditions(change, uses);
+                writes.change(change, uses);
+                live.addToWhere(change.rows().where(), change.rows().where().from() - 1, conditions);
+            } else if (!withDeleted && live.filter(block.select(), uses)) {
                 filtered.add(block.select().span());
-            } else if (change != null) {
-                change(change, uses, writes, live);
             }
         }
         if (statement instanceof Insert insert) {
@@ -62,22 +48,10 @@ final class PolicyRewrite {
         return edits.apply();
     }
 
-    private void change(Change change, List<TableMention> uses, GuardedWrites writes, LiveRows live)
-            throws SQLException {
-        List<String> conditions = withDeleted ? List.of() : live.conditions(change, uses);
-        writes.change(change, uses);
-        live.addToWhere(change.rows().where(), change.rows().where().from() - 1, conditions);
-    }
-
     private TableMention use(From.Named named) throws SQLException {
-        Table table = table(named);
-        boolean governed = table != null && Policy.isSetIn(table.config());
-        return new TableMention(
-                tokens, named, table, table != null && governed ? new Policy(table, tokens.syntax()) : null);
-    }
-
-    private @Nullable Table table(From.Named named) throws SQLException {
-        return catalog.layout().isLogicalSchema(named.qualifier()) ? catalog.table(named.name(), access) : null;
+        Table table = catalog.layout().isLogicalSchema(named.qualifier()) ? catalog.table(named.name(), access) : null;
+        Policy policy = table != null && Policy.isSetIn(table.config()) ? new Policy(table, tokens.syntax()) : null;
+        return new TableMention(tokens, named, table, policy);
     }
 
     /** A subquery in a select list keeps the label that its text gave it. */

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.NodeAccess;
+import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.BatchUpdateException;
@@ -34,7 +35,7 @@ public final class RowPolicies {
             return tokens;
         }
         try {
-            String sql = new PolicyRewrite(tokens, withDeleted, catalog, access).text();
+            String sql = new PolicyRewrite(tokens, new Edits(tokens), withDeleted, catalog, access).text();
             return sql.equals(tokens.sql()) ? tokens : Tokens.of(sql, tokens.syntax());
         } catch (UnreadableException e) {
             throw Errors.refused("Cannot apply the row policies of " + named.name()

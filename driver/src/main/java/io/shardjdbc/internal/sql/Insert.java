@@ -25,4 +25,8 @@ public record Insert(
         List<Assignment> assignments,
         Span returning,
         List<Query> subqueries)
-        implements Outline {}
+        implements Outline {
+    public boolean ignores(Tokens tokens) {
+        return tokens.find(verb, "IGNORE") >= 0;
+    }
+}

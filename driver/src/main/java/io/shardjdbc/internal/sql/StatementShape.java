@@ -8,7 +8,7 @@ package io.shardjdbc.internal.sql;
  * positions, or must match one another. So does the spacing there, which MySQL keeps in a label.
  */
 public final class StatementShape {
-    private enum Clause {
+    private enum LiteralZone {
         /** Literals stay, in its subqueries too. */
         RESULT,
         /** Literals stay, since a table function's arguments give its types. */
@@ -26,41 +26,43 @@ public final class StatementShape {
 
     public static String of(Tokens tokens) {
         StatementShape shape = new StatementShape(tokens);
-        shape.append(0, tokens.size(), Clause.TABLES, false);
+        shape.append(0, tokens.size(), LiteralZone.TABLES, false);
         return shape.shape.toString();
     }
 
-    private void append(int from, int to, Clause initially, boolean fixed) {
-        Clause clause = initially;
+    private void append(int from, int to, LiteralZone initially, boolean fixed) {
+        LiteralZone clause = initially;
         for (int at = from; at < to; at++) {
             TokenKind kind = tokens.kind(at);
-            if (clause == Clause.VALUES && kind == TokenKind.NUMBER) {
+            if (clause == LiteralZone.VALUES && kind == TokenKind.NUMBER) {
                 shape.append('0');
-            } else if (clause == Clause.VALUES && tokens.isPlainString(at) && !Keywords.isClock(tokens, at)) {
+            } else if (clause == LiteralZone.VALUES && tokens.isPlainString(at) && !Keywords.isClock(tokens, at)) {
                 shape.append("''");
             } else {
                 shape.append(
-                        tokens.sql(), clause == Clause.RESULT ? tokens.end(at - 1) : tokens.start(at), tokens.end(at));
+                        tokens.sql(),
+                        clause == LiteralZone.RESULT ? tokens.end(at - 1) : tokens.start(at),
+                        tokens.end(at));
             }
             shape.append(' ');
             if (kind == TokenKind.WORD && !fixed && !tokens.is(at - 1, ".")) {
                 clause = clauseAfter(at, clause);
             } else if (kind == TokenKind.SYMBOL && tokens.opens(at) && tokens.closer(at) > at) {
-                append(at + 1, tokens.closer(at), clause, fixed || clause == Clause.RESULT);
+                append(at + 1, tokens.closer(at), clause, fixed || clause == LiteralZone.RESULT);
                 at = tokens.closer(at) - 1;
             }
         }
     }
 
-    private Clause clauseAfter(int word, Clause current) {
+    private LiteralZone clauseAfter(int word, LiteralZone current) {
         if (tokens.isAny(word, "SELECT", "GROUP", "ORDER", "HAVING", "WINDOW", "RETURNING")) {
-            return Clause.RESULT;
+            return LiteralZone.RESULT;
         }
         if (tokens.isAny(word, "FROM", "JOIN", "UNION") && !tokens.is(word - 1, "DISTINCT")) {
-            return Clause.TABLES;
+            return LiteralZone.TABLES;
         }
         boolean values = tokens.isAny(word, "WHERE", "ON", "LIMIT", "OFFSET", "FETCH", "SET")
                 || (tokens.is(word, "VALUES") && tokens.isAny(0, "INSERT", "REPLACE") && !tokens.is(word - 1, "("));
-        return values && !tokens.is(word - 1, "DISTINCT") ? Clause.VALUES : current;
+        return values && !tokens.is(word - 1, "DISTINCT") ? LiteralZone.VALUES : current;
     }
 }

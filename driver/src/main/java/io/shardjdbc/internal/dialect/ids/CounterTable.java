@@ -33,10 +33,10 @@ public final class CounterTable {
     private final String name;
     private final String drawSql;
 
-    private record Step(long increment, long offset) {}
+    private record Series(long increment, long offset) {}
 
     /** The settings seen last. A draw checks them itself, and only a miss costs more round trips. */
-    private volatile Step expected = new Step(1, 1);
+    private volatile Series expected = new Series(1, 1);
 
     /** The database's name comes quoted. */
     public CounterTable(String database) {
@@ -52,27 +52,23 @@ public final class CounterTable {
         }
         long[] settings = NumberQuery.query(
                 connection, "SELECT @@auto_increment_increment UNION ALL SELECT @@auto_increment_offset");
-        Step step = new Step(settings[0], settings[1]);
-        expected = step;
-        return draw(connection, table, count, step);
+        Series series = new Series(settings[0], settings[1]);
+        expected = series;
+        return draw(connection, table, count, series);
     }
 
-    private long[] draw(Connection connection, String table, int count, Step step) throws SQLException {
-        long increment = step.increment();
-        long offset = (step.offset() - 1) % increment + 1;
+    private long[] draw(Connection connection, String table, int count, Series series) throws SQLException {
+        long increment = series.increment();
+        long offset = (series.offset() - 1) % increment + 1;
         long beyondFirst = (count - 1) * increment;
         try (PreparedStatement update = connection.prepareStatement(drawSql, Statement.RETURN_GENERATED_KEYS)) {
-            bind(
-                    update,
-                    increment,
-                    offset,
-                    increment,
-                    increment,
-                    offset + beyondFirst,
-                    table,
-                    increment,
-                    step.offset());
-            if (changes(update) == 0) {
+            Object[] values = {
+                increment, offset, increment, increment, offset + beyondFirst, table, increment, series.offset()
+            };
+            for (int i = 0; i < values.length; i++) {
+                update.setObject(i + 1, values[i]);
+            }
+            if (update.executeUpdate() == 0) {
                 return new long[0];
             }
             try (ResultSet key = update.getGeneratedKeys()) {
@@ -87,7 +83,8 @@ public final class CounterTable {
                 throw Errors.limit("Cannot generate an id for " + table + ": generated ids end at " + Long.MAX_VALUE
                         + ", which it has reached. Give the id explicitly.");
             }
-            throw e;
+            ignoreMissingTable(e);
+            return new long[0];
         }
     }
 
@@ -122,23 +119,23 @@ public final class CounterTable {
     }
 
     public OptionalLong last(Connection connection, String table) throws SQLException {
-        try (PreparedStatement query =
-                connection.prepareStatement("SELECT last_id, format FROM " + name + " WHERE table_name = ?")) {
-            bind(query, table);
-            try (ResultSet row = query.executeQuery()) {
-                if (!row.next()) {
-                    return OptionalLong.empty();
-                }
-                if (row.getInt(2) != FORMAT) {
-                    throw Errors.configuration("The id counter of " + table + " has format " + row.getInt(2)
-                            + ", which this release does not know. Upgrade the driver.");
-                }
-                return OptionalLong.of(row.getLong(1));
-            }
+        String sql = "SELECT last_id, format FROM " + name + " WHERE table_name = ?";
+        try {
+            return Queries.list(connection, sql, row -> lastId(row, table), table).stream()
+                    .mapToLong(Long::longValue)
+                    .findFirst();
         } catch (SQLException e) {
             ignoreMissingTable(e);
             return OptionalLong.empty();
         }
+    }
+
+    private static long lastId(ResultSet row, String table) throws SQLException {
+        if (row.getInt(2) != FORMAT) {
+            throw Errors.configuration("The id counter of " + table + " has format " + row.getInt(2)
+                    + ", which this release does not know. Upgrade the driver.");
+        }
+        return row.getLong(1);
     }
 
     /** The largest id that these physical tables' own counters have passed, which deleted rows may have had. */
@@ -153,21 +150,8 @@ public final class CounterTable {
     }
 
     private static int update(Connection connection, String sql, Object... parameters) throws SQLException {
-        try (PreparedStatement update = connection.prepareStatement(sql)) {
-            bind(update, parameters);
-            return changes(update);
-        }
-    }
-
-    private static void bind(PreparedStatement statement, Object... parameters) throws SQLException {
-        for (int i = 0; i < parameters.length; i++) {
-            statement.setObject(i + 1, parameters[i]);
-        }
-    }
-
-    private static int changes(PreparedStatement update) throws SQLException {
         try {
-            return update.executeUpdate();
+            return Queries.update(connection, sql, parameters);
         } catch (SQLException e) {
             ignoreMissingTable(e);
             return 0;

@@ -105,7 +105,7 @@ final class Binder {
         }
         before.add(all);
         for (int i = 0; i < with.tables().size(); i++) {
-            Ctes withItself = tokens.syntax().has(Feature.CTES_SEE_LATER_ONES) ? all : before.get(i + 1);
+            Ctes withItself = tokens.has(Feature.CTES_SEE_LATER_ONES) ? all : before.get(i + 1);
             query(with.tables().get(i).query(), outer, with.recursive() ? withItself : before.get(i));
         }
         return all;
@@ -182,13 +182,13 @@ final class Binder {
             Source source = new Source(item, block, named.visibleName());
             block.add(source);
             mark(named.span(), null);
-            name(source, named, target && !tokens.syntax().has(Feature.CTE_HIDES_TARGET) ? null : ctes);
+            name(source, named, target && !tokens.has(Feature.CTE_HIDES_TARGET) ? null : ctes);
         }
     }
 
     private void name(Source source, From.Named named, @Nullable Ctes ctes) throws SQLException {
         boolean tableFirst = ctes != null
-                && tokens.syntax().has(Feature.TABLE_HIDES_CTE)
+                && tokens.has(Feature.TABLE_HIDES_CTE)
                 && schema.table(named.qualifier(), named.name()) != null;
         for (Ctes each = tableFirst || !cteNames.contains(named.name()) ? null : ctes;
                 each != null && named.qualifier().isEmpty();

@@ -2,8 +2,8 @@ package io.shardjdbc.internal.plan.bind;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.Feature;
-import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.sql.Assignment;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Keywords;
@@ -113,7 +113,7 @@ public final class Bound {
         Select select = block.select;
         return block.nested
                 && select.having().contains(path)
-                && tokens.syntax().has(Feature.HAVING_PREFERS_ALIAS)
+                && tokens.has(Feature.HAVING_PREFERS_ALIAS)
                 && Stream.concat(
                                 select.items().stream().map(Select.Item::expression),
                                 tokens.split(select.groupBy(), ",").stream())
@@ -155,14 +155,10 @@ public final class Bound {
                 .filter(Objects::nonNull)
                 .map(ref -> ref.source().block)
                 .toList();
-        return (!read.isEmpty() && read.stream().noneMatch(block -> block.equals(own))) || isInCondition(aggregate);
-    }
-
-    private static boolean isInCondition(Call call) {
-        Block own = call.block();
-        return own != null
-                && (own.select.where().contains(call.span())
-                        || own.select.fromClause().contains(call.span()));
+        boolean inCondition = own != null
+                && (own.select.where().contains(aggregate.span())
+                        || own.select.fromClause().contains(aggregate.span()));
+        return inCondition || (!read.isEmpty() && read.stream().noneMatch(block -> block.equals(own)));
     }
 
     private static boolean anyIn(NavigableSet<Integer> places, Span span) {
@@ -178,7 +174,7 @@ public final class Bound {
     }
 
     private @Nullable FunctionKind kindAt(int at, Schema schema) throws SQLException {
-        Syntax syntax = tokens.syntax();
+
         // A session's variables are copied to every node, but only the default node's changes are copied back.
         if (tokens.is(at, TokenKind.VARIABLE)) {
             return assignsVariables ? FunctionKind.UNPROVEN : FunctionKind.STABLE;
@@ -187,17 +183,17 @@ public final class Bound {
             return Keywords.isClock(tokens, at) ? FunctionKind.STABLE : null;
         }
         if (Expressions.isCall(tokens, at)) {
-            boolean stored = tokens.is(at - 1, ".") && syntax.has(Feature.QUALIFIED_CALL_IS_STORED);
+            boolean stored = tokens.is(at - 1, ".") && tokens.has(Feature.QUALIFIED_CALL_IS_STORED);
             return stored ? FunctionKind.UNPROVEN : schema.function(tokens.name(at));
         }
         if (tokens.isAny(at, "ANY", "SOME")
-                && syntax.has(Feature.ANY_IS_AGGREGATE)
+                && tokens.has(Feature.ANY_IS_AGGREGATE)
                 && !Expressions.isComparison(tokens, at - 1)) {
             return FunctionKind.AGGREGATE;
         }
         if (tokens.are(at, "VALUE", "FOR")
                 || tokens.isAny(at, "CURRENT_CATALOG", "CURRENT_SCHEMA", "INTO")
-                || (syntax.has(Feature.PSEUDO_COLUMNS) && tokens.isAny(at, "ROWNUM", "NEXTVAL"))) {
+                || (tokens.has(Feature.PSEUDO_COLUMNS) && tokens.isAny(at, "ROWNUM", "NEXTVAL"))) {
             return FunctionKind.UNPROVEN;
         }
         return Keywords.isClock(tokens, at) ? FunctionKind.STABLE : null;
@@ -353,6 +349,20 @@ public final class Bound {
         Span path = expression.isEmpty() ? null : Expressions.asReference(tokens, expression);
         Mention mention = path == null ? null : mentions.get(path.from());
         return mention == null ? null : mention.ref();
+    }
+
+    /** The column that is all that the block selects, if so. */
+    @Nullable
+    Ref soleColumn(Select select) {
+        return select.items().size() == 1 ? ref(select.items().get(0).expression()) : null;
+    }
+
+    /** The column of the target, a table, that the assignment writes, if it does. */
+    public @Nullable Column assigned(Source target, Assignment assignment) {
+        Span name = assignment.column();
+        return name.size() == 1 || target.equals(qualifier(name))
+                ? target.table().column(tokens.name(name.last()))
+                : null;
     }
 
     /** The source that a dotted name, which may end in a star, belongs to. */

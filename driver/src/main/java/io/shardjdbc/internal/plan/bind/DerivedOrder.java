@@ -49,7 +49,7 @@ public final class DerivedOrder {
     public static boolean needsLimit(Bound bound, Block block) {
         return block.derived != null
                 && block.select.tail().limit() == null
-                && bound.tokens().syntax().has(Feature.DROPS_PLAIN_DERIVED_ORDER)
+                && bound.tokens().has(Feature.DROPS_PLAIN_DERIVED_ORDER)
                 && matters(bound, block.derived);
     }
 

@@ -164,9 +164,7 @@ public final class Facts {
     private void semiJoin(Span left, Span right, boolean many, List<Source> reaches) {
         Ref tested = bound.ref(left);
         Select select = subquery(right);
-        Ref listed = select == null || select.items().size() != 1
-                ? null
-                : bound.ref(select.items().get(0).expression());
+        Ref listed = select == null ? null : bound.soleColumn(select);
         if (tested != null && select != null && listed != null) {
             if (reaches.contains(tested.source())) {
                 confine(tested, listed);

@@ -24,7 +24,7 @@ public record Grouping(boolean aggregated, List<Output> keys, boolean sets, bool
         boolean aggregated = !clause.isEmpty()
                 || !bound.aggregates(block).isEmpty()
                 || bound.hasOuterAggregate(block.select.span())
-                || (!block.select.having().isEmpty() && tokens.syntax().has(Feature.HAVING_ALONE_GROUPS));
+                || (!block.select.having().isEmpty() && tokens.has(Feature.HAVING_ALONE_GROUPS));
         boolean rollup = tokens.are(clause.to() - 2, "WITH", "ROLLUP") && clause.size() > 2;
         List<Span> written = tokens.split(new Span(clause.from(), clause.to() - (rollup ? 2 : 0)), ",");
         List<Span> leaves = new ArrayList<>();
@@ -57,8 +57,7 @@ public record Grouping(boolean aggregated, List<Output> keys, boolean sets, bool
         }
         Span inner = Expressions.withoutParentheses(tokens, key);
         if (inner.size() == 1 && !tokens.isName(inner.from())) {
-            boolean position =
-                    tokens.is(inner.from(), TokenKind.NUMBER) && tokens.syntax().has(Feature.GROUPS_BY_POSITION);
+            boolean position = tokens.is(inner.from(), TokenKind.NUMBER) && tokens.has(Feature.GROUPS_BY_POSITION);
             return position ? Ordering.at(bound, block, inner.from()) : null;
         }
         Ref column = bound.ref(key);

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.plan.bind;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Query;
 import io.shardjdbc.internal.sql.Select;
@@ -240,8 +241,7 @@ public final class Locality {
             return true;
         }
         Ref tested = testedByIn(subquery);
-        Ref listed =
-                select.items().size() == 1 ? bound.ref(select.items().get(0).expression()) : null;
+        Ref listed = bound.soleColumn(select);
         return tested != null
                 && listed != null
                 && outer.total.contains(tested)
@@ -253,12 +253,9 @@ public final class Locality {
     private @Nullable Ref testedByIn(Query subquery) {
         int in = subquery.span().from() - 2;
         int end = in - (tokens.is(in - 1, "NOT") ? 1 : 0);
-        int start = end - 1;
-        while (tokens.is(start - 1, ".")) {
-            start -= 2;
-        }
-        boolean alone = tokens.isAny(start - 1, "WHERE", "ON", "AND", "OR", "(", ",", "SELECT", "WHEN");
-        return tokens.is(in, "IN") && alone ? bound.ref(new Span(start, end)) : null;
+        Span tested = Expressions.pathEndingAt(tokens, end - 1);
+        boolean alone = tokens.isAny(tested.from() - 1, "WHERE", "ON", "AND", "OR", "(", ",", "SELECT", "WHEN");
+        return tokens.is(in, "IN") && alone ? bound.ref(tested) : null;
     }
 
     /** Whether grouping, windows and DISTINCT never combine rows of two shards. Order and limit are not judged. */

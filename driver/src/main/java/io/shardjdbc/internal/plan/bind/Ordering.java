@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** Follows the positions and aliases in a block's ORDER BY to the expressions that they stand for. */
 public final class Ordering {
     /** {@code position} counts the block's outputs from 0, and is -1 if the key is not known to be one of them. */
-    public record Key(Output value, int position, Tail.Order order) {}
+    public record OrderKey(Output value, int position, Tail.Order order) {}
 
     private Ordering() {}
 
     /** Null if a key's meaning is in doubt. Includes the order that MariaDB gives to groups by itself. */
-    public static @Nullable List<Key> of(Bound bound, Block block) {
+    public static @Nullable List<OrderKey> of(Bound bound, Block block) {
         Tokens tokens = bound.tokens();
-        List<Key> keys = new ArrayList<>();
+        List<OrderKey> keys = new ArrayList<>();
         List<Tail.Order> written = block.select.tail().orderBy();
         List<Output> outputs =
                 written.isEmpty() ? List.of() : Objects.requireNonNullElse(bound.outputs(block), List.of());
@@ -40,16 +40,16 @@ public final class Ordering {
                 return null;
             }
             Integer listed = positions.get(value);
-            keys.add(new Key(value, listed != null ? listed : position(bound, block, value), order));
+            keys.add(new OrderKey(value, listed != null ? listed : position(bound, block, value), order));
         }
         Span span = block.select.span();
         boolean branch = (span.to() < tokens.size() && !tokens.is(span.to(), ")"))
                 || tokens.isAny(span.from() - 1, "UNION", "INTERSECT", "EXCEPT", "ALL", "DISTINCT");
-        if (written.isEmpty() && !branch && tokens.syntax().has(Feature.SORTS_GROUPS)) {
+        if (written.isEmpty() && !branch && tokens.has(Feature.SORTS_GROUPS)) {
             Grouping grouping = Grouping.of(bound, block);
             Span none = new Span(0, 0);
             for (Output key : grouping.keys()) {
-                keys.add(new Key(key, position(bound, block, key), new Tail.Order(none, none, false, null)));
+                keys.add(new OrderKey(key, position(bound, block, key), new Tail.Order(none, none, false, null)));
             }
             return grouping.understood() && !grouping.usesAliases(bound, block) ? keys : null;
         }
@@ -73,7 +73,7 @@ public final class Ordering {
 
     /** Whether every name in the expression is a column, and would be one in the select list too. */
     public static boolean usesOnlyColumns(Bound bound, Block block, Span expression) {
-        boolean aliasesVisible = bound.tokens().syntax().has(Feature.ALIASES_IN_EXPRESSIONS);
+        boolean aliasesVisible = bound.tokens().has(Feature.ALIASES_IN_EXPRESSIONS);
         for (Bound.Mention mention : bound.mentions(expression)) {
             Span path = mention.path();
             Output aliased = aliasesVisible && path.size() == 1 ? named(bound, block, path.from()) : null;

@@ -7,21 +7,12 @@ import io.shardjdbc.internal.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a condition says about one column. Every filter but {@link Filter.Any} also means that NULL does not pass. */
-final class Projection {
-    private final Bound bound;
-    private final Tokens tokens;
-    private final Ref column;
-    private final boolean neverNull;
-
-    /** {@code neverNull} lets {@code <=>} count as an equality. */
-    Projection(Bound bound, Ref column, boolean neverNull) {
-        this.bound = bound;
-        this.tokens = bound.tokens();
-        this.column = column;
-        this.neverNull = neverNull;
-    }
-
+/**
+ * What a condition says about one column. Every filter but {@link Filter.Any} also means that NULL does not pass.
+ *
+ * @param neverNull lets {@code <=>} count as an equality
+ */
+record Projection(Bound bound, Ref column, boolean neverNull) {
     Filter of(Condition condition) {
         if (condition instanceof Condition.And and) {
             return Filter.all(and.parts().stream().map(this::of).toList());
@@ -33,7 +24,7 @@ final class Projection {
             return Filter.all(List.of(equal(equal.left(), equal.right()), equal(equal.right(), equal.left())));
         }
         if (condition instanceof Condition.In in) {
-            return oneOf(in.left(), tokens.split(in.list(), ","));
+            return oneOf(in.left(), bound.tokens().split(in.list(), ","));
         }
         if (condition instanceof Condition.Less less) {
             boolean above = column.equals(bound.ref(less.larger()));
@@ -49,6 +40,7 @@ final class Projection {
     }
 
     private Filter equal(Span tested, Span value) {
+        Tokens tokens = bound.tokens();
         int first = value.from();
         if (!tokens.isAny(first, "ANY", "SOME") || !tokens.isParenthesised(new Span(first + 1, value.to()))) {
             return oneOf(tested, List.of(value));
@@ -72,7 +64,7 @@ final class Projection {
         }
         if (position == fields.size()
                 || values.isEmpty()
-                || tokens.isAny(values.get(0).from(), "SELECT", "WITH")) {
+                || bound.tokens().isAny(values.get(0).from(), "SELECT", "WITH")) {
             return Filter.Any.VALUE;
         }
         List<Operand> operands = new ArrayList<>(values.size());
@@ -88,6 +80,7 @@ final class Projection {
     }
 
     private List<Span> fields(Span value) {
+        Tokens tokens = bound.tokens();
         boolean row = tokens.isParenthesised(value) && !tokens.isAny(value.from() + 1, "SELECT", "WITH", "VALUES");
         return row ? tokens.split(value.inside(), ",") : List.of(value);
     }

@@ -12,7 +12,6 @@ import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,8 +42,7 @@ final class Resolver {
 
     private final Tokens tokens;
     private final Syntax syntax;
-    private final @Nullable Scope[] scopes;
-    private final IdentityHashMap<Select, Block> blocks;
+    private final Binder binder;
     private final Map<Source, OutputsByName> derivedColumns = new HashMap<>();
     private final Map<Block, Set<String>> aliases = new HashMap<>();
     private final Map<Block, Optional<List<Output>>> outputs = new HashMap<>();
@@ -52,12 +50,11 @@ final class Resolver {
     Resolver(Tokens tokens, Binder binder) {
         this.tokens = tokens;
         this.syntax = tokens.syntax();
-        this.scopes = binder.scopes;
-        this.blocks = binder.bySelect;
+        this.binder = binder;
     }
 
     Block block(Select select) {
-        return Objects.requireNonNull(blocks.get(select));
+        return Objects.requireNonNull(binder.bySelect.get(select));
     }
 
     @Nullable
@@ -80,7 +77,7 @@ final class Resolver {
 
     private Search search(int token) {
         String name = tokens.name(token);
-        for (Scope scope = scopes[token]; scope != null; scope = scope.outer()) {
+        for (Scope scope = binder.scopes[token]; scope != null; scope = scope.outer()) {
             Block block = scope.block();
             Search search = block == null || scope.visible() == null
                     ? Search.of(Certainty.ABSENT)
@@ -111,7 +108,7 @@ final class Resolver {
     @Nullable
     Source qualifier(Span path) {
         String name = tokens.name(path.last() - 2);
-        for (Scope scope = scopes[path.from()]; scope != null; scope = scope.outer()) {
+        for (Scope scope = binder.scopes[path.from()]; scope != null; scope = scope.outer()) {
             if (scope.block() != null && scope.visible() != null) {
                 List<Source> named = scope.block().under(scope.visible()).stream()
                         .filter(source -> syntax.sameTable(source.name, name))

@@ -51,6 +51,16 @@ public final class Source {
         return table != null && table.isSharded();
     }
 
+    /** Whether it is a whole table with no copy. Only if {@link #isTable}. */
+    public boolean hasOnePlace() {
+        return !isSharded() && table().nodes().size() == 1;
+    }
+
+    /** Only if {@link #isTable}. */
+    public boolean hasCopies() {
+        return table().isBroadcast() && table().nodes().size() > 1;
+    }
+
     /** Whether it reads a common table expression that is read elsewhere too. */
     public boolean isShared() {
         return shared;
