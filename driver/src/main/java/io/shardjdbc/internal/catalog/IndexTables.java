@@ -61,6 +61,7 @@ public record IndexTables(Databases databases) {
     public void build(Table table, List<Shard> filled) throws SQLException {
         requireEnforceable(table);
         for (UniqueKey key : missing(table)) {
+            List<Column> entry = stored(key.columns(), table.key());
             Shard index =
                     physical(name(databases.layout().syntax(), table.name(), key.name(), key.columns(), table.key()));
             databases.drop(index);
@@ -71,14 +72,13 @@ public record IndexTables(Databases databases) {
             for (TablePart part : databases.definition(table.model(), false).parts()) {
                 // A grant on a column holds for the index table if that has the column.
                 String sql = part.sql("", index.qualifiedName());
-                if (part.kind() == PartKind.SETTING && isGrantOn(sql, stored(key.columns(), table.key()))) {
+                if (part.kind() == PartKind.SETTING && isGrantOn(sql, entry)) {
                     databases.execute(index.node(), sql);
                 }
             }
             try {
                 for (Shard shard : filled) {
-                    new RowTransfer(databases, shard, stored(key.columns(), table.key()), key.columns())
-                            .insertInto(index);
+                    new RowTransfer(databases, shard, entry, key.columns()).insertInto(index);
                 }
             } catch (SQLException e) {
                 if (!databases.access().inTransaction()) {
@@ -100,12 +100,11 @@ public record IndexTables(Databases databases) {
 
     /** Gives the table's index tables its owner. */
     public void followOwner(TableLayout table) throws SQLException {
-        for (String name : databases.records().indexTables(table.name())) {
-            String index = physical(name).qualifiedName();
-            for (String sql : databases.inspect(
-                    table.model().node(),
-                    inspector -> inspector.sameOwner(table.model().name(), index))) {
-                databases.execute(table.model().node(), sql);
+        Shard model = table.model();
+        for (Shard index : of(table)) {
+            String name = index.qualifiedName();
+            for (String sql : databases.inspect(model.node(), inspector -> inspector.sameOwner(model.name(), name))) {
+                databases.execute(model.node(), sql);
             }
         }
     }
@@ -172,6 +171,13 @@ public record IndexTables(Databases databases) {
                 new RowTransfer(databases, shard, entry, entry).deleteFrom(physical(key.indexTable()), entry);
             }
         }
+    }
+
+    /** The table's recorded index tables. */
+    public List<Shard> of(TableLayout table) throws SQLException {
+        return databases.records().indexTables(table.name()).stream()
+                .map(this::physical)
+                .toList();
     }
 
     public Shard physical(String indexTable) {

@@ -28,7 +28,12 @@ public final class LayoutRecord {
         for (String name : PLACEMENT) {
             fields = fields.withAll(name, configured.all(name));
         }
-        databases.store().put(RecordKind.TABLE, table.name(), withModel(fields, table));
+        databases
+                .store()
+                .put(
+                        RecordKind.TABLE,
+                        table.name(),
+                        fields.with(MODEL, table.model().name()));
     }
 
     /**
@@ -37,12 +42,11 @@ public final class LayoutRecord {
      * @param always its identity column was {@code GENERATED ALWAYS}
      */
     public static void writeFirst(Databases databases, TableLayout table, boolean always) throws SQLException {
-        Fields fields = withModel(of(table), table).with("always", always).with("exact", true);
+        Fields fields = of(table)
+                .with(MODEL, table.model().name())
+                .with("always", always)
+                .with("exact", true);
         databases.store().put(RecordKind.TABLE, table.name(), fields);
-    }
-
-    private static Fields withModel(Fields fields, TableLayout table) {
-        return fields.with(MODEL, table.model().name());
     }
 
     /** Equal for two tables whose rows are in the same places. */

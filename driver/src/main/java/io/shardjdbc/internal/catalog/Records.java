@@ -2,7 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
-import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
+import io.shardjdbc.internal.dialect.schema.ForeignKey.KeyAction;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -91,8 +91,8 @@ public final class Records {
                 fields.all("column"),
                 fields.get("parent"),
                 fields.all("parent-column"),
-                Action.ofSql(fields.get("on-delete")),
-                Action.ofSql(fields.get("on-update")),
+                KeyAction.ofSql(fields.get("on-delete")),
+                KeyAction.ofSql(fields.get("on-update")),
                 fields.isTrue("real"),
                 fields.get("deferral").isEmpty() ? Deferral.NOT_DEFERRABLE : Deferral.valueOf(fields.get("deferral")));
     }

@@ -39,9 +39,9 @@ final class Snapshot {
         this.notes = records.all(RecordKind.NOTE).entrySet().stream()
                 .collect(Collectors.toUnmodifiableMap(
                         Map.Entry::getKey, note -> note.getValue().get("value")));
-        records.all(RecordKind.TABLE).keySet().forEach(name -> recorded.put(layout.key(name), name));
-        records.all(RecordKind.FENCE).keySet().forEach(name -> recorded.put(layout.key(name), name));
-        records.all(RecordKind.CHANGING).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        for (RecordKind kind : List.of(RecordKind.TABLE, RecordKind.FENCE, RecordKind.CHANGING)) {
+            records.all(kind).keySet().forEach(name -> recorded.put(layout.key(name), name));
+        }
         for (ForeignKey key : records.foreignKeys()) {
             if (!key.real()) {
                 recorded.put(layout.key(key.child()), key.child());

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers SHOW, DESCRIBE and queries on the system catalog as the logical database would. Thread-safe. */
 public final class CatalogQueries {
-    private static final String[] QUERIES = {"SELECT", "WITH", "VALUES", "TABLE", "("};
+
     private static final String[] WRITES = {"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE"};
 
     private final Catalog catalog;
@@ -41,7 +41,7 @@ public final class CatalogQueries {
         if (ShowForm.of(tokens) != null) {
             return true;
         }
-        return tokens.isAny(0, QUERIES) && mentions(tokens) && onlyReads(tokens) && !readsManagedTable(tokens);
+        return tokens.parsed().mayBeQuery() && mentions(tokens) && onlyReads(tokens) && !readsManagedTable(tokens);
     }
 
     /** Whether the statement looks at the catalog, perhaps among other work, and so needs {@link #rewrite}. */

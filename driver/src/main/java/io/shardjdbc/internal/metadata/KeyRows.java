@@ -43,7 +43,7 @@ final class KeyRows {
         }
     }
 
-    private static int rule(ForeignKey.Action action, int noAction) {
+    private static int rule(ForeignKey.KeyAction action, int noAction) {
         return switch (action) {
             case CASCADE -> DatabaseMetaData.importedKeyCascade;
             case SET_NULL -> DatabaseMetaData.importedKeySetNull;

@@ -8,8 +8,8 @@ import java.lang.reflect.Method;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -110,24 +110,21 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
     /** Hides and renames by the table in the columns that start with the prefix. */
     private CatalogRows shown(CatalogRows rows, String prefix) throws SQLException {
         Set<String> databases = mapping.hiddenDatabases();
-        List<Row> kept = new ArrayList<>();
-        for (Row row : rows.list()) {
+        for (Iterator<Row> each = rows.list().iterator(); each.hasNext(); ) {
+            Row row = each.next();
             String schema = schemaOf(row, prefix);
             String table = row.text(prefix + "_NAME");
-            boolean inLogicalSchema = table != null && mapping.schema().equals(schema);
             boolean isDatabase = !mapping.syntax().has(Feature.SCHEMAS) || row.text(prefix + "_SCHEM") == null;
-            if (inLogicalSchema
-                    ? mapping.hidden().contains(table)
-                    : isDatabase && schema != null && databases.contains(schema)) {
-                continue;
-            }
-            if (inLogicalSchema && table != null) {
+            if (table == null || !mapping.schema().equals(schema)) {
+                if (isDatabase && schema != null && databases.contains(schema)) {
+                    each.remove();
+                }
+            } else if (mapping.hidden().contains(table)) {
+                each.remove();
+            } else {
                 rename(row, prefix, table);
             }
-            kept.add(row);
         }
-        rows.list().clear();
-        rows.list().addAll(kept);
         return rows;
     }
 

@@ -108,7 +108,7 @@ record RegclassSites(Tokens tokens) {
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.is(i + 1, "(") && tokens.isName(i) && names.contains(tokens.name(i)) && !tokens.is(i + 2, ")")) {
                 Span span = new Span(tokens.is(i - 1, ".") ? i - 2 : i, tokens.after(i + 1));
-                calls.add(new CallSite(tokens.name(i), span, tokens.split(new Span(i + 2, span.last()), ",")));
+                calls.add(new CallSite(tokens.name(i), span, tokens.entries(i + 1)));
             }
         }
         return calls;

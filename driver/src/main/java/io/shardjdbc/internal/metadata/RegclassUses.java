@@ -16,23 +16,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Wraps the places where PostgreSQL turns a name into a relation, or a relation into a name, in their translations. */
-final class RegclassUses {
+record RegclassUses(Tokens tokens, Edits edits, SessionCatalogMapping mapping, PostgresFunctions functions) {
     private record Wrapped(Span span, Wrap wrap) {}
-
-    private final Tokens tokens;
-    private final Edits edits;
-    private final SessionCatalogMapping mapping;
-    private final PostgresFunctions functions;
-
-    /** Of two around the same tokens, the later is the outer. */
-    private final List<Wrapped> wraps = new ArrayList<>();
-
-    RegclassUses(Tokens tokens, Edits edits, SessionCatalogMapping mapping, PostgresFunctions functions) {
-        this.tokens = tokens;
-        this.edits = edits;
-        this.mapping = mapping;
-        this.functions = functions;
-    }
 
     /** Whether the statement has a name to translate. One that only names other tables and sequences has not. */
     static boolean areIn(Tokens tokens, Layout layout) throws SQLException {
@@ -56,9 +41,16 @@ final class RegclassUses {
     /** @param usersOwn false for a system view's text, which deals in oids alone */
     void translate(boolean usersOwn) throws SQLException {
         RegclassSites sites = new RegclassSites(tokens);
+        List<Wrapped> wraps = new ArrayList<>();
         if (usersOwn) {
             for (RegclassSites.Input input : sites.inputs()) {
-                translate(input);
+                Span span = input.span();
+                if (isLiteral(tokens, span)) {
+                    edits.replace(span, Literals.string(physical(tokens.string(span.from())), tokens.syntax()));
+                } else {
+                    wraps.add(new Wrapped(
+                            span, input.takesText() ? functions.name() : functions.relation(input.label())));
+                }
             }
         }
         for (RegclassSites.CallSite call : sites.calls(PostgresFunctions.DEFINITIONS)) {
@@ -74,16 +66,7 @@ final class RegclassUses {
                 wraps.add(new Wrapped(printed, functions.text(sites.printedLabel(printed))));
             }
         }
-        applyWraps();
-    }
-
-    private void translate(RegclassSites.Input input) throws SQLException {
-        Span span = input.span();
-        if (isLiteral(tokens, span)) {
-            edits.replace(span, Literals.string(physical(tokens.string(span.from())), tokens.syntax()));
-        } else {
-            wraps.add(new Wrapped(span, input.takesText() ? functions.name() : functions.relation(input.label())));
-        }
+        apply(wraps);
     }
 
     private String physical(String text) throws SQLException {
@@ -115,7 +98,8 @@ final class RegclassUses {
         edits.replace(Span.of(call.span().last()), wrap.after());
     }
 
-    private void applyWraps() {
+    /** Of two around the same tokens, the later is the outer. */
+    private void apply(List<Wrapped> wraps) {
         wraps.sort(Comparator.comparingInt(wrapped -> wrapped.span().size()));
         wraps.forEach(
                 inner -> edits.insertAfter(inner.span().last(), inner.wrap().after()));

@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Layout;
-import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
@@ -35,14 +34,12 @@ final class AlterClauses {
     private final ShardText text;
     private final Tokens tokens;
     private final Layout layout;
-    private final Records records;
 
-    AlterClauses(Alteration alteration, Layout layout, Records records) {
+    AlterClauses(Alteration alteration) {
         this.alteration = alteration;
         this.text = alteration.text;
         this.tokens = text.tokens;
-        this.layout = layout;
-        this.records = records;
+        this.layout = text.context.layout();
     }
 
     void read(Span clauses) throws SQLException {
@@ -81,7 +78,7 @@ final class AlterClauses {
         }
         alteration.changesOwner |= words.sees("OWNER");
         if (words.take("SET", "UNLOGGED")
-                && records.foreignKeys().stream()
+                && text.context.records().foreignKeys().stream()
                         .anyMatch(key -> !key.real()
                                 && key.parent().equals(text.table.name())
                                 && !key.child().equals(key.parent()))) {
@@ -120,7 +117,7 @@ final class AlterClauses {
             }
             boolean unique = has(constraint, "UNIQUE") || has(constraint, "PRIMARY") || has(constraint, "EXCLUDE");
             // An index may be what lets another clause drop a key that an id column or a foreign key needs.
-            boolean index = tokens.isAny(constraint.from(), "INDEX", "KEY") && tokens.find(tokens.all(), ",") >= 0;
+            boolean index = tokens.isAny(constraint.from(), "INDEX", "KEY") && tokens.contains(",");
             return alteration.elements.read(constraint) ? new AlterClause(span, Reach.ALL, unique || index) : null;
         }
         words.take("COLUMN");
@@ -285,7 +282,7 @@ final class AlterClauses {
     }
 
     private @Nullable ForeignKey foreignKey(@Nullable Name name) {
-        return records.foreignKeys().stream()
+        return text.context.records().foreignKeys().stream()
                 .filter(key -> name != null && layout.syntax().sameColumn(key.name(), name.name()))
                 .filter(key -> layout.syntax().sameTable(key.child(), text.table.name()))
                 .findFirst()

@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.Deferral;
@@ -64,15 +63,15 @@ final class Alteration {
     /** What precedes the clauses. */
     private final Span head;
 
-    Alteration(ShardText text, Namespace namespace, Span head) {
+    Alteration(ShardText text, Span head) {
         this.text = text;
-        this.elements = new TableElements(text, namespace);
+        this.elements = new TableElements(text);
         this.head = head;
     }
 
     /** A statement that is not made of clauses. */
-    static Alteration whole(ShardText text, Namespace namespace, Reach reach, boolean reshapes) {
-        Alteration alteration = new Alteration(text, namespace, new Span(0, 0));
+    static Alteration whole(ShardText text, Reach reach, boolean reshapes) {
+        Alteration alteration = new Alteration(text, new Span(0, 0));
         alteration.clauses.add(new AlterClause(text.tokens.all(), reach, reshapes));
         return alteration;
     }

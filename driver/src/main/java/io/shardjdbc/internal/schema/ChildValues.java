@@ -8,9 +8,9 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.StringJoiner;
 
 /**
  * Matches a foreign key's existing rows. The children's values are listed on one node and the parents' are struck out, so
@@ -41,18 +41,17 @@ record ChildValues(Databases databases, ForeignKey key, Table child, Table paren
 
     private void create(List<Column> values) throws SQLException {
         Syntax syntax = databases.layout().syntax();
-        StringJoiner table = new StringJoiner(", ", "CREATE TABLE " + list.qualifiedName() + " (", ")");
-        StringJoiner index = new StringJoiner(
-                ", ",
-                "CREATE INDEX " + syntax.quote(list.name() + "_values") + " ON " + list.qualifiedName() + " (",
-                ")");
-        for (Column column : values) {
-            table.add(syntax.quote(column.name()) + " " + column.type().declaration());
-            index.add(syntax.quote(column.name()));
-        }
-        databases.ddl().scratchKey().forEach(table::add);
+        List<String> elements = new ArrayList<>();
+        values.forEach(column ->
+                elements.add(syntax.quote(column.name()) + " " + column.type().declaration()));
+        elements.addAll(databases.ddl().scratchKey());
+        String names =
+                databases.layout().quoted(values.stream().map(Column::name).toList());
+        String table = "CREATE TABLE " + list.qualifiedName() + " (" + String.join(", ", elements) + ")";
+        String index = "CREATE INDEX %s ON %s (%s)"
+                .formatted(syntax.quote(list.name() + "_values"), list.qualifiedName(), names);
         databases.drop(list);
-        databases.execute(list.node(), List.of(table.toString(), index.toString()));
+        databases.execute(list.node(), List.of(table, index));
     }
 
     private long size() throws SQLException {

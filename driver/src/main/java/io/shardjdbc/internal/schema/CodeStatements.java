@@ -12,10 +12,10 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.Alteration.Reach;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Name;
+import io.shardjdbc.internal.sql.ParsedStatement.TableInCode;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
-import io.shardjdbc.internal.sql.ddl.TableScan;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
@@ -113,7 +113,7 @@ final class CodeStatements {
         boolean shared = List.of("TYPE", "DOMAIN", "EXTENSION", "FUNCTION", "COLLATION").stream()
                 .anyMatch(kind ->
                         code.contains("CREATE", kind) || code.contains("ALTER", kind) || code.contains("DROP", kind));
-        if (shared && code.uses().stream().anyMatch(TableScan.Use::writes)) {
+        if (shared && code.uses().stream().anyMatch(TableInCode::writes)) {
             throw Errors.refused(
                     "This block changes both types, which every node has, and tables, which one has. Split it in two.");
         }
@@ -135,7 +135,7 @@ final class CodeStatements {
             throw refusal("only a row trigger whose code the driver can read is safe on each part of " + table.name());
         }
         refuseIf(code.obstacleAsTrigger(read(table)));
-        ShardText text = new ShardText(tokens, table, name);
+        ShardText text = new ShardText(context, table, name);
         text.newNameAt(trigger, PartKind.TRIGGER);
         Name other = words.skipPast("ROW") && words.takeAny("FOLLOWS", "PRECEDES") ? words.name() : null;
         if (other != null) {
@@ -181,7 +181,7 @@ final class CodeStatements {
         if (trigger == null || table == null) {
             return null;
         }
-        ShardText text = new ShardText(tokens, table, name);
+        ShardText text = new ShardText(context, table, name);
         text.existingNameAt(trigger, AlterClauses.TRIGGERS, false);
         return affectingWrites(text);
     }
@@ -196,7 +196,7 @@ final class CodeStatements {
             return null;
         }
         refuseIf(code.contains("FROM") ? "it reads a table, and would see only its own node" : null);
-        ShardText text = new ShardText(tokens, table, name);
+        ShardText text = new ShardText(context, table, name);
         text.unqualifyColumns(words.rest());
         return affectingWrites(text);
     }
@@ -217,9 +217,9 @@ final class CodeStatements {
     }
 
     private Command affectingWrites(ShardText text) {
-        Alteration alteration = Alteration.whole(text, context.namespace(), Reach.ALL, false);
+        Alteration alteration = Alteration.whole(text, Reach.ALL, false);
         alteration.affectsWrites = true;
-        alteration.changesTriggers = text.tokens.find(text.tokens.all(), "TRIGGER") >= 0;
+        alteration.changesTriggers = text.tokens.contains("TRIGGER");
         return new AlterTable(alteration);
     }
 

@@ -13,28 +13,18 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Hands a statement to the reader for its kind. */
-final class CommandReader {
-    private final DdlContext context;
-    private final Tokens tokens;
-    private final TableStatements tables;
-    private final PartStatements parts;
-
-    private CommandReader(DdlContext context) {
-        this.context = context;
-        this.tokens = context.tokens();
-        this.tables = new TableStatements(context);
-        this.parts = new PartStatements(context);
-    }
-
+record CommandReader(DdlContext context, Tokens tokens, TableStatements tables, PartStatements parts) {
     static Command read(DdlContext context) throws SQLException {
         Tokens tokens = context.tokens();
-        Command command = tokens.isWellFormed() ? new CommandReader(context).read() : null;
+        CommandReader reader =
+                new CommandReader(context, tokens, new TableStatements(context), new PartStatements(context));
+        Command command = tokens.isWellFormed() ? reader.read() : null;
         return command != null ? command : new Command.OnDefaultNode(tokens.sql());
     }
 
     private @Nullable Command read() throws SQLException {
         TokenCursor words = new TokenCursor(tokens, 1);
-        return switch (DdlKinds.verb(tokens)) {
+        return switch (tokens.parsed().verb()) {
             case "CREATE", "ALTER", "DROP" -> definition(words);
             case "RENAME" -> words.takeAny("TABLE", "TABLES") ? tables.rename(words) : null;
             case "TRUNCATE" -> tables.truncate(words);

@@ -50,8 +50,8 @@ final class CreateTable implements Command {
         Layout layout = context.layout();
         this.tokens = context.tokens();
         this.table = layout.of(name.name());
-        this.text = new ShardText(tokens, table, name);
-        this.elements = new TableElements(text, context.namespace());
+        this.text = new ShardText(context, table, name);
+        this.elements = new TableElements(text);
         Span head = new Span(0, name.span().from());
         this.ifNotExists = tokens.find(head, "IF", "NOT", "EXISTS") >= 0;
         this.replaces = tokens.find(head, "OR", "REPLACE") >= 0;

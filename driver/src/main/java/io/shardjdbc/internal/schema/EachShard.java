@@ -3,7 +3,6 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
-import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.rows.Columns;
@@ -28,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param list the tables with commas between them, each perhaps followed by columns
  */
-record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout> tables, boolean needsAutocommit)
-        implements Command {
+record EachShard(DdlContext context, Span list, List<TableLayout> tables, boolean needsAutocommit) implements Command {
 
     @Override
     public List<DdlStep> steps(Databases databases) throws SQLException {
+        Tokens tokens = context.tokens();
         Layout layout = databases.layout();
         String head = tokens.text(new Span(0, list.from())) + " ";
         String tail = " " + tokens.text(new Span(list.to(), tokens.size()));
@@ -41,17 +40,14 @@ record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout
             TokenCursor words = new TokenCursor(tokens, item);
             words.take("ONLY");
             Name name = words.name();
-            TableLayout table = name != null && namespace.isLogical(name.qualifier(), name.name())
-                    ? layout.configured(name.name())
-                    : null;
+            TableLayout table = name != null && context.isLogical(name) ? layout.configured(name.name()) : null;
             if (table == null || !databases.exists(table.model())) {
                 steps.add(new DdlStep(layout.defaultNode(), head + tokens.text(item) + tail));
                 continue;
             }
             List<Shard> shards = new ArrayList<>(databases.all(table));
-            if (tokens.find(tokens.all(), "(") < 0 && !words.sees("(")) {
-                IndexTables indexTables = new IndexTables(databases);
-                databases.records().indexTables(table.name()).forEach(index -> shards.add(indexTables.physical(index)));
+            if (!tokens.contains("(") && !words.sees("(")) {
+                shards.addAll(new IndexTables(databases).of(table));
             }
             for (Shard shard : shards) {
                 steps.add(new DdlStep(
@@ -87,7 +83,7 @@ record EachShard(Tokens tokens, Namespace namespace, Span list, List<TableLayout
                 }
             }
         }
-        for (TableLayout table : tokens.is(0, "GRANT") ? tables : List.<TableLayout>of()) {
+        for (TableLayout table : context.tokens().is(0, "GRANT") ? tables : List.<TableLayout>of()) {
             change.databases.shareIdentity(table);
         }
         change.rows = columns == null ? null : StoredRows.of(columns, List.copyOf(report));

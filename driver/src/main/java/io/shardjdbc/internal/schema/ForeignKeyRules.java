@@ -6,7 +6,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
-import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
+import io.shardjdbc.internal.dialect.schema.ForeignKey.KeyAction;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import java.sql.SQLException;
@@ -35,7 +35,7 @@ final class ForeignKeyRules {
                 && !(layout.has(Feature.MAY_MAKE_PARENT_KEY) && key.real())) {
             throw SchemaError.NO_PARENT_KEY.on(dialect, key.parent(), key.child(), key.name());
         }
-        boolean setsNull = key.onDelete() == Action.SET_NULL || key.onUpdate() == Action.SET_NULL;
+        boolean setsNull = key.onDelete() == KeyAction.SET_NULL || key.onUpdate() == KeyAction.SET_NULL;
         if (key.assignsChild()
                 && key.childColumns().stream()
                         .map(child::column)

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The record of a change to one table that is not atomic, by which running the statement again finishes it. */
 record Journal(RunningDdl change, TableLayout table) {
@@ -26,7 +25,7 @@ record Journal(RunningDdl change, TableLayout table) {
 
     /** Whether this very statement was left unfinished. Fails if another was. */
     boolean resumes(Tokens tokens) throws SQLException {
-        Fields unfinished = unfinished();
+        Fields unfinished = change.records().get(RecordKind.UNFINISHED, table.name());
         if (unfinished == null || unfinished.isTrue("absent")) {
             return false;
         }
@@ -36,10 +35,6 @@ record Journal(RunningDdl change, TableLayout table) {
                             .formatted(table.name(), unfinished.get("statement")));
         }
         return true;
-    }
-
-    private @Nullable Fields unfinished() throws SQLException {
-        return change.records().get(RecordKind.UNFINISHED, table.name());
     }
 
     /** Until {@link #end}, the table counts as absent, and whatever physical tables it has are debris. */

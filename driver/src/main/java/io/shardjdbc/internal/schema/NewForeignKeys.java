@@ -10,7 +10,7 @@ import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
-import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
+import io.shardjdbc.internal.dialect.schema.ForeignKey.KeyAction;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.dialect.schema.TableShape;
@@ -71,7 +71,7 @@ final class NewForeignKeys {
     private ForeignKey resolve(ForeignKeyClause clause, String name, Table child) throws SQLException {
         TableLayout placed = layout.of(clause.parent().name());
         Table parent = layout.syntax().sameTable(placed.name(), child.name()) ? child : change.find(placed);
-        Action byDefault = layout.ddl().defaultAction();
+        KeyAction byDefault = layout.ddl().defaultAction();
         ForeignKey key = new ForeignKey(
                 name,
                 child.name(),

@@ -105,10 +105,7 @@ record Numbering(RunningDdl change) {
 
     private boolean isHidden(Table table) {
         TableShape.IdCounter counter = counter(table);
-        return change.layout.has(Feature.HIDDEN_SEQUENCES)
-                && !table.layout().isLocal()
-                && counter != null
-                && counter.sequence() == null;
+        return change.layout.has(Feature.HIDDEN_SEQUENCES) && counter != null && counter.sequence() == null;
     }
 
     private String hidden(TableLayout table) throws SQLException {

@@ -40,17 +40,16 @@ record PartStatements(DdlContext context) {
                 && ifNotExists
                 && context.layout().ddl().sharesNames(PartKind.INDEX)
                 && ownerOf(index, PartKind.INDEX) != null) {
-            return new AlterTable(
-                    new Alteration(new ShardText(tokens, table, null), context.namespace(), new Span(0, 0)));
+            return new AlterTable(new Alteration(new ShardText(context, table, null), new Span(0, 0)));
         }
-        ShardText text = new ShardText(context.tokens(), table, name);
+        ShardText text = new ShardText(context, table, name);
         text.unqualifyColumns(words.rest());
         if (index != null) {
             text.newNameAt(index, PartKind.INDEX);
         } else if (!outsideTransaction) {
             text.inventsNames();
         }
-        return indexChange(Alteration.whole(text, context.namespace(), Reach.ALL, unique), concurrently);
+        return indexChange(Alteration.whole(text, Reach.ALL, unique), concurrently);
     }
 
     /** @param token where CONCURRENTLY would be */
@@ -84,9 +83,9 @@ record PartStatements(DdlContext context) {
         if (table == null) {
             return null;
         }
-        ShardText text = new ShardText(context.tokens(), table, name);
+        ShardText text = new ShardText(context, table, name);
         text.existingNameAt(index, AlterClauses.INDEXES, context.layout().ddl().sharesNames(PartKind.INDEX));
-        Alteration alteration = Alteration.whole(text, context.namespace(), Reach.ALL, true);
+        Alteration alteration = Alteration.whole(text, Reach.ALL, true);
         alteration.cascades = words.sees("CASCADE");
         return indexChange(alteration, concurrently);
     }
@@ -114,13 +113,13 @@ record PartStatements(DdlContext context) {
         if (index == null || table == null) {
             return null;
         }
-        ShardText text = new ShardText(context.tokens(), table, null);
+        ShardText text = new ShardText(context, table, null);
         text.existingNameAt(index, AlterClauses.INDEXES, true);
         Name newName = words.take("RENAME", "TO") ? words.name() : null;
         if (newName != null) {
             text.newNameAt(newName, PartKind.INDEX);
         }
-        return indexChange(Alteration.whole(text, context.namespace(), Reach.ALL, newName != null), concurrently);
+        return indexChange(Alteration.whole(text, Reach.ALL, newName != null), concurrently);
     }
 
     /** @param words after {@code COMMENT ON} */
@@ -138,7 +137,7 @@ record PartStatements(DdlContext context) {
         if (table == null) {
             return null;
         }
-        ShardText text = new ShardText(context.tokens(), table, name);
+        ShardText text = new ShardText(context, table, name);
         Reach reach = Reach.ALL;
         if (part != null && constraint) {
             text.existingNameAt(part, AlterClauses.OBJECTS, false);
@@ -148,7 +147,7 @@ record PartStatements(DdlContext context) {
                 }
             }
         }
-        return new AlterTable(Alteration.whole(text, context.namespace(), reach, false));
+        return new AlterTable(Alteration.whole(text, reach, false));
     }
 
     /** A sequence is on the default node, so the model shard is the one to own it. */
@@ -162,8 +161,7 @@ record PartStatements(DdlContext context) {
         if (table == null) {
             return null;
         }
-        return new AlterTable(Alteration.whole(
-                new ShardText(context.tokens(), table, name), context.namespace(), Reach.MODEL, false));
+        return new AlterTable(Alteration.whole(new ShardText(context, table, name), Reach.MODEL, false));
     }
 
     /** {@code CLUSTER table USING index}; otherwise the statement only lists a table. */
@@ -174,12 +172,12 @@ record PartStatements(DdlContext context) {
         if (table == null) {
             return null;
         }
-        ShardText text = new ShardText(context.tokens(), table, name);
+        ShardText text = new ShardText(context, table, name);
         Name index = words.take("USING") ? words.name() : null;
         if (index != null) {
             text.existingNameAt(index, AlterClauses.INDEXES, false);
         }
-        return new AlterTable(Alteration.whole(text, context.namespace(), Reach.ALL, false));
+        return new AlterTable(Alteration.whole(text, Reach.ALL, false));
     }
 
     @Nullable

@@ -57,21 +57,17 @@ public final class SchemaChanges {
 
     /** True for DDL on unlisted tables too, since the catalog knows those as well. */
     public boolean handles(Tokens tokens) {
-        if (selectsIntoListed(tokens)) {
+        Name selectedInto = DdlKinds.selectedInto(tokens);
+        if (selectedInto != null && layout.configured(selectedInto.name()) != null) {
             return true;
         }
         return tokens.parsed().firstKind() == ParsedStatement.Kind.DDL
                 && (tokens.parameterCount() == 0 || !tables(tokens).isEmpty());
     }
 
-    private boolean selectsIntoListed(Tokens tokens) {
-        Name target = DdlKinds.selectedInto(tokens);
-        return target != null && layout.configured(target.name()) != null;
-    }
-
     /** The configured tables whose rows or columns the statement may change. No I/O. */
     public List<String> tables(Tokens tokens) {
-        boolean any = tokens.find(tokens.all(), "CASCADE") >= 0 && tokens.isAny(0, "DROP", "TRUNCATE");
+        boolean any = tokens.contains("CASCADE") && tokens.isAny(0, "DROP", "TRUNCATE");
         return layout.tables().stream()
                 .filter(table -> any || tokens.parsed().names().anyMatch(name -> layout.configured(name) == table))
                 .map(TableLayout::name)

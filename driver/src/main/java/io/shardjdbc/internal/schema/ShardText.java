@@ -23,6 +23,7 @@ final class ShardText {
 
     private record ShardGap(Span span, Filling filling) {}
 
+    final DdlContext context;
     final Tokens tokens;
     final TableLayout table;
     private final NavigableMap<Integer, ShardGap> gaps = new TreeMap<>();
@@ -30,8 +31,9 @@ final class ShardText {
     private @Nullable List<TablePart> partsOfModel;
 
     /** @param name where the statement names the table, if it does */
-    ShardText(Tokens tokens, TableLayout table, @Nullable Name name) {
-        this.tokens = tokens;
+    ShardText(DdlContext context, TableLayout table, @Nullable Name name) {
+        this.context = context;
+        this.tokens = context.tokens();
         this.table = table;
         if (name != null) {
             fill(name.span(), this::tableOn);

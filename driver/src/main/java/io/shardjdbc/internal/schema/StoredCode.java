@@ -9,11 +9,10 @@ import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.sql.ParsedStatement.TableInCode;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
-import io.shardjdbc.internal.sql.ddl.TableScan;
-import io.shardjdbc.internal.sql.ddl.TableScan.Use;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +28,7 @@ final class StoredCode {
     private static final int DEEPEST_QUOTING = 3;
 
     private final List<Tokens> texts = new ArrayList<>();
-    private final List<Use> uses = new ArrayList<>();
+    private final List<TableInCode> uses = new ArrayList<>();
 
     StoredCode(String text, Syntax syntax) throws SQLException {
         read(Tokens.of(text, syntax), 0);
@@ -41,7 +40,7 @@ final class StoredCode {
 
     private void read(Tokens tokens, int depth) throws SQLException {
         texts.add(tokens);
-        uses.addAll(TableScan.of(tokens));
+        uses.addAll(tokens.parsed().tablesInCode());
         for (int i = 0; i < tokens.size() && depth < DEEPEST_QUOTING; i++) {
             boolean prose = tokens.isAny(i - 1, "EXCEPTION", "NOTICE", "WARNING", "COMMENT")
                     || tokens.isAny(i - 2, "MESSAGE_TEXT", "MESSAGE");
@@ -51,7 +50,7 @@ final class StoredCode {
         }
     }
 
-    List<Use> uses() {
+    List<TableInCode> uses() {
         return uses;
     }
 
@@ -71,7 +70,7 @@ final class StoredCode {
         if (contains("SHOW", "CREATE", "TRIGGER")) {
             return "it would show a trigger as one shard has it";
         }
-        for (Use use : uses) {
+        for (TableInCode use : uses) {
             if (!layout.isLogicalSchema(use.table().qualifier())) {
                 continue;
             }

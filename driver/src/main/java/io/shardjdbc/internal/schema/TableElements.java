@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Layout;
-import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
@@ -38,14 +37,13 @@ final class TableElements {
 
     private final ShardText text;
     private final Tokens tokens;
-    private final Namespace namespace;
+
     private final Layout layout;
 
-    TableElements(ShardText text, Namespace namespace) {
+    TableElements(ShardText text) {
         this.text = text;
         this.tokens = text.tokens;
-        this.namespace = namespace;
-        this.layout = namespace.layout();
+        this.layout = text.context.layout();
     }
 
     /** Whether a table constraint or an index starts here, and not a column. */
@@ -155,7 +153,7 @@ final class TableElements {
         if (key == null) {
             return false;
         }
-        if (namespace.isLogical(key.parent().qualifier(), key.parent().name())) {
+        if (text.context.isLogical(key.parent())) {
             return foreignKeys.add(key);
         }
         if (text.table.isLocal()) {

@@ -158,13 +158,13 @@ record TableStatements(DdlContext context) {
                     .replace(name.span(), table.model().qualifiedName())
                     .apply());
         }
-        ShardText text = new ShardText(tokens, table, name);
-        Alteration alteration = new Alteration(text, context.namespace(), new Span(0, words.at()));
+        ShardText text = new ShardText(context, table, name);
+        Alteration alteration = new Alteration(text, new Span(0, words.at()));
         if (tokens.find(new Span(0, name.span().from()), "IGNORE") >= 0 && !table.isLocal()) {
             throw Errors.refused("ALTER IGNORE would discard rows of " + table.name()
                     + " shard by shard. Remove the duplicates with DELETE, then use ALTER.");
         }
-        new AlterClauses(alteration, layout, context.records()).read(words.rest());
+        new AlterClauses(alteration).read(words.rest());
         return new AlterTable(alteration);
     }
 
@@ -288,10 +288,7 @@ record TableStatements(DdlContext context) {
             }
             words.parenthesised();
         } while (words.take(","));
-        return tables.isEmpty()
-                ? null
-                : new EachShard(
-                        context.tokens(), context.namespace(), new Span(from, words.at()), tables, needsAutocommit);
+        return tables.isEmpty() ? null : new EachShard(context, new Span(from, words.at()), tables, needsAutocommit);
     }
 
     /** Whether no name is that of a logical table, although a schema later on the search path may have it. */

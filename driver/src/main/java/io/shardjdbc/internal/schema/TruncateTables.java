@@ -44,10 +44,10 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
     @Override
     public List<DdlStep> steps(Databases databases) throws SQLException {
         List<Shard> shards = new ArrayList<>();
-        Records records = databases.records();
+
         for (TableLayout table : tables) {
             shards.addAll(databases.all(table));
-            records.indexTables(table.name()).forEach(index -> shards.add(new IndexTables(databases).physical(index)));
+            shards.addAll(new IndexTables(databases).of(table));
         }
         if (databases.ddl().isTransactional()) {
             return TableBatches.byNode(databases.layout(), shards, "TRUNCATE ", options);

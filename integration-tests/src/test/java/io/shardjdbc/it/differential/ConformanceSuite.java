@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,15 +24,23 @@ import org.junit.jupiter.api.DynamicTest;
 
 /**
  * The shop in {@code resources/conformance}, whose every case must answer as a plain database does. A line of its files
- * may start with {@code mysql: }, {@code postgres: } or {@code not h2: }; the rest is a {@link Step}.
+ * may start with a tag, as {@code cases.sql} explains; the rest is a {@link Step}.
  */
 public final class ConformanceSuite {
     private static final String GROUP = "-- group: ";
-    private static final Pattern TAGGED = Pattern.compile("(mysql|postgres|not h2): (.*)");
+    private static final Pattern TAGGED =
+            Pattern.compile("(?:(mysql|postgres|not h2|rejected by mysql|needs owner): )?(.*)");
     private static final Pattern WRITE = Pattern.compile("(?i)(insert|update|delete|replace)\\b.*");
     private static final Pattern CREATE_TABLE = Pattern.compile("CREATE TABLE (\\w+)");
 
-    private record Case(String group, Step step) {}
+    private static final List<String> TABLES = CREATE_TABLE
+            .matcher(resource("setup.sql"))
+            .results()
+            .map(created -> created.group(1))
+            .distinct()
+            .toList();
+
+    private record Case(String group, Step step, Kind expected) {}
 
     private ConformanceSuite() {}
 
@@ -56,7 +65,7 @@ public final class ConformanceSuite {
             for (Case setup : read("setup.sql", engine)) {
                 db.both(setup.step().sql());
             }
-            Strict.handOver(db, tables());
+            Strict.handOver(db, TABLES);
         } catch (SQLException | RuntimeException e) {
             close(db);
             throw e;
@@ -71,37 +80,23 @@ public final class ConformanceSuite {
         boolean write = WRITE.matcher(step.sql()).matches();
         List<Step> steps = new ArrayList<>(List.of(step));
         if (write) {
-            tables().stream()
+            TABLES.stream()
                     .filter(table -> step.sql().matches(".*\\b" + table + "\\b.*"))
                     .forEach(table -> steps.add(Step.parse("SELECT * FROM " + table)));
         }
-        boolean unknownToMySql = db.engine().isMySql() && step.sql().contains(" FETCH FIRST ");
-        Kind expected = each.group().endsWith("errors") || unknownToMySql ? Kind.REJECTED : Kind.SAME;
+
         for (boolean bind : step.hasValues() ? List.of(false, true) : List.of(false)) {
             Verdict verdict = new Trial(write ? Mode.TRANSACTION : Mode.AUTOCOMMIT, bind, steps).run(db);
-            // Only a table's owner can make the shard of a new period.
-            boolean leftToOwner =
-                    Strict.ON && db.engine() == Engine.POSTGRESQL && step.sql().contains("'2025-11-05");
             assertThat(verdict.kind())
                     .withFailMessage(
                             "%s [%s, %s%s] %s",
                             verdict.kind(), db.engine(), each.group(), bind ? ", bound" : "", verdict.detail())
-                    .isEqualTo(leftToOwner ? Kind.REFUSED : expected);
+                    .isEqualTo(each.expected());
         }
     }
 
-    private static List<String> tables() {
-        return CREATE_TABLE
-                .matcher(resource("setup.sql"))
-                .results()
-                .map(created -> created.group(1))
-                .distinct()
-                .toList();
-    }
-
     private static List<Case> read(String file, Engine engine) {
-        List<String> tags =
-                engine == Engine.H2 ? List.of() : List.of("not h2", engine.isMySqlFamily() ? "mysql" : "postgres");
+
         List<Case> cases = new ArrayList<>();
         String group = "";
         for (String line : resource(file)
@@ -111,15 +106,32 @@ public final class ConformanceSuite {
             Matcher tagged = TAGGED.matcher(line);
             if (line.startsWith(GROUP)) {
                 group = line.substring(GROUP.length());
-            } else if (tagged.matches()) {
-                if (tags.contains(tagged.group(1))) {
-                    cases.add(new Case(group, Step.parse(tagged.group(2))));
+            } else if (!line.isBlank() && !line.startsWith("--") && tagged.matches()) {
+                String tag = Objects.requireNonNullElse(tagged.group(1), "");
+                if (runsOn(engine, tag)) {
+                    cases.add(new Case(group, Step.parse(tagged.group(2)), expected(engine, group, tag)));
                 }
-            } else if (!line.isBlank() && !line.startsWith("--")) {
-                cases.add(new Case(group, Step.parse(line)));
             }
         }
         return cases;
+    }
+
+    private static boolean runsOn(Engine engine, String tag) {
+        return switch (tag) {
+            case "mysql" -> engine.isMySqlFamily();
+            case "postgres" -> engine == Engine.POSTGRESQL;
+            case "not h2" -> engine != Engine.H2;
+            default -> true;
+        };
+    }
+
+    private static Kind expected(Engine engine, String group, String tag) {
+        if (tag.equals("needs owner") && Strict.ON && engine == Engine.POSTGRESQL) {
+            return Kind.REFUSED;
+        }
+        return group.endsWith("errors") || (tag.equals("rejected by mysql") && engine.isMySql())
+                ? Kind.REJECTED
+                : Kind.SAME;
     }
 
     private static String resource(String name) {

@@ -93,13 +93,13 @@ final class Writes {
         List<Column> columns = insertedColumns();
         List<String> rows = new ArrayList<>();
         int firstId = g.dice.pick(List.of(20, 20, 3, 13));
-        g.dice.several("row", 1, 4, () -> {
-            int id = firstId + rows.size();
-            return rows.add("(" + each(columns, column -> insertedValue(column, id)) + ")");
-        });
         if (g.postgres && g.dice.chance(10)) {
             rows.add("(" + each(columns, column -> insertedSet(column, firstId + 5)) + ")");
-            rows.subList(0, rows.size() - 1).clear();
+        } else {
+            g.dice.several("row", 1, 4, () -> {
+                int id = firstId + rows.size();
+                return rows.add("(" + each(columns, column -> insertedValue(column, id)) + ")");
+            });
         }
         String into =
                 " INTO %s (%s) VALUES %s".formatted(table.name(), each(columns, Column::name), String.join(", ", rows));

@@ -15,7 +15,6 @@ import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.bulk.BulkDialect;
-import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
@@ -183,9 +182,7 @@ public final class BulkConnections implements NodeAccess, AutoCloseable {
 
     /** The shape of a physical table that exists. */
     public TableShape shape(Shard table) throws SQLException {
-        Inspector inspector =
-                layout.ddl().inspect(connection(table.node()), table.node().schema());
-        return Objects.requireNonNull(inspector.shape(table.name()));
+        return Objects.requireNonNull(databases().shape(table));
     }
 
     public long count(Shard shard) throws SQLException {

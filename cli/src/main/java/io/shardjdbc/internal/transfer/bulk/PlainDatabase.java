@@ -21,14 +21,7 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** An unsharded database, seen as it was when it was opened. Nothing is written to it. */
-public final class PlainDatabase implements AutoCloseable {
-    private final Connection connection;
-    private final Dialect dialect;
-
-    private PlainDatabase(Connection connection) throws SQLException {
-        this.connection = connection;
-        dialect = Dialect.of(connection.getMetaData());
-    }
+public record PlainDatabase(Connection connection, Dialect dialect) implements AutoCloseable {
 
     /** A URL without a login gets the one given for the cluster, or else that of the default node. */
     public static PlainDatabase open(String url, ClusterLogin login, BulkConnections bulk) throws SQLException {
@@ -37,7 +30,7 @@ public final class PlainDatabase implements AutoCloseable {
         }
         Connection connection = connect(url, login, bulk.layout().config());
         try {
-            PlainDatabase database = new PlainDatabase(connection);
+            PlainDatabase database = new PlainDatabase(connection, Dialect.of(connection.getMetaData()));
             database.begin(bulk.dialect());
             return database;
         } catch (SQLException e) {
@@ -66,14 +59,6 @@ public final class PlainDatabase implements AutoCloseable {
         }
         sql.prepare(connection);
         sql.beginSnapshot(connection);
-    }
-
-    public Connection connection() {
-        return connection;
-    }
-
-    public Dialect dialect() {
-        return dialect;
     }
 
     public Inspector inspector() throws SQLException {

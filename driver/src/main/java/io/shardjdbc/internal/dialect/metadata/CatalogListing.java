@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ModelPart;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -15,6 +16,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Lists what physically exists in one schema of a node. */
@@ -63,7 +65,7 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
     public record Relation(String name, String owner) {}
 
     /** {@code uniqueColumns} is empty unless the part is a unique key. */
-    public record FoundPart(CatalogMapping.ModelPart part, boolean foreignKey, Set<String> uniqueColumns) {}
+    public record FoundPart(ModelPart part, boolean foreignKey, Set<String> uniqueColumns) {}
 
     public List<Relation> relations() throws SQLException {
         String query = switch (syntax.dialect()) {
@@ -84,23 +86,14 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
         String sql = syntax.dialect() == Dialect.POSTGRESQL
                 ? about(tables, POSTGRES_PARTS, "")
                 : about(tables, PARTS, syntax.dialect() == Dialect.H2 ? H2_KEYS : MYSQL_KEYS);
-        Map<CatalogMapping.ModelPart, FoundPart> parts = new LinkedHashMap<>();
-        for (FoundPart row : Queries.list(connection, sql, CatalogListing::part)) {
-            parts.merge(row.part(), row, CatalogListing::merged);
-        }
+        Map<ModelPart, FoundPart> parts = new LinkedHashMap<>();
+        Queries.forEach(connection, sql, row -> {
+            ModelPart part = new ModelPart(row.getString(1), row.getString(2));
+            FoundPart known = parts.getOrDefault(part, new FoundPart(part, false, new HashSet<>()));
+            Optional.ofNullable(row.getString(4)).ifPresent(known.uniqueColumns()::add);
+            parts.put(part, new FoundPart(part, known.foreignKey() || row.getBoolean(3), known.uniqueColumns()));
+        });
         return List.copyOf(parts.values());
-    }
-
-    private static FoundPart part(ResultSet row) throws SQLException {
-        String column = row.getString(4);
-        CatalogMapping.ModelPart part = new CatalogMapping.ModelPart(row.getString(1), row.getString(2));
-        return new FoundPart(part, row.getBoolean(3), column == null ? Set.of() : Set.of(column));
-    }
-
-    private static FoundPart merged(FoundPart first, FoundPart second) {
-        Set<String> columns = new HashSet<>(first.uniqueColumns());
-        columns.addAll(second.uniqueColumns());
-        return new FoundPart(first.part(), first.foreignKey() || second.foreignKey(), columns);
     }
 
     /** The sum of an expression on the rows that {@code pg_class}, or else {@code TABLES}, has for the tables. */

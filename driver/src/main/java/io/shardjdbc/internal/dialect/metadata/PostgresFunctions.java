@@ -3,7 +3,7 @@ package io.shardjdbc.internal.dialect.metadata;
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
-import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
+import io.shardjdbc.internal.dialect.schema.ForeignKey.KeyAction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -106,8 +106,8 @@ public final class PostgresFunctions {
     private String withAddedKeys(String call) throws SQLException {
         StringBuilder cases = new StringBuilder();
         for (ForeignKey key : mapping.addedKeys()) {
-            String actions = key.onUpdate().clause("UPDATE", Action.NO_ACTION)
-                    + key.onDelete().clause("DELETE", Action.NO_ACTION)
+            String actions = key.onUpdate().clause("UPDATE", KeyAction.NO_ACTION)
+                    + key.onDelete().clause("DELETE", KeyAction.NO_ACTION)
                     + (" " + key.deferral().sql()).stripTrailing();
             cases.append(" WHEN %s THEN concat('FOREIGN KEY (', %s, ') REFERENCES ', %s, '(', %s, ')%s')"
                     .formatted(
@@ -147,9 +147,8 @@ public final class PostgresFunctions {
 
     /** From each way that the server prints a renamed relation, to how it would print the logical one. */
     public Map<String, String> printedNames() throws SQLException {
-        Map<String, String> names = printed;
-        if (names == null) {
-            names = new TreeMap<>();
+        if (printed == null) {
+            Map<String, String> names = new TreeMap<>();
             String sql =
                     "SELECT quote_ident(?) || '.', quote_ident(key), quote_ident(value), value FROM jsonb_each_text("
                             + json(PostgresStandIns.renamedRelations(mapping)) + ")";
@@ -163,7 +162,7 @@ public final class PostgresFunctions {
             }
             printed = names;
         }
-        return names;
+        return printed;
     }
 
     private Wrap around(String expression, String label, int arguments) {

@@ -172,7 +172,7 @@ public final class PostgresStandIns {
         }
     }
 
-    private static String letter(ForeignKey.Action action) {
+    private static String letter(ForeignKey.KeyAction action) {
         return switch (action) {
             case NO_ACTION -> "'a'";
             case RESTRICT -> "'r'";

@@ -22,13 +22,13 @@ public record ForeignKey(
         List<String> childColumns,
         String parent,
         List<String> parentColumns,
-        Action onDelete,
-        Action onUpdate,
+        KeyAction onDelete,
+        KeyAction onUpdate,
         boolean real,
         Deferral deferral) {
 
     /** What happens to children when their parent goes or changes. */
-    public enum Action {
+    public enum KeyAction {
         RESTRICT,
         NO_ACTION,
         CASCADE,
@@ -44,11 +44,11 @@ public record ForeignKey(
             return name().replace('_', ' ');
         }
 
-        public String clause(String event, Action unsaid) {
+        public String clause(String event, KeyAction unsaid) {
             return this == unsaid ? "" : " ON " + event + " " + sql();
         }
 
-        public static Action ofSql(String words) {
+        public static KeyAction ofSql(String words) {
             return valueOf(words.toUpperCase(Locale.ROOT).replace(' ', '_'));
         }
     }
@@ -63,8 +63,8 @@ public record ForeignKey(
                     new ArrayList<>(),
                     row.getString(4),
                     new ArrayList<>(),
-                    Action.ofSql(row.getString(6)),
-                    Action.ofSql(row.getString(7)),
+                    KeyAction.ofSql(row.getString(6)),
+                    KeyAction.ofSql(row.getString(7)),
                     true,
                     Deferral.valueOf(row.getString(8).replace(' ', '_')));
             ForeignKey key = found.computeIfAbsent(List.of(first.child, first.name), absent -> first);
@@ -77,7 +77,7 @@ public record ForeignKey(
 
     /** The key as an element of a table's definition, without its deferral or an action that goes without saying. */
     public String constraint(Dialect dialect, UnaryOperator<String> quote, String quotedParent) {
-        Action unsaid = SchemaDialect.of(dialect).defaultAction();
+        KeyAction unsaid = SchemaDialect.of(dialect).defaultAction();
         return "CONSTRAINT " + quote.apply(name)
                 + " FOREIGN KEY ("
                 + String.join(", ", childColumns.stream().map(quote).toList())
@@ -93,7 +93,7 @@ public record ForeignKey(
 
     /** Whether an action may give the child's columns new values. */
     public boolean assignsChild() {
-        return onUpdate.changesRows() || (onDelete.changesRows() && onDelete != Action.CASCADE);
+        return onUpdate.changesRows() || (onDelete.changesRows() && onDelete != KeyAction.CASCADE);
     }
 
     public ForeignKey withReal(boolean enforcedByDatabase) {

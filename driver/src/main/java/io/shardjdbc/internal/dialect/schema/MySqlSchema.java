@@ -47,8 +47,8 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     }
 
     @Override
-    public ForeignKey.Action defaultAction() {
-        return dialect == Dialect.MYSQL ? ForeignKey.Action.NO_ACTION : ForeignKey.Action.RESTRICT;
+    public ForeignKey.KeyAction defaultAction() {
+        return dialect == Dialect.MYSQL ? ForeignKey.KeyAction.NO_ACTION : ForeignKey.KeyAction.RESTRICT;
     }
 
     @Override

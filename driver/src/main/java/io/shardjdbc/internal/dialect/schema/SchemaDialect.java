@@ -36,7 +36,7 @@ public interface SchemaDialect {
     String foreignKeyName(String table, List<String> columns, int attempt);
 
     /** The action of a foreign key that states none. */
-    ForeignKey.Action defaultAction();
+    ForeignKey.KeyAction defaultAction();
 
     /** Whether a foreign key must name just the columns of a unique key, in that key's order. */
     default boolean wantsExactParentKey(Connection connection) throws SQLException {

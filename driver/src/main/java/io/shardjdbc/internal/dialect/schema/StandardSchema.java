@@ -49,8 +49,8 @@ interface StandardSchema extends SchemaDialect {
     }
 
     @Override
-    default ForeignKey.Action defaultAction() {
-        return ForeignKey.Action.NO_ACTION;
+    default ForeignKey.KeyAction defaultAction() {
+        return ForeignKey.KeyAction.NO_ACTION;
     }
 
     @Override

@@ -139,7 +139,8 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         }
     }
 
-    private void act(ForeignKey key, ForeignKey.Action action, List<List<Binding>> old, @Nullable List<Binding> updated)
+    private void act(
+            ForeignKey key, ForeignKey.KeyAction action, List<List<Binding>> old, @Nullable List<Binding> updated)
             throws SQLException {
         Table child = run.cluster.catalog().table(key.child(), run.session);
         if (child == null) {
@@ -153,7 +154,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         List<Column> columns = TrackedColumns.named(child, key.childColumns());
         if (action.changesRows()) {
             requireAllRows(key, child.name());
-            boolean deletes = action == ForeignKey.Action.CASCADE && updated == null;
+            boolean deletes = action == ForeignKey.KeyAction.CASCADE && updated == null;
             boolean silent = !run.has(Feature.CASCADES_AS_STATEMENT);
             if (silent
                     && child.hasTrigger(deletes ? TableShape.Event.DELETE : TableShape.Event.UPDATE)
@@ -164,10 +165,10 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             Sql sql = new Sql((deletes ? "DELETE FROM " : "UPDATE ") + quote(child.name()));
             for (int i = 0; !deletes && i < columns.size(); i++) {
                 sql.add(i == 0 ? " SET " : ", ").add(run.quote(columns.get(i)) + " = ");
-                if (action == ForeignKey.Action.CASCADE) {
+                if (action == ForeignKey.KeyAction.CASCADE) {
                     sql.value(Objects.requireNonNull(updated).get(i));
                 } else {
-                    sql.add(action == ForeignKey.Action.SET_NULL ? "NULL" : "DEFAULT");
+                    sql.add(action == ForeignKey.KeyAction.SET_NULL ? "NULL" : "DEFAULT");
                 }
             }
             for (Column column : child.columns()) {
@@ -179,10 +180,10 @@ record ForeignKeyChecks(StatementRun run, Table table) {
                     .internal(ColumnSql.anyOf(run, sql.add(" WHERE "), columns, old))
                     .close();
         }
-        if (action == ForeignKey.Action.NO_ACTION && DeferredKeys.defers(run, key)) {
+        if (action == ForeignKey.KeyAction.NO_ACTION && DeferredKeys.defers(run, key)) {
             DeferredKeys.add(run, key, true, old);
-        } else if (action == ForeignKey.Action.SET_DEFAULT
-                || (action == ForeignKey.Action.NO_ACTION && run.has(Feature.ACCEPTS_REPLACED_PARENT))) {
+        } else if (action == ForeignKey.KeyAction.SET_DEFAULT
+                || (action == ForeignKey.KeyAction.NO_ACTION && run.has(Feature.ACCEPTS_REPLACED_PARENT))) {
             // The default may be the very value that went.
             requireNoOrphans(key, child, old, true);
         } else if (!action.changesRows() && hasAny(child, columns, old)) {

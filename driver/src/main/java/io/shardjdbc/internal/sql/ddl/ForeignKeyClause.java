@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.sql.ddl;
 
-import io.shardjdbc.internal.dialect.schema.ForeignKey.Action;
+import io.shardjdbc.internal.dialect.schema.ForeignKey.KeyAction;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
@@ -23,8 +23,8 @@ public record ForeignKeyClause(
         List<String> columns,
         Name parent,
         List<String> parentColumns,
-        @Nullable Action onDelete,
-        @Nullable Action onUpdate,
+        @Nullable KeyAction onDelete,
+        @Nullable KeyAction onUpdate,
         List<String> options,
         @Nullable String needsDatabase,
         boolean ifNotExists) {
@@ -68,8 +68,8 @@ public record ForeignKeyClause(
             return null;
         }
         List<String> parentColumns = words.columns();
-        Action onDelete = null;
-        Action onUpdate = null;
+        KeyAction onDelete = null;
+        KeyAction onUpdate = null;
         String needsDatabase = null;
         List<String> options = new ArrayList<>();
         int end = -1;
@@ -119,8 +119,8 @@ public record ForeignKeyClause(
         return options;
     }
 
-    private static @Nullable Action action(TokenCursor words, String event, @Nullable Action otherwise) {
-        for (Action action : Action.values()) {
+    private static @Nullable KeyAction action(TokenCursor words, String event, @Nullable KeyAction otherwise) {
+        for (KeyAction action : KeyAction.values()) {
             if (words.take(("ON " + event + " " + action.sql()).split(" ", -1))) {
                 return action;
             }
