@@ -74,15 +74,10 @@ public final class DdlKinds {
         return words.name();
     }
 
-    /** The first word, in upper case. */
-    public static String verb(Tokens tokens) {
-        return word(tokens, 0);
-    }
-
     /** Moves on to the word for the kind of object that is created, altered or dropped. Empty if there is none. */
     public static String objectKind(TokenCursor words) {
         for (; !words.isDone(); words.skip()) {
-            String word = word(words.tokens, words.at());
+            String word = words.tokens.text(words.at()).toUpperCase(Locale.ROOT);
             // A name after DEFINER = may be spelt like a kind of object.
             if ((SHARED_OBJECTS.contains(word) || OTHER_OBJECTS.contains(word))
                     && !words.tokens.isAny(words.at() - 1, "=", "@")) {
@@ -90,9 +85,5 @@ public final class DdlKinds {
             }
         }
         return "";
-    }
-
-    private static String word(Tokens tokens, int token) {
-        return tokens.text(token).toUpperCase(Locale.ROOT);
     }
 }

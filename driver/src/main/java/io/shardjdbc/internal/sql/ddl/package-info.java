@@ -1,5 +1,5 @@
 /**
- * The grammar of DDL, SHOW and stored code, as far as it can be read without a catalog. Start reading at
+ * The grammar of DDL and SHOW, as far as it can be read without a catalog. Start reading at
  * {@link DdlKinds}. Uses {@code sql} and {@code dialect}.
  */
 @NullMarked
