@@ -67,7 +67,7 @@ record Part(List<Source> members, From.@Nullable Join join) {
     /** Whether it is only inner joins of tables, written without parentheses. */
     private static boolean isPlain(Analysis analysis, Block block, From item) {
         if (item instanceof From.Join join) {
-            return join.type() == From.Type.INNER
+            return join.type() == From.JoinType.INNER
                     && isPlain(analysis, block, join.left())
                     && isPlain(analysis, block, join.right())
                     && analysis.bound.blocksIn(join.on()).isEmpty();

@@ -151,7 +151,7 @@ final class PartPlanner {
         Select select = block.select();
         List<Ordering.OrderKey> order = Ordering.of(bound, block);
         From leftmost = select.from();
-        while (leftmost instanceof From.Join join && join.type() == From.Type.LEFT) {
+        while (leftmost instanceof From.Join join && join.type() == From.JoinType.LEFT) {
             leftmost = join.left();
         }
         // A whole table may be read again in place, where ties could give other top rows than those that narrowed the

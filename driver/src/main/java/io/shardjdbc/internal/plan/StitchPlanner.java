@@ -62,7 +62,7 @@ record StitchPlanner(Analysis analysis, Bound bound, Block block, List<Ref> outp
                 && !block.mergesColumns()
                 && block.joins().stream()
                         .allMatch(join -> join.right() instanceof From.Named
-                                && (join.type() == From.Type.INNER || join.type() == From.Type.LEFT))
+                                && (join.type() == From.JoinType.INNER || join.type() == From.JoinType.LEFT))
                 && block.sources().stream()
                         .allMatch(source -> source.isTable() && !OffloadAnalysis.hasOffloaded(source));
     }

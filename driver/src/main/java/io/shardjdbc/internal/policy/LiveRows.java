@@ -64,9 +64,9 @@ record LiveRows(Tokens tokens, Edits edits) {
         }
         List<TableMention> preserved = new ArrayList<>();
         List<TableMention> padded = new ArrayList<>();
-        boolean full = join.type() == From.Type.FULL;
-        (full || join.type() == From.Type.RIGHT ? padded : preserved).addAll(unfiltered(join.left(), uses));
-        (full || join.type() == From.Type.LEFT ? padded : preserved).addAll(unfiltered(join.right(), uses));
+        boolean full = join.type() == From.JoinType.FULL;
+        (full || join.type() == From.JoinType.RIGHT ? padded : preserved).addAll(unfiltered(join.left(), uses));
+        (full || join.type() == From.JoinType.LEFT ? padded : preserved).addAll(unfiltered(join.right(), uses));
         if (full || join.on().isEmpty()) {
             padded.forEach(this::derive);
         } else if (!padded.isEmpty()) {

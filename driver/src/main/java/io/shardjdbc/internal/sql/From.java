@@ -29,9 +29,9 @@ public sealed interface From {
 
     record Function(Span span, String alias) implements From {}
 
-    record Join(From left, From right, Type type, Span on, List<String> using, boolean natural) implements From {}
+    record Join(From left, From right, JoinType type, Span on, List<String> using, boolean natural) implements From {}
 
-    enum Type {
+    enum JoinType {
         INNER,
         LEFT,
         RIGHT,

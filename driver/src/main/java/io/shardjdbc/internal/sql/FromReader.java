@@ -29,7 +29,8 @@ final class FromReader {
         queries.joinHeight = 0;
         From from = joins(primary());
         while (cursor.take(",")) {
-            from = new From.Join(from, joins(primary()), From.Type.INNER, cursor.since(cursor.at()), List.of(), false);
+            from = new From.Join(
+                    from, joins(primary()), From.JoinType.INNER, cursor.since(cursor.at()), List.of(), false);
         }
         expect(cursor.at() == end);
         queries.joinHeight = Math.max(beside, queries.joinHeight + joins);
@@ -52,15 +53,15 @@ final class FromReader {
         while (seesJoin()) {
             boolean natural = cursor.take("NATURAL");
             boolean cross = cursor.take("CROSS");
-            From.Type type = From.Type.INNER;
-            for (From.Type each : From.Type.values()) {
+            From.JoinType type = From.JoinType.INNER;
+            for (From.JoinType each : From.JoinType.values()) {
                 type = cursor.take(each.name()) ? each : type;
             }
             cursor.take("OUTER");
             expect(cursor.takeAny("JOIN", "STRAIGHT_JOIN"));
             From right = primary();
             boolean strict = tokens.has(Feature.STRICT_JOIN_CONDITIONS);
-            if (!natural && !cross && (strict || type != From.Type.INNER)) {
+            if (!natural && !cross && (strict || type != From.JoinType.INNER)) {
                 // The join needs a condition, so any joins before it nest on its right.
                 right = joins(right);
             }

@@ -117,7 +117,7 @@ final class WriteReader {
         Span tables = new Span(span.from() + 1, using);
         From target = tables(tables);
         // Unless a clause acts on the target's unmatched rows, only the source's are kept.
-        From.Type type = tokens.find(span, "BY", "SOURCE") < 0 ? From.Type.RIGHT : From.Type.FULL;
+        From.JoinType type = tokens.find(span, "BY", "SOURCE") < 0 ? From.JoinType.RIGHT : From.JoinType.FULL;
         From join =
                 new From.Join(target, tables(new Span(using + 1, on)), type, new Span(on + 1, when), List.of(), false);
         subqueries.addAll(queries.subqueries(new Span(on, span.to())));
@@ -131,7 +131,7 @@ final class WriteReader {
     }
 
     private static From crossed(From left, From right) {
-        return new From.Join(left, right, From.Type.INNER, new Span(0, 0), List.of(), false);
+        return new From.Join(left, right, From.JoinType.INNER, new Span(0, 0), List.of(), false);
     }
 
     private Change.Target target(From from, int token) throws UnreadableException {

@@ -91,10 +91,10 @@ public final class Block {
             found.add(source(item));
             return;
         }
-        if (!onlyPreserved || join.type() == From.Type.INNER || join.type() == From.Type.LEFT) {
+        if (!onlyPreserved || join.type() == From.JoinType.INNER || join.type() == From.JoinType.LEFT) {
             collect(join.left(), onlyPreserved, found);
         }
-        if (!onlyPreserved || join.type() == From.Type.INNER || join.type() == From.Type.RIGHT) {
+        if (!onlyPreserved || join.type() == From.JoinType.INNER || join.type() == From.JoinType.RIGHT) {
             collect(join.right(), onlyPreserved, found);
         }
     }

@@ -127,17 +127,17 @@ public final class Locality {
         if (!(item instanceof From.Join join)) {
             return spread(block.source(item));
         }
-        if (join.type() == From.Type.INNER) {
+        if (join.type() == From.JoinType.INNER) {
             return innerJoin(block, join, above);
         }
-        boolean left = join.type() != From.Type.RIGHT;
+        boolean left = join.type() != From.JoinType.RIGHT;
         List<Facts.Equality> on = facts.equalities(block, join);
         Spread kept = spread(block, left ? join.left() : join.right(), above);
         Spread optional = spread(block, left ? join.right() : join.left(), on);
         if (kept == null || optional == null) {
             return null;
         }
-        if (join.type() == From.Type.FULL) {
+        if (join.type() == From.JoinType.FULL) {
             return kept.isEverywhere() && optional.isEverywhere() ? kept : null;
         }
         return optional.isEverywhere() || links(on, kept, optional) ? kept.with(optional, false) : null;
@@ -171,7 +171,7 @@ public final class Locality {
     }
 
     private void flatten(Block block, From item, List<From> units, List<Facts.Equality> all) {
-        if (item instanceof From.Join join && join.type() == From.Type.INNER) {
+        if (item instanceof From.Join join && join.type() == From.JoinType.INNER) {
             all.addAll(facts.equalities(block, join));
             flatten(block, join.left(), units, all);
             flatten(block, join.right(), units, all);
