@@ -78,7 +78,7 @@ final class Reconciliation {
     }
 
     private void correct(Counter counter, String which) throws SQLException, IOException {
-        Recount.Finding found = recount.run(counter, dryRun);
+        Recount.CountPair found = recount.run(counter, dryRun);
         if (found == null) {
             busy++;
         } else if (found.stored() != null && found.stored() != found.rows() && ++drifted <= MOST_NAMED) {

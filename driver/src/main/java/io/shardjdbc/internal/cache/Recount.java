@@ -40,17 +40,17 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
     private static final Duration PAUSE = Duration.ofMillis(2);
 
     /** What the ledger had, if anything, and what the table had at the same moment. */
-    record Finding(@Nullable Long stored, long rows) {}
+    record CountPair(@Nullable Long stored, long rows) {}
 
     /** Corrects the count unless it is a dry run. Null if no quiet moment came. */
     @Nullable
-    Finding run(Counter counter, boolean dryRun) throws SQLException, IOException {
+    CountPair run(Counter counter, boolean dryRun) throws SQLException, IOException {
         Deadline deadline = layout.nodes().ticker().after(PATIENCE);
         try (Session session = new Session(transactions)) {
             session.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
             session.setAutoCommit(false);
             do {
-                Finding finding = attempt(session, counter, dryRun);
+                CountPair finding = attempt(session, counter, dryRun);
                 if (finding != null) {
                     return finding;
                 }
@@ -70,7 +70,7 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
         return layout.key(counted.table().name());
     }
 
-    private @Nullable Finding attempt(Session session, Counter counter, boolean dryRun)
+    private @Nullable CountPair attempt(Session session, Counter counter, boolean dryRun)
             throws SQLException, IOException {
         String topic = Topics.of(counter);
         Ledger.Standing before = ledger.read(name(), List.of(topic), counter);
@@ -92,7 +92,7 @@ record Recount(CountedTable counted, Layout layout, Transactions transactions, L
             // If it fails, the count was forgotten meanwhile, which corrects it too.
             ledger.endCount(name(), ticket, rows);
         }
-        return new Finding(before.count(), rows);
+        return new CountPair(before.count(), rows);
     }
 
     private void takeSnapshots(Session session, List<Shard> shards) throws SQLException {

@@ -12,12 +12,13 @@ import org.jspecify.annotations.Nullable;
 record RollbackPoint(
         Transaction transaction,
         int id,
-        Kind kind,
+        PointKind kind,
         @Nullable String name,
         Environment environment,
-        int preambleSize) implements Savepoint {
+        int preambleSize)
+        implements Savepoint {
 
-    enum Kind {
+    enum PointKind {
         /** The application's savepoint. */
         SAVEPOINT,
         /** The start of a statement that must fail as a whole. */

@@ -16,7 +16,7 @@ final class RollbackPoints {
         this.readsCanFail = readsCanFail;
     }
 
-    RollbackPoint push(Transaction transaction, RollbackPoint.Kind kind, @Nullable String name) {
+    RollbackPoint push(Transaction transaction, RollbackPoint.PointKind kind, @Nullable String name) {
         RollbackPoint point = new RollbackPoint(
                 transaction, ++lastId, kind, name, transaction.environment(), transaction.preamble.size());
         open.add(point);
@@ -68,7 +68,7 @@ final class RollbackPoints {
     }
 
     boolean hasSavepoint() {
-        return find(point -> point.kind() == RollbackPoint.Kind.SAVEPOINT) != null;
+        return find(point -> point.kind() == RollbackPoint.PointKind.SAVEPOINT) != null;
     }
 
     /** Whether a point may have to undo work of this kind. */
@@ -76,7 +76,8 @@ final class RollbackPoints {
         if (open.isEmpty()) {
             return false;
         }
-        return access.locks() || (readsCanFail && find(point -> point.kind() != RollbackPoint.Kind.STATEMENT) != null);
+        return access.locks()
+                || (readsCanFail && find(point -> point.kind() != RollbackPoint.PointKind.STATEMENT) != null);
     }
 
     /**

@@ -99,12 +99,12 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** Runs work that fails as a whole: in a transaction of its own, or under savepoints in the session's. Nests. */
     public <T extends @Nullable Object> T atomically(SqlSupplier<T> work) throws SQLException {
-        return control.atomically(RollbackPoint.Kind.STATEMENT, work);
+        return control.atomically(RollbackPoint.PointKind.STATEMENT, work);
     }
 
     /** As {@link #atomically}, but the transaction is usable after a failure, on PostgreSQL too. */
     public <T extends @Nullable Object> T attempt(SqlSupplier<T> work) throws SQLException {
-        return control.atomically(RollbackPoint.Kind.ATTEMPT, work);
+        return control.atomically(RollbackPoint.PointKind.ATTEMPT, work);
     }
 
     /**

@@ -12,7 +12,7 @@ import io.shardjdbc.internal.sql.session.Characteristics;
 import io.shardjdbc.internal.sql.session.SessionCommand;
 import io.shardjdbc.internal.sql.session.SessionVariable;
 import io.shardjdbc.internal.sql.session.SetItem;
-import io.shardjdbc.internal.sql.session.SetItem.Reach;
+import io.shardjdbc.internal.sql.session.SetItem.SetScope;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -117,8 +117,8 @@ record SetRunner(
     }
 
     private void assign(List<SetItem> assignments) throws SQLException {
-        if (assignments.stream().anyMatch(each -> each.reach() == Reach.GLOBAL)) {
-            if (assignments.stream().anyMatch(each -> each.reach() != Reach.GLOBAL)) {
+        if (assignments.stream().anyMatch(each -> each.reach() == SetScope.GLOBAL)) {
+            if (assignments.stream().anyMatch(each -> each.reach() != SetScope.GLOBAL)) {
                 throw Errors.refused("Set global and session variables in separate statements.");
             }
             onEveryNode();
@@ -136,7 +136,8 @@ record SetRunner(
                 ours.add(each);
             } else if (!REFUSED.contains(name)) {
                 items.add(each.whole());
-                each.variables().forEach(v -> changed.add(new SessionVariable(v, each.reach() == Reach.TRANSACTION)));
+                each.variables()
+                        .forEach(v -> changed.add(new SessionVariable(v, each.reach() == SetScope.TRANSACTION)));
             }
         }
         List<String> values = new ArrayList<>();

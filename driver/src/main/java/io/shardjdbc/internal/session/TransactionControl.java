@@ -24,7 +24,7 @@ final class TransactionControl {
         this.strict = session.transactions.nodes.dialect().errorFailsTransaction();
     }
 
-    <T extends @Nullable Object> T atomically(RollbackPoint.Kind kind, SqlSupplier<T> work) throws SQLException {
+    <T extends @Nullable Object> T atomically(RollbackPoint.PointKind kind, SqlSupplier<T> work) throws SQLException {
         settle();
         session.requireUsable();
         boolean own = !session.inTransaction();
@@ -59,7 +59,7 @@ final class TransactionControl {
             transaction.abandon();
             return;
         }
-        boolean repairs = point.kind() == RollbackPoint.Kind.ATTEMPT && !transaction.isDoomed();
+        boolean repairs = point.kind() == RollbackPoint.PointKind.ATTEMPT && !transaction.isDoomed();
         if (!transaction.points.contains(point) || (transaction.failure() != null && !repairs)) {
             // Whoever rolls back further, as someone now must, undoes this too.
             return;
@@ -198,7 +198,7 @@ final class TransactionControl {
         if (namesake != null) {
             transaction.points.forget(namesake);
         }
-        return transaction.points.push(transaction, RollbackPoint.Kind.SAVEPOINT, name);
+        return transaction.points.push(transaction, RollbackPoint.PointKind.SAVEPOINT, name);
     }
 
     private @Nullable RollbackPoint find(String name) {

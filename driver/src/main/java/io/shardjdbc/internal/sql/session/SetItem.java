@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param variables what it changes
  * @param value empty for RESET
  */
-public record SetItem(Reach reach, List<String> variables, Span whole, Span value) {
+public record SetItem(SetScope reach, List<String> variables, Span whole, Span value) {
     /** For how long, and for whom, it holds. */
-    public enum Reach {
+    public enum SetScope {
         TRANSACTION,
         SESSION,
         /** The whole server or database. */
@@ -74,24 +74,24 @@ public record SetItem(Reach reach, List<String> variables, Span whole, Span valu
             throw Errors.refused("SET ROLE cannot be kept across nodes. Give the account a default role instead.");
         }
         List<SetItem> assignments = new ArrayList<>();
-        Reach keyword = Reach.SESSION;
+        SetScope keyword = SetScope.SESSION;
         for (Span item : all.tokens.split(all.rest(), ",")) {
             TokenCursor in = new TokenCursor(all.tokens, item);
             // A scope given as a keyword holds for the items after it too.
             boolean nameFollows = in.tokens.isName(in.at() + 1);
             if (nameFollows && in.takeAny("SESSION", "LOCAL")) {
-                keyword = Reach.SESSION;
+                keyword = SetScope.SESSION;
             } else if (nameFollows && in.takeAny("GLOBAL", "PERSIST", "PERSIST_ONLY")) {
-                keyword = Reach.GLOBAL;
+                keyword = SetScope.GLOBAL;
             }
             assignments.add(listItem(in, item, keyword));
         }
         return assignments;
     }
 
-    private static SetItem listItem(TokenCursor in, Span item, Reach keyword) throws SQLException {
+    private static SetItem listItem(TokenCursor in, Span item, SetScope keyword) throws SQLException {
         if (in.sees("NAMES", "CHARACTER", "CHARSET")) {
-            return new SetItem(Reach.SESSION, CHARACTER_SET, item, item);
+            return new SetItem(SetScope.SESSION, CHARACTER_SET, item, item);
         }
         Tokens tokens = in.tokens;
         int at = in.next();
@@ -104,12 +104,12 @@ public record SetItem(Reach reach, List<String> variables, Span whole, Span valu
             throw SessionCommand.syntaxError(tokens, Math.min(at + 1, item.to()));
         }
         if (SessionVariable.isUsers(tokens, at)) {
-            return new SetItem(Reach.SESSION, List.of(SessionVariable.usersName(tokens, at)), item, value);
+            return new SetItem(SetScope.SESSION, List.of(SessionVariable.usersName(tokens, at)), item, value);
         }
         String name = lower(tokens.text(target).replaceAll("[`\\s]", ""));
-        Reach reach = keyword;
+        SetScope reach = keyword;
         if (name.startsWith("@@")) {
-            reach = name.matches("@@(global|persist|persist_only)\\..*") ? Reach.GLOBAL : Reach.SESSION;
+            reach = name.matches("@@(global|persist|persist_only)\\..*") ? SetScope.GLOBAL : SetScope.SESSION;
             name = name.replaceFirst("@@((global|persist|persist_only|session|local)\\.)?", "");
         }
         // Setting either of these changes both.
@@ -124,7 +124,7 @@ public record SetItem(Reach reach, List<String> variables, Span whole, Span valu
         boolean scoped = tokens.is(0, "SET")
                 && !tokens.isAny(2, "AUTHORIZATION", ".", "=", "TO")
                 && in.takeAny("SESSION", "LOCAL");
-        Reach reach = scoped && tokens.is(1, "LOCAL") ? Reach.TRANSACTION : Reach.SESSION;
+        SetScope reach = scoped && tokens.is(1, "LOCAL") ? SetScope.TRANSACTION : SetScope.SESSION;
         if (!in.seesName()) {
             throw SessionCommand.syntaxError(tokens, in.at());
         }
@@ -152,7 +152,7 @@ public record SetItem(Reach reach, List<String> variables, Span whole, Span valu
         in.takeAny("=", "TO");
         Span value = in.rest();
         if (tokens.is(1, TokenKind.VARIABLE)) {
-            return new SetItem(Reach.SESSION, List.of(SessionVariable.usersName(tokens, 1)), whole, value);
+            return new SetItem(SetScope.SESSION, List.of(SessionVariable.usersName(tokens, 1)), whole, value);
         }
         String name =
                 tokens.are(1, "TIME", "ZONE") ? "TIME ZONE" : tokens.text(1).toUpperCase(Locale.ROOT);
@@ -160,10 +160,10 @@ public record SetItem(Reach reach, List<String> variables, Span whole, Span valu
             throw Errors.refused("SET " + name + " cannot be kept across nodes. Put it on the nodes' URLs instead.");
         }
         if (name.equals("AUTOCOMMIT")) {
-            return new SetItem(Reach.SESSION, List.of("autocommit"), whole, value);
+            return new SetItem(SetScope.SESSION, List.of("autocommit"), whole, value);
         }
         boolean session = SESSION_COMMANDS.contains(name) || name.equals("TIME ZONE");
-        return new SetItem(session ? Reach.SESSION : Reach.GLOBAL, List.of(name), whole, value);
+        return new SetItem(session ? SetScope.SESSION : SetScope.GLOBAL, List.of(name), whole, value);
     }
 
     private static String lower(String name) {
