@@ -212,13 +212,19 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         if (handling.leavesState()) {
             session.beforeStatement(prepared.tokens, parameters);
         }
+        if (handling.kind() == Handling.Kind.DIAGNOSTIC
+                && (!diagnosable || prepared.tokens.parsed().kind() == ParsedStatement.Kind.SESSION)) {
+            // The statement before may have run on other connections, or as several.
+            throw Errors.refused(
+                    "ROW_COUNT(), FOUND_ROWS() and SHOW WARNINGS describe one physical connection's last"
+                            + " statement, which here may not be yours. Use Statement.getUpdateCount or getWarnings, or COUNT(*).");
+        }
         Outcome outcome = switch (handling.kind()) {
             case PLANNED ->
                 DatabaseExplain.applies(prepared.tokens)
                         ? DatabaseExplain.run(this, prepared, parameters, options)
                         : run(prepared, parameters, options);
-            case DYNAMIC -> run(prepared, parameters, options);
-            case DIAGNOSTIC -> Diagnostics.run(this, prepared, parameters, options, diagnosable);
+            case DYNAMIC, DIAGNOSTIC -> run(prepared, parameters, options);
             case SCRIPT -> Scripts.run(this, prepared, parameters, options);
             case WRITING_CTES -> new WritingCtes(this, prepared, parameters).run(options);
             case FINAL_TABLE -> FinalTable.run(this, prepared, parameters);

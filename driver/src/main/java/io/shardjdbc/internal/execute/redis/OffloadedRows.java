@@ -121,9 +121,7 @@ public final class OffloadedRows {
                 literals.replace(Span.of(token), Literals.string(String.valueOf(stored.value()), tokens.syntax()));
             }
         }
-        return literals == null
-                ? run.with(parameters)
-                : run.with(Tokens.of(literals.apply(), tokens.syntax()), parameters);
+        return literals == null ? run.with(parameters) : run.with(literals.result(), parameters);
     }
 
     /** Null for DEFAULT, NULL and numbers, which stay in the database. */
