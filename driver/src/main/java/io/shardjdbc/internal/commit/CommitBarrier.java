@@ -11,17 +11,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Waits for the commits that are under way, in any process, and for none that begins later. */
-final class CommitBarrier {
+record CommitBarrier(Transactions transactions, Deadline deadline) {
     private static final Duration POLL = Duration.ofMillis(5);
     private static final int POLLS_PER_RECOVERY = 20;
-
-    private final Transactions transactions;
-    private final Deadline deadline;
-
-    CommitBarrier(Transactions transactions, Duration patience) {
-        this.transactions = transactions;
-        this.deadline = transactions.nodes.ticker().after(patience);
-    }
 
     /** A commit first holds its decision uncommitted, and by the time that has ended, its other branches are prepared. */
     boolean await() throws SQLException {

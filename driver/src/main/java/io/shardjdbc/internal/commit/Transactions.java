@@ -107,7 +107,7 @@ public final class Transactions implements AutoCloseable {
      * those whose process is dead. Holds up no writer. Returns false if that takes too long.
      */
     public boolean awaitCommits(Duration patience) throws SQLException {
-        return new CommitBarrier(this, patience).await();
+        return new CommitBarrier(this, nodes.ticker().after(patience)).await();
     }
 
     /**

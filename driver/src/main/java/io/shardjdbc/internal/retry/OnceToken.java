@@ -20,8 +20,11 @@ import org.jspecify.annotations.Nullable;
  * they all go to the same node, its <em>holder</em>. A fixed one would make nearly every write a two-phase commit, so the
  * first comer chooses a node that it writes to anyway, and says so on the default node. That note is committed at once
  * and is never wrong: it tells where the token belongs, not whether it was used.
+ *
+ * @param key the digest of the token
+ * @param fingerprint tells the requests apart that the token may be used for
  */
-final class OnceToken {
+record OnceToken(Nodes nodes, TokenTable table, Session session, String token, String key, String fingerprint) {
     private static final String HOLDER = "h";
     private static final String USED = "u";
 
@@ -38,21 +41,8 @@ final class OnceToken {
         Optional<String> read(Node node, SqlFunction<Connection, Optional<String>> query) throws SQLException;
     }
 
-    private final Nodes nodes;
-    private final TokenTable table;
-    private final Session session;
-    private final String token;
-    private final String key;
-    private final String fingerprint;
-
-    /** @param fingerprint tells the requests apart that the token may be used for */
     OnceToken(Nodes nodes, TokenTable table, Session session, String token, String fingerprint) throws SQLException {
-        this.nodes = nodes;
-        this.table = table;
-        this.session = session;
-        this.token = token;
-        this.key = Digest.ofName("A once-only token", "", token);
-        this.fingerprint = fingerprint;
+        this(nodes, table, session, token, Digest.ofName("A once-only token", "", token), fingerprint);
     }
 
     /** The result of a committed use; null if there is none. Brings no node into the session's transaction. */

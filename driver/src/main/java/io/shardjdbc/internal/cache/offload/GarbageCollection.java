@@ -73,7 +73,8 @@ final class GarbageCollection {
         if (suspects.values().stream().allMatch(Set::isEmpty)) {
             return null;
         }
-        ReferenceHolders holders = new ReferenceHolders(offload);
+        ReferenceHolders holders =
+                new ReferenceHolders(offload, offload.catalog.layout().nodes());
         String obstacle = dryRun ? null : holders.awaitWriters();
         if (obstacle != null) {
             return obstacle;

@@ -3,8 +3,8 @@ package io.shardjdbc.internal.cache.offload;
 import io.shardjdbc.internal.dialect.offload.OffloadDialect;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.SqlFunction;
-import io.shardjdbc.internal.node.Ticker;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.sql.Connection;
@@ -19,7 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Waits for those who may have references that a scan of committed rows does not show. Later comers do not count. */
-final class ReferenceHolders {
+record ReferenceHolders(Offload offload, Nodes nodes) {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     /** Over the tenth of a second that MySQL needs between looks, and uneven so that two collectors fall out of step. */
@@ -29,16 +29,6 @@ final class ReferenceHolders {
         /** Null if it cannot be taken just now. */
         @Nullable
         Set<String> take() throws SQLException, IOException;
-    }
-
-    private final Offload offload;
-    private final List<Node> nodes;
-    private final Ticker ticker;
-
-    ReferenceHolders(Offload offload) {
-        this.offload = offload;
-        this.nodes = offload.catalog.layout().nodes().all();
-        this.ticker = offload.catalog.layout().nodes().ticker();
     }
 
     /** Waits until the rows for every value now in Redis have committed, or never will. Names who is still there. */
@@ -54,7 +44,7 @@ final class ReferenceHolders {
     /** Waits until nobody can see a row as it was before now. Names who still can. */
     @Nullable
     String awaitReaders() throws SQLException, IOException {
-        for (Node node : nodes) {
+        for (Node node : nodes.all()) {
             if (!node.replicas().awaitAll(PATIENCE)) {
                 return "a replica of " + node + " that lags, or reports no position";
             }
@@ -68,7 +58,7 @@ final class ReferenceHolders {
     }
 
     private @Nullable String awaitTransactions() throws SQLException, IOException {
-        for (Node node : nodes) {
+        for (Node node : nodes.all()) {
             if (!outlast(() -> transactionsOn(node))) {
                 return "a transaction that is still open on " + node;
             }
@@ -96,7 +86,7 @@ final class ReferenceHolders {
     }
 
     private boolean outlast(Census census) throws SQLException, IOException {
-        Deadline deadline = ticker.after(PATIENCE);
+        Deadline deadline = nodes.ticker().after(PATIENCE);
         Set<String> remaining = null;
         while (true) {
             Set<String> present = census.take();
@@ -115,7 +105,7 @@ final class ReferenceHolders {
     }
 
     private void sleep(long millis) throws InterruptedIOException {
-        if (!ticker.sleep(Duration.ofMillis(millis))) {
+        if (!nodes.ticker().sleep(Duration.ofMillis(millis))) {
             throw new InterruptedIOException("interrupted while waiting for open transactions");
         }
     }

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-final class MySqlStaging implements StagingDialect {
+record MySqlStaging(boolean mariaDb) implements StagingDialect {
     static final StagingDialect MYSQL = new MySqlStaging(false);
     static final StagingDialect MARIADB = new MySqlStaging(true);
 
@@ -47,12 +47,6 @@ final class MySqlStaging implements StagingDialect {
 
     /** Neither strict nor particular about dates and zero ids, as the session that stored a value may have been. */
     private static final String LENIENT = "ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO";
-
-    private final boolean mariaDb;
-
-    private MySqlStaging(boolean mariaDb) {
-        this.mariaDb = mariaDb;
-    }
 
     private static boolean isBytes(ColumnType type) {
         return type.kind() == Kind.BINARY

@@ -31,20 +31,12 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Finds and locks the stored rows that share a unique key with new ones. */
-final class Conflicts {
+record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator) {
     /** A key's columns, and the values of it that the new rows have. */
     private record Wanted(List<Column> columns, List<List<Binding>> values) {}
 
-    private final StatementRun run;
-    private final Insertion plan;
-    private final Table table;
-    private final Locator locator;
-
     Conflicts(StatementRun run, Insertion plan) {
-        this.run = run;
-        this.plan = plan;
-        this.table = plan.target().table();
-        this.locator = new Locator(run, "");
+        this(run, plan, plan.target().table(), new Locator(run, ""));
     }
 
     /**

@@ -77,7 +77,7 @@ public final class Inserts {
             for (Placement place : placesByShard.computeIfAbsent(row.shard, first -> places(row))) {
                 NewRow.Statement sql = row.insertAlone(plan, place);
                 batches.add(place.node, sql.text(), sql.bindings(), position);
-                position = SqlBatches.OTHER_COPY;
+                position = SqlBatches.UNSEEN;
             }
         }
         return batches;

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * A table for one statement, shaped like its target, on which the user's own text runs. So it is the database that
  * evaluates, converts, defaults, orders and counts; the driver only looks at what became of the rows.
  */
-final class ScratchCopy {
+record ScratchCopy(StatementRun run, Workspace space, Table table, String name) {
     /** Numbers the rows that were copied in, so that each can be told from what it became. */
     private static final String ROW = "shard_row";
 
@@ -51,16 +51,8 @@ final class ScratchCopy {
 
     private static final Pattern DRAWS = Pattern.compile("(?i)next ?val");
 
-    private final StatementRun run;
-    private final Workspace space;
-    private final Table table;
-    private final String name;
-
     private ScratchCopy(StatementRun run, Workspace space, Table table) {
-        this.run = run;
-        this.space = space;
-        this.table = table;
-        this.name = space.name(table.name());
+        this(run, space, table, space.name(table.name()));
     }
 
     /** The rows that an insert would write, with the values of the plan's columns. Its warnings are collected. */

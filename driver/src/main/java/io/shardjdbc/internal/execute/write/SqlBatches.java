@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes that are sent as one JDBC batch per node and text. Those of one text keep their order. */
 public final class SqlBatches {
-    /** The position of a write to a broadcast table's further copies, whose counts and keys nobody sees. */
-    static final int OTHER_COPY = -1;
+    /** The position of a write whose count and keys nobody sees: the driver's own, or one to a further copy. */
+    static final int UNSEEN = -1;
 
     public record NodeText(Node node, String sql) {}
 
@@ -33,14 +33,13 @@ public final class SqlBatches {
 
     private final StatementRun run;
     private final Map<NodeText, Group> groups = new LinkedHashMap<>();
-    private int size;
 
     public SqlBatches(StatementRun run) {
         this.run = run;
     }
 
     void add(Node node, Sql sql) {
-        add(node, sql.text(), sql.bindings(), size);
+        add(node, sql.text(), sql.bindings(), UNSEEN);
     }
 
     public void add(Node node, String sql, Binding[] bindings, int position) {
@@ -48,7 +47,6 @@ public final class SqlBatches {
                 new NodeText(node, sql), target -> new Group(target, new ArrayList<>(), new ArrayList<>()));
         group.entries().add(bindings);
         group.positions().add(position);
-        size++;
     }
 
     /** In the order of their nodes. */
@@ -89,7 +87,7 @@ public final class SqlBatches {
             try (Lease lease = NodeChoice.take(run, group.target().node())) {
                 Outcome outcome = NodeSender.batch(
                         run, lease, group.target().sql(), group.entries(), run.options.keys(), watchesIds);
-                if (group.positions().get(0) != OTHER_COPY) {
+                if (group.positions().get(0) != UNSEEN) {
                     for (int i = 0; i < group.positions().size(); i++) {
                         counts[group.positions().get(i)] = outcome.batchCounts()[i];
                     }
