@@ -18,7 +18,7 @@ public sealed interface RedisAddress {
             implements RedisAddress {}
 
     /** The cluster to which these servers belong. */
-    record Cluster(List<String> servers, RedisLogin access) implements RedisAddress {}
+    record RedisCluster(List<String> servers, RedisLogin access) implements RedisAddress {}
 
     /** A stand-in that lives and dies with this process. */
     record InProcess() implements RedisAddress {}

@@ -106,7 +106,7 @@ public final class PrivilegeCheck {
             case "", "USE", "COMMIT", "END", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA", "UNLOCK" -> true;
             case "SHOW", "DESC", "DESCRIBE", "EXPLAIN" -> true;
             case "BEGIN" -> !tokens.is(1, "NOT");
-            case "START" -> tokens.parsed().firstKind() == ParsedStatement.Kind.SESSION;
+            case "START" -> tokens.parsed().firstKind() == ParsedStatement.StatementKind.SESSION;
             case "SET" -> !tokens.isAny(1, "PASSWORD", "STATEMENT") && !setsServer(tokens);
             default -> false;
         };

@@ -18,7 +18,7 @@ record TableOperation(Operation operation, From.Named table) {
     static List<TableOperation> allIn(Tokens tokens) throws UnreadableException {
         Outline statement = tokens.parsed().outline();
         List<TableOperation> found = new ArrayList<>();
-        for (Blocks.Block block : tokens.parsed().cautiousBlocks()) {
+        for (Blocks.BlockTables block : tokens.parsed().cautiousBlocks()) {
             for (From.Named table : block.tables()) {
                 boolean onlyWritten = statement instanceof Change change
                         && change.rows().equals(block.select())

@@ -21,7 +21,8 @@ public record Effects(Access certain, boolean callsUnknown) {
     public static Effects of(Tokens tokens, Schema schema) throws SQLException {
         if (!tokens.parsed().mayBeQuery()) {
             return new Effects(
-                    tokens.parsed().firstKind() == ParsedStatement.Kind.SHOW ? Access.PRIMARY : Access.WRITE, false);
+                    tokens.parsed().firstKind() == ParsedStatement.StatementKind.SHOW ? Access.PRIMARY : Access.WRITE,
+                    false);
         }
         Access certain = Access.READ;
         boolean callsUnknown = false;

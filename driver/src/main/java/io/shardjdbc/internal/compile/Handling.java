@@ -4,10 +4,10 @@ import io.shardjdbc.internal.ids.IdUse;
 import org.jspecify.annotations.Nullable;
 
 /** Who runs a text, and what must happen around it. Chosen once for each text. */
-public record Handling(Kind kind, @Nullable IdUse ids, boolean leavesState, boolean mentionsCatalog) {
-    static final Handling ORDINARY = new Handling(Kind.PLANNED, null, false, false);
+public record Handling(Handler kind, @Nullable IdUse ids, boolean leavesState, boolean mentionsCatalog) {
+    static final Handling ORDINARY = new Handling(Handler.PLANNED, null, false, false);
 
-    public enum Kind {
+    public enum Handler {
         /** Several statements. */
         SCRIPT,
         WRITING_CTES,
@@ -25,6 +25,6 @@ public record Handling(Kind kind, @Nullable IdUse ids, boolean leavesState, bool
 
     /** Whether the text needs nothing done before or after its plan. */
     public boolean isPlain() {
-        return kind == Kind.PLANNED && !leavesState && !mentionsCatalog && (ids == null || !ids.reads());
+        return kind == Handler.PLANNED && !leavesState && !mentionsCatalog && (ids == null || !ids.reads());
     }
 }

@@ -25,7 +25,7 @@ final class StoreReader {
             case "url" -> new RedisAddress.Standalone(url(where), login);
             case "sentinel" -> sentinel(where, login);
             default ->
-                new RedisAddress.Cluster(
+                new RedisAddress.RedisCluster(
                         servers(where.isMap() ? where.section("servers").get("servers") : where), login);
         };
         return new RedisConfig(address, redis.is("durability", "strict", "relaxed"));

@@ -15,13 +15,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ctes in the order to run them: first the queries that need no write's rows, since they must see none's effect
  */
-record CteChain(List<Part> ctes, Part main) {
+record CteChain(List<CtePart> ctes, CtePart main) {
     /**
      * @param head the name and column list as written; empty for the main statement
      * @param target the table that it writes, if any
      * @param names every name in the body, whatever it stands for
      */
-    record Part(String name, Span head, Span body, @Nullable String target, Set<String> names) {}
+    record CtePart(
+            String name, Span head, Span body, @Nullable String target, Set<String> names) {}
 
     /** Null unless one of the CTEs writes, and for nested or recursive WITH clauses. */
     static @Nullable CteChain of(Tokens tokens) {
@@ -32,7 +33,7 @@ record CteChain(List<Part> ctes, Part main) {
                 || cursor.sees("RECURSIVE")) {
             return null;
         }
-        List<Part> ctes = new ArrayList<>();
+        List<CtePart> ctes = new ArrayList<>();
         do {
             int name = cursor.next();
             cursor.parenthesised();
@@ -52,23 +53,23 @@ record CteChain(List<Part> ctes, Part main) {
     }
 
     /** The CTEs, written before this part, whose rows it may read. */
-    List<Part> inputsOf(Part part) {
+    List<CtePart> inputsOf(CtePart part) {
         return ctes.stream()
                 .filter(cte ->
                         cte.head().from() < part.head().from() && part.names().contains(cte.name()))
                 .toList();
     }
 
-    List<Part> parts() {
-        List<Part> parts = new ArrayList<>(ctes);
+    List<CtePart> parts() {
+        List<CtePart> parts = new ArrayList<>(ctes);
         parts.add(main);
         return parts;
     }
 
-    private static List<Part> queriesFirst(List<Part> ctes) {
-        List<Part> early = new ArrayList<>();
-        List<Part> late = new ArrayList<>();
-        for (Part cte : ctes) {
+    private static List<CtePart> queriesFirst(List<CtePart> ctes) {
+        List<CtePart> early = new ArrayList<>();
+        List<CtePart> late = new ArrayList<>();
+        for (CtePart cte : ctes) {
             boolean waits = cte.target() != null
                     || late.stream().anyMatch(each -> cte.names().contains(each.name()));
             (waits ? late : early).add(cte);
@@ -77,8 +78,8 @@ record CteChain(List<Part> ctes, Part main) {
         return early;
     }
 
-    private static Part part(Tokens tokens, String name, Span head, Span body) {
-        return new Part(
+    private static CtePart part(Tokens tokens, String name, Span head, Span body) {
+        return new CtePart(
                 name,
                 head,
                 body,

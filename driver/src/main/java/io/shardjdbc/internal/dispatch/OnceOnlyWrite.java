@@ -48,8 +48,8 @@ record OnceOnlyWrite(StatementDispatcher dispatcher, PreparedText prepared, Stri
 
     private WriteResult run(List<Binding[]> entries, SqlFunction<Options, Outcome> write) throws SQLException {
         Tokens tokens = prepared.tokens;
-        if (tokens.parsed().firstKind() != ParsedStatement.Kind.WRITE
-                || dispatcher.handling(prepared).kind() != Handling.Kind.PLANNED) {
+        if (tokens.parsed().firstKind() != ParsedStatement.StatementKind.WRITE
+                || dispatcher.handling(prepared).kind() != Handling.Handler.PLANNED) {
             throw Errors.refused(
                     "The once hint is for a single INSERT, UPDATE, DELETE, REPLACE or MERGE. To make several"
                             + " statements once-only, use ShardConnection.once in a transaction.");

@@ -42,7 +42,7 @@ final class Scripts {
         boolean oneTransaction = script.tokens.has(Feature.ATOMIC_SCRIPTS)
                 && !dispatcher.session().inTransaction()
                 && statements.stream()
-                        .noneMatch(each -> each.tokens.parsed().kind() == ParsedStatement.Kind.SESSION
+                        .noneMatch(each -> each.tokens.parsed().kind() == ParsedStatement.StatementKind.SESSION
                                 && !each.tokens.is(0, "SET"));
         return oneTransaction ? dispatcher.session().atomically(all) : all.get();
     }

@@ -85,9 +85,10 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         session.begin(options.timeoutSeconds());
         try {
             String token = prepared.hints.once();
-            Outcome outcome = token == null || prepared.tokens.parsed().kind() == ParsedStatement.Kind.EXPLAIN_ROUTE
-                    ? dispatchOrRetry(prepared, parameters, options)
-                    : new OnceOnlyWrite(this, prepared, token, options).statement(parameters);
+            Outcome outcome =
+                    token == null || prepared.tokens.parsed().kind() == ParsedStatement.StatementKind.EXPLAIN_ROUTE
+                            ? dispatchOrRetry(prepared, parameters, options)
+                            : new OnceOnlyWrite(this, prepared, token, options).statement(parameters);
             return options.expect().check(outcome, cluster.dialect);
         } catch (SQLException e) {
             throw failed(e);
@@ -123,7 +124,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
             throws SQLException {
         return statement(prepared, 0, () -> {
             Node defaultNode = cluster.nodes().defaultNode();
-            String sql = handling(prepared).kind() == Handling.Kind.PLANNED
+            String sql = handling(prepared).kind() == Handling.Handler.PLANNED
                     ? start(prepared, NO_PARAMETERS, Options.DEFAULT).textOn(defaultNode)
                     : prepared.sql();
             return session.on(defaultNode, connection -> {
@@ -206,14 +207,14 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         }
         boolean diagnosable = lastWasSentAlone && (session.isPinned() || session.inTransaction());
         lastWasSentAlone = false;
-        if (handling.kind() == Handling.Kind.DYNAMIC) {
+        if (handling.kind() == Handling.Handler.DYNAMIC) {
             DynamicSql.refuseIfItNamesTable(this, prepared, parameters);
         }
         if (handling.leavesState()) {
             session.beforeStatement(prepared.tokens, parameters);
         }
-        if (handling.kind() == Handling.Kind.DIAGNOSTIC
-                && (!diagnosable || prepared.tokens.parsed().kind() == ParsedStatement.Kind.SESSION)) {
+        if (handling.kind() == Handling.Handler.DIAGNOSTIC
+                && (!diagnosable || prepared.tokens.parsed().kind() == ParsedStatement.StatementKind.SESSION)) {
             // The statement before may have run on other connections, or as several.
             throw Errors.refused(
                     "ROW_COUNT(), FOUND_ROWS() and SHOW WARNINGS describe one physical connection's last"
@@ -236,7 +237,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
                         .cursor());
             case SCHEMA -> changeSchema(prepared.tokens, parameters);
         };
-        if (handling.kind() != Handling.Kind.SCRIPT && discardsIds(prepared.tokens)) {
+        if (handling.kind() != Handling.Handler.SCRIPT && discardsIds(prepared.tokens)) {
             lastIds.forget();
         }
         return outcome;

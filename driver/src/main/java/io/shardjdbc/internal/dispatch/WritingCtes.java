@@ -8,7 +8,7 @@ import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Inline;
-import io.shardjdbc.internal.dispatch.CteChain.Part;
+import io.shardjdbc.internal.dispatch.CteChain.CtePart;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.ExpectedResult;
 import io.shardjdbc.internal.execute.Options;
@@ -47,7 +47,7 @@ final class WritingCtes {
     private final Tokens tokens;
     private final Binding[] parameters;
     private final CteChain chain;
-    private final Map<Part, Inline> results = new HashMap<>();
+    private final Map<CtePart, Inline> results = new HashMap<>();
 
     WritingCtes(StatementDispatcher dispatcher, PreparedText statement, Binding[] parameters) {
         this.dispatcher = dispatcher;
@@ -67,7 +67,7 @@ final class WritingCtes {
     Outcome run(Options options) throws SQLException {
         requireIndependentParts();
         return dispatcher.session().atomically(() -> {
-            for (Part cte : chain.ctes()) {
+            for (CtePart cte : chain.ctes()) {
                 boolean used = chain.parts().stream()
                         .anyMatch(part -> chain.inputsOf(part).contains(cte));
                 if (used || cte.target() != null) {
@@ -80,7 +80,7 @@ final class WritingCtes {
 
     private void requireIndependentParts() throws SQLException {
         Set<String> changed = new HashSet<>();
-        for (Part part : chain.parts()) {
+        for (CtePart part : chain.parts()) {
             for (String name : part.names()) {
                 if (changed.contains(name) || (!changed.stream().allMatch(catalog::isManaged) && isView(name))) {
                     throw refusal("one part uses " + name + " after another may have changed it");
@@ -110,7 +110,7 @@ final class WritingCtes {
         }
     }
 
-    private void runCte(Part cte, boolean used) throws SQLException {
+    private void runCte(CtePart cte, boolean used) throws SQLException {
         try (Outcome outcome = send(cte, Options.DEFAULT)) {
             Cursor rows = outcome.rows();
             if (used && rows == null) {
@@ -127,15 +127,15 @@ final class WritingCtes {
         }
     }
 
-    private boolean laterPartWrites(Part cte) {
+    private boolean laterPartWrites(CtePart cte) {
         return chain.parts().stream()
                 .anyMatch(part ->
                         part.target() != null && part.body().from() > cte.body().from());
     }
 
-    private Outcome send(Part part, Options options) throws SQLException {
+    private Outcome send(CtePart part, Options options) throws SQLException {
         Sql sql = new Sql();
-        for (Part input : chain.inputsOf(part)) {
+        for (CtePart input : chain.inputsOf(part)) {
             Inline rows = Objects.requireNonNull(results.get(input));
             sql.add(sql.length() == 0 ? "WITH " : ", ").add(tokens.text(input.head()));
             sql.add(
@@ -153,7 +153,7 @@ final class WritingCtes {
         return dispatcher.dispatch(statement.rewritten(sql.text()), sql.bindings(), options);
     }
 
-    private Inline inline(Part cte, Cursor cursor) throws SQLException {
+    private Inline inline(CtePart cte, Cursor cursor) throws SQLException {
         StagingDialect staging = dispatcher.cluster().staging;
         long limit = Math.min(MAX_ROWS, dispatcher.cluster().config().stagedRows());
         List<Field> fields = fields(cte, cursor.columns());
@@ -173,7 +173,7 @@ final class WritingCtes {
         return staging.inline(fields, rows);
     }
 
-    private List<Field> fields(Part cte, ResultSetMetaData columns) throws SQLException {
+    private List<Field> fields(CtePart cte, ResultSetMetaData columns) throws SQLException {
         List<Field> fields = new ArrayList<>();
         for (int i = 1; i <= columns.getColumnCount(); i++) {
             String name = columns.getColumnTypeName(i);
@@ -189,7 +189,7 @@ final class WritingCtes {
         return fields;
     }
 
-    private boolean mayHaveOwnCollation(Part cte) throws SQLException {
+    private boolean mayHaveOwnCollation(CtePart cte) throws SQLException {
         for (String name : cte.names()) {
             Table table = table(name);
             if (name.equals("collate")

@@ -47,7 +47,7 @@ final class TextBatch {
     private boolean needsOwnTransaction() throws SQLException {
         Session session = connection.session();
         for (String sql : texts) {
-            if (Tokens.of(sql, session.syntax()).parsed().firstKind() == ParsedStatement.Kind.SESSION) {
+            if (Tokens.of(sql, session.syntax()).parsed().firstKind() == ParsedStatement.StatementKind.SESSION) {
                 return false;
             }
         }

@@ -20,7 +20,7 @@ final class GroupedByOid {
 
     static void complete(Tokens tokens, Edits edits) {
         try {
-            for (Blocks.Block block : tokens.parsed().blocks()) {
+            for (Blocks.BlockTables block : tokens.parsed().blocks()) {
                 for (From.Named table : block.tables()) {
                     if (table.name().startsWith("pg_")) {
                         complete(tokens, block.select(), table.visibleName(), edits);

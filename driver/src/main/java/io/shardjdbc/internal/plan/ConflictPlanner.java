@@ -6,7 +6,7 @@ import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.write.WriteDialect;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.plan.Insertion.Conflicts;
+import io.shardjdbc.internal.plan.Insertion.OnConflict;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Output;
@@ -53,12 +53,12 @@ final class ConflictPlanner {
     }
 
     /** {@code complete} is whether the statement lists every column whose value the driver needs. */
-    Conflicts conflicts(boolean complete) {
+    OnConflict conflicts(boolean complete) {
         if (analysis.offloaded.needsValuesIn(insert.returning())) {
-            return Conflicts.STAGED;
+            return OnConflict.STAGED;
         }
         if (!handlesConflicts()) {
-            return Conflicts.FAIL;
+            return OnConflict.FAIL;
         }
         boolean restamps = target.source().hasCopies()
                 && (table.columns().stream().anyMatch(column -> column.onUpdateSql() != null)
@@ -71,7 +71,7 @@ final class ConflictPlanner {
                 && (complete || !updatesListedColumns())
                 && (!table.isSharded() || matched.isEmpty() || matched.contains(table.key()))
                 && insert.assignments().stream().noneMatch(this::mayMoveRow);
-        return local ? Conflicts.ON_SHARD : Conflicts.STAGED;
+        return local ? OnConflict.ON_SHARD : OnConflict.STAGED;
     }
 
     /** Giving the key its own value, or the proposed row's, keeps the row in this shard. */
@@ -127,9 +127,9 @@ final class ConflictPlanner {
     }
 
     /** The conflict clause and RETURNING, for a statement that has only rows of values before them. */
-    Template tail(Conflicts conflicts, List<Column> listed, Splices splices) throws SQLException {
+    Template tail(OnConflict conflicts, List<Column> listed, Splices splices) throws SQLException {
         Span span = new Span(insert.conflict().from(), tokens.size());
-        boolean staged = conflicts == Conflicts.STAGED;
+        boolean staged = conflicts == OnConflict.STAGED;
         boolean reachable = staged
                 ? bound.tablesIn(span).isEmpty()
                 : target.isPortable(insert.returning())

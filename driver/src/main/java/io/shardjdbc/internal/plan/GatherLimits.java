@@ -15,8 +15,9 @@ final class GatherLimits {
     /** Why the text cannot run over the stages, or null. */
     static @Nullable String refusal(Analysis analysis, Template sql, List<Stage> stages) {
         for (Stage stage : stages) {
-            for (Stage.Field field :
-                    stage.role == Stage.Role.TARGET || stage.reduced ? List.<Stage.Field>of() : stage.fields) {
+            for (Stage.StageField field : stage.role == Stage.StageRole.TARGET || stage.reduced
+                    ? List.<Stage.StageField>of()
+                    : stage.fields) {
                 Ref origin = field.origin();
                 if (origin != null && wouldShowInStar(analysis.tokens, origin)) {
                     return "The invisible column " + origin.column() + " cannot be used beside * when rows are gathered"
@@ -59,7 +60,7 @@ final class GatherLimits {
         if (defaulted != null
                 && (!defaulted.source().isTable()
                         || stages.stream()
-                                .anyMatch(stage -> stage.role != Stage.Role.TARGET
+                                .anyMatch(stage -> stage.role != Stage.StageRole.TARGET
                                         && stage.slice.tables().contains(defaulted.source())))) {
             return "DEFAULT(" + defaulted.column()
                     + ") needs the table itself, so it cannot be used when rows are gathered from several shards. Add a condition on the shard key, or write the value.";

@@ -68,7 +68,9 @@ final class GatherPlanner {
         remaining.forEach(block -> planParts(block, copyTargets, parts));
         // A join's new text has its tables' text in it, so single tables and inner blocks go first.
         Collections.reverse(parts);
-        parts.stream().filter(part -> part.stage().role != Stage.Role.TARGET).forEach(part -> part.splicer.splice());
+        parts.stream()
+                .filter(part -> part.stage().role != Stage.StageRole.TARGET)
+                .forEach(part -> part.splicer.splice());
         Map<Ref, List<FieldPlace>> origins = origins();
         parts.forEach(part -> connectFeeds(part.stage(), origins));
     }
@@ -99,10 +101,10 @@ final class GatherPlanner {
         boolean aggregated = false;
         for (Part part : Part.of(analysis, block, written)) {
             Source first = part.members().get(0);
-            Stage.Role role = first.isSharded() ? Stage.Role.STAGED : Stage.Role.WHOLE;
+            Stage.StageRole role = first.isSharded() ? Stage.StageRole.STAGED : Stage.StageRole.WHOLE;
             if (!written.contains(first) || copyTargets) {
-                PartPlanner planner =
-                        new PartPlanner(analysis, part, written.contains(first) ? Stage.Role.TARGET : role, splices);
+                PartPlanner planner = new PartPlanner(
+                        analysis, part, written.contains(first) ? Stage.StageRole.TARGET : role, splices);
                 aggregated |= planner.plan(!aggregated);
                 if (written.contains(first)) {
                     planner.stage().lock = Template.of(analysis.dialect.updateLock());
@@ -119,7 +121,7 @@ final class GatherPlanner {
     private Map<Ref, List<FieldPlace>> origins() {
         Map<Ref, List<FieldPlace>> origins = new HashMap<>();
         for (int stage = 0; stage < stages.size(); stage++) {
-            List<Stage.Field> fields = stages.get(stage).fields;
+            List<Stage.StageField> fields = stages.get(stage).fields;
             for (int field = 0; field < fields.size(); field++) {
                 Ref column = fields.get(field).origin();
                 if (column != null) {
@@ -131,7 +133,7 @@ final class GatherPlanner {
     }
 
     private void connectFeeds(Stage stage, Map<Ref, List<FieldPlace>> origins) {
-        for (Stage.Field field : stage.fields) {
+        for (Stage.StageField field : stage.fields) {
             Ref column = field.origin();
             if (column != null && stage.limit == null && !analysis.offloaded.isFilledIn(column)) {
                 analysis.facts.confiners(column).stream()

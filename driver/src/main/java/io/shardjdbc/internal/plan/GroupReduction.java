@@ -51,7 +51,7 @@ final class GroupReduction {
         this.tokens = analysis.tokens;
         this.block = block;
         this.grouping = grouping;
-        this.stage = new Stage(slice, Stage.Role.STAGED);
+        this.stage = new Stage(slice, Stage.StageRole.STAGED);
         this.partials = new Partials(analysis);
     }
 

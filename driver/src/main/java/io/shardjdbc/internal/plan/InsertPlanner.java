@@ -8,8 +8,8 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.plan.Insertion.Conflicts;
 import io.shardjdbc.internal.plan.Insertion.Given;
+import io.shardjdbc.internal.plan.Insertion.OnConflict;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.plan.bind.Output;
@@ -86,8 +86,8 @@ final class InsertPlanner {
         if (listed == null) {
             return new Plan.Invalid(direct);
         }
-        Conflicts conflicts = clauses.conflicts(listed.containsAll(needed));
-        if (conflicts == Conflicts.STAGED) {
+        OnConflict conflicts = clauses.conflicts(listed.containsAll(needed));
+        if (conflicts == OnConflict.STAGED) {
             table.uniqueKeys().forEach(key -> needed.addAll(key.columns()));
             needed.addAll(clauses.matchedBy());
         }

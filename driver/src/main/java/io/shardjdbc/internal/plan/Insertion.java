@@ -40,7 +40,7 @@ public record Insertion(
         Template options,
         List<List<Given>> rows,
         Gather evaluation,
-        Conflicts conflicts,
+        OnConflict conflicts,
         Template tail,
         boolean returning,
         boolean explicitIds,
@@ -68,7 +68,7 @@ public record Insertion(
         public static final Given DEFAULT = new Given(Template.of("DEFAULT"), null, false);
     }
 
-    public enum Conflicts {
+    public enum OnConflict {
         /** A duplicate key is an error. */
         FAIL,
         /** The statement says what to do, and a row's own shard can do it. */
@@ -81,7 +81,7 @@ public record Insertion(
     public boolean isPoint(int rowCount) {
         Table table = target.table();
         return rowCount == 1
-                && conflicts != Conflicts.STAGED
+                && conflicts != OnConflict.STAGED
                 && !tracked
                 && (table.isSharded() || table.nodes().size() == 1);
     }

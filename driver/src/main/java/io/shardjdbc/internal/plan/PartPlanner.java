@@ -33,7 +33,7 @@ final class PartPlanner {
     final PartSplicer splicer;
     private final List<Conjunct> pushed = new ArrayList<>();
 
-    PartPlanner(Analysis analysis, Part part, Stage.Role role, Splices splices) {
+    PartPlanner(Analysis analysis, Part part, Stage.StageRole role, Splices splices) {
         Source first = part.members().get(0);
         this.analysis = analysis;
         this.bound = analysis.bound;
@@ -51,7 +51,7 @@ final class PartPlanner {
     /** {@code mayAggregate} is false once another part of the block has taken its aggregates. */
     boolean plan(boolean mayAggregate) {
         pushConditions();
-        List<Bound.Call> split = mayAggregate && stage.role == Stage.Role.STAGED
+        List<Bound.Call> split = mayAggregate && stage.role == Stage.StageRole.STAGED
                 ? PreAggregation.calls(analysis, part, splicer.done)
                 : List.of();
         split.forEach(call -> splicer.done.add(call.span()));
@@ -67,7 +67,7 @@ final class PartPlanner {
         if (part.isJoin()) {
             splicer.renameColumns();
         }
-        if (stage.role != Stage.Role.TARGET) {
+        if (stage.role != Stage.StageRole.TARGET) {
             splicer.keepGroupsValid();
         }
         return !split.isEmpty();
@@ -89,7 +89,7 @@ final class PartPlanner {
                         conjunct.condition() instanceof Condition.Equal || conjunct.condition() instanceof Condition.In;
                 boolean joins = bound.mentions(conjunct.span()).size() > 1;
                 stage.selectivity += joins ? 0 : exact ? 2 : 1;
-                if (governs && stage.role == Stage.Role.STAGED) {
+                if (governs && stage.role == Stage.StageRole.STAGED) {
                     splicer.done.add(conjunct.span());
                     splices.replace(conjunct.span(), Template.of(" 1 = 1"));
                 }
@@ -114,18 +114,18 @@ final class PartPlanner {
 
     private void addColumns() {
         for (Source member : part.members()) {
-            List<Column> columns = stage.role == Stage.Role.TARGET
+            List<Column> columns = stage.role == Stage.StageRole.TARGET
                     ? member.table().columns()
                     : new UsedColumns(analysis).columns(member, splicer.done);
             for (Column column : columns) {
                 Ref ref = member.ref(column);
                 String name = part.isJoin() ? Stage.label(stage.fields.size()) : analysis.quote(column.name());
-                if (stage.role == Stage.Role.TARGET
+                if (stage.role == Stage.StageRole.TARGET
                         ? OffloadAnalysis.isOffloaded(member.table(), column)
                         : analysis.offloaded.isFilledIn(ref)) {
                     stage.filledIn.add(new OffloadedUse.Position(stage.fields.size(), member.table(), column));
                 }
-                stage.fields.add(new Stage.Field(
+                stage.fields.add(new Stage.StageField(
                         name, analysis.expression(ref), column.type(), ref, analysis.facts.isEquated(ref)));
             }
         }
@@ -133,7 +133,7 @@ final class PartPlanner {
 
     private void aggregate(List<Bound.Call> calls) {
         List<Template> groups = new ArrayList<>();
-        for (Stage.Field field : stage.fields) {
+        for (Stage.StageField field : stage.fields) {
             groups.add(field.expression());
             if (field.type() != null && field.type().kind() == ColumnType.Kind.TEXT) {
                 QueryDialect.Cast exact = analysis.dialect.exactText();
@@ -156,7 +156,7 @@ final class PartPlanner {
         }
         // A whole table may be read again in place, where ties could give other top rows than those that narrowed the
         // rest.
-        if (stage.role == Stage.Role.WHOLE
+        if (stage.role == Stage.StageRole.WHOLE
                 || select.tail().limit() == null
                 || !select.tail().limit().plain()
                 || order == null

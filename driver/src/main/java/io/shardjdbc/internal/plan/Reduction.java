@@ -60,7 +60,7 @@ record Reduction(Stage stage, Template finish) {
                 || needsTiesAsWritten(analysis, select, order)) {
             return null;
         }
-        Stage stage = new Stage(slice, Stage.Role.STAGED);
+        Stage stage = new Stage(slice, Stage.StageRole.STAGED);
         stage.distinct = select.distinct();
         stage.nested = select.distinct()
                 || !select.having().isEmpty()

@@ -20,7 +20,7 @@ public final class Stage {
      * @param origin the column that it is, if it has every value of it that matters
      * @param joined whether the statement looks rows up by it
      */
-    public record Field(
+    public record StageField(
             String name,
             Template expression,
             @Nullable ColumnType type,
@@ -30,7 +30,7 @@ public final class Stage {
     /** A field of another stage that has every value of {@code column} which matters here. */
     public record Feed(Stage from, int field, Ref column, Template expression) {}
 
-    public enum Role {
+    public enum StageRole {
         STAGED,
         /** Not sharded: it can be read in place if the statement runs on a node that has it. */
         WHOLE,
@@ -39,8 +39,8 @@ public final class Stage {
     }
 
     final Slice slice;
-    final Role role;
-    final List<Field> fields = new ArrayList<>();
+    final StageRole role;
+    final List<StageField> fields = new ArrayList<>();
     final List<Feed> feeds = new ArrayList<>();
     final List<OffloadedUse.Position> filledIn = new ArrayList<>();
     final List<String> primaryKey = new ArrayList<>();
@@ -57,7 +57,7 @@ public final class Stage {
     Tail.@Nullable Limit limit;
     Template lock = Template.EMPTY;
 
-    Stage(Slice slice, Role role) {
+    Stage(Slice slice, StageRole role) {
         this.slice = slice;
         this.role = role;
     }
@@ -73,7 +73,7 @@ public final class Stage {
     }
 
     int add(Template expression, @Nullable ColumnType type, @Nullable Ref origin) {
-        fields.add(new Field(label(fields.size()), expression, type, origin, false));
+        fields.add(new StageField(label(fields.size()), expression, type, origin, false));
         return fields.size() - 1;
     }
 
@@ -86,11 +86,11 @@ public final class Stage {
         return slice;
     }
 
-    public Role role() {
+    public StageRole role() {
         return role;
     }
 
-    public List<Field> fields() {
+    public List<StageField> fields() {
         return fields;
     }
 

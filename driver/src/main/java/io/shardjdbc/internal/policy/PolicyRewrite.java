@@ -28,7 +28,7 @@ record PolicyRewrite(Tokens tokens, Edits edits, boolean withDeleted, Catalog ca
         GuardedWrites writes = new GuardedWrites(tokens, edits, withDeleted);
         LiveRows live = new LiveRows(tokens, edits);
         List<Span> filtered = new ArrayList<>();
-        for (Blocks.Block block : tokens.parsed().blocks()) {
+        for (Blocks.BlockTables block : tokens.parsed().blocks()) {
             List<TableMention> uses = new ArrayList<>();
             for (From.Named named : block.tables()) {
                 uses.add(use(named));

@@ -153,7 +153,7 @@ public final class BatchRunner {
         if (point != null) {
             return point;
         }
-        return Route.ofChangeAtOnce(entry, new Locator(entry, ""), plan) instanceof Route.Direct direct
+        return Route.ofChangeAtOnce(entry, new Locator(entry, ""), plan) instanceof Route.OnOneNode direct
                 ? direct.placement()
                 : null;
     }

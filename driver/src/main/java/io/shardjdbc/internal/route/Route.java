@@ -27,7 +27,7 @@ sealed interface Route {
     RouteKind kind();
 
     /** The user's text, on one node. */
-    record Direct(RouteKind kind, Placement placement) implements Route {}
+    record OnOneNode(RouteKind kind, Placement placement) implements Route {}
 
     record Merged(RouteKind kind, Merging merging) implements Route {}
 
@@ -51,7 +51,7 @@ sealed interface Route {
     static Route ofRead(StatementRun run, Locator locator, Plan.Read plan) throws SQLException {
         Placement placement = locator.direct();
         if (placement != null) {
-            return new Direct(RouteKind.DIRECT, placement);
+            return new OnOneNode(RouteKind.DIRECT, placement);
         }
         try {
             Merging merging = Merging.of(run, locator, plan);
@@ -89,7 +89,7 @@ sealed interface Route {
         }
         // Without a lock on its entry, a row may move before we reach it. Missing one row shows; one of many does not.
         boolean safe = locator.lookups.made().isEmpty() || (locator.lookups.wereForOneRow() && !plan.returning());
-        return safe ? new Direct(RouteKind.DIRECT, placement) : null;
+        return safe ? new OnOneNode(RouteKind.DIRECT, placement) : null;
     }
 
     static Route ofChangeInSteps(Locator locator, Modification plan) throws SQLException {
@@ -125,7 +125,7 @@ sealed interface Route {
         if (rows == null) {
             return new Scratch(RouteKind.SCRATCH, plan.evaluation());
         }
-        return plan.conflicts() == Insertion.Conflicts.STAGED
+        return plan.conflicts() == Insertion.OnConflict.STAGED
                 ? new Upserted(RouteKind.SCRATCH, rows)
                 : new Inserted(plan.isPoint(rows.size()) ? RouteKind.DIRECT : RouteKind.SCATTER, rows);
     }
@@ -135,7 +135,7 @@ sealed interface Route {
         if (plan instanceof Insertion insertion) {
             return insertion.rows().size() == 1
                     && !insertion.returning()
-                    && insertion.conflicts() != Insertion.Conflicts.STAGED;
+                    && insertion.conflicts() != Insertion.OnConflict.STAGED;
         }
         if (plan instanceof Modification change) {
             return change.needsOnlyItsText()

@@ -99,7 +99,7 @@ public final class RouteExplain {
 
     private void print(Route route) throws SQLException {
         String label = route.kind().label;
-        if (route instanceof Route.Direct direct) {
+        if (route instanceof Route.OnOneNode direct) {
             add(label, direct.placement().node, run.directText(direct.placement()));
         } else if (route instanceof Route.Merged merged) {
             merged.merging()
@@ -124,7 +124,7 @@ public final class RouteExplain {
     }
 
     private void stitch(String label, Stitching stitching) throws SQLException {
-        Fanout.Query root = stitching.rootQuery();
+        Fanout.PhysicalQuery root = stitching.rootQuery();
         add("fetch", root.node(), root.sql().text());
         for (Stitch.JoinedSide link : stitching.stitch().links()) {
             Table table = link.side().slice().table();
@@ -159,10 +159,10 @@ public final class RouteExplain {
                 String narrowed = sources.isEmpty()
                         ? ""
                         : " <narrowed by the keys of " + String.join(", ", sources) + " if they are few>";
-                for (Fanout.Query query :
+                for (Fanout.PhysicalQuery query :
                         gathering.fetcher.queries(stage, run.cluster.config().stagedRows())) {
                     add(
-                            stage.role() == Stage.Role.TARGET ? "lock" : "fetch",
+                            stage.role() == Stage.StageRole.TARGET ? "lock" : "fetch",
                             query.node(),
                             query.sql().text() + narrowed);
                 }

@@ -94,7 +94,7 @@ public final class RouteRunner {
         }
         Locator locator = new Locator(run, Reads.entryLock(run, plan));
         Route route = Route.ofRead(run, locator, plan);
-        if (route instanceof Route.Direct direct) {
+        if (route instanceof Route.OnOneNode direct) {
             return Reads.direct(run, direct.placement());
         }
         run.kind = route.kind();
@@ -142,7 +142,7 @@ public final class RouteRunner {
             run.kind = route.kind();
             return changes.inPlace(locator, gathered.written());
         }
-        if (route instanceof Route.Direct direct) {
+        if (route instanceof Route.OnOneNode direct) {
             Outcome outcome = changes.send(direct.placement(), run.options);
             // A row that was looked up without a lock may have moved since.
             if (locator.lookups.made().isEmpty() || outcome.updateCount() > 0) {

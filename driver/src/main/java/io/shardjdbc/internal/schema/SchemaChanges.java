@@ -61,7 +61,7 @@ public final class SchemaChanges {
         if (selectedInto != null && layout.configured(selectedInto.name()) != null) {
             return true;
         }
-        return tokens.parsed().firstKind() == ParsedStatement.Kind.DDL
+        return tokens.parsed().firstKind() == ParsedStatement.StatementKind.DDL
                 && (tokens.parameterCount() == 0 || !tables(tokens).isEmpty());
     }
 

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** Lists a statement's query blocks at every depth, with the tables that each reads. */
 public final class Blocks {
     /** {@code tables} leaves out the names that are sure to stand for common table expressions. */
-    public record Block(Select select, List<From.Named> tables) {}
+    public record BlockTables(Select select, List<From.Named> tables) {}
 
     private final Syntax syntax;
     private final boolean cautious;
-    private final List<Block> blocks = new ArrayList<>();
+    private final List<BlockTables> blocks = new ArrayList<>();
     private final List<String> scope = new ArrayList<>();
 
     private Blocks(Syntax syntax, boolean cautious) {
@@ -22,7 +22,7 @@ public final class Blocks {
     }
 
     /** @param cautious a CTE hides only its exact name, and none that comes before it in a recursive WITH */
-    static List<Block> find(Outline statement, Syntax syntax, boolean cautious) {
+    static List<BlockTables> find(Outline statement, Syntax syntax, boolean cautious) {
         Blocks walk = new Blocks(syntax, cautious);
         walk.statement(statement);
         return walk.blocks;
@@ -66,7 +66,7 @@ public final class Blocks {
             select.subqueries().forEach(this::statement);
             List<From.Named> tables = new ArrayList<>();
             from(select.from(), tables);
-            blocks.add(new Block(select, tables));
+            blocks.add(new BlockTables(select, tables));
         }
     }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * and the outline waits until it is asked for, so a text whose shape already has a plan pays for neither. Thread-safe.
  */
 public final class ParsedStatement {
-    public enum Kind {
+    public enum StatementKind {
         QUERY,
         WRITE,
         DDL,
@@ -39,7 +39,7 @@ public final class ParsedStatement {
                     .split(" ");
 
     private final Tokens tokens;
-    private final Kind firstKind;
+    private final StatementKind firstKind;
     private final boolean script;
     private volatile @Nullable Outline outline;
 
@@ -50,56 +50,58 @@ public final class ParsedStatement {
         this.script = semicolon >= 0 && !isInBody(semicolon);
     }
 
-    private Kind byLeadingWords() {
+    private StatementKind byLeadingWords() {
         return switch (verb()) {
-            case "SELECT", "VALUES", "TABLE", "(" -> Kind.QUERY;
-            case "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE" -> Kind.WRITE;
+            case "SELECT", "VALUES", "TABLE", "(" -> StatementKind.QUERY;
+            case "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE" -> StatementKind.WRITE;
             case "WITH" ->
                 tokens.contains("SET") || tokens.contains("INTO") || tokens.contains("DELETE")
-                        ? Kind.WRITE
-                        : Kind.QUERY;
-            case "SHOW" -> Kind.SHOW;
-            case "DESCRIBE", "DESC" -> Kind.EXPLAIN;
-            case "EXPLAIN" -> tokens.is(1, "ROUTE") && tokens.size() > 2 ? Kind.EXPLAIN_ROUTE : Kind.EXPLAIN;
+                        ? StatementKind.WRITE
+                        : StatementKind.QUERY;
+            case "SHOW" -> StatementKind.SHOW;
+            case "DESCRIBE", "DESC" -> StatementKind.EXPLAIN;
+            case "EXPLAIN" ->
+                tokens.is(1, "ROUTE") && tokens.size() > 2 ? StatementKind.EXPLAIN_ROUTE : StatementKind.EXPLAIN;
 
-            case "CREATE", "ALTER", "RENAME", "TRUNCATE", "COMMENT", "GRANT", "REVOKE", "REFRESH" -> Kind.DDL;
-            case "VACUUM", "REINDEX", "CLUSTER", "OPTIMIZE", "REPAIR", "CHECK", "CHECKSUM" -> Kind.DDL;
-            case "DROP" -> when(!tokens.is(1, "PREPARE"), Kind.DDL);
-            case "DO" -> when(tokens.has(Feature.DO_BLOCKS), Kind.DDL);
-            case "LOCK" -> when(namesLockedTables() || tokens.has(Feature.TRANSACTIONAL_LOCK), Kind.DDL);
-            case "UNLOCK" -> when(namesLockedTables(), Kind.DDL);
+            case "CREATE", "ALTER", "RENAME", "TRUNCATE", "COMMENT", "GRANT", "REVOKE", "REFRESH" -> StatementKind.DDL;
+            case "VACUUM", "REINDEX", "CLUSTER", "OPTIMIZE", "REPAIR", "CHECK", "CHECKSUM" -> StatementKind.DDL;
+            case "DROP" -> when(!tokens.is(1, "PREPARE"), StatementKind.DDL);
+            case "DO" -> when(tokens.has(Feature.DO_BLOCKS), StatementKind.DDL);
+            case "LOCK" -> when(namesLockedTables() || tokens.has(Feature.TRANSACTIONAL_LOCK), StatementKind.DDL);
+            case "UNLOCK" -> when(namesLockedTables(), StatementKind.DDL);
             case "ANALYZE", "ANALYSE" ->
                 when(
                         !tokens.has(Feature.ANALYZE_EXPLAINS)
                                 || tokens.isAny(1, "TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG"),
-                        Kind.DDL);
+                        StatementKind.DDL);
 
-            case "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA" -> Kind.SESSION;
-            case "START" -> when(tokens.is(1, "TRANSACTION"), Kind.SESSION);
-            case "USE" -> when(tokens.has(Feature.USE), Kind.SESSION);
-            case "END", "ABORT", "RESET" -> when(tokens.has(Feature.END_ABORT_RESET_DISCARD), Kind.SESSION);
-            case "DISCARD" -> when(tokens.has(Feature.END_ABORT_RESET_DISCARD) && tokens.is(1, "ALL"), Kind.SESSION);
+            case "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA" -> StatementKind.SESSION;
+            case "START" -> when(tokens.is(1, "TRANSACTION"), StatementKind.SESSION);
+            case "USE" -> when(tokens.has(Feature.USE), StatementKind.SESSION);
+            case "END", "ABORT", "RESET" -> when(tokens.has(Feature.END_ABORT_RESET_DISCARD), StatementKind.SESSION);
+            case "DISCARD" ->
+                when(tokens.has(Feature.END_ABORT_RESET_DISCARD) && tokens.is(1, "ALL"), StatementKind.SESSION);
             // BEGIN NOT ATOMIC ... END is a block of statements.
             case "BEGIN" ->
                 when(
                         !tokens.has(Feature.COMPOUND_STATEMENTS) || tokens.size() == 1 || tokens.is(1, "WORK"),
-                        Kind.SESSION);
+                        StatementKind.SESSION);
             case "SET" -> {
                 boolean other = tokens.isAny(1, "STATEMENT", "PASSWORD") || tokens.are(1, "DEFAULT", "ROLE");
-                yield when(!(other && tokens.has(Feature.SET_BEYOND_SESSION)), Kind.SESSION);
+                yield when(!(other && tokens.has(Feature.SET_BEYOND_SESSION)), StatementKind.SESSION);
             }
 
-            case "EXECUTE" -> when(tokens.has(Feature.DYNAMIC_SQL) && tokens.is(1, "IMMEDIATE"), Kind.DYNAMIC);
+            case "EXECUTE" -> when(tokens.has(Feature.DYNAMIC_SQL) && tokens.is(1, "IMMEDIATE"), StatementKind.DYNAMIC);
             case "PREPARE" ->
                 tokens.has(Feature.DYNAMIC_SQL) && tokens.is(2, "FROM")
-                        ? Kind.DYNAMIC
-                        : when(tokens.isAny(1, "TRANSACTION", "COMMIT"), Kind.SESSION);
-            default -> Kind.OPAQUE;
+                        ? StatementKind.DYNAMIC
+                        : when(tokens.isAny(1, "TRANSACTION", "COMMIT"), StatementKind.SESSION);
+            default -> StatementKind.OPAQUE;
         };
     }
 
-    private static Kind when(boolean condition, Kind kind) {
-        return condition ? kind : Kind.OPAQUE;
+    private static StatementKind when(boolean condition, StatementKind kind) {
+        return condition ? kind : StatementKind.OPAQUE;
     }
 
     private boolean namesLockedTables() {
@@ -121,22 +123,22 @@ public final class ParsedStatement {
         return tokens.size() == 0 ? "" : tokens.text(0).toUpperCase(Locale.ROOT);
     }
 
-    public Kind kind() {
-        return script ? Kind.SCRIPT : firstKind;
+    public StatementKind kind() {
+        return script ? StatementKind.SCRIPT : firstKind;
     }
 
     /** As {@link #kind}, but for a script that of its first statement. */
-    public Kind firstKind() {
+    public StatementKind firstKind() {
         return firstKind;
     }
 
     public boolean isQueryOrWrite() {
-        return firstKind == Kind.QUERY || firstKind == Kind.WRITE;
+        return firstKind == StatementKind.QUERY || firstKind == StatementKind.WRITE;
     }
 
     /** Whether it is a query, or has a WITH clause, after which only the outline can tell. */
     public boolean mayBeQuery() {
-        return firstKind == Kind.QUERY || tokens.is(0, "WITH");
+        return firstKind == StatementKind.QUERY || tokens.is(0, "WITH");
     }
 
     /** Whether {@link #outline} is worth trying. {@code TABLE t} must be {@link Shorthands spelt out} first. */
@@ -153,7 +155,7 @@ public final class ParsedStatement {
     public boolean readsDiagnostics() {
         return tokens.has(Feature.DIAGNOSTICS)
                 && (tokens.are(0, "GET", "DIAGNOSTICS")
-                        || (firstKind == Kind.SHOW
+                        || (firstKind == StatementKind.SHOW
                                 && (tokens.isAny(1, "WARNINGS", "ERRORS") || tokens.are(1, "COUNT", "(")))
                         || tokens.all().anyMatch(this::isDiagnostic));
     }
@@ -177,12 +179,12 @@ public final class ParsedStatement {
     }
 
     /** Each after those inside it. The rows that an UPDATE, DELETE or MERGE finds are a block too. */
-    public List<Blocks.Block> blocks() throws UnreadableException {
+    public List<Blocks.BlockTables> blocks() throws UnreadableException {
         return Blocks.find(outline(), tokens.syntax(), false);
     }
 
     /** As {@link #blocks}, but a name counts as a table unless every database would take it for a CTE. */
-    public List<Blocks.Block> cautiousBlocks() throws UnreadableException {
+    public List<Blocks.BlockTables> cautiousBlocks() throws UnreadableException {
         return Blocks.find(outline(), tokens.syntax(), true);
     }
 

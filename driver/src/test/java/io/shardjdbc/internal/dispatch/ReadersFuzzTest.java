@@ -171,13 +171,13 @@ class ReadersFuzzTest {
             StatementShape.of(tokens);
             SelectItems.of(tokens);
             Effects.of(tokens, this);
-            Handling.Kind kind =
+            Handling.Handler kind =
                     dispatcher.handling(cluster.compiler.once(tokens)).kind();
-            if (kind == Handling.Kind.SCHEMA) {
+            if (kind == Handling.Handler.SCHEMA) {
                 cluster.schemaChanges.explain(tokens, dispatcher.session());
-            } else if (kind == Handling.Kind.SCRIPT) {
+            } else if (kind == Handling.Handler.SCRIPT) {
                 tokens.statements();
-            } else if (kind == Handling.Kind.PLANNED) {
+            } else if (kind == Handling.Handler.PLANNED) {
                 Tokens planned = cluster.policies.apply(Shorthands.expand(tokens), false, dispatcher.session());
                 if (planned.parsed().mayHaveOutline()) {
                     attempt(

@@ -16,7 +16,7 @@ public final class SessionReaders {
         LeftoverState.of(tokens, index -> null);
         if (tokens.is(0, "SET") && !tokens.is(2, "CHARACTERISTICS")) {
             SetItem.read(tokens);
-        } else if (tokens.parsed().firstKind() == ParsedStatement.Kind.SESSION) {
+        } else if (tokens.parsed().firstKind() == ParsedStatement.StatementKind.SESSION) {
             Characteristics.read(new TokenCursor(tokens, tokens.is(0, "SET") ? 5 : 2));
         }
     }

@@ -35,7 +35,7 @@ class ParsedStatementTest {
             H2         | EXPLAIN ROUTE                               | EXPLAIN
             H2         | EXPLAIN ROUTE SELECT 1                      | EXPLAIN_ROUTE
             """)
-    void leadingWordsGiveTheKind(Dialect dialect, String sql, ParsedStatement.Kind kind) throws SQLException {
+    void leadingWordsGiveTheKind(Dialect dialect, String sql, ParsedStatement.StatementKind kind) throws SQLException {
         assertThat(parse(dialect, sql).kind()).isEqualTo(kind);
     }
 
@@ -53,7 +53,7 @@ class ParsedStatementTest {
         ParsedStatement parsed =
                 parse(Dialect.MYSQL, "WITH RECURSIVE a AS (SELECT * FROM b), b AS (SELECT 1) SELECT * FROM a");
         assertThat(parsed.cautiousBlocks())
-                .flatExtracting(Blocks.Block::tables)
+                .flatExtracting(Blocks.BlockTables::tables)
                 .extracting(From.Named::name)
                 .containsExactly("b");
     }

@@ -73,7 +73,7 @@ record Redises(RedisAddress address, List<RedisServer> servers) implements AutoC
                 Await.until("the cluster is up", () -> jedis.clusterInfo().contains("cluster_state:ok"));
             }
         }
-        return new Redises(new RedisAddress.Cluster(List.of(address(first)), ACCESS), List.of(first, second));
+        return new Redises(new RedisAddress.RedisCluster(List.of(address(first)), ACCESS), List.of(first, second));
     }
 
     Jedis login(int server) {

@@ -47,7 +47,7 @@ record Pools(ConnectionProvider provider, Supplier<Collection<? extends Pool<Con
                 return new Pools(
                         provider, () -> provider.getPrimaryNodesConnectionMap().values());
             };
-        } else if (address instanceof RedisAddress.Cluster cluster) {
+        } else if (address instanceof RedisAddress.RedisCluster cluster) {
             Set<HostAndPort> servers = servers(cluster.servers());
             return () -> {
                 ClusterConnectionProvider provider =

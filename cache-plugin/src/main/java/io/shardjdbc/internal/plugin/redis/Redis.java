@@ -53,7 +53,7 @@ final class Redis implements AutoCloseable {
 
     Redis(RedisAddress address) {
         this.connect = Pools.of(address);
-        this.cluster = address instanceof RedisAddress.Cluster;
+        this.cluster = address instanceof RedisAddress.RedisCluster;
     }
 
     boolean isCluster() {

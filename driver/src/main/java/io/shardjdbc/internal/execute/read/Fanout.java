@@ -31,7 +31,7 @@ public final class Fanout {
     private static final int MOST_CHARACTERS = 1 << 20;
 
     /** One physical query, with the first of the placements that it reads. */
-    public record Query(Placement first, Sql sql) {
+    public record PhysicalQuery(Placement first, Sql sql) {
         public Node node() {
             return first.node;
         }
@@ -45,10 +45,10 @@ public final class Fanout {
      * @param apart keeps each in its own query, since a union loses locks and padding, and can cut values
      * @param unionTail what follows a union of several
      */
-    static List<Query> queries(
+    static List<PhysicalQuery> queries(
             List<Placement> placements, SqlFunction<Placement, Sql> branch, boolean apart, Sql unionTail)
             throws SQLException {
-        List<Query> queries = new ArrayList<>();
+        List<PhysicalQuery> queries = new ArrayList<>();
         List<Sql> branches = new ArrayList<>();
         int parameters = 0;
         int characters = 0;
@@ -64,7 +64,7 @@ public final class Fanout {
                     || branches.size() == MOST_BRANCHES
                     || parameters + sql.parameterCount() > MOST_PARAMETERS
                     || characters > MOST_CHARACTERS) {
-                queries.add(new Query(
+                queries.add(new PhysicalQuery(
                         placements.get(i + 1 - branches.size()),
                         branches.size() == 1 ? sql : union(branches).add(unionTail)));
                 branches.clear();
@@ -85,18 +85,18 @@ public final class Fanout {
 
     /** Takes the rows of one query. Those of different nodes are read at once. */
     interface ResultReader {
-        void read(Query query, ResultSet rows) throws SQLException;
+        void read(PhysicalQuery query, ResultSet rows) throws SQLException;
     }
 
     /** Runs queries of the driver's own that take no locks and give few rows. */
-    static void read(StatementRun run, List<Query> queries, ResultReader reader) throws SQLException {
+    static void read(StatementRun run, List<PhysicalQuery> queries, ResultReader reader) throws SQLException {
         read(run, queries, false, false, () -> true, reader);
     }
 
     /** Runs queries of the driver's own, each only if more rows are still {@code wanted} when its turn comes. */
     static void read(
             StatementRun run,
-            List<Query> queries,
+            List<PhysicalQuery> queries,
             boolean locks,
             boolean streams,
             BooleanSupplier wanted,
@@ -104,7 +104,7 @@ public final class Fanout {
             throws SQLException {
         Map<Node, Lease> leases = new HashMap<>();
         try {
-            for (Query query : queries) {
+            for (PhysicalQuery query : queries) {
                 if (!leases.containsKey(query.node())) {
                     leases.put(
                             query.node(),
@@ -112,12 +112,12 @@ public final class Fanout {
                     run.dispatcher.lastNode = query.node();
                 }
             }
-            List<Query> ordered = new ArrayList<>(queries);
+            List<PhysicalQuery> ordered = new ArrayList<>(queries);
             if (!locks) {
                 // The first runs on this thread, and so starts soonest.
                 ordered.sort(Comparator.comparingInt(query -> -query.sql().length()));
             }
-            run(run, ordered, Query::node, locks, query -> {
+            run(run, ordered, PhysicalQuery::node, locks, query -> {
                 if (wanted.getAsBoolean()) {
                     NodeSender.query(
                             run, Objects.requireNonNull(leases.get(query.node())), query.sql(), streams, rows -> {

@@ -115,7 +115,7 @@ public final class Fetcher implements AutoCloseable {
         return (routed || stage.limit() != null ? 2 * FED : 0)
                 + (fed ? FED : large.contains(stage) ? -1000 : 0)
                 + 4 * Math.min(stage.selectivity(), 10)
-                + (stage.role() == Stage.Role.WHOLE ? 2 : stage.role() == Stage.Role.STAGED ? 1 : 0);
+                + (stage.role() == Stage.StageRole.WHOLE ? 2 : stage.role() == Stage.StageRole.STAGED ? 1 : 0);
     }
 
     public static SQLException tooMany(StatementRun run, String names, Table table) {
@@ -129,7 +129,7 @@ public final class Fetcher implements AutoCloseable {
     }
 
     /** The queries for a stage, narrowed by what has been fetched so far. Each gives at most {@code most} + 1 rows. */
-    public List<Fanout.Query> queries(Stage stage, long most) throws SQLException {
+    public List<Fanout.PhysicalQuery> queries(Stage stage, long most) throws SQLException {
         List<Narrowing> narrowings = narrowings(stage);
         StageQuery query = new StageQuery(run, stage);
         List<ColumnType> types = query.types(locator);
@@ -202,7 +202,7 @@ public final class Fetcher implements AutoCloseable {
 
     /** False, and nothing is kept, if the stage has more than {@code most} rows. */
     private boolean fetch(Stage stage, long most) throws SQLException {
-        List<Fanout.Query> queries = queries(stage, most);
+        List<Fanout.PhysicalQuery> queries = queries(stage, most);
         FetchedRows rows = new FetchedRows(new StageQuery(run, stage).types(locator));
         fetched.put(stage, rows);
         boolean locks = !stage.lock().isEmpty();

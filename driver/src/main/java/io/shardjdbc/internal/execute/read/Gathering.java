@@ -95,7 +95,7 @@ public final class Gathering implements AutoCloseable {
             return required != null ? required : run.defaultNode();
         }
         return gather.stages().stream()
-                .filter(stage -> stage.role() == Stage.Role.WHOLE)
+                .filter(stage -> stage.role() == Stage.StageRole.WHOLE)
                 .map(stage -> stage.slice().table().nodes())
                 .filter(nodes -> nodes.size() < run.cluster.nodes().all().size())
                 .map(nodes -> nodes.get(0))
@@ -114,7 +114,7 @@ public final class Gathering implements AutoCloseable {
     }
 
     public boolean mustMove(Stage stage) {
-        return stage.role() != Stage.Role.WHOLE
+        return stage.role() != Stage.StageRole.WHOLE
                 || !stage.filledIn().isEmpty()
                 || (outside && (run.inTransaction || isLocked(stage)))
                 || (node != null && !stage.slice().table().nodes().contains(node));
@@ -138,7 +138,7 @@ public final class Gathering implements AutoCloseable {
     /** The moved stages that cannot travel inside the statement. */
     private List<Stage> needingTables() throws SQLException {
         List<Stage> moved = gather.stages().stream()
-                .filter(stage -> stage.role() != Stage.Role.TARGET && mustMove(stage))
+                .filter(stage -> stage.role() != Stage.StageRole.TARGET && mustMove(stage))
                 .toList();
         long bytes = 0;
         for (Stage stage : moved) {

@@ -41,7 +41,7 @@ final class KeyedQueries {
         this.table = link.side().slice().table();
     }
 
-    List<Fanout.Query> of(Collection<Object> keys) throws SQLException {
+    List<Fanout.PhysicalQuery> of(Collection<Object> keys) throws SQLException {
         for (Object key : keys) {
             int shard = table.isSharded() ? table.rule().shardOf(key) : 0;
             if (shard != Rule.NO_SHARD) {

@@ -59,7 +59,7 @@ public record Merging(
         return totals == null ? null : new Merging(run, locator, merge, locks, limit, probed, keys, totals);
     }
 
-    public List<Fanout.Query> queries() throws SQLException {
+    public List<Fanout.PhysicalQuery> queries() throws SQLException {
         List<Placement> placements = locator.spread(merge.slice(), locator.shards(merge.slice()));
         if (placements.isEmpty() && totals != null) {
             placements = List.of(locator.sample());
@@ -82,7 +82,7 @@ public record Merging(
     }
 
     public Cursor open() throws SQLException {
-        List<Fanout.Query> queries = queries();
+        List<Fanout.PhysicalQuery> queries = queries();
         boolean streams = !locks
                 && totals == null
                 && run.has(Feature.BUFFERS_IN_HEAP)
@@ -95,7 +95,7 @@ public record Merging(
         Columns columns = probed.columns();
         MergedCursor merged = new MergedCursor(cursors, keys, columns);
         try {
-            for (Fanout.Query query : queries) {
+            for (Fanout.PhysicalQuery query : queries) {
                 NodeCursor cursor = new NodeCursor(NodeChoice.take(run, query.node()), true);
                 cursors.add(cursor);
                 parts.add(new SentQuery(query.sql(), cursor));

@@ -25,7 +25,7 @@ record StageQuery(StatementRun run, Stage stage) {
     /** The fields' types. Those of expressions are asked of a node. */
     List<ColumnType> types(Locator locator) throws SQLException {
         if (stage.fields().stream().allMatch(field -> field.type() != null)) {
-            return stage.fields().stream().map(Stage.Field::type).toList();
+            return stage.fields().stream().map(Stage.StageField::type).toList();
         }
         return run.compiled
                 .remember(stage, stage.hasFixedTypes(), Types.class, () -> describe(locator.sample()))
@@ -45,7 +45,7 @@ record StageQuery(StatementRun run, Stage stage) {
         return NodeSender.probe(run, sample.node, sql, row -> {
             row.next();
             List<ColumnType> types = new ArrayList<>();
-            for (Stage.Field field : stage.fields()) {
+            for (Stage.StageField field : stage.fields()) {
                 types.add(field.type() != null ? field.type() : staging.describe(row, types.size()));
             }
             return new Types(types);
@@ -85,7 +85,7 @@ record StageQuery(StatementRun run, Stage stage) {
             throws SQLException {
         Sql sql = new Sql(stage.isDistinct() ? "SELECT DISTINCT " : "SELECT ");
         for (int i = 0; i < stage.fields().size(); i++) {
-            Stage.Field field = stage.fields().get(i);
+            Stage.StageField field = stage.fields().get(i);
             boolean bare = field.origin() != null || conversion.apply(i, HOLE).equals(HOLE);
             String[] around =
                     conversion.apply(i, bare ? HOLE : "(" + HOLE + ")").split(HOLE, -1);

@@ -39,7 +39,7 @@ record StagedRows(StagingDialect staging, Stage stage, List<Field> fields, Value
             });
         }
         List<Field> fields = new ArrayList<>();
-        for (Stage.Field field : stage.fields()) {
+        for (Stage.StageField field : stage.fields()) {
             boolean notNull = isRequiredDate(stage, field) && testsForNull(run.tokens);
             fields.add(new Field(field.name(), types.get(fields.size()), notNull));
         }
@@ -47,7 +47,7 @@ record StagedRows(StagingDialect staging, Stage stage, List<Field> fields, Value
     }
 
     /** MySQL's IS NULL finds a zero date only in a column that is NOT NULL. A block's own joins, or its having no rows, may have added NULLs. */
-    private static boolean isRequiredDate(Stage stage, Stage.Field field) {
+    private static boolean isRequiredDate(Stage stage, Stage.StageField field) {
         Ref origin = stage.isReduced()
                         && (stage.givesOneRow() || stage.slice().tables().size() > 1)
                 ? null

@@ -77,9 +77,9 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
                 run.cluster.config().stagedRows() / (1 + stitch.links().size()));
     }
 
-    public Fanout.Query rootQuery() throws SQLException {
+    public Fanout.PhysicalQuery rootQuery() throws SQLException {
         long wanted = Math.min(mostRows() + 1, stitch.keepsEveryRow() ? limit.reach() : RowLimit.ALL);
-        return new Fanout.Query(
+        return new Fanout.PhysicalQuery(
                 root,
                 new Sql()
                         .add(stitch.root().query(), run, root)

@@ -69,7 +69,7 @@ public final class RedisBackedStatement {
 
     /** It learns only later what it writes, in a transaction that it may have to start again. */
     private static boolean isStagedUpsert(Plan plan) {
-        return plan instanceof Insertion insertion && insertion.conflicts() == Insertion.Conflicts.STAGED;
+        return plan instanceof Insertion insertion && insertion.conflicts() == Insertion.OnConflict.STAGED;
     }
 
     /** Redis hears of a write only through its transaction's commit. */

@@ -57,7 +57,7 @@ public final class WrittenRows {
     static void inserting(StatementRun run, Insertion plan, List<NewRow> rows) throws SQLException {
         Table table = plan.target().table();
         List<@Nullable Binding[]> images = rows.stream().map(row -> row.image).toList();
-        boolean confined = plan.conflicts() == Insertion.Conflicts.FAIL;
+        boolean confined = plan.conflicts() == Insertion.OnConflict.FAIL;
         run.cluster.caching().wrote(run.session, confined ? keysIn(run, table, images) : new TableKeys(table, null));
     }
 

@@ -46,7 +46,7 @@ final class InRowOrder {
                 plan == null ? null : TrackedColumns.drawnId(plan.target().table());
         if (plan == null
                 || drawn == null
-                || plan.conflicts() != Insertion.Conflicts.FAIL
+                || plan.conflicts() != Insertion.OnConflict.FAIL
                 || !run.has(Feature.REPLIES_WITH_ONE_ID)) {
             return reported;
         }

@@ -59,7 +59,7 @@ public final class Inserts {
         if (!plan.tracked() && groups(rows).size() == 1 && places(rows.get(0)).size() == 1) {
             return reported(rows, write.get());
         }
-        boolean locksRows = !table.foreignKeys().isEmpty() || plan.conflicts() != Insertion.Conflicts.FAIL;
+        boolean locksRows = !table.foreignKeys().isEmpty() || plan.conflicts() != Insertion.OnConflict.FAIL;
         return reported(rows, locksRows ? SnapshotIsolation.atomically(run, write) : run.session.atomically(write));
     }
 
@@ -98,7 +98,7 @@ public final class Inserts {
     }
 
     private Outcome reported(List<NewRow> rows, Outcome outcome) throws SQLException {
-        if (plan.conflicts() == Insertion.Conflicts.FAIL || outcome.updateCount() != 0) {
+        if (plan.conflicts() == Insertion.OnConflict.FAIL || outcome.updateCount() != 0) {
             newRows.report(rows);
         }
         return outcome;
@@ -116,7 +116,7 @@ public final class Inserts {
 
     /** Has a scratch table take the rows first, and so evaluate, convert and default them as the real one would. */
     private Outcome evaluated() throws SQLException {
-        if (plan.direct().tables().size() > 1 && plan.conflicts() != Insertion.Conflicts.FAIL) {
+        if (plan.direct().tables().size() > 1 && plan.conflicts() != Insertion.OnConflict.FAIL) {
             WriteTrial.requireValid(run);
         }
         CombinedOutcome collected = new CombinedOutcome();
@@ -143,7 +143,7 @@ public final class Inserts {
                 newRows.number(fresh);
                 newRows.place(fresh);
                 RedisBackedStatement.inserting(run, plan, fresh);
-                if (plan.conflicts() == Insertion.Conflicts.STAGED) {
+                if (plan.conflicts() == Insertion.OnConflict.STAGED) {
                     collected.add(new Upserts(run, plan).run(fresh));
                 } else {
                     write(fresh, collected);
@@ -166,7 +166,7 @@ public final class Inserts {
             sql.separate(i, ", ").add(run.quote(plan.columns().get(i)));
         }
         sql.add(" FROM " + place.physical(plan.target()).qualifiedName() + " AS shard_none WHERE 1 = 0");
-        boolean ambiguous = run.has(Feature.UPSERT_SEES_QUERY) && plan.conflicts() != Insertion.Conflicts.FAIL;
+        boolean ambiguous = run.has(Feature.UPSERT_SEES_QUERY) && plan.conflicts() != Insertion.OnConflict.FAIL;
         CombinedOutcome collected = new CombinedOutcome();
         if (!ambiguous) {
             sql.add(plan.tail(), run, place);
@@ -186,7 +186,7 @@ public final class Inserts {
     public List<List<Integer>> groups(List<NewRow> rows) {
         boolean answers = plan.returning() || run.options.keys().wanted();
         List<List<Integer>> groups = new ArrayList<>();
-        if (answers && plan.conflicts() != Insertion.Conflicts.FAIL) {
+        if (answers && plan.conflicts() != Insertion.OnConflict.FAIL) {
             // A skipped row gives no answer, so answers keep their order only if the rows do.
             boolean singly = run.has(Feature.REPLIES_WITH_ONE_ID) && !plan.returning();
             for (int i = 0; i < rows.size(); i++) {

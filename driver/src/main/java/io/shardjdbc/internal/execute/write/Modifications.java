@@ -102,7 +102,7 @@ public final class Modifications {
             }
         }
         List<Stage> targets = plan.general().stages().stream()
-                .filter(stage -> stage.role() == Stage.Role.TARGET)
+                .filter(stage -> stage.role() == Stage.StageRole.TARGET)
                 .toList();
         List<FetchedRows> after = new ArrayList<>();
         try (Gathering gathering = new Gathering(run, locator, plan.general())) {

@@ -47,7 +47,7 @@ public final class NewRows {
     /** The rows as far as they can be told with no id drawn and no effect had; null if they cannot. */
     public @Nullable List<NewRow> foreseen() throws SQLException {
         List<NewRow> rows = plan.direct().needsDefaultNode() ? null : given(List.of(run));
-        return rows == null || plan.conflicts() == Insertion.Conflicts.STAGED || awaitKeys(rows) || place(rows)
+        return rows == null || plan.conflicts() == Insertion.OnConflict.STAGED || awaitKeys(rows) || place(rows)
                 ? rows
                 : null;
     }
