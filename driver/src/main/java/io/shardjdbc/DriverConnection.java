@@ -1,5 +1,6 @@
 package io.shardjdbc;
 
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.jdbc.LogicalConnection;
 import io.shardjdbc.internal.node.SqlAction;
@@ -7,11 +8,8 @@ import io.shardjdbc.internal.retry.NamedLocks;
 import io.shardjdbc.internal.retry.Retries;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.retry.NamedLock;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
@@ -83,17 +81,7 @@ final class DriverConnection extends LogicalConnection implements ShardConnectio
 
     @Override
     public List<Step> route(String sql, Object... parameters) throws SQLException {
-        try (PreparedStatement explain = prepareStatement("EXPLAIN ROUTE " + sql)) {
-            for (int i = 0; i < parameters.length; i++) {
-                explain.setObject(i + 1, parameters[i]);
-            }
-            List<Step> steps = new ArrayList<>();
-            try (ResultSet rows = explain.executeQuery()) {
-                while (rows.next()) {
-                    steps.add(new Step(rows.getString("node"), rows.getString("sql")));
-                }
-            }
-            return steps;
-        }
+        return Queries.list(
+                this, "EXPLAIN ROUTE " + sql, row -> new Step(row.getString("node"), row.getString("sql")), parameters);
     }
 }

@@ -13,6 +13,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Periodic;
@@ -64,10 +65,7 @@ public final class Caching implements AutoCloseable {
     public static Caching open(Catalog catalog, Transactions transactions, @Nullable String user) throws SQLException {
         Configuration config = catalog.layout().config();
         Nodes nodes = catalog.layout().nodes();
-        TableConfig first = config.tables().values().stream()
-                .filter(Caching::watches)
-                .findFirst()
-                .orElse(null);
+        TableConfig first = Each.find(config.tables().values(), Caching::watches);
         if (first == null) {
             return new Caching(catalog, Offload.without(catalog, transactions), null);
         }

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.spi.Counter;
 import java.sql.SQLException;
@@ -64,10 +65,7 @@ public final class CountedTable {
     /** Null for the total. */
     @Nullable
     CountedColumn columnOf(Counter counter) {
-        return counted.stream()
-                .filter(column -> column.owns(counter))
-                .findFirst()
-                .orElse(null);
+        return Each.find(counted, column -> column.owns(counter));
     }
 
     /** Null if the database must be asked. */
@@ -76,12 +74,8 @@ public final class CountedTable {
         if (column == null) {
             return TOTAL;
         }
-        for (CountedColumn each : counted) {
-            if (value != null && each.column().equals(column)) {
-                return each.asked(value);
-            }
-        }
-        return null;
+        CountedColumn found = Each.find(counted, each -> each.column().equals(column));
+        return found == null || value == null ? null : found.asked(value);
     }
 
     /** The counters of a row, given its tracked values; null if they cannot be told. */

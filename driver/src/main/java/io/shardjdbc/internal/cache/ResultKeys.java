@@ -3,11 +3,11 @@ package io.shardjdbc.internal.cache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.retry.Digest;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Session;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.Connection;
 import java.sql.Date;
 import java.sql.SQLException;
@@ -43,7 +43,7 @@ final class ResultKeys {
     /** Null if some parameter cannot be told apart from others by its value. */
     @Nullable
     String of(String sql, List<Binding> parameters, String variant, Session session) {
-        MessageDigest digest = sha256();
+        MessageDigest digest = Digest.sha256();
         for (String part : List.of(
                 accounts, TimeZone.getDefault().getID(), session.stateKey().toString(), variant, sql)) {
             add(digest, part.getBytes(UTF_8));
@@ -81,13 +81,5 @@ final class ResultKeys {
     private static void add(MessageDigest digest, byte[] part) {
         digest.update(ByteBuffer.allocate(Integer.BYTES).putInt(part.length).array());
         digest.update(part);
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java platform has SHA-256", e);
-        }
     }
 }

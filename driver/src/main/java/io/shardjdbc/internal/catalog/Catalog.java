@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -231,11 +232,7 @@ public final class Catalog implements AutoCloseable {
     }
 
     public void endOwnView(NodeAccess access) {
-        try {
-            announce();
-        } catch (SQLException e) {
-            LOG.debug("Could not tidy the catalog", e);
-        }
+        SqlAction.attempt(this::announce, LOG, "Could not tidy the catalog");
         tables.endOwnView(access);
     }
 

@@ -7,6 +7,7 @@ import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
@@ -121,12 +122,7 @@ public record Databases(Layout layout, NodeAccess access) {
     }
 
     public boolean hasRows(TableLayout table) throws SQLException {
-        for (Shard shard : withRows(table)) {
-            if (hasRows(shard)) {
-                return true;
-            }
-        }
-        return false;
+        return Each.any(withRows(table), this::hasRows);
     }
 
     /** Physical tables that hold each row once: all shards, or one copy. */

@@ -2,12 +2,12 @@ package io.shardjdbc.internal.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.internal.error.Each;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** The content of one record: named values, stored as an HTML form is. A name may repeat. Immutable. */
 public record Fields(List<Map.Entry<String, String>> pairs) {
@@ -25,9 +25,7 @@ public record Fields(List<Map.Entry<String, String>> pairs) {
     }
 
     String encode() {
-        return pairs.stream()
-                .map(pair -> pair.getKey() + "=" + URLEncoder.encode(pair.getValue(), UTF_8))
-                .collect(Collectors.joining("&"));
+        return Each.join(pairs, "&", pair -> pair.getKey() + "=" + URLEncoder.encode(pair.getValue(), UTF_8));
     }
 
     public Fields with(String name, Object value) {

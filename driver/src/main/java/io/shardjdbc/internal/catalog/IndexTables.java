@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -116,9 +117,7 @@ public record IndexTables(Databases databases) {
             String nullability = key.columns().contains(column) ? " NOT NULL" : " NULL";
             elements.add(syntax.quote(column.name()) + " " + column.type().declaration() + nullability);
         }
-        String columns = databases
-                .layout()
-                .quoted(key.columns().stream().map(Column::name).toList());
+        String columns = Each.join(key.columns(), ", ", column -> syntax.quote(column.name()));
         String ownName = syntax.quote(index.name() + syntax.fold(ErrorNames.INDEX_KEY));
         elements.add(databases.ddl().indexTableKey(syntax.quote(key.name()), ownName, key.primary(), columns));
         return elements + databases.ddl().ownTableOptions();

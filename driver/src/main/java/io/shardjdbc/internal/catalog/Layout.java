@@ -9,6 +9,7 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
@@ -20,7 +21,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The configuration in the database's own spelling: which physical tables belong to which logical one. */
@@ -211,7 +211,7 @@ public final class Layout {
 
     /** The names, quoted, with commas between them. */
     public String quoted(List<String> names) {
-        return names.stream().map(syntax::quote).collect(Collectors.joining(", "));
+        return Each.join(names, ", ", syntax::quote);
     }
 
     public Shard physical(int index, Node node, String name) {

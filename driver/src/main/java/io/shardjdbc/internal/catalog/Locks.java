@@ -2,6 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Deadline;
@@ -71,12 +72,7 @@ public final class Locks implements AutoCloseable {
      *     waited for too
      */
     public void fence(Collection<String> tables, boolean strictly) throws SQLException {
-        List<String> fenced = new ArrayList<>();
-        for (String table : new TreeSet<>(tables)) {
-            if (take(name(catalog, "fence", table), table)) {
-                fenced.add(table);
-            }
-        }
+        List<String> fenced = Each.filter(new TreeSet<>(tables), table -> take(name(catalog, "fence", table), table));
         List<String> known = new ArrayList<>(fenced);
         Databases committed = Databases.committed(catalog.layout());
         for (String table : strictly ? fenced : List.<String>of()) {

@@ -2,17 +2,15 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.rows.ValueFile;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds some columns of one physical table's rows to statements on any node, in flat memory. */
@@ -24,7 +22,7 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
 
     /** The target's columns have the same names. */
     public void insertInto(Shard target) throws SQLException {
-        String head = "INSERT INTO " + target.qualifiedName() + " (" + each(columns, this::quoted, ", ") + ") ";
+        String head = "INSERT INTO " + target.qualifiedName() + " (" + Each.join(columns, ", ", this::quoted) + ") ";
         if (target.node() == source.node()) {
             String sql = head + select(this::quoted);
             databases.access().writing(target.node(), databases.withAllRows(source, c -> {
@@ -33,26 +31,26 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
             }));
             return;
         }
-        String row = "(" + each(columns, this::placeholder, ", ") + ")";
+        String row = "(" + Each.join(columns, ", ", this::placeholder) + ")";
         feed(target, ROWS_PER_INSERT, rows -> head + "VALUES " + repeat(row, rows, ", "));
     }
 
     /** Deletes the target's rows whose {@code matched} columns equal those of a source row. */
     public void deleteFrom(Shard target, List<Column> matched) throws SQLException {
         String head = "DELETE FROM " + target.qualifiedName() + " WHERE ";
-        String row = "(" + each(matched, column -> quoted(column) + " = " + placeholder(column), " AND ") + ")";
+        String row = "(" + Each.join(matched, " AND ", column -> quoted(column) + " = " + placeholder(column)) + ")";
         feed(target, ROWS_PER_DELETE, rows -> head + repeat(row, rows, " OR "));
     }
 
     /** The last {@code keyLength} columns find the target's row, and the others are assigned. */
     public void update(Shard target, int keyLength) throws SQLException {
         int assigned = columns.size() - keyLength;
-        Function<Column, String> equality = column -> quoted(column) + " = " + placeholder(column);
+        Each.Fallible<Column, String, SQLException> equality = column -> quoted(column) + " = " + placeholder(column);
         String sql = "UPDATE %s SET %s WHERE %s"
                 .formatted(
                         target.qualifiedName(),
-                        each(columns.subList(0, assigned), equality, ", "),
-                        each(columns.subList(assigned, columns.size()), equality, " AND "));
+                        Each.join(columns.subList(0, assigned), ", ", equality),
+                        Each.join(columns.subList(assigned, columns.size()), " AND ", equality));
         feed(target, 1, rows -> sql);
     }
 
@@ -86,29 +84,16 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
         for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
             batch.add(row);
             if (--left == 0 || batch.size() == rowsAtOnce) {
-                write(connection, statement.apply(batch.size()), batch);
+                values().write(connection, statement.apply(batch.size()), Each.map(columns, Column::type), batch);
                 batch.clear();
             }
         }
         return true;
     }
 
-    private void write(Connection connection, String sql, List<@Nullable Object[]> batch) throws SQLException {
-        StagingDialect values = values();
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            int index = 1;
-            for (@Nullable Object[] row : batch) {
-                for (int i = 0; i < row.length; i++) {
-                    values.bind(statement, index++, columns.get(i).type(), row[i]);
-                }
-            }
-            statement.executeUpdate();
-        }
-    }
-
-    private String select(Function<Column, String> item) throws SQLException {
-        String where = each(notNull, column -> quoted(column) + " IS NOT NULL", " AND ");
-        return "SELECT " + each(columns, item, ", ") + " FROM " + source.qualifiedName()
+    private String select(Each.Fallible<Column, String, SQLException> item) throws SQLException {
+        String where = Each.join(notNull, " AND ", column -> quoted(column) + " IS NOT NULL");
+        return "SELECT " + Each.join(columns, ", ", item) + " FROM " + source.qualifiedName()
                 + (where.isEmpty() ? "" : " WHERE " + where);
     }
 
@@ -122,10 +107,6 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
 
     private String quoted(Column column) {
         return databases.layout().syntax().quote(column.name());
-    }
-
-    private static String each(List<Column> columns, Function<Column, String> text, String separator) {
-        return columns.stream().map(text).collect(Collectors.joining(separator));
     }
 
     private static String repeat(String text, int times, String separator) {

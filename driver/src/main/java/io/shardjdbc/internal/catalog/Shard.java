@@ -15,4 +15,9 @@ public record Shard(int index, Node node, String name, String quotedName) {
     public String qualifiedName() throws SQLException {
         return node.qualify(quotedName);
     }
+
+    /** Names it for people. */
+    public String place() {
+        return name + " on " + node;
+    }
 }

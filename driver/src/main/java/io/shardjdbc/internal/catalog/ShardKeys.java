@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.rules.CalendarRule;
 import io.shardjdbc.internal.rules.HourRule;
@@ -39,10 +40,7 @@ final class ShardKeys {
         Column key = Table.findConfigured(columns, sharded.key(), syntax);
         if (key == null) {
             throw Errors.configuration("The table %s is sharded by %s, but has no such column. Its columns are: %s."
-                    .formatted(
-                            table.name(),
-                            sharded.key(),
-                            String.join(", ", columns.stream().map(Column::name).toList())));
+                    .formatted(table.name(), sharded.key(), Each.join(columns, ", ", Column::name)));
         }
         String subject = "The shard key %s.%s ".formatted(table.name(), key.name());
         if (key.generatedSql() != null || key.onUpdateSql() != null) {

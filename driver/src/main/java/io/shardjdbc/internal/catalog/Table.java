@@ -4,6 +4,7 @@ import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.rules.Rule;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +130,16 @@ public final class Table {
         return columns;
     }
 
+    /** The columns of these names, all of which it must have. */
+    public List<Column> columns(List<String> names) {
+        return Each.map(names, name -> Objects.requireNonNull(column(name), name));
+    }
+
+    /** One physical table on each node, for a table that is not sharded. */
+    public List<Shard> copies() {
+        return IntStream.range(0, nodes().size()).mapToObj(this::shard).toList();
+    }
+
     public @Nullable Column column(String name) {
         return find(columns, name, syntax);
     }
@@ -150,10 +162,7 @@ public final class Table {
         Column exact = find(columns, name, syntax);
         return exact != null
                 ? exact
-                : columns.stream()
-                        .filter(column -> column.name().equalsIgnoreCase(name))
-                        .findFirst()
-                        .orElse(null);
+                : Each.find(columns, column -> column.name().equalsIgnoreCase(name));
     }
 
     public @Nullable UniqueKey primaryKey() {

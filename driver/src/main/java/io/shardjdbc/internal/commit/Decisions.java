@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Link;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,9 +83,8 @@ final class Decisions {
      */
     void insert(Connection connection, TransactionId id, List<Participant> participants, String xid)
             throws SQLException {
-        String nodes = participants.stream()
-                .map(branch -> TransactionId.tag(branch.node().name()))
-                .collect(Collectors.joining(","));
+        String nodes = Each.join(
+                participants, ",", branch -> TransactionId.tag(branch.node().name()));
         String sql = "INSERT INTO " + table.on(id.decider()) + " (id, state, nodes, xid, decided_at) "
                 + dialect.decisionRow("?, ?, ?, ?, " + dialect.now());
         try {

@@ -2,8 +2,8 @@ package io.shardjdbc.internal.config;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.util.PropertyElf;
+import io.shardjdbc.internal.error.Each;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,10 +57,9 @@ final class NodeReader {
         String url = url(node.get("url"));
         String user = node.optional("user", Setting::text);
         String password = node.optional("password", Setting::text);
-        List<ReplicaConfig> replicas = new ArrayList<>();
-        for (Setting replica : node.orElse("replicas", Setting::items, List.<Setting>of())) {
-            replicas.add(replica(replica, user, password));
-        }
+        List<ReplicaConfig> replicas = Each.map(
+                node.orElse("replicas", Setting::items, List.<Setting>of()),
+                replica -> replica(replica, user, password));
         return new NodeConfig(
                 name,
                 url,

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.config;
 
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.rules.DateRule;
 import io.shardjdbc.internal.rules.EnumRule;
 import io.shardjdbc.internal.rules.FoldedRule;
@@ -188,10 +189,7 @@ final class RuleReader {
                 }
             }
         }
-        List<String> map = new ArrayList<>();
-        for (Setting line : rule.orElse("map", Setting::items, List.<Setting>of())) {
-            map.add(line.text());
-        }
+        List<String> map = Each.map(rule.orElse("map", Setting::items, List.<Setting>of()), Setting::text);
         String version = rule.orElse("version", Setting::name, Release.LATEST.version());
         Release release = Release.of(version);
         FunctionDefinition definition = new FunctionDefinition(

@@ -2,10 +2,10 @@ package io.shardjdbc.internal.config;
 
 import io.shardjdbc.internal.config.TableConfig.SoftDelete;
 import io.shardjdbc.internal.config.TableConfig.States;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.rules.Rule;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -100,10 +100,7 @@ final class TableConfigReader {
         if (!table.has("nodes")) {
             return allNodes;
         }
-        List<String> nodes = new ArrayList<>();
-        for (Setting node : table.get("nodes").items()) {
-            nodes.add(node.oneOf("node", allNodes));
-        }
+        List<String> nodes = Each.map(table.get("nodes").items(), node -> node.oneOf("node", allNodes));
         if (nodes.isEmpty()) {
             throw table.get("nodes").error("it lists no node");
         }

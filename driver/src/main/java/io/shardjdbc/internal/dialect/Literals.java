@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.dialect;
 
+import io.shardjdbc.internal.error.Each;
 import java.util.Collection;
-import java.util.stream.Collectors;
 
 /** Spells text as a literal, for the places where a parameter cannot stand. */
 public final class Literals {
@@ -14,6 +14,6 @@ public final class Literals {
 
     /** A parenthesised list for IN, which must not be empty. */
     public static String list(Collection<String> texts, Syntax syntax) {
-        return texts.stream().map(text -> string(text, syntax)).collect(Collectors.joining(", ", "(", ")"));
+        return "(" + Each.join(texts, ", ", text -> string(text, syntax)) + ")";
     }
 }

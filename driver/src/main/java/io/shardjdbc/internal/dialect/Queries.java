@@ -45,6 +45,15 @@ public final class Queries {
         return values;
     }
 
+    /** Reads the one row of a query that has no parameters, and is not prepared. */
+    public static <T> T row(Connection connection, String sql, RowReader<T> reader) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(sql)) {
+            row.next();
+            return reader.read(row);
+        }
+    }
+
     /** The first value of every row. */
     public static List<String> column(Connection connection, String sql, @Nullable Object... parameters)
             throws SQLException {

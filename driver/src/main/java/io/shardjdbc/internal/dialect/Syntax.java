@@ -2,9 +2,7 @@ package io.shardjdbc.internal.dialect;
 
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 
@@ -53,15 +51,11 @@ public record Syntax(
                 "SELECT MAX(SETTING_VALUE) FROM INFORMATION_SCHEMA.SETTINGS"
                         + " WHERE SETTING_NAME = 'CASE_INSENSITIVE_IDENTIFIERS'";
         };
-        try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery(query)) {
-            row.next();
-            return switch (dialect) {
-                case MYSQL, MARIADB -> mySql(dialect, version(row.getString(3)), row.getString(1), row.getInt(2) != 0);
-                case POSTGRESQL -> postgres("off".equals(row.getString(1)));
-                case H2 -> h2(server, "true".equalsIgnoreCase(row.getString(1)));
-            };
-        }
+        return Queries.row(connection, query, row -> switch (dialect) {
+            case MYSQL, MARIADB -> mySql(dialect, version(row.getString(3)), row.getString(1), row.getInt(2) != 0);
+            case POSTGRESQL -> postgres("off".equals(row.getString(1)));
+            case H2 -> h2(server, "true".equalsIgnoreCase(row.getString(1)));
+        });
     }
 
     private static Syntax mySql(Dialect dialect, int version, String sqlMode, boolean tablesIgnoreCase) {

@@ -18,7 +18,6 @@ import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a write that has a {@code once} hint, or answers with what its first run gave. */
@@ -54,14 +53,11 @@ record OnceOnlyWrite(StatementDispatcher dispatcher, PreparedText prepared, Stri
                     "The once hint is for a single INSERT, UPDATE, DELETE, REPLACE or MERGE. To make several"
                             + " statements once-only, use ShardConnection.once in a transaction.");
         }
-        StringJoiner bare = new StringJoiner(" ");
-        for (int at = 0; at < tokens.size(); at++) {
-            bare.add(tokens.text(at));
-        }
+
         // A repeat may ask for the keys although this run does not.
         boolean addsKeys = !options.keys().wanted() && tokens.is(0, "INSERT") && !tokens.contains("RETURNING");
         Options with = (addsKeys ? options.withKeys(RequestedKeys.ALL) : options).withExpect(ExpectedResult.ANY);
-        return dispatcher.cluster().retries().once(dispatcher.session(), token, bare.toString(), entries, () -> {
+        return dispatcher.cluster().retries().once(dispatcher.session(), token, tokens.wording(), entries, () -> {
             try (Outcome outcome = write.apply(with)) {
                 List<Long> counts = outcome.batchCounts().length > 0
                         ? Arrays.stream(outcome.batchCounts()).boxed().toList()

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.ExpectedResult;
@@ -13,7 +14,6 @@ import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.sql.ParsedStatement;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -34,10 +34,7 @@ final class Scripts {
                     "42000",
                     1064);
         }
-        List<PreparedText> statements = new ArrayList<>();
-        for (String text : script.tokens.statements()) {
-            statements.add(script.rewritten(text));
-        }
+        List<PreparedText> statements = Each.map(script.tokens.statements(), script::rewritten);
         SqlSupplier<Outcome> all = () -> runAll(dispatcher, statements, parameters, options);
         boolean oneTransaction = script.tokens.has(Feature.ATOMIC_SCRIPTS)
                 && !dispatcher.session().inTransaction()

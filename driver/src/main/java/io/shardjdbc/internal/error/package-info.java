@@ -1,4 +1,7 @@
-/** The SQLStates that the driver raises itself, and the exceptions that carry them. Uses nothing else in the driver. */
+/**
+ * The SQLStates that the driver raises itself, the exceptions that carry them, and {@link Each}, for loops whose steps
+ * may throw one. Uses nothing else in the driver.
+ */
 @NullMarked
 package io.shardjdbc.internal.error;
 

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.rows.Binding;
 import java.util.List;
 import java.util.StringJoiner;
@@ -14,9 +15,7 @@ public final class ColumnSql {
     private ColumnSql() {}
 
     public static String columnList(StatementRun run, List<Column> columns) {
-        StringJoiner list = new StringJoiner(", ", " (", ")");
-        columns.forEach(column -> list.add(run.quote(column)));
-        return list.toString();
+        return " (" + Each.join(columns, ", ", run::quote) + ")";
     }
 
     /** A select list that gives the columns' values in transit. */

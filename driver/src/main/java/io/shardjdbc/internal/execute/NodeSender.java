@@ -125,18 +125,18 @@ public final class NodeSender {
     private static Statement open(Connection connection, @Nullable String prepared, RequestedKeys keys, Options options)
             throws SQLException {
         if (prepared == null) {
-            Statement statement = connection.createStatement(options.resultSetType(), options.concurrency());
-            statement.setEscapeProcessing(options.escapeProcessing());
+            Statement statement = connection.createStatement(options.type(), options.concurrency());
+            statement.setEscapeProcessing(options.escapes());
             return statement;
         }
         if (keys.wanted()) {
             return keys.prepare(connection, prepared);
         }
-        boolean usual = options.resultSetType() == ResultSet.TYPE_FORWARD_ONLY
-                && options.concurrency() == ResultSet.CONCUR_READ_ONLY;
+        boolean usual =
+                options.type() == ResultSet.TYPE_FORWARD_ONLY && options.concurrency() == ResultSet.CONCUR_READ_ONLY;
         return usual
                 ? connection.prepareStatement(prepared)
-                : connection.prepareStatement(prepared, options.resultSetType(), options.concurrency());
+                : connection.prepareStatement(prepared, options.type(), options.concurrency());
     }
 
     private static void configure(Statement statement, Options options) throws SQLException {

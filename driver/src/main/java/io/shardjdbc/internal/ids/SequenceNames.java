@@ -5,13 +5,13 @@ import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves the names of sequences and tables. A sequence comes out in one spelling, however it was written. */
@@ -65,7 +65,7 @@ record SequenceNames(Catalog catalog, Session session) {
         List<String> qualifier = Expressions.qualifier(tokens, name);
         String prefix = qualifier.isEmpty() || catalog.layout().isLogicalSchema(qualifier)
                 ? ""
-                : qualifier.stream().map(part -> syntax.quote(part) + ".").collect(Collectors.joining());
+                : Each.join(qualifier, ".", syntax::quote) + ".";
         return prefix + syntax.quote(tokens.name(name.last()));
     }
 }

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.rules.ShardSet;
 import java.math.BigDecimal;
@@ -51,9 +52,10 @@ record StoredIds(Catalog catalog, Table table, Column id, Syntax syntax) {
                 ? CounterTable.passedBy(
                         connection, shards.stream().map(Shard::name).toList())
                 : 0;
-        String sql = shards.stream()
-                .map(shard -> "SELECT MAX(" + syntax.quote(id.name()) + ") FROM " + shard.quotedName())
-                .collect(Collectors.joining(" UNION ALL "));
+        String sql = Each.join(
+                shards,
+                " UNION ALL ",
+                shard -> "SELECT MAX(" + syntax.quote(id.name()) + ") FROM " + shard.quotedName());
         for (BigDecimal stored : Queries.list(connection, sql, row -> row.getBigDecimal(1))) {
             largest = stored == null
                     ? largest

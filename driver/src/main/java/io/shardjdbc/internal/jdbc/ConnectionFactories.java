@@ -30,7 +30,7 @@ abstract class ConnectionFactories implements Connection {
     abstract SessionGate gate();
 
     private static Options returning(int type, int concurrency) {
-        return Options.DEFAULT.withResultSetType(type).withConcurrency(concurrency);
+        return Options.of(type, concurrency);
     }
 
     private PreparedStatement withKeys(String sql, RequestedKeys keys) throws SQLException {

@@ -134,7 +134,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     @Override
     final Statement statement(Options options, int holdability) throws SQLException {
         gate().checkOpen();
-        return new TextStatement(this, options.withEscapeProcessing(driver().processesEscapes()), holdability, false);
+        return new TextStatement(this, options.withEscapes(driver().processesEscapes()), holdability, false);
     }
 
     @Override

@@ -104,7 +104,7 @@ abstract class StatementSettings extends SelfWrapper implements Statement {
 
     @Override
     public void setEscapeProcessing(boolean enabled) throws SQLException {
-        options = options().withEscapeProcessing(enabled);
+        options = options().withEscapes(enabled);
     }
 
     @Override
@@ -129,7 +129,7 @@ abstract class StatementSettings extends SelfWrapper implements Statement {
 
     @Override
     public int getResultSetType() throws SQLException {
-        return options().resultSetType();
+        return options().type();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.jdbc;
 
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.RequestedKeys;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
@@ -46,12 +47,10 @@ final class TextBatch {
 
     private boolean needsOwnTransaction() throws SQLException {
         Session session = connection.session();
-        for (String sql : texts) {
-            if (Tokens.of(sql, session.syntax()).parsed().firstKind() == ParsedStatement.StatementKind.SESSION) {
-                return false;
-            }
-        }
-        return texts.size() > 1 && session.getAutoCommit() && !session.inTransaction();
+        boolean changesSession = Each.any(
+                texts,
+                sql -> Tokens.of(sql, session.syntax()).parsed().firstKind() == ParsedStatement.StatementKind.SESSION);
+        return !changesSession && texts.size() > 1 && session.getAutoCommit() && !session.inTransaction();
     }
 
     private long[] untilFailure() throws SQLException {

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.metadata;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.metadata.CatalogRows.Row;
 import java.lang.reflect.Method;
 import java.sql.DatabaseMetaData;
@@ -16,8 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -189,9 +188,7 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
         boolean ignoreCase = mapping.syntax().has(Feature.LISTINGS_IGNORE_CASE);
         // No name holds a NUL, so joined names compare as they would one by one.
         rows.list().sort(Comparator.comparing(row -> {
-            String key = Stream.of(labels)
-                    .map(label -> Objects.requireNonNullElse(row.text(label), ""))
-                    .collect(Collectors.joining("\0"));
+            String key = Each.join(List.of(labels), "\0", label -> Objects.requireNonNullElse(row.text(label), ""));
             return ignoreCase ? key.toUpperCase(Locale.ROOT) : key;
         }));
         return rows;

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.dialect.metadata.PostgresFunctions;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
@@ -37,10 +38,8 @@ record RegclassSites(Tokens tokens) {
     private record CastSite(Span operand, Span whole) {}
 
     List<Input> inputs() {
-        List<Input> inputs = new ArrayList<>();
-        for (CastSite cast : casts("regclass")) {
-            inputs.add(new Input(cast.operand(), false, label(cast.operand())));
-        }
+        List<Input> inputs =
+                Each.map(casts("regclass"), cast -> new Input(cast.operand(), false, label(cast.operand())));
         calls(TAKE_TEXT).forEach(call -> inputs.add(new Input(call.arguments().get(0), true, "")));
         for (Set<String> names : List.of(TAKE_REGCLASS, PostgresFunctions.SIZES, PRIVILEGES.keySet())) {
             for (CallSite call : calls(names)) {

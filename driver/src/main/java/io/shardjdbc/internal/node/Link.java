@@ -243,11 +243,7 @@ public final class Link {
 
     /** As {@link #discard}, while another thread may be using the connection. */
     public void abort() {
-        try {
-            connection.abort(Runnable::run);
-        } catch (SQLException e) {
-            LOG.debug("Could not abort a connection to {}", pool, e);
-        }
+        SqlAction.attempt(() -> connection.abort(Runnable::run), LOG, "Could not abort a connection to " + pool);
         discard();
     }
 }

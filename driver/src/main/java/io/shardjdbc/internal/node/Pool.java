@@ -277,11 +277,7 @@ public final class Pool {
 
     private void destroy(Connection handle, Connection physical) {
         links.remove(physical);
-        try {
-            source.destroy(handle, physical);
-        } catch (SQLException e) {
-            LOG.debug("Could not close a connection to {}", name, e);
-        }
+        SqlAction.attempt(() -> source.destroy(handle, physical), LOG, "Could not close a connection to " + name);
     }
 
     /** The error of a connection that was lost, with the node's name in it. */
@@ -327,11 +323,7 @@ public final class Pool {
     }
 
     void close() {
-        try {
-            source.close();
-        } catch (SQLException e) {
-            LOG.debug("Could not close the pool of {}", name, e);
-        }
+        SqlAction.attempt(source::close, LOG, "Could not close the pool of " + name);
         links.clear();
     }
 

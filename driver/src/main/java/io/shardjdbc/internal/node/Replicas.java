@@ -2,10 +2,10 @@ package io.shardjdbc.internal.node;
 
 import io.shardjdbc.internal.dialect.transaction.ReplicationDialect;
 import io.shardjdbc.internal.dialect.transaction.ReplicationDialect.CatchUp;
+import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -139,11 +139,9 @@ public final class Replicas {
 
     /** Runs work on every replica, in service or not, in autocommit. */
     public <T> List<T> onEach(SqlFunction<Connection, T> work) throws SQLException {
-        List<T> results = new ArrayList<>();
-        for (Replica replica : replicas) {
-            results.add(replica.pool.borrowOrOverflow(Cancellation.NEVER).useOnce(work));
-        }
-        return results;
+        return Each.map(
+                replicas,
+                replica -> replica.pool.borrowOrOverflow(Cancellation.NEVER).useOnce(work));
     }
 
     /** Waits until every replica has what the primary has now. False too if one reports no replication status. */

@@ -4,11 +4,11 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.sql.Span;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** The table that an insert writes, and what its nodes can be left to evaluate. */
 record InsertTarget(Analysis analysis, Source source) {
@@ -37,8 +37,6 @@ record InsertTarget(Analysis analysis, Source source) {
     }
 
     String list(List<Column> columns) {
-        return columns.stream()
-                .map(column -> analysis.quote(column.name()))
-                .collect(Collectors.joining(", ", " (", ") "));
+        return " (" + Each.join(columns, ", ", column -> analysis.quote(column.name())) + ") ";
     }
 }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.plan;
 
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Output;
 import io.shardjdbc.internal.plan.bind.Source;
@@ -11,7 +12,6 @@ import io.shardjdbc.internal.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.stream.Collectors;
 
 /** Keeps the driver's tables, and the column that numbers a scratch table's rows, out of what a statement returns. */
 final class Returning {
@@ -38,11 +38,9 @@ final class Returning {
                 new Span(renames ? tokens.after(returning.from() + 1) : returning.from(), returning.to()), ",")) {
             if (item.size() == 3 && isVersion(tokens, item, versions)) {
                 String version = analysis.quote(tokens.name(item.from())) + ".";
-                splices.replace(
-                        item,
-                        Template.of(target.table().columns().stream()
-                                .map(column -> version + analysis.quote(column.name()))
-                                .collect(Collectors.joining(", ", " ", ""))));
+                String listed =
+                        Each.join(target.table().columns(), ", ", column -> version + analysis.quote(column.name()));
+                splices.replace(item, Template.of(" " + listed));
                 expanded++;
             } else if (item.size() == 1 && tokens.is(item.from(), "*")) {
                 splices.replace(item, Template.of(all.toString()));

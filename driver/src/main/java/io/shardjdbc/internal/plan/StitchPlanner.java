@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Conjunct;
@@ -19,7 +20,6 @@ import io.shardjdbc.internal.sql.Template;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out whether a join can be a {@link Stitch}: the shards must be able to evaluate all of it but the equalities. */
@@ -187,7 +187,7 @@ record StitchPlanner(Analysis analysis, Bound bound, Block block, List<Ref> outp
         ownKey.forEach(key -> conditions.add(Template.of(name(key))));
         Template query = Template.of(
                 "SELECT ",
-                selected.stream().map(this::name).collect(Collectors.joining(",")),
+                Each.join(selected, ",", this::name),
                 " FROM ",
                 analysis.cut(source.mention().span()),
                 conditions.isEmpty() ? "" : " WHERE ",

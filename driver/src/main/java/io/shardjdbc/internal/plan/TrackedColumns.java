@@ -21,7 +21,7 @@ public final class TrackedColumns {
     public static Set<Column> columns(Table table) {
         Set<Column> columns = whenInserted(table);
         for (ForeignKey key : table.referencedBy()) {
-            columns.addAll(key.real() ? List.of() : named(table, key.parentColumns()));
+            columns.addAll(key.real() ? List.of() : table.columns(key.parentColumns()));
         }
         return columns;
     }
@@ -30,7 +30,7 @@ public final class TrackedColumns {
     static Set<Column> whenInserted(Table table) {
         Set<Column> columns = indexedOrCounted(table);
         for (ForeignKey key : table.foreignKeys()) {
-            columns.addAll(key.real() ? List.of() : named(table, key.childColumns()));
+            columns.addAll(key.real() ? List.of() : table.columns(key.childColumns()));
         }
         return columns;
     }
@@ -96,11 +96,5 @@ public final class TrackedColumns {
     /** The identity column, if the driver {@link #drawsIds draws} its values. */
     public static @Nullable Column drawnId(Table table) {
         return drawsIds(table) ? Objects.requireNonNull(table.identity()).column() : null;
-    }
-
-    public static List<Column> named(Table table, List<String> names) {
-        return names.stream()
-                .map(name -> Objects.requireNonNull(table.column(name), name))
-                .toList();
     }
 }

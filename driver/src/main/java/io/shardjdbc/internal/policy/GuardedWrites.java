@@ -3,6 +3,7 @@ package io.shardjdbc.internal.policy;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.policy.Guards;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Assignment;
 import io.shardjdbc.internal.sql.Change;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns deletes into updates, and adds versions and guards to whatever updates a row. */
@@ -125,9 +125,7 @@ record GuardedWrites(Tokens tokens, Edits edits, boolean withDeleted) {
         StringBuilder cases = new StringBuilder(" WHEN " + before + old + after + " THEN " + old);
         for (Map.Entry<String, TreeSet<String>> to : policy.origins.entrySet()) {
             String next = policy.literal(state, to.getKey());
-            String origins = to.getValue().stream()
-                    .map(origin -> policy.literal(state, origin))
-                    .collect(Collectors.joining(", "));
+            String origins = Each.join(to.getValue(), ", ", origin -> policy.literal(state, origin));
             cases.append(" WHEN CASE WHEN %s IN (%s) THEN %s END THEN %s"
                     .formatted(old, origins, before + next + after, next));
         }

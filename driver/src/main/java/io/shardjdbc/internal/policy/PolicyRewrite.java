@@ -3,6 +3,7 @@ package io.shardjdbc.internal.policy;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.sql.Blocks;
 import io.shardjdbc.internal.sql.Change;
@@ -29,10 +30,7 @@ record PolicyRewrite(Tokens tokens, Edits edits, boolean withDeleted, Catalog ca
         LiveRows live = new LiveRows(tokens, edits);
         List<Span> filtered = new ArrayList<>();
         for (Blocks.BlockTables block : tokens.parsed().blocks()) {
-            List<TableMention> uses = new ArrayList<>();
-            for (From.Named named : block.tables()) {
-                uses.add(use(named));
-            }
+            List<TableMention> uses = Each.map(block.tables(), this::use);
             if (statement instanceof Change change && change.rows().equals(block.select())) {
                 List<String> conditions = withDeleted ? List.of() : live.conditions(change, uses);
                 writes.change(change, uses);

@@ -17,14 +17,16 @@ import org.jspecify.annotations.Nullable;
  * SHA-256 of tokens, names and statements. Only digests reach a node, so no collation can confuse two tokens and no
  * parameter is kept. They are stored, so what goes into one must never change.
  */
-final class Digest {
+public final class Digest {
     static final int MAX_NAME_LENGTH = 255;
 
-    private final MessageDigest sha;
+    private final MessageDigest sha = sha256();
 
-    private Digest() {
+    private Digest() {}
+
+    public static MessageDigest sha256() {
         try {
-            sha = MessageDigest.getInstance("SHA-256");
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("Every JVM has SHA-256.", e);
         }

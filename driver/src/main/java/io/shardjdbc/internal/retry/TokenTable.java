@@ -7,6 +7,7 @@ import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Periodic;
+import io.shardjdbc.internal.node.SqlAction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -86,11 +87,7 @@ final class TokenTable {
 
     private void purgeQuietly() {
         for (Node node : nodes.all()) {
-            try {
-                purge(node);
-            } catch (SQLException e) {
-                LOG.debug("Could not delete the expired tokens on node {}", node, e);
-            }
+            SqlAction.attempt(() -> purge(node), LOG, "Could not delete the expired tokens on node " + node);
         }
     }
 

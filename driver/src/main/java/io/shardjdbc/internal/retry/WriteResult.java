@@ -1,11 +1,11 @@
 package io.shardjdbc.internal.retry;
 
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.rows.StoredRows;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ public record WriteResult(
     }
 
     String encode() throws SQLException {
-        String numbers = counts.stream().map(String::valueOf).collect(Collectors.joining(","));
+        String numbers = Each.join(counts, ",", String::valueOf);
         return String.join(";", VERSION, numbers, encode(generatedKeys), encode(rows));
     }
 

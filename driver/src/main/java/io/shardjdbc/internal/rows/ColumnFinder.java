@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.rows;
 
+import io.shardjdbc.internal.error.Each;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -47,12 +48,9 @@ public final class ColumnFinder {
             }
         }
         // Metadata does not tell aliases, and in a self-join the table's name fits several columns.
-        List<Integer> ofTable = new ArrayList<>();
-        for (int i : candidates) {
-            if (candidates.size() == 1 || label.equalsIgnoreCase(columns.getTableName(i) + '.' + unqualified)) {
-                ofTable.add(i);
-            }
-        }
+        List<Integer> ofTable = Each.filter(
+                candidates,
+                i -> candidates.size() == 1 || label.equalsIgnoreCase(columns.getTableName(i) + '.' + unqualified));
         return ofTable.size() == 1 ? ofTable.get(0) : ABSENT;
     }
 }

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.Span;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -131,12 +132,8 @@ final class Alteration {
 
     private @Nullable String render(Databases databases, Shard shard, Predicate<AlterClause> wanted)
             throws SQLException {
-        List<String> parts = new ArrayList<>();
-        for (AlterClause clause : clauses) {
-            if (wanted.test(clause)) {
-                parts.add(text.render(clause.span(), databases, shard));
-            }
-        }
+        List<String> parts =
+                Each.map(Each.filter(clauses, wanted::test), clause -> text.render(clause.span(), databases, shard));
         return parts.isEmpty() ? null : (text.render(head, databases, shard) + " " + String.join(", ", parts)).strip();
     }
 }

@@ -10,7 +10,6 @@ import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * Matches a foreign key's existing rows. The children's values are listed on one node and the parents' are struck out, so
@@ -24,8 +23,8 @@ record ChildValues(Databases databases, ForeignKey key, Table child, Table paren
     record Count(long matched, long unmatched) {}
 
     Count match(List<Shard> childShards, List<Shard> parentShards) throws SQLException {
-        List<Column> values = columns(child, key.childColumns());
-        List<Column> parentValues = columns(parent, key.parentColumns());
+        List<Column> values = child.columns(key.childColumns());
+        List<Column> parentValues = parent.columns(key.parentColumns());
         create(values);
         for (Shard shard : childShards) {
             new RowTransfer(databases, shard, values, values).insertInto(list);
@@ -56,11 +55,5 @@ record ChildValues(Databases databases, ForeignKey key, Table child, Table paren
 
     private long size() throws SQLException {
         return databases.number(list.node(), "SELECT COUNT(*) FROM " + list.qualifiedName());
-    }
-
-    private static List<Column> columns(Table table, List<String> names) {
-        return names.stream()
-                .map(name -> Objects.requireNonNull(table.column(name)))
-                .toList();
     }
 }

@@ -12,6 +12,7 @@ import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.TriggerRecord;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.NewForeignKeys.Declared;
 import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
@@ -118,11 +119,7 @@ final class CreateTable implements Command {
 
     @Override
     public List<DdlStep> steps(Databases databases) throws SQLException {
-        List<DdlStep> steps = new ArrayList<>();
-        for (Shard shard : table.permanent()) {
-            steps.add(new DdlStep(shard.node(), statement(databases, shard)));
-        }
-        return steps;
+        return Each.map(table.permanent(), shard -> new DdlStep(shard.node(), statement(databases, shard)));
     }
 
     private String statement(Databases databases, Shard shard) throws SQLException {
@@ -130,10 +127,7 @@ final class CreateTable implements Command {
         if (body == null) {
             sql = text.render(tokens.all(), databases, shard);
         } else {
-            List<String> parts = new ArrayList<>();
-            for (Span element : kept) {
-                parts.add(text.render(element, databases, shard));
-            }
+            List<String> parts = Each.map(kept, element -> text.render(element, databases, shard));
             sql = text.render(new Span(0, body.from()), databases, shard)
                     + String.join(", ", parts)
                     + text.render(new Span(body.to(), tokens.size()), databases, shard);

@@ -12,16 +12,9 @@ import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** The record of a change to one table that is not atomic, by which running the statement again finishes it. */
 record Journal(RunningDdl change, TableLayout table) {
-
-    /** The statement without comments and layout, which may differ when it is sent again. */
-    private static String wording(Tokens tokens) {
-        return IntStream.range(0, tokens.size()).mapToObj(tokens::text).collect(Collectors.joining(" "));
-    }
 
     /** Whether this very statement was left unfinished. Fails if another was. */
     boolean resumes(Tokens tokens) throws SQLException {
@@ -29,7 +22,7 @@ record Journal(RunningDdl change, TableLayout table) {
         if (unfinished == null || unfinished.isTrue("absent")) {
             return false;
         }
-        if (!unfinished.get("wording").equalsIgnoreCase(wording(tokens))) {
+        if (!unfinished.get("wording").equalsIgnoreCase(tokens.wording())) {
             throw Errors.refused(
                     "An earlier change to %s stopped midway. Run it again to finish it, or drop the table: %s"
                             .formatted(table.name(), unfinished.get("statement")));
@@ -56,7 +49,7 @@ record Journal(RunningDdl change, TableLayout table) {
 
     private void begin(Tokens tokens, Fields fields) throws SQLException {
         if (!change.atomic) {
-            Fields record = fields.with("statement", tokens.text(tokens.all())).with("wording", wording(tokens));
+            Fields record = fields.with("statement", tokens.text(tokens.all())).with("wording", tokens.wording());
             change.databases.store().remove(RecordKind.PROGRESS, table.name());
             change.databases.store().put(RecordKind.UNFINISHED, table.name(), record);
         }

@@ -8,8 +8,8 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.error.Each;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +18,9 @@ record Removal(RunningDdl change) {
 
     /** The physical tables that exist, templates included. */
     static List<Shard> remains(TableLayout table, Databases databases) throws SQLException {
-        List<Shard> remains = new ArrayList<>();
-        for (Shard shard : table.permanent()) {
-            if ((shard.index() == Shard.NO_ROWS || table.isLocal()) && databases.exists(shard)) {
-                remains.add(shard);
-            }
-        }
+        List<Shard> remains = Each.filter(
+                table.permanent(),
+                shard -> (shard.index() == Shard.NO_ROWS || table.isLocal()) && databases.exists(shard));
         remains.addAll(table.isLocal() ? List.of() : databases.found(table));
         return remains;
     }

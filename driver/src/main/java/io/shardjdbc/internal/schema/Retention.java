@@ -114,9 +114,7 @@ public final class Retention {
                 .filter(shard -> DateShards.isExpired(table, shard.index(), now))
                 .toList();
         if (locks == null) {
-            return expired.stream()
-                    .map(shard -> "would drop " + describe(shard))
-                    .toList();
+            return expired.stream().map(shard -> "would drop " + shard.place()).toList();
         }
         DateShards.createAhead(table, now, databases);
         return expired.isEmpty()
@@ -138,14 +136,14 @@ public final class Retention {
                 going.add(shard);
             } else {
                 report.add(
-                        "kept " + describe(shard) + ": rows of " + holder.child() + " refer to it by " + holder.name());
+                        "kept " + shard.place() + ": rows of " + holder.child() + " refer to it by " + holder.name());
             }
         }
         if (!going.isEmpty()) {
             locks.fence(List.of(table.name()), true);
             for (Shard shard : going) {
                 databases.drop(shard);
-                report.add("dropped " + describe(shard));
+                report.add("dropped " + shard.place());
             }
             catalog.announce();
         }
@@ -165,9 +163,5 @@ public final class Retention {
             }
         }
         return null;
-    }
-
-    private static String describe(Shard shard) {
-        return shard.name() + " on " + shard.node();
     }
 }

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.ids.Ids;
 import io.shardjdbc.internal.node.Node;
@@ -186,10 +187,8 @@ public final class SchemaChanges {
 
     private boolean canCommitOnAllNodes() throws SQLException {
         if (!nodesCanPrepare && nodes.all().size() > 1 && layout.config().atomicCommit()) {
-            for (Node node : nodes.all()) {
-                if (transactions.obstacle(node) != null) {
-                    return false;
-                }
+            if (Each.any(nodes.all(), node -> transactions.obstacle(node) != null)) {
+                return false;
             }
             nodesCanPrepare = true;
         }

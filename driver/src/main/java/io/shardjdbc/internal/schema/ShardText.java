@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
@@ -93,11 +94,10 @@ final class ShardText {
         if (partsOfModel == null) {
             partsOfModel = databases.definition(table.model(), false).parts();
         }
-        return partsOfModel.stream()
-                .filter(part -> kinds.contains(part.kind()))
-                .filter(part -> tokens.syntax().sameColumn(table.logicalPartName(part.name()), name))
-                .findFirst()
-                .orElse(null);
+        return Each.find(
+                partsOfModel,
+                part -> kinds.contains(part.kind())
+                        && tokens.syntax().sameColumn(table.logicalPartName(part.name()), name));
     }
 
     /** The statement may leave it to the database to name an index, constraint or sequence after the table. */

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -87,11 +88,7 @@ final class TableLocks {
         RunningDdl change = held.remove(session);
         if (change != null) {
             catalog.endOwnView(session);
-            try {
-                change.close();
-            } catch (SQLException e) {
-                LOG.debug("Could not release table locks; they end with their connection", e);
-            }
+            SqlAction.attempt(change::close, LOG, "Could not release table locks; they end with their connection");
         }
     }
 }

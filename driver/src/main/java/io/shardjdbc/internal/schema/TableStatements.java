@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.RenameTables.Pair;
 import io.shardjdbc.internal.sql.Edits;
@@ -306,11 +307,6 @@ record TableStatements(DdlContext context) {
     }
 
     private boolean anyKnown(List<Name> names) throws SQLException {
-        for (Name name : names) {
-            if (context.known(name) != null) {
-                return true;
-            }
-        }
-        return false;
+        return Each.any(names, name -> context.known(name) != null);
     }
 }

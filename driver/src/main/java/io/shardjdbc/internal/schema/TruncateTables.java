@@ -10,6 +10,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -52,11 +53,7 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
         if (databases.ddl().isTransactional()) {
             return TableBatches.byNode(databases.layout(), shards, "TRUNCATE ", options);
         }
-        List<DdlStep> steps = new ArrayList<>();
-        for (Shard shard : shards) {
-            steps.add(truncation(shard));
-        }
-        return steps;
+        return Each.map(shards, this::truncation);
     }
 
     private DdlStep truncation(Shard shard) throws SQLException {
@@ -82,10 +79,7 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
                 change.databases.store().remove(RecordKind.INDEX, index);
             }
         }
-        Set<DdlStep> counted = new HashSet<>();
-        for (Shard shard : change.databases.withRows(tables.get(0))) {
-            counted.add(truncation(shard));
-        }
+        Set<DdlStep> counted = new HashSet<>(Each.map(change.databases.withRows(tables.get(0)), this::truncation));
         for (DdlStep step : steps) {
             if (counted.contains(step)) {
                 change.run(step);

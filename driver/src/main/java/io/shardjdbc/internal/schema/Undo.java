@@ -11,6 +11,7 @@ import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -91,10 +92,8 @@ record Undo(Databases databases, Table before, Map<Shard, TableDefinition> defin
     }
 
     private static @Nullable TablePart sameName(List<TablePart> parts, TablePart wanted) {
-        return parts.stream()
-                .filter(part -> part.kind() == wanted.kind() && part.name().equals(wanted.name()))
-                .findFirst()
-                .orElse(null);
+        return Each.find(
+                parts, part -> part.kind() == wanted.kind() && part.name().equals(wanted.name()));
     }
 
     private void restoreForeignKeys() throws SQLException {

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlAction;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicReference;
@@ -112,11 +113,7 @@ final class ConnectionSlot {
 
     /** As {@link #spill}, for a caller that is about to undo what the result came from. */
     void spillQuietly() {
-        try {
-            spill();
-        } catch (SQLException e) {
-            LOG.debug("An open result on node {} could not be kept", node, e);
-        }
+        SqlAction.attempt(this::spill, LOG, "An open result on node " + node + " could not be kept");
     }
 
     void leaseClosed(Lease lease) {
@@ -165,11 +162,7 @@ final class ConnectionSlot {
         if (statement == null || runningFor != logicalStatement) {
             return false;
         }
-        try {
-            statement.cancel();
-        } catch (SQLException e) {
-            LOG.debug("Could not cancel a statement on node {}", node, e);
-        }
+        SqlAction.attempt(statement::cancel, LOG, "Could not cancel a statement on node " + node);
         return true;
     }
 }

@@ -85,6 +85,13 @@ public final class Lease implements AutoCloseable {
         return execute(statement, execution, true);
     }
 
+    /** Runs a statement that has no parameters, and whose answer does not matter. */
+    public void execute(String sql) throws SQLException {
+        try (Statement statement = connection().createStatement()) {
+            run(statement, () -> statement.execute(sql));
+        }
+    }
+
     /** @param active whether this counts as the transaction's work, after which its isolation cannot change */
     <T extends @Nullable Object> T execute(@Nullable Statement statement, SqlSupplier<T> execution, boolean active)
             throws SQLException {

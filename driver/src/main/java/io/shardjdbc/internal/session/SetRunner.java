@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
@@ -16,14 +17,12 @@ import io.shardjdbc.internal.sql.session.SetItem.SetScope;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Carries out one SET or RESET. Variables that do not concern the transaction go to {@link SessionVariables}. */
@@ -108,9 +107,8 @@ record SetRunner(
     /** On those to come too. */
     private void onEveryBranch(Transaction transaction, String sql) throws SQLException {
         for (Branch branch : List.copyOf(transaction.branches)) {
-            try (Lease lease = session.lease(branch.slot, branch.link, Access.PRIMARY);
-                    Statement statement = lease.connection().createStatement()) {
-                lease.run(statement, () -> statement.execute(sql));
+            try (Lease lease = session.lease(branch.slot, branch.link, Access.PRIMARY)) {
+                lease.execute(sql);
             }
         }
         transaction.preamble.add(sql);
@@ -140,10 +138,7 @@ record SetRunner(
                         .forEach(v -> changed.add(new SessionVariable(v, each.reach() == SetScope.TRANSACTION)));
             }
         }
-        List<String> values = new ArrayList<>();
-        for (SetItem each : ours) {
-            values.add(valueOf(each));
-        }
+        List<String> values = Each.map(ours, this::valueOf);
         if (!items.isEmpty()) {
             boolean constants = IntStream.range(0, tokens.size()).noneMatch(at -> tokens.is(at, "("));
             variables.set(changed, constants, lease -> run(lease, tokens.text(0), items));
@@ -215,7 +210,7 @@ record SetRunner(
     }
 
     private PreparedStatement prepare(Lease lease, String verb, List<Span> items) throws SQLException {
-        String sql = items.stream().map(tokens::text).collect(Collectors.joining(", ", verb + " ", ""));
+        String sql = verb + " " + Each.join(items, ", ", tokens::text);
         PreparedStatement statement = lease.connection().prepareStatement(sql);
         try {
             int position = 0;

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.sql;
 
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -146,10 +147,7 @@ final class QueryReader {
             from = new FromReader(tokens, this, clauses[0], subqueries).list();
             subqueries.addAll(subqueries(new Span(clauses[0].to(), whole.to())));
         }
-        List<Select.Item> items = new ArrayList<>();
-        for (Span item : tokens.split(new Span(head.to(), body.from()), ",")) {
-            items.add(item(item));
-        }
+        List<Select.Item> items = Each.map(tokens.split(new Span(head.to(), body.from()), ","), this::item);
         return new Select(
                 whole,
                 head,

@@ -296,12 +296,14 @@ public final class Tokens {
 
     /** The text cut at semicolons, each part with the comments before it. Routine bodies are not recognised. */
     public List<String> statements() {
-        List<String> statements = new ArrayList<>();
-        for (Span part : split(all(), ";")) {
-            if (!part.isEmpty()) {
-                statements.add(sql.substring(part.from() == 0 ? 0 : ends[part.from() - 1], ends[part.last()]));
-            }
-        }
-        return statements;
+        return split(all(), ";").stream()
+                .filter(part -> !part.isEmpty())
+                .map(part -> sql.substring(part.from() == 0 ? 0 : ends[part.from() - 1], ends[part.last()]))
+                .toList();
+    }
+
+    /** The statement without comments and layout, which may differ when it is sent again. */
+    public String wording() {
+        return String.join(" ", IntStream.range(0, size()).mapToObj(this::text).toList());
     }
 }

@@ -12,6 +12,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.RecoveryReport;
 import io.shardjdbc.internal.commit.Transactions;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.tool.ClusterLogin;
 import io.shardjdbc.internal.tool.Failures;
@@ -52,10 +53,7 @@ public final class StatusSurvey {
         List<NodeState> nodes = bulk.nodes().all().stream()
                 .map(node -> node(node, replicas.of(node)))
                 .toList();
-        List<TableState> tables = new ArrayList<>();
-        for (TableLayout table : bulk.layout().tables()) {
-            tables.add(TableState.of(table, shards(table)));
-        }
+        List<TableState> tables = Each.map(bulk.layout().tables(), table -> TableState.of(table, shards(table)));
         List<RecoveryReport.InDoubt> inDoubt = List.of();
         if (up.contains(bulk.layout().defaultNode())) {
             inDoubt = readRecords();

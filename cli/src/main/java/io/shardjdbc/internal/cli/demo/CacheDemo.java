@@ -7,9 +7,7 @@ import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.UUID;
@@ -140,10 +138,9 @@ final class CacheDemo {
     }
 
     private static String firstRow(Connection db, String query) throws SQLException {
-        try (Statement statement = db.createStatement();
-                ResultSet rows = statement.executeQuery(query)) {
-            rows.next();
-            return rows.getString(1) + (rows.getMetaData().getColumnCount() > 1 ? ", " + rows.getString(2) : "");
-        }
+        return Queries.row(
+                db,
+                query,
+                row -> row.getString(1) + (row.getMetaData().getColumnCount() > 1 ? ", " + row.getString(2) : ""));
     }
 }

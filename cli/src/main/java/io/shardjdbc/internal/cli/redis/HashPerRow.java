@@ -2,6 +2,7 @@ package io.shardjdbc.internal.cli.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.internal.error.Each;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -96,9 +97,7 @@ final class HashPerRow implements Hashes {
 
     private int column(String name) {
         List<String> labels = values.labels();
-        String label = labels.contains(name)
-                ? name
-                : labels.stream().filter(name::equalsIgnoreCase).findFirst().orElse(null);
+        String label = labels.contains(name) ? name : Each.find(labels, name::equalsIgnoreCase);
         if (label == null) {
             throw new IllegalArgumentException("The key names {" + name + "}, but the query gives " + labels + ".");
         }

@@ -2,14 +2,15 @@ package io.shardjdbc.internal.transfer.bulk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
@@ -58,20 +59,11 @@ public final class BatchInserter {
     private static void insert(Connection connection, String table, RowFormat format, List<@Nullable Object[]> rows)
             throws SQLException {
         StagingDialect values = StagingDialect.of(format.dialect());
-        String one = format.columns().stream()
-                .map(column -> values.placeholder(column.type()))
-                .collect(Collectors.joining(",", "(", ")"));
+        List<ColumnType> types = Each.map(format.columns(), Column::type);
+        String one = "(" + Each.join(types, ",", values::placeholder) + ")";
         String sql = format.sql().insertInto(table, format.names()) + "VALUES "
                 + String.join(",", Collections.nCopies(rows.size(), one));
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            int index = 1;
-            for (@Nullable Object[] row : rows) {
-                for (int i = 0; i < row.length; i++) {
-                    values.bind(statement, index++, format.columns().get(i).type(), row[i]);
-                }
-            }
-            statement.executeUpdate();
-        }
+        values.write(connection, sql, types, rows);
     }
 
     /** On PostgreSQL every value in transit is text. */

@@ -2,24 +2,16 @@ package io.shardjdbc.internal.transfer.bulk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.internal.retry.Digest;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import org.jspecify.annotations.Nullable;
 
 /** A sum over rows that does not depend on their order. */
 public final class Checksum {
-    private final MessageDigest digest;
+    private final MessageDigest digest = Digest.sha256();
     private long rows;
     private long sum;
-
-    public Checksum() {
-        try {
-            digest = MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java has SHA-256", e);
-        }
-    }
 
     public void add(@Nullable Object[] row) {
         rows++;

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.bulk.BulkDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -52,9 +53,7 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
 
     /** Returns the quoted names, each turned into SQL and joined. */
     public String each(Function<String, String> sql, String separator) {
-        return columns.stream()
-                .map(column -> sql.apply(dialect.quote(column.name())))
-                .collect(Collectors.joining(separator));
+        return Each.join(columns, separator, column -> sql.apply(dialect.quote(column.name())));
     }
 
     public String names() {
@@ -72,9 +71,7 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
     /** The rows of what follows FROM. */
     public RowSource scan(Connection connection, String from) {
         StagingDialect values = StagingDialect.of(dialect);
-        String list = columns.stream()
-                .map(column -> values.fetch(dialect.quote(column.name()), column.type()))
-                .collect(Collectors.joining(", "));
+        String list = Each.join(columns, ", ", column -> values.fetch(dialect.quote(column.name()), column.type()));
         String sql = "SELECT " + list + " FROM " + from;
         return each -> {
             // PostgreSQL streams only inside a transaction.
@@ -128,9 +125,7 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
 
     /** Names a row for people, by some of its columns, as in {@code id = 7}. */
     public String describe(@Nullable Object[] row, List<Column> by) {
-        return by.stream()
-                .map(column -> column.name() + " = " + shown(row[indexOf(column)]))
-                .collect(Collectors.joining(", "));
+        return Each.join(by, ", ", column -> column.name() + " = " + shown(row[indexOf(column)]));
     }
 
     private static String shown(@Nullable Object value) {

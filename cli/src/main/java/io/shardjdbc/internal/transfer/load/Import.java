@@ -13,6 +13,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.bulk.CounterDialect;
 import io.shardjdbc.internal.dialect.bulk.PlainTable;
 import io.shardjdbc.internal.dialect.bulk.SchemaObject;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
@@ -241,12 +242,7 @@ public final class Import {
     }
 
     private boolean hasRows(TableLayout table) throws SQLException {
-        for (Shard shard : bulk.databases().found(table)) {
-            if (bulk.databases().hasRows(shard)) {
-                return true;
-            }
-        }
-        return false;
+        return Each.any(bulk.databases().found(table), bulk.databases()::hasRows);
     }
 
     private boolean isAt(Phase phase) {

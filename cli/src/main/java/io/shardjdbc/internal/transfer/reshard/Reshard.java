@@ -8,6 +8,7 @@ import io.shardjdbc.internal.catalog.Locks;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.bulk.SchemaObject;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Node;
@@ -143,12 +144,7 @@ public final class Reshard {
     private boolean areVerified(List<TableCopy> copies) throws SQLException {
         try (Progress progress = listener.begin(
                 "verified", 2 * copies.stream().mapToLong(TableCopy::rows).sum())) {
-            for (TableCopy copy : copies) {
-                if (!copy.isVerified(progress)) {
-                    return false;
-                }
-            }
-            return true;
+            return !Each.any(copies, copy -> !copy.isVerified(progress));
         }
     }
 

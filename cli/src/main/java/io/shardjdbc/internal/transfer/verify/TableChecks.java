@@ -37,7 +37,7 @@ public record TableChecks(BulkConnections bulk, Table table, Findings findings, 
         for (Shard shard : bulk.databases().found(table.layout())) {
             List<String> actual = declarations(bulk.shape(shard));
             if (!actual.equals(expected) && named.size() < Findings.MOST_NAMED) {
-                named.add(where(shard) + " has " + actual + " instead of " + expected);
+                named.add(shard.place() + " has " + actual + " instead of " + expected);
             }
         }
         if (!named.isEmpty()) {
@@ -67,8 +67,10 @@ public record TableChecks(BulkConnections bulk, Table table, Findings findings, 
             rows(format, List.of(shard)).forEach(row -> {
                 int index = placer.indexOf(row);
                 if (index != shard.index() && misplaced[0]++ < Findings.MOST_NAMED) {
-                    String proper = index == Rule.NO_SHARD ? "has no shard" : "belongs in " + where(table.shard(index));
-                    named.add("%s is in %s, but %s".formatted(format.describe(row, shown), where(shard), proper));
+                    String proper = index == Rule.NO_SHARD
+                            ? "has no shard"
+                            : "belongs in " + table.shard(index).place();
+                    named.add("%s is in %s, but %s".formatted(format.describe(row, shown), shard.place(), proper));
                 }
             });
         }
@@ -164,9 +166,5 @@ public record TableChecks(BulkConnections bulk, Table table, Findings findings, 
     private List<Column> primaryKey() {
         UniqueKey key = table.primaryKey();
         return key == null ? List.of() : key.columns();
-    }
-
-    private static String where(Shard shard) {
-        return shard.name() + " on " + shard.node();
     }
 }

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -14,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -118,12 +118,12 @@ final class GarbageCollection {
             return;
         }
         List<Column> columns = Offload.columns(table);
-        StringJoiner heads = new StringJoiner(", ");
-        for (Column column : columns) {
-            heads.add(offload.dialect.head(offload.quote(column), column.type(), ValueReferences.LONGEST + 1));
-        }
+        String heads = Each.join(
+                columns,
+                ", ",
+                column -> offload.dialect.head(offload.quote(column), column.type(), ValueReferences.LONGEST + 1));
         for (Shard shard : offload.databases().all(table.layout())) {
-            offload.scan(shard, heads.toString(), row -> {
+            offload.scan(shard, heads, row -> {
                 for (int i = 0; i < columns.size(); i++) {
                     ColumnType type = columns.get(i).type();
                     String id = durable.references.idIn(Contents.read(row, i + 1, type), type);

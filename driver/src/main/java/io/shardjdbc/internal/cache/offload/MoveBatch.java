@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.session.Session;
 import java.sql.PreparedStatement;
@@ -15,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Moves the values of a few rows of one shard in one transaction. Nothing that a reader sees of them changes. */
@@ -61,7 +61,7 @@ record MoveBatch(
                     changed.set(r);
                 }
             }
-            for (Shard copy : copies()) {
+            for (Shard copy : table.isBroadcast() ? table.copies() : List.of(shard)) {
                 update(copy, column, moved, key.size() + c);
             }
         }
@@ -149,19 +149,10 @@ record MoveBatch(
         });
     }
 
-    private List<Shard> copies() {
-        return table.isBroadcast()
-                ? IntStream.range(0, table.nodes().size())
-                        .mapToObj(table::shard)
-                        .toList()
-                : List.of(shard);
-    }
-
     private String oneRow() {
-        StringJoiner condition = new StringJoiner(" AND ", "(", ")");
-        key.forEach(
-                column -> condition.add(offload.quote(column) + " = " + offload.staging.placeholder(column.type())));
-        return condition.toString();
+        String equalities = Each.join(
+                key, " AND ", column -> offload.quote(column) + " = " + offload.staging.placeholder(column.type()));
+        return "(" + equalities + ")";
     }
 
     private void bindKey(PreparedStatement statement, int first, @Nullable Object[] row) throws SQLException {

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.config.mycat;
 
 import io.shardjdbc.internal.config.ConfigFile;
+import io.shardjdbc.internal.error.Each;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -106,10 +107,7 @@ final class MyCatNodes {
         }
         XmlElement writer = writers.get(Integer.parseInt(index));
         Map<String, Object> settings = server(writer, host, node);
-        List<Map<String, Object>> replicas = new ArrayList<>();
-        for (XmlElement reader : readers(host, writer)) {
-            replicas.add(server(reader, host, node));
-        }
+        List<Map<String, Object>> replicas = Each.map(readers(host, writer), reader -> server(reader, host, node));
         if (!replicas.isEmpty()) {
             settings.put("replicas", replicas);
             int lag = host.integer("slaveThreshold", -1, -1, Integer.MAX_VALUE);

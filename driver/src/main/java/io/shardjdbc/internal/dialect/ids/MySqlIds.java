@@ -1,9 +1,8 @@
 package io.shardjdbc.internal.dialect.ids;
 
+import io.shardjdbc.internal.dialect.Queries;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -44,9 +43,7 @@ final class MySqlIds implements IdDialect {
     private static DrawnIds ask(Connection connection, String last, Collection<String> sequences) throws SQLException {
         StringBuilder sql = new StringBuilder("SELECT CAST(" + last + " AS SIGNED)");
         sequences.forEach(sequence -> sql.append(", LASTVAL(").append(sequence).append(')'));
-        try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery(sql.toString())) {
-            row.next();
+        return Queries.row(connection, sql.toString(), row -> {
             Map<String, Long> current = new HashMap<>();
             int column = 2;
             for (String sequence : sequences) {
@@ -56,7 +53,7 @@ final class MySqlIds implements IdDialect {
                 }
             }
             return new DrawnIds(row.getLong(1), current);
-        }
+        });
     }
 
     @Override

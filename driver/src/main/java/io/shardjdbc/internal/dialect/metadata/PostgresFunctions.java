@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.ForeignKey.KeyAction;
+import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -121,9 +122,7 @@ public final class PostgresFunctions {
     }
 
     private String columns(List<String> names) {
-        return names.stream()
-                .map(name -> "quote_ident(" + Literals.string(name, mapping.syntax()) + ")")
-                .collect(Collectors.joining(", ', ', "));
+        return Each.join(names, ", ', ', ", name -> "quote_ident(" + Literals.string(name, mapping.syntax()) + ")");
     }
 
     /** The text with the logical name in place of the one that follows the words. */

@@ -7,6 +7,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ModelPart;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -14,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -183,9 +183,7 @@ public final class PostgresStandIns {
     }
 
     private String numbers(String relation, List<String> columns) {
-        return columns.stream()
-                .map(column -> number(relation, column))
-                .collect(Collectors.joining(", ", "ARRAY[", "]"));
+        return "ARRAY[" + Each.join(columns, ", ", column -> number(relation, column)) + "]";
     }
 
     private String number(String relation, String column) {

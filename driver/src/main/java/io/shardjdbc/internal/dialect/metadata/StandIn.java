@@ -1,12 +1,12 @@
 package io.shardjdbc.internal.dialect.metadata;
 
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.error.Each;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the derived table that replaces a catalog relation: the same columns, with rows left out, changed or added. */
@@ -28,12 +28,8 @@ final class StandIn {
     /** The first of these columns that the relation has, as SQL. */
     @Nullable
     String column(String... names) {
-        for (String name : names) {
-            if (columns.containsKey(name)) {
-                return "r." + columns.get(name);
-            }
-        }
-        return null;
+        String found = Each.find(List.of(names), columns::containsKey);
+        return found == null ? null : "r." + columns.get(found);
     }
 
     void keep(String condition) {
@@ -59,15 +55,14 @@ final class StandIn {
             return null;
         }
         StringBuilder sql = new StringBuilder("(SELECT ");
-        sql.append(columns.entrySet().stream().map(this::item).collect(Collectors.joining(", ")));
+        sql.append(Each.join(columns.entrySet(), ", ", this::item));
         sql.append(" FROM ").append(relation).append(" AS r");
         if (!conditions.isEmpty()) {
             sql.append(" WHERE ").append(String.join(" AND ", conditions));
         }
         for (Map<String, String> row : addedRows) {
-            sql.append(columns.keySet().stream()
-                    .map(column -> row.getOrDefault(column, "NULL"))
-                    .collect(Collectors.joining(", ", " UNION ALL SELECT ", "")));
+            sql.append(" UNION ALL SELECT "
+                    + Each.join(columns.keySet(), ", ", column -> row.getOrDefault(column, "NULL")));
         }
         sql.append(')');
         // MySQL labels a column as the catalog spells it only if it can merge the derived table, which a union

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.dialect.schema;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -80,9 +81,9 @@ public record ForeignKey(
         KeyAction unsaid = SchemaDialect.of(dialect).defaultAction();
         return "CONSTRAINT " + quote.apply(name)
                 + " FOREIGN KEY ("
-                + String.join(", ", childColumns.stream().map(quote).toList())
+                + Each.join(childColumns, ", ", quote::apply)
                 + ") REFERENCES " + quotedParent
-                + " (" + String.join(", ", parentColumns.stream().map(quote).toList()) + ")"
+                + " (" + Each.join(parentColumns, ", ", quote::apply) + ")"
                 + onDelete.clause("DELETE", unsaid) + onUpdate.clause("UPDATE", unsaid);
     }
 

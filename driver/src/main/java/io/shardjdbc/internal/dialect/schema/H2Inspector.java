@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 record H2Inspector(Connection connection, String schema) implements Inspector {
@@ -233,7 +233,7 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     }
 
     private static String quoted(List<String> columns) {
-        return columns.stream().map(Dialect.H2::quote).collect(Collectors.joining(", ", " (", ")"));
+        return " (" + Each.join(columns, ", ", Dialect.H2::quote) + ")";
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.dialect.staging;
 
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -51,6 +52,20 @@ public interface StagingDialect {
     }
 
     void bind(PreparedStatement statement, int index, ColumnType type, @Nullable Object value) throws SQLException;
+
+    /** Runs a write that has a placeholder for each value of each row. */
+    default void write(Connection connection, String sql, List<ColumnType> types, List<@Nullable Object[]> rows)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            int index = 1;
+            for (@Nullable Object[] row : rows) {
+                for (int i = 0; i < row.length; i++) {
+                    bind(statement, index++, types.get(i), row[i]);
+                }
+            }
+            statement.executeUpdate();
+        }
+    }
 
     /** What to select, for each expression, so that {@link #describe} can tell its type. */
     String description(String expression);

@@ -6,7 +6,6 @@ import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.sql.Types;
 import java.util.Locale;
 import java.util.Map;
@@ -34,9 +33,7 @@ final class MySqlSession implements SessionDialect {
         String name = reference(variable);
         // The LIMIT overrides sql_select_limit, which may be the very variable that was set.
         String query = "SELECT %1$s, HEX(%1$s), CHARSET(%1$s), COLLATION(%1$s), UNIX_TIMESTAMP(SYSDATE()) LIMIT 1";
-        try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery(query.formatted(name))) {
-            row.next();
+        return Queries.row(connection, query.formatted(name), row -> {
             if (row.getString(2) == null) {
                 return "NULL";
             }
@@ -45,7 +42,7 @@ final class MySqlSession implements SessionDialect {
                 return "DEFAULT";
             }
             return literal(row, variable.startsWith("@"));
-        }
+        });
     }
 
     private static String literal(ResultSet row, boolean withCollation) throws SQLException {

@@ -3,9 +3,7 @@ package io.shardjdbc.internal.dialect.transaction;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -65,15 +63,11 @@ public enum ServerSetup {
 
         /** Prepares no statement, which would stay behind in a session of the pooler's. */
         private int process(Connection connection) throws SQLException {
-            try (Statement statement = connection.createStatement();
-                    ResultSet row = statement.executeQuery("SELECT pg_backend_pid()")) {
-                row.next();
-                int process = row.getInt(1);
-                if (!connection.getAutoCommit()) {
-                    connection.rollback();
-                }
-                return process;
+            int process = Queries.row(connection, "SELECT pg_backend_pid()", row -> row.getInt(1));
+            if (!connection.getAutoCommit()) {
+                connection.rollback();
             }
+            return process;
         }
 
         @Override

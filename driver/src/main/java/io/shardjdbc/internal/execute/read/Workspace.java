@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.TableScope;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -29,7 +30,6 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A connection with tables that last for one statement. Closing it removes them, however the statement ended. */
@@ -113,7 +113,7 @@ public final class Workspace implements AutoCloseable {
 
     public void create(String table, List<String> definitions) throws SQLException {
         try {
-            execute(staging.createTable(table, definitions, scope));
+            lease.execute(staging.createTable(table, definitions, scope));
         } catch (SQLException e) {
             if (scope == TableScope.TRANSACTION
                     && run.has(Feature.TEMPORARY_TABLES_BAR_PREPARE)
@@ -145,7 +145,7 @@ public final class Workspace implements AutoCloseable {
         load(() -> {
             FetchedRows.inPages(rows.rows(), page -> insert(table, rows.fields(), page));
             for (String statement : staging.afterLoading(table, rows.indexed())) {
-                execute(statement);
+                lease.execute(statement);
             }
         });
         return table;
@@ -164,7 +164,7 @@ public final class Workspace implements AutoCloseable {
     public Lease lease() throws SQLException {
         if (discards && !begun) {
             begun = true;
-            execute("START TRANSACTION");
+            lease.execute("START TRANSACTION");
         }
         while (!loads.isEmpty()) {
             loads.remove().run();
@@ -174,9 +174,8 @@ public final class Workspace implements AutoCloseable {
 
     /** A row may have more values than there are fields. */
     public void insert(String table, List<Field> fields, List<@Nullable Object[]> page) throws SQLException {
-        Sql sql = new Sql(staging.insertAsStored(fields, page)
-                + table
-                + fields.stream().map(Field::name).collect(Collectors.joining(", ", " (", ") ")));
+        String names = Each.join(fields, ", ", Field::name);
+        Sql sql = new Sql(staging.insertAsStored(fields, page) + table + " (" + names + ") ");
         if (run.has(Feature.LOADS_INLINE)) {
             inline(staging, fields, page, sql);
         } else {
@@ -194,12 +193,6 @@ public final class Workspace implements AutoCloseable {
     static void inline(StagingDialect staging, List<Field> fields, List<@Nullable Object[]> rows, Sql sql) {
         StagingDialect.Inline inline = staging.inline(fields, rows);
         sql.add(inline.sql(), inline.parameters().stream().map(Binding::of).toList());
-    }
-
-    private void execute(String sql) throws SQLException {
-        try (Statement statement = lease.connection().createStatement()) {
-            lease.run(statement, () -> statement.execute(sql));
-        }
     }
 
     /** The error with the user's names in place of ours. */
@@ -230,7 +223,7 @@ public final class Workspace implements AutoCloseable {
 
     private void cleanUp(String sql) {
         try {
-            execute(sql);
+            lease.execute(sql);
         } catch (SQLException cancelledOrFailed) {
             // After a cancellation the lease runs nothing more, so this goes past it.
             try (Statement statement = lease.connection().createStatement()) {

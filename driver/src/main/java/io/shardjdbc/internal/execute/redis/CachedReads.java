@@ -76,19 +76,15 @@ final class CachedReads {
             tables.add(WrittenRows.keysOf(run, source));
         }
         Options options = run.options;
-        String variant = options.maxRows() + " " + options.maxFieldSize() + " " + options.escapeProcessing();
+        String variant = options.maxRows() + " " + options.maxFieldSize() + " " + options.escapes();
         CachedRead read = new CachedRead(run.tokens.sql(), Arrays.asList(run.parameters), variant, tables);
         return hasUnrepeatableWord(run.tokens) ? null : caching.read(read, run.session, this::execute);
     }
 
     private static boolean hasUnrepeatableWord(Tokens tokens) {
-        for (int at = 0; at < tokens.size(); at++) {
-            if (tokens.isAny(at, "SQL_NO_CACHE", "TABLESAMPLE")
-                    || (tokens.is(at, TokenKind.STRING) && CachedRead.mayNameMovingTime(tokens.text(at)))) {
-                return true;
-            }
-        }
-        return false;
+        return tokens.all()
+                .anyMatch(at -> tokens.isAny(at, "SQL_NO_CACHE", "TABLESAMPLE")
+                        || (tokens.is(at, TokenKind.STRING) && CachedRead.mayNameMovingTime(tokens.text(at))));
     }
 
     private Cursor execute(boolean onPrimary) throws SQLException {

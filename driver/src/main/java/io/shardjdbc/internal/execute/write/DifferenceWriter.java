@@ -19,7 +19,6 @@ import io.shardjdbc.internal.rows.Binding;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a table's real rows follow a {@link Difference}. They are locked, so they are still as they were read. */
@@ -109,11 +108,7 @@ final class DifferenceWriter {
     }
 
     private List<Shard> places(int shard) {
-        return table.isSharded()
-                ? List.of(table.shard(shard))
-                : IntStream.range(0, table.nodes().size())
-                        .mapToObj(table::shard)
-                        .toList();
+        return table.isSharded() ? List.of(table.shard(shard)) : table.copies();
     }
 
     private void delete(Difference.Entry entry, SqlBatches batches) throws SQLException {

@@ -7,6 +7,7 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -14,7 +15,6 @@ import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.rules.ShardSet;
@@ -26,7 +26,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +54,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             if (key.real() || own != key.parent().equals(table.name()) || !areChecked()) {
                 continue;
             }
-            List<Column> columns = TrackedColumns.named(table, key.childColumns());
+            List<Column> columns = table.columns(key.childColumns());
             List<List<Binding>> wanted = new ArrayList<>();
             Set<List<@Nullable Object>> seen = new HashSet<>();
             for (RowChange change : changes) {
@@ -86,19 +85,14 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         if (parent == null) {
             return false;
         }
-        List<Column> columns = TrackedColumns.named(parent, key.parentColumns());
+        List<Column> columns = parent.columns(key.parentColumns());
         boolean unique =
                 parent.uniqueKeys().stream().anyMatch(each -> each.plain() && columns.containsAll(each.columns()));
         if (unique && page.size() > 1 && count(parent, columns, page, "") == page.size()) {
             return true;
         }
         // Fewer rows than keys may only mean that the collation calls some of the keys equal.
-        for (List<Binding> one : page) {
-            if (count(parent, columns, List.of(one), "") == 0) {
-                return false;
-            }
-        }
-        return true;
+        return !Each.any(page, one -> count(parent, columns, List.of(one), "") == 0);
     }
 
     private long count(Table in, List<Column> columns, List<List<Binding>> keys, String limit) throws SQLException {
@@ -122,7 +116,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
                 .sorted(Comparator.comparing(key -> !key.onDelete().changesRows()))
                 .toList();
         for (ForeignKey key : existing.isEmpty() || !areChecked() ? List.<ForeignKey>of() : keys) {
-            List<Column> columns = TrackedColumns.named(table, key.parentColumns());
+            List<Column> columns = table.columns(key.parentColumns());
             List<List<Binding>> deleted = new ArrayList<>();
             for (RowChange change : existing) {
                 List<Binding> old = change.changes(columns) ? RowChange.key(change.before(), columns) : null;
@@ -151,7 +145,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
                     + " levels deep. Delete the lowest rows first.");
         }
         run.session.awaitPrepared(child.nodes());
-        List<Column> columns = TrackedColumns.named(child, key.childColumns());
+        List<Column> columns = child.columns(key.childColumns());
         if (action.changesRows()) {
             requireAllRows(key, child.name());
             boolean deletes = action == ForeignKey.KeyAction.CASCADE && updated == null;
@@ -196,7 +190,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
     /** Fails if one of the key's values has a child and no parent. {@code parentWent} says which side to blame. */
     void requireNoOrphans(ForeignKey key, Table child, List<List<Binding>> values, boolean parentWent)
             throws SQLException {
-        List<Column> columns = TrackedColumns.named(child, key.childColumns());
+        List<Column> columns = child.columns(key.childColumns());
         List<List<Binding>> parentless = values;
         if (hasAny(child, columns, values)) {
             if (lockAll(key, values)) {
@@ -256,7 +250,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
     void requireFreeToMove(List<RowChange> moves) throws SQLException {
         for (ForeignKey key : table.referencedBy()) {
             Table child = key.real() && areChecked() ? run.cluster.catalog().table(key.child(), run.session) : null;
-            List<Column> columns = TrackedColumns.named(table, key.parentColumns());
+            List<Column> columns = table.columns(key.parentColumns());
             List<List<Binding>> old = new ArrayList<>();
             moves.stream()
                     .map(move -> RowChange.key(move.before(), columns))
@@ -267,7 +261,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             }
             run.session.awaitPrepared(child.nodes());
             for (List<List<Binding>> page : ColumnSql.pages(old)) {
-                if (hasAny(child, TrackedColumns.named(child, key.childColumns()), page)) {
+                if (hasAny(child, child.columns(key.childColumns()), page)) {
                     throw key.onUpdate().changesRows()
                             ? Errors.refused(
                                     ("Cannot move a row of %s to another shard while rows of %s refer to it by %s."
@@ -286,7 +280,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
     }
 
     private String list(List<String> columns) {
-        return columns.stream().map(this::quote).collect(Collectors.joining(", "));
+        return Each.join(columns, ", ", this::quote);
     }
 
     private String quote(String name) {

@@ -16,7 +16,6 @@ import io.shardjdbc.internal.locate.KeyShards;
 import io.shardjdbc.internal.locate.KeyValues;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Modification;
-import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.rows.Binding;
@@ -83,8 +82,8 @@ public final class TrackedWrite {
 
     private boolean isReferenced(Column column) {
         return table.referencedBy().stream()
-                .anyMatch(key -> !key.real()
-                        && TrackedColumns.named(table, key.parentColumns()).contains(column));
+                .anyMatch(
+                        key -> !key.real() && table.columns(key.parentColumns()).contains(column));
     }
 
     private @Nullable Object key(Column column, Binding binding) {

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.plan.bind;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.Assignment;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
@@ -382,13 +383,10 @@ public final class Bound {
 
     /** The outputs that are written out, so without those that stars stand for. */
     public List<Output> writtenOutputs(Block block) {
-        List<Output> written = new ArrayList<>();
-        for (Select.Item item : block.select.items()) {
-            if (!Expressions.isStar(tokens, item.expression())) {
-                written.add(resolver.output(item));
-            }
-        }
-        return written;
+        return block.select.items().stream()
+                .filter(item -> !Expressions.isStar(tokens, item.expression()))
+                .map(resolver::output)
+                .toList();
     }
 
     OutputsByName labels(Block block) {
@@ -403,12 +401,10 @@ public final class Bound {
     /** For a derived source's column, the column inside that it passes on. */
     public @Nullable Ref inner(Ref ref) {
         OutputsByName offered = resolver.labels(ref.source());
-        for (Output column : offered == null ? List.<Output>of() : offered.named(ref.column())) {
-            if (ref.column().equals(column.name())) {
-                return column.ref();
-            }
-        }
-        return null;
+        Output found = offered == null
+                ? null
+                : Each.find(offered.named(ref.column()), column -> ref.column().equals(column.name()));
+        return found == null ? null : found.ref();
     }
 
     /** The table column behind a reference, through any derived tables. */

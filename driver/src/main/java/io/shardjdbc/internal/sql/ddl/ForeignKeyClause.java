@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.sql.ddl;
 
 import io.shardjdbc.internal.dialect.schema.ForeignKey.KeyAction;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
@@ -120,11 +121,8 @@ public record ForeignKeyClause(
     }
 
     private static @Nullable KeyAction action(TokenCursor words, String event, @Nullable KeyAction otherwise) {
-        for (KeyAction action : KeyAction.values()) {
-            if (words.take(("ON " + event + " " + action.sql()).split(" ", -1))) {
-                return action;
-            }
-        }
-        return otherwise;
+        KeyAction stated = Each.find(
+                List.of(KeyAction.values()), action -> words.take(("ON " + event + " " + action.sql()).split(" ", -1)));
+        return stated == null ? otherwise : stated;
     }
 }
