@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** A main class run in another JVM on this one's class path, to be killed, starved of heap, or raced against. */
+/** A main class run in another JVM on this one's class path, to be killed, frozen, starved of heap, or raced against. */
 public final class ChildJvm implements AutoCloseable {
     private final Process process;
     private final List<String> lines = Collections.synchronizedList(new ArrayList<>());
@@ -54,7 +54,7 @@ public final class ChildJvm implements AutoCloseable {
     /** Waits for the next line of output that starts with the prefix, and returns it. */
     public String awaitLine(String prefix) {
         try {
-            Await.until("the child prints " + prefix, () -> !reader.isAlive() || skipTo(prefix));
+            Await.until("the child prints " + prefix, () -> hasEnded() || skipTo(prefix));
         } catch (AssertionError late) {
             throw new AssertionError(late.getMessage() + ":\n" + output(), late);
         }
@@ -76,7 +76,7 @@ public final class ChildJvm implements AutoCloseable {
 
     /** Waits for the end and returns the exit code. */
     public int awaitExit() {
-        Await.until("the child has ended", Await.PATIENCE.multipliedBy(4), () -> !reader.isAlive());
+        Await.until("the child has ended", Await.PATIENCE.multipliedBy(4), this::hasEnded);
         return process.onExit().join().exitValue();
     }
 
@@ -98,6 +98,19 @@ public final class ChildJvm implements AutoCloseable {
         return String.join("\n", lines());
     }
 
+    public boolean hasEnded() {
+        return !reader.isAlive();
+    }
+
+    /** Stops all of the child's threads until {@link #thaw()}, and leaves its connections open. */
+    public void freeze() {
+        signal("STOP");
+    }
+
+    public void thaw() {
+        signal("CONT");
+    }
+
     /** Ends the child at once, with no shutdown hooks. All that it printed stays readable. */
     public void kill() {
         // Process.destroyForcibly would also close the pipe, and lose the lines still in it.
@@ -108,6 +121,20 @@ public final class ChildJvm implements AutoCloseable {
     @Override
     public void close() {
         kill();
+    }
+
+    private void signal(String name) {
+        if (!process.isAlive()) {
+            return;
+        }
+        try {
+            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                    .start()
+                    .onExit()
+                    .join();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private boolean skipTo(String prefix) {
