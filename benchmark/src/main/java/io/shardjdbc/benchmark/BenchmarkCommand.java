@@ -7,6 +7,7 @@ import io.shardjdbc.benchmark.harness.Bench;
 import io.shardjdbc.benchmark.harness.Row;
 import io.shardjdbc.benchmark.overhead.OverheadRows;
 import io.shardjdbc.benchmark.rows.BaselineRows;
+import io.shardjdbc.benchmark.rows.ContentionRows;
 import io.shardjdbc.benchmark.rows.GrowthRows;
 import io.shardjdbc.benchmark.rows.ImportRows;
 import io.shardjdbc.benchmark.rows.JoinRows;
@@ -36,6 +37,7 @@ public final class BenchmarkCommand extends BaseCommand {
     private static final List<Row> ON_SERVERS = Stream.of(
                     RoutingRows.all(),
                     TransactionRows.all(),
+                    ContentionRows.all(),
                     JoinRows.all(),
                     GrowthRows.all(),
                     LatencyRows.all(),
@@ -45,7 +47,20 @@ public final class BenchmarkCommand extends BaseCommand {
             .flatMap(List::stream)
             .toList();
 
-    @Parameters(paramLabel = "ROW", description = "The rows to measure; without any, all.")
+    /** Stands for the rows that show what the guarantees beside other clients cost. */
+    private static final String GROUP = "concurrency";
+
+    private static final List<String> GROUP_ROWS = List.of(
+            "one-node-read",
+            "update",
+            "one-node-commit",
+            "top-10",
+            "busy-sum",
+            "busy-snapshot",
+            "hot-rows",
+            "deadlock");
+
+    @Parameters(paramLabel = "ROW", description = "The rows to measure, or the group " + GROUP + "; without any, all.")
     private List<String> names = new ArrayList<>();
 
     @Option(names = "--on", split = ",", paramLabel = "DATABASE", description = "mariadb or postgresql; default: both.")
@@ -78,7 +93,10 @@ public final class BenchmarkCommand extends BaseCommand {
 
     @Override
     public Integer call() throws SQLException, IOException {
-        List<Row> onServers = baseline.isEmpty() ? ON_SERVERS : BaselineRows.all(baseline);
+        List<Row> onServers = baseline.isEmpty()
+                ? ON_SERVERS
+                : Stream.concat(BaselineRows.all(baseline).stream(), ContentionRows.all().stream())
+                        .toList();
         List<Row> serverless = baseline.isEmpty() ? OverheadRows.all() : List.of();
         List<Row> all = Stream.concat(onServers.stream(), serverless.stream()).toList();
         if (list) {
@@ -86,7 +104,7 @@ public final class BenchmarkCommand extends BaseCommand {
             return ExitCode.OK;
         }
         for (String name : names) {
-            if (all.stream().noneMatch(row -> row.name().equals(name))) {
+            if (!name.equals(GROUP) && all.stream().noneMatch(row -> row.name().equals(name))) {
                 throw wrongUsage("There is no row " + name + "; --list names them.");
             }
         }
@@ -108,7 +126,9 @@ public final class BenchmarkCommand extends BaseCommand {
 
     private void measure(String heading, Engine engine, List<Row> rows) throws SQLException {
         List<Row> chosen = rows.stream()
-                .filter(row -> names.isEmpty() || names.contains(row.name()))
+                .filter(row -> names.isEmpty()
+                        || names.contains(row.name())
+                        || (names.contains(GROUP) && GROUP_ROWS.contains(row.name())))
                 .toList();
         if (chosen.isEmpty()) {
             return;

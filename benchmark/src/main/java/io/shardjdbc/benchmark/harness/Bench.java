@@ -54,6 +54,11 @@ public final class Bench implements AutoCloseable {
         return quick ? rounds() : new Rounds(Duration.ofSeconds(8), Duration.ofMillis(50), 301);
     }
 
+    /** For rows that must be done in seconds: the warm-up ends on time, however few operations it had. */
+    public Rounds briefRounds() {
+        return quick ? rounds() : new Rounds(Duration.ofSeconds(3), 0, Duration.ofMillis(25), 81, false);
+    }
+
     /** For work that takes a second or more. */
     public Rounds fewRounds() {
         return new Rounds(Duration.ZERO, Duration.ZERO, quick ? 1 : 7);

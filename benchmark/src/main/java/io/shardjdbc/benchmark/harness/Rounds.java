@@ -9,7 +9,7 @@ import java.util.List;
  * Times contenders in short turns, in an order that rotates, so that whatever else the machine does falls on all of
  * them alike. Each ratio is taken within one round.
  */
-public record Rounds(Duration warmUp, Duration turn, int count, boolean coresApart) {
+public record Rounds(Duration warmUp, int warmOperations, Duration turn, int count, boolean coresApart) {
     /** The JVM compiles a method fully only after some tens of thousands of calls, so brief work warms up for as many. */
     private static final int WARM_OPERATIONS = 60_000;
 
@@ -18,12 +18,12 @@ public record Rounds(Duration warmUp, Duration turn, int count, boolean coresApa
     private record Turn(long nanos, long digest) {}
 
     public Rounds(Duration warmUp, Duration turn, int count) {
-        this(warmUp, turn, count, false);
+        this(warmUp, WARM_OPERATIONS, turn, count, false);
     }
 
     /** For work that waits for one statement at a time, and so has no use for a second core on either side. */
     public Rounds onSeparateCores() {
-        return new Rounds(warmUp, turn, count, true);
+        return new Rounds(warmUp, warmOperations, turn, count, true);
     }
 
     /** The first contender's time and the others' ratios to it. They do the same work, so their answers must agree. */
@@ -84,7 +84,7 @@ public record Rounds(Duration warmUp, Duration turn, int count, boolean coresApa
             take(work, number, operations);
             number += operations;
             long nanos = System.nanoTime() - started;
-            cold = warmUp.toSeconds() > 0 && nanos / operations < BRIEF.toNanos() && number - first < WARM_OPERATIONS;
+            cold = warmUp.toSeconds() > 0 && nanos / operations < BRIEF.toNanos() && number - first < warmOperations;
             long fitting = operations * turn.toNanos() / nanos;
             operations = (int) Math.max(1, Math.min(fitting, 4L * operations));
         } while (cold || System.nanoTime() - deadline < 0);

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 record Accounts(Fixture db, int rows, int shards) {
     static final int SHARDS = 16;
     static final int THREADS = 16;
+    static final String VISIT = "UPDATE accounts SET visits = visits + 1 WHERE id = ?";
     static final String POINT_READ = "SELECT balance, name FROM accounts WHERE id = ?";
 
     static Accounts of(Bench bench) throws Exception {
@@ -21,6 +22,13 @@ record Accounts(Fixture db, int rows, int shards) {
     }
 
     static Accounts create(Bench bench, int shards) throws SQLException {
+        Accounts accounts = onEmptyNodes(bench, shards);
+        accounts.fill(bench, accounts.db().sharded());
+        return accounts;
+    }
+
+    /** No driver has connected yet, so any build can {@link #fill} them. */
+    static Accounts onEmptyNodes(Bench bench, int shards) throws SQLException {
         Fixture db = bench.own(bench.nodes(2)
                 .nodeOptions("pool: {maximumPoolSize: " + THREADS + "}")
                 .yaml("""
@@ -29,16 +37,17 @@ record Accounts(Fixture db, int rows, int shards) {
                           entries: {key: id, rule: {type: mod, count: %d}}
                         """.formatted(shards, SHARDS))
                 .create());
+        return new Accounts(db, bench.scaled(100_000), shards);
+    }
+
+    void fill(Bench bench, Connection sharded) throws SQLException {
         Sql.execute(
-                db.sharded(),
+                sharded,
                 "CREATE TABLE accounts (id BIGINT PRIMARY KEY, name VARCHAR(40) NOT NULL, score BIGINT NOT NULL,"
                         + " balance BIGINT NOT NULL, visits BIGINT NOT NULL)",
                 "CREATE INDEX accounts_by_score ON accounts (score)",
                 "CREATE TABLE entries (id BIGINT PRIMARY KEY, name VARCHAR(40) NOT NULL, amount BIGINT NOT NULL)");
-        int rows = bench.scaled(100_000);
-        Jdbc.load(
-                bench.engine(), db.sharded(), "accounts", rows, id -> List.of(id, name(id), Jdbc.key(id, rows), id, 0));
-        return new Accounts(db, rows, shards);
+        Jdbc.load(bench.engine(), sharded, "accounts", rows, id -> List.of(id, name(id), Jdbc.key(id, rows), id, 0));
     }
 
     static String name(long id) {

@@ -14,11 +14,8 @@ import io.shardjdbc.benchmark.harness.Rounds;
 import io.shardjdbc.benchmark.harness.Row;
 import io.shardjdbc.benchmark.harness.Work;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,13 +23,10 @@ import java.util.concurrent.Executors;
 /** Everyday statements, routed by hand, by this driver and by ShardingSphere, on the same physical tables. */
 public final class RoutingRows {
     static final int BATCH = 2048;
-    private static final int TOP = 10;
 
-    interface OnConnection {
+    private interface OnConnection {
         Work on(Connection connection) throws SQLException;
     }
-
-    private record Scored(long score, String name) {}
 
     private final Bench bench;
     private final Accounts accounts;
@@ -85,8 +79,7 @@ public final class RoutingRows {
     }
 
     private List<Figure> update() throws Exception {
-        String sql = "UPDATE accounts SET visits = visits + 1 WHERE id = ?";
-        List<String> perShard = Accounts.perShard(sql);
+        List<String> perShard = Accounts.perShard(Accounts.VISIT);
         List<Connection> nodes = accounts.connectToNodes(bench);
         return compare(
                 bench.rounds().onSeparateCores(),
@@ -95,7 +88,7 @@ public final class RoutingRows {
                     int shard = Accounts.shard(id);
                     return Jdbc.update(nodes.get(shard % 2), perShard.get(shard), id);
                 },
-                connection -> number -> Jdbc.update(connection, sql, accounts.key(number)));
+                connection -> Workloads.update(accounts, connection));
     }
 
     private List<Figure> batch() throws Exception {
@@ -122,20 +115,7 @@ public final class RoutingRows {
     }
 
     private List<Figure> top() throws Exception {
-        String sql = "SELECT score, name FROM accounts ORDER BY score DESC LIMIT " + TOP;
-        List<String> perShard = Accounts.perShard(sql);
-        List<Connection> nodes = accounts.connectToNodes(bench);
-        return compare(
-                bench.rounds(),
-                number -> {
-                    List<Scored> best = new ArrayList<>();
-                    for (int shard = 0; shard < SHARDS; shard++) {
-                        best.addAll(scores(nodes.get(shard % 2), perShard.get(shard)));
-                    }
-                    best.sort(Comparator.comparingLong(Scored::score).reversed());
-                    return best.subList(0, TOP).hashCode();
-                },
-                connection -> number -> scores(connection, sql).hashCode());
+        return compare(bench.rounds(), Workloads.topTenByHand(accounts.connectToNodes(bench)), Workloads::topTen);
     }
 
     private List<Figure> scan() throws Exception {
@@ -204,16 +184,5 @@ public final class RoutingRows {
     private static List<Contender> contenders(Work byHand, Work ours, Work theirs) {
         return List.of(
                 new Contender(HAND_ROUTED, byHand), new Contender(DRIVER, ours), new Contender(SHARDINGSPHERE, theirs));
-    }
-
-    private static List<Scored> scores(Connection connection, String sql) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql);
-                ResultSet result = statement.executeQuery()) {
-            List<Scored> rows = new ArrayList<>();
-            while (result.next()) {
-                rows.add(new Scored(result.getLong(1), result.getString(2)));
-            }
-            return rows;
-        }
     }
 }

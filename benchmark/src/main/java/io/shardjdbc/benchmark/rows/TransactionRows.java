@@ -20,7 +20,6 @@ import java.util.List;
 
 /** What atomic commits, global keys and generated ids cost. */
 public final class TransactionRows {
-    private static final String VISIT = "UPDATE accounts SET visits = visits + 1 WHERE id = ?";
     private static final int ARTICLES_PER_USER = 10;
 
     /** Articles in 100 shards by user, whose primary key is a generated id and so has a global index. */
@@ -47,11 +46,11 @@ public final class TransactionRows {
     /** Ids that are an even distance apart are on one node. By hand, each node that was written commits by itself. */
     private static List<Figure> twoUpdates(Bench bench, int distance) throws Exception {
         Accounts accounts = Accounts.of(bench);
-        List<String> perShard = Accounts.perShard(VISIT);
+        List<String> perShard = Accounts.perShard(Accounts.VISIT);
         List<Connection> nodes = accounts.connectToNodes(bench);
         Connection sharded = bench.own(accounts.db().connect());
-        for (Connection connection : List.of(nodes.get(0), nodes.get(1), sharded)) {
-            connection.setAutoCommit(false);
+        for (Connection node : nodes) {
+            node.setAutoCommit(false);
         }
         Work byHand = number -> {
             long first = Jdbc.key(number, accounts.rows() - distance);
@@ -65,12 +64,7 @@ public final class TransactionRows {
             }
             return changed;
         };
-        Work driver = number -> {
-            long first = Jdbc.key(number, accounts.rows() - distance);
-            long changed = Jdbc.update(sharded, VISIT, first) + Jdbc.update(sharded, VISIT, first + distance);
-            sharded.commit();
-            return changed;
-        };
+        Work driver = Workloads.twoUpdates(accounts, sharded, distance);
         return bench.rounds()
                 .onSeparateCores()
                 .compare(List.of(new Contender(HAND_ROUTED, byHand), new Contender(DRIVER, driver)));

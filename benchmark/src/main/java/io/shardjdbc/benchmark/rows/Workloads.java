@@ -6,9 +6,11 @@ import io.shardjdbc.benchmark.harness.Work;
 import io.shardjdbc.testkit.Server;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -22,6 +24,10 @@ final class Workloads {
 
     private static final AtomicLong NEXT_ENTRY = new AtomicLong();
     private static final int READS_PER_THREAD = 100;
+    private static final int TOP = 10;
+    private static final String TOP_TEN = "SELECT score, name FROM accounts ORDER BY score DESC LIMIT " + TOP;
+
+    private record Scored(long score, String name) {}
 
     private Workloads() {}
 
@@ -41,6 +47,49 @@ final class Workloads {
             int shard = (int) (id % accounts.shards());
             return Jdbc.query(nodes.get(shard % 2), sql.get(shard), id);
         };
+    }
+
+    static Work update(Accounts accounts, Connection connection) {
+        return number -> Jdbc.update(connection, Accounts.VISIT, accounts.key(number));
+    }
+
+    /** Updates two accounts whose ids are this far apart, and commits. */
+    static Work twoUpdates(Accounts accounts, Connection connection, int distance) throws SQLException {
+        connection.setAutoCommit(false);
+        return number -> {
+            long first = Jdbc.key(number, accounts.rows() - distance);
+            long changed = Jdbc.update(connection, Accounts.VISIT, first)
+                    + Jdbc.update(connection, Accounts.VISIT, first + distance);
+            connection.commit();
+            return changed;
+        };
+    }
+
+    static Work topTen(Connection connection) {
+        return number -> scores(connection, TOP_TEN).hashCode();
+    }
+
+    static Work topTenByHand(List<Connection> nodes) {
+        List<String> perShard = Accounts.perShard(TOP_TEN);
+        return number -> {
+            List<Scored> best = new ArrayList<>();
+            for (int shard = 0; shard < Accounts.SHARDS; shard++) {
+                best.addAll(scores(nodes.get(shard % 2), perShard.get(shard)));
+            }
+            best.sort(Comparator.comparingLong(Scored::score).reversed());
+            return best.subList(0, TOP).hashCode();
+        };
+    }
+
+    private static List<Scored> scores(Connection connection, String sql) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql);
+                ResultSet result = statement.executeQuery()) {
+            List<Scored> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(new Scored(result.getLong(1), result.getString(2)));
+            }
+            return rows;
+        }
     }
 
     /** One batch of new rows and a commit. Returns how many went in. */
