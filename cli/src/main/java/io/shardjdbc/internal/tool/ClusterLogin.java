@@ -42,4 +42,11 @@ public record ClusterLogin(
     public String toString() {
         return location;
     }
+
+    /** The YAML that means the same as a MyCat folder. Fails if the driver would refuse it. */
+    public String converted() throws SQLException {
+        String yaml = ConfigLoader.convert(location, user);
+        ConfigLoader.fromYaml(yaml);
+        return yaml;
+    }
 }

@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.cli.admin;
 
 import io.shardjdbc.internal.cli.common.ClusterCommand;
-import io.shardjdbc.internal.config.ConfigLoader;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -12,10 +11,7 @@ import picocli.CommandLine.ExitCode;
 public final class ConvertCommand extends ClusterCommand {
     @Override
     public Integer call() throws SQLException {
-        String yaml = ConfigLoader.convert(login().location(), login().user());
-        // What the driver would refuse is not printed.
-        ConfigLoader.fromYaml(yaml);
-        out().print(yaml);
+        out().print(login().converted());
         return ExitCode.OK;
     }
 }
