@@ -11,6 +11,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -19,12 +20,14 @@ import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.ClassFileVersion;
 import net.bytebuddy.description.annotation.AnnotationList;
 import net.bytebuddy.description.method.MethodDescription;
+import net.bytebuddy.description.method.MethodDescription.ForLoadedMethod;
 import net.bytebuddy.description.modifier.TypeManifestation;
 import net.bytebuddy.description.modifier.Visibility;
 import net.bytebuddy.dynamic.DynamicType;
 import net.bytebuddy.implementation.Implementation;
 import net.bytebuddy.implementation.MethodCall;
 import net.bytebuddy.implementation.bytecode.assign.Assigner;
+import net.bytebuddy.implementation.bytecode.constant.MethodConstant;
 
 /**
  * Completes every abstract class that has a nested {@code Forwarder} interface, by the rules given in {@code
@@ -91,19 +94,30 @@ public final class GenerateForwarders {
         }
         Method receiver = declared(base)
                 .filter(candidate -> receivedNames(candidate).anyMatch(method.getName()::matches))
-                .filter(candidate ->
-                        candidate.getParameterCount() == 0 || candidate.getParameterTypes()[0] == first)
-                .findFirst()
+                .filter(candidate -> candidate.getParameterCount() == 0
+                        || candidate.getParameterTypes()[0] == first
+                        || takesInvocation(candidate))
+                .min(Comparator.comparing(GenerateForwarders::takesInvocation))
                 .or(() -> implemented(base, "delegate", first))
                 .or(() -> implemented(base, "delegate"))
                 .orElseThrow(() -> new NoSuchMethodException(base.getName() + ".delegate() for " + method));
         MethodCall call = MethodCall.invoke(receiver);
-        if (receiver.getParameterCount() > 0) {
+        if (takesInvocation(receiver)) {
+            MethodCall invocation = MethodCall.construct(receiver.getParameterTypes()[0].getConstructors()[0])
+                    .with(MethodConstant.of(new ForLoadedMethod(method)).cached(), Method.class)
+                    .withArgumentArray();
+            return call.withMethodCall(invocation).withAssigner(Assigner.DEFAULT, Assigner.Typing.DYNAMIC);
+        } else if (receiver.getParameterCount() > 0) {
             call = call.withArgument(0);
         }
         return List.of(receiver.getParameterTypes()).contains(Class.class)
                 ? call.with(method.getReturnType()).withAssigner(Assigner.DEFAULT, Assigner.Typing.DYNAMIC)
                 : MethodCall.invokeSelf().onMethodCall(call).withAllArguments();
+    }
+
+    private static boolean takesInvocation(Method receiver) {
+        return Stream.of(receiver.getParameterTypes())
+                .anyMatch(type -> type.getSimpleName().equals("Invocation"));
     }
 
     /** Finds {@code Forwarders.Receives} by name, so that this program compiles without the driver's classes. */

@@ -29,10 +29,6 @@ abstract class ConnectionFactories implements Connection {
 
     abstract SessionGate gate();
 
-    private static Options returning(int type, int concurrency) {
-        return Options.of(type, concurrency);
-    }
-
     private PreparedStatement withKeys(String sql, RequestedKeys keys) throws SQLException {
         return prepared(sql, Options.DEFAULT.withKeys(keys), getHoldability());
     }
@@ -49,7 +45,7 @@ abstract class ConnectionFactories implements Connection {
 
     @Override
     public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
-        return statement(returning(type, concurrency), holdability);
+        return statement(Options.of(type, concurrency), holdability);
     }
 
     @Override
@@ -65,7 +61,7 @@ abstract class ConnectionFactories implements Connection {
     @Override
     public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
             throws SQLException {
-        return prepared(sql, returning(type, concurrency), holdability);
+        return prepared(sql, Options.of(type, concurrency), holdability);
     }
 
     @Override

@@ -120,7 +120,7 @@ public abstract class LogicalConnection extends ConnectionSettings {
     }
 
     /** As {@link #detach(Object)}, unless the application named the node driver's own class. */
-    final <T> @Nullable T detach(@Nullable T value, Class<T> type) throws SQLException {
+    final <T> @Nullable T detach(@Nullable T value, Class<? extends T> type) throws SQLException {
         Object detached = detach(value);
         return type.isInstance(detached) ? type.cast(detached) : value;
     }

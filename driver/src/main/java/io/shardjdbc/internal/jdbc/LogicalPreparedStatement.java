@@ -167,13 +167,10 @@ final class LogicalPreparedStatement extends ObjectSetters {
     }
 
     @Override
+    @SuppressWarnings("NullAway") // the function may answer null
     public ParameterMetaData getParameterMetaData() throws SQLException {
         checkOpen();
-        return new ParameterTypes(parameters.length) {
-            @Override
-            <T> T ask(SqlFunction<ParameterMetaData, T> question) throws SQLException {
-                return describe(node -> question.apply(node.getParameterMetaData()));
-            }
-        };
+        return ParameterTypes.of(
+                parameters.length, question -> describe(node -> question.on(node.getParameterMetaData())));
     }
 }

@@ -1,62 +1,41 @@
 package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.rows.Forwarders;
+import io.shardjdbc.internal.rows.Forwarders.Receives;
+import io.shardjdbc.internal.rows.Invocation;
 import io.shardjdbc.internal.rows.SelfWrapper;
 import java.sql.ParameterMetaData;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** Parameter metadata that asks a node only when more than the count is wanted, and keeps no connection. */
 abstract class ParameterTypes extends SelfWrapper implements ParameterMetaData {
-    private final int count;
+    private static final Forwarder FORWARDER = Forwarders.load(Forwarder.class);
 
-    ParameterTypes(int count) {
-        this.count = count;
+    private final int count;
+    private final SqlFunction<Invocation, @Nullable Object> node;
+
+    interface Forwarder {
+        ParameterTypes create(int count, SqlFunction<Invocation, @Nullable Object> node);
     }
 
-    abstract <T> T ask(SqlFunction<ParameterMetaData, T> question) throws SQLException;
+    ParameterTypes(int count, SqlFunction<Invocation, @Nullable Object> node) {
+        this.count = count;
+        this.node = node;
+    }
+
+    static ParameterMetaData of(int count, SqlFunction<Invocation, @Nullable Object> node) {
+        return FORWARDER.create(count, node);
+    }
 
     @Override
     public int getParameterCount() {
         return count;
     }
 
-    @Override
-    public int isNullable(int parameter) throws SQLException {
-        return ask(node -> node.isNullable(parameter));
-    }
-
-    @Override
-    public boolean isSigned(int parameter) throws SQLException {
-        return ask(node -> node.isSigned(parameter));
-    }
-
-    @Override
-    public int getPrecision(int parameter) throws SQLException {
-        return ask(node -> node.getPrecision(parameter));
-    }
-
-    @Override
-    public int getScale(int parameter) throws SQLException {
-        return ask(node -> node.getScale(parameter));
-    }
-
-    @Override
-    public int getParameterType(int parameter) throws SQLException {
-        return ask(node -> node.getParameterType(parameter));
-    }
-
-    @Override
-    public String getParameterTypeName(int parameter) throws SQLException {
-        return ask(node -> node.getParameterTypeName(parameter));
-    }
-
-    @Override
-    public String getParameterClassName(int parameter) throws SQLException {
-        return ask(node -> node.getParameterClassName(parameter));
-    }
-
-    @Override
-    public int getParameterMode(int parameter) throws SQLException {
-        return ask(node -> node.getParameterMode(parameter));
+    @Receives(".*")
+    final @Nullable Object ask(Invocation question) throws SQLException {
+        return node.apply(question);
     }
 }

@@ -2,11 +2,13 @@ package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.driver.Misuse;
-import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.Forwarders;
+import io.shardjdbc.internal.rows.Forwarders.Receives;
+import io.shardjdbc.internal.rows.Invocation;
+import io.shardjdbc.internal.rows.SelfWrapper;
 import io.shardjdbc.internal.rows.StoredArray;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Session;
@@ -17,15 +19,19 @@ import java.sql.ParameterMetaData;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A call of a routine, which always runs on the default node. OUT parameters live in the node's own statement, so that
- * statement and its connection are held until this one is closed.
+ * statement and its connection are held until this one is closed. No method is forwarded that would bypass routing,
+ * or leak a node's object.
  */
-abstract class RoutineCall extends RoutineBoundary {
+abstract class RoutineCall extends SelfWrapper implements CallableStatement, LogicalResultSet.Owner {
     private static final Forwarder FORWARDER = Forwarders.load(Forwarder.class);
 
+    private final LogicalConnection connection;
     private final PreparedText prepared;
     private final Lease held;
     private final CallableStatement physical;
@@ -37,7 +43,7 @@ abstract class RoutineCall extends RoutineBoundary {
     }
 
     RoutineCall(LogicalConnection connection, PreparedText prepared, Lease held, CallableStatement physical) {
-        super(connection);
+        this.connection = connection;
         this.prepared = prepared;
         this.held = held;
         this.physical = physical;
@@ -58,7 +64,6 @@ abstract class RoutineCall extends RoutineBoundary {
         }
     }
 
-    @Override
     CallableStatement delegate() throws SQLException {
         if (isClosed()) {
             throw connection.misuse(Misuse.CLOSED_STATEMENT, "The statement is closed");
@@ -99,13 +104,10 @@ abstract class RoutineCall extends RoutineBoundary {
     }
 
     @Override
+    @SuppressWarnings("NullAway") // the function may answer null
     public ParameterMetaData getParameterMetaData() throws SQLException {
-        return new ParameterTypes(delegate().getParameterMetaData().getParameterCount()) {
-            @Override
-            <T> T ask(SqlFunction<ParameterMetaData, T> question) throws SQLException {
-                return question.apply(delegate().getParameterMetaData());
-            }
-        };
+        int count = delegate().getParameterMetaData().getParameterCount();
+        return ParameterTypes.of(count, question -> question.on(delegate().getParameterMetaData()));
     }
 
     @Override
@@ -142,41 +144,27 @@ abstract class RoutineCall extends RoutineBoundary {
         return result;
     }
 
-    @Override
-    public boolean execute() throws SQLException {
-        return run(physical::execute);
+    @Receives("execute(Large)?(Update|Batch)?")
+    final Object execution(Invocation call) throws SQLException {
+        return run(() -> Objects.requireNonNull(call.on(physical)));
     }
 
-    @Override
-    public int executeUpdate() throws SQLException {
-        return run(physical::executeUpdate);
+    @Receives({"execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "addBatch"})
+    Statement otherSql(String sql) throws SQLException {
+        throw connection.misuse(Misuse.TEXT_ON_PREPARED, "A callable statement cannot be given other SQL");
     }
 
-    @Override
-    public long executeLargeUpdate() throws SQLException {
-        return run(physical::executeLargeUpdate);
-    }
-
-    @Override
-    public int[] executeBatch() throws SQLException {
-        return run(physical::executeBatch);
-    }
-
-    @Override
-    public long[] executeLargeBatch() throws SQLException {
-        return run(physical::executeLargeBatch);
-    }
-
-    @Override
-    public boolean getMoreResults() throws SQLException {
+    @Receives("getMoreResults")
+    final Statement pastResult() throws SQLException {
         result = null;
-        return delegate().getMoreResults();
+        return delegate();
     }
 
-    @Override
-    public boolean getMoreResults(int fateOfCurrent) throws SQLException {
-        result = null;
-        return delegate().getMoreResults(fateOfCurrent);
+    @Receives({"getObject", "getArray"})
+    final @Nullable Object outParameter(Invocation getter) throws SQLException {
+        Object last = getter.arguments()[getter.arguments().length - 1];
+        Object value = getter.on(delegate());
+        return last instanceof Class<?> wanted ? connection.detach(value, wanted) : connection.detach(value);
     }
 
     @Override

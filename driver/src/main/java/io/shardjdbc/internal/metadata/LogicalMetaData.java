@@ -4,10 +4,10 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.config.Secrets;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.rows.Invocation;
 import io.shardjdbc.internal.rows.SelfWrapper;
 import io.shardjdbc.internal.session.Session;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -97,11 +97,9 @@ public final class LogicalMetaData {
     static @Nullable Object call(DatabaseMetaData node, Method method, @Nullable Object[] arguments)
             throws SQLException {
         try {
-            return method.invoke(node, arguments);
-        } catch (InvocationTargetException e) {
-            throw e.getCause() instanceof SQLException own ? own : new SQLException(e.getCause());
-        } catch (IllegalAccessException e) {
-            throw new LinkageError(method + " is public", e);
+            return new Invocation(method, arguments).on(node);
+        } catch (RuntimeException | Error e) {
+            throw new SQLException(e);
         }
     }
 }

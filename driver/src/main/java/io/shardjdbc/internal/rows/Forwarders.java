@@ -23,6 +23,7 @@ public final class Forwarders {
     /**
      * Takes the place of {@code delegate} for some methods, and is passed their first argument if it has a parameter for
      * that. A method that also has a {@link Class} parameter is passed the return type, and gives the answer itself.
+     * So does one whose only parameter is an {@link Invocation}; it gets the calls that no other receives.
      */
     @Retention(RetentionPolicy.RUNTIME)
     public @interface Receives {

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.rows;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.rows.Forwarders.Receives;
 import java.io.ByteArrayInputStream;
-import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringReader;
 import java.lang.invoke.MethodType;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The getters of a result set whose current row is an array of stored values. */
 abstract class StoredGetters extends SelfWrapper implements ResultSet {
-    private static final Map<Class<?>, Object> ZEROS = Map.of(
+    static final Map<Class<?>, Object> ZEROS = Map.of(
             boolean.class,
             false,
             byte.class,
@@ -86,11 +85,6 @@ abstract class StoredGetters extends SelfWrapper implements ResultSet {
     }
 
     @Override
-    public @Nullable Object getObject(int column, Map<String, Class<?>> types) throws SQLException {
-        return getObject(column);
-    }
-
-    @Override
     public @Nullable Date getDate(int column, @Nullable Calendar calendar) throws SQLException {
         return get(column, Date.class, calendar);
     }
@@ -105,25 +99,13 @@ abstract class StoredGetters extends SelfWrapper implements ResultSet {
         return get(column, Timestamp.class, calendar);
     }
 
-    @Override
-    public @Nullable InputStream getBinaryStream(int column) throws SQLException {
+    @Receives("get(Binary|Ascii|N?Character)Stream")
+    final @Nullable Object stream(int column, Class<?> type) throws SQLException {
+        if (type == Reader.class) {
+            String text = getString(column);
+            return text == null ? null : new StringReader(text);
+        }
         byte[] bytes = getBytes(column);
         return bytes == null ? null : new ByteArrayInputStream(bytes);
-    }
-
-    @Override
-    public @Nullable InputStream getAsciiStream(int column) throws SQLException {
-        return getBinaryStream(column);
-    }
-
-    @Override
-    public @Nullable Reader getCharacterStream(int column) throws SQLException {
-        String text = getString(column);
-        return text == null ? null : new StringReader(text);
-    }
-
-    @Override
-    public @Nullable Reader getNCharacterStream(int column) throws SQLException {
-        return getCharacterStream(column);
     }
 }

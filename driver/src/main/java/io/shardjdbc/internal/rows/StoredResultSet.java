@@ -1,11 +1,10 @@
 package io.shardjdbc.internal.rows;
 
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.rows.Forwarders.Receives;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
-import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** Scrolls over a {@link RowList}. Rows are numbered from 1, including those that were gone before it was filled. */
@@ -138,9 +137,10 @@ abstract class StoredResultSet extends StoredGetters {
         return columns;
     }
 
-    @Override
-    public @Nullable Statement getStatement() {
-        return null;
+    /** A copy has no statement and no warnings, fetches nothing, and none of its rows changes. */
+    @Receives({"getStatement", "(get|clear)Warnings", "getFetchSize", "setFetch.*", "row(Updated|Inserted|Deleted)"})
+    final @Nullable Object nothing(Invocation call) {
+        return ZEROS.get(call.method().getReturnType());
     }
 
     @Override
@@ -161,40 +161,6 @@ abstract class StoredResultSet extends StoredGetters {
     @Override
     public int getFetchDirection() {
         return FETCH_FORWARD;
-    }
-
-    @Override
-    public void setFetchDirection(int hint) {}
-
-    @Override
-    public int getFetchSize() {
-        return 0;
-    }
-
-    @Override
-    public void setFetchSize(int hint) {}
-
-    @Override
-    public @Nullable SQLWarning getWarnings() {
-        return null;
-    }
-
-    @Override
-    public void clearWarnings() {}
-
-    @Override
-    public boolean rowUpdated() {
-        return false;
-    }
-
-    @Override
-    public boolean rowInserted() {
-        return false;
-    }
-
-    @Override
-    public boolean rowDeleted() {
-        return false;
     }
 
     @Override
