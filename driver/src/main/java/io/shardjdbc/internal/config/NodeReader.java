@@ -132,11 +132,7 @@ final class NodeReader {
             String key = entry.getKey();
             Setting value = entry.getValue();
             if (key.equals("dataSourceProperties")) {
-                for (Map.Entry<String, Setting> property : value.entries().entrySet()) {
-                    pool.put(
-                            DRIVER_PROPERTY + property.getKey(),
-                            property.getValue().text());
-                }
+                value.map(Setting::text).forEach((property, text) -> pool.put(DRIVER_PROPERTY + property, text));
             } else if (key.startsWith(DRIVER_PROPERTY)) {
                 pool.put(key, value.text());
             } else if (known.contains(key)) {

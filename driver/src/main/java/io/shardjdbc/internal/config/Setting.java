@@ -212,6 +212,15 @@ final class Setting {
         return entries;
     }
 
+    /** Returns what each entry of a map reads as. */
+    <T> Map<String, T> map(Section.Reading<T> reading) throws SQLException {
+        Map<String, T> values = new LinkedHashMap<>();
+        for (Map.Entry<String, Setting> entry : entries().entrySet()) {
+            values.put(entry.getKey(), reading.of(entry.getValue()));
+        }
+        return values;
+    }
+
     /** Returns an error on the line of one of this map's entries, without repeating its key. */
     SQLException errorAt(Setting entry, String problem) {
         return Errors.configuration(source + ":" + entry.line + (path.isEmpty() ? "" : ": " + path) + ": " + problem);

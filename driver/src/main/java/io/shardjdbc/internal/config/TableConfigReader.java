@@ -6,7 +6,6 @@ import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.rules.Rule;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -167,15 +166,8 @@ final class TableConfigReader {
 
     private States states(Setting setting) throws SQLException {
         Section states = setting.section("column", "transitions");
-        Map<String, List<String>> transitions = new HashMap<>();
-        for (Map.Entry<String, Setting> from :
-                states.get("transitions").entries().entrySet()) {
-            transitions.put(
-                    from.getKey(),
-                    from.getValue().isAbsent()
-                            ? List.of()
-                            : List.copyOf(from.getValue().names()));
-        }
+        Map<String, List<String>> transitions =
+                states.get("transitions").map(to -> to.isAbsent() ? List.of() : List.copyOf(to.names()));
         if (transitions.isEmpty()) {
             throw states.get("transitions").error("it lists no state");
         }

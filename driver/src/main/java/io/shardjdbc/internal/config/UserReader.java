@@ -24,10 +24,7 @@ final class UserReader {
 
     private static Users.Account account(String name, Setting setting) throws SQLException {
         Section user = setting.section("password", "read-only", "allow", "tables");
-        Map<String, Set<Operation>> tables = new HashMap<>();
-        for (Map.Entry<String, Setting> table : user.entries("tables").entrySet()) {
-            tables.put(table.getKey(), operations(table.getValue()));
-        }
+        Map<String, Set<Operation>> tables = user.orElse("tables", s -> s.map(UserReader::operations), Map.of());
         Set<Operation> allowed = user.orElse("allow", UserReader::operations, EnumSet.allOf(Operation.class));
         return new Users.Account(
                 user.get("password").text(), new Privileges(name, user.flag("read-only"), allowed, tables));

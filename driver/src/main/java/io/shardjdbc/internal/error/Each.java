@@ -2,6 +2,7 @@ package io.shardjdbc.internal.error;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,5 +53,16 @@ public final class Each {
 
     public static <T, E extends Exception> boolean any(Iterable<T> items, Fallible<T, Boolean, E> test) throws E {
         return find(items, test) != null;
+    }
+
+    /** As the map's own method, but the function may change the map, and no lock is held while it runs. */
+    public static <K, V, E extends Exception> V computeIfAbsent(Map<K, V> map, K key, Fallible<K, V, E> function)
+            throws E {
+        V value = map.get(key);
+        if (value == null) {
+            value = function.apply(key);
+            map.put(key, value);
+        }
+        return value;
     }
 }

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.metadata.NamedStandIns;
 import io.shardjdbc.internal.dialect.metadata.PostgresFunctions;
 import io.shardjdbc.internal.dialect.metadata.PostgresStandIns;
 import io.shardjdbc.internal.dialect.metadata.PostgresViews;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Expressions;
@@ -88,12 +89,8 @@ final class CatalogRewriter {
 
     private @Nullable String standIn(CatalogRead reference, String asWritten) throws SQLException {
         String key = reference.schema() + "." + reference.name();
-        Optional<String> known = standIns.get(key);
-        if (known == null) {
-            known = Optional.ofNullable(makeStandIn(reference, asWritten));
-            standIns.put(key, known);
-        }
-        return known.orElse(null);
+        return Each.computeIfAbsent(standIns, key, first -> Optional.ofNullable(makeStandIn(reference, asWritten)))
+                .orElse(null);
     }
 
     private @Nullable String makeStandIn(CatalogRead reference, String asWritten) throws SQLException {

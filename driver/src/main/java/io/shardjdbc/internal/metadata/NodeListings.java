@@ -3,6 +3,7 @@ package io.shardjdbc.internal.metadata;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing.Relation;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.session.Session;
@@ -31,12 +32,7 @@ final class NodeListings {
     }
 
     List<Relation> relations(Node node) throws SQLException {
-        List<Relation> known = relations.get(node);
-        if (known == null) {
-            known = ask(node, CatalogListing::relations);
-            relations.put(node, known);
-        }
-        return known;
+        return Each.computeIfAbsent(relations, node, first -> ask(node, CatalogListing::relations));
     }
 
     /** The names of those of the table's shards that exist on the node. */

@@ -15,7 +15,7 @@ import io.shardjdbc.internal.dialect.metadata.CatalogListing;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing.FoundPart;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
-import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.session.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -107,13 +107,9 @@ final class SessionCatalogMapping implements CatalogMapping {
         if (!needsTemplate) {
             return !listings.shards(table, layout.defaultNode()).isEmpty();
         }
-        for (Node node : table.nodes()) {
-            if (!listings.shards(table, node).isEmpty()) {
-                // The shards were made without the driver. Looking the table up makes its template.
-                return catalog.table(table.name(), session) != null;
-            }
-        }
-        return false;
+        // The shards may have been made without the driver. Looking the table up makes its template.
+        return Each.any(table.nodes(), node -> !listings.shards(table, node).isEmpty())
+                && catalog.table(table.name(), session) != null;
     }
 
     @Override
@@ -216,15 +212,11 @@ final class SessionCatalogMapping implements CatalogMapping {
     }
 
     private boolean isOnModel(String model, ForeignKey key) throws SQLException {
-        for (FoundPart found : parts.get()) {
-            ModelPart part = found.part();
-            if (found.foreignKey()
-                    && part.table().equals(model)
-                    && logicalName(model, part.name()).equals(key.name())) {
-                return true;
-            }
-        }
-        return false;
+        return Each.any(
+                parts.get(),
+                found -> found.foreignKey()
+                        && found.part().table().equals(model)
+                        && logicalName(model, found.part().name()).equals(key.name()));
     }
 
     @Override

@@ -9,7 +9,6 @@ import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -58,21 +57,14 @@ public final class RowPolicies {
         for (TableLayout table : governed) {
             for (Violation violation : Violation.values()) {
                 if (violation.caused(error.getSQLState(), message, table)) {
-                    return like(error, Errors.forbidden(violation.describe(table)));
+                    SQLException meant = Errors.forbidden(violation.describe(table));
+                    return error instanceof BatchUpdateException batch
+                            ? new BatchUpdateException(
+                                    meant.getMessage(), meant.getSQLState(), 0, batch.getLargeUpdateCounts(), meant)
+                            : meant;
                 }
             }
         }
         return error;
-    }
-
-    private static SQLException like(SQLException original, SQLException meant) {
-        if (original instanceof BatchUpdateException batch) {
-            long[] counts = batch.getLargeUpdateCounts();
-            int[] small = counts == null
-                    ? null
-                    : Arrays.stream(counts).mapToInt(count -> (int) count).toArray();
-            return new BatchUpdateException(meant.getMessage(), meant.getSQLState(), 0, small, meant);
-        }
-        return meant;
     }
 }

@@ -20,21 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The getters of a result set whose current row is an array of stored values. */
 abstract class StoredGetters extends SelfWrapper implements ResultSet {
-    static final Map<Class<?>, Object> ZEROS = Map.of(
-            boolean.class,
-            false,
-            byte.class,
-            (byte) 0,
-            short.class,
-            (short) 0,
-            int.class,
-            0,
-            long.class,
-            0L,
-            float.class,
-            0f,
-            double.class,
-            0d);
+    static final Map<Class<?>, Object> ZEROS = Map.ofEntries(
+            Map.entry(boolean.class, false),
+            Map.entry(byte.class, (byte) 0),
+            Map.entry(short.class, (short) 0),
+            Map.entry(int.class, 0),
+            Map.entry(long.class, 0L),
+            Map.entry(float.class, 0f),
+            Map.entry(double.class, 0d));
 
     private boolean wasNull;
 

@@ -15,12 +15,12 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZonedDateTime;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * How values of one class are written and read. The codes are part of a stored format: add new ones, and never change
@@ -116,8 +116,6 @@ record ValueTag<T>(int code, Class<T> type, BiConsumer<ValueWriter, T> writer, F
     }
 
     private static <K> Map<K, ValueTag<?>> index(Function<ValueTag<?>, K> key) {
-        Map<K, ValueTag<?>> tags = new HashMap<>();
-        ALL.forEach(tag -> tags.put(key.apply(tag), tag));
-        return tags;
+        return ALL.stream().collect(Collectors.toMap(key, tag -> tag));
     }
 }

@@ -19,7 +19,7 @@ public final class PostgresLabels {
         int end = conditional
                 ? Expressions.endOfCase(tokens, first) + 1
                 : tokens.after(tokens.is(name + 1, "(") ? name + 1 : name);
-        if (!isOnlyDecorated(tokens, new Span(end, span.to()))) {
+        if (tokens.seek(end, span.to(), at -> !decorates(tokens, at)) < span.to()) {
             return null;
         }
         if (conditional) {
@@ -51,16 +51,10 @@ public final class PostgresLabels {
                 : of(tokens, item);
     }
 
-    private static boolean isOnlyDecorated(Tokens tokens, Span rest) {
-        for (int at = rest.from(); at < rest.to(); at = tokens.after(at)) {
-            boolean decoration = tokens.opens(at)
-                    || tokens.isAny(at, "::", ".", "COLLATE", "FILTER", "OVER", "WITHIN", "GROUP")
-                    || tokens.isAny(at - 1, "::", ".", "COLLATE", "OVER")
-                    || tokens.isAny(at, "PRECISION", "VARYING", "WITH", "WITHOUT", "TIME", "ZONE");
-            if (!decoration) {
-                return false;
-            }
-        }
-        return true;
+    private static boolean decorates(Tokens tokens, int at) {
+        return tokens.opens(at)
+                || tokens.isAny(at, "::", ".", "COLLATE", "FILTER", "OVER", "WITHIN", "GROUP")
+                || tokens.isAny(at - 1, "::", ".", "COLLATE", "OVER")
+                || tokens.isAny(at, "PRECISION", "VARYING", "WITH", "WITHOUT", "TIME", "ZONE");
     }
 }

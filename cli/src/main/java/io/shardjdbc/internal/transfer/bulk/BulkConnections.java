@@ -16,6 +16,7 @@ import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.bulk.BulkDialect;
 import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Deadline;
@@ -196,12 +197,7 @@ public final class BulkConnections implements NodeAccess, AutoCloseable {
     }
 
     private static Connection connection(Map<Node, Link> kept, Node node) throws SQLException {
-        Link link = kept.get(node);
-        if (link == null) {
-            link = borrow(node);
-            kept.put(node, link);
-        }
-        return link.connection();
+        return Each.computeIfAbsent(kept, node, BulkConnections::borrow).connection();
     }
 
     /** One more connection. Its settings are not the pool's, so the borrower must discard it. */

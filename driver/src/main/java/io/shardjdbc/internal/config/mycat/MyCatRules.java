@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.config.mycat;
 
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.rules.mycat.FunctionDefinition;
 import io.shardjdbc.internal.rules.mycat.MyCatFunction;
 import io.shardjdbc.internal.rules.mycat.MyCatRule;
@@ -87,15 +88,12 @@ final class MyCatRules {
     /** MyCat rewrites this map when it migrates rows. Its name has changed twice. */
     private List<String> savedSlots(String tableRule, String schema, String table) throws SQLException {
         String end = table.toUpperCase(Locale.ROOT) + ".properties";
-        for (String file : List.of(
+        List<String> names = List.of(
                 "ruledata/" + tableRule + "_" + schema + "_" + end,
                 "ruledata/" + tableRule + "_" + end,
-                tableRule + "_" + end)) {
-            if (folder.file(file).exists()) {
-                return lines(folder.properties(file));
-            }
-        }
-        return List.of();
+                tableRule + "_" + end);
+        String saved = Each.find(names, name -> folder.file(name).exists());
+        return saved == null ? List.of() : lines(folder.properties(saved));
     }
 
     private static List<String> lines(Map<String, String> entries) {

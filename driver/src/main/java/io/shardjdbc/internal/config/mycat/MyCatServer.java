@@ -2,6 +2,7 @@ package io.shardjdbc.internal.config.mycat;
 
 import io.shardjdbc.internal.config.ConfigFile;
 import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.error.Each;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,16 +64,14 @@ final class MyCatServer {
         }
         cluster.put("users", accounts);
         if (system.getOrDefault("nonePasswordLogin", "0").equals("1")) {
-            cluster.put(
-                    "login-as",
-                    users.values().stream()
-                            .filter(user ->
-                                    user.flag("defaultAccount") && schemas(user).contains(schema))
-                            .map(user -> user.attribute("name"))
-                            .findFirst()
-                            .orElseThrow(() -> root.error(
-                                    "nonePasswordLogin is 1, but no <user> with defaultAccount=\"true\" may open "
-                                            + schema)));
+            XmlElement everybody = Each.find(
+                    users.values(),
+                    user -> user.flag("defaultAccount") && schemas(user).contains(schema));
+            if (everybody == null) {
+                throw root.error(
+                        "nonePasswordLogin is 1, but no <user> with defaultAccount=\"true\" may open " + schema);
+            }
+            cluster.put("login-as", everybody.attribute("name"));
         }
     }
 

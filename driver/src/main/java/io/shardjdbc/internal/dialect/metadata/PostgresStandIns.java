@@ -206,21 +206,14 @@ public final class PostgresStandIns {
     }
 
     private static Map<String, String> dependency(ForeignKey key, String relation, String column, String type) {
-        return Map.of(
-                "classid",
-                "CAST(CAST('pg_catalog.pg_constraint' AS regclass) AS oid)",
-                "objid",
-                oid(key),
-                "objsubid",
-                "0",
-                "refclassid",
-                "CAST(CAST('pg_catalog.pg_class' AS regclass) AS oid)",
-                "refobjid",
-                relation,
-                "refobjsubid",
-                column,
-                "deptype",
-                type);
+        return Map.ofEntries(
+                entry("classid", "CAST(CAST('pg_catalog.pg_constraint' AS regclass) AS oid)"),
+                entry("objid", oid(key)),
+                entry("objsubid", "0"),
+                entry("refclassid", "CAST(CAST('pg_catalog.pg_class' AS regclass) AS oid)"),
+                entry("refobjid", relation),
+                entry("refobjsubid", column),
+                entry("deptype", type));
     }
 
     /** Made up: the same in every query, far from where a server starts counting, and still a Java int. */

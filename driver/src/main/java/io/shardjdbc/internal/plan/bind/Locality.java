@@ -3,6 +3,7 @@ package io.shardjdbc.internal.plan.bind;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Query;
@@ -105,12 +106,8 @@ public final class Locality {
 
     /** Kept, since every level of subqueries asks more than once about the next. */
     private @Nullable Spread rows(Block block) {
-        Optional<Spread> spread = known.get(block);
-        if (spread == null) {
-            spread = Optional.ofNullable(findRows(block));
-            known.put(block, spread);
-        }
-        return spread.orElse(null);
+        return Each.computeIfAbsent(known, block, first -> Optional.ofNullable(findRows(block)))
+                .orElse(null);
     }
 
     private @Nullable Spread findRows(Block block) {
