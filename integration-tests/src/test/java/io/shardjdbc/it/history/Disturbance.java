@@ -12,6 +12,7 @@ import java.util.Random;
  *
  * @param headStart how long the change runs before the fault; if zero, the fault comes first
  * @param longest when the fault ends, if the change has not ended before
+ * @param lull whether the victim's clients rest during the change, which then cannot notice them by their writes
  */
 record Disturbance(
         ChangeKind change,
@@ -21,7 +22,8 @@ record Disturbance(
         int node,
         Duration delay,
         Duration headStart,
-        Duration longest) {
+        Duration longest,
+        boolean lull) {
     enum ChangeKind {
         UNIQUE_KEY,
         COLUMN,
@@ -53,10 +55,10 @@ record Disturbance(
             }
             int changer = random.nextInt(processes);
             int victim = random.nextInt(processes);
-            boolean reshard = changes.get(card) == ChangeKind.LAYOUT;
-            int changeMillis = reshard ? 4000 : 400;
-            // Another process's fault should outlast a reshard, so that it meets the new layout unawares.
-            int percent = random.nextInt(20, 101) * (reshard && victim != changer ? 5 : 1);
+            int changeMillis = changes.get(card) == ChangeKind.LAYOUT ? 4000 : 400;
+            // A cut holds up nobody else, so it can outlast the change; its victim then meets the change unawares.
+            int stretch = victim != changer && faults.get(card) == FaultKind.CUT ? 20 : 1;
+            int percent = random.nextInt(20, 101) * stretch;
             plan.add(new Disturbance(
                     changes.get(card),
                     changer,
@@ -65,7 +67,8 @@ record Disturbance(
                     random.nextBoolean() ? 0 : random.nextInt(BankLayout.NODES),
                     Duration.ofMillis(DELAY_MILLIS.get(random.nextInt(DELAY_MILLIS.size()))),
                     Duration.ofMillis(random.nextBoolean() ? 0 : random.nextInt(changeMillis)),
-                    longestFault.multipliedBy(percent).dividedBy(100)));
+                    longestFault.multipliedBy(percent).dividedBy(100),
+                    step % 2 == 1));
         }
         return plan;
     }

@@ -47,6 +47,7 @@ final class HistoryRun implements AutoCloseable {
     private final List<CompletableFuture<Void>> clients = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<String> steps = new ArrayList<>();
+    private volatile ClientProcess resting;
     private volatile boolean stopping;
 
     HistoryRun(Fixture db, long seed, RunLength length) {
@@ -111,7 +112,9 @@ final class HistoryRun implements AutoCloseable {
                 () -> {
                     try (client) {
                         while (!stopping) {
-                            work.accept(client);
+                            if (process != resting) {
+                                work.accept(client);
+                            }
                             pause(PAUSE);
                         }
                     }
@@ -127,6 +130,7 @@ final class HistoryRun implements AutoCloseable {
         ClientProcess victim = processes.get(step.victim());
         ClientProcess changer = processes.get(step.changer());
         note(step.toString());
+        resting = step.lull() ? victim : null;
         if (step.headStart().isZero()) {
             step.strike(victim);
             pause(length.aroundChange());
@@ -138,7 +142,8 @@ final class HistoryRun implements AutoCloseable {
             step.strike(victim);
         }
         awaitAtMost(step.longest(), change);
-        pause(length.aroundChange());
+        resting = null;
+        pause(length.aroundChange().multipliedBy(step.lull() ? 3 : 1));
         note("healed");
         step.heal(victim);
         Observation last = finish("the change has ended", change);

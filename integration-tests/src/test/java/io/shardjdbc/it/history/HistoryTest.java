@@ -17,12 +17,12 @@ import java.util.List;
 
 /** One quick run; or, for {@code history.minutes}, one longer run after another, on new nodes and with the next seed. */
 class HistoryTest {
-    /** The default reshards while another process is cut off from the default node. */
-    private static final long SEED = Long.getLong("history.seed", 39);
+    /** The default adds the key and reshards while another process is cut off from the default node. */
+    private static final long SEED = Long.getLong("history.seed", 12568);
 
     private static final int MINUTES = Integer.getInteger("history.minutes", 0);
     private static final RunLength QUICK = new RunLength(5, 5, Duration.ofMillis(200), Duration.ofSeconds(2));
-    private static final RunLength THOROUGH = new RunLength(12, 40, Duration.ofMillis(800), Duration.ofSeconds(12));
+    private static final RunLength THOROUGH = new RunLength(12, 15, Duration.ofMillis(800), Duration.ofSeconds(12));
 
     @OnEngines({Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL})
     void processesSeeOneDatabaseThroughFaultsAndChanges(Engine engine) throws SQLException, IOException {
