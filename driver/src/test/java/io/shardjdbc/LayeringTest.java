@@ -32,6 +32,7 @@ class LayeringTest {
                     ".internal.rows..",
                     ".internal.monitor..",
                     ".internal.node..",
+                    ".internal.deadlock..",
                     ".internal.catalog..",
                     ".internal.policy..",
                     ".internal.plan..",
