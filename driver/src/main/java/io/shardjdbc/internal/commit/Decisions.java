@@ -63,8 +63,9 @@ final class Decisions {
                 database);
     }
 
-    void createTable(Node node) throws SQLException {
-        table.on(node);
+    /** Returns its full name. */
+    String createTable(Node node) throws SQLException {
+        return table.on(node);
     }
 
     /** Runs the driver's own short work, which must not hang on a silent node. */

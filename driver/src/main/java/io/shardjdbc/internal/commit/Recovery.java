@@ -6,6 +6,7 @@ import io.shardjdbc.internal.node.Periodic;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import org.slf4j.Logger;
@@ -92,6 +93,23 @@ final class Recovery {
             }
         }
         return ids;
+    }
+
+    /**
+     * Whether one of these branches is seen to be still prepared. Its decision, if there was one, is then still there: a
+     * row is deleted only after all its branches have ended.
+     */
+    boolean isAnyPrepared(TransactionId id, List<Participant> branches) {
+        for (Participant branch : branches) {
+            try {
+                if (preparedOn(branch.node()).contains(id)) {
+                    return true;
+                }
+            } catch (SQLException e) {
+                LOG.debug("Could not look for {} on node {}", id.text(), branch.node(), e);
+            }
+        }
+        return false;
     }
 
     /** Returns false if the branch is still there, as it is on MariaDB while the one who prepared it is connected. */

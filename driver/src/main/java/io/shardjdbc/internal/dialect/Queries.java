@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.dialect;
 
+import io.shardjdbc.internal.error.SqlState;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs the short statements with which the driver steers a connection and keeps its own tables. */
 public final class Queries {
     private static final int ROWS_PER_FETCH = 2000;
+    private static final int ATTEMPTS = 20;
 
     private Queries() {}
 
@@ -108,6 +110,20 @@ public final class Queries {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
+        }
+    }
+
+    /** As {@link #execute}. In autocommit a deadlock has undone nothing but the statement, which is then repeated. */
+    public static void executeOutlastingDeadlocks(Connection connection, String sql) throws SQLException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                execute(connection, sql);
+                return;
+            } catch (SQLException e) {
+                if (!SqlState.isIn(e, "40") || attempt == ATTEMPTS || !connection.getAutoCommit()) {
+                    throw e;
+                }
+            }
         }
     }
 

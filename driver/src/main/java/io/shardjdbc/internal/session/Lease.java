@@ -43,7 +43,7 @@ public final class Lease implements AutoCloseable {
         return slot.equals(branch.slot);
     }
 
-    Link link() {
+    public Link link() {
         return link;
     }
 

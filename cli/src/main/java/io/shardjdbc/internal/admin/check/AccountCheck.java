@@ -153,7 +153,7 @@ final class AccountCheck {
     }
 
     private void ownTables(boolean changesSchema) throws SQLException {
-        for (String name : List.of(DECISIONS, TOKENS, "shard_ids", "shard_readers")) {
+        for (String name : List.of(DECISIONS, TOKENS, "shard_ids")) {
             require(lackingOn(own(name)), own(name));
         }
         if (changesSchema) {
