@@ -21,7 +21,6 @@ final class MySqlProgram {
             "--skip-name-resolve",
             "--tls-version=",
             "--mysqlx=OFF",
-            "--performance-schema=OFF",
             // Commits reach the operating system, which is enough to survive a kill of the process.
             "--innodb-flush-log-at-trx-commit=2",
             "--sync-binlog=0",

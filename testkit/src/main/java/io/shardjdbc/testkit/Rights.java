@@ -14,8 +14,12 @@ public final class Rights {
     public static List<String> grants(Engine engine, String database, String account) {
         String onDatabase = "GRANT %s ON %s.* TO %s".formatted(MYSQL_FAMILY, database, account);
         return switch (engine) {
-            case MARIADB, MARIADB_CONNECTOR_J -> List.of(onDatabase);
-            case MYSQL, MYSQL_MARIADB_DRIVER -> List.of(onDatabase, "GRANT XA_RECOVER_ADMIN ON *.* TO " + account);
+            case MARIADB, MARIADB_CONNECTOR_J -> List.of(onDatabase, "GRANT PROCESS ON *.* TO " + account);
+            case MYSQL, MYSQL_MARIADB_DRIVER ->
+                List.of(
+                        onDatabase,
+                        "GRANT XA_RECOVER_ADMIN, PROCESS ON *.* TO " + account,
+                        "GRANT SELECT ON performance_schema.data_lock_waits TO " + account);
             case POSTGRESQL ->
                 List.of(
                         "GRANT CONNECT, TEMPORARY ON DATABASE %s TO %s".formatted(database, account),
