@@ -32,6 +32,8 @@ final class HistoryRun implements AutoCloseable {
 
     private static final Duration PAUSE = Duration.ofMillis(Integer.getInteger("history.pause", 20));
     private static final int ATTEMPTS = 8;
+    private static final int INSERTS_AFTER_LULL = 25;
+    private static final int PAUSES_AFTER_LULL = 12;
 
     /** How long each part of a run lasts, and how many transfers must succeed between two steps. */
     record RunLength(int steps, int calmTransfers, Duration aroundChange, Duration longestFault) {}
@@ -66,6 +68,7 @@ final class HistoryRun implements AutoCloseable {
             for (Disturbance step : plan) {
                 awaitCalmWork();
                 take(step);
+                awaitRecovery(processes.get(step.victim()));
             }
             awaitCalmWork();
             Await.until(
@@ -143,7 +146,10 @@ final class HistoryRun implements AutoCloseable {
         }
         awaitAtMost(step.longest(), change);
         resting = null;
-        pause(length.aroundChange().multipliedBy(step.lull() ? 3 : 1));
+        pause(length.aroundChange());
+        if (step.lull() && change.isDone()) {
+            letInsertsRun();
+        }
         note("healed");
         step.heal(victim);
         Observation last = finish("the change has ended", change);
@@ -160,6 +166,29 @@ final class HistoryRun implements AutoCloseable {
 
     private void note(String event) {
         steps.add("%s, at %d: %s".formatted(Instant.now(), log.nextId(), event));
+    }
+
+    /** Gives a victim that has missed the change the time to do harm, also on a slow machine. */
+    private void letInsertsRun() {
+        long from = log.nextId();
+        for (int i = 0;
+                i < PAUSES_AFTER_LULL && log.doneSince(from, OperationKind.ISSUE_BADGE) < INSERTS_AFTER_LULL;
+                i++) {
+            pause(length.aroundChange());
+        }
+    }
+
+    /** A process that has yet to start would meet the next fault with nothing to be wrong about. */
+    private void awaitRecovery(ClientProcess victim) {
+        try (RelayConnection connection = new RelayConnection(victim)) {
+            for (BankTable table : BankTable.values()) {
+                Await.until(
+                        "the stricken process can read " + table,
+                        () -> !connection
+                                .run("SELECT COUNT(*) FROM " + table.sqlName())
+                                .isEmpty());
+            }
+        }
     }
 
     private void awaitCalmWork() {
