@@ -1,5 +1,6 @@
 package io.shardjdbc.it.history;
 
+import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.TcpProxy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,8 +58,9 @@ record Disturbance(
             int victim = random.nextInt(processes);
             int changeMillis = changes.get(card) == ChangeKind.LAYOUT ? 4000 : 400;
             // A cut holds up nobody else, so it can outlast the change; its victim then meets the change unawares.
-            int stretch = victim != changer && faults.get(card) == FaultKind.CUT ? 20 : 1;
-            int percent = random.nextInt(20, 101) * stretch;
+            boolean outlasts = victim != changer && faults.get(card) == FaultKind.CUT;
+            Duration longest =
+                    longestFault.multipliedBy(random.nextInt(20, 101)).dividedBy(100);
             plan.add(new Disturbance(
                     changes.get(card),
                     changer,
@@ -67,7 +69,7 @@ record Disturbance(
                     random.nextBoolean() ? 0 : random.nextInt(BankLayout.NODES),
                     Duration.ofMillis(DELAY_MILLIS.get(random.nextInt(DELAY_MILLIS.size()))),
                     Duration.ofMillis(random.nextBoolean() ? 0 : random.nextInt(changeMillis)),
-                    longestFault.multipliedBy(percent).dividedBy(100),
+                    outlasts ? Await.PATIENCE : longest,
                     step % 2 == 1));
         }
         return plan;
