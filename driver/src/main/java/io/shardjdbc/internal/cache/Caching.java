@@ -14,6 +14,7 @@ import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Periodic;
@@ -43,6 +44,7 @@ public final class Caching implements AutoCloseable {
             Versions versions,
             CachedResults results,
             Counts counts,
+            CacheSwitch cacheSwitch,
             CacheUpkeep maintenance,
             Periodic upkeep) {}
 
@@ -74,13 +76,15 @@ public final class Caching implements AutoCloseable {
             Offload offload = Offload.open(stores.values(), catalog, transactions);
             Versions versions = new Versions(stores.ledger(), catalog, nodes, transactions);
             Entries entries = new Entries(stores.results(), nodes.ticker());
-            ResultKeys keys = new ResultKeys(config, account(catalog.layout(), user));
+            ResultKeys keys = new ResultKeys(catalog.layout(), account(catalog.layout(), user));
             CacheUpkeep maintenance = new CacheUpkeep(stores, catalog, versions, offload);
             Periodic upkeep = nodes.every(CacheUpkeep.PAUSE, maintenance::runInBackground);
             upkeep.start();
             CachedResults results = new CachedResults(versions, entries, keys, nodes.ticker());
             Counts counts = new Counts(versions, entries, keys);
-            return new Caching(catalog, offload, new Plugged(stores, versions, results, counts, maintenance, upkeep));
+            CacheSwitch cacheSwitch = new CacheSwitch(catalog, versions, transactions);
+            return new Caching(
+                    catalog, offload, new Plugged(stores, versions, results, counts, cacheSwitch, maintenance, upkeep));
         } catch (SQLException | RuntimeException e) {
             stores.close();
             throw e;
@@ -104,6 +108,20 @@ public final class Caching implements AutoCloseable {
         return table.cacheTtl() != null || table.counters() != null;
     }
 
+    /** For a process that runs statements: has the configured options recorded, now or as soon as they can be. */
+    public void start() {
+        if (plugged != null) {
+            plugged.cacheSwitch().start();
+        }
+    }
+
+    public CacheSwitch cacheSwitch() throws SQLException {
+        if (plugged == null) {
+            throw Errors.configuration("This configuration gives no table cache or counters. Use one that does.");
+        }
+        return plugged.cacheSwitch();
+    }
+
     public Offload offload() {
         return offload;
     }
@@ -123,6 +141,11 @@ public final class Caching implements AutoCloseable {
 
     /** Answers from the cache if the session and the tables' versions allow it, and otherwise by the execution. */
     public Cursor read(CachedRead read, Session session, UncachedRead execution) throws SQLException {
+        for (TableKeys rows : read.tables()) {
+            if (!rows.table().inRedis().results()) {
+                return execution.run(false);
+            }
+        }
         return plugged().results().read(read, session, execution);
     }
 
@@ -140,6 +163,9 @@ public final class Caching implements AutoCloseable {
             Session session,
             UncachedRead execution)
             throws SQLException {
+        if (!counted.table().inRedis().counts(column)) {
+            return execution.run(false);
+        }
         Counter counter = Objects.requireNonNull(counted.asked(column, value));
         return plugged().counts().count(counted, selectItem, counter, session, execution);
     }
@@ -230,6 +256,7 @@ public final class Caching implements AutoCloseable {
     public void close() {
         if (plugged != null) {
             plugged.upkeep().stop();
+            plugged.cacheSwitch().stop();
             offload.close();
             plugged.stores().close();
         }

@@ -2,7 +2,9 @@ package io.shardjdbc.internal.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.LayoutRecord;
+import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.retry.Digest;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Session;
@@ -18,18 +20,27 @@ import java.util.List;
 import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gives two reads the same key only if, on the same rows, they must have the same result. */
 final class ResultKeys {
     private final String accounts;
 
-    /** Accounts differ in what they may see, and a URL's options change what the node's driver makes of a row. */
-    ResultKeys(Configuration config, @Nullable String user) {
+    /**
+     * Accounts differ in what they may see, a URL's options change what the node's driver makes of a row, and under
+     * another layout a version stands for other rows.
+     */
+    ResultKeys(Layout layout, @Nullable String user) {
         this.accounts = user + " "
-                + config.nodes().stream()
+                + layout.config().nodes().stream()
                         .map(node -> node.user() + " " + node.url() + " " + new TreeMap<>(node.pool()))
-                        .toList();
+                        .toList()
+                + MadeUpNames.digest(layout.tables().stream()
+                        .filter(table -> Caching.hasVersions(table.config()))
+                        .map(table -> LayoutRecord.of(table).pairs().toString())
+                        .sorted()
+                        .collect(Collectors.joining()));
     }
 
     /** Whether the session sees exactly what is committed, as any other would. */

@@ -5,7 +5,6 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Nodes;
-import io.shardjdbc.internal.node.Periodic;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.spi.Counter;
 import io.shardjdbc.spi.Ledger;
@@ -13,13 +12,13 @@ import io.shardjdbc.spi.Ledger.Standing;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,15 +33,14 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A writer that dies, or cannot tell how its commit ended, leaves its mark, and readers go to the database. Time
  * never proves a mark dead; it only prompts a reader to ask the nodes whether every commit that was under way has
- * ended. The same question covers writers whose marks were lost with Redis's memory.
+ * ended, and whether anyone still holds the locks of a change. The same question
+ * covers writers whose marks were lost with Redis's memory.
  */
 final class Versions {
     private static final Logger LOG = LoggerFactory.getLogger(Versions.class);
 
     /** How long a reader waits for overdue marks to be cleared. */
     private static final Duration SETTLING = Duration.ofSeconds(1);
-
-    private static final Duration CHANGE_PATIENCE = Duration.ofMinutes(1);
 
     private final Ledger ledger;
     private final Catalog catalog;
@@ -114,32 +112,25 @@ final class Versions {
     /** Runs work that changes tables outside any transaction, as DDL does on MySQL. */
     <T extends @Nullable Object> T changing(List<String> tables, SqlSupplier<T> work) throws SQLException {
         String writer = UUID.randomUUID().toString();
-        List<String> marked = new CopyOnWriteArrayList<>();
-        // The nodes cannot tell whether such work is under way, so its marks must not fall due while it is.
-        Periodic renewal = nodes.every(
-                CHANGE_PATIENCE.dividedBy(4),
-                () -> marked.forEach(table -> outage.attempt(() -> {
-                    ledger.mark(nameOf(table), writer, Set.of(Ledger.EVERYTHING), CHANGE_PATIENCE);
-                    return table;
-                })));
-        try {
-            for (String table : tables) {
-                mark(table, writer, Set.of(Ledger.EVERYTHING), CHANGE_PATIENCE);
-                marked.add(table);
+        return catalog.showingLife(writer, () -> {
+            List<String> marked = new ArrayList<>();
+            try {
+                for (String table : tables) {
+                    mark(table, writer, Set.of(Ledger.EVERYTHING), SETTLING);
+                    marked.add(table);
+                }
+                return work.get();
+            } finally {
+                marked.forEach(table -> finish(table, writer, null));
             }
-            renewal.start();
-            return work.get();
-        } finally {
-            renewal.stop();
-            marked.forEach(table -> finish(table, writer, null));
-        }
+        });
     }
 
     /** Clears a table's overdue marks. False if their commits may still be under way. */
     boolean settle(String table, Duration patience) throws SQLException, IOException {
         List<String> overdue = ledger.read(nameOf(table), List.of(), null).overdue();
         if (!overdue.isEmpty()) {
-            if (!transactions.awaitCommits(patience)) {
+            if (catalog.isChanging(table, overdue) || !transactions.awaitCommits(patience)) {
                 return false;
             }
             ledger.clear(nameOf(table), overdue);

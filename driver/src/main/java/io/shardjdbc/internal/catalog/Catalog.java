@@ -3,12 +3,18 @@ package io.shardjdbc.internal.catalog;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.schema.Inspector;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.node.Presence;
 import io.shardjdbc.internal.node.SqlAction;
+import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,7 +38,8 @@ public final class Catalog implements AutoCloseable {
 
     private final Layout layout;
     private final Membership membership;
-    private final Readers readers;
+    private final Epochs epochs;
+    private final Attendance attendance;
     private final VersionLease lease;
     private final TableCache tables;
 
@@ -40,8 +47,9 @@ public final class Catalog implements AutoCloseable {
         this.layout = layout;
 
         this.membership = new Membership(layout);
-        this.readers = new Readers(layout);
-        this.lease = new VersionLease(layout, membership, readers, membership.open());
+        this.epochs = new Epochs(layout, membership.open());
+        this.lease = new VersionLease(layout, membership, epochs);
+        this.attendance = new Attendance(layout, lease, epochs);
         this.tables = new TableCache(this, layout, lease);
     }
 
@@ -49,7 +57,7 @@ public final class Catalog implements AutoCloseable {
     public static Catalog open(Configuration config, Nodes nodes) throws SQLException {
         Catalog catalog = openUnchecked(config, nodes);
         Relayout.requireFit(catalog, catalog.lease.last().records);
-        catalog.readers.enter(Readers.UNLISTED);
+
         return catalog;
     }
 
@@ -66,8 +74,13 @@ public final class Catalog implements AutoCloseable {
         return layout;
     }
 
-    Readers readers() {
-        return readers;
+    /** Makes this the catalog that answers for the nodes' connections. Call it before any statement is planned. */
+    public void attend() {
+        attendance.start();
+    }
+
+    Attendance attendance() {
+        return attendance;
     }
 
     /**
@@ -76,12 +89,12 @@ public final class Catalog implements AutoCloseable {
      */
     public long version() throws SQLException {
         long version = lease.current().version;
-        return tables.ownViews().isEmpty() ? version : lease.nextVersion();
+        return tables.ownViews().isEmpty() ? version : epochs.nextVersion();
     }
 
-    /** The term of the version that was last given. No I/O. */
-    public LeaseTerm term() {
-        return new LeaseTerm(lease);
+    /** Whether a table that the statement uses has changed since. Ask after it is marked as on its way. No I/O. */
+    public boolean outdates(Presence.TableUser statement) {
+        return epochs.outdate(statement);
     }
 
     /** A configured table, or an unlisted one that a driver-enforced foreign key ties to one. No I/O. */
@@ -91,7 +104,7 @@ public final class Catalog implements AutoCloseable {
                         && tables.ownViews().stream().anyMatch(own -> own.recorded.containsKey(layout.key(name))));
     }
 
-    boolean isManagedForOthers(String name) {
+    private boolean isManagedForOthers(String name) {
         return layout.configured(name) != null || lease.last().recorded.containsKey(layout.key(name));
     }
 
@@ -137,10 +150,6 @@ public final class Catalog implements AutoCloseable {
         return tables.table(name, access);
     }
 
-    boolean isCached(String table) {
-        return lease.last().tables.containsKey(layout.key(table));
-    }
-
     /** The wanted shards that exist, in ascending order. */
     public int[] existing(Table table, ShardSet wanted, NodeAccess access) throws SQLException {
         if (!table.layout().isOpenEnded()) {
@@ -169,12 +178,34 @@ public final class Catalog implements AutoCloseable {
     public <T extends @Nullable Object> T changing(TableLayout table, boolean inTransaction, LockedWork<T> work)
             throws SQLException {
         return layout.defaultNode().withHelper(connection -> {
-            Databases databases = new Databases(layout, new HelperWork(Map.of(layout.defaultNode(), connection)));
+            Databases databases = Databases.on(layout, layout.defaultNode(), connection);
             try (Locks locks = new Locks(this, databases, inTransaction, Cancellation.NEVER)) {
                 locks.change(List.of(table.name()));
                 return work.apply(databases, locks);
             }
         });
+    }
+
+    /** Runs work under a lock of this name, which tells other processes that it is still going on. */
+    public <T extends @Nullable Object> T showingLife(String name, SqlSupplier<T> work) throws SQLException {
+        String lock = Locks.name(layout, clusterId(), "alive", name);
+        Link link = layout.defaultNode().helpers().borrowExtra(Cancellation.NEVER);
+        try {
+            link.configurePlain();
+            layout.ddl().tryLock(link.connection(), lock, false);
+            return work.get();
+        } finally {
+            link.discard();
+        }
+    }
+
+    /** Whether the table is being changed, or work under one of these names is {@link #showingLife}. */
+    public boolean isChanging(String table, List<String> names) throws SQLException {
+        List<String> locks = new ArrayList<>(Each.map(names, name -> Locks.name(layout, clusterId(), "alive", name)));
+        locks.add(Locks.name(layout, clusterId(), "change", table));
+        return !layout.defaultNode()
+                .withControl(c -> layout.ddl().locked(c, locks))
+                .isEmpty();
     }
 
     /** Fails, with the database's own error, if the account may not keep the cluster's records. */
@@ -189,6 +220,11 @@ public final class Catalog implements AutoCloseable {
         return lease.refresh().records;
     }
 
+    /** However old they are. No I/O. */
+    public Records lastRecords() {
+        return lease.last().records;
+    }
+
     /** The records as they are now, for this session. */
     public Records records(NodeAccess access) throws SQLException {
         return (hasUncommittedChanges(access) ? tables.snapshot(access) : lease.refresh()).records;
@@ -199,24 +235,29 @@ public final class Catalog implements AutoCloseable {
         return lease.current().notes;
     }
 
-    /** Sets or removes a note, and returns once every process must have seen it. */
-    public void setNote(String key, @Nullable String value) throws SQLException {
+    /**
+     * Sets or removes a note about a table, and returns once every process must have seen it.
+     *
+     * @param awaitsStatements also waits for those that are on their way, so the caller must hold no rows
+     */
+    public void setNote(String table, String key, @Nullable String value, boolean awaitsStatements)
+            throws SQLException {
         RecordStore store = Databases.committed(layout).store();
         if (value == null) {
             store.remove(RecordKind.NOTE, key);
         } else {
             store.put(RecordKind.NOTE, key, Fields.NONE.with("value", value));
         }
-        publish();
+        noLocks().rollCall(List.of(table), awaitsStatements, false);
     }
 
-    /** Changes the version, and returns once every process must have seen that. */
-    public void publish() throws SQLException {
-        announce();
+    /** Returns once no statement uses the tables as they were before this call, on a primary or a replica. */
+    public void publish(Collection<String> tables) throws SQLException {
+        noLocks().rollCall(tables, true, true);
+    }
 
-        if (readers.othersMayHold(List.of(Readers.UNLISTED))) {
-            Locks.sleep(layout, VersionLease.TERM.plus(Locks.GRACE));
-        }
+    private Locks noLocks() {
+        return new Locks(this, Databases.committed(layout), false, Cancellation.NEVER);
     }
 
     public boolean hasUncommittedChanges(NodeAccess access) {
@@ -227,8 +268,8 @@ public final class Catalog implements AutoCloseable {
      * Lets a session see tables that others must not: past the fences that it holds, and as its uncommitted DDL has left
      * them. Call again after each such statement. Returns true for the first call.
      */
-    public boolean giveOwnView(NodeAccess access) throws SQLException {
-        return tables.giveOwnView(access);
+    public boolean giveOwnView(NodeAccess access, Collection<String> fenced) throws SQLException {
+        return tables.giveOwnView(access, fenced);
     }
 
     public void endOwnView(NodeAccess access) {
@@ -239,7 +280,7 @@ public final class Catalog implements AutoCloseable {
     /** Changes the version for every process. Others learn of it within the lease's term. */
     public void announce() throws SQLException {
         try {
-            Databases.committed(layout).store().touchAndTidy(table -> Locks.isFenced(this, table));
+            Databases.committed(layout).store().touchAndTidy();
         } catch (SQLException e) {
             if (!layout.ddl().isMissingObject(e)) {
                 throw e;
@@ -286,13 +327,6 @@ public final class Catalog implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            if (!lease.isUnreachable()) {
-                readers.leave();
-                readers.tidy();
-            }
-        } catch (SQLException e) {
-            LOG.debug("Could not leave the list of the catalog's readers; the entry will expire", e);
-        }
+        attendance.stop();
     }
 }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -30,6 +31,11 @@ public record Databases(Layout layout, NodeAccess access) {
     /** Sees what is committed. */
     public static Databases committed(Layout layout) {
         return new Databases(layout, HelperWork.ANY);
+    }
+
+    /** Keeps to one connection, which is in autocommit, for that node. */
+    static Databases on(Layout layout, Node node, Connection connection) {
+        return new Databases(layout, new HelperWork(Map.of(node, connection)));
     }
 
     /** The cluster's records, on the default node. */
@@ -63,7 +69,7 @@ public record Databases(Layout layout, NodeAccess access) {
     }
 
     public void execute(Node node, String sql) throws SQLException {
-        write(node, connection -> Queries.execute(connection, sql));
+        write(node, connection -> Queries.executeOutlastingDeadlocks(connection, sql));
     }
 
     private void write(Node node, SqlConsumer<Connection> work) throws SQLException {

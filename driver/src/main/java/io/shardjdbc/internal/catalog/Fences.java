@@ -1,8 +1,10 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.node.Cancellation;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.List;
 
 /** Fences that outlive whoever put them up, for moving tables: statements fail with the reason instead of waiting. */
 public final class Fences {
@@ -17,8 +19,9 @@ public final class Fences {
     public static void raise(Catalog catalog, Collection<TableLayout> tables, boolean reads, String reason)
             throws SQLException {
         Databases databases = Databases.committed(catalog.layout());
-        record(databases, tables.stream().map(TableLayout::name).toList(), reads, reason);
-        catalog.publish();
+        List<String> names = tables.stream().map(TableLayout::name).toList();
+        record(databases, names, reads, reason);
+        catalog.publish(names);
         for (TableLayout table : tables) {
             databases.awaitWriters(databases.found(table));
         }
@@ -26,7 +29,7 @@ public final class Fences {
 
     public static void lift(Catalog catalog, Collection<String> tables) throws SQLException {
         erase(Databases.committed(catalog.layout()), tables);
-        catalog.publish();
+        new Locks(catalog, Databases.committed(catalog.layout()), false, Cancellation.NEVER).publish(tables);
     }
 
     /** Only writes the records; the caller sees to it that every process reads them. */

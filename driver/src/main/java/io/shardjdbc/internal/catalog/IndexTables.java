@@ -61,6 +61,9 @@ public record IndexTables(Databases databases) {
     /** Builds what is missing from the rows in {@code filled}. A duplicate fails with the database's own error. */
     public void build(Table table, List<Shard> filled) throws SQLException {
         requireEnforceable(table);
+        if (!missing(table).isEmpty()) {
+            databases.awaitWriters(filled);
+        }
         for (UniqueKey key : missing(table)) {
             List<Column> entry = stored(key.columns(), table.key());
             Shard index =

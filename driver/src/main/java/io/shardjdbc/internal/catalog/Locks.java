@@ -1,38 +1,38 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.NodeAccess;
-import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The locks of one schema change. They are the default node's named locks, so they end if their holder dies.
  *
  * <p>The change lock keeps two changes of a table apart. The fence also keeps every statement off the table: the holder
- * takes it, changes the version, and waits out the lease, after which each process has to read the table again and
- * waits for the fence first.
+ * takes it and makes a {@link RollCall}, after which each process has to read the table again and waits for the fence
+ * first. Records are written over the connection that holds the locks, so a holder that has lost them records nothing.
  */
 public final class Locks implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Locks.class);
     private static final Duration POLL = Duration.ofMillis(20);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** A transaction that waits may hold the very rows or tables that the change is waiting for. */
     private static final Duration PATIENCE_IN_TRANSACTION = Duration.ofSeconds(5);
-
-    /** For a statement that was planned just before the lease ended to reach its shard. */
-    static final Duration GRACE = Duration.ofMillis(100);
 
     private final Catalog catalog;
     private final Databases databases;
@@ -40,6 +40,9 @@ public final class Locks implements AutoCloseable {
     private final Cancellation cancellation;
     private final Set<String> borrowed = new LinkedHashSet<>();
     private final Set<String> held = new LinkedHashSet<>();
+
+    /** The tables that are fenced, and whether the statements that were on their way have been waited for. */
+    private final Map<String, Boolean> fenced = new HashMap<>();
 
     /**
      * Holds nothing yet.
@@ -57,99 +60,101 @@ public final class Locks implements AutoCloseable {
     /** Counts the locks that the same session holds for longer as taken. */
     public void borrow(Locks longer) {
         borrowed.addAll(longer.held);
+        fenced.putAll(longer.fenced);
     }
 
     public void change(Collection<String> tables) throws SQLException {
         for (String table : new TreeSet<>(tables)) {
-            take(name(catalog, "change", table), table);
+            take("change", table);
         }
     }
 
     /**
-     * Keeps statements off the tables until the locks are closed.
+     * Keeps statements off the tables until the locks are closed. Transactions that have written to them may be open yet.
      *
-     * @param strictly a write that slipped past would go unnoticed for good, so this process's own statements are
-     *     waited for too
+     * @param strictly a statement that is on its way could do lasting harm, even if the nodes' own locks hold it up
+     *     until a transaction's DDL has committed
      */
     public void fence(Collection<String> tables, boolean strictly) throws SQLException {
-        List<String> fenced = Each.filter(new TreeSet<>(tables), table -> take(name(catalog, "fence", table), table));
-        List<String> known = new ArrayList<>(fenced);
-        Databases committed = Databases.committed(catalog.layout());
-        for (String table : strictly ? fenced : List.<String>of()) {
-            // Nobody asks about an unlisted table's fence until the records name the table.
-            if (!catalog.isManagedForOthers(table)
-                    && committed.exists(catalog.layout().of(table).model())) {
-                committed.store().put(RecordKind.CHANGING, table, Fields.NONE);
-                known.add(Readers.UNLISTED);
+        boolean awaitsStatements = strictly || !databases.access().inTransaction();
+        Layout layout = catalog.layout();
+        Records records = catalog.committedRecords();
+        List<String> called = new ArrayList<>();
+        for (String table : new TreeSet<>(tables)) {
+            take("fence", table);
+            Boolean awaitedBefore = fenced.get(table);
+            // To others, a table that this transaction is creating is simply absent.
+            if ((awaitedBefore == null || (awaitsStatements && !awaitedBefore))
+                    && (records.hasTable(table)
+                            || Databases.committed(layout)
+                                    .exists(layout.of(table).model())
+                            || !Databases.committed(layout)
+                                    .found(layout.of(table))
+                                    .isEmpty())) {
+                called.add(table);
             }
+            fenced.merge(table, awaitsStatements, Boolean::logicalOr);
         }
-        if (catalog.readers().othersMayHold(known)) {
-            catalog.announce();
-            sleep(catalog.layout(), VersionLease.TERM.plus(GRACE));
-        } else if (known.stream().anyMatch(catalog.readers()::hasEntered)) {
-            boolean inUse = fenced.stream().anyMatch(catalog::isCached);
-            catalog.invalidate();
-            sleep(catalog.layout(), strictly && inUse ? GRACE : Duration.ZERO);
-        }
+        rollCall(called, awaitsStatements, false);
     }
 
-    /** After a change that was made without the fence: returns once every process knows of it. */
+    public Set<String> fenced() {
+        return fenced.keySet();
+    }
+
+    /** After a change that was made without the fence, and stands: returns once every process knows of it, if that can be. */
     public void publish(Collection<String> tables) throws SQLException {
-        List<String> unfenced = tables.stream()
-                .filter(table -> !held.contains(name(catalog, "fence", table)))
-                .toList();
         catalog.announce();
-        if (!unfenced.isEmpty() && catalog.readers().othersMayHold(unfenced)) {
-            sleep(catalog.layout(), VersionLease.TERM);
+        try {
+            rollCall(Each.filter(tables, table -> !fenced.containsKey(table)), false, false);
+        } catch (SQLException e) {
+            LOG.warn("Some process may not yet know of the change to {}: {}", tables, e.getMessage());
         }
     }
 
-    private boolean take(String name, String table) throws SQLException {
+    void rollCall(Collection<String> tables, boolean awaitsStatements, boolean onReplicas) throws SQLException {
+        if (!tables.isEmpty()) {
+            Layout layout = catalog.layout();
+            // Long enough to end a connection that does not answer.
+            Deadline deadline = patience(layout, waiterHoldsRows).plus(PATIENCE_IN_TRANSACTION);
+            new RollCall(catalog, Call.about(tables, awaitsStatements))
+                    .raiseEpochs(onReplicas)
+                    .enforce(databases.access(), () -> {
+                        cancellation.check();
+                        pause(deadline, layout, String.join(", ", tables), waiterHoldsRows);
+                    });
+        }
+    }
+
+    private void take(String purpose, String table) throws SQLException {
+        Layout layout = databases.layout();
+        String name = name(layout, catalog.clusterId(), purpose, table);
         if (held.contains(name) || borrowed.contains(name)) {
-            return false;
+            return;
         }
         NodeAccess access = databases.access();
         boolean forTransaction = access.inTransaction();
-        Layout layout = databases.layout();
-        await(layout, table, waiterHoldsRows, () -> {
+        Deadline deadline = patience(layout, waiterHoldsRows);
+        while (!access.writing(layout.defaultNode(), c -> layout.ddl().tryLock(c, name, forTransaction))) {
             cancellation.check();
-            return access.writing(layout.defaultNode(), c -> layout.ddl().tryLock(c, name, forTransaction));
-        });
-        return held.add(name);
-    }
-
-    /** Returns once nobody holds the table's fence: true if somebody did. */
-    static boolean awaitFence(Catalog catalog, String table, boolean waiterHoldsRows) throws SQLException {
-        boolean fenced = isFenced(catalog, table);
-        if (fenced) {
-            await(catalog.layout(), table, waiterHoldsRows, () -> !isFenced(catalog, table));
+            pause(deadline, layout, table, waiterHoldsRows);
         }
-        return fenced;
+        held.add(name);
     }
 
-    static boolean isFenced(Catalog catalog, String table) throws SQLException {
-        String name = name(catalog, "fence", table);
-        return catalog.layout()
-                .defaultNode()
-                .withControl(c -> catalog.layout().ddl().isLocked(c, name));
+    static Deadline patience(Layout layout, boolean waiterHoldsRows) {
+        return layout.nodes().ticker().after(waiterHoldsRows ? PATIENCE_IN_TRANSACTION : PATIENCE);
     }
 
-    private static void await(Layout layout, String table, boolean waiterHoldsRows, SqlSupplier<Boolean> free)
-            throws SQLException {
-        Deadline deadline = layout.nodes().ticker().after(waiterHoldsRows ? PATIENCE_IN_TRANSACTION : PATIENCE);
-        while (!free.get()) {
-            if (deadline.hasPassed()) {
-                throw waiterHoldsRows
-                        ? Errors.deadlock("The table " + table + " is being changed, and the change may be waiting for"
-                                + " this transaction. Run the transaction again.")
-                        : SchemaError.LOCK_TIMEOUT.on(layout.dialect(), table);
-            }
-            sleep(layout, POLL);
+    /** Sleeps between two looks at a table that is being changed, or gives up. */
+    static void pause(Deadline deadline, Layout layout, String table, boolean waiterHoldsRows) throws SQLException {
+        if (deadline.hasPassed()) {
+            throw waiterHoldsRows
+                    ? Errors.deadlock("The table " + table + " is being changed, and the change may be waiting for"
+                            + " this transaction. Run the transaction again.")
+                    : SchemaError.LOCK_TIMEOUT.on(layout.dialect(), table);
         }
-    }
-
-    static void sleep(Layout layout, Duration time) throws SQLException {
-        if (!layout.nodes().ticker().sleep(time)) {
+        if (!layout.nodes().ticker().sleep(POLL)) {
             throw interrupted();
         }
     }
@@ -158,9 +163,8 @@ public final class Locks implements AutoCloseable {
         return new SQLException("Interrupted while waiting for the catalog.", "HY008");
     }
 
-    private static String name(Catalog catalog, String purpose, String table) {
-        return "shard:" + catalog.clusterId() + ":" + purpose + ":"
-                + MadeUpNames.digest(catalog.layout().key(table));
+    static String name(Layout layout, String clusterId, String purpose, String subject) {
+        return "shard:" + clusterId + ":" + purpose + ":" + MadeUpNames.digest(layout.key(subject));
     }
 
     @Override

@@ -4,17 +4,21 @@ import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlAction;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Marks each database with the cluster's id and its node's name, so that a URL that points elsewhere is caught. */
 final class Membership {
-    static final int FORMAT = 1;
+    private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
 
     private final Layout layout;
     private final Databases databases;
@@ -53,6 +57,11 @@ final class Membership {
             clusterId = mark.get("cluster");
             verify(defaultNode, mark);
         }
+        boolean migrates = mark != null && Migration.isDue(mark);
+        if (mark != null && migrates) {
+            new Migration(databases.store()).run(mark);
+            records = read(databases, defaultNode);
+        }
         members = records.all(RecordKind.MEMBER).keySet();
         String logical = defaultNode.database();
         for (Node node : layout.otherNodes()) {
@@ -62,6 +71,10 @@ final class Membership {
                 }
                 databaseNames.put(node.database(), logical);
             });
+        }
+        for (Node node : migrates ? layout.otherNodes() : List.<Node>of()) {
+            // The next account to reach the node may have fewer rights.
+            SqlAction.attempt(() -> node.withControl(connection -> true), LOG, "Could not yet migrate node " + node);
         }
         return records;
     }
@@ -79,7 +92,7 @@ final class Membership {
 
     /** Runs on a node's first connection, so that a node that is down, or never needed, costs nothing at the start. */
     private void verifyOther(Node node, Connection connection) throws SQLException {
-        Databases there = new Databases(layout, new HelperWork(Map.of(node, connection)));
+        Databases there = Databases.on(layout, node, connection);
         boolean member = members.contains(node.name());
         Fields mark = mark(read(there, node));
         if (mark == null && member) {
@@ -91,6 +104,9 @@ final class Membership {
         mark = mark == null ? mark(join(there, node)) : mark;
         if (mark != null) {
             verify(node, mark);
+            if (Migration.isDue(mark)) {
+                new Migration(new RecordStore(there, node)).run(mark);
+            }
             if (!member) {
                 insertOnce(databases.store(), RecordKind.MEMBER, node.name(), Fields.NONE);
             }
@@ -119,10 +135,10 @@ final class Membership {
     }
 
     private void verify(Node node, Fields mark) throws SQLException {
-        if (!mark.get("format").equals(String.valueOf(FORMAT))) {
+        if (!List.of(Migration.FORMAT, Migration.EARLIER).contains(mark.get("format"))) {
             throw Errors.configuration(
-                    "The node %s holds records of format %s, and this driver reads format %d. Upgrade it."
-                            .formatted(node, mark.get("format"), FORMAT));
+                    "The node %s holds records of format %s, and this driver reads format %s. Upgrade it."
+                            .formatted(node, mark.get("format"), Migration.FORMAT));
         }
         if (!mark.get("cluster").equals(clusterId)) {
             throw Errors.configuration("The URL of node %s leads to the database %s, which belongs to another cluster."
@@ -145,9 +161,7 @@ final class Membership {
         RecordStore store = new RecordStore(there, node);
         try {
             store.create();
-            if (node == layout.defaultNode()) {
-                Readers.createTable(databases);
-            }
+
         } catch (SQLException e) {
             if (layout.ddl().isDenied(e)) {
                 return Records.NONE;
@@ -155,7 +169,7 @@ final class Membership {
             throw e;
         }
         Fields mark = Fields.NONE
-                .with("format", FORMAT)
+                .with("format", Migration.FORMAT)
                 .with("cluster", clusterId)
                 .with("name", node.name())
                 .with("default", layout.defaultNode().name());

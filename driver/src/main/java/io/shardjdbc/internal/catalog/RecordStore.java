@@ -4,11 +4,14 @@ import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.node.Pool;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -39,13 +42,20 @@ public record RecordStore(Databases databases, Node node) {
         return databases.access().on(node, connection -> {
             Map<String, Map<String, Fields>> byKind = new HashMap<>();
             LongAdder token = new LongAdder();
+            LongAdder callsToken = new LongAdder();
+            Map<String, Long> epochs = new HashMap<>();
             Queries.forEach(connection, sql, row -> {
                 Fields content = Fields.decode(row.getString(3));
                 byKind.computeIfAbsent(row.getString(1), kind -> new TreeMap<>())
                         .put(row.getString(2), content);
                 token.add(row.getLong(4));
+                if (row.getString(1).equals(RecordKind.CALL.stored())) {
+                    callsToken.add(row.getLong(4));
+                } else if (row.getString(1).equals(RecordKind.EPOCH.stored())) {
+                    epochs.put(row.getString(2), row.getLong(4));
+                }
             });
-            return new Records(token.sum(), byKind);
+            return new Records(token.sum(), callsToken.sum(), epochs, byKind);
         });
     }
 
@@ -92,17 +102,52 @@ public record RecordStore(Databases databases, Node node) {
     }
 
     /** As {@link #touch}, and clears up after earlier calls. In a transaction this would lock other people's records. */
-    void touchAndTidy(SqlFunction<String, Boolean> isFenced) throws SQLException {
+    void touchAndTidy() throws SQLException {
         Records earlier = read();
         touch();
         for (String name : earlier.all(RecordKind.CHANGE).keySet()) {
             remove(RecordKind.CHANGE, name);
         }
-        for (String table : earlier.all(RecordKind.CHANGING).keySet()) {
-            if (!isFenced.apply(table)) {
-                remove(RecordKind.CHANGING, table);
+        for (Map.Entry<String, Fields> call : earlier.all(RecordKind.CALL).entrySet()) {
+            if (new Call(call.getKey(), call.getValue()).isAbandoned()) {
+                remove(RecordKind.CALL, call.getKey());
             }
         }
+    }
+
+    /** Raises a table's epoch, which is its record's revision, by a step and at least to a number. */
+    void raiseEpoch(String table, int step, long least) throws SQLException {
+        String kind = RecordKind.EPOCH.stored();
+        String update = "UPDATE %s SET revision = GREATEST(revision + ?, ?) WHERE kind = ? AND name = ?";
+        if (write(update, step, least, kind, table) == 0) {
+            try {
+                write("INSERT INTO %s (kind, name, content, revision) VALUES (?, ?, '', ?)", kind, table, least);
+            } catch (SQLException e) {
+                if (!SqlState.isIn(e, "23")) {
+                    throw e;
+                }
+                write(update, step, least, kind, table);
+            }
+        }
+    }
+
+    /** The epochs that a primary or replica has, over a connection to it. None if its node has not been marked. */
+    static Map<String, Long> epochs(Layout layout, Pool.Server server, Connection connection) throws SQLException {
+        String sql = "SELECT name, revision FROM %s.%s WHERE kind = '%s'"
+                .formatted(
+                        server.dialect().quote(Objects.requireNonNullElse(server.schema(), server.database())),
+                        layout.catalogTable(),
+                        RecordKind.EPOCH.stored());
+        Map<String, Long> epochs = new HashMap<>();
+        try {
+            Queries.forEach(connection, sql, row -> epochs.put(row.getString(1), row.getLong(2)));
+        } catch (SQLException e) {
+            // MySQL denies a table that is not there to an account whose rights are by table.
+            if (!layout.ddl().isMissingObject(e) && !layout.ddl().isDenied(e)) {
+                throw e;
+            }
+        }
+        return epochs;
     }
 
     private int write(String sql, Object... parameters) throws SQLException {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a node's {@code shard_catalog} held at one moment. docs/storage.md describes each kind of record. Immutable. */
 public final class Records {
-    public static final Records NONE = new Records(0, Map.of());
+    public static final Records NONE = new Records(0, 0, Map.of(), Map.of());
 
     public enum RecordKind {
         NODE,
@@ -22,7 +22,8 @@ public final class Records {
         PROGRESS,
         FENCE,
         NOTE,
-        CHANGING,
+        EPOCH,
+        CALL,
         CHANGE;
 
         String stored() {
@@ -31,10 +32,14 @@ public final class Records {
     }
 
     private final long token;
+    private final long callsToken;
+    private final Map<String, Long> epochs;
     private final Map<String, Map<String, Fields>> byKind;
     private final List<ForeignKey> foreignKeys;
 
-    Records(long token, Map<String, Map<String, Fields>> byKind) {
+    Records(long token, long callsToken, Map<String, Long> epochs, Map<String, Map<String, Fields>> byKind) {
+        this.callsToken = callsToken;
+        this.epochs = epochs;
         this.token = token;
         this.byKind = byKind;
         this.foreignKeys = all(RecordKind.FOREIGN_KEY).values().stream()
@@ -45,6 +50,16 @@ public final class Records {
     /** Differs whenever any record does. */
     long token() {
         return token;
+    }
+
+    /** Calls come and go without changing any table. */
+    boolean differInMoreThanCalls(Records other) {
+        return token - callsToken != other.token - other.callsToken;
+    }
+
+    /** By table, the number that rises with each change that every process must obey. */
+    Map<String, Long> epochs() {
+        return epochs;
     }
 
     public Map<String, Fields> all(RecordKind kind) {

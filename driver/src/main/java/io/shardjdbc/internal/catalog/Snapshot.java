@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Collectors;
@@ -19,6 +20,9 @@ final class Snapshot {
 
     /** By {@link Layout#key}, the tables that the records, rather than the configuration, make the driver's business. */
     final Map<String, String> recorded = new HashMap<>();
+
+    /** The keys of the tables that may be in the middle of a change. They must not be read from this snapshot. */
+    final Set<String> unsettled;
 
     final Map<String, String> notes;
     final Map<String, Table> tables = new ConcurrentHashMap<>();
@@ -32,14 +36,16 @@ final class Snapshot {
 
     private final Map<String, NavigableSet<Integer>> dateShards = new ConcurrentHashMap<>();
 
-    Snapshot(long version, Records records, Layout layout) {
+    Snapshot(long version, Records records, Set<String> unsettledTables, Layout layout) {
+        this.unsettled = unsettledTables.stream().map(layout::key).collect(Collectors.toUnmodifiableSet());
+        unsettledTables.forEach(name -> recorded.put(layout.key(name), name));
         this.version = version;
         this.records = records;
         layout.followSpellings(records);
         this.notes = records.all(RecordKind.NOTE).entrySet().stream()
                 .collect(Collectors.toUnmodifiableMap(
                         Map.Entry::getKey, note -> note.getValue().get("value")));
-        for (RecordKind kind : List.of(RecordKind.TABLE, RecordKind.FENCE, RecordKind.CHANGING)) {
+        for (RecordKind kind : List.of(RecordKind.TABLE, RecordKind.FENCE)) {
             records.all(kind).keySet().forEach(name -> recorded.put(layout.key(name), name));
         }
         for (ForeignKey key : records.foreignKeys()) {

@@ -29,7 +29,9 @@ public final class Table {
             List<ForeignKey> referencedBy,
             Set<TableShape.Event> triggers,
             @Nullable Identity identity,
-            @Nullable String fence) {}
+            @Nullable String fence,
+            @Nullable String misconfiguration,
+            CacheOptions inRedis) {}
 
     private final TableLayout layout;
     private final Syntax syntax;
@@ -202,8 +204,16 @@ public final class Table {
         return constraints.identity();
     }
 
-    /** Fails while the table's rows are being moved to a new layout. */
+    /** What every writer is known to keep right in Redis. */
+    public CacheOptions inRedis() {
+        return constraints.inRedis();
+    }
+
+    /** Fails while the table's rows are being moved to a new layout, or if this process would not write them rightly. */
     public void requireWritable() throws SQLException {
+        if (constraints.misconfiguration() != null) {
+            throw Errors.configuration(constraints.misconfiguration());
+        }
         if (constraints.fence() != null) {
             throw Errors.refused(constraints.fence());
         }

@@ -68,6 +68,7 @@ public record TableAssembler(Databases databases) {
         }
         uniqueKeys.sort(Comparator.comparing(key -> !key.primary()));
         Fields fence = records.get(RecordKind.FENCE, table.name());
+        String unmigrated = Migration.obstacle(records);
         Table.Constraints constraints = new Table.Constraints(
                 List.copyOf(uniqueKeys),
                 foreignKeys(table, records),
@@ -76,7 +77,9 @@ public record TableAssembler(Databases databases) {
                         .toList(),
                 TriggerRecord.events(table, shape, records),
                 identity(table, source, shape, columns, records),
-                fence == null ? null : fence.get("reason"));
+                fence == null ? null : fence.get("reason"),
+                unmigrated != null ? unmigrated : CacheRecord.obstacle(table, records),
+                CacheRecord.ready(table, records));
         return new Table(table, syntax(), shape, List.copyOf(columns), sharding, constraints);
     }
 

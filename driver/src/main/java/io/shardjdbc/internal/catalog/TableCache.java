@@ -1,11 +1,14 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,9 @@ final class TableCache {
     private final Layout layout;
     private final VersionLease lease;
     private final Map<NodeAccess, Snapshot> ownViews = new ConcurrentHashMap<>();
+
+    /** For each session with a view of its own, the keys of the tables whose fences it holds. */
+    private final Map<NodeAccess, Set<String>> ownFences = new ConcurrentHashMap<>();
 
     /** The names of the indexes and keys that have been seen, by their {@link MadeUpNames#stem}. */
     final Map<String, String> longNames = new ConcurrentHashMap<>();
@@ -36,14 +42,18 @@ final class TableCache {
         return !ownViews.isEmpty() && ownViews.containsKey(access);
     }
 
-    boolean giveOwnView(NodeAccess access) throws SQLException {
+    boolean giveOwnView(NodeAccess access, Collection<String> fenced) throws SQLException {
+        ownFences
+                .computeIfAbsent(access, session -> ConcurrentHashMap.newKeySet())
+                .addAll(fenced.stream().map(layout::key).toList());
         Databases databases =
                 layout.ddl().isTransactional() ? new Databases(layout, access) : Databases.committed(layout);
-        return ownViews.put(access, new Snapshot(0, databases.records(), layout)) == null;
+        return ownViews.put(access, new Snapshot(0, databases.records(), Set.of(), layout)) == null;
     }
 
     void endOwnView(NodeAccess access) {
         ownViews.remove(access);
+        ownFences.remove(access);
     }
 
     Snapshot snapshot(NodeAccess access) throws SQLException {
@@ -54,7 +64,7 @@ final class TableCache {
         // The token also tells when a rollback to a savepoint has undone some of the DDL.
         RecordStore store = catalog.databases(access).store();
         if (store.token() != own.records.token()) {
-            own = new Snapshot(0, store.read(), layout);
+            own = new Snapshot(0, store.read(), Set.of(), layout);
             ownViews.put(access, own);
         }
         return own;
@@ -62,6 +72,11 @@ final class TableCache {
 
     @Nullable
     Table table(String name, NodeAccess access) throws SQLException {
+        if (hasOwnView(access)
+                && isUnsettled(name)
+                && !ownFences.getOrDefault(access, Set.of()).contains(layout.key(name))) {
+            awaitSettled(name, true);
+        }
         Snapshot snapshot = snapshot(access);
         Table cached = snapshot.tables.get(layout.key(name));
         if (cached != null) {
@@ -74,7 +89,7 @@ final class TableCache {
         try {
             return load(name, table, access.inTransaction());
         } catch (SQLException e) {
-            Table found = Connecting.isUnreachable(e) ? readElsewhere(table, snapshot.records) : null;
+            Table found = Connecting.isUnreachable(e) ? readElsewhere(table, lease.last()) : null;
             if (found == null) {
                 throw e;
             }
@@ -83,22 +98,33 @@ final class TableCache {
     }
 
     private @Nullable Table load(String name, TableLayout table, boolean inTransaction) throws SQLException {
-        Snapshot snapshot;
+        Snapshot snapshot = lease.current();
         if (catalog.isManaged(name)) {
-            catalog.readers().enter(table.name());
-            // A fence that goes up after this changes the version, and so ends the snapshot.
-            do {
-                snapshot = lease.refresh();
-            } while (mayBeFenced(table, snapshot) && Locks.awaitFence(catalog, table.name(), inTransaction));
-        } else {
-            snapshot = lease.current();
+            snapshot = awaitSettled(name, inTransaction);
         }
         return keep(snapshot, name, new TableLoader(catalog, inTransaction).load(table, snapshot.records));
     }
 
-    /** A table that some transaction is still creating is simply absent. */
-    private boolean mayBeFenced(TableLayout table, Snapshot snapshot) {
-        return snapshot.recorded.containsKey(layout.key(table.name()));
+    /** A fence that goes up after this raises the table's epoch, and so ends the snapshot. */
+    private Snapshot awaitSettled(String name, boolean inTransaction) throws SQLException {
+        Deadline deadline = Locks.patience(layout, inTransaction);
+        while (true) {
+            if (lease.isUnreachable() && isUnsettled(name)) {
+                throw new SQLTransientConnectionException(
+                        "Cannot read the definition of %s, which may have changed, while the default node %s does not answer."
+                                .formatted(name, layout.defaultNode()),
+                        "08006");
+            }
+            Snapshot snapshot = lease.refresh();
+            if (!snapshot.unsettled.contains(layout.key(name))) {
+                return snapshot;
+            }
+            Locks.pause(deadline, layout, name, inTransaction);
+        }
+    }
+
+    private boolean isUnsettled(String name) {
+        return lease.last().unsettled.contains(layout.key(name));
     }
 
     private @Nullable Table readOwn(String name, TableLayout table, Records records, NodeAccess access)
@@ -112,7 +138,11 @@ final class TableCache {
     }
 
     /** Lets statements for other nodes go on while the default node is down. Not kept: only the model shard knows its sequence. */
-    private @Nullable Table readElsewhere(TableLayout table, Records records) throws SQLException {
+    private @Nullable Table readElsewhere(TableLayout table, Snapshot snapshot) throws SQLException {
+        if (snapshot.unsettled.contains(layout.key(table.name()))) {
+            return null;
+        }
+        Records records = snapshot.records;
         for (Node node : table.nodes()) {
             if (node != layout.defaultNode() && records.hasTable(table.name())) {
                 Table found = TableLoader.read(Databases.committed(layout), table, table.prototype(node), records);

@@ -55,7 +55,8 @@ record TableLoader(Catalog catalog, boolean waiterHoldsRows) {
                 throw e;
             }
             // Reads are right without index tables, but writes would not be.
-            if (mayWrite(source) && !IndexTables.missing(found).isEmpty()) {
+            if (mayWrite(catalog.layout(), source)
+                    && !IndexTables.missing(found).isEmpty()) {
                 throw Errors.configuration(
                         "The table %s needs index tables for its unique keys, which this account may not create."
                                         .formatted(table.name())
@@ -102,7 +103,7 @@ record TableLoader(Catalog catalog, boolean waiterHoldsRows) {
         }
     }
 
-    private boolean mayWrite(Shard shard) throws SQLException {
+    static boolean mayWrite(Layout layout, Shard shard) throws SQLException {
         String sql = "DELETE FROM " + shard.qualifiedName() + " WHERE 1 = 0";
         String insert =
                 "INSERT INTO " + shard.qualifiedName() + " SELECT * FROM " + shard.qualifiedName() + " WHERE 1 = 0";
@@ -111,7 +112,7 @@ record TableLoader(Catalog catalog, boolean waiterHoldsRows) {
                 shard.node().withControl(connection -> Queries.update(connection, probe));
                 return true;
             } catch (SQLException e) {
-                if (!catalog.layout().ddl().isDenied(e)) {
+                if (!layout.ddl().isDenied(e)) {
                     return true;
                 }
             }

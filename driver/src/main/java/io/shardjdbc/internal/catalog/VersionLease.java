@@ -1,81 +1,82 @@
 package io.shardjdbc.internal.catalog;
 
+import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Ticker;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps this process's snapshot of the catalog at most {@link #TERM} old. Under load the version is asked for in the
- * background before the term ends; after a pause the first statement waits for the answer.
- *
- * <p>While the default node does not answer, the last snapshot stays in use, so that statements for other nodes go on:
- * nobody can change the catalog without that node.
+ * Keeps this process's snapshot of the catalog at most {@link #TERM} old. That decides only how soon it learns of a
+ * change: one that it must obey waits for it in a {@link RollCall}. So while the default node does not answer, the last
+ * snapshot stays in use, and statements for other nodes go on.
  */
 final class VersionLease {
     static final Duration TERM = Duration.ofMillis(400);
     private static final Duration RENEW_AFTER = Duration.ofMillis(250);
     private static final Duration PATIENCE = Duration.ofSeconds(3);
-    private static final int MOST_REPEATS = 3;
+    private static final Duration SILENCE = Duration.ofSeconds(15);
     private static final Logger LOG = LoggerFactory.getLogger(VersionLease.class);
 
     private final Layout layout;
     private final Membership membership;
-    private final Readers readers;
-    final Ticker ticker;
-    private final AtomicLong versions = new AtomicLong();
+    private final Epochs epochs;
+    private final Ticker ticker;
+    private final AtomicLong readingsBegun = new AtomicLong();
     private final Object reading = new Object();
 
-    private volatile Snapshot snapshot;
+    private long lastReadingDone;
+    private volatile Records records;
     private volatile long askedAt;
     private volatile boolean unreachable;
     private volatile boolean changeExpected;
     private volatile @Nullable SQLException misconfigured;
     private Future<?> renewal = CompletableFuture.completedFuture(true);
 
-    VersionLease(Layout layout, Membership membership, Readers readers, Records records) {
+    VersionLease(Layout layout, Membership membership, Epochs epochs) {
         this.layout = layout;
         this.membership = membership;
-        this.readers = readers;
+        this.epochs = epochs;
         this.ticker = layout.nodes().ticker();
-        this.snapshot = new Snapshot(nextVersion(), records, layout);
+        this.records = epochs.snapshot().records;
         this.askedAt = ticker.nanos() - TERM.toNanos();
-    }
-
-    long nextVersion() {
-        return versions.incrementAndGet();
     }
 
     Snapshot current() throws SQLException {
         if (ticker.nanos() - askedAt >= RENEW_AFTER.toNanos()) {
             renew();
-            // An answer that was long on its way may be out of date as it arrives.
-            for (int again = 0; again < MOST_REPEATS && !unreachable && hasExpired(); again++) {
-                renew();
-            }
         }
         SQLException fault = misconfigured;
         if (fault != null) {
             throw Errors.configuration(String.valueOf(fault.getMessage()), fault);
         }
-        return snapshot;
+        return last();
     }
 
     /** However old it is. */
     Snapshot last() {
-        return snapshot;
+        return epochs.snapshot();
     }
 
-    long askedAt() {
-        return askedAt;
+    /** The calls that were open at the last reading. The snapshot is no older than they are. */
+    List<Call> calls() {
+        return records.all(RecordKind.CALL).entrySet().stream()
+                .map(call -> new Call(call.getKey(), call.getValue()))
+                .toList();
     }
 
     boolean isUnreachable() {
@@ -92,7 +93,7 @@ final class VersionLease {
         synchronized (this) {
             started = renewal.isDone();
             if (started) {
-                renewal = layout.nodes().workers().submit(this::renewQuietly);
+                renewal = layout.nodes().workers().submit(() -> renewQuietly(true));
             }
             running = renewal;
         }
@@ -122,15 +123,15 @@ final class VersionLease {
         }
     }
 
-    private void renewQuietly() {
+    /** @param founds whether to found the cluster anew if its records are gone, which only a statement should bring about */
+    void renewQuietly(boolean founds) {
         try {
             try {
-                refresh();
+                refresh(founds);
             } catch (SQLException first) {
                 // An idle connection that the server has closed says nothing about the node.
-                refresh();
+                refresh(founds);
             }
-            misconfigured = null;
         } catch (SQLException e) {
             failed(e);
         }
@@ -148,22 +149,61 @@ final class VersionLease {
 
     /** Reads the version now, and the records if it has changed. */
     Snapshot refresh() throws SQLException {
+        refresh(true);
+        return last();
+    }
+
+    private void refresh(boolean founds) throws SQLException {
+        long earlier = readingsBegun.get();
         synchronized (reading) {
-            long now = ticker.nanos();
-            readers.renewIfDue();
-            if (token() != snapshot.records.token() || changeExpected) {
-                changeExpected = false;
-                snapshot = new Snapshot(nextVersion(), membership.reread(), layout);
+            // Those who wait together share the next reading.
+            if (lastReadingDone > earlier) {
+                return;
             }
+            long number = readingsBegun.incrementAndGet();
+            long now = ticker.nanos();
+            Map<String, Long> sighted = epochs.ahead();
+            long token = token();
+            if (token == Records.NONE.token() && token != records.token() && !founds) {
+                return;
+            }
+            boolean anew = changeExpected;
+            Records read = token != records.token() || anew ? membership.reread() : records;
+            Map<String, Long> free = unfenced(read);
+            if (!free.isEmpty() && token() != read.token()) {
+                read = membership.reread();
+            }
+            if (anew) {
+                changeExpected = false;
+            }
+            epochs.read(read, free, sighted, anew);
+            records = read;
             askedAt = now;
             unreachable = false;
-            return snapshot;
+            misconfigured = null;
+            lastReadingDone = number;
         }
     }
 
+    /** Those of the unsettled epochs whose tables' fences are free now. */
+    private Map<String, Long> unfenced(Records read) throws SQLException {
+        Map<String, Long> free = new HashMap<>(read.epochs());
+        free.keySet().retainAll(Set.copyOf(epochs.unsettledIn(read)));
+        if (!free.isEmpty()) {
+            Function<String, String> fence = table -> Locks.name(layout, membership.clusterId(), "fence", table);
+            List<String> names = free.keySet().stream().map(fence).toList();
+            List<String> held =
+                    layout.defaultNode().withControl(SILENCE, c -> layout.ddl().locked(c, names));
+            free.keySet().removeIf(table -> held.contains(fence.apply(table)));
+        }
+        return free;
+    }
+
     private long token() throws SQLException {
+        Node node = layout.defaultNode();
         try {
-            return Databases.committed(layout).store().token();
+            return node.withControl(
+                    SILENCE, c -> Databases.on(layout, node, c).store().token());
         } catch (SQLException e) {
             if (layout.ddl().isMissingObject(e)) {
                 return Records.NONE.token();
@@ -179,13 +219,11 @@ final class VersionLease {
 
     /** Forgets all that was read from the nodes. */
     void invalidate() {
-        synchronized (reading) {
-            try {
-                refresh();
-            } catch (SQLException e) {
-                failed(e);
-            }
-            snapshot = new Snapshot(nextVersion(), snapshot.records, layout);
+        try {
+            refresh();
+        } catch (SQLException e) {
+            failed(e);
         }
+        epochs.forgetTables();
     }
 }

@@ -54,6 +54,7 @@ public final class Cluster implements AutoCloseable {
         closers.push(nodes::close);
         catalog = Catalog.open(config, nodes);
         closers.push(catalog::close);
+        catalog.attend();
         transactions = new Transactions(catalog);
         closers.push(transactions::close);
         Monitor monitor = new Monitor(nodes.syntax(), config.slowStatement());
@@ -74,6 +75,7 @@ public final class Cluster implements AutoCloseable {
         retention.start();
         compiler = new StatementCompiler(catalog, nodes, policies, monitor);
         transactions.awaitFirstRecovery();
+        caching.start();
     }
 
     /** The login serves the nodes that have none of their own. */

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.catalog.LeaseTerm;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.node.Node;
@@ -9,7 +8,6 @@ import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.StoredRows;
-import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -112,11 +110,11 @@ public final class NodeSender {
                 }
                 return false;
             };
-            return first(write(run, holder.lease, statement, sql, update), statement, holder, options, false, streams);
+            return first(run(run, holder.lease, statement, sql, update), statement, holder, options, false, streams);
         }
         SqlSupplier<Boolean> call =
                 keys == null ? ((PreparedStatement) statement)::execute : () -> keys.execute(statement, sql);
-        boolean hasRows = write(run, holder.lease, statement, sql, call);
+        boolean hasRows = run(run, holder.lease, statement, sql, call);
         boolean several =
                 run.compiled.plan == null && !run.tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH");
         return first(hasRows, statement, holder, options, several, streams);
@@ -198,7 +196,7 @@ public final class NodeSender {
                 statement.addBatch();
             }
             SqlSupplier<Outcome> execution =
-                    () -> Outcome.batch(write(run, lease, statement, sql, statement::executeLargeBatch))
+                    () -> Outcome.batch(run(run, lease, statement, sql, statement::executeLargeBatch))
                             .withKeys(keys.wanted() ? keys(statement) : null)
                             .withWarnings(statement.getWarnings());
             return run.ids != null && watchesIds
@@ -220,6 +218,7 @@ public final class NodeSender {
             }
             return run(run, lease, statement, text, () -> {
                 try (ResultSet rows = statement.executeQuery()) {
+                    SendFence.answered(lease.link());
                     return reader.apply(rows);
                 }
             });
@@ -243,7 +242,7 @@ public final class NodeSender {
     public static long update(StatementRun run, Lease lease, String sql, Binding[] bindings) throws SQLException {
         try (PreparedStatement statement = lease.connection().prepareStatement(sql)) {
             bind(statement, bindings);
-            write(run, lease, statement, sql, statement::execute);
+            run(run, lease, statement, sql, statement::execute);
             return statement.getUpdateCount();
         }
     }
@@ -263,32 +262,17 @@ public final class NodeSender {
         }
     }
 
-    /** For a statement that may write. The check comes last, since anything before it can have waited for long. */
-    private static <T extends @Nullable Object> T write(
-            StatementRun run, Lease lease, Statement statement, String sql, SqlSupplier<T> execution)
-            throws SQLException {
-        if (run.compiled.plan == null || run.access() != Access.WRITE) {
-            return run(run, lease, statement, sql, execution);
-        }
-        run.requireStillWritable();
-        LeaseTerm term = run.cluster.catalog().term();
-        T result = run(run, lease, statement, sql, execution);
-        if (term.hasEnded()) {
-            run.requireNotOvertaken(term);
-        }
-        return result;
-    }
-
     private static <T extends @Nullable Object> T run(
             StatementRun run, Lease lease, Statement statement, String sql, SqlSupplier<T> execution)
             throws SQLException {
         long start = System.nanoTime();
         boolean failed = true;
         try {
-            T result = lease.run(statement, execution);
+            T result = lease.run(statement, SendFence.pass(run, lease.link(), execution));
             failed = false;
             return result;
         } finally {
+            SendFence.answered(lease.link());
             run.cluster.meter(lease.node()).record(sql, System.nanoTime() - start, failed);
         }
     }

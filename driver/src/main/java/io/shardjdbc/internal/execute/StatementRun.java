@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.catalog.LeaseTerm;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.compile.CompiledPlan;
 import io.shardjdbc.internal.compile.PreparedText;
@@ -9,11 +9,10 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.write.WriteDialect;
-import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.ids.IdUse;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Presence;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Source;
@@ -23,12 +22,13 @@ import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One execution of a planned text with one set of values. */
-public final class StatementRun {
+public final class StatementRun implements Presence.TableUser {
     /** The direct texts kept for one prepared text may be this long together. */
     private static final int KEPT_CHARACTERS = 64 * 1024;
 
@@ -51,6 +51,10 @@ public final class StatementRun {
     public boolean avoidsReplicas;
 
     private final PreparedText.Planned planned;
+    private long fitsVersion;
+
+    /** Set once the caller has its outcome, whose rows may need further queries. */
+    private boolean answered;
 
     public StatementRun(
             Dispatcher dispatcher,
@@ -65,6 +69,7 @@ public final class StatementRun {
         this.prepared = prepared;
         this.planned = planned;
         this.compiled = planned.compiled();
+        this.fitsVersion = compiled.version;
         this.tokens = planned.tokens();
         this.ids = ids;
         this.parameters = parameters;
@@ -145,34 +150,58 @@ public final class StatementRun {
         return compiled.effects.access(avoidsReplicas ? Access.PRIMARY : prepared.hints.reads());
     }
 
-    /** A table may have gained a key or been fenced while this write waited for a connection or fetched its rows. */
-    void requireStillWritable() throws SQLException {
-        if (cluster.catalog().version() != compiled.version) {
-            for (Source target : plan().targets()) {
-                Table now = cluster.catalog().table(target.table().name(), session);
-                Objects.requireNonNullElse(now, target.table()).requireWritable();
-                if (now != null && !now.isWrittenLike(target.table())) {
-                    throw new TableChanged(now);
-                }
-            }
-        }
+    @Override
+    public long fitsVersion() {
+        return fitsVersion;
     }
 
-    /** A write that outlasted its term is not acknowledged if a move or a new key may have passed it by. */
-    void requireNotOvertaken(LeaseTerm term) throws SQLException {
-        for (Source target : plan().targets()) {
-            if (term.wasCopiedSince(target.table().layout())) {
-                String cause =
-                        "The table " + target.table() + " began to move or gained a key while this write was under way";
-                if (session.inTransaction()) {
-                    throw session.doom(Errors.deadlock(cause + ". The transaction was rolled back; try it again."));
-                }
-                throw Errors.of(
-                        cause + ", so its rows may or may not be in place. Run shard verify.",
-                        SqlState.UNKNOWN_OUTCOME,
-                        0);
+    @Override
+    public boolean uses(String table) {
+        Plan plan = compiled.plan;
+        if (plan == null) {
+            return tokens.parsed().names().anyMatch(table::equalsIgnoreCase);
+        }
+        return plan.direct().tables().stream()
+                        .map(source -> source.table().name())
+                        .anyMatch(table::equalsIgnoreCase)
+                || tiedTables(plan).stream().anyMatch(table::equalsIgnoreCase);
+    }
+
+    /** Those whose rows a write may check or change for a foreign key. */
+    private static List<String> tiedTables(Plan plan) {
+        return plan.targets().stream()
+                .flatMap(target -> target.table().ties().stream())
+                .flatMap(key -> key.tables().stream())
+                .toList();
+    }
+
+    /**
+     * Waits for the change to a table that it uses, and returns if the plan still fits. A statement that can simply start
+     * again does, since the change may be waiting for what it has locked so far.
+     */
+    void catchUp() throws SQLException {
+        Plan plan = compiled.plan;
+        if (plan == null || (!inTransaction && !answered)) {
+            throw new TableChanged("a table");
+        }
+        Catalog catalog = cluster.catalog();
+        long version = catalog.version();
+        for (String tied : tiedTables(plan)) {
+            catalog.table(tied, session);
+        }
+        for (Source source : plan.direct().tables()) {
+            Table before = source.table();
+            Table now = Objects.requireNonNullElse(catalog.table(before.name(), session), before);
+            boolean written =
+                    plan.targets().stream().anyMatch(target -> target.table().equals(before));
+            if (written) {
+                now.requireWritable();
+            }
+            if (written ? !now.isWrittenLike(before) : !now.uniqueKeys().containsAll(before.uniqueKeys())) {
+                throw new TableChanged(now.name());
             }
         }
+        fitsVersion = version;
     }
 
     public Outcome metered(SqlFunction<StatementRun, Outcome> execution) throws SQLException {
@@ -181,6 +210,7 @@ public final class StatementRun {
         try {
             Outcome outcome = execution.apply(this);
             failed = false;
+            answered = true;
             return outcome;
         } finally {
             compiled.meter(kind).record(tokens.sql(), System.nanoTime() - start, failed);

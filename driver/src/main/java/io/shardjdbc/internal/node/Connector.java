@@ -55,6 +55,7 @@ final class Connector implements DataSource {
         this.liftsTimeout = properties.containsKey(Connecting.HANDSHAKE_TIMEOUT)
                 && !extra.containsKey(Connecting.HANDSHAKE_TIMEOUT);
         properties.putAll(extra);
+        properties.putAll(Connecting.withoutReconnection(url));
         if (user != null) {
             properties.setProperty("user", user);
         }

@@ -23,7 +23,7 @@ public final class Link {
     private final Connection connection;
     private final SessionDialect dialect;
     private final ConnectionVariables variables;
-    private final boolean startedInAutoCommit;
+    final boolean startedInAutoCommit;
 
     private boolean autoCommit;
     private int isolation = DEFAULT_ISOLATION;
@@ -37,6 +37,9 @@ public final class Link {
 
     /** Whether this loan counts against the pool's size. */
     boolean counted;
+
+    private @Nullable Presence presence;
+    private long serverId;
 
     Link(Pool pool, Connection connection, Pool.Server server) throws SQLException {
         this.pool = pool;
@@ -59,6 +62,35 @@ public final class Link {
 
     public Pool pool() {
         return pool;
+    }
+
+    /** Null where connections need none, and after {@link #giveUpPresence}. */
+    public @Nullable Presence presence() {
+        return presence;
+    }
+
+    void setPresence(@Nullable Presence current) {
+        presence = current;
+        serverId = current == null ? serverId : current.seat().connection();
+    }
+
+    /** The server's own number for the connection; 0 where connections need no presence. */
+    public long serverId() {
+        return serverId;
+    }
+
+    /** Before a statement that releases all of the connection's locks. */
+    public void giveUpPresence() throws SQLException {
+        Presences presences = pool.presences;
+        if (presences != null) {
+            presences.leave(this);
+        }
+    }
+
+    /** Takes a new one, if connections need one. The connection may be in a transaction. */
+    public @Nullable Presence regainPresence() throws SQLException {
+        Presences presences = pool.presences;
+        return presences == null ? null : presences.readmit(this);
     }
 
     /**
@@ -226,6 +258,10 @@ public final class Link {
             if (pool.isShared()) {
                 configure(Settings.NONE, DEFAULT_ISOLATION, false, false);
                 restoreLockWaits();
+                Presences presences = pool.presences;
+                if (presences != null) {
+                    presences.loanEnds(this);
+                }
                 setAutoCommit(startedInAutoCommit);
             }
         } catch (SQLException e) {

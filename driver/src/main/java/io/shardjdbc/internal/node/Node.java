@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One real database and its replicas. There is one instance for each, so it compares by identity. Thread-safe. */
@@ -18,6 +19,7 @@ public final class Node {
     private final Pool primary;
     private final Pool helpers;
     private final Replicas replicas;
+    private final List<Pool> replicaPools = new ArrayList<>();
 
     Node(NodeConfig config, int index, PoolFactory pools, Threads threads) throws SQLException {
         this.name = config.name();
@@ -25,7 +27,6 @@ public final class Node {
         this.primary = pools.primary();
         this.helpers = pools.helpers();
         Pool.pair(primary, helpers);
-        List<Pool> replicaPools = new ArrayList<>();
         for (int i = 0; i < config.replicas().size(); i++) {
             replicaPools.add(pools.replica(i));
         }
@@ -75,6 +76,26 @@ public final class Node {
         return replicas;
     }
 
+    public List<Pool> replicaPools() {
+        return replicaPools;
+    }
+
+    /** From now on, no connection to the node or its replicas is lent without a presence. */
+    public void admitWith(Presences.Admission admission) {
+        pools().forEach(pool -> pool.presences = new Presences(pool, admission));
+    }
+
+    /** Those of this process's open connections. */
+    public List<Presence> presences() {
+        return pools().flatMap(pool -> Stream.ofNullable(pool.presences))
+                .flatMap(presences -> presences.open().stream())
+                .toList();
+    }
+
+    private Stream<Pool> pools() {
+        return Stream.concat(Stream.of(primary, helpers), replicaPools.stream());
+    }
+
     /** Call after committing what readers must see, so that they avoid replicas that lack it. */
     public void wrote() {
         replicas.primaryWrote();
@@ -110,6 +131,13 @@ public final class Node {
             }
             return withControl(work);
         }
+    }
+
+    /** As {@link #withControl}, but a server that says nothing for that long counts as lost. */
+    public <T extends @Nullable Object> T withControl(Duration silence, SqlFunction<Connection, T> work)
+            throws SQLException {
+        Link link = borrowForControl();
+        return link.useOnce(connection -> link.within((int) silence.toMillis(), () -> work.apply(connection)));
     }
 
     private Link borrowForControl() throws SQLException {

@@ -47,6 +47,9 @@ public final class Pool {
     private volatile @Nullable Pool sibling;
     private volatile @Nullable SqlConsumer<Connection> pendingCheck;
 
+    /** Null until the cluster asks for them. */
+    volatile @Nullable Presences presences;
+
     Pool(String name, ConnectionSource source, PoolLimits limits, Ticker ticker) {
         this.name = name;
         this.source = source;
@@ -161,7 +164,20 @@ public final class Pool {
         if (check != null) {
             verify(link, check);
         }
+        Presences wanted = presences;
+        if (wanted != null && link.presence() == null) {
+            admit(link, wanted);
+        }
         return link;
+    }
+
+    private void admit(Link link, Presences wanted) throws SQLException {
+        try {
+            wanted.admit(link);
+        } catch (SQLException e) {
+            destroy(link.handle, link.connection());
+            throw named("Cannot connect to ", e, false);
+        }
     }
 
     /** The check must pass once before anyone gets a connection. Several threads may run it at once. */
@@ -323,6 +339,10 @@ public final class Pool {
     }
 
     void close() {
+        Presences held = presences;
+        if (held != null && isShared()) {
+            held.leaveAll();
+        }
         SqlAction.attempt(source::close, LOG, "Could not close the pool of " + name);
         links.clear();
     }

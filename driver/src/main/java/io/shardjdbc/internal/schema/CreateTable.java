@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.schema;
 
+import io.shardjdbc.internal.catalog.CacheRecord;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.DateShards;
 import io.shardjdbc.internal.catalog.ForeignKeys;
@@ -225,6 +226,7 @@ final class CreateTable implements Command {
         if (change.layout.configured(table.name()) != null) {
             LayoutRecord.writeFirst(databases, table, false);
             TriggerRecord.write(databases, table);
+            new CacheRecord(change.catalog, table).writeFirst(databases);
         }
         for (Declared key : declared) {
             keys.add(key, !table.isLocal() || !databases.hasRows(model));

@@ -156,8 +156,7 @@ final class NewForeignKeys {
         if (key.real()) {
             keys.addReal(key, String.join(" ", clause.options()));
         } else {
-            change.locks.fence(
-                    key.tables(), !childIsNew || layout.of(key.parent()).isLocal());
+            change.locks.fence(key.tables(), true);
             if (!childIsNew && clause.validates() && change.checksForeignKeys()) {
                 validate(key);
             }

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.schema;
 
+import io.shardjdbc.internal.catalog.CacheRecord;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Fences;
 import io.shardjdbc.internal.catalog.Fields;
@@ -202,7 +203,7 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
         Fields record = change.records().get(RecordKind.TABLE, pair.from().name());
         if (change.layout.configured(pair.to().name()) != null) {
             if (record != null) {
-                databases.store().put(RecordKind.TABLE, pair.to().name(), record);
+                databases.store().put(RecordKind.TABLE, pair.to().name(), CacheRecord.without(record));
             }
             LayoutRecord.write(databases, pair.to());
         }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Adoption;
+import io.shardjdbc.internal.catalog.CacheRecord;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.DateShards;
@@ -88,6 +89,7 @@ public final class Retention {
                     || records.get(RecordKind.FENCE, table.name()) != null;
             if (table.isOpenEnded() && !busy) {
                 LayoutRecord.require(table, records);
+                CacheRecord.requireKept(table, records);
                 if (!dryRun && !records.hasTable(table.name())) {
                     Adoption.adoptIfThere(catalog, table);
                 }

@@ -1,9 +1,12 @@
 package io.shardjdbc.internal.schema;
 
+import io.shardjdbc.internal.catalog.CacheRecord;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.Locks;
 import io.shardjdbc.internal.catalog.Namespace;
+import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Feature;
@@ -24,6 +27,7 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,24 +146,19 @@ public final class SchemaChanges {
             session.implicitCommit();
         }
         if (!temporary && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "DO")) {
-            noteUnlistedChange(
-                    session,
-                    !layout.ddl().searchPathVariables().isEmpty()
-                            && tokens.is(1, "TABLE")
-                            && !tables(tokens).isEmpty());
+            boolean mayShadow = !layout.ddl().searchPathVariables().isEmpty() && tokens.is(1, "TABLE");
+            noteUnlistedChange(session, mayShadow ? tables(tokens) : List.of());
         }
         return answer;
     }
 
-    /** @param mayShadow it names a listed table, and so may have made one that hides it from some sessions */
-    private void noteUnlistedChange(Session session, boolean mayShadow) throws SQLException {
+    /** @param shadowed listed tables that it names, and so may have hidden from some sessions */
+    private void noteUnlistedChange(Session session, List<String> shadowed) throws SQLException {
         try {
             if (layout.ddl().isTransactional() && session.inTransaction()) {
-                session.attempt(() -> noteUncommitted(session));
-            } else if (mayShadow) {
-                catalog.publish();
+                session.attempt(() -> noteUncommitted(session, Set.of()));
             } else {
-                catalog.announce();
+                new Locks(catalog, Databases.committed(layout), false, session::checkCancelled).publish(shadowed);
             }
         } catch (SQLException e) {
             // The account may make its own tables although it may not write the driver's.
@@ -206,16 +205,16 @@ public final class SchemaChanges {
                 lock(command, change);
                 command.run(change);
                 if (!(command instanceof EachShard)) {
-                    noteUncommitted(session);
+                    noteUncommitted(session, change.locks.fenced());
                 }
                 return change.answer();
             }
         });
     }
 
-    private boolean noteUncommitted(Session session) throws SQLException {
+    private boolean noteUncommitted(Session session, Set<String> fenced) throws SQLException {
         new Databases(layout, session).store().touch();
-        if (catalog.giveOwnView(session)) {
+        if (catalog.giveOwnView(session, fenced)) {
             session.afterTransaction(() -> catalog.endOwnView(session));
         }
         return true;
@@ -241,6 +240,10 @@ public final class SchemaChanges {
         if (!(command instanceof EachShard) && !command.tables().isEmpty()) {
             catalog.requireRecords(change.databases);
             change.locks.change(command.tables().stream().map(TableLayout::name).toList());
+            Records records = change.records();
+            for (TableLayout table : command.tables()) {
+                CacheRecord.requireKept(table, records);
+            }
         }
     }
 }

@@ -60,7 +60,7 @@ final class TableLocks {
             for (TableLayout table : tables) {
                 change.databases.awaitWriters(change.databases.found(table));
             }
-            catalog.giveOwnView(session);
+            catalog.giveOwnView(session, change.locks.fenced());
             session.onClose(() -> releaseQuietly(session));
         } catch (SQLException e) {
             releaseQuietly(session);

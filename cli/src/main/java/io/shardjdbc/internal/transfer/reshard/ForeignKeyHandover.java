@@ -38,7 +38,10 @@ record ForeignKeyHandover(BulkConnections bulk, Catalog catalog, Layout layout) 
                 databases().store().put(key.withReal(false));
                 keys.recordReal(layout.of(key.parent()));
             }
-            catalog.publish();
+            catalog.publish(real.stream()
+                    .flatMap(key -> key.tables().stream())
+                    .distinct()
+                    .toList());
             for (ForeignKey key : real) {
                 keys.dropReal(key);
             }

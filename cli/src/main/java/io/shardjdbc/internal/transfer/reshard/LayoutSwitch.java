@@ -173,7 +173,7 @@ record LayoutSwitch(BulkConnections bulk, Catalog catalog, Fields note) {
 
     private void fence(boolean reads, String reason) throws SQLException {
         Fences.record(bulk.databases(), note.all("table"), reads, reason);
-        catalog.publish();
+        catalog.publish(note.all("table"));
     }
 
     private static String target(Layout layout, Fields note) {

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.transfer.reshard;
 
+import io.shardjdbc.internal.catalog.CacheRecord;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Fences;
 import io.shardjdbc.internal.catalog.Fields;
@@ -90,6 +91,9 @@ public final class Reshard {
         recordOldLayout(tables);
         // From here on nobody alters these tables, so what is read of them holds.
         locks.change(tables);
+        for (String table : tables) {
+            CacheRecord.requireKept(bulk.layout().of(table), bulk.records());
+        }
         List<TableMove> moves = new Preflight(bulk, old, listener).moves();
         if (moves.isEmpty()) {
             listener.note("Nothing to move: every table has the new layout.");

@@ -33,7 +33,12 @@ enum Direction {
     /** Returns once every process must know. */
     void set(Catalog catalog, Table table, Column column) throws SQLException {
         if (of(catalog, table, column) != this) {
-            catalog.setNote(key(catalog, table.name(), column.name()), name().toLowerCase(Locale.ROOT));
+            // OUT is set by a write, for whose rows other statements may be waiting.
+            catalog.setNote(
+                    table.name(),
+                    key(catalog, table.name(), column.name()),
+                    name().toLowerCase(Locale.ROOT),
+                    this != OUT);
         }
     }
 
@@ -47,7 +52,7 @@ enum Direction {
     }
 
     static void forget(Catalog catalog, String table, String column) throws SQLException {
-        catalog.setNote(key(catalog, table, column), null);
+        catalog.setNote(table, key(catalog, table, column), null, false);
     }
 
     boolean leavesReferences() {

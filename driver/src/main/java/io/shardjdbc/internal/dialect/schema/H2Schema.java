@@ -4,18 +4,16 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 final class H2Schema implements StandardSchema {
-    /** H2 has no named locks, and an embedded database has one process. */
-    private static final Set<String> LOCKS = ConcurrentHashMap.newKeySet();
 
     /** Admin rights required, not enough rights, read-only database. */
     private static final Set<Integer> DENIED = Set.of(90040, 90096, 90097);
@@ -72,18 +70,23 @@ final class H2Schema implements StandardSchema {
     }
 
     @Override
-    public boolean tryLock(Connection connection, String name, boolean forTransaction) {
-        return LOCKS.add(name);
+    public boolean tryLock(Connection connection, String name, boolean forTransaction) throws SQLException {
+        return H2Locks.take(connection, name);
     }
 
     @Override
-    public void unlock(Connection connection, String name) {
-        LOCKS.remove(name);
+    public void unlock(Connection connection, String name) throws SQLException {
+        H2Locks.release(connection, name);
     }
 
     @Override
-    public boolean isLocked(Connection connection, String name) {
-        return LOCKS.contains(name);
+    public List<String> tryLockEach(Connection connection, List<String> names) throws SQLException {
+        return Each.filter(names, name -> H2Locks.take(connection, name));
+    }
+
+    @Override
+    public List<String> locked(Connection connection, List<String> names) throws SQLException {
+        return names.stream().filter(H2Locks.holders(connection)::containsKey).toList();
     }
 
     @Override

@@ -176,8 +176,13 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     }
 
     @Override
-    public boolean isLocked(Connection connection, String name) throws SQLException {
-        return Queries.value(connection, "SELECT IS_USED_LOCK(?)", name) != null;
+    public List<String> tryLockEach(Connection connection, List<String> names) throws SQLException {
+        return LockNames.passing(connection, "GET_LOCK(?, 0) = 1", names);
+    }
+
+    @Override
+    public List<String> locked(Connection connection, List<String> names) throws SQLException {
+        return LockNames.passing(connection, "IS_USED_LOCK(?) IS NOT NULL", names);
     }
 
     @Override

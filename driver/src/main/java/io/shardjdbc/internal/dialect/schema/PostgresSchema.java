@@ -82,10 +82,15 @@ final class PostgresSchema implements StandardSchema {
         call(connection, "pg_advisory_unlock", name);
     }
 
+    @Override
+    public List<String> tryLockEach(Connection connection, List<String> names) throws SQLException {
+        return LockNames.passing(connection, "pg_try_advisory_lock(hashtextextended(?, 0))", names);
+    }
+
     /** The shared lock ends with the statement, since the connection is in autocommit. */
     @Override
-    public boolean isLocked(Connection connection, String name) throws SQLException {
-        return !call(connection, "pg_try_advisory_xact_lock_shared", name);
+    public List<String> locked(Connection connection, List<String> names) throws SQLException {
+        return LockNames.passing(connection, "NOT pg_try_advisory_xact_lock_shared(hashtextextended(?, 0))", names);
     }
 
     private static boolean call(Connection connection, String function, String name) throws SQLException {

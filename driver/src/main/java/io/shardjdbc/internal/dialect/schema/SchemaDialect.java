@@ -163,7 +163,15 @@ public interface SchemaDialect {
 
     void unlock(Connection connection, String name) throws SQLException;
 
-    boolean isLocked(Connection connection, String name) throws SQLException;
+    /** Takes those of the locks that are free, for as long as the connection lasts, and returns them. */
+    List<String> tryLockEach(Connection connection, List<String> names) throws SQLException;
+
+    default boolean isLocked(Connection connection, String name) throws SQLException {
+        return !locked(connection, List.of(name)).isEmpty();
+    }
+
+    /** Those of the locks that some other connection holds. */
+    List<String> locked(Connection connection, List<String> names) throws SQLException;
 
     /** The account or the server does not allow this. */
     boolean isDenied(SQLException error);

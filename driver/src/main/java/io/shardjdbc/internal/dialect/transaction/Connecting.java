@@ -1,8 +1,10 @@
 package io.shardjdbc.internal.dialect.transaction;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What must be known of a database before there is a connection to ask, and so goes by its URL. */
@@ -44,6 +46,19 @@ public final class Connecting {
             case "h2" -> "org.h2.Driver";
             default -> null;
         };
+    }
+
+    /** Driver properties that keep a lost connection lost. One that came back unseen would lack its settings and locks. */
+    public static Map<String, String> withoutReconnection(String url) {
+        return url.startsWith("jdbc:mysql:")
+                ? Map.of("autoReconnect", "false", "autoReconnectForPools", "false")
+                : Map.of();
+    }
+
+    /** Whether the object is a database driver's own connection, and so stands for one session for as long as it lives. */
+    public static boolean isPhysical(Connection connection) {
+        return Stream.of("org.mariadb.jdbc.", "com.mysql.cj.", "org.postgresql.jdbc.", "org.h2.jdbc.")
+                .anyMatch(connection.getClass().getName()::startsWith);
     }
 
     /** Whether the database closes, and if it is in memory vanishes, with its last connection. */

@@ -39,7 +39,11 @@ public enum NamedLockDialect {
                     throw e;
                 }
                 // The timeout can strike just after the lock was granted.
-                Queries.execute(connection, "SELECT pg_advisory_unlock_all()");
+                Queries.value(
+                        connection,
+                        "SELECT pg_advisory_unlock(?) FROM pg_locks WHERE pid = pg_backend_pid()"
+                                + " AND locktype = 'advisory' AND objsubid = 1",
+                        number(key));
                 return false;
             }
         }

@@ -1,0 +1,143 @@
+package io.shardjdbc.internal.catalog;
+
+import io.shardjdbc.internal.dialect.transaction.PresenceDialect.Seat;
+import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Periodic;
+import io.shardjdbc.internal.node.Pool;
+import io.shardjdbc.internal.node.Presence;
+import io.shardjdbc.internal.node.Presences;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A process's side of each {@link RollCall}: it gives every connection a presence, polls the default node, and answers
+ * the calls that it finds there. Thread-safe.
+ */
+final class Attendance implements Presences.Admission {
+    private static final Logger LOG = LoggerFactory.getLogger(Attendance.class);
+    private static final Duration POLL = Duration.ofMillis(200);
+    private static final int SILENCE_MILLIS = 15_000;
+
+    private final Layout layout;
+    private final VersionLease lease;
+    private final Epochs epochs;
+    private final Periodic polling;
+    private final Map<String, Boolean> mayWrite = new ConcurrentHashMap<>();
+
+    /** The connection that holds the answers, while there are calls. Only the poll uses it and the next two. */
+    private @Nullable Link answering;
+
+    private final Set<Call> answered = new HashSet<>();
+    private final Set<String> held = new HashSet<>();
+
+    Attendance(Layout layout, VersionLease lease, Epochs epochs) {
+        this.layout = layout;
+        this.lease = lease;
+        this.epochs = epochs;
+        this.polling = layout.nodes().every(POLL, this::poll);
+    }
+
+    void start() {
+        layout.nodes().all().forEach(node -> node.admitWith(this));
+        polling.start();
+    }
+
+    void stop() {
+        polling.stop();
+    }
+
+    /** Holds no id of the cluster, since a connection may be older than its founding. */
+    @Override
+    public String place(Pool.Server server) {
+        String logical = server.schema() + " " + layout.catalogTable();
+        return "shard:" + MadeUpNames.digest(server.database()) + MadeUpNames.digest(server.database() + logical) + ":";
+    }
+
+    @Override
+    public void catchUp(Pool.Server server, Connection connection) throws SQLException {
+        epochs.sight(RecordStore.epochs(layout, server, connection));
+    }
+
+    /** What this process says of its connections to the node. It must have read the records since the call was made. */
+    Map<Seat, Call.Word> answer(Call call, Node node) throws SQLException {
+        Map<Seat, Call.Word> words = new HashMap<>();
+        for (Presence presence : objectsTo(call) ? List.<Presence>of() : node.presences()) {
+            Presence.TableUser sending = presence.sending();
+            boolean busy = call.awaitsStatements() && sending != null && epochs.outdate(sending, call.tables());
+            words.put(presence.seat(), busy ? Call.Word.BUSY : Call.Word.CLEAR);
+        }
+        return words;
+    }
+
+    private boolean objectsTo(Call call) throws SQLException {
+        CacheOptions asked = CacheOptions.of(call.fields());
+        return Each.any(call.tables(), name -> {
+            TableLayout table = layout.of(name);
+            return !CacheOptions.of(table.config()).cover(asked)
+                    && LayoutRecord.differing(table, lease.last().records) == null
+                    && Each.computeIfAbsent(mayWrite, name, unknown -> TableLoader.mayWrite(layout, table.model()));
+        });
+    }
+
+    private void poll() {
+        lease.renewQuietly(false);
+        List<Call> calls = lease.isUnreachable() ? List.of() : lease.calls();
+        if (!calls.containsAll(answered)) {
+            fallSilent();
+        }
+        try {
+            if (!calls.isEmpty()) {
+                answer(calls);
+            }
+        } catch (SQLException e) {
+            LOG.debug("Could not answer a change of the catalog; trying again", e);
+            fallSilent();
+        }
+    }
+
+    private void answer(List<Call> calls) throws SQLException {
+        Link link = answering;
+        if (link == null) {
+            link = layout.defaultNode().helpers().borrowExtra(Cancellation.NEVER);
+            answering = link;
+            link.configurePlain();
+            link.setNetworkTimeout(SILENCE_MILLIS);
+        } else if (!link.connection().isValid(SILENCE_MILLIS / 1000)) {
+            throw new SQLException("The connection was lost, and the answers with it.", "08006");
+        }
+        answered.addAll(calls);
+        List<String> locks = new ArrayList<>();
+        for (Call call : calls) {
+            for (Node node : layout.nodes().all()) {
+                answer(call, node).forEach((seat, word) -> locks.add(call.lock(word, node, seat)));
+            }
+        }
+        locks.removeAll(held);
+        held.addAll(layout.ddl().tryLockEach(link.connection(), locks));
+    }
+
+    /** The locks end with their connection. */
+    private void fallSilent() {
+        Link link = answering;
+        answering = null;
+        answered.clear();
+        held.clear();
+        if (link != null) {
+            link.discard();
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.shardjdbc.internal.execute;
+
+import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Presence;
+import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.session.Access;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The last step before a statement goes to a node. It marks the connection's presence and then looks at the epochs; a
+ * process that learns of a change notes the epoch and then looks at the presences. So either the statement sees the
+ * change, or the change waits for the statement.
+ */
+final class SendFence {
+    private SendFence() {}
+
+    /** Returns what to run, which is the execution itself as a rule. {@link #answered} must follow. */
+    static <T extends @Nullable Object> SqlSupplier<T> pass(StatementRun run, Link link, SqlSupplier<T> execution)
+            throws SQLException {
+        Presence presence = link.presence();
+        mark(run, presence);
+        if (releasesAllLocks(run)) {
+            return () -> {
+                link.giveUpPresence();
+                return execution.get();
+            };
+        }
+        if (presence != null) {
+            return execution;
+        }
+        // Only now is the connection free of any rows that it was streaming.
+        return () -> {
+            mark(run, link.regainPresence());
+            return execution.get();
+        };
+    }
+
+    static void answered(Link link) {
+        setSending(link.presence(), null);
+    }
+
+    private static void mark(StatementRun run, @Nullable Presence presence) throws SQLException {
+        setSending(presence, run);
+        while (run.cluster.catalog().outdates(run)) {
+            setSending(presence, null);
+            run.catchUp();
+            setSending(presence, run);
+        }
+    }
+
+    private static void setSending(@Nullable Presence presence, @Nullable StatementRun run) {
+        if (presence != null) {
+            presence.setSending(run);
+        }
+    }
+
+    private static boolean releasesAllLocks(StatementRun run) {
+        Plan plan = run.compiled.plan;
+        return run.compiled.access != Access.READ
+                && (plan == null || plan instanceof Plan.Read)
+                && PresenceDialect.of(run.dialect()).releasesSeat(run.tokens::contains);
+    }
+}
