@@ -22,7 +22,14 @@ public record HalfCommits(Transactions transactions, Cancellation cancellation, 
 
     public void await(Collection<Node> nodes) throws SQLException {
 
-        if (transactions.nodes.all().size() > 1 && transactions.twoPhase.hidesPreparedInserts()) {
+        if (transactions.twoPhase.hidesPreparedInserts()) {
+            awaitVisible(nodes);
+        }
+    }
+
+    /** For the sake of a read that takes no lock, from which every database hides a prepared branch. */
+    public void awaitVisible(Collection<Node> nodes) throws SQLException {
+        if (transactions.nodes.all().size() > 1) {
             transactions.parallel.all(List.copyOf(nodes), this::await);
         }
     }

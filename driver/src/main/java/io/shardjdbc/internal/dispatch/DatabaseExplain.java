@@ -8,6 +8,7 @@ import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.rows.Binding;
@@ -37,7 +38,7 @@ final class DatabaseExplain {
                 dispatcher.start(explain.rewritten(tokens.sql().substring(tokens.start(start))), parameters, options);
         Plan plan = run.compiled.plan;
         boolean runs = new Span(1, start).anyMatch(at -> tokens.isAny(at, "ANALYZE", "ANALYSE"));
-        Placement direct = plan == null ? null : new Locator(run, "").direct();
+        Placement direct = plan == null ? null : new Locator(run, Lookups.Trust.HINT).direct();
         if (runs && plan != null && (direct == null || !(plan instanceof Plan.Read))) {
             throw Errors.refused(
                     "EXPLAIN ANALYZE runs its statement on one node, so it takes only a query on one shard."

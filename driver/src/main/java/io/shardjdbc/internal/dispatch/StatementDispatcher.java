@@ -12,7 +12,6 @@ import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.ExpectedResult;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
-import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.write.DeferredKeys;
 import io.shardjdbc.internal.ids.IdUse;
@@ -301,17 +300,6 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
                 ids,
                 parameters,
                 downgrades ? options.withConcurrency(ResultSet.CONCUR_READ_ONLY) : options);
-    }
-
-    @Override
-    public Outcome internal(Sql sql) throws SQLException {
-        PreparedText prepared = cluster.compiler.prepare(sql.text(), session.syntax(), true);
-        depth++;
-        try {
-            return run(prepared, sql.bindings(), Options.DEFAULT);
-        } finally {
-            depth--;
-        }
     }
 
     @Override

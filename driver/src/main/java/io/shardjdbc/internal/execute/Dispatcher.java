@@ -60,6 +60,18 @@ public abstract class Dispatcher {
     /** Plans a text and runs the plan. */
     public abstract Outcome run(PreparedText prepared, Binding[] parameters, Options options) throws SQLException;
 
+    /** As {@link #run}, for a text that the driver has made within a statement. */
+    public Outcome nested(PreparedText prepared, Binding[] parameters, Options options) throws SQLException {
+        depth++;
+        try {
+            return run(prepared, parameters, options);
+        } finally {
+            depth--;
+        }
+    }
+
     /** Runs a logical statement of the driver's own. */
-    public abstract Outcome internal(Sql sql) throws SQLException;
+    public Outcome internal(Sql sql) throws SQLException {
+        return nested(cluster.compiler.prepare(sql.text(), session.syntax(), true), sql.bindings(), Options.DEFAULT);
+    }
 }

@@ -53,6 +53,13 @@ public final class Outcome implements AutoCloseable {
         return this;
     }
 
+    /** With its rows read off their connection, since a commit would end a result that a node is still sending. */
+    public Outcome stored() throws SQLException {
+        try (Cursor open = rows) {
+            return open == null ? this : withRows(StoredRows.copyOf(open).cursor());
+        }
+    }
+
     public void append(Outcome next) {
         if (following == null) {
             following = new ArrayDeque<>();

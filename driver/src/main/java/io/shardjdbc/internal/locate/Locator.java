@@ -28,12 +28,11 @@ public final class Locator {
     private final @Nullable ShardSet[] shards;
     public final Lookups lookups;
 
-    /** {@code lock} is taken on the index entries that lead to rows; it may be empty. */
-    public Locator(StatementRun run, String lock) {
+    public Locator(StatementRun run, Lookups.Trust trust) {
         this.run = run;
         this.direct = run.plan().direct();
         this.shards = new ShardSet[direct.tables().size()];
-        this.lookups = new Lookups(run, lock);
+        this.lookups = new Lookups(run, trust);
     }
 
     /** {@link #direct} for the hot path, with nothing to set up. Null if it takes more than one value to tell. */

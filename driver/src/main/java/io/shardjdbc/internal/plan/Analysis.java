@@ -9,14 +9,17 @@ import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Facts;
 import io.shardjdbc.internal.plan.bind.Filter;
+import io.shardjdbc.internal.plan.bind.Grouping;
 import io.shardjdbc.internal.plan.bind.Locality;
 import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.plan.bind.Output;
 import io.shardjdbc.internal.plan.bind.Ref;
 import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.sql.Change;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Outline;
+import io.shardjdbc.internal.sql.Query;
 import io.shardjdbc.internal.sql.Select;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Splices;
@@ -41,6 +44,7 @@ final class Analysis {
     final QueryDialect dialect;
     final OffloadAnalysis offloaded;
 
+    private final Outline outline;
     private @Nullable Boolean fixedColumns;
 
     /** Each table as {@code users_0 AS users}, so that the rest of the text stays as written. */
@@ -49,6 +53,7 @@ final class Analysis {
     Analysis(Bound bound, Outline outline) {
         this.tokens = bound.tokens();
         this.bound = bound;
+        this.outline = outline;
         this.facts = new Facts(bound);
         this.locality = new Locality(bound, facts);
         this.dialect = new QueryDialect(tokens.syntax().dialect());
@@ -103,10 +108,14 @@ final class Analysis {
                 .map(source -> source.isSharded() ? facts.keyFilter(source) : Filter.Any.VALUE)
                 .toList();
         boolean needsDefaultNode = bound.needsDefaultNode(tokens.all());
+        PointRoute point =
+                needsDefaultNode || offloaded.use().needsValues() ? null : PointRoute.of(bound.tables(), filters);
+        List<Filter.Indexed> lookUps =
+                filters.stream().flatMap(filter -> filter.lookUps().stream()).toList();
         return new Direct(
                 bound.tables(),
                 filters,
-                needsDefaultNode || offloaded.use().needsValues() ? null : PointRoute.of(bound.tables(), filters),
+                point,
                 splices.cut(tokens.all()),
                 needsDefaultNode,
                 bound.calls(tokens.all()).stream()
@@ -114,7 +123,21 @@ final class Analysis {
                         .filter(kind -> kind != FunctionKind.AGGREGATE)
                         .max(Comparator.naturalOrder())
                         .orElse(FunctionKind.PURE),
-                offloaded.use());
+                offloaded.use(),
+                !lookUps.isEmpty(),
+                lookUps.stream().allMatch(lookUp -> lookUp.isForOneRow() && isRequired(lookUp.source())),
+                point == null ? LimitedLockPlanner.plan(this, outline) : null);
+    }
+
+    /** Whether each row that the statement gives or changes has a row of the source in it. */
+    private boolean isRequired(Source source) {
+        Block block = source.block();
+        Select top =
+                outline instanceof Query query ? query.lone() : outline instanceof Change change ? change.rows() : null;
+        return top != null
+                && top.span().equals(block.select().span())
+                && block.preserved().contains(source)
+                && !Grouping.of(bound, block).aggregated();
     }
 
     String quote(String name) {

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param filters for each of the tables, what confines its shard key
  * @param wildest the least predictable kind of function that it calls, aggregates aside
+ * @param looksUp whether its filters may take a look-up in an index table
+ * @param provesLookUps whether each look-up is for one row, without which the statement gives or changes none
  */
 public record Direct(
         List<Source> tables,
@@ -20,4 +22,7 @@ public record Direct(
         Template sql,
         boolean needsDefaultNode,
         FunctionKind wildest,
-        OffloadedUse offloaded) {}
+        OffloadedUse offloaded,
+        boolean looksUp,
+        boolean provesLookUps,
+        @Nullable LimitedLock limitedLock) {}

@@ -31,7 +31,7 @@ public sealed interface Plan permits Plan.Read, Insertion, Modification, Plan.In
         NONE,
         SHARED,
         EXCLUSIVE,
-        /** NOWAIT, SKIP LOCKED or a timeout. */
+        /** With SKIP LOCKED. */
         IMPATIENT
     }
 }

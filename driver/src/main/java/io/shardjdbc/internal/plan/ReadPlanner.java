@@ -74,7 +74,7 @@ final class ReadPlanner {
             if (Tail.locksAt(tokens, at)) {
                 boolean exclusive = locking == Plan.Locking.EXCLUSIVE || tokens.isAny(at + 1, "UPDATE", "NO");
                 locking = exclusive ? Plan.Locking.EXCLUSIVE : Plan.Locking.SHARED;
-            } else if (locking != Plan.Locking.NONE && tokens.isAny(at, "NOWAIT", "SKIP", "WAIT")) {
+            } else if (locking != Plan.Locking.NONE && tokens.are(at, "SKIP", "LOCKED")) {
                 return Plan.Locking.IMPATIENT;
             }
         }

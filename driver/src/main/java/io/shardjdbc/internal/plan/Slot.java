@@ -11,6 +11,9 @@ public sealed interface Slot extends Template.Piece {
     /** A stage's rows under an alias, or {@code inPlace} if they did not have to move. */
     record Rows(Stage stage, String alias, Template inPlace) implements Slot {}
 
+    /** The condition that a source's row is one of those that a {@link LimitedLock} has locked. */
+    record Keys(Source source) implements Slot {}
+
     /** SUM over the partial sums in a field. */
     record Sum(Stage stage, String alias, int field) implements Slot {}
 

@@ -19,6 +19,7 @@ import io.shardjdbc.internal.execute.write.Inserts;
 import io.shardjdbc.internal.execute.write.KeyEnforcer;
 import io.shardjdbc.internal.execute.write.SqlBatches;
 import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
@@ -153,7 +154,8 @@ public final class BatchRunner {
         if (point != null) {
             return point;
         }
-        return Route.ofChangeAtOnce(entry, new Locator(entry, ""), plan) instanceof Route.OnOneNode direct
+        return Route.ofChangeAtOnce(entry, new Locator(entry, Lookups.Trust.HINT), plan)
+                        instanceof Route.OnOneNode direct
                 ? direct.placement()
                 : null;
     }
@@ -188,8 +190,9 @@ public final class BatchRunner {
                         counts, Arrays.stream(counts).allMatch(count -> count == 0) ? 0 : Statement.SUCCESS_NO_INFO);
             }
             return outcome;
-        } catch (BatchUpdateException e) {
-            throw single ? new Partial(e) : e;
+        } catch (SQLException e) {
+            KeyEnforcer.awaitDuplicate(run, e);
+            throw single && e instanceof BatchUpdateException partial ? new Partial(partial) : e;
         }
     }
 

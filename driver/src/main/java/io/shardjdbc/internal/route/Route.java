@@ -14,7 +14,6 @@ import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Slice;
-import io.shardjdbc.internal.plan.bind.Filter;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -88,7 +87,7 @@ sealed interface Route {
             return plan.inPlace() ? new Gathered(RouteKind.GATHER, plan.general(), written) : null;
         }
         // Without a lock on its entry, a row may move before we reach it. Missing one row shows; one of many does not.
-        boolean safe = locator.lookups.made().isEmpty() || (locator.lookups.wereForOneRow() && !plan.returning());
+        boolean safe = locator.lookups.made().isEmpty() || (plan.direct().provesLookUps() && !plan.returning());
         return safe ? new OnOneNode(RouteKind.DIRECT, placement) : null;
     }
 
@@ -142,7 +141,7 @@ sealed interface Route {
                     && !change.returning()
                     && change.targets().stream()
                             .noneMatch(target -> target.table().isBroadcast())
-                    && change.direct().filters().stream().noneMatch(Filter::looksUp);
+                    && !change.direct().looksUp();
         }
         return plan == null;
     }

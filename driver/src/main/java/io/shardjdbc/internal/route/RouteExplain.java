@@ -9,6 +9,7 @@ import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.read.Fanout;
+import io.shardjdbc.internal.execute.read.FirstRowsLocker;
 import io.shardjdbc.internal.execute.read.Gathering;
 import io.shardjdbc.internal.execute.read.Stitching;
 import io.shardjdbc.internal.execute.write.Inserts;
@@ -56,7 +57,7 @@ public final class RouteExplain {
 
     private RouteExplain(StatementRun run) {
         this.run = run;
-        this.locator = new Locator(run, "");
+        this.locator = new Locator(run, Lookups.Trust.HINT);
     }
 
     /** The answer for steps that each have a label, a node's name and a text. */
@@ -74,7 +75,18 @@ public final class RouteExplain {
             return rows(List.of(List.of(RouteKind.UNTOUCHED.label, defaultNode.name(), sql)));
         }
         RouteExplain explain = new RouteExplain(run);
+        FirstRowsLocker locker = FirstRowsLocker.of(run);
+        for (Fanout.PhysicalQuery query : locker == null ? List.<Fanout.PhysicalQuery>of() : locker.firstQueries()) {
+            explain.add("pick", query.node(), query.sql().text());
+        }
+        int picks = explain.steps.size();
         explain.print(explain.route(plan));
+        if (locker != null) {
+            explain.steps
+                    .subList(picks, explain.steps.size())
+                    .replaceAll(step ->
+                            List.of(step.get(0), step.get(1), step.get(2) + " <of the rows picked and locked>"));
+        }
         for (Filter.Indexed lookup : explain.locator.lookups.made()) {
             String sql = explain.locator.lookups.query(lookup).text();
             explain.steps.add(0, List.of("look up", defaultNode.name(), sql));

@@ -1,12 +1,15 @@
 package io.shardjdbc.internal.route;
 
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Placement;
+import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.TableChanged;
+import io.shardjdbc.internal.execute.read.FirstRowsLocker;
 import io.shardjdbc.internal.execute.read.Reads;
 import io.shardjdbc.internal.execute.read.Workspace;
 import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
@@ -16,6 +19,7 @@ import io.shardjdbc.internal.execute.write.Modifications;
 import io.shardjdbc.internal.execute.write.SharedClock;
 import io.shardjdbc.internal.execute.write.SnapshotIsolation;
 import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -24,6 +28,7 @@ import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -40,14 +45,45 @@ public final class RouteRunner {
         StatementRun run = first;
         for (int attempt = 1; ; attempt++) {
             try {
-                return run.metered(RouteRunner::withRedis);
+                return run.compiled.plan == null ? asItStands(run) : lockingFirstRows(run);
             } catch (TableChanged e) {
                 if (attempt == MOST_PLANS) {
                     throw e;
                 }
                 run = first.dispatcher.start(first.prepared, first.parameters, first.options);
+            } catch (SQLException e) {
+                KeyEnforcer.awaitDuplicate(run, e);
+                throw e;
             }
         }
+    }
+
+    private static Outcome lockingFirstRows(StatementRun run) throws SQLException {
+        FirstRowsLocker locker = FirstRowsLocker.of(run);
+        if (locker == null) {
+            return asItStands(run);
+        }
+        return keepingLocks(run, () -> {
+            Sql confined = locker.lock();
+            if (confined == null) {
+                return asItStands(run.with(run.parameters));
+            }
+            // The row policies are already in these tokens.
+            PreparedText text =
+                    new PreparedText(Tokens.of(confined.text(), run.tokens.syntax()), run.prepared.precompiled, true);
+            return run.dispatcher.nested(text, confined.bindings(), run.options);
+        });
+    }
+
+    /** Runs a statement whose locks must last until its end, which in autocommit takes a transaction. */
+    private static Outcome keepingLocks(StatementRun run, SqlSupplier<Outcome> steps) throws SQLException {
+        return run.session.inTransaction()
+                ? SnapshotIsolation.asOneStatement(run, steps)
+                : SnapshotIsolation.atomically(run, () -> steps.get().stored());
+    }
+
+    private static Outcome asItStands(StatementRun run) throws SQLException {
+        return run.metered(RouteRunner::withRedis);
     }
 
     private static Outcome withRedis(StatementRun run) throws SQLException {
@@ -92,7 +128,20 @@ public final class RouteRunner {
         if (point != null) {
             return Reads.direct(run, point);
         }
-        Locator locator = new Locator(run, Reads.entryLock(run, plan));
+        Outcome hinted = plan.direct().looksUp() ? HintedRead.attempt(run, plan) : null;
+        if (hinted != null) {
+            return hinted;
+        }
+        if (plan.locking() == Plan.Locking.NONE) {
+            return read(run, plan, new Locator(run, Lookups.Trust.HINT));
+        }
+        // Whoever kept the entry of a row that it skips would hold up the row's owner.
+        return plan.locking() == Plan.Locking.IMPATIENT
+                ? read(run, plan, new Locator(run, Lookups.Trust.LATEST))
+                : keepingLocks(run, () -> read(run, plan, new Locator(run, Lookups.Trust.LOCKED)));
+    }
+
+    private static Outcome read(StatementRun run, Plan.Read plan, Locator locator) throws SQLException {
         Route route = Route.ofRead(run, locator, plan);
         if (route instanceof Route.OnOneNode direct) {
             return Reads.direct(run, direct.placement());
@@ -136,13 +185,13 @@ public final class RouteRunner {
         if (point != null) {
             return changes.send(point, run.options);
         }
-        Locator locator = new Locator(run, "");
+        Locator locator = new Locator(run, plan.inPlace() ? Lookups.Trust.LATEST : Lookups.Trust.HINT);
         Route route = changes.mustLockFirst() ? null : Route.ofChangeAtOnce(run, locator, plan);
         if (route instanceof Route.Gathered gathered) {
             run.kind = route.kind();
             return changes.inPlace(locator, gathered.written());
         }
-        if (route instanceof Route.OnOneNode direct) {
+        if (route instanceof Route.OnOneNode direct && !locator.lookups.missed()) {
             Outcome outcome = changes.send(direct.placement(), run.options);
             // A row that was looked up without a lock may have moved since.
             if (locator.lookups.made().isEmpty() || outcome.updateCount() > 0) {
@@ -155,7 +204,7 @@ public final class RouteRunner {
     private static Outcome changeInSteps(StatementRun run, Modification plan, Modifications changes)
             throws SQLException {
         Workspace.reserve(run);
-        Locator locator = new Locator(run, run.cluster.dialect.updateLock());
+        Locator locator = new Locator(run, Lookups.Trust.LOCKED);
         Route route = Route.ofChangeInSteps(locator, plan);
         SqlSupplier<Outcome> steps = () -> {
             run.kind = route.kind();

@@ -42,7 +42,7 @@ public final class Expressions {
 
     /** Whether a name that may be a column's starts here: not a function, type, collation, unit or operator. */
     public static boolean startsReference(Tokens tokens, int token) {
-        if (!tokens.isName(token) || tokens.isAny(token - 1, ".", "::", "AS", "COLLATE", "OVER")) {
+        if (!tokens.isName(token) || tokens.isAny(token - 1, ".", "::", "AS", "COLLATE", "OVER", "USING")) {
             return false;
         }
         int end = path(tokens, token).to();

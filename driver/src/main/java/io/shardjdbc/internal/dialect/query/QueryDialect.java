@@ -30,6 +30,31 @@ public record QueryDialect(Dialect dialect) {
         return dialect == Dialect.POSTGRESQL ? " FOR SHARE SKIP LOCKED" : " FOR UPDATE SKIP LOCKED";
     }
 
+    /** Whether a lock falls on every row that the optimizer chooses to scan, and on the gap where a key is absent. */
+    public boolean locksWhatItScans() {
+        return dialect.isMySqlFamily();
+    }
+
+    /** What follows a table's name so that a lock on a list of primary keys falls on no other row. */
+    public String throughPrimaryKey() {
+        return locksWhatItScans() ? " FORCE INDEX (PRIMARY)" : "";
+    }
+
+    /** Likewise for an index table, whose one key is primary on MySQL, and on MariaDB is like that of its table. */
+    public String throughEntryKey(boolean primary, String quotedName) {
+        return dialect == Dialect.MARIADB && !primary ? " FORCE INDEX (" + quotedName + ")" : throughPrimaryKey();
+    }
+
+    /** The weakest lock that keeps a row from changing at all. NOWAIT can follow it. */
+    public String lockAgainstChange() {
+        return dialect == Dialect.POSTGRESQL || dialect == Dialect.MYSQL ? " FOR SHARE" : shareLock();
+    }
+
+    /** PostgreSQL's error for a row that is newer than the transaction's snapshot, and that a write must reckon with. */
+    public static SQLException concurrentUpdate() {
+        return Errors.of("ERROR: could not serialize access due to concurrent update", "40001", 0);
+    }
+
     /** The lock that an UPDATE takes. */
     public String updateLock() {
         return dialect == Dialect.POSTGRESQL ? " FOR NO KEY UPDATE" : " FOR UPDATE";

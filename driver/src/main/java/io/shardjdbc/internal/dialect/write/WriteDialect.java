@@ -45,6 +45,11 @@ public record WriteDialect(Dialect dialect) {
                 inserts ? "a" : "d");
     }
 
+    /** Whether an upsert or a key's action fails to serialize on a row that is newer than the transaction's snapshot. */
+    public boolean failsOnUnseenRows() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
     /** What each row that an upsert changes adds to its count. */
     public int countOfUpsertedRow() {
         return dialect.isMySqlFamily() ? 2 : 1;

@@ -7,6 +7,7 @@ import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.LatestRows;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.RowChange;
@@ -18,6 +19,7 @@ import io.shardjdbc.internal.locate.Pruner;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.plan.Insertion;
+import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
@@ -36,7 +38,7 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
     private record Wanted(List<Column> columns, List<List<Binding>> values) {}
 
     Conflicts(StatementRun run, Insertion plan) {
-        this(run, plan, plan.target().table(), new Locator(run, ""));
+        this(run, plan, plan.target().table(), new Locator(run, Lookups.Trust.HINT));
     }
 
     /**
@@ -48,11 +50,14 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
         boolean looksFirst = hopeful && !run.has(Feature.LOCKS_WITHIN_SNAPSHOT);
         List<Wanted> wanted = new ArrayList<>();
         List<ShardSet> shards = new ArrayList<>();
+        int entries = 0;
         for (UniqueKey key : table.uniqueKeys()) {
             Wanted values = wanted(rows, key.columns());
             wanted.add(values);
             if (key.indexTable() != null) {
-                shards.add(lookUp(key, values, looksFirst));
+                List<ShardSet> known = lookUp(key, values, looksFirst);
+                shards.addAll(known);
+                entries += known.size();
             } else if (table.isSharded() && !values.values().isEmpty()) {
                 rows.forEach(row -> shards.add(ShardSet.of(row.shard)));
             }
@@ -78,8 +83,12 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
                     shard.node(),
                     table.columns(),
                     condition,
-                    looksFirst,
+                    looksFirst && entries == 0,
                     result -> found.read(run, result, shard.index(), Long.MAX_VALUE));
+        }
+        if (entries < found.rows.size() && TrackedColumns.hasIndexTables(table)) {
+            // A row may commit before its entries, by which the caller may ask for it next.
+            new LatestRows(run).awaitCommits(List.of(run.defaultNode()));
         }
         return found;
     }
@@ -99,20 +108,24 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
         Sql lock = new Sql("SELECT " + ColumnSql.fetchList(run, columns))
                 .add(condition)
                 .add(run.cluster.dialect.updateLock());
-        try (Lease lease = run.session.lease(node, Access.LOCK)) {
-            if (!looksFirst || NodeSender.finds(run, lease, look)) {
+        if (!looksFirst || new LatestRows(run).on(node, lease -> NodeSender.finds(run, lease, look))) {
+            try (Lease lease = run.session.lease(node, Access.LOCK)) {
                 NodeSender.query(run, lease, lock, false, reader);
             }
         }
     }
 
-    private ShardSet lookUp(UniqueKey key, Wanted wanted, boolean looksFirst) throws SQLException {
+    /** The shards of each entry that there is. */
+    private List<ShardSet> lookUp(UniqueKey key, Wanted wanted, boolean looksFirst) throws SQLException {
         if (wanted.values().isEmpty()) {
-            return ShardSet.none();
+            return List.of();
         }
         List<ShardSet> shards = new ArrayList<>();
         Sql condition = ColumnSql.anyOf(
-                run, new Sql(" FROM " + Lookups.indexTable(run, key) + " WHERE "), key.columns(), wanted.values());
+                run,
+                new Sql(" FROM " + Lookups.indexTableToLock(run, key) + " WHERE "),
+                key.columns(),
+                wanted.values());
         lock(run.defaultNode(), List.of(table.key()), condition, looksFirst, result -> {
             while (result.next()) {
                 Object stored = run.cluster.staging.read(result, 1, table.key().type());
@@ -120,13 +133,14 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
             }
             return true;
         });
-        ShardSet found = Pruner.union(shards);
         if (!shards.isEmpty()) {
             // An entry commits before its row does.
-            run.session.awaitPrepared(
-                    places(found).stream().map(Shard::node).distinct().toList());
+            run.session.awaitPrepared(places(Pruner.union(shards)).stream()
+                    .map(Shard::node)
+                    .distinct()
+                    .toList());
         }
-        return found;
+        return shards;
     }
 
     private List<Shard> places(ShardSet shards) throws SQLException {

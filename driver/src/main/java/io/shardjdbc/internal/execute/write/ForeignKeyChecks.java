@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.write;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ForeignKeyChecks(StatementRun run, Table table) {
     private static final int DEEPEST_CASCADE = 100;
+    private static final int MOST_ONE_BY_ONE = 16;
 
     private boolean areChecked() {
         String setting = run.session.setting("foreign_key_checks");
@@ -86,13 +88,24 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             return false;
         }
         List<Column> columns = parent.columns(key.parentColumns());
-        boolean unique =
-                parent.uniqueKeys().stream().anyMatch(each -> each.plain() && columns.containsAll(each.columns()));
-        if (unique && page.size() > 1 && count(parent, columns, page, "") == page.size()) {
-            return true;
+        UniqueKey unique = Each.find(parent.uniqueKeys(), each -> each.plain() && columns.containsAll(each.columns()));
+        List<List<Binding>> doubtful = page;
+        if (unique != null && page.size() > 1) {
+            if (run.cluster.dialect.locksWhatItScans()) {
+                doubtful = new ParentLocks(run, parent, unique, columns).lock(page);
+            } else if (count(parent, columns, page, "") == page.size()) {
+                return true;
+            }
         }
         // Fewer rows than keys may only mean that the collation calls some of the keys equal.
-        return !Each.any(page, one -> count(parent, columns, List.of(one), "") == 0);
+        return !Each.any(doubtful, one -> count(parent, columns, List.of(one), "") == 0);
+    }
+
+    /** Where a lock falls on whatever is scanned, only a single value is sure to be found through its index. */
+    private List<List<List<Binding>>> pagesOfChildren(List<List<Binding>> keys) {
+        return run.cluster.dialect.locksWhatItScans() && keys.size() <= MOST_ONE_BY_ONE
+                ? Each.map(keys, List::of)
+                : ColumnSql.pages(keys);
     }
 
     private long count(Table in, List<Column> columns, List<List<Binding>> keys, String limit) throws SQLException {
@@ -127,7 +140,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
                     act(key, key.onUpdate(), List.of(old), RowChange.values(after, columns));
                 }
             }
-            for (List<List<Binding>> page : ColumnSql.pages(deleted)) {
+            for (List<List<Binding>> page : pagesOfChildren(deleted)) {
                 act(key, key.onDelete(), page, null);
             }
         }
@@ -183,7 +196,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         } else if (!action.changesRows() && hasAny(child, columns, old)) {
             throw run.cluster.dialect.remainingChild(names(key));
         } else {
-            requireNoUnseenChild(key, child, columns, old);
+            requireNoUnseenChild(key, child, columns, old, action.changesRows());
         }
     }
 
@@ -211,7 +224,8 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             }
         }
         if (!parentless.isEmpty()) {
-            requireNoUnseenChild(key, child, columns, parentless);
+            requireNoUnseenChild(
+                    key, child, columns, parentless, parentWent && key.onDelete() == ForeignKey.KeyAction.SET_DEFAULT);
         }
     }
 
@@ -227,7 +241,8 @@ record ForeignKeyChecks(StatementRun run, Table table) {
     }
 
     /** A snapshot hides the children committed since, so look from outside it. Ours that we changed are locked. */
-    private void requireNoUnseenChild(ForeignKey key, Table child, List<Column> columns, List<List<Binding>> old)
+    private void requireNoUnseenChild(
+            ForeignKey key, Table child, List<Column> columns, List<List<Binding>> old, boolean acted)
             throws SQLException {
         requireAllRows(key, child.name());
         if (!run.has(Feature.LOCKS_WITHIN_SNAPSHOT)
@@ -241,7 +256,9 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             Sql sql = ColumnSql.anyOf(run, new Sql("SELECT 1 FROM " + shard.qualifiedName() + " WHERE "), columns, old)
                     .add(run.cluster.dialect.lockUnlessLocked());
             if (run.session.withHelper(shard.node(), helper -> NodeSender.finds(run, helper, sql))) {
-                throw run.cluster.dialect.remainingChild(names(key));
+                throw acted && run.writes().failsOnUnseenRows()
+                        ? QueryDialect.concurrentUpdate()
+                        : run.cluster.dialect.remainingChild(names(key));
             }
         }
     }
@@ -260,7 +277,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
                 continue;
             }
             run.session.awaitPrepared(child.nodes());
-            for (List<List<Binding>> page : ColumnSql.pages(old)) {
+            for (List<List<Binding>> page : pagesOfChildren(old)) {
                 if (hasAny(child, child.columns(key.childColumns()), page)) {
                     throw key.onUpdate().changesRows()
                             ? Errors.refused(

@@ -18,6 +18,7 @@ import io.shardjdbc.internal.execute.StoredValue;
 import io.shardjdbc.internal.execute.read.Gathering;
 import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
 import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.TrackedColumns;
@@ -122,7 +123,7 @@ public final class Inserts {
         CombinedOutcome collected = new CombinedOutcome();
         List<NewRow> drawn = new ArrayList<>();
         List<Column> columns = plan.columns();
-        try (Gathering gathering = new Gathering(run, new Locator(run, ""), plan.evaluation());
+        try (Gathering gathering = new Gathering(run, new Locator(run, Lookups.Trust.LATEST), plan.evaluation());
                 FetchedRows rows = ScratchCopy.evaluate(run, gathering, plan, collected)) {
             if (rows.rows.size() == 0 && (plan.returning() || run.options.keys().wanted())) {
                 return noRows();

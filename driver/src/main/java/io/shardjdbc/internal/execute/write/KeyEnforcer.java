@@ -3,15 +3,20 @@ package io.shardjdbc.internal.execute.write;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.execute.LatestRows;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.redis.WrittenRows;
 import io.shardjdbc.internal.locate.KeyValues;
+import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.rows.Binding;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** What the driver does around a write so that keys hold across shards. The caller makes the whole atomic. */
 public record KeyEnforcer(StatementRun run, Table table) {
@@ -31,6 +36,31 @@ public record KeyEnforcer(StatementRun run, Table table) {
                 run.cluster
                         .transactions()
                         .requireAtomicCommit("A unique key of " + table + " that lacks its shard key");
+            }
+        }
+    }
+
+    /**
+     * Call it with the error that ended a statement. One that tells of a duplicate comes as soon as the other writer has
+     * committed the entry or copy that it met, and must not be reported before the row can be read on every node.
+     */
+    public static void awaitDuplicate(StatementRun run, SQLException error) throws SQLException {
+        if (run.compiled.plan == null || !run.cluster.dialect.isDuplicateKey(error)) {
+            return;
+        }
+        Set<Node> nodes = new HashSet<>();
+        for (Source target : run.plan().targets()) {
+            if (TrackedColumns.hasIndexTables(target.table()) || target.hasCopies()) {
+                nodes.addAll(target.table().nodes());
+                nodes.add(run.defaultNode());
+            }
+        }
+        try {
+            new LatestRows(run).awaitCommits(nodes);
+        } catch (SQLException e) {
+            // No read of a node that is down gives a wrong answer.
+            if (!Connecting.isUnreachable(e)) {
+                throw e;
             }
         }
     }

@@ -18,7 +18,6 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.plan.TrackedColumns;
-import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.SQLException;
@@ -45,7 +44,7 @@ public final class Modifications {
         return plan.needsOnlyItsText()
                 && !plan.inPlace()
                 && run.inTransaction
-                && plan.direct().filters().stream().anyMatch(Filter::looksUp)
+                && plan.direct().looksUp()
                 && SnapshotIsolation.endangeringVariable(run) != null;
     }
 

@@ -34,7 +34,7 @@ public final class SnapshotIsolation {
     }
 
     /** Runs a write that takes several steps. */
-    static Outcome asOneStatement(StatementRun run, SqlSupplier<Outcome> steps) throws SQLException {
+    public static Outcome asOneStatement(StatementRun run, SqlSupplier<Outcome> steps) throws SQLException {
         String variable = endangeringVariable(run);
         return variable == null ? steps.get() : run.session.withSetting(variable, "0", steps);
     }

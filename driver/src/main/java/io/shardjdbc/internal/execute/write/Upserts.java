@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.FetchedRows;
@@ -23,6 +24,7 @@ import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.ResultColumn;
 import io.shardjdbc.internal.rows.StoredRows;
 import java.math.BigInteger;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Types;
@@ -103,6 +105,11 @@ final class Upserts {
                 boolean lost = writing && run.cluster.dialect.isDuplicateKey(e);
                 if (lost && attempt == MOST_ATTEMPTS) {
                     new RowSecurity(run, table).requireAllRows("find the row that this insert conflicts with");
+                    if (!updating
+                            && run.writes().failsOnUnseenRows()
+                            && run.session.getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED) {
+                        throw QueryDialect.concurrentUpdate();
+                    }
                 }
                 if (attempt == MOST_ATTEMPTS
                         || !(lost || (ownTransaction && SqlState.DEADLOCK.equals(e.getSQLState())))) {

@@ -21,7 +21,11 @@ public sealed interface Filter {
     record Beyond(Operand bound, boolean above, boolean inclusive) implements Filter {}
 
     /** One of the shard keys that a unique key's index table has for these values of its columns. */
-    record Indexed(Source source, UniqueKey key, List<OneOf> columns) implements Filter {}
+    record Indexed(Source source, UniqueKey key, List<OneOf> columns) implements Filter {
+        public boolean isForOneRow() {
+            return columns.stream().allMatch(column -> column.values().size() == 1);
+        }
+    }
 
     record All(List<Filter> parts) implements Filter {}
 
@@ -43,10 +47,11 @@ public sealed interface Filter {
         return parts.contains(Any.VALUE) ? Any.VALUE : new Either(parts);
     }
 
-    /** Whether it may take a look-up in an index table. */
-    default boolean looksUp() {
-        return this instanceof Indexed
-                || (this instanceof All all && all.parts().stream().anyMatch(Filter::looksUp));
+    /** The look-ups in index tables that it may take. */
+    default List<Indexed> lookUps() {
+        return this instanceof All all
+                ? all.parts().stream().flatMap(part -> part.lookUps().stream()).toList()
+                : this instanceof Indexed indexed ? List.of(indexed) : List.of();
     }
 
     /** A list that has every value which passes, if the filter implies one. */
