@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.commit.CommitObserver.Ending;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
 import java.sql.SQLException;
@@ -47,6 +48,10 @@ public final class Commit {
             for (Participant writer : writers) {
                 TwoPhaseCommit.insertDecision(transactions, writer, transactions.newId(writer.node()), List.of());
             }
+        }
+        if (Each.any(writers, writer -> transaction.movedFrom(writer.node()) != TableBits.NONE)) {
+            CommitShares shares = new CommitShares(transactions, transaction, writers);
+            transactions.parallel.all(writers, shares::add);
         }
         transaction.tellObservers();
         try {

@@ -16,6 +16,12 @@ public interface Committable {
 
     List<Participant> writers();
 
+    /** The {@link TableBits} of the tables whose rows it may have written on the node. */
+    long writtenOn(Node node);
+
+    /** Those of the tables that it took a row out of, on the node, to put it in another shard. */
+    long movedFrom(Node node);
+
     /** The branch on a node's primary, begun now if there is none. */
     Participant branchOn(Node node) throws SQLException;
 

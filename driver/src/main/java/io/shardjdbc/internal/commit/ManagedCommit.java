@@ -27,6 +27,7 @@ public final class ManagedCommit {
     private final Transactions transactions;
     private final TransactionId id;
     private final List<Participant> writers;
+    private @Nullable CommitShares shares;
 
     public ManagedCommit(Transactions transactions, Committable transaction) {
         this.transaction = transaction;
@@ -40,6 +41,8 @@ public final class ManagedCommit {
         try {
             transaction.requireCommittable();
             TwoPhaseCommit.requirePrepare(transactions, writers);
+            shares = new CommitShares(transactions, transaction, writers);
+            transactions.parallel.all(writers, shares::add);
             transactions.decisions.createTable(id.decider());
             transactions.recovery.keepRunning();
             Decisions.onHelper(id.decider(), link -> {
@@ -70,7 +73,10 @@ public final class ManagedCommit {
             leave();
             throw e;
         }
-        boolean finished = TwoPhaseCommit.finish(transactions, writers, id, commits);
+        boolean finished;
+        try (CommitGate.Turn ignored = Objects.requireNonNull(shares).awaitTurn()) {
+            finished = TwoPhaseCommit.finish(transactions, writers, id, commits);
+        }
         transaction.complete(commits ? (finished ? Ending.COMMITTED : Ending.UNKNOWN) : Ending.ROLLED_BACK);
         return commits == commit;
     }

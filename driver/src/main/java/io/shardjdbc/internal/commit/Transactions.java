@@ -2,6 +2,7 @@ package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.deadlock.DeadlockDetector;
 import io.shardjdbc.internal.dialect.transaction.BranchName;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +36,9 @@ public final class Transactions implements AutoCloseable {
     public final boolean atomic;
 
     public final Parallel parallel;
+    public final CommitSums sums;
+    public final CommitGate gate;
+    public final DeadlockDetector deadlocks;
     final Decisions decisions;
     final Deciders deciders;
     final Recovery recovery;
@@ -45,6 +50,7 @@ public final class Transactions implements AutoCloseable {
     private final Pattern idFormat;
     private final String process = UUID.randomUUID().toString().replace("-", "").substring(10);
     private final AtomicLong lastNumber = new AtomicLong();
+    private final AtomicBoolean recovering = new AtomicBoolean();
     private final Map<String, Node> nodesByTag = new HashMap<>();
     private final Set<Node> ableToPrepare = ConcurrentHashMap.newKeySet();
 
@@ -65,6 +71,9 @@ public final class Transactions implements AutoCloseable {
 
         this.parallel = new Parallel(nodes.workers());
         this.decisions = new Decisions(nodes.dialect());
+        this.sums = new CommitSums(nodes, config, clusterId);
+        this.gate = new CommitGate(nodes.ticker(), sums);
+        this.deadlocks = new DeadlockDetector(nodes);
         this.deciders = new Deciders(twoPhase, nodes.defaultNode(), schemaVersion);
         this.prefix = TransactionId.prefix(clusterId);
         this.idFormat = Pattern.compile(Pattern.quote(prefix) + "([0-9a-f]{8})\\.[0-9a-f]+");
@@ -86,6 +95,19 @@ public final class Transactions implements AutoCloseable {
     /** One pass of recovery, now. */
     public RecoveryReport recover() {
         return new RecoveryPass(this).run();
+    }
+
+    /** Begins a pass of recovery on another thread, unless the last that it began is still under way. */
+    public void recoverSoon() {
+        if (recovering.compareAndSet(false, true)) {
+            nodes.workers().execute(() -> {
+                try {
+                    recover();
+                } finally {
+                    recovering.set(false);
+                }
+            });
+        }
     }
 
     /** The branches that are prepared at this moment. Changes nothing, and starts no recovery. */
@@ -135,10 +157,11 @@ public final class Transactions implements AutoCloseable {
         }
     }
 
-    /** Creates the driver's table of decisions on every node, for applications whose own account may not. */
+    /** Creates the driver's tables of decisions and sums on every node, for applications whose own account may not. */
     public void createTables() throws SQLException {
         if (atomic && nodes.all().size() > 1) {
             parallel.all(nodes.all(), decisions::createTable);
+            parallel.all(nodes.all(), sums::table);
         }
     }
 
@@ -204,5 +227,6 @@ public final class Transactions implements AutoCloseable {
     @Override
     public void close() {
         recovery.stop();
+        sums.stop();
     }
 }

@@ -4,10 +4,8 @@ import io.shardjdbc.internal.commit.CommitObserver.Ending;
 import io.shardjdbc.internal.commit.Decisions.Verdict;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.Deadline;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,10 +16,7 @@ import java.util.List;
  */
 final class TwoPhaseCommit {
     private static final int VERDICT_WAIT_SECONDS = 2;
-
-    /** Well within the time for which a committed row is kept, so that its absence still proves a rollback. */
-    private static final Duration ABSENCE_PROVES =
-            Decisions.KEPT.multipliedBy(2).dividedBy(3);
+    private static final String ROLLED_BACK = "The transaction was rolled back on all nodes. ";
 
     private final Committable transaction;
     private final Transactions transactions;
@@ -45,10 +40,32 @@ final class TwoPhaseCommit {
         Participant decider = transaction.branchOn(id.decider());
         followers.remove(decider);
         requirePrepare(transactions, followers);
-        Deadline rowIsKept = transactions.nodes.ticker().after(ABSENCE_PROVES);
-        insertDecision(transactions, decider, id, followers);
+        List<Participant> all = new ArrayList<>(followers);
+        all.add(0, decider);
+        CommitShares shares = new CommitShares(transactions, transaction, all);
+        // Each side adds its share while the other has a step to take anyway, so that it costs no round trip.
+        List<Participant> busy = shares.among(followers);
+        busy.add(0, decider);
+        SQLException failed = transactions.parallel.each(busy, branch -> {
+            if (branch.equals(decider)) {
+                insertDecision(transactions, decider, id, followers);
+            } else {
+                shares.add(branch);
+            }
+        });
+        if (failed != null) {
+            throw rolledBack(failed);
+        }
         transaction.tellObservers();
-        SQLException unprepared = transactions.parallel.each(followers, branch -> branch.prepare(id));
+        busy = new ArrayList<>(followers);
+        busy.addAll(shares.among(List.of(decider)));
+        SQLException unprepared = transactions.parallel.each(busy, branch -> {
+            if (branch.equals(decider)) {
+                shares.add(decider);
+            } else {
+                branch.prepare(id);
+            }
+        });
         if (unprepared != null) {
             transactions.deciders.forget();
             decider.end(false);
@@ -56,9 +73,11 @@ final class TwoPhaseCommit {
             throw rolledBack(unprepared);
         }
         ending = Ending.UNKNOWN;
-        // Recovery rolls back a prepared branch that has no decision, so no follower may commit before this has.
-        commitDecision(decider, id, rowIsKept);
-        ending = finish(transactions, followers, id, true) ? Ending.COMMITTED : Ending.UNKNOWN;
+        try (CommitGate.Turn ignored = shares.awaitTurn()) {
+            // Recovery rolls back a prepared branch that has no decision, so no follower may commit before this has.
+            commitDecision(decider, id);
+            ending = finish(transactions, followers, id, true) ? Ending.COMMITTED : Ending.UNKNOWN;
+        }
     }
 
     private TransactionId chooseId() throws SQLException {
@@ -93,7 +112,7 @@ final class TwoPhaseCommit {
         }
     }
 
-    private void commitDecision(Participant decider, TransactionId id, Deadline rowIsKept) throws SQLException {
+    private void commitDecision(Participant decider, TransactionId id) throws SQLException {
         try {
             decider.commit();
             if (!followers.isEmpty()) {
@@ -101,8 +120,11 @@ final class TwoPhaseCommit {
             }
         } catch (SQLException e) {
             Verdict verdict = ask(id, e);
-            boolean rowMayBeGone = rowIsKept.hasPassed();
-            if (verdict == Verdict.WAIT || (verdict == Verdict.ROLL_BACK && rowMayBeGone && !decider.isConnected())) {
+            // Recovery deletes a committed row once no branch needs it, so its absence proves nothing by itself.
+            boolean unproven = verdict == Verdict.ROLL_BACK
+                    && !decider.isConnected()
+                    && !transactions.recovery.isAnyPrepared(id, followers);
+            if (verdict == Verdict.WAIT || unproven) {
                 throw Errors.unknownOutcome(
                         "The commit may or may not have happened. Recovery will finish it one way on all nodes. "
                                 + e.getMessage(),
@@ -138,10 +160,9 @@ final class TwoPhaseCommit {
 
     /** A lost connection alone would leave the application wondering. */
     static SQLException rolledBack(SQLException e) {
-        if (!Connecting.isUnreachable(e)) {
+        if (!Connecting.isUnreachable(e) || String.valueOf(e.getMessage()).startsWith(ROLLED_BACK)) {
             return e;
         }
-        return new SQLTransientConnectionException(
-                "The transaction was rolled back on all nodes. " + e.getMessage(), "08006", e.getErrorCode(), e);
+        return new SQLTransientConnectionException(ROLLED_BACK + e.getMessage(), "08006", e.getErrorCode(), e);
     }
 }

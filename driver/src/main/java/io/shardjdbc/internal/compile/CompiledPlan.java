@@ -8,6 +8,7 @@ import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.Footprint;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -39,6 +40,9 @@ public final class CompiledPlan {
 
     /** Null until a transaction first runs it. */
     public volatile @Nullable Boolean readsClock;
+
+    /** Null until a transaction, or a read of several queries, first runs it. */
+    public volatile @Nullable Footprint footprint;
 
     private final Monitor monitor;
     private final List<String> tables;

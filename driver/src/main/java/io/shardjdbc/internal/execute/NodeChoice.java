@@ -3,10 +3,14 @@ package io.shardjdbc.internal.execute;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.Footprint;
 import io.shardjdbc.internal.session.Lease;
+import io.shardjdbc.internal.session.Snapshots;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Chooses among nodes that could each run a statement. */
 public final class NodeChoice {
@@ -45,8 +49,38 @@ public final class NodeChoice {
 
     /** A connection for the user's own statement. */
     public static Lease take(StatementRun run, Node node) throws SQLException {
-        Lease lease = run.session.lease(node, run.access());
+        Lease lease = lease(run, node, run.access());
         run.dispatcher.lastNode = node;
         return lease;
+    }
+
+    /** A connection for work on the statement's own tables, which sees the same state as its other reads. */
+    public static Lease lease(StatementRun run, Node node, Access access) throws SQLException {
+        Snapshots snapshots = run.session.snapshots;
+        if (!run.session.inTransaction() && !snapshots.hasStatementSnapshot()) {
+            return run.session.lease(node, access);
+        }
+        Footprint footprint = Footprints.of(run);
+        snapshots.enter(List.of(node), access, footprint, false);
+        return snapshots.lease(node, access, footprint);
+    }
+
+    /**
+     * Call it before taking several nodes, so that their snapshots are taken together.
+     *
+     * @param nodes one for each query to come
+     * @param last whether the statement reads no rows but by these queries
+     */
+    public static void expect(StatementRun run, List<Node> nodes, Access access, boolean last) throws SQLException {
+        Set<Node> distinct = new LinkedHashSet<>(nodes);
+        if (!nodes.isEmpty()) {
+            run.session.snapshots.enter(distinct, access, Footprints.of(run), last && distinct.size() == nodes.size());
+        }
+    }
+
+    /** As {@link #lease}, on a node that was {@linkplain #expect expected}. */
+    public static Lease expected(StatementRun run, Node node, Access access) throws SQLException {
+        run.dispatcher.lastNode = node;
+        return run.session.snapshots.lease(node, access, Footprints.of(run));
     }
 }

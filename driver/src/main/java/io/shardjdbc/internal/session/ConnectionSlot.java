@@ -1,5 +1,8 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.commit.TableBits;
+import io.shardjdbc.internal.deadlock.ConnectionActivity;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlAction;
@@ -26,6 +29,7 @@ final class ConnectionSlot {
 
     final Node node;
     final Role role;
+    final ConnectionActivity activity = new ConnectionActivity();
     int leases;
 
     /** The session has left state on the connection that no other session may inherit, and that no other has. */
@@ -35,12 +39,28 @@ final class ConnectionSlot {
     @Nullable
     Branch branch;
 
+    /** Whether a statement is about to begin its own snapshot here, so that no branch must be. */
+    boolean awaitsSnapshot;
+
+    /** Whether that branch has asked for a lock or a write. */
+    boolean holdsLocks;
+
+    /** The {@link TableBits} of the tables that it may have written, and of those that it moved a row out of. */
+    long written;
+
+    long moved;
+
     private final AtomicReference<@Nullable Link> link = new AtomicReference<>();
     private final Runnable onEmptied;
     private @Nullable Lease streamer;
     private @Nullable Spillable stream;
     private boolean streamHoldsTransaction;
     private boolean unfit;
+
+    /** Whether the connection is in one statement's snapshot, and whether only a streaming result still needs that. */
+    private boolean frozen;
+
+    private boolean thawsAfterStream;
     private volatile @Nullable Statement running;
     private long runningFor;
 
@@ -57,12 +77,22 @@ final class ConnectionSlot {
 
     void fill(Link borrowed) {
         unfit = false;
+        thawsAfterStream = false;
         link.set(borrowed);
+    }
+
+    /** Notes that the transaction has no branch here any more. */
+    void branchEnded() {
+        branch = null;
+        holdsLocks = false;
+        written = TableBits.NONE;
+        moved = TableBits.NONE;
+        releaseIfUnused();
     }
 
     void releaseIfUnused() {
         if (leases == 0 && branch == null && !pinned) {
-            empty(unfit ? Link::discard : Link::release);
+            empty(unfit || frozen ? Link::discard : Link::release);
         }
     }
 
@@ -82,6 +112,7 @@ final class ConnectionSlot {
     private void empty(Consumer<Link> how) {
         Link held = link.getAndSet(null);
         if (held != null) {
+            frozen = false;
             how.accept(held);
             onEmptied.run();
         }
@@ -92,7 +123,7 @@ final class ConnectionSlot {
         streamer = lease;
         stream = result;
         Link held = link();
-        if (needsTransaction && held != null) {
+        if (needsTransaction && !frozen && held != null) {
             held.setAutoCommit(false);
             streamHoldsTransaction = true;
         }
@@ -138,6 +169,47 @@ final class ConnectionSlot {
                 LOG.debug("Could not end a streaming read on node {}", node, e);
                 unfit = true;
             }
+        }
+        if (thawsAfterStream) {
+            thawWhenIdle();
+        }
+    }
+
+    boolean isStreaming() {
+        return stream != null;
+    }
+
+    boolean isFrozen() {
+        return frozen;
+    }
+
+    void freeze() {
+        frozen = true;
+    }
+
+    /** Ends the statement's snapshot, if the connection is in one. */
+    void thaw() throws SQLException {
+        Link held = link();
+        if (frozen && held != null) {
+            Queries.execute(held.connection(), "ROLLBACK");
+            thawed();
+        }
+    }
+
+    /** Notes that the snapshot has been ended. */
+    void thawed() {
+        frozen = false;
+    }
+
+    void thawWhenIdle() {
+        thawsAfterStream = frozen && isStreaming();
+        try {
+            if (!thawsAfterStream) {
+                thaw();
+            }
+        } catch (SQLException e) {
+            LOG.debug("Could not end a snapshot on node {}", node, e);
+            discard();
         }
     }
 

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.node.Pool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,12 @@ final class ConnectionSlots {
         return slot(replicas, node, ConnectionSlot.Role.REPLICA);
     }
 
+    /** The slot of a lease on the session's own connection. */
+    ConnectionSlot of(Lease lease) {
+        ConnectionSlot primary = primary(lease.node());
+        return lease.link().equals(primary.link()) ? primary : replica(lease.node());
+    }
+
     private ConnectionSlot slot(@Nullable ConnectionSlot[] byNode, Node node, ConnectionSlot.Role role) {
         ConnectionSlot slot = byNode[node.index()];
         if (slot == null) {
@@ -60,7 +67,18 @@ final class ConnectionSlots {
 
     /** A filled slot of its own, which leaves the session when it is emptied. */
     ConnectionSlot helper(Node node) throws SQLException {
-        Link link = node.helpers().borrowOrOverflow(watchdog);
+        return apart(node, node.helpers().borrowOrOverflow(watchdog));
+    }
+
+    /** As {@link #helper}, from a pool of which the session may hold a connection, and so must not wait for another. */
+    ConnectionSlot second(Node node, Pool pool) throws SQLException {
+        Link free = pool.tryBorrow(Duration.ZERO, watchdog);
+        ConnectionSlot slot = apart(node, free != null ? free : pool.borrowExtra(watchdog));
+        fill(slot, Objects.requireNonNull(slot.link()));
+        return slot;
+    }
+
+    private ConnectionSlot apart(Node node, Link link) {
         ConnectionSlot slot = new ConnectionSlot(node, ConnectionSlot.Role.HELPER, this::forgetHelpers);
         slot.fill(link);
         watchdog.slots().add(slot);

@@ -3,10 +3,10 @@ package io.shardjdbc.internal.session;
 import io.shardjdbc.internal.commit.CommitObserver;
 import io.shardjdbc.internal.commit.HalfCommits;
 import io.shardjdbc.internal.commit.Participant;
+import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.node.Settings;
@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 public final class Session implements NodeAccess, AutoCloseable {
     private record StateKey(Settings settings, int isolation) {}
 
+    public final Snapshots snapshots;
+
     private final SessionState state;
     private final TransactionControl control;
     private final SessionVariables variables;
@@ -43,6 +45,7 @@ public final class Session implements NodeAccess, AutoCloseable {
     public Session(Transactions transactions) {
         this.state = new SessionState(transactions);
         this.control = new TransactionControl(state);
+        this.snapshots = new Snapshots(state, control);
         this.variables = new SessionVariables(state);
         this.statements = new SessionStatements(state, control, variables);
         this.resource = new ManagedResource(state, control);
@@ -51,11 +54,23 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     /** The session's connection to the node, in its transaction and with its settings. */
     public Lease lease(Node node, Access access) throws SQLException {
+        return lease(node, access, TableBits.ALL);
+    }
+
+    /** As {@link #lease(Node, Access)}, for work that is known to write no rows but those of these {@link TableBits}. */
+    public Lease lease(Node node, Access access, long written) throws SQLException {
         control.settle();
-        if (state.inTransaction() || !state.watchdog.isIdle()) {
-            state.requireSerializable(node);
-        }
-        return state.lease(node, access);
+        return state.leaseForRows(node, access, written);
+    }
+
+    /** Notes that the transaction, having written on the node, took a row of these tables out of a shard there. */
+    public void noteMove(Node from, long tables) {
+        state.slots.primary(from).moved |= tables;
+    }
+
+    /** Whether there is a transaction whose plain reads are all of one snapshot. */
+    public boolean repeatsReads() throws SQLException {
+        return state.repeatsReads();
     }
 
     /** As {@link #lease}, for a query that reads no table's rows, and so may use any node even under SERIALIZABLE. */
@@ -76,7 +91,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     private <T extends @Nullable Object> T use(Node node, Access access, SqlFunction<Connection, T> work)
             throws SQLException {
-        try (Lease lease = probe(node, access)) {
+        try (Lease lease = state.writing(probe(node, access), access, TableBits.ALL)) {
             return lease.execute(null, () -> work.apply(lease.connection()), true);
         }
     }
@@ -353,8 +368,7 @@ public final class Session implements NodeAccess, AutoCloseable {
     }
 
     public int getTransactionIsolation() throws SQLException {
-        int level = state.currentMode().isolation();
-        return level != Link.DEFAULT_ISOLATION ? level : state.defaultIsolation();
+        return state.isolation();
     }
 
     public void setTransactionIsolation(int level) throws SQLException {

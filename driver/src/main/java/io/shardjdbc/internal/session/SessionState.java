@@ -1,9 +1,11 @@
 package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.commit.CommitObserver.Ending;
+import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
+import io.shardjdbc.internal.dialect.transaction.SessionError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
@@ -39,6 +41,11 @@ final class SessionState {
 
     /** Whether the current statement does, so that not even a hint may send it to a replica. */
     boolean leavesState;
+
+    /** Whether a connection that has no branch is to stay out of the transaction. */
+    private boolean withoutJoining;
+
+    private int defaultIsolation = Link.DEFAULT_ISOLATION;
 
     /** The one node that a serializable transaction, or statement, may use. */
     private @Nullable Node serialNode;
@@ -89,13 +96,31 @@ final class SessionState {
         }
     }
 
-    int defaultIsolation() throws SQLException {
-        return transactions.nodes.onAny(Node::server).isolation();
+    private int defaultIsolation() throws SQLException {
+        if (defaultIsolation == Link.DEFAULT_ISOLATION) {
+            defaultIsolation = transactions.nodes.onAny(Node::server).isolation();
+        }
+        return defaultIsolation;
+    }
+
+    /** The isolation level of what runs next, as the application knows it. */
+    int isolation() throws SQLException {
+        int stored = currentMode().isolation();
+        int level = stored == Link.DEFAULT_ISOLATION ? defaultIsolation() : stored;
+        return level == transactions.sums.dialect.repeatableRead() ? Connection.TRANSACTION_REPEATABLE_READ : level;
+    }
+
+    /** Whether there is a transaction whose plain reads are all of one snapshot on each node. */
+    boolean repeatsReads() throws SQLException {
+        int level = inTransaction() ? isolation() : Connection.TRANSACTION_NONE;
+        return level == Connection.TRANSACTION_REPEATABLE_READ
+                || (level == Connection.TRANSACTION_SERIALIZABLE && has(Feature.LOCKS_WITHIN_SNAPSHOT));
     }
 
     /** Asking for the level that connections have anyway must not cost a round trip on each of them. */
     UnaryOperator<Mode> isolatedAt(int level) throws SQLException {
-        int stored = level == defaultIsolation() ? Link.DEFAULT_ISOLATION : level;
+        int real = level == Connection.TRANSACTION_REPEATABLE_READ ? transactions.sums.dialect.repeatableRead() : level;
+        int stored = real == defaultIsolation() ? Link.DEFAULT_ISOLATION : real;
         return before -> before.withIsolation(stored);
     }
 
@@ -139,6 +164,42 @@ final class SessionState {
         int level = currentMode().isolation();
         return (level == Link.DEFAULT_ISOLATION ? node.server().isolation() : level)
                 == Connection.TRANSACTION_SERIALIZABLE;
+    }
+
+    /** A lease for work on rows. {@code tables} are the {@link TableBits} of those that it writes, if it may write. */
+    Lease leaseForRows(Node node, Access access, long tables) throws SQLException {
+        if (inTransaction() || !watchdog.isIdle()) {
+            requireSerializable(node);
+        }
+        return writing(lease(node, access), access, tables);
+    }
+
+    Lease writing(Lease lease, Access access, long tables) {
+        if (access == Access.WRITE && transaction != null) {
+            slots.primary(lease.node()).written |= tables;
+            if (tables == TableBits.ALL) {
+                // It may be a schema change, which would wait for a result that streams on a second connection.
+                watchdog.slots().stream().filter(ConnectionSlot::isFrozen).forEach(ConnectionSlot::spillQuietly);
+            }
+        }
+        return lease;
+    }
+
+    /** The branch through which such a read would go, begun now if there is none. */
+    Branch branchFor(Node node, Access access) throws SQLException {
+        try (Lease lease = leaseForRows(node, access, TableBits.NONE)) {
+            return Objects.requireNonNull(slots.of(lease).branch);
+        }
+    }
+
+    /** The connection through which such a read would go, with no branch begun on it. */
+    Lease leaseWithoutJoining(Node node, Access access) throws SQLException {
+        withoutJoining = true;
+        try {
+            return leaseForRows(node, access, TableBits.NONE);
+        } finally {
+            withoutJoining = false;
+        }
     }
 
     Lease lease(Node node, Access access) throws SQLException {
@@ -202,7 +263,11 @@ final class SessionState {
     /** Gives the connection the session's settings, and makes it a part of the transaction if there is one. */
     void bringIn(ConnectionSlot slot, Link link, Access access) throws SQLException {
         boolean helper = slot.role == ConnectionSlot.Role.HELPER;
-        if (!helper && inTransaction()) {
+        if (slot.isFrozen() && !access.locks()) {
+            return;
+        }
+        slot.thaw();
+        if (!helper && inTransaction() && (slot.branch != null || !(withoutJoining || slot.awaitsSnapshot))) {
             Transaction current = open();
             if (current.branches.isEmpty() && transactions.twoPhase.needsStart()) {
                 beginOnPinned(current, slot);
@@ -227,8 +292,13 @@ final class SessionState {
 
     /** Rolls the transaction back, since a commit that it depends on is stuck on its way to the node. */
     SQLException giveUpOn(Node node) {
-        SQLException e = Errors.deadlock("Another transaction's commit has not yet reached node " + node
+        return rollBackFor("Another transaction's commit has not yet reached node " + node
                 + ", and this one depends on what it wrote. It was rolled back; try it again.");
+    }
+
+    /** Has the transaction, if any, rolled back for a reason that another try may not meet. Returns the error. */
+    SQLException rollBackFor(String reason) {
+        SQLException e = SessionError.DEADLOCK.on(transactions.nodes.dialect(), reason);
         Transaction current = transaction;
         if (current != null) {
             current.fail(Transaction.Failure.ROLLED_BACK, e);

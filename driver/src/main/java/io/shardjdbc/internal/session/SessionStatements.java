@@ -16,7 +16,7 @@ record SessionStatements(SessionState session, TransactionControl control, Sessi
     void execute(Tokens tokens, Binding[] parameters) throws SQLException {
         SessionCommand command = SessionCommand.read(tokens);
         switch (command.verb()) {
-            case BEGIN -> control.begin(session.changeTo(Characteristics.read(command.rest())));
+            case BEGIN -> begin(Characteristics.read(command.rest()));
             case COMMIT -> end(true, command.chains());
             case ROLLBACK -> end(false, command.chains());
             case SAVEPOINT -> control.setSavepoint(command.name());
@@ -28,6 +28,14 @@ record SessionStatements(SessionState session, TransactionControl control, Sessi
             case USE -> use(command.name());
             case DISCARD_ALL -> discardAll();
             default -> new SetRunner(session, control, variables, tokens, parameters).execute(command);
+        }
+    }
+
+    private void begin(Characteristics wanted) throws SQLException {
+        control.begin(session.changeTo(wanted));
+        // As on MySQL, the clause does nothing at any other level.
+        if (wanted.consistentSnapshot() && session.repeatsReads()) {
+            session.open().snapshot = TransactionSnapshot.ofAllNodes(session.open());
         }
     }
 

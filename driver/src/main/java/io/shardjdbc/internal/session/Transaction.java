@@ -63,6 +63,10 @@ final class Transaction implements Committable {
     @Nullable
     TransactionId id;
 
+    /** Null until it reads under REPEATABLE READ. */
+    @Nullable
+    TransactionSnapshot snapshot;
+
     private volatile @Nullable Fault fault;
     private int lastNodeWithLocks = -1;
 
@@ -96,6 +100,7 @@ final class Transaction implements Committable {
             slot.branch = branch;
         }
         branch.follow(environment().effective());
+        slot.holdsLocks |= access.locks();
         if (slot.node.index() > lastNodeWithLocks && (access.locks() || session.dialect.readsHoldLocks())) {
             lastNodeWithLocks = slot.node.index();
         }
@@ -118,12 +123,11 @@ final class Transaction implements Committable {
         return id.branchOn(slot.node);
     }
 
-    /** Takes back the latest branch, which has done nothing that a commit would keep. */
+    /** Takes back a branch that has done nothing that a commit would keep. */
     void withdraw(Branch branch) {
         branch.end(false);
         branches.remove(branch);
-        branch.slot.branch = null;
-        branch.slot.releaseIfUnused();
+        branch.slot.branchEnded();
     }
 
     boolean holdsLocksAfter(Node node) {
@@ -153,6 +157,16 @@ final class Transaction implements Committable {
             }
         }
         return writers;
+    }
+
+    @Override
+    public long writtenOn(Node node) {
+        return session.slots.primary(node).written;
+    }
+
+    @Override
+    public long movedFrom(Node node) {
+        return session.slots.primary(node).moved;
     }
 
     @Override
@@ -192,6 +206,7 @@ final class Transaction implements Committable {
     /** Changes the mode of a transaction that has done nothing yet. */
     void restartAs(Mode wanted) throws SQLException {
         mode = wanted;
+        snapshot = null;
         for (Branch branch : branches) {
             onBranch(branch, () -> branch.restart(environment()));
         }
@@ -204,6 +219,9 @@ final class Transaction implements Committable {
             session.environment = point.environment();
         }
         observers.forEach(CommitObserver::partlyUndone);
+        if (snapshot != null) {
+            snapshot.partlyUndone();
+        }
         for (Branch branch : branches) {
             onBranch(branch, () -> branch.rollBackTo(point, environment()));
         }
@@ -285,8 +303,7 @@ final class Transaction implements Committable {
             if (branch.isPrepared() && branch.isConnected()) {
                 session.lose(branch.slot, new SQLException("A prepared transaction was left to recovery."));
             }
-            branch.slot.branch = null;
-            branch.slot.releaseIfUnused();
+            branch.slot.branchEnded();
         }
         branches.clear();
     }

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute.read;
 
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Placement;
@@ -102,14 +103,26 @@ public final class Fanout {
             BooleanSupplier wanted,
             ResultReader reader)
             throws SQLException {
+        read(run, queries, locks, streams, false, wanted, reader);
+    }
+
+    /** {@code alone} says that the statement reads no other rows. */
+    static void read(
+            StatementRun run,
+            List<PhysicalQuery> queries,
+            boolean locks,
+            boolean streams,
+            boolean alone,
+            BooleanSupplier wanted,
+            ResultReader reader)
+            throws SQLException {
+        Access access = locks ? Access.LOCK : NodeChoice.reading(run);
+        NodeChoice.expect(run, Each.map(queries, PhysicalQuery::node), access, alone);
         Map<Node, Lease> leases = new HashMap<>();
         try {
             for (PhysicalQuery query : queries) {
                 if (!leases.containsKey(query.node())) {
-                    leases.put(
-                            query.node(),
-                            run.session.lease(query.node(), locks ? Access.LOCK : NodeChoice.reading(run)));
-                    run.dispatcher.lastNode = query.node();
+                    leases.put(query.node(), NodeChoice.expected(run, query.node(), access));
                 }
             }
             List<PhysicalQuery> ordered = new ArrayList<>(queries);

@@ -41,6 +41,8 @@ public final class Fetcher implements AutoCloseable {
     /** What it adds to a stage's promise that few keys narrow it. */
     private static final int FED = 100;
 
+    private static final int MODEST_ROWS = 100_000;
+
     private final StatementRun run;
     private final Locator locator;
     private final List<Stage> stages;
@@ -92,6 +94,33 @@ public final class Fetcher implements AutoCloseable {
                 throw tooMany(run, stage.tableNames(), stage.slice().table());
             }
         }
+    }
+
+    /** Fetches the stage unless it is large, and returns whether it did. */
+    boolean fetchIfModest(Stage stage) throws SQLException {
+        return fetched.containsKey(stage) || fetch(stage, Math.min(MODEST_ROWS, budget));
+    }
+
+    /**
+     * A branch that holds locks cannot take its snapshot again, so a statement that takes some has one try. All the
+     * nodes that it may read are then brought in together.
+     */
+    private void expectAll() throws SQLException {
+        List<Node> nodes = new ArrayList<>();
+        for (Stage stage : stages) {
+            if (stage.lock().isEmpty()) {
+                placements(stage, List.of()).forEach(placement -> nodes.add(placement.node));
+            }
+        }
+        NodeChoice.expect(run, nodes, NodeChoice.reading(run), false);
+    }
+
+    /** Drops all that has been fetched. */
+    void reset() throws SQLException {
+        close();
+        fetched.clear();
+        large.clear();
+        budget = run.cluster.config().stagedRows();
     }
 
     private static boolean narrows(Stage stage, List<Stage> waiting, Predicate<Stage> mustMove) {
@@ -206,6 +235,11 @@ public final class Fetcher implements AutoCloseable {
         FetchedRows rows = new FetchedRows(new StageQuery(run, stage).types(locator));
         fetched.put(stage, rows);
         boolean locks = !stage.lock().isEmpty();
+        if (!locks
+                && run.session.repeatsReads()
+                && fetched.keySet().stream().anyMatch(each -> !each.lock().isEmpty())) {
+            expectAll();
+        }
         // Outside a transaction, a stream costs PostgreSQL a round trip more.
         RowLimit limit = stage.limit() == null ? null : RowLimit.of(stage.limit(), run);
         boolean few = (limit != null && limit.reach() <= NodeSender.FETCH_SIZE)
@@ -216,6 +250,7 @@ public final class Fetcher implements AutoCloseable {
                 queries,
                 locks,
                 !few,
+                stages.size() == 1,
                 () -> rows.rows.size() <= most,
                 (query, result) -> rows.read(run, result, query.first().shard, most));
         if (rows.rows.size() > most) {

@@ -3,10 +3,12 @@ package io.shardjdbc.internal.execute.read;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.OneState;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
@@ -19,14 +21,17 @@ import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.ResultColumn;
 import io.shardjdbc.internal.session.Access;
+import io.shardjdbc.internal.session.Lease;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +54,7 @@ public final class Gathering implements AutoCloseable {
     private final Gather gather;
     private final Map<Stage, String> tables = new HashMap<>();
     private final Map<Stage, StagedRows> staged = new HashMap<>();
+    private final Set<Stage> movedForSnapshot = new HashSet<>();
     private @Nullable Node node;
     private @Nullable Workspace workspace;
 
@@ -74,10 +80,28 @@ public final class Gathering implements AutoCloseable {
     /** Runs a query, or a write to a table that is on {@code written}. */
     public Outcome run(@Nullable Node written) throws SQLException {
         writesThere = written != null;
-        Node chosen = fetch(written);
+        // Only a statement that does nothing but read can be run again, and so be a part of the snapshot itself.
+        if (written == null && run.compiled.access == Access.READ) {
+            return OneState.read(run, this::query);
+        }
+        return finish(fetch(written));
+    }
+
+    private Outcome query() throws SQLException {
+        Node chosen = fetchAnew(null);
+        if (inPlace().isEmpty() || !needingTables().isEmpty()) {
+            leaveSnapshot();
+        }
+        return finish(chosen);
+    }
+
+    private Outcome finish(Node chosen) throws SQLException {
         if (needingTables().isEmpty()) {
             Sql sql = new Sql().add(gather.sql(), run, filler(Placement.prototypes(chosen)));
-            return NodeSender.send(run, chosen, sql, run.options);
+            Lease lease = inPlace().isEmpty() && !writesThere
+                    ? NodeChoice.expected(run, chosen, run.access())
+                    : NodeChoice.take(run, chosen);
+            return Reads.send(run, lease, sql.text(), sql.bindings());
         }
         Workspace space = open(writesThere);
         try {
@@ -105,6 +129,21 @@ public final class Gathering implements AutoCloseable {
 
     /** Fetches all that must move, and returns the node that it must move to. */
     public Node fetch(@Nullable Node required) throws SQLException {
+        List<Stage> plain = Each.filter(gather.stages(), stage -> stage.lock().isEmpty());
+        if (plain.isEmpty()) {
+            return fetchAnew(required);
+        }
+        return OneState.read(run, plain.size() < gather.stages().size(), () -> {
+            Node chosen = fetchAnew(required);
+            leaveSnapshot();
+            return chosen;
+        });
+    }
+
+    private Node fetchAnew(@Nullable Node required) throws SQLException {
+        fetcher.reset();
+        staged.clear();
+        movedForSnapshot.clear();
         node = preferredNode(required);
         fetcher.fetch(this::mustMove);
         if (node == null) {
@@ -113,9 +152,32 @@ public final class Gathering implements AutoCloseable {
         return node;
     }
 
+    /** The stages that the final statement reads from their own tables. */
+    private List<Stage> inPlace() {
+        return Each.filter(gather.stages(), stage -> !mustMove(stage));
+    }
+
+    /** For a final statement that cannot run in the statement's snapshot: what it would read in place moves too. */
+    private void leaveSnapshot() throws SQLException {
+        List<Stage> staying = inPlace();
+        if (!run.session.snapshots.hasStatementSnapshot()) {
+            if (!staying.isEmpty()) {
+                NodeChoice.expect(run, List.of(Objects.requireNonNull(node)), NodeChoice.reading(run), false);
+            }
+            return;
+        }
+        for (Stage stage : staying.size() < gather.stages().size() ? staying : List.<Stage>of()) {
+            if (stage.lock().isEmpty() && !(writesThere && isLocked(stage)) && fetcher.fetchIfModest(stage)) {
+                movedForSnapshot.add(stage);
+            }
+        }
+        run.session.snapshots.leave();
+    }
+
     public boolean mustMove(Stage stage) {
         return stage.role() != Stage.StageRole.WHOLE
                 || !stage.filledIn().isEmpty()
+                || movedForSnapshot.contains(stage)
                 || (outside && (run.inTransaction || isLocked(stage)))
                 || (node != null && !stage.slice().table().nodes().contains(node));
     }

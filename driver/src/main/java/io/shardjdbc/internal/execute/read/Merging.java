@@ -2,9 +2,11 @@ package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.SortKeys;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeCursor;
 import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.OneState;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
@@ -83,6 +85,10 @@ public record Merging(
 
     public Cursor open() throws SQLException {
         List<Fanout.PhysicalQuery> queries = queries();
+        return locks || queries.size() < 2 ? open(queries) : OneState.read(run, () -> open(queries));
+    }
+
+    private Cursor open(List<Fanout.PhysicalQuery> queries) throws SQLException {
         boolean streams = !locks
                 && totals == null
                 && run.has(Feature.BUFFERS_IN_HEAP)
@@ -94,9 +100,10 @@ public record Merging(
         List<Cursor> cursors = new ArrayList<>();
         Columns columns = probed.columns();
         MergedCursor merged = new MergedCursor(cursors, keys, columns);
+        NodeChoice.expect(run, Each.map(queries, Fanout.PhysicalQuery::node), run.access(), !streams);
         try {
             for (Fanout.PhysicalQuery query : queries) {
-                NodeCursor cursor = new NodeCursor(NodeChoice.take(run, query.node()), true);
+                NodeCursor cursor = new NodeCursor(NodeChoice.expected(run, query.node(), run.access()), true);
                 cursors.add(cursor);
                 parts.add(new SentQuery(query.sql(), cursor));
             }

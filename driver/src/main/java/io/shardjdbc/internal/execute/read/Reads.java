@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.ReadBehaviour;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.NodeChoice;
+import io.shardjdbc.internal.execute.NodeCursor;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Placement;
@@ -12,8 +13,10 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.session.Lease;
 import java.sql.SQLException;
 
 /** Runs a query as it is or by gathering, and has what all the routes of a query share. */
@@ -22,7 +25,23 @@ public final class Reads {
 
     public static Outcome direct(StatementRun run, Placement placement) throws SQLException {
         String sql = run.directText(placement);
-        return NodeSender.send(run, NodeChoice.take(run, placement.node), sql, run.parameters, run.options);
+        return send(run, NodeChoice.take(run, placement.node), sql, run.parameters);
+    }
+
+    /** Sends the query whose rows the application gets. Takes over the lease. */
+    static Outcome send(StatementRun run, Lease lease, String sql, Binding[] bindings) throws SQLException {
+        if (run.options.fetchSize() == 0 || !run.session.snapshots.hasStatementSnapshot()) {
+            return NodeSender.send(run, lease, sql, bindings, run.options);
+        }
+        // The snapshot must outlast the rows, which it does for a stream that the session knows of.
+        NodeCursor rows = new NodeCursor(lease, true);
+        try {
+            return NodeSender.send(run, rows, sql, bindings, run.options, true);
+        } catch (SQLException | RuntimeException e) {
+            try (rows) {
+                throw e;
+            }
+        }
     }
 
     /** A node's complaint about a text that the driver put together is a refusal, if the user's own text is valid. */

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.execute.OneState;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -21,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -53,6 +55,10 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
 
     /** Null if the root has too many rows, or one of them refers to several. */
     public @Nullable Cursor open() throws SQLException {
+        return OneState.read(run, () -> Optional.ofNullable(join())).orElse(null);
+    }
+
+    private @Nullable Cursor join() throws SQLException {
         List<@Nullable Object[]> rows = new ArrayList<>();
         Fanout.read(run, List.of(rootQuery()), (query, result) -> {
             Cursor cursor = declared(stitch.root(), result);

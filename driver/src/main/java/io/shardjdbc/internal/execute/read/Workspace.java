@@ -8,6 +8,7 @@ import io.shardjdbc.internal.dialect.staging.StagingDialect.TableScope;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.Footprints;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -61,7 +62,8 @@ public final class Workspace implements AutoCloseable {
         this.run = run;
         this.staging = run.cluster.staging;
         this.discards = access == null && logsRows(run, node);
-        this.lease = access == null ? run.session.helper(node) : run.session.lease(node, access);
+        this.lease =
+                access == null ? run.session.helper(node) : run.session.lease(node, access, Footprints.of(run).writes);
         boolean constrained = access != null
                 && run.session.inTransaction()
                 && !(run.has(Feature.TEMPORARY_TABLES_BAR_PREPARE) && run.session.keepUnprepared(node));

@@ -9,11 +9,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The isolation level and access mode that a statement asks for; null where it is silent. */
 public record Characteristics(
-        @Nullable Integer isolation, @Nullable Boolean readOnly) {
+        @Nullable Integer isolation, @Nullable Boolean readOnly, boolean consistentSnapshot) {
+    public Characteristics(@Nullable Integer isolation, @Nullable Boolean readOnly) {
+        this(isolation, readOnly, false);
+    }
+
     /** Reads the list that runs to the end of the statement. */
     public static Characteristics read(TokenCursor in) throws SQLException {
         Integer isolation = null;
         Boolean readOnly = null;
+        boolean consistentSnapshot = false;
         while (!in.isDone()) {
             if (in.rest().size() > 2 && in.take("ISOLATION", "LEVEL")) {
                 boolean twoWords = in.sees("READ", "REPEATABLE") && in.rest().size() > 1;
@@ -22,15 +27,19 @@ public record Characteristics(
                 readOnly = true;
             } else if (in.take("READ", "WRITE")) {
                 readOnly = false;
-            } else if (in.seesAll("WITH", "CONSISTENT", "SNAPSHOT") || in.sees("SNAPSHOT")) {
-                throw Errors.refused("Each node takes its own snapshot, at the transaction's first read there, so a"
-                        + " transaction cannot be given one. Start it without.");
+            } else if (in.tokens.is(0, "START")
+                    && in.tokens.syntax().dialect().isMySqlFamily()
+                    && in.take("WITH", "CONSISTENT", "SNAPSHOT")) {
+                consistentSnapshot = true;
+            } else if (in.sees("SNAPSHOT")) {
+                throw Errors.refused(
+                        "An exported snapshot is of one node, so a transaction cannot be given one. Start it without.");
             } else if (!in.takeAny(",", "DEFERRABLE") && !in.take("NOT", "DEFERRABLE")) {
                 // DEFERRABLE is passed over: it only trades a wait for the chance of a serialization failure.
                 throw SessionCommand.syntaxError(in.tokens, in.at());
             }
         }
-        return new Characteristics(isolation, readOnly);
+        return new Characteristics(isolation, readOnly, consistentSnapshot);
     }
 
     /** Takes a level as SQL, MySQL's variables or PostgreSQL's spell it. */

@@ -1,0 +1,166 @@
+package io.shardjdbc.internal.commit;
+
+import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Deadline;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlAction;
+import io.shardjdbc.internal.node.Ticker;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets a reader hold back commits that span nodes for the moment in which it takes its snapshots, so that it does not
+ * starve. No answer rests on it, only on {@link CommitSums}; so every wait here may simply end. Thread-safe.
+ *
+ * <p>Within a process, readers and commits of the same tables take turns in the order of their arrival. Other processes
+ * are asked by a flag on the nodes, at which their commits look before they are decided.
+ */
+public final class CommitGate {
+    private static final Logger LOG = LoggerFactory.getLogger(CommitGate.class);
+    private static final Duration COMMIT_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration POLL = Duration.ofMillis(1);
+    private static final Duration HELPER_PATIENCE = Duration.ofMillis(20);
+
+    /** A flag that stays up for longer is taken to be a frozen process's, and is ignored for a while. */
+    private static final Duration FLAG_PATIENCE = Duration.ofSeconds(1);
+
+    private static final Duration FLAG_IGNORED = Duration.ofSeconds(4);
+
+    private final Ticker ticker;
+    private final CommitSums sums;
+    private final List<Turn> turns = new ArrayList<>();
+    private final Map<Node, Deadline> nextLook = new ConcurrentHashMap<>();
+
+    CommitGate(Ticker ticker, CommitSums sums) {
+        this.ticker = ticker;
+        this.sums = sums;
+    }
+
+    /** A reader's or a commit's place in the line, for one thread. */
+    public final class Turn implements AutoCloseable {
+        private final boolean reads;
+        private final long tables;
+        private final CountDownLatch over = new CountDownLatch(1);
+        private final Map<Node, Link> flags = new HashMap<>();
+
+        private Turn(boolean reads, long tables) {
+            this.reads = reads;
+            this.tables = tables;
+        }
+
+        private boolean isInTheWayOf(boolean reader, long others) {
+            return reads != reader && (tables & others) != 0;
+        }
+
+        /** Asks the commits of all processes to wait until this turn is over. */
+        public void raiseFlags(Collection<Node> nodes) {
+            for (Node node : nodes) {
+                if (sums.dialect.hasFlags() && !flags.containsKey(node)) {
+                    SqlAction.attempt(() -> raiseFlag(node), LOG, "Could not ask for a pause on node " + node);
+                }
+            }
+        }
+
+        private void raiseFlag(Node node) throws SQLException {
+            Link link = node.helpers().tryBorrow(HELPER_PATIENCE, Cancellation.NEVER);
+            if (link != null) {
+                use(link, () -> {
+                    link.configurePlain();
+                    if (sums.dialect.raiseFlag(link.connection(), sums.tag(node))) {
+                        flags.put(node, link);
+                    }
+                });
+                if (!flags.containsKey(node)) {
+                    link.release();
+                }
+            }
+        }
+
+        private void lowerFlag(Node node, Link link) throws SQLException {
+            use(link, () -> sums.dialect.lowerFlag(link.connection(), sums.tag(node)));
+            link.release();
+        }
+
+        private static void use(Link link, SqlAction work) throws SQLException {
+            try {
+                link.setNetworkTimeout((int) COMMIT_PATIENCE.toMillis());
+                work.run();
+            } catch (SQLException | RuntimeException e) {
+                link.discard();
+                throw e;
+            }
+        }
+
+        @Override
+        public void close() {
+            synchronized (turns) {
+                turns.remove(this);
+            }
+            over.countDown();
+            flags.forEach((node, link) ->
+                    SqlAction.attempt(() -> lowerFlag(node, link), LOG, "Could not end a pause on node " + node));
+            flags.clear();
+        }
+    }
+
+    /** Whether a commit of this process that wrote any of the tables may be on some nodes and not yet on others. */
+    public boolean isLanding(long tables) {
+        synchronized (turns) {
+            return turns.stream().anyMatch(turn -> turn.isInTheWayOf(true, tables));
+        }
+    }
+
+    /** Waits for this process's commits that are landing, and holds back those to come. */
+    public Turn forReader(long tables, Duration patience) {
+        return take(new Turn(true, tables), patience);
+    }
+
+    /** To be held from before a commit is decided until it is on all nodes. */
+    Turn forCommit(long tables) {
+        return take(new Turn(false, tables), COMMIT_PATIENCE);
+    }
+
+    private Turn take(Turn turn, Duration patience) {
+        List<Turn> ahead;
+        synchronized (turns) {
+            ahead = Each.filter(turns, other -> other.isInTheWayOf(turn.reads, turn.tables));
+            turns.add(turn);
+        }
+        Deadline deadline = ticker.after(patience);
+        for (Turn other : ahead) {
+            if (!deadline.await(other.over::await)) {
+                break;
+            }
+        }
+        return turn;
+    }
+
+    /** Waits while a reader has its flag up on the node. A busy process looks only now and then. */
+    void heedFlag(Connection connection, Node node) throws SQLException {
+        Deadline next = nextLook.get(node);
+        if (!sums.dialect.hasFlags() || (next != null && !next.hasPassed())) {
+            return;
+        }
+        Deadline patience = ticker.after(FLAG_PATIENCE);
+        Duration untilNext = POLL;
+        while (sums.dialect.isFlagRaised(connection, sums.tag(node))) {
+            if (!patience.pause(POLL)) {
+                untilNext = FLAG_IGNORED;
+                break;
+            }
+        }
+        nextLook.put(node, ticker.after(untilNext));
+    }
+}

@@ -1,0 +1,32 @@
+package io.shardjdbc.internal.commit;
+
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** One node's {@link CommitSums} in one state. Totals only grow from a state to a later one. */
+public record NodeSums(int tag, List<Total> totals) {
+    /** Of the commits that wrote some tables here and some on the peer. */
+    record Total(int peer, long ownTables, long peerTables, BigInteger amount) {}
+
+    /** Of the commits that wrote any of {@code own} here and any of {@code theirs} on the peer. */
+    public BigInteger toward(NodeSums peer, long own, long theirs) {
+        return sum(total -> total.peer == peer.tag && (total.ownTables & own) != 0 && (total.peerTables & theirs) != 0);
+    }
+
+    /** Whether both states have the same commits among those that wrote any of the tables here and elsewhere. */
+    public boolean isSameAs(NodeSums other, long tables) {
+        Predicate<Total> spans = total -> (total.ownTables & tables) != 0 && (total.peerTables & tables) != 0;
+        return sum(spans).equals(other.sum(spans));
+    }
+
+    BigInteger sum(Predicate<Total> counts) {
+        BigInteger sum = BigInteger.ZERO;
+        for (Total total : totals) {
+            if (counts.test(total)) {
+                sum = sum.add(total.amount);
+            }
+        }
+        return sum;
+    }
+}

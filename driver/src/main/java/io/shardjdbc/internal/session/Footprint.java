@@ -1,0 +1,28 @@
+package io.shardjdbc.internal.session;
+
+import io.shardjdbc.internal.node.Node;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The tables that one planned statement reads and may write, as {@link TableBits}, and what its executions have learnt of
+ * the commits beside them. Thread-safe.
+ */
+public final class Footprint {
+    public final long reads;
+    public final long writes;
+
+    /** For each node that may have rows of its tables, the full name of one physical table of each. */
+    final Map<Node, List<String>> tablesByNode;
+
+    /** What its executions saw of the sums. */
+    final SumsHistory history = new SumsHistory();
+
+    final SpanForecast forecast = new SpanForecast();
+
+    public Footprint(long reads, long writes, Map<Node, List<String>> tablesByNode) {
+        this.reads = reads;
+        this.writes = writes;
+        this.tablesByNode = tablesByNode;
+    }
+}

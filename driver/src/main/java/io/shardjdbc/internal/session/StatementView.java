@@ -1,0 +1,189 @@
+package io.shardjdbc.internal.session;
+
+import io.shardjdbc.internal.commit.CommitSums;
+import io.shardjdbc.internal.commit.NodeSums;
+import io.shardjdbc.internal.commit.TableBits;
+import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Pool;
+import io.shardjdbc.internal.node.Settings;
+import io.shardjdbc.internal.node.SqlSupplier;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement's view of a node, where no transaction has a snapshot. It is <em>frozen</em> in a snapshot of its own if
+ * it can be: on the session's connection if that is in no transaction, and else on a second one. It is <em>live</em>
+ * where only the session's connection has what the statement must see, and then holds only if the sums stay as they were.
+ */
+final class StatementView extends NodeView {
+    private final SessionState session;
+    private final CommitSums commitSums;
+    private final Footprint footprint;
+    private final boolean sparesSlot;
+
+    /** Keeps the connection for as long as the view lasts. */
+    private Lease lease;
+
+    private ConnectionSlot slot;
+    private boolean live = true;
+
+    /** A live view. {@code sparesSlot} is for a statement that needs the session's connection for locks meanwhile. */
+    StatementView(SessionState session, Node node, Access access, Footprint footprint, boolean sparesSlot)
+            throws SQLException {
+        super(node);
+        this.session = session;
+        this.commitSums = session.transactions.sums;
+        this.footprint = footprint;
+        this.sparesSlot = sparesSlot;
+        this.tables = footprint.reads;
+        this.lease = session.leaseWithoutJoining(node, access);
+        this.slot = session.slots.of(lease);
+    }
+
+    boolean isLive() {
+        return live;
+    }
+
+    boolean isOnReplica() {
+        return !lease.link().pool().equals(node.primary());
+    }
+
+    Lease lease(Access access) throws SQLException {
+        return session.lease(slot, lease.link(), access);
+    }
+
+    /** Makes it a frozen view if it can be one. Its snapshot begins with the next {@link #move} or {@link #begin}. */
+    void freezeIfPossible() throws SQLException {
+        boolean hasOwnRows = (slot.written & tables) != 0 || (slot.pinned && (tables & TableBits.LOCAL) != 0);
+        boolean needsSecond = slot.branch != null || slot.pinned || sparesSlot;
+        Pool pool = lease.link().pool();
+        // The application's own pool cannot be made to give a second connection, and all its users may be waiting for
+        // one.
+        live = hasOwnRows
+                || (needsSecond && session.transactions.config.node(node.name()).dataSource() != null);
+        if (!live && needsSecond) {
+            ConnectionSlot second = session.slots.second(node, pool);
+            lease.close();
+            slot = second;
+            lease = session.lease(second, Objects.requireNonNull(second.link()), Access.PRIMARY);
+        }
+        slot.awaitsSnapshot = !live;
+    }
+
+    /** Begins the snapshot, and leaves the sums until a second node is read. */
+    void begin() throws SQLException {
+        if (!live && !slot.isFrozen()) {
+            begin(null);
+        }
+    }
+
+    private NodeSums begin(@Nullable String query) throws SQLException {
+        SnapshotDialect dialect = commitSums.dialect;
+        Link link = lease.link();
+        return run(() -> {
+            slot.thaw();
+            Mode mode = session.currentMode();
+            Settings settings = session.environment.effective();
+            String tableWait = slot.role == ConnectionSlot.Role.HELPER ? dialect.tableWaitVariable() : null;
+            // A second connection may queue behind a schema change that is waiting for the session's first.
+            link.configure(
+                    tableWait == null ? settings : settings.with(tableWait, "1", settings.schema()),
+                    dialect.beginsAtAnyLevel() ? mode.isolation() : dialect.repeatableRead(),
+                    mode.readOnly(),
+                    mode.writesForbidden());
+            link.setAutoCommit(dialect.beginsAtAnyLevel());
+            slot.freeze();
+            int isolation = mode.isolation() == Link.DEFAULT_ISOLATION
+                    ? link.pool().server().isolation()
+                    : mode.isolation();
+            NodeSums seen = commitSums.read(link.connection(), node, dialect.begin(isolation, query));
+            link.setAutoCommit(dialect.keepsAutoCommit());
+            return seen;
+        });
+    }
+
+    @Override
+    void look() throws SQLException {
+        if (live || slot.isFrozen()) {
+            saw(read());
+        } else {
+            move();
+        }
+    }
+
+    @Override
+    void move() throws SQLException {
+        saw(live ? read() : begin(commitSums.query(node, tables)));
+    }
+
+    private NodeSums read() throws SQLException {
+        // After LOCK TABLES, a connection can read no other table.
+        return slot.pinned
+                ? node.withControl(connection -> commitSums.read(connection, node, tables))
+                : run(() -> commitSums.read(lease.connection(), node, tables));
+    }
+
+    private <T> T run(SqlSupplier<T> work) throws SQLException {
+        return lease.execute(null, work, true);
+    }
+
+    private void saw(NodeSums seen) {
+        sums = seen;
+        if (!isOnReplica()) {
+            footprint.history.note(node, seen, tables);
+        }
+    }
+
+    @Override
+    void leaveReplica() throws SQLException {
+        if (isOnReplica()) {
+            close();
+            lease = session.leaseWithoutJoining(node, Access.PRIMARY);
+            slot = session.slots.of(lease);
+            freezeIfPossible();
+        }
+    }
+
+    /** After the statement's last query here: whether all of them saw the state that the sums stood for. */
+    boolean held(List<StatementView> all) throws SQLException {
+        NodeSums before = sums;
+        if (!live) {
+            return slot.isFrozen() && !hidesRebuilt();
+        }
+        if (before == null || all.size() == 1) {
+            return true;
+        }
+        NodeSums after = read();
+        footprint.history.note(node, isOnReplica() ? before : after, tables);
+        return all.stream()
+                .map(peer -> Objects.requireNonNull(peer.sums))
+                .allMatch(peer -> before.toward(peer, tables, tables).equals(after.toward(peer, tables, tables)));
+    }
+
+    /** Goes past the lease, which would spill a result that is streaming. */
+    private boolean hidesRebuilt() throws SQLException {
+        boolean ends = !slot.isStreaming();
+        List<String> names = footprint.tablesByNode.getOrDefault(node, List.of());
+        SqlSupplier<Boolean> check = () -> commitSums.dialect.hidesRebuilt(lease.connection(), names, ends);
+        try {
+            int silence = session.watchdog.silenceMillis();
+            boolean hides = silence == 0 ? check.get() : lease.link().within(silence, check);
+            if (ends) {
+                slot.thawed();
+            }
+            return hides;
+        } catch (SQLException e) {
+            throw lease.failed(e);
+        }
+    }
+
+    void close() {
+        slot.awaitsSnapshot = false;
+        slot.thawWhenIdle();
+        lease.close();
+    }
+}
