@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,8 +40,10 @@ final class Attendance implements Presences.Admission {
     private final Periodic polling;
     private final Map<String, Boolean> mayWrite = new ConcurrentHashMap<>();
 
-    /** The connection that holds the answers, while there are calls. Only the poll uses it and the next two. */
-    private @Nullable Link answering;
+    /** The connection that holds the answers, while there are calls. */
+    private final AtomicReference<@Nullable Link> answering = new AtomicReference<>();
+
+    // Only the poll uses these two.
 
     private final Set<Call> answered = new HashSet<>();
     private final Set<String> held = new HashSet<>();
@@ -58,6 +62,7 @@ final class Attendance implements Presences.Admission {
 
     void stop() {
         polling.stop();
+        hangUp(Link::abort);
     }
 
     /** Holds no id of the cluster, since a connection may be older than its founding. */
@@ -96,24 +101,24 @@ final class Attendance implements Presences.Admission {
     private void poll() {
         lease.renewQuietly(false);
         List<Call> calls = lease.isUnreachable() ? List.of() : lease.calls();
-        if (!calls.containsAll(answered)) {
-            fallSilent();
-        }
         try {
+            if (!calls.containsAll(answered)) {
+                withdraw();
+            }
             if (!calls.isEmpty()) {
                 answer(calls);
             }
         } catch (SQLException e) {
             LOG.debug("Could not answer a change of the catalog; trying again", e);
-            fallSilent();
+            forget(Link::discard);
         }
     }
 
     private void answer(List<Call> calls) throws SQLException {
-        Link link = answering;
+        Link link = answering.get();
         if (link == null) {
             link = layout.defaultNode().helpers().borrowExtra(Cancellation.NEVER);
-            answering = link;
+            answering.set(link);
             link.configurePlain();
             link.setNetworkTimeout(SILENCE_MILLIS);
         } else if (!link.connection().isValid(SILENCE_MILLIS / 1000)) {
@@ -130,14 +135,27 @@ final class Attendance implements Presences.Admission {
         held.addAll(layout.ddl().tryLockEach(link.connection(), locks));
     }
 
-    /** The locks end with their connection. */
-    private void fallSilent() {
-        Link link = answering;
-        answering = null;
+    /** Keeps the connection alive, since it may be an application's. */
+    private void withdraw() throws SQLException {
+        Link link = answering.get();
+        if (link != null) {
+            for (String lock : held) {
+                layout.ddl().unlock(link.connection(), lock);
+            }
+        }
+        forget(Link::release);
+    }
+
+    private void forget(Consumer<Link> how) {
         answered.clear();
         held.clear();
+        hangUp(how);
+    }
+
+    private void hangUp(Consumer<Link> how) {
+        Link link = answering.getAndSet(null);
         if (link != null) {
-            link.discard();
+            how.accept(link);
         }
     }
 }

@@ -29,7 +29,7 @@ public record CacheRecord(Catalog catalog, TableLayout table) {
                 ? null
                 : ("The table %s is recorded with %s, which this configuration lacks, so a write would leave stale answers"
                                 + " in Redis. Add that, or run shard cache --off --table %1$s with a configuration that has it.")
-                        .formatted(table.name(), recorded.describe());
+                        .formatted(table.config().name(), recorded.describe());
     }
 
     public static void requireKept(TableLayout table, Records records) throws SQLException {

@@ -195,7 +195,12 @@ public final class Catalog implements AutoCloseable {
             layout.ddl().tryLock(link.connection(), lock, false);
             return work.get();
         } finally {
-            link.discard();
+            try {
+                layout.ddl().unlock(link.connection(), lock);
+                link.release();
+            } catch (SQLException e) {
+                link.discard();
+            }
         }
     }
 
@@ -254,6 +259,11 @@ public final class Catalog implements AutoCloseable {
     /** Returns once no statement uses the tables as they were before this call, on a primary or a replica. */
     public void publish(Collection<String> tables) throws SQLException {
         noLocks().rollCall(tables, true, true);
+    }
+
+    /** After a change that no process can do harm by missing: returns once all know of it, if that can be. */
+    public void tell(Collection<String> tables) throws SQLException {
+        noLocks().publish(tables);
     }
 
     private Locks noLocks() {

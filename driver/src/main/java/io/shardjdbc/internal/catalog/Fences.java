@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
-import io.shardjdbc.internal.node.Cancellation;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
@@ -13,23 +12,25 @@ public final class Fences {
     /**
      * Returns once no process starts a write to the tables, and the transactions that had written to them have ended.
      *
+     * @param locked keeps to the connection that holds the caller's locks, so that one who has lost them changes nothing
      * @param reads whether reads are refused too
      * @param reason the message with which statements are refused
      */
-    public static void raise(Catalog catalog, Collection<TableLayout> tables, boolean reads, String reason)
+    public static void raise(
+            Catalog catalog, Databases locked, Collection<TableLayout> tables, boolean reads, String reason)
             throws SQLException {
-        Databases databases = Databases.committed(catalog.layout());
         List<String> names = tables.stream().map(TableLayout::name).toList();
-        record(databases, names, reads, reason);
+        record(locked, names, reads, reason);
         catalog.publish(names);
+        Databases committed = Databases.committed(catalog.layout());
         for (TableLayout table : tables) {
-            databases.awaitWriters(databases.found(table));
+            committed.awaitWriters(committed.found(table));
         }
     }
 
-    public static void lift(Catalog catalog, Collection<String> tables) throws SQLException {
-        erase(Databases.committed(catalog.layout()), tables);
-        new Locks(catalog, Databases.committed(catalog.layout()), false, Cancellation.NEVER).publish(tables);
+    public static void lift(Catalog catalog, Databases locked, Collection<String> tables) throws SQLException {
+        erase(locked, tables);
+        catalog.tell(tables);
     }
 
     /** Only writes the records; the caller sees to it that every process reads them. */

@@ -79,15 +79,18 @@ final class Membership {
         return records;
     }
 
-    /** Checks records that were read again. If the databases were emptied meanwhile, the cluster is founded anew. */
+    /** If the databases were emptied meanwhile, the cluster is founded anew. */
     Records reread() throws SQLException {
         Records records = read(databases, layout.defaultNode());
+        return mark(records) == null ? open() : records;
+    }
+
+    /** Fails if the default node's records have become another cluster's, or another format's. */
+    void verify(Records records) throws SQLException {
         Fields mark = mark(records);
-        if (mark == null) {
-            return open();
+        if (mark != null) {
+            verify(layout.defaultNode(), mark);
         }
-        verify(layout.defaultNode(), mark);
-        return records;
     }
 
     /** Runs on a node's first connection, so that a node that is down, or never needed, costs nothing at the start. */

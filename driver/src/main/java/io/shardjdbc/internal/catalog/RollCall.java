@@ -45,7 +45,7 @@ final class RollCall {
     private static final Duration ANSWER = Duration.ofSeconds(3);
 
     /** How much longer one that cannot be ended is given. */
-    private static final Duration LAST_CHANCE = Duration.ofSeconds(3);
+    private static final Duration LAST_CHANCE = Duration.ofSeconds(2);
 
     /** How long a call that ends nobody's connection waits. */
     private static final Duration CONSENT = Duration.ofMillis(1500);
@@ -228,7 +228,7 @@ final class RollCall {
                 && said(Call.Word.CLEAR, List.of(connection)).isEmpty()) {
             if (site.ask(c -> !taken(site, c).contains(seat) || dialect.end(c, seat))) {
                 LOG.warn(
-                        "Ended connection {} to {}, which held up a change to {}",
+                        "Ending connection {} to {}, which held up a change to {}",
                         seat.connection(),
                         site.pool(),
                         call.tables());

@@ -109,7 +109,7 @@ final class TableCache {
     private Snapshot awaitSettled(String name, boolean inTransaction) throws SQLException {
         Deadline deadline = Locks.patience(layout, inTransaction);
         while (true) {
-            if (lease.isUnreachable() && isUnsettled(name)) {
+            if (lease.isSilent()) {
                 throw new SQLTransientConnectionException(
                         "Cannot read the definition of %s, which may have changed, while the default node %s does not answer."
                                 .formatted(name, layout.defaultNode()),

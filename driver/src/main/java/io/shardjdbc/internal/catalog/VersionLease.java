@@ -3,6 +3,7 @@ package io.shardjdbc.internal.catalog;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Ticker;
 import java.sql.SQLException;
@@ -40,6 +41,7 @@ final class VersionLease {
     private final Object reading = new Object();
 
     private long lastReadingDone;
+    private volatile @Nullable Deadline readingIsLate;
     private volatile Records records;
     private volatile long askedAt;
     private volatile boolean unreachable;
@@ -81,6 +83,12 @@ final class VersionLease {
 
     boolean isUnreachable() {
         return unreachable;
+    }
+
+    /** Whether {@link #refresh} would only wait behind a reading that the default node does not answer. */
+    boolean isSilent() {
+        Deadline late = readingIsLate;
+        return unreachable && late != null && late.hasPassed();
     }
 
     private boolean hasExpired() {
@@ -157,32 +165,42 @@ final class VersionLease {
         long earlier = readingsBegun.get();
         synchronized (reading) {
             // Those who wait together share the next reading.
-            if (lastReadingDone > earlier) {
-                return;
+            if (lastReadingDone <= earlier) {
+                readingIsLate = ticker.after(TERM);
+                try {
+                    read(founds);
+                } finally {
+                    readingIsLate = null;
+                }
             }
-            long number = readingsBegun.incrementAndGet();
-            long now = ticker.nanos();
-            Map<String, Long> sighted = epochs.ahead();
-            long token = token();
-            if (token == Records.NONE.token() && token != records.token() && !founds) {
-                return;
-            }
-            boolean anew = changeExpected;
-            Records read = token != records.token() || anew ? membership.reread() : records;
-            Map<String, Long> free = unfenced(read);
-            if (!free.isEmpty() && token() != read.token()) {
-                read = membership.reread();
-            }
-            if (anew) {
-                changeExpected = false;
-            }
-            epochs.read(read, free, sighted, anew);
-            records = read;
-            askedAt = now;
-            unreachable = false;
-            misconfigured = null;
-            lastReadingDone = number;
         }
+    }
+
+    private void read(boolean founds) throws SQLException {
+        long number = readingsBegun.incrementAndGet();
+        long now = ticker.nanos();
+        Map<String, Long> sighted = epochs.ahead();
+        long token = token();
+        if (token == Records.NONE.token() && token != records.token() && !founds) {
+            return;
+        }
+        boolean anew = changeExpected;
+        Records read = token != records.token() || anew ? membership.reread() : records;
+        Map<String, Long> free = unfenced(read);
+        if (!free.isEmpty() && token() != read.token()) {
+            read = membership.reread();
+        }
+        if (anew) {
+            changeExpected = false;
+        }
+        epochs.read(read, free, sighted, anew);
+        records = read;
+        askedAt = now;
+        unreachable = false;
+        // Last, so that a process which may run no statement still answers calls.
+        membership.verify(read);
+        misconfigured = null;
+        lastReadingDone = number;
     }
 
     /** Those of the unsettled epochs whose tables' fences are free now. */

@@ -4,7 +4,6 @@ import io.shardjdbc.internal.catalog.CacheRecord;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Layout;
-import io.shardjdbc.internal.catalog.Locks;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.TableLayout;
@@ -158,7 +157,7 @@ public final class SchemaChanges {
             if (layout.ddl().isTransactional() && session.inTransaction()) {
                 session.attempt(() -> noteUncommitted(session, Set.of()));
             } else {
-                new Locks(catalog, Databases.committed(layout), false, session::checkCancelled).publish(shadowed);
+                catalog.tell(shadowed);
             }
         } catch (SQLException e) {
             // The account may make its own tables although it may not write the driver's.

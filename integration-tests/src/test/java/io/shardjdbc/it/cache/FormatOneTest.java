@@ -3,16 +3,22 @@ package io.shardjdbc.it.cache;
 import static io.shardjdbc.testkit.Engine.MARIADB;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardjdbc.testkit.Account;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Trap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import redis.clients.jedis.Jedis;
 
@@ -22,6 +28,7 @@ import redis.clients.jedis.Jedis;
  */
 class FormatOneTest {
     private static final Path FOLDER = Path.of("src/test/resources/format-1");
+    private static final String MARK = "SELECT content FROM shard_catalog WHERE kind = 'node'";
     private static final String[] TABLES = {"country", "customer", "product", "purchase", "visit", "Remark"};
 
     @OnEngines({MARIADB, POSTGRESQL})
@@ -45,7 +52,56 @@ class FormatOneTest {
                     "ALTER TABLE product ADD stock INT");
             db.assertSameTables(TABLES);
             rig.shard("check");
+            assertMigrated(db);
         }
+    }
+
+    @OnEngines({MARIADB, POSTGRESQL})
+    void aMigrationThatStopsAtAnyStepIsFinishedByTheNextProcess(Engine engine) throws Exception {
+        try (Rig rig = Rig.of(Fixture.builder(engine).proxied(), read("tables.yaml"))) {
+            restore(rig, engine.name().toLowerCase(Locale.ROOT));
+            Fixture db = rig.db();
+            for (Trap step : List.of(
+                    db.proxy(0).trapReply("format=2").cut(),
+                    db.proxy(0).trapReply("shard_readers").cut())) {
+                assertThatThrownBy(db::connect).isInstanceOf(SQLException.class);
+                assertThat(step.hasSprung()).isTrue();
+                assertThat(Sql.column(db.node(0), MARK).get(0)).contains("format=2", "from=1");
+            }
+            Trap otherNode = db.proxy(1).trapReply("format=2").cut();
+            db.assertSameTables(TABLES);
+            assertThat(otherNode.hasSprung()).isTrue();
+            assertMigrated(db);
+        }
+    }
+
+    @OnEngines({MARIADB, POSTGRESQL})
+    void anAccountThatMayNotMigrateReadsButDoesNotWrite(Engine engine) throws Exception {
+        try (Rig rig = Rig.of(engine, read("tables.yaml"))) {
+            restore(rig, engine.name().toLowerCase(Locale.ROOT));
+            Fixture db = rig.db();
+            Account reader = db.createAccount();
+            db.administer("GRANT SELECT ON %s TO %s"
+                    .formatted(engine.isMySqlFamily() ? "*" : "ALL TABLES IN SCHEMA public", reader.name()));
+            try (Connection connection = DriverManager.getConnection(Fixture.url(reader.config()))) {
+                String query = "SELECT id FROM customer ORDER BY id";
+                assertThat(Sql.rows(connection, query)).isEqualTo(Sql.rows(db.plain(), query));
+                assertThatThrownBy(() -> Sql.execute(connection, "DELETE FROM visit"))
+                        .hasFieldOrPropertyWithValue("SQLState", "F0000")
+                        .hasMessageContaining("format 1");
+            }
+        }
+    }
+
+    /** The first release refuses a node whose format is anything but 1. */
+    private static void assertMigrated(Fixture db) throws SQLException {
+        for (int node = 0; node < 2; node++) {
+            assertThat(Sql.column(db.node(node), MARK).get(0).split("&"))
+                    .contains("format=2")
+                    .doesNotContain("format=1", "from=1");
+        }
+        assertThatThrownBy(() -> Sql.rows(db.node(0), "SELECT * FROM shard_readers"))
+                .hasMessageContaining("exist");
     }
 
     private static void restore(Rig rig, String server) throws IOException, SQLException {

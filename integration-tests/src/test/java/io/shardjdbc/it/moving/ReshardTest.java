@@ -16,8 +16,6 @@ import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
-import io.shardjdbc.testkit.TestedEngines;
-import io.shardjdbc.testkit.Trap;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -29,11 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 
 class ReshardTest {
     private static final String FOUR = Shop.yaml("{type: mod, count: 4}", "[db0, db1]");
@@ -238,44 +232,6 @@ class ReshardTest {
             open.commit();
             reshard.get();
             Cli.run(0, "verify", "-c", three, "--against", db.plainUrl());
-        }
-    }
-
-    static Stream<Arguments> heldUpWrites() {
-        return Stream.of(
-                        Arguments.of(Engine.MARIADB, true, "08007"),
-                        Arguments.of(Engine.MARIADB, false, "40001"),
-                        Arguments.of(Engine.MYSQL, true, "08007"),
-                        Arguments.of(Engine.MYSQL, false, "40001"),
-                        Arguments.of(Engine.POSTGRESQL, false, "40001"))
-                .filter(TestedEngines::includes);
-    }
-
-    @ParameterizedTest(allowZeroInvocations = true)
-    @MethodSource("heldUpWrites")
-    void aWriteThatIsHeldUpUntilAfterTheSwitchIsNotAcknowledged(Engine engine, boolean autoCommit, String state)
-            throws Exception {
-        try (Fixture db = Fixture.builder(engine)
-                        .nodes(2)
-                        .proxied()
-                        .yaml("tables: {t: {key: id, rule: {type: mod, count: 2}}}")
-                        .create();
-                Connection writer = db.connect()) {
-            Sql.execute(db.sharded(), "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(9))");
-            writer.setAutoCommit(autoCommit);
-            Trap held = db.proxy(1).trapRequest("latecomer");
-            CompletableFuture<Answer> write =
-                    CompletableFuture.supplyAsync(() -> Answer.of(writer, "INSERT INTO t VALUES (3, 'latecomer')"));
-            held.await();
-
-            Path four = db.writeConfig("four.yaml", "tables: {t: {key: id, rule: {type: mod, count: 4}}}");
-            Cli.run(0, "reshard", "-c", db.config(), "--to", four);
-            held.pass();
-
-            assertThat(write.get().toString()).startsWith("error " + state);
-            Answer.of(writer, "COMMIT");
-            // Only a write that committed by itself stays, in its old place, where verify finds it.
-            Cli.run(autoCommit ? 1 : 0, "verify", "-c", four);
         }
     }
 }

@@ -81,7 +81,7 @@ public final class Import {
             takeBack();
             rows = createAndLoad(source, listener);
         }
-        Fences.lift(catalog, note.all("table"));
+        Fences.lift(catalog, bulk.databases(), note.all("table"));
         List<String> rejected = new RemainingKeys(bulk, logical, plain, inventory).run(note.all("made"));
         bulk.removeNote(NOTE);
         if (!rejected.isEmpty()) {
@@ -111,6 +111,7 @@ public final class Import {
             create();
             Fences.raise(
                     catalog,
+                    bulk.databases(),
                     names.stream().map(bulk.layout()::of).toList(),
                     true,
                     "This table is being filled by `shard import`. If that was stopped, run it again.");
@@ -206,7 +207,7 @@ public final class Import {
             }
             enter(Phase.CREATING);
         }
-        Fences.lift(catalog, tables);
+        Fences.lift(catalog, bulk.databases(), tables);
         if (isAt(Phase.CREATING)) {
             for (String table : note.all("made")) {
                 // An application may have written to it while it had no fence.

@@ -14,7 +14,6 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.tool.Figures;
 import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
@@ -33,7 +32,6 @@ import java.util.Objects;
 /** Puts verified copies in place and records the new layout. All that it needs is in the note, so any run can finish it. */
 record LayoutSwitch(BulkConnections bulk, Catalog catalog, Fields note) {
     private static final String PROGRESS = "reshard-progress";
-    private static final Duration REPLICA_PATIENCE = Duration.ofSeconds(30);
 
     static boolean hasBegun(Fields note) {
         return !note.get("target").isEmpty();
@@ -115,7 +113,7 @@ record LayoutSwitch(BulkConnections bulk, Catalog catalog, Fields note) {
         });
         long unreadable = System.nanoTime() - started;
         new ForeignKeyHandover(bulk, catalog, bulk.layout()).restore();
-        Fences.lift(catalog, tables);
+        Fences.lift(catalog, bulk.databases(), tables);
         Duration unwritable = Duration.between(Instant.parse(note.get("fenced")), Instant.now());
         MoveTables.dropAll(bulk);
         bulk.removeNote(Reshard.NOTE);
@@ -144,10 +142,8 @@ record LayoutSwitch(BulkConnections bulk, Catalog catalog, Fields note) {
         for (String table : tables) {
             settle(bulk.layout().of(table));
         }
-        for (Node node : bulk.nodes().all()) {
-            // A replica that is halfway through the switch would show some rows twice and others not at all.
-            node.replicas().awaitAll(REPLICA_PATIENCE);
-        }
+        // A replica that is halfway through the switch would show some rows twice and others not at all.
+        catalog.publish(tables);
         fence(
                 false,
                 "This table takes no writes until `shard reshard` has finished. If that was stopped, run it again.");

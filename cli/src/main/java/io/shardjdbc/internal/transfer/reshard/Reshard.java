@@ -33,7 +33,7 @@ import java.util.Objects;
 public final class Reshard {
     static final String NOTE = "reshard";
 
-    /** A write that was already on its way when the fence went up makes the copy differ; the next one has it. */
+    /** A write past the driver makes the copy differ; the next one has it. */
     private static final int ATTEMPTS = 3;
 
     private final BulkConnections bulk;
@@ -106,6 +106,7 @@ public final class Reshard {
             new ForeignKeyHandover(bulk, catalog, old).loosen(names);
             Fences.raise(
                     catalog,
+                    bulk.databases(),
                     moves.stream().map(move -> move.from().layout()).toList(),
                     false,
                     "This table takes no writes while `shard reshard` moves its rows. If that was stopped, run it again.");
@@ -181,7 +182,7 @@ public final class Reshard {
         MoveTables.dropAll(bulk);
         if (!note().equals(Fields.NONE)) {
             new ForeignKeyHandover(bulk, catalog, old).restore();
-            Fences.lift(catalog, note().all("table"));
+            Fences.lift(catalog, bulk.databases(), note().all("table"));
             bulk.removeNote(NOTE);
         }
     }

@@ -65,11 +65,6 @@ final class H2Schema implements StandardSchema {
     }
 
     @Override
-    public String clock() {
-        return "CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)";
-    }
-
-    @Override
     public boolean tryLock(Connection connection, String name, boolean forTransaction) throws SQLException {
         return H2Locks.take(connection, name);
     }

@@ -161,11 +161,6 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     }
 
     @Override
-    public String clock() {
-        return "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)";
-    }
-
-    @Override
     public boolean tryLock(Connection connection, String name, boolean forTransaction) throws SQLException {
         return "1".equals(Queries.value(connection, "SELECT GET_LOCK(?, 0)", name));
     }

@@ -68,11 +68,6 @@ final class PostgresSchema implements StandardSchema {
     }
 
     @Override
-    public String clock() {
-        return "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
-    }
-
-    @Override
     public boolean tryLock(Connection connection, String name, boolean forTransaction) throws SQLException {
         return call(connection, forTransaction ? "pg_try_advisory_xact_lock" : "pg_try_advisory_lock", name);
     }

@@ -151,9 +151,6 @@ public interface SchemaDialect {
     /** What follows the columns of the driver's own tables. */
     String ownTableOptions();
 
-    /** The server's clock, in milliseconds since 1970. */
-    String clock();
-
     /**
      * Takes a lock that every process sees, if it is free.
      *

@@ -1,0 +1,308 @@
+package io.shardjdbc.it.moving;
+
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.shardjdbc.ShardDataSource;
+import io.shardjdbc.ShardDriver;
+import io.shardjdbc.config.ClusterBuilder;
+import io.shardjdbc.testkit.Account;
+import io.shardjdbc.testkit.Answer;
+import io.shardjdbc.testkit.Await;
+import io.shardjdbc.testkit.ChildJvm;
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.Server;
+import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.TcpProxy;
+import io.shardjdbc.testkit.Trap;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** A change holds for processes that cannot hear of it. The tests mostly wait, so their engines run side by side. */
+class FencesTest {
+    private static final String TABLES = tables(2);
+    private static final String DONE = "done";
+
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
+    private interface Scenario {
+        void run(Fixture db) throws Exception;
+    }
+
+    @AfterEach
+    void endThreads() {
+        threads.shutdownNow();
+    }
+
+    /** Odd ids are on db1. With four shards, 3 and 7 leave the table that they were in. */
+    private static String tables(int movingShards) {
+        return """
+                tables:
+                  moving: {key: id, rule: {type: mod, count: %d}}
+                  keyed: {key: id, rule: {type: mod, count: 2}}
+                  other: {key: id, rule: {type: mod, count: 2}}
+                """.formatted(movingShards);
+    }
+
+    static String outcome(Connection connection, String sql) {
+        SQLException failure = Answer.of(connection, sql).failure();
+        return failure == null ? DONE : failure.getSQLState() + " " + failure.getMessage();
+    }
+
+    @Test
+    void aProcessThatHasLostTheDefaultNodeObeysChangesAndServesTheOtherNode() throws Exception {
+        onEach(
+                db -> {
+                    try (Remote cut = new Remote(db, "cut", 0);
+                            Remote silenced = new Remote(db, "silenced", 0);
+                            Remote delayed = new Remote(db, "delayed", 0)) {
+                        cut.link.down();
+                        silenced.link.hold();
+                        delayed.link.delay(Duration.ofSeconds(4));
+                        Future<?> stillServed =
+                                threads.submit(() -> Sql.rows(silenced.connection, "SELECT * FROM other WHERE id = 1"));
+                        Path resharded = reshardAndAddKey(db);
+                        stillServed.get();
+
+                        for (Remote stale : List.of(cut, silenced, delayed)) {
+                            // A connection that the change has ended fails once.
+                            Await.until(
+                                    "db1 is served",
+                                    () -> Sql.update(stale.connection, "UPDATE other SET v = 'b' WHERE id = 1") == 1);
+                        }
+                        for (String sql : List.of(
+                                "INSERT INTO moving VALUES (7, 'late')",
+                                "UPDATE moving SET v = 'late' WHERE id = 3",
+                                "SELECT * FROM moving WHERE id = 3",
+                                "INSERT INTO keyed VALUES (7, 'a')")) {
+                            for (Remote stale : List.of(cut, silenced, delayed)) {
+                                assertThat(outcome(stale.connection, sql))
+                                        .as(sql)
+                                        .isNotEqualTo(DONE);
+                            }
+                        }
+                        cut.link.up();
+                        Await.until(
+                                "the key is known",
+                                () -> outcome(cut.connection, "INSERT INTO keyed VALUES (7, 'a')")
+                                        .startsWith("23"));
+                        assertThat(outcome(cut.connection, "SELECT * FROM moving"))
+                                .startsWith("F0000");
+                        assertThat(outcome(cut.connection, "INSERT INTO keyed VALUES (7, 'b')"))
+                                .isEqualTo(DONE);
+                        Cli.run(0, "verify", "-c", resharded);
+                    }
+                },
+                MARIADB,
+                MYSQL,
+                POSTGRESQL,
+                H2);
+    }
+
+    @Test
+    void neitherAFrozenProcessNorAWriteThatIsHeldUpSlipsPastAChange() throws Exception {
+        onEach(
+                db -> {
+                    try (Remote slow = new Remote(db, "slow", 1);
+                            ChildJvm frozen = ChildJvm.start(LateClient.class, db.url())) {
+                        for (String sql : List.of("BEGIN", "INSERT INTO moving VALUES (7, 'frozen')")) {
+                            frozen.send(sql);
+                            assertThat(frozen.awaitLine("answer")).endsWith(DONE);
+                        }
+                        frozen.freeze();
+                        // The connection must have taken its lock again after this.
+                        Sql.rows(slow.connection, releaseAllLocks(db) + " FROM other WHERE id = 1");
+                        Trap held = slow.link.trapRequest("latecomer");
+                        Future<String> write = threads.submit(
+                                () -> outcome(slow.connection, "INSERT INTO moving VALUES (11, 'latecomer')"));
+                        held.await();
+
+                        Path resharded = reshardAndAddKey(db);
+                        held.pass();
+                        frozen.thaw();
+
+                        assertThat(write.get()).isNotEqualTo(DONE);
+                        frozen.send("COMMIT");
+                        assertThat(frozen.awaitLine("answer")).doesNotEndWith(DONE);
+                        assertThat(Sql.column(db.node(1), "SELECT id FROM moving_1"))
+                                .containsExactly("1");
+                        Cli.run(0, "verify", "-c", resharded);
+                    }
+                },
+                MARIADB,
+                MYSQL,
+                POSTGRESQL);
+    }
+
+    @Test
+    void aChangeThatMayNotEndASilentConnectionDoesNotHappen() throws Exception {
+        onEach(
+                db -> {
+                    Account reader = db.createAccount();
+                    db.administer(
+                            "GRANT SELECT ON " + (db.engine().isMySqlFamily() ? "*" : "ALL TABLES IN SCHEMA public")
+                                    + " TO " + reader.name());
+                    try (Remote silenced = new Remote(db, reader.config(), "reader", 0)) {
+                        silenced.link.hold();
+                        assertThat(db.assertRefused("ALTER TABLE keyed ADD UNIQUE (v)")
+                                        .getMessage())
+                                .containsPattern("connection \\d+ to node db.*Stop the process");
+                        Sql.execute(
+                                db.sharded(), "INSERT INTO keyed VALUES (2, 'a')", "DELETE FROM keyed WHERE id = 2");
+
+                        silenced.link.release();
+                        Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)");
+                    }
+                },
+                MARIADB,
+                MYSQL,
+                POSTGRESQL);
+    }
+
+    @Test
+    void aProcessThatAnswersKeepsItsConnectionsAlsoThoseOfAnApplicationsPool() throws Exception {
+        onEach(
+                db -> {
+                    try (HikariDataSource first = pool(db, 0);
+                            HikariDataSource second = pool(db, 1)) {
+                        Map<String, ?> rule = Map.of("type", "mod", "count", 2);
+                        ClusterBuilder pooled = new ClusterBuilder()
+                                .node("db0", first)
+                                .node("db1", second)
+                                .sharded("keyed", "id", rule)
+                                .sharded("other", "id", rule);
+                        try (ShardDataSource source = new ShardDataSource(pooled.build());
+                                Connection open = source.getConnection()) {
+                            if (db.engine() != H2) {
+                                db.assertSame(releaseAllLocks(db));
+                            }
+                            Sql.execute(
+                                    open,
+                                    "INSERT INTO keyed VALUES (3, 'b')",
+                                    "BEGIN",
+                                    "INSERT INTO other VALUES (2, 'a'), (3, 'a')");
+                            Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)");
+                            Sql.execute(open, "COMMIT");
+                            assertThat(outcome(open, "INSERT INTO keyed VALUES (5, 'b')"))
+                                    .startsWith("23");
+                        }
+                        try (Connection applications = second.getConnection()) {
+                            Sql.execute(db.sharded(), "TRUNCATE TABLE keyed");
+                            assertThat(Sql.number(applications, "SELECT COUNT(*) FROM other_1"))
+                                    .isEqualTo(2);
+                        }
+                    }
+                },
+                MARIADB,
+                MYSQL,
+                POSTGRESQL,
+                H2);
+    }
+
+    private static String releaseAllLocks(Fixture db) {
+        return db.engine() == POSTGRESQL ? "SELECT pg_advisory_unlock_all()" : "SELECT RELEASE_ALL_LOCKS()";
+    }
+
+    private static HikariDataSource pool(Fixture db, int node) {
+        HikariDataSource pool = new HikariDataSource();
+        pool.setJdbcUrl(db.nodeUrl(node));
+        pool.setUsername(Server.USER);
+        pool.setPassword(Server.PASSWORD);
+        pool.setMinimumIdle(0);
+        return pool;
+    }
+
+    /** Returns the new configuration. */
+    private Path reshardAndAddKey(Fixture db) throws Exception {
+        Path four = db.writeConfig("four.yaml", tables(4));
+        Future<?> reshard = threads.submit(() -> Cli.run(0, "reshard", "-c", db.config(), "--to", four));
+        Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)");
+        reshard.get();
+        return four;
+    }
+
+    private void onEach(Scenario scenario, Engine... engines) throws Exception {
+        List<Callable<Engine>> runs = new ArrayList<>();
+        Engine.tested(engines)
+                .forEach(engine -> runs.add(() -> {
+                    try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+                        for (String table : List.of("moving", "keyed", "other")) {
+                            Sql.execute(
+                                    db.sharded(),
+                                    "CREATE TABLE " + table + " (id INT PRIMARY KEY, v VARCHAR(9))",
+                                    "INSERT INTO " + table + " VALUES (1, 'a')");
+                        }
+                        Sql.execute(db.sharded(), "INSERT INTO moving VALUES (3, 'a')");
+                        scenario.run(db);
+                        return engine;
+                    } catch (Exception | AssertionError e) {
+                        throw new AssertionError("On " + engine + ": " + e, e);
+                    }
+                }));
+        for (Future<Engine> run : threads.invokeAll(runs)) {
+            run.get();
+        }
+    }
+
+    /** Another process, which has used every table, and whose link to one node can fail. */
+    private static final class Remote implements AutoCloseable {
+        final TcpProxy link;
+        final Connection connection;
+        private final String url;
+        private final org.h2.tools.@Nullable Server h2;
+
+        Remote(Fixture db, String name, int node) throws IOException, SQLException {
+            this(db, db.config(), name, node);
+        }
+
+        Remote(Fixture db, Path config, String name, int node) throws IOException, SQLException {
+            h2 = db.engine() == H2
+                    ? org.h2.tools.Server.createTcpServer("-tcpPort", "0", "-tcpDaemon")
+                            .start()
+                    : null;
+            int port = h2 == null ? db.database(node).server().port() : h2.getPort();
+            link = TcpProxy.to(port);
+            String direct = db.nodeUrl(node);
+            String proxied = h2 == null
+                    ? direct.replace(":" + port + "/", ":" + link.port() + "/")
+                    : direct.replace("mem:", "tcp://127.0.0.1:" + link.port() + "/mem:");
+            url = Fixture.url(Files.writeString(
+                    config.resolveSibling(name + ".yaml"),
+                    Files.readString(config).replace(direct, proxied)));
+            connection = DriverManager.getConnection(url);
+            for (String table : List.of("moving", "keyed", "other")) {
+                Sql.rows(connection, "SELECT * FROM " + table + " WHERE id = 1");
+            }
+        }
+
+        @Override
+        public void close() throws SQLException {
+            link.close();
+            connection.close();
+            ShardDriver.shutdown(url);
+            if (h2 != null) {
+                h2.stop();
+            }
+        }
+    }
+}
