@@ -8,6 +8,7 @@ import io.shardjdbc.internal.config.ConfigLoader;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.tool.ClusterLogin;
 import io.shardjdbc.internal.tool.Progress;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves and checks a cluster's rows in bulk. Each call opens its own connections. A dry run changes nothing. */
 public record Transfers(ClusterLogin login, TransferListener listener) {
+    private static final int ATTEMPTS = 10;
+
     /** A table that {@code offloads} has values that are yet to be moved to Redis. */
     public record ImportedTable(String name, long rows, String placement, boolean offloads) {}
 
@@ -117,7 +120,23 @@ public record Transfers(ClusterLogin login, TransferListener listener) {
         Map<String, NodeConfig> nodes = new LinkedHashMap<>();
         Stream.concat(target.nodes().stream(), from.nodes().stream())
                 .forEach(node -> nodes.putIfAbsent(node.name(), node));
-        try (BulkConnections bulk = BulkConnections.open(target.withNodes(List.copyOf(nodes.values())), login)) {
+        Configuration both = target.withNodes(List.copyOf(nodes.values()));
+        for (int attempt = 1; ; attempt++) {
+            try {
+                reshard(from, both, dryRun);
+                return;
+            } catch (SQLException e) {
+                if (!SqlState.isIn(e, "40") || attempt == ATTEMPTS) {
+                    throw e;
+                }
+                listener.note("A deadlock with an application's transaction stopped the reshard. It goes on.");
+            }
+        }
+    }
+
+    /** Takes up whatever an earlier run has left. */
+    private void reshard(Configuration from, Configuration to, boolean dryRun) throws SQLException {
+        try (BulkConnections bulk = BulkConnections.open(to, login)) {
             Reshard reshard = new Reshard(bulk, from, listener);
             if (dryRun) {
                 reshard.rehearse();

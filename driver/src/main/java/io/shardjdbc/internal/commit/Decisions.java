@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * a commit. No clock decides whether a process is dead.
  */
 final class Decisions {
-    /** How long a row outlives its transaction, so that a coordinator that lost its connection can still ask. */
+    /** How long a row outlives its transaction, so that a coordinator that lost its connection can usually still be told. */
     static final Duration KEPT = Duration.ofSeconds(15);
 
     private static final String COMMIT = "C";
@@ -138,6 +138,12 @@ final class Decisions {
             dialect.flush(link.connection());
             return rows > 0;
         });
+    }
+
+    /** Keeps a commit's row for good. */
+    void keep(TransactionId id) throws SQLException {
+        String sql = "UPDATE " + table.on(id.decider()) + " SET decided_at = " + Long.MAX_VALUE + " WHERE id = ?";
+        onHelper(id.decider(), link -> Queries.update(link.connection(), sql, id.text()));
     }
 
     /** By id, the names that transaction managers have for the transactions that wait for their decision. */

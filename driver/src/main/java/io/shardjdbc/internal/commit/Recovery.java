@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.dialect.transaction.BranchName;
+import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect.HandOver;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Periodic;
 import java.sql.SQLException;
@@ -18,7 +19,10 @@ final class Recovery {
     private static final Duration PAUSE = Duration.ofSeconds(3);
     private static final Duration STARTUP_WAIT = Duration.ofSeconds(2);
     private static final int ATTEMPTS = 3;
-    private static final long RETRY_MILLIS = 200;
+    private static final Duration RETRY = Duration.ofMillis(200);
+
+    /** Makes it unlikely that rows stay locked until a restart, where nothing proves that a branch was handed over. */
+    private static final Duration USUAL_HAND_OVER = Duration.ofMillis(400);
 
     private final Transactions transactions;
     private final Periodic background;
@@ -115,24 +119,32 @@ final class Recovery {
     /** Returns false if the branch is still there, as it is on MariaDB while the one who prepared it is connected. */
     boolean tryFinish(TransactionId id, Node node, boolean commit) throws SQLException {
         BranchName name = id.branchOn(node);
+        HandOver handOver = Decisions.onHelper(node, link -> transactions.twoPhase.handOver(link.connection(), name));
+        if (handOver == HandOver.UNKNOWN) {
+            // Should the commit be lost, the branch is listed again after a restart, and needs its decision then.
+            if (commit) {
+                transactions.decisions.keep(id);
+            }
+            transactions.nodes.ticker().sleep(USUAL_HAND_OVER);
+        }
         return Decisions.onHelper(node, link -> {
             try {
-                transactions.twoPhase.finish(link.connection(), name, commit);
-                return true;
+                if (handOver != HandOver.PENDING) {
+                    transactions.twoPhase.finish(link.connection(), name, commit);
+                    return true;
+                }
             } catch (SQLException e) {
                 LOG.debug("Could not finish {} on node {}", id.text(), node, e);
-                return !transactions.twoPhase.prepared(link.connection()).contains(name);
             }
+            return !transactions.twoPhase.prepared(link.connection()).contains(name);
         });
     }
 
     /** Finishes a branch whose own connection is gone. If this throws, the background will go on trying. */
     void finishNow(TransactionId id, Node node, boolean commit) throws SQLException {
         keepRunning();
-        long handOver = transactions.twoPhase.handOverMillis();
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            Duration pause = Duration.ofMillis(attempt == 0 ? handOver : Math.max(handOver, RETRY_MILLIS));
-            if (transactions.nodes.ticker().sleep(pause) && tryFinish(id, node, commit)) {
+            if (transactions.nodes.ticker().sleep(RETRY.multipliedBy(attempt)) && tryFinish(id, node, commit)) {
                 return;
             }
         }

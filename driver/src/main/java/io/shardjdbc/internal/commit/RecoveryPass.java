@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** One look at every node: finishes what is prepared and decided, and deletes the decisions that nothing needs. */
 final class RecoveryPass {
-    private static final long PAUSE_MILLIS = 150;
+    private static final Duration PAUSE = Duration.ofMillis(150);
     private static final int MOST_THREADS = 8;
 
     private final Transactions transactions;
@@ -44,9 +44,9 @@ final class RecoveryPass {
         // Decisions are read first. Their branches were all prepared by then, so one that is not listed has finished.
         onEachNode(node -> expired.put(node, transactions.decisions.expired(node)));
         onEachNode(this::list);
-        if (anyOutlasts(PAUSE_MILLIS)) {
+        if (anyOutlasts()) {
             Map<TransactionId, Verdict> verdicts = verdicts();
-            if (anyOutlasts(Math.max(PAUSE_MILLIS, transactions.twoPhase.handOverMillis()))) {
+            if (anyOutlasts()) {
                 onEachNode(node -> finish(node, verdicts));
             }
         }
@@ -75,8 +75,8 @@ final class RecoveryPass {
      * Most prepared branches belong to live commits, and are gone a moment later. That matters again after the verdicts,
      * which come just when a coordinator is about to finish its own branches, or has died and is being disconnected.
      */
-    private boolean anyOutlasts(long millis) {
-        if (nonePrepared() || !transactions.nodes.ticker().sleep(Duration.ofMillis(millis))) {
+    private boolean anyOutlasts() {
+        if (nonePrepared() || !transactions.nodes.ticker().sleep(PAUSE)) {
             return false;
         }
         onEachNode(node -> {

@@ -17,13 +17,14 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out, with one execution's values, which shards of a table a filter on its key leaves. */
 public final class Pruner {
-    /** The clock moves between asking for a value such as NOW() and running the statement, and nodes' clocks differ. */
-    private static final Duration CLOCK_SLACK = Duration.ofHours(1);
+    /** Ways to read the clock that stopping it for a statement does not reach. */
+    private static final Pattern RUNNING_CLOCK = Pattern.compile("(?i)age|'.*(now|today|tomorrow|yesterday).*'");
 
     private static final Duration TICK = Duration.ofNanos(1);
 
@@ -122,8 +123,7 @@ public final class Pruner {
             return shards;
         }
         Instant moment = ask(operand);
-        Duration slack = operand.isExpression() ? CLOCK_SLACK : Duration.ZERO;
-        return moment == null ? shards : around(moment, slack);
+        return moment == null ? shards : rule.shardsOf(TimeKeys.key(type, moment));
     }
 
     /** The shards that can hold rows equal to a Java value, to {@link KeyValues#NULL}, or to an unknown one. */
@@ -136,13 +136,12 @@ public final class Pruner {
             return rule.shardsOf(key);
         }
         Instant near = type.kind().isDated() ? TimeKeys.roughly(value) : null;
-        return near == null ? ShardSet.all() : around(near, TimeKeys.DOUBT);
+        return near == null ? ShardSet.all() : around(near);
     }
 
-    private ShardSet around(Instant moment, Duration doubt) {
-        return doubt.isZero()
-                ? rule.shardsOf(TimeKeys.key(type, moment))
-                : rule.shardsBetween(TimeKeys.key(type, moment.minus(doubt)), TimeKeys.key(type, moment.plus(doubt)));
+    private ShardSet around(Instant moment) {
+        return rule.shardsBetween(
+                TimeKeys.key(type, moment.minus(TimeKeys.DOUBT)), TimeKeys.key(type, moment.plus(TimeKeys.DOUBT)));
     }
 
     /** An inclusive bound that is no tighter than the true one; null for none. */
@@ -159,15 +158,14 @@ public final class Pruner {
             return null;
         }
         Instant near = value == null ? null : TimeKeys.roughly(value);
-        if (near != null && around(near, TimeKeys.DOUBT).only() >= 0) {
+        if (near != null && around(near).only() >= 0) {
             return TimeKeys.key(type, low ? near.minus(TimeKeys.DOUBT) : near.plus(TimeKeys.DOUBT));
         }
         Instant moment = ask(operand);
         if (moment == null) {
             return null;
         }
-        Duration slack = operand.isExpression() ? CLOCK_SLACK : inclusive || low ? Duration.ZERO : TICK.negated();
-        return TimeKeys.key(type, low ? moment.minus(slack) : moment.plus(slack));
+        return TimeKeys.key(type, inclusive || low ? moment : moment.minus(TICK));
     }
 
     /** The next key inside an exclusive bound, where that can leave out a shard. */
@@ -187,7 +185,10 @@ public final class Pruner {
         return key instanceof Instant moment ? moment.minus(TICK) : key;
     }
 
-    /** What the database takes a value for when it compares it with the key; null if we should not ask. */
+    /**
+     * What the database takes a value for when it compares it with the key; null if we should not ask. A statement that
+     * reads the clock here runs with it stopped, so the answer holds on every node.
+     */
     private @Nullable Instant ask(Operand operand) throws SQLException {
         if (!operand.isExpression()) {
             Binding bound = run.parameterAt(operand.token());
@@ -195,6 +196,10 @@ public final class Pruner {
             if (given == null || TimeKeys.roughly(given) == null) {
                 return null;
             }
+        }
+        if (operand.span()
+                .anyMatch(at -> RUNNING_CLOCK.matcher(run.tokens.text(at)).matches())) {
+            return null;
         }
         Sql value = new Sql().add(operand.span(), run);
         return Evaluator.moments(

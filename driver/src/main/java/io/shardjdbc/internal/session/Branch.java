@@ -2,6 +2,7 @@ package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.commit.Participant;
 import io.shardjdbc.internal.commit.TransactionId;
+import io.shardjdbc.internal.deadlock.DeadlockDetector;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.BranchName;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
@@ -10,6 +11,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Settings;
+import io.shardjdbc.internal.node.SqlAction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
@@ -20,7 +22,6 @@ import org.slf4j.LoggerFactory;
 /** One node's part of a transaction. */
 final class Branch implements Participant {
     private static final Logger LOG = LoggerFactory.getLogger(Branch.class);
-    private static final int LOCK_WAIT_SECONDS = 6;
 
     private enum State {
         OPEN,
@@ -31,6 +32,13 @@ final class Branch implements Participant {
     final Transaction transaction;
     final ConnectionSlot slot;
     final Link link;
+    final long began = System.nanoTime();
+
+    /** For {@link SerialOrder}. */
+    boolean writesTicket;
+
+    boolean isOrdered;
+
     private final SessionDialect dialect;
     private final TwoPhaseDialect twoPhase;
 
@@ -45,6 +53,9 @@ final class Branch implements Participant {
 
     private boolean wrote;
     private boolean worked;
+    private boolean usesRows;
+    private boolean readsLock;
+    private volatile boolean reliesOnDetector;
     private boolean waitsAreBounded;
     private boolean lastWaitWasBounded;
     private long waitingSince;
@@ -73,14 +84,21 @@ final class Branch implements Participant {
         Mode mode = transaction.mode;
         link.configure(environment.lasting(), mode.isolation(), mode.readOnly(), mode.writesForbidden());
         settings = environment.lasting();
+        readsLock = dialect.serializesByLocks() && isSerializable();
         if (name != null) {
-            twoPhase.start(connection(), name);
+            twoPhase.start(connection(), name, link.serverId());
         } else {
             link.setAutoCommit(false);
         }
         for (String statement : transaction.preamble) {
             Queries.execute(connection(), statement);
         }
+    }
+
+    boolean isSerializable() throws SQLException {
+        int level = transaction.mode.isolation();
+        return (level == Link.DEFAULT_ISOLATION ? link.pool().server().isolation() : level)
+                == Connection.TRANSACTION_SERIALIZABLE;
     }
 
     /** Undoes everything, and begins again on the same connection. */
@@ -109,7 +127,7 @@ final class Branch implements Participant {
     /** Null if the statement needs no bound on its waits beyond the connection's, or cannot carry one. */
     @Nullable
     String withBoundedWaits(String sql, Access access) {
-        return mayDeadlockUnseen(access) && !waitsAreBounded
+        return mayCloseCycle(access) && detector().isBlind() && !waitsAreBounded
                 ? dialect.withShortLockWaits(sql, lockWaitSeconds())
                 : null;
     }
@@ -119,11 +137,16 @@ final class Branch implements Participant {
         if (access == Access.WRITE && !transaction.mode.onlyReads()) {
             wrote = true;
         }
-        if (!waitsAreBounded && !boundsItself && mayDeadlockUnseen(access)) {
-            link.shortenLockWaits(lockWaitSeconds());
-            waitsAreBounded = true;
+        boolean mayCloseCycle = mayCloseCycle(access);
+        if (mayCloseCycle && !waitsAreBounded && !boundsItself) {
+            detector().tryRights(node(), connection());
+            if (detector().isBlind()) {
+                link.shortenLockWaits(lockWaitSeconds());
+                waitsAreBounded = true;
+            }
         }
         lastWaitWasBounded = waitsAreBounded || boundsItself;
+        reliesOnDetector = mayCloseCycle && !lastWaitWasBounded;
         if (lastWaitWasBounded) {
             waitingSince = System.nanoTime();
         } else {
@@ -148,15 +171,60 @@ final class Branch implements Participant {
 
     /**
      * A deadlock that no single node can see has a transaction in it that waits on an earlier node than one where it
-     * holds locks. Only such waits are cut short, so of two that cross, one goes on.
+     * holds locks. Where the detector cannot see the waits, only those are cut short, so of two that cross, one goes on.
      */
-    private boolean mayDeadlockUnseen(Access access) {
+    private boolean mayCloseCycle(Access access) {
+        if (readsLock) {
+            return transaction.branches.stream().anyMatch(other -> other.node().index() > node().index());
+        }
         return transaction.holdsLocksAfter(node()) && (access.locks() || dialect.readsHoldLocks());
+    }
+
+    /** Whether plain reads lock rows. */
+    boolean readsLock() {
+        return readsLock;
+    }
+
+    /** Whether nothing but the detector would end a cycle that the current statement has closed. */
+    boolean reliesOnDetector() {
+        return reliesOnDetector;
+    }
+
+    private DeadlockDetector detector() {
+        return transaction.transactions.deadlocks;
+    }
+
+    /** The name under which the server lists its locks, if preparing has parted them from the connection. */
+    @Nullable
+    String detachedAs() {
+        BranchName prepared = name;
+        return isPrepared() && prepared != null && twoPhase.finishesInAutoCommit() ? prepared.joined() : null;
+    }
+
+    /** Runs a step of the commit that may wait for a lock. Its error must go through {@link #broken}. */
+    public void whileWatched(SqlAction step) throws SQLException {
+        slot.activity.begin();
+        try {
+            step.run();
+        } finally {
+            slot.activity.end();
+        }
+    }
+
+    void noteUsesRows() throws SQLException {
+        if (!usesRows) {
+            usesRows = true;
+            SerialOrder.extend(this);
+        }
+    }
+
+    boolean usesRows() {
+        return usesRows;
     }
 
     /** Differs between neighbours, so that two transactions that are both out of order do not give up together. */
     private int lockWaitSeconds() {
-        return LOCK_WAIT_SECONDS + node().index() % 3;
+        return (int) DeadlockDetector.BOUND.toSeconds() + node().index() % 3;
     }
 
     /** Whether a lock timeout that has just come was ours, and not the application's own or its NOWAIT. */
@@ -184,7 +252,7 @@ final class Branch implements Participant {
     }
 
     boolean wrote() {
-        return wrote;
+        return wrote || writesTicket;
     }
 
     @Override
@@ -237,7 +305,7 @@ final class Branch implements Participant {
         BranchName branch = id.branchOn(node());
         actAsLogin();
         try {
-            twoPhase.prepare(connection(), branch);
+            whileWatched(() -> twoPhase.prepare(connection(), branch));
         } catch (SQLException e) {
             throw twoPhase.isUnpreparable(e) ? unpreparable(broken(e)) : broken(e);
         }
@@ -259,7 +327,7 @@ final class Branch implements Participant {
     @Override
     public void commit() throws SQLException {
         try {
-            endUnprepared(true);
+            whileWatched(() -> endUnprepared(true));
             state = State.ENDED;
         } catch (SQLException e) {
             throw broken(e);
@@ -317,7 +385,8 @@ final class Branch implements Participant {
             transaction.session.lose(slot, named);
             return named;
         }
+        SQLException deadlock = slot.activity.takeVerdict();
         end(false);
-        return e;
+        return deadlock != null ? deadlock : e;
     }
 }

@@ -44,6 +44,10 @@ final class FailureHandler {
         if (link.isLost(error)) {
             return lost(slot, link, error);
         }
+        SQLException deadlock = slot.activity.takeVerdict();
+        if (deadlock != null) {
+            return rolledBack(deadlock);
+        }
         // One read-only transaction makes a node's whole session so, which a JDBC driver can see and act on.
         SQLException e = session.mode.onlyReads() ? error : dialect.asServerForbidsWrite(error);
         Branch branch = slot.branch;
@@ -51,7 +55,7 @@ final class FailureHandler {
             return session.watchdog.explain(e);
         }
         if (dialect.isLockTimeout(e) && branch.hasWaitedTooLong()) {
-            return rolledBack(branch, deadlock(slot, e));
+            return rolledBack(deadlock(slot, e));
         }
         if (dialect.isBarredInPreparable(e)) {
             return Errors.refused(
@@ -66,7 +70,7 @@ final class FailureHandler {
             return lost(slot, link, e);
         }
         if (damage == Damage.ROLLED_BACK) {
-            return rolledBack(branch, e);
+            return rolledBack(e);
         }
         SQLException reported = session.watchdog.explain(e);
         if (damage == Damage.FAILED) {
@@ -100,8 +104,12 @@ final class FailureHandler {
         return deadlock;
     }
 
-    private SQLException rolledBack(Branch branch, SQLException e) {
-        branch.transaction.fail(Transaction.Failure.ROLLED_BACK, e);
+    /** Dooms the transaction, also if the error arose on a helper, and stops the rest of the statement. */
+    SQLException rolledBack(SQLException e) {
+        Transaction transaction = session.transaction;
+        if (transaction != null) {
+            transaction.fail(Transaction.Failure.ROLLED_BACK, e);
+        }
         session.watchdog.abandon(e);
         return e;
     }

@@ -20,6 +20,7 @@ public final class Lease implements AutoCloseable {
     private @Nullable Spillable stream;
     private @Nullable SQLException judged;
     private boolean boundsItself;
+    private boolean streamsLocks;
     private boolean closed;
 
     Lease(SessionState session, ConnectionSlot slot, Link link, Access access) {
@@ -28,6 +29,16 @@ public final class Lease implements AutoCloseable {
         this.link = link;
         this.access = access;
         slot.leases++;
+        session.watchdog.connections.watchIfSeveral(slot, session.transactions.deadlocks);
+    }
+
+    /** Notes that the lease is for tables' rows, as opposed to the catalog or the value of an expression. */
+    Lease forRows() throws SQLException {
+        Branch branch = slot.branch;
+        if (branch != null) {
+            branch.noteUsesRows();
+        }
+        return this;
     }
 
     public Node node() {
@@ -116,8 +127,7 @@ public final class Lease implements AutoCloseable {
                 slot.starting(statement, session.watchdog.statement());
             }
             session.watchdog.check();
-            int silence = session.watchdog.silenceMillis();
-            value = silence == 0 ? execution.get() : link.within(silence, execution);
+            value = watched(execution, result != null && (access.locks() || (branch != null && branch.readsLock())));
         } catch (SQLException e) {
             slot.endStream();
             throw failed(e);
@@ -127,6 +137,11 @@ public final class Lease implements AutoCloseable {
             }
             noteAutoCommit();
         }
+        SQLException deadlock = branch == null ? null : slot.activity.takeVerdict();
+        if (deadlock != null) {
+            // The wait ended by itself, or the statement does not fail when it is stopped.
+            throw session.failures.rolledBack(deadlock);
+        }
         if (branch != null && active) {
             branch.afterWork(access);
         }
@@ -135,6 +150,23 @@ public final class Lease implements AutoCloseable {
             session.watchdog.check();
         }
         return value;
+    }
+
+    /** @param locksAsItStreams whether the statement may still wait for locks while its rows are being read */
+    private <T extends @Nullable Object> T watched(SqlSupplier<T> execution, boolean locksAsItStreams)
+            throws SQLException {
+        int silence = session.watchdog.silenceMillis();
+        streamsLocks = false;
+        slot.activity.begin();
+        try {
+            T value = silence == 0 ? execution.get() : link.within(silence, execution);
+            streamsLocks = locksAsItStreams;
+            return value;
+        } finally {
+            if (!streamsLocks) {
+                slot.activity.end();
+            }
+        }
     }
 
     private void noteAutoCommit() {
@@ -157,6 +189,9 @@ public final class Lease implements AutoCloseable {
     public void close() {
         if (!closed) {
             closed = true;
+            if (streamsLocks) {
+                slot.activity.end();
+            }
             noteAutoCommit();
             slot.leaseClosed(this);
         }

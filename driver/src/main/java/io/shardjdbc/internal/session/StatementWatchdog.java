@@ -26,6 +26,8 @@ final class StatementWatchdog implements Cancellation {
 
     private static final long SILENCE_GRACE_MILLIS = 3000;
 
+    final SessionConnections connections = new SessionConnections(this);
+
     private final Nodes nodes;
     private final List<ConnectionSlot> slots = new CopyOnWriteArrayList<>();
     private int depth;

@@ -13,8 +13,10 @@ import static io.shardjdbc.testkit.Sql.column;
 import static io.shardjdbc.testkit.Sql.execute;
 import static io.shardjdbc.testkit.Sql.update;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Answer;
+import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
@@ -31,6 +33,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
 
 /** {@code shard offload}, and the garbage collection of {@code shard maintain}. */
 class OffloadUpkeepTest {
@@ -195,6 +198,28 @@ class OffloadUpkeepTest {
             }
             assertThat(read).isEqualTo(600);
             assertThat(rig.maintain()).contains("collected: 600");
+        }
+    }
+
+    @Test
+    void aResultWhoseHoldHasLapsedAsksToBeRunAgain() throws Exception {
+        try (Rig rig = Rig.of(Engine.H2, TABLES);
+                Statement statement = rig.db().sharded().createStatement();
+                Jedis jedis = rig.jedis()) {
+            OffloadTest.create(rig.db());
+            addDocs(rig.db().sharded(), 300);
+            ResultSet rows = statement.executeQuery("SELECT id, body FROM doc WHERE id >= 100");
+            Await.until("it is held", () -> !jedis.keys("*holds*").isEmpty());
+            // What a long silence and a collector would leave.
+            jedis.keys("*holds*").forEach(jedis::del);
+            rig.valueKeys().forEach(jedis::del);
+
+            assertThatThrownBy(() -> {
+                        while (rows.next()) {
+                            assertThat(rows.getString(2)).isEqualTo("body " + rows.getInt(1));
+                        }
+                    })
+                    .hasFieldOrPropertyWithValue("SQLState", "40001");
         }
     }
 }

@@ -1,7 +1,6 @@
 package io.shardjdbc.it.cache;
 
 import io.shardjdbc.cli.Main;
-import io.shardjdbc.testkit.Account;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.FixtureBuilder;
@@ -53,15 +52,8 @@ record Rig(Fixture db, RedisServer redis, String tables) implements AutoCloseabl
         return succeeding(db.config(), command, arguments);
     }
 
-    /** On MySQL and MariaDB under an account with the one more right that collecting offloaded values needs. */
-    String maintain() throws SQLException {
-        if (!db.engine().isMySqlFamily()) {
-            return shard("maintain");
-        }
-        Account operator = db.createAccount();
-        db.grantListedRights(operator);
-        db.administer("GRANT PROCESS ON *.* TO " + operator.name());
-        return succeeding(operator.config(), "maintain");
+    String maintain() {
+        return shard("maintain");
     }
 
     private static String succeeding(Path config, String command, String... arguments) {

@@ -26,7 +26,14 @@ class AccountRightsTest {
     private static final String TABLES = "tables: {t: {key: k, rule: {type: mod, count: 2}}}";
     private static final String CREATE = "CREATE TABLE t (id SERIAL PRIMARY KEY, k INT)";
     private static final Set<String> DISPENSABLE = Set.of(
-            "REFERENCES", "LOCK TABLES", "CREATE VIEW", "SHOW VIEW", "CREATE ROUTINE", "ALTER ROUTINE", "EXECUTE");
+            "PROCESS",
+            "REFERENCES",
+            "LOCK TABLES",
+            "CREATE VIEW",
+            "SHOW VIEW",
+            "CREATE ROUTINE",
+            "ALTER ROUTINE",
+            "EXECUTE");
     private static final Pattern GRANT = Pattern.compile("GRANT (.+) ON (.+) TO .+");
 
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
@@ -55,8 +62,9 @@ class AccountRightsTest {
                     Cli check = Cli.run("check", "--config", account.config().toString());
                     node.administer("GRANT " + what + " TO " + account.name());
                     assertThat(check.out() + check.err()).contains(right);
-                    boolean dispensable =
-                            DISPENSABLE.contains(right) || (engine == POSTGRESQL && right.equals("CREATE"));
+                    boolean dispensable = DISPENSABLE.contains(right)
+                            || what.contains("data_lock_waits")
+                            || (engine == POSTGRESQL && right.equals("CREATE"));
                     assertThat(check.code()).as(check.toString()).isEqualTo(dispensable ? 0 : 1);
                 }
             }

@@ -85,11 +85,6 @@ class CatalogQueriesTest {
         assertThat(relations).hasSizeGreaterThan(10);
         for (String relation : relations) {
             String query = "SELECT * FROM information_schema." + relation.replace("|", " WHERE ") + " = ?";
-            if (engine.isMySql() && relation.startsWith("FILES|")) {
-                // It takes the right PROCESS, which the account lacks.
-                db.assertSameError("SELECT * FROM information_schema.files");
-                continue;
-            }
             assertThat(Sql.rows(db.sharded(), query, home))
                     .as(relation)
                     .noneMatch(row ->

@@ -163,17 +163,6 @@ class TransactionRulesTest {
     }
 
     @OnEngines
-    void serializableWorksOnOneNodeAndIsRefusedOnTwo(Engine engine) throws SQLException {
-        try (Fixture db = open(engine)) {
-            db.sharded().setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
-            assertThat(db.assertRefused(ALL).getMessage()).contains("SERIALIZABLE");
-            play(db, "BEGIN", "UPDATE t SET v = 11 WHERE id = 1", "INSERT INTO t VALUES (4, 40)");
-            db.assertRefused("UPDATE t SET v = 21 WHERE id = 2");
-            play(db, "COMMIT", "SELECT v FROM t WHERE id = 2", "SELECT v FROM t WHERE id IN (1, 4) ORDER BY id");
-        }
-    }
-
-    @OnEngines
     void aTransactionSeesItsWritesOnEveryShardOfANode(Engine engine) throws SQLException {
         try (Fixture db = open(engine)) {
             play(

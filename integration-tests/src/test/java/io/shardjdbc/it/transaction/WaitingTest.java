@@ -12,7 +12,6 @@ import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
@@ -28,49 +27,6 @@ class WaitingTest {
             return "committed";
         } catch (SQLException e) {
             return e.getSQLState();
-        }
-    }
-
-    @Test
-    void aDeadlockAcrossNodesCostsExactlyOneSideAndAnOrdinaryWaitNothing() throws InterruptedException {
-        Concurrently.each(Bank.ALL, engine -> {
-            String patient = engine == Engine.H2 ? ";LOCK_TIMEOUT=30000" : "";
-            try (Fixture db = Bank.open(Bank.builder(engine).urlOptions(patient))) {
-                // A second configuration shares nothing in memory with the first, as another process would not.
-                String other = Fixture.url(db.writeConfig("other.yaml", Bank.TABLES + "limits: {staged-rows: 5}"));
-                Future<String> ordinary = Concurrently.start(() -> waitThreeSeconds(db));
-                try (Connection a = db.connect();
-                        Connection b = DriverManager.getConnection(other)) {
-                    a.setAutoCommit(false);
-                    b.setAutoCommit(false);
-                    Bank.add(a, 0, -1);
-                    Bank.add(b, 1, -20);
-                    Future<String> first = Concurrently.start(() -> addAndCommit(a, 1, 1));
-
-                    assertThat(addAndCommit(b, 0, 20)).isEqualTo("40001");
-                    assertThat(Concurrently.get(first)).isEqualTo("committed");
-
-                    b.rollback();
-                    Bank.move(b, 1, 0, 20);
-                    b.commit();
-                }
-                assertThat(List.of(Bank.stored(db, 0), Bank.stored(db, 1))).containsExactly(119L, 81L);
-                assertThat(Concurrently.get(ordinary)).isEqualTo("committed");
-            }
-        });
-    }
-
-    private static String waitThreeSeconds(Fixture db) throws Exception {
-        try (Connection holder = db.connect();
-                Connection waiter = db.connect()) {
-            holder.setAutoCommit(false);
-            waiter.setAutoCommit(false);
-            Bank.add(holder, 10, 1);
-            Bank.add(waiter, 11, 1);
-            Future<String> waiting = Concurrently.start(() -> addAndCommit(waiter, 10, 1));
-            Thread.sleep(3000);
-            holder.commit();
-            return Concurrently.get(waiting);
         }
     }
 

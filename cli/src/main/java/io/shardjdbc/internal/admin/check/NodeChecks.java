@@ -1,12 +1,14 @@
 package io.shardjdbc.internal.admin.check;
 
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.transaction.LockWaitDialect;
 import io.shardjdbc.internal.dialect.transaction.ServerSetup;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /** Whether the nodes answer, are fit to be nodes and are all of one kind, and what a crash could cost them. */
 record NodeChecks(Nodes nodes, CheckReport report) {
@@ -18,6 +20,7 @@ record NodeChecks(Nodes nodes, CheckReport report) {
             boolean passed = report.check(node.name(), () -> describe(node));
             if (passed) {
                 durability(node);
+                lockWaits(node);
             }
             all &= passed;
         }
@@ -37,6 +40,17 @@ record NodeChecks(Nodes nodes, CheckReport report) {
                             server.getDatabaseProductVersion(),
                             connection.getCatalog());
         });
+    }
+
+    private void lockWaits(Node node) throws SQLException {
+        LockWaitDialect waits = LockWaitDialect.of(nodes.dialect());
+        Optional<String> remedy = node.withHelper(connection -> Optional.ofNullable(waits.obstacle(connection)));
+        if (remedy.isPresent() && nodes.all().size() > 1) {
+            report.note(
+                    node.name(),
+                    "The account cannot see who waits for locks, so a deadlock across nodes lasts 6 to 8 s, and a wait"
+                            + " that long may be taken for one. " + remedy.get() + ".");
+        }
     }
 
     private void durability(Node node) throws SQLException {

@@ -19,9 +19,13 @@ import org.slf4j.LoggerFactory;
  * Keeps garbage collectors, in every process, away from references that no open transaction accounts for: those in a
  * result that is still being read, and those of values stored before their rows. Most holds end before anyone needs to
  * know, and cost no round trip. Thread-safe.
+ *
+ * <p>A hold can lapse, so no data depends on one. A writer proves that its hold has stood before it commits, by when its
+ * open transaction keeps collectors away. A reader that was passed by misses a value that its row no longer has, and
+ * fails; a value under a key never changes, so it cannot get a wrong one.
  */
 final class Holds implements AutoCloseable {
-    /** A collector that has waited this long sees every hold that was taken before. */
+    /** A collector waits this long for the holds that were taken before to be made known. */
     static final Duration NOTICE = Duration.ofSeconds(2);
 
     private static final Logger LOG = LoggerFactory.getLogger(Holds.class);
@@ -63,7 +67,9 @@ final class Holds implements AutoCloseable {
     }
 
     final class Hold implements AutoCloseable {
+        private final Deadline notice = ticker.after(NOTICE);
         private @Nullable String name;
+        private boolean late;
         private @Nullable Deadline renewal;
         private boolean lapsed;
         private boolean closed;
@@ -75,9 +81,19 @@ final class Holds implements AutoCloseable {
                 lapsed = true;
                 store.hold(holder, LIFE, false);
             }
+            late |= name == null && notice.hasPassed();
             name = holder;
             renewal = ticker.after(LIFE.dividedBy(4));
             return !lapsed;
+        }
+
+        /** Whether a collector may have passed it by. */
+        synchronized boolean mayHaveFailed() {
+            try {
+                return !publish() || late;
+            } catch (IOException e) {
+                return true;
+            }
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.cache.offload;
 
+import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
@@ -90,11 +91,25 @@ final class ResolvingCursor implements Cursor {
                 rows.add(row);
             }
         }
-        loader.load();
+        load();
         if (exhausted) {
             hold.close();
         }
         return Cursor.of(columns, rows);
+    }
+
+    private void load() throws SQLException {
+        try {
+            loader.load();
+        } catch (SQLException e) {
+            if (!ValueLoader.DATA_CORRUPTED.equals(e.getSQLState()) || !hold.mayHaveFailed()) {
+                throw e;
+            }
+            SQLException collected = Errors.deadlock("This process was out of touch while the result was open, and an"
+                    + " offloaded value that has since been replaced may have been collected. Run the query again.");
+            collected.initCause(e);
+            throw collected;
+        }
     }
 
     private void release() throws SQLException {

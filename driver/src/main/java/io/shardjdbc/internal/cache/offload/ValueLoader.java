@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects the references in some rows, then replaces them all with their values in one round trip. */
 final class ValueLoader {
-    private static final String DATA_CORRUPTED = "XX001";
+    static final String DATA_CORRUPTED = "XX001";
 
     /** A page is full at this many rows, or when it is expected to reach this size. */
     private static final int PAGE_ROWS = 256;

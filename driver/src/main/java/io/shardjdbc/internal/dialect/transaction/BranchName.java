@@ -5,7 +5,7 @@ import java.util.List;
 /** What a server calls one node's part of a transaction. Both halves are ASCII letters, digits and dots. */
 public record BranchName(String transaction, String qualifier) {
     /** For databases that take a single name. */
-    String joined() {
+    public String joined() {
         return transaction + "-" + qualifier;
     }
 

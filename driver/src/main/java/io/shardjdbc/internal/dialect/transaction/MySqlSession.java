@@ -129,6 +129,11 @@ final class MySqlSession implements SessionDialect {
     }
 
     @Override
+    public boolean serializesByLocks() {
+        return true;
+    }
+
+    @Override
     public boolean isBarredInPreparable(SQLException e) {
         return equals(MYSQL) && e.getErrorCode() == TEMPORARY_TABLE_IN_XA;
     }

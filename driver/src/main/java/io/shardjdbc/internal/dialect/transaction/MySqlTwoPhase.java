@@ -6,13 +6,22 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** XA on MySQL and MariaDB. */
 final class MySqlTwoPhase implements TwoPhaseDialect {
-    static final MySqlTwoPhase INSTANCE = new MySqlTwoPhase();
+    static final MySqlTwoPhase MYSQL = new MySqlTwoPhase();
+    static final MySqlTwoPhase MARIADB = new MySqlTwoPhase();
+
+    /** The highest format that names no connection. */
+    private static final int PLAIN_FORMAT = 1;
+
+    private static final Pattern PREPARER =
+            Pattern.compile("ACTIVE \\(PREPARED\\).*\n(?:(?!---).*\n){0,3}?\\w+ thread id (\\d+),");
 
     private static final int NO_SUCH_TABLE = 1146;
     private static final int ACCESS_DENIED = 1227;
@@ -46,6 +55,16 @@ final class MySqlTwoPhase implements TwoPhaseDialect {
     @Override
     public void start(Connection connection, BranchName name) throws SQLException {
         Queries.execute(connection, "XA START " + xid(name));
+    }
+
+    /** MariaDB lists a branch's format, and ignores it when it compares names. */
+    @Override
+    public void start(Connection connection, BranchName name, long serverId) throws SQLException {
+        Queries.execute(connection, "XA START " + xid(name) + (equals(MARIADB) ? ", " + formatOf(serverId) : ""));
+    }
+
+    private static long formatOf(long serverId) {
+        return serverId & Integer.MAX_VALUE;
     }
 
     @Override
@@ -82,10 +101,43 @@ final class MySqlTwoPhase implements TwoPhaseDialect {
     /**
      * MariaDB offers the branch of a closing connection to others just before InnoDB lets go of it. An XA COMMIT in
      * between reports success and does nothing, and the branch stays locked and unlisted until the server restarts.
+     * So InnoDB itself is asked whether that connection still has a prepared transaction.
      */
     @Override
-    public long handOverMillis() {
-        return 400;
+    public HandOver handOver(Connection connection, BranchName name) throws SQLException {
+        if (equals(MYSQL)) {
+            String detaches = "SHOW VARIABLES WHERE Variable_name = 'xa_detach_on_prepare' AND Value = 'ON'";
+            return Queries.any(connection, detaches) ? HandOver.DONE : HandOver.UNKNOWN;
+        }
+        Long format = formats(connection).get(name);
+        if (format == null) {
+            // It is gone, or is yet to be prepared by a statement that was on its way.
+            return HandOver.PENDING;
+        }
+        String status = innoDbStatus(connection);
+        if (status == null || status.contains("... truncated...")) {
+            return HandOver.UNKNOWN;
+        }
+        List<Long> preparers = PREPARER.matcher(status)
+                .results()
+                .map(preparer -> formatOf(Long.parseLong(preparer.group(1))))
+                .toList();
+        if (format <= PLAIN_FORMAT && !preparers.isEmpty()) {
+            return HandOver.UNKNOWN;
+        }
+        return preparers.contains(format) ? HandOver.PENDING : HandOver.DONE;
+    }
+
+    /** Null without the right PROCESS. */
+    private static @Nullable String innoDbStatus(Connection connection) throws SQLException {
+        try {
+            return Queries.row(connection, "SHOW ENGINE INNODB STATUS", row -> row.getString("Status"));
+        } catch (SQLException e) {
+            if (e.getErrorCode() != ACCESS_DENIED) {
+                throw e;
+            }
+            return null;
+        }
     }
 
     private static String xid(BranchName name) {
@@ -94,16 +146,20 @@ final class MySqlTwoPhase implements TwoPhaseDialect {
 
     @Override
     public List<BranchName> prepared(Connection connection) throws SQLException {
-        List<BranchName> names = new ArrayList<>();
+        return List.copyOf(formats(connection).keySet());
+    }
+
+    private static Map<BranchName, Long> formats(Connection connection) throws SQLException {
+        Map<BranchName, Long> formats = new HashMap<>();
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery("XA RECOVER")) {
             while (rows.next()) {
                 String data = new String(rows.getBytes("data"), StandardCharsets.ISO_8859_1);
                 int split = Math.min(rows.getInt("gtrid_length"), data.length());
-                names.add(new BranchName(data.substring(0, split), data.substring(split)));
+                formats.put(new BranchName(data.substring(0, split), data.substring(split)), rows.getLong("formatID"));
             }
         }
-        return names;
+        return formats;
     }
 
     @Override

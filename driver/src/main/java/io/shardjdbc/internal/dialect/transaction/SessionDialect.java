@@ -103,6 +103,11 @@ public interface SessionDialect {
         return false;
     }
 
+    /** Whether SERIALIZABLE means that reads lock what they read, rather than that snapshots are checked. */
+    default boolean serializesByLocks() {
+        return false;
+    }
+
     /** Whether a fetch size is ignored in autocommit. */
     default boolean streamsOnlyInTransaction() {
         return false;

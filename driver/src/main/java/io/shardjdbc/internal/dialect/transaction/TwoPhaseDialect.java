@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public interface TwoPhaseDialect {
     static TwoPhaseDialect of(Dialect dialect) {
         return switch (dialect) {
-            case MYSQL, MARIADB -> MySqlTwoPhase.INSTANCE;
+            case MYSQL -> MySqlTwoPhase.MYSQL;
+            case MARIADB -> MySqlTwoPhase.MARIADB;
             case POSTGRESQL -> PostgresTwoPhase.INSTANCE;
             case H2 -> H2TwoPhase.INSTANCE;
         };
@@ -48,6 +49,11 @@ public interface TwoPhaseDialect {
 
     /** Begins a transaction that can be prepared. */
     default void start(Connection connection, BranchName name) throws SQLException {}
+
+    /** As {@link #start(Connection, BranchName)}, leaving the connection's number for {@link #handOver} to find. */
+    default void start(Connection connection, BranchName name, long serverId) throws SQLException {
+        start(connection, name);
+    }
 
     /** Ends, without preparing it, a transaction that began with {@link #start}. */
     default void endUnprepared(Connection connection, BranchName name, boolean commit) throws SQLException {
@@ -89,9 +95,16 @@ public interface TwoPhaseDialect {
     /** Ends a prepared transaction from another connection, in autocommit. An error proves nothing: list again. */
     void finish(Connection connection, BranchName name, boolean commit) throws SQLException;
 
-    /** How long after its connection may have ended a prepared transaction can safely be finished from another. */
-    default long handOverMillis() {
-        return 0;
+    /** Whether a prepared transaction has passed from the connection that prepared it to whoever will finish it. */
+    enum HandOver {
+        DONE,
+        PENDING,
+        /** If it is passing just now, {@link #finish} may report success and leave it prepared until a restart. */
+        UNKNOWN
+    }
+
+    default HandOver handOver(Connection connection, BranchName name) throws SQLException {
+        return HandOver.DONE;
     }
 
     /** The prepared transactions that this connection can see, other software's too. */
