@@ -13,6 +13,7 @@
     <module>rules</module>
     <module>driver</module>
     <module>cache-plugin</module>
+    <module>server</module>
     <module>cli</module>
     <module>testkit</module>
     <module>integration-tests</module>
@@ -45,6 +46,11 @@
       <dependency>
         <groupId>io.shardjdbc</groupId>
         <artifactId>shard-cache-plugin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardjdbc</groupId>
+        <artifactId>shard-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE mycat:schema SYSTEM "schema.dtd">
-<!-- Connect with jdbc:shard:sample-config/mycat, as the user shop. See docs/mycat.md. -->
+<!-- Serve it as docs/server.md shows, or connect with jdbc:shard:sample-config/mycat. -->
 <mycat:schema xmlns:mycat="http://io.mycat/">
   <schema name="TESTDB" checkSQLschema="true">
     <!-- CREATE TABLE item (id BIGINT PRIMARY KEY, name VARCHAR(100)) -->

@@ -9,8 +9,10 @@ import io.shardjdbc.internal.cli.admin.MaintainCommand;
 import io.shardjdbc.internal.cli.admin.StatusCommand;
 import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.internal.cli.demo.DemoCommand;
+import io.shardjdbc.internal.cli.redis.CacheCommand;
 import io.shardjdbc.internal.cli.redis.OffloadCommand;
 import io.shardjdbc.internal.cli.redis.ToRedisCommand;
+import io.shardjdbc.internal.cli.server.ServerCommand;
 import io.shardjdbc.internal.cli.sql.SqlCommand;
 import io.shardjdbc.internal.cli.transfer.AdoptCommand;
 import io.shardjdbc.internal.cli.transfer.ImportCommand;
@@ -37,6 +39,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             DemoCommand.class,
             SqlCommand.class,
+            ServerCommand.class,
             CheckCommand.class,
             StatusCommand.class,
             ImportCommand.class,
@@ -46,6 +49,7 @@ import picocli.CommandLine.ScopeType;
             ConvertCommand.class,
             ToRedisCommand.class,
             OffloadCommand.class,
+            CacheCommand.class,
             MaintainCommand.class
         })
 public final class Main {
@@ -56,7 +60,7 @@ public final class Main {
         PrintWriter err = new PrintWriter(System.err, true, UTF_8);
         int code = commandLine().setOut(out).setErr(err).execute(arguments);
         out.flush();
-        // Closes the clusters, so that the next change of schema need not wait for this process's lease to run out.
+        // Closes the clusters, so that the servers log no aborted connections.
         DriverManager.deregisterDriver(DriverManager.getDriver(ShardDriver.URL_PREFIX));
         System.exit(code);
     }

@@ -8,9 +8,20 @@ import java.sql.SQLException;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.sql.Types;
+import org.jspecify.annotations.Nullable;
 
-/** All that {@link ResultSetMetaData} tells of one column. Its yes-or-no answers are the bits of {@code traits}. */
-public record ResultColumn(String label, Origin origin, Type type, int nullable, int traits) {
+/**
+ * All that {@link ResultSetMetaData} tells of one column. Its yes-or-no answers are the bits of {@code traits}.
+ *
+ * @param definition see {@link SentColumns}; it is not stored
+ */
+public record ResultColumn(
+        String label,
+        Origin origin,
+        Type type,
+        int nullable,
+        int traits,
+        @Nullable Object definition) {
     public static final int AUTO_INCREMENT = 1;
     public static final int CASE_SENSITIVE = 1 << 1;
     public static final int SEARCHABLE = 1 << 2;
@@ -25,6 +36,10 @@ public record ResultColumn(String label, Origin origin, Type type, int nullable,
 
     /** The type, as the node's driver describes it. */
     public record Type(int jdbcType, String name, String className, int precision, int scale, int displaySize) {}
+
+    public ResultColumn(String label, Origin origin, Type type, int nullable, int traits) {
+        this(label, origin, type, nullable, traits, null);
+    }
 
     public static ResultColumn of(String label, int jdbcType) {
         Class<?> javaClass = classOf(jdbcType);
@@ -55,7 +70,8 @@ public record ResultColumn(String label, Origin origin, Type type, int nullable,
                         | (from.isSigned(i) ? SIGNED : 0)
                         | (from.isReadOnly(i) ? READ_ONLY : 0)
                         | (from.isWritable(i) ? WRITABLE : 0)
-                        | (from.isDefinitelyWritable(i) ? DEFINITELY_WRITABLE : 0));
+                        | (from.isDefinitelyWritable(i) ? DEFINITELY_WRITABLE : 0),
+                SentColumns.of(from, i));
     }
 
     public boolean has(int trait) {
@@ -67,7 +83,7 @@ public record ResultColumn(String label, Origin origin, Type type, int nullable,
     }
 
     public ResultColumn withOrigin(Origin newOrigin) {
-        return new ResultColumn(label, newOrigin, type, nullable, traits);
+        return new ResultColumn(label, newOrigin, type, nullable, traits, definition);
     }
 
     private static Class<?> classOf(int jdbcType) {

@@ -11,6 +11,7 @@ import io.shardjdbc.testkit.Strict;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,27 +56,39 @@ public final class ConformanceSuite {
         });
     }
 
-    private static Stream<DynamicTest> tests(Engine engine, UnaryOperator<String> configure) throws SQLException {
-        Fixture db = Fixture.builder(engine)
+    /** The shop's nodes, still empty. */
+    public static Fixture fixture(Engine engine, UnaryOperator<String> configure) throws SQLException {
+        return Fixture.builder(engine)
                 .yaml(configure.apply(resource("tables.yaml")))
                 .file("store-cities.txt", resource("store-cities.txt"))
                 .file("ticket-ranges.txt", resource("ticket-ranges.txt"))
                 .create();
+    }
+
+    public static String[] setup(Engine engine) {
+        return read("setup.sql", engine).stream().map(each -> each.step().sql()).toArray(String[]::new);
+    }
+
+    /** The cases, over any two connections to shops that are set up. */
+    public static Stream<DynamicTest> cases(Engine engine, Connection plain, Connection sharded) {
+        return read("cases.sql", engine).stream()
+                .map(each -> DynamicTest.dynamicTest(
+                        each.group() + ": " + each.step(), () -> check(engine, plain, sharded, each)));
+    }
+
+    private static Stream<DynamicTest> tests(Engine engine, UnaryOperator<String> configure) throws SQLException {
+        Fixture db = fixture(engine, configure);
         try {
-            for (Case setup : read("setup.sql", engine)) {
-                db.both(setup.step().sql());
-            }
+            db.both(setup(engine));
             Strict.handOver(db, TABLES);
         } catch (SQLException | RuntimeException e) {
             close(db);
             throw e;
         }
-        return read("cases.sql", engine).stream()
-                .map(each -> DynamicTest.dynamicTest(each.group() + ": " + each.step(), () -> check(db, each)))
-                .onClose(() -> close(db));
+        return cases(engine, db.plain(), db.sharded()).onClose(() -> close(db));
     }
 
-    private static void check(Fixture db, Case each) throws SQLException {
+    private static void check(Engine engine, Connection plain, Connection sharded, Case each) throws SQLException {
         Step step = each.step();
         boolean write = WRITE.matcher(step.sql()).matches();
         List<Step> steps = new ArrayList<>(List.of(step));
@@ -86,11 +99,11 @@ public final class ConformanceSuite {
         }
 
         for (boolean bind : step.hasValues() ? List.of(false, true) : List.of(false)) {
-            Verdict verdict = new Trial(write ? Mode.TRANSACTION : Mode.AUTOCOMMIT, bind, steps).run(db);
+            Verdict verdict = new Trial(write ? Mode.TRANSACTION : Mode.AUTOCOMMIT, bind, steps).run(plain, sharded);
             assertThat(verdict.kind())
                     .withFailMessage(
                             "%s [%s, %s%s] %s",
-                            verdict.kind(), db.engine(), each.group(), bind ? ", bound" : "", verdict.detail())
+                            verdict.kind(), engine, each.group(), bind ? ", bound" : "", verdict.detail())
                     .isEqualTo(each.expected());
         }
     }

@@ -17,15 +17,19 @@ public record Trial(Mode mode, boolean bind, List<Step> steps) {
 
     /** Returns the first disagreement, or else the verdict on the first step. */
     public Verdict run(Fixture db) throws SQLException {
-        List<Connection> connections = mode == Mode.AUTOCOMMIT ? List.of() : List.of(db.plain(), db.sharded());
+        return run(db.plain(), db.sharded());
+    }
+
+    Verdict run(Connection plain, Connection sharded) throws SQLException {
+        List<Connection> connections = mode == Mode.AUTOCOMMIT ? List.of() : List.of(plain, sharded);
         for (Connection connection : connections) {
             connection.setReadOnly(mode == Mode.READ_ONLY_TRANSACTION);
             connection.setAutoCommit(false);
         }
         try {
-            Verdict first = compare(db, steps.get(0));
+            Verdict first = compare(plain, sharded, steps.get(0));
             for (Step step : first.agrees() ? steps.subList(1, steps.size()) : List.<Step>of()) {
-                Verdict verdict = compare(db, step);
+                Verdict verdict = compare(plain, sharded, step);
                 if (!verdict.agrees()) {
                     return verdict;
                 }
@@ -40,10 +44,10 @@ public record Trial(Mode mode, boolean bind, List<Step> steps) {
         }
     }
 
-    private Verdict compare(Fixture db, Step step) throws SQLException {
-        Answer expected = step.run(db.plain(), bind);
+    private Verdict compare(Connection plain, Connection sharded, Step step) {
+        Answer expected = step.run(plain, bind);
         try {
-            return Verdict.of(step, expected, step.run(db.sharded(), bind));
+            return Verdict.of(step, expected, step.run(sharded, bind));
         } catch (RuntimeException crash) {
             return Verdict.crash(step, crash);
         }

@@ -28,7 +28,7 @@ import org.xml.sax.SAXParseException;
 import org.xml.sax.ext.DefaultHandler2;
 
 /** An element of one of MyCat's files, which knows its file and line for errors. */
-record XmlElement(
+public record XmlElement(
         ConfigFile source,
         int line,
         String tag,
@@ -39,7 +39,7 @@ record XmlElement(
     private static final int DEEPEST = 100;
 
     /** Reads a file without namespaces, which many never declare, and without anything that it points to. */
-    static XmlElement parse(ConfigFile source, String rootTag) throws SQLException {
+    public static XmlElement parse(ConfigFile source, String rootTag) throws SQLException {
         TreeBuilder builder = new TreeBuilder(source);
         try {
             SAXParserFactory factory = SAXParserFactory.newDefaultInstance();
@@ -64,13 +64,13 @@ record XmlElement(
         return root;
     }
 
-    SQLException error(String problem) {
+    public SQLException error(String problem) {
         String name = attributes.getOrDefault("name", attributes.get("host"));
         return Errors.configuration(
                 source + ":" + line + ": <" + tag + (name == null ? "" : " \"" + name + "\"") + ">: " + problem);
     }
 
-    List<XmlElement> all(String childTag) {
+    public List<XmlElement> all(String childTag) {
         return children.stream().filter(child -> child.tag.equals(childTag)).toList();
     }
 
@@ -107,22 +107,22 @@ record XmlElement(
     }
 
     /** Returns an attribute, or the empty text. */
-    String attribute(String name) {
+    public String attribute(String name) {
         return attributes.getOrDefault(name, "").trim();
     }
 
-    String required(String name) throws SQLException {
+    public String required(String name) throws SQLException {
         if (attribute(name).isEmpty()) {
             throw error("the attribute " + name + " is missing");
         }
         return attribute(name);
     }
 
-    boolean flag(String name) {
+    public boolean flag(String name) {
         return attribute(name).equalsIgnoreCase("true");
     }
 
-    int integer(String name, int fallback, int least, int most) throws SQLException {
+    public int integer(String name, int fallback, int least, int most) throws SQLException {
         String text = attribute(name);
         if (text.isEmpty()) {
             return fallback;
@@ -132,14 +132,14 @@ record XmlElement(
         return Integer.parseInt(text);
     }
 
-    Map<String, String> properties() {
+    public Map<String, String> properties() {
         Map<String, String> properties = new HashMap<>();
         all("property").forEach(property -> properties.put(property.attribute("name"), property.text()));
         return properties;
     }
 
     /** Returns the properties, in which <code>${name}</code> is that system property if there is one. */
-    Map<String, String> filledProperties() {
+    public Map<String, String> filledProperties() {
         Map<String, String> properties = properties();
         properties.replaceAll((name, value) -> VARIABLE.matcher(value)
                 .replaceAll(use -> Matcher.quoteReplacement(System.getProperty(use.group(1), use.group()))));

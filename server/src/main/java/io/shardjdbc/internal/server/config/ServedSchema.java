@@ -1,0 +1,225 @@
+package io.shardjdbc.internal.server.config;
+
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.config.NodeConfig;
+import io.shardjdbc.internal.config.ReplicaConfig;
+import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.config.TablePlacement;
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.rows.Columns;
+import io.shardjdbc.internal.rows.ResultColumn;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One logical database, with its cluster. Thread-safe. */
+public final class ServedSchema implements AutoCloseable {
+    /** With these a node's driver adds no mode, tells each type from the others, and takes no second statement or file from a text. */
+    private static final String NODE_OPTIONS =
+            "jdbcCompliantTruncation=false&tinyInt1isBit=true&transformedBitIsBoolean=true&yearIsDateType=false"
+                    + "&allowMultiQueries=false&allowLocalInfile=false&allowLoadLocalInfile=false";
+
+    private final Configuration config;
+    private final RowCap rowCap;
+    private final Set<String> foreignTables = new TreeSet<>();
+    private final Cluster countingChanged;
+    private final String physicalName;
+    private final Map<String, List<String>> catalogColumns = new ConcurrentHashMap<>();
+    private final Set<String> storedFunctions = ConcurrentHashMap.newKeySet();
+    private @Nullable Cluster countingFound;
+
+    /** @param all the server's schemas, which may keep tables in the same databases */
+    ServedSchema(Configuration config, RowCap rowCap, Collection<Configuration> all) throws SQLException {
+        this.config = config;
+        this.rowCap = rowCap;
+        requireServable(config);
+        all.forEach(this::addForeignTables);
+        countingChanged = open(false);
+        try {
+            physicalName = countingChanged.nodes().defaultNode().database();
+        } catch (SQLException e) {
+            countingChanged.close();
+            throw e;
+        }
+    }
+
+    private static void requireServable(Configuration config) throws SQLException {
+        for (NodeConfig node : config.nodes()) {
+            if (!node.url().matches("jdbc:(mysql|mariadb):.*")) {
+                throw Errors.configuration(
+                        "The server speaks MySQL's protocol, so its nodes must be MySQL or MariaDB, and " + node
+                                + " is neither. Reach other databases through the JDBC driver.");
+            }
+        }
+        if (config.users().accounts().isEmpty()) {
+            throw Errors.configuration(
+                    "The server does not start without users. Add `users: {NAME: {password: ...}}`.");
+        }
+    }
+
+    private void addForeignTables(Configuration other) {
+        String home = config.node(config.defaultNode()).url();
+        for (TableConfig table : other.tables().values()) {
+            if (table.placement().nodes().stream()
+                    .anyMatch(node -> other.node(node).url().equals(home))) {
+                foreignTables.addAll(spellings(table));
+            }
+        }
+        config.tables().values().forEach(own -> foreignTables.removeAll(spellings(own)));
+    }
+
+    private static Set<String> spellings(TableConfig table) {
+        Set<String> names = new HashSet<>(Set.of(table.name().toLowerCase(Locale.ROOT)));
+        if (table.placement() instanceof TablePlacement.Sharded sharded) {
+            IntStream.range(0, sharded.rule().shardCount())
+                    .forEach(shard ->
+                            names.add(sharded.names().of(table.name(), shard).toLowerCase(Locale.ROOT)));
+        }
+        return names;
+    }
+
+    private Cluster open(boolean foundRows) throws SQLException {
+        UnaryOperator<String> adapted =
+                url -> url + (url.contains("?") ? "&" : "?") + NODE_OPTIONS + "&useAffectedRows=" + !foundRows;
+        List<NodeConfig> nodes = config.nodes().stream()
+                .map(node -> new NodeConfig(
+                        node.name(),
+                        adapted.apply(node.url()),
+                        node.user(),
+                        node.password(),
+                        node.replicas().stream()
+                                .map(replica -> new ReplicaConfig(
+                                        adapted.apply(replica.url()), replica.user(), replica.password(), null))
+                                .toList(),
+                        node.pool(),
+                        null,
+                        node.budget(),
+                        node.maxReplicaLag()))
+                .toList();
+        return Cluster.open(config.withNodes(nodes), null, null);
+    }
+
+    /** Whether an UPDATE counts the rows that it finds or those that it changes is fixed when a node is connected to. */
+    public Cluster cluster(boolean foundRows) throws SQLException {
+        if (!foundRows) {
+            return countingChanged;
+        }
+        synchronized (this) {
+            if (countingFound == null) {
+                countingFound = open(true);
+            }
+            return countingFound;
+        }
+    }
+
+    public String name() {
+        return Objects.requireNonNullElse(config.naming().database(), physicalName);
+    }
+
+    /** The default node's database. */
+    public String physicalName() {
+        return physicalName;
+    }
+
+    public Configuration config() {
+        return config;
+    }
+
+    public RowCap rowCap() {
+        return rowCap;
+    }
+
+    public Syntax syntax() {
+        return countingChanged.nodes().syntax();
+    }
+
+    public boolean usesConnectorJ() {
+        return config.node(config.defaultNode()).url().startsWith("jdbc:mysql:");
+    }
+
+    public boolean isListed(String table) {
+        return countingChanged.catalog().layout().configured(table) != null;
+    }
+
+    /** Whether the name is that of a shard, of one of the driver's tables, or of another schema's table. */
+    public boolean hides(String table) {
+        Catalog catalog = countingChanged.catalog();
+        return !isListed(table)
+                && (catalog.isInternal(table)
+                        || catalog.logicalName(table) != null
+                        || foreignTables.contains(table.toLowerCase(Locale.ROOT)));
+    }
+
+    /** The tables of other schemas in the default node's database, in lower case. */
+    public Set<String> foreignTables() {
+        return foreignTables;
+    }
+
+    public String logicalName(String table) {
+        return table.isEmpty()
+                ? table
+                : Objects.requireNonNullElse(countingChanged.catalog().logicalName(table), table);
+    }
+
+    public List<Node> nodes() {
+        return countingChanged.nodes().all();
+    }
+
+    /** Asks the default node, outside any session. */
+    public <T> T ask(SqlFunction<Connection, T> question) throws SQLException {
+        return countingChanged.nodes().defaultNode().withHelper(question);
+    }
+
+    /** The columns of a relation of {@code information_schema}. */
+    public List<String> catalogColumns(String relation) throws SQLException {
+        List<String> columns = catalogColumns.get(relation);
+        if (columns == null) {
+            String sql = "SELECT * FROM information_schema." + syntax().quote(relation) + " WHERE FALSE";
+            columns =
+                    ask(connection -> Queries.row(connection, sql, none -> Columns.copyOf(none.getMetaData())))
+                            .list()
+                            .stream()
+                            .map(ResultColumn::label)
+                            .toList();
+            catalogColumns.put(relation, columns);
+        }
+        return columns;
+    }
+
+    /** May stay true after the function is dropped, which the node then reports. */
+    public boolean hasStoredFunction(String name) throws SQLException {
+        String key = name.toLowerCase(Locale.ROOT);
+        String sql = "SELECT ROUTINE_NAME FROM information_schema.ROUTINES"
+                + " WHERE ROUTINE_TYPE = 'FUNCTION' AND ROUTINE_SCHEMA = DATABASE()";
+        if (!storedFunctions.contains(key)) {
+            ask(connection -> Queries.column(connection, sql))
+                    .forEach(each -> storedFunctions.add(each.toLowerCase(Locale.ROOT)));
+        }
+        return storedFunctions.contains(key);
+    }
+
+    @Override
+    public synchronized void close() {
+        if (countingFound != null) {
+            countingFound.close();
+        }
+        countingChanged.close();
+    }
+}

@@ -1,0 +1,144 @@
+package io.shardjdbc.internal.server.session;
+
+import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.rows.Columns;
+import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.ResultColumn;
+import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.server.config.ServedSchema;
+import io.shardjdbc.internal.server.protocol.ColumnDefinition;
+import io.shardjdbc.internal.server.protocol.Replies;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends what a statement gave, row by row. */
+public record ResultSender(ClientSession session, Replies replies) {
+    private static final Logger LOG = LoggerFactory.getLogger(ResultSender.class);
+
+    /** The rows of a cursor, in the server's own store: a client may take for ever to fetch them. */
+    record OpenRows(Cursor rows, List<ColumnDefinition> columns) {
+        void close() {
+            try {
+                rows.close();
+            } catch (SQLException e) {
+                LOG.warn("Cannot free the rows of a cursor", e);
+            }
+        }
+    }
+
+    static List<ColumnDefinition> definitions(ResultSetMetaData columns, ServedSchema schema) throws SQLException {
+        List<ColumnDefinition> definitions = new ArrayList<>();
+        for (ResultColumn column : Columns.copyOf(columns).list()) {
+            definitions.add(ColumnDefinition.of(column, schema.name(), schema::logicalName));
+        }
+        return definitions;
+    }
+
+    /**
+     * Closes the outcome.
+     *
+     * @param isLast whether no other statement's results follow
+     */
+    public void send(Outcome outcome, boolean binary, boolean isLast) throws SQLException, IOException {
+        replies.encodeIn(session.resultsCharset());
+        try (outcome) {
+            boolean more;
+            do {
+                Cursor rows = outcome.rows();
+                long count = Math.max(outcome.updateCount(), 0);
+                int warnings = count(outcome.warnings());
+                if (rows != null) {
+                    warnings = Math.max(warnings, stream(rows, binary));
+                }
+                more = outcome.nextResult() || outcome.updateCount() >= 0;
+                int status = session.status() | (more || !isLast ? Replies.MORE_RESULTS : 0);
+                if (rows == null) {
+                    replies.ok(count, insertId(outcome), status, warnings);
+                } else {
+                    replies.end(status, warnings);
+                }
+            } while (more);
+        }
+    }
+
+    /** Returns the number of warnings, which a node tells only after its last row. */
+    private int stream(Cursor rows, boolean binary) throws SQLException, IOException {
+        ResultSet whole = rows.whole();
+        Statement source = whole == null ? null : whole.getStatement();
+        boolean finished = false;
+        try (rows) {
+            session.reading(source);
+            try {
+                List<ColumnDefinition> columns = definitions(rows.columns(), session.activeSchema());
+                replies.header(columns, session.status());
+                while (rows.next()) {
+                    session.checkInterrupted();
+                    replies.row(rows.row(), columns, binary);
+                }
+                finished = true;
+            } finally {
+                if (!finished) {
+                    // Closing alone would read the rest.
+                    session.cancel();
+                }
+                session.reading(null);
+            }
+            return source == null ? 0 : count(source.getWarnings());
+        }
+    }
+
+    private static int count(@Nullable SQLWarning first) {
+        int count = 0;
+        for (SQLWarning each = first; each != null; each = each.getNextWarning()) {
+            count++;
+        }
+        return count;
+    }
+
+    private static long insertId(Outcome outcome) throws SQLException {
+        try (Cursor keys = outcome.generatedKeys()) {
+            boolean any = keys != null && keys.next() && keys.row().getString(1) != null;
+            return any ? new BigInteger(Objects.requireNonNull(keys).row().getString(1)).longValue() : 0;
+        }
+    }
+
+    OpenRows openCursor(Outcome outcome) throws SQLException, IOException {
+        try (outcome) {
+            Cursor rows = Objects.requireNonNull(outcome.rows());
+            List<ColumnDefinition> columns = definitions(rows.columns(), session.activeSchema());
+            OpenRows stored = new OpenRows(StoredRows.copyOf(rows).cursor(), columns);
+            replies.header(columns, session.status() | Replies.CURSOR_EXISTS);
+            return stored;
+        }
+    }
+
+    /** Returns whether there may be more. */
+    boolean fetch(OpenRows cursor, long count) throws SQLException, IOException {
+        long sent = 0;
+        for (; sent < count && cursor.rows.next(); sent++) {
+            replies.row(cursor.rows.row(), cursor.columns, true);
+        }
+        replies.end(session.status() | (sent < count ? Replies.LAST_ROW_SENT : Replies.CURSOR_EXISTS), 0);
+        return sent == count;
+    }
+
+    /** Answers COM_FIELD_LIST, from a query without rows. */
+    public void sendFields(Outcome outcome) throws SQLException, IOException {
+        try (outcome) {
+            replies.fields(
+                    definitions(Objects.requireNonNull(outcome.rows()).columns(), session.activeSchema()),
+                    session.status());
+        }
+    }
+}
