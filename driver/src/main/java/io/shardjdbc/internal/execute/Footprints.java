@@ -7,6 +7,7 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Footprint;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,12 +29,17 @@ public final class Footprints {
     public static Footprint of(StatementRun run) throws SQLException {
         Footprint known = run.compiled.footprint;
         if (known == null) {
-            known = run.compiled.plan == null
-                    ? new Footprint(TableBits.LOCAL, TableBits.LOCAL, Map.of())
-                    : ofPlan(run, run.plan());
+            known = run.compiled.plan == null ? ofUnplanned(run) : ofPlan(run, run.plan());
             run.compiled.footprint = known;
         }
         return known;
+    }
+
+    /** Such a text names no table but those of the default node, if any. */
+    private static Footprint ofUnplanned(StatementRun run) {
+        boolean mayRead = run.compiled.access == Access.WRITE
+                || run.tokens.all().anyMatch(at -> run.tokens.isAny(at, "FROM", "TABLE"));
+        return new Footprint(mayRead ? TableBits.LOCAL : TableBits.NONE, TableBits.LOCAL, Map.of());
     }
 
     private static Footprint ofPlan(StatementRun run, Plan plan) throws SQLException {

@@ -73,7 +73,7 @@ public final class Session implements NodeAccess, AutoCloseable {
         return state.repeatsReads();
     }
 
-    /** As {@link #lease}, for a query that reads no table's rows, and so may use any node even under SERIALIZABLE. */
+    /** As {@link #lease}, for a query that reads no table's rows, and so has no place in a serial order. */
     public Lease probe(Node node, Access access) throws SQLException {
         control.settle();
         return state.lease(node, access);

@@ -47,8 +47,8 @@ final class SessionState {
 
     private int defaultIsolation = Link.DEFAULT_ISOLATION;
 
-    /** The one node that a serializable transaction, or statement, may use. */
-    private @Nullable Node serialNode;
+    /** Whether the current transaction, or statement, has used a node. */
+    private boolean usedNode;
 
     SessionState(Transactions transactions) {
         this.transactions = transactions;
@@ -82,7 +82,7 @@ final class SessionState {
 
     void ended(Transaction ended, Ending ending) {
         transaction = null;
-        serialNode = null;
+        usedNode = false;
         boolean undone = ending == Ending.ROLLED_BACK && dialect.rollsBackSettings();
         environment = undone ? ended.environmentAtStart : environment.withoutLocal();
     }
@@ -90,9 +90,9 @@ final class SessionState {
     void statementEnded() {
         leavesState = false;
         // In autocommit, each statement that uses a node is a transaction.
-        if (transaction == null && serialNode != null) {
+        if (transaction == null && usedNode) {
             nextMode = null;
-            serialNode = null;
+            usedNode = false;
         }
     }
 
@@ -149,29 +149,10 @@ final class SessionState {
         }
     }
 
-    /** Refuses a second node under SERIALIZABLE, since each node would order the transactions in its own way. */
-    void requireSerializable(Node node) throws SQLException {
-        if (serialNode == null) {
-            serialNode = node;
-        } else if (!serialNode.equals(node) && isSerializable(node)) {
-            throw Errors.refused(("A SERIALIZABLE transaction cannot span nodes, and this one needs %s after %s. Keep"
-                            + " it on one node, or use a lower isolation level with SELECT ... FOR UPDATE.")
-                    .formatted(node, serialNode));
-        }
-    }
-
-    private boolean isSerializable(Node node) throws SQLException {
-        int level = currentMode().isolation();
-        return (level == Link.DEFAULT_ISOLATION ? node.server().isolation() : level)
-                == Connection.TRANSACTION_SERIALIZABLE;
-    }
-
     /** A lease for work on rows. {@code tables} are the {@link TableBits} of those that it writes, if it may write. */
     Lease leaseForRows(Node node, Access access, long tables) throws SQLException {
-        if (inTransaction() || !watchdog.isIdle()) {
-            requireSerializable(node);
-        }
-        return writing(lease(node, access), access, tables);
+        usedNode |= inTransaction() || !watchdog.isIdle();
+        return writing(lease(node, access).forRows(), access, tables);
     }
 
     Lease writing(Lease lease, Access access, long tables) {

@@ -106,7 +106,7 @@ public final class Snapshots {
                 discard(result);
             } catch (SQLException e) {
                 discard(result);
-                boolean waited = statement != null && snapshot.isFrozen() && !locks && dialect.isTableWait(e);
+                boolean waited = statement != null && snapshot.isFrozen() && dialect.isTableWait(e);
                 if (!(e instanceof StartAgain) && !waited && !(snapshot.isFrozen() && dialect.isRebuilt(e))) {
                     throw e;
                 }
@@ -149,9 +149,7 @@ public final class Snapshots {
             throws SQLException {
         control.settle();
         if (statement != null) {
-            if (!access.locks()) {
-                statement.enter(nodes, access, onlyQueries);
-            }
+            statement.enter(nodes, access, onlyQueries);
         } else if (concernsTransaction(access, footprint)) {
             Transaction transaction = session.open();
             if (transaction.snapshot == null) {

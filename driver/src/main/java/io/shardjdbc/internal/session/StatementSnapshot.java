@@ -37,6 +37,7 @@ final class StatementSnapshot implements AutoCloseable {
     /** Whether it was promised one query on each node. */
     private boolean quick;
 
+    private boolean locking;
     private boolean closed;
 
     StatementSnapshot(
@@ -59,12 +60,17 @@ final class StatementSnapshot implements AutoCloseable {
         return Agreement.nodesOf(views);
     }
 
+    /** Whether the statement's latest query was one in a snapshot. */
     boolean isFrozen() {
-        return !views.stream().allMatch(StatementView::isLive);
+        return !locking && !views.stream().allMatch(StatementView::isLive);
     }
 
     /** See {@link Snapshots#enter}. */
     void enter(Collection<Node> nodes, Access access, boolean onlyQueries) throws SQLException {
+        locking = access.locks();
+        if (locking) {
+            return;
+        }
         boolean first = views.isEmpty();
         Set<Node> fresh = new TreeSet<>(Comparator.comparingInt(Node::index));
         fresh.addAll(nodes);
@@ -100,8 +106,8 @@ final class StatementSnapshot implements AutoCloseable {
     }
 
     private void join(List<StatementView> joining) throws SQLException {
-        for (int i = 0; !patient && i < joining.size(); i++) {
-            joining.get(i).freezeIfPossible();
+        for (StatementView view : joining) {
+            view.settle(!patient);
         }
         boolean anyLive = views.stream().anyMatch(StatementView::isLive);
         if (!checks || (views.size() == 1 && !anyLive)) {

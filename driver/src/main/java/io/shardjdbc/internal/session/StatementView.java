@@ -56,14 +56,15 @@ final class StatementView extends NodeView {
         return session.lease(slot, lease.link(), access);
     }
 
-    /** Makes it a frozen view if it can be one. Its snapshot begins with the next {@link #move} or {@link #begin}. */
-    void freezeIfPossible() throws SQLException {
+    /** Chooses its connection. A frozen view's snapshot begins with the next {@link #move} or {@link #begin}. */
+    void settle(boolean mayFreeze) throws SQLException {
         boolean hasOwnRows = (slot.written & tables) != 0 || (slot.pinned && (tables & TableBits.LOCAL) != 0);
         boolean needsSecond = slot.branch != null || slot.pinned || sparesSlot;
         Pool pool = lease.link().pool();
         // The application's own pool cannot be made to give a second connection, and all its users may be waiting for
         // one.
-        live = hasOwnRows
+        live = !mayFreeze
+                || hasOwnRows
                 || (needsSecond && session.transactions.config.node(node.name()).dataSource() != null);
         if (!live && needsSecond) {
             ConnectionSlot second = session.slots.second(node, pool);
@@ -72,6 +73,8 @@ final class StatementView extends NodeView {
             lease = session.lease(second, Objects.requireNonNull(second.link()), Access.PRIMARY);
         }
         slot.awaitsSnapshot = !live;
+        // A live view joins the transaction, which no other thread may have it do.
+        lease.ready();
     }
 
     /** Begins the snapshot, and leaves the sums until a second node is read. */
@@ -144,7 +147,7 @@ final class StatementView extends NodeView {
             close();
             lease = session.leaseWithoutJoining(node, Access.PRIMARY);
             slot = session.slots.of(lease);
-            freezeIfPossible();
+            settle(true);
         }
     }
 

@@ -10,9 +10,12 @@ import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Both nodes are on one primary server, which a real replica follows. */
@@ -46,6 +49,7 @@ class ReplicasTest {
                 eachKindOfReadGoesWhereItMay(setup);
                 withoutReadFromOnlyHintsDo(setup);
                 aProcessReadsItsOwnWrites(setup);
+                replicasThatLagUnequallyShowNoHalfOfACommit(setup);
                 aLaggingReplicaIsTakenOutAndBroughtBack(setup);
                 aDeadReplicaFailsNoRead(setup);
             }
@@ -91,6 +95,27 @@ class ReplicasTest {
 
             assertThat(Bank.balance(reader, 0)).isEqualTo(90);
             assertThat(Bank.balance(reader, 1)).isEqualTo(110);
+        }
+    }
+
+    /** The replica is paused before a transfer, and here it serves only db1. */
+    private static void replicasThatLagUnequallyShowNoHalfOfACommit(Setup setup) throws Exception {
+        Path config = setup.db().writeConfig("unequal.yaml", Bank.TABLES);
+        Files.writeString(config, Files.readString(config).replaceFirst(", replicas: \\[[^]]*]", ""));
+        try (Connection connection = DriverManager.getConnection(Fixture.url(config))) {
+            for (int level : List.of(Connection.TRANSACTION_READ_COMMITTED, Connection.TRANSACTION_REPEATABLE_READ)) {
+                connection.setTransactionIsolation(level);
+                assertThat(Sql.number(connection, REPLICA + "SELECT SUM(balance) FROM account"))
+                        .isEqualTo(4030);
+                connection.setAutoCommit(false);
+                connection.setReadOnly(true);
+                assertThat(setup.servedByReplica(connection, REPLICA)).isTrue();
+                connection.rollback();
+                assertThat(Sql.number(connection, REPLICA + "SELECT SUM(balance) FROM account"))
+                        .isEqualTo(4030);
+                connection.setAutoCommit(true);
+                connection.setReadOnly(false);
+            }
         }
     }
 
