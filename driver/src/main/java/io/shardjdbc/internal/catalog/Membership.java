@@ -164,6 +164,7 @@ final class Membership {
         RecordStore store = new RecordStore(there, node);
         try {
             store.create();
+            new Migration(store).createSums();
 
         } catch (SQLException e) {
             if (layout.ddl().isDenied(e)) {

@@ -1,6 +1,8 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ record Migration(RecordStore store) {
                 store.put(RecordKind.NODE, "", mark.with("format", FORMAT).with(UNFINISHED, EARLIER));
             }
 
+            createSums();
             databases.execute(
                     store.node(), "DROP TABLE IF EXISTS " + store.node().qualify("shard_readers"));
             store.put(RecordKind.NODE, "", mark.with("format", FORMAT).withAll(UNFINISHED, List.of()));
@@ -44,5 +47,37 @@ record Migration(RecordStore store) {
                 throw e;
             }
         }
+    }
+
+    /** Also for a new node. Whoever may record a commit's decision there may add to its sums. */
+    void createSums() throws SQLException {
+        Databases databases = store.databases();
+        Shard sums = own(SnapshotDialect.SUMS);
+        try {
+            if (!databases.exists(sums)) {
+                databases.execute(
+                        store.node(),
+                        SnapshotDialect.of(databases.layout().dialect()).createSums(sums.qualifiedName()));
+            }
+        } catch (SQLException e) {
+            // Another process may be doing the same.
+            if (!databases.exists(sums)) {
+                throw e;
+            }
+        }
+        Shard decisions = own("shard_decision");
+        for (TablePart part : databases.exists(decisions)
+                ? databases.definition(decisions, false).parts()
+                : List.<TablePart>of()) {
+            String sql = part.sql("", sums.qualifiedName());
+            if (part.kind() == TablePart.PartKind.SETTING && sql.startsWith("GRANT ")) {
+                databases.execute(store.node(), sql);
+            }
+        }
+    }
+
+    private Shard own(String table) {
+        Layout layout = store.databases().layout();
+        return layout.physical(Shard.NO_ROWS, store.node(), layout.syntax().fold(table));
     }
 }

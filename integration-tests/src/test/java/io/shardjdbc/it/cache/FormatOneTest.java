@@ -84,7 +84,7 @@ class FormatOneTest {
             db.administer("GRANT SELECT ON %s TO %s"
                     .formatted(engine.isMySqlFamily() ? "*" : "ALL TABLES IN SCHEMA public", reader.name()));
             try (Connection connection = DriverManager.getConnection(Fixture.url(reader.config()))) {
-                String query = "SELECT id FROM customer ORDER BY id";
+                String query = "SELECT email FROM customer WHERE id = 1";
                 assertThat(Sql.rows(connection, query)).isEqualTo(Sql.rows(db.plain(), query));
                 assertThatThrownBy(() -> Sql.execute(connection, "DELETE FROM visit"))
                         .hasFieldOrPropertyWithValue("SQLState", "F0000")
@@ -99,6 +99,8 @@ class FormatOneTest {
             assertThat(Sql.column(db.node(node), MARK).get(0).split("&"))
                     .contains("format=2")
                     .doesNotContain("format=1", "from=1");
+            assertThat(Sql.rows(db.node(node), "SELECT * FROM shard_commit_sums WHERE peer < 0"))
+                    .isEmpty();
         }
         assertThatThrownBy(() -> Sql.rows(db.node(0), "SELECT * FROM shard_readers"))
                 .hasMessageContaining("exist");

@@ -120,10 +120,11 @@ class FencesTest {
     }
 
     @Test
-    void neitherAFrozenProcessNorAWriteThatIsHeldUpSlipsPastAChange() throws Exception {
+    void aChangeWaitsForAStatementAtWorkButEndsAFrozenProcessAndAWriteThatIsHeldUp() throws Exception {
         onEach(
                 db -> {
                     try (Remote slow = new Remote(db, "slow", 1);
+                            Remote working = new Remote(db, "working", 1);
                             ChildJvm frozen = ChildJvm.start(LateClient.class, db.url())) {
                         for (String sql : List.of("BEGIN", "INSERT INTO moving VALUES (7, 'frozen')")) {
                             frozen.send(sql);
@@ -136,11 +137,17 @@ class FencesTest {
                         Future<String> write = threads.submit(
                                 () -> outcome(slow.connection, "INSERT INTO moving VALUES (11, 'latecomer')"));
                         held.await();
+                        String sleep = (db.engine() == POSTGRESQL ? "pg_sleep" : "SLEEP") + "(4)";
+                        Trap begun = working.link.trapRequest(sleep).pass();
+                        Future<String> report = threads.submit(
+                                () -> outcome(working.connection, "SELECT " + sleep + " FROM keyed WHERE id = 1"));
+                        begun.await();
 
                         Path resharded = reshardAndAddKey(db);
                         held.pass();
                         frozen.thaw();
 
+                        assertThat(report.get()).isEqualTo(DONE);
                         assertThat(write.get()).isNotEqualTo(DONE);
                         frozen.send("COMMIT");
                         assertThat(frozen.awaitLine("answer")).doesNotEndWith(DONE);

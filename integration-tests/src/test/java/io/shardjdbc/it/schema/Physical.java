@@ -13,7 +13,8 @@ import java.util.TreeSet;
 
 /** What a database holds, by its own metadata. Names are in lower case. */
 final class Physical {
-    private static final Set<String> PERMANENT = Set.of("shard_catalog", "shard_decision", "shard_ids");
+    private static final Set<String> PERMANENT =
+            Set.of("shard_catalog", "shard_commit_sums", "shard_decision", "shard_ids");
 
     private Physical() {}
 
