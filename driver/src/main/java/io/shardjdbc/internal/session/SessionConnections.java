@@ -11,9 +11,8 @@ import java.util.List;
 record SessionConnections(StatementWatchdog watchdog) implements WatchedSession {
     /** Call it when a slot has been taken into use. A session with one connection pays for no more than this loop. */
     void watchIfSeveral(ConnectionSlot taken, DeadlockDetector detector) {
-        List<ConnectionSlot> slots = watchdog.slots();
-        for (int i = 0; i < slots.size(); i++) {
-            if (!slots.get(i).equals(taken) && slots.get(i).link() != null) {
+        for (ConnectionSlot slot : watchdog.slots()) {
+            if (!slot.equals(taken) && slot.link() != null) {
                 detector.watch(this);
                 return;
             }

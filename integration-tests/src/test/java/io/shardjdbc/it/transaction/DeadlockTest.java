@@ -11,6 +11,8 @@ import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Sql;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
+import org.h2.tools.Server;
 import org.junit.jupiter.api.Test;
 
 /** A cycle of waits across nodes costs one transaction, and a wait without a cycle costs none. */
@@ -114,6 +117,43 @@ class DeadlockTest {
             Sql.execute(a, add(1));
 
             assertThat(Concurrently.get(victim)).contains(FOUND);
+        }
+    }
+
+    @Test
+    void anH2ServerLetsTheRivalThrough() throws Exception {
+        Server server = Server.createTcpServer("-tcpPort", "0").start();
+        try (Fixture db = open(Engine.H2)) {
+            Path config = db.writeConfig("remote.yaml", Bank.TABLES);
+            String remote = "jdbc:h2:tcp://127.0.0.1:" + server.getPort() + "/";
+            Files.writeString(config, Files.readString(config).replace("jdbc:h2:", remote));
+            try (Connection a = db.connect();
+                    Connection b = DriverManager.getConnection(Fixture.url(config))) {
+                assertOneVictim(cross(a, b, 0), FOUND);
+                assertThat(List.of(Bank.balance(b, 0), Bank.balance(b, 1))).containsOnly(101L);
+            }
+        } finally {
+            server.stop();
+        }
+    }
+
+    @Test
+    void aCycleMayPassThroughAPreparedBranch() throws Exception {
+        try (Fixture db = open(POSTGRESQL);
+                Connection a = db.connect();
+                Connection b = otherProcess(db, "far")) {
+            // Such a key is waited for in the commit.
+            for (int node = 0; node < 2; node++) {
+                db.database(node)
+                        .administer("ALTER TABLE ledger_" + node
+                                + " ADD UNIQUE (account, amount) DEFERRABLE INITIALLY DEFERRED");
+            }
+            begin(a, "INSERT INTO ledger VALUES (0, 'a', 5)");
+            begin(b, "INSERT INTO ledger VALUES (1, 'b', 5)", "INSERT INTO ledger VALUES (0, 'b', 5)");
+            Sql.execute(a, "INSERT INTO ledger VALUES (1, 'a', 5)");
+
+            assertOneVictim(answers(List.of(finish(a), finish(b))), FOUND);
+            assertThat(Sql.column(db.sharded(), "SELECT name FROM ledger")).containsExactly("a", "a");
         }
     }
 
