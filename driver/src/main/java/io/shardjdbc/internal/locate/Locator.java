@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds where one execution's tables are. */
@@ -28,7 +29,7 @@ public final class Locator {
     private final @Nullable ShardSet[] shards;
     public final Lookups lookups;
 
-    public Locator(StatementRun run, Lookups.Trust trust) {
+    public Locator(StatementRun run, Lookups.Trust trust) throws SQLException {
         this.run = run;
         this.direct = run.plan().direct();
         this.shards = new ShardSet[direct.tables().size()];
@@ -113,7 +114,7 @@ public final class Locator {
     private int onlyShard(Source source) throws SQLException {
         ShardSet set = shards(source);
         if (source.table().layout().isOpenEnded()) {
-            requireKey(source.table(), set);
+            requireKey(source, set);
             int[] existing = run.cluster.catalog().existing(source.table(), set, run.session);
             return existing.length == 0 ? Placement.PROTOTYPE : existing.length == 1 ? existing[0] : SEVERAL;
         }
@@ -139,6 +140,19 @@ public final class Locator {
         return Placement.prototypes(able.isEmpty() ? run.defaultNode() : NodeChoice.choose(run, able));
     }
 
+    /** The nodes of the source's shards, if a row could move from one of those to another while they are visited. */
+    public List<Node> nodesWhereRowsMayMove(Source source) throws SQLException {
+        if (!source.isSharded()
+                || shards(source).only() >= 0
+                || lookups.pins(direct.filters().get(source.index()))) {
+            return List.of();
+        }
+        return IntStream.of(run.cluster.catalog().existing(source.table(), shards(source), run.session))
+                .mapToObj(source.table().layout()::nodeOf)
+                .distinct()
+                .toList();
+    }
+
     /** The shards that every driver of a slice needs. */
     public ShardSet shards(Slice slice) throws SQLException {
         ShardSet all = ShardSet.all();
@@ -151,7 +165,7 @@ public final class Locator {
     /** One placement per shard number, in the order of nodes and then of shards, which is the order for locking. */
     public List<Placement> spread(Slice slice, ShardSet wanted) throws SQLException {
         for (Source driver : slice.drivers()) {
-            requireKey(driver.table(), wanted);
+            requireKey(driver, wanted);
         }
         Table model = slice.drivers().get(0).table();
         int[] numbers = run.cluster.catalog().existing(model, wanted, run.session);
@@ -175,8 +189,12 @@ public final class Locator {
         return placements;
     }
 
-    private void requireKey(Table table, ShardSet wanted) throws SQLException {
-        if (table.config().requireKey() && wanted.isAll() && !run.prepared.internal) {
+    private void requireKey(Source source, ShardSet wanted) throws SQLException {
+        Table table = source.table();
+        if (table.config().requireKey()
+                && wanted.isAll()
+                && !run.prepared.internal
+                && direct.filters().get(source.index()).lookUps().isEmpty()) {
             throw Errors.refused(
                     "This statement would visit every shard of %s, which has require-key. Add a condition on %s."
                             .formatted(table, table.key().name()));

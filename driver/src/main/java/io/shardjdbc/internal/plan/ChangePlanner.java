@@ -92,7 +92,8 @@ final class ChangePlanner {
                 watch,
                 general(),
                 returning,
-                targets.size() == 1 ? List.copyOf(assigned(targets.get(0)).keySet()) : List.of());
+                targets.size() == 1 ? List.copyOf(assigned(targets.get(0)).keySet()) : List.of(),
+                targets.size() == 1 ? MatchingRows.of(analysis, targets.get(0)) : null);
     }
 
     /** Whether the targets are whole tables on one node, which has all that the statement needs. */
@@ -109,7 +110,7 @@ final class ChangePlanner {
         GatherPlanner sources = new GatherPlanner(analysis, names, targets);
         sources.stageSources(false);
         Gather gather = sources.gather(names.cut(analysis.tokens.all()));
-        return new Modification(direct, targets, true, true, null, null, gather, returning, List.of());
+        return new Modification(direct, targets, true, true, null, null, gather, returning, List.of(), null);
     }
 
     private Splices names() {

@@ -151,7 +151,8 @@ final class InsertPlanner {
         Gather general = ChangePlanner.inPlace(analysis, direct, names, List.of(target), returning)
                 .general();
         Slice copies = new Slice(bound.tables(), List.of());
-        return new Modification(direct, List.of(target), false, true, copies, null, general, returning, List.of());
+        return new Modification(
+                direct, List.of(target), false, true, copies, null, general, returning, List.of(), null);
     }
 
     private List<String> functions() {

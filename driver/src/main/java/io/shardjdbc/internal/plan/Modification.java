@@ -26,7 +26,8 @@ public record Modification(
         @Nullable Watch watch,
         Gather general,
         boolean returning,
-        List<Column> assigned)
+        List<Column> assigned,
+        @Nullable MatchingRows matching)
         implements Plan {
 
     /**

@@ -21,7 +21,8 @@ public sealed interface Plan permits Plan.Read, Insertion, Modification, Plan.In
             @Nullable Merge merge,
             @Nullable Stitch stitch,
             Gather gather,
-            @Nullable Probe probe)
+            @Nullable Probe probe,
+            @Nullable MatchingRows matching)
             implements Plan {}
 
     /** An insert whose columns and values do not match up. The database is asked for the error. */

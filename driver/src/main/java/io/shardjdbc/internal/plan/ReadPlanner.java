@@ -40,7 +40,8 @@ final class ReadPlanner {
         Gather gather = new GatherPlanner(analysis, analysis.names(), List.of()).plan(query.lone());
         Select lone = query.lone();
         Stitch stitch = lone == null ? null : StitchPlanner.plan(analysis, lone);
-        return new Plan.Read(analysis.direct(labelled), locking(), merge(), stitch, gather, probe());
+        return new Plan.Read(
+                analysis.direct(labelled), locking(), merge(), stitch, gather, probe(), MatchingRows.of(query));
     }
 
     /** Where a column's label is its text, a physical name in that text would show. */

@@ -154,6 +154,9 @@ public final class BatchRunner {
         if (point != null) {
             return point;
         }
+        if (PruningClock.isRead(entry)) {
+            return null;
+        }
         return Route.ofChangeAtOnce(entry, new Locator(entry, Lookups.Trust.HINT), plan)
                         instanceof Route.OnOneNode direct
                 ? direct.placement()

@@ -32,7 +32,9 @@ final class HintedRead {
         }
         Locator locator = new Locator(run, Lookups.Trust.HINT);
         Placement place = locator.direct();
-        if (place == null || (locator.lookups.missed() && plan.locking() != Plan.Locking.NONE)) {
+        // A snapshot may have a row whose entry has gone.
+        if (place == null
+                || (locator.lookups.missed() && (plan.locking() != Plan.Locking.NONE || run.session.repeatsReads()))) {
             return null;
         }
         if (locator.lookups.made().isEmpty() || locator.lookups.missed()) {

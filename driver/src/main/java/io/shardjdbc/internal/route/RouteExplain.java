@@ -55,9 +55,17 @@ public final class RouteExplain {
     private final Locator locator;
     private final List<List<String>> steps = new ArrayList<>();
 
-    private RouteExplain(StatementRun run) {
+    private RouteExplain(StatementRun run) throws SQLException {
         this.run = run;
-        this.locator = new Locator(run, Lookups.Trust.HINT);
+        this.locator = new Locator(run, readsEntries(run) ? Lookups.Trust.HINT : Lookups.Trust.NONE);
+    }
+
+    private static boolean readsEntries(StatementRun run) {
+        return run.plan() instanceof Plan.Read read
+                ? read.locking() != Plan.Locking.NONE
+                        || read.direct().provesLookUps()
+                        || Lookups.Trust.ofPlainReads(run) != Lookups.Trust.NONE
+                : run.plan() instanceof Modification change && !change.inPlace();
     }
 
     /** The answer for steps that each have a label, a node's name and a text. */

@@ -3,7 +3,9 @@ package io.shardjdbc.internal.route;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.NewRow;
+import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
+import io.shardjdbc.internal.execute.OneState;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
@@ -45,7 +47,7 @@ public final class RouteRunner {
         StatementRun run = first;
         for (int attempt = 1; ; attempt++) {
             try {
-                return run.compiled.plan == null ? asItStands(run) : lockingFirstRows(run);
+                return run.compiled.plan == null ? asItStands(run) : withClock(run);
             } catch (TableChanged e) {
                 if (attempt == MOST_PLANS) {
                     throw e;
@@ -56,6 +58,10 @@ public final class RouteRunner {
                 throw e;
             }
         }
+    }
+
+    private static Outcome withClock(StatementRun run) throws SQLException {
+        return PruningClock.isRead(run) ? SharedClock.during(run, () -> lockingFirstRows(run)) : lockingFirstRows(run);
     }
 
     private static Outcome lockingFirstRows(StatementRun run) throws SQLException {
@@ -111,7 +117,7 @@ public final class RouteRunner {
 
     private static Outcome onDefaultNode(StatementRun run, Access access) throws SQLException {
         Node node = run.defaultNode();
-        return NodeSender.send(run, run.session.lease(node, access), run.textOn(node), run.parameters, run.options);
+        return NodeSender.send(run, NodeChoice.lease(run, node, access), run.textOn(node), run.parameters, run.options);
     }
 
     /** Gets the database's own error for a statement that cannot be valid, and undoes it if it was after all. */
@@ -132,16 +138,37 @@ public final class RouteRunner {
         if (hinted != null) {
             return hinted;
         }
-        if (plan.locking() == Plan.Locking.NONE) {
-            return read(run, plan, new Locator(run, Lookups.Trust.HINT));
+        if (SerializableRead.applies(run) && new Locator(run, Lookups.Trust.NONE).direct() == null) {
+            return SerializableRead.run(run, () -> read(run, plan));
         }
-        // Whoever kept the entry of a row that it skips would hold up the row's owner.
-        return plan.locking() == Plan.Locking.IMPATIENT
-                ? read(run, plan, new Locator(run, Lookups.Trust.LATEST))
-                : keepingLocks(run, () -> read(run, plan, new Locator(run, Lookups.Trust.LOCKED)));
+        if (plan.locking() != Plan.Locking.NONE) {
+            return lockingRead(run, plan);
+        }
+        Lookups.Trust trust = Lookups.Trust.ofPlainReads(run);
+        SqlSupplier<Outcome> read = () -> read(run, plan, new Locator(run, trust));
+        return plan.direct().looksUp() && trust == Lookups.Trust.CONFIRMED ? OneState.read(run, read) : read.get();
     }
 
-    private static Outcome read(StatementRun run, Plan.Read plan, Locator locator) throws SQLException {
+    private static Outcome lockingRead(StatementRun run, Plan.Read plan) throws SQLException {
+        if (plan.locking() == Plan.Locking.IMPATIENT) {
+            // A row that is being moved is locked. And to keep the entry of a skipped row would hold up its owner.
+            return read(run, plan, new Locator(run, Lookups.Trust.LATEST));
+        }
+        Locator locator = new Locator(run, Lookups.Trust.LOCKED);
+        Placement only = plan.direct().looksUp() ? null : locator.direct();
+        return only != null
+                ? Reads.direct(run, only)
+                : keepingLocks(
+                        run,
+                        () -> MovingRows.follow(
+                                run,
+                                locator,
+                                plan.direct().tables(),
+                                plan.matching(),
+                                again -> read(run, plan, locator)));
+    }
+
+    static Outcome read(StatementRun run, Plan.Read plan, Locator locator) throws SQLException {
         Route route = Route.ofRead(run, locator, plan);
         if (route instanceof Route.OnOneNode direct) {
             return Reads.direct(run, direct.placement());
@@ -185,7 +212,7 @@ public final class RouteRunner {
         if (point != null) {
             return changes.send(point, run.options);
         }
-        Locator locator = new Locator(run, plan.inPlace() ? Lookups.Trust.LATEST : Lookups.Trust.HINT);
+        Locator locator = new Locator(run, plan.inPlace() ? Lookups.Trust.NONE : Lookups.Trust.HINT);
         Route route = changes.mustLockFirst() ? null : Route.ofChangeAtOnce(run, locator, plan);
         if (route instanceof Route.Gathered gathered) {
             run.kind = route.kind();
@@ -206,15 +233,17 @@ public final class RouteRunner {
         Workspace.reserve(run);
         Locator locator = new Locator(run, Lookups.Trust.LOCKED);
         Route route = Route.ofChangeInSteps(locator, plan);
-        SqlSupplier<Outcome> steps = () -> {
-            run.kind = route.kind();
-            Outcome outcome = route instanceof Route.Scattered scattered ? changes.scatter(scattered.places()) : null;
+        SqlSupplier<Outcome> steps = () -> MovingRows.follow(run, locator, plan.targets(), plan.matching(), again -> {
+            // A row may have moved to a shard that is new.
+            Route latest = again ? Route.ofChangeInSteps(locator, plan) : route;
+            run.kind = latest.kind();
+            Outcome outcome = latest instanceof Route.Scattered scattered ? changes.scatter(scattered.places()) : null;
             if (outcome != null) {
                 return outcome;
             }
             run.kind = Route.ofAnyChange(plan).kind();
             return changes.onScratch(locator);
-        };
+        });
         return route.kind() == RouteKind.SCATTER ? SharedClock.during(run, steps) : steps.get();
     }
 }

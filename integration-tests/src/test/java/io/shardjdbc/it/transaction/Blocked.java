@@ -16,13 +16,17 @@ final class Blocked {
 
     static <T> Future<T> start(Fixture db, Callable<T> work) throws SQLException {
         Future<T> result = Concurrently.start(work);
+        await(db, result::isDone);
+        return result;
+    }
+
+    static void await(Fixture db, Callable<Boolean> ended) throws SQLException {
         try (Connection first = db.database(0).connectAsAdministrator();
                 Connection second = db.database(1).connectAsAdministrator()) {
             Await.until(
                     "a statement waits for a row",
-                    () -> result.isDone() || hasWaiter(db.engine(), first) || hasWaiter(db.engine(), second));
+                    () -> ended.call() || hasWaiter(db.engine(), first) || hasWaiter(db.engine(), second));
         }
-        return result;
     }
 
     private static boolean hasWaiter(Engine engine, Connection node) throws SQLException {

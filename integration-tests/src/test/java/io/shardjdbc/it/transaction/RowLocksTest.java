@@ -64,7 +64,7 @@ class RowLocksTest {
             first.rollback();
             second.rollback();
             Sql.column(first, FREE);
-            Sql.execute(db.sharded(), "INSERT INTO job VALUES ('c', 0, 1, 'new')");
+            db.both("INSERT INTO job VALUES ('c', 0, 1, 'new')");
             Sql.execute(
                     first,
                     "INSERT INTO job VALUES ('c', -1, 2, 'new')",
@@ -83,6 +83,8 @@ class RowLocksTest {
             List<String> any = Sql.column(first, FREE + "LIMIT 20 FOR UPDATE SKIP LOCKED");
             assertThat(locked(db)).hasSize(20).containsExactlyInAnyOrderElementsOf(any);
             first.rollback();
+            db.both("INSERT INTO job SELECT 'z', seq, seq, 'old' FROM " + Sql.numbers(engine, engine.affordable(2000)));
+            db.assertSame("SELECT * FROM job ORDER BY name, id LIMIT 2000 FOR UPDATE SKIP LOCKED");
             db.assertSame("SELECT * FROM job WHERE state = 'none' ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED");
             db.assertSame("SELECT * FROM job j ORDER BY LOWER(j.name), 2 LIMIT 2 OFFSET 3 FOR UPDATE SKIP LOCKED");
         }

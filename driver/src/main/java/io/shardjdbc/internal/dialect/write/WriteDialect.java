@@ -50,6 +50,11 @@ public record WriteDialect(Dialect dialect) {
         return dialect == Dialect.POSTGRESQL;
     }
 
+    /** Whether a statement that waits for a row passes it over if it is deleted and inserted again. */
+    public boolean losesReinsertedRows() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
     /** What each row that an upsert changes adds to its count. */
     public int countOfUpsertedRow() {
         return dialect.isMySqlFamily() ? 2 : 1;

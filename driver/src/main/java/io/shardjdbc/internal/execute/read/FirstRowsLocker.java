@@ -9,6 +9,7 @@ import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
+import io.shardjdbc.internal.locate.MoveWatch;
 import io.shardjdbc.internal.locate.Pruner;
 import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.plan.LimitedLock;
@@ -154,14 +155,25 @@ public final class FirstRowsLocker {
         // There a lock that has waited also sees the rows that came meanwhile.
         boolean seesNewRows = plan.steady() && !run.has(Feature.LOCKS_WITHIN_SNAPSHOT);
         Set<List<@Nullable Object>> missed = new HashSet<>();
+        MoveWatch watch = new MoveWatch(
+                run,
+                locator,
+                run.has(Feature.LOCKS_WITHIN_SNAPSHOT) && run.session.repeatsReads()
+                        ? List.of()
+                        : List.of(plan.source()));
         for (int round = 0; round < MOST_ROUNDS; round++) {
+            watch.begin();
             Set<List<@Nullable Object>> seen = new HashSet<>();
             List<@Nullable Object[]> first =
                     Each.filter(candidates.first(places, 2L * wanted), row -> seen.add(identity(row)));
+            if (!watch.wasCalm()) {
+                continue;
+            }
             if (first.size() < wanted) {
                 return false;
             }
             List<@Nullable Object[]> lacking = Each.filter(first.subList(0, wanted), row -> !isHeld(row));
+            // One that cannot be locked twice over may be as it was before our own writes, or closed to us by a policy.
             if (Each.any(lacking, row -> !missed.add(identity(row)))) {
                 return false;
             }
@@ -221,13 +233,18 @@ public final class FirstRowsLocker {
             return new Sql(names.get(0) + " = NULL");
         }
         Sql shardKeys = new Sql(names.get(0) + " IN (");
-        Sql keys = new Sql(" AND (" + String.join(", ", names) + ") IN (");
+        String columns = "(" + String.join(", ", names) + ")";
+        // MySQL scans the table for a list of rows, unless the index has all of their columns.
+        boolean spelt = run.cluster.dialect.locksWhatItScans();
+        Sql keys = new Sql(spelt ? " AND (" : " AND " + columns + " IN (");
         int listed = 0;
         for (@Nullable Object[] row : rows) {
             List<Binding> values = new ArrayList<>();
             key.forEach(column -> values.add(run.inTransit(column.type(), row[values.size()])));
             shardKeys.separate(listed, ", ").value(values.get(0));
-            keys.separate(listed++, ", ").row(values);
+            keys.separate(listed++, spelt ? " OR " : ", ")
+                    .add(spelt ? columns + " = " : "")
+                    .row(values);
         }
         return key.size() == 1
                 ? shardKeys.add(")")

@@ -37,7 +37,7 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
     /** A key's columns, and the values of it that the new rows have. */
     private record Wanted(List<Column> columns, List<List<Binding>> values) {}
 
-    Conflicts(StatementRun run, Insertion plan) {
+    Conflicts(StatementRun run, Insertion plan) throws SQLException {
         this(run, plan, plan.target().table(), new Locator(run, Lookups.Trust.HINT));
     }
 

@@ -33,6 +33,7 @@ final class Difference implements AutoCloseable {
     private final StatementRun run;
     private final Table table;
     private final int width;
+    private final boolean inPlace;
 
     /** Each row is the values before, the values after, and the two shards. */
     private final ValueFile entries = new ValueFile();
@@ -45,7 +46,9 @@ final class Difference implements AutoCloseable {
     private long updated;
     private long deleted;
 
-    Difference(StatementRun run, Table table) {
+    /** {@code inPlace} has rows updated in place even where the table itself would not notice. */
+    Difference(StatementRun run, Table table, boolean inPlace) {
+        this.inPlace = inPlace;
         this.run = run;
         this.table = table;
         this.width = table.columns().size();
@@ -157,7 +160,8 @@ final class Difference implements AutoCloseable {
 
     /** Whether deleting a row and inserting it again would differ from updating it. */
     boolean keepsRowsInPlace() {
-        return table.hasTriggers()
+        return inPlace
+                || table.hasTriggers()
                 || table.hasRowSecurity()
                 || !(table.isSharded() || table.isBroadcast())
                 || table.referencedBy().stream().anyMatch(ForeignKey::real);

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
+import io.shardjdbc.internal.execute.Footprints;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a table's real rows follow a {@link Difference}. They are locked, so they are still as they were read. */
 final class DifferenceWriter {
+    /** Rows are put in order in the heap. */
+    private static final int MOST_BYTES_TO_ORDER = 2 << 20;
+
     private interface EntryWrite {
         void add(Difference.Entry entry, SqlBatches batches) throws SQLException;
     }
@@ -50,15 +54,24 @@ final class DifferenceWriter {
                 .map(UniqueKey::columns)
                 .findFirst()
                 .orElse(List.of());
-        List<Column> set =
-                run.plan() instanceof Insertion upsert ? upsert.assigned() : ((Modification) run.plan()).assigned();
-        this.assigned = table.hasTriggers() ? set : List.of();
+        // Updates keep their order only if they have one text.
+        boolean ordered = difference.rekeyed() > 1 && difference.keepsRowsInPlace();
+        this.assigned = table.hasTriggers() || ordered ? assigned(run) : List.of();
+    }
+
+    private static List<Column> assigned(StatementRun run) {
+        return run.plan() instanceof Insertion upsert ? upsert.assigned() : ((Modification) run.plan()).assigned();
     }
 
     /** {@code before} are the rows that were copied into a scratch table, and {@code after} those it then had. {@code count} is the statement's there. */
     static void apply(StatementRun run, Table table, FetchedRows before, FetchedRows after, long count)
             throws SQLException {
-        try (Difference difference = new Difference(run, table)) {
+        // With plain keys, the scratch table has shown that the rows can be updated in some order.
+        boolean inPlace = run.writes().losesReinsertedRows()
+                && before.rows.bytes() <= MOST_BYTES_TO_ORDER
+                && !assigned(run).isEmpty()
+                && table.uniqueKeys().stream().allMatch(UniqueKey::plain);
+        try (Difference difference = new Difference(run, table, inPlace)) {
             difference.find(before, after);
             if (table.hasTriggers()) {
                 new Triggers(run, table).follow(difference, before, after, count);
@@ -82,9 +95,20 @@ final class DifferenceWriter {
         enforcer.before(difference.changes());
         // Old values go before new ones come, or two rows could briefly share a unique key.
         each(this::delete);
+        difference.forEach(this::noteMoves);
         each(this::update);
         each(this::insert);
         enforcer.after(difference.changes());
+    }
+
+    /** For those who visit the shards one after another meanwhile. */
+    private void noteMoves(List<Difference.Entry> page) {
+        for (Difference.Entry entry : page) {
+            RowChange change = entry.change();
+            if (table.isSharded() && change.before() != null && change.after() != null && !staysInPlace(entry)) {
+                run.session.noteMove(table.layout().nodeOf(entry.from()), Footprints.of(table));
+            }
+        }
     }
 
     private void each(EntryWrite step) throws SQLException {

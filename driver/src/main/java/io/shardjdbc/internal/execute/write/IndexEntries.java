@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.write;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.RowChange;
@@ -30,7 +31,7 @@ record IndexEntries(StatementRun run, Table table) {
     /** Removes the entries of values that go. That of a row which only moves stays, so that its lock holds. */
     void remove(List<RowChange> changes) throws SQLException {
         for (UniqueKey key : keys()) {
-            SqlBatches batches = new SqlBatches(run);
+            SqlBatches batches = SqlBatches.ofEntries(run);
             for (RowChange change : changes) {
                 List<Binding> old = RowChange.key(change.before(), key.columns());
                 @Nullable Binding[] after = change.after();
@@ -74,7 +75,7 @@ record IndexEntries(StatementRun run, Table table) {
         for (int i = 0; i < entries.size(); i++) {
             sql.separate(i, ", ").row(entries.get(i));
         }
-        try (Lease lease = run.session.lease(run.defaultNode(), Access.WRITE)) {
+        try (Lease lease = run.session.lease(run.defaultNode(), Access.WRITE, TableBits.NONE)) {
             NodeSender.update(run, lease, sql.text(), sql.bindings());
         }
     }

@@ -123,7 +123,7 @@ public final class Inserts {
         CombinedOutcome collected = new CombinedOutcome();
         List<NewRow> drawn = new ArrayList<>();
         List<Column> columns = plan.columns();
-        try (Gathering gathering = new Gathering(run, new Locator(run, Lookups.Trust.LATEST), plan.evaluation());
+        try (Gathering gathering = new Gathering(run, new Locator(run, Lookups.Trust.NONE), plan.evaluation());
                 FetchedRows rows = ScratchCopy.evaluate(run, gathering, plan, collected)) {
             if (rows.rows.size() == 0 && (plan.returning() || run.options.keys().wanted())) {
                 return noRows();

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
@@ -183,6 +184,8 @@ record ScratchCopy(StatementRun run, Workspace space, Table table, String name) 
             sql.add(", " + run.cluster.staging.fetch(ROW, ROW_TYPE) + " AS shard_number");
         }
         sql.add(" FROM " + name + (ordered ? " ORDER BY " + ROW : ""));
+        // On MySQL a plain read would take the transaction's snapshot, which a write does not.
+        sql.add(run.has(Feature.LOCKS_WITHIN_SNAPSHOT) ? "" : run.cluster.dialect.updateLock());
         FetchedRows rows = new FetchedRows(types);
         long most = run.cluster.config().stagedRows();
         try {

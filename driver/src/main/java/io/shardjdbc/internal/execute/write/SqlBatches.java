@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute.write;
 
+import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -10,6 +11,7 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
@@ -34,8 +36,17 @@ public final class SqlBatches {
     private final StatementRun run;
     private final Map<NodeText, Group> groups = new LinkedHashMap<>();
 
+    /** Whether they go to index tables, which no reader compares with the rows. */
+    private boolean toEntries;
+
     public SqlBatches(StatementRun run) {
         this.run = run;
+    }
+
+    static SqlBatches ofEntries(StatementRun run) {
+        SqlBatches batches = new SqlBatches(run);
+        batches.toEntries = true;
+        return batches;
     }
 
     void add(Node node, Sql sql) {
@@ -60,7 +71,9 @@ public final class SqlBatches {
     boolean send() throws SQLException {
         boolean found = true;
         for (Group group : groups()) {
-            try (Lease lease = NodeChoice.take(run, group.target().node())) {
+            Node node = group.target().node();
+            try (Lease lease =
+                    toEntries ? run.session.lease(node, Access.WRITE, TableBits.NONE) : NodeChoice.take(run, node)) {
                 String sql = group.target().sql();
                 List<Binding[]> entries = group.entries();
                 long[] counts = entries.size() == 1

@@ -1,0 +1,185 @@
+package io.shardjdbc.it.transaction;
+
+import static io.shardjdbc.testkit.Engine.H2;
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardjdbc.testkit.Answer;
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.FixtureBuilder;
+import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Trap;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.Future;
+
+/** A row that changes its shard is found, followed and changed once, and a key that is known to exist can be read. */
+class MovingRowsTest {
+    private static Fixture items(Engine engine) throws SQLException {
+        FixtureBuilder builder = Fixture.builder(engine)
+                .nodes(2)
+                .yaml(
+                        "tables: {item: {key: place, rule: {type: mod, count: 4}}, note: {key: id, rule: {type: mod, count: 2}}}");
+        Fixture db = (engine == H2
+                        ? builder.urlOptions(";LOCK_TIMEOUT=30000")
+                        : builder.proxied().urlOptions(engine == POSTGRESQL ? "?prepareThreshold=0" : ""))
+                .create();
+        db.both(
+                "CREATE TABLE item (id INT PRIMARY KEY, place INT NOT NULL, tag INT, n INT)",
+                "INSERT INTO item VALUES (1, 3, 7, 0), (2, 3, 8, 0)");
+        return db;
+    }
+
+    private static Connection begin(Fixture db, int isolation) throws SQLException {
+        Connection connection = db.connect();
+        connection.setTransactionIsolation(isolation);
+        connection.setAutoCommit(false);
+        return connection;
+    }
+
+    private static void move(Connection connection, int place) throws SQLException {
+        assertThat(Sql.update(connection, "UPDATE item SET place = ? WHERE id = 1", place))
+                .isOne();
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void aRowThatMovesAfterItsEntryWasReadIsFound(Engine engine) throws Exception {
+        try (Fixture db = items(engine);
+                Connection reader = db.connect()) {
+            db.assertSame("SELECT tag FROM item WHERE id = 1");
+            for (String query : List.of(
+                    "SELECT tag FROM item WHERE id = 1",
+                    "SELECT tag FROM item WHERE id = 1 FOR UPDATE",
+                    "SELECT MAX(tag) FROM item WHERE id = 1",
+                    "SELECT tag FROM item WHERE id IN (1, 2) ORDER BY tag LIMIT 1",
+                    "SELECT (SELECT tag FROM item WHERE id = 1)")) {
+                Trap entry = db.proxy(0).trapReply("shard_index_");
+                Future<List<String>> read = Concurrently.start(() -> Sql.rows(reader, query));
+                entry.await();
+                move(db.sharded(), 0);
+                entry.pass();
+                assertThat(Concurrently.get(read)).as(query).containsExactly("7");
+                move(db.sharded(), 3);
+            }
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
+    void whoeverWaitsForARowFollowsItToAShardThatWasPassed(Engine engine) throws Exception {
+        try (Fixture db = items(engine);
+                Connection mover = begin(db, Connection.TRANSACTION_READ_COMMITTED);
+                Connection follower = begin(db, Connection.TRANSACTION_READ_COMMITTED)) {
+            db.both("CREATE TABLE note (id INT PRIMARY KEY, item INT, FOREIGN KEY (item) REFERENCES item (id))");
+            long updates = 0;
+            // To another node, and to another shard of the same.
+            for (int place : new int[] {0, 1}) {
+                for (String sql : List.of(
+                        "UPDATE item SET n = n + 1 WHERE tag = 7",
+                        "UPDATE item SET n = n + 1 WHERE id = 1",
+                        "UPDATE item SET n = n + 1, place = place + 4 WHERE tag = 7",
+                        "SELECT id FROM item WHERE tag = 7 FOR UPDATE",
+                        "SELECT id FROM item WHERE id = 1 FOR UPDATE",
+                        "SELECT id FROM item ORDER BY tag LIMIT 1 FOR UPDATE")) {
+                    boolean reads = sql.startsWith("SELECT");
+                    Sql.rows(mover, "SELECT 1 FROM item WHERE place = 3 AND id = 1 FOR UPDATE");
+                    Future<Long> one =
+                            Blocked.start(db, () -> reads ? Sql.number(follower, sql) : Sql.update(follower, sql));
+                    move(mover, place);
+                    mover.commit();
+                    assertThat(Concurrently.get(one)).as(sql).isOne();
+                    move(follower, 3);
+                    follower.commit();
+                    updates += reads ? 0 : 1;
+                }
+            }
+            assertThat(Sql.rows(db.sharded(), "SELECT n FROM item ORDER BY id")).containsExactly("" + updates, "0");
+
+            move(mover, 0);
+            Future<Integer> child = Blocked.start(db, () -> Sql.update(follower, "INSERT INTO note VALUES (1, 1)"));
+            mover.commit();
+            assertThat(Concurrently.get(child)).isOne();
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
+    void aRowThatOnlyGetsAnotherKeyIsNotPassedOver(Engine engine) throws Exception {
+        try (Fixture db = items(engine);
+                Connection shifter = begin(db, Connection.TRANSACTION_READ_COMMITTED)) {
+            db.both("CREATE UNIQUE INDEX tags ON item (tag)");
+            Sql.execute(shifter, "UPDATE item SET tag = tag - 1");
+            Future<Integer> both =
+                    Blocked.start(db, () -> Sql.update(db.sharded(), "UPDATE item SET n = 1 WHERE place = 3"));
+            shifter.commit();
+            assertThat(Concurrently.get(both)).isEqualTo(2);
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
+    void aSnapshotKeepsARowWhoseEntryHasGoneOrChanged(Engine engine) throws SQLException {
+        try (Fixture db = items(engine);
+                Connection reader = begin(db, Connection.TRANSACTION_REPEATABLE_READ)) {
+            assertThat(Sql.rows(reader, "SELECT id FROM item WHERE place = 3")).hasSize(2);
+            move(db.sharded(), 1);
+            Sql.execute(db.sharded(), "DELETE FROM item WHERE id = 2");
+
+            assertThat(Sql.rows(reader, "SELECT place FROM item WHERE id = 1")).containsExactly("3");
+            assertThat(Sql.rows(reader, "SELECT place FROM item WHERE id = 2")).containsExactly("3");
+            assertThat(Sql.number(reader, "SELECT COUNT(*) FROM item WHERE id IN (1, 2)"))
+                    .isEqualTo(2);
+            String update = "UPDATE item SET n = 1 WHERE id = 1";
+            if (engine.isMySqlFamily()) {
+                assertThat(Sql.update(reader, update)).isOne();
+            } else {
+                assertThatThrownBy(() -> Sql.update(reader, update))
+                        .isInstanceOfSatisfying(
+                                SQLException.class,
+                                e -> assertThat(e.getSQLState()).isEqualTo("40001"));
+            }
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void whoeverIsToldThatAKeyExistsCanReadItsRow(Engine engine) throws Exception {
+        String insert = "INSERT INTO item VALUES (%d, 1, 0, 0)";
+        List<String> rivals = engine == POSTGRESQL
+                ? List.of(insert, insert + " ON CONFLICT DO NOTHING", insert + " ON CONFLICT (id) DO UPDATE SET n = 0")
+                : List.of(insert, insert.replace("INTO", "IGNORE"), insert + " ON DUPLICATE KEY UPDATE n = 0");
+        try (Fixture db = items(engine);
+                Connection rival = db.connect();
+                Connection writer = db.connect()) {
+            int next = 10;
+            for (String sql : rivals) {
+                int id = next++;
+                Trap row = CommitStep.BEFORE_FOLLOWER_COMMITS.trap(db);
+                Future<Integer> written = Concurrently.start(() -> Sql.update(writer, insert.formatted(id)));
+                row.await();
+                long requests = db.proxy(1).requests();
+                Future<List<String>> read = Concurrently.start(() -> {
+                    Answer.of(rival, sql.formatted(id));
+                    return Sql.rows(rival, "SELECT tag FROM item WHERE place = 1 AND id = " + id);
+                });
+                // Until the rival has answered, or has come to wait for the row's node in one way or the other.
+                Blocked.await(db, () -> read.isDone() || db.proxy(1).requests() > requests + 30);
+                row.pass();
+                assertThat(Concurrently.get(read)).as(sql).containsExactly("0");
+                assertThat(Concurrently.get(written)).isOne();
+            }
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aWriteByAnotherKeyTakesNoSnapshot(Engine engine) throws SQLException {
+        try (Fixture db = items(engine);
+                Connection writer = begin(db, Connection.TRANSACTION_REPEATABLE_READ)) {
+            Sql.execute(writer, "UPDATE item SET n = 1 WHERE id = 1", "INSERT IGNORE INTO item VALUES (5, 0, 0, 0)");
+            Sql.execute(db.sharded(), "INSERT INTO item VALUES (6, 4, 0, 0)");
+            assertThat(Sql.rows(writer, "SELECT id FROM item WHERE place = 4")).containsExactly("6");
+        }
+    }
+}
