@@ -66,7 +66,7 @@ public final class Pruner {
             return anyOf(value instanceof Array given ? given.getArray() : value);
         }
         if (filter instanceof Filter.Indexed indexed) {
-            return anyOf(lookups.keys(indexed).toArray());
+            return lookups.shards(indexed);
         }
         return filter instanceof Filter.Beyond ? all(List.of(filter)) : ShardSet.all();
     }
