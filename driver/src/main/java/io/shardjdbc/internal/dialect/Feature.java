@@ -62,6 +62,8 @@ public enum Feature {
     DELTA_TABLES(H2),
     /** SHOW WARNINGS, ROW_COUNT() and others that ask about the statement before. */
     DIAGNOSTICS(MYSQL, MARIADB),
+    /** A statement that uses no table and raises nothing leaves the warnings of the one before it. */
+    WARNINGS_OUTLAST_TABLELESS_STATEMENTS(MARIADB),
     /** PREPARE and EXECUTE IMMEDIATE take their SQL from a string. */
     DYNAMIC_SQL(MYSQL, MARIADB),
     /** A routine's body is not quoted, and blocks such as {@code IF ... END IF} hold semicolons. */
