@@ -45,6 +45,10 @@ final class VersionLease {
     private volatile Records records;
     private volatile long askedAt;
     private volatile boolean unreachable;
+
+    /** The last reading took so long that statements do not wait for the next. */
+    private volatile boolean slow;
+
     private volatile boolean changeExpected;
     private volatile @Nullable SQLException misconfigured;
     private Future<?> renewal = CompletableFuture.completedFuture(true);
@@ -105,7 +109,7 @@ final class VersionLease {
             }
             running = renewal;
         }
-        if (!hasExpired()) {
+        if (!hasExpired() || slow) {
             return;
         }
         if (!unreachable) {
@@ -196,6 +200,7 @@ final class VersionLease {
         epochs.read(read, free, sighted, anew);
         records = read;
         askedAt = now;
+        slow = ticker.nanos() - now > PATIENCE.toNanos();
         unreachable = false;
         // Last, so that a process which may run no statement still answers calls.
         membership.verify(read);

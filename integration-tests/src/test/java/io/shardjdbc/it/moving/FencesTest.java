@@ -27,18 +27,18 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
-/** A change holds for processes that cannot hear of it. The tests mostly wait, so their engines run side by side. */
+/** A change holds for processes that cannot hear of it. The scenarios mostly wait, so they run side by side. */
 class FencesTest {
     private static final String TABLES = tables(2);
     private static final String DONE = "done";
@@ -69,161 +69,157 @@ class FencesTest {
         return failure == null ? DONE : failure.getSQLState() + " " + failure.getMessage();
     }
 
-    @Test
-    void aProcessThatHasLostTheDefaultNodeObeysChangesAndServesTheOtherNode() throws Exception {
-        onEach(
-                db -> {
-                    try (Remote cut = new Remote(db, "cut", 0);
-                            Remote silenced = new Remote(db, "silenced", 0);
-                            Remote delayed = new Remote(db, "delayed", 0)) {
-                        cut.link.down();
-                        silenced.link.hold();
-                        delayed.link.delay(Duration.ofSeconds(4));
-                        Future<?> stillServed =
-                                threads.submit(() -> Sql.rows(silenced.connection, "SELECT * FROM other WHERE id = 1"));
-                        Path resharded = reshardAndAddKey(db);
-                        stillServed.get();
-
-                        for (Remote stale : List.of(cut, silenced, delayed)) {
-                            // A connection that the change has ended fails once.
-                            Await.until(
-                                    "db1 is served",
-                                    () -> Sql.update(stale.connection, "UPDATE other SET v = 'b' WHERE id = 1") == 1);
-                        }
-                        for (String sql : List.of(
-                                "INSERT INTO moving VALUES (7, 'late')",
-                                "UPDATE moving SET v = 'late' WHERE id = 3",
-                                "SELECT * FROM moving WHERE id = 3",
-                                "INSERT INTO keyed VALUES (7, 'a')")) {
-                            for (Remote stale : List.of(cut, silenced, delayed)) {
-                                assertThat(outcome(stale.connection, sql))
-                                        .as(sql)
-                                        .isNotEqualTo(DONE);
-                            }
-                        }
-                        cut.link.up();
-                        Await.until(
-                                "the key is known",
-                                () -> outcome(cut.connection, "INSERT INTO keyed VALUES (7, 'a')")
-                                        .startsWith("23"));
-                        assertThat(outcome(cut.connection, "SELECT * FROM moving"))
-                                .startsWith("F0000");
-                        assertThat(outcome(cut.connection, "INSERT INTO keyed VALUES (7, 'b')"))
-                                .isEqualTo(DONE);
-                        Cli.run(0, "verify", "-c", resharded);
-                    }
-                },
-                MARIADB,
-                MYSQL,
-                POSTGRESQL,
-                H2);
+    @TestFactory
+    List<DynamicTest> changesHoldWhateverTheTiming() {
+        return Stream.of(
+                        start(
+                                "lost default node",
+                                this::aProcessThatHasLostTheDefaultNodeObeysChangesAndServesTheOtherNode,
+                                MARIADB,
+                                MYSQL,
+                                POSTGRESQL,
+                                H2),
+                        start(
+                                "frozen or held up",
+                                this::aChangeWaitsForAStatementAtWorkButEndsAFrozenProcessAndAWriteThatIsHeldUp,
+                                MARIADB,
+                                MYSQL,
+                                POSTGRESQL),
+                        start(
+                                "may not be ended",
+                                this::aChangeThatMayNotEndASilentConnectionDoesNotHappen,
+                                MARIADB,
+                                MYSQL,
+                                POSTGRESQL),
+                        start(
+                                "answers",
+                                this::aProcessThatAnswersKeepsItsConnectionsAlsoThoseOfAnApplicationsPool,
+                                MARIADB,
+                                MYSQL,
+                                POSTGRESQL,
+                                H2))
+                .flatMap(List::stream)
+                .toList();
     }
 
-    @Test
-    void aChangeWaitsForAStatementAtWorkButEndsAFrozenProcessAndAWriteThatIsHeldUp() throws Exception {
-        onEach(
-                db -> {
-                    try (Remote slow = new Remote(db, "slow", 1);
-                            Remote working = new Remote(db, "working", 1);
-                            ChildJvm frozen = ChildJvm.start(LateClient.class, db.url())) {
-                        for (String sql : List.of("BEGIN", "INSERT INTO moving VALUES (7, 'frozen')")) {
-                            frozen.send(sql);
-                            assertThat(frozen.awaitLine("answer")).endsWith(DONE);
-                        }
-                        frozen.freeze();
-                        // The connection must have taken its lock again after this.
-                        Sql.rows(slow.connection, releaseAllLocks(db) + " FROM other WHERE id = 1");
-                        Trap held = slow.link.trapRequest("latecomer");
-                        Future<String> write = threads.submit(
-                                () -> outcome(slow.connection, "INSERT INTO moving VALUES (11, 'latecomer')"));
-                        held.await();
-                        String sleep = (db.engine() == POSTGRESQL ? "pg_sleep" : "SLEEP") + "(4)";
-                        Trap begun = working.link.trapRequest(sleep).pass();
-                        Future<String> report = threads.submit(
-                                () -> outcome(working.connection, "SELECT " + sleep + " FROM keyed WHERE id = 1"));
-                        begun.await();
+    private void aProcessThatHasLostTheDefaultNodeObeysChangesAndServesTheOtherNode(Fixture db) throws Exception {
+        try (Remote cut = new Remote(db, "cut", 0);
+                Remote silenced = new Remote(db, "silenced", 0);
+                Remote delayed = new Remote(db, "delayed", 0)) {
+            cut.link.down();
+            silenced.link.hold();
+            delayed.link.delay(Duration.ofSeconds(4));
+            Future<?> stillServed =
+                    threads.submit(() -> Sql.rows(silenced.connection, "SELECT * FROM other WHERE id = 1"));
+            Path resharded = reshardAndAddKey(db);
+            stillServed.get();
 
-                        Path resharded = reshardAndAddKey(db);
-                        held.pass();
-                        frozen.thaw();
-
-                        assertThat(report.get()).isEqualTo(DONE);
-                        assertThat(write.get()).isNotEqualTo(DONE);
-                        frozen.send("COMMIT");
-                        assertThat(frozen.awaitLine("answer")).doesNotEndWith(DONE);
-                        assertThat(Sql.column(db.node(1), "SELECT id FROM moving_1"))
-                                .containsExactly("1");
-                        Cli.run(0, "verify", "-c", resharded);
-                    }
-                },
-                MARIADB,
-                MYSQL,
-                POSTGRESQL);
+            for (Remote stale : List.of(cut, silenced, delayed)) {
+                // A connection that the change has ended fails once.
+                Await.until(
+                        "db1 is served",
+                        () -> Sql.update(stale.connection, "UPDATE other SET v = 'b' WHERE id = 1") == 1);
+            }
+            for (String sql : List.of(
+                    "INSERT INTO moving VALUES (7, 'late')",
+                    "UPDATE moving SET v = 'late' WHERE id = 3",
+                    "SELECT * FROM moving WHERE id = 3",
+                    "INSERT INTO keyed VALUES (7, 'a')")) {
+                for (Remote stale : List.of(cut, silenced, delayed)) {
+                    assertThat(outcome(stale.connection, sql)).as(sql).isNotEqualTo(DONE);
+                }
+            }
+            cut.link.up();
+            Await.until(
+                    "the key is known",
+                    () -> outcome(cut.connection, "INSERT INTO keyed VALUES (7, 'a')")
+                            .startsWith("23"));
+            assertThat(outcome(cut.connection, "SELECT * FROM moving")).startsWith("F0000");
+            assertThat(outcome(cut.connection, "INSERT INTO keyed VALUES (7, 'b')"))
+                    .isEqualTo(DONE);
+            Cli.run(0, "verify", "-c", resharded);
+        }
     }
 
-    @Test
-    void aChangeThatMayNotEndASilentConnectionDoesNotHappen() throws Exception {
-        onEach(
-                db -> {
-                    Account reader = db.createAccount();
-                    db.administer(
-                            "GRANT SELECT ON " + (db.engine().isMySqlFamily() ? "*" : "ALL TABLES IN SCHEMA public")
-                                    + " TO " + reader.name());
-                    try (Remote silenced = new Remote(db, reader.config(), "reader", 0)) {
-                        silenced.link.hold();
-                        assertThat(db.assertRefused("ALTER TABLE keyed ADD UNIQUE (v)")
-                                        .getMessage())
-                                .containsPattern("connection \\d+ to node db.*Stop the process");
-                        Sql.execute(
-                                db.sharded(), "INSERT INTO keyed VALUES (2, 'a')", "DELETE FROM keyed WHERE id = 2");
+    private void aChangeWaitsForAStatementAtWorkButEndsAFrozenProcessAndAWriteThatIsHeldUp(Fixture db)
+            throws Exception {
+        try (Remote slow = new Remote(db, "slow", 1);
+                Remote working = new Remote(db, "working", 1);
+                ChildJvm frozen = ChildJvm.start(LateClient.class, db.url())) {
+            for (String sql : List.of("BEGIN", "INSERT INTO moving VALUES (7, 'frozen')")) {
+                frozen.send(sql);
+                assertThat(frozen.awaitLine("answer")).endsWith(DONE);
+            }
+            frozen.freeze();
+            // The connection must have taken its lock again after this.
+            Sql.rows(slow.connection, releaseAllLocks(db) + " FROM other WHERE id = 1");
+            Trap held = slow.link.trapRequest("latecomer");
+            Future<String> write =
+                    threads.submit(() -> outcome(slow.connection, "INSERT INTO moving VALUES (11, 'latecomer')"));
+            held.await();
+            String sleep = (db.engine() == POSTGRESQL ? "pg_sleep" : "SLEEP") + "(4)";
+            Trap begun = working.link.trapRequest(sleep).pass();
+            Future<String> report =
+                    threads.submit(() -> outcome(working.connection, "SELECT " + sleep + " FROM keyed WHERE id = 1"));
+            begun.await();
 
-                        silenced.link.release();
-                        Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)");
-                    }
-                },
-                MARIADB,
-                MYSQL,
-                POSTGRESQL);
+            Path resharded = reshardAndAddKey(db);
+            held.pass();
+            frozen.thaw();
+
+            assertThat(report.get()).isEqualTo(DONE);
+            assertThat(write.get()).isNotEqualTo(DONE);
+            frozen.send("COMMIT");
+            assertThat(frozen.awaitLine("answer")).doesNotEndWith(DONE);
+            assertThat(Sql.column(db.node(1), "SELECT id FROM moving_1")).containsExactly("1");
+            Cli.run(0, "verify", "-c", resharded);
+        }
     }
 
-    @Test
-    void aProcessThatAnswersKeepsItsConnectionsAlsoThoseOfAnApplicationsPool() throws Exception {
-        onEach(
-                db -> {
-                    try (HikariDataSource first = pool(db, 0);
-                            HikariDataSource second = pool(db, 1)) {
-                        Map<String, ?> rule = Map.of("type", "mod", "count", 2);
-                        ClusterBuilder pooled = new ClusterBuilder()
-                                .node("db0", first)
-                                .node("db1", second)
-                                .sharded("keyed", "id", rule)
-                                .sharded("other", "id", rule);
-                        try (ShardDataSource source = new ShardDataSource(pooled.build());
-                                Connection open = source.getConnection()) {
-                            if (db.engine() != H2) {
-                                db.assertSame(releaseAllLocks(db));
-                            }
-                            Sql.execute(
-                                    open,
-                                    "INSERT INTO keyed VALUES (3, 'b')",
-                                    "BEGIN",
-                                    "INSERT INTO other VALUES (2, 'a'), (3, 'a')");
-                            Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)");
-                            Sql.execute(open, "COMMIT");
-                            assertThat(outcome(open, "INSERT INTO keyed VALUES (5, 'b')"))
-                                    .startsWith("23");
-                        }
-                        try (Connection applications = second.getConnection()) {
-                            Sql.execute(db.sharded(), "TRUNCATE TABLE keyed");
-                            assertThat(Sql.number(applications, "SELECT COUNT(*) FROM other_1"))
-                                    .isEqualTo(2);
-                        }
-                    }
-                },
-                MARIADB,
-                MYSQL,
-                POSTGRESQL,
-                H2);
+    private void aChangeThatMayNotEndASilentConnectionDoesNotHappen(Fixture db) throws Exception {
+        Account reader = db.createAccount();
+        db.administer("GRANT SELECT ON " + (db.engine().isMySqlFamily() ? "*" : "ALL TABLES IN SCHEMA public") + " TO "
+                + reader.name());
+        try (Remote silenced = new Remote(db, reader.config(), "reader", 0)) {
+            silenced.link.hold();
+            assertThat(db.assertRefused("ALTER TABLE keyed ADD UNIQUE (v)").getMessage())
+                    .containsPattern("connection \\d+ to node db.*Stop the process");
+            Sql.execute(db.sharded(), "INSERT INTO keyed VALUES (2, 'a')", "DELETE FROM keyed WHERE id = 2");
+
+            silenced.link.release();
+            Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)");
+        }
+    }
+
+    private void aProcessThatAnswersKeepsItsConnectionsAlsoThoseOfAnApplicationsPool(Fixture db) throws Exception {
+        try (HikariDataSource first = pool(db, 0);
+                HikariDataSource second = pool(db, 1)) {
+            Map<String, ?> rule = Map.of("type", "mod", "count", 2);
+            ClusterBuilder pooled = new ClusterBuilder()
+                    .node("db0", first)
+                    .node("db1", second)
+                    .sharded("keyed", "id", rule)
+                    .sharded("other", "id", rule);
+            try (ShardDataSource source = new ShardDataSource(pooled.build());
+                    Connection open = source.getConnection()) {
+                if (db.engine() != H2) {
+                    db.assertSame(releaseAllLocks(db));
+                }
+                Sql.execute(
+                        open,
+                        "INSERT INTO keyed VALUES (3, 'b')",
+                        "BEGIN",
+                        "INSERT INTO other VALUES (2, 'a'), (3, 'a')");
+                Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)");
+                Sql.execute(open, "COMMIT");
+                assertThat(outcome(open, "INSERT INTO keyed VALUES (5, 'b')")).startsWith("23");
+            }
+            try (Connection applications = second.getConnection()) {
+                Sql.execute(db.sharded(), "TRUNCATE TABLE keyed");
+                assertThat(Sql.number(applications, "SELECT COUNT(*) FROM other_1"))
+                        .isEqualTo(2);
+            }
+        }
     }
 
     private static String releaseAllLocks(Fixture db) {
@@ -248,26 +244,26 @@ class FencesTest {
         return four;
     }
 
-    private void onEach(Scenario scenario, Engine... engines) throws Exception {
-        List<Callable<Engine>> runs = new ArrayList<>();
-        Engine.tested(engines)
-                .forEach(engine -> runs.add(() -> {
-                    try (Fixture db = Fixture.create(engine, 2, TABLES)) {
-                        for (String table : List.of("moving", "keyed", "other")) {
-                            Sql.execute(
-                                    db.sharded(),
-                                    "CREATE TABLE " + table + " (id INT PRIMARY KEY, v VARCHAR(9))",
-                                    "INSERT INTO " + table + " VALUES (1, 'a')");
-                        }
-                        Sql.execute(db.sharded(), "INSERT INTO moving VALUES (3, 'a')");
-                        scenario.run(db);
-                        return engine;
-                    } catch (Exception | AssertionError e) {
-                        throw new AssertionError("On " + engine + ": " + e, e);
-                    }
-                }));
-        for (Future<Engine> run : threads.invokeAll(runs)) {
-            run.get();
+    private List<DynamicTest> start(String name, Scenario scenario, Engine... engines) {
+        return Engine.tested(engines)
+                .map(engine -> {
+                    Future<?> run = threads.submit(() -> run(scenario, engine));
+                    return DynamicTest.dynamicTest(name + " on " + engine, run::get);
+                })
+                .toList();
+    }
+
+    private static boolean run(Scenario scenario, Engine engine) throws Exception {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            for (String table : List.of("moving", "keyed", "other")) {
+                Sql.execute(
+                        db.sharded(),
+                        "CREATE TABLE " + table + " (id INT PRIMARY KEY, v VARCHAR(9))",
+                        "INSERT INTO " + table + " VALUES (1, 'a')");
+            }
+            Sql.execute(db.sharded(), "INSERT INTO moving VALUES (3, 'a')");
+            scenario.run(db);
+            return true;
         }
     }
 
