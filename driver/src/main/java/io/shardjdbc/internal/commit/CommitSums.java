@@ -128,18 +128,18 @@ public final class CommitSums {
         return dialect.readSums(table(node), tables);
     }
 
-    /** Runs texts, among whose results are the rows of {@link #query} or no rows at all. */
+    /** Runs texts, whose rows, if any, are like those of {@link #query}. */
     public NodeSums read(Connection connection, Node node, List<String> texts) throws SQLException {
         List<NodeSums.Total> totals = new ArrayList<>();
         for (String text : texts) {
             try (PreparedStatement statement = connection.prepareStatement(text)) {
-                boolean hasRows = statement.execute();
-                while (!hasRows && statement.getUpdateCount() >= 0) {
-                    hasRows = statement.getMoreResults();
-                }
-                ResultSet rows = hasRows ? statement.getResultSet() : null;
-                while (rows != null && rows.next()) {
-                    totals.add(total(rows));
+                for (boolean hasRows = statement.execute();
+                        hasRows || statement.getUpdateCount() >= 0;
+                        hasRows = statement.getMoreResults()) {
+                    ResultSet rows = hasRows ? statement.getResultSet() : null;
+                    while (rows != null && rows.next()) {
+                        totals.add(total(rows));
+                    }
                 }
             }
         }

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.commit;
 
+import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.function.Predicate;
@@ -18,6 +19,11 @@ public record NodeSums(int tag, List<Total> totals) {
     public boolean isSameAs(NodeSums other, long tables) {
         Predicate<Total> spans = total -> (total.ownTables & tables) != 0 && (total.peerTables & tables) != 0;
         return sum(spans).equals(other.sum(spans));
+    }
+
+    /** See {@link SnapshotDialect#REBUILT}. */
+    public boolean predatesATable() {
+        return totals.stream().anyMatch(total -> total.peer == SnapshotDialect.REBUILT);
     }
 
     BigInteger sum(Predicate<Total> counts) {

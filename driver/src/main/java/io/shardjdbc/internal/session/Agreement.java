@@ -63,8 +63,8 @@ final class Agreement implements AutoCloseable {
     /** {@code more} are tables to agree on beside the views' own. */
     Standing reach(List<? extends NodeView> views, long more, Duration patience) throws SQLException {
         List<? extends NodeView> unseen = Each.filter(views, view -> view.sums == null);
-        if (!unseen.isEmpty() && turn == null && transactions.gate.isLanding(tablesOf(views) | more)) {
-            hold(views, more, FIRST_SPELL);
+        if (!unseen.isEmpty() && transactions.gate.isLanding(tablesOf(views) | more)) {
+            holdOwnCommits(views, more, FIRST_SPELL);
         }
         transactions.parallel.all(unseen, NodeView::look);
         Deadline deadline = ticker.after(patience);
@@ -83,10 +83,12 @@ final class Agreement implements AutoCloseable {
                 spellEnd = ticker.after(spell);
                 transactions.recoverSoon();
             }
-            if (holds) {
-                hold(views, more, spell);
-            } else {
+            if (!holds) {
                 close();
+            } else if (turn == null) {
+                holdOwnCommits(views, more, spell);
+            } else {
+                holdAllCommits(views, more);
             }
             List<? extends NodeView> movable = Each.filter(views, NodeView::canMove);
             for (int i = 0; attempt == TRIES_ON_REPLICAS && i < movable.size(); i++) {
@@ -96,13 +98,20 @@ final class Agreement implements AutoCloseable {
         }
     }
 
-    /** Holds back the commits of this process, and when it is called again those of all. */
-    void hold(List<? extends NodeView> views, long more, Duration patience) {
+    /** Holds back the commits of this process, after waiting for those that are landing. */
+    void holdOwnCommits(List<? extends NodeView> views, long more, Duration patience) {
+        turn(views, more, patience);
+    }
+
+    void holdAllCommits(List<? extends NodeView> views, long more) {
+        turn(views, more, FIRST_SPELL).raiseFlags(nodesOf(views));
+    }
+
+    private CommitGate.Turn turn(List<? extends NodeView> views, long more, Duration patience) {
         if (turn == null) {
             turn = transactions.gate.forReader(tablesOf(views) | more, patience);
-        } else {
-            turn.raiseFlags(nodesOf(views));
         }
+        return turn;
     }
 
     /** A view that has no sums is one that has failed, and is left out. */

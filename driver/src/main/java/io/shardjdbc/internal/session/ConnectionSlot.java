@@ -8,6 +8,8 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlAction;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,8 @@ import org.slf4j.LoggerFactory;
  */
 final class ConnectionSlot {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionSlot.class);
+
+    private static final int THAW_MILLIS = 15_000;
 
     enum Role {
         PRIMARY,
@@ -175,10 +179,6 @@ final class ConnectionSlot {
         }
     }
 
-    boolean isStreaming() {
-        return stream != null;
-    }
-
     boolean isFrozen() {
         return frozen;
     }
@@ -192,17 +192,35 @@ final class ConnectionSlot {
         Link held = link();
         if (frozen && held != null) {
             Queries.execute(held.connection(), "ROLLBACK");
-            thawed();
+            frozen = false;
         }
     }
 
-    /** Notes that the snapshot has been ended. */
-    void thawed() {
-        frozen = false;
+    /** Empties the slot at once, and has another thread end the snapshot, so that the statement need not wait. */
+    void thawAndRelease(Executor workers) {
+        empty(held -> {
+            try {
+                workers.execute(() -> thawAndRelease(held));
+            } catch (RejectedExecutionException closing) {
+                held.discard();
+            }
+        });
+    }
+
+    private void thawAndRelease(Link held) {
+        try {
+            held.setNetworkTimeout(THAW_MILLIS);
+            Queries.execute(held.connection(), "ROLLBACK");
+        } catch (SQLException e) {
+            LOG.debug("Could not end a snapshot on node {}", node, e);
+            held.discard();
+            return;
+        }
+        held.release();
     }
 
     void thawWhenIdle() {
-        thawsAfterStream = frozen && isStreaming();
+        thawsAfterStream = frozen && stream != null;
         try {
             if (!thawsAfterStream) {
                 thaw();

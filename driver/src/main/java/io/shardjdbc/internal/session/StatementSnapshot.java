@@ -3,6 +3,7 @@ package io.shardjdbc.internal.session;
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlConsumer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -116,8 +117,10 @@ final class StatementSnapshot implements AutoCloseable {
         }
         // A live view needs commits to stay away for all of its queries.
         boolean holds = anyLive && earlier != null && !patient;
-        for (int i = 0; holds && i < 2; i++) {
-            agreement.hold(views, TableBits.NONE, Agreement.FIRST_SPELL);
+        if (holds) {
+            agreement.holdAllCommits(views, TableBits.NONE);
+        } else if (views.stream().anyMatch(view -> footprint.history.isChanging(view.node))) {
+            agreement.holdOwnCommits(views, TableBits.NONE, Agreement.FIRST_SPELL);
         }
         if (!agreement.reach(views)) {
             throw new Snapshots.StartAgain();
@@ -138,11 +141,15 @@ final class StatementSnapshot implements AutoCloseable {
         if (quick && (!checks || views.size() == 1)) {
             return;
         }
-        session.transactions.parallel.all(views, view -> {
+        SqlConsumer<StatementView> check = view -> {
             if (!view.held(views)) {
                 throw new Snapshots.StartAgain();
             }
-        });
+        };
+        for (StatementView frozen : Each.filter(views, view -> !view.isLive())) {
+            check.accept(frozen);
+        }
+        session.transactions.parallel.all(Each.filter(views, StatementView::isLive), check);
     }
 
     @Override
@@ -150,7 +157,8 @@ final class StatementSnapshot implements AutoCloseable {
         agreement.close();
         if (!closed) {
             closed = true;
-            views.forEach(StatementView::close);
+            session.transactions.parallel.each(Each.filter(views, view -> !view.endLater()), StatementView::end);
+            views.forEach(StatementView::release);
         }
     }
 }

@@ -48,6 +48,10 @@ final class StatementView extends NodeView {
         return live;
     }
 
+    private boolean isApplicationsPool() {
+        return session.transactions.config.node(node.name()).dataSource() != null;
+    }
+
     boolean isOnReplica() {
         return !lease.link().pool().equals(node.primary());
     }
@@ -63,9 +67,7 @@ final class StatementView extends NodeView {
         Pool pool = lease.link().pool();
         // The application's own pool cannot be made to give a second connection, and all its users may be waiting for
         // one.
-        live = !mayFreeze
-                || hasOwnRows
-                || (needsSecond && session.transactions.config.node(node.name()).dataSource() != null);
+        live = !mayFreeze || hasOwnRows || (needsSecond && isApplicationsPool());
         if (!live && needsSecond) {
             ConnectionSlot second = session.slots.second(node, pool);
             lease.close();
@@ -87,7 +89,8 @@ final class StatementView extends NodeView {
     private NodeSums begin(@Nullable String query) throws SQLException {
         SnapshotDialect dialect = commitSums.dialect;
         Link link = lease.link();
-        return run(() -> {
+        List<String> names = footprint.tablesByNode.getOrDefault(node, List.of());
+        NodeSums first = run(() -> {
             slot.thaw();
             Mode mode = session.currentMode();
             Settings settings = session.environment.effective();
@@ -103,10 +106,14 @@ final class StatementView extends NodeView {
             int isolation = mode.isolation() == Link.DEFAULT_ISOLATION
                     ? link.pool().server().isolation()
                     : mode.isolation();
-            NodeSums seen = commitSums.read(link.connection(), node, dialect.begin(isolation, query));
+            NodeSums seen = commitSums.read(link.connection(), node, dialect.begin(isolation, names, query));
             link.setAutoCommit(dialect.keepsAutoCommit());
             return seen;
         });
+        if (first.predatesATable()) {
+            throw new Snapshots.StartAgain();
+        }
+        return first;
     }
 
     @Override
@@ -144,7 +151,10 @@ final class StatementView extends NodeView {
     @Override
     void leaveReplica() throws SQLException {
         if (isOnReplica()) {
-            close();
+            if (!endLater()) {
+                end();
+            }
+            release();
             lease = session.leaseWithoutJoining(node, Access.PRIMARY);
             slot = session.slots.of(lease);
             settle(true);
@@ -155,7 +165,7 @@ final class StatementView extends NodeView {
     boolean held(List<StatementView> all) throws SQLException {
         NodeSums before = sums;
         if (!live) {
-            return slot.isFrozen() && !hidesRebuilt();
+            return slot.isFrozen();
         }
         if (before == null || all.size() == 1) {
             return true;
@@ -167,26 +177,36 @@ final class StatementView extends NodeView {
                 .allMatch(peer -> before.toward(peer, tables, tables).equals(after.toward(peer, tables, tables)));
     }
 
-    /** Goes past the lease, which would spill a result that is streaming. */
-    private boolean hidesRebuilt() throws SQLException {
-        boolean ends = !slot.isStreaming();
-        List<String> names = footprint.tablesByNode.getOrDefault(node, List.of());
-        SqlSupplier<Boolean> check = () -> commitSums.dialect.hidesRebuilt(lease.connection(), names, ends);
+    /** Ends the snapshot in the background if nothing else needs the connection. Returns false if it still has to end. */
+    boolean endLater() {
+        slot.awaitsSnapshot = false;
+        if (slot.isFrozen() && slot.leases == 1 && commitSums.dialect.beginsAtAnyLevel() && !isApplicationsPool()) {
+            slot.thawAndRelease(session.transactions.nodes.workers());
+        }
+        return !slot.isFrozen();
+    }
+
+    /** Ends the snapshot now, or when the result that streams from it does. */
+    void end() {
+        Link link = lease.link();
+        SqlSupplier<Boolean> thaw = () -> {
+            slot.thawWhenIdle();
+            if (!commitSums.dialect.beginsAtAnyLevel()) {
+                // Left at that level, even an idle connection would count as holding a snapshot.
+                link.configure(session.environment.effective(), Link.DEFAULT_ISOLATION, false, false);
+            }
+            return true;
+        };
         try {
             int silence = session.watchdog.silenceMillis();
-            boolean hides = silence == 0 ? check.get() : lease.link().within(silence, check);
-            if (ends) {
-                slot.thawed();
-            }
-            return hides;
+            var unused = silence == 0 ? thaw.get() : link.within(silence, thaw);
         } catch (SQLException e) {
-            throw lease.failed(e);
+            session.lose(slot, e);
         }
     }
 
-    void close() {
-        slot.awaitsSnapshot = false;
-        slot.thawWhenIdle();
+    /** Gives up the connection, once the snapshot has been seen to. */
+    void release() {
         lease.close();
     }
 }

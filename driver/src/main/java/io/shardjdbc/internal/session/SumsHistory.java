@@ -20,6 +20,11 @@ final class SumsHistory {
         return before == null ? null : before.sums;
     }
 
+    boolean isChanging(Node node) {
+        Sighting sighting = last.get(node);
+        return sighting != null && !sighting.unchanged;
+    }
+
     /** The last sums, unless they had just changed and so are likely to have again. */
     @Nullable
     NodeSums calm(Node node) {

@@ -133,12 +133,13 @@ final class TransactionSnapshot {
         long tables = Agreement.tablesOf(needed) | more;
         List<Lookout> lookouts = Each.map(needed, view -> new Lookout(view, tables));
         Deadline deadline = session.transactions.nodes.ticker().after(Agreement.FIRST_SPELL.multipliedBy(10));
-        do {
-            agreement.hold(needed, more, Agreement.FIRST_SPELL);
+        agreement.holdOwnCommits(needed, more, Agreement.FIRST_SPELL);
+        while (agreement.reach(lookouts, TableBits.NONE, Agreement.PATIENCE) == Agreement.Standing.AGREED
+                && lookouts.stream().anyMatch(lookout -> forecast.history.isChanging(lookout.node))
+                && !deadline.hasPassed()) {
+            agreement.holdAllCommits(needed, more);
             lookouts.forEach(lookout -> lookout.sums = null);
-        } while (agreement.reach(lookouts, TableBits.NONE, Agreement.PATIENCE) == Agreement.Standing.AGREED
-                && lookouts.stream().anyMatch(lookout -> forecast.history.calm(lookout.node) == null)
-                && !deadline.hasPassed());
+        }
     }
 
     /** A node's present state, seen from outside the transaction. */
@@ -186,6 +187,7 @@ final class TransactionSnapshot {
         }
         try (Agreement agreement = new Agreement(session)) {
             awaitCalm(agreement, Each.filter(views, view -> !view.optional), outlook.tables());
+            agreement.holdOwnCommits(views, outlook.tables(), Agreement.FIRST_SPELL);
             agreement.reach(views, outlook.tables(), Agreement.FIRST_SPELL.multipliedBy(10));
         } finally {
             for (BranchView view : Each.filter(views, each -> each.failed)) {

@@ -197,18 +197,27 @@ class OneStateTest {
             }
             reader.setAutoCommit(true);
 
-            String rebuild = engine.isMySqlFamily()
-                    ? "ALTER TABLE account_%d FORCE"
-                    : "ALTER TABLE account_%d ALTER balance TYPE INT USING balance + 0";
-            assertThat(interrupted(
-                            db,
-                            reader,
-                            difference,
-                            0,
-                            "account_2",
-                            same -> commit(db.node(0), rebuild.formatted(0), rebuild.formatted(2))))
-                    .isEqualTo(Sql.rows(db.plain(), difference));
+            assertThat(acrossARebuild(db, reader, difference)).isEqualTo(Sql.rows(db.plain(), difference));
         }
+    }
+
+    /** A table that is rebuilt after a snapshot was taken is an error to it on MySQL, and empty on PostgreSQL. */
+    private static List<String> acrossARebuild(Fixture db, Connection reader, String query) throws Exception {
+        if (db.engine().isMySqlFamily()) {
+            return interrupted(
+                    db, reader, query, 0, "account_2", same -> Sql.execute(db.node(0), "ALTER TABLE account_2 FORCE"));
+        }
+        Connection node = db.node(0);
+        node.setAutoCommit(false);
+        for (int shard : List.of(0, 2)) {
+            Sql.execute(node, "ALTER TABLE account_" + shard + " ALTER balance TYPE INT USING balance + 0");
+        }
+        Future<List<String>> rows = Concurrently.start(() -> Sql.rows(reader, query));
+        String waiting =
+                "SELECT COUNT(*) FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))";
+        Await.until("the read waits for the table", () -> Sql.number(node, waiting) > 0);
+        node.commit();
+        return Concurrently.get(rows);
     }
 
     @OnEngines({Engine.MARIADB_CONNECTOR_J, Engine.MYSQL, Engine.POSTGRESQL, Engine.H2})

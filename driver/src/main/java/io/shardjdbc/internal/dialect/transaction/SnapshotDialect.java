@@ -2,8 +2,8 @@ package io.shardjdbc.internal.dialect.transaction;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +18,9 @@ public enum SnapshotDialect {
     H2;
 
     public static final String SUMS = "shard_commit_sums";
+
+    /** In place of a peer, in a row that {@link #begin} gives: the snapshot is of no use. */
+    public static final int REBUILT = -1;
 
     private static final String KEY = "peer, own_tables, peer_tables, writer, era";
     private static final int H2_SNAPSHOT = 6;
@@ -93,13 +96,16 @@ public enum SnapshotDialect {
     }
 
     /**
-     * The texts that begin a snapshot, the last of which gives the rows of the query, if there is one. On PostgreSQL
+     * The texts that begin a snapshot of the tables, and give the rows of the query if there is one. On PostgreSQL
      * its waits for locks are bounded, since it and a schema change may each hold one node and wait for another.
      */
-    public List<String> begin(int isolation, @Nullable String query) {
+    public List<String> begin(int isolation, List<String> tables, @Nullable String query) {
         List<String> statements = new ArrayList<>();
         if (this == POSTGRESQL) {
             statements.add("BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL lock_timeout = '500ms'");
+            if (!tables.isEmpty()) {
+                statements.add(findRebuilt(tables));
+            }
         } else if (isMySqlFamily()) {
             if (isolation != Connection.TRANSACTION_REPEATABLE_READ) {
                 statements.add("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
@@ -131,28 +137,19 @@ public enum SnapshotDialect {
     }
 
     /**
-     * Whether any of the tables has been rebuilt since the snapshot with no error to say so. PostgreSQL shows such a
-     * table as empty.
-     *
-     * @param end also ends the snapshot
+     * PostgreSQL shows a table as empty to a snapshot from before it was rebuilt. This locks the tables against that, and
+     * gives a row for each that it has happened to already.
      */
-    public boolean hidesRebuilt(Connection connection, List<String> tables, boolean end) throws SQLException {
-        if (this != POSTGRESQL || tables.isEmpty()) {
-            if (end) {
-                Queries.execute(connection, "ROLLBACK");
-            }
-            return false;
-        }
-        String sql = "SELECT 1 FROM pg_catalog.pg_class WHERE relfilenode <> pg_catalog.pg_relation_filenode(oid)"
-                + " AND oid IN (" + String.join(", ", Collections.nCopies(tables.size(), "pg_catalog.to_regclass(?)"))
-                + (end ? "); ROLLBACK" : ")");
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < tables.size(); i++) {
-                statement.setString(i + 1, tables.get(i));
-            }
-            statement.execute();
-            return statement.getResultSet().next();
-        }
+    private static String findRebuilt(List<String> tables) {
+        return "SELECT %d, 0, 0, 0 FROM pg_catalog.pg_class WHERE relfilenode <> pg_catalog.pg_relation_filenode(oid)"
+                        .formatted(REBUILT)
+                + Each.join(tables, "", table -> " AND NOT EXISTS (SELECT FROM " + table + " WHERE false)")
+                + " AND oid IN ("
+                + Each.join(
+                        tables,
+                        ", ",
+                        table -> "E'" + table.replace("\\", "\\\\").replace("'", "''") + "'::regclass")
+                + ")";
     }
 
     /** Whether the database has a flag that any account may raise, and that falls with its connection. */

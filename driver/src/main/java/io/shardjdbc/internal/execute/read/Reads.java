@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute.read;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.ReadBehaviour;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.error.Errors;
@@ -30,7 +31,9 @@ public final class Reads {
 
     /** Sends the query whose rows the application gets. Takes over the lease. */
     static Outcome send(StatementRun run, Lease lease, String sql, Binding[] bindings) throws SQLException {
-        if (run.options.fetchSize() == 0 || !run.session.snapshots.hasStatementSnapshot()) {
+        if (run.options.fetchSize() == 0
+                || !run.has(Feature.BUFFERS_IN_HEAP)
+                || !run.session.snapshots.hasStatementSnapshot()) {
             return NodeSender.send(run, lease, sql, bindings, run.options);
         }
         // The snapshot must outlast the rows, which it does for a stream that the session knows of.
@@ -78,15 +81,5 @@ public final class Reads {
             long most = run.options.maxRows() > 0 ? run.options.maxRows() : RowLimit.ALL;
             return outcome.withRows(new Page(rows, gathering.columns(columns, rows.columns()), 0, most));
         }
-    }
-
-    /** A row that is being locked must not move away between finding its shard and getting there. */
-    public static String entryLock(StatementRun run, Plan.Read plan) {
-        if (plan.locking() == Plan.Locking.NONE || plan.locking() == Plan.Locking.IMPATIENT || !run.inTransaction) {
-            return "";
-        }
-        return plan.locking() == Plan.Locking.SHARED
-                ? run.cluster.dialect.shareLock()
-                : run.cluster.dialect.updateLock();
     }
 }
