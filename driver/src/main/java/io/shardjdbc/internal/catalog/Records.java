@@ -16,6 +16,7 @@ public final class Records {
         NODE,
         MEMBER,
         TABLE,
+        VIEW,
         INDEX,
         FOREIGN_KEY,
         UNFINISHED,

@@ -45,7 +45,7 @@ final class Snapshot {
         this.notes = records.all(RecordKind.NOTE).entrySet().stream()
                 .collect(Collectors.toUnmodifiableMap(
                         Map.Entry::getKey, note -> note.getValue().get("value")));
-        for (RecordKind kind : List.of(RecordKind.TABLE, RecordKind.FENCE)) {
+        for (RecordKind kind : List.of(RecordKind.TABLE, RecordKind.VIEW, RecordKind.FENCE)) {
             records.all(kind).keySet().forEach(name -> recorded.put(layout.key(name), name));
         }
         for (ForeignKey key : records.foreignKeys()) {
