@@ -1,34 +1,28 @@
 package io.shardjdbc.internal.locate;
 
 import io.shardjdbc.internal.catalog.Column;
-import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.LatestRows;
-import io.shardjdbc.internal.execute.NodeChoice;
-import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Operand;
+import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.session.Access;
-import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +36,7 @@ public final class Lookups {
         HINT,
         /** It is the latest, for a statement that would pass over a row that is being moved anyway. */
         LATEST,
-        /** It is locked, which keeps its row where it is. */
+        /** It or its row is locked, which keeps the row where it is. */
         LOCKED,
         /** Each value asked for has its row there, in the one state that the caller reads. Else all shards are asked. */
         CONFIRMED,
@@ -73,19 +67,6 @@ public final class Lookups {
         return run.defaultNode().qualify(run.tokens.syntax().quote(Objects.requireNonNull(key.indexTable())));
     }
 
-    /** The table's name, with whatever keeps a lock on some entries off the others. */
-    public static String indexTableToLock(StatementRun run, UniqueKey key) throws SQLException {
-        return indexTable(run, key)
-                + run.cluster.dialect.throughEntryKey(
-                        key.primary(), run.tokens.syntax().quote(key.name()));
-    }
-
-    private final Map<Filter.Indexed, List<@Nullable Object>> entries = new HashMap<>(0);
-
-    List<@Nullable Object> keys(Filter.Indexed lookup) throws SQLException {
-        return shards(lookup).isAll() ? List.of(new Object()) : Objects.requireNonNull(entries.get(lookup));
-    }
-
     ShardSet shards(Filter.Indexed lookup) throws SQLException {
         if (trust == Trust.NONE) {
             return ShardSet.all();
@@ -97,50 +78,58 @@ public final class Lookups {
     }
 
     private ShardSet find(Filter.Indexed lookup) throws SQLException {
-        List<@Nullable Object> keys = new ArrayList<>();
-        read(lookup, keys);
-        if (trust == Trust.LOCKED && run.has(Feature.LOCKS_WITHIN_SNAPSHOT) && keys.size() < asked(lookup)) {
-            // A row may have committed, and been seen, before its entry.
-            run.session.awaitPrepared(List.of(run.defaultNode()));
-            keys.clear();
-            read(lookup, keys);
+        KeyedRows rows = rows(lookup);
+        if (trust == Trust.LOCKED) {
+            return Pruner.union(lock(lookup, rows));
         }
-        Table table = lookup.source().table();
-        entries.put(lookup, keys);
-        Pruner pruner = new Pruner(run, this, table);
-        ShardSet shards = Pruner.union(keys.stream()
-                .map(key -> pruner.equalTo(key == null ? KeyValues.NULL : key))
-                .toList());
-        if (trust == Trust.LOCKED && !shards.isEmpty()) {
-            // The entry's last holder may have moved its row, which stays unseen while that branch is only prepared.
-            List<Node> nodes = new ArrayList<>(
-                    shards.only() < 0 ? table.nodes() : List.of(table.layout().nodeOf(shards.only())));
-            nodes.remove(run.defaultNode());
-            run.session.awaitPrepared(nodes);
+        if (trust == Trust.CONFIRMED) {
+            List<ShardSet> entries = rows.entries();
+            return isConfirmed(lookup, rows, entries) ? Pruner.union(entries) : ShardSet.all();
         }
-        return trust != Trust.CONFIRMED || isConfirmed(lookup, keys.size(), shards) ? shards : ShardSet.all();
+        if (run.plan() instanceof Plan.Read read && read.locking() == Plan.Locking.NONE) {
+            return Pruner.union(rows.entries());
+        }
+        ShardSet latest = Pruner.union(rows.latestEntries());
+        return trust == Trust.LATEST && new LatestRows(run).lackOwnWrites()
+                ? latest.union(Pruner.union(rows.entries()))
+                : latest;
     }
 
-    private boolean isConfirmed(Filter.Indexed lookup, int entries, ShardSet shards) throws SQLException {
-        if (entries == 0) {
+    private List<ShardSet> lock(Filter.Indexed lookup, KeyedRows rows) throws SQLException {
+        List<ShardSet> entries = mayLockRows(lookup.source()) ? rows.lockRows(lockClause()) : null;
+        if (entries != null && entries.size() >= asked(lookup)) {
+            return entries;
+        }
+        if (entries == null) {
+            entries = rows.lockEntries(lockClause());
+            if (entries.size() >= asked(lookup) || !run.has(Feature.LOCKS_WITHIN_SNAPSHOT)) {
+                return entries;
+            }
+        }
+        // A row may have committed, and been seen, before its entry.
+        run.session.awaitPrepared(List.of(run.defaultNode()));
+        return rows.lockEntries(lockClause());
+    }
+
+    /** Whether the statement is likely to take the same locks itself: not if it has just found the row not to match. */
+    private boolean mayLockRows(Source source) {
+        boolean hinted = run.plan().direct().provesLookUps() && run.has(Feature.LOCKS_WITHIN_SNAPSHOT);
+        if (run.plan() instanceof Modification change) {
+            return change.targets().contains(source) && !(hinted && change.needsOnlyItsText() && !change.returning());
+        }
+        return !hinted
+                && ((Plan.Read) run.plan()).locking() == Plan.Locking.EXCLUSIVE
+                && !source.block().select().tail().lock().isEmpty();
+    }
+
+    private boolean isConfirmed(Filter.Indexed lookup, KeyedRows rows, List<ShardSet> entries) throws SQLException {
+        if (entries.isEmpty()) {
             // The entries of a table are all on one node, but no other table need be as it was at that moment.
             return run.plan().direct().tables().size() == 1 && !run.session.repeatsReads();
         }
-        Table table = lookup.source().table();
-        int[] numbers = run.cluster.catalog().existing(table, shards, run.session);
-        if (entries < asked(lookup) || numbers.length == table.rule().shardCount()) {
-            return false;
-        }
-        List<Shard> hinted = IntStream.of(numbers).mapToObj(table::shard).toList();
-        NodeChoice.expect(run, Each.map(hinted, Shard::node), NodeChoice.reading(run), false);
-        long rows = 0;
-        for (Shard shard : hinted) {
-            Sql count = condition(lookup, new Sql("SELECT COUNT(*) FROM " + shard.qualifiedName()));
-            try (Lease lease = NodeChoice.expected(run, shard.node(), NodeChoice.reading(run))) {
-                rows += NodeSender.query(run, lease, count, false, row -> row.next() ? row.getLong(1) : 0);
-            }
-        }
-        return rows == entries;
+        return entries.size() >= asked(lookup)
+                && rows.shards(entries).size() != rows.table().rule().shardCount()
+                && rows.count(entries) == entries.size();
     }
 
     /** How many rows it can be for, at most. A framework may pad a list by repeating a value. */
@@ -155,34 +144,8 @@ public final class Lookups {
         return rows;
     }
 
-    private void read(Filter.Indexed lookup, List<@Nullable Object> keys) throws SQLException {
-        Node defaultNode = run.defaultNode();
-        SqlFunction<Lease, Object> reader = lease -> NodeSender.query(run, lease, query(lookup), false, rows -> {
-            while (rows.next()) {
-                keys.add(run.cluster.staging.read(
-                        rows, 1, lookup.source().table().key().type()));
-            }
-            return keys;
-        });
-        LatestRows latest = new LatestRows(run);
-        if ((trust == Trust.HINT || trust == Trust.LATEST) && locksRows() && latest.needHelper()) {
-            latest.on(defaultNode, reader);
-            if (trust == Trust.HINT || !latest.lackOwnWrites()) {
-                return;
-            }
-        }
-        try (Lease lease =
-                run.session.lease(defaultNode, trust == Trust.LOCKED ? Access.LOCK : NodeChoice.reading(run))) {
-            reader.apply(lease);
-        }
-    }
-
-    private boolean locksRows() {
-        return !(run.plan() instanceof Plan.Read read) || read.locking() != Plan.Locking.NONE;
-    }
-
     /** It must stop whoever moves the row, and be no more patient than the statement's own. */
-    private String lock() {
+    private String lockClause() {
         if (!(run.plan() instanceof Plan.Read read)) {
             return run.cluster.dialect.updateLock();
         }
@@ -199,17 +162,13 @@ public final class Lookups {
     }
 
     public Sql query(Filter.Indexed lookup) throws SQLException {
-        Column key = lookup.source().table().key();
-        Sql sql = new Sql("SELECT " + run.cluster.staging.fetch(run.quote(key), key.type()) + " FROM ");
-        return trust == Trust.LOCKED
-                ? condition(lookup, sql.add(indexTableToLock(run, lookup.key())))
-                        .add(lock())
-                : condition(lookup, sql.add(indexTable(run, lookup.key())));
+        return rows(lookup).query("");
     }
 
     /** The user's own operands meet columns of the same types, so they match as they would in the table. */
-    private Sql condition(Filter.Indexed lookup, Sql sql) {
-        sql.add(" WHERE ");
+    private KeyedRows rows(Filter.Indexed lookup) {
+        Table table = lookup.source().table();
+        Sql sql = new Sql();
         for (int i = 0; i < lookup.columns().size(); i++) {
             List<Operand> values = lookup.columns().get(i).values();
             Column column = lookup.key().columns().get(i);
@@ -224,7 +183,7 @@ public final class Lookups {
             }
             sql.add(")");
         }
-        return sql;
+        return new KeyedRows(run, table, lookup.key(), sql, new Pruner(run, this, table));
     }
 
     /** Such a number matches nothing, and in a list it makes H2's index fail. */
@@ -239,7 +198,7 @@ public final class Lookups {
         return found != null && found.values().stream().anyMatch(ShardSet::isEmpty);
     }
 
-    /** Whether the rows that pass the filter are kept in their shards by locks on their entries. */
+    /** Whether the rows that pass the filter are kept in their shards by locks. */
     boolean pins(Filter filter) {
         return trust == Trust.LOCKED && filter.lookUps().stream().anyMatch(made()::contains);
     }

@@ -121,6 +121,26 @@ class MovingRowsTest {
     }
 
     @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
+    void whoeverWaitsForARowLeavesItsEntryToItsHolder(Engine engine) throws Exception {
+        String upsert = switch (engine) {
+            case POSTGRESQL -> "INSERT INTO item VALUES (1, 3, 7, 0) ON CONFLICT (id) DO UPDATE SET n = 1";
+            case H2 -> "MERGE INTO item KEY (id) VALUES (1, 3, 7, 1)";
+            default -> "INSERT INTO item VALUES (1, 3, 7, 0) ON DUPLICATE KEY UPDATE n = 1";
+        };
+        try (Fixture db = items(engine);
+                Connection holder = begin(db, Connection.TRANSACTION_READ_COMMITTED)) {
+            for (String sql :
+                    List.of("UPDATE item SET place = 3 WHERE id = 1", upsert, "DELETE FROM item WHERE id IN (1, 9)")) {
+                Sql.rows(holder, "SELECT 1 FROM item WHERE id = 1 FOR UPDATE");
+                Future<Integer> waiting = Blocked.start(db, () -> Sql.update(db.sharded(), sql));
+                Sql.execute(holder, "UPDATE item SET place = place + 1 WHERE id = 1");
+                holder.commit();
+                assertThat(Concurrently.get(waiting)).as(sql).isPositive();
+            }
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
     void aSnapshotKeepsARowWhoseEntryHasGoneOrChanged(Engine engine) throws SQLException {
         try (Fixture db = items(engine);
                 Connection reader = begin(db, Connection.TRANSACTION_REPEATABLE_READ)) {

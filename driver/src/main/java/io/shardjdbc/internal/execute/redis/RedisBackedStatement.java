@@ -7,8 +7,6 @@ import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
-import io.shardjdbc.internal.rows.Cursor;
-import io.shardjdbc.internal.rows.StoredRows;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -77,14 +75,6 @@ public final class RedisBackedStatement {
         if (run.session.inTransaction()) {
             return write.get();
         }
-        return run.session.atomically(() -> {
-            Outcome outcome = write.get();
-            // The commit would end a result that the node is still sending.
-            try (Cursor returned = outcome.rows()) {
-                return returned == null
-                        ? outcome
-                        : outcome.withRows(StoredRows.copyOf(returned).cursor());
-            }
-        });
+        return run.session.atomically(() -> write.get().stored());
     }
 }

@@ -13,6 +13,7 @@ import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.locate.KeyedRows;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.locate.Pruner;
@@ -55,7 +56,7 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
             Wanted values = wanted(rows, key.columns());
             wanted.add(values);
             if (key.indexTable() != null) {
-                List<ShardSet> known = lookUp(key, values, looksFirst);
+                List<ShardSet> known = lookUp(key, values, hopeful);
                 shards.addAll(known);
                 entries += known.size();
             } else if (table.isSharded() && !values.values().isEmpty()) {
@@ -81,7 +82,6 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
             }
             lock(
                     shard.node(),
-                    table.columns(),
                     condition,
                     looksFirst && entries == 0,
                     result -> found.read(run, result, shard.index(), Long.MAX_VALUE));
@@ -101,11 +101,10 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
         return new Wanted(columns, values);
     }
 
-    private void lock(
-            Node node, List<Column> columns, Sql condition, boolean looksFirst, SqlFunction<ResultSet, Boolean> reader)
+    private void lock(Node node, Sql condition, boolean looksFirst, SqlFunction<ResultSet, Boolean> reader)
             throws SQLException {
         Sql look = new Sql("SELECT 1").add(condition).add(run.cluster.dialect.limit(1));
-        Sql lock = new Sql("SELECT " + ColumnSql.fetchList(run, columns))
+        Sql lock = new Sql("SELECT " + ColumnSql.fetchList(run, table.columns()))
                 .add(condition)
                 .add(run.cluster.dialect.updateLock());
         if (!looksFirst || new LatestRows(run).on(node, lease -> NodeSender.finds(run, lease, look))) {
@@ -116,31 +115,14 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
     }
 
     /** The shards of each entry that there is. */
-    private List<ShardSet> lookUp(UniqueKey key, Wanted wanted, boolean looksFirst) throws SQLException {
+    private List<ShardSet> lookUp(UniqueKey key, Wanted wanted, boolean hopeful) throws SQLException {
         if (wanted.values().isEmpty()) {
             return List.of();
         }
-        List<ShardSet> shards = new ArrayList<>();
-        Sql condition = ColumnSql.anyOf(
-                run,
-                new Sql(" FROM " + Lookups.indexTableToLock(run, key) + " WHERE "),
-                key.columns(),
-                wanted.values());
-        lock(run.defaultNode(), List.of(table.key()), condition, looksFirst, result -> {
-            while (result.next()) {
-                Object stored = run.cluster.staging.read(result, 1, table.key().type());
-                shards.add(locator.pruner(table).equalTo(stored));
-            }
-            return true;
-        });
-        if (!shards.isEmpty()) {
-            // An entry commits before its row does.
-            run.session.awaitPrepared(places(Pruner.union(shards)).stream()
-                    .map(Shard::node)
-                    .distinct()
-                    .toList());
-        }
-        return shards;
+        Sql condition = ColumnSql.anyOf(run, new Sql(), key.columns(), wanted.values());
+        KeyedRows rows = new KeyedRows(run, table, key, condition, locator.pruner(table));
+        List<ShardSet> entries = rows.lockRows(run.cluster.dialect.updateLock());
+        return entries != null && hopeful ? entries : rows.lockEntries(run.cluster.dialect.updateLock());
     }
 
     private List<Shard> places(ShardSet shards) throws SQLException {
