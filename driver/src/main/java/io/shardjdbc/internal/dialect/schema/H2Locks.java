@@ -76,11 +76,12 @@ public final class H2Locks {
         }
     }
 
-    /** Two sessions that make a table at once can both fail. */
+    /** Two sessions that make a table at once can both fail. A key without a name would take one from users' tables. */
     private static synchronized void create(Connection connection) throws SQLException {
         Queries.execute(
                 connection,
                 "CREATE GLOBAL TEMPORARY TABLE IF NOT EXISTS " + TABLE
-                        + " (NAME VARCHAR_CASESENSITIVE PRIMARY KEY, HOLDER BIGINT NOT NULL)");
+                        + " (NAME VARCHAR_CASESENSITIVE NOT NULL, HOLDER BIGINT NOT NULL,"
+                        + " CONSTRAINT SHARD_SESSION_LOCKS_NAME UNIQUE (NAME))");
     }
 }
