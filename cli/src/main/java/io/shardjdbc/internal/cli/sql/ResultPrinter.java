@@ -32,18 +32,29 @@ public record ResultPrinter(PrintWriter out, PrintWriter err, ResultPrinter.Form
         for (boolean hasRows = statement.execute(sql);
                 hasRows || statement.getLargeUpdateCount() >= 0;
                 hasRows = statement.getMoreResults()) {
-            String summary = hasRows
-                    ? Figures.count(print(statement), "row")
-                    : Figures.count(statement.getLargeUpdateCount(), "row") + " affected";
-            if (format == Format.TABLE || !hasRows) {
-                PrintWriter people = format == Format.TABLE ? out : err;
-                people.println("(" + summary + ", " + Figures.duration(System.nanoTime() - started) + ")");
-                people.flush();
+            if (!hasRows) {
+                affected(statement.getLargeUpdateCount(), started);
+            } else {
+                long rows = print(statement);
+                if (format == Format.TABLE) {
+                    summarise(Figures.count(rows, "row"), started);
+                }
             }
         }
         for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
             err.println("warning: " + warning.getMessage());
         }
+    }
+
+    /** @param started as {@link System#nanoTime} gave it */
+    void affected(long rows, long started) {
+        summarise(Figures.count(rows, "row") + " affected", started);
+    }
+
+    private void summarise(String summary, long started) {
+        PrintWriter people = format == Format.TABLE ? out : err;
+        people.println("(" + summary + ", " + Figures.duration(System.nanoTime() - started) + ")");
+        people.flush();
     }
 
     private long print(Statement statement) throws SQLException, IOException {

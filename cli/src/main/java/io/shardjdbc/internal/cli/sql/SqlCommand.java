@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.cli.common.Terminals;
 import io.shardjdbc.internal.cli.sql.ResultPrinter.Format;
-import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.Reader;
-import java.io.StringReader;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -43,7 +41,7 @@ public final class SqlCommand extends ClusterCommand {
         @Option(
                 names = {"-f", "--file"},
                 paramLabel = "FILE",
-                description = "A script in UTF-8. It stops at the first error.")
+                description = "A script in UTF-8, or a dump. It stops at the first error.")
         @Nullable
         Path file;
     }
@@ -53,14 +51,13 @@ public final class SqlCommand extends ClusterCommand {
         try (Connection connection = login().connect()) {
             SqlSession session = new SqlSession(connection, new ResultPrinter(out(), err(), format, verbatim));
             if (source.statements != null) {
-                SqlScript.run(new StringReader(source.statements), "-e", session);
+                SqlScript.run(new ByteArrayInputStream(source.statements.getBytes(UTF_8)), "-e", session);
             } else if (source.file != null) {
-                try (Reader script = Files.newBufferedReader(source.file)) {
+                try (InputStream script = Files.newInputStream(source.file)) {
                     SqlScript.run(script, source.file.toString(), session);
                 }
             } else if (!Terminals.isInteractive()) {
-                SqlScript.run(
-                        new BufferedReader(new InputStreamReader(System.in, UTF_8.newDecoder())), "input", session);
+                SqlScript.run(System.in, "input", session);
             } else {
                 new Shell(session, err()).run();
             }

@@ -1,51 +1,125 @@
 package io.shardjdbc.internal.cli.sql;
 
 import io.shardjdbc.internal.cli.sql.StatementSplitter.Found;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.sql.Tokens;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.sql.SQLException;
-import java.util.Optional;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
 
-/** Runs statements as they are read, and stops at the first that fails. */
+/**
+ * Runs statements as they are read, and stops at the first that fails. It also does what dumps expect of the databases'
+ * own clients.
+ */
 final class SqlScript {
-    private static final String BYTE_ORDER_MARK = "\uFEFF";
+    /** They keep psql from obeying its own commands, none of which is obeyed here. */
+    private static final Pattern PSQL_GUARD = Pattern.compile("\\\\(un)?restrict \\w+\\s*");
 
-    private SqlScript() {}
+    private final ScriptLines lines;
+    private final SqlSession session;
+    private final StatementSplitter splitter = new StatementSplitter();
+    private boolean skipsLogSwitches;
 
-    static void run(Reader input, String source, SqlSession session) throws SQLException, IOException {
-        StatementSplitter splitter = new StatementSplitter();
-        String first = nextLine(input);
-        for (String line = first.startsWith(BYTE_ORDER_MARK) ? first.substring(1) : first;
-                !line.isEmpty();
-                line = nextLine(input)) {
-            for (Found statement : splitter.add(line, session.syntax())) {
-                run(statement, source, session);
+    private SqlScript(ScriptLines lines, SqlSession session) {
+        this.lines = lines;
+        this.session = session;
+    }
+
+    static void run(InputStream input, String source, SqlSession session) throws SQLException, IOException {
+        new SqlScript(new ScriptLines(input, source), session).run();
+    }
+
+    private void run() throws SQLException, IOException {
+        for (String line = lines.next(); !line.isEmpty(); line = lines.next()) {
+            for (Found statement : split(line)) {
+                run(statement);
             }
         }
-        Optional<Found> last = splitter.rest(session.syntax());
-        if (last.isPresent()) {
-            run(last.get(), source, session);
+        for (Found last : split("")) {
+            run(last);
         }
     }
 
-    private static void run(Found statement, String source, SqlSession session) throws SQLException, IOException {
+    /** @param line empty at the end of the input */
+    private List<Found> split(String line) throws SQLException {
+        Syntax syntax = session.syntax();
         try {
-            session.run(statement.sql());
+            if (line.isEmpty()) {
+                return splitter.rest(syntax).stream().toList();
+            } else if (line.startsWith("\\") && splitter.isBetweenStatements(syntax)) {
+                if (!PSQL_GUARD.matcher(line).matches()) {
+                    throw Errors.refused(
+                            line.strip() + " is a command of the database's own client, not SQL. Remove it.");
+                }
+                return splitter.add("\n", syntax);
+            }
+            return splitter.add(line, syntax);
         } catch (SQLException e) {
-            String where = source + ", line " + statement.line() + ": ";
-            throw new SQLException(where + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
+            throw lines.located(e, lines.number());
         }
     }
 
-    /** With its line end, which inside a string is part of the value. Empty at the end of the input. */
-    private static String nextLine(Reader input) throws IOException {
-        StringBuilder line = new StringBuilder();
-        for (int c = input.read(); c >= 0; c = input.read()) {
-            line.append((char) c);
-            if (c == '\n') {
-                break;
+    private void run(Found statement) throws SQLException, IOException {
+        Tokens tokens = Tokens.of(statement.sql(), session.syntax());
+        boolean mayBeBinary = tokens.syntax().dialect().isMySqlFamily() && ScriptLines.hasStrayBytes(statement.sql());
+        String sql =
+                mayBeBinary ? at(statement, () -> new BinaryStrings(lines, session).respell(tokens)) : statement.sql();
+        long comments = tokens.size() == 0
+                ? 0
+                : sql.chars().limit(tokens.start(0)).filter(c -> c == '\n').count();
+        lines.requireText(sql, statement.line() - (int) comments);
+        if (CopyBlock.begins(tokens)) {
+            int before = lines.number();
+            at(statement, () -> new CopyBlock(tokens, statement.line(), lines, session))
+                    .load();
+            splitter.skipLines(lines.number() - before);
+        } else if (!at(statement, () -> declaresEncoding(tokens)) && !concernsSourceLog(tokens)) {
+            try {
+                session.run(sql);
+            } catch (SQLException e) {
+                throw lines.located(e, statement.line());
             }
         }
-        return line.toString();
+    }
+
+    private <T> T at(Found statement, SqlSupplier<T> work) throws SQLException {
+        try {
+            return work.get();
+        } catch (SQLException e) {
+            throw lines.located(e, statement.line());
+        }
+    }
+
+    /** pg_dump writes in its database's encoding, and says which. The connection itself must stay in UTF-8. */
+    private boolean declaresEncoding(Tokens tokens) throws SQLException {
+        if (!tokens.are(0, "SET", "client_encoding") || tokens.size() != 4 || !tokens.isPlainString(3)) {
+            return false;
+        }
+        String name = tokens.string(3).toUpperCase(Locale.ROOT);
+        try {
+            lines.readAs(Charset.forName(name.replaceFirst("^WIN", "cp")
+                    .replaceFirst("SQL_ASCII|UNICODE", "UTF-8")
+                    .replace("ISO_8859_", "ISO-8859-")
+                    .replace("KOI8R", "KOI8-R")));
+        } catch (IllegalArgumentException unknown) {
+            throw Errors.refused("The encoding " + name + " cannot be read. Dump with --encoding=UTF8.");
+        }
+        return true;
+    }
+
+    /**
+     * With GTIDs on, mysqldump has the loader turn its binary log off and take on the source's history. That would keep
+     * the rows from the nodes' replicas.
+     */
+    private boolean concernsSourceLog(Tokens tokens) {
+        skipsLogSwitches |= tokens.are(0, "SET", "@MYSQLDUMP_TEMP_LOG_BIN");
+        return tokens.are(0, "SET", "@@GLOBAL.GTID_PURGED")
+                || (skipsLogSwitches && tokens.are(0, "SET", "@@SESSION.SQL_LOG_BIN"));
     }
 }

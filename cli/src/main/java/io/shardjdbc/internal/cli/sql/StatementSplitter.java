@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Collects input until it makes whole statements. A statement ends at a semicolon outside strings, comments and
- * parentheses or, after MySQL's {@code DELIMITER //}, at a line that ends with that delimiter.
+ * Collects input until it makes whole statements. A statement ends at a semicolon outside strings, comments,
+ * parentheses and {@code BEGIN ATOMIC ... END} or, after MySQL's {@code DELIMITER //}, at a line that ends with that delimiter.
  */
 public final class StatementSplitter {
     /** A statement's text, and the line of the input on which its first word stands. */
@@ -23,6 +23,12 @@ public final class StatementSplitter {
     private final StringBuilder pending = new StringBuilder();
     private String delimiter = SEMICOLON;
     private int pendingLine = 1;
+
+    /** How much of the pending text has been looked through, and how many brackets and blocks are open there. */
+    private int scanned;
+
+    private int depth;
+    private boolean inBody;
 
     /** Takes a line with its line end. The syntax is asked for each time, because a statement may change it. */
     public List<Found> add(String line, Syntax syntax) throws SQLException {
@@ -60,15 +66,28 @@ public final class StatementSplitter {
         drop(pending.length());
     }
 
+    /** Lines that were read past the splitter. */
+    void skipLines(int count) {
+        pendingLine += count;
+    }
+
+    /** Reads only what is new, since a dump's INSERT may have thousands of lines with a semicolon in a string. */
     private List<Found> cutAtSemicolons(Syntax syntax) throws SQLException {
-        // Tokens leaves out a final semicolon, so a word is put after it.
-        Tokens tokens = Tokens.of(pending + "\nend", syntax);
+        // Tokens leaves out a final semicolon, so a word is put after it. A string that is still open takes that in.
+        String fresh = pending.substring(scanned);
+        Tokens tokens = Tokens.of(fresh + "\nx", syntax);
         List<Found> found = new ArrayList<>();
-        int taken = 0;
-        for (int i = 0; i < tokens.size(); i = tokens.after(i)) {
-            if (tokens.is(i, SEMICOLON)) {
-                take(tokens.start(i) - taken, tokens.end(i) - taken, syntax).ifPresent(found::add);
-                taken = tokens.end(i);
+        int offset = scanned;
+        for (int i = 0; i < tokens.size() && tokens.end(i) <= fresh.length(); i++) {
+            scanned = offset + tokens.end(i);
+            if (tokens.opens(i) || tokens.are(i, "BEGIN", "ATOMIC") || (inBody && tokens.is(i, "CASE"))) {
+                inBody |= tokens.is(i, "BEGIN");
+                depth++;
+            } else if (depth > 0 && (tokens.isAny(i, ")", "]", "}") || (inBody && tokens.is(i, "END")))) {
+                depth--;
+            } else if (depth == 0 && tokens.is(i, SEMICOLON)) {
+                offset = -tokens.end(i);
+                take(scanned - 1, scanned, syntax).ifPresent(found::add);
             }
         }
         return found;
@@ -88,6 +107,9 @@ public final class StatementSplitter {
     private void drop(int length) {
         pendingLine += lineEnds(length);
         pending.delete(0, length);
+        scanned = 0;
+        depth = 0;
+        inBody = false;
     }
 
     private int lineEnds(int length) {
