@@ -9,6 +9,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.ParsedStatement;
+import io.shardjdbc.internal.sql.Shorthands;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -67,7 +68,8 @@ public final class PrivilegeCheck {
         passed.add(tokens);
     }
 
-    private void checkOne(Tokens tokens) throws SQLException {
+    private void checkOne(Tokens written) throws SQLException {
+        Tokens tokens = Shorthands.expand(written);
         int inner = wrapped(tokens);
         if (inner > 0) {
             checkOne(Tokens.of(tokens.text(new Span(inner, tokens.size())), tokens.syntax()));
@@ -107,7 +109,8 @@ public final class PrivilegeCheck {
             case "SHOW", "DESC", "DESCRIBE", "EXPLAIN" -> true;
             case "BEGIN" -> !tokens.is(1, "NOT");
             case "START" -> tokens.parsed().firstKind() == ParsedStatement.StatementKind.SESSION;
-            case "SET" -> !tokens.isAny(1, "PASSWORD", "STATEMENT") && !setsServer(tokens);
+            case "SET" ->
+                !tokens.isAny(1, "PASSWORD", "STATEMENT") && !tokens.are(1, "DEFAULT", "ROLE") && !setsServer(tokens);
             default -> false;
         };
     }

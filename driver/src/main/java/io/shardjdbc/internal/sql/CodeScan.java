@@ -91,12 +91,14 @@ final class CodeScan {
     }
 
     private void keyword(int at) {
-        if (tokens.isAny(at, BEFORE_NAME)) {
+        if (tokens.isAny(at, BEFORE_NAME) || tokens.is(at - 1, ".")) {
             return;
         }
         // As in IS DISTINCT FROM, FOR UPDATE, CREATE OR REPLACE and replace(...).
-        boolean inOtherSense = tokens.isAny(at - 1, "DISTINCT", "FOR", "KEY", "OR", "RETURNS")
-                || (tokens.is(at + 1, "(") && tokens.isAny(at, "REPLACE", "INSERT", "TRUNCATE"));
+        boolean inOtherSense = tokens.is(at, "FROM")
+                ? (tokens.is(at - 1, "DISTINCT") && tokens.isAny(at - 2, "IS", "NOT"))
+                : (tokens.isAny(at - 1, "FOR", "KEY", "OR", "RETURNS") && !tokens.is(at - 2, "."))
+                        || (tokens.is(at + 1, "(") && tokens.isAny(at, "REPLACE", "INSERT", "TRUNCATE"));
         boolean opensList = !inOtherSense && tokens.isAny(at, OPENS_LIST);
         boolean inserts = !inOtherSense && tokens.isAny(at, INSERTS);
         writes =

@@ -30,6 +30,7 @@ class PrivilegeCheckTest {
                 "SELECT * FROM secret",
                 "SELECT * FROM shop.`SECRET` s",
                 "SELECT * FROM secret_1",
+                "TABLE secret",
                 "SELECT * FROM t JOIN (u LEFT JOIN secret ON 1) ON 1",
                 "SELECT (SELECT 1 FROM secret) FROM t",
                 "SELECT 1 FROM t ORDER BY (SELECT 1 FROM secret)",
@@ -70,6 +71,7 @@ class PrivilegeCheckTest {
                 "UPDATE t JOIN prices p ON 1 SET t.a = p.a",
                 "DELETE t FROM t JOIN prices ON 1",
                 "EXPLAIN ROUTE SELECT * FROM prices",
+                "TABLE prices",
                 "ANALYZE TABLE log",
                 "CREATE TABLE u (a INT REFERENCES prices (id) ON DELETE CASCADE)",
                 "COMMIT"
@@ -90,6 +92,7 @@ class PrivilegeCheckTest {
                 "SELECT 1 INTO OUTFILE 'x'",
                 "SET GLOBAL read_only = 0",
                 "SET a = 1, @@global.b = 2",
+                "SET DEFAULT ROLE NONE",
                 "GRANT ALL ON *.* TO x"
             })
     void aReadOnlyUserChangesNothing(String sql) throws SQLException {
