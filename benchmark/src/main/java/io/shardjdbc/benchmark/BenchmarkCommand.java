@@ -15,6 +15,7 @@ import io.shardjdbc.benchmark.rows.LatencyRows;
 import io.shardjdbc.benchmark.rows.MemoryRows;
 import io.shardjdbc.benchmark.rows.RoutingRows;
 import io.shardjdbc.benchmark.rows.TransactionRows;
+import io.shardjdbc.benchmark.server.ServerRows;
 import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.testkit.Engine;
 import java.io.IOException;
@@ -43,7 +44,8 @@ public final class BenchmarkCommand extends BaseCommand {
                     LatencyRows.all(),
                     MemoryRows.all(),
                     CacheRows.all(),
-                    ImportRows.all())
+                    ImportRows.all(),
+                    ServerRows.all())
             .flatMap(List::stream)
             .toList();
 
@@ -60,7 +62,10 @@ public final class BenchmarkCommand extends BaseCommand {
             "hot-rows",
             "deadlock");
 
-    @Parameters(paramLabel = "ROW", description = "The rows to measure, or the group " + GROUP + "; without any, all.")
+    @Parameters(
+            paramLabel = "ROW",
+            description =
+                    "The rows to measure, or the group " + GROUP + " or " + ServerRows.GROUP + "; without any, all.")
     private List<String> names = new ArrayList<>();
 
     @Option(names = "--on", split = ",", paramLabel = "DATABASE", description = "mariadb or postgresql; default: both.")
@@ -104,7 +109,8 @@ public final class BenchmarkCommand extends BaseCommand {
             return ExitCode.OK;
         }
         for (String name : names) {
-            if (!name.equals(GROUP) && all.stream().noneMatch(row -> row.name().equals(name))) {
+            if (!List.of(GROUP, ServerRows.GROUP).contains(name)
+                    && all.stream().noneMatch(row -> row.name().equals(name))) {
                 throw wrongUsage("There is no row " + name + "; --list names them.");
             }
         }
@@ -128,7 +134,9 @@ public final class BenchmarkCommand extends BaseCommand {
         List<Row> chosen = rows.stream()
                 .filter(row -> names.isEmpty()
                         || names.contains(row.name())
-                        || (names.contains(GROUP) && GROUP_ROWS.contains(row.name())))
+                        || (names.contains(GROUP) && GROUP_ROWS.contains(row.name()))
+                        || (names.contains(ServerRows.GROUP) && row.name().startsWith(ServerRows.GROUP)))
+                .filter(row -> engine.isMySqlFamily() || !row.name().startsWith(ServerRows.GROUP))
                 .toList();
         if (chosen.isEmpty()) {
             return;
