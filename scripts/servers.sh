@@ -1,4 +1,4 @@
-# Sourced by ./test and benchmark/run. Installs the server programs that are missing, and puts them on the PATH.
+# Sourced by ./test and benchmark/run. Installs the servers and clients that are missing, and puts them on the PATH.
 
 # Outside the home folder, which the unprivileged user that runs PostgreSQL for root cannot enter.
 conda_prefix=${SHARD_TEST_PREFIX:-/var/tmp/shard-jdbc-servers-$(id -u)}
@@ -10,6 +10,8 @@ servers=(
     "redis-server redis-server redis-server"
     "memcached memcached memcached"
     "pgbouncer pgbouncer pgbouncer"
+    "mariadb mariadb-client"
+    "pymysql python3-pymysql"
 )
 
 extend_path() {
@@ -21,12 +23,20 @@ extend_path() {
     export PATH
 }
 
+is_installed() {
+    if [[ $1 == pymysql ]]; then
+        /usr/bin/python3 -c 'import pymysql' 2>/dev/null
+    else
+        command -v "$1" >/dev/null
+    fi
+}
+
 # Prints the given column of each server that is not installed.
 missing_servers() {
     local server fields
     for server in "${servers[@]}"; do
         read -ra fields <<<"$server"
-        command -v "${fields[0]}" >/dev/null || echo "${fields[$1]:-}"
+        is_installed "${fields[0]}" || echo "${fields[$1]:-}"
     done
 }
 

@@ -200,6 +200,8 @@ class ConfinementTest {
                 DROP TABLE salary
                 CREATE TABLE copy (LIKE log_0)
                 CREATE VIEW v AS SELECT * FROM log_0
+                CREATE PROCEDURE p() SELECT i.key FROM item i
+                CREATE PROCEDURE p() SELECT 1 FROM card a JOIN card b ON b.set, item
                 RENAME TABLE card TO shard_ids
                 SET @shard_lock_wait = 1""");
         try (Connection hr = connect("hr")) {
@@ -289,6 +291,7 @@ class ConfinementTest {
                 SELECT `load_file` ('in')
                 SELECT SHOP.load_file('in')
                 SELECT {fn LOAD_FILE('in')}
+                SELECT RELEASE_ALL_LOCKS()
                 SELECT MASTER_POS_WAIT('log', 1, 1)
                 CREATE TABLE far AS VALUES (1), (LOAD_FILE('in'))
                 CREATE TABLE far (b BLOB DEFAULT LOAD_FILE('in'))

@@ -58,6 +58,17 @@ class MyCatTutorialTest {
                 assertThat(Sql.rows(db.node(2), "SELECT * FROM item")).containsExactly("2|ink");
                 assertThat(run("/usr/bin/python3", "-c", PYMYSQL, port))
                         .isEqualTo("2\n((4, \"it's\"), (5, '\\u4e2d'))\n");
+                String dump = dump();
+                assertThat(dump).contains("CREATE TABLE `item`", "(2,'ink')", "(5,'中')");
+                assertThat(client("mariadb", "TESTDB", "-e", "DELETE FROM item"))
+                        .isEmpty();
+                assertThat(client(
+                                "mariadb",
+                                "TESTDB",
+                                "-e",
+                                "source " + Files.writeString(folder.resolve("dump.sql"), dump)))
+                        .isEmpty();
+                assertThat(dump()).isEqualTo(dump);
                 assertThat(client("mariadb", "-pwrong-secret", "-e", "SELECT 1"))
                         .contains("ERROR 1045");
             } finally {
@@ -111,6 +122,11 @@ class MyCatTutorialTest {
                 folder.toString(),
                 "--pid-file",
                 folder.resolve("server.pid").toString());
+    }
+
+    private String dump() throws IOException {
+        return client(
+                "mariadb-dump", "--skip-lock-tables", "--order-by-primary", "--skip-dump-date", "--routines", "TESTDB");
     }
 
     private String client(String program, String... arguments) throws IOException {

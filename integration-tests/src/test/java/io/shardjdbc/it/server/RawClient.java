@@ -34,6 +34,9 @@ final class RawClient implements AutoCloseable {
     private static final int CAPABILITIES = 0xba28d;
 
     final byte[] greeting;
+    /** Of the last OK, or end of rows. */
+    int warnings;
+
     private final Socket socket;
     private final InputStream in;
 
@@ -98,8 +101,10 @@ final class RawClient implements AutoCloseable {
         if (header.length < 4) {
             throw new EOFException();
         }
-        return in.readNBytes(
+        byte[] packet = in.readNBytes(
                 ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN).getInt() & 0xffffff);
+        warnings = packet.length == 7 ? packet[5] : packet.length == 5 ? packet[1] : 0;
+        return packet;
     }
 
     /** 0 if the packet is no error. */

@@ -112,7 +112,7 @@ class ServerProtocolTest {
     }
 
     @Test
-    void reportsIdsWarningsAndTheNodesErrors() throws SQLException {
+    void reportsIdsWarningsAndTheNodesErrors() throws SQLException, IOException {
         try (Statement statement = web.createStatement()) {
             statement.execute("INSERT INTO t (v) VALUES (77), (78)", Statement.RETURN_GENERATED_KEYS);
             ResultSet keys = statement.getGeneratedKeys();
@@ -120,6 +120,14 @@ class ServerProtocolTest {
             assertThat(keys.getLong(1))
                     .isEqualTo(Sql.number(web, "SELECT LAST_INSERT_ID()"))
                     .isEqualTo(Sql.number(web, "SELECT id FROM t WHERE v = 77"));
+        }
+        for (String sql : List.of(
+                "INSERT IGNORE INTO t (id) VALUES (1), (2)",
+                "SELECT CAST('x' AS SIGNED), CAST('y' AS SIGNED) FROM t WHERE id = 1")) {
+            try (RawClient client = served.raw()) {
+                client.query(sql);
+                assertThat(client.warnings).as(sql).isEqualTo(2);
+            }
         }
         SQLException duplicate = Served.failure(web, "INSERT INTO t (id) VALUES (1)");
         assertThat(duplicate.getErrorCode() + " " + duplicate.getSQLState()).isEqualTo("1062 23000");
@@ -184,6 +192,12 @@ class ServerProtocolTest {
                                 .rows())
                         .containsExactly("(1L)", "(2L)");
             }
+        }
+        try (Connection client = served.connect("useServerPrepStmts=true")) {
+            assertThat(Sql.update(client, "UPDATE t SET s = ? WHERE id = ?", 7.0, 1.0))
+                    .isOne();
+            assertThat(Sql.column(client, "SELECT s FROM t ORDER BY id LIMIT ?, ?", 0.0, "1"))
+                    .containsExactly("7");
         }
         Sql.execute(web, "SET @q = 'SELECT SUM(v) FROM t WHERE id > ?', @least = 1", "PREPARE total FROM @q");
         assertThat(Sql.number(web, "EXECUTE total USING @least")).isEqualTo(50);

@@ -34,7 +34,9 @@ public final class ServedSchema implements AutoCloseable {
     /** With these a node's driver adds no mode, tells each type from the others, and takes no second statement or file from a text. */
     private static final String NODE_OPTIONS =
             "jdbcCompliantTruncation=false&tinyInt1isBit=true&transformedBitIsBoolean=true&yearIsDateType=false"
-                    + "&allowMultiQueries=false&allowLocalInfile=false&allowLoadLocalInfile=false";
+                    + "&allowMultiQueries=false&allowLocalInfile=false&allowLoadLocalInfile=false&netTimeoutForStreamingResults=0";
+
+    private static final int MOST_NAMES = 10_000;
 
     private final Configuration config;
     private final RowCap rowCap;
@@ -42,6 +44,7 @@ public final class ServedSchema implements AutoCloseable {
     private final Cluster countingChanged;
     private final String physicalName;
     private final Map<String, List<String>> catalogColumns = new ConcurrentHashMap<>();
+    private final Map<String, String> logicalNames = new ConcurrentHashMap<>();
     private final Set<String> storedFunctions = ConcurrentHashMap.newKeySet();
     private @Nullable Cluster countingFound;
 
@@ -172,10 +175,14 @@ public final class ServedSchema implements AutoCloseable {
         return foreignTables;
     }
 
+    /** Remembered, since it is asked for each column of each result, and the layout tries every table. */
     public String logicalName(String table) {
-        return table.isEmpty()
-                ? table
-                : Objects.requireNonNullElse(countingChanged.catalog().logicalName(table), table);
+        if (logicalNames.size() > MOST_NAMES) {
+            logicalNames.clear();
+        }
+        return logicalNames.computeIfAbsent(
+                table,
+                name -> Objects.requireNonNullElse(countingChanged.catalog().logicalName(name), name));
     }
 
     public List<Node> nodes() {

@@ -153,7 +153,8 @@ public final class Confinement {
         boolean unlisted = schema.config().naming().listedOnly() && !schema.isListed(name);
         if ((restricted || unlisted) && !isLeftToDriver(use)) {
             if (unlisted) {
-                throw noSuchTable(name);
+                throw ServerError.NO_SUCH_TABLE.of(noSuchTable(name).getMessage()
+                        + ". This schema has only the tables that its configuration lists.");
             } else if (!statement.changesSchema && !tokens.isAny(0, "SHOW", "DESC", "DESCRIBE")) {
                 privileges.require(Operation.SELECT, name);
             }

@@ -51,8 +51,10 @@ public final class ShowQueries {
         if (in.takeAny("DATABASES", "SCHEMAS")) {
             String label = tokens.syntax().quote("Database" + pattern());
             return filtered("SELECT SCHEMA_NAME AS " + label + " FROM information_schema.SCHEMATA", label);
-        } else if (in.take("PROCEDURE", "STATUS") || in.take("FUNCTION", "STATUS")) {
+        } else if (in.take("PROCEDURE", "STATUS") || in.take("FUNCTION", "STATUS") || in.take("PACKAGE", "STATUS")) {
             return filtered(ROUTINES.formatted(Words.at(tokens, in.at() - 2)), "Name");
+        } else if (in.take("PACKAGE", "BODY", "STATUS")) {
+            return filtered(ROUTINES.formatted("PACKAGE BODY"), "Name");
         } else if (in.take("CREATE", "DATABASE") || in.take("CREATE", "SCHEMA")) {
             String guard = in.take("IF", "NOT", "EXISTS") ? "/*!32312 IF NOT EXISTS*/ " : "";
             String name = user.schema(lastName()).name();

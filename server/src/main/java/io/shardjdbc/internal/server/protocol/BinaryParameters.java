@@ -17,6 +17,8 @@ public final class BinaryParameters {
     private static final int UNSIGNED = 0x8000;
     private static final int HOURS_PER_DAY = 24;
 
+    private static final double EXACT_IN_DOUBLE = 0x1p53;
+
     private final int count;
     private int @Nullable [] types;
     private final Map<Integer, ByteArrayOutputStream> sentInPieces = new HashMap<>(0);
@@ -80,8 +82,8 @@ public final class BinaryParameters {
         return switch (type) {
             case NULL -> null;
             case TINY, SHORT, LONG, INT24, LONGLONG, YEAR -> integer(packet.integer(type.width), type.width, unsigned);
-            case FLOAT -> finite(Float.intBitsToFloat((int) packet.integer(Float.BYTES)));
-            case DOUBLE -> finite(Double.longBitsToDouble(packet.integer(Double.BYTES)));
+            case FLOAT -> real(Float.intBitsToFloat((int) packet.integer(Float.BYTES)));
+            case DOUBLE -> real(Double.longBitsToDouble(packet.integer(Double.BYTES)));
             case DATE -> date(padded(packet), false);
             case DATETIME, TIMESTAMP -> date(padded(packet), true);
             case TIME -> time(padded(packet));
@@ -102,8 +104,11 @@ public final class BinaryParameters {
         return bits << unused >> unused;
     }
 
-    /** SQL has no spelling for the others, so the node gets them as text to complain of. */
-    private static Object finite(double number) {
+    /** JavaScript sends every number so, and a node's driver would spell 1 as 1.0. SQL has no spelling for NaN. */
+    private static Object real(double number) {
+        if (number == Math.rint(number) && Math.abs(number) < EXACT_IN_DOUBLE) {
+            return (long) number;
+        }
         return Double.isFinite(number) ? (Object) number : String.valueOf(number);
     }
 

@@ -77,6 +77,8 @@ public record ColumnDefinition(
         int decimals = switch (type) {
             case DATETIME, TIMESTAMP -> Math.max(0, size - "0000-00-00 00:00:00.".length());
             case TIME -> Math.max(0, size - "-000:00:00.".length());
+            case FLOAT, DOUBLE ->
+                column.type().scale() == 0 ? NO_FIXED_DECIMALS : column.type().scale();
             default -> column.type().scale();
         };
         int flags = (column.nullable() == ResultSetMetaData.columnNoNulls ? NOT_NULL : 0)

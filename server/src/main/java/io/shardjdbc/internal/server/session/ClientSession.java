@@ -171,6 +171,9 @@ public final class ClientSession implements SessionValues.Source, AutoCloseable 
         }
         StatementDispatcher to = dispatcher(schema);
         for (String name : assigned) {
+            if (Objects.equals(from.setting(name), to.session().setting(name))) {
+                continue;
+            }
             boolean users = name.startsWith("@");
             String value = Objects.requireNonNullElse(from.setting(name), users ? "NULL" : "DEFAULT");
             run(to, "SET " + (users ? "@" + from.syntax().quote(name.substring(1)) : "@@" + name) + " = " + value);

@@ -20,8 +20,10 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,9 @@ public final class PreparedQuery {
     private final Tokens written;
     private final @Nullable Kept kept;
 
+    /** The parameters that stand in a LIMIT. */
+    private final int[] inLimits;
+
     private record Kept(ClientStatements.Admitted admitted, PreparedText text, StatementLimits limits) {}
 
     public PreparedQuery(ClientStatements statements, String sql) throws SQLException {
@@ -45,6 +50,12 @@ public final class PreparedQuery {
         if (written.parameterCount() > MOST_PARAMETERS) {
             throw Errors.limit("A statement may have at most " + MOST_PARAMETERS + " parameters.");
         }
+        this.inLimits = IntStream.range(0, written.size())
+                .filter(at -> written.is(at, TokenKind.PARAMETER)
+                        && (written.isAny(at - 1, "LIMIT", "OFFSET")
+                                || (written.is(at - 3, "LIMIT") && written.is(at - 1, ","))))
+                .map(written::parameterIndex)
+                .toArray();
         StatementLimits limits = StatementLimits.of(written);
         ClientStatements.Admitted admitted =
                 limits.statement().parsed().isQueryOrWrite() ? statements.admit(limits.statement()) : null;
@@ -97,11 +108,12 @@ public final class PreparedQuery {
         return executeChecked(values);
     }
 
-    private Outcome executeChecked(List<@Nullable Object> values) throws SQLException, IOException {
-        if (values.size() != parameterCount()) {
+    private Outcome executeChecked(List<@Nullable Object> given) throws SQLException, IOException {
+        if (given.size() != parameterCount()) {
             throw ServerError.WRONG_ARGUMENTS.of(
-                    "The statement has %d parameters, and was given %d".formatted(parameterCount(), values.size()));
+                    "The statement has %d parameters, and was given %d".formatted(parameterCount(), given.size()));
         }
+        List<@Nullable Object> values = withNumbersInLimits(given);
         boolean bindable = kept != null && kept.admitted.isFixed();
         Binding[] bindings = new Binding[values.size()];
         for (int i = 0; i < bindings.length; i++) {
@@ -113,6 +125,17 @@ public final class PreparedQuery {
         }
         session.activate(kept.admitted.schema());
         return statements.execute(kept.text, kept.admitted, kept.limits, bindings);
+    }
+
+    /** PHP binds every value as a string. MySQL takes that in a LIMIT, but not if it is written there. */
+    private List<@Nullable Object> withNumbersInLimits(List<@Nullable Object> given) {
+        List<@Nullable Object> values = inLimits.length == 0 ? given : new ArrayList<>(given);
+        for (int index : inLimits) {
+            if (values.get(index) instanceof String text && text.matches("\\d{1,18}")) {
+                values.set(index, Long.valueOf(text));
+            }
+        }
+        return values;
     }
 
     private Tokens withLiterals(List<@Nullable Object> values) throws SQLException {

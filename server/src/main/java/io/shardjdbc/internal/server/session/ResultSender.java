@@ -94,7 +94,7 @@ public record ResultSender(ClientSession session, Replies replies) {
                 }
                 session.reading(null);
             }
-            return source == null ? 0 : count(source.getWarnings());
+            return source == null || source.getFetchSize() == 0 ? 0 : count(source.getWarnings());
         }
     }
 

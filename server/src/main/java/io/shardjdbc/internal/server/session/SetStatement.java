@@ -48,7 +48,7 @@ record SetStatement(ClientSession session, Tokens tokens) {
             "(wait|interactive|net_read|net_write)_timeout|session_track_\\w+|profiling\\w*|character_set_connection|(character_set|collation)_server");
 
     Outcome run() throws SQLException {
-        if (tokens.isAny(1, "PASSWORD", "ROLE", "DEFAULT", "RESOURCE") || tokens.is(1, "GLOBAL")) {
+        if (tokens.isAny(1, "PASSWORD", "ROLE", "DEFAULT", "RESOURCE", "GLOBAL", "PERSIST", "PERSIST_ONLY")) {
             throw Denials.of("SET " + tokens.text(1));
         } else if (SessionCommand.read(tokens).verb() != SessionCommand.SessionVerb.SET_VARIABLES) {
             return session.active().execute(tokens.sql(), Options.DEFAULT);
@@ -167,13 +167,13 @@ record SetStatement(ClientSession session, Tokens tokens) {
         if (constant != null) {
             return tokens.is(item.value().from(), "NULL") ? null : constant;
         }
-        boolean hadWorked = session.inTransaction();
+        boolean wasOpen = session.inTransaction();
         try (Outcome outcome = session.active().execute("SELECT " + tokens.text(item.value()), Options.DEFAULT)) {
             Object value = ClientStatements.firstRow(outcome).get(0);
             return value instanceof byte[] bytes ? new String(bytes, UTF_8) : Objects.toString(value, null);
         } finally {
             // Without autocommit the query has begun a transaction, which a SET does not.
-            if (!hadWorked && session.inTransaction()) {
+            if (!wasOpen && session.inTransaction()) {
                 session.active().session().commit();
             }
         }
