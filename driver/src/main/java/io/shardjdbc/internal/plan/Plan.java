@@ -33,6 +33,6 @@ public sealed interface Plan permits Plan.Read, Insertion, Modification, Plan.In
         SHARED,
         EXCLUSIVE,
         /** With SKIP LOCKED. */
-        IMPATIENT
+        SKIPPING
     }
 }

@@ -76,7 +76,7 @@ final class ReadPlanner {
                 boolean exclusive = locking == Plan.Locking.EXCLUSIVE || tokens.isAny(at + 1, "UPDATE", "NO");
                 locking = exclusive ? Plan.Locking.EXCLUSIVE : Plan.Locking.SHARED;
             } else if (locking != Plan.Locking.NONE && tokens.are(at, "SKIP", "LOCKED")) {
-                return Plan.Locking.IMPATIENT;
+                return Plan.Locking.SKIPPING;
             }
         }
         return locking;

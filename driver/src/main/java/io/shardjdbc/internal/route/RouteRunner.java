@@ -150,7 +150,7 @@ public final class RouteRunner {
     }
 
     private static Outcome lockingRead(StatementRun run, Plan.Read plan) throws SQLException {
-        if (plan.locking() == Plan.Locking.IMPATIENT) {
+        if (plan.locking() == Plan.Locking.SKIPPING) {
             // A row that is being moved is locked. And to keep the entry of a skipped row would hold up its owner.
             return read(run, plan, new Locator(run, Lookups.Trust.LATEST));
         }

@@ -30,15 +30,19 @@ final class Blocked {
     }
 
     private static boolean hasWaiter(Engine engine, Connection node) throws SQLException {
-        if (engine.isMySqlFamily()) {
+        if (engine.isMariaDb()) {
             String status = Sql.rows(node, "SHOW ENGINE INNODB STATUS").get(0);
             return Pattern.compile("TRX HAS BEEN WAITING.*\\n.*`" + node.getCatalog() + "`")
                     .matcher(status.substring(status.indexOf("LIST OF TRANSACTIONS")))
                     .find();
         }
-        String waiters = engine == Engine.H2
-                ? "SELECT 1 FROM information_schema.sessions WHERE blocker_id IS NOT NULL"
-                : "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        String waiters = switch (engine) {
+            case H2 -> "SELECT 1 FROM information_schema.sessions WHERE blocker_id IS NOT NULL";
+            case POSTGRESQL ->
+                "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+            default ->
+                "SELECT 1 FROM performance_schema.data_locks WHERE object_schema = DATABASE() AND lock_status = 'WAITING'";
+        };
         return !Sql.rows(node, waiters).isEmpty();
     }
 }
