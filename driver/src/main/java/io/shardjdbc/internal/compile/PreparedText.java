@@ -28,6 +28,7 @@ public final class PreparedText {
 
     public volatile @Nullable Handling handling;
     public volatile @Nullable Planned planned;
+    volatile @Nullable Expansion expansion;
 
     public PreparedText(Tokens tokens, boolean precompiled, boolean internal) throws SQLException {
         this.tokens = tokens;

@@ -3,12 +3,14 @@ package io.shardjdbc.internal.compile;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.monitor.Monitor;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Planner;
+import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.policy.RowPolicies;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Shorthands;
@@ -29,6 +31,8 @@ public final class StatementCompiler {
 
     private record TextKey(String text, Syntax syntax, boolean internal) {}
 
+    public final ViewCompiler views;
+
     private final Catalog catalog;
     private final Nodes nodes;
     private final RowPolicies policies;
@@ -43,6 +47,7 @@ public final class StatementCompiler {
         this.policies = policies;
         this.monitor = monitor;
         this.functions = new FunctionKinds(catalog, nodes);
+        this.views = new ViewCompiler(catalog, functions);
     }
 
     private static <V> Cache<Object, V> cache() {
@@ -144,6 +149,7 @@ public final class StatementCompiler {
         }
         try {
             Plan plan = Planner.plan(tokens, tokens.parsed().outline(), schema, () -> stopIfCancelled(session));
+            refuseRealViews(plan, schema);
             boolean managed = plan.direct().tables().stream()
                     .anyMatch(source -> catalog.isManaged(source.table().name()));
             return managed ? plan : null;
@@ -154,6 +160,19 @@ public final class StatementCompiler {
             throw e.reason;
         } catch (StackOverflowError e) {
             throw Errors.limit("The statement nests too deeply for this thread's stack. Simplify it, or raise -Xss.");
+        }
+    }
+
+    /** A view that is still in the text was made after the text was expanded. */
+    private void refuseRealViews(Plan plan, SessionSchema schema) throws SQLException {
+        for (Source source : plan.direct().tables()) {
+            String name = source.table().name();
+            if (source.table().isView()
+                    && schema.view(name) != null
+                    && (plan.targets().contains(source)
+                            || View.needsDriver(name, schema.records(), catalog.layout()))) {
+                throw Errors.refused("The view " + name + " changed while the statement was planned. Run it again.");
+            }
         }
     }
 

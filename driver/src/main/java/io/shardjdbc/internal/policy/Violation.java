@@ -2,6 +2,7 @@ package io.shardjdbc.internal.policy;
 
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.config.TableConfig;
+import io.shardjdbc.internal.dialect.policy.Guards;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -17,17 +18,8 @@ enum Violation {
                 .formatted(name().toLowerCase(Locale.ROOT), table.name().hashCode());
     }
 
-    /** Some drivers quote the whole statement in every message, so the mark alone proves nothing. */
     boolean caused(@Nullable String state, String message, TableLayout table) {
-        String mark = mark(table);
-        return switch (String.valueOf(state)) {
-            case "22003", "22001" ->
-                message.contains("18446744073709551615 + ")
-                        && message.contains("'" + mark + "'")
-                        && message.contains("is out of range in");
-            case "22P02", "22018" -> message.contains("\"" + mark);
-            default -> false;
-        };
+        return Guards.hasFailed(state, message, mark(table));
     }
 
     String describe(TableLayout table) {

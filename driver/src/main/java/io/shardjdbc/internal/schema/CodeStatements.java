@@ -44,7 +44,7 @@ final class CodeStatements {
     /** Refuses code that would run without the driver on a table that needs it. */
     StoredCode checked() throws SQLException {
         StoredCode code = StoredCode.of(tokens, words.at());
-        refuseIf(code.obstacle(context.catalog()));
+        refuseIf(code.obstacle(context.catalog(), context.records()));
         return code;
     }
 
@@ -61,13 +61,27 @@ final class CodeStatements {
                         .formatted(kind.equals("do") ? "block" : kind, obstacle));
     }
 
-    /** A write through a view of a broadcast table would reach one copy, so such a view is made one that takes none. */
+    /** CREATE or ALTER. */
     @Nullable
     Command view() throws SQLException {
-        boolean overManaged = checked().namesManagedTable(context.catalog());
         TokenCursor head = new TokenCursor(tokens, words.at());
         head.take("IF", "NOT", "EXISTS");
-        context.requireFree(head.name(), "view");
+        Name name = head.name();
+        context.requireFree(name, "view");
+        Span query = ViewChange.query(tokens, words.at());
+        if (name == null || query.isEmpty()) {
+            return null;
+        }
+        boolean recordable = !tokens.is(keyword - 1, "MATERIALIZED")
+                && !context.makesTemporary(name)
+                && context.namespace().createsInLogicalSchema(name.qualifier());
+        Command recorded = recordable ? ViewChange.defining(context, name, query) : null;
+        return recorded != null ? recorded : viewOnDefaultNode();
+    }
+
+    /** A write through such a view of a broadcast table would reach one copy, so it is made one that takes none. */
+    private @Nullable Command viewOnDefaultNode() throws SQLException {
+        boolean overManaged = checked().namesManagedTable(context.catalog());
         if (!overManaged || tokens.is(keyword - 1, "MATERIALIZED") || !words.skipPast("AS")) {
             return null;
         }
@@ -125,9 +139,10 @@ final class CodeStatements {
         words.take("IF", "NOT", "EXISTS");
         Name trigger = words.name();
         Name name = words.skipPast("ON") ? words.name() : null;
+        refuseOnView(name);
         TableLayout table = context.existing(name);
         StoredCode code = triggerCode(new TokenCursor(tokens, words.at()));
-        refuseIf(code.obstacle(context.catalog()));
+        refuseIf(code.obstacle(context.catalog(), context.records()));
         if (trigger == null || table == null) {
             return null;
         }
@@ -191,7 +206,7 @@ final class CodeStatements {
         Name name = words.skipPast("ON") ? words.name() : null;
         TableLayout table = context.existing(name);
         StoredCode code = StoredCode.of(tokens, Math.max(words.at(), tokens.find(words.rest(), "(")));
-        refuseIf(code.obstacle(context.catalog()));
+        refuseIf(code.obstacle(context.catalog(), context.records()));
         if (table == null || table.isLocal()) {
             return null;
         }
@@ -207,13 +222,20 @@ final class CodeStatements {
         Layout layout = context.layout();
         checked();
         for (int i = words.at(); i < tokens.size(); i++) {
-            TableLayout table =
-                    tokens.isAny(i, "TO", "ON") ? context.known(new TokenCursor(tokens, i + 1).name()) : null;
+            Name name = tokens.isAny(i, "TO", "ON") ? new TokenCursor(tokens, i + 1).name() : null;
+            refuseOnView(name);
+            TableLayout table = context.known(name);
             if (table != null && layout.configured(table.name()) != null) {
                 throw refusal("it would apply to one part of " + table.name());
             }
         }
         return null;
+    }
+
+    private void refuseOnView(@Nullable Name name) throws SQLException {
+        if (name != null && context.isLogical(name) && context.isView(name.name())) {
+            throw refusal("a write to the view " + name.name() + " goes straight to its table, past this");
+        }
     }
 
     private Command affectingWrites(ShardText text) {

@@ -19,7 +19,7 @@ record CommandReader(DdlContext context, Tokens tokens, TableStatements tables, 
         CommandReader reader =
                 new CommandReader(context, tokens, new TableStatements(context), new PartStatements(context));
         Command command = tokens.isWellFormed() ? reader.read() : null;
-        return command != null ? command : new Command.OnDefaultNode(tokens.sql());
+        return ViewChange.around(context, command != null ? command : new Command.OnDefaultNode(tokens.sql()));
     }
 
     private @Nullable Command read() throws SQLException {

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Name;
@@ -48,11 +49,19 @@ record DdlContext(Tokens tokens, Catalog catalog, Databases databases, Records r
         boolean temporary = makesTemporary(name);
         TableLayout table =
                 temporary || namespace.createsInLogicalSchema(name.qualifier()) ? knownInLogicalSchema(name) : null;
+        if (table == null && temporary && isView(name.name())) {
+            table = layout().of(name.name());
+        }
         if (table != null && (temporary || !table.isLocal())) {
             throw Errors.refused(
                     "A %s cannot be called %s, as statements would still go to the table of that name. Use another name."
                             .formatted(temporary ? "temporary " + kind : kind, table.name()));
         }
+    }
+
+    /** Whether a view of this name is recorded. */
+    boolean isView(String name) {
+        return View.find(records, layout(), name) != null;
     }
 
     /** Null if the table is nothing to the driver, so that the default node can be left to deal with it. */

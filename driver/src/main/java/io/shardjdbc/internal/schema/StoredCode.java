@@ -3,9 +3,11 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
@@ -17,6 +19,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +69,27 @@ final class StoredCode {
     /** Why the default node cannot run this code rightly by itself, or null if it can. */
     @Nullable
     String obstacle(Catalog catalog) throws SQLException {
+        return obstacle(catalog, catalog.lastRecords());
+    }
+
+    /** @param records as the session that stores the code sees them */
+    @Nullable
+    String obstacle(Catalog catalog, Records records) throws SQLException {
         Layout layout = catalog.layout();
+        for (TableInCode use : uses) {
+            String name = use.table().name();
+            if (layout.isLogicalSchema(use.table().qualifier())
+                    && View.find(records, layout, name) != null
+                    && View.needsDriver(name, records, layout)) {
+                return "it would see the view " + name + " with only one node's rows";
+            }
+        }
+        return obstacle(layout, catalog::isManaged);
+    }
+
+    /** By the tables alone, which need not exist yet. */
+    @Nullable
+    String obstacle(Layout layout, Predicate<String> managed) throws SQLException {
         if (contains("SHOW", "CREATE", "TRIGGER")) {
             return "it would show a trigger as one shard has it";
         }
@@ -83,7 +106,7 @@ final class StoredCode {
                 return table.name() + " is not on the default node, where it would run";
             } else if (config.softDelete() != null || !config.offload().isEmpty()) {
                 return "it would see the rows of " + table.name() + " as they are stored, past the table's options";
-            } else if (use.writes() && catalog.isManaged(table.name())) {
+            } else if (use.writes() && managed.test(table.name())) {
                 return "it would write to " + table.name()
                         + " without the driver, which keeps that table's copies and keys";
             }
@@ -94,6 +117,13 @@ final class StoredCode {
     /** Why this cannot be the code of a trigger on a table whose rows the driver keeps, or null if it can. */
     @Nullable
     String obstacleAsTrigger(Table table) {
+        return obstacleAsTrigger(
+                table, table.ties(), table.uniqueKeys().stream().anyMatch(key -> key.indexTable() != null));
+    }
+
+    /** For a table that is yet to get these keys, and index tables if {@code indexed}. */
+    @Nullable
+    String obstacleAsTrigger(Table table, List<ForeignKey> ties, boolean indexed) {
         if (table.isBroadcast() && table.nodes().size() > 1) {
             return "it would fire on each copy of " + table.name() + ", and the copies could drift apart";
         }
@@ -103,18 +133,17 @@ final class StoredCode {
         if (table.isSharded() && (contains("CALL") || contains("EXECUTE") || contains("nextval"))) {
             return "it runs other code or draws from a sequence, and would see only its own node";
         }
-        for (String column : keptColumns(table)) {
+        for (String column : keptColumns(table, ties)) {
             if (assigns(column)) {
                 return "it assigns " + column + ", by which the driver places or finds the row";
             }
         }
-        boolean indexed = table.uniqueKeys().stream().anyMatch(key -> key.indexTable() != null);
         return indexed && (contains("RETURN", "NULL") || contains("RETURN", "OLD")) && !contains("RAISE")
                 ? "it can skip a row that the driver has entered in an index table"
                 : null;
     }
 
-    private static Set<String> keptColumns(Table table) {
+    private static Set<String> keptColumns(Table table, List<ForeignKey> ties) {
         List<String> columns =
                 new ArrayList<>(table.isSharded() ? List.of(table.key().name()) : List.of());
         for (UniqueKey key : table.uniqueKeys()) {
@@ -122,7 +151,7 @@ final class StoredCode {
                 key.columns().stream().map(Column::name).forEach(columns::add);
             }
         }
-        for (ForeignKey key : table.ties()) {
+        for (ForeignKey key : ties) {
             if (!key.real()) {
                 columns.addAll(key.child().equals(table.name()) ? key.childColumns() : List.of());
                 columns.addAll(key.parent().equals(table.name()) ? key.parentColumns() : List.of());

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.dialect.policy;
 
 import io.shardjdbc.internal.dialect.Dialect;
+import org.jspecify.annotations.Nullable;
 
 /** The pieces of a check that runs inside an UPDATE, and so under the row's lock. */
 public final class Guards {
@@ -22,6 +23,18 @@ public final class Guards {
             case POSTGRESQL, H2 ->
                 "CASE WHEN CAST(CONCAT('%s', CASE WHEN %s IS NULL THEN '' ELSE ' ' END) AS INTEGER) = 0 THEN %2$s END"
                         .formatted(mark, column);
+        };
+    }
+
+    /** Whether an error is that of a {@link #failure}. Some drivers quote the statement, so the mark alone proves nothing. */
+    public static boolean hasFailed(@Nullable String state, String message, String mark) {
+        return switch (String.valueOf(state)) {
+            case "22003", "22001" ->
+                message.contains("18446744073709551615 + ")
+                        && message.contains("'" + mark + "'")
+                        && message.contains("is out of range in");
+            case "22P02", "22018" -> message.contains("\"" + mark);
+            default -> false;
         };
     }
 

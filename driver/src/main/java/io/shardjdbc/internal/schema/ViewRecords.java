@@ -1,0 +1,238 @@
+package io.shardjdbc.internal.schema;
+
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.Fields;
+import io.shardjdbc.internal.catalog.Layout;
+import io.shardjdbc.internal.catalog.MadeUpNames;
+import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.catalog.View;
+import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.dialect.schema.ViewDialect;
+import io.shardjdbc.internal.dialect.schema.ViewDialect.Printed;
+import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Expressions;
+import io.shardjdbc.internal.sql.From;
+import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.UnreadableException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Keeps the records of {@link View views} in step with the default node's real ones. A record is made from what the
+ * server prints, in which stars are spelt out, names are resolved, and later renames have been followed.
+ */
+final class ViewRecords {
+    /** One lock for all views, since a change to one changes what others reach. */
+    private static final List<String> LOCK = List.of(MadeUpNames.OWN_PREFIX + "views");
+
+    private final RunningDdl change;
+    private final Layout layout;
+    private final ViewDialect dialect;
+    private final Syntax printedIn;
+
+    ViewRecords(RunningDdl change, Syntax session) {
+        this.change = change;
+        this.layout = change.layout;
+        this.dialect = new ViewDialect(layout.dialect());
+        this.printedIn = dialect.printedIn(session);
+    }
+
+    /** Records the names of views that are about to be made, and those of the views that already name them. */
+    void reserve(List<String> made) throws SQLException {
+        lock();
+        Records records = change.records();
+        List<String> names = new ArrayList<>(made);
+        List<Printed> views = made.isEmpty() ? List.of() : list();
+        for (int i = 0; i < names.size(); i++) {
+            for (Printed view : views) {
+                if (!isAmong(view.name(), names) && isAmong(names.get(i), tables(view, false))) {
+                    names.add(view.name());
+                }
+            }
+        }
+        List<String> fresh = Each.filter(names, name -> View.find(records, layout, name) == null);
+        change.locks.fence(fresh, true);
+        // The fence alone tells nobody of a name that is not there yet.
+        Databases committed = Databases.committed(layout);
+        change.catalog.publish(
+                Each.filter(fresh, name -> !committed.exists(layout.of(name).model())));
+        for (String name : fresh) {
+            change.databases.store().put(RecordKind.VIEW, name, Fields.NONE);
+        }
+    }
+
+    private void lock() throws SQLException {
+        change.catalog.requireRecords(change.databases);
+        change.locks.change(LOCK);
+    }
+
+    /** @param subjects views whose columns may have changed although their queries have not */
+    void refresh(List<String> subjects) throws SQLException {
+        lock();
+        Map<String, Optional<Fields>> differences = differences(subjects);
+        change.locks.fence(differences.keySet(), true);
+        for (Map.Entry<String, Optional<Fields>> record : differences.entrySet()) {
+            if (record.getValue().isPresent()) {
+                change.databases
+                        .store()
+                        .put(RecordKind.VIEW, record.getKey(), record.getValue().get());
+            } else {
+                change.databases.store().remove(RecordKind.VIEW, record.getKey());
+            }
+        }
+    }
+
+    /** Takes no lock. */
+    boolean areCurrent() throws SQLException {
+        return differences(List.of()).isEmpty();
+    }
+
+    /** The records to write, and with no content those to remove. */
+    private Map<String, Optional<Fields>> differences(List<String> subjects) throws SQLException {
+        Records records = change.records();
+        List<Printed> views = list();
+        List<String> reaching = reaching(views, records);
+        Map<String, Optional<Fields>> differences = new TreeMap<>();
+        for (Printed view : views) {
+            View known = View.find(records, layout, view.name());
+            if (view.query().isEmpty()) {
+                continue;
+            }
+            String digest = MadeUpNames.digest(view.check() + view.query());
+            if (!isAmong(view.name(), reaching)) {
+                differences.putAll(known == null ? Map.of() : Map.of(known.name(), Optional.empty()));
+            } else if (known == null || !known.digest().equals(digest) || isAmong(view.name(), subjects)) {
+                differences.put(known == null ? view.name() : known.name(), Optional.of(describe(view, digest)));
+            }
+        }
+        List<String> listed = Each.map(views, Printed::name);
+        for (String name : records.all(RecordKind.VIEW).keySet()) {
+            if (!isAmong(name, listed) && !mayBeHidden(name)) {
+                differences.put(name, Optional.empty());
+            }
+        }
+        return differences;
+    }
+
+    /** The views that name a managed table, or such a view. One that was made on a node over a shard is left alone. */
+    private List<String> reaching(List<Printed> views, Records records) throws SQLException {
+        List<String> reached = new ArrayList<>(records.all(RecordKind.TABLE).keySet());
+        layout.tables().forEach(table -> reached.add(table.name()));
+        records.foreignKeys().stream().filter(key -> !key.real()).forEach(key -> reached.addAll(key.tables()));
+        Map<String, List<String>> open = new HashMap<>();
+        for (Printed view : views) {
+            boolean recorded = View.find(records, layout, view.name()) != null;
+            if (recorded && view.query().isEmpty()) {
+                reached.add(view.name());
+            } else {
+                open.put(view.name(), tables(view, recorded));
+            }
+        }
+        for (int i = 0; i < reached.size(); i++) {
+            String name = reached.get(i);
+            List<String> users = Each.filter(open.keySet(), view -> isAmong(name, open.getOrDefault(view, List.of())));
+            users.forEach(open::remove);
+            reached.addAll(users);
+        }
+        return reached;
+    }
+
+    /** MySQL lists only the views on which the account has some right. */
+    private boolean mayBeHidden(String name) throws SQLException {
+        if (!layout.has(Feature.VIEW_ALGORITHMS)) {
+            return false;
+        }
+        String sql = ViewDialect.trialRead(layout.qualified(layout.defaultNode(), name), "1");
+        try {
+            change.on(layout.defaultNode(), connection -> Queries.any(connection, sql));
+            return false;
+        } catch (SQLException e) {
+            return !layout.ddl().isMissingObject(e);
+        }
+    }
+
+    private Fields describe(Printed view, String digest) throws SQLException {
+        Tokens printed = exactQuery(view);
+        Edits edits = new Edits(printed);
+        for (Span path : tablePaths(printed, layout)) {
+            edits.replace(path, printed.syntax().quote(logical(printed.name(path.last()))));
+        }
+        dropSchemaOfColumns(printed, edits, layout);
+        TableShape shape = change.databases.shape(layout.of(view.name()).model());
+        List<String> columns = shape == null ? List.of() : Each.map(shape.fields(), TableShape.ColumnShape::name);
+        return View.fields(edits.result(), tables(view, true), columns, view.check(), digest);
+    }
+
+    private Tokens exactQuery(Printed view) throws SQLException {
+        String creation = "";
+        try {
+            creation = change.on(layout.defaultNode(), connection -> dialect.creation(connection, view.name()));
+        } catch (SQLException e) {
+            if (!layout.ddl().isDenied(e)) {
+                throw e;
+            }
+        }
+        Tokens whole = Tokens.of(creation.isEmpty() ? view.query() : creation, printedIn);
+        Span query = creation.isEmpty() ? whole.all() : ViewChange.query(whole, whole.find(whole.all(), "VIEW"));
+        return Tokens.of(whole.text(query), printedIn);
+    }
+
+    private List<String> tables(Printed view, boolean byLogicalNames) throws SQLException {
+        Tokens query = Tokens.of(view.query(), printedIn);
+        return tablePaths(query, layout).stream()
+                .map(path -> query.name(path.last()))
+                .map(name -> byLogicalNames ? logical(name) : name)
+                .distinct()
+                .toList();
+    }
+
+    private String logical(String physical) {
+        TableLayout owner = layout.ownerOf(physical);
+        return owner == null ? physical : owner.name();
+    }
+
+    /** Where a query names tables of the logical database. For one that cannot be read, it finds too many. */
+    private static List<Span> tablePaths(Tokens query, Layout layout) throws SQLException {
+        List<Span> paths;
+        try {
+            paths = Each.map(query.parsed().tables(), From.Named::nameSpan);
+        } catch (UnreadableException e) {
+            paths = query.parsed().possibleTables().toList();
+        }
+        return Each.filter(
+                paths,
+                path -> !query.is(path.last(), "DUAL") && layout.isLogicalSchema(Expressions.qualifier(query, path)));
+    }
+
+    static void dropSchemaOfColumns(Tokens query, Edits edits, Layout layout) throws SQLException {
+        for (int at = 0; at < query.size(); at++) {
+            if (query.isName(at)
+                    && !query.is(at - 1, ".")
+                    && Expressions.path(query, at).size() == 5
+                    && layout.isLogicalSchema(List.of(query.name(at)))) {
+                edits.replace(new Span(at, at + 2), "");
+            }
+        }
+    }
+
+    private List<Printed> list() throws SQLException {
+        String schema = layout.defaultNode().schema();
+        return change.on(layout.defaultNode(), connection -> dialect.list(connection, schema));
+    }
+
+    private boolean isAmong(String name, List<String> names) {
+        return names.stream().map(layout::key).anyMatch(layout.key(name)::equals);
+    }
+}
