@@ -4,6 +4,7 @@ import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
+import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
@@ -74,34 +75,48 @@ public final class CommitSums {
     }
 
     /** The table's full name. It is created if the node lacks it. */
-    String table(Node node) throws SQLException {
-        String table = node.qualify(SnapshotDialect.SUMS);
+    public String table(Node node) throws SQLException {
+        if (!exists(node)) {
+            throw outOfReach(node, "no such table");
+        }
+        return node.qualify(SnapshotDialect.SUMS);
+    }
+
+    /** False if the node lacks the table and this account may not create it. No commit has added to it then. */
+    private boolean exists(Node node) throws SQLException {
         try {
-            if (!created.contains(node)) {
-                node.withControlRetrying(connection -> create(connection, node, table));
-            }
+            return created.contains(node) || node.withControlRetrying(connection -> create(connection, node));
         } catch (SQLException e) {
             // Its replica may still answer.
             if (!Connecting.isUnreachable(e) || node.replicas().isEmpty()) {
                 throw e;
             }
+            return true;
         }
-        return table;
     }
 
-    private boolean create(Connection connection, Node node, String table) throws SQLException {
-        SQLException unreadable = failureOf(connection, List.of(dialect.readSums(table, TableBits.NONE)));
-        // The loser of a race to create it may fail too.
-        if (unreadable != null
-                && failureOf(connection, dialect.createSums(table)) != null
-                && failureOf(connection, List.of(dialect.readSums(table, TableBits.NONE))) != null) {
-            throw Errors.configuration(
-                    "Work that spans nodes needs the table %s on node %s, which this account can neither read nor create."
-                                    .formatted(SnapshotDialect.SUMS, node)
-                            + " Connect once with the account that owns the tables, and grant it as the other shard_ tables.",
-                    unreadable);
+    private boolean create(Connection connection, Node node) throws SQLException {
+        String table = node.qualify(SnapshotDialect.SUMS);
+        List<String> read = List.of(dialect.readSums(table, TableBits.NONE));
+        if (failureOf(connection, read) != null && failureOf(connection, dialect.createSums(table)) != null) {
+            // The loser of a race to create it may fail too.
+            SQLException unreadable = failureOf(connection, read);
+            if (unreadable != null && TwoPhaseDialect.of(nodes.dialect()).isMissingTable(unreadable)) {
+                return false;
+            } else if (unreadable != null) {
+                throw outOfReach(node, String.valueOf(unreadable.getMessage()));
+            }
         }
-        return created.add(node);
+        created.add(node);
+        return true;
+    }
+
+    private static SQLException outOfReach(Node node, String cause) {
+        return Errors.configuration(
+                ("Work that spans nodes needs the table %s on node %s, which this account can neither"
+                                + " read nor create (%s). Connect once with the account that owns the tables, and grant it as the"
+                                + " other shard_ tables.")
+                        .formatted(SnapshotDialect.SUMS, node, cause));
     }
 
     private static @Nullable SQLException failureOf(Connection connection, List<String> statements)
@@ -121,11 +136,13 @@ public final class CommitSums {
 
     /** The sums that concern these tables, as the connection sees them. */
     public NodeSums read(Connection connection, Node node, long tables) throws SQLException {
-        return read(connection, node, List.of(query(node, tables)));
+        String query = query(node, tables);
+        return read(connection, node, query == null ? List.of() : List.of(query));
     }
 
-    public String query(Node node, long tables) throws SQLException {
-        return dialect.readSums(table(node), tables);
+    /** Null if the node has no sums yet. */
+    public @Nullable String query(Node node, long tables) throws SQLException {
+        return exists(node) ? dialect.readSums(node.qualify(SnapshotDialect.SUMS), tables) : null;
     }
 
     /** Runs texts, whose rows, if any, are like those of {@link #query}. */

@@ -31,6 +31,9 @@ final class StatementView extends NodeView {
     private ConnectionSlot slot;
     private boolean live = true;
 
+    /** Whether the node had no table of sums just before the snapshot, which says nothing of the snapshot itself. */
+    private boolean lackedSums;
+
     /** A live view. {@code sparesSlot} is for a statement that needs the session's connection for locks meanwhile. */
     StatementView(SessionState session, Node node, Access access, Footprint footprint, boolean sparesSlot)
             throws SQLException {
@@ -65,8 +68,7 @@ final class StatementView extends NodeView {
         boolean hasOwnRows = (slot.written & tables) != 0 || (slot.pinned && (tables & TableBits.LOCAL) != 0);
         boolean needsSecond = slot.branch != null || slot.pinned || sparesSlot;
         Pool pool = lease.link().pool();
-        // The application's own pool cannot be made to give a second connection, and all its users may be waiting for
-        // one.
+        // The application's own pool cannot go beyond its size, so all its users might wait for a second connection.
         live = !mayFreeze || hasOwnRows || (needsSecond && isApplicationsPool());
         if (!live && needsSecond) {
             ConnectionSlot second = session.slots.second(node, pool);
@@ -127,7 +129,9 @@ final class StatementView extends NodeView {
 
     @Override
     void move() throws SQLException {
-        saw(live ? read() : begin(commitSums.query(node, tables)));
+        String query = live ? null : commitSums.query(node, tables);
+        lackedSums = query == null;
+        saw(live ? read() : begin(query));
     }
 
     private NodeSums read() throws SQLException {
@@ -165,7 +169,7 @@ final class StatementView extends NodeView {
     boolean held(List<StatementView> all) throws SQLException {
         NodeSums before = sums;
         if (!live) {
-            return slot.isFrozen();
+            return slot.isFrozen() && (!lackedSums || commitSums.query(node, tables) == null);
         }
         if (before == null || all.size() == 1) {
             return true;
@@ -199,7 +203,11 @@ final class StatementView extends NodeView {
         };
         try {
             int silence = session.watchdog.silenceMillis();
-            var unused = silence == 0 ? thaw.get() : link.within(silence, thaw);
+            if (silence == 0) {
+                thaw.get();
+            } else {
+                link.within(silence, thaw);
+            }
         } catch (SQLException e) {
             session.lose(slot, e);
         }

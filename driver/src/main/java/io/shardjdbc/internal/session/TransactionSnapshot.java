@@ -52,6 +52,8 @@ final class TransactionSnapshot {
         // MySQL allows temporary tables only in the first branch.
         snapshot.view(session.transactions.nodes.defaultNode(), Access.READ);
         for (Node node : session.transactions.nodes.all()) {
+            // It is reading this table that takes the snapshot.
+            session.transactions.sums.table(node);
             snapshot.view(node, Access.READ).tables = TableBits.ALL;
         }
         if (!session.transactions.sums.areChecked()) {
@@ -135,7 +137,7 @@ final class TransactionSnapshot {
         Deadline deadline = session.transactions.nodes.ticker().after(Agreement.FIRST_SPELL.multipliedBy(10));
         agreement.holdOwnCommits(needed, more, Agreement.FIRST_SPELL);
         while (agreement.reach(lookouts, TableBits.NONE, Agreement.PATIENCE) == Agreement.Standing.AGREED
-                && lookouts.stream().anyMatch(lookout -> forecast.history.isChanging(lookout.node))
+                && lookouts.stream().anyMatch(lookout -> forecast.history.hasJustChanged(lookout.node))
                 && !deadline.hasPassed()) {
             agreement.holdAllCommits(needed, more);
             lookouts.forEach(lookout -> lookout.sums = null);

@@ -42,7 +42,7 @@ public enum SnapshotDialect {
     public List<String> createSums(String table) {
         String create = "CREATE TABLE IF NOT EXISTS " + table + " (peer INT NOT NULL, own_tables BIGINT NOT NULL,"
                 + " peer_tables BIGINT NOT NULL, writer BIGINT NOT NULL, era BIGINT NOT NULL,"
-                + " total DECIMAL(38) NOT NULL, PRIMARY KEY (" + KEY + "))";
+                + " total DECIMAL(38) NOT NULL, CONSTRAINT " + SUMS + "_key PRIMARY KEY (" + KEY + "))";
         return isMySqlFamily()
                 ? List.of(create + " ENGINE = InnoDB")
                 : List.of(create, "GRANT SELECT ON " + table + " TO PUBLIC");
