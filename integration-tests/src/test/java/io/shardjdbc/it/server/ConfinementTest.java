@@ -309,7 +309,7 @@ class ConfinementTest {
         for (String relation : List.of("TABLES", "columns", "STATISTICS", "key_column_usage")) {
             assertThat(Sql.rows(
                             web,
-                            "SELECT DISTINCT x.table_schema, table_name FROM (SELECT 1) o, (`information_schema`."
+                            "SELECT DISTINCT x.table_schema, table_name FROM ((SELECT 1) o, `information_schema`."
                                     + relation + " x)"))
                     .containsExactlyInAnyOrder("SHOP|card", "SHOP|item", "SHOP|log");
         }

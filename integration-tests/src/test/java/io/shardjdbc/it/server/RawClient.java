@@ -25,7 +25,7 @@ import java.util.List;
 /** A client that shows the packets as they are, and sends whatever it is told to. */
 final class RawClient implements AutoCloseable {
     static final int QUERY = 3;
-    static final int PING = 14;
+
     static final int PREPARE = 22;
     static final int EXECUTE = 23;
     static final int UTF8MB4 = 45;

@@ -10,6 +10,7 @@ import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.Ports;
 import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
 import java.io.ByteArrayInputStream;
@@ -87,8 +88,9 @@ class ServerProtocolTest {
                 }
             }
         }
-        assertThatThrownBy(() -> served.connect("mysql", "nobody", "shop"))
-                .hasMessageContaining("Access denied for user 'nobody'");
+        assertThatThrownBy(() -> DriverManager.getConnection(
+                        "jdbc:mysql://" + Ports.HOST + ":" + served.port(), "other", "web-pw"))
+                .hasMessageContaining("Access denied for user 'other'");
         assertThatThrownBy(() -> served.connect("mysql", "web", "mysql")).hasMessageContaining("to database 'mysql'");
     }
 
@@ -248,16 +250,12 @@ class ServerProtocolTest {
     }
 
     private static void awaitOnNode(String start) {
+        Await.until(start, () -> runningOnNodes(start) > 0);
+    }
+
+    private static long runningOnNodes(String start) throws SQLException {
         String sql = "SELECT COUNT(*) FROM information_schema.processlist WHERE db IN (?, ?) AND info LIKE ?";
-        Await.until(
-                start,
-                () -> Sql.number(
-                                db.plain(),
-                                sql,
-                                db.database(0).name(),
-                                db.database(1).name(),
-                                start + "%")
-                        > 0);
+        return Sql.number(db.plain(), sql, db.database(0).name(), db.database(1).name(), start + "%");
     }
 
     @Test
@@ -269,6 +267,18 @@ class ServerProtocolTest {
             awaitOnNode("SELECT SLEEP(999)");
         }
         assertThat(Sql.column(web, "SELECT v FROM t ORDER BY id FOR UPDATE")).containsExactly("10", "20", "30");
+    }
+
+    @Test
+    void aResultWithoutEndStopsOnTheNodeWhenItsClientHasGone() throws Exception {
+        String numbers = Sql.numbers(ENGINE, 100_000);
+        String endless = "SELECT 'endless' FROM (SELECT seq FROM %s) a, (SELECT seq FROM %1$s) b".formatted(numbers);
+        try (RawClient client = served.raw()) {
+            client.sendQuery(endless);
+            client.read();
+            awaitOnNode("SELECT 'endless'");
+        }
+        Await.until("the node has stopped", () -> runningOnNodes("SELECT 'endless'") == 0);
     }
 
     @Test
@@ -289,6 +299,13 @@ class ServerProtocolTest {
         for (RawClient client : clients) {
             client.close();
         }
+    }
+
+    @Test
+    void sendsRowsThatFillSeveralFrames() throws SQLException {
+        // With their lengths, the first row's values fill one frame exactly.
+        String sql = "SELECT REPEAT('x', 9000000), REPEAT('y', 7777206 + id) FROM t WHERE id < 3 ORDER BY id";
+        assertThat(Sql.rows(web, sql).equals(Sql.rows(db.plain(), sql))).isTrue();
     }
 
     @Test

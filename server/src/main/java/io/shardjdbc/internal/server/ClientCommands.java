@@ -37,7 +37,7 @@ final class ClientCommands implements AutoCloseable {
     private static final int RESET_CONNECTION = 31;
 
     private final ClientConnection client;
-    private final Login login;
+    private final LoginExchange login;
     private final ClientSession session;
     private final ClientCharset initialCharset;
     private final Replies replies;
@@ -48,7 +48,7 @@ final class ClientCommands implements AutoCloseable {
     private volatile @Nullable String runningText;
     private volatile long stateSince = System.nanoTime();
 
-    ClientCommands(ClientConnection client, Login login, ClientSession session) {
+    ClientCommands(ClientConnection client, LoginExchange login, ClientSession session) {
         this.client = client;
         this.login = login;
         this.session = session;

@@ -35,7 +35,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private final Outbox outbox;
     private volatile int id;
     private volatile @Nullable ClientCommands commands;
-    private @Nullable Login login;
+    private @Nullable LoginExchange login;
     private boolean closesWhenIdle;
 
     ClientConnection(ShardServer server, ClientSocket socket, PacketDecoder decoder) {
@@ -67,7 +67,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         if (id == 0) {
             fail(ServerError.TOO_MANY_CONNECTIONS.of("Too many connections"));
         } else {
-            login = new Login(this);
+            login = new LoginExchange(this);
             login.greet();
         }
     }
@@ -99,7 +99,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     }
 
     /** The old session ends first, whatever becomes of the login. */
-    void changeUser(Packet request, Login previous) throws IOException {
+    void changeUser(Packet request, LoginExchange previous) throws IOException {
         endSession();
         login = previous;
         previous.changeUser(request);

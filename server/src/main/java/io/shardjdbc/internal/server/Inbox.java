@@ -26,12 +26,12 @@ final class Inbox {
         void run() throws IOException;
     }
 
-    private record Item(Task task, @Nullable Packet packet, int weight) {}
+    private record InboxItem(Task task, @Nullable Packet packet, int weight) {}
 
     private final Channel socket;
     private final Executor workers;
     private final Consumer<Task> runner;
-    private final Deque<Item> items = new ArrayDeque<>(2);
+    private final Deque<InboxItem> items = new ArrayDeque<>(2);
     private long bytes;
     private boolean working;
 
@@ -44,7 +44,7 @@ final class Inbox {
 
     /** @param packet the one that the task answers, if any */
     synchronized void add(Task task, @Nullable Packet packet) {
-        Item item = new Item(task, packet, ITEM_OVERHEAD + (packet == null ? 0 : packet.remaining()));
+        InboxItem item = new InboxItem(task, packet, ITEM_OVERHEAD + (packet == null ? 0 : packet.remaining()));
         items.add(item);
         weigh(item.weight);
         if (working) {
@@ -74,7 +74,7 @@ final class Inbox {
     }
 
     private synchronized @Nullable Task poll() {
-        Item item = items.poll();
+        InboxItem item = items.poll();
         working = item != null;
         if (item == null) {
             return null;
@@ -87,7 +87,7 @@ final class Inbox {
     synchronized Packet take(Duration patience) throws IOException {
         long deadline = System.nanoTime() + patience.toNanos();
         for (long left = patience.toNanos(); left > 0 && socket.isActive(); left = deadline - System.nanoTime()) {
-            for (Item item : items) {
+            for (InboxItem item : items) {
                 if (item.packet != null) {
                     items.remove(item);
                     weigh(-item.weight);

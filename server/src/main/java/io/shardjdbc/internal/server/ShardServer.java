@@ -97,7 +97,7 @@ public final class ShardServer implements AutoCloseable {
     private void listen(SslContext tls) throws IOException {
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
-                .channelFactory((io.netty.channel.ChannelFactory<ClientSocket.Listener>) ClientSocket.Listener::new)
+                .channel(ClientSocket.ClientListener.class)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE), KEEPALIVE_SECONDS)
                 .childOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPINTERVAL), PROBE_SECONDS)

@@ -47,7 +47,7 @@ public final class Confinement {
     public record Confined(Tokens tokens, boolean usesSession) {}
 
     public static Confined apply(
-            AllowedStatement statement, ServedSchema schema, ServedUser user, SessionValues.Source session)
+            AllowedStatement statement, ServedSchema schema, ServedUser user, SessionValues.SessionFacts session)
             throws SQLException {
         Confinement confinement = new Confinement(statement, schema, user);
         confinement.checkRights();

@@ -11,11 +11,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces what would describe a node's connection by what describes the client's, and keeps the driver's names apart. */
-public record SessionValues(AllowedStatement statement, Source session, LabelledEdits edits) {
+public record SessionValues(AllowedStatement statement, SessionFacts session, LabelledEdits edits) {
     private static final Pattern SCOPE = Pattern.compile("@@(session\\.|local\\.)?");
 
     /** The client's session. */
-    public interface Source {
+    public interface SessionFacts {
         int id();
 
         /** As {@code name@host}. */

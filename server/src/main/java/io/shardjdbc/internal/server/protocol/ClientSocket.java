@@ -16,7 +16,7 @@ public final class ClientSocket extends NioSocketChannel {
     volatile boolean encrypted;
 
     /** Accepts clients as {@link ClientSocket}s. */
-    public static final class Listener extends NioServerSocketChannel {
+    public static final class ClientListener extends NioServerSocketChannel {
         @Override
         protected int doReadMessages(List<Object> accepted) throws IOException {
             SocketChannel socket = javaChannel().accept();

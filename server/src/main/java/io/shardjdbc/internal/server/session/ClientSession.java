@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * them is <i>active</i>, and the settings move with the client from one to the next. A transaction cannot.
  * One thread at a time, but any may {@link #cancel}.
  */
-public final class ClientSession implements SessionValues.Source, AutoCloseable {
+public final class ClientSession implements SessionValues.SessionFacts, AutoCloseable {
     final ServedUser user;
     ClientCharset charset;
 

@@ -25,6 +25,7 @@ import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.io.IOException;
 import java.io.InputStream;
+import java.sql.Blob;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -192,7 +193,7 @@ public final class ClientStatements {
             values.add(
                     value instanceof Number
                             ? value
-                            : value instanceof byte[] || value instanceof java.sql.Blob
+                            : value instanceof byte[] || value instanceof Blob
                                     ? rows.row().getBytes(i)
                                     : rows.row().getString(i));
         }

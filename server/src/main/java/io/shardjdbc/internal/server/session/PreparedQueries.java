@@ -30,13 +30,13 @@ public final class PreparedQueries implements AutoCloseable {
     private final ClientSession session;
     private final ResultSender sender;
     private final Replies replies;
-    private final Map<Integer, Entry> entries = new HashMap<>(0);
-    private final Map<Entry, ResultSender.OpenRows> cursors = new HashMap<>(0);
+    private final Map<Integer, PreparedEntry> entries = new HashMap<>(0);
+    private final Map<PreparedEntry, ResultSender.OpenRows> cursors = new HashMap<>(0);
     private int lastId;
     private long characters;
     private long bytesInPieces;
 
-    private record Entry(PreparedQuery query, BinaryParameters parameters) {}
+    private record PreparedEntry(PreparedQuery query, BinaryParameters parameters) {}
 
     public PreparedQueries(ClientStatements statements, ResultSender sender, Replies replies) {
         this.statements = statements;
@@ -59,7 +59,7 @@ public final class PreparedQueries implements AutoCloseable {
         } while (entries.containsKey(lastId));
         PreparedQuery query = new PreparedQuery(statements, sql);
         requireRoom(entries.size(), characters + query.length(), session);
-        entries.put(lastId, new Entry(query, new BinaryParameters(query.parameterCount())));
+        entries.put(lastId, new PreparedEntry(query, new BinaryParameters(query.parameterCount())));
         characters += query.length();
         replies.prepared(lastId, query.parameterCount(), query.columns(), session.status());
     }
@@ -69,9 +69,9 @@ public final class PreparedQueries implements AutoCloseable {
         return id == LATEST ? lastId : id;
     }
 
-    private Entry entry(Packet packet) throws SQLException, MalformedPacketException {
+    private PreparedEntry entry(Packet packet) throws SQLException, MalformedPacketException {
         int id = id(packet);
-        Entry entry = entries.get(id);
+        PreparedEntry entry = entries.get(id);
         if (entry == null) {
             throw ServerError.UNKNOWN_STATEMENT.of("Unknown prepared statement handler (" + id + ")");
         }
@@ -80,7 +80,7 @@ public final class PreparedQueries implements AutoCloseable {
 
     /** Announces the text before it runs. */
     public void execute(Packet packet, Consumer<String> announce) throws SQLException, IOException {
-        Entry entry = entry(packet);
+        PreparedEntry entry = entry(packet);
         boolean wantsCursor = (packet.int1() & WANTS_CURSOR) != 0;
         packet.skip(4);
         List<@Nullable Object> values = entry.parameters.read(packet, session.charset);
@@ -96,7 +96,7 @@ public final class PreparedQueries implements AutoCloseable {
     }
 
     public void fetch(Packet packet) throws SQLException, IOException {
-        Entry entry = entry(packet);
+        PreparedEntry entry = entry(packet);
         ResultSender.OpenRows rows = cursors.get(entry);
         if (rows == null) {
             throw ServerError.NO_CURSOR.of("The statement has no open cursor");
@@ -107,7 +107,7 @@ public final class PreparedQueries implements AutoCloseable {
 
     /** The protocol has no answer to this, not even an error. */
     public void addPiece(Packet packet) throws MalformedPacketException {
-        Entry entry = entries.get(id(packet));
+        PreparedEntry entry = entries.get(id(packet));
         int index = (int) packet.integer(2);
         if (entry != null) {
             bytesInPieces += packet.remaining();
@@ -124,14 +124,14 @@ public final class PreparedQueries implements AutoCloseable {
     }
 
     public void close(Packet packet) throws MalformedPacketException {
-        Entry entry = entries.remove(id(packet));
+        PreparedEntry entry = entries.remove(id(packet));
         if (entry != null) {
             characters -= entry.query.length();
             clear(entry);
         }
     }
 
-    private void clear(Entry entry) {
+    private void clear(PreparedEntry entry) {
         bytesInPieces -= entry.parameters.dropPieces();
         ResultSender.OpenRows rows = cursors.isEmpty() ? null : cursors.remove(entry);
         if (rows != null) {

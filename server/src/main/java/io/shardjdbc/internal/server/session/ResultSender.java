@@ -37,6 +37,10 @@ public record ResultSender(ClientSession session, Replies replies) {
         }
     }
 
+    private interface RowsReading<T> {
+        T run() throws SQLException, IOException;
+    }
+
     static List<ColumnDefinition> definitions(ResultSetMetaData columns, ServedSchema schema) throws SQLException {
         List<ColumnDefinition> definitions = new ArrayList<>();
         for (ResultColumn column : Columns.copyOf(columns).list()) {
@@ -74,27 +78,37 @@ public record ResultSender(ClientSession session, Replies replies) {
 
     /** Returns the number of warnings, which a node tells only after its last row. */
     private int stream(Cursor rows, boolean binary) throws SQLException, IOException {
-        ResultSet whole = rows.whole();
-        Statement source = whole == null ? null : whole.getStatement();
-        boolean finished = false;
         try (rows) {
-            session.reading(source);
-            try {
-                List<ColumnDefinition> columns = definitions(rows.columns(), session.activeSchema());
+            Statement source = source(rows);
+            List<ColumnDefinition> columns = definitions(rows.columns(), session.activeSchema());
+            readCancellably(rows, () -> {
                 replies.header(columns, session.status());
                 while (rows.next()) {
                     session.checkInterrupted();
                     replies.row(rows.row(), columns, binary);
                 }
-                finished = true;
-            } finally {
-                if (!finished) {
-                    // Closing alone would read the rest.
-                    session.cancel();
-                }
-                session.reading(null);
-            }
+                return true;
+            });
             return source == null || source.getFetchSize() == 0 ? 0 : count(source.getWarnings());
+        }
+    }
+
+    /** The node's own statement, if the rows come straight from one. */
+    private static @Nullable Statement source(Cursor rows) throws SQLException {
+        ResultSet whole = rows.whole();
+        return whole == null ? null : whole.getStatement();
+    }
+
+    private <T> T readCancellably(Cursor rows, RowsReading<T> reading) throws SQLException, IOException {
+        session.reading(source(rows));
+        try {
+            return reading.run();
+        } catch (SQLException | IOException | RuntimeException e) {
+            // Closing alone would read the rest.
+            session.cancel();
+            throw e;
+        } finally {
+            session.reading(null);
         }
     }
 
@@ -117,7 +131,8 @@ public record ResultSender(ClientSession session, Replies replies) {
         try (outcome) {
             Cursor rows = Objects.requireNonNull(outcome.rows());
             List<ColumnDefinition> columns = definitions(rows.columns(), session.activeSchema());
-            OpenRows stored = new OpenRows(StoredRows.copyOf(rows).cursor(), columns);
+            OpenRows stored = new OpenRows(
+                    readCancellably(rows, () -> StoredRows.copyOf(rows)).cursor(), columns);
             replies.header(columns, session.status() | Replies.CURSOR_EXISTS);
             return stored;
         }

@@ -24,8 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The conversation in which a client proves who it is: at the start, and when it changes its user. */
-final class Login {
-    private static final Logger LOG = LoggerFactory.getLogger(Login.class);
+final class LoginExchange {
+    private static final Logger LOG = LoggerFactory.getLogger(LoginExchange.class);
 
     private final ClientConnection client;
     private final ShardServer server;
@@ -39,7 +39,7 @@ final class Login {
 
     private @Nullable Future<?> timer;
 
-    Login(ClientConnection client) {
+    LoginExchange(ClientConnection client) {
         this.client = client;
         this.server = client.server;
         this.offered = Capabilities.offered(server.isMariaDb());
