@@ -109,7 +109,7 @@ public final class StatementCompiler {
         Tokens tokens = prepared.internal
                 ? prepared.tokens
                 : policies.apply(
-                        indirect.withRowTypes(Shorthands.expand(prepared.tokens)),
+                        RowAddresses.byKey(indirect.withRowTypes(Shorthands.expand(prepared.tokens)), schema),
                         prepared.hints.withDeleted(),
                         session);
         String shape = StatementShape.of(tokens);

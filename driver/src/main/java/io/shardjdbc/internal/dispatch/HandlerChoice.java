@@ -48,7 +48,7 @@ record HandlerChoice(Tokens tokens, Cluster cluster) {
     }
 
     private Handler ordinary() throws SQLException {
-        if (tokens.parsed().readsDiagnostics()) {
+        if (tokens.parsed().readsDiagnostics() || CountedPage.applies(tokens)) {
             return Handler.DIAGNOSTIC;
         }
         return cluster.catalogQueries.handles(tokens) ? Handler.CATALOG : Handler.PLANNED;

@@ -10,8 +10,6 @@ import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
-import io.shardjdbc.internal.rows.Cursor;
-import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.sql.ParsedStatement;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -53,7 +51,14 @@ final class Scripts {
             int count = statement.parameterCount();
             Binding[] own = Arrays.copyOfRange(parameters, Math.min(used, parameters.length), used + count);
             used += count;
-            Outcome outcome = stored(dispatcher.dispatch(statement, own, options.withExpect(ExpectedResult.ANY)));
+            if (first != null) {
+                dispatcher.diagnostics.begin();
+            }
+            Outcome outcome = dispatcher.dispatch(statement, own, options.withExpect(ExpectedResult.ANY));
+            dispatcher
+                    .diagnostics
+                    .ended(statement.tokens, own, options, outcome)
+                    .stored();
             if (first == null) {
                 first = outcome;
             } else {
@@ -61,14 +66,5 @@ final class Scripts {
             }
         }
         return first == null ? Outcome.count(0) : first;
-    }
-
-    /** Reads the rows into memory, so that they outlast the next statement or the commit. */
-    static Outcome stored(Outcome outcome) throws SQLException {
-        try (Cursor rows = outcome.rows()) {
-            return rows == null
-                    ? outcome
-                    : outcome.withRows(StoredRows.copyOf(rows).cursor());
-        }
     }
 }

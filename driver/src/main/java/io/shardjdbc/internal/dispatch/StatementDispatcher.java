@@ -41,6 +41,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One logical connection's entrance to the driver: it hands each text to whatever runs it. One thread at a time. */
 public final class StatementDispatcher extends Dispatcher implements AutoCloseable {
+    public final Diagnostics diagnostics = new Diagnostics(this);
+
     private final BareNames bareNames;
     private @Nullable PrivilegeCheck guard;
 
@@ -82,15 +84,20 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
             throw cluster.dialect.unexpectedResult(false);
         }
         session.begin(options.timeoutSeconds());
+        diagnostics.begin();
         try {
             String token = prepared.hints.once();
             Outcome outcome =
                     token == null || prepared.tokens.parsed().kind() == ParsedStatement.StatementKind.EXPLAIN_ROUTE
                             ? dispatchOrRetry(prepared, parameters, options)
                             : new OnceOnlyWrite(this, prepared, token, options).statement(parameters);
+            Handling handling = prepared.handling;
+            if (handling == null || handling.kind() != Handling.Handler.SCRIPT) {
+                diagnostics.ended(prepared.tokens, parameters, options, outcome);
+            }
             return options.expect().check(outcome, cluster.dialect);
         } catch (SQLException e) {
-            throw failed(e);
+            throw diagnostics.failed(failed(e));
         } finally {
             session.end();
         }
@@ -110,12 +117,19 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     /** The outcome has {@link Outcome#batchCounts}; a failure is a BatchUpdateException. */
     public Outcome executeBatch(PreparedText prepared, List<Binding[]> entries, Options options) throws SQLException {
         String token = prepared.hints.once();
-        return statement(
-                prepared,
-                options.timeoutSeconds(),
-                () -> token == null
-                        ? new BatchRunner(this, bareNames.qualified(prepared), entries, options).run()
-                        : new OnceOnlyWrite(this, prepared, token, options).batch(entries));
+        diagnostics.begin();
+        try {
+            Outcome outcome = statement(
+                    prepared,
+                    options.timeoutSeconds(),
+                    () -> token == null
+                            ? new BatchRunner(this, bareNames.qualified(prepared), entries, options).run()
+                            : new OnceOnlyWrite(this, prepared, token, options).batch(entries));
+            diagnostics.ended(outcome);
+            return outcome;
+        } catch (SQLException e) {
+            throw diagnostics.failed(e);
+        }
     }
 
     /** Asks a question of the text as one node prepares it. Nothing runs. */
@@ -145,6 +159,8 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
             if (handling(prepared).leavesState()) {
                 session.beforeStatement(prepared.tokens, NO_PARAMETERS);
             }
+            diagnostics.begin();
+            diagnostics.endedUnseen();
             return session.lease(cluster.nodes().defaultNode(), Access.WRITE);
         });
     }
@@ -212,19 +228,13 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         if (handling.leavesState()) {
             session.beforeStatement(prepared.tokens, parameters);
         }
-        if (handling.kind() == Handling.Handler.DIAGNOSTIC
-                && (!diagnosable || prepared.tokens.parsed().kind() == ParsedStatement.StatementKind.SESSION)) {
-            // The statement before may have run on other connections, or as several.
-            throw Errors.refused(
-                    "ROW_COUNT(), FOUND_ROWS() and SHOW WARNINGS describe one physical connection's last"
-                            + " statement, which here may not be yours. Use Statement.getUpdateCount or getWarnings, or COUNT(*).");
-        }
         Outcome outcome = switch (handling.kind()) {
             case PLANNED ->
                 DatabaseExplain.applies(prepared.tokens)
                         ? DatabaseExplain.run(this, prepared, parameters, options)
                         : run(prepared, parameters, options);
-            case DYNAMIC, DIAGNOSTIC -> run(prepared, parameters, options);
+            case DYNAMIC -> run(prepared, parameters, options);
+            case DIAGNOSTIC -> diagnostics.answer(prepared, parameters, options, diagnosable);
             case SCRIPT -> Scripts.run(this, prepared, parameters, options);
             case WRITING_CTES -> new WritingCtes(this, prepared, parameters).run(options);
             case FINAL_TABLE -> FinalTable.run(this, prepared, parameters);
@@ -250,7 +260,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         PreparedText statement =
                 explain.rewritten(explain.sql().substring(explain.tokens.end(1)).strip());
         return switch (handling(statement).kind()) {
-            case PLANNED -> RouteExplain.of(start(statement, parameters, Options.DEFAULT));
+            case PLANNED, DIAGNOSTIC -> RouteExplain.of(start(statement, parameters, Options.DEFAULT));
             case SCHEMA ->
                 RouteExplain.rows(cluster.schemaChanges.explain(statement.tokens, session).stream()
                         .map(step -> List.of("schema", step.node().name(), step.sql()))

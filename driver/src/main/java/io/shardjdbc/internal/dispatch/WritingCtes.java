@@ -74,7 +74,7 @@ final class WritingCtes {
                     runCte(cte, used);
                 }
             }
-            return Scripts.stored(send(chain.main(), options.withExpect(ExpectedResult.ANY)));
+            return send(chain.main(), options.withExpect(ExpectedResult.ANY)).stored();
         });
     }
 

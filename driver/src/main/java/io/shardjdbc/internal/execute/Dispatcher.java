@@ -17,6 +17,7 @@ public abstract class Dispatcher {
     protected final Cluster cluster;
     protected final Session session;
     public final LastIds lastIds;
+    public final ReadWarnings readWarnings = new ReadWarnings();
 
     /** Where a statement goes that any node could run, so that a transaction stays on as few as it can. */
     public Node lastNode;

@@ -7,6 +7,7 @@ import io.shardjdbc.internal.session.Spillable;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +22,22 @@ public final class NodeCursor implements Cursor, Spillable {
     private boolean onRow;
     private boolean exhausted;
 
+    /** Set until the query's warnings have been read. */
+    private @Nullable ReadWarnings listener;
+
+    private int listenersStatement;
+
     public NodeCursor(Lease lease, boolean ownsLease) {
         this.lease = lease;
         this.ownsLease = ownsLease;
     }
 
-    Statement own(Statement opened) {
+    Statement own(Statement opened, StatementRun run) {
         statement = opened;
+        if (ReadWarnings.areKeptFor(run)) {
+            listener = run.dispatcher.readWarnings;
+            listenersStatement = listener.statement();
+        }
         return opened;
     }
 
@@ -36,11 +46,31 @@ public final class NodeCursor implements Cursor, Spillable {
         streaming = streams;
     }
 
+    /** Asking MySQL for them is a statement, which would end a stream. */
+    @Nullable
+    SQLWarning warnings() throws SQLException {
+        SQLWarning warnings = Objects.requireNonNull(statement).getWarnings();
+        if (listener != null) {
+            listener.addAnswered(warnings);
+            listener = null;
+        }
+        return warnings;
+    }
+
+    private void reportWarnings() throws SQLException {
+        if (listener != null && listener.statement() == listenersStatement && statement != null) {
+            warnings();
+        }
+    }
+
     @Override
     public boolean next() throws SQLException {
         try {
             onRow = row().next();
             exhausted = !onRow;
+            if (exhausted) {
+                reportWarnings();
+            }
             return onRow;
         } catch (SQLException e) {
             throw lease.failed(e);
@@ -79,15 +109,18 @@ public final class NodeCursor implements Cursor, Spillable {
     @Override
     public void close() throws SQLException {
         Statement open = statement;
-        statement = null;
         exhausted = true;
         try (open) {
             if (rows != null) {
                 rows.close();
+                if (open != null && !open.isClosed()) {
+                    reportWarnings();
+                }
             }
         } catch (SQLException e) {
             throw lease.failed(e);
         } finally {
+            statement = null;
             if (ownsLease) {
                 lease.close();
             }

@@ -69,7 +69,7 @@ public final class NodeSender {
                 && run.tokens.isAny(0, "INSERT", "REPLACE");
         RequestedKeys keys = forLastId ? RequestedKeys.ALL : options.keys();
         boolean prepares = run.prepared.precompiled || bindings.length > 0;
-        Statement statement = holder.own(open(lease.connection(), prepares ? sql : null, keys, options));
+        Statement statement = holder.own(open(lease.connection(), prepares ? sql : null, keys, options), run);
         configure(statement, options);
         if (streams) {
             statement.setFetchSize(QueryDialect.streamingFetchSize(
@@ -155,9 +155,7 @@ public final class NodeSender {
             throws SQLException {
         if (hasRows && !several) {
             holder.read(statement.getResultSet(), streams);
-            // Asking MySQL for warnings is a statement, which would end a stream.
-            return Outcome.of(holder)
-                    .withWarnings(streams || options.fetchSize() != 0 ? null : statement.getWarnings());
+            return Outcome.of(holder).withWarnings(streams || options.fetchSize() != 0 ? null : holder.warnings());
         }
         Outcome outcome = stored(hasRows, statement);
         if (!hasRows && options.keys().wanted()) {
@@ -219,7 +217,11 @@ public final class NodeSender {
             return run(run, lease, statement, text, () -> {
                 try (ResultSet rows = statement.executeQuery()) {
                     SendFence.answered(lease.link());
-                    return reader.apply(rows);
+                    T result = reader.apply(rows);
+                    if (ReadWarnings.areKeptFor(run) && (!streams || rows.isClosed() || !rows.next())) {
+                        run.dispatcher.readWarnings.addFetched(statement.getWarnings());
+                    }
+                    return result;
                 }
             });
         }

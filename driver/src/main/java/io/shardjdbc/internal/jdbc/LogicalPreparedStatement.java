@@ -14,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -65,6 +66,9 @@ final class LogicalPreparedStatement extends ObjectSetters {
     private Binding[] completeParameters() throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
             if (parameters[i] == null) {
+                if (prepared.tokens.are(0, "EXPLAIN", "ROUTE")) {
+                    return Arrays.copyOf(parameters, i);
+                }
                 throw connection.misuse(Misuse.UNSET_PARAMETER, "Parameter " + (i + 1) + " has no value");
             }
         }

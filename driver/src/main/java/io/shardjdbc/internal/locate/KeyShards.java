@@ -36,8 +36,9 @@ public final class KeyShards {
         List<Evaluator.TypedExpression> questions = new ArrayList<>(0);
         for (int i = 0; i < shards.length; i++) {
             Binding key = keys.get(i);
-            shards[i] =
-                    table.rule() instanceof ParentRule parent ? ofParent(run, parent, key) : inJava(run, table, key);
+            shards[i] = Unbound.is(key)
+                    ? Unbound.shard(table.rule(), i)
+                    : table.rule() instanceof ParentRule parent ? ofParent(run, parent, key) : inJava(run, table, key);
             if (shards[i] == UNKNOWN && type.kind().isDated()) {
                 doubtful.add(i);
                 questions.add(new Evaluator.TypedExpression(new Sql().value(key), type));

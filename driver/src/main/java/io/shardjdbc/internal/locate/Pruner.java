@@ -41,6 +41,10 @@ public final class Pruner {
     }
 
     ShardSet shards(Filter filter) throws SQLException {
+        ShardSet supposed = Unbound.shards(run, rule, filter);
+        if (supposed != null) {
+            return supposed;
+        }
         if (filter instanceof Filter.OneOf list) {
             if (list.values().size() == 1) {
                 return equalTo(list.values().get(0));

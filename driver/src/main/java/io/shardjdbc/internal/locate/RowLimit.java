@@ -20,7 +20,7 @@ public record RowLimit(long offset, long count) {
     }
 
     private static long value(int token, StatementRun run) {
-        Object value = KeyValues.of(new Operand(Span.of(token), token, false, null), run);
+        Object value = Unbound.is(run, token) ? 1 : KeyValues.of(new Operand(Span.of(token), token, false, null), run);
         if (value instanceof Long || value instanceof Integer || value instanceof Short || value instanceof Byte) {
             return ((Number) value).longValue();
         }

@@ -52,9 +52,6 @@ public final class Planner {
         refuseRowAddresses(analysis.bound);
         Namesakes.refuse(analysis.bound);
         if (outline instanceof Query query) {
-            if (tokens.contains("SQL_CALC_FOUND_ROWS")) {
-                throw Errors.refused("SQL_CALC_FOUND_ROWS cannot count across shards. Run SELECT COUNT(*) instead.");
-            }
             return new ReadPlanner(analysis, query).plan();
         }
         if (outline instanceof Insert insert) {

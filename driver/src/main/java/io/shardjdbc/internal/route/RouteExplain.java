@@ -17,6 +17,7 @@ import io.shardjdbc.internal.execute.write.NewRows;
 import io.shardjdbc.internal.execute.write.TrackedWrite;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
+import io.shardjdbc.internal.locate.Unbound;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Gather;
@@ -32,6 +33,7 @@ import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.ResultColumn;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -99,7 +101,11 @@ public final class RouteExplain {
             String sql = explain.locator.lookups.query(lookup).text();
             explain.steps.add(0, List.of("look up", defaultNode.name(), sql));
         }
-        return rows(explain.steps);
+        return rows(explain.steps)
+                .withWarnings(
+                        Unbound.anyIn(run)
+                                ? new SQLWarning("The shards shown for unbound parameters are examples.")
+                                : null);
     }
 
     private void add(String step, Node node, String sql) {

@@ -141,6 +141,7 @@ final class CreateTable implements Command {
         boolean debris = change.records().isHalfMade(table.name());
         if (!debris && exists(change.databases)) {
             if (ifNotExists) {
+                change.note(SchemaError.TABLE_EXISTS.on(change.layout.dialect(), table.name()));
                 return;
             }
             if (!replaces) {

@@ -10,6 +10,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.Transactions;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.ids.Ids;
@@ -136,6 +137,13 @@ final class RunningDdl implements NodeAccess, AutoCloseable {
             try (ResultSet rows = statement.getResultSet()) {
                 return StoredRows.copyOf(rows);
             }
+        }
+    }
+
+    /** Raises as a warning what IF NOT EXISTS keeps from being an error. */
+    void note(SQLException excused) {
+        if (layout.has(Feature.DIAGNOSTICS)) {
+            warnings = new SQLWarning(excused.getMessage(), null, excused.getErrorCode());
         }
     }
 

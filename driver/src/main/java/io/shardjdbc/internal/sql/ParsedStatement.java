@@ -160,10 +160,14 @@ public final class ParsedStatement {
                         || tokens.all().anyMatch(this::isDiagnostic));
     }
 
-    private boolean isDiagnostic(int token) {
+    /** Whether a call or variable that asks about the statement before starts at the token. */
+    public boolean isDiagnostic(int token) {
         return tokens.is(token + 1, "(")
                 ? tokens.isAny(token, "ROW_COUNT", "FOUND_ROWS")
-                : tokens.isAny(token, "@@warning_count", "@@error_count");
+                        && tokens.is(token + 2, ")")
+                        && !tokens.is(token - 1, ".")
+                : tokens.isAny(
+                        token, "@@warning_count", "@@error_count", "@@session.warning_count", "@@session.error_count");
     }
 
     public Outline outline() throws UnreadableException {

@@ -174,18 +174,13 @@ class ReadsTest {
     }
 
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
-    void whatBelongsToOnePhysicalTableOrConnectionIsRefused(Engine engine) throws SQLException {
+    void whatBelongsToOnePhysicalTableIsRefused(Engine engine) throws SQLException {
         try (Fixture db = Small.create(engine)) {
             db.assertRefused("SELECT * FROM t JOIN u ON u.t_id = t.id FOR UPDATE");
             if (engine == Engine.POSTGRESQL) {
-                db.assertRefused("DELETE FROM t WHERE ctid IN (SELECT ctid FROM t WHERE id = 1)");
+                db.assertRefused("DELETE FROM t WHERE ctid = '(0,1)'");
                 db.assertRefused("SELECT t.xmin FROM t JOIN u ON u.t_id = t.id");
                 db.assertRefused("COPY t TO STDOUT");
-            } else {
-                db.assertRefused("SELECT SQL_CALC_FOUND_ROWS * FROM t LIMIT 1");
-                db.assertSame("UPDATE t SET v = 0");
-                db.assertRefused("SELECT ROW_COUNT()");
-                db.assertRefused("SHOW WARNINGS");
             }
             db.assertSameTables("t");
         }

@@ -15,6 +15,7 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.Evaluator;
 import io.shardjdbc.internal.locate.KeyShards;
 import io.shardjdbc.internal.locate.KeyValues;
+import io.shardjdbc.internal.locate.Unbound;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.plan.bind.Operand;
@@ -102,6 +103,10 @@ public final class NewRows {
     /** Notes a value that takes no asking. */
     private boolean read(NewRow row, Column column, Insertion.Given given) {
         Operand operand = given.operand();
+        if (operand != null && Unbound.is(row.run, operand.token())) {
+            row.image[column.position()] = Unbound.VALUE;
+            return true;
+        }
         boolean absent = operand == null
                 ? given.equals(Insertion.Given.DEFAULT) && column.defaultSql() == null
                 : KeyValues.NULL.equals(KeyValues.of(operand, row.run));
