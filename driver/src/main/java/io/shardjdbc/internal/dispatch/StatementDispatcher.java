@@ -23,7 +23,6 @@ import io.shardjdbc.internal.route.RouteExplain;
 import io.shardjdbc.internal.route.RouteRunner;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.StoredRows;
-import io.shardjdbc.internal.schema.ReadOnlyViews;
 import io.shardjdbc.internal.schema.SchemaChanges;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
@@ -44,6 +43,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     public final Diagnostics diagnostics = new Diagnostics(this);
 
     private final BareNames bareNames;
+    private final ViewDispatch views = new ViewDispatch(this, this::check);
     private @Nullable PrivilegeCheck guard;
 
     public StatementDispatcher(Cluster cluster) {
@@ -151,7 +151,11 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     /** The default node's connection, for a CallableStatement, which can use no managed table. */
     public Lease callable(PreparedText prepared) throws SQLException {
         return statement(prepared, 0, () -> {
-            if (cluster.compiler.plan(bareNames.qualified(prepared), session).compiled().plan != null) {
+            if (cluster.compiler
+                            .plan(views.expanded(bareNames.qualified(prepared)), session)
+                            .compiled()
+                            .plan
+                    != null) {
                 throw Errors.refused(
                         "A CallableStatement runs on the default node alone, so it cannot name a table that"
                                 + " the driver manages. Use prepareStatement.");
@@ -187,14 +191,12 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     private SQLException failed(SQLException error) {
         SQLException explained = cluster.compiler.explain(error, session);
         session.failed(error);
-        return logical(DateShards.explain(
-                ReadOnlyViews.explain(explained, cluster.catalog()),
-                cluster.catalog().layout()));
+        return logical(DateShards.explain(explained, cluster.catalog().layout()));
     }
 
     @Override
     public boolean isPlain(PreparedText prepared) throws SQLException {
-        return handling(prepared).isPlain();
+        return handling(prepared).isPlain() && views.isPlain(prepared);
     }
 
     public Handling handling(PreparedText prepared) throws SQLException {
@@ -204,7 +206,8 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
                 new HiddenNames(prepared.tokens, cluster.catalog(), session).refuse();
             }
             handling = new HandlerChoice(prepared.tokens, cluster).handling();
-            prepared.handling = handling;
+            // A name in a catalog query may yet become that of a view, which the default node must not be left to read.
+            prepared.handling = handling.kind() == Handling.Handler.CATALOG ? null : handling;
         }
         return handling;
     }
@@ -212,6 +215,10 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     @Override
     public Outcome dispatch(PreparedText given, Binding[] parameters, Options options) throws SQLException {
         PreparedText prepared = bareNames.qualified(given);
+        Outcome throughViews = views.run(prepared, parameters, options);
+        if (throughViews != null) {
+            return throughViews;
+        }
         Handling handling = handling(prepared);
         IdUse ids = handling.ids();
         if (ids != null && ids.reads()) {
@@ -244,7 +251,10 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
                 Outcome.of(cluster.catalogQueries
                         .execute(prepared.tokens, parameters, session)
                         .cursor());
-            case SCHEMA -> changeSchema(prepared.tokens, parameters);
+            case SCHEMA -> {
+                TableFromQuery filled = TableFromQuery.of(this, prepared, parameters);
+                yield filled != null ? filled.run() : changeSchema(prepared.tokens, parameters);
+            }
         };
         if (handling.kind() != Handling.Handler.SCRIPT && discardsIds(prepared.tokens)) {
             lastIds.forget();
@@ -298,7 +308,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
 
     @Override
     public StatementRun start(PreparedText given, Binding[] parameters, Options options) throws SQLException {
-        PreparedText prepared = bareNames.qualified(given);
+        PreparedText prepared = views.expanded(bareNames.qualified(given));
         IdUse ids = handling(prepared).ids();
         PreparedText.Planned planned = cluster.compiler.plan(prepared, session);
         // An updatable result would write to one shard behind the driver's back. JDBC lets a driver downgrade it.
