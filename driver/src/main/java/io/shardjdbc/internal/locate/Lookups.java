@@ -68,7 +68,15 @@ public final class Lookups {
     }
 
     ShardSet shards(Filter.Indexed lookup) throws SQLException {
-        if (trust == Trust.NONE) {
+        // A statement that lists its shard keys too gains little that would be worth further locks.
+        if (trust == Trust.NONE
+                || (trust == Trust.LOCKED
+                        && run.plan()
+                                        .direct()
+                                        .filters()
+                                        .get(lookup.source().index())
+                                        .listed()
+                                != null)) {
             return ShardSet.all();
         }
         if (found == null) {
@@ -96,7 +104,7 @@ public final class Lookups {
     }
 
     private List<ShardSet> lock(Filter.Indexed lookup, KeyedRows rows) throws SQLException {
-        List<ShardSet> entries = mayLockRows(lookup.source()) ? rows.lockRows(lockClause()) : null;
+        List<ShardSet> entries = mayLockRows(lookup) ? rows.lockRows(lockClause()) : null;
         if (entries != null && entries.size() >= asked(lookup)) {
             return entries;
         }
@@ -112,7 +120,15 @@ public final class Lookups {
     }
 
     /** Whether the statement is likely to take the same locks itself: not if it has just found the row not to match. */
-    private boolean mayLockRows(Source source) {
+    private boolean mayLockRows(Filter.Indexed lookup) {
+        // Lists for two columns also name each mixture of their values.
+        if (lookup.columns().stream()
+                        .filter(column -> column.values().size() > 1)
+                        .count()
+                > 1) {
+            return false;
+        }
+        Source source = lookup.source();
         boolean hinted = run.plan().direct().provesLookUps() && run.has(Feature.LOCKS_WITHIN_SNAPSHOT);
         if (run.plan() instanceof Modification change) {
             return change.targets().contains(source) && !(hinted && change.needsOnlyItsText() && !change.returning());

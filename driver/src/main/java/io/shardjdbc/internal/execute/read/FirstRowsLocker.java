@@ -224,7 +224,7 @@ public final class FirstRowsLocker {
         return new StageQuery(run, plan.locking()).on(place, candidates.types(), condition, most);
     }
 
-    /** The list of shard keys routes it. The list of rows is in a form that takes no look-up, and so locks no entry. */
+    /** The list of shard keys routes it. With them listed, no entry is locked. */
     private Sql oneOf(Source source, Collection<@Nullable Object[]> rows) {
         List<Column> key = plan.key();
         List<String> names =
