@@ -79,7 +79,7 @@ public record ResultColumn(
     }
 
     public ResultColumn withType(Type newType) {
-        return new ResultColumn(label, origin, newType, nullable, traits);
+        return newType.equals(type) ? this : new ResultColumn(label, origin, newType, nullable, traits);
     }
 
     public ResultColumn withOrigin(Origin newOrigin) {

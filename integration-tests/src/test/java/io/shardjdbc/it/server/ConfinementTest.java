@@ -390,7 +390,9 @@ class ConfinementTest {
                 END main""",
                 "CALL counts(100, @total)");
         assertThat(Sql.rows(web, "SELECT @total, cards()")).containsExactly("10.00|1");
-        Sql.execute(web, "DROP PROCEDURE SHOP.counts");
+        Sql.execute(web, "CREATE DEFINER = CURRENT_USER() VIEW SHOP.total AS SELECT SUM(i.id) AS n FROM SHOP.item i");
+        assertThat(Sql.number(web, "SELECT n FROM total")).isEqualTo(6);
+        Sql.execute(web, "DROP VIEW total", "DROP PROCEDURE SHOP.counts");
     }
 
     @Test

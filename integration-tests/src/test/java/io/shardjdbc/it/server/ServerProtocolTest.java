@@ -129,12 +129,16 @@ class ServerProtocolTest {
             try (RawClient client = served.raw()) {
                 client.query(sql);
                 assertThat(client.warnings).as(sql).isEqualTo(2);
+                assertThat(client.query("SHOW WARNINGS"))
+                        .filteredOn(packet -> packet.contains("Warning"))
+                        .hasSize(2);
             }
         }
         SQLException duplicate = Served.failure(web, "INSERT INTO t (id) VALUES (1)");
         assertThat(duplicate.getErrorCode() + " " + duplicate.getSQLState()).isEqualTo("1062 23000");
         assertThat(Served.failure(web, "SELECT * FROM missing").getMessage())
                 .endsWith("Table 'shop.missing' doesn't exist");
+        assertThat(Sql.rows(web, "SHOW ERRORS")).singleElement().asString().contains("1146", "shop.missing");
         assertThat(Served.failure(web, "CHECKSUM TABLE t").getSQLState()).isEqualTo("0AS00");
     }
 
@@ -324,6 +328,7 @@ class ServerProtocolTest {
                     .isEqualTo(4);
             assertThat(Sql.update(client, "LOAD DATA LOCAL INFILE '" + tabs + "' REPLACE INTO TABLE t"))
                     .isEqualTo(3);
+            assertThat(Sql.number(client, "SELECT ROW_COUNT()")).isEqualTo(3);
             assertThat(Sql.rows(client, "SELECT id, v, s, HEX(b) FROM t WHERE id NOT IN (2, 3) ORDER BY id"))
                     .containsExactly(
                             "1|5|new|00",

@@ -94,7 +94,7 @@ final class ClientCommands implements AutoCloseable {
         try {
             run(packet.int1(), packet);
         } catch (SQLException e) {
-            replies.error(session.explain(e));
+            replies.error(session.failed(e));
             // Its locks and temporary tables are gone, and a client learns that from a closed connection.
             isLost = "08003".equals(e.getSQLState());
         } finally {

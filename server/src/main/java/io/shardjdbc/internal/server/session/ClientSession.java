@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Options;
+import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.server.config.ServedSchema;
 import io.shardjdbc.internal.server.config.ServedUser;
 import io.shardjdbc.internal.server.guard.AllowedStatement;
@@ -86,15 +87,24 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
         return dispatcher;
     }
 
-    /** The error with the schema's name in the place of its default node's database. */
-    public SQLException explain(SQLException error) {
+    /** Lets ROW_COUNT() and SHOW WARNINGS know of a statement that the driver has not run. */
+    Outcome answered(Outcome outcome) {
+        active.diagnostics.begin();
+        active.diagnostics.ended(outcome);
+        return outcome;
+    }
+
+    /** Notes the error for SHOW ERRORS, and returns it with the schema's name in the place of its default node's. */
+    public SQLException failed(SQLException error) {
         String physical = activeSchema.physicalName();
         String logical = activeSchema.name();
-        return ErrorNames.reworded(
+        SQLException reworded = ErrorNames.reworded(
                 error,
                 message -> message.replace("'" + physical + ".", "'" + logical + ".")
                         .replace("`" + physical + "`.", "`" + logical + "`.")
                         .replace(" " + physical + ".", " " + logical + "."));
+        active.diagnostics.begin();
+        return active.diagnostics.failed(reworded);
     }
 
     /** A new session in the same database. */

@@ -132,9 +132,9 @@ public final class ClientStatements {
     private @Nullable Outcome runInServer(Tokens tokens) throws SQLException, IOException {
         TokenCursor in = new TokenCursor(tokens, 0);
         if (in.take("SHOW", "PROCESSLIST") || in.take("SHOW", "FULL", "PROCESSLIST")) {
-            return processes.show(session.user, tokens.is(1, "FULL"));
+            return session.answered(processes.show(session.user, tokens.is(1, "FULL")));
         } else if (in.take("LOAD", "DATA")) {
-            return new LoadData(this, LoadClauses.read(in)).run(files);
+            return session.answered(new LoadData(this, LoadClauses.read(in)).run(files));
         } else if (in.sees("PREPARE", "EXECUTE", "DEALLOCATE") || in.seesAll("DROP", "PREPARE")) {
             return new NamedStatements(this, named, in).run();
         } else if (in.take("USE")) {
@@ -148,7 +148,7 @@ public final class ClientStatements {
         } else if (!in.isDone()) {
             return null;
         }
-        return Outcome.count(0);
+        return session.answered(Outcome.count(0));
     }
 
     static String name(TokenCursor in) throws SQLException {

@@ -28,7 +28,7 @@ record NamedStatements(ClientStatements statements, Map<String, String> texts, T
             in.moveTo(2);
             texts.remove(knownName());
         }
-        return Outcome.count(0);
+        return statements.session().answered(Outcome.count(0));
     }
 
     private String knownName() throws SQLException {

@@ -13,7 +13,6 @@ import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,10 +60,10 @@ public record ResultSender(ClientSession session, Replies replies) {
             do {
                 Cursor rows = outcome.rows();
                 long count = Math.max(outcome.updateCount(), 0);
-                int warnings = count(outcome.warnings());
                 if (rows != null) {
-                    warnings = Math.max(warnings, stream(rows, binary));
+                    stream(rows, binary);
                 }
+                int warnings = session.active().diagnostics.warningCount();
                 more = outcome.nextResult() || outcome.updateCount() >= 0;
                 int status = session.status() | (more || !isLast ? Replies.MORE_RESULTS : 0);
                 if (rows == null) {
@@ -76,10 +75,9 @@ public record ResultSender(ClientSession session, Replies replies) {
         }
     }
 
-    /** Returns the number of warnings, which a node tells only after its last row. */
-    private int stream(Cursor rows, boolean binary) throws SQLException, IOException {
+    private void stream(Cursor rows, boolean binary) throws SQLException, IOException {
         try (rows) {
-            Statement source = source(rows);
+
             List<ColumnDefinition> columns = definitions(rows.columns(), session.activeSchema());
             readCancellably(rows, () -> {
                 replies.header(columns, session.status());
@@ -89,7 +87,6 @@ public record ResultSender(ClientSession session, Replies replies) {
                 }
                 return true;
             });
-            return source == null || source.getFetchSize() == 0 ? 0 : count(source.getWarnings());
         }
     }
 
@@ -110,14 +107,6 @@ public record ResultSender(ClientSession session, Replies replies) {
         } finally {
             session.reading(null);
         }
-    }
-
-    private static int count(@Nullable SQLWarning first) {
-        int count = 0;
-        for (SQLWarning each = first; each != null; each = each.getNextWarning()) {
-            count++;
-        }
-        return count;
     }
 
     private static long insertId(Outcome outcome) throws SQLException {

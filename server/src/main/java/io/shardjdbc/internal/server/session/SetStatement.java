@@ -63,7 +63,7 @@ record SetStatement(ClientSession session, Tokens tokens) {
             sort(item, forNodes, afterwards);
         }
         Outcome outcome = forNodes.isEmpty()
-                ? Outcome.count(0)
+                ? session.answered(Outcome.count(0))
                 : session.active().execute("SET " + String.join(", ", forNodes), Options.DEFAULT.withEscapes(false));
         afterwards.forEach(Runnable::run);
         return outcome;
