@@ -174,6 +174,10 @@ public enum Feature {
     HEX_TEXT_IS_BYTES(POSTGRESQL),
     /** A value's offset from UTC is sure to count, whatever the settings of the session and the driver. */
     KEEPS_OFFSETS(POSTGRESQL, H2),
+    /** A date may be 0000-00-00, which sorts before all others. */
+    ZERO_DATES(MYSQL, MARIADB),
+    /** A date or a decimal may be infinite in either direction, and a decimal NaN. */
+    INFINITE_VALUES(POSTGRESQL),
 
     // The clock
 
