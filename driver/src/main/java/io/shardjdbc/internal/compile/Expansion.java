@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param trials what the default node must allow a session before it may run the text
  * @param writesThrough whether the statement's own target is a view
  * @param returnedChecks for each column that was added to RETURNING, the view whose condition it tells
+ * @param returnsId whether the row's id follows those, since a statement that returns rows tells no generated keys
  * @param guardedViews the views whose conditions an added assignment checks, by the number in its {@link #mark}
  */
 public record Expansion(
@@ -17,6 +18,7 @@ public record Expansion(
         List<Trial> trials,
         boolean writesThrough,
         List<String> returnedChecks,
+        boolean returnsId,
         List<String> guardedViews) {
     /**
      * A statement for the default node, which reads and changes no row.

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.compile;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.ReadBehaviour;
@@ -90,6 +91,7 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
         Table table = schema.table(List.of(), name);
         return table != null
                 && (table.isSharded()
+                        || (table.isView() && View.needsDriver(name, catalog.records(session), catalog.layout()))
                         || !table.nodes().contains(catalog.layout().defaultNode()));
     }
 

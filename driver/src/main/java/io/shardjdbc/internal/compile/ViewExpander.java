@@ -94,6 +94,7 @@ final class ViewExpander {
                             List.copyOf(trials),
                             writesThrough,
                             checks.returned,
+                            checks.returnsId,
                             checks.guarded);
         } catch (UnreadableException e) {
             throw Errors.refused("The driver cannot read the query of a view in this statement: it does not know the"

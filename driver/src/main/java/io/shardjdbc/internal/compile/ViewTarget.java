@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.compile;
 
+import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Feature;
@@ -45,6 +46,7 @@ final class ViewTarget {
     static final class Checks {
         final List<String> returned = new ArrayList<>();
         final List<String> guarded = new ArrayList<>();
+        boolean returnsId;
         private boolean cascades;
     }
 
@@ -242,6 +244,12 @@ final class ViewTarget {
         if (checked && (outline instanceof Insert || tokens.has(Feature.UPDATE_RETURNING))) {
             returnCheck(checks, returning);
         }
+        Source first = recorded.sources().get(0);
+        Identity id = first.isTable() && !first.table().isView() ? first.table().identity() : null;
+        if (id != null && !checks.returned.isEmpty() && tokens.has(Feature.REPLIES_WITH_ONE_ID)) {
+            edits.insertAfter(tokens.size() - 1, ", " + quote(id.column().name()));
+            checks.returnsId = true;
+        }
         return edits.result();
     }
 
@@ -280,7 +288,7 @@ final class ViewTarget {
         } else if (ref != null) {
             // The view's tables bring columns that it did not show.
             if (path.size() == 1 && ref.source().block().equals(bound.written())) {
-                edits.insertBefore(path.from(), quote(ref.source().name()) + ".");
+                edits.replace(path, quote(ref.source().name()) + "." + tokens.text(path));
             }
         } else if (path.size() == 1 ? !bound.isAlias(mention, tokens.all()) : target.equals(bound.qualifier(path))) {
             requireNoColumn(mention);

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.compile.Expansion;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.dialect.policy.Guards;
 import io.shardjdbc.internal.dialect.schema.ViewDialect;
 import io.shardjdbc.internal.error.Each;
@@ -15,11 +16,13 @@ import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.ResultColumn;
 import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.rows.ValueFile;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.sql.Types;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -106,12 +109,16 @@ final class ViewDispatch {
     /** Runs a write whose last returned columns tell whether each row is still in its views. */
     private Outcome checked(Expansion expansion, Binding[] parameters, Options options) throws SQLException {
         List<String> views = expansion.returnedChecks();
-        try (Outcome written = dispatcher.dispatch(expansion.text(), parameters, options.forPart());
-                Cursor keys = written.generatedKeys()) {
+        try (Outcome written = dispatcher.dispatch(expansion.text(), parameters, options.forPart())) {
             Cursor rows = Objects.requireNonNull(written.rows());
-            int shown = rows.columns().getColumnCount() - views.size();
-            Columns columns = Columns.copyOf(rows.columns()).first(shown);
-            List<@Nullable Object[]> kept = new ArrayList<>();
+            Columns columns = Columns.copyOf(rows.columns());
+            int width = columns.getColumnCount();
+            int shown = width - views.size() - (expansion.returnsId() ? 1 : 0);
+            ValueFile kept = new ValueFile();
+            ValueFile ids = new ValueFile();
+            NodeDriver driver = NodeDriver.of(
+                    dispatcher.cluster().nodes().dialect(),
+                    dispatcher.cluster().config().nodes().get(0).url());
             long count = 0;
             for (; rows.next(); count++) {
                 // The innermost view is the first to object.
@@ -122,10 +129,15 @@ final class ViewDispatch {
                 }
                 if (shown > 0) {
                     kept.add(StoredRows.currentRow(rows, shown));
+                } else if (expansion.returnsId() && (count == 0 || driver == NodeDriver.CONNECTOR_J)) {
+                    ids.add(new Object[] {rows.row().getLong(width)});
                 }
             }
-            return (shown == 0 ? Outcome.count(count) : Outcome.of(Cursor.of(columns, kept)))
-                    .withKeys(keys == null ? null : StoredRows.copyOf(keys))
+            Columns key = Columns.of(ResultColumn.of(driver.keyLabel(), Types.BIGINT));
+            return (shown == 0
+                            ? Outcome.count(count).withKeys(expansion.returnsId() ? StoredRows.of(key, ids) : null)
+                            : Outcome.of(
+                                    StoredRows.of(columns.first(shown), kept).cursor()))
                     .withWarnings(written.warnings());
         }
     }

@@ -82,7 +82,7 @@ final class WritingCtes {
         Set<String> changed = new HashSet<>();
         for (CtePart part : chain.parts()) {
             for (String name : part.names()) {
-                if (changed.contains(name) || (!changed.stream().allMatch(catalog::isManaged) && isView(name))) {
+                if (changed.contains(name) || (maySee(name, changed) && isView(name))) {
                     throw refusal("one part uses " + name + " after another may have changed it");
                 }
             }
@@ -200,6 +200,11 @@ final class WritingCtes {
             }
         }
         return false;
+    }
+
+    /** Only a view that is itself managed can reach a managed table. */
+    private boolean maySee(String view, Set<String> changed) {
+        return !changed.stream().allMatch(catalog::isManaged) || (!changed.isEmpty() && catalog.isManaged(view));
     }
 
     private boolean isView(String name) throws SQLException {

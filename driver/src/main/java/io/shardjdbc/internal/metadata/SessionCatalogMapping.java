@@ -8,6 +8,7 @@ import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
@@ -115,6 +116,17 @@ final class SessionCatalogMapping implements CatalogMapping {
     @Override
     public Map<String, String> renamedTables() throws SQLException {
         return renamedTables.get();
+    }
+
+    @Override
+    public Map<String, Map<String, String>> viewTables() throws SQLException {
+        Map<String, Map<String, String>> views = new TreeMap<>();
+        for (Map.Entry<String, Fields> view : records.get().all(RecordKind.VIEW).entrySet()) {
+            Map<String, String> tables = new TreeMap<>(renamedTables());
+            tables.values().retainAll(new View(view.getKey(), view.getValue()).tables());
+            views.putAll(tables.isEmpty() ? Map.of() : Map.of(view.getKey(), tables));
+        }
+        return views;
     }
 
     @Override

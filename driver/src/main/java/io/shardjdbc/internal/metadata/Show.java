@@ -2,6 +2,7 @@ package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.ShowListing;
+import io.shardjdbc.internal.dialect.metadata.ViewTexts;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.sql.Edits;
@@ -124,6 +125,8 @@ record Show(Tokens tokens, SessionCatalogMapping mapping, NodeQuery node, SqlFun
             } else if (form.kind() == ShowForm.Shown.CREATE && row.text("CREATE TABLE") != null) {
                 row.set("TABLE", mapping.logicalName(model));
                 row.set(1, new CreateTableText(mapping, model).from(String.valueOf(row.text(1))));
+            } else if (form.kind() == ShowForm.Shown.CREATE) {
+                row.set(1, new ViewTexts(mapping).shown(String.valueOf(row.text(0)), String.valueOf(row.text(1))));
             }
         }
         return rows;

@@ -43,6 +43,8 @@ final class AlterClauses {
     }
 
     void read(Span clauses) throws SQLException {
+        // What a process may cache, check or read through a view depends on it.
+        alteration.affectsWrites |= tokens.contains("ROW", "LEVEL", "SECURITY");
         boolean oneClause = layout.has(Feature.ONE_CLAUSE_PER_ALTER);
         for (Span span : oneClause ? List.of(clauses) : tokens.split(clauses, ",")) {
             AlterClause clause = clause(span, new TokenCursor(tokens, span));

@@ -21,6 +21,7 @@ import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.ddl.TableQuery;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -79,7 +80,7 @@ final class CreateTable implements Command {
                 || (body != null
                         && (tokens.isAny(body.from(), "SELECT", "WITH", "TABLE", "(")
                                 || (tokens.is(body.from(), "VALUES") && tokens.isAny(body.from() + 1, "(", "ROW"))));
-        if (fromQuery && !table.isLocal()) {
+        if (fromQuery && !table.isLocal() && !TableQuery.givesNoRows(tokens)) {
             throw notFromQuery(table);
         }
         boolean family = tokens.find(tail, "INHERITS") >= 0

@@ -119,7 +119,8 @@ class OffloadTest {
                 rig.db().assertSame(query);
             }
             rig.db().assertRefused("SELECT id FROM doc WHERE id = 1 AND body LIKE 'p%' FOR UPDATE");
-            rig.db().assertRefused("CREATE TABLE leak AS SELECT body FROM whole");
+            rig.db().both("CREATE TABLE bodies AS SELECT body FROM whole");
+            rig.db().assertSameTables("bodies");
             if (engine == Engine.POSTGRESQL) {
                 rig.db().assertSame("SELECT id, meta -> 'a' FROM doc WHERE meta @> '{\"b\": 1}'");
                 rig.db().assertSame("SELECT row_to_json(d)::text FROM doc d");

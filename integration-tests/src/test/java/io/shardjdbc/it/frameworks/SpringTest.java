@@ -156,7 +156,7 @@ class SpringTest {
                         .isNotEqualTo(set);
             }
             Object before = jdbc.execute((Connection connection) -> connection.unwrap(ShardConnection.class));
-            assertThatThrownBy(() -> jdbc.execute("CREATE VIEW v AS SELECT * FROM orders"))
+            assertThatThrownBy(() -> jdbc.execute("DROP TABLE orders_0"))
                     .cause()
                     .hasFieldOrPropertyWithValue("SQLState", "0AS00");
             assertThat(jdbc.<Object>execute((Connection connection) -> connection.unwrap(ShardConnection.class)))

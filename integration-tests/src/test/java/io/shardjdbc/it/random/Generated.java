@@ -3,6 +3,7 @@ package io.shardjdbc.it.random;
 import io.shardjdbc.it.differential.Step;
 import io.shardjdbc.it.differential.Trial;
 import io.shardjdbc.it.differential.Trial.Mode;
+import io.shardjdbc.testkit.Engine;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,7 +24,14 @@ record Generated(Trial trial, Table committedTo, Choices choices) {
         }
         Table table = dice.pick(schema.tables());
         boolean commits = dice.chance(25);
-        Step write = dice.part("statement", () -> new Writes(new Grammar(schema, dice), table).any());
+        // H2 takes no write through a view.
+        View view = schema.engine() != Engine.H2 && dice.chance(50)
+                ? schema.views().stream()
+                        .filter(each -> table.equals(each.table()))
+                        .findFirst()
+                        .orElse(null)
+                : null;
+        Step write = dice.part("statement", () -> new Writes(new Grammar(schema, dice), table, view).any());
         List<Step> steps = new ArrayList<>(List.of(write));
         for (String probe : probes(schema, table, dice)) {
             steps.add(new Step(probe, false, write.folded()));

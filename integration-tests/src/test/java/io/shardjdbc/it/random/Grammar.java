@@ -25,9 +25,10 @@ final class Grammar {
     final Selects selects = new Selects(this);
     final Queries queries = new Queries(this);
 
-    /** The tables and CTEs that FROM may name. */
+    /** The tables, filtering views and CTEs that FROM may name. */
     final List<Relation> named = new ArrayList<>();
 
+    private final List<View> views = new ArrayList<>();
     private final Set<String> aliases = new HashSet<>();
     private boolean folded;
 
@@ -39,6 +40,27 @@ final class Grammar {
         postgres = schema.engine() == Engine.POSTGRESQL;
         h2 = schema.engine() == Engine.H2;
         schema.tables().forEach(table -> named.add(Relation.of(table)));
+        views.addAll(schema.views());
+        views.stream().filter(view -> view.table() != null).forEach(view -> named.add(2, view.relation()));
+    }
+
+    /** MySQL has errors of its own for a write that meets its table again through a view, or the other way round. */
+    void hide(Table written, boolean throughView) {
+        if (mySqlFamily) {
+            views.forEach(view -> named.remove(view.relation()));
+            views.clear();
+            named.removeIf(relation -> throughView && relation.sql().equals(written.name()));
+        }
+    }
+
+    boolean hasViews() {
+        return !views.isEmpty();
+    }
+
+    Relation anyView() {
+        View view = dice.pick(views);
+        folded |= view.folded();
+        return view.relation();
     }
 
     /** The wanted alias if it is still free, or else a new one. */

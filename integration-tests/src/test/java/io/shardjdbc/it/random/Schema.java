@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Random tables, their layout over the nodes, and their rows. */
-record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
+/** Random tables and views, the layout over the nodes, and their rows. */
+record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows, List<View> views) {
     record Row(Table table, String values) {}
 
     private record Rule(Type keyType, String yaml) {}
@@ -53,7 +53,7 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
                 () -> dice.pick(Stream.of(Type.values())
                         .filter(type -> !type.bindable() && type.declaration(engine) != null)
                         .toList())));
-        Schema schema = new Schema(engine, nodes, new ArrayList<>(), new ArrayList<>());
+        Schema schema = new Schema(engine, nodes, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (int i = 0; i < TABLES; i++) {
             // The first two are co-located and the third is sharded; the others may be anything.
             String unsharded = i < 3 ? null : schema.unshardedLayout(dice);
@@ -68,6 +68,7 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows) {
                 schema.rows.add(schema.row(dice, table, FIRST_DELETED_ID + deleted));
             }
         }
+        View.addAll(schema, dice);
         return schema;
     }
 

@@ -59,6 +59,7 @@ final class Sources {
         return g.dice.oneOf(
                 "relation",
                 option(7, this::named),
+                option(g.hasViews(), 1, () -> g.anyView().as(g.alias())),
                 option(
                         around.depth() > 0,
                         1,

@@ -5,7 +5,9 @@ import io.shardjdbc.it.differential.Trial;
 import io.shardjdbc.it.differential.Verdict;
 import io.shardjdbc.it.differential.Verdict.Kind;
 import io.shardjdbc.it.random.Schema.Row;
+import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +24,13 @@ final class World implements AutoCloseable {
         this.schema = schema;
         this.rows = schema.rows();
         this.db = Case.open(schema.engine(), schema.nodes(), Schema.config(schema.tables()), setup(schema.tables()));
+        for (View view : List.copyOf(schema.views())) {
+            if (Answer.of(db.plain(), view.create()).failure() == null) {
+                Sql.execute(db.sharded(), view.create());
+            } else {
+                schema.views().remove(view);
+            }
+        }
     }
 
     Verdict run(Generated statement) throws SQLException {
@@ -41,13 +50,23 @@ final class World implements AutoCloseable {
     String shrink(Generated failing, Verdict verdict) throws SQLException {
         Generated smallest = shrinkStatement(failing, verdict.signature());
         Trial trial = smallest.trial();
+        StringBuilder text = new StringBuilder(trial.steps().toString());
+        List<String> views = new ArrayList<>();
+        for (int i = schema.views().size() - 1; i >= 0; i--) {
+            View view = schema.views().get(i);
+            if (text.indexOf(view.name()) >= 0) {
+                views.add(0, view.create());
+                text.append(view.create());
+            }
+        }
         List<Table> tables = schema.tables().stream()
-                .filter(table ->
-                        trial.steps().stream().anyMatch(step -> step.sql().contains(table.name())))
+                .filter(table -> text.indexOf(table.name()) >= 0)
                 .toList();
         shrinkRows(smallest, tables, verdict.signature());
         String detail = run(smallest).detail();
-        Case shrunk = new Case(schema.engine(), schema.nodes(), Schema.config(tables), setup(tables), trial);
+        List<String> setup = setup(tables);
+        setup.addAll(views);
+        Case shrunk = new Case(schema.engine(), schema.nodes(), Schema.config(tables), setup, trial);
         rows = schema.rows();
         reload(tables);
         return shrunk + "\n# "

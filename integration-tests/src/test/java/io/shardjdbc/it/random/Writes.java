@@ -12,13 +12,17 @@ import java.util.stream.Collectors;
 /** Writes to one table. Each can break at most one kind of constraint, so that the error does not depend on order. */
 final class Writes {
     private final Grammar g;
+    private final Table stored;
     private final Table table;
     private final Relation target;
     private final Scope scope;
 
-    Writes(Grammar grammar, Table table) {
+    /** @param view the one to write through, or null */
+    Writes(Grammar grammar, Table stored, View view) {
         g = grammar;
-        this.table = table;
+        g.hide(stored, view != null);
+        this.stored = stored;
+        table = view == null ? stored : view.asTable();
         target = Relation.of(table).as(g.alias(table.name()));
         scope = Scope.top(g.dice.pick(List.of(0, 1, 1))).with(List.of(target));
     }
@@ -201,7 +205,7 @@ final class Writes {
     /** A joined write that reads its own table sees some rows changed and some not, on MariaDB. */
     private Relation otherTable() {
         return Relation.of(g.dice.pick(g.schema.tables().stream()
-                        .filter(other -> !other.equals(table))
+                        .filter(other -> !other.equals(stored))
                         .toList()))
                 .as(g.alias());
     }

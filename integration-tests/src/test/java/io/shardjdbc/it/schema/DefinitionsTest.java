@@ -51,7 +51,7 @@ class DefinitionsTest {
     @OnEngines({MARIADB, MYSQL})
     void storedCodeCannotWriteOneCopy(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
-            db.both("CREATE TABLE colour (id INT PRIMARY KEY)", "CREATE VIEW palette AS SELECT * FROM colour");
+            db.both("CREATE TABLE colour (id INT PRIMARY KEY)");
             for (String body : List.of(
                     "INSERT HIGH_PRIORITY INTO colour VALUES (1)",
                     "REPLACE DELAYED colour VALUES (1)",
@@ -63,45 +63,16 @@ class DefinitionsTest {
                     "DROP TABLES colour")) {
                 db.assertRefused("CREATE PROCEDURE paint() " + body);
             }
-            db.assertRefused("INSERT INTO palette VALUES (1)");
-        }
-    }
-
-    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
-    void aListedTableIsNotMadeFromAQuery(Engine engine) throws SQLException {
-        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
-            db.both("CREATE TABLE t (k INT)", "INSERT INTO t VALUES (1), (2)");
-            List<String> statements = engine == POSTGRESQL
-                    ? List.of(
-                            "SELECT * INTO archive FROM t",
-                            "WITH c AS (SELECT 1 AS k) SELECT k INTO UNLOGGED TABLE copy FROM c",
-                            "CREATE TABLE copy (k) WITH (fillfactor = 70) AS VALUES (7)",
-                            "CREATE TABLE copy AS TABLE t")
-                    : List.of(
-                            "CREATE TABLE copy (VALUES (7), (3))",
-                            "CREATE TABLE copy ((SELECT 1 AS k))",
-                            "CREATE TABLE archive (k INT) ENGINE = InnoDB (SELECT 1 AS k)",
-                            "CREATE TABLE copy (k INT) ENGINE = InnoDB VALUES (7)");
-            for (String sql : statements) {
-                db.assertRefused(sql);
-            }
-            db.both("CREATE TABLE archive (k INT)", "CREATE TABLE copy (k INT)");
-            db.assertSameTables("archive", "copy");
         }
     }
 
     @OnEngines(POSTGRESQL)
     void definitionsThatOnlyOneNodeCouldHonour(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES)) {
-            db.both(
-                    "CREATE TABLE t (k INT PRIMARY KEY)",
-                    "CREATE SEQUENCE tickets",
-                    "CREATE TABLE colour (id INT)",
-                    "CREATE VIEW palette AS SELECT * FROM colour");
+            db.both("CREATE TABLE t (k INT PRIMARY KEY)", "CREATE SEQUENCE tickets");
             db.assertRefused("CREATE TABLE copy (k INT DEFAULT currval('tickets'))");
             db.assertRefused("ALTER TABLE t ADD CHECK (tableoid::regclass::text = 't')");
             db.assertRefused("CREATE TYPE wrapped AS (content t)");
-            db.assertRefused("DELETE FROM palette");
             db.assertSameError(
                     "CREATE TABLE archive (k INT, twice INT GENERATED ALWAYS AS (k * 2) STORED REFERENCES t ON UPDATE CASCADE)");
             db.assertSame("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");

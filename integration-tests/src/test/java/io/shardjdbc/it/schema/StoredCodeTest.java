@@ -1,16 +1,12 @@
 package io.shardjdbc.it.schema;
 
-import static io.shardjdbc.testkit.Engine.H2;
 import static io.shardjdbc.testkit.Engine.MARIADB;
 import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
-import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -25,28 +21,6 @@ class StoredCodeTest {
         "CREATE TABLE country (code CHAR(2) PRIMARY KEY)",
         "CREATE TABLE log (users INT)"
     };
-
-    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
-    void aViewMayNameOnlyTablesThatTheDefaultNodeHasWhole(Engine engine) throws SQLException {
-        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
-            db.both(SCHEMA);
-            for (String query : List.of(
-                    "SELECT id FROM users",
-                    "SELECT code FROM country c, users",
-                    "SELECT (SELECT MAX(id) FROM users) AS m FROM log")) {
-                assertThat(db.assertRefused("CREATE VIEW v AS " + query).getMessage())
-                        .containsIgnoringCase("one shard of users");
-            }
-            db.both(
-                    "CREATE VIEW counted AS SELECT users FROM log",
-                    "CREATE VIEW lands AS SELECT code FROM country",
-                    "INSERT INTO country VALUES ('no')");
-            db.assertSameTables("counted", "lands");
-            assertThatThrownBy(() -> Sql.execute(db.sharded(), "DELETE FROM lands"))
-                    .isInstanceOf(SQLException.class);
-            assertThat(Sql.column(db.node(0), "SELECT code FROM country")).containsExactly("no");
-        }
-    }
 
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void functionsGoToEveryNodeUnlessTheyWouldBypassTheDriver(Engine engine) throws SQLException {

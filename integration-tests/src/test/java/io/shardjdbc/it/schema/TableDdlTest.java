@@ -163,8 +163,6 @@ class TableDdlTest {
                 db.assertRefused("ALTER TABLE users " + change);
             }
             db.assertRefused("DROP TABLE users_0");
-            db.assertRefused("CREATE TABLE people AS SELECT * FROM users");
-            db.assertRefused("CREATE TABLE unlisted AS SELECT * FROM users");
             db.assertSameTables("users");
         }
     }

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.transfer.reshard;
 
+import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
@@ -8,8 +9,10 @@ import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.config.ParentRule;
 import io.shardjdbc.internal.config.TablePlacement;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.tool.Progress;
@@ -56,6 +59,7 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
             if (move != null) {
                 requireMovable(move);
                 requireNoCodeLeftBehind(move);
+                requireViewsFollow(move);
                 requireNoDuplicates(move.from());
                 moves.add(move);
             }
@@ -91,6 +95,22 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
                     throw Errors.refused("On %s, %s would see only a part of %s. Drop that first."
                             .formatted(node, String.join(" and ", code), move.name()));
                 }
+            }
+        }
+    }
+
+    /** The real view names the model shard, and only PostgreSQL's follow a table to its new name. */
+    private void requireViewsFollow(TableMove move) throws SQLException {
+        if (old.has(Feature.OID_CATALOG)
+                || move.from().model().name().equals(move.to().model().name())) {
+            return;
+        }
+        for (Map.Entry<String, Fields> view :
+                bulk.records().all(RecordKind.VIEW).entrySet()) {
+            if (new View(view.getKey(), view.getValue()).tables().contains(move.name())) {
+                throw Errors.refused(
+                        "The view %s would lose %s, whose shards get other names. Drop it, and make it again afterwards."
+                                .formatted(view.getKey(), move.name()));
             }
         }
     }

@@ -28,6 +28,9 @@ public interface CatalogMapping {
     /** The logical names of the model shards that are named otherwise. */
     Map<String, String> renamedTables() throws SQLException;
 
+    /** For each view, those of {@link #renamedTables} that it names. */
+    Map<String, Map<String, String>> viewTables() throws SQLException;
+
     /** The user's names of the parts that are named otherwise. */
     Map<ModelPart, String> renamedParts() throws SQLException;
 

@@ -54,6 +54,8 @@ public record NamedStandIns(Connection connection, CatalogMapping mapping, Predi
         String name = bareName.toLowerCase(Locale.ROOT);
         if (name.equals("tables")) {
             addUpSizes(standIn, inLogicalSchema + " AND " + owner);
+        } else if (name.equals("views") && wanted.test("view_definition")) {
+            renameInViews(standIn, inLogicalSchema + " AND " + owner);
         } else if (name.equals("columns") && standIn.column("identity_generation") != null) {
             markAlways(standIn, inLogicalSchema + " AND " + owner);
         } else if (name.contains("constraint") || name.equals("key_column_usage")) {
@@ -127,6 +129,15 @@ public record NamedStandIns(Connection connection, CatalogMapping mapping, Predi
 
     private void setByModel(StandIn standIn, String column, String owner, Map<String, Long> values) {
         values.forEach((model, value) -> standIn.change(column, owner + " = " + text(model), number(value)));
+    }
+
+    private void renameInViews(StandIn standIn, String owner) throws SQLException {
+        for (Map.Entry<String, Map<String, String>> view : mapping.viewTables().entrySet()) {
+            standIn.change(
+                    "view_definition",
+                    owner + " = " + text(view.getKey()),
+                    new ViewTexts(mapping).listed(view.getValue(), String.valueOf(standIn.column("view_definition"))));
+        }
     }
 
     private void markAlways(StandIn standIn, String owner) throws SQLException {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class PostgresFunctions {
     /** The functions that print DDL. */
     public static final Set<String> DEFINITIONS =
-            Set.of("pg_get_indexdef", "pg_get_constraintdef", "pg_get_triggerdef");
+            Set.of("pg_get_indexdef", "pg_get_constraintdef", "pg_get_triggerdef", "pg_get_viewdef");
 
     /** The functions of a table whose answer is the sum over its shards. */
     public static final Set<String> SIZES = Set.of(
@@ -91,6 +91,11 @@ public final class PostgresFunctions {
 
     /** In place of one of {@link #DEFINITIONS} and its parentheses. */
     public Wrap definition(String function, int arguments) throws SQLException {
+        if (function.equals("pg_get_viewdef")) {
+            String view = "CAST(a1 AS regclass)";
+            String call = "pg_catalog.pg_get_viewdef(CAST(" + view + " AS oid)" + (arguments > 1 ? ", a2)" : ")");
+            return around(new ViewTexts(mapping).printed(view, call), function, arguments);
+        }
         List<String> types =
                 function.equals("pg_get_indexdef") ? List.of("oid", "int", "bool") : List.of("oid", "bool");
         String call = IntStream.range(0, arguments)

@@ -24,9 +24,6 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     private static final int TABLE_DEFINITION_CHANGED = 1412;
     private static final int MYSQL_READS_SHORT_REFERENCES = 90_000;
 
-    /** The target is not updatable, or not insertable. */
-    private static final Set<Integer> READ_ONLY_VIEW = Set.of(1288, 1471);
-
     private static final Pattern NEVER_ROUNDED = Pattern.compile("(varchar|[a-z]*text|[a-z]*int|enum)(\\(.*)?");
 
     @Override
@@ -188,11 +185,6 @@ record MySqlSchema(Dialect dialect) implements SchemaDialect {
     @Override
     public boolean isMissingObject(SQLException error) {
         return MISSING.contains(error.getErrorCode());
-    }
-
-    @Override
-    public boolean isReadOnlyView(SQLException error) {
-        return READ_ONLY_VIEW.contains(error.getErrorCode());
     }
 
     @Override

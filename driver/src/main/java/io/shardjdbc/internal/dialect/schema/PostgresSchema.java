@@ -108,12 +108,6 @@ final class PostgresSchema implements StandardSchema {
     }
 
     @Override
-    public boolean isReadOnlyView(SQLException error) {
-        return "55000".equals(error.getSQLState())
-                && String.valueOf(error.getMessage()).contains("INSTEAD OF");
-    }
-
-    @Override
     public int longestName() {
         return NAME_BYTES;
     }

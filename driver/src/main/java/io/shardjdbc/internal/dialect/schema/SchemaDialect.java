@@ -97,11 +97,6 @@ public interface SchemaDialect {
         return List.of();
     }
 
-    /** Whether a write failed because its target is a view that takes none. */
-    default boolean isReadOnlyView(SQLException error) {
-        return false;
-    }
-
     /** In the unit that the database counts in. */
     default int nameLength(String name) {
         return name.length();

@@ -51,7 +51,7 @@ public record ShowForm(Shown kind, int rest) {
             return Shown.TABLES;
         } else if (!showsObjects) {
             return null;
-        } else if (words.take("CREATE", "TABLE")) {
+        } else if (words.take("CREATE", "TABLE") || words.take("CREATE", "VIEW")) {
             return words.seesName() ? Shown.CREATE : null;
         } else if (words.take("CREATE", "TRIGGER")) {
             return Shown.CREATE_TRIGGER;
