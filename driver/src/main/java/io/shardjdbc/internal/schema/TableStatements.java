@@ -13,6 +13,7 @@ import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.ddl.TableQuery;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,9 @@ record TableStatements(DdlContext context) {
         }
         boolean inLogicalSchema = context.namespace().createsInLogicalSchema(name.qualifier());
         TableLayout table = inLogicalSchema ? context.knownInLogicalSchema(name) : null;
-        requireQueryOnOneNode(name, words.at());
+        if (!TableQuery.givesNoRows(context.tokens())) {
+            requireQueryOnOneNode(name, words.at());
+        }
         if (table != null && !temporary) {
             context.exists(table);
             return new CreateTable(context, name);
@@ -151,7 +154,7 @@ record TableStatements(DdlContext context) {
             }
             table = layout.of(name.name());
         }
-        if (table == null || !context.exists(table)) {
+        if (table == null || !context.exists(table) || switchesKeysAlone(table, words.rest())) {
             return null;
         }
         if (words.isDone()) {
@@ -167,6 +170,13 @@ record TableStatements(DdlContext context) {
         }
         new AlterClauses(alteration).read(words.rest());
         return new AlterTable(alteration);
+    }
+
+    /** A dump sends DISABLE KEYS under LOCK TABLES, which for such a table only the session's own connection holds. */
+    private boolean switchesKeysAlone(TableLayout table, Span clauses) {
+        return clauses.size() == 2
+                && context.tokens().is(clauses.last(), "KEYS")
+                && !context.catalog().isManaged(table.name());
     }
 
     /** The new name, if renaming the table is all that the clauses do. */
