@@ -29,6 +29,14 @@ public interface Rule {
     }
 
     /**
+     * Returns the shard of the rows whose key is NULL, or {@link #NO_SHARD}. It also takes values that have none of the
+     * types above, such as a zero date or NaN.
+     */
+    default int shardOfNull() {
+        return 0;
+    }
+
+    /**
      * Returns every shard that may hold a row whose key the database calls equal to this one. Text
      * that has no place of its own can still match stored text, as {@code '7 '} matches {@code '7'}.
      */

@@ -147,6 +147,7 @@ public final class DateShards {
     public static boolean isExpired(Table table, int shard, Instant now) {
         Duration retain = table.config().retain();
         return retain != null
+                && shard != CalendarRule.UNDATED
                 && table.rule() instanceof CalendarRule rule
                 && rule.firstDay(shard + 1)
                         .atStartOfDay(rule.zone())

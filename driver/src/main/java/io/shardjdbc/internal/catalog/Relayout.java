@@ -10,9 +10,11 @@ import io.shardjdbc.internal.rules.EnumRule;
 import io.shardjdbc.internal.rules.FoldedRule;
 import io.shardjdbc.internal.rules.RangeRule;
 import io.shardjdbc.rules.Rule;
+import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Accepts a configuration that differs from the recorded layout without losing a row: a range or enum map that has
@@ -102,11 +104,17 @@ record Relayout(Databases databases, Locks locks) {
     private boolean holdsStrays(Table table, Shard shard) throws SQLException {
         ColumnType type = table.key().type();
         String key = databases.layout().syntax().quote(table.key().name());
-        String sql = "SELECT DISTINCT " + key + " FROM " + shard.qualifiedName() + " WHERE " + key + " IS NOT NULL";
+        String sql = "SELECT DISTINCT " + key + " FROM " + shard.qualifiedName();
         boolean number = type.kind() == ColumnType.Kind.INTEGER || type.kind() == ColumnType.Kind.DECIMAL;
-        Queries.RowReader<Boolean> isStray =
-                row -> table.rule().shardOf(number ? row.getBigDecimal(1) : row.getString(1)) != shard.index();
+        Queries.RowReader<Boolean> isStray = row -> {
+            Object value = number ? finite(row.getString(1)) : row.getString(1);
+            return (value == null ? table.rule().shardOfNull() : table.rule().shardOf(value)) != shard.index();
+        };
         return databases.access().on(shard.node(), connection -> Queries.anyStreamed(connection, sql, isStray));
+    }
+
+    private static @Nullable BigDecimal finite(@Nullable String number) {
+        return number == null || number.equals("NaN") || number.endsWith("Infinity") ? null : new BigDecimal(number);
     }
 
     private void addShards(Table table) throws SQLException {

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.rules.CalendarRule;
 import io.shardjdbc.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +76,7 @@ public final class TableLayout {
     }
 
     public Node nodeOf(int shard) {
-        return turns.get(shard % turns.size());
+        return turns.get(shard == CalendarRule.UNDATED ? 0 : shard % turns.size());
     }
 
     public Shard shard(int index) {

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.catalog;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,4 +17,19 @@ public record UniqueKey(
         List<Column> columns,
         boolean primary,
         boolean plain,
-        @Nullable String indexTable) {}
+        @Nullable String indexTable) {
+    /** Whether an index table gives the shard key of the one row that has some values of {@link #columns}. */
+    public boolean locatesRows() {
+        return plain && indexTable != null;
+    }
+
+    /** Whether an index table could enforce it. */
+    public boolean isEnforceable() {
+        return plain;
+    }
+
+    /** The columns that its index table has, or would have. */
+    public List<Column> entryColumns(Column shardKey) {
+        return Stream.concat(columns.stream(), Stream.of(shardKey)).distinct().toList();
+    }
+}

@@ -58,8 +58,16 @@ final class CustomRule implements Rule {
 
     @Override
     public int shardOf(Object key) {
-        int shard = rule.shardOf(key);
+        return withinCount(rule.shardOf(key));
+    }
+
+    private int withinCount(int shard) {
         return shard >= 0 && shard < count ? shard : NO_SHARD;
+    }
+
+    @Override
+    public int shardOfNull() {
+        return withinCount(rule.shardOfNull());
     }
 
     @Override

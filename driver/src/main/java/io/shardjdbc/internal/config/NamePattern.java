@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Names shards by a pattern such as <code>{table}_{shard:02}</code> or <code>{table}_{date:yyyyMM}</code>. */
 final class NamePattern implements ShardNames {
     private static final String TABLE = "{table}";
+    private static final String UNDATED = "null";
     private static final String TEXT = "((?:[^{}]|\\{table})*+)";
     private static final Pattern FORM =
             Pattern.compile(TEXT + "(\\{shard(?::0?([1-9]))?}|\\{date:(yyyy_?MM(?:_?dd)?)})?" + TEXT);
@@ -73,7 +74,9 @@ final class NamePattern implements ShardNames {
     @Override
     public String of(String table, int shard) {
         String number = "";
-        if (dates != null && rule instanceof CalendarRule calendar) {
+        if (numbered && shard == CalendarRule.UNDATED) {
+            number = UNDATED;
+        } else if (dates != null && rule instanceof CalendarRule calendar) {
             number = dates.format(calendar.firstDay(shard));
         } else if (numbered) {
             number = Integer.toString(shard);
@@ -97,6 +100,9 @@ final class NamePattern implements ShardNames {
     }
 
     private int shardNumbered(String number) {
+        if (number.equalsIgnoreCase(UNDATED)) {
+            return CalendarRule.UNDATED;
+        }
         try {
             return dates == null ? Integer.parseInt(number) : rule.shardOf(LocalDate.parse(number, dates));
         } catch (NumberFormatException | DateTimeException anotherTable) {

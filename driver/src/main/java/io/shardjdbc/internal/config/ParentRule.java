@@ -13,6 +13,11 @@ public record ParentRule(String table, String column, int shardCount) implements
     }
 
     @Override
+    public int shardOfNull() {
+        return NO_SHARD;
+    }
+
+    @Override
     public boolean findsRows() {
         return false;
     }

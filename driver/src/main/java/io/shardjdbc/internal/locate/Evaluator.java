@@ -75,7 +75,10 @@ public final class Evaluator {
         select(run, items, null, answers);
         for (String answer : answers) {
             boolean seconds = questions.get(moments.size()).type().kind() == Kind.INSTANT;
-            moments.add(answer == null ? null : seconds ? ofSeconds(answer) : TimeKeys.roughly(answer));
+            Instant moment = answer == null ? null : seconds ? ofSeconds(answer) : TimeKeys.roughly(answer);
+            // There the first TIMESTAMP is a second later, and 0 stands for the zero date.
+            boolean zero = seconds && Instant.EPOCH.equals(moment) && run.has(Feature.ZERO_DATES);
+            moments.add(zero ? null : moment);
         }
         return moments;
     }

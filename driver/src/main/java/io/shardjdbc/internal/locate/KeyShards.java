@@ -3,6 +3,8 @@ package io.shardjdbc.internal.locate;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.ParentRule;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Sql;
@@ -15,9 +17,12 @@ import io.shardjdbc.rules.Rule;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the shard in which a row with a given key is stored. */
 public final class KeyShards {
@@ -25,6 +30,9 @@ public final class KeyShards {
     public static final int UNKNOWN = -2;
 
     private static final int LONGEST_QUOTED = 80;
+
+    /** The values that sort before or after all that a rule can place. */
+    private static final Pattern OUTERMOST = Pattern.compile("(?i)0000-00-00.*|-?infinity|NaN");
 
     private KeyShards() {}
 
@@ -39,7 +47,7 @@ public final class KeyShards {
             shards[i] = Unbound.is(key)
                     ? Unbound.shard(table.rule(), i)
                     : table.rule() instanceof ParentRule parent ? ofParent(run, parent, key) : inJava(run, table, key);
-            if (shards[i] == UNKNOWN && type.kind().isDated()) {
+            if (shards[i] == UNKNOWN && type.kind().isDated() && key.value() != null) {
                 doubtful.add(i);
                 questions.add(new Evaluator.TypedExpression(new Sql().value(key), type));
             }
@@ -52,11 +60,43 @@ public final class KeyShards {
         return shards;
     }
 
+    /** For keys that a column like the table's has held, so that none is {@link #UNKNOWN}. Fails for one with no shard. */
+    public static int[] ofStored(StatementRun run, Table table, List<Binding> keys) throws SQLException {
+        int[] shards = of(run, table, keys);
+        for (int i = 0; i < shards.length; i++) {
+            if (shards[i] == UNKNOWN) {
+                shards[i] = ofFetched(table, keys.get(i).value(), run.dialect());
+            }
+            if (shards[i] == Rule.NO_SHARD) {
+                throw noShard(table, keys.get(i));
+            }
+        }
+        return shards;
+    }
+
+    /** The shard, or {@link Rule#NO_SHARD}, of a stored key in transit as a session in UTC gave it. */
+    public static int ofFetched(Table table, @Nullable Object value, Dialect dialect) {
+        Rule rule = table.rule();
+        if (value == null) {
+            return rule.shardOfNull();
+        }
+        Object key = KeyValues.fetched(table.key().type(), value, dialect);
+        if (key != null) {
+            return rule.shardOf(key);
+        }
+        // Ranges look in the shard of NULL only if they are open, so one that has 2026-03-00 within it would miss the
+        // row.
+        boolean reachable = OUTERMOST.matcher(value.toString()).matches()
+                || rule.shardsBetween(LocalDate.EPOCH, LocalDate.EPOCH).isAll();
+        return reachable && !(rule instanceof MyCatRule) ? rule.shardOfNull() : Rule.NO_SHARD;
+    }
+
     private static int inJava(StatementRun run, Table table, Binding binding) {
         ColumnType type = table.key().type();
         Object given = binding.value();
         if (given == null) {
-            return Rule.NO_SHARD;
+            boolean mayBeReplaced = !table.key().nullable() && run.has(Feature.FILLS_IN_MISSING_VALUES);
+            return mayBeReplaced ? UNKNOWN : table.rule().shardOfNull();
         }
         Object key = binding.plain() ? KeyValues.stored(type, given, run.dialect()) : null;
         if (key != null) {

@@ -47,7 +47,7 @@ public record KeyedRows(StatementRun run, Table table, UniqueKey key, Sql condit
         return NodeSender.query(run, lease, query, false, rows -> {
             List<ShardSet> shards = new ArrayList<>();
             while (rows.next()) {
-                shards.add(pruner.equalTo(
+                shards.add(pruner.holding(
                         run.cluster.staging.read(rows, 1, table.key().type())));
             }
             return shards;

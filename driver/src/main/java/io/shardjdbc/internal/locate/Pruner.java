@@ -2,11 +2,13 @@ package io.shardjdbc.internal.locate;
 
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Operand;
 import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.rules.mycat.MyCatRule;
 import io.shardjdbc.rules.Rule;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.Array;
@@ -55,6 +57,13 @@ public final class Pruner {
             }
             return union(sets);
         }
+        if (filter instanceof Filter.NullSafe list) {
+            List<ShardSet> sets = new ArrayList<>();
+            for (Operand value : list.values()) {
+                sets.add(KeyValues.NULL.equals(KeyValues.of(value, run)) ? ofNull() : equalTo(value));
+            }
+            return union(sets);
+        }
         if (filter instanceof Filter.All all) {
             return all(all.parts());
         }
@@ -88,7 +97,7 @@ public final class Pruner {
             }
         }
         for (int i = 0; i < Math.max(lows.size(), highs.size()); i++) {
-            shards = shards.intersect(rule.shardsBetween(nth(lows, i), nth(highs, i)));
+            shards = shards.intersect(between(nth(lows, i), nth(highs, i)));
         }
         for (Filter part : parts) {
             if (part instanceof Filter.Indexed && shards.only() < 0 && !shards.isEmpty()) {
@@ -96,6 +105,30 @@ public final class Pruner {
             }
         }
         return shards;
+    }
+
+    /** A range that is open at one end takes in the zero date or an infinity, which are kept with the NULLs. */
+    private ShardSet between(@Nullable Object low, @Nullable Object high) {
+        boolean dated = type.kind().isDated();
+        boolean outermost = run.has(Feature.INFINITE_VALUES)
+                ? (dated || type.kind() == ColumnType.Kind.DECIMAL) && (isOpen(low) || isOpen(high))
+                : run.has(Feature.ZERO_DATES) && dated && isOpen(low);
+        ShardSet shards = rule.shardsBetween(low, high);
+        return outermost && !(rule instanceof MyCatRule) ? shards.union(ShardSet.of(rule.shardOfNull())) : shards;
+    }
+
+    private static boolean isOpen(@Nullable Object bound) {
+        return bound == null || TimeKeys.mayBeInfinite(bound);
+    }
+
+    /** MyCat itself looks everywhere, since its releases and clients differ in where they put such rows. */
+    private ShardSet ofNull() {
+        return rule instanceof MyCatRule || !rule.findsRows() ? ShardSet.all() : ShardSet.of(rule.shardOfNull());
+    }
+
+    /** The shards that can hold a row whose key was read as this value. */
+    public ShardSet holding(@Nullable Object key) {
+        return key == null ? ofNull() : equalTo(key);
     }
 
     private static @Nullable Object nth(List<@Nullable Object> bounds, int n) {

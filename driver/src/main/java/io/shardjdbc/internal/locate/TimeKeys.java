@@ -12,6 +12,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.Year;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoField;
@@ -33,11 +34,18 @@ final class TimeKeys {
     private static final Pattern TEXT = Pattern.compile(
             "(-?\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)(Z|[+-]\\d\\d(?::\\d\\d){0,2})?)?");
 
+    private static final int FIRST_YEAR = -4712;
+    /** A year of five digits or more, or one before Christ, as the databases print them. */
+    private static final Pattern FAR_YEAR = Pattern.compile("(\\d{5,9}|\\d{4}(?=.* BC))(-.*?)( BC)?");
+
     private TimeKeys() {}
 
     /** A LocalDate, LocalDateTime or Instant, by the column's kind. */
     static @Nullable Object exact(ColumnType type, Object value, Dialect dialect) {
         Object time = value instanceof String text ? parse(text) : value;
+        if (dialect.has(Feature.INFINITE_VALUES) && mayBeInfinite(time)) {
+            return type.kind() == Kind.DATE && (LocalDate.MAX.equals(time) || LocalDate.MIN.equals(time)) ? time : null;
+        }
         if (type.kind() == Kind.INSTANT) {
             return time instanceof OffsetDateTime zoned
                             && dialect.has(Feature.KEEPS_OFFSETS)
@@ -54,6 +62,13 @@ final class TimeKeys {
         return type.kind() == Kind.DATETIME
                 ? local
                 : local.toLocalTime().equals(LocalTime.MIDNIGHT) ? local.toLocalDate() : null;
+    }
+
+    /** PostgreSQL's driver sends an infinity for the last of Java's times, and for all before 4713 BC. */
+    static boolean mayBeInfinite(@Nullable Object time) {
+        return time instanceof Temporal dated
+                && dated.isSupported(ChronoField.YEAR)
+                && (dated.get(ChronoField.YEAR) < FIRST_YEAR || dated.get(ChronoField.YEAR) == Year.MAX_VALUE);
     }
 
     /** Rounding can carry a time into the next day. */
@@ -91,11 +106,26 @@ final class TimeKeys {
 
     /** The key for the text that a session in UTC prints of a stored value. */
     static @Nullable Object fetched(ColumnType type, String text) {
-        Object time = parseSigned(text);
+        if (type.kind() == Kind.DATE && text.endsWith("infinity")) {
+            return text.startsWith("-") ? LocalDate.MIN : LocalDate.MAX;
+        }
+        Object time = parseStored(text);
         if (time instanceof LocalDateTime local && type.kind() == Kind.INSTANT) {
             return local.toInstant(ZoneOffset.UTC);
         }
         return time instanceof OffsetDateTime zoned ? zoned.toInstant() : time;
+    }
+
+    private static @Nullable Object parseStored(String text) {
+        Matcher far = FAR_YEAR.matcher(text);
+        if (!far.matches()) {
+            return parseSigned(text);
+        }
+        int year = Integer.parseInt(far.group(1));
+        // A leap year has every day that the real one may have.
+        return parseSigned("2000" + far.group(2)) instanceof Temporal time
+                ? time.with(ChronoField.YEAR, far.group(3) == null ? year : 1 - year)
+                : null;
     }
 
     /** The databases do not agree on what a minus before the year means. */

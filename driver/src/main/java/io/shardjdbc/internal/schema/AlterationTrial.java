@@ -32,6 +32,9 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
         if (before.isSharded() && !placesAlike(after) && change.databases.hasRows(before.layout())) {
             throw misplaces("change the type, collation or values of");
         }
+        if (before.isSharded() && before.key().nullable() && !after.key().nullable() && mayReplaceNullKeys()) {
+            throw misplaces("replace the NULLs in");
+        }
         for (String name : before.config().offload()) {
             Column old = before.configuredColumn(name);
             Column now = after.configuredColumn(name);
@@ -125,6 +128,22 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
                         .noneMatch(name -> before.key().equals(before.column(name)));
     }
 
+    /** Outside strict mode, MySQL gives them a value when the column becomes NOT NULL. */
+    private boolean mayReplaceNullKeys() throws SQLException {
+        String key = change.layout.syntax().quote(before.key().name());
+        return change.layout.has(Feature.FILLS_IN_MISSING_VALUES) && hasRowsWhere(key + " IS NULL");
+    }
+
+    private boolean hasRowsWhere(String condition) throws SQLException {
+        for (Shard shard : change.databases.withRows(before.layout())) {
+            String sql = "SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(shard.qualifiedName(), condition);
+            if (change.on(shard.node(), connection -> Queries.any(connection, sql))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Each shard would number its rows from 1. */
     private void requireNoNewNumbering(Table after) throws SQLException {
         for (TableShape.ColumnShape field : after.shape().fields()) {
@@ -164,13 +183,6 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
                 || before.shape().fields().get(old.position()).counter() != null) {
             return false;
         }
-        for (Shard shard : change.databases.withRows(before.layout())) {
-            String sql = "SELECT 1 FROM %s WHERE COALESCE(%s, 0) = 0 LIMIT 1"
-                    .formatted(shard.qualifiedName(), change.layout.syntax().quote(old.name()));
-            if (change.on(shard.node(), connection -> Queries.any(connection, sql))) {
-                return true;
-            }
-        }
-        return false;
+        return hasRowsWhere("COALESCE(" + change.layout.syntax().quote(old.name()) + ", 0) = 0");
     }
 }

@@ -22,6 +22,10 @@ final class ConditionMask {
         append(condition);
     }
 
+    Tokens tokens() {
+        return tokens;
+    }
+
     String text() {
         return text.toString();
     }

@@ -47,6 +47,16 @@ public final class ConditionReader {
                 : ConditionTree.parse(mask);
     }
 
+    /** An operand of the mask that is a condition by itself. */
+    static Condition nullSafeComparison(Tokens tokens, Span test) {
+        int is = tokens.find(test, "IS");
+        boolean isNull = is == test.to() - 2 && tokens.is(is + 1, "NULL");
+        if (is <= test.from() || !(isNull || tokens.are(is, "IS", "NOT", "DISTINCT", "FROM"))) {
+            return Condition.UNKNOWN;
+        }
+        return new Condition.Equal(new Span(test.from(), is), new Span(is + (isNull ? 1 : 4), test.to()), true);
+    }
+
     static Condition comparison(Span left, String operator, Span right) {
         return switch (operator) {
             case "=", "<=>" -> new Condition.Equal(left, right, operator.equals("<=>"));

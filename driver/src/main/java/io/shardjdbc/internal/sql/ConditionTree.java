@@ -52,7 +52,8 @@ record ConditionTree(ConditionMask mask) {
             Condition below = compare(tested, "<=", between.getBetweenExpressionEnd());
             return new Condition.Between(above, below);
         }
-        return Condition.UNKNOWN;
+        Span test = operand(tree);
+        return test == null ? Condition.UNKNOWN : ConditionReader.nullSafeComparison(mask.tokens(), test);
     }
 
     // In a loop: ten thousand ORs make a tree too deep for recursion.

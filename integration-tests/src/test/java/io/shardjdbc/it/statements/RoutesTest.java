@@ -70,8 +70,7 @@ class RoutesTest {
                             .getMessage())
                     .containsIgnoringCase("city")
                     .contains("lima");
-            assertThat(db.assertFails("23514", "INSERT INTO s (id) VALUES (4)").getMessage())
-                    .contains("NULL");
+
             assertThat(db.assertFails("23514", "UPDATE s SET city = ?", "lima").getMessage())
                     .contains("lima");
             db.assertSameTables("s");

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A rule whose shards are consecutive runs of days, numbered from a beginning. It may wrap around. Every open-ended rule is one. */
 public sealed interface CalendarRule extends Rule permits DateRule, MonthRule {
+    /** Under an open-ended rule, the shard of the rows that have no date. No period has so high a number. */
+    int UNDATED = 4_000_000;
+
     /** The zone in which an instant has its date. */
     ZoneId zone();
 
@@ -33,13 +36,19 @@ public sealed interface CalendarRule extends Rule permits DateRule, MonthRule {
             return NO_SHARD;
         }
         long period = periodOf(day);
+        // PostgreSQL's infinite dates arrive as the first and the last day that Java has.
+        int outside = day.equals(LocalDate.MIN) || day.equals(LocalDate.MAX) ? shardOfNull() : NO_SHARD;
         if (period < 0 && !wrapsBackwards()) {
-            return NO_SHARD;
+            return outside;
         } else if (shardCount() != OPEN_ENDED) {
             return Math.floorMod(period, shardCount());
         }
-        // PostgreSQL's 'infinity' arrives as the last day that Java has. No table can be named after it.
-        return day.getYear() <= 9999 ? (int) period : NO_SHARD;
+        return day.getYear() <= 9999 ? (int) period : outside;
+    }
+
+    @Override
+    default int shardOfNull() {
+        return shardCount() == OPEN_ENDED ? UNDATED : 0;
     }
 
     @Override

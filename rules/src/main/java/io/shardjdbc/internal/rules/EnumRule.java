@@ -72,6 +72,11 @@ public final class EnumRule implements Rule {
     }
 
     @Override
+    public int shardOfNull() {
+        return Math.max(otherwise, 0);
+    }
+
+    @Override
     public ShardSet shardsBetween(@Nullable Object low, @Nullable Object high) {
         BigDecimal first = RuleKeys.number(low);
         BigDecimal last = RuleKeys.number(high);

@@ -23,6 +23,11 @@ public record FoldedRule(Rule rule, TextFold fold) implements Rule {
     }
 
     @Override
+    public int shardOfNull() {
+        return rule.shardOfNull();
+    }
+
+    @Override
     public ShardSet shardsBetween(@Nullable Object low, @Nullable Object high) {
         // Only the database knows how text sorts.
         return low instanceof String || high instanceof String ? ShardSet.all() : rule.shardsBetween(low, high);

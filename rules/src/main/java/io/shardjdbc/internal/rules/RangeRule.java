@@ -16,9 +16,11 @@ public final class RangeRule implements Rule {
 
     private final int[] shards;
     private final int count;
+    private final int shardOfNull;
 
     /** Keys in no range go to {@code otherwise}, which may be {@link #NO_SHARD}. */
     public RangeRule(List<Range> ranges, int otherwise) {
+        shardOfNull = Math.max(otherwise, 0);
         NavigableMap<Long, Integer> stretches = new TreeMap<>(Map.of(Long.MIN_VALUE, otherwise));
         for (int i = ranges.size() - 1; i >= 0; i--) {
             paint(stretches, ranges.get(i));
@@ -59,6 +61,11 @@ public final class RangeRule implements Rule {
     }
 
     @Override
+    public int shardOfNull() {
+        return shardOfNull;
+    }
+
+    @Override
     public ShardSet shardsBetween(@Nullable Object low, @Nullable Object high) {
         long first = RuleKeys.lowest(low);
         long last = RuleKeys.highest(high);
@@ -79,6 +86,7 @@ public final class RangeRule implements Rule {
     public boolean equals(@Nullable Object other) {
         return other instanceof RangeRule rule
                 && count == rule.count
+                && shardOfNull == rule.shardOfNull
                 && Arrays.equals(starts, rule.starts)
                 && Arrays.equals(shards, rule.shards);
     }

@@ -58,7 +58,7 @@ class KeyTypesTest {
                 assertThat(rule.shardOf(rule.lastDay(shard).atTime(23, 59, 59))).isEqualTo(shard);
                 assertThat(rule.shardOf(rule.firstDay(shard).minusDays(1))).isEqualTo(shard - 1);
             }
-            assertThat(rule.shardOf(LocalDate.MAX)).isEqualTo(Rule.NO_SHARD);
+            assertThat(rule.shardOf(LocalDate.MAX)).isEqualTo(rule.shardOfNull());
         }
     }
 

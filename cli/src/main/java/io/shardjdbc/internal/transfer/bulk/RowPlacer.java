@@ -4,7 +4,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.ParentRule;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.locate.KeyValues;
+import io.shardjdbc.internal.locate.KeyShards;
 import io.shardjdbc.rules.Rule;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -34,8 +34,7 @@ public final class RowPlacer {
 
     /** Returns the row's shard, or {@link Rule#NO_SHARD}. Only for a sharded table. */
     public int indexOf(@Nullable Object[] row) {
-        Object value = row[key] == null ? null : KeyValues.fetched(table.key().type(), row[key], format.dialect());
-        return value == null ? Rule.NO_SHARD : table.rule().shardOf(value);
+        return KeyShards.ofFetched(table, row[key], format.dialect());
     }
 
     /** Returns the row's one shard, or every copy of a broadcast table. Fails for a row that has no place. */

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.transfer.reshard;
 
+import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
@@ -209,7 +210,18 @@ final class TableCopy {
             return "(1 = 1)";
         }
         String list = move.departures(kept).qualifiedName();
-        return "EXISTS (SELECT 1 FROM " + list + " listed WHERE " + matches(kept) + ")";
+        String listed = "EXISTS (SELECT 1 FROM " + list + " listed WHERE " + matches(kept) + ")";
+        if (!identityMayBeNull()) {
+            return listed;
+        }
+        String key = move.identity().names();
+        return "(%s OR (%s.%s IS NULL AND EXISTS (SELECT 1 FROM %s listed WHERE listed.%3$s IS NULL)))"
+                .formatted(listed, kept.quotedName(), key, list);
+    }
+
+    /** Then it is the new shard key alone. */
+    private boolean identityMayBeNull() {
+        return move.identity().columns().stream().anyMatch(Column::nullable);
     }
 
     private String matches(Shard kept) {
@@ -222,7 +234,8 @@ final class TableCopy {
         Shard table = vessel.table();
         if (losing.contains(table)) {
             boolean joins = bulk.sql().deletesFasterByJoin()
-                    && !move.identity().columns().isEmpty();
+                    && !move.identity().columns().isEmpty()
+                    && !identityMayBeNull();
             statements.add(
                     joins
                             ? "DELETE %s FROM %1$s JOIN %s listed ON %s"

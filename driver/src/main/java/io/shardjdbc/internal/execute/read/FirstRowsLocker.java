@@ -27,8 +27,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -204,7 +206,7 @@ public final class FirstRowsLocker {
         Pruner pruner = locator.pruner(plan.source().table());
         for (Placement place : places) {
             List<@Nullable Object[]> own =
-                    Each.filter(rows, row -> pruner.equalTo(row[0]).contains(place.shard));
+                    Each.filter(rows, row -> pruner.holding(row[0]).contains(place.shard));
             if (!own.isEmpty()) {
                 lock(place, new Sql(" AND ").add(oneOf(plan.source(), own)), Integer.MAX_VALUE);
             }
@@ -232,22 +234,41 @@ public final class FirstRowsLocker {
         if (rows.isEmpty()) {
             return new Sql(names.get(0) + " = NULL");
         }
-        Sql shardKeys = new Sql(names.get(0) + " IN (");
-        String columns = "(" + String.join(", ", names) + ")";
+        Map<Boolean, List<@Nullable Object[]>> byNull =
+                rows.stream().collect(Collectors.partitioningBy(row -> row[0] == null));
+        List<@Nullable Object[]> keyed = Objects.requireNonNull(byNull.get(false));
+        List<@Nullable Object[]> keyless = Objects.requireNonNull(byNull.get(true));
+        Sql sql = new Sql();
+        if (!keyed.isEmpty()) {
+            sql.add(names.get(0) + " IN (");
+            for (int i = 0; i < keyed.size(); i++) {
+                sql.separate(i, ", ").value(run.inTransit(key.get(0).type(), keyed.get(i)[0]));
+            }
+            sql.add(")").add(key.size() == 1 ? new Sql() : rowList(names, keyed, 0));
+        }
+        if (keyless.isEmpty()) {
+            return sql;
+        }
+        sql.separate(keyed.size(), " OR ").add(names.get(0) + " IS NULL").add(rowList(names, keyless, 1));
+        return new Sql("(").add(sql).add(")");
+    }
+
+    /** A further condition on the key's columns from the {@code first} on. */
+    private Sql rowList(List<String> names, List<@Nullable Object[]> rows, int first) {
+        List<Column> key = plan.key().subList(first, names.size());
+        String columns = "(" + String.join(", ", names.subList(first, names.size())) + ")";
         // MySQL scans the table for a list of rows, unless the index has all of their columns.
         boolean spelt = run.cluster.dialect.locksWhatItScans();
         Sql keys = new Sql(spelt ? " AND (" : " AND " + columns + " IN (");
         int listed = 0;
         for (@Nullable Object[] row : rows) {
             List<Binding> values = new ArrayList<>();
-            key.forEach(column -> values.add(run.inTransit(column.type(), row[values.size()])));
-            shardKeys.separate(listed, ", ").value(values.get(0));
+            key.forEach(column -> values.add(run.inTransit(column.type(), row[first + values.size()])));
+
             keys.separate(listed++, spelt ? " OR " : ", ")
                     .add(spelt ? columns + " = " : "")
                     .row(values);
         }
-        return key.size() == 1
-                ? shardKeys.add(")")
-                : shardKeys.add(")").add(keys).add(")");
+        return keys.add(")");
     }
 }

@@ -140,11 +140,9 @@ final class Difference implements AutoCloseable {
             }
             rekeyed += change.before() != null && changesUniqueKey(change) ? 1 : 0;
         }
-        int[] shards = keys.isEmpty() ? new int[0] : KeyShards.of(run, table, keys);
+        int[] shards = keys.isEmpty() ? new int[0] : KeyShards.ofStored(run, table, keys);
         for (int i = 0; i < shards.length; i++) {
-            if (shards[i] < 0) {
-                throw KeyShards.noShard(table, keys.get(i));
-            }
+
             placed.get(i)[2 * width + 1] = (long) shards[i];
         }
         boolean orders = keepsRowsInPlace() || !table.referencedBy().isEmpty();

@@ -127,10 +127,7 @@ public final class NewRows {
         Identity identity = table.identity();
         return run.has(Feature.FILLS_IN_MISSING_VALUES)
                 && !column.nullable()
-                && (identity == null || !identity.column().equals(column))
-                && (column.type().kind() == Kind.ENUM
-                        || !table.isSharded()
-                        || !table.key().equals(column));
+                && (identity == null || !identity.column().equals(column));
     }
 
     /** An operand's value, ready to bind elsewhere; null unless the column is sure to store just that. */
@@ -262,10 +259,10 @@ public final class NewRows {
         List<Binding> keys = new ArrayList<>(rows.size());
         rows.forEach(
                 row -> keys.add(Objects.requireNonNull(row.image[table.key().position()])));
-        int[] shards = KeyShards.of(run, table, keys);
+        boolean stored = rows.stream().allMatch(row -> row.given.isEmpty());
+        int[] shards = stored ? KeyShards.ofStored(run, table, keys) : KeyShards.of(run, table, keys);
         for (int i = 0; i < shards.length; i++) {
-            if (shards[i] == Rule.NO_SHARD
-                    || (shards[i] == KeyShards.UNKNOWN && rows.get(i).given.isEmpty())) {
+            if (shards[i] == Rule.NO_SHARD) {
                 throw KeyShards.noShard(table, keys.get(i));
             }
             if (shards[i] == KeyShards.UNKNOWN) {

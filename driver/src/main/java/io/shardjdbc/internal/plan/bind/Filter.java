@@ -14,6 +14,9 @@ public sealed interface Filter {
 
     record OneOf(List<Operand> values) implements Filter {}
 
+    /** As {@link OneOf}, but a NULL among the values lets NULL pass. */
+    record NullSafe(List<Operand> values) implements Filter {}
+
     /** One of the elements of an array parameter. */
     record InArray(Operand array) implements Filter {}
 

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.sql.Condition;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Query;
@@ -243,7 +244,26 @@ public final class Locality {
                 && listed != null
                 && outer.total.contains(tested)
                 && inner.total.contains(listed)
-                && result(subquery) != null;
+                && result(subquery) != null
+                && (!(isNullable(tested) || isNullable(listed))
+                        || facts.conjuncts(tested.source().block).stream()
+                                .anyMatch(each -> onlyAdmitsRows(each.condition(), tested, subquery)));
+    }
+
+    private boolean isNullable(Ref ref) {
+        Column column = bound.column(ref);
+        return column == null || column.nullable();
+    }
+
+    /** Whether the IN stands where unknown is as good as false. Which of them it is depends on other shards' rows. */
+    private boolean onlyAdmitsRows(Condition condition, Ref tested, Query subquery) {
+        if (condition instanceof Condition.In in) {
+            return in.list().equals(subquery.span()) && tested.equals(bound.ref(in.left()));
+        }
+        List<Condition> parts = condition instanceof Condition.And and
+                ? and.parts()
+                : condition instanceof Condition.Or or ? or.parts() : List.of();
+        return parts.stream().anyMatch(part -> onlyAdmitsRows(part, tested, subquery));
     }
 
     /** The column in {@code column [NOT] IN (subquery)}. */
@@ -272,7 +292,7 @@ public final class Locality {
     private static boolean fixesShard(Spread spread, Predicate<Ref> fixed) {
         for (Source driver : spread.drivers) {
             for (UniqueKey key : driver.table().uniqueKeys()) {
-                if (key.indexTable() != null
+                if (key.locatesRows()
                         && key.columns().stream().noneMatch(Column::nullable)
                         && key.columns().stream().map(driver::ref).allMatch(fixed)) {
                     return true;

@@ -5,14 +5,30 @@ import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
- * What a condition says about one column. Every filter but {@link Filter.Any} also means that NULL does not pass.
+ * What a condition says about one column. Every filter but {@link Filter.Any} and {@link Filter.NullSafe} also
+ * means that NULL does not pass.
  *
- * @param neverNull lets {@code <=>} count as an equality
+ * @param ownNulls a NULL in the column is one that its table holds, not one that an outer join supplies
  */
-record Projection(Bound bound, Ref column, boolean neverNull) {
+record Projection(Bound bound, Ref column, boolean ownNulls) {
+    /** Whether the column is a shard key, perhaps passed on by derived tables in which no outer join makes it NULL. */
+    static boolean isKeyAsStored(Bound bound, Ref column) {
+        Set<Ref> passed = new HashSet<>();
+        Ref found = column;
+        while (!found.source().isTable()) {
+            found = passed.add(found) ? bound.inner(found) : null;
+            if (found == null || !found.source().block.preserved().contains(found.source())) {
+                return false;
+            }
+        }
+        return found.isShardKey();
+    }
+
     Filter of(Condition condition) {
         if (condition instanceof Condition.And and) {
             return Filter.all(and.parts().stream().map(this::of).toList());
@@ -20,8 +36,9 @@ record Projection(Bound bound, Ref column, boolean neverNull) {
         if (condition instanceof Condition.Or or) {
             return Filter.either(or.parts().stream().map(this::of).toList());
         }
-        if (condition instanceof Condition.Equal equal && (neverNull || !equal.nullSafe())) {
-            return Filter.all(List.of(equal(equal.left(), equal.right()), equal(equal.right(), equal.left())));
+        if (condition instanceof Condition.Equal equal && (ownNulls || !equal.nullSafe())) {
+            Filter filter = Filter.all(List.of(equal(equal.left(), equal.right()), equal(equal.right(), equal.left())));
+            return equal.nullSafe() ? nullSafe(filter) : filter;
         }
         if (condition instanceof Condition.In in) {
             return oneOf(in.left(), bound.tokens().split(in.list(), ","));
@@ -37,6 +54,12 @@ record Projection(Bound bound, Ref column, boolean neverNull) {
             return bounds.contains(Filter.Any.VALUE) ? Filter.Any.VALUE : Filter.all(bounds);
         }
         return Filter.Any.VALUE;
+    }
+
+    private static Filter nullSafe(Filter equality) {
+        return equality instanceof Filter.OneOf list && list.values().stream().noneMatch(Operand::isExpression)
+                ? new Filter.NullSafe(list.values())
+                : Filter.Any.VALUE;
     }
 
     private Filter equal(Span tested, Span value) {

@@ -30,6 +30,12 @@ public final class MyCatRule implements Rule {
         return index >= 0 && index < shardCount() ? (int) index : NO_SHARD;
     }
 
+    /** MyCat hands its functions the word as it stands in the statement. */
+    @Override
+    public int shardOfNull() {
+        return shardOf("NULL");
+    }
+
     /** Says why lines of the map place no key, and the remedy; null if nothing is amiss. */
     public @Nullable String mapProblem() {
         return definition.function() == MyCatFunction.FILE_MAP ? MapPlacers.textInIntegerMap(definition) : null;
