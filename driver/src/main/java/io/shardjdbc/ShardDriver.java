@@ -32,6 +32,7 @@ public final class ShardDriver implements Driver {
         } catch (SQLException e) {
             throw new ExceptionInInitializerError(e);
         }
+        PageHelperAlias.register();
     }
 
     /** Stops the pools and threads behind a URL now, rather than some seconds after its last connection is closed. */
