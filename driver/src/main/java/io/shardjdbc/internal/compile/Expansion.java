@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param writesThrough whether the statement's own target is a view
  * @param returnedChecks for each column that was added to RETURNING, the view whose condition it tells
  * @param returnsId whether the row's id follows those, since a statement that returns rows tells no generated keys
+ * @param hidesId whether it inserts through a view that lacks the table's id, which leaves the last id as it was
  * @param guardedViews the views whose conditions an added assignment checks, by the number in its {@link #mark}
  */
 public record Expansion(
@@ -19,6 +20,7 @@ public record Expansion(
         boolean writesThrough,
         List<String> returnedChecks,
         boolean returnsId,
+        boolean hidesId,
         List<String> guardedViews) {
     /**
      * A statement for the default node, which reads and changes no row.

@@ -95,6 +95,7 @@ final class ViewExpander {
                             writesThrough,
                             checks.returned,
                             checks.returnsId,
+                            checks.hidesId,
                             checks.guarded);
         } catch (UnreadableException e) {
             throw Errors.refused("The driver cannot read the query of a view in this statement: it does not know the"
@@ -116,11 +117,11 @@ final class ViewExpander {
             if (target == null || view == null) {
                 break;
             }
+            Tokens query = query(view, tokens.syntax(), depth);
             boolean outermost = named.contains(target.mention().name());
             if (outermost) {
                 require(ViewTarget.trial(bound, target, view, qualified(view), dialect), null);
             }
-            Tokens query = query(view, tokens.syntax(), depth);
             tokens = new ViewTarget(bound, target, view, bind(query), this::requireColumn).merge(checks, outermost);
         }
         return tokens;

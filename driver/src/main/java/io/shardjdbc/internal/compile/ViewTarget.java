@@ -33,6 +33,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a write to a view into one to what the view reads, which may be another view. The view's FROM clause takes its
@@ -47,7 +49,11 @@ final class ViewTarget {
         final List<String> returned = new ArrayList<>();
         final List<String> guarded = new ArrayList<>();
         boolean returnsId;
+        boolean hidesId;
         private boolean cascades;
+
+        /** The columns that they show; null at the top. */
+        private @Nullable List<String> shown;
     }
 
     /** Fails with the database's error if the view has no such column. */
@@ -116,7 +122,14 @@ final class ViewTarget {
         Outline outline = tokens.parsed().outline();
         if (outline instanceof Insert insert) {
             List<String> columns = insertedColumns(bound, insert, view);
-            return dialect.trialInsert(name, columns.isEmpty() ? view.columns().subList(0, 1) : columns);
+            List<Span> row = insert.rows().isEmpty() ? List.of() : insert.rows().get(0);
+            // A generated column takes nothing but DEFAULT, which the trial cannot say.
+            List<String> given = IntStream.range(0, columns.size())
+                    .filter(i -> i >= row.size() || !tokens.is(row.get(i).from(), "DEFAULT"))
+                    .mapToObj(columns::get)
+                    .toList();
+            return dialect.trialInsert(
+                    name, given.isEmpty() ? view.columns().stream().limit(1).toList() : given);
         }
         Change change = (Change) outline;
         List<String> assigned = assignments(bound, target, change.assignments()).stream()
@@ -201,8 +214,9 @@ final class ViewTarget {
     /** @param outermost whether the user's own statement names the view */
     Tokens merge(Checks checks, boolean outermost) throws SQLException {
         Table real = target.table();
-        if (dialect.hasOwnDefaults()
-                && (real.hasTriggers() || real.columns().stream().anyMatch(column -> column.defaultSql() != null))) {
+        boolean usesDefaults = (outline instanceof Insert || tokens.all().anyMatch(at -> tokens.is(at, "DEFAULT")))
+                && real.columns().stream().anyMatch(column -> column.defaultSql() != null);
+        if (dialect.hasOwnDefaults() && (real.hasTriggers() || usesDefaults)) {
             throw refusal("it has triggers or defaults of its own");
         }
         List<Assignment> assigned;
@@ -236,7 +250,7 @@ final class ViewTarget {
         }
         boolean checked = checks.cascades || (view.hasCheckOption() && (outermost || dialect.keepsInnerChecks()));
         checks.cascades |= checked && view.cascadesCheck();
-        checked = checked && !select.where().isEmpty() && mayLeaveView(assigned);
+        checked = checked && !conditions().isEmpty() && mayLeaveView(assigned);
         guard(checks, checked, assigned);
         if (outline instanceof Change change && !select.where().isEmpty()) {
             confine(change.rows().where());
@@ -244,13 +258,33 @@ final class ViewTarget {
         if (checked && (outline instanceof Insert || tokens.has(Feature.UPDATE_RETURNING))) {
             returnCheck(checks, returning);
         }
-        Source first = recorded.sources().get(0);
-        Identity id = first.isTable() && !first.table().isView() ? first.table().identity() : null;
-        if (id != null && !checks.returned.isEmpty() && tokens.has(Feature.REPLIES_WITH_ONE_ID)) {
+        if (outline instanceof Insert && tokens.has(Feature.REPLIES_WITH_ONE_ID)) {
+            followId(checks);
+        }
+        return edits.result();
+    }
+
+    /** An id that the view does not show is a generated key, but does not become LAST_INSERT_ID(). */
+    private void followId(Checks checks) throws SQLException {
+        List<String> shown = new ArrayList<>();
+        for (String column : Objects.requireNonNullElse(checks.shown, view.columns())) {
+            Ref ref = inner.ref(recorded.select().items().get(position(column)).expression());
+            shown.addAll(ref == null || !ref.source().equals(inserted()) ? List.of() : List.of(ref.column()));
+        }
+        checks.shown = shown;
+        Table table = inserted().table();
+        Identity id = table.isView() ? null : table.identity();
+        checks.hidesId = id != null && !shown.contains(id.column().name());
+        if (id != null && !checks.returned.isEmpty()) {
             edits.insertAfter(tokens.size() - 1, ", " + quote(id.column().name()));
             checks.returnsId = true;
         }
-        return edits.result();
+    }
+
+    /** The table that an insert's columns belong to. */
+    private Source inserted() throws SQLException {
+        List<String> columns = insertedColumns(bound, (Insert) outline, view);
+        return stored((columns.isEmpty() ? view.columns() : columns).get(0)).source();
     }
 
     private void requireMergeable(Change change) throws SQLException {
@@ -268,12 +302,11 @@ final class ViewTarget {
 
     private void insertInto(Insert insert) throws SQLException {
         List<Ref> columns = Each.map(insertedColumns(bound, insert, view), this::stored);
-        Source table =
-                columns.isEmpty() ? recorded.sources().get(0) : columns.get(0).source();
         boolean bySet = tokens.is(insert.options().to(), "SET");
         boolean byDefaults = tokens.is(insert.options().to(), "DEFAULT");
         String list = bySet || byDefaults ? "" : " (" + Each.join(columns, ", ", each -> quote(each.column())) + ")";
-        edits.replace(new Span(insert.target().span().from(), insert.options().from()), mentionOf(table) + list + " ");
+        edits.replace(
+                new Span(insert.target().span().from(), insert.options().from()), mentionOf(inserted()) + list + " ");
     }
 
     private void substitute(Bound.Mention mention) throws SQLException {
@@ -355,6 +388,14 @@ final class ViewTarget {
         }
     }
 
+    /** What decides which rows the view has: its WHERE, and the conditions of any joins. */
+    private Span conditions() {
+        Select block = recorded.select();
+        return recorded.joins().isEmpty()
+                ? block.where()
+                : new Span(block.fromClause().from(), block.body().to());
+    }
+
     /** An UPDATE cannot take a row out of the view unless it changes something that the condition reads. */
     private boolean mayLeaveView(List<Assignment> assigned) throws SQLException {
         if (!(outline instanceof Change change)) {
@@ -365,7 +406,7 @@ final class ViewTarget {
         List<Ref> changed =
                 Each.map(assigned, each -> stored(tokens.name(each.column().last())));
         return changesMore(false)
-                || inner.mentions(recorded.select().where()).stream()
+                || inner.mentions(conditions()).stream()
                         .map(Bound.Mention::ref)
                         .anyMatch(ref -> ref == null
                                 || changed.contains(ref)
@@ -375,7 +416,7 @@ final class ViewTarget {
 
     /** Whether the database changes columns by itself that the condition reads, or with {@code anyColumn} any at all. */
     private boolean changesMore(boolean anyColumn) {
-        List<String> read = inner.tokens().names(recorded.select().where()).toList();
+        List<String> read = inner.tokens().names(conditions()).toList();
         return recorded.sources().stream()
                 .filter(Source::isTable)
                 .map(Source::table)

@@ -13,6 +13,7 @@ import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RequestedKeys;
 import io.shardjdbc.internal.node.SqlConsumer;
+import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
@@ -56,7 +57,10 @@ final class ViewDispatch {
     boolean isPlain(PreparedText prepared) throws SQLException {
         Expansion expansion = expansion(prepared);
         return expansion == null
-                || (!expansion.checksRows() && !returnsKeysAsRows(expansion) && dispatcher.isPlain(expansion.text()));
+                || (!expansion.checksRows()
+                        && !expansion.hidesId()
+                        && !returnsKeysAsRows(expansion)
+                        && dispatcher.isPlain(expansion.text()));
     }
 
     /** There the node's driver asks for keys by RETURNING, and would get the table's columns rather than the view's. */
@@ -75,10 +79,11 @@ final class ViewDispatch {
         if (keys.wanted() && keys.positions().isEmpty() && returnsKeysAsRows(expansion)) {
             return withKeys(prepared, parameters, options);
         }
+        SqlSupplier<Outcome> write = () -> expansion.returnedChecks().isEmpty()
+                ? dispatcher.dispatch(expansion.text(), parameters, options)
+                : dispatcher.session().atomically(() -> checked(expansion, parameters, options));
         try {
-            return expansion.returnedChecks().isEmpty()
-                    ? dispatcher.dispatch(expansion.text(), parameters, options)
-                    : dispatcher.session().atomically(() -> checked(expansion, parameters, options));
+            return expansion.hidesId() ? dispatcher.lastIds.keepingLast(write) : write.get();
         } catch (SQLException e) {
             String message = String.valueOf(e.getMessage());
             for (int i = 0; i < expansion.guardedViews().size(); i++) {

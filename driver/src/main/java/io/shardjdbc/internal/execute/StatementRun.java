@@ -158,8 +158,12 @@ public final class StatementRun implements Presence.TableUser {
     @Override
     public boolean uses(String table) {
         Plan plan = compiled.plan;
-        if (plan == null) {
-            return tokens.parsed().names().anyMatch(table::equalsIgnoreCase);
+        // A name that the plan does not know may be that of a new view.
+        if ((plan == null || plan.direct().needsDefaultNode())
+                && tokens.parsed().names().anyMatch(table::equalsIgnoreCase)) {
+            return true;
+        } else if (plan == null) {
+            return false;
         }
         return plan.direct().tables().stream()
                         .map(source -> source.table().name())
@@ -197,7 +201,9 @@ public final class StatementRun implements Presence.TableUser {
             if (written) {
                 now.requireWritable();
             }
-            if (written ? !now.isWrittenLike(before) : !now.uniqueKeys().containsAll(before.uniqueKeys())) {
+            // A view may have come to reach tables that the default node does not have.
+            if ((before.isView() && catalog.isManaged(before.name()))
+                    || (written ? !now.isWrittenLike(before) : !now.uniqueKeys().containsAll(before.uniqueKeys()))) {
                 throw new TableChanged(now.name());
             }
         }

@@ -54,6 +54,16 @@ public final class LastIds {
         }
     }
 
+    /** Runs work whose ids must not become the last one. */
+    public <T> T keepingLast(SqlSupplier<T> work) throws SQLException {
+        Long before = last;
+        try {
+            return work.get();
+        } finally {
+            last = before;
+        }
+    }
+
     public void forget() {
         last = null;
         current.clear();

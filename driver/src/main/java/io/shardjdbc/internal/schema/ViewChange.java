@@ -122,6 +122,13 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
     /** The command, within a change of views if it may affect any. */
     static Command around(DdlContext context, Command command) throws SQLException {
         Tokens tokens = context.tokens();
+        String locked = tokens.is(0, "LOCK") && tokens.has(Feature.TRANSACTIONAL_LOCK)
+                ? Each.find(subjects(context), context::isView)
+                : null;
+        if (locked != null) {
+            throw Errors.refused(
+                    "Locking the view " + locked + " would lock its tables on one node. Lock them by name.");
+        }
         if (command instanceof ViewChange
                 || !tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "REVOKE")
                 || tokens.isAny(1, "TEMPORARY", "TEMP")) {
@@ -152,7 +159,7 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
         Tokens tokens = context.tokens();
         List<String> names = new ArrayList<>();
         for (int at = 1; at < tokens.size() && !tokens.is(at, "AS"); at = tokens.after(at)) {
-            Name name = tokens.isAny(at - 1, "VIEW", "TABLE", "TABLES", "EXISTS", "ONLY", "ON", ",")
+            Name name = tokens.isAny(at - 1, "VIEW", "LOCK", "TABLE", "TABLES", "EXISTS", "ONLY", "ON", ",")
                     ? new TokenCursor(tokens, at).name()
                     : null;
             names.addAll(name != null && context.isLogical(name) ? List.of(name.name()) : List.of());

@@ -186,6 +186,9 @@ final class ViewRecords {
         }
         Tokens whole = Tokens.of(creation.isEmpty() ? view.query() : creation, printedIn);
         Span query = creation.isEmpty() ? whole.all() : ViewChange.query(whole, whole.find(whole.all(), "VIEW"));
+        while (whole.isParenthesised(query)) {
+            query = query.inside();
+        }
         return Tokens.of(whole.text(query), printedIn);
     }
 

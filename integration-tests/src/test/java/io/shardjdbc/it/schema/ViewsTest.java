@@ -93,7 +93,7 @@ class ViewsTest {
                 db.assertSame(query);
                 db.assertSame("SELECT pg_get_viewdef(CAST('%s' AS regclass), true)".formatted(view));
             } else if (db.engine().isMySqlFamily()) {
-                String show = "SHOW CREATE VIEW " + view;
+                String show = "SHOW CREATE " + (view.equals("spent") ? "TABLE " : "VIEW ") + view;
                 assertThat(Sql.rows(db.sharded(), show)).isEqualTo(Sql.rows(db.plain(), show));
             }
         }
@@ -164,6 +164,12 @@ class ViewsTest {
                         "CREATE VIEW bought AS SELECT o.id, o.total, u.name FROM orders o JOIN users u ON u.id = o.user_id");
                 db.assertSame("UPDATE bought SET total = total + id WHERE name = 'Ann'");
                 db.assertSameError("DELETE FROM bought");
+                db.both(
+                        "CREATE VIEW names AS (SELECT who FROM adults)",
+                        "CREATE VIEW cheap AS SELECT total FROM orders JOIN users u ON u.id = user_id AND total < 9 WITH CHECK OPTION");
+                db.assertSame("INSERT INTO names VALUES ('Jo')");
+                db.assertSame("SELECT LAST_INSERT_ID()");
+                db.assertRefused("UPDATE cheap SET total = 99");
             }
             db.assertSameTables("users", "orders", "country");
             assertThat(Sql.number(db.node(1), "SELECT COUNT(*) FROM country")).isEqualTo(3);
@@ -252,6 +258,7 @@ class ViewsTest {
             db.assertRefused("CREATE VIEW part AS SELECT * FROM users_0");
             db.assertRefused("CREATE TEMPORARY TABLE adults (n INT)");
             if (engine == POSTGRESQL) {
+                db.assertRefused("LOCK TABLE adults");
                 db.assertRefused("PREPARE p AS SELECT * FROM adults");
                 db.assertRefused("CREATE MATERIALIZED VIEW kept AS SELECT * FROM adults");
                 db.assertRefused("CREATE RULE r AS ON DELETE TO adults DO INSTEAD NOTHING");
@@ -272,7 +279,8 @@ class ViewsTest {
                     "CREATE TABLE archive AS SELECT o.id, u.name, total * 2 AS twice FROM orders o JOIN users u ON u.id = user_id");
             db.assertSame("CREATE TABLE IF NOT EXISTS archive AS SELECT 1 AS id");
             db.assertSame("CREATE TABLE digest AS SELECT who, months FROM adults WHERE nr > 1 ORDER BY months LIMIT 1");
-            db.assertSameError("CREATE TABLE fares AS SELECT CAST(name AS DECIMAL) AS n FROM users");
+            db.assertSameError(
+                    "CREATE TABLE fares AS SELECT (SELECT id FROM orders WHERE user_id = u.id) AS n FROM users u");
             db.assertSame(
                     engine == POSTGRESQL
                             ? "SELECT land, COUNT(*) AS n INTO fares FROM users GROUP BY land"

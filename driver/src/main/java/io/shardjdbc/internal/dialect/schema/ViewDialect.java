@@ -98,12 +98,9 @@ public record ViewDialect(Dialect dialect) {
     }
 
     public String trialUpdate(String view, List<String> columns) {
-        // IGNORE, for a column that has no default.
-        return trial("UPDATE %s%s SET %s WHERE 1 = 0"
-                .formatted(
-                        dialect.isMySqlFamily() ? "IGNORE " : "",
-                        view,
-                        Each.join(columns, ", ", column -> dialect.quote(column) + " = DEFAULT")));
+        String value = dialect.isMySqlFamily() ? " = NULL" : " = DEFAULT";
+        return trial("UPDATE %s SET %s WHERE 1 = 0"
+                .formatted(view, Each.join(columns, ", ", column -> dialect.quote(column) + value)));
     }
 
     public String trialDelete(String view) {
