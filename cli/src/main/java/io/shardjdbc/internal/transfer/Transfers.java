@@ -7,6 +7,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.config.ConfigLoader;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.NodeConfig;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.Cluster;
@@ -15,6 +16,7 @@ import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.adopt.Takeover;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
+import io.shardjdbc.internal.transfer.bulk.LeftBehindFile;
 import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
 import io.shardjdbc.internal.transfer.load.Import;
 import io.shardjdbc.internal.transfer.load.ImportTrial;
@@ -22,11 +24,14 @@ import io.shardjdbc.internal.transfer.load.Inventory;
 import io.shardjdbc.internal.transfer.reshard.Reshard;
 import io.shardjdbc.internal.transfer.verify.Findings;
 import io.shardjdbc.internal.transfer.verify.Verification;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,12 +50,25 @@ public record Transfers(ClusterLogin login, TransferListener listener) {
      */
     public record Checked(List<String> tables, long rows, int faults) {}
 
-    /** Splits a plain database, schema and rows, into the shards. Returns nothing if an earlier run loaded the rows. */
-    public List<ImportedTable> importFrom(String url, boolean dryRun) throws SQLException {
+    /**
+     * Splits a plain database, schema and rows, into the shards. Returns nothing if an earlier run loaded the rows.
+     *
+     * @param leaveBehind gets the SQL of what cannot work on the shards; without it, any such thing stops the import
+     */
+    public List<ImportedTable> importFrom(String url, @Nullable Path leaveBehind, boolean dryRun)
+            throws SQLException, IOException {
         try (BulkConnections bulk = BulkConnections.open(login.load(), login);
                 PlainDatabase plain = PlainDatabase.open(url, login, bulk)) {
-            Inventory inventory = Inventory.of(plain);
-            inventory.leftBehind().forEach(what -> listener.note("Not carried: " + what));
+            Inventory inventory = Inventory.of(plain, bulk);
+            List<String> left = Each.map(inventory.leftBehind(), object -> object.title() + ": " + object.obstacle());
+            if (leaveBehind == null && !left.isEmpty()) {
+                throw Errors.refused("Nothing was changed, since these cannot be carried to the shards:\n  "
+                        + String.join("\n  ", left)
+                        + "\nTo go on without them, add --leave-behind FILE. That file gets their SQL.");
+            } else if (leaveBehind != null && !dryRun) {
+                LeftBehindFile.write(leaveBehind, inventory.leftBehind(), plain.dialect());
+            }
+            left.forEach(what -> listener.note("Left behind: " + what));
             Map<String, Long> rows =
                     dryRun ? new ImportTrial(bulk, plain, inventory).run(listener) : load(url, plain, inventory);
             return rows.entrySet().stream()
@@ -77,8 +95,13 @@ public record Transfers(ClusterLogin login, TransferListener listener) {
                 name, rows, placement, !table.config().offload().isEmpty());
     }
 
-    /** Checks placement, index tables and broadcast copies, and compares the rows with a plain database if one is given. */
-    public Checked verify(@Nullable String url) throws SQLException {
+    /**
+     * Checks placement, index tables and broadcast copies, and compares rows and objects with a plain database if one is given.
+     *
+     * @param leftBehind a file that an import wrote, whose objects are not expected on the shards
+     */
+    public Checked verify(@Nullable String url, @Nullable Path leftBehind) throws SQLException, IOException {
+        Set<String> excused = leftBehind == null ? Set.of() : LeftBehindFile.titles(leftBehind);
         try (BulkConnections bulk = BulkConnections.open(login.load(), login);
                 Progress progress = listener.begin("read", Progress.UNKNOWN_TOTAL)) {
             Findings findings = new Findings(listener);
@@ -87,7 +110,7 @@ public record Transfers(ClusterLogin login, TransferListener listener) {
             long rows = 0;
             if (url != null) {
                 try (PlainDatabase plain = PlainDatabase.open(url, login, bulk)) {
-                    rows = verification.compareWith(plain, tables);
+                    rows = verification.compareWith(plain, tables, excused);
                 }
             }
             return new Checked(tables.values().stream().map(Table::name).toList(), rows, findings.count());

@@ -12,10 +12,13 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.catalog.View;
+import io.shardjdbc.internal.config.Nearest;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.Inspector.Code;
 import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -73,6 +76,14 @@ public final class SchemaCheck {
         Table table = new TableAssembler(databases).find(placed, source, records);
         if (table == null) {
             boolean lost = records.hasTable(placed.name());
+            String namesake = lost ? null : Nearest.similar(placed.name(), unlistedTables());
+            if (namesake != null) {
+                problem(
+                        placed.name(),
+                        "does not exist, but the unlisted table %s does. If that is meant, correct the name; `shard reshard` moves its rows. Otherwise create %s."
+                                .formatted(namesake, placed.name()));
+                return;
+            }
             findings.add(new Finding(
                     lost, placed.name(), lost ? "was created, but its physical tables are gone" : "not created yet"));
             return;
@@ -114,6 +125,12 @@ public final class SchemaCheck {
             String unbuilt = IndexTables.missing(table).isEmpty() ? "" : "; index tables will be built on first use";
             findings.add(new Finding(false, placed.name(), found.size() + " physical, all of one shape" + unbuilt));
         }
+    }
+
+    private List<String> unlistedTables() throws SQLException {
+        return Each.filter(
+                databases.inspect(layout.defaultNode(), inspector -> inspector.tables("")),
+                name -> layout.configured(name) == null && layout.ownerOf(name) == null && !catalog.isInternal(name));
     }
 
     /** Leaves out names, which differ between shards, and the identity column's default, which only the model shard has. */
@@ -161,6 +178,11 @@ public final class SchemaCheck {
 
     private void code(Node node) throws SQLException {
         for (Code code : databases.inspect(node, Inspector::code)) {
+            if (node == layout.defaultNode()
+                    && code.kind().equals("view")
+                    && View.find(catalog.lastRecords(), layout, code.name()) != null) {
+                continue;
+            }
             // The server prints a view's tables with its database's name, which on other nodes is not the logical one.
             String text = code.text().replace(layout.syntax().quote(node.database()) + ".", "");
             StoredCode stored = new StoredCode(text, layout.syntax());

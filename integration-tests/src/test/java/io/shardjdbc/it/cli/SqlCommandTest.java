@@ -15,6 +15,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -119,11 +122,74 @@ class SqlCommandTest {
     }
 
     @Test
+    void copyRowsMeanWhatTheyMeanToPostgres() throws SQLException, IOException {
+        Path script = Files.writeString(folder.resolve("dump.sql"), """
+                \\restrict a1B2
+                SET client_encoding = 'LATIN1';
+                COPY public.t (id, name) FROM stdin;
+                1\tit's é; ?
+                2\t\\N
+                3\t\\\\N\\t\\101\\x42\\351\\q
+                4\t
+                \\.
+                \\unrestrict a1B2
+                SELECT absent FROM t;
+                """.replace("\n", "\r\n"), ISO_8859_1);
+        try (Fixture db = withTable(Engine.POSTGRESQL)) {
+            assertThat(Cli.run(db, "sql", "-f", script.toString()).err()).contains("dump.sql, line 10", "absent");
+            assertThat(Sql.column(db.sharded(), "SELECT name FROM t ORDER BY id"))
+                    .containsExactly("it's é; ?", "NULL", "\\N\tABéq", "");
+
+            assertThat(Sql.column(db.sharded(), "SELECT id FROM t WHERE name IS NULL"))
+                    .containsExactly("2");
+
+            String copy = "COPY t (id) FROM stdin;\n"
+                    + IntStream.range(10, 1500).mapToObj(id -> id + "\n").collect(Collectors.joining());
+            Map.of(
+                            copy,
+                            "line 1: the input ends",
+                            copy + "7\t8\n\\.",
+                            "line 1492: the row has 2 values for 1 column",
+                            copy + "1\n\\.",
+                            "lines 1002 to 1492: ERROR: duplicate key",
+                            "COPY t FROM stdin CSV;",
+                            "line 1: COPY is read only in the text format",
+                            "\n\\connect other",
+                            "line 2: \\connect other is a command")
+                    .forEach((text, error) ->
+                            assertThat(Cli.run(db, "sql", "-e", text).err()).contains(error));
+            assertThat(Sql.number(db.sharded(), "SELECT COUNT(*) FROM t")).isEqualTo(4);
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void bytesAreTakenForBinaryValuesButNotForText(Engine engine) throws SQLException, IOException {
+        Path script = Files.writeString(folder.resolve("dump.sql"), """
+                SET @MYSQLDUMP_TEMP_LOG_BIN = @@SESSION.SQL_LOG_BIN;
+                SET @@SESSION.SQL_LOG_BIN= 0;
+                SET @@GLOBAL.GTID_PURGED=/*!80000 '+'*/ '3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5';
+                SET sql_mode = '';
+                CREATE TABLE b (name VARCHAR(9) CHARACTER SET utf8mb4, bytes BLOB);
+                INSERT INTO b VALUES ('marked',_binary 'é\\0\\'Ã©'),('bare','ÿ\\\\');
+                -- saved in Latin-1
+                INSERT INTO b VALUES ('a', ''),
+                ('é', '');
+                """, ISO_8859_1);
+        try (Fixture db = withTable(engine)) {
+            assertThat(Cli.run(db, "sql", "-f", script.toString()).err())
+                    .contains("dump.sql, line 9: this is not UTF-8");
+            assertThat(Sql.rows(db.sharded(), "SELECT name, HEX(bytes) FROM b"))
+                    .containsExactly("marked|E90027C3A9", "bare|FF5C");
+        }
+    }
+
+    @Test
     void aFileThatCannotBeReadIsNamed() throws SQLException, IOException {
         Path latin1 = Files.writeString(folder.resolve("old.sql"), "INSERT INTO t VALUES (1, 'é', 0);", ISO_8859_1);
         try (Fixture db = withTable(Engine.H2)) {
             assertThat(Cli.run(db, "sql", "-f", "absent.sql").err()).contains("absent.sql does not exist");
-            assertThat(Cli.run(db, "sql", "-f", latin1.toString()).err()).contains("not UTF-8");
+            assertThat(Cli.run(db, "sql", "-f", latin1.toString()).err())
+                    .contains("old.sql, line 1: this is not UTF-8");
             assertThat(Sql.number(db.sharded(), "SELECT COUNT(*) FROM t")).isZero();
         }
     }

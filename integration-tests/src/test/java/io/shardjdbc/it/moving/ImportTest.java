@@ -39,9 +39,14 @@ class ImportTest {
         try (Fixture db = Fixture.create(engine, 2, SHOP)) {
             Shop.create(db.plain(), engine);
             Sql.execute(db.plain(), "CREATE VIEW big AS SELECT * FROM orders WHERE total > 100");
+            if (engine == H2) {
+                Sql.execute(
+                        db.plain(),
+                        "CREATE ALIAS hex FOR 'java.lang.Long.toHexString'",
+                        "GRANT SELECT ON orders TO PUBLIC");
+            }
 
             assertThat(Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl(), "--dry-run"))
-                    .containsIgnoringCase("Not carried: view big")
                     .contains("Would import 723 rows of 5 tables");
             assertThat(db.node(0)
                             .getMetaData()
@@ -55,6 +60,7 @@ class ImportTest {
             assertThat(Cli.run(1, "import", "-c", db.config(), "--from", db.plainUrl()))
                     .contains("already has rows");
             Cli.run(0, "verify", "-c", db.config(), "--against", db.plainUrl());
+            db.assertSameTables("big");
             Shop.assertBehavesAlike(db.plain(), db.sharded());
             db.both("DROP INDEX by_total" + (engine.isMySqlFamily() ? " ON orders" : ""));
         }

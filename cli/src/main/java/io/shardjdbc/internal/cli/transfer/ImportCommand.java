@@ -5,8 +5,11 @@ import io.shardjdbc.internal.cli.common.TextTable;
 import io.shardjdbc.internal.tool.Figures;
 import io.shardjdbc.internal.transfer.Transfers;
 import io.shardjdbc.internal.transfer.Transfers.ImportedTable;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -23,11 +26,17 @@ public final class ImportCommand extends ClusterCommand {
     @Option(names = "--dry-run", description = "Say what would be carried and where, and change nothing.")
     private boolean dryRun;
 
+    @Option(
+            names = "--leave-behind",
+            paramLabel = "FILE",
+            description = "Go on without what cannot work on the shards, and write its SQL to this file.")
+    private @Nullable Path leaveBehind;
+
     @Override
-    public Integer call() throws SQLException {
+    public Integer call() throws SQLException, IOException {
         long started = System.nanoTime();
         List<ImportedTable> tables =
-                new Transfers(login(), new PrintingListener(out(), err())).importFrom(from, dryRun);
+                new Transfers(login(), new PrintingListener(out(), err())).importFrom(from, leaveBehind, dryRun);
         if (tables.isEmpty()) {
             out().println("The rows were already there; the import is now complete.");
             return ExitCode.OK;

@@ -24,6 +24,7 @@ import io.shardjdbc.internal.transfer.bulk.IdCounters;
 import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import io.shardjdbc.internal.transfer.bulk.RowPlacer;
+import io.shardjdbc.internal.transfer.bulk.StoredObjects;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -36,7 +37,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Makes the tables, fills them behind a fence, and then adds what needs the rows: other indexes and foreign keys.
+ * Makes the tables, fills them behind a fence, and then adds what needs the rows: other indexes and foreign keys, and
+ * last the views, code and grants.
  *
  * <p>A note on the default node says how far it has come. Rows from two snapshots must not be mixed, so a run that finds
  * an unfinished load takes that back and starts again. Once the fence is down applications may write, and from then on
@@ -83,6 +85,7 @@ public final class Import {
         }
         Fences.lift(catalog, bulk.databases(), note.all("table"));
         List<String> rejected = new RemainingKeys(bulk, logical, plain, inventory).run(note.all("made"));
+        rejected.addAll(new RemainingObjects(bulk, logical, inventory).run());
         bulk.removeNote(NOTE);
         if (!rejected.isEmpty()) {
             throw Errors.refused(
@@ -132,11 +135,11 @@ public final class Import {
 
     private void create() throws SQLException {
 
-        List<SchemaObject> present =
-                SchemaObject.list(bulk.connection(bulk.layout().defaultNode()), bulk.dialect());
+        List<String> present =
+                Each.map(StoredObjects.of(bulk.layout().defaultNode(), bulk).ofSchema(), SchemaObject::title);
         for (SchemaObject object : inventory.objects()) {
-            if (!object.isAmong(present)) {
-                Queries.execute(logical, object.creation());
+            if (object.usedByTables() && !present.contains(object.title())) {
+                object.make(logical);
             }
         }
         for (PlainTable table : inventory.tables()) {

@@ -33,7 +33,7 @@ public record ImportTrial(BulkConnections bulk, PlainDatabase plain, Inventory i
         Map<String, Long> rows = new LinkedHashMap<>();
         try (Progress progress = listener.begin("placed", inventory.estimatedRows())) {
             for (PlainTable source : inventory.tables()) {
-                Table table = asItWouldBe(source);
+                Table table = asItWouldBe(source, plain, bulk);
                 RowFormat all = plain.format(source);
                 RowFormat key = all.with(
                         List.of(table.isSharded() ? table.key() : all.columns().get(0)));
@@ -51,7 +51,7 @@ public record ImportTrial(BulkConnections bulk, PlainDatabase plain, Inventory i
         Set<String> present = new LinkedHashSet<>();
         for (PlainTable source : inventory.tables()) {
             TableLayout layout = bulk.layout().of(source.name());
-            if (!RowPlacer.canPlace(asItWouldBe(source))) {
+            if (!RowPlacer.canPlace(asItWouldBe(source, plain, bulk))) {
                 throw Errors.refused("The rows of " + source.name() + " follow parent rows, which import cannot place."
                         + " Shard it by a column of its own.");
             }
@@ -80,7 +80,7 @@ public record ImportTrial(BulkConnections bulk, PlainDatabase plain, Inventory i
     }
 
     /** Fails if the table does not suit its rule. */
-    private Table asItWouldBe(PlainTable source) throws SQLException {
+    static Table asItWouldBe(PlainTable source, PlainDatabase plain, BulkConnections bulk) throws SQLException {
         TableLayout layout = bulk.layout().of(source.name());
         Table table =
                 new TableAssembler(bulk.databases()).of(layout, layout.model(), plain.shape(source), Records.NONE);

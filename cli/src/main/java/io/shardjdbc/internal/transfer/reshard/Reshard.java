@@ -17,6 +17,7 @@ import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.tool.TransferListener.MovingRows;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
+import io.shardjdbc.internal.transfer.bulk.StoredObjects;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -164,15 +165,15 @@ public final class Reshard {
 
     /** Gives a new node the types, extensions and functions that DDL gave every earlier one. */
     private void equipNewNodes() throws SQLException {
-        List<SchemaObject> needed = SchemaObject.list(bulk.connection(old.defaultNode()), bulk.dialect());
+        List<SchemaObject> needed =
+                Each.filter(StoredObjects.of(old.defaultNode(), bulk).ofSchema(), SchemaObject::isForEveryNode);
         for (Node node : bulk.nodes().all()) {
             if (from.nodes().stream().noneMatch(earlier -> earlier.name().equals(node.name()))) {
-                List<SchemaObject> present = SchemaObject.list(bulk.connection(node), bulk.dialect());
-                for (SchemaObject object : needed) {
-                    if (!object.kind().equals(SchemaObject.SEQUENCE) && !object.isAmong(present)) {
-                        bulk.execute(node, object.creation());
-                    }
+                List<String> present = Each.map(StoredObjects.of(node, bulk).ofSchema(), SchemaObject::title);
+                for (SchemaObject object : Each.filter(needed, each -> !present.contains(each.title()))) {
+                    object.make(bulk.connection(node));
                 }
+                bulk.sql().prepare(bulk.connection(node));
             }
         }
     }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Checks the shards against each other, and against a plain database. */
 public record Verification(BulkConnections bulk, ClusterLogin login, Findings findings, Progress progress) {
@@ -56,13 +57,20 @@ public record Verification(BulkConnections bulk, ClusterLogin login, Findings fi
         return tables;
     }
 
-    /** Returns how many rows of the plain database were compared. */
-    public long compareWith(PlainDatabase plain, Map<String, Table> sharded) throws SQLException {
+    /**
+     * Returns how many rows of the plain database were compared.
+     *
+     * @param leftBehind the titles of objects that are not expected on the shards
+     */
+    public long compareWith(PlainDatabase plain, Map<String, Table> sharded, Set<String> leftBehind)
+            throws SQLException {
+        Map<String, TableLayout> matched = new LinkedHashMap<>();
         Map<String, Table> unmatched = new LinkedHashMap<>(sharded);
         long compared = 0;
         for (PlainTable source : plain.tables()) {
             Table table = unmatched.remove(bulk.layout().key(source.name()));
             if (table != null) {
+                matched.put(source.name(), table.layout());
                 compared += compare(plain, source, new TableChecks(bulk, table, findings, progress));
             } else if (!PlainDatabase.isOwn(source.name())) {
                 findings.add(source.name(), "the table is missing from the shards", List.of());
@@ -71,6 +79,7 @@ public record Verification(BulkConnections bulk, ClusterLogin login, Findings fi
         for (Table table : unmatched.values()) {
             findings.add(table.name(), "the table is missing from the plain database", List.of());
         }
+        new ObjectComparison(bulk, plain, leftBehind).run(matched, findings);
         return compared;
     }
 

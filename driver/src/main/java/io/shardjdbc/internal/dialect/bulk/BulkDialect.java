@@ -28,6 +28,8 @@ public record BulkDialect(Dialect dialect) {
                         "SET extra_float_digits = 3",
                         // A policy would hide rows from the scan; this way it is an error.
                         "SET row_security = off",
+                        // A function may be made before what it names.
+                        "SET check_function_bodies = off",
                         "SET statement_timeout = 0",
                         "SET idle_in_transaction_session_timeout = 0",
                         "SET lock_timeout = '60s'");

@@ -1,0 +1,42 @@
+package io.shardjdbc.internal.dialect.bulk;
+
+import io.shardjdbc.internal.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Lists the {@link SchemaObject objects} of a connection's schema, and tells whether an account could make them. */
+public interface ObjectDialect {
+    static ObjectDialect of(Connection connection, Dialect dialect) {
+        return switch (dialect) {
+            case MYSQL, MARIADB -> new MySqlObjects(connection, dialect);
+            case POSTGRESQL -> new PostgresObjects(connection);
+            case H2 -> new H2Objects(connection);
+        };
+    }
+
+    /** All that belong to no table. A sequence that numbers one column is part of its table instead. */
+    List<SchemaObject> ofSchema() throws SQLException;
+
+    /**
+     * Those of one physical table that its definition does not have.
+     *
+     * @param logical the name that their statements give the table
+     */
+    List<SchemaObject> ofTable(String physical, String logical) throws SQLException;
+
+    /** What else the database holds, or may hold unseen, that a copy would lack. */
+    List<SchemaObject> uncarried() throws SQLException;
+
+    /** The connection's account, spelt as in the statements of grants. */
+    String account() throws SQLException;
+
+    /**
+     * What keeps this connection from making an object of the kind, or null.
+     *
+     * @param accounts those that its statement names
+     */
+    @Nullable
+    String obstacle(String kind, List<String> accounts) throws SQLException;
+}
