@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,7 +56,11 @@ public final class CommitGate {
         private final CountDownLatch over = new CountDownLatch(1);
         private final Map<Node, Link> flags = new HashMap<>();
 
-        private Turn(boolean reads, long tables) {
+        /** When others stop waiting for it, if sooner than their own patience ends. */
+        private final @Nullable Deadline lapse;
+
+        private Turn(boolean reads, long tables, @Nullable Deadline lapse) {
+            this.lapse = lapse;
             this.reads = reads;
             this.tables = tables;
         }
@@ -124,12 +129,17 @@ public final class CommitGate {
 
     /** Waits for this process's commits that are landing, and holds back those to come. */
     public Turn forReader(long tables, Duration patience) {
-        return take(new Turn(true, tables), patience);
+        return take(new Turn(true, tables, null), patience);
+    }
+
+    /** As {@link #forReader}, to be held during a query: commits go on after {@code spell}, however long that takes. */
+    public Turn forBriefReader(long tables, Duration spell) {
+        return take(new Turn(true, tables, ticker.after(spell)), spell);
     }
 
     /** To be held from before a commit is decided until it is on all nodes. */
     Turn forCommit(long tables) {
-        return take(new Turn(false, tables), COMMIT_PATIENCE);
+        return take(new Turn(false, tables, null), COMMIT_PATIENCE);
     }
 
     private Turn take(Turn turn, Duration patience) {
@@ -140,7 +150,9 @@ public final class CommitGate {
         }
         Deadline deadline = ticker.after(patience);
         for (Turn other : ahead) {
-            if (!deadline.await(other.over::await)) {
+            if (other.lapse != null) {
+                other.lapse.await(other.over::await);
+            } else if (!deadline.await(other.over::await)) {
                 break;
             }
         }

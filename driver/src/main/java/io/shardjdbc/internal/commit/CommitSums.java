@@ -145,6 +145,13 @@ public final class CommitSums {
         return exists(node) ? dialect.readSums(node.qualify(SnapshotDialect.SUMS), tables) : null;
     }
 
+    /** An expression whose values on these nodes add up to 0 in one state of the tables. Null if there is none. */
+    public @Nullable String balance(Node node, List<Node> all, long tables) throws SQLException {
+        List<Integer> peers =
+                all.stream().filter(peer -> !peer.equals(node)).map(this::tag).toList();
+        return exists(node) ? dialect.balance(node.qualify(SnapshotDialect.SUMS), tag(node), peers, tables) : null;
+    }
+
     /** Runs texts, whose rows, if any, are like those of {@link #query}. */
     public NodeSums read(Connection connection, Node node, List<String> texts) throws SQLException {
         List<NodeSums.Total> totals = new ArrayList<>();

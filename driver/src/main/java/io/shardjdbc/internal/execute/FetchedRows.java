@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in transit, each followed by the number of the shard that it came from. Several threads may add to them. */
@@ -28,16 +30,21 @@ public final class FetchedRows implements AutoCloseable {
     /** Adds a result's rows, and stops once there are more than {@code most} in all. */
     public boolean read(StatementRun run, ResultSet result, int shard, long most) throws SQLException {
         while (result.next()) {
-            @Nullable Object[] row = new Object[types.size() + 1];
-            for (int i = 0; i < types.size(); i++) {
-                row[i] = run.cluster.staging.read(result, i + 1, types.get(i));
-            }
-            row[types.size()] = (long) shard;
-            if (add(row) > most) {
+            if (readRow(run, result, 1, shard) > most) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** Adds the result's current row, and returns how many there are then. */
+    public long readRow(StatementRun run, ResultSet result, int firstColumn, int shard) throws SQLException {
+        @Nullable Object[] row = new Object[types.size() + 1];
+        for (int i = 0; i < types.size(); i++) {
+            row[i] = run.cluster.staging.read(result, firstColumn + i, types.get(i));
+        }
+        row[types.size()] = (long) shard;
+        return add(row);
     }
 
     private synchronized long add(@Nullable Object[] row) throws SQLException {
@@ -57,7 +64,7 @@ public final class FetchedRows implements AutoCloseable {
         ValueFile.Reader reader = rows.reader();
         for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
             Object value = row[field];
-            if (value != null && seen.add(value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value)) {
+            if (value != null && seen.add(comparable(value))) {
                 values.add(value);
                 if (values.size() > most) {
                     return null;
@@ -65,6 +72,21 @@ public final class FetchedRows implements AutoCloseable {
             }
         }
         return values;
+    }
+
+    /** Whether each of the field's values but NULL is one of those that the other rows have there. */
+    public boolean hasOnlyValuesOf(FetchedRows other, int field) throws SQLException {
+        return other.values(field).containsAll(values(field));
+    }
+
+    private Set<Object> values(int field) throws SQLException {
+        return Objects.requireNonNull(distinct(field, Integer.MAX_VALUE)).stream()
+                .map(FetchedRows::comparable)
+                .collect(Collectors.toSet());
+    }
+
+    private static Object comparable(Object value) {
+        return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
     }
 
     /** Gives rows in pages that each fit in one statement. */

@@ -143,7 +143,9 @@ public final class Lookups {
             // The entries of a table are all on one node, but no other table need be as it was at that moment.
             return run.plan().direct().tables().size() == 1 && !run.session.repeatsReads();
         }
-        return entries.size() >= asked(lookup)
+        // Without a snapshot, a row may leave its shard between the count and the read.
+        return rows.table().nodes().stream().noneMatch(run.session.snapshots::isLive)
+                && entries.size() >= asked(lookup)
                 && rows.shards(entries).size() != rows.table().rule().shardCount()
                 && rows.count(entries) == entries.size();
     }

@@ -82,7 +82,16 @@ final class Branch implements Participant {
 
     void start(Environment environment) throws SQLException {
         Mode mode = transaction.mode;
-        link.configure(environment.lasting(), mode.isolation(), mode.readOnly(), mode.writesForbidden());
+        // A server's default may be a REPEATABLE READ that has a snapshot for each table.
+        int repeatable = transaction.transactions.sums.dialect.repeatableRead();
+        boolean tooWeak = repeatable != Connection.TRANSACTION_REPEATABLE_READ
+                && mode.isolation() == Link.DEFAULT_ISOLATION
+                && link.pool().server().isolation() == Connection.TRANSACTION_REPEATABLE_READ;
+        link.configure(
+                environment.lasting(),
+                tooWeak ? repeatable : mode.isolation(),
+                mode.readOnly(),
+                mode.writesForbidden());
         settings = environment.lasting();
         readsLock = dialect.serializesByLocks() && isSerializable();
         if (name != null) {

@@ -18,6 +18,8 @@ public final class Footprint {
     /** What its executions saw of the sums. */
     final SumsHistory history = new SumsHistory();
 
+    public final ReadHabits habits = new ReadHabits();
+
     final SpanForecast forecast = new SpanForecast();
 
     public Footprint(long reads, long writes, Map<Node, List<String>> tablesByNode) {

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
@@ -41,6 +42,31 @@ public final class Snapshots {
     /** Whether reads are now those of a statement's own snapshot. */
     public boolean hasStatementSnapshot() {
         return statement != null;
+    }
+
+    /**
+     * Whether the statement's snapshot does not cover the node, as when the transaction has written its tables there. The
+     * rows that it keeps must then come from one query.
+     */
+    public boolean isLive(Node node) {
+        return statement != null && session.transactions.config.atomicSnapshot() && statement.isLive(node);
+    }
+
+    /** What work in {@link #inOneState} throws to be run again. */
+    public static SQLException startAgain() {
+        return new StartAgain();
+    }
+
+    /** For a statement that would send one query to each of these nodes. Null if it should use {@link #inOneState}. */
+    public @Nullable CarriedSums carry(Footprint footprint, List<Node> nodes) throws SQLException {
+        control.settle();
+        boolean fits = !repeatable
+                && session.transactions.sums.areChecked()
+                && session.isolation() != Connection.TRANSACTION_SERIALIZABLE
+                && needsHelp()
+                && !session.repeatsReads()
+                && footprint.habits.triesCarrying();
+        return fits ? CarriedSums.of(session, footprint, nodes) : null;
     }
 
     /**
@@ -106,6 +132,11 @@ public final class Snapshots {
                 discard(result);
             } catch (SQLException e) {
                 discard(result);
+                if (snapshot.hasGuessed() && Connecting.isUnreachable(e)) {
+                    // It may not need that node this time.
+                    footprint.habits.needed(List.of());
+                    continue;
+                }
                 boolean waited = statement != null && snapshot.isFrozen() && dialect.isTableWait(e);
                 if (!(e instanceof StartAgain) && !waited && !(snapshot.isFrozen() && dialect.isRebuilt(e))) {
                     throw e;

@@ -38,6 +38,9 @@ final class StatementSnapshot implements AutoCloseable {
     /** Whether it was promised one query on each node. */
     private boolean quick;
 
+    /** Whether it took in nodes only because the statement usually needs them. */
+    private boolean guessed;
+
     private boolean locking;
     private boolean closed;
 
@@ -66,6 +69,21 @@ final class StatementSnapshot implements AutoCloseable {
         return !locking && !views.stream().allMatch(StatementView::isLive);
     }
 
+    /** See {@link Snapshots#isLive}. */
+    boolean isLive(Node node) {
+        if (patient) {
+            return session.inTransaction();
+        }
+        StatementView view = Each.find(views, each -> each.node.equals(node));
+        return (view != null && !quick)
+                ? view.isLive()
+                : StatementView.cannotFreeze(session, session.slots.primary(node), footprint.reads, sparesSlots);
+    }
+
+    boolean hasGuessed() {
+        return guessed;
+    }
+
     /** See {@link Snapshots#enter}. */
     void enter(Collection<Node> nodes, Access access, boolean onlyQueries) throws SQLException {
         locking = access.locks();
@@ -76,6 +94,9 @@ final class StatementSnapshot implements AutoCloseable {
         Set<Node> fresh = new TreeSet<>(Comparator.comparingInt(Node::index));
         fresh.addAll(nodes);
         fresh.addAll(earlier == null ? List.of() : earlier);
+        if (first && !onlyQueries && earlier == null && !session.inTransaction()) {
+            guessed = fresh.addAll(footprint.habits.usualNodes());
+        }
         views.forEach(view -> fresh.remove(view.node));
         List<StatementView> joining = new ArrayList<>();
         for (Node node : fresh) {
@@ -138,6 +159,9 @@ final class StatementSnapshot implements AutoCloseable {
 
     /** Call it when the last query has been sent. */
     void verify() throws SQLException {
+        if (!quick) {
+            footprint.habits.needed(Agreement.nodesOf(Each.filter(views, view -> view.used)));
+        }
         if (quick && (!checks || views.size() == 1)) {
             return;
         }

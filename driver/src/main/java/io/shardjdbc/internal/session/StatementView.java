@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One statement's view of a node, where no transaction has a snapshot. It is <em>frozen</em> in a snapshot of its own if
  * it can be: on the session's connection if that is in no transaction, and else on a second one. It is <em>live</em>
- * where only the session's connection has what the statement must see, and then holds only if the sums stay as they were.
+ * where only the session's connection has what the statement must see, and then holds only if the sums stay as they were
+ * and the rows come from a single query.
  */
 final class StatementView extends NodeView {
     private final SessionState session;
@@ -51,8 +52,19 @@ final class StatementView extends NodeView {
         return live;
     }
 
-    private boolean isApplicationsPool() {
+    private static boolean isApplicationsPool(SessionState session, Node node) {
         return session.transactions.config.node(node.name()).dataSource() != null;
+    }
+
+    private static boolean needsSecond(ConnectionSlot slot, boolean sparesSlot) {
+        return slot.branch != null || slot.pinned || sparesSlot;
+    }
+
+    /** Whether no snapshot can be had of these tables as the slot's connection sees them. */
+    static boolean cannotFreeze(SessionState session, ConnectionSlot slot, long tables, boolean sparesSlot) {
+        boolean hasOwnRows = (slot.written & tables) != 0 || (slot.pinned && (tables & TableBits.LOCAL) != 0);
+        // The application's own pool cannot go beyond its size, so all its users might wait for a second connection.
+        return hasOwnRows || (needsSecond(slot, sparesSlot) && isApplicationsPool(session, slot.node));
     }
 
     boolean isOnReplica() {
@@ -65,12 +77,9 @@ final class StatementView extends NodeView {
 
     /** Chooses its connection. A frozen view's snapshot begins with the next {@link #move} or {@link #begin}. */
     void settle(boolean mayFreeze) throws SQLException {
-        boolean hasOwnRows = (slot.written & tables) != 0 || (slot.pinned && (tables & TableBits.LOCAL) != 0);
-        boolean needsSecond = slot.branch != null || slot.pinned || sparesSlot;
         Pool pool = lease.link().pool();
-        // The application's own pool cannot go beyond its size, so all its users might wait for a second connection.
-        live = !mayFreeze || hasOwnRows || (needsSecond && isApplicationsPool());
-        if (!live && needsSecond) {
+        live = !mayFreeze || cannotFreeze(session, slot, tables, sparesSlot);
+        if (!live && needsSecond(slot, sparesSlot)) {
             ConnectionSlot second = session.slots.second(node, pool);
             lease.close();
             slot = second;
@@ -184,7 +193,10 @@ final class StatementView extends NodeView {
     /** Ends the snapshot in the background if nothing else needs the connection. Returns false if it still has to end. */
     boolean endLater() {
         slot.awaitsSnapshot = false;
-        if (slot.isFrozen() && slot.leases == 1 && commitSums.dialect.beginsAtAnyLevel() && !isApplicationsPool()) {
+        if (slot.isFrozen()
+                && slot.leases == 1
+                && commitSums.dialect.beginsAtAnyLevel()
+                && !isApplicationsPool(session, node)) {
             slot.thawAndRelease(session.transactions.nodes.workers());
         }
         return !slot.isFrozen();

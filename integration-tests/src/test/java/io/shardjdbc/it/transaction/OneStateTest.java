@@ -10,11 +10,13 @@ import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.FixtureBuilder;
 import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.RedisServer;
 import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -198,6 +200,161 @@ class OneStateTest {
             reader.setAutoCommit(true);
 
             assertThat(acrossARebuild(db, reader, difference)).isEqualTo(Sql.rows(db.plain(), difference));
+        }
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL})
+    void aTransactionThatHasWrittenJoinsInOneState(Engine engine) throws Exception {
+        String visit = "UPDATE person SET visits = visits + 1 WHERE town = 0";
+        String repoint = "UPDATE person SET account = 4 WHERE town = 0 AND id = 2";
+        try (Fixture db = open(engine);
+                Connection reader = otherProcess(db, "")) {
+            db.both("CREATE TABLE fee (account INT PRIMARY KEY, v INT)", "INSERT INTO fee VALUES (2, 0), (4, 0)");
+            reader.setTransactionIsolation(TRANSACTION_READ_COMMITTED);
+            reader.setAutoCommit(false);
+            Sql.update(reader, "UPDATE account SET balance = balance WHERE id = 0");
+
+            // Each of these transactions is on db0 alone, and keeps the total at 100.
+            String total = "SELECT p.visits + a.balance FROM person p JOIN account a ON a.id = p.account";
+            for (String query : List.of(
+                    total + " WHERE p.town = 0 AND p.id = 2", total + " WHERE p.visits >= 0 AND p.account = 2")) {
+                Sql.rows(reader, query);
+                assertThat(interrupted(
+                                db, reader, query, 0, "account_2", same -> commitOnBoth(db, visit, transfer(2, 0)[0])))
+                        .as(query)
+                        .containsExactly("100");
+            }
+            String inPlace = "SELECT SUM(f.v + a.balance) FROM account a JOIN fee f ON f.account = a.id";
+            Sql.rows(reader, inPlace);
+            assertThat(interrupted(db, reader, inPlace, 0, "fee", same -> {
+                        commitOnBoth(db, "UPDATE fee SET v = v + 1 WHERE account = 2", transfer(2, 0)[0]);
+                    }))
+                    .isEqualTo(Sql.rows(db.plain(), inPlace));
+
+            // The join key changes after the rows that it led to were fetched.
+            String joined = JOIN + " ORDER BY p.id";
+            assertThat(interrupted(db, reader, joined, 0, "shard_member", same -> commitOnBoth(db, repoint)))
+                    .isEqualTo(Sql.rows(db.plain(), joined));
+        }
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL, Engine.H2})
+    void valuesKeepTheirTypesBesideATransactionsOwnWrites(Engine engine) throws Exception {
+        String own =
+                engine.isMySqlFamily() ? "u BIGINT UNSIGNED, f FLOAT, b BIT(9)" : "u NUMERIC(20), f REAL, b BOOLEAN";
+        try (Fixture db = open(engine)) {
+            db.both(
+                    "DROP TABLE note",
+                    "CREATE TABLE note (id INT PRIMARY KEY, c CHAR(4), d DECIMAL(9, 3), t TIMESTAMP(3), " + own + ")",
+                    "INSERT INTO note VALUES (2, 'é', 1.5, '2020-01-02 03:04:05.678', 18446744073709551615, 0.1, TRUE)");
+            for (Connection connection : List.of(db.plain(), db.sharded())) {
+                connection.setTransactionIsolation(TRANSACTION_READ_COMMITTED);
+                connection.setAutoCommit(false);
+            }
+            db.both("UPDATE account SET balance = balance + id", "UPDATE person SET visits = 7");
+            db.assertSame("SELECT p.id, n.*, a.balance FROM person p LEFT JOIN note n ON n.id = p.account"
+                    + " JOIN account a ON a.id = p.id WHERE p.town = 0 ORDER BY p.id");
+            db.assertSame(
+                    "SELECT CONCAT('n', id % 3), SUM(balance) FROM account GROUP BY CONCAT('n', id % 3) ORDER BY 1");
+            db.assertSame("SELECT id, REPEAT('x', id) FROM account ORDER BY id LIMIT 5");
+            db.assertSame("SELECT id, visits FROM person WHERE id IN (1, 2) ORDER BY id");
+            db.sharded().setAutoCommit(true);
+            db.plain().setAutoCommit(true);
+            // Brief totals come to carry the sums, and a join to begin on its usual nodes together.
+            for (int i = 0; i < 12; i++) {
+                db.assertSame("SELECT SUM(balance), SUM(balance), COUNT(*), MAX(balance) FROM account WHERE id < ?", i);
+                db.assertSame(JOIN + " ORDER BY p.id");
+            }
+        }
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL})
+    void totalsThatCarryTheSumsSeeNoHalfCommit(Engine engine) throws Exception {
+        try (Fixture db = open(engine);
+                Connection reader = otherProcess(db, "")) {
+            Trap first = db.proxy(0).trapReply("shard_totals");
+            Trap carrying = db.proxy(1).trapRequest("shard_totals");
+            Future<List<Long>> totals = Concurrently.start(() -> {
+                List<Long> seen = new ArrayList<>();
+                while (!carrying.hasSprung()) {
+                    seen.add(Sql.number(reader, SUM));
+                }
+                return seen;
+            });
+            carrying.await();
+            first.await().pass();
+            commitOnBoth(db, transfer(0, 1));
+            carrying.pass();
+            assertThat(Concurrently.get(totals)).containsOnly(600L);
+        }
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.POSTGRESQL})
+    void neitherTheCacheNorACounterShowsHalfACommit(Engine engine) throws Exception {
+        String tables = "redis: {url: \"" + RedisServer.sharedUrl() + "\"}\n"
+                + "tables: {account: {key: id, rule: {type: mod, count: 2}, cache: {ttl: 1h}, counters: [balance]}}\n";
+        try (Fixture db = Fixture.builder(engine)
+                        .yaml(tables)
+                        .proxied()
+                        .urlOptions(engine == Engine.POSTGRESQL ? "?prepareThreshold=0" : "")
+                        .create();
+                Connection reader = DriverManager.getConnection(Fixture.url(db.writeConfig("other.yaml", tables)))) {
+            db.both("CREATE TABLE account (id INT PRIMARY KEY, balance INT)", "INSERT INTO account VALUES (0, 7)");
+            int round = 0;
+            for (String query :
+                    List.of(SUM, "SELECT COUNT(*) FROM account", "SELECT COUNT(*) FROM account WHERE balance = 7")) {
+                Await.until("Redis has the answer", () -> {
+                    Sql.number(reader, query);
+                    Trap asked = db.proxy(0).trapRequest("account_0").pass();
+                    Sql.number(reader, query);
+                    return !asked.hasSprung();
+                });
+                round += 2;
+                List<String> writes = List.of(
+                        "INSERT INTO account VALUES (" + round + ", 7)",
+                        "INSERT INTO account VALUES (" + (round + 1) + ", 7)");
+                long during = duringHalfACommit(db, writes, () -> Sql.number(reader, query));
+                assertThat(List.of(during, Sql.number(reader, query)))
+                        .as(query)
+                        .containsOnly(Sql.number(db.plain(), query));
+            }
+        }
+    }
+
+    @OnEngines(Engine.H2)
+    void aLargeTableIsReadInTheSameStateOrNotAtAll(Engine engine) throws Exception {
+        String insert = "INSERT INTO total SELECT COUNT(*) FROM account a JOIN big b ON b.id > a.balance";
+        try (Fixture db = Fixture.create(engine, 2, TABLES + "limits: {staged-rows: 1000}")) {
+            db.both(
+                    "CREATE TABLE account (id INT PRIMARY KEY, balance INT)",
+                    "INSERT INTO account VALUES (0, 0), (1, 0)",
+                    "CREATE TABLE total (n BIGINT)");
+            Sql.execute(
+                    db.sharded(),
+                    "CREATE TABLE big (id BIGINT)",
+                    "INSERT INTO big SELECT X FROM SYSTEM_RANGE(1, 100001)");
+            assertThat(db.assertFails("54000", insert).getMessage()).contains("REPEATABLE READ");
+            db.sharded().setTransactionIsolation(TRANSACTION_REPEATABLE_READ);
+            commit(db.sharded(), insert);
+            assertThat(Sql.column(db.sharded(), "SELECT n FROM total")).containsExactly("200002");
+        }
+    }
+
+    @OnEngines(Engine.H2)
+    void repeatableReadAsTheServersDefaultCoversAllTables(Engine engine) throws Exception {
+        try (Fixture db = Fixture.builder(engine)
+                        .yaml(TABLES)
+                        .urlOptions(";INIT=SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                        .create();
+                Connection reader = db.connect()) {
+            db.both(
+                    "CREATE TABLE account (id INT PRIMARY KEY, balance INT)",
+                    "INSERT INTO account VALUES (0, 100), (2, 100)");
+            assertThat(reader.getTransactionIsolation()).isEqualTo(TRANSACTION_REPEATABLE_READ);
+            reader.setAutoCommit(false);
+            assertThat(balance(reader, 0)).isEqualTo(100);
+            commitOnBoth(db, transfer(0, 2));
+            assertThat(balance(reader, 2)).isEqualTo(100);
         }
     }
 

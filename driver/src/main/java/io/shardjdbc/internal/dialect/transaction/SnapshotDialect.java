@@ -22,6 +22,9 @@ public enum SnapshotDialect {
     /** In place of a peer, in a row that {@link #begin} gives: the snapshot is of no use. */
     public static final int REBUILT = -1;
 
+    /** On PostgreSQL, a text that changes whenever another transaction that wrote ends. */
+    public static final String ENDED_TRANSACTIONS = "SELECT pg_catalog.txid_current_snapshot()::text";
+
     private static final String KEY = "peer, own_tables, peer_tables, writer, era";
     private static final int H2_SNAPSHOT = 6;
     private static final int MYSQL_LOCK_WAIT_TIMEOUT = 1205;
@@ -74,6 +77,18 @@ public enum SnapshotDialect {
         String common = this == H2 ? "BITAND(own_tables, CAST(" + tables + " AS BIGINT))" : "own_tables & " + tables;
         return "SELECT peer, own_tables, peer_tables, SUM(total) FROM " + table + " WHERE (" + common
                 + ") <> 0 GROUP BY peer, own_tables, peer_tables";
+    }
+
+    /**
+     * An expression for a node's sums toward the peers, each counted as positive on one of its two nodes and as negative
+     * on the other. Null where a round trip is not worth saving.
+     */
+    public @Nullable String balance(String table, int tag, List<Integer> peers, long tables) {
+        return this == H2
+                ? null
+                : "(SELECT COALESCE(SUM(CASE WHEN peer > " + tag + " THEN total ELSE -total END), 0) FROM " + table
+                        + " WHERE peer IN (" + Each.join(peers, ", ", String::valueOf) + ") AND (own_tables & " + tables
+                        + ") <> 0 AND (peer_tables & " + tables + ") <> 0)";
     }
 
     /** The level at which all of a transaction's reads see one state. H2's REPEATABLE READ has one for each table. */

@@ -27,7 +27,10 @@ record Candidates(StatementRun run, LimitedLock plan, List<ColumnType> types) {
     List<Fanout.PhysicalQuery> queries(List<Placement> places, long most) throws SQLException {
         StageQuery query = new StageQuery(run, plan.candidates());
         return Fanout.queries(
-                places, place -> query.on(place, types, new Sql(), most), query.unionMayCut(types), new Sql());
+                places,
+                place -> query.on(place, types, new Sql(), most),
+                !query.unionMayCut(types).isEmpty(),
+                new Sql());
     }
 
     /** At most {@code most} rows of the plan's fields. A row may come twice, also as it was before our own writes. */

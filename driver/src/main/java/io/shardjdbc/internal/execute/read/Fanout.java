@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
@@ -82,6 +83,12 @@ public final class Fanout {
             union.separate(i, " UNION ALL ").add("(").add(branches.get(i)).add(")");
         }
         return union;
+    }
+
+    /** Whether a node that the statement's snapshot does not cover would get a second query. Adds to {@code asked}. */
+    static boolean straddle(StatementRun run, List<PhysicalQuery> queries, Set<Node> asked) {
+        return queries.stream()
+                .anyMatch(query -> !asked.add(query.node()) && run.session.snapshots.isLive(query.node()));
     }
 
     /** Takes the rows of one query. Those of different nodes are read at once. */

@@ -89,7 +89,9 @@ public final class Gathering implements AutoCloseable {
 
     private Outcome query() throws SQLException {
         Node chosen = fetchAnew(null);
-        if (inPlace().isEmpty() || !needingTables().isEmpty()) {
+        if (inPlace().isEmpty()
+                || !fetcher.straddled(chosen).isEmpty()
+                || !needingTables().isEmpty()) {
             leaveSnapshot();
         }
         return finish(chosen);
@@ -167,9 +169,13 @@ public final class Gathering implements AutoCloseable {
             return;
         }
         for (Stage stage : staying.size() < gather.stages().size() ? staying : List.<Stage>of()) {
-            if (stage.lock().isEmpty() && !(writesThere && isLocked(stage)) && fetcher.fetchIfModest(stage)) {
+            if (stage.lock().isEmpty() && !(writesThere && isLocked(stage)) && fetcher.fetchForSnapshot(stage)) {
                 movedForSnapshot.add(stage);
             }
+        }
+        if (!fetcher.straddled(null).isEmpty()) {
+            fetcher.fetchAgainAtOnce();
+            staged.clear();
         }
         run.session.snapshots.leave();
     }

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.read;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.SortKeys;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.execute.Footprints;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeCursor;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -15,11 +16,18 @@ import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.plan.Merge;
 import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.session.CarriedSums;
+import io.shardjdbc.internal.session.Footprint;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Merge}. */
@@ -85,10 +93,52 @@ public record Merging(
 
     public Cursor open() throws SQLException {
         List<Fanout.PhysicalQuery> queries = queries();
-        return locks || queries.size() < 2 ? open(queries) : OneState.read(run, () -> open(queries));
+        if (locks || queries.size() < 2) {
+            return open(queries, null);
+        }
+        Footprint footprint = Footprints.of(run);
+        long start = System.nanoTime();
+        Cursor rows = totals == null ? null : carryingSums(queries, footprint);
+        if (rows == null) {
+            rows = OneState.read(
+                    run, () -> Fanout.straddle(run, queries, new HashSet<>()) ? gathered() : open(queries, null));
+        }
+        footprint.habits.took(System.nanoTime() - start);
+        return rows;
     }
 
-    private Cursor open(List<Fanout.PhysicalQuery> queries) throws SQLException {
+    private Cursor gathered() throws SQLException {
+        return Objects.requireNonNull(
+                Reads.gathered(run, locator, (Plan.Read) run.plan()).rows());
+    }
+
+    /** Null unless one round trip gave one state. Totals have a row on every node, which can bring its sums. */
+    private @Nullable Cursor carryingSums(List<Fanout.PhysicalQuery> queries, Footprint footprint) throws SQLException {
+        if (probed.unionAlters(merge.slice())) {
+            return null;
+        }
+        try (CarriedSums sums = run.session.snapshots.carry(footprint, Each.map(queries, Fanout.PhysicalQuery::node))) {
+            if (sums == null) {
+                return null;
+            }
+            // The user's labels need not be distinct.
+            String labels = IntStream.range(0, probed.columns().getColumnCount())
+                    .mapToObj(Stage::label)
+                    .collect(Collectors.joining(", "));
+            List<Fanout.PhysicalQuery> carrying = Each.map(
+                    queries,
+                    query -> new Fanout.PhysicalQuery(
+                            query.first(),
+                            new Sql("WITH shard_totals (" + labels + ") AS (")
+                                    .add(query.sql())
+                                    .add(") SELECT shard_totals.*, " + sums.columns(query.node())
+                                            + " FROM shard_totals")));
+            Cursor row = open(carrying, sums);
+            return sums.agree() ? row : null;
+        }
+    }
+
+    private Cursor open(List<Fanout.PhysicalQuery> queries, @Nullable CarriedSums carried) throws SQLException {
         boolean streams = !locks
                 && totals == null
                 && run.has(Feature.BUFFERS_IN_HEAP)
@@ -120,7 +170,7 @@ public record Merging(
             }
         }
         return totals != null
-                ? totals.fold(merged)
+                ? totals.fold(merged, carried)
                 : new Page(
                         merged,
                         columns.first(columns.getColumnCount() - merge.hidden()),

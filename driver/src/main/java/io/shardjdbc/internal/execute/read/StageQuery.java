@@ -52,16 +52,17 @@ record StageQuery(StatementRun run, Stage stage) {
         });
     }
 
-    /** Whether a field is computed text or bytes, which a union might cut. Other values are fetched at a safe length. */
-    boolean unionMayCut(List<ColumnType> types) {
+    /** The fields that are computed text or bytes, which a union might cut. Other values are fetched at a safe length. */
+    List<Integer> unionMayCut(List<ColumnType> types) {
+        List<Integer> fields = new ArrayList<>();
         for (int i = 0; run.has(Feature.UNION_CUTS) && i < types.size(); i++) {
             Kind kind = types.get(i).kind();
             if (stage.fields().get(i).type() == null
                     && (kind == Kind.TEXT || kind == Kind.BINARY || kind == Kind.JSON)) {
-                return true;
+                fields.add(i);
             }
         }
-        return false;
+        return fields;
     }
 
     /** {@code narrowing} is added to its conditions, and it stops after {@code most} rows. */

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.KeyValues;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.RowLimit;
+import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Stitch;
 import io.shardjdbc.internal.rows.Cell;
@@ -18,6 +19,7 @@ import io.shardjdbc.rules.ShardSet;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +55,7 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         return fits ? new Stitching(run, stitch, roots.get(0), limit.atMost(run.options.maxRows()), probed) : null;
     }
 
-    /** Null if the root has too many rows, or one of them refers to several. */
+    /** Null if the root has too many rows, one of them refers to several, or only a gather can see one state. */
     public @Nullable Cursor open() throws SQLException {
         return OneState.read(run, () -> Optional.ofNullable(join())).orElse(null);
     }
@@ -69,8 +71,9 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         if (rows.size() > mostRows()) {
             return null;
         }
+        Set<Node> asked = new HashSet<>(List.of(root.node));
         for (int link = 0; link < stitch.links().size(); link++) {
-            if (!follow(stitch.links().get(link), stitch.outputs() + link, rows)) {
+            if (!follow(stitch.links().get(link), stitch.outputs() + link, rows, asked)) {
                 return null;
             }
         }
@@ -95,9 +98,11 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
 
     /**
      * Completes each row with the one that its number at {@code position} refers to. False if the key is not unique
-     * after all, as in a PostgreSQL table that others inherit from.
+     * after all, as in a PostgreSQL table that others inherit from, or if a node that has no snapshot was
+     * {@code asked} before.
      */
-    private boolean follow(Stitch.JoinedSide link, int position, List<@Nullable Object[]> rows) throws SQLException {
+    private boolean follow(Stitch.JoinedSide link, int position, List<@Nullable Object[]> rows, Set<Node> asked)
+            throws SQLException {
         Set<Object> keys = new LinkedHashSet<>();
         for (@Nullable Object[] row : rows) {
             row[position] = key(link, (Number) row[position]);
@@ -107,9 +112,12 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         Map<Object, @Nullable Object[]> found = new ConcurrentHashMap<>();
         AtomicInteger fetched = new AtomicInteger();
         int last = link.side().positions().size() + 1;
-        KeyedQueries queries =
-                new KeyedQueries(run, link, probed.unionAlters(link.side().slice()));
-        Fanout.read(run, queries.of(keys), (query, result) -> {
+        List<Fanout.PhysicalQuery> queries =
+                new KeyedQueries(run, link, probed.unionAlters(link.side().slice())).of(keys);
+        if (Fanout.straddle(run, queries, asked)) {
+            return false;
+        }
+        Fanout.read(run, queries, (query, result) -> {
             Cursor cursor = declared(link.side(), result);
             while (cursor.next()) {
                 found.put(Objects.requireNonNull(key(link, number(result, last))), read(link.side(), cursor));

@@ -77,6 +77,10 @@ final class CachedReads {
         }
         Options options = run.options;
         String variant = options.maxRows() + " " + options.maxFieldSize() + " " + options.escapes();
+        if (!run.cluster.config().atomicSnapshot()) {
+            // It may store half a commit, under a version that another process's reader has just taken.
+            variant += " per-node";
+        }
         CachedRead read = new CachedRead(run.tokens.sql(), Arrays.asList(run.parameters), variant, tables);
         return hasUnrepeatableWord(run.tokens) ? null : caching.read(read, run.session, this::execute);
     }
