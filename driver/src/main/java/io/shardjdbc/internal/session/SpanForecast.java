@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,28 +22,38 @@ final class SpanForecast {
     /** What those transactions saw of the sums. */
     final SumsHistory history = new SumsHistory();
 
-    private volatile @Nullable Outlook outlook;
+    /** All that they have read, calm or not, so that the first forecast already has every table. */
+    private final AtomicLong tables = new AtomicLong(TableBits.NONE);
+
+    private volatile @Nullable Set<Node> nodes;
     private final AtomicInteger left = new AtomicInteger();
 
     /** For a transaction that begins now. */
     @Nullable
     Outlook next() {
-        if (outlook != null && left.decrementAndGet() < 0) {
+        if (nodes != null && left.decrementAndGet() < 0) {
             forget();
         }
-        return outlook;
+        Set<Node> known = nodes;
+        return known == null ? null : new Outlook(known, tables.get());
     }
 
-    synchronized void learn(Set<Node> nodes, long tables) {
-        Outlook known = outlook;
+    void noteRead(long more) {
+        if ((more & ~tables.get()) != 0) {
+            tables.accumulateAndGet(more, (some, others) -> some | others);
+        }
+    }
+
+    synchronized void learn(Set<Node> more) {
+        Set<Node> known = nodes;
         Set<Node> all = new TreeSet<>(Comparator.comparingInt(Node::index));
-        all.addAll(nodes);
-        all.addAll(known == null ? Set.of() : known.nodes);
+        all.addAll(more);
+        all.addAll(known == null ? Set.of() : known);
         left.set(LIFE);
-        outlook = new Outlook(all, tables | (known == null ? TableBits.NONE : known.tables));
+        nodes = all;
     }
 
     synchronized void forget() {
-        outlook = null;
+        nodes = null;
     }
 }

@@ -74,7 +74,9 @@ final class TransactionSnapshot {
             return true;
         }
         views.removeIf(view -> !view.isCurrent());
-        boolean late = false;
+        forecast.noteRead(footprint.reads);
+        // A table is late, too, if the snapshots were agreed without it.
+        boolean late = (footprint.reads & ~Agreement.tablesOf(views)) != 0;
         List<BranchView> entered = new ArrayList<>(nodes.size());
         for (Node node : nodes) {
             BranchView view = view(node, access.locks() ? Access.PRIMARY : access);
@@ -210,7 +212,7 @@ final class TransactionSnapshot {
             Set<Node> nodes = new HashSet<>(openerNodes);
             nodes.addAll(footprint.tablesByNode.keySet());
             nodes.addAll(Agreement.nodesOf(needed));
-            forecast.learn(nodes, tables);
+            forecast.learn(nodes);
         }
     }
 
