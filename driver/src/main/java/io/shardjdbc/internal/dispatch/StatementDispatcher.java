@@ -6,6 +6,7 @@ import io.shardjdbc.internal.compile.Handling;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.config.Privileges;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.Dispatcher;
@@ -151,6 +152,10 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     /** The default node's connection, for a CallableStatement, which can use no managed table. */
     public Lease callable(PreparedText prepared) throws SQLException {
         return statement(prepared, 0, () -> {
+            if (PresenceDialect.of(prepared.tokens.syntax().dialect()).releasesSeat(prepared.tokens::contains)) {
+                throw Errors.refused(
+                        "A CallableStatement cannot release all of its connection's locks, since one is the driver's. Use prepareStatement.");
+            }
             if (cluster.compiler
                             .plan(views.expanded(bareNames.qualified(prepared)), session)
                             .compiled()

@@ -66,7 +66,7 @@ final class WritingCtes {
 
     Outcome run(Options options) throws SQLException {
         requireIndependentParts();
-        return dispatcher.session().atomically(() -> {
+        return new CteSnapshot(dispatcher, tokens, chain).atomically(() -> {
             for (CtePart cte : chain.ctes()) {
                 boolean used = chain.parts().stream()
                         .anyMatch(part -> chain.inputsOf(part).contains(cte));

@@ -11,6 +11,7 @@ import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
 import io.shardjdbc.internal.sql.ParsedStatement.TableInCode;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
@@ -90,6 +91,9 @@ final class StoredCode {
     /** By the tables alone, which need not exist yet. */
     @Nullable
     String obstacle(Layout layout, Predicate<String> managed) throws SQLException {
+        if (PresenceDialect.of(layout.dialect()).releasesSeat(this::contains)) {
+            return "it would release all of its connection's locks, among them the one by which schema changes find that connection";
+        }
         if (contains("SHOW", "CREATE", "TRIGGER")) {
             return "it would show a trigger as one shard has it";
         }
@@ -148,7 +152,7 @@ final class StoredCode {
                 new ArrayList<>(table.isSharded() ? List.of(table.key().name()) : List.of());
         for (UniqueKey key : table.uniqueKeys()) {
             if (table.needsIndexTable(key)) {
-                key.columns().stream().map(Column::name).forEach(columns::add);
+                key.entryColumns(table.key()).stream().map(Column::name).forEach(columns::add);
             }
         }
         for (ForeignKey key : ties) {

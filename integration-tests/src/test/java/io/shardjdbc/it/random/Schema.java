@@ -134,10 +134,11 @@ record Schema(Engine engine, int nodes, List<Table> tables, List<Row> rows, List
             // MySQL takes no typed literal as a default.
             keyDefault = keyDefault.replaceFirst("(DATE|TIMESTAMP) '", "'");
         }
+        String keyNulls = primaryKey.contains("k") || dice.chance(50) ? " NOT NULL" : "";
         columns.add(column(
                 "k",
                 rule.keyType(),
-                (rule.keyType() == Type.TEXT ? collation : "") + (dice.chance(30) ? keyDefault : "") + " NOT NULL"));
+                (rule.keyType() == Type.TEXT ? collation : "") + (dice.chance(30) ? keyDefault : "") + keyNulls));
         columns.add(column("a", Type.INT, dice.chance(30) ? " DEFAULT 5" : ""));
         columns.add(column("s", Type.TEXT, collation));
         if (dice.chance(25)) {

@@ -134,7 +134,7 @@ class DefinitionsTest {
             db.assertSameError("CREATE OR REPLACE TABLE t LIKE t");
             db.assertSameError("CREATE OR REPLACE TABLE t (k INTEGR)");
             db.assertSameError("DROP TABLE t, t");
-            db.assertRefused("CREATE OR REPLACE TABLE t (k INT, note TEXT, UNIQUE (note(5)))");
+            db.assertRefused("CREATE OR REPLACE TABLE t (k INT) WITH SYSTEM VERSIONING");
             db.assertSameTables("t");
             db.both("CREATE OR REPLACE TABLE t (k INT PRIMARY KEY, v INT UNIQUE)", "INSERT INTO t VALUES (3, 3)");
             db.assertSameTables("t");

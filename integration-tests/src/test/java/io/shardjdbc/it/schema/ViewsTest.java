@@ -68,7 +68,7 @@ class ViewsTest {
                 assertOneShard(db, query);
             }
             db.assertSame("SELECT who FROM adults WHERE nr = ? FOR UPDATE", 3);
-            db.assertSame("WITH adults2 AS (SELECT 1 AS nr) SELECT (SELECT MAX(nr) FROM adults) AS m FROM adults2");
+            db.assertSame("WITH adults2 AS (SELECT 1 AS nr) SELECT (SELECT COUNT(*) FROM adults) AS m FROM adults2");
             db.assertSame("SELECT id FROM orders WHERE user_id NOT IN (SELECT nr FROM adults)");
             assertThat(Sql.column(db.sharded(), "SELECT id FROM dearest LIMIT 3"))
                     .containsExactly("11", "13", "12");
@@ -136,6 +136,7 @@ class ViewsTest {
     void aWriteThroughAViewReachesItsTable(Engine engine) throws SQLException {
         try (Fixture db = shop(engine)) {
             db.both(
+                    "CREATE VIEW people (nr, who, years) AS SELECT id, name, age FROM users WHERE age > 0",
                     "CREATE VIEW seniors AS SELECT nr AS id, years AS name FROM adults WHERE months > 400",
                     "CREATE VIEW lands AS SELECT * FROM country",
                     "CREATE VIEW sums AS SELECT user_id, SUM(total) AS total FROM orders GROUP BY user_id");
@@ -145,11 +146,11 @@ class ViewsTest {
             db.assertSame("INSERT INTO lands VALUES ('fi', 'Finland')");
             db.assertSame("UPDATE adults SET nr = 21 WHERE nr = ?", 4);
             db.assertSame("INSERT INTO seniors VALUES (7, 70), (8, 8)");
-            db.assertSame("INSERT INTO adults (nr, years) SELECT id + 30, total FROM orders");
-            db.assertSame("INSERT INTO adults (nr, who) VALUES (7, 'Ed') "
+            db.assertSame("INSERT INTO people (nr, years) SELECT id + 30, total FROM orders");
+            db.assertSame("INSERT INTO people (nr, who) VALUES (7, 'Ed') "
                     + (engine == POSTGRESQL
-                            ? "ON CONFLICT (nr) DO UPDATE SET who = excluded.who, years = adults.months"
-                            : "ON DUPLICATE KEY UPDATE who = VALUES(who), years = months"));
+                            ? "ON CONFLICT (nr) DO UPDATE SET who = excluded.who, years = people.years + 1"
+                            : "ON DUPLICATE KEY UPDATE who = VALUES(who), years = years + 1"));
             db.assertSame(
                     engine == POSTGRESQL
                             ? "UPDATE adults SET years = total FROM orders WHERE id = 12 AND user_id = nr RETURNING *"
@@ -157,7 +158,7 @@ class ViewsTest {
             db.assertSame("DELETE FROM seniors WHERE id > 40" + (engine == MYSQL ? "" : " RETURNING *, name, id + 1"));
             db.assertSameError("UPDATE adults SET years = 1 WHERE land = 'no'");
             db.assertSameError("UPDATE adults SET months = 1");
-            db.assertSameError("INSERT INTO adults (land) VALUES ('no')");
+            db.assertSameError("INSERT INTO people (land) VALUES ('no')");
             db.assertSameError("DELETE FROM sums");
             if (engine.isMySqlFamily()) {
                 db.both(
@@ -165,7 +166,7 @@ class ViewsTest {
                 db.assertSame("UPDATE bought SET total = total + id WHERE name = 'Ann'");
                 db.assertSameError("DELETE FROM bought");
                 db.both(
-                        "CREATE VIEW names AS (SELECT who FROM adults)",
+                        "CREATE VIEW names AS (SELECT who FROM people)",
                         "CREATE VIEW cheap AS SELECT total FROM orders JOIN users u ON u.id = user_id AND total < 9 WITH CHECK OPTION");
                 db.assertSame("INSERT INTO names VALUES ('Jo')");
                 db.assertSame("SELECT LAST_INSERT_ID()");
@@ -181,9 +182,10 @@ class ViewsTest {
         try (Fixture db = shop(engine)) {
             db.both(
                     "CREATE VIEW working AS SELECT years, who, nr FROM adults WHERE years < 60 WITH CHECK OPTION",
+                    "CREATE VIEW bare AS SELECT age, name FROM users",
                     "CREATE VIEW few AS SELECT * FROM users WHERE id < 20 WITH CHECK OPTION");
             String keyed =
-                    "INSERT INTO %s (years, who) VALUES (33, 'Key')".formatted(engine == MYSQL ? "adults" : "working");
+                    "INSERT INTO %s VALUES (33, 'Key')".formatted(engine == MYSQL ? "bare" : "working (years, who)");
             assertThat(keys(db.sharded(), keyed)).isEqualTo(keys(db.plain(), keyed));
             db.assertSame("UPDATE working SET years = years + 5");
             db.assertSameError("UPDATE working SET years = years + 10");

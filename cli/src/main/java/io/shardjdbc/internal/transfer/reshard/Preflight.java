@@ -121,7 +121,7 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
         for (UniqueKey key : table.isSharded() ? table.uniqueKeys() : List.<UniqueKey>of()) {
             boolean enforced = key.indexTable() != null
                     || (table.rule().findsRows() && key.columns().contains(table.key()));
-            if (key.plain() && !enforced) {
+            if (key.isEnforceable() && !enforced) {
                 try (Progress progress = listener.begin("checked " + key.name() + " in", Progress.UNKNOWN_TOTAL)) {
                     new TableChecks(bulk, table, findings, progress).duplicates(key);
                 }

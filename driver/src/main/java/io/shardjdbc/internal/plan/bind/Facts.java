@@ -252,8 +252,9 @@ public final class Facts {
         for (int position : mentioning.getOrDefault(column, Set.of())) {
             Conjunct conjunct = conjuncts(column.source().block).get(position);
             if (conjunct.reaches().contains(column.source())) {
-                boolean neverNull = column.isShardKey() && conjunct.governs().contains(column.source());
-                parts.add(new Projection(bound, column, neverNull).of(conjunct.condition()));
+                boolean ownNulls =
+                        conjunct.governs().contains(column.source()) && Projection.isKeyAsStored(bound, column);
+                parts.add(new Projection(bound, column, ownNulls).of(conjunct.condition()));
             }
         }
         return Filter.all(parts);
@@ -278,7 +279,7 @@ public final class Facts {
         List<Filter.OneOf> columns = new ArrayList<>();
         for (Column column : key.columns()) {
             Filter.OneOf values =
-                    key.indexTable() == null ? null : filter(source.ref(column)).listed();
+                    !key.locatesRows() ? null : filter(source.ref(column)).listed();
             if (values == null) {
                 return Filter.Any.VALUE;
             }
