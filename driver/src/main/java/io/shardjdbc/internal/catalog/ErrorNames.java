@@ -58,8 +58,7 @@ public record ErrorNames(Layout layout, Records records, Map<String, String> lon
         String message = String.valueOf(error.getMessage());
         for (Map.Entry<String, Fields> index : records.all(RecordKind.INDEX).entrySet()) {
             if (message.contains(index.getKey())) {
-                Fields fields = index.getValue();
-                named = inIndexTable(named, index.getKey(), fields.get("table"), fields.get("key"));
+                named = inIndexTable(named, index.getKey(), index.getValue());
             }
         }
         return reworded(named, this::logical);
@@ -71,10 +70,13 @@ public record ErrorNames(Layout layout, Records records, Map<String, String> lon
         return state.equals(SqlState.CONFIGURATION) || state.equals(SqlState.REFUSED) || state.startsWith("08");
     }
 
-    static SQLException inIndexTable(SQLException error, String indexTable, String table, String key) {
+    static SQLException inIndexTable(SQLException error, String indexTable, Fields record) {
+        String table = record.get("table");
+        String key = record.get("key");
+        String primary = record.isTrue("computed") ? "PRIMARY" : key;
         return reworded(
                 error,
-                message -> message.replace(indexTable + ".PRIMARY", table + "." + key)
+                message -> message.replace(indexTable + ".PRIMARY", table + "." + primary)
                         .replace(indexTable + INDEX_KEY, key)
                         .replace(indexTable + INDEX_KEY.toUpperCase(Locale.ROOT), key)
                         .replace(indexTable, table));

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
@@ -9,10 +10,12 @@ import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Makes, fills and drops the tables that enforce unique keys across shards. An index table is recorded only once it is
@@ -22,19 +25,16 @@ import java.util.stream.Collectors;
 public record IndexTables(Databases databases) {
     private static final Pattern GRANT = Pattern.compile("GRANT \\w+ (?:\\(\"?(.+?)\"?\\) )?ON ");
 
-    static String name(Syntax syntax, String table, String keyName, List<Column> keyColumns, Column shardKey) {
-        String definition = stored(keyColumns, shardKey).stream()
-                .map(column -> column.name() + " " + column.type().declaration())
-                .collect(Collectors.joining(",", table + "," + keyName + "," + keyColumns.size() + ",", ""));
-        return syntax.fold(MadeUpNames.INDEX + MadeUpNames.cut(table, 32) + "_" + MadeUpNames.digest(definition));
-    }
-
-    private static List<Column> stored(List<Column> keyColumns, Column shardKey) {
-        List<Column> columns = new ArrayList<>(keyColumns);
-        if (!columns.contains(shardKey)) {
-            columns.add(shardKey);
+    static String name(Syntax syntax, String table, UniqueKey key, Column shardKey) {
+        String head = table + "," + key.name() + "," + key.entryKey().size() + ",";
+        if (key.computed() != null) {
+            // PostgreSQL prints an expression by the session's settings. But there no one statement replaces an index.
+            head += syntax.has(Feature.INDEX_CLAUSES) ? key.computed().formula().terms() + "," : "computed,";
         }
-        return columns;
+        String definition = key.entryColumns(shardKey).stream()
+                .map(column -> column.name() + " " + column.type().declaration())
+                .collect(Collectors.joining(",", head, ""));
+        return syntax.fold(MadeUpNames.INDEX + MadeUpNames.cut(table, 32) + "_" + MadeUpNames.digest(definition));
     }
 
     /** The keys that need an index table and have none. */
@@ -47,12 +47,10 @@ public record IndexTables(Databases databases) {
     /** Refuses a key that no index table can enforce. */
     public static void requireEnforceable(Table table) throws SQLException {
         for (UniqueKey key : missing(table)) {
-            if (!key.plain()) {
+            if (!key.isEnforceable()) {
                 throw Errors.refused(
-                        ("The key %s of %s cannot hold across shards: it lacks the shard key %s, and is partial,"
-                                        + " deferrable, an exclusion, or on a prefix or an expression."
-                                        + " Add %3$s to it, make it a plain"
-                                        + " key, or set unique: per-shard on the table.")
+                        ("The key %s of %s cannot hold across shards: it lacks the shard key %s, and is deferrable or an"
+                                        + " exclusion. Add %3$s to it, make it an ordinary unique key, or set unique: per-shard on the table.")
                                 .formatted(key.name(), table.name(), table.key().name()));
             }
         }
@@ -65,11 +63,13 @@ public record IndexTables(Databases databases) {
             databases.awaitWriters(filled);
         }
         for (UniqueKey key : missing(table)) {
-            List<Column> entry = stored(key.columns(), table.key());
-            Shard index =
-                    physical(name(databases.layout().syntax(), table.name(), key.name(), key.columns(), table.key()));
+            List<Column> entry = key.entryColumns(table.key());
+            Shard index = physical(name(databases.layout().syntax(), table.name(), key, table.key()));
             databases.drop(index);
             databases.execute(index.node(), creation(table, key, index));
+            if (key.computed() != null) {
+                databases.execute(index.node(), addition(table, key, index.qualifiedName(), index.name()));
+            }
             for (String sql : databases.handOver(index, table.model())) {
                 databases.execute(index.node(), sql);
             }
@@ -80,17 +80,19 @@ public record IndexTables(Databases databases) {
                     databases.execute(index.node(), sql);
                 }
             }
+            Fields record = Fields.NONE.with("table", table.name()).with("key", key.name());
+            record = key.plain() ? record : record.with("computed", true);
             try {
                 for (Shard shard : filled) {
-                    new RowTransfer(databases, shard, entry, key.columns()).insertInto(index);
+                    new RowTransfer(databases, shard, entry, key.entryKey()).insertInto(index);
                 }
             } catch (SQLException e) {
                 if (!databases.access().inTransaction()) {
                     databases.drop(index);
                 }
-                throw ErrorNames.inIndexTable(e, index.name(), table.name(), key.name());
+                throw ErrorNames.inIndexTable(e, index.name(), record);
             }
-            Fields record = Fields.NONE.with("table", table.name()).with("key", key.name());
+
             databases.store().put(RecordKind.INDEX, index.name(), record);
         }
     }
@@ -116,14 +118,36 @@ public record IndexTables(Databases databases) {
     private String creation(Table table, UniqueKey key, Shard index) throws SQLException {
         Syntax syntax = databases.layout().syntax();
         StringJoiner elements = new StringJoiner(", ", "CREATE TABLE " + index.qualifiedName() + " (", ")");
-        for (Column column : stored(key.columns(), table.key())) {
-            String nullability = key.columns().contains(column) ? " NOT NULL" : " NULL";
+        for (Column column : key.entryColumns(table.key())) {
+            boolean required = key.entryKey().contains(column) || (key.primary() && !column.equals(table.key()));
+            String nullability = required ? " NOT NULL" : " NULL";
             elements.add(syntax.quote(column.name()) + " " + column.type().declaration() + nullability);
         }
-        String columns = Each.join(key.columns(), ", ", column -> syntax.quote(column.name()));
-        String ownName = syntax.quote(index.name() + syntax.fold(ErrorNames.INDEX_KEY));
-        elements.add(databases.ddl().indexTableKey(syntax.quote(key.name()), ownName, key.primary(), columns));
+        String columns = Each.join(key.entryKey(), ", ", column -> syntax.quote(column.name()));
+        String ownName = syntax.quote(index.name() + syntax.fold(key.plain() ? ErrorNames.INDEX_KEY : "_pkey"));
+        if (!key.entryKey().isEmpty()) {
+            boolean primary = key.primary() || !key.plain();
+            elements.add(databases.ddl().indexTableKey(syntax.quote(key.name()), ownName, primary, columns));
+        }
         return elements + databases.ddl().ownTableOptions();
+    }
+
+    /** The statement that gives one of the driver's tables the same key. {@code bareName} must be unique in its schema. */
+    public String addition(Table table, UniqueKey key, String quotedName, String bareName) throws SQLException {
+        TablePart part = declaration(table, key);
+        String name = databases.ddl().sharesNames(part.kind()) ? bareName + ErrorNames.INDEX_KEY : key.name();
+        String sql = part.sql(databases.layout().syntax().quote(name), quotedName);
+        return part.inline() ? "ALTER TABLE " + quotedName + " ADD " + sql : sql;
+    }
+
+    /** The key as the database has it, with its collations and operator classes. */
+    public TablePart declaration(Table table, UniqueKey key) throws SQLException {
+        Shard source = databases.modelOrFirst(table.layout(), databases.found(table.layout()));
+        return Objects.requireNonNull(Each.find(
+                databases.definition(source, false).parts(),
+                part -> (part.kind() == PartKind.KEY || part.kind() == PartKind.INDEX)
+                        && MadeUpNames.logical(part.name(), table.name(), source.name())
+                                .equals(key.name())));
     }
 
     /** The recorded index tables that the table, as it now is, has no use for. */
@@ -169,7 +193,9 @@ public record IndexTables(Databases databases) {
     public void purge(Table table, Shard shard) throws SQLException {
         for (UniqueKey key : table.uniqueKeys()) {
             if (key.indexTable() != null) {
-                List<Column> entry = stored(key.columns(), table.key());
+                List<Column> entry = Stream.concat(key.entryKey().stream(), Stream.of(table.key()))
+                        .distinct()
+                        .toList();
                 new RowTransfer(databases, shard, entry, entry).deleteFrom(physical(key.indexTable()), entry);
             }
         }

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -63,7 +64,7 @@ public record TableAssembler(Databases databases) {
         for (TableShape.Index index : shape.indexes()) {
             if (index.unique()) {
                 String name = MadeUpNames.logical(index.name(), table.name(), source.name());
-                uniqueKeys.add(uniqueKey(table, name, index, columns, sharding, records));
+                uniqueKeys.add(indexed(uniqueKey(name, index, shape, columns), table, sharding, records));
             }
         }
         uniqueKeys.sort(Comparator.comparing(key -> !key.primary()));
@@ -83,21 +84,31 @@ public record TableAssembler(Databases databases) {
         return new Table(table, syntax(), shape, List.copyOf(columns), sharding, constraints);
     }
 
+    private UniqueKey uniqueKey(String name, TableShape.Index index, TableShape shape, List<Column> columns) {
+        UniqueKey.Computed computed = null;
+        if (index.formula() != null) {
+            TableShape.Index primary = Each.find(shape.indexes(), each -> each.primary() && each.plain());
+            computed = new UniqueKey.Computed(
+                    index.formula(),
+                    named(index.mentioned().stream().distinct().toList(), columns),
+                    primary == null ? List.of() : named(primary.columns(), columns));
+        }
+        return new UniqueKey(name, named(index.columns(), columns), index.primary(), index.plain(), computed, null);
+    }
+
+    private List<Column> named(List<String> names, List<Column> columns) {
+        return Each.map(names, name -> Objects.requireNonNull(Table.find(columns, name, syntax())));
+    }
+
     /** A recorded index table is kept up even under {@code unique: per-shard}, since other processes may rely on it. */
-    private UniqueKey uniqueKey(
-            TableLayout table,
-            String name,
-            TableShape.Index index,
-            List<Column> columns,
-            Table.@Nullable Sharding sharding,
-            Records records) {
-        List<Column> keyColumns = index.columns().stream()
-                .map(column -> Objects.requireNonNull(Table.find(columns, column, syntax())))
-                .toList();
-        String indexTable =
-                sharding == null ? "" : IndexTables.name(syntax(), table.name(), name, keyColumns, sharding.key());
-        boolean indexed = index.plain() && records.get(RecordKind.INDEX, indexTable) != null;
-        return new UniqueKey(name, keyColumns, index.primary(), index.plain(), indexed ? indexTable : null);
+    private UniqueKey indexed(UniqueKey key, TableLayout table, Table.@Nullable Sharding sharding, Records records) {
+        if (sharding == null || !key.isEnforceable()) {
+            return key;
+        }
+        String indexTable = IndexTables.name(syntax(), table.name(), key, sharding.key());
+        return records.get(RecordKind.INDEX, indexTable) == null
+                ? key
+                : new UniqueKey(key.name(), key.columns(), key.primary(), key.plain(), key.computed(), indexTable);
     }
 
     private List<ForeignKey> foreignKeys(TableLayout table, Records records) throws SQLException {

@@ -144,12 +144,12 @@ final class ConflictPlanner {
             throw Errors.refused("The conflict or RETURNING clause of an insert into " + table
                     + " can use only the row itself here. Put the other values in the inserted row.");
         }
-        boolean opaque = !table.uniqueKeys().stream().allMatch(UniqueKey::plain)
+        boolean opaque = !table.uniqueKeys().stream().allMatch(UniqueKey::findsCollisions)
                 || (table.hasTriggers() && !insert.returning().isEmpty());
         if (staged && opaque) {
             throw Errors.refused(
                     "An upsert cannot be followed across the shards of " + table + ", which has triggers or a"
-                            + " partial, prefix, expression or deferrable key. Use UPDATE, then INSERT.");
+                            + " key whose conflicts the driver cannot look up. Use UPDATE, then INSERT.");
         }
         if (staged && !Returning.expandStars(analysis, insert.returning(), target.source(), splices)) {
             throw Errors.refused("This upsert cannot use a whole row of " + table + " as one value. Name its columns.");

@@ -55,8 +55,7 @@ public final class TrackedColumns {
         Set<Column> columns = counted(table);
         for (UniqueKey key : table.uniqueKeys()) {
             if (key.indexTable() != null) {
-                columns.addAll(key.columns());
-                columns.add(table.key());
+                columns.addAll(key.entryColumns(table.key()));
             }
         }
         return columns;

@@ -29,7 +29,8 @@ class StoredFormatTest {
         Column email = column("email", ColumnType.Kind.TEXT, "text");
         Column id = column("id", ColumnType.Kind.INTEGER, "bigint");
 
-        assertThat(IndexTables.name(Syntaxes.defaults(Dialect.POSTGRESQL), "users", "by_email", List.of(email), id))
+        UniqueKey key = new UniqueKey("by_email", List.of(email), false, true, null, null);
+        assertThat(IndexTables.name(Syntaxes.defaults(Dialect.POSTGRESQL), "users", key, id))
                 .isEqualTo("shard_index_users_c1150f8a");
     }
 

@@ -109,6 +109,22 @@ class NullKeysTest {
         }
     }
 
+    @OnEngines(H2)
+    void myCatsFunctionsTakeNullForAWord(Engine engine) throws SQLException {
+        String tables = """
+                tables:
+                  hashed: {key: k, rule: {type: mycat, function: PartitionByMurmurHash, count: 4, properties: {count: 4}}}
+                  ranged: {key: k, rule: {type: mycat, function: AutoPartitionByLong, count: 2, map: ["0-5=0", "6-9=1"]}}""";
+        try (Fixture db = Fixture.create(engine, 2, tables)) {
+            db.both("CREATE TABLE hashed (k VARCHAR(9))", "CREATE TABLE ranged (k INT)");
+            db.both("INSERT INTO hashed VALUES (NULL), ('NULL')");
+            assertThat(Sql.rows(db.sharded(), "EXPLAIN ROUTE INSERT INTO hashed VALUES (NULL), ('NULL')"))
+                    .hasSize(1);
+            db.assertSame("SELECT * FROM hashed WHERE k IS NULL");
+            db.assertFails("23514", "INSERT INTO ranged VALUES (NULL)");
+        }
+    }
+
     @OnEngines({MARIADB, MYSQL})
     void aValueThatTheServerPutsInPlaceOfNullDecidesTheShard(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "tables: {a: %s, b: %1$s}".formatted(RANGES.formatted(1)))) {

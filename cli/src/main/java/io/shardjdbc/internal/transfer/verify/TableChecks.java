@@ -8,6 +8,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.tool.Figures;
@@ -93,12 +94,11 @@ public record TableChecks(BulkConnections bulk, Table table, Findings findings, 
     public void indexTables() throws SQLException {
         for (UniqueKey key : table.uniqueKeys()) {
             if (key.indexTable() != null) {
-                RowFormat format = format(Stream.concat(key.columns().stream(), Stream.of(table.key()))
-                        .distinct()
-                        .toList());
+                RowFormat format = format(key.entryColumns(table.key()));
+                List<Column> naming = key.entryKey().isEmpty() ? format.columns() : key.entryKey();
                 Shard index = new IndexTables(bulk.databases()).physical(key.indexTable());
                 Comparison.Result result =
-                        new Comparison(format, key.columns()).of(complete(key, format), rows(format, List.of(index)));
+                        new Comparison(format, naming).of(complete(key, format), rows(format, List.of(index)));
                 if (!result.same()) {
                     findings.add(
                             table.name(),
@@ -111,7 +111,7 @@ public record TableChecks(BulkConnections bulk, Table table, Findings findings, 
 
     /** Whether rows on different shards share a value of a unique key. The database decides what is equal. */
     public void duplicates(UniqueKey key) throws SQLException {
-        RowFormat format = format(key.columns());
+        RowFormat format = format(key.plain() ? key.columns() : key.entryColumns(table.key()));
         Node defaultNode = bulk.layout().defaultNode();
         String name = "shard_keys_" + MadeUpNames.digest(UUID.randomUUID().toString());
         Shard scratch = bulk.layout()
@@ -121,15 +121,35 @@ public record TableChecks(BulkConnections bulk, Table table, Findings findings, 
             Connection connection = link.connection();
             Queries.execute(connection, bulk.sql().createTemporary(scratch.quotedName(), format.declarations()));
             BatchInserter.writeAll(connection, scratch.quotedName(), format, complete(key, format));
-            List<String> named = new ArrayList<>();
-            String repeated = "(SELECT %s FROM %s GROUP BY %1$s HAVING COUNT(*) > 1 LIMIT %d) repeated"
-                    .formatted(format.names(), scratch.quotedName(), Findings.MOST_NAMED);
-            format.scan(connection, repeated).forEach(row -> named.add(format.describe(row, key.columns())));
+            List<String> named =
+                    key.plain() ? repeated(format, connection, scratch) : rejection(key, connection, scratch);
             if (!named.isEmpty()) {
                 findings.add(table.name(), "duplicate values of the unique key " + key.name(), named);
             }
         } finally {
             link.discard();
+        }
+    }
+
+    private static List<String> repeated(RowFormat format, Connection connection, Shard scratch) throws SQLException {
+        List<String> named = new ArrayList<>();
+        String repeated = "(SELECT %s FROM %s GROUP BY %1$s HAVING COUNT(*) > 1 LIMIT %d) repeated"
+                .formatted(format.names(), scratch.quotedName(), Findings.MOST_NAMED);
+        format.scan(connection, repeated).forEach(row -> named.add(format.describe(row, format.columns())));
+        return named;
+    }
+
+    /** What the database says of the first duplicate when the rows are given the key. */
+    private List<String> rejection(UniqueKey key, Connection connection, Shard scratch) throws SQLException {
+        String addition = new IndexTables(bulk.databases()).addition(table, key, scratch.quotedName(), scratch.name());
+        try {
+            Queries.execute(connection, addition);
+            return List.of();
+        } catch (SQLException e) {
+            if (!SqlState.isIn(e, "23")) {
+                throw e;
+            }
+            return List.of(String.valueOf(e.getMessage()));
         }
     }
 
@@ -149,7 +169,7 @@ public record TableChecks(BulkConnections bulk, Table table, Findings findings, 
     /** The rows with no NULL in the key, whose columns must come first in the format. */
     private RowSource complete(UniqueKey key, RowFormat format) {
         return each -> rows(format, bulk.shards(table.layout())).forEach(row -> {
-            if (Arrays.stream(row, 0, key.columns().size()).allMatch(Objects::nonNull)) {
+            if (Arrays.stream(row, 0, key.entryKey().size()).allMatch(Objects::nonNull)) {
                 each.accept(row);
             }
         });

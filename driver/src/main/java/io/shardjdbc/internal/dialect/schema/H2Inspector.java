@@ -106,7 +106,7 @@ record H2Inspector(Connection connection, String schema) implements Inspector {
     }
 
     private static TableShape.Index index(String name, List<String> columns, boolean unique, boolean primary) {
-        return new TableShape.Index(name, columns, columns, unique, primary, true);
+        return new TableShape.Index(name, columns, columns, unique, primary, true, null);
     }
 
     private List<String> columnsOf(String table, String view, String nameColumn, String name) throws SQLException {

@@ -60,7 +60,7 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
         return fields.isEmpty()
                 ? null
                 : new TableShape(
-                        type.contains("VIEW"), TableShape.Event.namedIn(events), false, fields, indexes(table));
+                        type.contains("VIEW"), TableShape.Event.namedIn(events), false, fields, indexes(table, fields));
     }
 
     private List<String> checkClauses(String table) throws SQLException {
@@ -173,15 +173,19 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
         };
     }
 
-    private List<TableShape.Index> indexes(String table) throws SQLException {
+    private List<TableShape.Index> indexes(String table, List<TableShape.ColumnShape> fields) throws SQLException {
         record Element(
-                String index, boolean unique, @Nullable String column, boolean whole) {}
+                String index, boolean unique, @Nullable String column, boolean whole, String term) {}
         Map<String, List<Element>> byIndex = new LinkedHashMap<>();
         // SHOW INDEX keeps the order in which the server checks keys, which decides whose duplicate is reported.
         for (Element element : Queries.list(connection, "SHOW INDEX FROM " + dialect.quote(table), row -> {
             boolean whole = row.getObject("Sub_part") == null && !"FULLTEXT".equals(row.getString("Index_type"));
             return new Element(
-                    row.getString("Key_name"), row.getInt("Non_unique") == 0, row.getString("Column_name"), whole);
+                    row.getString("Key_name"),
+                    row.getInt("Non_unique") == 0,
+                    row.getString("Column_name"),
+                    whole,
+                    term(row));
         })) {
             byIndex.computeIfAbsent(element.index(), name -> new ArrayList<>()).add(element);
         }
@@ -193,17 +197,36 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
                 if (element.column() != null) {
                     mentioned.add(element.column());
                     whole.addAll(element.whole() ? List.of(element.column()) : List.of());
+                } else {
+                    fields.stream()
+                            .map(TableShape.ColumnShape::name)
+                            .filter(field -> element.term().contains(dialect.quote(field)))
+                            .forEach(mentioned::add);
                 }
             }
+            boolean plain = whole.size() == elements.size();
+            boolean unique = elements.get(0).unique();
+            List<String> terms = elements.stream().map(Element::term).toList();
             indexes.add(new TableShape.Index(
                     name,
                     whole,
                     mentioned,
-                    elements.get(0).unique(),
+                    unique,
                     name.equals("PRIMARY"),
-                    whole.size() == elements.size()));
+                    plain,
+                    unique && !plain ? new KeyFormula(terms, KeyFormula.ALL_ROWS) : null));
         });
         return indexes;
+    }
+
+    /** What a row of SHOW INDEX compares. */
+    private String term(ResultSet row) throws SQLException {
+        String column = row.getString("Column_name");
+        if (column == null) {
+            return "(" + expression(row.getString("Expression")) + ")";
+        }
+        String prefix = row.getString("Sub_part");
+        return prefix == null ? dialect.quote(column) : "LEFT(" + dialect.quote(column) + ", " + prefix + ")";
     }
 
     @Override

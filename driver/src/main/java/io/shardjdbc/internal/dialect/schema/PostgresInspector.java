@@ -62,7 +62,14 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                     WHERE COALESCE(oprname, '=') = '='
                         AND (indcollation[k] = attcollation OR l.collisdeterministic IS NOT FALSE) ORDER BY k),
                 ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = indrelid AND (attnum = ANY (indkey)
-                    OR attnum IN (SELECT refobjsubid FROM pg_depend WHERE objid = indexrelid AND refobjid = indrelid)))
+                    OR attnum IN (SELECT refobjsubid FROM pg_depend WHERE objid = indexrelid AND refobjid = indrelid))
+                    ORDER BY attnum),
+                indisunique AND indimmediate AND NOT indisexclusion,
+                ARRAY(SELECT '(' || pg_get_indexdef(indexrelid, k + 1, false) || ')'
+                        || COALESCE(' COLLATE ' || NULLIF(indcollation[k], 0)::regcollation::text, '')
+                    FROM generate_series(0, indnkeyatts - 1) k
+                    WHERE pg_get_indexdef(indexrelid) NOT LIKE '% NULLS NOT DISTINCT%' ORDER BY k),
+                pg_get_expr(indpred, indrelid)
             FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE indrelid = to_regclass(?) AND indisvalid
             ORDER BY indexrelid""";
 
@@ -108,8 +115,11 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     private static TableShape.Index index(ResultSet row) throws SQLException {
         List<String> columns = texts(row, 6);
         boolean plain = row.getBoolean(5) && columns.size() == row.getInt(4);
+        KeyFormula formula = plain || !row.getBoolean(8)
+                ? null
+                : new KeyFormula(texts(row, 9), Objects.requireNonNullElse(row.getString(10), KeyFormula.ALL_ROWS));
         return new TableShape.Index(
-                row.getString(1), columns, texts(row, 7), row.getBoolean(2), row.getBoolean(3), plain);
+                row.getString(1), columns, texts(row, 7), row.getBoolean(2), row.getBoolean(3), plain, formula);
     }
 
     private static List<String> texts(ResultSet row, int column) throws SQLException {

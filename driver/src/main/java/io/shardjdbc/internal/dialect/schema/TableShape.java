@@ -69,6 +69,7 @@ public record TableShape(
      * @param columns those that it compares whole and for equality
      * @param mentioned those that it uses in any way
      * @param plain it has nothing else: no prefix, expression, condition or deferral
+     * @param formula set for a unique one that is not plain, unless it is deferrable or an exclusion
      */
     public record Index(
             String name,
@@ -76,5 +77,6 @@ public record TableShape(
             List<String> mentioned,
             boolean unique,
             boolean primary,
-            boolean plain) {}
+            boolean plain,
+            @Nullable KeyFormula formula) {}
 }

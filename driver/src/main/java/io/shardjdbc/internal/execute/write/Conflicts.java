@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.LatestRows;
@@ -32,6 +33,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds and locks the stored rows that share a unique key with new ones. */
 record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator) {
@@ -53,6 +55,16 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
         List<ShardSet> shards = new ArrayList<>();
         int entries = 0;
         for (UniqueKey key : table.uniqueKeys()) {
+            if (key.computed() != null) {
+                List<@Nullable Binding[]> stored = new Collisions(run, table, key, key.computed()).with(rows);
+                wanted.add(new Wanted(key.entryKey(), Each.map(stored, row -> RowChange.values(row, key.entryKey()))));
+                for (@Nullable Binding[] row : stored) {
+                    Binding shardKey = Objects.requireNonNull(row[table.key().position()]);
+                    shards.add(locator.pruner(table).holding(shardKey.value()));
+                }
+                entries += stored.size();
+                continue;
+            }
             Wanted values = wanted(rows, key.columns());
             wanted.add(values);
             if (key.indexTable() != null) {

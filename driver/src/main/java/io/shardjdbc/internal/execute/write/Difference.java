@@ -2,7 +2,6 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.RowChange;
@@ -166,7 +165,12 @@ final class Difference implements AutoCloseable {
     }
 
     boolean changesUniqueKey(RowChange change) {
-        return table.uniqueKeys().stream().map(UniqueKey::columns).anyMatch(change::changes);
+        // No order can be worked out for a computed key, so its inputs count only where rows may be inserted again.
+        boolean inputsCount = !run.writes().losesReinsertedRows();
+        return table.uniqueKeys().stream()
+                .map(key ->
+                        inputsCount && key.computed() != null ? key.computed().inputs() : key.columns())
+                .anyMatch(change::changes);
     }
 
     /** How many existing rows get a new value of a unique key. */

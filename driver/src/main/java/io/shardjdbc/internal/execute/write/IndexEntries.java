@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.commit.TableBits;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.RowChange;
@@ -33,6 +34,10 @@ record IndexEntries(StatementRun run, Table table) {
         for (UniqueKey key : keys()) {
             SqlBatches batches = SqlBatches.ofEntries(run);
             for (RowChange change : changes) {
+                if (key.computed() != null) {
+                    removeComputed(key, change, batches);
+                    continue;
+                }
                 List<Binding> old = RowChange.key(change.before(), key.columns());
                 @Nullable Binding[] after = change.after();
                 Sql sql = null;
@@ -50,16 +55,33 @@ record IndexEntries(StatementRun run, Table table) {
         }
     }
 
+    /** Any change replaces the entry. Without a primary key, one of several identical entries is as good as another. */
+    private void removeComputed(UniqueKey key, RowChange change, SqlBatches batches) throws SQLException {
+        List<Column> columns = key.entryColumns(table.key());
+        @Nullable Binding[] before = change.before();
+        if (before == null || !change.changes(columns)) {
+            return;
+        }
+        String entries = Lookups.indexTable(run, key);
+        Sql sql = new Sql("DELETE FROM " + entries);
+        if (key.entryKey().isEmpty()) {
+            String identical = Each.join(
+                    columns, " AND ", column -> run.cluster.staging.identical(run.quote(column), column.type()));
+            sql.add(run.cluster.staging.oneRowWhere(entries, identical), RowChange.values(before, columns));
+        } else {
+            ColumnSql.one(run, sql.add(" WHERE "), key.entryKey(), RowChange.values(before, key.entryKey()));
+        }
+        batches.add(run.defaultNode(), sql);
+    }
+
     void add(List<RowChange> changes) throws SQLException {
         for (UniqueKey key : keys()) {
-            List<Column> columns = new ArrayList<>(key.columns());
-            if (!columns.contains(table.key())) {
-                columns.add(table.key());
-            }
+            List<Column> columns = key.entryColumns(table.key());
+            List<Column> replacing = key.plain() ? key.columns() : columns;
             List<List<Binding>> entries = new ArrayList<>();
             for (RowChange change : changes) {
                 @Nullable Binding[] after = change.after();
-                if (after != null && change.changes(key.columns()) && RowChange.key(after, key.columns()) != null) {
+                if (after != null && change.changes(replacing) && RowChange.key(after, key.entryKey()) != null) {
                     entries.add(RowChange.values(after, columns));
                 }
             }

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.staging.StagingDialect.Field;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
@@ -90,8 +91,14 @@ record ScratchCopy(StatementRun run, Workspace space, Table table, String name) 
         }
     }
 
-    /** A copy of some of the table's rows, which have all its columns, with its defaults and its unique keys. */
+    /** A copy of some of the table's rows, which have all its columns, with its defaults and its plain unique keys. */
     static ScratchCopy copy(StatementRun run, Workspace space, Table table, FetchedRows rows) throws SQLException {
+        return copy(run, space, table, rows, List.of());
+    }
+
+    /** The same, with further keys. */
+    static ScratchCopy copy(StatementRun run, Workspace space, Table table, FetchedRows rows, List<TablePart> keys)
+            throws SQLException {
         ScratchCopy scratch = new ScratchCopy(run, space, table);
         // A whole table draws its own ids, when the row is really written.
         Identity identity = table.identity();
@@ -106,7 +113,14 @@ record ScratchCopy(StatementRun run, Workspace space, Table table, String name) 
                         + ColumnSql.columnList(run, key.columns()));
             }
         }
+        List<String> indexes = new ArrayList<>();
+        for (TablePart key : keys) {
+            (key.inline() ? definitions : indexes).add(key.sql(space.name(key.name()), scratch.name));
+        }
         space.create(scratch.name, definitions);
+        for (String index : indexes) {
+            space.lease.execute(index);
+        }
         space.load(() -> scratch.load(rows));
         return scratch;
     }

@@ -2,10 +2,14 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.schema.TablePart;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.FetchedRows;
@@ -122,13 +126,14 @@ final class Upserts {
     private Outcome attempt(List<NewRow> rows, boolean first) throws SQLException {
         Workspace.reserve(run);
         Node defaultNode = run.defaultNode();
+        List<TablePart> computedKeys = computedKeys();
 
         try (FetchedRows conflicting = OffloadedRows.loaded(run, table, new Conflicts(run, plan).lock(rows, first))) {
             Outcome outcome;
             FetchedRows after;
             try (Workspace space = Workspace.forScratch(run, defaultNode)) {
                 try {
-                    ScratchCopy scratch = ScratchCopy.copy(run, space, table, conflicting);
+                    ScratchCopy scratch = ScratchCopy.copy(run, space, table, conflicting, computedKeys);
                     Sql sql = NewRow.insert(plan, rows, ScratchCopy.names(Map.of(plan.target(), scratch), defaultNode));
                     outcome = scratch.logical(
                             NodeSender.sendAndStore(run.withoutInsertIds(), space.lease(), sql, scratch.options()));
@@ -144,6 +149,15 @@ final class Upserts {
                 return withIds(outcome, rows, after);
             }
         }
+    }
+
+    private List<TablePart> computedKeys() throws SQLException {
+        List<TablePart> parts = new ArrayList<>();
+        for (UniqueKey key : Each.filter(table.uniqueKeys(), each -> !each.plain())) {
+            IndexTables indexTables = new IndexTables(run.cluster.catalog().databases(run.session));
+            parts.add(run.compiled.remember(key, true, TablePart.class, () -> indexTables.declaration(table, key)));
+        }
+        return parts;
     }
 
     /** The scratch table has no counter, so it reports no keys: they are the ids of the rows that it gained or kept. */
