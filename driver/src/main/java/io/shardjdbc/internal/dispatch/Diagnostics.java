@@ -136,6 +136,14 @@ public final class Diagnostics {
         dispatcher.lastWasSentAlone = true;
     }
 
+    /** For a COMMIT or ROLLBACK that came as a call of the connection. */
+    public void transactionEnded() {
+        begin();
+        rowCount = 0;
+        ranCode = false;
+        keepsEarlier = dispatcher.session().syntax().has(Feature.WARNINGS_OUTLAST_TABLELESS_STATEMENTS);
+    }
+
     /** Returns the error. */
     public SQLException failed(SQLException e) {
         rowCount = -1;

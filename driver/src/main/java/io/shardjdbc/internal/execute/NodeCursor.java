@@ -58,7 +58,10 @@ public final class NodeCursor implements Cursor, Spillable {
     }
 
     private void reportWarnings() throws SQLException {
-        if (listener != null && listener.statement() == listenersStatement && statement != null) {
+        if (listener != null
+                && listener.statement() == listenersStatement
+                && statement != null
+                && !statement.isClosed()) {
             warnings();
         }
     }
@@ -113,9 +116,7 @@ public final class NodeCursor implements Cursor, Spillable {
         try (open) {
             if (rows != null) {
                 rows.close();
-                if (open != null && !open.isClosed()) {
-                    reportWarnings();
-                }
+                reportWarnings();
             }
         } catch (SQLException e) {
             throw lease.failed(e);

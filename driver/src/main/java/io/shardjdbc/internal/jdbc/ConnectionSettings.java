@@ -65,16 +65,6 @@ abstract class ConnectionSettings extends ConnectionFactories {
     }
 
     @Override
-    public void commit() throws SQLException {
-        gate.run(session::commit);
-    }
-
-    @Override
-    public void rollback() throws SQLException {
-        gate.run(session::rollback);
-    }
-
-    @Override
     public Savepoint setSavepoint() throws SQLException {
         return gate.call(() -> session.setSavepoint(null));
     }

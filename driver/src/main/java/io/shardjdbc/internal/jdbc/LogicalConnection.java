@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Cursor;
@@ -54,6 +55,23 @@ public abstract class LogicalConnection extends ConnectionSettings {
     private static NodeDriver driverOf(Cluster cluster) throws SQLException {
         String url = cluster.config().node(cluster.config().defaultNode()).url();
         return NodeDriver.of(cluster.nodes().syntax().dialect(), url);
+    }
+
+    @Override
+    public void commit() throws SQLException {
+        endTransaction(session()::commit);
+    }
+
+    @Override
+    public void rollback() throws SQLException {
+        endTransaction(session()::rollback);
+    }
+
+    private void endTransaction(SqlAction ending) throws SQLException {
+        gate().run(() -> {
+            ending.run();
+            dispatcher.diagnostics.transactionEnded();
+        });
     }
 
     final StatementDispatcher dispatcher() {

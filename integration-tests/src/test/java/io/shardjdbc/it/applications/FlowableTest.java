@@ -81,6 +81,13 @@ class FlowableTest {
             for (Future<String> order : workers.invokeAll(orders)) {
                 handled.add(order.get());
             }
+            // A task of no process has NULL for its shard key.
+            Task errand = flowable.getTaskService()
+                    .createTaskBuilder()
+                    .name("errand")
+                    .assignee("ann")
+                    .create();
+            flowable.getTaskService().complete(errand.getId(), Map.of("note", "done"));
             HistoryService history = flowable.getHistoryService();
             return List.of(
                     history.createHistoricProcessInstanceQuery().finished().count(),

@@ -30,7 +30,8 @@ class LastStatementTest {
                 "CREATE TABLE whole (id INT PRIMARY KEY)",
                 "INSERT INTO t (id, v, s) VALUES (1, 1, '1a'), (2, 1, '2'), (3, 2, '3c'), (4, 2, '4'), (5, 3, '5'),"
                         + " (6, 3, '6f'), (7, 3, '7')",
-                "INSERT INTO whole VALUES (1), (2), (3)");
+                "INSERT INTO whole VALUES (1), (2), (3)",
+                "CREATE VIEW late AS SELECT id FROM t WHERE v > 1");
         return db;
     }
 
@@ -47,6 +48,7 @@ class LastStatementTest {
                     "SELECT SQL_CALC_FOUND_ROWS a.*, b.* FROM t a JOIN t b ON a.v = b.v ORDER BY a.id, b.id LIMIT 3",
                     "SELECT SQL_CALC_FOUND_ROWS v FROM t UNION SELECT id + 2 FROM whole ORDER BY 1 LIMIT 2",
                     "SELECT SQL_CALC_FOUND_ROWS id FROM whole ORDER BY id LIMIT 1",
+                    "SELECT SQL_CALC_FOUND_ROWS id FROM late ORDER BY id LIMIT 1",
                     "SELECT id FROM t WHERE v = 3",
                     "SELECT id FROM t ORDER BY id LIMIT 2, 3",
                     "SELECT id FROM t WHERE id = 99")) {
@@ -74,6 +76,13 @@ class LastStatementTest {
             }
             db.both("UPDATE t SET v = v + 1 WHERE id < 4; INSERT INTO whole VALUES (ROW_COUNT() + 30)");
             db.assertSameTables("t", "whole");
+
+            for (Connection connection : List.of(db.plain(), db.sharded())) {
+                connection.setAutoCommit(false);
+                Sql.update(connection, "DELETE FROM t");
+                connection.commit();
+            }
+            db.assertSame("SELECT ROW_COUNT()");
         }
     }
 
