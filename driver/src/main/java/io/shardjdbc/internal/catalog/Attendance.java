@@ -3,6 +3,7 @@ package io.shardjdbc.internal.catalog;
 import io.shardjdbc.internal.dialect.transaction.PresenceDialect.Seat;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Periodic;
@@ -32,6 +33,9 @@ import org.slf4j.LoggerFactory;
 final class Attendance implements Presences.Admission {
     private static final Logger LOG = LoggerFactory.getLogger(Attendance.class);
     private static final Duration POLL = Duration.ofMillis(200);
+    /** Longer than a caller waits. One that died leaves its call, and each new connection would add a lock for it. */
+    private static final Duration HEEDED = Duration.ofMinutes(5);
+
     private static final int SILENCE_MILLIS = 15_000;
 
     private final Layout layout;
@@ -43,7 +47,8 @@ final class Attendance implements Presences.Admission {
     /** The connection that holds the answers, while there are calls. */
     private final AtomicReference<@Nullable Link> answering = new AtomicReference<>();
 
-    // Only the poll uses these two.
+    // Only the poll uses these three.
+    private final Map<String, Deadline> heededUntil = new HashMap<>();
 
     private final Set<Call> answered = new HashSet<>();
     private final Set<String> held = new HashSet<>();
@@ -100,7 +105,7 @@ final class Attendance implements Presences.Admission {
 
     private void poll() {
         lease.renewQuietly(false);
-        List<Call> calls = lease.isUnreachable() ? List.of() : lease.calls();
+        List<Call> calls = lease.isUnreachable() ? List.of() : heeded(lease.calls());
         try {
             if (!calls.containsAll(answered)) {
                 withdraw();
@@ -112,6 +117,16 @@ final class Attendance implements Presences.Admission {
             LOG.debug("Could not answer a change of the catalog; trying again", e);
             forget(Link::discard);
         }
+    }
+
+    private List<Call> heeded(List<Call> calls) {
+        heededUntil.keySet().retainAll(calls.stream().map(Call::id).toList());
+        return calls.stream()
+                .filter(call -> !heededUntil
+                        .computeIfAbsent(
+                                call.id(), id -> layout.nodes().ticker().after(HEEDED))
+                        .hasPassed())
+                .toList();
     }
 
     private void answer(List<Call> calls) throws SQLException {

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.node.Nodes;
@@ -18,6 +19,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -213,6 +215,15 @@ public final class Catalog implements AutoCloseable {
                 .isEmpty();
     }
 
+    /** Returns, with the records read anew, once no process is altering the table shard by shard. */
+    public void awaitAlteration(String table, NodeAccess waiter) throws SQLException {
+        Deadline deadline = Locks.patience(layout, waiter.inTransaction());
+        while (isChanging(table, List.of()) && committedRecords().get(RecordKind.UNFINISHED, table) != null) {
+            Locks.pause(deadline, layout, table, waiter.inTransaction());
+        }
+        lease.refresh();
+    }
+
     /** Fails, with the database's own error, if the account may not keep the cluster's records. */
     public void requireRecords(Databases databases) throws SQLException {
         if (lease.refresh().records.get(RecordKind.NODE, "") == null) {
@@ -240,20 +251,36 @@ public final class Catalog implements AutoCloseable {
         return lease.current().notes;
     }
 
+    /** Whether the note has this value, and every process must have seen it. No I/O while the lease holds. */
+    public boolean isNoted(String key, String value) throws SQLException {
+        Map<String, String> notes = notes();
+        return value.equals(notes.get(key)) && !notes.containsKey(untold(key, value));
+    }
+
     /**
-     * Sets or removes a note about a table, and returns once every process must have seen it.
+     * Sets a note about a table, and returns once every process must have seen it. Until then a second note stands beside
+     * it, so that the next caller finishes what this one could not.
      *
      * @param awaitsStatements also waits for those that are on their way, so the caller must hold no rows
      */
-    public void setNote(String table, String key, @Nullable String value, boolean awaitsStatements)
-            throws SQLException {
+    public void setNote(String table, String key, String value, boolean awaitsStatements) throws SQLException {
         RecordStore store = Databases.committed(layout).store();
-        if (value == null) {
-            store.remove(RecordKind.NOTE, key);
-        } else {
+        if (!value.equals(lease.refresh().notes.get(key))) {
+            store.put(RecordKind.NOTE, untold(key, value), Fields.NONE);
             store.put(RecordKind.NOTE, key, Fields.NONE.with("value", value));
         }
         noLocks().rollCall(List.of(table), awaitsStatements, false);
+        store.remove(RecordKind.NOTE, untold(key, value));
+        lease.refresh();
+    }
+
+    public void removeNote(String table, String key) throws SQLException {
+        Databases.committed(layout).store().remove(RecordKind.NOTE, key);
+        noLocks().rollCall(List.of(table), false, false);
+    }
+
+    private static String untold(String key, String value) {
+        return "untold." + value + "." + key;
     }
 
     /** Returns once no statement uses the tables as they were before this call, on a primary or a replica. */
@@ -280,6 +307,11 @@ public final class Catalog implements AutoCloseable {
      */
     public boolean giveOwnView(NodeAccess access, Collection<String> fenced) throws SQLException {
         return tables.giveOwnView(access, fenced);
+    }
+
+    /** The keys of the tables that the session's transaction has fenced so far. */
+    Set<String> fencesOf(NodeAccess session) {
+        return tables.fencesOf(session);
     }
 
     public void endOwnView(NodeAccess access) {

@@ -11,11 +11,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,6 +46,9 @@ public final class Locks implements AutoCloseable {
     /** The tables that are fenced, and whether the statements that were on their way have been waited for. */
     private final Map<String, Boolean> fenced = new HashMap<>();
 
+    /** The keys of the tables that the transaction has fenced, or was seen to know as they are; null outside one. */
+    private @Nullable Set<String> current;
+
     /**
      * Holds nothing yet.
      *
@@ -61,6 +66,11 @@ public final class Locks implements AutoCloseable {
     public void borrow(Locks longer) {
         borrowed.addAll(longer.held);
         fenced.putAll(longer.fenced);
+    }
+
+    /** For a statement in the session's transaction, whose snapshot may be older than another's change of a table. */
+    public void joinTransaction(NodeAccess session) {
+        current = new HashSet<>(catalog.fencesOf(session));
     }
 
     public void change(Collection<String> tables) throws SQLException {
@@ -140,6 +150,16 @@ public final class Locks implements AutoCloseable {
             pause(deadline, layout, table, waiterHoldsRows);
         }
         held.add(name);
+        if (current != null && current.add(layout.key(table)) && isOutdated(table)) {
+            throw Errors.deadlock("The table " + table
+                    + " has been changed since this transaction began. Run the transaction again.");
+        }
+    }
+
+    /** The committed records are read first, so that a transaction that sees each commit is never behind them. */
+    private boolean isOutdated(String table) throws SQLException {
+        Records committed = catalog.committedRecords();
+        return committed.hasTable(table) && databases.records().predate(committed, table);
     }
 
     static Deadline patience(Layout layout, boolean waiterHoldsRows) {

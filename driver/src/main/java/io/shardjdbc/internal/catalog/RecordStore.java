@@ -7,6 +7,8 @@ import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Pool;
+import io.shardjdbc.internal.node.SqlAction;
+import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -73,8 +75,22 @@ public record RecordStore(Databases databases, Node node) {
 
     public void put(RecordKind kind, String name, Fields fields) throws SQLException {
         String update = "UPDATE %s SET content = ?, revision = ? WHERE kind = ? AND name = ?";
-        if (write(update, fields.encode(), revision(), kind.stored(), name) == 0) {
-            insert(kind, name, fields);
+        updateOrInsert(
+                () -> write(update, fields.encode(), revision(), kind.stored(), name),
+                () -> insert(kind, name, fields));
+    }
+
+    /** Another process may insert the same record meanwhile. */
+    private void updateOrInsert(SqlSupplier<Integer> update, SqlAction insert) throws SQLException {
+        if (update.get() == 0) {
+            try {
+                insert.run();
+            } catch (SQLException e) {
+                if (!SqlState.isIn(e, "23") || databases.access().inTransaction()) {
+                    throw e;
+                }
+                update.get();
+            }
         }
     }
 
@@ -119,16 +135,8 @@ public record RecordStore(Databases databases, Node node) {
     void raiseEpoch(String table, int step, long least) throws SQLException {
         String kind = RecordKind.EPOCH.stored();
         String update = "UPDATE %s SET revision = GREATEST(revision + ?, ?) WHERE kind = ? AND name = ?";
-        if (write(update, step, least, kind, table) == 0) {
-            try {
-                write("INSERT INTO %s (kind, name, content, revision) VALUES (?, ?, '', ?)", kind, table, least);
-            } catch (SQLException e) {
-                if (!SqlState.isIn(e, "23")) {
-                    throw e;
-                }
-                write(update, step, least, kind, table);
-            }
-        }
+        String insert = "INSERT INTO %s (kind, name, content, revision) VALUES (?, ?, '', ?)";
+        updateOrInsert(() -> write(update, step, least, kind, table), () -> write(insert, kind, table, least));
     }
 
     /** The epochs that a primary or replica has, over a connection to it. None if its node has not been marked. */

@@ -63,6 +63,11 @@ public final class Records {
         return epochs;
     }
 
+    /** Whether the table has been changed between these records and those. */
+    boolean predate(Records later, String table) {
+        return epochs.getOrDefault(table, 0L) < later.epochs.getOrDefault(table, 0L);
+    }
+
     public Map<String, Fields> all(RecordKind kind) {
         return byKind.getOrDefault(kind.stored(), Map.of());
     }

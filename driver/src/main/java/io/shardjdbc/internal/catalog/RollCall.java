@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
 import io.shardjdbc.internal.dialect.transaction.PresenceDialect.Seat;
 import io.shardjdbc.internal.error.Errors;
@@ -125,18 +126,29 @@ final class RollCall {
     private Site awaitEpochs(Site replica, Map<String, Long> epochs) throws SQLException {
         Deadline deadline = layout.nodes().ticker().after(REPLICATION);
         while (true) {
-            Map<String, Long> there =
-                    replica.ask(c -> RecordStore.epochs(layout, replica.pool().server(), c));
+            Map<String, Long> there = epochsOn(replica);
             if (epochs.entrySet().stream()
                     .allMatch(epoch -> there.getOrDefault(epoch.getKey(), 0L) >= epoch.getValue())) {
                 return replica;
             }
             if (!deadline.pause(POLL)) {
-                throw Errors.refused(
-                        "Cannot change %s while %s does not follow its primary. Repair it, or take it out of every configuration."
-                                .formatted(String.join(", ", call.tables()), replica.pool()));
+                throw unfit(replica, "does not follow its primary");
             }
         }
+    }
+
+    /** One that is down for us may still be serving another process. */
+    private Map<String, Long> epochsOn(Site replica) throws SQLException {
+        try {
+            return replica.ask(c -> RecordStore.epochs(layout, replica.pool().server(), c));
+        } catch (SQLException e) {
+            throw Connecting.isUnreachable(e) ? unfit(replica, "cannot be reached") : e;
+        }
+    }
+
+    private SQLException unfit(Site replica, String fault) {
+        return Errors.refused("Cannot change %s while %s %s. Repair it, or take it out of every configuration."
+                .formatted(String.join(", ", call.tables()), replica.pool(), fault));
     }
 
     /**

@@ -42,6 +42,10 @@ final class TableCache {
         return !ownViews.isEmpty() && ownViews.containsKey(access);
     }
 
+    Set<String> fencesOf(NodeAccess access) {
+        return ownFences.getOrDefault(access, Set.of());
+    }
+
     boolean giveOwnView(NodeAccess access, Collection<String> fenced) throws SQLException {
         ownFences
                 .computeIfAbsent(access, session -> ConcurrentHashMap.newKeySet())
@@ -72,12 +76,15 @@ final class TableCache {
 
     @Nullable
     Table table(String name, NodeAccess access) throws SQLException {
-        if (hasOwnView(access)
-                && isUnsettled(name)
-                && !ownFences.getOrDefault(access, Set.of()).contains(layout.key(name))) {
+        boolean othersMayChange = hasOwnView(access) && !fencesOf(access).contains(layout.key(name));
+        if (othersMayChange && isUnsettled(name)) {
             awaitSettled(name, true);
         }
         Snapshot snapshot = snapshot(access);
+        Table changed = othersMayChange ? changedSince(snapshot, name) : null;
+        if (changed != null) {
+            return changed;
+        }
         Table cached = snapshot.tables.get(layout.key(name));
         if (cached != null) {
             return cached;
@@ -95,6 +102,17 @@ final class TableCache {
             }
             return found;
         }
+    }
+
+    /** Under REPEATABLE READ, a session's own view lacks what others have done to a table since its transaction began. */
+    private @Nullable Table changedSince(Snapshot own, String name) throws SQLException {
+        Snapshot shared = lease.last();
+        TableLayout table = layout.of(shared.recorded.getOrDefault(layout.key(name), name));
+        if (!own.records.predate(shared.records, table.name())) {
+            return null;
+        }
+        Table cached = shared.tables.get(layout.key(name));
+        return cached != null ? cached : load(name, table, true);
     }
 
     private @Nullable Table load(String name, TableLayout table, boolean inTransaction) throws SQLException {

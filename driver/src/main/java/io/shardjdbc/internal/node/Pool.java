@@ -220,6 +220,11 @@ public final class Pool {
     }
 
     private void requireFit(Connection connection) throws SQLException {
+        if (Connecting.failsOver(String.valueOf(connection.getMetaData().getURL()))) {
+            throw Errors.refused(
+                    "its URL lets a connection move to another session unseen, which would lose its"
+                            + " settings and locks. Give one address that follows the server, with no mode such as sequential.");
+        }
         ServerSetup setup = ServerSetup.of(Dialect.of(connection.getMetaData()));
         if (setup.isBehindPooler(connection) && mixesSessions(setup, connection)) {
             throw Errors.refused(

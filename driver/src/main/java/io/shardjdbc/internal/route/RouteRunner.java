@@ -2,6 +2,7 @@ package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.ChangeCollision;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -52,11 +53,13 @@ public final class RouteRunner {
                 if (attempt == MOST_PLANS) {
                     throw e;
                 }
-                run = first.dispatcher.start(first.prepared, first.parameters, first.options);
             } catch (SQLException e) {
-                KeyEnforcer.awaitDuplicate(run, e);
-                throw e;
+                if (attempt == MOST_PLANS || !ChangeCollision.explains(run, e)) {
+                    KeyEnforcer.awaitDuplicate(run, e);
+                    throw e;
+                }
             }
+            run = first.dispatcher.start(first.prepared, first.parameters, first.options);
         }
     }
 

@@ -130,6 +130,24 @@ class OffloadUpkeepTest {
         }
     }
 
+    @OnEngines(MARIADB)
+    void theFirstReferenceIsAnnouncedAgainIfThatFailed(Engine engine) throws Exception {
+        try (Rig rig = Rig.of(Fixture.builder(engine).proxied(), TABLES)) {
+            Fixture db = rig.db();
+            execute(db.sharded(), "CREATE TABLE doc (id INT PRIMARY KEY, body TEXT, data BLOB, meta TEXT)");
+            String insert = "INSERT INTO doc (id, body) VALUES (2, 'pear')";
+            db.proxy(1).down();
+            assertThatThrownBy(() -> execute(db.sharded(), insert)).hasMessageContaining("db1");
+            assertThatThrownBy(() -> execute(db.sharded(), insert)).hasMessageContaining("db1");
+
+            db.proxy(1).up();
+            Await.until("the write succeeds", () -> update(db.sharded(), insert) == 1);
+            db.proxy(1).down();
+            execute(db.sharded(), "INSERT INTO doc (id, body) VALUES (4, 'plum')");
+            db.proxy(1).up();
+        }
+    }
+
     @OnEngines({MARIADB, MYSQL})
     void aMoveLeavesTimestampsOfChangeAlone(Engine engine) throws SQLException {
         try (Rig rig = Rig.of(engine, TABLES)) {

@@ -32,13 +32,11 @@ enum Direction {
 
     /** Returns once every process must know. */
     void set(Catalog catalog, Table table, Column column) throws SQLException {
-        if (of(catalog, table, column) != this) {
+        String key = key(catalog, table.name(), column.name());
+        String value = name().toLowerCase(Locale.ROOT);
+        if (!catalog.isNoted(key, value)) {
             // OUT is set by a write, for whose rows other statements may be waiting.
-            catalog.setNote(
-                    table.name(),
-                    key(catalog, table.name(), column.name()),
-                    name().toLowerCase(Locale.ROOT),
-                    this != OUT);
+            catalog.setNote(table.name(), key, value, this != OUT);
         }
     }
 
@@ -52,7 +50,7 @@ enum Direction {
     }
 
     static void forget(Catalog catalog, String table, String column) throws SQLException {
-        catalog.setNote(table, key(catalog, table, column), null, false);
+        catalog.removeNote(table, key(catalog, table, column));
     }
 
     boolean leavesReferences() {

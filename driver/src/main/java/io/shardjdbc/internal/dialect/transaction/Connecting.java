@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,11 @@ public final class Connecting {
     private static final int MYSQL_TOO_MANY_FOR_USER = 1203;
     private static final int MYSQL_USER_LIMIT_REACHED = 1226;
     private static final int H2_CONNECTION_BROKEN = 90067;
+
+    /** MariaDB's driver does so in a named mode, and Connector/J also for a plain list of hosts. */
+    private static final Pattern FAILS_OVER = Pattern.compile(
+            "jdbc:(mariadb|mysql|mysql\\+srv):(?!none:)[\\w-]+://|jdbc:mysql\\+srv:|jdbc:mysql://(\\([^)]*\\)|[^/?(,])*+,",
+            Pattern.CASE_INSENSITIVE);
 
     private Connecting() {}
 
@@ -53,6 +59,11 @@ public final class Connecting {
         return url.startsWith("jdbc:mysql:")
                 ? Map.of("autoReconnect", "false", "autoReconnectForPools", "false")
                 : Map.of();
+    }
+
+    /** Whether the URL's driver puts another session behind a connection, unseen, when it loses one. */
+    public static boolean failsOver(String url) {
+        return FAILS_OVER.matcher(url).lookingAt();
     }
 
     /** Whether the object is a database driver's own connection, and so stands for one session for as long as it lives. */

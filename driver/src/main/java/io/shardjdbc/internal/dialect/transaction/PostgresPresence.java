@@ -67,6 +67,11 @@ final class PostgresPresence implements PresenceDialect {
     }
 
     @Override
+    public boolean isCancellation(SQLException error) {
+        return "57014".equals(error.getSQLState());
+    }
+
+    @Override
     public boolean releasesSeat(Predicate<String> hasWord) {
         return hasWord.test("pg_advisory_unlock_all");
     }

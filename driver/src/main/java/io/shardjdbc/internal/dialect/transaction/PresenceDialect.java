@@ -43,6 +43,11 @@ public interface PresenceDialect {
     /** Cancels that connection's statement if it waits for a lock of this one's, where DDL can hold any. */
     default void cancelIfBlocked(Connection connection, Seat seat) throws SQLException {}
 
+    /** Whether {@link #cancelIfBlocked} could be the cause of the error. */
+    default boolean isCancellation(SQLException error) {
+        return false;
+    }
+
     /** Whether a statement calls the function that releases all of its connection's locks. */
     default boolean releasesSeat(Predicate<String> hasWord) {
         return false;
