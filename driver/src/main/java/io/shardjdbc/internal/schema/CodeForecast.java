@@ -76,8 +76,7 @@ public final class CodeForecast {
      *
      * @param subject the table that the object is on; empty if none
      */
-    public @Nullable String obstacle(String creation, String subject) throws SQLException {
-        Tokens tokens = Tokens.of(creation, layout.syntax());
+    public @Nullable String obstacle(Tokens tokens, String subject) throws SQLException {
         TokenCursor words = new TokenCursor(tokens, 1);
         String kind = tokens.is(0, "CREATE") ? DdlKinds.objectKind(words) : "";
         words.skip();

@@ -171,13 +171,19 @@ class SqlCommandTest {
                 SET sql_mode = '';
                 CREATE TABLE b (name VARCHAR(9) CHARACTER SET utf8mb4, bytes BLOB);
                 INSERT INTO b VALUES ('marked',_binary 'é\\0\\'Ã©'),('bare','ÿ\\\\');
+                SET @saved = @@character_set_client;
+                SET character_set_client = latin1;
+                SET character_set_results = latin1;
+                CREATE VIEW accent AS SELECT 'é' AS e;
+                SET character_set_client = @saved;
                 -- saved in Latin-1
                 INSERT INTO b VALUES ('a', ''),
                 ('é', '');
                 """, ISO_8859_1);
         try (Fixture db = withTable(engine)) {
             assertThat(Cli.run(db, "sql", "-f", script.toString()).err())
-                    .contains("dump.sql, line 9: this is not UTF-8");
+                    .contains("dump.sql, line 14: this is not UTF-8");
+            assertThat(Sql.column(db.sharded(), "SELECT e FROM accent")).containsExactly("é");
             assertThat(Sql.rows(db.sharded(), "SELECT name, HEX(bytes) FROM b"))
                     .containsExactly("marked|E90027C3A9", "bare|FF5C");
         }

@@ -132,7 +132,8 @@ class WholeSchemaTest {
                             }
                             : new String[] {
                                 "CREATE FUNCTION busy() RETURNS BIGINT READS SQL DATA RETURN (SELECT COUNT(*) FROM lent)",
-                                "CREATE PROCEDURE weed() BEGIN DELETE FROM " + source + ".book; END",
+                                "SET sql_mode = 'NO_BACKSLASH_ESCAPES'",
+                                "CREATE PROCEDURE weed() BEGIN SELECT '\\'; DELETE FROM " + source + ".book; END",
                                 "CREATE TRIGGER renumber BEFORE INSERT ON loan FOR EACH ROW SET NEW.id = 1"
                             });
             Sql.execute(db.plain(), "CREATE VIEW report AS SELECT busy() AS busy");

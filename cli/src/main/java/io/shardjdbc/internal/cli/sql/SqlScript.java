@@ -7,10 +7,8 @@ import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.sql.Tokens;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.Charset;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
@@ -24,11 +22,12 @@ final class SqlScript {
     private final ScriptLines lines;
     private final SqlSession session;
     private final StatementSplitter splitter = new StatementSplitter();
-    private boolean skipsLogSwitches;
+    private final DumpSettings settings;
 
     private SqlScript(ScriptLines lines, SqlSession session) {
         this.lines = lines;
         this.session = session;
+        this.settings = new DumpSettings(lines);
     }
 
     static void run(InputStream input, String source, SqlSession session) throws SQLException, IOException {
@@ -79,7 +78,7 @@ final class SqlScript {
             at(statement, () -> new CopyBlock(tokens, statement.line(), lines, session))
                     .load();
             splitter.skipLines(lines.number() - before);
-        } else if (!at(statement, () -> declaresEncoding(tokens)) && !concernsSourceLog(tokens)) {
+        } else if (!at(statement, () -> settings.take(tokens))) {
             try {
                 session.run(sql);
             } catch (SQLException e) {
@@ -94,32 +93,5 @@ final class SqlScript {
         } catch (SQLException e) {
             throw lines.located(e, statement.line());
         }
-    }
-
-    /** pg_dump writes in its database's encoding, and says which. The connection itself must stay in UTF-8. */
-    private boolean declaresEncoding(Tokens tokens) throws SQLException {
-        if (!tokens.are(0, "SET", "client_encoding") || tokens.size() != 4 || !tokens.isPlainString(3)) {
-            return false;
-        }
-        String name = tokens.string(3).toUpperCase(Locale.ROOT);
-        try {
-            lines.readAs(Charset.forName(name.replaceFirst("^WIN", "cp")
-                    .replaceFirst("SQL_ASCII|UNICODE", "UTF-8")
-                    .replace("ISO_8859_", "ISO-8859-")
-                    .replace("KOI8R", "KOI8-R")));
-        } catch (IllegalArgumentException unknown) {
-            throw Errors.refused("The encoding " + name + " cannot be read. Dump with --encoding=UTF8.");
-        }
-        return true;
-    }
-
-    /**
-     * With GTIDs on, mysqldump has the loader turn its binary log off and take on the source's history. That would keep
-     * the rows from the nodes' replicas.
-     */
-    private boolean concernsSourceLog(Tokens tokens) {
-        skipsLogSwitches |= tokens.are(0, "SET", "@MYSQLDUMP_TEMP_LOG_BIN");
-        return tokens.are(0, "SET", "@@GLOBAL.GTID_PURGED")
-                || (skipsLogSwitches && tokens.are(0, "SET", "@@SESSION.SQL_LOG_BIN"));
     }
 }

@@ -65,6 +65,10 @@ public final class StoredObjects {
         return new StoredObjects(bulk.connection(node), bulk.dialect(), bulk);
     }
 
+    public static Tokens tokens(SchemaObject object, Syntax usual) throws SQLException {
+        return Tokens.of(object.creation(), object.syntax(usual));
+    }
+
     /** Without a routine's arguments. */
     public static String bareName(SchemaObject object, Syntax syntax) throws SQLException {
         boolean hasArguments = syntax.has(Feature.TRIGGERS_IN_FUNCTIONS)
@@ -106,7 +110,7 @@ public final class StoredObjects {
 
     /** The accounts that a grant, a policy or an owner's statement names. */
     public static List<String> accounts(SchemaObject object, Syntax syntax) throws SQLException {
-        Tokens tokens = Tokens.of(object.creation(), syntax);
+        Tokens tokens = tokens(object, syntax);
         int to = tokens.find(tokens.all(), "TO");
         if (to < 0
                 || !List.of(SchemaObject.GRANT, SchemaObject.POLICY, SchemaObject.OWNER)
@@ -123,12 +127,12 @@ public final class StoredObjects {
                         found,
                         object -> object.kind().equals(SchemaObject.POLICY)
                                 || !accounts(object, syntax).contains(nodesAccount)),
-                object -> object.withCreation(unqualified(object.creation())));
+                object -> object.withCreation(unqualified(object)));
     }
 
     /** A table or an alias may be named as the database is, so what follows the dot must be in the schema. */
-    private String unqualified(String sql) throws SQLException {
-        Tokens tokens = Tokens.of(sql, syntax);
+    private String unqualified(SchemaObject object) throws SQLException {
+        Tokens tokens = tokens(object, syntax);
         Edits edits = new Edits(tokens);
         for (int at = 0; at < tokens.size(); at++) {
             if (tokens.isName(at)
@@ -140,6 +144,6 @@ public final class StoredObjects {
                 edits.replace(new Span(at, at + 2), "");
             }
         }
-        return edits.isEmpty() ? sql : edits.apply();
+        return edits.isEmpty() ? object.creation() : edits.apply();
     }
 }

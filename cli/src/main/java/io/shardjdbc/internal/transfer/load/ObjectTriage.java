@@ -55,7 +55,7 @@ final class ObjectTriage {
         List<SchemaObject> judged = new ArrayList<>();
         for (SchemaObject object : objects) {
             String obstacle = object.obstacle().isEmpty()
-                    ? forecast.obstacle(object.creation(), object.subject())
+                    ? forecast.obstacle(StoredObjects.tokens(object, layout.syntax()), object.subject())
                     : object.obstacle();
             judged.add(object.withObstacle(obstacle != null ? obstacle : onNodes(object)));
         }
@@ -106,7 +106,7 @@ final class ObjectTriage {
         }
         String name = StoredObjects.bareName(other, layout.syntax());
         if (object.kind().equals(SchemaObject.SETTING) || object.kind().equals(SchemaObject.GRANT)) {
-            Tokens tokens = Tokens.of(object.creation(), layout.syntax());
+            Tokens tokens = StoredObjects.tokens(object, layout.syntax());
             return object.subject().equals(other.subject())
                     && tokens.is(tokens.size() - 2, other.kind())
                     && isName(tokens, tokens.size() - 1, name);
@@ -115,7 +115,7 @@ final class ObjectTriage {
                 StoredObjects.bareName(object, layout.syntax()).equals(name) && ROUTINES.contains(object.kind());
         return (isRoutine || isRelation)
                 && !isNamesake
-                && names(Tokens.of(object.creation(), layout.syntax()), name, isRoutine);
+                && names(StoredObjects.tokens(object, layout.syntax()), name, isRoutine);
     }
 
     /** On PostgreSQL a routine's body is a string. */

@@ -114,7 +114,8 @@ final class ObjectComparison {
     /** A node that lacks a table or view may have declined a function that names it. */
     private boolean canBeAnywhere(SchemaObject object) {
         return object.isForEveryNode()
-                && WORD_GAP.splitAsStream(object.creation()).noneMatch(relations::contains);
+                && WORD_GAP.splitAsStream(object.creation()).noneMatch(relations::contains)
+                && relations.stream().map(bulk.dialect()::quote).noneMatch(object.creation()::contains);
     }
 
     /** A sequence's text may hold its position, and each release of a server prints queries and types its own way. */
@@ -143,7 +144,7 @@ final class ObjectComparison {
     /** A view on the default node names model shards, each with its table's name as an alias. */
     private List<String> words(SchemaObject object) throws SQLException {
         Layout layout = bulk.layout();
-        Tokens tokens = Tokens.of(object.creation(), layout.syntax());
+        Tokens tokens = StoredObjects.tokens(object, layout.syntax());
         List<String> words = new ArrayList<>();
         for (int at = 0; at < tokens.size(); at++) {
             String word = tokens.isName(at) ? tokens.name(at) : tokens.text(at);

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.dialect.bulk;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.sql.Connection;
@@ -110,6 +111,24 @@ public record SchemaObject(
         for (String sql : statements()) {
             Queries.execute(connection, sql);
         }
+    }
+
+    /** The syntax in which its statement is written, given that of a new session. */
+    public Syntax syntax(Syntax usual) {
+        return settings.isEmpty()
+                ? usual
+                : new Syntax(
+                        usual.dialect(),
+                        usual.version(),
+                        usual.folding(),
+                        usual.tablesIgnoreCase(),
+                        usual.columnsIgnoreCase(),
+                        !settings.contains("NO_BACKSLASH_ESCAPES"),
+                        settings.contains("ANSI_QUOTES"),
+                        usual.pipesConcatenate(),
+                        usual.zeroGeneratesId(),
+                        usual.unionZeroesDates(),
+                        usual.nullOrder());
     }
 
     public List<String> statements() {
