@@ -6,7 +6,9 @@ import java.util.List;
 
 /** How a statement's last executions went, which chooses the cheapest way to one state. No answer rests on it. */
 public final class ReadHabits {
-    private static final Duration BRIEF = Duration.ofMillis(10);
+    /** Well within the time for which commits wait for a query. */
+    private static final Duration BRIEF = Agreement.FIRST_SPELL.dividedBy(2);
+
     private static final int STREAK = 8;
 
     private List<Node> nodes = List.of();

@@ -321,6 +321,27 @@ class OneStateTest {
         }
     }
 
+    @OnEngines(Engine.POSTGRESQL)
+    void thePartsOfAWithClauseThatWritesSeeOneState(Engine engine) throws Exception {
+        String chain = "WITH p AS (SELECT visits FROM person WHERE town = 0 AND id = 2),"
+                + " n AS (UPDATE note SET v = v + 1 WHERE id = 0 RETURNING v)"
+                + " SELECT p.visits + a.balance FROM p, n, account a WHERE a.id = 2";
+        String visit = "UPDATE person SET visits = visits + 1 WHERE town = 0";
+        try (Fixture db = open(engine);
+                Connection reader = otherProcess(db, "")) {
+            Sql.rows(reader, chain);
+            for (boolean autoCommit : List.of(true, false)) {
+                reader.setAutoCommit(autoCommit);
+                assertThat(interrupted(
+                                db, reader, chain, 0, "note_0", same -> commitOnBoth(db, visit, transfer(2, 0)[0])))
+                        .containsExactly("100");
+                assertThat(reader.getTransactionIsolation()).isEqualTo(TRANSACTION_READ_COMMITTED);
+            }
+            reader.commit();
+            assertThat(Sql.number(reader, "SELECT v FROM note WHERE id = 0")).isEqualTo(3);
+        }
+    }
+
     @OnEngines(Engine.H2)
     void aLargeTableIsReadInTheSameStateOrNotAtAll(Engine engine) throws Exception {
         String insert = "INSERT INTO total SELECT COUNT(*) FROM account a JOIN big b ON b.id > a.balance";
@@ -460,6 +481,15 @@ class OneStateTest {
                         assertThat(Sql.number(reader, "SELECT SUM(DISTINCT balance + 1000000 * id) FROM account"))
                                 .isEqualTo(15_000_600);
                     }
+                    stranger.setTransactionIsolation(TRANSACTION_READ_COMMITTED);
+                    stranger.setAutoCommit(false);
+                    Sql.update(stranger, "INSERT INTO account VALUES (6, 1), (7, 1)");
+                    String joined =
+                            "SELECT SUM(a.balance + b.balance) FROM account a JOIN account b ON b.id = 7 - a.id";
+                    for (int i = 0; i < 5; i++) {
+                        assertThat(Sql.number(stranger, joined)).isEqualTo(1204);
+                    }
+                    stranger.rollback();
                 } finally {
                     done.set(true);
                 }
