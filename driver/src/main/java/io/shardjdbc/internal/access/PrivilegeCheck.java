@@ -23,6 +23,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,17 +41,29 @@ public final class PrivilegeCheck {
 
     private final Configuration config;
     private final Privileges privileges;
+    private final Predicate<String> isRecorded;
     private final Set<Tokens> passed = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
-    private PrivilegeCheck(Configuration config, Privileges privileges) {
+    private PrivilegeCheck(Configuration config, Privileges privileges, Predicate<String> isRecorded) {
         this.config = config;
+        this.isRecorded = isRecorded;
         this.privileges = privileges;
     }
 
-    /** Returns null if there is nothing to check. */
+    /** For a database without views. */
     public static @Nullable PrivilegeCheck of(Configuration config, Privileges privileges) {
+        return of(config, privileges, name -> false);
+    }
+
+    /**
+     * Returns null if there is nothing to check.
+     *
+     * @param isRecorded knows the views of listed tables, which exist even where unlisted tables do not
+     */
+    public static @Nullable PrivilegeCheck of(
+            Configuration config, Privileges privileges, Predicate<String> isRecorded) {
         boolean free = Arrays.stream(Operation.values()).allMatch(privileges::allowsEverywhere);
-        return free && !config.naming().listedOnly() ? null : new PrivilegeCheck(config, privileges);
+        return free && !config.naming().listedOnly() ? null : new PrivilegeCheck(config, privileges, isRecorded);
     }
 
     /** Fails unless the user may run this text. */
@@ -206,7 +219,7 @@ public final class PrivilegeCheck {
     }
 
     private void requireListed(String table) throws SQLException {
-        if (config.naming().listedOnly() && listed(table).isEmpty()) {
+        if (config.naming().listedOnly() && listed(table).isEmpty() && !isRecorded.test(table)) {
             throw Errors.of(
                     "Table '" + table + "' doesn't exist in the configuration, which has no node for unlisted tables."
                             + " List the table, or in MyCat's schema.xml give the <schema> a dataNode.",
