@@ -216,7 +216,7 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
         }
         try {
             if (inner instanceof Command.OnDefaultNode) {
-                change.run(steps(change.databases).get(0));
+                change.rows = change.run(steps(change.databases).get(0));
             } else {
                 inner.run(change);
             }

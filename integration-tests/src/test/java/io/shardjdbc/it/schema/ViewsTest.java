@@ -77,6 +77,8 @@ class ViewsTest {
                 db.assertSame(
                         "WITH users AS (SELECT 9 AS id) SELECT nr, (SELECT COUNT(*) FROM spent) FROM adults, users");
             }
+            db.both("CREATE VIEW ranked AS SELECT id, name, age FROM users ORDER BY 3, 1");
+            db.assertSame("SELECT id FROM ranked ORDER BY id");
             db.assertSameError("SELECT later FROM everyone");
             db.assertSameError("CREATE VIEW broken AS SELECT nothing FROM users");
             db.assertSameError("SELECT * FROM broken");

@@ -83,7 +83,8 @@ public record ViewDialect(Dialect dialect) {
 
     /** A statement that reads nothing, and fails as a query would for want of the relation or of a right. */
     public static String trialRead(String relation, String column) {
-        return "SELECT " + column + " FROM " + relation + " WHERE 1 = 0";
+        // Without an order of its own, MariaDB would take the view's, whose positions may not fit.
+        return "SELECT " + column + ", 1 FROM " + relation + " WHERE 1 = 0 ORDER BY 2";
     }
 
     /** As {@link #trialRead}, and it also fails if the view takes no such write. */

@@ -264,7 +264,9 @@ public final class Facts {
     public Filter keyFilter(Source source) {
         List<Filter> parts = new ArrayList<>(List.of(filter(source.key())));
         for (Ref each : confiners(source.key())) {
-            if (each.isShardKey()) {
+            // A look-up gives shards of its own table, which say nothing of one that is placed otherwise.
+            if (each.isShardKey()
+                    && (each.source().equals(source) || each.source().table().colocatedWith(source.table()))) {
                 parts.addAll(lookUps.computeIfAbsent(
                         each.source(),
                         keyed -> keyed.table().uniqueKeys().stream()
