@@ -16,21 +16,17 @@ import io.shardjdbc.internal.locate.Pruner;
 import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Stage;
-import io.shardjdbc.internal.session.Snapshots;
 import io.shardjdbc.rules.ShardSet;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,22 +43,13 @@ public final class Fetcher implements AutoCloseable {
 
     private static final int MODEST_ROWS = 100_000;
 
-    /** How often {@link #fetchAgainAtOnce} may meet new join keys before it does without any. */
-    private static final int TRIES_WITH_KEYS = 20;
-
-    private static final int MOST_PARAMETERS = 65_535;
-
     private final StatementRun run;
     private final Locator locator;
     private final List<Stage> stages;
     private final Map<Stage, FetchedRows> fetched = new HashMap<>();
     private final Set<Stage> large = new HashSet<>();
-    private final Map<Stage, Request> requests = new LinkedHashMap<>();
+    final StageRequests requests;
     private long budget;
-    private int triesWithKeys = TRIES_WITH_KEYS;
-
-    /** How a stage's rows were fetched. */
-    private record Request(List<Fanout.PhysicalQuery> queries, List<Narrowing> narrowings, long most) {}
 
     /** A filter by another stage's keys. For a shard key, each shard gets only its own. */
     private record Narrowing(Stage.Feed feed, ColumnType type, List<Object> keys, List<ShardSet> shards) {}
@@ -71,6 +58,7 @@ public final class Fetcher implements AutoCloseable {
         this.run = run;
         this.locator = locator;
         this.stages = stages;
+        this.requests = new StageRequests(run, fetched);
         this.budget = run.cluster.config().stagedRows();
     }
 
@@ -123,94 +111,6 @@ public final class Fetcher implements AutoCloseable {
                     .formatted(stage.tableNames(), most));
         }
         return false;
-    }
-
-    /** The nodes on which these queries, and one more on {@code next}, may have seen different states. */
-    Set<Node> straddled(@Nullable Node next) {
-        Set<Node> asked = new HashSet<>(next == null ? List.of() : List.of(next));
-        Set<Node> straddled = new HashSet<>();
-        requests.forEach((stage, request) -> {
-            for (Fanout.PhysicalQuery query : request.queries) {
-                if (stage.lock().isEmpty() && !asked.add(query.node()) && run.session.snapshots.isLive(query.node())) {
-                    straddled.add(query.node());
-                }
-            }
-        });
-        return straddled;
-    }
-
-    /**
-     * Replaces the rows that came from such nodes by those of one {@link JointQuery} on each. They may differ at will,
-     * except that a join key for which nothing was fetched has the statement start again.
-     */
-    void fetchAgainAtOnce() throws SQLException {
-        Set<Node> straddled = straddled(null);
-        Map<Stage, FetchedRows> fresh = new LinkedHashMap<>();
-        try {
-            Map<Node, JointQuery> joints = new HashMap<>();
-            for (Map.Entry<Stage, Request> each : requests.entrySet()) {
-                Map<Node, List<Fanout.PhysicalQuery>> byNode =
-                        each.getValue().queries.stream().collect(Collectors.groupingBy(Fanout.PhysicalQuery::node));
-                if (each.getKey().lock().isEmpty() && !Collections.disjoint(byNode.keySet(), straddled)) {
-                    FetchedRows rows = new FetchedRows(Objects.requireNonNull(fetched.get(each.getKey())).types);
-                    fresh.put(each.getKey(), rows);
-                    byNode.forEach((node, queries) -> joints.computeIfAbsent(node, first -> new JointQuery())
-                            .add(queries, rows));
-                }
-            }
-            send(joints);
-            for (Stage stage : List.copyOf(fresh.keySet())) {
-                FetchedRows rows = OffloadedRows.loaded(run, stage, Objects.requireNonNull(fresh.remove(stage)));
-                try (FetchedRows earlier = Objects.requireNonNull(fetched.put(stage, rows))) {
-                    if (!mayReplace(stage, rows, earlier)) {
-                        triesWithKeys--;
-                        throw Snapshots.startAgain();
-                    }
-                }
-            }
-        } finally {
-            for (FetchedRows unused : fresh.values()) {
-                unused.close();
-            }
-        }
-    }
-
-    private void send(Map<Node, JointQuery> joints) throws SQLException {
-        List<Fanout.PhysicalQuery> queries =
-                joints.values().stream().map(JointQuery::query).toList();
-        if (queries.stream().anyMatch(query -> query.sql().parameterCount() > MOST_PARAMETERS)) {
-            if (triesWithKeys <= 0) {
-                throw Errors.limit("This statement has too many parameters to be read in one state beside the"
-                        + " transaction's own writes. Give it fewer, or use REPEATABLE READ.");
-            }
-            triesWithKeys = 0;
-            throw Snapshots.startAgain();
-        }
-        boolean streams = fetched.values().stream().anyMatch(rows -> rows.rows.size() > NodeSender.FETCH_SIZE);
-        Fanout.read(
-                run,
-                queries,
-                false,
-                streams,
-                () -> true,
-                (query, result) ->
-                        Objects.requireNonNull(joints.get(query.node())).read(run, result));
-    }
-
-    private boolean mayReplace(Stage stage, FetchedRows rows, FetchedRows earlier) throws SQLException {
-        for (int field : new StageQuery(run, stage).unionMayCut(rows.types)) {
-            if (!earlier.hasOnlyValuesOf(rows, field)) {
-                return false;
-            }
-        }
-        for (Request request : requests.values()) {
-            for (Narrowing narrowing : request.narrowings) {
-                if (narrowing.feed.from().equals(stage) && !rows.hasOnlyValuesOf(earlier, narrowing.feed.field())) {
-                    return false;
-                }
-            }
-        }
-        return rows.rows.size() <= Objects.requireNonNull(requests.get(stage)).most;
     }
 
     /**
@@ -347,7 +247,7 @@ public final class Fetcher implements AutoCloseable {
 
     /** False, and nothing is kept, if the stage has more than {@code most} rows. */
     private boolean fetch(Stage stage, long most) throws SQLException {
-        List<Narrowing> narrowings = triesWithKeys > 0 || !stage.lock().isEmpty() ? narrowings(stage) : List.of();
+        List<Narrowing> narrowings = requests.mayUseKeys() || !stage.lock().isEmpty() ? narrowings(stage) : List.of();
         List<Fanout.PhysicalQuery> queries = queries(stage, narrowings, most);
         FetchedRows rows = new FetchedRows(new StageQuery(run, stage).types(locator));
         fetched.put(stage, rows);
@@ -376,7 +276,7 @@ public final class Fetcher implements AutoCloseable {
             return false;
         }
         budget = Math.max(0, budget - rows.rows.size());
-        requests.put(stage, new Request(queries, narrowings, most));
+        requests.note(stage, queries, narrowings.stream().map(Narrowing::feed).toList(), most);
         fetched.put(stage, OffloadedRows.loaded(run, stage, rows));
         return true;
     }

@@ -90,7 +90,7 @@ public final class Gathering implements AutoCloseable {
     private Outcome query() throws SQLException {
         Node chosen = fetchAnew(null);
         if (inPlace().isEmpty()
-                || !fetcher.straddled(chosen).isEmpty()
+                || !fetcher.requests.straddled(chosen).isEmpty()
                 || !needingTables().isEmpty()) {
             leaveSnapshot();
         }
@@ -173,8 +173,8 @@ public final class Gathering implements AutoCloseable {
                 movedForSnapshot.add(stage);
             }
         }
-        if (!fetcher.straddled(null).isEmpty()) {
-            fetcher.fetchAgainAtOnce();
+        if (!fetcher.requests.straddled(null).isEmpty()) {
+            fetcher.requests.fetchAgainAtOnce();
             staged.clear();
         }
         run.session.snapshots.leave();

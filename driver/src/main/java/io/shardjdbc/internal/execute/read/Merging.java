@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.read;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.SortKeys;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.execute.ChangeCollision;
 import io.shardjdbc.internal.execute.Footprints;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeCursor;
@@ -164,6 +165,9 @@ public record Merging(
                     locks,
                     part -> NodeSender.send(
                             run, part.cursor(), part.sql().text(), part.sql().bindings(), options, streams));
+            if (totals == null) {
+                ChangeCollision.requireWidth(run, cursors, columns.getColumnCount());
+            }
         } catch (SQLException | RuntimeException e) {
             try (merged) {
                 throw e;
