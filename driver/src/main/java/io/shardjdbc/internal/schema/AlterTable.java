@@ -86,7 +86,7 @@ record AlterTable(Alteration alteration) implements Command {
         List<ForeignKey> kept = new ArrayList<>(before.foreignKeys());
         kept.removeAll(dropped);
         List<Declared> added = new NewForeignKeys(change).declare(alteration.elements.foreignKeys, after, kept);
-        fence(change, after, added, dropped);
+        fence(change, before, after, added, dropped);
 
         Map<Shard, String> statements = statements(change.databases);
         if (change.atomic) {
@@ -135,7 +135,7 @@ record AlterTable(Alteration alteration) implements Command {
      * A transaction's DDL shows all at once when it commits, to statements that were already waiting, so it always needs
      * the fence. Otherwise reads and writes go on during a change, unless they would miss an index table or a key.
      */
-    private void fence(RunningDdl change, Table after, List<Declared> added, List<ForeignKey> dropped)
+    private void fence(RunningDdl change, Table before, Table after, List<Declared> added, List<ForeignKey> dropped)
             throws SQLException {
         boolean indexesChange = after.isSharded()
                 && (!IndexTables.missing(after).isEmpty()
@@ -149,11 +149,20 @@ record AlterTable(Alteration alteration) implements Command {
         }
         boolean strictly = indexesChange
                 || added.stream().anyMatch(declared -> !declared.key().real())
-                || copiesMayDiffer();
+                || copiesMayDiffer()
+                || (!change.atomic && shiftsColumns(before, after));
         if (strictly || !tables.isEmpty() || (change.atomic && alteration.mattersToOthers())) {
             tables.add(after.name());
             change.locks.fence(tables, strictly);
         }
+    }
+
+    /** Shards that differ only in the order of their columns would be merged by position unnoticed. */
+    private boolean shiftsColumns(Table before, Table after) {
+        List<String> old =
+                alteration.renamed(before.columns().stream().map(Column::name).toList());
+        List<String> now = after.columns().stream().map(Column::name).toList();
+        return after.isSharded() && old.size() == now.size() && !old.equals(now);
     }
 
     private boolean rewritesRows() {
