@@ -119,8 +119,7 @@ public record IndexTables(Databases databases) {
         Syntax syntax = databases.layout().syntax();
         StringJoiner elements = new StringJoiner(", ", "CREATE TABLE " + index.qualifiedName() + " (", ")");
         for (Column column : key.entryColumns(table.key())) {
-            boolean required = key.entryKey().contains(column) || (key.primary() && !column.equals(table.key()));
-            String nullability = required ? " NOT NULL" : " NULL";
+            String nullability = key.entryKey().contains(column) ? " NOT NULL" : " NULL";
             elements.add(syntax.quote(column.name()) + " " + column.type().declaration() + nullability);
         }
         String columns = Each.join(key.entryKey(), ", ", column -> syntax.quote(column.name()));

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.config;
 
+import io.shardjdbc.internal.rules.CalendarRule;
 import io.shardjdbc.rules.Rule;
 import java.util.List;
 
@@ -20,7 +21,7 @@ public sealed interface TablePlacement {
         }
 
         public String nodeOf(int shard) {
-            return nodes.get(shard % nodes.size());
+            return nodes.get(shard == CalendarRule.UNDATED ? 0 : shard % nodes.size());
         }
     }
 

@@ -259,7 +259,7 @@ public final class NewRows {
         List<Binding> keys = new ArrayList<>(rows.size());
         rows.forEach(
                 row -> keys.add(Objects.requireNonNull(row.image[table.key().position()])));
-        boolean stored = rows.stream().allMatch(row -> row.given.isEmpty());
+        boolean stored = !rows.isEmpty() && rows.get(0).given.isEmpty();
         int[] shards = stored ? KeyShards.ofStored(run, table, keys) : KeyShards.of(run, table, keys);
         for (int i = 0; i < shards.length; i++) {
             if (shards[i] == Rule.NO_SHARD) {
