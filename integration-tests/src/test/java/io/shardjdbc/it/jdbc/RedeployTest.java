@@ -52,8 +52,8 @@ class RedeployTest {
         private static WeakReference<ClassLoader> deployAndUndeploy(String url) throws Exception {
             List<URL> path = new ArrayList<>();
             for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-                // Connector/J's own cleanup thread would hold the loader.
-                if (!entry.contains("mysql-connector")) {
+                // Connector/J's own cleanup thread would hold the loader, and so would Druid's MBean.
+                if (!entry.contains("mysql-connector") && !entry.contains("druid")) {
                     path.add(new File(entry).toURI().toURL());
                 }
             }

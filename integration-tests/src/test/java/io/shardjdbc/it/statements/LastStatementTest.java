@@ -72,7 +72,9 @@ class LastStatementTest {
             db.both("UPDATE t SET v = @n");
             // Before execute, Connector/J sends MySQL a query of its own.
             for (Connection connection : List.of(db.plain(), db.sharded())) {
-                Sql.update(connection, "INSERT INTO t (id, v) VALUES (ROW_COUNT() + 20, ROW_COUNT())");
+                try (Statement insert = connection.createStatement()) {
+                    insert.executeUpdate("INSERT INTO t (id, v) VALUES (ROW_COUNT() + 20, ROW_COUNT())");
+                }
             }
             db.both("UPDATE t SET v = v + 1 WHERE id < 4; INSERT INTO whole VALUES (ROW_COUNT() + 30)");
             db.assertSameTables("t", "whole");
