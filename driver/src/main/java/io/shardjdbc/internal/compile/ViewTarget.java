@@ -1,11 +1,8 @@
 package io.shardjdbc.internal.compile;
 
-import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Feature;
-import io.shardjdbc.internal.dialect.policy.Guards;
-import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.dialect.schema.ViewDialect;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
@@ -28,54 +25,37 @@ import io.shardjdbc.internal.sql.Tail;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a write to a view into one to what the view reads, which may be another view. The view's FROM clause takes its
  * place, its expressions take those of its columns, and its condition joins the statement's.
- *
- * <p>A CHECK OPTION goes into the text, so that the next view down rewrites it like the rest: as a further column of
- * RETURNING, or where an UPDATE has none, as a last assignment that sees the new row and fails.
  */
 final class ViewTarget {
-    /** What the views above have left for this one. */
-    static final class Checks {
-        final List<String> returned = new ArrayList<>();
-        final List<String> guarded = new ArrayList<>();
-        boolean returnsId;
-        boolean hidesId;
-        private boolean cascades;
-
-        /** The columns that they show; null at the top. */
-        private @Nullable List<String> shown;
-    }
-
     /** Fails with the database's error if the view has no such column. */
     interface ColumnCheck {
         void require(View view, String column) throws SQLException;
     }
 
-    private final Bound bound;
-    private final Tokens tokens;
-    private final Outline outline;
+    final Bound bound;
+    final Tokens tokens;
+    final Outline outline;
     private final Source target;
-    private final View view;
-    private final Bound inner;
+    final View view;
+    final Bound inner;
     private final ColumnCheck columnCheck;
-    private final ViewDialect dialect;
-    private final Edits edits;
+    final ViewDialect dialect;
+    final Edits edits;
 
     /** The view's block as it was recorded, and its text and block under the names that its tables get here. */
-    private final Block recorded;
+    final Block recorded;
 
-    private final Tokens query;
-    private final Select select;
+    final Tokens query;
+    final Select select;
 
     ViewTarget(Bound bound, Source target, View view, Bound inner, ColumnCheck columnCheck)
             throws SQLException, UnreadableException {
@@ -212,7 +192,7 @@ final class ViewTarget {
     }
 
     /** @param outermost whether the user's own statement names the view */
-    Tokens merge(Checks checks, boolean outermost) throws SQLException {
+    Tokens merge(ViewChecks.State state, boolean outermost) throws SQLException {
         Table real = target.table();
         boolean usesDefaults = (outline instanceof Insert || tokens.all().anyMatch(at -> tokens.is(at, "DEFAULT")))
                 && real.columns().stream().anyMatch(column -> column.defaultSql() != null);
@@ -248,41 +228,17 @@ final class ViewTarget {
                 substitute(mention);
             }
         }
-        boolean checked = checks.cascades || (view.hasCheckOption() && (outermost || dialect.keepsInnerChecks()));
-        checks.cascades |= checked && view.cascadesCheck();
-        checked = checked && !conditions().isEmpty() && mayLeaveView(assigned);
-        guard(checks, checked, assigned);
+        ViewChecks checks = new ViewChecks(this, state, assigned, outermost);
+        checks.guard();
         if (outline instanceof Change change && !select.where().isEmpty()) {
             confine(change.rows().where());
         }
-        if (checked && (outline instanceof Insert || tokens.has(Feature.UPDATE_RETURNING))) {
-            returnCheck(checks, returning);
-        }
-        if (outline instanceof Insert && tokens.has(Feature.REPLIES_WITH_ONE_ID)) {
-            followId(checks);
-        }
+        checks.extend(returning);
         return edits.result();
     }
 
-    /** An id that the view does not show is a generated key, but does not become LAST_INSERT_ID(). */
-    private void followId(Checks checks) throws SQLException {
-        List<String> shown = new ArrayList<>();
-        for (String column : Objects.requireNonNullElse(checks.shown, view.columns())) {
-            Ref ref = inner.ref(recorded.select().items().get(position(column)).expression());
-            shown.addAll(ref == null || !ref.source().equals(inserted()) ? List.of() : List.of(ref.column()));
-        }
-        checks.shown = shown;
-        Table table = inserted().table();
-        Identity id = table.isView() ? null : table.identity();
-        checks.hidesId = id != null && !shown.contains(id.column().name());
-        if (id != null && !checks.returned.isEmpty()) {
-            edits.insertAfter(tokens.size() - 1, ", " + quote(id.column().name()));
-            checks.returnsId = true;
-        }
-    }
-
     /** The table that an insert's columns belong to. */
-    private Source inserted() throws SQLException {
+    Source inserted() throws SQLException {
         List<String> columns = insertedColumns(bound, (Insert) outline, view);
         return stored((columns.isEmpty() ? view.columns() : columns).get(0)).source();
     }
@@ -388,85 +344,7 @@ final class ViewTarget {
         }
     }
 
-    /** What decides which rows the view has: its WHERE, and the conditions of any joins. */
-    private Span conditions() {
-        Select block = recorded.select();
-        return recorded.joins().isEmpty()
-                ? block.where()
-                : new Span(block.fromClause().from(), block.body().to());
-    }
-
-    /** An UPDATE cannot take a row out of the view unless it changes something that the condition reads. */
-    private boolean mayLeaveView(List<Assignment> assigned) throws SQLException {
-        if (!(outline instanceof Change change)) {
-            return true;
-        } else if (change.verb() == Change.Verb.DELETE) {
-            return false;
-        }
-        List<Ref> changed =
-                Each.map(assigned, each -> stored(tokens.name(each.column().last())));
-        return changesMore(false)
-                || inner.mentions(conditions()).stream()
-                        .map(Bound.Mention::ref)
-                        .anyMatch(ref -> ref == null
-                                || changed.contains(ref)
-                                || (ref.source().isTable()
-                                        && ref.source().table().isView()));
-    }
-
-    /** Whether the database changes columns by itself that the condition reads, or with {@code anyColumn} any at all. */
-    private boolean changesMore(boolean anyColumn) {
-        List<String> read = inner.tokens().names(conditions()).toList();
-        return recorded.sources().stream()
-                .filter(Source::isTable)
-                .map(Source::table)
-                .anyMatch(table -> table.hasTrigger(TableShape.Event.UPDATE)
-                        || table.columns().stream()
-                                .anyMatch(column -> (anyColumn || read.contains(column.name()))
-                                        && (column.generatedSql() != null || column.onUpdateSql() != null)));
-    }
-
-    private void guard(Checks checks, boolean checked, List<Assignment> assigned) throws SQLException {
-        boolean inherited = !checks.guarded.isEmpty();
-        if (!(outline instanceof Change change) || tokens.has(Feature.UPDATE_RETURNING) || !(checked || inherited)) {
-            return;
-        }
-        if (change.ignore()
-                || bound.written().sources().size() + recorded.sources().size() > 2
-                || changesMore(inherited)) {
-            throw refusal("its CHECK OPTION cannot be kept beside IGNORE, a join, a trigger or a computed column");
-        }
-        if (checked) {
-            String column = assignable(tokens.name(assigned.get(0).column().last()));
-            String failure = Guards.failure(tokens.syntax().dialect(), Expansion.mark(checks.guarded.size()), column);
-            edits.insertAfter(
-                    Objects.requireNonNull(assigned.get(assigned.size() - 1).value())
-                            .last(),
-                    ", %s = CASE WHEN %s THEN %1$s ELSE %s END "
-                            .formatted(column, query.text(select.where()), failure));
-            checks.guarded.add(view.name());
-        }
-    }
-
-    private void returnCheck(Checks checks, Span returning) throws SQLException {
-        boolean countsOtherwise = outline instanceof Insert insert
-                && tokens.has(Feature.REPLIES_WITH_ONE_ID)
-                && (insert.ignores(tokens)
-                        || !insert.conflict().isEmpty()
-                        || tokens.is(insert.verb().from(), "REPLACE"));
-        if (!dialect.insertReturnsRows()
-                || countsOtherwise
-                || recorded.sources().size() > 1) {
-            throw refusal("its CHECK OPTION needs the new rows, which the database does not return for this statement");
-        }
-        edits.insertAfter(
-                tokens.size() - 1,
-                (returning.isEmpty() ? " RETURNING (" : ", (") + query.text(select.where())
-                        + ") IS TRUE AS shard_check");
-        checks.returned.add(view.name());
-    }
-
-    private int position(String column) throws SQLException {
+    int position(String column) throws SQLException {
         for (int i = 0; i < view.columns().size(); i++) {
             if (tokens.syntax().sameColumn(view.columns().get(i), column)) {
                 return i;
@@ -483,7 +361,7 @@ final class ViewTarget {
     }
 
     /** The column of a table or inner view that one of the view's passes on. */
-    private Ref stored(String column) throws SQLException {
+    Ref stored(String column) throws SQLException {
         Ref ref = inner.ref(recorded.select().items().get(position(column)).expression());
         if (ref == null || !ref.source().isTable()) {
             throw refusal("its column " + column + " is not one of a table that the driver knows");
@@ -491,7 +369,7 @@ final class ViewTarget {
         return ref;
     }
 
-    private String assignable(String column) throws SQLException {
+    String assignable(String column) throws SQLException {
         Ref ref = stored(column);
         return (tokens.has(Feature.MULTI_TABLE_WRITES) ? quote(nameOf(ref.source())) + "." : "") + quote(ref.column());
     }
@@ -500,7 +378,7 @@ final class ViewTarget {
         return tokens.syntax().quote(name);
     }
 
-    private SQLException refusal(String reason) {
+    SQLException refusal(String reason) {
         return Errors.refused("Cannot write through the view " + view.name() + ": " + reason + ". Write to its table.");
     }
 }

@@ -54,7 +54,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
 
     /** Holds the connection to what one of the configuration's users may do. */
     public void restrictTo(Privileges privileges) {
-        guard = PrivilegeCheck.of(cluster.config(), privileges);
+        guard = PrivilegeCheck.of(cluster.config(), privileges, cluster.catalog()::isManaged);
     }
 
     public PreparedText prepare(String sql) throws SQLException {
