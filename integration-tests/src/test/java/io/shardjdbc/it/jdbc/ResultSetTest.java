@@ -10,6 +10,8 @@ import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.testkit.Engine;
 import java.sql.Connection;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Calendar;
 import java.util.List;
@@ -174,20 +176,21 @@ class ResultSetTest extends SurfaceTest {
             for (String sql : List.of(QUERIES.get(0), QUERIES.get(1), "SELECT g AS name FROM t WHERE id = 3")) {
                 ResultSet rows = connection.createStatement().executeQuery(sql);
                 String catalog = connection.getCatalog();
-                out.value(
-                        sql,
-                        () -> Columns.copyOf(rows.getMetaData())
-                                .list()
-                                .toString()
-                                .replace(catalog, "DB"));
+                out.value(sql, () -> described(rows.getMetaData()).replace(catalog, "DB"));
                 out.value(
                         "before running",
-                        () -> Columns.copyOf(connection.prepareStatement(sql).getMetaData())
-                                .list()
-                                .toString()
+                        () -> described(connection.prepareStatement(sql).getMetaData())
                                 .replace(catalog, "DB"));
             }
         });
+    }
+
+    private static String described(ResultSetMetaData columns) throws SQLException {
+        return Columns.copyOf(columns).list().stream()
+                .map(column ->
+                        List.of(column.label(), column.origin(), column.type(), column.nullable(), column.traits()))
+                .toList()
+                .toString();
     }
 
     @Test
