@@ -9,6 +9,7 @@ import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
@@ -112,12 +113,32 @@ public final class SchemaChanges {
     /** Returns false if the statement is left for the default node. */
     private boolean lockTables(Tokens tokens, Session session) throws SQLException {
         tableLocks.unlock(session);
-        List<TableLayout> tables = tokens.is(0, "LOCK") ? tableLocks.tables(tokens, session) : List.of();
-        if (!tables.isEmpty()) {
+        if (tableLocks.forgetLocksOnNode(session)) {
             session.implicitCommit();
-            tableLocks.lock(tables, session, new RunningDdl(catalog, ids, transactions, session, false, false));
+            unlockOnNode(session);
+            session.implicitCommit();
+        } else if (tokens.is(0, "UNLOCK") && session.isPinned()) {
+            // It may hold the lock of a FLUSH TABLES, whose end commits nothing.
+            unlockOnNode(session);
         }
-        return !tables.isEmpty();
+        if (tokens.is(0, "UNLOCK")) {
+            return tokens.size() == 2 && tokens.isAny(1, "TABLE", "TABLES");
+        }
+        TableLocks.WantedLocks wanted = tableLocks.wanted(tokens, session);
+        if (wanted == null) {
+            tableLocks.noteLocksOnNode(session);
+            return false;
+        }
+        session.implicitCommit();
+        tableLocks.lock(wanted, session, new RunningDdl(catalog, ids, transactions, session, false, false));
+        return true;
+    }
+
+    private void unlockOnNode(Session session) throws SQLException {
+        session.on(layout.defaultNode(), connection -> {
+            Queries.execute(connection, "UNLOCK TABLES");
+            return true;
+        });
     }
 
     private Command read(Tokens tokens, Session session) throws SQLException {
@@ -201,6 +222,7 @@ public final class SchemaChanges {
         }
         return session.atomically(() -> {
             try (RunningDdl change = new RunningDdl(catalog, ids, transactions, session, true, holdsRows)) {
+                change.locks.joinTransaction(session);
                 lock(command, change);
                 command.run(change);
                 if (!(command instanceof EachShard)) {

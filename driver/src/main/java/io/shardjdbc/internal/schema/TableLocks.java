@@ -2,8 +2,10 @@ package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlAction;
+import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -11,8 +13,11 @@ import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,6 +26,8 @@ import org.slf4j.LoggerFactory;
 /**
  * MySQL's {@code LOCK TABLES}, as dump scripts send it. The nodes' own table locks would forbid two-phase commits, so the
  * session holds the tables' fences instead. That keeps every other session out, also under a READ lock.
+ * Unlisted tables in the same statement get the default node's READ locks, on the connection that holds the fences: on the
+ * session's own, they would close every shard to it.
  */
 final class TableLocks {
     private static final Logger LOG = LoggerFactory.getLogger(TableLocks.class);
@@ -28,32 +35,54 @@ final class TableLocks {
     private final Catalog catalog;
     private final Map<Session, RunningDdl> held = new ConcurrentHashMap<>();
 
+    /** The sessions whose own connection to the default node may hold its table locks. */
+    private final Set<Session> lockingOnNode =
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+    /** @param unlisted as written, each with its kind of lock */
+    record WantedLocks(List<TableLayout> managed, List<String> unlisted) {}
+
     TableLocks(Catalog catalog) {
         this.catalog = catalog;
     }
 
-    /** The managed tables that a LOCK TABLES names; none if the default node can take it, or has an error for it. */
-    List<TableLayout> tables(Tokens tokens, Session session) throws SQLException {
+    /** What a LOCK TABLES names; null if the default node can take it, or has an error for it. */
+    @Nullable
+    WantedLocks wanted(Tokens tokens, Session session) throws SQLException {
         List<TableLayout> managed = new ArrayList<>();
-        List<Span> items = tokens.split(new Span(2, tokens.size()), ",");
-        for (Span item : items) {
+        List<Span> unlisted = new ArrayList<>();
+        for (Span item : tokens.split(new Span(2, tokens.size()), ",")) {
             Name name = new TokenCursor(tokens, item).name();
             if (name != null && catalog.layout().isLogicalSchema(name.qualifier()) && catalog.isManaged(name.name())) {
                 if (catalog.table(name.name(), session) == null) {
-                    return List.of();
+                    return null;
                 }
                 managed.add(catalog.layout().of(name.name()));
+            } else {
+                unlisted.add(item);
             }
         }
-        if (!managed.isEmpty() && managed.size() < items.size()) {
-            throw Errors.refused("LOCK TABLES cannot lock managed and unlisted tables together."
+        if (managed.isEmpty()) {
+            return null;
+        } else if (unlisted.stream().anyMatch(item -> tokens.find(item, "WRITE") >= 0)) {
+            throw Errors.refused("Beside a managed table, LOCK TABLES can lock an unlisted one only for READ."
                     + " Use a transaction with SELECT ... FOR UPDATE.");
         }
-        return managed;
+        return new WantedLocks(managed, unlisted.stream().map(tokens::text).toList());
+    }
+
+    void noteLocksOnNode(Session session) {
+        lockingOnNode.add(session);
+    }
+
+    /** Returns whether the session had any. */
+    boolean forgetLocksOnNode(Session session) {
+        return lockingOnNode.remove(session);
     }
 
     /** Takes over {@code change}, and keeps it until the locks are released. */
-    void lock(List<TableLayout> tables, Session session, RunningDdl change) throws SQLException {
+    void lock(WantedLocks wanted, Session session, RunningDdl change) throws SQLException {
+        List<TableLayout> tables = wanted.managed;
         held.put(session, change);
         try {
             change.locks.fence(tables.stream().map(TableLayout::name).toList(), true);
@@ -61,11 +90,25 @@ final class TableLocks {
                 change.databases.awaitWriters(change.databases.found(table));
             }
             catalog.giveOwnView(session, change.locks.fenced());
+            if (!wanted.unlisted.isEmpty()) {
+                change.run(onDefaultNode("LOCK TABLES " + String.join(", ", wanted.unlisted)));
+            }
             session.onClose(() -> releaseQuietly(session));
         } catch (SQLException e) {
             releaseQuietly(session);
             throw e;
         }
+    }
+
+    private DdlStep onDefaultNode(String sql) {
+        return new DdlStep(catalog.layout().defaultNode(), sql);
+    }
+
+    private void unlockOnNode(RunningDdl change) throws SQLException {
+        change.writing(catalog.layout().defaultNode(), connection -> {
+            Queries.execute(connection, "UNLOCK TABLES");
+            return true;
+        });
     }
 
     @Nullable
@@ -87,6 +130,7 @@ final class TableLocks {
     private void releaseQuietly(Session session) {
         RunningDdl change = held.remove(session);
         if (change != null) {
+            SqlAction.attempt(() -> unlockOnNode(change), LOG, "Could not release the locks on unlisted tables");
             catalog.endOwnView(session);
             SqlAction.attempt(change::close, LOG, "Could not release table locks; they end with their connection");
         }

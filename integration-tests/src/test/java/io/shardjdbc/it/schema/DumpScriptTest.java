@@ -4,6 +4,7 @@ import static io.shardjdbc.testkit.Engine.MARIADB;
 import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
 import static io.shardjdbc.testkit.Engine.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
@@ -77,6 +78,23 @@ class DumpScriptTest {
             assertThat(count.get()).isEqualTo(20);
         } finally {
             threads.shutdownNow();
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void lockTablesTakesUnlistedTablesTooAndUnlockCommitsOnlyAfterIt(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES);
+                Connection other = db.connect()) {
+            db.both("CREATE TABLE users (id INT)", "CREATE TABLE note (id INT)");
+            db.both("BEGIN", "INSERT INTO users VALUES (1)", "UNLOCK TABLES", "ROLLBACK");
+            db.both("LOCK TABLES note WRITE", "INSERT INTO note VALUES (1)", "LOCK TABLES users WRITE, note READ");
+            db.both("INSERT INTO users VALUES (2), (3)", "SELECT * FROM note");
+            Sql.execute(other, "SET lock_wait_timeout = 1");
+            assertThatThrownBy(() -> Sql.execute(other, "INSERT INTO note VALUES (2)"))
+                    .hasMessageContaining("Lock wait timeout");
+            db.both("UNLOCK TABLES", "BEGIN", "DELETE FROM users", "UNLOCK TABLES", "ROLLBACK");
+            assertThat(Sql.update(other, "INSERT INTO note VALUES (2)")).isOne();
+            assertThat(Sql.column(other, "SELECT id FROM users ORDER BY id")).containsExactly("2", "3");
         }
     }
 
