@@ -98,7 +98,12 @@ class LayeringTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
-                        "org.springframework..", "org.flywaydb..", "liquibase..", "io.micrometer..", "net.bytebuddy..")
+                        "org.springframework..",
+                        "org.flywaydb..",
+                        "liquibase..",
+                        "io.micrometer..",
+                        "com.alibaba..",
+                        "net.bytebuddy..")
                 .check(DRIVER);
     }
 

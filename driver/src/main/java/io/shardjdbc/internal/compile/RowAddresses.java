@@ -117,7 +117,7 @@ final class RowAddresses {
             return null;
         }
         Span path = Expressions.pathEndingAt(tokens, last);
-        From.Named named = path.size() <= 3 ? tableOf(path) : null;
+        From.Named named = path.size() <= 3 && tokens.isName(path.from()) ? tableOf(path) : null;
         Table table = named == null ? null : schema.table(named.qualifier(), named.name());
         if (named == null
                 || table == null
