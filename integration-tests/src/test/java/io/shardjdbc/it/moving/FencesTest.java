@@ -2,9 +2,11 @@ package io.shardjdbc.it.moving;
 
 import static io.shardjdbc.testkit.Engine.H2;
 import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
 import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.shardjdbc.ShardDataSource;
@@ -97,7 +99,12 @@ class FencesTest {
                                 MARIADB,
                                 MYSQL,
                                 POSTGRESQL,
-                                H2))
+                                H2),
+                        start("half altered", this::statementsOutlastAColumnThatOnlySomeShardsHave, MARIADB, MYSQL),
+                        start("blocked by a migration", this::aStatementOutlastsAKeyAddedWhileItWaits, POSTGRESQL),
+                        start("old snapshot", this::aTransactionWithDdlObeysKeysNewerThanItsSnapshot, POSTGRESQL),
+                        start("replica down", this::aReshardDoesNotHappenWhileAReplicaIsDown, MARIADB),
+                        start("fails over", this::aUrlThatFailsOverIsRefused, MARIADB, MARIADB_CONNECTOR_J))
                 .flatMap(List::stream)
                 .toList();
     }
@@ -204,6 +211,11 @@ class FencesTest {
                     Connection open = source.getConnection()) {
                 if (db.engine() != H2) {
                     db.assertSame(releaseAllLocks(db));
+                    assertThatThrownBy(() -> open.prepareCall(releaseAllLocks(db)))
+                            .hasMessageContaining("Use prepareStatement");
+                    db.assertRefused("CREATE PROCEDURE tidy() "
+                            + (db.engine() == POSTGRESQL ? "LANGUAGE sql AS '%s'" : "%s")
+                                    .formatted(releaseAllLocks(db)));
                 }
                 Sql.execute(
                         open,
@@ -219,6 +231,103 @@ class FencesTest {
                 assertThat(Sql.number(applications, "SELECT COUNT(*) FROM other_1"))
                         .isEqualTo(2);
             }
+        }
+    }
+
+    private void statementsOutlastAColumnThatOnlySomeShardsHave(Fixture db) throws Exception {
+        Sql.execute(db.sharded(), "INSERT INTO moving VALUES (4, 'b')");
+        try (Remote changer = new Remote(db, "changer", 1)) {
+            Trap lastShard = changer.link.trapRequest("ADD COLUMN extra");
+            Future<String> change = threads.submit(
+                    () -> outcome(changer.connection, "ALTER TABLE moving ADD COLUMN extra INT DEFAULT 9 AFTER id"));
+            lastShard.await();
+            try (Remote mover = new Remote(db, "mover", 1);
+                    Remote reader = new Remote(db, "reader", 1)) {
+                Trap unknown = mover.link.trapReply("extra").pass();
+                Future<String> move =
+                        threads.submit(() -> outcome(mover.connection, "UPDATE moving SET id = 2 WHERE id = 3"));
+                unknown.await();
+                Trap answered = reader.link.trapReply("moving_1").pass();
+                Future<List<String>> read =
+                        threads.submit(() -> Sql.rows(reader.connection, "SELECT * FROM moving WHERE id IN (1, 4)"));
+                answered.await();
+                lastShard.pass();
+
+                assertThat(List.of(change.get(), move.get())).containsOnly(DONE);
+                assertThat(read.get())
+                        .containsExactlyInAnyOrderElementsOf(
+                                Sql.rows(db.sharded(), "SELECT id, extra, v FROM moving WHERE id IN (1, 4)"));
+            }
+        }
+        assertThat(Sql.column(db.sharded(), "SELECT id FROM moving WHERE extra = 9 ORDER BY id"))
+                .containsExactly("1", "2", "4");
+    }
+
+    private void aStatementOutlastsAKeyAddedWhileItWaits(Fixture db) throws Exception {
+        try (Remote alone = new Remote(db, "alone", 1);
+                Remote inTransaction = new Remote(db, "transaction", 1)) {
+            Sql.execute(inTransaction.connection, "BEGIN");
+            Sql.execute(db.sharded(), "BEGIN", "LOCK TABLE keyed");
+            Future<String> duplicate =
+                    threads.submit(() -> outcome(alone.connection, "INSERT INTO keyed VALUES (2, 'a')"));
+            Future<String> lost =
+                    threads.submit(() -> outcome(inTransaction.connection, "INSERT INTO keyed VALUES (4, 'a')"));
+            String waiting = "SELECT COUNT(*) FROM pg_locks WHERE NOT granted AND relation = 'keyed_0'::regclass";
+            Await.until("both wait", () -> Sql.number(db.node(0), waiting) == 2);
+            Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)", "COMMIT");
+
+            assertThat(duplicate.get()).startsWith("23505");
+            assertThat(lost.get()).startsWith("40001");
+        }
+    }
+
+    private void aTransactionWithDdlObeysKeysNewerThanItsSnapshot(Fixture db) throws Exception {
+        try (Connection writer = db.connect();
+                Connection changer = db.connect()) {
+            for (Connection early : List.of(writer, changer)) {
+                Sql.execute(early, "BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT * FROM other");
+            }
+            Sql.execute(writer, "ALTER TABLE moving ADD COLUMN a INT", "ALTER TABLE moving ADD COLUMN b INT");
+            Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)");
+
+            assertThat(outcome(writer, "INSERT INTO keyed VALUES (2, 'a')")).matches("(?s)(23505|40001) .*");
+            Sql.execute(writer, "ROLLBACK");
+            assertThat(outcome(changer, "ALTER TABLE keyed ADD COLUMN a INT")).startsWith("40001");
+        }
+    }
+
+    private void aReshardDoesNotHappenWhileAReplicaIsDown(Fixture db) throws Exception {
+        int port = db.database(1).server().port();
+        try (TcpProxy replica = TcpProxy.to(port)) {
+            String node = '"' + db.nodeUrl(1) + '"';
+            String replicated =
+                    node + ", replicas: [" + node.replace(":" + port + "/", ":" + replica.port() + "/") + "]";
+            Path four = db.writeConfig("four.yaml", tables(4));
+            Files.writeString(four, Files.readString(four).replace(node, replicated));
+
+            replica.down();
+            assertThat(Cli.run(1, "reshard", "-c", db.config(), "--to", four))
+                    .contains("replica 1 of node db1 cannot be reached");
+            Sql.execute(db.sharded(), "INSERT INTO moving VALUES (7, 'a')");
+
+            replica.up();
+            Cli.run(0, "reshard", "-c", db.config(), "--to", four);
+            assertThat(Sql.column(db.node(1), "SELECT id FROM moving_3 ORDER BY id"))
+                    .containsExactly("3", "7");
+        }
+    }
+
+    private void aUrlThatFailsOverIsRefused(Fixture db) throws Exception {
+        String url = db.nodeUrl(0);
+        List<String> urls = db.engine() == MARIADB
+                ? List.of(url.replace("://", ":sequential://"))
+                : List.of(url.replace("://", ":loadbalance://"), url.replaceFirst("//([^/]+)", "//$1,$1"));
+        for (String failingOver : urls) {
+            Path config = Files.writeString(
+                    db.config().resolveSibling(urls.indexOf(failingOver) + ".yaml"),
+                    Files.readString(db.config()).replace(url, failingOver));
+            assertThatThrownBy(() -> DriverManager.getConnection(Fixture.url(config)))
+                    .hasMessageContaining("move to another session");
         }
     }
 
