@@ -1,7 +1,9 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlAction;
@@ -86,8 +88,11 @@ final class TableLocks {
         held.put(session, change);
         try {
             change.locks.fence(tables.stream().map(TableLayout::name).toList(), true);
+            Records records = change.records();
             for (TableLayout table : tables) {
-                change.databases.awaitWriters(change.databases.found(table));
+                if (View.find(records, catalog.layout(), table.name()) == null) {
+                    change.databases.awaitWriters(change.databases.found(table));
+                }
             }
             catalog.giveOwnView(session, change.locks.fenced());
             if (!wanted.unlisted.isEmpty()) {

@@ -85,9 +85,15 @@ class DumpScriptTest {
     void lockTablesTakesUnlistedTablesTooAndUnlockCommitsOnlyAfterIt(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, TABLES);
                 Connection other = db.connect()) {
-            db.both("CREATE TABLE users (id INT)", "CREATE TABLE note (id INT)");
+            db.both(
+                    "CREATE TABLE users (id INT)",
+                    "CREATE TABLE note (id INT)",
+                    "CREATE VIEW ids AS SELECT id FROM users");
             db.both("BEGIN", "INSERT INTO users VALUES (1)", "UNLOCK TABLES", "ROLLBACK");
-            db.both("LOCK TABLES note WRITE", "INSERT INTO note VALUES (1)", "LOCK TABLES users WRITE, note READ");
+            db.both(
+                    "LOCK TABLES note WRITE",
+                    "INSERT INTO note VALUES (1)",
+                    "LOCK TABLES users WRITE, note READ, ids READ");
             db.both("INSERT INTO users VALUES (2), (3)", "SELECT * FROM note");
             Sql.execute(other, "SET lock_wait_timeout = 1");
             assertThatThrownBy(() -> Sql.execute(other, "INSERT INTO note VALUES (2)"))

@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -32,9 +33,10 @@ final class MySqlSession implements SessionDialect {
     public String read(Connection connection, String variable) throws SQLException {
         String name = reference(variable);
         // The LIMIT overrides sql_select_limit, which may be the very variable that was set.
-        String query = "SELECT %1$s, HEX(%1$s), CHARSET(%1$s), COLLATION(%1$s), UNIX_TIMESTAMP(SYSDATE()) LIMIT 1";
+        String query =
+                "SELECT %1$s, CAST(%1$s AS BINARY), CHARSET(%1$s), COLLATION(%1$s), UNIX_TIMESTAMP(SYSDATE()) LIMIT 1";
         return Queries.row(connection, query.formatted(name), row -> {
-            if (row.getString(2) == null) {
+            if (row.getBytes(2) == null) {
                 return "NULL";
             }
             // Unless it was set, this one reads as the clock, and writing that back would stop the clock.
@@ -51,7 +53,9 @@ final class MySqlSession implements SessionDialect {
                 row.getBigDecimal(1).toPlainString();
             case Types.DOUBLE, Types.FLOAT, Types.REAL -> String.format(Locale.ROOT, "%.17e", row.getDouble(1));
             default -> {
-                String text = "_" + row.getString(3) + " X'" + row.getString(2) + "'";
+                // The server's HEX() gives NULL for a value of more than half its largest packet.
+                String text = "_" + row.getString(3) + " X'"
+                        + HexFormat.of().withUpperCase().formatHex(row.getBytes(2)) + "'";
                 yield withCollation ? text + " COLLATE `" + row.getString(4) + "`" : text;
             }
         };
