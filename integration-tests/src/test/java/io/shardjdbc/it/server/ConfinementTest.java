@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.testkit.Answer;
+import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.PrivateServer;
@@ -13,7 +14,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,9 +57,11 @@ class ConfinementTest {
                     + user(
                             "clerk",
                             "SHOP",
-                            "<privileges check='true'><schema name='SHOP' dml='1111'><table name='card' dml='0000'/></schema></privileges>")
+                            "<privileges check='true'><schema name='SHOP' dml='1111'><table name='card' dml='0000'/><table name='log' dml='1101'/></schema></privileges>")
                     + "<firewall><whitehost><host host='1*7.0.*' user='web,boss,hr,report,clerk'/><host host='10.1.1.1' user='remote'/></whitehost></firewall>"
                     + "</mycat:server>";
+
+    private static final int MOST_PINNED = 30;
 
     @TempDir
     static Path folder;
@@ -75,6 +80,7 @@ class ConfinementTest {
         node = PrivateServer.start(ENGINE);
         new Server(ENGINE, node.port())
                 .administer(
+                        "SET GLOBAL max_connections = " + 2 * MOST_PINNED,
                         "CREATE DATABASE db1",
                         "CREATE DATABASE db2",
                         "CREATE DATABASE vault",
@@ -352,6 +358,102 @@ class ConfinementTest {
     }
 
     @Test
+    void aWriteThatReadsColumnsNeedsSelect() throws SQLException {
+        try (Connection clerk = connect("clerk")) {
+            assertFail(clerk, 1142, """
+                    DELETE FROM log WHERE id = 9
+                    DELETE FROM log ORDER BY id LIMIT 0
+                    DELETE log FROM log JOIN item USING (id)
+                    UPDATE log SET id = id
+                    UPDATE log SET id = 9 WHERE (SELECT `id` > 8)
+                    INSERT INTO log VALUES (1) ON DUPLICATE KEY UPDATE id = IF(id = 1, 1, 9)
+                    EXPLAIN DELETE FROM log WHERE id = 9""");
+            Sql.execute(
+                    clerk,
+                    "BEGIN",
+                    "INSERT INTO log VALUES (9)",
+                    "DELETE FROM log",
+                    "UPDATE item SET shard_key = id WHERE id = 1",
+                    "ROLLBACK");
+        }
+    }
+
+    @Test
+    void aSchemaWithoutADataNodeHasViewsThatItsNeighbourCannotReach() throws SQLException {
+        try (Connection hr = connect("hr");
+                Connection early = served.connect("mariadb", "web", "?useAffectedRows=true&useServerPrepStmts=true");
+                PreparedStatement prepared = early.prepareStatement("SELECT * FROM pay")) {
+            assertThatThrownBy(prepared::executeQuery).hasMessageContaining("doesn't exist");
+            Sql.execute(web, "CREATE VIEW plain AS SELECT id FROM card");
+            Sql.execute(hr, "DROP VIEW IF EXISTS plain", "CREATE OR REPLACE VIEW pay AS SELECT id FROM salary");
+            try {
+                assertThat(Sql.column(hr, "SELECT id FROM pay ORDER BY id")).containsExactly("1", "2");
+                assertThat(Sql.column(hr, "SHOW TABLES")).containsExactly("pay", "salary");
+                assertThat(Sql.column(web, "SHOW TABLES")).containsExactly("card", "item", "log", "plain");
+                assertThatThrownBy(prepared::executeQuery).hasMessageContaining("doesn't exist");
+                assertFail(web, 1146, """
+                        SELECT * FROM pay
+                        DELETE FROM pay
+                        SHOW CREATE VIEW pay
+                        EXPLAIN ROUTE SELECT * FROM pay""");
+                assertFail(web, 1235, """
+                        DROP VIEW pay
+                        CREATE VIEW v AS SELECT * FROM pay
+                        CREATE TABLE copy AS SELECT * FROM pay""");
+                assertFail(hr, 1050, "CREATE OR REPLACE VIEW plain AS SELECT id FROM salary");
+                assertFail(hr, 1146, """
+                        SELECT * FROM plain
+                        DROP VIEW plain
+                        CREATE VIEW v AS SELECT * FROM card""");
+            } finally {
+                Sql.execute(hr, "DROP VIEW pay");
+                Sql.execute(web, "DROP VIEW plain");
+            }
+        }
+    }
+
+    @Test
+    void theCodeOfASchemaInTheSameDatabaseIsOutOfReach() throws SQLException {
+        Sql.execute(web, "CREATE TRIGGER stamp BEFORE INSERT ON card FOR EACH ROW SET NEW.id = NEW.id");
+        try (Connection hr = connect("hr")) {
+            assertFail(hr, 1305, """
+                    SELECT cards()
+                    SHOW CREATE FUNCTION cards
+                    DROP FUNCTION cards
+                    CREATE PROCEDURE p() SELECT 1""");
+            assertFail(hr, 1235, "DROP TRIGGER stamp\nSHOW CREATE TRIGGER stamp");
+            assertThat(Sql.rows(hr, "SHOW FUNCTION STATUS")).isEmpty();
+        } finally {
+            Sql.execute(web, "DROP TRIGGER stamp");
+        }
+    }
+
+    @Test
+    void pinnedSessionsLeaveTheNodeHalfOfItsConnections() throws SQLException {
+        List<Connection> clients = new ArrayList<>();
+        try (Connection hr = connect("hr")) {
+            Sql.execute(web, "DO GET_LOCK('first', 0)");
+            for (int i = 1; i < MOST_PINNED; i++) {
+                Connection client = connect("web");
+                clients.add(client);
+                Await.until(
+                        "earlier sessions are gone",
+                        () -> Answer.of(client, "DO GET_LOCK(UUID(), 0)").failure() == null);
+            }
+            assertFail(hr, 1226, "SELECT GET_LOCK('last', 0)\nSET @got = GET_LOCK('last', 0)");
+            assertThat(Sql.number(hr, "SELECT COUNT(*) FROM salary")).isEqualTo(2);
+            clients.get(0).close();
+            Await.until(
+                    "there is room",
+                    () -> Answer.of(hr, "DO GET_LOCK('last', 0)").failure() == null);
+        } finally {
+            for (Connection client : clients) {
+                client.close();
+            }
+        }
+    }
+
+    @Test
     void sessionsShareNoVariablesAndTakeNoLockOfTheDrivers() throws SQLException {
         try (Connection report = connect("report");
                 Connection admin = new Database(new Server(ENGINE, node.port()), "db1").connectAsAdministrator()) {
@@ -364,6 +466,7 @@ class ConfinementTest {
             assertThat(Sql.number(report, "SELECT IS_USED_LOCK('job') = CONNECTION_ID()"))
                     .isOne();
             assertThat(Sql.number(web, "SELECT IS_USED_LOCK('job')")).isZero();
+            assertFail(web, 1235, "SELECT `get_lock`('job', 0)");
         }
     }
 
@@ -404,6 +507,8 @@ class ConfinementTest {
             Sql.execute(boss, "USE SHOP", "SET @a = 7, time_zone = '+08:00'");
             assertThat(Sql.rows(boss, "SELECT COUNT(*), @a, @@time_zone, DATABASE() FROM HR.salary"))
                     .containsExactly("2|7|+08:00|SHOP");
+            Sql.execute(boss, "SELECT COUNT(*) FROM item", "SELECT 8 INTO @b");
+            assertThat(Sql.rows(boss, "SELECT @b FROM HR.salary WHERE id = 1")).containsExactly("8");
             assertFail(boss, 1235, "SELECT * FROM item, HR.salary");
             Sql.execute(boss, "BEGIN", "DELETE FROM item");
             assertFail(boss, 1235, "USE HR");

@@ -58,8 +58,10 @@ class MyCatTutorialTest {
                 assertThat(Sql.rows(db.node(2), "SELECT * FROM item")).containsExactly("2|ink");
                 assertThat(run("/usr/bin/python3", "-c", PYMYSQL, port))
                         .isEqualTo("2\n((4, \"it's\"), (5, '\\u4e2d'))\n");
-                String dump = dump();
-                assertThat(dump).contains("CREATE TABLE `item`", "(2,'ink')", "(5,'中')");
+                assertThat(client("mariadb", "TESTDB", "-e", "CREATE VIEW names AS SELECT name FROM item"))
+                        .isEmpty();
+                String dump = dump("--opt");
+                assertThat(dump).contains("CREATE TABLE `item`", "(2,'ink')", "(5,'中')", "VIEW `names`");
                 assertThat(client("mariadb", "TESTDB", "-e", "DELETE FROM item"))
                         .isEmpty();
                 assertThat(client(
@@ -68,7 +70,7 @@ class MyCatTutorialTest {
                                 "-e",
                                 "source " + Files.writeString(folder.resolve("dump.sql"), dump)))
                         .isEmpty();
-                assertThat(dump()).isEqualTo(dump);
+                assertThat(dump("--single-transaction")).isEqualTo(dump);
                 assertThat(client("mariadb", "-pwrong-secret", "-e", "SELECT 1"))
                         .contains("ERROR 1045");
             } finally {
@@ -124,9 +126,8 @@ class MyCatTutorialTest {
                 folder.resolve("server.pid").toString());
     }
 
-    private String dump() throws IOException {
-        return client(
-                "mariadb-dump", "--skip-lock-tables", "--order-by-primary", "--skip-dump-date", "--routines", "TESTDB");
+    private String dump(String locking) throws IOException {
+        return client("mariadb-dump", locking, "--order-by-primary", "--skip-dump-date", "--routines", "TESTDB");
     }
 
     private String client(String program, String... arguments) throws IOException {

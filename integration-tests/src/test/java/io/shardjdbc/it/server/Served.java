@@ -18,6 +18,8 @@ import java.time.Duration;
 record Served(ShardServer server) implements AutoCloseable {
     static final String USERS = "\ndatabase: shop\nusers: {web: {password: web-pw}, other: {password: other-pw}}\n";
     static final int MAX_PACKET = 1 << 20;
+    static final int MAX_CURSOR_BYTES = 3 << 20;
+    static final int MAX_HELD_BYTES = 4 << 20;
 
     static Served start(Path config) throws SQLException, IOException {
         return start(config, 100, Await.PATIENCE, false);
@@ -25,8 +27,17 @@ record Served(ShardServer server) implements AutoCloseable {
 
     static Served start(Path config, int maxConnections, Duration loginTimeout, boolean requiresTls)
             throws SQLException, IOException {
-        ServerOptions options =
-                new ServerOptions(Ports.HOST, 0, maxConnections, MAX_PACKET, loginTimeout, null, null, requiresTls);
+        ServerOptions options = new ServerOptions(
+                Ports.HOST,
+                0,
+                maxConnections,
+                MAX_PACKET,
+                MAX_CURSOR_BYTES,
+                MAX_HELD_BYTES,
+                loginTimeout,
+                null,
+                null,
+                requiresTls);
         return new Served(ShardServer.start(config.toString(), options));
     }
 

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mysql.cj.jdbc.JdbcConnection;
+import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Pool;
+import io.shardjdbc.internal.server.config.ServerConfig;
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
@@ -42,7 +45,10 @@ import org.junit.jupiter.api.io.TempDir;
 class ServerProtocolTest {
     private static final Engine ENGINE =
             Engine.tested(Engine.MYSQL_MARIADB_DRIVER).findFirst().orElse(Engine.MARIADB);
+
+    /** For each way of counting rows. */
     private static final int POOL = 3;
+
     private static final String MANY_ROWS = "SELECT REPEAT('x', 1000) FROM " + Sql.numbers(ENGINE, 20_000);
 
     private static final byte[] QUIT = {1};
@@ -54,7 +60,7 @@ class ServerProtocolTest {
     @BeforeAll
     static void start() throws SQLException, IOException {
         db = Fixture.builder(ENGINE)
-                .nodeOptions("pool: {maximumPoolSize: " + POOL + "}")
+                .nodeOptions("pool: {maximumPoolSize: " + 2 * POOL + "}")
                 .yaml("tables: {t: {key: id, rule: {type: mod, count: 4}}}" + Served.USERS)
                 .create();
         served = Served.start(db.config());
@@ -355,6 +361,88 @@ class ServerProtocolTest {
             client.write(Arrays.copyOf(RawClient.frame(0, new byte[Served.MAX_PACKET + 1]), 4));
             assertThat(RawClient.errorCode(client.read())).isEqualTo(1153);
             client.awaitClose();
+        }
+    }
+
+    @Test
+    void limitsTheRowsOfAllCursorsTogether() throws SQLException {
+        String twoMegabytes = MANY_ROWS + " LIMIT 2000";
+        try (Connection client = served.connect("mysql", "web", "shop?useCursorFetch=true&defaultFetchSize=1");
+                PreparedStatement second = client.prepareStatement(twoMegabytes + " ")) {
+            try (PreparedStatement first = client.prepareStatement(twoMegabytes)) {
+                assertThat(first.executeQuery().next()).isTrue();
+                assertThatThrownBy(second::executeQuery).hasMessageContaining("--max-cursors");
+            }
+            assertThat(second.executeQuery().next()).isTrue();
+        }
+    }
+
+    @Test
+    void limitsTheMemoryThatAllClientsHold() throws Exception {
+        String large = "DO '" + "x".repeat(900_000) + "'";
+        byte[] prepare = RawClient.command(RawClient.PREPARE, large.getBytes(UTF_8));
+        try (Served small = Served.start(db.config());
+                RawClient first = small.raw();
+                RawClient second = small.raw();
+                RawClient third = small.raw()) {
+            assertThat(third.query("SET @a = REPEAT('x', 9000000)")).containsExactly("error 1152");
+            third.awaitClose();
+            for (RawClient client : List.of(first, second)) {
+                client.send(0, prepare);
+                assertThat(RawClient.errorCode(client.read())).isZero();
+            }
+            try (RawClient late = small.raw()) {
+                late.send(0, RawClient.command(RawClient.PREPARE, ("DO 1" + ",1".repeat(20_000)).getBytes(UTF_8)));
+                assertThat(RawClient.errorCode(late.read())).isEqualTo(1461);
+                assertThat(late.query("SELECT 7")).last().isEqualTo("\0017");
+                late.write(Arrays.copyOf(RawClient.frame(0, prepare), 620_000));
+                late.awaitClose();
+            }
+        }
+        String relations = ", information_schema.columns".repeat(300);
+        assertThat(Served.failure(web, "SELECT 1 FROM t" + relations).getMessage())
+                .contains("at most 256");
+    }
+
+    @Test
+    void aBusyClientMaySplitAndJoinItsPacketsAndIsRolledBackWhenItVanishes() throws Exception {
+        byte[] ping = RawClient.frame(0, new byte[] {14});
+        Random random = new Random(3);
+        try (RawClient client = served.raw()) {
+            client.query("BEGIN");
+            client.query("UPDATE t SET v = 0");
+            for (int i = 1; i <= 1090; i++) {
+                int count = i % 100 == 0 ? 3 : 1;
+                byte[] bytes = new String(ping, ISO_8859_1).repeat(count).getBytes(ISO_8859_1);
+                int cut = count > 1 ? random.nextInt(bytes.length) : 0;
+                client.write(Arrays.copyOf(bytes, cut));
+                client.write(Arrays.copyOfRange(bytes, cut, bytes.length));
+                for (; count > 0; count--) {
+                    assertThat(client.read()).startsWith(0, 0, 0);
+                }
+            }
+            client.sendQuery("SELECT SLEEP(998)");
+            awaitOnNode("SELECT SLEEP(998)");
+        }
+        assertThat(Sql.column(web, "SELECT v FROM t ORDER BY id FOR UPDATE")).containsExactly("10", "20", "30");
+    }
+
+    @Test
+    void bothWaysOfCountingRowsShareANodesLimit() throws SQLException {
+        try (ServerConfig config = ServerConfig.open(db.config().toString())) {
+            int lent = 0;
+            for (boolean found : List.of(true, false)) {
+                Pool pool = config.schemas()
+                        .get(0)
+                        .cluster(found)
+                        .nodes()
+                        .defaultNode()
+                        .primary();
+                while (pool.tryBorrow(Duration.ZERO, Cancellation.NEVER) != null) {
+                    lent++;
+                }
+            }
+            assertThat(lent).isEqualTo(2 * POOL);
         }
     }
 

@@ -15,6 +15,7 @@ import io.shardjdbc.internal.server.protocol.ServerError;
 import io.shardjdbc.internal.server.session.ClientSession;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +26,11 @@ import org.slf4j.LoggerFactory;
  */
 final class ClientConnection extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
+
+    /** A client is busy if it is read this often within this time. */
+    private static final int BUSY_READS = 32;
+
+    private static final long BUSY_NANOS = TimeUnit.MILLISECONDS.toNanos(160);
 
     final ShardServer server;
     final ClientSocket socket;
@@ -37,6 +43,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private volatile @Nullable ClientCommands commands;
     private @Nullable LoginExchange login;
     private boolean closesWhenIdle;
+    private int reads;
+    private long countedSince = System.nanoTime();
 
     ClientConnection(ShardServer server, ClientSocket socket, PacketDecoder decoder) {
         this.server = server;
@@ -78,7 +86,23 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         inbox.add(() -> receive(packet), packet);
     }
 
-    private void receive(Packet packet) throws IOException {
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        if (++reads < BUSY_READS) {
+            return;
+        }
+        long now = System.nanoTime();
+        if (now - countedSince < BUSY_NANOS
+                && commands != null
+                && !socket.isEncrypted()
+                && decoder.isBetweenPackets()) {
+            SocketLoan.begin(this);
+        }
+        reads = 0;
+        countedSince = now;
+    }
+
+    void receive(Packet packet) throws IOException {
         ClientCommands current = commands;
         if (!socket.isActive()) {
             return;

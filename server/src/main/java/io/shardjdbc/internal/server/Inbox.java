@@ -59,6 +59,10 @@ final class Inbox {
         return working;
     }
 
+    synchronized boolean isEmpty() {
+        return items.isEmpty();
+    }
+
     private void weigh(int change) {
         boolean wasFull = bytes > MOST_BYTES;
         bytes += change;

@@ -158,8 +158,13 @@ final class LoginExchange {
             }
             ServedSchema database = given.database().isEmpty() ? user.firstSchema() : user.schema(given.database());
             stopTimer();
-            ClientSession.Peer peer =
-                    new ClientSession.Peer(client.id(), host, given.capabilities(), server.options.maxPacket());
+            ClientSession.Peer peer = new ClientSession.Peer(
+                    client.id(),
+                    host,
+                    given.capabilities(),
+                    server.options.maxPacket(),
+                    server.memory,
+                    server.cursorSpace);
             ClientCommands commands =
                     new ClientCommands(client, this, new ClientSession(peer, user, database, given.charset()));
             client.loggedIn(commands);

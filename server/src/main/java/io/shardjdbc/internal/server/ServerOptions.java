@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param port 0 for any free one
  * @param maxPacket in bytes
+ * @param maxCursorBytes for the rows of all open cursors
+ * @param maxHeldBytes for the unfinished packets, prepared statements and variables of all clients
  * @param certificate a chain in PEM, which comes with its {@code key}; null for one that the server signs itself
  */
 public record ServerOptions(
@@ -16,6 +18,8 @@ public record ServerOptions(
         int port,
         int maxConnections,
         int maxPacket,
+        long maxCursorBytes,
+        long maxHeldBytes,
         Duration loginTimeout,
         @Nullable Path certificate,
         @Nullable Path key,
@@ -24,5 +28,6 @@ public record ServerOptions(
     public static final int DEFAULT_PORT = 8066;
     public static final int DEFAULT_MAX_CONNECTIONS = 10_000;
     public static final int DEFAULT_MAX_PACKET = 16 << 20;
+    public static final long DEFAULT_MAX_CURSOR_BYTES = 1 << 30;
     public static final int DEFAULT_LOGIN_SECONDS = 10;
 }

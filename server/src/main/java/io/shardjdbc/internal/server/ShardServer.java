@@ -14,6 +14,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.server.config.ServedSchema;
 import io.shardjdbc.internal.server.config.ServerConfig;
+import io.shardjdbc.internal.server.protocol.Allowance;
 import io.shardjdbc.internal.server.protocol.ClientSocket;
 import io.shardjdbc.internal.server.protocol.Outbox;
 import io.shardjdbc.internal.server.protocol.PacketDecoder;
@@ -54,6 +55,8 @@ public final class ShardServer implements AutoCloseable {
 
     final ServerConfig config;
     final ServerOptions options;
+    final Allowance memory;
+    final Allowance cursorSpace;
     final Clients clients = new Clients();
     final AtomicLong faults = new AtomicLong();
     final LoginThrottle throttle = new LoginThrottle();
@@ -70,6 +73,8 @@ public final class ShardServer implements AutoCloseable {
     private ShardServer(ServerConfig config, ServerOptions options) {
         this.config = config;
         this.options = options;
+        this.memory = new Allowance(options.maxHeldBytes());
+        this.cursorSpace = new Allowance(options.maxCursorBytes());
     }
 
     /**
@@ -104,7 +109,7 @@ public final class ShardServer implements AutoCloseable {
                 .childHandler(new ChannelInitializer<ClientSocket>() {
                     @Override
                     protected void initChannel(ClientSocket socket) {
-                        PacketDecoder decoder = new PacketDecoder();
+                        PacketDecoder decoder = new PacketDecoder(memory);
                         socket.pipeline()
                                 .addLast(
                                         new TlsSwitch(tls),

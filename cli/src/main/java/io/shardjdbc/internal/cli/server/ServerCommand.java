@@ -80,6 +80,12 @@ public final class ServerCommand extends BaseCommand {
     @Option(names = "--max-packet", paramLabel = "BYTES", description = "Default: ${DEFAULT-VALUE}.")
     private int maxPacket = ServerOptions.DEFAULT_MAX_PACKET;
 
+    @Option(
+            names = "--max-cursors",
+            paramLabel = "BYTES",
+            description = "For the rows of all open cursors. Default: ${DEFAULT-VALUE}.")
+    private long maxCursorBytes = ServerOptions.DEFAULT_MAX_CURSOR_BYTES;
+
     @Option(names = "--login-timeout", paramLabel = "SECONDS", description = "Default: ${DEFAULT-VALUE}.")
     private int loginSeconds = ServerOptions.DEFAULT_LOGIN_SECONDS;
 
@@ -90,6 +96,7 @@ public final class ServerCommand extends BaseCommand {
         } else if ((port != null && (port < 1 || port > 0xffff))
                 || maxConnections < 1
                 || maxPacket < 1024
+                || maxCursorBytes < 1
                 || loginSeconds < 1) {
             throw wrongUsage("--port goes from 1 to 65535, --max-packet from 1024, and the other limits from 1.");
         }
@@ -119,6 +126,8 @@ public final class ServerCommand extends BaseCommand {
                 Objects.requireNonNullElse(port, usualPort),
                 maxConnections,
                 maxPacket,
+                maxCursorBytes,
+                Runtime.getRuntime().maxMemory() / 2,
                 Duration.ofSeconds(loginSeconds),
                 certificate,
                 key,
@@ -206,6 +215,7 @@ public final class ServerCommand extends BaseCommand {
                 "--pid-file=" + file.path(),
                 "--max-connections=" + maxConnections,
                 "--max-packet=" + maxPacket,
+                "--max-cursors=" + maxCursorBytes,
                 "--login-timeout=" + loginSeconds));
         arguments.addAll(requiresTls ? List.of("--require-tls") : List.of());
         arguments.addAll(key == null ? List.of() : List.of("--tls-cert=" + certificate, "--tls-key=" + key));

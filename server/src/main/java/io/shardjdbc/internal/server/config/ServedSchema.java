@@ -14,9 +14,12 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.ResultColumn;
+import io.shardjdbc.internal.server.protocol.Allowance;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -46,6 +49,8 @@ public final class ServedSchema implements AutoCloseable {
     private final Map<String, List<String>> catalogColumns = new ConcurrentHashMap<>();
     private final Map<String, String> logicalNames = new ConcurrentHashMap<>();
     private final Set<String> storedFunctions = ConcurrentHashMap.newKeySet();
+    private final List<Catalog> neighbours = new ArrayList<>();
+    private Allowance pins;
     private @Nullable Cluster countingFound;
 
     /** @param all the server's schemas, which may keep tables in the same databases */
@@ -57,10 +62,59 @@ public final class ServedSchema implements AutoCloseable {
         countingChanged = open(false);
         try {
             physicalName = countingChanged.nodes().defaultNode().database();
+            long most = ask(connection -> Queries.row(connection, "SELECT @@max_connections", row -> row.getLong(1)));
+            pins = new Allowance(most / 2);
         } catch (SQLException e) {
             countingChanged.close();
             throw e;
         }
+    }
+
+    /** Call it with each of the server's schemas, before any is used. */
+    void meet(ServedSchema other) {
+        if (other.home().equals(home()) && !other.equals(this)) {
+            neighbours.add(other.countingChanged.catalog());
+        }
+        if (other.host().equals(host())) {
+            other.pins = pins;
+        }
+    }
+
+    private String home() {
+        return host() + "/" + physicalName;
+    }
+
+    private String host() {
+        return config.node(config.defaultNode()).url().replaceFirst(".*?//([^/?]*).*", "$1");
+    }
+
+    /** How many sessions may keep a connection to the default node's server, which leaves the pools half of what it takes. */
+    public Allowance pins() {
+        return pins;
+    }
+
+    public SchemaViews views() {
+        return new SchemaViews(countingChanged.catalog(), neighbours, foreignTables);
+    }
+
+    /** False where the routines and unrecorded views in the default node's database are another schema's. */
+    public boolean ownsCode() {
+        return !config.naming().listedOnly() || neighbours.isEmpty();
+    }
+
+    /** Whether the default node has a view of this name, with or without a record. */
+    public boolean hasView(String name) throws SQLException {
+        String sql = "SELECT TABLE_NAME FROM information_schema.VIEWS WHERE TABLE_SCHEMA = DATABASE()";
+        return ask(connection -> Queries.column(connection, sql)).contains(name);
+    }
+
+    /** The logical names of the tables that have a trigger of this name on the default node. */
+    public List<String> tablesOfTrigger(String trigger) throws SQLException {
+        String sql = "SELECT EVENT_OBJECT_TABLE FROM information_schema.TRIGGERS WHERE TRIGGER_SCHEMA = DATABASE()"
+                + " AND TRIGGER_NAME = ?";
+        return ask(connection -> Queries.column(connection, sql, trigger)).stream()
+                .map(this::logicalName)
+                .toList();
     }
 
     private static void requireServable(Configuration config) throws SQLException {
@@ -111,12 +165,35 @@ public final class ServedSchema implements AutoCloseable {
                                 .map(replica -> new ReplicaConfig(
                                         adapted.apply(replica.url()), replica.user(), replica.password(), null))
                                 .toList(),
-                        node.pool(),
+                        halved(node.pool()),
                         null,
-                        node.budget(),
+                        halved(node.budget()),
                         node.maxReplicaLag()))
                 .toList();
         return Cluster.open(config.withNodes(nodes), null, null);
+    }
+
+    /** Each of the two clusters gets half of a limit that the configuration sets. */
+    private static Map<String, String> halved(Map<String, String> pool) {
+        Map<String, String> half = new HashMap<>(pool);
+        half.computeIfPresent(
+                "maximumPoolSize",
+                (key, size) ->
+                        size.matches("[1-9]\\d{0,8}") ? String.valueOf(Math.max(1, Integer.parseInt(size) / 2)) : size);
+        return half;
+    }
+
+    /** But not so few that one statement could not reach all the nodes that share them. */
+    private NodeConfig.@Nullable Budget halved(NodeConfig.@Nullable Budget budget) {
+        if (budget == null) {
+            return null;
+        }
+        int least = 1
+                + (int) config.nodes().stream()
+                        .filter(node -> budget.equals(node.budget()))
+                        .count();
+        return new NodeConfig.Budget(
+                budget.server(), Math.max(budget.connections() / 2, Math.min(budget.connections(), least)));
     }
 
     /** Whether an UPDATE counts the rows that it finds or those that it changes is fixed when a node is connected to. */
@@ -161,13 +238,14 @@ public final class ServedSchema implements AutoCloseable {
         return countingChanged.catalog().layout().configured(table) != null;
     }
 
-    /** Whether the name is that of a shard, of one of the driver's tables, or of another schema's table. */
-    public boolean hides(String table) {
+    /** Whether the name is that of a shard, of one of the driver's tables, or of another schema's table or view. */
+    public boolean hides(String table) throws SQLException {
         Catalog catalog = countingChanged.catalog();
         return !isListed(table)
                 && (catalog.isInternal(table)
                         || catalog.logicalName(table) != null
-                        || foreignTables.contains(table.toLowerCase(Locale.ROOT)));
+                        || foreignTables.contains(table.toLowerCase(Locale.ROOT))
+                        || views().isForeign(table));
     }
 
     /** The tables of other schemas in the default node's database, in lower case. */

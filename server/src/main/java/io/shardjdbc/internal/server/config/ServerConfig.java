@@ -47,6 +47,7 @@ public record ServerConfig(
         }
         Map<String, ServedUser> users = new HashMap<>();
         for (ServedSchema schema : schemas) {
+            schemas.forEach(schema::meet);
             schema.config()
                     .users()
                     .accounts()

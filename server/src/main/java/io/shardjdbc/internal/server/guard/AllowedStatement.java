@@ -44,6 +44,8 @@ public final class AllowedStatement {
     /** Whether it stores code, which will later run for other users. */
     boolean storesCode;
 
+    boolean createsView;
+
     private AllowedStatement(Tokens tokens) {
         this.tokens = tokens;
     }
@@ -65,7 +67,7 @@ public final class AllowedStatement {
             case "BEGIN" -> require(in.isDone() || (in.take("WORK") && in.isDone()), span);
             case "START" -> require(in.take("TRANSACTION"), span);
             case "CALL" -> {
-                name(NameRole.OBJECT, in);
+                name(NameRole.ROUTINE, in);
                 rows(in.rest());
             }
             case "SHOW" -> show(in, span);
@@ -139,7 +141,7 @@ public final class AllowedStatement {
         } else if (in.take("CREATE")) {
             boolean table = in.takeAny("TABLE", "VIEW", "SEQUENCE");
             require(table || in.takeAny("TRIGGER", "PROCEDURE", "FUNCTION"), span);
-            name(table ? NameRole.TABLE : NameRole.OBJECT, in);
+            name(table ? NameRole.TABLE : codeRole(in.at() - 1), in);
         } else if (in.take("COUNT", "(", "*", ")")) {
             in.takeAny("WARNINGS", "ERRORS");
         } else {
@@ -147,6 +149,10 @@ public final class AllowedStatement {
         }
         require(in.isDone() || in.sees("LIKE", "WHERE", "LIMIT"), span);
         rows(in.rest());
+    }
+
+    private NameRole codeRole(int kind) {
+        return tokens.is(kind, "TRIGGER") ? NameRole.TRIGGER : NameRole.ROUTINE;
     }
 
     private void database(TokenCursor in) {
@@ -163,6 +169,7 @@ public final class AllowedStatement {
         switch (kind) {
             case "TABLE", "TABLES", "SEQUENCE", "VIEW" -> {
                 storesCode |= kind.equals("VIEW") && !tokens.is(span.from(), "DROP");
+                createsView = kind.equals("VIEW") && creates && span.from() == 0;
                 requireLocalStorage(in.rest());
                 NameScan.definition(tokens, span, in.at(), uses);
             }
@@ -176,8 +183,9 @@ public final class AllowedStatement {
                 if (creates) {
                     new RoutineText(tokens, in.at() - 1).read(this);
                 } else {
+                    NameRole role = codeRole(in.at() - 1);
                     in.take("IF", "EXISTS");
-                    name(NameRole.OBJECT, in);
+                    name(role, in);
                     rows(in.rest());
                 }
             }

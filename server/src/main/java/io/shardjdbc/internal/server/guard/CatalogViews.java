@@ -9,12 +9,10 @@ import io.shardjdbc.internal.server.config.ServedUser;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 
 /**
  * Puts, in the place of a relation of {@code information_schema}, a derived table with only one schema's rows, under that
@@ -86,13 +84,14 @@ record CatalogViews(Tokens tokens, ServedSchema schema, ServedUser user) {
                 : value;
     }
 
-    private String rest(String relation, List<String> columns) {
+    private String rest(String relation, List<String> columns) throws SQLException {
         if (relation.equals("SCHEMATA")) {
             String names = user.schemas().stream()
                     .map(each -> "SELECT " + text(each.name()) + " AS name")
                     .collect(joining(" UNION ALL "));
             return " CROSS JOIN (" + names + ") AS served WHERE " + isOwn("SCHEMA_NAME");
-        } else if (!OF_A_SCHEMA.contains(relation)) {
+        } else if (!OF_A_SCHEMA.contains(relation)
+                || (!schema.ownsCode() && relation.matches("ROUTINES|PARAMETERS|EVENTS"))) {
             return OPEN.contains(relation) ? "" : " WHERE FALSE";
         }
         String condition = " WHERE "
@@ -100,11 +99,8 @@ record CatalogViews(Tokens tokens, ServedSchema schema, ServedUser user) {
                         .filter(columns::contains)
                         .findFirst()
                         .orElseThrow());
-        return condition
-                + Stream.of("TABLE_NAME", "EVENT_OBJECT_TABLE")
-                        .filter(columns::contains)
-                        .map(this::isVisible)
-                        .collect(joining());
+        String table = columns.contains("TABLE_NAME") ? "TABLE_NAME" : "EVENT_OBJECT_TABLE";
+        return columns.contains(table) ? condition + isVisible(table) : condition;
     }
 
     /** The first comparison lets the node look at one database only, and the second tells letter cases apart. */
@@ -113,13 +109,11 @@ record CatalogViews(Tokens tokens, ServedSchema schema, ServedUser user) {
                 .formatted(column, text(schema.physicalName()));
     }
 
-    private String isVisible(String column) {
+    private String isVisible(String column) throws SQLException {
         boolean listedOnly = schema.config().naming().listedOnly();
-        Collection<String> names = listedOnly
-                ? schema.config().tables().keySet().stream()
-                        .map(name -> name.toLowerCase(Locale.ROOT))
-                        .toList()
-                : schema.foreignTables();
+        Set<String> names = schema.views().names(!listedOnly);
+        (listedOnly ? schema.config().tables().keySet() : schema.foreignTables())
+                .forEach(name -> names.add(name.toLowerCase(Locale.ROOT)));
         return names.isEmpty()
                 ? ""
                 : " AND LOWER(c." + column + (listedOnly ? ") IN " : ") NOT IN ")

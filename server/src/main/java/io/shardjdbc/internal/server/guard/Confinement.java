@@ -18,6 +18,8 @@ import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -27,12 +29,17 @@ import org.jspecify.annotations.Nullable;
 public final class Confinement {
     private static final int UNKNOWN_VARIABLE = 1193;
 
+    /** Each grows to a query of its own. MySQL joins at most 61 tables. */
+    private static final int MOST_CATALOG_RELATIONS = 256;
+
     private final AllowedStatement statement;
     private final Tokens tokens;
     private final ServedSchema schema;
     private final ServedUser user;
     private final Privileges privileges;
     private final LabelledEdits edits;
+    private final List<String> unlisted = new ArrayList<>(0);
+    private int catalogRelations;
 
     private Confinement(AllowedStatement statement, ServedSchema schema, ServedUser user) {
         this.statement = statement;
@@ -43,14 +50,17 @@ public final class Confinement {
         this.edits = new LabelledEdits(tokens);
     }
 
-    /** The text to run, and whether values of the session's have been written into it. */
-    public record Confined(Tokens tokens, boolean usesSession) {}
+    /** The text to run, whether values of the session's have been written into it, and its unlisted tables. */
+    public record Confined(Tokens tokens, boolean usesSession, List<String> unlisted) {}
 
     public static Confined apply(
             AllowedStatement statement, ServedSchema schema, ServedUser user, SessionValues.SessionFacts session)
             throws SQLException {
         Confinement confinement = new Confinement(statement, schema, user);
         confinement.checkRights();
+        if (confinement.dropsNothing()) {
+            return new Confined(Tokens.of("DO 0", statement.tokens.syntax()), false, List.of());
+        }
         for (NameUse use : statement.uses) {
             confinement.check(use);
         }
@@ -59,11 +69,43 @@ public final class Confinement {
         int before = confinement.edits.count();
         new SessionValues(statement, session, confinement.edits).replace();
         boolean usesSession = confinement.edits.count() > before;
-        return new Confined(confinement.edits.result(), usesSession);
+        return new Confined(confinement.edits.result(), usesSession, confinement.unlisted);
+    }
+
+    /** For a prepared statement, since another schema may have made a view of one of these names meanwhile. */
+    public static void requireStillVisible(List<String> unlisted, ServedSchema schema) throws SQLException {
+        for (String name : unlisted) {
+            if (schema.views().isForeign(name)) {
+                throw noSuchTable(schema, name);
+            }
+        }
+    }
+
+    /** A script drops a view before it makes it. On the node, the name could be that of something that the schema lacks. */
+    private boolean dropsNothing() throws SQLException {
+        return tokens.size() == 5
+                && tokens.is(0, "DROP")
+                && tokens.isAny(1, "VIEW", "TABLE")
+                && tokens.are(2, "IF", "EXISTS")
+                && tokens.isName(4)
+                && isAbsent(tokens.name(4));
+    }
+
+    private boolean isAbsent(String name) throws SQLException {
+        return schema.config().naming().listedOnly()
+                && !schema.isListed(name)
+                && !schema.views().isOwn(name)
+                // A dump puts views without tables in the places of those that it makes last.
+                && !(statement.changesSchema && schema.ownsCode() && schema.hasView(name));
     }
 
     /** Otherwise a table could be renamed out of its privileges, or read by a view, or by a trigger when another writes. */
     private void checkRights() throws SQLException {
+        if (!privileges.allowsEverywhere(Operation.SELECT)) {
+            for (String table : TestedTables.of(tokens)) {
+                privileges.require(Operation.SELECT, table);
+            }
+        }
         if (statement.storesCode) {
             requireAllRights("store code");
         }
@@ -91,6 +133,8 @@ public final class Confinement {
             case FUNCTION -> function(name);
             case NEW_FUNCTION -> newFunction(name);
             case LOCAL_VARIABLE -> localVariable(name);
+            case ROUTINE -> routine(name);
+            case TRIGGER -> trigger(name);
             case OBJECT, COLUMN, DATABASE -> {}
         }
     }
@@ -107,6 +151,10 @@ public final class Confinement {
         if (CatalogViews.isCatalog(tokens, use.database())
                 && reads
                 && (use.role() == NameRole.TABLE || use.role() == NameRole.COLUMN)) {
+            if (use.role() == NameRole.TABLE && ++catalogRelations > MOST_CATALOG_RELATIONS) {
+                throw Errors.limit(
+                        "A statement may name at most " + MOST_CATALOG_RELATIONS + " relations of information_schema.");
+            }
             edits.replace(
                     qualified,
                     use.role() == NameRole.TABLE
@@ -145,15 +193,20 @@ public final class Confinement {
             throw statement.changesSchema
                     ? Errors.refused("The name " + name
                             + " belongs to a shard, to the driver or to another schema. Use another.")
-                    : noSuchTable(name);
+                    : noSuchTable(schema, name);
         } else if (tokens.is(use.path().from(), "DUAL") && use.path().size() == 1) {
             return;
         }
         boolean restricted = !privileges.allowsEverywhere(Operation.SELECT);
-        boolean unlisted = schema.config().naming().listedOnly() && !schema.isListed(name);
-        if ((restricted || unlisted) && !isLeftToDriver(use)) {
-            if (unlisted) {
-                throw ServerError.NO_SUCH_TABLE.of(noSuchTable(name).getMessage()
+        boolean absent = isAbsent(name);
+        if (!schema.isListed(name)) {
+            unlisted.add(name);
+        }
+        if (absent && statement.createsView && use.equals(statement.uses.get(0))) {
+            newView();
+        } else if ((restricted || absent) && !isLeftToDriver(use)) {
+            if (absent) {
+                throw ServerError.NO_SUCH_TABLE.of(noSuchTable(schema, name).getMessage()
                         + ". This schema has only the tables that its configuration lists.");
             } else if (!statement.changesSchema && !tokens.isAny(0, "SHOW", "DESC", "DESCRIBE")) {
                 privileges.require(Operation.SELECT, name);
@@ -161,6 +214,35 @@ public final class Confinement {
         }
         for (Operation operation : statement.changesSchema ? Operation.values() : new Operation[0]) {
             privileges.require(operation, name);
+        }
+    }
+
+    /** In a schema with only listed tables, a view belongs to it through the driver's record, which takes such a table. */
+    private void newView() throws SQLException {
+        if (!schema.ownsCode()
+                && statement.uses.stream()
+                        .skip(1)
+                        .noneMatch(use -> use.role() == NameRole.TABLE
+                                && !tokens.is(use.path().from(), "DUAL"))) {
+            throw Errors.refused("A view must read a table where its schema has no dataNode and shares a database.");
+        } else if (tokens.are(1, "OR", "REPLACE")) {
+            // What it would replace is not the schema's.
+            edits.replace(new Span(1, 3), " ");
+        }
+    }
+
+    private void routine(String name) throws SQLException {
+        if (!schema.ownsCode()) {
+            throw ServerError.NO_SUCH_FUNCTION.of("The routine " + schema.name() + "." + name
+                    + " cannot exist: the schema has no dataNode, and its database is also another schema's.");
+        }
+    }
+
+    private void trigger(String name) throws SQLException {
+        for (String table : schema.tablesOfTrigger(name)) {
+            if (schema.hides(table) || isAbsent(table)) {
+                throw Errors.refused("The trigger " + name + " belongs to another schema.");
+            }
         }
     }
 
@@ -183,14 +265,14 @@ public final class Confinement {
                 : from instanceof From.Named named && named.nameSpan().equals(path);
     }
 
-    private SQLException noSuchTable(String name) {
+    private static SQLException noSuchTable(ServedSchema schema, String name) {
         return ServerError.NO_SUCH_TABLE.of("Table '" + schema.name() + "." + name + "' doesn't exist");
     }
 
     private void sequence(String name) throws SQLException {
         if (!name.toUpperCase(Locale.ROOT).startsWith("MYCATSEQ_")
                 && (schema.hides(name) || schema.config().naming().listedOnly())) {
-            throw noSuchTable(name);
+            throw noSuchTable(schema, name);
         }
         if (tokens.parsed().firstKind() != ParsedStatement.StatementKind.WRITE) {
             privileges.require(Operation.INSERT, name);
@@ -200,7 +282,7 @@ public final class Confinement {
     private void function(String name) throws SQLException {
         if (BuiltIns.has(name)) {
             return;
-        } else if (!schema.hasStoredFunction(name)) {
+        } else if (!schema.ownsCode() || !schema.hasStoredFunction(name)) {
             throw ServerError.NO_SUCH_FUNCTION.of("FUNCTION " + schema.name() + "." + name
                     + " does not exist, or is one of the nodes' own that the server does not allow");
         }
@@ -209,6 +291,7 @@ public final class Confinement {
 
     /** A call would go to a node's own function of that name, while the guard took it for the stored one. */
     private void newFunction(String name) throws SQLException {
+        routine(name);
         if (schema.hasStoredFunction(name)) {
             return;
         }

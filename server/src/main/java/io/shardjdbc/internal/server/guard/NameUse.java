@@ -10,7 +10,11 @@ record NameUse(NameRole role, Span path) {
         SEQUENCE,
         FUNCTION,
         NEW_FUNCTION,
-        /** A routine, a trigger, or whatever else a definition qualifies. */
+        /** A procedure, or a stored function that is not being called or created. */
+        ROUTINE,
+        /** One that is not being created. */
+        TRIGGER,
+        /** Whatever else a definition qualifies. */
         OBJECT,
         /** With its table and its database. */
         COLUMN,

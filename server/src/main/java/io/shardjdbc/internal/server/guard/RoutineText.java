@@ -66,7 +66,10 @@ public final class RoutineText {
 
     private boolean header() {
         in.take("IF", "NOT", "EXISTS");
-        if (!name(tokens.is(kind, "FUNCTION") ? NameRole.NEW_FUNCTION : NameRole.OBJECT)) {
+        if (!name(
+                tokens.is(kind, "FUNCTION")
+                        ? NameRole.NEW_FUNCTION
+                        : tokens.is(kind, "TRIGGER") ? NameRole.OBJECT : NameRole.ROUTINE)) {
             return false;
         }
         return tokens.is(kind, "TRIGGER") ? triggerHeader() : routineHeader();

@@ -54,10 +54,14 @@ public record SessionValues(AllowedStatement statement, SessionFacts session, La
         }
     }
 
-    private void function(Tokens tokens, int at) {
+    private void function(Tokens tokens, int at) throws SQLException {
         String name = tokens.name(at).toUpperCase(Locale.ROOT);
         Span call = new Span(at, tokens.is(at + 1, "(") ? tokens.after(at + 1) : at + 1);
         if (name.matches("(GET|RELEASE|IS_FREE|IS_USED)_LOCK") && call.size() > 3) {
+            if (!tokens.is(at, TokenKind.WORD) || tokens.is(at - 1, ".")) {
+                // The driver would not see the call, and would lend the connection to others with the lock on it.
+                throw Errors.refused("Write " + name + " without quotes or a qualifier.");
+            }
             lock(tokens, call, name.equals("IS_USED_LOCK") && !statement.changesSchema);
         } else if (call.size() <= 3 && !statement.changesSchema && !tokens.is(at - 1, ".") && !isTable(at)) {
             String value = switch (name) {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class BinaryParameters {
     private static final int UNSIGNED = 0x8000;
     private static final int HOURS_PER_DAY = 24;
+    private static final int PIECE_OVERHEAD = 128;
 
     private static final double EXACT_IN_DOUBLE = 0x1p53;
 
@@ -27,19 +28,22 @@ public final class BinaryParameters {
         this.count = count;
     }
 
-    public void addPiece(int index, byte[] piece) throws MalformedPacketException {
+    /** Returns what it adds to the heap, roughly. */
+    public int addPiece(int index, byte[] piece) throws MalformedPacketException {
         if (index >= count) {
             throw new MalformedPacketException("The statement has no such parameter");
         }
+        int overhead = sentInPieces.containsKey(index) ? 0 : PIECE_OVERHEAD;
         sentInPieces
                 .computeIfAbsent(index, absent -> new ByteArrayOutputStream())
                 .writeBytes(piece);
+        return overhead + piece.length;
     }
 
-    /** Returns how many bytes they had. */
+    /** Returns the sum of what {@link #addPiece} has returned. */
     public long dropPieces() {
         long size = sentInPieces.values().stream()
-                .mapToLong(ByteArrayOutputStream::size)
+                .mapToLong(piece -> PIECE_OVERHEAD + piece.size())
                 .sum();
         sentInPieces.clear();
         return size;

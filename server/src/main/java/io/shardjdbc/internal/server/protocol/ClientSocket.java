@@ -11,9 +11,12 @@ import java.nio.channels.SocketChannel;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A client's channel, to which the thread that has made a reply can write without waking the event loop. */
+/** A client's channel, to which the thread that has made a reply can write without waking the event loop, and which that loop can lend out for reading. */
 public final class ClientSocket extends NioSocketChannel {
     volatile boolean encrypted;
+
+    /** Only the event loop uses it. */
+    private boolean lent;
 
     /** Accepts clients as {@link ClientSocket}s. */
     public static final class ClientListener extends NioServerSocketChannel {
@@ -34,6 +37,27 @@ public final class ClientSocket extends NioSocketChannel {
 
     public boolean isEncrypted() {
         return encrypted;
+    }
+
+    /** For the event loop, which then reads nothing until {@link #takeBack}. */
+    public SocketChannel lend() {
+        lent = true;
+        clearReadPending();
+        return javaChannel();
+    }
+
+    public void takeBack() {
+        lent = false;
+        if (config().isAutoRead()) {
+            read();
+        }
+    }
+
+    @Override
+    protected void doBeginRead() throws Exception {
+        if (!lent) {
+            super.doBeginRead();
+        }
     }
 
     /** Returns null if all is written. Otherwise nothing more may be sent until the future is done. */

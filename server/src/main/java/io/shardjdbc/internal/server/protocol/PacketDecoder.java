@@ -5,6 +5,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.TooLongFrameException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts a client's bytes into {@link Packet}s. One that is too large fails at its header, before it takes memory. */
 public final class PacketDecoder extends ByteToMessageDecoder {
@@ -13,10 +14,26 @@ public final class PacketDecoder extends ByteToMessageDecoder {
     /** A frame of this length is continued by the next. */
     static final int FULL_FRAME = 0xffffff;
 
-    private static final int LIMIT_BEFORE_LOGIN = 1 << 16;
+    private static final int LIMIT_BEFORE_LOGIN = 1 << 14;
 
     private volatile int limit = LIMIT_BEFORE_LOGIN;
+    private final Allowance.Portion unfinished;
     private boolean failed;
+
+    public PacketDecoder(Allowance memory) {
+        this.unfinished = memory.newPortion();
+    }
+
+    /** For the event loop. */
+    public boolean isBetweenPackets() {
+        return !failed && actualReadableBytes() == 0;
+    }
+
+    /** Null unless the bytes are one whole packet, and no more. They must be too few to pass any limit. */
+    public static @Nullable Packet single(ByteBuf in) {
+        int size = in.readableBytes() - HEADER;
+        return size >= 0 && in.getUnsignedMediumLE(in.readerIndex()) == size ? join(in, size, in.writerIndex()) : null;
+    }
 
     public void allow(int bytes) {
         limit = bytes;
@@ -44,6 +61,24 @@ public final class PacketDecoder extends ByteToMessageDecoder {
         if (end <= in.writerIndex()) {
             out.add(join(in, (int) size, end));
         }
+    }
+
+    /** Small packets are not counted, so that a server whose memory is taken can still be told to kill a session. */
+    @Override
+    protected void callDecode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
+        super.callDecode(context, in, out);
+        if (!unfinished.resize(Math.max(0, in.readableBytes() - LIMIT_BEFORE_LOGIN - HEADER))) {
+            failed = true;
+            in.skipBytes(in.readableBytes());
+            unfinished.release();
+            throw new TooLongFrameException(
+                    "The server has no memory left for so large a packet. Try again, or raise its heap.");
+        }
+    }
+
+    @Override
+    protected void handlerRemoved0(ChannelHandlerContext context) {
+        unfinished.release();
     }
 
     private static Packet join(ByteBuf in, int size, int end) {

@@ -10,21 +10,19 @@ import io.shardjdbc.internal.server.config.ServedSchema;
 import io.shardjdbc.internal.server.config.ServedUser;
 import io.shardjdbc.internal.server.guard.AllowedStatement;
 import io.shardjdbc.internal.server.guard.SessionValues;
+import io.shardjdbc.internal.server.protocol.Allowance;
 import io.shardjdbc.internal.server.protocol.Capabilities;
 import io.shardjdbc.internal.server.protocol.ClientCharset;
 import io.shardjdbc.internal.server.protocol.Replies;
 import io.shardjdbc.internal.server.protocol.ServerError;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Tokens;
-import io.shardjdbc.internal.sql.session.SetItem;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +41,7 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
     /** From {@code sql_select_limit}; 0 for none. */
     long selectLimit;
 
-    /** The variables that the client has set, as {@link SetItem} names them. */
-    final Set<String> assigned = new HashSet<>(0);
+    final Holdings holdings;
 
     private final Peer peer;
     private final Map<ServedSchema, StatementDispatcher> dispatchers = new HashMap<>(2);
@@ -58,11 +55,13 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
     private @Nullable Statement streaming;
 
     /** What stays the same for as long as a client is connected. */
-    public record Peer(int id, String host, Capabilities capabilities, int maxPacket) {}
+    public record Peer(
+            int id, String host, Capabilities capabilities, int maxPacket, Allowance memory, Allowance cursorSpace) {}
 
     public ClientSession(Peer peer, ServedUser user, @Nullable ServedSchema database, ClientCharset charset)
             throws SQLException {
         this.peer = peer;
+        this.holdings = new Holdings(peer.memory());
         this.user = user;
         this.charset = charset;
         this.results = charset;
@@ -180,7 +179,7 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
                     + ". Commit or roll back before using " + schema.name() + ".");
         }
         StatementDispatcher to = dispatcher(schema);
-        for (String name : assigned) {
+        for (String name : holdings.variables) {
             if (Objects.equals(from.setting(name), to.session().setting(name))) {
                 continue;
             }
@@ -261,6 +260,11 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
         interrupted = false;
     }
 
+    /** Fails if the session has come to hold too much, and must then be closed. */
+    void checkHoldings() throws SQLException {
+        holdings.after(active.session(), activeSchema);
+    }
+
     void checkInterrupted() throws SQLException {
         if (interrupted) {
             throw ServerError.INTERRUPTED.of("Query execution was interrupted");
@@ -285,6 +289,10 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
     /** Rolls back. */
     @Override
     public void close() {
-        dispatchers.values().forEach(StatementDispatcher::close);
+        try {
+            dispatchers.values().forEach(StatementDispatcher::close);
+        } finally {
+            holdings.release();
+        }
     }
 }

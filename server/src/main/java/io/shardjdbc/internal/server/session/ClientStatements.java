@@ -6,6 +6,7 @@ import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RequestedKeys;
+import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.server.config.RowCap;
@@ -63,8 +64,9 @@ public final class ClientStatements {
      * A statement that has passed the guard.
      *
      * @param isFixed whether it would do so unchanged at any time
+     * @param unlisted its names of tables that the configuration does not list, which may yet become views
      */
-    record Admitted(ServedSchema schema, Tokens tokens, boolean isFixed, boolean readsCatalog) {}
+    record Admitted(ServedSchema schema, Tokens tokens, boolean isFixed, boolean readsCatalog, List<String> unlisted) {}
 
     public ClientStatements(ClientSession session, ProcessList processes, ClientFiles files) {
         this.session = session;
@@ -120,7 +122,7 @@ public final class ClientStatements {
         Admitted admitted = admit(tokens);
         session.activate(admitted.schema());
         if (admitted.tokens().is(0, "SET")) {
-            return new SetStatement(session, admitted.tokens()).run();
+            return holding(admitted, false, new SetStatement(session, admitted.tokens())::run);
         }
         return execute(
                 session.active().cluster().compiler.once(admitted.tokens()),
@@ -209,7 +211,7 @@ public final class ClientStatements {
         boolean isFixed = !confined.usesSession()
                 && !statement.readsCatalog()
                 && (statement.needsDatabase() || !statement.databases().isEmpty());
-        return new Admitted(schema, confined.tokens(), isFixed, statement.readsCatalog());
+        return new Admitted(schema, confined.tokens(), isFixed, statement.readsCatalog(), confined.unlisted());
     }
 
     /** The statement's schema must be active. */
@@ -223,8 +225,34 @@ public final class ClientStatements {
                 || (tokens.is(0, "UPDATE") && tokens.contains("LAST_INSERT_ID"))) {
             options = options.withKeys(RequestedKeys.ALL);
         }
-        Outcome outcome = session.active().execute(prepared, parameters, options);
+        StatementDispatcher dispatcher = session.active();
+        Options chosen = options;
+        Outcome outcome = holding(
+                admitted,
+                dispatcher.handling(prepared).isPlain(),
+                () -> dispatcher.execute(prepared, parameters, chosen));
         session.note(tokens);
+        return outcome;
+    }
+
+    /** Runs a statement and counts what it leaves in the session, as one that fails or looks plain may too. */
+    private Outcome holding(Admitted admitted, boolean isPlain, SqlSupplier<Outcome> statement) throws SQLException {
+        Outcome outcome;
+        try {
+            if (!isPlain) {
+                session.holdings.before(admitted.tokens(), admitted.schema());
+            }
+            outcome = statement.get();
+        } catch (SQLException e) {
+            session.checkHoldings();
+            throw e;
+        }
+        try {
+            session.checkHoldings();
+        } catch (SQLException e) {
+            outcome.close();
+            throw e;
+        }
         return outcome;
     }
 

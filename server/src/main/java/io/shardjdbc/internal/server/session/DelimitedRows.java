@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class DelimitedRows {
     private static final String ESCAPES = "0bnrtZ";
     private static final String ESCAPED = "\0\b\n\r\t\032";
+
+    /** More than a table has columns. Fields without a column are dropped in any case. */
+    private static final int MOST_FIELDS = 0xffff;
+
     private static final int WIDEST_CHARACTER = 4;
 
     private final InputStream in;
@@ -70,7 +74,10 @@ final class DelimitedRows {
         List<@Nullable String> fields = new ArrayList<>();
         rowLength = 0;
         do {
-            fields.add(field());
+            String field = field();
+            if (fields.size() < MOST_FIELDS) {
+                fields.add(field);
+            }
         } while (!atLineEnd);
         return fields;
     }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.server.session;
 
 import io.shardjdbc.internal.dialect.Literals;
+import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.rows.Cursor;
@@ -123,8 +124,9 @@ final class LoadData {
     }
 
     /** By column, its value as SQL. */
-    private Map<String, String> row(List<@Nullable String> fields, ClientCharset charset) {
+    private Map<String, String> row(List<@Nullable String> fields, ClientCharset charset) throws SQLException {
         Map<String, String> values = new LinkedHashMap<>();
+        long assigned = 0;
         for (int i = 0; i < targets.size(); i++) {
             String absent = targets.get(i).startsWith("@") ? "NULL" : "DEFAULT";
             values.put(
@@ -140,7 +142,12 @@ final class LoadData {
                         && (tokens.isName(at) || tokens.is(at, TokenKind.VARIABLE));
                 value.append(tokens.start(at) > tokens.end(at - 1) ? " " : "")
                         .append(known ? "(" + field + ")" : tokens.text(at));
+                if (assigned + value.length() > Tokens.MAX_LENGTH) {
+                    throw Errors.limit("With a row's fields in it, the SET clause is longer than " + Tokens.MAX_LENGTH
+                            + " characters.");
+                }
             }
+            assigned += value.length();
             values.put(target(assignment.from()), value.toString());
         }
         values.keySet().removeIf(target -> target.startsWith("@"));

@@ -26,7 +26,7 @@ record NamedStatements(ClientStatements statements, Map<String, String> texts, T
             prepare(ClientStatements.name(in).toLowerCase(Locale.ROOT));
         } else {
             in.moveTo(2);
-            texts.remove(knownName());
+            forget(knownName());
         }
         return statements.session().answered(Outcome.count(0));
     }
@@ -40,17 +40,31 @@ record NamedStatements(ClientStatements statements, Map<String, String> texts, T
     }
 
     private void prepare(String name) throws SQLException, IOException {
-        texts.remove(name);
+        forget(name);
         if (!in.take("FROM")) {
             throw CanonicalText.syntaxError("expected FROM after the statement's name");
         }
         String text = new PreparedQuery(statements, text()).sql();
         PreparedQueries.requireRoom(
                 texts.size(),
-                text.length()
-                        + texts.values().stream().mapToLong(String::length).sum(),
+                length(name, text)
+                        + texts.entrySet().stream()
+                                .mapToLong(each -> length(each.getKey(), each.getValue()))
+                                .sum(),
                 statements.session());
+        statements.session().holdings.take(length(name, text));
         texts.put(name, text);
+    }
+
+    private void forget(String name) {
+        String text = texts.remove(name);
+        if (text != null) {
+            statements.session().holdings.giveBack(length(name, text));
+        }
+    }
+
+    private static long length(String name, String text) {
+        return (long) name.length() + text.length();
     }
 
     private String text() throws SQLException, IOException {

@@ -59,6 +59,7 @@ public final class PreparedQueries implements AutoCloseable {
         } while (entries.containsKey(lastId));
         PreparedQuery query = new PreparedQuery(statements, sql);
         requireRoom(entries.size(), characters + query.length(), session);
+        session.holdings.take(query.bytes());
         entries.put(lastId, new PreparedEntry(query, new BinaryParameters(query.parameterCount())));
         characters += query.length();
         replies.prepared(lastId, query.parameterCount(), query.columns(), session.status());
@@ -110,12 +111,14 @@ public final class PreparedQueries implements AutoCloseable {
         PreparedEntry entry = entries.get(id(packet));
         int index = (int) packet.integer(2);
         if (entry != null) {
-            bytesInPieces += packet.remaining();
+            int bytes = entry.parameters.addPiece(index, packet.rest());
+            bytesInPieces += bytes;
             if (bytesInPieces > session.peer().maxPacket()) {
                 throw new MalformedPacketException("The parameters are larger than the limit of "
                         + session.peer().maxPacket() + " bytes");
+            } else if (!session.holdings.tryTake(bytes)) {
+                throw new MalformedPacketException("The server has no memory left for the parameters");
             }
-            entry.parameters.addPiece(index, packet.rest());
         }
     }
 
@@ -127,12 +130,15 @@ public final class PreparedQueries implements AutoCloseable {
         PreparedEntry entry = entries.remove(id(packet));
         if (entry != null) {
             characters -= entry.query.length();
+            session.holdings.giveBack(entry.query.bytes());
             clear(entry);
         }
     }
 
     private void clear(PreparedEntry entry) {
-        bytesInPieces -= entry.parameters.dropPieces();
+        long bytes = entry.parameters.dropPieces();
+        bytesInPieces -= bytes;
+        session.holdings.giveBack(bytes);
         ResultSender.OpenRows rows = cursors.isEmpty() ? null : cursors.remove(entry);
         if (rows != null) {
             rows.close();
@@ -141,6 +147,7 @@ public final class PreparedQueries implements AutoCloseable {
 
     @Override
     public void close() {
-        entries.values().forEach(this::clear);
+        cursors.values().forEach(ResultSender.OpenRows::close);
+        cursors.clear();
     }
 }

@@ -7,6 +7,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.server.guard.CanonicalText;
+import io.shardjdbc.internal.server.guard.Confinement;
 import io.shardjdbc.internal.server.guard.LabelledEdits;
 import io.shardjdbc.internal.server.protocol.BinaryParameters;
 import io.shardjdbc.internal.server.protocol.ClientCharset;
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PreparedQuery {
     private static final int MOST_PARAMETERS = 0xffff;
+    private static final int OVERHEAD = 400;
+    private static final int BYTES_PER_TOKEN = 32;
 
     private final ClientStatements statements;
     private final ClientSession session;
@@ -80,6 +83,11 @@ public final class PreparedQuery {
         return written.sql().length();
     }
 
+    /** Roughly, what it takes of the heap. */
+    long bytes() {
+        return OVERHEAD + 2L * length() + (long) BYTES_PER_TOKEN * written.size();
+    }
+
     public String sql() {
         return written.sql();
     }
@@ -123,6 +131,7 @@ public final class PreparedQuery {
         if (kept == null || !bindable) {
             return statements.run(withLiterals(values));
         }
+        Confinement.requireStillVisible(kept.admitted.unlisted(), kept.admitted.schema());
         session.activate(kept.admitted.schema());
         return statements.execute(kept.text, kept.admitted, kept.limits, bindings);
     }

@@ -5,9 +5,12 @@ import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.ResultColumn;
 import io.shardjdbc.internal.rows.StoredRows;
+import io.shardjdbc.internal.rows.ValueFile;
 import io.shardjdbc.internal.server.config.ServedSchema;
+import io.shardjdbc.internal.server.protocol.Allowance;
 import io.shardjdbc.internal.server.protocol.ColumnDefinition;
 import io.shardjdbc.internal.server.protocol.Replies;
+import io.shardjdbc.internal.server.protocol.ServerError;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.sql.ResultSet;
@@ -25,9 +28,14 @@ import org.slf4j.LoggerFactory;
 public record ResultSender(ClientSession session, Replies replies) {
     private static final Logger LOG = LoggerFactory.getLogger(ResultSender.class);
 
+    /** How much of its rows a {@link ValueFile} keeps in the heap. */
+    private static final long CURSOR_MEMORY = 2 << 20;
+
     /** The rows of a cursor, in the server's own store: a client may take for ever to fetch them. */
-    record OpenRows(Cursor rows, List<ColumnDefinition> columns) {
+    record OpenRows(Cursor rows, List<ColumnDefinition> columns, Allowance.Portion disk, Allowance.Portion memory) {
         void close() {
+            disk.release();
+            memory.release();
             try {
                 rows.close();
             } catch (SQLException e) {
@@ -120,10 +128,30 @@ public record ResultSender(ClientSession session, Replies replies) {
         try (outcome) {
             Cursor rows = Objects.requireNonNull(outcome.rows());
             List<ColumnDefinition> columns = definitions(rows.columns(), session.activeSchema());
-            OpenRows stored = new OpenRows(
-                    readCancellably(rows, () -> StoredRows.copyOf(rows)).cursor(), columns);
-            replies.header(columns, session.status() | Replies.CURSOR_EXISTS);
-            return stored;
+            Allowance.Portion disk = session.peer().cursorSpace().newPortion();
+            Allowance.Portion memory = session.peer().memory().newPortion();
+            ValueFile file = new ValueFile();
+            try {
+                Columns described = Columns.copyOf(rows.columns());
+                readCancellably(rows, () -> {
+                    while (rows.next()) {
+                        session.checkInterrupted();
+                        file.add(StoredRows.currentRow(rows, columns.size()));
+                        if (!disk.resize(file.bytes()) || !memory.resize(Math.min(file.bytes(), CURSOR_MEMORY))) {
+                            throw ServerError.LIMIT_REACHED.of("The server has no room left for the rows of a cursor."
+                                    + " Read without one, since results stream, or raise --max-cursors and the heap.");
+                        }
+                    }
+                    return true;
+                });
+                replies.header(columns, session.status() | Replies.CURSOR_EXISTS);
+                return new OpenRows(StoredRows.of(described, file).cursor(), columns, disk, memory);
+            } catch (SQLException | IOException | RuntimeException | Error e) {
+                disk.release();
+                memory.release();
+                file.close();
+                throw e;
+            }
         }
     }
 

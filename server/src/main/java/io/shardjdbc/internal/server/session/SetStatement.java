@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * concern the client's own connection stay in the server.
  */
 record SetStatement(ClientSession session, Tokens tokens) {
-    private static final int MOST_VARIABLES = 10_000;
-
     private static final Set<String> FOR_NODES = Words.setOf("""
             autocommit tx_isolation transaction_isolation tx_read_only transaction_read_only completion_type time_zone timestamp
             foreign_key_checks unique_checks check_constraint_checks sql_notes sql_warnings sql_safe_updates sql_big_selects
@@ -114,12 +112,9 @@ record SetStatement(ClientSession session, Tokens tokens) {
     }
 
     private void forward(String name, String assignment, List<String> forNodes) throws SQLException {
-        if (session.assigned.size() >= MOST_VARIABLES && !session.assigned.contains(name)) {
-            throw Errors.limit("A session may set at most " + MOST_VARIABLES + " variables.");
-        }
         // The driver keeps these in the transaction's mode, which moves by itself.
         if (!name.matches("autocommit|(tx|transaction)_.*")) {
-            session.assigned.add(name);
+            session.holdings.addVariable(name);
         }
         forNodes.add(assignment);
     }
