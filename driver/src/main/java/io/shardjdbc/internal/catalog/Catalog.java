@@ -136,7 +136,7 @@ public final class Catalog implements AutoCloseable {
         return known;
     }
 
-    /** Whether a session has changed a variable that decides where names lead. Allocates nothing. */
+    /** Whether a session has changed a variable that decides where names lead, or all search another listed schema. Allocates nothing. */
     public boolean mayDivertNames(Function<String, @Nullable String> settings) {
         List<String> variables = layout.ddl().searchPathVariables();
         for (int i = 0; i < variables.size(); i++) {
@@ -144,7 +144,7 @@ public final class Catalog implements AutoCloseable {
                 return true;
             }
         }
-        return false;
+        return layout.searchesOtherSchemas();
     }
 
     /** A configured table, or an unlisted table or view on the default node; null if it does not exist. */
@@ -363,7 +363,10 @@ public final class Catalog implements AutoCloseable {
 
     /** Whether the table or sequence is the driver's own. */
     public boolean isInternal(String physicalTable) {
-        return physicalTable.toLowerCase(Locale.ROOT).startsWith(MadeUpNames.OWN_PREFIX)
+        return layout.otherSchemas()
+                        .bare(physicalTable)
+                        .toLowerCase(Locale.ROOT)
+                        .startsWith(MadeUpNames.OWN_PREFIX)
                 && layout.configured(physicalTable) == null;
     }
 

@@ -65,7 +65,7 @@ public record Databases(Layout layout, NodeAccess access) {
 
     public <T extends @Nullable Object> T inspect(Node node, SqlFunction<Inspector, T> work) throws SQLException {
         String schema = node.schema();
-        return access.on(node, connection -> work.apply(layout.ddl().inspect(connection, schema)));
+        return access.on(node, connection -> work.apply(layout.inspector(connection, schema)));
     }
 
     public void execute(Node node, String sql) throws SQLException {
@@ -124,7 +124,7 @@ public record Databases(Layout layout, NodeAccess access) {
 
     /** The work, made to run past the shard's row security or else be refused. */
     <T> SqlFunction<Connection, T> withAllRows(Shard shard, SqlFunction<Connection, T> work) {
-        return c -> ddl().inspect(c, shard.node().schema()).withAllRows(shard.name(), () -> work.apply(c));
+        return c -> layout.inspector(c, shard.node().schema()).withAllRows(shard.name(), () -> work.apply(c));
     }
 
     public boolean hasRows(TableLayout table) throws SQLException {
@@ -240,7 +240,7 @@ public record Databases(Layout layout, NodeAccess access) {
         String model = table.model().name();
         write(
                 layout.defaultNode(),
-                connection -> ddl().inspect(connection, schema).shareIdentity(model));
+                connection -> layout.inspector(connection, schema).shareIdentity(model));
     }
 
     /** What {@code target} is to call each part of a definition that was read from {@code source}. */

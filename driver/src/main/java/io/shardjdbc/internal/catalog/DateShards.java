@@ -75,7 +75,11 @@ public final class DateShards {
                 table,
                 shard,
                 databases,
-                draft -> databases.ddl().renameTable(draft.qualifiedName(), shard.quotedName()));
+                draft -> databases
+                        .ddl()
+                        .renameTable(
+                                draft.qualifiedName(),
+                                databases.layout().syntax().quote(shard.bareName())));
     }
 
     /** Fails as making a shard on the node would, and leaves nothing. The caller holds the table's change lock. */

@@ -57,7 +57,7 @@ public record ErrorNames(Layout layout, Records records, Map<String, String> lon
         SQLException named = error;
         String message = String.valueOf(error.getMessage());
         for (Map.Entry<String, Fields> index : records.all(RecordKind.INDEX).entrySet()) {
-            if (message.contains(index.getKey())) {
+            if (message.contains(MadeUpNames.bare(index.getKey()))) {
                 named = inIndexTable(named, index.getKey(), index.getValue());
             }
         }
@@ -70,8 +70,9 @@ public record ErrorNames(Layout layout, Records records, Map<String, String> lon
         return state.equals(SqlState.CONFIGURATION) || state.equals(SqlState.REFUSED) || state.startsWith("08");
     }
 
-    static SQLException inIndexTable(SQLException error, String indexTable, Fields record) {
-        String table = record.get("table");
+    static SQLException inIndexTable(SQLException error, String filedName, Fields record) {
+        String indexTable = MadeUpNames.bare(filedName);
+        String table = MadeUpNames.bare(record.get("table"));
         String key = record.get("key");
         String primary = record.isTrue("computed") ? "PRIMARY" : key;
         return reworded(
@@ -119,8 +120,8 @@ public record ErrorNames(Layout layout, Records records, Map<String, String> lon
 
     /** Null unless the word is a physical name that differs from its table's. */
     private @Nullable String tableOf(String word) {
-        TableLayout owner = layout.ownerOf(word);
-        return owner == null || owner.name().equalsIgnoreCase(word) ? null : owner.name();
+        String owner = layout.bareOwnerOf(word);
+        return owner == null || owner.equalsIgnoreCase(word) ? null : owner;
     }
 
     /** The same error in other words. The original is not kept as a cause, since frameworks show the deepest one. */

@@ -101,6 +101,9 @@ public record ForeignKeys(Databases databases) {
                 children.stream().map(child -> child.prototype(node).name()).toList();
         List<ForeignKey> keys = new ArrayList<>();
         for (ForeignKey reference : databases.inspect(node, inspector -> inspector.referencesFrom(names))) {
+            if (databases.layout().isUnlistedElsewhere(reference.parent())) {
+                continue;
+            }
             String child = logical(reference.child());
             keys.add(reference
                     .named(MadeUpNames.logical(reference.name(), child, reference.child()))

@@ -34,7 +34,10 @@ public record IndexTables(Databases databases) {
         String definition = key.entryColumns(shardKey).stream()
                 .map(column -> column.name() + " " + column.type().declaration())
                 .collect(Collectors.joining(",", head, ""));
-        return syntax.fold(MadeUpNames.INDEX + MadeUpNames.cut(table, 32) + "_" + MadeUpNames.digest(definition));
+        // It is in its table's schema, so that grants on all of a schema's tables cover both or neither.
+        String schema = table.substring(0, table.indexOf('.') + 1);
+        return syntax.fold(schema + MadeUpNames.INDEX + MadeUpNames.cut(MadeUpNames.bare(table), 32) + "_"
+                + MadeUpNames.digest(definition));
     }
 
     /** The keys that need an index table and have none. */
@@ -68,7 +71,7 @@ public record IndexTables(Databases databases) {
             databases.drop(index);
             databases.execute(index.node(), creation(table, key, index));
             if (key.computed() != null) {
-                databases.execute(index.node(), addition(table, key, index.qualifiedName(), index.name()));
+                databases.execute(index.node(), addition(table, key, index.qualifiedName(), index.bareName()));
             }
             for (String sql : databases.handOver(index, table.model())) {
                 databases.execute(index.node(), sql);
@@ -123,7 +126,7 @@ public record IndexTables(Databases databases) {
             elements.add(syntax.quote(column.name()) + " " + column.type().declaration() + nullability);
         }
         String columns = Each.join(key.entryKey(), ", ", column -> syntax.quote(column.name()));
-        String ownName = syntax.quote(index.name() + syntax.fold(key.plain() ? ErrorNames.INDEX_KEY : "_pkey"));
+        String ownName = syntax.quote(index.bareName() + syntax.fold(key.plain() ? ErrorNames.INDEX_KEY : "_pkey"));
         if (!key.entryKey().isEmpty()) {
             boolean primary = key.primary() || !key.plain();
             elements.add(databases.ddl().indexTableKey(syntax.quote(key.name()), ownName, primary, columns));

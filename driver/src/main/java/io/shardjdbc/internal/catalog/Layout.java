@@ -7,12 +7,15 @@ import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.Inspector;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +32,8 @@ public final class Layout {
     private final Nodes nodes;
     private final Syntax syntax;
     private final SchemaDialect ddl;
+    private final OtherSchemas otherSchemas;
+    private final boolean searchesOtherSchemas;
     private final boolean lowersNames;
     private final List<TableLayout> tables = new CopyOnWriteArrayList<>();
     private final Map<String, TableLayout> byName = new ConcurrentHashMap<>();
@@ -43,6 +48,11 @@ public final class Layout {
         this.nodes = nodes;
         this.syntax = nodes.syntax();
         this.ddl = SchemaDialect.of(syntax.dialect());
+        this.otherSchemas = ListedSchemas.of(config, nodes);
+        this.searchesOtherSchemas = !otherSchemas.isEmpty()
+                && defaultNode()
+                        .withHelper(connection ->
+                                inspector(connection, defaultNode().schema()).searchesOtherSchemas());
         boolean capitals = config.tables().values().stream()
                 .map(TableConfig::name)
                 .anyMatch(name -> !name.equals(name.toLowerCase(Locale.ROOT)));
@@ -72,7 +82,7 @@ public final class Layout {
     }
 
     private void requireNamesFit(TableLayout table) throws SQLException {
-        String last = table.shard(Math.max(table.shardCount() - 1, 0)).name();
+        String last = table.shard(Math.max(table.shardCount() - 1, 0)).bareName();
         if (ddl.nameLength(last) > ddl.longestName()) {
             throw Errors.configuration(
                     ("The shards of %s would have names such as %s, longer than the %d that the database allows."
@@ -162,6 +172,53 @@ public final class Layout {
         return ddl;
     }
 
+    public OtherSchemas otherSchemas() {
+        return otherSchemas;
+    }
+
+    /** Whether one of those is on the search path of a new connection. */
+    boolean searchesOtherSchemas() {
+        return searchesOtherSchemas;
+    }
+
+    Inspector inspector(Connection connection, @Nullable String schema) {
+        return ddl.inspect(connection, schema).including(otherSchemas);
+    }
+
+    /** The listed tables of other schemas that a name may stand for, or for a shard of, under some search path. */
+    public List<TableLayout> ownersElsewhere(List<String> qualifier, String name) {
+        List<TableLayout> owners = new ArrayList<>();
+        for (String schema : otherSchemas.names()) {
+            String filed = otherSchemas.filed(schema, name);
+            TableLayout owner = configured(filed) != null ? configured(filed) : ownerOf(filed);
+            if (owner != null
+                    && (qualifier.isEmpty()
+                            || qualifier.get(qualifier.size() - 1).equals(schema))) {
+                owners.add(owner);
+            }
+        }
+        return owners;
+    }
+
+    /** Whether a physical table is in another schema, and is nothing to the driver. */
+    public boolean isUnlistedElsewhere(String filed) {
+        return otherSchemas.schemaOf(filed) != null && ownerOf(filed) == null;
+    }
+
+    /** Whether it is the bare name of a listed table of another schema. */
+    public boolean isUsedElsewhere(String name) {
+        return otherSchemas.names().stream().anyMatch(schema -> configured(otherSchemas.filed(schema, name)) != null);
+    }
+
+    /** The bare name of the table that a shard or template belongs to, by its own bare name as a node reports it. */
+    public @Nullable String bareOwnerOf(String physical) {
+        TableLayout owner = ownerOf(physical);
+        if (owner == null && !otherSchemas.isEmpty()) {
+            owner = ownersElsewhere(List.of(), physical).stream().findFirst().orElse(null);
+        }
+        return owner == null ? null : owner.bareName();
+    }
+
     public List<TableLayout> tables() {
         return tables;
     }
@@ -215,17 +272,19 @@ public final class Layout {
     }
 
     public Shard physical(int index, Node node, String name) {
-        return new Shard(index, node, name, syntax.quote(name));
+        String schema = otherSchemas.schemaOf(name);
+        return new Shard(
+                index, node, name, schema == null ? syntax.quote(name) : otherSchemas.qualified(name, schema), schema);
     }
 
     /** A scratch table for whoever holds the table's change lock. */
     public Shard draft(TableLayout table, Node node) {
-        return physical(Shard.NO_ROWS, node, syntax.fold(MadeUpNames.DRAFT + MadeUpNames.digest(table.name())));
+        return table.scratch(node, syntax.fold(MadeUpNames.DRAFT + MadeUpNames.digest(table.name())));
     }
 
-    /** A table, index or sequence in the node's own schema, quoted. */
+    /** A table, index or sequence by the name that it is filed under, with its schema and quoted. */
     public String qualified(Node node, String name) throws SQLException {
-        return node.qualify(syntax.quote(name));
+        return physical(Shard.NO_ROWS, node, name).qualifiedName();
     }
 
     /** The name to give a new index, constraint or trigger on one physical table. */

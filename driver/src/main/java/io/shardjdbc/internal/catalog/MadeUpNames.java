@@ -36,6 +36,8 @@ public final class MadeUpNames {
     public static String onShard(String name, String table, String shard) {
         if (shard.equals(table)) {
             return name;
+        } else if (areInOtherSchema(table, shard)) {
+            return onShard(name, bare(table), bare(shard));
         }
         String full = name.startsWith(table + "_") ? shard + name.substring(table.length()) : name + "_" + shard;
         return bytes(full) <= MAX_BYTES ? full : stem(name) + "_" + digest(shard);
@@ -43,10 +45,24 @@ public final class MadeUpNames {
 
     /** The reverse of {@link #onShard}, except for names that were too long. Any other name stays as it is. */
     public static String logical(String name, String table, String shard) {
+        if (areInOtherSchema(table, shard) && !shard.equals(table)) {
+            return logical(name, bare(table), bare(shard));
+        }
         if (name.endsWith("_" + shard) && !shard.equals(table)) {
             return name.substring(0, name.length() - shard.length() - 1);
         }
         return name.startsWith(shard + "_") ? table + name.substring(shard.length()) : name;
+    }
+
+    /** Only a listed table has shards of another name, and only its schema puts a dot in a listed table's name. */
+    private static boolean areInOtherSchema(String table, String shard) {
+        int dot = table.indexOf('.');
+        return dot > 0 && shard.regionMatches(0, table, 0, dot + 1);
+    }
+
+    /** Without its schema, the name of a listed table or of one that the driver keeps for it. */
+    static String bare(String filed) {
+        return filed.substring(filed.indexOf('.') + 1);
     }
 
     /** What a long name starts with on every shard. */

@@ -149,7 +149,8 @@ public record TableAssembler(Databases databases) {
         Layout layout = databases.layout();
         if (counter.ownName() != null) {
             return layout.qualified(
-                    layout.defaultNode(), MadeUpNames.logical(counter.ownName(), table.name(), source.name()));
+                    layout.defaultNode(),
+                    table.beside(MadeUpNames.logical(counter.ownName(), table.name(), source.name())));
         }
         boolean hidden = counter.sequence() == null && layout.has(Feature.HIDDEN_SEQUENCES);
         return hidden && !table.isLocal()

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The physical tables that the configuration gives one logical table, whether or not they exist. No I/O. */
 public final class TableLayout {
@@ -39,9 +40,28 @@ public final class TableLayout {
                 .toList();
     }
 
-    /** As the database would store it. */
+    /** As the database would store it, after its schema's unless that is the default one. */
     public String name() {
         return name;
+    }
+
+    public String bareName() {
+        return layout.otherSchemas().bare(name);
+    }
+
+    /** Null for the default one. */
+    public @Nullable String schema() {
+        return layout.otherSchemas().schemaOf(name);
+    }
+
+    /** How a name in this table's schema is filed. */
+    public String beside(String bare) {
+        return layout.otherSchemas().beside(name, bare);
+    }
+
+    /** A table of the driver's in this table's schema. */
+    public Shard scratch(Node node, String bare) {
+        return layout.physical(Shard.NO_ROWS, node, beside(bare));
     }
 
     public TableConfig config() {
@@ -126,7 +146,7 @@ public final class TableLayout {
     }
 
     String templateName() {
-        return layout.syntax().fold(MadeUpNames.fitted(MadeUpNames.TEMPLATE + name));
+        return beside(layout.syntax().fold(MadeUpNames.fitted(MadeUpNames.TEMPLATE + bareName())));
     }
 
     /** The sequence that numbers the rows where the database's own cannot be used. */

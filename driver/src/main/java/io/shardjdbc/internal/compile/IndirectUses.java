@@ -100,6 +100,11 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
         List<String> name = new ReadBehaviour(catalog.layout().dialect()).missingName(error);
         try {
             Table table = name.isEmpty() ? null : hidden(name.subList(0, name.size() - 1), name.get(name.size() - 1));
+            if (table == null
+                    && name.size() == 2
+                    && catalog.layout().otherSchemas().contains(name.get(0))) {
+                table = hidden(List.of(), String.join(".", name));
+            }
             if (table != null) {
                 SQLException refusal = refusal(table.name());
                 refusal.initCause(error);

@@ -115,8 +115,8 @@ public final class ClusterReader {
         Map<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Map.Entry<String, Setting> entry : setting.entries().entrySet()) {
             String name = entry.getKey();
-            if (name.isBlank() || name.contains(".") || !name.equals(name.strip())) {
-                throw entry.getValue().error("expected a table's bare name, without a schema or a database");
+            if (name.isBlank() || !name.matches("[^.]+(\\.[^.]+)?") || !name.equals(name.strip())) {
+                throw entry.getValue().error("expected a table's bare name, or on PostgreSQL schema.table");
             } else if (entry.getValue().isAbsent()) {
                 throw entry.getValue()
                         .error("it needs 'key' and 'rule', 'broadcast' or 'node'; is what follows indented?");

@@ -35,13 +35,17 @@ final class BareNames {
     }
 
     PreparedText qualified(PreparedText prepared) throws SQLException {
+        boolean files = !cluster.catalog().layout().otherSchemas().isEmpty()
+                && !prepared.internal
+                && FiledNames.applies(prepared.tokens);
         // ROLLBACK and its kin must get through when the transaction can answer no question.
-        if (!cluster.catalog().mayDivertNames(settings)
-                || !prepared.tokens.parsed().isQueryOrWrite()) {
+        if (!files
+                && (!cluster.catalog().mayDivertNames(settings)
+                        || !prepared.tokens.parsed().isQueryOrWrite())) {
             return prepared;
         }
         Namespace namespace = cluster.catalog().namespace(session, settings, session.isPinned());
-        if (!namespace.isDiverted()) {
+        if (!files && !namespace.isDiverted()) {
             return prepared;
         }
         if (!namespace.equals(namespaceOfTexts)) {
@@ -50,7 +54,13 @@ final class BareNames {
         }
         String text = texts.get(prepared);
         if (text == null) {
-            text = text(prepared, namespace);
+            PreparedText filed = files
+                    ? prepared.rewritten(
+                            FiledNames.in(prepared.tokens, namespace).sql())
+                    : prepared;
+            text = namespace.isDiverted() && filed.tokens.parsed().isQueryOrWrite()
+                    ? text(filed, namespace)
+                    : filed.sql();
             texts.put(prepared, text);
         }
         return prepared.precompiled && !text.equals(prepared.sql())

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.dispatch;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Tokens;
@@ -15,6 +16,7 @@ public record HiddenNames(Tokens tokens, Catalog catalog, Session session) {
         if (tokens.isAny(0, "GRANT", "REVOKE", "ANALYZE", "VACUUM", "REINDEX", "OPTIMIZE")) {
             return;
         }
+        refuseNoLongerListed();
         for (String name : tokens.parsed().names().toList()) {
             if (MadeUpNames.isIndexTable(name)) {
                 throw Errors.refused(name + " holds the keys of all rows of another table, including those that"
@@ -22,6 +24,21 @@ public record HiddenNames(Tokens tokens, Catalog catalog, Session session) {
             }
             if (catalog.layout().ddl().mayBeHiddenKey(name) && tokens.parsed().mayHaveOutline()) {
                 refuseHiddenKey(name);
+            }
+        }
+    }
+
+    /** The default node has a copy of such a table under its own name, if it is a broadcast one. */
+    private void refuseNoLongerListed() throws SQLException {
+        for (int at = 0; tokens.has(Feature.OID_CATALOG) && at < tokens.size(); at++) {
+            if (tokens.is(at + 1, ".") && tokens.isName(at) && tokens.isName(at + 2)) {
+                String filed = tokens.name(at) + "." + tokens.name(at + 2);
+                if (catalog.layout().configured(filed) == null
+                        && catalog.isManaged(filed)
+                        && catalog.lastRecords().hasTable(filed)) {
+                    throw Errors.configuration("The nodes have recorded a layout for " + filed
+                            + ", which this configuration does not list. List it as it was made.");
+                }
             }
         }
     }

@@ -66,7 +66,8 @@ final class TableFromQuery {
                         .tokens
                         .parsed()
                         .names()
-                        .anyMatch(name -> View.needsDriver(name, records, catalog.layout()));
+                        .anyMatch(name -> View.needsDriver(name, records, catalog.layout())
+                                || catalog.layout().isUsedElsewhere(name));
         return needed ? new TableFromQuery(dispatcher, statement, parts, parameters) : null;
     }
 

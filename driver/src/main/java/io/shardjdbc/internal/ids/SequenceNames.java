@@ -2,6 +2,7 @@ package io.shardjdbc.internal.ids;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
@@ -19,7 +20,21 @@ record SequenceNames(Catalog catalog, Session session) {
     /** Null if the table is unknown, or outside the logical database. */
     @Nullable
     Table table(List<String> qualifier, String name) throws SQLException {
+        String filed = filedElsewhere(qualifier, name);
+        if (filed != null) {
+            return catalog.layout().configured(filed) == null ? null : catalog.table(filed, session);
+        }
         return qualifier.isEmpty() || catalog.layout().isLogicalSchema(qualifier) ? catalog.table(name, session) : null;
+    }
+
+    private @Nullable String filedElsewhere(List<String> qualifier, String name) throws SQLException {
+        if (catalog.layout().otherSchemas().isEmpty()) {
+            return null;
+        }
+        Namespace namespace = qualifier.isEmpty()
+                ? catalog.namespace(session, session::setting, session.isPinned())
+                : new Namespace(catalog.layout(), null);
+        return namespace.filedElsewhere(qualifier, name);
     }
 
     /** The sequence that a function's argument names; null if only the database can tell. */
@@ -63,6 +78,18 @@ record SequenceNames(Catalog catalog, Session session) {
     private String spell(Tokens tokens, Span name) throws SQLException {
         Syntax syntax = tokens.syntax();
         List<String> qualifier = Expressions.qualifier(tokens, name);
+        String filed = filedElsewhere(qualifier, tokens.name(name.last()));
+        if (filed != null) {
+            return catalog.layout().qualified(catalog.layout().defaultNode(), filed);
+        }
+        // Without its schema, it could be taken for a namesake in another listed one.
+        if (!catalog.layout().otherSchemas().isEmpty()
+                && catalog.layout().isLogicalSchema(qualifier)
+                && (!qualifier.isEmpty()
+                        || catalog.namespace(session, session::setting, session.isPinned())
+                                .isLogical(qualifier, tokens.name(name.last())))) {
+            return catalog.layout().qualified(catalog.layout().defaultNode(), tokens.name(name.last()));
+        }
         String prefix = qualifier.isEmpty() || catalog.layout().isLogicalSchema(qualifier)
                 ? ""
                 : Each.join(qualifier, ".", syntax::quote) + ".";

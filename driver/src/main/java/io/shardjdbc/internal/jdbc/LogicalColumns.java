@@ -38,7 +38,7 @@ abstract class LogicalColumns extends SelfWrapper implements ResultSetMetaData {
         String table = physical.getTableName(column);
         return table == null
                 ? null
-                : Objects.requireNonNullElse(cluster.catalog().logicalName(table), table);
+                : Objects.requireNonNullElse(cluster.catalog().layout().bareOwnerOf(table), table);
     }
 
     @Override

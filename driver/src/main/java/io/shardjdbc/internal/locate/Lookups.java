@@ -64,7 +64,7 @@ public final class Lookups {
     }
 
     public static String indexTable(StatementRun run, UniqueKey key) throws SQLException {
-        return run.defaultNode().qualify(run.tokens.syntax().quote(Objects.requireNonNull(key.indexTable())));
+        return run.cluster.catalog().layout().qualified(run.defaultNode(), Objects.requireNonNull(key.indexTable()));
     }
 
     ShardSet shards(Filter.Indexed lookup) throws SQLException {

@@ -21,10 +21,10 @@ final class KeyRows {
         String catalog = hasSchemas && !mapping.syntax().has(Feature.SCHEMAS) ? "def" : mapping.database();
         for (int i = 0; i < key.childColumns().size(); i++) {
             CatalogRows.Row row = rows.add()
-                    .set("PKTABLE_NAME", key.parent())
+                    .set("PKTABLE_NAME", mapping.bare(key.parent()))
                     .set("PKCOLUMN_NAME", key.parentColumns().get(i))
                     .set("PK_NAME", mapping.parentIndex(key))
-                    .set("FKTABLE_NAME", key.child())
+                    .set("FKTABLE_NAME", mapping.bare(key.child()))
                     .set("FKCOLUMN_NAME", key.childColumns().get(i))
                     .set("FK_NAME", key.name())
                     .set("KEY_SEQ", i + 1)
@@ -38,7 +38,8 @@ final class KeyRows {
                                 case INITIALLY_DEFERRED -> DatabaseMetaData.importedKeyInitiallyDeferred;
                             });
             for (String side : List.of("PKTABLE", "FKTABLE")) {
-                row.set(side + "_CAT", catalog).set(side + "_SCHEM", hasSchemas ? mapping.schema() : null);
+                String schema = mapping.schemaOf(side.equals("PKTABLE") ? key.parent() : key.child());
+                row.set(side + "_CAT", catalog).set(side + "_SCHEM", hasSchemas ? schema : null);
             }
         }
     }

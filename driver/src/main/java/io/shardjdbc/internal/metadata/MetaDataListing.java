@@ -10,11 +10,14 @@ import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +30,23 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
     /** Nearly all methods start with a catalog, a schema and a table. */
     private static final int TABLE = 2;
 
+    private static final Set<String> TAKE_TABLE_NAME = Set.of(
+            "getPrimaryKeys",
+            "getColumnPrivileges",
+            "getBestRowIdentifier",
+            "getVersionColumns",
+            "getIndexInfo",
+            "getImportedKeys",
+            "getExportedKeys",
+            "getCrossReference");
+
     CatalogRows answer(Method method, @Nullable Object[] arguments) throws SQLException {
+        for (int table = TABLE; TAKE_TABLE_NAME.contains(method.getName()) && table < arguments.length; table += 3) {
+            boolean anySchema = arguments[table - 1] == null || "".equals(arguments[table - 1]);
+            if (anySchema && arguments[table] instanceof String name && mapping.isUsedElsewhere(name)) {
+                return inEachSchema(method, arguments, table - 1);
+            }
+        }
         return switch (method.getName()) {
             case "getTables" ->
                 sorted(matching(method, arguments), "TABLE_TYPE", "TABLE_CAT", "TABLE_SCHEM", "TABLE_NAME");
@@ -47,22 +66,44 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
         };
     }
 
+    /** Namesakes in several schemas may have model shards of different names. */
+    private CatalogRows inEachSchema(Method method, @Nullable Object[] arguments, int schema) throws SQLException {
+        CatalogRows all = null;
+        for (Row each : new CatalogRows(node.getSchemas()).list()) {
+            @Nullable Object[] narrowed = arguments.clone();
+            narrowed[schema] = each.text("TABLE_SCHEM");
+            CatalogRows rows = answer(method, narrowed);
+            if (all == null) {
+                all = rows;
+            } else {
+                all.list().addAll(rows.list());
+            }
+        }
+        return Objects.requireNonNull(all);
+    }
+
     private CatalogRows ask(Method method, @Nullable Object[] arguments) throws SQLException {
         return new CatalogRows((ResultSet) Objects.requireNonNull(LogicalMetaData.call(node, method, arguments)));
     }
 
     private @Nullable Object[] withModel(@Nullable Object[] arguments, int table) throws SQLException {
-        if (arguments[table] instanceof String name && mayBeLogicalSchema(arguments, table)) {
-            arguments[table] = mapping.modelOf(name);
+        if (arguments[table] instanceof String name) {
+            if (arguments[table - 1] instanceof String schema
+                    && mapping.otherSchemas().contains(schema)) {
+                arguments[table] =
+                        mapping.bare(mapping.modelOf(mapping.otherSchemas().filed(schema, name)));
+            } else if (mayBeLogicalSchema(arguments, table, mapping.schema())) {
+                arguments[table] = mapping.modelOf(name);
+            }
         }
         return arguments;
     }
 
-    private boolean mayBeLogicalSchema(@Nullable Object[] arguments, int table) throws SQLException {
+    private boolean mayBeLogicalSchema(@Nullable Object[] arguments, int table, String schema) throws SQLException {
         Object given = arguments[node.supportsSchemasInTableDefinitions() ? table - 1 : table - 2];
         return !(given instanceof String name)
                 || name.isEmpty()
-                || mapping.syntax().sameTable(name, mapping.schema());
+                || mapping.syntax().sameTable(name, schema);
     }
 
     /** A pattern can match a logical name and not its model shard's, or the other way round. */
@@ -72,15 +113,15 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
         if (arguments[TABLE] instanceof String given && !given.equals("%") && !given.isEmpty()) {
             String logicalSchema = mapping.schema();
             rows.list()
-                    .removeIf(row -> logicalSchema.equals(schemaOf(row, "TABLE"))
-                            && renamed.containsKey(row.text("TABLE_NAME")));
+                    .removeIf(row -> filed(row, "TABLE", logicalSchema)
+                            .filter(renamed::containsKey)
+                            .isPresent());
             Pattern pattern = like(given);
             for (Map.Entry<String, String> table : renamed.entrySet()) {
-                if (pattern.matcher(table.getValue()).matches()) {
-                    arguments[TABLE] = table.getKey().replaceAll("[\\\\_%]", "\\\\$0");
+                if (pattern.matcher(mapping.bare(table.getValue())).matches()) {
+                    arguments[TABLE] = mapping.bare(table.getKey()).replaceAll("[\\\\_%]", "\\\\$0");
                     ask(method, arguments).list().stream()
-                            .filter(row -> logicalSchema.equals(schemaOf(row, "TABLE")))
-                            .filter(row -> table.getKey().equals(row.text("TABLE_NAME")))
+                            .filter(row -> filed(row, "TABLE", logicalSchema).equals(Optional.of(table.getKey())))
                             .forEach(rows.list()::add);
                 }
             }
@@ -106,15 +147,24 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
         return schema != null ? schema : row.text(prefix + "_CAT");
     }
 
+    /** The table in the columns that start with the prefix; empty if it is outside the logical database. */
+    private Optional<String> filed(Row row, String prefix, String logicalSchema) {
+        String schema = schemaOf(row, prefix);
+        return Optional.ofNullable(row.text(prefix + "_NAME"))
+                .filter(name ->
+                        logicalSchema.equals(schema) || mapping.otherSchemas().contains(schema))
+                .map(name -> mapping.otherSchemas().filed(schema, name));
+    }
+
     /** Hides and renames by the table in the columns that start with the prefix. */
     private CatalogRows shown(CatalogRows rows, String prefix) throws SQLException {
         Set<String> databases = mapping.hiddenDatabases();
         for (Iterator<Row> each = rows.list().iterator(); each.hasNext(); ) {
             Row row = each.next();
             String schema = schemaOf(row, prefix);
-            String table = row.text(prefix + "_NAME");
+            String table = filed(row, prefix, mapping.schema()).orElse(null);
             boolean isDatabase = !mapping.syntax().has(Feature.SCHEMAS) || row.text(prefix + "_SCHEM") == null;
-            if (table == null || !mapping.schema().equals(schema)) {
+            if (table == null) {
                 if (isDatabase && schema != null && databases.contains(schema)) {
                     each.remove();
                 }
@@ -128,7 +178,7 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
     }
 
     private void rename(Row row, String prefix, String table) throws SQLException {
-        row.set(prefix + "_NAME", mapping.logicalName(table));
+        row.set(prefix + "_NAME", mapping.bare(mapping.logicalName(table)));
         for (String column : prefix.equals("FKTABLE") ? List.of("FK_NAME") : List.of("PK_NAME", "INDEX_NAME")) {
             String part = row.text(column);
             if (part != null) {
@@ -139,7 +189,9 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
         if ("INDEX".equals(row.text("TABLE_TYPE"))) {
             for (Map.Entry<CatalogMapping.ModelPart, String> part :
                     mapping.renamedParts().entrySet()) {
-                if (part.getKey().name().equals(table)) {
+                if (mapping.otherSchemas()
+                        .beside(part.getKey().table(), part.getKey().name())
+                        .equals(table)) {
                     row.set("TABLE_NAME", part.getValue());
                 }
             }
@@ -161,16 +213,20 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
 
     private boolean isAskedFor(String model, @Nullable Object[] arguments, int table) throws SQLException {
         return table < 0
-                || (mayBeLogicalSchema(arguments, table)
+                || (mayBeLogicalSchema(arguments, table, mapping.schemaOf(model))
                         && (!(arguments[table] instanceof String name)
-                                || mapping.syntax().sameTable(name, model)));
+                                || mapping.syntax().sameTable(name, mapping.bare(model))));
     }
 
     private CatalogRows withoutRowTypesOfShards(CatalogRows rows) throws SQLException {
         if (!mapping.syntax().has(Feature.ROW_TYPES)) {
             return rows;
         }
-        Set<String> hidden = mapping.hidden();
+        // Not every listing of types has a column for the schema.
+        Set<String> hidden = new HashSet<>(Each.map(mapping.hidden(), mapping::bare));
+        Map<String, String> renamed = new HashMap<>();
+        mapping.renamedTables().forEach((model, name) -> renamed.put(mapping.bare(model), mapping.bare(name)));
+        hidden.removeAll(mapping.otherSchemas().isEmpty() ? Set.of() : renamed.keySet());
         rows.list()
                 .removeIf(row ->
                         hidden.contains(String.valueOf(row.text("TYPE_NAME")).replaceFirst("^_", "")));
@@ -178,7 +234,9 @@ record MetaDataListing(DatabaseMetaData node, SessionCatalogMapping mapping) {
             String type = String.valueOf(row.text("TYPE_NAME"));
             row.set(
                     "TYPE_NAME",
-                    type.startsWith("_") ? "_" + mapping.logicalName(type.substring(1)) : mapping.logicalName(type));
+                    type.startsWith("_")
+                            ? "_" + renamed.getOrDefault(type.substring(1), type.substring(1))
+                            : renamed.getOrDefault(type, type));
         }
         return rows;
     }

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.metadata;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing.Relation;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
@@ -16,9 +17,11 @@ import java.util.Objects;
 /** What the nodes physically hold, as one session sees it. Each node is listed once. */
 final class NodeListings {
     private final Session session;
+    private final OtherSchemas others;
     private final Map<Node, List<Relation>> relations = new HashMap<>();
 
-    NodeListings(Session session) {
+    NodeListings(Session session, OtherSchemas others) {
+        this.others = others;
         this.session = session;
     }
 
@@ -28,7 +31,8 @@ final class NodeListings {
 
     <T> T ask(Node node, SqlFunction<CatalogListing, T> question) throws SQLException {
         String schema = schemaOf(node);
-        return session.on(node, connection -> question.apply(new CatalogListing(connection, session.syntax(), schema)));
+        return session.on(
+                node, connection -> question.apply(new CatalogListing(connection, session.syntax(), schema, others)));
     }
 
     List<Relation> relations(Node node) throws SQLException {

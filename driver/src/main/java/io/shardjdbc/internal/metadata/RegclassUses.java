@@ -27,7 +27,9 @@ record RegclassUses(Tokens tokens, Edits edits, SessionCatalogMapping mapping, P
             }
             Tokens name = Tokens.of(tokens.string(input.span().from()), tokens.syntax());
             String bare = name.isName(name.size() - 1) ? name.name(name.size() - 1) : "";
-            if (layout.configured(bare) != null || layout.ownerOf(bare) != null) {
+            if (layout.configured(bare) != null
+                    || layout.ownerOf(bare) != null
+                    || !layout.ownersElsewhere(List.of(), bare).isEmpty()) {
                 return true;
             }
         }
@@ -72,20 +74,21 @@ record RegclassUses(Tokens tokens, Edits edits, SessionCatalogMapping mapping, P
     private String physical(String text) throws SQLException {
         Tokens name = Tokens.of(text, tokens.syntax());
         int last = name.size() - 1;
-        if (!name.isName(0)
-                || !name.isName(last)
-                || !mapping.isLogical(Expressions.qualifier(name, name.all()), name.name(last))) {
+        String filed = name.isName(0) && name.isName(last)
+                ? mapping.filed(Expressions.qualifier(name, name.all()), name.name(last))
+                : null;
+        if (filed == null) {
             return text;
         }
-        if (mapping.isOnlyPhysical(name.name(last))) {
+        if (mapping.isOnlyPhysical(filed)) {
             return tokens.syntax().quote(name.name(last) + " (physical)");
         }
-        String physical = mapping.modelOf(name.name(last));
+        String physical = mapping.bare(mapping.modelOf(filed));
         if (physical.equals(name.name(last))) {
             for (Map.Entry<CatalogMapping.ModelPart, String> part :
                     mapping.renamedParts().entrySet()) {
-                physical =
-                        part.getValue().equals(name.name(last)) ? part.getKey().name() : physical;
+                String logical = mapping.otherSchemas().beside(part.getKey().table(), part.getValue());
+                physical = logical.equals(filed) ? part.getKey().name() : physical;
             }
         }
         return new Edits(name)

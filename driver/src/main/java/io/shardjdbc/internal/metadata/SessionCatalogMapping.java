@@ -16,6 +16,7 @@ import io.shardjdbc.internal.dialect.metadata.CatalogListing;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing.FoundPart;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.session.Session;
 import java.sql.SQLException;
@@ -27,6 +28,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The mapping for one question, as the session sees it. Each part is read when first needed.
@@ -52,7 +54,7 @@ final class SessionCatalogMapping implements CatalogMapping {
         this.catalog = catalog;
         this.layout = catalog.layout();
         this.session = session;
-        this.listings = new NodeListings(session);
+        this.listings = new NodeListings(session, layout.otherSchemas());
         this.namespace = new Lazy<>(() -> catalog.namespace(session, session::setting, session.isPinned()));
         this.records = new Lazy<>(() -> catalog.records(session));
     }
@@ -81,9 +83,24 @@ final class SessionCatalogMapping implements CatalogMapping {
         return namespace.get().isLogical(qualifier, name);
     }
 
+    /** Null for a name that leads outside the logical database. */
+    @Nullable
+    String filed(List<String> qualifier, String name) throws SQLException {
+        return isLogical(qualifier, name) ? name : namespace.get().filedElsewhere(qualifier, name);
+    }
+
+    @Override
+    public OtherSchemas otherSchemas() {
+        return layout.otherSchemas();
+    }
+
     @Override
     public boolean isVisible(String name) throws SQLException {
-        return isLogical(List.of(), name);
+        return name.equals(filed(List.of(), bare(name)));
+    }
+
+    boolean isUsedElsewhere(String name) {
+        return layout.isUsedElsewhere(name);
     }
 
     /** Whether the name is that of a shard or of one of the driver's tables, and of no logical one. */

@@ -121,7 +121,7 @@ final class Alteration {
         }
         String masking = databases
                 .ddl()
-                .renameTable(shard.qualifiedName(), text.tokens.syntax().quote(table().name()));
+                .renameTable(shard.qualifiedName(), text.tokens.syntax().quote(table().bareName()));
         return String.join(";\n", masking, sql, text.unmasking(databases));
     }
 

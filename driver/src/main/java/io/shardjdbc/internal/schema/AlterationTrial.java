@@ -69,7 +69,8 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
                 throw Errors.refused(String.valueOf(e.getMessage()));
             }
             throw ErrorNames.reworded(
-                    e, message -> message.replace("_" + draft.name(), "").replace(draft.name(), table.name()));
+                    e,
+                    message -> message.replace("_" + draft.bareName(), "").replace(draft.bareName(), table.bareName()));
         }
     }
 

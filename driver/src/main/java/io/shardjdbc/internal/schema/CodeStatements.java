@@ -119,7 +119,7 @@ final class CodeStatements {
                 || code.contains("UNIQUE", "INDEX")
                 || code.contains("CREATE", "TRIGGER")) {
             for (TableLayout table : context.layout().tables()) {
-                if (code.contains("ON", table.name())) {
+                if (code.contains("ON", table.name()) || (table.schema() != null && code.contains(table.bareName()))) {
                     throw refusal("it would change one physical table of " + table.name());
                 }
             }

@@ -1,6 +1,8 @@
 package io.shardjdbc.internal.schema;
 
+import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -8,6 +10,7 @@ import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.ddl.DdlKinds;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +75,8 @@ record CommandReader(DdlContext context, Tokens tokens, TableStatements tables, 
         words.take("IF", "EXISTS");
         boolean isSchema = object.equals("SCHEMA") && context.has(Feature.SCHEMAS);
         boolean everything = object.equals("OBJECTS") || object.equals("OWNED");
-        for (Name name : words.names()) {
+        List<Name> names = words.names();
+        for (Name name : names) {
             everything |= isSchema
                     ? context.layout().isLogicalSchema(List.of(name.name()))
                     : name.name().equals(context.layout().defaultNode().database());
@@ -82,7 +86,29 @@ record CommandReader(DdlContext context, Tokens tokens, TableStatements tables, 
                     "This would remove the driver's own tables from under running processes. Drop your tables by name,"
                             + " or run the statement on each node directly while no application is running.");
         }
+        if (isSchema && tokens.parsed().names().anyMatch(context.layout().otherSchemas()::contains)) {
+            return listedSchema(Each.map(names, Name::name), words, drops);
+        }
         return isSchema && !words.sees("CREATE") ? new EveryNode(tokens, false) : null;
+    }
+
+    /** A cascade must take the records and keys of the schema's listed tables too, so those are dropped first. */
+    private Command listedSchema(List<String> schemas, TokenCursor words, boolean drops) throws SQLException {
+        if (words.sees("RENAME") || tokens.find(words.rest(), "CREATE") >= 0) {
+            throw Errors.refused("A schema with listed tables cannot be renamed, nor made in one statement with its"
+                    + " contents. Create the schema, and then each table.");
+        }
+        List<TableLayout> listed = new ArrayList<>();
+        for (TableLayout table :
+                drops && words.sees("CASCADE") ? context.layout().tables() : List.<TableLayout>of()) {
+            if (table.schema() != null && schemas.contains(table.schema()) && context.exists(table)) {
+                listed.add(table);
+            }
+        }
+        Command schema = new EveryNode(tokens, false);
+        return listed.isEmpty()
+                ? schema
+                : new Command.Several(List.of(new DropTables(tokens, listed, List.of(), true), schema));
     }
 
     private @Nullable Command grant(TokenCursor words) throws SQLException {

@@ -49,10 +49,10 @@ final class CreateTable implements Command {
     private final @Nullable Span body;
     private boolean modelMade;
 
-    CreateTable(DdlContext context, Name name) throws SQLException {
+    CreateTable(DdlContext context, Name name, TableLayout table) throws SQLException {
         Layout layout = context.layout();
         this.tokens = context.tokens();
-        this.table = layout.of(name.name());
+        this.table = table;
         this.text = new ShardText(context, table, name);
         this.elements = new TableElements(text);
         Span head = new Span(0, name.span().from());
@@ -104,7 +104,7 @@ final class CreateTable implements Command {
         Name source = words.take("LIKE") ? words.name() : null;
         TableLayout configured = source == null || !context.isLogical(source)
                 ? null
-                : context.layout().configured(source.name());
+                : context.layout().configured(context.filed(source));
         if (replaces && table.equals(configured)) {
             throw SchemaError.NAMED_TWICE.on(context.layout().dialect(), table.name());
         }

@@ -16,6 +16,7 @@ import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A statement, and what reading it needs to know of the cluster. */
@@ -30,7 +31,13 @@ record DdlContext(Tokens tokens, Catalog catalog, Databases databases, Records r
 
     /** Whether the name, of something that exists, is in the logical database. */
     boolean isLogical(Name name) throws SQLException {
-        return namespace.isLogical(name.qualifier(), name.name());
+        return namespace.isLogical(name.qualifier(), name.name())
+                || namespace.listedElsewhere(name.qualifier(), name.name()) != null;
+    }
+
+    /** How a name that {@link #isLogical} is filed. */
+    String filed(Name name) throws SQLException {
+        return Objects.requireNonNullElse(namespace.filedElsewhere(name.qualifier(), name.name()), name.name());
     }
 
     /** Whether what the statement makes under this name is temporary. */
@@ -47,8 +54,7 @@ record DdlContext(Tokens tokens, Catalog catalog, Databases databases, Records r
             return;
         }
         boolean temporary = makesTemporary(name);
-        TableLayout table =
-                temporary || namespace.createsInLogicalSchema(name.qualifier()) ? knownInLogicalSchema(name) : null;
+        TableLayout table = temporary ? knownInLogicalSchema(name) : knownAsNew(name);
         if (table == null && temporary && isView(name.name())) {
             table = layout().of(name.name());
         }
@@ -67,15 +73,39 @@ record DdlContext(Tokens tokens, Catalog catalog, Databases databases, Records r
     /** Null if the table is nothing to the driver, so that the default node can be left to deal with it. */
     @Nullable
     TableLayout known(@Nullable Name name) throws SQLException {
+        String filed = name == null ? null : namespace.filedElsewhere(name.qualifier(), name.name());
+        if (filed != null) {
+            return knownUnlessReserved(filed);
+        }
         return name != null && isLogical(name) ? knownInLogicalSchema(name) : null;
+    }
+
+    /** As {@link #known}, for the name of something that is being made. */
+    @Nullable
+    TableLayout knownAsNew(Name name) throws SQLException {
+        String filed = namespace.madeElsewhere(name.qualifier(), name.name());
+        if (filed != null) {
+            return knownUnlessReserved(filed);
+        }
+        return namespace.createsInLogicalSchema(name.qualifier()) ? knownInLogicalSchema(name) : null;
     }
 
     /** As {@link #known}, for a name that is known to be in the logical database. */
     @Nullable
     TableLayout knownInLogicalSchema(Name name) throws SQLException {
-        TableLayout table = known(name.name());
+        if (layout().otherSchemas().schemaOf(name.name()) != null) {
+            throw Errors.refused(
+                    "The name \"%s\" would be taken for that of a table in another schema. Use another name."
+                            .formatted(name.name()));
+        }
+        return knownUnlessReserved(name.name());
+    }
+
+    @Nullable
+    TableLayout knownUnlessReserved(String filed) throws SQLException {
+        TableLayout table = known(filed);
         if (table == null && tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE")) {
-            requireNotReserved(name.name());
+            requireNotReserved(filed);
         }
         return table;
     }

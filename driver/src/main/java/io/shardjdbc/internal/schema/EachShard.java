@@ -40,7 +40,7 @@ record EachShard(DdlContext context, Span list, List<TableLayout> tables, boolea
             TokenCursor words = new TokenCursor(tokens, item);
             words.take("ONLY");
             Name name = words.name();
-            TableLayout table = name != null && context.isLogical(name) ? layout.configured(name.name()) : null;
+            TableLayout table = name != null && context.isLogical(name) ? layout.configured(context.filed(name)) : null;
             if (table == null || !databases.exists(table.model())) {
                 steps.add(new DdlStep(layout.defaultNode(), head + tokens.text(item) + tail));
                 continue;

@@ -56,7 +56,7 @@ final class NewForeignKeys {
                 throw SchemaError.CONSTRAINT_EXISTS.on(layout.dialect(), name, child.name());
             }
             for (int attempt = 1; name == null || isTaken(name, taken); attempt++) {
-                name = layout.ddl().foreignKeyName(child.name(), clause.columns(), attempt);
+                name = layout.ddl().foreignKeyName(child.layout().bareName(), clause.columns(), attempt);
             }
             declared.add(new Declared(resolve(clause, name, child), clause));
             taken.add(declared.get(declared.size() - 1).key());

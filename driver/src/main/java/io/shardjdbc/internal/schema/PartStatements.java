@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.schema.Alteration.Reach;
 import io.shardjdbc.internal.sql.Name;
@@ -39,7 +40,10 @@ record PartStatements(DdlContext context) {
         if (index != null
                 && ifNotExists
                 && context.layout().ddl().sharesNames(PartKind.INDEX)
-                && ownerOf(index, PartKind.INDEX) != null) {
+                && (table.schema() == null
+                                ? ownerOf(index, PartKind.INDEX)
+                                : ownerOf(table.beside(index.name()), PartKind.INDEX))
+                        != null) {
             return new AlterTable(new Alteration(new ShardText(context, table, null), new Span(0, 0)));
         }
         ShardText text = new ShardText(context, table, name);
@@ -59,7 +63,7 @@ record PartStatements(DdlContext context) {
             // The draft is empty, and waiting there for every open transaction would gain nothing.
             alteration.text.fill(
                     Span.of(token),
-                    (databases, shard) -> shard.name().startsWith(MadeUpNames.DRAFT) ? "" : "CONCURRENTLY");
+                    (databases, shard) -> shard.bareName().startsWith(MadeUpNames.DRAFT) ? "" : "CONCURRENTLY");
         }
         return new AlterTable(alteration);
     }
@@ -190,15 +194,20 @@ record PartStatements(DdlContext context) {
 
     /** The physical table on the default node that has the part. */
     private @Nullable String ownerOf(Name part, PartKind kind) throws SQLException {
+        boolean elsewhere = context.namespace().filedElsewhere(part.qualifier(), part.name()) != null;
+        return elsewhere || context.isLogical(part) ? ownerOf(context.filed(part), kind) : null;
+    }
+
+    private @Nullable String ownerOf(String filed, PartKind kind) throws SQLException {
         Layout layout = context.layout();
-        if (!context.isLogical(part)) {
-            return null;
-        }
-        List<String> names = new ArrayList<>(List.of(part.name()));
+        OtherSchemas others = layout.otherSchemas();
+        List<String> names = new ArrayList<>(List.of(filed));
         // An adopted model shard has the names of a shard.
         layout.tables()
-                .forEach(table -> names.add(MadeUpNames.onShard(
-                        part.name(), table.name(), table.model().name())));
+                .forEach(table -> names.add(others.beside(
+                        filed,
+                        MadeUpNames.onShard(
+                                others.bare(filed), table.name(), table.model().name()))));
         return context.databases()
                 .inspect(layout.defaultNode(), inspector -> Optional.ofNullable(inspector.ownerOf(kind, names)))
                 .orElse(null);

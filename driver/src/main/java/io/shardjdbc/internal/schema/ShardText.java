@@ -61,7 +61,7 @@ final class ShardText {
         for (int i = span.from(); i < span.to(); i++) {
             boolean qualifies =
                     tokens.isName(i) && tokens.is(i + 1, ".") && !tokens.isAny(i + 3, ".", "(") && tokens.isName(i + 2);
-            if (qualifies && !tokens.is(i - 1, ".") && tokens.syntax().sameTable(tokens.name(i), table.name())) {
+            if (qualifies && !tokens.is(i - 1, ".") && tokens.syntax().sameTable(tokens.name(i), table.bareName())) {
                 // After a dot, a keyword is a name without quotes.
                 replace(new Span(i, i + 3), tokens.syntax().quote(tokens.name(i + 2)));
             }
@@ -85,7 +85,7 @@ final class ShardText {
                 physical = found != null ? found : databases.layout().partName(table, shard, part.kind(), physical);
             }
             return qualified
-                    ? databases.layout().qualified(shard.node(), physical)
+                    ? databases.layout().qualified(shard.node(), table.beside(physical))
                     : tokens.syntax().quote(physical);
         });
     }
@@ -121,7 +121,9 @@ final class ShardText {
         Shard model = table.model();
         return databases
                 .ddl()
-                .renameTable(databases.layout().qualified(model.node(), table.name()), model.quotedName());
+                .renameTable(
+                        databases.layout().qualified(model.node(), table.name()),
+                        tokens.syntax().quote(model.bareName()));
     }
 
     String render(Span span, Databases databases, Shard shard) throws SQLException {

@@ -59,7 +59,14 @@ final class StoredCode {
     }
 
     boolean namesManagedTable(Catalog catalog) {
-        return uses.stream().anyMatch(use -> catalog.isManaged(use.table().name()));
+        return uses.stream()
+                .anyMatch(use -> catalog.isManaged(use.table().name())
+                        || !listedElsewhere(use, catalog.layout()).isEmpty());
+    }
+
+    /** Code may run under any search path. */
+    private static List<TableLayout> listedElsewhere(TableInCode use, Layout layout) {
+        return layout.ownersElsewhere(use.table().qualifier(), use.table().name());
     }
 
     boolean contains(String... words) {
@@ -98,21 +105,23 @@ final class StoredCode {
             return "it would show a trigger as one shard has it";
         }
         for (TableInCode use : uses) {
-            if (!layout.isLogicalSchema(use.table().qualifier())) {
-                continue;
+            List<TableLayout> tables = new ArrayList<>(listedElsewhere(use, layout));
+            if (layout.isLogicalSchema(use.table().qualifier())) {
+                TableLayout owner = layout.ownerOf(use.table().name());
+                tables.add(owner != null ? owner : layout.of(use.table().name()));
             }
-            TableLayout owner = layout.ownerOf(use.table().name());
-            TableLayout table = owner != null ? owner : layout.of(use.table().name());
-            TableConfig config = table.config();
-            if (table.isSharded()) {
-                return "it would see one shard of " + table.name();
-            } else if (!table.nodes().contains(layout.defaultNode())) {
-                return table.name() + " is not on the default node, where it would run";
-            } else if (config.softDelete() != null || !config.offload().isEmpty()) {
-                return "it would see the rows of " + table.name() + " as they are stored, past the table's options";
-            } else if (use.writes() && managed.test(table.name())) {
-                return "it would write to " + table.name()
-                        + " without the driver, which keeps that table's copies and keys";
+            for (TableLayout table : tables) {
+                TableConfig config = table.config();
+                if (table.isSharded()) {
+                    return "it would see one shard of " + table.name();
+                } else if (!table.nodes().contains(layout.defaultNode())) {
+                    return table.name() + " is not on the default node, where it would run";
+                } else if (config.softDelete() != null || !config.offload().isEmpty()) {
+                    return "it would see the rows of " + table.name() + " as they are stored, past the table's options";
+                } else if (use.writes() && managed.test(table.name())) {
+                    return "it would write to " + table.name()
+                            + " without the driver, which keeps that table's copies and keys";
+                }
             }
         }
         return null;

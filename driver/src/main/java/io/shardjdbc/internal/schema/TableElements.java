@@ -153,14 +153,19 @@ final class TableElements {
         if (key == null) {
             return false;
         }
-        if (text.context.isLogical(key.parent())) {
-            return foreignKeys.add(key);
+        Name parent = key.parent();
+        // A table that is being made is already there for its own keys to find.
+        if (text.table.name().equals(text.context.namespace().madeElsewhere(parent.qualifier(), parent.name()))) {
+            return foreignKeys.add(key.to(text.table.name()));
+        }
+        if (text.context.isLogical(parent)) {
+            return foreignKeys.add(key.to(text.context.filed(parent)));
         }
         if (text.table.isLocal()) {
             return false;
         }
         throw Errors.refused(
-                "A foreign key of %s cannot refer to %s, which is outside the logical database. Move that table into it."
+                "A foreign key of %s cannot refer to %s, which is outside the logical database. Move that table into it, or on PostgreSQL list it."
                         .formatted(text.table.name(), tokens.text(key.parent().span())));
     }
 

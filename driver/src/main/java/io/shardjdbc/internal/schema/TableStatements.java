@@ -35,13 +35,13 @@ record TableStatements(DdlContext context) {
             context.requireFree(name, "table");
         }
         boolean inLogicalSchema = context.namespace().createsInLogicalSchema(name.qualifier());
-        TableLayout table = inLogicalSchema ? context.knownInLogicalSchema(name) : null;
+        TableLayout table = context.knownAsNew(name);
         if (!TableQuery.givesNoRows(context.tokens())) {
             requireQueryOnOneNode(name, words.at());
         }
         if (table != null && !temporary) {
             context.exists(table);
-            return new CreateTable(context, name);
+            return new CreateTable(context, name, table);
         }
         if (!namesKnownParent(words.rest())) {
             return likeManaged(words.rest());
@@ -49,7 +49,7 @@ record TableStatements(DdlContext context) {
         if (temporary || !inLogicalSchema) {
             throw cannotRefer(name);
         }
-        return new CreateTable(context, name);
+        return new CreateTable(context, name, context.layout().of(name.name()));
     }
 
     @Nullable
@@ -57,9 +57,7 @@ record TableStatements(DdlContext context) {
         if (context.makesTemporary(name)) {
             context.requireFree(name, "table");
         }
-        TableLayout table = context.namespace().createsInLogicalSchema(name.qualifier())
-                ? context.knownInLogicalSchema(name)
-                : null;
+        TableLayout table = context.knownAsNew(name);
         if (table != null && !table.isLocal()) {
             throw CreateTable.notFromQuery(table);
         }
@@ -210,6 +208,16 @@ record TableStatements(DdlContext context) {
 
     private @Nullable Command rename(List<Name> names) throws SQLException {
         Layout layout = context.layout();
+        String filed = context.namespace()
+                .filedElsewhere(names.get(0).qualifier(), names.get(0).name());
+        if (filed != null
+                && (context.knownUnlessReserved(filed) != null
+                        || context.knownUnlessReserved(layout.otherSchemas()
+                                        .beside(filed, names.get(1).name()))
+                                != null)) {
+            throw Errors.refused("Outside the default schema, a table cannot be renamed from or to a listed name."
+                    + " Copy the rows of " + filed + " instead.");
+        }
         boolean elsewhere = !layout.has(Feature.RENAME_ACROSS_DATABASES) && !context.isLogical(names.get(0));
         if (elsewhere || !anyKnown(names)) {
             return null;
@@ -242,7 +250,7 @@ record TableStatements(DdlContext context) {
         List<String> outside = new ArrayList<>();
         for (Name name : names) {
             if (context.isLogical(name)) {
-                TableLayout table = context.layout().of(name.name());
+                TableLayout table = context.layout().of(context.filed(name));
                 LayoutRecord.require(table, context.records());
                 if (!tables.contains(table)) {
                     tables.add(table);
@@ -272,7 +280,7 @@ record TableStatements(DdlContext context) {
                 throw Errors.refused("Truncate " + tokens.text(name.span())
                         + ", which is outside the logical database, in a statement of its own.");
             }
-            TableLayout table = layout.of(name.name());
+            TableLayout table = layout.of(context.filed(name));
             if (!context.exists(table)) {
                 return new Command.OnDefaultNode("TRUNCATE TABLE " + tokens.text(name.span()));
             }

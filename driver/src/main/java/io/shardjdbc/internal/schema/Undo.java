@@ -69,8 +69,12 @@ record Undo(Databases databases, Table before, Map<Shard, TableDefinition> defin
                 }
                 statements.add(restoration);
             } else if (part.kind() != PartKind.SETTING && !earlier.contains(part)) {
-                String drop =
-                        layout.ddl().dropPart(table, part.kind(), name, layout.qualified(shard.node(), part.name()));
+                String drop = layout.ddl()
+                        .dropPart(
+                                table,
+                                part.kind(),
+                                name,
+                                layout.qualified(shard.node(), before.layout().beside(part.name())));
                 statements.add(part.kind() == PartKind.FOREIGN_KEY ? 0 : statements.size(), drop);
             }
         }

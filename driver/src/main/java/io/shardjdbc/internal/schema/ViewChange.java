@@ -52,6 +52,11 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
         Tokens query = Shorthands.expand(Tokens.of(tokens.text(span), tokens.syntax()));
         List<From.Named> tables;
         try {
+            if (Each.any(
+                    query.parsed().tables(),
+                    table -> context.namespace().listedElsewhere(table.qualifier(), table.name()) != null)) {
+                return null;
+            }
             tables = Each.filter(
                     query.parsed().tables(), table -> context.namespace().isLogical(table.qualifier(), table.name()));
         } catch (UnreadableException e) {

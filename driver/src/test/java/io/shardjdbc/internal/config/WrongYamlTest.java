@@ -23,7 +23,7 @@ class WrongYamlTest {
             memcached: {servers: [host]}             | host:port
             tables: [a, b]                           | expected keys with values
             tables: {a: {node: db0}, A: {node: db1}} | listed twice
-            tables: {shop.a: {node: db0}}            | bare name
+            tables: {shop.a.b: {node: db0}}          | bare name
             tables: &t {a: *t}                       | expected keys with values
             tables: {a_1: {node: db1}, a: {key: k, rule: {type: mod, count: 2}}} | physical table named a_1
             """)

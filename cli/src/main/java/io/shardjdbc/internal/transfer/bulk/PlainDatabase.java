@@ -28,6 +28,11 @@ public record PlainDatabase(Connection connection, Dialect dialect) implements A
         if (url.startsWith("jdbc:shard:")) {
             throw Errors.configuration("Expected the URL of a plain database, not a jdbc:shard: one.");
         }
+        if (!bulk.layout().otherSchemas().isEmpty()) {
+            throw Errors.refused(
+                    "Only a plain database's default schema can be imported or compared, and the configuration"
+                            + " lists tables of others. Load a dump with shard sql -f, and verify the shards by themselves.");
+        }
         Connection connection = connect(url, login, bulk.layout().config());
         try {
             PlainDatabase database = new PlainDatabase(connection, Dialect.of(connection.getMetaData()));

@@ -16,7 +16,11 @@ final class MoveTables {
     static void dropAll(BulkConnections bulk) throws SQLException {
         for (Node node : bulk.nodes().all()) {
             for (String name : bulk.databases().inspect(node, tables -> tables.tables(PREFIX))) {
-                if (name.toLowerCase(Locale.ROOT).startsWith(PREFIX)) {
+                if (bulk.layout()
+                        .otherSchemas()
+                        .bare(name)
+                        .toLowerCase(Locale.ROOT)
+                        .startsWith(PREFIX)) {
                     bulk.databases().drop(bulk.layout().physical(Shard.NO_ROWS, node, name));
                 }
             }

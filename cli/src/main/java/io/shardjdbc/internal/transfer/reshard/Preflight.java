@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.transfer.reshard;
 
+import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
@@ -13,6 +14,8 @@ import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.config.ParentRule;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.tool.Progress;
@@ -40,6 +43,7 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
                 .toList()) {
             TableLayout before = old.of(listed.name());
             TableLayout after = bulk.layout().of(listed.name());
+            requireListedInBoth(listed, old, bulk);
             boolean done = records.get(RecordKind.TABLE, after.name()) != null
                     && LayoutRecord.differing(after, records) == null;
             if (!done) {
@@ -52,12 +56,40 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
         return List.copyOf(changed.values());
     }
 
+    /** Outside the default schema, the driver knows only listed tables. */
+    private static void requireListedInBoth(TableLayout table, Layout old, BulkConnections bulk) throws SQLException {
+        boolean inOld = old.configured(table.name()) != null;
+        if (table.schema() != null && inOld != (bulk.layout().configured(table.name()) != null)) {
+            Databases databases = new Databases(inOld ? old : bulk.layout(), bulk);
+            if (databases.exists(inOld ? table.model() : table.unlisted())) {
+                throw Errors.refused("To move %s, list it in both configurations: where it is whole, with node: %s."
+                        .formatted(table.name(), old.defaultNode().name()));
+            }
+        }
+    }
+
+    /** The driver could not take over such a key, since it does not see that table's writes. */
+    private void requireNoKeysToUnlisted(TableMove move) throws SQLException {
+        List<ForeignKey> keys = old.otherSchemas().isEmpty()
+                ? List.of()
+                : new Databases(old, bulk).inspect(old.defaultNode(), node -> node.referencesFrom(node.tables("")));
+        for (ForeignKey key : keys) {
+            String unlisted = Each.find(key.tables(), old::isUnlistedElsewhere);
+            if (unlisted != null && key.tables().contains(move.from().model().name())) {
+                throw Errors.refused(
+                        "Cannot move %s while the key %s ties it to %s. List that table too, or drop the key."
+                                .formatted(move.name(), key.name(), unlisted));
+            }
+        }
+    }
+
     List<TableMove> moves() throws SQLException {
         List<TableMove> moves = new ArrayList<>();
         for (String table : changedTables(bulk, old)) {
             TableMove move = TableMove.of(bulk, old.of(table));
             if (move != null) {
                 requireMovable(move);
+                requireNoKeysToUnlisted(move);
                 requireNoCodeLeftBehind(move);
                 requireViewsFollow(move);
                 requireNoDuplicates(move.from());
@@ -89,8 +121,11 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
     private void requireNoCodeLeftBehind(TableMove move) throws SQLException {
         for (Node node : move.from().isSharded() ? List.<Node>of() : move.from().nodes()) {
             if (move.to().isSharded() || !move.to().nodes().contains(node)) {
-                List<String> code =
-                        StoredCodeCheck.naming(bulk, node, name -> old.key(name).equals(old.key(move.name())));
+                List<String> code = StoredCodeCheck.naming(
+                        bulk,
+                        node,
+                        name -> old.key(name)
+                                .equals(old.key(move.from().layout().bareName())));
                 if (!code.isEmpty()) {
                     throw Errors.refused("On %s, %s would see only a part of %s. Drop that first."
                             .formatted(node, String.join(" and ", code), move.name()));

@@ -46,7 +46,8 @@ record SwitchStep(Action action, String node, List<String> words) {
             case RENAME -> {
                 Shard table = bulk.layout().physical(Shard.NO_ROWS, at, words.get(0));
                 if (bulk.databases().exists(table)) {
-                    String name = bulk.dialect().quote(words.get(1));
+                    String name =
+                            bulk.dialect().quote(bulk.layout().otherSchemas().bare(words.get(1)));
                     bulk.execute(at, bulk.layout().ddl().renameTable(table.qualifiedName(), name));
                 }
             }

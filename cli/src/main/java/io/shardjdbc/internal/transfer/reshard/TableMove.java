@@ -175,7 +175,6 @@ final class TableMove {
 
     private Shard scratch(String purpose, Shard table) {
         String name = MoveTables.PREFIX + purpose + "_" + MadeUpNames.digest(name()) + MadeUpNames.digest(table.name());
-        String folded = format.sql().workingName(name);
-        return new Shard(Shard.NO_ROWS, table.node(), folded, format.dialect().quote(folded));
+        return from.layout().scratch(table.node(), format.sql().workingName(name));
     }
 }

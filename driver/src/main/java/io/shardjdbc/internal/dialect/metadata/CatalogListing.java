@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ModelPart;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -19,8 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Lists what physically exists in one schema of a node. */
-public record CatalogListing(Connection connection, Syntax syntax, String schema) {
+/** Lists what physically exists in a node's default schema and the other listed ones. */
+public record CatalogListing(Connection connection, Syntax syntax, String schema, OtherSchemas others) {
     private static final String POSTGRES_RELATIONS = """
             SELECT c.relname, COALESCE(t.relname, c.relname) FROM pg_catalog.pg_class c
             JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
@@ -75,7 +76,7 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
         };
         return Queries.list(
                 connection,
-                query.formatted(Literals.string(schema, syntax)),
+                others.asOneSchema(query.formatted(Literals.string(schema, syntax)), schema),
                 row -> new Relation(row.getString(1), row.getString(2)));
     }
 
@@ -88,7 +89,7 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
                 : about(tables, PARTS, syntax.dialect() == Dialect.H2 ? H2_KEYS : MYSQL_KEYS);
         Map<ModelPart, FoundPart> parts = new LinkedHashMap<>();
         Queries.forEach(connection, sql, row -> {
-            ModelPart part = new ModelPart(row.getString(1), row.getString(2));
+            ModelPart part = new ModelPart(row.getString(1), others.bare(row.getString(2)));
             FoundPart known = parts.getOrDefault(part, new FoundPart(part, false, new HashSet<>()));
             Optional.ofNullable(row.getString(4)).ifPresent(known.uniqueColumns()::add);
             parts.put(part, new FoundPart(part, known.foreignKey() || row.getBoolean(3), known.uniqueColumns()));
@@ -103,7 +104,8 @@ public record CatalogListing(Connection connection, Syntax syntax, String schema
     }
 
     private String about(Collection<String> tables, String query, String detail) {
-        return query.formatted(Literals.string(schema, syntax), Literals.list(tables, syntax), detail);
+        return others.asOneSchema(
+                query.formatted(Literals.string(schema, syntax), Literals.list(tables, syntax), detail), schema);
     }
 
     /** The names of a relation's columns. Fails as the user's query would if there is no such relation. */

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.dialect.metadata;
 
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,18 @@ public interface CatalogMapping {
     /** The database's name, where there are no schemas. */
     String schema() throws SQLException;
 
-    /** Whether the session's search path leads this bare name to the logical database. */
+    /** The names of relations in these are given, here and below, as they are filed; those of parts are bare. */
+    OtherSchemas otherSchemas();
+
+    default String schemaOf(String relation) throws SQLException {
+        return otherSchemas().schemaOf(relation, schema());
+    }
+
+    default String bare(String relation) {
+        return otherSchemas().bare(relation);
+    }
+
+    /** Whether the session's search path leads to this relation by its bare name. */
     boolean isVisible(String name) throws SQLException;
 
     /** The logical names of the model shards that are named otherwise. */

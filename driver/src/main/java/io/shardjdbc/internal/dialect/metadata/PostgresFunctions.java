@@ -67,13 +67,20 @@ public final class PostgresFunctions {
 
     private String model() throws SQLException {
         Map<String, String> models = new TreeMap<>();
-        String schema = mapping.syntax().quote(mapping.schema());
+
         for (Map.Entry<String, String> renamed :
                 PostgresStandIns.renamedRelations(mapping).entrySet()) {
-            String model = mapping.syntax().quote(renamed.getKey());
-            for (String name : List.of(renamed.getValue(), mapping.syntax().quote(renamed.getValue()))) {
-                models.put(name, model);
-                models.put(mapping.schema() + "." + name, schema + "." + model);
+            String home = mapping.schemaOf(renamed.getKey());
+            String schema = mapping.syntax().quote(home);
+            String model = mapping.syntax().quote(mapping.bare(renamed.getKey()));
+            String logical = mapping.bare(renamed.getValue());
+            for (String name : List.of(logical, mapping.syntax().quote(logical))) {
+                if (home.equals(mapping.schema())) {
+                    models.putIfAbsent(name, model);
+                } else if (mapping.isVisible(renamed.getValue())) {
+                    models.put(name, schema + "." + model);
+                }
+                models.put(home + "." + name, schema + "." + model);
                 models.put(schema + "." + name, schema + "." + model);
             }
         }
@@ -153,20 +160,35 @@ public final class PostgresFunctions {
     public Map<String, String> printedNames() throws SQLException {
         if (printed == null) {
             Map<String, String> names = new TreeMap<>();
-            String sql =
-                    "SELECT quote_ident(?) || '.', quote_ident(key), quote_ident(value), value FROM jsonb_each_text("
-                            + json(PostgresStandIns.renamedRelations(mapping)) + ")";
-            for (List<String> row : Queries.list(
-                    connection,
-                    sql,
-                    r -> List.of(r.getString(1), r.getString(2), r.getString(3), r.getString(4)),
-                    mapping.schema())) {
-                names.put(row.get(1), (mapping.isVisible(row.get(3)) ? "" : row.get(0)) + row.get(2));
-                names.put(row.get(0) + row.get(1), row.get(0) + row.get(2));
+            Map<String, Map<String, String>> bySchema = new TreeMap<>();
+            for (Map.Entry<String, String> renamed :
+                    PostgresStandIns.renamedRelations(mapping).entrySet()) {
+                bySchema.computeIfAbsent(mapping.schemaOf(renamed.getKey()), first -> new TreeMap<>())
+                        .put(mapping.bare(renamed.getKey()), mapping.bare(renamed.getValue()));
+            }
+            for (Map.Entry<String, Map<String, String>> schema : bySchema.entrySet()) {
+                addPrinted(schema.getKey(), schema.getValue(), names);
             }
             printed = names;
         }
         return printed;
+    }
+
+    private void addPrinted(String schema, Map<String, String> renamed, Map<String, String> names) throws SQLException {
+        String sql = "SELECT quote_ident(?) || '.', quote_ident(key), quote_ident(value), value FROM jsonb_each_text("
+                + json(renamed) + ")";
+        for (List<String> row : Queries.list(
+                connection,
+                sql,
+                r -> List.of(r.getString(1), r.getString(2), r.getString(3), r.getString(4)),
+                schema)) {
+            if (mapping.isVisible(mapping.otherSchemas().filed(schema, row.get(3)))) {
+                names.put(row.get(1), row.get(2));
+            } else {
+                names.putIfAbsent(row.get(1), row.get(0) + row.get(2));
+            }
+            names.put(row.get(0) + row.get(1), row.get(0) + row.get(2));
+        }
     }
 
     private Wrap around(String expression, String label, int arguments) {

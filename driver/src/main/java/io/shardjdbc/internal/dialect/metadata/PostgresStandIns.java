@@ -7,6 +7,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping.ModelPart;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -43,7 +44,7 @@ public final class PostgresStandIns {
 
     private static final String HIDDEN = """
             WITH named AS (SELECT c.* FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
-                WHERE nspname = ? AND relname IN (SELECT unnest(CAST(? AS name[]))))
+                WHERE nspname = ? AND relname IN (SELECT unnest(CAST(? AS text[]))))
             SELECT CAST(ARRAY(SELECT oid FROM (
                 SELECT unnest(ARRAY[oid, reltoastrelid, reltype]) FROM named
                 UNION SELECT indexrelid FROM pg_catalog.pg_index JOIN named ON indrelid = reltoastrelid
@@ -91,46 +92,57 @@ public final class PostgresStandIns {
     private String hiddenOids() throws SQLException {
         if (hiddenOids == null) {
             Object names = connection.createArrayOf("text", mapping.hidden().toArray());
-            hiddenOids =
-                    Queries.column(connection, HIDDEN, mapping.schema(), names).get(0);
+            hiddenOids = Queries.column(
+                            connection,
+                            mapping.otherSchemas().asOneSchema(HIDDEN, mapping.schema()),
+                            mapping.schema(),
+                            names)
+                    .get(0);
         }
         return hiddenOids;
     }
 
     private void relations(StandIn standIn) throws SQLException {
-        String inLogicalSchema = "r.relnamespace = " + namespace();
+
         for (Map.Entry<String, String> renamed : renamedRelations(mapping).entrySet()) {
-            standIn.change(
-                    "relname",
-                    "r.relname = " + text(renamed.getKey()) + " AND " + inLogicalSchema,
-                    text(renamed.getValue()));
+            standIn.change("relname", isRelation(renamed.getKey()), text(mapping.bare(renamed.getValue())));
         }
         // A foreign key is a set of triggers, and psql looks for keys only where there are some.
         for (ForeignKey key : named.test("relhastriggers") ? mapping.addedKeys() : List.<ForeignKey>of()) {
-            String tables = Literals.list(List.of(key.child(), key.parent()), mapping.syntax());
-            standIn.change("relhastriggers", "r.relname IN " + tables + " AND " + inLogicalSchema, "true");
+            standIn.change(
+                    "relhastriggers", "(" + isRelation(key.child()) + " OR " + isRelation(key.parent()) + ")", "true");
         }
         for (String size : List.of("reltuples", "relpages")) {
             Map<String, Long> totals = named.test(size) ? mapping.totals("GREATEST(" + size + ", 0)") : Map.of();
-            totals.forEach((model, total) ->
-                    standIn.change(size, "r.relname = " + text(model) + " AND " + inLogicalSchema, "'" + total + "'"));
+            for (Map.Entry<String, Long> total : totals.entrySet()) {
+                standIn.change(size, isRelation(total.getKey()), "'" + total.getValue() + "'");
+            }
         }
+    }
+
+    private String isRelation(String relation) throws SQLException {
+        return "r.relname = " + text(mapping.bare(relation)) + " AND r.relnamespace = " + namespace(relation);
     }
 
     /** Tables and indexes share one set of names. */
     static Map<String, String> renamedRelations(CatalogMapping mapping) throws SQLException {
         Map<String, String> renamed = new HashMap<>();
-        mapping.renamedParts().forEach((part, name) -> renamed.put(part.name(), name));
+        OtherSchemas others = mapping.otherSchemas();
+        mapping.renamedParts()
+                .forEach((part, name) ->
+                        renamed.put(others.beside(part.table(), part.name()), others.beside(part.table(), name)));
         renamed.putAll(mapping.renamedTables());
         return renamed;
     }
 
     private void rowTypes(StandIn standIn) throws SQLException {
-        String inLogicalSchema = " AND r.typnamespace = " + namespace();
-        mapping.renamedTables().forEach((model, name) -> {
+        for (Map.Entry<String, String> table : mapping.renamedTables().entrySet()) {
+            String inLogicalSchema = " AND r.typnamespace = " + namespace(table.getKey());
+            String model = mapping.bare(table.getKey());
+            String name = mapping.bare(table.getValue());
             standIn.change("typname", "r.typname = " + text(model) + inLogicalSchema, text(name));
             standIn.change("typname", "r.typname = " + text("_" + model) + inLogicalSchema, text("_" + name));
-        });
+        }
     }
 
     private void attributes(StandIn standIn) throws SQLException {
@@ -149,7 +161,7 @@ public final class PostgresStandIns {
             standIn.add(Map.ofEntries(
                     entry("oid", oid(key)),
                     entry("conname", text(key.name())),
-                    entry("connamespace", namespace()),
+                    entry("connamespace", namespace(key.child())),
                     entry("contype", "'f'"),
                     entry("condeferrable", String.valueOf(key.deferral() != Deferral.NOT_DEFERRABLE)),
                     entry("condeferred", String.valueOf(key.deferral() == Deferral.INITIALLY_DEFERRED)),
@@ -157,7 +169,7 @@ public final class PostgresStandIns {
                     entry("convalidated", "true"),
                     entry("conrelid", oid(key.child())),
                     entry("contypid", "'0'"),
-                    entry("conindid", oid(mapping.parentIndex(key))),
+                    entry("conindid", parentIndex(key)),
                     entry("conparentid", "'0'"),
                     entry("confrelid", oid(key.parent())),
                     entry("confupdtype", letter(key.onUpdate())),
@@ -195,7 +207,7 @@ public final class PostgresStandIns {
         for (ForeignKey key : mapping.addedKeys()) {
             String child = oid(key.child());
             String parent = oid(key.parent());
-            standIn.add(dependency(key, oid(mapping.parentIndex(key)), "0", "'n'"));
+            standIn.add(dependency(key, parentIndex(key), "0", "'n'"));
             for (int i = 0; i < key.childColumns().size(); i++) {
                 standIn.add(
                         dependency(key, child, number(child, key.childColumns().get(i)), "'a'"));
@@ -222,18 +234,21 @@ public final class PostgresStandIns {
         return "CAST(" + (1_900_000_000 + Math.floorMod(hash, 200_000_000)) + " AS oid)";
     }
 
+    private String parentIndex(ForeignKey key) throws SQLException {
+        return oid(mapping.otherSchemas().beside(key.parent(), mapping.parentIndex(key)));
+    }
+
     private String oid(String relation) throws SQLException {
         return "CAST(" + regclass(mapping, relation) + " AS oid)";
     }
 
     static String regclass(CatalogMapping mapping, String relation) throws SQLException {
-        String name = mapping.syntax().quote(mapping.schema()) + "."
-                + mapping.syntax().quote(relation);
+        String name = mapping.otherSchemas().qualified(relation, mapping.schema());
         return "to_regclass(" + Literals.string(name, mapping.syntax()) + ")";
     }
 
-    private String namespace() throws SQLException {
-        return "CAST(CAST(" + text(mapping.syntax().quote(mapping.schema())) + " AS regnamespace) AS oid)";
+    private String namespace(String relation) throws SQLException {
+        return "CAST(CAST(" + text(mapping.syntax().quote(mapping.schemaOf(relation))) + " AS regnamespace) AS oid)";
     }
 
     private String text(String value) {

@@ -23,6 +23,11 @@ public interface Inspector {
         T run() throws SQLException;
     }
 
+    /** One that sees those schemas too, and takes and gives the names of their tables as they are filed. */
+    default Inspector including(OtherSchemas others) {
+        return this;
+    }
+
     boolean exists(String table) throws SQLException;
 
     /** Null if there is no such table or view. */
@@ -43,6 +48,11 @@ public interface Inspector {
 
     /** Whether row security may keep rows of the table from this connection's current role. */
     default boolean hidesRows(String table) throws SQLException {
+        return false;
+    }
+
+    /** Whether this connection's search path names one of the other schemas, which need not exist yet. */
+    default boolean searchesOtherSchemas() throws SQLException {
         return false;
     }
 

@@ -2,7 +2,6 @@ package io.shardjdbc.internal.dialect.schema;
 
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
-import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
@@ -14,11 +13,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-record PostgresInspector(Connection connection, String schema) implements Inspector {
+record PostgresInspector(Connection connection, String schema, OtherSchemas others) implements Inspector {
     private static final Pattern NEXT_VALUE = Pattern.compile("nextval\\('(.+)'::regclass\\)");
     private static final String IN_SCHEMA = "(SELECT oid FROM pg_namespace WHERE nspname = ?)";
 
@@ -81,8 +81,26 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
             WHERE turn < ALL (SELECT turn FROM path WHERE nspname = ?) AND nspname NOT LIKE 'pg!_%' ESCAPE '!'
               AND pg_table_is_visible(c.oid)""";
 
+    private static final String SEARCHED = """
+            SELECT nspname, ARRAY(SELECT relname::text FROM pg_class WHERE relnamespace = n.oid)
+            FROM unnest(current_schemas(true)) WITH ORDINALITY s (nspname, turn) JOIN pg_namespace n USING (nspname)
+            WHERE nspname <> 'pg_catalog' ORDER BY turn""";
+
+    PostgresInspector(Connection connection, String schema) {
+        this(connection, schema, OtherSchemas.NONE);
+    }
+
+    @Override
+    public Inspector including(OtherSchemas listed) {
+        return new PostgresInspector(connection, schema, listed);
+    }
+
     private String qualified(String table) {
-        return Dialect.POSTGRESQL.quote(schema) + "." + Dialect.POSTGRESQL.quote(table);
+        return others.qualified(table, schema);
+    }
+
+    private String filed(String query) {
+        return others.asOneSchema(query, schema);
     }
 
     @Override
@@ -209,13 +227,26 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     }
 
     @Override
+    public boolean searchesOtherSchemas() throws SQLException {
+        String words =
+                "SELECT regexp_split_to_table(lower(replace(current_setting('search_path'), '$user', current_user)), '[\", ]+')";
+        return Queries.column(connection, words).stream().anyMatch(others::contains);
+    }
+
+    @Override
     public SearchPath searchPath() throws SQLException {
         List<String> path = Queries.column(connection, "SELECT unnest(current_schemas(false))");
         Map<String, String> shadows = new HashMap<>();
         if (path.indexOf(schema) != 0) {
             Queries.forEach(connection, SHADOWS, row -> shadows.put(row.getString(1), row.getString(2)), schema);
         }
-        return new SearchPath(path.isEmpty() ? "pg_catalog" : path.get(0), path.contains(schema), shadows);
+        List<SearchPath.SearchedSchema> searched = path.stream().anyMatch(others::contains)
+                ? Queries.list(
+                        connection,
+                        SEARCHED,
+                        row -> new SearchPath.SearchedSchema(row.getString(1), Set.copyOf(texts(row, 2))))
+                : List.of();
+        return new SearchPath(path.isEmpty() ? "pg_catalog" : path.get(0), path.contains(schema), shadows, searched);
     }
 
     @Override
@@ -228,8 +259,8 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
     public List<String> tables(String containing) throws SQLException {
         return Queries.column(
                 connection,
-                "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = " + IN_SCHEMA
-                        + " AND strpos(lower(relname), lower(?)) > 0",
+                filed("SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = " + IN_SCHEMA
+                        + " AND strpos(lower(relname), lower(?)) > 0"),
                 schema,
                 containing);
     }
@@ -240,7 +271,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                 + " WHEN 'd' THEN 'SET DEFAULT' ELSE 'NO ACTION' END";
         return ForeignKey.read(
                 connection,
-                """
+                filed("""
                 SELECT conname, c.relname, ca.attname, p.relname, pa.attname, %s, %s,
                   CASE WHEN condeferred THEN 'INITIALLY DEFERRED' WHEN condeferrable THEN 'INITIALLY IMMEDIATE'
                     ELSE 'NOT DEFERRABLE' END
@@ -250,7 +281,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                 JOIN pg_attribute ca ON ca.attrelid = conrelid AND ca.attnum = conkey[i]
                 JOIN pg_attribute pa ON pa.attrelid = confrelid AND pa.attnum = confkey[i]
                 WHERE contype = 'f' AND c.relnamespace = %s AND c.relname = ANY (?) ORDER BY k.oid, i
-                """.formatted(action.formatted("confdeltype"), action.formatted("confupdtype"), IN_SCHEMA),
+                """.formatted(action.formatted("confdeltype"), action.formatted("confupdtype"), IN_SCHEMA)),
                 schema,
                 children.toArray(String[]::new));
     }
@@ -260,12 +291,14 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
         String sql = "SELECT t.relname FROM pg_index JOIN pg_class t ON t.oid = indrelid"
                 + " JOIN pg_class i ON i.oid = indexrelid WHERE i.relnamespace = " + IN_SCHEMA
                 + " AND i.relname = ANY (?)";
-        return kind == PartKind.INDEX ? Queries.value(connection, sql, schema, names.toArray(String[]::new)) : null;
+        return kind == PartKind.INDEX
+                ? Queries.value(connection, filed(sql), schema, names.toArray(String[]::new))
+                : null;
     }
 
     @Override
     public List<Code> code() throws SQLException {
-        return Queries.list(connection, """
+        return Queries.list(connection, filed("""
                 WITH home AS %s
                 SELECT 'view', relname, '', pg_get_viewdef(oid) FROM pg_class
                 WHERE relkind IN ('v', 'm') AND relnamespace = (TABLE home)
@@ -274,7 +307,7 @@ record PostgresInspector(Connection connection, String schema) implements Inspec
                 WHERE pronamespace = (TABLE home) AND prokind IN ('f', 'p') AND lanname NOT IN ('c', 'internal')
                 UNION ALL SELECT 'trigger', tgname, relname, pg_get_functiondef(tgfoid)
                 FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid
-                WHERE NOT tgisinternal AND relnamespace = (TABLE home)""".formatted(IN_SCHEMA), Code::read, schema);
+                WHERE NOT tgisinternal AND relnamespace = (TABLE home)""".formatted(IN_SCHEMA)), Code::read, schema);
     }
 
     @Override

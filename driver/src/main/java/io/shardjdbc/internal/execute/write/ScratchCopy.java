@@ -54,7 +54,7 @@ record ScratchCopy(StatementRun run, Workspace space, Table table, String name) 
     private static final Pattern DRAWS = Pattern.compile("(?i)next ?val");
 
     private ScratchCopy(StatementRun run, Workspace space, Table table) {
-        this(run, space, table, space.name(table.name()));
+        this(run, space, table, space.name(table.layout().bareName()));
     }
 
     /** The rows that an insert would write, with the values of the plan's columns. Its warnings are collected. */
@@ -243,7 +243,8 @@ record ScratchCopy(StatementRun run, Workspace space, Table table, String name) 
         Columns columns = Columns.copyOf(rows.columns()).map(column -> {
             ResultColumn.Origin origin = column.origin();
             return name.equalsIgnoreCase(origin.table())
-                    ? column.withOrigin(new ResultColumn.Origin(origin.catalog(), "", table.name(), origin.column()))
+                    ? column.withOrigin(new ResultColumn.Origin(
+                            origin.catalog(), "", table.layout().bareName(), origin.column()))
                     : column;
         });
         return outcome.withRows(new Page(rows, columns, 0, RowLimit.ALL));

@@ -37,9 +37,11 @@ final class Triggers {
                                 connection -> Trigger.on(
                                         connection,
                                         Objects.requireNonNullElse(
-                                                model.node().schema(),
+                                                model.schema() != null
+                                                        ? model.schema()
+                                                        : model.node().schema(),
                                                 model.node().database()),
-                                        model.name()))))
+                                        model.bareName()))))
                 .triggers();
     }
 

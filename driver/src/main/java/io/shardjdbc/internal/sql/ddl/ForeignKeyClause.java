@@ -39,6 +39,23 @@ public record ForeignKeyClause(
             "NOCHECK",
             "CHECK");
 
+    /** With its parent under the name that the catalog knows it by. */
+    public ForeignKeyClause to(String filed) {
+        Name table = new Name(parent.span(), parent.qualifier(), filed);
+        return new ForeignKeyClause(
+                span,
+                name,
+                indexName,
+                columns,
+                table,
+                parentColumns,
+                onDelete,
+                onUpdate,
+                options,
+                needsDatabase,
+                ifNotExists);
+    }
+
     /** Whether a key that exists is the one that this clause asks for, and may have come from it. */
     public boolean declares(String keyName, String keyParent, List<String> keyColumns) {
         return name != null
