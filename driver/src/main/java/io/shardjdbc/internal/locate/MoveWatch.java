@@ -3,10 +3,12 @@ package io.shardjdbc.internal.locate;
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.execute.Footprints;
 import io.shardjdbc.internal.execute.LatestRows;
+import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.session.Access;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -41,6 +43,16 @@ public final class MoveWatch {
 
     public boolean isNeeded() {
         return !nodes.isEmpty();
+    }
+
+    /**
+     * In place of watching, where locks see no further than the transaction's snapshots. A row would be in neither if its
+     * old node's were taken after the move and its new node's before, so the nodes are entered as for a plain read.
+     */
+    public void agreeOnSnapshots() throws SQLException {
+        if (nodes.size() > 1) {
+            NodeChoice.expect(run, List.copyOf(nodes), Access.PRIMARY, false);
+        }
     }
 
     public void begin() throws SQLException {

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.route;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Has a statement that locks rows in several shards follow those that move. Under READ COMMITTED a row can go from a
  * shard that is yet to be visited to one that has been. At higher levels MySQL's gap locks keep it out, and the others
- * fail on a row that has changed since the snapshot.
+ * fail on a row that has changed since the snapshot, provided that the nodes' snapshots are of one state.
  *
  * <p>The statement is undone and run again if a {@link MoveWatch} saw any move. So that it cannot starve, it then first
  * locks its rows: a locked row stays put, so each pass leaves fewer that can still get away.
@@ -51,6 +52,9 @@ final class MovingRows {
             SqlFunction<Boolean, Outcome> work)
             throws SQLException {
         if (run.session.getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED) {
+            if (run.has(Feature.LOCKS_WITHIN_SNAPSHOT)) {
+                new MoveWatch(run, locator, locked).agreeOnSnapshots();
+            }
             return work.apply(false);
         }
         MoveWatch watch = new MoveWatch(run, locator, locked);

@@ -31,7 +31,10 @@ final class TransactionSnapshot {
     private final Set<Node> openerNodes;
     private final List<BranchView> views = new ArrayList<>(2);
 
-    /** Rows that are only locked or written are as they are now, so they disagree with nothing until this is true. */
+    /**
+     * Rows that are only locked or written are as they are now, so they disagree with nothing until this is true. That says
+     * nothing of rows that are not found, so a statement that searches several nodes for rows to lock enters as a read.
+     */
     private boolean hasRead;
 
     private boolean followedForecast;

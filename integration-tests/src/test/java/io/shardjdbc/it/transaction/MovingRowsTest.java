@@ -21,6 +21,16 @@ import java.util.concurrent.Future;
 
 /** A row that changes its shard is found, followed and changed once, and a key that is known to exist can be read. */
 class MovingRowsTest {
+    private static final List<String> LOCKING_THE_FIRST_ITEM = List.of(
+            "SELECT id FROM item WHERE tag = 7 FOR UPDATE",
+            "UPDATE item SET n = n + 1 WHERE tag = 7",
+            "UPDATE item SET place = place + 1 WHERE tag = 7",
+            "DELETE FROM item WHERE tag = 7",
+            "SELECT id FROM item WHERE tag = 7 ORDER BY n LIMIT 1 FOR UPDATE",
+            "SELECT id FROM item WHERE id = 1 FOR UPDATE",
+            "UPDATE item SET n = n + 1 WHERE id = 1",
+            "DELETE FROM item WHERE id = 1");
+
     private static Fixture items(Engine engine) throws SQLException {
         FixtureBuilder builder = Fixture.builder(engine)
                 .nodes(2)
@@ -46,6 +56,15 @@ class MovingRowsTest {
     private static void move(Connection connection, int place) throws SQLException {
         assertThat(Sql.update(connection, "UPDATE item SET place = ? WHERE id = 1", place))
                 .isOne();
+    }
+
+    /** How many rows the statement met, or the SQLState with which it failed. */
+    private static String rowsOrState(Connection connection, String sql) {
+        try {
+            return "" + (sql.startsWith("SELECT") ? Sql.rows(connection, sql).size() : Sql.update(connection, sql));
+        } catch (SQLException e) {
+            return e.getSQLState();
+        }
     }
 
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
@@ -104,6 +123,52 @@ class MovingRowsTest {
             Future<Integer> child = Blocked.start(db, () -> Sql.update(follower, "INSERT INTO note VALUES (1, 1)"));
             mover.commit();
             assertThat(Concurrently.get(child)).isOne();
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void aRowThatHasLeftAndNotYetArrivedIsWaitedFor(Engine engine) throws Exception {
+        try (Fixture db = items(engine);
+                Connection mover = db.connect()) {
+            for (int isolation :
+                    new int[] {Connection.TRANSACTION_READ_COMMITTED, Connection.TRANSACTION_REPEATABLE_READ}) {
+                for (String sql : LOCKING_THE_FIRST_ITEM) {
+                    // The shard that the entry names is tried first, which fixes its snapshot before the row has come.
+                    boolean mayLose = engine == POSTGRESQL
+                            && isolation == Connection.TRANSACTION_REPEATABLE_READ
+                            && sql.contains("id = 1");
+                    try (Connection follower = begin(db, isolation)) {
+                        move(mover, 0);
+                        Trap arrival = CommitStep.BEFORE_FOLLOWER_COMMITS.trap(db);
+                        Future<Integer> moved =
+                                Concurrently.start(() -> Sql.update(mover, "UPDATE item SET place = 3 WHERE id = 1"));
+                        arrival.await();
+                        long requests = db.proxy(1).requests();
+                        Future<String> met = Concurrently.start(() -> rowsOrState(follower, sql));
+                        Blocked.await(db, () -> met.isDone() || db.proxy(1).requests() > requests + 30);
+                        arrival.pass();
+                        assertThat(Concurrently.get(moved)).isOne();
+                        assertThat(Concurrently.get(met))
+                                .as("%s at level %d", sql, isolation)
+                                .isIn(mayLose ? List.of("1", "40001") : List.of("1"));
+                        follower.rollback();
+                    }
+                }
+            }
+        }
+    }
+
+    @OnEngines({POSTGRESQL, H2})
+    void aRowThatMovesBehindASnapshotFailsWhoeverWouldLockIt(Engine engine) throws SQLException {
+        try (Fixture db = items(engine);
+                Connection follower = begin(db, Connection.TRANSACTION_REPEATABLE_READ)) {
+            for (String sql : LOCKING_THE_FIRST_ITEM) {
+                Sql.execute(follower, "UPDATE item SET n = 1 WHERE place = 2");
+                move(db.sharded(), 0);
+                assertThat(rowsOrState(follower, sql)).as(sql).isEqualTo("40001");
+                follower.rollback();
+                move(db.sharded(), 3);
+            }
         }
     }
 
