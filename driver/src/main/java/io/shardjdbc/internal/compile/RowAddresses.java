@@ -27,7 +27,7 @@ final class RowAddresses {
     private static final String[] NAMES = {"ctid", "_ROWID_"};
 
     /** @param prefix the table's name or alias as it can stand before a column, with the dot */
-    private record Address(Span path, Table table, String prefix) {}
+    private record RowAddress(Span path, Table table, String prefix) {}
 
     private final Tokens tokens;
     private final Schema schema;
@@ -55,7 +55,7 @@ final class RowAddresses {
 
     private Tokens rewritten() throws SQLException {
         for (int at = 0; at < tokens.size(); at++) {
-            Address left = addressEndingAt(at);
+            RowAddress left = addressEndingAt(at);
             if (left == null || !tokens.isAny(left.path().from() - 1, "WHERE", "ON", "AND", "OR", "(")) {
                 continue;
             }
@@ -72,7 +72,7 @@ final class RowAddresses {
         return edits.result();
     }
 
-    private void replaceEquality(Address left, @Nullable Address right) {
+    private void replaceEquality(RowAddress left, @Nullable RowAddress right) {
         if (right != null
                 && right.table().equals(left.table())
                 && !tokens.is(right.path().to(), "::")) {
@@ -85,8 +85,8 @@ final class RowAddresses {
     }
 
     /** {@code open} is the parenthesis of the subquery, and {@code end} follows the whole comparison. */
-    private void replaceMembership(Address left, int open, int end) throws SQLException {
-        Address right = tokens.is(open + 1, "SELECT") && tokens.isName(open + 2)
+    private void replaceMembership(RowAddress left, int open, int end) throws SQLException {
+        RowAddress right = tokens.is(open + 1, "SELECT") && tokens.isName(open + 2)
                 ? addressEndingAt(Expressions.path(tokens, open + 2).last())
                 : null;
         if (right != null
@@ -98,7 +98,7 @@ final class RowAddresses {
         }
     }
 
-    private String columns(Address address) {
+    private String columns(RowAddress address) {
         return identifying(address.table()).map(address.prefix()::concat).collect(Collectors.joining(", "));
     }
 
@@ -112,7 +112,7 @@ final class RowAddresses {
     }
 
     /** Null unless it is the address of a table that is spread over nodes and has a primary key. */
-    private @Nullable Address addressEndingAt(int last) throws SQLException {
+    private @Nullable RowAddress addressEndingAt(int last) throws SQLException {
         if (!tokens.isAny(last, NAMES)) {
             return null;
         }
@@ -126,7 +126,7 @@ final class RowAddresses {
                 || table.column(tokens.name(last)) != null) {
             return null;
         }
-        return new Address(path, table, tokens.syntax().quote(named.visibleName()) + ".");
+        return new RowAddress(path, table, tokens.syntax().quote(named.visibleName()) + ".");
     }
 
     /** Null if it may belong to a derived table or a function. Inner blocks come first. */

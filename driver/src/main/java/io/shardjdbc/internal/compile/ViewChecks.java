@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ViewChecks {
     /** What the views above have left for this one. */
-    static final class State {
+    static final class InheritedChecks {
         final List<String> returned = new ArrayList<>();
         final List<String> guarded = new ArrayList<>();
         boolean returnsId;
@@ -44,11 +44,12 @@ final class ViewChecks {
     private final ViewTarget write;
     private final Tokens tokens;
     private final Outline outline;
-    private final State state;
+    private final InheritedChecks state;
     private final List<Assignment> assigned;
     private final boolean checked;
 
-    ViewChecks(ViewTarget write, State state, List<Assignment> assigned, boolean outermost) throws SQLException {
+    ViewChecks(ViewTarget write, InheritedChecks state, List<Assignment> assigned, boolean outermost)
+            throws SQLException {
         this.write = write;
         this.tokens = write.tokens;
         this.outline = write.outline;

@@ -77,7 +77,7 @@ final class ViewExpander {
             return null;
         }
         try {
-            ViewChecks.State checks = new ViewChecks.State();
+            ViewChecks.InheritedChecks checks = new ViewChecks.InheritedChecks();
             Tokens merged = withoutWrittenViews(written, Each.map(tables, From.Named::name), checks);
             boolean writesThrough = !merged.equals(written);
             Records records = schema.records();
@@ -107,7 +107,7 @@ final class ViewExpander {
         return layout.isLogicalSchema(mention.qualifier()) ? schema.view(mention.name()) : null;
     }
 
-    private Tokens withoutWrittenViews(Tokens written, List<String> named, ViewChecks.State checks)
+    private Tokens withoutWrittenViews(Tokens written, List<String> named, ViewChecks.InheritedChecks checks)
             throws SQLException, UnreadableException {
         Tokens tokens = written;
         for (int depth = 0; !(tokens.parsed().outline() instanceof Query); depth++) {

@@ -192,7 +192,7 @@ final class ViewTarget {
     }
 
     /** @param outermost whether the user's own statement names the view */
-    Tokens merge(ViewChecks.State state, boolean outermost) throws SQLException {
+    Tokens merge(ViewChecks.InheritedChecks state, boolean outermost) throws SQLException {
         Table real = target.table();
         boolean usesDefaults = (outline instanceof Insert || tokens.all().anyMatch(at -> tokens.is(at, "DEFAULT")))
                 && real.columns().stream().anyMatch(column -> column.defaultSql() != null);

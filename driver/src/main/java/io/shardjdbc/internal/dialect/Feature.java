@@ -34,6 +34,9 @@ public enum Feature {
     USER_OPERATORS(POSTGRESQL),
     /** {@code &&} is AND, and XOR is an operator. */
     EXTRA_LOGICAL_OPERATORS(MYSQL, MARIADB),
+    /** A string may hold bytes that are no text, as a dump's binary values do. */
+    RAW_BYTES_IN_STRINGS(MYSQL, MARIADB),
+    LATIN1_IS_CP1252(MYSQL, MARIADB),
     STRING_ALIASES(MYSQL, MARIADB),
     /** {@code INTERVAL n DAY_HOUR}: any word may be the unit. */
     INTERVAL_UNITS(MYSQL, MARIADB),
@@ -306,6 +309,8 @@ public enum Feature {
     CHANGEABLE_CATALOG(MYSQL, MARIADB),
     /** {@code COMMIT TRANSACTION name} ends a prepared transaction. */
     COMMIT_BY_NAME(H2),
+    /** START TRANSACTION WITH CONSISTENT SNAPSHOT. */
+    CONSISTENT_SNAPSHOT(MYSQL, MARIADB),
     BEGIN_COMMITS(MYSQL, MARIADB),
     /** DDL that says TRANSACTIONAL does not commit. */
     TRANSACTIONAL_CLAUSE(H2),

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.cli.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -50,8 +51,7 @@ final class DumpSettings {
         if (UNICODE.matcher(name).matches()) {
             return UTF_8;
         }
-        // MySQL's latin1 is that of Windows.
-        String standard = name.equals("LATIN1") && tokens.syntax().dialect().isMySqlFamily()
+        String standard = name.equals("LATIN1") && tokens.syntax().has(Feature.LATIN1_IS_CP1252)
                 ? "cp1252"
                 : name.replaceFirst("^WIN", "cp")
                         .replace("ISO_8859_", "ISO-8859-")

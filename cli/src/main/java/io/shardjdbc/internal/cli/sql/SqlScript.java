@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.cli.sql;
 
 import io.shardjdbc.internal.cli.sql.StatementSplitter.Found;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -66,7 +67,8 @@ final class SqlScript {
 
     private void run(Found statement) throws SQLException, IOException {
         Tokens tokens = Tokens.of(statement.sql(), session.syntax());
-        boolean mayBeBinary = tokens.syntax().dialect().isMySqlFamily() && ScriptLines.hasStrayBytes(statement.sql());
+        boolean mayBeBinary =
+                tokens.syntax().has(Feature.RAW_BYTES_IN_STRINGS) && ScriptLines.hasStrayBytes(statement.sql());
         String sql =
                 mayBeBinary ? at(statement, () -> new BinaryStrings(lines, session).respell(tokens)) : statement.sql();
         long comments = tokens.size() == 0

@@ -5,7 +5,7 @@ import io.shardjdbc.internal.cli.common.TextTable;
 import io.shardjdbc.internal.tool.Figures;
 import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
-import io.shardjdbc.internal.tool.TransferListener.MovingRows;
+import io.shardjdbc.internal.tool.TransferListener.RowsToMove;
 import java.io.PrintWriter;
 import java.util.List;
 
@@ -29,7 +29,7 @@ record PrintingListener(PrintWriter out, PrintWriter err) implements TransferLis
     }
 
     @Override
-    public void counted(List<MovingRows> tables, boolean copied) {
+    public void counted(List<RowsToMove> tables, boolean copied) {
         TextTable lines = new TextTable(out, List.of("table", "rows", "moving"))
                 .alignRight(1)
                 .alignRight(2);
@@ -40,8 +40,8 @@ record PrintingListener(PrintWriter out, PrintWriter err) implements TransferLis
                 .formatted(
                         copied ? "Copied and verified" : "Would move",
                         Figures.count(
-                                tables.stream().mapToLong(MovingRows::moving).sum()),
+                                tables.stream().mapToLong(RowsToMove::moving).sum()),
                         Figures.count(
-                                tables.stream().mapToLong(MovingRows::rows).sum(), "row")));
+                                tables.stream().mapToLong(RowsToMove::rows).sum(), "row")));
     }
 }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.transfer.bulk;
 
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.bulk.SchemaObject;
 import io.shardjdbc.internal.error.Each;
 import java.io.IOException;
@@ -27,7 +28,7 @@ public final class LeftBehindFile {
 
     /** A statement as a script has it. */
     public static String terminated(String sql, Dialect dialect) {
-        return dialect.isMySqlFamily() && sql.contains(";")
+        return dialect.has(Feature.COMPOUND_STATEMENTS) && sql.contains(";")
                 ? "DELIMITER ;;\n" + sql + "\n;;\nDELIMITER ;\n"
                 : sql + ";\n";
     }

@@ -15,7 +15,7 @@ import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
-import io.shardjdbc.internal.tool.TransferListener.MovingRows;
+import io.shardjdbc.internal.tool.TransferListener.RowsToMove;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.StoredObjects;
 import java.sql.SQLException;
@@ -188,9 +188,9 @@ public final class Reshard {
         }
     }
 
-    private static List<MovingRows> counts(List<TableCopy> copies) {
+    private static List<RowsToMove> counts(List<TableCopy> copies) {
         return copies.stream()
-                .map(copy -> new MovingRows(copy.move().name(), copy.rows(), copy.moved()))
+                .map(copy -> new RowsToMove(copy.move().name(), copy.rows(), copy.moved()))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.sql.session;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.TokenCursor;
 import java.sql.Connection;
@@ -28,7 +29,7 @@ public record Characteristics(
             } else if (in.take("READ", "WRITE")) {
                 readOnly = false;
             } else if (in.tokens.is(0, "START")
-                    && in.tokens.syntax().dialect().isMySqlFamily()
+                    && in.tokens.syntax().has(Feature.CONSISTENT_SNAPSHOT)
                     && in.take("WITH", "CONSISTENT", "SNAPSHOT")) {
                 consistentSnapshot = true;
             } else if (in.sees("SNAPSHOT")) {
