@@ -32,7 +32,7 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
     private static final int LEAST_ATTEMPTS = 5;
     private static final String NOT_SERIALIZABLE = "40001";
 
-    private static final class Overtaken extends SQLException {
+    private static final class Disturbed extends SQLException {
         private static final long serialVersionUID = 1;
     }
 
@@ -56,11 +56,14 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
         }
     }
 
-    /** None unless one part reads rows that it does not write, and another looks for rows too. */
+    /**
+     * None unless one part reads rows that it does not write, and another looks for rows too. In a transaction the other
+     * must also read: a busy server is never quiet, and a write of its own target takes the latest rows in any case.
+     */
     private List<Node> nodesAtRisk() throws SQLException {
         Set<Node> nodes = new LinkedHashSet<>();
-        int looking = 0;
-        boolean anyReads = false;
+        int reading = 0;
+        int changing = 0;
         for (CtePart part : chain.parts()) {
             boolean reads = false;
             for (int at = part.body().from(); at < part.body().to(); at++) {
@@ -70,10 +73,15 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
                     reads |= !tokens.name(at).equals(part.target()) || isJoined(at, part);
                 }
             }
-            anyReads |= reads;
-            looking += reads || (part.target() != null && !tokens.is(part.body().from(), "INSERT")) ? 1 : 0;
+            if (reads) {
+                reading++;
+            } else if (part.target() != null && !tokens.is(part.body().from(), "INSERT")) {
+                changing++;
+            }
         }
-        return anyReads && looking > 1 ? List.copyOf(nodes) : List.of();
+        boolean atRisk = reading > 1
+                || (reading == 1 && changing > 0 && !dispatcher.session().inTransaction());
+        return atRisk ? List.copyOf(nodes) : List.of();
     }
 
     private @Nullable Table tableAt(int at, CtePart part) throws SQLException {
@@ -98,7 +106,7 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
         for (int tries = 1; ; tries++) {
             try {
                 return attempt.get();
-            } catch (Overtaken e) {
+            } catch (Disturbed e) {
                 dispatcher.session().checkCancelled();
                 if (!deadline.pause(PAUSE) && tries >= LEAST_ATTEMPTS) {
                     throw Errors.deadlock(
@@ -113,7 +121,7 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
         try {
             return dispatcher.session().atomically(parts);
         } catch (SQLException e) {
-            throw NOT_SERIALIZABLE.equals(e.getSQLState()) ? new Overtaken() : e;
+            throw NOT_SERIALIZABLE.equals(e.getSQLState()) ? new Disturbed() : e;
         }
     }
 
@@ -132,7 +140,7 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
                 }
             }
             if (!quiet) {
-                throw new Overtaken();
+                throw new Disturbed();
             }
             return outcome;
         });
