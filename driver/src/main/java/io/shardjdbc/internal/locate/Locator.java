@@ -147,8 +147,14 @@ public final class Locator {
                 || lookups.pins(direct.filters().get(source.index()))) {
             return List.of();
         }
-        return IntStream.of(run.cluster.catalog().existing(source.table(), shards(source), run.session))
-                .mapToObj(source.table().layout()::nodeOf)
+        Table table = source.table();
+        int[] existing = run.cluster.catalog().existing(table, shards(source), run.session);
+        if (table.layout().isOpenEnded() && !shards(source).equals(ShardSet.of(IntStream.of(existing)))) {
+            // A move may create the shard that it needs.
+            return table.nodes();
+        }
+        return IntStream.of(existing)
+                .mapToObj(table.layout()::nodeOf)
                 .distinct()
                 .toList();
     }

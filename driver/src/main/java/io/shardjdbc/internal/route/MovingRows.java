@@ -10,7 +10,6 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.locate.MoveWatch;
-import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.MatchingRows;
 import io.shardjdbc.internal.plan.Plan;
@@ -43,35 +42,34 @@ final class MovingRows {
 
     private MovingRows() {}
 
-    /** Call it in a transaction. {@code work} is told whether it has run before. */
+    /** Call it in a transaction. {@code work} must list the shards that exist each time that it runs. */
     static Outcome follow(
             StatementRun run,
             Locator locator,
             List<Source> locked,
             @Nullable MatchingRows matching,
-            SqlFunction<Boolean, Outcome> work)
+            SqlSupplier<Outcome> work)
             throws SQLException {
         if (run.session.getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED) {
             if (run.has(Feature.LOCKS_WITHIN_SNAPSHOT)) {
                 new MoveWatch(run, locator, locked).agreeOnSnapshots();
             }
-            return work.apply(false);
+            return work.get();
         }
         MoveWatch watch = new MoveWatch(run, locator, locked);
         if (!watch.isNeeded()) {
-            return work.apply(false);
+            return work.get();
         }
         for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-            boolean again = attempt > 0;
             if (matching != null && attempt >= (matching.exact() ? 1 : ATTEMPTS_IF_INEXACT)) {
                 if (lockAll(run, matching, watch)) {
-                    return work.apply(true);
+                    return work.get();
                 }
                 continue;
             }
             SqlSupplier<Outcome> watched = () -> {
                 watch.begin();
-                Outcome outcome = work.apply(again);
+                Outcome outcome = work.get();
                 boolean calm = false;
                 try {
                     calm = watch.wasCalm();

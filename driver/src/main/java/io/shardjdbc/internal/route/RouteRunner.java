@@ -164,11 +164,7 @@ public final class RouteRunner {
                 : keepingLocks(
                         run,
                         () -> MovingRows.follow(
-                                run,
-                                locator,
-                                plan.direct().tables(),
-                                plan.matching(),
-                                again -> read(run, plan, locator)));
+                                run, locator, plan.direct().tables(), plan.matching(), () -> read(run, plan, locator)));
     }
 
     static Outcome read(StatementRun run, Plan.Read plan, Locator locator) throws SQLException {
@@ -236,9 +232,11 @@ public final class RouteRunner {
         Workspace.reserve(run);
         Locator locator = new Locator(run, Lookups.Trust.LOCKED);
         Route route = Route.ofChangeInSteps(locator, plan);
-        SqlSupplier<Outcome> steps = () -> MovingRows.follow(run, locator, plan.targets(), plan.matching(), again -> {
-            // A row may have moved to a shard that is new.
-            Route latest = again ? Route.ofChangeInSteps(locator, plan) : route;
+        boolean gainsShards = plan.targets().stream()
+                .anyMatch(target -> target.table().layout().isOpenEnded());
+        SqlSupplier<Outcome> steps = () -> MovingRows.follow(run, locator, plan.targets(), plan.matching(), () -> {
+            // A row may have moved to a new shard before the watch began.
+            Route latest = gainsShards ? Route.ofChangeInSteps(locator, plan) : route;
             run.kind = latest.kind();
             Outcome outcome = latest instanceof Route.Scattered scattered ? changes.scatter(scattered.places()) : null;
             if (outcome != null) {

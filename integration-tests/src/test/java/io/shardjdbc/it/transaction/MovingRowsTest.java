@@ -158,6 +158,33 @@ class MovingRowsTest {
         }
     }
 
+    @OnEngines({POSTGRESQL})
+    void aRowIsFollowedToAShardThatWasCreatedAfterTheStatementBegan(Engine engine) throws Exception {
+        try (Fixture db = Fixture.builder(engine)
+                        .nodes(2)
+                        .yaml("tables: {visit: {key: paid, rule: {type: month, begin: 2020-01-01}}}")
+                        .proxied()
+                        .urlOptions(engine == POSTGRESQL ? "?prepareThreshold=0" : "")
+                        .create();
+                Connection follower = begin(db, Connection.TRANSACTION_READ_COMMITTED)) {
+            db.both(
+                    "CREATE TABLE visit (paid DATE PRIMARY KEY, tag INT, n INT)",
+                    "INSERT INTO visit VALUES ('2020-01-05', 7, 0), ('2020-02-05', 8, 0)");
+            int month = 3;
+            for (String sql : List.of(
+                    "UPDATE visit SET n = 1 WHERE tag = 7",
+                    "SELECT 1 FROM (SELECT tag FROM visit ORDER BY tag LIMIT 1 FOR UPDATE) v WHERE tag = 7")) {
+                Trap watch = db.proxy(0).trapRequest("shard_commit_sums");
+                Future<String> met = Concurrently.start(() -> rowsOrState(follower, sql));
+                watch.await();
+                Sql.execute(db.sharded(), "UPDATE visit SET paid = '2020-0%d-05' WHERE tag = 7".formatted(month++));
+                watch.pass();
+                assertThat(Concurrently.get(met)).as(sql).isEqualTo("1");
+                follower.rollback();
+            }
+        }
+    }
+
     @OnEngines({POSTGRESQL, H2})
     void aRowThatMovesBehindASnapshotFailsWhoeverWouldLockIt(Engine engine) throws SQLException {
         try (Fixture db = items(engine);

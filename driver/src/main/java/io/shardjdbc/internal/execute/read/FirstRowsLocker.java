@@ -49,8 +49,8 @@ public final class FirstRowsLocker {
     private final LimitedLock plan;
     private final Locator locator;
     private final int wanted;
-    private final List<Placement> places;
     private final Candidates candidates;
+    private List<Placement> places;
 
     /** Each row that has been locked, by {@link #identity}. */
     private final Map<List<@Nullable Object>, @Nullable Object[]> held = new LinkedHashMap<>();
@@ -63,10 +63,14 @@ public final class FirstRowsLocker {
         this.plan = plan;
         this.locator = locator;
         this.wanted = wanted;
-        Slice slice = plan.candidates().slice();
-        this.places = locator.spread(slice, locator.shards(slice));
+        this.places = listPlaces();
         this.candidates = new Candidates(run, plan, new StageQuery(run, plan.candidates()).types(locator));
         this.compared = plan.key().size();
+    }
+
+    private List<Placement> listPlaces() throws SQLException {
+        Slice slice = plan.candidates().slice();
+        return locator.spread(slice, locator.shards(slice));
     }
 
     /** Null if the statement is to lock its rows as it stands. */
@@ -165,6 +169,8 @@ public final class FirstRowsLocker {
                         : List.of(plan.source()));
         for (int round = 0; round < MOST_ROUNDS; round++) {
             watch.begin();
+            // A row may have moved to a new shard before the watch began.
+            places = listPlaces();
             Set<List<@Nullable Object>> seen = new HashSet<>();
             List<@Nullable Object[]> first =
                     Each.filter(candidates.first(places, 2L * wanted), row -> seen.add(identity(row)));
