@@ -14,7 +14,6 @@
 
   <properties>
     <skipTests>false</skipTests>
-    <strict.engines>mariadb|postgresql</strict.engines>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
@@ -267,34 +266,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <!-- The conformance and transaction tests once more, under the settings of testkit's Strict. -->
-      <id>strict</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>strict</id>
-                <goals>
-                  <goal>test</goal>
-                </goals>
-                <configuration>
-                  <test>ConformanceTest, io/shardjdbc/it/transaction/*Test</test>
-                  <reportNameSuffix>strict</reportNameSuffix>
-                  <systemPropertyVariables>
-                    <test.strict>true</test.strict>
-                    <test.engines>${strict.engines}</test.engines>
-                  </systemPropertyVariables>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

@@ -50,7 +50,7 @@ final class Attendance implements Presences.Admission {
     // Only the poll uses these three.
     private final Map<String, Deadline> heededUntil = new HashMap<>();
 
-    private final Set<Call> answered = new HashSet<>();
+    private final Set<ChangeNotice> answered = new HashSet<>();
     private final Set<String> held = new HashSet<>();
 
     Attendance(Layout layout, VersionLease lease, Epochs epochs) {
@@ -83,17 +83,17 @@ final class Attendance implements Presences.Admission {
     }
 
     /** What this process says of its connections to the node. It must have read the records since the call was made. */
-    Map<Seat, Call.Word> answer(Call call, Node node) throws SQLException {
-        Map<Seat, Call.Word> words = new HashMap<>();
+    Map<Seat, ChangeNotice.Word> answer(ChangeNotice call, Node node) throws SQLException {
+        Map<Seat, ChangeNotice.Word> words = new HashMap<>();
         for (Presence presence : objectsTo(call) ? List.<Presence>of() : node.presences()) {
             Presence.TableUser sending = presence.sending();
             boolean busy = call.awaitsStatements() && sending != null && epochs.outdate(sending, call.tables());
-            words.put(presence.seat(), busy ? Call.Word.BUSY : Call.Word.CLEAR);
+            words.put(presence.seat(), busy ? ChangeNotice.Word.BUSY : ChangeNotice.Word.CLEAR);
         }
         return words;
     }
 
-    private boolean objectsTo(Call call) throws SQLException {
+    private boolean objectsTo(ChangeNotice call) throws SQLException {
         CacheOptions asked = CacheOptions.of(call.fields());
         return Each.any(call.tables(), name -> {
             TableLayout table = layout.of(name);
@@ -105,7 +105,7 @@ final class Attendance implements Presences.Admission {
 
     private void poll() {
         lease.renewQuietly(false);
-        List<Call> calls = lease.isUnreachable() ? List.of() : heeded(lease.calls());
+        List<ChangeNotice> calls = lease.isUnreachable() ? List.of() : heeded(lease.calls());
         try {
             if (!calls.containsAll(answered)) {
                 withdraw();
@@ -119,8 +119,8 @@ final class Attendance implements Presences.Admission {
         }
     }
 
-    private List<Call> heeded(List<Call> calls) {
-        heededUntil.keySet().retainAll(calls.stream().map(Call::id).toList());
+    private List<ChangeNotice> heeded(List<ChangeNotice> calls) {
+        heededUntil.keySet().retainAll(calls.stream().map(ChangeNotice::id).toList());
         return calls.stream()
                 .filter(call -> !heededUntil
                         .computeIfAbsent(
@@ -129,7 +129,7 @@ final class Attendance implements Presences.Admission {
                 .toList();
     }
 
-    private void answer(List<Call> calls) throws SQLException {
+    private void answer(List<ChangeNotice> calls) throws SQLException {
         Link link = answering.get();
         if (link == null) {
             link = layout.defaultNode().helpers().borrowExtra(Cancellation.NEVER);
@@ -141,7 +141,7 @@ final class Attendance implements Presences.Admission {
         }
         answered.addAll(calls);
         List<String> locks = new ArrayList<>();
-        for (Call call : calls) {
+        for (ChangeNotice call : calls) {
             for (Node node : layout.nodes().all()) {
                 answer(call, node).forEach((seat, word) -> locks.add(call.lock(word, node, seat)));
             }

@@ -91,7 +91,7 @@ public record CacheRecord(Catalog catalog, TableLayout table) {
         });
     }
 
-    /** Call while Redis holds the table as changing, so that a process that does not learn of this finds nothing there. */
+    /** ChangeNotice while Redis holds the table as changing, so that a process that does not learn of this finds nothing there. */
     public void turnOff() throws SQLException {
         catalog.changing(table, false, (databases, locks) -> {
             requireKept(table, databases.records());
@@ -113,7 +113,7 @@ public record CacheRecord(Catalog catalog, TableLayout table) {
     }
 
     private RollCall rollCall() throws SQLException {
-        return new RollCall(catalog, Call.about(table.name(), configured()));
+        return new RollCall(catalog, ChangeNotice.about(table.name(), configured()));
     }
 
     private void put(Databases databases, CacheOptions options, String state) throws SQLException {

@@ -127,7 +127,7 @@ public final class Locks implements AutoCloseable {
             Layout layout = catalog.layout();
             // Long enough to end a connection that does not answer.
             Deadline deadline = patience(layout, waiterHoldsRows).plus(PATIENCE_IN_TRANSACTION);
-            new RollCall(catalog, Call.about(tables, awaitsStatements))
+            new RollCall(catalog, ChangeNotice.about(tables, awaitsStatements))
                     .raiseEpochs(onReplicas)
                     .enforce(databases.access(), () -> {
                         cancellation.check();

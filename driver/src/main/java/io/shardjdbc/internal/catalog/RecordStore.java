@@ -125,7 +125,7 @@ public record RecordStore(Databases databases, Node node) {
             remove(RecordKind.CHANGE, name);
         }
         for (Map.Entry<String, Fields> call : earlier.all(RecordKind.CALL).entrySet()) {
-            if (new Call(call.getKey(), call.getValue()).isAbandoned()) {
+            if (new ChangeNotice(call.getKey(), call.getValue()).isAbandoned()) {
                 remove(RecordKind.CALL, call.getKey());
             }
         }

@@ -70,14 +70,14 @@ final class RollCall {
 
     private final Catalog catalog;
     private final Layout layout;
-    private final Call call;
+    private final ChangeNotice call;
     private final PresenceDialect dialect;
     private final List<Site> sites = new ArrayList<>();
 
     /** Each connection that has not been vouched for, and when it is to be ended. */
     private final Map<Awaited, Deadline> awaited = new HashMap<>();
 
-    RollCall(Catalog catalog, Call call) throws SQLException {
+    RollCall(Catalog catalog, ChangeNotice call) throws SQLException {
         this.catalog = catalog;
         this.layout = catalog.layout();
         this.call = call;
@@ -177,9 +177,9 @@ final class RollCall {
         Deadline answerBy = layout.nodes().ticker().after(ANSWER);
         for (Site site : sites) {
             Set<Seat> seats = site.ask(connection -> taken(site, connection));
-            Map<Seat, Call.Word> own = catalog.attendance().answer(call, site.node());
+            Map<Seat, ChangeNotice.Word> own = catalog.attendance().answer(call, site.node());
             seats.stream()
-                    .filter(seat -> own.get(seat) != Call.Word.CLEAR)
+                    .filter(seat -> own.get(seat) != ChangeNotice.Word.CLEAR)
                     .forEach(seat -> awaited.put(new Awaited(site, seat), answerBy));
         }
         if (awaited.isEmpty()) {
@@ -202,7 +202,7 @@ final class RollCall {
 
     /** Forgets the connections that are vouched for or gone. True if none is left. */
     private boolean strikeOff() throws SQLException {
-        awaited.keySet().removeAll(said(Call.Word.CLEAR, awaited.keySet()));
+        awaited.keySet().removeAll(said(ChangeNotice.Word.CLEAR, awaited.keySet()));
         for (Site site : awaited.keySet().stream().map(Awaited::site).distinct().toList()) {
             Set<Seat> seats = site.ask(connection -> taken(site, connection));
             awaited.keySet().removeIf(each -> each.site().equals(site) && !seats.contains(each.seat()));
@@ -210,7 +210,7 @@ final class RollCall {
         return awaited.isEmpty();
     }
 
-    private Set<Awaited> said(Call.Word word, Collection<Awaited> connections) throws SQLException {
+    private Set<Awaited> said(ChangeNotice.Word word, Collection<Awaited> connections) throws SQLException {
         Map<String, List<Awaited>> byLock = connections.stream()
                 .collect(Collectors.groupingBy(
                         each -> call.lock(word, each.site().node(), each.seat())));
@@ -228,7 +228,7 @@ final class RollCall {
         if (!deadline.plus(ANSWER.dividedBy(-2)).hasPassed()) {
             return;
         }
-        if (!said(Call.Word.BUSY, List.of(connection)).isEmpty() && !site.ask(c -> dialect.isIdle(c, seat))) {
+        if (!said(ChangeNotice.Word.BUSY, List.of(connection)).isEmpty() && !site.ask(c -> dialect.isIdle(c, seat))) {
             awaited.put(connection, layout.nodes().ticker().after(ANSWER));
             if (changer.inTransaction() && site.replica() == null) {
                 changer.on(site.node(), c -> {
@@ -237,7 +237,7 @@ final class RollCall {
                 });
             }
         } else if (deadline.hasPassed()
-                && said(Call.Word.CLEAR, List.of(connection)).isEmpty()) {
+                && said(ChangeNotice.Word.CLEAR, List.of(connection)).isEmpty()) {
             if (site.ask(c -> !taken(site, c).contains(seat) || dialect.end(c, seat))) {
                 LOG.warn(
                         "Ending connection {} to {}, which held up a change to {}",

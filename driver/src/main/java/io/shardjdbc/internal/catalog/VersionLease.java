@@ -79,9 +79,9 @@ final class VersionLease {
     }
 
     /** The calls that were open at the last reading. The snapshot is no older than they are. */
-    List<Call> calls() {
+    List<ChangeNotice> calls() {
         return records.all(RecordKind.CALL).entrySet().stream()
-                .map(call -> new Call(call.getKey(), call.getValue()))
+                .map(call -> new ChangeNotice(call.getKey(), call.getValue()))
                 .toList();
     }
 

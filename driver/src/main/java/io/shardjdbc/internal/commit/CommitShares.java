@@ -12,7 +12,7 @@ import java.util.concurrent.ThreadLocalRandom;
 /** What one commit adds to the {@link CommitSums} of each of its nodes. */
 final class CommitShares {
     private final Transactions transactions;
-    private final Map<Participant, List<NodeSums.Total>> shares = new HashMap<>();
+    private final Map<Participant, List<NodeSums.PairSum>> shares = new HashMap<>();
 
     /** The branches that a reader could see one without the other. */
     private final List<Participant> paired = new ArrayList<>();
@@ -48,7 +48,7 @@ final class CommitShares {
 
     private void share(Participant branch, Participant peer, long own, long theirs, BigInteger amount) {
         shares.computeIfAbsent(branch, first -> new ArrayList<>())
-                .add(new NodeSums.Total(transactions.sums.tag(peer.node()), own, theirs, amount));
+                .add(new NodeSums.PairSum(transactions.sums.tag(peer.node()), own, theirs, amount));
     }
 
     /** The branches that have something to add. */
@@ -58,7 +58,7 @@ final class CommitShares {
 
     /** Call it before the branch prepares or commits. Different branches may be given on different threads. */
     void add(Participant branch) throws SQLException {
-        List<NodeSums.Total> totals = shares.get(branch);
+        List<NodeSums.PairSum> totals = shares.get(branch);
         if (totals == null) {
             return;
         }

@@ -154,7 +154,7 @@ public final class CommitSums {
 
     /** Runs texts, whose rows, if any, are like those of {@link #query}. */
     public NodeSums read(Connection connection, Node node, List<String> texts) throws SQLException {
-        List<NodeSums.Total> totals = new ArrayList<>();
+        List<NodeSums.PairSum> totals = new ArrayList<>();
         for (String text : texts) {
             try (PreparedStatement statement = connection.prepareStatement(text)) {
                 for (boolean hasRows = statement.execute();
@@ -170,8 +170,8 @@ public final class CommitSums {
         return new NodeSums(tag(node), totals);
     }
 
-    private static NodeSums.Total total(ResultSet row) throws SQLException {
-        return new NodeSums.Total(
+    private static NodeSums.PairSum total(ResultSet row) throws SQLException {
+        return new NodeSums.PairSum(
                 row.getInt(1),
                 row.getLong(2),
                 row.getLong(3),
@@ -184,11 +184,11 @@ public final class CommitSums {
     }
 
     /** Adds in the connection's transaction. */
-    void add(Connection connection, Node node, List<NodeSums.Total> totals) throws SQLException {
+    void add(Connection connection, Node node, List<NodeSums.PairSum> totals) throws SQLException {
         long writer = process ^ System.identityHashCode(connection);
         long era = era();
         List<Object> values = new ArrayList<>();
-        for (NodeSums.Total total : totals) {
+        for (NodeSums.PairSum total : totals) {
             Collections.addAll(values, total.peer(), total.ownTables(), total.peerTables(), writer, era);
             values.add(new BigDecimal(total.amount()));
         }
@@ -210,22 +210,22 @@ public final class CommitSums {
 
     /** Folds the rows of past eras, each kind in one transaction, so that every snapshot has the same sums. */
     private void tidy(Node node) throws SQLException {
-        record Kind(int peer, long ownTables, long peerTables) {}
-        record OldRow(NodeSums.Total total, long writer, long era) {}
+        record SumKey(int peer, long ownTables, long peerTables) {}
+        record OldRow(NodeSums.PairSum total, long writer, long era) {}
         String table = table(node);
         String select = "SELECT peer, own_tables, peer_tables, total, writer, era FROM " + table + " WHERE era < ?";
         String delete = "DELETE FROM " + table
                 + " WHERE peer = ? AND own_tables = ? AND peer_tables = ? AND writer = ? AND era = ? AND total = ?";
         Decisions.onHelper(node, link -> {
             Connection connection = link.connection();
-            Map<Kind, List<OldRow>> kinds = new HashMap<>();
+            Map<SumKey, List<OldRow>> kinds = new HashMap<>();
             Queries.RowAction collect = row -> kinds.computeIfAbsent(
-                            new Kind(row.getInt(1), row.getLong(2), row.getLong(3)), first -> new ArrayList<>())
+                            new SumKey(row.getInt(1), row.getLong(2), row.getLong(3)), first -> new ArrayList<>())
                     .add(new OldRow(total(row), row.getLong(5), row.getLong(6)));
             Queries.forEach(connection, select, collect, era() - 1);
             kinds.values().removeIf(rows -> rows.size() < 2);
-            for (Map.Entry<Kind, List<OldRow>> each : kinds.entrySet()) {
-                Kind kind = each.getKey();
+            for (Map.Entry<SumKey, List<OldRow>> each : kinds.entrySet()) {
+                SumKey kind = each.getKey();
                 link.setAutoCommit(false);
                 BigInteger sum = BigInteger.ZERO;
                 for (OldRow row : each.getValue()) {
@@ -237,7 +237,7 @@ public final class CommitSums {
                     }
                     sum = sum.add(row.total.amount());
                 }
-                add(connection, node, List.of(new NodeSums.Total(kind.peer, kind.ownTables, kind.peerTables, sum)));
+                add(connection, node, List.of(new NodeSums.PairSum(kind.peer, kind.ownTables, kind.peerTables, sum)));
                 connection.commit();
             }
             return true;

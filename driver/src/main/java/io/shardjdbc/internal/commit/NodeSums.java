@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** One node's {@link CommitSums} in one state. Totals only grow from a state to a later one. */
-public record NodeSums(int tag, List<Total> totals) {
+public record NodeSums(int tag, List<PairSum> totals) {
     /** Of the commits that wrote some tables here and some on the peer. */
-    record Total(int peer, long ownTables, long peerTables, BigInteger amount) {}
+    record PairSum(int peer, long ownTables, long peerTables, BigInteger amount) {}
 
     /** Of the commits that wrote any of {@code own} here and any of {@code theirs} on the peer. */
     public BigInteger toward(NodeSums peer, long own, long theirs) {
@@ -17,7 +17,7 @@ public record NodeSums(int tag, List<Total> totals) {
 
     /** Whether both states have the same commits among those that wrote any of the tables here and elsewhere. */
     public boolean isSameAs(NodeSums other, long tables) {
-        Predicate<Total> spans = total -> (total.ownTables & tables) != 0 && (total.peerTables & tables) != 0;
+        Predicate<PairSum> spans = total -> (total.ownTables & tables) != 0 && (total.peerTables & tables) != 0;
         return sum(spans).equals(other.sum(spans));
     }
 
@@ -26,9 +26,9 @@ public record NodeSums(int tag, List<Total> totals) {
         return totals.stream().anyMatch(total -> total.peer == SnapshotDialect.REBUILT);
     }
 
-    BigInteger sum(Predicate<Total> counts) {
+    BigInteger sum(Predicate<PairSum> counts) {
         BigInteger sum = BigInteger.ZERO;
-        for (Total total : totals) {
+        for (PairSum total : totals) {
             if (counts.test(total)) {
                 sum = sum.add(total.amount);
             }

@@ -29,7 +29,7 @@ final class Agreement implements AutoCloseable {
     private static final int MOST_PAUSE_STEPS = 200;
     private static final int TRIES_ON_REPLICAS = 3;
 
-    enum Standing {
+    enum Accord {
         AGREED,
         /** A view that cannot move lacks a transaction that another has. */
         OVERTAKEN,
@@ -50,18 +50,18 @@ final class Agreement implements AutoCloseable {
 
     /** Returns false if the views can never agree. Fails, and rolls back, if they do not in good time. */
     boolean reach(List<? extends NodeView> views) throws SQLException {
-        Standing standing = reach(views, TableBits.NONE, PATIENCE);
-        if (standing == Standing.BEHIND) {
+        Accord standing = reach(views, TableBits.NONE, PATIENCE);
+        if (standing == Accord.BEHIND) {
             throw session.rollBackFor(("A transaction is committed on some of the nodes %s and not on others. Try again"
                             + " when recovery has finished it. If shard status lists none in doubt, a node has lost commits:"
                             + " see Snapshots in the manual.")
                     .formatted(nodesOf(views)));
         }
-        return standing == Standing.AGREED;
+        return standing == Accord.AGREED;
     }
 
     /** {@code more} are tables to agree on beside the views' own. */
-    Standing reach(List<? extends NodeView> views, long more, Duration patience) throws SQLException {
+    Accord reach(List<? extends NodeView> views, long more, Duration patience) throws SQLException {
         List<? extends NodeView> unseen = Each.filter(views, view -> view.sums == null);
         if (!unseen.isEmpty() && transactions.gate.isLanding(tablesOf(views) | more)) {
             holdOwnCommits(views, more, FIRST_SPELL);
@@ -72,8 +72,8 @@ final class Agreement implements AutoCloseable {
         Deadline spellEnd = ticker.after(spell);
         boolean holds = true;
         for (int attempt = 0; ; attempt++) {
-            Standing standing = standing(views, more);
-            if (standing != Standing.BEHIND
+            Accord standing = standing(views, more);
+            if (standing != Accord.BEHIND
                     || !deadline.pause(PAUSE_STEP.multipliedBy(Math.min(attempt, MOST_PAUSE_STEPS)))) {
                 return standing;
             }
@@ -115,8 +115,8 @@ final class Agreement implements AutoCloseable {
     }
 
     /** A view that has no sums is one that has failed, and is left out. */
-    static Standing standing(List<? extends NodeView> views, long more) {
-        Standing standing = Standing.AGREED;
+    static Accord standing(List<? extends NodeView> views, long more) {
+        Accord standing = Accord.AGREED;
         for (int i = 1; i < views.size(); i++) {
             for (NodeView other : views.subList(0, i)) {
                 NodeView one = views.get(i);
@@ -127,9 +127,9 @@ final class Agreement implements AutoCloseable {
                 if (order != 0 && !one.node.equals(other.node)) {
                     // No amount is negative, so the smaller sum certainly lacks a transaction.
                     if (!(order < 0 ? one : other).canMove()) {
-                        return Standing.OVERTAKEN;
+                        return Accord.OVERTAKEN;
                     }
-                    standing = Standing.BEHIND;
+                    standing = Accord.BEHIND;
                 }
             }
         }

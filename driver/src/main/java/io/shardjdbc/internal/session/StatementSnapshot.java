@@ -119,7 +119,7 @@ final class StatementSnapshot implements AutoCloseable {
             view.sums = view.isOnReplica() ? null : footprint.history.calm(view.node);
         }
         boolean known = views.stream().allMatch(view -> view.sums != null)
-                && Agreement.standing(views, TableBits.NONE) == Agreement.Standing.AGREED
+                && Agreement.standing(views, TableBits.NONE) == Agreement.Accord.AGREED
                 && !session.transactions.gate.isLanding(footprint.reads);
         if (!known) {
             views.forEach(view -> view.sums = null);

@@ -138,10 +138,10 @@ final class TransactionSnapshot {
             return;
         }
         long tables = Agreement.tablesOf(needed) | more;
-        List<Lookout> lookouts = Each.map(needed, view -> new Lookout(view, tables));
+        List<OutsideView> lookouts = Each.map(needed, view -> new OutsideView(view, tables));
         Deadline deadline = session.transactions.nodes.ticker().after(Agreement.FIRST_SPELL.multipliedBy(10));
         agreement.holdOwnCommits(needed, more, Agreement.FIRST_SPELL);
-        while (agreement.reach(lookouts, TableBits.NONE, Agreement.PATIENCE) == Agreement.Standing.AGREED
+        while (agreement.reach(lookouts, TableBits.NONE, Agreement.PATIENCE) == Agreement.Accord.AGREED
                 && lookouts.stream().anyMatch(lookout -> forecast.history.hasJustChanged(lookout.node))
                 && !deadline.hasPassed()) {
             agreement.holdAllCommits(needed, more);
@@ -150,8 +150,8 @@ final class TransactionSnapshot {
     }
 
     /** A node's present state, seen from outside the transaction. */
-    private final class Lookout extends NodeView {
-        Lookout(BranchView view, long tables) {
+    private final class OutsideView extends NodeView {
+        OutsideView(BranchView view, long tables) {
             super(view.node);
             this.tables = tables;
         }

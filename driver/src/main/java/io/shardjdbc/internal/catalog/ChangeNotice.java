@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.UUID;
 
 /** The record by which a {@link RollCall} asks every process to vouch for its connections. */
-record Call(String id, Fields fields) {
+record ChangeNotice(String id, Fields fields) {
     private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
 
     /** What a process can say of one of its connections, by holding a lock on the default node. */
@@ -24,8 +24,8 @@ record Call(String id, Fields fields) {
     }
 
     /** @param awaitsStatements otherwise it is enough that a process knows of the change */
-    static Call about(Collection<String> tables, boolean awaitsStatements) {
-        return new Call(
+    static ChangeNotice about(Collection<String> tables, boolean awaitsStatements) {
+        return new ChangeNotice(
                 UUID.randomUUID().toString(),
                 Fields.NONE
                         .withAll("table", List.copyOf(tables))
@@ -34,9 +34,9 @@ record Call(String id, Fields fields) {
     }
 
     /** The call that only those processes answer which keep these options, or cannot write the table. */
-    static Call about(String table, CacheOptions options) {
-        Call call = about(List.of(table), false);
-        return new Call(call.id, options.addTo(call.fields));
+    static ChangeNotice about(String table, CacheOptions options) {
+        ChangeNotice call = about(List.of(table), false);
+        return new ChangeNotice(call.id, options.addTo(call.fields));
     }
 
     List<String> tables() {
