@@ -91,7 +91,7 @@ public record CacheRecord(Catalog catalog, TableLayout table) {
         });
     }
 
-    /** ChangeNotice while Redis holds the table as changing, so that a process that does not learn of this finds nothing there. */
+    /** Call while Redis holds the table as changing, so that a process that does not learn of this finds nothing there. */
     public void turnOff() throws SQLException {
         catalog.changing(table, false, (databases, locks) -> {
             requireKept(table, databases.records());

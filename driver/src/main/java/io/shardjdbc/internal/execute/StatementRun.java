@@ -210,6 +210,13 @@ public final class StatementRun implements Presence.TableUser {
         fitsVersion = version;
     }
 
+    /** Call before drawing ids, which would be lost if the statement then had to start again. */
+    public void catchUpIfOutdated() throws SQLException {
+        if (cluster.catalog().outdates(this)) {
+            catchUp();
+        }
+    }
+
     public Outcome metered(SqlFunction<StatementRun, Outcome> execution) throws SQLException {
         long start = System.nanoTime();
         boolean failed = true;

@@ -191,6 +191,7 @@ public final class RouteRunner {
     }
 
     private static Outcome insert(StatementRun run, Insertion plan) throws SQLException {
+        run.catchUpIfOutdated();
         Inserts inserts = new Inserts(run, plan);
         List<NewRow> rows = inserts.prepare(List.of(run));
         if (rows != null && plan.isPoint(rows.size())) {
