@@ -45,7 +45,8 @@ public final class Trap {
     }
 
     boolean claims(String request) {
-        return request.contains(text) && claimed.compareAndSet(false, true);
+        // Recovery sets this level at any moment, and must not spring a trap for COMMIT.
+        return request.replace("READ COMMITTED", "").contains(text) && claimed.compareAndSet(false, true);
     }
 
     boolean stopsReply() {

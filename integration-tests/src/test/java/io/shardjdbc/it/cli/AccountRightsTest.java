@@ -102,6 +102,10 @@ class AccountRightsTest {
                 Sql.execute(application, "INSERT INTO t (k) VALUES (1), (2)", "UPDATE t SET k = k + 1");
                 assertThat(Sql.rows(application, "SELECT * FROM t ORDER BY id")).containsExactly("1|2", "2|3");
             }
+            if (engine == POSTGRESQL) {
+                db.administer("REVOKE UPDATE ON shard_commit_sums FROM " + account.name());
+                assertThat(check(account, 1)).contains("UPDATE on shard_commit_sums");
+            }
         }
     }
 

@@ -11,6 +11,7 @@ import io.shardjdbc.internal.dialect.rights.Right;
 import io.shardjdbc.internal.dialect.rights.Right.NeededFor;
 import io.shardjdbc.internal.dialect.rights.RightsDialect;
 import io.shardjdbc.internal.dialect.schema.TableShape;
+import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import io.shardjdbc.internal.node.Node;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -153,7 +154,7 @@ final class AccountCheck {
     }
 
     private void ownTables(boolean changesSchema) throws SQLException {
-        for (String name : List.of(DECISIONS, TOKENS, "shard_ids")) {
+        for (String name : List.of(DECISIONS, SnapshotDialect.SUMS, TOKENS, "shard_ids")) {
             require(lackingOn(own(name)), own(name));
         }
         if (changesSchema) {
@@ -163,7 +164,7 @@ final class AccountCheck {
             return;
         }
         boolean decides = layout.config().atomicCommit() && layout.nodes().all().size() > 1;
-        for (String name : decides ? List.of(CATALOG, DECISIONS) : List.of(CATALOG)) {
+        for (String name : decides ? List.of(CATALOG, DECISIONS, SnapshotDialect.SUMS) : List.of(CATALOG)) {
             if (!databases.exists(own(name))) {
                 report.problem(
                         node.name(),
