@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.rows.Cursor;
@@ -64,6 +65,18 @@ public final class ChangeCollision {
                 catalog.awaitAlteration(table, run.session);
             }
         }
-        return catalog.version() != run.compiled.version;
+        if (catalog.version() != run.compiled.version) {
+            return true;
+        }
+        String stopped =
+                Each.find(catalog.committedRecords().all(RecordKind.UNFINISHED).keySet(), run::uses);
+        if (stopped != null) {
+            SQLException refusal = Errors.refused(
+                    "A change to %s stopped midway, so its shards may differ: %s. Run the change again; shard check lists it."
+                            .formatted(stopped, error.getMessage()));
+            refusal.initCause(error);
+            throw refusal;
+        }
+        return false;
     }
 }

@@ -103,7 +103,7 @@ class AccountRightsTest {
                 assertThat(Sql.rows(application, "SELECT * FROM t ORDER BY id")).containsExactly("1|2", "2|3");
             }
             if (engine == POSTGRESQL) {
-                db.administer("REVOKE UPDATE ON shard_commit_sums FROM " + account.name());
+                db.database(1).administer("REVOKE UPDATE ON shard_commit_sums FROM " + account.name());
                 assertThat(check(account, 1)).contains("UPDATE on shard_commit_sums");
             }
         }

@@ -139,6 +139,9 @@ class ConcurrentDdlTest {
             interrupt(db, "`t_1` ADD COLUMN", alter);
             assertThat(db.assertRefused("ALTER TABLE t ADD COLUMN w INT").getMessage())
                     .contains(alter);
+            assertThat(db.assertRefused("UPDATE t SET id = 6, v = 1 WHERE id = 3")
+                            .getMessage())
+                    .contains("stopped midway");
             db.both(alter);
             db.assertSameTables("t");
             db.assertSameError("INSERT INTO t VALUES (4, 'a', 1)");

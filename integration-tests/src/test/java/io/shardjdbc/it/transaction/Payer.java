@@ -3,6 +3,7 @@ package io.shardjdbc.it.transaction;
 import io.shardjdbc.ShardConnection;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Sql;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -28,12 +29,16 @@ public final class Payer {
     }
 
     /** Takes the URL. */
-    public static void main(String[] arguments) throws InterruptedException, SQLException {
+    public static void main(String[] arguments) throws InterruptedException, IOException, SQLException {
         try (Connection own = DriverManager.getConnection(arguments[0])) {
             boolean locked = own.unwrap(ShardConnection.class).tryLock(LOCK, Duration.ZERO) != null;
             System.out.println("locked " + locked);
             // Two threads of each process have each share, so that four may make a payment at the same moment.
             Concurrently.threads(THREADS, thread -> payShare(arguments[0], thread / 2));
+            if (locked) {
+                // It keeps the lock until it is killed, however slowly the other processes start.
+                System.in.read();
+            }
         }
     }
 
