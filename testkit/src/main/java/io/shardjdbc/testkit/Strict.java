@@ -12,6 +12,11 @@ public final class Strict {
 
     private Strict() {}
 
+    /** Whether a lock fails on a row that has changed since the transaction first read. */
+    public static boolean isolatesSnapshots(Engine engine) {
+        return ON && engine.isMariaDb();
+    }
+
     /** Options for a MariaDB or MySQL server. */
     static List<String> options(Engine engine) {
         if (!ON) {

@@ -32,7 +32,8 @@ final class Blocked {
     private static boolean hasWaiter(Engine engine, Connection node) throws SQLException {
         if (engine.isMariaDb()) {
             String status = Sql.rows(node, "SHOW ENGINE INNODB STATUS").get(0);
-            return Pattern.compile("TRX HAS BEEN WAITING.*\\n.*`" + node.getCatalog() + "`")
+            // The name is quoted as the sql_mode has it.
+            return Pattern.compile("TRX HAS BEEN WAITING.*\\n.*[`\"]" + node.getCatalog() + "[`\"]")
                     .matcher(status.substring(status.indexOf("LIST OF TRANSACTIONS")))
                     .find();
         }

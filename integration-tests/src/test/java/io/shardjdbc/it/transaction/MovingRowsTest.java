@@ -13,6 +13,7 @@ import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.FixtureBuilder;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Strict;
 import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -245,7 +246,9 @@ class MovingRowsTest {
             assertThat(Sql.number(reader, "SELECT COUNT(*) FROM item WHERE id IN (1, 2)"))
                     .isEqualTo(2);
             String update = "UPDATE item SET n = 1 WHERE id = 1";
-            if (engine.isMySqlFamily()) {
+            if (Strict.isolatesSnapshots(engine)) {
+                assertThatThrownBy(() -> Sql.update(reader, update)).hasMessageContaining("Record has changed");
+            } else if (engine.isMySqlFamily()) {
                 assertThat(Sql.update(reader, update)).isOne();
             } else {
                 assertThatThrownBy(() -> Sql.update(reader, update))

@@ -10,6 +10,7 @@ import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Strict;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -63,7 +64,9 @@ class RowLocksTest {
             assertThat(Sql.column(second, next, 3)).containsExactly("2", "3", "53");
             first.rollback();
             second.rollback();
-            Sql.column(first, FREE);
+            if (!Strict.isolatesSnapshots(engine)) {
+                Sql.column(first, FREE);
+            }
             db.both("INSERT INTO job VALUES ('c', 0, 1, 'new')");
             Sql.execute(
                     first,
