@@ -103,7 +103,8 @@ public final class GenerateForwarders {
                 .orElseThrow(() -> new NoSuchMethodException(base.getName() + ".delegate() for " + method));
         MethodCall call = MethodCall.invoke(receiver);
         if (takesInvocation(receiver)) {
-            MethodCall invocation = MethodCall.construct(receiver.getParameterTypes()[0].getConstructors()[0])
+            MethodCall invocation = MethodCall.construct(
+                            receiver.getParameterTypes()[0].getConstructors()[0])
                     .with(MethodConstant.of(new ForLoadedMethod(method)).cached(), Method.class)
                     .withArgumentArray();
             return call.withMethodCall(invocation).withAssigner(Assigner.DEFAULT, Assigner.Typing.DYNAMIC);
