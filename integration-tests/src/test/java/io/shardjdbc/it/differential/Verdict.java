@@ -61,8 +61,9 @@ public record Verdict(Kind kind, String cause, String detail) {
         List<String> columns = answer.columns().stream()
                 .map(column -> column.replaceFirst(" LONGVARCHAR$", " VARCHAR").replaceFirst(" BIGINT$", " INTEGER"))
                 .toList();
+        // Folded rows are in lower case.
         List<String> rows = answer.rows().stream()
-                .map(row -> row.replaceAll("(?<=\\d)L(?=[,)])", ""))
+                .map(row -> row.replaceAll("(?<=\\d)[Ll](?=[,)])", ""))
                 .toList();
         Answer plain = new Answer(columns, rows, answer.updateCount(), null);
         return step.ordered() ? plain : plain.sorted();
