@@ -51,7 +51,7 @@ record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Bindin
     static boolean applies(Tokens tokens) {
         return tokens.has(Feature.DIAGNOSTICS)
                 && tokens.parsed().kind() == ParsedStatement.StatementKind.QUERY
-                && tokens.contains(MODIFIER);
+                && tokens.hasAnywhere(MODIFIER);
     }
 
     /** The LIMIT of a whole query, if it has one. */
@@ -166,7 +166,7 @@ record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Bindin
             edits.replace(select.itemList(), " COUNT(*) ");
         }
         PreparedText text = prepared.rewritten(edits.apply());
-        if (text.tokens.contains(":=") || text.tokens.contains("INTO")) {
+        if (text.tokens.hasAnywhere(":=") || text.tokens.contains("INTO")) {
             throw Errors.refused(MODIFIER + " would assign this query's variables twice. Run SELECT COUNT(*) instead.");
         }
         Binding[] kept = IntStream.range(0, tokens.size())

@@ -152,7 +152,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     /** The default node's connection, for a CallableStatement, which can use no managed table. */
     public Lease callable(PreparedText prepared) throws SQLException {
         return statement(prepared, 0, () -> {
-            if (PresenceDialect.of(prepared.tokens.syntax().dialect()).releasesSeat(prepared.tokens::contains)) {
+            if (PresenceDialect.of(prepared.tokens.syntax().dialect()).releasesSeat(prepared.tokens::hasAnywhere)) {
                 throw Errors.refused(
                         "A CallableStatement cannot release all of its connection's locks, since one is the driver's. Use prepareStatement.");
             }

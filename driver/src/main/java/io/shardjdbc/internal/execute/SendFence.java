@@ -61,6 +61,6 @@ final class SendFence {
         Plan plan = run.compiled.plan;
         return run.compiled.access != Access.READ
                 && (plan == null || plan instanceof Plan.Read)
-                && PresenceDialect.of(run.dialect()).releasesSeat(run.tokens::contains);
+                && PresenceDialect.of(run.dialect()).releasesSeat(run.tokens::hasAnywhere);
     }
 }

@@ -255,6 +255,11 @@ public final class Tokens {
         return find(all(), words) >= 0;
     }
 
+    /** Whether the word is anywhere, also in brackets, which {@link #contains} passes over. */
+    public boolean hasAnywhere(String word) {
+        return all().anyMatch(at -> is(at, word));
+    }
+
     /** The first token outside brackets that passes the test, or else the first that is not before {@code end}. */
     public int seek(int from, int end, IntPredicate test) {
         int at = from;

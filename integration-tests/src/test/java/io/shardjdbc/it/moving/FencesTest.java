@@ -332,7 +332,7 @@ class FencesTest {
     }
 
     private static String releaseAllLocks(Fixture db) {
-        return db.engine() == POSTGRESQL ? "SELECT pg_advisory_unlock_all()" : "SELECT RELEASE_ALL_LOCKS()";
+        return db.engine() == POSTGRESQL ? "SELECT pg_advisory_unlock_all()" : "SELECT ABS(RELEASE_ALL_LOCKS())";
     }
 
     private static HikariDataSource pool(Fixture db, int node) {

@@ -47,6 +47,7 @@ class LastStatementTest {
                     "SELECT SQL_CALC_FOUND_ROWS MAX(v) FROM t LIMIT 1",
                     "SELECT SQL_CALC_FOUND_ROWS a.*, b.* FROM t a JOIN t b ON a.v = b.v ORDER BY a.id, b.id LIMIT 3",
                     "SELECT SQL_CALC_FOUND_ROWS v FROM t UNION SELECT id + 2 FROM whole ORDER BY 1 LIMIT 2",
+                    "(SELECT SQL_CALC_FOUND_ROWS v FROM t) UNION ALL (SELECT id FROM whole) ORDER BY 1 LIMIT 2",
                     "SELECT SQL_CALC_FOUND_ROWS id FROM whole ORDER BY id LIMIT 1",
                     "SELECT SQL_CALC_FOUND_ROWS id FROM late ORDER BY id LIMIT 1",
                     "SELECT id FROM t WHERE v = 3",
