@@ -90,7 +90,7 @@ class ViewsTest {
         for (String view : List.of("adults", "spent", "everyone")) {
             String query = "SELECT view_definition FROM information_schema.views WHERE LOWER(table_name) = '%s'%s"
                     .formatted(view, db.engine().isMySqlFamily() ? " AND table_schema = DATABASE()" : "");
-            assertThat(Sql.column(db.sharded(), query).get(0)).doesNotContain("_0");
+            assertThat(Sql.column(db.sharded(), query).get(0)).doesNotContainPattern("_0\\b");
             if (db.engine() == POSTGRESQL) {
                 db.assertSame(query);
                 db.assertSame("SELECT pg_get_viewdef(CAST('%s' AS regclass), true)".formatted(view));

@@ -35,7 +35,9 @@ class CancelTest {
                 db.node(node),
                 switch (db.engine()) {
                     case MARIADB, MARIADB_CONNECTOR_J, MYSQL, MYSQL_MARIADB_DRIVER ->
-                        "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state = 'User sleep'";
+                        // The search for deadlocks sleeps too.
+                        "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE()"
+                                + " AND state = 'User sleep' AND info LIKE '%SLEEP(3600)%'";
                     case POSTGRESQL ->
                         "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
                     case H2 ->
