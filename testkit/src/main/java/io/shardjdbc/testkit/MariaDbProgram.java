@@ -15,8 +15,9 @@ final class MariaDbProgram {
             "--max-connections=1000",
             "--skip-name-resolve",
             "--skip-ssl",
-            // Commits reach the operating system, which is enough to survive a kill of the process.
-            "--innodb-flush-log-at-trx-commit=2");
+            // Commits and DDL reach the operating system, which is enough to survive a kill of the process.
+            "--innodb-flush-log-at-trx-commit=2",
+            "--debug-no-sync");
 
     private static final List<String> CREATE_USERS = List.of(
             "SET sql_log_bin = 0",

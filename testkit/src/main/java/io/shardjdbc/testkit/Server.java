@@ -44,7 +44,9 @@ public record Server(Engine engine, int port) {
     public Database createDatabase() throws SQLException {
         Database database = new Database(this, uniqueName("test_"));
         if (engine != Engine.H2) {
-            administer("CREATE DATABASE " + database.name());
+            // Copying the template's files takes two thirds of the time of logging its pages.
+            administer(
+                    "CREATE DATABASE " + database.name() + (engine == Engine.POSTGRESQL ? " STRATEGY FILE_COPY" : ""));
             database.administer(Rights.grants(engine, database.name(), USER).toArray(String[]::new));
             Strict.prepare(database);
         }

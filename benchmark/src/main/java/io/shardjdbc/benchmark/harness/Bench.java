@@ -72,6 +72,7 @@ public final class Bench implements AutoCloseable {
                             ? PrivateServer.start(
                                     engine,
                                     "--innodb-flush-log-at-trx-commit=1",
+                                    "--debug-no-sync=OFF",
                                     "--innodb-buffer-pool-size=2G",
                                     "--innodb-log-file-size=512M",
                                     "--table-open-cache=16000",
