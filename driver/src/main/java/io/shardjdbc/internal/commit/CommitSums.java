@@ -98,9 +98,10 @@ public final class CommitSums {
     private boolean create(Connection connection, Node node) throws SQLException {
         String table = node.qualify(SnapshotDialect.SUMS);
         List<String> read = List.of(dialect.readSums(table, TableBits.NONE));
-        if (failureOf(connection, read) != null && failureOf(connection, dialect.createSums(table)) != null) {
+        if (Queries.errorOf(connection, read) != null
+                && Queries.errorOf(connection, dialect.createSums(table)) != null) {
             // The loser of a race to create it may fail too.
-            SQLException unreadable = failureOf(connection, read);
+            SQLException unreadable = Queries.errorOf(connection, read);
             if (unreadable != null && TwoPhaseDialect.of(nodes.dialect()).isMissingTable(unreadable)) {
                 return false;
             } else if (unreadable != null) {
@@ -117,21 +118,6 @@ public final class CommitSums {
                                 + " read nor create (%s). Connect once with the account that owns the tables, and grant it as the"
                                 + " other shard_ tables.")
                         .formatted(SnapshotDialect.SUMS, node, cause));
-    }
-
-    private static @Nullable SQLException failureOf(Connection connection, List<String> statements)
-            throws SQLException {
-        try {
-            for (String sql : statements) {
-                Queries.execute(connection, sql);
-            }
-            return null;
-        } catch (SQLException e) {
-            if (Connecting.isUnreachable(e)) {
-                throw e;
-            }
-            return e;
-        }
     }
 
     /** The sums that concern these tables, as the connection sees them. */

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.compile;
 
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.Functions;
+import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
 import io.shardjdbc.internal.plan.bind.Schema;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.sql.Expressions;
@@ -16,13 +17,16 @@ import java.sql.SQLException;
  *
  * @param certain what it is seen to need
  * @param callsUnknown it calls a function that may write, unless a replica hint vouches for it
+ * @param releasesAllLocks it calls the function that takes the driver's own lock from its connection too
  */
-public record Effects(Access certain, boolean callsUnknown) {
+public record Effects(Access certain, boolean callsUnknown, boolean releasesAllLocks) {
     public static Effects of(Tokens tokens, Schema schema) throws SQLException {
+        boolean releases = PresenceDialect.of(tokens.syntax().dialect()).releasesSeat(tokens::hasAnywhere);
         if (!tokens.parsed().mayBeQuery()) {
             return new Effects(
                     tokens.parsed().firstKind() == ParsedStatement.StatementKind.SHOW ? Access.PRIMARY : Access.WRITE,
-                    false);
+                    false,
+                    releases);
         }
         Access certain = Access.READ;
         boolean callsUnknown = false;
@@ -37,7 +41,7 @@ public record Effects(Access certain, boolean callsUnknown) {
             }
             certain = needed.compareTo(certain) > 0 ? needed : certain;
         }
-        return new Effects(certain, callsUnknown);
+        return new Effects(certain, callsUnknown, releases);
     }
 
     private static Access ofKeyword(Tokens tokens, int at) {

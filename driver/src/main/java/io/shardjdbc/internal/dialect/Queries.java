@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.dialect;
 
+import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.SqlState;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -110,6 +111,21 @@ public final class Queries {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
+        }
+    }
+
+    /** Runs the texts until one fails, and returns its error; null if none does. Only a lost server is thrown. */
+    public static @Nullable SQLException errorOf(Connection connection, List<String> texts) throws SQLException {
+        try {
+            for (String sql : texts) {
+                execute(connection, sql);
+            }
+            return null;
+        } catch (SQLException e) {
+            if (Connecting.isUnreachable(e)) {
+                throw e;
+            }
+            return e;
         }
     }
 

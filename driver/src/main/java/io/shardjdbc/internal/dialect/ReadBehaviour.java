@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.dialect;
 
+import io.shardjdbc.internal.error.SqlState;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -13,6 +14,7 @@ public record ReadBehaviour(Dialect dialect) {
             1051, 1052, 1054, 1055, 1056, 1060, 1064, 1066, 1109, 1111, 1137, 1140, 1166, 1221, 1234, 1235, 1241, 1247,
             1253, 1267, 1270, 1271, 1463, 1630);
 
+    private static final int MYSQL_UNION_OF_UNEQUAL_WIDTHS = 1222;
     private static final Pattern RUNS_QUERY = Pattern.compile("(?i)ts_rewrite|ts_stat|query_to_xml\\w*|crosstab\\d?");
     private static final Pattern POSTGRES_MISSING =
             Pattern.compile("^ERROR: (?:relation|type) \"?([^\"\\[]+)(?:\\[])?\"? does not exist"
@@ -32,6 +34,12 @@ public record ReadBehaviour(Dialect dialect) {
                                 && String.valueOf(error.getMessage()).contains("  Position: "));
             case H2 -> state.startsWith("42");
         };
+    }
+
+    /** Whether the error says that a table lacks a column, or has more or fewer than the statement takes it to have. */
+    public boolean isAboutColumns(SQLException error) {
+        return SqlState.isIn(error, "42S22", "42703", "21S")
+                || (dialect.isMySqlFamily() && error.getErrorCode() == MYSQL_UNION_OF_UNEQUAL_WIDTHS);
     }
 
     /** Whether the server's function of this name takes the text of a query, and runs it. */

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import io.shardjdbc.internal.dispatch.CteChain.CtePart;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.CheckedAttempt;
 import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.node.Deadline;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +34,6 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
     private static final int LEAST_ATTEMPTS = 5;
     private static final String NOT_SERIALIZABLE = "40001";
 
-    private static final class Disturbed extends SQLException {
-        private static final long serialVersionUID = 1;
-    }
-
     Outcome atomically(SqlSupplier<Outcome> parts) throws SQLException {
         Session session = dispatcher.session();
         int level = session.getTransactionIsolation();
@@ -46,11 +44,11 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
         if (nodes.isEmpty()) {
             return session.atomically(parts);
         } else if (session.inTransaction()) {
-            return repeating(() -> ifQuiet(nodes, parts));
+            return repeating(() -> Optional.ofNullable(ifQuiet(nodes, parts)));
         }
         session.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
         try {
-            return repeating(() -> ifSerializable(parts));
+            return repeating(() -> Optional.ofNullable(ifSerializable(parts)));
         } finally {
             session.setTransactionIsolation(level);
         }
@@ -101,49 +99,41 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
         return at > part.body().from() + 2 && tokens.isAny(at - 1, "FROM", "JOIN", "USING");
     }
 
-    private Outcome repeating(SqlSupplier<Outcome> attempt) throws SQLException {
+    private Outcome repeating(SqlSupplier<Optional<Outcome>> attempt) throws SQLException {
         Deadline deadline = dispatcher.cluster().nodes().ticker().after(PATIENCE);
         for (int tries = 1; ; tries++) {
-            try {
-                return attempt.get();
-            } catch (Disturbed e) {
-                dispatcher.session().checkCancelled();
-                if (!deadline.pause(PAUSE) && tries >= LEAST_ATTEMPTS) {
-                    throw Errors.deadlock(
-                            "Could not serialize access: other transactions kept committing between the"
-                                    + " parts of this WITH clause. Use REPEATABLE READ, or send the parts as separate statements.");
-                }
+            Optional<Outcome> outcome = attempt.get();
+            if (outcome.isPresent()) {
+                return outcome.get();
+            }
+            dispatcher.session().checkCancelled();
+            if (!deadline.pause(PAUSE) && tries >= LEAST_ATTEMPTS) {
+                throw Errors.deadlock("Could not serialize access: other transactions kept committing between the"
+                        + " parts of this WITH clause. Use REPEATABLE READ, or send the parts as separate statements.");
             }
         }
     }
 
-    private Outcome ifSerializable(SqlSupplier<Outcome> parts) throws SQLException {
+    private @Nullable Outcome ifSerializable(SqlSupplier<Outcome> parts) throws SQLException {
         try {
             return dispatcher.session().atomically(parts);
         } catch (SQLException e) {
-            throw NOT_SERIALIZABLE.equals(e.getSQLState()) ? new Disturbed() : e;
+            if (!NOT_SERIALIZABLE.equals(e.getSQLState())) {
+                throw e;
+            }
+            return null;
         }
     }
 
-    private Outcome ifQuiet(List<Node> nodes, SqlSupplier<Outcome> parts) throws SQLException {
+    private @Nullable Outcome ifQuiet(List<Node> nodes, SqlSupplier<Outcome> parts) throws SQLException {
         List<String> before = endedTransactions(nodes);
         // A commit that is on only some of them by now lands meanwhile, and so is noticed.
         dispatcher.session().awaitPrepared(nodes);
-        return dispatcher.session().atomically(() -> {
-            Outcome outcome = parts.get();
-            boolean quiet = false;
-            try {
-                quiet = endedTransactions(nodes).equals(before);
-            } finally {
-                if (!quiet) {
-                    outcome.close();
-                }
-            }
-            if (!quiet) {
-                throw new Disturbed();
-            }
-            return outcome;
-        });
+        return CheckedAttempt.run(
+                dispatcher.session(),
+                true,
+                parts,
+                () -> endedTransactions(nodes).equals(before));
     }
 
     private List<String> endedTransactions(List<Node> nodes) throws SQLException {

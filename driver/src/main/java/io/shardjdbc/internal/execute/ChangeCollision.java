@@ -1,9 +1,10 @@
 package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.dialect.ReadBehaviour;
 import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
-import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.rows.Cursor;
@@ -12,9 +13,13 @@ import java.util.List;
 
 /** The errors that a schema change causes in a statement which, on one database, would have waited for it. */
 public final class ChangeCollision {
-    private static final String NO_SUCH_COLUMN = "42S22";
-    private static final String COLUMN_COUNTS_DIFFER = "21S";
-    private static final int MYSQL_UNION_OF_UNEQUAL_WIDTHS = 1222;
+    private static final class UnequalWidths extends SQLException {
+        private static final long serialVersionUID = 1;
+
+        UnequalWidths() {
+            super("a shard gave another number of columns");
+        }
+    }
 
     private ChangeCollision() {}
 
@@ -23,10 +28,7 @@ public final class ChangeCollision {
         for (Cursor part : parts) {
             if (part.columns().getColumnCount() != columns) {
                 run.cluster.catalog().invalidate();
-                throw Errors.of(
-                        "The shards of a table differ in their columns. Finish the change that shard check lists.",
-                        NO_SUCH_COLUMN,
-                        0);
+                throw shardsDiffer("a table", "", new UnequalWidths());
             }
         }
     }
@@ -54,29 +56,40 @@ public final class ChangeCollision {
 
     /** Columns come and go shard by shard with no fence, so a statement may fit some shards and not others. */
     private static boolean metHalfAlteredTable(StatementRun run, SQLException error) throws SQLException {
-        if (!SqlState.isIn(error, NO_SUCH_COLUMN, COLUMN_COUNTS_DIFFER)
-                && error.getErrorCode() != MYSQL_UNION_OF_UNEQUAL_WIDTHS) {
+        // A node's objection to a text that the driver put together comes as the cause of a refusal.
+        SQLException objection =
+                SqlState.REFUSED.equals(error.getSQLState()) && error.getCause() instanceof SQLException cause
+                        ? cause
+                        : error;
+        if (!(objection instanceof UnequalWidths) && !new ReadBehaviour(run.dialect()).isAboutColumns(objection)) {
+            return false;
+        }
+        // There DDL is atomic as a rule, and the error has ended the transaction.
+        if (run.inTransaction && run.dialect().errorFailsTransaction()) {
             return false;
         }
         Catalog catalog = run.cluster.catalog();
-        for (String table :
-                catalog.committedRecords().all(RecordKind.UNFINISHED).keySet()) {
-            if (run.uses(table)) {
-                catalog.awaitAlteration(table, run.session);
-            }
+        for (String table : unfinished(run, catalog.committedRecords())) {
+            catalog.awaitAlteration(table, run.session);
         }
-        if (catalog.version() != run.compiled.version) {
-            return true;
+        List<String> stopped = unfinished(run, catalog.lastRecords());
+        if (!stopped.isEmpty() && (objection instanceof UnequalWidths || catalog.version() == run.compiled.version)) {
+            throw shardsDiffer(stopped.get(0), ", since a change to it stopped midway", objection);
         }
-        String stopped =
-                Each.find(catalog.committedRecords().all(RecordKind.UNFINISHED).keySet(), run::uses);
-        if (stopped != null) {
-            SQLException refusal = Errors.refused(
-                    "A change to %s stopped midway, so its shards may differ: %s. Run the change again; shard check lists it."
-                            .formatted(stopped, error.getMessage()));
-            refusal.initCause(error);
-            throw refusal;
-        }
-        return false;
+        return catalog.version() != run.compiled.version;
+    }
+
+    private static List<String> unfinished(StatementRun run, Records records) {
+        return records.all(RecordKind.UNFINISHED).keySet().stream()
+                .filter(run::uses)
+                .toList();
+    }
+
+    private static SQLException shardsDiffer(String table, String reason, SQLException sign) {
+        SQLException refusal = Errors.refused(
+                "The shards of %s differ in their columns%s (%s). Finish the change; shard check lists it."
+                        .formatted(table, reason, sign.getMessage()));
+        refusal.initCause(sign);
+        return refusal;
     }
 }

@@ -1,11 +1,8 @@
 package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Presence;
 import io.shardjdbc.internal.node.SqlSupplier;
-import io.shardjdbc.internal.plan.Plan;
-import io.shardjdbc.internal.session.Access;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +19,7 @@ final class SendFence {
             throws SQLException {
         Presence presence = link.presence();
         mark(run, presence);
-        if (releasesAllLocks(run)) {
+        if (run.compiled.effects.releasesAllLocks()) {
             return () -> {
                 link.giveUpPresence();
                 return execution.get();
@@ -55,12 +52,5 @@ final class SendFence {
         if (presence != null) {
             presence.setSending(run);
         }
-    }
-
-    private static boolean releasesAllLocks(StatementRun run) {
-        Plan plan = run.compiled.plan;
-        return run.compiled.access != Access.READ
-                && (plan == null || plan instanceof Plan.Read)
-                && PresenceDialect.of(run.dialect()).releasesSeat(run.tokens::hasAnywhere);
     }
 }

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.dialect.driver.BatchFailure;
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.execute.ChangeCollision;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.NewRow;
@@ -60,10 +61,9 @@ public final class BatchRunner {
     }
 
     public Outcome run() throws SQLException {
-        boolean plain = dispatcher.isPlain(prepared);
         try {
-            Outcome outcome = plain && !entries.isEmpty()
-                    ? RedisBackedStatement.batch(dispatcher.start(prepared, entries.get(0), options), this::grouped)
+            Outcome outcome = dispatcher.isPlain(prepared) && !entries.isEmpty()
+                    ? atOnce(dispatcher.start(prepared, entries.get(0), options))
                     : null;
             if (outcome != null) {
                 return outcome;
@@ -72,12 +72,32 @@ public final class BatchRunner {
             throw e.failure;
         } catch (SQLException e) {
             // Nothing is left of the batch. Where the node's driver would have kept the good entries, find them.
-            if (!(e instanceof TableChanged) && (onFailure().keepsNothing() || !isAboutData(e))) {
+            if (onFailure().keepsNothing() || !isAboutData(e)) {
                 Arrays.fill(counts, Statement.EXECUTE_FAILED);
                 throw failure(e);
             }
         }
         return onFailure().keepsNothing() ? allOrNothing() : inTurn();
+    }
+
+    /** Null, with nothing written, if the entries must run one by one, as they do after meeting a schema change. */
+    private @Nullable Outcome atOnce(StatementRun run) throws SQLException {
+        try {
+            return RedisBackedStatement.batch(run, this::grouped);
+        } catch (TableChanged e) {
+            return null;
+        } catch (Partial e) {
+            if (Arrays.stream(e.failure.getLargeUpdateCounts()).anyMatch(count -> count != Statement.EXECUTE_FAILED)
+                    || !ChangeCollision.explains(run, e.failure)) {
+                throw e;
+            }
+            return null;
+        } catch (SQLException e) {
+            if (!ChangeCollision.explains(run, e)) {
+                throw e;
+            }
+            return null;
+        }
     }
 
     /** The failure of a batch that was one node's own, whose counts stand as its driver gave them. */

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.CheckedAttempt;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Placement;
@@ -36,10 +37,6 @@ final class MovingRows {
 
     private static final int MOST_ATTEMPTS = 50;
 
-    private static final class Moved extends SQLException {
-        private static final long serialVersionUID = 1;
-    }
-
     private MovingRows() {}
 
     /** Call it in a transaction. {@code work} must list the shards that exist each time that it runs. */
@@ -67,26 +64,10 @@ final class MovingRows {
                 }
                 continue;
             }
-            SqlSupplier<Outcome> watched = () -> {
-                watch.begin();
-                Outcome outcome = work.get();
-                boolean calm = false;
-                try {
-                    calm = watch.wasCalm();
-                } finally {
-                    if (!calm) {
-                        outcome.close();
-                    }
-                }
-                if (!calm) {
-                    throw new Moved();
-                }
+            watch.begin();
+            Outcome outcome = CheckedAttempt.run(run.session, run.access() == Access.WRITE, work, watch::wasCalm);
+            if (outcome != null) {
                 return outcome;
-            };
-            try {
-                return run.access() == Access.WRITE ? run.session.atomically(watched) : watched.get();
-            } catch (Moved e) {
-                run.session.checkCancelled();
             }
         }
         throw run.session.doom(Errors.deadlock("Could not serialize access: rows kept moving between the shards that"

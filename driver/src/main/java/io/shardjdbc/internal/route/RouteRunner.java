@@ -141,8 +141,9 @@ public final class RouteRunner {
         if (hinted != null) {
             return hinted;
         }
-        if (SerializableRead.applies(run) && new Locator(run, Lookups.Trust.NONE).direct() == null) {
-            return SerializableRead.run(run, () -> read(run, plan));
+        if (SerializableRead.applies(run)) {
+            Placement only = new Locator(run, Lookups.Trust.NONE).direct();
+            return only != null ? Reads.direct(run, only) : SerializableRead.run(run, () -> read(run, plan));
         }
         if (plan.locking() != Plan.Locking.NONE) {
             return lockingRead(run, plan);

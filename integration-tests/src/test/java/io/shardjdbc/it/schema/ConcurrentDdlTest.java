@@ -15,8 +15,10 @@ import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.PrivateServer;
 import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.testkit.Trap;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -142,6 +144,16 @@ class ConcurrentDdlTest {
             assertThat(db.assertRefused("UPDATE t SET id = 6, v = 1 WHERE id = 3")
                             .getMessage())
                     .contains("stopped midway");
+            for (String read : List.of("SELECT * FROM t", "SELECT v FROM t ORDER BY id", "SELECT SUM(v) FROM t")) {
+                assertThat(db.assertRefused(read).getMessage()).contains("The shards of t differ", "stopped midway");
+            }
+            try (PreparedStatement batch = db.sharded().prepareStatement("UPDATE t SET v = 1 WHERE id = ?")) {
+                batch.setInt(1, 3);
+                batch.addBatch();
+                assertThatThrownBy(batch::executeBatch)
+                        .isInstanceOf(BatchUpdateException.class)
+                        .hasMessageContaining("stopped midway");
+            }
             db.both(alter);
             db.assertSameTables("t");
             db.assertSameError("INSERT INTO t VALUES (4, 'a', 1)");

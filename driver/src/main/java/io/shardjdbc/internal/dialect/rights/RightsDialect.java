@@ -3,7 +3,6 @@ package io.shardjdbc.internal.dialect.rights;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.rights.Right.NeededFor;
-import io.shardjdbc.internal.dialect.transaction.Connecting;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -50,9 +49,10 @@ public enum RightsDialect {
 
         @Override
         public @Nullable String obstacleToTriggers(Connection connection) throws SQLException {
-            SQLException error = errorOf(
+            SQLException error = Queries.errorOf(
                     connection,
-                    "CREATE TRIGGER %1$s BEFORE INSERT ON %1$s FOR EACH ROW SET @a = 1".formatted(unusedName()));
+                    List.of("CREATE TRIGGER %1$s BEFORE INSERT ON %1$s FOR EACH ROW SET @a = 1"
+                            .formatted(unusedName())));
             return error != null && error.getErrorCode() == NEEDS_SUPER_UNDER_BINARY_LOG
                     ? "the binary log is on. Set log_bin_trust_function_creators = ON"
                     : null;
@@ -157,23 +157,11 @@ public enum RightsDialect {
     }
 
     private boolean isAllowed(Connection connection, String sql) throws SQLException {
-        SQLException error = errorOf(connection, sql);
+        SQLException error = Queries.errorOf(connection, List.of(sql));
         return error == null || !isForLackOfRight(error);
     }
 
     private static String unusedName() {
         return "shard_trial_" + UUID.randomUUID().toString().replace("-", "");
-    }
-
-    private static @Nullable SQLException errorOf(Connection connection, String sql) throws SQLException {
-        try {
-            Queries.execute(connection, sql);
-            return null;
-        } catch (SQLException e) {
-            if (Connecting.isUnreachable(e)) {
-                throw e;
-            }
-            return e;
-        }
     }
 }
