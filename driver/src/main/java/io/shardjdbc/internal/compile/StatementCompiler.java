@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.Heap;
 import io.shardjdbc.internal.monitor.Monitor;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.plan.Plan;
@@ -19,13 +20,12 @@ import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Takes texts to plans, through two bounded caches: one by text, and one by shape. Thread-safe. */
 public final class StatementCompiler {
-    /** Each cache holds about this many characters of SQL; what it keeps for them is some tens of times larger. */
-    private static final int CACHED_CHARACTERS = 1_000_000;
+    /** What each cache holds, by {@link PlanSize#weight}. */
+    private static final long CACHED_WEIGHT = Math.min(1_000_000, Heap.BYTES / 300);
 
     private static final int ENTRY_OVERHEAD = 200;
 
@@ -51,12 +51,12 @@ public final class StatementCompiler {
     }
 
     private static <V> Cache<Object, V> cache() {
-        ToIntFunction<Object> length = key -> (key instanceof TextKey full ? full.text() : (String) key).length();
         // On the caller's thread, so that a closed cluster leaves nothing in the common pool.
         return Caffeine.newBuilder()
                 .executor(Runnable::run)
-                .maximumWeight(CACHED_CHARACTERS)
-                .<Object, V>weigher((key, value) -> length.applyAsInt(key) + ENTRY_OVERHEAD)
+                .maximumWeight(CACHED_WEIGHT)
+                .<Object, V>weigher((key, value) ->
+                        PlanSize.weight(key instanceof TextKey full ? full.text() : (String) key) + ENTRY_OVERHEAD)
                 .build();
     }
 
@@ -147,6 +147,7 @@ public final class StatementCompiler {
             unplannable.refuseIfItNamesTable();
             return null;
         }
+        PlanSize.requireRoom(tokens);
         try {
             Plan plan = Planner.plan(tokens, tokens.parsed().outline(), schema, () -> stopIfCancelled(session));
             refuseRealViews(plan, schema);
@@ -160,6 +161,9 @@ public final class StatementCompiler {
             throw e.reason;
         } catch (StackOverflowError e) {
             throw Errors.limit("The statement nests too deeply for this thread's stack. Simplify it, or raise -Xss.");
+        } catch (OutOfMemoryError e) {
+            // The estimate cannot know every form. Planning has changed nothing, and all that it made is now garbage.
+            throw Heap.tooSmall("The statement", "Split it");
         }
     }
 

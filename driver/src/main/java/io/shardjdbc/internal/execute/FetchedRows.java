@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.error.Heap;
 import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.rows.ValueFile;
 import java.nio.ByteBuffer;
@@ -19,6 +20,9 @@ public final class FetchedRows implements AutoCloseable {
     private static final int PAGE_ROWS = 1000;
     private static final int PAGE_BYTES = 1 << 20;
     private static final int PAGE_VALUES = 30_000;
+    private static final int FETCH_BYTES = 4 << 20;
+    /** How many copies of a row the heap may hold at once: the node's driver's, the decoded and the encoded one. */
+    private static final int COPIES_OF_ROW = 4;
 
     public final List<ColumnType> types;
     public final ValueFile rows = new ValueFile();
@@ -29,9 +33,20 @@ public final class FetchedRows implements AutoCloseable {
 
     /** Adds a result's rows, and stops once there are more than {@code most} in all. */
     public boolean read(StatementRun run, ResultSet result, int shard, long most) throws SQLException {
-        while (result.next()) {
-            if (readRow(run, result, 1, shard) > most) {
+        int fetchSize = result.getFetchSize();
+        long widest = 0;
+        for (long seen = 1; result.next(); seen++) {
+            @Nullable Object[] row = current(run, result, 1, shard);
+            widest = Math.max(widest, StoredValue.size(row));
+            if (add(row) > most) {
                 return false;
+            }
+            // The next rows may be wider than these, so their number grows by steps.
+            long fitting =
+                    Math.min(Math.min(FETCH_BYTES / widest + 1, NodeSender.FETCH_SIZE), Math.max(fetchSize, 16 * seen));
+            if (fetchSize > 0 && fitting != fetchSize) {
+                fetchSize = (int) fitting;
+                result.setFetchSize(fetchSize);
             }
         }
         return true;
@@ -39,12 +54,21 @@ public final class FetchedRows implements AutoCloseable {
 
     /** Adds the result's current row, and returns how many there are then. */
     public long readRow(StatementRun run, ResultSet result, int firstColumn, int shard) throws SQLException {
+        return add(current(run, result, firstColumn, shard));
+    }
+
+    private @Nullable Object[] current(StatementRun run, ResultSet result, int firstColumn, int shard)
+            throws SQLException {
         @Nullable Object[] row = new Object[types.size() + 1];
         for (int i = 0; i < types.size(); i++) {
             row[i] = run.cluster.staging.read(result, firstColumn + i, types.get(i));
         }
         row[types.size()] = (long) shard;
-        return add(row);
+        Heap.require(
+                (long) COPIES_OF_ROW * StoredValue.size(row),
+                "A row that this statement carries between nodes",
+                "Leave that row out");
+        return row;
     }
 
     private synchronized long add(@Nullable Object[] row) throws SQLException {

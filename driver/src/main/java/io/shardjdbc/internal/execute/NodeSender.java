@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -21,6 +22,12 @@ import org.jspecify.annotations.Nullable;
 public final class NodeSender {
     /** How many rows come at a time when the driver streams them for its own use. */
     public static final int FETCH_SIZE = 2000;
+
+    /** As many come first of rows that may be of any size. {@link FetchedRows} then asks for as many as fit. */
+    private static final int FIRST_FETCH_SIZE = 2;
+
+    /** An open statement holds its text several times over, so the shards' statements of a longer one are closed. */
+    private static final int LONGEST_LEFT_OPEN = 256 * 1024;
 
     private NodeSender() {}
 
@@ -80,7 +87,11 @@ public final class NodeSender {
             bind((PreparedStatement) statement, bindings);
         }
         if (run.ids == null || streams) {
-            return execute(run, holder, statement, prepares ? null : keys, sql, options, streams);
+            Outcome outcome = execute(run, holder, statement, prepares ? null : keys, sql, options, streams);
+            if (sql.length() > LONGEST_LEFT_OPEN && run.kind == RouteKind.MERGE) {
+                holder.spill();
+            }
+            return outcome;
         }
         return run.dispatcher.lastIds.watch(
                 run.ids,
@@ -211,7 +222,8 @@ public final class NodeSender {
         try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
             bind(statement, sql.bindings());
             if (streams) {
-                statement.setFetchSize(QueryDialect.streamingFetchSize(lease.connection(), FETCH_SIZE));
+                statement.setFetchSize(QueryDialect.streamingFetchSize(
+                        lease.connection(), copiesWideRows(run) ? FIRST_FETCH_SIZE : FETCH_SIZE));
                 lease.streaming(() -> {});
             }
             return run(run, lease, statement, text, () -> {
@@ -225,6 +237,14 @@ public final class NodeSender {
                 }
             });
         }
+    }
+
+    /** Whether the statement is a write that takes whole rows, of any size, through a scratch table. */
+    private static boolean copiesWideRows(StatementRun run) {
+        return run.kind == RouteKind.SCRATCH
+                && run.plan().direct().tables().stream()
+                        .flatMap(source -> source.table().columns().stream())
+                        .anyMatch(column -> column.type().isUnbounded());
     }
 
     /** Whether a query of the driver's own gives a row. The lease stays the caller's. */

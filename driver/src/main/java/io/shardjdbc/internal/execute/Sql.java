@@ -6,8 +6,10 @@ import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Template;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
+import java.nio.CharBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** A statement being put together, with its parameters. Values are bound; only whole numbers are ever written into the text. */
@@ -20,7 +22,14 @@ public final class Sql {
     private static final int USUAL_LENGTH = 256;
     private static final Binding UNBOUND = Binding.of(null);
 
+    /** A run of the user's text that is this long is not copied, since a statement may be put together for each shard. */
+    private static final int SHARED_LENGTH = 64 * 1024;
+
+    /** Such a run with its parameters, and where they belong among the others. */
+    private record SharedRun(int textAt, int bindingsAt, CharBuffer text, List<Binding> bindings) {}
+
     private final StringBuilder text;
+    private List<SharedRun> shared = List.of();
     private final List<Binding> bindings = new ArrayList<>();
     private boolean verbatim;
     private boolean reordered;
@@ -51,6 +60,9 @@ public final class Sql {
     }
 
     public Sql add(Sql more) {
+        for (SharedRun run : more.shared) {
+            share(new SharedRun(text.length() + run.textAt, bindings.size() + run.bindingsAt, run.text, run.bindings));
+        }
         text.append(more.text);
         if (!more.bindings.isEmpty()) {
             bindings.addAll(more.bindings);
@@ -112,6 +124,9 @@ public final class Sql {
         if (copied == tokens.start(span.from()) && tokens.kind(span.from()) != TokenKind.SYMBOL && followsWord()) {
             text.append(' ');
         }
+        if (tokens.end(span.last()) - copied >= SHARED_LENGTH && addShared(span, copied, run)) {
+            return this;
+        }
         for (int at = span.from(); !verbatim && tokens.parameterCount() > 0 && at < span.to(); at++) {
             if (tokens.kind(at) == TokenKind.PARAMETER) {
                 int index = tokens.parameterIndex(at);
@@ -126,12 +141,54 @@ public final class Sql {
         return this;
     }
 
+    /** False, with nothing added, if a parameter is numbered or has no value. */
+    private boolean addShared(Span span, int start, StatementRun run) {
+        Tokens tokens = run.tokens;
+        int last = -1;
+        int count = 0;
+        for (int at = span.from(); tokens.parameterCount() > 0 && at < span.to(); at++) {
+            if (tokens.kind(at) == TokenKind.PARAMETER) {
+                last = tokens.parameterIndex(at);
+                count++;
+                if (tokens.end(at) - tokens.start(at) > 1 || last >= run.parameters.length) {
+                    return false;
+                }
+            }
+        }
+        reordered = true;
+        // The last character is copied, for followsWord.
+        int end = tokens.end(span.last()) - 1;
+        share(new SharedRun(
+                text.length(),
+                bindings.size(),
+                CharBuffer.wrap(tokens.sql(), start, end),
+                Arrays.asList(run.parameters).subList(last + 1 - count, last + 1)));
+        text.append(tokens.sql().charAt(end));
+        return true;
+    }
+
+    private void share(SharedRun run) {
+        if (shared.isEmpty()) {
+            shared = new ArrayList<>();
+        }
+        shared.add(run);
+    }
+
     private static int gapStart(Tokens tokens, int token) {
         return token == 0 ? 0 : tokens.end(token - 1);
     }
 
     public String text() {
-        return text.toString();
+        if (shared.isEmpty()) {
+            return text.toString();
+        }
+        StringBuilder whole = new StringBuilder(length());
+        int copied = 0;
+        for (SharedRun run : shared) {
+            whole.append(text, copied, run.textAt).append(run.text);
+            copied = run.textAt;
+        }
+        return whole.append(text, copied, text.length()).toString();
     }
 
     /** Whether its parameters are the user's, each once and in their order. */
@@ -140,14 +197,26 @@ public final class Sql {
     }
 
     public int length() {
-        return text.length();
+        int length = text.length();
+        for (SharedRun run : shared) {
+            length += run.text.length();
+        }
+        return length;
     }
 
     public int parameterCount() {
-        return bindings.size();
+        int count = bindings.size();
+        for (SharedRun run : shared) {
+            count += run.bindings.size();
+        }
+        return count;
     }
 
     public Binding[] bindings() {
-        return bindings.toArray(Dispatcher.NO_PARAMETERS);
+        List<Binding> all = shared.isEmpty() ? bindings : new ArrayList<>(bindings);
+        for (int i = shared.size() - 1; i >= 0; i--) {
+            all.addAll(shared.get(i).bindingsAt, shared.get(i).bindings);
+        }
+        return all.toArray(Dispatcher.NO_PARAMETERS);
     }
 }

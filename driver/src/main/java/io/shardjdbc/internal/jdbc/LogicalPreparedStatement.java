@@ -2,6 +2,7 @@ package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.driver.Misuse;
+import io.shardjdbc.internal.error.Heap;
 import io.shardjdbc.internal.execute.ExpectedResult;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
@@ -26,12 +27,16 @@ final class LogicalPreparedStatement extends ObjectSetters {
     private static final List<Options> USUAL =
             Stream.of(ExpectedResult.values()).map(Options.DEFAULT::withExpect).toList();
 
+    /** What an entry of a batch, and each of its values, takes in the heap besides its content. */
+    private static final int BYTES_PER_ITEM = 48;
+
     private final PreparedText prepared;
     private Binding[] parameters;
     /** An open result or the batch still refers to the array, so the next change must copy it. */
     private boolean handedOut;
 
     private @Nullable List<Binding[]> batchRows;
+    private long batchBytes;
 
     LogicalPreparedStatement(LogicalConnection connection, PreparedText prepared, Options options, int holdability) {
         super(connection, options, holdability);
@@ -129,8 +134,28 @@ final class LogicalPreparedStatement extends ObjectSetters {
         checkOpen();
         if (batchRows == null) {
             batchRows = new ArrayList<>();
+            batchBytes = 0;
         }
-        batchRows.add(completeParameters());
+        Binding[] entry = completeParameters();
+        long bytes = batchBytes + bytesOf(entry, batchRows.isEmpty() ? null : batchRows.get(batchRows.size() - 1));
+        Heap.require(bytes, "The batch", "Execute it before adding more");
+        batchBytes = bytes;
+        batchRows.add(entry);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A value that the entries share is held once.
+    private static long bytesOf(Binding[] entry, Binding @Nullable [] previous) {
+        long bytes = BYTES_PER_ITEM;
+        for (int i = 0; i < entry.length; i++) {
+            Object value = entry[i].value();
+            bytes += previous != null && previous[i] == entry[i] ? Integer.BYTES : BYTES_PER_ITEM;
+            if (previous == null || previous[i].value() != value) {
+                bytes += value instanceof String text
+                        ? BYTES_PER_ITEM / 2 + text.length()
+                        : value instanceof byte[] content ? content.length : 0;
+            }
+        }
+        return bytes;
     }
 
     @Override

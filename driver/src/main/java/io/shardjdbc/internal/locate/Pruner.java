@@ -29,6 +29,8 @@ public final class Pruner {
     private static final Pattern RUNNING_CLOCK = Pattern.compile("(?i)age|'.*(now|today|tomorrow|yesterday).*'");
 
     private static final Duration TICK = Duration.ofNanos(1);
+    /** How many values' shards are held before they are united. */
+    private static final int MOST_SETS = 4096;
 
     private final StatementRun run;
     private final Lookups lookups;
@@ -54,6 +56,9 @@ public final class Pruner {
             List<ShardSet> sets = new ArrayList<>();
             for (Operand value : list.values()) {
                 sets.add(list.values().size() > 8 ? equalTo(KeyValues.of(value, run)) : equalTo(value));
+                if (sets.size() == MOST_SETS) {
+                    sets = new ArrayList<>(List.of(union(sets)));
+                }
             }
             return union(sets);
         }

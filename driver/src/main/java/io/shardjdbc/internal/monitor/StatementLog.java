@@ -15,6 +15,8 @@ final class StatementLog implements StatementLogMXBean {
     private static final Logger ROUTES = LoggerFactory.getLogger("io.shardjdbc.route");
     private static final Logger SLOW = LoggerFactory.getLogger("io.shardjdbc.slow");
     private static final int MAX_CHARACTERS = 2000;
+    /** A literal or comment that is cut short is still one. */
+    private static final int MAX_READ = 100_000;
 
     private final Syntax syntax;
     private volatile long slowNanos;
@@ -56,7 +58,7 @@ final class StatementLog implements StatementLogMXBean {
     String withoutValues(String sql) {
         Tokens tokens;
         try {
-            tokens = Tokens.of(sql, syntax);
+            tokens = Tokens.of(sql.substring(0, Math.min(sql.length(), MAX_READ)), syntax);
         } catch (SQLException e) {
             return "(malformed SQL)";
         }

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.Heap;
 import io.shardjdbc.internal.plan.Insertion.Given;
 import io.shardjdbc.internal.plan.Insertion.OnConflict;
 import io.shardjdbc.internal.plan.bind.Bound;
@@ -42,6 +43,11 @@ final class InsertPlanner {
             "(?is)(NULL|TRUE|FALSE|-?[0-9.]++|[a-z&]{0,2}'[^']*+(?:''[^']*+)*+')(::[\\w .\"\\[\\]]++)*+");
 
     private static final Pattern BITS = Pattern.compile("(?i)[bx]'|0[bx]");
+
+    /** What the heap holds for each value of rows that are sent as they were written. */
+    private static final int BYTES_PER_VALUE = 400;
+
+    private static final int MOST_PARAMETERS = 65_535;
 
     private final Analysis analysis;
     private final Bound bound;
@@ -275,7 +281,12 @@ final class InsertPlanner {
         if (!insert.with().tables().isEmpty() || needed.stream().anyMatch(column -> column.generatedSql() != null)) {
             return List.of();
         }
+        // Too many rows go through a scratch table too, which gives them back a page at a time.
+        if ((long) insert.rows().size() * columns.size() * BYTES_PER_VALUE > Heap.BYTES / 3) {
+            return List.of();
+        }
         List<List<Given>> rows = new ArrayList<>();
+        int supplied = 0;
         for (List<Span> written : insert.rows()) {
             List<Given> row = new ArrayList<>(Collections.nCopies(columns.size(), Given.DEFAULT));
             for (int i = 0; i < written.size(); i++) {
@@ -297,6 +308,12 @@ final class InsertPlanner {
                 }
                 row.set(i, new Given(names.cut(value), operand, standalone));
             }
+            for (int i = 0; i < row.size(); i++) {
+                supplied += row.get(i).operand() == null && needed.contains(columns.get(i)) ? 1 : 0;
+            }
+            if (supplied > 0 && supplied + tokens.parameterCount() > MOST_PARAMETERS) {
+                return List.of();
+            }
             rows.add(row);
         }
         return rows;
@@ -312,6 +329,25 @@ final class InsertPlanner {
         Splices splices = names.copy();
         GatherPlanner planner = new GatherPlanner(analysis, splices, List.of(target));
         planner.stageSources(false);
+        Query source = insert.source();
+        List<Column> columns = listed.isEmpty() ? target.table().columns().subList(0, 1) : listed;
+        return planner.gather(Template.of(
+                splices.cut(new Span(0, insert.verb().from())),
+                insert.ignores(tokens) ? " INSERT IGNORE INTO " : " INSERT INTO ",
+                new Slot.TableName(target, false),
+                into.list(columns),
+                source == null ? Template.of("VALUES ", values(splices)) : splices.cut(source.span())));
+    }
+
+    private Template values(Splices splices) {
+        List<Span> first = insert.rows().get(0);
+        if (!first.isEmpty()
+                && tokens.isAny(first.get(0).from() - 2, "VALUES", "VALUE")
+                && tokens.is(first.get(0).from() - 1, "(")) {
+            List<Span> last = insert.rows().get(insert.rows().size() - 1);
+            return splices.cut(
+                    new Span(first.get(0).from() - 1, last.get(last.size() - 1).to() + 1));
+        }
         List<Template> rows = new ArrayList<>();
         for (List<Span> row : insert.rows()) {
             rows.add(Template.of(
@@ -321,13 +357,6 @@ final class InsertPlanner {
                             : Template.join(",", row.stream().map(splices::cut).toList()),
                     ")"));
         }
-        Query source = insert.source();
-        List<Column> columns = listed.isEmpty() ? target.table().columns().subList(0, 1) : listed;
-        return planner.gather(Template.of(
-                splices.cut(new Span(0, insert.verb().from())),
-                insert.ignores(tokens) ? " INSERT IGNORE INTO " : " INSERT INTO ",
-                new Slot.TableName(target, false),
-                into.list(columns),
-                source == null ? Template.of("VALUES ", Template.join(", ", rows)) : splices.cut(source.span())));
+        return Template.join(", ", rows);
     }
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Numbered blocks of bytes: the first megabytes in memory, the rest in a file that only its owner can read. */
 final class SpillingBlocks implements AutoCloseable {
     private static final long MEMORY_BYTES = 2 << 20;
+    private static final int SLICE_BYTES = 256 * 1024;
 
     private final List<byte[]> inMemory = new ArrayList<>();
     private final List<Extent> inFile = new ArrayList<>();
@@ -26,21 +27,39 @@ final class SpillingBlocks implements AutoCloseable {
 
     private record Extent(long position, int length) {}
 
-    void add(byte[] page) throws SQLException {
-        bytes += page.length;
+    /** Adds one block, which is the parts one after another. */
+    void add(List<byte[]> parts) throws SQLException {
+        int length = 0;
+        for (byte[] part : parts) {
+            length += part.length;
+        }
+        bytes += length;
         if (bytes <= MEMORY_BYTES) {
-            inMemory.add(page);
+            inMemory.add(parts.size() == 1 ? parts.get(0) : joined(parts, length));
             return;
         }
+        inFile.add(new Extent(fileBytes, length));
         try {
-            for (ByteBuffer rest = ByteBuffer.wrap(page); rest.hasRemaining(); ) {
-                file().write(rest, fileBytes + rest.position());
+            for (byte[] part : parts) {
+                for (int done = 0; done < part.length; ) {
+                    done += file().write(slice(part, done), fileBytes + done);
+                }
+                fileBytes += part.length;
             }
         } catch (IOException e) {
             throw failure(e);
         }
-        inFile.add(new Extent(fileBytes, page.length));
-        fileBytes += page.length;
+    }
+
+    private static byte[] joined(List<byte[]> parts, int length) {
+        ByteBuffer block = ByteBuffer.allocate(length);
+        parts.forEach(block::put);
+        return block.array();
+    }
+
+    /** A channel copies through a native buffer as large as the one that it is given, and its thread keeps that. */
+    private static ByteBuffer slice(byte[] bytes, int from) {
+        return ByteBuffer.wrap(bytes, from, Math.min(bytes.length - from, SLICE_BYTES));
     }
 
     byte[] get(int number) throws SQLException {
@@ -48,17 +67,19 @@ final class SpillingBlocks implements AutoCloseable {
             return inMemory.get(number);
         }
         Extent extent = inFile.get(number - inMemory.size());
-        ByteBuffer page = ByteBuffer.allocate(extent.length());
+        byte[] block = new byte[extent.length()];
         try {
-            while (page.hasRemaining()) {
-                if (file().read(page, extent.position() + page.position()) < 0) {
+            for (int done = 0; done < block.length; ) {
+                int read = file().read(slice(block, done), extent.position() + done);
+                if (read < 0) {
                     throw new EOFException();
                 }
+                done += read;
             }
         } catch (IOException e) {
             throw failure(e);
         }
-        return page.array();
+        return block;
     }
 
     long bytes() {

@@ -69,7 +69,7 @@ public final class ValueFile implements AutoCloseable {
         for (long left = in.number(); left > 0; left--) {
             file.size = in.number();
             file.pageEnds.add(file.size);
-            file.pages.add(in.bytes());
+            file.pages.add(List.of(in.bytes()));
         }
         return file;
     }
@@ -80,7 +80,7 @@ public final class ValueFile implements AutoCloseable {
 
     private void finishPage() throws SQLException {
         if (openPage.size() > 0) {
-            pages.add(openPage.toBytes());
+            pages.add(openPage.toParts());
             pageEnds.add(size);
             openPage = new ValueWriter();
         }

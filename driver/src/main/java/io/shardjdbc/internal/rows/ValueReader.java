@@ -63,7 +63,9 @@ final class ValueReader {
     }
 
     String text() {
-        return new String(bytes(), UTF_8);
+        int length = length();
+        in.position(in.position() + length);
+        return new String(in.array(), in.position() - length, length, UTF_8);
     }
 
     /** Checked before anything is allocated for it; every element takes a byte or more. */

@@ -1,11 +1,21 @@
 package io.shardjdbc.internal.rows;
 
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes values, each after its {@link ValueTag}. Throws {@link IllegalArgumentException} for an unknown class. */
 final class ValueWriter {
+    /** An array of this length is kept as it is, rather than copied. */
+    private static final int LONG_BYTES = 64 * 1024;
+
+    /** What comes before the buffer. */
+    private final List<byte[]> parts = new ArrayList<>(0);
+
+    private int sizeOfParts;
     private byte[] buffer = new byte[256];
     private int size;
 
@@ -54,18 +64,35 @@ final class ValueWriter {
     }
 
     ValueWriter bytes(byte[] bytes) {
-        number(bytes.length).reserve(bytes.length);
+        number(bytes.length);
+        if (bytes.length >= LONG_BYTES) {
+            parts.add(Arrays.copyOf(buffer, size));
+            parts.add(bytes);
+            sizeOfParts += size + bytes.length;
+            size = 0;
+            return this;
+        }
+        reserve(bytes.length);
         System.arraycopy(bytes, 0, buffer, size, bytes.length);
         size += bytes.length;
         return this;
     }
 
     int size() {
-        return size;
+        return sizeOfParts + size;
+    }
+
+    /** The bytes, without copying the long values among them. */
+    List<byte[]> toParts() {
+        List<byte[]> all = new ArrayList<>(parts);
+        all.add(Arrays.copyOf(buffer, size));
+        return all;
     }
 
     byte[] toBytes() {
-        return Arrays.copyOf(buffer, size);
+        ByteBuffer all = ByteBuffer.allocate(size());
+        parts.forEach(all::put);
+        return all.put(buffer, 0, size).array();
     }
 
     private void reserve(int more) {

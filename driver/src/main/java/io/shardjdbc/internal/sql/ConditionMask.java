@@ -46,7 +46,7 @@ final class ConditionMask {
                 || (tokens.is(at, "XOR") && tokens.has(Feature.EXTRA_LOGICAL_OPERATORS));
     }
 
-    private static boolean isOr(Tokens tokens, int at) {
+    static boolean isOr(Tokens tokens, int at) {
         return (tokens.is(at, "OR") && !tokens.is(at - 1, "."))
                 || (tokens.is(at, "||") && !tokens.syntax().pipesConcatenate());
     }

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.sql;
 
+import io.shardjdbc.internal.error.Each;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -8,6 +9,9 @@ import java.util.regex.Pattern;
 /** Reads the logic and comparisons of a WHERE or ON clause. */
 public final class ConditionReader {
     private static final Pattern LONE_COMPARISON = Pattern.compile("(t0) ([<=>]+) (t1) ");
+
+    /** In tokens. The parser takes a kilobyte for each comparison, so a longer chain of ORs is read link by link. */
+    private static final int LONGEST_PARSED = 1000;
 
     private ConditionReader() {}
 
@@ -39,6 +43,36 @@ public final class ConditionReader {
     }
 
     public static Condition read(Tokens tokens, Span condition) {
+        List<Span> alternatives = condition.size() > LONGEST_PARSED ? alternatives(tokens, condition) : List.of();
+        if (alternatives.size() < 2) {
+            return parse(tokens, condition);
+        }
+        return new Condition.Or(Each.map(alternatives, alternative -> {
+            List<Condition> parts = Each.map(conjuncts(tokens, alternative), part -> read(tokens, part));
+            return parts.size() == 1 ? parts.get(0) : new Condition.And(parts);
+        }));
+    }
+
+    /** The parts between the outermost ORs; none if something binds less tightly still. */
+    private static List<Span> alternatives(Tokens tokens, Span condition) {
+        Span span = Expressions.withoutParentheses(tokens, condition);
+        List<Span> parts = new ArrayList<>();
+        int from = span.from();
+        for (int at = from; at < span.to(); at = tokens.after(at)) {
+            if (ConditionMask.isOr(tokens, at)) {
+                parts.add(new Span(from, at));
+                from = at + 1;
+            } else if (ConditionMask.isLooser(tokens, at) || tokens.isAny(at, ",", "SELECT")) {
+                return List.of();
+            } else if (tokens.is(at, "CASE")) {
+                at = Expressions.endOfCase(tokens, at);
+            }
+        }
+        parts.add(new Span(from, span.to()));
+        return parts;
+    }
+
+    private static Condition parse(Tokens tokens, Span condition) {
         ConditionMask mask = new ConditionMask(tokens, condition);
         // Most conditions are one comparison, and loading the parser would be a tenth of a program's start.
         Matcher lone = LONE_COMPARISON.matcher(mask.text());

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Reads an insert in any of its spellings: VALUES, SET, DEFAULT VALUES or a query. */
 final class InsertReader {
@@ -43,9 +44,12 @@ final class InsertReader {
         } else if (cursor.take("SET")) {
             columns = new ArrayList<>();
             rows.add(assignedRow(columns, writes.keyword(values, "AS")));
-        } else if (!readRows(rows, values.to())) {
-            source = queries.query(values);
-            cursor.moveTo(values.to());
+        } else {
+            rows = rows(values.to());
+            if (rows.isEmpty()) {
+                source = queries.query(values);
+                cursor.moveTo(values.to());
+            }
         }
         queries.expect(cursor.at() == values.to() || cursor.sees("AS"), cursor.at());
         Span conflict = new Span(cursor.at(), span.to());
@@ -107,32 +111,34 @@ final class InsertReader {
     }
 
     /** Reads a plain list of rows. One that goes on, as with ORDER BY or UNION, is left to be read as a query. */
-    private boolean readRows(List<List<Span>> rows, int end) throws UnreadableException {
+    private List<List<Span>> rows(int end) throws UnreadableException {
         if (!cursor.sees("VALUES", "VALUE")) {
-            return false;
+            return List.of();
         }
         int next = cursor.at();
         List<Query> found = new ArrayList<>();
+        IntStream.Builder openers = IntStream.builder();
         do {
             next += tokens.is(next + 1, "ROW") ? 2 : 1;
             if (!tokens.is(next, "(")) {
                 break;
             }
             Span row = tokens.inside(next);
-            rows.add(tokens.split(row, ","));
-            for (Span value : rows.get(rows.size() - 1)) {
+            openers.add(next);
+            for (Span value : tokens.entries(next)) {
                 queries.expect(!value.isEmpty() && !tokens.is(value.from(), "SELECT"), value.from());
             }
             found.addAll(queries.subqueries(row));
             next = tokens.after(next);
         } while (tokens.is(next, ","));
         if (!tokens.is(next - 1, ")") || (next != end && !tokens.is(next, "AS"))) {
-            rows.clear();
-            return false;
+            return List.of();
         }
         subqueries.addAll(found);
         cursor.moveTo(next);
-        return true;
+        int[] opens = openers.build().toArray();
+        // Split beforehand, the rows would take several times the memory of their tokens.
+        return new ComputedList<>(opens.length, row -> tokens.entries(opens[row]));
     }
 
     private List<Assignment> updates(Span conflict) throws UnreadableException {

@@ -2,6 +2,8 @@ package io.shardjdbc.internal.sql;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.error.Heap;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +22,9 @@ final class Lexer {
     private static final List<String> LONG_SYMBOLS =
             List.of("<=>", "->>", "<=", ">=", "<>", "!=", "<<", ">>", "&&", "||", ":=", "::", "->", "!~");
 
+    /** Its kind, start, end and link, and a share of the arrays that have been outgrown. */
+    private static final int BYTES_PER_TOKEN = 17;
+
     private final Syntax syntax;
     private final boolean hasConditionalComments;
     private final char[] text;
@@ -27,7 +32,9 @@ final class Lexer {
     private boolean inConditionalComment;
 
     String sql;
-    TokenKind[] kinds = new TokenKind[32];
+    /** Ordinals, since a statement may have millions of tokens. */
+    byte[] kinds = new byte[32];
+
     int[] starts = new int[32];
     int[] ends = new int[32];
     int size;
@@ -36,7 +43,7 @@ final class Lexer {
     /** False when the text ends inside a string, a quoted name or a comment. */
     boolean complete = true;
 
-    Lexer(String sql, Syntax syntax) {
+    Lexer(String sql, Syntax syntax) throws SQLException {
         this.sql = sql;
         this.syntax = syntax;
         this.hasConditionalComments = syntax.has(Feature.CONDITIONAL_COMMENTS);
@@ -64,13 +71,18 @@ final class Lexer {
         }
     }
 
-    private void add(TokenKind kind, int start) {
+    @SuppressWarnings("EnumOrdinal") // They never leave the process.
+    private void add(TokenKind kind, int start) throws SQLException {
         if (size == kinds.length) {
-            kinds = Arrays.copyOf(kinds, size * 2);
-            starts = Arrays.copyOf(starts, size * 2);
-            ends = Arrays.copyOf(ends, size * 2);
+            // A little more than the rest of the text needs if it is like that so far, but no leap on a poor sample.
+            int expected = (int) ((long) size * text.length / at);
+            int capacity = Math.min(Math.max(expected + expected / 32 + 32, size + size / 8), 4 * size);
+            Heap.require((long) capacity * BYTES_PER_TOKEN + 3L * text.length, "The statement", "Split it");
+            kinds = Arrays.copyOf(kinds, capacity);
+            starts = Arrays.copyOf(starts, capacity);
+            ends = Arrays.copyOf(ends, capacity);
         }
-        kinds[size] = kind;
+        kinds[size] = (byte) kind.ordinal();
         starts[size] = start;
         ends[size++] = at;
     }

@@ -15,10 +15,11 @@ import org.jspecify.annotations.Nullable;
 public final class Tokens {
     public static final int MAX_LENGTH = 16 * 1024 * 1024;
     public static final int MAX_NESTING = 500;
+    private static final TokenKind[] KINDS = TokenKind.values();
 
     private final String sql;
     private final Syntax syntax;
-    private final TokenKind[] kinds;
+    private final byte[] kinds;
     private final int[] starts;
     private final int[] ends;
     private final int size;
@@ -42,7 +43,7 @@ public final class Tokens {
         this.hints = lexer.hints;
         this.wellFormed = lexer.complete;
         int count = lexer.size;
-        while (count > 0 && kinds[count - 1] == TokenKind.SYMBOL && sql.charAt(starts[count - 1]) == ';') {
+        while (count > 0 && kind(count - 1) == TokenKind.SYMBOL && sql.charAt(starts[count - 1]) == ';') {
             count--;
         }
         this.size = count;
@@ -63,7 +64,7 @@ public final class Tokens {
         int open = -1;
         int depth = 0;
         for (int i = 0; i < size; i++) {
-            if (kinds[i] == TokenKind.PARAMETER) {
+            if (kind(i) == TokenKind.PARAMETER) {
                 int digits = ends[i] - starts[i] - 1;
                 boolean numbered = digits > 0 && digits < 6;
                 links[i] = numbered ? Integer.parseInt(sql, starts[i] + 1, ends[i], 10) - 1 : parameterCount;
@@ -74,7 +75,7 @@ public final class Tokens {
                 }
                 links[i] = open;
                 open = i;
-            } else if (kinds[i] == TokenKind.SYMBOL && ")]}".indexOf(sql.charAt(starts[i])) >= 0) {
+            } else if (kind(i) == TokenKind.SYMBOL && ")]}".indexOf(sql.charAt(starts[i])) >= 0) {
                 wellFormed &= open >= 0;
                 if (open >= 0) {
                     open = close(open, i);
@@ -130,11 +131,11 @@ public final class Tokens {
     }
 
     public TokenKind kind(int token) {
-        return kinds[token];
+        return KINDS[kinds[token]];
     }
 
     public boolean is(int token, TokenKind kind) {
-        return token >= 0 && token < size && kinds[token] == kind;
+        return token >= 0 && token < size && kind(token) == kind;
     }
 
     public int start(int token) {
@@ -192,7 +193,7 @@ public final class Tokens {
 
     /** The name as the database stores it. */
     public String name(int token) {
-        return kinds[token] == TokenKind.WORD ? syntax.fold(text(token)) : Quoted.name(text(token), syntax);
+        return kind(token) == TokenKind.WORD ? syntax.fold(text(token)) : Quoted.name(text(token), syntax);
     }
 
     /** Every name in the span, whatever it stands for. */

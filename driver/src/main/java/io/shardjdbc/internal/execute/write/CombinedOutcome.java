@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
@@ -21,15 +22,19 @@ public final class CombinedOutcome {
         /** Reads and closes a cursor, without adding its rows yet. */
         List<@Nullable Object[]> read(@Nullable Cursor cursor) throws SQLException {
             List<@Nullable Object[]> rows = new ArrayList<>();
+            read(cursor, rows::add);
+            return rows;
+        }
+
+        private void read(@Nullable Cursor cursor, SqlConsumer<@Nullable Object[]> rows) throws SQLException {
             try (cursor) {
                 if (cursor != null && (columns == null || columns.getColumnCount() == 0)) {
                     columns = Columns.copyOf(cursor.columns());
                 }
                 while (cursor != null && cursor.next()) {
-                    rows.add(StoredRows.currentRow(cursor, cursor.columns().getColumnCount()));
+                    rows.accept(StoredRows.currentRow(cursor, cursor.columns().getColumnCount()));
                 }
             }
-            return rows;
         }
 
         void add(List<@Nullable Object[]> rows) throws SQLException {
@@ -50,14 +55,14 @@ public final class CombinedOutcome {
     private @Nullable SQLWarning warnings;
 
     void add(Outcome part) throws SQLException {
-        returned.add(returned.read(part.rows()));
+        returned.read(part.rows(), returned.file::add);
         addEntry(part);
     }
 
     /** Takes all but the rows, which a batch does not give. */
     public void addEntry(Outcome entry) throws SQLException {
         addCount(entry);
-        keys.add(keys.read(entry.generatedKeys()));
+        keys.read(entry.generatedKeys(), keys.file::add);
     }
 
     /** Takes the count and the warnings, and leaves the rows and keys to the caller. */

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.write;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -15,13 +16,21 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement did to the rows of a {@link ScratchCopy} table, and the shard that each was and will be in. */
 final class Difference implements AutoCloseable {
     static final int NOWHERE = -1;
+
+    /** No value in transit is of this class. */
+    private static final Boolean SAME = true;
+
+    private static final long WINDOW_BYTES = 1 << 20;
 
     record Entry(RowChange change, int from, int to) {
         boolean moves() {
@@ -34,11 +43,11 @@ final class Difference implements AutoCloseable {
     private final int width;
     private final boolean inPlace;
 
-    /** Each row is the values before, the values after, and the two shards. */
+    /** Each row is the values before, the values after or {@link #SAME}, and the two shards. */
     private final ValueFile entries = new ValueFile();
 
     /** The entries that change a unique key, where rows are updated in place and so must be put in order. */
-    private final List<@Nullable Object[]> unordered = new ArrayList<>();
+    private final ValueFile unordered = new ValueFile();
 
     private long rekeyed;
     private long inserted;
@@ -77,9 +86,24 @@ final class Difference implements AutoCloseable {
             entries.add(entry(originals.get(gone), null));
             deleted++;
         }
-        for (int next : KeyOrder.of(
-                table, unordered.stream().map(row -> read(row).change()).toList())) {
-            entries.add(unordered.get(next));
+        if (unordered.size() > 0) {
+            addInOrder(KeyOrder.of(table, changes(unordered), unordered.size()));
+        }
+    }
+
+    /** A window at a time, whose rows are read in the order of the file. */
+    private void addInOrder(int[] order) throws SQLException {
+        ValueFile.Reader rows = unordered.reader();
+        int window = (int) (WINDOW_BYTES * unordered.size() / unordered.bytes()) + 1;
+        for (int from = 0; from < order.length; from += window) {
+            int[] positions = Arrays.copyOfRange(order, from, Math.min(order.length, from + window));
+            Map<Integer, @Nullable Object[]> held = new HashMap<>();
+            for (int position : IntStream.of(positions).sorted().toArray()) {
+                held.put(position, rows.get(position));
+            }
+            for (int position : positions) {
+                entries.add(Objects.requireNonNull(held.get(position)));
+            }
         }
     }
 
@@ -119,8 +143,8 @@ final class Difference implements AutoCloseable {
         if (before != null) {
             System.arraycopy(before, 0, entry, 0, width);
         }
-        if (after != null) {
-            System.arraycopy(after, 0, entry, width, width);
+        for (int i = 0; after != null && i < width; i++) {
+            entry[width + i] = Objects.deepEquals(entry[i], after[i]) ? SAME : after[i];
         }
         entry[2 * width] = from;
         entry[2 * width + 1] = after == null ? NOWHERE : Math.max(0, from);
@@ -184,8 +208,12 @@ final class Difference implements AutoCloseable {
     }
 
     RowChange.Pages changes() {
-        return consumer ->
-                forEach(page -> consumer.accept(page.stream().map(Entry::change).toList()));
+        return changes(entries);
+    }
+
+    private RowChange.Pages changes(ValueFile rows) {
+        return consumer -> FetchedRows.inPages(
+                rows, page -> consumer.accept(Each.map(page, row -> read(row).change())));
     }
 
     private Entry read(@Nullable Object[] row) {
@@ -196,7 +224,7 @@ final class Difference implements AutoCloseable {
         for (Column column : table.columns()) {
             int i = column.position();
             before[i] = new StoredValue(run.cluster.staging, column.type(), row[i]);
-            after[i] = Objects.deepEquals(row[i], row[width + i])
+            after[i] = SAME.equals(row[width + i])
                     ? before[i]
                     : new StoredValue(run.cluster.staging, column.type(), row[width + i]);
         }
@@ -205,6 +233,8 @@ final class Difference implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
-        entries.close();
+        try (unordered) {
+            entries.close();
+        }
     }
 }

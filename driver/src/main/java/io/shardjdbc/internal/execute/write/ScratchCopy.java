@@ -18,7 +18,6 @@ import io.shardjdbc.internal.execute.RequestedKeys;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.execute.TransactionClock;
-import io.shardjdbc.internal.execute.read.Fetcher;
 import io.shardjdbc.internal.execute.read.Gathering;
 import io.shardjdbc.internal.execute.read.Page;
 import io.shardjdbc.internal.execute.read.Workspace;
@@ -201,11 +200,8 @@ record ScratchCopy(StatementRun run, Workspace space, Table table, String name) 
         // On MySQL a plain read would take the transaction's snapshot, which a write does not.
         sql.add(run.has(Feature.LOCKS_WITHIN_SNAPSHOT) ? "" : run.cluster.dialect.updateLock());
         FetchedRows rows = new FetchedRows(types);
-        long most = run.cluster.config().stagedRows();
         try {
-            if (!NodeSender.query(run, space.lease(), sql, true, result -> rows.read(run, result, 0, most))) {
-                throw Fetcher.tooMany(run, table.name(), table);
-            }
+            NodeSender.query(run, space.lease(), sql, true, result -> rows.read(run, result, 0, Long.MAX_VALUE));
             return rows;
         } catch (SQLException | RuntimeException e) {
             rows.close();

@@ -11,7 +11,6 @@ import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.execute.read.Fetcher;
 import io.shardjdbc.internal.locate.KeyShards;
 import io.shardjdbc.internal.locate.KeyValues;
 import io.shardjdbc.internal.node.SqlSupplier;
@@ -101,11 +100,12 @@ public final class TrackedWrite {
 
     private void lock(Placement place, FetchedRows rows) throws SQLException {
         try (Lease lease = run.session.lease(place.node, Access.LOCK)) {
-            long most = run.cluster.config().stagedRows();
-            if (!NodeSender.query(
-                    run, lease, query(place), !watch.oneRow(), result -> rows.read(run, result, place.shard, most))) {
-                throw Fetcher.tooMany(run, table.name(), table);
-            }
+            NodeSender.query(
+                    run,
+                    lease,
+                    query(place),
+                    !watch.oneRow(),
+                    result -> rows.read(run, result, place.shard, Long.MAX_VALUE));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.plan.bind;
 
+import io.shardjdbc.internal.sql.ComputedList;
 import io.shardjdbc.internal.sql.Condition;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
@@ -8,6 +9,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a condition says about one column. Every filter but {@link Filter.Any} and {@link Filter.NullSafe} also
@@ -41,7 +44,10 @@ record Projection(Bound bound, Ref column, boolean ownNulls) {
             return equal.nullSafe() ? nullSafe(filter) : filter;
         }
         if (condition instanceof Condition.In in) {
-            return oneOf(in.left(), bound.tokens().split(in.list(), ","));
+            List<Operand> plain = column.equals(bound.ref(in.left())) ? plainValues(in.list()) : null;
+            return plain != null
+                    ? new Filter.OneOf(plain)
+                    : oneOf(in.left(), bound.tokens().split(in.list(), ","));
         }
         if (condition instanceof Condition.Less less) {
             boolean above = column.equals(bound.ref(less.larger()));
@@ -54,6 +60,27 @@ record Projection(Bound bound, Ref column, boolean ownNulls) {
             return bounds.contains(Filter.Any.VALUE) ? Filter.Any.VALUE : Filter.all(bounds);
         }
         return Filter.Any.VALUE;
+    }
+
+    /** Null unless each value is a literal or a parameter, with at most a sign. A long list then takes little memory. */
+    private @Nullable List<Operand> plainValues(Span list) {
+        Tokens tokens = bound.tokens();
+        IntStream.Builder found = IntStream.builder();
+        for (int at = list.from(); at <= list.to(); ) {
+            int end = at + (tokens.is(at, "-") ? 2 : 1);
+            if (end > list.to()
+                    || (end < list.to() && !tokens.is(end, ","))
+                    || Operand.simple(tokens, new Span(at, end)) == null) {
+                return null;
+            }
+            found.add(at);
+            at = end + 1;
+        }
+        int[] starts = found.add(list.to() + 1).build().toArray();
+        return new ComputedList<>(starts.length - 1, n -> {
+            Span value = new Span(starts[n], starts[n + 1] - 1);
+            return new Operand(value, value.last(), value.size() == 2, null);
+        });
     }
 
     private static Filter nullSafe(Filter equality) {
