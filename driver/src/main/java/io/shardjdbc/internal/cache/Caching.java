@@ -96,7 +96,9 @@ public final class Caching implements AutoCloseable {
         Node defaultNode = layout.defaultNode();
         return layout.config().node(defaultNode.name()).dataSource() == null
                 ? user
-                : defaultNode.withHelper(connection -> connection.getMetaData().getUserName());
+                : layout.nodes()
+                        .onAny(node -> node.withHelper(
+                                connection -> connection.getMetaData().getUserName()));
     }
 
     /** Whether writes to the table must run in a transaction, and be reported here. */

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.catalog;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.schema.Inspector;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Deadline;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,6 +35,9 @@ import org.slf4j.LoggerFactory;
 public final class Catalog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Catalog.class);
 
+    /** The highest id that this process has drawn for a table, and the table's epoch then. */
+    public record Draw(long epoch, long id) {}
+
     /** Work on a table that nobody else is changing, on helper connections. */
     public interface LockedWork<T extends @Nullable Object> {
         T apply(Databases databases, Locks locks) throws SQLException;
@@ -44,21 +49,35 @@ public final class Catalog implements AutoCloseable {
     private final Attendance attendance;
     private final VersionLease lease;
     private final TableCache tables;
+    private final RecordCopies copies;
+    private final Map<String, Draw> draws = new ConcurrentHashMap<>();
 
     private Catalog(Layout layout) throws SQLException {
         this.layout = layout;
 
         this.membership = new Membership(layout);
-        this.epochs = new Epochs(layout, membership.open());
+        RecordCopy copy = layout.startedFrom();
+        this.epochs = new Epochs(layout, copy == null ? membership.open() : membership.openFrom(copy));
         this.lease = new VersionLease(layout, membership, epochs);
         this.attendance = new Attendance(layout, lease, epochs);
         this.tables = new TableCache(this, layout, lease);
+        this.copies = new RecordCopies(layout, lease);
+        if (copy != null) {
+            lease.adopt(copy);
+        }
     }
 
     /** Checks the configuration against what the nodes have recorded. */
     public static Catalog open(Configuration config, Nodes nodes) throws SQLException {
         Catalog catalog = openUnchecked(config, nodes);
-        Relayout.requireFit(catalog, catalog.lease.last().records);
+        try {
+            Relayout.requireFit(catalog, catalog.lease.last().records);
+        } catch (SQLException e) {
+            // Each table is checked again when it is first used.
+            if (!Connecting.isUnreachable(e)) {
+                throw e;
+            }
+        }
 
         return catalog;
     }
@@ -79,6 +98,7 @@ public final class Catalog implements AutoCloseable {
     /** Makes this the catalog that answers for the nodes' connections. Call it before any statement is planned. */
     public void attend() {
         attendance.start();
+        copies.start();
     }
 
     Attendance attendance() {
@@ -272,11 +292,13 @@ public final class Catalog implements AutoCloseable {
         noLocks().rollCall(List.of(table), awaitsStatements, false);
         store.remove(RecordKind.NOTE, untold(key, value));
         lease.refresh();
+        copies.update();
     }
 
     public void removeNote(String table, String key) throws SQLException {
         Databases.committed(layout).store().remove(RecordKind.NOTE, key);
         noLocks().rollCall(List.of(table), false, false);
+        copies.update();
     }
 
     private static String untold(String key, String value) {
@@ -286,11 +308,29 @@ public final class Catalog implements AutoCloseable {
     /** Returns once no statement uses the tables as they were before this call, on a primary or a replica. */
     public void publish(Collection<String> tables) throws SQLException {
         noLocks().rollCall(tables, true, true);
+        copies.update();
     }
 
     /** After a change that no process can do harm by missing: returns once all know of it, if that can be. */
     public void tell(Collection<String> tables) throws SQLException {
         noLocks().publish(tables);
+        copies.update();
+    }
+
+    void changeEnded() {
+        copies.update();
+    }
+
+    /** Notes an id that a table's counter has given, by which a counter that goes back is noticed. No I/O. */
+    public void drew(String table, long id) {
+        draws.merge(
+                table,
+                new Draw(lastRecords().epoch(table), id),
+                (before, now) -> before.epoch() == now.epoch() && before.id() > now.id() ? before : now);
+    }
+
+    public Map<String, Draw> draws() {
+        return draws;
     }
 
     private Locks noLocks() {
@@ -317,6 +357,7 @@ public final class Catalog implements AutoCloseable {
     public void endOwnView(NodeAccess access) {
         SqlAction.attempt(this::announce, LOG, "Could not tidy the catalog");
         tables.endOwnView(access);
+        copies.update();
     }
 
     /** Changes the version for every process. Others learn of it within the lease's term. */
@@ -373,5 +414,6 @@ public final class Catalog implements AutoCloseable {
     @Override
     public void close() {
         attendance.stop();
+        copies.stop();
     }
 }

@@ -106,6 +106,23 @@ final class Epochs {
         }
     }
 
+    /** Takes in a copy of the records, unless it lacks a change that this process knows of. */
+    synchronized void read(RecordCopy copy) {
+        Records records = copy.records();
+        Records before = snapshot.records;
+        if (before.epochs().keySet().stream().noneMatch(table -> records.predate(before, table))) {
+            settled.putAll(copy.settled());
+            publish(next(records), differing(records.epochs(), before.epochs()));
+        }
+    }
+
+    /** Has every statement that is planned by now look at these tables again before it is sent. */
+    synchronized void outdateAll(Collection<String> tables) {
+        Snapshot after = next(snapshot.records);
+        after.tables.putAll(snapshot.tables);
+        publish(after, List.copyOf(tables));
+    }
+
     /** Forgets all that was read from the nodes. */
     synchronized void forgetTables() {
         snapshot = next(snapshot.records);
@@ -118,7 +135,7 @@ final class Epochs {
 
     private Set<String> unsettledNow(Records records) {
         Set<String> tables = new HashSet<>(unsettledIn(records));
-        tables.addAll(ahead.keySet());
+        tables.addAll(Each.filter(ahead.keySet(), table -> ahead.getOrDefault(table, 0L) > records.epoch(table)));
         return tables;
     }
 

@@ -11,6 +11,7 @@ import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
@@ -35,6 +36,7 @@ public final class Layout {
     private final OtherSchemas otherSchemas;
     private final boolean searchesOtherSchemas;
     private final boolean lowersNames;
+    private final @Nullable RecordCopy startedFrom;
     private final List<TableLayout> tables = new CopyOnWriteArrayList<>();
     private final Map<String, TableLayout> byName = new ConcurrentHashMap<>();
 
@@ -48,15 +50,17 @@ public final class Layout {
         this.nodes = nodes;
         this.syntax = nodes.syntax();
         this.ddl = SchemaDialect.of(syntax.dialect());
+        this.startedFrom = copyIfDefaultIsDown();
         this.otherSchemas = ListedSchemas.of(config, nodes);
         this.searchesOtherSchemas = !otherSchemas.isEmpty()
-                && defaultNode()
-                        .withHelper(connection ->
-                                inspector(connection, defaultNode().schema()).searchesOtherSchemas());
+                && nodes.onAny(node -> node.withHelper(
+                        connection -> inspector(connection, node.schema()).searchesOtherSchemas()));
         boolean capitals = config.tables().values().stream()
                 .map(TableConfig::name)
                 .anyMatch(name -> !name.equals(name.toLowerCase(Locale.ROOT)));
-        Records records = capitals ? Databases.committed(this).store().readIfThere() : Records.NONE;
+        Records records = startedFrom != null
+                ? startedFrom.records()
+                : capitals ? Databases.committed(this).store().readIfThere() : Records.NONE;
         this.lowersNames = syntax.tablesIgnoreCase()
                 && syntax.folding() == Syntax.Folding.NONE
                 && nodes.onAny(node -> node.withHelper(ddl::lowersTableNames));
@@ -79,6 +83,21 @@ public final class Layout {
             requireNamesFit(placed);
         }
         followSpellings(records);
+    }
+
+    /** The nodes have just been opened, which tries the default one first. */
+    private @Nullable RecordCopy copyIfDefaultIsDown() throws SQLException {
+        RecordCopy copy = defaultNode().isDown() ? RecordCopies.find(this) : null;
+        if (copy != null) {
+            defaultNode().assume(copy.defaultServer(nodes.onAny(Node::server)));
+        }
+        return copy;
+    }
+
+    /** Null if the default node answered when this was made. */
+    @Nullable
+    RecordCopy startedFrom() {
+        return startedFrom;
     }
 
     private void requireNamesFit(TableLayout table) throws SQLException {
@@ -119,10 +138,7 @@ public final class Layout {
             return stored(configured);
         }
         if (!listings.containsKey(node)) {
-            listings.put(
-                    node,
-                    node.withHelper(
-                            connection -> ddl.inspect(connection, node.schema()).tables("")));
+            listings.put(node, tablesOn(node));
         }
         List<String> found = listings.get(node);
         return found.contains(configured)
@@ -131,6 +147,22 @@ public final class Layout {
                         .filter(configured::equalsIgnoreCase)
                         .findFirst()
                         .orElse(configured);
+    }
+
+    /** For a node that is down, the tables that are recorded. */
+    private List<String> tablesOn(Node node) throws SQLException {
+        try {
+            return node.withHelper(
+                    connection -> ddl.inspect(connection, node.schema()).tables(""));
+        } catch (SQLException e) {
+            if (!Connecting.isUnreachable(e)) {
+                throw e;
+            }
+            Records records = startedFrom != null
+                    ? startedFrom.records()
+                    : Databases.committed(this).store().readIfThere();
+            return List.copyOf(records.all(RecordKind.TABLE).keySet());
+        }
     }
 
     /** Logical databases that have names of their own may share nodes, so each keeps its records apart. */

@@ -199,5 +199,8 @@ public final class Locks implements AutoCloseable {
                 return true;
             });
         }
+        if (!held.isEmpty()) {
+            catalog.changeEnded();
+        }
     }
 }

@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -62,21 +63,37 @@ final class Membership {
             new Migration(databases.store()).run(mark);
             records = read(databases, defaultNode);
         }
-        members = records.all(RecordKind.MEMBER).keySet();
-        String logical = defaultNode.database();
-        for (Node node : layout.otherNodes()) {
-            node.verifyWith(connection -> {
-                if (mark != null) {
-                    verifyOther(node, connection);
-                }
-                databaseNames.put(node.database(), logical);
-            });
-        }
+        verifyOthersBy(records);
         for (Node node : migrates ? layout.otherNodes() : List.<Node>of()) {
             // The next account to reach the node may have fewer rights.
             SqlAction.attempt(() -> node.withControl(connection -> true), LOG, "Could not yet migrate node " + node);
         }
         return records;
+    }
+
+    /** In place of {@link #open}, while the default node is down. */
+    Records openFrom(RecordCopy copy) throws SQLException {
+        Node defaultNode = layout.defaultNode();
+        Records records = copy.records();
+        Fields mark = Objects.requireNonNull(mark(records));
+        clusterId = mark.get("cluster");
+        verify(defaultNode, mark);
+        defaultNode.verifyWith(connection -> verify(read(Databases.on(layout, defaultNode, connection), defaultNode)));
+        verifyOthersBy(records);
+        return records;
+    }
+
+    private void verifyOthersBy(Records records) throws SQLException {
+        members = records.all(RecordKind.MEMBER).keySet();
+        String logical = layout.defaultNode().database();
+        for (Node node : layout.otherNodes()) {
+            node.verifyWith(connection -> {
+                if (mark(records) != null) {
+                    verifyOther(node, connection);
+                }
+                databaseNames.put(node.database(), logical);
+            });
+        }
     }
 
     /** If the databases were emptied meanwhile, the cluster is founded anew. */
@@ -98,6 +115,7 @@ final class Membership {
         Databases there = Databases.on(layout, node, connection);
         boolean member = members.contains(node.name());
         Fields mark = mark(read(there, node));
+        boolean wasMarked = mark != null;
         if (mark == null && member) {
             throw Errors.configuration(
                     ("The URL of node %s leads to the database %s, which is not the one that the cluster"
@@ -110,7 +128,7 @@ final class Membership {
             if (Migration.isDue(mark)) {
                 new Migration(new RecordStore(there, node)).run(mark);
             }
-            if (!member) {
+            if (!member && !(wasMarked && layout.defaultNode().isDown())) {
                 insertOnce(databases.store(), RecordKind.MEMBER, node.name(), Fields.NONE);
             }
         }

@@ -80,6 +80,24 @@ public record RecordStore(Databases databases, Node node) {
                 () -> insert(kind, name, fields));
     }
 
+    /**
+     * Writes a record unless it has a higher revision already. This is nothing that a replica's readers must see, so it does not
+     * count as a write to the node.
+     */
+    public static void put(
+            Layout layout, Node node, Connection connection, RecordKind kind, String name, Fields fields, long revision)
+            throws SQLException {
+        String table = node.qualify(layout.catalogTable());
+        String update =
+                "UPDATE " + table + " SET content = ?, revision = ? WHERE kind = ? AND name = ? AND revision <= ?";
+        String insert = "INSERT INTO " + table + " (kind, name, content, revision) VALUES (?, ?, ?, ?)";
+        String content = fields.encode();
+        new RecordStore(Databases.committed(layout), node)
+                .updateOrInsert(
+                        () -> Queries.update(connection, update, content, revision, kind.stored(), name, revision),
+                        () -> Queries.update(connection, insert, kind.stored(), name, content, revision));
+    }
+
     /** Another process may insert the same record meanwhile. */
     private void updateOrInsert(SqlSupplier<Integer> update, SqlAction insert) throws SQLException {
         if (update.get() == 0) {

@@ -24,6 +24,8 @@ public final class Records {
         FENCE,
         NOTE,
         EPOCH,
+        LOST,
+        COPY,
         CALL,
         CHANGE;
 
@@ -63,9 +65,14 @@ public final class Records {
         return epochs;
     }
 
+    /** 0 for a table that has never been changed. */
+    public long epoch(String table) {
+        return epochs.getOrDefault(table, 0L);
+    }
+
     /** Whether the table has been changed between these records and those. */
     boolean predate(Records later, String table) {
-        return epochs.getOrDefault(table, 0L) < later.epochs.getOrDefault(table, 0L);
+        return epoch(table) < later.epoch(table);
     }
 
     public Map<String, Fields> all(RecordKind kind) {

@@ -1,13 +1,18 @@
 package io.shardjdbc.internal.catalog;
 
+import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
+import io.shardjdbc.internal.node.Nodes;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -93,10 +98,11 @@ final class TableCache {
         if (hasOwnView(access)) {
             return keep(snapshot, name, readOwn(name, table, snapshot.records, access));
         }
+        Table found = lease.isUnreachable() && layout.defaultNode().isDown() ? readElsewhere(name, table) : null;
         try {
-            return load(name, table, access.inTransaction());
+            return found != null ? found : load(name, table, access.inTransaction());
         } catch (SQLException e) {
-            Table found = Connecting.isUnreachable(e) ? readElsewhere(table, lease.last()) : null;
+            found = Connecting.isUnreachable(e) ? readElsewhere(name, table) : null;
             if (found == null) {
                 throw e;
             }
@@ -155,20 +161,42 @@ final class TableCache {
         return neverSeen || (found != null && !IndexTables.missing(found).isEmpty()) ? load(name, table, true) : found;
     }
 
-    /** Lets statements for other nodes go on while the default node is down. Not kept: only the model shard knows its sequence. */
-    private @Nullable Table readElsewhere(TableLayout table, Snapshot snapshot) throws SQLException {
-        if (snapshot.unsettled.contains(layout.key(table.name()))) {
+    /** Lets statements for other nodes go on while the default node is down. Null if the other nodes cannot tell. */
+    private @Nullable Table readElsewhere(String name, TableLayout table) throws SQLException {
+        List<Node> nodes = Each.filter(table.nodes(), node -> node != layout.defaultNode());
+        if (nodes.isEmpty()) {
             return null;
         }
-        Records records = snapshot.records;
-        for (Node node : table.nodes()) {
-            if (node != layout.defaultNode() && records.hasTable(table.name())) {
-                Table found = TableLoader.read(Databases.committed(layout), table, table.prototype(node), records);
-                lease.expectChange();
-                return found != null && IndexTables.missing(found).isEmpty() ? found : null;
-            }
+        // This also connects to the nodes, which may show later epochs.
+        RecordCopy copy = RecordCopies.find(layout);
+        if (copy != null && !isUsable(table, lease.last())) {
+            lease.adopt(copy);
         }
-        return null;
+        Snapshot snapshot = lease.last();
+        if (!isUsable(table, snapshot)) {
+            return null;
+        }
+        Table found = Nodes.firstAnswer(
+                        nodes, nodes.get(0), node -> Optional.ofNullable(readOn(node, table, snapshot.records, copy)))
+                .orElse(null);
+        lease.expectChange();
+        return found != null && IndexTables.missing(found).isEmpty() ? keep(snapshot, name, found) : null;
+    }
+
+    private boolean isUsable(TableLayout table, Snapshot snapshot) {
+        return !snapshot.unsettled.contains(layout.key(table.name())) && snapshot.records.hasTable(table.name());
+    }
+
+    private @Nullable Table readOn(Node node, TableLayout table, Records records, @Nullable RecordCopy copy)
+            throws SQLException {
+        Databases committed = Databases.committed(layout);
+        Shard source = table.prototype(node);
+        Table found = TableLoader.read(committed, table, source, records);
+        if (found == null || !RecordCopy.countsOnModelAlone(layout)) {
+            return found;
+        }
+        TableShape shape = copy == null ? null : copy.withCounter(found.shape(), table.name(), records);
+        return shape == null ? null : new TableAssembler(committed).of(table, source, shape, records);
     }
 
     private @Nullable Table keep(Snapshot snapshot, String name, @Nullable Table table) {

@@ -60,6 +60,7 @@ final class VersionLease {
         this.ticker = layout.nodes().ticker();
         this.records = epochs.snapshot().records;
         this.askedAt = ticker.nanos() - TERM.toNanos();
+        this.unreachable = layout.startedFrom() != null;
     }
 
     Snapshot current() throws SQLException {
@@ -115,6 +116,7 @@ final class VersionLease {
         if (!unreachable) {
             if (!await(running, PATIENCE)) {
                 unreachable = true;
+                layout.defaultNode().noteDown(true);
             }
         } else if (started) {
             // The node may have come back, and the catalog changed, while this process was idle.
@@ -202,6 +204,7 @@ final class VersionLease {
         askedAt = now;
         slow = ticker.nanos() - now > PATIENCE.toNanos();
         unreachable = false;
+        layout.defaultNode().noteDown(false);
         // Last, so that a process which may run no statement still answers calls.
         membership.verify(read);
         misconfigured = null;
@@ -233,6 +236,12 @@ final class VersionLease {
             }
             throw e;
         }
+    }
+
+    /** Goes on from a copy, until the default node answers again. */
+    void adopt(RecordCopy copy) {
+        expectChange();
+        epochs.read(copy);
     }
 
     /** Gives the next renewal a new version, whatever it finds. */

@@ -1,13 +1,12 @@
 package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Footprint;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Snapshots;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,18 +32,7 @@ public final class NodeChoice {
 
     /** For a query that reads no rows: the node that the connection used last, or else the first that answers. */
     public static Lease any(StatementRun run, List<Node> able) throws SQLException {
-        List<Node> others = new ArrayList<>(able);
-        Node node = others.remove(Math.max(0, others.indexOf(run.dispatcher.lastNode)));
-        while (true) {
-            try {
-                return run.session.probe(node, reading(run));
-            } catch (SQLException e) {
-                if (others.isEmpty() || !Connecting.isUnreachable(e)) {
-                    throw e;
-                }
-                node = others.remove(0);
-            }
-        }
+        return Nodes.firstAnswer(able, run.dispatcher.lastNode, node -> run.session.probe(node, reading(run)));
     }
 
     /** A connection for the user's own statement. */

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.rows.Invocation;
 import io.shardjdbc.internal.rows.SelfWrapper;
+import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Session;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -17,6 +18,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +68,16 @@ public final class LogicalMetaData {
     }
 
     private ResultSet listing(Method method, Object[] arguments, Session session) throws SQLException {
+        if (defaultNode.isDown() && List.of("getTypeInfo", "getTableTypes").contains(method.getName())) {
+            return catalog.layout()
+                    .nodes()
+                    .onAny(node -> node.withHelper(connection -> {
+                        try (ResultSet rows =
+                                (ResultSet) Objects.requireNonNull(call(connection.getMetaData(), method, arguments))) {
+                            return StoredRows.copyOf(rows).resultSet();
+                        }
+                    }));
+        }
         try {
             return session.on(
                     defaultNode,
@@ -86,10 +98,10 @@ public final class LogicalMetaData {
             SqlFunction<Connection, Optional<Object>> ask =
                     connection -> Optional.ofNullable(call(connection.getMetaData(), method, arguments));
             // All nodes can do the same, so statements for the others go on while the default node is down.
-            answer = method.getReturnType() == String.class
-                    ? defaultNode.withHelper(ask)
-                    : catalog.layout().nodes().onAny(node -> node.withHelper(ask));
-            facts.put(question, answer);
+            answer = catalog.layout().nodes().onAny(node -> node.withHelper(ask));
+            if (method.getReturnType() != String.class || !defaultNode.isDown()) {
+                facts.put(question, answer);
+            }
         }
         return answer.orElse(null);
     }

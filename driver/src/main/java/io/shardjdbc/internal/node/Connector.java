@@ -12,6 +12,8 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -21,17 +23,22 @@ import org.jspecify.annotations.Nullable;
  * as a borrower will wait; this is how the borrower learns at once that the server is down.
  */
 final class Connector implements DataSource {
-    /** An attempt that took this long to fail is not repeated for as long again: its error stands in. */
+    /** No borrower repeats an attempt that took this long to fail: its error stands in until another thread succeeds. */
     private static final Duration SLOW = Duration.ofSeconds(2);
 
-    private record FailedAttempt(SQLException error, Deadline standsUntil) {}
+    /** How long a borrower waits for that thread. */
+    private static final Duration MOMENT = Duration.ofMillis(250);
+
+    private record FailedAttempt(SQLException error, boolean slow) {}
 
     private final String url;
     private final Properties properties = new Properties();
     private final Driver driver;
     private final boolean liftsTimeout;
     private final @Nullable ConnectionLimit limit;
-    private final Ticker ticker;
+    private final Threads threads;
+    private final Object retrying = new Object();
+    private Future<?> retry = CompletableFuture.completedFuture(true);
     private volatile @Nullable FailedAttempt failure;
     private @Nullable Connection anchor;
     private boolean closed;
@@ -42,11 +49,11 @@ final class Connector implements DataSource {
             @Nullable String password,
             Properties extra,
             @Nullable ConnectionLimit limit,
-            Ticker ticker)
+            Threads threads)
             throws SQLException {
         this.url = url;
         this.limit = limit;
-        this.ticker = ticker;
+        this.threads = threads;
         this.driver = driverFor(url);
         if (!driver.acceptsURL(url)) {
             throw noDriver(url);
@@ -93,7 +100,7 @@ final class Connector implements DataSource {
 
     @Override
     public Connection getConnection() throws SQLException {
-        Deadline slow = ticker.after(SLOW);
+        Deadline slow = threads.ticker.after(SLOW);
         try {
             Connection connection = limit == null ? connect() : limit.open(this::connect);
             failure = null;
@@ -102,7 +109,7 @@ final class Connector implements DataSource {
             }
             return connection;
         } catch (SQLException e) {
-            failure = new FailedAttempt(e, ticker.after(slow.hasPassed() ? SLOW : Duration.ZERO));
+            failure = new FailedAttempt(e, slow.hasPassed());
             throw e;
         }
     }
@@ -131,10 +138,23 @@ final class Connector implements DataSource {
         if (last == null || Connecting.isFull(last.error())) {
             return;
         }
-        if (!last.standsUntil().hasPassed()) {
+        if (!last.slow()) {
+            getConnection().close();
+        } else if (!succeedsSoon()) {
             throw last.error();
         }
-        getConnection().close();
+    }
+
+    private boolean succeedsSoon() {
+        Future<?> attempt;
+        synchronized (retrying) {
+            if (retry.isDone()) {
+                retry = threads.run(() -> getConnection().close());
+            }
+            attempt = retry;
+        }
+        threads.ticker.after(MOMENT).awaitQuietly(attempt);
+        return failure == null;
     }
 
     synchronized void close() throws SQLException {

@@ -45,6 +45,15 @@ public record Deadline(Ticker ticker, long nanos) {
         }
     }
 
+    /** As {@link #await(Future)}, for work that reports no error. */
+    public boolean awaitQuietly(Future<?> work) {
+        try {
+            return await(work);
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e.getCause());
+        }
+    }
+
     /** False if what is awaited has not come in time. */
     public boolean await(TimedWait wait) {
         try {

@@ -20,6 +20,7 @@ public final class Node {
     private final Pool helpers;
     private final Replicas replicas;
     private final List<Pool> replicaPools = new ArrayList<>();
+    private volatile Pool.@Nullable Server assumed;
 
     Node(NodeConfig config, int index, PoolFactory pools, Threads threads) throws SQLException {
         this.name = config.name();
@@ -42,9 +43,26 @@ public final class Node {
         return index;
     }
 
-    /** Connects if nothing has yet. */
+    /** Connects if nothing has yet, and nothing is {@linkplain #assume assumed}. */
     public Pool.Server server() throws SQLException {
-        return (primary.hasConnected() ? primary : helpers).server();
+        Pool pool = primary.hasConnected() ? primary : helpers;
+        Pool.Server standIn = assumed;
+        return standIn == null || pool.hasConnected() ? pool.server() : standIn;
+    }
+
+    /** Gives {@link #server} its answer until the node itself does. */
+    public void assume(Pool.Server server) {
+        assumed = server;
+    }
+
+    /** Whether the last contact failed. Only a hint for choosing among nodes. No I/O. */
+    public boolean isDown() {
+        return helpers.isDown();
+    }
+
+    /** For one who has waited in vain for the node's answer, or has got it after all. */
+    public void noteDown(boolean down) {
+        helpers.setDown(down);
     }
 
     public String database() throws SQLException {

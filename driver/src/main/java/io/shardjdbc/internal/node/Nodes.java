@@ -5,12 +5,15 @@ import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.Each;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
@@ -59,12 +62,17 @@ public final class Nodes implements AutoCloseable {
         return firstAnswer(all, defaultNode, work);
     }
 
-    private static <T extends @Nullable Object> T firstAnswer(List<Node> all, Node preferred, SqlFunction<Node, T> work)
+    /** Runs work on the first node that can be reached: the preferred one, then the others, and last those that seem down. */
+    public static <T extends @Nullable Object> T firstAnswer(List<Node> all, Node preferred, SqlFunction<Node, T> work)
             throws SQLException {
         List<Node> others = new ArrayList<>(all);
-        others.remove(preferred);
+        if (others.remove(preferred)) {
+            others.add(0, preferred);
+        }
         SQLException first = null;
-        for (Node node = preferred; ; node = others.remove(0)) {
+        while (true) {
+            Node node = Objects.requireNonNullElse(Each.find(others, other -> !other.isDown()), others.get(0));
+            others.remove(node);
             try {
                 return work.apply(node);
             } catch (SQLException e) {
@@ -126,6 +134,11 @@ public final class Nodes implements AutoCloseable {
     /** As many threads as there are tasks, so tasks may block and wait for one another. */
     public ExecutorService workers() {
         return threads.workers;
+    }
+
+    /** Runs work on a worker. The answer is whether it went well. */
+    public CompletableFuture<Boolean> inBackground(SqlAction work) {
+        return threads.run(work);
     }
 
     /** A background job, not yet started, that runs on a worker. */

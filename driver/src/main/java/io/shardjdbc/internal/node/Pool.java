@@ -45,6 +45,7 @@ public final class Pool {
     private final AtomicReference<Deadline> nextOverflow;
     private volatile @Nullable Server server;
     private volatile @Nullable Pool sibling;
+    private volatile boolean down;
     private volatile @Nullable SqlConsumer<Connection> pendingCheck;
 
     /** Null until the cluster asks for them. */
@@ -152,12 +153,16 @@ public final class Pool {
             handle = source.take(cancellation);
         } catch (SQLException e) {
             cancellation.check();
+            if (Connecting.isUnreachable(e)) {
+                setDown(true);
+            }
             throw named("Cannot connect to ", e, false);
         }
         Connection physical = source.physical(handle);
         Link link = links.get(physical);
         if (link == null) {
             link = adopt(handle, physical);
+            setDown(false);
         }
         link.handle = handle;
         SqlConsumer<Connection> check = pendingCheck;
@@ -303,12 +308,25 @@ public final class Pool {
 
     /** The error of a connection that was lost, with the node's name in it. */
     public SQLException lost(SQLException e) {
+        setDown(true);
         source.distrustIdle();
         Pool other = sibling;
         if (other != null) {
             other.source.distrustIdle();
         }
         return named("Lost the connection to ", e, true);
+    }
+
+    boolean isDown() {
+        return down;
+    }
+
+    void setDown(boolean seemsDown) {
+        down = seemsDown;
+        Pool other = sibling;
+        if (other != null) {
+            other.down = seemsDown;
+        }
     }
 
     /** Tells two pools that they reach the same server, so that what breaks one's connections breaks the other's. */

@@ -103,7 +103,7 @@ final class PoolFactory {
                 server.password() != null ? server.password() : password,
                 config.getDataSourceProperties(),
                 shared,
-                threads.ticker);
+                threads);
         HikariSource source = new HikariSource(config, connector, threads);
         if (shared != null) {
             shared.add(source);

@@ -1,16 +1,22 @@
 package io.shardjdbc.internal.node;
 
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A cluster's threads: daemons that start when they are first given work, and the clock that they wait by. */
 final class Threads {
+    private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
     private static final Duration STOPPING = Duration.ofSeconds(2);
 
     final Ticker ticker;
@@ -39,6 +45,26 @@ final class Threads {
         ScheduledThreadPoolExecutor scheduler = new ScheduledThreadPoolExecutor(1, factory(role));
         scheduler.setRemoveOnCancelPolicy(true);
         return scheduler;
+    }
+
+    /** Runs work on a worker. The answer is whether it went well. */
+    CompletableFuture<Boolean> run(SqlAction work) {
+        CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+        try {
+            workers.execute(() -> {
+                try {
+                    work.run();
+                    outcome.complete(true);
+                } catch (SQLException e) {
+                    LOG.debug("Work in the background failed", e);
+                } finally {
+                    outcome.complete(false);
+                }
+            });
+        } catch (RejectedExecutionException closed) {
+            outcome.complete(false);
+        }
+        return outcome;
     }
 
     /** Stops background work, so that the pools can close under nobody. */
