@@ -50,6 +50,9 @@ public final class StatementRun implements Presence.TableUser {
     /** Set for a read whose answer will be cached. */
     public boolean avoidsReplicas;
 
+    /** Set if the defaults of the table that it writes already have the transaction's time. */
+    boolean hasTimedDefaults;
+
     private final PreparedText.Planned planned;
     private long fitsVersion;
 
@@ -63,6 +66,24 @@ public final class StatementRun implements Presence.TableUser {
             @Nullable IdUse ids,
             Binding[] parameters,
             Options options) {
+        this(
+                dispatcher,
+                prepared,
+                planned,
+                ids,
+                parameters,
+                options,
+                dispatcher.session().inTransaction());
+    }
+
+    private StatementRun(
+            Dispatcher dispatcher,
+            PreparedText prepared,
+            PreparedText.Planned planned,
+            @Nullable IdUse ids,
+            Binding[] parameters,
+            Options options,
+            boolean inTransaction) {
         this.dispatcher = dispatcher;
         this.cluster = dispatcher.cluster();
         this.session = dispatcher.session();
@@ -74,7 +95,7 @@ public final class StatementRun implements Presence.TableUser {
         this.ids = ids;
         this.parameters = parameters;
         this.options = options;
-        this.inTransaction = session.inTransaction();
+        this.inTransaction = inTransaction;
     }
 
     /** The same statement with other values. */
@@ -94,8 +115,17 @@ public final class StatementRun implements Presence.TableUser {
     }
 
     /** For an insert into a scratch table, where only its own calls can draw ids. */
-    public StatementRun withoutInsertIds() {
-        return ids != null && ids.callsSequences() ? this : withoutIds();
+    public StatementRun intoScratchTable() {
+        StatementRun run = new StatementRun(
+                dispatcher,
+                prepared,
+                planned,
+                ids != null && ids.callsSequences() ? ids : null,
+                parameters,
+                options,
+                inTransaction);
+        run.hasTimedDefaults = true;
+        return run;
     }
 
     /** Whether it may read a time that must be the same throughout the transaction. */

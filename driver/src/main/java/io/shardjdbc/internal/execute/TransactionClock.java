@@ -50,6 +50,9 @@ public final class TransactionClock implements CommitObserver {
         if (!run.readsTransactionClock() || run.session.beganOn(lease)) {
             return sql;
         }
+        if (run.hasTimedDefaults && ClockCall.in(run.tokens).isEmpty()) {
+            return sql;
+        }
         return withTime(run, lease, ClockDefaults.spelledOut(run, sql));
     }
 

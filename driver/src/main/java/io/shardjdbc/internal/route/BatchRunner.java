@@ -42,6 +42,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BatchRunner {
 
+    /** The most inserts that are routed at once, since that takes more memory than the entries themselves. */
+    private static final int SLICE = 32_768;
+
     private final Dispatcher dispatcher;
     private final PreparedText prepared;
     private final List<Binding[]> entries;
@@ -62,9 +65,10 @@ public final class BatchRunner {
 
     public Outcome run() throws SQLException {
         try {
-            Outcome outcome = dispatcher.isPlain(prepared) && !entries.isEmpty()
-                    ? atOnce(dispatcher.start(prepared, entries.get(0), options))
+            StatementRun first = dispatcher.isPlain(prepared) && !entries.isEmpty()
+                    ? dispatcher.start(prepared, entries.get(0), options)
                     : null;
+            Outcome outcome = first == null ? null : isSliced(first.compiled.plan) ? inSlices() : atOnce(first);
             if (outcome != null) {
                 return outcome;
             }
@@ -78,6 +82,24 @@ public final class BatchRunner {
             }
         }
         return onFailure().keepsNothing() ? allOrNothing() : inTurn();
+    }
+
+    private boolean isSliced(@Nullable Plan plan) {
+        return entries.size() > SLICE && plan instanceof Insertion && Route.mayGroup(plan);
+    }
+
+    private Outcome inSlices() throws SQLException {
+        return dispatcher.session().atomically(() -> {
+            CombinedOutcome collected = new CombinedOutcome();
+            for (int from = 0; from < counts.length; from += SLICE) {
+                List<Binding[]> slice = entries.subList(from, Math.min(counts.length, from + SLICE));
+                try (Outcome outcome = new BatchRunner(dispatcher, prepared, slice, options).run()) {
+                    System.arraycopy(outcome.batchCounts(), 0, counts, from, slice.size());
+                    collected.addEntry(outcome);
+                }
+            }
+            return collected.batch(counts);
+        });
     }
 
     /** Null, with nothing written, if the entries must run one by one, as they do after meeting a schema change. */

@@ -79,7 +79,7 @@ record ScratchCopy(StatementRun run, Workspace space, Table table, String name) 
             Sql sql = new Sql()
                     .add(plan.evaluation().sql(), run, gathering.filler(names(Map.of(plan.target(), scratch), node)));
             try (Outcome outcome = NodeSender.sendAndStore(
-                    run.withoutInsertIds(), space.lease(), sql, run.options.withKeys(RequestedKeys.NONE))) {
+                    run.intoScratchTable(), space.lease(), sql, run.options.withKeys(RequestedKeys.NONE))) {
                 collected.addCount(Outcome.count(0).withWarnings(scratch.logical(outcome.warnings())));
             }
             return scratch.read(plan.columns(), false, order != null);

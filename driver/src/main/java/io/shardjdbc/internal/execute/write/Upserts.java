@@ -136,7 +136,7 @@ final class Upserts {
                     ScratchCopy scratch = ScratchCopy.copy(run, space, table, conflicting, computedKeys);
                     Sql sql = NewRow.insert(plan, rows, ScratchCopy.names(Map.of(plan.target(), scratch), defaultNode));
                     outcome = scratch.logical(
-                            NodeSender.sendAndStore(run.withoutInsertIds(), space.lease(), sql, scratch.options()));
+                            NodeSender.sendAndStore(run.intoScratchTable(), space.lease(), sql, scratch.options()));
                     after = scratch.rows();
                 } catch (SQLException e) {
                     throw space.logical(e);
