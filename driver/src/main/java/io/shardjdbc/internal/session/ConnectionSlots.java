@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,9 @@ final class ConnectionSlots {
     private final AtomicReference<@Nullable ConnectionSlot> onReserve = new AtomicReference<>();
 
     private int networkTimeout = -1;
+
+    @Nullable
+    BooleanSupplier mayOverflow;
 
     ConnectionSlots(Nodes nodes, StatementWatchdog watchdog) {
         this.nodes = nodes;
@@ -108,6 +112,11 @@ final class ConnectionSlots {
         } else if (mayHoldRows()) {
             Link free = pool.tryBorrow(RESERVE_PATIENCE, watchdog);
             link = free != null ? free : pool.borrowExtra(watchdog);
+        } else if (mayOverflow != null) {
+            Link free = pool.tryBorrow(RESERVE_PATIENCE, watchdog);
+            link = free != null
+                    ? free
+                    : mayOverflow.getAsBoolean() ? pool.borrowExtra(watchdog) : pool.borrow(watchdog);
         } else {
             link = pool.borrow(watchdog);
         }

@@ -21,6 +21,7 @@ import java.sql.Savepoint;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import javax.transaction.xa.XAResource;
@@ -226,6 +227,20 @@ public final class Session implements NodeAccess, AutoCloseable {
         } finally {
             state.environment = before;
         }
+    }
+
+    /**
+     * Sets a variable, named in lower case, to an expression that each connection computes before the session uses it.
+     * For MySQL, where no setting ends with the transaction.
+     */
+    public void keepSetting(String variable, String expression) {
+        Environment now = state.environment.with(variable, expression);
+        state.environment = new Environment(now.effective(), now.effective(), now.syntax(), now.lastingSyntax());
+    }
+
+    /** Is asked, once the session has waited a while for a full pool, whether it may go beyond the pool's size. */
+    public void overflowIf(BooleanSupplier allowed) {
+        state.slots.mayOverflow = allowed;
     }
 
     @Override

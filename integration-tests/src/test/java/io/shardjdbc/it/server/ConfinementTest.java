@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * The server's guards, on a private server whose administrator is the nodes' account, so that nothing else stands in the
- * way. The MyCat schemas SHOP and HR keep tables in the same two databases; the database {@code vault} is in neither.
+ * way. The MyCat schemas SHOP, BLOG and HR keep tables in the same two databases; the database {@code vault} is in none.
  */
 class ConfinementTest {
     private static final Engine ENGINE =
@@ -40,6 +40,7 @@ class ConfinementTest {
                 <table name="log" dataNode="dn1" subTables="log_$0-1" rule="by-id" needAddLimit="false"/>
               </schema>
               <schema name="HR"><table name="salary" dataNode="dn1,dn2" rule="by-id"/></schema>
+              <schema name="BLOG" dataNode="dn1"/>
               <dataNode name="dn$1-2" dataHost="h" database="db$1-2"/>
               <dataHost name="h" dbType="mysql"><writeHost host="w" url="127.0.0.1:%d" user="admin" password="admin"/></dataHost>
             </mycat:schema>""";
@@ -50,18 +51,21 @@ class ConfinementTest {
               <function name="two" class="io.mycat.route.function.PartitionByMod"><property name="count">2</property></function>
             </mycat:rule>""";
 
-    private static final String SERVER_XML =
-            "<mycat:server>" + user("web", "SHOP", "") + user("boss", "SHOP,HR", "") + user("hr", "HR", "")
-                    + user("remote", "SHOP", "")
-                    + user("report", "SHOP", "<property name='readOnly'>true</property>")
-                    + user(
-                            "clerk",
-                            "SHOP",
-                            "<privileges check='true'><schema name='SHOP' dml='1111'><table name='card' dml='0000'/><table name='log' dml='1101'/></schema></privileges>")
-                    + "<firewall><whitehost><host host='1*7.0.*' user='web,boss,hr,report,clerk'/><host host='10.1.1.1' user='remote'/></whitehost></firewall>"
-                    + "</mycat:server>";
+    private static final String SERVER_XML = "<mycat:server>" + user("web", "SHOP", "") + user("boss", "SHOP,HR", "")
+            + user("hr", "HR", "") + user("blog", "BLOG", "")
+            + user("remote", "SHOP", "")
+            + user("report", "SHOP", "<property name='readOnly'>true</property>")
+            + user(
+                    "clerk",
+                    "SHOP",
+                    "<privileges check='true'><schema name='SHOP' dml='1111'><table name='card' dml='0000'/><table name='log' dml='1101'/></schema></privileges>")
+            + "<firewall><whitehost><host host='1*7.0.*' user='web,boss,hr,blog,report,clerk'/><host host='10.1.1.1' user='remote'/></whitehost></firewall>"
+            + "</mycat:server>";
 
     private static final int MOST_PINNED = 30;
+
+    /** Two are reserved for each of the six other users. */
+    private static final int MOST_PINNED_BY_ONE = MOST_PINNED - 2 * 6;
 
     @TempDir
     static Path folder;
@@ -429,23 +433,88 @@ class ConfinementTest {
     }
 
     @Test
-    void pinnedSessionsLeaveTheNodeHalfOfItsConnections() throws SQLException {
+    void schemasWithOneDataNodeKeepTheirRoutinesApart() throws SQLException {
+        try (Connection blog = connect("blog");
+                Connection admin = new Database(new Server(ENGINE, node.port()), "db1").connectAsAdministrator()) {
+            Sql.execute(web, "CREATE PROCEDURE tidy(days INT) SELECT days");
+            Sql.execute(admin, "CREATE FUNCTION common() RETURNS INT DETERMINISTIC RETURN 7");
+            Sql.execute(blog, "CREATE PROCEDURE publish(title TEXT) CALL notify(common())");
+            try {
+                assertFail(blog, 1305, """
+                        SELECT cards()
+                        SELECT BLOG.`CÄRDS`()
+                        CALL tidy(1)
+                        SHOW CREATE PROCEDURE tidy
+                        ALTER PROCEDURE tidy COMMENT 'mine'
+                        DROP FUNCTION IF EXISTS cards
+                        CREATE PROCEDURE tidy() SELECT 1
+                        CREATE PROCEDURE indirect() CALL tidy(1)
+                        CREATE VIEW indirect AS SELECT cards()""");
+                assertFail(web, 1305, "CALL publish('')\nCREATE PROCEDURE notify(n INT) SELECT n");
+                Sql.execute(blog, "CREATE PROCEDURE notify(n INT) SELECT n");
+                assertThat(Sql.rows(blog, "CALL publish('')")).containsExactly("7");
+                assertThat(Sql.number(web, "SELECT common()")).isEqualTo(7);
+                for (String relation : List.of("routines", "parameters")) {
+                    assertThat(Sql.column(blog, "SELECT specific_name FROM information_schema." + relation))
+                            .containsExactlyInAnyOrder("common", "notify", "publish");
+                }
+            } finally {
+                Sql.execute(web, "DROP PROCEDURE tidy");
+                Sql.execute(admin, "DROP FUNCTION common", "DROP PROCEDURE publish", "DROP PROCEDURE IF EXISTS notify");
+            }
+        }
+    }
+
+    @Test
+    void storedCodeFindsNoWarningOfAnotherUser() throws SQLException {
+        String read = "GET DIAGNOSTICS CONDITION 1 @found = MESSAGE_TEXT; ";
+        Sql.execute(
+                web,
+                "CREATE PROCEDURE look() BEGIN " + read + "SELECT @found; END",
+                "CREATE FUNCTION seen() RETURNS TEXT NO SQL BEGIN " + read + "RETURN @found; END");
+        try {
+            for (String sql : List.of("SELECT seen()", "CALL look()")) {
+                try (Connection boss = served.connect("mariadb", "boss", "SHOP?useAffectedRows=true");
+                        Connection clerk = connect("clerk")) {
+                    // Which connection a pool lends depends on the thread that asks.
+                    for (int round = 0; round < 5; round++) {
+                        assertThat(Answer.of(clerk, "SELECT private_name")
+                                        .failure()
+                                        .getErrorCode())
+                                .isEqualTo(1054);
+                        assertThat(Sql.rows(boss, sql))
+                                .as(sql)
+                                .singleElement()
+                                .asString()
+                                .doesNotContain("private_name");
+                    }
+                }
+            }
+        } finally {
+            Sql.execute(web, "DROP PROCEDURE look", "DROP FUNCTION seen");
+        }
+    }
+
+    @Test
+    void pinnedSessionsLeaveConnectionsForTheNodeAndForOtherUsers() throws SQLException {
         List<Connection> clients = new ArrayList<>();
-        try (Connection hr = connect("hr")) {
+        try (Connection hr = connect("hr");
+                Connection last = connect("web")) {
             Sql.execute(web, "DO GET_LOCK('first', 0)");
-            for (int i = 1; i < MOST_PINNED; i++) {
+            for (int i = 1; i < MOST_PINNED_BY_ONE; i++) {
                 Connection client = connect("web");
                 clients.add(client);
                 Await.until(
                         "earlier sessions are gone",
                         () -> Answer.of(client, "DO GET_LOCK(UUID(), 0)").failure() == null);
             }
-            assertFail(hr, 1226, "SELECT GET_LOCK('last', 0)\nSET @got = GET_LOCK('last', 0)");
-            assertThat(Sql.number(hr, "SELECT COUNT(*) FROM salary")).isEqualTo(2);
+            assertFail(last, 1226, "SELECT GET_LOCK('last', 0)\nSET @got = GET_LOCK('last', 0)");
+            assertThat(Sql.number(last, "SELECT COUNT(*) FROM item")).isEqualTo(3);
+            assertThat(Sql.number(hr, "SELECT GET_LOCK('payday', 0)")).isOne();
             clients.get(0).close();
             Await.until(
                     "there is room",
-                    () -> Answer.of(hr, "DO GET_LOCK('last', 0)").failure() == null);
+                    () -> Answer.of(last, "DO GET_LOCK('last', 0)").failure() == null);
         } finally {
             for (Connection client : clients) {
                 client.close();

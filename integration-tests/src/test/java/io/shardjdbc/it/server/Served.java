@@ -18,8 +18,11 @@ import java.time.Duration;
 record Served(ShardServer server) implements AutoCloseable {
     static final String USERS = "\ndatabase: shop\nusers: {web: {password: web-pw}, other: {password: other-pw}}\n";
     static final int MAX_PACKET = 1 << 20;
-    static final int MAX_CURSOR_BYTES = 3 << 20;
-    static final int MAX_HELD_BYTES = 4 << 20;
+
+    /** Either of two users can have three quarters of these. */
+    static final int MAX_CURSOR_BYTES = 4 << 20;
+
+    static final int MAX_HELD_BYTES = (16 << 20) / 3;
 
     static Served start(Path config) throws SQLException, IOException {
         return start(config, 100, Await.PATIENCE, false);
@@ -56,7 +59,11 @@ record Served(ShardServer server) implements AutoCloseable {
     }
 
     RawClient raw() throws IOException {
-        return new RawClient(port()).logIn("web", "web-pw", "shop");
+        return raw("web");
+    }
+
+    RawClient raw(String user) throws IOException {
+        return new RawClient(port()).logIn(user, user + "-pw", "shop");
     }
 
     static SQLException failure(Connection connection, String sql) {

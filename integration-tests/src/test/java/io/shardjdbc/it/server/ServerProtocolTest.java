@@ -372,6 +372,11 @@ class ServerProtocolTest {
             try (PreparedStatement first = client.prepareStatement(twoMegabytes)) {
                 assertThat(first.executeQuery().next()).isTrue();
                 assertThatThrownBy(second::executeQuery).hasMessageContaining("--max-cursors");
+                try (Connection other =
+                                served.connect("mysql", "other", "shop?useCursorFetch=true&defaultFetchSize=1");
+                        PreparedStatement own = other.prepareStatement(MANY_ROWS + " LIMIT 900")) {
+                    assertThat(own.executeQuery().next()).isTrue();
+                }
             }
             assertThat(second.executeQuery().next()).isTrue();
         }
@@ -391,9 +396,13 @@ class ServerProtocolTest {
                 client.send(0, prepare);
                 assertThat(RawClient.errorCode(client.read())).isZero();
             }
-            try (RawClient late = small.raw()) {
-                late.send(0, RawClient.command(RawClient.PREPARE, ("DO 1" + ",1".repeat(20_000)).getBytes(UTF_8)));
+            try (RawClient late = small.raw();
+                    RawClient other = small.raw("other")) {
+                byte[] more = RawClient.command(RawClient.PREPARE, ("DO 1" + ",1".repeat(15_000)).getBytes(UTF_8));
+                late.send(0, more);
                 assertThat(RawClient.errorCode(late.read())).isEqualTo(1461);
+                other.send(0, more);
+                assertThat(RawClient.errorCode(other.read())).isZero();
                 assertThat(late.query("SELECT 7")).last().isEqualTo("\0017");
                 late.write(Arrays.copyOf(RawClient.frame(0, prepare), 620_000));
                 late.awaitClose();
@@ -443,6 +452,31 @@ class ServerProtocolTest {
                 }
             }
             assertThat(lent).isEqualTo(2 * POOL);
+        }
+    }
+
+    @Test
+    void oneUserCannotTakeAllLoginsNorAllOfAPool() throws SQLException, IOException {
+        try (Served small = Served.start(db.config(), 8, Await.PATIENCE, false);
+                RawClient other = new RawClient(small.port())) {
+            List<RawClient> clients = new ArrayList<>();
+            for (int i = 0; i < 6; i++) {
+                clients.add(small.raw());
+            }
+            try (RawClient surplus = new RawClient(small.port())) {
+                surplus.send(1, surplus.login("web", "web-pw", "shop", RawClient.UTF8MB4));
+                assertThat(RawClient.errorCode(surplus.read())).isEqualTo(1203);
+            }
+            for (RawClient client : clients.subList(0, POOL)) {
+                client.query("BEGIN");
+                assertThat(client.query("SELECT v FROM t WHERE id = 1")).last().isEqualTo("\00210");
+            }
+            assertThat(other.logIn("other", "other-pw", "shop").query("SELECT v FROM t WHERE id = 1"))
+                    .last()
+                    .isEqualTo("\00210");
+            for (RawClient client : clients) {
+                client.close();
+            }
         }
     }
 

@@ -98,6 +98,7 @@ final class ClientCommands implements AutoCloseable {
             // Its locks and temporary tables are gone, and a client learns that from a closed connection.
             isLost = "08003".equals(e.getSQLState());
         } finally {
+            session.endCommand();
             announce(null);
         }
         client.out.flush();

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.server;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.TooLongFrameException;
+import io.shardjdbc.internal.server.protocol.Allowance;
 import io.shardjdbc.internal.server.protocol.Capabilities;
 import io.shardjdbc.internal.server.protocol.ClientSocket;
 import io.shardjdbc.internal.server.protocol.MalformedPacketException;
@@ -39,6 +40,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     private final PacketDecoder decoder;
     private final Outbox outbox;
+    private final Allowance.Portion replySpace;
+    private final Allowance.Portion seat;
     private volatile int id;
     private volatile @Nullable ClientCommands commands;
     private @Nullable LoginExchange login;
@@ -50,7 +53,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         this.server = server;
         this.socket = socket;
         this.decoder = decoder;
-        this.outbox = new Outbox(socket, server.diskBudget);
+        this.seat = server.limits.logins().newPortion();
+        this.replySpace = server.limits.replySpace().newPortion();
+        this.outbox = new Outbox(socket, replySpace);
         this.out = new PacketWriter(outbox);
         this.inbox = new Inbox(socket, server.workers, this::run);
     }
@@ -116,10 +121,21 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
+    /** From now on, what the client holds counts against this user. */
+    void chargeTo(String user) throws SQLException {
+        seat.release();
+        seat.passTo(user);
+        if (!seat.resize(1)) {
+            throw ServerError.TOO_MANY_FOR_USER.of("User " + user
+                    + " has its whole share of the server's connections. Close some, or raise --max-connections.");
+        }
+        replySpace.passTo(user);
+        decoder.allow(user, server.options.maxPacket());
+    }
+
     void loggedIn(ClientCommands started) {
         commands = started;
         login = null;
-        decoder.allow(server.options.maxPacket());
     }
 
     /** The old session ends first, whatever becomes of the login. */
@@ -168,6 +184,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             }
             endSession();
         } finally {
+            seat.release();
             server.clients.remove(id);
         }
     }

@@ -157,14 +157,10 @@ final class LoginExchange {
                         .formatted(given.user(), host, hasPassword ? "YES" : "NO"));
             }
             ServedSchema database = given.database().isEmpty() ? user.firstSchema() : user.schema(given.database());
+            client.chargeTo(user.name());
             stopTimer();
             ClientSession.Peer peer = new ClientSession.Peer(
-                    client.id(),
-                    host,
-                    given.capabilities(),
-                    server.options.maxPacket(),
-                    server.memory,
-                    server.cursorSpace);
+                    client.id(), host, given.capabilities(), server.options.maxPacket(), server.limits);
             ClientCommands commands =
                     new ClientCommands(client, this, new ClientSession(peer, user, database, given.charset()));
             client.loggedIn(commands);

@@ -14,11 +14,10 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.server.config.ServedSchema;
 import io.shardjdbc.internal.server.config.ServerConfig;
-import io.shardjdbc.internal.server.protocol.Allowance;
 import io.shardjdbc.internal.server.protocol.ClientSocket;
-import io.shardjdbc.internal.server.protocol.Outbox;
 import io.shardjdbc.internal.server.protocol.PacketDecoder;
 import io.shardjdbc.internal.server.protocol.TlsSwitch;
+import io.shardjdbc.internal.server.session.SharedLimits;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -27,7 +26,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import jdk.net.ExtendedSocketOptions;
@@ -55,12 +53,10 @@ public final class ShardServer implements AutoCloseable {
 
     final ServerConfig config;
     final ServerOptions options;
-    final Allowance memory;
-    final Allowance cursorSpace;
+    final SharedLimits limits;
     final Clients clients = new Clients();
     final AtomicLong faults = new AtomicLong();
     final LoginThrottle throttle = new LoginThrottle();
-    final Semaphore diskBudget = Outbox.newDiskBudget();
     final ExecutorService workers = Executors.newCachedThreadPool(new DefaultThreadFactory("shard-worker", true));
 
     private final EventLoopGroup loops = new MultiThreadIoEventLoopGroup(
@@ -73,8 +69,8 @@ public final class ShardServer implements AutoCloseable {
     private ShardServer(ServerConfig config, ServerOptions options) {
         this.config = config;
         this.options = options;
-        this.memory = new Allowance(options.maxHeldBytes());
-        this.cursorSpace = new Allowance(options.maxCursorBytes());
+        this.limits = SharedLimits.of(
+                options.maxConnections(), options.maxHeldBytes(), options.maxCursorBytes(), config.userCount());
     }
 
     /**
@@ -109,7 +105,7 @@ public final class ShardServer implements AutoCloseable {
                 .childHandler(new ChannelInitializer<ClientSocket>() {
                     @Override
                     protected void initChannel(ClientSocket socket) {
-                        PacketDecoder decoder = new PacketDecoder(memory);
+                        PacketDecoder decoder = new PacketDecoder(limits.memory());
                         socket.pipeline()
                                 .addLast(
                                         new TlsSwitch(tls),

@@ -41,6 +41,7 @@ public final class ServedSchema implements AutoCloseable {
 
     private static final int MOST_NAMES = 10_000;
 
+    private final int userCount;
     private final Configuration config;
     private final RowCap rowCap;
     private final Set<String> foreignTables = new TreeSet<>();
@@ -51,6 +52,7 @@ public final class ServedSchema implements AutoCloseable {
     private final Set<String> storedFunctions = ConcurrentHashMap.newKeySet();
     private final List<Catalog> neighbours = new ArrayList<>();
     private Allowance pins;
+    private @Nullable RoutineOwners routineOwners;
     private @Nullable Cluster countingFound;
 
     /** @param all the server's schemas, which may keep tables in the same databases */
@@ -58,12 +60,19 @@ public final class ServedSchema implements AutoCloseable {
         this.config = config;
         this.rowCap = rowCap;
         requireServable(config);
+        this.userCount = config.users().everybody() != null
+                ? 1
+                : (int) all.stream()
+                        .flatMap(each -> each.users().accounts().keySet().stream())
+                        .distinct()
+                        .count();
         all.forEach(this::addForeignTables);
         countingChanged = open(false);
         try {
             physicalName = countingChanged.nodes().defaultNode().database();
-            long most = ask(connection -> Queries.row(connection, "SELECT @@max_connections", row -> row.getLong(1)));
-            pins = new Allowance(most / 2);
+            long most =
+                    askAny(connection -> Queries.row(connection, "SELECT @@max_connections", row -> row.getLong(1)));
+            pins = new Allowance(most / 2, userCount);
         } catch (SQLException e) {
             countingChanged.close();
             throw e;
@@ -74,10 +83,18 @@ public final class ServedSchema implements AutoCloseable {
     void meet(ServedSchema other) {
         if (other.home().equals(home()) && !other.equals(this)) {
             neighbours.add(other.countingChanged.catalog());
+            if (!config.naming().listedOnly() && !other.config.naming().listedOnly()) {
+                routineOwners = new RoutineOwners(countingChanged.nodes().defaultNode(), name());
+            }
         }
         if (other.host().equals(host())) {
             other.pins = pins;
         }
+    }
+
+    /** Null unless another schema keeps routines in the same database. */
+    public @Nullable RoutineOwners routineOwners() {
+        return routineOwners;
     }
 
     private String home() {
@@ -91,6 +108,11 @@ public final class ServedSchema implements AutoCloseable {
     /** How many sessions may keep a connection to the default node's server, which leaves the pools half of what it takes. */
     public Allowance pins() {
         return pins;
+    }
+
+    /** Those of the whole server. */
+    public int userCount() {
+        return userCount;
     }
 
     public SchemaViews views() {
@@ -272,13 +294,17 @@ public final class ServedSchema implements AutoCloseable {
         return countingChanged.nodes().defaultNode().withHelper(question);
     }
 
+    private <T> T askAny(SqlFunction<Connection, T> question) throws SQLException {
+        return countingChanged.nodes().onAny(node -> node.withHelper(question));
+    }
+
     /** The columns of a relation of {@code information_schema}. */
     public List<String> catalogColumns(String relation) throws SQLException {
         List<String> columns = catalogColumns.get(relation);
         if (columns == null) {
             String sql = "SELECT * FROM information_schema." + syntax().quote(relation) + " WHERE FALSE";
             columns =
-                    ask(connection -> Queries.row(connection, sql, none -> Columns.copyOf(none.getMetaData())))
+                    askAny(connection -> Queries.row(connection, sql, none -> Columns.copyOf(none.getMetaData())))
                             .list()
                             .stream()
                             .map(ResultColumn::label)

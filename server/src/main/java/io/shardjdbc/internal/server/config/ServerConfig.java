@@ -27,7 +27,8 @@ public record ServerConfig(
         List<ServedSchema> schemas = new ArrayList<>();
         try {
             if (myCat == null) {
-                schemas.add(new ServedSchema(ConfigLoader.load(location), RowCap.NONE, List.of()));
+                Configuration config = ConfigLoader.load(location);
+                schemas.add(new ServedSchema(config, RowCap.NONE, List.of(config)));
             } else {
                 Map<String, Configuration> configs = myCat.configurations();
                 for (Map.Entry<String, Configuration> each : configs.entrySet()) {
@@ -70,6 +71,10 @@ public record ServerConfig(
                 users,
                 schemas.get(0).config().users().everybody(),
                 myCat == null ? List.of() : myCat.warnings());
+    }
+
+    public int userCount() {
+        return schemas.get(0).userCount();
     }
 
     /** Whom a client becomes that gives this name. */

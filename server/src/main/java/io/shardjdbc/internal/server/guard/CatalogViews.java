@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.server.config.RoutineOwners;
 import io.shardjdbc.internal.server.config.ServedSchema;
 import io.shardjdbc.internal.server.config.ServedUser;
 import io.shardjdbc.internal.sql.Span;
@@ -99,6 +100,14 @@ record CatalogViews(Tokens tokens, ServedSchema schema, ServedUser user) {
                         .filter(columns::contains)
                         .findFirst()
                         .orElseThrow());
+        RoutineOwners owners = schema.routineOwners();
+        if (owners != null && columns.contains("SPECIFIC_NAME")) {
+            List<String> names = owners.visible();
+            return condition
+                    + (names.isEmpty()
+                            ? " AND FALSE"
+                            : " AND c.SPECIFIC_NAME IN " + Literals.list(names, tokens.syntax()));
+        }
         String table = columns.contains("TABLE_NAME") ? "TABLE_NAME" : "EVENT_OBJECT_TABLE";
         return columns.contains(table) ? condition + isVisible(table) : condition;
     }

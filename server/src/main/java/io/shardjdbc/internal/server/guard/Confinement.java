@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.server.config.RoutineOwners;
 import io.shardjdbc.internal.server.config.ServedSchema;
 import io.shardjdbc.internal.server.config.ServedUser;
 import io.shardjdbc.internal.server.guard.NameUse.NameRole;
@@ -40,6 +41,7 @@ public final class Confinement {
     private final LabelledEdits edits;
     private final List<String> unlisted = new ArrayList<>(0);
     private int catalogRelations;
+    private boolean namesRoutine;
 
     private Confinement(AllowedStatement statement, ServedSchema schema, ServedUser user) {
         this.statement = statement;
@@ -50,8 +52,12 @@ public final class Confinement {
         this.edits = new LabelledEdits(tokens);
     }
 
-    /** The text to run, whether values of the session's have been written into it, and its unlisted tables. */
-    public record Confined(Tokens tokens, boolean usesSession, List<String> unlisted) {}
+    /**
+     * The text to run, and its unlisted tables.
+     *
+     * @param isFleeting whether it has values of the session's, or names a routine that another schema may yet claim
+     */
+    public record Confined(Tokens tokens, boolean isFleeting, boolean callsCode, List<String> unlisted) {}
 
     public static Confined apply(
             AllowedStatement statement, ServedSchema schema, ServedUser user, SessionValues.SessionFacts session)
@@ -59,7 +65,7 @@ public final class Confinement {
         Confinement confinement = new Confinement(statement, schema, user);
         confinement.checkRights();
         if (confinement.dropsNothing()) {
-            return new Confined(Tokens.of("DO 0", statement.tokens.syntax()), false, List.of());
+            return new Confined(Tokens.of("DO 0", statement.tokens.syntax()), false, false, List.of());
         }
         for (NameUse use : statement.uses) {
             confinement.check(use);
@@ -68,8 +74,9 @@ public final class Confinement {
         statement.dropped.forEach(span -> confinement.edits.replace(span, " "));
         int before = confinement.edits.count();
         new SessionValues(statement, session, confinement.edits).replace();
-        boolean usesSession = confinement.edits.count() > before;
-        return new Confined(confinement.edits.result(), usesSession, confinement.unlisted);
+        boolean callsCode = confinement.namesRoutine && !statement.storesCode && !statement.tokens.is(0, "SHOW");
+        boolean isFleeting = confinement.edits.count() > before || (callsCode && schema.routineOwners() != null);
+        return new Confined(confinement.edits.result(), isFleeting, callsCode, confinement.unlisted);
     }
 
     /** For a prepared statement, since another schema may have made a view of one of these names meanwhile. */
@@ -130,10 +137,10 @@ public final class Confinement {
         switch (use.role()) {
             case TABLE -> table(use, name);
             case SEQUENCE -> sequence(name);
-            case FUNCTION -> function(name);
-            case NEW_FUNCTION -> newFunction(name);
+            case FUNCTION -> function(use, name);
+            case NEW_FUNCTION -> newFunction(use, name);
             case LOCAL_VARIABLE -> localVariable(name);
-            case ROUTINE -> routine(name);
+            case ROUTINE -> routine(use, name);
             case TRIGGER -> trigger(name);
             case OBJECT, COLUMN, DATABASE -> {}
         }
@@ -231,11 +238,27 @@ public final class Confinement {
         }
     }
 
-    private void routine(String name) throws SQLException {
+    private void routine(NameUse use, String name) throws SQLException {
         if (!schema.ownsCode()) {
             throw ServerError.NO_SUCH_FUNCTION.of("The routine " + schema.name() + "." + name
                     + " cannot exist: the schema has no dataNode, and its database is also another schema's.");
         }
+        namesRoutine = true;
+        RoutineOwners owners = schema.routineOwners();
+        if (owners == null) {
+            return;
+        }
+        if (statement.storesCode && !tokens.is(0, "DROP") && (creates(use) || !owners.exists(name))) {
+            owners.claim(name);
+        }
+        if (owners.isForeign(name)) {
+            throw ServerError.NO_SUCH_FUNCTION.of("The routine " + schema.name() + "." + name
+                    + " cannot exist: another schema with the same dataNode has taken its name. Use another.");
+        }
+    }
+
+    private boolean creates(NameUse routine) {
+        return tokens.is(0, "CREATE") && routine.equals(statement.uses.get(0));
     }
 
     private void trigger(String name) throws SQLException {
@@ -279,7 +302,7 @@ public final class Confinement {
         }
     }
 
-    private void function(String name) throws SQLException {
+    private void function(NameUse use, String name) throws SQLException {
         if (BuiltIns.has(name)) {
             return;
         } else if (!schema.ownsCode() || !schema.hasStoredFunction(name)) {
@@ -287,11 +310,12 @@ public final class Confinement {
                     + " does not exist, or is one of the nodes' own that the server does not allow");
         }
         requireAllRights("call the stored function " + name);
+        routine(use, name);
     }
 
     /** A call would go to a node's own function of that name, while the guard took it for the stored one. */
-    private void newFunction(String name) throws SQLException {
-        routine(name);
+    private void newFunction(NameUse use, String name) throws SQLException {
+        routine(use, name);
         if (schema.hasStoredFunction(name)) {
             return;
         }

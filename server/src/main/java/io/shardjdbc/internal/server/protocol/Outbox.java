@@ -8,7 +8,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -20,25 +19,19 @@ import org.jspecify.annotations.Nullable;
 public final class Outbox implements AutoCloseable {
     static final int CHUNK = 1 << 16;
 
-    private static final int DISK_CHUNKS = (1 << 30) / CHUNK;
     private static final Duration PATIENCE = Duration.ofSeconds(1);
     private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(60);
 
     private final ClientSocket socket;
-    private final Semaphore disk;
+    private final Allowance.Portion disk;
     private @Nullable ChannelFuture unsent;
     private long waitedNanos;
     private @Nullable FileChannel overflow;
-    private int chunksOnDisk;
 
-    /** Clients share a budget from {@link #newDiskBudget}. When it is spent, callers wait after all. */
-    public Outbox(ClientSocket socket, Semaphore disk) {
+    /** When the portion of disk can grow no more, callers wait after all. */
+    public Outbox(ClientSocket socket, Allowance.Portion disk) {
         this.socket = socket;
         this.disk = disk;
-    }
-
-    public static Semaphore newDiskBudget() {
-        return new Semaphore(DISK_CHUNKS);
     }
 
     /** Takes at most {@link #CHUNK} bytes. */
@@ -48,8 +41,7 @@ public final class Outbox implements AutoCloseable {
         }
         if (overflow == null && isReadyWithin(PATIENCE.toNanos() - waitedNanos)) {
             unsent = socket.send(chunk);
-        } else if (disk.tryAcquire()) {
-            chunksOnDisk++;
+        } else if (disk.resize(disk.size() + chunk.remaining())) {
             store(chunk);
         } else {
             drain();
@@ -111,10 +103,7 @@ public final class Outbox implements AutoCloseable {
     public void close() throws IOException {
         FileChannel file = overflow;
         overflow = null;
-        if (chunksOnDisk > 0) {
-            disk.release(chunksOnDisk);
-            chunksOnDisk = 0;
-        }
+        disk.release();
         if (file != null) {
             file.close();
         }

@@ -35,7 +35,8 @@ public final class PacketDecoder extends ByteToMessageDecoder {
         return size >= 0 && in.getUnsignedMediumLE(in.readerIndex()) == size ? join(in, size, in.writerIndex()) : null;
     }
 
-    public void allow(int bytes) {
+    public void allow(String user, int bytes) {
+        unfinished.passTo(user);
         limit = bytes;
     }
 

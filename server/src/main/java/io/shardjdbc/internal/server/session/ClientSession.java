@@ -1,5 +1,7 @@
 package io.shardjdbc.internal.server.session;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.shardjdbc.internal.catalog.ErrorNames;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
@@ -10,7 +12,6 @@ import io.shardjdbc.internal.server.config.ServedSchema;
 import io.shardjdbc.internal.server.config.ServedUser;
 import io.shardjdbc.internal.server.guard.AllowedStatement;
 import io.shardjdbc.internal.server.guard.SessionValues;
-import io.shardjdbc.internal.server.protocol.Allowance;
 import io.shardjdbc.internal.server.protocol.Capabilities;
 import io.shardjdbc.internal.server.protocol.ClientCharset;
 import io.shardjdbc.internal.server.protocol.Replies;
@@ -55,13 +56,12 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
     private @Nullable Statement streaming;
 
     /** What stays the same for as long as a client is connected. */
-    public record Peer(
-            int id, String host, Capabilities capabilities, int maxPacket, Allowance memory, Allowance cursorSpace) {}
+    public record Peer(int id, String host, Capabilities capabilities, int maxPacket, SharedLimits limits) {}
 
     public ClientSession(Peer peer, ServedUser user, @Nullable ServedSchema database, ClientCharset charset)
             throws SQLException {
         this.peer = peer;
-        this.holdings = new Holdings(peer.memory());
+        this.holdings = new Holdings(peer.limits(), user.name());
         this.user = user;
         this.charset = charset;
         this.results = charset;
@@ -83,7 +83,19 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
         StatementDispatcher dispatcher =
                 new StatementDispatcher(schema.cluster(peer.capabilities().has(Capabilities.FOUND_ROWS)));
         dispatcher.restrictTo(user.privilegesIn(schema));
+        if (schema.userCount() > 1) {
+            dispatcher.session().overflowIf(holdings::takeSpareConnection);
+        }
         return dispatcher;
+    }
+
+    /**
+     * Stored code can read the warnings and the error that its connection had last. With this setting, a connection that
+     * comes from another user is sent a SET first, whose derived table makes MariaDB, too, forget them.
+     */
+    void willCallCode(ServedSchema schema) throws SQLException {
+        String name = ClientCharset.hex(user.name().getBytes(UTF_8));
+        dispatcher(schema).session().keepSetting("@shard_user", "(SELECT " + name + " FROM (SELECT 1) AS one)");
     }
 
     /** Lets ROW_COUNT() and SHOW WARNINGS know of a statement that the driver has not run. */
@@ -258,6 +270,12 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
     /** Forgets a cancel that came between commands. */
     public void beginCommand() {
         interrupted = false;
+    }
+
+    public void endCommand() {
+        if (!active.session().hasWorked()) {
+            holdings.giveBackSpareConnection();
+        }
     }
 
     /** Fails if the session has come to hold too much, and must then be closed. */

@@ -208,7 +208,10 @@ public final class ClientStatements {
         AllowedStatement statement = AllowedStatement.of(tokens);
         ServedSchema schema = session.schemaOf(statement);
         Confinement.Confined confined = Confinement.apply(statement, schema, session.user, session);
-        boolean isFixed = !confined.usesSession()
+        if (confined.callsCode()) {
+            session.willCallCode(schema);
+        }
+        boolean isFixed = !confined.isFleeting()
                 && !statement.readsCatalog()
                 && (statement.needsDatabase() || !statement.databases().isEmpty());
         return new Admitted(schema, confined.tokens(), isFixed, statement.readsCatalog(), confined.unlisted());

@@ -31,14 +31,27 @@ final class Holdings {
     /** The variables that the client may have set, by the driver's names for them. */
     final Set<String> variables = new HashSet<>(0);
 
+    private final String user;
+    private final Allowance.Portion spareConnection;
     private final Allowance.Portion forStatements;
     private final Allowance.Portion forVariables;
     private final Map<ServedSchema, Allowance.Portion> pins = new HashMap<>(0);
     private boolean mayHaveSetVariables;
 
-    Holdings(Allowance memory) {
-        forStatements = memory.newPortion();
-        forVariables = memory.newPortion();
+    Holdings(SharedLimits limits, String user) {
+        this.user = user;
+        this.forStatements = limits.memory().newPortion(user);
+        this.forVariables = limits.memory().newPortion(user);
+        this.spareConnection = limits.spareConnections().newPortion(user);
+    }
+
+    /** Whether the session may go beyond the nodes' pools until its statement or transaction ends. */
+    boolean takeSpareConnection() {
+        return spareConnection.resize(1);
+    }
+
+    void giveBackSpareConnection() {
+        spareConnection.release();
     }
 
     /** For prepared statements and their parameters. */
@@ -97,15 +110,15 @@ final class Holdings {
     }
 
     private void pin(ServedSchema schema, ServerError otherwise) throws SQLException {
-        if (!pins.computeIfAbsent(schema, each -> each.pins().newPortion()).resize(1)) {
+        if (!pins.computeIfAbsent(schema, each -> each.pins().newPortion(user)).resize(1)) {
             throw otherwise.of(
-                    ("%d sessions already keep a connection to the node, for locks, temporary tables or procedures."
-                                    + " Close or reset some, or raise the node's max_connections and restart the server.")
-                            .formatted(schema.pins().total()));
+                    "Too many sessions already keep a connection to the node, for locks, temporary tables or procedures."
+                            + " Close or reset some, or raise the node's max_connections and restart the server.");
         }
     }
 
     void release() {
+        spareConnection.release();
         forStatements.release();
         forVariables.release();
         pins.values().forEach(Allowance.Portion::release);

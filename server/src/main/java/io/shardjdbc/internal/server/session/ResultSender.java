@@ -128,8 +128,8 @@ public record ResultSender(ClientSession session, Replies replies) {
         try (outcome) {
             Cursor rows = Objects.requireNonNull(outcome.rows());
             List<ColumnDefinition> columns = definitions(rows.columns(), session.activeSchema());
-            Allowance.Portion disk = session.peer().cursorSpace().newPortion();
-            Allowance.Portion memory = session.peer().memory().newPortion();
+            Allowance.Portion disk = session.peer().limits().cursorSpace().newPortion(session.user.name());
+            Allowance.Portion memory = session.peer().limits().memory().newPortion(session.user.name());
             ValueFile file = new ValueFile();
             try {
                 Columns described = Columns.copyOf(rows.columns());
