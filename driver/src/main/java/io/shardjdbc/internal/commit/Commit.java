@@ -46,7 +46,8 @@ public final class Commit {
         if (needsDecision) {
             // Each writer decides for itself. The rows serve only to tell others that the commit is under way.
             for (Participant writer : writers) {
-                TwoPhaseCommit.insertDecision(transactions, writer, transactions.newId(writer.node()), List.of());
+                TwoPhaseCommit.insertDecision(
+                        transactions, writer, transactions.newId(writer.node()), List.of(), transactions.pipeline());
             }
         }
         if (Each.any(writers, writer -> transaction.movedFrom(writer.node()) != TableBits.NONE)) {

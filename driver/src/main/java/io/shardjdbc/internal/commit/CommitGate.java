@@ -32,6 +32,10 @@ public final class CommitGate {
     private static final Logger LOG = LoggerFactory.getLogger(CommitGate.class);
     private static final Duration COMMIT_PATIENCE = Duration.ofSeconds(5);
     private static final Duration POLL = Duration.ofMillis(1);
+    /** Commits look this seldom unless a flag was up within {@link #ALERT}. A reader keeps its own up for longer. */
+    private static final Duration CALM_POLL = Duration.ofMillis(10);
+
+    private static final Duration ALERT = Duration.ofSeconds(5);
     private static final Duration HELPER_PATIENCE = Duration.ofMillis(20);
 
     /** A flag that stays up for longer is taken to be a frozen process's, and is ignored for a while. */
@@ -43,6 +47,7 @@ public final class CommitGate {
     private final CommitSums sums;
     private final List<Turn> turns = new ArrayList<>();
     private final Map<Node, Deadline> nextLook = new ConcurrentHashMap<>();
+    private volatile @Nullable Deadline alert;
 
     CommitGate(Ticker ticker, CommitSums sums) {
         this.ticker = ticker;
@@ -159,20 +164,23 @@ public final class CommitGate {
         return turn;
     }
 
-    /** Waits while a reader has its flag up on the node. A busy process looks only now and then. */
-    void heedFlag(Connection connection, Node node) throws SQLException {
+    /** A busy process looks for readers' flags only now and then. */
+    boolean isLookDue(Node node) {
         Deadline next = nextLook.get(node);
-        if (!sums.dialect.hasFlags() || (next != null && !next.hasPassed())) {
-            return;
-        }
+        return sums.dialect.hasFlags() && (next == null || next.hasPassed());
+    }
+
+    /** Waits while a reader has its flag up on the node. */
+    void heedFlag(Connection connection, Node node) throws SQLException {
         Deadline patience = ticker.after(FLAG_PATIENCE);
-        Duration untilNext = POLL;
         while (sums.dialect.isFlagRaised(connection, sums.tag(node))) {
+            alert = ticker.after(ALERT);
             if (!patience.pause(POLL)) {
-                untilNext = FLAG_IGNORED;
-                break;
+                nextLook.put(node, ticker.after(FLAG_IGNORED));
+                return;
             }
         }
-        nextLook.put(node, ticker.after(untilNext));
+        Deadline lately = alert;
+        nextLook.put(node, ticker.after(lately == null || lately.hasPassed() ? CALM_POLL : POLL));
     }
 }

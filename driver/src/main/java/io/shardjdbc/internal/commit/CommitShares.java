@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.commit;
 
+import io.shardjdbc.internal.dialect.transaction.Pipeline;
 import io.shardjdbc.internal.error.Each;
 import java.math.BigInteger;
 import java.sql.SQLException;
@@ -51,23 +52,34 @@ final class CommitShares {
                 .add(new NodeSums.PairSum(transactions.sums.tag(peer.node()), own, theirs, amount));
     }
 
-    /** The branches that have something to add. */
+    /** Takes the branch's share, for the caller to send with its next step in place of {@link #add}. */
+    Pipeline take(Participant branch) throws SQLException {
+        List<NodeSums.PairSum> totals = shares.remove(branch);
+        return totals == null
+                ? transactions.pipeline()
+                : transactions.sums.addition(branch.connection(), branch.node(), totals);
+    }
+
+    /** The branches for which {@link #add} has something to do. */
     List<Participant> among(List<Participant> branches) {
-        return Each.filter(branches, shares::containsKey);
+        return Each.filter(branches, branch -> shares.containsKey(branch) || looksForFlag(branch));
+    }
+
+    /** A reader that could see half of this has its flag on two of the nodes, so one need not look. */
+    private boolean looksForFlag(Participant branch) {
+        int at = paired.indexOf(branch);
+        return at >= 0 && at < paired.size() - 1 && transactions.gate.isLookDue(branch.node());
     }
 
     /** Call it before the branch prepares or commits. Different branches may be given on different threads. */
     void add(Participant branch) throws SQLException {
         List<NodeSums.PairSum> totals = shares.get(branch);
-        if (totals == null) {
-            return;
-        }
         try {
-            branch.beforeDecision();
-            transactions.sums.add(branch.connection(), branch.node(), totals);
-            // A reader that could see half of this has its flag on two of the nodes, so one need not look.
-            int at = paired.indexOf(branch);
-            if (at >= 0 && at < paired.size() - 1) {
+            if (totals != null) {
+                branch.beforeDecision();
+                transactions.sums.add(branch.connection(), branch.node(), totals);
+            }
+            if (looksForFlag(branch)) {
                 transactions.gate.heedFlag(branch.connection(), branch.node());
             }
         } catch (SQLException e) {

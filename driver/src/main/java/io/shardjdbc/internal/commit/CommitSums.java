@@ -2,9 +2,12 @@ package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.dialect.transaction.Pipeline;
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
@@ -19,7 +22,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,7 @@ public final class CommitSums {
 
     public final SnapshotDialect dialect;
     private final Nodes nodes;
+    private final NodeDriver driver;
     private final boolean checked;
     private final int[] tags;
     private final long process = ThreadLocalRandom.current().nextLong();
@@ -54,8 +57,9 @@ public final class CommitSums {
     private final Set<Node> created = ConcurrentHashMap.newKeySet();
     private final Periodic tidying;
 
-    CommitSums(Nodes nodes, Configuration config, String clusterId) {
+    CommitSums(Nodes nodes, Configuration config, String clusterId, NodeDriver driver) {
         this.nodes = nodes;
+        this.driver = driver;
         this.dialect = SnapshotDialect.of(nodes.dialect());
         this.checked = config.atomicSnapshot() && config.atomicCommit();
         // Clusters may share a database, and each has its own names for the nodes.
@@ -171,19 +175,30 @@ public final class CommitSums {
 
     /** Adds in the connection's transaction. */
     void add(Connection connection, Node node, List<NodeSums.PairSum> totals) throws SQLException {
+        addition(connection, node, totals).send(connection);
+    }
+
+    /** What {@link #add} would send, for the caller to send on that connection with other writes. */
+    Pipeline addition(Connection connection, Node node, List<NodeSums.PairSum> totals) throws SQLException {
         long writer = process ^ System.identityHashCode(connection);
         long era = era();
-        List<Object> values = new ArrayList<>();
-        for (NodeSums.PairSum total : totals) {
-            Collections.addAll(values, total.peer(), total.ownTables(), total.peerTables(), writer, era);
-            values.add(new BigDecimal(total.amount()));
-        }
-        Queries.update(connection, dialect.addToSums(table(node), totals.size()), values.toArray());
+        Pipeline pipeline = new Pipeline(driver);
+        List<String> rows = Each.map(
+                totals,
+                total -> pipeline.values(
+                        total.peer(),
+                        total.ownTables(),
+                        total.peerTables(),
+                        writer,
+                        era,
+                        new BigDecimal(total.amount())));
+        pipeline.add(dialect.addToSums(table(node), rows));
         if (written.add(node)) {
             tidying.start();
             // Processes that each live for less than an era must tidy too.
             nodes.workers().execute(() -> tidyQuietly(node));
         }
+        return pipeline;
     }
 
     private static long era() {

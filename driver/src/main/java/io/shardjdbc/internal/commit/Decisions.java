@@ -2,7 +2,9 @@ package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.transaction.Pipeline;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlState;
@@ -48,12 +50,14 @@ final class Decisions {
 
     private final TwoPhaseDialect dialect;
     private final QueryDialect queries;
+    private final NodeDriver driver;
     private final DriverTable table;
 
     /** The nodes where this account may not delete. Those who write the rows will. */
     private final Set<Node> readOnly = ConcurrentHashMap.newKeySet();
 
-    Decisions(Dialect database) {
+    Decisions(Dialect database, NodeDriver driver) {
+        this.driver = driver;
         this.dialect = TwoPhaseDialect.of(database);
         this.queries = new QueryDialect(database);
         this.table = new DriverTable(
@@ -78,18 +82,19 @@ final class Decisions {
     }
 
     /**
-     * Inserts the row in the connection's transaction.
+     * Inserts the row in the connection's transaction, together with the writes that are in the pipeline.
      *
      * @param xid the transaction manager's name for it, if the decision is left to one; else empty
      */
-    void insert(Connection connection, TransactionId id, List<Participant> participants, String xid)
+    void insert(Connection connection, Pipeline pipeline, TransactionId id, List<Participant> participants, String xid)
             throws SQLException {
         String nodes = Each.join(
                 participants, ",", branch -> TransactionId.tag(branch.node().name()));
-        String sql = "INSERT INTO " + table.on(id.decider()) + " (id, state, nodes, xid, decided_at) "
-                + dialect.decisionRow("?, ?, ?, ?, " + dialect.now());
+        String values = pipeline.values(id.text(), xid.isEmpty() ? COMMIT : MANAGED, nodes, xid);
+        pipeline.add("INSERT INTO " + table.on(id.decider()) + " (id, state, nodes, xid, decided_at) "
+                + dialect.decisionRow(values + ", " + dialect.now()));
         try {
-            Queries.update(connection, sql, id.text(), xid.isEmpty() ? COMMIT : MANAGED, nodes, xid);
+            pipeline.send(connection);
         } catch (SQLException e) {
             table.wasMissing(id.decider(), e);
             throw e;
@@ -105,7 +110,7 @@ final class Decisions {
             link.shortenLockWaits(waitSeconds);
             try {
                 // Never committed: it only has to get past the coordinator's lock.
-                insert(connection, id, List.of(), "");
+                insert(connection, new Pipeline(driver), id, List.of(), "");
                 return Verdict.ROLL_BACK;
             } catch (SQLException e) {
                 if (link.isLockTimeout(e)) {

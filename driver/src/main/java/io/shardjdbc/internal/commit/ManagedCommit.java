@@ -47,9 +47,9 @@ public final class ManagedCommit {
             transactions.recovery.keepRunning();
             Decisions.onHelper(id.decider(), link -> {
                 link.setAutoCommit(false);
-                transactions.decisions.insert(link.connection(), id, writers, xid.text());
+                transactions.decisions.insert(link.connection(), transactions.pipeline(), id, writers, xid.text());
                 transaction.tellObservers();
-                transactions.parallel.all(writers, branch -> branch.prepare(id));
+                transactions.parallel.all(writers, branch -> branch.prepare(id, transactions.pipeline()));
                 link.connection().commit();
                 transactions.twoPhase.flush(link.connection());
                 return true;

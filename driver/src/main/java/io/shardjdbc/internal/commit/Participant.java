@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.commit;
 
+import io.shardjdbc.internal.dialect.transaction.Pipeline;
 import io.shardjdbc.internal.node.Node;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,7 +22,8 @@ public interface Participant {
     /** Readies the connection for inserting a decision. */
     void beforeDecision() throws SQLException;
 
-    void prepare(TransactionId id) throws SQLException;
+    /** Sends its {@code last} writes, and prepares. */
+    void prepare(TransactionId id, Pipeline last) throws SQLException;
 
     /** Commits without preparing. If that fails, it is rolled back or its connection is gone. */
     void commit() throws SQLException;

@@ -3,8 +3,10 @@ package io.shardjdbc.internal.commit;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.deadlock.DeadlockDetector;
+import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.dialect.transaction.BranchName;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.dialect.transaction.Pipeline;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
@@ -39,6 +41,7 @@ public final class Transactions implements AutoCloseable {
     public final CommitSums sums;
     public final CommitGate gate;
     public final DeadlockDetector deadlocks;
+    final NodeDriver driver;
     final Decisions decisions;
     final Deciders deciders;
     final Recovery recovery;
@@ -70,8 +73,9 @@ public final class Transactions implements AutoCloseable {
         this.atomic = config.atomicCommit();
 
         this.parallel = new Parallel(nodes.workers());
-        this.decisions = new Decisions(nodes.dialect());
-        this.sums = new CommitSums(nodes, config, clusterId);
+        this.driver = NodeDriver.of(nodes.dialect(), config.nodes().get(0).url());
+        this.decisions = new Decisions(nodes.dialect(), driver);
+        this.sums = new CommitSums(nodes, config, clusterId, driver);
         this.gate = new CommitGate(nodes.ticker(), sums);
         this.deadlocks = new DeadlockDetector(nodes);
         this.deciders = new Deciders(twoPhase, nodes.defaultNode(), schemaVersion);
@@ -169,6 +173,10 @@ public final class Transactions implements AutoCloseable {
     public @Nullable String obstacle(Node node) throws SQLException {
         return node.withControlRetrying(connection -> Optional.ofNullable(twoPhase.obstacle(connection)))
                 .orElse(null);
+    }
+
+    Pipeline pipeline() {
+        return new Pipeline(driver);
     }
 
     /** Prepares an empty transaction on the node and rolls it back. Recovery would do that too, had this process died. */

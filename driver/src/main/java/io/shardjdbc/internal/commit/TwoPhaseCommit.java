@@ -2,12 +2,17 @@ package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.commit.CommitObserver.Ending;
 import io.shardjdbc.internal.commit.Decisions.Verdict;
+import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.dialect.transaction.Pipeline;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * Commits on several nodes or on none, with no coordinator's log. One branch, the decider, inserts a row in {@link
@@ -43,12 +48,18 @@ final class TwoPhaseCommit {
         List<Participant> all = new ArrayList<>(followers);
         all.add(0, decider);
         CommitShares shares = new CommitShares(transactions, transaction, all);
-        // Each side adds its share while the other has a step to take anyway, so that it costs no round trip.
+        // A share goes with its own side's step if it can, and else while the other side takes one: no round trip more.
+        NodeDriver driver = transactions.driver;
+        Pipeline withDecision = driver.pipelinesWrites() ? shares.take(decider) : transactions.pipeline();
+        Map<Participant, Pipeline> withPrepare = new HashMap<>();
+        for (Participant follower : followers) {
+            withPrepare.put(follower, driver.pipelinesTexts() ? shares.take(follower) : transactions.pipeline());
+        }
         List<Participant> busy = shares.among(followers);
         busy.add(0, decider);
         SQLException failed = transactions.parallel.each(busy, branch -> {
             if (branch.equals(decider)) {
-                insertDecision(transactions, decider, id, followers);
+                insertDecision(transactions, decider, id, followers, withDecision);
             } else {
                 shares.add(branch);
             }
@@ -63,7 +74,7 @@ final class TwoPhaseCommit {
             if (branch.equals(decider)) {
                 shares.add(decider);
             } else {
-                branch.prepare(id);
+                branch.prepare(id, Objects.requireNonNull(withPrepare.get(branch)));
             }
         });
         if (unprepared != null) {
@@ -100,13 +111,17 @@ final class TwoPhaseCommit {
     }
 
     static void insertDecision(
-            Transactions transactions, Participant decider, TransactionId id, List<Participant> participants)
+            Transactions transactions,
+            Participant decider,
+            TransactionId id,
+            List<Participant> participants,
+            Pipeline with)
             throws SQLException {
         transactions.decisions.createTable(id.decider());
         transactions.recovery.keepRunning();
         try {
             decider.beforeDecision();
-            transactions.decisions.insert(decider.connection(), id, participants, "");
+            transactions.decisions.insert(decider.connection(), with, id, participants, "");
         } catch (SQLException e) {
             throw rolledBack(decider.broken(e));
         }

@@ -144,10 +144,11 @@ public final class Queries {
     }
 
     /** Sends the statements together, in one round trip where the node's driver pipelines a batch. */
-    public static void executeTogether(Connection connection, String first, String second) throws SQLException {
+    public static void executeTogether(Connection connection, String... texts) throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            statement.addBatch(first);
-            statement.addBatch(second);
+            for (String sql : texts) {
+                statement.addBatch(sql);
+            }
             statement.executeBatch();
         }
     }

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.commit.TransactionId;
 import io.shardjdbc.internal.deadlock.DeadlockDetector;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.BranchName;
+import io.shardjdbc.internal.dialect.transaction.Pipeline;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.error.Errors;
@@ -310,11 +311,11 @@ final class Branch implements Participant {
     }
 
     @Override
-    public void prepare(TransactionId id) throws SQLException {
+    public void prepare(TransactionId id, Pipeline last) throws SQLException {
         BranchName branch = id.branchOn(node());
         actAsLogin();
         try {
-            whileWatched(() -> twoPhase.prepare(connection(), branch));
+            whileWatched(() -> twoPhase.prepare(connection(), branch, last));
         } catch (SQLException e) {
             throw twoPhase.isUnpreparable(e) ? unpreparable(broken(e)) : broken(e);
         }

@@ -17,7 +17,9 @@ import io.shardjdbc.testkit.Strict;
 import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 
 /** A row that changes its shard is found, followed and changed once, and a key that is known to exist can be read. */
@@ -210,6 +212,48 @@ class MovingRowsTest {
                     Blocked.start(db, () -> Sql.update(db.sharded(), "UPDATE item SET n = 1 WHERE place = 3"));
             shifter.commit();
             assertThat(Concurrently.get(both)).isEqualTo(2);
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
+    void aRowThatIsBackInItsShardByTheCommitIsNotPassedOver(Engine engine) throws Exception {
+        try (Fixture db = items(engine);
+                Connection mover = begin(db, Connection.TRANSACTION_READ_COMMITTED)) {
+            Callable<Integer> byShardKey = () -> Sql.update(db.sharded(), "UPDATE item SET n = n + 1 WHERE place = 3");
+            List<String> returns = new ArrayList<>(
+                    List.of(
+                            "UPDATE item SET place = 0 WHERE id = 1; UPDATE item SET place = 1 WHERE id = 1; UPDATE item SET place = 3 WHERE id = 1"));
+            if (engine == POSTGRESQL) {
+                db.both("CREATE UNIQUE INDEX tags ON item (tag) WHERE n >= 0");
+                returns.addAll(List.of("UPDATE item SET tag = tag + 10", "UPDATE item SET tag = tag - 1"));
+            }
+            for (String statements : returns) {
+                Sql.execute(mover, statements.split("; "));
+                Future<Integer> both = Blocked.start(db, byShardKey);
+                mover.commit();
+                assertThat(Concurrently.get(both)).as(statements).isEqualTo(2);
+            }
+
+            // It is waiting already when the row comes back.
+            move(mover, 0);
+            Future<String> early =
+                    Blocked.start(db, () -> rowsOrState(db.sharded(), "UPDATE item SET n = 0 WHERE place = 3"));
+            String back = rowsOrState(mover, "UPDATE item SET place = 3 WHERE id = 1");
+            mover.commit();
+            assertThat(List.of(back, Concurrently.get(early)))
+                    .isIn(
+                            List.of("1", "2"),
+                            List.of("40P01", "2"),
+                            List.of("40001", "2"),
+                            List.of("1", "40P01"),
+                            List.of("1", "40001"));
+
+            // Two rows that trade places keep nobody else out.
+            move(db.sharded(), 0);
+            move(mover, 3);
+            Sql.execute(mover, "UPDATE item SET place = 0 WHERE id = 2");
+            assertThat(Sql.update(db.sharded(), "INSERT INTO item VALUES (3, 0, 0, 0)"))
+                    .isOne();
         }
     }
 

@@ -65,6 +65,16 @@ public enum NodeDriver {
         return this == CONNECTOR_J ? "GENERATED_KEY" : "insert_id";
     }
 
+    /** Whether it sends all of a batch of texts before it reads the first answer. */
+    public boolean pipelinesTexts() {
+        return this == MARIADB;
+    }
+
+    /** Whether several writes with values can take one round trip: as such a batch, or as one prepared text. */
+    public boolean pipelinesWrites() {
+        return pipelinesTexts() || this == POSTGRESQL;
+    }
+
     /** Whether a LOB is a large object outside its row; see {@link LargeObjects}. */
     public boolean usesLargeObjects() {
         return this == POSTGRESQL;

@@ -94,6 +94,11 @@ final class MySqlTwoPhase implements TwoPhaseDialect {
     }
 
     @Override
+    public void prepare(Connection connection, BranchName name, Pipeline last) throws SQLException {
+        last.add("XA END " + xid(name)).add("XA PREPARE " + xid(name)).send(connection);
+    }
+
+    @Override
     public void finish(Connection connection, BranchName name, boolean commit) throws SQLException {
         Queries.execute(connection, (commit ? "XA COMMIT " : "XA ROLLBACK ") + xid(name));
     }

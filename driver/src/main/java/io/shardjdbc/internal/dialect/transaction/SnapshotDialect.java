@@ -6,7 +6,6 @@ import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +23,13 @@ public enum SnapshotDialect {
 
     /** On PostgreSQL, a text that changes whenever another transaction that wrote ends. */
     public static final String ENDED_TRANSACTIONS = "SELECT pg_catalog.txid_current_snapshot()::text";
+
+    /** On PostgreSQL, a condition for the rows that this transaction has written, once it has written any. */
+    public static final String OWN_ROW =
+            "pg_catalog.txid_status(pg_catalog.txid_current() - pg_catalog.age(xmin)) = 'in progress'";
+
+    /** On PostgreSQL, waits for all who write or lock rows of the table, and keeps them out. */
+    public static final String EXCLUDE_WRITERS = "LOCK TABLE %s IN EXCLUSIVE MODE";
 
     private static final String KEY = "peer, own_tables, peer_tables, writer, era";
     private static final int H2_SNAPSHOT = 6;
@@ -51,9 +57,9 @@ public enum SnapshotDialect {
                 : List.of(create, "GRANT SELECT ON " + table + " TO PUBLIC");
     }
 
-    /** Takes, for each row, the five columns of its key and what to add. It locks no other row, and no gap. */
-    public String addToSums(String table, int rows) {
-        String values = " VALUES " + String.join(", ", Collections.nCopies(rows, "(?, ?, ?, ?, ?, ?)"));
+    /** Each row lists the five columns of its key and what to add. It locks no other row, and no gap. */
+    public String addToSums(String table, List<String> rows) {
+        String values = " VALUES (" + String.join("), (", rows) + ")";
         String columns = " (" + KEY + ", total)";
         return switch (this) {
             case MYSQL ->

@@ -82,6 +82,12 @@ public interface TwoPhaseDialect {
 
     void prepare(Connection connection, BranchName name) throws SQLException;
 
+    /** As {@link #prepare(Connection, BranchName)}, after the transaction's {@code last} writes. */
+    default void prepare(Connection connection, BranchName name, Pipeline last) throws SQLException {
+        last.send(connection);
+        prepare(connection, name);
+    }
+
     /** Whether the connection that prepared a transaction must be in autocommit to finish it. */
     default boolean finishesInAutoCommit() {
         return false;

@@ -20,6 +20,8 @@ import io.shardjdbc.internal.rows.Binding;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a table's real rows follow a {@link Difference}. They are locked, so they are still as they were read. */
@@ -41,6 +43,8 @@ final class DifferenceWriter {
 
     /** The columns that are set even to the value that they have, since a trigger may be waiting for that. */
     private final List<Column> assigned;
+
+    private boolean triesInPlace;
 
     private DifferenceWriter(StatementRun run, Table table, Difference difference) {
         this.run = run;
@@ -93,12 +97,70 @@ final class DifferenceWriter {
         });
         KeyEnforcer enforcer = new KeyEnforcer(run, table);
         enforcer.before(difference.changes());
+        if (!run.writes().losesReinsertedRows() || !wroteInPlace()) {
+            writeRows();
+        }
+        enforcer.after(difference.changes());
+    }
+
+    /** Rows that get new unique values seldom trade them, and can then be updated in any order. */
+    private boolean wroteInPlace() throws SQLException {
+        if (difference.rekeyed() <= 1 || difference.keepsRowsInPlace()) {
+            return false;
+        }
+        triesInPlace = true;
+        try {
+            return run.session.attempt(() -> {
+                writeRows();
+                return true;
+            });
+        } catch (SQLException e) {
+            if (!run.cluster.dialect.isDuplicateKey(e)) {
+                throw e;
+            }
+            return false;
+        } finally {
+            triesInPlace = false;
+        }
+    }
+
+    private void writeRows() throws SQLException {
+        if (run.writes().losesReinsertedRows()) {
+            guardReinsertedRows();
+        }
         // Old values go before new ones come, or two rows could briefly share a unique key.
         each(this::delete);
         difference.forEach(this::noteMoves);
         each(this::update);
         each(this::insert);
-        enforcer.after(difference.changes());
+    }
+
+    private void guardReinsertedRows() throws SQLException {
+        Set<Integer> regained = new TreeSet<>();
+        difference.forEach(page -> {
+            for (Difference.Entry entry : page) {
+                if (!regained.contains(entry.to()) && isReinserted(entry)) {
+                    regained.add(entry.to());
+                }
+            }
+        });
+        for (int shard : regained) {
+            ReinsertedRows.excludeWriters(run, places(shard).get(0));
+        }
+    }
+
+    private boolean isReinserted(Difference.Entry entry) throws SQLException {
+        @Nullable Binding[] before = entry.change().before();
+        if (!entry.moves() || before == null) {
+            return before != null && entry.from() == entry.to() && !staysInPlace(entry);
+        }
+        Shard from = table.shard(entry.from());
+        return ReinsertedRows.of(run)
+                .isGoingBack(
+                        run,
+                        from,
+                        table.shard(entry.to()),
+                        () -> where(new Sql("SELECT 1 FROM " + from.qualifiedName()), from, before));
     }
 
     /** For those who visit the shards one after another meanwhile. */
@@ -107,6 +169,7 @@ final class DifferenceWriter {
             RowChange change = entry.change();
             if (table.isSharded() && change.before() != null && change.after() != null && !staysInPlace(entry)) {
                 run.session.noteMove(table.layout().nodeOf(entry.from()), Footprints.of(table));
+                ReinsertedRows.of(run).noteMove(table.shard(entry.from()), table.shard(entry.to()));
             }
         }
     }
@@ -126,7 +189,8 @@ final class DifferenceWriter {
     /** Rows that trade unique values are deleted and inserted where they can be, which needs no order. */
     private boolean staysInPlace(Difference.Entry entry) {
         return entry.from() == entry.to()
-                && (difference.rekeyed() <= 1
+                && (triesInPlace
+                        || difference.rekeyed() <= 1
                         || !difference.changesUniqueKey(entry.change())
                         || difference.keepsRowsInPlace());
     }
