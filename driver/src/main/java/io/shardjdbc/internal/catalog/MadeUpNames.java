@@ -17,6 +17,7 @@ public final class MadeUpNames {
     static final String INDEX = OWN_PREFIX + "index_";
     static final String SEQUENCE = OWN_PREFIX + "sequence_";
     public static final String DRAFT = OWN_PREFIX + "draft_";
+    public static final String MOVE = OWN_PREFIX + "move_";
 
     /** PostgreSQL's limit, the lowest among the databases. */
     public static final int MAX_BYTES = 63;
@@ -25,7 +26,14 @@ public final class MadeUpNames {
 
     private static final Pattern INDEX_TABLE = Pattern.compile("(?is)" + INDEX + ".+_[0-9a-f]{" + DIGEST_LENGTH + "}");
 
+    private static final Pattern MOVE_TABLE = Pattern.compile("(?is)" + MOVE + "[0-9a-f]{" + DIGEST_LENGTH + "}_.+");
+
     private MadeUpNames() {}
+
+    public static boolean isMoveTable(String name) {
+        return name.regionMatches(true, 0, MOVE, 0, MOVE.length())
+                && MOVE_TABLE.matcher(name).matches();
+    }
 
     public static boolean isIndexTable(String name) {
         return name.regionMatches(true, 0, INDEX, 0, INDEX.length())

@@ -14,9 +14,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 
 /**
@@ -36,7 +36,7 @@ final class DeadlockSearch {
 
     private final Nodes nodes;
     private final LockWaitDialect dialect;
-    private final Map<Node, Lookout> lookouts = new HashMap<>();
+    private final Map<Node, Lookout> lookouts = new ConcurrentHashMap<>();
     private Set<Suspect> accused = Set.of();
     private boolean anyWaited;
     private long lookedAt = System.nanoTime();
@@ -44,12 +44,11 @@ final class DeadlockSearch {
     DeadlockSearch(Nodes nodes, LockWaitDialect dialect) {
         this.nodes = nodes;
         this.dialect = dialect;
-        nodes.all().forEach(node -> lookouts.put(node, new Lookout(node, dialect)));
     }
 
     /** For any thread, as is {@link #isBlind}. */
     Lookout lookout(Node node) {
-        return Objects.requireNonNull(lookouts.get(node));
+        return lookouts.computeIfAbsent(node, first -> new Lookout(first, dialect));
     }
 
     boolean isBlind() {

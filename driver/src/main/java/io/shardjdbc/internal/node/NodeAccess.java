@@ -12,4 +12,7 @@ public interface NodeAccess {
     <T extends @Nullable Object> T writing(Node node, SqlFunction<Connection, T> work) throws SQLException;
 
     boolean inTransaction();
+
+    /** Rolls back a transaction that has begun to work, and fails with {@code 40001}. Otherwise does nothing. */
+    default void giveWay(String reason) throws SQLException {}
 }

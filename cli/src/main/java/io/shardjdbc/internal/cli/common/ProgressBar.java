@@ -55,18 +55,25 @@ public final class ProgressBar implements Progress {
         return "█".repeat(filled) + " ".repeat(width - filled);
     }
 
+    private String timeLeft(long elapsed) {
+        return done == 0 || done >= total
+                ? ""
+                : ", about " + Figures.duration(Math.round((double) elapsed * (total - done) / done)) + " left";
+    }
+
     private void draw(boolean endLine) {
         drawn = System.nanoTime();
         long elapsed = Math.max(1, drawn - started);
         String bar = total > 0 ? " [" + bar(done, total, WIDTH) + "]" : "";
         err.printf(
-                "%s%s%s %s in %s, %s/s%s",
+                "%s%s%s %s in %s, %s/s%s%s",
                 terminal ? ERASE_LINE : "",
                 label,
                 bar,
                 Figures.count(done, "row"),
                 Figures.duration(elapsed),
                 Figures.count(Math.round(done * 1e9 / elapsed)),
+                timeLeft(elapsed),
                 endLine ? System.lineSeparator() : "");
         err.flush();
     }

@@ -2,11 +2,13 @@ package io.shardjdbc.internal.transfer.bulk;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.bulk.BulkDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -70,6 +72,12 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
 
     /** The rows of what follows FROM. */
     public RowSource scan(Connection connection, String from) {
+        return scan(connection, from, List.of(), List.of());
+    }
+
+    /** As {@link #scan(Connection, String)}, with a value in transit for each placeholder in the text. */
+    public RowSource scan(
+            Connection connection, String from, List<ColumnType> types, List<@Nullable Object> parameters) {
         StagingDialect values = StagingDialect.of(dialect);
         String list = Each.join(columns, ", ", column -> values.fetch(dialect.quote(column.name()), column.type()));
         String sql = "SELECT " + list + " FROM " + from;
@@ -77,7 +85,11 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
             // PostgreSQL streams only inside a transaction.
             boolean autoCommit = connection.getAutoCommit();
             connection.setAutoCommit(false);
-            try (Statement statement = connection.createStatement()) {
+            try (Statement statement =
+                    types.isEmpty() ? connection.createStatement() : connection.prepareStatement(sql)) {
+                for (int i = 0; i < types.size(); i++) {
+                    values.bind((PreparedStatement) statement, i + 1, types.get(i), parameters.get(i));
+                }
                 stream(statement, sql, each);
             } finally {
                 if (autoCommit && !connection.isClosed()) {
@@ -96,7 +108,9 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
         long largest = 1;
         statement.setEscapeProcessing(false);
         statement.setFetchSize(rowByRow ? Integer.MIN_VALUE : fetch);
-        try (ResultSet rows = statement.executeQuery(sql)) {
+        try (ResultSet rows = statement instanceof PreparedStatement prepared
+                ? prepared.executeQuery()
+                : statement.executeQuery(sql)) {
             for (int sinceResize = 1; rows.next(); sinceResize++) {
                 @Nullable Object[] row = new Object[columns.size()];
                 for (int i = 0; i < row.length; i++) {
@@ -114,7 +128,7 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
     }
 
     /** The most that a row takes, on the heap or encoded and escaped in a statement. */
-    static long bytes(@Nullable Object[] row) {
+    public static long bytes(@Nullable Object[] row) {
         long bytes = 0;
         for (Object value : row) {
             long length = value instanceof String text ? text.length() : value instanceof byte[] data ? data.length : 0;

@@ -30,11 +30,12 @@ final class PostgresDefinition {
                 CASE tgconstraint WHEN 0 THEN '' ELSE 'CONSTRAINT' END
                   || substring(left(d, strpos(d, ' ON ' || full_name || ' ')) FROM ' (?:BEFORE|AFTER) .*'),
                 substr(d, strpos(d, ' ON ' || full_name || ' ') + length(full_name) + 4)
-            FROM t JOIN pg_trigger g ON tgrelid = t.oid AND NOT tgisinternal, pg_get_triggerdef(g.oid) d
+            FROM t JOIN pg_trigger g ON tgrelid = t.oid AND NOT tgisinternal AND tgname !~ '^shard_move_',
+                pg_get_triggerdef(g.oid) d
             UNION ALL
               SELECT 4, g.oid, 'SETTING', '', 'ALTER TABLE ', CASE tgenabled WHEN 'D' THEN ' DISABLE'
                 WHEN 'A' THEN ' ENABLE ALWAYS' ELSE ' ENABLE REPLICA' END || ' TRIGGER ' || quote_ident(tgname)
-              FROM t JOIN pg_trigger g ON tgrelid = t.oid AND NOT tgisinternal AND tgenabled <> 'O'
+              FROM t JOIN pg_trigger g ON tgrelid = t.oid AND NOT tgisinternal AND tgenabled <> 'O' AND tgname !~ '^shard_move_'
               UNION ALL
               SELECT 4, t.oid, 'SETTING', '',
                 CASE objsubid WHEN 0 THEN 'COMMENT ON TABLE ' ELSE 'COMMENT ON COLUMN ' END,

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.dialect.schema;
 
+import io.shardjdbc.benchmark.harness.Work;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Queries;
@@ -26,7 +27,8 @@ record PostgresInspector(Connection connection, String schema, OtherSchemas othe
             SELECT relkind = 'v',
               ARRAY(SELECT event
                 FROM pg_trigger, (VALUES (4, 'INSERT'), (8, 'DELETE'), (16, 'UPDATE'), (32, 'TRUNCATE')) e (flag, event)
-                WHERE tgrelid = c.oid AND NOT tgisinternal AND tgtype & flag <> 0), relrowsecurity
+                WHERE tgrelid = c.oid AND NOT tgisinternal AND tgtype & flag <> 0
+                  AND tgname !~ '^shard_move_'), relrowsecurity
             FROM pg_class c WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')""";
 
     private static final String FIELDS = """
@@ -307,7 +309,7 @@ record PostgresInspector(Connection connection, String schema, OtherSchemas othe
                 WHERE pronamespace = (TABLE home) AND prokind IN ('f', 'p') AND lanname NOT IN ('c', 'internal')
                 UNION ALL SELECT 'trigger', tgname, relname, pg_get_functiondef(tgfoid)
                 FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid
-                WHERE NOT tgisinternal AND relnamespace = (TABLE home)""".formatted(IN_SCHEMA)), Code::read, schema);
+                WHERE NOT tgisinternal AND tgname !~ '^shard_move_' AND relnamespace = (TABLE home)""".formatted(IN_SCHEMA)), Code::read, schema);
     }
 
     @Override
