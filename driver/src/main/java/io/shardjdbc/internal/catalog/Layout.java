@@ -165,10 +165,8 @@ public final class Layout {
         }
     }
 
-    /** Logical databases that have names of their own may share nodes, so each keeps its records apart. */
     String catalogTable() {
-        String database = config.naming().database();
-        return MadeUpNames.OWN_PREFIX + "catalog" + (database == null ? "" : "_" + MadeUpNames.digest(database));
+        return config.naming().catalogTable();
     }
 
     public Configuration config() {

@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.util.PropertyElf;
 import io.shardjdbc.internal.error.Each;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,27 +50,54 @@ final class NodeReader {
                 .skip(1)
                 .map(source -> new ReplicaConfig("", null, null, source))
                 .toList();
-        return new NodeConfig(name, "", null, null, replicas, Map.of(), sources.get(0), null, null);
+        return new NodeConfig(name, "", null, null, List.of(), replicas, Map.of(), sources.get(0), null, null);
     }
 
     private static NodeConfig node(String name, Setting setting) throws SQLException {
-        Section node = setting.section("url", "user", "password", "replicas", "pool", "budget", "max-replica-lag");
-        String url = url(node.get("url"));
+        Section node =
+                setting.section("url", "hosts", "user", "password", "replicas", "pool", "budget", "max-replica-lag");
+        if (node.has("url") && node.has("hosts")) {
+            throw setting.error("it has both url and hosts. List all its servers under one of them");
+        }
         String user = node.optional("user", Setting::text);
         String password = node.optional("password", Setting::text);
         List<ReplicaConfig> replicas = Each.map(
                 node.orElse("replicas", Setting::items, List.<Setting>of()),
                 replica -> replica(replica, user, password));
+        List<ReplicaConfig> hosts = hosts(node.get(node.has("hosts") ? "hosts" : "url"), user, password);
+        ReplicaConfig first = hosts.get(0);
         return new NodeConfig(
                 name,
-                url,
-                user,
-                password,
+                first.url(),
+                first.user(),
+                first.password(),
+                hosts.subList(1, hosts.size()),
                 replicas,
                 node.orElse("pool", NodeReader::pool, Map.of()),
                 null,
                 node.optional("budget", NodeReader::budget),
                 node.optional("max-replica-lag", Setting::duration));
+    }
+
+    private static List<ReplicaConfig> hosts(Setting setting, @Nullable String user, @Nullable String password)
+            throws SQLException {
+        List<ReplicaConfig> hosts = new ArrayList<>();
+        for (Setting item : setting.items()) {
+            ReplicaConfig host =
+                    item.isMap() ? replica(item, user, password) : new ReplicaConfig(url(item), user, password, null);
+            if (hosts.stream().anyMatch(other -> other.url().equals(host.url()))) {
+                throw item.error("this host is listed twice");
+            } else if (!hosts.isEmpty()
+                    && (!kind(host.url()).equals(kind(hosts.get(0).url()))
+                            || kind(host.url()).equals("h2"))) {
+                throw item.error("a node's hosts must all be MySQL or MariaDB, or all be PostgreSQL");
+            }
+            hosts.add(host);
+        }
+        if (hosts.isEmpty()) {
+            throw setting.error("it lists no host");
+        }
+        return hosts;
     }
 
     private static NodeConfig.Budget budget(Setting setting) throws SQLException {
@@ -103,9 +131,9 @@ final class NodeReader {
         if (node.url().isEmpty() || other.url().isEmpty()) {
             return;
         }
-        if (!kind(node).equals(kind(other))) {
+        if (!kind(node.url()).equals(kind(other.url()))) {
             throw setting.error("nodes must all be of one kind, but this is %s and %s is %s"
-                    .formatted(kind(node), other.name(), kind(other)));
+                    .formatted(kind(node.url()), other.name(), kind(other.url())));
         }
         NodeConfig.Budget budget = node.budget();
         NodeConfig.Budget shared = other.budget();
@@ -119,8 +147,8 @@ final class NodeReader {
         }
     }
 
-    private static String kind(NodeConfig node) {
-        String scheme = node.url().split(":", -1)[1];
+    private static String kind(String url) {
+        String scheme = url.split(":", -1)[1];
         return scheme.equals("mysql") || scheme.equals("mariadb") ? "mysql/mariadb" : scheme;
     }
 

@@ -1,17 +1,11 @@
 package io.shardjdbc.internal.node;
 
-import io.shardjdbc.internal.config.Secrets;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
-import io.shardjdbc.internal.error.Errors;
 import java.io.PrintWriter;
 import java.sql.Connection;
-import java.sql.Driver;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
-import java.util.Objects;
-import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.logging.Logger;
@@ -31,10 +25,8 @@ final class Connector implements DataSource {
 
     private record FailedAttempt(SQLException error, boolean slow) {}
 
-    private final String url;
-    private final Properties properties = new Properties();
-    private final Driver driver;
-    private final boolean liftsTimeout;
+    private final Endpoint endpoint;
+    private final SqlSupplier<Connection> connect;
     private final @Nullable ConnectionLimit limit;
     private final Threads threads;
     private final Object retrying = new Object();
@@ -43,68 +35,25 @@ final class Connector implements DataSource {
     private @Nullable Connection anchor;
     private boolean closed;
 
-    Connector(
-            String url,
-            @Nullable String user,
-            @Nullable String password,
-            Properties extra,
-            @Nullable ConnectionLimit limit,
-            Threads threads)
-            throws SQLException {
-        this.url = url;
+    /** @param endpoint any of the servers that {@code connect} may lead to */
+    Connector(Endpoint endpoint, SqlSupplier<Connection> connect, @Nullable ConnectionLimit limit, Threads threads) {
+        this.endpoint = endpoint;
+        this.connect = connect;
         this.limit = limit;
         this.threads = threads;
-        this.driver = driverFor(url);
-        if (!driver.acceptsURL(url)) {
-            throw noDriver(url);
-        }
-        properties.putAll(Connecting.timeouts(url));
-        this.liftsTimeout = properties.containsKey(Connecting.HANDSHAKE_TIMEOUT)
-                && !extra.containsKey(Connecting.HANDSHAKE_TIMEOUT);
-        properties.putAll(extra);
-        properties.putAll(Connecting.withoutReconnection(url));
-        if (user != null) {
-            properties.setProperty("user", user);
-        }
-        if (password != null) {
-            properties.setProperty("password", password);
-        }
     }
 
-    private static Driver driverFor(String url) throws SQLException {
-        try {
-            return DriverManager.getDriver(url);
-        } catch (SQLException unregistered) {
-            // DriverManager misses drivers in a web application's class loader, and in jars that were merged
-            // carelessly.
-            try {
-                return Class.forName(Objects.requireNonNullElse(Connecting.usualDriver(url), ""))
-                        .asSubclass(Driver.class)
-                        .getConstructor()
-                        .newInstance();
-            } catch (ReflectiveOperationException absent) {
-                throw noDriver(url);
-            }
-        }
-    }
-
-    private static SQLException noDriver(String url) {
-        return Errors.configuration("No JDBC driver accepts " + Secrets.hide(url)
-                + ". Check the URL, and add the database's driver to the class path.");
-    }
-
-    /** The start of the URL, which names the driver and holds no secret. */
     String scheme() {
-        return url.substring(0, url.indexOf(':', "jdbc:".length()) + 1);
+        return endpoint.scheme();
     }
 
     @Override
     public Connection getConnection() throws SQLException {
         Deadline slow = threads.ticker.after(SLOW);
         try {
-            Connection connection = limit == null ? connect() : limit.open(this::connect);
+            Connection connection = limit == null ? connect.get() : limit.open(connect);
             failure = null;
-            if (Connecting.closesWhenUnused(url)) {
+            if (Connecting.closesWhenUnused(endpoint.url)) {
                 keepOpen();
             }
             return connection;
@@ -114,17 +63,9 @@ final class Connector implements DataSource {
         }
     }
 
-    private Connection connect() throws SQLException {
-        Connection connection = Objects.requireNonNull(driver.connect(url, (Properties) properties.clone()));
-        if (liftsTimeout) {
-            connection.setNetworkTimeout(Runnable::run, 0);
-        }
-        return connection;
-    }
-
     private synchronized void keepOpen() throws SQLException {
         if (!closed && (anchor == null || anchor.isClosed())) {
-            anchor = connect();
+            anchor = connect.get();
         }
     }
 
@@ -190,7 +131,7 @@ final class Connector implements DataSource {
 
     @Override
     public Logger getParentLogger() throws SQLFeatureNotSupportedException {
-        return driver.getParentLogger();
+        return endpoint.driver.getParentLogger();
     }
 
     @Override

@@ -38,6 +38,9 @@ public final class Link {
     /** Whether this loan counts against the pool's size. */
     boolean counted;
 
+    /** What its server said when it was last asked; null for a replica's. */
+    volatile @Nullable HostReport report;
+
     private @Nullable Presence presence;
     private long serverId;
 

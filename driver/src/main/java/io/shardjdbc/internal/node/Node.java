@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,21 +18,62 @@ public final class Node {
     private final String name;
     private final int index;
     private final Pool primary;
+    private final Hosts hosts;
+    private final Threads threads;
     private final Pool helpers;
     private final Replicas replicas;
     private final List<Pool> replicaPools = new ArrayList<>();
     private volatile Pool.@Nullable Server assumed;
+    private volatile Runnable onWrite = () -> {};
 
-    Node(NodeConfig config, int index, PoolFactory pools, Threads threads) throws SQLException {
+    Node(NodeConfig config, int index, PoolFactory pools, Hosts hosts, Threads threads) throws SQLException {
         this.name = config.name();
         this.index = index;
-        this.primary = pools.primary();
-        this.helpers = pools.helpers();
+        this.hosts = hosts;
+        this.threads = threads;
+        this.primary = pools.primary(hosts);
+        this.helpers = pools.helpers(hosts);
         Pool.pair(primary, helpers);
         for (int i = 0; i < config.replicas().size(); i++) {
             replicaPools.add(pools.replica(i));
         }
         this.replicas = new Replicas(helpers, replicaPools, config.maxReplicaLag(), threads);
+        primary.guard(hosts::beforeLoan, hosts::admit);
+        helpers.guard(hosts::beforeLoan, hosts::admit);
+        replicaPools.forEach(pool -> pool.guard(hosts::beforeLoan, hosts::requireFollower));
+        hosts.onChange(this::leaveOldPrimary);
+    }
+
+    /** Ends the connections that are in use too. A driver may take long over that, if the server is silent. */
+    private void leaveOldPrimary() {
+        replicas.primaryChanged();
+        for (Pool pool : List.of(primary, helpers)) {
+            for (Link link : pool.retire()) {
+                HostReport report = link.report;
+                if (report != null && !hosts.accepts(report)) {
+                    var unused = threads.run(() -> link.connection().abort(Runnable::run));
+                }
+            }
+        }
+    }
+
+    public Hosts hosts() {
+        return hosts;
+    }
+
+    /** Asks the primary who it is now. Null if it cannot tell, has not been marked, or takes no writes. */
+    public @Nullable HostReport inspect() throws SQLException {
+        Link link = borrowForControl();
+        HostReport report = link.useOnce(connection ->
+                        link.within((int) Host.SILENCE.toMillis(), () -> Optional.ofNullable(hosts.inspect(link))))
+                .orElse(null);
+        noteDown(false);
+        return report;
+    }
+
+    /** The listener runs at each {@link #wrote}, and must be cheap. */
+    public void onWrite(Runnable listener) {
+        onWrite = listener;
     }
 
     public String name() {
@@ -76,9 +118,7 @@ public final class Node {
 
     /** The full name of one of the driver's tables, which no setting of a session can redirect. */
     public String qualify(String table) throws SQLException {
-        Pool.Server server = server();
-        String schema = server.schema();
-        return server.dialect().quote(schema != null ? schema : server.database()) + "." + table;
+        return server().qualify(table);
     }
 
     public Pool primary() {
@@ -117,6 +157,7 @@ public final class Node {
     /** Call after committing what readers must see, so that they avoid replicas that lack it. */
     public void wrote() {
         replicas.primaryWrote();
+        onWrite.run();
     }
 
     /**
@@ -175,6 +216,7 @@ public final class Node {
 
     void close() {
         replicas.close();
+        hosts.close();
         primary.close();
         helpers.close();
     }

@@ -6,12 +6,11 @@ import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -44,16 +43,35 @@ public final class Nodes implements AutoCloseable {
             throws SQLException {
         Threads threads = new Threads(ticker);
         List<Node> all = new ArrayList<>();
-        Map<NodeConfig.Budget, ConnectionLimit> limits = new HashMap<>();
         try {
-            for (NodeConfig node : config.nodes()) {
-                PoolFactory pools = new PoolFactory(config, node, user, password, threads, limits);
-                all.add(new Node(node, all.size(), pools, threads));
-            }
+            assemble(config, new NodeFactory(config, user, password, threads), all);
             return new Nodes(all, config.defaultNode(), threads);
         } catch (SQLException | RuntimeException e) {
             close(all, threads);
             throw e;
+        }
+    }
+
+    private static void assemble(Configuration config, NodeFactory factory, List<Node> all) throws SQLException {
+        for (NodeConfig node : config.nodes()) {
+            all.add(factory.make(config, node, all.size()));
+        }
+    }
+
+    /** See {@link Hosts#appoint}. It needs no node to have a primary yet. */
+    public static String appoint(
+            Configuration config, @Nullable String user, @Nullable String password, String node, @Nullable String host)
+            throws SQLException {
+        if (config.nodes().stream().noneMatch(each -> each.name().equals(node))) {
+            throw Errors.configuration("There is no node " + node + " in this configuration.");
+        }
+        Threads threads = new Threads(Ticker.SYSTEM);
+        List<Node> all = new ArrayList<>();
+        try {
+            assemble(config, new NodeFactory(config, user, password, threads), all);
+            return named(all, node).hosts().appoint(host);
+        } finally {
+            close(all, threads);
         }
     }
 

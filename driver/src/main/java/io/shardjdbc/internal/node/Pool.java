@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,7 +30,11 @@ public final class Pool {
 
     /** What a new connection says of itself. */
     public record Server(
-            Dialect dialect, String database, @Nullable String schema, int isolation) {}
+            Dialect dialect, String database, @Nullable String schema, int isolation) {
+        String qualify(String table) {
+            return dialect.quote(schema != null ? schema : database) + "." + table;
+        }
+    }
 
     /**
      * @param lockWaitSeconds the limit on every wait for a lock, or 0 for the server's own
@@ -46,6 +51,8 @@ public final class Pool {
     private volatile @Nullable Server server;
     private volatile @Nullable Pool sibling;
     private volatile boolean down;
+    private Runnable beforeLoan = () -> {};
+    private SqlConsumer<Link> serverCheck = link -> {};
     private volatile @Nullable SqlConsumer<Connection> pendingCheck;
 
     /** Null until the cluster asks for them. */
@@ -148,6 +155,7 @@ public final class Pool {
     }
 
     private Link take(Cancellation cancellation) throws SQLException {
+        beforeLoan.run();
         Connection handle;
         try {
             handle = source.take(cancellation);
@@ -185,6 +193,27 @@ public final class Pool {
         }
     }
 
+    /**
+     * Call it before the first loan.
+     *
+     * @param check is given each new connection, in autocommit, and throws if that leads to the wrong server
+     */
+    void guard(Runnable eachLoan, SqlConsumer<Link> check) {
+        beforeLoan = eachLoan;
+        serverCheck = check;
+    }
+
+    void checkServer(Link link) throws SQLException {
+        link.configurePlain();
+        serverCheck.accept(link);
+    }
+
+    /** Lends none of the present connections again, and returns those that are known. */
+    List<Link> retire() {
+        source.distrustIdle();
+        return List.copyOf(links.values());
+    }
+
     /** The check must pass once before anyone gets a connection. Several threads may run it at once. */
     void verifyWith(SqlConsumer<Connection> check) {
         pendingCheck = check;
@@ -216,6 +245,7 @@ public final class Pool {
                 }
                 links.keySet().removeIf(Pool::isClosed);
                 links.put(physical, link);
+                checkServer(link);
             }
             return link;
         } catch (SQLException e) {
@@ -252,7 +282,7 @@ public final class Pool {
         }
     }
 
-    private static Server describe(Connection connection) throws SQLException {
+    static Server describe(Connection connection) throws SQLException {
         Server server = new Server(
                 Dialect.of(connection.getMetaData()),
                 Objects.requireNonNullElse(connection.getCatalog(), ""),

@@ -4,8 +4,10 @@ import com.zaxxer.hikari.HikariConfig;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.config.ReplicaConfig;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import javax.sql.DataSource;
@@ -54,7 +56,7 @@ final class PoolFactory {
         this.user = node.pool().getOrDefault("username", user);
         this.password = node.pool().getOrDefault("password", password);
         this.threads = threads;
-        this.primary = new ReplicaConfig(node.url(), node.user(), node.password(), node.dataSource());
+        this.primary = node.hosts().get(0);
     }
 
     private static int share(Configuration cluster, NodeConfig node) {
@@ -73,23 +75,37 @@ final class PoolFactory {
         return Math.max(1, Math.min(share / 4, HELPERS));
     }
 
-    Pool primary() throws SQLException {
-        return pool("node " + node.name(), primary, config(""), 0);
+    Hosts hosts(Primaries primaries, HostWatch watch) throws SQLException {
+        HikariConfig config = config("");
+        List<Host> all = Each.map(
+                node.dataSource() == null ? node.hosts() : List.<ReplicaConfig>of(),
+                server -> new Host(endpoint(server, config), config, primaries.catalogTable, threads));
+        Hosts hosts = new Hosts(node.name(), all, primaries, watch, threads);
+        primaries.add(hosts);
+        watch.add(hosts);
+        return hosts;
     }
 
-    Pool helpers() throws SQLException {
+    Pool primary(Hosts hosts) throws SQLException {
+        return pool("node " + node.name(), primary, hosts, config(""), 0);
+    }
+
+    Pool helpers(Hosts hosts) throws SQLException {
         HikariConfig config = config("-helpers");
         config.setMaximumPoolSize(helperCount());
         config.setMinimumIdle(0);
-        return pool("node " + node.name(), primary, config, HELPER_LOCK_WAIT_SECONDS);
+        return pool("node " + node.name(), primary, hosts, config, HELPER_LOCK_WAIT_SECONDS);
     }
 
     Pool replica(int index) throws SQLException {
         String name = "replica " + (index + 1) + " of node " + node.name();
-        return pool(name, node.replicas().get(index), config("-replica-" + (index + 1)), 0);
+        return pool(name, node.replicas().get(index), null, config("-replica-" + (index + 1)), 0);
     }
 
-    private Pool pool(String name, ReplicaConfig server, HikariConfig config, int lockWaitSeconds) throws SQLException {
+    /** @param hosts null for a replica */
+    private Pool pool(
+            String name, ReplicaConfig server, @Nullable Hosts hosts, HikariConfig config, int lockWaitSeconds)
+            throws SQLException {
         Pool.PoolLimits limits =
                 new Pool.PoolLimits(config.getMaximumPoolSize(), config.getConnectionTimeout(), lockWaitSeconds);
         DataSource supplied = server.dataSource();
@@ -97,18 +113,22 @@ final class PoolFactory {
             return new Pool(name, new ApplicationSource(supplied), limits, threads.ticker);
         }
         ConnectionLimit shared = server.equals(primary) ? limit : null;
-        Connector connector = new Connector(
-                server.url(),
-                server.user() != null ? server.user() : user,
-                server.password() != null ? server.password() : password,
-                config.getDataSourceProperties(),
-                shared,
-                threads);
+        Endpoint endpoint = endpoint(server, config);
+        Connector connector =
+                new Connector(endpoint, hosts == null ? endpoint::connect : hosts::connect, shared, threads);
         HikariSource source = new HikariSource(config, connector, threads);
         if (shared != null) {
             shared.add(source);
         }
         return new Pool(name, source, limits, threads.ticker);
+    }
+
+    private Endpoint endpoint(ReplicaConfig server, HikariConfig config) throws SQLException {
+        return new Endpoint(
+                server.url(),
+                server.user() != null ? server.user() : user,
+                server.password() != null ? server.password() : password,
+                config.getDataSourceProperties());
     }
 
     private HikariConfig config(String suffix) throws SQLException {

@@ -53,6 +53,9 @@ public final class Presences {
             known.lasts = true;
             link.setPresence(known);
         } else {
+            if (pool.isShared() && isRecognisable(link)) {
+                pool.checkServer(link);
+            }
             Presence presence = take(link);
             admission.catchUp(pool.server(), link.connection());
             link.setPresence(presence);

@@ -98,6 +98,7 @@ final class Replica {
             Link link = pool.borrowOrOverflow(Cancellation.NEVER);
             link.useOnce(connection -> {
                 link.setNetworkTimeout(NETWORK_TIMEOUT_MILLIS);
+                pool.checkServer(link);
                 lag = measureLag(link, latest);
                 return true;
             });

@@ -137,6 +137,16 @@ public final class Replicas {
         }
     }
 
+    /** Takes every replica out of service until a heartbeat finds that it follows the new primary. */
+    void primaryChanged() {
+        known = new PrimaryPosition(-1, "");
+        for (Replica replica : replicas) {
+            if (replica.pool.hasConnected()) {
+                replica.failed(new SQLException("The node has another primary."));
+            }
+        }
+    }
+
     /** Runs work on every replica, in service or not, in autocommit. */
     public <T> List<T> onEach(SqlFunction<Connection, T> work) throws SQLException {
         return Each.map(

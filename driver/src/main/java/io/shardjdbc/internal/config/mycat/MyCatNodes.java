@@ -5,6 +5,7 @@ import io.shardjdbc.internal.error.Each;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -106,7 +107,11 @@ final class MyCatNodes {
                     .formatted(index, writers.size()));
         }
         XmlElement writer = writers.get(Integer.parseInt(index));
-        Map<String, Object> settings = server(writer, host, node);
+        List<XmlElement> inTurn = new ArrayList<>(writers);
+        Collections.rotate(inTurn, -Integer.parseInt(index));
+        Map<String, Object> settings = writers.size() == 1
+                ? server(writer, host, node)
+                : new LinkedHashMap<>(Map.of("hosts", hosts(inTurn, host, node)));
         List<Map<String, Object>> replicas = Each.map(readers(host, writer), reader -> server(reader, host, node));
         if (!replicas.isEmpty()) {
             settings.put("replicas", replicas);
@@ -129,6 +134,15 @@ final class MyCatNodes {
             settings.put("pool", pool);
         }
         return settings;
+    }
+
+    /** One server may be listed twice, under two labels. */
+    private static List<Map<String, Object>> hosts(List<XmlElement> writers, XmlElement host, DataNode node)
+            throws SQLException {
+        Set<String> urls = new HashSet<>();
+        return Each.map(
+                Each.filter(writers, writer -> urls.add(url(writer, host, node))),
+                writer -> server(writer, host, node));
     }
 
     /** Returns the servers, other than the current write host, that {@code balance} sends reads to. */

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.server.config;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.NodeConfig;
-import io.shardjdbc.internal.config.ReplicaConfig;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.Queries;
@@ -178,19 +177,7 @@ public final class ServedSchema implements AutoCloseable {
         UnaryOperator<String> adapted =
                 url -> url + (url.contains("?") ? "&" : "?") + NODE_OPTIONS + "&useAffectedRows=" + !foundRows;
         List<NodeConfig> nodes = config.nodes().stream()
-                .map(node -> new NodeConfig(
-                        node.name(),
-                        adapted.apply(node.url()),
-                        node.user(),
-                        node.password(),
-                        node.replicas().stream()
-                                .map(replica -> new ReplicaConfig(
-                                        adapted.apply(replica.url()), replica.user(), replica.password(), null))
-                                .toList(),
-                        halved(node.pool()),
-                        null,
-                        halved(node.budget()),
-                        node.maxReplicaLag()))
+                .map(node -> node.adapted(adapted, halved(node.pool()), halved(node.budget())))
                 .toList();
         return Cluster.open(config.withNodes(nodes), null, null);
     }
