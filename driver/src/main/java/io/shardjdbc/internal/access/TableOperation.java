@@ -71,7 +71,7 @@ record TableOperation(Operation operation, From.Named table) {
             case DELETE -> List.of(Operation.DELETE);
             case MERGE ->
                 List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE).stream()
-                        .filter(write -> tokens.contains("THEN", write.name()))
+                        .filter(write -> tokens.hasOutsideBrackets("THEN", write.name()))
                         .toList();
         };
     }

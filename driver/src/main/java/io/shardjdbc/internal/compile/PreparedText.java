@@ -35,7 +35,7 @@ public final class PreparedText {
         this.hints = Hints.of(tokens);
         this.precompiled = precompiled;
         this.internal = internal;
-        this.givesNoRows = tokens.isAny(0, "INSERT", "UPDATE", "DELETE") && !tokens.contains("RETURNING");
+        this.givesNoRows = tokens.isAny(0, "INSERT", "UPDATE", "DELETE") && !tokens.hasOutsideBrackets("RETURNING");
     }
 
     /** Another text in the place of this one. */

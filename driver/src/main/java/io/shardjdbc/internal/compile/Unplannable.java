@@ -29,7 +29,7 @@ public record Unplannable(Tokens tokens, Catalog catalog, Session session) {
     }
 
     void refuseIfItNamesTable() throws SQLException {
-        boolean hasQuery = tokens.all().anyMatch(at -> tokens.is(at, "SELECT"));
+        boolean hasQuery = tokens.hasAnywhere("SELECT");
         String table = tokens.isAny(0, "CALL", "{") && !hasQuery ? null : namedTable(tokens, catalog);
         if (table != null) {
             throw Errors.refused(("%s cannot be used on %s, since it would reach only one node. Use SELECT, INSERT,"
@@ -50,7 +50,7 @@ public record Unplannable(Tokens tokens, Catalog catalog, Session session) {
 
     /** The database parses before it looks for tables, and EXPLAIN runs nothing. */
     private void rethrowSyntaxError() throws SQLException {
-        if (tokens.contains(";")) {
+        if (tokens.hasOutsideBrackets(";")) {
             return;
         }
         Edits models = new Edits(tokens);

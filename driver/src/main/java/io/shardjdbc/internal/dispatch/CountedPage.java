@@ -166,7 +166,7 @@ record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Bindin
             edits.replace(select.itemList(), " COUNT(*) ");
         }
         PreparedText text = prepared.rewritten(edits.apply());
-        if (text.tokens.hasAnywhere(":=") || text.tokens.contains("INTO")) {
+        if (text.tokens.hasAnywhere(":=") || text.tokens.hasAnywhere("INTO")) {
             throw Errors.refused(MODIFIER + " would assign this query's variables twice. Run SELECT COUNT(*) instead.");
         }
         Binding[] kept = IntStream.range(0, tokens.size())

@@ -44,7 +44,7 @@ public record HiddenNames(Tokens tokens, Catalog catalog, Session session) {
     }
 
     private void refuseHiddenKey(String column) throws SQLException {
-        if (tokens.contains("AS", column)) {
+        if (tokens.hasOutsideBrackets("AS", column)) {
             return;
         }
         Table keyless = null;

@@ -55,7 +55,8 @@ record OnceOnlyWrite(StatementDispatcher dispatcher, PreparedText prepared, Stri
         }
 
         // A repeat may ask for the keys although this run does not.
-        boolean addsKeys = !options.keys().wanted() && tokens.is(0, "INSERT") && !tokens.contains("RETURNING");
+        boolean addsKeys =
+                !options.keys().wanted() && tokens.is(0, "INSERT") && !tokens.hasOutsideBrackets("RETURNING");
         Options with = (addsKeys ? options.withKeys(RequestedKeys.ALL) : options).withExpect(ExpectedResult.ANY);
         return dispatcher.cluster().retries().once(dispatcher.session(), token, tokens.wording(), entries, () -> {
             try (Outcome outcome = write.apply(with)) {

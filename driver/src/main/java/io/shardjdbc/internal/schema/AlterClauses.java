@@ -44,7 +44,7 @@ final class AlterClauses {
 
     void read(Span clauses) throws SQLException {
         // What a process may cache, check or read through a view depends on it.
-        alteration.affectsWrites |= tokens.contains("ROW", "LEVEL", "SECURITY");
+        alteration.affectsWrites |= tokens.hasOutsideBrackets("ROW", "LEVEL", "SECURITY");
         boolean oneClause = layout.has(Feature.ONE_CLAUSE_PER_ALTER);
         for (Span span : oneClause ? List.of(clauses) : tokens.split(clauses, ",")) {
             AlterClause clause = clause(span, new TokenCursor(tokens, span));
@@ -119,7 +119,7 @@ final class AlterClauses {
             }
             boolean unique = has(constraint, "UNIQUE") || has(constraint, "PRIMARY") || has(constraint, "EXCLUDE");
             // An index may be what lets another clause drop a key that an id column or a foreign key needs.
-            boolean index = tokens.isAny(constraint.from(), "INDEX", "KEY") && tokens.contains(",");
+            boolean index = tokens.isAny(constraint.from(), "INDEX", "KEY") && tokens.hasOutsideBrackets(",");
             return alteration.elements.read(constraint) ? new AlterClause(span, Reach.ALL, unique || index) : null;
         }
         words.take("COLUMN");

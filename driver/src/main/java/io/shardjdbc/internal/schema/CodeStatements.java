@@ -241,7 +241,7 @@ final class CodeStatements {
     private Command affectingWrites(ShardText text) {
         Alteration alteration = Alteration.whole(text, Reach.ALL, false);
         alteration.affectsWrites = true;
-        alteration.changesTriggers = text.tokens.contains("TRIGGER");
+        alteration.changesTriggers = text.tokens.hasOutsideBrackets("TRIGGER");
         return new AlterTable(alteration);
     }
 

@@ -153,7 +153,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
 
     private void dropOthers(RunningDdl change, List<String> names) throws SQLException {
         if (!names.isEmpty()) {
-            String head = tokens.contains("IF", "EXISTS") ? "DROP TABLE IF EXISTS " : "DROP TABLE ";
+            String head = tokens.hasOutsideBrackets("IF", "EXISTS") ? "DROP TABLE IF EXISTS " : "DROP TABLE ";
             change.run(new DdlStep(
                     change.layout.defaultNode(), head + String.join(", ", names) + (cascades ? " CASCADE" : "")));
         }

@@ -46,7 +46,7 @@ record EachShard(DdlContext context, Span list, List<TableLayout> tables, boolea
                 continue;
             }
             List<Shard> shards = new ArrayList<>(databases.all(table));
-            if (!tokens.contains("(") && !words.sees("(")) {
+            if (!tokens.hasOutsideBrackets("(") && !words.sees("(")) {
                 shards.addAll(new IndexTables(databases).of(table));
             }
             for (Shard shard : shards) {

@@ -144,14 +144,14 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
         boolean aboutViews = object.equals("VIEW") || (object.startsWith("TABLE") && !tokens.is(0, "CREATE"));
         List<String> named = aboutViews ? Each.filter(subjects(context), context::isView) : List.of();
         List<String> made = new ArrayList<>();
-        if (!named.isEmpty() && tokens.contains("RENAME")) {
+        if (!named.isEmpty() && tokens.hasOutsideBrackets("RENAME")) {
             for (int at = 0; at < tokens.size(); at++) {
                 Name name = tokens.is(at, "TO") ? new TokenCursor(tokens, at + 1).name() : null;
                 boolean ofColumn = tokens.is(0, "ALTER") && !tokens.is(at - 1, "RENAME");
                 made.addAll(name == null || ofColumn ? List.of() : List.of(name.name()));
             }
         }
-        if (!named.isEmpty() && tokens.contains("SET", "SCHEMA")) {
+        if (!named.isEmpty() && tokens.hasOutsideBrackets("SET", "SCHEMA")) {
             throw Errors.refused("The view " + named.get(0) + " must stay in the schema of its tables.");
         }
         return !named.isEmpty() || mayAffectViews(context, command)

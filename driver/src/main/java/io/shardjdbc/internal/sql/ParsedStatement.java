@@ -55,7 +55,9 @@ public final class ParsedStatement {
             case "SELECT", "VALUES", "TABLE", "(" -> StatementKind.QUERY;
             case "INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE" -> StatementKind.WRITE;
             case "WITH" ->
-                tokens.contains("SET") || tokens.contains("INTO") || tokens.contains("DELETE")
+                tokens.hasOutsideBrackets("SET")
+                                || tokens.hasOutsideBrackets("INTO")
+                                || tokens.hasOutsideBrackets("DELETE")
                         ? StatementKind.WRITE
                         : StatementKind.QUERY;
             case "SHOW" -> StatementKind.SHOW;

@@ -251,12 +251,17 @@ public final class Tokens {
         return -1;
     }
 
-    /** Whether these words follow one another anywhere outside brackets. */
+    /** Whether these words follow one another outside brackets. A whole query may stand in some. */
+    public boolean hasOutsideBrackets(String... words) {
+        return find(all(), words) >= 0;
+    }
+
+    /** As {@link #hasOutsideBrackets}. */
     public boolean contains(String... words) {
         return find(all(), words) >= 0;
     }
 
-    /** Whether the word is anywhere, also in brackets, which {@link #contains} passes over. */
+    /** Whether the word is anywhere, also in brackets. */
     public boolean hasAnywhere(String word) {
         return all().anyMatch(at -> is(at, word));
     }

@@ -39,7 +39,7 @@ final class CopyBlock {
     private final int width;
 
     static boolean begins(Tokens tokens) {
-        return tokens.is(0, "COPY") && tokens.contains("FROM", "STDIN");
+        return tokens.is(0, "COPY") && tokens.hasOutsideBrackets("FROM", "STDIN");
     }
 
     /** @param line on which the statement stands */
