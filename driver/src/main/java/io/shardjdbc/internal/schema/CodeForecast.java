@@ -84,7 +84,7 @@ public final class CodeForecast {
         return switch (kind) {
             case "FUNCTION", "ALIAS", "PROCEDURE", "EVENT" -> onDefaultNode(StoredCode.of(tokens, words.at()));
             case "VIEW" ->
-                tokens.is(1, "MATERIALIZED") || !isReadable(tokens, words.at())
+                tokens.is(1, "MATERIALIZED") || !isRecordable(tokens, words.at())
                         ? onDefaultNode(StoredCode.of(tokens, words.at()))
                         : null;
             case "TRIGGER" -> ofTrigger(words, subject);
@@ -102,13 +102,17 @@ public final class CodeForecast {
         };
     }
 
-    /** Whether the driver can find the tables of a view's query, and so answer for it. */
-    private static boolean isReadable(Tokens view, int name) throws SQLException {
+    /** Whether the driver can answer for a view: it finds its tables, and all that is in the default schema. */
+    private boolean isRecordable(Tokens view, int name) throws SQLException {
         try {
-            Shorthands.expand(Tokens.of(view.text(ViewChange.query(view, name)), view.syntax()))
-                    .parsed()
-                    .tables();
-            return true;
+            return !view.is(name + 1, ".")
+                    && Shorthands.expand(Tokens.of(view.text(ViewChange.query(view, name)), view.syntax()))
+                            .parsed()
+                            .tables()
+                            .stream()
+                            .allMatch(table -> table.qualifier().isEmpty()
+                                    || layout.ownersElsewhere(table.qualifier(), table.name())
+                                            .isEmpty());
         } catch (UnreadableException e) {
             return false;
         }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.transfer.bulk;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.NodeConfig;
@@ -21,21 +22,17 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** An unsharded database, seen as it was when it was opened. Nothing is written to it. */
-public record PlainDatabase(Connection connection, Dialect dialect) implements AutoCloseable {
+public record PlainDatabase(Connection connection, Dialect dialect, Layout layout) implements AutoCloseable {
 
     /** A URL without a login gets the one given for the cluster, or else that of the default node. */
     public static PlainDatabase open(String url, ClusterLogin login, BulkConnections bulk) throws SQLException {
         if (url.startsWith("jdbc:shard:")) {
             throw Errors.configuration("Expected the URL of a plain database, not a jdbc:shard: one.");
         }
-        if (!bulk.layout().otherSchemas().isEmpty()) {
-            throw Errors.refused(
-                    "Only a plain database's default schema can be imported or compared, and the configuration"
-                            + " lists tables of others. Load a dump with shard sql -f, and verify the shards by themselves.");
-        }
+
         Connection connection = connect(url, login, bulk.layout().config());
         try {
-            PlainDatabase database = new PlainDatabase(connection, Dialect.of(connection.getMetaData()));
+            PlainDatabase database = new PlainDatabase(connection, Dialect.of(connection.getMetaData()), bulk.layout());
             database.begin(bulk.dialect());
             return database;
         } catch (SQLException e) {
@@ -67,11 +64,23 @@ public record PlainDatabase(Connection connection, Dialect dialect) implements A
     }
 
     public Inspector inspector() throws SQLException {
-        return SchemaDialect.of(dialect).inspect(connection, connection.getSchema());
+        return SchemaDialect.of(dialect)
+                .inspect(connection, connection.getSchema())
+                .including(layout.otherSchemas());
     }
 
     public List<PlainTable> tables() throws SQLException {
-        return PlainTable.list(connection, dialect);
+        return PlainTable.list(connection, dialect, layout.otherSchemas());
+    }
+
+    /** How a statement names one of its tables. */
+    public String quoted(String table) {
+        return layout.otherSchemas().quoted(table, dialect);
+    }
+
+    /** Whether the table is in another schema and not listed, so that the driver could not fence it. */
+    public boolean isUnlistedElsewhere(String table) {
+        return layout.configured(table) == null && layout.isUnlistedElsewhere(table);
     }
 
     /** Whether a name is one that the driver keeps for its own tables. */

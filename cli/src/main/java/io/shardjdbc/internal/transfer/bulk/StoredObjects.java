@@ -8,12 +8,14 @@ import io.shardjdbc.internal.dialect.bulk.ObjectDialect;
 import io.shardjdbc.internal.dialect.bulk.PlainTable;
 import io.shardjdbc.internal.dialect.bulk.SchemaObject;
 import io.shardjdbc.internal.dialect.schema.Inspector;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.Connection;
@@ -36,6 +38,7 @@ public final class StoredObjects {
     private final Connection connection;
     private final Dialect dialect;
     private final Syntax syntax;
+    private final OtherSchemas others;
     private final ObjectDialect objects;
     private final String schema;
     private final String nodesAccount;
@@ -46,12 +49,13 @@ public final class StoredObjects {
         this.connection = connection;
         this.dialect = dialect;
         this.syntax = bulk.layout().syntax();
-        this.objects = ObjectDialect.of(connection, dialect);
+        this.others = bulk.layout().otherSchemas();
+        this.objects = ObjectDialect.of(connection, dialect, others);
         this.schema = dialect.has(Feature.SCHEMAS) ? connection.getSchema() : connection.getCatalog();
-        this.nodesAccount = ObjectDialect.of(bulk.connection(bulk.layout().defaultNode()), bulk.dialect())
+        this.nodesAccount = ObjectDialect.of(bulk.connection(bulk.layout().defaultNode()), bulk.dialect(), others)
                 .account();
         this.ofSchema = objects.ofSchema();
-        PlainTable.list(connection, dialect).forEach(table -> names.add(table.name()));
+        PlainTable.list(connection, dialect, others).forEach(table -> names.add(table.name()));
         for (SchemaObject object : ofSchema) {
             names.add(bareName(object, syntax));
         }
@@ -69,11 +73,15 @@ public final class StoredObjects {
         return Tokens.of(object.creation(), object.syntax(usual));
     }
 
-    /** Without a routine's arguments. */
+    /** Without a routine's schema and arguments. */
     public static String bareName(SchemaObject object, Syntax syntax) throws SQLException {
         boolean hasArguments = syntax.has(Feature.TRIGGERS_IN_FUNCTIONS)
                 && List.of(SchemaObject.FUNCTION, SchemaObject.PROCEDURE).contains(object.kind());
-        return hasArguments ? Tokens.of(object.name(), syntax).name(0) : object.name();
+        if (!hasArguments) {
+            return object.name();
+        }
+        Tokens signature = Tokens.of(object.name(), syntax);
+        return signature.name(Expressions.path(signature, 0).last());
     }
 
     /** Those that are no part of a table's definition, and those of the given tables of a plain database. */
@@ -92,12 +100,19 @@ public final class StoredObjects {
     /** A physical table's triggers, policies, grants and settings, as those of its logical table. */
     public List<SchemaObject> ofTable(String physical, String logical) throws SQLException {
         List<SchemaObject> found = new ArrayList<>();
-        Inspector inspector = SchemaDialect.of(dialect).inspect(connection, connection.getSchema());
+        Inspector inspector = SchemaDialect.of(dialect)
+                .inspect(connection, connection.getSchema())
+                .including(others);
         for (TablePart part : inspector.definition(physical, false).parts()) {
             if (part.kind() == PartKind.TRIGGER
                     || (part.kind() == PartKind.SETTING
                             && !NOT_AN_OBJECT.matcher(part.template()).find())) {
-                found.add(SchemaObject.of(part, MadeUpNames.logical(part.name(), logical, physical), logical, dialect));
+                found.add(SchemaObject.of(
+                        part,
+                        MadeUpNames.logical(part.name(), logical, physical),
+                        logical,
+                        others.quoted(logical, dialect),
+                        dialect));
             }
         }
         found.addAll(objects.ofTable(physical, logical));

@@ -175,7 +175,12 @@ public final class Import {
         }
         for (SchemaObject object : inventory.objects()) {
             if (object.kind().equals(SchemaObject.SEQUENCE)) {
-                bulk.execute(bulk.layout().defaultNode(), object.restart(plain.connection(), plain.dialect()));
+                bulk.execute(
+                        bulk.layout().defaultNode(),
+                        object.restart(
+                                plain.connection(),
+                                plain.dialect(),
+                                bulk.layout().otherSchemas()));
             }
         }
         return rows;
@@ -217,7 +222,9 @@ public final class Import {
                 TableLayout layout = bulk.layout().of(table);
                 if (!hasRows(layout)) {
                     Queries.execute(
-                            logical, "DROP TABLE IF EXISTS " + bulk.dialect().quote(table));
+                            logical,
+                            "DROP TABLE IF EXISTS "
+                                    + bulk.layout().otherSchemas().quoted(table, bulk.dialect()));
                 }
             }
         }

@@ -42,6 +42,9 @@ public record Inventory(
             if (PlainDatabase.isOwn(table.name())) {
                 objects.add(SchemaObject.uncarried(
                         "table", table.name(), "names that start with shard_ are the driver's own"));
+            } else if (plain.isUnlistedElsewhere(table.name())) {
+                objects.add(SchemaObject.uncarried(
+                        "table", table.name(), "in another schema only listed tables are carried; list it with node:"));
             } else {
                 tables.put(table.name(), table);
             }

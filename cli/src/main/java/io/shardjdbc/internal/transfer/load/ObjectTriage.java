@@ -8,6 +8,7 @@ import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.schema.CodeForecast;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
@@ -88,8 +89,9 @@ final class ObjectTriage {
             Optional<String> obstacle = Each.computeIfAbsent(
                     verdictsOfNodes,
                     List.of(node, object.kind(), accounts),
-                    first -> Optional.ofNullable(ObjectDialect.of(bulk.connection(node), bulk.dialect())
-                            .obstacle(object.kind(), accounts)));
+                    first -> Optional.ofNullable(
+                            ObjectDialect.of(bulk.connection(node), bulk.dialect(), layout.otherSchemas())
+                                    .obstacle(object.kind(), accounts)));
             if (obstacle.isPresent()) {
                 return "on " + node + ", " + obstacle.get();
             }
@@ -130,7 +132,13 @@ final class ObjectTriage {
         }
         return !asRoutine
                 && tokens.parsed().tablesInCode().stream()
-                        .anyMatch(use -> layout.syntax().sameTable(use.table().name(), name));
+                        .anyMatch(use -> layout.syntax().sameTable(filed(use.table()), name));
+    }
+
+    private String filed(Name table) {
+        List<String> qualifier = table.qualifier();
+        return layout.otherSchemas()
+                .filed(qualifier.isEmpty() ? null : qualifier.get(qualifier.size() - 1), table.name());
     }
 
     private boolean isName(Tokens tokens, int at, String name) {

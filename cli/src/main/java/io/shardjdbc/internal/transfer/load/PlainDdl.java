@@ -25,7 +25,7 @@ record PlainDdl(PlainDatabase plain) {
                 .only(part -> part.inline()
                         || part.template().startsWith("COMMENT ")
                         || (part.kind() == PartKind.INDEX && !canWait(part)))
-                .create(plain.dialect().quote(table.name()), TablePart::name)
+                .create(plain.quoted(table.name()), TablePart::name)
                 .stream()
                 .map(sql -> sql.replace(ownSequence, "nextval("))
                 .toList();
@@ -36,11 +36,7 @@ record PlainDdl(PlainDatabase plain) {
         Map<String, String> statements = new LinkedHashMap<>();
         for (TablePart part : plain.inspector().definition(table.name(), true).parts()) {
             if (canWait(part)) {
-                statements.put(
-                        part.name(),
-                        part.sql(
-                                plain.dialect().quote(part.name()),
-                                plain.dialect().quote(table.name())));
+                statements.put(part.name(), part.sql(plain.dialect().quote(part.name()), plain.quoted(table.name())));
             }
         }
         return statements;
@@ -52,8 +48,8 @@ record PlainDdl(PlainDatabase plain) {
 
     String addition(ForeignKey key) {
         Dialect dialect = plain.dialect();
-        String constraint = key.constraint(dialect, dialect::quote, dialect.quote(key.parent()));
-        return "ALTER TABLE " + dialect.quote(key.child()) + " ADD " + constraint + " "
+        String constraint = key.constraint(dialect, dialect::quote, plain.quoted(key.parent()));
+        return "ALTER TABLE " + plain.quoted(key.child()) + " ADD " + constraint + " "
                 + key.deferral().sql();
     }
 }

@@ -6,6 +6,8 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.bulk.SchemaObject;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
@@ -141,10 +143,24 @@ final class ObjectComparison {
                 server.getDatabaseProductName().equals("PostgreSQL") ? 0 : server.getDatabaseMinorVersion());
     }
 
+    /** The driver puts the query of another schema's view of a listed table in a derived table, which takes no writes. */
+    private static Tokens unwrapped(Tokens view) throws SQLException {
+        int from = view.find(view.all(), "FROM", "(");
+        if (!view.are(0, "CREATE", "VIEW")
+                || from < 0
+                || view.closer(from + 1) != view.size() - 2
+                || !view.is(view.size() - 1, "query")) {
+            return view;
+        }
+        Span query = new Span(view.find(view.all(), "SELECT"), view.size());
+        return unwrapped(
+                new Edits(view).replace(query, view.text(view.inside(from + 1))).result());
+    }
+
     /** A view on the default node names model shards, each with its table's name as an alias. */
     private List<String> words(SchemaObject object) throws SQLException {
         Layout layout = bulk.layout();
-        Tokens tokens = StoredObjects.tokens(object, layout.syntax());
+        Tokens tokens = unwrapped(StoredObjects.tokens(object, layout.syntax()));
         List<String> words = new ArrayList<>();
         for (int at = 0; at < tokens.size(); at++) {
             String word = tokens.isName(at) ? tokens.name(at) : tokens.text(at);

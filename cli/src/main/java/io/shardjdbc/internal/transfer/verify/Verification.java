@@ -7,6 +7,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.bulk.BulkDialect;
 import io.shardjdbc.internal.dialect.bulk.PlainTable;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.tool.ClusterLogin;
 import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
@@ -39,7 +40,8 @@ public record Verification(BulkConnections bulk, ClusterLogin login, Findings fi
     private Map<String, Table> tables() throws SQLException {
         Layout layout = bulk.layout();
         List<TableLayout> all = new ArrayList<>(layout.tables());
-        for (PlainTable table : PlainTable.list(bulk.connection(layout.defaultNode()), bulk.dialect())) {
+        for (PlainTable table :
+                PlainTable.list(bulk.connection(layout.defaultNode()), bulk.dialect(), OtherSchemas.NONE)) {
             if (layout.ownerOf(table.name()) == null
                     && layout.configured(table.name()) == null
                     && !PlainDatabase.isOwn(table.name())) {
@@ -72,7 +74,7 @@ public record Verification(BulkConnections bulk, ClusterLogin login, Findings fi
             if (table != null) {
                 matched.put(source.name(), table.layout());
                 compared += compare(plain, source, new TableChecks(bulk, table, findings, progress));
-            } else if (!PlainDatabase.isOwn(source.name())) {
+            } else if (!PlainDatabase.isOwn(source.name()) && !leftBehind.contains("table " + source.name())) {
                 findings.add(source.name(), "the table is missing from the shards", List.of());
             }
         }

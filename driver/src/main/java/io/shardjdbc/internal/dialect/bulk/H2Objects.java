@@ -66,11 +66,6 @@ record H2Objects(Connection connection) implements ObjectDialect {
     }
 
     @Override
-    public String account() throws SQLException {
-        return Queries.row(connection, "SELECT QUOTE_IDENT(CURRENT_USER)", row -> row.getString(1));
-    }
-
-    @Override
     public @Nullable String obstacle(String kind, List<String> accounts) throws SQLException {
         List<String> known = Queries.column(connection, ACCOUNTS);
         String missing = Each.find(accounts, account -> !known.contains(account));

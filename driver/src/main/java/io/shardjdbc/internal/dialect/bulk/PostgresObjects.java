@@ -2,82 +2,85 @@ package io.shardjdbc.internal.dialect.bulk;
 
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Puts statements together from PostgreSQL's catalog. What came with an extension comes back with it, and is left out. */
-record PostgresObjects(Connection connection) implements ObjectDialect {
+record PostgresObjects(Connection connection, OtherSchemas others) implements ObjectDialect {
     private static final String TYPES = """
-            WITH home AS (SELECT oid FROM pg_namespace WHERE nspname = current_schema()),
-            objects (oid, kind, name, creation) AS (
-            SELECT oid, 'extension', extname::text, format('CREATE EXTENSION IF NOT EXISTS %I', extname)
-                FROM pg_extension WHERE extname <> 'plpgsql' AND extnamespace = (TABLE home)
-            UNION ALL SELECT oid, 'collation', collname, format('CREATE COLLATION %I (provider = %s, locale = %L, deterministic = %s)',
-                    collname, CASE collprovider WHEN 'i' THEN 'icu' ELSE 'libc' END,
+            , objects (oid, kind, name, creation) AS (
+            SELECT 0::oid, 'schema', rtrim(filed, '.'), 'CREATE SCHEMA IF NOT EXISTS ' || rtrim(path, '.') FROM home WHERE path <> ''
+              UNION ALL SELECT oid, 'extension', extname, concat(format('CREATE EXTENSION IF NOT EXISTS %I', extname), ' SCHEMA ' || NULLIF(rtrim(path, '.'), ''))
+                FROM pg_extension JOIN home ON space = extnamespace WHERE extname <> 'plpgsql'
+            UNION ALL SELECT oid, 'collation', filed || collname, format('CREATE COLLATION %s%I (provider = %s, locale = %L, deterministic = %s)',
+                    path, collname, CASE collprovider WHEN 'i' THEN 'icu' ELSE 'libc' END,
                     COALESCE(to_jsonb(c) ->> 'colliculocale', to_jsonb(c) ->> 'colllocale', collcollate), collisdeterministic::text)
-                FROM pg_collation c WHERE collnamespace = (TABLE home)
-            UNION ALL SELECT t.oid, 'type', typname, CASE typtype
-                WHEN 'e' THEN format('CREATE TYPE %I AS ENUM (%s)', typname, (SELECT string_agg(quote_literal(enumlabel), ', '
+                FROM pg_collation c JOIN home ON space = collnamespace
+            UNION ALL SELECT t.oid, 'type', filed || typname, CASE typtype
+                WHEN 'e' THEN format('CREATE TYPE %s%I AS ENUM (%s)', path, typname, (SELECT string_agg(quote_literal(enumlabel), ', '
                     ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid))
-                WHEN 'c' THEN format('CREATE TYPE %I AS (%s)', typname, (SELECT string_agg(format('%I %s', attname,
+                WHEN 'c' THEN format('CREATE TYPE %s%I AS (%s)', path, typname, (SELECT string_agg(format('%I %s', attname,
                     format_type(atttypid, atttypmod)), ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = typrelid AND NOT attisdropped))
-                WHEN 'r' THEN format('CREATE TYPE %I AS RANGE (subtype = %s)', typname,
+                WHEN 'r' THEN format('CREATE TYPE %s%I AS RANGE (subtype = %s)', path, typname,
                     (SELECT format_type(rngsubtype, NULL) FROM pg_range WHERE rngtypid = t.oid))
-                ELSE concat(format('CREATE DOMAIN %I AS %s', typname, format_type(typbasetype, typtypmod)),
+                ELSE concat(format('CREATE DOMAIN %s%I AS %s', path, typname, format_type(typbasetype, typtypmod)),
                     ' COLLATE ' || NULLIF(typcollation, 0)::regcollation, ' DEFAULT ' || typdefault, CASE WHEN typnotnull THEN ' NOT NULL' END,
                     (SELECT string_agg(format(' CONSTRAINT %I %s', conname, pg_get_constraintdef(k.oid)), '')
                         FROM pg_constraint k WHERE contypid = t.oid AND contype = 'c')) END
-                FROM pg_type t LEFT JOIN pg_class c ON c.oid = typrelid
-                WHERE typnamespace = (TABLE home) AND (typtype IN ('e', 'd', 'r') OR relkind = 'c')
-            UNION ALL SELECT c.oid, 'sequence', relname, format('CREATE SEQUENCE %I AS %s INCREMENT %s MINVALUE %s MAXVALUE %s START %s CACHE %s %s',
-                    relname, format_type(seqtypid, NULL), seqincrement, seqmin, seqmax, seqstart, seqcache, CASE WHEN seqcycle THEN 'CYCLE' END)
-                FROM pg_class c JOIN pg_sequence ON seqrelid = c.oid WHERE relnamespace = (TABLE home)
-                AND NOT EXISTS (SELECT FROM pg_depend d LEFT JOIN pg_attrdef ON adrelid = refobjid AND adnum = refobjsubid WHERE objid = c.oid
+                FROM pg_type t JOIN home ON space = typnamespace LEFT JOIN pg_class c ON c.oid = typrelid
+                WHERE typtype IN ('e', 'd', 'r') OR relkind = 'c'
+            UNION ALL SELECT c.oid, 'sequence', filed || relname, format('CREATE SEQUENCE %s%I AS %s INCREMENT %s MINVALUE %s MAXVALUE %s START %s CACHE %s %s',
+                    path, relname, format_type(seqtypid, NULL), seqincrement, seqmin, seqmax, seqstart, seqcache, CASE WHEN seqcycle THEN 'CYCLE' END)
+                FROM pg_class c JOIN pg_sequence ON seqrelid = c.oid JOIN home ON space = relnamespace
+                WHERE NOT EXISTS (SELECT FROM pg_depend d LEFT JOIN pg_attrdef ON adrelid = refobjid AND adnum = refobjsubid WHERE objid = c.oid
                     AND (deptype = 'i' OR (deptype = 'a' AND strpos(pg_get_expr(adbin, adrelid), relname) > 0))))
             SELECT kind, name, '', creation, true, oid FROM objects o
             WHERE NOT EXISTS (SELECT FROM pg_depend WHERE objid = o.oid AND deptype IN ('e', 'i'))""";
 
     private static final String CODE = """
-            WITH home AS (SELECT oid FROM pg_namespace WHERE nspname = current_schema()),
-            relations AS (SELECT c.*, CASE relkind WHEN 'v' THEN 'VIEW' WHEN 'm' THEN 'MATERIALIZED VIEW' END AS view FROM pg_class c
-                WHERE relnamespace = (TABLE home) AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')),
-            routines AS (SELECT p.*, p.oid::regprocedure::text AS signature FROM pg_proc p WHERE pronamespace = (TABLE home)
-                AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = p.oid AND deptype IN ('e', 'i'))),
+            , relations AS (SELECT c.*, CASE relkind WHEN 'v' THEN 'VIEW' WHEN 'm' THEN 'MATERIALIZED VIEW' END AS view,
+                filed || relname AS title, path || quote_ident(relname) AS target FROM pg_class c JOIN home ON space = relnamespace
+                WHERE NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')),
+            routines AS (SELECT p.*, p.oid::regprocedure::text AS signature, path FROM pg_proc p JOIN home ON space = pronamespace
+                WHERE NOT EXISTS (SELECT FROM pg_depend WHERE objid = p.oid AND deptype IN ('e', 'i'))),
             acls (subject, target, columns, owner, acl, usual) AS (
-                SELECT relname::text, quote_ident(relname), '', relowner, relacl, NULL::aclitem[] FROM relations WHERE relkind IN ('v', 'm', 'S')
-                UNION ALL SELECT relname, quote_ident(relname), format(' (%I)', attname), relowner, attacl, NULL
+                SELECT title, target, '', relowner, relacl, NULL::aclitem[] FROM relations WHERE relkind IN ('v', 'm', 'S')
+                UNION ALL SELECT title, target, format(' (%I)', attname), relowner, attacl, NULL
                     FROM relations r JOIN pg_attribute ON attrelid = r.oid WHERE view IS NOT NULL
                 UNION ALL SELECT signature, 'ROUTINE ' || signature, '', proowner, proacl, acldefault('f', proowner) FROM routines
-                UNION ALL SELECT typname, format('TYPE %I', typname), '', typowner, typacl, acldefault('T', typowner)
-                    FROM pg_type WHERE typnamespace = (TABLE home))
+                UNION ALL SELECT filed || typname, format('TYPE %s%I', path, typname), '', typowner, typacl, acldefault('T', typowner)
+                    FROM pg_type JOIN home ON space = typnamespace
+              UNION ALL SELECT rtrim(filed, '.'), format('SCHEMA %I', nspname), '', nspowner, nspacl, NULL
+                FROM pg_namespace JOIN home ON space = oid WHERE path <> '')
             SELECT CASE prokind WHEN 'p' THEN 'procedure' ELSE 'function' END, signature, '', pg_get_functiondef(oid), EXISTS (SELECT FROM pg_depend
                     WHERE refobjid = p.oid AND classid IN ('pg_attrdef'::regclass, 'pg_constraint'::regclass, 'pg_class'::regclass)), oid
                 FROM routines p WHERE prokind <> 'a'
-            UNION ALL SELECT 'function', signature, '', concat(format('CREATE AGGREGATE %I(%s) (SFUNC = %s, STYPE = %s', proname,
+            UNION ALL SELECT 'function', signature, '', concat(format('CREATE AGGREGATE %s%I(%s) (SFUNC = %s, STYPE = %s', path, proname,
                     COALESCE(NULLIF(pg_get_function_arguments(oid), ''), '*'), aggtransfn, format_type(aggtranstype, NULL)),
                     ', FINALFUNC = ' || NULLIF(aggfinalfn, 0)::regproc, CASE WHEN aggfinalextra THEN ', FINALFUNC_EXTRA' END,
                     CASE aggkind WHEN 'h' THEN ', HYPOTHETICAL' END, ', INITCOND = ' || quote_literal(agginitval), ')'), false, oid
                 FROM routines JOIN pg_aggregate ON aggfnoid = oid
-            UNION ALL SELECT lower(view), relname, '', concat(format('CREATE %s %I', view, relname),
+            UNION ALL SELECT lower(view), title, '', concat(format('CREATE %s %s', view, target),
                     ' WITH (' || array_to_string(reloptions, ', ') || ')', ' AS ', rtrim(pg_get_viewdef(oid), ';'),
                     CASE WHEN NOT relispopulated THEN ' WITH NO DATA' END), false, oid FROM relations WHERE view IS NOT NULL
-            UNION ALL SELECT 'index', indexrelid::regclass::text, relname, pg_get_indexdef(indexrelid), false, indexrelid
+            UNION ALL SELECT 'index', indexrelid::regclass::text, title, pg_get_indexdef(indexrelid), false, indexrelid
                 FROM relations r JOIN pg_index ON indrelid = r.oid WHERE view IS NOT NULL
-            UNION ALL SELECT 'trigger', tgname, relname, pg_get_triggerdef(g.oid), false, g.oid
+            UNION ALL SELECT 'trigger', tgname, title, pg_get_triggerdef(g.oid), false, g.oid
                 FROM relations r JOIN pg_trigger g ON tgrelid = r.oid WHERE view IS NOT NULL
-            UNION ALL SELECT 'rule', rulename, relname, pg_get_ruledef(w.oid), false, w.oid
+            UNION ALL SELECT 'rule', rulename, title, pg_get_ruledef(w.oid), false, w.oid
                 FROM relations r JOIN pg_rewrite w ON ev_class = r.oid WHERE rulename <> '_RETURN'
-            UNION ALL SELECT 'setting', '', relname, format('ALTER TABLE %I %s RULE %I', relname, CASE ev_enabled WHEN 'D' THEN 'DISABLE'
+            UNION ALL SELECT 'setting', '', title, format('ALTER TABLE %s %s RULE %I', target, CASE ev_enabled WHEN 'D' THEN 'DISABLE'
                     WHEN 'A' THEN 'ENABLE ALWAYS' ELSE 'ENABLE REPLICA' END, rulename), false, w.oid
                 FROM relations r JOIN pg_rewrite w ON ev_class = r.oid WHERE ev_enabled <> 'O'
-            UNION ALL SELECT 'statistics', stxname, relname, pg_get_statisticsobjdef(s.oid), false, s.oid
+            UNION ALL SELECT 'statistics', stxname, title, pg_get_statisticsobjdef(s.oid), false, s.oid
                 FROM relations r JOIN pg_statistic_ext s ON stxrelid = r.oid
-            UNION ALL SELECT 'setting', '', relname, format('ALTER VIEW %I ALTER %I SET DEFAULT %s', relname, attname, pg_get_expr(adbin, adrelid)), false, d.oid
+            UNION ALL SELECT 'setting', '', title, format('ALTER VIEW %s ALTER %I SET DEFAULT %s', target, attname, pg_get_expr(adbin, adrelid)), false, d.oid
                 FROM relations r JOIN pg_attrdef d ON adrelid = r.oid JOIN pg_attribute ON attrelid = r.oid AND attnum = adnum WHERE relkind = 'v'
-            UNION ALL SELECT 'setting', '', relname, format('COMMENT ON %s %I%s IS %L', CASE objsubid WHEN 0 THEN view ELSE 'COLUMN' END,
-                    relname, '.' || quote_ident(attname), description), false, r.oid
+            UNION ALL SELECT 'setting', '', title, format('COMMENT ON %s %s%s IS %L', CASE objsubid WHEN 0 THEN view ELSE 'COLUMN' END,
+                    target, '.' || quote_ident(attname), description), false, r.oid
                 FROM relations r JOIN pg_description ON objoid = r.oid AND classoid = 'pg_class'::regclass
                 LEFT JOIN pg_attribute ON attrelid = r.oid AND attnum = objsubid WHERE view IS NOT NULL
             UNION ALL SELECT 'setting', '', signature, format('COMMENT ON ROUTINE %s IS %L', signature, description), false, p.oid
@@ -91,24 +94,23 @@ record PostgresObjects(Connection connection) implements ObjectDialect {
     /** Row security spares a table's owner, so there it matters who that is. */
     private static final String OWNER = """
             SELECT relowner::regrole::text FROM pg_class
-            WHERE oid = to_regclass(quote_ident(?)) AND relrowsecurity AND NOT relforcerowsecurity""";
+            WHERE oid = to_regclass(?) AND relrowsecurity AND NOT relforcerowsecurity""";
 
     private static final String UNCARRIED = """
-            WITH home AS (SELECT oid FROM pg_namespace WHERE nspname = current_schema()),
-            objects (oid, kind, name, obstacle) AS (
-            SELECT oid, 'schema', nspname::text, 'import reads one schema' FROM pg_namespace n
-                WHERE nspname NOT IN (current_schema(), 'information_schema') AND nspname NOT LIKE 'pg\\_%'
+            , objects (oid, kind, name, obstacle) AS (
+            SELECT oid, 'schema', nspname::text, 'the configuration lists no table of it' FROM pg_namespace n
+                WHERE oid NOT IN (SELECT space FROM home) AND nspname <> 'information_schema' AND nspname NOT LIKE 'pg\\_%'
                 AND EXISTS (SELECT FROM pg_depend d WHERE refclassid = 'pg_namespace'::regclass AND refobjid = n.oid
                     AND classid IN ('pg_class'::regclass, 'pg_proc'::regclass, 'pg_type'::regclass)
                     AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = d.objid AND deptype = 'e'))
-            UNION ALL SELECT oid, 'foreign table', relname, 'its rows are in another server' FROM pg_class
-                WHERE relnamespace = (TABLE home) AND relkind = 'f'
-            UNION ALL SELECT oid, 'partitioning of', relname, 'the rows of all its partitions go into one table' FROM pg_class
-                WHERE relnamespace = (TABLE home) AND relkind = 'p'
-            UNION ALL SELECT oid, 'inheritance from', relname, 'its heirs become tables of their own' FROM pg_class c
-                WHERE relnamespace = (TABLE home) AND relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
+            UNION ALL SELECT oid, 'foreign table', oid::regclass::text, 'its rows are in another server' FROM pg_class
+                WHERE relnamespace IN (SELECT space FROM home) AND relkind = 'f'
+            UNION ALL SELECT oid, 'partitioning of', oid::regclass::text, 'the rows of all its partitions go into one table' FROM pg_class
+                WHERE relnamespace IN (SELECT space FROM home) AND relkind = 'p'
+            UNION ALL SELECT oid, 'inheritance from', oid::regclass::text, 'its heirs become tables of their own' FROM pg_class c
+                WHERE relnamespace IN (SELECT space FROM home) AND relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
             UNION ALL SELECT objid, type, identity, 'import has no statement for it; take one from pg_dump'
-                FROM pg_depend, pg_identify_object(classid, objid, 0) WHERE refclassid = 'pg_namespace'::regclass AND refobjid = (TABLE home)
+                FROM pg_depend, pg_identify_object(classid, objid, 0) WHERE refclassid = 'pg_namespace'::regclass AND refobjid IN (SELECT space FROM home)
                 AND classid::regclass::text ~ '^pg_(op|ts_|conversion)'
             UNION ALL SELECT 0, 'contents of', 'large objects', 'they belong to no table; columns keep their numbers'
                 WHERE EXISTS (SELECT FROM pg_largeobject_metadata))
@@ -118,27 +120,25 @@ record PostgresObjects(Connection connection) implements ObjectDialect {
     /** In the order of their making, which for what tables use is one in which they can be made again. */
     @Override
     public List<SchemaObject> ofSchema() throws SQLException {
-        return Queries.list(connection, "(" + TYPES + ") UNION ALL (" + CODE + ") ORDER BY 6, 4", SchemaObject::read);
+        return Queries.list(
+                connection,
+                "(" + others.withHome() + TYPES + ") UNION ALL (" + others.withHome() + CODE + ") ORDER BY 6, 4",
+                SchemaObject::read);
     }
 
     @Override
     public List<SchemaObject> ofTable(String physical, String logical) throws SQLException {
-        String alter = "ALTER TABLE " + Dialect.POSTGRESQL.quote(logical) + " OWNER TO ";
+        String alter = "ALTER TABLE " + others.quoted(logical, Dialect.POSTGRESQL) + " OWNER TO ";
         return Queries.list(
                 connection,
                 OWNER,
                 row -> SchemaObject.of(SchemaObject.OWNER, "", logical, "", alter + row.getString(1)),
-                physical);
+                others.quoted(physical, Dialect.POSTGRESQL));
     }
 
     @Override
     public List<SchemaObject> uncarried() throws SQLException {
-        return Queries.list(connection, UNCARRIED, SchemaObject::readUncarried);
-    }
-
-    @Override
-    public String account() throws SQLException {
-        return Queries.row(connection, "SELECT quote_ident(current_user)", row -> row.getString(1));
+        return Queries.list(connection, others.withHome() + UNCARRIED, SchemaObject::readUncarried);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.dialect.bulk;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.sql.Connection;
@@ -50,15 +51,15 @@ public record SchemaObject(
     }
 
     /** A trigger, policy, grant or other setting from a table's definition. */
-    public static SchemaObject of(TablePart part, String name, String table, Dialect dialect) {
-        String sql = part.sql(dialect.quote(name), dialect.quote(table));
+    public static SchemaObject of(TablePart part, String name, String table, String quotedTable, Dialect dialect) {
+        String sql = part.sql(dialect.quote(name), quotedTable);
         String mode = part.sqlMode();
         if (part.kind() == PartKind.TRIGGER) {
             return of(TRIGGER, name, table, mode == null ? "" : MySqlObjects.sqlMode(mode), sql);
         } else if (sql.startsWith("CREATE POLICY ")) {
             return of(
                     POLICY,
-                    sql.substring("CREATE POLICY ".length(), sql.indexOf(" ON " + dialect.quote(table))),
+                    sql.substring("CREATE POLICY ".length(), sql.indexOf(" ON " + quotedTable)),
                     table,
                     "",
                     sql);
@@ -136,8 +137,8 @@ public record SchemaObject(
     }
 
     /** Returns the statement that puts another sequence of this name where this one is now. */
-    public String restart(Connection connection, Dialect dialect) throws SQLException {
-        String quoted = dialect.quote(name);
+    public String restart(Connection connection, Dialect dialect, OtherSchemas others) throws SQLException {
+        String quoted = others.quoted(name, dialect);
         String next = switch (dialect) {
             case MYSQL, MARIADB -> Queries.value(connection, "SELECT next_not_cached_value FROM " + quoted);
             case POSTGRESQL ->

@@ -57,6 +57,21 @@ public record OtherSchemas(Set<String> names) {
         return filed(schemaOf(filed), bare);
     }
 
+    /** Quoted, and with its schema unless that is the default one. */
+    public String quoted(String filed, Dialect dialect) {
+        String schema = schemaOf(filed);
+        return schema == null ? dialect.quote(filed) : qualified(filed, schema);
+    }
+
+    /** Starts a query with {@code home}: these schemas and the current one, with what goes before a name in each. */
+    public String withHome() {
+        return """
+                WITH home AS (SELECT oid AS space, CASE nspname WHEN current_schema() THEN '' ELSE nspname || '.' END AS filed,
+                  CASE nspname WHEN current_schema() THEN '' ELSE quote_ident(nspname) || '.' END AS path
+                  FROM pg_namespace WHERE nspname = current_schema() OR nspname = ANY (ARRAY[%s]::text[]))
+                """.formatted(Each.join(names, ", ", OtherSchemas::literal));
+    }
+
     /** With its schema, and quoted. */
     public String qualified(String filed, String defaultSchema) {
         return Dialect.POSTGRESQL.quote(schemaOf(filed, defaultSchema)) + "." + Dialect.POSTGRESQL.quote(bare(filed));
