@@ -6,15 +6,17 @@ import io.shardjdbc.internal.config.Privileges;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.From;
+import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Shorthands;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -24,6 +26,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,12 +46,17 @@ public final class PrivilegeCheck {
     private final Configuration config;
     private final Privileges privileges;
     private final Predicate<String> isRecorded;
+    private final Set<String> otherSchemas;
     private final Set<Tokens> passed = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     private PrivilegeCheck(Configuration config, Privileges privileges, Predicate<String> isRecorded) {
         this.config = config;
         this.isRecorded = isRecorded;
         this.privileges = privileges;
+        this.otherSchemas = Stream.concat(config.tables().keySet().stream(), privileges.tables().keySet().stream())
+                .filter(name -> name.contains("."))
+                .map(name -> name.substring(0, name.indexOf('.')))
+                .collect(Collectors.toSet());
     }
 
     /** For a database without views. */
@@ -71,7 +80,7 @@ public final class PrivilegeCheck {
         if (passed.contains(tokens)) {
             return;
         }
-        if (!tokens.contains(";")) {
+        if (!tokens.hasOutsideBrackets(";")) {
             checkOne(tokens);
         } else {
             for (String statement : tokens.statements()) {
@@ -79,6 +88,31 @@ public final class PrivilegeCheck {
             }
         }
         passed.add(tokens);
+    }
+
+    /**
+     * Whether each view in a statement that has passed was granted by name, and so opens its tables for reading. That
+     * is only for a user who cannot define a view, as any other could put what he likes under the name.
+     */
+    public boolean readsOnlyGrantedViews(Tokens written) throws SQLException {
+        try {
+            return cannotDefineViews()
+                    && Shorthands.expand(written).parsed().tables().stream()
+                            .map(From.Named::name)
+                            .filter(this::mayBeView)
+                            .allMatch(privileges.tables()::containsKey);
+        } catch (UnreadableException e) {
+            return false;
+        }
+    }
+
+    /** See {@link #checkWords}, for which DDL with a query reads tables that it does not name. */
+    private boolean cannotDefineViews() {
+        return privileges.readOnly() || !privileges.allows(Operation.SELECT, "");
+    }
+
+    private boolean mayBeView(String name) {
+        return isRecorded.test(name) && listed(name).isEmpty();
     }
 
     private void checkOne(Tokens written) throws SQLException {
@@ -154,8 +188,10 @@ public final class PrivilegeCheck {
                 : CATALOGS.contains(
                         table.qualifier().get(table.qualifier().size() - 1).toLowerCase(Locale.ROOT));
         if (!builtIn || operation != Operation.SELECT || listed(name).isPresent()) {
-            privileges.require(operation, listed(name).orElse(table.name()));
-            requireListed(table.name());
+            for (String each : tablesMeant(table.qualifier(), table.name())) {
+                privileges.require(operation, each);
+                requireListed(each);
+            }
         }
     }
 
@@ -164,18 +200,42 @@ public final class PrivilegeCheck {
         checkWords(tokens, tokens.size());
         if (tokens.is(0, "TRUNCATE")) {
             for (Span table : tokens.split(new Span(tokens.is(1, "TABLE") ? 2 : 1, tokens.size()), ",")) {
-                privileges.require(Operation.DELETE, tableAt(tokens, table.from()));
+                for (String each : tablesAt(tokens, table.from())) {
+                    privileges.require(Operation.DELETE, each);
+                }
             }
         } else if (tokens.are(0, "CREATE", "TABLE")) {
-            requireListed(tableAt(tokens, tokens.are(2, "IF", "NOT", "EXISTS") ? 5 : 2));
+            for (String each : tablesAt(tokens, tokens.are(2, "IF", "NOT", "EXISTS") ? 5 : 2)) {
+                requireListed(each);
+            }
+        } else if (cannotDefineViews()
+                && tokens.hasOutsideBrackets("RENAME")
+                && tokens.parsed().names().anyMatch(this::mayBeView)) {
+            // A closed view could take the name of one that was granted.
+            requireEverywhere(Operation.SELECT, tokens);
         }
     }
 
-    private String tableAt(Tokens tokens, int start) {
+    private List<String> tablesAt(Tokens tokens, int start) {
         int at = tokens.is(start, "ONLY") ? start + 1 : start;
-        String name =
-                tokens.isName(at) ? tokens.name(Expressions.path(tokens, at).last()) : "";
-        return listed(name).orElse(name);
+        Name name = new TokenCursor(tokens, at).name();
+        return name == null ? List.of("") : tablesMeant(name.qualifier(), name.name());
+    }
+
+    /** By the names that privileges have. Without a schema it may be any of its namesakes, by the search path. */
+    private List<String> tablesMeant(List<String> qualifier, String name) {
+        List<String> meant = new ArrayList<>();
+        for (String schema : otherSchemas) {
+            String filed = schema + "." + name;
+            if ((qualifier.isEmpty() || qualifier.get(qualifier.size() - 1).equalsIgnoreCase(schema))
+                    && (listed(filed).isPresent() || privileges.tables().containsKey(filed))) {
+                meant.add(listed(filed).orElse(filed));
+            }
+        }
+        if (meant.isEmpty() || qualifier.isEmpty()) {
+            meant.add(listed(name).orElse(name));
+        }
+        return meant;
     }
 
     /** Takes each verb before {@code end} to apply to every name in the text, and to tables that it does not name. */
@@ -190,7 +250,9 @@ public final class PrivilegeCheck {
                     requireEverywhere(operation, tokens);
                 }
                 for (String name : tokens.parsed().names().toList()) {
-                    privileges.require(operation, listed(name).orElse(name));
+                    for (String each : tablesMeant(List.of(), name)) {
+                        privileges.require(operation, each);
+                    }
                 }
             }
         }

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.catalog;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
-import io.shardjdbc.internal.config.Users;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.error.Errors;
@@ -24,7 +23,7 @@ final class ListedSchemas {
         for (TableConfig table : config.tables().values()) {
             int dot = table.name().indexOf('.');
             if (dot >= 0) {
-                String obstacle = obstacle(table, config, nodes);
+                String obstacle = obstacle(table, nodes);
                 if (obstacle != null) {
                     throw Errors.configuration("Cannot list " + table.name() + " with a schema: " + obstacle + ".");
                 }
@@ -34,19 +33,15 @@ final class ListedSchemas {
         return new OtherSchemas(Set.copyOf(schemas));
     }
 
-    private static @Nullable String obstacle(TableConfig table, Configuration config, Nodes nodes) throws SQLException {
+    private static @Nullable String obstacle(TableConfig table, Nodes nodes) throws SQLException {
         if (!nodes.syntax().has(Feature.OID_CATALOG)) {
             return "only PostgreSQL's other schemas can be listed. Use the table's bare name";
         } else if (table.name().startsWith(nodes.defaultNode().schema() + ".")) {
             return "that is the default schema. Use the table's bare name";
         } else if (!table.name().matches(PLAIN_NAME + "\\." + PLAIN_NAME)) {
             return "both names must be of small letters, digits and _, and not start with shard_. Rename it";
-        } else if (table.cacheTtl() != null
-                || table.counters() != null
-                || !table.offload().isEmpty()) {
-            return "cache, counters and offload work only in the default schema. Leave them out";
-        } else if (!config.users().equals(Users.NONE)) {
-            return "the privileges under users know no schemas. Use the database's own accounts";
+        } else if (!table.offload().isEmpty()) {
+            return "offload works only in the default schema. Leave it out";
         }
         // So a statement that got past the driver finds no shard under the table's own name.
         return table.placement() instanceof TablePlacement.Sharded sharded

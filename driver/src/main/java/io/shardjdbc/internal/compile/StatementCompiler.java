@@ -14,6 +14,7 @@ import io.shardjdbc.internal.plan.Planner;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.policy.RowPolicies;
 import io.shardjdbc.internal.session.Session;
+import io.shardjdbc.internal.sql.AliasForms;
 import io.shardjdbc.internal.sql.Shorthands;
 import io.shardjdbc.internal.sql.StatementShape;
 import io.shardjdbc.internal.sql.Tokens;
@@ -69,7 +70,7 @@ public final class StatementCompiler {
         Object key = key(sql, syntax, internal);
         PreparedText prepared = byText.getIfPresent(key);
         if (prepared == null) {
-            prepared = new PreparedText(unqualified(Tokens.of(sql, syntax)), true, internal);
+            prepared = new PreparedText(respelt(Tokens.of(sql, syntax)), true, internal);
             byText.put(key, prepared);
         }
         return prepared;
@@ -77,7 +78,7 @@ public final class StatementCompiler {
 
     /** A plain Statement's text. It may never come again, so it is not kept, but its shape's plan is. */
     public PreparedText once(Tokens written) throws SQLException {
-        Tokens tokens = unqualified(written);
+        Tokens tokens = respelt(written);
         PreparedText prepared = new PreparedText(tokens, false, false);
         CompiledPlan known =
                 prepared.hints.withDeleted() ? null : current(StatementShape.of(tokens), tokens, catalog.version());
@@ -88,9 +89,15 @@ public final class StatementCompiler {
         return prepared;
     }
 
-    private Tokens unqualified(Tokens tokens) throws SQLException {
-        return DatabaseQualifiers.remove(
-                tokens, catalog.layout().config().naming().database());
+    /** For a statement that was cut out of a longer text. */
+    public PreparedText part(PreparedText whole, String sql) throws SQLException {
+        Tokens tokens = AliasForms.respell(Tokens.of(sql, whole.tokens.syntax()), catalog::isManaged);
+        return new PreparedText(tokens, whole.precompiled, whole.internal);
+    }
+
+    private Tokens respelt(Tokens tokens) throws SQLException {
+        String database = catalog.layout().config().naming().database();
+        return AliasForms.respell(DatabaseQualifiers.remove(tokens, database), catalog::isManaged);
     }
 
     private @Nullable CompiledPlan current(String shape, Tokens tokens, long version) {

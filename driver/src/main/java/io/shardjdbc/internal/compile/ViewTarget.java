@@ -194,7 +194,7 @@ final class ViewTarget {
     /** @param outermost whether the user's own statement names the view */
     Tokens merge(ViewChecks.InheritedChecks state, boolean outermost) throws SQLException {
         Table real = target.table();
-        boolean usesDefaults = (outline instanceof Insert || tokens.all().anyMatch(at -> tokens.is(at, "DEFAULT")))
+        boolean usesDefaults = (outline instanceof Insert || tokens.hasAnywhere("DEFAULT"))
                 && real.columns().stream().anyMatch(column -> column.defaultSql() != null);
         if (dialect.hasOwnDefaults() && (real.hasTriggers() || usesDefaults)) {
             throw refusal("it has triggers or defaults of its own");
@@ -257,6 +257,9 @@ final class ViewTarget {
     }
 
     private void insertInto(Insert insert) throws SQLException {
+        if (insert.partialColumns(tokens) != null) {
+            throw refusal("the statement fills an element or a field of a column");
+        }
         List<Ref> columns = Each.map(insertedColumns(bound, insert, view), this::stored);
         boolean bySet = tokens.is(insert.options().to(), "SET");
         boolean byDefaults = tokens.is(insert.options().to(), "DEFAULT");

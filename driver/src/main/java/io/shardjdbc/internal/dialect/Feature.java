@@ -173,6 +173,8 @@ public enum Feature {
     ENUMS_ARE_TEXTS(MYSQL, MARIADB),
     /** A number and a text are compared as doubles. */
     COMPARES_TEXT_AS_DOUBLE(MYSQL),
+    /** What COALESCE or CASE picks keeps its own scale, whatever that of the expression's type. */
+    DECIMALS_KEEP_OWN_SCALE(H2),
     /** A text such as {@code \x01ff} stands for bytes. */
     HEX_TEXT_IS_BYTES(POSTGRESQL),
     /** A value's offset from UTC is sure to count, whatever the settings of the session and the driver. */

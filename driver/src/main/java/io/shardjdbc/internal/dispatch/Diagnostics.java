@@ -22,6 +22,7 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Diagnostics {
     static final long UNKNOWN = Long.MIN_VALUE;
+
+    /** From this many tokens on, a query is worth reading to see whether its OFFSET will be needed. */
+    private static final int LARGE_QUERY = 10_000;
 
     private final StatementDispatcher dispatcher;
     private final boolean kept;
@@ -54,6 +58,9 @@ public final class Diagnostics {
 
     /** Those of the statements before the latest. Null if only the node knows them. */
     private @Nullable Conditions earlier = Conditions.NONE;
+
+    /** What the latest statement ran, if it was an EXECUTE that the driver carried out. */
+    private @Nullable Tokens executed;
 
     private boolean keepsEarlier;
     private boolean ignores;
@@ -83,17 +90,23 @@ public final class Diagnostics {
             error = null;
             keepsEarlier = false;
             totalOfStatement = UNKNOWN;
+            executed = null;
         }
     }
 
+    void ranInstead(Tokens statement) {
+        executed = statement;
+    }
+
     /** Returns the outcome, whose rows are counted from now on. */
-    Outcome ended(Tokens tokens, Binding[] parameters, Options options, Outcome outcome) {
+    Outcome ended(Tokens written, Binding[] parameters, Options options, Outcome outcome) {
         if (!kept) {
             return outcome;
         }
+        Tokens tokens = Objects.requireNonNullElse(executed, written);
         Cursor rows = outcome.rows();
         ended(outcome);
-        ignores = raised != null && tokens.contains("IGNORE");
+        ignores = raised != null && tokens.hasOutsideBrackets("IGNORE");
         if (earlier == null || !earlier.isEmpty()) {
             keepsEarlier = leavesConditions(tokens);
         }
@@ -109,8 +122,9 @@ public final class Diagnostics {
             }
         } else if (!showsConditions(tokens) && !tokens.isAny(0, "INSERT", "REPLACE", "DELETE")) {
             counting = new CountingCursor(this, rows, options.fetchSize() != 0);
-            query = tokens;
-            queryParameters = parameters;
+            boolean worthKeeping = tokens.size() < LARGE_QUERY || CountedPage.limitOf(tokens) != null;
+            query = worthKeeping ? tokens : null;
+            queryParameters = worthKeeping ? parameters : Dispatcher.NO_PARAMETERS;
             outcome.withRows(counting);
         }
         return outcome;
@@ -218,7 +232,7 @@ public final class Diagnostics {
     }
 
     private static String countQuery(Tokens show) {
-        return "SELECT @@session." + (show.contains("ERRORS") ? "error_count" : "warning_count");
+        return "SELECT @@session." + (show.hasOutsideBrackets("ERRORS") ? "error_count" : "warning_count");
     }
 
     /** The text with the same labels and types; null if some value is not known. */

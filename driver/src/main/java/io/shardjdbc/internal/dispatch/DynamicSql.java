@@ -1,42 +1,179 @@
 package io.shardjdbc.internal.dispatch;
 
+import io.shardjdbc.internal.compile.Handling;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.compile.Unplannable;
+import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.Literals;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.SqlConsumer;
+import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.sql.Edits;
+import io.shardjdbc.internal.sql.ParsedStatement;
+import io.shardjdbc.internal.sql.SelectItems;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** MySQL's PREPARE and EXECUTE IMMEDIATE, whose text the default node would run on its own share of a table. */
+/**
+ * MySQL's PREPARE, EXECUTE and DEALLOCATE, for one connection. The default node would run a text on its own share of a
+ * table, so one that names a managed table is kept here, and runs as any statement does, with its arguments written in.
+ * Every other text is the node's. A name is never known to both.
+ */
 final class DynamicSql {
-    private DynamicSql() {}
+    private final StatementDispatcher dispatcher;
+    private final SqlConsumer<PreparedText> guard;
+    private final Map<String, PreparedText> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    static void refuseIfItNamesTable(StatementDispatcher dispatcher, PreparedText prepared, Binding[] parameters)
+    /** @param guard holds a text to what the configuration lets the user do */
+    DynamicSql(StatementDispatcher dispatcher, SqlConsumer<PreparedText> guard) {
+        this.dispatcher = dispatcher;
+        this.guard = guard;
+    }
+
+    /** Whether the statement runs or drops a prepared one. */
+    static boolean usesName(Tokens tokens) {
+        return tokens.has(Feature.DYNAMIC_SQL)
+                && (tokens.is(0, "EXECUTE") ? tokens.isName(1) : drops(tokens) && tokens.isName(2));
+    }
+
+    private static boolean drops(Tokens tokens) {
+        return tokens.size() == 3 && tokens.isAny(0, "DEALLOCATE", "DROP") && tokens.is(1, "PREPARE");
+    }
+
+    /** Null if the statement is for the default node. */
+    @Nullable
+    Outcome run(PreparedText statement, Binding[] parameters, Options options) throws SQLException {
+        Tokens tokens = statement.tokens;
+        if (drops(tokens)) {
+            return kept.remove(tokens.name(2)) == null ? null : Outcome.count(0);
+        } else if (tokens.is(0, "PREPARE")) {
+            return tokens.isName(1) ? prepare(statement, parameters) : null;
+        }
+        int using = tokens.seek(0, tokens.size(), at -> tokens.is(at, "USING"));
+        PreparedText text = tokens.is(1, "IMMEDIATE")
+                ? managedText(statement, new Span(2, using), parameters)
+                : using == 2 ? kept.get(tokens.name(1)) : null;
+        if (text == null) {
+            return null;
+        } else if (!text.tokens.syntax().equals(tokens.syntax())) {
+            throw Errors.refused("The statement was prepared under another sql_mode. Prepare it again.");
+        }
+        List<String> arguments = using == tokens.size()
+                ? List.of()
+                : select(statement, new Span(using + 1, tokens.size()), parameters, this::literals);
+        PreparedText complete = text.rewritten(withArguments(text.tokens, arguments));
+        guard.accept(complete);
+        Outcome outcome = dispatcher.dispatch(complete, Dispatcher.NO_PARAMETERS, options);
+        dispatcher.diagnostics.ranInstead(complete.tokens);
+        return outcome;
+    }
+
+    private @Nullable Outcome prepare(PreparedText statement, Binding[] parameters) throws SQLException {
+        Tokens tokens = statement.tokens;
+        kept.remove(tokens.name(1));
+        PreparedText text = managedText(statement, new Span(3, tokens.size()), parameters);
+        if (text == null) {
+            return null;
+        }
+        guard.accept(text);
+        Node node = dispatcher.cluster().nodes().defaultNode();
+        boolean checkable = text.tokens.parsed().isQueryOrWrite()
+                && dispatcher.handling(text).kind() == Handling.Handler.PLANNED;
+        String trial = checkable
+                ? dispatcher
+                        .start(text, Dispatcher.NO_PARAMETERS, Options.DEFAULT)
+                        .textOn(node)
+                : "DO 0";
+        // This gets the database's own objections, and takes the name from any statement that the node has under it.
+        return dispatcher.session().on(node, connection -> {
+            Queries.execute(
+                    connection, "PREPARE " + tokens.text(1) + " FROM " + Literals.string(trial, tokens.syntax()));
+            Queries.execute(connection, "DEALLOCATE PREPARE " + tokens.text(1));
+            kept.put(tokens.name(1), text);
+            return Outcome.count(0);
+        });
+    }
+
+    /** The text that the expression gives; null unless it names a managed table. */
+    private @Nullable PreparedText managedText(PreparedText statement, Span expression, Binding[] parameters)
             throws SQLException {
-        Tokens tokens = prepared.tokens;
-        int using = tokens.find(tokens.all(), "USING");
-        Span text = new Span(tokens.is(0, "PREPARE") ? 3 : 2, using < 0 ? tokens.size() : using);
-        PreparedText query = prepared.rewritten("SELECT " + tokens.text(text));
-        try (Outcome outcome = dispatcher.dispatch(
-                query,
-                Arrays.copyOf(parameters, Math.min(parameters.length, query.parameterCount())),
-                Options.DEFAULT)) {
+        String sql = select(
+                statement,
+                expression,
+                parameters,
+                row -> String.valueOf(row.row().getString(1)));
+        PreparedText text = dispatcher.prepare(sql);
+        Tokens tokens = text.tokens;
+        String table = Unplannable.namedTable(tokens, dispatcher.cluster().catalog());
+        if (table != null
+                && (tokens.isAny(0, "PREPARE", "EXECUTE", "CALL")
+                        || tokens.parsed().kind() == ParsedStatement.StatementKind.SCRIPT)) {
+            throw Errors.refused("Prepared from text, this would reach " + table
+                    + " on only one node. Send that text as a statement of its own.");
+        }
+        return table == null ? null : new PreparedText(tokens, false, false);
+    }
+
+    private <T> T select(PreparedText statement, Span list, Binding[] parameters, SqlFunction<Cursor, T> reader)
+            throws SQLException {
+        Tokens tokens = statement.tokens;
+        Binding[] own = IntStream.range(list.from(), list.to())
+                .filter(at -> tokens.is(at, TokenKind.PARAMETER) && tokens.parameterIndex(at) < parameters.length)
+                .mapToObj(at -> parameters[tokens.parameterIndex(at)])
+                .toArray(Binding[]::new);
+        // With a limit of its own, the row is there whatever sql_select_limit says.
+        PreparedText query = statement.rewritten("SELECT " + tokens.text(list) + " LIMIT 1");
+        try (Outcome outcome = dispatcher.dispatch(query, own, Options.DEFAULT)) {
             Cursor row = outcome.rows();
-            String sql = row != null && row.next() ? row.row().getString(1) : null;
-            String table = sql == null
-                    ? null
-                    : Unplannable.namedTable(
-                            Tokens.of(sql, tokens.syntax()),
-                            dispatcher.cluster().catalog());
-            if (table != null) {
-                throw Errors.refused("A statement that the server prepares from text would reach " + table
-                        + " on only one node. Send that text as a statement of its own.");
+            if (row == null || !row.next()) {
+                throw Errors.refused(tokens.text(list) + " has no value. Give a variable or a constant.");
+            }
+            return reader.apply(row);
+        }
+    }
+
+    private List<String> literals(Cursor row) throws SQLException {
+        List<String> literals = new ArrayList<>();
+        for (int column = 1; column <= row.columns().getColumnCount(); column++) {
+            literals.add(
+                    Literals.ofValue(row.row(), column, dispatcher.session().syntax()));
+        }
+        return literals;
+    }
+
+    private static String withArguments(Tokens text, List<String> arguments) throws SQLException {
+        if (arguments.size() != text.parameterCount()) {
+            throw Errors.of("Incorrect arguments to EXECUTE", "HY000", 1210);
+        }
+        Edits edits = new Edits(text);
+        for (int at = 0; at < text.size(); at++) {
+            if (text.is(at, TokenKind.PARAMETER)) {
+                if (text.is(at - 1, "BY")) {
+                    throw Errors.refused("Servers differ on whether BY ? means a column's position. Name the column.");
+                }
+                edits.replace(Span.of(at), " " + arguments.get(text.parameterIndex(at)) + " ");
             }
         }
+        for (Span item : SelectItems.of(text)) {
+            if (item.anyMatch(at -> text.is(at, TokenKind.PARAMETER)) && SelectItems.lacksAlias(text, item)) {
+                SelectItems.labelByText(text, item, edits);
+            }
+        }
+        return edits.apply();
     }
 }

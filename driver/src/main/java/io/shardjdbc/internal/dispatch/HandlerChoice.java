@@ -13,14 +13,14 @@ record HandlerChoice(Tokens tokens, Cluster cluster) {
     Handling handling() throws SQLException {
         Handler kind = kind();
         return switch (kind) {
-            case PLANNED, SESSION ->
+            case PLANNED, SESSION, DYNAMIC ->
                 new Handling(
                         kind,
                         IdUse.of(tokens),
-                        kind == Handler.PLANNED && LeftoverState.isLeftBy(tokens),
+                        kind != Handler.SESSION && LeftoverState.isLeftBy(tokens),
                         cluster.catalogQueries.mentions(tokens));
             case CATALOG -> new Handling(kind, IdUse.of(tokens), false, false);
-            default -> new Handling(kind, null, kind == Handler.DYNAMIC, false);
+            default -> new Handling(kind, null, false, false);
         };
     }
 
@@ -32,7 +32,8 @@ record HandlerChoice(Tokens tokens, Cluster cluster) {
             case SESSION -> tokens.parsed().readsDiagnostics() ? Handler.DIAGNOSTIC : Handler.SESSION;
             case DDL -> cluster.schemaChanges.handles(tokens) ? Handler.SCHEMA : ordinary();
             case QUERY, WRITE -> ofRows();
-            case SHOW, EXPLAIN, OPAQUE -> ordinary();
+            case OPAQUE -> DynamicSql.usesName(tokens) ? Handler.DYNAMIC : ordinary();
+            case SHOW, EXPLAIN -> ordinary();
         };
     }
 

@@ -32,7 +32,7 @@ final class Scripts {
                     "42000",
                     1064);
         }
-        List<PreparedText> statements = Each.map(script.tokens.statements(), script::rewritten);
+        List<PreparedText> statements = Each.map(script.tokens.statements(), sql -> cluster.compiler.part(script, sql));
         SqlSupplier<Outcome> all = () -> runAll(dispatcher, statements, parameters, options);
         boolean oneTransaction = script.tokens.has(Feature.ATOMIC_SCRIPTS)
                 && !dispatcher.session().inTransaction()

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.access.PrivilegeCheck;
 import io.shardjdbc.internal.catalog.DateShards;
+import io.shardjdbc.internal.compile.Expansion;
 import io.shardjdbc.internal.compile.Handling;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.config.Privileges;
@@ -44,7 +45,8 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     public final Diagnostics diagnostics = new Diagnostics(this);
 
     private final BareNames bareNames;
-    private final ViewDispatch views = new ViewDispatch(this, this::check);
+    private final ViewDispatch views = new ViewDispatch(this, this::checkExpansion);
+    private final DynamicSql dynamicSql = new DynamicSql(this, this::check);
     private @Nullable PrivilegeCheck guard;
 
     public StatementDispatcher(Cluster cluster) {
@@ -193,6 +195,12 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         }
     }
 
+    private void checkExpansion(PreparedText written, Expansion expansion) throws SQLException {
+        if (guard != null && (expansion.writesThrough() || !guard.readsOnlyGrantedViews(written.tokens))) {
+            guard.check(expansion.text().tokens);
+        }
+    }
+
     private SQLException failed(SQLException error) {
         SQLException explained = cluster.compiler.explain(error, session);
         session.failed(error);
@@ -225,6 +233,11 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
             return throughViews;
         }
         Handling handling = handling(prepared);
+        Outcome fromText =
+                handling.kind() == Handling.Handler.DYNAMIC ? dynamicSql.run(prepared, parameters, options) : null;
+        if (fromText != null) {
+            return fromText;
+        }
         IdUse ids = handling.ids();
         if (ids != null && ids.reads()) {
             prepared = prepared.rewritten(lastIds.rewrite(ids));
@@ -234,9 +247,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         }
         boolean diagnosable = lastWasSentAlone && (session.isPinned() || session.inTransaction());
         lastWasSentAlone = false;
-        if (handling.kind() == Handling.Handler.DYNAMIC) {
-            DynamicSql.refuseIfItNamesTable(this, prepared, parameters);
-        }
+
         if (handling.leavesState()) {
             session.beforeStatement(prepared.tokens, parameters);
         }
@@ -272,14 +283,15 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     }
 
     private Outcome explainRoute(PreparedText explain, Binding[] parameters) throws SQLException {
-        PreparedText statement =
-                explain.rewritten(explain.sql().substring(explain.tokens.end(1)).strip());
+        PreparedText statement = cluster.compiler.part(
+                explain, explain.sql().substring(explain.tokens.end(1)).strip());
         return switch (handling(statement).kind()) {
             case PLANNED, DIAGNOSTIC -> RouteExplain.of(start(statement, parameters, Options.DEFAULT));
             case SCHEMA ->
                 RouteExplain.rows(cluster.schemaChanges.explain(statement.tokens, session).stream()
                         .map(step -> List.of("schema", step.node().name(), step.sql()))
                         .toList());
+            case DYNAMIC -> throw Errors.refused("A prepared statement is routed as its text is. Explain that.");
             case WRITING_CTES, FINAL_TABLE ->
                 throw Errors.refused("A statement with a write inside it is routed part by part. Explain each part.");
             default ->

@@ -12,7 +12,6 @@ import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RequestedKeys;
-import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Columns;
@@ -30,11 +29,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the statements of one connection that name views, each as its {@link Expansion}. */
 final class ViewDispatch {
-    private final Dispatcher dispatcher;
-    private final SqlConsumer<PreparedText> guard;
+    /** Holds a text to what the configuration lets the user do, so that no view opens a table that is meant to be closed. */
+    interface ExpansionGuard {
+        void check(PreparedText written, Expansion expansion) throws SQLException;
+    }
 
-    /** @param guard holds a text to what the configuration lets the user do, so that no view opens a closed table */
-    ViewDispatch(Dispatcher dispatcher, SqlConsumer<PreparedText> guard) {
+    private final Dispatcher dispatcher;
+    private final ExpansionGuard guard;
+
+    ViewDispatch(Dispatcher dispatcher, ExpansionGuard guard) {
         this.dispatcher = dispatcher;
         this.guard = guard;
     }
@@ -42,7 +45,7 @@ final class ViewDispatch {
     private @Nullable Expansion expansion(PreparedText prepared) throws SQLException {
         Expansion expansion = dispatcher.cluster().compiler.views.expand(prepared, dispatcher.session());
         if (expansion != null) {
-            guard.accept(expansion.text());
+            guard.check(prepared, expansion);
         }
         return expansion;
     }
@@ -99,7 +102,7 @@ final class ViewDispatch {
         Tokens tokens = prepared.tokens;
         List<String> names = options.keys().names();
         String list = names.isEmpty() ? "*" : Each.join(names, ", ", tokens.syntax()::quote);
-        PreparedText returning = tokens.contains("RETURNING")
+        PreparedText returning = tokens.hasOutsideBrackets("RETURNING")
                 ? prepared
                 : prepared.rewritten(new Edits(tokens)
                         .insertAfter(tokens.size() - 1, " RETURNING " + list)

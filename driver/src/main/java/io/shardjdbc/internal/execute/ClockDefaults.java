@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.Assignment;
 import io.shardjdbc.internal.sql.Change;
 import io.shardjdbc.internal.sql.Edits;
@@ -132,7 +133,9 @@ final class ClockDefaults {
         if (listed == null) {
             edits.insertBefore(afterName, columns);
         } else {
-            edits.replace(new Span(afterName, insert.options().from()), columns);
+            edits.insertBefore(
+                    insert.options().from() - 1,
+                    ", " + Each.join(absent, ", ", column -> tokens.syntax().quote(column.name())));
         }
         if (select != null) {
             edits.insertAfter(select.itemList().last(), ", " + values);

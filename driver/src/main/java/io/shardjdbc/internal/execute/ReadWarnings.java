@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Plan;
 import java.sql.SQLWarning;
 import java.util.ArrayList;
@@ -33,7 +34,11 @@ public final class ReadWarnings {
     }
 
     static boolean areKeptFor(StatementRun run) {
-        return run.has(Feature.DIAGNOSTICS) && (run.compiled.plan == null || run.compiled.plan instanceof Plan.Read);
+        Plan plan = run.compiled.plan;
+        return run.has(Feature.DIAGNOSTICS)
+                && (plan == null
+                        || plan instanceof Plan.Read
+                        || (plan instanceof Insertion insert && insert.rows().isEmpty()));
     }
 
     /** For a query whose rows the driver works on. */

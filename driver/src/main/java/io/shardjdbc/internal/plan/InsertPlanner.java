@@ -57,6 +57,9 @@ final class InsertPlanner {
     private final InsertTarget into;
     private final Splices names;
 
+    /** Only a scratch table can put whole values together from these. */
+    private final @Nullable Span partialColumns;
+
     InsertPlanner(Analysis analysis, Insert insert) {
         this.analysis = analysis;
         this.bound = analysis.bound;
@@ -65,6 +68,7 @@ final class InsertPlanner {
         this.target = bound.written().sources().get(0);
         this.into = new InsertTarget(analysis, target);
         this.names = analysis.names();
+        this.partialColumns = insert.partialColumns(tokens);
     }
 
     Plan plan() throws SQLException {
@@ -182,7 +186,7 @@ final class InsertPlanner {
 
     private boolean defaultsIds(Table table, List<Column> listed) {
         Identity identity = table.identity();
-        int position = identity == null ? -1 : listed.indexOf(identity.column());
+        int position = identity == null || partialColumns != null ? -1 : listed.indexOf(identity.column());
         return position < 0
                 || insert.rows().stream()
                         .anyMatch(row -> isDefault(Expressions.withoutParentheses(tokens, row.get(position))
@@ -239,8 +243,10 @@ final class InsertPlanner {
         return table.columns().stream()
                 .filter(column -> column.type().kind().isDated() && column.generatedSql() == null)
                 .filter(column -> listed.contains(column)
-                        ? insert.rows().stream()
-                                .anyMatch(row -> bound.calls(row.get(listed.indexOf(column)), FunctionKind.STABLE))
+                        ? partialColumns == null
+                                && insert.rows().stream()
+                                        .anyMatch(row ->
+                                                bound.calls(row.get(listed.indexOf(column)), FunctionKind.STABLE))
                         : hasVaryingDefault(column))
                 .toList();
     }
@@ -261,13 +267,15 @@ final class InsertPlanner {
         }
         for (String name : insert.columns() == null ? List.<String>of() : insert.columns()) {
             Column column = table.column(name);
-            if (column == null || columns.contains(column)) {
+            if (column == null || (columns.contains(column) && partialColumns == null)) {
                 return null;
             }
             columns.add(column);
         }
         int count = columns.size();
-        return insert.rows().stream().allMatch(row -> row.size() == count) ? columns : null;
+        return insert.rows().stream().allMatch(row -> row.size() == count)
+                ? columns.stream().distinct().toList()
+                : null;
     }
 
     private int width() {
@@ -278,7 +286,9 @@ final class InsertPlanner {
     }
 
     private List<List<Given>> rows(List<Column> columns, Set<Column> needed) {
-        if (!insert.with().tables().isEmpty() || needed.stream().anyMatch(column -> column.generatedSql() != null)) {
+        if (!insert.with().tables().isEmpty()
+                || partialColumns != null
+                || needed.stream().anyMatch(column -> column.generatedSql() != null)) {
             return List.of();
         }
         // Too many rows go through a scratch table too, which gives them back a page at a time.
@@ -325,17 +335,28 @@ final class InsertPlanner {
                 && BITS.matcher(tokens.text(at)).lookingAt());
     }
 
+    private Template evaluatedColumns(List<Column> listed, Splices splices) {
+        List<Column> all = target.table().columns();
+        if (partialColumns != null) {
+            return Template.of(" ", splices.cut(partialColumns), " ");
+        }
+        // MariaDB overlooks a query's bad numbers if columns are listed, so the scratch table gets no list of its own.
+        boolean unlisted =
+                insert.columns() == null && listed.equals(all) && tokens.has(Feature.WARNS_WHERE_WRITES_FAIL);
+        return Template.of(unlisted ? " " : into.list(listed.isEmpty() ? all.subList(0, 1) : listed));
+    }
+
     private Gather evaluation(List<Column> listed) {
         Splices splices = names.copy();
         GatherPlanner planner = new GatherPlanner(analysis, splices, List.of(target));
         planner.stageSources(false);
         Query source = insert.source();
-        List<Column> columns = listed.isEmpty() ? target.table().columns().subList(0, 1) : listed;
+
         return planner.gather(Template.of(
                 splices.cut(new Span(0, insert.verb().from())),
                 insert.ignores(tokens) ? " INSERT IGNORE INTO " : " INSERT INTO ",
                 new Slot.TableName(target, false),
-                into.list(columns),
+                evaluatedColumns(listed, splices),
                 source == null ? Template.of("VALUES ", values(splices)) : splices.cut(source.span())));
     }
 

@@ -72,9 +72,10 @@ public final class SchemaChanges {
 
     /** The configured tables whose rows or columns the statement may change. No I/O. */
     public List<String> tables(Tokens tokens) {
-        boolean any = tokens.contains("CASCADE") && tokens.isAny(0, "DROP", "TRUNCATE");
+        boolean any = tokens.hasOutsideBrackets("CASCADE") && tokens.isAny(0, "DROP", "TRUNCATE");
         return layout.tables().stream()
-                .filter(table -> any || tokens.parsed().names().anyMatch(name -> layout.configured(name) == table))
+                .filter(table ->
+                        any || tokens.parsed().names().anyMatch(name -> layout.configured(table.beside(name)) == table))
                 .map(TableLayout::name)
                 .toList();
     }

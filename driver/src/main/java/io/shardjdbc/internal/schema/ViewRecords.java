@@ -170,9 +170,30 @@ final class ViewRecords {
             edits.replace(path, printed.syntax().quote(logical(printed.name(path.last()))));
         }
         dropSchemaOfColumns(printed, edits, layout);
+        respellCasts(printed, edits);
         TableShape shape = change.databases.shape(layout.of(view.name()).model());
         List<String> columns = shape == null ? List.of() : Each.map(shape.fields(), TableShape.ColumnShape::name);
         return View.fields(edits.result(), tables(view, true), columns, view.check(), digest);
+    }
+
+    /** PostgreSQL prints two casts that cannot be read back: to a shard's row type, and of the marks of a CYCLE. */
+    private static void respellCasts(Tokens query, Edits edits) {
+        for (int at = 0; at < query.size(); at++) {
+            if (query.are(at, ".", "*", "::") && query.isName(at + 3)) {
+                // Without the cast, a list would take the star for the row's columns.
+                edits.insertBefore(Expressions.pathEndingAt(query, at + 1).from(), "COALESCE(")
+                        .replace(
+                                new Span(at + 2, Expressions.path(query, at + 3).to()), ")");
+            } else if (query.is(at, "SET") && query.is(at + 2, "TO")) {
+                int end = query.seek(at, query.size(), word -> query.is(word, "USING"));
+                for (Span mark : query.split(new Span(at + 3, end), "DEFAULT")) {
+                    if (query.is(mark.from() + 1, "::")) {
+                        edits.replace(
+                                mark, query.text(new Span(mark.from() + 2, mark.to())) + " " + query.text(mark.from()));
+                    }
+                }
+            }
+        }
     }
 
     private Tokens exactQuery(Printed view) throws SQLException {

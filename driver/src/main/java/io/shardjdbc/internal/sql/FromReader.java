@@ -61,8 +61,8 @@ final class FromReader {
             expect(cursor.takeAny("JOIN", "STRAIGHT_JOIN"));
             From right = primary();
             boolean strict = tokens.has(Feature.STRICT_JOIN_CONDITIONS);
-            if (!natural && !cross && (strict || type != From.JoinType.INNER)) {
-                // The join needs a condition, so any joins before it nest on its right.
+            if (!natural && (strict ? !cross : type != From.JoinType.INNER || hasLaterCondition())) {
+                // The join has a condition, so any joins before that nest on its right.
                 right = joins(right);
             }
             Span on = cursor.since(cursor.at());
@@ -77,6 +77,23 @@ final class FromReader {
             left = new From.Join(left, right, type, on, using, natural);
         }
         return left;
+    }
+
+    /** Whether a condition is left for the join just read, once each of those after it has taken one. */
+    private boolean hasLaterCondition() {
+        int open = 1;
+        boolean natural = false;
+        for (int at = cursor.at(); at < cursor.rest().to() && open > 0 && !tokens.is(at, ","); at = tokens.after(at)) {
+            if (!tokens.isAny(at - 1, ".", "FOR")) {
+                if (tokens.isAny(at, "JOIN", "STRAIGHT_JOIN")) {
+                    open += natural ? 0 : 1;
+                    natural = false;
+                }
+                natural |= tokens.is(at, "NATURAL");
+                open -= tokens.isAny(at, "ON", "USING") ? 1 : 0;
+            }
+        }
+        return open == 0;
     }
 
     private Span condition() throws UnreadableException {
@@ -102,7 +119,13 @@ final class FromReader {
             cursor.skip();
             Span content = new Span(open + (tokens.is(open, "{") ? 2 : 1), cursor.at() - 1);
             if (!queries.holdsQuery(open, true)) {
-                return new FromReader(tokens, queries, content, subqueries).list();
+                From joined = new FromReader(tokens, queries, content, subqueries).list();
+                if (queries.aliasForms != null && alias() != null) {
+                    queries.columnList(cursor);
+                    expect(joined instanceof From.Join && !seesOutside(joined));
+                    queries.aliasForms.replace(Span.of(open), "(SELECT * FROM ");
+                }
+                return joined;
             }
             return new From.Derived(queries.query(content), alias(), queries.columnList(cursor), lateral);
         }
@@ -118,10 +141,24 @@ final class FromReader {
             cursor.next();
             cursor.skip();
         }
+        if (queries.aliasForms != null && cursor.sees("*")) {
+            queries.aliasForms.replace(Span.of(cursor.next()), " ");
+        }
         int aliasAt = cursor.at();
         String alias = alias();
+        if (queries.aliasForms != null && alias != null && cursor.sees("(")) {
+            queries.columnList(cursor);
+            queries.aliasForms.insertBefore(start, "(SELECT * FROM ").insertAfter(path.last(), ")");
+        }
         skipHints();
         return new From.Named(cursor.since(start), path, Expressions.qualifier(tokens, path), name, alias, aliasAt);
+    }
+
+    /** Whether an item may use the tables before it, which a derived table could not. */
+    private static boolean seesOutside(From item) {
+        return item instanceof From.Join join
+                ? seesOutside(join.left()) || seesOutside(join.right())
+                : item instanceof From.Function || (item instanceof From.Derived derived && derived.lateral());
     }
 
     private From function(int start, String name) throws UnreadableException {

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.sql;
 
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -83,8 +84,12 @@ final class InsertReader {
     private List<String> columns() throws UnreadableException {
         List<String> columns = new ArrayList<>();
         for (Span entry : tokens.split(cursor.bracketed(), ",")) {
-            queries.expect(Expressions.asReference(tokens, entry) != null, entry.from());
-            columns.add(tokens.name(entry.last()));
+            boolean partial = tokens.has(Feature.FIELD_ASSIGNMENTS)
+                    && tokens.isName(entry.from())
+                    && tokens.isAny(entry.from() + 1, "[", ".")
+                    && !entry.anyMatch(at -> tokens.isAny(at, "SELECT", "TABLE"));
+            queries.expect(partial || Expressions.asReference(tokens, entry) != null, entry.from());
+            columns.add(tokens.name(partial ? entry.from() : entry.last()));
         }
         return columns;
     }

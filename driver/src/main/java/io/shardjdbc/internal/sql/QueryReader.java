@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Each;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts a query into terms and clauses, by the keywords that stand outside parentheses. */
 final class QueryReader {
@@ -24,8 +25,12 @@ final class QueryReader {
     /** The height of the tallest tree of joins read so far within the current FROM clause. */
     int joinHeight;
 
-    QueryReader(Tokens tokens) {
+    /** Where to respell the forms of {@link AliasForms}; null if they are unreadable. */
+    final @Nullable Edits aliasForms;
+
+    QueryReader(Tokens tokens, @Nullable Edits aliasForms) {
         this.tokens = tokens;
+        this.aliasForms = aliasForms;
         this.tails = new TailReader(tokens);
     }
 

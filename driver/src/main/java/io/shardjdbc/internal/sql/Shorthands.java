@@ -16,13 +16,18 @@ public final class Shorthands {
                     || tokens.is(at - 2, "INTO");
             if (tokens.is(at, "TABLE") && tokens.isName(at + 1) && startsQuery) {
                 edits.replace(Span.of(at), "SELECT * FROM");
+            } else if (tokens.are(at, "{", "OJ")
+                    && tokens.is(tokens.closer(at), "}")
+                    && !tokens.sql().startsWith("{oj ", tokens.start(at))) {
+                // The server takes this in any spelling, but a prepared statement of its driver only in one.
+                edits.replace(new Span(at, at + 2), "(").replace(Span.of(tokens.closer(at)), ")");
             }
         }
         int from = tokens.is(0, "SELECT") ? tokens.find(tokens.all(), "FROM") : -1;
         int into =
                 from < 0 || tokens.is(from - 1, "DISTINCT") ? -1 : tokens.find(new Span(from, tokens.size()), "INTO");
         // A union takes its INTO only at the end.
-        boolean union = into >= 0 && Stream.of("UNION", "INTERSECT", "EXCEPT").anyMatch(tokens::contains);
+        boolean union = into >= 0 && Stream.of("UNION", "INTERSECT", "EXCEPT").anyMatch(tokens::hasOutsideBrackets);
         if (into >= 0
                 && !union
                 && tokens.is(into + 1, TokenKind.VARIABLE)

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.sql;
 import io.shardjdbc.internal.dialect.Feature;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a whole statement: a query, an UPDATE, a DELETE or a MERGE itself, and inserts through {@link InsertReader}. */
 final class WriteReader {
@@ -12,8 +13,12 @@ final class WriteReader {
     private final List<Query> subqueries = new ArrayList<>();
 
     WriteReader(Tokens tokens) {
+        this(tokens, null);
+    }
+
+    WriteReader(Tokens tokens, @Nullable Edits aliasForms) {
         this.tokens = tokens;
-        this.queries = new QueryReader(tokens);
+        this.queries = new QueryReader(tokens, aliasForms);
         this.multiTable = tokens.has(Feature.MULTI_TABLE_WRITES);
     }
 

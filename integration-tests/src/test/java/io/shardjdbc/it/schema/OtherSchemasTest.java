@@ -9,6 +9,7 @@ import io.shardjdbc.it.cli.Cli;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.RedisServer;
 import io.shardjdbc.testkit.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -258,8 +259,8 @@ class OtherSchemasTest {
                 Cli result = Cli.run(db, command);
                 assertThat(result.code()).as(result.toString()).isZero();
             }
-            assertThat(Cli.run(db, "verify", "--against", db.plainUrl()).toString())
-                    .contains("default schema");
+            Cli compared = Cli.run(db, "verify", "--against", db.plainUrl());
+            assertThat(compared.code()).as(compared.toString()).isZero();
             Cli reshard = Cli.run(db, "reshard", "--to", moved.toString());
             assertThat(reshard.code()).as(reshard.toString()).isZero();
             assertThat(Cli.run("verify", "-c", moved.toString()).code()).isZero();
@@ -275,6 +276,118 @@ class OtherSchemasTest {
                 }
             }
             assertThat(Sql.rows(db.node(0), "SELECT code FROM sales.invoice_0")).containsExactly("c");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
+    void theSchemaIsImportedWithWhatItsTablesNeed(Engine engine) throws SQLException {
+        try (Fixture db = create(engine, """
+                tables:
+                  invoice: {key: id, rule: {type: mod, count: 2}}
+                  sales.invoice: {key: id, rule: {type: mod, count: 4}}
+                  sales.currency: {broadcast: true}
+                """, "")) {
+            Sql.execute(db.plain(), """
+                    CREATE SCHEMA sales;
+                    GRANT USAGE ON SCHEMA sales TO PUBLIC;
+                    CREATE TYPE sales.state AS ENUM ('open', 'paid');
+                    CREATE SEQUENCE sales.ticket START 7;
+                    CREATE FUNCTION sales.shout() RETURNS trigger LANGUAGE plpgsql
+                      AS $$ BEGIN NEW.note := upper(NEW.note); RETURN NEW; END $$;
+                    CREATE TABLE invoice (id INT PRIMARY KEY);
+                    CREATE TABLE sales.currency (code TEXT PRIMARY KEY);
+                    CREATE TABLE sales.invoice (id SERIAL PRIMARY KEY, code TEXT UNIQUE, note TEXT, state sales.state,
+                      currency TEXT REFERENCES sales.currency, origin INT REFERENCES invoice);
+                    CREATE INDEX by_state ON sales.invoice (state);
+                    CREATE TABLE sales.draft (id INT);
+                    CREATE VIEW sales.codes AS SELECT code FROM sales.currency;
+                    CREATE VIEW paid AS SELECT id FROM sales.invoice;
+                    CREATE VIEW sales.origins AS SELECT id FROM invoice;
+                    INSERT INTO invoice VALUES (1);
+                    INSERT INTO sales.currency VALUES ('eur');
+                    INSERT INTO sales.invoice (code, note, state, currency, origin)
+                      VALUES ('a', 'x', 'open', 'eur', 1), ('b', 'y', 'paid', NULL, NULL);
+                    CREATE TRIGGER shout BEFORE INSERT ON sales.invoice FOR EACH ROW EXECUTE FUNCTION sales.shout();
+                    GRANT SELECT ON sales.invoice TO PUBLIC;
+                    SELECT nextval('sales.ticket')""");
+            assertThat(Cli.run(db, "import", "--from", db.plainUrl()).toString())
+                    .contains("Nothing was changed", "table sales.draft", "view paid", "view sales.origins");
+            Sql.execute(db.plain(), "DROP TABLE sales.draft", "DROP VIEW paid, sales.origins");
+            Cli imported = Cli.run(db, "import", "--from", db.plainUrl());
+            assertThat(imported.code()).as(imported.toString()).isZero();
+            assertEachSame(
+                    db,
+                    "INSERT INTO sales.invoice (code, note) VALUES ('c', 'z') RETURNING id, note",
+                    "SELECT nextval('sales.ticket'), * FROM sales.codes",
+                    "SELECT indexname FROM pg_indexes WHERE schemaname = 'sales'");
+            db.assertSameTables("invoice", "sales.invoice");
+            Cli verified = Cli.run(db, "verify", "--against", db.plainUrl());
+            assertThat(verified.code()).as(verified.toString()).isZero();
+            db.assertSameError("INSERT INTO sales.invoice (code) VALUES ('a')");
+            db.assertSameError("DELETE FROM invoice");
+
+            Sql.execute(db.node(1), "UPDATE sales.invoice_1 SET note = 'w'", "DROP TRIGGER shout ON sales.invoice_3");
+            assertThat(Cli.run(db, "verify", "--against", db.plainUrl()).toString())
+                    .contains("differs in note", "trigger shout on sales.invoice");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
+    void resultsAndCountsAreCachedApartFromANamesakes(Engine engine) throws SQLException {
+        try (RedisServer redis = RedisServer.start();
+                Fixture db = create(engine, """
+                        redis: {url: "%s"}
+                        tables:
+                          t: {key: id, rule: {type: mod, count: 2}, cache: {ttl: 1h}}
+                          sales.t: {key: id, rule: {type: mod, count: 2}, cache: {ttl: 1h}, counters: [v]}
+                        """.formatted(redis.url()), "")) {
+            db.both(
+                    "CREATE SCHEMA sales",
+                    "CREATE TABLE t (id INT PRIMARY KEY, v INT)",
+                    "CREATE TABLE sales.t (id INT PRIMARY KEY, v INT)",
+                    "INSERT INTO sales.t VALUES (1, 1), (2, 1)");
+            for (String change : List.of(
+                    "INSERT INTO t VALUES (9, 1)",
+                    "UPDATE sales.t SET v = 2 WHERE id = 1",
+                    "SET search_path TO sales",
+                    "ALTER TABLE t ADD w INT",
+                    "TRUNCATE sales.t",
+                    "INSERT INTO t VALUES (2, 1)")) {
+                db.both(change);
+                assertEachSame(
+                        db, "SELECT * FROM t", "SELECT * FROM sales.t", "SELECT COUNT(*) FROM sales.t WHERE v = 1");
+            }
+            Sql.execute(db.node(0), "DELETE FROM sales.t_0");
+            assertEachSame(db, "SELECT * FROM sales.t", "SELECT COUNT(*) FROM sales.t WHERE v = 1");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
+    void privilegesTellATableFromItsNamesake(Engine engine) throws SQLException {
+        try (Fixture db = filled(engine)) {
+            String url = Fixture.url(db.writeConfig("users.yaml", TABLES + """
+                    users:
+                      seller: {password: x, allow: [], tables: {sales.invoice: [select, update]}}
+                      buyer: {password: x, tables: {sales.invoice: []}}
+                    """));
+            try (Connection seller = DriverManager.getConnection(url, "seller", "x");
+                    Connection buyer = DriverManager.getConnection(url, "buyer", "x")) {
+                Sql.execute(seller, "UPDATE sales.invoice SET total = 1");
+                assertThat(Sql.number(seller, "SELECT SUM(total) FROM sales.invoice"))
+                        .isEqualTo(3);
+                assertThatThrownBy(() -> Sql.rows(seller, "TABLE invoice")).hasMessageContaining("denied");
+                Sql.execute(buyer, "SET search_path TO sales");
+                assertThat(Sql.rows(buyer, "TABLE public.invoice")).hasSize(2);
+                for (String sql : List.of(
+                        "TABLE sales.invoice",
+                        "TABLE invoice",
+                        "TABLE sales.invoice_0",
+                        "TABLE public.\"sales.invoice\"",
+                        "TRUNCATE sales.invoice",
+                        "CREATE TABLE copied AS SELECT * FROM sales.invoice")) {
+                    assertThatThrownBy(() -> Sql.execute(buyer, sql), sql).hasMessageContaining("denied");
+                }
+            }
         }
     }
 

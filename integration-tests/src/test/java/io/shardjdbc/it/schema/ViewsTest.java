@@ -250,6 +250,46 @@ class ViewsTest {
         }
     }
 
+    @OnEngines({H2})
+    void aViewGrantedByNameOpensItsTablesToALoginThatCannotDefineViews(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, """
+                tables: {pay: {key: id, rule: {type: mod, count: 2}}}
+                users:
+                  owner: {password: x}
+                  clerk: {password: x, allow: [], tables: {staff: [select]}}
+                  guest: {password: x, read-only: true, tables: {pay: [], staff: [select]}}
+                  maker: {password: x, tables: {pay: [], staff: [select]}}
+                """);
+                Connection owner = DriverManager.getConnection(db.url(), "owner", "x")) {
+            Sql.execute(
+                    owner,
+                    "CREATE TABLE pay (id INT PRIMARY KEY, amount INT)",
+                    "INSERT INTO pay VALUES (1, 10), (2, 20)",
+                    "CREATE VIEW wages AS SELECT * FROM pay",
+                    "CREATE VIEW staff AS SELECT id FROM wages");
+            for (String user : List.of("clerk", "guest", "maker")) {
+                List<String> denied = new ArrayList<>(List.of(
+                        "SELECT * FROM wages",
+                        "SELECT amount FROM staff JOIN pay ON pay.id = staff.id",
+                        "SELECT (SELECT MAX(amount) FROM wages) FROM staff"));
+                try (Connection connection = DriverManager.getConnection(db.url(), user, "x")) {
+                    if (user.equals("maker")) {
+                        denied.add("SELECT * FROM staff");
+                    } else {
+                        assertThat(Sql.rows(connection, "SELECT * FROM staff ORDER BY id"))
+                                .containsExactly("1", "2");
+                        denied.add("CREATE OR REPLACE VIEW staff AS SELECT * FROM wages");
+                        denied.add("ALTER VIEW wages RENAME TO staff");
+                    }
+                    for (String sql : denied) {
+                        assertThatThrownBy(() -> Sql.execute(connection, sql), "%s: %s", user, sql)
+                                .hasMessageContaining("denied");
+                    }
+                }
+            }
+        }
+    }
+
     @OnEngines({MARIADB, POSTGRESQL})
     void nothingOnANodeGetsToReadTheViewOfOneShard(Engine engine) throws SQLException {
         String function = engine.isMySqlFamily()
@@ -271,7 +311,8 @@ class ViewsTest {
                 db.both("CREATE TEMPORARY TABLE mine (n INT)");
                 db.assertRefused("CREATE VIEW mixed AS SELECT * FROM mine, users");
             } else {
-                db.assertRefused("PREPARE p FROM 'SELECT * FROM adults'");
+                db.both("PREPARE p FROM 'SELECT * FROM adults'");
+                db.assertSame("EXECUTE p");
             }
         }
     }

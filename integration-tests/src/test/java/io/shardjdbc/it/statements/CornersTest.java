@@ -120,7 +120,8 @@ class CornersTest {
                         .isEqualTo(Sql.rows(db.node(1), "SELECT * FROM b"));
             }
             if (engine.isMariaDb()) {
-                db.assertRefused("EXECUTE IMMEDIATE CONCAT('DELETE FROM ', 'b')");
+                Sql.execute(db.sharded(), "EXECUTE IMMEDIATE CONCAT('DELETE FROM ', 'b')");
+                assertThat(Sql.rows(db.node(1), "SELECT * FROM b")).isEmpty();
                 db.assertSame("EXECUTE IMMEDIATE 'SELECT 1'");
             }
         }

@@ -41,10 +41,15 @@ public record TableQuery(Name table, String head, String query, String insert, b
         String insert = !resolves ? "INSERT" : tokens.is(end - 1, "IGNORE") ? "INSERT IGNORE" : "REPLACE";
         boolean empty = tokens.are(tokens.size() - 3, "WITH", "NO", "DATA");
         int suffix = empty ? 3 : tokens.are(tokens.size() - 2, "WITH", "DATA") ? 2 : 0;
+        Span query = new Span(start, tokens.size() - suffix);
+        // MariaDB takes no WITH in parentheses as the source of an INSERT.
+        while (tokens.isParenthesised(query)) {
+            query = query.inside();
+        }
         return new TableQuery(
                 name,
                 tokens.text(verb) + " " + tokens.text(new Span(name.span().from(), end - (resolves ? 1 : 0))),
-                tokens.text(new Span(start, tokens.size() - suffix)),
+                tokens.text(query),
                 empty ? "" : insert,
                 ifNotExists,
                 isTemporary(tokens, verb));

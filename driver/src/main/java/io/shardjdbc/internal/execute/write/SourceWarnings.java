@@ -1,0 +1,53 @@
+package io.shardjdbc.internal.execute.write;
+
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.plan.Insertion;
+import io.shardjdbc.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * In strict mode, a value that MySQL cannot convert or divide by fails an INSERT ... SELECT. The shards evaluate parts of
+ * that SELECT as plain queries, which only warn.
+ */
+final class SourceWarnings {
+    /** The state that each warning has as an error, by its code. */
+    private static final Map<Integer, String> FATAL = Map.of(1292, "22007", 1365, "22012", 1411, "HY000");
+
+    private SourceWarnings() {}
+
+    /** Call once the query's rows are fetched. */
+    static void failIfStrict(StatementRun run, Insertion plan) throws SQLException {
+        // Spaces after a number get a mere note, under the same code.
+        SQLWarning bad = Each.find(
+                run.dispatcher.readWarnings.with(null),
+                each -> FATAL.containsKey(each.getErrorCode())
+                        && !String.valueOf(each.getMessage()).matches(".*: '[-+\\d. ]+ '"));
+        if (bad != null
+                && !plan.ignores()
+                && evaluatesEveryRow(run.tokens, plan)
+                && run.session.on(
+                        run.defaultNode(),
+                        node -> Queries.any(node, "SELECT 1 FROM DUAL WHERE @@sql_mode LIKE '%STRICT%'"))) {
+            throw Errors.of(
+                    String.valueOf(bad.getMessage()),
+                    Objects.requireNonNull(FATAL.get(bad.getErrorCode())),
+                    bad.getErrorCode());
+        }
+    }
+
+    /** Under a limit, a join or an outer query, one database may never come to the row that a shard warned of. */
+    private static boolean evaluatesEveryRow(Tokens tokens, Insertion plan) {
+        int select = tokens.find(tokens.all(), "SELECT");
+        return plan.evaluation().stages().size() == 1
+                && plan.direct().tables().size() == 2
+                && !tokens.all()
+                        .anyMatch(
+                                at -> tokens.isAny(at, "LIMIT", "FETCH") || (tokens.is(at, "SELECT") && at != select));
+    }
+}
