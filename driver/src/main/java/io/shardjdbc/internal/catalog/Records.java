@@ -18,6 +18,7 @@ public final class Records {
         TABLE,
         VIEW,
         INDEX,
+        COUNTER,
         FOREIGN_KEY,
         UNFINISHED,
         PROGRESS,
