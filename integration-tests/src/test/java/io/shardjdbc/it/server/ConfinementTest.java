@@ -371,6 +371,7 @@ class ConfinementTest {
                     UPDATE log SET id = id
                     UPDATE log SET id = 9 WHERE (SELECT `id` > 8)
                     INSERT INTO log VALUES (1) ON DUPLICATE KEY UPDATE id = IF(id = 1, 1, 9)
+                    INSERT INTO log (SELECT 1) ON DUPLICATE KEY UPDATE id = VALUES(id)
                     EXPLAIN DELETE FROM log WHERE id = 9""");
             Sql.execute(
                     clerk,
@@ -596,6 +597,7 @@ class ConfinementTest {
                 "/*!40001 SQL_NO_CACHE */ * FROM item")) {
             assertThat(Sql.rows(web, "SELECT " + whole)).as(whole).hasSize(3);
         }
+        assertThat(Sql.rows(web, "((SELECT * FROM item LIMIT 9))")).hasSize(3);
         assertThatThrownBy(() -> connect("remote")).hasMessageContaining("Access denied for user 'remote'");
     }
 }

@@ -38,8 +38,8 @@ final class TestedTables {
         } else if (outline instanceof Change change
                 && (!(change.rows().from() instanceof From.Named)
                         || namesColumn(tokens, change.rows().where())
-                        || tokens.contains("ORDER", "BY")
-                        || tokens.contains("PORTION")
+                        || tokens.hasOutsideBrackets("ORDER", "BY")
+                        || tokens.hasOutsideBrackets("PORTION")
                         || readsColumns(tokens, change.assignments()))) {
             addAll(change.rows().from(), tables);
         }
@@ -58,7 +58,7 @@ final class TestedTables {
                 && !(tokens.are(at - 2, "VALUES", "(")
                         && tokens.is(at + 1, ")")
                         && tokens.is(0, "INSERT")
-                        && !tokens.contains("SELECT"))
+                        && !tokens.hasAnywhere("SELECT"))
                 && !tokens.is(at, "_binary")
                 && (tokens.is(at - 1, ".") || !NOT_COLUMNS.contains(Words.at(tokens, at))));
     }

@@ -217,7 +217,7 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
     /** Follows whether the client has begun a transaction, which the driver leaves open until a node is needed. */
     void note(Tokens statement) {
         if (statement.isAny(0, "COMMIT", "ROLLBACK")) {
-            hasBegun &= statement.contains("TO");
+            hasBegun &= statement.hasOutsideBrackets("TO");
         } else if (statement.isAny(0, "BEGIN", "START", "SAVEPOINT", "INSERT", "UPDATE", "DELETE", "REPLACE")) {
             hasBegun = true;
         }

@@ -21,6 +21,7 @@ import io.shardjdbc.internal.server.guard.ShowQueries;
 import io.shardjdbc.internal.server.protocol.ServerError;
 import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Shorthands;
+import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -32,11 +33,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a client's texts through the guard to the driver, or to whatever else in the server runs them. */
 public final class ClientStatements {
-    private static final int FETCH_SIZE = 500;
+    private static final int FETCH_SIZE = 64;
 
     private final ClientSession session;
     private final ProcessList processes;
@@ -225,7 +227,7 @@ public final class ClientStatements {
         if (tokens.parsed().kind() == ParsedStatement.StatementKind.QUERY) {
             options = options.withMaxRows(mostRows(tokens, admitted, limits)).withFetchSize(fetchSize(prepared));
         } else if (tokens.isAny(0, "INSERT", "REPLACE")
-                || (tokens.is(0, "UPDATE") && tokens.contains("LAST_INSERT_ID"))) {
+                || (tokens.is(0, "UPDATE") && tokens.hasAnywhere("LAST_INSERT_ID"))) {
             options = options.withKeys(RequestedKeys.ALL);
         }
         StatementDispatcher dispatcher = session.active();
@@ -263,19 +265,22 @@ public final class ClientStatements {
     private long mostRows(Tokens tokens, Admitted admitted, StatementLimits limits) {
         long asked = limits.rows() > 0 ? limits.rows() : session.selectLimit;
         RowCap cap = admitted.readsCatalog() ? RowCap.NONE : admitted.schema().rowCap();
-        if ((asked == 0 && cap.rows() == 0)
-                || tokens.contains("LIMIT")
-                || tokens.contains("FETCH")
-                || tokens.contains("INTO")) {
+        if ((asked == 0 && cap.rows() == 0) || limitsItself(tokens, tokens.all())) {
             return 0;
         }
         return asked > 0 ? asked : cap.of(tokens);
     }
 
+    private static boolean limitsItself(Tokens tokens, Span query) {
+        return (tokens.is(query.from(), "(") && tokens.after(query.from()) == query.to())
+                ? limitsItself(tokens, tokens.inside(query.from()))
+                : Stream.of("LIMIT", "FETCH", "INTO").anyMatch(word -> tokens.find(query, word) >= 0);
+    }
+
     /** A stream keeps its connection busy, so a query after which the driver must ask something is read whole. */
     private int fetchSize(PreparedText query) throws SQLException {
         StatementDispatcher dispatcher = session.active();
-        if (!query.tokens.contains("FROM") || !dispatcher.isPlain(query)) {
+        if (!query.tokens.hasAnywhere("FROM") || !dispatcher.isPlain(query)) {
             return 0;
         }
         return session.activeSchema().usesConnectorJ() ? Integer.MIN_VALUE : FETCH_SIZE;
