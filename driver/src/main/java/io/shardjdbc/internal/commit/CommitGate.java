@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * Lets a reader hold back commits that span nodes for the moment in which it takes its snapshots, so that it does not
  * starve. No answer rests on it, only on {@link CommitSums}; so every wait here may simply end. Thread-safe.
  *
- * <p>Within a process, readers and commits of the same tables take turns in the order of their arrival. Other processes
+ * <p>Within a process, readers and commits of the same tables take turns, nearly in the order of arrival. Other processes
  * are asked by a flag on the nodes, at which their commits look before they are decided.
  */
 public final class CommitGate {
@@ -62,7 +62,7 @@ public final class CommitGate {
         private final Map<Node, Link> flags = new HashMap<>();
 
         /** When others stop waiting for it, if sooner than their own patience ends. */
-        private final @Nullable Deadline lapse;
+        private volatile @Nullable Deadline lapse;
 
         private Turn(boolean reads, long tables, @Nullable Deadline lapse) {
             this.lapse = lapse;
@@ -127,9 +127,7 @@ public final class CommitGate {
 
     /** Whether a commit of this process that wrote any of the tables may be on some nodes and not yet on others. */
     public boolean isLanding(long tables) {
-        synchronized (turns) {
-            return turns.stream().anyMatch(turn -> turn.isInTheWayOf(true, tables));
-        }
+        return !inTheWayOf(true, tables).isEmpty();
     }
 
     /** Waits for this process's commits that are landing, and holds back those to come. */
@@ -138,25 +136,42 @@ public final class CommitGate {
     }
 
     /** As {@link #forReader}, to be held during a query: commits go on after {@code spell}, however long that takes. */
-    public Turn forBriefReader(long tables, Duration spell) {
-        return take(new Turn(true, tables, ticker.after(spell)), spell);
+    public Turn forBriefReader(long tables, Duration patience, Duration spell) {
+        Turn turn = take(new Turn(true, tables, ticker.after(patience)), patience);
+        turn.lapse = ticker.after(spell);
+        return turn;
     }
 
     /** To be held from before a commit is decided until it is on all nodes. */
     Turn forCommit(long tables) {
+        // Each change of turns leaves readers waiting for two commits in a row, so a commit lets the next brief reader
+        // pass.
+        for (Turn reader : inTheWayOf(false, tables)) {
+            Deadline lapse = reader.lapse;
+            if (lapse != null) {
+                lapse.await(reader.over::await);
+            }
+        }
         return take(new Turn(false, tables, null), COMMIT_PATIENCE);
+    }
+
+    private List<Turn> inTheWayOf(boolean reader, long tables) {
+        synchronized (turns) {
+            return Each.filter(turns, other -> other.isInTheWayOf(reader, tables));
+        }
     }
 
     private Turn take(Turn turn, Duration patience) {
         List<Turn> ahead;
         synchronized (turns) {
-            ahead = Each.filter(turns, other -> other.isInTheWayOf(turn.reads, turn.tables));
+            ahead = inTheWayOf(turn.reads, turn.tables);
             turns.add(turn);
         }
         Deadline deadline = ticker.after(patience);
         for (Turn other : ahead) {
-            if (other.lapse != null) {
-                other.lapse.await(other.over::await);
+            Deadline lapse = other.lapse;
+            if (lapse != null) {
+                lapse.await(other.over::await);
             } else if (!deadline.await(other.over::await)) {
                 break;
             }

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.dialect;
 
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -32,7 +33,14 @@ public final class Queries {
             throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
-            try (ResultSet rows = statement.executeQuery()) {
+            SqlSupplier<ResultSet> query = () -> {
+                ResultSet rows = statement.executeQuery();
+                if (sql.contains("information_schema.")) {
+                    SkippedTables.requireNone(statement);
+                }
+                return rows;
+            };
+            try (ResultSet rows = SkippedTables.await(query)) {
                 while (rows.next()) {
                     action.accept(rows);
                 }

@@ -53,6 +53,10 @@ public final class StatementRun implements Presence.TableUser {
     /** Set if the defaults of the table that it writes already have the transaction's time. */
     boolean hasTimedDefaults;
 
+    /** Null unless it has searched date shards. */
+    @Nullable
+    MissingShards missingShards;
+
     private final PreparedText.Planned planned;
     private long fitsVersion;
 

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.locate;
 
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.MissingShards;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -115,7 +116,7 @@ public final class Locator {
         ShardSet set = shards(source);
         if (source.table().layout().isOpenEnded()) {
             requireKey(source, set);
-            int[] existing = run.cluster.catalog().existing(source.table(), set, run.session);
+            int[] existing = MissingShards.existing(run, source.table(), set);
             return existing.length == 0 ? Placement.PROTOTYPE : existing.length == 1 ? existing[0] : SEVERAL;
         }
         return set.only() >= 0 ? set.only() : set.isEmpty() ? Placement.PROTOTYPE : SEVERAL;
@@ -148,12 +149,7 @@ public final class Locator {
             return List.of();
         }
         Table table = source.table();
-        int[] existing = run.cluster.catalog().existing(table, shards(source), run.session);
-        if (table.layout().isOpenEnded() && !shards(source).equals(ShardSet.of(IntStream.of(existing)))) {
-            // A move may create the shard that it needs.
-            return table.nodes();
-        }
-        return IntStream.of(existing)
+        return IntStream.of(MissingShards.existing(run, table, shards(source)))
                 .mapToObj(table.layout()::nodeOf)
                 .distinct()
                 .toList();
@@ -174,12 +170,11 @@ public final class Locator {
             requireKey(driver, wanted);
         }
         Table model = slice.drivers().get(0).table();
-        int[] numbers = run.cluster.catalog().existing(model, wanted, run.session);
+        int[] numbers = MissingShards.existing(run, model, wanted);
         List<int @Nullable []> existing = new ArrayList<>();
         for (Source source :
                 model.layout().isOpenEnded() && slice.tables().size() > 1 ? slice.tables() : List.<Source>of()) {
-            existing.add(
-                    source.isSharded() ? run.cluster.catalog().existing(source.table(), wanted, run.session) : null);
+            existing.add(source.isSharded() ? MissingShards.existing(run, source.table(), wanted) : null);
         }
         List<Placement> placements = new ArrayList<>();
         for (int shard : numbers) {

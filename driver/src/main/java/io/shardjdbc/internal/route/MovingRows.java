@@ -39,7 +39,7 @@ final class MovingRows {
 
     private MovingRows() {}
 
-    /** Call it in a transaction. {@code work} must list the shards that exist each time that it runs. */
+    /** Call it in a transaction. */
     static Outcome follow(
             StatementRun run,
             Locator locator,

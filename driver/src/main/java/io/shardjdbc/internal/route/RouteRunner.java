@@ -2,9 +2,10 @@ package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.execute.AnyNodeRead;
 import io.shardjdbc.internal.execute.ChangeCollision;
+import io.shardjdbc.internal.execute.MissingShards;
 import io.shardjdbc.internal.execute.NewRow;
-import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.OneState;
 import io.shardjdbc.internal.execute.Outcome;
@@ -24,7 +25,6 @@ import io.shardjdbc.internal.execute.write.SnapshotIsolation;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.monitor.RouteKind;
-import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
@@ -54,7 +54,8 @@ public final class RouteRunner {
                     throw e;
                 }
             } catch (SQLException e) {
-                if (attempt == MOST_PLANS || !ChangeCollision.explains(run, e)) {
+                boolean goesElsewhere = attempt == 1 && AnyNodeRead.mayRepeat(run, e);
+                if (attempt == MOST_PLANS || !(goesElsewhere || ChangeCollision.explains(run, e))) {
                     KeyEnforcer.awaitDuplicate(run, e);
                     throw e;
                 }
@@ -110,17 +111,17 @@ public final class RouteRunner {
             throw Errors.of("The statement has a parameter, so it must be prepared.", "42000", 0);
         }
         if (plan instanceof Plan.Read read) {
-            return read(run, read);
+            return UnfoundRows.judge(run, read(run, read));
         }
         if (plan instanceof Insertion insertion) {
-            return insert(run, insertion);
+            return MissingShards.follow(run, () -> insert(run, insertion));
         }
-        return plan instanceof Modification change ? change(run, change) : reject(run);
+        return plan instanceof Modification change ? UnfoundRows.judge(run, change(run, change)) : reject(run);
     }
 
     private static Outcome onDefaultNode(StatementRun run, Access access) throws SQLException {
-        Node node = run.defaultNode();
-        return NodeSender.send(run, NodeChoice.lease(run, node, access), run.textOn(node), run.parameters, run.options);
+        String text = run.textOn(run.defaultNode());
+        return NodeSender.send(run, AnyNodeRead.lease(run, access), text, run.parameters, run.options);
     }
 
     /** Gets the database's own error for a statement that cannot be valid, and undoes it if it was after all. */
@@ -134,16 +135,17 @@ public final class RouteRunner {
 
     private static Outcome read(StatementRun run, Plan.Read plan) throws SQLException {
         Placement point = Locator.point(run);
-        if (point != null) {
-            return Reads.direct(run, point);
-        }
+        return point != null ? Reads.direct(run, point) : MissingShards.follow(run, () -> search(run, plan));
+    }
+
+    private static Outcome search(StatementRun run, Plan.Read plan) throws SQLException {
         Outcome hinted = plan.direct().looksUp() ? HintedRead.attempt(run, plan) : null;
         if (hinted != null) {
             return hinted;
         }
         if (SerializableRead.applies(run)) {
             Placement only = new Locator(run, Lookups.Trust.NONE).direct();
-            return only != null ? Reads.direct(run, only) : SerializableRead.run(run, () -> read(run, plan));
+            return only != null ? Reads.direct(run, only) : SerializableRead.run(run, () -> search(run, plan));
         }
         if (plan.locking() != Plan.Locking.NONE) {
             return lockingRead(run, plan);
@@ -217,16 +219,17 @@ public final class RouteRunner {
         Route route = changes.mustLockFirst() ? null : Route.ofChangeAtOnce(run, locator, plan);
         if (route instanceof Route.Gathered gathered) {
             run.kind = route.kind();
-            return changes.inPlace(locator, gathered.written());
+            return MissingShards.follow(run, () -> changes.inPlace(locator, gathered.written()));
         }
-        if (route instanceof Route.OnOneNode direct && !locator.lookups.missed()) {
+        if (route instanceof Route.OnOneNode direct && !locator.lookups.missed() && !MissingShards.any(run)) {
             Outcome outcome = changes.send(direct.placement(), run.options);
             // A row that was looked up without a lock may have moved since.
             if (locator.lookups.made().isEmpty() || outcome.updateCount() > 0) {
                 return outcome;
             }
         }
-        return SnapshotIsolation.atomically(run, () -> changeInSteps(run, plan, changes));
+        return SnapshotIsolation.atomically(
+                run, () -> MissingShards.follow(run, () -> changeInSteps(run, plan, changes)));
     }
 
     private static Outcome changeInSteps(StatementRun run, Modification plan, Modifications changes)
@@ -234,13 +237,10 @@ public final class RouteRunner {
         Workspace.reserve(run);
         Locator locator = new Locator(run, Lookups.Trust.LOCKED);
         Route route = Route.ofChangeInSteps(locator, plan);
-        boolean gainsShards = plan.targets().stream()
-                .anyMatch(target -> target.table().layout().isOpenEnded());
+
         SqlSupplier<Outcome> steps = () -> MovingRows.follow(run, locator, plan.targets(), plan.matching(), () -> {
-            // A row may have moved to a new shard before the watch began.
-            Route latest = gainsShards ? Route.ofChangeInSteps(locator, plan) : route;
-            run.kind = latest.kind();
-            Outcome outcome = latest instanceof Route.Scattered scattered ? changes.scatter(scattered.places()) : null;
+            run.kind = route.kind();
+            Outcome outcome = route instanceof Route.Scattered scattered ? changes.scatter(scattered.places()) : null;
             if (outcome != null) {
                 return outcome;
             }

@@ -54,7 +54,7 @@ final class Agreement implements AutoCloseable {
         if (standing == Accord.BEHIND) {
             throw session.rollBackFor(("A transaction is committed on some of the nodes %s and not on others. Try again"
                             + " when recovery has finished it. If shard status lists none in doubt, a node has lost commits:"
-                            + " see Snapshots in the manual.")
+                            + " run shard repair.")
                     .formatted(nodesOf(views)));
         }
         return standing == Accord.AGREED;

@@ -4,29 +4,33 @@ import io.shardjdbc.internal.commit.CommitGate;
 import io.shardjdbc.internal.node.Node;
 import java.math.BigDecimal;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A try at reading one state in a single round trip, for a brief statement that sends each node one query. The query
+ * A try at reading one state with no round trip of its own, for a statement that sends each node one last query. The query
  * carries the node's balance of sums toward the others, and the balances cancel if the nodes had the same commits.
  */
 public final class CarriedSums implements AutoCloseable {
-    private final Map<Node, String> expressions;
-    private final Map<Integer, BigDecimal> balances = new HashMap<>();
-    private final ReadHabits habits;
-    private final CommitGate.Turn turn;
+    /** A query takes its snapshot as it begins, so commits need not wait for the end of a long one. */
+    private static final Duration HOLD = Duration.ofMillis(5);
 
-    private CarriedSums(Map<Node, String> expressions, ReadHabits habits, CommitGate.Turn turn) {
+    private final Map<Node, String> expressions;
+    private final Map<Node, BigDecimal> balances = new ConcurrentHashMap<>();
+    private final ReadHabits habits;
+    private CommitGate.@Nullable Turn turn;
+
+    private CarriedSums(Map<Node, String> expressions, ReadHabits habits) {
         this.expressions = expressions;
         this.habits = habits;
-        this.turn = turn;
     }
 
-    /** Null if a node cannot give its balance. */
+    /** Null if a node cannot give its balance, or is listed twice. */
     static @Nullable CarriedSums of(SessionState session, Footprint footprint, List<Node> nodes) throws SQLException {
         Map<Node, String> expressions = new HashMap<>();
         for (Node node : nodes) {
@@ -36,19 +40,22 @@ public final class CarriedSums implements AutoCloseable {
                 return null;
             }
         }
-        return new CarriedSums(
-                expressions,
-                footprint.habits,
-                session.transactions.gate.forBriefReader(footprint.reads, Agreement.FIRST_SPELL));
+        return new CarriedSums(expressions, footprint.habits);
     }
 
-    /** Two more columns for each row of the node's query. */
-    public String columns(Node node) {
-        return node.index() + ", " + Objects.requireNonNull(expressions.get(node));
+    /** Waits for this process's commits that are landing, and briefly holds back those to come. */
+    CarriedSums betweenCommits(CommitGate gate, long tables) {
+        turn = gate.forBriefReader(tables, Agreement.FIRST_SPELL, HOLD);
+        return this;
     }
 
-    /** Takes those columns' values. */
-    public void saw(int node, BigDecimal balance) {
+    /** An expression for the node's query. Its value has fewer than 41 digits. */
+    public String balance(Node node) {
+        return Objects.requireNonNull(expressions.get(node));
+    }
+
+    /** Takes that expression's value, on any thread. */
+    public void saw(Node node, BigDecimal balance) {
         balances.put(node, balance);
     }
 
@@ -64,6 +71,8 @@ public final class CarriedSums implements AutoCloseable {
 
     @Override
     public void close() {
-        turn.close();
+        if (turn != null) {
+            turn.close();
+        }
     }
 }

@@ -15,10 +15,12 @@ public final class ReadHabits {
     private int timesTheSame;
     private boolean brief;
     private int restsFromCarrying;
+    private boolean carriesLast;
+    private volatile boolean fewRowsEverywhere;
 
     /** The nodes that it has needed every time of late, whose snapshots had best begin together. */
     synchronized List<Node> usualNodes() {
-        return timesTheSame == STREAK ? nodes : List.of();
+        return timesTheSame == STREAK && !(carriesLast && restsFromCarrying <= 1) ? nodes : List.of();
     }
 
     synchronized void needed(List<Node> used) {
@@ -31,10 +33,28 @@ public final class ReadHabits {
         brief = nanos < BRIEF.toNanos();
     }
 
-    /** Whether to try {@link CarriedSums}, which may waste a whole execution, and holds back commits meanwhile. */
+    synchronized boolean isBrief() {
+        return brief;
+    }
+
+    /** Sums can ride on a query's own rows only if each node has some, and cost a little for each row. */
+    public boolean hadFewRowsEverywhere() {
+        return fewRowsEverywhere;
+    }
+
+    public void hadFewRowsEverywhere(boolean had) {
+        fewRowsEverywhere = had;
+    }
+
+    /** Notes that its last queries can carry the sums, so that the other nodes need no snapshots. */
+    synchronized void carriedLast() {
+        carriesLast = true;
+    }
+
+    /** Whether to try {@link CarriedSums}, which may waste a whole execution. */
     synchronized boolean triesCarrying() {
         restsFromCarrying = Math.max(0, restsFromCarrying - 1);
-        return brief && restsFromCarrying == 0;
+        return restsFromCarrying == 0;
     }
 
     synchronized void sumsDisagreed() {

@@ -65,8 +65,18 @@ public final class Snapshots {
                 && session.isolation() != Connection.TRANSACTION_SERIALIZABLE
                 && needsHelp()
                 && !session.repeatsReads()
+                && footprint.habits.isBrief()
                 && footprint.habits.triesCarrying();
-        return fits ? CarriedSums.of(session, footprint, nodes) : null;
+        CarriedSums sums = fits ? CarriedSums.of(session, footprint, nodes) : null;
+        return sums == null ? null : sums.betweenCommits(session.transactions.gate, footprint.reads);
+    }
+
+    /**
+     * For work in {@link #inOneState} whose last queries are to be one on each of these nodes. Unless this is null they must
+     * carry the sums, and the work must {@link #startAgain} if those do not agree.
+     */
+    public @Nullable CarriedSums carryLast(List<Node> nodes) throws SQLException {
+        return statement == null ? null : statement.carryLast(nodes);
     }
 
     /**
@@ -189,6 +199,14 @@ public final class Snapshots {
             if (!transaction.snapshot.enter(nodes, access, footprint)) {
                 throw repeatable ? new StartAgain() : transaction.snapshot.overtaken();
             }
+        }
+    }
+
+    /** Has the transaction's locks so far count as plain reads. Fails, and rolls back, if those are not of one state. */
+    public void countAsRead(Footprint footprint) throws SQLException {
+        TransactionSnapshot snapshot = session.open().snapshot;
+        if (snapshot != null && !snapshot.countAsRead(footprint)) {
+            throw snapshot.overtaken();
         }
     }
 

@@ -41,6 +41,10 @@ final class StatementSnapshot implements AutoCloseable {
     /** Whether it took in nodes only because the statement usually needs them. */
     private boolean guessed;
 
+    /** Whether its last queries carry the sums, and whether those have been announced. */
+    private boolean carries;
+
+    private boolean enteredLast;
     private boolean locking;
     private boolean closed;
 
@@ -84,6 +88,31 @@ final class StatementSnapshot implements AutoCloseable {
         return guessed;
     }
 
+    /** See {@link Snapshots#carryLast}. It spares a statement that has read one node so far the other nodes' snapshots. */
+    @Nullable
+    CarriedSums carryLast(List<Node> nodes) throws SQLException {
+        if (!footprint.habits.triesCarrying() || !checks || earlier != null || views.size() != 1) {
+            return null;
+        }
+        StatementView first = views.get(0);
+        if (first.isLive() || nodes.stream().allMatch(first.node::equals)) {
+            return null;
+        }
+        List<Node> all = new ArrayList<>(nodes);
+        if (!nodes.contains(first.node)) {
+            all.add(first.node);
+        }
+        CarriedSums sums = CarriedSums.of(session, footprint, all);
+        if (sums != null) {
+            if (!nodes.contains(first.node)) {
+                sums.saw(first.node, first.evaluate(sums.balance(first.node)));
+            }
+            carries = true;
+            footprint.habits.carriedLast();
+        }
+        return sums;
+    }
+
     /** See {@link Snapshots#enter}. */
     void enter(Collection<Node> nodes, Access access, boolean onlyQueries) throws SQLException {
         locking = access.locks();
@@ -103,11 +132,12 @@ final class StatementSnapshot implements AutoCloseable {
             joining.add(new StatementView(session, node, access, footprint, sparesSlots));
             views.add(joining.get(joining.size() - 1));
         }
-        if (quick && !(onlyQueries && joining.isEmpty())) {
+        if (enteredLast || (quick && !(onlyQueries && joining.isEmpty()))) {
             throw new Snapshots.StartAgain();
         }
+        enteredLast = carries;
         quick |= first && onlyQueries && earlier == null && (!checks || views.size() == 1 || recallSums());
-        if (!quick && !joining.isEmpty()) {
+        if (!quick && !carries && !joining.isEmpty()) {
             join(joining);
         }
         views.forEach(view -> view.used |= nodes.contains(view.node));
@@ -173,7 +203,7 @@ final class StatementSnapshot implements AutoCloseable {
         for (StatementView frozen : Each.filter(views, view -> !view.isLive())) {
             check.accept(frozen);
         }
-        session.transactions.parallel.all(Each.filter(views, StatementView::isLive), check);
+        session.transactions.parallel.all(Each.filter(views, view -> view.isLive() && view.sums != null), check);
     }
 
     @Override

@@ -3,12 +3,14 @@ package io.shardjdbc.internal.session;
 import io.shardjdbc.internal.commit.CommitSums;
 import io.shardjdbc.internal.commit.NodeSums;
 import io.shardjdbc.internal.commit.TableBits;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Pool;
 import io.shardjdbc.internal.node.Settings;
 import io.shardjdbc.internal.node.SqlSupplier;
+import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -148,6 +150,11 @@ final class StatementView extends NodeView {
         return slot.pinned
                 ? node.withControl(connection -> commitSums.read(connection, node, tables))
                 : run(() -> commitSums.read(lease.connection(), node, tables));
+    }
+
+    BigDecimal evaluate(String expression) throws SQLException {
+        return run(() -> Queries.list(lease.connection(), "SELECT " + expression, row -> row.getBigDecimal(1)))
+                .get(0);
     }
 
     private <T> T run(SqlSupplier<T> work) throws SQLException {

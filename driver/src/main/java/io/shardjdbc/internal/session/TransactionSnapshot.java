@@ -33,7 +33,7 @@ final class TransactionSnapshot {
 
     /**
      * Rows that are only locked or written are as they are now, so they disagree with nothing until this is true. That says
-     * nothing of rows that are not found, so a statement that searches several nodes for rows to lock enters as a read.
+     * nothing of rows that are not found, so a statement that searches for rows to lock comes to count as a read.
      */
     private boolean hasRead;
 
@@ -94,20 +94,32 @@ final class TransactionSnapshot {
         if (inSnapshot && !followedForecast) {
             followForecast(access.locks() ? Access.PRIMARY : access);
         }
-        if (hasRead && !verified && views.size() > 1) {
-            List<BranchView> needed = Each.filter(views, view -> view.tables != TableBits.NONE);
-            verified = needed.size() == 1 || agree(needed);
-            if (late) {
-                learn(needed, footprint);
-            }
-            if (!verified) {
-                return false;
-            }
+        if (!verify(footprint, late)) {
+            return false;
         }
         for (BranchView view : entered) {
             view.used |= inSnapshot;
         }
         return true;
+    }
+
+    /** See {@link Snapshots#countAsRead}. */
+    boolean countAsRead(Footprint footprint) throws SQLException {
+        views.removeIf(view -> !view.isCurrent());
+        hasRead = true;
+        return verify(footprint, true);
+    }
+
+    private boolean verify(Footprint footprint, boolean late) throws SQLException {
+        if (!hasRead || verified || views.size() < 2) {
+            return true;
+        }
+        List<BranchView> needed = Each.filter(views, view -> view.tables != TableBits.NONE);
+        verified = needed.size() == 1 || agree(needed);
+        if (late) {
+            learn(needed, footprint);
+        }
+        return verified;
     }
 
     private BranchView view(Node node, Access access) throws SQLException {

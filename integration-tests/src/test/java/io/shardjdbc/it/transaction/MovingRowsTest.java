@@ -17,6 +17,7 @@ import io.shardjdbc.testkit.Strict;
 import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -161,7 +162,7 @@ class MovingRowsTest {
         }
     }
 
-    @OnEngines({POSTGRESQL})
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aRowIsFollowedToAShardThatWasCreatedAfterTheStatementBegan(Engine engine) throws Exception {
         try (Fixture db = Fixture.builder(engine)
                         .nodes(2)
@@ -169,22 +170,60 @@ class MovingRowsTest {
                         .proxied()
                         .urlOptions(engine == POSTGRESQL ? "?prepareThreshold=0" : "")
                         .create();
-                Connection follower = begin(db, Connection.TRANSACTION_READ_COMMITTED)) {
+                Connection follower = db.connect()) {
             db.both(
                     "CREATE TABLE visit (paid DATE PRIMARY KEY, tag INT, n INT)",
-                    "INSERT INTO visit VALUES ('2020-01-05', 7, 0), ('2020-02-05', 8, 0)");
-            int month = 3;
-            for (String sql : List.of(
-                    "UPDATE visit SET n = 1 WHERE tag = 7",
-                    "SELECT 1 FROM (SELECT tag FROM visit ORDER BY tag LIMIT 1 FOR UPDATE) v WHERE tag = 7")) {
-                Trap watch = db.proxy(0).trapRequest("shard_commit_sums");
-                Future<String> met = Concurrently.start(() -> rowsOrState(follower, sql));
-                watch.await();
-                Sql.execute(db.sharded(), "UPDATE visit SET paid = '2020-0%d-05' WHERE tag = 7".formatted(month++));
-                watch.pass();
-                assertThat(Concurrently.get(met)).as(sql).isEqualTo("1");
-                follower.rollback();
+                    "INSERT INTO visit VALUES ('2020-01-05', 7, 0)");
+            LocalDate paid = LocalDate.of(2020, 1, 5);
+            for (int isolation :
+                    List.of(Connection.TRANSACTION_READ_COMMITTED, Connection.TRANSACTION_REPEATABLE_READ)) {
+                follower.setTransactionIsolation(isolation);
+                for (String sql : List.of(
+                        "SELECT n FROM visit WHERE paid > '%s'",
+                        "SELECT n FROM visit WHERE paid > '%s' FOR UPDATE",
+                        "UPDATE visit SET n = n + 1 WHERE paid > '%s'")) {
+                    // The row's shard is the only one in the range, and the next but one is on the same node.
+                    String ranged = sql.formatted(paid.minusDays(1));
+                    Trap query = db.proxy(0).trapRequest("paid > ");
+                    paid = paid.plusMonths(2);
+                    Future<String> met = Concurrently.start(() -> rowsOrState(follower, ranged));
+                    query.await();
+                    Sql.execute(db.sharded(), "UPDATE visit SET paid = '" + paid + "'");
+                    query.pass();
+                    boolean mayLose = engine == POSTGRESQL
+                            && isolation == Connection.TRANSACTION_REPEATABLE_READ
+                            && sql.contains("UPDATE");
+                    assertThat(Concurrently.get(met))
+                            .as("%s at level %d", sql, isolation)
+                            .isIn(mayLose ? List.of("1", "40001") : List.of("1"));
+                }
             }
+        }
+    }
+
+    @OnEngines({POSTGRESQL, H2})
+    void locksOnOneShardEachDoNotMissARowOnBothSidesOfItsMove(Engine engine) throws SQLException {
+        try (Fixture db = items(engine);
+                Connection follower = begin(db, Connection.TRANSACTION_REPEATABLE_READ)) {
+            db.both(
+                    "CREATE TABLE note (id INT PRIMARY KEY, n INT)",
+                    "INSERT INTO note VALUES (0, 0), (1, 0), (2, 0), (3, 0)");
+            for (String sql : List.of(
+                    "UPDATE item SET n = 1 WHERE tag = 7 AND place = %d",
+                    "SELECT n FROM item WHERE tag = 7 AND place = %d FOR UPDATE")) {
+                assertThat(rowsOrState(follower, sql.formatted(0))).isEqualTo("0");
+                move(db.sharded(), 0);
+                assertThat(rowsOrState(follower, sql.formatted(3))).as(sql).isEqualTo("40001");
+                follower.rollback();
+                move(db.sharded(), 3);
+            }
+
+            // Rows that are found by their keys are as they are now, whatever was committed between.
+            String lock = "UPDATE note SET n = 1 WHERE id = ";
+            assertThat(rowsOrState(follower, lock + 0)).isEqualTo("1");
+            Sql.execute(db.sharded(), "UPDATE note SET n = 2 WHERE id IN (2, 3)");
+            assertThat(rowsOrState(follower, lock + 1)).isEqualTo("1");
+            assertThat(rowsOrState(follower, lock + 5)).isEqualTo("40001");
         }
     }
 

@@ -16,7 +16,6 @@ import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -269,23 +268,34 @@ class OneStateTest {
     }
 
     @OnEngines({Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL})
-    void totalsThatCarryTheSumsSeeNoHalfCommit(Engine engine) throws Exception {
+    void queriesThatCarryTheSumsSeeNoHalfCommit(Engine engine) throws Exception {
         try (Fixture db = open(engine);
                 Connection reader = otherProcess(db, "")) {
-            Trap first = db.proxy(0).trapReply("shard_totals");
-            Trap carrying = db.proxy(1).trapRequest("shard_totals");
-            Future<List<Long>> totals = Concurrently.start(() -> {
-                List<Long> seen = new ArrayList<>();
-                while (!carrying.hasSprung()) {
-                    seen.add(Sql.number(reader, SUM));
-                }
-                return seen;
-            });
-            carrying.await();
-            first.await().pass();
-            commitOnBoth(db, transfer(0, 1));
-            carrying.pass();
-            assertThat(Concurrently.get(totals)).containsOnly(600L);
+            for (String query : List.of(
+                    SUM,
+                    "SELECT id, balance FROM account ORDER BY id DESC LIMIT 6",
+                    "SELECT p.id, a.balance FROM person p JOIN account a ON a.id = p.account WHERE p.town = 0")) {
+                List<String> before = Sql.rows(db.plain(), query);
+                // Only a query that carries them has this expression.
+                Trap first = db.proxy(0).trapReply("-total END");
+                Trap second = db.proxy(1).trapRequest("-total END");
+                Future<List<String>> last = Concurrently.start(() -> {
+                    while (true) {
+                        List<String> rows = Sql.rows(reader, query);
+                        if (second.hasSprung()) {
+                            return rows;
+                        }
+                        assertThat(rows).containsExactlyInAnyOrderElementsOf(before);
+                    }
+                });
+                second.await();
+                first.await().pass();
+                commitOnBoth(db, transfer(2, 1));
+                second.pass();
+                assertThat(Concurrently.get(last))
+                        .as(query)
+                        .containsExactlyInAnyOrderElementsOf(Sql.rows(db.plain(), query));
+            }
         }
     }
 

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.read;
 import io.shardjdbc.internal.dialect.query.SortKeys;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.session.ReadHabits;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Interleaves cursors that are each in order. With no keys, it reads them one after another. No row is copied. */
 final class MergedCursor implements Cursor {
+    private static final int MANY_ROWS = 500;
+
     record SortColumn(int column, SortKeys.JavaOrder<?> type, boolean descending, boolean nullsFirst) {}
 
     private final class Head implements Comparable<Head> {
@@ -50,11 +53,15 @@ final class MergedCursor implements Cursor {
     private final List<Cursor> parts;
     private final List<SortColumn> keys;
     private final Columns columns;
+    private final @Nullable ReadHabits habits;
     private final PriorityQueue<Head> waiting = new PriorityQueue<>();
     private @Nullable Head current;
     private boolean started;
+    private long given;
 
-    MergedCursor(List<Cursor> parts, List<SortColumn> keys, Columns columns) {
+    /** {@code habits} is told how many rows there were. */
+    MergedCursor(List<Cursor> parts, List<SortColumn> keys, Columns columns, @Nullable ReadHabits habits) {
+        this.habits = habits;
         this.parts = parts;
         this.keys = keys;
         this.columns = columns;
@@ -67,15 +74,34 @@ final class MergedCursor implements Cursor {
         return key.descending() ? key.type().compare(second, first) : key.type().compare(first, second);
     }
 
-    @Override
-    public boolean next() throws SQLException {
-        for (int i = 0; !started && i < parts.size(); i++) {
+    /** Sees the first row of a part. */
+    interface FirstRow {
+        void see(int part, ResultSet row) throws SQLException;
+    }
+
+    /** Moves each part to its first row, which {@link #next} otherwise does. */
+    void start(FirstRow observer) throws SQLException {
+        started = true;
+        for (int i = 0; i < parts.size(); i++) {
             Head head = new Head(parts.get(i), i);
             if (head.advance()) {
+                observer.see(i, head.cursor.row());
                 waiting.add(head);
             }
         }
-        started = true;
+        if (habits != null) {
+            habits.hadFewRowsEverywhere(waiting.size() == parts.size());
+        }
+    }
+
+    @Override
+    public boolean next() throws SQLException {
+        if (!started) {
+            start((part, row) -> {});
+        }
+        if (++given == MANY_ROWS && habits != null) {
+            habits.hadFewRowsEverywhere(false);
+        }
         if (current != null && current.advance()) {
             if (waiting.isEmpty() || current.compareTo(waiting.element()) < 0) {
                 return true;

@@ -18,6 +18,7 @@ import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.plan.Merge;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Stage;
+import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.session.CarriedSums;
@@ -71,10 +72,16 @@ public record Merging(
     }
 
     public List<Fanout.PhysicalQuery> queries() throws SQLException {
+        Sql tail = tail();
+        return queries(placements(), tail, tail);
+    }
+
+    private List<Placement> placements() throws SQLException {
         List<Placement> placements = locator.spread(merge.slice(), locator.shards(merge.slice()));
-        if (placements.isEmpty() && totals != null) {
-            placements = List.of(locator.sample());
-        }
+        return placements.isEmpty() && totals != null ? List.of(locator.sample()) : placements;
+    }
+
+    private Sql tail() throws SQLException {
         Placement none = Placement.prototypes(run.defaultNode());
         Sql order = new Sql();
         for (int i = 0; i < keys.size(); i++) {
@@ -82,27 +89,32 @@ public record Merging(
                     .add(keys.get(i).column() + " ")
                     .add(merge.keys().get(i).direction(), run, none);
         }
-        Sql tail =
-                new Sql().add(order).add(limit.reach() == RowLimit.ALL ? "" : run.cluster.dialect.limit(limit.reach()));
+        return order.add(limit.reach() == RowLimit.ALL ? "" : run.cluster.dialect.limit(limit.reach()));
+    }
+
+    private List<Fanout.PhysicalQuery> queries(List<Placement> placements, Sql tail, Sql unionTail)
+            throws SQLException {
         return Fanout.queries(
                 placements,
                 placement ->
                         new Sql().add(merge.query(), run, placement).add(tail).add(merge.lock(), run, placement),
                 locks || probed.unionAlters(merge.slice()),
-                tail);
+                unionTail);
     }
 
     public Cursor open() throws SQLException {
-        List<Fanout.PhysicalQuery> queries = queries();
-        if (locks || queries.size() < 2) {
-            return open(queries, null);
-        }
+        List<Placement> placements = placements();
+        Sql tail = tail();
         Footprint footprint = Footprints.of(run);
         long start = System.nanoTime();
-        Cursor rows = totals == null ? null : carryingSums(queries, footprint);
+        Cursor rows = locks ? null : carryingSums(placements, tail, footprint);
         if (rows == null) {
-            rows = OneState.read(
-                    run, () -> Fanout.straddle(run, queries, new HashSet<>()) ? gathered() : open(queries, null));
+            List<Fanout.PhysicalQuery> queries = queries(placements, tail, tail);
+            rows = locks || queries.size() < 2
+                    ? open(queries, null)
+                    : OneState.read(
+                            run,
+                            () -> Fanout.straddle(run, queries, new HashSet<>()) ? gathered() : open(queries, null));
         }
         footprint.habits.took(System.nanoTime() - start);
         return rows;
@@ -113,29 +125,50 @@ public record Merging(
                 Reads.gathered(run, locator, (Plan.Read) run.plan()).rows());
     }
 
-    /** Null unless one round trip gave one state. Totals have a row on every node, which can bring its sums. */
-    private @Nullable Cursor carryingSums(List<Fanout.PhysicalQuery> queries, Footprint footprint) throws SQLException {
-        if (probed.unionAlters(merge.slice())) {
+    /** Null unless one round trip gave one state. Each node's rows bring its sums, in a further column. */
+    private @Nullable Cursor carryingSums(List<Placement> placements, Sql tail, Footprint footprint)
+            throws SQLException {
+        int width = probed.columns().getColumnCount();
+        boolean hasRows = totals != null || (run.options.fetchSize() == 0 && footprint.habits.hadFewRowsEverywhere());
+        if (!hasRows
+                || width == 0
+                || probed.unionAlters(merge.slice())
+                || placements.stream()
+                                .map(placement -> placement.node)
+                                .distinct()
+                                .count()
+                        < 2) {
             return null;
         }
+        List<Fanout.PhysicalQuery> queries = queries(placements, tail, new Sql());
         try (CarriedSums sums = run.session.snapshots.carry(footprint, Each.map(queries, Fanout.PhysicalQuery::node))) {
             if (sums == null) {
                 return null;
             }
             // The user's labels need not be distinct.
-            String labels = IntStream.range(0, probed.columns().getColumnCount())
-                    .mapToObj(Stage::label)
-                    .collect(Collectors.joining(", "));
-            List<Fanout.PhysicalQuery> carrying = Each.map(
-                    queries,
-                    query -> new Fanout.PhysicalQuery(
-                            query.first(),
-                            new Sql("WITH shard_totals (" + labels + ") AS (")
-                                    .add(query.sql())
-                                    .add(") SELECT shard_totals.*, " + sums.columns(query.node())
-                                            + " FROM shard_totals")));
-            Cursor row = open(carrying, sums);
-            return sums.agree() ? row : null;
+            String labels = IntStream.range(0, width).mapToObj(Stage::label).collect(Collectors.joining(", "));
+            // Planning the sums would cost more than the query. A parameter has the text prepared, and its plan kept;
+            // in a transaction, a kept plan's failure after a schema change would be fatal.
+            Sql kept = run.has(Feature.KEEPS_PLANS) && !run.inTransaction
+                    ? new Sql(" + ").value(Binding.of(0))
+                    : new Sql();
+            Cursor rows = open(
+                    Each.map(
+                            queries,
+                            query -> new Fanout.PhysicalQuery(
+                                    query.first(),
+                                    new Sql("WITH shard_totals (" + labels + ") AS (")
+                                            .add(query.sql())
+                                            .add(") SELECT shard_totals.*, " + sums.balance(query.node()))
+                                            .add(kept)
+                                            .add(" FROM shard_totals")
+                                            .add(tail))),
+                    sums);
+            if (sums.agree()) {
+                return rows;
+            }
+            rows.close();
+            return null;
         }
     }
 
@@ -150,7 +183,7 @@ public record Merging(
         List<SentQuery> parts = new ArrayList<>();
         List<Cursor> cursors = new ArrayList<>();
         Columns columns = probed.columns();
-        MergedCursor merged = new MergedCursor(cursors, keys, columns);
+        MergedCursor merged = new MergedCursor(cursors, keys, columns, Footprints.of(run).habits);
         NodeChoice.expect(run, Each.map(queries, Fanout.PhysicalQuery::node), run.access(), !streams);
         try {
             for (Fanout.PhysicalQuery query : queries) {
@@ -165,8 +198,12 @@ public record Merging(
                     locks,
                     part -> NodeSender.send(
                             run, part.cursor(), part.sql().text(), part.sql().bindings(), options, streams));
+            int width = columns.getColumnCount() + (carried == null ? 0 : 1);
             if (totals == null) {
-                ChangeCollision.requireWidth(run, cursors, columns.getColumnCount());
+                ChangeCollision.requireWidth(run, cursors, width);
+            }
+            if (carried != null) {
+                merged.start((part, row) -> carried.saw(queries.get(part).node(), row.getBigDecimal(width)));
             }
         } catch (SQLException | RuntimeException e) {
             try (merged) {
@@ -174,7 +211,7 @@ public record Merging(
             }
         }
         return totals != null
-                ? totals.fold(merged, carried)
+                ? totals.fold(merged)
                 : new Page(
                         merged,
                         columns.first(columns.getColumnCount() - merge.hidden()),

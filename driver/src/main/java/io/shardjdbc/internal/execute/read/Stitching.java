@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.OneState;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
@@ -15,7 +16,10 @@ import io.shardjdbc.internal.rows.Cell;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.ResultColumn;
+import io.shardjdbc.internal.session.CarriedSums;
+import io.shardjdbc.internal.session.Snapshots;
 import io.shardjdbc.rules.ShardSet;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -34,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimit limit, Probed probed) {
     /** The rows are held in the heap. A root with more is gathered instead. */
     private static final int MOST_ROWS = 1000;
+
+    /** Added to a node's balance of sums, which then passes for the key of one more row and is like no real key. */
+    private static final BigDecimal BALANCE_MARK = BigDecimal.TEN.pow(45);
 
     /** Null unless the plan has a stitch whose root is on one shard. */
     public static @Nullable Stitching of(StatementRun run, Locator locator, Plan.Read plan) throws SQLException {
@@ -112,18 +119,39 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         Map<Object, @Nullable Object[]> found = new ConcurrentHashMap<>();
         AtomicInteger fetched = new AtomicInteger();
         int last = link.side().positions().size() + 1;
-        List<Fanout.PhysicalQuery> queries =
-                new KeyedQueries(run, link, probed.unionAlters(link.side().slice())).of(keys);
+        boolean apart = probed.unionAlters(link.side().slice());
+        List<Fanout.PhysicalQuery> queries = new KeyedQueries(run, link, apart).of(keys);
         if (Fanout.straddle(run, queries, asked)) {
             return false;
+        }
+        boolean isLast = position == stitch.outputs() + stitch.links().size() - 1;
+        CarriedSums sums = isLast && !apart
+                ? run.session.snapshots.carryLast(Each.map(queries, Fanout.PhysicalQuery::node))
+                : null;
+        if (sums != null) {
+            for (Fanout.PhysicalQuery query : queries) {
+                query.sql()
+                        .add(" UNION ALL SELECT " + "NULL, ".repeat(last - 1) + sums.balance(query.node()) + " + "
+                                + BALANCE_MARK);
+            }
         }
         Fanout.read(run, queries, (query, result) -> {
             Cursor cursor = declared(link.side(), result);
             while (cursor.next()) {
-                found.put(Objects.requireNonNull(key(link, number(result, last))), read(link.side(), cursor));
-                fetched.incrementAndGet();
+                Number key = number(result, last);
+                if (sums != null
+                        && key instanceof BigDecimal marked
+                        && marked.precision() >= BALANCE_MARK.precision() - 1) {
+                    sums.saw(query.node(), marked.subtract(BALANCE_MARK));
+                } else {
+                    found.put(Objects.requireNonNull(key(link, key)), read(link.side(), cursor));
+                    fetched.incrementAndGet();
+                }
             }
         });
+        if (sums != null && !sums.agree()) {
+            throw Snapshots.startAgain();
+        }
         rows.removeIf(row -> {
             @Nullable Object[] match = row[position] == null ? null : found.get(row[position]);
             if (match != null) {

@@ -6,7 +6,6 @@ import io.shardjdbc.internal.plan.Merge;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
-import io.shardjdbc.internal.session.CarriedSums;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -35,17 +34,13 @@ record Totals(List<Merge.Total> totals, List<SortKeys.JavaOrder<?>> orders, Colu
         return new Totals(totals, orders, columns);
     }
 
-    /** Reads and closes the shards' rows, which end in the columns of {@code carried} if that is given. */
-    Cursor fold(Cursor partials, @Nullable CarriedSums carried) throws SQLException {
+    /** Reads and closes the shards' rows. */
+    Cursor fold(Cursor partials) throws SQLException {
         @Nullable Object[] keys = new Object[totals.size()];
         @Nullable Object[] row = new Object[totals.size()];
         try (partials) {
             while (partials.next()) {
-                if (carried != null) {
-                    carried.saw(
-                            partials.row().getInt(row.length + 1),
-                            partials.row().getBigDecimal(row.length + 2));
-                }
+
                 for (int i = 0; i < row.length; i++) {
                     ResultSet partial = partials.row();
                     Object key = orders.get(i).read(partial, i + 1);

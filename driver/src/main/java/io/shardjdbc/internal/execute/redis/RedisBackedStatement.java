@@ -18,7 +18,9 @@ public final class RedisBackedStatement {
 
     public static Outcome run(StatementRun run, SqlSupplier<Outcome> execution) throws SQLException {
         if (run.plan() instanceof Plan.Read) {
-            return new CachedReads(run, () -> OffloadedResults.of(run, execution)).run();
+            SqlSupplier<Outcome> read = () -> OffloadedResults.of(run, execution);
+            // Neither a cached answer nor its version is of a snapshot that an enclosing statement has taken.
+            return run.session.snapshots.hasStatementSnapshot() ? read.get() : new CachedReads(run, read).run();
         } else if (!run.compiled.writesRedis || isStagedUpsert(run.plan())) {
             return execution.get();
         }
