@@ -28,7 +28,10 @@ public final class ShardDriver implements Driver {
 
     static {
         try {
-            DriverManager.registerDriver(new ShardDriver(), () -> CLUSTERS.close(key -> true));
+            DriverManager.registerDriver(new ShardDriver(), () -> {
+                WarmUp.await();
+                CLUSTERS.close(key -> true);
+            });
         } catch (SQLException e) {
             throw new ExceptionInInitializerError(e);
         }
@@ -37,6 +40,7 @@ public final class ShardDriver implements Driver {
 
     /** Stops the pools and threads behind a URL now, rather than some seconds after its last connection is closed. */
     public static void shutdown(String url) {
+        WarmUp.await();
         CLUSTERS.close(key -> key.source().equals(url));
     }
 
@@ -44,6 +48,7 @@ public final class ShardDriver implements Driver {
         if (!url.startsWith(URL_PREFIX)) {
             throw Errors.configuration("The URL must start with " + URL_PREFIX + ", but is " + Secrets.hide(url));
         }
+        WarmUp.start();
         return ConfigLoader.load(url.substring(URL_PREFIX.length()), user);
     }
 

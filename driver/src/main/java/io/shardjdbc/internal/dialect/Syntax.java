@@ -74,7 +74,7 @@ public record Syntax(
                 NullOrder.LOW);
     }
 
-    private static Syntax postgres(boolean backslashEscapes) {
+    public static Syntax postgres(boolean backslashEscapes) {
         return new Syntax(
                 Dialect.POSTGRESQL,
                 0,
