@@ -30,12 +30,14 @@ public final class ViewCompiler {
 
     /** Null if the text can be planned as it is. Allocates nothing for one that has a current plan. */
     public @Nullable Expansion expand(PreparedText prepared, Session session) throws SQLException {
-        if (prepared.internal || !prepared.tokens.parsed().isQueryOrWrite()) {
+        PreparedText.Planned planned = prepared.planned;
+        // In this order, a text whose shape has a plan is never parsed.
+        if (prepared.internal || (planned == null && !prepared.tokens.parsed().isQueryOrWrite())) {
             return null;
         }
         long version = catalog.version();
-        PreparedText.Planned planned = prepared.planned;
-        return planned != null && planned.compiled().version == version ? null : expand(prepared, session, version);
+        boolean current = planned != null && planned.compiled().version == version;
+        return current || !prepared.tokens.parsed().isQueryOrWrite() ? null : expand(prepared, session, version);
     }
 
     private @Nullable Expansion expand(PreparedText prepared, Session session, long version) throws SQLException {

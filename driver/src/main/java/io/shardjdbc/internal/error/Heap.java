@@ -10,7 +10,7 @@ public final class Heap {
     public static final long BYTES = Runtime.getRuntime().maxMemory();
 
     /** The rest is for the application, the nodes' drivers and the collector. */
-    private static final long AVAILABLE = BYTES / 3 * 2;
+    private static final long AVAILABLE = Math.max(BYTES / 4, (BYTES - (16 << 20)) / 4 * 3);
 
     private Heap() {}
 

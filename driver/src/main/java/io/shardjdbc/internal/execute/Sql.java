@@ -20,6 +20,7 @@ public final class Sql {
     }
 
     private static final int USUAL_LENGTH = 256;
+    private static final int ROOM_FOR_NAMES = 48;
     private static final Binding UNBOUND = Binding.of(null);
 
     /** A run of the user's text that is this long is not copied, since a statement may be put together for each shard. */
@@ -49,7 +50,7 @@ public final class Sql {
 
     /** The text of a template that has all of the user's parameters in their order, so that they need no listing. */
     static String verbatim(Template template, StatementRun run, Filler filler) throws SQLException {
-        Sql sql = new Sql();
+        Sql sql = new Sql(Math.min(run.tokens.sql().length() + ROOM_FOR_NAMES, SHARED_LENGTH));
         sql.verbatim = true;
         return sql.add(template, run, filler).text();
     }

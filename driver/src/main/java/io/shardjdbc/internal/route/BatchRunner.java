@@ -18,6 +18,7 @@ import io.shardjdbc.internal.execute.redis.RedisBackedStatement;
 import io.shardjdbc.internal.execute.write.CombinedOutcome;
 import io.shardjdbc.internal.execute.write.Inserts;
 import io.shardjdbc.internal.execute.write.KeyEnforcer;
+import io.shardjdbc.internal.execute.write.KeyedBatch;
 import io.shardjdbc.internal.execute.write.SqlBatches;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
@@ -207,6 +208,11 @@ public final class BatchRunner {
 
     private @Nullable Outcome inserts(StatementRun run, Insertion plan) throws SQLException {
         Inserts inserts = new Inserts(run, plan);
+        KeyedBatch keyed = KeyedBatch.of(run, plan, entries);
+        if (keyed != null) {
+            return send(
+                    run, keyed.batches(), false, () -> inserts.sendEntries(keyed.batches(), keyed.samples(), counts));
+        }
         Route route = Route.ofInsert(
                 plan, inserts.prepare(entries.stream().map(run::with).toList()));
         if (!(route instanceof Route.Inserted inserted)) {

@@ -16,6 +16,9 @@ public final class StatementShape {
         VALUES
     }
 
+    private static final String[] BEFORE_RESULT = {"SELECT", "GROUP", "ORDER", "HAVING", "WINDOW", "RETURNING"};
+    private static final String[] BEFORE_VALUES = {"WHERE", "ON", "LIMIT", "OFFSET", "FETCH", "SET"};
+
     private final Tokens tokens;
     private final StringBuilder shape;
 
@@ -55,13 +58,13 @@ public final class StatementShape {
     }
 
     private LiteralZone clauseAfter(int word, LiteralZone current) {
-        if (tokens.isAny(word, "SELECT", "GROUP", "ORDER", "HAVING", "WINDOW", "RETURNING")) {
+        if (tokens.isAny(word, BEFORE_RESULT)) {
             return LiteralZone.RESULT;
         }
         if (tokens.isAny(word, "FROM", "JOIN", "UNION") && !tokens.is(word - 1, "DISTINCT")) {
             return LiteralZone.TABLES;
         }
-        boolean values = tokens.isAny(word, "WHERE", "ON", "LIMIT", "OFFSET", "FETCH", "SET")
+        boolean values = tokens.isAny(word, BEFORE_VALUES)
                 || (tokens.is(word, "VALUES") && tokens.isAny(0, "INSERT", "REPLACE") && !tokens.is(word - 1, "("));
         return values && !tokens.is(word - 1, "DISTINCT") ? LiteralZone.VALUES : current;
     }

@@ -168,6 +168,15 @@ public final class Tokens {
         return (first | second) > 127 || (first | ' ') == (second | ' ');
     }
 
+    /** The short forms make no array, on a path that every plain statement takes. */
+    public boolean isAny(int token, String first, String second) {
+        return is(token, first) || is(token, second);
+    }
+
+    public boolean isAny(int token, String first, String second, String third) {
+        return is(token, first) || is(token, second) || is(token, third);
+    }
+
     public boolean isAny(int token, String... alternatives) {
         for (String each : alternatives) {
             if (is(token, each)) {

@@ -6,9 +6,11 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.Footprints;
+import io.shardjdbc.internal.execute.MissingShards;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -29,8 +31,11 @@ final class DifferenceWriter {
     /** Rows are put in order in the heap. */
     private static final int MOST_BYTES_TO_ORDER = 2 << 20;
 
+    /** Up to this many rows are written one by one, so that MySQL is sure to lock no others. */
+    private static final int MOST_SINGLY = 1000;
+
     private interface EntryWrite {
-        void add(Difference.Entry entry, SqlBatches batches) throws SQLException;
+        void add(Difference.Entry entry, SqlBatches batches, ListedRows listed) throws SQLException;
     }
 
     private final StatementRun run;
@@ -44,12 +49,15 @@ final class DifferenceWriter {
     /** The columns that are set even to the value that they have, since a trigger may be waiting for that. */
     private final List<Column> assigned;
 
+    private final boolean many;
+
     private boolean triesInPlace;
 
     private DifferenceWriter(StatementRun run, Table table, Difference difference) {
         this.run = run;
         this.table = table;
         this.difference = difference;
+        this.many = difference.inserted() + difference.updated() + difference.deleted() > MOST_SINGLY;
         this.stored = table.columns().stream()
                 .filter(column -> column.generatedSql() == null)
                 .toList();
@@ -131,7 +139,7 @@ final class DifferenceWriter {
         // Old values go before new ones come, or two rows could briefly share a unique key.
         each(this::delete);
         difference.forEach(this::noteMoves);
-        each(this::update);
+        each((entry, batches, listed) -> update(entry, batches));
         each(this::insert);
     }
 
@@ -177,10 +185,13 @@ final class DifferenceWriter {
     private void each(EntryWrite step) throws SQLException {
         difference.forEach(page -> {
             SqlBatches batches = new SqlBatches(run);
+            ListedRows listed = new ListedRows(run);
             for (Difference.Entry entry : page) {
-                step.add(entry, batches);
+                step.add(entry, batches, listed);
             }
-            if (!batches.send() && run.has(Feature.SKIPS_ROWS_SILENTLY)) {
+            boolean found = batches.send();
+            found &= listed.send();
+            if (!found && run.has(Feature.SKIPS_ROWS_SILENTLY)) {
                 throw Triggers.skippedRow(table);
             }
         });
@@ -199,11 +210,15 @@ final class DifferenceWriter {
         return table.isSharded() ? List.of(table.shard(shard)) : table.copies();
     }
 
-    private void delete(Difference.Entry entry, SqlBatches batches) throws SQLException {
+    private void delete(Difference.Entry entry, SqlBatches batches, ListedRows listed) throws SQLException {
         @Nullable Binding[] before = entry.change().before();
         if (before != null && !staysInPlace(entry)) {
             for (Shard shard : places(entry.from())) {
-                batches.add(shard.node(), where(new Sql("DELETE FROM " + shard.qualifiedName()), shard, before));
+                if (many && !rowKey.isEmpty()) {
+                    listed.delete(shard, rowKey, RowChange.values(before, rowKey));
+                } else {
+                    batches.add(shard.node(), where(new Sql("DELETE FROM " + shard.qualifiedName()), shard, before));
+                }
             }
         }
     }
@@ -231,19 +246,21 @@ final class DifferenceWriter {
         }
     }
 
-    private void insert(Difference.Entry entry, SqlBatches batches) throws SQLException {
+    private void insert(Difference.Entry entry, SqlBatches batches, ListedRows listed) throws SQLException {
         @Nullable Binding[] after = entry.change().after();
         if (after == null || staysInPlace(entry)) {
             return;
         }
         Identity identity = TrackedColumns.drawsIds(table) ? null : table.identity();
         boolean draws = identity != null && RowChange.key(after, List.of(identity.column())) == null;
-        List<Column> columns = stored.stream()
-                .filter(column -> !(draws
-                        && column.equals(Objects.requireNonNull(identity).column())))
-                .toList();
+        List<Column> columns = draws
+                ? Each.filter(
+                        stored,
+                        column ->
+                                !column.equals(Objects.requireNonNull(identity).column()))
+                : stored;
         if (table.isSharded()) {
-            run.cluster.catalog().create(table, entry.to(), run.session);
+            MissingShards.create(run, table, entry.to());
         }
         List<Binding> values = OffloadedRows.stored(run, table, columns, after);
         // The scratch table has judged what is new in the row, and its id is settled even if it is 0. What it had
@@ -252,8 +269,12 @@ final class DifferenceWriter {
                 ? run.cluster.staging.insertAsStored()
                 : "INSERT INTO ";
         for (Shard shard : places(entry.to())) {
-            Sql sql = new Sql(verb + shard.qualifiedName() + ColumnSql.columnList(run, columns) + " VALUES ");
-            batches.add(shard.node(), sql.row(values));
+            if (many) {
+                listed.insert(shard, verb, columns, values);
+            } else {
+                Sql sql = new Sql(verb + shard.qualifiedName() + ColumnSql.columnList(run, columns) + " VALUES ");
+                batches.add(shard.node(), sql.row(values));
+            }
         }
     }
 

@@ -54,10 +54,14 @@ public final class SqlBatches {
     }
 
     public void add(Node node, String sql, Binding[] bindings, int position) {
-        Group group = groups.computeIfAbsent(
-                new NodeText(node, sql), target -> new Group(target, new ArrayList<>(), new ArrayList<>()));
+        Group group = group(node, sql);
         group.entries().add(bindings);
         group.positions().add(position);
+    }
+
+    Group group(Node node, String sql) {
+        return groups.computeIfAbsent(
+                new NodeText(node, sql), target -> new Group(target, new ArrayList<>(), new ArrayList<>()));
     }
 
     /** In the order of their nodes. */
