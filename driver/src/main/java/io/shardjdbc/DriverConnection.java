@@ -2,8 +2,8 @@ package io.shardjdbc;
 
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.jdbc.LogicalConnection;
-import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.internal.retry.NamedLocks;
 import io.shardjdbc.internal.retry.Retries;
 import io.shardjdbc.internal.session.Session;

@@ -2,7 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.SqlAction;
+import io.shardjdbc.internal.error.SqlAction;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,10 +2,10 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
-import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.rules.CalendarRule;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;

@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.catalog;
 
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
-import io.shardjdbc.internal.node.SqlFunction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;

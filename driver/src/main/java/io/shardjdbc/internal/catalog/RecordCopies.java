@@ -2,11 +2,11 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Parallel;
 import io.shardjdbc.internal.node.Periodic;
-import io.shardjdbc.internal.node.SqlAction;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;

@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.commit;
 
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlFunction;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;

@@ -1,11 +1,11 @@
 package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlAction;
 import io.shardjdbc.internal.node.Ticker;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -2,8 +2,8 @@ package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect.Hindrance;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;

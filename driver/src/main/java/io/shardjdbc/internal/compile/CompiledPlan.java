@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.compile;
 
 import io.shardjdbc.internal.cache.Caching;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.monitor.Meter;
 import io.shardjdbc.internal.monitor.Monitor;
 import io.shardjdbc.internal.monitor.RouteKind;
-import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.session.Access;

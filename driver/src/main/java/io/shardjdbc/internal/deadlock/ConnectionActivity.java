@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.deadlock;
 
-import io.shardjdbc.internal.node.SqlAction;
+import io.shardjdbc.internal.error.SqlAction;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 

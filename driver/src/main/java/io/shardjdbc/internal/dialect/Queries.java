@@ -2,7 +2,7 @@ package io.shardjdbc.internal.dialect;
 
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.SqlState;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.dialect;
 
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.sql.SQLWarning;

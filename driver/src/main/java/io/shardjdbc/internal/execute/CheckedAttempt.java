@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.session.Session;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

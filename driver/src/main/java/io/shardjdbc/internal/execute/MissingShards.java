@@ -3,7 +3,7 @@ package io.shardjdbc.internal.execute;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Source;

@@ -2,10 +2,10 @@ package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.error.SqlFunction;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlFunction;
-import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.StoredRows;

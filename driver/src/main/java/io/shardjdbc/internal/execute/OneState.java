@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.execute;
 
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 
 /** Has all the queries of a statement see one state of the cluster, so that none sees part of a transaction. */

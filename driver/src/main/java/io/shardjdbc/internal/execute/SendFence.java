@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Presence;
-import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.ids;
 
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 import java.util.Arrays;
 

@@ -5,7 +5,7 @@ import io.shardjdbc.internal.config.IdSource;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;

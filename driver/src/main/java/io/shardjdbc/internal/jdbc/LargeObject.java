@@ -2,7 +2,7 @@ package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.dialect.driver.LargeObjects;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.rows.AbstractBlob;
 import io.shardjdbc.internal.rows.Streams;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.jdbc;
 
-import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.rows.Forwarders;
 import io.shardjdbc.internal.rows.Forwarders.Receives;
 import io.shardjdbc.internal.rows.Invocation;

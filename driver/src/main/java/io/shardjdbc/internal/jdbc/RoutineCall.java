@@ -2,7 +2,7 @@ package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.driver.Misuse;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.Forwarders;

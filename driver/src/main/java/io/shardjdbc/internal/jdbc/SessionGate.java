@@ -2,8 +2,8 @@ package io.shardjdbc.internal.jdbc;
 
 import io.shardjdbc.internal.dialect.driver.Misuse;
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
-import io.shardjdbc.internal.node.SqlAction;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlAction;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 import java.util.concurrent.locks.ReentrantLock;
 

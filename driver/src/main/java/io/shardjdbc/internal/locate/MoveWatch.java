@@ -1,12 +1,12 @@
 package io.shardjdbc.internal.locate;
 
 import io.shardjdbc.internal.commit.TableBits;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.execute.Footprints;
 import io.shardjdbc.internal.execute.LatestRows;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.session.Access;
 import java.math.BigInteger;

@@ -6,7 +6,7 @@ import io.shardjdbc.internal.dialect.metadata.PostgresFunctions;
 import io.shardjdbc.internal.dialect.metadata.PostgresStandIns;
 import io.shardjdbc.internal.dialect.metadata.PostgresViews;
 import io.shardjdbc.internal.error.Each;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.SelectItems;

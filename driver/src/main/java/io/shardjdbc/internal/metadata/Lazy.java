@@ -1,6 +1,6 @@
 package io.shardjdbc.internal.metadata;
 
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.config.Secrets;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.rows.Invocation;
 import io.shardjdbc.internal.rows.SelfWrapper;
 import io.shardjdbc.internal.rows.StoredRows;

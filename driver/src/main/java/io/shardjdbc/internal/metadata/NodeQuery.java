@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.dialect.SkippedTables;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.PreparedStatement;

@@ -4,7 +4,7 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.metadata.ShowListing;
 import io.shardjdbc.internal.dialect.metadata.ViewTexts;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.SqlFunction;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Span;

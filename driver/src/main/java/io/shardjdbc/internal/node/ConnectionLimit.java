@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.node;
 
 import io.shardjdbc.internal.config.NodeConfig;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

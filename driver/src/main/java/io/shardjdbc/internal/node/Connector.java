@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.node;
 
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariConfig;
 import io.shardjdbc.internal.config.Secrets;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlAction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,6 +1,9 @@
 package io.shardjdbc.internal.node;
 
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
+import io.shardjdbc.internal.error.SqlAction;
+import io.shardjdbc.internal.error.SqlFunction;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.node;
 
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.SqlFunction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.node;
 
+import io.shardjdbc.internal.error.SqlFunction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

@@ -7,6 +7,8 @@ import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlAction;
+import io.shardjdbc.internal.error.SqlFunction;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.dialect.transaction.ServerSetup;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlAction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.node;
 
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
+import io.shardjdbc.internal.error.SqlAction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.node;
 import io.shardjdbc.internal.dialect.transaction.ReplicationDialect;
 import io.shardjdbc.internal.dialect.transaction.ReplicationDialect.CatchUp;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.SqlFunction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

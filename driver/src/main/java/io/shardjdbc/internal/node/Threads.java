@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.node;
 
+import io.shardjdbc.internal.error.SqlAction;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.retry;
 
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
-import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.session.Session;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.CheckedAttempt;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
@@ -11,7 +12,6 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.locate.MoveWatch;
-import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.MatchingRows;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Source;

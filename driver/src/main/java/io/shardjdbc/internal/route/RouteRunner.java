@@ -2,6 +2,7 @@ package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.AnyNodeRead;
 import io.shardjdbc.internal.execute.ChangeCollision;
 import io.shardjdbc.internal.execute.MissingShards;
@@ -25,7 +26,6 @@ import io.shardjdbc.internal.execute.write.SnapshotIsolation;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.monitor.RouteKind;
-import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;

@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.route;
 
 import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -6,7 +6,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.SqlAction;
+import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Name;

@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -3,7 +3,7 @@ package io.shardjdbc.internal.session;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.transaction.SessionError;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.function.UnaryOperator;

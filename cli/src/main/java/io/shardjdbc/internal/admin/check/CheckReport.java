@@ -1,7 +1,7 @@
 package io.shardjdbc.internal.admin.check;
 
 import io.shardjdbc.internal.admin.check.ClusterCheck.Severity;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.schema.SchemaCheck.Finding;
 import io.shardjdbc.internal.tool.Failures;
 import java.sql.SQLException;

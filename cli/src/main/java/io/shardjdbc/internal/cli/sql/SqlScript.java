@@ -4,7 +4,7 @@ import io.shardjdbc.internal.cli.sql.StatementSplitter.Found;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.sql.Tokens;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,7 +4,7 @@ import io.shardjdbc.internal.cache.Caching;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.commit.Transactions;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 import java.util.Collection;
 

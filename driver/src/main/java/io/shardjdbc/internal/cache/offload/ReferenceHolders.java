@@ -1,10 +1,10 @@
 package io.shardjdbc.internal.cache.offload;
 
 import io.shardjdbc.internal.dialect.offload.OffloadDialect;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
-import io.shardjdbc.internal.node.SqlFunction;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.sql.Connection;

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.dialect.schema;
 
-import io.shardjdbc.benchmark.harness.Work;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Queries;

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.LatestRows;
 import io.shardjdbc.internal.execute.NodeChoice;
@@ -9,7 +10,6 @@ import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.plan.LimitedLock;
 import io.shardjdbc.internal.plan.Stage;
 import io.shardjdbc.internal.session.Lease;

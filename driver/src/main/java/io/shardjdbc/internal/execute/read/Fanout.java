@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.read;
 
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Placement;
@@ -10,7 +11,6 @@ import io.shardjdbc.internal.execute.TransactionClock;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Parallel;
 import io.shardjdbc.internal.node.SqlConsumer;
-import io.shardjdbc.internal.node.SqlFunction;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.ResultSet;

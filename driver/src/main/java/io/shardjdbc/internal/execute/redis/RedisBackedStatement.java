@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.execute.redis;
 
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.Insertion;
 import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;

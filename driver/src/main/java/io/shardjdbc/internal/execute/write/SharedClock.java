@@ -2,13 +2,13 @@ package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.ClockCall;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.sql.Edits;

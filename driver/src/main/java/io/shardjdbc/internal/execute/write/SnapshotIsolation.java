@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.dialect.write.WriteDialect;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.node.SqlSupplier;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 

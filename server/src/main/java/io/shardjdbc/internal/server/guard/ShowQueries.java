@@ -6,7 +6,7 @@ import io.shardjdbc.internal.config.Operation;
 import io.shardjdbc.internal.config.Privileges;
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.metadata.ShowListing;
-import io.shardjdbc.internal.node.SqlSupplier;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.server.config.ServedSchema;
 import io.shardjdbc.internal.server.config.ServedUser;
 import io.shardjdbc.internal.sql.TokenCursor;

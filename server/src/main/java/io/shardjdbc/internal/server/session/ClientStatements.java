@@ -2,11 +2,11 @@ package io.shardjdbc.internal.server.session;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.RequestedKeys;
-import io.shardjdbc.internal.node.SqlSupplier;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.server.config.RowCap;

@@ -1,4 +1,4 @@
-package io.shardjdbc.internal.node;
+package io.shardjdbc.internal.error;
 
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
