@@ -10,11 +10,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** One thread of an application: the workload's statements, chosen by a seed. */
 final class BankClient implements AutoCloseable {
-    /** What the clients share, so that they race for the same keys. */
-    record Contested(AtomicLong signups, List<Long> badges) {}
+    /** What the clients share: keys to race for, and the kind of operation that the run is waiting for, if any. */
+    record Contested(AtomicLong signups, List<Long> badges, AtomicReference<OperationKind> favoured) {}
+
+    private record Choice(Runnable work, OperationKind kind) {}
 
     private static final String ACCOUNT = "SELECT id, balance, transfers, visits FROM accounts";
     private static final String MEMBER = "SELECT id, region, touches FROM members";
@@ -28,24 +31,24 @@ final class BankClient implements AutoCloseable {
     private final HistoryLog log;
     private final Contested contested;
     private final Random random;
-    private final List<Runnable> choices = List.of(
-            this::transfer,
-            this::transfer,
-            this::transfer,
-            this::sum,
-            this::scan,
-            this::audit,
-            this::move,
-            this::move,
-            this::touch,
-            this::lockMember,
-            this::findMember,
-            this::rereadMember,
-            this::listMembers,
-            this::countMembers,
-            this::signUp,
-            this::upsert,
-            this::copyBadge);
+    private final List<Choice> choices = List.of(
+            new Choice(this::transfer, OperationKind.TRANSFER),
+            new Choice(this::transfer, OperationKind.TRANSFER),
+            new Choice(this::transfer, OperationKind.TRANSFER),
+            new Choice(this::sum, OperationKind.SUM),
+            new Choice(this::scan, OperationKind.SCAN),
+            new Choice(this::audit, OperationKind.AUDIT),
+            new Choice(this::move, OperationKind.MOVE),
+            new Choice(this::move, OperationKind.MOVE),
+            new Choice(this::touch, OperationKind.TOUCH),
+            new Choice(this::lockMember, OperationKind.LOCK_MEMBER),
+            new Choice(this::findMember, OperationKind.FIND_MEMBER),
+            new Choice(this::rereadMember, OperationKind.REREAD_MEMBER),
+            new Choice(this::listMembers, OperationKind.LIST_MEMBERS),
+            new Choice(this::countMembers, OperationKind.COUNT_MEMBERS),
+            new Choice(this::signUp, OperationKind.SIGN_UP),
+            new Choice(this::upsert, OperationKind.UPSERT),
+            new Choice(this::copyBadge, OperationKind.COPY_BADGE));
 
     BankClient(Engine engine, ClientProcess process, HistoryLog log, Contested contested, long seed) {
         this.engine = engine;
@@ -57,7 +60,15 @@ final class BankClient implements AutoCloseable {
     }
 
     void doAnything() {
-        choices.get(random.nextInt(choices.size())).run();
+        Choice drawn = choices.get(random.nextInt(choices.size()));
+        OperationKind favoured = random.nextBoolean() ? contested.favoured().get() : null;
+        OperationKind wanted = favoured == OperationKind.READ_BADGE ? OperationKind.COPY_BADGE : favoured;
+        choices.stream()
+                .filter(choice -> choice.kind() == wanted)
+                .findFirst()
+                .orElse(drawn)
+                .work()
+                .run();
     }
 
     /** Work on one shard that is not on the default node, so that it goes on while that node is silent. */

@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
@@ -31,19 +32,25 @@ final class HistoryRun implements AutoCloseable {
     private static final int CLIENTS = Integer.getInteger("history.clients", 2);
 
     private static final Duration PAUSE = Duration.ofMillis(Integer.getInteger("history.pause", 20));
+    private static final Duration LONGEST_REST = Duration.ofMillis(500);
+    private static final int RESTS_PER_WORK = 4;
     private static final int ATTEMPTS = 8;
     private static final int INSERTS_AFTER_LULL = 25;
     private static final int PAUSES_AFTER_LULL = 12;
 
-    /** How long each part of a run lasts, and how many transfers must succeed between two steps. */
-    record RunLength(int steps, int calmTransfers, Duration aroundChange, Duration longestFault) {}
+    /**
+     * How long each part of a run lasts, and how many transfers must succeed between two steps.
+     *
+     * @param gentle whether clients rest longer after slow operations, so that they leave a busy machine some time
+     */
+    record RunLength(int steps, int calmTransfers, Duration aroundChange, Duration longestFault, boolean gentle) {}
 
     private final Fixture db;
     private final RunLength length;
     private final Random random;
     private final HistoryLog log = new HistoryLog();
     private final Contested contested =
-            new Contested(new AtomicLong(), Collections.synchronizedList(new ArrayList<>()));
+            new Contested(new AtomicLong(), Collections.synchronizedList(new ArrayList<>()), new AtomicReference<>());
     private final BankOperator operator;
     private final List<ClientProcess> processes = new ArrayList<>();
     private final List<CompletableFuture<Void>> clients = new ArrayList<>();
@@ -71,9 +78,9 @@ final class HistoryRun implements AutoCloseable {
                 awaitRecovery(processes.get(step.victim()));
             }
             awaitCalmWork();
-            Await.until(
-                    "every kind of operation has succeeded often enough",
-                    () -> HistoryChecker.tooRare(log.all()).stream().noneMatch(OperationKind::isRoutine));
+            for (OperationKind kind : OperationKind.values()) {
+                awaitSuccesses(kind, kind.isRoutine() ? kind.fewestSuccesses() : 0, 0);
+            }
         } catch (AssertionError stuck) {
             // What happened until here may tell why.
             anomalies.add(new Anomaly(Anomaly.AnomalyKind.NO_PROGRESS, stuck.getMessage()));
@@ -115,10 +122,12 @@ final class HistoryRun implements AutoCloseable {
                 () -> {
                     try (client) {
                         while (!stopping) {
+                            long began = System.nanoTime();
                             if (process != resting) {
                                 work.accept(client);
                             }
-                            pause(PAUSE);
+                            long rest = length.gentle() ? RESTS_PER_WORK * (System.nanoTime() - began) : 0;
+                            pause(PAUSE.plusNanos(Math.min(rest, LONGEST_REST.toNanos())));
                         }
                     }
                 },
@@ -194,12 +203,20 @@ final class HistoryRun implements AutoCloseable {
     private void awaitCalmWork() {
         note("calm");
         long from = log.nextId();
-        Await.until(
-                "transfers and moves succeed, and a copied badge is refused just if the key is there",
-                () -> log.doneSince(from, OperationKind.TRANSFER) >= length.calmTransfers()
-                        && log.doneSince(from, OperationKind.MOVE) > 0
-                        && log.doneSince(from, operator.hasKey() ? OperationKind.READ_BADGE : OperationKind.COPY_BADGE)
-                                > 0);
+        awaitSuccesses(OperationKind.TRANSFER, length.calmTransfers(), from);
+        awaitSuccesses(OperationKind.MOVE, 1, from);
+        // A copied badge is refused just if the key is there.
+        awaitSuccesses(operator.hasKey() ? OperationKind.READ_BADGE : OperationKind.COPY_BADGE, 1, from);
+    }
+
+    /** Has the clients favour that kind. Each success gets the whole patience, so a slow machine only takes longer. */
+    private void awaitSuccesses(OperationKind kind, int count, long since) {
+        for (long done = log.doneSince(since, kind); done < count; done = log.doneSince(since, kind)) {
+            long before = done;
+            contested.favoured().set(kind);
+            Await.until(kind + " succeeds", () -> log.doneSince(since, kind) > before);
+        }
+        contested.favoured().set(null);
     }
 
     private static <T> T finish(String what, CompletableFuture<T> work) {

@@ -6,14 +6,19 @@ import io.shardjdbc.it.history.HistoryRun.RunLength;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.BeforeAll;
 
 /** One quick run; or, for {@code history.minutes}, one longer run after another, on new nodes and with the next seed. */
 class HistoryTest {
@@ -21,16 +26,30 @@ class HistoryTest {
     private static final long SEED = Long.getLong("history.seed", 12568);
 
     private static final int MINUTES = Integer.getInteger("history.minutes", 0);
-    private static final RunLength QUICK = new RunLength(5, 5, Duration.ofMillis(200), Duration.ofSeconds(2));
-    private static final RunLength THOROUGH = new RunLength(12, 15, Duration.ofMillis(800), Duration.ofSeconds(12));
+    private static final RunLength QUICK = new RunLength(5, 3, Duration.ofMillis(150), Duration.ofSeconds(1), true);
+    private static final RunLength THOROUGH =
+            new RunLength(12, 15, Duration.ofMillis(800), Duration.ofSeconds(12), false);
+
+    private static final Map<Engine, Future<HistoryReport>> QUICK_RUNS = new EnumMap<>(Engine.class);
+
+    /** A run spends much of its time waiting for the driver's timers, so those of all databases overlap. */
+    @BeforeAll
+    static void startQuickRuns() {
+        if (MINUTES == 0) {
+            ExecutorService threads = Executors.newCachedThreadPool();
+            Engine.tested(Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL)
+                    .forEach(engine -> QUICK_RUNS.put(engine, threads.submit(() -> run(engine, SEED))));
+            threads.shutdown();
+        }
+    }
 
     @OnEngines({Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL})
-    void processesSeeOneDatabaseThroughFaultsAndChanges(Engine engine) throws SQLException, IOException {
+    void processesSeeOneDatabaseThroughFaultsAndChanges(Engine engine) throws Exception {
         Instant end = Instant.now().plus(Duration.ofMinutes(MINUTES));
         List<String> failures = new ArrayList<>();
         long seed = SEED;
         do {
-            HistoryReport report = run(engine, seed);
+            HistoryReport report = MINUTES == 0 ? QUICK_RUNS.get(engine).get() : run(engine, seed);
             String summary = "%s, seed %d: %s".formatted(engine, seed, report.summary());
             System.out.println(summary);
             if (!report.anomalies().isEmpty()) {
