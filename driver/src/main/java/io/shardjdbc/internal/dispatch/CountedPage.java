@@ -5,17 +5,23 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.Functions;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.NodeChoice;
+import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.OneState;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.StatementRun;
+import io.shardjdbc.internal.execute.read.Page;
 import io.shardjdbc.internal.locate.Locator;
+import io.shardjdbc.internal.locate.RowLimit;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Snapshots;
 import io.shardjdbc.internal.sql.Edits;
@@ -29,6 +35,8 @@ import io.shardjdbc.internal.sql.Tail;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +46,10 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a query with SQL_CALC_FOUND_ROWS as two, in one state of the cluster: one counts, and one gives the page. */
+/**
+ * Runs a query with SQL_CALC_FOUND_ROWS as two, in one state of the cluster: one counts, and one gives the page. Where two
+ * cannot have one state, it runs once with no limit, as it does on one database.
+ */
 @SuppressWarnings("ArrayRecordComponent") // The arrays are only handed on.
 record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Binding[] parameters) {
     private static final String MODIFIER = "SQL_CALC_FOUND_ROWS";
@@ -91,11 +102,10 @@ record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Bindin
             return onDefaultNode(options);
         }
         TotalQuery total = totalQuery(query, modifier);
-        // Rows that Redis will keep must be read after their version is, and so not in an earlier snapshot.
-        if (run.compiled.plan == null || run.compiled.access != Access.READ || run.compiled.usesRedis) {
+        if (run.compiled.plan == null) {
             return page(page, options, count(total));
         }
-        return inOneState(run, total);
+        return run.compiled.access == Access.READ ? inOneState(run, total) : inOnePass(run);
     }
 
     /** No table is sharded, so the node counts, on a connection that the session keeps. */
@@ -126,13 +136,77 @@ record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Bindin
         Optional<Outcome> page = OneState.read(run, () -> {
             boolean own = snapshots.hasStatementSnapshot();
             NodeChoice.expect(run, nodes, run.access(), false);
+            if (Each.any(nodes, snapshots::isLive)) {
+                return Optional.empty();
+            }
             rows[0] = count(total);
-            // A large gather gives the snapshot up, and the page then needs one of its own.
+            // A large gather gives the snapshot up.
             return own && !snapshots.hasStatementSnapshot()
                     ? Optional.empty()
                     : Optional.of(page(run.prepared, run.options, rows[0]).page());
         });
-        return page.isPresent() ? new PageAndTotal(page.get(), rows[0]) : page(run.prepared, run.options, rows[0]);
+        return page.isPresent() ? new PageAndTotal(page.get(), rows[0]) : inOnePass(run);
+    }
+
+    private PageAndTotal inOnePass(StatementRun run) throws SQLException {
+        Tokens tokens = run.prepared.tokens;
+        Tail.Limit limit = limitOf(tokens);
+        RowLimit wanted = RowLimit.of(limitOf(run.tokens), run);
+        if (wanted == null) {
+            // The node has the error for such a limit.
+            return page(run.prepared, run.options, 0);
+        }
+        List<Span> dropped = limit == null ? List.of() : List.of(limit.span());
+        PreparedText all = limit == null
+                ? run.prepared
+                : run.prepared.rewritten(
+                        new Edits(tokens).replace(limit.span(), " ").apply());
+        dispatcher.readWarnings.reset();
+        Options streaming = Options.DEFAULT.withFetchSize(NodeSender.FETCH_SIZE);
+        try (Outcome outcome = dispatcher.dispatch(all, parametersOutside(tokens, dropped), streaming)) {
+            CountedRows rows = new CountedRows(Objects.requireNonNull(outcome.rows()));
+            long most = wanted.atMost(run.options.maxRows()).count();
+            StoredRows page = StoredRows.copyOf(new Page(rows, Columns.copyOf(rows.columns()), wanted.offset(), most));
+            return new PageAndTotal(Outcome.of(page.cursor()).withWarnings(outcome.warnings()), rows.total());
+        }
+    }
+
+    /** Counts the rows that pass, and leaves the others to be counted when a page has closed it. */
+    private static final class CountedRows implements Cursor {
+        private final Cursor rows;
+        private long seen;
+        private boolean ended;
+
+        CountedRows(Cursor rows) {
+            this.rows = rows;
+        }
+
+        long total() throws SQLException {
+            while (!ended) {
+                next();
+            }
+            return seen;
+        }
+
+        @Override
+        public boolean next() throws SQLException {
+            ended = ended || !rows.next();
+            seen += ended ? 0 : 1;
+            return !ended;
+        }
+
+        @Override
+        public ResultSet row() throws SQLException {
+            return rows.row();
+        }
+
+        @Override
+        public ResultSetMetaData columns() throws SQLException {
+            return rows.columns();
+        }
+
+        @Override
+        public void close() {}
     }
 
     private PageAndTotal page(PreparedText page, Options options, long total) throws SQLException {
@@ -169,12 +243,15 @@ record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Bindin
         if (text.tokens.hasAnywhere(":=") || text.tokens.hasAnywhere("INTO")) {
             throw Errors.refused(MODIFIER + " would assign this query's variables twice. Run SELECT COUNT(*) instead.");
         }
-        Binding[] kept = IntStream.range(0, tokens.size())
+        return new TotalQuery(text, parametersOutside(tokens, dropped), counts);
+    }
+
+    private Binding[] parametersOutside(Tokens tokens, List<Span> dropped) {
+        return IntStream.range(0, tokens.size())
                 .filter(at -> tokens.is(at, TokenKind.PARAMETER) && tokens.parameterIndex(at) < parameters.length)
                 .filter(at -> dropped.stream().noneMatch(span -> span.contains(at)))
                 .mapToObj(at -> parameters[tokens.parameterIndex(at)])
                 .toArray(Binding[]::new);
-        return new TotalQuery(text, kept, counts);
     }
 
     /** Whether the answer has a row for each that passes WHERE. */

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Presence;
@@ -25,12 +26,23 @@ final class SendFence {
                 return execution.get();
             };
         }
-        if (presence != null) {
+        if (presence != null && run.compiled.plan == null) {
+            if (run.compiled.effects.callsUnknown() || run.tokens.isAny(0, "CALL", "DO", "EXECUTE")) {
+                presence.setInDoubt(true);
+            }
+            return execution;
+        }
+        if (presence != null && !presence.isInDoubt()) {
             return execution;
         }
         // Only now is the connection free of any rows that it was streaming.
         return () -> {
-            mark(run, link.regainPresence());
+            // A routine that was made past the driver may release all locks.
+            if (presence != null && PresenceDialect.of(run.dialect()).holds(link.connection(), presence.seat())) {
+                presence.setInDoubt(false);
+            } else {
+                mark(run, link.regainPresence());
+            }
             return execution.get();
         };
     }

@@ -14,6 +14,7 @@ public final class Presence {
     }
 
     private final Seat seat;
+    private boolean inDoubt;
     private volatile @Nullable TableUser sending;
 
     /** Whether it has been seen to outlast a stay in an application's pool, which may reset its connections. */
@@ -25,6 +26,15 @@ public final class Presence {
 
     public Seat seat() {
         return seat;
+    }
+
+    /** Whether the connection has run stored code since it was last seen to have its seat. For its borrower alone. */
+    public boolean isInDoubt() {
+        return inDoubt;
+    }
+
+    public void setInDoubt(boolean doubted) {
+        inDoubt = doubted;
     }
 
     public @Nullable TableUser sending() {

@@ -9,6 +9,7 @@ import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.ChangeCollision;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.Dispatcher;
+import io.shardjdbc.internal.execute.MissingShards;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
@@ -201,7 +202,8 @@ public final class BatchRunner {
             return null;
         }
         return Route.ofChangeAtOnce(entry, new Locator(entry, Lookups.Trust.HINT), plan)
-                        instanceof Route.OnOneNode direct
+                                instanceof Route.OnOneNode direct
+                        && !MissingShards.any(entry)
                 ? direct.placement()
                 : null;
     }
@@ -231,6 +233,9 @@ public final class BatchRunner {
         run.kind = run.compiled.plan == null ? RouteKind.UNTOUCHED : single ? RouteKind.DIRECT : RouteKind.SCATTER;
         try {
             Outcome outcome = run.metered(whole -> single ? work.get() : whole.session.atomically(work));
+            if (run.compiled.plan instanceof Modification) {
+                UnfoundRows.judge(run, Arrays.stream(counts).allMatch(count -> count > 0));
+            }
             if (batches.groups().size() > 1
                     && driver == NodeDriver.CONNECTOR_J
                     && onFailure() == BatchFailure.FAILS_AS_ONE

@@ -3,6 +3,8 @@ package io.shardjdbc.internal.session;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Presence;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -93,6 +95,10 @@ public final class Lease implements AutoCloseable {
 
     /** Executes a statement of this connection, so that cancellation and the rules for errors apply to it. */
     public <T extends @Nullable Object> T run(Statement statement, SqlSupplier<T> execution) throws SQLException {
+        Presence presence = statement instanceof CallableStatement ? link.presence() : null;
+        if (presence != null) {
+            presence.setInDoubt(true);
+        }
         return execute(statement, execution, true);
     }
 

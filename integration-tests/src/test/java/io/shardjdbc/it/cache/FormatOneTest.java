@@ -5,7 +5,9 @@ import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardjdbc.cli.Main;
 import io.shardjdbc.testkit.Account;
+import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
@@ -71,6 +73,28 @@ class FormatOneTest {
             Trap otherNode = db.proxy(1).trapReply("format=2").cut();
             db.assertSameTables(TABLES);
             assertThat(otherNode.hasSprung()).isTrue();
+            assertMigrated(db);
+        }
+    }
+
+    @OnEngines({MARIADB, POSTGRESQL})
+    void aMigrationWhoseProcessIsKilledIsFinishedByTheNext(Engine engine) throws Exception {
+        try (Rig rig = Rig.of(Fixture.builder(engine).proxied(), read("tables.yaml"))) {
+            restore(rig, engine.name().toLowerCase(Locale.ROOT));
+            Fixture db = rig.db();
+            Trap midway = db.proxy(0).trapRequest("shard_readers");
+            try (ChildJvm first = ChildJvm.start(
+                    Main.class, "maintain", "--config", db.config().toString())) {
+                midway.await();
+                first.kill();
+            }
+            midway.cut();
+            assertThat(Sql.column(db.node(0), MARK).get(0)).contains("format=2", "from=1");
+            assertThat(Sql.column(db.node(1), MARK).get(0)).contains("format=1");
+
+            db.both("UPDATE customer SET id = 8 WHERE id = 3");
+            db.assertSameTables(TABLES);
+            rig.shard("check");
             assertMigrated(db);
         }
     }

@@ -12,6 +12,8 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.shardjdbc.ShardDataSource;
 import io.shardjdbc.ShardDriver;
 import io.shardjdbc.config.ClusterBuilder;
+import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
 import io.shardjdbc.testkit.Account;
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Await;
@@ -100,6 +102,13 @@ class FencesTest {
                                 MYSQL,
                                 POSTGRESQL,
                                 H2),
+                        start(
+                                "released by a routine",
+                                this::aConnectionWhoseLocksARoutineHasReleasedIsStillEnded,
+                                MARIADB,
+                                MYSQL,
+                                POSTGRESQL),
+                        start("reconnects", this::anH2ConnectionDoesNotComeBackWithoutItsLock, H2),
                         start("half altered", this::statementsOutlastAColumnThatOnlySomeShardsHave, MARIADB, MYSQL),
                         start("blocked by a migration", this::aStatementOutlastsAKeyAddedWhileItWaits, POSTGRESQL),
                         start("old snapshot", this::aTransactionWithDdlObeysKeysNewerThanItsSnapshot, POSTGRESQL),
@@ -180,6 +189,38 @@ class FencesTest {
             assertThat(frozen.awaitLine("answer")).doesNotEndWith(DONE);
             assertThat(Sql.column(db.node(1), "SELECT id FROM moving_1")).containsExactly("1");
             Cli.run(0, "verify", "-c", resharded);
+        }
+    }
+
+    private void aConnectionWhoseLocksARoutineHasReleasedIsStillEnded(Fixture db) throws Exception {
+        Sql.execute(
+                db.node(0),
+                "CREATE PROCEDURE tidy() "
+                        + (db.engine() == POSTGRESQL ? "LANGUAGE sql AS '%s'" : "%s").formatted(releaseAllLocks(db)));
+        try (Remote silenced = new Remote(db, "silenced", 0)) {
+            Sql.execute(silenced.connection, "CALL tidy()");
+            Trap held = silenced.link.trapRequest("latecomer");
+            Future<String> write =
+                    threads.submit(() -> outcome(silenced.connection, "INSERT INTO keyed VALUES (2, 'latecomer')"));
+            held.await();
+            silenced.link.hold();
+            Sql.execute(db.sharded(), "ALTER TABLE keyed ADD UNIQUE (v)");
+            held.pass();
+            silenced.link.release();
+            assertThat(write.get()).isNotEqualTo(DONE);
+        }
+    }
+
+    private void anH2ConnectionDoesNotComeBackWithoutItsLock(Fixture db) throws Exception {
+        try (Remote remote = new Remote(db, "remote", 1);
+                Connection raw = DriverManager.getConnection(
+                        "jdbc:h2:tcp://127.0.0.1:%d/mem:%s;AUTO_RECONNECT=TRUE"
+                                .formatted(remote.link.port(), db.database(1).name()),
+                        Server.USER,
+                        Server.PASSWORD)) {
+            PresenceDialect.of(Dialect.H2).take(raw, "place");
+            remote.link.cut();
+            assertThat(outcome(raw, "SELECT 1")).contains("broken");
         }
     }
 

@@ -50,6 +50,8 @@ class LastStatementTest {
                     "(SELECT SQL_CALC_FOUND_ROWS v FROM t) UNION ALL (SELECT id FROM whole) ORDER BY 1 LIMIT 2",
                     "SELECT SQL_CALC_FOUND_ROWS id FROM whole ORDER BY id LIMIT 1",
                     "SELECT SQL_CALC_FOUND_ROWS id FROM late ORDER BY id LIMIT 1",
+                    "SELECT SQL_CALC_FOUND_ROWS * FROM t WHERE v > 1 ORDER BY id LIMIT 1, 2 FOR UPDATE",
+                    "SELECT SQL_CALC_FOUND_ROWS id FROM t ORDER BY id LIMIT 20, 2 FOR UPDATE",
                     "SELECT id FROM t WHERE v = 3",
                     "SELECT id FROM t ORDER BY id LIMIT 2, 3",
                     "SELECT id FROM t WHERE id = 99")) {

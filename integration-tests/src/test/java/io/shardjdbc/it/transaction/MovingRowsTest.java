@@ -16,6 +16,7 @@ import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.testkit.Strict;
 import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -216,6 +217,18 @@ class MovingRowsTest {
                 assertThat(rowsOrState(follower, sql.formatted(3))).as(sql).isEqualTo("40001");
                 follower.rollback();
                 move(db.sharded(), 3);
+            }
+
+            try (PreparedStatement batch =
+                    follower.prepareStatement("UPDATE item SET n = 1 WHERE tag = 7 AND place = ?")) {
+                batch.setInt(1, 0);
+                batch.addBatch();
+                assertThat(batch.executeBatch()).containsExactly(0);
+                move(db.sharded(), 0);
+                batch.setInt(1, 3);
+                batch.addBatch();
+                assertThatThrownBy(batch::executeBatch).hasFieldOrPropertyWithValue("SQLState", "40001");
+                follower.rollback();
             }
 
             // Rows that are found by their keys are as they are now, whatever was committed between.

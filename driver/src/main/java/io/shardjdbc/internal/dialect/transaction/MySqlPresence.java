@@ -36,7 +36,7 @@ final class MySqlPresence implements PresenceDialect {
             Seat seat = Queries.row(
                     connection,
                     "SELECT CASE " + cases + " ELSE -1 END, CONNECTION_ID(), " + ORIGIN,
-                    row -> new Seat(row.getLong(1), row.getLong(2), row.getString(3)));
+                    row -> new Seat(place, row.getLong(1), row.getLong(2), row.getString(3)));
             if (seat.number() >= 0) {
                 return seat;
             }
@@ -46,6 +46,13 @@ final class MySqlPresence implements PresenceDialect {
     @Override
     public void leave(Connection connection, String place, Seat seat) throws SQLException {
         Queries.value(connection, "SELECT RELEASE_LOCK(?)", place + seat.number());
+    }
+
+    @Override
+    public boolean holds(Connection connection, Seat seat) throws SQLException {
+        return "1"
+                .equals(Queries.value(
+                        connection, "SELECT IS_USED_LOCK(?) = CONNECTION_ID()", seat.place() + seat.number()));
     }
 
     /** Looks well past the server's limit of connections, since that may have been lowered. */
@@ -62,7 +69,7 @@ final class MySqlPresence implements PresenceDialect {
                             .formatted(number, place, DIGITS, LISTED_AT_ONCE),
                     row -> {
                         if (row.getLong(2) != 0) {
-                            seats.add(new Seat(row.getLong(1), row.getLong(2), server.getValue()));
+                            seats.add(new Seat(place, row.getLong(1), row.getLong(2), server.getValue()));
                         }
                     });
         }

@@ -19,12 +19,17 @@ final class PostgresPresence implements PresenceDialect {
         return Queries.row(
                 connection,
                 "SELECT pg_backend_pid(), pg_advisory_lock_shared(" + key(place) + ", " + number + ")",
-                row -> new Seat(number, row.getLong(1), ""));
+                row -> new Seat(place, number, row.getLong(1), ""));
     }
 
     @Override
     public void leave(Connection connection, String place, Seat seat) throws SQLException {
         Queries.execute(connection, "SELECT pg_advisory_unlock_shared(" + key(place) + ", " + seat.number() + ")");
+    }
+
+    @Override
+    public boolean holds(Connection connection, Seat seat) throws SQLException {
+        return taken(connection, seat.place()).contains(seat);
     }
 
     @Override
@@ -34,7 +39,7 @@ final class PostgresPresence implements PresenceDialect {
                 "SELECT objid::bigint, pid FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 2 AND classid = "
                         + key(place)
                         + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
-                row -> new Seat(row.getLong(1), row.getLong(2), "")));
+                row -> new Seat(place, row.getLong(1), row.getLong(2), "")));
     }
 
     @Override

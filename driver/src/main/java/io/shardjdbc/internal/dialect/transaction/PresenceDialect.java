@@ -25,11 +25,16 @@ public interface PresenceDialect {
      * @param connection the server's number for the connection
      * @param origin tells the server and its start apart, where the numbers alone would repeat
      */
-    record Seat(long number, long connection, String origin) {}
+    record Seat(String place, long number, long connection, String origin) {}
 
     Seat take(Connection connection, String place) throws SQLException;
 
     void leave(Connection connection, String place, Seat seat) throws SQLException;
+
+    /** Whether the connection still has its seat, after code that may have released all of its locks. */
+    default boolean holds(Connection connection, Seat seat) throws SQLException {
+        return true;
+    }
 
     /** Every seat that is held throughout the call, and perhaps some that come or go meanwhile. */
     Set<Seat> taken(Connection connection, String place) throws SQLException;
