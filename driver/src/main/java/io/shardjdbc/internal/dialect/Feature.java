@@ -195,6 +195,12 @@ public enum Feature {
 
     /** Planning a small query takes longer than running it, and is skipped for a text that comes again. */
     KEEPS_PLANS(POSTGRESQL),
+    /** Rows that are part of a statement get an index if the statement looks them up. */
+    INDEXES_DERIVED_TABLES(MYSQL, MARIADB),
+    /** A row is compared with each parameter of an IN list in turn, so a long list costs more than it saves. */
+    SCANS_IN_LISTS(H2),
+    /** A session can set a limit for the queries that have none. */
+    SESSION_LIMITS_ROWS(MYSQL, MARIADB),
     /** The driver holds all of a result in memory unless it streams. H2 keeps a large one on disk. */
     BUFFERS_IN_HEAP(MYSQL, MARIADB, POSTGRESQL),
     /** A locking read under REPEATABLE READ misses the rows committed since the snapshot. */

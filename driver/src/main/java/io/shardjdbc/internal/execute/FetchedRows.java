@@ -115,13 +115,18 @@ public final class FetchedRows implements AutoCloseable {
 
     /** Gives rows in pages that each fit in one statement. */
     public static void inPages(ValueFile rows, SqlConsumer<List<@Nullable Object[]>> consumer) throws SQLException {
+        inPages(rows, PAGE_ROWS, consumer);
+    }
+
+    public static void inPages(ValueFile rows, int mostRows, SqlConsumer<List<@Nullable Object[]>> consumer)
+            throws SQLException {
         List<@Nullable Object[]> page = new ArrayList<>();
         int bytes = 0;
         ValueFile.Reader reader = rows.reader();
         for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
             page.add(row);
             bytes += StoredValue.size(row);
-            if (page.size() == PAGE_ROWS || bytes > PAGE_BYTES || page.size() * row.length > PAGE_VALUES) {
+            if (page.size() == mostRows || bytes > PAGE_BYTES || page.size() * row.length > PAGE_VALUES) {
                 consumer.accept(page);
                 page = new ArrayList<>();
                 bytes = 0;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A statement that one node runs over rows fetched from the shards.
  *
  * @param finishes the shards do all but the last step, over their top rows or partial aggregates
- * @param rescans it has subqueries, which may read staged rows once for each row of another
+ * @param joins it copies rows in order to join them to others, or for a subquery
  * @param rereads a WITH query is read more than once
  * @param refusal why it cannot run, if so
  */
@@ -16,7 +16,7 @@ public record Gather(
         Template sql,
         List<Stage> stages,
         boolean finishes,
-        boolean rescans,
+        boolean joins,
         boolean rereads,
         @Nullable String refusal) {
     static Gather refused(String why) {

@@ -1,11 +1,14 @@
 package io.shardjdbc.internal.plan;
 
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.DerivedOrder;
 import io.shardjdbc.internal.plan.bind.Grouping;
 import io.shardjdbc.internal.plan.bind.Ref;
 import io.shardjdbc.internal.plan.bind.Source;
+import io.shardjdbc.internal.sql.Condition;
+import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Select;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Splices;
@@ -48,24 +51,28 @@ final class GatherPlanner {
 
     /** With {@code copyTargets}, each target gets a stage that reads and locks the rows which it may change. */
     void stageSources(boolean copyTargets) {
-        Set<Block> reduced = new HashSet<>();
-        List<Block> remaining = new ArrayList<>();
+        Set<Block> onShards = new HashSet<>();
+        List<List<Part>> remaining = new ArrayList<>();
         for (Block block : bound.blocks()) {
             Span span = block.select().span();
-            if (reduced.contains(block)) {
+            if (onShards.contains(block)) {
                 continue;
             }
             Reduction reduction = isWorthReducing(block) ? Reduction.of(analysis, block) : null;
             if (reduction == null) {
-                remaining.add(block);
+                List<Part> parts = Part.of(analysis, block, Each.filter(block.sources(), targets::contains));
+                remaining.add(parts);
+                parts.stream()
+                        .flatMap(part -> new PushedConditions(analysis, part).withSubqueries().stream())
+                        .forEach(condition -> onShards.addAll(bound.blocksIn(condition)));
             } else {
-                reduced.addAll(bound.blocksIn(span));
+                onShards.addAll(bound.blocksIn(span));
                 stages.add(reduction.stage());
                 splices.overwrite(span, reduction.finish());
             }
         }
         List<PartPlanner> parts = new ArrayList<>();
-        remaining.forEach(block -> planParts(block, copyTargets, parts));
+        remaining.forEach(ofBlock -> planParts(ofBlock, copyTargets, parts));
         // A join's new text has its tables' text in it, so single tables and inner blocks go first.
         Collections.reverse(parts);
         parts.stream()
@@ -73,14 +80,55 @@ final class GatherPlanner {
                 .forEach(part -> part.splicer.splice());
         Map<Ref, List<FieldPlace>> origins = origins();
         parts.forEach(part -> connectFeeds(part.stage(), origins));
+        Set<Source> rescanned = rescanned();
+        stages.forEach(stage -> stage.rescanned = !Collections.disjoint(stage.slice.tables(), rescanned));
+    }
+
+    /** The tables in correlated subqueries, and in the blocks that read a WITH query which may be recursive. */
+    private Set<Source> rescanned() {
+        Set<Source> tables = new HashSet<>();
+        for (Block block : bound.blocks()) {
+            if ((analysis.locality.isCorrelated(block) && !becomesJoin(block))
+                    || block.sources().stream().anyMatch(Source::isShared)) {
+                tables.addAll(bound.tablesIn(block.select().span()));
+            }
+        }
+        return tables;
+    }
+
+    /** Whether the block is an EXISTS or NOT EXISTS that a server can answer by a hash join, for all rows at once. */
+    private boolean becomesJoin(Block block) {
+        Select select = block.select();
+        return Expressions.isUnderExists(analysis.tokens, select.span())
+                && select.tail().span().isEmpty()
+                && select.subqueries().isEmpty()
+                && block.sources().size() == 1
+                && !Grouping.of(bound, block).aggregated()
+                && analysis.facts.conjuncts(block).stream()
+                        .filter(conjunct -> !bound.mentions(conjunct.span()).stream()
+                                .allMatch(mention -> isOf(block, mention.ref())))
+                        .allMatch(conjunct -> conjunct.condition() instanceof Condition.Equal equal
+                                && !equal.nullSafe()
+                                && isOf(block, bound.ref(equal.left())) != isOf(block, bound.ref(equal.right())));
+    }
+
+    private static boolean isOf(Block block, @Nullable Ref column) {
+        return column != null && column.source().block().equals(block);
     }
 
     Gather gather(Template sql) {
         String refusal = GatherLimits.refusal(analysis, sql, stages);
         boolean rereads = bound.sources().anyMatch(Source::isShared);
-        return refusal != null
-                ? Gather.refused(refusal)
-                : new Gather(sql, stages, false, bound.blocks().size() > 1, rereads, null);
+        return refusal != null ? Gather.refused(refusal) : new Gather(sql, stages, false, joins(), rereads, null);
+    }
+
+    private boolean joins() {
+        return stages.stream()
+                        .noneMatch(stage ->
+                                stage.slice.tables().size() == bound.tables().size())
+                && bound.blocks().stream()
+                        .anyMatch(block -> block.sources().size() > 1
+                                || !block.select().subqueries().isEmpty());
     }
 
     /** A block that only filters its tables is better staged table by table, where join keys can narrow it. */
@@ -95,18 +143,14 @@ final class GatherPlanner {
                         || Grouping.of(bound, block).aggregated());
     }
 
-    private void planParts(Block block, boolean copyTargets, List<PartPlanner> planned) {
-        List<Source> written =
-                block.sources().stream().filter(targets::contains).toList();
+    private void planParts(List<Part> ofBlock, boolean copyTargets, List<PartPlanner> planned) {
         boolean aggregated = false;
-        for (Part part : Part.of(analysis, block, written)) {
-            Source first = part.members().get(0);
-            Stage.StageRole role = first.isSharded() ? Stage.StageRole.STAGED : Stage.StageRole.WHOLE;
-            if (!written.contains(first) || copyTargets) {
-                PartPlanner planner = new PartPlanner(
-                        analysis, part, written.contains(first) ? Stage.StageRole.TARGET : role, splices);
+        for (Part part : ofBlock) {
+            boolean written = part.role() == Stage.StageRole.TARGET;
+            if (!written || copyTargets) {
+                PartPlanner planner = new PartPlanner(analysis, part, splices);
                 aggregated |= planner.plan(!aggregated);
-                if (written.contains(first)) {
+                if (written) {
                     planner.stage().lock = Template.of(analysis.dialect.updateLock());
                 }
                 stages.add(planner.stage());

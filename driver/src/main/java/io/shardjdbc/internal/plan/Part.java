@@ -15,21 +15,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param join for several tables, the inner joins of plain tables that they are among
  */
-record Part(List<Source> members, From.@Nullable Join join) {
+record Part(List<Source> members, From.@Nullable Join join, Stage.StageRole role) {
+    Block block() {
+        return members.get(0).block();
+    }
+
     boolean isJoin() {
         return join != null;
     }
 
-    /** The block's tables, each in one part. Those in {@code alone} are joined to nothing. */
-    static List<Part> of(Analysis analysis, Block block, List<Source> alone) {
+    /** The block's tables, each in one part. Those that are {@code written} are joined to nothing. */
+    static List<Part> of(Analysis analysis, Block block, List<Source> written) {
         List<Part> parts = new ArrayList<>();
         From from = block.select().from();
-        if (from != null && alone.isEmpty() && canRename(analysis, block)) {
+        if (from != null && written.isEmpty() && canRename(analysis, block)) {
             findJoins(analysis, block, from, parts);
         }
         for (Source source : block.sources()) {
             if (source.isTable() && parts.stream().noneMatch(part -> part.members.contains(source))) {
-                parts.add(new Part(List.of(source), null));
+                Stage.StageRole read = source.isSharded() ? Stage.StageRole.STAGED : Stage.StageRole.WHOLE;
+                parts.add(new Part(List.of(source), null, written.contains(source) ? Stage.StageRole.TARGET : read));
             }
         }
         return parts;
@@ -60,7 +65,7 @@ record Part(List<Source> members, From.@Nullable Join join) {
             best = members.size() > best.size() ? members : best;
         }
         if (best.size() > 1) {
-            parts.add(new Part(best, join));
+            parts.add(new Part(best, join, Stage.StageRole.STAGED));
         }
     }
 

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.plan;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Feature;
-import io.shardjdbc.internal.dialect.query.FunctionKind;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.plan.bind.Block;
 import io.shardjdbc.internal.plan.bind.Bound;
@@ -20,7 +19,6 @@ import io.shardjdbc.internal.sql.Splices;
 import io.shardjdbc.internal.sql.Template;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Makes the stage of one {@link Part}, moving as little as it can. */
 final class PartPlanner {
@@ -30,17 +28,20 @@ final class PartPlanner {
     private final Part part;
     private final Splices splices;
     private final Stage stage;
+    private final PushedConditions conditions;
     final PartSplicer splicer;
     private final List<Conjunct> pushed = new ArrayList<>();
 
-    PartPlanner(Analysis analysis, Part part, Stage.StageRole role, Splices splices) {
-        Source first = part.members().get(0);
+    PartPlanner(Analysis analysis, Part part, Splices splices) {
         this.analysis = analysis;
         this.bound = analysis.bound;
-        this.block = first.block();
+        this.block = part.block();
         this.part = part;
         this.splices = splices;
-        this.stage = new Stage(new Slice(part.members(), first.isSharded() ? part.members() : List.of()), role);
+        this.conditions = new PushedConditions(analysis, part);
+        List<Source> tables = new ArrayList<>(part.members());
+        conditions.withSubqueries().forEach(condition -> tables.addAll(bound.tablesIn(condition)));
+        this.stage = new Stage(new Slice(tables, tables.get(0).isSharded() ? part.members() : List.of()), part.role());
         this.splicer = new PartSplicer(analysis, part, stage, splices);
     }
 
@@ -56,10 +57,12 @@ final class PartPlanner {
                 : List.of();
         split.forEach(call -> splicer.done.add(call.span()));
         addColumns();
-        if (split.isEmpty()) {
-            pushLimit();
-        } else {
+        if (!split.isEmpty()) {
             aggregate(split);
+        } else if (stage.role == Stage.StageRole.STAGED && PreAggregation.dropsRepeats(analysis, part, splicer.done)) {
+            groupByFields();
+        } else {
+            pushLimit();
         }
         if (stage.fields.isEmpty()) {
             stage.addPlaceholder();
@@ -74,22 +77,18 @@ final class PartPlanner {
     }
 
     private void pushConditions() {
-        List<Template> conditions = new ArrayList<>();
+        List<Template> tests = new ArrayList<>();
         for (Conjunct conjunct : analysis.facts.conjuncts(block)) {
-            if (!isOwn(conjunct.span()) || bound.mentions(conjunct.span()).isEmpty()) {
-                continue;
+            boolean whole = conditions.takes(conjunct);
+            Template test =
+                    whole ? Template.of("(", analysis.cut(conjunct.span()), ")") : conditions.impliedBy(conjunct);
+            if (test != null) {
+                tests.add(test);
+                weigh(conjunct, whole);
             }
-            boolean governs = conjunct.governs().containsAll(part.members());
-            boolean filters = conjunct.reaches().containsAll(part.members())
-                    && part.members().stream().anyMatch(member -> analysis.facts.rejectsNulls(conjunct, member));
-            if (governs || filters) {
+            if (whole) {
                 pushed.add(conjunct);
-                conditions.add(Template.of("(", analysis.cut(conjunct.span()), ")"));
-                boolean exact =
-                        conjunct.condition() instanceof Condition.Equal || conjunct.condition() instanceof Condition.In;
-                boolean joins = bound.mentions(conjunct.span()).size() > 1;
-                stage.selectivity += joins ? 0 : exact ? 2 : 1;
-                if (governs && stage.role == Stage.StageRole.STAGED) {
+                if (conditions.governs(conjunct) && stage.role == Stage.StageRole.STAGED) {
                     splicer.done.add(conjunct.span());
                     splices.replace(conjunct.span(), Template.of(" 1 = 1"));
                 }
@@ -98,18 +97,16 @@ final class PartPlanner {
         List<Template> tables = part.members().stream()
                 .map(member -> analysis.cut(member.mention().span()))
                 .toList();
-        stage.from = Template.of(" FROM ", Template.join(", ", tables), " WHERE ", Reduction.allOf(conditions));
+        stage.from = Template.of(" FROM ", Template.join(", ", tables), " WHERE ", Reduction.allOf(tests));
     }
 
-    /** Whether the part's shards can evaluate the expression by themselves. */
-    private boolean isOwn(Span span) {
-        return bound.callsAtMost(span, FunctionKind.STABLE)
-                && bound.blocksIn(span).isEmpty()
-                && bound.mentions(span).stream().allMatch(mention -> isOwn(mention.ref()));
-    }
-
-    private boolean isOwn(@Nullable Ref ref) {
-        return ref != null && part.members().contains(ref.source()) && !analysis.offloaded.isFilledIn(ref);
+    private void weigh(Conjunct conjunct, boolean whole) {
+        boolean exact = conjunct.condition() instanceof Condition.Equal || conjunct.condition() instanceof Condition.In;
+        boolean severalColumns = bound.mentions(conjunct.span()).size() > 1;
+        stage.selectivity += !whole ? 1 : severalColumns ? 0 : exact ? 2 : 1;
+        stage.filtered |= !(conjunct.condition() instanceof Condition.Equal equal
+                && bound.ref(equal.left()) != null
+                && bound.ref(equal.right()) != null);
     }
 
     private void addColumns() {
@@ -131,7 +128,7 @@ final class PartPlanner {
         }
     }
 
-    private void aggregate(List<Bound.Call> calls) {
+    private void groupByFields() {
         List<Template> groups = new ArrayList<>();
         for (Stage.StageField field : stage.fields) {
             groups.add(field.expression());
@@ -141,6 +138,10 @@ final class PartPlanner {
             }
         }
         stage.rest = Reduction.clause(" GROUP BY ", groups);
+    }
+
+    private void aggregate(List<Bound.Call> calls) {
+        groupByFields();
         Partials partials = new Partials(analysis);
         calls.forEach(call -> splices.replace(call.span(), partials.split(call, stage, splicer.alias)));
         splicer.keepLabels();
@@ -169,9 +170,7 @@ final class PartPlanner {
         List<Template> keys = new ArrayList<>();
         for (Ordering.OrderKey key : order) {
             Span span = key.value().expression();
-            if (span == null
-                    ? !isOwn(key.value().ref())
-                    : !isOwn(span) || bound.mentions(span).isEmpty()) {
+            if (span == null ? !conditions.isOwn(key.value().ref()) : !conditions.isOwn(span)) {
                 return;
             }
             keys.add(Template.of(

@@ -34,6 +34,7 @@ record Reduction(Stage stage, Template finish) {
                 || outputs == null
                 || outputs.isEmpty()
                 || block.select().unusual()
+                || PickedDecimals.areSelectedBy(analysis, block)
                 || new Partials(analysis).maySortByEnumExtreme(block)) {
             return null;
         }
@@ -135,6 +136,7 @@ record Reduction(Stage stage, Template finish) {
     static Template finish(Analysis analysis, Select select, Stage stage, List<Template> items, Template clauses) {
         Tail.Limit limit = select.tail().limit();
         stage.reduced = true;
+        stage.filtered = !select.where().isEmpty() || !select.having().isEmpty();
         return Template.of(
                 select.distinct() ? "SELECT DISTINCT " : "SELECT ",
                 Template.join(", ", items),

@@ -49,6 +49,8 @@ public final class Stage {
 
     boolean reduced;
     boolean oneRow;
+    boolean filtered;
+    boolean rescanned;
     boolean fixedTypes = true;
     int selectivity;
     Template from = Template.EMPTY;
@@ -130,6 +132,16 @@ public final class Stage {
     /** Whether the fields' types are the same whatever is bound. */
     public boolean hasFixedTypes() {
         return fixedTypes;
+    }
+
+    /** Whether a condition or a limit of its own leaves out some rows. */
+    public boolean isFiltered() {
+        return filtered || limit != null;
+    }
+
+    /** Whether the statement may read its rows again for each row of another. */
+    public boolean isRescanned() {
+        return rescanned;
     }
 
     /** Higher for conditions that are likely to leave few rows; 0 for none. */

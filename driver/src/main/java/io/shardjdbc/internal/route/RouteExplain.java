@@ -36,10 +36,7 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Types;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -167,14 +164,7 @@ public final class RouteExplain {
         try (Gathering gathering = new Gathering(run, locator, gather)) {
             Node node = Objects.requireNonNullElse(gathering.preferredNode(required), run.dispatcher.lastNode);
             gathering.assume(node);
-            Map<Stage, Integer> promise = new HashMap<>();
-            for (Stage stage : gather.stages()) {
-                promise.put(stage, -gathering.fetcher.promise(stage));
-            }
-            List<Stage> order = gather.stages().stream()
-                    .filter(gathering::mustMove)
-                    .sorted(Comparator.comparing(promise::get))
-                    .toList();
+            List<Stage> order = gathering.fetcher.foreseenOrder(gathering::mustMove);
             for (Stage stage : order) {
                 List<String> sources = stage.feeds().stream()
                         .map(Stage.Feed::from)
@@ -185,8 +175,7 @@ public final class RouteExplain {
                 String narrowed = sources.isEmpty()
                         ? ""
                         : " <narrowed by the keys of " + String.join(", ", sources) + " if they are few>";
-                for (Fanout.PhysicalQuery query :
-                        gathering.fetcher.queries(stage, run.cluster.config().stagedRows())) {
+                for (Fanout.PhysicalQuery query : gathering.fetcher.queries(stage)) {
                     add(
                             stage.role() == Stage.StageRole.TARGET ? "lock" : "fetch",
                             query.node(),

@@ -70,6 +70,11 @@ class StagingTest {
                     SELECT name, SUM(n) FROM big JOIN part ON big_id = big.id JOIN small ON small.id = v GROUP BY name ORDER BY name
                     SELECT s, name FROM big LEFT JOIN small ON small.id = big.v ORDER BY big.id DESC LIMIT 5
                     SELECT name FROM small WHERE id > (SELECT AVG(v) FROM big) ORDER BY name
+                    SELECT name, s FROM big, small WHERE (small.id = v AND big.id < 4 AND name < 'name 3') OR (v = small.id AND s = 'row 9') ORDER BY s
+                    SELECT name, s FROM big, small WHERE (small.id = big.id AND name = 'name 2') OR (big.id = small.id AND v > 4) ORDER BY s
+                    SELECT name, COUNT(big.id), MAX(s) FROM small LEFT JOIN big ON v = small.id + 3 GROUP BY name ORDER BY name
+                    SELECT name FROM small WHERE NOT EXISTS (SELECT 1 FROM big WHERE v = small.id + 3) ORDER BY name
+                    SELECT name, s FROM big JOIN small ON small.id = v WHERE NOT EXISTS (SELECT 1 FROM part WHERE big_id = big.id AND n + id > 9) ORDER BY s
                     SELECT COUNT(*) FROM (SELECT DISTINCT v FROM big) d""".lines().toList()) {
                 assertThat(Sql.rows(strict, sql)).as(sql).isEqualTo(Sql.rows(db.plain(), sql));
             }
@@ -83,8 +88,20 @@ class StagingTest {
                     .containsIgnoringCase("from big")
                     .contains("shard key", "limits.staged-rows");
             db.sharded().setAutoCommit(false);
-            db.assertFails("54000", "UPDATE big SET v = (SELECT MAX(n) FROM part WHERE part.id = big.v + 1)");
+            db.assertFails("54000", "UPDATE big SET v = (SELECT MAX(n) FROM part, small WHERE part.id = big.v + 1)");
             db.assertSameTables("big");
+        }
+    }
+
+    @OnEngines({MARIADB, POSTGRESQL, H2})
+    void whatJoinsNothingIsNotLimited(Engine engine) throws SQLException {
+        try (Fixture db = create(engine, "limits: {staged-rows: 10}\n")) {
+            db.assertSame("SELECT COUNT(DISTINCT s) FROM big");
+            db.assertSame("SELECT s, COUNT(*) AS n FROM big GROUP BY s ORDER BY n DESC, s LIMIT 10");
+            db.assertSame("SELECT s FROM big ORDER BY s");
+            db.assertSame("SELECT s FROM big UNION SELECT name FROM small ORDER BY 1");
+            db.assertSame("SELECT MAX(r) FROM (SELECT RANK() OVER (ORDER BY s) AS r FROM big) d");
+            db.assertSame("SELECT s, RANK() OVER (ORDER BY n) FROM big JOIN part ON big_id = big.id ORDER BY s");
         }
     }
 

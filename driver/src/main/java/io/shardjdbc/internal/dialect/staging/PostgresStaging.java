@@ -78,8 +78,27 @@ final class PostgresStaging implements StagingDialect {
         return true;
     }
 
+    // It has no packets, so only the heap sets a bound.
+    @Override
+    public long inlineBytes() {
+        return 2 << 20;
+    }
+
     @Override
     public Inline inline(List<Field> fields, List<@Nullable Object[]> rows) {
+        return inline(fields, rows, "");
+    }
+
+    /**
+     * The planner takes such a column to have 200 values. It so expects next to nothing of a join to a few rows, and
+     * joins the rest to that by quadratic loops. This function gives no row, but is expected to give a hundred.
+     */
+    @Override
+    public Inline inlineAmongMany(List<Field> fields, List<@Nullable Object[]> rows) {
+        return inline(fields, rows, ", json_array_elements('[]')");
+    }
+
+    private Inline inline(List<Field> fields, List<@Nullable Object[]> rows, String padding) {
         StringJoiner selected = new StringJoiner(", ");
         StringJoiner arrays = new StringJoiner(", ");
         StringJoiner names = new StringJoiner(", ");
@@ -89,7 +108,7 @@ final class PostgresStaging implements StagingDialect {
             String collation = type.collation() == null ? "" : " COLLATE " + type.collation();
             selected.add("CAST(c%d AS %s)%s AS %s"
                     .formatted(i, type.sql(), collation, fields.get(i).name()));
-            arrays.add("CAST(? AS text[])");
+            arrays.add("unnest(CAST(? AS text[]))");
             names.add("c" + i);
             @Nullable String[] values = new String[rows.size()];
             for (int row = 0; row < values.length; row++) {
@@ -100,7 +119,8 @@ final class PostgresStaging implements StagingDialect {
         String fresh = rows.size() > ROWS_FOR_ANY_PLAN ? " /* " + distinctTexts.incrementAndGet() + " */" : "";
         // OFFSET keeps the casts from being copied into every condition that uses them.
         return new Inline(
-                "SELECT " + selected + " FROM unnest(" + arrays + ") AS shard_rows (" + names + ") OFFSET 0" + fresh,
+                "SELECT " + selected + " FROM ROWS FROM (" + arrays + padding + ") AS shard_rows (" + names
+                        + ") OFFSET 0" + fresh,
                 parameters);
     }
 

@@ -109,8 +109,18 @@ public interface StagingDialect {
         return fitsInline(type);
     }
 
+    /** How many bytes of rows one statement takes. Once escaped, they must fit in a packet of a few megabytes. */
+    default long inlineBytes() {
+        return 1 << 20;
+    }
+
     /** A query that yields the rows, and needs no privilege and no write. */
     Inline inline(List<Field> fields, List<@Nullable Object[]> rows);
+
+    /** As {@link #inline}, for a statement that joins them to the result of joining other such rows. */
+    default Inline inlineAmongMany(List<Field> fields, List<@Nullable Object[]> rows) {
+        return inline(fields, rows);
+    }
 
     /** The refusal that stands for the error of reading a table twice, or else the error itself. */
     default SQLException explain(SQLException error) {

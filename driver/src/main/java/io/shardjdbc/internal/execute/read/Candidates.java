@@ -82,7 +82,7 @@ record Candidates(StatementRun run, LimitedLock plan, List<ColumnType> types) {
                     .add(plan.order(), run, Placement.prototypes(node))
                     .add(run.cluster.dialect.limit(most));
             if (staged.fitInline(false) && numbered.rows.bytes() <= MOST_INLINE_BYTES) {
-                staged.addInline(sql);
+                staged.addInline(sql, false);
                 try (Lease lease = NodeChoice.any(run, plan.source().table().nodes())) {
                     return NodeSender.query(run, lease, sql.add(tail), false, reader);
                 }

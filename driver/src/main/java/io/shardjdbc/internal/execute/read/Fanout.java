@@ -32,6 +32,9 @@ public final class Fanout {
     private static final int MOST_PARAMETERS = 30_000;
     private static final int MOST_CHARACTERS = 1 << 20;
 
+    /** A longer statement goes to one node at a time, since each node's driver makes its own copies of it. */
+    private static final int LONGEST_SENT_AT_ONCE = 500_000;
+
     /** One physical query, with the first of the placements that it reads. */
     public record PhysicalQuery(Placement first, Sql sql) {
         public Node node() {
@@ -154,8 +157,9 @@ public final class Fanout {
     /** Each node's items go in turn. With {@code inTurn} so do the nodes, so that locks are taken in one order. */
     static <T> void run(StatementRun run, List<T> items, Function<T, Node> node, boolean inTurn, SqlConsumer<T> step)
             throws SQLException {
+        boolean oneLane = inTurn || run.tokens.sql().length() > LONGEST_SENT_AT_ONCE;
         Map<Object, List<T>> lanes = new LinkedHashMap<>();
-        items.forEach(item -> lanes.computeIfAbsent(inTurn ? "" : node.apply(item), key -> new ArrayList<>())
+        items.forEach(item -> lanes.computeIfAbsent(oneLane ? "" : node.apply(item), key -> new ArrayList<>())
                 .add(item));
         if (lanes.size() > 1) {
             TransactionClock.beforeThreads(run);

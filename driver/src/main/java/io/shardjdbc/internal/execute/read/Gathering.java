@@ -26,6 +26,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -39,12 +40,10 @@ import org.jspecify.annotations.Nullable;
  * which works on replicas and for accounts that may only read. More, or types that cannot, go into tables.
  */
 public final class Gathering implements AutoCloseable {
-    private static final int INLINE_ROWS = 20_000;
+    private static final int INLINE_ROWS = 50_000;
 
-    /** Inline rows have no index of their own, so a subquery that runs once per row is quadratic. */
+    /** Where inline rows get no index, a subquery that runs once per row is quadratic. */
     private static final int INLINE_ROWS_WHEN_RESCANNED = 1000;
-
-    private static final long INLINE_BYTES = 1 << 20;
 
     /** Where the server may deny a table. Escaped, this much still fits MySQL's default packet. */
     private static final long INLINE_BYTES_AT_NEED = 12 << 20;
@@ -74,7 +73,7 @@ public final class Gathering implements AutoCloseable {
         this.run = run;
         this.locator = locator;
         this.gather = gather;
-        this.fetcher = new Fetcher(run, locator, gather.stages());
+        this.fetcher = new Fetcher(run, locator, gather);
     }
 
     /** Runs a query, or a write to a table that is on {@code written}. */
@@ -208,17 +207,21 @@ public final class Gathering implements AutoCloseable {
         List<Stage> moved = gather.stages().stream()
                 .filter(stage -> stage.role() != Stage.StageRole.TARGET && mustMove(stage))
                 .toList();
-        long bytes = 0;
-        for (Stage stage : moved) {
-            bytes += rows(stage).rows().bytes();
-        }
-        boolean atNeed = bytes <= INLINE_BYTES_AT_NEED && mayBeDeniedTables();
-        long most = gather.rescans() ? INLINE_ROWS_WHEN_RESCANNED : INLINE_ROWS;
+        List<StagedRows> smallestFirst = new ArrayList<>(Each.map(moved, this::rows));
+        smallestFirst.sort(Comparator.comparingLong(each -> each.rows().bytes()));
+        boolean atNeed =
+                smallestFirst.stream().mapToLong(each -> each.rows().bytes()).sum() <= INLINE_BYTES_AT_NEED
+                        && mayBeDeniedTables();
+        long room = run.cluster.staging.inlineBytes();
         List<Stage> needing = new ArrayList<>();
-        for (Stage stage : moved) {
-            boolean few = atNeed || (bytes <= INLINE_BYTES && rows(stage).rows().size() <= most);
-            if (!few || !rows(stage).fitInline(atNeed)) {
-                needing.add(stage);
+        for (StagedRows each : smallestFirst) {
+            boolean scanned = each.stage().isRescanned() && !run.has(Feature.INDEXES_DERIVED_TABLES);
+            boolean few = each.rows().bytes() <= room
+                    && each.rows().size() <= (scanned ? INLINE_ROWS_WHEN_RESCANNED : INLINE_ROWS);
+            if ((atNeed || few) && each.fitInline(atNeed)) {
+                room -= each.rows().bytes();
+            } else {
+                needing.add(each.stage());
             }
         }
         return needing;
@@ -268,7 +271,7 @@ public final class Gathering implements AutoCloseable {
             if (table != null) {
                 sql.add(table);
             } else {
-                rows(stage).addInline(sql);
+                rows(stage).addInline(sql, gather.stages().size() > 2);
             }
         });
     }

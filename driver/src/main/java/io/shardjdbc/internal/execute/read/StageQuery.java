@@ -4,19 +4,22 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.RowLimit;
+import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Stage;
+import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 
-/** The query that fetches a stage's rows from one shard. */
+/** The queries that fetch a stage's rows from its shards. */
 record StageQuery(StatementRun run, Stage stage) {
     private static final String HOLE = "\0";
 
@@ -65,6 +68,41 @@ record StageQuery(StatementRun run, Stage stage) {
         return fields;
     }
 
+    /** The places that may have rows which pass the filters. */
+    List<Placement> placements(Locator locator, List<KeyFilter> filters) throws SQLException {
+        if (filters.stream().anyMatch(filter -> filter.size() == 0)) {
+            return List.of();
+        }
+        if (stage.slice().drivers().isEmpty()) {
+            List<Node> copies = stage.slice().table().nodes();
+            return List.of(
+                    Placement.prototypes(stage.lock().isEmpty() ? NodeChoice.choose(run, copies) : copies.get(0)));
+        }
+        ShardSet shards = locator.shards(stage.slice());
+        for (KeyFilter filter : filters) {
+            shards = shards.intersect(filter.shards());
+        }
+        return locator.spread(stage.slice(), shards);
+    }
+
+    /** The queries for all of those places. Each gives at most {@code most} + 1 rows. */
+    List<Fanout.PhysicalQuery> queries(Locator locator, List<KeyFilter> filters, long most) throws SQLException {
+        List<ColumnType> types = types(locator);
+        long stop = most == Long.MAX_VALUE ? most : most + 1;
+        return Fanout.queries(
+                placements(locator, filters),
+                placement -> on(placement, types, KeyFilter.conditions(filters, placement), stop),
+                !stage.lock().isEmpty()
+                        || !unionMayCut(types).isEmpty()
+                        || filters.stream().anyMatch(KeyFilter::isLong),
+                new Sql(limit(stop)));
+    }
+
+    /** Without a limit of its own, a query on MySQL is cut to the session's {@code sql_select_limit}. */
+    private String limit(long rows) {
+        return rows == Long.MAX_VALUE && !run.has(Feature.SESSION_LIMITS_ROWS) ? "" : run.cluster.dialect.limit(rows);
+    }
+
     /** {@code narrowing} is added to its conditions, and it stops after {@code most} rows. */
     Sql on(Placement placement, List<ColumnType> types, Sql narrowing, long most) throws SQLException {
         BiFunction<Integer, String, String> fetch = (i, field) -> run.cluster.staging.fetch(field, types.get(i));
@@ -77,8 +115,7 @@ record StageQuery(StatementRun run, Stage stage) {
         if (limit != null) {
             rows.add(stage.order(), run, placement);
         }
-        rows.add(run.cluster.dialect.limit(limit == null ? most : Math.min(most, limit.reach())))
-                .add(stage.lock(), run, placement);
+        rows.add(limit(limit == null ? most : Math.min(most, limit.reach()))).add(stage.lock(), run, placement);
         return wraps ? outer(fetch).add("(").add(rows).add(") AS shard_rows") : rows;
     }
 

@@ -93,10 +93,10 @@ record StagedRows(StagingDialect staging, Stage stage, List<Field> fields, Value
         return true;
     }
 
-    void addInline(Sql sql) throws SQLException {
+    void addInline(Sql sql, boolean amongMany) throws SQLException {
         List<@Nullable Object[]> all = new ArrayList<>();
         FetchedRows.inPages(rows, all::addAll);
-        Workspace.inline(staging, fields, all, sql.add("("));
+        Workspace.add(amongMany ? staging.inlineAmongMany(fields, all) : staging.inline(fields, all), sql.add("("));
         sql.add(")");
     }
 }

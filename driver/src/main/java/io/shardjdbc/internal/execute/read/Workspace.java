@@ -39,6 +39,7 @@ public final class Workspace implements AutoCloseable {
             "shard_stage_" + UUID.randomUUID().toString().substring(0, 8) + "_";
     private static final AtomicLong NUMBERS = new AtomicLong();
     private static final String NO_RIGHT = "42501";
+    private static final int ROWS_PER_INSERT = 10_000;
 
     /** For a query that reads none of the tables; otherwise see {@link #lease()}. */
     public final Lease lease;
@@ -145,7 +146,7 @@ public final class Workspace implements AutoCloseable {
         }
         create(table, definitions);
         load(() -> {
-            FetchedRows.inPages(rows.rows(), page -> insert(table, rows.fields(), page));
+            FetchedRows.inPages(rows.rows(), ROWS_PER_INSERT, page -> insert(table, rows.fields(), page));
             for (String statement : staging.afterLoading(table, rows.indexed())) {
                 lease.execute(statement);
             }
@@ -179,7 +180,7 @@ public final class Workspace implements AutoCloseable {
         String names = Each.join(fields, ", ", Field::name);
         Sql sql = new Sql(staging.insertAsStored(fields, page) + table + " (" + names + ") ");
         if (run.has(Feature.LOADS_INLINE)) {
-            inline(staging, fields, page, sql);
+            add(staging.inline(fields, page), sql);
         } else {
             for (int row = 0; row < page.size(); row++) {
                 sql.add(row == 0 ? "VALUES (" : ", (");
@@ -192,8 +193,7 @@ public final class Workspace implements AutoCloseable {
         NodeSender.stage(run, lease, sql);
     }
 
-    static void inline(StagingDialect staging, List<Field> fields, List<@Nullable Object[]> rows, Sql sql) {
-        StagingDialect.Inline inline = staging.inline(fields, rows);
+    static void add(StagingDialect.Inline inline, Sql sql) {
         sql.add(inline.sql(), inline.parameters().stream().map(Binding::of).toList());
     }
 

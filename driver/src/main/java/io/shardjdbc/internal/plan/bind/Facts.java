@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -127,6 +128,11 @@ public final class Facts {
                         reaches);
             } else if (condition instanceof Condition.In in) {
                 semiJoin(in.left(), in.list(), true, reaches);
+            } else if (condition instanceof Condition.Or) {
+                for (Set<Ref> pair : equatedBy(condition)) {
+                    List<Ref> columns = List.copyOf(pair);
+                    equate(block, columns.get(0), columns.get(1), join, reaches);
+                }
             } else if (bound.tokens().are(span.from(), "EXISTS", "(")) {
                 Select select = subquery(new Span(span.from() + 1, span.to()).inside());
                 if (select != null && !Grouping.of(bound, bound.block(select)).aggregated()) {
@@ -134,6 +140,27 @@ public final class Facts {
                 }
             }
         }
+    }
+
+    /** The pairs of columns that are equal wherever the condition is true: of an OR, those that its branches share. */
+    private Set<Set<Ref>> equatedBy(Condition condition) {
+        Set<Set<Ref>> pairs = new LinkedHashSet<>();
+        if (condition instanceof Condition.And and) {
+            and.parts().forEach(part -> pairs.addAll(equatedBy(part)));
+        } else if (condition instanceof Condition.Or or) {
+            pairs.addAll(equatedBy(or.parts().get(0)));
+            or.parts().stream()
+                    .skip(1)
+                    .takeWhile(part -> !pairs.isEmpty())
+                    .forEach(part -> pairs.retainAll(equatedBy(part)));
+        } else if (condition instanceof Condition.Equal equal && !equal.nullSafe()) {
+            Ref left = bound.ref(equal.left());
+            Ref right = bound.ref(equal.right());
+            if (left != null && right != null && !left.equals(right)) {
+                pairs.add(new LinkedHashSet<>(List.of(left, right)));
+            }
+        }
+        return pairs;
     }
 
     private @Nullable Select subquery(Span span) {

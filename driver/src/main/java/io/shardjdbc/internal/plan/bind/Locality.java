@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,34 +76,59 @@ public final class Locality {
                 .map(Source::table)
                 .findFirst()
                 .orElse(null);
-        if (model == null || bound.needsDefaultNode(span) || !isSelfContained(block) || bound.hasOuterAggregate(span)) {
+        if (model == null || !isSelfContained(span, block.nested, List.of())) {
             return null;
         }
         boolean alone = tables.stream().filter(Source::isSharded).count() == 1;
-        boolean together = tables.stream()
-                .map(Source::table)
-                .allMatch(table -> table.isSharded()
-                        ? alone || table.colocatedWith(model)
-                        : table.nodes().containsAll(model.nodes()));
-        return together ? rows(block) : null;
+        return tables.stream().allMatch(source -> (alone && source.isSharded()) || isBeside(source.table(), model))
+                ? rows(block)
+                : null;
     }
 
-    /** Whether it needs nothing from around it. An unresolved name could be an outer block's, unless it is an alias. */
-    private boolean isSelfContained(Block block) {
-        Span span = block.select.span();
+    /** Whether a condition on co-located tables, whose rows are on one shard, can be tested there with its subqueries. */
+    public boolean staysOnShard(List<Source> tables, Span condition) {
+        Source first = tables.get(0);
+        Set<Ref> keys = tables.stream().map(Source::key).collect(Collectors.toSet());
+        Spread spread = new Spread(keys, keys, tables);
+        return isSelfContained(condition, true, tables)
+                && bound.tablesIn(condition).stream().allMatch(source -> isBeside(source.table(), first.table()))
+                && first.block.select.subqueries().stream()
+                        .filter(subquery -> condition.contains(subquery.span()))
+                        .allMatch(subquery -> isTied(subquery, spread));
+    }
+
+    private static boolean isBeside(Table table, Table model) {
+        return table.isSharded() ? table.colocatedWith(model) : table.nodes().containsAll(model.nodes());
+    }
+
+    /** Whether the block may use the columns of one around it. */
+    public boolean isCorrelated(Block block) {
+        return block.nested && !namesOnly(block.select.span(), true, List.of());
+    }
+
+    /** Whether any node could run the span with nothing from around it but the given sources. */
+    private boolean isSelfContained(Span span, boolean nested, List<Source> given) {
+        return !bound.needsDefaultNode(span)
+                && !bound.hasOuterAggregate(span)
+                && namesOnly(span, nested, given)
+                && bound.blocksIn(span).stream()
+                        .flatMap(each -> each.sources.stream())
+                        .noneMatch(source -> source.item instanceof From.Named && source.query != null);
+    }
+
+    /** In a {@code nested} span, an unresolved name could be an outer block's, unless it is an alias. */
+    private boolean namesOnly(Span span, boolean nested, List<Source> given) {
         for (Bound.Mention mention : bound.mentions(span)) {
             Span path = mention.path();
             Ref ref = mention.ref();
             Source source = ref != null ? ref.source() : tokens.is(path.last(), "*") ? bound.qualifier(path) : null;
             if (source == null
-                    ? block.nested && !bound.isAlias(mention, span)
-                    : !span.contains(source.block.select.span())) {
+                    ? nested && !bound.isAlias(mention, span)
+                    : !span.contains(source.block.select.span()) && !given.contains(source)) {
                 return false;
             }
         }
-        return bound.blocksIn(span).stream()
-                .flatMap(each -> each.sources.stream())
-                .noneMatch(source -> source.item instanceof From.Named && source.query != null);
+        return true;
     }
 
     /** Kept, since every level of subqueries asks more than once about the next. */
