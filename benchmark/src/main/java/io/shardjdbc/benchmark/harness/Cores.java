@@ -13,11 +13,13 @@ final class Cores implements AutoCloseable {
     private static final Path TASKSET = Path.of("/usr/bin/taskset");
     private static final int COUNT = Runtime.getRuntime().availableProcessors();
 
+    private static final boolean UNPINNED = Boolean.getBoolean("unpinned");
+
     private final boolean apart;
 
-    /** Does nothing unless {@code wanted}, or where there is no way to. */
+    /** Does nothing unless {@code wanted}, with {@code -Dunpinned=true}, or where there is no way to. */
     Cores(boolean wanted) throws IOException {
-        apart = wanted && COUNT > 1 && Files.isExecutable(TASKSET);
+        apart = wanted && !UNPINNED && COUNT > 1 && Files.isExecutable(TASKSET);
         if (apart) {
             assign(range(0, COUNT / 2), range(COUNT / 2, COUNT));
         }

@@ -5,11 +5,14 @@ import io.shardjdbc.benchmark.harness.Contender;
 import io.shardjdbc.benchmark.harness.Figure;
 import io.shardjdbc.benchmark.harness.FreshJvm;
 import io.shardjdbc.benchmark.harness.Jdbc;
+import io.shardjdbc.benchmark.harness.Rounds;
 import io.shardjdbc.benchmark.harness.Row;
 import io.shardjdbc.benchmark.harness.Work;
+import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -34,7 +37,8 @@ public final class GrowthRows {
                         GrowthRows::manyShardsStartUp),
                 new Row("in-list-growth", "an IN list ten times as long", "10x", GrowthRows::inList),
                 new Row("batch-growth", "a batch ten times as large", "10x", GrowthRows::batch),
-                new Row("result-growth", "an ordered result ten times as large", "10x", GrowthRows::result));
+                new Row("result-growth", "an ordered result ten times as large", "10x", GrowthRows::result),
+                new Row("large-delete", "delete 500,000 rows of a table with an index table", "", GrowthRows::delete));
     }
 
     private static List<Figure> manyShardsRead(Bench bench) throws Exception {
@@ -84,6 +88,34 @@ public final class GrowthRows {
             long answer = firstAccounts(size);
             return number -> Jdbc.expect(answer, Jdbc.query(connection, sql, size));
         });
+    }
+
+    private static List<Figure> delete(Bench bench) throws Exception {
+        try (Connection plain = bench.server().server().createDatabase().connect();
+                Fixture db = bench.nodes(4)
+                        .yaml("tables: {orders: {key: user_id, rule: {type: mod, count: 16}}}")
+                        .create()) {
+            return new Rounds(Duration.ZERO, Duration.ZERO, bench.isQuick() ? 1 : 3)
+                    .compare(List.of(
+                            new Contender("plain database", deleteOrders(bench, plain)),
+                            new Contender(Contender.DRIVER, deleteOrders(bench, db.sharded()))));
+        }
+    }
+
+    private static Work deleteOrders(Bench bench, Connection connection) throws SQLException {
+        int rows = bench.scaled(500_000);
+        Sql.execute(connection, "CREATE TABLE orders (id BIGINT PRIMARY KEY, user_id BIGINT NOT NULL, total BIGINT)");
+        return new Work() {
+            @Override
+            public void prepare(int number) throws SQLException {
+                Jdbc.load(bench.engine(), connection, "orders", rows, id -> List.of(id, id / 20, id % 500));
+            }
+
+            @Override
+            public long run(int number) throws SQLException {
+                return Jdbc.expect(rows, Jdbc.update(connection, "DELETE FROM orders WHERE total >= 0"));
+            }
+        };
     }
 
     private static List<Figure> tenfold(Bench bench, int size, Sized work) throws Exception {
