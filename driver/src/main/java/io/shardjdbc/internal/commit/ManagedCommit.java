@@ -77,6 +77,9 @@ public final class ManagedCommit {
         try (CommitGate.Turn ignored = Objects.requireNonNull(shares).awaitTurn()) {
             finished = TwoPhaseCommit.finish(transactions, writers, id, commits);
         }
+        if (commits && !finished) {
+            transactions.owed.note(id, transaction, writers);
+        }
         transaction.complete(commits ? (finished ? Ending.COMMITTED : Ending.UNKNOWN) : Ending.ROLLED_BACK);
         return commits == commit;
     }

@@ -76,6 +76,7 @@ final class Recovery {
     private void passQuietly() {
         doubts = false;
         RecoveryReport report = new RecoveryPass(transactions).run();
+        transactions.owed.tidy();
         if (report.committed() + report.rolledBack() > 0) {
             LOG.info("Recovery committed {} and rolled back {} branches", report.committed(), report.rolledBack());
         }

@@ -40,6 +40,7 @@ public final class Transactions implements AutoCloseable {
     public final Parallel parallel;
     public final CommitSums sums;
     public final CommitGate gate;
+    public final OwedCommits owed = new OwedCommits(this);
     public final DeadlockDetector deadlocks;
     final NodeDriver driver;
     final Decisions decisions;

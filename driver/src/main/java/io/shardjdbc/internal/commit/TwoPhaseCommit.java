@@ -87,7 +87,11 @@ final class TwoPhaseCommit {
         try (CommitGate.Turn ignored = shares.awaitTurn()) {
             // Recovery rolls back a prepared branch that has no decision, so no follower may commit before this has.
             commitDecision(decider, id);
-            ending = finish(transactions, followers, id, true) ? Ending.COMMITTED : Ending.UNKNOWN;
+            if (finish(transactions, followers, id, true)) {
+                ending = Ending.COMMITTED;
+            } else {
+                transactions.owed.note(id, transaction, followers);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import io.shardjdbc.internal.dispatch.CteChain.CtePart;
@@ -8,6 +9,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.CheckedAttempt;
 import io.shardjdbc.internal.execute.Dispatcher;
+import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
@@ -17,10 +19,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,17 +38,28 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
     private static final int LEAST_ATTEMPTS = 5;
     private static final String NOT_SERIALIZABLE = "40001";
 
+    /**
+     * @param reading how many parts read rows that they do not write
+     * @param changing how many others look for rows of their target
+     * @param readAndSearched the tables that one part reads, and in which another looks for rows with no part's help
+     */
+    private record TableUse(List<Node> nodes, int reading, int changing, Set<String> readAndSearched) {}
+
     Outcome atomically(SqlSupplier<Outcome> parts) throws SQLException {
         Session session = dispatcher.session();
         int level = session.getTransactionIsolation();
-        List<Node> nodes = level > Connection.TRANSACTION_READ_COMMITTED
-                        || !dispatcher.cluster().config().atomicSnapshot()
-                ? List.of()
-                : nodesAtRisk();
-        if (nodes.isEmpty()) {
+        if (level > Connection.TRANSACTION_READ_COMMITTED
+                || !dispatcher.cluster().config().atomicSnapshot()) {
+            return session.atomically(parts);
+        }
+        TableUse use = tableUse();
+        if (use.reading == 0 || use.reading + use.changing == 1) {
             return session.atomically(parts);
         } else if (session.inTransaction()) {
-            return repeating(() -> Optional.ofNullable(ifQuiet(nodes, parts)));
+            // A busy server is never quiet, and a write of its own target takes the latest rows in any case.
+            return use.reading > 1
+                    ? repeating(() -> Optional.ofNullable(ifQuiet(use.nodes, parts)))
+                    : session.atomically(() -> withoutWriters(use.readAndSearched, parts));
         }
         session.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
         try {
@@ -54,11 +69,9 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
         }
     }
 
-    /**
-     * None unless one part reads rows that it does not write, and another looks for rows too. In a transaction the other
-     * must also read: a busy server is never quiet, and a write of its own target takes the latest rows in any case.
-     */
-    private List<Node> nodesAtRisk() throws SQLException {
+    private TableUse tableUse() throws SQLException {
+        Set<String> read = new TreeSet<>();
+        Set<String> searched = new HashSet<>();
         Set<Node> nodes = new LinkedHashSet<>();
         int reading = 0;
         int changing = 0;
@@ -68,18 +81,34 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
                 Table table = tableAt(at, part);
                 if (table != null) {
                     nodes.addAll(table.nodes());
-                    reads |= !tokens.name(at).equals(part.target()) || isJoined(at, part);
+                    if (!tokens.name(at).equals(part.target()) || isJoined(at, part)) {
+                        reads = true;
+                        read.add(tokens.name(at));
+                    }
                 }
             }
             if (reads) {
                 reading++;
             } else if (part.target() != null && !tokens.is(part.body().from(), "INSERT")) {
                 changing++;
+                if (chain.inputsOf(part).isEmpty()) {
+                    searched.add(part.target());
+                }
             }
         }
-        boolean atRisk = reading > 1
-                || (reading == 1 && changing > 0 && !dispatcher.session().inTransaction());
-        return atRisk ? List.copyOf(nodes) : List.of();
+        read.retainAll(searched);
+        return new TableUse(List.copyOf(nodes), reading, changing, read);
+    }
+
+    /** Where rows are copied and then deleted, one that came in between would be lost. */
+    private Outcome withoutWriters(Set<String> tables, SqlSupplier<Outcome> parts) throws SQLException {
+        for (String table : tables) {
+            String lock =
+                    SnapshotDialect.EXCLUDE_WRITERS.formatted(tokens.syntax().quote(table));
+            PreparedText text = new PreparedText(Tokens.of(lock, tokens.syntax()), false, true);
+            dispatcher.dispatch(text, Dispatcher.NO_PARAMETERS, Options.DEFAULT).close();
+        }
+        return parts.get();
     }
 
     private @Nullable Table tableAt(int at, CtePart part) throws SQLException {

@@ -44,6 +44,7 @@ public final class NodeChoice {
 
     /** A connection for work on the statement's own tables, which sees the same state as its other reads. */
     public static Lease lease(StatementRun run, Node node, Access access) throws SQLException {
+        finishOwedCommits(run, node, access);
         Snapshots snapshots = run.session.snapshots;
         if (!run.session.inTransaction() && !snapshots.hasStatementSnapshot()) {
             return run.session.lease(node, access);
@@ -61,8 +62,17 @@ public final class NodeChoice {
      */
     public static void expect(StatementRun run, List<Node> nodes, Access access, boolean last) throws SQLException {
         Set<Node> distinct = new LinkedHashSet<>(nodes);
+        for (Node node : distinct) {
+            finishOwedCommits(run, node, access);
+        }
         if (!nodes.isEmpty()) {
             run.session.snapshots.enter(distinct, access, Footprints.of(run), last && distinct.size() == nodes.size());
+        }
+    }
+
+    private static void finishOwedCommits(StatementRun run, Node node, Access access) throws SQLException {
+        if (run.cluster.transactions().owed.any()) {
+            run.session.snapshots.finishOwedCommits(node, access, Footprints.of(run));
         }
     }
 

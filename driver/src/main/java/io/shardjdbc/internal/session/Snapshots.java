@@ -1,6 +1,8 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.commit.OwedCommits;
 import io.shardjdbc.internal.commit.TableBits;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
@@ -198,6 +200,18 @@ public final class Snapshots {
             }
             if (!transaction.snapshot.enter(nodes, access, footprint)) {
                 throw repeatable ? new StartAgain() : transaction.snapshot.overtaken();
+            }
+        }
+    }
+
+    /** Call it before a statement's snapshot of the node begins. See {@link OwedCommits}. */
+    public void finishOwedCommits(Node node, Access access, Footprint footprint) throws SQLException {
+        Transactions transactions = session.transactions;
+        boolean waitsForItsRows = access.locks() && !transactions.twoPhase.hidesPreparedInserts();
+        if (access != Access.REPLICA && !waitsForItsRows) {
+            Deadline deadline = transactions.nodes.ticker().after(Agreement.PATIENCE);
+            if (!transactions.owed.finish(node, footprint.reads, deadline, session.watchdog)) {
+                throw session.giveUpOn(node);
             }
         }
     }

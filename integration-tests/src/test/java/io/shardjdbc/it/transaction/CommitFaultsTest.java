@@ -20,6 +20,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 /** A transfer between two nodes is cut short at each step of its commit. It must end on both or on neither. */
@@ -70,6 +71,31 @@ class CommitFaultsTest {
                 assertThat(trap.hasSprung()).as("%s", step).isTrue();
                 assertMoved(db, from, step);
             }
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void aProcessSeesItsOwnCommitAsSoonAsTheNodeIsBack(Engine engine) throws Exception {
+        try (Fixture db = Bank.open(Bank.proxied(engine));
+                Connection writer = db.connect()) {
+            Bank.move(writer, 0, 1, 10);
+            Trap trap = CommitStep.BEFORE_FOLLOWER_COMMITS.trap(db);
+            Future<String> answer = Concurrently.start(() -> commit(writer));
+            trap.await();
+            db.proxy(1).down();
+            trap.cut();
+            assertThat(Concurrently.get(answer)).isEqualTo(COMMITTED);
+            assertThat(Bank.balance(db.sharded(), 0)).isEqualTo(90);
+            assertThat(Bank.stored(db, 1)).isEqualTo(100);
+
+            db.proxy(1).up();
+
+            AtomicLong first = new AtomicLong();
+            Await.until("db1 answers", () -> {
+                first.set(Bank.balance(db.sharded(), 1));
+                return true;
+            });
+            assertThat(first).hasValue(110);
         }
     }
 

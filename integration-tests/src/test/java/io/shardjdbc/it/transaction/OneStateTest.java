@@ -349,6 +349,42 @@ class OneStateTest {
             }
             reader.commit();
             assertThat(Sql.number(reader, "SELECT v FROM note WHERE id = 0")).isEqualTo(3);
+
+            String archive = "WITH copied AS (INSERT INTO note SELECT id, balance FROM account WHERE id > 3),"
+                    + " gone AS (DELETE FROM account WHERE id > 3 RETURNING id) SELECT COUNT(*) FROM gone";
+            Trap deletion = db.proxy(0).trapRequest("id > 3 RETURNING");
+            Future<Long> archived = Concurrently.start(() -> Sql.number(reader, archive));
+            deletion.await();
+            Future<Integer> late =
+                    Blocked.start(db, () -> Sql.update(db.sharded(), "INSERT INTO account VALUES (7, 0)"));
+            deletion.pass();
+            assertThat(Concurrently.get(archived)).isEqualTo(2);
+            reader.commit();
+            assertThat(Concurrently.get(late)).isOne();
+            assertThat(Sql.rows(reader, "SELECT id FROM note WHERE id > 3 ORDER BY id"))
+                    .containsExactly("4", "5");
+            assertThat(Sql.rows(reader, "SELECT id FROM account WHERE id > 3")).containsExactly("7");
+        }
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.MYSQL})
+    void aPageAndItsTotalAreOfOneState(Engine engine) throws Exception {
+        try (Fixture db = open(engine);
+                Connection reader = otherProcess(db, "")) {
+            reader.setTransactionIsolation(TRANSACTION_READ_COMMITTED);
+            reader.setAutoCommit(false);
+            int id = 10;
+            for (String lock : List.of("", " FOR UPDATE")) {
+                // Its own write keeps it from reading db0 in a snapshot.
+                Sql.update(reader, "UPDATE account SET balance = balance WHERE id = 0");
+                String query = "SELECT SQL_CALC_FOUND_ROWS id + 0 FROM account LIMIT 99" + lock;
+                String insert = "INSERT INTO account VALUES (" + id + ", 0)";
+                Sql.rows(reader, query);
+                List<String> page = interrupted(db, reader, query, 0, "id + 0", same -> db.both(insert));
+                assertThat(Sql.number(reader, "SELECT FOUND_ROWS()")).as(query).isEqualTo(page.size());
+                reader.commit();
+                id += 2;
+            }
         }
     }
 
