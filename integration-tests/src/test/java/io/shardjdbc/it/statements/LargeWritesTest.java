@@ -16,12 +16,13 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Arrays;
 
-/** Writes of more rows than a page. */
+/** Writes of more rows than a page, and than a join may copy. */
 class LargeWritesTest {
     private static final int ROWS = 1100;
 
     private static Fixture create(Engine engine) throws SQLException {
         Fixture db = Fixture.create(engine, 2, """
+                limits: {staged-rows: 10}
                 tables:
                   orders: {key: user_id, rule: {type: mod, count: 2}}
                   line: {key: id, rule: {type: mod, count: 2}}
