@@ -13,6 +13,7 @@ import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,12 +24,18 @@ public final class ServerRows {
     /** Starts the name of each row, and stands for all of them. */
     public static final String GROUP = "server";
 
-    private static final String TABLES =
-            "tables: {sbtest1: {key: id, rule: {type: mod, count: 8}}, events: {key: id, rule: {type: mod, count: 16}}}";
+    private static final int SHARDS = 8;
+    private static final String TABLES = "tables: {sbtest1: {key: id, rule: {type: mod, count: " + SHARDS
+            + "}}, events: {key: id, rule: {type: mod, count: 16}}}";
     private static final Pattern EVENTS = Pattern.compile("total number of events:\\s+(\\d+)");
     private static final Pattern SECONDS = Pattern.compile("total time:\\s+([\\d.]+)s");
 
     private record Deployment(Fixture db, ServerJvm server) {}
+
+    private record Target(int port, String database, String user, String password) {}
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Comparison(double[] directMicros, double[] ratios) {}
 
     private ServerRows() {}
 
@@ -44,28 +51,46 @@ public final class ServerRows {
         return bench.shared(Deployment.class, () -> {
             Fixture db = bench.own(bench.nodes(2).plainBesideNodes().create());
             Deployment deployment = new Deployment(db, bench.own(new ServerJvm(db, TABLES)));
-            for (boolean direct : List.of(true, false)) {
-                sysbench(bench, deployment, direct, "prepare");
+            for (Target target : List.of(direct(bench, db), served(deployment.server.port))) {
+                sysbench(bench, target, "prepare");
             }
             return deployment;
         });
     }
 
-    private static List<Figure> pointReads(Bench bench, int clients) throws Exception {
-        Deployment deployment = deployment(bench);
-        microsPerRead(bench, deployment, false, clients, bench.isQuick() ? 1 : 20);
-        double[] direct = new double[bench.isQuick() ? 1 : 9];
-        double[] ratios = new double[direct.length];
-        for (int round = 0; round < direct.length; round++) {
-            direct[round] = microsPerRead(bench, deployment, true, clients, 1);
-            ratios[round] = microsPerRead(bench, deployment, false, clients, 1) / direct[round];
-        }
-        return List.of(Figure.of("direct", direct, "µs"), Figure.of(Contender.DRIVER, ratios, Figure.RATIO));
+    private static Target direct(Bench bench, Fixture db) throws SQLException {
+        return new Target(bench.server().port(), db.plainDatabase().name(), Server.USER, Server.PASSWORD);
     }
 
-    private static double microsPerRead(Bench bench, Deployment deployment, boolean direct, int clients, int seconds)
-            throws Exception {
-        String report = sysbench(bench, deployment, direct, "--threads=" + clients, "--time=" + seconds, "run");
+    private static Target served(int port) {
+        return new Target(port, ServerJvm.DATABASE, ServerJvm.USER, ServerJvm.USER);
+    }
+
+    private static List<Figure> pointReads(Bench bench, int clients) throws Exception {
+        Deployment deployment = deployment(bench);
+        Target direct = direct(bench, deployment.db);
+        Comparison own = compare(bench, direct, served(deployment.server.port), clients);
+        try (ProxyJvm proxy = new ProxyJvm(deployment.db, SHARDS)) {
+            return List.of(
+                    Figure.of("direct", own.directMicros, "µs"),
+                    Figure.of(Contender.DRIVER, own.ratios, Figure.RATIO),
+                    Figure.of(ProxyJvm.NAME, compare(bench, direct, served(proxy.port), clients).ratios, Figure.RATIO));
+        }
+    }
+
+    private static Comparison compare(Bench bench, Target direct, Target served, int clients) throws Exception {
+        microsPerRead(bench, served, clients, bench.isQuick() ? 1 : 20);
+        double[] micros = new double[bench.isQuick() ? 1 : 9];
+        double[] ratios = new double[micros.length];
+        for (int round = 0; round < micros.length; round++) {
+            micros[round] = microsPerRead(bench, direct, clients, 1);
+            ratios[round] = microsPerRead(bench, served, clients, 1) / micros[round];
+        }
+        return new Comparison(micros, ratios);
+    }
+
+    private static double microsPerRead(Bench bench, Target target, int clients, int seconds) throws Exception {
+        String report = sysbench(bench, target, "--threads=" + clients, "--time=" + seconds, "run");
         return 1e6 * number(SECONDS, report) / number(EVENTS, report);
     }
 
@@ -74,17 +99,16 @@ public final class ServerRows {
                 line.matcher(report).results().findFirst().orElseThrow().group(1));
     }
 
-    private static String sysbench(Bench bench, Deployment deployment, boolean direct, String... arguments)
-            throws Exception {
+    private static String sysbench(Bench bench, Target target, String... arguments) throws Exception {
         List<String> command = new ArrayList<>(List.of(
                 Programs.find("sysbench"),
                 "oltp_point_select",
                 "--table-size=" + bench.scaled(100_000),
                 "--mysql-host=" + Ports.HOST,
-                "--mysql-port=" + (direct ? bench.server().port() : deployment.server.port),
-                "--mysql-db=" + (direct ? deployment.db.plainDatabase().name() : ServerJvm.DATABASE),
-                "--mysql-user=" + (direct ? Server.USER : ServerJvm.USER),
-                "--mysql-password=" + (direct ? Server.PASSWORD : ServerJvm.USER)));
+                "--mysql-port=" + target.port,
+                "--mysql-db=" + target.database,
+                "--mysql-user=" + target.user,
+                "--mysql-password=" + target.password));
         command.addAll(List.of(arguments));
         return ServerJvm.run(command);
     }
