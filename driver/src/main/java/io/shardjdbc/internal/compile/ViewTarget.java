@@ -101,6 +101,9 @@ final class ViewTarget {
         Tokens tokens = bound.tokens();
         Outline outline = tokens.parsed().outline();
         if (outline instanceof Insert insert) {
+            if (insert.partialColumns(tokens) != null) {
+                throw refusal(view, "the statement fills an element or a field of a column");
+            }
             List<String> columns = insertedColumns(bound, insert, view);
             List<Span> row = insert.rows().isEmpty() ? List.of() : insert.rows().get(0);
             // A generated column takes nothing but DEFAULT, which the trial cannot say.
@@ -257,9 +260,6 @@ final class ViewTarget {
     }
 
     private void insertInto(Insert insert) throws SQLException {
-        if (insert.partialColumns(tokens) != null) {
-            throw refusal("the statement fills an element or a field of a column");
-        }
         List<Ref> columns = Each.map(insertedColumns(bound, insert, view), this::stored);
         boolean bySet = tokens.is(insert.options().to(), "SET");
         boolean byDefaults = tokens.is(insert.options().to(), "DEFAULT");
@@ -382,6 +382,10 @@ final class ViewTarget {
     }
 
     SQLException refusal(String reason) {
+        return refusal(view, reason);
+    }
+
+    private static SQLException refusal(View view, String reason) {
         return Errors.refused("Cannot write through the view " + view.name() + ": " + reason + ". Write to its table.");
     }
 }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.FiledNames;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.execute.Cluster;

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.dispatch;
 
+import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.compile.Handling;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.compile.Unplannable;
@@ -119,7 +120,12 @@ final class DynamicSql {
                 row -> String.valueOf(row.row().getString(1)));
         PreparedText text = dispatcher.prepare(sql);
         Tokens tokens = text.tokens;
-        String table = Unplannable.namedTable(tokens, dispatcher.cluster().catalog());
+        Catalog catalog = dispatcher.cluster().catalog();
+        // In these, a name also follows words such as VIEW, ON and EXISTS.
+        String table = tokens.parsed().kind() == ParsedStatement.StatementKind.DDL
+                        || tokens.isAny(0, "SHOW", "DESC", "DESCRIBE")
+                ? tokens.parsed().names().filter(catalog::isManaged).findFirst().orElse(null)
+                : Unplannable.namedTable(tokens, catalog);
         if (table != null
                 && (tokens.isAny(0, "PREPARE", "EXECUTE", "CALL")
                         || tokens.parsed().kind() == ParsedStatement.StatementKind.SCRIPT)) {
@@ -156,6 +162,11 @@ final class DynamicSql {
         return literals;
     }
 
+    /** Only digits may be written in a limit, but as an argument a string counts by those that it starts with. */
+    private static String rowCount(String literal) {
+        return literal.replaceFirst("(?s)^'\\s*(\\d*).*", "0$1");
+    }
+
     private static String withArguments(Tokens text, List<String> arguments) throws SQLException {
         if (arguments.size() != text.parameterCount()) {
             throw Errors.of("Incorrect arguments to EXECUTE", "HY000", 1210);
@@ -166,7 +177,10 @@ final class DynamicSql {
                 if (text.is(at - 1, "BY")) {
                     throw Errors.refused("Servers differ on whether BY ? means a column's position. Name the column.");
                 }
-                edits.replace(Span.of(at), " " + arguments.get(text.parameterIndex(at)) + " ");
+                String argument = arguments.get(text.parameterIndex(at));
+                boolean counts = text.isAny(at - 1, "LIMIT", "OFFSET", "FIRST", "NEXT")
+                        || (text.is(at - 3, "LIMIT") && text.is(at - 1, ","));
+                edits.replace(Span.of(at), " " + (counts ? rowCount(argument) : argument) + " ");
             }
         }
         for (Span item : SelectItems.of(text)) {

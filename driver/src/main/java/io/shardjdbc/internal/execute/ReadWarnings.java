@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.plan.Insertion;
+import io.shardjdbc.internal.plan.Modification;
 import io.shardjdbc.internal.plan.Plan;
 import java.sql.SQLWarning;
 import java.util.ArrayList;
@@ -38,7 +39,8 @@ public final class ReadWarnings {
         return run.has(Feature.DIAGNOSTICS)
                 && (plan == null
                         || plan instanceof Plan.Read
-                        || (plan instanceof Insertion insert && insert.rows().isEmpty()));
+                        || (plan instanceof Insertion insert && insert.rows().isEmpty())
+                        || (plan instanceof Modification && run.tokens.isAny(0, "INSERT", "REPLACE")));
     }
 
     /** For a query whose rows the driver works on. */

@@ -72,7 +72,7 @@ final class RememberedIds {
         Insert insert = use.insert();
         boolean once = insert != null
                 ? insert.rows().stream().flatMap(List::stream).anyMatch(cell -> cell.contains(draw.span()))
-                : tokens.isAny(0, "SELECT", "SET") && !tokens.contains("FROM");
+                : tokens.isAny(0, "SELECT", "SET") && !tokens.hasOutsideBrackets("FROM");
         if (!once) {
             throw Errors.refused(tokens.text(draw.span())
                     + " would give every row the same id here. Use it in VALUES, or in a SELECT without FROM.");

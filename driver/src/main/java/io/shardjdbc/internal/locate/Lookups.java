@@ -176,7 +176,7 @@ public final class Lookups {
                 return lock + " WAIT " + tokens.text(at + 1);
             }
         }
-        return tokens.contains("NOWAIT") ? lock + " NOWAIT" : lock;
+        return tokens.hasOutsideBrackets("NOWAIT") ? lock + " NOWAIT" : lock;
     }
 
     public Sql query(Filter.Indexed lookup) throws SQLException {

@@ -185,7 +185,7 @@ final class OffloadAnalysis {
                 || select.distinct()
                 || select.unusual()
                 || Grouping.of(bound, block).aggregated()
-                || tokens.contains("INTO")) {
+                || tokens.hasOutsideBrackets("INTO")) {
             return false;
         }
         for (Bound.Mention mention : bound.mentions(select.span())) {

@@ -35,6 +35,7 @@ record Reduction(Stage stage, Template finish) {
                 || outputs.isEmpty()
                 || block.select().unusual()
                 || PickedDecimals.areSelectedBy(analysis, block)
+                || PickedDecimals.areSelectedBy(analysis, block)
                 || new Partials(analysis).maySortByEnumExtreme(block)) {
             return null;
         }

@@ -102,17 +102,13 @@ public final class CodeForecast {
         };
     }
 
-    /** Whether the driver can answer for a view: it finds its tables, and all that is in the default schema. */
-    private boolean isRecordable(Tokens view, int name) throws SQLException {
+    /** Whether the driver can answer for a view: it is in the default schema, and its query can be read. */
+    private static boolean isRecordable(Tokens view, int name) throws SQLException {
         try {
-            return !view.is(name + 1, ".")
-                    && Shorthands.expand(Tokens.of(view.text(ViewChange.query(view, name)), view.syntax()))
-                            .parsed()
-                            .tables()
-                            .stream()
-                            .allMatch(table -> table.qualifier().isEmpty()
-                                    || layout.ownersElsewhere(table.qualifier(), table.name())
-                                            .isEmpty());
+            Shorthands.expand(Tokens.of(view.text(ViewChange.query(view, name)), view.syntax()))
+                    .parsed()
+                    .outline();
+            return !view.is(name + 1, ".");
         } catch (UnreadableException e) {
             return false;
         }
@@ -180,6 +176,10 @@ public final class CodeForecast {
                 && Each.any(
                         viewCode(view).uses(),
                         use -> isManagedTable(use.table().name())
+                                || !layout.ownersElsewhere(
+                                                use.table().qualifier(),
+                                                use.table().name())
+                                        .isEmpty()
                                 || isManaged(use.table().name(), seen));
     }
 

@@ -27,8 +27,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,14 +71,7 @@ final class CreateTable implements Command {
     }
 
     private void requireOrdinary(Span tail, Layout layout) throws SQLException {
-        boolean fromQuery = tokens.is(tail.from(), "(")
-                || Stream.of("SELECT", "AS", "VALUES", "TABLE").anyMatch(word -> tokens.find(tail, word) >= 0)
-                || IntStream.range(tail.from(), tail.to())
-                        .anyMatch(at -> tokens.is(at - 1, "(") && tokens.isAny(at, "SELECT", "VALUES", "WITH", "TABLE"))
-                || (body != null
-                        && (tokens.isAny(body.from(), "SELECT", "WITH", "TABLE", "(")
-                                || (tokens.is(body.from(), "VALUES") && tokens.isAny(body.from() + 1, "(", "ROW"))));
-        if (fromQuery && !table.isLocal() && !TableQuery.givesNoRows(tokens)) {
+        if (TableQuery.of(tokens) != null && !table.isLocal() && !TableQuery.givesNoRows(tokens)) {
             throw notFromQuery(table);
         }
         boolean family = tokens.find(tail, "INHERITS") >= 0

@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,8 +69,7 @@ final class StoredCode {
     }
 
     boolean contains(String... words) {
-        return texts.stream()
-                .anyMatch(tokens -> IntStream.range(0, tokens.size()).anyMatch(i -> tokens.are(i, words)));
+        return texts.stream().anyMatch(tokens -> tokens.hasAnywhere(words));
     }
 
     /** Why the default node cannot run this code rightly by itself, or null if it can. */

@@ -75,9 +75,10 @@ record TableStatements(DdlContext context) {
                 String query = (tokens.is(i, "INHERITS") ? "FROM " : "") + tokens.text(new Span(i + 1, tokens.size()));
                 String obstacle = new StoredCode(query, tokens.syntax()).obstacle(context.catalog());
                 if (obstacle != null) {
-                    throw Errors.refused(
-                            "Cannot create %s from this query: %s. Create the table, then use INSERT ... SELECT."
-                                    .formatted(name.name(), obstacle));
+                    String refusal = tokens.is(i, "INHERITS")
+                            ? "Cannot create %s as an heir: %s. Copy the columns with LIKE."
+                            : "Cannot create %s from this query: %s. Create the table, then use INSERT ... SELECT.";
+                    throw Errors.refused(refusal.formatted(name.name(), obstacle));
                 }
                 return;
             }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.FiledNames;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.TableLayout;
@@ -49,12 +50,11 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
     /** Defines the real view over the model shards. Null if its query is not one to record. */
     static @Nullable ViewChange defining(DdlContext context, Name view, Span span) throws SQLException {
         Tokens tokens = context.tokens();
-        Tokens query = Shorthands.expand(Tokens.of(tokens.text(span), tokens.syntax()));
+        Tokens query =
+                FiledNames.in(Shorthands.expand(Tokens.of(tokens.text(span), tokens.syntax())), context.namespace());
         List<From.Named> tables;
         try {
-            if (Each.any(
-                    query.parsed().tables(),
-                    table -> context.namespace().listedElsewhere(table.qualifier(), table.name()) != null)) {
+            if (Each.any(query.parsed().tables(), table -> isShard(context, table))) {
                 return null;
             }
             tables = Each.filter(
@@ -63,9 +63,7 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
             return null;
         }
         Layout layout = context.layout();
-        boolean namesShard = tables.stream()
-                .anyMatch(table -> layout.configured(table.name()) == null && layout.ownerOf(table.name()) != null);
-        if (namesShard || tables.stream().noneMatch(table -> context.catalog().isManaged(table.name()))) {
+        if (tables.stream().noneMatch(table -> context.catalog().isManaged(table.name()))) {
             return null;
         }
         requireUnusedByCode(
@@ -82,17 +80,33 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
                 context.isView(view.name()) ? List.of(view.name()) : List.of());
     }
 
+    private static boolean isShard(DdlContext context, From.Named table) throws SQLException {
+        String filed = context.namespace().isLogical(table.qualifier(), table.name())
+                ? table.name()
+                : context.namespace().filedElsewhere(table.qualifier(), table.name());
+        return filed != null
+                && context.layout().configured(filed) == null
+                && context.layout().ownerOf(filed) != null;
+    }
+
     private static String overModels(DdlContext context, Tokens query, List<From.Named> tables) throws SQLException {
         Edits edits = new Edits(query);
         List<Span> renamed = new ArrayList<>();
         for (From.Named mention : tables) {
             TableLayout table = context.layout().configured(mention.name());
-            if (table != null && context.exists(table) && !table.model().name().equals(mention.name())) {
+            if (table != null
+                    && context.exists(table)
+                    && !table.model().bareName().equals(mention.name())) {
                 renamed.add(mention.span());
                 edits.replace(mention.nameSpan(), table.model().qualifiedName());
                 if (mention.alias() == null) {
                     edits.insertAfter(
                             mention.aliasAt() - 1, " AS " + query.syntax().quote(mention.name()));
+                } else if (table.schema() != null
+                        && query.is(mention.aliasAt(), "AS")
+                        && mention.alias().equals(table.model().bareName())) {
+                    // Only its filed name needed the alias, which the server would print.
+                    edits.replace(new Span(mention.aliasAt(), mention.aliasAt() + 2), "");
                 }
             }
         }
@@ -189,7 +203,10 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
         Set<String> used = new HashSet<>();
         context.records()
                 .all(RecordKind.VIEW)
-                .forEach((name, fields) -> new View(name, fields).tables().forEach(each -> used.add(layout.key(each))));
+                .forEach((name, fields) -> new View(name, fields)
+                        .tables()
+                        .forEach(each ->
+                                used.add(layout.key(layout.otherSchemas().bare(each)))));
         return !used.isEmpty()
                 && !tokens.isAny(0, "CREATE", "REVOKE")
                 && (command instanceof EveryNode

@@ -166,8 +166,17 @@ final class ViewRecords {
     private Fields describe(Printed view, String digest) throws SQLException {
         Tokens printed = exactQuery(view);
         Edits edits = new Edits(printed);
-        for (Span path : tablePaths(printed, layout)) {
-            edits.replace(path, printed.syntax().quote(logical(printed.name(path.last()))));
+        for (Span path : tablePaths(printed)) {
+            String table = logical(filed(printed, path));
+            String bare = layout.otherSchemas().bare(table);
+            // The columns go by the bare name. PostgreSQL prints aliases in small letters or quotes, and keywords in
+            // capitals.
+            boolean hasAlias =
+                    printed.isName(path.to()) && !printed.text(path.to()).matches("[A-Z]+");
+            String alias = hasAlias || bare.equals(table)
+                    ? ""
+                    : " AS " + printed.syntax().quote(bare);
+            edits.replace(path, printed.syntax().quote(table) + alias);
         }
         dropSchemaOfColumns(printed, edits, layout);
         respellCasts(printed, edits);
@@ -215,11 +224,16 @@ final class ViewRecords {
 
     private List<String> tables(Printed view, boolean byLogicalNames) throws SQLException {
         Tokens query = Tokens.of(view.query(), printedIn);
-        return tablePaths(query, layout).stream()
-                .map(path -> query.name(path.last()))
+        return tablePaths(query).stream()
+                .map(path -> filed(query, path))
                 .map(name -> byLogicalNames ? logical(name) : name)
                 .distinct()
                 .toList();
+    }
+
+    private String filed(Tokens query, Span path) {
+        String schema = path.size() > 1 ? query.name(path.last() - 2) : null;
+        return layout.otherSchemas().filed(schema, query.name(path.last()));
     }
 
     private String logical(String physical) {
@@ -228,7 +242,7 @@ final class ViewRecords {
     }
 
     /** Where a query names tables of the logical database. For one that cannot be read, it finds too many. */
-    private static List<Span> tablePaths(Tokens query, Layout layout) throws SQLException {
+    private List<Span> tablePaths(Tokens query) throws SQLException {
         List<Span> paths;
         try {
             paths = Each.map(query.parsed().tables(), From.Named::nameSpan);
@@ -237,7 +251,10 @@ final class ViewRecords {
         }
         return Each.filter(
                 paths,
-                path -> !query.is(path.last(), "DUAL") && layout.isLogicalSchema(Expressions.qualifier(query, path)));
+                path -> !query.is(path.last(), "DUAL")
+                        && (layout.isLogicalSchema(Expressions.qualifier(query, path))
+                                || !layout.ownersElsewhere(Expressions.qualifier(query, path), query.name(path.last()))
+                                        .isEmpty()));
     }
 
     static void dropSchemaOfColumns(Tokens query, Edits edits, Layout layout) throws SQLException {

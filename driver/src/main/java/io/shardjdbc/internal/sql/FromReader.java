@@ -147,11 +147,20 @@ final class FromReader {
         int aliasAt = cursor.at();
         String alias = alias();
         if (queries.aliasForms != null && alias != null && cursor.sees("(")) {
-            queries.columnList(cursor);
+            // A whole row keeps the table's own column names, which that of a derived table would not.
+            expect(queries.columnList(cursor).contains(alias) || !isWholeArgument(alias));
             queries.aliasForms.insertBefore(start, "(SELECT * FROM ").insertAfter(path.last(), ")");
         }
         skipHints();
         return new From.Named(cursor.since(start), path, Expressions.qualifier(tokens, path), name, alias, aliasAt);
+    }
+
+    private boolean isWholeArgument(String alias) {
+        return tokens.all()
+                .anyMatch(at -> tokens.isAny(at - 1, "(", ",")
+                        && tokens.isName(at)
+                        && tokens.name(at).equals(alias)
+                        && (tokens.isAny(at + 1, ")", ",") || tokens.are(at + 1, ".", "*", ")")));
     }
 
     /** Whether an item may use the tables before it, which a derived table could not. */

@@ -51,6 +51,11 @@ final class InsertReader {
                 source = queries.query(values);
                 cursor.moveTo(values.to());
             }
+            // To MySQL, an empty list of columns before values is no list.
+            boolean givesValues = rows.isEmpty() || !rows.get(0).isEmpty();
+            columns = givesValues && List.of().equals(columns) && tokens.has(Feature.FILLS_IN_MISSING_VALUES)
+                    ? null
+                    : columns;
         }
         queries.expect(cursor.at() == values.to() || cursor.sees("AS"), cursor.at());
         Span conflict = new Span(cursor.at(), span.to());

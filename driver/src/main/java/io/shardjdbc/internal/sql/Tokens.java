@@ -265,14 +265,9 @@ public final class Tokens {
         return find(all(), words) >= 0;
     }
 
-    /** As {@link #hasOutsideBrackets}. */
-    public boolean contains(String... words) {
-        return find(all(), words) >= 0;
-    }
-
-    /** Whether the word is anywhere, also in brackets. */
-    public boolean hasAnywhere(String word) {
-        return all().anyMatch(at -> is(at, word));
+    /** Whether these words follow one another anywhere, also in brackets. */
+    public boolean hasAnywhere(String... words) {
+        return all().anyMatch(at -> are(at, words));
     }
 
     /** The first token outside brackets that passes the test, or else the first that is not before {@code end}. */

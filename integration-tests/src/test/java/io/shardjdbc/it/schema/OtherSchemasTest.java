@@ -126,6 +126,36 @@ class OtherSchemasTest {
     }
 
     @OnEngines(POSTGRESQL)
+    void aViewOfTheDefaultSchemaReachesEveryShard(Engine engine) throws SQLException {
+        try (Fixture db = filled(engine)) {
+            assertEachSame(
+                    db,
+                    "CREATE VIEW dear AS SELECT sales.invoice.id, code, total FROM sales.invoice WHERE total > 15",
+                    "CREATE VIEW rates AS TABLE sales.currency",
+                    "CREATE VIEW mixed AS SELECT s.id, invoice.code, rate FROM sales.invoice s"
+                            + " JOIN sales.currency ON currency.code = s.currency LEFT JOIN invoice ON invoice.id = origin",
+                    "SET search_path TO public, sales",
+                    "CREATE VIEW lines AS SELECT code, COUNT(*) FROM line JOIN dear ON id = invoice_id GROUP BY 1",
+                    "RESET search_path",
+                    "UPDATE dear SET total = total + 1",
+                    "INSERT INTO dear VALUES (7, 'd', 70) RETURNING *",
+                    "UPDATE rates SET rate = rate * 2",
+                    "ALTER TABLE sales.invoice RENAME total TO amount",
+                    "TABLE dear",
+                    "TABLE mixed",
+                    "TABLE lines",
+                    "SELECT viewname, definition FROM pg_views WHERE schemaname = 'public'");
+            assertThat(Sql.column(db.sharded(), "EXPLAIN ROUTE SELECT * FROM dear WHERE id = 3"))
+                    .hasSize(1);
+            assertThat(Sql.rows(db.node(1), "SELECT SUM(rate) FROM sales.currency"))
+                    .containsExactly("6");
+            db.assertSameError("DROP TABLE sales.line");
+            db.both("DROP TABLE sales.line CASCADE", "CREATE TABLE lines (n INT)", "INSERT INTO lines VALUES (1)");
+            db.assertSameTables("lines", "sales.invoice");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
     void bareNamesFollowTheSearchPath(Engine engine) throws SQLException {
         try (Fixture db = filled(engine)) {
             for (String path : List.of("sales, public", "public, sales", "sales")) {
@@ -311,14 +341,15 @@ class OtherSchemasTest {
                     GRANT SELECT ON sales.invoice TO PUBLIC;
                     SELECT nextval('sales.ticket')""");
             assertThat(Cli.run(db, "import", "--from", db.plainUrl()).toString())
-                    .contains("Nothing was changed", "table sales.draft", "view paid", "view sales.origins");
-            Sql.execute(db.plain(), "DROP TABLE sales.draft", "DROP VIEW paid, sales.origins");
+                    .contains("Nothing was changed", "table sales.draft", "view sales.origins");
+            Sql.execute(db.plain(), "DROP TABLE sales.draft", "DROP VIEW sales.origins");
             Cli imported = Cli.run(db, "import", "--from", db.plainUrl());
             assertThat(imported.code()).as(imported.toString()).isZero();
             assertEachSame(
                     db,
                     "INSERT INTO sales.invoice (code, note) VALUES ('c', 'z') RETURNING id, note",
                     "SELECT nextval('sales.ticket'), * FROM sales.codes",
+                    "TABLE paid",
                     "SELECT indexname FROM pg_indexes WHERE schemaname = 'sales'");
             db.assertSameTables("invoice", "sales.invoice");
             Cli verified = Cli.run(db, "verify", "--against", db.plainUrl());
@@ -434,7 +465,8 @@ class OtherSchemasTest {
                     "DO $$ BEGIN DELETE FROM sales.currency; END $$",
                     "CREATE FUNCTION f() RETURNS BIGINT AS 'SELECT COUNT(*) FROM sales.invoice' LANGUAGE sql",
                     "SELECT NULL::sales.invoice",
-                    "CREATE VIEW v AS SELECT * FROM sales.invoice",
+                    "CREATE VIEW sales.v AS SELECT * FROM sales.invoice",
+                    "CREATE VIEW v AS SELECT * FROM sales.invoice_0, invoice i",
                     "CREATE VIEW sales.note AS SELECT 1",
                     "SELECT 1 AS id INTO sales.note",
                     "CREATE TABLE sales.unlisted (id INT REFERENCES sales.invoice)",

@@ -10,7 +10,9 @@ import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -136,6 +138,191 @@ class QueryFormsTest {
         shop(engine).assertRefused("SELECT DEFAULT(price) FROM item JOIN line ON amount = kind");
         shop(engine).assertRefused("SELECT DEFAULT(price) FROM (SELECT price FROM item GROUP BY price) d");
         shop(engine).assertSameError("DELETE FROM item i USING item, line i WHERE item.id = i.id");
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void eachConditionBelongsToTheNearestJoinWithoutOne(Engine engine) throws SQLException {
+        assertSame(engine, """
+                SELECT a.id, b.id, c.id FROM item a JOIN line b JOIN item c ON c.kind = b.id ON a.id = b.amount
+                SELECT a.id, b.id, c.id FROM item a JOIN line b RIGHT JOIN item c ON c.id = b.amount ON a.kind = c.kind
+                SELECT * FROM line a JOIN line b LEFT JOIN item c USING (id) USING (amount)
+                SELECT a.id, c.id FROM item a JOIN line b NATURAL JOIN item c ON a.id = amount
+                SELECT a.id, c.id FROM item a JOIN line b RIGHT JOIN item c ON a.id = amount AND c.id = b.id
+                """);
+    }
+
+    @OnEngines({MARIADB})
+    void anOuterJoinEscapeMayBeInCapitalsAndHoldAView(Engine engine) throws SQLException {
+        shop(engine).both("CREATE VIEW items AS SELECT id FROM item");
+        String sql =
+                "SELECT item.id, amount FROM { OJ items item LEFT OUTER JOIN line ON amount = item.id } ORDER BY 1";
+        try (Statement statement = shop(engine).sharded().createStatement()) {
+            assertThat(Answer.of(statement.executeQuery(sql)).rows())
+                    .isEqualTo(Answer.of(shop(engine).plain(), sql.replace("{ OJ", "{oj"))
+                            .rows())
+                    .hasSize(7);
+        }
+    }
+
+    @OnEngines({POSTGRESQL})
+    void anAliasMayRenameColumnsOrStandForAJoin(Engine engine) throws SQLException {
+        assertSame(engine, """
+                SELECT * FROM item AS i (nr, id) WHERE id = 30
+                SELECT i.nr, l.nr FROM ONLY item i (nr) JOIN public.line* l (nr, kind) USING (kind)
+                SELECT j.b, amount FROM (item JOIN line USING (id)) AS j (a, b) WHERE a > 2
+                SELECT j.* FROM (item i (a, b) CROSS JOIN line) j WHERE a = amount
+                WITH line AS (SELECT 1, 2) SELECT * FROM line l (x, y), item WHERE id = y
+                UPDATE line SET amount = amount FROM item i (nr, id) WHERE i.id = 30 AND line.id = nr
+                """);
+        assertThat(Small.route(shop(engine), "SELECT * FROM item i (nr) WHERE nr = 3"))
+                .hasSize(1);
+        shop(engine).assertRefused("SELECT row_to_json(i) FROM item i (nr)");
+        shop(engine).assertSameError("SELECT item.id FROM (item JOIN line USING (id)) j");
+        shop(engine).assertRefused("SELECT * FROM line l, (item JOIN generate_series(1, l.id) g ON true) j");
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aStatementPreparedFromTextReachesEveryShard(Engine engine) throws SQLException {
+        Fixture db = shop(engine);
+        db.both(
+                "SET @text = 'SELECT id, CONCAT(title, ?) FROM item WHERE price > ? ORDER BY id LIMIT ?'",
+                "SET @s = 'it''s?', @least = 20.5, @n = 3, @back = -3");
+        assertSame(engine, """
+                PREPARE page FROM @text
+                PREPARE raise FROM 'UPDATE line SET amount = amount + ?'
+                EXECUTE raise USING @n
+                SELECT ROW_COUNT()
+                EXECUTE raise USING @back
+                PREPARE raise FROM 'SELECT 1'
+                EXECUTE raise
+                PREPARE raise FROM 'SELECT SQL_CALC_FOUND_ROWS id FROM line ORDER BY id LIMIT 1'
+                EXECUTE raise
+                SELECT FOUND_ROWS()
+                DROP PREPARE raise
+                """);
+        assertSameInOrder(engine, "EXECUTE PAGE USING @s, @least, @n");
+        db.assertSameError("EXECUTE raise");
+        db.assertSameError("EXECUTE page USING @s");
+        db.assertSameError("PREPARE page FROM 'SELECT missing FROM item'");
+        db.assertSameError("DEALLOCATE PREPARE page");
+        if (engine.isMariaDb()) {
+            assertSameInOrder(engine, "EXECUTE IMMEDIATE 'SELECT id FROM item ORDER BY id LIMIT ?, ?' USING '1', ' 2'");
+            db.assertSame(
+                    "EXECUTE IMMEDIATE ? USING ?, DATE '2020-02-01', 2e0, NULL",
+                    "SELECT SUM(price) + ?, ?, ? / 3, MAX(id) <=> ? FROM item",
+                    4);
+            db.assertRefused("EXECUTE IMMEDIATE 'SELECT id FROM item ORDER BY ?' USING 1");
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aSchemaChangePreparedFromTextReachesEveryShard(Engine engine) throws SQLException {
+        Fixture db = shop(engine);
+        db.both("CREATE VIEW cheap AS SELECT id FROM item WHERE price < 40");
+        for (String sql : List.of("CREATE INDEX by_amount ON line (amount)", "DROP VIEW IF EXISTS cheap")) {
+            db.both("PREPARE step FROM '" + sql + "'", "EXECUTE step");
+        }
+        assertThat(Sql.rows(db.node(1), "SHOW INDEX FROM line_1 WHERE Column_name = 'amount'"))
+                .hasSize(1);
+        db.assertSameError("SELECT * FROM cheap");
+        db.both("DROP INDEX by_amount ON line");
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void anEmptyListOfColumnsStandsForAll(Engine engine) throws SQLException {
+        assertSame(engine, """
+                INSERT INTO line () VALUES (20, 1), (21, 2)
+                INSERT INTO line () SELECT id + 30, price FROM item
+                SELECT * FROM line
+                DELETE FROM line WHERE id >= 20
+                """);
+    }
+
+    @OnEngines({POSTGRESQL})
+    void anInsertMayFillElementsAndFields(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
+            db.both(
+                    "CREATE TYPE place AS (id INT, town TEXT)",
+                    "CREATE TABLE t (id SERIAL PRIMARY KEY, a INT[], home place, made TIMESTAMP DEFAULT now())");
+            db.both("CREATE VIEW v AS SELECT * FROM t");
+            db.assertRefused("INSERT INTO v (a[1], a[2]) VALUES (1, 2)");
+            db.sharded().setAutoCommit(false);
+            Small.assertSame(db, """
+                    INSERT INTO t (home.id) VALUES (8) RETURNING id, home::text
+                    INSERT INTO t (a[2], a[1], home.town, id) VALUES (1, 2, 'x', 4), (3, 4, 'y', 5)
+                    INSERT INTO t (a[1:2], home.id) SELECT a, id FROM t WHERE id = 4
+                    INSERT INTO t (id, a[3]) VALUES (5, 9) ON CONFLICT (id) DO UPDATE SET a[3] = excluded.a[3]
+                    SELECT id, a::text, home::text FROM t
+                    """);
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aBadNumberInItsQueryFailsAStrictInsert(Engine engine) throws SQLException {
+        Fixture db = shop(engine);
+        db.both("CREATE TABLE whole LIKE line");
+        for (String query : List.of(
+                "id + 10, CAST(title AS DECIMAL) FROM item",
+                "DISTINCT 10, CAST(title AS DECIMAL) FROM item",
+                "10, SUM(title) FROM item",
+                "id + 10, 1 FROM item WHERE title > 1")) {
+            db.assertSameError("INSERT INTO line SELECT " + query);
+            db.assertSameError("INSERT INTO whole SELECT " + query);
+        }
+        assertSame(engine, """
+                SELECT * FROM whole
+                INSERT IGNORE INTO line SELECT 10, SUM(title) FROM item
+                SET @mode = @@sql_mode, sql_mode = ''
+                INSERT INTO line SELECT 11, SUM(title) FROM item
+                SET sql_mode = @mode
+                DELETE FROM line WHERE id >= 10 AND amount = 0
+                """);
+    }
+
+    @OnEngines({MARIADB, POSTGRESQL})
+    void aViewThatCallsAFunctionStillReadsOneShard(Engine engine) throws SQLException {
+        shop(engine)
+                .both(
+                        engine == POSTGRESQL
+                                ? "CREATE FUNCTION taxed(n INT) RETURNS INT LANGUAGE sql AS 'SELECT n * 2'"
+                                : "CREATE FUNCTION taxed(n INT) RETURNS INT DETERMINISTIC RETURN n * 2",
+                        "CREATE VIEW gross AS SELECT id, taxed(price) AS price FROM item");
+        String sql = "SELECT * FROM gross WHERE id = 3";
+        assertSame(engine, sql);
+        assertThat(String.join(" ", Sql.rows(shop(engine).sharded(), "EXPLAIN ROUTE " + sql)))
+                .contains("item_3")
+                .doesNotContain("item_1", "item_2");
+    }
+
+    @OnEngines({H2})
+    void aPickedDecimalKeepsItsScale(Engine engine) throws SQLException {
+        assertSame(engine, """
+                SELECT DISTINCT COALESCE(NULLIF(kind, 1) * 0.125, 0.5) FROM item
+                SELECT CASE WHEN kind = 1 THEN 0.5 ELSE 0.125 END AS c, COUNT(*) FROM item GROUP BY c
+                """);
+    }
+
+    @OnEngines({MARIADB})
+    void aTableIsMadeFromAWithClauseInParentheses(Engine engine) throws SQLException {
+        assertSame(engine, """
+                CREATE TABLE dear (WITH d AS (SELECT id FROM item WHERE price > 40) SELECT * FROM d ORDER BY id LIMIT 3)
+                SELECT * FROM dear
+                """);
+    }
+
+    @OnEngines({POSTGRESQL})
+    void aViewMayHoldWholeRowsAndMarkCycles(Engine engine) throws SQLException {
+        assertSame(engine, """
+                CREATE VIEW whole AS SELECT id, r::text, row_to_json(i)::text AS j FROM item i, LATERAL (VALUES (i)) v (r)
+                SELECT * FROM whole
+                CREATE VIEW among AS SELECT id FROM item i WHERE i IN (VALUES (i))
+                SELECT * FROM among
+                CREATE VIEW bare AS SELECT id, i FROM item i
+                SELECT i::text FROM bare
+                CREATE VIEW walk AS WITH RECURSIVE w (n) AS (SELECT 5 UNION ALL SELECT kind FROM item JOIN w ON id = n) \
+                CYCLE n SET seen TO 'y' DEFAULT 'n' USING way SELECT n, seen FROM w
+                SELECT * FROM walk
+                """);
     }
 
     @OnEngines({POSTGRESQL})

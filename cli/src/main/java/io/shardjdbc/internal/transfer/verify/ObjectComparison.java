@@ -164,8 +164,8 @@ final class ObjectComparison {
         List<String> words = new ArrayList<>();
         for (int at = 0; at < tokens.size(); at++) {
             String word = tokens.isName(at) ? tokens.name(at) : tokens.text(at);
-            TableLayout owner = tokens.isName(at) ? layout.ownerOf(word) : null;
-            String logical = owner == null ? word : owner.name();
+            String owner = tokens.isName(at) ? layout.bareOwnerOf(word) : null;
+            String logical = owner == null ? word : owner;
             if (owner != null && tokens.isName(at + 1) && tokens.name(at + 1).equals(logical)) {
                 at++;
             }

@@ -44,10 +44,11 @@ public record ViewTexts(CatalogMapping mapping) {
         for (Map.Entry<String, Map<String, String>> view : mapping.viewTables().entrySet()) {
             String logical = text;
             for (Map.Entry<String, String> table : view.getValue().entrySet()) {
+                String name = mapping.bare(table.getValue());
                 String pattern = "((?:FROM|JOIN|ONLY|,)\\s+\\(*(?:\\S+\\.)?)\"?%s\"?(?: \"?%s\"?)?(?![\\w.$\"])"
-                        .formatted(escaped(table.getKey()), escaped(table.getValue()));
+                        .formatted(escaped(mapping.bare(table.getKey())), escaped(name));
                 logical = "regexp_replace(%s, %s, %s || quote_ident(%s), 'g')"
-                        .formatted(logical, literal(pattern), literal("\\1"), literal(table.getValue()));
+                        .formatted(logical, literal(pattern), literal("\\1"), literal(name));
             }
             cases.append(" WHEN %s THEN %s".formatted(PostgresStandIns.regclass(mapping, view.getKey()), logical));
         }

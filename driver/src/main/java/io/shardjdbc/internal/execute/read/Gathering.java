@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.NodeSender;
@@ -78,12 +79,19 @@ public final class Gathering implements AutoCloseable {
 
     /** Runs a query, or a write to a table that is on {@code written}. */
     public Outcome run(@Nullable Node written) throws SQLException {
+        return run(written, () -> {});
+    }
+
+    /** The same, with a check that may still fail a write once its rows are fetched. */
+    public Outcome run(@Nullable Node written, SqlAction beforeWriting) throws SQLException {
         writesThere = written != null;
         // Only a statement that does nothing but read can be run again, and so be a part of the snapshot itself.
         if (written == null && run.compiled.access == Access.READ) {
             return OneState.read(run, this::query);
         }
-        return finish(fetch(written));
+        Node chosen = fetch(written);
+        beforeWriting.run();
+        return finish(chosen);
     }
 
     private Outcome query() throws SQLException {

@@ -89,7 +89,7 @@ public final class Modifications {
     public Outcome inPlace(Locator locator, @Nullable Node written) throws SQLException {
         WriteTrial.requireValid(run);
         try (Gathering gathering = new Gathering(sent(), locator, plan.general())) {
-            return gathering.run(written);
+            return gathering.run(written, () -> SourceWarnings.failIfStrict(run, plan.general()));
         }
     }
 

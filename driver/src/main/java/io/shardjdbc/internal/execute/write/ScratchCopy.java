@@ -60,7 +60,7 @@ record ScratchCopy(StatementRun run, Workspace space, Table table, String name) 
     static FetchedRows evaluate(StatementRun run, Gathering gathering, Insertion plan, CombinedOutcome collected)
             throws SQLException {
         Node node = gathering.fetch(run.defaultNode());
-        SourceWarnings.failIfStrict(run, plan);
+        SourceWarnings.failIfStrict(run, plan.evaluation());
         Workspace space = gathering.open(false);
         try {
             ScratchCopy scratch = new ScratchCopy(run, space, plan.target().table());

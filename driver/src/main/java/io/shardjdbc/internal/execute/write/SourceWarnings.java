@@ -4,7 +4,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.plan.Insertion;
+import io.shardjdbc.internal.plan.Gather;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -22,15 +22,16 @@ final class SourceWarnings {
     private SourceWarnings() {}
 
     /** Call once the query's rows are fetched. */
-    static void failIfStrict(StatementRun run, Insertion plan) throws SQLException {
+    static void failIfStrict(StatementRun run, Gather query) throws SQLException {
         // Spaces after a number get a mere note, under the same code.
         SQLWarning bad = Each.find(
                 run.dispatcher.readWarnings.with(null),
                 each -> FATAL.containsKey(each.getErrorCode())
                         && !String.valueOf(each.getMessage()).matches(".*: '[-+\\d. ]+ '"));
         if (bad != null
-                && !plan.ignores()
-                && evaluatesEveryRow(run.tokens, plan)
+                && !run.tokens.is(1, "IGNORE")
+                && !run.tokens.is(2, "IGNORE")
+                && evaluatesEveryRow(run, query)
                 && run.session.on(
                         run.defaultNode(),
                         node -> Queries.any(node, "SELECT 1 FROM DUAL WHERE @@sql_mode LIKE '%STRICT%'"))) {
@@ -42,10 +43,11 @@ final class SourceWarnings {
     }
 
     /** Under a limit, a join or an outer query, one database may never come to the row that a shard warned of. */
-    private static boolean evaluatesEveryRow(Tokens tokens, Insertion plan) {
+    private static boolean evaluatesEveryRow(StatementRun run, Gather query) {
+        Tokens tokens = run.tokens;
         int select = tokens.find(tokens.all(), "SELECT");
-        return plan.evaluation().stages().size() == 1
-                && plan.direct().tables().size() == 2
+        return query.stages().size() == 1
+                && run.plan().direct().tables().size() <= 2
                 && !tokens.all()
                         .anyMatch(
                                 at -> tokens.isAny(at, "LIMIT", "FETCH") || (tokens.is(at, "SELECT") && at != select));

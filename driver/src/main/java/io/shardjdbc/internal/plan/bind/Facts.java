@@ -3,12 +3,15 @@ package io.shardjdbc.internal.plan.bind;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.sql.Condition;
 import io.shardjdbc.internal.sql.ConditionReader;
 import io.shardjdbc.internal.sql.From;
 import io.shardjdbc.internal.sql.Query;
 import io.shardjdbc.internal.sql.Select;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.TokenKind;
+import io.shardjdbc.internal.sql.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -223,9 +226,21 @@ public final class Facts {
         boolean plain = !block.select.unusual()
                 && block.select.tail().limit() == null
                 && bound.windows(block).isEmpty()
-                && !bound.needsDefaultNode(block.select.itemList());
+                && (!bound.needsDefaultNode(block.select.itemList()) || isEvaluatedAfterFilter(block, grouping));
         return column ->
                 plain && column.source().block.equals(block) && (!grouping.aggregated() || grouping.fixes(column));
+    }
+
+    /** A database tests a reader's conditions before it calls the functions of such a block, unless they count its rows. */
+    private boolean isEvaluatedAfterFilter(Block block, Grouping grouping) {
+        Tokens tokens = bound.tokens();
+        return !grouping.aggregated()
+                && !block.select.distinct()
+                && !block.select
+                        .itemList()
+                        .anyMatch(at -> tokens.is(at, TokenKind.VARIABLE)
+                                || tokens.isAny(at, "ROWNUM", "NEXT")
+                                || Functions.needsPrimary(tokens.text(at)));
     }
 
     private void confine(Ref confined, Ref by) {

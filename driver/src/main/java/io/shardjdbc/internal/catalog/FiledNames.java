@@ -1,8 +1,5 @@
-package io.shardjdbc.internal.dispatch;
+package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.catalog.Layout;
-import io.shardjdbc.internal.catalog.Namespace;
-import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.sql.Blocks;
@@ -25,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  * {@code public."sales.invoice" AS invoice}. To all that comes after, that is a listed table like any other. A text in
  * which this cannot be done is refused, since nothing else would keep it from the default node.
  */
-record FiledNames(Tokens tokens, Namespace namespace) {
+public record FiledNames(Tokens tokens, Namespace namespace) {
     /** False for a text whose parts come here one by one, and for DDL, whose readers resolve names by themselves. */
-    static boolean applies(Tokens tokens) {
+    public static boolean applies(Tokens tokens) {
         return switch (tokens.parsed().kind()) {
             case QUERY, WRITE, DYNAMIC, OPAQUE -> true;
             case DDL -> tokens.parameterCount() > 0;
@@ -36,7 +33,7 @@ record FiledNames(Tokens tokens, Namespace namespace) {
     }
 
     /** The same object if it names no such table. */
-    static Tokens in(Tokens written, Namespace namespace) throws SQLException {
+    public static Tokens in(Tokens written, Namespace namespace) throws SQLException {
         if (written.parsed().names().noneMatch(namespace.layout()::isUsedElsewhere)) {
             return written;
         }
