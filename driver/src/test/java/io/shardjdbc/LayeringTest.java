@@ -40,6 +40,7 @@ class LayeringTest {
                     ".internal.session..",
                     ".internal.retry..",
                     ".internal.ids..",
+                    ".internal.failover..",
                     ".internal.schema..",
                     ".internal.metadata..",
                     ".internal.cache..",

@@ -6,6 +6,7 @@ import io.shardjdbc.ShardDriver;
 import io.shardjdbc.internal.cli.admin.CheckCommand;
 import io.shardjdbc.internal.cli.admin.ConvertCommand;
 import io.shardjdbc.internal.cli.admin.MaintainCommand;
+import io.shardjdbc.internal.cli.admin.PrimaryCommand;
 import io.shardjdbc.internal.cli.admin.StatusCommand;
 import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.internal.cli.demo.DemoCommand;
@@ -16,6 +17,7 @@ import io.shardjdbc.internal.cli.server.ServerCommand;
 import io.shardjdbc.internal.cli.sql.SqlCommand;
 import io.shardjdbc.internal.cli.transfer.AdoptCommand;
 import io.shardjdbc.internal.cli.transfer.ImportCommand;
+import io.shardjdbc.internal.cli.transfer.RepairCommand;
 import io.shardjdbc.internal.cli.transfer.ReshardCommand;
 import io.shardjdbc.internal.cli.transfer.VerifyCommand;
 import java.io.FileDescriptor;
@@ -46,6 +48,8 @@ import picocli.CommandLine.ScopeType;
             VerifyCommand.class,
             ReshardCommand.class,
             AdoptCommand.class,
+            PrimaryCommand.class,
+            RepairCommand.class,
             ConvertCommand.class,
             ToRedisCommand.class,
             OffloadCommand.class,

@@ -75,6 +75,27 @@ public final class PrivateServer implements AutoCloseable {
         server.administer(server.engine().isMySqlFamily() ? "START REPLICA" : "SELECT pg_wal_replay_resume()");
     }
 
+    /** On a replica: takes no more of the primary's log, so that a promotion loses what follows. */
+    public void disconnectFromPrimary() throws SQLException {
+        if (server.engine().isMySqlFamily()) {
+            server.administer("STOP REPLICA");
+        } else {
+            server.administer("ALTER SYSTEM SET primary_conninfo = ''", "SELECT pg_reload_conf()");
+            Await.until(
+                    "it has hung up",
+                    () -> value("SELECT COUNT(*) FROM pg_stat_wal_receiver").equals("0"));
+        }
+    }
+
+    /** On a replica: makes it a primary, as an administrator or a failover manager would. */
+    public void promote() throws SQLException {
+        if (server.engine().isMySqlFamily()) {
+            server.administer("STOP REPLICA", "RESET REPLICA ALL", "SET GLOBAL read_only = OFF");
+        } else {
+            server.administer("SELECT pg_promote()");
+        }
+    }
+
     /** On a replica: waits until it has applied all that the primary has committed. */
     public void catchUpWith(PrivateServer primary) throws SQLException {
         switch (server.engine()) {

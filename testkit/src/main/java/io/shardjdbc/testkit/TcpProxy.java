@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Stands between clients and a server on the loopback address, and cuts, holds or delays what passes. */
 public final class TcpProxy implements AutoCloseable {
-    private final int serverPort;
     private final ServerSocket listener;
     private final Set<Relay> links = ConcurrentHashMap.newKeySet();
     private final Queue<Trap> traps = new ConcurrentLinkedQueue<>();
     private final AtomicLong requests = new AtomicLong();
     private volatile CompletableFuture<Boolean> flowing = CompletableFuture.completedFuture(true);
+    private volatile int serverPort;
     private volatile boolean down;
     private volatile long delayNanos;
 
@@ -61,6 +61,12 @@ public final class TcpProxy implements AutoCloseable {
 
     public void up() {
         down = false;
+    }
+
+    /** Leads to another server from now on, as an address that follows a primary does. */
+    public void redirect(int otherPort) {
+        serverPort = otherPort;
+        cut();
     }
 
     /** Keeps connections open but lets nothing pass until {@link #release()}, as a network that drops packets does. */

@@ -21,6 +21,7 @@ import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
 import io.shardjdbc.internal.transfer.load.Import;
 import io.shardjdbc.internal.transfer.load.ImportTrial;
 import io.shardjdbc.internal.transfer.load.Inventory;
+import io.shardjdbc.internal.transfer.repair.Repair;
 import io.shardjdbc.internal.transfer.reshard.Reshard;
 import io.shardjdbc.internal.transfer.verify.Findings;
 import io.shardjdbc.internal.transfer.verify.Verification;
@@ -127,6 +128,21 @@ public record Transfers(ClusterLogin login, TransferListener listener) {
                 takeover.adopt(tables);
             }
             return new Checked(tables.stream().map(Table::name).toList(), 0, findings.count());
+        }
+    }
+
+    /**
+     * After nodes have lost commits: rebuilds what is derived from the rows, and tells the listener what it cannot mend.
+     *
+     * @param nodes taken to have lost commits, whether or not that shows
+     */
+    public Repair.Repaired repair(List<String> nodes) throws SQLException {
+        try (Connection logical = login.connect()) {
+            Cluster cluster = logical.unwrap(Cluster.class);
+            try (BulkConnections bulk =
+                    BulkConnections.sharingNodes(cluster.catalog().layout())) {
+                return new Repair(cluster, bulk, logical, listener).run(nodes);
+            }
         }
     }
 

@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class Catalog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Catalog.class);
 
-    /** The highest id that this process has drawn for a table, and the table's epoch then. */
+    /** The last id that this process has drawn for a table, and the table's epoch then. */
     public record Draw(long epoch, long id) {}
 
     /** Work on a table that nobody else is changing, on helper connections. */
@@ -50,6 +50,7 @@ public final class Catalog implements AutoCloseable {
     private final VersionLease lease;
     private final TableCache tables;
     private final RecordCopies copies;
+    private final StoppedTables stopped;
     private final Map<String, Draw> draws = new ConcurrentHashMap<>();
 
     private Catalog(Layout layout) throws SQLException {
@@ -62,6 +63,7 @@ public final class Catalog implements AutoCloseable {
         this.attendance = new Attendance(layout, lease, epochs);
         this.tables = new TableCache(this, layout, lease);
         this.copies = new RecordCopies(layout, lease);
+        this.stopped = new StoppedTables(this, epochs, copies);
         if (copy != null) {
             lease.adopt(copy);
         }
@@ -169,7 +171,15 @@ public final class Catalog implements AutoCloseable {
 
     /** A configured table, or an unlisted table or view on the default node; null if it does not exist. */
     public @Nullable Table table(String name, NodeAccess access) throws SQLException {
-        return tables.table(name, access);
+        stopped.requireInService(name);
+        Table table = tables.table(name, access);
+        // Reading it may have brought later records, or a first connection to a new server.
+        stopped.requireInService(name);
+        return table;
+    }
+
+    public StoppedTables stoppedTables() {
+        return stopped;
     }
 
     /** The wanted shards that exist, in ascending order. */
@@ -323,10 +333,7 @@ public final class Catalog implements AutoCloseable {
 
     /** Notes an id that a table's counter has given, by which a counter that goes back is noticed. No I/O. */
     public void drew(String table, long id) {
-        draws.merge(
-                table,
-                new Draw(lastRecords().epoch(table), id),
-                (before, now) -> before.epoch() == now.epoch() && before.id() > now.id() ? before : now);
+        draws.put(table, new Draw(lastRecords().epoch(table), id));
     }
 
     public Map<String, Draw> draws() {

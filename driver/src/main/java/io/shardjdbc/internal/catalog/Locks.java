@@ -162,6 +162,14 @@ public final class Locks implements AutoCloseable {
         return committed.hasTable(table) && databases.records().predate(committed, table);
     }
 
+    /** Whether any process holds the table's change lock. */
+    public static boolean isChanging(Layout layout, String clusterId, String table) throws SQLException {
+        List<String> lock = List.of(name(layout, clusterId, "change", table));
+        return !layout.defaultNode()
+                .withControl(c -> layout.ddl().locked(c, lock))
+                .isEmpty();
+    }
+
     static Deadline patience(Layout layout, boolean waiterHoldsRows) {
         return layout.nodes().ticker().after(waiterHoldsRows ? PATIENCE_IN_TRANSACTION : PATIENCE);
     }

@@ -61,6 +61,11 @@ public record RecordStore(Databases databases, Node node) {
         });
     }
 
+    /** Those of any node, over a connection to it. None if it has not been marked. */
+    public static Records readOn(Layout layout, Node node, Connection connection) throws SQLException {
+        return new RecordStore(Databases.on(layout, node, connection), node).readIfThere();
+    }
+
     /** None if the cluster has not been founded, or the account may not read them. */
     Records readIfThere() throws SQLException {
         try {

@@ -26,6 +26,8 @@ public final class Records {
         NOTE,
         EPOCH,
         LOST,
+        AUDIT,
+        SEEN,
         COPY,
         CALL,
         CHANGE;

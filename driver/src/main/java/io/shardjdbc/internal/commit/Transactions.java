@@ -117,7 +117,12 @@ public final class Transactions implements AutoCloseable {
 
     /** The branches that are prepared at this moment. Changes nothing, and starts no recovery. */
     public static RecoveryReport inDoubt(Nodes nodes, Configuration config, String clusterId) throws SQLException {
-        return new RecoveryPass(new Transactions(nodes, config, clusterId, () -> 0L)).look();
+        return new RecoveryPass(onlooker(nodes, config, clusterId)).look();
+    }
+
+    /** One that starts no recovery, and need not be closed. */
+    public static Transactions onlooker(Nodes nodes, Configuration config, String clusterId) throws SQLException {
+        return new Transactions(nodes, config, clusterId, () -> 0L);
     }
 
     public void noteDoubt() {

@@ -7,6 +7,7 @@ import io.shardjdbc.internal.compile.StatementCompiler;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.failover.LossWatch;
 import io.shardjdbc.internal.ids.Ids;
 import io.shardjdbc.internal.metadata.CatalogQueries;
 import io.shardjdbc.internal.metadata.LogicalMetaData;
@@ -38,6 +39,7 @@ public final class Cluster implements AutoCloseable {
     private final Retries retries;
     private final Retention retention;
 
+    public final LossWatch losses;
     public final QueryDialect dialect;
     public final StagingDialect staging;
     public final SchemaChanges schemaChanges;
@@ -57,6 +59,9 @@ public final class Cluster implements AutoCloseable {
         catalog.attend();
         transactions = new Transactions(catalog);
         closers.push(transactions::close);
+        losses = new LossWatch(catalog, transactions);
+        closers.push(losses::close);
+        losses.start();
         Monitor monitor = new Monitor(nodes.syntax(), config.slowStatement());
         closers.push(monitor::close);
         nodeMeters = nodes.all().stream().map(Node::name).map(monitor::node).toList();

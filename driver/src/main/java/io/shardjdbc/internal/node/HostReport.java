@@ -1,8 +1,11 @@
 package io.shardjdbc.internal.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.FailoverDialect;
 import io.shardjdbc.internal.error.SqlState;
+import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -99,6 +102,11 @@ public final class HostReport {
         return !earlierRun.startsWith(server + " " + made + " ");
     }
 
+    /** False if the same server has made the tables anew since that {@link #run}, so that its log says nothing of them. */
+    public boolean continues(String earlierRun) {
+        return !earlierRun.equals(run()) && !(earlierRun.startsWith(server + " ") && replaces(earlierRun));
+    }
+
     /** The {@link #run} that was last searched for lost commits; empty if none. */
     public String audited() {
         return audited;
@@ -110,6 +118,18 @@ public final class HostReport {
 
     public FailoverDialect dialect() {
         return dialect;
+    }
+
+    /** For a database that has had no earlier run, and so has nothing to be searched for. */
+    void storeFirstRun(Connection connection) throws SQLException {
+        String insert = "INSERT INTO " + table + " (kind, name, content, revision) VALUES ('audit', '', ?, 0)";
+        try {
+            Queries.update(connection, insert, "run=" + URLEncoder.encode(run(), UTF_8));
+        } catch (SQLException e) {
+            if (!SqlState.isIn(e, "23")) {
+                throw e;
+            }
+        }
     }
 
     /** Writes a node's record there, unless it has one of a later term by now. */

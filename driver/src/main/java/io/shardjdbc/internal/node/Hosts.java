@@ -32,7 +32,12 @@ public final class Hosts {
         WRITABLE,
         OLD_PRIMARY,
         FOREIGN,
-        DOWN
+        DOWN;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
     }
 
     public record HostState(String address, Role role) {}
@@ -154,6 +159,9 @@ public final class Hosts {
         }
         if (!isPrimary(report)) {
             return null;
+        }
+        if (serving == null && report.audited().isEmpty()) {
+            primaries.noteFirstRun(connection, report);
         }
         serving = report;
         onServing.accept(report);
@@ -314,14 +322,7 @@ public final class Hosts {
         }
         return new SQLException(
                 "None of its hosts is the primary: %s. Promote one, or name one that takes writes with shard primary."
-                        .formatted(Each.join(
-                                all,
-                                ", ",
-                                host -> host + " is "
-                                        + roleOf(host)
-                                                .name()
-                                                .toLowerCase(Locale.ROOT)
-                                                .replace('_', ' '))),
+                        .formatted(Each.join(all, ", ", host -> host + " is " + roleOf(host))),
                 UNAVAILABLE);
     }
 

@@ -224,6 +224,10 @@ public final class Pool {
         try {
             link.configurePlain();
             check.accept(link.connection());
+            // The check may have marked the database only now.
+            if (link.report == null) {
+                checkServer(link);
+            }
             pendingCheck = null;
         } catch (SQLException | RuntimeException e) {
             destroy(link.handle, link.connection());

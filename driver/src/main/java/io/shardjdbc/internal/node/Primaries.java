@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.node;
 
+import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.error.SqlState;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -87,11 +88,19 @@ final class Primaries {
         return denied.contains(there.server);
     }
 
-    /** An account that may only read follows the others, and comes to the same choice while there are none. */
+    void noteFirstRun(Connection connection, HostReport there) throws SQLException {
+        write(there, () -> there.storeFirstRun(connection));
+    }
+
     private void store(Connection connection, HostReport there, String node, PrimaryRecord record) throws SQLException {
+        write(there, () -> there.store(connection, node, record));
+    }
+
+    /** An account that may only read follows the others, and comes to the same choice while there are none. */
+    private void write(HostReport there, SqlAction work) throws SQLException {
         try {
             if (!denied.contains(there.server)) {
-                there.store(connection, node, record);
+                work.run();
             }
         } catch (SQLException e) {
             if (!SqlState.isIn(e, "42", "25")) {

@@ -1,11 +1,13 @@
 package io.shardjdbc.internal.admin.check;
 
+import io.shardjdbc.internal.admin.FailoverChecks;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.schema.SchemaCheck;
 import io.shardjdbc.internal.tool.ClusterLogin;
 import java.sql.SQLException;
+import java.util.Map;
 
 /** Finds now what an application would otherwise meet later, one statement at a time. */
 public final class ClusterCheck {
@@ -32,8 +34,14 @@ public final class ClusterCheck {
         }
         if (nodesAnswer) {
             try (Cluster cluster = Cluster.open(settings, login.user(), login.password())) {
-                SchemaCheck.run(cluster.catalog()).forEach(report::add);
-                new DriverTrials(cluster, report).run();
+                cluster.losses.settle();
+                Map<String, String> stopped = FailoverChecks.losses(
+                        cluster.catalog().layout(), cluster.catalog().committedRecords());
+                stopped.forEach(report::problem);
+                if (stopped.isEmpty()) {
+                    SchemaCheck.run(cluster.catalog()).forEach(report::add);
+                    new DriverTrials(cluster, report).run();
+                }
             }
         }
         return report.problems();

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.admin.check;
 
+import io.shardjdbc.internal.admin.FailoverChecks;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.transaction.LockWaitDialect;
 import io.shardjdbc.internal.dialect.transaction.ServerSetup;
@@ -21,6 +22,7 @@ record NodeChecks(Nodes nodes, CheckReport report) {
             if (passed) {
                 durability(node);
                 lockWaits(node);
+                FailoverChecks.risks(node).forEach(risk -> report.note(node.name(), risk));
             }
             all &= passed;
         }

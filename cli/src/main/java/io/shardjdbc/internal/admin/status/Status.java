@@ -2,6 +2,7 @@ package io.shardjdbc.internal.admin.status;
 
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.RecoveryReport;
+import io.shardjdbc.internal.node.Hosts;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
@@ -10,11 +11,16 @@ import org.jspecify.annotations.Nullable;
  * The state of a cluster at one moment. The names of these components are those of the JSON output.
  *
  * @param problems what could not be found out, or needs attention
+ * @param notes risks that stop nothing
  */
 public record Status(
-        List<NodeState> nodes, List<TableState> tables, List<RecoveryReport.InDoubt> inDoubt, List<String> problems) {
+        List<NodeState> nodes,
+        List<TableState> tables,
+        List<RecoveryReport.InDoubt> inDoubt,
+        List<String> problems,
+        List<String> notes) {
 
-    public record NodeState(String name, boolean up, List<ReplicaState> replicas) {}
+    public record NodeState(String name, boolean up, List<Hosts.HostState> hosts, List<ReplicaState> replicas) {}
 
     /**
      * A replica, as last seen.

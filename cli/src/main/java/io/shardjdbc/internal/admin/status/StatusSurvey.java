@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.admin.status;
 
+import io.shardjdbc.internal.admin.FailoverChecks;
 import io.shardjdbc.internal.admin.status.Status.NodeState;
 import io.shardjdbc.internal.admin.status.Status.ReplicaState;
 import io.shardjdbc.internal.admin.status.Status.ShardState;
@@ -34,6 +35,7 @@ public final class StatusSurvey {
     private final Progress progress;
     private final Set<Node> up = new HashSet<>();
     private final Set<String> problems = new LinkedHashSet<>();
+    private final List<String> notes = new ArrayList<>();
 
     private StatusSurvey(BulkConnections bulk, Progress progress) {
         this.bulk = bulk;
@@ -60,17 +62,18 @@ public final class StatusSurvey {
         } else {
             problems.add("Transactions in doubt cannot be listed while the default node is down.");
         }
-        return new Status(nodes, tables, inDoubt, List.copyOf(problems));
+        return new Status(nodes, tables, inDoubt, List.copyOf(problems), notes);
     }
 
     private NodeState node(Node node, List<ReplicaState> replicas) {
         try {
             bulk.connection(node);
             up.add(node);
+            FailoverChecks.risks(node).forEach(risk -> notes.add(node.name() + ": " + risk));
         } catch (SQLException e) {
             problems.add(Failures.describe(e));
         }
-        return new NodeState(node.name(), up.contains(node), replicas);
+        return new NodeState(node.name(), up.contains(node), node.hosts().states(), replicas);
     }
 
     private List<ShardState> shards(TableLayout table) throws SQLException {
@@ -97,7 +100,7 @@ public final class StatusSurvey {
         return shards;
     }
 
-    /** Notes fences and a wrong configuration as problems, and returns the transactions in doubt. */
+    /** Notes fences, lost commits and a wrong configuration as problems, and returns the transactions in doubt. */
     private List<RecoveryReport.InDoubt> readRecords() throws SQLException {
         Records records = bulk.records();
         records.all(RecordKind.FENCE).forEach((table, fence) -> problems.add(table + ": " + fence.get("reason")));
@@ -111,6 +114,7 @@ public final class StatusSurvey {
         if (mark == null) {
             return List.of();
         }
+        problems.addAll(FailoverChecks.losses(bulk.layout(), records).values());
         RecoveryReport report = Transactions.inDoubt(bulk.nodes(), bulk.layout().config(), mark.get("cluster"));
         report.problems().forEach(problem -> problems.add("More transactions may be in doubt. " + problem));
         return report.inDoubt();

@@ -51,6 +51,7 @@ public final class StatusCommand extends ClusterCommand {
             out().println();
             out().println("Transactions in doubt: " + status.inDoubt().size());
             status.inDoubt().forEach(branch -> out().println("  " + branch.transaction() + " on " + branch.node()));
+            status.notes().forEach(note -> out().println("Note: " + note));
             status.problems().forEach(problem -> out().println("Problem: " + problem));
         }
         return status.isHealthy() ? ExitCode.OK : ExitCode.SOFTWARE;
@@ -60,6 +61,10 @@ public final class StatusCommand extends ClusterCommand {
         TextTable lines = new TextTable(out(), List.of("node", "state"));
         for (NodeState node : nodes) {
             lines.add(List.of(node.name(), node.up() ? "up" : "DOWN"));
+            node.hosts()
+                    .forEach(host -> lines.add(List.of(
+                            "host " + host.address() + " of node " + node.name(),
+                            host.role().toString())));
             for (ReplicaState replica : node.replicas()) {
                 String lag = replica.lagMillis() == null
                         ? "reports no replication status"

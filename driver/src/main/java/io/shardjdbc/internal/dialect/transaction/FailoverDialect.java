@@ -8,15 +8,23 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a server tells who it is and whether it takes writes, and what shows that it has another's commits. Needs no right. */
 public enum FailoverDialect {
     MYSQL {
+        /** A server that was filled from a dump need have none of the GTIDs. */
         @Override
         public CatchUp progress(Connection primary, String position) throws SQLException {
-            return ReplicationDialect.MYSQL.progress(primary, position);
+            return Queries.any(
+                            primary,
+                            "SELECT 1 WHERE GTID_SUBSET(?, GTID_SUBTRACT(?, @@GLOBAL.gtid_executed))",
+                            position,
+                            position)
+                    ? CatchUp.UNKNOWN
+                    : ReplicationDialect.MYSQL.progress(primary, position);
         }
     },
     MARIADB {
@@ -74,6 +82,17 @@ public enum FailoverDialect {
                                     + " || left(pg_walfile_name(pg_current_wal_lsn()), 8) || ' ' || pg_current_wal_flush_lsn()"));
         }
 
+        @Override
+        public boolean hasReplicas(Connection primary) throws SQLException {
+            return Queries.any(primary, "SELECT 1 FROM pg_stat_get_wal_senders()");
+        }
+
+        @Override
+        public OptionalLong lastValue(Connection primary, String sequence) throws SQLException {
+            String value = Queries.value(primary, "SELECT pg_sequence_last_value(CAST(? AS regclass))", sequence);
+            return value == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(value));
+        }
+
         /** On a later timeline, only what was replayed is the old primary's. */
         @Override
         public CatchUp progress(Connection primary, String position) throws SQLException {
@@ -111,6 +130,16 @@ public enum FailoverDialect {
         String sql =
                 "SHOW GLOBAL STATUS WHERE Variable_name IN ('Rpl_semi_sync_master_status', 'Rpl_semi_sync_source_status')";
         return Queries.list(primary, sql, row -> row.getString(2)).contains("ON");
+    }
+
+    /** Whether any is connected that this account can see. */
+    public boolean hasReplicas(Connection primary) throws SQLException {
+        return Queries.any(primary, "SELECT 1 FROM information_schema.PROCESSLIST WHERE COMMAND LIKE 'Binlog Dump%'");
+    }
+
+    /** The last value that a sequence has given to anyone; empty if it has given none, or that cannot be told. */
+    public OptionalLong lastValue(Connection primary, String sequence) throws SQLException {
+        return OptionalLong.empty();
     }
 
     /** A position past every commit so far; empty if the server gives none. */
