@@ -16,6 +16,7 @@ import io.shardjdbc.benchmark.rows.MemoryRows;
 import io.shardjdbc.benchmark.rows.RoutingRows;
 import io.shardjdbc.benchmark.rows.TransactionRows;
 import io.shardjdbc.benchmark.server.ServerRows;
+import io.shardjdbc.benchmark.tpch.TpchRows;
 import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.testkit.Engine;
 import java.io.IOException;
@@ -40,6 +41,7 @@ public final class BenchmarkCommand extends BaseCommand {
                     TransactionRows.all(),
                     ContentionRows.all(),
                     JoinRows.all(),
+                    TpchRows.all(),
                     GrowthRows.all(),
                     LatencyRows.all(),
                     MemoryRows.all(),

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ public final class TcpProxy implements AutoCloseable {
     private final Set<Relay> links = ConcurrentHashMap.newKeySet();
     private final Queue<Trap> traps = new ConcurrentLinkedQueue<>();
     private final AtomicLong requests = new AtomicLong();
+    private final AtomicLong roundTrips = new AtomicLong();
     private volatile CompletableFuture<Boolean> flowing = CompletableFuture.completedFuture(true);
     private volatile int serverPort;
     private volatile boolean down;
@@ -88,6 +90,11 @@ public final class TcpProxy implements AutoCloseable {
     /** How many packets clients have sent: about one per round trip. */
     public long requests() {
         return requests.get();
+    }
+
+    /** As {@link #requests()}, but packets with no reply between them count as one, as those of a long statement do. */
+    public long roundTrips() {
+        return roundTrips.get();
     }
 
     /** Stops the next request that contains this text, before the server sees it. */
@@ -158,6 +165,7 @@ public final class TcpProxy implements AutoCloseable {
     private final class Relay {
         private final Socket client;
         private final Socket server;
+        private final AtomicBoolean answered = new AtomicBoolean(true);
         private volatile @Nullable Trap awaitingReply;
 
         Relay(Socket client, Socket server) {
@@ -185,6 +193,9 @@ public final class TcpProxy implements AutoCloseable {
 
         private boolean requestPasses(byte[] request, int length) {
             requests.incrementAndGet();
+            if (answered.getAndSet(false)) {
+                roundTrips.incrementAndGet();
+            }
             if (delayNanos > 0) {
                 LockSupport.parkNanos(delayNanos);
             }
@@ -201,6 +212,7 @@ public final class TcpProxy implements AutoCloseable {
         }
 
         private boolean replyPasses() {
+            answered.set(true);
             Trap trap = awaitingReply;
             if (trap == null) {
                 return true;

@@ -26,6 +26,11 @@ public final class MemoryRows {
                         "flat",
                         b -> onEvents(b, Job.DEEP_PAGE)),
                 new Row(
+                        "by-text-heap",
+                        "COUNT(DISTINCT), a top 10 of groups and a sort, by the text of 1.2 million of those rows",
+                        "flat",
+                        b -> run(events(b).db(), Job.BY_TEXT, b.scaled(1_200_000))),
+                new Row(
                         "texts-heap",
                         "a million different SQL texts",
                         "flat",
@@ -33,7 +38,12 @@ public final class MemoryRows {
     }
 
     private static List<Figure> onEvents(Bench bench, Job job) throws Exception {
-        Events events = bench.shared(Events.class, () -> {
+        Events events = events(bench);
+        return run(events.db(), job, events.rows());
+    }
+
+    private static Events events(Bench bench) throws Exception {
+        return bench.shared(Events.class, () -> {
             Fixture db = bench.own(bench.nodes(2)
                     .yaml("tables: {events: {key: id, rule: {type: mod, count: 16}}}")
                     .create());
@@ -42,7 +52,6 @@ public final class MemoryRows {
             Jdbc.load(bench.engine(), db.sharded(), "events", rows, id -> List.of(id, "event " + id));
             return new Events(db, rows);
         });
-        return run(events.db(), job, events.rows());
     }
 
     private static List<Figure> run(Fixture db, Job job, int size) throws IOException {

@@ -8,12 +8,14 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.stream.LongStream;
 
 /** Does a long job, and prints the live heap in bytes after a tenth of it and near its end. Takes a URL, job and size. */
 public final class SmallHeap {
     enum Job {
         STREAM,
         DEEP_PAGE,
+        BY_TEXT,
         TEXTS
     }
 
@@ -28,6 +30,7 @@ public final class SmallHeap {
                 case STREAM -> readInOrder(connection, "", 0, size);
                 case DEEP_PAGE ->
                     readInOrder(connection, " LIMIT " + PAGE + " OFFSET " + (size - PAGE), size - PAGE, PAGE);
+                case BY_TEXT -> readByText(connection, size);
                 case TEXTS -> distinctTexts(connection, size);
             }
         }
@@ -44,6 +47,28 @@ public final class SmallHeap {
                 }
                 Jdbc.expect(count, read);
             }
+        }
+    }
+
+    /** The names are distinct, and differ only in digits, which every collation orders as Java does. */
+    private static void readByText(Connection connection, int count) throws SQLException {
+        String events = " FROM events WHERE id <= " + count;
+        Jdbc.expect(
+                Jdbc.digest(count, "all"), Jdbc.queryText(connection, "SELECT COUNT(DISTINCT name), 'all'" + events));
+        Jdbc.expect(
+                LongStream.rangeClosed(1, PAGE)
+                        .map(id -> Jdbc.digest(id, "event " + id))
+                        .sum(),
+                Jdbc.queryText(
+                        connection, "SELECT SUM(id), name" + events + " GROUP BY name ORDER BY 1 LIMIT " + PAGE));
+        try (Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT name" + events + " ORDER BY name")) {
+            int read = 0;
+            for (String last = ""; rows.next(); last = rows.getString(1)) {
+                Jdbc.expect(1, Integer.signum(rows.getString(1).compareTo(last)));
+                report(++read, count);
+            }
+            Jdbc.expect(count, read);
         }
     }
 
