@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.node.Node;
@@ -39,8 +40,10 @@ public final class AnyNodeRead {
     }
 
     private static boolean applies(StatementRun run) throws SQLException {
-        if (run.compiled.access != Access.READ || run.ids != null || run.session.isPinned()) {
+        if (run.ids != null || run.session.isPinned()) {
             return false;
+        } else if (run.compiled.access != Access.READ) {
+            return showsSettings(run.tokens);
         }
         Plan plan = run.compiled.plan;
         if (plan != null) {
@@ -65,5 +68,12 @@ public final class AnyNodeRead {
                                 && Functions.onlyLooks(tokens.name(at))
                                 && !tokens.is(at, "CURRENT_SETTING")
                                 && !Functions.readsClock(tokens.name(at), run.dialect())));
+    }
+
+    private static boolean showsSettings(Tokens tokens) {
+        return tokens.is(0, "SHOW")
+                && (!tokens.has(Feature.SHOW_TABLES)
+                        || tokens.is(tokens.isAny(1, "GLOBAL", "SESSION") ? 2 : 1, "VARIABLES")
+                        || tokens.is(1, "COLLATION"));
     }
 }

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.ids;
 
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.sql.Insert;
 import io.shardjdbc.internal.sql.Name;
 import io.shardjdbc.internal.sql.Span;
@@ -167,6 +168,8 @@ public final class IdUse {
         }
         cursor.take("*", "FROM");
         Name function = cursor.name();
-        return function != null && cursor.sees("(") && !cursor.skipPast("FROM") ? function.name() : null;
+        return function != null && cursor.sees("(") && !cursor.skipPast("FROM") && !Functions.isStable(function.name())
+                ? function.name()
+                : null;
     }
 }

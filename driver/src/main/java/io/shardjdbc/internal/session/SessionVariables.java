@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.node.ConnectionVariables;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
@@ -9,9 +10,11 @@ import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.sql.session.SessionVariable;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -173,7 +176,10 @@ final class SessionVariables {
         if (session.dialect.schemaVariable() == null) {
             return null;
         }
-        if (session.environment.effective().equals(Settings.NONE)) {
+        Set<String> changed = session.environment.effective().values().keySet();
+        List<String> deciding =
+                SchemaDialect.of(session.transactions.nodes.dialect()).searchPathVariables();
+        if (changed.isEmpty() || (defaultNode.isDown() && Collections.disjoint(changed, deciding))) {
             return defaultNode.schema();
         }
         try (Lease lease = session.lease(defaultNode, Access.PRIMARY)) {

@@ -85,7 +85,9 @@ class MyCatFolderTest {
     @Test
     void aRecordedFailoverDecidesTheWriteHost() throws Exception {
         write("dnindex.properties", "#update\nh1=1\nh2=0\n");
-        assertThat(load(ITEM).node("dn1").url()).contains("m2.example");
+        assertThat(load(ITEM).node("dn1").hosts())
+                .extracting(ReplicaConfig::url)
+                .containsExactly("jdbc:mariadb://m2.example:3306/db1", "jdbc:mariadb://m1.example:3306/db1");
         write("dnindex.properties", "h2=1\n");
         assertInvalid(() -> load(ITEM)).contains("<dataHost \"h2\">", "dnindex.properties");
     }

@@ -231,6 +231,21 @@ class YamlTest {
     }
 
     @Test
+    void aNodeMayListSeveralHosts() throws SQLException {
+        String node = "nodes: {db0: {user: app, hosts: ['jdbc:mariadb://a.example/shop', %s]}}";
+        assertThat(ConfigLoader.fromYaml(node.formatted("{url: 'jdbc:mariadb://b.example/shop', user: other}"))
+                        .node("db0")
+                        .hosts())
+                .extracting(ReplicaConfig::user)
+                .containsExactly("app", "other");
+        assertInvalid(() -> ConfigLoader.fromYaml(node.formatted("'jdbc:mariadb://a.example/shop'")))
+                .contains("listed twice");
+        assertInvalid(() -> ConfigLoader.fromYaml(node.formatted("'jdbc:postgresql://b.example/shop'")))
+                .contains("must all be");
+        assertInvalid(() -> ConfigLoader.fromYaml("nodes: {db0: {hosts: []}}")).contains("no host");
+    }
+
+    @Test
     void aResourceFindsItsMapFilesOnTheClassPath() throws SQLException {
         assertThat(sharded(ConfigLoader.load("classpath:/config/on-class-path.yaml"), "t")
                         .rule()

@@ -46,8 +46,8 @@ public final class Functions {
     private static final Set<String> CLOCKS = Set.of("""
             CURDATE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURTIME LOCALTIME LOCALTIMESTAMP NOW UNIX_TIMESTAMP UTC_DATE
             UTC_TIME UTC_TIMESTAMP TRANSACTION_TIMESTAMP STATEMENT_TIMESTAMP""".split("\\s+", -1));
-    private static final String STABLE =
-            "AGE CURRENT_SETTING VERSION INET_SERVER_ADDR INET_SERVER_PORT PG_IS_IN_RECOVERY";
+    private static final Set<String> STABLE =
+            Set.of("AGE", "CURRENT_SETTING", "VERSION", "INET_SERVER_ADDR", "INET_SERVER_PORT", "PG_IS_IN_RECOVERY");
 
     private static final String RANDOM = """
             CLOCK_TIMESTAMP GEN_RANDOM_UUID PG_SLEEP RAND RANDOM RANDOM_BYTES RANDOM_UUID SECURE_RAND SLEEP SYSDATE UUID
@@ -79,7 +79,7 @@ public final class Functions {
         add(PURE, FunctionKind.PURE);
         add(dialect.isMySqlFamily() ? PURE_ON_MYSQL : dialect == Dialect.H2 ? PURE_ON_H2 : PURE, FunctionKind.PURE);
         CLOCKS.forEach(name -> kinds.put(name, FunctionKind.STABLE));
-        add(STABLE, FunctionKind.STABLE);
+        STABLE.forEach(name -> kinds.put(name, FunctionKind.STABLE));
         add(RANDOM, FunctionKind.RANDOM);
         add(AGGREGATE, FunctionKind.AGGREGATE);
     }
@@ -100,6 +100,12 @@ public final class Functions {
     public static boolean readsClock(String name, Dialect dialect) {
         String upper = name.toUpperCase(Locale.ROOT);
         return CLOCKS.contains(upper) && (dialect.isMySqlFamily() || !upper.startsWith("UTC_"));
+    }
+
+    /** Whether it is built in, and gives no more than the time or a fact about the server. */
+    public static boolean isStable(String name) {
+        String upper = name.toUpperCase(Locale.ROOT);
+        return CLOCKS.contains(upper) || STABLE.contains(upper);
     }
 
     /** Whether an unproven function is one of the server's own that change nothing. */
