@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.admin;
 
 import io.shardjdbc.internal.catalog.IndexTables;
+import io.shardjdbc.internal.catalog.Spreading;
 import io.shardjdbc.internal.commit.RecoveryReport;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.error.SqlSupplier;
@@ -30,6 +31,7 @@ public final class MaintenancePass implements AutoCloseable {
                 new Job("recovery", this::recover),
                 new Job("retention", () -> cluster.retention().pass(dryRun)),
                 new Job("index tables", () -> IndexTables.dropUnwanted(cluster.catalog(), dryRun)),
+                new Job("spreading", () -> new Spreading(cluster.catalog()).pass(dryRun)),
                 new Job(
                         "tokens",
                         () -> dryRun ? List.of() : counted(cluster.retries().purge(), "expired, deleted")),

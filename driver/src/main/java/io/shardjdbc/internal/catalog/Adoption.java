@@ -97,7 +97,7 @@ public record Adoption(Databases databases) {
     /** Makes the templates, and records the layout and the real foreign keys. */
     private void adopt(TableLayout table, List<Shard> found) throws SQLException {
         Shard newest = found.get(found.size() - 1);
-        Objects.requireNonNull(new TableAssembler(databases).read(table, newest, Records.NONE));
+        Table read = Objects.requireNonNull(new TableAssembler(databases).read(table, newest, Records.NONE));
         List<Shard> templates = new ArrayList<>();
         for (Shard shard : table.permanent()) {
             if (shard.index() == Shard.NO_ROWS) {
@@ -110,6 +110,7 @@ public record Adoption(Databases databases) {
         ForeignKeys keys = new ForeignKeys(databases);
         keys.recordUnknown(keys.found(node, databases.layout().tables()));
         boolean always = !table.isLocal() && acceptExplicitIds(table);
+        new Counters(databases.layout()).place(databases, table, read.identity() != null);
         LayoutRecord.writeFirst(databases, table, always);
     }
 

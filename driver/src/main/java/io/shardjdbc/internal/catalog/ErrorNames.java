@@ -57,8 +57,10 @@ public record ErrorNames(Layout layout, Records records, Map<String, String> lon
         SQLException named = error;
         String message = String.valueOf(error.getMessage());
         for (Map.Entry<String, Fields> index : records.all(RecordKind.INDEX).entrySet()) {
-            if (message.contains(MadeUpNames.bare(index.getKey()))) {
-                named = inIndexTable(named, index.getKey(), index.getValue());
+            String physical = new IndexRecord(layout, index.getKey(), index.getValue())
+                    .physicalName(IndexRecord.Generation.CURRENT);
+            if (message.contains(MadeUpNames.bare(physical))) {
+                named = inIndexTable(named, physical, index.getValue());
             }
         }
         return reworded(named, this::logical);
@@ -80,6 +82,7 @@ public record ErrorNames(Layout layout, Records records, Map<String, String> lon
                 message -> message.replace(indexTable + ".PRIMARY", table + "." + primary)
                         .replace(indexTable + INDEX_KEY, key)
                         .replace(indexTable + INDEX_KEY.toUpperCase(Locale.ROOT), key)
+                        .replace(", " + IndexTable.WRITER, "")
                         .replace(indexTable, table));
     }
 

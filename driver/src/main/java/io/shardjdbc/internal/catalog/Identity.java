@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
+import io.shardjdbc.internal.node.Node;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,5 +9,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sequence the quoted name of the sequence on the default node; null where the database has a counter instead
  * @param always declared {@code GENERATED ALWAYS}; the shards themselves accept explicit values
+ * @param node has the sequence, or the counter of a sharded or broadcast table
  */
-public record Identity(Column column, @Nullable String sequence, boolean always) {}
+public record Identity(Column column, @Nullable String sequence, boolean always, Node node) {}

@@ -1,25 +1,32 @@
 package io.shardjdbc.internal.catalog;
 
+import io.shardjdbc.internal.catalog.IndexRecord.Generation;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.dialect.write.EntryDialect;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.node.Node;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes, fills and drops the tables that enforce unique keys across shards. An index table is recorded only once it is
- * complete, and its name follows from its definition, so any change to the key calls for a new one. The caller keeps
+ * complete, and its record's name follows from its definition, so any change to the key calls for a new one. The caller keeps
  * writers away meanwhile.
  */
 public record IndexTables(Databases databases) {
@@ -34,10 +41,14 @@ public record IndexTables(Databases databases) {
         String definition = key.entryColumns(shardKey).stream()
                 .map(column -> column.name() + " " + column.type().declaration())
                 .collect(Collectors.joining(",", head, ""));
-        // It is in its table's schema, so that grants on all of a schema's tables cover both or neither.
+        return named(syntax, table, definition);
+    }
+
+    /** It is in its table's schema, so that grants on all of a schema's tables cover both or neither. */
+    private static String named(Syntax syntax, String table, String digested) {
         String schema = table.substring(0, table.indexOf('.') + 1);
         return syntax.fold(schema + MadeUpNames.INDEX + MadeUpNames.cut(MadeUpNames.bare(table), 32) + "_"
-                + MadeUpNames.digest(definition));
+                + MadeUpNames.digest(digested));
     }
 
     /** The keys that need an index table and have none. */
@@ -61,43 +72,134 @@ public record IndexTables(Databases databases) {
 
     /** Builds what is missing from the rows in {@code filled}. A duplicate fails with the database's own error. */
     public void build(Table table, List<Shard> filled) throws SQLException {
+        build(table, filled, null);
+    }
+
+    /** @param duplicates if it is not null, it gets the error of each row that is left without an entry instead */
+    private void build(Table table, List<Shard> filled, @Nullable Consumer<SQLException> duplicates)
+            throws SQLException {
         requireEnforceable(table);
         if (!missing(table).isEmpty()) {
             databases.awaitWriters(filled);
         }
         for (UniqueKey key : missing(table)) {
-            List<Column> entry = key.entryColumns(table.key());
-            Shard index = physical(name(databases.layout().syntax(), table.name(), key, table.key()));
-            databases.drop(index);
-            databases.execute(index.node(), creation(table, key, index));
-            if (key.computed() != null) {
-                databases.execute(index.node(), addition(table, key, index.qualifiedName(), index.bareName()));
-            }
-            for (String sql : databases.handOver(index, table.model())) {
-                databases.execute(index.node(), sql);
-            }
-            for (TablePart part : databases.definition(table.model(), false).parts()) {
-                // A grant on a column holds for the index table if that has the column.
-                String sql = part.sql("", index.qualifiedName());
-                if (part.kind() == PartKind.SETTING && isGrantOn(sql, entry)) {
-                    databases.execute(index.node(), sql);
-                }
-            }
-            Fields record = Fields.NONE.with("table", table.name()).with("key", key.name());
-            record = key.plain() ? record : record.with("computed", true);
+            IndexTable index = planned(table, key, table.nodes(), "");
+            IndexRecord record = IndexRecord.of(databases.layout(), table, key)
+                    .with(Generation.CURRENT, index)
+                    .placedFor(table.layout());
+            UnaryOperator<SQLException> named =
+                    e -> ErrorNames.inIndexTable(e, index.parts().get(0).name(), record.fields());
+            create(table, key, index, table.model());
             try {
-                for (Shard shard : filled) {
-                    new RowTransfer(databases, shard, entry, key.entryKey()).insertInto(index);
-                }
+                fill(table, key, index, filled, duplicates == null ? null : e -> duplicates.accept(named.apply(e)));
             } catch (SQLException e) {
-                if (!databases.access().inTransaction()) {
-                    databases.drop(index);
+                for (Shard part : databases.access().inTransaction() ? List.<Shard>of() : index.parts()) {
+                    databases.drop(part);
                 }
-                throw ErrorNames.inIndexTable(e, index.name(), record);
+                throw named.apply(e);
             }
-
-            databases.store().put(RecordKind.INDEX, index.name(), record);
+            record.save(databases);
         }
+    }
+
+    /**
+     * A part on each of the nodes. A key that cannot be hashed gets one part, and not on the default node if that can be.
+     * Among three or more nodes, the one that draws a table's ids has enough to do, and gets no part of their index.
+     *
+     * @param salt what tells its physical name from others of this key
+     */
+    IndexTable planned(Table table, UniqueKey key, List<Node> nodes, String salt) throws SQLException {
+        Layout layout = databases.layout();
+        String name = name(layout.syntax(), table.name(), key, table.key());
+        EntryHash hash = EntryHash.of(key, table.shape(), databases.ddl());
+        List<Node> chosen = new ArrayList<>(Spreading.byName(nodes));
+        Identity identity = table.identity();
+        if (!hash.spreads() && chosen.size() > 1) {
+            chosen.remove(layout.defaultNode());
+            chosen = List.of(Spreading.oneOf(chosen, name));
+        } else if (chosen.size() > 2 && identity != null && key.columns().contains(identity.column())) {
+            chosen.remove(new Counters(layout).nodeOf(table.name(), databases.records()));
+        }
+        String physical = salt.isEmpty() ? name : named(layout.syntax(), table.name(), name + salt);
+        List<Shard> parts = Each.map(chosen, node -> layout.physical(Shard.NO_ROWS, node, physical));
+        return new IndexTable(name, parts, hash, key.plain(), null);
+    }
+
+    /** @param source has the table's definition and grants */
+    void create(Table table, UniqueKey key, IndexTable index, Shard source) throws SQLException {
+        List<Column> entry = key.entryColumns(table.key());
+        List<TablePart> definition = databases.definition(source, false).parts();
+        for (Shard part : index.parts()) {
+            List<String> statements = new ArrayList<>(List.of(creation(table, key, part, index.hasWriters())));
+            if (key.computed() != null) {
+                statements.add(addition(declaration(table, key, source), key, part.qualifiedName(), part.bareName()));
+            }
+            Shard owned = part.node() == source.node() ? source : table.prototype(part.node());
+            statements.addAll(databases.handOver(part, owned));
+            for (TablePart setting : definition) {
+                // A grant on a column holds for the index table if that has the column.
+                String sql = setting.sql("", part.qualifiedName());
+                if (setting.kind() == PartKind.SETTING && isGrantOn(sql, entry)) {
+                    statements.add(
+                            index.hasWriters()
+                                    ? sql.replaceFirst("^GRANT \\w+ \\(", "$0" + IndexTable.WRITER + ", ")
+                                    : sql);
+                }
+            }
+            databases.drop(part);
+            databases.execute(part.node(), statements);
+        }
+    }
+
+    /** As {@link #build}, for parts that are there and empty. */
+    void fill(
+            Table table,
+            UniqueKey key,
+            IndexTable index,
+            List<Shard> filled,
+            @Nullable Consumer<SQLException> duplicates)
+            throws SQLException {
+        for (Shard shard : filled) {
+            new RowTransfer(databases, shard, key.entryColumns(table.key()), key.entryKey())
+                    .insertInto(index, "", duplicates);
+        }
+    }
+
+    /** Copies the entries of one of the key's present parts, except over those that are there. */
+    void copy(Table table, UniqueKey key, Shard part, IndexTable to) throws SQLException {
+        Layout layout = databases.layout();
+        List<Column> columns = new ArrayList<>(key.entryColumns(table.key()));
+        if (key.index().hasWriters()) {
+            columns.add(writer(layout.syntax()));
+        }
+        String ending = new EntryDialect(layout.dialect())
+                .keepingExisting(layout.syntax().quote(columns.get(0).name()));
+        new RowTransfer(databases, part, columns, List.of()).insertInto(to, ending, null);
+    }
+
+    /** See {@link IndexTable#WRITER}. It has no position in the table. */
+    private static Column writer(Syntax syntax) {
+        ColumnType type = new ColumnType(ColumnType.Kind.INTEGER, "BIGINT", Long.BYTES, 0, false, null, null);
+        return new Column(syntax.fold(IndexTable.WRITER), -1, type, false, "0", null, null, false);
+    }
+
+    /** Makes a key's index table as {@link #unrecorded}, empty. {@code source} has the table's definition and grants. */
+    public Shard createUnrecorded(Table table, UniqueKey key, Shard source) throws SQLException {
+        IndexTable index = IndexRecord.of(databases.layout(), table, key).read(Generation.CURRENT);
+        create(table, key, index, source);
+        return index.parts().get(0);
+    }
+
+    /** The one part, on the default node, of an index table that has the record {@link #recordOf}, under the part's name. */
+    public Shard unrecorded(Table table, UniqueKey key) {
+        return IndexRecord.of(databases.layout(), table, key)
+                .parts(Generation.CURRENT)
+                .get(0);
+    }
+
+    /** It is that of format 1, so {@link Spreading} will move the entries. */
+    public Fields recordOf(Table table, UniqueKey key) {
+        return IndexRecord.of(databases.layout(), table, key).fields();
     }
 
     private static boolean isGrantOn(String sql, List<Column> columns) {
@@ -109,21 +211,24 @@ public record IndexTables(Databases databases) {
 
     /** Gives the table's index tables its owner. */
     public void followOwner(TableLayout table) throws SQLException {
-        Shard model = table.model();
-        for (Shard index : of(table)) {
-            String name = index.qualifiedName();
-            for (String sql : databases.inspect(model.node(), inspector -> inspector.sameOwner(model.name(), name))) {
-                databases.execute(model.node(), sql);
+        for (Shard part : of(table)) {
+            String name = part.qualifiedName();
+            String model = table.prototype(part.node()).name();
+            for (String sql : databases.inspect(part.node(), inspector -> inspector.sameOwner(model, name))) {
+                databases.execute(part.node(), sql);
             }
         }
     }
 
-    private String creation(Table table, UniqueKey key, Shard index) throws SQLException {
+    private String creation(Table table, UniqueKey key, Shard index, boolean hasWriters) throws SQLException {
         Syntax syntax = databases.layout().syntax();
         StringJoiner elements = new StringJoiner(", ", "CREATE TABLE " + index.qualifiedName() + " (", ")");
         for (Column column : key.entryColumns(table.key())) {
             String nullability = key.entryKey().contains(column) ? " NOT NULL" : " NULL";
             elements.add(syntax.quote(column.name()) + " " + column.type().declaration() + nullability);
+        }
+        if (hasWriters) {
+            elements.add(IndexTable.WRITER + " BIGINT DEFAULT 0 NOT NULL");
         }
         String columns = Each.join(key.entryKey(), ", ", column -> syntax.quote(column.name()));
         String ownName = syntax.quote(index.bareName() + syntax.fold(key.plain() ? ErrorNames.INDEX_KEY : "_pkey"));
@@ -136,7 +241,10 @@ public record IndexTables(Databases databases) {
 
     /** The statement that gives one of the driver's tables the same key. {@code bareName} must be unique in its schema. */
     public String addition(Table table, UniqueKey key, String quotedName, String bareName) throws SQLException {
-        TablePart part = declaration(table, key);
+        return addition(declaration(table, key), key, quotedName, bareName);
+    }
+
+    private String addition(TablePart part, UniqueKey key, String quotedName, String bareName) {
         String name = databases.ddl().sharesNames(part.kind()) ? bareName + ErrorNames.INDEX_KEY : key.name();
         String sql = part.sql(databases.layout().syntax().quote(name), quotedName);
         return part.inline() ? "ALTER TABLE " + quotedName + " ADD " + sql : sql;
@@ -144,7 +252,10 @@ public record IndexTables(Databases databases) {
 
     /** The key as the database has it, with its collations and operator classes. */
     public TablePart declaration(Table table, UniqueKey key) throws SQLException {
-        Shard source = databases.modelOrFirst(table.layout(), databases.found(table.layout()));
+        return declaration(table, key, databases.modelOrFirst(table.layout(), databases.found(table.layout())));
+    }
+
+    private TablePart declaration(Table table, UniqueKey key, Shard source) throws SQLException {
         return Objects.requireNonNull(Each.find(
                 databases.definition(source, false).parts(),
                 part -> (part.kind() == PartKind.KEY || part.kind() == PartKind.INDEX)
@@ -155,7 +266,7 @@ public record IndexTables(Databases databases) {
     /** The recorded index tables that the table, as it now is, has no use for. */
     public List<String> unused(Table table) throws SQLException {
         List<String> unused = new ArrayList<>(databases.records().indexTables(table.name()));
-        table.uniqueKeys().stream().filter(table::needsIndexTable).forEach(key -> unused.remove(key.indexTable()));
+        table.uniqueKeys().stream().filter(table::needsIndexTable).forEach(key -> unused.removeIf(key::isIndexedBy));
         return unused;
     }
 
@@ -178,39 +289,62 @@ public record IndexTables(Databases databases) {
         return report;
     }
 
+    /** Takes their records' names. */
     public void drop(List<String> indexTables) throws SQLException {
         for (String name : indexTables) {
+            Fields record = Objects.requireNonNullElse(databases.records().get(RecordKind.INDEX, name), Fields.NONE);
             databases.store().remove(RecordKind.INDEX, name);
-            databases.drop(physical(name));
+            for (Generation generation : Generation.values()) {
+                for (Shard part : new IndexRecord(databases.layout(), name, record).parts(generation)) {
+                    databases.drop(part);
+                }
+            }
         }
+    }
+
+    /** The parts that statements use of the index table with this record. */
+    public List<Shard> partsInUse(String name, Fields record) {
+        return new IndexRecord(databases.layout(), name, record).keptParts();
     }
 
     /** Drops all of a table's index tables and builds those that it needs from its rows. */
     public void rebuild(TableLayout table) throws SQLException {
+        rebuild(table, null);
+    }
+
+    /** As {@link #rebuild(TableLayout)}, but if there is a consumer, it gets the error of each duplicate, which is passed over. */
+    public void rebuild(TableLayout table, @Nullable Consumer<SQLException> duplicates) throws SQLException {
         drop(databases.records().indexTables(table.name()));
-        build(new TableAssembler(databases).require(table), databases.withRows(table));
+        build(new TableAssembler(databases).require(table), databases.withRows(table), duplicates);
     }
 
     /** Removes the entries of one shard's rows. */
     public void purge(Table table, Shard shard) throws SQLException {
         for (UniqueKey key : table.uniqueKeys()) {
-            if (key.indexTable() != null) {
-                List<Column> entry = Stream.concat(key.entryKey().stream(), Stream.of(table.key()))
-                        .distinct()
-                        .toList();
-                new RowTransfer(databases, shard, entry, entry).deleteFrom(physical(key.indexTable()), entry);
+            List<Column> entry = Stream.concat(key.entryKey().stream(), Stream.of(table.key()))
+                    .distinct()
+                    .toList();
+            for (IndexTable index = key.indexTable(); index != null; index = index.next()) {
+                new RowTransfer(databases, shard, entry, entry).deleteFrom(index);
             }
         }
     }
 
-    /** The table's recorded index tables. */
-    public List<Shard> of(TableLayout table) throws SQLException {
-        return databases.records().indexTables(table.name()).stream()
-                .map(this::physical)
-                .toList();
+    /** Whether some row has no entry of the key in the part where it belongs. Slow, since it asks for every row. */
+    public boolean lacksEntries(Table table, UniqueKey key) throws SQLException {
+        List<Column> columns = key.entryColumns(table.key());
+        return Each.any(
+                databases.withRows(table.layout()),
+                shard -> !new RowTransfer(databases, shard, columns, key.entryKey()).areAllIn(key.index()));
     }
 
-    public Shard physical(String indexTable) {
-        return databases.layout().physical(Shard.NO_ROWS, databases.layout().defaultNode(), indexTable);
+    /** The parts of the table's recorded index tables. */
+    public List<Shard> of(TableLayout table) throws SQLException {
+        Records records = databases.records();
+        List<Shard> parts = new ArrayList<>();
+        for (String name : records.indexTables(table.name())) {
+            parts.addAll(partsInUse(name, Objects.requireNonNull(records.get(RecordKind.INDEX, name))));
+        }
+        return parts;
     }
 }

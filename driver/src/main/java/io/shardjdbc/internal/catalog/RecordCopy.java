@@ -30,6 +30,7 @@ record RecordCopy(Fields fields) {
             RecordKind.TABLE,
             RecordKind.VIEW,
             RecordKind.INDEX,
+            RecordKind.COUNTER,
             RecordKind.FOREIGN_KEY,
             RecordKind.UNFINISHED,
             RecordKind.FENCE,

@@ -1,16 +1,24 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.error.Each;
-import io.shardjdbc.internal.node.NodeAccess;
+import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.rows.ValueFile;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds some columns of one physical table's rows to statements on any node, in flat memory. */
@@ -20,26 +28,100 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
     /** Each row of a DELETE is a branch of an OR, which planners weigh one by one. */
     private static final int ROWS_PER_DELETE = 50;
 
+    /** The statement for so many rows. */
+    private interface Text {
+        String of(Shard target, int rows) throws SQLException;
+    }
+
     /** The target's columns have the same names. */
     public void insertInto(Shard target) throws SQLException {
-        String head = "INSERT INTO " + target.qualifiedName() + " (" + Each.join(columns, ", ", this::quoted) + ") ";
         if (target.node() == source.node()) {
-            String sql = head + select(this::quoted);
+            String sql = insert(target) + select(this::quoted);
             databases.access().writing(target.node(), databases.withAllRows(source, c -> {
                 Queries.execute(c, sql);
                 return true;
             }));
-            return;
+        } else {
+            feed(row -> target, ROWS_PER_INSERT, (to, rows) -> insert(to, rows), null);
         }
-        String row = "(" + Each.join(columns, ", ", this::placeholder) + ")";
-        feed(target, ROWS_PER_INSERT, rows -> head + "VALUES " + repeat(row, rows, ", "));
+    }
+
+    /**
+     * Gives each row to its part. The columns must start with the entries' key.
+     *
+     * @param ending follows the values
+     * @param duplicates if it is not null, it gets the error of each row that is one, and the others go in
+     */
+    void insertInto(IndexTable index, String ending, @Nullable Consumer<SQLException> duplicates) throws SQLException {
+        if (index.parts().size() == 1 && ending.isEmpty() && duplicates == null) {
+            insertInto(index.parts().get(0));
+        } else {
+            feed(row -> partOf(index, row), ROWS_PER_INSERT, (to, rows) -> insert(to, rows) + ending, duplicates);
+        }
+    }
+
+    private static Shard partOf(IndexTable index, @Nullable Object[] row) {
+        return Objects.requireNonNull(index.partOf(Arrays.asList(row)));
+    }
+
+    private String insert(Shard target) throws SQLException {
+        return "INSERT INTO " + target.qualifiedName() + " (" + Each.join(columns, ", ", this::quoted) + ") ";
+    }
+
+    private String insert(Shard target, int rows) throws SQLException {
+        return insert(target) + "VALUES " + repeat("(" + Each.join(columns, ", ", this::placeholder) + ")", rows, ", ");
     }
 
     /** Deletes the target's rows whose {@code matched} columns equal those of a source row. */
     public void deleteFrom(Shard target, List<Column> matched) throws SQLException {
-        String head = "DELETE FROM " + target.qualifiedName() + " WHERE ";
-        String row = "(" + Each.join(matched, " AND ", column -> quoted(column) + " = " + placeholder(column)) + ")";
-        feed(target, ROWS_PER_DELETE, rows -> head + repeat(row, rows, " OR "));
+        delete(row -> target, matched);
+    }
+
+    /** Deletes the entries that equal a source row. The columns must start with the entries' key. */
+    void deleteFrom(IndexTable index) throws SQLException {
+        delete(row -> partOf(index, row), columns);
+    }
+
+    private void delete(Function<@Nullable Object[], Shard> targets, List<Column> matched) throws SQLException {
+        String one = "(" + Each.join(matched, " AND ", column -> quoted(column) + " = " + placeholder(column)) + ")";
+        feed(
+                targets,
+                ROWS_PER_DELETE,
+                (target, rows) -> "DELETE FROM " + target.qualifiedName() + " WHERE " + repeat(one, rows, " OR "),
+                null);
+    }
+
+    /** Whether each source row is an entry. The columns must start with the entries' key. */
+    boolean areAllIn(IndexTable index) throws SQLException {
+        StagingDialect values = values();
+        try (ValueFile rows = new ValueFile()) {
+            forEach(rows::add);
+            ValueFile.Reader reader = rows.reader();
+            for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
+                if (!isIn(partOf(index, row), row, values)) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private boolean isIn(Shard part, @Nullable Object[] row, StagingDialect values) throws SQLException {
+        String sql = "SELECT 1 FROM " + part.qualifiedName() + " WHERE "
+                + Each.join(
+                        columns,
+                        " AND ",
+                        column -> notNull.contains(column)
+                                ? quoted(column) + " = " + placeholder(column)
+                                : values.identical(quoted(column), column.type()));
+        return databases.access().on(part.node(), connection -> {
+            try (PreparedStatement query = connection.prepareStatement(sql)) {
+                for (int i = 0; i < row.length; i++) {
+                    values.bind(query, i + 1, columns.get(i).type(), row[i]);
+                }
+                return query.executeQuery().next();
+            }
+        });
     }
 
     /** The last {@code keyLength} columns find the target's row, and the others are assigned. */
@@ -51,44 +133,88 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
                         target.qualifiedName(),
                         Each.join(columns.subList(0, assigned), ", ", equality),
                         Each.join(columns.subList(assigned, columns.size()), " AND ", equality));
-        feed(target, 1, rows -> sql);
+        feed(row -> target, 1, (to, rows) -> sql, null);
     }
 
-    private void feed(Shard target, int rowsAtOnce, IntFunction<String> statement) throws SQLException {
-        String select = select(column -> values().fetch(quoted(column), column.type()));
-        // The rows rest in a file, since source and target may share a connection.
-        try (ValueFile rows = new ValueFile()) {
-            NodeAccess access = databases.access();
-            access.on(source.node(), databases.withAllRows(source, c -> read(c, select, rows)));
-            access.writing(target.node(), databases.withAllRows(target, c -> write(c, rows, rowsAtOnce, statement)));
+    private void feed(
+            Function<@Nullable Object[], Shard> targets,
+            int rowsAtOnce,
+            Text text,
+            @Nullable Consumer<SQLException> duplicates)
+            throws SQLException {
+        // The rows rest in files, since source and target may share a connection.
+        Map<Shard, ValueFile> files = new LinkedHashMap<>();
+        try {
+            forEach(row -> files.computeIfAbsent(targets.apply(row), first -> new ValueFile())
+                    .add(row));
+            for (Map.Entry<Shard, ValueFile> file : files.entrySet()) {
+                Shard target = file.getKey();
+                databases.access().writing(target.node(), databases.withAllRows(target, c -> {
+                    inPages(file.getValue(), rowsAtOnce, page -> write(c, target, text, page, duplicates));
+                    return true;
+                }));
+            }
+        } finally {
+            for (ValueFile file : files.values()) {
+                file.close();
+            }
         }
     }
 
-    private boolean read(Connection connection, String select, ValueFile rows) throws SQLException {
+    /** The consumer gets values in transit, and must not use the source's connection. */
+    private void forEach(SqlConsumer<@Nullable Object[]> consumer) throws SQLException {
         StagingDialect values = values();
-        return Queries.anyStreamed(connection, select, result -> {
+        String select = select(column -> values.fetch(quoted(column), column.type()));
+        Queries.RowReader<Boolean> reader = result -> {
             @Nullable Object[] row = new Object[columns.size()];
             for (int i = 0; i < row.length; i++) {
                 row[i] = values.read(result, i + 1, columns.get(i).type());
             }
-            rows.add(row);
+            consumer.accept(row);
             return false;
-        });
+        };
+        databases
+                .access()
+                .on(source.node(), databases.withAllRows(source, c -> Queries.anyStreamed(c, select, reader)));
     }
 
-    private boolean write(Connection connection, ValueFile rows, int rowsAtOnce, IntFunction<String> statement)
+    private static void inPages(ValueFile rows, int size, SqlConsumer<List<@Nullable Object[]>> consumer)
             throws SQLException {
         ValueFile.Reader reader = rows.reader();
-        List<@Nullable Object[]> batch = new ArrayList<>();
+        List<@Nullable Object[]> page = new ArrayList<>();
         long left = rows.size();
         for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
-            batch.add(row);
-            if (--left == 0 || batch.size() == rowsAtOnce) {
-                values().write(connection, statement.apply(batch.size()), Each.map(columns, Column::type), batch);
-                batch.clear();
+            page.add(row);
+            if (--left == 0 || page.size() == size) {
+                consumer.accept(page);
+                page.clear();
             }
         }
-        return true;
+    }
+
+    /** In autocommit, a page that meets a deadlock is sent row by row too, which holds no lock while it waits. */
+    private void write(
+            Connection connection,
+            Shard target,
+            Text text,
+            List<@Nullable Object[]> page,
+            @Nullable Consumer<SQLException> duplicates)
+            throws SQLException {
+        try {
+            values().write(connection, text.of(target, page.size()), Each.map(columns, Column::type), page);
+        } catch (SQLException e) {
+            boolean duplicate =
+                    duplicates != null && new QueryDialect(databases.layout().dialect()).isDuplicateKey(e);
+            if (page.size() > 1 && (duplicate || (SqlState.isIn(e, "40") && connection.getAutoCommit()))) {
+                for (int i = 0; i < page.size(); i++) {
+                    write(connection, target, text, page.subList(i, i + 1), duplicates);
+                }
+            } else if (duplicates != null && duplicate) {
+                duplicates.accept(e);
+            } else {
+                throw e;
+            }
+        }
     }
 
     private String select(Each.Fallible<Column, String, SQLException> item) throws SQLException {

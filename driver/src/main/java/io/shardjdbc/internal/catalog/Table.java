@@ -9,6 +9,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.rules.Rule;
 import java.sql.SQLException;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -219,9 +220,21 @@ public final class Table {
         }
     }
 
+    /** The nodes that hold its rows or their entries. */
+    public Set<Node> nodesWithEntries() {
+        Set<Node> all = new LinkedHashSet<>(nodes());
+        for (UniqueKey key : uniqueKeys()) {
+            for (IndexTable index = key.indexTable(); index != null; index = index.next()) {
+                index.parts().forEach(part -> all.add(part.node()));
+            }
+        }
+        return all;
+    }
+
     /** Whether a write that was planned for an earlier version of this table still keeps all of its keys. */
     public boolean isWrittenLike(Table earlier) {
         return columns.equals(earlier.columns)
+                && Objects.equals(identity(), earlier.identity())
                 && uniqueKeys().equals(earlier.uniqueKeys())
                 && foreignKeys().equals(earlier.foreignKeys())
                 && referencedBy().equals(earlier.referencedBy());

@@ -101,14 +101,15 @@ public record TableAssembler(Databases databases) {
     }
 
     /** A recorded index table is kept up even under {@code unique: per-shard}, since other processes may rely on it. */
-    private UniqueKey indexed(UniqueKey key, TableLayout table, Table.@Nullable Sharding sharding, Records records) {
+    private UniqueKey indexed(UniqueKey key, TableLayout table, Table.@Nullable Sharding sharding, Records records)
+            throws SQLException {
         if (sharding == null || !key.isEnforceable()) {
             return key;
         }
-        String indexTable = IndexTables.name(syntax(), table.name(), key, sharding.key());
-        return records.get(RecordKind.INDEX, indexTable) == null
-                ? key
-                : new UniqueKey(key.name(), key.columns(), key.primary(), key.plain(), key.computed(), indexTable);
+        String name = IndexTables.name(syntax(), table.name(), key, sharding.key());
+        Fields record = records.get(RecordKind.INDEX, name);
+        IndexTable index = record == null ? null : new IndexRecord(databases.layout(), name, record).inUse();
+        return new UniqueKey(key.name(), key.columns(), key.primary(), key.plain(), key.computed(), index);
     }
 
     private List<ForeignKey> foreignKeys(TableLayout table, Records records) throws SQLException {
@@ -132,13 +133,16 @@ public record TableAssembler(Databases databases) {
         TableConfig.AutoId autoId = table.config().autoId();
         Column configured = autoId == null ? null : Table.findConfigured(columns, autoId.column(), syntax());
         if (configured != null) {
-            return new Identity(configured, null, false);
+            return new Identity(configured, null, false, databases.layout().defaultNode());
         }
         for (Column column : columns) {
             TableShape.IdCounter counter = shape.fields().get(column.position()).counter();
             if (counter != null) {
                 return new Identity(
-                        column, sequence(table, source, counter), counter.always() || recorded.isTrue("always"));
+                        column,
+                        sequence(table, source, counter),
+                        counter.always() || recorded.isTrue("always"),
+                        new Counters(databases.layout()).nodeOf(table.name(), records));
             }
         }
         return null;

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.schema.KeyFormula;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns those that it compares whole
  * @param plain whole columns compared for equality at once: not partial, prefix, expression or deferrable
  * @param computed set for a key that is not plain, unless it is deferrable or an exclusion
- * @param indexTable set when the key lacks the shard key and must hold across shards. The table is on the default node
- *     and has the {@link #entryColumns}, under their own names and types. A row with a NULL in the {@link #entryKey} has
- *     no entry. Whoever writes rows keeps their entries, in the same transaction.
+ * @param indexTable set when the key lacks the shard key and must hold across shards. Whoever writes rows keeps it.
  */
 public record UniqueKey(
         String name,
@@ -21,7 +20,7 @@ public record UniqueKey(
         boolean primary,
         boolean plain,
         @Nullable Computed computed,
-        @Nullable String indexTable) {
+        @Nullable IndexTable indexTable) {
     /**
      * The driver never works such a key out. Its index table has the key's inputs for every row, and the very same key.
      *
@@ -41,6 +40,16 @@ public record UniqueKey(
                         && indexTable != null
                         && !computed.rowKey().isEmpty()
                         && computed.formula().findsCollisions());
+    }
+
+    /** Only for a key that has one. */
+    public IndexTable index() {
+        return Objects.requireNonNull(indexTable);
+    }
+
+    /** Takes the name of an index table's record. */
+    public boolean isIndexedBy(String record) {
+        return indexTable != null && indexTable.name().equals(record);
     }
 
     /** Whether an index table could enforce it. */

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.commit.Decisions.Verdict;
+import io.shardjdbc.internal.dialect.schema.SchemaDialect;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
@@ -31,6 +32,19 @@ public record HalfCommits(Transactions transactions, Cancellation cancellation, 
     public void awaitVisible(Collection<Node> nodes) throws SQLException {
         if (transactions.nodes.all().size() > 1) {
             transactions.parallel.all(List.copyOf(nodes), this::await);
+        }
+    }
+
+    /** Whether a branch may be prepared on the node. An account that may not list them cannot tell. */
+    public boolean mayBeOn(Node node) throws SQLException {
+        try {
+            return transactions.nodes.all().size() > 1
+                    && !transactions.recovery.preparedOn(node).isEmpty();
+        } catch (SQLException e) {
+            if (!SchemaDialect.of(transactions.nodes.dialect()).isDenied(e)) {
+                throw e;
+            }
+            return true;
         }
     }
 

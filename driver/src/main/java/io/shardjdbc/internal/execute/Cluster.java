@@ -2,6 +2,8 @@ package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.cache.Caching;
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.EntryWriters;
+import io.shardjdbc.internal.catalog.Spreading;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.compile.StatementCompiler;
 import io.shardjdbc.internal.config.Configuration;
@@ -46,6 +48,7 @@ public final class Cluster implements AutoCloseable {
     public final CatalogQueries catalogQueries;
     public final RowPolicies policies;
     public final StatementCompiler compiler;
+    public final EntryWriters entryWriters;
 
     private Cluster(Configuration config, @Nullable String user, @Nullable String password, Deque<Runnable> closers)
             throws SQLException {
@@ -78,6 +81,8 @@ public final class Cluster implements AutoCloseable {
         closers.push(retries::close);
         retention = new Retention(catalog, caching::changing);
         retention.start();
+        entryWriters = new EntryWriters(catalog);
+        new Spreading(catalog).start();
         compiler = new StatementCompiler(catalog, nodes, policies, monitor);
         transactions.awaitFirstRecovery();
         caching.start();

@@ -31,11 +31,19 @@ public record LatestRows(StatementRun run) {
     /** Waits until the commits that are decided by now can be read on these nodes. */
     public void awaitCommits(Collection<Node> nodes) throws SQLException {
         try {
-            new HalfCommits(run.cluster.transactions(), run.session::checkCancelled, LatestRows::stuck)
-                    .awaitVisible(nodes);
+            halfCommits().awaitVisible(nodes);
         } catch (SQLException e) {
             throw SqlState.DEADLOCK.equals(e.getSQLState()) && run.session.inTransaction() ? run.session.doom(e) : e;
         }
+    }
+
+    /** Whether a commit may be on its way to the node. */
+    public boolean mayLackCommitsOn(Node node) throws SQLException {
+        return halfCommits().mayBeOn(node);
+    }
+
+    private HalfCommits halfCommits() {
+        return new HalfCommits(run.cluster.transactions(), run.session::checkCancelled, LatestRows::stuck);
     }
 
     private static SQLException stuck(Node node) {

@@ -50,6 +50,9 @@ public final class StatementRun implements Presence.TableUser {
     /** Set for a read whose answer will be cached. */
     public boolean avoidsReplicas;
 
+    /** Set while it has committed index entries and their rows are yet to be sent, which a roll call must then prevent. */
+    public boolean isAheadOfRows;
+
     /** Set if the defaults of the table that it writes already have the transaction's time. */
     boolean hasTimedDefaults;
 
@@ -115,7 +118,13 @@ public final class StatementRun implements Presence.TableUser {
 
     /** For a statement that draws no id itself, since the driver has supplied them. */
     public StatementRun withoutIds() {
-        return ids == null ? this : new StatementRun(dispatcher, prepared, planned, null, parameters, options);
+        if (ids == null) {
+            return this;
+        }
+        StatementRun run = new StatementRun(dispatcher, prepared, planned, null, parameters, options);
+        run.fitsVersion = fitsVersion;
+        run.isAheadOfRows = isAheadOfRows;
+        return run;
     }
 
     /** For an insert into a scratch table, where only its own calls can draw ids. */
@@ -219,7 +228,7 @@ public final class StatementRun implements Presence.TableUser {
      */
     void catchUp() throws SQLException {
         Plan plan = compiled.plan;
-        if (plan == null || (!inTransaction && !answered)) {
+        if (plan == null || isAheadOfRows || (!inTransaction && !answered)) {
             throw new TableChanged("a table");
         }
         Catalog catalog = cluster.catalog();

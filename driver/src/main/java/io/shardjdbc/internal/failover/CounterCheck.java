@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.failover;
 
+import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
@@ -19,7 +20,7 @@ public record CounterCheck(Databases databases, Table table, Identity identity) 
 
     /** The last id that it has given; empty if none. */
     public OptionalLong last() throws SQLException {
-        Node node = databases.layout().defaultNode();
+        Node node = identity.node();
         String sequence = identity.sequence();
         if (sequence == null) {
             CounterTable counters = new CounterTable(databases.layout().syntax().quote(node.database()));
@@ -45,8 +46,11 @@ public record CounterCheck(Databases databases, Table table, Identity identity) 
         if (drawn > 0 && last.orElse(0) < drawn && (replaced || identity.sequence() == null)) {
             return true;
         }
-        // Whoever has drawn those ids since has moved the counter.
-        return last.isPresent() && hasRowsJustAfter(last.getAsLong()) && last().equals(last);
+        // Whoever has drawn those ids since has advanced the counter, perhaps on another node that it has gone to.
+        return last.isPresent()
+                && hasRowsJustAfter(last.getAsLong())
+                && last().equals(last)
+                && new Counters(databases.layout()).nodeOf(table.name(), databases.records()) == identity.node();
     }
 
     private boolean hasRowsJustAfter(long id) throws SQLException {

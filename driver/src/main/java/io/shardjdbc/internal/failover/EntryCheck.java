@@ -2,7 +2,6 @@ package io.shardjdbc.internal.failover;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
@@ -16,7 +15,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +50,7 @@ record EntryCheck(Databases databases, Transactions transactions, Table table) {
         for (int i = 0; i < CONFIRMATIONS; i++) {
             // The entry may be in a branch that is decided, and not yet committed.
             if (entries(key, one) > 0
-                    || Each.any(parts(key), part -> !new SumGaps(transactions).outlastsPrepared(part.node()))
+                    || Each.any(key.index().parts(), part -> !new SumGaps(transactions).outlastsPrepared(part.node()))
                     || entries(key, one) > 0
                     || count(shard, key, one) == 0) {
                 return false;
@@ -86,14 +84,10 @@ record EntryCheck(Databases databases, Transactions transactions, Table table) {
 
     private long entries(UniqueKey key, List<@Nullable Object[]> rows) throws SQLException {
         long found = 0;
-        for (Shard part : parts(key)) {
+        for (Shard part : key.index().parts()) {
             found += count(part, key, rows);
         }
         return found;
-    }
-
-    private List<Shard> parts(UniqueKey key) {
-        return List.of(new IndexTables(databases).physical(Objects.requireNonNull(key.indexTable())));
     }
 
     private long count(Shard physical, UniqueKey key, List<@Nullable Object[]> rows) throws SQLException {

@@ -1,13 +1,16 @@
 package io.shardjdbc.internal.ids;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.TableConfig;
-import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.node.Node;
@@ -17,18 +20,21 @@ import io.shardjdbc.internal.session.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Draws the ids of sharded and broadcast tables from one counter or sequence on the default node, so that they rise as
+ * Draws the ids of sharded and broadcast tables from one counter or sequence for each, so that they rise as
  * a plain database's do, whichever process asks. Thread-safe.
  *
  * <p>A draw commits at once on a helper connection: it holds no lock for the caller's transaction, and a rollback
  * leaves a gap.
  */
 public final class Ids {
+    private static final int MOST_QUEUES = 10_000;
+
+    /** Those who can share a draw. A session's settings decide which ids it may have. */
+    private record DrawQueue(String table, Node node, Object settings) {}
+
     private final Catalog catalog;
     private final Nodes nodes;
     private final Node defaultNode;
@@ -36,7 +42,9 @@ public final class Ids {
     private final Map<String, IdBlock> blocks = new ConcurrentHashMap<>();
     final NamedSequences named;
     final IdDrawingObjects drawingObjects;
-    private volatile @Nullable CounterTable counters;
+    private final Map<Node, CounterTable> counters = new ConcurrentHashMap<>();
+    private final Cache<DrawQueue, SharedDraws> queues =
+            Caffeine.newBuilder().maximumSize(MOST_QUEUES).build();
 
     public Ids(Catalog catalog, Nodes nodes) throws SQLException {
         this.catalog = catalog;
@@ -44,7 +52,7 @@ public final class Ids {
         this.defaultNode = nodes.defaultNode();
         this.dialect = IdDialect.of(nodes.syntax().dialect());
         this.drawingObjects = new IdDrawingObjects(catalog, dialect);
-        this.named = new NamedSequences(catalog.layout(), this::counters);
+        this.named = new NamedSequences(catalog.layout(), () -> counters(defaultNode));
     }
 
     /** The table's next ids, in rising order. */
@@ -58,29 +66,47 @@ public final class Ids {
         }
         int size = table.config().idBlock();
         if (size == 0) {
-            return drawNow(table, count, session);
+            return drawShared(table, count, session);
         }
         IdBlock block = blocks.computeIfAbsent(table.name(), name -> new IdBlock());
         return block.take(count, catalog.version(), () -> drawNow(table, Math.max(size, count), session));
     }
 
+    private long[] drawShared(Table table, int count, Session session) throws SQLException {
+        if (dialect.drawsOnCallersConnection() || catalog.hasUncommittedChanges(session)) {
+            return drawNow(table, count, session);
+        }
+        DrawQueue queue = new DrawQueue(table.name(), identity(table).node(), session.stateKey());
+        return queues.get(queue, first -> new SharedDraws())
+                .draw(count, nodes.ticker(), session::checkCancelled, all -> drawNow(table, all, session));
+    }
+
     private long[] drawNow(Table table, int count, Session session) throws SQLException {
         String sequence = identity(table).sequence();
-        if (sequence == null) {
-            SqlFunction<Connection, long[]> draw = connection -> counters().draw(connection, table.name(), count);
-            long[] ids = onDefaultNode(session, draw);
-            while (ids.length == 0) {
-                moveAboveRows(table);
-                ids = onDefaultNode(session, draw);
-            }
-            return ids;
+        long[] ids =
+                sequence == null ? fromCounter(table, count, session) : fromSequence(table, sequence, count, session);
+        catalog.drew(table.name(), ids[ids.length - 1]);
+        return ids;
+    }
+
+    private long[] fromCounter(Table table, int count, Session session) throws SQLException {
+        Node node = identity(table).node();
+        SqlFunction<Connection, long[]> draw = connection -> counters(node).draw(connection, table.name(), count);
+        long[] ids = on(node, session, draw);
+        while (ids.length == 0) {
+            moveAboveRows(table);
+            ids = on(node, session, draw);
         }
+        return ids;
+    }
+
+    private long[] fromSequence(Table table, String sequence, int count, Session session) throws SQLException {
         SqlFunction<Connection, long[]> draw = connection -> dialect.next(connection, sequence, count);
         try {
-            return onDefaultNode(session, draw);
+            return on(defaultNode, session, draw);
         } catch (SQLException e) {
             createIfMissing(table, sequence, e);
-            return onDefaultNode(session, draw);
+            return on(defaultNode, session, draw);
         }
     }
 
@@ -98,7 +124,8 @@ public final class Ids {
             return;
         }
         if (sequence == null) {
-            while (!onDefaultNode(session, connection -> counters().raise(connection, table.name(), largest))) {
+            Node node = identity.node();
+            while (!on(node, session, connection -> counters(node).raise(connection, table.name(), largest))) {
                 moveAboveRows(table);
             }
         } else if (dialect.drawsOnCallersConnection()
@@ -109,11 +136,17 @@ public final class Ids {
 
     /** Makes the next id higher than that of any row, as is needed after rows were loaded behind the driver's back. */
     public void moveAboveRows(Table table) throws SQLException {
+        moveAbove(table, 0);
+    }
+
+    /** Makes the next id higher than that of any row, and than {@code id}. */
+    public void moveAbove(Table table, long id) throws SQLException {
         Identity identity = identity(table);
         String sequence = identity.sequence();
-        long largest = largestStored(table, sequence == null);
+        long largest = Math.max(id, largestStored(table, sequence == null));
         if (sequence == null) {
-            change(connection -> counters().start(connection, table.name(), largest));
+            new Counters(catalog.layout())
+                    .change(identity.node(), (counter, connection) -> counter.start(connection, table.name(), largest));
         } else if (largest > 0) {
             movePast(table, sequence, largest);
         }
@@ -157,41 +190,22 @@ public final class Ids {
         if (identity != null && identity.sequence() == null && (table.isSharded() || table.isBroadcast())) {
             long largest = largestStored(table, false);
             long last = next == Long.MAX_VALUE ? next : Math.max(largest, next - 1);
-            change(connection -> counters().set(connection, table.name(), last));
+            // A table that is being made has had its node chosen since it was read.
+            Counters placed = new Counters(catalog.layout());
+            placed.change(
+                    placed.nodeOf(table.name(), catalog.committedRecords()),
+                    (counter, connection) -> counter.set(connection, table.name(), last));
         }
         blocks.remove(table.name());
-    }
-
-    public void rename(String table, String newName) throws SQLException {
-        OptionalLong last = nodes.syntax().has(Feature.AUTO_INCREMENT)
-                ? defaultNode.withHelper(connection -> counters().last(connection, table))
-                : OptionalLong.empty();
-        forget(newName);
-        if (last.isPresent()) {
-            change(connection -> counters().set(connection, newName, last.getAsLong()));
-        }
-        forget(table);
-    }
-
-    public void forget(String table) throws SQLException {
-        if (nodes.syntax().has(Feature.AUTO_INCREMENT)) {
-            change(connection -> counters().remove(connection, table));
-        }
-        blocks.remove(table);
     }
 
     private long largestStored(Table table, boolean orCounted) throws SQLException {
         return new StoredIds(catalog, table, identity(table).column(), nodes.syntax()).largest(orCounted);
     }
 
-    /** Made on first use, since naming it needs the default node to be up. */
-    private CounterTable counters() throws SQLException {
-        CounterTable table = counters;
-        if (table == null) {
-            table = new CounterTable(nodes.syntax().quote(defaultNode.database()));
-            counters = table;
-        }
-        return table;
+    /** Made on first use, since naming it needs the node to be up. */
+    private CounterTable counters(Node node) throws SQLException {
+        return Each.computeIfAbsent(counters, node, first -> new Counters(catalog.layout()).on(node));
     }
 
     private static Identity identity(Table table) {
@@ -202,14 +216,14 @@ public final class Ids {
         return identity;
     }
 
-    private <T> T onDefaultNode(Session session, SqlFunction<Connection, T> work) throws SQLException {
+    private <T> T on(Node node, Session session, SqlFunction<Connection, T> work) throws SQLException {
         // A sequence that the transaction made or restarted is out of any other connection's reach until the commit.
         if (catalog.hasUncommittedChanges(session)) {
-            return session.writing(defaultNode, work);
+            return session.writing(node, work);
         }
         return dialect.drawsOnCallersConnection()
-                ? session.on(defaultNode, work)
-                : session.withHelper(defaultNode, lease -> work.apply(lease.connection()));
+                ? session.on(node, work)
+                : session.withHelper(node, lease -> work.apply(lease.connection()));
     }
 
     private void change(SqlConsumer<Connection> change) throws SQLException {

@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.locate;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.error.Each;
@@ -19,10 +19,13 @@ import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +53,9 @@ public final class Lookups {
         }
     }
 
+    /** So many values are likely to be in every part. */
+    private static final int MOST_PLACED = 64;
+
     private final StatementRun run;
     private final Trust trust;
     private @Nullable Map<Filter.Indexed, ShardSet> found;
@@ -61,10 +67,6 @@ public final class Lookups {
                 && run.has(Feature.LOCKS_WITHIN_SNAPSHOT)
                 && run.session.repeatsReads();
         this.trust = withinSnapshot ? Trust.CONFIRMED : trust;
-    }
-
-    public static String indexTable(StatementRun run, UniqueKey key) throws SQLException {
-        return run.cluster.catalog().layout().qualified(run.defaultNode(), Objects.requireNonNull(key.indexTable()));
     }
 
     ShardSet shards(Filter.Indexed lookup) throws SQLException {
@@ -92,30 +94,41 @@ public final class Lookups {
         }
         if (trust == Trust.CONFIRMED) {
             List<ShardSet> entries = rows.entries();
-            return isConfirmed(lookup, rows, entries) ? Pruner.union(entries) : ShardSet.all();
+            return isConfirmed(rows, entries) ? Pruner.union(entries) : ShardSet.all();
         }
         if (run.plan() instanceof Plan.Read read && read.locking() == Plan.Locking.NONE) {
-            return Pruner.union(rows.entries());
+            return hint(rows);
         }
-        ShardSet latest = Pruner.union(rows.latestEntries());
+        ShardSet latest = Pruner.union(rows.entriesToLock());
         return trust == Trust.LATEST && new LatestRows(run).lackOwnWrites()
                 ? latest.union(Pruner.union(rows.entries()))
                 : latest;
     }
 
+    private ShardSet hint(KeyedRows rows) throws SQLException {
+        // That spares the transaction a branch, and finds the entries that it has committed ahead since its snapshot.
+        boolean latestFirst = new LatestRows(run).needHelper() && !run.session.isReadOnly();
+        List<ShardSet> entries = latestFirst ? rows.latestEntries() : List.of();
+        if (entries.isEmpty()) {
+            entries = rows.entries();
+        }
+        boolean doubtful = entries.isEmpty() && !run.session.repeatsReads() && !rows.areAbsent();
+        return doubtful ? ShardSet.all() : Pruner.union(entries);
+    }
+
     private List<ShardSet> lock(Filter.Indexed lookup, KeyedRows rows) throws SQLException {
         List<ShardSet> entries = mayLockRows(lookup) ? rows.lockRows(lockClause()) : null;
-        if (entries != null && entries.size() >= asked(lookup)) {
+        if (entries != null && entries.size() >= rows.asked()) {
             return entries;
         }
         if (entries == null) {
             entries = rows.lockEntries(lockClause());
-            if (entries.size() >= asked(lookup) || !run.has(Feature.LOCKS_WITHIN_SNAPSHOT)) {
+            if (entries.size() >= rows.asked() || !run.has(Feature.LOCKS_WITHIN_SNAPSHOT)) {
                 return entries;
             }
         }
         // A row may have committed, and been seen, before its entry.
-        run.session.awaitPrepared(List.of(run.defaultNode()));
+        run.session.awaitPrepared(rows.nodes());
         return rows.lockEntries(lockClause());
     }
 
@@ -138,14 +151,14 @@ public final class Lookups {
                 && !source.block().select().tail().lock().isEmpty();
     }
 
-    private boolean isConfirmed(Filter.Indexed lookup, KeyedRows rows, List<ShardSet> entries) throws SQLException {
+    private boolean isConfirmed(KeyedRows rows, List<ShardSet> entries) throws SQLException {
         if (entries.isEmpty()) {
-            // The entries of a table are all on one node, but no other table need be as it was at that moment.
-            return run.plan().direct().tables().size() == 1 && !run.session.repeatsReads();
+            // No other table need be as it was at that moment.
+            return run.plan().direct().tables().size() == 1 && !run.session.repeatsReads() && rows.areAbsent();
         }
         // Without a snapshot, a row may leave its shard between the count and the read.
         return rows.table().nodes().stream().noneMatch(run.session.snapshots::isLive)
-                && entries.size() >= asked(lookup)
+                && entries.size() >= rows.asked()
                 && rows.shards(entries).size() != rows.table().rule().shardCount()
                 && rows.count(entries) == entries.size();
     }
@@ -179,12 +192,8 @@ public final class Lookups {
         return tokens.hasOutsideBrackets("NOWAIT") ? lock + " NOWAIT" : lock;
     }
 
-    public Sql query(Filter.Indexed lookup) throws SQLException {
-        return rows(lookup).query("");
-    }
-
     /** The user's own operands meet columns of the same types, so they match as they would in the table. */
-    private KeyedRows rows(Filter.Indexed lookup) {
+    public KeyedRows rows(Filter.Indexed lookup) {
         Table table = lookup.source().table();
         Sql sql = new Sql();
         for (int i = 0; i < lookup.columns().size(); i++) {
@@ -201,7 +210,30 @@ public final class Lookups {
             }
             sql.add(")");
         }
-        return new KeyedRows(run, table, lookup.key(), sql, new Pruner(run, this, table));
+        double asked = asked(lookup);
+        return new KeyedRows(run, table, lookup.key(), sql, parts(lookup, asked), asked, new Pruner(run, this, table));
+    }
+
+    private List<Shard> parts(Filter.Indexed lookup, double asked) {
+        List<List<@Nullable Object>> keys = List.of(List.of());
+        for (int i = 0; i < lookup.columns().size(); i++) {
+            ColumnType type = lookup.key().columns().get(i).type();
+            Set<@Nullable Object> values = new HashSet<>();
+            for (Operand operand : lookup.columns().get(i).values()) {
+                Object value = asked > MOST_PLACED ? null : KeyValues.of(operand, run);
+                values.add(value == null ? null : KeyValues.compared(type, value, run.dialect()));
+            }
+            List<List<@Nullable Object>> longer = new ArrayList<>();
+            for (List<@Nullable Object> start : keys) {
+                for (Object value : values) {
+                    List<@Nullable Object> key = new ArrayList<>(start);
+                    key.add(value);
+                    longer.add(key);
+                }
+            }
+            keys = longer;
+        }
+        return List.copyOf(lookup.key().index().byPart(keys, key -> key).keySet());
     }
 
     /** Such a number matches nothing, and in a list it makes H2's index fail. */

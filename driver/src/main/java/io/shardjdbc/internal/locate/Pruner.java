@@ -133,7 +133,9 @@ public final class Pruner {
 
     /** The shards that can hold a row whose key was read as this value. */
     public ShardSet holding(@Nullable Object key) {
-        return key == null ? ofNull() : equalTo(key);
+        // As text, a long number would be taken for one that MySQL compares as a double.
+        boolean numeric = type.kind() == ColumnType.Kind.INTEGER || type.kind() == ColumnType.Kind.DECIMAL;
+        return key == null ? ofNull() : equalTo(numeric ? KeyValues.fetched(type, key, run.dialect()) : key);
     }
 
     private static @Nullable Object nth(List<@Nullable Object> bounds, int n) {

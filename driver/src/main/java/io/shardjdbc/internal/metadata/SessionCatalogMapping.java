@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.metadata;
 
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
@@ -11,7 +12,6 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.dialect.Syntax;
-import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing;
 import io.shardjdbc.internal.dialect.metadata.CatalogListing.FoundPart;
 import io.shardjdbc.internal.dialect.metadata.CatalogMapping;
@@ -299,9 +299,8 @@ final class SessionCatalogMapping implements CatalogMapping {
         if (!table.isSharded() && !table.isBroadcast()) {
             return OptionalLong.of(listings.total(table, "AUTO_INCREMENT"));
         }
-        CounterTable counters = new CounterTable(syntax().quote(database()));
         // The session's own snapshot may be older than its last draw.
-        OptionalLong last = layout.defaultNode().withHelper(connection -> counters.last(connection, table.name()));
+        OptionalLong last = new Counters(layout).last(table.name(), catalog.committedRecords());
         return last.isPresent() ? OptionalLong.of(last.getAsLong() + 1) : last;
     }
 }

@@ -1,7 +1,9 @@
 package io.shardjdbc.internal.route;
 
+import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.NewRow;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.Outcome;
@@ -12,9 +14,11 @@ import io.shardjdbc.internal.execute.read.Fanout;
 import io.shardjdbc.internal.execute.read.FirstRowsLocker;
 import io.shardjdbc.internal.execute.read.Gathering;
 import io.shardjdbc.internal.execute.read.Stitching;
+import io.shardjdbc.internal.execute.write.IndexEntries;
 import io.shardjdbc.internal.execute.write.Inserts;
 import io.shardjdbc.internal.execute.write.NewRows;
 import io.shardjdbc.internal.execute.write.TrackedWrite;
+import io.shardjdbc.internal.locate.KeyedRows;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.locate.Unbound;
@@ -95,8 +99,15 @@ public final class RouteExplain {
                             List.of(step.get(0), step.get(1), step.get(2) + " <of the rows picked and locked>"));
         }
         for (Filter.Indexed lookup : explain.locator.lookups.made()) {
-            String sql = explain.locator.lookups.query(lookup).text();
-            explain.steps.add(0, List.of("look up", defaultNode.name(), sql));
+            KeyedRows rows = explain.locator.lookups.rows(lookup);
+            explain.steps.addAll(
+                    0,
+                    Each.map(
+                            rows.parts(),
+                            part -> List.of(
+                                    "look up",
+                                    part.node().name(),
+                                    rows.query(part).text())));
         }
         return rows(explain.steps)
                 .withWarnings(
@@ -220,11 +231,8 @@ public final class RouteExplain {
             return;
         }
         for (UniqueKey unique : plan.target().table().uniqueKeys()) {
-            if (unique.indexTable() != null) {
-                add(
-                        "index",
-                        run.defaultNode(),
-                        "INSERT INTO " + Lookups.indexTable(run, unique) + " <an entry for each row>");
+            for (Shard part : IndexEntries.partsFor(unique, rows)) {
+                add("index", part.node(), "INSERT INTO " + part.qualifiedName() + " <an entry for each row>");
             }
         }
         Inserts inserts = new Inserts(run, plan);

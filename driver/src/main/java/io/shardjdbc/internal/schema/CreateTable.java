@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.CacheRecord;
+import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.DateShards;
 import io.shardjdbc.internal.catalog.ForeignKeys;
@@ -215,6 +216,7 @@ final class CreateTable implements Command {
         if (table.isOpenEnded()) {
             DateShards.createAhead(made, Instant.now(), databases);
         }
+        new Counters(change.layout).place(databases, table, made.identity() != null);
         new IndexTables(databases).build(made, List.of());
         if (change.layout.configured(table.name()) != null) {
             LayoutRecord.writeFirst(databases, table, false);

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.schema;
 
+import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
@@ -79,7 +80,7 @@ record Numbering(RunningDdl change) {
         } else if (last != null && identity != null && isBeside(last)) {
             execute("DROP SEQUENCE IF EXISTS " + identity.sequence());
         }
-        change.ids.forget(table.name());
+        new Counters(change.layout).remove(change.databases, table.name());
     }
 
     private void recordAlways(Table table, @Nullable Boolean always) throws SQLException {

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.schema;
 
+import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Records;
@@ -44,6 +45,8 @@ record Removal(RunningDdl change) {
             new Numbering(change).dropped(table, last);
             change.databases.store().remove(RecordKind.FENCE, table.name());
             change.databases.store().remove(RecordKind.TABLE, table.name());
+        } else if (records.get(RecordKind.COUNTER, table.name()) != null) {
+            new Counters(change.layout).remove(change.databases, table.name());
         }
     }
 }

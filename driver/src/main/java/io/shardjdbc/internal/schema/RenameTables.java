@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.schema;
 
 import io.shardjdbc.internal.catalog.CacheRecord;
+import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Fences;
 import io.shardjdbc.internal.catalog.Fields;
@@ -208,8 +209,9 @@ record RenameTables(Tokens tokens, List<Pair> pairs) implements Command {
             LayoutRecord.write(databases, pair.to());
         }
         if (!pair.to().isLocal()) {
+            new Counters(change.layout)
+                    .rename(databases, pair.from().name(), pair.to().name());
             new IndexTables(databases).rebuild(pair.to());
-            change.ids.rename(pair.from().name(), pair.to().name());
             new Numbering(change).dropped(pair.from(), null);
         }
         databases.store().remove(RecordKind.TABLE, pair.from().name());

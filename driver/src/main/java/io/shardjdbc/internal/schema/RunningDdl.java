@@ -28,7 +28,6 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -204,7 +203,7 @@ final class RunningDdl implements NodeAccess, AutoCloseable {
     void requireAtomicWrites(Table table) throws SQLException {
         if (table.isBroadcast() && table.nodes().size() > 1) {
             transactions.requireAtomicCommit("The broadcast table " + table.name());
-        } else if (!IndexTables.missing(table).isEmpty() && !table.nodes().equals(List.of(layout.defaultNode()))) {
+        } else if (!IndexTables.missing(table).isEmpty() && table.nodes().size() > 1) {
             transactions.requireAtomicCommit("The key %s of %s, which lacks the shard key,"
                     .formatted(IndexTables.missing(table).get(0).name(), table.name()));
         }

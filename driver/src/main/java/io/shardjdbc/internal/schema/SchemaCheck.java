@@ -3,6 +3,7 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Adoption;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -117,7 +119,8 @@ public final class SchemaCheck {
             }
         }
         for (String index : records.indexTables(placed.name())) {
-            if (!databases.exists(new IndexTables(databases).physical(index))) {
+            Fields record = Objects.requireNonNull(records.get(RecordKind.INDEX, index));
+            if (Each.any(new IndexTables(databases).partsInUse(index, record), part -> !databases.exists(part))) {
                 problem(placed.name(), "its index table " + index + " is gone; run shard adopt to build it again");
             }
         }

@@ -69,7 +69,9 @@ record TruncateTables(List<TableLayout> tables, String options, boolean restarts
                 throw SchemaError.TRUNCATE_OF_PARENT.on(change.layout.dialect(), key.name(), key.child(), key.parent());
             }
         }
-        change.locks.fence(names, false);
+        // An insert whose entries are committed, and whose row is on its way, would be left without them.
+        change.locks.fence(
+                names, Each.any(names, name -> !records.indexTables(name).isEmpty()));
         List<DdlStep> steps = steps(change.databases);
         // Should this stop midway, an index table that is not recorded is built again from the rows that are left.
         Map<String, Fields> indexTables = new HashMap<>();

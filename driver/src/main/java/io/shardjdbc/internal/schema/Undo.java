@@ -6,7 +6,6 @@ import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart;
@@ -42,7 +41,7 @@ record Undo(Databases databases, Table before, Map<Shard, TableDefinition> defin
         }
         restoreForeignKeys();
         List<String> added = new ArrayList<>(databases.records().indexTables(before.name()));
-        before.uniqueKeys().stream().map(UniqueKey::indexTable).forEach(added::remove);
+        before.uniqueKeys().forEach(key -> added.removeIf(key::isIndexedBy));
         new IndexTables(databases).drop(added);
         return true;
     }

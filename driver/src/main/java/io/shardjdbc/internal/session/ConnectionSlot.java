@@ -46,6 +46,9 @@ final class ConnectionSlot {
     /** Whether a statement is about to begin its own snapshot here, so that no branch must be. */
     boolean awaitsSnapshot;
 
+    /** Whether the statement can do without this node, where its transaction had done nothing before. */
+    boolean dispensable;
+
     /** Whether that branch has asked for a lock or a write. */
     boolean holdsLocks;
 

@@ -126,7 +126,9 @@ final class FailureHandler {
                 return named;
             }
         }
-        if (branch != null) {
+        if (branch != null && slot.dispensable) {
+            branch.transaction.withdraw(branch);
+        } else if (branch != null) {
             branch.transaction.fail(Transaction.Failure.LOST, named);
             session.watchdog.abandon(named);
         }

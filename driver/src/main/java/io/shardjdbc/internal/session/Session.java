@@ -6,6 +6,7 @@ import io.shardjdbc.internal.commit.Participant;
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.error.SqlSupplier;
@@ -111,6 +112,28 @@ public final class Session implements NodeAccess, AutoCloseable {
                 throw lease.failed(e);
             }
         }
+    }
+
+    /**
+     * Runs work on one node. If that is unreachable and the transaction has lost nothing by it, {@code instead} is run
+     * with the error.
+     */
+    public <T> T orElseIfDown(Node node, SqlSupplier<T> work, SqlFunction<SQLException, T> instead)
+            throws SQLException {
+        ConnectionSlot slot = state.slots.primary(node);
+        SQLException down;
+        slot.dispensable = slot.branch == null;
+        try {
+            return work.get();
+        } catch (SQLException e) {
+            if (!Connecting.isUnreachable(e) || (state.transaction != null && state.transaction.failure() != null)) {
+                throw e;
+            }
+            down = e;
+        } finally {
+            slot.dispensable = false;
+        }
+        return instead.apply(down);
     }
 
     /** Runs work that fails as a whole: in a transaction of its own, or under savepoints in the session's. Nests. */

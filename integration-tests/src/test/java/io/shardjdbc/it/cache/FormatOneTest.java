@@ -53,6 +53,7 @@ class FormatOneTest {
                     "UPDATE customer SET id = 8 WHERE id = 3",
                     "ALTER TABLE product ADD stock INT");
             db.assertSameTables(TABLES);
+            rig.shard("maintain");
             rig.shard("check");
             assertMigrated(db);
         }
@@ -94,8 +95,45 @@ class FormatOneTest {
 
             db.both("UPDATE customer SET id = 8 WHERE id = 3");
             db.assertSameTables(TABLES);
+            rig.shard("maintain");
             rig.shard("check");
             assertMigrated(db);
+        }
+    }
+
+    @OnEngines({MARIADB, POSTGRESQL})
+    void keysAreSpreadBesideWritersEvenIfTheirMoverIsKilled(Engine engine) throws Exception {
+        try (Rig rig = Rig.of(Fixture.builder(engine).proxied(), read("tables.yaml"))) {
+            restore(rig, engine.name().toLowerCase(Locale.ROOT));
+            Fixture db = rig.db();
+            Trap copy = db.proxy(1).trapRequest("@example.com");
+            try (ChildJvm mover = ChildJvm.start(
+                    Main.class, "maintain", "--config", db.config().toString())) {
+                copy.await();
+                db.both(
+                        "UPDATE customer SET id = 8 WHERE id = 3",
+                        "UPDATE customer SET email = CONCAT('new.', email) WHERE id < 3",
+                        "INSERT INTO customer VALUES (5, 'eve@example.com', NULL)");
+                mover.kill();
+            }
+            // What it had read before those writes arrives after them.
+            copy.pass();
+            db.assertSameError("INSERT INTO customer VALUES (6, 'eve@example.com', NULL)");
+            rig.shard("maintain");
+
+            String parts = "SELECT content FROM shard_catalog WHERE kind = 'index'";
+            assertThat(Sql.column(db.node(0), parts))
+                    .hasSize(3)
+                    .allMatch(record -> record.contains("node=db1") && !record.matches(".*(next|old)-.*"));
+            for (String email : Sql.column(db.plain(), "SELECT email FROM customer WHERE email IS NOT NULL")) {
+                db.assertSame("SELECT id FROM customer WHERE email = ?", email);
+                db.assertSameError("INSERT INTO customer VALUES (6, ?, NULL)", email);
+            }
+            db.both(
+                    "INSERT INTO customer VALUES (6, 'ann@example.com', NULL)",
+                    "INSERT INTO purchase (customer_id, sku, note) VALUES (4, 'pot', 'a gift')");
+            db.assertSameTables(TABLES);
+            rig.shard("verify");
         }
     }
 

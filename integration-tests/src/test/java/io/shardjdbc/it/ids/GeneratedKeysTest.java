@@ -145,7 +145,9 @@ class GeneratedKeysTest {
                     : "SELECT last_value FROM blocks_id_seq";
 
             assertThat(batch(db.sharded(), "blocks", 1, 2, 3)).containsExactly(2L, 3L, 4L);
-            assertThat(Sql.number(db.node(0), counter)).isEqualTo(50);
+            String placed = "SELECT 1 FROM shard_catalog WHERE kind = 'counter' AND content LIKE '%node=db1%'";
+            assertThat(Sql.number(db.node(Sql.rows(db.node(0), placed).size()), counter))
+                    .isEqualTo(50);
             assertThat(batch(db.sharded(), "blocks", IntStream.range(0, 60).toArray()))
                     .hasSize(60)
                     .isSorted()

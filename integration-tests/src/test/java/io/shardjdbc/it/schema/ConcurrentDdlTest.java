@@ -232,7 +232,9 @@ class ConcurrentDdlTest {
                     .filter(table -> table.startsWith("shard_index"))
                     .findFirst()
                     .orElseThrow();
-            assertThat(Sql.number(db.node(0), "SELECT COUNT(*) FROM " + index)).isEqualTo(written.get());
+            String count = "SELECT COUNT(*) FROM " + index;
+            assertThat(Sql.number(db.node(0), count) + Sql.number(db.node(1), count))
+                    .isEqualTo(written.get());
 
             Sql.execute(db.sharded(), "ALTER TABLE t ADD COLUMN v INT DEFAULT 7");
             assertThat(Sql.rows(writer, "SELECT * FROM t ORDER BY id LIMIT 1")).containsExactly("0|e0|7");

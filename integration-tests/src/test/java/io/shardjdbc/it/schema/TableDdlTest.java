@@ -36,7 +36,9 @@ class TableDdlTest {
                     "CREATE TABLE country (code CHAR(2) PRIMARY KEY)",
                     "CREATE TABLE remark (id INT PRIMARY KEY)",
                     "INSERT INTO remark VALUES (1)");
-            assertThat(Physical.tables(db.node(1))).containsExactly("country", "remark", "users_1", "users_3");
+            assertThat(Physical.tables(db.node(1)))
+                    .filteredOn(table -> !table.startsWith("shard_index_users_"))
+                    .containsExactly("country", "remark", "users_1", "users_3");
             assertThat(Physical.tables(db.sharded())).containsExactly("country", "remark", "users");
             assertThat(db.assertSameError("CREATE TABLE users (id INT)").getMessage())
                     .doesNotContainIgnoringCase("users_0");
@@ -125,7 +127,7 @@ class TableDdlTest {
             db.assertSameError("ALTER TABLE users DROP COLUMN nothing");
             assertThat(Physical.tables(db))
                     .filteredOn(table -> table.startsWith("shard_"))
-                    .hasSize(1);
+                    .hasSize(2);
         }
     }
 

@@ -364,11 +364,17 @@ class MovingRowsTest {
         try (Fixture db = items(engine);
                 Connection rival = db.connect();
                 Connection writer = db.connect()) {
-            int next = 10;
+            // Their entries are on db0, and in a transaction those commit with the rows, which are on db1.
+            List<Integer> ids = List.of(13, 15, 17);
+            writer.setAutoCommit(false);
             for (String sql : rivals) {
-                int id = next++;
+                int id = ids.get(rivals.indexOf(sql));
                 Trap row = CommitStep.BEFORE_FOLLOWER_COMMITS.trap(db);
-                Future<Integer> written = Concurrently.start(() -> Sql.update(writer, insert.formatted(id)));
+                Future<Integer> written = Concurrently.start(() -> {
+                    int count = Sql.update(writer, insert.formatted(id));
+                    writer.commit();
+                    return count;
+                });
                 row.await();
                 long requests = db.proxy(1).requests();
                 Future<List<String>> read = Concurrently.start(() -> {

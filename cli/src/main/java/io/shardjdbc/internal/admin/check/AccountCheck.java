@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.admin.check;
 
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
@@ -121,7 +120,7 @@ final class AccountCheck {
             table.uniqueKeys().stream()
                     .map(UniqueKey::indexTable)
                     .filter(Objects::nonNull)
-                    .forEach(name -> physical.add(new IndexTables(databases).physical(name)));
+                    .forEach(index -> physical.addAll(index.parts()));
         }
         physical.removeIf(shard -> !shard.node().equals(node));
         return physical;

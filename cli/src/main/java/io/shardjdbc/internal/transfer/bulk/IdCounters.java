@@ -1,11 +1,11 @@
 package io.shardjdbc.internal.transfer.bulk;
 
 import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.bulk.CounterDialect;
-import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.ids.Ids;
@@ -45,9 +45,7 @@ public final class IdCounters {
     private static long lastShared(BulkConnections bulk, String table, @Nullable String sequence) throws SQLException {
         Node defaultNode = bulk.layout().defaultNode();
         if (sequence == null) {
-            return new CounterTable(bulk.dialect().quote(defaultNode.database()))
-                    .last(bulk.connection(defaultNode), table)
-                    .orElse(0);
+            return new Counters(bulk.layout()).last(table, bulk.records()).orElse(0);
         }
         IdDialect ids = IdDialect.of(bulk.dialect());
         try {

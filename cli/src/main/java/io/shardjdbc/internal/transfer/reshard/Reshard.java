@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Fences;
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Locks;
+import io.shardjdbc.internal.catalog.Spreading;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.bulk.SchemaObject;
@@ -68,8 +69,15 @@ public final class Reshard {
     }
 
     public void run() throws SQLException {
-        try (Catalog catalog = Catalog.openUnchecked(bulk.layout().config(), bulk.nodes());
-                Transactions transactions = new Transactions(catalog);
+        try (Catalog catalog = Catalog.openUnchecked(bulk.layout().config(), bulk.nodes())) {
+            moveRows(catalog);
+            // A node that leaves may have index entries or a counter.
+            new Spreading(catalog).pass(false);
+        }
+    }
+
+    private void moveRows(Catalog catalog) throws SQLException {
+        try (Transactions transactions = new Transactions(catalog);
                 Locks locks = new Locks(catalog, bulk.databases(), false, Cancellation.NEVER)) {
             bulk.excludeOtherCommands(catalog);
             // A commit in doubt holds its rows, and the fence would wait for it for ever.

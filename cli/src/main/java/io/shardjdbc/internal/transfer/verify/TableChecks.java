@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.transfer.verify;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.IndexTable;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Shard;
@@ -90,16 +91,17 @@ public record TableChecks(BulkConnections bulk, Table table, Findings findings, 
         }
     }
 
-    /** Whether each index table has an entry for every row, and no other. */
+    /** Whether each index table has an entry for every row, and no other unless a spare one does no harm there. */
     public void indexTables() throws SQLException {
         for (UniqueKey key : table.uniqueKeys()) {
-            if (key.indexTable() != null) {
+            IndexTable index = key.indexTable();
+            if (index != null) {
                 RowFormat format = format(key.entryColumns(table.key()));
                 List<Column> naming = key.entryKey().isEmpty() ? format.columns() : key.entryKey();
-                Shard index = new IndexTables(bulk.databases()).physical(key.indexTable());
                 Comparison.Result result =
-                        new Comparison(format, naming).of(complete(key, format), rows(format, List.of(index)));
-                if (!result.same()) {
+                        new Comparison(format, naming).of(complete(key, format), rows(format, index.parts()));
+                if (!result.same()
+                        && (!index.takesSpares(table) || new IndexTables(bulk.databases()).lacksEntries(table, key))) {
                     findings.add(
                             table.name(),
                             "the index table of " + key.name() + " disagrees with the rows; `shard adopt` rebuilds it",

@@ -95,6 +95,16 @@ public final class CounterTable {
                 || last(connection, table).isPresent();
     }
 
+    /** Makes the table of counters unless it is there, which takes no right to create if it is. */
+    public void create(Connection connection) throws SQLException {
+        try {
+            Queries.any(connection, "SELECT 1 FROM " + name + " WHERE 1 = 0");
+        } catch (SQLException e) {
+            ignoreMissingTable(e);
+            update(connection, CREATE.formatted(name));
+        }
+    }
+
     /** Makes the counter. If another process was quicker, the higher value stays. */
     public void start(Connection connection, String table, long last) throws SQLException {
         put(connection, table, last, "GREATEST(last_id, VALUES(last_id))");

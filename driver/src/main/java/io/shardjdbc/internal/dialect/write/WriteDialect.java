@@ -9,6 +9,7 @@ import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the driver must know of a database to give a write the effects and errors that it would have had whole. */
@@ -18,6 +19,16 @@ public record WriteDialect(Dialect dialect) {
         return dialect == Dialect.POSTGRESQL && type.kind() != ColumnType.Kind.TEXT
                 ? new QueryDialect.Cast("COALESCE(", ", CAST(NULL AS " + type.sql() + "))")
                 : new QueryDialect.Cast("", "");
+    }
+
+    /** False if the column's character set is one of the usual ones, and may lack some of the text. Outside strict mode, MySQL replaces what it lacks. */
+    public boolean surelyStores(ColumnType type, String text) {
+        return switch (Objects.requireNonNullElse(type.charset(), "utf8mb4")) {
+            case "utf8mb3", "utf8", "ucs2" -> text.chars().noneMatch(each -> Character.isSurrogate((char) each));
+            case "latin1" -> text.chars().allMatch(each -> each < 0x80 || (each >= 0xA0 && each <= 0xFF));
+            case "ascii" -> text.chars().allMatch(each -> each < 0x80);
+            default -> true;
+        };
     }
 
     /** MySQL's error for a name in ON DUPLICATE KEY UPDATE that both the target and the query have. */

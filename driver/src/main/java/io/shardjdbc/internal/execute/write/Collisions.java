@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.dialect.ColumnType;
@@ -14,7 +15,6 @@ import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
-import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
@@ -34,9 +34,9 @@ record Collisions(StatementRun run, Table table, UniqueKey key, UniqueKey.Comput
         LatestRows latest = new LatestRows(run);
         for (List<NewRow> page : ColumnSql.pages(rows)) {
             Sql query = query(page);
-            latest.on(run.defaultNode(), lease -> read(lease, query, found));
+            latest.on(part().node(), lease -> read(lease, query, found));
             if (latest.lackOwnWrites()) {
-                try (Lease lease = run.session.lease(run.defaultNode(), Access.PRIMARY)) {
+                try (Lease lease = run.session.lease(part().node(), Access.PRIMARY)) {
                     read(lease, query, found);
                 }
             }
@@ -48,6 +48,10 @@ record Collisions(StatementRun run, Table table, UniqueKey key, UniqueKey.Comput
         return found;
     }
 
+    private Shard part() {
+        return key.index().parts().get(0);
+    }
+
     private List<Column> fetched() {
         List<Column> columns = new ArrayList<>(computed.rowKey());
         columns.remove(table.key());
@@ -56,7 +60,7 @@ record Collisions(StatementRun run, Table table, UniqueKey key, UniqueKey.Comput
     }
 
     private Sql query(List<NewRow> rows) throws SQLException {
-        String entries = Lookups.indexTable(run, key);
+        String entries = part().qualifiedName();
         String terms = String.join(", ", computed.formula().terms());
         String where = " WHERE (" + computed.formula().condition() + ")";
         // The empty first branch gives the values their columns' names and collations.

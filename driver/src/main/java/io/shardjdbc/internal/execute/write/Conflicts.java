@@ -21,7 +21,6 @@ import io.shardjdbc.internal.locate.Lookups;
 import io.shardjdbc.internal.locate.Pruner;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Insertion;
-import io.shardjdbc.internal.plan.TrackedColumns;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
@@ -98,10 +97,6 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
                     looksFirst && entries == 0,
                     result -> found.read(run, result, shard.index(), Long.MAX_VALUE));
         }
-        if (entries < found.rows.size() && TrackedColumns.hasIndexTables(table)) {
-            // A row may commit before its entries, by which the caller may ask for it next.
-            new LatestRows(run).awaitCommits(List.of(run.defaultNode()));
-        }
         return found;
     }
 
@@ -131,8 +126,7 @@ record Conflicts(StatementRun run, Insertion plan, Table table, Locator locator)
         if (wanted.values().isEmpty()) {
             return List.of();
         }
-        Sql condition = ColumnSql.anyOf(run, new Sql(), key.columns(), wanted.values());
-        KeyedRows rows = new KeyedRows(run, table, key, condition, locator.pruner(table));
+        KeyedRows rows = KeyedRows.of(run, table, key, wanted.values(), locator.pruner(table));
         List<ShardSet> entries = rows.lockRows(run.cluster.dialect.updateLock());
         return entries != null && hopeful ? entries : rows.lockEntries(run.cluster.dialect.updateLock());
     }

@@ -88,14 +88,28 @@ record ForeignKeyChecks(StatementRun run, Table table) {
             return false;
         }
         List<Column> columns = parent.columns(key.parentColumns());
+        KnownParents known = KnownParents.of(run);
+        List<List<Binding>> wanted = known == null
+                ? page
+                : Each.filter(page, value -> !known.has(key, KnownParents.sameness(run, columns, value)));
+        if (!wanted.isEmpty() && !lockAll(parent, columns, wanted)) {
+            return false;
+        }
+        if (known != null) {
+            wanted.forEach(value -> known.add(key, KnownParents.sameness(run, columns, value)));
+        }
+        return true;
+    }
+
+    private boolean lockAll(Table parent, List<Column> columns, List<List<Binding>> values) throws SQLException {
         UniqueKey unique = Each.find(parent.uniqueKeys(), each -> each.plain() && columns.containsAll(each.columns()));
-        List<List<Binding>> doubtful = page;
-        if (unique != null && page.size() > 1) {
-            if (run.cluster.dialect.locksWhatItScans()) {
-                doubtful = new ParentLocks(run, parent, unique, columns).lock(page);
-            } else if (count(parent, columns, page, "") == page.size()) {
-                return true;
-            }
+        List<List<Binding>> doubtful =
+                unique == null ? values : new ParentLocks(run, parent, unique, columns).lock(values);
+        if (unique != null
+                && doubtful.size() > 1
+                && !run.cluster.dialect.locksWhatItScans()
+                && count(parent, columns, doubtful, "") == doubtful.size()) {
+            return true;
         }
         // Fewer rows than keys may only mean that the collation calls some of the keys equal.
         return !Each.any(doubtful, one -> count(parent, columns, List.of(one), "") == 0);
@@ -128,6 +142,9 @@ record ForeignKeyChecks(StatementRun run, Table table) {
                 .filter(key -> !key.real())
                 .sorted(Comparator.comparing(key -> !key.onDelete().changesRows()))
                 .toList();
+        if (Each.any(keys, key -> Each.any(existing, change -> change.changes(table.columns(key.parentColumns()))))) {
+            KnownParents.forget(run, table);
+        }
         for (ForeignKey key : existing.isEmpty() || !areChecked() ? List.<ForeignKey>of() : keys) {
             List<Column> columns = table.columns(key.parentColumns());
             List<List<Binding>> deleted = new ArrayList<>();

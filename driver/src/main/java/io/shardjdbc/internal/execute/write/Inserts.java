@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.write;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.FetchedRows;
 import io.shardjdbc.internal.execute.NewRow;
@@ -56,12 +57,30 @@ public final class Inserts {
     }
 
     public Outcome scatter(List<NewRow> rows) throws SQLException {
-        SqlSupplier<Outcome> write = () -> write(rows, new CombinedOutcome()).outcome();
-        if (!plan.tracked() && groups(rows).size() == 1 && places(rows.get(0)).size() == 1) {
-            return reported(rows, write.get());
+        boolean oneStatement = groups(rows).size() == 1 && places(rows.get(0)).size() == 1;
+        SqlSupplier<Outcome> send =
+                () -> sendGroups(rows, new CombinedOutcome()).outcome();
+        if (!plan.tracked() && oneStatement) {
+            return reported(rows, send.get());
         }
+        EarlyEntries entries = oneStatement && endsWithItsRows() ? new EarlyEntries(run, plan, rows) : null;
+        SqlSupplier<Outcome> write = entries != null && (run.session.inTransaction() || standsAlone(entries))
+                ? () -> enforcingKeys(entries, true, send)
+                : () -> run.session.atomically(() -> enforcingKeys(rows, send));
         boolean locksRows = !table.foreignKeys().isEmpty() || plan.conflicts() != Insertion.OnConflict.FAIL;
-        return reported(rows, locksRows ? SnapshotIsolation.atomically(run, write) : run.session.atomically(write));
+        return reported(rows, locksRows ? SnapshotIsolation.asOneStatement(run, write) : write.get());
+    }
+
+    /** Whether nothing is left to fail once the rows are written. */
+    private boolean endsWithItsRows() {
+        return !run.compiled.usesRedis
+                && !Each.any(
+                        table.foreignKeys(), key -> !key.real() && key.parent().equals(table.name()));
+    }
+
+    /** Whether it needs no transaction, to keep a parent locked or to commit an entry with its row. */
+    private boolean standsAlone(EarlyEntries entries) {
+        return entries.areAll() && !Each.any(table.foreignKeys(), key -> !key.real());
     }
 
     public Outcome onScratch() throws SQLException {
@@ -96,12 +115,14 @@ public final class Inserts {
     /** After a batch, the connection's last id is that of its last entry. */
     public void reportLast(List<NewRow> rows) throws SQLException {
         newRows.report(rows.subList(rows.size() - 1, rows.size()));
+        KnownParents.inserted(run, plan, rows);
     }
 
     private Outcome reported(List<NewRow> rows, Outcome outcome) throws SQLException {
         if (plan.conflicts() == Insertion.OnConflict.FAIL || outcome.updateCount() != 0) {
             newRows.report(rows);
         }
+        KnownParents.inserted(run, plan, rows);
         return outcome;
     }
 
@@ -213,13 +234,24 @@ public final class Inserts {
         if (!plan.tracked()) {
             return write.get();
         }
-        List<RowChange> changes =
-                rows.stream().map(row -> new RowChange(null, row.image)).toList();
-        RowChange.Pages pages = consumer -> consumer.accept(changes);
-        KeyEnforcer enforcer = new KeyEnforcer(run, table);
-        enforcer.before(pages);
-        T written = write.get();
-        enforcer.after(pages);
+        return enforcingKeys(new EarlyEntries(run, plan, rows), false, write);
+    }
+
+    /**
+     * @param bare whether nothing around it undoes a failure. Locks and early entries need no undoing, and one statement
+     *     fails as a whole.
+     */
+    private <T> T enforcingKeys(EarlyEntries entries, boolean bare, SqlSupplier<T> write) throws SQLException {
+        List<RowChange> changes = entries.changes();
+        new ForeignKeyChecks(run, table).lockParents(changes, false);
+        T written = entries.before(keys -> {
+            SqlSupplier<T> rest = () -> {
+                new IndexEntries(run, table).add(changes, keys);
+                return write.get();
+            };
+            return bare && !keys.isEmpty() ? run.session.atomically(rest) : rest.get();
+        });
+        new KeyEnforcer(run, table).after(consumer -> consumer.accept(changes));
         return written;
     }
 

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.LatestRows;
 import io.shardjdbc.internal.execute.RowChange;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -32,7 +33,8 @@ public record KeyEnforcer(StatementRun run, Table table) {
         if (table.nodes().size() > 1 || table.isSharded()) {
             if (table.isBroadcast()) {
                 run.cluster.transactions().requireAtomicCommit("Broadcast table " + table);
-            } else if (TrackedColumns.hasIndexTables(table) && !table.nodes().equals(List.of(run.defaultNode()))) {
+            } else if (TrackedColumns.hasIndexTables(table)
+                    && table.nodesWithEntries().size() > 1) {
                 run.cluster
                         .transactions()
                         .requireAtomicCommit("A unique key of " + table + " that lacks its shard key");
@@ -50,9 +52,12 @@ public record KeyEnforcer(StatementRun run, Table table) {
         }
         Set<Node> nodes = new HashSet<>();
         for (Source target : run.plan().targets()) {
-            if (TrackedColumns.hasIndexTables(target.table()) || target.hasCopies()) {
+            // Where an entry may be spare, its row has been read already.
+            if (target.hasCopies()
+                    || Each.any(
+                            IndexEntries.keys(target.table()),
+                            key -> !key.index().takesSpares(target.table()))) {
                 nodes.addAll(target.table().nodes());
-                nodes.add(run.defaultNode());
             }
         }
         try {
@@ -73,7 +78,7 @@ public record KeyEnforcer(StatementRun run, Table table) {
         changes.forEach(page -> new ForeignKeyChecks(run, table).lockParents(page, false));
         IndexEntries entries = new IndexEntries(run, table);
         changes.forEach(entries::remove);
-        changes.forEach(entries::add);
+        changes.forEach(page -> entries.add(page, IndexEntries.keys(table)));
         changes.forEach(this::passUpdatedIds);
     }
 

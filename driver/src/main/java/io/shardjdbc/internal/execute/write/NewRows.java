@@ -139,7 +139,9 @@ public final class NewRows {
             return bound != null ? bound : NULL;
         }
         Object key = value == null ? null : KeyValues.stored(column.type(), value, run.dialect());
-        if (key == null) {
+        if (key instanceof String text && !run.writes().surelyStores(column.type(), text)) {
+            return null;
+        } else if (key == null) {
             return kind.isDated() && value instanceof String text ? run.inTransit(column.type(), text) : null;
         }
         if (bound != null) {
@@ -182,7 +184,9 @@ public final class NewRows {
             String value = values.get(i);
             boolean sure = column.type().kind().isDated()
                     ? value != null || !run.has(Feature.FILLS_IN_MISSING_VALUES) || "NULL".equals(column.defaultSql())
-                    : value == null || KeyValues.stored(column.type(), value, run.dialect()) != null;
+                    : value == null
+                            || (KeyValues.stored(column.type(), value, run.dialect()) != null
+                                    && run.writes().surelyStores(column.type(), value));
             if (!sure) {
                 return false;
             }

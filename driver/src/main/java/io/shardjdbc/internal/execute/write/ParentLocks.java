@@ -4,99 +4,163 @@ import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
-import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.ColumnType;
+import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.write.ParentLockDialect;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.ColumnSql;
+import io.shardjdbc.internal.execute.LatestRows;
 import io.shardjdbc.internal.execute.NodeSender;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.KeyValues;
+import io.shardjdbc.internal.locate.KeyedRows;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.Lookups;
+import io.shardjdbc.internal.locate.Pruner;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.rules.ShardSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Share-locks rows by the values of a unique key, where a lock falls on whatever is scanned. Given a list of values,
- * MySQL may scan a whole index, and locks a gap for each value that belongs to another shard. So each value has a query
- * of its own on its own shard, and a node gets its queries as one union.
+ * Share-locks rows by the values of a unique key, with one request for each node, and takes no other lock: none on an
+ * entry, which is only a hint here, and none on a shard that a value does not belong to.
+ *
+ * @param columns include those of the key
  */
 record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column> columns) {
     /** Returns the values that it could not find a row for, or could not route. */
     List<List<Binding>> lock(List<List<Binding>> values) throws SQLException {
-        Map<Integer, @Nullable Object> shardKeys = new HashMap<>();
-        if (unique.indexTable() != null) {
-            Sql entries = new Sql();
-            for (int i = 0; i < values.size(); i++) {
-                String list = i + ", " + ColumnSql.fetchList(run, List.of(table.key()));
-                List<Binding> value = values.get(i);
-                List<Binding> own = Each.map(unique.columns(), column -> value.get(columns.indexOf(column)));
-                add(entries, list, Lookups.indexTable(run, unique), unique.columns(), own);
-            }
-            read(
-                    run.defaultNode(),
-                    entries,
-                    row -> shardKeys.put(
-                            row.getInt(1),
-                            run.cluster.staging.read(row, 2, table.key().type())));
-        } else if (table.isSharded() && columns.contains(table.key())) {
-            values.forEach(
-                    value -> shardKeys.put(shardKeys.size(), KeyValues.of(value.get(columns.indexOf(table.key())))));
-        }
-        Map<Node, Sql> queries = new TreeMap<>(Comparator.comparingInt(Node::index));
-        for (int i = 0; i < values.size(); i++) {
-            Shard shard = shardOf(shardKeys.get(i));
+        Map<Node, Map<Shard, List<List<Binding>>>> byNode = new TreeMap<>(Comparator.comparingInt(Node::index));
+        Map<List<Object>, Object> shardKeys = unique.indexTable() == null ? Map.of() : lookUp(values);
+        int keyAt = table.isSharded() ? columns.indexOf(table.key()) : -1;
+        Pruner pruner = table.isSharded() ? new Locator(run, Lookups.Trust.NONE).pruner(table) : null;
+        for (List<Binding> value : values) {
+            Object shardKey = keyAt >= 0
+                    ? KeyValues.of(value.get(keyAt))
+                    : shardKeys.get(sameness(unique.columns(), ofKey(value)));
+            Shard shard = pruner == null
+                    ? table.shard(0)
+                    : only(shardKey == null ? ShardSet.all() : pruner.holding(shardKey));
             if (shard != null) {
-                Sql union = queries.computeIfAbsent(shard.node(), first -> new Sql());
-                add(union, String.valueOf(i), shard.qualifiedName(), columns, values.get(i));
+                byNode.computeIfAbsent(shard.node(), first -> new LinkedHashMap<>())
+                        .computeIfAbsent(shard, first -> new ArrayList<>())
+                        .add(value);
             }
         }
-        Set<Integer> found = new HashSet<>();
-        for (Map.Entry<Node, Sql> query : queries.entrySet()) {
-            read(query.getKey(), query.getValue(), row -> found.add(row.getInt(1)));
+        Set<List<Object>> found = new HashSet<>();
+        for (Map.Entry<Node, Map<Shard, List<List<Binding>>>> node : byNode.entrySet()) {
+            try (Lease lease = run.session.lease(node.getKey(), Access.LOCK)) {
+                for (Sql query : queries(node.getValue())) {
+                    read(lease, query, columns).forEach(row -> found.add(sameness(columns, row)));
+                }
+            }
         }
-        return IntStream.range(0, values.size())
-                .filter(i -> !found.contains(i))
-                .mapToObj(values::get)
-                .toList();
+        return Each.filter(values, value -> !found.contains(sameness(columns, value)));
     }
 
-    private @Nullable Shard shardOf(@Nullable Object key) throws SQLException {
-        if (!table.isSharded()) {
-            return table.copies().get(0);
+    private List<Binding> ofKey(List<Binding> value) {
+        return Each.map(unique.columns(), column -> value.get(columns.indexOf(column)));
+    }
+
+    private List<Object> sameness(List<Column> of, List<Binding> values) {
+        return KnownParents.sameness(run, of, values);
+    }
+
+    /** The shard keys that the latest entries have. A part that is down gives none. */
+    private Map<List<Object>, Object> lookUp(List<List<Binding>> values) throws SQLException {
+        List<Column> entry = unique.entryColumns(table.key());
+        Map<List<Object>, Object> shardKeys = new HashMap<>();
+        Map<Shard, List<List<Binding>>> byPart = unique.index()
+                .byPart(Each.map(values, this::ofKey), key -> KnownParents.stored(run, unique.columns(), key));
+        for (Map.Entry<Shard, List<List<Binding>>> part : byPart.entrySet()) {
+            Node node = part.getKey().node();
+            SqlSupplier<List<List<Binding>>> read = () -> {
+                Sql query = select(entry, part.getKey().qualifiedName() + KeyedRows.hint(run, unique));
+                ColumnSql.anyOf(run, query, unique.columns(), part.getValue());
+                return new LatestRows(run).on(node, lease -> read(lease, query, entry));
+            };
+            for (List<Binding> row : run.session.orElseIfDown(node, read, down -> List.of())) {
+                shardKeys.put(sameness(unique.columns(), row), KeyValues.of(row.get(row.size() - 1)));
+            }
         }
-        ShardSet shards = new Locator(run, Lookups.Trust.HINT).pruner(table).equalTo(key);
+        return shardKeys;
+    }
+
+    private @Nullable Shard only(ShardSet shards) throws SQLException {
         return shards.only() >= 0 && run.cluster.catalog().existing(table, shards, run.session).length == 1
                 ? table.shard(shards.only())
                 : null;
     }
 
-    private void add(Sql union, String list, String name, List<Column> key, List<Binding> value) {
-        union.separate(union.length(), " UNION ALL ").add("(SELECT " + list + " FROM " + name + " WHERE ");
-        ColumnSql.one(run, union, key, value).add(run.cluster.dialect.shareLock() + ")");
+    private List<Sql> queries(Map<Shard, List<List<Binding>>> byShard) throws SQLException {
+        List<Sql> queries = new ArrayList<>();
+        for (Map.Entry<Shard, List<List<Binding>>> shard : byShard.entrySet()) {
+            queries.addAll(queries(shard.getKey().qualifiedName(), shard.getValue()));
+        }
+        QueryDialect.Cast term = new ParentLockDialect(run.dialect()).inUnion();
+        if (term == null || queries.size() == 1) {
+            return queries;
+        }
+        Sql union = new Sql();
+        for (Sql query : queries) {
+            union.separate(union.length(), " UNION ALL ")
+                    .add(term.before())
+                    .add(query)
+                    .add(term.after());
+        }
+        return List.of(union);
     }
 
-    private void read(Node node, Sql query, Queries.RowAction action) throws SQLException {
-        try (Lease lease = run.session.lease(node, Access.LOCK)) {
-            NodeSender.query(run, lease, query, false, rows -> {
-                while (rows.next()) {
-                    action.accept(rows);
-                }
-                return true;
-            });
+    /** Given a list of values, MySQL may scan and lock a whole index, so there each value is looked for by itself. */
+    private List<Sql> queries(String shard, List<List<Binding>> values) {
+        ParentLockDialect locks = new ParentLockDialect(run.dialect());
+        List<List<Object>> keys = Each.map(values, value -> sameness(columns, value));
+        if (keys.size() > 1
+                && locks.takesIntegers(unique.primary())
+                && keys.stream().flatMap(List::stream).allMatch(Long.class::isInstance)
+                && !Each.any(columns, column -> column.type().kind() != ColumnType.Kind.INTEGER)) {
+            ParentLockDialect.ListQuery query =
+                    locks.byIntegers(ColumnSql.fetchList(run, columns), shard, Each.map(columns, run::quote), keys);
+            return List.of(new Sql().add(query.sql(), Each.map(query.parameters(), Binding::of)));
         }
+        QueryDialect dialect = run.cluster.dialect;
+        return Each.map(
+                dialect.locksWhatItScans() ? Each.map(values, List::of) : List.of(values),
+                some -> ColumnSql.anyOf(run, select(columns, shard), columns, some)
+                        .add(dialect.shareLock()));
+    }
+
+    private Sql select(List<Column> list, String from) {
+        return new Sql("SELECT " + ColumnSql.fetchList(run, list) + " FROM " + from + " WHERE ");
+    }
+
+    private List<List<Binding>> read(Lease lease, Sql query, List<Column> list) throws SQLException {
+        return NodeSender.query(run, lease, query, false, result -> {
+            List<List<Binding>> rows = new ArrayList<>();
+            while (result.next()) {
+                List<Binding> row = new ArrayList<>(list.size());
+                for (Column column : list) {
+                    row.add(run.inTransit(
+                            column.type(), run.cluster.staging.read(result, row.size() + 1, column.type())));
+                }
+                rows.add(row);
+            }
+            return rows;
+        });
     }
 }

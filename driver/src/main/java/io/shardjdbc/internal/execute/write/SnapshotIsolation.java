@@ -16,8 +16,12 @@ public final class SnapshotIsolation {
 
     /** The variable that turns it on; null if it is off, or this is not the transaction's first statement. */
     static @Nullable String endangeringVariable(StatementRun run) throws SQLException {
+        return run.session.hasWorked() ? null : variableIfOn(run);
+    }
+
+    static @Nullable String variableIfOn(StatementRun run) throws SQLException {
         String variable = run.writes().snapshotIsolationVariable();
-        return variable != null && !run.session.hasWorked() && isOn(run, variable) ? variable : null;
+        return variable != null && isOn(run, variable) ? variable : null;
     }
 
     private static boolean isOn(StatementRun run, String variable) throws SQLException {

@@ -1,0 +1,280 @@
+package io.shardjdbc.it.transaction;
+
+import static io.shardjdbc.testkit.Engine.MARIADB;
+import static io.shardjdbc.testkit.Engine.MYSQL;
+import static io.shardjdbc.testkit.Engine.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardjdbc.internal.error.SqlAction;
+import io.shardjdbc.testkit.Answer;
+import io.shardjdbc.testkit.Await;
+import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
+import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Trap;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Index entries and counters are on all nodes, entries commit ahead of their rows, and keys hold all the same. */
+class SpreadKeysTest {
+    private static final int NODES = 3;
+    private static final String TABLES = """
+            tables:
+              member: {key: id, rule: {type: mod, count: 3}}
+              post: {key: author, rule: {type: mod, count: 3}}
+              reply: {key: author, rule: {type: mod, count: 3}}
+            """;
+
+    private static Fixture forum(Engine engine) throws SQLException {
+        Fixture db = Fixture.builder(engine)
+                .nodes(NODES)
+                .yaml(TABLES)
+                .proxied()
+                .urlOptions(engine == POSTGRESQL ? "?prepareThreshold=0" : "")
+                .create();
+        String id = engine == POSTGRESQL ? "id SERIAL PRIMARY KEY" : "id INT AUTO_INCREMENT PRIMARY KEY";
+        db.both(
+                "CREATE TABLE member (id INT PRIMARY KEY, email VARCHAR(40) UNIQUE, age INT CHECK (age > 0))",
+                "CREATE TABLE post (" + id + ", author INT NOT NULL, likes INT)",
+                "CREATE TABLE reply (" + id + ", author INT NOT NULL, post_id INT,"
+                        + " FOREIGN KEY (post_id) REFERENCES post (id))");
+        return db;
+    }
+
+    private static Connection anotherProcess(Fixture db) throws SQLException {
+        return DriverManager.getConnection(Fixture.url(db.writeConfig("other.yaml", TABLES)));
+    }
+
+    /** How many of the table's entries each node has. */
+    private static List<Long> entries(Fixture db, String table, String condition) throws SQLException {
+        List<Long> counts = new ArrayList<>();
+        for (int node = 0; node < NODES; node++) {
+            String schema = db.engine().isMySqlFamily() ? db.database(node).name() : "public";
+            List<String> parts = Sql.column(
+                    db.node(node),
+                    "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_name LIKE ?",
+                    schema,
+                    "shard_index_" + table + "%");
+            counts.add(
+                    parts.isEmpty()
+                            ? 0
+                            : Sql.number(
+                                    db.node(node), "SELECT COUNT(*) FROM " + parts.get(0) + " WHERE " + condition));
+        }
+        return counts;
+    }
+
+    /** The least of several runs, since background work can only add to them. */
+    private static long requests(Fixture db, SqlAction work) throws SQLException {
+        long least = Long.MAX_VALUE;
+        for (int run = 0; run < 20; run++) {
+            long before = requests(db);
+            work.run();
+            least = Math.min(least, requests(db) - before);
+        }
+        return least;
+    }
+
+    private static long requests(Fixture db) {
+        return IntStream.range(0, NODES)
+                .mapToLong(node -> db.proxy(node).requests())
+                .sum();
+    }
+
+    /** Under execute, Connector/J would add a question of its own. */
+    private static void update(Connection connection, String sql) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.executeUpdate();
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void anInsertTakesThreeRequestsAndItsEntriesAreSpread(Engine engine) throws SQLException {
+        try (Fixture db = forum(engine);
+                Connection writer = db.connect()) {
+            AtomicInteger next = new AtomicInteger();
+            assertThat(requests(db, () -> update(writer, "INSERT INTO post (author) VALUES (1)")))
+                    .isEqualTo(3);
+            String member = "INSERT INTO member VALUES (%d, 'm%1$d', 1)";
+            assertThat(requests(db, () -> update(writer, member.formatted(next.incrementAndGet()))))
+                    .isEqualTo(2);
+            assertThat(entries(db, "member", "1 = 1")).allMatch(count -> count > 2);
+            // The node that draws the ids has none.
+            assertThat(entries(db, "post", "1 = 1"))
+                    .filteredOn(count -> count > 4)
+                    .hasSize(2);
+            if (engine.isMySqlFamily()) {
+                assertThat(Sql.column(db.node(0), "SELECT content FROM shard_catalog WHERE kind = 'counter'"))
+                        .filteredOn(record -> record.contains("used=true"))
+                        .hasSize(2)
+                        .doesNotHaveDuplicates();
+            }
+
+            // A parent that the transaction has locked or inserted costs nothing more.
+            writer.setAutoCommit(false);
+            assertThat(requests(db, () -> update(writer, "INSERT INTO reply (author, post_id) VALUES (2, 1)")))
+                    .isEqualTo(3);
+            next.set(20);
+            assertThat(requests(db, () -> {
+                        update(writer, "INSERT INTO post (author) VALUES (2)");
+                        update(
+                                writer,
+                                "INSERT INTO reply (author, post_id) VALUES (2, %d)".formatted(next.incrementAndGet()));
+                    }))
+                    .isEqualTo(6);
+            assertThat(Sql.rows(writer, "SELECT author FROM post WHERE id = 40"))
+                    .containsExactly("2");
+            writer.rollback();
+            assertThat(entries(db, "reply", "1 = 1")).containsOnly(0L);
+
+            List<String> earlier = decisions(db);
+            update(writer, "INSERT INTO post (author) VALUES (2)");
+            update(writer, "INSERT INTO reply (author, post_id) VALUES (2, 41)");
+            writer.commit();
+            assertThat(decisions(db)).isSubsetOf(earlier);
+            assertParentsThatGoAreForgotten(writer);
+        }
+    }
+
+    /** Each commit in two phases leaves one for a while. */
+    private static List<String> decisions(Fixture db) throws SQLException {
+        List<String> ids = new ArrayList<>();
+        for (int node = 0; node < NODES; node++) {
+            ids.addAll(Sql.column(db.node(node), "SELECT id FROM shard_decision"));
+        }
+        return ids;
+    }
+
+    private static void assertParentsThatGoAreForgotten(Connection writer) throws SQLException {
+        for (String removal : List.of("ROLLBACK TO SAVEPOINT early", "DELETE FROM post WHERE id = 99")) {
+            Sql.execute(writer, "SAVEPOINT early", "INSERT INTO post (id, author) VALUES (99, 0)", removal);
+            assertThatThrownBy(() -> update(writer, "INSERT INTO reply (author, post_id) VALUES (2, 99)"))
+                    .hasMessageContaining("foreign key");
+            writer.rollback();
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void aKeyHoldsWhateverBecomesOfAnInsertBetweenItsEntryAndItsRow(Engine engine) throws Exception {
+        try (Fixture db = forum(engine);
+                Connection other = anotherProcess(db)) {
+            // It fails.
+            db.assertSameError("INSERT INTO member VALUES (1, 'ann', -1)");
+            assertThat(entries(db, "member", "1 = 1")).containsOnly(0L);
+
+            // Its connection is lost.
+            db.proxy(1).trapRequest("4711").cut();
+            assertThatThrownBy(() -> Sql.update(other, "INSERT INTO member VALUES (1, 'ann', 4711)"))
+                    .isInstanceOf(SQLException.class);
+            assertThat(entries(db, "member", "1 = 1")).contains(1L);
+            db.assertSame("SELECT id FROM member WHERE email = 'ann'");
+            db.assertSameError("INSERT INTO member VALUES (2, 'ann', 1), (3, 'bob', 1), (5, 'ann', 1)");
+            db.both("INSERT INTO member VALUES (2, 'ann', 1)");
+
+            // It is slow, and its rival is told of the row once that is there.
+            Trap slow = db.proxy(1).trapRequest("4712");
+            Future<Integer> first =
+                    Concurrently.start(() -> Sql.update(other, "INSERT INTO member VALUES (4, 'bob', 4712)"));
+            slow.await();
+            Trap looked = db.proxy(1).trapReply("member_1").pass();
+            Future<Answer> second =
+                    Concurrently.start(() -> Answer.of(db.sharded(), "INSERT INTO member VALUES (3, 'bob', 1)"));
+            looked.await();
+            slow.pass();
+            Concurrently.get(second);
+            Await.until("the first insert has ended", first::isDone);
+            assertThat(Sql.rows(db.sharded(), "SELECT email FROM member WHERE age > 0 ORDER BY email"))
+                    .containsExactly("ann", "bob");
+        }
+    }
+
+    @OnEngines(MARIADB)
+    void anInsertThatIsFrozenAfterItsEntryLosesTheKeyForGood(Engine engine) throws Exception {
+        try (Fixture db = forum(engine);
+                Connection other = anotherProcess(db)) {
+            Sql.execute(db.sharded(), "INSERT INTO member VALUES (30, 'cy', 1)");
+            int part = entries(db, "member", "email = 'cy'").indexOf(1L);
+            Sql.execute(db.sharded(), "DELETE FROM member WHERE id = 30");
+            Trap frozen = db.proxy(part).trapReply("'cy'");
+            Future<Integer> late = Concurrently.start(
+                    () -> Sql.update(other, "INSERT INTO member VALUES (%d, 'cy', 1)".formatted(31 + part)));
+            frozen.await();
+            assertThat(Sql.update(db.sharded(), "INSERT INTO member VALUES (%d, 'cy', 2)".formatted(32 + part)))
+                    .isOne();
+            frozen.pass();
+            assertThatThrownBy(() -> Concurrently.get(late)).hasCauseInstanceOf(SQLException.class);
+            assertThat(Sql.rows(db.sharded(), "SELECT age FROM member WHERE email LIKE 'c%'"))
+                    .containsExactly("2");
+        }
+    }
+
+    /** Adds 30 members, and returns the emails of those that are so. */
+    private static List<String> membersOnFirstNodeWithEntriesOnLast(Fixture db) throws SQLException {
+        db.both(IntStream.range(0, 30)
+                .mapToObj(n -> "(%d, 'm%1$d', 1)".formatted(n * NODES))
+                .collect(Collectors.joining(", ", "INSERT INTO member VALUES ", "")));
+        String part = Sql.column(db.node(0), "SELECT name FROM shard_catalog WHERE name LIKE 'shard_index_member%'")
+                .get(0);
+        return Sql.column(db.node(2), "SELECT email FROM " + part + " ORDER BY id");
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void rowsAreReadChangedAndDeletedWhileTheirEntriesAreDown(Engine engine) throws SQLException {
+        try (Fixture db = forum(engine)) {
+            List<String> emails = membersOnFirstNodeWithEntriesOnLast(db);
+            db.proxy(2).down();
+            for (boolean autoCommit : List.of(false, true)) {
+                db.sharded().setAutoCommit(autoCommit);
+                String email = emails.get(autoCommit ? 0 : 1);
+                db.assertSame("DELETE FROM member WHERE id = "
+                        + emails.get(autoCommit ? 2 : 3).substring(1));
+                db.assertSame("SELECT id FROM member WHERE email = ?", email);
+                db.assertSame("SELECT id FROM member WHERE email = ? FOR UPDATE", email);
+                db.assertSame("UPDATE member SET age = 2 WHERE email = ?", email);
+                db.assertSame("DELETE FROM member WHERE email = ?", email);
+            }
+            // For all that is known, that row is on the lost node.
+            assertThatThrownBy(() -> Sql.rows(db.sharded(), "SELECT id FROM member WHERE email = ?", emails.get(0)))
+                    .hasMessageContaining("db2");
+            db.proxy(2).up();
+            Await.until("the node is back", () -> Sql.number(db.sharded(), "SELECT COUNT(*) FROM member") == 26);
+
+            db.assertSame("SELECT id FROM member WHERE email = ?", emails.get(0));
+            db.assertSame("INSERT INTO member VALUES (1, ?, 1)", emails.get(0));
+            db.assertSameError("INSERT INTO member VALUES (2, ?, 1)", emails.get(0));
+            db.assertSameTables("member");
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void aRowIsFoundWhileItsEntryIsOnlyPrepared(Engine engine) throws Exception {
+        try (Fixture db = forum(engine);
+                Connection writer = db.connect()) {
+            String email = membersOnFirstNodeWithEntriesOnLast(db).get(0);
+            String row = " WHERE id = " + email.substring(1);
+            Sql.execute(writer, "UPDATE member SET email = NULL" + row);
+            writer.setAutoCommit(false);
+            Sql.execute(writer, "UPDATE member SET age = 2" + row, "UPDATE member SET email = '" + email + "'" + row);
+            Trap entry = db.proxy(2).trapRequest(engine == POSTGRESQL ? "COMMIT PREPARED" : "XA COMMIT");
+            Future<Boolean> commit = Concurrently.start(() -> {
+                writer.commit();
+                return true;
+            });
+            entry.await();
+            assertThat(Sql.rows(db.sharded(), "SELECT age FROM member WHERE email = ?", email))
+                    .containsExactly("2");
+            entry.pass();
+            Concurrently.get(commit);
+        }
+    }
+}
