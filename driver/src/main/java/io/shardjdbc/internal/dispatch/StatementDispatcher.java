@@ -14,6 +14,7 @@ import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.ExpectedResult;
+import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -139,11 +140,12 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
     public <T extends @Nullable Object> T describe(PreparedText prepared, SqlFunction<PreparedStatement, T> question)
             throws SQLException {
         return statement(prepared, 0, () -> {
-            Node defaultNode = cluster.nodes().defaultNode();
-            String sql = handling(prepared).kind() == Handling.Handler.PLANNED
-                    ? start(prepared, NO_PARAMETERS, Options.DEFAULT).textOn(defaultNode)
-                    : prepared.sql();
-            return session.on(defaultNode, connection -> {
+            StatementRun run = handling(prepared).kind() == Handling.Handler.PLANNED
+                    ? start(prepared, NO_PARAMETERS, Options.DEFAULT)
+                    : null;
+            Node node = run == null ? cluster.nodes().defaultNode() : NodeChoice.describing(run);
+            String sql = run == null ? prepared.sql() : run.textOn(node);
+            return session.on(node, connection -> {
                 try (PreparedStatement statement = connection.prepareStatement(sql)) {
                     return question.apply(statement);
                 }

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
+import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Footprint;
 import io.shardjdbc.internal.session.Lease;
@@ -33,6 +34,20 @@ public final class NodeChoice {
     /** For a query that reads no rows: the node that the connection used last, or else the first that answers. */
     public static Lease any(StatementRun run, List<Node> able) throws SQLException {
         return Nodes.firstAnswer(able, run.dispatcher.lastNode, node -> run.session.probe(node, reading(run)));
+    }
+
+    /** The node that is to describe a statement: the default one, or while that is down another that has all its tables. */
+    public static Node describing(StatementRun run) {
+        Plan plan = run.compiled.plan;
+        if (!run.defaultNode().isDown() || plan == null || plan.direct().needsDefaultNode()) {
+            return run.defaultNode();
+        }
+        return run.cluster.nodes().all().stream()
+                .filter(node -> !node.isDown()
+                        && plan.direct().tables().stream()
+                                .allMatch(source -> source.table().nodes().contains(node)))
+                .findFirst()
+                .orElse(run.defaultNode());
     }
 
     /** A connection for the user's own statement. */

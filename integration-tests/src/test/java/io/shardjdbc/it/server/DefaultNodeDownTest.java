@@ -23,10 +23,12 @@ class DefaultNodeDownTest {
             db.proxy(0).down();
             try (Served served = Served.start(db.writeConfig("restarted.yaml", yaml))) {
                 for (String driver : List.of("mariadb", "mysql")) {
-                    try (Connection web = served.connect(driver, "web", "shop")) {
+                    try (Connection web = served.connect(driver, "web", "shop?useServerPrepStmts=true")) {
                         assertThat(web.isValid(0)).isTrue();
                         assertThat(Sql.number(web, "SELECT 1")).isOne();
                         Sql.execute(web, "BEGIN", "UPDATE t SET v = v + 1 WHERE id = 1", "COMMIT");
+                        assertThat(Sql.rows(web, "SELECT id FROM t WHERE id = ?", 1))
+                                .containsExactly("1");
                         assertThat(Served.failure(web, "SELECT v FROM t WHERE id = 2")
                                         .getMessage())
                                 .contains("db0");
