@@ -186,7 +186,7 @@ public final class LossSearch {
         String proof = null;
         Identity identity = table.identity();
         if (identity != null
-                && node == layout.defaultNode()
+                && node == identity.node()
                 && new CounterCheck(databases, table, identity).wentBack(drawn, replaced)) {
             proof = "the counter of " + table.name() + " would give ids again";
         } else if (new EntryCheck(databases, transactions, table).findsRowWithoutEntry()) {

@@ -36,8 +36,10 @@ class RestoredNodeTest {
             bank.endProcesses();
             run(engine.isMariaDb() ? client("mariadb-dump", db0) : client("pg_dump", db0, "--clean"), null, dump);
 
-            // No sum tells of this, since it writes rows on one node.
-            long lastId = Bank.pay(bank.startProcess(), 1);
+            // No sum tells of these, since they write rows on one node. The second has its entry on the other.
+            app = bank.startProcess();
+            Bank.pay(app, 1);
+            long lastId = Bank.pay(app, 1);
             bank.endProcesses();
             restore(db0, dump);
             assertThat(bank.command(1, "status")).contains("payment is stopped");

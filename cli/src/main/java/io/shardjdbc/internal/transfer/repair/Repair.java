@@ -192,7 +192,7 @@ public record Repair(Cluster cluster, BulkConnections bulk, Connection logical, 
             long last = Math.max(
                     loss.lastId(),
                     new CounterCheck(bulk.databases(), table, identity).last().orElse(0));
-            boolean skips = loss.nodes().contains(bulk.layout().defaultNode().name())
+            boolean skips = loss.nodes().contains(identity.node().name())
                     && identity.column().type().length() >= Integer.BYTES;
             IdCounters.advance(
                     bulk, cluster.catalog(), table, BigInteger.valueOf(last + 1 + (skips ? SKIPPED_IDS : 0)));
