@@ -2,6 +2,7 @@ package io.shardjdbc.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.benchmark.applications.ApplicationRows;
 import io.shardjdbc.benchmark.cache.CacheRows;
 import io.shardjdbc.benchmark.harness.Bench;
 import io.shardjdbc.benchmark.harness.Row;
@@ -26,6 +27,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -41,6 +43,7 @@ public final class BenchmarkCommand extends BaseCommand {
                     TransactionRows.all(),
                     ContentionRows.all(),
                     JoinRows.all(),
+                    ApplicationRows.all(),
                     TpchRows.all(),
                     GrowthRows.all(),
                     LatencyRows.all(),
@@ -51,23 +54,26 @@ public final class BenchmarkCommand extends BaseCommand {
             .flatMap(List::stream)
             .toList();
 
-    /** Stands for the rows that show what the guarantees beside other clients cost. */
-    private static final String GROUP = "concurrency";
-
-    private static final List<String> GROUP_ROWS = List.of(
-            "one-node-read",
-            "update",
-            "one-node-commit",
-            "top-10",
-            "busy-sum",
-            "busy-snapshot",
-            "hot-rows",
-            "deadlock");
+    /** Names that stand for several rows. Those of concurrency show what the guarantees beside other clients cost. */
+    private static final Map<String, List<String>> GROUPS = Map.of(
+            "concurrency",
+            List.of(
+                    "one-node-read",
+                    "update",
+                    "one-node-commit",
+                    "top-10",
+                    "busy-sum",
+                    "busy-snapshot",
+                    "hot-rows",
+                    "deadlock"),
+            "applications",
+            ApplicationRows.all().stream().map(Row::name).toList(),
+            ServerRows.GROUP,
+            ServerRows.all().stream().map(Row::name).toList());
 
     @Parameters(
             paramLabel = "ROW",
-            description =
-                    "The rows to measure, or the group " + GROUP + " or " + ServerRows.GROUP + "; without any, all.")
+            description = "The rows to measure, or the group applications, concurrency or server; without any, all.")
     private List<String> names = new ArrayList<>();
 
     @Option(names = "--on", split = ",", paramLabel = "DATABASE", description = "mariadb or postgresql; default: both.")
@@ -111,7 +117,7 @@ public final class BenchmarkCommand extends BaseCommand {
             return ExitCode.OK;
         }
         for (String name : names) {
-            if (!List.of(GROUP, ServerRows.GROUP).contains(name)
+            if (!GROUPS.containsKey(name)
                     && all.stream().noneMatch(row -> row.name().equals(name))) {
                 throw wrongUsage("There is no row " + name + "; --list names them.");
             }
@@ -136,8 +142,9 @@ public final class BenchmarkCommand extends BaseCommand {
         List<Row> chosen = rows.stream()
                 .filter(row -> names.isEmpty()
                         || names.contains(row.name())
-                        || (names.contains(GROUP) && GROUP_ROWS.contains(row.name()))
-                        || (names.contains(ServerRows.GROUP) && row.name().startsWith(ServerRows.GROUP)))
+                        || names.stream()
+                                .anyMatch(name ->
+                                        GROUPS.getOrDefault(name, List.of()).contains(row.name())))
                 .filter(row -> engine.isMySqlFamily() || !row.name().startsWith(ServerRows.GROUP))
                 .toList();
         if (chosen.isEmpty()) {

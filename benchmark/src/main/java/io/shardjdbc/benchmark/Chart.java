@@ -20,6 +20,7 @@ final class Chart {
 
     static String svg(List<Result> all) {
         List<Result> results = all.stream()
+                .filter(result -> result.figures().get(0).label().equals(Contender.HAND_ROUTED))
                 .filter(result -> result.figures().stream()
                         .anyMatch(figure -> figure.label().equals(Contender.SHARDINGSPHERE)))
                 .toList();

@@ -18,6 +18,10 @@ public record Figure(String label, double median, double low, double high, Strin
         return new Figure(label, quantile(sorted, 0.5), quantile(sorted, 0.25), quantile(sorted, 0.75), unit);
     }
 
+    public Figure dividedBy(int count) {
+        return new Figure(label, median / count, low / count, high / count, unit);
+    }
+
     public boolean isRatio() {
         return unit.equals(RATIO);
     }

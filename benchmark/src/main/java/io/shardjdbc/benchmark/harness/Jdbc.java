@@ -42,6 +42,13 @@ public final class Jdbc {
     /** Fills a table with the rows numbered from 1 to {@code count}, and brings its statistics up to date. */
     public static void load(Engine engine, Connection connection, String table, int count, IntFunction<List<?>> row)
             throws SQLException {
+        insert(connection, table, count, row);
+        Sql.execute(connection, (engine.isMySqlFamily() ? "ANALYZE TABLE " : "VACUUM ANALYZE ") + table);
+    }
+
+    /** As {@link #load}, but leaves the statistics alone. */
+    public static void insert(Connection connection, String table, int count, IntFunction<List<?>> row)
+            throws SQLException {
         String marks = String.join(", ", Collections.nCopies(row.apply(1).size(), "?"));
         connection.setAutoCommit(false);
         try (PreparedStatement insert =
@@ -59,7 +66,6 @@ public final class Jdbc {
             }
         }
         connection.setAutoCommit(true);
-        Sql.execute(connection, (engine.isMySqlFamily() ? "ANALYZE TABLE " : "VACUUM ANALYZE ") + table);
     }
 
     /** A key from 1 to {@code count}; successive numbers give keys far apart. */

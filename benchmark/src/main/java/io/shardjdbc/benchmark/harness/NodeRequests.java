@@ -51,15 +51,20 @@ public final class NodeRequests implements AutoCloseable {
      * so the numbers up to twice {@code operations} are used.
      */
     public List<Figure> count(Contender contender, int operations) throws Exception {
-        run(contender.work(), 0, operations);
-        long[] before = proxies.stream().mapToLong(TcpProxy::roundTrips).toArray();
-        run(contender.work(), operations, operations);
-        return IntStream.range(0, before.length)
-                .mapToObj(node -> Figure.single(
-                        contender.name() + " to db" + node,
-                        (double) (proxies.get(node).roundTrips() - before[node]) / operations,
-                        "requests"))
+        double[] requests = perOperation(proxies, contender.work(), operations);
+        return IntStream.range(0, requests.length)
+                .mapToObj(node -> Figure.single(contender.name() + " to db" + node, requests[node], "requests"))
                 .toList();
+    }
+
+    /** As {@link #count}, for any proxies. */
+    public static double[] perOperation(List<TcpProxy> proxies, Work work, int operations) throws Exception {
+        run(work, 0, operations);
+        long[] before = proxies.stream().mapToLong(TcpProxy::roundTrips).toArray();
+        run(work, operations, operations);
+        return IntStream.range(0, before.length)
+                .mapToDouble(i -> (double) (proxies.get(i).roundTrips() - before[i]) / operations)
+                .toArray();
     }
 
     private static void run(Work work, int first, int operations) throws Exception {

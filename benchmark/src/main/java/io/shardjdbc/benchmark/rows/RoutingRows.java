@@ -12,11 +12,14 @@ import io.shardjdbc.benchmark.harness.FreshJvm;
 import io.shardjdbc.benchmark.harness.Jdbc;
 import io.shardjdbc.benchmark.harness.Rounds;
 import io.shardjdbc.benchmark.harness.Row;
+import io.shardjdbc.benchmark.harness.Sharding;
 import io.shardjdbc.benchmark.harness.Work;
+import io.shardjdbc.testkit.Fixture;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -35,7 +38,9 @@ public final class RoutingRows {
     private RoutingRows(Bench bench) throws Exception {
         this.bench = bench;
         accounts = Accounts.of(bench);
-        rival = new ShardingSphere(accounts.db(), SHARDS, Accounts.THREADS, List.of("accounts", "entries"));
+        Fixture db = accounts.db();
+        Sharding sharding = new Sharding(SHARDS, Map.of("accounts", "id", "entries", "id"), List.of());
+        rival = new ShardingSphere(db, List.of(db.nodeUrl(0), db.nodeUrl(1)), Accounts.THREADS, sharding);
     }
 
     public static List<Row> all() {

@@ -1,6 +1,7 @@
 package io.shardjdbc.benchmark.rows;
 
 import io.shardjdbc.benchmark.harness.IsolatedDriver;
+import io.shardjdbc.benchmark.harness.Sharding;
 import io.shardjdbc.benchmark.harness.Work;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Server;
@@ -9,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -20,25 +20,9 @@ public final class ShardingSphere {
     private final String url;
     private final IsolatedDriver driver;
 
-    /** The tables are split by {@code id}, and their shards alternate between two nodes. */
-    ShardingSphere(Fixture db, int shards, int poolSize, List<String> tables) throws Exception {
-        this(
-                db,
-                List.of(db.nodeUrl(0), db.nodeUrl(1)),
-                shards,
-                poolSize,
-                tables.stream().collect(Collectors.toMap(table -> table, table -> "id")),
-                List.of());
-    }
-
-    /**
-     * @param keys each table's shard key, of which the remainder is the shard
-     * @param bound lists of tables that are joined on their shard keys, each with commas between its names
-     */
-    public ShardingSphere(
-            Fixture db, List<String> nodeUrls, int shards, int poolSize, Map<String, String> keys, List<String> bound)
-            throws Exception {
-        String yaml = dataSources(db, nodeUrls, poolSize) + rules(nodeUrls.size(), shards, keys, bound);
+    /** Shard {@code i} is on the node at {@code i} modulo their number. */
+    public ShardingSphere(Fixture db, List<String> nodeUrls, int poolSize, Sharding sharding) throws Exception {
+        String yaml = dataSources(db, nodeUrls, poolSize) + rules(nodeUrls.size(), sharding);
         Path config = db.config().resolveSibling("shardingsphere.yaml");
         url = "jdbc:shardingsphere:absolutepath:" + Files.writeString(config, yaml);
         driver = new IsolatedDriver(classPath(), "org.apache.shardingsphere.driver.ShardingSphereDriver");
@@ -78,10 +62,11 @@ public final class ShardingSphere {
         return yaml.toString();
     }
 
-    private static String rules(int nodes, int shards, Map<String, String> keys, List<String> bound) {
+    private static String rules(int nodes, Sharding sharding) {
+        int shards = sharding.shards();
         StringBuilder yaml = new StringBuilder("rules:\n- !SHARDING\n  tables:\n");
         StringBuilder algorithms = new StringBuilder("  shardingAlgorithms:\n");
-        keys.forEach((table, key) -> {
+        sharding.keys().forEach((table, key) -> {
             String places = IntStream.range(0, shards)
                     .mapToObj(shard -> "db" + shard % nodes + "." + table + "_" + shard)
                     .collect(Collectors.joining(","));
@@ -91,14 +76,26 @@ public final class ShardingSphere {
                           databaseStrategy: {standard: {shardingColumn: %3$s, shardingAlgorithmName: %1$s_node}}
                           tableStrategy: {standard: {shardingColumn: %3$s, shardingAlgorithmName: %1$s}}
                     """.formatted(table, places, key));
+            if (sharding.numbered().contains(table)) {
+                yaml.append("      keyGenerateStrategy: {column: id, keyGeneratorName: ids}\n");
+            }
             algorithms
                     .append(algorithm(table + "_node", "db", key, nodes))
                     .append(algorithm(table, table + "_", key, shards));
         });
         yaml.append("  bindingTables: ")
-                .append(bound.stream().map(tables -> "'" + tables + "'").toList())
+                .append(sharding.joined().stream()
+                        .map(tables -> "'" + tables + "'")
+                        .toList())
                 .append('\n');
-        return yaml.append(algorithms).toString();
+        // Without the offset, the ids of a quiet table all fall into the first two shards.
+        yaml.append(
+                "  keyGenerators: {ids: {type: SNOWFLAKE, props: {max-vibration-offset: %d}}}\n".formatted(shards - 1));
+        yaml.append(algorithms);
+        if (!sharding.broadcast().isEmpty()) {
+            yaml.append("- !BROADCAST\n  tables: ").append(sharding.broadcast()).append('\n');
+        }
+        return yaml.toString();
     }
 
     private static String algorithm(String name, String prefix, String key, int count) {

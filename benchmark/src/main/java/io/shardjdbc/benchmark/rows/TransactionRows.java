@@ -12,13 +12,10 @@ import io.shardjdbc.benchmark.harness.Work;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Sql;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 
-/** What atomic commits, global keys and generated ids cost. */
+/** What atomic commits and global keys cost. */
 public final class TransactionRows {
     private static final int ARTICLES_PER_USER = 10;
 
@@ -35,12 +32,7 @@ public final class TransactionRows {
                         "find-by-id",
                         "read by a primary key that is not the shard key, 100 shards",
                         "2.5x",
-                        TransactionRows::findById),
-                new Row(
-                        "generated-id",
-                        "insert with a generated id and a global index, autocommit",
-                        "",
-                        TransactionRows::generatedId));
+                        TransactionRows::findById));
     }
 
     /** Ids that are an even distance apart are on one node. By hand, each node that was written commits by itself. */
@@ -88,33 +80,6 @@ public final class TransactionRows {
                                 number -> Jdbc.query(sharded, byId, Jdbc.key(number, articles.rows())))));
     }
 
-    private static List<Figure> generatedId(Bench bench) throws Exception {
-        Fixture db = articles(bench).db();
-        Connection plain = bench.own(bench.server().server().createDatabase().connect());
-        Sql.execute(plain, create(bench, "articles"));
-        Sql.execute(db.sharded(), create(bench, "drafts"));
-        return bench.rounds()
-                .onSeparateCores()
-                .contrast(List.of(
-                        new Contender("plain database", insert(plain, "articles")),
-                        new Contender(DRIVER, insert(db.sharded(), "drafts"))));
-    }
-
-    private static Work insert(Connection connection, String table) {
-        String sql = "INSERT INTO " + table + " (user_id, title) VALUES (?, 'new')";
-        long[] inserted = {0};
-        return number -> {
-            try (PreparedStatement insert = connection.prepareStatement(sql, Statement.RETURN_GENERATED_KEYS)) {
-                insert.setLong(1, number);
-                insert.executeUpdate();
-                try (ResultSet keys = insert.getGeneratedKeys()) {
-                    keys.next();
-                    return Jdbc.expect(++inserted[0], keys.getLong(1));
-                }
-            }
-        };
-    }
-
     private static Articles articles(Bench bench) throws Exception {
         return bench.shared(Articles.class, () -> loadArticles(bench));
     }
@@ -123,7 +88,6 @@ public final class TransactionRows {
         Fixture db = bench.own(bench.nodes(2).yaml("""
                 tables:
                   articles: {key: user_id, rule: {type: mod, count: 100}}
-                  drafts: {key: user_id, rule: {type: mod, count: 100}}
                 """).create());
         Sql.execute(db.sharded(), create(bench, "articles"));
         int rows = bench.scaled(100_000);

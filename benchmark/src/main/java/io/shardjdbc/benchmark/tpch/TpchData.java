@@ -1,6 +1,7 @@
 package io.shardjdbc.benchmark.tpch;
 
 import io.shardjdbc.benchmark.harness.Jdbc;
+import io.shardjdbc.benchmark.harness.Sharding;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Sql;
 import io.trino.tpch.TpchColumn;
@@ -32,17 +33,11 @@ final class TpchData {
 
     private TpchData() {}
 
-    static Map<String, String> shardKeys() {
-        return KEYS.entrySet().stream()
+    static Sharding sharding() {
+        Map<String, String> shardKeys = KEYS.entrySet().stream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, keys -> keys.getValue().get(0).split(",", -1)[0]));
-    }
-
-    static String yaml() {
-        return shardKeys().entrySet().stream()
-                .map(key -> "  %s: {key: %s, rule: {type: mod, count: %d}}\n"
-                        .formatted(key.getKey(), key.getValue(), NODES))
-                .collect(Collectors.joining("", "tables:\n", ""));
+        return new Sharding(NODES, shardKeys, List.of("orders,lineitem", "part,partsupp"));
     }
 
     static void load(Engine engine, double scale, List<Connection> databases) throws SQLException {

@@ -45,7 +45,7 @@ public final class TpchRows {
     private static List<Figure> measure(Bench bench) throws Exception {
         try (Fixture db = bench.nodes(TpchData.NODES)
                 .plainBesideNodes()
-                .yaml(TpchData.yaml())
+                .yaml(TpchData.sharding().yaml(""))
                 .create()) {
             // Below 0.01 the generator repeats keys.
             TpchData.load(bench.engine(), bench.isQuick() ? 0.01 : 0.1, List.of(db.plain(), db.sharded()));
@@ -62,9 +62,7 @@ public final class TpchRows {
                 db,
                 IntStream.range(0, TpchData.NODES).mapToObj(db::nodeUrl).toList(),
                 TpchData.NODES,
-                TpchData.NODES,
-                TpchData.shardKeys(),
-                List.of("orders,lineitem", "part,partsupp"));
+                TpchData.sharding());
         try (Connection other = rival.connect()) {
             for (TpchQuery query : queries) {
                 db.both(query.setUp().toArray(String[]::new));
