@@ -12,7 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in transit, each followed by the number of the shard that it came from. Several threads may add to them. */
@@ -23,6 +22,11 @@ public final class FetchedRows implements AutoCloseable {
     private static final int FETCH_BYTES = 4 << 20;
     /** How many copies of a row the heap may hold at once: the node's driver's, the decoded and the encoded one. */
     private static final int COPIES_OF_ROW = 4;
+
+    /** How much of the heap a comparison of two sets of rows may take. More values take more passes. */
+    private static final int SOUGHT_BYTES = 16 << 20;
+
+    private static final int BYTES_PER_SET_ENTRY = 80;
 
     public final List<ColumnType> types;
     public final ValueFile rows = new ValueFile();
@@ -100,13 +104,34 @@ public final class FetchedRows implements AutoCloseable {
 
     /** Whether each of the field's values but NULL is one of those that the other rows have there. */
     public boolean hasOnlyValuesOf(FetchedRows other, int field) throws SQLException {
-        return other.values(field).containsAll(values(field));
+        Set<Object> sought = new HashSet<>();
+        long bytes = 0;
+        ValueFile.Reader reader = rows.reader();
+        for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
+            Object value = row[field];
+            if (value != null && sought.add(comparable(value))) {
+                bytes += BYTES_PER_SET_ENTRY + StoredValue.size(new Object[] {value});
+            }
+            if (bytes > SOUGHT_BYTES) {
+                if (!other.crossesOff(sought, field)) {
+                    return false;
+                }
+                bytes = 0;
+            }
+        }
+        return other.crossesOff(sought, field);
     }
 
-    private Set<Object> values(int field) throws SQLException {
-        return Objects.requireNonNull(distinct(field, Integer.MAX_VALUE)).stream()
-                .map(FetchedRows::comparable)
-                .collect(Collectors.toSet());
+    /** Removes the field's values from the set, and returns whether that empties it. */
+    private boolean crossesOff(Set<Object> sought, int field) throws SQLException {
+        ValueFile.Reader reader = rows.reader();
+        for (@Nullable Object[] row = reader.next(); row != null && !sought.isEmpty(); row = reader.next()) {
+            Object value = row[field];
+            if (value != null) {
+                sought.remove(comparable(value));
+            }
+        }
+        return sought.isEmpty();
     }
 
     private static Object comparable(Object value) {
