@@ -2,6 +2,7 @@ package io.shardjdbc.benchmark.tpch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardjdbc.testkit.Engine;
 import io.trino.tpch.TpchTable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,11 +31,13 @@ record TpchQuery(String name, List<String> setUp, String sql) {
         return all;
     }
 
-    /** The same as one statement, for a contender that cannot make a view of sharded tables. */
-    String withoutView() {
-        return setUp.isEmpty()
-                ? sql
-                : setUp.get(0).replaceAll("(?s)CREATE.*?VIEW (\\w+) AS(.*)", "WITH $1 AS ($2)") + sql;
+    /** Spares it two failures that are only of spelling: a view, and on PostgreSQL an interval's unit after the quotes. */
+    String forShardingSphere(Engine engine) {
+        String with =
+                setUp.isEmpty() ? "" : setUp.get(0).replaceAll("(?s)CREATE.*?VIEW (\\w+) AS(.*)", "WITH $1 AS ($2)");
+        return engine.isMySqlFamily()
+                ? with + sql
+                : (with + sql).replaceAll("(?i)INTERVAL '(\\d+)' (\\w+)", "INTERVAL '$1 $2'");
     }
 
     /** MariaDB has no typed decimal literal, and no list of columns after a derived table's alias. */

@@ -69,7 +69,7 @@ public final class TpchRows {
                 Work plain = work(db.plain(), query.sql());
                 List<Contender> contenders = new ArrayList<>(List.of(
                         new Contender("plain", plain), new Contender(query.name(), work(db.sharded(), query.sql()))));
-                Work rivals = rival.work(work(other, query.withoutView()));
+                Work rivals = rival.work(work(other, query.forShardingSphere(db.engine())));
                 if (isRight(rivals, plain.run(0))) {
                     contenders.add(new Contender(Contender.SHARDINGSPHERE + " on " + query.name(), rivals));
                 }
@@ -86,7 +86,7 @@ public final class TpchRows {
             boolean right = rival.run(0) == answer;
             rivalMistakes += right ? 0 : 1;
             return right;
-        } catch (SQLException refused) {
+        } catch (SQLException | RuntimeException refused) {
             rivalFailures++;
             return false;
         }
