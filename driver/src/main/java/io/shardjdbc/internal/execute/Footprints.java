@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
@@ -46,7 +47,7 @@ public final class Footprints {
         // A function may read or write any table that it can name.
         boolean calls = run.compiled.effects.callsUnknown();
         long reads = calls ? TableBits.LOCAL : TableBits.NONE;
-        Map<Node, List<String>> tablesByNode = new HashMap<>();
+        Map<Node, List<Shard>> tablesByNode = new HashMap<>();
         for (Source source : plan.direct().tables()) {
             Table table = source.table();
             boolean onlyAdded = plan instanceof Insertion insertion
@@ -54,9 +55,7 @@ public final class Footprints {
                     && source.equals(insertion.target());
             reads |= onlyAdded ? TableBits.NONE : table.isView() ? TableBits.ALL : of(table);
             for (Node node : table.nodes()) {
-                tablesByNode
-                        .computeIfAbsent(node, first -> new ArrayList<>())
-                        .add(table.prototype(node).qualifiedName());
+                tablesByNode.computeIfAbsent(node, first -> new ArrayList<>()).add(table.prototype(node));
             }
         }
         long writes = calls ? TableBits.ALL : TableBits.NONE;

@@ -230,16 +230,17 @@ public final class LossSearch {
         return Each.filter(
                 recorded(),
                 table -> table.nodes().contains(node)
-                        || (StoppedTables.mayDependOn(table, node, layout) && derivesOn(table)));
+                        || (StoppedTables.mayDependOn(table, node, layout) && derivesOn(table, node)));
     }
 
     /** Whether the node has the table's counter or index entries, or that cannot be told. */
-    private boolean derivesOn(TableLayout listed) {
+    private boolean derivesOn(TableLayout listed, Node node) {
         try {
             Table table = new TableAssembler(databases).find(listed, listed.model(), records);
+            Identity identity = table == null ? null : table.identity();
             return table == null
-                    || table.identity() != null
-                    || !records.indexTables(table.name()).isEmpty();
+                    || (identity != null && identity.node() == node)
+                    || table.nodesWithEntries().contains(node);
         } catch (SQLException e) {
             return true;
         }

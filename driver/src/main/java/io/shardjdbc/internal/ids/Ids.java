@@ -20,6 +20,7 @@ import io.shardjdbc.internal.session.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -62,7 +63,9 @@ public final class Ids {
         }
         TableConfig.AutoId autoId = table.config().autoId();
         if (autoId != null) {
-            return named.draw(autoId.sequence(), count, table.name(), () -> largestStored(table, false));
+            long[] ids = named.draw(autoId.sequence(), count, table.name(), () -> largestStored(table, false));
+            catalog.drew(table.name(), ids[count - 1]);
+            return ids;
         }
         int size = table.config().idBlock();
         if (size == 0) {
@@ -151,6 +154,12 @@ public final class Ids {
             movePast(table, sequence, largest);
         }
         blocks.remove(table.name());
+    }
+
+    /** As {@link #moveAbove} for a table that draws from a MyCat sequence, which then skips some more. */
+    public void skipNamed(Table table, long id, long more) throws SQLException {
+        String sequence = Objects.requireNonNull(table.config().autoId()).sequence();
+        named.skip(sequence, Math.max(id, largestStored(table, false)), more);
     }
 
     private void movePast(Table table, String sequence, long largest) throws SQLException {

@@ -17,6 +17,7 @@ import java.util.stream.LongStream;
 /** The sequences of a MyCat configuration, each going on from where MyCat left it. Thread-safe. */
 final class NamedSequences {
     static final String PREFIX = "MYCATSEQ_";
+    private static final long MOST_SKIPPED = 1_000_000;
 
     private final Layout layout;
     private final SqlSupplier<CounterTable> counters;
@@ -70,6 +71,29 @@ final class NamedSequences {
                     "The counter " + counter + " was removed from shard_ids. Restart the application.");
         }
         return ids;
+    }
+
+    /** Moves the sequence up to the id if it is below, and then further. */
+    void skip(String sequence, long id, long more) throws SQLException {
+        String name = sequence.toUpperCase(Locale.ROOT);
+        if (layout.config().sequence(name) instanceof IdSource.Stored stored) {
+            long next = reserve(stored, name, 1)[0];
+            if (id - next > MOST_SKIPPED) {
+                throw Errors.refused(
+                        "The sequence %s on %s is at %d, far below the id %d that is in use. Raise it there."
+                                .formatted(name, stored.node(), next, id));
+            }
+            reserve(stored, name, Math.toIntExact(Math.max(id - next, 0) + more));
+        } else {
+            CounterTable table = counters.get();
+            layout.defaultNode().withHelper(connection -> {
+                table.start(
+                        connection,
+                        PREFIX + name,
+                        Math.max(id, table.last(connection, PREFIX + name).orElse(0)) + more);
+                return true;
+            });
+        }
     }
 
     /** Takes blocks as MyCat does, so that one which is still running gets other ids. */

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.node.Node;
 import java.util.List;
 import java.util.Map;
@@ -12,8 +13,8 @@ public final class Footprint {
     public final long reads;
     public final long writes;
 
-    /** For each node that may have rows of its tables, the full name of one physical table of each. */
-    final Map<Node, List<String>> tablesByNode;
+    /** For each node that may have rows of its tables, one physical table of each. A full name takes an answer from the node. */
+    final Map<Node, List<Shard>> tablesByNode;
 
     /** What its executions saw of the sums. */
     final SumsHistory history = new SumsHistory();
@@ -22,7 +23,7 @@ public final class Footprint {
 
     final SpanForecast forecast = new SpanForecast();
 
-    public Footprint(long reads, long writes, Map<Node, List<String>> tablesByNode) {
+    public Footprint(long reads, long writes, Map<Node, List<Shard>> tablesByNode) {
         this.reads = reads;
         this.writes = writes;
         this.tablesByNode = tablesByNode;

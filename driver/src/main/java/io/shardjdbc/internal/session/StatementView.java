@@ -1,10 +1,12 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.commit.CommitSums;
 import io.shardjdbc.internal.commit.NodeSums;
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
@@ -102,7 +104,7 @@ final class StatementView extends NodeView {
     private NodeSums begin(@Nullable String query) throws SQLException {
         SnapshotDialect dialect = commitSums.dialect;
         Link link = lease.link();
-        List<String> names = footprint.tablesByNode.getOrDefault(node, List.of());
+        List<String> names = Each.map(footprint.tablesByNode.getOrDefault(node, List.of()), Shard::qualifiedName);
         NodeSums first = run(() -> {
             slot.thaw();
             Mode mode = session.currentMode();

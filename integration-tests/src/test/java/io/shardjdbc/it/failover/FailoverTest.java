@@ -3,6 +3,7 @@ package io.shardjdbc.it.failover;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
@@ -13,7 +14,9 @@ import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.testkit.TcpProxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Real replication, with a primary that is killed. */
 class FailoverTest {
@@ -61,7 +64,11 @@ class FailoverTest {
                 assertThat(bank.command(0, "status")).contains("is old primary", "not synchronous");
 
                 bank.command(0, "primary", "db1", "1");
-                Bank.assertStopped(other, "SELECT * FROM account WHERE id = 1", "db1");
+                Await.until(
+                        "it finds what that host lacks",
+                        () -> String.valueOf(
+                                        Answer.of(other, "SELECT * FROM memo").failure())
+                                .contains("Node db1 has lost commits"));
             }
         }
     }
@@ -83,8 +90,8 @@ class FailoverTest {
                     Bank quiet = new Bank(engine, Bank.url(steady0.url()), Bank.url(lossy1))) {
                 replica.catchUpWith(primary);
                 replica.disconnectFromPrimary();
+                writeUntilWitnessed(quiet.first(), steady0);
                 long lastId = writeWhatWillBeLost(busy.first());
-                Sql.execute(quiet.first(), "INSERT INTO memo VALUES (1)");
                 quiet.endProcesses();
                 primary.kill();
                 replica.promote();
@@ -95,6 +102,18 @@ class FailoverTest {
                 assertThat(quiet.command(1, "status")).contains("memo is stopped", "its log ends before");
                 Bank.assertStopped(quiet.startProcess(), "SELECT * FROM memo", "db1");
             }
+        }
+    }
+
+    /** The first change of the record may be to a position that was read before this began. */
+    private static void writeUntilWitnessed(Connection app, Database witness) throws SQLException {
+        Set<List<String>> records = new HashSet<>();
+        try (Connection node = witness.connect()) {
+            Await.until("a later position is stored", () -> {
+                Sql.execute(app, "INSERT INTO memo VALUES (1)");
+                records.add(Sql.column(node, "SELECT content FROM shard_catalog WHERE kind = 'seen'"));
+                return records.size() == 3;
+            });
         }
     }
 

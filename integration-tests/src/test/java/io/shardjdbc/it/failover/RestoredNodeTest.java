@@ -2,9 +2,11 @@ package io.shardjdbc.it.failover;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardjdbc.it.cli.Cli;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
+import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Programs;
 import io.shardjdbc.testkit.Server;
@@ -13,6 +15,7 @@ import io.shardjdbc.testkit.TemporaryFolder;
 import java.io.File;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -56,6 +59,37 @@ class RestoredNodeTest {
             assertThat(Sql.number(app, "SELECT SUM(balance) FROM account")).isEqualTo(200);
             assertThat(bank.command(0, "repair")).contains("No node shows lost commits");
             assertThat(bank.command(1, "repair", "--node", "db9")).contains("no node db9");
+        }
+    }
+
+    @OnEngines(Engine.MARIADB)
+    void repairRaisesMyCatSequencesAndTheCountersOfWholeTables(Engine engine) throws SQLException {
+        String yaml = """
+                sequences: {OURS: {after: 0}, STORED: {node: db1}}
+                tables:
+                  ours: {key: id, rule: {type: mod, count: 2}, auto-id: {column: id, sequence: OURS}}
+                  stored: {key: id, rule: {type: mod, count: 2}, auto-id: {column: id, sequence: STORED}}
+                  whole: {node: db1}
+                """;
+        List<String> tables = List.of("ours", "stored", "whole");
+        try (Fixture db = Fixture.create(engine, 2, yaml)) {
+            Sql.execute(
+                    db.node(1),
+                    "CREATE SEQUENCE blocks INCREMENT BY 100",
+                    "CREATE FUNCTION mycat_seq_nextval(name TEXT) RETURNS TEXT DETERMINISTIC RETURN CONCAT(NEXTVAL(blocks), ',100')");
+            for (String table : tables) {
+                Sql.execute(
+                        db.sharded(),
+                        "CREATE TABLE " + table + " (id INT AUTO_INCREMENT PRIMARY KEY, v INT)",
+                        "INSERT INTO " + table + " VALUES (500, 0)");
+            }
+            assertThat(Cli.run(db, "repair", "--node", "db1").out()).contains("Back in service: ours, stored, whole.");
+            for (String table : tables) {
+                Sql.execute(db.sharded(), "INSERT INTO " + table + " (v) VALUES (1)");
+                assertThat(Sql.number(db.sharded(), "SELECT id FROM " + table + " WHERE v = 1"))
+                        .as(table)
+                        .isGreaterThan(1500);
+            }
         }
     }
 

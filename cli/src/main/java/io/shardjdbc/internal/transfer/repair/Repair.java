@@ -20,6 +20,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.failover.CounterCheck;
 import io.shardjdbc.internal.failover.LossSearch;
+import io.shardjdbc.internal.ids.Ids;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.HostReport;
 import io.shardjdbc.internal.node.Node;
@@ -179,7 +180,7 @@ public record Repair(Cluster cluster, BulkConnections bulk, Connection logical, 
         if (findings.count() > 0) {
             return false;
         }
-        if (table.uniqueKeys().stream().anyMatch(key -> key.indexTable() != null)) {
+        if (table.uniqueKeys().stream().anyMatch(key -> key.indexTable() != null || table.needsIndexTable(key))) {
             try (Locks locks = new Locks(cluster.catalog(), bulk.databases(), false, Cancellation.NEVER)) {
                 locks.change(List.of(table.name()));
                 new IndexTables(bulk.databases()).rebuild(layout);
@@ -187,18 +188,32 @@ public record Repair(Cluster cluster, BulkConnections bulk, Connection logical, 
             listener.note(table.name() + ": rebuilt the index tables");
         }
         Identity identity = table.identity();
-        if (identity != null && table.config().autoId() == null && layout.hasCentralIds()) {
-            cluster.ids().moveAboveRows(table);
-            long last = Math.max(
-                    loss.lastId(),
-                    new CounterCheck(bulk.databases(), table, identity).last().orElse(0));
-            boolean skips = loss.nodes().contains(identity.node().name())
-                    && identity.column().type().length() >= Integer.BYTES;
-            IdCounters.advance(
-                    bulk, cluster.catalog(), table, BigInteger.valueOf(last + 1 + (skips ? SKIPPED_IDS : 0)));
+        if (identity != null) {
+            raiseCounter(table, identity, loss);
             listener.note(table.name() + ": raised the counter");
         }
         return true;
+    }
+
+    private void raiseCounter(Table table, Identity identity, Loss loss) throws SQLException {
+        Ids ids = cluster.ids();
+        long skipped = identity.column().type().length() < Integer.BYTES ? 0 : SKIPPED_IDS;
+        if (table.config().autoId() != null) {
+            ids.skipNamed(table, loss.lastId(), skipped);
+        } else if (!table.layout().hasCentralIds()) {
+            IdCounters.advance(
+                    bulk, cluster.catalog(), table, IdCounters.next(bulk, table).add(BigInteger.valueOf(skipped)));
+        } else {
+            ids.moveAbove(table, loss.lastId());
+            if (loss.nodes().contains(identity.node().name())) {
+                ids.moveAbove(
+                        table,
+                        new CounterCheck(bulk.databases(), table, identity)
+                                        .last()
+                                        .orElse(0)
+                                + skipped);
+            }
+        }
     }
 
     /** What was seen of them would stop the tables again. */
