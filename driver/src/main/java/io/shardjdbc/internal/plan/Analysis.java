@@ -61,7 +61,9 @@ final class Analysis {
         for (Source source : bound.tables()) {
             From.Named mention = source.mention();
             names.replace(mention.nameSpan(), Template.of(nameOf(source)));
-            if (mention.alias() == null && !source.table().layout().isLocal()) {
+            boolean keepsName = source.table().layout().isLocal()
+                    && tokens.syntax().sameTable(mention.name(), source.table().name());
+            if (mention.alias() == null && !keepsName) {
                 names.append(mention.aliasAt() - 1, Template.of(" AS " + quote(source.name())));
             }
         }

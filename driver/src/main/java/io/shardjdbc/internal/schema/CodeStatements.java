@@ -8,6 +8,7 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.Inspector.Code;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.schema.Alteration.Reach;
 import io.shardjdbc.internal.sql.Edits;
@@ -81,7 +82,7 @@ final class CodeStatements {
 
     /** A write through such a view of a broadcast table would reach one copy, so it is made one that takes none. */
     private @Nullable Command viewOnDefaultNode() throws SQLException {
-        boolean overManaged = checked().namesManagedTable(context.catalog());
+        boolean overManaged = Each.any(checked().uses(), use -> isManaged(use.table()));
         if (!overManaged || tokens.is(keyword - 1, "MATERIALIZED") || !words.skipPast("AS")) {
             return null;
         }
@@ -94,6 +95,13 @@ final class CodeStatements {
             edits.insertBefore(words.at(), "SELECT * FROM (").insertAfter(tokens.size() - 1, ") AS query");
         }
         return new Command.OnDefaultNode(edits.apply());
+    }
+
+    /** A view's names are resolved when it is made, so this session's search path decides. */
+    private boolean isManaged(Name table) throws SQLException {
+        return context.namespace().isLogical(table.qualifier(), table.name())
+                ? context.catalog().isManaged(table.name())
+                : context.namespace().listedElsewhere(table.qualifier(), table.name()) != null;
     }
 
     /** A function may be called on any shard, so every node gets it. */

@@ -57,12 +57,6 @@ final class StoredCode {
         return uses;
     }
 
-    boolean namesManagedTable(Catalog catalog) {
-        return uses.stream()
-                .anyMatch(use -> catalog.isManaged(use.table().name())
-                        || !listedElsewhere(use, catalog.layout()).isEmpty());
-    }
-
     /** Code may run under any search path. */
     private static List<TableLayout> listedElsewhere(TableInCode use, Layout layout) {
         return layout.ownersElsewhere(use.table().qualifier(), use.table().name());

@@ -156,6 +156,19 @@ class OtherSchemasTest {
     }
 
     @OnEngines(POSTGRESQL)
+    void aViewOfAnUnlistedNamesakeTakesWrites(Engine engine) throws SQLException {
+        try (Fixture db = create(engine, "tables: {t: {key: id, rule: {type: mod, count: 2}}}", "")) {
+            assertEachSame(
+                    db,
+                    "CREATE SCHEMA old",
+                    "CREATE TABLE old.t (id INT)",
+                    "CREATE VIEW v AS SELECT id FROM old.t",
+                    "INSERT INTO v VALUES (1)",
+                    "TABLE old.t");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
     void bareNamesFollowTheSearchPath(Engine engine) throws SQLException {
         try (Fixture db = filled(engine)) {
             for (String path : List.of("sales, public", "public, sales", "sales")) {

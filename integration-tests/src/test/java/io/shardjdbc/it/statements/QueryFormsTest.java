@@ -295,6 +295,15 @@ class QueryFormsTest {
     }
 
     @OnEngines({H2})
+    void aWholeTableQualifiesItsColumnsAsItWasSpelt(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {Note: {node: db0}}")) {
+            db.both("CREATE TABLE \"Note\" (id INT)", "INSERT INTO \"Note\" VALUES (1), (2)");
+            db.assertSame("DELETE FROM \"Note\" WHERE \"Note\".id = 1");
+            db.assertSame("SELECT \"Note\".* FROM \"Note\"");
+        }
+    }
+
+    @OnEngines({H2})
     void aPickedDecimalKeepsItsScale(Engine engine) throws SQLException {
         assertSame(engine, """
                 SELECT DISTINCT COALESCE(NULLIF(kind, 1) * 0.125, 0.5) FROM item
