@@ -9,6 +9,7 @@ import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.rows.ValueFile;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +27,16 @@ import org.jspecify.annotations.Nullable;
 public record RowTransfer(Databases databases, Shard source, List<Column> columns, List<Column> notNull) {
     private static final int ROWS_PER_INSERT = 500;
 
-    /** Each row of a DELETE is a branch of an OR, which planners weigh one by one. */
-    private static final int ROWS_PER_DELETE = 50;
+    /** Each row of a condition is a branch of an OR, which planners weigh one by one. */
+    private static final int ROWS_PER_CONDITION = 50;
 
     /** The statement for so many rows. */
     private interface Text {
         String of(Shard target, int rows) throws SQLException;
+    }
+
+    private interface PageWork {
+        void run(Connection connection, Shard target, List<@Nullable Object[]> page) throws SQLException;
     }
 
     /** The target's columns have the same names. */
@@ -86,42 +92,39 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
         String one = "(" + Each.join(matched, " AND ", column -> quoted(column) + " = " + placeholder(column)) + ")";
         feed(
                 targets,
-                ROWS_PER_DELETE,
+                ROWS_PER_CONDITION,
                 (target, rows) -> "DELETE FROM " + target.qualifiedName() + " WHERE " + repeat(one, rows, " OR "),
                 null);
     }
 
     /** Whether each source row is an entry. The columns must start with the entries' key. */
     boolean areAllIn(IndexTable index) throws SQLException {
-        StagingDialect values = values();
-        try (ValueFile rows = new ValueFile()) {
-            forEach(rows::add);
-            ValueFile.Reader reader = rows.reader();
-            for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
-                if (!isIn(partOf(index, row), row, values)) {
-                    return false;
-                }
-            }
-        }
-        return true;
-    }
-
-    private boolean isIn(Shard part, @Nullable Object[] row, StagingDialect values) throws SQLException {
-        String sql = "SELECT 1 FROM " + part.qualifiedName() + " WHERE "
-                + Each.join(
-                        columns,
-                        " AND ",
-                        column -> notNull.contains(column)
-                                ? quoted(column) + " = " + placeholder(column)
-                                : values.identical(quoted(column), column.type()));
-        return databases.access().on(part.node(), connection -> {
-            try (PreparedStatement query = connection.prepareStatement(sql)) {
-                for (int i = 0; i < row.length; i++) {
-                    values.bind(query, i + 1, columns.get(i).type(), row[i]);
-                }
-                return query.executeQuery().next();
+        String one = Each.join(
+                columns,
+                " AND ",
+                column -> notNull.contains(column)
+                        ? quoted(column) + " = " + placeholder(column)
+                        : values().identical(quoted(column), column.type()));
+        AtomicBoolean all = new AtomicBoolean(true);
+        feed(row -> partOf(index, row), ROWS_PER_CONDITION, (connection, part, page) -> {
+            String sql = "SELECT COUNT(*) FROM " + part.qualifiedName() + " WHERE " + repeat(one, page.size(), " OR ");
+            if (all.get() && count(connection, sql, page) < page.size()) {
+                all.set(false);
             }
         });
+        return all.get();
+    }
+
+    private long count(Connection connection, String sql, List<@Nullable Object[]> page) throws SQLException {
+        try (PreparedStatement query = connection.prepareStatement(sql)) {
+            for (int i = 0; i < page.size() * columns.size(); i++) {
+                int column = i % columns.size();
+                values().bind(query, i + 1, columns.get(column).type(), page.get(i / columns.size())[column]);
+            }
+            try (ResultSet result = query.executeQuery()) {
+                return result.next() ? result.getLong(1) : 0;
+            }
+        }
     }
 
     /** The last {@code keyLength} columns find the target's row, and the others are assigned. */
@@ -142,6 +145,10 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
             Text text,
             @Nullable Consumer<SQLException> duplicates)
             throws SQLException {
+        feed(targets, rowsAtOnce, (connection, target, page) -> write(connection, target, text, page, duplicates));
+    }
+
+    private void feed(Function<@Nullable Object[], Shard> targets, int rowsAtOnce, PageWork work) throws SQLException {
         // The rows rest in files, since source and target may share a connection.
         Map<Shard, ValueFile> files = new LinkedHashMap<>();
         try {
@@ -150,7 +157,7 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
             for (Map.Entry<Shard, ValueFile> file : files.entrySet()) {
                 Shard target = file.getKey();
                 databases.access().writing(target.node(), databases.withAllRows(target, c -> {
-                    inPages(file.getValue(), rowsAtOnce, page -> write(c, target, text, page, duplicates));
+                    inPages(file.getValue(), rowsAtOnce, page -> work.run(c, target, page));
                     return true;
                 }));
             }

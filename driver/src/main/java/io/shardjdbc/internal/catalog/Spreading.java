@@ -4,7 +4,6 @@ import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
@@ -27,6 +26,7 @@ public final class Spreading {
     private static final Logger LOG = LoggerFactory.getLogger(Spreading.class);
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
     private static final Duration AFTER_A_PASS = Duration.ofMinutes(1);
+    private static final Duration AFTER_A_DENIAL = Duration.ofHours(1);
     private static final String PLACED_FOR = "for";
 
     private final Catalog catalog;
@@ -71,11 +71,14 @@ public final class Spreading {
     private void passIfDue() {
         List<TableLayout> due = nextPass.hasPassed() ? due(catalog.lastRecords()) : List.of();
         for (TableLayout table : due) {
-            SqlAction.attempt(
-                    () -> move(table, table.nodes(), false).forEach(LOG::info),
-                    LOG,
-                    "Could not yet spread the keys of " + table.name());
-            nextPass = catalog.layout().nodes().ticker().after(AFTER_A_PASS);
+            Duration rest = AFTER_A_PASS;
+            try {
+                move(table, table.nodes(), false).forEach(LOG::info);
+            } catch (SQLException e) {
+                LOG.debug("Could not yet spread the keys of {}", table.name(), e);
+                rest = catalog.layout().ddl().isDenied(e) ? AFTER_A_DENIAL : rest;
+            }
+            nextPass = catalog.layout().nodes().ticker().after(rest);
         }
     }
 
@@ -116,8 +119,10 @@ public final class Spreading {
     }
 
     private boolean hasCounterToMove(TableLayout table, Records records) {
-        Fields record = Objects.requireNonNullElse(records.get(RecordKind.COUNTER, table.name()), Fields.NONE);
-        return new Counters(catalog.layout()).numbers(table) && !isPlacedFor(table, record);
+        Fields record = records.get(RecordKind.COUNTER, table.name());
+        return new Counters(catalog.layout()).numbers(table)
+                ? record == null || !isPlacedFor(table, record)
+                : record != null;
     }
 
     /**
@@ -146,8 +151,7 @@ public final class Spreading {
     private List<String> moveAlone(TableLayout table, List<Node> nodes, boolean asked) throws SQLException {
         List<String> report = new ArrayList<>();
         // The counter goes first, since its node gets no part of the ids' index.
-        if (new Counters(catalog.layout()).numbers(table)
-                && catalog.changing(table, !asked, (databases, locks) -> moveCounter(table, nodes, databases, locks))) {
+        if (catalog.changing(table, !asked, (databases, locks) -> moveCounter(table, nodes, databases, locks))) {
             report.add("moved the id counter of " + table.name());
         }
         for (String index : catalog.committedRecords().indexTables(table.name())) {
@@ -170,6 +174,11 @@ public final class Spreading {
             return false;
         }
         LayoutRecord.require(table, records);
+        if (!counters.numbers(table)) {
+            // It has become a whole table, which numbers its rows itself.
+            databases.store().remove(RecordKind.COUNTER, table.name());
+            return false;
+        }
         Node source = counters.nodeOf(table.name(), records);
         Node target = counters.choose(table, nodes, records);
         boolean used = new TableAssembler(databases).require(table).identity() != null;

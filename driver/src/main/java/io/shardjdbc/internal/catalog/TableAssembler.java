@@ -130,6 +130,7 @@ public record TableAssembler(Databases databases) {
             TableLayout table, Shard source, TableShape shape, List<Column> columns, Records records)
             throws SQLException {
         Fields recorded = Objects.requireNonNullElse(records.get(RecordKind.TABLE, table.name()), Fields.NONE);
+        Counters counters = new Counters(databases.layout());
         TableConfig.AutoId autoId = table.config().autoId();
         Column configured = autoId == null ? null : Table.findConfigured(columns, autoId.column(), syntax());
         if (configured != null) {
@@ -142,7 +143,9 @@ public record TableAssembler(Databases databases) {
                         column,
                         sequence(table, source, counter),
                         counter.always() || recorded.isTrue("always"),
-                        new Counters(databases.layout()).nodeOf(table.name(), records));
+                        counters.numbers(table)
+                                ? counters.nodeOf(table.name(), records)
+                                : databases.layout().defaultNode());
             }
         }
         return null;

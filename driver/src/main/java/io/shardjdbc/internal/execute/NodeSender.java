@@ -264,8 +264,7 @@ public final class NodeSender {
     public static long update(StatementRun run, Lease lease, String sql, Binding[] bindings) throws SQLException {
         try (PreparedStatement statement = lease.connection().prepareStatement(sql)) {
             bind(statement, bindings);
-            run(run, lease, statement, sql, statement::execute);
-            return statement.getUpdateCount();
+            return run(run, lease, statement, sql, statement::executeUpdate);
         }
     }
 

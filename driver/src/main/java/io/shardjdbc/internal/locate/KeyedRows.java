@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.EntryUse;
 import io.shardjdbc.internal.execute.LatestRows;
@@ -171,10 +172,15 @@ public record KeyedRows(
         } else if (!run.cluster.config().atomicSnapshot()) {
             return true;
         }
-        return !Each.any(
-                parts,
-                part -> new LatestRows(run).mayLackCommitsOn(part.node())
-                        || run.session.withHelper(part.node(), helper -> NodeSender.finds(run, helper, query(part))));
+        for (Shard part : parts) {
+            SqlSupplier<Boolean> mayHave = () -> new LatestRows(run).mayLackCommitsOn(part.node())
+                    || run.session.withHelper(part.node(), helper -> NodeSender.finds(run, helper, query(part)));
+            // A replica may have answered for a primary that is down.
+            if (run.session.orElseIfDown(part.node(), mayHave, down -> true)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** As {@link #latestEntries}, for a caller that will lock their rows. */

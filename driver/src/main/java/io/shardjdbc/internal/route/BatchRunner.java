@@ -222,6 +222,7 @@ public final class BatchRunner {
         }
         List<NewRow> rows = inserted.rows();
         SqlBatches batches = inserts.batches(rows);
+        inserts.lockParentsEarly(rows);
         Outcome outcome = send(run, batches, plan.tracked(), () -> inserts.sendEntries(batches, rows, counts));
         inserts.reportLast(rows);
         return outcome;

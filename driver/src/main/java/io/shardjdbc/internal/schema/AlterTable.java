@@ -140,7 +140,7 @@ record AlterTable(Alteration alteration) implements Command {
         boolean indexesChange = after.isSharded()
                 && (!IndexTables.missing(after).isEmpty()
                         || !new IndexTables(change.databases).unused(after).isEmpty()
-                        || rewritesRows());
+                        || needsNewEntries());
         List<String> tables = new ArrayList<>();
         added.forEach(declared -> tables.add(declared.key().parent()));
         dropped.forEach(key -> tables.addAll(key.tables()));
@@ -165,8 +165,11 @@ record AlterTable(Alteration alteration) implements Command {
         return after.isSharded() && old.size() == now.size() && !old.equals(now);
     }
 
-    private boolean rewritesRows() {
-        return alteration.removesRows || !alteration.recomputedColumns.isEmpty();
+    /** Under row security a spare entry could not be told from one whose row is hidden, so there must be none. */
+    private boolean needsNewEntries() {
+        return alteration.removesRows
+                || !alteration.recomputedColumns.isEmpty()
+                || alteration.text.tokens.hasOutsideBrackets("ENABLE", "ROW", "LEVEL", "SECURITY");
     }
 
     private boolean copiesMayDiffer() {
@@ -193,7 +196,7 @@ record AlterTable(Alteration alteration) implements Command {
         }
         recordChangedKeys(databases);
         IndexTables indexTables = new IndexTables(databases);
-        if (table.isSharded() && rewritesRows()) {
+        if (table.isSharded() && needsNewEntries()) {
             indexTables.rebuild(table.layout());
         } else if (table.isSharded()) {
             List<String> unused = indexTables.unused(table);
@@ -265,7 +268,7 @@ record AlterTable(Alteration alteration) implements Command {
 
     private SQLException undone(SQLException error, Undo undo, RunningDdl change, Journal journal) {
         try {
-            if ((!rewritesRows() || !journal.isPastFirstStep()) && undo.run()) {
+            if ((!needsNewEntries() || !journal.isPastFirstStep()) && undo.run()) {
                 journal.end();
                 change.catalog.announce();
                 return error;

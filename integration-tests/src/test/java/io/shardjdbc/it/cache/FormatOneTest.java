@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.cli.Main;
 import io.shardjdbc.testkit.Account;
+import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.ChildJvm;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
@@ -31,6 +32,7 @@ import redis.clients.jedis.Jedis;
 class FormatOneTest {
     private static final Path FOLDER = Path.of("src/test/resources/format-1");
     private static final String MARK = "SELECT content FROM shard_catalog WHERE kind = 'node'";
+    private static final String INDEXES = "SELECT content FROM shard_catalog WHERE kind = 'index'";
     private static final String[] TABLES = {"country", "customer", "product", "purchase", "visit", "Remark"};
 
     @OnEngines({MARIADB, POSTGRESQL})
@@ -106,9 +108,19 @@ class FormatOneTest {
         try (Rig rig = Rig.of(Fixture.builder(engine).proxied(), read("tables.yaml"))) {
             restore(rig, engine.name().toLowerCase(Locale.ROOT));
             Fixture db = rig.db();
-            Trap copy = db.proxy(1).trapRequest("@example.com");
+            Trap copy = db.proxy(1)
+                    .trapRequest("ON "
+                            + (engine.isMariaDb() ? "DUPLICATE KEY UPDATE `email` = `email`" : "CONFLICT DO NOTHING"));
+            String early = "INSERT INTO customer VALUES (9, 'early@example.com', NULL)";
+            Sql.execute(db.plain(), early);
+            Sql.execute(db.sharded(), "BEGIN", early);
             try (ChildJvm mover = ChildJvm.start(
                     Main.class, "maintain", "--config", db.config().toString())) {
+                // A transaction from before the move has written only the old index table.
+                Await.until(
+                        "writers keep both",
+                        () -> Sql.column(db.node(0), INDEXES).toString().contains("next-kept"));
+                Sql.execute(db.sharded(), "COMMIT");
                 copy.await();
                 db.both(
                         "UPDATE customer SET id = 8 WHERE id = 3",
@@ -121,8 +133,7 @@ class FormatOneTest {
             db.assertSameError("INSERT INTO customer VALUES (6, 'eve@example.com', NULL)");
             rig.shard("maintain");
 
-            String parts = "SELECT content FROM shard_catalog WHERE kind = 'index'";
-            assertThat(Sql.column(db.node(0), parts))
+            assertThat(Sql.column(db.node(0), INDEXES))
                     .hasSize(3)
                     .allMatch(record -> record.contains("node=db1") && !record.matches(".*(next|old)-.*"));
             for (String email : Sql.column(db.plain(), "SELECT email FROM customer WHERE email IS NOT NULL")) {

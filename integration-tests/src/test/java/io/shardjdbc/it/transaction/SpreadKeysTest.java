@@ -6,6 +6,7 @@ import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardjdbc.cli.Main;
 import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Await;
@@ -13,7 +14,10 @@ import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Strict;
 import io.shardjdbc.testkit.Trap;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -59,7 +63,7 @@ class SpreadKeysTest {
     private static List<Long> entries(Fixture db, String table, String condition) throws SQLException {
         List<Long> counts = new ArrayList<>();
         for (int node = 0; node < NODES; node++) {
-            String schema = db.engine().isMySqlFamily() ? db.database(node).name() : "public";
+            String schema = db.engine().isMySqlFamily() ? db.database(node).name() : Strict.SCHEMA;
             List<String> parts = Sql.column(
                     db.node(node),
                     "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_name LIKE ?",
@@ -98,7 +102,8 @@ class SpreadKeysTest {
         }
     }
 
-    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    /** Not on MySQL, which may be emulated, and then too slow to fit an insert between two polls. */
+    @OnEngines({MARIADB, POSTGRESQL})
     void anInsertTakesThreeRequestsAndItsEntriesAreSpread(Engine engine) throws SQLException {
         try (Fixture db = forum(engine);
                 Connection writer = db.connect()) {
@@ -120,20 +125,27 @@ class SpreadKeysTest {
                         .doesNotHaveDuplicates();
             }
 
+            if (engine.isMariaDb()) {
+                Sql.execute(writer, "SET innodb_snapshot_isolation = ON");
+            }
             // A parent that the transaction has locked or inserted costs nothing more.
             writer.setAutoCommit(false);
             assertThat(requests(db, () -> update(writer, "INSERT INTO reply (author, post_id) VALUES (2, 1)")))
                     .isEqualTo(3);
             next.set(20);
-            assertThat(requests(db, () -> {
-                        update(writer, "INSERT INTO post (author) VALUES (2)");
-                        update(
-                                writer,
-                                "INSERT INTO reply (author, post_id) VALUES (2, %d)".formatted(next.incrementAndGet()));
-                    }))
-                    .isEqualTo(6);
+            assertThat(Sql.number(writer, "SELECT COUNT(*) FROM post")).isEqualTo(20);
+            assertThat(requests(db, () -> update(writer, "INSERT INTO post (author) VALUES (2)")))
+                    .isEqualTo(3);
+            String reply = "INSERT INTO reply (author, post_id) VALUES (2, %d)";
+            assertThat(requests(db, () -> update(writer, reply.formatted(next.incrementAndGet()))))
+                    .isEqualTo(3);
             assertThat(Sql.rows(writer, "SELECT author FROM post WHERE id = 40"))
                     .containsExactly("2");
+            // Their entries are newer than the snapshots.
+            assertThat(Sql.update(writer, "UPDATE reply SET author = 1 WHERE id > 30"))
+                    .isEqualTo(10);
+            assertThat(Sql.update(writer, "DELETE FROM reply WHERE id IN (1, 2, 3, 40)"))
+                    .isEqualTo(4);
             writer.rollback();
             assertThat(entries(db, "reply", "1 = 1")).containsOnly(0L);
 
@@ -173,7 +185,7 @@ class SpreadKeysTest {
             assertThat(entries(db, "member", "1 = 1")).containsOnly(0L);
 
             // Its connection is lost.
-            db.proxy(1).trapRequest("4711").cut();
+            db.proxy(1).trapRequest("'ann', 4711").cut();
             assertThatThrownBy(() -> Sql.update(other, "INSERT INTO member VALUES (1, 'ann', 4711)"))
                     .isInstanceOf(SQLException.class);
             assertThat(entries(db, "member", "1 = 1")).contains(1L);
@@ -182,7 +194,7 @@ class SpreadKeysTest {
             db.both("INSERT INTO member VALUES (2, 'ann', 1)");
 
             // It is slow, and its rival is told of the row once that is there.
-            Trap slow = db.proxy(1).trapRequest("4712");
+            Trap slow = db.proxy(1).trapRequest("'bob', 4712");
             Future<Integer> first =
                     Concurrently.start(() -> Sql.update(other, "INSERT INTO member VALUES (4, 'bob', 4712)"));
             slow.await();
@@ -218,21 +230,21 @@ class SpreadKeysTest {
         }
     }
 
-    /** Adds 30 members, and returns the emails of those that are so. */
-    private static List<String> membersOnFirstNodeWithEntriesOnLast(Fixture db) throws SQLException {
+    /** Adds 30 members on one node, and returns the emails of those whose entries are on another. */
+    private static List<String> members(Fixture db, int rowNode, int entryNode) throws SQLException {
         db.both(IntStream.range(0, 30)
-                .mapToObj(n -> "(%d, 'm%1$d', 1)".formatted(n * NODES))
+                .mapToObj(n -> "(%d, 'm%1$d', 1)".formatted(n * NODES + rowNode))
                 .collect(Collectors.joining(", ", "INSERT INTO member VALUES ", "")));
         String part = Sql.column(db.node(0), "SELECT name FROM shard_catalog WHERE name LIKE 'shard_index_member%'")
                 .get(0);
-        return Sql.column(db.node(2), "SELECT email FROM " + part + " ORDER BY id");
+        return Sql.column(db.node(entryNode), "SELECT email FROM " + part + " ORDER BY id");
     }
 
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
-    void rowsAreReadChangedAndDeletedWhileTheirEntriesAreDown(Engine engine) throws SQLException {
+    void rowsAreReadChangedAndDeletedWhileTheDefaultNodeIsDownWithTheirEntries(Engine engine) throws SQLException {
         try (Fixture db = forum(engine)) {
-            List<String> emails = membersOnFirstNodeWithEntriesOnLast(db);
-            db.proxy(2).down();
+            List<String> emails = members(db, 1, 0);
+            db.proxy(0).down();
             for (boolean autoCommit : List.of(false, true)) {
                 db.sharded().setAutoCommit(autoCommit);
                 String email = emails.get(autoCommit ? 0 : 1);
@@ -245,14 +257,24 @@ class SpreadKeysTest {
             }
             // For all that is known, that row is on the lost node.
             assertThatThrownBy(() -> Sql.rows(db.sharded(), "SELECT id FROM member WHERE email = ?", emails.get(0)))
-                    .hasMessageContaining("db2");
-            db.proxy(2).up();
-            Await.until("the node is back", () -> Sql.number(db.sharded(), "SELECT COUNT(*) FROM member") == 26);
+                    .hasMessageContaining("db0");
+            db.proxy(0).up();
 
-            db.assertSame("SELECT id FROM member WHERE email = ?", emails.get(0));
-            db.assertSame("INSERT INTO member VALUES (1, ?, 1)", emails.get(0));
-            db.assertSameError("INSERT INTO member VALUES (2, ?, 1)", emails.get(0));
-            db.assertSameTables("member");
+            try (Connection later = anotherProcess(db)) {
+                assertThat(Sql.number(later, "SELECT COUNT(*) FROM member")).isEqualTo(26);
+                String query = "SELECT id FROM member WHERE email = ?";
+                assertThat(Sql.rows(later, query, emails.get(0))).isEmpty();
+                Sql.update(later, "INSERT INTO member VALUES (0, ?, 1)", emails.get(0));
+                assertThat(Sql.rows(later, query, emails.get(0))).containsExactly("0");
+                assertThatThrownBy(() -> Sql.update(later, "INSERT INTO member VALUES (2, ?, 1)", emails.get(0)))
+                        .hasMessageContaining("email");
+            }
+            // Three spare entries are left.
+            assertThat(Main.commandLine()
+                            .setOut(new PrintWriter(Writer.nullWriter()))
+                            .setErr(new PrintWriter(Writer.nullWriter()))
+                            .execute("verify", "--config", db.config().toString()))
+                    .isZero();
         }
     }
 
@@ -260,7 +282,7 @@ class SpreadKeysTest {
     void aRowIsFoundWhileItsEntryIsOnlyPrepared(Engine engine) throws Exception {
         try (Fixture db = forum(engine);
                 Connection writer = db.connect()) {
-            String email = membersOnFirstNodeWithEntriesOnLast(db).get(0);
+            String email = members(db, 0, 2).get(0);
             String row = " WHERE id = " + email.substring(1);
             Sql.execute(writer, "UPDATE member SET email = NULL" + row);
             writer.setAutoCommit(false);

@@ -15,6 +15,11 @@ public record EntryDialect(Dialect dialect) {
         return dialect != Dialect.H2;
     }
 
+    /** Whether an entry may commit ahead of its row. H2 writes a commit to disk later, so the row might outlive it. */
+    public boolean commitsAhead() {
+        return dialect != Dialect.H2;
+    }
+
     /** The start of a DELETE that locks only the entries that it names by their key. */
     public String deleteThrough(String part, String keyHint) {
         return keyHint.isEmpty() ? "DELETE FROM " + part : "DELETE " + part + " FROM " + part + keyHint;

@@ -67,6 +67,7 @@ final class EarlyEntries {
 
     private boolean suits(Insertion plan) throws SQLException {
         if (rows.isEmpty()
+                || !new EntryDialect(run.dialect()).commitsAhead()
                 || plan.conflicts() != Insertion.OnConflict.FAIL
                 || table.hasTriggers()
                 || run.compiled.effects.releasesAllLocks()
@@ -80,8 +81,7 @@ final class EarlyEntries {
         int highest = run.has(Feature.LOCKS_WITHIN_SNAPSHOT)
                 ? Connection.TRANSACTION_READ_COMMITTED
                 : Connection.TRANSACTION_REPEATABLE_READ;
-        return new EntryDialect(run.dialect()).showsOpenWrites()
-                && run.session.getTransactionIsolation() <= highest
+        return run.session.getTransactionIsolation() <= highest
                 && EntryUse.of(run).mayCommitAhead(table, rows.size());
     }
 
@@ -130,7 +130,9 @@ final class EarlyEntries {
             try {
                 run.isAheadOfRows = true;
                 for (UniqueKey key : keys) {
-                    if (presence != null && commit(key, EntryWriters.aheadOfRow(presence, isDrawn(key)))) {
+                    if (presence != null
+                            && !presence.isInDoubt()
+                            && commit(key, EntryWriters.aheadOfRow(presence, isDrawn(key)))) {
                         left.remove(key);
                     }
                 }

@@ -39,6 +39,7 @@ public final class Inserts {
     private final Insertion plan;
     private final Table table;
     private final NewRows newRows;
+    private boolean parentsAreLocked;
 
     public Inserts(StatementRun run, Insertion plan) {
         this.run = run;
@@ -64,11 +65,27 @@ public final class Inserts {
             return reported(rows, send.get());
         }
         EarlyEntries entries = oneStatement && endsWithItsRows() ? new EarlyEntries(run, plan, rows) : null;
-        SqlSupplier<Outcome> write = entries != null && (run.session.inTransaction() || standsAlone(entries))
-                ? () -> enforcingKeys(entries, true, send)
-                : () -> run.session.atomically(() -> enforcingKeys(rows, send));
+        SqlSupplier<Outcome> write = () -> {
+            lockParentsEarly(rows);
+            if (entries == null || !(run.session.inTransaction() || standsAlone(entries))) {
+                return run.session.atomically(() -> enforcingKeys(rows, send));
+            }
+            boolean asWritten = rows.size() == 1 && !plan.returning();
+            return enforcingKeys(
+                    entries,
+                    true,
+                    asWritten ? () -> send(rows, places(rows.get(0)).get(0), run.options) : send);
+        };
         boolean locksRows = !table.foreignKeys().isEmpty() || plan.conflicts() != Insertion.OnConflict.FAIL;
         return reported(rows, locksRows ? SnapshotIsolation.asOneStatement(run, write) : write.get());
+    }
+
+    /** Locks need no undoing, so in a transaction they can be taken before the statement has savepoints. */
+    public void lockParentsEarly(List<NewRow> rows) throws SQLException {
+        if (plan.tracked() && run.session.inTransaction()) {
+            new ForeignKeyChecks(run, table).lockParents(Each.map(rows, row -> new RowChange(null, row.image)), false);
+            parentsAreLocked = true;
+        }
     }
 
     /** Whether nothing is left to fail once the rows are written. */
@@ -243,7 +260,9 @@ public final class Inserts {
      */
     private <T> T enforcingKeys(EarlyEntries entries, boolean bare, SqlSupplier<T> write) throws SQLException {
         List<RowChange> changes = entries.changes();
-        new ForeignKeyChecks(run, table).lockParents(changes, false);
+        if (!parentsAreLocked) {
+            new ForeignKeyChecks(run, table).lockParents(changes, false);
+        }
         T written = entries.before(keys -> {
             SqlSupplier<T> rest = () -> {
                 new IndexEntries(run, table).add(changes, keys);

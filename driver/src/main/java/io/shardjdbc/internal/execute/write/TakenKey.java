@@ -8,7 +8,6 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
-import io.shardjdbc.internal.dialect.write.EntryDialect;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlFunction;
@@ -152,9 +151,7 @@ final class TakenKey {
                 return onOwn(shard.node(), Access.LOCK, lease -> NodeSender.finds(run, lease, locking));
             });
         }
-        if (holder.writer() > 0
-                && !EntryWriters.isAheadAndGiven(holder.writer())
-                && new EntryDialect(run.dialect()).listsWriters()) {
+        if (holder.writer() > 0 && !EntryWriters.isAheadAndGiven(holder.writer())) {
             for (Shard shard : holder.shards()) {
                 new OpenWriters(run.cluster.catalog().layout(), run.session).outlast(shard, this::pause);
             }
