@@ -41,6 +41,7 @@ final class CommitShares {
                 paired.add(writer);
             }
         }
+        shares.replaceAll((branch, amounts) -> NodeSums.withTally(amounts));
     }
 
     private static BigInteger random() {

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.commit;
 
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -9,6 +10,19 @@ import java.util.function.Predicate;
 public record NodeSums(int tag, List<PairSum> totals) {
     /** Of the commits that wrote some tables here and some on the peer. */
     record PairSum(int peer, long ownTables, long peerTables, BigInteger amount) {}
+
+    /** All that must be added to a node for these amounts to be. Every reader gets the tally, and no comparison counts it. */
+    static List<PairSum> withTally(List<PairSum> amounts) {
+        List<PairSum> all = new ArrayList<>(amounts);
+        BigInteger sum = amounts.stream().map(PairSum::amount).reduce(BigInteger.ZERO, BigInteger::add);
+        all.add(new PairSum(SnapshotDialect.TALLY, TableBits.ALL, TableBits.NONE, sum));
+        return all;
+    }
+
+    /** Two states of a node that have the same tally have the same sums. */
+    public BigInteger tally() {
+        return sum(total -> total.peer == SnapshotDialect.TALLY);
+    }
 
     /** Of the commits that wrote any of {@code own} here and any of {@code theirs} on the peer. */
     public BigInteger toward(NodeSums peer, long own, long theirs) {

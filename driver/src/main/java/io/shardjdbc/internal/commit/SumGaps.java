@@ -98,7 +98,7 @@ public record SumGaps(Transactions transactions) {
         NodeSums.PairSum missing =
                 new NodeSums.PairSum(sums.tag(gap.having), gap.lackingTables, gap.havingTables, gap.amount);
         gap.lacking.withControl(connection -> {
-            sums.add(connection, gap.lacking, List.of(missing));
+            sums.add(connection, gap.lacking, NodeSums.withTally(List.of(missing)));
             return true;
         });
     }

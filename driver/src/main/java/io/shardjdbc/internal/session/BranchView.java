@@ -57,13 +57,12 @@ final class BranchView extends NodeView {
     }
 
     private void look(boolean anew) throws SQLException {
-        CommitSums commitSums = session.transactions.sums;
         SqlSupplier<NodeSums> look = () -> {
             if (anew) {
                 branch.restart(session.environment);
                 branch.follow(session.environment.effective());
             }
-            return commitSums.read(branch.connection(), node, TableBits.ALL);
+            return history.read(session.transactions.sums, branch.connection(), node);
         };
         NodeSums seen;
         if (optional) {

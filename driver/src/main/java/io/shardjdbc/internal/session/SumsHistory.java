@@ -2,7 +2,12 @@ package io.shardjdbc.internal.session;
 
 import io.shardjdbc.internal.commit.NodeSums;
 import io.shardjdbc.internal.node.Node;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
+import io.shardjdbc.internal.commit.CommitSums;
+import io.shardjdbc.internal.commit.TableBits;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +16,24 @@ final class SumsHistory {
     /** Readers that hold commits back see the same sums a few times in a row even on a busy table. */
     private static final int CALM = 8;
 
+    /** Fewer kinds of commits are read about as fast as their tally. */
+    private static final int MANY_KINDS = 16;
+
     private record Sighting(NodeSums sums, int timesUnchanged) {}
 
     private final Map<Node, Sighting> last = new ConcurrentHashMap<>();
+
+    /** All the node's sums, as the connection sees them. Many are read again only if their tally has changed. */
+    NodeSums read(CommitSums sums, Connection connection, Node node) throws SQLException {
+        Sighting before = last.get(node);
+        if (before != null && before.sums.totals().size() >= MANY_KINDS) {
+            NodeSums now = sums.read(connection, node, List.of(sums.dialect.readTally(sums.table(node))));
+            if (now.tally().equals(before.sums.tally())) {
+                return before.sums;
+            }
+        }
+        return sums.read(connection, node, TableBits.ALL);
+    }
 
     /** Returns the sums that were seen before, if any. */
     @Nullable

@@ -172,7 +172,7 @@ final class TransactionSnapshot {
         void look() throws SQLException {
             session.watchdog.check();
             NodeSums seen = node.withControlRetrying(
-                    connection -> session.transactions.sums.read(connection, node, TableBits.ALL));
+                    connection -> forecast.history.read(session.transactions.sums, connection, node));
             forecast.history.note(node, seen, tables);
             sums = seen;
         }

@@ -492,6 +492,30 @@ class OneStateTest {
         }
     }
 
+    @OnEngines({Engine.MARIADB, Engine.MYSQL, Engine.POSTGRESQL, Engine.H2})
+    void sumsThatAreRememberedMissNoCommit(Engine engine) throws Exception {
+        try (Fixture db = open(engine);
+                Connection reader = otherProcess(db, "")) {
+            // So many kinds of commits, with a third node, that only their tally is read the second time.
+            for (int node = 0; node < 2; node++) {
+                Sql.execute(
+                        db.node(node),
+                        "INSERT INTO shard_commit_sums SELECT 1, seq, 1, 0, 0, 1 FROM " + Sql.numbers(engine, 40));
+            }
+            reader.setTransactionIsolation(TRANSACTION_REPEATABLE_READ);
+            reader.setAutoCommit(false);
+            for (int i = 0; i < 2; i++) {
+                assertThat(balance(reader, 0) + balance(reader, 1)).isEqualTo(200);
+                reader.commit();
+            }
+            assertThat(balance(reader, 0)).isEqualTo(100);
+            commit(db.sharded(), transfer(0, 1));
+            assertFailsToSerialize(() -> balance(reader, 1));
+            reader.rollback();
+            assertThat(List.of(balance(reader, 0), balance(reader, 1))).containsExactly(99L, 101L);
+        }
+    }
+
     private static void assertFailsToSerialize(Callable<Long> read) {
         assertThatThrownBy(read::call)
                 .isInstanceOfSatisfying(

@@ -21,6 +21,9 @@ public enum SnapshotDialect {
     /** In place of a peer, in a row that {@link #begin} gives: the snapshot is of no use. */
     public static final int REBUILT = -1;
 
+    /** In place of a peer, in the rows that grow with every addition to a node's sums. */
+    public static final int TALLY = 0;
+
     /** On PostgreSQL, a text that changes whenever another transaction that wrote ends. */
     public static final String ENDED_TRANSACTIONS = "SELECT pg_catalog.txid_current_snapshot()::text";
 
@@ -83,6 +86,11 @@ public enum SnapshotDialect {
         String common = this == H2 ? "BITAND(own_tables, CAST(" + tables + " AS BIGINT))" : "own_tables & " + tables;
         return "SELECT peer, own_tables, peer_tables, SUM(total) FROM " + table + " WHERE (" + common
                 + ") <> 0 GROUP BY peer, own_tables, peer_tables";
+    }
+
+    /** As {@link #readSums}, for the {@link #TALLY} alone. */
+    public String readTally(String table) {
+        return "SELECT " + TALLY + ", 0, 0, COALESCE(SUM(total), 0) FROM " + table + " WHERE peer = " + TALLY;
     }
 
     /**
