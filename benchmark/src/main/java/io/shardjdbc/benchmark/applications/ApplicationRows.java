@@ -12,6 +12,7 @@ import io.shardjdbc.benchmark.harness.NodeRequests;
 import io.shardjdbc.benchmark.harness.Rounds;
 import io.shardjdbc.benchmark.harness.Row;
 import io.shardjdbc.benchmark.harness.Sharding;
+import io.shardjdbc.benchmark.harness.Work;
 import io.shardjdbc.benchmark.rows.ShardingSphere;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.Server;
@@ -28,7 +29,10 @@ import java.util.stream.IntStream;
 public final class ApplicationRows {
     private static final int NODES = 4;
     private static final int COUNTED_OPERATIONS = 400;
-    private static final Rounds ROUNDS = new Rounds(Duration.ofSeconds(6), 20_000, Duration.ofMillis(30), 21, false);
+    private static final Rounds ROUNDS = new Rounds(Duration.ofSeconds(2), 20_000, Duration.ofMillis(30), 15, false);
+
+    /** Before the warm-up of the rounds, for the two contenders that have much code to compile. */
+    private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warm-up", 6));
 
     private final Bench bench;
     private final Function<Bench, Application> application;
@@ -47,21 +51,21 @@ public final class ApplicationRows {
                         "insert with a generated id and an index table, autocommit",
                         "2.5x",
                         bench -> new Articles(),
-                        Load.ONE_BY_ONE),
+                        new Load(1, 1)),
                 row("orders", "take an order, on 4 threads", "3x", OrderTaking::new, new Load(4, 100)),
                 row(
                         "child-batch",
                         "batch of 128 rows under a two-column foreign key, just after its 100,000 parents were loaded",
                         "2x",
                         Shipments::new,
-                        Load.ONE_BY_ONE),
+                        new Load(1, 10)),
                 row(
                         "tpcc",
                         "TPC-C's mix, by warehouse, on 4 threads",
                         "1.2x",
                         Tpcc::new,
                         new Load(TpccData.WAREHOUSES, 100)),
-                row("wiki", "a wiki's reads and edits on busy rows, on 4 threads", "4x", Wiki::new, new Load(4, 400)),
+                row("wiki", "a wiki's reads and edits on busy rows, on 4 threads", "4x", Wiki::new, new Load(4, 200)),
                 ScaleOut.row());
     }
 
@@ -117,6 +121,8 @@ public final class ApplicationRows {
                 TerminalGroup onDriver = new TerminalGroup(ours.application(), load, db::connect);
                 TerminalGroup onRival =
                         new TerminalGroup(theirs.application(), load, rival::connect).countingWrongAnswers()) {
+            warmUp(onDriver);
+            warmUp(rival.work(onRival));
             Rounds rounds = bench.isQuick() ? bench.rounds() : ROUNDS;
             List<Figure> figures = new ArrayList<>((load.threads() == 1 ? rounds.onSeparateCores() : rounds)
                     .contrast(List.of(
@@ -129,6 +135,13 @@ public final class ApplicationRows {
             figures.add(Figure.single(SHARDINGSPHERE + " repeats", 100 * onRival.repeatsPerOperation(), "%"));
             figures.add(Figure.single(SHARDINGSPHERE + " gives", (double) onRival.wrongAnswers(), "wrong answers"));
             return figures;
+        }
+    }
+
+    private void warmUp(Work work) throws Exception {
+        long end = System.nanoTime() + (bench.isQuick() ? 0 : WARM_UP.toNanos());
+        for (int number = -1; System.nanoTime() - end < 0; number--) {
+            work.run(number);
         }
     }
 

@@ -16,9 +16,7 @@ import java.util.concurrent.atomic.LongAdder;
 /** Runs an application on some threads. One piece of work is a burst of operations, each taken by whichever is free. */
 final class TerminalGroup implements Work, AutoCloseable {
     /** @param burst enough operations that the threads are seldom idle at its end */
-    record Load(int threads, int burst) {
-        static final Load ONE_BY_ONE = new Load(1, 1);
-    }
+    record Load(int threads, int burst) {}
 
     private final Application application;
     private final Load load;

@@ -5,9 +5,13 @@ import io.shardjdbc.benchmark.harness.Bench;
 import io.shardjdbc.benchmark.harness.Jdbc;
 import io.shardjdbc.benchmark.harness.Sharding;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 
 /**
  * A wiki in which a few pages and a few authors are very busy. Of 100 requests 90 read a page, 8 edit one, and 2 change
@@ -62,8 +66,15 @@ final class Wiki implements Application {
                 "CREATE INDEX watches_by_page ON watches (page_id)");
         installer.loadNumbered("accounts", accounts, id -> List.of(id, "author " + id, 0));
         installer.loadNumbered("pages", pages, id -> List.of(id, title(id), id, 0));
-        installer.loadNumbered("texts", pages, id -> List.of(id, body(id)));
-        installer.loadNumbered("revisions", pages, id -> List.of(id, id, id, Jdbc.key(id, accounts)));
+        // As after real edits, a text is on its page's node only by chance.
+        List<Integer> pageOfText =
+                new ArrayList<>(IntStream.rangeClosed(1, pages).boxed().toList());
+        Collections.shuffle(pageOfText, new Random(1));
+        installer.loadNumbered("texts", pages, id -> List.of(id, body(pageOfText.get(id - 1))));
+        installer.loadNumbered(
+                "revisions",
+                pages,
+                id -> List.of(pageOfText.get(id - 1), pageOfText.get(id - 1), id, Jdbc.key(id, accounts)));
         installer.load("watches", accounts, id -> List.of(id, Jdbc.key(id, pages), 0));
         installer.referAcrossNodes("revisions", "text_id", "texts (id)");
         installer.referAcrossNodes("revisions", "author_id", "accounts (id)");
