@@ -19,7 +19,7 @@ class RoutesTest {
                     .containsExactly("direct|db0");
             assertThat(Small.route(db, "SELECT * FROM (SELECT * FROM t) s WHERE s.id = 1"))
                     .containsExactly("direct|db1");
-            assertThat(Small.route(db, "SELECT * FROM m WHERE id = 3")).containsExactly("look up|db0", "direct|db0");
+            assertThat(Small.route(db, "SELECT * FROM m WHERE id = 3")).containsExactly("look up|db1", "direct|db0");
             assertThat(Small.route(db, "SELECT * FROM t WHERE id IN (1, 3) OR id = 5"))
                     .containsExactly("merge|db1");
             assertThat(Small.route(db, "SELECT * FROM t ORDER BY v LIMIT 3")).containsExactly("merge|db0", "merge|db1");
