@@ -165,6 +165,14 @@ class QueryFormsTest {
     }
 
     @OnEngines({POSTGRESQL})
+    void aDerivedTablesColumnsOfOneNameStayApart(Engine engine) throws SQLException {
+        assertSame(engine, """
+                SELECT * FROM (SELECT * FROM item, line WHERE line.id = 2) x
+                SELECT * FROM (SELECT i.id, l.id FROM item i JOIN line l ON l.id = i.kind WHERE i.id = 7) x
+                """);
+    }
+
+    @OnEngines({POSTGRESQL})
     void anAliasMayRenameColumnsOrStandForAJoin(Engine engine) throws SQLException {
         assertSame(engine, """
                 SELECT * FROM item AS i (nr, id) WHERE id = 30

@@ -102,4 +102,9 @@ public enum NodeDriver {
     private boolean speaksMySql() {
         return this == MARIADB || this == CONNECTOR_J;
     }
+
+    /** The SQLState that it reports for an error which the server sent with this one. */
+    public String reportedState(String sent) {
+        return this == CONNECTOR_J && sent.startsWith("22") ? "22001" : sent;
+    }
 }

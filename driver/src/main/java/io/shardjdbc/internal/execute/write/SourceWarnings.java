@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute.write;
 
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.StatementRun;
@@ -17,7 +18,8 @@ import java.util.Objects;
  */
 final class SourceWarnings {
     /** The state that each warning has as an error, by its code. */
-    private static final Map<Integer, String> FATAL = Map.of(1292, "22007", 1365, "22012", 1411, "HY000");
+    private static final Map<Integer, String> FATAL =
+            Map.of(1292, "22007", 1366, "HY000", 1365, "22012", 1411, "HY000");
 
     private SourceWarnings() {}
 
@@ -35,9 +37,12 @@ final class SourceWarnings {
                 && run.session.on(
                         run.defaultNode(),
                         node -> Queries.any(node, "SELECT 1 FROM DUAL WHERE @@sql_mode LIKE '%STRICT%'"))) {
+            NodeDriver driver = NodeDriver.of(
+                    run.cluster.nodes().dialect(),
+                    run.cluster.config().nodes().get(0).url());
             throw Errors.of(
                     String.valueOf(bad.getMessage()),
-                    Objects.requireNonNull(FATAL.get(bad.getErrorCode())),
+                    driver.reportedState(Objects.requireNonNull(FATAL.get(bad.getErrorCode()))),
                     bad.getErrorCode());
         }
     }

@@ -14,6 +14,7 @@ import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -208,9 +209,13 @@ public final class Facts {
     private void lookInside(Source derived) {
         Select select = derived.query == null ? null : derived.query.lone();
         Predicate<Ref> passes = select == null || derived.shared ? column -> false : passedThrough(bound.block(select));
-        for (Output column : select == null ? List.<Output>of() : bound.columns(derived)) {
+        List<Output> columns = select == null ? List.of() : bound.columns(derived);
+        List<@Nullable String> names =
+                columns.stream().<@Nullable String>map(Output::name).toList();
+        for (Output column : columns) {
             Ref inner = column.ref();
-            if (inner != null && column.name() != null) {
+            // PostgreSQL allows two columns of one name, which as one reference would confine each other.
+            if (inner != null && column.name() != null && Collections.frequency(names, column.name()) == 1) {
                 Ref outer = new Ref(derived, column.name());
                 confine(outer, inner);
                 if (passes.test(inner)) {
