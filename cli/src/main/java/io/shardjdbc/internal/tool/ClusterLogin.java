@@ -6,6 +6,7 @@ import io.shardjdbc.config.ClusterConfig;
 import io.shardjdbc.internal.config.ConfigLoader;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.node.Nodes;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -36,6 +37,11 @@ public record ClusterLogin(
     /** A cluster of the caller's own, which it must close. */
     public Cluster openCluster() throws SQLException {
         return Cluster.open(load(), user, password);
+    }
+
+    /** See {@link Nodes#appoint}. */
+    public String appointPrimary(String node, @Nullable String host) throws SQLException {
+        return Nodes.appoint(load(), user, password, node, host);
     }
 
     @Override

@@ -1,8 +1,6 @@
 package io.shardjdbc.internal.cli.admin;
 
 import io.shardjdbc.internal.cli.common.ClusterCommand;
-import io.shardjdbc.internal.node.Nodes;
-import io.shardjdbc.internal.tool.ClusterLogin;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,8 +23,7 @@ public final class PrimaryCommand extends ClusterCommand {
 
     @Override
     public Integer call() throws SQLException {
-        ClusterLogin login = login();
-        String address = Nodes.appoint(login.load(), login.user(), login.password(), node, host);
+        String address = login().appointPrimary(node, host);
         out().println("The primary of node " + node + " is " + address + ".");
         return ExitCode.OK;
     }

@@ -2,7 +2,6 @@ package io.shardjdbc.internal.cli.transfer;
 
 import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.transfer.Transfers;
-import io.shardjdbc.internal.transfer.repair.Repair;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +22,7 @@ public final class RepairCommand extends ClusterCommand {
 
     @Override
     public Integer call() throws SQLException {
-        Repair.Repaired repaired = new Transfers(login(), new PrintingListener(out(), err())).repair(nodes);
+        var repaired = new Transfers(login(), new PrintingListener(out(), err())).repair(nodes);
         if (!repaired.resumed().isEmpty()) {
             out().println("Back in service: " + String.join(", ", repaired.resumed()) + ".");
         }
