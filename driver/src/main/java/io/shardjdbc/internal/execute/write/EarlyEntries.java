@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute.write;
 
+import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.EntryWriters;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.UniqueKey;
@@ -94,7 +95,8 @@ final class EarlyEntries {
     }
 
     private boolean isDrawn(UniqueKey key) {
-        return key.columns().contains(TrackedColumns.drawnId(table)) && !Each.any(rows, row -> !row.drewId);
+        Column id = TrackedColumns.drawnId(table);
+        return id != null && key.columns().contains(id) && !Each.any(rows, row -> !row.drewId);
     }
 
     private Node node() {
