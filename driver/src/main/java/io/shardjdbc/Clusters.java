@@ -3,6 +3,9 @@ package io.shardjdbc;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.Privileges;
 import io.shardjdbc.internal.dispatch.StatementDispatcher;
+import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.Cluster;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -35,6 +38,21 @@ final class Clusters {
         static ClusterKey of(String source, Configuration config, @Nullable String user, @Nullable String password) {
             // Frameworks pass an empty user for none.
             return new ClusterKey(source, config, user == null || user.isEmpty() ? null : user, password);
+        }
+
+        /** Null unless the configuration came from a URL. */
+        @Nullable
+        SqlSupplier<Configuration> reread() {
+            return source.isEmpty() ? null : () -> ShardDriver.configuration(source, user);
+        }
+
+        /** Whether it is the same URL and login, and its tables have been edited since. */
+        boolean hasOtherTablesThan(ClusterKey earlier) {
+            return !source.isEmpty()
+                    && equals(new ClusterKey(earlier.source, config, earlier.user, earlier.password))
+                    && config.users().equals(earlier.config.users())
+                    && config.nodes().containsAll(earlier.config.nodes())
+                    && !config.tables().equals(earlier.config.tables());
         }
 
         /** Hashing a configuration would link the methods of all its records, which slows a program's start. */
@@ -70,8 +88,26 @@ final class Clusters {
             return shared;
         } catch (SQLException e) {
             shared.releaseNow();
-            throw e;
+            Shared earlier = SqlState.CONFIGURATION.equals(e.getSQLState()) ? useEarlierLayout(key) : null;
+            if (earlier == null) {
+                throw e;
+            }
+            LoggerFactory.getLogger(Clusters.class)
+                    .warn(
+                            "Going on with the configuration as it was, until a reshard to the changed one begins: {}",
+                            e.getMessage());
+            return earlier;
         }
+    }
+
+    /** A file may be given a new layout some time before the reshard to it starts, while its pools go on connecting. */
+    private synchronized @Nullable Shared useEarlierLayout(ClusterKey key) {
+        Shared earlier = Each.find(open.values(), each -> each.cluster != null && key.hasOtherTablesThan(each.key));
+        if (earlier != null) {
+            earlier.users++;
+            earlier.stopLingering();
+        }
+        return earlier;
     }
 
     /** Closes the matching clusters, in use or not. */
@@ -138,7 +174,7 @@ final class Clusters {
             Cluster opened = cluster;
             try {
                 if (opened == null) {
-                    opened = Cluster.open(key.config(), key.user(), key.password());
+                    opened = Cluster.open(key.config(), key.user(), key.password(), key.reread());
                     cluster = opened;
                 }
                 return opened;

@@ -14,6 +14,7 @@ import io.shardjdbc.benchmark.rows.ImportRows;
 import io.shardjdbc.benchmark.rows.JoinRows;
 import io.shardjdbc.benchmark.rows.LatencyRows;
 import io.shardjdbc.benchmark.rows.MemoryRows;
+import io.shardjdbc.benchmark.rows.ReshardRows;
 import io.shardjdbc.benchmark.rows.RoutingRows;
 import io.shardjdbc.benchmark.rows.TransactionRows;
 import io.shardjdbc.benchmark.server.ServerRows;
@@ -50,6 +51,7 @@ public final class BenchmarkCommand extends BaseCommand {
                     MemoryRows.all(),
                     CacheRows.all(),
                     ImportRows.all(),
+                    ReshardRows.all(),
                     ServerRows.all())
             .flatMap(List::stream)
             .toList();

@@ -1,8 +1,11 @@
 package io.shardjdbc.benchmark.rows;
 
 import io.shardjdbc.benchmark.harness.Jdbc;
+import io.shardjdbc.internal.error.SqlAction;
+import io.shardjdbc.testkit.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -12,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Threads that move money between random wallets without a pause, until they are closed. */
@@ -26,6 +30,7 @@ final class BackgroundTransfers implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Future<?>> running = new ArrayList<>();
     private final LongAdder commits = new LongAdder();
+    private final LongAccumulator longestWait = new LongAccumulator(Math::max, 0);
     private volatile boolean closed;
 
     BackgroundTransfers(Callable<Connection> connect, int threadCount, int wallets, LockOrder order) {
@@ -62,10 +67,33 @@ final class BackgroundTransfers implements AutoCloseable {
         return (commits.sum() - before) * 1e9 / (System.nanoTime() - started);
     }
 
+    /** Returns after so many more commits, or when a thread has died. */
+    void awaitCommits(int count) {
+        long wanted = commits.sum() + count;
+        Await.until(
+                "transfers commit",
+                () -> commits.sum() >= wanted || running.stream().anyMatch(Future::isDone));
+    }
+
+    /** The longest that a statement or commit has taken since the last call. */
+    Duration takeLongestWait() {
+        return Duration.ofNanos(longestWait.getThenReset());
+    }
+
+    private void timed(SqlAction step) throws SQLException {
+        long began = System.nanoTime();
+        try {
+            step.run();
+        } finally {
+            longestWait.accumulate(System.nanoTime() - began);
+        }
+    }
+
     private void transfer(Connection connection, long from, long to) throws SQLException {
         try {
-            Jdbc.expect(2, Jdbc.update(connection, CREDIT, -1, from) + Jdbc.update(connection, CREDIT, 1, to));
-            connection.commit();
+            timed(() -> Jdbc.expect(1, Jdbc.update(connection, CREDIT, -1, from)));
+            timed(() -> Jdbc.expect(1, Jdbc.update(connection, CREDIT, 1, to)));
+            timed(connection::commit);
             commits.increment();
         } catch (SQLException e) {
             rollBackIfRetryable(connection, e);

@@ -4,8 +4,8 @@ import java.util.List;
 
 /** Hears what an import, a verification, an adoption or a reshard does and finds, as it happens. */
 public interface TransferListener {
-    /** How many of a table's rows a reshard moves. */
-    record RowsToMove(String table, long rows, long moving) {}
+    /** Of a table's rows, how many a reshard puts in another shard, and how many it copies for that. */
+    record RowsToMove(String table, long rows, long moving, long copied) {}
 
     /** A long step begins. {@code total} may be an estimate, or {@link Progress#UNKNOWN_TOTAL}. */
     Progress begin(String label, long total);
@@ -16,6 +16,6 @@ public interface TransferListener {
     /** Something is wrong with a table; {@code rows} names the first few that it concerns. */
     void fault(String table, String fault, List<String> rows);
 
-    /** A reshard knows which rows move, and has copied them unless it is a dry run. */
-    void counted(List<RowsToMove> tables, boolean copied);
+    /** A dry run of a reshard knows which rows would move. */
+    void counted(List<RowsToMove> tables);
 }

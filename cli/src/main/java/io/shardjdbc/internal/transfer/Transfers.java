@@ -9,7 +9,6 @@ import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.tool.ClusterLogin;
 import io.shardjdbc.internal.tool.Progress;
@@ -38,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves and checks a cluster's rows in bulk. Each call opens its own connections. A dry run changes nothing. */
 public record Transfers(ClusterLogin login, TransferListener listener) {
-    private static final int ATTEMPTS = 10;
-
     /** A table that {@code offloads} has values that are yet to be moved to Redis. */
     public record ImportedTable(String name, long rows, String placement, boolean offloads) {}
 
@@ -147,7 +144,7 @@ public record Transfers(ClusterLogin login, TransferListener listener) {
     }
 
     /** Moves rows to the layout of the configuration at {@code to}, or finishes a move that was stopped. */
-    public void reshard(String to, boolean dryRun) throws SQLException {
+    public void reshard(String to, Reshard.Pace pace, boolean dryRun) throws SQLException {
         Configuration from = login.load();
         Configuration target = ConfigLoader.load(to, login.user());
         if (!from.defaultNode().equals(target.defaultNode())) {
@@ -160,23 +157,8 @@ public record Transfers(ClusterLogin login, TransferListener listener) {
         Stream.concat(target.nodes().stream(), from.nodes().stream())
                 .forEach(node -> nodes.putIfAbsent(node.name(), node));
         Configuration both = target.withNodes(List.copyOf(nodes.values()));
-        for (int attempt = 1; ; attempt++) {
-            try {
-                reshard(from, both, dryRun);
-                return;
-            } catch (SQLException e) {
-                if (!SqlState.isIn(e, "40") || attempt == ATTEMPTS) {
-                    throw e;
-                }
-                listener.note("A deadlock with an application's transaction stopped the reshard. It goes on.");
-            }
-        }
-    }
-
-    /** Takes up whatever an earlier run has left. */
-    private void reshard(Configuration from, Configuration to, boolean dryRun) throws SQLException {
-        try (BulkConnections bulk = BulkConnections.open(to, login)) {
-            Reshard reshard = new Reshard(bulk, from, listener);
+        try (BulkConnections bulk = BulkConnections.openAsConfigured(both, login)) {
+            Reshard reshard = new Reshard(bulk, from, target, pace, listener);
             if (dryRun) {
                 reshard.rehearse();
             } else {

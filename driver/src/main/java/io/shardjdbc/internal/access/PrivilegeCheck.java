@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,10 +47,16 @@ public final class PrivilegeCheck {
     private final Configuration config;
     private final Privileges privileges;
     private final Predicate<String> isRecorded;
+    private final Function<String, @Nullable String> ownerOf;
     private final Set<String> otherSchemas;
     private final Set<Tokens> passed = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
-    private PrivilegeCheck(Configuration config, Privileges privileges, Predicate<String> isRecorded) {
+    private PrivilegeCheck(
+            Configuration config,
+            Privileges privileges,
+            Predicate<String> isRecorded,
+            Function<String, @Nullable String> ownerOf) {
+        this.ownerOf = ownerOf;
         this.config = config;
         this.isRecorded = isRecorded;
         this.privileges = privileges;
@@ -61,18 +68,24 @@ public final class PrivilegeCheck {
 
     /** For a database without views. */
     public static @Nullable PrivilegeCheck of(Configuration config, Privileges privileges) {
-        return of(config, privileges, name -> false);
+        return of(config, privileges, name -> false, name -> null);
     }
 
     /**
      * Returns null if there is nothing to check.
      *
      * @param isRecorded knows the views of listed tables, which exist even where unlisted tables do not
+     * @param ownerOf gives the table of a shard, also under a layout that a reshard has put in the configured one's place
      */
     public static @Nullable PrivilegeCheck of(
-            Configuration config, Privileges privileges, Predicate<String> isRecorded) {
+            Configuration config,
+            Privileges privileges,
+            Predicate<String> isRecorded,
+            Function<String, @Nullable String> ownerOf) {
         boolean free = Arrays.stream(Operation.values()).allMatch(privileges::allowsEverywhere);
-        return free && !config.naming().listedOnly() ? null : new PrivilegeCheck(config, privileges, isRecorded);
+        return free && !config.naming().listedOnly()
+                ? null
+                : new PrivilegeCheck(config, privileges, isRecorded, ownerOf);
     }
 
     /** Fails unless the user may run this text. */
@@ -297,6 +310,7 @@ public final class PrivilegeCheck {
                         || (table.placement() instanceof TablePlacement.Sharded sharded
                                 && sharded.names().shardOf(table.name(), name).isPresent()))
                 .map(TableConfig::name)
-                .findFirst();
+                .findFirst()
+                .or(() -> Optional.ofNullable(ownerOf.apply(name)));
     }
 }

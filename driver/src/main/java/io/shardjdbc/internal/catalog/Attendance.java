@@ -33,6 +33,7 @@ import org.slf4j.LoggerFactory;
 final class Attendance implements Presences.Admission {
     private static final Logger LOG = LoggerFactory.getLogger(Attendance.class);
     private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration HURRIED_POLL = Duration.ofMillis(20);
     /** Longer than a caller waits. One that died leaves its call, and each new connection would add a lock for it. */
     private static final Duration HEEDED = Duration.ofMinutes(5);
 
@@ -41,6 +42,7 @@ final class Attendance implements Presences.Admission {
     private final Layout layout;
     private final VersionLease lease;
     private final Epochs epochs;
+    private final ReshardFollower follower;
     private final Periodic polling;
     private final Map<String, Boolean> mayWrite = new ConcurrentHashMap<>();
 
@@ -53,7 +55,8 @@ final class Attendance implements Presences.Admission {
     private final Set<ChangeNotice> answered = new HashSet<>();
     private final Set<String> held = new HashSet<>();
 
-    Attendance(Layout layout, VersionLease lease, Epochs epochs) {
+    Attendance(Layout layout, VersionLease lease, Epochs epochs, ReshardFollower follower) {
+        this.follower = follower;
         this.layout = layout;
         this.lease = lease;
         this.epochs = epochs;
@@ -61,7 +64,7 @@ final class Attendance implements Presences.Admission {
     }
 
     void start() {
-        layout.nodes().all().forEach(node -> node.admitWith(this));
+        layout.nodes().known().forEach(node -> node.admitWith(this));
         polling.start();
     }
 
@@ -85,10 +88,13 @@ final class Attendance implements Presences.Admission {
     /** What this process says of its connections to the node. It must have read the records since the call was made. */
     Map<Seat, ChangeNotice.Word> answer(ChangeNotice call, Node node) throws SQLException {
         Map<Seat, ChangeNotice.Word> words = new HashMap<>();
+        ChangeNotice.Word objection = call.isOfReshard() ? follower.objection(lease.last().records) : null;
         for (Presence presence : objectsTo(call) ? List.<Presence>of() : node.presences()) {
             Presence.TableUser sending = presence.sending();
             boolean busy = call.awaitsStatements() && sending != null && epochs.outdate(sending, call.tables());
-            words.put(presence.seat(), busy ? ChangeNotice.Word.BUSY : ChangeNotice.Word.CLEAR);
+            words.put(
+                    presence.seat(),
+                    objection != null ? objection : busy ? ChangeNotice.Word.BUSY : ChangeNotice.Word.CLEAR);
         }
         return words;
     }
@@ -104,18 +110,25 @@ final class Attendance implements Presences.Admission {
     }
 
     private void poll() {
+        while (look() && layout.nodes().ticker().sleep(HURRIED_POLL)) {
+            LOG.trace("A reshard waits for a statement of this process");
+        }
+    }
+
+    /** Returns whether a reshard's fence waits for this process, and with it every statement on those tables. */
+    private boolean look() {
         lease.renewQuietly(false);
+        follower.heed(lease.last().records);
         List<ChangeNotice> calls = lease.isUnreachable() ? List.of() : heeded(lease.calls());
         try {
             if (!calls.containsAll(answered)) {
                 withdraw();
             }
-            if (!calls.isEmpty()) {
-                answer(calls);
-            }
+            return !calls.isEmpty() && answer(calls);
         } catch (SQLException e) {
             LOG.debug("Could not answer a change of the catalog; trying again", e);
             forget(Link::discard);
+            return false;
         }
     }
 
@@ -129,7 +142,7 @@ final class Attendance implements Presences.Admission {
                 .toList();
     }
 
-    private void answer(List<ChangeNotice> calls) throws SQLException {
+    private boolean answer(List<ChangeNotice> calls) throws SQLException {
         Link link = answering.get();
         if (link == null) {
             link = layout.defaultNode().helpers().borrowExtra(Cancellation.NEVER);
@@ -141,13 +154,17 @@ final class Attendance implements Presences.Admission {
         }
         answered.addAll(calls);
         List<String> locks = new ArrayList<>();
+        boolean awaited = false;
         for (ChangeNotice call : calls) {
-            for (Node node : layout.nodes().all()) {
-                answer(call, node).forEach((seat, word) -> locks.add(call.lock(word, node, seat)));
+            for (Node node : layout.nodes().known()) {
+                Map<Seat, ChangeNotice.Word> words = answer(call, node);
+                words.forEach((seat, word) -> locks.add(call.lock(word, node, seat)));
+                awaited |= call.isOfReshard() && words.containsValue(ChangeNotice.Word.BUSY);
             }
         }
         locks.removeAll(held);
         held.addAll(layout.ddl().tryLockEach(link.connection(), locks));
+        return awaited;
     }
 
     /** Keeps the connection alive, since it may be an application's. */

@@ -47,6 +47,7 @@ public final class Catalog implements AutoCloseable {
     private final Membership membership;
     private final Epochs epochs;
     private final Attendance attendance;
+    private final ReshardFollower follower;
     private final VersionLease lease;
     private final TableCache tables;
     private final RecordCopies copies;
@@ -60,7 +61,8 @@ public final class Catalog implements AutoCloseable {
         RecordCopy copy = layout.startedFrom();
         this.epochs = new Epochs(layout, copy == null ? membership.open() : membership.openFrom(copy));
         this.lease = new VersionLease(layout, membership, epochs);
-        this.attendance = new Attendance(layout, lease, epochs);
+        this.follower = new ReshardFollower(this, layout, membership);
+        this.attendance = new Attendance(layout, lease, epochs, follower);
         this.tables = new TableCache(this, layout, lease);
         this.copies = new RecordCopies(layout, lease);
         this.stopped = new StoppedTables(this, epochs, copies);
@@ -101,6 +103,20 @@ public final class Catalog implements AutoCloseable {
     public void attend() {
         attendance.start();
         copies.start();
+    }
+
+    /** See {@link ReshardFollower#start}. */
+    public void followReshards(@Nullable SqlSupplier<Configuration> reread) {
+        follower.start(reread);
+    }
+
+    ReshardFollower follower() {
+        return follower;
+    }
+
+    /** However old it is. No I/O. */
+    public long lastVersion() {
+        return lease.last().version;
     }
 
     Attendance attendance() {

@@ -17,10 +17,24 @@ record ChangeNotice(String id, Fields fields) {
     /** What a process can say of one of its connections, by holding a lock on the default node. */
     enum Word {
         /** Nothing that was planned before the change is on its way over it, or ever will be. */
-        CLEAR,
+        CLEAR(""),
 
         /** The process knows of the change, and waits for the answer to an earlier statement. */
-        BUSY
+        BUSY(""),
+        // The others are objections to a reshard.
+        CONNECTING("is still connecting to the new nodes"),
+        LACKS_NODE("has read its configuration again, which lacks a node of the new one. Add the node there"),
+        FIXED_CONFIGURATION(
+                "was given its configuration as text or in code, without a node of the new one. Restart it with that node"),
+        BAD_CONFIGURATION("cannot read its configuration again. Its log has the error"),
+        CANNOT_CONNECT("cannot use a node of the new configuration. Its log has the error"),
+        LACKS_RULE("cannot load the class of a new rule. Restart it with that class");
+
+        final String objection;
+
+        Word(String objection) {
+            this.objection = objection;
+        }
     }
 
     /** @param awaitsStatements otherwise it is enough that a process knows of the change */
@@ -37,6 +51,15 @@ record ChangeNotice(String id, Fields fields) {
     static ChangeNotice about(String table, CacheOptions options) {
         ChangeNotice call = about(List.of(table), false);
         return new ChangeNotice(call.id, options.addTo(call.fields));
+    }
+
+    /** The same call, to which those processes object that could not follow the reshard that is under way. */
+    ChangeNotice ofReshard() {
+        return new ChangeNotice(id, fields.with("reshard", true));
+    }
+
+    boolean isOfReshard() {
+        return fields.isTrue("reshard");
     }
 
     List<String> tables() {

@@ -207,8 +207,8 @@ public record Databases(Layout layout, NodeAccess access) {
                                 + " Leave that out, or make it on every node. The node said: " + error.getMessage());
     }
 
-    /** @param first statements for when the table is there, and has nothing but its columns and constraints */
-    void create(Shard target, TableDefinition definition, Function<TablePart, String> names, List<String> first)
+    /** Makes an empty table, and runs {@code first} when it has nothing but its columns and constraints. */
+    public void create(Shard target, TableDefinition definition, Function<TablePart, String> names, List<String> first)
             throws SQLException {
         List<String> statements =
                 new ArrayList<>(definition.only(part -> part.sqlMode() == null).create(target.qualifiedName(), names));
@@ -224,7 +224,7 @@ public record Databases(Layout layout, NodeAccess access) {
     }
 
     /** The statements that give a new table the owner of one on its node, and no grant that comes from its maker. */
-    List<String> handOver(Shard made, Shard model) throws SQLException {
+    public List<String> handOver(Shard made, Shard model) throws SQLException {
         String table = made.qualifiedName();
         return inspect(
                 made.node(),

@@ -55,7 +55,12 @@ public final class DateShards {
                 catalog.databases(session).store().touch();
             } else {
                 catalog.changing(table, session.inTransaction(), (databases, locks) -> {
-                    create(table, index, databases);
+                    Records records = databases.records();
+                    // After a reshard's switch the statement is planned again before it writes.
+                    if (LayoutRecord.differing(table, records) == null
+                            && !Switchover.tablesIn(records).contains(table.name())) {
+                        create(table, index, databases);
+                    }
                     return true;
                 });
             }

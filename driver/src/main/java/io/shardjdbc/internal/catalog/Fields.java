@@ -6,6 +6,7 @@ import io.shardjdbc.internal.error.Each;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -37,6 +38,35 @@ public record Fields(List<Map.Entry<String, String>> pairs) {
         List<Map.Entry<String, String>> changed = new ArrayList<>(pairs);
         changed.removeIf(pair -> pair.getKey().equals(name));
         values.forEach(value -> changed.add(Map.entry(name, value)));
+        return new Fields(List.copyOf(changed));
+    }
+
+    /** Gives the name a value for each entry: its fields, encoded, after one named {@code of} that has its key. */
+    Fields withNested(String name, Map<String, Fields> entries) {
+        return withAll(
+                name,
+                Each.map(
+                        entries.entrySet(),
+                        entry -> Fields.NONE
+                                .with("of", entry.getKey())
+                                .merged(entry.getValue())
+                                .encode()));
+    }
+
+    /** The reverse of {@link #withNested}. */
+    Map<String, Fields> nested(String name) {
+        Map<String, Fields> entries = new LinkedHashMap<>();
+        all(name).stream()
+                .map(Fields::decode)
+                .forEach(entry -> entries.put(entry.get("of"), entry.withAll("of", List.of())));
+        return entries;
+    }
+
+    /** With the others' values for the names that they have. */
+    Fields merged(Fields others) {
+        List<Map.Entry<String, String>> changed = new ArrayList<>(pairs);
+        changed.removeIf(pair -> !others.all(pair.getKey()).isEmpty());
+        changed.addAll(others.pairs);
         return new Fields(List.copyOf(changed));
     }
 

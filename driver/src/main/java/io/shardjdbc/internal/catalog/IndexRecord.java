@@ -77,7 +77,7 @@ record IndexRecord(Layout layout, String name, Fields fields) {
     /** Those that are on this configuration's nodes. */
     List<Shard> parts(Generation generation) {
         List<String> names = has(generation) ? nodeNames(generation) : List.of();
-        return on(Each.filter(layout.nodes().all(), node -> names.contains(node.name())), generation);
+        return on(Each.filter(layout.nodes().known(), node -> names.contains(node.name())), generation);
     }
 
     /** Those that writers keep. */

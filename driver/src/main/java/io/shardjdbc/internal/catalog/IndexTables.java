@@ -294,12 +294,18 @@ public record IndexTables(Databases databases) {
         for (String name : indexTables) {
             Fields record = Objects.requireNonNullElse(databases.records().get(RecordKind.INDEX, name), Fields.NONE);
             databases.store().remove(RecordKind.INDEX, name);
-            for (Generation generation : Generation.values()) {
-                for (Shard part : new IndexRecord(databases.layout(), name, record).parts(generation)) {
-                    databases.drop(part);
-                }
+            for (Shard part : parts(name, record)) {
+                databases.drop(part);
             }
         }
+    }
+
+    /** All the physical tables that a record names, some of which a move may not have made. */
+    public List<Shard> parts(String name, Fields record) {
+        IndexRecord index = new IndexRecord(databases.layout(), name, record);
+        return Stream.of(Generation.values())
+                .flatMap(generation -> index.parts(generation).stream())
+                .toList();
     }
 
     /** The parts that statements use of the index table with this record. */

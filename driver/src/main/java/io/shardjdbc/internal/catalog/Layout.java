@@ -2,6 +2,7 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.config.Configuration;
+import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.Dialect;
@@ -25,11 +26,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The configuration in the database's own spelling: which physical tables belong to which logical one. */
 public final class Layout {
-    private final Configuration config;
+    private volatile Configuration config;
+    private final FollowedLayouts followed = new FollowedLayouts(this);
     private final Nodes nodes;
     private final Syntax syntax;
     private final SchemaDialect ddl;
@@ -250,19 +253,41 @@ public final class Layout {
     }
 
     public List<TableLayout> tables() {
+        return followed.among(tables);
+    }
+
+    /** Whatever a reshard has made of them. */
+    public List<TableLayout> configuredTables() {
         return tables;
     }
 
+    public FollowedLayouts followed() {
+        return followed;
+    }
+
+    synchronized void addToConfig(NodeConfig node) {
+        config = config.withNodes(
+                Stream.concat(config.nodes().stream(), Stream.of(node)).toList());
+    }
+
     public @Nullable TableLayout configured(String name) {
-        return byName.get(key(name));
+        return followed.of(name, byName.get(key(name)));
     }
 
     /** A table that the configuration does not list is whole, on the default node. */
     public TableLayout of(String name) {
-        TableLayout configured = configured(name);
-        if (configured != null) {
-            return configured;
-        }
+        TableLayout listed = configured(name);
+        return listed != null ? listed : asConfigured(name);
+    }
+
+    /** As {@link #of}, whatever a reshard has made of it. */
+    TableLayout asConfigured(String name) {
+        TableLayout configured = byName.get(key(name));
+        return configured != null ? configured : unlisted(name);
+    }
+
+    /** The layout that the table would have if it were not listed. */
+    public TableLayout unlisted(String name) {
         // MySQL stores the name in lower case where it ignores case, and the records must have one spelling too.
         String stored = has(Feature.LOWERS_CASELESS_NAMES) && syntax.tablesIgnoreCase() ? key(name) : name;
         return new TableLayout(
@@ -274,7 +299,7 @@ public final class Layout {
 
     /** The table that has a shard or a template of this name. */
     public @Nullable TableLayout ownerOf(String physical) {
-        for (TableLayout table : tables) {
+        for (TableLayout table : tables()) {
             if (table.shardOf(physical).isPresent() || table.templateName().equalsIgnoreCase(physical)) {
                 return table;
             }

@@ -1,6 +1,8 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.config.ConfigLoader;
+import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
@@ -8,6 +10,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,22 +22,85 @@ public final class LayoutRecord {
     /** The stored name of the field that names the model shard. */
     static final String MODEL = "face";
 
+    /** Has a {@link #family} for each configuration that is to follow the record, since a reshard led from it or to it. */
+    private static final String FOLLOWERS = "followers";
+
+    /** The id of the reshard that last switched the table. */
+    private static final String SWITCHED = "switched";
+
+    private static final String PER_SHARD = "per-shard";
+
     private LayoutRecord() {}
 
     /** Records the configured layout as the table's own. Processes on any other then fail on the table. */
     public static void write(Databases databases, TableLayout table) throws SQLException {
-        Fields fields =
-                Objects.requireNonNullElse(databases.records().get(RecordKind.TABLE, table.name()), Fields.NONE);
-        Fields configured = of(table);
+        replace(databases, table.name(), inFull(table).with(FOLLOWERS, ""));
+    }
+
+    /** Records the present layout, and lets processes that are configured with either one use it. */
+    public static void announceMove(Databases databases, TableLayout from, TableLayout to) throws SQLException {
+        Set<String> followers = new TreeSet<>(List.of(family(from), family(to)));
+        followers.addAll(recorded(databases.records(), from.name()).all(FOLLOWERS));
+        replace(databases, from.name(), inFull(from).withAll(FOLLOWERS, List.copyOf(followers)));
+    }
+
+    /**
+     * The fields that a reshard's switch gives the record.
+     *
+     * @param always the identity column is {@code GENERATED ALWAYS}, though no shard's is
+     */
+    public static Fields switchedTo(TableLayout table, String reshard, boolean always) {
+        return inFull(table).with(SWITCHED, reshard).with("always", always);
+    }
+
+    /** The id of the reshard that last switched the table; empty if none has. */
+    public static String lastSwitch(Records records, String table) {
+        return recorded(records, table).get(SWITCHED);
+    }
+
+    /** Keeps the fields that say nothing of the layout. */
+    static void replace(Databases databases, String table, Fields layout) throws SQLException {
+        Fields fields = recorded(databases.records(), table);
         for (String name : PLACEMENT) {
-            fields = fields.withAll(name, configured.all(name));
+            fields = fields.withAll(name, List.of());
         }
-        databases
-                .store()
-                .put(
-                        RecordKind.TABLE,
-                        table.name(),
-                        fields.with(MODEL, table.model().name()));
+        databases.store().put(RecordKind.TABLE, table, fields.merged(layout));
+    }
+
+    private static Fields recorded(Records records, String table) {
+        return Objects.requireNonNullElse(records.get(RecordKind.TABLE, table), Fields.NONE);
+    }
+
+    private static Fields inFull(TableLayout table) {
+        return of(table)
+                .with(MODEL, table.model().name())
+                .with(PER_SHARD, !table.config().globalUnique());
+    }
+
+    /** Whether a process that is configured with this layout is to use the recorded one. */
+    static boolean leads(Fields recorded, TableLayout configured) {
+        return recorded.all(FOLLOWERS).contains(family(configured));
+    }
+
+    /** Leaves out the nodes, since adding one to a configuration changes them for each table that lists none. */
+    private static String family(TableLayout table) {
+        return MadeUpNames.digest(of(table).withAll("node", List.of()).encode());
+    }
+
+    /** The configured options of a table, over the layout in a record. */
+    static TableConfig applied(Fields recorded, TableConfig configured) throws SQLException {
+        return configured.movedTo(placement(recorded), !recorded.isTrue(PER_SHARD));
+    }
+
+    /** Fails if this process lacks the class of a custom rule. */
+    static TablePlacement placement(Fields recorded) throws SQLException {
+        List<String> nodes = recorded.all("node");
+        return switch (recorded.get("placement")) {
+            case "sharded" ->
+                ConfigLoader.sharded(recorded.get("key"), recorded.get("rule"), recorded.get("names"), nodes);
+            case "broadcast" -> new TablePlacement.Broadcast(nodes);
+            default -> new TablePlacement.Whole(nodes.get(0));
+        };
     }
 
     /**
@@ -91,6 +158,11 @@ public final class LayoutRecord {
     }
 
     static SQLException mismatch(TableLayout table, Fields recorded) {
+        if (leads(recorded, table)) {
+            return Errors.configuration(
+                    "The table %s has been resharded, and is now %s. Use a configuration that has those nodes and that rule."
+                            .formatted(table.name(), describe(recorded)));
+        }
         return Errors.configuration(
                 ("The table %s is recorded as %s, but the configuration has it %s, and would look for its"
                                 + " rows in the wrong place."

@@ -84,16 +84,20 @@ final class Membership {
     }
 
     private void verifyOthersBy(Records records) throws SQLException {
+        for (Node node : layout.otherNodes()) {
+            verifyOnFirstUse(node, records);
+        }
+    }
+
+    void verifyOnFirstUse(Node node, Records records) throws SQLException {
         members = records.all(RecordKind.MEMBER).keySet();
         String logical = layout.defaultNode().database();
-        for (Node node : layout.otherNodes()) {
-            node.verifyWith(connection -> {
-                if (mark(records) != null) {
-                    verifyOther(node, connection);
-                }
-                databaseNames.put(node.database(), logical);
-            });
-        }
+        node.verifyWith(connection -> {
+            if (mark(records) != null) {
+                verifyOther(node, connection);
+            }
+            databaseNames.put(node.database(), logical);
+        });
     }
 
     /** If the databases were emptied meanwhile, the cluster is founded anew. */

@@ -49,6 +49,9 @@ record Relayout(Databases databases, Locks locks) {
         if (recorded == null) {
             return;
         }
+        if (ReshardNote.moves(records, table.name())) {
+            throw LayoutRecord.mismatch(table, recorded);
+        }
         Layout layout = databases.layout();
         if (!databases.exists(layout.physical(Shard.NO_ROWS, layout.defaultNode(), recorded.get(LayoutRecord.MODEL)))) {
             // The table was dropped behind the driver's back.

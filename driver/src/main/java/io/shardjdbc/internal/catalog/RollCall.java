@@ -51,6 +51,9 @@ final class RollCall {
     /** How long a call that ends nobody's connection waits. */
     private static final Duration CONSENT = Duration.ofMillis(1500);
 
+    /** How long one that has been ended under a reshard's fence is given to go. */
+    private static final Duration ENDING = Duration.ofMillis(150);
+
     private static final Duration REPLICATION = Duration.ofSeconds(30);
 
     /** A node's primary, or else one of its replicas. */
@@ -77,6 +80,13 @@ final class RollCall {
     /** Each connection that has not been vouched for, and when it is to be ended. */
     private final Map<Awaited, Deadline> awaited = new HashMap<>();
 
+    /** Every connection that it has found, and whether it has had to end one. */
+    private final Set<Awaited> listed = new HashSet<>();
+
+    private boolean endedAny;
+
+    private final List<BriefFence.Objection> objections = new ArrayList<>();
+
     RollCall(Catalog catalog, ChangeNotice call) throws SQLException {
         this.catalog = catalog;
         this.layout = catalog.layout();
@@ -91,13 +101,20 @@ final class RollCall {
                     .getOrDefault(table, Fields.NONE)
                     .all("node"));
         }
-        layout.nodes().all().stream()
+        ReshardNote note = call.isOfReshard() ? ReshardNote.in(records) : null;
+        nodes.addAll(note == null ? List.of() : note.nodes());
+        layout.nodes().known().stream()
                 .filter(node -> nodes.contains(node.name()))
                 .forEach(node -> sites.add(new Site(node, null)));
     }
 
     /** @param onReplicas whether the change would make a read under the old epoch wrong */
     RollCall raiseEpochs(boolean onReplicas) throws SQLException {
+        return raiseEpochs(onReplicas, layout.nodes().ticker().after(REPLICATION));
+    }
+
+    /** @param replicated when to give up on a replica */
+    RollCall raiseEpochs(boolean onReplicas, Deadline replicated) throws SQLException {
         Databases committed = Databases.committed(layout);
         for (String table : call.tables()) {
             committed.store().raiseEpoch(table, 1, 1);
@@ -109,7 +126,7 @@ final class RollCall {
                 site.ask(connection -> copy(epochs, site.node(), connection));
             }
             for (Pool replica : onReplicas ? site.node().replicaPools() : List.<Pool>of()) {
-                sites.add(awaitEpochs(new Site(site.node(), replica), epochs));
+                sites.add(awaitEpochs(new Site(site.node(), replica), epochs, replicated));
             }
         }
         return this;
@@ -123,8 +140,7 @@ final class RollCall {
         return true;
     }
 
-    private Site awaitEpochs(Site replica, Map<String, Long> epochs) throws SQLException {
-        Deadline deadline = layout.nodes().ticker().after(REPLICATION);
+    private Site awaitEpochs(Site replica, Map<String, Long> epochs, Deadline deadline) throws SQLException {
         while (true) {
             Map<String, Long> there = epochsOn(replica);
             if (epochs.entrySet().stream()
@@ -173,6 +189,35 @@ final class RollCall {
         return await(() -> deadline.pause(POLL));
     }
 
+    /**
+     * For a reshard's call, where a connection whose process objects counts as vouched for. A process that is cut off from
+     * the default node replaces the connections that the earlier call has ended, so in that case the silent newcomers are
+     * ended at the deadline.
+     */
+    boolean hasConsent(Deadline deadline, RollCall earlier) throws SQLException {
+        Deadline last = earlier.endedAny ? deadline.plus(ENDING) : deadline;
+        return await(() -> {
+            for (Awaited each : earlier.endedAny && deadline.hasPassed() ? awaited.keySet() : Set.<Awaited>of()) {
+                if (!earlier.listed.contains(each)
+                        && said(ChangeNotice.Word.BUSY, List.of(each)).isEmpty()) {
+                    end(each);
+                }
+            }
+            return last.pause(POLL);
+        });
+    }
+
+    /** False if this account may not. */
+    private boolean end(Awaited connection) throws SQLException {
+        Site site = connection.site();
+        endedAny = true;
+        return site.ask(c -> !taken(site, c).contains(connection.seat()) || dialect.end(c, connection.seat()));
+    }
+
+    List<BriefFence.Objection> objections() {
+        return objections;
+    }
+
     private boolean await(SqlSupplier<Boolean> goesOn) throws SQLException {
         Deadline answerBy = layout.nodes().ticker().after(ANSWER);
         for (Site site : sites) {
@@ -182,6 +227,7 @@ final class RollCall {
                     .filter(seat -> own.get(seat) != ChangeNotice.Word.CLEAR)
                     .forEach(seat -> awaited.put(new Awaited(site, seat), answerBy));
         }
+        listed.addAll(awaited.keySet());
         if (awaited.isEmpty()) {
             return true;
         }
@@ -203,6 +249,15 @@ final class RollCall {
     /** Forgets the connections that are vouched for or gone. True if none is left. */
     private boolean strikeOff() throws SQLException {
         awaited.keySet().removeAll(said(ChangeNotice.Word.CLEAR, awaited.keySet()));
+        for (ChangeNotice.Word word : ChangeNotice.Word.values()) {
+            if (call.isOfReshard() && !word.objection.isEmpty() && !awaited.isEmpty()) {
+                for (Awaited each : said(word, awaited.keySet())) {
+                    objections.add(new BriefFence.Objection(
+                            each.site().node(), each.seat().connection(), word.objection));
+                    awaited.remove(each);
+                }
+            }
+        }
         for (Site site : awaited.keySet().stream().map(Awaited::site).distinct().toList()) {
             Set<Seat> seats = site.ask(connection -> taken(site, connection));
             awaited.keySet().removeIf(each -> each.site().equals(site) && !seats.contains(each.seat()));
@@ -238,7 +293,7 @@ final class RollCall {
             }
         } else if (deadline.hasPassed()
                 && said(ChangeNotice.Word.CLEAR, List.of(connection)).isEmpty()) {
-            if (site.ask(c -> !taken(site, c).contains(seat) || dialect.end(c, seat))) {
+            if (end(connection)) {
                 LOG.warn(
                         "Ending connection {} to {}, which held up a change to {}",
                         seat.connection(),

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One version of the catalog: the records, and what has been read from the nodes since they were. Thread-safe. */
 final class Snapshot {
@@ -36,12 +37,18 @@ final class Snapshot {
 
     private final Map<String, NavigableSet<Integer>> dateShards = new ConcurrentHashMap<>();
 
+    /** @param version 0 for a session's own view, which may be behind the committed records */
     Snapshot(long version, Records records, Set<String> unsettledTables, Layout layout) {
-        this.unsettled = unsettledTables.stream().map(layout::key).collect(Collectors.toUnmodifiableSet());
+        this.unsettled = Stream.concat(unsettledTables.stream(), Switchover.tablesIn(records).stream())
+                .map(layout::key)
+                .collect(Collectors.toUnmodifiableSet());
         unsettledTables.forEach(name -> recorded.put(layout.key(name), name));
         this.version = version;
         this.records = records;
         layout.followSpellings(records);
+        if (version > 0) {
+            layout.followed().follow(records, version);
+        }
         this.notes = records.all(RecordKind.NOTE).entrySet().stream()
                 .collect(Collectors.toUnmodifiableMap(
                         Map.Entry::getKey, note -> note.getValue().get("value")));

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
@@ -54,7 +55,7 @@ public final class Spreading {
     }
 
     static Node recordedNode(Layout layout, String name, String what, String table) throws SQLException {
-        Node node = Each.find(layout.nodes().all(), each -> each.name().equals(name));
+        Node node = Each.find(layout.nodes().known(), each -> each.name().equals(name));
         if (node == null) {
             throw Errors.configuration(
                     "The %s of %s is on the node %s, which this configuration lacks. Add that node, and run shard maintain."
@@ -82,6 +83,14 @@ public final class Spreading {
         }
     }
 
+    /** Does now what the background would, which keeps no statement waiting for long. What fails is left to that. */
+    public void passBriefly() throws SQLException {
+        for (TableLayout table : due(catalog.committedRecords())) {
+            SqlAction.attempt(
+                    () -> move(table, table.nodes(), false), LOG, "Could not yet spread the keys of " + table.name());
+        }
+    }
+
     /** Returns a line for each thing that it moved; on a dry run, for each table that it would look at. */
     public List<String> pass(boolean dryRun) throws SQLException {
         List<String> report = new ArrayList<>();
@@ -97,6 +106,7 @@ public final class Spreading {
                 catalog.layout().tables(),
                 table -> isAtRest(table, records)
                         && Migration.obstacle(records) == null
+                        && !ReshardNote.moves(records, table.name())
                         && (Each.any(records.indexTables(table.name()), name -> isDue(table, name, records))
                                 || hasCounterToMove(table, records)));
     }

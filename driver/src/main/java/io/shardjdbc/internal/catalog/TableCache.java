@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * snapshot. One that holds uncommitted DDL or a fence has a view of its own. Thread-safe.
  */
 final class TableCache {
+    private static final int MOST_LOADS = 3;
+
     private final Catalog catalog;
     private final Layout layout;
     private final VersionLease lease;
@@ -83,10 +85,10 @@ final class TableCache {
     Table table(String name, NodeAccess access) throws SQLException {
         boolean othersMayChange = hasOwnView(access) && !fencesOf(access).contains(layout.key(name));
         if (othersMayChange && isUnsettled(name)) {
-            awaitSettled(name, true);
+            awaitSettled(name, access);
         }
         Snapshot snapshot = snapshot(access);
-        Table changed = othersMayChange ? changedSince(snapshot, name) : null;
+        Table changed = othersMayChange ? changedSince(snapshot, name, access) : null;
         if (changed != null) {
             return changed;
         }
@@ -100,7 +102,7 @@ final class TableCache {
         }
         Table found = lease.isUnreachable() && layout.defaultNode().isDown() ? readElsewhere(name, table) : null;
         try {
-            return found != null ? found : load(name, table, access.inTransaction());
+            return found != null ? found : load(name, access);
         } catch (SQLException e) {
             found = Connecting.isUnreachable(e) ? readElsewhere(name, table) : null;
             if (found == null) {
@@ -111,26 +113,50 @@ final class TableCache {
     }
 
     /** Under REPEATABLE READ, a session's own view lacks what others have done to a table since its transaction began. */
-    private @Nullable Table changedSince(Snapshot own, String name) throws SQLException {
+    private @Nullable Table changedSince(Snapshot own, String name, NodeAccess access) throws SQLException {
         Snapshot shared = lease.last();
         TableLayout table = layout.of(shared.recorded.getOrDefault(layout.key(name), name));
         if (!own.records.predate(shared.records, table.name())) {
             return null;
         }
         Table cached = shared.tables.get(layout.key(name));
-        return cached != null ? cached : load(name, table, true);
+        return cached != null ? cached : load(name, access);
     }
 
-    private @Nullable Table load(String name, TableLayout table, boolean inTransaction) throws SQLException {
-        Snapshot snapshot = lease.current();
-        if (catalog.isManaged(name)) {
-            snapshot = awaitSettled(name, inTransaction);
+    private @Nullable Table load(String name, NodeAccess access) throws SQLException {
+        for (int attempt = 1; ; attempt++) {
+            Snapshot snapshot = lease.current();
+            if (catalog.isManaged(name)) {
+                snapshot = awaitSettled(name, access);
+            }
+            TableLayout table = layout.of(snapshot.recorded.getOrDefault(layout.key(name), name));
+            if (attempt == 1 && LayoutRecord.differing(table, snapshot.records) != null) {
+                // This process may have slept through a whole reshard.
+                catalog.follower().reachNodes(snapshot.records);
+                continue;
+            }
+            try {
+                Table found = new TableLoader(catalog, access.inTransaction()).load(table, snapshot.records);
+                if (found != null || !mayHaveSwitched(snapshot, table)) {
+                    return keep(snapshot, name, found);
+                }
+            } catch (SQLException e) {
+                if (attempt >= MOST_LOADS || !mayHaveSwitched(snapshot, table)) {
+                    throw e;
+                }
+            }
         }
-        return keep(snapshot, name, new TableLoader(catalog, inTransaction).load(table, snapshot.records));
+    }
+
+    /** A reshard's fence waits for statements, but not for those who are reading a table's definition. */
+    private boolean mayHaveSwitched(Snapshot snapshot, TableLayout table) {
+        return ReshardNote.moves(snapshot.records, table.name())
+                && (isUnsettled(table.name()) || snapshot.records.predate(lease.last().records, table.name()));
     }
 
     /** A fence that goes up after this raises the table's epoch, and so ends the snapshot. */
-    private Snapshot awaitSettled(String name, boolean inTransaction) throws SQLException {
+    private Snapshot awaitSettled(String name, NodeAccess access) throws SQLException {
+        boolean inTransaction = access.inTransaction();
         Deadline deadline = Locks.patience(layout, inTransaction);
         while (true) {
             if (lease.isSilent()) {
@@ -142,6 +168,10 @@ final class TableCache {
             Snapshot snapshot = lease.refresh();
             if (!snapshot.unsettled.contains(layout.key(name))) {
                 return snapshot;
+            }
+            if (ReshardNote.moves(snapshot.records, layout.of(name).name())) {
+                access.giveWay("A reshard is about to switch " + name
+                        + ", and cannot wait for this transaction. Run it again.");
             }
             Locks.pause(deadline, layout, name, inTransaction);
         }
@@ -158,7 +188,7 @@ final class TableCache {
                 && !records.hasTable(table.name())
                 && !lease.last().records.hasTable(table.name());
         // The session's own DDL leaves nothing missing, so such a table is as it was before the transaction.
-        return neverSeen || (found != null && !IndexTables.missing(found).isEmpty()) ? load(name, table, true) : found;
+        return neverSeen || (found != null && !IndexTables.missing(found).isEmpty()) ? load(name, access) : found;
     }
 
     /** Lets statements for other nodes go on while the default node is down. Null if the other nodes cannot tell. */

@@ -30,7 +30,7 @@ public final class TriggerRecord {
     }
 
     /** Whether the table has triggers, or may have, of which the definition lacks the code. */
-    static boolean areLeftOut(Databases databases, TableLayout table, Shard source, TableDefinition definition)
+    public static boolean areLeftOut(Databases databases, TableLayout table, Shard source, TableDefinition definition)
             throws SQLException {
         if (definition.parts().stream().anyMatch(part -> part.kind() == PartKind.TRIGGER)) {
             return false;

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,7 +52,7 @@ public final class CommitSums {
     private final Nodes nodes;
     private final NodeDriver driver;
     private final boolean checked;
-    private final int[] tags;
+    private volatile int[] tags;
     private final long process = ThreadLocalRandom.current().nextLong();
     private final Set<Node> written = ConcurrentHashMap.newKeySet();
     private final Set<Node> created = ConcurrentHashMap.newKeySet();
@@ -62,16 +63,21 @@ public final class CommitSums {
         this.driver = driver;
         this.dialect = SnapshotDialect.of(nodes.dialect());
         this.checked = config.atomicSnapshot() && config.atomicCommit();
-        // Clusters may share a database, and each has its own names for the nodes.
-        this.tags = nodes.all().stream()
-                .mapToInt(node -> Integer.parseUnsignedInt(TransactionId.tag(clusterId + node.name()), 16) >>> 1)
-                .toArray();
+        this.tags =
+                nodes.known().stream().mapToInt(node -> tag(clusterId, node)).toArray();
+        nodes.whenAdded(node -> tags = IntStream.concat(IntStream.of(tags), IntStream.of(tag(clusterId, node)))
+                .toArray());
         this.tidying = nodes.every(ERA, () -> written.forEach(this::tidyQuietly));
     }
 
     /** Whether reads compare the sums. Commits add to them regardless, for the processes whose reads do. */
     public boolean areChecked() {
         return checked;
+    }
+
+    /** Clusters may share a database, and each has its own names for the nodes. */
+    private static int tag(String clusterId, Node node) {
+        return Integer.parseUnsignedInt(TransactionId.tag(clusterId + node.name()), 16) >>> 1;
     }
 
     int tag(Node node) {

@@ -17,7 +17,6 @@ import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Parallel;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
@@ -55,7 +54,7 @@ public final class Transactions implements AutoCloseable {
     private final String process = UUID.randomUUID().toString().replace("-", "").substring(10);
     private final AtomicLong lastNumber = new AtomicLong();
     private final AtomicBoolean recovering = new AtomicBoolean();
-    private final Map<String, Node> nodesByTag = new HashMap<>();
+    private final Map<String, Node> nodesByTag = new ConcurrentHashMap<>();
     private final Set<Node> ableToPrepare = ConcurrentHashMap.newKeySet();
 
     /** Begins to finish what dead processes have left prepared, and goes on doing so in the background. */
@@ -64,6 +63,10 @@ public final class Transactions implements AutoCloseable {
         if (nodes.all().size() > 1) {
             recovery.start();
         }
+        nodes.whenAdded(node -> {
+            nodesByTag.put(TransactionId.tag(node.name()), node);
+            recovery.keepRunning();
+        });
     }
 
     private Transactions(Nodes nodes, Configuration config, String clusterId, SqlSupplier<Long> schemaVersion)
@@ -82,7 +85,7 @@ public final class Transactions implements AutoCloseable {
         this.deciders = new Deciders(twoPhase, nodes.defaultNode(), schemaVersion);
         this.prefix = TransactionId.prefix(clusterId);
         this.idFormat = Pattern.compile(Pattern.quote(prefix) + "([0-9a-f]{8})\\.[0-9a-f]+");
-        for (Node node : nodes.all()) {
+        for (Node node : nodes.known()) {
             Node other = nodesByTag.put(TransactionId.tag(node.name()), node);
             if (other != null) {
                 throw Errors.configuration(

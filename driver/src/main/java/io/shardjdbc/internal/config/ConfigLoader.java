@@ -5,6 +5,7 @@ import io.shardjdbc.internal.config.mycat.MyCatFolder;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.rules.Rule;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,17 @@ public final class ConfigLoader {
     public static Rule rule(String description) throws SQLException {
         return RuleReader.read(Yaml.parse(description, new ConfigFile("the recorded rule")))
                 .rule();
+    }
+
+    /** Returns the placement whose rule and names have these descriptions. */
+    public static TablePlacement sharded(String key, String rule, String names, List<String> nodes)
+            throws SQLException {
+        Rule read = rule(rule);
+        ShardNames named = names.startsWith("[")
+                ? new NameList(
+                        Yaml.parse(names, new ConfigFile("the recorded names")).names())
+                : new NamePattern(names, read);
+        return new TablePlacement.Sharded(key, read, rule, nodes, named);
     }
 
     private static Configuration read(String yaml, ConfigFile source) throws SQLException {

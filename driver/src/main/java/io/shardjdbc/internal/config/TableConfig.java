@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.config;
 
+import io.shardjdbc.rules.Rule;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,26 @@ public record TableConfig(
     /** Returns a table with no options. */
     public static TableConfig of(String name, TablePlacement placement) {
         return new TableConfig(name, placement, false, true, 0, List.of(), null, null, null, null, null, null, null);
+    }
+
+    /** Returns the table under another placement, with those of its options that apply there. */
+    public TableConfig movedTo(TablePlacement other, boolean uniqueAcrossShards) {
+        boolean openEnded = other instanceof TablePlacement.Sharded sharded
+                && sharded.rule().shardCount() == Rule.OPEN_ENDED;
+        return new TableConfig(
+                name,
+                other,
+                requireKey && other instanceof TablePlacement.Sharded,
+                uniqueAcrossShards,
+                idBlock,
+                offload,
+                cacheTtl,
+                counters,
+                softDelete,
+                version,
+                states,
+                openEnded ? retain : null,
+                autoId);
     }
 
     /** An insert that omits {@code column} gets its value from the named sequence, whatever the column's DDL says. */

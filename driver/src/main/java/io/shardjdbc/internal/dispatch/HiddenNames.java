@@ -22,6 +22,10 @@ public record HiddenNames(Tokens tokens, Catalog catalog, Session session) {
                 throw Errors.refused(name + " holds the keys of all rows of another table, including those that"
                         + " policies hide. Use that table instead.");
             }
+            if (MadeUpNames.isMoveTable(name)) {
+                throw Errors.refused(
+                        name + " is a working table of `shard reshard`. Use the table that it moves instead.");
+            }
             if (catalog.layout().ddl().mayBeHiddenKey(name) && tokens.parsed().mayHaveOutline()) {
                 refuseHiddenKey(name);
             }

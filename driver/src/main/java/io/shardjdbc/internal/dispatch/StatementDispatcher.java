@@ -57,7 +57,8 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
 
     /** Holds the connection to what one of the configuration's users may do. */
     public void restrictTo(Privileges privileges) {
-        guard = PrivilegeCheck.of(cluster.config(), privileges, cluster.catalog()::isManaged);
+        guard = PrivilegeCheck.of(
+                cluster.config(), privileges, cluster.catalog()::isManaged, cluster.catalog()::logicalName);
     }
 
     public PreparedText prepare(String sql) throws SQLException {

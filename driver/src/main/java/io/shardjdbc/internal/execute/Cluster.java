@@ -9,6 +9,7 @@ import io.shardjdbc.internal.compile.StatementCompiler;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.failover.LossWatch;
 import io.shardjdbc.internal.ids.Ids;
 import io.shardjdbc.internal.metadata.CatalogQueries;
@@ -25,17 +26,17 @@ import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the connections of one configuration share in this process. Thread-safe. */
 public final class Cluster implements AutoCloseable {
-    private final Configuration config;
     private final Deque<Runnable> closers;
     private final Nodes nodes;
     private final Catalog catalog;
     private final Transactions transactions;
     private final Ids ids;
-    private final List<NodeMeter> nodeMeters;
+    private final List<NodeMeter> nodeMeters = new CopyOnWriteArrayList<>();
     private final LogicalMetaData metaData;
     private final Caching caching;
     private final Retries retries;
@@ -52,7 +53,6 @@ public final class Cluster implements AutoCloseable {
 
     private Cluster(Configuration config, @Nullable String user, @Nullable String password, Deque<Runnable> closers)
             throws SQLException {
-        this.config = config;
         this.closers = closers;
         Monitor.warmUp();
         nodes = Nodes.open(config, user, password);
@@ -67,7 +67,8 @@ public final class Cluster implements AutoCloseable {
         losses.start();
         Monitor monitor = new Monitor(nodes.syntax(), config.slowStatement());
         closers.push(monitor::close);
-        nodeMeters = nodes.all().stream().map(Node::name).map(monitor::node).toList();
+        nodes.known().forEach(node -> nodeMeters.add(monitor.node(node.name())));
+        nodes.whenAdded(node -> nodeMeters.add(monitor.node(node.name())));
         ids = new Ids(catalog, nodes);
         metaData = new LogicalMetaData(catalog);
         dialect = new QueryDialect(nodes.dialect());
@@ -91,9 +92,21 @@ public final class Cluster implements AutoCloseable {
     /** The login serves the nodes that have none of their own. */
     public static Cluster open(Configuration config, @Nullable String user, @Nullable String password)
             throws SQLException {
+        return open(config, user, password, null);
+    }
+
+    /** As above. When a reshard needs a node that the configuration lacks, {@code reread} gives it as it is by then. */
+    public static Cluster open(
+            Configuration config,
+            @Nullable String user,
+            @Nullable String password,
+            @Nullable SqlSupplier<Configuration> reread)
+            throws SQLException {
         Deque<Runnable> closers = new ArrayDeque<>();
         try {
-            return new Cluster(config, user, password, closers);
+            Cluster cluster = new Cluster(config, user, password, closers);
+            cluster.catalog.followReshards(reread);
+            return cluster;
         } catch (SQLException | RuntimeException e) {
             closers.forEach(Runnable::run);
             throw e;
@@ -101,7 +114,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     public Configuration config() {
-        return config;
+        return catalog.layout().config();
     }
 
     public Nodes nodes() {

@@ -1,6 +1,9 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.catalog.Catalog;
+import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.compile.PreparedText;
+import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.ids.LastIds;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
@@ -28,11 +31,52 @@ public abstract class Dispatcher {
     /** How many of the driver's own statements are running inside one another. */
     public int depth;
 
+    /** A version of the catalog that this process had before the current transaction began to work. */
+    private long versionBeforeWork;
+
     protected Dispatcher(Cluster cluster, Session session) {
         this.cluster = cluster;
         this.session = session;
+        this.versionBeforeWork = cluster.catalog().lastVersion();
         this.lastIds = new LastIds(cluster.ids(), cluster.catalog(), session);
         this.lastNode = cluster.nodes().defaultNode();
+    }
+
+    /**
+     * The version of the catalog since which a table's changes concern a statement. That is its plan's, unless a reshard has
+     * switched the table since the transaction began to work: its snapshots would show the new shards half filled.
+     */
+    long versionFor(StatementRun run) {
+        Catalog catalog = cluster.catalog();
+        if (versionBeforeWork != catalog.lastVersion()) {
+            if (!session.hasWorked()) {
+                versionBeforeWork = catalog.lastVersion();
+            } else if (run.compiled.plan != null && catalog.layout().followed().switchedSince(versionBeforeWork, run)) {
+                return Math.min(versionBeforeWork, run.compiled.version);
+            }
+        }
+        return run.compiled.version;
+    }
+
+    /** Fails if a reshard has switched a table of the statement's since the version that it fits. */
+    void requireSameLayout(StatementRun run, boolean mayStartAgain) throws SQLException {
+        Catalog catalog = cluster.catalog();
+        if (catalog.layout().followed().switchedSince(run.fitsVersion(), run)) {
+            String reason = "A table has moved to a new layout meanwhile. Run the transaction again.";
+            versionBeforeWork = catalog.lastVersion();
+            session.giveWay(reason);
+            throw mayStartAgain ? new TableChanged("a table") : Errors.deadlock(reason);
+        }
+    }
+
+    /** A reshard that tries its fence again and again can outlast a slow statement's plans, which is no reason to refuse it. */
+    public SQLException afterLastPlan(TableChanged change) throws SQLException {
+        if (ReshardNote.in(cluster.catalog().lastRecords()) == null) {
+            return change;
+        }
+        String reason = "A reshard kept interrupting this statement. Run the transaction again.";
+        session.giveWay(reason);
+        return Errors.deadlock(reason);
     }
 
     public Session session() {

@@ -97,12 +97,12 @@ public final class StatementRun implements Presence.TableUser {
         this.prepared = prepared;
         this.planned = planned;
         this.compiled = planned.compiled();
-        this.fitsVersion = compiled.version;
         this.tokens = planned.tokens();
         this.ids = ids;
         this.parameters = parameters;
         this.options = options;
         this.inTransaction = inTransaction;
+        this.fitsVersion = dispatcher.versionFor(this);
     }
 
     /** The same statement with other values. */
@@ -236,6 +236,10 @@ public final class StatementRun implements Presence.TableUser {
         for (String tied : tiedTables(plan)) {
             catalog.table(tied, session);
         }
+        for (Source source : plan.direct().tables()) {
+            catalog.table(source.table().name(), session);
+        }
+        dispatcher.requireSameLayout(this, !answered);
         for (Source source : plan.direct().tables()) {
             Table before = source.table();
             Table now = Objects.requireNonNullElse(catalog.table(before.name(), session), before);

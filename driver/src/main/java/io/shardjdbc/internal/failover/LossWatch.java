@@ -56,10 +56,17 @@ public final class LossWatch implements AutoCloseable {
 
     /** Call it before any statement is planned. A lone node cannot disagree with another, and is left alone. */
     public void start() {
-        if (nodes.all().size() == 1 || FailoverDialect.of(nodes.dialect()) == null) {
+        if (FailoverDialect.of(nodes.dialect()) == null) {
             return;
         }
-        nodes.all().forEach(node -> node.hosts().listen(report -> heard(node, report)));
+        nodes.whenAdded(node -> watch(nodes.known().size() == 1 ? List.of(nodes.defaultNode(), node) : List.of(node)));
+        if (nodes.known().size() > 1) {
+            watch(nodes.known());
+        }
+    }
+
+    private void watch(List<Node> watched) {
+        watched.forEach(node -> node.hosts().listen(report -> heard(node, report)));
         // A cluster that has just been founded was not yet marked when its first connection opened.
         if (!runs.containsKey(nodes.defaultNode())) {
             inspect(nodes.defaultNode());

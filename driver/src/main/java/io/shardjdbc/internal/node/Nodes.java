@@ -14,21 +14,32 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster's nodes and threads. Pools start on first use, so a node that is down stops only what needs it. */
 public final class Nodes implements AutoCloseable {
-    private final List<Node> all;
+    /** By their indexes. */
+    private final List<Node> known;
+
+    private final List<Consumer<Node>> listeners = new CopyOnWriteArrayList<>();
+    private final NodeFactory factory;
+    private volatile List<Node> all;
     private final Node defaultNode;
     private final Syntax syntax;
     private final Threads threads;
     private final Semaphore reserve = new Semaphore(1);
 
-    private Nodes(List<Node> all, String defaultNode, Threads threads) throws SQLException {
+    private Nodes(List<Node> all, String defaultNode, Threads threads, NodeFactory factory) throws SQLException {
+        this.known = new CopyOnWriteArrayList<>(all);
+        this.factory = factory;
         this.all = List.copyOf(all);
         this.threads = threads;
         this.defaultNode = named(all, defaultNode);
@@ -46,8 +57,9 @@ public final class Nodes implements AutoCloseable {
         Threads threads = new Threads(ticker);
         List<Node> all = new ArrayList<>();
         try {
-            assemble(config, new NodeFactory(config, user, password, threads), all);
-            return new Nodes(all, config.defaultNode(), threads);
+            NodeFactory factory = new NodeFactory(config, user, password, threads);
+            assemble(config, factory, all);
+            return new Nodes(all, config.defaultNode(), threads, factory);
         } catch (SQLException | RuntimeException e) {
             close(all, threads);
             throw e;
@@ -116,12 +128,48 @@ public final class Nodes implements AutoCloseable {
         return syntax.dialect();
     }
 
+    /** A reshard changes them, so a node's index is not its position here. */
     public List<Node> all() {
         return all;
     }
 
+    /** Also those that a reshard has emptied. */
+    public List<Node> known() {
+        return known;
+    }
+
+    public boolean has(String name) {
+        return known.stream().anyMatch(node -> node.name().equals(name));
+    }
+
+    /** The listener hears of each node that a reshard adds, before any statement can use it. */
+    public void whenAdded(Consumer<Node> listener) {
+        listeners.add(listener);
+    }
+
+    /** Adds a node of another configuration, unless preparing it fails. For one thread at a time. */
+    public void add(Configuration config, String name, SqlConsumer<Node> prepare) throws SQLException {
+        Node node = factory.make(config, config.node(name), known.size());
+        try {
+            prepare.accept(node);
+        } catch (SQLException | RuntimeException e) {
+            node.close();
+            throw e;
+        }
+        listeners.forEach(listener -> listener.accept(node));
+        synchronized (this) {
+            known.add(node);
+            all = Stream.concat(all.stream(), Stream.of(node)).toList();
+        }
+    }
+
+    /** Makes {@link #all} the known nodes but these. */
+    public synchronized void leaveOut(Set<String> names) {
+        all = known.stream().filter(node -> !names.contains(node.name())).toList();
+    }
+
     public Node named(String name) {
-        return named(all, name);
+        return named(known, name);
     }
 
     private static Node named(List<Node> all, String name) {
@@ -168,7 +216,7 @@ public final class Nodes implements AutoCloseable {
 
     @Override
     public void close() {
-        close(all, threads);
+        close(known, threads);
     }
 
     private static void close(List<Node> all, Threads threads) {

@@ -392,7 +392,8 @@ public final class Pool {
                 "HYT00");
     }
 
-    boolean isShared() {
+    /** Whether it lends the connections of an application's own {@code DataSource}. */
+    public boolean isShared() {
         return source.isShared();
     }
 

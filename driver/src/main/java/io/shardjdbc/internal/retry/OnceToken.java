@@ -87,7 +87,7 @@ record OnceToken(Nodes nodes, TokenTable table, Session session, String token, S
 
     private Node node(String hexName) throws SQLException {
         String name = new String(HexFormat.of().parseHex(hexName), StandardCharsets.UTF_8);
-        return nodes.all().stream()
+        return nodes.known().stream()
                 .filter(node -> node.name().equals(name))
                 .findFirst()
                 .orElseThrow(() -> Errors.configuration("The token '" + token + "' was recorded on node " + name

@@ -51,7 +51,7 @@ public final class RouteRunner {
                 return run.compiled.plan == null ? asItStands(run) : withClock(run);
             } catch (TableChanged e) {
                 if (attempt == MOST_PLANS) {
-                    throw e;
+                    throw first.dispatcher.afterLastPlan(e);
                 }
             } catch (SQLException e) {
                 boolean goesElsewhere = attempt == 1 && AnyNodeRead.mayRepeat(run, e);

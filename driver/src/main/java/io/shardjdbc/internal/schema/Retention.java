@@ -11,6 +11,7 @@ import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Locks;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
@@ -106,9 +107,13 @@ public final class Retention {
     /** @param locks null on a dry run */
     private List<String> expire(TableLayout placed, Instant now, Databases databases, @Nullable Locks locks)
             throws SQLException {
+        Records records = databases.records();
+        if (ReshardNote.moves(records, placed.name()) || LayoutRecord.differing(placed, records) != null) {
+            return List.of();
+        }
         List<Shard> found = databases.found(placed);
         Shard source = databases.modelOrFirst(placed, found);
-        Table table = new TableAssembler(databases).read(placed, source, databases.records());
+        Table table = new TableAssembler(databases).read(placed, source, records);
         if (table == null) {
             return List.of();
         }

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Namespace;
 import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Feature;
@@ -108,7 +109,7 @@ public final class SchemaChanges {
             throw SchemaError.READ_ONLY.on(
                     layout.dialect(), tokens.text(new Span(0, 2)).toUpperCase(Locale.ROOT));
         }
-        return isAtomic(command, session) ? atomically(command, tokens, session) : stepByStep(command, session);
+        return isAtomic(command, session) ? atomically(command, tokens, session) : stepByStep(command, tokens, session);
     }
 
     /** Returns false if the statement is left for the default node. */
@@ -224,7 +225,7 @@ public final class SchemaChanges {
         return session.atomically(() -> {
             try (RunningDdl change = new RunningDdl(catalog, ids, transactions, session, true, holdsRows)) {
                 change.locks.joinTransaction(session);
-                lock(command, change);
+                lock(command, tokens, change);
                 command.run(change);
                 if (!(command instanceof EachShard)) {
                     noteUncommitted(session, change.locks.fenced());
@@ -242,14 +243,14 @@ public final class SchemaChanges {
         return true;
     }
 
-    private Answer stepByStep(Command command, Session session) throws SQLException {
+    private Answer stepByStep(Command command, Tokens tokens, Session session) throws SQLException {
         session.implicitCommit();
         try (RunningDdl change = new RunningDdl(catalog, ids, transactions, session, false, false)) {
             RunningDdl locker = tableLocks.heldBy(session);
             if (locker != null) {
                 change.locks.borrow(locker.locks);
             }
-            lock(command, change);
+            lock(command, tokens, change);
             command.run(change);
             return change.answer();
         } catch (SQLException e) {
@@ -258,7 +259,7 @@ public final class SchemaChanges {
         }
     }
 
-    private void lock(Command command, RunningDdl change) throws SQLException {
+    private void lock(Command command, Tokens tokens, RunningDdl change) throws SQLException {
         if (!(command instanceof EachShard) && !command.tables().isEmpty()) {
             catalog.requireRecords(change.databases);
             change.locks.change(command.tables().stream().map(TableLayout::name).toList());
@@ -266,6 +267,12 @@ public final class SchemaChanges {
             for (TableLayout table : command.tables()) {
                 CacheRecord.requireKept(table, records);
             }
+        }
+        // CREATE TABLE IF NOT EXISTS, which applications send when they start, leaves an existing table alone.
+        boolean changes =
+                tokens.isAny(0, "CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "GRANT", "REVOKE", "COMMENT");
+        if (changes && !tokens.are(0, "CREATE", "TABLE") && !command.tables().isEmpty()) {
+            ReshardNote.requireAtRest(command.tables(), change.records());
         }
     }
 }

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.node.Pool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -27,8 +28,8 @@ final class ConnectionSlots {
 
     private final Nodes nodes;
     private final StatementWatchdog watchdog;
-    private final @Nullable ConnectionSlot[] primaries;
-    private final @Nullable ConnectionSlot[] replicas;
+    private @Nullable ConnectionSlot[] primaries;
+    private @Nullable ConnectionSlot[] replicas;
 
     /** The slot whose connection the reserve was taken for. */
     private final AtomicReference<@Nullable ConnectionSlot> onReserve = new AtomicReference<>();
@@ -46,11 +47,21 @@ final class ConnectionSlots {
     }
 
     ConnectionSlot primary(Node node) {
+        makeRoom(node);
         return slot(primaries, node, ConnectionSlot.Role.PRIMARY);
     }
 
     ConnectionSlot replica(Node node) {
+        makeRoom(node);
         return slot(replicas, node, ConnectionSlot.Role.REPLICA);
+    }
+
+    /** A reshard may add nodes while the session lasts. */
+    private void makeRoom(Node node) {
+        if (node.index() >= primaries.length) {
+            primaries = Arrays.copyOf(primaries, node.index() + 1);
+            replicas = Arrays.copyOf(replicas, node.index() + 1);
+        }
     }
 
     /** The slot of a lease on the session's own connection. */

@@ -276,6 +276,13 @@ public final class Session implements NodeAccess, AutoCloseable {
         return state.transaction != null && state.transaction.hasWorked();
     }
 
+    @Override
+    public void giveWay(String reason) throws SQLException {
+        if (hasWorked()) {
+            throw state.rollBackFor(reason);
+        }
+    }
+
     public boolean isPinned() {
         return state.slots.primary(state.transactions.nodes.defaultNode()).pinned;
     }

@@ -56,8 +56,8 @@ final class StatementView extends NodeView {
         return live;
     }
 
-    private static boolean isApplicationsPool(SessionState session, Node node) {
-        return session.transactions.config.node(node.name()).dataSource() != null;
+    private static boolean isApplicationsPool(Node node) {
+        return node.primary().isShared();
     }
 
     private static boolean needsSecond(ConnectionSlot slot, boolean sparesSlot) {
@@ -68,7 +68,7 @@ final class StatementView extends NodeView {
     static boolean cannotFreeze(SessionState session, ConnectionSlot slot, long tables, boolean sparesSlot) {
         boolean hasOwnRows = (slot.written & tables) != 0 || (slot.pinned && (tables & TableBits.LOCAL) != 0);
         // The application's own pool cannot go beyond its size, so all its users might wait for a second connection.
-        return hasOwnRows || (needsSecond(slot, sparesSlot) && isApplicationsPool(session, slot.node));
+        return hasOwnRows || (needsSecond(slot, sparesSlot) && isApplicationsPool(slot.node));
     }
 
     boolean isOnReplica() {
@@ -202,10 +202,7 @@ final class StatementView extends NodeView {
     /** Ends the snapshot in the background if nothing else needs the connection. Returns false if it still has to end. */
     boolean endLater() {
         slot.awaitsSnapshot = false;
-        if (slot.isFrozen()
-                && slot.leases == 1
-                && commitSums.dialect.beginsAtAnyLevel()
-                && !isApplicationsPool(session, node)) {
+        if (slot.isFrozen() && slot.leases == 1 && commitSums.dialect.beginsAtAnyLevel() && !isApplicationsPool(node)) {
             slot.thawAndRelease(session.transactions.nodes.workers());
         }
         return !slot.isFrozen();

@@ -42,7 +42,7 @@ final class BankOperator {
             return switch (change) {
                 case UNIQUE_KEY -> toggleKey(connection, again);
                 case COLUMN -> toggleColumn(connection, again);
-                case LAYOUT -> reshard(process, again);
+                case LAYOUT -> reshard(process);
             };
         }
     }
@@ -96,17 +96,15 @@ final class BankOperator {
         });
     }
 
-    private Observation reshard(ClientProcess process, boolean again) {
+    private Observation reshard(ClientProcess process) {
         while (target.equals(layout)) {
             target = BankLayout.LAYOUTS.get(random.nextInt(BankLayout.LAYOUTS.size()));
         }
         String from = process.configuration(layout).toString();
         String to = process.configuration(target).toString();
         return log.record(OperationKind.RESHARD, target.shards(), 0, () -> true, id -> {
-            ChildJvm command = process.command("reshard", "--config", from, "--to", to);
-            // An earlier attempt may have been killed after its last step.
-            if (command.awaitExit() != 0
-                    && !(again && process.command("status", "--config", to).awaitExit() == 0)) {
+            ChildJvm command = process.command("reshard", "--config", from, "--to", to, "--max-wait=4");
+            if (command.awaitExit() != 0) {
                 List<String> lines = command.lines();
                 throw new SQLException(
                         String.join(" ", lines.subList(Math.max(0, lines.size() - 2), lines.size())), "reshard");

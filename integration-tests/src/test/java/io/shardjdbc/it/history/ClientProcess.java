@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** An application: a JVM with its own link to each node. It keeps its configuration until the driver rejects it. */
+/** An application: a JVM with its own link to each node. It keeps its first configuration through every reshard. */
 final class ClientProcess implements AutoCloseable {
     /** The command line's jar of another build, to be tried in place of this one. */
     private static final String OTHER_BUILD = System.getProperty("history.jar", "");
@@ -29,7 +29,6 @@ final class ClientProcess implements AutoCloseable {
     private final List<ChildJvm> jvms = new ArrayList<>();
     private final Supplier<BankLayout> newest;
     private final List<String> jvmOptions;
-    private volatile BankLayout layout;
     private int configurations;
     private ChildJvm relay;
     private int port;
@@ -57,7 +56,7 @@ final class ClientProcess implements AutoCloseable {
     }
 
     BankLayout layout() {
-        return layout;
+        return newest.get();
     }
 
     synchronized Socket openSocket() throws IOException {
@@ -81,17 +80,9 @@ final class ClientProcess implements AutoCloseable {
         return folder.write("shard-" + configurations++ + ".yaml", nodesYaml + bank.yaml());
     }
 
-    synchronized void takeNewestConfiguration() {
-        if (relay != null && !layout.equals(newest.get())) {
-            layout = newest.get();
-            relay.send(Fixture.url(configuration(layout)));
-        }
-    }
-
     synchronized void startIfKilled() {
         if (relay == null) {
-            layout = newest.get();
-            relay = launch(SqlRelay.class, Fixture.url(configuration(layout)));
+            relay = launch(SqlRelay.class, Fixture.url(configuration(BankLayout.LAYOUTS.get(0))));
             port = 0;
         }
     }

@@ -141,7 +141,7 @@ final class HistoryChecker {
 
     private void checkAnswer(Observation seen) {
         if (seen.error().startsWith(SqlRelay.CRASH)
-                || (seen.kind().isRoutine() && seen.error().startsWith("42"))) {
+                || (seen.kind().isRoutine() && seen.error().matches("(?s)(42|F0000).*"))) {
             report(AnomalyKind.WRONG_ERROR, seen);
         } else if (seen.reply() == Reply.DUPLICATE && !MAY_MEET_DUPLICATE.contains(seen.kind())) {
             report(AnomalyKind.FALSE_DUPLICATE, seen);

@@ -89,7 +89,6 @@ final class HistoryRun implements AutoCloseable {
         stopping = true;
         clients.forEach(client -> finish("a client has stopped", client));
         List<StoredRow> stored = StoredRow.readAll(db);
-        processes.get(0).takeNewestConfiguration();
         try (BankClient client = client(processes.get(0))) {
             stored.stream()
                     .filter(row -> row.table() != BankTable.BADGES || operator.hasKey())

@@ -40,9 +40,6 @@ final class RelayConnection implements AutoCloseable {
                     ? sql.equals(SqlRelay.COMMIT) && COMMIT_IN_DOUBT.contains(state)
                     : COMMIT_IN_DOUBT.contains(state) || state.matches(CONNECTION_LOST);
             inTransaction = false;
-            if (state.equals("F0000")) {
-                process.takeNewestConfiguration();
-            }
             throw e;
         }
     }

@@ -1,12 +1,7 @@
 package io.shardjdbc.it.history;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.shardjdbc.ShardDriver;
 import java.io.BufferedOutputStream;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.UncheckedIOException;
@@ -24,8 +19,7 @@ import java.util.List;
 
 /**
  * The main class of a child process: it runs what each {@link RelayConnection} sends on a JDBC connection of its own.
- * The history stays in the parent, where no kill can lose it. A URL on standard input restarts the driver under that
- * configuration. It may use only what every release has.
+ * The history stays in the parent, where no kill can lose it. It ends with its standard input. It may use only what every release has.
  */
 public final class SqlRelay {
     static final String LISTENING = "listening on ";
@@ -39,7 +33,6 @@ public final class SqlRelay {
     private static volatile String url;
 
     private Connection connection;
-    private String connectedUrl;
     private int usualIsolation;
     private boolean inTransaction;
 
@@ -50,11 +43,7 @@ public final class SqlRelay {
         ServerSocket listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
         new Thread(() -> acceptAll(listener)).start();
         System.out.println(LISTENING + listener.getLocalPort());
-        new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(next -> {
-            String old = url;
-            url = next;
-            ShardDriver.shutdown(old);
-        });
+        System.in.readAllBytes();
         Runtime.getRuntime().halt(0);
     }
 
@@ -141,10 +130,9 @@ public final class SqlRelay {
     }
 
     private void connect() throws SQLException {
-        if (!inTransaction && (connection == null || connection.isClosed() || !connectedUrl.equals(url))) {
+        if (!inTransaction && (connection == null || connection.isClosed())) {
             disconnect();
-            connectedUrl = url;
-            Connection opened = DriverManager.getConnection(connectedUrl);
+            Connection opened = DriverManager.getConnection(url);
             usualIsolation = opened.getTransactionIsolation();
             connection = opened;
         }

@@ -31,8 +31,7 @@ final class Cli {
     /** Kills the command just as it sends a request with this text to a node, which then gets the request all the same. */
     static void killAt(TcpProxy node, String request, Object... arguments) {
         Trap trap = node.trapRequest(request);
-        try (ChildJvm command =
-                ChildJvm.start(List.of("-Xmx128m", "-Duser.timezone=Pacific/Apia"), Main.class, texts(arguments))) {
+        try (ChildJvm command = start(arguments)) {
             Await.until(
                     "the request " + request,
                     () -> trap.hasSprung() || command.output().contains("error"));
@@ -40,6 +39,10 @@ final class Cli {
             command.kill();
             trap.pass();
         }
+    }
+
+    static ChildJvm start(Object... arguments) {
+        return ChildJvm.start(List.of("-Xmx128m", "-Duser.timezone=Pacific/Apia"), Main.class, texts(arguments));
     }
 
     private static String[] texts(Object[] arguments) {

@@ -150,7 +150,8 @@ class FencesTest {
                     "the key is known",
                     () -> outcome(cut.connection, "INSERT INTO keyed VALUES (7, 'a')")
                             .startsWith("23"));
-            assertThat(outcome(cut.connection, "SELECT * FROM moving")).startsWith("F0000");
+            assertThat(Sql.column(cut.connection, "SELECT id FROM moving ORDER BY id"))
+                    .isEqualTo(Sql.column(db.sharded(), "SELECT id FROM moving ORDER BY id"));
             assertThat(outcome(cut.connection, "INSERT INTO keyed VALUES (7, 'b')"))
                     .isEqualTo(DONE);
             Cli.run(0, "verify", "-c", resharded);

@@ -6,10 +6,7 @@ import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
 import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.shardjdbc.testkit.Answer;
-import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
@@ -21,76 +18,10 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class ReshardTest {
-    private static final String FOUR = Shop.yaml("{type: mod, count: 4}", "[db0, db1]");
-    private static final String SIX = Shop.yaml("{type: mod, count: 6}", "[db0, db1, db2]");
-
-    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
-    void fourShardsBecomeSixThroughKillsAndALiveWriter(Engine engine) throws Exception {
-        try (Fixture db = Fixture.builder(engine).nodes(3).proxied().yaml(FOUR).create()) {
-            Shop.create(db.plain(), engine);
-            Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl());
-            Path six = db.writeConfig("six.yaml", SIX);
-            Object[] command = {"reshard", "-c", db.config(), "--to", six};
-            CompletableFuture<List<String>> writer =
-                    CompletableFuture.supplyAsync(() -> writeUntilTheLayoutChanges(db));
-            Await.until(
-                    "a first write",
-                    () -> Sql.number(db.sharded(), "SELECT COUNT(*) FROM clicks WHERE page = 'live'") > 0);
-
-            Cli.killAt(db.proxy(1), "shard_move_out", command);
-            db.assertSame("SELECT COUNT(*), SUM(total) FROM orders");
-            assertThat((Throwable) db.assertRefused("DELETE FROM orders")).hasMessageContaining("shard reshard");
-            Cli.killAt(db.proxy(1), "COMMIT", command);
-            Cli.killAt(db.proxy(2), "RENAME", command);
-            db.assertRefused("SELECT COUNT(*) FROM orders");
-            Cli.killAt(db.proxy(2), "placed_by", command);
-            assertThat(Cli.run(0, command)).contains("Writes were fenced for");
-            assertThat(Cli.run(0, command)).contains("Nothing to move");
-
-            Sql.execute(db.plain(), writer.get().toArray(String[]::new));
-            db.assertFails("F0000", "SELECT * FROM users WHERE id = 1");
-            Cli.run(0, "verify", "-c", six, "--against", db.plainUrl());
-            assertThat(Sql.number(db.node(2), "SELECT COUNT(*) FROM users_5")).isEqualTo(Shop.USERS / 6);
-            // The foreign key is the database's own again.
-            assertThat((Throwable) Answer.of(db.node(2), "INSERT INTO orders_5 VALUES (9005, 1, 1)")
-                            .failure())
-                    .isNotNull();
-            try (Connection sharded = DriverManager.getConnection(Fixture.url(six))) {
-                Shop.assertBehavesAlike(db.plain(), sharded);
-            }
-        }
-    }
-
-    /** Returns the statements that were acknowledged. */
-    private static List<String> writeUntilTheLayoutChanges(Fixture db) {
-        List<String> acknowledged = new ArrayList<>();
-        try (Connection connection = db.connect()) {
-            for (int user = 1000; ; user++) {
-                String sql = "INSERT INTO clicks VALUES (" + user + ", 'live')";
-                SQLException failure = Answer.of(connection, sql).failure();
-                if (failure == null) {
-                    acknowledged.add(sql);
-                } else if (failure.getSQLState().equals("F0000")) {
-                    return acknowledged;
-                } else if (!failure.getSQLState().equals("0AS00")) {
-                    throw failure;
-                }
-                LockSupport.parkNanos(2_000_000);
-            }
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
     @OnEngines({MARIADB_CONNECTOR_J, MYSQL, POSTGRESQL, H2})
     void aTableGoesThroughEveryKindOfLayout(Engine engine) throws SQLException {
         List<String> layouts = List.of(
@@ -147,7 +78,10 @@ class ReshardTest {
                         .contains("F0000", "db1");
 
                 Files.writeString(replaced, Files.readString(replaced).replace("db1:", "db2:"));
-                Cli.run(0, "reshard", "-c", db.config(), "--to", replaced);
+                Path old = Files.copy(db.config(), db.config().resolveSibling("old.yaml"));
+                Files.writeString(db.config(), Files.readString(replaced));
+                assertThat(Cli.run(0, "reshard", "-c", old, "--to", replaced)).contains("db1 has no table any more");
+                db.both("INSERT INTO t (m) VALUES ('sad')");
                 Cli.run(0, "verify", "-c", replaced, "--against", db.plainUrl());
                 assertThat(Sql.column(db.node(1), "SELECT to_regclass('t_1') IS NULL"))
                         .containsAnyOf("t", "true");
@@ -156,25 +90,61 @@ class ReshardTest {
     }
 
     @Test
-    void aLargerRingTouchesOnlyTheRowsThatMove() throws SQLException {
-        try (Fixture db =
-                Fixture.create(Engine.POSTGRESQL, 2, "tables: {t: {key: id, rule: {type: murmur, count: 4}}}")) {
+    void shardsThatKeepTheirRowsAndNodeAreNotTouched() throws SQLException {
+        String tables =
+                "tables: {t: {key: id, rule: {type: mod, count: 4}, nodes: %s}, b: {broadcast: true, nodes: %s}}";
+        try (Fixture db = Fixture.create(Engine.POSTGRESQL, 2, tables.formatted("[db0]", "[db0]"))) {
+            db.both(
+                    "CREATE TABLE t (id SERIAL PRIMARY KEY)",
+                    "CREATE TABLE b (id INT PRIMARY KEY)",
+                    "INSERT INTO t SELECT generate_series(1, 1000)",
+                    "INSERT INTO b VALUES (1)");
+            String versions =
+                    "SELECT id, tableoid, ctid, xmin FROM t_2 UNION ALL SELECT id, tableoid, ctid, xmin FROM b";
+            List<String> before = Sql.rows(db.node(0), versions);
+            Path both = db.writeConfig("both.yaml", tables.formatted("[db0, db1]", "[db0, db1]"));
+
+            assertThat(Cli.run(0, "reshard", "-c", db.config(), "--to", both, "--dry-run"))
+                    .contains("Would move 501 of 1,001 rows, and copy 501.");
+            Cli.run(0, "reshard", "-c", db.config(), "--to", both);
+
+            assertThat(Sql.rows(db.node(0), versions)).isEqualTo(before);
+            Cli.run(0, "verify", "-c", both, "--against", db.plainUrl());
+            assertThat(Cli.run(0, "reshard", "-c", db.config(), "--to", both)).contains("Nothing to move");
+        }
+    }
+
+    @OnEngines({POSTGRESQL, H2})
+    void theModelShardHandsOnItsViewsNamesAndIdentity(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: k, rule: {type: mod, count: 2}}}")) {
+            db.both(
+                    "CREATE TABLE t (id INT GENERATED ALWAYS AS IDENTITY (START WITH 5 INCREMENT BY 5), k INT, CONSTRAINT t_key PRIMARY KEY (id))",
+                    "CREATE INDEX by_k ON t (k)",
+                    "CREATE VIEW odd AS SELECT id FROM t WHERE MOD(k, 2) = 1",
+                    "INSERT INTO t (k) VALUES (1), (2), (3)");
+            String next = engine == H2 ? "tables: {t: {key: k, rule: {type: mod, count: 3}}}" : "";
+            Cli.run(0, "reshard", "-c", db.config(), "--to", db.writeConfig("next.yaml", next));
+
+            db.both("INSERT INTO t (k) VALUES (5)", "DROP INDEX by_k", "ALTER TABLE t DROP CONSTRAINT t_key");
+            db.assertSameTables("t", "odd");
+            db.assertSameError("INSERT INTO t (id, k) VALUES (1, 1)");
+        }
+    }
+
+    @OnEngines({MARIADB, POSTGRESQL})
+    void aTriggerThatCouldNotWorkOnTheShardsIsNamedBeforehand(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "")) {
+            String trigger = "CREATE TRIGGER audited AFTER INSERT ON t FOR EACH ROW ";
+            Sql.execute(db.node(0), "CREATE TABLE t (id INT PRIMARY KEY)", "CREATE TABLE audit (id INT)");
             Sql.execute(
-                    db.sharded(),
-                    "CREATE TABLE t (id INT PRIMARY KEY)",
-                    "INSERT INTO t SELECT generate_series(1, 1000)");
-            String versions = "SELECT id, tableoid, ctid, xmin FROM t_1";
-            List<String> before = Sql.rows(db.node(1), versions);
-            Path five = db.writeConfig("five.yaml", "tables: {t: {key: id, rule: {type: murmur, count: 5}}}");
-
-            String rehearsal = Cli.run(0, "reshard", "-c", db.config(), "--to", five, "--dry-run");
-            assertThat(Sql.update(db.sharded(), "DELETE FROM t WHERE id = 0")).isZero();
-            Cli.run(0, "reshard", "-c", db.config(), "--to", five);
-
-            long moved = Sql.number(db.node(0), "SELECT COUNT(*) FROM t_4");
-            assertThat(moved).isBetween(150L, 250L);
-            assertThat(rehearsal).contains("Would move " + moved + " of 1,000 rows");
-            assertThat(Sql.rows(db.node(1), versions)).isNotEmpty().isSubsetOf(before);
+                    db.node(0),
+                    engine == MARIADB
+                            ? trigger + "INSERT INTO audit VALUES (NEW.id)"
+                            : "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO audit VALUES (NEW.id); RETURN NULL; END $$; "
+                                    + trigger + "EXECUTE FUNCTION f()");
+            Path split = db.writeConfig("split.yaml", "tables: {t: {key: id, rule: {type: mod, count: 2}}}");
+            assertThat(Cli.run(1, "reshard", "-c", db.config(), "--to", split))
+                    .contains("trigger audited", "names the table audit");
         }
     }
 
@@ -208,30 +178,6 @@ class ReshardTest {
             Sql.execute(db.sharded(), "DELETE FROM t WHERE k = 2");
             assertThat(Cli.run(1, "reshard", "-c", db.config(), "--to", ranges)).contains("k = 30");
             assertThat(Sql.update(db.sharded(), "UPDATE t SET v = v + 10")).isEqualTo(2);
-        }
-    }
-
-    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
-    void aTransactionThatWasOpenAtTheFenceIsWaitedFor(Engine engine) throws Exception {
-        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}");
-                Connection open = db.connect()) {
-            db.both(
-                    "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)",
-                    "CREATE INDEX by_a ON t (a)",
-                    "INSERT INTO t VALUES (2, 0, 0), (4, 0, 0)");
-            open.setAutoCommit(false);
-            Sql.execute(open, "UPDATE t SET b = 1");
-            Sql.execute(db.plain(), "UPDATE t SET b = 1");
-            Path three = db.writeConfig("three.yaml", "tables: {t: {key: id, rule: {type: mod, count: 3}}}");
-            CompletableFuture<String> reshard =
-                    CompletableFuture.supplyAsync(() -> Cli.run(0, "reshard", "-c", db.config(), "--to", three));
-            Await.until(
-                    "the fence",
-                    () -> Answer.of(db.sharded(), "DELETE FROM t WHERE id = 1").isRefusal());
-            assertThatThrownBy(() -> reshard.get(1, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
-            open.commit();
-            reshard.get();
-            Cli.run(0, "verify", "-c", three, "--against", db.plainUrl());
         }
     }
 }

@@ -9,6 +9,7 @@ import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.RecoveryReport;
@@ -104,6 +105,11 @@ public final class StatusSurvey {
     private List<RecoveryReport.InDoubt> readRecords() throws SQLException {
         Records records = bulk.records();
         records.all(RecordKind.FENCE).forEach((table, fence) -> problems.add(table + ": " + fence.get("reason")));
+        ReshardNote reshard = ReshardNote.in(records);
+        if (reshard != null) {
+            problems.add("A reshard of " + String.join(", ", reshard.tables())
+                    + " is under way. If it was stopped, run it again.");
+        }
         for (TableLayout table : bulk.layout().tables()) {
             if (LayoutRecord.differing(table, records) != null) {
                 problems.add("The nodes have recorded another layout for " + table.name()

@@ -29,19 +29,21 @@ record PrintingListener(PrintWriter out, PrintWriter err) implements TransferLis
     }
 
     @Override
-    public void counted(List<RowsToMove> tables, boolean copied) {
-        TextTable lines = new TextTable(out, List.of("table", "rows", "moving"))
+    public void counted(List<RowsToMove> tables) {
+        TextTable lines = new TextTable(out, List.of("table", "rows", "moving", "copied"))
                 .alignRight(1)
-                .alignRight(2);
-        tables.forEach(
-                each -> lines.add(List.of(each.table(), Figures.count(each.rows()), Figures.count(each.moving()))));
+                .alignRight(2)
+                .alignRight(3);
+        tables.forEach(each -> lines.add(List.of(
+                each.table(), Figures.count(each.rows()), Figures.count(each.moving()), Figures.count(each.copied()))));
         lines.flush();
-        note("%s %s of %s."
+        note("Would move %s of %s, and copy %s."
                 .formatted(
-                        copied ? "Copied and verified" : "Would move",
                         Figures.count(
                                 tables.stream().mapToLong(RowsToMove::moving).sum()),
                         Figures.count(
-                                tables.stream().mapToLong(RowsToMove::rows).sum(), "row")));
+                                tables.stream().mapToLong(RowsToMove::rows).sum(), "row"),
+                        Figures.count(
+                                tables.stream().mapToLong(RowsToMove::copied).sum())));
     }
 }

@@ -61,8 +61,19 @@ public final class BulkConnections implements NodeAccess, AutoCloseable {
         this.ownsNodes = ownsNodes;
     }
 
-    /** Changes nothing on the nodes. */
+    /** Changes nothing on the nodes. Like a process, it follows the reshards that have led from or to this configuration. */
     public static BulkConnections open(Configuration config, ClusterLogin login) throws SQLException {
+        BulkConnections bulk = openAsConfigured(config, login);
+        try {
+            bulk.layout.followed().followOnce();
+            return bulk;
+        } catch (SQLException | RuntimeException e) {
+            bulk.close();
+            throw e;
+        }
+    }
+
+    public static BulkConnections openAsConfigured(Configuration config, ClusterLogin login) throws SQLException {
         Nodes nodes = Nodes.open(config, login.user(), login.password());
         try {
             return new BulkConnections(new Layout(config, nodes), true);
@@ -178,7 +189,12 @@ public final class BulkConnections implements NodeAccess, AutoCloseable {
      * other statement on it would make a driver fail or read all the rest into memory.
      */
     public RowSource scan(RowFormat format, Shard table, String where) throws SQLException {
-        return format.scan(connection(scanners, table.node()), table.qualifiedName() + " " + where);
+        return format.scan(scanner(table.node()), table.qualifiedName() + " " + where);
+    }
+
+    /** The connection of {@link #scan}. */
+    public Connection scanner(Node node) throws SQLException {
+        return connection(scanners, node);
     }
 
     /** The shape of a physical table that exists. */

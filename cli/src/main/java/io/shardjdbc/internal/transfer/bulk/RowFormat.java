@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,19 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
                 .filter(i -> columns.get(i).name().equalsIgnoreCase(column.name()))
                 .findFirst()
                 .orElse(-1);
+    }
+
+    /** Turns a row of this format into one with some of its columns. */
+    public UnaryOperator<@Nullable Object[]> projection(RowFormat some) {
+        if (some.columns.equals(columns)) {
+            return row -> row;
+        }
+        int[] positions = some.columns.stream().mapToInt(columns::indexOf).toArray();
+        return row -> Arrays.stream(positions).mapToObj(i -> row[i]).toArray();
+    }
+
+    public List<@Nullable Object[]> project(List<@Nullable Object[]> rows, RowFormat some) {
+        return rows.stream().map(projection(some)).toList();
     }
 
     /** Returns the quoted names, each turned into SQL and joined. */

@@ -2,6 +2,7 @@ package io.shardjdbc.internal.transfer.bulk;
 
 import io.shardjdbc.internal.tool.Progress;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Rows that can be read any number of times, in no promised order. */
@@ -14,6 +15,14 @@ public interface RowSource {
     }
 
     void forEach(Sink each) throws SQLException;
+
+    static RowSource of(List<@Nullable Object[]> rows) {
+        return each -> {
+            for (@Nullable Object[] row : rows) {
+                each.accept(row);
+            }
+        };
+    }
 
     /** The same rows, counted as they pass. */
     default RowSource countedBy(Progress progress) {

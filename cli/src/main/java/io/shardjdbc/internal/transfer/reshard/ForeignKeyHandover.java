@@ -2,79 +2,109 @@ package io.shardjdbc.internal.transfer.reshard;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.ForeignKeys;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.TableAssembler;
+import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Hands the foreign keys of moving tables to the driver, and back. A real one would cascade when a row leaves its shard,
- * and would carry a parent's delete past the fence. The keys hold all the while.
+ * Hands the foreign keys of moving tables to the driver, and back. A real one would stay with the old shards, and on MySQL
+ * its cascades fire no trigger. The keys hold all the while, and for a moment both enforce them.
  */
-record ForeignKeyHandover(BulkConnections bulk, Catalog catalog, Layout layout) {
+record ForeignKeyHandover(BulkConnections bulk, Catalog catalog, Layout layout, BriefLocks locks) {
     /** Has a field for each key that was real, whose value is what made it deferrable. */
     private static final String NOTE = "reshard-keys";
 
     void loosen(List<String> tables) throws SQLException {
         ForeignKeys keys = new ForeignKeys(databases());
         recordKeysOfUnlistedTables(tables);
-        List<ForeignKey> real = bulk.records().foreignKeys().stream()
-                .filter(key -> key.real() && (tables.contains(key.child()) || tables.contains(key.parent())))
-                .toList();
         // A key that the driver enforces makes cascades into its parent the driver's business too.
-        for (; !real.isEmpty(); real = keys.unsafe(bulk.records())) {
+        for (List<ForeignKey> real = realKeys(bulk.records(), tables);
+                !real.isEmpty();
+                real = keys.unsafe(bulk.records())) {
             for (ForeignKey key : real) {
                 bulk.saveNote(NOTE, bulk.note(NOTE).with(id(key), deferral(key)));
                 databases().store().put(key.withReal(false));
                 keys.recordReal(layout.of(key.parent()));
             }
-            catalog.publish(real.stream()
-                    .flatMap(key -> key.tables().stream())
-                    .distinct()
-                    .toList());
-            for (ForeignKey key : real) {
-                keys.dropReal(key);
-            }
         }
+        List<ForeignKey> taken = Each.filter(bulk.records().foreignKeys(), key -> !key.real() && wasReal(key));
+        catalog.publish(
+                taken.stream().flatMap(key -> key.tables().stream()).distinct().toList());
+        for (ForeignKey key : taken) {
+            locks.interruptUpkeep(physicalTables(key));
+            new ForeignKeys(new Databases(layout, locks)).dropReal(key);
+        }
+    }
+
+    /** Those that tie one of the tables to any. */
+    static List<ForeignKey> realKeys(Records records, List<String> tables) {
+        return Each.filter(records.foreignKeys(), key -> key.real() && Each.any(key.tables(), tables::contains));
     }
 
     /** Makes those keys real again that can be under this layout. The others stay with the driver. */
     void restore() throws SQLException {
-        for (Node node : bulk.sql().canSkipKeyChecks() ? bulk.nodes().all() : List.<Node>of()) {
-            // The rows are known to agree, and checking would copy each table.
-            bulk.sql().skipKeyChecks(bulk.connection(node));
-        }
-        for (Optional<ForeignKey> next = nextToRestore(); next.isPresent(); next = nextToRestore()) {
-            new ForeignKeys(databases()).addReal(next.get(), bulk.note(NOTE).get(id(next.get())));
-            databases().store().put(next.get().withReal(true));
+        for (ForeignKey key = nextToRestore(); key != null; key = nextToRestore()) {
+            // The rows are known to agree, and checking would lock them or copy each table.
+            for (Node node : layout.of(key.child()).nodes()) {
+                bulk.sql().skipKeyChecks(bulk.connection(node));
+            }
+            locks.interruptUpkeep(physicalTables(key));
+            String ending = bulk.note(NOTE).get(id(key)) + " " + locks.dialect.uncheckedKey();
+            new ForeignKeys(new Databases(layout, locks)).addReal(key, ending.strip());
+            check(key);
+            databases().store().put(key.withReal(true));
         }
         bulk.removeNote(NOTE);
     }
 
-    private Optional<ForeignKey> nextToRestore() throws SQLException {
-        Records records = bulk.records();
-        Fields wereReal = bulk.note(NOTE);
-        TableAssembler tables = new TableAssembler(databases());
-        for (ForeignKey key : records.foreignKeys()) {
-            if (!key.real()
-                    && !wereReal.all(id(key)).isEmpty()
-                    && !new ForeignKeys(databases()).cascadesUnseen(key, records)
-                    && ForeignKeys.canBeReal(
-                            key, tables.require(layout.of(key.child())), tables.require(layout.of(key.parent())))) {
-                return Optional.of(key);
+    private void check(ForeignKey key) throws SQLException {
+        TableLayout child = layout.of(key.child());
+        for (Shard shard : Each.filter(child.permanent(), each -> each.index() != Shard.NO_ROWS)) {
+            String name = layout.partName(child, shard, PartKind.FOREIGN_KEY, key.name());
+            SQLException error = Queries.errorOf(
+                    bulk.connection(shard.node()),
+                    locks.dialect.checkKey(shard.qualifiedName(), bulk.dialect().quote(name)));
+            // It may never have held for the oldest rows, and then stays unchecked as it was.
+            if (error != null && !SqlState.isIn(error, "23")) {
+                throw error;
             }
         }
-        return Optional.empty();
+    }
+
+    private List<Shard> physicalTables(ForeignKey key) {
+        return key.tables().stream()
+                .flatMap(table -> layout.of(table).permanent().stream())
+                .toList();
+    }
+
+    private @Nullable ForeignKey nextToRestore() throws SQLException {
+        Records records = bulk.records();
+        TableAssembler tables = new TableAssembler(databases());
+        return Each.find(
+                records.foreignKeys(),
+                key -> !key.real()
+                        && wasReal(key)
+                        && !new ForeignKeys(databases()).cascadesUnseen(key, records)
+                        && ForeignKeys.canBeReal(
+                                key, tables.require(layout.of(key.child())), tables.require(layout.of(key.parent()))));
+    }
+
+    private boolean wasReal(ForeignKey key) throws SQLException {
+        return !bulk.note(NOTE).all(id(key)).isEmpty();
     }
 
     /** Keys between tables on the default node are left to the database, and so are in no record yet. */

@@ -1,185 +1,140 @@
 package io.shardjdbc.internal.transfer.reshard;
 
+import io.shardjdbc.internal.catalog.BriefFence;
 import io.shardjdbc.internal.catalog.Catalog;
-import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.Fences;
-import io.shardjdbc.internal.catalog.Fields;
-import io.shardjdbc.internal.catalog.Identity;
-import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
-import io.shardjdbc.internal.catalog.LayoutRecord;
-import io.shardjdbc.internal.catalog.MadeUpNames;
-import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.catalog.Locks;
+import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.catalog.Shard;
-import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.catalog.Switchover;
+import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.tool.Figures;
-import io.shardjdbc.internal.tool.TransferListener;
+import io.shardjdbc.internal.error.SqlAction;
+import io.shardjdbc.internal.error.SqlSupplier;
+import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.node.Parallel;
+import io.shardjdbc.internal.node.Ticker;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
-import io.shardjdbc.internal.transfer.bulk.Caches;
-import io.shardjdbc.internal.transfer.bulk.IdCounters;
-import io.shardjdbc.internal.transfer.reshard.SwitchStep.Action;
-import io.shardjdbc.internal.transfer.reshard.TableMove.Vessel;
-import java.math.BigInteger;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
-/** Puts verified copies in place and records the new layout. All that it needs is in the note, so any run can finish it. */
-record LayoutSwitch(BulkConnections bulk, Catalog catalog, Fields note) {
-    private static final String PROGRESS = "reshard-progress";
+/**
+ * One attempt to put the copies in the old shards' place. It fences the tables, waits briefly for the statements and
+ * transactions that use them, applies the last changes, and decides on the {@link Switchover}. Until that decision it can give
+ * up, or be killed, and applications go on as before.
+ *
+ * @param captures otherwise the copies are made under the fence, however long that takes
+ */
+record LayoutSwitch(
+        ReshardNote note,
+        MoveTables tables,
+        Catalog catalog,
+        BriefLocks locks,
+        List<RowCopier> moves,
+        Duration maxWait,
+        boolean captures) {
+    /** After so many times the longest wait without a word from the command, the servers take its fence down. */
+    private static final int WAITS_OF_SILENCE = 10;
 
-    static boolean hasBegun(Fields note) {
-        return !note.get("target").isEmpty();
-    }
-
-    /** Returns the note with the switch written into it. */
-    static Fields plan(BulkConnections bulk, List<TableCopy> copies, Fields note) throws SQLException {
-        List<SwitchStep> steps = new ArrayList<>();
-        Fields planned = note;
-        for (TableCopy copy : copies) {
-            TableMove move = copy.move();
-            addSteps(bulk, copy, steps);
-            if (!move.from().layout().hasCentralIds() || !move.to().layout().hasCentralIds()) {
-                // The ids will come from another counter than they did.
-                planned = planned.with(
-                        field("next", move.name()),
-                        IdCounters.next(bulk, move.from()).toString());
+    /**
+     * Returns how long the fence stood; nothing if it had to give up.
+     *
+     * @param justBefore runs when nothing else is left to do before the fence
+     * @param lastWork brings the copies to their final state, or returns false if it is not the moment after all
+     */
+    Optional<Duration> attempt(BriefFence fence, SqlAction justBefore, SqlSupplier<Boolean> lastWork)
+            throws SQLException {
+        BulkConnections bulk = tables.bulk();
+        try (Locks changes = new Locks(catalog, bulk.databases(), false, Cancellation.NEVER)) {
+            changes.change(note.tables());
+            SwitchPlan plan = new SwitchPlan(tables, moves);
+            List<Shard> inUse = new ArrayList<>(plan.retiring());
+            List<Shard> fresh = new ArrayList<>();
+            for (RowCopier table : moves) {
+                inUse.addAll(Each.filter(table.move.sources(bulk.databases()), table.move::stays));
+                fresh.addAll(table.shards.all().values());
             }
-            Identity identity = move.from().identity();
-            planned = planned.with(
-                    field("always", move.name()),
-                    identity != null && identity.always() && move.to().layout().hasCentralIds());
-        }
-        bulk.removeNote(PROGRESS);
-        return planned.withAll("step", steps.stream().map(SwitchStep::encode).toList())
-                .with("target", target(bulk.layout(), note));
-    }
-
-    /** Names are freed before they are taken: first by drops, then by the model shard, which is the first vessel. */
-    private static void addSteps(BulkConnections bulk, TableCopy copy, List<SwitchStep> steps) throws SQLException {
-        TableMove move = copy.move();
-        Identity identity = move.from().identity();
-        for (Vessel vessel : move.vessels()) {
-            Shard table = vessel.table();
-            List<String> swap = copy.swap(vessel);
-            if (!swap.isEmpty()) {
-                steps.add(new SwitchStep(Action.SWAP, table.node().name(), swap));
-            }
-            if (identity != null
-                    && identity.always()
-                    && vessel.kept()
-                    && !move.from().layout().hasCentralIds()
-                    && move.to().layout().hasCentralIds()) {
-                // The driver supplies the ids of a table with central ids.
-                steps.add(SwitchStep.of(
-                        Action.RUN,
-                        table.node(),
-                        "ALTER TABLE %s ALTER COLUMN %s SET GENERATED BY DEFAULT"
-                                .formatted(
-                                        table.qualifiedName(),
-                                        bulk.dialect().quote(identity.column().name()))));
-            }
-        }
-        for (Shard table : move.retired()) {
-            steps.add(SwitchStep.of(Action.RUN, table.node(), "DROP TABLE IF EXISTS " + table.qualifiedName()));
-        }
-        for (Vessel vessel : move.vessels()) {
-            if (!vessel.table().name().equals(vessel.shard().name())) {
-                steps.add(SwitchStep.of(
-                        Action.RENAME,
-                        vessel.table().node(),
-                        vessel.table().name(),
-                        vessel.shard().name()));
-            }
+            locks.interruptUpkeep(Stream.concat(inUse.stream(), fresh.stream()).toList());
+            justBefore.run();
+            return locks.whileAlive(captures ? maxWait.multipliedBy(WAITS_OF_SILENCE) : Duration.ZERO, () -> {
+                Ticker ticker = bulk.nodes().ticker();
+                long began = ticker.nanos();
+                try (fence) {
+                    // Half of the wait is for the processes' answers, a quarter for the locks, and the rest for the
+                    // work.
+                    boolean switched = fence.raise(ticker.after(maxWait.dividedBy(2)))
+                            && awaitUsers(inUse)
+                            && lastWork.get()
+                            && switchOver(plan);
+                    return switched ? Optional.of(Duration.ofNanos(ticker.nanos() - began)) : Optional.empty();
+                }
+            });
         }
     }
 
-    void run(TransferListener listener) throws SQLException {
-        List<String> tables = note.all("table");
-        if (!note.get("target").equals(target(bulk.layout(), note))) {
-            throw Errors.configuration(
-                    "A reshard of " + String.join(", ", tables) + " was stopped during its switch, and went to"
-                            + " another layout than this one. Run it again with the same --to first.");
+    private boolean switchOver(SwitchPlan plan) throws SQLException {
+        BulkConnections bulk = tables.bulk();
+        for (RowCopier table : moves) {
+            new CounterHandover(bulk).carry(table);
         }
-        long started = System.nanoTime();
-        Caches.changing(catalog, tables, () -> {
-            replaceTables(tables);
-            return true;
+        Switchover switchover = plan.switchover(note);
+        if (!isRehearsed(plan, switchover)) {
+            return false;
+        }
+        switchover.decide(bulk.databases().store());
+        switchover.finish(catalog, bulk.databases());
+        return true;
+    }
+
+    private boolean awaitUsers(List<Shard> inUse) throws SQLException {
+        List<Shard> logs =
+                moves.stream().flatMap(table -> table.log.parts().stream()).toList();
+        List<Node> nodes = inUse.stream().map(Shard::node).distinct().toList();
+        return onEach(nodes, (node, connection) -> {
+            for (String sql :
+                    locks.dialect.awaitUsers(BriefLocks.namesOn(node, inUse), BriefLocks.namesOn(node, logs))) {
+                Queries.execute(connection, sql);
+            }
         });
-        long unreadable = System.nanoTime() - started;
-        new ForeignKeyHandover(bulk, catalog, bulk.layout()).restore();
-        Fences.lift(catalog, bulk.databases(), tables);
-        Duration unwritable = Duration.between(Instant.parse(note.get("fenced")), Instant.now());
-        MoveTables.dropAll(bulk);
-        bulk.removeNote(Reshard.NOTE);
-        bulk.removeNote(PROGRESS);
-        listener.note("Resharded %s. Writes were fenced for %s, and reads for %s of that."
-                .formatted(
-                        String.join(", ", tables),
-                        Figures.duration(unwritable.toNanos()),
-                        Figures.duration(unreadable)));
-        listener.note("Applications need the new configuration now: under the old one, these tables fail with F0000.");
     }
 
-    private void replaceTables(List<String> tables) throws SQLException {
-        Fields progress = bulk.note(PROGRESS);
-        if (progress.isTrue("switched")) {
-            return;
-        }
-        fence(
-                true,
-                "This table cannot be used while `shard reshard` switches its layout. If that was stopped, run it again.");
-        List<String> steps = note.all("step");
-        for (int step = Integer.parseInt("0" + progress.get("done")); step < steps.size(); step++) {
-            SwitchStep.decode(steps.get(step)).run(bulk, step);
-            bulk.saveNote(PROGRESS, Fields.NONE.with("done", step + 1));
-        }
-        for (String table : tables) {
-            settle(bulk.layout().of(table));
-        }
-        // A replica that is halfway through the switch would show some rows twice and others not at all.
-        catalog.publish(tables);
-        fence(
-                false,
-                "This table takes no writes until `shard reshard` has finished. If that was stopped, run it again.");
-        bulk.saveNote(PROGRESS, Fields.NONE.with("switched", true));
-    }
-
-    /** Index tables lead to a key and not to a shard, so they change only if the key does. */
-    private void settle(TableLayout layout) throws SQLException {
-        Databases databases = bulk.databases();
-        LayoutRecord.write(databases, layout);
-        if (note.isTrue(field("always", layout.name()))) {
-            Fields recorded = Objects.requireNonNull(bulk.records().get(RecordKind.TABLE, layout.name()));
-            databases.store().put(RecordKind.TABLE, layout.name(), recorded.with("always", true));
-        }
-        Table table = bulk.table(layout);
-        IndexTables indexes = new IndexTables(databases);
-        indexes.drop(indexes.unused(table));
-        indexes.build(table, bulk.shards(layout));
-        for (String next : note.all(field("next", layout.name()))) {
-            IdCounters.advance(bulk, catalog, table, new BigInteger(next));
+    /** Once it is decided, a switch that fails would leave the tables unusable. */
+    private boolean isRehearsed(SwitchPlan plan, Switchover switchover) throws SQLException {
+        Layout layout = tables.bulk().layout();
+        try {
+            return !layout.ddl().isTransactional()
+                    || onEach(
+                            Each.map(switchover.statements().keySet(), layout.nodes()::named),
+                            (node, connection) -> plan.rehearse(switchover, node, connection));
+        } catch (SQLException e) {
+            throw Connecting.isUnreachable(e)
+                    ? e
+                    : Errors.refused(
+                            "The new shards cannot take the place of the old ones. The node said: " + e.getMessage());
         }
     }
 
-    private void fence(boolean reads, String reason) throws SQLException {
-        Fences.record(bulk.databases(), note.all("table"), reads, reason);
-        catalog.publish(note.all("table"));
+    private interface NodeWork {
+        void run(Node node, Connection connection) throws SQLException;
     }
 
-    private static String target(Layout layout, Fields note) {
-        return MadeUpNames.digest(note.all("table").stream()
-                .map(table -> LayoutRecord.of(layout.of(table)).pairs())
-                .toList()
-                .toString());
-    }
-
-    private static String field(String what, String table) {
-        return what + "-" + MadeUpNames.digest(table);
+    /** On all at once, so that their waits do not add up. False if one gave up. */
+    private boolean onEach(List<Node> nodes, NodeWork work) throws SQLException {
+        AtomicBoolean all = new AtomicBoolean(true);
+        new Parallel(tables.bulk().nodes().workers()).all(nodes, node -> {
+            if (!locks.attempt(node, connection -> work.run(node, connection))) {
+                all.set(false);
+            }
+        });
+        return all.get();
     }
 }

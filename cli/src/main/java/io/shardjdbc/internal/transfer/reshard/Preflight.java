@@ -1,71 +1,81 @@
 package io.shardjdbc.internal.transfer.reshard;
 
+import io.shardjdbc.internal.catalog.CacheRecord;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
-import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.catalog.TableLayout;
+import io.shardjdbc.internal.catalog.TriggerRecord;
 import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.catalog.View;
-import io.shardjdbc.internal.config.ParentRule;
-import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.bulk.ObjectDialect;
+import io.shardjdbc.internal.dialect.bulk.SchemaObject;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.schema.CodeForecast;
 import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
+import io.shardjdbc.internal.tool.TransferListener.RowsToMove;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.RowPlacer;
+import io.shardjdbc.internal.transfer.bulk.StoredObjects;
 import io.shardjdbc.internal.transfer.verify.Findings;
 import io.shardjdbc.internal.transfer.verify.StoredCodeCheck;
 import io.shardjdbc.internal.transfer.verify.TableChecks;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the tables that must move, and refuses those that cannot, before anything is fenced. */
+/** Refuses the moves that cannot be made. Changes nothing. */
 record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
-
-    /** The tables whose layouts differ between the two configurations, and that are not recorded under the new one yet. */
-    static List<String> changedTables(BulkConnections bulk, Layout old) throws SQLException {
+    /** What DDL beside the reshard could change too, so that it is looked at again before the switch. */
+    void requireMovable(List<TableMove> moves) throws SQLException {
         Records records = bulk.records();
-        Map<String, String> changed = new LinkedHashMap<>();
-        for (TableLayout listed : Stream.concat(old.tables().stream(), bulk.layout().tables().stream())
-                .toList()) {
-            TableLayout before = old.of(listed.name());
-            TableLayout after = bulk.layout().of(listed.name());
-            requireListedInBoth(listed, old, bulk);
-            boolean done = records.get(RecordKind.TABLE, after.name()) != null
-                    && LayoutRecord.differing(after, records) == null;
-            if (!done) {
-                bulk.requireRecordedLayout(before);
-                if (!LayoutRecord.of(before).equals(LayoutRecord.of(after))) {
-                    changed.putIfAbsent(old.key(before.name()), before.name());
+        for (TableMove move : moves) {
+            if (Each.any(
+                    List.of(RecordKind.FENCE, RecordKind.UNFINISHED, RecordKind.LOST),
+                    kind -> records.get(kind, move.name()) != null)) {
+                throw Errors.refused(
+                        "The table " + move.name() + " is in the middle of another change, or needs repair."
+                                + " `shard status` and `shard check` say what is left to do.");
+            }
+            IndexTables.requireEnforceable(move.to);
+            CacheRecord.requireKept(move.to.layout(), records);
+            requireNoKeysToUnlisted(move);
+            requireNoCodeLeftBehind(move);
+            requireViewsFollow(move);
+            requireTriggersFit(move, moves);
+            requireFreeNames(move);
+        }
+    }
+
+    /** Why the changes to these tables cannot be captured while they are copied; null if they can. */
+    @Nullable
+    String obstacleToCapture(List<TableMove> moves) throws SQLException {
+        for (TableMove move : moves) {
+            if (!move.canFollowChanges()) {
+                return move.name()
+                        + " needs an index table whose entries could not be found again. Give it a primary key";
+            }
+            for (Node node : move.from.nodes()) {
+                String obstacle = ObjectDialect.of(bulk.connection(node), bulk.dialect(), old.otherSchemas())
+                        .obstacle(SchemaObject.TRIGGER, List.of());
+                if (obstacle != null) {
+                    return "that takes triggers, and on " + node + " " + obstacle;
                 }
             }
         }
-        return List.copyOf(changed.values());
-    }
-
-    /** Outside the default schema, the driver knows only listed tables. */
-    private static void requireListedInBoth(TableLayout table, Layout old, BulkConnections bulk) throws SQLException {
-        boolean inOld = old.configured(table.name()) != null;
-        if (table.schema() != null && inOld != (bulk.layout().configured(table.name()) != null)) {
-            Databases databases = new Databases(inOld ? old : bulk.layout(), bulk);
-            if (databases.exists(inOld ? table.model() : table.unlisted())) {
-                throw Errors.refused("To move %s, list it in both configurations: where it is whole, with node: %s."
-                        .formatted(table.name(), old.defaultNode().name()));
-            }
-        }
+        return null;
     }
 
     /** The driver could not take over such a key, since it does not see that table's writes. */
@@ -75,7 +85,7 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
                 : new Databases(old, bulk).inspect(old.defaultNode(), node -> node.referencesFrom(node.tables("")));
         for (ForeignKey key : keys) {
             String unlisted = Each.find(key.tables(), old::isUnlistedElsewhere);
-            if (unlisted != null && key.tables().contains(move.from().model().name())) {
+            if (unlisted != null && key.tables().contains(move.from.model().name())) {
                 throw Errors.refused(
                         "Cannot move %s while the key %s ties it to %s. List that table too, or drop the key."
                                 .formatted(move.name(), key.name(), unlisted));
@@ -83,49 +93,63 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
         }
     }
 
-    List<TableMove> moves() throws SQLException {
-        List<TableMove> moves = new ArrayList<>();
-        for (String table : changedTables(bulk, old)) {
-            TableMove move = TableMove.of(bulk, old.of(table));
-            if (move != null) {
-                requireMovable(move);
-                requireNoKeysToUnlisted(move);
-                requireNoCodeLeftBehind(move);
-                requireViewsFollow(move);
-                requireNoDuplicates(move.from());
-                moves.add(move);
+    /** The new shards get the table's triggers, if the driver would let them be made there. */
+    private void requireTriggersFit(TableMove move, List<TableMove> moves) throws SQLException {
+        Shard model = move.from.model();
+        if (TriggerRecord.areLeftOut(
+                bulk.databases(), move.from.layout(), model, bulk.databases().definition(model, false))) {
+            throw Errors.refused(
+                    "The table %s may have triggers whose code this account cannot read. Grant it TRIGGER; on H2, drop them first."
+                            .formatted(move.name()));
+        } else if (!move.from.hasTriggers()) {
+            return;
+        }
+        StoredObjects objects = StoredObjects.of(model.node(), bulk);
+        Map<String, String> functions = new HashMap<>();
+        for (SchemaObject object :
+                Each.filter(objects.ofSchema(), each -> each.name().endsWith("()"))) {
+            functions.put(StoredObjects.bareName(object, old.syntax()), object.creation());
+        }
+        Map<String, Table> tables = new HashMap<>();
+        moves.forEach(each -> tables.put(each.name(), each.to));
+        List<ForeignKey> keys = move.from.ties();
+        for (String tied : keys.stream().flatMap(key -> key.tables().stream()).toList()) {
+            Each.computeIfAbsent(tables, tied, name -> bulk.table(old.of(name)));
+        }
+        CodeForecast forecast =
+                new CodeForecast(bulk.databases(), List.copyOf(tables.values()), keys, Map.of(), functions);
+        for (SchemaObject object : objects.ofTable(model.name(), move.name())) {
+            String obstacle = forecast.obstacle(StoredObjects.tokens(object, old.syntax()), move.name());
+            if (obstacle != null) {
+                throw Errors.refused("The %s cannot work under the new layout: %s. Drop it first."
+                        .formatted(object.title(), obstacle));
             }
         }
-        return moves;
     }
 
-    private void requireMovable(TableMove move) throws SQLException {
-        IndexTables.requireEnforceable(move.to());
-        if (move.from().hasTriggers()) {
-            throw Errors.refused(
-                    "The table %s has triggers, which would change rows as they move. Drop them, and make them again afterwards."
-                            .formatted(move.name()));
-        }
-        boolean leads = bulk.layout().tables().stream()
-                .anyMatch(child -> child.config().placement() instanceof TablePlacement.Sharded sharded
-                        && sharded.rule() instanceof ParentRule rule
-                        && rule.table().equalsIgnoreCase(move.name()));
-        if (leads || !RowPlacer.canPlace(move.to())) {
-            throw Errors.refused(
-                    "Cannot move %s while rows follow parent rows under a `parent` rule. In the new configuration, shard each such child by a column of its own."
-                            .formatted(move.name()));
+    private void requireFreeNames(TableMove move) throws SQLException {
+        List<Shard> leaving = bulk.databases().all(move.from.layout());
+        List<Shard> taken = new ArrayList<>(bulk.databases().found(move.to.layout()));
+        taken.addAll(Each.filter(
+                move.to.layout().permanent(),
+                shard -> shard.index() == Shard.NO_ROWS && bulk.databases().exists(shard)));
+        for (Shard shard : taken) {
+            if (!Each.any(leaving, each -> TableMove.isSameTable(each, shard))) {
+                throw Errors.refused(
+                        "The new layout of %s needs the name %s on %s, where another table has it. Rename or drop that."
+                                .formatted(move.name(), shard.name(), shard.node()));
+            }
         }
     }
 
     /** A view of a table that is about to be split or to leave its node would go on answering, wrongly. */
     private void requireNoCodeLeftBehind(TableMove move) throws SQLException {
-        for (Node node : move.from().isSharded() ? List.<Node>of() : move.from().nodes()) {
-            if (move.to().isSharded() || !move.to().nodes().contains(node)) {
+        for (Node node : move.from.isSharded() ? List.<Node>of() : move.from.nodes()) {
+            if (move.to.isSharded() || !move.to.nodes().contains(node)) {
                 List<String> code = StoredCodeCheck.naming(
                         bulk,
                         node,
-                        name -> old.key(name)
-                                .equals(old.key(move.from().layout().bareName())));
+                        name -> old.key(name).equals(old.key(move.from.layout().bareName())));
                 if (!code.isEmpty()) {
                     throw Errors.refused("On %s, %s would see only a part of %s. Drop that first."
                             .formatted(node, String.join(" and ", code), move.name()));
@@ -137,7 +161,7 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
     /** The real view names the model shard, and only PostgreSQL's follow a table to its new name. */
     private void requireViewsFollow(TableMove move) throws SQLException {
         if (old.has(Feature.OID_CATALOG)
-                || move.from().model().name().equals(move.to().model().name())) {
+                || move.from.model().name().equals(move.to.model().name())) {
             return;
         }
         for (Map.Entry<String, Fields> view :
@@ -150,7 +174,48 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
         }
     }
 
-    /** Rows that were apart may meet in one shard, where a duplicate would stop the switch halfway. */
+    /** Reads every row that would be copied, and fails for one that has no place. */
+    List<RowsToMove> count(List<TableMove> moves) throws SQLException {
+        List<RowsToMove> counts = new ArrayList<>();
+        try (Progress progress = listener.begin("read", Progress.UNKNOWN_TOTAL)) {
+            for (TableMove move : moves) {
+                long rows = 0;
+                for (Shard shard : bulk.shards(move.from.layout())) {
+                    rows += bulk.count(shard);
+                }
+                long copied = 0;
+                long moving = 0;
+                for (Shard source : move.sources(bulk.databases())) {
+                    copied += bulk.count(source);
+                    moving += moving(move, source, progress);
+                }
+                counts.add(new RowsToMove(move.name(), rows, moving, copied));
+            }
+        }
+        return counts;
+    }
+
+    /** Under a {@code parent} rule, every row counts. */
+    private long moving(TableMove move, Shard source, Progress progress) throws SQLException {
+        RowPlacer placer = new RowPlacer(move.to, move.stored);
+        List<Shard> holders = move.from.isSharded() ? List.of(source) : move.from.copies();
+        long[] moving = {0};
+        bulk.rows(move.stored, List.of(source)).countedBy(progress).forEach(row -> {
+            boolean stays = RowPlacer.canPlace(move.to)
+                    && placer.placesOf(row).stream()
+                            .allMatch(place -> Each.any(holders, held -> TableMove.isSameTable(held, place)));
+            moving[0] += stays ? 0 : 1;
+        });
+        return moving[0];
+    }
+
+    /** Rows that were apart may meet in one shard, where a duplicate would stop the reshard when all is copied. */
+    void requireNoDuplicates(List<TableMove> moves) throws SQLException {
+        for (TableMove move : moves) {
+            requireNoDuplicates(move.from);
+        }
+    }
+
     private void requireNoDuplicates(Table table) throws SQLException {
         Findings findings = new Findings(listener);
         for (UniqueKey key : table.isSharded() ? table.uniqueKeys() : List.<UniqueKey>of()) {

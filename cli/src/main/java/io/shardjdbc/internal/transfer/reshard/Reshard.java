@@ -1,208 +1,200 @@
 package io.shardjdbc.internal.transfer.reshard;
 
-import io.shardjdbc.internal.catalog.CacheRecord;
 import io.shardjdbc.internal.catalog.Catalog;
-import io.shardjdbc.internal.catalog.Fences;
 import io.shardjdbc.internal.catalog.Fields;
-import io.shardjdbc.internal.catalog.Layout;
-import io.shardjdbc.internal.catalog.Locks;
-import io.shardjdbc.internal.catalog.Spreading;
+import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.IndexTables;
+import io.shardjdbc.internal.catalog.LayoutRecord;
+import io.shardjdbc.internal.catalog.Records;
+import io.shardjdbc.internal.catalog.ReshardNote;
+import io.shardjdbc.internal.catalog.Shard;
+import io.shardjdbc.internal.catalog.Switchover;
+import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.config.Configuration;
-import io.shardjdbc.internal.dialect.bulk.SchemaObject;
+import io.shardjdbc.internal.dialect.bulk.CaptureDialect;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
-import io.shardjdbc.internal.tool.TransferListener.RowsToMove;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
-import io.shardjdbc.internal.transfer.bulk.StoredObjects;
 import java.sql.SQLException;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
- * Moves tables to a new layout, in two parts.
+ * Moves tables to a new layout while applications use them. This class finds out what is to be done, and a {@link ReshardRun}
+ * does it. All that is known of a reshard is on the nodes, so any run can go on from where another was stopped, or undo it.
  *
- * <p>The copy runs with writes fenced and reads going on. It fills only scratch tables, so whatever stops it, it can be
- * thrown away. The {@link LayoutSwitch} runs with reads fenced too. It is written down before it starts, and from then
- * on the only way is forward. A note on the default node tells a later run which of the two it has found.
+ * @param bulk has the new layout, over the nodes of both configurations
  */
-public final class Reshard {
-    static final String NOTE = "reshard";
+public record Reshard(
+        BulkConnections bulk, Configuration from, Configuration to, Pace pace, TransferListener listener) {
+    /** Without triggers, so many rows are copied under the fence unasked, since that takes about as long as a switch. */
+    private static final int FEW_ROWS = 5_000;
 
-    /** A write past the driver makes the copy differ; the next one has it. */
-    private static final int ATTEMPTS = 3;
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration POLL = Duration.ofMillis(50);
 
-    private final BulkConnections bulk;
-    private final Configuration from;
-    private final Layout old;
-    private final TransferListener listener;
+    /**
+     * How much a reshard may disturb applications.
+     *
+     * @param rowsPerSecond the most that are copied; 0 for no limit
+     * @param maxWait the longest that a statement may be held up
+     * @param offline statements wait for the whole copy, which then needs no triggers
+     */
+    public record Pace(long rowsPerSecond, Duration maxWait, boolean offline) {}
 
-    /** The connections have the new layout, over the nodes of both. */
-    public Reshard(BulkConnections bulk, Configuration from, TransferListener listener) throws SQLException {
-        this.bulk = bulk;
-        this.from = from;
-        this.old = new Layout(from.withNodes(bulk.layout().config().nodes()), bulk.nodes());
-        this.listener = listener;
+    ChangedTables changedTables() throws SQLException {
+        return new ChangedTables(
+                bulk,
+                ChangedTables.asRecorded(from.withNodes(bulk.layout().config().nodes()), bulk));
     }
 
+    /** Counts, and fails for what could not be moved. */
     public void rehearse() throws SQLException {
-        if (LayoutSwitch.hasBegun(note())) {
+        if (Switchover.in(bulk.records()) != null) {
             listener.note("A reshard was stopped during its switch. Run it again without --dry-run to finish it.");
             return;
         }
-        List<TableCopy> copies = new ArrayList<>();
-        try (Progress progress = listener.begin("read", Progress.UNKNOWN_TOTAL)) {
-            for (TableMove move : new Preflight(bulk, old, listener).moves()) {
-                TableCopy copy = new TableCopy(bulk, move);
-                copy.rehearse(progress);
-                copies.add(copy);
-            }
+        ChangedTables changed = changedTables();
+        List<TableMove> moves = changed.moves();
+        Preflight preflight = new Preflight(bulk, changed.old(), listener);
+        preflight.requireMovable(moves);
+        preflight.requireNoDuplicates(moves);
+        if (!captures(preflight, moves)) {
+            listener.note("Statements on these tables would wait for the whole copy.");
         }
-        listener.counted(counts(copies), false);
+        listener.counted(preflight.count(moves));
         listener.note("Nothing was changed.");
     }
 
     public void run() throws SQLException {
-        try (Catalog catalog = Catalog.openUnchecked(bulk.layout().config(), bulk.nodes())) {
-            moveRows(catalog);
-            // A node that leaves may have index entries or a counter.
-            new Spreading(catalog).pass(false);
+        try (Catalog catalog = Catalog.openUnchecked(bulk.layout().config(), bulk.nodes());
+                Transactions transactions = new Transactions(catalog)) {
+            bulk.excludeOtherCommands(catalog);
+            lockNodes(catalog);
+            Switchover pending = Switchover.in(bulk.records());
+            if (pending != null) {
+                pending.finish(catalog, bulk.databases());
+            }
+            ReshardNote stopped = ReshardNote.in(bulk.records());
+            if (stopped != null && stopped.isSwitched(bulk.records())) {
+                new ReshardRun(this, catalog, transactions, stopped).tidy();
+                listener.note("Finished the reshard of " + String.join(", ", stopped.tables()) + " that was stopped.");
+            }
+            NodeChanges nodes = new NodeChanges(bulk, from, to);
+            if (!move(catalog, transactions, nodes) && stopped == null) {
+                listener.note("Nothing to move: every table has the new layout.");
+            }
+            nodes.settle(catalog).forEach(listener::note);
         }
     }
 
-    private void moveRows(Catalog catalog) throws SQLException {
-        try (Transactions transactions = new Transactions(catalog);
-                Locks locks = new Locks(catalog, bulk.databases(), false, Cancellation.NEVER)) {
-            bulk.excludeOtherCommands(catalog);
-            // A commit in doubt holds its rows, and the fence would wait for it for ever.
-            transactions.recover();
-            if (LayoutSwitch.hasBegun(note())) {
-                locks.change(note().all("table"));
-            } else {
-                abandon(catalog);
-                if (!copy(catalog, locks)) {
-                    return;
+    /** A server may still be at work on a killed command's last statement, and a process on its switch. */
+    private void lockNodes(Catalog catalog) throws SQLException {
+        Deadline deadline = bulk.nodes().ticker().after(PATIENCE);
+        List<Node> nodes = new ArrayList<>(List.of(bulk.layout().defaultNode()));
+        nodes.addAll(bulk.layout().otherNodes());
+        for (Node node : nodes) {
+            // This also marks a new node, and catches a URL that leads elsewhere.
+            node.withControl(connection -> true);
+            while (!bulk.layout().ddl().tryLock(bulk.connection(node), Switchover.lock(catalog, node), false)) {
+                if (!deadline.pause(POLL)) {
+                    throw Errors.refused("An earlier reshard is still at work on " + node + ". Wait for it to end.");
                 }
             }
-            new LayoutSwitch(bulk, catalog, note()).run(listener);
         }
     }
 
-    /** Returns false if there is nothing to move; otherwise with the switch written down. */
-    private boolean copy(Catalog catalog, Locks locks) throws SQLException {
-        List<String> tables = Preflight.changedTables(bulk, old);
-        recordOldLayout(tables);
-        // From here on nobody alters these tables, so what is read of them holds.
-        locks.change(tables);
-        for (String table : tables) {
-            CacheRecord.requireKept(bulk.layout().of(table), bulk.records());
+    /** False if there was nothing to move. */
+    private boolean move(Catalog catalog, Transactions transactions, NodeChanges nodes) throws SQLException {
+        recordOldLayouts();
+        ChangedTables changed = changedTables();
+        List<TableMove> moves = changed.moves();
+        Preflight preflight = new Preflight(bulk, changed.old(), listener);
+        preflight.requireMovable(moves);
+        boolean captures = captures(preflight, moves);
+        ReshardNote stopped = ReshardNote.in(bulk.records());
+        if (stopped != null) {
+            ReshardRun earlier = new ReshardRun(this, catalog, transactions, stopped);
+            if (captures && stopped.equals(noteFor(stopped.id(), moves)) && earlier.canGoOn(moves)) {
+                listener.note("Going on with the reshard that was stopped.");
+                earlier.finish(true);
+                return true;
+            }
+            earlier.tidy();
+            listener.note("Gave up the reshard of " + String.join(", ", stopped.tables()) + " that was stopped.");
         }
-        List<TableMove> moves = new Preflight(bulk, old, listener).moves();
         if (moves.isEmpty()) {
-            listener.note("Nothing to move: every table has the new layout.");
             return false;
         }
-        equipNewNodes();
-        List<String> names = moves.stream().map(TableMove::name).toList();
-        bulk.saveNote(NOTE, Fields.NONE.withAll("table", names).with("fenced", Instant.now()));
-        try {
-            new ForeignKeyHandover(bulk, catalog, old).loosen(names);
-            Fences.raise(
-                    catalog,
-                    bulk.databases(),
-                    moves.stream().map(move -> move.from().layout()).toList(),
-                    false,
-                    "This table takes no writes while `shard reshard` moves its rows. If that was stopped, run it again.");
-            List<TableCopy> copies = verifiedCopies(names);
-            listener.counted(counts(copies), true);
-            bulk.saveNote(NOTE, LayoutSwitch.plan(bulk, copies, note()));
-            return true;
-        } catch (SQLException e) {
-            try {
-                if (!LayoutSwitch.hasBegun(note())) {
-                    abandon(catalog);
-                }
-            } catch (SQLException leftForTheNextRun) {
-                e.addSuppressed(leftForTheNextRun);
-            }
-            throw e;
-        }
-    }
-
-    private List<TableCopy> verifiedCopies(List<String> tables) throws SQLException {
-        for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
-            List<TableCopy> copies = new ArrayList<>();
-            try (Progress progress = listener.begin("copied from", Progress.UNKNOWN_TOTAL)) {
-                for (String table : tables) {
-                    // Made anew, since a date table may have appeared before the fence went up.
-                    TableCopy copy = new TableCopy(bulk, Objects.requireNonNull(TableMove.of(bulk, old.of(table))));
-                    copy.run(progress);
-                    copies.add(copy);
-                }
-            }
-            if (areVerified(copies)) {
-                return copies;
-            }
-            MoveTables.dropAll(bulk);
-        }
-        throw Errors.refused("The copy did not match the old shards, " + ATTEMPTS
-                + " times over, so nothing was changed." + " Is something writing to the shards without the driver?");
-    }
-
-    private boolean areVerified(List<TableCopy> copies) throws SQLException {
-        try (Progress progress = listener.begin(
-                "verified", 2 * copies.stream().mapToLong(TableCopy::rows).sum())) {
-            return !Each.any(copies, copy -> !copy.isVerified(progress));
-        }
+        preflight.requireNoDuplicates(moves);
+        ReshardNote note = noteFor(MoveTables.newId(), moves);
+        nodes.welcome(note).forEach(listener::note);
+        ReshardRun run = new ReshardRun(this, catalog, transactions, note);
+        run.begin(moves, captures);
+        run.finish(captures);
+        return true;
     }
 
     /** Shards that the driver has never used lack their templates and records, which its first look at them makes. */
-    private void recordOldLayout(List<String> tables) throws SQLException {
-        try (Catalog catalog = Catalog.openUnchecked(old.config(), bulk.nodes())) {
-            for (String table : tables) {
-                catalog.table(table, bulk);
-            }
-        }
-    }
-
-    /** Gives a new node the types, extensions and functions that DDL gave every earlier one. */
-    private void equipNewNodes() throws SQLException {
-        List<SchemaObject> needed =
-                Each.filter(StoredObjects.of(old.defaultNode(), bulk).ofSchema(), SchemaObject::isForEveryNode);
-        for (Node node : bulk.nodes().all()) {
-            if (from.nodes().stream().noneMatch(earlier -> earlier.name().equals(node.name()))) {
-                List<String> present = Each.map(StoredObjects.of(node, bulk).ofSchema(), SchemaObject::title);
-                for (SchemaObject object : Each.filter(needed, each -> !present.contains(each.title()))) {
-                    object.make(bulk.connection(node));
+    private void recordOldLayouts() throws SQLException {
+        ChangedTables changed = changedTables();
+        Records records = bulk.records();
+        List<TableLayout> unseen = Each.filter(
+                changed.present(),
+                table -> !records.hasTable(table.name())
+                        && table.equals(changed.old().configured(table.name())));
+        if (!unseen.isEmpty()) {
+            try (Catalog catalog = Catalog.openUnchecked(changed.old().config(), bulk.nodes())) {
+                for (TableLayout table : unseen) {
+                    catalog.table(table.name(), bulk);
                 }
-                bulk.sql().prepare(bulk.connection(node));
             }
         }
     }
 
-    /** Throws away an unfinished copy, and lets applications write again. */
-    private void abandon(Catalog catalog) throws SQLException {
-        MoveTables.dropAll(bulk);
-        if (!note().equals(Fields.NONE)) {
-            new ForeignKeyHandover(bulk, catalog, old).restore();
-            Fences.lift(catalog, bulk.databases(), note().all("table"));
-            bulk.removeNote(NOTE);
+    /** Whether applications can write during the copy. Fails if they cannot, and would wait long unasked. */
+    private boolean captures(Preflight preflight, List<TableMove> moves) throws SQLException {
+        if (pace.offline || !new CaptureDialect(bulk.dialect()).hasTriggers()) {
+            return false;
         }
+        String obstacle = preflight.obstacleToCapture(moves);
+        long rows = 0;
+        for (TableMove move : obstacle == null ? List.<TableMove>of() : moves) {
+            for (Shard source : move.sources(bulk.databases())) {
+                rows += bulk.count(source);
+            }
+        }
+        if (rows > FEW_ROWS) {
+            throw Errors.refused("Cannot follow what applications write during the copy: " + obstacle
+                    + ". Or add --offline, with which their statements on these tables wait until all is copied.");
+        }
+        return obstacle == null;
     }
 
-    private static List<RowsToMove> counts(List<TableCopy> copies) {
-        return copies.stream()
-                .map(copy -> new RowsToMove(copy.move().name(), copy.rows(), copy.moved()))
-                .toList();
-    }
-
-    private Fields note() throws SQLException {
-        return bulk.note(NOTE);
+    private ReshardNote noteFor(String id, List<TableMove> moves) {
+        Set<String> nodes = new TreeSet<>();
+        Map<String, Fields> layouts = new LinkedHashMap<>();
+        List<String> indexTables = new ArrayList<>();
+        for (TableMove move : moves) {
+            TableLayout layout = move.to.layout();
+            Identity identity = move.from.identity();
+            layout.nodes().forEach(node -> nodes.add(node.name()));
+            layouts.put(
+                    move.name(),
+                    LayoutRecord.switchedTo(
+                            layout, id, identity != null && identity.always() && layout.hasCentralIds()));
+            move.indexed.forEach(key -> indexTables.add(
+                    new IndexTables(bulk.databases()).unrecorded(move.to, key).name()));
+        }
+        return new ReshardNote(id, List.copyOf(nodes), layouts, indexTables);
     }
 }

@@ -1,180 +1,173 @@
 package io.shardjdbc.internal.transfer.reshard;
 
-import io.shardjdbc.internal.catalog.MadeUpNames;
+import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Databases;
+import io.shardjdbc.internal.catalog.IndexTables;
+import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.UniqueKey;
+import io.shardjdbc.internal.config.ParentRule;
+import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
-import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.transfer.bulk.BulkConnections;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
-import io.shardjdbc.internal.transfer.bulk.RowPlacer;
 import java.sql.SQLException;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table on its way from one layout to another. Each new shard gets a physical table, its vessel: the old table of
- * its name and node where there is one, so that rows which stay are not touched, and otherwise a fresh one.
- *
- * <p>The model shard is the exception. It owns the table's sequence and the user's own index names, so the old model shard is always
- * the vessel of the new one, and is renamed at the switch if need be.
+ * One table on its way from one layout to another. Every shard of the new layout is a fresh table, except those that
+ * {@linkplain #stays stay}. So no table ever has a row that its readers must not see.
  */
 final class TableMove {
-    private final Table from;
-    private final Table to;
-    private final RowFormat format;
-    private final RowPlacer placer;
-    private final List<Shard> oldTables;
-    private final Map<Place, Shard> oldByPlace = new HashMap<>();
-    private final Map<Shard, Boolean> mayBeKept = new HashMap<>();
-    private final Map<Shard, Vessel> vessels = new LinkedHashMap<>();
+    private static final int MOST_NAMING_COLUMNS = 12;
 
-    /** A physical table, whatever shard it is. */
-    record Place(Node node, String name) {
-        static Place of(Shard shard) {
-            return new Place(shard.node(), shard.name());
-        }
-    }
+    /** The kinds whose values in transit compare as the database sorts them. */
+    private static final Set<Kind> SORTABLE =
+            EnumSet.complementOf(EnumSet.of(Kind.FLOAT, Kind.ENUM, Kind.JSON, Kind.BIT, Kind.OTHER));
+
+    final Table from;
+    final Table to;
+
+    /** What is written to a new shard. */
+    final RowFormat stored;
+
+    /** What is read from an old one: that, and the generated columns that keys have. */
+    final RowFormat read;
 
     /**
-     * @param shard the new shard, under its final name
-     * @param table the physical table as it is called until the switch
-     * @param kept it is one of the old tables, which applications are reading
+     * What names a changed row: a key, or for want of one the short columns, and both shard keys. Rows that share it are
+     * copied again together.
      */
-    record Vessel(Shard shard, Shard table, boolean kept) {}
+    final RowFormat identity;
 
-    /** Returns the move of a table to the connections' layout; null if the table does not exist. */
-    static @Nullable TableMove of(BulkConnections bulk, TableLayout old) throws SQLException {
-        Table from = bulk.peek(old);
-        if (from == null) {
-            return null;
-        }
-        Table to = new TableAssembler(bulk.databases())
-                .of(bulk.layout().of(from.name()), from.model(), from.shape(), bulk.records());
-        return new TableMove(from, to, bulk.databases().all(old), bulk.dialect());
-    }
+    /** The keys that get an index table. */
+    final List<UniqueKey> indexed;
 
-    private TableMove(Table from, Table to, List<Shard> oldTables, Dialect dialect) {
+    private final @Nullable UniqueKey rowKey;
+    private final boolean keepsShards;
+
+    /** @param withChildren whether rows of other tables are placed by this one's, so that all its changes must be seen */
+    TableMove(Table from, Table to, boolean withChildren, Dialect dialect) {
         this.from = from;
         this.to = to;
-        this.oldTables = oldTables;
-        format = RowFormat.stored(from, dialect);
-        placer = new RowPlacer(to, format);
-        oldTables.forEach(table -> oldByPlace.put(Place.of(table), table));
-        to.layout().permanent().forEach(this::vesselOf);
+        indexed = IndexTables.missing(to);
+        rowKey = Each.find(
+                from.uniqueKeys(), key -> key.plain() && key.columns().stream().noneMatch(Column::nullable));
+        stored = RowFormat.stored(from, dialect);
+        identity = stored.with(Stream.of(namingColumns(), keyOf(from), keyOf(to))
+                .flatMap(List::stream)
+                .distinct()
+                .toList());
+        read = stored.with(Stream.concat(
+                        Stream.of(stored.columns(), identity.columns()),
+                        indexed.stream().map(key -> key.entryColumns(to.key())))
+                .flatMap(List::stream)
+                .distinct()
+                .toList());
+        boolean sameRule = from.isSharded()
+                && to.isSharded()
+                && from.key().equals(to.key())
+                && to.rule().findsRows()
+                && ruleOf(from).equals(ruleOf(to));
+        keepsShards = !withChildren && indexed.isEmpty() && (sameRule || (from.isBroadcast() && to.isBroadcast()));
+    }
+
+    private List<Column> namingColumns() {
+        return rowKey != null
+                ? Each.filter(rowKey.columns(), column -> column.type().kind() != Kind.FLOAT)
+                : stored.columns().stream()
+                        .filter(column -> SORTABLE.contains(column.type().kind())
+                                && !column.type().isUnbounded())
+                        .limit(MOST_NAMING_COLUMNS)
+                        .toList();
+    }
+
+    private static List<Column> keyOf(Table table) {
+        return table.isSharded() ? List.of(table.key()) : List.of();
+    }
+
+    private static String ruleOf(Table table) {
+        return LayoutRecord.of(table.layout()).get("rule");
     }
 
     String name() {
         return from.name();
     }
 
-    Table from() {
-        return from;
+    /** The key in whose order a shard can be read piece by piece; null if there is none. */
+    @Nullable
+    RowFormat order() {
+        return rowKey != null
+                        && rowKey.columns().stream()
+                                .allMatch(column ->
+                                        SORTABLE.contains(column.type().kind()))
+                ? stored.with(rowKey.columns())
+                : null;
     }
 
-    Table to() {
-        return to;
+    /** A new index table's entries must be found again when their rows change. */
+    boolean canFollowChanges() {
+        return indexed.stream()
+                .allMatch(key -> !key.entryKey().isEmpty()
+                        && key.entryKey().stream()
+                                .noneMatch(column -> column.type().kind() == Kind.FLOAT));
     }
 
-    RowFormat format() {
-        return format;
+    /** Whether all rows whose shard keys the database holds equal are in the one shard that the rule names. */
+    static boolean keepsEqualKeysTogether(Table table) {
+        return table.isSharded()
+                && table.rule().findsRows()
+                && (table.key().type().kind() != Kind.TEXT || table.rule().foldsText());
     }
 
-    /** Whether a new shard's name is that of one of the table's old physical tables, and so will be free. */
-    boolean replaces(Shard shard) {
-        return oldByPlace.containsKey(Place.of(shard));
+    /** Whether a physical table of either layout has the same rows, name and node in both, and so is not touched. */
+    boolean stays(Shard shard) {
+        return keepsShards
+                && has(from.layout(), shard)
+                && has(to.layout(), shard)
+                && isSameTable(shard, from.model()) == isSameTable(shard, to.model());
     }
 
-    /** The old tables that hold each row once. */
-    List<Shard> sources() {
-        return holders().stream().limit(from.isSharded() ? oldTables.size() : 1).toList();
+    private static boolean has(TableLayout table, Shard shard) {
+        if (shard.index() == Shard.NO_ROWS) {
+            return table.permanent().contains(shard);
+        }
+        return table.isSharded()
+                ? table.shard(shard.index()).equals(shard)
+                : table.nodes().contains(shard.node());
     }
 
-    /** The old tables that have a row of this source: itself, or every copy. */
-    List<Shard> holdersOf(Shard source) {
-        return from.isSharded() ? List.of(source) : holders();
+    static boolean isSameTable(Shard one, Shard other) {
+        return one.node() == other.node() && one.name().equals(other.name());
     }
 
-    private List<Shard> holders() {
-        return oldTables.stream()
-                .filter(table -> table.index() != Shard.NO_ROWS)
+    /** The old physical tables that go. Under an open-ended rule, applications may add to them. */
+    List<Shard> retiring(Databases databases) throws SQLException {
+        return Each.filter(databases.all(from.layout()), shard -> !stays(shard));
+    }
+
+    /** The old physical tables that hold each row to be copied once. */
+    List<Shard> sources(Databases databases) throws SQLException {
+        if (from.isSharded()) {
+            return Each.filter(retiring(databases), shard -> shard.index() != Shard.NO_ROWS);
+        }
+        boolean copies = Each.any(to.layout().permanent(), shard -> shard.index() != Shard.NO_ROWS && !stays(shard));
+        return from.copies().stream()
+                .filter(copy -> copies || to.layout().isOpenEnded())
+                .sorted(Comparator.comparing(copy -> copy.node().name()))
+                .limit(1)
                 .toList();
     }
 
-    /** Under an open-ended rule there are more of them as rows are routed. */
-    Collection<Vessel> vessels() {
-        return vessels.values();
-    }
-
-    /** Whether an old table is, or under an open-ended rule may yet become, the vessel of a new shard. */
-    boolean mayBeKept(Shard old) {
-        return mayBeKept.computeIfAbsent(
-                old,
-                table -> table.equals(from.model())
-                        || to.layout().shardOf(table.node(), table.name()).stream()
-                                .mapToObj(to::shard)
-                                .anyMatch(shard -> choose(shard).table().equals(table)));
-    }
-
-    /** The old tables that no new shard uses. */
-    List<Shard> retired() {
-        Set<Shard> used = vessels().stream().map(Vessel::table).collect(Collectors.toSet());
-        return oldTables.stream().filter(table -> !used.contains(table)).toList();
-    }
-
-    List<Vessel> vesselsOf(@Nullable Object[] row) throws SQLException {
-        List<Shard> places = placer.placesOf(row);
-        return places.size() == 1
-                ? List.of(vesselOf(places.get(0)))
-                : places.stream().map(this::vesselOf).toList();
-    }
-
-    private Vessel vesselOf(Shard shard) {
-        return vessels.computeIfAbsent(shard, this::choose);
-    }
-
-    private Vessel choose(Shard shard) {
-        if (shard.equals(to.model())) {
-            return new Vessel(shard, from.model(), true);
-        }
-        Shard old = oldByPlace.get(Place.of(shard));
-        // Until the switch a fresh table has a name of the driver's, so no application or tool can take it for a shard.
-        return old != null && !old.equals(from.model())
-                ? new Vessel(shard, old, true)
-                : new Vessel(shard, scratch("new", shard), false);
-    }
-
-    /** Where the rows for a vessel wait until the switch. A fresh one takes them at once. */
-    Shard arrivals(Vessel vessel) {
-        return vessel.kept() ? scratch("in", vessel.table()) : vessel.table();
-    }
-
-    /** Where the rows that are to leave a kept table are listed, by {@link #identity}. */
-    Shard departures(Shard kept) {
-        return scratch("out", kept);
-    }
-
-    /** Columns whose values decide which rows leave: the primary key, or else what decides their new place. */
-    RowFormat identity() {
-        UniqueKey key = from.primaryKey();
-        boolean usable =
-                key != null && key.plain() && key.columns().stream().allMatch(column -> format.indexOf(column) >= 0);
-        return format.with(
-                usable ? Objects.requireNonNull(key).columns() : to.isSharded() ? List.of(to.key()) : List.of());
-    }
-
-    private Shard scratch(String purpose, Shard table) {
-        String name = MoveTables.PREFIX + purpose + "_" + MadeUpNames.digest(name()) + MadeUpNames.digest(table.name());
-        return from.layout().scratch(table.node(), format.sql().workingName(name));
+    @Nullable
+    ParentRule parentRule() {
+        return to.isSharded() && to.rule() instanceof ParentRule rule ? rule : null;
     }
 }

@@ -1,4 +1,4 @@
-/** Resharding. Start reading at {@link Reshard}. Uses {@code bulk}, {@code verify} and the catalog. */
+/** Resharding. Start reading at {@link Reshard}, then {@link ReshardRun}. Uses {@code bulk}, {@code verify} and the catalog. */
 @NullMarked
 package io.shardjdbc.internal.transfer.reshard;
 

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.cache.offload;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableLayout;
@@ -117,6 +118,7 @@ final class GarbageCollection {
         if (table == null) {
             return;
         }
+        String layout = LayoutRecord.lastSwitch(offload.catalog.lastRecords(), table.name());
         List<Column> columns = Offload.columns(table);
         String heads = Each.join(
                 columns,
@@ -134,6 +136,11 @@ final class GarbageCollection {
             });
         }
         settled(name);
+        if (!layout.equals(LayoutRecord.lastSwitch(offload.catalog.lastRecords(), table.name()))
+                || LayoutRecord.differing(table.layout(), offload.catalog.lastRecords()) != null) {
+            throw Errors.refused(
+                    "Table " + name + " was resharded during the scan, so nothing is collected this time.");
+        }
     }
 
     /** Fails if references may be where we do not look: in another layout, or a table or column that only others see. */

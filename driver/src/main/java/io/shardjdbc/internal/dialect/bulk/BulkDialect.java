@@ -100,11 +100,6 @@ public record BulkDialect(Dialect dialect) {
         return dialect == Dialect.POSTGRESQL;
     }
 
-    /** Before 11.1, MariaDB runs a DELETE's subquery once for each row, but a join well. */
-    public boolean deletesFasterByJoin() {
-        return dialect.isMySqlFamily();
-    }
-
     /** Makes a table that only this session sees. */
     public String createTemporary(String table, String elements) {
         return "CREATE %sTEMPORARY TABLE %s (%s)".formatted(dialect == Dialect.H2 ? "LOCAL " : "", table, elements);

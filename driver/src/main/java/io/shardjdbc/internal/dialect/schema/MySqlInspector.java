@@ -7,6 +7,7 @@ import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.Inspector.Code;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -32,7 +33,8 @@ record MySqlInspector(Dialect dialect, Connection connection) implements Inspect
     private static final Pattern TRIGGER_HEAD = Pattern.compile(
             "(?is)^.*?\\bFOR" + GAP + "EACH" + GAP + "ROW\\b(" + GAP + "(FOLLOWS|PRECEDES)\\s+(`[^`]+`|\\S+))?\\s*");
     private static final int COMMAND_DENIED = 1142;
-    private static final String TRIGGERS = " FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = DATABASE()";
+    private static final String TRIGGERS = " FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = DATABASE()"
+            + " AND LEFT(TRIGGER_NAME, 11) <> 'shard_move_'";
 
     @Override
     public boolean exists(String table) throws SQLException {

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.dialect.schema;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Queries;
+import io.shardjdbc.internal.dialect.schema.Inspector.Code;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
 import java.sql.Connection;
@@ -306,6 +307,7 @@ record PostgresInspector(Connection connection, String schema, OtherSchemas othe
                 UNION ALL SELECT 'routine', proname, '', pg_get_functiondef(p.oid)
                 FROM pg_proc p JOIN pg_language l ON l.oid = prolang
                 WHERE pronamespace = (TABLE home) AND prokind IN ('f', 'p') AND lanname NOT IN ('c', 'internal')
+                    AND proname !~ '^shard_move_'
                 UNION ALL SELECT 'trigger', tgname, relname, pg_get_functiondef(tgfoid)
                 FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid
                 WHERE NOT tgisinternal AND tgname !~ '^shard_move_' AND relnamespace = (TABLE home)""".formatted(IN_SCHEMA)), Code::read, schema);

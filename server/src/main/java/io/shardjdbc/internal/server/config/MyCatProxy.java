@@ -59,7 +59,7 @@ public final class MyCatProxy {
     /** By name, the schema that the location asks for, or else all that some user may open. */
     Map<String, Configuration> configurations() throws SQLException {
         Map<String, Configuration> configs = new LinkedHashMap<>();
-        if (location.matches(".*[?&]schema=.*")) {
+        if (namesSchema()) {
             Configuration config = ConfigLoader.load(location);
             return Map.of(Objects.requireNonNull(config.naming().database()), config);
         }
@@ -67,11 +67,20 @@ public final class MyCatProxy {
             String name = schema.required("name");
             if (server.all("user").stream()
                     .anyMatch(user -> names(user.properties().get("schemas")).contains(name))) {
-                String option = (location.contains("?") ? "&" : "?") + "schema=";
-                configs.put(name, ConfigLoader.load(location + option + URLEncoder.encode(name, UTF_8)));
+                configs.put(name, configuration(name));
             }
         }
         return configs;
+    }
+
+    /** Reads the folder as it is now. */
+    Configuration configuration(String schema) throws SQLException {
+        String option = (location.contains("?") ? "&" : "?") + "schema=" + URLEncoder.encode(schema, UTF_8);
+        return ConfigLoader.load(namesSchema() ? location : location + option);
+    }
+
+    private boolean namesSchema() {
+        return location.matches(".*[?&]schema=.*");
     }
 
     RowCap rowCap(String name) throws SQLException {

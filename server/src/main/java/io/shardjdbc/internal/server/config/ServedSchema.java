@@ -9,6 +9,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlFunction;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Columns;
@@ -42,6 +43,7 @@ public final class ServedSchema implements AutoCloseable {
 
     private final int userCount;
     private final Configuration config;
+    private final SqlSupplier<Configuration> reread;
     private final RowCap rowCap;
     private final Set<String> foreignTables = new TreeSet<>();
     private final Cluster countingChanged;
@@ -55,7 +57,9 @@ public final class ServedSchema implements AutoCloseable {
     private @Nullable Cluster countingFound;
 
     /** @param all the server's schemas, which may keep tables in the same databases */
-    ServedSchema(Configuration config, RowCap rowCap, Collection<Configuration> all) throws SQLException {
+    ServedSchema(Configuration config, RowCap rowCap, Collection<Configuration> all, SqlSupplier<Configuration> reread)
+            throws SQLException {
+        this.reread = reread;
         this.config = config;
         this.rowCap = rowCap;
         requireServable(config);
@@ -174,12 +178,16 @@ public final class ServedSchema implements AutoCloseable {
     }
 
     private Cluster open(boolean foundRows) throws SQLException {
+        return Cluster.open(adapted(config, foundRows), null, null, () -> adapted(reread.get(), foundRows));
+    }
+
+    private Configuration adapted(Configuration given, boolean foundRows) {
         UnaryOperator<String> adapted =
                 url -> url + (url.contains("?") ? "&" : "?") + NODE_OPTIONS + "&useAffectedRows=" + !foundRows;
-        List<NodeConfig> nodes = config.nodes().stream()
+        List<NodeConfig> nodes = given.nodes().stream()
                 .map(node -> node.adapted(adapted, halved(node.pool()), halved(node.budget())))
                 .toList();
-        return Cluster.open(config.withNodes(nodes), null, null);
+        return given.withNodes(nodes);
     }
 
     /** Each of the two clusters gets half of a limit that the configuration sets. */

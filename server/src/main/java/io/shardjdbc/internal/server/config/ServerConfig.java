@@ -28,11 +28,15 @@ public record ServerConfig(
         try {
             if (myCat == null) {
                 Configuration config = ConfigLoader.load(location);
-                schemas.add(new ServedSchema(config, RowCap.NONE, List.of(config)));
+                schemas.add(new ServedSchema(config, RowCap.NONE, List.of(config), () -> ConfigLoader.load(location)));
             } else {
                 Map<String, Configuration> configs = myCat.configurations();
                 for (Map.Entry<String, Configuration> each : configs.entrySet()) {
-                    schemas.add(new ServedSchema(each.getValue(), myCat.rowCap(each.getKey()), configs.values()));
+                    schemas.add(new ServedSchema(
+                            each.getValue(),
+                            myCat.rowCap(each.getKey()),
+                            configs.values(),
+                            () -> myCat.configuration(each.getKey())));
                 }
             }
             return of(schemas, myCat);

@@ -1,0 +1,93 @@
+package io.shardjdbc.internal.catalog;
+
+import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.node.Deadline;
+import io.shardjdbc.internal.node.Node;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reshard's fence, which gives up rather than keep statements waiting. Transactions that meet it give way at once, since
+ * it may be waiting for them.
+ */
+public final class BriefFence implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(20);
+
+    /** Why the process behind a connection could not follow the reshard. */
+    public record Objection(Node node, long connection, String reason) {}
+
+    private final Catalog catalog;
+    private final Databases locked;
+    private final List<String> tables;
+    private final List<String> held = new ArrayList<>();
+    private @Nullable RollCall canvass;
+
+    /** Holds nothing yet. {@code locked} must keep to one connection on the default node. */
+    public BriefFence(Catalog catalog, Databases locked, List<String> tables) {
+        this.catalog = catalog;
+        this.locked = locked;
+        this.tables = tables;
+    }
+
+    /**
+     * Holds up no statement. Lets replicas catch up, and ends the connections of processes that do not answer, for which the
+     * fence would have no time.
+     */
+    public List<Objection> canvass() throws SQLException {
+        Layout layout = catalog.layout();
+        Deadline deadline = Locks.patience(layout, false);
+        RollCall call = call(false).raiseEpochs(true);
+        call.enforce(locked.access(), () -> Locks.pause(deadline, layout, String.join(", ", tables), false));
+        canvass = call;
+        return call.objections();
+    }
+
+    /** After {@link #canvass}: whether, in time, every process has finished its statements on the tables, and could follow the reshard. */
+    public boolean raise(Deadline deadline) throws SQLException {
+        Layout layout = catalog.layout();
+        for (String table : tables) {
+            String name = Locks.name(layout, catalog.clusterId(), "fence", table);
+            while (!locked.access().on(layout.defaultNode(), c -> layout.ddl().tryLock(c, name, false))) {
+                if (!deadline.pause(POLL)) {
+                    return false;
+                }
+            }
+            held.add(name);
+        }
+        RollCall call = call(true);
+        try {
+            call.raiseEpochs(true, deadline);
+        } catch (SQLException e) {
+            if (SqlState.REFUSED.equals(e.getSQLState())) {
+                // A replica is behind.
+                return false;
+            }
+            throw e;
+        }
+        return call.hasConsent(deadline, Objects.requireNonNull(canvass))
+                && call.objections().isEmpty();
+    }
+
+    private RollCall call(boolean awaitsStatements) throws SQLException {
+        return new RollCall(
+                catalog, ChangeNotice.about(tables, awaitsStatements).ofReshard());
+    }
+
+    @Override
+    public void close() throws SQLException {
+        Layout layout = catalog.layout();
+        for (String name : held) {
+            locked.access().on(layout.defaultNode(), connection -> {
+                layout.ddl().unlock(connection, name);
+                return true;
+            });
+        }
+        if (!held.isEmpty()) {
+            catalog.changeEnded();
+        }
+    }
+}
