@@ -59,15 +59,15 @@ public record Counters(Layout layout) {
      */
     public void place(Databases databases, TableLayout table, boolean used) throws SQLException {
         if (numbers(table) && databases.records().get(RecordKind.COUNTER, table.name()) == null) {
-            record(databases, table, choose(table, table.nodes(), databases.records()), used);
+            record(databases, table, choose(table, databases.records()), used);
         }
     }
 
-    /** One of the nodes that have the fewest counters of other tables. */
-    Node choose(TableLayout table, List<Node> nodes, Records records) {
+    /** One of the table's nodes that have the fewest counters of other tables. */
+    Node choose(TableLayout table, Records records) {
         Map<String, Fields> others = new HashMap<>(records.all(RecordKind.COUNTER));
         others.remove(table.name());
-        TreeMap<Long, List<Node>> byLoad = nodes.stream()
+        TreeMap<Long, List<Node>> byLoad = table.nodes().stream()
                 .collect(Collectors.groupingBy(
                         node -> others.values().stream()
                                 .filter(other -> other.isTrue("used")

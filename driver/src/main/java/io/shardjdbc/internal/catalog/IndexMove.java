@@ -6,7 +6,6 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.write.EntryDialect;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.node.Node;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -37,9 +36,9 @@ record IndexMove(Catalog catalog, TableLayout placed, String name) {
      *
      * @param asked whether statements may be kept waiting for longer than a moment
      */
-    boolean run(List<Node> nodes, boolean asked) throws SQLException {
+    boolean run(boolean asked) throws SQLException {
         Optional<Copy> begun = catalog.changing(
-                placed, !asked, (databases, locks) -> Optional.ofNullable(begin(databases, locks, nodes, asked)));
+                placed, !asked, (databases, locks) -> Optional.ofNullable(begin(databases, locks, asked)));
         if (begun.isEmpty()) {
             return false;
         }
@@ -66,8 +65,7 @@ record IndexMove(Catalog catalog, TableLayout placed, String name) {
     }
 
     /** Null if there is nothing to copy. */
-    private @Nullable Copy begin(Databases databases, Locks locks, List<Node> nodes, boolean asked)
-            throws SQLException {
+    private @Nullable Copy begin(Databases databases, Locks locks, boolean asked) throws SQLException {
         IndexRecord record = read(databases);
         Table table = record == null ? null : new TableAssembler(databases).require(placed);
         UniqueKey key = table == null ? null : Each.find(table.uniqueKeys(), each -> each.isIndexedBy(name));
@@ -77,8 +75,7 @@ record IndexMove(Catalog catalog, TableLayout placed, String name) {
         record = drop(databases, record, Generation.OLD);
         IndexTables indexTables = new IndexTables(databases);
         // A name of its own keeps it apart from what a process that was stopped has left, or may yet write.
-        IndexTable wanted =
-                indexTables.planned(table, key, nodes, UUID.randomUUID().toString());
+        IndexTable wanted = indexTables.planned(table, key, UUID.randomUUID().toString());
         if (record.has(Generation.NEXT)
                 && !(record.writersKeepNext()
                         && record.nodeNames(Generation.NEXT).equals(wanted.nodeNames()))) {
@@ -157,7 +154,7 @@ record IndexMove(Catalog catalog, TableLayout placed, String name) {
             for (Shard part : copy.to().parts()) {
                 databases.execute(part.node(), "DELETE FROM " + part.qualifiedName());
             }
-            new IndexTables(databases).fill(copy.table(), copy.key(), copy.to(), shards, null);
+            new IndexTables(databases).fill(copy.table(), copy.key(), copy.to(), shards);
         }
         record.with(Generation.OLD, copy.from())
                 .with(Generation.CURRENT, copy.to())

@@ -16,13 +16,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes, fills and drops the tables that enforce unique keys across shards. An index table is recorded only once it is
@@ -72,47 +69,39 @@ public record IndexTables(Databases databases) {
 
     /** Builds what is missing from the rows in {@code filled}. A duplicate fails with the database's own error. */
     public void build(Table table, List<Shard> filled) throws SQLException {
-        build(table, filled, null);
-    }
-
-    /** @param duplicates if it is not null, it gets the error of each row that is left without an entry instead */
-    private void build(Table table, List<Shard> filled, @Nullable Consumer<SQLException> duplicates)
-            throws SQLException {
         requireEnforceable(table);
         if (!missing(table).isEmpty()) {
             databases.awaitWriters(filled);
         }
         for (UniqueKey key : missing(table)) {
-            IndexTable index = planned(table, key, table.nodes(), "");
+            IndexTable index = planned(table, key, "");
             IndexRecord record = IndexRecord.of(databases.layout(), table, key)
                     .with(Generation.CURRENT, index)
                     .placedFor(table.layout());
-            UnaryOperator<SQLException> named =
-                    e -> ErrorNames.inIndexTable(e, index.parts().get(0).name(), record.fields());
             create(table, key, index, table.model());
             try {
-                fill(table, key, index, filled, duplicates == null ? null : e -> duplicates.accept(named.apply(e)));
+                fill(table, key, index, filled);
             } catch (SQLException e) {
                 for (Shard part : databases.access().inTransaction() ? List.<Shard>of() : index.parts()) {
                     databases.drop(part);
                 }
-                throw named.apply(e);
+                throw ErrorNames.inIndexTable(e, index.parts().get(0).name(), record.fields());
             }
             record.save(databases);
         }
     }
 
     /**
-     * A part on each of the nodes. A key that cannot be hashed gets one part, and not on the default node if that can be.
+     * A part on each of the table's nodes. A key that cannot be hashed gets one part, and not on the default node if that can be.
      * Among three or more nodes, the one that draws a table's ids has enough to do, and gets no part of their index.
      *
      * @param salt what tells its physical name from others of this key
      */
-    IndexTable planned(Table table, UniqueKey key, List<Node> nodes, String salt) throws SQLException {
+    IndexTable planned(Table table, UniqueKey key, String salt) throws SQLException {
         Layout layout = databases.layout();
         String name = name(layout.syntax(), table.name(), key, table.key());
         EntryHash hash = EntryHash.of(key, table.shape(), databases.ddl());
-        List<Node> chosen = new ArrayList<>(Spreading.byName(nodes));
+        List<Node> chosen = new ArrayList<>(Spreading.byName(table.nodes()));
         Identity identity = table.identity();
         if (!hash.spreads() && chosen.size() > 1) {
             chosen.remove(layout.defaultNode());
@@ -152,16 +141,9 @@ public record IndexTables(Databases databases) {
     }
 
     /** As {@link #build}, for parts that are there and empty. */
-    void fill(
-            Table table,
-            UniqueKey key,
-            IndexTable index,
-            List<Shard> filled,
-            @Nullable Consumer<SQLException> duplicates)
-            throws SQLException {
+    void fill(Table table, UniqueKey key, IndexTable index, List<Shard> filled) throws SQLException {
         for (Shard shard : filled) {
-            new RowTransfer(databases, shard, key.entryColumns(table.key()), key.entryKey())
-                    .insertInto(index, "", duplicates);
+            new RowTransfer(databases, shard, key.entryColumns(table.key()), key.entryKey()).insertInto(index, "");
         }
     }
 
@@ -174,7 +156,7 @@ public record IndexTables(Databases databases) {
         }
         String ending = new EntryDialect(layout.dialect())
                 .keepingExisting(layout.syntax().quote(columns.get(0).name()));
-        new RowTransfer(databases, part, columns, List.of()).insertInto(to, ending, null);
+        new RowTransfer(databases, part, columns, List.of()).insertInto(to, ending);
     }
 
     /** See {@link IndexTable#WRITER}. It has no position in the table. */
@@ -315,13 +297,8 @@ public record IndexTables(Databases databases) {
 
     /** Drops all of a table's index tables and builds those that it needs from its rows. */
     public void rebuild(TableLayout table) throws SQLException {
-        rebuild(table, null);
-    }
-
-    /** As {@link #rebuild(TableLayout)}, but if there is a consumer, it gets the error of each duplicate, which is passed over. */
-    public void rebuild(TableLayout table, @Nullable Consumer<SQLException> duplicates) throws SQLException {
         drop(databases.records().indexTables(table.name()));
-        build(new TableAssembler(databases).require(table), databases.withRows(table), duplicates);
+        build(new TableAssembler(databases).require(table), databases.withRows(table));
     }
 
     /** Removes the entries of one shard's rows. */

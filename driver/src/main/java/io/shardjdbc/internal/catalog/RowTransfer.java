@@ -1,7 +1,6 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.Queries;
-import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlState;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +46,7 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
                 return true;
             }));
         } else {
-            feed(row -> target, ROWS_PER_INSERT, (to, rows) -> insert(to, rows), null);
+            feed(row -> target, ROWS_PER_INSERT, (to, rows) -> insert(to, rows));
         }
     }
 
@@ -56,13 +54,12 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
      * Gives each row to its part. The columns must start with the entries' key.
      *
      * @param ending follows the values
-     * @param duplicates if it is not null, it gets the error of each row that is one, and the others go in
      */
-    void insertInto(IndexTable index, String ending, @Nullable Consumer<SQLException> duplicates) throws SQLException {
-        if (index.parts().size() == 1 && ending.isEmpty() && duplicates == null) {
+    void insertInto(IndexTable index, String ending) throws SQLException {
+        if (index.parts().size() == 1 && ending.isEmpty()) {
             insertInto(index.parts().get(0));
         } else {
-            feed(row -> partOf(index, row), ROWS_PER_INSERT, (to, rows) -> insert(to, rows) + ending, duplicates);
+            feed(row -> partOf(index, row), ROWS_PER_INSERT, (to, rows) -> insert(to, rows) + ending);
         }
     }
 
@@ -93,8 +90,7 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
         feed(
                 targets,
                 ROWS_PER_CONDITION,
-                (target, rows) -> "DELETE FROM " + target.qualifiedName() + " WHERE " + repeat(one, rows, " OR "),
-                null);
+                (target, rows) -> "DELETE FROM " + target.qualifiedName() + " WHERE " + repeat(one, rows, " OR "));
     }
 
     /** Whether each source row is an entry. The columns must start with the entries' key. */
@@ -136,16 +132,11 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
                         target.qualifiedName(),
                         Each.join(columns.subList(0, assigned), ", ", equality),
                         Each.join(columns.subList(assigned, columns.size()), " AND ", equality));
-        feed(row -> target, 1, (to, rows) -> sql, null);
+        feed(row -> target, 1, (to, rows) -> sql);
     }
 
-    private void feed(
-            Function<@Nullable Object[], Shard> targets,
-            int rowsAtOnce,
-            Text text,
-            @Nullable Consumer<SQLException> duplicates)
-            throws SQLException {
-        feed(targets, rowsAtOnce, (connection, target, page) -> write(connection, target, text, page, duplicates));
+    private void feed(Function<@Nullable Object[], Shard> targets, int rowsAtOnce, Text text) throws SQLException {
+        feed(targets, rowsAtOnce, (connection, target, page) -> write(connection, target, text, page));
     }
 
     private void feed(Function<@Nullable Object[], Shard> targets, int rowsAtOnce, PageWork work) throws SQLException {
@@ -200,26 +191,16 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
     }
 
     /** In autocommit, a page that meets a deadlock is sent row by row too, which holds no lock while it waits. */
-    private void write(
-            Connection connection,
-            Shard target,
-            Text text,
-            List<@Nullable Object[]> page,
-            @Nullable Consumer<SQLException> duplicates)
+    private void write(Connection connection, Shard target, Text text, List<@Nullable Object[]> page)
             throws SQLException {
         try {
             values().write(connection, text.of(target, page.size()), Each.map(columns, Column::type), page);
         } catch (SQLException e) {
-            boolean duplicate =
-                    duplicates != null && new QueryDialect(databases.layout().dialect()).isDuplicateKey(e);
-            if (page.size() > 1 && (duplicate || (SqlState.isIn(e, "40") && connection.getAutoCommit()))) {
-                for (int i = 0; i < page.size(); i++) {
-                    write(connection, target, text, page.subList(i, i + 1), duplicates);
-                }
-            } else if (duplicates != null && duplicate) {
-                duplicates.accept(e);
-            } else {
+            if (page.size() == 1 || !SqlState.isIn(e, "40") || !connection.getAutoCommit()) {
                 throw e;
+            }
+            for (int i = 0; i < page.size(); i++) {
+                write(connection, target, text, page.subList(i, i + 1));
             }
         }
     }

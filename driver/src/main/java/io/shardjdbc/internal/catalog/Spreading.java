@@ -74,7 +74,7 @@ public final class Spreading {
         for (TableLayout table : due) {
             Duration rest = AFTER_A_PASS;
             try {
-                move(table, table.nodes(), false).forEach(LOG::info);
+                move(table, false).forEach(LOG::info);
             } catch (SQLException e) {
                 LOG.debug("Could not yet spread the keys of {}", table.name(), e);
                 rest = catalog.layout().ddl().isDenied(e) ? AFTER_A_DENIAL : rest;
@@ -86,8 +86,7 @@ public final class Spreading {
     /** Does now what the background would, which keeps no statement waiting for long. What fails is left to that. */
     public void passBriefly() throws SQLException {
         for (TableLayout table : due(catalog.committedRecords())) {
-            SqlAction.attempt(
-                    () -> move(table, table.nodes(), false), LOG, "Could not yet spread the keys of " + table.name());
+            SqlAction.attempt(() -> move(table, false), LOG, "Could not yet spread the keys of " + table.name());
         }
     }
 
@@ -95,8 +94,7 @@ public final class Spreading {
     public List<String> pass(boolean dryRun) throws SQLException {
         List<String> report = new ArrayList<>();
         for (TableLayout table : due(catalog.committedRecords())) {
-            report.addAll(
-                    dryRun ? List.of("would spread the keys of " + table.name()) : move(table, table.nodes(), true));
+            report.addAll(dryRun ? List.of("would spread the keys of " + table.name()) : move(table, true));
         }
         return report;
     }
@@ -135,16 +133,8 @@ public final class Spreading {
                 : record != null;
     }
 
-    /**
-     * Moves them to these nodes, where they stay until the table's own nodes change. It can be repeated after it was
-     * stopped at any step. The caller must hold neither the table's change lock nor its fence.
-     */
-    public void moveTo(TableLayout table, List<Node> nodes) throws SQLException {
-        move(table, nodes, true);
-    }
-
     /** @param asked whether statements may be kept waiting while a large index table is filled */
-    private List<String> move(TableLayout table, List<Node> nodes, boolean asked) throws SQLException {
+    private List<String> move(TableLayout table, boolean asked) throws SQLException {
         Layout layout = catalog.layout();
         // An account that may not keep records finds out here, before it holds anybody up.
         catalog.requireRecords(Databases.committed(layout));
@@ -153,19 +143,19 @@ public final class Spreading {
             Databases databases = Databases.on(layout, layout.defaultNode(), connection);
             try (Locks locks = new Locks(catalog, databases, !asked, Cancellation.NEVER)) {
                 locks.change(List.of("the keys of " + table.name()));
-                return moveAlone(table, nodes, asked);
+                return moveAlone(table, asked);
             }
         });
     }
 
-    private List<String> moveAlone(TableLayout table, List<Node> nodes, boolean asked) throws SQLException {
+    private List<String> moveAlone(TableLayout table, boolean asked) throws SQLException {
         List<String> report = new ArrayList<>();
         // The counter goes first, since its node gets no part of the ids' index.
-        if (catalog.changing(table, !asked, (databases, locks) -> moveCounter(table, nodes, databases, locks))) {
+        if (catalog.changing(table, !asked, (databases, locks) -> moveCounter(table, databases, locks))) {
             report.add("moved the id counter of " + table.name());
         }
         for (String index : catalog.committedRecords().indexTables(table.name())) {
-            if (new IndexMove(catalog, table, index).run(nodes, asked)) {
+            if (new IndexMove(catalog, table, index).run(asked)) {
                 report.add("spread " + index);
             }
         }
@@ -176,11 +166,10 @@ public final class Spreading {
      * An id that the old counter gives from the fence on is never written, since its statement starts again. That counter
      * stays, so that nobody who is late takes it for lost.
      */
-    private boolean moveCounter(TableLayout table, List<Node> nodes, Databases databases, Locks locks)
-            throws SQLException {
+    private boolean moveCounter(TableLayout table, Databases databases, Locks locks) throws SQLException {
         Counters counters = new Counters(catalog.layout());
         Records records = databases.records();
-        if (!records.hasTable(table.name()) || (!hasCounterToMove(table, records) && nodes.equals(table.nodes()))) {
+        if (!records.hasTable(table.name()) || !hasCounterToMove(table, records)) {
             return false;
         }
         LayoutRecord.require(table, records);
@@ -190,7 +179,7 @@ public final class Spreading {
             return false;
         }
         Node source = counters.nodeOf(table.name(), records);
-        Node target = counters.choose(table, nodes, records);
+        Node target = counters.choose(table, records);
         boolean used = new TableAssembler(databases).require(table).identity() != null;
         if (source == target || !used) {
             counters.record(databases, table, target, used);
