@@ -26,6 +26,11 @@ public final class NodeChoice {
         if (able.size() == 1 || run.access() == Access.LOCK) {
             return able.get(0);
         }
+        // Another node's snapshot would have to agree with this one, and may be too new to.
+        Node read = run.session.snapshots.firstRead();
+        if (read != null && able.contains(read)) {
+            return read;
+        }
         try (Lease lease = any(run, able)) {
             return lease.node();
         }

@@ -54,6 +54,14 @@ public final class Snapshots {
         return statement != null && session.transactions.config.atomicSnapshot() && statement.isLive(node);
     }
 
+    /** The first node whose snapshot a REPEATABLE READ transaction has read, if any. */
+    public @Nullable Node firstRead() {
+        Transaction transaction = session.transaction;
+        TransactionSnapshot snapshot = transaction == null ? null : transaction.snapshot;
+        List<BranchView> used = snapshot == null ? List.of() : snapshot.used();
+        return used.isEmpty() ? null : used.get(0).node;
+    }
+
     /** What work in {@link #inOneState} throws to be run again. */
     public static SQLException startAgain() {
         return new StartAgain();

@@ -17,6 +17,9 @@ final class SpanForecast {
     /** A forecast that so many transactions in a row had no use for is dropped. */
     private static final int LIFE = 100;
 
+    /** The same until one has been overtaken. Its own locks may rule that out, and most may never need another node. */
+    private static final int UNPROVEN_LIFE = 4;
+
     record Outlook(Set<Node> nodes, long tables) {}
 
     /** What those transactions saw of the sums. */
@@ -27,6 +30,7 @@ final class SpanForecast {
 
     private volatile @Nullable Set<Node> nodes;
     private final AtomicInteger left = new AtomicInteger();
+    private boolean isProven;
 
     /** For a transaction that begins now. */
     @Nullable
@@ -44,12 +48,13 @@ final class SpanForecast {
         }
     }
 
-    synchronized void learn(Set<Node> more) {
+    synchronized void learn(Set<Node> more, boolean overtaken) {
+        isProven |= overtaken;
         Set<Node> known = nodes;
         Set<Node> all = new TreeSet<>(Comparator.comparingInt(Node::index));
         all.addAll(more);
         all.addAll(known == null ? Set.of() : known);
-        left.set(LIFE);
+        left.set(isProven ? LIFE : UNPROVEN_LIFE);
         nodes = all;
     }
 

@@ -227,7 +227,7 @@ final class TransactionSnapshot {
             Set<Node> nodes = new HashSet<>(openerNodes);
             nodes.addAll(footprint.tablesByNode.keySet());
             nodes.addAll(Agreement.nodesOf(needed));
-            forecast.learn(nodes);
+            forecast.learn(nodes, !verified);
         }
     }
 

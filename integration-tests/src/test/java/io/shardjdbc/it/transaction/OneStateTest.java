@@ -516,6 +516,18 @@ class OneStateTest {
         }
     }
 
+    @OnEngines({Engine.MARIADB, Engine.MYSQL})
+    void aBroadcastTableIsReadInTheSnapshotThatTheTransactionHas(Engine engine) throws Exception {
+        try (Fixture db = open(engine);
+                Connection reader = db.connect()) {
+            reader.setAutoCommit(false);
+            assertThat(balance(reader, 0)).isEqualTo(100);
+            Sql.rows(reader, "SELECT balance FROM account WHERE id = 1 FOR UPDATE");
+            commit(db.sharded(), "UPDATE rate SET v = 2");
+            assertThat(Sql.number(reader, "SELECT v FROM rate")).isEqualTo(1);
+        }
+    }
+
     private static void assertFailsToSerialize(Callable<Long> read) {
         assertThatThrownBy(read::call)
                 .isInstanceOfSatisfying(
