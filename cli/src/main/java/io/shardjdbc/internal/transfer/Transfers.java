@@ -12,6 +12,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.tool.ClusterLogin;
 import io.shardjdbc.internal.tool.Progress;
+import io.shardjdbc.internal.tool.ReshardPace;
 import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.adopt.Takeover;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
@@ -144,7 +145,7 @@ public record Transfers(ClusterLogin login, TransferListener listener) {
     }
 
     /** Moves rows to the layout of the configuration at {@code to}, or finishes a move that was stopped. */
-    public void reshard(String to, Reshard.Pace pace, boolean dryRun) throws SQLException {
+    public void reshard(String to, ReshardPace pace, boolean dryRun) throws SQLException {
         Configuration from = login.load();
         Configuration target = ConfigLoader.load(to, login.user());
         if (!from.defaultNode().equals(target.defaultNode())) {

@@ -192,18 +192,20 @@ final class TableCache {
     }
 
     /** Lets statements for other nodes go on while the default node is down. Null if the other nodes cannot tell. */
-    private @Nullable Table readElsewhere(String name, TableLayout table) throws SQLException {
-        List<Node> nodes = Each.filter(table.nodes(), node -> node != layout.defaultNode());
-        if (nodes.isEmpty()) {
+    private @Nullable Table readElsewhere(String name, TableLayout known) throws SQLException {
+        if (known.nodes().equals(List.of(layout.defaultNode()))) {
             return null;
         }
         // This also connects to the nodes, which may show later epochs.
         RecordCopy copy = RecordCopies.find(layout);
-        if (copy != null && !isUsable(table, lease.last())) {
+        if (copy != null && !isUsable(known, lease.last())) {
             lease.adopt(copy);
         }
         Snapshot snapshot = lease.last();
-        if (!isUsable(table, snapshot)) {
+        // The copy may tell of a reshard.
+        TableLayout table = layout.of(known.name());
+        List<Node> nodes = Each.filter(table.nodes(), node -> node != layout.defaultNode());
+        if (nodes.isEmpty() || !isUsable(table, snapshot)) {
             return null;
         }
         Table found = Nodes.firstAnswer(

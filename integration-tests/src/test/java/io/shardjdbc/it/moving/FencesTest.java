@@ -136,13 +136,17 @@ class FencesTest {
                         "db1 is served",
                         () -> Sql.update(stale.connection, "UPDATE other SET v = 'b' WHERE id = 1") == 1);
             }
-            for (String sql : List.of(
-                    "INSERT INTO moving VALUES (7, 'late')",
-                    "UPDATE moving SET v = 'late' WHERE id = 3",
-                    "SELECT * FROM moving WHERE id = 3",
-                    "INSERT INTO keyed VALUES (7, 'a')")) {
-                for (Remote stale : List.of(cut, silenced, delayed)) {
-                    assertThat(outcome(stale.connection, sql)).as(sql).isNotEqualTo(DONE);
+            int id = 3;
+            for (Remote stale : List.of(cut, silenced, delayed)) {
+                assertThat(outcome(stale.connection, "INSERT INTO keyed VALUES (7, 'a')"))
+                        .isNotEqualTo(DONE);
+                // It may have learnt of the new layout from db1's copy of the records. Under the old, this row would be
+                // lost.
+                id += 4;
+                if (outcome(stale.connection, "INSERT INTO moving VALUES (" + id + ", 'late')")
+                        .equals(DONE)) {
+                    assertThat(Sql.column(db.node(1), "SELECT v FROM moving_3 WHERE id = ?", id))
+                            .containsExactly("late");
                 }
             }
             cut.link.up();

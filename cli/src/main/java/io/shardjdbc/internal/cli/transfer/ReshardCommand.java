@@ -1,8 +1,8 @@
 package io.shardjdbc.internal.cli.transfer;
 
 import io.shardjdbc.internal.cli.common.ClusterCommand;
+import io.shardjdbc.internal.tool.ReshardPace;
 import io.shardjdbc.internal.transfer.Transfers;
-import io.shardjdbc.internal.transfer.reshard.Reshard;
 import java.sql.SQLException;
 import java.time.Duration;
 import picocli.CommandLine.Command;
@@ -45,7 +45,7 @@ public final class ReshardCommand extends ClusterCommand {
         } else if (!(maxWait >= SHORTEST_WAIT && maxWait <= LONGEST_WAIT)) {
             throw wrongUsage("--max-wait must be from " + SHORTEST_WAIT + " to " + LONGEST_WAIT + " seconds.");
         }
-        Reshard.Pace pace = new Reshard.Pace(rowsPerSecond, Duration.ofMillis(Math.round(maxWait * 1000)), offline);
+        ReshardPace pace = new ReshardPace(rowsPerSecond, Duration.ofMillis(Math.round(maxWait * 1000)), offline);
         new Transfers(login(), new PrintingListener(out(), err())).reshard(to, pace, dryRun);
         return ExitCode.OK;
     }

@@ -17,6 +17,7 @@ import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.tool.ReshardPace;
 import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import java.sql.SQLException;
@@ -35,21 +36,12 @@ import java.util.TreeSet;
  * @param bulk has the new layout, over the nodes of both configurations
  */
 public record Reshard(
-        BulkConnections bulk, Configuration from, Configuration to, Pace pace, TransferListener listener) {
+        BulkConnections bulk, Configuration from, Configuration to, ReshardPace pace, TransferListener listener) {
     /** Without triggers, so many rows are copied under the fence unasked, since that takes about as long as a switch. */
     private static final int FEW_ROWS = 5_000;
 
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final Duration POLL = Duration.ofMillis(50);
-
-    /**
-     * How much a reshard may disturb applications.
-     *
-     * @param rowsPerSecond the most that are copied; 0 for no limit
-     * @param maxWait the longest that a statement may be held up
-     * @param offline statements wait for the whole copy, which then needs no triggers
-     */
-    public record Pace(long rowsPerSecond, Duration maxWait, boolean offline) {}
 
     ChangedTables changedTables() throws SQLException {
         return new ChangedTables(
@@ -163,7 +155,7 @@ public record Reshard(
 
     /** Whether applications can write during the copy. Fails if they cannot, and would wait long unasked. */
     private boolean captures(Preflight preflight, List<TableMove> moves) throws SQLException {
-        if (pace.offline || !new CaptureDialect(bulk.dialect()).hasTriggers()) {
+        if (pace.offline() || !new CaptureDialect(bulk.dialect()).hasTriggers()) {
             return false;
         }
         String obstacle = preflight.obstacleToCapture(moves);
