@@ -8,6 +8,7 @@ import io.shardjdbc.internal.cli.admin.ConvertCommand;
 import io.shardjdbc.internal.cli.admin.MaintainCommand;
 import io.shardjdbc.internal.cli.admin.PrimaryCommand;
 import io.shardjdbc.internal.cli.admin.StatusCommand;
+import io.shardjdbc.internal.cli.advise.AdviseCommand;
 import io.shardjdbc.internal.cli.common.BaseCommand;
 import io.shardjdbc.internal.cli.demo.DemoCommand;
 import io.shardjdbc.internal.cli.redis.CacheCommand;
@@ -44,6 +45,7 @@ import picocli.CommandLine.ScopeType;
             ServerCommand.class,
             CheckCommand.class,
             StatusCommand.class,
+            AdviseCommand.class,
             ImportCommand.class,
             VerifyCommand.class,
             ReshardCommand.class,

@@ -21,19 +21,21 @@ class BoundaryTest {
 
     @Test
     void theWorkKnowsNoCommandLineAndNoTerminal() throws IOException {
-        assertThat(namesIn("tool", "transfer", "admin"))
+        assertThat(namesIn("tool", "transfer", "admin", "advise"))
                 .isNotEmpty()
                 .noneMatch(name -> name.matches("(picocli|org\\.jline|System)\\..*|.*\\.cli\\..*|java\\.io\\.Print.*"));
     }
 
     @Test
     void commandsReachTheWorkOnlyThroughItsEntries() throws IOException {
-        assertThat(namesIn("cli/transfer", "cli/admin", "cli/common"))
+        assertThat(namesIn("cli/transfer", "cli/admin", "cli/advise", "cli/common"))
                 .filteredOn(name ->
                         name.startsWith(OWN) && !name.startsWith(OWN + "cli.") && !name.startsWith(OWN + "tool."))
                 .map(name -> name.substring(OWN.length()))
                 .containsOnly(
                         "transfer.Transfers",
+                        "advise.Advisor",
+                        "advise.Advice",
                         "admin.MaintenancePass",
                         "admin.check.ClusterCheck",
                         "admin.status.StatusSurvey",

@@ -68,7 +68,7 @@ public final class Caching implements AutoCloseable {
         Configuration config = catalog.layout().config();
         Nodes nodes = catalog.layout().nodes();
         TableConfig first = Each.find(config.tables().values(), Caching::watches);
-        if (first == null) {
+        if (first == null || catalog.layout().isForeseen()) {
             return new Caching(catalog, Offload.without(catalog, transactions), null);
         }
         Stores stores = Plugins.open(config, catalog.clusterId(), first.name());

@@ -20,6 +20,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -54,12 +55,15 @@ public final class Catalog implements AutoCloseable {
     private final StoppedTables stopped;
     private final Map<String, Draw> draws = new ConcurrentHashMap<>();
 
-    private Catalog(Layout layout) throws SQLException {
+    /** @param foreseen set if there are no records to read */
+    Catalog(Layout layout, @Nullable Epochs foreseen) throws SQLException {
         this.layout = layout;
 
         this.membership = new Membership(layout);
         RecordCopy copy = layout.startedFrom();
-        this.epochs = new Epochs(layout, copy == null ? membership.open() : membership.openFrom(copy));
+        this.epochs = foreseen != null
+                ? foreseen
+                : new Epochs(layout, copy == null ? membership.open() : membership.openFrom(copy));
         this.lease = new VersionLease(layout, membership, epochs);
         this.follower = new ReshardFollower(this, layout, membership);
         this.attendance = new Attendance(layout, lease, epochs, follower);
@@ -88,7 +92,7 @@ public final class Catalog implements AutoCloseable {
 
     /** For moving rows between layouts: only the nodes' identities are checked. */
     public static Catalog openUnchecked(Configuration config, Nodes nodes) throws SQLException {
-        return new Catalog(new Layout(config, nodes));
+        return new Catalog(new Layout(config, nodes), null);
     }
 
     public String clusterId() {
@@ -204,7 +208,13 @@ public final class Catalog implements AutoCloseable {
             return wanted.intersect(ShardSet.range(0, table.layout().shardCount() - 1))
                     .toArray();
         }
-        return DateShards.existing(table, wanted, tables.snapshot(access).knownShards(table), databases(access));
+        NavigableSet<Integer> known = tables.snapshot(access).knownShards(table);
+        return layout.isForeseen()
+                ? known.stream()
+                        .mapToInt(Integer::intValue)
+                        .filter(wanted::contains)
+                        .toArray()
+                : DateShards.existing(table, wanted, known, databases(access));
     }
 
     /** Call before writing a row to a shard. Makes a date table that is missing, and commits nobody's work. */

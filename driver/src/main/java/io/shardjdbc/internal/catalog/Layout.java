@@ -176,6 +176,11 @@ public final class Layout {
         return config;
     }
 
+    /** See {@link Foresight}. */
+    public boolean isForeseen() {
+        return config().naming().foreseen();
+    }
+
     public Nodes nodes() {
         return nodes;
     }
@@ -313,7 +318,7 @@ public final class Layout {
     }
 
     /** A configured name as the database stores it. On PostgreSQL, mixed case means that it is used in quotes. */
-    String stored(String configured) {
+    public String stored(String configured) {
         boolean quoted = has(Feature.MIXED_CASE_MEANS_QUOTED)
                 && !config.naming().anyCase()
                 && configured.chars().anyMatch(Character::isUpperCase)

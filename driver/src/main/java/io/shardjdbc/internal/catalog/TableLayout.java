@@ -105,7 +105,7 @@ public final class TableLayout {
     }
 
     private Shard name(int index) {
-        String physical = config.placement() instanceof TablePlacement.Sharded sharded
+        String physical = config.placement() instanceof TablePlacement.Sharded sharded && !layout.isForeseen()
                 ? layout.stored(sharded.names().of(name, index))
                 : name;
         return layout.physical(index, nodeOf(index), physical);
@@ -131,7 +131,7 @@ public final class TableLayout {
     /** A physical table of this shape on the node: its first shard, or else a template that stays empty. */
     public Shard prototype(Node node) {
         return isOpenEnded() || !nodes.contains(node)
-                ? layout.physical(Shard.NO_ROWS, node, templateName())
+                ? layout.physical(Shard.NO_ROWS, node, layout.isForeseen() ? name : templateName())
                 : shard(turns.indexOf(node));
     }
 

@@ -168,6 +168,10 @@ final class VersionLease {
     }
 
     private void refresh(boolean founds) throws SQLException {
+        if (layout.isForeseen()) {
+            askedAt = ticker.nanos();
+            return;
+        }
         long earlier = readingsBegun.get();
         synchronized (reading) {
             // Those who wait together share the next reading.

@@ -65,7 +65,8 @@ public final class ClusterReader {
                 new Naming(
                         cluster.optional("database", Setting::name),
                         cluster.is("table-names", "as-nodes", "any-case"),
-                        cluster.is("unlisted-tables", "default-node", "refused")),
+                        cluster.is("unlisted-tables", "default-node", "refused"),
+                        false),
                 UserReader.read(cluster),
                 sequences);
     }

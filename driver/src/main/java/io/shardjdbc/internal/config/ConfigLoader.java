@@ -38,6 +38,12 @@ public final class ConfigLoader {
         return read(text, ConfigFile.TEXT);
     }
 
+    /** Returns a YAML file as it was written, with nothing filled in; null for a MyCat folder. */
+    public static @Nullable String text(String location) throws SQLException {
+        ConfigFile source = source(location);
+        return source.isFolder() ? null : source.text();
+    }
+
     /** Returns the YAML that means the same as a MyCat folder, passwords included. */
     public static String convert(String location, @Nullable String user) throws SQLException {
         ConfigFile source = source(location);

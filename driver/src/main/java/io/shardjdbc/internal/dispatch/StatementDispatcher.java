@@ -72,7 +72,7 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
             // Here a question mark is an operator. Doubled, it stays one even if the text is prepared with staged rows.
             Edits edits = new Edits(tokens);
             for (int at = 0; at < tokens.size(); at++) {
-                if (tokens.is(at, TokenKind.PARAMETER) && !tokens.are(0, "EXPLAIN", "ROUTE")) {
+                if (tokens.is(at, TokenKind.PARAMETER) && !tokens.parsed().onlyShowsRoute()) {
                     edits.insertAfter(at, "?");
                 }
             }
@@ -264,7 +264,10 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
             case SCRIPT -> Scripts.run(this, prepared, parameters, options);
             case WRITING_CTES -> new WritingCtes(this, prepared, parameters).run(options);
             case FINAL_TABLE -> FinalTable.run(this, prepared, parameters);
-            case EXPLAIN_ROUTE -> explainRoute(prepared, parameters);
+            case EXPLAIN_ROUTE ->
+                prepared.tokens.parsed().onlyShowsRoute()
+                        ? explainRoute(prepared, parameters)
+                        : RouteAnalysis.run(this, prepared, parameters, options);
             case SESSION -> Outcome.count(SessionAssignments.run(this, prepared, parameters));
             case CATALOG ->
                 Outcome.of(cluster.catalogQueries

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute;
 import io.shardjdbc.internal.cache.Caching;
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.EntryWriters;
+import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Spreading;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.compile.StatementCompiler;
@@ -51,21 +52,16 @@ public final class Cluster implements AutoCloseable {
     public final StatementCompiler compiler;
     public final EntryWriters entryWriters;
 
-    private Cluster(Configuration config, @Nullable String user, @Nullable String password, Deque<Runnable> closers)
+    private Cluster(Catalog catalog, Transactions transactions, @Nullable String user, Deque<Runnable> closers)
             throws SQLException {
         this.closers = closers;
-        Monitor.warmUp();
-        nodes = Nodes.open(config, user, password);
-        closers.push(nodes::close);
-        catalog = Catalog.open(config, nodes);
-        closers.push(catalog::close);
-        catalog.attend();
-        transactions = new Transactions(catalog);
+        this.nodes = catalog.layout().nodes();
+        this.catalog = catalog;
+        this.transactions = transactions;
         closers.push(transactions::close);
         losses = new LossWatch(catalog, transactions);
         closers.push(losses::close);
-        losses.start();
-        Monitor monitor = new Monitor(nodes.syntax(), config.slowStatement());
+        Monitor monitor = new Monitor(nodes.syntax(), config().slowStatement());
         closers.push(monitor::close);
         nodes.known().forEach(node -> nodeMeters.add(monitor.node(node.name())));
         nodes.whenAdded(node -> nodeMeters.add(monitor.node(node.name())));
@@ -78,15 +74,31 @@ public final class Cluster implements AutoCloseable {
         policies = new RowPolicies(catalog);
         caching = Caching.open(catalog, transactions, user);
         closers.push(caching::close);
-        retries = new Retries(nodes, transactions, config, catalog.clusterId());
+        retries = new Retries(nodes, transactions, config(), catalog.clusterId());
         closers.push(retries::close);
         retention = new Retention(catalog, caching::changing);
-        retention.start();
         entryWriters = new EntryWriters(catalog);
-        new Spreading(catalog).start();
         compiler = new StatementCompiler(catalog, nodes, policies, monitor);
+    }
+
+    private Cluster start(@Nullable SqlSupplier<Configuration> reread) {
+        losses.start();
+        retention.start();
+        new Spreading(catalog).start();
         transactions.awaitFirstRecovery();
         caching.start();
+        catalog.followReshards(reread);
+        return this;
+    }
+
+    /** One that only plans, over a foreseen catalog. It starts no work of its own, and leaves the nodes open. */
+    public static Cluster foreseen(Catalog catalog) throws SQLException {
+        Layout layout = catalog.layout();
+        return new Cluster(
+                catalog,
+                Transactions.onlooker(layout.nodes(), layout.config(), catalog.clusterId()),
+                null,
+                new ArrayDeque<>());
     }
 
     /** The login serves the nodes that have none of their own. */
@@ -104,9 +116,13 @@ public final class Cluster implements AutoCloseable {
             throws SQLException {
         Deque<Runnable> closers = new ArrayDeque<>();
         try {
-            Cluster cluster = new Cluster(config, user, password, closers);
-            cluster.catalog.followReshards(reread);
-            return cluster;
+            Monitor.warmUp();
+            Nodes nodes = Nodes.open(config, user, password);
+            closers.push(nodes::close);
+            Catalog catalog = Catalog.open(config, nodes);
+            closers.push(catalog::close);
+            catalog.attend();
+            return new Cluster(catalog, new Transactions(catalog), user, closers).start(reread);
         } catch (SQLException | RuntimeException e) {
             closers.forEach(Runnable::run);
             throw e;

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.ids.LastIds;
+import io.shardjdbc.internal.monitor.NodeTraffic;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Session;
@@ -21,6 +22,9 @@ public abstract class Dispatcher {
     protected final Session session;
     public final LastIds lastIds;
     public final ReadWarnings readWarnings = new ReadWarnings();
+
+    /** Where requests to the nodes are counted: that of the innermost statement that is running. */
+    public NodeTraffic traffic = NodeTraffic.stray();
 
     /** Where a statement goes that any node could run, so that a transaction stays on as few as it can. */
     public Node lastNode;

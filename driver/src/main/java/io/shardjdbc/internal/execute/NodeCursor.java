@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.execute;
 
+import io.shardjdbc.internal.monitor.NodeTraffic;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Lease;
@@ -18,6 +19,7 @@ public final class NodeCursor implements Cursor, Spillable {
     private final boolean ownsLease;
     private @Nullable Statement statement;
     private @Nullable ResultSet rows;
+    private NodeTraffic.@Nullable Requests tally;
     private boolean streaming;
     private boolean onRow;
     private boolean exhausted;
@@ -41,7 +43,8 @@ public final class NodeCursor implements Cursor, Spillable {
         return opened;
     }
 
-    void read(ResultSet result, boolean streams) {
+    void read(ResultSet result, boolean streams, NodeTraffic.Requests countedIn) {
+        tally = countedIn;
         rows = result;
         streaming = streams;
     }
@@ -69,7 +72,7 @@ public final class NodeCursor implements Cursor, Spillable {
     @Override
     public boolean next() throws SQLException {
         try {
-            onRow = row().next();
+            onRow = nextCounted();
             exhausted = !onRow;
             if (exhausted) {
                 reportWarnings();
@@ -78,6 +81,17 @@ public final class NodeCursor implements Cursor, Spillable {
         } catch (SQLException e) {
             throw lease.failed(e);
         }
+    }
+
+    private boolean nextCounted() throws SQLException {
+        NodeTraffic.Requests counted = tally;
+        boolean timed = counted != null && counted.isItemised();
+        long start = timed ? System.nanoTime() : 0;
+        boolean found = row().next();
+        if (counted != null) {
+            counted.read(found ? 1 : 0, timed ? System.nanoTime() - start : 0);
+        }
+        return found;
     }
 
     @Override
@@ -106,15 +120,21 @@ public final class NodeCursor implements Cursor, Spillable {
         statement.close();
         statement = null;
         rows = stored;
+        tally = null;
         onRow = current && stored.next();
     }
 
     @Override
     public void close() throws SQLException {
         Statement open = statement;
+        boolean unread = !exhausted && tally != null && tally.isItemised();
         exhausted = true;
         try (open) {
             if (rows != null) {
+                // The node has sent the rows past a merge's limit too.
+                while (unread) {
+                    unread = nextCounted();
+                }
                 rows.close();
                 reportWarnings();
             }

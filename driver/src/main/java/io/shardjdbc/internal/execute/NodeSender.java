@@ -4,10 +4,12 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.error.SqlSupplier;
+import io.shardjdbc.internal.monitor.NodeTraffic;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.rows.CountingResultSet;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Lease;
 import java.sql.Connection;
@@ -15,6 +17,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +114,7 @@ public final class NodeSender {
             Options options,
             boolean streams)
             throws SQLException {
+        NodeTraffic.Requests tally = tally(run, holder.lease, run.kind.label, sql);
         // Before execute, but not before executeUpdate, Connector/J asks the server whether the session is read-only.
         if (options.expect() == ExpectedResult.COUNT && run.prepared.givesNoRows) {
             SqlSupplier<Boolean> update = () -> {
@@ -121,14 +125,21 @@ public final class NodeSender {
                 }
                 return false;
             };
-            return first(run(run, holder.lease, statement, sql, update), statement, holder, options, false, streams);
+            return first(
+                    run(run, holder.lease, statement, sql, tally, update),
+                    statement,
+                    holder,
+                    options,
+                    false,
+                    streams,
+                    tally);
         }
         SqlSupplier<Boolean> call =
                 keys == null ? ((PreparedStatement) statement)::execute : () -> keys.execute(statement, sql);
-        boolean hasRows = run(run, holder.lease, statement, sql, call);
+        boolean hasRows = run(run, holder.lease, statement, sql, tally, call);
         boolean several =
                 run.compiled.plan == null && !run.tokens.isAny(0, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH");
-        return first(hasRows, statement, holder, options, several, streams);
+        return first(hasRows, statement, holder, options, several, streams, tally);
     }
 
     private static Statement open(Connection connection, @Nullable String prepared, RequestedKeys keys, Options options)
@@ -162,13 +173,20 @@ public final class NodeSender {
 
     /** {@code several} is for a text, such as a call, that may give more results than one. */
     private static Outcome first(
-            boolean hasRows, Statement statement, NodeCursor holder, Options options, boolean several, boolean streams)
+            boolean hasRows,
+            Statement statement,
+            NodeCursor holder,
+            Options options,
+            boolean several,
+            boolean streams,
+            NodeTraffic.Requests tally)
             throws SQLException {
         if (hasRows && !several) {
-            holder.read(statement.getResultSet(), streams);
+            holder.read(statement.getResultSet(), streams, tally);
             return Outcome.of(holder).withWarnings(streams || options.fetchSize() != 0 ? null : holder.warnings());
         }
         Outcome outcome = stored(hasRows, statement);
+        tally.wrote(outcome.updateCount());
         if (!hasRows && options.keys().wanted()) {
             outcome.withKeys(keys(statement));
         }
@@ -204,10 +222,18 @@ public final class NodeSender {
                 bind(statement, entry);
                 statement.addBatch();
             }
-            SqlSupplier<Outcome> execution =
-                    () -> Outcome.batch(run(run, lease, statement, sql, statement::executeLargeBatch))
-                            .withKeys(keys.wanted() ? keys(statement) : null)
-                            .withWarnings(statement.getWarnings());
+            NodeTraffic.Requests tally = tally(run, lease, run.kind.label, sql);
+            SqlSupplier<long[]> counted = () -> {
+                long[] counts = statement.executeLargeBatch();
+                // A driver that does not tell has most likely written one row.
+                tally.wrote(Arrays.stream(counts)
+                        .map(count -> count == Statement.SUCCESS_NO_INFO ? 1 : count)
+                        .sum());
+                return counts;
+            };
+            SqlSupplier<Outcome> execution = () -> Outcome.batch(run(run, lease, statement, sql, tally, counted))
+                    .withKeys(keys.wanted() ? keys(statement) : null)
+                    .withWarnings(statement.getWarnings());
             return run.ids != null && watchesIds
                     ? run.dispatcher.lastIds.watch(run.ids, null, lease, statement, execution)
                     : execution.get();
@@ -226,10 +252,12 @@ public final class NodeSender {
                         lease.connection(), copiesWideRows(run) ? FIRST_FETCH_SIZE : FETCH_SIZE));
                 lease.streaming(() -> {});
             }
-            return run(run, lease, statement, text, () -> {
-                try (ResultSet rows = statement.executeQuery()) {
+            NodeTraffic.Requests tally = tally(run, lease, "fetch", text);
+            return run(run, lease, statement, text, tally, () -> {
+                try (CountingResultSet rows = CountingResultSet.of(statement.executeQuery())) {
                     SendFence.answered(lease.link());
                     T result = reader.apply(rows);
+                    tally.read(rows.count(), 0);
                     if (ReadWarnings.areKeptFor(run) && (!streams || rows.isClosed() || !rows.next())) {
                         run.dispatcher.readWarnings.addFetched(statement.getWarnings());
                     }
@@ -256,7 +284,7 @@ public final class NodeSender {
     public static <T> T probe(StatementRun run, Node node, Sql sql, SqlFunction<ResultSet, T> reader)
             throws SQLException {
         try (Lease lease = run.session.probe(node, NodeChoice.reading(run))) {
-            return query(run, lease, sql, false, reader);
+            return run.dispatcher.traffic.as(NodeTraffic.PROBE, () -> query(run, lease, sql, false, reader));
         }
     }
 
@@ -264,7 +292,10 @@ public final class NodeSender {
     public static long update(StatementRun run, Lease lease, String sql, Binding[] bindings) throws SQLException {
         try (PreparedStatement statement = lease.connection().prepareStatement(sql)) {
             bind(statement, bindings);
-            return run(run, lease, statement, sql, statement::executeUpdate);
+            NodeTraffic.Requests tally = tally(run, lease, "write", sql);
+            int count = run(run, lease, statement, sql, tally, statement::executeUpdate);
+            tally.wrote(count);
+            return count;
         }
     }
 
@@ -273,8 +304,16 @@ public final class NodeSender {
         String text = sql.text();
         try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
             bind(statement, sql.bindings());
-            run(run, lease, statement, text, statement::execute);
+            // The pages of one table's rows are one step.
+            int list = text.indexOf('(');
+            NodeTraffic.Requests tally = tally(run, lease, "stage", list < 0 ? text : text.substring(0, list) + "...");
+            run(run, lease, statement, text, tally, statement::execute);
+            tally.wrote(statement.getUpdateCount());
         }
+    }
+
+    private static NodeTraffic.Requests tally(StatementRun run, Lease lease, String step, String sql) {
+        return run.dispatcher.traffic.tally(step, lease.node().name(), sql);
     }
 
     private static void bind(PreparedStatement statement, Binding[] bindings) throws SQLException {
@@ -284,7 +323,12 @@ public final class NodeSender {
     }
 
     private static <T extends @Nullable Object> T run(
-            StatementRun run, Lease lease, Statement statement, String sql, SqlSupplier<T> execution)
+            StatementRun run,
+            Lease lease,
+            Statement statement,
+            String sql,
+            NodeTraffic.Requests tally,
+            SqlSupplier<T> execution)
             throws SQLException {
         long start = System.nanoTime();
         boolean failed = true;
@@ -294,7 +338,9 @@ public final class NodeSender {
             return result;
         } finally {
             SendFence.answered(lease.link());
-            run.cluster.meter(lease.node()).record(sql, System.nanoTime() - start, failed);
+            long nanos = System.nanoTime() - start;
+            tally.answered(nanos);
+            run.cluster.meter(lease.node()).record(sql, nanos, failed);
         }
     }
 }

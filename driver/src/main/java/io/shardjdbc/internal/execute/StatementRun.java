@@ -11,12 +11,15 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.write.WriteDialect;
 import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.ids.IdUse;
+import io.shardjdbc.internal.monitor.Meter;
+import io.shardjdbc.internal.monitor.NodeTraffic;
 import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Presence;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.rows.Binding;
+import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.TokenKind;
@@ -266,14 +269,30 @@ public final class StatementRun implements Presence.TableUser {
 
     public Outcome metered(SqlFunction<StatementRun, Outcome> execution) throws SQLException {
         long start = System.nanoTime();
-        boolean failed = true;
+        NodeTraffic outer = dispatcher.traffic;
+        NodeTraffic traffic = outer.inner();
+        dispatcher.traffic = traffic;
+        Outcome outcome = null;
         try {
-            Outcome outcome = execution.apply(this);
-            failed = false;
+            outcome = execution.apply(this);
             answered = true;
             return outcome;
         } finally {
-            compiled.meter(kind).record(tokens.sql(), System.nanoTime() - start, failed);
+            dispatcher.traffic = outer;
+            record(outcome, System.nanoTime() - start, traffic);
+        }
+    }
+
+    /** {@code outcome} is null after a failure. */
+    private void record(@Nullable Outcome outcome, long nanos, NodeTraffic traffic) {
+        Meter meter = compiled.meter(kind);
+        meter.count(nanos, outcome == null);
+        Cursor rows = outcome != null && kind == RouteKind.MERGE ? outcome.rows() : null;
+        if (outcome != null && rows != null && meter.isSlow(nanos)) {
+            // A merge moves its rows as the application reads them.
+            outcome.withRows(new WatchedCursor(rows, () -> meter.log(tokens.sql(), nanos, false, traffic)));
+        } else {
+            meter.log(tokens.sql(), nanos, outcome == null, traffic);
         }
     }
 

@@ -71,7 +71,7 @@ final class LogicalPreparedStatement extends ObjectSetters {
     private Binding[] completeParameters() throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
             if (parameters[i] == null) {
-                if (prepared.tokens.are(0, "EXPLAIN", "ROUTE")) {
+                if (prepared.tokens.parsed().onlyShowsRoute()) {
                     return Arrays.copyOf(parameters, i);
                 }
                 throw connection.misuse(Misuse.UNSET_PARAMETER, "Parameter " + (i + 1) + " has no value");

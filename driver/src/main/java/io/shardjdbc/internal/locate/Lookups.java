@@ -84,11 +84,15 @@ public final class Lookups {
         if (found == null) {
             found = new HashMap<>();
         }
-        return Each.computeIfAbsent(found, lookup, this::find);
+        return Each.computeIfAbsent(found, lookup, unknown -> run.dispatcher.traffic.as("look up", () -> find(lookup)));
     }
 
     private ShardSet find(Filter.Indexed lookup) throws SQLException {
         KeyedRows rows = rows(lookup);
+        if (run.cluster.catalog().layout().isForeseen()) {
+            // There are no entries yet. Each value is taken to have a row, in a shard of its own.
+            return rows.asked() > 1 ? ShardSet.all() : ShardSet.of(0);
+        }
         if (trust == Trust.LOCKED) {
             return Pruner.union(lock(lookup, rows));
         }

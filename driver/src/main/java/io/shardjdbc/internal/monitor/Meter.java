@@ -6,10 +6,17 @@ import java.util.List;
 @SuppressWarnings("ArrayRecordComponent") // never compared, and a list would allocate an iterator
 public record Meter(String planKind, List<String> tables, Timings[] timings, StatementLog log) {
 
-    public void record(String sql, long nanos, boolean failed) {
+    public void count(long nanos, boolean failed) {
         for (Timings each : timings) {
             each.record(nanos, failed);
         }
-        log.logical(planKind, tables, sql, nanos, failed);
+    }
+
+    public boolean isSlow(long nanos) {
+        return log.isSlow(nanos);
+    }
+
+    public void log(String sql, long nanos, boolean failed, NodeTraffic traffic) {
+        log.logical(planKind, tables, sql, nanos, failed, traffic);
     }
 }

@@ -26,13 +26,17 @@ final class StatementLog implements StatementLogMXBean {
         this.syntax = syntax;
     }
 
-    void logical(String planKind, List<String> tables, String sql, long nanos, boolean failed) {
-        boolean slow = nanos >= slowNanos;
-        if (slow ? SLOW.isWarnEnabled() : ROUTES.isDebugEnabled()) {
+    boolean isSlow(long nanos) {
+        return nanos >= slowNanos && SLOW.isWarnEnabled();
+    }
+
+    void logical(String planKind, List<String> tables, String sql, long nanos, boolean failed, NodeTraffic traffic) {
+        boolean slow = isSlow(nanos);
+        if (slow || ROUTES.isDebugEnabled()) {
             String line = "%s on %s %s %d ms: %s"
                     .formatted(planKind, tables, failed ? "failed after" : "took", millis(nanos), withoutValues(sql));
             if (slow) {
-                SLOW.warn(line);
+                SLOW.warn(line + traffic.summary());
             } else {
                 ROUTES.debug(line);
             }

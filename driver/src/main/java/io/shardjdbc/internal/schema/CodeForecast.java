@@ -62,6 +62,11 @@ public final class CodeForecast {
         }
     }
 
+    /** The key, marked as real if the database will enforce it. */
+    public ForeignKey asItWillBe(ForeignKey key) {
+        return key.withReal(!driverKeys.contains(key.withReal(false)));
+    }
+
     private boolean needsDriver(ForeignKey key, Databases databases) {
         Table child = Objects.requireNonNull(table(key.child()));
         boolean watched = isIndexed(child)

@@ -110,7 +110,7 @@ record ViewChange(Command inner, Tokens tokens, List<String> made, List<String> 
                 }
             }
         }
-        ViewRecords.dropSchemaOfColumns(query, edits, context.layout());
+        PrintedViews.dropSchemaOfColumns(query, edits, context.layout());
         for (Span item : query.has(Feature.SPLICING_CHANGES_LABELS) ? SelectItems.of(query) : List.<Span>of()) {
             if (SelectItems.lacksAlias(query, item)
                     && query.text(item).length() <= LONGEST_COLUMN_NAME

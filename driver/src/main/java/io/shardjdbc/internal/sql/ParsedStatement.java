@@ -134,6 +134,11 @@ public final class ParsedStatement {
         return firstKind;
     }
 
+    /** Whether it is an EXPLAIN ROUTE that runs nothing, and so needs no values for its parameters. */
+    public boolean onlyShowsRoute() {
+        return tokens.are(0, "EXPLAIN", "ROUTE") && !(tokens.is(2, "ANALYZE") && tokens.size() > 3);
+    }
+
     public boolean isQueryOrWrite() {
         return firstKind == StatementKind.QUERY || firstKind == StatementKind.WRITE;
     }

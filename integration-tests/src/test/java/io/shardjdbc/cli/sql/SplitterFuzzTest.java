@@ -2,9 +2,9 @@ package io.shardjdbc.cli.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardjdbc.internal.cli.sql.StatementSplitter;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.tool.StatementSplitter;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -80,6 +80,12 @@ class MonitoringTest {
                         .containsPattern("io.shardjdbc.route - db1 took \\d+ ms: INSERT INTO \"?watched_1")
                         .containsPattern(
                                 "WARN io.shardjdbc.slow - direct on \\[watched] took \\d+ ms: SELECT pg_sleep\\(\\?\\)")
+                        .containsPattern(
+                                "slow - direct .* -- rows moved: 0; db1: \\d{3,} ms, 1 sent, 0 rows read, 0 written")
+                        .containsPattern(
+                                "slow - merge .* -- rows moved: 3; db0: \\d+ ms, \\d sent, 1 rows read, 0 written;"
+                                        + " db1: \\d{3,} ms, \\d sent, 2 rows read")
+                        .containsPattern("slow - gather .* -- rows moved: [1-9]")
                         .doesNotContain("private", "4711");
             }
         }
@@ -92,6 +98,9 @@ class MonitoringTest {
                 Sql.execute(
                         connection,
                         "SELECT pg_sleep(0.3) /* private comment */ FROM watched WHERE id = 4711 AND name <> 'private literal'");
+                Sql.execute(connection, "INSERT INTO watched VALUES (1, 'a'), (2, 'a')");
+                Sql.rows(connection, "SELECT id, LENGTH(CAST(pg_sleep(0.11) AS text)) FROM watched ORDER BY id");
+                Sql.rows(connection, "SELECT pg_sleep(0.21) FROM watched a JOIN watched b ON a.id = b.id + 1");
             }
         }
 

@@ -81,7 +81,7 @@ public final class TextTable {
     }
 
     /** Stored text must not be able to break a row or to command the terminal. */
-    private static String printable(String text) {
+    public static String printable(String text) {
         StringBuilder shown = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);

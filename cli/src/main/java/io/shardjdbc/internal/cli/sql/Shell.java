@@ -1,7 +1,8 @@
 package io.shardjdbc.internal.cli.sql;
 
 import io.shardjdbc.internal.cli.common.BaseCommand;
-import io.shardjdbc.internal.cli.sql.StatementSplitter.Found;
+import io.shardjdbc.internal.tool.StatementSplitter;
+import io.shardjdbc.internal.tool.StatementSplitter.Found;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.FileSystems;

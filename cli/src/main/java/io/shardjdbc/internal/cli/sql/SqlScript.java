@@ -1,11 +1,12 @@
 package io.shardjdbc.internal.cli.sql;
 
-import io.shardjdbc.internal.cli.sql.StatementSplitter.Found;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.tool.StatementSplitter;
+import io.shardjdbc.internal.tool.StatementSplitter.Found;
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;

@@ -79,6 +79,9 @@ final class ObjectTriage {
 
     /** A right or a role that one of the object's nodes lacks; empty if none. */
     private String onNodes(SchemaObject object) throws SQLException {
+        if (layout.isForeseen()) {
+            return "";
+        }
         List<String> accounts = StoredObjects.accounts(object, layout.syntax());
         Set<Node> nodes = new LinkedHashSet<>(List.of(layout.defaultNode()));
         nodes.addAll(

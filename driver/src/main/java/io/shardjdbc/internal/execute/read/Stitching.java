@@ -9,6 +9,7 @@ import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.locate.KeyValues;
 import io.shardjdbc.internal.locate.Locator;
 import io.shardjdbc.internal.locate.RowLimit;
+import io.shardjdbc.internal.monitor.RouteKind;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.plan.Stitch;
@@ -80,7 +81,9 @@ public record Stitching(StatementRun run, Stitch stitch, Placement root, RowLimi
         }
         Set<Node> asked = new HashSet<>(List.of(root.node));
         for (int link = 0; link < stitch.links().size(); link++) {
-            if (!follow(stitch.links().get(link), stitch.outputs() + link, rows, asked)) {
+            Stitch.JoinedSide side = stitch.links().get(link);
+            int position = stitch.outputs() + link;
+            if (!run.dispatcher.traffic.as(RouteKind.STITCH.label, () -> follow(side, position, rows, asked))) {
                 return null;
             }
         }

@@ -1,4 +1,4 @@
-package io.shardjdbc.internal.cli.sql;
+package io.shardjdbc.internal.tool;
 
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.sql.Tokens;
@@ -57,17 +57,17 @@ public final class StatementSplitter {
         return take(pending.length(), pending.length(), syntax);
     }
 
-    boolean isBetweenStatements(Syntax syntax) throws SQLException {
+    public boolean isBetweenStatements(Syntax syntax) throws SQLException {
         Tokens tokens = Tokens.of(pending.toString(), syntax);
         return tokens.size() == 0 && tokens.isWellFormed();
     }
 
-    void discard() {
+    public void discard() {
         drop(pending.length());
     }
 
     /** Lines that were read past the splitter. */
-    void skipLines(int count) {
+    public void skipLines(int count) {
         pendingLine += count;
     }
 

@@ -1,0 +1,2 @@
+/** The advise command, on schemas whose good keys are known. */
+package io.shardjdbc.it.advise;

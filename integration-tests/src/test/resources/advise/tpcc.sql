@@ -1,0 +1,20 @@
+BEGIN;
+SELECT c_last, w_tax FROM customer, warehouse WHERE w_id = 1 AND c_w_id = w_id AND c_d_id = 2 AND c_id = 3;
+SELECT d_next_o_id FROM district WHERE d_w_id = 1 AND d_id = 2 FOR UPDATE;
+UPDATE district SET d_next_o_id = d_next_o_id + 1 WHERE d_w_id = 1 AND d_id = 2;
+INSERT INTO orders (o_id, o_d_id, o_w_id, o_c_id, o_carrier_id, o_ol_cnt) VALUES (21, 2, 1, 3, 0, 5);
+INSERT INTO new_order (no_o_id, no_d_id, no_w_id) VALUES (21, 2, 1);
+SELECT i_price, i_name FROM item WHERE i_id = 7;
+SELECT s_quantity FROM stock WHERE s_i_id = 7 AND s_w_id = 1 FOR UPDATE;
+UPDATE stock SET s_quantity = 5, s_ytd = s_ytd + 1 WHERE s_i_id = 7 AND s_w_id = 1;
+INSERT INTO order_line (ol_o_id, ol_d_id, ol_w_id, ol_number, ol_i_id, ol_supply_w_id, ol_amount) VALUES (21, 2, 1, 1, 7, 1, 9);
+COMMIT;
+UPDATE warehouse SET w_ytd = w_ytd + 10 WHERE w_id = 1;
+SELECT c_id FROM customer WHERE c_w_id = 1 AND c_d_id = 2 AND c_last = 'v4' ORDER BY c_first;
+INSERT INTO history (h_c_id, h_c_d_id, h_c_w_id, h_d_id, h_w_id, h_amount) VALUES (3, 2, 1, 2, 1, 10);
+SELECT o_id FROM orders WHERE o_w_id = 1 AND o_d_id = 2 AND o_c_id = 3 ORDER BY o_id DESC LIMIT 1;
+SELECT no_o_id FROM new_order WHERE no_w_id = 1 AND no_d_id = 2 ORDER BY no_o_id LIMIT 1;
+DELETE FROM new_order WHERE no_w_id = 1 AND no_d_id = 2 AND no_o_id = 0;
+SELECT SUM(ol_amount) FROM order_line WHERE ol_w_id = 1 AND ol_d_id = 2 AND ol_o_id = 0;
+SELECT COUNT(DISTINCT s_i_id) FROM order_line, stock
+WHERE ol_w_id = 1 AND ol_d_id = 2 AND ol_o_id BETWEEN 1 AND 20 AND s_w_id = 1 AND s_i_id = ol_i_id AND s_quantity < 15;
