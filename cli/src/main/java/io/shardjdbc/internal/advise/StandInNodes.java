@@ -49,7 +49,7 @@ final class StandInNodes implements AutoCloseable {
     }
 
     static StandInNodes open(String url, ClusterLogin cluster, Configuration config) throws SQLException {
-        ClusterLogin login = login(url, cluster, config);
+        ClusterLogin login = PlainDatabase.login(url, cluster, config);
         Connection connection = DriverManager.getConnection(url, login.user(), login.password());
         try {
             return new StandInNodes(connection, url, login, config);
@@ -57,17 +57,6 @@ final class StandInNodes implements AutoCloseable {
             connection.close();
             throw e;
         }
-    }
-
-    /** A URL without a login gets the one given for the cluster, or else that of the default node. */
-    private static ClusterLogin login(String url, ClusterLogin cluster, Configuration config) throws SQLException {
-        if (url.startsWith("jdbc:shard:")) {
-            throw Errors.configuration("Expected the URL of a plain database, not a jdbc:shard: one.");
-        } else if (url.matches("(?is).*[?&;]user=.*")) {
-            return new ClusterLogin(cluster.location(), null, null);
-        }
-        NodeConfig node = config.node(config.defaultNode());
-        return cluster.user() != null ? cluster : new ClusterLogin(cluster.location(), node.user(), node.password());
     }
 
     /** The database, as seen under a configuration with these tables. */

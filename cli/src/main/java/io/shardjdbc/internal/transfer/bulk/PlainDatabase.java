@@ -24,13 +24,9 @@ import java.util.Objects;
 /** An unsharded database, seen as it was when it was opened. Nothing is written to it. */
 public record PlainDatabase(Connection connection, Dialect dialect, Layout layout) implements AutoCloseable {
 
-    /** A URL without a login gets the one given for the cluster, or else that of the default node. */
-    public static PlainDatabase open(String url, ClusterLogin login, BulkConnections bulk) throws SQLException {
-        if (url.startsWith("jdbc:shard:")) {
-            throw Errors.configuration("Expected the URL of a plain database, not a jdbc:shard: one.");
-        }
-
-        Connection connection = connect(url, login, bulk.layout().config());
+    public static PlainDatabase open(String url, ClusterLogin cluster, BulkConnections bulk) throws SQLException {
+        ClusterLogin login = login(url, cluster, bulk.layout().config());
+        Connection connection = DriverManager.getConnection(url, login.user(), login.password());
         try {
             PlainDatabase database = new PlainDatabase(connection, Dialect.of(connection.getMetaData()), bulk.layout());
             database.begin(bulk.dialect());
@@ -41,14 +37,15 @@ public record PlainDatabase(Connection connection, Dialect dialect, Layout layou
         }
     }
 
-    private static Connection connect(String url, ClusterLogin login, Configuration config) throws SQLException {
-        NodeConfig defaultNode = config.node(config.defaultNode());
-        if (url.matches("(?is).*[?&;]user=.*")) {
-            return DriverManager.getConnection(url);
+    /** A URL without a login gets the one given for the cluster, or else that of the default node. */
+    public static ClusterLogin login(String url, ClusterLogin cluster, Configuration config) throws SQLException {
+        if (url.startsWith("jdbc:shard:")) {
+            throw Errors.configuration("Expected the URL of a plain database, not a jdbc:shard: one.");
+        } else if (url.matches("(?is).*[?&;]user=.*")) {
+            return new ClusterLogin(cluster.location(), null, null);
         }
-        return login.user() != null
-                ? DriverManager.getConnection(url, login.user(), login.password())
-                : DriverManager.getConnection(url, defaultNode.user(), defaultNode.password());
+        NodeConfig node = config.node(config.defaultNode());
+        return cluster.user() != null ? cluster : new ClusterLogin(cluster.location(), node.user(), node.password());
     }
 
     private void begin(Dialect ofNodes) throws SQLException {
