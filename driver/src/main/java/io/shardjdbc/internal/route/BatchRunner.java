@@ -223,7 +223,8 @@ public final class BatchRunner {
         List<NewRow> rows = inserted.rows();
         SqlBatches batches = inserts.batches(rows);
         inserts.lockParentsEarly(rows);
-        Outcome outcome = send(run, batches, plan.tracked(), () -> inserts.sendEntries(batches, rows, counts));
+        Outcome outcome =
+                send(run, batches, inserts.hasWorkForKeys(), () -> inserts.sendEntries(batches, rows, counts));
         inserts.reportLast(rows);
         return outcome;
     }

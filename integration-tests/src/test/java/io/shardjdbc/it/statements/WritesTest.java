@@ -6,13 +6,17 @@ import static io.shardjdbc.testkit.Engine.MARIADB_CONNECTOR_J;
 import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +33,33 @@ class WritesTest {
             }
             assertThat(batch.executeBatch()).containsExactly(3, 0, 2);
             assertThat(Sql.update(db.sharded(), "INSERT INTO b VALUES ('w')")).isEqualTo(1);
+        }
+    }
+
+    @OnEngines({H2, MARIADB, POSTGRESQL})
+    void aBatchForOneShardUnderACheckedKeyFailsAsInOneDatabase(Engine engine) throws SQLException {
+        String tables = "tables: {parent: {key: id, rule: &two {type: mod, count: 2}}, child: {key: id, rule: *two}}";
+        try (Fixture db = Fixture.create(engine, 2, tables)) {
+            db.both(
+                    "CREATE TABLE parent (id INT PRIMARY KEY)",
+                    "CREATE TABLE child (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES parent (id))",
+                    "INSERT INTO parent VALUES (1)");
+            assertThat(batchWithADuplicate(db.sharded())).isEqualTo(batchWithADuplicate(db.plain()));
+            db.assertSameTables("child");
+        }
+    }
+
+    private static String batchWithADuplicate(Connection connection) throws SQLException {
+        connection.setAutoCommit(false);
+        Sql.update(connection, "INSERT INTO child VALUES (4, 1)");
+        try (PreparedStatement batch = connection.prepareStatement("INSERT INTO child VALUES (?, 1)")) {
+            for (int id : List.of(2, 4, 6)) {
+                batch.setInt(1, id);
+                batch.addBatch();
+            }
+            BatchUpdateException failure = catchThrowableOfType(BatchUpdateException.class, batch::executeBatch);
+            connection.commit();
+            return failure.getSQLState() + Arrays.toString(failure.getUpdateCounts());
         }
     }
 

@@ -88,6 +88,11 @@ public final class Inserts {
         }
     }
 
+    /** Whether its keys still need work around the write of its rows, which must then be undone if that fails. */
+    public boolean hasWorkForKeys() {
+        return plan.tracked() && !(parentsAreLocked && IndexEntries.keys(table).isEmpty() && endsWithItsRows());
+    }
+
     /** Whether nothing is left to fail once the rows are written. */
     private boolean endsWithItsRows() {
         return !run.compiled.usesRedis
