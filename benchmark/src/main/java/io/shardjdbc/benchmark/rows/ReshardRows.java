@@ -12,6 +12,7 @@ import io.shardjdbc.testkit.Sql;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** How long an application's statements wait while {@code shard reshard} runs as a process of its own, with a heap of 256 MB. */
@@ -35,6 +36,8 @@ public final class ReshardRows {
                 figures.addAll(reshard(bench, db, rows));
             }
         }
+        // The waits first, side by side.
+        figures.sort(Comparator.comparing(Figure::unit));
         return figures;
     }
 
@@ -69,6 +72,7 @@ public final class ReshardRows {
         Jdbc.expect(rows, Sql.number(db.sharded(), "SELECT COUNT(*) FROM wallets"));
         Jdbc.expect(0, Sql.number(db.sharded(), "SELECT SUM(balance) FROM wallets"));
         String size = Figures.count(rows, "row");
-        return List.of(Figure.single(size, longest.toNanos() / 1e6, "ms"), Figure.single("moved in", took / 1e9, "s"));
+        return List.of(
+                Figure.single(size, longest.toNanos() / 1e6, "ms"), Figure.single("moving " + size, took / 1e9, "s"));
     }
 }

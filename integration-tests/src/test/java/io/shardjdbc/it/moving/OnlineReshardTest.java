@@ -24,6 +24,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Reshards beside running applications, which are never restarted for it. */
 class OnlineReshardTest {
@@ -264,6 +266,34 @@ class OnlineReshardTest {
             reshard.get();
             db.assertSameTables("t");
             assertThat(Sql.rows(db.node(1), "SELECT * FROM t_1")).containsExactly("4|1");
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void aCopyInPiecesTakesUpAllThatChangedWhileItWasStopped(Engine engine) throws Exception {
+        try (Fixture db = Fixture.builder(engine).proxied().yaml(table(1)).create()) {
+            db.both(
+                    "CREATE TABLE t (name VARCHAR(10), id INT, v INT, PRIMARY KEY (name, id), UNIQUE (id, v))",
+                    "INSERT INTO t VALUES "
+                            + IntStream.range(0, 1200)
+                                    .mapToObj(i -> "('%s', %d, %d)".formatted("aBc".charAt(i % 3), i / 3, i))
+                                    .collect(Collectors.joining(", ")));
+            Object[] command = {
+                "reshard",
+                "-c",
+                db.config(),
+                "--to",
+                db.writeConfig("two.yaml", table(2)),
+                "--rows-per-second=2500",
+                PATIENT
+            };
+            db.proxy(1).trapRequest("ANALYZE").cut();
+            Cli.run(1, command);
+            // Each row takes the unique value that the copy of another still has.
+            db.both("UPDATE t SET v = -v - 1", "UPDATE t SET v = 3 * id + MOD(-v, 3)", "DELETE FROM t WHERE id < 10");
+
+            assertThat(Cli.run(0, command)).contains("Going on with the reshard");
+            db.assertSameTables("t");
         }
     }
 
