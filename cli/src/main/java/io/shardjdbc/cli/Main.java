@@ -17,9 +17,11 @@ import io.shardjdbc.internal.cli.redis.ToRedisCommand;
 import io.shardjdbc.internal.cli.server.ServerCommand;
 import io.shardjdbc.internal.cli.sql.SqlCommand;
 import io.shardjdbc.internal.cli.transfer.AdoptCommand;
+import io.shardjdbc.internal.cli.transfer.BackupCommand;
 import io.shardjdbc.internal.cli.transfer.ImportCommand;
 import io.shardjdbc.internal.cli.transfer.RepairCommand;
 import io.shardjdbc.internal.cli.transfer.ReshardCommand;
+import io.shardjdbc.internal.cli.transfer.RestoreCommand;
 import io.shardjdbc.internal.cli.transfer.VerifyCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -48,6 +50,8 @@ import picocli.CommandLine.ScopeType;
             AdviseCommand.class,
             ImportCommand.class,
             VerifyCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
             ReshardCommand.class,
             AdoptCommand.class,
             PrimaryCommand.class,

@@ -30,6 +30,7 @@ import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import io.shardjdbc.internal.transfer.bulk.RowPlacer;
 import io.shardjdbc.internal.transfer.load.Inventory;
+import io.shardjdbc.internal.transfer.load.PlainSource;
 import io.shardjdbc.rules.Rule;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -138,9 +139,9 @@ final class Forecast {
             warnings.add("The tables are empty, so their sizes are guesses. A copy with real rows gets better advice.");
         }
         try (BulkConnections bulk = BulkConnections.sharingNodes(plain.layout())) {
-            Inventory inventory = Inventory.of(plain, bulk);
+            Inventory inventory = Inventory.of(new PlainSource(plain, bulk), bulk);
             inventory.leftBehind().forEach(object -> refusals.add(object.title() + ": " + object.obstacle()));
-            try (Cluster cluster = foreseen(inventory.foreignKeys())) {
+            try (Cluster cluster = foreseen(inventory.carried().foreignKeys())) {
                 List<Advice.Graded> statements = new Grader(cluster, survey, inventory.leftBehind()).grade(workload);
                 return new Advice(
                         yaml,

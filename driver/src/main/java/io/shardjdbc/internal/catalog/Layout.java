@@ -20,10 +20,13 @@ import io.shardjdbc.internal.node.Nodes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -49,12 +52,22 @@ public final class Layout {
     private final List<Spellings> spellings = new ArrayList<>();
 
     public Layout(Configuration config, Nodes nodes) throws SQLException {
+        this(config, nodes, ListedSchemas.of(config, nodes));
+    }
+
+    /** For a command that also works on the tables of schemas with no listed one. Statements must not be planned by it. */
+    public Layout including(Collection<String> schemas) throws SQLException {
+        Set<String> all = new HashSet<>(otherSchemas.names());
+        return all.addAll(schemas) ? new Layout(config, nodes, new OtherSchemas(Set.copyOf(all))) : this;
+    }
+
+    private Layout(Configuration config, Nodes nodes, OtherSchemas otherSchemas) throws SQLException {
         this.config = config;
         this.nodes = nodes;
         this.syntax = nodes.syntax();
         this.ddl = SchemaDialect.of(syntax.dialect());
         this.startedFrom = copyIfDefaultIsDown();
-        this.otherSchemas = ListedSchemas.of(config, nodes);
+        this.otherSchemas = otherSchemas;
         this.searchesOtherSchemas = !otherSchemas.isEmpty()
                 && nodes.onAny(node -> node.withHelper(
                         connection -> inspector(connection, node.schema()).searchesOtherSchemas()));

@@ -108,6 +108,13 @@ public final class Locks implements AutoCloseable {
         rollCall(called, awaitsStatements, false);
     }
 
+    /** Only the first step of {@link #fence}: the caller makes the call. */
+    void takeFences(Collection<String> tables) throws SQLException {
+        for (String table : new TreeSet<>(tables)) {
+            take("fence", table);
+        }
+    }
+
     public Set<String> fenced() {
         return fenced.keySet();
     }

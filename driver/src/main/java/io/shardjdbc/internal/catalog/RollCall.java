@@ -183,6 +183,22 @@ final class RollCall {
         });
     }
 
+    /** As {@link #enforce}, but leaves the connections that are at work on an earlier statement, and returns them. */
+    Set<?> findBusy(NodeAccess changer, SqlAction pause) throws SQLException {
+        await(() -> {
+            List<Awaited> silent = new ArrayList<>(awaited.keySet());
+            silent.removeAll(said(ChangeNotice.Word.BUSY, silent));
+            for (Awaited connection : silent) {
+                press(connection, changer);
+            }
+            if (!silent.isEmpty()) {
+                pause.run();
+            }
+            return !silent.isEmpty();
+        });
+        return Set.copyOf(awaited.keySet());
+    }
+
     /** Whether every connection is soon vouched for. Ends none. */
     boolean hasConsent() throws SQLException {
         Deadline deadline = layout.nodes().ticker().after(CONSENT);

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint tells the requests apart that the token may be used for
  */
 record OnceToken(Nodes nodes, TokenTable table, Session session, String token, String key, String fingerprint) {
-    private static final String HOLDER = "h";
-    private static final String USED = "u";
+    static final String HOLDER = "h";
+    static final String USED = "u";
 
     /** Another transaction has committed the token, or this one has used it already. */
     static final class AlreadyUsed extends SQLException {
@@ -85,6 +85,11 @@ record OnceToken(Nodes nodes, TokenTable table, Session session, String token, S
         return name == null ? null : node(name);
     }
 
+    /** How a note names a holder. */
+    static String inNote(Node holder) {
+        return HexFormat.of().formatHex(holder.name().getBytes(StandardCharsets.UTF_8));
+    }
+
     private Node node(String hexName) throws SQLException {
         String name = new String(HexFormat.of().parseHex(hexName), StandardCharsets.UTF_8);
         return nodes.known().stream()
@@ -108,7 +113,7 @@ record OnceToken(Nodes nodes, TokenTable table, Session session, String token, S
     private Node chooseHolder(Node preferred) throws SQLException {
         Node directory = nodes.defaultNode();
         TokenTable.TokenRows rows = table.on(directory);
-        String wish = HexFormat.of().formatHex(preferred.name().getBytes(StandardCharsets.UTF_8));
+        String wish = inNote(preferred);
         return node(directory.withHelper(connection -> {
             String chosen = null;
             while (chosen == null) {

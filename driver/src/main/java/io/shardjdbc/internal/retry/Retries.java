@@ -116,6 +116,10 @@ public final class Retries implements AutoCloseable {
         return new NamedLocks(nodes, clusterId);
     }
 
+    public StoredTokens stored() {
+        return new StoredTokens(nodes, table);
+    }
+
     /** Deletes the expired tokens now, and returns how many rows that were. */
     public long purge() throws SQLException {
         long deleted = 0;

@@ -4,16 +4,20 @@ import io.shardjdbc.internal.commit.DriverTable;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
 import io.shardjdbc.internal.dialect.transaction.TwoPhaseDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Periodic;
+import io.shardjdbc.internal.node.SqlConsumer;
+import io.shardjdbc.internal.retry.StoredTokens.StoredToken;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,6 +51,10 @@ final class TokenTable {
         return new TokenRows(table.on(node));
     }
 
+    boolean isOn(Node node) throws SQLException {
+        return table.ifThere(node, false, name -> true);
+    }
+
     boolean isDuplicate(SQLException e) {
         return new QueryDialect(nodes.dialect()).isDuplicateKey(e);
     }
@@ -66,6 +74,27 @@ final class TokenTable {
         int insert(Connection connection, String key, String content) throws SQLException {
             String sql = "INSERT INTO " + name + " (id, content, expires_at) VALUES (?, ?, " + expiry() + ")";
             return Queries.update(connection, sql, key, content);
+        }
+
+        int insert(Connection connection, List<StoredToken> tokens) throws SQLException {
+            String sql = "INSERT INTO " + name + " (id, content, expires_at) VALUES "
+                    + Each.join(tokens, ", ", token -> "(?, ?, ?)");
+            Stream<Object> values =
+                    tokens.stream().flatMap(token -> Stream.of(token.id(), token.content(), token.expiresAt()));
+            return Queries.update(connection, sql, values.toArray());
+        }
+
+        /** Streams those that have not expired. */
+        void forEach(Connection connection, SqlConsumer<StoredToken> action) throws SQLException {
+            String sql = "SELECT id, content, expires_at FROM " + name + " WHERE expires_at >= " + dialect.now();
+            Queries.anyStreamed(connection, sql, row -> {
+                action.accept(new StoredToken(row.getString(1), row.getString(2), row.getLong(3)));
+                return false;
+            });
+        }
+
+        int clear(Connection connection) throws SQLException {
+            return Queries.update(connection, "DELETE FROM " + name);
         }
 
         /** Keeps the row for the full time from now, and returns its content. */

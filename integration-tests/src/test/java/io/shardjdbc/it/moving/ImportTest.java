@@ -30,6 +30,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ImportTest {
     private static final String SHOP = Shop.yaml("{type: mod, count: 4}", "[db0, db1]");
@@ -80,7 +81,7 @@ class ImportTest {
                     "CREATE TABLE b (id INT PRIMARY KEY, received INT)",
                     "INSERT INTO a VALUES (1, 0)",
                     "INSERT INTO b VALUES (1, 0)");
-            Trap secondScan = proxy.trapRequest(engine.isMySqlFamily() ? "`received` AS CHAR" : "\"received\" AS text");
+            Trap secondScan = proxy.trapRequest(engine.isMySqlFamily() ? "`received` AS CHAR" : "\"received\" FROM");
             Future<String> importing = CompletableFuture.supplyAsync(() -> Cli.run(
                     0,
                     "import",
@@ -100,8 +101,9 @@ class ImportTest {
     }
 
     @OnEngines({MARIADB, MYSQL, POSTGRESQL, H2})
-    void everyTypeArrivesExactlyAndSurvivesAReshard(Engine engine) throws SQLException {
-        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
+    void everyTypeArrivesExactlyAndSurvivesAReshardAndABackup(Engine engine, @TempDir Path backup) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}");
+                Fixture copy = Fixture.create(engine, 1, "")) {
             Sql.execute(
                     db.plain(),
                     switch (engine) {
@@ -149,6 +151,13 @@ class ImportTest {
             Path three = db.writeConfig("three.yaml", "tables: {t: {key: id, rule: {type: mod, count: 3}}}");
             Cli.run(0, "reshard", "-c", db.config(), "--to", three);
             Cli.run(0, "verify", "-c", three, "--against", db.plainUrl());
+
+            Cli.run(0, "backup", "-c", three, "--to", backup);
+            Cli.run(0, "restore", "-c", copy.config(), "--from", backup);
+            Cli.run(0, "verify", "-c", copy.config(), "--against", db.plainUrl());
+            if (!engine.isMySql()) {
+                assertThat(Sql.number(copy.sharded(), draw)).isGreaterThan(51);
+            }
         }
     }
 

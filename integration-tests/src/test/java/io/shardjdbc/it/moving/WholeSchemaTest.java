@@ -79,6 +79,34 @@ class WholeSchemaTest {
         }
     }
 
+    /** The stored backups pin their format, and must never be rewritten. MySQL starts from an import instead. */
+    @OnEngines({MARIADB, MYSQL, POSTGRESQL})
+    void byAStoredBackupAndThenAFreshOne(Engine engine) throws Exception {
+        try (Fixture db = library(engine);
+                Fixture between = Fixture.create(engine, 2, LIBRARY.replace("count: 2", "count: 1"))) {
+            if (engine == MYSQL) {
+                Cli.run(0, "import", "-c", between.config(), "--from", db.plainUrl());
+            } else {
+                String stored = "/backup-format-1/" + (engine == POSTGRESQL ? "postgresql" : "mariadb");
+                Cli.run(
+                        0,
+                        "restore",
+                        "-c",
+                        between.config(),
+                        "--from",
+                        Path.of(WholeSchemaTest.class.getResource(stored).toURI()));
+            }
+
+            Cli.run(0, "backup", "-c", between.config(), "--to", folder);
+            Cli.run(0, "restore", "-c", db.config(), "--from", folder);
+
+            assertBehavesAsItsSource(db);
+            if (engine == POSTGRESQL) {
+                db.assertSameError("INSERT INTO loan (id, member_id, book_id) VALUES (99, 2, 1)");
+            }
+        }
+    }
+
     private static void assertBehavesAsItsSource(Fixture db) throws SQLException {
         Cli.run(0, "verify", "-c", db.config(), "--against", db.plainUrl());
         Cli.run(0, "check", "-c", db.config());

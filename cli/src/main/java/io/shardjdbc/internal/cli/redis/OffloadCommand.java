@@ -5,6 +5,7 @@ import io.shardjdbc.internal.cli.common.ClusterCommand;
 import io.shardjdbc.internal.cli.common.ProgressBar;
 import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.tool.Figures;
+import io.shardjdbc.internal.tool.Progress;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -28,21 +29,22 @@ public final class OffloadCommand extends ClusterCommand {
     @Override
     public Integer call() throws SQLException {
         String where = back ? "back to the database" : "to Redis";
-        try (Cluster cluster = login().openCluster()) {
+        long rows;
+        try (Progress progress = new ProgressBar(err(), table, Progress.UNKNOWN_TOTAL);
+                Cluster cluster = login().openCluster()) {
             ValueMove move = cluster.caching().offload().move(table, back);
-            long rows = move.rowsToMove();
-            if (dryRun) {
-                out().println("Would move the values of " + Figures.count(rows, "row") + " of " + table + " " + where
-                        + ".");
-                return ExitCode.OK;
-            }
-            try (ProgressBar progress = new ProgressBar(err(), table, rows)) {
+            progress.stage("counting");
+            rows = move.rowsToMove();
+            if (!dryRun) {
+                progress.stage("moving");
+                progress.expect(rows);
                 rows = move.run(progress::advance);
             }
-            out().println("Moved the values of " + Figures.count(rows, "row") + " of " + table + " " + where + ".");
-            if (back) {
-                out().println("Run shard maintain to free their memory in Redis, then remove the offload option.");
-            }
+        }
+        out().println((dryRun ? "Would move" : "Moved") + " the values of " + Figures.count(rows, "row") + " of "
+                + table + " " + where + ".");
+        if (back && !dryRun) {
+            out().println("Run shard maintain to free their memory in Redis, then remove the offload option.");
         }
         return ExitCode.OK;
     }

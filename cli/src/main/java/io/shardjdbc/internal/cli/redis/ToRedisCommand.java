@@ -48,41 +48,40 @@ public final class ToRedisCommand extends ClusterCommand {
     @Override
     public Integer call() throws SQLException, IOException {
         long started = System.nanoTime();
-        try (HashLoader loader = loader();
+        long read;
+        try (Progress progress = new ProgressBar(err(), "to Redis", Progress.UNKNOWN_TOTAL);
+                HashLoader loader = loader();
                 HashSender sender = new HashSender(loader);
                 Connection connection = login().connect();
                 Statement statement = connection.createStatement()) {
             statement.setFetchSize(FETCH_SIZE);
             try (ResultSet rows = statement.executeQuery(query)) {
-                long read = copy(rows, hashes(new RowBytes(rows), sender));
+                read = copy(rows, hashes(new RowBytes(rows), sender), progress);
                 sender.finish();
-                out().printf(
-                                Locale.ROOT,
-                                "Loaded %s into %s in %.1f s.%n",
-                                Figures.count(read - skipped, "row"),
-                                target.hash != null ? "the hash " + target.hash : "the hashes " + target.key,
-                                (System.nanoTime() - started) / 1e9);
-                if (skipped > 0) {
-                    out().println("Left out " + Figures.count(skipped, "row")
-                            + " for a NULL, which Redis cannot hold.");
-                }
             }
+        }
+        out().printf(
+                        Locale.ROOT,
+                        "Loaded %s into %s in %.1f s.%n",
+                        Figures.count(read - skipped, "row"),
+                        target.hash != null ? "the hash " + target.hash : "the hashes " + target.key,
+                        (System.nanoTime() - started) / 1e9);
+        if (skipped > 0) {
+            out().println("Left out " + Figures.count(skipped, "row") + " for a NULL, which Redis cannot hold.");
         }
         return ExitCode.OK;
     }
 
-    private long copy(ResultSet rows, Hashes hashes) throws SQLException, IOException {
+    private long copy(ResultSet rows, Hashes hashes, Progress progress) throws SQLException, IOException {
         long read = 0;
-        try (ProgressBar progress = new ProgressBar(err(), "to Redis", Progress.UNKNOWN_TOTAL)) {
-            while (rows.next()) {
-                skipped += hashes.addRow() ? 0 : 1;
-                if (++read % FETCH_SIZE == 0) {
-                    progress.advance(FETCH_SIZE);
-                }
+        while (rows.next()) {
+            skipped += hashes.addRow() ? 0 : 1;
+            if (++read % FETCH_SIZE == 0) {
+                progress.advance(FETCH_SIZE);
             }
-            hashes.flush();
-            progress.advance(read % FETCH_SIZE);
         }
+        hashes.flush();
+        progress.advance(read % FETCH_SIZE);
         return read;
     }
 

@@ -18,6 +18,7 @@ record PrintingListener(PrintWriter out, PrintWriter err) implements TransferLis
 
     @Override
     public void note(String text) {
+        ProgressBar.erase(err);
         out.println(text);
         out.flush();
     }

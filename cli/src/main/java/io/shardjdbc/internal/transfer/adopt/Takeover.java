@@ -24,19 +24,37 @@ import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
-/** Takes over shards that were filled without the driver. */
-public record Takeover(BulkConnections bulk, TransferListener listener) {
+/**
+ * Takes over shards that were filled without the driver.
+ *
+ * @param estimatedRows by table
+ */
+public record Takeover(
+        BulkConnections bulk, TransferListener listener, Progress progress, Map<String, Long> estimatedRows) {
     /** Changes nothing. Returns the configured tables that exist. */
     public List<Table> check(Findings findings) throws SQLException {
         List<Table> tables = survey();
-        try (Progress progress = listener.begin("checked", Progress.UNKNOWN_TOTAL)) {
-            for (Table table : tables) {
-                checkRows(new TableChecks(bulk, table, findings, progress));
-            }
+        // Each key's values are read once to check them, and once more for its index table.
+        progress.expect(tables.stream()
+                .mapToLong(table -> rows(table) + 2 * entries(table))
+                .sum());
+        for (Table table : tables) {
+            progress.stage(table.name());
+            checkRows(new TableChecks(bulk, table, findings, progress));
         }
         reportStoredCode(tables);
         return tables;
+    }
+
+    private long rows(Table table) {
+        return estimatedRows.getOrDefault(table.name(), 0L);
+    }
+
+    private long entries(Table table) {
+        return rows(table)
+                * table.uniqueKeys().stream().filter(table::needsIndexTable).count();
     }
 
     private List<Table> survey() throws SQLException {
@@ -90,6 +108,7 @@ public record Takeover(BulkConnections bulk, TransferListener listener) {
             // The account that runs the application may have no right to make them.
             transactions.createTables();
             for (Table before : tables) {
+                progress.stage("index tables and ids of " + before.name());
                 Caches.changing(catalog, List.of(before.name()), () -> {
                     // The first use of a table records it and builds what it lacks. What it had may be out of date.
                     catalog.table(before.name(), bulk);
@@ -99,6 +118,7 @@ public record Takeover(BulkConnections bulk, TransferListener listener) {
                     IdCounters.advance(bulk, catalog, bulk.table(before.layout()), BigInteger.ZERO);
                     return true;
                 });
+                progress.worked(entries(before));
             }
         }
     }

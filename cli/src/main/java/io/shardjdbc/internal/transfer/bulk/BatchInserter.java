@@ -1,7 +1,5 @@
 package io.shardjdbc.internal.transfer.bulk;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
@@ -46,8 +44,12 @@ public final class BatchInserter {
 
     static void write(Connection connection, String table, RowFormat format, List<@Nullable Object[]> rows)
             throws SQLException {
-        if (connection.isWrapperFor(PGConnection.class)) {
-            copy(connection.unwrap(PGConnection.class), table, format, rows);
+        if (RowFormat.speaksLines(connection)) {
+            ByteList lines = new ByteList(0);
+            for (@Nullable Object[] row : rows) {
+                RowLines.encode(row, lines);
+            }
+            copy(connection, table, format, lines);
             return;
         }
         int atOnce = Math.max(1, MOST_PARAMETERS / format.columns().size());
@@ -66,26 +68,13 @@ public final class BatchInserter {
         values.write(connection, sql, types, rows);
     }
 
-    /** On PostgreSQL every value in transit is text. */
-    private static void copy(PGConnection connection, String table, RowFormat format, List<@Nullable Object[]> rows)
-            throws SQLException {
-        StringBuilder lines = new StringBuilder();
-        for (@Nullable Object[] row : rows) {
-            for (int i = 0; i < row.length; i++) {
-                Object value = row[i];
-                lines.append(value == null ? "\\N" : escaped((String) value)).append(i == row.length - 1 ? '\n' : '\t');
-            }
-        }
-        byte[] bytes = lines.toString().getBytes(UTF_8);
-        CopyIn copy = connection.getCopyAPI().copyIn("COPY " + table + " (" + format.names() + ") FROM STDIN");
-        copy.writeToCopy(bytes, 0, bytes.length);
+    /** Only where the database {@link RowFormat#speaksLines}. */
+    static void copy(Connection connection, String table, RowFormat format, ByteList lines) throws SQLException {
+        CopyIn copy = connection
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyIn("COPY " + table + " (" + format.names() + ") FROM STDIN");
+        copy.writeToCopy(lines.bytes(), 0, lines.size());
         copy.endCopy();
-    }
-
-    private static String escaped(String text) {
-        return text.replace("\\", "\\\\")
-                .replace("\t", "\\t")
-                .replace("\n", "\\n")
-                .replace("\r", "\\r");
     }
 }

@@ -15,6 +15,9 @@ import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.bulk.BulkDialect;
+import io.shardjdbc.internal.dialect.bulk.PlainTable;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
+import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
@@ -29,6 +32,7 @@ import io.shardjdbc.internal.tool.ClusterLogin;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -149,7 +153,7 @@ public final class BulkConnections implements NodeAccess, AutoCloseable {
         while (!layout.ddl().tryLock(connection(layout.defaultNode()), name, false)) {
             if (!deadline.pause(POLL)) {
                 throw Errors.refused(
-                        "Another import, adopt or reshard is running on this cluster. Wait for it to end.");
+                        "Another backup, restore, import, adopt or reshard is running on this cluster. Wait for it to end.");
             }
         }
         lock = name;
@@ -168,6 +172,45 @@ public final class BulkConnections implements NodeAccess, AutoCloseable {
             throw Errors.configuration("The nodes have recorded another layout for the table " + table.name()
                     + " than this configuration gives it. Use the configuration that the applications use.");
         }
+    }
+
+    /** Each table that is listed, whether or not it exists, and each unlisted one of the default schema and those others. */
+    public List<TableLayout> logicalTables(OtherSchemas others) throws SQLException {
+        List<TableLayout> all = new ArrayList<>(layout.tables());
+        for (PlainTable table : PlainTable.list(connection(layout.defaultNode()), dialect(), others)) {
+            if (layout.ownerOf(table.name()) == null
+                    && layout.configured(table.name()) == null
+                    && !PlainDatabase.isOwn(others.bare(table.name()))) {
+                all.add(layout.of(table.name()));
+            }
+        }
+        return all;
+    }
+
+    /** About how many rows each logical table has, by the servers' statistics. */
+    public Map<String, Long> estimatedRows() throws SQLException {
+        Map<String, Long> rows = new HashMap<>();
+        for (Node node : nodes.all()) {
+            for (PlainTable physical : PlainTable.list(connection(node), dialect(), layout.otherSchemas())) {
+                TableLayout table =
+                        Objects.requireNonNullElse(layout.ownerOf(physical.name()), layout.of(physical.name()));
+                rows.merge(table.name(), physical.estimatedRows(), table.isBroadcast() ? Math::max : Long::sum);
+            }
+        }
+        return rows;
+    }
+
+    /** A table's foreign keys, with those to unlisted tables of other schemas, which the driver leaves to the database. */
+    public List<ForeignKey> foreignKeys(Table table) throws SQLException {
+        List<ForeignKey> keys = new ArrayList<>(table.foreignKeys());
+        if (table.layout().isLocal() && !layout.otherSchemas().isEmpty()) {
+            keys.addAll(Each.filter(
+                    databases()
+                            .inspect(
+                                    layout.defaultNode(), inspector -> inspector.referencesFrom(List.of(table.name()))),
+                    key -> layout.isUnlistedElsewhere(key.parent())));
+        }
+        return keys;
     }
 
     /** The physical tables that hold each row once. */

@@ -3,11 +3,14 @@ package io.shardjdbc.internal.transfer.bulk;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.bulk.BulkDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -35,18 +38,24 @@ public final class BulkWriter implements AutoCloseable {
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private long gathered;
 
+    /** By the shard's number, which spares most rows the hash of a {@link Shard}. */
+    private final @Nullable PendingRows[] recent = new PendingRows[256];
+
     private record Lane(Link link, ExecutorService thread) {}
 
     private static final class PendingRows {
         final Lane lane;
-        final String table;
+        final Shard target;
         final RowFormat format;
+        final boolean speaksLines;
         List<@Nullable Object[]> rows = new ArrayList<>();
+        ByteList lines = new ByteList(0);
         long bytes;
 
-        PendingRows(Lane lane, String table, RowFormat format) {
+        PendingRows(Lane lane, Shard target, RowFormat format) throws SQLException {
+            this.speaksLines = RowFormat.speaksLines(lane.link().connection());
             this.lane = lane;
-            this.table = table;
+            this.target = target;
             this.format = format;
         }
     }
@@ -58,13 +67,34 @@ public final class BulkWriter implements AutoCloseable {
 
     /** Fails if an earlier batch has. */
     public void add(Shard target, RowFormat format, @Nullable Object[] row) throws SQLException {
-        PendingRows batch = batches.get(target);
-        if (batch == null) {
-            batch = new PendingRows(nextLane(target.node()), target.qualifiedName(), format);
-            batches.put(target, batch);
-        }
-        long bytes = RowFormat.bytes(row);
+        PendingRows batch = batch(target, format);
         batch.rows.add(row);
+        added(batch, RowFormat.bytes(row));
+    }
+
+    /** As {@link #add}, for one of the {@link RowLines}. */
+    public void addLine(Shard target, RowFormat format, byte[] line) throws SQLException {
+        PendingRows batch = batch(target, format);
+        if (batch.speaksLines) {
+            batch.lines.add(line, 0, line.length);
+            added(batch, line.length);
+        } else {
+            add(target, format, RowLines.decode(line));
+        }
+    }
+
+    private PendingRows batch(Shard target, RowFormat format) throws SQLException {
+        int slot = Math.floorMod(target.index(), recent.length);
+        PendingRows batch = recent[slot];
+        if (batch == null || !batch.target.equals(target)) {
+            batch = Each.computeIfAbsent(
+                    batches, target, first -> new PendingRows(nextLane(target.node()), target, format));
+            recent[slot] = batch;
+        }
+        return batch;
+    }
+
+    private void added(PendingRows batch, long bytes) throws SQLException {
         batch.bytes += bytes;
         gathered += bytes;
         if (batch.bytes >= BatchInserter.BATCH_BYTES) {
@@ -78,6 +108,7 @@ public final class BulkWriter implements AutoCloseable {
     public void flush() throws SQLException {
         sendAll();
         batches.clear();
+        Arrays.fill(recent, null);
         room.acquireUninterruptibly(QUEUED_BYTES);
         room.release(QUEUED_BYTES);
         requireNoFailure();
@@ -98,7 +129,7 @@ public final class BulkWriter implements AutoCloseable {
 
     private void sendAll() throws SQLException {
         for (PendingRows batch : batches.values()) {
-            if (!batch.rows.isEmpty()) {
+            if (batch.bytes > 0) {
                 send(batch);
             }
         }
@@ -107,19 +138,27 @@ public final class BulkWriter implements AutoCloseable {
     private void send(PendingRows batch) throws SQLException {
         requireNoFailure();
         List<@Nullable Object[]> rows = batch.rows;
+        ByteList lines = batch.lines;
         boolean large = batch.bytes > BatchInserter.SMALL_BYTES;
         int share = (int) Math.min(QUEUED_BYTES, large ? Math.max(batch.bytes, QUEUED_BYTES / 2) : batch.bytes);
         gathered -= batch.bytes;
         batch.rows = new ArrayList<>();
+        batch.lines = new ByteList(0);
         batch.bytes = 0;
         room.acquireUninterruptibly(share);
         batch.lane.thread().execute(() -> {
             try {
                 if (failure.get() == null) {
-                    BatchInserter.write(batch.lane.link().connection(), batch.table, batch.format, rows);
+                    Connection connection = batch.lane.link().connection();
+                    if (!rows.isEmpty()) {
+                        BatchInserter.write(connection, batch.target.qualifiedName(), batch.format, rows);
+                    }
+                    if (lines.size() > 0) {
+                        BatchInserter.copy(connection, batch.target.qualifiedName(), batch.format, lines);
+                    }
                     if (large) {
                         // Gives the large buffer back.
-                        Queries.execute(batch.lane.link().connection(), "SELECT 1");
+                        Queries.execute(connection, "SELECT 1");
                     }
                 }
             } catch (SQLException | RuntimeException | Error e) {

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.bulk.CounterDialect;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.dialect.schema.TableShape;
@@ -13,6 +14,7 @@ import io.shardjdbc.internal.node.Node;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Carries the position of a table's AUTO_INCREMENT, serial or identity column along with its rows. */
@@ -55,6 +57,21 @@ public final class IdCounters {
                 throw e;
             }
             return 0;
+        }
+    }
+
+    /** The last id of each MyCat sequence that has been drawn from. */
+    public static Map<String, Long> named(BulkConnections bulk) throws SQLException {
+        Node node = bulk.layout().defaultNode();
+        return bulk.layout().has(Feature.AUTO_INCREMENT)
+                ? new Counters(bulk.layout()).on(node).named(bulk.connection(node))
+                : Map.of();
+    }
+
+    public static void advanceNamed(BulkConnections bulk, Map<String, Long> lastIds) throws SQLException {
+        Node node = bulk.layout().defaultNode();
+        for (Map.Entry<String, Long> last : lastIds.entrySet()) {
+            new Counters(bulk.layout()).on(node).start(bulk.connection(node), last.getKey(), last.getValue());
         }
     }
 

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.transfer.bulk;
 
-import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.config.Configuration;
@@ -16,7 +15,6 @@ import io.shardjdbc.internal.tool.ClusterLogin;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -91,14 +89,7 @@ public record PlainDatabase(Connection connection, Dialect dialect, Layout layou
 
     /** The columns that an INSERT must give to make the table's rows again. */
     public RowFormat format(PlainTable table) throws SQLException {
-        List<Column> columns = new ArrayList<>();
-        for (TableShape.ColumnShape field : shape(table).fields()) {
-            if (field.generatedSql() == null) {
-                columns.add(new Column(
-                        field.name(), columns.size(), field.type(), field.nullable(), null, null, null, false));
-            }
-        }
-        return new RowFormat(dialect, columns);
+        return RowFormat.stored(shape(table), dialect);
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.bulk.BulkDialect;
+import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.error.Each;
 import java.sql.Connection;
@@ -12,6 +13,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -20,6 +22,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
 
 /** Some columns of a table in transit: a row is an array of the database's own text for each value, or its bytes. */
 public record RowFormat(Dialect dialect, List<Column> columns) {
@@ -37,6 +41,18 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
                 table.columns().stream()
                         .filter(column -> column.generatedSql() == null)
                         .toList());
+    }
+
+    /** As {@link #stored(Table, Dialect)}, for a table that is not the cluster's. */
+    public static RowFormat stored(TableShape shape, Dialect dialect) {
+        List<Column> columns = new ArrayList<>();
+        for (TableShape.ColumnShape field : shape.fields()) {
+            if (field.generatedSql() == null) {
+                columns.add(new Column(
+                        field.name(), columns.size(), field.type(), field.nullable(), null, null, null, false));
+            }
+        }
+        return new RowFormat(dialect, columns);
     }
 
     public BulkDialect sql() {
@@ -111,6 +127,36 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
                 }
             }
         };
+    }
+
+    /** Whether the database itself reads and writes {@link RowLines}, so that rows need not be taken apart. */
+    public static boolean speaksLines(Connection connection) throws SQLException {
+        return connection.isWrapperFor(PGConnection.class);
+    }
+
+    /** As {@link #scan(Connection, String)}, as {@link RowLines}. After a failure the connection is of no more use. */
+    public void scanLines(Connection connection, String from, RowLines.LineSink each) throws SQLException {
+        if (!speaksLines(connection)) {
+            scan(connection, from).forEach(row -> each.accept(RowLines.encode(row)));
+            return;
+        }
+        String list = Each.join(columns, ", ", this::inCopy);
+        CopyOut copy = connection
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyOut("COPY (SELECT " + list + " FROM " + from + ") TO STDOUT");
+        for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
+            each.accept(line);
+        }
+    }
+
+    /** COPY prints most types as their cast to text does, and faster. It spells a boolean or an address otherwise. */
+    private String inCopy(Column column) {
+        String name = dialect.quote(column.name());
+        ColumnType.Kind kind = column.type().kind();
+        return kind == ColumnType.Kind.BOOLEAN || kind == ColumnType.Kind.OTHER
+                ? StagingDialect.of(dialect).fetch(name, column.type())
+                : name;
     }
 
     private void stream(Statement statement, String sql, RowSource.Sink each) throws SQLException {

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.transfer.bulk;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.ParentRule;
+import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.locate.KeyShards;
 import io.shardjdbc.rules.Rule;
@@ -35,6 +36,21 @@ public final class RowPlacer {
     /** Returns the row's shard, or {@link Rule#NO_SHARD}. Only for a sharded table. */
     public int indexOf(@Nullable Object[] row) {
         return KeyShards.ofFetched(table, row[key], format.dialect());
+    }
+
+    /** As {@link #placesOf}, for one of the {@link RowLines}. */
+    public List<Shard> placesOfLine(byte[] line) throws SQLException {
+        long number =
+                key >= 0 && table.key().type().kind() == ColumnType.Kind.INTEGER ? RowLines.digits(line, key) : -1;
+        List<Shard> known = number < 0 ? null : shards.get(table.rule().shardOf(Long.valueOf(number)));
+        if (known != null) {
+            return known;
+        }
+        @Nullable Object[] onlyKey = new Object[key + 1];
+        if (key >= 0) {
+            onlyKey[key] = RowLines.field(line, key);
+        }
+        return placesOf(onlyKey);
     }
 
     /** Returns the row's one shard, or every copy of a broadcast table. Fails for a row that has no place. */

@@ -7,12 +7,9 @@ import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableAssembler;
 import io.shardjdbc.internal.catalog.TableLayout;
-import io.shardjdbc.internal.dialect.bulk.PlainTable;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.tool.Progress;
-import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
-import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import io.shardjdbc.internal.transfer.bulk.RowPlacer;
 import java.sql.SQLException;
@@ -23,55 +20,57 @@ import java.util.Map;
 import java.util.Set;
 
 /** Finds out, without changing anything, whether an import could be done. */
-public record ImportTrial(BulkConnections bulk, PlainDatabase plain, Inventory inventory) {
+public record ImportTrial(BulkConnections bulk, Inventory inventory) {
 
     /** Returns the rows of each table, every one of which has a shard. */
-    public Map<String, Long> run(TransferListener listener) throws SQLException {
+    public Map<String, Long> run(Progress progress) throws SQLException {
         if (bulk.note(Import.NOTE).equals(Fields.NONE)) {
             requireRoom();
         }
+        progress.expect(
+                inventory.tables().stream().mapToLong(inventory.source()::rows).sum());
         Map<String, Long> rows = new LinkedHashMap<>();
-        try (Progress progress = listener.begin("placed", inventory.estimatedRows())) {
-            for (PlainTable source : inventory.tables()) {
-                Table table = asItWouldBe(source, plain, bulk);
-                RowFormat all = plain.format(source);
-                RowFormat key = all.with(
-                        List.of(table.isSharded() ? table.key() : all.columns().get(0)));
-                RowPlacer placer = new RowPlacer(table, key);
-                long before = progress.done();
-                key.scan(plain.connection(), source.from()).countedBy(progress).forEach(placer::placesOf);
-                rows.put(source.name(), progress.done() - before);
-            }
+        for (TableRecipe source : inventory.tables()) {
+            progress.stage(source.name());
+            Table table = asItWouldBe(source, bulk);
+            RowFormat all = RowFormat.stored(source.shape(), bulk.dialect());
+            RowFormat key = all.with(
+                    List.of(table.isSharded() ? table.key() : all.columns().get(0)));
+            RowTarget target = new RowTarget(table, inventory.source().selectsColumns() ? key : all, progress);
+            inventory.source().read(source, target);
+            rows.put(source.name(), target.finish());
         }
         return rows;
     }
 
     /** Fails if a table is there with rows, or with other columns. Returns those that are there, empty. */
-    Set<String> requireRoom() throws SQLException {
+    public Set<String> requireRoom() throws SQLException {
+        String command = inventory.source().command();
         Set<String> present = new LinkedHashSet<>();
-        for (PlainTable source : inventory.tables()) {
+        for (TableRecipe source : inventory.tables()) {
             TableLayout layout = bulk.layout().of(source.name());
-            if (!RowPlacer.canPlace(asItWouldBe(source, plain, bulk))) {
-                throw Errors.refused("The rows of " + source.name() + " follow parent rows, which import cannot place."
-                        + " Shard it by a column of its own.");
+            if (!RowPlacer.canPlace(asItWouldBe(source, bulk))
+                    && !inventory.source().knowsShards(source, bulk.layout())) {
+                throw Errors.refused("The rows of %s follow parent rows, which %s cannot place under this layout."
+                                .formatted(source.name(), command)
+                        + " Load them under another, and then reshard.");
             }
             Table table = bulk.peek(layout);
             if (table == null) {
                 continue;
             }
             if (bulk.databases().hasRows(layout)) {
-                throw Errors.refused(
-                        "The table %s already has rows, and import overwrites none. Drop or empty it first."
-                                .formatted(source.name()));
+                throw Errors.refused("The table %s already has rows, and %s overwrites none. Drop or empty it first."
+                        .formatted(source.name(), command));
             } else if (table.hasTriggers()) {
-                throw Errors.refused(
-                        "The table %s has triggers, which would change the rows. Make them after the import."
-                                .formatted(source.name()));
+                throw Errors.refused("The table %s has triggers, which would change the rows. Make them after the %s."
+                        .formatted(source.name(), command));
             }
-            for (Column column : plain.format(source).columns()) {
+            for (Column column :
+                    RowFormat.stored(source.shape(), bulk.dialect()).columns()) {
                 if (table.column(column.name()) == null) {
-                    throw Errors.refused("The table %s exists without the column %s. Drop it, and import makes it."
-                            .formatted(source.name(), column.name()));
+                    throw Errors.refused("The table %s exists without the column %s. Drop it, and %s makes it."
+                            .formatted(source.name(), column.name(), command));
                 }
             }
             present.add(source.name());
@@ -80,10 +79,9 @@ public record ImportTrial(BulkConnections bulk, PlainDatabase plain, Inventory i
     }
 
     /** Fails if the table does not suit its rule. */
-    static Table asItWouldBe(PlainTable source, PlainDatabase plain, BulkConnections bulk) throws SQLException {
+    static Table asItWouldBe(TableRecipe source, BulkConnections bulk) throws SQLException {
         TableLayout layout = bulk.layout().of(source.name());
-        Table table =
-                new TableAssembler(bulk.databases()).of(layout, layout.model(), plain.shape(source), Records.NONE);
+        Table table = new TableAssembler(bulk.databases()).of(layout, layout.model(), source.shape(), Records.NONE);
         IndexTables.requireEnforceable(table);
         return table;
     }

@@ -1,5 +1,5 @@
 /**
- * Import. Start reading at {@link Import}. Tables are made through the driver; rows go straight to the shards through
+ * Import, and the loading of a restore. Start reading at {@link Import}. Tables are made through the driver; rows go straight to the shards through
  * {@code bulk}.
  */
 @NullMarked

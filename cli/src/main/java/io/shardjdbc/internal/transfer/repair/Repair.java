@@ -31,7 +31,6 @@ import io.shardjdbc.internal.transfer.bulk.IdCounters;
 import io.shardjdbc.internal.transfer.verify.Findings;
 import io.shardjdbc.internal.transfer.verify.TableChecks;
 import java.math.BigInteger;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -44,7 +43,7 @@ import java.util.TreeSet;
  * Takes the rows as they are, and makes all that is derived from them agree. The tables stay stopped until the last step, so a run
  * that is cut short can simply be repeated.
  */
-public record Repair(Cluster cluster, BulkConnections bulk, Connection logical, TransferListener listener) {
+public record Repair(Cluster cluster, BulkConnections bulk, TransferListener listener, Progress progress) {
     /** Lost rows may have had ids that nobody remembers. A column of less than four bytes has none to spare. */
     private static final long SKIPPED_IDS = 1000;
 
@@ -75,13 +74,13 @@ public record Repair(Cluster cluster, BulkConnections bulk, Connection logical, 
                 closeSums(node, other);
             }
         }
+        progress.stage("broadcast tables");
         new BroadcastCopies(bulk, listener).mend(losses);
         Set<String> stopped = new TreeSet<>();
-        try (Progress progress = listener.begin("checked", Progress.UNKNOWN_TOTAL)) {
-            for (Map.Entry<String, Loss> loss : losses.entrySet()) {
-                if (!rebuild(bulk.layout().of(loss.getKey()), loss.getValue(), progress)) {
-                    stopped.add(loss.getKey());
-                }
+        for (Map.Entry<String, Loss> loss : losses.entrySet()) {
+            progress.stage(loss.getKey());
+            if (!rebuild(bulk.layout().of(loss.getKey()), loss.getValue())) {
+                stopped.add(loss.getKey());
             }
         }
         List<String> resumed = Each.filter(losses.keySet(), table -> !stopped.contains(table));
@@ -90,7 +89,8 @@ public record Repair(Cluster cluster, BulkConnections bulk, Connection logical, 
             catalog.stoppedTables().resume(resumed);
             return true;
         });
-        new Orphans(bulk, logical, listener).list(resumed);
+        progress.stage("foreign keys");
+        new Orphans(bulk, listener).list(resumed);
         return new Repaired(resumed, List.copyOf(stopped));
     }
 
@@ -159,7 +159,7 @@ public record Repair(Cluster cluster, BulkConnections bulk, Connection logical, 
     }
 
     /** False if the rows have faults that only their owner can settle. */
-    private boolean rebuild(TableLayout layout, Loss loss, Progress progress) throws SQLException {
+    private boolean rebuild(TableLayout layout, Loss loss) throws SQLException {
         Findings findings = new Findings(listener);
         List<Shard> missing =
                 Each.filter(layout.permanent(), shard -> !bulk.databases().exists(shard));

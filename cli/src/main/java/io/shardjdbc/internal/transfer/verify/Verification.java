@@ -7,7 +7,9 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.bulk.BulkDialect;
 import io.shardjdbc.internal.dialect.bulk.PlainTable;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.OtherSchemas;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.tool.ClusterLogin;
 import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
@@ -16,40 +18,66 @@ import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import io.shardjdbc.internal.transfer.bulk.RowSource;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the shards against each other, and against a plain database. */
 public record Verification(BulkConnections bulk, ClusterLogin login, Findings findings, Progress progress) {
-    /** Returns the tables that it checked, by {@link Layout#key}. */
-    public Map<String, Table> checkShards() throws SQLException {
+    /**
+     * Returns the tables that it checked, by {@link Layout#key}.
+     *
+     * @param thenCompares whether the progress is to allow for {@link #compareWith}
+     */
+    public Map<String, Table> checkShards(boolean thenCompares) throws SQLException {
         Map<String, Table> tables = tables();
+        Map<String, Long> rows = bulk.estimatedRows();
+        progress.expect(tables.values().stream()
+                .mapToLong(table -> rows.getOrDefault(table.name(), 0L) * (passes(table) + (thenCompares ? 2 : 0)))
+                .sum());
         for (Table table : tables.values()) {
+            progress.stage(table.name());
             TableChecks checks = new TableChecks(bulk, table, findings, progress);
             checks.placement();
             checks.copies();
             checks.indexTables();
+            for (ForeignKey key : enforcedByDriver(table)) {
+                checkParents(key, table, tables.get(bulk.layout().key(key.parent())));
+                progress.worked(rows.getOrDefault(table.name(), 0L));
+            }
         }
         return tables;
+    }
+
+    /** How often the checks read as many rows as the table has. */
+    private static long passes(Table table) {
+        long indexed = table.uniqueKeys().stream()
+                .filter(key -> key.indexTable() != null)
+                .count();
+        return (table.isSharded() ? 1 : 2L * (table.layout().shardCount() - 1))
+                + 2 * indexed
+                + enforcedByDriver(table).size();
+    }
+
+    private static List<ForeignKey> enforcedByDriver(Table table) {
+        return Each.filter(table.foreignKeys(), key -> !key.real());
+    }
+
+    /** On MySQL a key may be declared before its parent is made. */
+    private void checkParents(ForeignKey key, Table child, @Nullable Table parent) throws SQLException {
+        List<String> values = parent == null ? List.of() : new MissingParents(bulk, key, child, parent).find();
+        if (!values.isEmpty()) {
+            findings.add(child.name(), "rows that have no parent in " + key.parent(), values);
+        }
     }
 
     /** Every table of the logical database, listed or not, by {@link Layout#key}. */
     private Map<String, Table> tables() throws SQLException {
         Layout layout = bulk.layout();
-        List<TableLayout> all = new ArrayList<>(layout.tables());
-        for (PlainTable table :
-                PlainTable.list(bulk.connection(layout.defaultNode()), bulk.dialect(), OtherSchemas.NONE)) {
-            if (layout.ownerOf(table.name()) == null
-                    && layout.configured(table.name()) == null
-                    && !PlainDatabase.isOwn(table.name())) {
-                all.add(layout.of(table.name()));
-            }
-        }
         Map<String, Table> tables = new LinkedHashMap<>();
-        for (TableLayout table : all) {
+        for (TableLayout table : bulk.logicalTables(OtherSchemas.NONE)) {
             bulk.requireRecordedLayout(table);
             Table found = bulk.peek(table);
             if (found != null) {
@@ -72,6 +100,7 @@ public record Verification(BulkConnections bulk, ClusterLogin login, Findings fi
         for (PlainTable source : plain.tables()) {
             Table table = unmatched.remove(bulk.layout().key(source.name()));
             if (table != null) {
+                progress.stage("comparing " + source.name());
                 matched.put(source.name(), table.layout());
                 compared += compare(plain, source, new TableChecks(bulk, table, findings, progress));
             } else if (!PlainDatabase.isOwn(source.name()) && !leftBehind.contains("table " + source.name())) {
@@ -81,6 +110,7 @@ public record Verification(BulkConnections bulk, ClusterLogin login, Findings fi
         for (Table table : unmatched.values()) {
             findings.add(table.name(), "the table is missing from the plain database", List.of());
         }
+        progress.stage("comparing views, routines, triggers and grants");
         new ObjectComparison(bulk, plain, leftBehind).run(matched, findings);
         return compared;
     }

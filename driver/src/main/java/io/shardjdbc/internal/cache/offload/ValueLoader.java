@@ -26,18 +26,21 @@ final class ValueLoader {
 
     private final DurableValues durable;
     private final OffloadDialect dialect;
-    private final Session session;
+    private final @Nullable Session session;
     private final List<OffloadedColumn> columns;
     private final boolean inTransit;
     private final List<Unloaded> gaps = new ArrayList<>();
     private int rows;
     private long bytes;
 
-    /** @param inTransit whether the rows' values are in the staging dialect's form, rather than cells */
+    /**
+     * @param session null for rows that are all committed
+     * @param inTransit whether the rows' values are in the staging dialect's form, rather than cells
+     */
     ValueLoader(
             DurableValues durable,
             OffloadDialect dialect,
-            Session session,
+            @Nullable Session session,
             List<OffloadedColumn> columns,
             boolean inTransit) {
         this.durable = durable;
@@ -68,7 +71,7 @@ final class ValueLoader {
     }
 
     void load() throws SQLException {
-        NewValues own = session.observer(NewValues.class);
+        NewValues own = session == null ? null : session.observer(NewValues.class);
         List<Unloaded> remote = new ArrayList<>();
         for (Unloaded gap : gaps) {
             byte[] content = own == null ? null : own.find(gap.key());

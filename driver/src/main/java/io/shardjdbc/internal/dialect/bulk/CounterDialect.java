@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dialect.schema.TableShape;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -35,10 +36,7 @@ public record CounterDialect(Dialect dialect) {
                         "SELECT AUTO_INCREMENT FROM information_schema.TABLES"
                                 + " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?",
                         table);
-            case POSTGRESQL ->
-                Queries.column(
-                        connection,
-                        "SELECT last_value + is_called::int * " + counter.increment() + " FROM " + counter.sequence());
+            case POSTGRESQL -> Queries.column(connection, nextOf(counter));
             case H2 ->
                 Queries.column(
                         connection,
@@ -47,6 +45,31 @@ public record CounterDialect(Dialect dialect) {
                         table);
         };
         return new BigInteger(Objects.requireNonNullElse(next.get(0), "0"));
+    }
+
+    private static String nextOf(TableShape.IdCounter counter) {
+        return "SELECT last_value + is_called::int * " + counter.increment() + " FROM " + counter.sequence();
+    }
+
+    /**
+     * PostgreSQL lets a table have several counters, of which {@link #next} reads the first. Returns the statements that put
+     * the others of a copy where they are now.
+     */
+    public List<String> restartsOfOthers(Connection connection, String quotedCopy, TableShape shape)
+            throws SQLException {
+        List<String> statements = new ArrayList<>();
+        for (TableShape.ColumnShape field : shape.fields()) {
+            TableShape.IdCounter counter = field.counter();
+            if (dialect == Dialect.POSTGRESQL
+                    && counter != null
+                    && counter.ownName() != null
+                    && !counter.equals(ownCounter(shape))) {
+                String sql = "SELECT format('SELECT setval(pg_get_serial_sequence(%L, %L), %s, false)', ?, ?, ?)";
+                statements.addAll(Queries.column(
+                        connection, sql, quotedCopy, field.name(), Queries.value(connection, nextOf(counter))));
+            }
+        }
+        return statements;
     }
 
     /** Makes a physical table's next id at least {@code least}, and higher than that of any row. */

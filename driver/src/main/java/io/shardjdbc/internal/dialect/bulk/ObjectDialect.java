@@ -33,6 +33,11 @@ public interface ObjectDialect {
     /** What else the database holds, or may hold unseen, that a copy would lack. */
     List<SchemaObject> uncarried() throws SQLException;
 
+    /** The names of the other schemas that hold something and that the account may use, unless one is another cluster's. */
+    default List<String> usableSchemas() throws SQLException {
+        return List.of();
+    }
+
     /** The connection's account, spelt as in the statements of grants. */
     default String account() throws SQLException {
         return Queries.row(connection(), "SELECT QUOTE_IDENT(CURRENT_USER)", row -> row.getString(1));

@@ -142,6 +142,18 @@ record PostgresObjects(Connection connection, OtherSchemas others) implements Ob
     }
 
     @Override
+    public List<String> usableSchemas() throws SQLException {
+        String sql = """
+                SELECT nspname FROM pg_namespace n WHERE has_schema_privilege(oid, 'USAGE')
+                    AND NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = 'shard_catalog')""";
+        List<String> usable = Queries.column(connection, sql);
+        return uncarried().stream()
+                .filter(object -> object.kind().equals(SchemaObject.SCHEMA) && usable.contains(object.name()))
+                .map(SchemaObject::name)
+                .toList();
+    }
+
+    @Override
     public @Nullable String obstacle(String kind, List<String> accounts) throws SQLException {
         for (String role : accounts) {
             if (!Queries.any(connection, "SELECT 1 WHERE to_regrole(?) IS NOT NULL", role)) {

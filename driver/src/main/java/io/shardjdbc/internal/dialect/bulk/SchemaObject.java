@@ -31,6 +31,7 @@ public record SchemaObject(
         String creation,
         boolean usedByTables,
         String obstacle) {
+    public static final String SCHEMA = "schema";
     public static final String SEQUENCE = "sequence";
     public static final String FUNCTION = "function";
     public static final String PROCEDURE = "procedure";

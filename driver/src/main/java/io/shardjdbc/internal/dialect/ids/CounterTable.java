@@ -9,7 +9,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /**
@@ -19,6 +21,9 @@ import java.util.stream.LongStream;
  * <p>A counter stops at {@link Long#MAX_VALUE}, which also stands for the unsigned ids beyond it, and then gives no more.
  */
 public final class CounterTable {
+    /** Starts the name of a counter that is a MyCat sequence. */
+    public static final String NAMED = "MYCATSEQ_";
+
     private static final int FORMAT = 1;
     private static final int NO_SUCH_TABLE = 1146;
     private static final int OUT_OF_RANGE = 1690;
@@ -138,6 +143,19 @@ public final class CounterTable {
             ignoreMissingTable(e);
             return OptionalLong.empty();
         }
+    }
+
+    /** The {@link #NAMED} counters, each with its last id. */
+    public Map<String, Long> named(Connection connection) throws SQLException {
+        String sql = "SELECT last_id, format, table_name FROM " + name + " WHERE LOCATE(?, table_name) = 1";
+        Map<String, Long> counters = new TreeMap<>();
+        try {
+            Queries.forEach(
+                    connection, sql, row -> counters.put(row.getString(3), lastId(row, row.getString(3))), NAMED);
+        } catch (SQLException e) {
+            ignoreMissingTable(e);
+        }
+        return counters;
     }
 
     private static long lastId(ResultSet row, String table) throws SQLException {
