@@ -149,7 +149,7 @@ class FailoverTest {
         assertThatThrownBy(() -> Sql.execute(app, "INSERT INTO account VALUES (4, 0, 'd')"))
                 .hasMessageContaining("email");
         Sql.execute(app, "INSERT INTO account VALUES (5, 0, 'c')");
-        bank.command(0, "verify");
+        assertThat(bank.command(1, "verify")).contains("payee = 2", ": 1 fault.");
         assertThat(Sql.rows(app, "SELECT name FROM country ORDER BY code"))
                 .containsExactly("Germany", "France", "Turkiye");
         bank.command(0, "check");

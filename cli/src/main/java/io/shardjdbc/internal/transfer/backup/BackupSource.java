@@ -33,7 +33,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import org.jline.reader.LineReader;
 import org.jspecify.annotations.Nullable;
 
 /** A backup as the source of an {@link Import}. */
