@@ -39,8 +39,10 @@ public record ParentLockDialect(Dialect dialect) {
             String fields = Each.join(each, ", ", i -> "shard_k" + i + " BIGINT PATH '$[" + i + "]'");
             return new ListQuery(
                     "SELECT " + selectList + " FROM JSON_TABLE(?, '$[*]' COLUMNS (" + fields
-                            + ")) shard_keys STRAIGHT_JOIN " + table + words.throughPrimaryKey() + " ON " + match
-                            + words.shareLock(),
+                            + ")) shard_keys STRAIGHT_JOIN " + table + " shard_rows" + words.throughPrimaryKey()
+                            + " ON " + match
+                            // MySQL rejects a lock that covers the JSON_TABLE too.
+                            + (dialect == Dialect.MYSQL ? " FOR SHARE OF shard_rows" : words.shareLock()),
                     List.of(keys.toString()));
         }
         // The subqueries hide the arrays, so that one plan serves all.
