@@ -31,8 +31,12 @@ public record RecordStore(Databases databases, Node node) {
                 node,
                 databases.layout().catalogTable(),
                 "SELECT",
-                "kind %s NOT NULL, name %s NOT NULL, content %s NOT NULL, revision BIGINT NOT NULL, PRIMARY KEY (kind, name)"
-                        .formatted(ddl.exactText(20), ddl.exactText(200), ddl.exactText(0)));
+                "kind %s NOT NULL, name %s NOT NULL, content %s NOT NULL, revision BIGINT NOT NULL, CONSTRAINT %s_pkey PRIMARY KEY (kind, name)"
+                        .formatted(
+                                ddl.exactText(20),
+                                ddl.exactText(200),
+                                ddl.exactText(0),
+                                databases.layout().catalogTable()));
     }
 
     long token() throws SQLException {

@@ -62,8 +62,9 @@ final class Decisions {
         this.queries = new QueryDialect(database);
         this.table = new DriverTable(
                 "shard_decision",
-                "id VARCHAR(64) NOT NULL PRIMARY KEY, state CHAR(1) NOT NULL, nodes " + dialect.longText()
-                        + " NOT NULL, xid VARCHAR(300) NOT NULL, decided_at BIGINT NOT NULL",
+                "id VARCHAR(64) NOT NULL, state CHAR(1) NOT NULL, nodes " + dialect.longText()
+                        + " NOT NULL, xid VARCHAR(300) NOT NULL, decided_at BIGINT NOT NULL,"
+                        + " CONSTRAINT shard_decision_pkey PRIMARY KEY (id)",
                 database);
     }
 

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.locate;
 
+import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.config.ParentRule;
 import io.shardjdbc.internal.dialect.ColumnType;
@@ -121,9 +122,11 @@ public final class KeyShards {
         if (parent == null) {
             return Rule.NO_SHARD;
         }
+        Column column = parent.configuredColumn(rule.column());
+        String name = column == null ? rule.column() : column.name();
         for (int shard : run.cluster.catalog().existing(parent, ShardSet.all(), run.session)) {
             Sql sql = new Sql("SELECT 1 FROM " + parent.shard(shard).quotedName() + " WHERE ")
-                    .add(run.tokens.syntax().quote(rule.column()) + " = ")
+                    .add(run.tokens.syntax().quote(name) + " = ")
                     .value(key)
                     .add(run.cluster.dialect.limit(1));
             try (Lease lease = run.session.lease(parent.shard(shard).node(), Access.PRIMARY)) {

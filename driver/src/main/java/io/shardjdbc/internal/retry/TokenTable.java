@@ -38,8 +38,9 @@ final class TokenTable {
         this.dialect = TwoPhaseDialect.of(nodes.dialect());
         this.table = new DriverTable(
                 "shard_once",
-                "id VARCHAR(65) NOT NULL PRIMARY KEY, content " + dialect.longText()
-                        + " NOT NULL, expires_at BIGINT NOT NULL, UNIQUE (expires_at, id)",
+                "id VARCHAR(65) NOT NULL, content " + dialect.longText()
+                        + " NOT NULL, expires_at BIGINT NOT NULL, CONSTRAINT shard_once_pkey PRIMARY KEY (id),"
+                        + " CONSTRAINT shard_once_expires_at_id_key UNIQUE (expires_at, id)",
                 nodes.dialect());
         this.keptSeconds = kept.toSeconds();
         this.purging = nodes.every(kept.compareTo(LONGEST_PAUSE) < 0 ? kept : LONGEST_PAUSE, this::purgeQuietly);
@@ -91,6 +92,14 @@ final class TokenTable {
                 action.accept(new StoredToken(row.getString(1), row.getString(2), row.getLong(3)));
                 return false;
             });
+        }
+
+        int setContent(Connection connection, List<String> keys, String content) throws SQLException {
+            String sql = "UPDATE " + name + " SET content = ? WHERE id IN (" + Each.join(keys, ", ", key -> "?") + ")";
+            return Queries.update(
+                    connection,
+                    sql,
+                    Stream.concat(Stream.of(content), keys.stream()).toArray());
         }
 
         int clear(Connection connection) throws SQLException {

@@ -280,7 +280,7 @@ class BackupTest {
     @Test
     void rowsThatFollowTheirParentsComeBackUnderTheSameRuleOnly() throws Exception {
         String family =
-                "tables: {account: %s, entry: {key: account, rule: {type: parent, table: account, column: ID, count: %d}}}";
+                "tables: {account: %s, entry: {key: account, rule: {type: parent, table: account, column: id, count: %d}}}";
         try (Fixture db = Fixture.create(H2, 2, family.formatted(HALVES, 2));
                 Fixture copy = Fixture.create(H2, 1, family.formatted(HALVES, 2))) {
             createBank(db.sharded());

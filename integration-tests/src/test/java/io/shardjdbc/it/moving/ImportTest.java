@@ -35,6 +35,21 @@ import org.junit.jupiter.api.io.TempDir;
 class ImportTest {
     private static final String SHOP = Shop.yaml("{type: mod, count: 4}", "[db0, db1]");
 
+    @Test
+    void theDriversOwnKeysTakeNoNameThatH2MadeUpInTheSource() throws SQLException {
+        try (Fixture db = Fixture.create(H2, 2, "tables: {t: {key: id, rule: {type: mod, count: 2}}}")) {
+            // H2 begins such a name with one digit of a hash, so these are all that it would try first.
+            String checks = IntStream.range(0, 16)
+                    .mapToObj(", CONSTRAINT CONSTRAINT_%1$X CHECK (id <> %1$d)"::formatted)
+                    .collect(Collectors.joining());
+            Sql.execute(db.plain(), "CREATE TABLE t (id INT" + checks + ")", "INSERT INTO t VALUES (20), (21)");
+
+            assertThat(Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl()))
+                    .contains("Imported 2 rows");
+            db.assertSameTables("t");
+        }
+    }
+
     @OnEngines
     void aDatabaseArrivesWithItsKeysAndCounters(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, SHOP)) {

@@ -58,7 +58,9 @@ public enum NamedLockDialect {
     H2 {
         @Override
         public boolean acquire(Connection connection, String key, long millis) throws SQLException {
-            Queries.execute(connection, "CREATE TABLE IF NOT EXISTS shard_lock (id CHAR(64) PRIMARY KEY)");
+            Queries.execute(
+                    connection,
+                    "CREATE TABLE IF NOT EXISTS shard_lock (id CHAR(64) CONSTRAINT shard_lock_pkey PRIMARY KEY)");
             String restore = H2Session.INSTANCE.read(connection, "LOCK_TIMEOUT");
             Queries.execute(connection, "SET LOCK_TIMEOUT " + Math.max(millis, 1));
             connection.setAutoCommit(false);
