@@ -3,22 +3,23 @@ package io.shardjdbc.internal.ids;
 import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The ids that this process drew ahead for one table. */
 final class IdBlock {
     private long[] ids = {};
     private int used;
-    private long drawnAtVersion;
+    private @Nullable Object drawnFrom;
 
     /**
      * The ids of one statement come from one block, so they are consecutive; what is left of a block that is too small
-     * is given up. So is a block from before a schema change, which may have restarted the counter.
+     * is given up. So is a block of another origin.
      *
      * @param refill draws at least {@code count} ids
      */
-    long[] take(int count, long catalogVersion, SqlSupplier<long[]> refill) throws SQLException {
+    long[] take(int count, Object origin, SqlSupplier<long[]> refill) throws SQLException {
         synchronized (this) {
-            if (catalogVersion == drawnAtVersion && count <= ids.length - used) {
+            if (origin.equals(drawnFrom) && count <= ids.length - used) {
                 used += count;
                 return Arrays.copyOfRange(ids, used - count, used);
             }
@@ -28,7 +29,7 @@ final class IdBlock {
         synchronized (this) {
             ids = fresh;
             used = count;
-            drawnAtVersion = catalogVersion;
+            drawnFrom = origin;
         }
         return Arrays.copyOf(fresh, count);
     }

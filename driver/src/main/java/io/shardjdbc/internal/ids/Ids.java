@@ -36,6 +36,9 @@ public final class Ids {
     /** Those who can share a draw. A session's settings decide which ids it may have. */
     private record DrawQueue(String table, Node node, Object settings) {}
 
+    /** A schema change may restart a counter, and a statement that was planned before a move still draws from the old one. */
+    private record BlockOrigin(long catalogVersion, Node counter) {}
+
     private final Catalog catalog;
     private final Nodes nodes;
     private final Node defaultNode;
@@ -72,7 +75,8 @@ public final class Ids {
             return drawShared(table, count, session);
         }
         IdBlock block = blocks.computeIfAbsent(table.name(), name -> new IdBlock());
-        return block.take(count, catalog.version(), () -> drawNow(table, Math.max(size, count), session));
+        BlockOrigin origin = new BlockOrigin(catalog.version(), identity(table).node());
+        return block.take(count, origin, () -> drawNow(table, Math.max(size, count), session));
     }
 
     private long[] drawShared(Table table, int count, Session session) throws SQLException {

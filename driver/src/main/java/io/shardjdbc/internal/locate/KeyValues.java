@@ -101,7 +101,7 @@ public final class KeyValues {
                                 && type.unsigned()
                                 && big.signum() > 0
                                 && big.bitLength() <= Long.SIZE;
-            case DECIMAL -> !(key instanceof BigDecimal exact) || type.scale() < 0 || exact.scale() <= type.scale();
+            case DECIMAL -> key == null || fits(new BigDecimal(key.toString()), type);
             case TEXT ->
                 !(key instanceof String text)
                         || type.length() == 0
@@ -150,6 +150,16 @@ public final class KeyValues {
             return number >= 0 && (bits >= Long.SIZE || (number >> bits) == 0);
         }
         return bits >= Long.SIZE || (number >> (bits - 1)) == (number >> (Long.SIZE - 1));
+    }
+
+    /** Outside strict mode, MySQL stores the nearest number that the column has. */
+    private static boolean fits(BigDecimal number, ColumnType type) {
+        if (type.scale() < 0 || number.signum() == 0) {
+            return true;
+        }
+        return number.scale() <= type.scale()
+                && (type.length() == 0 || number.precision() - number.scale() <= type.length() - type.scale())
+                && !(type.unsigned() && number.signum() < 0);
     }
 
     private static @Nullable Object number(String text) {

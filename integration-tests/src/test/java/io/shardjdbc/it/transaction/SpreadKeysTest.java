@@ -7,7 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.cli.Main;
+import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.error.SqlAction;
+import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.testkit.Answer;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
@@ -227,6 +231,48 @@ class SpreadKeysTest {
             assertThatThrownBy(() -> Concurrently.get(late)).hasCauseInstanceOf(SQLException.class);
             assertThat(Sql.rows(db.sharded(), "SELECT age FROM member WHERE email LIKE 'c%'"))
                     .containsExactly("2");
+        }
+    }
+
+    @OnEngines(MARIADB)
+    void keysHoldForRowsThatAProcedureCommitsAndNumbersThatAreClipped(Engine engine) throws SQLException {
+        try (Fixture db = forum(engine)) {
+            db.both("CREATE PROCEDURE settle() COMMIT", "ALTER TABLE member ADD rate DECIMAL(3, 1) UNSIGNED UNIQUE");
+            db.both("BEGIN", "INSERT INTO post (author) VALUES (0)", "CALL settle()", "ROLLBACK");
+            db.assertSame("SELECT author FROM post WHERE id = 1");
+            db.assertSameError("INSERT INTO post (id, author) VALUES (1, 1)");
+
+            db.both("SET sql_mode = ''", "INSERT INTO member (id, rate) VALUES (0, 99.9), (3, 0)");
+            for (int rate : List.of(100, 101, 102, 103, -1, -2, -3, -4)) {
+                db.assertSameError("INSERT INTO member (id, rate) VALUES (1, " + rate + ")");
+            }
+        }
+    }
+
+    @OnEngines(MARIADB)
+    void aBlockFromACounterThatHasMovedServesNoLaterInsert(Engine engine) throws SQLException {
+        String yaml = "tables: {event: {key: id, rule: {type: mod, count: 2}, id-block: 10}}";
+        try (Fixture db = Fixture.create(engine, 2, yaml)) {
+            Sql.execute(db.sharded(), "CREATE TABLE event (id INT AUTO_INCREMENT PRIMARY KEY)");
+            Cluster cluster = db.sharded().unwrap(Cluster.class);
+            Session session = db.sharded().unwrap(StatementDispatcher.class).session();
+            Table outdated = cluster.catalog().table("event", session);
+            String from = outdated.identity().node().name();
+            Sql.update(
+                    db.node(0),
+                    "UPDATE shard_catalog SET content = REPLACE(content, ?, ?) WHERE kind = 'counter'",
+                    "node=" + from,
+                    from.equals("db0") ? "node=db1" : "node=db0");
+            cluster.catalog().announce();
+            // As a statement does that was planned before the move, and has yet to be told to start again.
+            cluster.ids().draw(outdated, 1, session);
+
+            try (Connection other = DriverManager.getConnection(Fixture.url(db.writeConfig("other.yaml", yaml)))) {
+                Sql.execute(other, "INSERT INTO event VALUES (), (), ()");
+            }
+            Sql.execute(db.sharded(), "INSERT INTO event VALUES ()");
+            assertThat(Sql.column(db.sharded(), "SELECT id FROM event ORDER BY id"))
+                    .containsExactly("1", "2", "3", "11");
         }
     }
 

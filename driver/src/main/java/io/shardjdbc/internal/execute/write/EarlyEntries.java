@@ -172,7 +172,8 @@ final class EarlyEntries {
         }
         if (run.session.inTransaction()) {
             List<Written> own = new ArrayList<>(written.subList(before, written.size()));
-            EntryUse.of(run).committedAhead(rows.size(), () -> withdraw(own), SnapshotIsolation.variableIfOn(run));
+            EntryUse.of(run)
+                    .committedAhead(rows.size(), () -> withdrawAfterRollback(own), SnapshotIsolation.variableIfOn(run));
         }
         return true;
     }
@@ -206,6 +207,13 @@ final class EarlyEntries {
         } catch (SQLException e) {
             LOG.debug("Could not look for a row of {}", table, e);
             return false;
+        }
+    }
+
+    /** A procedure, which pins the session, may have committed the rows unseen. */
+    private void withdrawAfterRollback(List<Written> entries) {
+        if (!run.session.isPinned()) {
+            withdraw(entries);
         }
     }
 
