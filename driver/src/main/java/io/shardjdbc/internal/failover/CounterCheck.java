@@ -3,20 +3,28 @@ package io.shardjdbc.internal.failover;
 import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
+import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.dialect.transaction.FailoverDialect;
-import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.OptionalLong;
 
-/** Tells whether a table's counter or sequence has gone back. */
+/**
+ * Tells whether a table's counter or sequence has gone back. A counter is never below a row or a drawn id. A sequence may be,
+ * since the user can set it back and give rows ids that it does not follow.
+ */
 public record CounterCheck(Databases databases, Table table, Identity identity) {
-    /** Rows further ahead may have been given their ids by the user, which a sequence does not follow. */
+    /** Rows further ahead are no sign that ids were drawn and lost. */
     private static final int NEXT_IDS = 16;
+
+    /** A loss of more ids leaves proof of another kind. */
+    private static final int MOST_SKIPPED = 10_000;
 
     /** The last id that it has given; empty if none. */
     public OptionalLong last() throws SQLException {
@@ -34,30 +42,70 @@ public record CounterCheck(Databases databases, Table table, Identity identity) 
 
     /**
      * @param drawn an id that it is known to have given; 0 if none
-     * @param replaced the node's database is not the one that gave it. Otherwise the user may have set a sequence back.
+     * @param restored the node's tables have been made anew, as from a dump
      */
-    boolean wentBack(long drawn, boolean replaced) throws SQLException {
-        TableShape.IdCounter counter =
-                table.shape().fields().get(identity.column().position()).counter();
-        if (counter == null || counter.increment() < 0 || table.config().autoId() != null) {
+    boolean wentBack(long drawn, boolean restored) throws SQLException {
+        if (step() <= 0) {
             return false;
         }
-        OptionalLong last = last();
-        if (drawn > 0 && last.orElse(0) < drawn && (replaced || identity.sequence() == null)) {
+        boolean isCounter = identity.sequence() == null;
+        OptionalLong last = position(drawn);
+        if (isCounter && last.orElse(0) < drawn) {
             return true;
         }
         // Whoever has drawn those ids since has advanced the counter, perhaps on another node that it has gone to.
         return last.isPresent()
-                && hasRowsJustAfter(last.getAsLong())
-                && last().equals(last)
+                && (isCounter || restored || last.getAsLong() < drawn)
+                && highestRow(last.getAsLong(), NEXT_IDS) > last.getAsLong()
+                && position(drawn).equals(last)
                 && new Counters(databases.layout()).nodeOf(table.name(), databases.records()) == identity.node();
     }
 
-    private boolean hasRowsJustAfter(long id) throws SQLException {
+    /** Draws the ids that a sequence may have given already. That does no harm if it has not, and needs no further right. */
+    void skipDoubtfulIds(long drawn) throws SQLException {
+        String sequence = identity.sequence();
+        OptionalLong position = sequence == null || step() <= 0 ? OptionalLong.empty() : position(drawn);
+        if (sequence == null || position.isEmpty()) {
+            return;
+        }
+        long last = position.getAsLong();
+        long inRows = highestRow(last, NEXT_IDS) > last ? highestRow(last, MOST_SKIPPED) : last;
+        long gap = Math.max(inRows, drawn - last > MOST_SKIPPED ? last : drawn) - last;
+        int count = (int) ((gap + step() - 1) / step());
+        if (count > 0) {
+            IdDialect ids = IdDialect.of(databases.layout().dialect());
+            identity.node().withControl(connection -> ids.next(connection, sequence, count));
+        }
+    }
+
+    /** 0 if the table's ids come from elsewhere. */
+    private long step() {
+        TableShape.IdCounter counter =
+                table.shape().fields().get(identity.column().position()).counter();
+        return counter == null || table.config().autoId() != null ? 0 : counter.increment();
+    }
+
+    /** As {@link #last}. A sequence that is known to have given ids, and says that it has not, is just before its next. */
+    private OptionalLong position(long drawn) throws SQLException {
+        OptionalLong last = last();
+        String sequence = identity.sequence();
+        FailoverDialect dialect = FailoverDialect.of(databases.layout().dialect());
+        return last.isPresent() || drawn == 0 || sequence == null || dialect == null
+                ? last
+                : identity.node().withControl(connection -> dialect.beforeNextValue(connection, sequence));
+    }
+
+    /** The highest id of a row among so many after {@code id}; that itself if there is none. */
+    private long highestRow(long id, int among) throws SQLException {
         String column = databases.layout().syntax().quote(identity.column().name());
-        return Each.any(databases.withRows(table.layout()), shard -> {
-            String sql = "SELECT 1 FROM %s WHERE %s > ? AND %2$s <= ? LIMIT 1".formatted(shard.qualifiedName(), column);
-            return shard.node().withControl(connection -> Queries.any(connection, sql, id, id + NEXT_IDS));
-        });
+        long highest = id;
+        for (Shard shard : databases.withRows(table.layout())) {
+            String sql = "SELECT MAX(%s) FROM %s WHERE %1$s > ? AND %1$s <= ?".formatted(column, shard.qualifiedName());
+            List<Long> found = shard.node()
+                    .withControl(connection -> Queries.list(
+                            connection, sql, row -> row.getObject(1) == null ? id : row.getLong(1), id, id + among));
+            highest = Math.max(highest, found.get(0));
+        }
+        return highest;
     }
 }

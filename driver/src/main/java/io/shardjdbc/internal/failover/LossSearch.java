@@ -19,7 +19,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.SumGaps;
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.commit.Transactions;
-import io.shardjdbc.internal.dialect.transaction.ReplicationDialect;
+import io.shardjdbc.internal.dialect.transaction.ReplicationDialect.CatchUp;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.node.HostReport;
@@ -37,7 +37,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks for proof that nodes have lost commits. It changes nothing, and may run beside writers. A node that has lost one commit
+ * Looks for proof that nodes have lost commits. The search changes nothing, and may run beside writers. A node that has lost one commit
  * may have lost any, so all tables that depend on it are affected. For one thread.
  */
 public final class LossSearch {
@@ -50,6 +50,7 @@ public final class LossSearch {
     private final Map<Node, Records> stored = new HashMap<>();
     private final List<Sightings> sightings = new ArrayList<>();
     private final Map<String, Loss> losses = new TreeMap<>();
+    private final List<SqlAction> precautions = new ArrayList<>();
     private Records records;
     private boolean complete = true;
 
@@ -80,6 +81,11 @@ public final class LossSearch {
     /** False if a node did not answer, or commits that are in doubt were in the way. */
     public boolean isComplete() {
         return complete;
+    }
+
+    /** Moves on the sequences that may have gone back, where nothing proves it. */
+    void takePrecautions() {
+        precautions.forEach(step -> SqlAction.attempt(step, LOG, "Could not move a sequence on"));
     }
 
     /** Compares the sums of all nodes, and examines those that no process has searched in their present run. */
@@ -119,11 +125,12 @@ public final class LossSearch {
                 compareSums(node, other, recovery);
             }
         }
-        attempt(() -> comparePositions(node, report));
+        List<Sightings> reached = new ArrayList<>();
+        attempt(() -> reached.addAll(comparePositions(node, report)));
         compareEpochs(node);
         for (TableLayout table : dependents(node)) {
             if (table.hasCentralIds() && !losses.containsKey(table.name())) {
-                attempt(() -> examine(table, node, report.replaces(earlierRun)));
+                attempt(() -> examine(table, node, report, earlierRun, reached));
             }
         }
     }
@@ -151,16 +158,21 @@ public final class LossSearch {
         return Each.filter(recorded(), table -> (TableBits.named(table.name()) & tables) != 0);
     }
 
-    private void comparePositions(Node node, HostReport report) throws SQLException {
+    /** Returns the sightings whose positions the node has reached. */
+    private List<Sightings> comparePositions(Node node, HostReport report) throws SQLException {
+        List<Sightings> reached = new ArrayList<>();
         for (Sightings each : sightings) {
             Sightings.LogPosition seen = each.of(node);
-            if (seen != null
-                    && report.continues(seen.run())
-                    && node.withControl(connection -> report.dialect().progress(connection, seen.position()))
-                            == ReplicationDialect.CatchUp.BEHIND) {
+            CatchUp progress = seen == null || !report.continues(seen.run())
+                    ? CatchUp.UNKNOWN
+                    : node.withControl(connection -> report.dialect().progress(connection, seen.position()));
+            if (progress == CatchUp.BEHIND) {
                 lost(node, "its log ends before a position that its primary had reached", List.of());
+            } else if (progress == CatchUp.REACHED) {
+                reached.add(each);
             }
         }
+        return reached;
     }
 
     private void compareEpochs(Node node) {
@@ -173,21 +185,18 @@ public final class LossSearch {
         }
     }
 
-    private void examine(TableLayout listed, Node node, boolean replaced) throws SQLException {
+    private void examine(TableLayout listed, Node node, HostReport report, String earlierRun, List<Sightings> reached)
+            throws SQLException {
         Table table =
                 isSteady(listed, records) ? new TableAssembler(databases).find(listed, listed.model(), records) : null;
         if (table == null) {
             return;
         }
-        long drawn = lastId(listed, seen -> {
-            Catalog.Draw draw = seen.of(listed.name());
-            return draw != null && draw.epoch() >= records.epoch(listed.name());
-        });
         String proof = null;
         Identity identity = table.identity();
         if (identity != null
                 && node == identity.node()
-                && new CounterCheck(databases, table, identity).wentBack(drawn, replaced)) {
+                && wentBack(new CounterCheck(databases, table, identity), report, earlierRun, reached)) {
             proof = "the counter of " + table.name() + " would give ids again";
         } else if (new EntryCheck(databases, transactions, table).findsRowWithoutEntry()) {
             proof = "an index table of " + table.name() + " disagrees with the rows";
@@ -198,6 +207,23 @@ public final class LossSearch {
                 lost(node, proof, List.of());
             }
         }
+    }
+
+    /** A sequence that is below its draws after a mere restart, or although the log is whole, was set back by the user. */
+    private boolean wentBack(CounterCheck counter, HostReport report, String earlierRun, List<Sightings> reached)
+            throws SQLException {
+        TableLayout table = counter.table().layout();
+        Predicate<Sightings> current = seen -> {
+            Catalog.Draw draw = seen.of(table.name());
+            return draw != null && draw.epoch() >= records.epoch(table.name());
+        };
+        if (counter.identity().sequence() == null) {
+            return counter.wentBack(lastId(table, current), false);
+        }
+        Predicate<Sightings> doubtful = current.and(seen -> report.replaces(earlierRun));
+        precautions.add(() -> counter.skipDoubtfulIds(lastId(table, doubtful)));
+        long unexplained = lastId(table, doubtful.and(seen -> !reached.contains(seen)));
+        return counter.wentBack(unexplained, report.isRestoredSince(earlierRun));
     }
 
     /** While a table is stopped, changed or moved, what is derived from its rows need not agree with them. */

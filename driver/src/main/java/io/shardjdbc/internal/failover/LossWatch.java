@@ -117,6 +117,9 @@ public final class LossWatch implements AutoCloseable {
         LossSearch search = new LossSearch(catalog.layout(), catalog.clusterId(), transactions, catalog.lastRecords());
         search.examine(node, doubt.report, doubt.earlierRun, doubt.own, transactions::recover);
         Map<String, Loss> losses = search.losses();
+        if (losses.isEmpty()) {
+            search.takePrecautions();
+        }
         stopped.found(node, losses);
         if (node.isDown()) {
             // So that its next connection holds up the statements again.

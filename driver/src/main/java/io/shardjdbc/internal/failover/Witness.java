@@ -53,7 +53,6 @@ final class Witness {
         this.catalog = catalog;
         this.nodes = catalog.layout().nodes();
         this.nextStore = nodes.ticker().after(Duration.ZERO);
-        nodes.all().forEach(node -> node.onWrite(() -> wrote(node)));
     }
 
     /** For a primary that nobody doubts. */
@@ -63,6 +62,7 @@ final class Witness {
         }
         if (replicated.contains(node)) {
             followed.put(node, primary);
+            node.onWrite(() -> wrote(node));
         }
     }
 

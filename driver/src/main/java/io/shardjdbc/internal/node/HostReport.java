@@ -102,6 +102,11 @@ public final class HostReport {
         return !earlierRun.startsWith(server + " " + made + " ");
     }
 
+    /** Whether the tables have been made anew since that {@link #run}. On PostgreSQL a replica has its primary's. */
+    public boolean isRestoredSince(String earlierRun) {
+        return !earlierRun.contains(" " + made + " ");
+    }
+
     /** False if the same server has made the tables anew since that {@link #run}, so that its log says nothing of them. */
     public boolean continues(String earlierRun) {
         return !earlierRun.equals(run()) && !(earlierRun.startsWith(server + " ") && replaces(earlierRun));

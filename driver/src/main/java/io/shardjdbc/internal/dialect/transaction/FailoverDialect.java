@@ -93,6 +93,15 @@ public enum FailoverDialect {
             return value == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(value));
         }
 
+        @Override
+        public OptionalLong beforeNextValue(Connection primary, String sequence) throws SQLException {
+            if (!Queries.any(primary, "SELECT 1 WHERE has_sequence_privilege(?, 'SELECT')", sequence)) {
+                return OptionalLong.empty();
+            }
+            return Queries.row(
+                    primary, "SELECT last_value - 1 FROM " + sequence, row -> OptionalLong.of(row.getLong(1)));
+        }
+
         /** On a later timeline, only what was replayed is the old primary's. */
         @Override
         public CatchUp progress(Connection primary, String position) throws SQLException {
@@ -139,6 +148,11 @@ public enum FailoverDialect {
 
     /** The last value that a sequence has given to anyone; empty if it has given none, or that cannot be told. */
     public OptionalLong lastValue(Connection primary, String sequence) throws SQLException {
+        return OptionalLong.empty();
+    }
+
+    /** For a sequence that has given no value since it was made or restarted; empty if that cannot be told. */
+    public OptionalLong beforeNextValue(Connection primary, String sequence) throws SQLException {
         return OptionalLong.empty();
     }
 
