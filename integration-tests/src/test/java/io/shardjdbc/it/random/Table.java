@@ -20,6 +20,10 @@ record Table(String name, List<Column> columns, Column key, String primaryKey, S
             return declaration.contains("UNIQUE");
         }
 
+        boolean isIdentity() {
+            return declaration.contains("IDENTITY");
+        }
+
         boolean hasDefault() {
             return declaration.contains("DEFAULT");
         }

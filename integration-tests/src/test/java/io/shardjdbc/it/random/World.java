@@ -16,6 +16,9 @@ import java.util.List;
 final class World implements AutoCloseable {
     private static final int MOST_SHRINKING_RUNS = 300;
 
+    /** Among the rows' own, so that some drawn ids are duplicates and most are not. */
+    private static final int RESTARTED_ID = 11;
+
     private final Schema schema;
     private final Fixture db;
     private List<Row> rows;
@@ -37,6 +40,9 @@ final class World implements AutoCloseable {
         Verdict verdict = statement.trial().run(db);
         if (statement.committedTo() != null) {
             reload(List.of(statement.committedTo()));
+        }
+        if (verdict.kind() != Kind.SAME) {
+            alignIds();
         }
         List<Step> steps = statement.trial().steps();
         boolean unsettled = verdict.kind() == Kind.WRONG_ANSWER
@@ -114,6 +120,18 @@ final class World implements AutoCloseable {
             }
         }
         reload(tables);
+    }
+
+    /**
+     * How many ids a statement that fails has used up is open: one database stops at the row that fails, while the driver
+     * draws for all rows at once. So after one, both sequences start afresh.
+     */
+    private void alignIds() throws SQLException {
+        for (Table table : schema.tables()) {
+            if (table.id().isIdentity()) {
+                db.both("ALTER TABLE " + table.name() + " ALTER id RESTART WITH " + RESTARTED_ID);
+            }
+        }
     }
 
     private void reload(List<Table> tables) throws SQLException {

@@ -137,15 +137,15 @@ final class Writes {
                 column -> column.equals(table.id()) || column.unique()
                         ? source.id().sql() + " + " + g.dice.pick("100", "100", "10")
                         : newValue(column, from));
+        String where = g.conditions.where(from, 70);
+        String order = g.dice.maybe("limit", 20, () -> g.selects.orderByIds(from) + " LIMIT 3");
+        if (order.isEmpty() && !columns.contains(table.id())) {
+            // Rows get their ids in the order in which they come.
+            order = " ORDER BY " + source.id().sql();
+        }
         return g.step(
                 "INSERT INTO %s (%s) SELECT %s FROM %s%s%s"
-                        .formatted(
-                                table.name(),
-                                each(columns, Column::name),
-                                values,
-                                source.sql(),
-                                g.conditions.where(from, 70),
-                                g.dice.maybe("limit", 20, () -> g.selects.orderByIds(from) + " LIMIT 3")),
+                        .formatted(table.name(), each(columns, Column::name), values, source.sql(), where, order),
                 false);
     }
 
