@@ -2,6 +2,7 @@ package io.shardjdbc.internal.compile;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
@@ -97,7 +98,8 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
 
     /** A refusal, if the node says that a table is missing which exists; otherwise the node's error. */
     SQLException explain(SQLException error) {
-        List<String> name = new ReadBehaviour(catalog.layout().dialect()).missingName(error);
+        ReadBehaviour behaviour = new ReadBehaviour(catalog.layout().dialect());
+        List<String> name = behaviour.missingName(error);
         try {
             Table table = name.isEmpty() ? null : hidden(name.subList(0, name.size() - 1), name.get(name.size() - 1));
             if (table == null
@@ -106,14 +108,23 @@ record IndirectUses(Catalog catalog, Schema schema, Session session) {
                 table = hidden(List.of(), String.join(".", name));
             }
             if (table != null) {
-                SQLException refusal = refusal(table.name());
-                refusal.initCause(error);
-                return refusal;
+                return refusal(table.name(), error);
             }
         } catch (SQLException unknown) {
+            // A failed transaction cannot say whether its own new table exists. A sharded one is no type in any case.
+            TableLayout listed = catalog.layout().configured(String.join(".", name));
+            if (listed != null && listed.isSharded() && behaviour.lacksType(error)) {
+                return refusal(listed.name(), error);
+            }
             error.addSuppressed(unknown);
         }
         return error;
+    }
+
+    private static SQLException refusal(String table, SQLException cause) {
+        SQLException refusal = refusal(table);
+        refusal.initCause(cause);
+        return refusal;
     }
 
     private static SQLException refusal(String table) {

@@ -269,6 +269,8 @@ public enum Feature {
     DROP_CASCADES(POSTGRESQL, H2),
     /** DROP TABLE drops the tables that it finds before it complains of the rest. Elsewhere it drops none. */
     PARTIAL_DROPS(MYSQL, MARIADB),
+    /** DROP TABLE takes its tables one by one, and passes over a parent whose child is still there. */
+    DROPS_IN_ORDER(MARIADB),
     TRUNCATE_LISTS(POSTGRESQL),
     SELECT_INTO_TABLE(POSTGRESQL),
 

@@ -53,4 +53,9 @@ public record ReadBehaviour(Dialect dialect) {
                 .matcher(String.valueOf(error.getMessage()));
         return name.find() ? List.of(name.group(name.group(1) == null ? 2 : 1).split("\\.", -1)) : List.of();
     }
+
+    /** Whether the {@link #missingName} was wanted as a type. */
+    public boolean lacksType(SQLException error) {
+        return dialect == Dialect.POSTGRESQL && "42704".equals(error.getSQLState());
+    }
 }

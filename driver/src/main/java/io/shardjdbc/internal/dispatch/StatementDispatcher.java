@@ -319,6 +319,9 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         }
         SchemaChanges.Answer answer =
                 cluster.caching().changing(tables, session, () -> cluster.schemaChanges.run(tokens, session));
+        if (tokens.is(0, "DROP")) {
+            lastIds.forgetDropped();
+        }
         StoredRows rows = answer.rows();
         return (rows == null ? Outcome.count(answer.count()) : Outcome.of(rows.cursor()))
                 .withWarnings(answer.warnings());

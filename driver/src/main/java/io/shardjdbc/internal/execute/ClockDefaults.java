@@ -2,6 +2,7 @@ package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.Assignment;
 import io.shardjdbc.internal.sql.Change;
@@ -19,7 +20,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes into a statement the column defaults that read the clock, so that {@link TransactionClock} can reach them. */
+/**
+ * Writes into a statement the column defaults that read the clock, and a call for each {@code 'now'} that is given to a
+ * column of times, so that {@link TransactionClock} can reach them.
+ */
 final class ClockDefaults {
     private static final Pattern READS_CLOCK =
             Pattern.compile("(?i)\\b(now\\(|transaction_timestamp|current_(date|time)|localtime)");
@@ -55,7 +59,7 @@ final class ClockDefaults {
             return sql;
         }
         Table table = outline instanceof Insert || outline instanceof Change ? written(run, outline) : null;
-        if (table == null || of(table).isEmpty()) {
+        if (table == null || (of(table).isEmpty() && !NowString.isIn(tokens))) {
             return sql;
         }
         ClockDefaults defaults = new ClockDefaults(tokens, table);
@@ -90,12 +94,14 @@ final class ClockDefaults {
     }
 
     private void inValue(@Nullable Column column, @Nullable Span value) {
-        if (column != null
-                && timed.contains(column)
-                && value != null
-                && value.size() == 1
-                && tokens.is(value.from(), "DEFAULT")) {
+        if (column == null || value == null || value.size() != 1) {
+            return;
+        }
+        Kind kind = column.type().kind();
+        if (timed.contains(column) && tokens.is(value.from(), "DEFAULT")) {
             edits.replace(value, " " + column.defaultSql());
+        } else if ((kind.isDated() || kind == Kind.TIME) && NowString.isAt(tokens, value.from())) {
+            edits.replace(value, " now()");
         }
     }
 

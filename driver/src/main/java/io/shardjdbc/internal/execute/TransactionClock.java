@@ -37,7 +37,7 @@ public final class TransactionClock implements CommitObserver {
             return false;
         }
         boolean defaults = tokens.all().anyMatch(at -> tokens.isAny(at, "INSERT", "DEFAULT"));
-        return !ClockCall.in(tokens).isEmpty()
+        return isReadBy(tokens)
                 || (defaults
                         && (plan == null
                                 || plan.targets().stream()
@@ -45,12 +45,16 @@ public final class TransactionClock implements CommitObserver {
                                                 .isEmpty())));
     }
 
+    private static boolean isReadBy(Tokens tokens) {
+        return !ClockCall.in(tokens).isEmpty() || NowString.isIn(tokens);
+    }
+
     /** The statement as it must be on this connection. */
     static String statementOn(Lease lease, StatementRun run, String sql) throws SQLException {
         if (!run.readsTransactionClock() || run.session.beganOn(lease)) {
             return sql;
         }
-        if (run.hasTimedDefaults && ClockCall.in(run.tokens).isEmpty()) {
+        if (run.hasTimedDefaults && !isReadBy(run.tokens)) {
             return sql;
         }
         return withTime(run, lease, ClockDefaults.spelledOut(run, sql));
@@ -77,12 +81,19 @@ public final class TransactionClock implements CommitObserver {
             String name = tokens.text(word).toLowerCase(Locale.ROOT).replaceFirst("^cur(date|time)$", "current_$1");
             if (TYPES.containsKey(name)) {
                 boolean rounded = tokens.is(word + 1, "(") && tokens.is(word + 2, TokenKind.NUMBER);
-                String value = "CAST(CAST('" + began(run, lease.node()) + "' AS timestamptz) AS " + TYPES.get(name)
+                String value = "CAST(" + moment(run, lease) + " AS " + TYPES.get(name)
                         + (rounded ? "(" + tokens.text(word + 2) + "))" : ")");
                 edits.replace(call.span(), call.replacement(run, value, name));
             }
         }
+        for (NowString now : NowString.typedIn(tokens)) {
+            edits.replace(now.span(), now.replacement(tokens, moment(run, lease)));
+        }
         return edits.isEmpty() ? sql : edits.apply();
+    }
+
+    private static String moment(StatementRun run, Lease lease) throws SQLException {
+        return "CAST('" + began(run, lease.node()) + "' AS timestamptz)";
     }
 
     private static OffsetDateTime began(StatementRun run, Node otherwise) throws SQLException {

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.dialect.ids.DrawnIds;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
 import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.error.SqlSupplier;
+import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.session.Session;
@@ -18,6 +19,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,9 @@ public final class LastIds {
     private final IdDialect dialect;
     private final Map<String, Long> current = new HashMap<>(0);
     private @Nullable Long last;
+
+    /** The sequence that gave {@link #last}, if that is known. */
+    private @Nullable String lastSequence;
 
     public LastIds(Ids ids, Catalog catalog, Session session) {
         this.ids = ids;
@@ -51,6 +56,7 @@ public final class LastIds {
         current.put(names.sequence(sequence), lastDrawn);
         if (!names.session().syntax().has(Feature.AUTO_INCREMENT)) {
             last = lastDrawn;
+            lastSequence = names.sequence(sequence);
         }
     }
 
@@ -67,6 +73,20 @@ public final class LastIds {
     public void forget() {
         last = null;
         current.clear();
+    }
+
+    /** Call it after a DROP, which may have taken sequences with it. */
+    public void forgetDropped() throws SQLException {
+        if (current.isEmpty() || !dialect.sequencesSetLast()) {
+            return;
+        }
+        Node node = names.catalog().layout().defaultNode();
+        for (String sequence : names.session().on(node, connection -> dialect.dropped(connection, current.keySet()))) {
+            Long value = current.remove(sequence);
+            if (sequence.equals(lastSequence) && Objects.equals(value, last)) {
+                last = null;
+            }
+        }
     }
 
     /** The text to run instead, with the same labels, types and parameters. */
@@ -111,7 +131,10 @@ public final class LastIds {
         for (Map.Entry<String, Long> value : after.current().entrySet()) {
             if (!value.getValue().equals(before.current().get(value.getKey()))) {
                 current.put(names.sequence(value.getKey()), value.getValue());
-                moved |= dialect.sequencesSetLast() && value.getValue().equals(after.last());
+                if (dialect.sequencesSetLast() && value.getValue().equals(after.last())) {
+                    moved = true;
+                    lastSequence = names.sequence(value.getKey());
+                }
             }
         }
         Long found = after.last();

@@ -21,6 +21,7 @@ import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.session.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -137,9 +138,11 @@ final class SessionCatalogMapping implements CatalogMapping {
 
     @Override
     public Map<String, Map<String, String>> viewTables() throws SQLException {
+        // Not only the tables that exist: on MySQL a view outlives its table.
+        Map<String, String> models = renamed(layout.tables());
         Map<String, Map<String, String>> views = new TreeMap<>();
         for (Map.Entry<String, Fields> view : records.get().all(RecordKind.VIEW).entrySet()) {
-            Map<String, String> tables = new TreeMap<>(renamedTables());
+            Map<String, String> tables = new TreeMap<>(models);
             tables.values().retainAll(new View(view.getKey(), view.getValue()).tables());
             views.putAll(tables.isEmpty() ? Map.of() : Map.of(view.getKey(), tables));
         }
@@ -172,8 +175,12 @@ final class SessionCatalogMapping implements CatalogMapping {
     }
 
     private Map<String, String> readRenamedTables() throws SQLException {
+        return renamed(byModel.get().values());
+    }
+
+    private static Map<String, String> renamed(Collection<TableLayout> tables) {
         Map<String, String> names = new TreeMap<>();
-        byModel.get().forEach((model, table) -> names.put(model, table.name()));
+        tables.forEach(table -> names.put(table.model().name(), table.name()));
         names.entrySet().removeIf(name -> name.getKey().equals(name.getValue()));
         return names;
     }

@@ -52,6 +52,11 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
                 present.put(table, remains);
             }
         }
+        ForeignKey obstacle =
+                layout.has(Feature.DROPS_IN_ORDER) && change.checksForeignKeys() ? spareParents(change, present) : null;
+        if (obstacle != null && present.isEmpty()) {
+            throw referencedBy(obstacle, layout);
+        }
         List<String> names = present.keySet().stream().map(TableLayout::name).toList();
         List<ForeignKey> referrers = referrers(change, names);
         if (!layout.has(Feature.PARTIAL_DROPS)) {
@@ -61,6 +66,31 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         if (layout.has(Feature.PARTIAL_DROPS)) {
             dropOthers(change, others);
         }
+        if (obstacle != null) {
+            throw referencedBy(obstacle, layout);
+        }
+    }
+
+    /** Takes out the tables that would still have a child at their turn. Returns a key of one such child. */
+    private static @Nullable ForeignKey spareParents(RunningDdl change, Map<TableLayout, List<Shard>> present)
+            throws SQLException {
+        ForeignKey obstacle = null;
+        List<String> gone = new ArrayList<>();
+        for (TableLayout table : List.copyOf(present.keySet())) {
+            gone.add(table.name());
+            for (ForeignKey key : change.records().foreignKeys()) {
+                if (key.parent().equals(table.name()) && !gone.contains(key.child())) {
+                    obstacle = key;
+                    present.remove(table);
+                    gone.remove(table.name());
+                }
+            }
+        }
+        return obstacle;
+    }
+
+    private static SQLException referencedBy(ForeignKey key, Layout layout) {
+        return SchemaError.DROP_OF_PARENT.on(layout.dialect(), key.name(), key.child(), key.parent());
     }
 
     /** The keys of other tables that go too. Fails if there are any that must not. */
@@ -72,8 +102,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
             return referrers;
         }
         if (change.checksForeignKeys()) {
-            ForeignKey key = referrers.get(0);
-            throw SchemaError.DROP_OF_PARENT.on(change.layout.dialect(), key.name(), key.child(), key.parent());
+            throw referencedBy(referrers.get(0), change.layout);
         }
         return List.of();
     }

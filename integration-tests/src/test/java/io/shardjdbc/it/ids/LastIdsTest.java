@@ -60,7 +60,7 @@ class LastIdsTest {
     }
 
     @Test
-    void discardForgetsTheIdsThatWereDrawn() throws SQLException {
+    void discardAndDropForgetTheIdsThatWereDrawn() throws SQLException {
         try (Fixture db = onePhysicalConnection(Engine.POSTGRESQL, "")) {
             for (String discard : List.of("DISCARD SEQUENCES", "DISCARD ALL")) {
                 for (String table : List.of("by_id", "unlisted")) {
@@ -73,6 +73,15 @@ class LastIdsTest {
             }
             db.both("DISCARD SEQUENCES; INSERT INTO by_id (v) VALUES (2)");
             db.assertSame("SELECT lastval()");
+
+            db.both("CREATE SEQUENCE a", "CREATE SEQUENCE b", "SELECT nextval('a')", "SELECT nextval('b')");
+            db.both("DROP SEQUENCE a");
+            db.assertSame("SELECT lastval()");
+            db.both("DROP SEQUENCE b", "CREATE SEQUENCE b");
+            db.assertSameError("SELECT lastval()");
+            db.assertSameError("SELECT currval('b')");
+            db.both("INSERT INTO by_id (v) VALUES (3)", "DROP TABLE by_id");
+            db.assertSameError("SELECT lastval()");
         }
     }
 

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
+import io.shardjdbc.testkit.Sql;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -41,6 +42,24 @@ class ForeignKeyDdlTest {
             assertThat(Physical.foreignKeys(db.sharded(), "orders")).containsExactly("buyer", "land", "seller");
             db.both("DELETE FROM users WHERE id = 1", "INSERT INTO orders VALUES (5, 2, 2, NULL)");
             db.assertSameTables("orders");
+        }
+    }
+
+    @OnEngines(MARIADB)
+    void aParentThatIsDroppedBeforeItsChildStays(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, TABLES)) {
+            db.both(
+                    USERS,
+                    "CREATE TABLE orders (user_id INT, FOREIGN KEY (user_id) REFERENCES users (id))",
+                    "CREATE VIEW buyers AS SELECT user_id FROM orders");
+            db.assertSameError("DROP TABLE users, orders");
+            db.assertSame("SELECT * FROM users");
+            db.assertSameError("SELECT * FROM orders");
+            assertThat(Sql.rows(db.sharded(), "SHOW CREATE VIEW buyers"))
+                    .singleElement()
+                    .asString()
+                    .contains("from `orders`")
+                    .doesNotContain("orders_");
         }
     }
 

@@ -35,6 +35,12 @@ class StoredCodeTest {
             db.assertSame("SELECT f(id) FROM users");
             db.both("DROP FUNCTION f");
             db.assertSameError("SELECT f(id) FROM users WHERE id = 1");
+            if (engine == POSTGRESQL) {
+                // The failure leaves the transaction, which alone knows the table as it now is, unable to answer.
+                db.both("BEGIN", "ALTER TABLE users ADD note TEXT");
+                db.assertRefused("CREATE FUNCTION id_of(users) RETURNS INT LANGUAGE sql AS 'SELECT $1.id'");
+                db.both("ROLLBACK");
+            }
         }
     }
 

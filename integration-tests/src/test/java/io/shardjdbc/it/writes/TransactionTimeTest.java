@@ -33,6 +33,13 @@ class TransactionTimeTest {
                         "INSERT INTO t VALUES (10, NULL), (11, NULL)",
                         "UPDATE t SET seen = DEFAULT WHERE seen IS NULL",
                         "UPDATE t SET id = id + 11, seen = transaction_timestamp() WHERE id = 9",
+                        "INSERT INTO t VALUES (40, 'now')",
+                        "INSERT INTO t VALUES (41, 'NOW')",
+                        "INSERT INTO t (seen, id) VALUES ('now'::timestamptz, 42), (timestamp with time zone 'now', 43)",
+                        "UPDATE t SET seen = 'now' WHERE id IN (3, 4)",
+                        "INSERT INTO b VALUES (2, 'now')",
+                        "UPDATE b SET seen = 'now'",
+                        "INSERT INTO whole VALUES (3, 'now')",
                         "INSERT INTO b (id) VALUES (1)",
                         "INSERT INTO whole (id) VALUES (1)",
                         "INSERT INTO whole VALUES (2, now())",
@@ -53,6 +60,8 @@ class TransactionTimeTest {
                 }
                 db.assertSame("SELECT now() - seen, COUNT(*) FROM t WHERE id = 1 GROUP BY now() - seen");
                 db.assertSame("SELECT now() - seen, COUNT(*) FROM t WHERE id = 2 GROUP BY now() - seen");
+                db.assertSame("SELECT id, 'now', 'now'::text, date 'now', CAST('now' AS date), seen::time = time 'now',"
+                        + " seen::timestamp(2) = timestamp(2) without time zone 'now' FROM t");
                 String time = Sql.column(db.sharded(), "SELECT now()").get(0);
                 assertThat(Sql.column(db.sharded(), "SELECT DISTINCT seen FROM t"))
                         .containsExactly(time);

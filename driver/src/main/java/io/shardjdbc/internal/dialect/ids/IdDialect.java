@@ -70,6 +70,11 @@ public interface IdDialect {
     DrawnIds prepare(Connection connection, Collection<String> sequences, boolean all, DrawnIds own)
             throws SQLException;
 
+    /** Those of the sequences that no longer exist, where that makes reading their last value an error. */
+    default List<String> dropped(Connection connection, Collection<String> sequences) throws SQLException {
+        return List.of();
+    }
+
     /** The user's functions that may draw ids which the connection then remembers. */
     default Set<String> drawingFunctions(Connection connection) throws SQLException {
         return Set.of();

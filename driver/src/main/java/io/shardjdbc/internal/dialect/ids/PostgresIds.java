@@ -128,6 +128,12 @@ final class PostgresIds implements IdDialect {
     }
 
     @Override
+    public List<String> dropped(Connection connection, Collection<String> sequences) throws SQLException {
+        String sql = "SELECT name FROM unnest(CAST(? AS text[])) AS name WHERE to_regclass(name) IS NULL";
+        return Queries.column(connection, sql, connection.createArrayOf("text", sequences.toArray()));
+    }
+
+    @Override
     public Set<String> drawingFunctions(Connection connection) throws SQLException {
         String sql = "SELECT proname FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = prolang"
                 + " WHERE provolatile = 'v' AND lanname NOT IN ('internal', 'c')";
