@@ -61,6 +61,12 @@ public final class TcpProxy implements AutoCloseable {
         cut();
     }
 
+    /** As {@link #down()}, but the connections that a trap holds are told nothing, as when a host vanishes. */
+    public void vanish() {
+        down = true;
+        links.stream().filter(link -> !link.trapped).forEach(Relay::close);
+    }
+
     public void up() {
         down = false;
     }
@@ -167,6 +173,7 @@ public final class TcpProxy implements AutoCloseable {
         private final Socket server;
         private final AtomicBoolean answered = new AtomicBoolean(true);
         private volatile @Nullable Trap awaitingReply;
+        private volatile boolean trapped;
 
         Relay(Socket client, Socket server) {
             this.client = client;
@@ -201,6 +208,7 @@ public final class TcpProxy implements AutoCloseable {
             }
             for (Trap trap : traps) {
                 if (trap.claims(new String(request, 0, length, ISO_8859_1))) {
+                    trapped = true;
                     if (!trap.stopsReply()) {
                         return trap.spring();
                     }

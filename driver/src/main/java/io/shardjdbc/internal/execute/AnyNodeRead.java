@@ -3,14 +3,17 @@ package io.shardjdbc.internal.execute;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
+import io.shardjdbc.internal.plan.bind.Source;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Lease;
 import io.shardjdbc.internal.sql.Expressions;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
+import java.util.List;
 
 /** Tells the reads that one node answers as well as another, so that none fails because a node is down. */
 public final class AnyNodeRead {
@@ -30,13 +33,26 @@ public final class AnyNodeRead {
         return NodeChoice.lease(run, defaultNode, access);
     }
 
+    /** Runs any statement. One of these fails if its node has gone silent, and {@link #mayRepeat}. */
+    public static Outcome unlessSilent(StatementRun run, SqlFunction<StatementRun, Outcome> execution)
+            throws SQLException {
+        Plan plan = run.compiled.plan;
+        List<Source> tables = plan == null ? List.of() : plan.direct().tables();
+        // A statement on a shard pays for nothing more than this.
+        return (tables.isEmpty() || tables.get(0).table().isBroadcast()) && hasChoice(run)
+                ? run.session.unlessSilent(node -> applies(run), () -> execution.apply(run))
+                : execution.apply(run);
+    }
+
     /** Whether the statement has just found a node down, and may simply be run again. */
     public static boolean mayRepeat(StatementRun run, SQLException error) throws SQLException {
-        // A transaction is lost with any of its connections.
-        return Connecting.isUnreachable(error)
-                && (!run.inTransaction || !run.session.hasWorked())
-                && run.cluster.nodes().all().size() > 1
-                && applies(run);
+        return Connecting.isUnreachable(error) && hasChoice(run) && applies(run);
+    }
+
+    /** A transaction is lost with any of its connections. */
+    private static boolean hasChoice(StatementRun run) {
+        return (!run.inTransaction || !run.session.hasWorked())
+                && run.cluster.nodes().all().size() > 1;
     }
 
     private static boolean applies(StatementRun run) throws SQLException {

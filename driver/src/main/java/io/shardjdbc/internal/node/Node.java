@@ -45,14 +45,14 @@ public final class Node {
         hosts.onChange(this::leaveOldPrimary);
     }
 
-    /** Ends the connections that are in use too. A driver may take long over that, if the server is silent. */
+    /** Ends the connections that are in use too. */
     private void leaveOldPrimary() {
         replicas.primaryChanged();
         for (Pool pool : List.of(primary, helpers)) {
             for (Link link : pool.retire()) {
                 HostReport report = link.report;
                 if (report != null && !hosts.accepts(report)) {
-                    var unused = threads.run(() -> link.connection().abort(Runnable::run));
+                    threads.sever(link);
                 }
             }
         }

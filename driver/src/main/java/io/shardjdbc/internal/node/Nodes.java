@@ -35,6 +35,7 @@ public final class Nodes implements AutoCloseable {
     private final Node defaultNode;
     private final Syntax syntax;
     private final Threads threads;
+    private final SilenceWatch silence;
     private final Semaphore reserve = new Semaphore(1);
 
     private Nodes(List<Node> all, String defaultNode, Threads threads, NodeFactory factory) throws SQLException {
@@ -42,6 +43,7 @@ public final class Nodes implements AutoCloseable {
         this.factory = factory;
         this.all = List.copyOf(all);
         this.threads = threads;
+        this.silence = new SilenceWatch(known, threads);
         this.defaultNode = named(all, defaultNode);
         this.syntax = firstAnswer(all, this.defaultNode, node -> node.withHelper(Syntax::read));
     }
@@ -188,6 +190,10 @@ public final class Nodes implements AutoCloseable {
     /** Lets one session at a time go beyond the pools' sizes. */
     public Semaphore reserve() {
         return reserve;
+    }
+
+    public SilenceWatch silence() {
+        return silence;
     }
 
     public Ticker ticker() {

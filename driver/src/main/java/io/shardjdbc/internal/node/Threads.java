@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.node;
 
+import io.shardjdbc.internal.dialect.driver.DriverSockets;
 import io.shardjdbc.internal.error.SqlAction;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -17,6 +19,7 @@ import org.slf4j.LoggerFactory;
 
 /** A cluster's threads: daemons that start when they are first given work, and the clock that they wait by. */
 final class Threads {
+    private static final Duration ABORT = Duration.ofMillis(100);
     private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
     private static final Duration STOPPING = Duration.ofSeconds(2);
 
@@ -66,6 +69,16 @@ final class Threads {
             outcome.complete(false);
         }
         return outcome;
+    }
+
+    /** Breaks a connection under the thread that waits on it, and returns at once, since its server may be silent. */
+    void sever(Link link) {
+        Future<?> abort = run(() -> link.connection().abort(Runnable::run));
+        var unused = run(() -> {
+            if (!ticker.after(ABORT).awaitQuietly(abort)) {
+                DriverSockets.close(link.connection());
+            }
+        });
     }
 
     /** Stops background work, so that the pools can close under nobody. */

@@ -48,7 +48,8 @@ public final class RouteRunner {
         StatementRun run = first;
         for (int attempt = 1; ; attempt++) {
             try {
-                return run.compiled.plan == null ? asItStands(run) : withClock(run);
+                return AnyNodeRead.unlessSilent(
+                        run, each -> each.compiled.plan == null ? asItStands(each) : withClock(each));
             } catch (TableChanged e) {
                 if (attempt == MOST_PLANS) {
                     throw first.dispatcher.afterLastPlan(e);

@@ -124,7 +124,7 @@ public final class Session implements NodeAccess, AutoCloseable {
         SQLException down;
         slot.dispensable = slot.branch == null;
         try {
-            return work.get();
+            return slot.dispensable && !slot.pinned ? unlessSilent(each -> each == node, work) : work.get();
         } catch (SQLException e) {
             if (!Connecting.isUnreachable(e) || (state.transaction != null && state.transaction.failure() != null)) {
                 throw e;
@@ -134,6 +134,18 @@ public final class Session implements NodeAccess, AutoCloseable {
             slot.dispensable = false;
         }
         return instead.apply(down);
+    }
+
+    /**
+     * Runs work that loses its connection to a node which has gone silent, rather than wait.
+     *
+     * @param dispensable whether the work can do without a node; it is asked on another thread
+     */
+    public <T> T unlessSilent(SqlFunction<Node, Boolean> dispensable, SqlSupplier<T> work) throws SQLException {
+        return state.transactions
+                .nodes
+                .silence()
+                .during(node -> dispensable.apply(node) ? state.watchdog.linksTo(node) : List.of(), work);
     }
 
     /** Runs work that fails as a whole: in a transaction of its own, or under savepoints in the session's. Nests. */

@@ -3,6 +3,8 @@ package io.shardjdbc.internal.session;
 import io.shardjdbc.internal.dialect.transaction.SessionError;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -13,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +48,14 @@ final class StatementWatchdog implements Cancellation {
     /** Every slot of the session, helpers included. */
     List<ConnectionSlot> slots() {
         return slots;
+    }
+
+    /** The session's connections to the node's primary. */
+    List<Link> linksTo(Node node) {
+        return slots.stream()
+                .filter(slot -> slot.node == node && slot.role != ConnectionSlot.Role.REPLICA)
+                .flatMap(slot -> Stream.ofNullable(slot.link()))
+                .toList();
     }
 
     /** Returns whether this begins a statement, as opposed to a part of one. */

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.shardjdbc.ShardDriver;
+import io.shardjdbc.it.transaction.Concurrently;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Trap;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
@@ -18,6 +20,8 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import org.hibernate.SessionFactory;
 import org.hibernate.cfg.Configuration;
 
@@ -97,6 +101,41 @@ class NodeDownTest {
         connection.setAutoCommit(true);
         assertThat(Sql.number(connection, "SELECT SUM(balance) FROM account WHERE id IN (?, ?)", own, payee))
                 .isEqualTo(200);
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.POSTGRESQL})
+    void statementsThatCanDoWithoutASilentNodeStopWaitingForIt(Engine engine) throws Exception {
+        try (Fixture db = Fixture.builder(engine).proxied().yaml(TABLES).create();
+                Connection reader = db.connect();
+                Connection deleter = db.connect()) {
+            Sql.execute(
+                    db.sharded(),
+                    "CREATE TABLE event (id INT PRIMARY KEY, account INT)",
+                    "INSERT INTO event VALUES (1, 1), (2, 1), (3, 1), (4, 1), (5, 1), (6, 1), (7, 1), (8, 1)");
+            String part = Sql.column(db.node(0), "SELECT name FROM shard_catalog WHERE kind = 'index'")
+                    .get(0);
+            List<String> ids = Sql.column(db.node(0), "SELECT id FROM " + part);
+            String entries = part + (engine.isMySqlFamily() ? "`" : "\"") + " WHERE";
+            List<Future<Long>> answers = List.of(
+                    trapped(db, "AS probe", () -> Sql.number(db.sharded(), "SELECT 1 AS probe")),
+                    trapped(
+                            db,
+                            entries,
+                            () -> Sql.number(reader, "SELECT account FROM event WHERE id = " + ids.get(0))),
+                    trapped(db, entries, () ->
+                            (long) Sql.update(deleter, "DELETE FROM event WHERE account = 1 AND id = " + ids.get(1))));
+            db.proxy(0).vanish();
+            for (Future<Long> answer : answers) {
+                assertThat(Concurrently.get(answer)).isOne();
+            }
+        }
+    }
+
+    private static Future<Long> trapped(Fixture db, String text, Callable<Long> statement) {
+        Trap trap = db.proxy(0).trapRequest(text);
+        Future<Long> answer = Concurrently.start(statement);
+        trap.await();
+        return answer;
     }
 
     @Entity

@@ -12,14 +12,14 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 
 /** Threads for tests: to race, and to let tests that mostly wait do so side by side. */
-final class Concurrently {
+public final class Concurrently {
     interface Task<T> {
         void run(T argument) throws Exception;
     }
 
     private Concurrently() {}
 
-    static <T> Future<T> start(Callable<T> work) {
+    public static <T> Future<T> start(Callable<T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
         Thread thread = new Thread(() -> {
             try {
@@ -33,7 +33,7 @@ final class Concurrently {
         return result;
     }
 
-    static <T> T get(Future<T> result) throws InterruptedException, ExecutionException, TimeoutException {
+    public static <T> T get(Future<T> result) throws InterruptedException, ExecutionException, TimeoutException {
         return result.get(Await.PATIENCE.toSeconds() * 2, TimeUnit.SECONDS);
     }
 
