@@ -97,6 +97,16 @@ public final class ConnectionVariables {
         return value != null ? value : read(variable);
     }
 
+    /** Has the next settings overwrite these user variables, whatever code has left in them: with NULL, if with nothing else. */
+    public void clear(List<String> variables) {
+        for (String variable : variables) {
+            original.put(variable, "NULL");
+            // No literal is empty, so any value differs from this one.
+            current.put(variable, "");
+            applied = null;
+        }
+    }
+
     /** Notes that a statement has changed a variable until the transaction ends. */
     public void overlaid(String variable, String originalValue) {
         if (!original.containsKey(variable)) {

@@ -44,6 +44,9 @@ public final class Link {
     /** What its server said when it was last asked; null for a replica's. */
     volatile @Nullable HostReport report;
 
+    /** What a borrower has noted for later ones. */
+    private @Nullable Object mark;
+
     private @Nullable Presence presence;
     private long serverId;
 
@@ -64,6 +67,14 @@ public final class Link {
 
     public ConnectionVariables variables() {
         return variables;
+    }
+
+    public @Nullable Object mark() {
+        return mark;
+    }
+
+    public void setMark(Object note) {
+        mark = note;
     }
 
     public Pool pool() {

@@ -155,6 +155,21 @@ public final class Pool {
         }
     }
 
+    /** Closes a borrowed connection and lends another in its place, with no wait in line. If that fails, the loan is over. */
+    public Link exchange(Link unwanted, Cancellation cancellation) throws SQLException {
+        destroy(unwanted.handle, unwanted.connection());
+        Link link = null;
+        try {
+            link = take(cancellation);
+            link.counted = unwanted.counted;
+            return link;
+        } finally {
+            if (link == null) {
+                endLoan(unwanted.counted);
+            }
+        }
+    }
+
     private Link take(Cancellation cancellation) throws SQLException {
         beforeLoan.run();
         Connection handle;
@@ -328,11 +343,15 @@ public final class Pool {
         } catch (SQLException e) {
             LOG.debug("Could not return a connection to {}", name, e);
         } finally {
-            if (counted) {
-                vacancies.release();
-            } else {
-                source.resize(-1);
-            }
+            endLoan(counted);
+        }
+    }
+
+    private void endLoan(boolean counted) {
+        if (counted) {
+            vacancies.release();
+        } else {
+            source.resize(-1);
         }
     }
 

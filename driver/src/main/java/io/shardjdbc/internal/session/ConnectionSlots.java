@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,9 @@ final class ConnectionSlots {
 
     @Nullable
     BooleanSupplier mayOverflow;
+
+    @Nullable
+    BiPredicate<Node, Link> accepts;
 
     ConnectionSlots(Nodes nodes, StatementWatchdog watchdog) {
         this.nodes = nodes;
@@ -88,7 +92,7 @@ final class ConnectionSlots {
     /** As {@link #helper}, from a pool of which the session may hold a connection, and so must not wait for another. */
     ConnectionSlot second(Node node, Pool pool) throws SQLException {
         Link free = pool.tryBorrow(Duration.ZERO, watchdog);
-        ConnectionSlot slot = apart(node, free != null ? free : pool.borrowExtra(watchdog));
+        ConnectionSlot slot = apart(node, accepted(node, free != null ? free : pool.borrowExtra(watchdog)));
         fill(slot, Objects.requireNonNull(slot.link()));
         return slot;
     }
@@ -108,7 +112,7 @@ final class ConnectionSlots {
     boolean fillReplica(ConnectionSlot slot, boolean current) throws SQLException {
         Link link = slot.node.replicas().borrow(current, watchdog);
         if (link != null) {
-            fill(slot, link);
+            fill(slot, accepted(slot.node, link));
         }
         return link != null;
     }
@@ -131,6 +135,7 @@ final class ConnectionSlots {
         } else {
             link = pool.borrow(watchdog);
         }
+        link = accepted(slot.node, link);
         fill(slot, link);
         return link;
     }
@@ -145,6 +150,19 @@ final class ConnectionSlots {
                 throw e;
             }
         }
+    }
+
+    private Link accepted(Node node, Link offered) throws SQLException {
+        Link link = offered;
+        try {
+            while (accepts != null && !accepts.test(node, link)) {
+                link = link.pool().exchange(link, watchdog);
+            }
+        } catch (SQLException e) {
+            returnReserve();
+            throw e;
+        }
+        return link;
     }
 
     private boolean mayHoldRows() {

@@ -10,6 +10,7 @@ import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.error.SqlSupplier;
+import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.node.Settings;
@@ -22,6 +23,7 @@ import java.sql.Savepoint;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -276,6 +278,11 @@ public final class Session implements NodeAccess, AutoCloseable {
     /** Is asked, once the session has waited a while for a full pool, whether it may go beyond the pool's size. */
     public void overflowIf(BooleanSupplier allowed) {
         state.slots.mayOverflow = allowed;
+    }
+
+    /** Is asked about each connection that the session is lent for its statements. One that it rejects is closed. */
+    public void acceptIf(BiPredicate<Node, Link> accepts) {
+        state.slots.accepts = accepts;
     }
 
     @Override

@@ -497,6 +497,52 @@ class ConfinementTest {
     }
 
     @Test
+    void noVariableThatCodeSetsReachesAnotherUser() throws SQLException {
+        try (Connection boss = served.connect("mariadb", "boss", "HR?useAffectedRows=true");
+                Connection hr = connect("hr")) {
+            // The first can be cleared by its name, and the second only with its connection.
+            for (String variable : List.of("@Paid", "@`paid out`")) {
+                // The trigger is gone before the other user comes, and its variable is not.
+                Sql.execute(
+                        hr,
+                        "CREATE TRIGGER keep BEFORE UPDATE ON salary FOR EACH ROW SET " + variable + " = 'secret'",
+                        "UPDATE salary SET id = id",
+                        "DROP TRIGGER keep");
+                assertNoneFinds(boss, "SELECT " + variable, "SELECT " + variable + " FROM salary WHERE id = 1");
+            }
+        }
+        Sql.execute(
+                web,
+                "CREATE FUNCTION swap(v TEXT) RETURNS TEXT NO SQL"
+                        + " BEGIN DECLARE old TEXT DEFAULT @kept; SET @kept = v; RETURN old; END",
+                "CREATE VIEW swapped AS SELECT swap('mine') AS v");
+        try (Connection boss = served.connect("mariadb", "boss", "SHOP?useAffectedRows=true")) {
+            for (String read : List.of("SELECT @kept", "SELECT swap('mine')", "SELECT * FROM swapped")) {
+                for (boolean inTransaction : new boolean[] {false, true}) {
+                    Sql.execute(web, "SELECT swap('secret')");
+                    boss.setAutoCommit(!inTransaction);
+                    assertNoneFinds(boss, "SELECT * FROM item", read);
+                    boss.setAutoCommit(true);
+                }
+            }
+            Sql.execute(boss, "SET @kept = 'own'");
+            Sql.execute(web, "SET @kept = 'own'", "SELECT swap('secret')", "SET @kept = NULL");
+            assertThat(Sql.column(boss, "SELECT @kept")).containsExactly("own");
+        } finally {
+            Sql.execute(web, "DROP VIEW swapped", "DROP FUNCTION swap");
+        }
+    }
+
+    /** Which connection a pool lends depends on the thread that asks, so each query is sent several times. */
+    private static void assertNoneFinds(Connection client, String... queries) throws SQLException {
+        for (int round = 0; round < 3; round++) {
+            for (String query : queries) {
+                assertThat(Sql.rows(client, query).toString()).as(query).doesNotContain("secret");
+            }
+        }
+    }
+
+    @Test
     void pinnedSessionsLeaveConnectionsForTheNodeAndForOtherUsers() throws SQLException {
         List<Connection> clients = new ArrayList<>();
         try (Connection hr = connect("hr");

@@ -11,14 +11,14 @@ import java.util.Locale;
  * @param local whether the change ends with the transaction
  */
 public record SessionVariable(String name, boolean local) {
-    static boolean isUsers(Tokens tokens, int at) {
+    public static boolean isUsers(Tokens tokens, int at) {
         return tokens.is(at, TokenKind.VARIABLE)
                 && tokens.text(at).startsWith("@")
                 && !tokens.text(at).startsWith("@@");
     }
 
     /** A user's variable with its @, without quotes, and in one letter case, since the server ignores that. */
-    static String usersName(Tokens tokens, int at) {
+    public static String usersName(Tokens tokens, int at) {
         String name = tokens.text(at).substring(1);
         if (name.length() >= 2 && "'\"`".indexOf(name.charAt(0)) >= 0) {
             String mark = name.substring(0, 1);

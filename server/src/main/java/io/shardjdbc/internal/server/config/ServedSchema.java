@@ -52,6 +52,7 @@ public final class ServedSchema implements AutoCloseable {
     private final Map<String, String> logicalNames = new ConcurrentHashMap<>();
     private final Set<String> storedFunctions = ConcurrentHashMap.newKeySet();
     private final List<Catalog> neighbours = new ArrayList<>();
+    private final CodeVariables codeVariables;
     private Allowance pins;
     private @Nullable RoutineOwners routineOwners;
     private @Nullable Cluster countingFound;
@@ -62,6 +63,7 @@ public final class ServedSchema implements AutoCloseable {
         this.reread = reread;
         this.config = config;
         this.rowCap = rowCap;
+        this.codeVariables = new CodeVariables(config);
         requireServable(config);
         this.userCount = config.users().everybody() != null
                 ? 1
@@ -116,6 +118,10 @@ public final class ServedSchema implements AutoCloseable {
     /** Those of the whole server. */
     public int userCount() {
         return userCount;
+    }
+
+    public CodeVariables codeVariables() {
+        return codeVariables;
     }
 
     public SchemaViews views() {
@@ -315,6 +321,7 @@ public final class ServedSchema implements AutoCloseable {
         String sql = "SELECT ROUTINE_NAME FROM information_schema.ROUTINES"
                 + " WHERE ROUTINE_TYPE = 'FUNCTION' AND ROUTINE_SCHEMA = DATABASE()";
         if (!storedFunctions.contains(key)) {
+            codeVariables.doubt();
             ask(connection -> Queries.column(connection, sql))
                     .forEach(each -> storedFunctions.add(each.toLowerCase(Locale.ROOT)));
         }

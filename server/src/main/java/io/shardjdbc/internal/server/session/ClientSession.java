@@ -8,6 +8,8 @@ import io.shardjdbc.internal.dispatch.StatementDispatcher;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
+import io.shardjdbc.internal.node.Link;
+import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.server.config.ServedSchema;
 import io.shardjdbc.internal.server.config.ServedUser;
 import io.shardjdbc.internal.server.guard.AllowedStatement;
@@ -43,6 +45,9 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
     long selectLimit;
 
     final Holdings holdings;
+
+    /** While a query runs that names neither a variable nor anything that could run stored code. */
+    boolean onlyReadsTables;
 
     private final Peer peer;
     private final Map<ServedSchema, StatementDispatcher> dispatchers = new HashMap<>(2);
@@ -85,8 +90,19 @@ public final class ClientSession implements SessionValues.SessionFacts, AutoClos
         dispatcher.restrictTo(user.privilegesIn(schema));
         if (schema.userCount() > 1) {
             dispatcher.session().overflowIf(holdings::takeSpareConnection);
+            dispatcher.session().acceptIf((node, link) -> accepts(schema, dispatcher, node, link));
         }
         return dispatcher;
+    }
+
+    /** A connection that a transaction or a pinned session keeps may serve any statement later. */
+    private boolean accepts(ServedSchema schema, StatementDispatcher dispatcher, Node node, Link link) {
+        Session session = dispatcher.session();
+        if (onlyReadsTables && !session.inTransaction() && !session.isPinned()) {
+            return true;
+        }
+        long version = dispatcher.cluster().catalog().lastVersion();
+        return schema.codeVariables().handOver(link, node, user.name(), version);
     }
 
     /**

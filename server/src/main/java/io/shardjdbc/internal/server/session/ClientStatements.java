@@ -25,6 +25,7 @@ import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenCursor;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
+import io.shardjdbc.internal.sql.session.SessionVariable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.Blob;
@@ -67,8 +68,15 @@ public final class ClientStatements {
      *
      * @param isFixed whether it would do so unchanged at any time
      * @param unlisted its names of tables that the configuration does not list, which may yet become views
+     * @param onlyReadsTables whether it is a query of listed tables, with no variable and no stored function
      */
-    record Admitted(ServedSchema schema, Tokens tokens, boolean isFixed, boolean readsCatalog, List<String> unlisted) {}
+    record Admitted(
+            ServedSchema schema,
+            Tokens tokens,
+            boolean isFixed,
+            boolean readsCatalog,
+            List<String> unlisted,
+            boolean onlyReadsTables) {}
 
     public ClientStatements(ClientSession session, ProcessList processes, ClientFiles files) {
         this.session = session;
@@ -216,7 +224,25 @@ public final class ClientStatements {
         boolean isFixed = !confined.isFleeting()
                 && !statement.readsCatalog()
                 && (statement.needsDatabase() || !statement.databases().isEmpty());
-        return new Admitted(schema, confined.tokens(), isFixed, statement.readsCatalog(), confined.unlisted());
+        boolean namesVariable = tokens.all().anyMatch(at -> SessionVariable.isUsers(tokens, at));
+        if (namesVariable && readsUnsetVariable(tokens)) {
+            // Only stored code could have given it a value, perhaps code that was made past the driver.
+            schema.codeVariables().doubt();
+        }
+        boolean onlyReadsTables = tokens.parsed().kind() == ParsedStatement.StatementKind.QUERY
+                && !namesVariable
+                && !confined.callsCode()
+                && confined.unlisted().isEmpty();
+        return new Admitted(
+                schema, confined.tokens(), isFixed, statement.readsCatalog(), confined.unlisted(), onlyReadsTables);
+    }
+
+    private boolean readsUnsetVariable(Tokens tokens) {
+        return tokens.all()
+                .anyMatch(at -> SessionVariable.isUsers(tokens, at)
+                        && !tokens.is(at + 1, ":=")
+                        && !(tokens.is(0, "SET") && tokens.isAny(at - 1, "SET", ",") && tokens.is(at + 1, "="))
+                        && !session.holdings.variables.contains(SessionVariable.usersName(tokens, at)));
     }
 
     /** The statement's schema must be active. */
@@ -247,10 +273,17 @@ public final class ClientStatements {
             if (!isPlain) {
                 session.holdings.before(admitted.tokens(), admitted.schema());
             }
+            session.onlyReadsTables = admitted.onlyReadsTables();
             outcome = statement.get();
         } catch (SQLException e) {
             session.checkHoldings();
             throw e;
+        } finally {
+            session.onlyReadsTables = false;
+            if (admitted.tokens().is(0, "CREATE")) {
+                // The schema's other cluster learns of new code only a little later.
+                admitted.schema().codeVariables().doubt();
+            }
         }
         try {
             session.checkHoldings();
