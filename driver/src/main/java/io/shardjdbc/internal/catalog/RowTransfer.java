@@ -7,8 +7,6 @@ import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.rows.ValueFile;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -104,23 +102,11 @@ public record RowTransfer(Databases databases, Shard source, List<Column> column
         AtomicBoolean all = new AtomicBoolean(true);
         feed(row -> partOf(index, row), ROWS_PER_CONDITION, (connection, part, page) -> {
             String sql = "SELECT COUNT(*) FROM " + part.qualifiedName() + " WHERE " + repeat(one, page.size(), " OR ");
-            if (all.get() && count(connection, sql, page) < page.size()) {
+            if (all.get() && values().count(connection, sql, Each.map(columns, Column::type), page) < page.size()) {
                 all.set(false);
             }
         });
         return all.get();
-    }
-
-    private long count(Connection connection, String sql, List<@Nullable Object[]> page) throws SQLException {
-        try (PreparedStatement query = connection.prepareStatement(sql)) {
-            for (int i = 0; i < page.size() * columns.size(); i++) {
-                int column = i % columns.size();
-                values().bind(query, i + 1, columns.get(column).type(), page.get(i / columns.size())[column]);
-            }
-            try (ResultSet result = query.executeQuery()) {
-                return result.next() ? result.getLong(1) : 0;
-            }
-        }
     }
 
     /** The last {@code keyLength} columns find the target's row, and the others are assigned. */

@@ -10,8 +10,6 @@ import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.error.Each;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
@@ -96,18 +94,8 @@ record EntryCheck(Databases databases, Transactions transactions, Table table) {
                 Each.join(columns, " AND ", column -> quoted(column) + " = " + values().placeholder(column.type()));
         String sql = "SELECT COUNT(*) FROM " + physical.qualifiedName() + " WHERE "
                 + String.join(" OR ", Collections.nCopies(rows.size(), match));
-        return physical.node().withControl(connection -> {
-            try (PreparedStatement query = connection.prepareStatement(sql)) {
-                for (int i = 0; i < rows.size() * columns.size(); i++) {
-                    int column = i % columns.size();
-                    values().bind(query, i + 1, columns.get(column).type(), rows.get(i / columns.size())[column]);
-                }
-                try (ResultSet result = query.executeQuery()) {
-                    result.next();
-                    return result.getLong(1);
-                }
-            }
-        });
+        return physical.node()
+                .withControl(connection -> values().count(connection, sql, Each.map(columns, Column::type), rows));
     }
 
     private StagingDialect values() {

@@ -57,13 +57,29 @@ public interface StagingDialect {
     default void write(Connection connection, String sql, List<ColumnType> types, List<@Nullable Object[]> rows)
             throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            int index = 1;
-            for (@Nullable Object[] row : rows) {
-                for (int i = 0; i < row.length; i++) {
-                    bind(statement, index++, types.get(i), row[i]);
-                }
-            }
+            bindAll(statement, types, rows);
             statement.executeUpdate();
+        }
+    }
+
+    /** As {@link #write}, for a query that gives one count. */
+    default long count(Connection connection, String sql, List<ColumnType> types, List<@Nullable Object[]> rows)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bindAll(statement, types, rows);
+            try (ResultSet result = statement.executeQuery()) {
+                return result.next() ? result.getLong(1) : 0;
+            }
+        }
+    }
+
+    private void bindAll(PreparedStatement statement, List<ColumnType> types, List<@Nullable Object[]> rows)
+            throws SQLException {
+        int index = 1;
+        for (@Nullable Object[] row : rows) {
+            for (int i = 0; i < row.length; i++) {
+                bind(statement, index++, types.get(i), row[i]);
+            }
         }
     }
 
