@@ -34,6 +34,9 @@ public final class FollowedLayouts {
     private volatile State state = new State(Map.of(), List.of());
     private volatile long lastSwitch;
 
+    /** The version that showed the end of the last reshard; beyond all while one is under way. */
+    private volatile long reshardEnded = Long.MIN_VALUE;
+
     FollowedLayouts(Layout layout) {
         this.layout = layout;
     }
@@ -59,6 +62,11 @@ public final class FollowedLayouts {
                         .anyMatch(table -> table.getValue() > version && statement.uses(table.getKey()));
     }
 
+    /** Whether this process has known of a reshard at any time since a version of the catalog. */
+    public boolean reshardedSince(long version) {
+        return reshardEnded > version;
+    }
+
     /** Call with each version of the committed records, before any statement is planned by it. */
     synchronized void follow(Records records, long version) {
         for (String table : records.all(RecordKind.TABLE).keySet()) {
@@ -69,6 +77,7 @@ public final class FollowedLayouts {
             }
         }
         before = records;
+        reshardEnded = ReshardNote.in(records) != null ? Long.MAX_VALUE : Math.min(reshardEnded, version);
         adopt(records, table -> false);
         Set<String> left = new HashSet<>();
         records.all(RecordKind.MEMBER)

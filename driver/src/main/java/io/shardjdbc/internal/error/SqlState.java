@@ -13,6 +13,10 @@ public final class SqlState {
 
     public static final String LIMIT_EXCEEDED = "54000";
     public static final String DEADLOCK = "40001";
+
+    /** A deadlock within one server, where that has a state of its own. */
+    public static final String LOCK_CYCLE = "40P01";
+
     public static final String UNKNOWN_OUTCOME = "08007";
     public static final String CONFIGURATION = "F0000";
 

@@ -4,6 +4,7 @@ import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.ids.LastIds;
 import io.shardjdbc.internal.monitor.NodeTraffic;
 import io.shardjdbc.internal.node.Node;
@@ -91,8 +92,16 @@ public abstract class Dispatcher {
         return cluster;
     }
 
-    /** The error with the user's names in it. */
+    /** The error as the user is to see it, with the user's names. */
     public SQLException logical(SQLException error) {
+        // A reshard's DDL locks both tables of a foreign key, in an order that an application may take the other way
+        // round.
+        if (SqlState.isIn(error, SqlState.LOCK_CYCLE)
+                && cluster.catalog().layout().followed().reshardedSince(versionBeforeWork)) {
+            SQLException retry = Errors.deadlock("The transaction met a deadlock during a reshard. Run it again.");
+            retry.initCause(error);
+            return retry;
+        }
         return cluster.catalog().logical(cluster.policies.explain(error));
     }
 

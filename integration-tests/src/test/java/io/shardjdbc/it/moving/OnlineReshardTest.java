@@ -269,6 +269,36 @@ class OnlineReshardTest {
         }
     }
 
+    @OnEngines(POSTGRESQL)
+    void aDeadlockWithTheCommandIsAReasonToRetry(Engine engine) throws Exception {
+        try (Fixture db = Fixture.builder(engine).proxied().yaml("").create();
+                Connection open = db.connect()) {
+            Sql.execute(
+                    db.node(0),
+                    "CREATE TABLE owner (id INT PRIMARY KEY)",
+                    "CREATE TABLE t (id INT PRIMARY KEY, owner INT REFERENCES owner)");
+            Trap dropping = db.proxy(0).trapRequest("DROP CONSTRAINT");
+            CompletableFuture<String> reshard = inBackground(
+                    "reshard", "-c", db.config(), "--to", db.writeConfig("two.yaml", table(2)), "--max-wait=20");
+            dropping.await();
+            // The driver reads the definitions while nothing is locked.
+            Sql.execute(open, "INSERT INTO owner VALUES (1)", "INSERT INTO t VALUES (1, 1)");
+            open.setAutoCommit(false);
+            Sql.execute(open, "INSERT INTO owner VALUES (2)");
+            dropping.pass();
+            // Each waiter looks for a deadlock once, so the command has missed this one.
+            String hasLooked = "SELECT COUNT(*) FROM pg_locks WHERE relation = 'owner'::regclass"
+                    + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+                    + " AND waitstart < clock_timestamp() - 1.2 * current_setting('deadlock_timeout')::interval";
+            Await.until("the command holds t and waits for its parent", () -> Sql.number(db.node(0), hasLooked) > 0);
+
+            // If its server was late in looking, the command is the victim.
+            assertThat(FencesTest.outcome(open, "INSERT INTO t VALUES (2, 2)")).matches("done|40001 .*");
+            open.rollback();
+            assertThat(reshard.get()).contains("Resharded t");
+        }
+    }
+
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void aCopyInPiecesTakesUpAllThatChangedWhileItWasStopped(Engine engine) throws Exception {
         try (Fixture db = Fixture.builder(engine).proxied().yaml(table(1)).create()) {
