@@ -186,7 +186,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Much of a test is waiting for servers. Each JVM starts its own. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <systemPropertyVariables>
             <test.jvm>${surefire.forkNumber}</test.jvm>
           </systemPropertyVariables>

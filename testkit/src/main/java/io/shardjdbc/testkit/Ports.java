@@ -19,8 +19,8 @@ public final class Ports {
     // server. Redis Cluster also listens 10,000 above its port.
     private static final int LOWEST = 16_000;
 
-    // Each of the two JVMs that run tests has its own ports, since a killed server's port looks free.
-    private static final int PER_JVM = 3_000;
+    // Each of the three JVMs that run tests has its own ports, since a killed server's port looks free.
+    private static final int PER_JVM = 2_000;
     private static final int FIRST = LOWEST + PER_JVM * (Integer.getInteger("test.jvm", 1) - 1);
     private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
 
