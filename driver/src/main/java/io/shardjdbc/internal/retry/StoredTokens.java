@@ -9,8 +9,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Takes the tokens that are used or issued out of one cluster, and puts them into another. */
+/** Takes the tokens that are used or issued out of a node, and puts them on the default node of its cluster or another. */
 public final class StoredTokens {
+    /** As many as one statement should write. */
+    public static final int AT_ONCE = 200;
+
     /** A row of the table {@code shard_once}. */
     public record StoredToken(String id, String content, long expiresAt) {}
 
@@ -46,24 +49,63 @@ public final class StoredTokens {
 
     /** Makes the default node their holder. One that is there already stays as it is. */
     public void add(List<StoredToken> tokens) throws SQLException {
-        Node directory = nodes.defaultNode();
-        List<StoredToken> rows = new ArrayList<>(tokens);
-        for (StoredToken token : tokens) {
-            if (token.id().startsWith(OnceToken.USED)) {
-                String note = OnceToken.HOLDER + token.id().substring(OnceToken.USED.length());
-                rows.add(new StoredToken(note, OnceToken.inNote(directory), token.expiresAt()));
-            }
+        String holder = OnceToken.inNote(nodes.defaultNode());
+        List<StoredToken> used = Each.filter(tokens, token -> token.id().startsWith(OnceToken.USED));
+        insertAbsent(tokens);
+        insertAbsent(Each.map(used, token -> new StoredToken(noteOf(token), holder, token.expiresAt())));
+    }
+
+    /**
+     * Makes the default node the holder of those that were used on another. That is safe beside applications, since a token is
+     * on both nodes before its note changes.
+     */
+    public void takeFrom(Node leaving) throws SQLException {
+        if (!table.isOn(leaving)) {
+            return;
         }
-        TokenTable.TokenRows target = table.on(directory);
+        List<StoredToken> page = new ArrayList<>();
+        leaving.withHelper(connection -> {
+            forEach(leaving, connection, token -> {
+                page.add(token);
+                if (page.size() == AT_ONCE) {
+                    take(page);
+                    page.clear();
+                }
+            });
+            return true;
+        });
+        if (!page.isEmpty()) {
+            take(page);
+        }
+    }
+
+    private void take(List<StoredToken> used) throws SQLException {
+        Node directory = nodes.defaultNode();
+        TokenTable.TokenRows rows = table.on(directory);
+        insertAbsent(used);
+        directory.withHelper(connection ->
+                rows.setContent(connection, Each.map(used, StoredTokens::noteOf), OnceToken.inNote(directory)));
+    }
+
+    private static String noteOf(StoredToken used) {
+        return OnceToken.HOLDER + used.id().substring(OnceToken.USED.length());
+    }
+
+    private void insertAbsent(List<StoredToken> tokens) throws SQLException {
+        if (tokens.isEmpty()) {
+            return;
+        }
+        Node directory = nodes.defaultNode();
+        TokenTable.TokenRows rows = table.on(directory);
         try {
-            directory.withHelper(connection -> target.insert(connection, rows));
+            directory.withHelper(connection -> rows.insert(connection, tokens));
         } catch (SQLException e) {
             if (!table.isDuplicate(e)) {
                 throw e;
             }
-            // A token that was used again just as it expired can have been on two nodes.
+            // An earlier run has copied it, or it was used again just as it expired and so is on two nodes.
             for (StoredToken token : tokens.size() > 1 ? tokens : List.<StoredToken>of()) {
-                add(List.of(token));
+                insertAbsent(List.of(token));
             }
         }
     }

@@ -41,7 +41,6 @@ public final class BackupSource implements ImportSource {
     private static final int FILES_AT_ONCE = 16;
 
     private static final int LINES_PER_TURN = 64;
-    private static final int TOKENS_AT_ONCE = 200;
 
     private final BackupReader backup;
     private final Manifest manifest;
@@ -187,7 +186,7 @@ public final class BackupSource implements ImportSource {
             @Nullable Object[] row = RowLines.decode(line);
             page.add(new StoredToken(
                     String.valueOf(row[0]), String.valueOf(row[1]), Long.parseLong(String.valueOf(row[2]))));
-            if (page.size() == TOKENS_AT_ONCE) {
+            if (page.size() == StoredTokens.AT_ONCE) {
                 tokens.add(page);
                 page.clear();
             }

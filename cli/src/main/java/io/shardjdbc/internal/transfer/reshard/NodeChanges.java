@@ -6,11 +6,13 @@ import io.shardjdbc.internal.catalog.FollowedLayouts;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.catalog.Spreading;
+import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.NodeConfig;
 import io.shardjdbc.internal.dialect.bulk.SchemaObject;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.retry.Retries;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.StoredObjects;
 import java.sql.SQLException;
@@ -49,12 +51,12 @@ record NodeChanges(BulkConnections bulk, Configuration from, Configuration to) {
     }
 
     /**
-     * Puts index tables and counters on their tables' nodes, and tells processes to do without the nodes that the new
-     * configuration lacks.
+     * Puts index tables and counters on their tables' nodes. Takes the tokens from the nodes that the new configuration
+     * lacks, and tells processes to do without those.
      *
      * @return what the operator should know
      */
-    List<String> settle(Catalog catalog) throws SQLException {
+    List<String> settle(Catalog catalog, Transactions transactions) throws SQLException {
         List<String> report = new ArrayList<>();
         List<String> leaving = Each.filter(Each.map(from.nodes(), NodeConfig::name), node -> !lists(to, node));
         if (leaving.isEmpty()) {
@@ -66,6 +68,9 @@ record NodeChanges(BulkConnections bulk, Configuration from, Configuration to) {
             if (isUsed(node)) {
                 report.add("The node " + node + " still has a table that neither configuration lists.");
             } else {
+                try (Retries retries = new Retries(bulk.nodes(), transactions, to, catalog.clusterId())) {
+                    retries.stored().takeFrom(bulk.nodes().named(node));
+                }
                 bulk.databases().store().put(RecordKind.MEMBER, node, Fields.NONE.with(FollowedLayouts.LEFT, true));
                 report.add("The node " + node + " has no table any more, and can be taken out of every configuration.");
             }

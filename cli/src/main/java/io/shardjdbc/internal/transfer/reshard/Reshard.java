@@ -85,7 +85,7 @@ public record Reshard(
             if (!move(catalog, transactions, nodes) && stopped == null) {
                 listener.note("Nothing to move: every table has the new layout.");
             }
-            nodes.settle(catalog).forEach(listener::note);
+            nodes.settle(catalog, transactions).forEach(listener::note);
         }
     }
 
