@@ -36,7 +36,7 @@ public final class TriggerRecord {
             return false;
         }
         TableShape shape = databases.shape(source);
-        Fields record = databases.records().get(RecordKind.TABLE, table.name());
+        Fields record = databases.store().readIfThere().get(RecordKind.TABLE, table.name());
         boolean recordedNone = record != null && record.all(FIELD).equals(List.of(""));
         return (shape != null && !shape.triggers().isEmpty())
                 || (!recordedNone && databases.inspect(source.node(), Inspector::mayHideTriggers));

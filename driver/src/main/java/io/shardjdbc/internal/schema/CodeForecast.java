@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.Name;
@@ -60,6 +61,11 @@ public final class CodeForecast {
             real.remove(taken);
             driverKeys.add(taken.withReal(false));
         }
+    }
+
+    /** The tables that a view, routine or trigger names, also in the SQL that it has in strings. */
+    public static List<TableInCode> tablesIn(String code, Syntax syntax) throws SQLException {
+        return new StoredCode(code, syntax).uses();
     }
 
     /** The key, marked as real if the database will enforce it. */

@@ -71,6 +71,10 @@ class ReshardTest {
                     "CREATE TYPE mood AS ENUM ('sad', 'ok')",
                     "CREATE TABLE t (id SERIAL PRIMARY KEY, m mood)",
                     "INSERT INTO t (m) VALUES ('ok'), ('sad')");
+            String once = "/* shard: once='first' */ DELETE FROM t WHERE id = 3";
+            db.both("INSERT INTO t (m) VALUES ('ok')", once);
+            assertThat(Sql.number(db.node(1), "SELECT COUNT(*) FROM shard_once"))
+                    .isEqualTo(1);
             try (Database added = Server.shared(Engine.POSTGRESQL).createDatabase()) {
                 Path replaced = db.config().resolveSibling("replaced.yaml");
                 Files.writeString(replaced, Files.readString(db.config()).replace(db.nodeUrl(1), added.url()));
@@ -83,6 +87,11 @@ class ReshardTest {
                 assertThat(Cli.run(0, "reshard", "-c", old, "--to", replaced)).contains("db1 has no table any more");
                 db.both("INSERT INTO t (m) VALUES ('sad')");
                 Cli.run(0, "verify", "-c", replaced, "--against", db.plainUrl());
+                try (Connection withoutNode = DriverManager.getConnection(Fixture.url(replaced))) {
+                    assertThat(Sql.update(withoutNode, once))
+                            .as("the first run's count")
+                            .isEqualTo(1);
+                }
                 assertThat(Sql.column(db.node(1), "SELECT to_regclass('t_1') IS NULL"))
                         .containsAnyOf("t", "true");
             }
@@ -145,6 +154,34 @@ class ReshardTest {
             Path split = db.writeConfig("split.yaml", "tables: {t: {key: id, rule: {type: mod, count: 2}}}");
             assertThat(Cli.run(1, "reshard", "-c", db.config(), "--to", split))
                     .contains("trigger audited", "names the table audit");
+        }
+    }
+
+    @OnEngines({MARIADB, POSTGRESQL})
+    void codeThatWouldWritePastTheDriverIsNamedBeforehand(Engine engine) throws SQLException {
+        try (Fixture db = Fixture.create(engine, 2, "")) {
+            String procedure =
+                    engine == MARIADB ? "CREATE PROCEDURE p() %s" : "CREATE PROCEDURE p() LANGUAGE sql AS '%s'";
+            Sql.execute(
+                    db.node(0),
+                    "CREATE TABLE country (id INT PRIMARY KEY)",
+                    "CREATE TABLE firm (id INT PRIMARY KEY)",
+                    "CREATE TABLE buyer (id INT PRIMARY KEY, firm INT, FOREIGN KEY (firm) REFERENCES firm (id) ON DELETE CASCADE)",
+                    "CREATE TABLE sale (id INT PRIMARY KEY, buyer INT, FOREIGN KEY (buyer) REFERENCES buyer (id))",
+                    "CREATE TABLE other (id INT)",
+                    "CREATE VIEW counted AS SELECT COUNT(*) AS n FROM country",
+                    "CREATE VIEW few AS SELECT id FROM country WHERE id < 9");
+            Path split = db.writeConfig(
+                    "split.yaml", "tables: {country: {broadcast: true}, sale: {key: id, rule: {type: mod, count: 2}}}");
+            Object[] command = {"reshard", "-c", db.config(), "--to", split, "--dry-run"};
+            assertThat(Cli.run(1, command)).contains("view few can write to country");
+
+            Sql.execute(db.node(0), "DROP VIEW few", procedure.formatted("DELETE FROM firm"));
+            assertThat(Cli.run(1, command)).contains("routine p can write to firm");
+
+            Sql.execute(
+                    db.node(0), "DROP PROCEDURE p", procedure.formatted("INSERT INTO other SELECT id FROM country"));
+            Cli.run(0, command);
         }
     }
 

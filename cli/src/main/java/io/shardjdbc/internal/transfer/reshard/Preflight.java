@@ -2,38 +2,29 @@ package io.shardjdbc.internal.transfer.reshard;
 
 import io.shardjdbc.internal.catalog.CacheRecord;
 import io.shardjdbc.internal.catalog.Databases;
-import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.IndexTables;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
-import io.shardjdbc.internal.catalog.TriggerRecord;
 import io.shardjdbc.internal.catalog.UniqueKey;
-import io.shardjdbc.internal.catalog.View;
-import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.bulk.ObjectDialect;
 import io.shardjdbc.internal.dialect.bulk.SchemaObject;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Node;
-import io.shardjdbc.internal.schema.CodeForecast;
 import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.tool.TransferListener.RowsToMove;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.RowPlacer;
-import io.shardjdbc.internal.transfer.bulk.StoredObjects;
 import io.shardjdbc.internal.transfer.verify.Findings;
-import io.shardjdbc.internal.transfer.verify.StoredCodeCheck;
 import io.shardjdbc.internal.transfer.verify.TableChecks;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses the moves that cannot be made. Changes nothing. */
@@ -52,11 +43,9 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
             IndexTables.requireEnforceable(move.to);
             CacheRecord.requireKept(move.to.layout(), records);
             requireNoKeysToUnlisted(move);
-            requireNoCodeLeftBehind(move);
-            requireViewsFollow(move);
-            requireTriggersFit(move, moves);
             requireFreeNames(move);
         }
+        new StoredCodeFit(bulk, old, moves).require();
     }
 
     /** Why the changes to these tables cannot be captured while they are copied; null if they can. */
@@ -93,40 +82,6 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
         }
     }
 
-    /** The new shards get the table's triggers, if the driver would let them be made there. */
-    private void requireTriggersFit(TableMove move, List<TableMove> moves) throws SQLException {
-        Shard model = move.from.model();
-        if (TriggerRecord.areLeftOut(
-                bulk.databases(), move.from.layout(), model, bulk.databases().definition(model, false))) {
-            throw Errors.refused(
-                    "The table %s may have triggers whose code this account cannot read. Grant it TRIGGER; on H2, drop them first."
-                            .formatted(move.name()));
-        } else if (!move.from.hasTriggers()) {
-            return;
-        }
-        StoredObjects objects = StoredObjects.of(model.node(), bulk);
-        Map<String, String> functions = new HashMap<>();
-        for (SchemaObject object :
-                Each.filter(objects.ofSchema(), each -> each.name().endsWith("()"))) {
-            functions.put(StoredObjects.bareName(object, old.syntax()), object.creation());
-        }
-        Map<String, Table> tables = new HashMap<>();
-        moves.forEach(each -> tables.put(each.name(), each.to));
-        List<ForeignKey> keys = move.from.ties();
-        for (String tied : keys.stream().flatMap(key -> key.tables().stream()).toList()) {
-            Each.computeIfAbsent(tables, tied, name -> bulk.table(old.of(name)));
-        }
-        CodeForecast forecast =
-                new CodeForecast(bulk.databases(), List.copyOf(tables.values()), keys, Map.of(), functions);
-        for (SchemaObject object : objects.ofTable(model.name(), move.name())) {
-            String obstacle = forecast.obstacle(StoredObjects.tokens(object, old.syntax()), move.name());
-            if (obstacle != null) {
-                throw Errors.refused("The %s cannot work under the new layout: %s. Drop it first."
-                        .formatted(object.title(), obstacle));
-            }
-        }
-    }
-
     private void requireFreeNames(TableMove move) throws SQLException {
         List<Shard> leaving = bulk.databases().all(move.from.layout());
         List<Shard> taken = new ArrayList<>(bulk.databases().found(move.to.layout()));
@@ -138,38 +93,6 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
                 throw Errors.refused(
                         "The new layout of %s needs the name %s on %s, where another table has it. Rename or drop that."
                                 .formatted(move.name(), shard.name(), shard.node()));
-            }
-        }
-    }
-
-    /** A view of a table that is about to be split or to leave its node would go on answering, wrongly. */
-    private void requireNoCodeLeftBehind(TableMove move) throws SQLException {
-        for (Node node : move.from.isSharded() ? List.<Node>of() : move.from.nodes()) {
-            if (move.to.isSharded() || !move.to.nodes().contains(node)) {
-                List<String> code = StoredCodeCheck.naming(
-                        bulk,
-                        node,
-                        name -> old.key(name).equals(old.key(move.from.layout().bareName())));
-                if (!code.isEmpty()) {
-                    throw Errors.refused("On %s, %s would see only a part of %s. Drop that first."
-                            .formatted(node, String.join(" and ", code), move.name()));
-                }
-            }
-        }
-    }
-
-    /** The real view names the model shard, and only PostgreSQL's follow a table to its new name. */
-    private void requireViewsFollow(TableMove move) throws SQLException {
-        if (old.has(Feature.OID_CATALOG)
-                || move.from.model().name().equals(move.to.model().name())) {
-            return;
-        }
-        for (Map.Entry<String, Fields> view :
-                bulk.records().all(RecordKind.VIEW).entrySet()) {
-            if (new View(view.getKey(), view.getValue()).tables().contains(move.name())) {
-                throw Errors.refused(
-                        "The view %s would lose %s, whose shards get other names. Drop it, and make it again afterwards."
-                                .formatted(view.getKey(), move.name()));
             }
         }
     }
