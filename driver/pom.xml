@@ -12,6 +12,11 @@
   <artifactId>shard-driver</artifactId>
   <description>The JDBC driver.</description>
 
+  <properties>
+    <!-- The names of local variables would take a tenth of our share of the jar. Stack traces keep their lines. -->
+    <maven.compiler.debuglevel>lines,source</maven.compiler.debuglevel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.shardjdbc</groupId>
