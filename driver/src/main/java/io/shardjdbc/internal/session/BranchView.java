@@ -1,8 +1,6 @@
 package io.shardjdbc.internal.session;
 
-import io.shardjdbc.internal.commit.CommitSums;
 import io.shardjdbc.internal.commit.NodeSums;
-import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

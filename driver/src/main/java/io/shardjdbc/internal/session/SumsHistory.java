@@ -1,13 +1,13 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.commit.CommitSums;
 import io.shardjdbc.internal.commit.NodeSums;
+import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.node.Node;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import io.shardjdbc.internal.commit.CommitSums;
-import io.shardjdbc.internal.commit.TableBits;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
