@@ -22,6 +22,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <!-- Tests are short, so the optimising compiler and a parallel collector cost more than they give back. -->
@@ -234,7 +235,6 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
         <configuration>
-          <parameters>true</parameters>
           <compilerArgs>
             <!-- Linking each concatenation at its first use would slow a program's start. -->
             <arg>-XDstringConcat=inline</arg>

@@ -13,8 +13,9 @@
   <description>The JDBC driver.</description>
 
   <properties>
-    <!-- The names of local variables would take a tenth of our share of the jar. Stack traces keep their lines. -->
+    <!-- The names of variables and parameters would take a tenth of our share of the jar. Stack traces keep their lines. -->
     <maven.compiler.debuglevel>lines,source</maven.compiler.debuglevel>
+    <maven.compiler.parameters>false</maven.compiler.parameters>
   </properties>
 
   <dependencies>
