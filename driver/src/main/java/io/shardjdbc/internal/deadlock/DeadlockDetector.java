@@ -33,6 +33,7 @@ public final class DeadlockDetector {
     private static final Logger LOG = LoggerFactory.getLogger(DeadlockDetector.class);
     private static final long BETWEEN_SCANS_MILLIS = 20;
     private static final long BETWEEN_SEARCHES_MILLIS = 75;
+    private static final int RESTS_PER_LOOK = 3;
 
     /** How long the search keeps its connections after it was last needed. */
     private static final Duration LINGER = Duration.ofSeconds(1);
@@ -100,7 +101,11 @@ public final class DeadlockDetector {
             LOG.debug("A search for deadlocks failed and will be repeated", e);
         }
         if (dialect.listsSeldom()) {
-            return Math.max(1, BETWEEN_SEARCHES_MILLIS - search.sinceLook().toMillis());
+            // On an overloaded server every statement is a suspect, and looks without a break would keep it so.
+            long rest = Math.min(RESTS_PER_LOOK * search.lastLookTook().toMillis(), LINGER.toMillis());
+            return Math.max(
+                    1,
+                    Math.max(rest, BETWEEN_SEARCHES_MILLIS) - search.sinceLook().toMillis());
         }
         return found ? 1 : Math.min(2 * last, BETWEEN_SEARCHES_MILLIS);
     }

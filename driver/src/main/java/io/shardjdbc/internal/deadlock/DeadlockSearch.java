@@ -40,6 +40,7 @@ final class DeadlockSearch {
     private Set<Suspect> accused = Set.of();
     private boolean anyWaited;
     private long lookedAt = System.nanoTime();
+    private long lookNanos;
 
     DeadlockSearch(Nodes nodes, LockWaitDialect dialect) {
         this.nodes = nodes;
@@ -57,6 +58,10 @@ final class DeadlockSearch {
 
     Duration sinceLook() {
         return Duration.ofNanos(System.nanoTime() - lookedAt);
+    }
+
+    Duration lastLookTook() {
+        return Duration.ofNanos(lookNanos);
     }
 
     /** Returns whether any of the suspects is a victim, or will be if the next run agrees. */
@@ -85,6 +90,7 @@ final class DeadlockSearch {
 
     /** A statement that is only slow troubles none but its own nodes. One that waits may be in a cycle through any. */
     private Map<Node, List<LockWait>> look(List<Suspect> suspects) throws SQLException {
+        long began = System.nanoTime();
         Set<Node> wanted = new HashSet<>(anyWaited ? nodes.all() : List.of());
         suspects.forEach(suspect -> suspect.connections().forEach(held -> wanted.add(held.node())));
         Map<Node, CompletableFuture<List<LockWait>>> looks = new HashMap<>();
@@ -101,6 +107,7 @@ final class DeadlockSearch {
             throw new SQLException(e.getCause());
         } finally {
             lookedAt = System.nanoTime();
+            lookNanos = lookedAt - began;
         }
         return waits;
     }

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.node.HostReport;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Parallel;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -32,6 +33,8 @@ final class Witness {
     private static final Duration SILENCE = Duration.ofSeconds(3);
     private static final int KEEPERS = 2;
 
+    private record Synchrony(boolean isOn, Deadline askAgain) {}
+
     private final Catalog catalog;
     private final Nodes nodes;
 
@@ -41,6 +44,7 @@ final class Witness {
     private final Set<Node> replicated = ConcurrentHashMap.newKeySet();
     private final Set<Node> written = ConcurrentHashMap.newKeySet();
     private final Map<Node, Sightings.LogPosition> positions = new ConcurrentHashMap<>();
+    private final Map<Node, Synchrony> synchronies = new ConcurrentHashMap<>();
     private final AtomicBoolean running = new AtomicBoolean();
     private volatile Future<?> rounds = CompletableFuture.completedFuture(true);
     private volatile boolean closing;
@@ -131,7 +135,7 @@ final class Witness {
             String now = dialect.position(connection);
             // It may be past commits that still wait for a replica. If the server dies over those, nobody was told of
             // them.
-            if (dialect.isSynchronous(connection) && nodes.ticker().sleep(PAUSE)) {
+            if (isSynchronous(node, dialect, connection) && nodes.ticker().sleep(PAUSE)) {
                 dialect.position(connection);
             }
             return now;
@@ -142,6 +146,17 @@ final class Witness {
                 positions.put(node, new Sightings.LogPosition(primary.run(), position));
             }
         }
+    }
+
+    /** Asked only now and then, since MySQL adds up the status of all its connections to answer. */
+    private boolean isSynchronous(Node node, FailoverDialect dialect, Connection connection) throws SQLException {
+        Synchrony known = synchronies.get(node);
+        if (known == null || known.askAgain().hasPassed()) {
+            known = new Synchrony(
+                    dialect.isSynchronous(connection), nodes.ticker().after(BETWEEN_STORES));
+            synchronies.put(node, known);
+        }
+        return known.isOn();
     }
 
     private void store() {
