@@ -103,7 +103,7 @@ final class BankOperator {
         String from = process.configuration(layout).toString();
         String to = process.configuration(target).toString();
         return log.record(OperationKind.RESHARD, target.shards(), 0, () -> true, id -> {
-            ChildJvm command = process.command("reshard", "--config", from, "--to", to, "--max-wait=4");
+            ChildJvm command = process.reshard(from, to);
             if (command.awaitExit() != 0) {
                 List<String> lines = command.lines();
                 throw new SQLException(

@@ -72,8 +72,11 @@ final class ClientProcess implements AutoCloseable {
     }
 
     /** Runs a command beside the application, over its links. It is frozen and killed with it. */
-    synchronized ChildJvm command(String... arguments) {
-        return launch(Main.class, arguments);
+    synchronized ChildJvm reshard(String from, String to) {
+        // A loaded machine needs the longer wait, which 0.1.0 has no option for.
+        return OTHER_BUILD.isEmpty()
+                ? launch(Main.class, "reshard", "--config", from, "--to", to, "--max-wait=4")
+                : launch(Main.class, "reshard", "--config", from, "--to", to);
     }
 
     synchronized Path configuration(BankLayout bank) {
