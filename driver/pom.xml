@@ -158,18 +158,40 @@
                     <exclude>rr/**</exclude>
                   </excludes>
                 </filter>
-                <!-- The next two keep the driver small. LayeringTest checks that it needs none of this. -->
+                <!-- The rest keep the driver small. LayeringTest checks that it needs none of this. -->
                 <filter>
                   <artifact>com.github.ben-manes.caffeine:caffeine</artifact>
                   <excludes>
                     <!-- Caffeine has a class for each combination of options, named by their initials. -->
                     <exclude>%regex[.*/cache/(?!(SS(MSW?|MW)?|PS(MS|MW|W|WMS)?)[.]class)[A-Z]+[.]class]</exclude>
+                    <exclude>%regex[.*/cache/(SI|SSL|SSS|WI|WS)[A-Z]*(EvictionPolicy|Pad.*)[.]class]</exclude>
+                    <exclude>**/*Interner.class</exclude>
                   </excludes>
                 </filter>
                 <filter>
                   <artifact>com.github.jsqlparser:jsqlparser</artifact>
                   <excludes>
                     <exclude>net/sf/jsqlparser/util/**</exclude>
+                    <exclude>META-INF/maven/**/pom.xml</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>com.zaxxer:HikariCP</artifact>
+                  <excludes>
+                    <!-- The other trackers of metrics stay: a pool's metricRegistry may name a registry in JNDI. -->
+                    <exclude>%regex[.*/hikari/(hibernate|metrics/prometheus)/.*]</exclude>
+                    <exclude>**/HikariDataSource.class</exclude>
+                    <exclude>**/HikariJNDIFactory.class</exclude>
+                    <exclude>**/JavassistProxyFactory.class</exclude>
+                    <exclude>META-INF/maven/**/pom.xml</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.snakeyaml:snakeyaml-engine</artifact>
+                  <excludes>
+                    <!-- We read YAML as nodes, and have no objects made of it. -->
+                    <exclude>%regex[.*/v2/(api/Load([$].*)?|constructor/(Base|Standard)Constructor.*)[.]class]</exclude>
+                    <exclude>META-INF/maven/**/pom.xml</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -113,7 +113,13 @@ class LayeringTest {
         noClasses()
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("net.sf.jsqlparser.util..")
+                .haveNameMatching(String.join(
+                        "|",
+                        "net[.]sf[.]jsqlparser[.]util[.].*",
+                        "com[.]zaxxer[.]hikari[.](hibernate|metrics[.]prometheus)[.].*",
+                        "com[.]zaxxer[.].*(HikariDataSource|HikariJNDIFactory|JavassistProxyFactory)",
+                        "com[.]github[.]benmanes[.].*Interner",
+                        "org[.]snakeyaml[.].*[.](Load|BaseConstructor|StandardConstructor)"))
                 .check(DRIVER);
         assertThat(DRIVER.stream()
                         .flatMap(each -> each.getMethodCallsFromSelf().stream())
