@@ -9,6 +9,7 @@ import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.dialect.write.EntryDialect;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.ColumnSql;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a table's index tables in step with its rows, in the rows' transaction. Their unique keys are what rejects a duplicate. */
 public final class IndexEntries {
-    /** From this many on, entries are deleted by lists of keys, for which MySQL may lock more than those. */
+    /** From this many on, entries are deleted and redirected by lists, for which MySQL may lock more than those. */
     private static final int MANY = 100;
 
     private final StatementRun run;
@@ -114,6 +115,10 @@ public final class IndexEntries {
     }
 
     private void redirect(EntryPage page) throws SQLException {
+        if (page.entries().size() >= MANY && new EntryDialect(run.dialect()).showsOpenWrites()) {
+            EntryUse.locking(run, table, () -> update(page.part().node(), page.replacement(writer)));
+            return;
+        }
         SqlBatches batches = SqlBatches.ofEntries(run);
         List<Column> columns = page.key().columns();
         for (List<Binding> entry : page.entries()) {

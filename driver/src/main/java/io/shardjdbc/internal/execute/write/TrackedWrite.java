@@ -152,7 +152,7 @@ public final class TrackedWrite {
             Column column = watch.columns().get(i);
             Binding old = run.inTransit(column.type(), row[i]);
             Binding value = assigned.get(column);
-            Object oldKey = key(column, old);
+            Object oldKey = value == null ? null : key(column, old);
             before[column.position()] = old;
             after[column.position()] =
                     value == null || (oldKey != null && Objects.deepEquals(oldKey, key(column, value))) ? old : value;
