@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.monitor.NodeTraffic;
+import io.shardjdbc.internal.node.KeptStatements;
 import io.shardjdbc.internal.rows.Cursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Lease;
@@ -18,6 +19,7 @@ public final class NodeCursor implements Cursor, Spillable {
     public final Lease lease;
     private final boolean ownsLease;
     private @Nullable Statement statement;
+    private @Nullable StatementRelease release;
     private @Nullable ResultSet rows;
     private NodeTraffic.@Nullable Requests tally;
     private boolean streaming;
@@ -29,13 +31,27 @@ public final class NodeCursor implements Cursor, Spillable {
 
     private int listenersStatement;
 
+    private interface StatementRelease extends AutoCloseable {
+        @Override
+        void close() throws SQLException;
+    }
+
     public NodeCursor(Lease lease, boolean ownsLease) {
         this.lease = lease;
         this.ownsLease = ownsLease;
     }
 
     Statement own(Statement opened, StatementRun run) {
+        return hold(opened, opened::close, run);
+    }
+
+    Statement borrow(KeptStatements.KeptStatement kept, StatementRun run) {
+        return hold(kept.statement, kept::putBack, run);
+    }
+
+    private Statement hold(Statement opened, StatementRelease howToRelease, StatementRun run) {
         statement = opened;
+        release = howToRelease;
         if (ReadWarnings.areKeptFor(run)) {
             listener = run.dispatcher.readWarnings;
             listenersStatement = listener.statement();
@@ -112,12 +128,13 @@ public final class NodeCursor implements Cursor, Spillable {
 
     @Override
     public void spill() throws SQLException {
-        if (rows == null || statement == null || exhausted) {
+        if (rows == null || release == null || exhausted) {
             return;
         }
         boolean current = onRow;
         ResultSet stored = StoredRows.copyOf(this, current).resultSet();
-        statement.close();
+        release.close();
+        release = null;
         statement = null;
         rows = stored;
         tally = null;
@@ -126,7 +143,8 @@ public final class NodeCursor implements Cursor, Spillable {
 
     @Override
     public void close() throws SQLException {
-        Statement open = statement;
+        StatementRelease open = release;
+        release = null;
         boolean unread = !exhausted && tally != null && tally.isItemised();
         exhausted = true;
         try (open) {

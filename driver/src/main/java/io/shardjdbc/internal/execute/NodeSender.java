@@ -6,6 +6,7 @@ import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.monitor.NodeTraffic;
 import io.shardjdbc.internal.monitor.RouteKind;
+import io.shardjdbc.internal.node.KeptStatements;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.rows.Binding;
@@ -79,7 +80,10 @@ public final class NodeSender {
                 && run.tokens.isAny(0, "INSERT", "REPLACE");
         RequestedKeys keys = forLastId ? RequestedKeys.ALL : options.keys();
         boolean prepares = run.prepared.precompiled || bindings.length > 0;
-        Statement statement = holder.own(open(lease.connection(), prepares ? sql : null, keys, options), run);
+        KeptStatements.Preparer preparer = prepares && options.maxRows() == 0 ? options.preparer() : null;
+        Statement statement = preparer != null
+                ? holder.borrow(lease.link().kept().take(sql, preparer), run)
+                : holder.own(open(lease.connection(), prepares ? sql : null, keys, options), run);
         configure(statement, options);
         if (streams) {
             statement.setFetchSize(QueryDialect.streamingFetchSize(

@@ -23,11 +23,17 @@ public final class ConnectionVariables {
     private final Map<String, String> current = new HashMap<>();
 
     private @Nullable Settings applied = Settings.NONE;
+    private long version;
 
     ConnectionVariables(Connection connection, SessionDialect dialect, @Nullable String schema) {
         this.connection = connection;
         this.dialect = dialect;
         this.schema = schema;
+    }
+
+    /** Rises whenever a variable may have changed. */
+    long version() {
+        return version;
     }
 
     boolean are(Settings wanted) {
@@ -45,6 +51,7 @@ public final class ConnectionVariables {
         changes.entrySet().removeAll(current.entrySet());
         applied = null;
         if (!changes.isEmpty()) {
+            version++;
             current.keySet().removeAll(changes.keySet());
             dialect.write(connection, changes);
             current.putAll(changes);
@@ -61,6 +68,7 @@ public final class ConnectionVariables {
             }
         }
         if (!values.isEmpty()) {
+            version++;
             dialect.writeInTransaction(connection, values);
         }
     }
@@ -109,6 +117,7 @@ public final class ConnectionVariables {
 
     /** Notes that a statement has changed a variable until the transaction ends. */
     public void overlaid(String variable, String originalValue) {
+        version++;
         if (!original.containsKey(variable)) {
             remember(variable, originalValue);
         }
@@ -116,6 +125,7 @@ public final class ConnectionVariables {
 
     /** Notes that a statement may have changed a variable, so that it is looked at before the next one. */
     public void touched(String variable, String originalValue) {
+        version++;
         original.putIfAbsent(variable, originalValue);
         current.remove(variable);
         applied = null;

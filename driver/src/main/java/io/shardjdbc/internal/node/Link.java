@@ -26,6 +26,7 @@ public final class Link {
     private final Connection connection;
     private final SessionDialect dialect;
     private final ConnectionVariables variables;
+    private final KeptStatements kept;
     final boolean startedInAutoCommit;
 
     private boolean autoCommit;
@@ -56,6 +57,7 @@ public final class Link {
         this.handle = connection;
         this.dialect = SessionDialect.of(server.dialect());
         this.variables = new ConnectionVariables(connection, dialect, server.schema());
+        this.kept = new KeptStatements(connection, variables);
         this.autoCommit = connection.getAutoCommit();
         this.startedInAutoCommit = autoCommit;
     }
@@ -67,6 +69,10 @@ public final class Link {
 
     public ConnectionVariables variables() {
         return variables;
+    }
+
+    public KeptStatements kept() {
+        return kept;
     }
 
     public @Nullable Object mark() {

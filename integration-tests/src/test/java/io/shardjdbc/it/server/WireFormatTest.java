@@ -62,6 +62,18 @@ class WireFormatTest {
                             plain.execute(sql).stream().map(renamed).toList());
                 }
             }
+            // The node has the query prepared by now, and must read it anew after each change.
+            String prepared = "SELECT *, f || 0 FROM t WHERE id = 3";
+            for (String change : List.of(
+                    "SET NAMES utf8mb4",
+                    "UPDATE t SET f = 1.2345678",
+                    "SET sql_mode = 'PIPES_AS_CONCAT'",
+                    "ALTER TABLE t DROP g, MODIFY medium BIGINT")) {
+                assertThat(client.query(change)).isEqualTo(plain.query(change));
+                assertSame(
+                        client.execute(prepared),
+                        plain.execute(prepared).stream().map(renamed).toList());
+            }
         }
     }
 

@@ -11,6 +11,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.Cluster;
+import io.shardjdbc.internal.node.KeptStatements;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.ResultColumn;
@@ -53,6 +54,8 @@ public final class ServedSchema implements AutoCloseable {
     private final Set<String> storedFunctions = ConcurrentHashMap.newKeySet();
     private final List<Catalog> neighbours = new ArrayList<>();
     private final CodeVariables codeVariables;
+    private final boolean usesConnectorJ;
+    private final NodePreparer preparer;
     private Allowance pins;
     private @Nullable RoutineOwners routineOwners;
     private @Nullable Cluster countingFound;
@@ -64,6 +67,7 @@ public final class ServedSchema implements AutoCloseable {
         this.config = config;
         this.rowCap = rowCap;
         this.codeVariables = new CodeVariables(config);
+        this.usesConnectorJ = config.node(config.defaultNode()).url().startsWith("jdbc:mysql:");
         requireServable(config);
         this.userCount = config.users().everybody() != null
                 ? 1
@@ -78,6 +82,7 @@ public final class ServedSchema implements AutoCloseable {
             long most =
                     askAny(connection -> Queries.row(connection, "SELECT @@max_connections", row -> row.getLong(1)));
             pins = new Allowance(most / 2, userCount);
+            preparer = askAny(NodePreparer::forNode);
         } catch (SQLException e) {
             countingChanged.close();
             throw e;
@@ -254,7 +259,12 @@ public final class ServedSchema implements AutoCloseable {
     }
 
     public boolean usesConnectorJ() {
-        return config.node(config.defaultNode()).url().startsWith("jdbc:mysql:");
+        return usesConnectorJ;
+    }
+
+    /** Null if the nodes have no room for prepared statements. */
+    public KeptStatements.@Nullable Preparer preparer() {
+        return preparer.capacity() > 0 ? preparer : null;
     }
 
     public boolean isListed(String table) {

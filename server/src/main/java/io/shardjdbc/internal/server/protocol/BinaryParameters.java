@@ -42,9 +42,10 @@ public final class BinaryParameters {
 
     /** Returns the sum of what {@link #addPiece} has returned. */
     public long dropPieces() {
-        long size = sentInPieces.values().stream()
-                .mapToLong(piece -> PIECE_OVERHEAD + piece.size())
-                .sum();
+        long size = 0;
+        for (ByteArrayOutputStream piece : sentInPieces.values()) {
+            size += PIECE_OVERHEAD + piece.size();
+        }
         sentInPieces.clear();
         return size;
     }

@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes a client's texts through the guard to the driver, or to whatever else in the server runs them. */
 public final class ClientStatements {
     private static final int FETCH_SIZE = 64;
+    private static final int LONGEST_KEPT_ON_NODE = 8192;
 
     private final ClientSession session;
     private final ProcessList processes;
@@ -138,7 +139,8 @@ public final class ClientStatements {
                 session.active().cluster().compiler.once(admitted.tokens()),
                 admitted,
                 limits,
-                Dispatcher.NO_PARAMETERS);
+                Dispatcher.NO_PARAMETERS,
+                false);
     }
 
     private @Nullable Outcome runInServer(Tokens tokens) throws SQLException, IOException {
@@ -245,13 +247,21 @@ public final class ClientStatements {
                         && !session.holdings.variables.contains(SessionVariable.usersName(tokens, at)));
     }
 
-    /** The statement's schema must be active. */
-    Outcome execute(PreparedText prepared, Admitted admitted, StatementLimits limits, Binding[] parameters)
+    /**
+     * The statement's schema must be active.
+     *
+     * @param binary whether rows go to the client by the binary protocol, and so may come from the node by it
+     */
+    Outcome execute(
+            PreparedText prepared, Admitted admitted, StatementLimits limits, Binding[] parameters, boolean binary)
             throws SQLException {
         Tokens tokens = prepared.tokens;
         Options options = Options.DEFAULT.withEscapes(false).withTimeoutSeconds(limits.seconds());
         if (tokens.parsed().kind() == ParsedStatement.StatementKind.QUERY) {
             options = options.withMaxRows(mostRows(tokens, admitted, limits)).withFetchSize(fetchSize(prepared));
+            if (binary && prepared.sql().length() <= LONGEST_KEPT_ON_NODE) {
+                options = options.withPreparer(admitted.schema().preparer());
+            }
         } else if (tokens.isAny(0, "INSERT", "REPLACE")
                 || (tokens.is(0, "UPDATE") && tokens.hasAnywhere("LAST_INSERT_ID"))) {
             options = options.withKeys(RequestedKeys.ALL);

@@ -82,6 +82,6 @@ record NamedStatements(ClientStatements statements, Map<String, String> texts, T
 
     private Outcome execute(String text) throws SQLException, IOException {
         List<@Nullable Object> values = in.take("USING") ? statements.values(in.tokens.text(in.rest())) : List.of();
-        return new PreparedQuery(statements, text).execute(values);
+        return new PreparedQuery(statements, text).execute(values, false);
     }
 }

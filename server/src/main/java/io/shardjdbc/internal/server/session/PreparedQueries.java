@@ -87,7 +87,7 @@ public final class PreparedQueries implements AutoCloseable {
         List<@Nullable Object> values = entry.parameters.read(packet, session.charset);
         clear(entry);
         announce.accept(entry.query.sql());
-        Outcome outcome = entry.query.execute(values);
+        Outcome outcome = entry.query.execute(values, true);
         // Where there is no cursor, clients take the rows at once.
         if (wantsCursor && outcome.rows() != null && entry.query.isQuery() && cursors.size() < MOST_CURSORS) {
             cursors.put(entry, sender.openCursor(outcome));

@@ -108,15 +108,19 @@ public final class PreparedQuery {
         }
     }
 
-    /** Takes values as {@link BinaryParameters#read} gives them. */
-    public Outcome execute(List<@Nullable Object> values) throws SQLException, IOException {
+    /**
+     * Takes values as {@link BinaryParameters#read} gives them.
+     *
+     * @param binary whether rows go to the client by the binary protocol
+     */
+    public Outcome execute(List<@Nullable Object> values, boolean binary) throws SQLException, IOException {
         if (!session.syntax().equals(written.syntax())) {
-            return new PreparedQuery(statements, written.sql()).executeChecked(values);
+            return new PreparedQuery(statements, written.sql()).executeChecked(values, binary);
         }
-        return executeChecked(values);
+        return executeChecked(values, binary);
     }
 
-    private Outcome executeChecked(List<@Nullable Object> given) throws SQLException, IOException {
+    private Outcome executeChecked(List<@Nullable Object> given, boolean binary) throws SQLException, IOException {
         if (given.size() != parameterCount()) {
             throw ServerError.WRONG_ARGUMENTS.of(
                     "The statement has %d parameters, and was given %d".formatted(parameterCount(), given.size()));
@@ -133,7 +137,7 @@ public final class PreparedQuery {
         }
         Confinement.requireStillVisible(kept.admitted.unlisted(), kept.admitted.schema());
         session.activate(kept.admitted.schema());
-        return statements.execute(kept.text, kept.admitted, kept.limits, bindings);
+        return statements.execute(kept.text, kept.admitted, kept.limits, bindings, binary);
     }
 
     /** PHP binds every value as a string. MySQL takes that in a LIMIT, but not if it is written there. */
