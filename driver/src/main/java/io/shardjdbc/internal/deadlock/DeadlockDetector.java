@@ -31,9 +31,6 @@ public final class DeadlockDetector {
     public static final Duration BOUND = Duration.ofSeconds(6);
 
     private static final Logger LOG = LoggerFactory.getLogger(DeadlockDetector.class);
-    private static final long BETWEEN_SCANS_MILLIS = 20;
-    private static final long BETWEEN_SEARCHES_MILLIS = 75;
-    private static final int RESTS_PER_LOOK = 3;
 
     /** How long the search keeps its connections after it was last needed. */
     private static final Duration LINGER = Duration.ofSeconds(1);
@@ -74,16 +71,16 @@ public final class DeadlockDetector {
 
     /** Goes by the real clock, whatever the nodes' ticker: it decides nothing but how soon a deadlock is found. */
     private void patrol() {
-        long pause = BETWEEN_SCANS_MILLIS;
+        PatrolPace pace = new PatrolPace(dialect.listsSeldom());
         long lastSearch = System.nanoTime() - LINGER.toNanos();
-        while (Ticker.SYSTEM.sleep(Duration.ofMillis(pause))) {
-            Duration brief = Duration.ofMillis(Math.min(pause, BETWEEN_SCANS_MILLIS));
+        while (Ticker.SYSTEM.sleep(pace.pause())) {
             List<Suspect> suspects = suspects();
-            if (suspects.stream().anyMatch(suspect -> suspect.hasRunFor(brief))) {
-                pause = searchAndPause(suspects, pause);
+            if (suspects.stream().anyMatch(suspect -> suspect.hasRunFor(pace.suspicious()))) {
+                boolean found = findsVictim(suspects);
+                pace.searched(found, search.lastLookTook(), search.sinceLook());
                 lastSearch = System.nanoTime();
             } else {
-                pause = Math.min(2 * pause, BETWEEN_SCANS_MILLIS);
+                pace.foundNoSuspect();
                 if (System.nanoTime() - lastSearch >= LINGER.toNanos() && search.rest() && mayStop()) {
                     return;
                 }
@@ -92,22 +89,13 @@ public final class DeadlockDetector {
         search.rest();
     }
 
-    /** Returns the next pause. One deadlock is soon followed by another, and all that queue behind it stand still. */
-    private long searchAndPause(List<Suspect> suspects, long last) {
-        boolean found = false;
+    private boolean findsVictim(List<Suspect> suspects) {
         try {
-            found = search.run(suspects);
+            return search.run(suspects);
         } catch (SQLException | RuntimeException e) {
             LOG.debug("A search for deadlocks failed and will be repeated", e);
+            return false;
         }
-        if (dialect.listsSeldom()) {
-            // On an overloaded server every statement is a suspect, and looks without a break would keep it so.
-            long rest = Math.min(RESTS_PER_LOOK * search.lastLookTook().toMillis(), LINGER.toMillis());
-            return Math.max(
-                    1,
-                    Math.max(rest, BETWEEN_SEARCHES_MILLIS) - search.sinceLook().toMillis());
-        }
-        return found ? 1 : Math.min(2 * last, BETWEEN_SEARCHES_MILLIS);
     }
 
     private boolean mayStop() {

@@ -21,6 +21,7 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.ForwardingCursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Access;
 import io.shardjdbc.internal.session.Snapshots;
@@ -35,8 +36,6 @@ import io.shardjdbc.internal.sql.Tail;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -172,13 +171,11 @@ record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Bindin
     }
 
     /** Counts the rows that pass, and leaves the others to be counted when a page has closed it. */
-    private static final class CountedRows implements Cursor {
-        private final Cursor rows;
-        private long seen;
+    private static final class CountedRows extends ForwardingCursor {
         private boolean ended;
 
         CountedRows(Cursor rows) {
-            this.rows = rows;
+            super(rows);
         }
 
         long total() throws SQLException {
@@ -189,20 +186,8 @@ record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Bindin
         }
 
         @Override
-        public boolean next() throws SQLException {
-            ended = ended || !rows.next();
-            seen += ended ? 0 : 1;
-            return !ended;
-        }
-
-        @Override
-        public ResultSet row() throws SQLException {
-            return rows.row();
-        }
-
-        @Override
-        public ResultSetMetaData columns() throws SQLException {
-            return rows.columns();
+        protected void atEnd() {
+            ended = true;
         }
 
         @Override

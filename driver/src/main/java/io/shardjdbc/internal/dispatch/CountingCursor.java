@@ -2,36 +2,28 @@ package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.rows.Cursor;
+import io.shardjdbc.internal.rows.ForwardingCursor;
 import io.shardjdbc.internal.rows.StoredRows;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** A query's rows, counted as the application reads them, in case FOUND_ROWS() follows. */
-final class CountingCursor implements Cursor {
+final class CountingCursor extends ForwardingCursor {
     private final Diagnostics owner;
     private final boolean streams;
-    private Cursor rows;
-    private long seen;
     private long size = Diagnostics.UNKNOWN;
     private boolean copied;
 
     CountingCursor(Diagnostics owner, Cursor rows, boolean streams) {
+        super(rows);
         this.owner = owner;
-        this.rows = rows;
         this.streams = streams;
     }
 
     @Override
-    public boolean next() throws SQLException {
-        boolean found = rows.next();
-        if (found) {
-            seen++;
-        } else {
-            size = seen;
-        }
-        return found;
+    protected void atEnd() {
+        size = seen;
     }
 
     /** The number of rows, of a cursor that is open. It stays on its row. */
@@ -82,23 +74,8 @@ final class CountingCursor implements Cursor {
     }
 
     @Override
-    public ResultSet row() throws SQLException {
-        return rows.row();
-    }
-
-    @Override
-    public ResultSetMetaData columns() throws SQLException {
-        return rows.columns();
-    }
-
-    @Override
     public @Nullable ResultSet whole() throws SQLException {
         return copied ? null : rows.whole();
-    }
-
-    @Override
-    public @Nullable Object object(int column) throws SQLException {
-        return rows.object(column);
     }
 
     @Override

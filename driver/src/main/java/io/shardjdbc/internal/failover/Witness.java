@@ -8,7 +8,6 @@ import io.shardjdbc.internal.node.HostReport;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
 import io.shardjdbc.internal.node.Parallel;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -32,8 +31,6 @@ final class Witness {
     private static final Duration BETWEEN_STORES = Duration.ofSeconds(1);
     private static final Duration SILENCE = Duration.ofSeconds(3);
     private static final int KEEPERS = 2;
-
-    private record Synchrony(boolean isOn, Deadline askAgain) {}
 
     private final Catalog catalog;
     private final Nodes nodes;
@@ -131,11 +128,12 @@ final class Witness {
             return;
         }
         FailoverDialect dialect = primary.dialect();
+        Synchrony synchrony = synchronies.computeIfAbsent(node, first -> new Synchrony(nodes.ticker()));
         String position = node.withControl(SILENCE, connection -> {
             String now = dialect.position(connection);
-            // It may be past commits that still wait for a replica. If the server dies over those, nobody was told of
-            // them.
-            if (isSynchronous(node, dialect, connection) && nodes.ticker().sleep(PAUSE)) {
+            // It may be past commits that still wait for a replica, and that nobody has been told of.
+            if (synchrony.isOn(() -> dialect.isSynchronous(connection))
+                    && nodes.ticker().sleep(PAUSE)) {
                 dialect.position(connection);
             }
             return now;
@@ -146,17 +144,6 @@ final class Witness {
                 positions.put(node, new Sightings.LogPosition(primary.run(), position));
             }
         }
-    }
-
-    /** Asked only now and then, since MySQL adds up the status of all its connections to answer. */
-    private boolean isSynchronous(Node node, FailoverDialect dialect, Connection connection) throws SQLException {
-        Synchrony known = synchronies.get(node);
-        if (known == null || known.askAgain().hasPassed()) {
-            known = new Synchrony(
-                    dialect.isSynchronous(connection), nodes.ticker().after(BETWEEN_STORES));
-            synchronies.put(node, known);
-        }
-        return known.isOn();
     }
 
     private void store() {
