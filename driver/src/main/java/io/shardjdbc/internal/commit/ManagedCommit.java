@@ -74,7 +74,8 @@ public final class ManagedCommit {
             throw e;
         }
         boolean finished;
-        try (CommitGate.Turn ignored = Objects.requireNonNull(shares).awaitTurn()) {
+        try (CommitGate.Turn ignored = Objects.requireNonNull(shares).awaitTurn();
+                LandingCommits.Landing alsoIgnored = transactions.landing.begin(transaction, writers)) {
             finished = TwoPhaseCommit.finish(transactions, writers, id, commits);
         }
         if (commits && !finished) {

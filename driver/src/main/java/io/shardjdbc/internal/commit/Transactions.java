@@ -39,6 +39,7 @@ public final class Transactions implements AutoCloseable {
     public final Parallel parallel;
     public final CommitSums sums;
     public final CommitGate gate;
+    public final LandingCommits landing;
     public final OwedCommits owed = new OwedCommits(this);
     public final DeadlockDetector deadlocks;
     final NodeDriver driver;
@@ -81,6 +82,7 @@ public final class Transactions implements AutoCloseable {
         this.decisions = new Decisions(nodes.dialect(), driver);
         this.sums = new CommitSums(nodes, config, clusterId, driver);
         this.gate = new CommitGate(nodes.ticker(), sums);
+        this.landing = new LandingCommits(nodes.ticker());
         this.deadlocks = new DeadlockDetector(nodes);
         this.deciders = new Deciders(twoPhase, nodes.defaultNode(), schemaVersion);
         this.prefix = TransactionId.prefix(clusterId);

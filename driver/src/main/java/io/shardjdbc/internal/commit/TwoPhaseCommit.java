@@ -84,7 +84,8 @@ final class TwoPhaseCommit {
             throw rolledBack(unprepared);
         }
         ending = Ending.UNKNOWN;
-        try (CommitGate.Turn ignored = shares.awaitTurn()) {
+        try (CommitGate.Turn ignored = shares.awaitTurn();
+                LandingCommits.Landing alsoIgnored = transactions.landing.begin(transaction, followers)) {
             // Recovery rolls back a prepared branch that has no decision, so no follower may commit before this has.
             commitDecision(decider, id);
             if (finish(transactions, followers, id, true)) {

@@ -64,6 +64,7 @@ public final class NodeChoice {
 
     /** A connection for work on the statement's own tables, which sees the same state as its other reads. */
     public static Lease lease(StatementRun run, Node node, Access access) throws SQLException {
+        awaitLandingCommits(run, node, access);
         finishOwedCommits(run, node, access);
         Snapshots snapshots = run.session.snapshots;
         if (!run.session.inTransaction() && !snapshots.hasStatementSnapshot()) {
@@ -83,10 +84,19 @@ public final class NodeChoice {
     public static void expect(StatementRun run, List<Node> nodes, Access access, boolean last) throws SQLException {
         Set<Node> distinct = new LinkedHashSet<>(nodes);
         for (Node node : distinct) {
+            if (distinct.size() == 1) {
+                awaitLandingCommits(run, node, access);
+            }
             finishOwedCommits(run, node, access);
         }
         if (!nodes.isEmpty()) {
             run.session.snapshots.enter(distinct, access, Footprints.of(run), last && distinct.size() == nodes.size());
+        }
+    }
+
+    private static void awaitLandingCommits(StatementRun run, Node node, Access access) throws SQLException {
+        if (run.cluster.transactions().landing.any()) {
+            run.session.snapshots.awaitLandingCommits(node, access, Footprints.of(run));
         }
     }
 

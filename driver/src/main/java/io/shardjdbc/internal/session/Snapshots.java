@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.session;
 
+import io.shardjdbc.internal.commit.LandingCommits;
 import io.shardjdbc.internal.commit.OwedCommits;
 import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.commit.Transactions;
@@ -209,6 +210,15 @@ public final class Snapshots {
             if (!transaction.snapshot.enter(nodes, access, footprint)) {
                 throw repeatable ? new StartAgain() : transaction.snapshot.overtaken();
             }
+        }
+    }
+
+    /** Call it before a read of this node alone. See {@link LandingCommits}. */
+    public void awaitLandingCommits(Node node, Access access, Footprint footprint) {
+        // A REPEATABLE READ transaction that has begun to read compares the sums.
+        boolean isCompared = firstRead() != null;
+        if (!access.locks() && access != Access.REPLICA && !isCompared && session.transactions.sums.areChecked()) {
+            session.transactions.landing.await(node, footprint.reads);
         }
     }
 

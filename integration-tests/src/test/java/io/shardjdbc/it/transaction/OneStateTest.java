@@ -19,6 +19,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** No statement, and no REPEATABLE READ transaction, sees part of another transaction. Even keys are on db0. */
@@ -147,6 +148,30 @@ class OneStateTest {
                 assertThat(duringHalfACommit(db, writes, () -> Sql.number(careless, SUM)))
                         .isEqualTo(599);
             }
+            assertThatOneNodeIsReadAfterOwnCommit(db);
+        }
+    }
+
+    /** The driver gives up waiting after half a second, which a slow machine may take to let the commit pass. */
+    private static void assertThatOneNodeIsReadAfterOwnCommit(Fixture db) throws Exception {
+        long before = balance(db.sharded(), 1);
+        try (Connection reader = db.connect()) {
+            long began = System.nanoTime();
+            Trap follower = CommitStep.BEFORE_FOLLOWER_COMMITS.trap(db);
+            Future<Boolean> writer = Concurrently.start(() -> {
+                commit(db.sharded(), transfer(0, 1));
+                return true;
+            });
+            follower.await();
+            FutureTask<Boolean> read = new FutureTask<>(
+                    () -> balance(reader, 1) == before + 1 || System.nanoTime() - began >= 500_000_000);
+            Thread thread = new Thread(read);
+            thread.start();
+            Await.until(
+                    "the read ends or waits", () -> read.isDone() || thread.getState() == Thread.State.TIMED_WAITING);
+            follower.pass();
+            Concurrently.get(writer);
+            assertThat(Concurrently.get(read)).isTrue();
         }
     }
 
