@@ -12,6 +12,12 @@ record ObjectBinding(@Nullable Object value) implements Binding {
 
     @Override
     public void bind(PreparedStatement statement, int index) throws SQLException {
-        statement.setObject(index, value instanceof StoredArray array ? array.on(statement.getConnection()) : value);
+        // For setObject, MariaDB's driver asks some thirty codecs in turn.
+        if (value instanceof Long number) {
+            statement.setLong(index, number);
+        } else {
+            statement.setObject(
+                    index, value instanceof StoredArray array ? array.on(statement.getConnection()) : value);
+        }
     }
 }

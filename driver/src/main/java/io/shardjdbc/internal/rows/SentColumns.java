@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A column as the node sent it, with the flags that JDBC leaves out and that the server owes its clients. */
-final class SentColumns {
+public final class SentColumns {
     private static final ClassValue<Optional<Field>> DEFINITIONS = new ClassValue<>() {
         @Override
         protected Optional<Field> computeValue(Class<?> metaData) {
@@ -22,7 +22,10 @@ final class SentColumns {
     private SentColumns() {}
 
     /** An object of MariaDB's driver that holds no connection; null from any other driver. */
-    static @Nullable Object of(ResultSetMetaData metaData, int column) throws SQLException {
+    public static @Nullable Object of(ResultSetMetaData metaData, int column) throws SQLException {
+        if (metaData instanceof Columns copy) {
+            return copy.at(column).definition();
+        }
         Optional<Field> definitions = DEFINITIONS.get(metaData.getClass());
         try {
             return definitions.isEmpty() ? null : ((Object[]) definitions.get().get(metaData))[column - 1];

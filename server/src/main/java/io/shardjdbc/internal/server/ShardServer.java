@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,7 @@ public final class ShardServer implements AutoCloseable {
     final SharedLimits limits;
     final Clients clients = new Clients();
     final AtomicLong faults = new AtomicLong();
+    final AtomicInteger loans = new AtomicInteger();
     final LoginThrottle throttle = new LoginThrottle();
     final ExecutorService workers = Executors.newCachedThreadPool(new DefaultThreadFactory("shard-worker", true));
 

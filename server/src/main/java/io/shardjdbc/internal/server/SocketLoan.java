@@ -24,6 +24,8 @@ final class SocketLoan {
     private static final int LONGEST_PACKET = 1 << 13;
     private static final long PAUSE_MILLIS = 10;
     private static final long WATCH_MILLIS = 50;
+    private static final long SPIN_NANOS = 50_000;
+    private static final int MOST_SPINNING = Runtime.getRuntime().availableProcessors() / 2;
 
     private final ClientConnection client;
     private final ClientSocket socket;
@@ -31,6 +33,7 @@ final class SocketLoan {
     private final ByteBuffer buffer;
     private long reads;
     private boolean ended;
+    private boolean wasPrompt;
 
     private SocketLoan(ClientConnection client) {
         this.client = client;
@@ -57,9 +60,10 @@ final class SocketLoan {
     }
 
     private void serve() throws IOException {
+        client.server.loans.incrementAndGet();
         try (Selector selector = Selector.open()) {
             channel.register(selector, SelectionKey.OP_READ);
-            while (client.inbox.isEmpty() && selector.select(key -> {}, PAUSE_MILLIS) > 0) {
+            while (client.inbox.isEmpty() && awaitCommand(selector)) {
                 Packet packet = read();
                 if (packet == null) {
                     return;
@@ -67,8 +71,22 @@ final class SocketLoan {
                 client.receive(packet);
             }
         } finally {
+            client.server.loans.decrementAndGet();
             end(null);
         }
+    }
+
+    /** To be woken takes about as long as a near client does to answer, so while cores are spare that is awaited awake. */
+    private boolean awaitCommand(Selector selector) throws IOException {
+        long start = System.nanoTime();
+        boolean spins = wasPrompt && client.server.loans.get() <= MOST_SPINNING;
+        boolean hasCome = false;
+        while (spins && !hasCome && System.nanoTime() - start < SPIN_NANOS) {
+            hasCome = selector.selectNow(key -> {}) > 0;
+        }
+        hasCome = hasCome || selector.select(key -> {}, PAUSE_MILLIS) > 0;
+        wasPrompt = System.nanoTime() - start < SPIN_NANOS;
+        return hasCome;
     }
 
     /** Null if the loan has ended. */

@@ -3,7 +3,9 @@ package io.shardjdbc.internal.server.protocol;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.shardjdbc.internal.rows.ResultColumn;
+import io.shardjdbc.internal.rows.SentColumns;
 import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -41,20 +43,22 @@ public record ColumnDefinition(
             new ResultColumn.Origin("", "", "", ""), "", "?", FieldType.VAR_STRING, "", false, 0, BINARY, 0);
 
     /** The function gives the name that a client knows a table by. */
-    public static ColumnDefinition of(ResultColumn column, String database, UnaryOperator<String> logical) {
-        ResultColumn.Origin physical = column.origin();
-        String table = logical.apply(Objects.requireNonNullElse(physical.table(), ""));
-        String catalog = physical.catalog() == null || physical.catalog().isEmpty() ? "" : database;
-        String typeName = column.type().name().toUpperCase(Locale.ROOT);
-        if (!(column.definition() instanceof Column sent)) {
-            String name = table.isEmpty() ? "" : physical.column();
-            return derived(column, new ResultColumn.Origin(catalog, "", table, name), typeName);
+    public static ColumnDefinition of(
+            ResultSetMetaData columns, int index, String database, UnaryOperator<String> logical) throws SQLException {
+        String table = logical.apply(Objects.requireNonNullElse(columns.getTableName(index), ""));
+        String catalog =
+                Objects.requireNonNullElse(columns.getCatalogName(index), "").isEmpty() ? "" : database;
+        String typeName = columns.getColumnTypeName(index).toUpperCase(Locale.ROOT);
+        if (!(SentColumns.of(columns, index) instanceof Column sent)) {
+            String name = table.isEmpty() ? "" : columns.getColumnName(index);
+            return derived(
+                    ResultColumn.read(columns, index), new ResultColumn.Origin(catalog, "", table, name), typeName);
         }
         FieldType type = FieldType.of(sent.getType().get());
         return new ColumnDefinition(
                 new ResultColumn.Origin(catalog, "", table, sent.getColumnName()),
                 logical.apply(sent.getTableAlias()),
-                column.label(),
+                columns.getColumnLabel(index),
                 type,
                 typeName,
                 !sent.isBinary(),

@@ -257,7 +257,8 @@ public final class ClientStatements {
             throws SQLException {
         Tokens tokens = prepared.tokens;
         Options options = Options.DEFAULT.withEscapes(false).withTimeoutSeconds(limits.seconds());
-        if (tokens.parsed().kind() == ParsedStatement.StatementKind.QUERY) {
+        boolean isQuery = tokens.parsed().kind() == ParsedStatement.StatementKind.QUERY;
+        if (isQuery) {
             options = options.withMaxRows(mostRows(tokens, admitted, limits)).withFetchSize(fetchSize(prepared));
             if (binary && prepared.sql().length() <= LONGEST_KEPT_ON_NODE) {
                 options = options.withPreparer(admitted.schema().preparer());
@@ -272,7 +273,9 @@ public final class ClientStatements {
                 admitted,
                 dispatcher.handling(prepared).isPlain(),
                 () -> dispatcher.execute(prepared, parameters, chosen));
-        session.note(tokens);
+        if (!isQuery) {
+            session.note(tokens);
+        }
         return outcome;
     }
 

@@ -3,7 +3,6 @@ package io.shardjdbc.internal.server.session;
 import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.rows.Columns;
 import io.shardjdbc.internal.rows.Cursor;
-import io.shardjdbc.internal.rows.ResultColumn;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.rows.ValueFile;
 import io.shardjdbc.internal.server.config.ServedSchema;
@@ -50,8 +49,8 @@ public record ResultSender(ClientSession session, Replies replies) {
 
     static List<ColumnDefinition> definitions(ResultSetMetaData columns, ServedSchema schema) throws SQLException {
         List<ColumnDefinition> definitions = new ArrayList<>();
-        for (ResultColumn column : Columns.copyOf(columns).list()) {
-            definitions.add(ColumnDefinition.of(column, schema.name(), schema::logicalName));
+        for (int index = 1; index <= columns.getColumnCount(); index++) {
+            definitions.add(ColumnDefinition.of(columns, index, schema.name(), schema::logicalName));
         }
         return definitions;
     }
@@ -85,7 +84,6 @@ public record ResultSender(ClientSession session, Replies replies) {
 
     private void stream(Cursor rows, boolean binary) throws SQLException, IOException {
         try (rows) {
-
             List<ColumnDefinition> columns = definitions(rows.columns(), session.activeSchema());
             readCancellably(rows, () -> {
                 replies.header(columns, session.status());
