@@ -136,9 +136,18 @@ public final class ShardSet {
         if (!isBounded()) {
             throw new IllegalStateException("The shards " + this + " have no end");
         }
-        return IntStream.range(0, bounds.length / 2)
-                .flatMap(i -> IntStream.rangeClosed(bounds[2 * i], bounds[2 * i + 1]))
-                .toArray();
+        int size = 0;
+        for (int i = 0; i < bounds.length; i += 2) {
+            size += bounds[i + 1] - bounds[i] + 1;
+        }
+        int[] shards = new int[size];
+        int next = 0;
+        for (int i = 0; i < bounds.length; i += 2) {
+            for (int shard = bounds[i]; shard <= bounds[i + 1]; shard++) {
+                shards[next++] = shard;
+            }
+        }
+        return shards;
     }
 
     /** Two sets are equal if they have the same shards. */

@@ -1,9 +1,9 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.dialect.schema.KeyFormula;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,9 +64,15 @@ public record UniqueKey(
 
     /** The columns that its index table has, or would have, starting with the {@link #entryKey}. */
     public List<Column> entryColumns(Column shardKey) {
-        return Stream.of(entryKey(), computed == null ? List.<Column>of() : computed.inputs(), List.of(shardKey))
-                .flatMap(List::stream)
-                .distinct()
-                .toList();
+        List<Column> all = new ArrayList<>();
+        for (List<Column> some :
+                List.of(entryKey(), computed == null ? List.<Column>of() : computed.inputs(), List.of(shardKey))) {
+            for (Column column : some) {
+                if (!all.contains(column)) {
+                    all.add(column);
+                }
+            }
+        }
+        return all;
     }
 }

@@ -143,8 +143,7 @@ public final class CommitSums {
 
     /** An expression whose values on these nodes add up to 0 in one state of the tables. Null if there is none. */
     public @Nullable String balance(Node node, List<Node> all, long tables) throws SQLException {
-        List<Integer> peers =
-                all.stream().filter(peer -> !peer.equals(node)).map(this::tag).toList();
+        List<Integer> peers = Each.map(Each.filter(all, peer -> !peer.equals(node)), this::tag);
         return exists(node) ? dialect.balance(node.qualify(SnapshotDialect.SUMS), tag(node), peers, tables) : null;
     }
 

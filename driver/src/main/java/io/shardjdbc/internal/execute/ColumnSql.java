@@ -3,9 +3,9 @@ package io.shardjdbc.internal.execute;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.rows.Binding;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.stream.IntStream;
 
 /** The pieces of the driver's own statements that name columns and compare them with values. */
 public final class ColumnSql {
@@ -49,8 +49,10 @@ public final class ColumnSql {
     }
 
     public static <T> List<List<T>> pages(List<T> keys) {
-        return IntStream.range(0, (keys.size() + MOST_KEYS - 1) / MOST_KEYS)
-                .mapToObj(page -> keys.subList(page * MOST_KEYS, Math.min(keys.size(), (page + 1) * MOST_KEYS)))
-                .toList();
+        List<List<T>> pages = new ArrayList<>();
+        for (int from = 0; from < keys.size(); from += MOST_KEYS) {
+            pages.add(keys.subList(from, Math.min(keys.size(), from + MOST_KEYS)));
+        }
+        return pages;
     }
 }

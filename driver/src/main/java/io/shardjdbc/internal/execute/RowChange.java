@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.execute;
 
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.rows.Binding;
 import java.sql.SQLException;
@@ -40,7 +41,7 @@ public record RowChange(
             return null;
         }
         List<Binding> values = values(image, columns);
-        return values.stream().anyMatch(value -> value.value() == null) ? null : values;
+        return Each.any(values, value -> value.value() == null) ? null : values;
     }
 
     public static List<Binding> values(@Nullable Binding[] image, List<Column> columns) {

@@ -53,10 +53,11 @@ public final class LastIds {
             last = first;
             return;
         }
-        current.put(names.sequence(sequence), lastDrawn);
+        String name = names.sequence(sequence);
+        current.put(name, lastDrawn);
         if (!names.session().syntax().has(Feature.AUTO_INCREMENT)) {
             last = lastDrawn;
-            lastSequence = names.sequence(sequence);
+            lastSequence = name;
         }
     }
 

@@ -72,8 +72,11 @@ final class SharedDraws {
             waiting.clear();
         }
         try {
-            long[] ids =
-                    trip.apply(group.stream().mapToInt(request -> request.count).sum());
+            int count = 0;
+            for (Request request : group) {
+                count += request.count;
+            }
+            long[] ids = trip.apply(count);
             int from = 0;
             for (Request request : group) {
                 request.ids = Arrays.copyOfRange(ids, from, from + request.count);

@@ -89,10 +89,11 @@ public final class KeyValues {
     public static @Nullable Object stored(ColumnType type, Object value, Dialect dialect) {
         // Text that is compared with a number may pass through a double, but text that is stored does not.
         boolean numeric = type.kind() == Kind.INTEGER || type.kind() == Kind.DECIMAL;
-        Object key =
-                numeric && value instanceof String text && NUMBER.matcher(text).matches()
-                        ? fetched(type, text, dialect)
-                        : compared(type, value, dialect);
+        Object key = numeric
+                        && value instanceof String text
+                        && (isSmallWhole(text) || NUMBER.matcher(text).matches())
+                ? fetched(type, text, dialect)
+                : compared(type, value, dialect);
         boolean fits = switch (type.kind()) {
             case INTEGER ->
                 key instanceof Long number
@@ -126,7 +127,7 @@ public final class KeyValues {
         }
         try {
             return switch (type.kind()) {
-                case INTEGER, DECIMAL -> decimal(new BigDecimal(text));
+                case INTEGER, DECIMAL -> isSmallWhole(text) ? Long.valueOf(text) : decimal(new BigDecimal(text));
                 case DATE, DATETIME, INSTANT -> TimeKeys.fetched(type, text);
                 case BOOLEAN, TEXT, BINARY, UUID -> compared(type, text, dialect);
                 default -> text;
@@ -162,12 +163,17 @@ public final class KeyValues {
                 && !(type.unsigned() && number.signum() < 0);
     }
 
-    private static @Nullable Object number(String text) {
-        boolean small = text.length() <= LONG_DIGITS;
-        for (int i = text.startsWith("-") ? 1 : 0; small && i < text.length(); i++) {
+    private static boolean isSmallWhole(String text) {
+        int first = text.startsWith("-") ? 1 : 0;
+        boolean small = text.length() > first && text.length() <= LONG_DIGITS;
+        for (int i = first; small && i < text.length(); i++) {
             small = text.charAt(i) >= '0' && text.charAt(i) <= '9';
         }
-        if (small) {
+        return small;
+    }
+
+    private static @Nullable Object number(String text) {
+        if (isSmallWhole(text)) {
             return Long.valueOf(text);
         }
         return NUMBER.matcher(text).matches() ? new BigDecimal(text) : null;

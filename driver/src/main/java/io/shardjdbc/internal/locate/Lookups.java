@@ -101,9 +101,9 @@ public final class Lookups {
             return isConfirmed(rows, entries) ? Pruner.union(entries) : ShardSet.all();
         }
         if (run.plan() instanceof Plan.Read read && read.locking() == Plan.Locking.NONE) {
-            return hint(rows);
+            return run.session.snapshots.forHints(() -> hint(rows));
         }
-        ShardSet latest = Pruner.union(rows.entriesToLock());
+        ShardSet latest = Pruner.union(run.session.snapshots.forHints(rows::entriesToLock));
         return trust == Trust.LATEST && new LatestRows(run).lackOwnWrites()
                 ? latest.union(Pruner.union(rows.entries()))
                 : latest;
@@ -171,10 +171,9 @@ public final class Lookups {
     private double asked(Filter.Indexed lookup) {
         double rows = 1;
         for (Filter.OneOf column : lookup.columns()) {
-            rows *= column.values().stream()
-                    .map(value -> Objects.requireNonNullElse(KeyValues.of(value, run), value))
-                    .distinct()
-                    .count();
+            rows *= new HashSet<>(Each.map(
+                            column.values(), value -> Objects.requireNonNullElse(KeyValues.of(value, run), value)))
+                    .size();
         }
         return rows;
     }
@@ -249,7 +248,7 @@ public final class Lookups {
 
     /** Whether a look-up has found no entry. */
     public boolean missed() {
-        return found != null && found.values().stream().anyMatch(ShardSet::isEmpty);
+        return found != null && Each.any(found.values(), ShardSet::isEmpty);
     }
 
     /** Whether the rows that pass the filter are kept in their shards by locks. */

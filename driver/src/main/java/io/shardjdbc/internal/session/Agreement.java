@@ -142,7 +142,11 @@ final class Agreement implements AutoCloseable {
     }
 
     static long tablesOf(List<? extends NodeView> views) {
-        return views.stream().mapToLong(view -> view.tables).reduce(TableBits.NONE, (some, more) -> some | more);
+        long tables = TableBits.NONE;
+        for (NodeView view : views) {
+            tables |= view.tables;
+        }
+        return tables;
     }
 
     static List<Node> nodesOf(List<? extends NodeView> views) {

@@ -7,6 +7,7 @@ import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.transaction.SessionDialect;
 import io.shardjdbc.internal.dialect.transaction.SessionError;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.sql.session.Characteristics;
@@ -175,11 +176,17 @@ final class SessionState {
 
     /** The connection through which such a read would go, with no branch begun on it. */
     Lease leaseWithoutJoining(Node node, Access access) throws SQLException {
+        return withoutJoining(() -> leaseForRows(node, access, TableBits.NONE));
+    }
+
+    /** Runs work that begins no branch. */
+    <T> T withoutJoining(SqlSupplier<T> work) throws SQLException {
+        boolean before = withoutJoining;
         withoutJoining = true;
         try {
-            return leaseForRows(node, access, TableBits.NONE);
+            return work.get();
         } finally {
-            withoutJoining = false;
+            withoutJoining = before;
         }
     }
 

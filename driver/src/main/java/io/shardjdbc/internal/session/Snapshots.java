@@ -213,6 +213,17 @@ public final class Snapshots {
         }
     }
 
+    /**
+     * Runs plain reads whose rows are only hints. Under READ COMMITTED a node that the transaction has not used shows it
+     * nothing special, and needs no commit if it stays out. MySQL would take as many requests to return to autocommit.
+     */
+    public <T> T forHints(SqlSupplier<T> reads) throws SQLException {
+        control.settle();
+        return session.has(Feature.LOCKS_WITHIN_SNAPSHOT) && !session.repeatsReads()
+                ? session.withoutJoining(reads)
+                : reads.get();
+    }
+
     /** Call it before a read of this node alone. See {@link LandingCommits}. */
     public void awaitLandingCommits(Node node, Access access, Footprint footprint) {
         // A REPEATABLE READ transaction that has begun to read compares the sums.

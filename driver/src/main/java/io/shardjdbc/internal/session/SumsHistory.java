@@ -26,7 +26,7 @@ final class SumsHistory {
     /** All the node's sums, as the connection sees them. Many are read again only if their tally has changed. */
     NodeSums read(CommitSums sums, Connection connection, Node node) throws SQLException {
         Sighting before = last.get(node);
-        if (before != null && before.sums.totals().size() >= MANY_KINDS) {
+        if (before != null && before.sums.kinds() >= MANY_KINDS) {
             NodeSums now = sums.read(connection, node, List.of(sums.dialect.readTally(sums.table(node))));
             if (now.tally().equals(before.sums.tally())) {
                 return before.sums;

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.commit.Participant;
 import io.shardjdbc.internal.commit.TransactionId;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.transaction.BranchName;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.node.Link;
@@ -189,7 +190,7 @@ final class Transaction implements Committable {
 
     @Override
     public boolean isAwaited() {
-        return !observers.isEmpty() && observers.stream().anyMatch(CommitObserver::needsDecision);
+        return Each.any(observers, CommitObserver::needsDecision);
     }
 
     @Override
@@ -200,7 +201,7 @@ final class Transaction implements Committable {
     }
 
     boolean hasWorked() {
-        return branches.stream().anyMatch(Branch::hasWorked);
+        return Each.any(branches, Branch::hasWorked);
     }
 
     /** Changes the mode of a transaction that has done nothing yet. */

@@ -89,7 +89,7 @@ final class TransactionSnapshot {
             late |= !view.used;
             entered.add(view);
         }
-        late &= views.size() > 1 && views.stream().anyMatch(view -> view.used);
+        late &= views.size() > 1 && Each.any(views, view -> view.used);
         hasRead |= !access.locks();
         if (inSnapshot && !followedForecast) {
             followForecast(access.locks() ? Access.PRIMARY : access);
@@ -146,7 +146,7 @@ final class TransactionSnapshot {
      */
     private void awaitCalm(Agreement agreement, List<BranchView> needed, long more) throws SQLException {
         if (session.has(Feature.LOCKS_WITHIN_SNAPSHOT)
-                || needed.stream().noneMatch(view -> view.sums == null && !view.used && !view.canMove())) {
+                || !Each.any(needed, view -> view.sums == null && !view.used && !view.canMove())) {
             return;
         }
         long tables = Agreement.tablesOf(needed) | more;
@@ -220,9 +220,9 @@ final class TransactionSnapshot {
     private void learn(List<BranchView> needed, Footprint footprint) {
         long tables = Agreement.tablesOf(needed);
         boolean contended = !verified
-                || needed.stream()
-                        .anyMatch(view ->
-                                view.sums != null && view.earlier != null && !view.earlier.isSameAs(view.sums, tables));
+                || Each.any(
+                        needed,
+                        view -> view.sums != null && view.earlier != null && !view.earlier.isSameAs(view.sums, tables));
         if (contended) {
             Set<Node> nodes = new HashSet<>(openerNodes);
             nodes.addAll(footprint.tablesByNode.keySet());

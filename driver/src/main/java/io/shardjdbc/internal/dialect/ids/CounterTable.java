@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 
 /**
  * The AUTO_INCREMENT counters of the MySQL family: one row of {@code shard_ids} per logical table, holding the largest
@@ -79,9 +78,9 @@ public final class CounterTable {
             try (ResultSet key = update.getGeneratedKeys()) {
                 key.next();
                 long first = key.getLong(1) - beyondFirst;
-                return LongStream.range(0, count)
-                        .map(i -> first + i * increment)
-                        .toArray();
+                long[] ids = new long[count];
+                Arrays.setAll(ids, i -> first + i * increment);
+                return ids;
             }
         } catch (SQLException e) {
             if (e.getErrorCode() == OUT_OF_RANGE) {

@@ -53,8 +53,11 @@ final class PostgresIds implements IdDialect {
 
     @Override
     public long[] next(Connection connection, String sequence, int count) throws SQLException {
-        return NumberQuery.query(
-                connection, "SELECT nextval(CAST(? AS regclass)) FROM generate_series(1, ?)", sequence, count);
+        String next = "SELECT nextval(CAST(? AS regclass))";
+        // The server plans a series anew each time, since its length is a parameter.
+        return count == 1
+                ? NumberQuery.query(connection, next, sequence)
+                : NumberQuery.query(connection, next + " FROM generate_series(1, ?)", sequence, count);
     }
 
     @Override

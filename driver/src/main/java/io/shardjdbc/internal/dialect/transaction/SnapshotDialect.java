@@ -170,8 +170,8 @@ public enum SnapshotDialect {
      * gives a row for each that it has happened to already.
      */
     private static String findRebuilt(List<String> tables) {
-        return "SELECT %d, 0, 0, 0 FROM pg_catalog.pg_class WHERE relfilenode <> pg_catalog.pg_relation_filenode(oid)"
-                        .formatted(REBUILT)
+        return "SELECT " + REBUILT
+                + ", 0, 0, 0 FROM pg_catalog.pg_class WHERE relfilenode <> pg_catalog.pg_relation_filenode(oid)"
                 + Each.join(tables, "", table -> " AND NOT EXISTS (SELECT FROM " + table + " WHERE false)")
                 + " AND oid IN ("
                 + Each.join(
@@ -200,13 +200,13 @@ public enum SnapshotDialect {
                 connection,
                 flag,
                 "IS_FREE_LOCK(%s)",
-                "CASE WHEN pg_try_advisory_lock_shared(%1$s) THEN pg_advisory_unlock_shared(%1$s)::int END");
+                "CASE WHEN pg_try_advisory_lock_shared(%s) THEN pg_advisory_unlock_shared(%s)::int END");
     }
 
     private boolean ask(Connection connection, int flag, String mySql, String postgres) throws SQLException {
         String call = isMySqlFamily()
-                ? mySql.formatted("'shard:pause:" + flag + "'")
-                : postgres.formatted(LOCK_CLASS + ", " + flag);
+                ? mySql.replace("%s", "'shard:pause:" + flag + "'")
+                : postgres.replace("%s", LOCK_CLASS + ", " + flag);
         return "1".equals(Queries.value(connection, "SELECT " + call));
     }
 }

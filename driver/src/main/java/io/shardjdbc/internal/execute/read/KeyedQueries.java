@@ -3,6 +3,7 @@ package io.shardjdbc.internal.execute.read;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.query.QueryDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.execute.NodeChoice;
 import io.shardjdbc.internal.execute.Placement;
 import io.shardjdbc.internal.execute.Sql;
@@ -16,11 +17,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Makes the queries that find a stitched table's rows by their keys: one for each node that has any. */
 final class KeyedQueries {
@@ -67,8 +68,7 @@ final class KeyedQueries {
     private void addOtherShardsOfTheirNodes() {
         int count = table.rule().shardCount();
         if (count <= MOST_SHARDS_IN_KNOWN_TEXT * table.nodes().size()) {
-            Set<Node> nodes =
-                    keysByShard.keySet().stream().map(table.layout()::nodeOf).collect(Collectors.toSet());
+            Set<Node> nodes = new HashSet<>(Each.map(keysByShard.keySet(), table.layout()::nodeOf));
             for (int shard = 0; shard < count; shard++) {
                 if (nodes.contains(table.layout().nodeOf(shard))) {
                     keysByShard.putIfAbsent(shard, List.of());

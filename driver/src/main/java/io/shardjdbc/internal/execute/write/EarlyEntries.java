@@ -29,7 +29,9 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +58,7 @@ final class EarlyEntries {
     private final List<RowChange> changes;
     private final List<Written> written = new ArrayList<>();
     private final List<UniqueKey> keys;
+    private final Map<String, List<EntryPage>> pagesByKey = new HashMap<>();
 
     EarlyEntries(StatementRun run, Insertion plan, List<NewRow> rows) throws SQLException {
         this.run = run;
@@ -104,7 +107,9 @@ final class EarlyEntries {
     }
 
     private List<EntryPage> pages(UniqueKey key) {
-        return EntryPage.of(run, table, key, key.index(), IndexEntries.newEntries(table, key, changes));
+        return pagesByKey.computeIfAbsent(
+                key.index().name(),
+                first -> EntryPage.of(run, table, key, key.index(), IndexEntries.newEntries(table, key, changes)));
     }
 
     List<RowChange> changes() {

@@ -89,22 +89,27 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         }
         List<Column> columns = parent.columns(key.parentColumns());
         KnownParents known = KnownParents.of(run);
-        List<List<Binding>> wanted = known == null
-                ? page
-                : Each.filter(page, value -> !known.has(key, KnownParents.sameness(run, columns, value)));
+        List<ParentLocks.Wanted> wanted = new ArrayList<>();
+        for (List<Binding> values : page) {
+            List<Object> sameness = KnownParents.sameness(run, columns, values);
+            if (known == null || !known.has(key, sameness)) {
+                wanted.add(new ParentLocks.Wanted(values, sameness));
+            }
+        }
         if (!wanted.isEmpty() && !lockAll(parent, columns, wanted)) {
             return false;
         }
         if (known != null) {
-            wanted.forEach(value -> known.add(key, KnownParents.sameness(run, columns, value)));
+            wanted.forEach(value -> known.add(key, value.sameness()));
         }
         return true;
     }
 
-    private boolean lockAll(Table parent, List<Column> columns, List<List<Binding>> values) throws SQLException {
+    private boolean lockAll(Table parent, List<Column> columns, List<ParentLocks.Wanted> values) throws SQLException {
         UniqueKey unique = Each.find(parent.uniqueKeys(), each -> each.plain() && columns.containsAll(each.columns()));
-        List<List<Binding>> doubtful =
-                unique == null ? values : new ParentLocks(run, parent, unique, columns).lock(values);
+        List<List<Binding>> doubtful = Each.map(
+                unique == null ? values : new ParentLocks(run, parent, unique, columns).lock(values),
+                ParentLocks.Wanted::values);
         if (unique != null
                 && doubtful.size() > 1
                 && !run.cluster.dialect.locksWhatItScans()
@@ -136,8 +141,10 @@ record ForeignKeyChecks(StatementRun run, Table table) {
 
     /** Cascades first: one may remove a child that another key would protect. */
     void followChildren(List<RowChange> changes) throws SQLException {
-        List<RowChange> existing =
-                changes.stream().filter(change -> change.before() != null).toList();
+        List<RowChange> existing = Each.filter(changes, change -> change.before() != null);
+        if (existing.isEmpty()) {
+            return;
+        }
         List<ForeignKey> keys = table.referencedBy().stream()
                 .filter(key -> !key.real())
                 .sorted(Comparator.comparing(key -> !key.onDelete().changesRows()))
@@ -145,7 +152,7 @@ record ForeignKeyChecks(StatementRun run, Table table) {
         if (Each.any(keys, key -> Each.any(existing, change -> change.changes(table.columns(key.parentColumns()))))) {
             KnownParents.forget(run, table);
         }
-        for (ForeignKey key : existing.isEmpty() || !areChecked() ? List.<ForeignKey>of() : keys) {
+        for (ForeignKey key : areChecked() ? keys : List.<ForeignKey>of()) {
             List<Column> columns = table.columns(key.parentColumns());
             List<List<Binding>> deleted = new ArrayList<>();
             for (RowChange change : existing) {

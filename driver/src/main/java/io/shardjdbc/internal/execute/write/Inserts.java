@@ -58,7 +58,8 @@ public final class Inserts {
     }
 
     public Outcome scatter(List<NewRow> rows) throws SQLException {
-        boolean oneStatement = groups(rows).size() == 1 && places(rows.get(0)).size() == 1;
+        boolean oneStatement = (rows.size() == 1 || groups(rows).size() == 1)
+                && places(rows.get(0)).size() == 1;
         SqlSupplier<Outcome> send =
                 () -> sendGroups(rows, new CombinedOutcome()).outcome();
         if (!plan.tracked() && oneStatement) {

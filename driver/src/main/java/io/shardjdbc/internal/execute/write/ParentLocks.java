@@ -43,15 +43,18 @@ import org.jspecify.annotations.Nullable;
  * @param columns include those of the key
  */
 record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column> columns) {
+    /** The values of the columns, and their {@link KnownParents#sameness}. */
+    record Wanted(List<Binding> values, List<Object> sameness) {}
+
     /** Returns the values that it could not find a row for, or could not route. */
-    List<List<Binding>> lock(List<List<Binding>> values) throws SQLException {
-        Map<Node, Map<Shard, List<List<Binding>>>> byNode = new TreeMap<>(Comparator.comparingInt(Node::index));
+    List<Wanted> lock(List<Wanted> values) throws SQLException {
+        Map<Node, Map<Shard, List<Wanted>>> byNode = new TreeMap<>(Comparator.comparingInt(Node::index));
         Map<List<Object>, Object> shardKeys = unique.indexTable() == null ? Map.of() : lookUp(values);
         int keyAt = table.isSharded() ? columns.indexOf(table.key()) : -1;
         Pruner pruner = table.isSharded() ? new Locator(run, Lookups.Trust.NONE).pruner(table) : null;
-        for (List<Binding> value : values) {
+        for (Wanted value : values) {
             Object shardKey = keyAt >= 0
-                    ? KeyValues.of(value.get(keyAt))
+                    ? KeyValues.of(value.values.get(keyAt))
                     : shardKeys.get(sameness(unique.columns(), ofKey(value)));
             Shard shard = pruner == null
                     ? table.shard(0)
@@ -63,18 +66,18 @@ record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column>
             }
         }
         Set<List<Object>> found = new HashSet<>();
-        for (Map.Entry<Node, Map<Shard, List<List<Binding>>>> node : byNode.entrySet()) {
+        for (Map.Entry<Node, Map<Shard, List<Wanted>>> node : byNode.entrySet()) {
             try (Lease lease = run.session.lease(node.getKey(), Access.LOCK)) {
                 for (Sql query : queries(node.getValue())) {
                     read(lease, query, columns).forEach(row -> found.add(sameness(columns, row)));
                 }
             }
         }
-        return Each.filter(values, value -> !found.contains(sameness(columns, value)));
+        return Each.filter(values, value -> !found.contains(value.sameness));
     }
 
-    private List<Binding> ofKey(List<Binding> value) {
-        return Each.map(unique.columns(), column -> value.get(columns.indexOf(column)));
+    private List<Binding> ofKey(Wanted value) {
+        return Each.map(unique.columns(), column -> value.values.get(columns.indexOf(column)));
     }
 
     private List<Object> sameness(List<Column> of, List<Binding> values) {
@@ -82,7 +85,7 @@ record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column>
     }
 
     /** The shard keys that the latest entries have. A part that is down gives none. */
-    private Map<List<Object>, Object> lookUp(List<List<Binding>> values) throws SQLException {
+    private Map<List<Object>, Object> lookUp(List<Wanted> values) throws SQLException {
         List<Column> entry = unique.entryColumns(table.key());
         Map<List<Object>, Object> shardKeys = new HashMap<>();
         Map<Shard, List<List<Binding>>> byPart = unique.index()
@@ -107,9 +110,9 @@ record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column>
                 : null;
     }
 
-    private List<Sql> queries(Map<Shard, List<List<Binding>>> byShard) throws SQLException {
+    private List<Sql> queries(Map<Shard, List<Wanted>> byShard) throws SQLException {
         List<Sql> queries = new ArrayList<>();
-        for (Map.Entry<Shard, List<List<Binding>>> shard : byShard.entrySet()) {
+        for (Map.Entry<Shard, List<Wanted>> shard : byShard.entrySet()) {
             queries.addAll(queries(shard.getKey().qualifiedName(), shard.getValue()));
         }
         QueryDialect.Cast term = new ParentLockDialect(run.dialect()).inUnion();
@@ -127,18 +130,19 @@ record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column>
     }
 
     /** Given a list of values, MySQL may scan and lock a whole index, so there each value is looked for by itself. */
-    private List<Sql> queries(String shard, List<List<Binding>> values) {
+    private List<Sql> queries(String shard, List<Wanted> wanted) {
         ParentLockDialect locks = new ParentLockDialect(run.dialect());
-        List<List<Object>> keys = Each.map(values, value -> sameness(columns, value));
+        List<List<Object>> keys = Each.map(wanted, Wanted::sameness);
         if (keys.size() > 1
                 && locks.takesIntegers(unique.primary())
-                && keys.stream().flatMap(List::stream).allMatch(Long.class::isInstance)
+                && !Each.any(keys, key -> Each.any(key, value -> !(value instanceof Long)))
                 && !Each.any(columns, column -> column.type().kind() != ColumnType.Kind.INTEGER)) {
             ParentLockDialect.ListQuery query =
                     locks.byIntegers(ColumnSql.fetchList(run, columns), shard, Each.map(columns, run::quote), keys);
             return List.of(new Sql().add(query.sql(), Each.map(query.parameters(), Binding::of)));
         }
         QueryDialect dialect = run.cluster.dialect;
+        List<List<Binding>> values = Each.map(wanted, Wanted::values);
         return Each.map(
                 dialect.locksWhatItScans() ? Each.map(values, List::of) : List.of(values),
                 some -> ColumnSql.anyOf(run, select(columns, shard), columns, some)

@@ -28,6 +28,12 @@ public sealed interface Filter {
         public boolean isForOneRow() {
             return columns.stream().allMatch(column -> column.values().size() == 1);
         }
+
+        /** Each execution files its look-ups by this, and the key's whole definition is slow to hash. */
+        @Override
+        public int hashCode() {
+            return columns.hashCode();
+        }
     }
 
     record All(List<Filter> parts) implements Filter {}
