@@ -3,7 +3,6 @@ package io.shardjdbc.internal.admin;
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Records;
-import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.StoppedTables;
 import io.shardjdbc.internal.catalog.StoppedTables.Loss;
 import io.shardjdbc.internal.commit.Transactions;
@@ -42,7 +41,7 @@ public final class FailoverChecks {
     /** By table, why it is stopped, or will be as soon as a process finds what this has. */
     public static Map<String, String> losses(Layout layout, Records records) throws SQLException {
         Map<String, Loss> losses = new TreeMap<>();
-        Fields mark = records.get(RecordKind.NODE, "");
+        Fields mark = records.mark();
         // The first format has no sums to compare.
         if (mark != null
                 && !mark.get("format").equals("1")

@@ -126,6 +126,6 @@ public record CacheRecord(Catalog catalog, TableLayout table) {
     }
 
     private static Fields fields(TableLayout table, Records records) {
-        return records.all(RecordKind.TABLE).getOrDefault(table.name(), Fields.NONE);
+        return records.content(RecordKind.TABLE, table.name());
     }
 }

@@ -282,7 +282,7 @@ public final class Catalog implements AutoCloseable {
 
     /** Fails, with the database's own error, if the account may not keep the cluster's records. */
     public void requireRecords(Databases databases) throws SQLException {
-        if (lease.refresh().records.get(RecordKind.NODE, "") == null) {
+        if (lease.refresh().records.mark() == null) {
             databases.store().create();
         }
         databases.store().remove(RecordKind.CHANGE, "");
@@ -290,6 +290,10 @@ public final class Catalog implements AutoCloseable {
 
     public Records committedRecords() throws SQLException {
         return lease.refresh().records;
+    }
+
+    Snapshot refreshed() throws SQLException {
+        return lease.refresh();
     }
 
     /** However old they are. No I/O. */
@@ -305,40 +309,6 @@ public final class Catalog implements AutoCloseable {
     /** Values that other parts of the driver keep with the catalog. No I/O while the lease holds. */
     public Map<String, String> notes() throws SQLException {
         return lease.current().notes;
-    }
-
-    /** Whether the note has this value, and every process must have seen it. No I/O while the lease holds. */
-    public boolean isNoted(String key, String value) throws SQLException {
-        Map<String, String> notes = notes();
-        return value.equals(notes.get(key)) && !notes.containsKey(untold(key, value));
-    }
-
-    /**
-     * Sets a note about a table, and returns once every process must have seen it. Until then a second note stands beside
-     * it, so that the next caller finishes what this one could not.
-     *
-     * @param awaitsStatements also waits for those that are on their way, so the caller must hold no rows
-     */
-    public void setNote(String table, String key, String value, boolean awaitsStatements) throws SQLException {
-        RecordStore store = Databases.committed(layout).store();
-        if (!value.equals(lease.refresh().notes.get(key))) {
-            store.put(RecordKind.NOTE, untold(key, value), Fields.NONE);
-            store.put(RecordKind.NOTE, key, Fields.NONE.with("value", value));
-        }
-        noLocks().rollCall(List.of(table), awaitsStatements, false);
-        store.remove(RecordKind.NOTE, untold(key, value));
-        lease.refresh();
-        copies.update();
-    }
-
-    public void removeNote(String table, String key) throws SQLException {
-        Databases.committed(layout).store().remove(RecordKind.NOTE, key);
-        noLocks().rollCall(List.of(table), false, false);
-        copies.update();
-    }
-
-    private static String untold(String key, String value) {
-        return "untold." + value + "." + key;
     }
 
     /** Returns once no statement uses the tables as they were before this call, on a primary or a replica. */
@@ -366,7 +336,7 @@ public final class Catalog implements AutoCloseable {
         return draws;
     }
 
-    private Locks noLocks() {
+    Locks noLocks() {
         return new Locks(this, Databases.committed(layout), false, Cancellation.NEVER);
     }
 

@@ -92,7 +92,7 @@ public record Databases(Layout layout, NodeAccess access) {
      * @param forEveryone the privileges that every account needs on it
      */
     void createOwn(Node node, String name, String forEveryone, String elements) throws SQLException {
-        Shard table = layout.physical(Shard.NO_ROWS, node, layout.syntax().fold(name));
+        Shard table = layout.own(node, name);
         List<String> statements = new ArrayList<>();
         statements.add("CREATE TABLE " + table.qualifiedName() + " (" + elements + ")"
                 + layout.ddl().ownTableOptions());

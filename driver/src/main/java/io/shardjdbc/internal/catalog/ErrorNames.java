@@ -68,8 +68,7 @@ public record ErrorNames(Layout layout, Records records, Map<String, String> lon
 
     /** The driver's own messages name a physical table or a database only where they mean it. */
     private static boolean isOwn(SQLException error) {
-        String state = String.valueOf(error.getSQLState());
-        return state.equals(SqlState.CONFIGURATION) || state.equals(SqlState.REFUSED) || state.startsWith("08");
+        return SqlState.isRefusal(error) || SqlState.isIn(error, "08");
     }
 
     static SQLException inIndexTable(SQLException error, String filedName, Fields record) {

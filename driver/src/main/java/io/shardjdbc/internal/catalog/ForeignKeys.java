@@ -104,18 +104,13 @@ public record ForeignKeys(Databases databases) {
             if (databases.layout().isUnlistedElsewhere(reference.parent())) {
                 continue;
             }
-            String child = logical(reference.child());
+            String child = databases.layout().logicalName(reference.child());
             keys.add(reference
                     .named(MadeUpNames.logical(reference.name(), child, reference.child()))
                     .from(child, List.copyOf(reference.childColumns()))
-                    .to(logical(reference.parent()), List.copyOf(reference.parentColumns())));
+                    .to(databases.layout().logicalName(reference.parent()), List.copyOf(reference.parentColumns())));
         }
         return keys;
-    }
-
-    private String logical(String physical) {
-        TableLayout owner = databases.layout().ownerOf(physical);
-        return owner == null ? physical : owner.name();
     }
 
     /** The child's physical tables that carry a real key. */
@@ -170,7 +165,7 @@ public record ForeignKeys(Databases databases) {
         Stream<ForeignKey> named = references.stream().filter(reference -> usual.contains(reference.name()));
         Stream<ForeignKey> alike = references.stream()
                 .filter(reference -> reference.childColumns().equals(key.childColumns())
-                        && logical(reference.parent()).equals(key.parent()));
+                        && databases.layout().logicalName(reference.parent()).equals(key.parent()));
         return Stream.concat(named, alike).map(ForeignKey::name).limit(1).toList();
     }
 }

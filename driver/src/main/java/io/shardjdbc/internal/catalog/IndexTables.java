@@ -274,7 +274,7 @@ public record IndexTables(Databases databases) {
     /** Takes their records' names. */
     public void drop(List<String> indexTables) throws SQLException {
         for (String name : indexTables) {
-            Fields record = Objects.requireNonNullElse(databases.records().get(RecordKind.INDEX, name), Fields.NONE);
+            Fields record = databases.records().content(RecordKind.INDEX, name);
             databases.store().remove(RecordKind.INDEX, name);
             for (Shard part : parts(name, record)) {
                 databases.drop(part);

@@ -325,6 +325,12 @@ public final class Layout {
         return null;
     }
 
+    /** The name of the table that has a shard or a template of this name; any other name stays as it is. */
+    public String logicalName(String physical) {
+        TableLayout owner = ownerOf(physical);
+        return owner == null ? physical : owner.name();
+    }
+
     /** Equal for two spellings of one table's name. */
     public String key(String name) {
         return syntax.tablesIgnoreCase() || config.naming().anyCase() ? name.toLowerCase(Locale.ROOT) : name;
@@ -348,6 +354,11 @@ public final class Layout {
         String schema = otherSchemas.schemaOf(name);
         return new Shard(
                 index, node, name, schema == null ? syntax.quote(name) : otherSchemas.qualified(name, schema), schema);
+    }
+
+    /** One of the driver's own tables, by its name in small letters. */
+    public Shard own(Node node, String name) {
+        return physical(Shard.NO_ROWS, node, syntax.fold(name));
     }
 
     /** A scratch table for whoever holds the table's change lock. */

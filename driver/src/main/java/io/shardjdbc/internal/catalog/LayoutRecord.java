@@ -9,7 +9,6 @@ import io.shardjdbc.internal.node.Node;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -40,7 +39,8 @@ public final class LayoutRecord {
     /** Records the present layout, and lets processes that are configured with either one use it. */
     public static void announceMove(Databases databases, TableLayout from, TableLayout to) throws SQLException {
         Set<String> followers = new TreeSet<>(List.of(family(from), family(to)));
-        followers.addAll(recorded(databases.records(), from.name()).all(FOLLOWERS));
+        followers.addAll(
+                databases.records().content(RecordKind.TABLE, from.name()).all(FOLLOWERS));
         replace(databases, from.name(), inFull(from).withAll(FOLLOWERS, List.copyOf(followers)));
     }
 
@@ -55,20 +55,16 @@ public final class LayoutRecord {
 
     /** The id of the reshard that last switched the table; empty if none has. */
     public static String lastSwitch(Records records, String table) {
-        return recorded(records, table).get(SWITCHED);
+        return records.content(RecordKind.TABLE, table).get(SWITCHED);
     }
 
     /** Keeps the fields that say nothing of the layout. */
     static void replace(Databases databases, String table, Fields layout) throws SQLException {
-        Fields fields = recorded(databases.records(), table);
+        Fields fields = databases.records().content(RecordKind.TABLE, table);
         for (String name : PLACEMENT) {
             fields = fields.withAll(name, List.of());
         }
         databases.store().put(RecordKind.TABLE, table, fields.merged(layout));
-    }
-
-    private static Fields recorded(Records records, String table) {
-        return Objects.requireNonNullElse(records.get(RecordKind.TABLE, table), Fields.NONE);
     }
 
     private static Fields inFull(TableLayout table) {

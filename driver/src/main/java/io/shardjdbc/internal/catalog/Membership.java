@@ -13,7 +13,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,13 +46,13 @@ final class Membership {
         Node defaultNode = layout.defaultNode();
         Records records = read(databases, defaultNode);
         layout.otherNodes().forEach(node -> node.verifyWith(connection -> {}));
-        if (mark(records) == null) {
+        if (records.mark() == null) {
             for (Node node : layout.otherNodes()) {
                 requireUnmarked(node);
             }
             records = join(databases, defaultNode);
         }
-        Fields mark = mark(records);
+        Fields mark = records.mark();
         if (mark != null) {
             clusterId = mark.get("cluster");
             verify(defaultNode, mark);
@@ -75,7 +74,7 @@ final class Membership {
     Records openFrom(RecordCopy copy) throws SQLException {
         Node defaultNode = layout.defaultNode();
         Records records = copy.records();
-        Fields mark = Objects.requireNonNull(mark(records));
+        Fields mark = Objects.requireNonNull(records.mark());
         clusterId = mark.get("cluster");
         verify(defaultNode, mark);
         defaultNode.verifyWith(connection -> verify(read(Databases.on(layout, defaultNode, connection), defaultNode)));
@@ -93,7 +92,7 @@ final class Membership {
         members = records.all(RecordKind.MEMBER).keySet();
         String logical = layout.defaultNode().database();
         node.verifyWith(connection -> {
-            if (mark(records) != null) {
+            if (records.mark() != null) {
                 verifyOther(node, connection);
             }
             databaseNames.put(node.database(), logical);
@@ -103,12 +102,12 @@ final class Membership {
     /** If the databases were emptied meanwhile, the cluster is founded anew. */
     Records reread() throws SQLException {
         Records records = read(databases, layout.defaultNode());
-        return mark(records) == null ? open() : records;
+        return records.mark() == null ? open() : records;
     }
 
     /** Fails if the default node's records have become another cluster's, or another format's. */
     void verify(Records records) throws SQLException {
-        Fields mark = mark(records);
+        Fields mark = records.mark();
         if (mark != null) {
             verify(layout.defaultNode(), mark);
         }
@@ -118,7 +117,7 @@ final class Membership {
     private void verifyOther(Node node, Connection connection) throws SQLException {
         Databases there = Databases.on(layout, node, connection);
         boolean member = members.contains(node.name());
-        Fields mark = mark(read(there, node));
+        Fields mark = read(there, node).mark();
         boolean wasMarked = mark != null;
         if (mark == null && member) {
             throw Errors.configuration(
@@ -126,7 +125,7 @@ final class Membership {
                                     + " has used under that name. Correct the URL, or restore the node's data.")
                             .formatted(node, node.database()));
         }
-        mark = mark == null ? mark(join(there, node)) : mark;
+        mark = mark == null ? join(there, node).mark() : mark;
         if (mark != null) {
             verify(node, mark);
             if (Migration.isDue(mark)) {
@@ -141,7 +140,7 @@ final class Membership {
     private void requireUnmarked(Node node) throws SQLException {
         Fields mark;
         try {
-            mark = mark(read(databases, node));
+            mark = read(databases, node).mark();
         } catch (SQLException e) {
             if (Connecting.isUnreachable(e)) {
                 return;
@@ -149,7 +148,7 @@ final class Membership {
             throw e;
         }
         // Another process may be founding the cluster right now; it marks the default node first.
-        if (mark != null && mark(read(databases, layout.defaultNode())) == null) {
+        if (mark != null && read(databases, layout.defaultNode()).mark() == null) {
             throw Errors.configuration(
                     ("The node %s belongs to a cluster whose default node is %s, but the database of the"
                                     + " default node %s holds no such cluster."
@@ -228,9 +227,5 @@ final class Membership {
             }
             throw e;
         }
-    }
-
-    private static @Nullable Fields mark(Records records) {
-        return records.get(RecordKind.NODE, "");
     }
 }

@@ -74,7 +74,7 @@ final class RecordCopies {
 
     private void write() throws SQLException {
         List<Node> nodes = Each.filter(layout.otherNodes(), node -> !node.isDown());
-        if (nodes.isEmpty() || lease.isUnreachable() || lease.last().records.get(RecordKind.NODE, "") == null) {
+        if (nodes.isEmpty() || lease.isUnreachable() || lease.last().records.mark() == null) {
             return;
         }
         Parallel parallel = new Parallel(layout.nodes().workers());

@@ -86,6 +86,16 @@ public final class Records {
         return all(kind).get(name);
     }
 
+    /** As {@link #get}, with no fields for a record that is not there. */
+    public Fields content(RecordKind kind, String name) {
+        return all(kind).getOrDefault(name, Fields.NONE);
+    }
+
+    /** Says which node of which cluster the database is. Null if the driver has not marked it. */
+    public @Nullable Fields mark() {
+        return get(RecordKind.NODE, "");
+    }
+
     /** Whether the table was made through the driver, or has been adopted. */
     public boolean hasTable(String table) {
         return get(RecordKind.TABLE, table) != null;

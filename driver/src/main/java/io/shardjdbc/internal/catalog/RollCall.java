@@ -97,9 +97,7 @@ final class RollCall {
         Set<String> nodes = new HashSet<>(Set.of(layout.defaultNode().name()));
         for (String table : call.tables()) {
             layout.of(table).nodes().forEach(node -> nodes.add(node.name()));
-            nodes.addAll(records.all(RecordKind.TABLE)
-                    .getOrDefault(table, Fields.NONE)
-                    .all("node"));
+            nodes.addAll(records.content(RecordKind.TABLE, table).all("node"));
         }
         ReshardNote note = call.isOfReshard() ? ReshardNote.in(records) : null;
         nodes.addAll(note == null ? List.of() : note.nodes());

@@ -39,7 +39,7 @@ public record Sightings(Fields fields) {
     }
 
     public static Sightings in(Records records) {
-        return new Sightings(Objects.requireNonNullElse(records.get(RecordKind.SEEN, ""), Fields.NONE));
+        return new Sightings(records.content(RecordKind.SEEN, ""));
     }
 
     /** Writes on a node what is new since the earlier ones. Its revision of 0 leaves the catalog's version as it is. */

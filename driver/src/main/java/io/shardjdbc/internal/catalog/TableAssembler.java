@@ -129,7 +129,7 @@ public record TableAssembler(Databases databases) {
     private @Nullable Identity identity(
             TableLayout table, Shard source, TableShape shape, List<Column> columns, Records records)
             throws SQLException {
-        Fields recorded = Objects.requireNonNullElse(records.get(RecordKind.TABLE, table.name()), Fields.NONE);
+        Fields recorded = records.content(RecordKind.TABLE, table.name());
         Counters counters = new Counters(databases.layout());
         TableConfig.AutoId autoId = table.config().autoId();
         Column configured = autoId == null ? null : Table.findConfigured(columns, autoId.column(), syntax());

@@ -3,6 +3,7 @@ package io.shardjdbc.internal.catalog;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -93,7 +94,7 @@ record TableLoader(Catalog catalog, boolean waiterHoldsRows) {
         try {
             new IndexTables(databases).build(table, databases.withRows(table.layout()));
         } catch (SQLException e) {
-            if (String.valueOf(e.getSQLState()).startsWith("23")) {
+            if (SqlState.isIn(e, "23")) {
                 throw Errors.configuration(
                         "The shards of %s break one of its unique keys: %s. Remove the duplicates under unique: per-shard."
                                 .formatted(table.name(), e.getMessage()),

@@ -26,4 +26,9 @@ public final class SqlState {
     public static boolean isIn(SQLException error, String... classes) {
         return Arrays.stream(classes).anyMatch(String.valueOf(error.getSQLState())::startsWith);
     }
+
+    /** Whether the error is the driver's objection to a statement or a table, and not a node's failure. */
+    public static boolean isRefusal(SQLException error) {
+        return isIn(error, REFUSED, CONFIGURATION);
+    }
 }

@@ -14,6 +14,7 @@ import io.shardjdbc.internal.dialect.schema.TableDefinition;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -65,7 +66,7 @@ record AlterationTrial(RunningDdl change, Alteration alteration, Table before) {
             if (!change.atomic) {
                 databases.drop(draft);
             }
-            if (RunningDdl.isRefusal(e)) {
+            if (SqlState.isRefusal(e)) {
                 throw Errors.refused(String.valueOf(e.getMessage()));
             }
             throw ErrorNames.reworded(

@@ -9,6 +9,7 @@ import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
@@ -173,7 +174,7 @@ record DropTables(Tokens tokens, List<TableLayout> tables, List<String> outside,
         try {
             return table.isLocal() ? null : change.find(table);
         } catch (SQLException e) {
-            if (RunningDdl.isRefusal(e)) {
+            if (SqlState.isRefusal(e)) {
                 return null;
             }
             throw e;

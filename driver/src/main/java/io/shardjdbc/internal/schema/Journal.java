@@ -61,7 +61,7 @@ record Journal(RunningDdl change, TableLayout table) {
      */
     void runRecorded() throws SQLException {
         Records records = change.records();
-        Fields unfinished = records.all(RecordKind.UNFINISHED).getOrDefault(table.name(), Fields.NONE);
+        Fields unfinished = records.content(RecordKind.UNFINISHED, table.name());
         Fields progress = records.get(RecordKind.PROGRESS, table.name());
         List<String> nodes = unfinished.all("node");
         List<String> tables = unfinished.all("table");

@@ -13,7 +13,6 @@ import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.SqlFunction;
-import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.ids.Ids;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
@@ -215,11 +214,6 @@ final class RunningDdl implements NodeAccess, AutoCloseable {
     boolean checksForeignKeys() throws SQLException {
         String query = layout.ddl().foreignKeyChecksQuery();
         return query == null || on(layout.defaultNode(), connection -> Queries.any(connection, query));
-    }
-
-    /** Whether the error is the driver's objection to a table, and not a node's failure. */
-    static boolean isRefusal(SQLException error) {
-        return SqlState.CONFIGURATION.equals(error.getSQLState()) || SqlState.REFUSED.equals(error.getSQLState());
     }
 
     @Override

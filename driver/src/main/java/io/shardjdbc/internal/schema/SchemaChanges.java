@@ -10,7 +10,6 @@ import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Feature;
-import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
@@ -98,7 +97,10 @@ public final class SchemaChanges {
     }
 
     public Answer run(Tokens tokens, Session session) throws SQLException {
-        if (tokens.has(Feature.LOCK_TABLES) && tokens.isAny(0, "LOCK", "UNLOCK") && lockTables(tokens, session)) {
+        if (tokens.has(Feature.LOCK_TABLES)
+                && tokens.isAny(0, "LOCK", "UNLOCK")
+                && tableLocks.run(
+                        tokens, session, () -> new RunningDdl(catalog, ids, transactions, session, false, false))) {
             return new Answer(null, 0, null);
         }
         Command command = read(tokens, session);
@@ -110,37 +112,6 @@ public final class SchemaChanges {
                     layout.dialect(), tokens.text(new Span(0, 2)).toUpperCase(Locale.ROOT));
         }
         return isAtomic(command, session) ? atomically(command, tokens, session) : stepByStep(command, tokens, session);
-    }
-
-    /** Returns false if the statement is left for the default node. */
-    private boolean lockTables(Tokens tokens, Session session) throws SQLException {
-        tableLocks.unlock(session);
-        if (tableLocks.forgetLocksOnNode(session)) {
-            session.implicitCommit();
-            unlockOnNode(session);
-            session.implicitCommit();
-        } else if (tokens.is(0, "UNLOCK") && session.isPinned()) {
-            // It may hold the lock of a FLUSH TABLES, whose end commits nothing.
-            unlockOnNode(session);
-        }
-        if (tokens.is(0, "UNLOCK")) {
-            return tokens.size() == 2 && tokens.isAny(1, "TABLE", "TABLES");
-        }
-        TableLocks.WantedLocks wanted = tableLocks.wanted(tokens, session);
-        if (wanted == null) {
-            tableLocks.noteLocksOnNode(session);
-            return false;
-        }
-        session.implicitCommit();
-        tableLocks.lock(wanted, session, new RunningDdl(catalog, ids, transactions, session, false, false));
-        return true;
-    }
-
-    private void unlockOnNode(Session session) throws SQLException {
-        session.on(layout.defaultNode(), connection -> {
-            Queries.execute(connection, "UNLOCK TABLES");
-            return true;
-        });
     }
 
     private Command read(Tokens tokens, Session session) throws SQLException {

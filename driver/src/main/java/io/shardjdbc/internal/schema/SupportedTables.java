@@ -11,6 +11,7 @@ import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ final class SupportedTables {
             require(table, databases);
             return true;
         } catch (SQLException e) {
-            if (RunningDdl.isRefusal(e)) {
+            if (SqlState.isRefusal(e)) {
                 return false;
             }
             throw e;

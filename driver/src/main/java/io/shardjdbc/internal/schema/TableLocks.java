@@ -7,6 +7,7 @@ import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlAction;
+import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.schema.SchemaChanges.DdlStep;
 import io.shardjdbc.internal.session.Session;
 import io.shardjdbc.internal.sql.Name;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,15 +44,38 @@ final class TableLocks {
             Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     /** @param unlisted as written, each with its kind of lock */
-    record WantedLocks(List<TableLayout> managed, List<String> unlisted) {}
+    private record WantedLocks(List<TableLayout> managed, List<String> unlisted) {}
 
     TableLocks(Catalog catalog) {
         this.catalog = catalog;
     }
 
+    /** Runs LOCK TABLES or UNLOCK TABLES. Returns false if the statement is left for the default node. */
+    boolean run(Tokens tokens, Session session, Supplier<RunningDdl> change) throws SQLException {
+        unlock(session);
+        if (lockingOnNode.remove(session)) {
+            session.implicitCommit();
+            unlockOnNode(session);
+            session.implicitCommit();
+        } else if (tokens.is(0, "UNLOCK") && session.isPinned()) {
+            // It may hold the lock of a FLUSH TABLES, whose end commits nothing.
+            unlockOnNode(session);
+        }
+        if (tokens.is(0, "UNLOCK")) {
+            return tokens.size() == 2 && tokens.isAny(1, "TABLE", "TABLES");
+        }
+        WantedLocks wanted = wanted(tokens, session);
+        if (wanted == null) {
+            lockingOnNode.add(session);
+            return false;
+        }
+        session.implicitCommit();
+        lock(wanted, session, change.get());
+        return true;
+    }
+
     /** What a LOCK TABLES names; null if the default node can take it, or has an error for it. */
-    @Nullable
-    WantedLocks wanted(Tokens tokens, Session session) throws SQLException {
+    private @Nullable WantedLocks wanted(Tokens tokens, Session session) throws SQLException {
         List<TableLayout> managed = new ArrayList<>();
         List<Span> unlisted = new ArrayList<>();
         for (Span item : tokens.split(new Span(2, tokens.size()), ",")) {
@@ -73,17 +98,8 @@ final class TableLocks {
         return new WantedLocks(managed, unlisted.stream().map(tokens::text).toList());
     }
 
-    void noteLocksOnNode(Session session) {
-        lockingOnNode.add(session);
-    }
-
-    /** Returns whether the session had any. */
-    boolean forgetLocksOnNode(Session session) {
-        return lockingOnNode.remove(session);
-    }
-
     /** Takes over {@code change}, and keeps it until the locks are released. */
-    void lock(WantedLocks wanted, Session session, RunningDdl change) throws SQLException {
+    private void lock(WantedLocks wanted, Session session, RunningDdl change) throws SQLException {
         List<TableLayout> tables = wanted.managed;
         held.put(session, change);
         try {
@@ -96,7 +112,8 @@ final class TableLocks {
             }
             catalog.giveOwnView(session, change.locks.fenced());
             if (!wanted.unlisted.isEmpty()) {
-                change.run(onDefaultNode("LOCK TABLES " + String.join(", ", wanted.unlisted)));
+                change.run(new DdlStep(
+                        catalog.layout().defaultNode(), "LOCK TABLES " + String.join(", ", wanted.unlisted)));
             }
             session.onClose(() -> releaseQuietly(session));
         } catch (SQLException e) {
@@ -105,12 +122,8 @@ final class TableLocks {
         }
     }
 
-    private DdlStep onDefaultNode(String sql) {
-        return new DdlStep(catalog.layout().defaultNode(), sql);
-    }
-
-    private void unlockOnNode(RunningDdl change) throws SQLException {
-        change.writing(catalog.layout().defaultNode(), connection -> {
+    private void unlockOnNode(NodeAccess access) throws SQLException {
+        access.on(catalog.layout().defaultNode(), connection -> {
             Queries.execute(connection, "UNLOCK TABLES");
             return true;
         });
@@ -122,7 +135,7 @@ final class TableLocks {
     }
 
     /** Commits, as MySQL does, if the session had locks. */
-    void unlock(Session session) throws SQLException {
+    private void unlock(Session session) throws SQLException {
         if (held.containsKey(session)) {
             try {
                 session.implicitCommit();

@@ -143,7 +143,7 @@ final class AccountCheck {
     }
 
     private boolean changesSchema(List<Shard> physical) throws SQLException {
-        boolean alters = rights.mayAlter(connection, own(CATALOG).qualifiedName());
+        boolean alters = rights.mayAlter(connection, layout.own(node, CATALOG).qualifiedName());
         for (Shard table : physical) {
             alters = alters || rights.mayAlter(connection, table.qualifiedName());
         }
@@ -154,24 +154,24 @@ final class AccountCheck {
 
     private void ownTables(boolean changesSchema) throws SQLException {
         for (String name : List.of(DECISIONS, SnapshotDialect.SUMS, TOKENS, "shard_ids")) {
-            require(lackingOn(own(name)), own(name));
+            require(lackingOn(layout.own(node, name)), layout.own(node, name));
         }
         if (changesSchema) {
-            require(lackingOn(own(CATALOG)), own(CATALOG));
+            require(lackingOn(layout.own(node, CATALOG)), layout.own(node, CATALOG));
         }
         if (denied.stream().noneMatch(right -> right.name().equals("CREATE"))) {
             return;
         }
         boolean decides = layout.config().atomicCommit() && layout.nodes().all().size() > 1;
         for (String name : decides ? List.of(CATALOG, DECISIONS, SnapshotDialect.SUMS) : List.of(CATALOG)) {
-            if (!databases.exists(own(name))) {
+            if (!databases.exists(layout.own(node, name))) {
                 report.problem(
                         node.name(),
                         "The driver's table " + name + " is missing or hidden, and the account lacks CREATE."
                                 + " Create the schema or run shard adopt as its owner, and grant this account its rights on the table.");
             }
         }
-        if (!databases.exists(own(TOKENS))) {
+        if (!databases.exists(layout.own(node, TOKENS))) {
             report.note(node.name(), "Once-only writes fail until an account with CREATE has made one on this node.");
         }
     }
@@ -225,10 +225,6 @@ final class AccountCheck {
 
     private void problem(String lacking, String need) {
         report.problem(node.name(), "The account lacks " + lacking + ", which " + need + ". Grant it.");
-    }
-
-    private Shard own(String name) {
-        return layout.physical(Shard.NO_ROWS, node, layout.syntax().fold(name));
     }
 
     private static String some(List<String> names) {

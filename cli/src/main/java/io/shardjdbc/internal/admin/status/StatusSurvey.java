@@ -116,7 +116,7 @@ public final class StatusSurvey {
                         + " than this configuration gives it.");
             }
         }
-        Fields mark = records.get(RecordKind.NODE, "");
+        Fields mark = records.mark();
         if (mark == null) {
             return List.of();
         }

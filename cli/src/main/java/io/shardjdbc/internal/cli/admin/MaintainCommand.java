@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "maintain",
-        description = "Run one pass of recovery, retention, garbage collection and counter reconciliation.")
+        description = "Runs one pass of recovery, retention, garbage collection and counter reconciliation.")
 public final class MaintainCommand extends ClusterCommand {
     private static final int BAR_WIDTH = 20;
 

@@ -9,7 +9,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
 /** Takes a table's cached results and counters out of force, or puts them back. */
-@Command(name = "cache", description = "Turn a table's cache and counters off in every process, or on again.")
+@Command(name = "cache", description = "Turns a table's cache and counters off in every process, or on again.")
 public final class CacheCommand extends ClusterCommand {
     @Option(names = "--table", required = true, description = "A table that has the cache or counters option.")
     private String table = "";

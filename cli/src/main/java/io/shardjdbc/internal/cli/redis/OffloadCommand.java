@@ -14,8 +14,9 @@ import picocli.CommandLine.Option;
 /** Moves the values that a table already has. */
 @Command(
         name = "offload",
-        description = "Move the existing values of offloaded columns to Redis, or back. Safe beside live writes, and to"
-                + " stop and run again.")
+        description =
+                "Moves the existing values of offloaded columns to Redis, or back. Safe beside live writes, and to"
+                        + " stop and run again.")
 public final class OffloadCommand extends ClusterCommand {
     @Option(names = "--table", required = true, description = "A table that has the offload option.")
     private String table = "";

@@ -22,7 +22,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
 /** Streams a query's rows into Redis hashes. */
-@Command(name = "to-redis", description = "Load a query's rows into a Redis hash, or into a hash per row.")
+@Command(name = "to-redis", description = "Loads a query's rows into a Redis hash, or into a hash per row.")
 public final class ToRedisCommand extends ClusterCommand {
     private static final int FETCH_SIZE = 2_000;
 

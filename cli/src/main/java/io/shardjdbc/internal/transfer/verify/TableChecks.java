@@ -116,8 +116,7 @@ public record TableChecks(BulkConnections bulk, Table table, Findings findings, 
         RowFormat format = format(key.plain() ? key.columns() : key.entryColumns(table.key()));
         Node defaultNode = bulk.layout().defaultNode();
         String name = "shard_keys_" + MadeUpNames.digest(UUID.randomUUID().toString());
-        Shard scratch = bulk.layout()
-                .physical(Shard.NO_ROWS, defaultNode, bulk.layout().syntax().fold(name));
+        Shard scratch = bulk.layout().own(defaultNode, name);
         Link link = BulkConnections.borrow(defaultNode);
         try {
             Connection connection = link.connection();

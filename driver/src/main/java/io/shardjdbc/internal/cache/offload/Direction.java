@@ -2,6 +2,7 @@ package io.shardjdbc.internal.cache.offload;
 
 import io.shardjdbc.internal.catalog.Catalog;
 import io.shardjdbc.internal.catalog.Column;
+import io.shardjdbc.internal.catalog.Notes;
 import io.shardjdbc.internal.catalog.Table;
 import java.sql.SQLException;
 import java.util.List;
@@ -34,9 +35,9 @@ enum Direction {
     void set(Catalog catalog, Table table, Column column) throws SQLException {
         String key = key(catalog, table.name(), column.name());
         String value = name().toLowerCase(Locale.ROOT);
-        if (!catalog.isNoted(key, value)) {
+        if (!new Notes(catalog).isSet(key, value)) {
             // OUT is set by a write, for whose rows other statements may be waiting.
-            catalog.setNote(table.name(), key, value, this != OUT);
+            new Notes(catalog).set(table.name(), key, value, this != OUT);
         }
     }
 
@@ -50,7 +51,7 @@ enum Direction {
     }
 
     static void forget(Catalog catalog, String table, String column) throws SQLException {
-        catalog.removeNote(table, key(catalog, table, column));
+        new Notes(catalog).remove(table, key(catalog, table, column));
     }
 
     boolean leavesReferences() {
