@@ -74,7 +74,7 @@ public final class Caching implements AutoCloseable {
         Stores stores = Plugins.open(config, catalog.clusterId(), first.name());
         try {
             Offload offload = Offload.open(stores.values(), catalog, transactions);
-            Versions versions = new Versions(stores.ledger(), catalog, nodes, transactions);
+            Versions versions = new Versions(stores.ledger(), catalog, transactions);
             Entries entries = new Entries(stores.results(), nodes.ticker());
             ResultKeys keys = new ResultKeys(catalog.layout(), account(catalog.layout(), user));
             CacheUpkeep maintenance = new CacheUpkeep(stores, catalog, versions, offload);

@@ -49,10 +49,10 @@ final class Versions {
     private final Outage outage;
     private final Map<String, Settling> attempts = new ConcurrentHashMap<>();
 
-    Versions(Ledger ledger, Catalog catalog, Nodes nodes, Transactions transactions) {
+    Versions(Ledger ledger, Catalog catalog, Transactions transactions) {
         this.ledger = ledger;
         this.catalog = catalog;
-        this.nodes = nodes;
+        this.nodes = catalog.layout().nodes();
         this.outage = new Outage("Redis", nodes.ticker());
         this.transactions = transactions;
     }

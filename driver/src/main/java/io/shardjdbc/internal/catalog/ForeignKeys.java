@@ -49,7 +49,7 @@ public record ForeignKeys(Databases databases) {
                 || !records.indexTables(key.child()).isEmpty()
                 || records.foreignKeys().stream()
                         .anyMatch(other -> !other.real() && other.parent().equals(key.child()));
-        return watched && (key.onDelete().changesRows() || key.onUpdate().changesRows());
+        return watched && key.changesChildren();
     }
 
     /** The real keys that the driver has to take over. */

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.config.TablePlacement;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.OtherSchemas;
 import io.shardjdbc.internal.dialect.schema.SchemaDialect;
@@ -213,6 +214,11 @@ public final class Layout {
 
     public Dialect dialect() {
         return syntax.dialect();
+    }
+
+    /** The JDBC driver through which the nodes are reached. */
+    public NodeDriver driver() {
+        return NodeDriver.of(dialect(), config.nodes().get(0).url());
     }
 
     public boolean has(Feature feature) {

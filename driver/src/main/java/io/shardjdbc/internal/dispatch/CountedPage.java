@@ -33,7 +33,6 @@ import io.shardjdbc.internal.sql.Select;
 import io.shardjdbc.internal.sql.SetOperand;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Tail;
-import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
@@ -42,7 +41,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -232,11 +230,7 @@ record CountedPage(StatementDispatcher dispatcher, PreparedText prepared, Bindin
     }
 
     private Binding[] parametersOutside(Tokens tokens, List<Span> dropped) {
-        return IntStream.range(0, tokens.size())
-                .filter(at -> tokens.is(at, TokenKind.PARAMETER) && tokens.parameterIndex(at) < parameters.length)
-                .filter(at -> dropped.stream().noneMatch(span -> span.contains(at)))
-                .mapToObj(at -> parameters[tokens.parameterIndex(at)])
-                .toArray(Binding[]::new);
+        return Binding.at(tokens, parameters, at -> dropped.stream().noneMatch(span -> span.contains(at)));
     }
 
     /** Whether the answer has a row for each that passes WHERE. */

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.SnapshotDialect;
 import io.shardjdbc.internal.dispatch.CteChain.CtePart;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.execute.CheckedAttempt;
 import io.shardjdbc.internal.execute.Dispatcher;
@@ -36,7 +37,6 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
     private static final Duration PATIENCE = Duration.ofSeconds(8);
     private static final Duration PAUSE = Duration.ofMillis(1);
     private static final int LEAST_ATTEMPTS = 5;
-    private static final String NOT_SERIALIZABLE = "40001";
 
     /**
      * @param reading how many parts read rows that they do not write
@@ -147,7 +147,7 @@ record CteSnapshot(Dispatcher dispatcher, Tokens tokens, CteChain chain) {
         try {
             return dispatcher.session().atomically(parts);
         } catch (SQLException e) {
-            if (!NOT_SERIALIZABLE.equals(e.getSQLState())) {
+            if (!SqlState.DEADLOCK.equals(e.getSQLState())) {
                 throw e;
             }
             return null;

@@ -2,9 +2,7 @@ package io.shardjdbc.internal.dispatch;
 
 import io.shardjdbc.internal.compile.PreparedText;
 import io.shardjdbc.internal.dialect.Feature;
-import io.shardjdbc.internal.dialect.driver.NodeDriver;
 import io.shardjdbc.internal.error.Errors;
-import io.shardjdbc.internal.execute.Cluster;
 import io.shardjdbc.internal.execute.Dispatcher;
 import io.shardjdbc.internal.execute.Options;
 import io.shardjdbc.internal.execute.Outcome;
@@ -270,12 +268,9 @@ public final class Diagnostics {
 
     /** The server counts the rows that an OFFSET skips, too. */
     private long foundRows() throws SQLException {
-        Cluster cluster = dispatcher.cluster();
         long rows = counting == null
                 ? foundRows
-                : counting.size(NodeDriver.of(
-                        cluster.nodes().dialect(),
-                        cluster.config().nodes().get(0).url()));
+                : counting.size(dispatcher.cluster().catalog().layout().driver());
         Tail.Limit limit = query == null ? null : CountedPage.limitOf(query);
         if (query == null || limit == null || rows == UNKNOWN || limit.offset() < 0) {
             return rows;

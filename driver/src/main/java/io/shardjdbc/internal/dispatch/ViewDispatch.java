@@ -124,9 +124,7 @@ final class ViewDispatch {
             int shown = width - views.size() - (expansion.returnsId() ? 1 : 0);
             ValueFile kept = new ValueFile();
             ValueFile ids = new ValueFile();
-            NodeDriver driver = NodeDriver.of(
-                    dispatcher.cluster().nodes().dialect(),
-                    dispatcher.cluster().config().nodes().get(0).url());
+            NodeDriver driver = dispatcher.cluster().catalog().layout().driver();
             long count = 0;
             for (; rows.next(); count++) {
                 // The innermost view is the first to object.

@@ -16,7 +16,6 @@ import io.shardjdbc.internal.execute.Outcome;
 import io.shardjdbc.internal.execute.Sql;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.Cursor;
-import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -104,7 +103,7 @@ final class WritingCtes {
             throw refusal("a write to " + name + " may change other tables");
         }
         for (ForeignKey key : table.referencedBy()) {
-            if (cascades && (key.onDelete().changesRows() || key.onUpdate().changesRows())) {
+            if (cascades && key.changesChildren()) {
                 addChanged(key.child(), true, changed);
             }
         }
@@ -142,12 +141,7 @@ final class WritingCtes {
                     " AS (" + rows.sql() + ")",
                     rows.parameters().stream().map(Binding::of).toList());
         }
-        List<Binding> own = new ArrayList<>();
-        for (int at = part.body().from(); at < part.body().to(); at++) {
-            if (tokens.is(at, TokenKind.PARAMETER)) {
-                own.add(parameters[tokens.parameterIndex(at)]);
-            }
-        }
+        List<Binding> own = List.of(Binding.at(tokens, parameters, part.body()::contains));
         tokens.hints().forEach(hint -> sql.add(" /* shard: " + hint + " */"));
         sql.add(" " + tokens.text(part.body()), own);
         return dispatcher.dispatch(statement.rewritten(sql.text()), sql.bindings(), options);

@@ -76,9 +76,7 @@ public final class Footprints {
         }
         long tables = of(table);
         for (ForeignKey key : table.referencedBy()) {
-            if (cascades
-                    && (key.onDelete().changesRows() || key.onUpdate().changesRows())
-                    && reached.add(key.child())) {
+            if (cascades && key.changesChildren() && reached.add(key.child())) {
                 Table child = run.cluster.catalog().table(key.child(), run.session);
                 tables |= child == null ? TableBits.ALL : written(run, child, true, reached);
             }

@@ -60,8 +60,7 @@ public final class BatchRunner {
         this.entries = entries;
         this.options = options;
         Cluster cluster = dispatcher.cluster();
-        this.driver = NodeDriver.of(
-                cluster.nodes().dialect(), cluster.config().nodes().get(0).url());
+        this.driver = cluster.catalog().layout().driver();
         this.counts = new long[entries.size()];
     }
 

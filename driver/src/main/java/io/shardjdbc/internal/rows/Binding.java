@@ -1,7 +1,11 @@
 package io.shardjdbc.internal.rows;
 
+import io.shardjdbc.internal.sql.TokenKind;
+import io.shardjdbc.internal.sql.Tokens;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A parameter as the application set it, which can be set again on any node's statement. */
@@ -19,5 +23,15 @@ public interface Binding {
     /** A value set by {@code setObject}. */
     static Binding of(@Nullable Object value) {
         return new ObjectBinding(value);
+    }
+
+    /** Of a text's parameters, those that have been set and whose tokens pass the test. */
+    static Binding[] at(Tokens tokens, Binding[] parameters, IntPredicate test) {
+        return IntStream.range(0, tokens.size())
+                .filter(at -> tokens.is(at, TokenKind.PARAMETER) && test.test(at))
+                .map(tokens::parameterIndex)
+                .filter(index -> index < parameters.length)
+                .mapToObj(index -> parameters[index])
+                .toArray(Binding[]::new);
     }
 }

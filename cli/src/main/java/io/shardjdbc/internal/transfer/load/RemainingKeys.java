@@ -28,7 +28,7 @@ record RemainingKeys(BulkConnections bulk, Connection logical, Inventory invento
                 try {
                     Queries.execute(logical, sql);
                 } catch (SQLException e) {
-                    boolean violated = String.valueOf(e.getSQLState()).startsWith("23");
+                    boolean violated = SqlState.isIn(e, "23");
                     if (!violated && !SqlState.REFUSED.equals(e.getSQLState())) {
                         throw e;
                     }

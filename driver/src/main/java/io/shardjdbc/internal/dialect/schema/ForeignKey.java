@@ -97,6 +97,11 @@ public record ForeignKey(
         return onUpdate.changesRows() || (onDelete.changesRows() && onDelete != KeyAction.CASCADE);
     }
 
+    /** Whether deleting or updating a parent may change its children. */
+    public boolean changesChildren() {
+        return onDelete.changesRows() || onUpdate.changesRows();
+    }
+
     public ForeignKey withReal(boolean enforcedByDatabase) {
         return new ForeignKey(
                 name, child, childColumns, parent, parentColumns, onDelete, onUpdate, enforcedByDatabase, deferral);

@@ -5,6 +5,7 @@ import io.shardjdbc.internal.commit.CommitObserver;
 import io.shardjdbc.internal.dialect.schema.Deferral;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.execute.ColumnSql;
 import io.shardjdbc.internal.execute.StatementRun;
 import io.shardjdbc.internal.rows.Binding;
@@ -81,7 +82,7 @@ public final class DeferredKeys implements CommitObserver {
                 try {
                     keys.verify(Set.of(doubt));
                 } catch (SQLException e) {
-                    if (!String.valueOf(e.getSQLState()).startsWith("23")) {
+                    if (!SqlState.isIn(e, "23")) {
                         throw e;
                     }
                     throw renames

@@ -37,9 +37,7 @@ final class SourceWarnings {
                 && run.session.on(
                         run.defaultNode(),
                         node -> Queries.any(node, "SELECT 1 FROM DUAL WHERE @@sql_mode LIKE '%STRICT%'"))) {
-            NodeDriver driver = NodeDriver.of(
-                    run.cluster.nodes().dialect(),
-                    run.cluster.config().nodes().get(0).url());
+            NodeDriver driver = run.cluster.catalog().layout().driver();
             throw Errors.of(
                     String.valueOf(bad.getMessage()),
                     driver.reportedState(Objects.requireNonNull(FATAL.get(bad.getErrorCode()))),

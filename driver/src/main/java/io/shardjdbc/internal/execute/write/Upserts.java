@@ -74,7 +74,7 @@ final class Upserts {
         } catch (SQLException e) {
             if (!plan.ignores()
                     || !writing
-                    || !String.valueOf(e.getSQLState()).startsWith("23")
+                    || !SqlState.isIn(e, "23")
                     || SqlState.CHECK_VIOLATION.equals(e.getSQLState())) {
                 throw e;
             }
@@ -183,8 +183,7 @@ final class Upserts {
                 || (!oneId && !run.options.keys().equals(RequestedKeys.ALL))) {
             return outcome;
         }
-        NodeDriver driver =
-                NodeDriver.of(run.dialect(), run.cluster.config().nodes().get(0).url());
+        NodeDriver driver = run.cluster.catalog().layout().driver();
         Columns columns = Columns.of(ResultColumn.of(oneId ? driver.keyLabel() : column.name(), Types.BIGINT));
         return outcome.withKeys(StoredRows.of(columns, keys));
     }
