@@ -62,14 +62,16 @@ public final class KeptStatements {
             this.statement = statement;
         }
 
-        /** Lets go of its rows and values, and keeps it for the next borrower. */
+        /** Lets go of its rows and values, and keeps it for the next borrower. One that gave no result is closed. */
         public void putBack() throws SQLException {
             boolean isKept = false;
             try {
-                statement.getMoreResults();
-                statement.clearParameters();
-                statement.setFetchSize(0);
-                isKept = keep(this);
+                if (statement.getResultSet() != null) {
+                    statement.getMoreResults();
+                    statement.clearParameters();
+                    statement.setFetchSize(0);
+                    isKept = keep(this);
+                }
             } finally {
                 if (!isKept) {
                     statement.close();

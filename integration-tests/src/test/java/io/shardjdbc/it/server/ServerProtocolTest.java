@@ -218,6 +218,36 @@ class ServerProtocolTest {
     }
 
     @Test
+    void aNodeKeepsAFewPreparedQueriesAndNoneThatFailed() throws SQLException {
+        try (Connection client = served.connect("useServerPrepStmts=true")) {
+            // The transaction stays on one connection to the default node, whose counters it can read.
+            Sql.execute(client, "BEGIN", "SELECT v FROM t WHERE id = 2");
+            long prepared = nodeCounter(client, "Com_stmt_prepare");
+            for (int run = 0; run < 3; run++) {
+                assertThat(Sql.number(client, "SELECT v + ? FROM t WHERE id = ?", run, 2))
+                        .isEqualTo(20 + run);
+            }
+            assertThat(nodeCounter(client, "Com_stmt_prepare")).isEqualTo(prepared + 1);
+
+            String fails = "SELECT (SELECT 1 UNION SELECT ?) FROM t WHERE id = 2";
+            for (int text = 0; text < 100; text++) {
+                assertThat(Sql.number(client, "SELECT v + " + text + " FROM t WHERE id = ?", 2))
+                        .isEqualTo(20 + text);
+                assertThatThrownBy(() -> Sql.number(client, fails, 2)).hasMessageContaining("more than 1 row");
+            }
+            assertThat(Sql.number(client, fails, 1)).isOne();
+            assertThat(nodeCounter(client, "Com_stmt_prepare") - nodeCounter(client, "Com_stmt_close"))
+                    .isLessThanOrEqualTo(Sql.number(client, "SELECT @@max_prepared_stmt_count DIV @@max_connections"));
+        }
+    }
+
+    private static long nodeCounter(Connection client, String name) throws SQLException {
+        return Long.parseLong(Sql.rows(client, "SHOW SESSION STATUS LIKE '" + name + "'")
+                .get(0)
+                .split("\\|", -1)[1]);
+    }
+
+    @Test
     void resettingOrChangingTheUserLeavesNothingOfTheSession() throws SQLException {
         try (Connection client = served.connect("mysql", "web", "shop")) {
             JdbcConnection connectorJ = client.unwrap(JdbcConnection.class);
