@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,16 +41,21 @@ public final class BriefFence implements AutoCloseable {
     public List<Objection> canvass() throws SQLException {
         Layout layout = catalog.layout();
         Deadline deadline = Locks.patience(layout, false);
-        RollCall call = call(false).raiseEpochs(true);
+        RollCall call = call(tables, false).raiseEpochs(true);
         call.enforce(locked.access(), () -> Locks.pause(deadline, layout, String.join(", ", tables), false));
         canvass = call;
         return call.objections();
     }
 
-    /** After {@link #canvass}: whether, in time, every process has finished its statements on the tables, and could follow the reshard. */
-    public boolean raise(Deadline deadline) throws SQLException {
+    /**
+     * After {@link #canvass}: whether, in time, every process has finished its statements on the tables, and could follow the reshard.
+     *
+     * @param views those of the tables. A statement that leaves a view to the default node names no table.
+     */
+    public boolean raise(List<String> views, Deadline deadline) throws SQLException {
         Layout layout = catalog.layout();
-        for (String table : tables) {
+        List<String> fenced = Stream.concat(tables.stream(), views.stream()).toList();
+        for (String table : fenced) {
             String name = Locks.name(layout, catalog.clusterId(), "fence", table);
             while (!locked.access().on(layout.defaultNode(), c -> layout.ddl().tryLock(c, name, false))) {
                 if (!deadline.pause(POLL)) {
@@ -58,7 +64,7 @@ public final class BriefFence implements AutoCloseable {
             }
             held.add(name);
         }
-        RollCall call = call(true);
+        RollCall call = call(fenced, true);
         try {
             call.raiseEpochs(true, deadline);
         } catch (SQLException e) {
@@ -72,9 +78,8 @@ public final class BriefFence implements AutoCloseable {
                 && call.objections().isEmpty();
     }
 
-    private RollCall call(boolean awaitsStatements) throws SQLException {
-        return new RollCall(
-                catalog, ChangeNotice.about(tables, awaitsStatements).ofReshard());
+    private RollCall call(List<String> names, boolean awaitsStatements) throws SQLException {
+        return new RollCall(catalog, ChangeNotice.about(names, awaitsStatements).ofReshard());
     }
 
     @Override

@@ -73,6 +73,7 @@ public final class FollowedLayouts {
             String last = LayoutRecord.lastSwitch(records, table);
             if (before != null && !last.isEmpty() && !last.equals(LayoutRecord.lastSwitch(before, table))) {
                 switchedAt.put(table, version);
+                View.over(List.of(table), records, layout).forEach(view -> switchedAt.put(view, version));
                 lastSwitch = version;
             }
         }

@@ -31,6 +31,14 @@ public record ReshardNote(String id, List<String> nodes, Map<String, Fields> lay
         return note != null && note.layouts.containsKey(table);
     }
 
+    /** Whether it moves the table, or one that the view reads. */
+    static boolean concerns(Records records, Layout layout, String name) {
+        return in(records) != null
+                && Each.any(
+                        View.withAllBelow(name, records, layout),
+                        each -> moves(records, layout.of(each).name()));
+    }
+
     /** Refuses a change that the copies of the tables would miss. */
     public static void requireAtRest(List<TableLayout> tables, Records records) throws SQLException {
         TableLayout moving = Each.find(tables, table -> moves(records, table.name()));

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,9 +33,16 @@ import org.slf4j.LoggerFactory;
  * @param statements by node
  * @param layouts the new fields of each table's record
  * @param indexes the records of index tables; empty ones are removed
+ * @param views the recorded ones over these tables, which are not used meanwhile either
+ * @param viewStatements turn real views to the new model shards. They run last, on the default node, any number of times.
  */
 public record Switchover(
-        String marker, Map<String, List<String>> statements, Map<String, Fields> layouts, Map<String, Fields> indexes) {
+        String marker,
+        Map<String, List<String>> statements,
+        Map<String, Fields> layouts,
+        Map<String, Fields> indexes,
+        List<String> views,
+        List<String> viewStatements) {
     private static final Logger LOG = LoggerFactory.getLogger(Switchover.class);
     private static final String NAME = "switch";
 
@@ -45,13 +53,25 @@ public record Switchover(
         }
         Map<String, List<String>> statements = new LinkedHashMap<>();
         note.nested("node").forEach((node, fields) -> statements.put(node, fields.all("sql")));
-        return new Switchover(note.get("marker"), statements, note.nested("table"), note.nested("index"));
+        return new Switchover(
+                note.get("marker"),
+                statements,
+                note.nested("table"),
+                note.nested("index"),
+                note.all("view"),
+                note.all("view-sql"));
     }
 
-    /** Those that are between two layouts. */
+    /** The tables that are between two layouts, and their views. */
     public static Set<String> tablesIn(Records records) {
         Switchover pending = in(records);
-        return pending == null ? Set.of() : pending.layouts.keySet();
+        return pending == null ? Set.of() : pending.tablesAndViews();
+    }
+
+    private Set<String> tablesAndViews() {
+        Set<String> names = new LinkedHashSet<>(layouts.keySet());
+        names.addAll(views);
+        return names;
     }
 
     /** The lock on a node without which nobody writes there for a reshard. */
@@ -70,19 +90,24 @@ public record Switchover(
                         .with("marker", marker)
                         .withNested("node", byNode)
                         .withNested("table", layouts)
-                        .withNested("index", indexes));
+                        .withNested("index", indexes)
+                        .withAll("view", views)
+                        .withAll("view-sql", viewStatements));
     }
 
     /** Does what is left. {@code locked} has a connection of its own to each node, which holds that node's lock. */
     public void finish(Catalog catalog, Databases locked) throws SQLException {
         Layout layout = locked.layout();
+        SwitchDialect dialect = new SwitchDialect(layout.syntax());
         new Parallel(layout.nodes().workers()).all(Each.map(statements.keySet(), layout.nodes()::named), node -> {
             if (locked.exists(layout.physical(Shard.NO_ROWS, node, marker))) {
                 List<String> texts = Objects.requireNonNull(statements.get(node.name()));
-                locked.access()
-                        .writing(node, connection -> new SwitchDialect(layout.syntax()).run(connection, texts, true));
+                locked.access().writing(node, connection -> dialect.run(connection, texts, true));
             }
         });
+        if (!viewStatements.isEmpty()) {
+            locked.access().writing(layout.defaultNode(), connection -> dialect.run(connection, viewStatements, true));
+        }
         for (Map.Entry<String, Fields> index : indexes.entrySet()) {
             if (index.getValue().equals(Fields.NONE)) {
                 locked.store().remove(RecordKind.INDEX, index.getKey());
@@ -94,7 +119,7 @@ public record Switchover(
             LayoutRecord.replace(locked, table.getKey(), table.getValue());
         }
         // A replica that lacks the new names would answer from the old shards.
-        new RollCall(catalog, ChangeNotice.about(layouts.keySet(), false)).raiseEpochs(true);
+        new RollCall(catalog, ChangeNotice.about(tablesAndViews(), false)).raiseEpochs(true);
         locked.store().remove(RecordKind.NOTE, NAME);
     }
 

@@ -150,7 +150,7 @@ final class TableCache {
 
     /** A reshard's fence waits for statements, but not for those who are reading a table's definition. */
     private boolean mayHaveSwitched(Snapshot snapshot, TableLayout table) {
-        return ReshardNote.moves(snapshot.records, table.name())
+        return ReshardNote.concerns(snapshot.records, layout, table.name())
                 && (isUnsettled(table.name()) || snapshot.records.predate(lease.last().records, table.name()));
     }
 
@@ -169,7 +169,7 @@ final class TableCache {
             if (!snapshot.unsettled.contains(layout.key(name))) {
                 return snapshot;
             }
-            if (ReshardNote.moves(snapshot.records, layout.of(name).name())) {
+            if (ReshardNote.concerns(snapshot.records, layout, name)) {
                 access.giveWay("A reshard is about to switch " + name
                         + ", and cannot wait for this transaction. Run it again.");
             }

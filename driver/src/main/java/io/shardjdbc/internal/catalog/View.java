@@ -13,8 +13,10 @@ import io.shardjdbc.internal.sql.Tokens;
 import io.shardjdbc.internal.sql.UnreadableException;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * gone, it has a record, of which every process knows.
  */
 public record View(String name, Fields fields) {
+    /** The subject of one change lock for all views, since a change to one changes what others reach. */
+    public static final String LOCK = MadeUpNames.OWN_PREFIX + "views";
+
     /** Null if the records have no view of that name. */
     public static @Nullable View find(Records records, Layout layout, String name) {
         Map<String, Fields> views = records.all(RecordKind.VIEW);
@@ -115,20 +120,40 @@ public record View(String name, Fields fields) {
 
     /** Whether the default node would answer wrongly for this table or view. */
     public static boolean needsDriver(String name, Records records, Layout layout) {
+        return Each.any(withAllBelow(name, records, layout), next -> {
+            View view = find(records, layout, next);
+            TableLayout table = layout.configured(next);
+            return table != null ? !isWholeOnDefaultNode(table, layout) : view != null && view.isPending();
+        });
+    }
+
+    /** The recorded views that read any of the tables, also through other views. Each comes after those that it reads. */
+    public static List<String> over(Collection<String> tables, Records records, Layout layout) {
+        List<String> keys = Each.map(tables, layout::key);
+        Map<String, Integer> sizes = new LinkedHashMap<>();
+        for (String view : records.all(RecordKind.VIEW).keySet()) {
+            Set<String> below = withAllBelow(view, records, layout);
+            if (Each.any(below, name -> keys.contains(layout.key(name)))) {
+                sizes.put(view, below.size());
+            }
+        }
+        return sizes.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** The name and, if it is a view's, those of all the tables and views that it reads. */
+    static Set<String> withAllBelow(String name, Records records, Layout layout) {
         Set<String> seen = new HashSet<>(Set.of(name));
         Deque<String> open = new ArrayDeque<>(seen);
         while (!open.isEmpty()) {
-            String next = open.pop();
-            View view = find(records, layout, next);
-            TableLayout table = layout.configured(next);
-            if (table != null ? !isWholeOnDefaultNode(table, layout) : view != null && view.isPending()) {
-                return true;
-            }
+            View view = find(records, layout, open.pop());
             if (view != null) {
                 view.tables().stream().filter(seen::add).forEach(open::add);
             }
         }
-        return false;
+        return seen;
     }
 
     private static boolean isWholeOnDefaultNode(TableLayout table, Layout layout) {

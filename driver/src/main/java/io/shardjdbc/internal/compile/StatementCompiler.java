@@ -157,7 +157,7 @@ public final class StatementCompiler {
         PlanSize.requireRoom(tokens);
         try {
             Plan plan = Planner.plan(tokens, tokens.parsed().outline(), schema, () -> stopIfCancelled(session));
-            refuseRealViews(plan, schema);
+            refuseRealViews(plan, schema, session);
             boolean managed = plan.direct().tables().stream()
                     .anyMatch(source -> catalog.isManaged(source.table().name()));
             return managed ? plan : null;
@@ -175,13 +175,14 @@ public final class StatementCompiler {
     }
 
     /** A view that is still in the text was made after the text was expanded. */
-    private void refuseRealViews(Plan plan, SessionSchema schema) throws SQLException {
+    private void refuseRealViews(Plan plan, SessionSchema schema, Session session) throws SQLException {
         for (Source source : plan.direct().tables()) {
             String name = source.table().name();
             if (source.table().isView()
                     && schema.view(name) != null
                     && (plan.targets().contains(source)
                             || View.needsDriver(name, schema.records(), catalog.layout()))) {
+                views.giveWayToReshard(catalog.lastVersion(), session);
                 throw Errors.refused("The view " + name + " changed while the statement was planned. Run it again.");
             }
         }

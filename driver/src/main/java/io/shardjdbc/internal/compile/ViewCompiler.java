@@ -75,8 +75,20 @@ public final class ViewCompiler {
                 throw Errors.refused(refusal);
             }
         } catch (SQLException e) {
+            if (catalog.lastVersion() > version) {
+                giveWayToReshard(version, session);
+            }
             throw refusal != null && catalog.layout().ddl().isDenied(e) ? Errors.refused(refusal) : e;
         }
         passed.put(key, true);
+    }
+
+    /** For when a view has changed in the middle of planning, for which a reshard does not wait. Fails if one may be the cause. */
+    void giveWayToReshard(long version, Session session) throws SQLException {
+        if (catalog.layout().followed().reshardedSince(version)) {
+            String reason = "A reshard changed a view while this statement was planned. Run the transaction again.";
+            session.giveWay(reason);
+            throw Errors.deadlock(reason);
+        }
     }
 }

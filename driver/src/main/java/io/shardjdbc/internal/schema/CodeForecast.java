@@ -39,6 +39,7 @@ public final class CodeForecast {
 
     /**
      * @param tables as they will be
+     * @param keys those that are not marked as real stay the driver's
      * @param views the statements that make them, by name
      * @param functions likewise, those that take no arguments
      */
@@ -54,7 +55,7 @@ public final class CodeForecast {
         views.forEach((name, sql) -> this.views.put(layout.key(name), sql));
         // Each key that the driver takes can make it take those that cascade into that key's parent.
         for (List<ForeignKey> real = new ArrayList<>(keys); ; ) {
-            ForeignKey taken = Each.find(real, key -> needsDriver(key, databases));
+            ForeignKey taken = Each.find(real, key -> !key.real() || needsDriver(key, databases));
             if (taken == null) {
                 break;
             }
@@ -115,11 +116,13 @@ public final class CodeForecast {
 
     /** Whether the driver can answer for a view: it is in the default schema, and its query can be read. */
     private static boolean isRecordable(Tokens view, int name) throws SQLException {
+        return isReadable(view.text(ViewChange.query(view, name)), view.syntax()) && !view.is(name + 1, ".");
+    }
+
+    public static boolean isReadable(String query, Syntax syntax) throws SQLException {
         try {
-            Shorthands.expand(Tokens.of(view.text(ViewChange.query(view, name)), view.syntax()))
-                    .parsed()
-                    .outline();
-            return !view.is(name + 1, ".");
+            Shorthands.expand(Tokens.of(query, syntax)).parsed().outline();
+            return true;
         } catch (UnreadableException e) {
             return false;
         }

@@ -110,7 +110,9 @@ final class CodeStatements {
         Name name = words.name();
         if (name != null && tokens.is(1, "OR") && code.contains("RETURNS", "TRIGGER")) {
             for (Code trigger : storedCode()) {
-                TableLayout table = context.layout().ownerOf(trigger.table());
+                TableLayout table = context.catalog().isManaged(trigger.table())
+                        ? context.layout().of(trigger.table())
+                        : context.layout().ownerOf(trigger.table());
                 if (table != null && isFunction(trigger, name)) {
                     refuseIf(code.obstacleAsTrigger(read(table)));
                 }

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.catalog.Switchover;
 import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Feature;
@@ -55,7 +56,7 @@ public final class PrintedViews {
     }
 
     /** The records to write, and with no content those to remove. */
-    Map<String, Optional<Fields>> differences(Records records, List<String> subjects) throws SQLException {
+    public Map<String, Optional<Fields>> differences(Records records, List<String> subjects) throws SQLException {
         List<Printed> views = list();
         List<String> reaching = reaching(views, records);
         Map<String, Optional<Fields>> differences = new TreeMap<>();
@@ -77,7 +78,14 @@ public final class PrintedViews {
                 differences.put(name, Optional.empty());
             }
         }
+        // In the middle of a switch, a real view may name a shard of either layout.
+        differences.keySet().removeAll(Switchover.tablesIn(records));
         return differences;
+    }
+
+    /** Where the query is in a statement that makes a view. */
+    public static Span queryIn(Tokens creation) {
+        return ViewChange.query(creation, creation.find(creation.all(), "VIEW"));
     }
 
     /** The views that name a managed table, or such a view. One that was made on a node over a shard is left alone. */
@@ -171,7 +179,7 @@ public final class PrintedViews {
             }
         }
         Tokens whole = Tokens.of(creation.isEmpty() ? view.query() : creation, printedIn);
-        Span query = creation.isEmpty() ? whole.all() : ViewChange.query(whole, whole.find(whole.all(), "VIEW"));
+        Span query = creation.isEmpty() ? whole.all() : queryIn(whole);
         while (whole.isParenthesised(query)) {
             query = query.inside();
         }

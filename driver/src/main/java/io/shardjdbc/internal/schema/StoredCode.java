@@ -12,6 +12,7 @@ import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.transaction.PresenceDialect;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.sql.ParsedStatement.TableInCode;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.TokenKind;
@@ -19,7 +20,6 @@ import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -138,9 +138,18 @@ final class StoredCode {
         if (table.isSharded() && (contains("CALL") || contains("EXECUTE") || contains("nextval"))) {
             return "it runs other code or draws from a sequence, and would see only its own node";
         }
-        for (String column : keptColumns(table, ties)) {
+        for (String column : keptColumns(table)) {
             if (assigns(column)) {
                 return "it assigns " + column + ", by which the driver places or finds the row";
+            }
+        }
+        for (ForeignKey key : Each.filter(ties, each -> !each.real())) {
+            List<String> columns = new ArrayList<>(key.child().equals(table.name()) ? key.childColumns() : List.of());
+            columns.addAll(key.parent().equals(table.name()) ? key.parentColumns() : List.of());
+            String column = Each.find(columns, this::assigns);
+            if (column != null) {
+                return "it assigns " + column + ", which would escape the foreign key " + key.name()
+                        + " that the driver enforces";
             }
         }
         return indexed && (contains("RETURN", "NULL") || contains("RETURN", "OLD")) && !contains("RAISE")
@@ -148,7 +157,7 @@ final class StoredCode {
                 : null;
     }
 
-    private static Set<String> keptColumns(Table table, List<ForeignKey> ties) {
+    private static List<String> keptColumns(Table table) {
         List<String> columns =
                 new ArrayList<>(table.isSharded() ? List.of(table.key().name()) : List.of());
         for (UniqueKey key : table.uniqueKeys()) {
@@ -156,13 +165,7 @@ final class StoredCode {
                 key.entryColumns(table.key()).stream().map(Column::name).forEach(columns::add);
             }
         }
-        for (ForeignKey key : ties) {
-            if (!key.real()) {
-                columns.addAll(key.child().equals(table.name()) ? key.childColumns() : List.of());
-                columns.addAll(key.parent().equals(table.name()) ? key.parentColumns() : List.of());
-            }
-        }
-        return Set.copyOf(columns);
+        return columns;
     }
 
     /** Whether {@code NEW.column}, or the whole of {@code NEW}, is the target of an assignment. */

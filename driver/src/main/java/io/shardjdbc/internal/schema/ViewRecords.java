@@ -3,13 +3,14 @@ package io.shardjdbc.internal.schema;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Fields;
 import io.shardjdbc.internal.catalog.Layout;
-import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
+import io.shardjdbc.internal.catalog.Switchover;
 import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.schema.ViewDialect.Printed;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.Errors;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,9 +19,6 @@ import java.util.Optional;
 
 /** Keeps the records of {@link View views} in step with the default node's real ones. */
 final class ViewRecords {
-    /** One lock for all views, since a change to one changes what others reach. */
-    private static final List<String> LOCK = List.of(MadeUpNames.OWN_PREFIX + "views");
-
     private final RunningDdl change;
     private final Layout layout;
     private final PrintedViews printed;
@@ -35,6 +33,10 @@ final class ViewRecords {
     void reserve(List<String> made) throws SQLException {
         lock();
         Records records = change.records();
+        if (Switchover.in(records) != null) {
+            throw Errors.refused(
+                    "Cannot change a view while a reshard is in the middle of its switch. Run `shard reshard` again.");
+        }
         List<String> names = new ArrayList<>(made);
         List<Printed> views = made.isEmpty() ? List.of() : printed.list();
         for (int i = 0; i < names.size(); i++) {
@@ -58,7 +60,7 @@ final class ViewRecords {
 
     private void lock() throws SQLException {
         change.catalog.requireRecords(change.databases);
-        change.locks.change(LOCK);
+        change.locks.change(List.of(View.LOCK));
     }
 
     /** @param subjects views whose columns may have changed although their queries have not */

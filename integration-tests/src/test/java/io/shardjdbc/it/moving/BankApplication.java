@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * An application with a pool, whose threads make transfers and audits until it is closed. It reports each commit, and each
+ * An application with a pool, whose threads make transfers and audits, half of them through views, until it is closed. It reports each commit, and each
  * wrong answer or error other than {@code 40001}.
  */
 public final class BankApplication implements AutoCloseable {
@@ -72,7 +72,9 @@ public final class BankApplication implements AutoCloseable {
                 "INSERT INTO accounts (owner, balance, updates) VALUES "
                         + IntStream.rangeClosed(1, ACCOUNTS)
                                 .mapToObj("('owner %d', 0, 0)"::formatted)
-                                .collect(Collectors.joining(", ")));
+                                .collect(Collectors.joining(", ")),
+                "CREATE VIEW balances AS SELECT id, balance FROM accounts",
+                "CREATE VIEW totals AS SELECT COUNT(*) AS n, SUM(balance) AS total FROM balances");
         String trigger = "CREATE TRIGGER counted BEFORE UPDATE ON accounts FOR EACH ROW ";
         if (engine.isMySqlFamily()) {
             Sql.execute(connection, trigger + "SET NEW.updates = OLD.updates + 1");
@@ -95,7 +97,7 @@ public final class BankApplication implements AutoCloseable {
                 if (random.nextInt(4) > 0) {
                     report.accept(COMMITTED + transfer(connection, random));
                 } else {
-                    audit(connection, report);
+                    audit(connection, random, report);
                 }
             } catch (SQLException | RuntimeException e) {
                 if (!(e instanceof SQLException failure && "40001".equals(failure.getSQLState()))) {
@@ -112,7 +114,8 @@ public final class BankApplication implements AutoCloseable {
         int amount = random.nextInt(1, 1000);
         for (int account : List.of(first, random.nextInt(first + 1, ACCOUNTS + 1))) {
             amount = -amount;
-            if (Sql.update(connection, "UPDATE accounts SET balance = balance + ? WHERE id = ?", amount, account)
+            String table = random.nextBoolean() ? "accounts" : "balances";
+            if (Sql.update(connection, "UPDATE " + table + " SET balance = balance + ? WHERE id = ?", amount, account)
                     != 1) {
                 throw new IllegalStateException("The account " + account + " is not there once");
             }
@@ -127,8 +130,10 @@ public final class BankApplication implements AutoCloseable {
         return transfer;
     }
 
-    private static void audit(Connection connection, Consumer<String> report) throws SQLException {
-        List<String> seen = Sql.rows(connection, "SELECT COUNT(*), SUM(balance) FROM accounts");
+    private static void audit(Connection connection, Random random, Consumer<String> report) throws SQLException {
+        List<String> seen = Sql.rows(
+                connection,
+                random.nextBoolean() ? "SELECT * FROM totals" : "SELECT COUNT(*), SUM(balance) FROM accounts");
         connection.commit();
         if (!seen.equals(List.of(ACCOUNTS + "|0"))) {
             report.accept(FAULT + "an audit saw " + seen);

@@ -141,7 +141,18 @@ class OnlineReshardTest {
                 Cli.killAt(db.proxy(0), engine.isMySqlFamily() ? "LOCK TABLES" : "ACCESS EXCLUSIVE", command);
                 applications.awaitTransfers();
                 applications.killOne();
-                assertThat(Cli.run(0, command)).contains("Going on with the reshard", "Resharded accounts, entries");
+                // And between the switch of the tables and that of their views.
+                Trap deciding = db.proxy(0).trapRequest("marker=");
+                CompletableFuture<String> cutOff = inBackground(1, command);
+                deciding.await();
+                db.proxy(0)
+                        .trapRequest(engine.isMySqlFamily() ? "VIEW `balances`" : "VIEW balances")
+                        .cut();
+                deciding.pass();
+                assertThat(cutOff.get()).contains("Going on with the reshard");
+                applications.awaitTransfers();
+                assertThat(Sql.rows(connection, "SELECT * FROM totals")).containsExactly("120|0");
+                assertThat(Cli.run(0, command)).contains("Finished the reshard of accounts, entries");
 
                 applications.assertNothingLost();
                 assertKeysHold(connection);
@@ -192,7 +203,8 @@ class OnlineReshardTest {
                   tags: {broadcast: true}
                 """;
         try (Fixture db = Fixture.builder(engine).proxied().yaml(before).create();
-                Connection older = db.connect()) {
+                Connection older = db.connect();
+                Connection olderReader = db.connect()) {
             db.both(
                     "CREATE TABLE users (id INT PRIMARY KEY, region INT, email VARCHAR(20) UNIQUE, CONSTRAINT known CHECK (region < 99))",
                     "CREATE TABLE notes (id INT PRIMARY KEY, author INT, FOREIGN KEY (author) REFERENCES users (id) ON DELETE CASCADE)",
@@ -200,13 +212,14 @@ class OnlineReshardTest {
                     "CREATE TABLE tags (name VARCHAR(10) PRIMARY KEY, uses INT)",
                     "CREATE TABLE other (id INT PRIMARY KEY)",
                     "CREATE VIEW regions AS SELECT region, COUNT(*) AS n FROM users GROUP BY region",
+                    "CREATE VIEW used AS SELECT name FROM tags WHERE uses > 0",
                     "INSERT INTO users VALUES (1, 1, 'a'), (2, 2, 'b'), (3, 3, 'c'), (4, NULL, NULL)",
                     "INSERT INTO notes VALUES (1, 1), (2, 1), (3, 2), (4, 3)",
                     "INSERT INTO visits VALUES ('2025-01-05', 'home'), ('2025-01-05', 'home'), ('2025-01-25', NULL), (NULL, 'x')",
                     "INSERT INTO tags VALUES ('red', 1), ('blue', 2)");
             Path moved = db.writeConfig("moved.yaml", after);
             Trap copied = db.proxy(0).trapRequest(engine.isMySqlFamily() ? "t.`shard_entry" : "t.\"shard_entry");
-            CompletableFuture<String> reshard = inBackground("reshard", "-c", db.config(), "--to", moved, PATIENT);
+            CompletableFuture<String> reshard = inBackground(0, "reshard", "-c", db.config(), "--to", moved, PATIENT);
             Await.until("all is copied", () -> copied.hasSprung() || reshard.isDone());
             db.both(
                     "UPDATE users SET email = 'spare' WHERE id = 1",
@@ -217,18 +230,24 @@ class OnlineReshardTest {
                     "UPDATE notes SET id = 6, author = 5 WHERE id = 3",
                     "INSERT INTO visits VALUES ('2025-01-05', 'home'), ('2025-03-05', 'new')",
                     "UPDATE visits SET page = 'found' WHERE page IS NULL",
-                    "UPDATE tags SET name = 'RED' WHERE name = 'red'");
-            older.setAutoCommit(false);
-            older.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-            Sql.rows(older, "SELECT * FROM other");
+                    "UPDATE used SET name = 'RED' WHERE name = 'red'");
+            for (Connection each : List.of(older, olderReader)) {
+                each.setAutoCommit(false);
+                each.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+                Sql.rows(each, "SELECT * FROM other");
+            }
             copied.pass();
             assertThat(reshard.get()).contains("Resharded");
 
             // Its snapshot would show the new shards as they were before those changes.
             assertThat(Answer.of(older, "SELECT * FROM users").failure().getSQLState())
                     .isEqualTo("40001");
+            assertThat(Answer.of(olderReader, "SELECT * FROM used").failure().getSQLState())
+                    .isEqualTo("40001");
             older.rollback();
-            db.assertSameTables("users", "notes", "visits", "tags", "regions");
+            olderReader.rollback();
+            db.both("UPDATE used SET name = 'green' WHERE name = 'blue'");
+            db.assertSameTables("users", "notes", "visits", "tags", "regions", "used");
             db.assertSame("SELECT email, notes.id FROM users JOIN notes ON author = users.id");
             assertThat(Sql.column(db.node(0), "SELECT id FROM notes_2 ORDER BY id"))
                     .containsExactly("1", "2");
@@ -248,7 +267,7 @@ class OnlineReshardTest {
             Path three = db.writeConfig("three.yaml", table(3));
             Trap copied = db.proxy(0).trapRequest("ANALYZE");
             CompletableFuture<String> reshard =
-                    inBackground("reshard", "-c", db.config(), "--to", three, "--max-wait=2");
+                    inBackground(0, "reshard", "-c", db.config(), "--to", three, "--max-wait=2");
             copied.await();
             open.setAutoCommit(false);
             Sql.execute(open, "UPDATE t SET v = 1 WHERE id = 4");
@@ -279,7 +298,7 @@ class OnlineReshardTest {
                     "CREATE TABLE t (id INT PRIMARY KEY, owner INT REFERENCES owner)");
             Trap dropping = db.proxy(0).trapRequest("DROP CONSTRAINT");
             CompletableFuture<String> reshard = inBackground(
-                    "reshard", "-c", db.config(), "--to", db.writeConfig("two.yaml", table(2)), "--max-wait=20");
+                    0, "reshard", "-c", db.config(), "--to", db.writeConfig("two.yaml", table(2)), "--max-wait=20");
             dropping.await();
             // The driver reads the definitions while nothing is locked.
             Sql.execute(open, "INSERT INTO owner VALUES (1)", "INSERT INTO t VALUES (1, 1)");
@@ -331,12 +350,18 @@ class OnlineReshardTest {
     void aStoppedReshardIsGivenUpAndACopyThatMissedAChangeIsThrownAway(Engine engine) throws Exception {
         try (Fixture db = Fixture.builder(engine).proxied().yaml(table(2)).create()) {
             db.both("CREATE TABLE t (id INT PRIMARY KEY, v INT)", "INSERT INTO t VALUES (1, 0), (2, 0)");
-            Path three = db.writeConfig("three.yaml", table(3));
+            db.both(
+                    "CREATE TABLE u (id INT PRIMARY KEY)",
+                    "CREATE VIEW shown AS SELECT id FROM u",
+                    "INSERT INTO u VALUES (1)");
+            Path three = db.writeConfig("three.yaml", table(3).replaceFirst("}$", ", u: {node: db1}}"));
             db.proxy(1).trapRequest("ANALYZE").cut();
             Cli.run(1, "reshard", "-c", db.config(), "--to", three);
-            assertThat(Cli.run(1, "status", "-c", db.config())).contains("A reshard of t is under way");
-            assertThat(Cli.run(0, "reshard", "-c", three, "--to", db.config())).contains("Gave up the reshard of t");
-            db.both("ALTER TABLE t ADD COLUMN w INT");
+            assertThat(Cli.run(1, "status", "-c", db.config())).contains("A reshard of t, u is under way");
+            db.both("INSERT INTO shown VALUES (2)");
+            assertThat(Cli.run(0, "reshard", "-c", three, "--to", db.config())).contains("Gave up the reshard of t, u");
+            db.both("ALTER TABLE t ADD COLUMN w INT", "DELETE FROM shown WHERE id = 1");
+            db.assertSameTables("shown");
 
             db.proxy(1).trapRequest("ANALYZE").cut();
             Cli.run(1, "reshard", "-c", db.config(), "--to", three);
@@ -369,8 +394,8 @@ class OnlineReshardTest {
         return "tables: {t: {key: id, rule: {type: mod, count: %d}}}".formatted(shards);
     }
 
-    private static CompletableFuture<String> inBackground(Object... command) {
-        return CompletableFuture.supplyAsync(() -> Cli.run(0, command), work -> new Thread(work).start());
+    private static CompletableFuture<String> inBackground(int exitCode, Object... command) {
+        return CompletableFuture.supplyAsync(() -> Cli.run(exitCode, command), work -> new Thread(work).start());
     }
 
     private static Path withoutNodes(Path config, String node) throws IOException {

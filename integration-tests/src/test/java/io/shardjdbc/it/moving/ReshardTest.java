@@ -33,11 +33,19 @@ class ReshardTest {
         try (Fixture db = Fixture.create(engine, 2, "")) {
             Shop.create(db.plain(), engine);
             Shop.create(db.sharded(), engine);
+            for (Connection each : List.of(db.plain(), db.node(0))) {
+                Sql.execute(
+                        each,
+                        "CREATE VIEW lined AS SELECT orders.user_id, orders.line FROM orders WHERE line > 0",
+                        "CREATE VIEW buyers (who, n) AS SELECT u.email, COUNT(*) FROM users u JOIN lined ON lined.user_id = u.id"
+                                + " WHERE EXISTS (SELECT 1 FROM users WHERE users.id = u.id AND country IN ('cn', 'de')) GROUP BY u.email");
+            }
             Path from = db.config();
             for (String layout : layouts) {
                 Path to = db.writeConfig("layout" + layouts.indexOf(layout) + ".yaml", layout);
                 Cli.run(0, "reshard", "-c", from, "--to", to);
                 Cli.run(0, "verify", "-c", to, "--against", db.plainUrl());
+                db.assertSameTables("lined", "buyers");
                 from = to;
             }
             try (Connection sharded = DriverManager.getConnection(Fixture.url(from))) {
@@ -115,7 +123,10 @@ class ReshardTest {
 
             assertThat(Cli.run(0, "reshard", "-c", db.config(), "--to", both, "--dry-run"))
                     .contains("Would move 501 of 1,001 rows, and copy 501.");
-            Cli.run(0, "reshard", "-c", db.config(), "--to", both);
+            assertThat(io.shardjdbc.it.cli.Cli.run(db, "reshard", "--to", both.toString())
+                            .err())
+                    .as("one bar, which ends full")
+                    .matches("(copied .*: .*\\R)*copied \\[█+] 501 rows in [^:]*\\R");
 
             assertThat(Sql.rows(db.node(0), versions)).isEqualTo(before);
             Cli.run(0, "verify", "-c", both, "--against", db.plainUrl());
@@ -158,7 +169,7 @@ class ReshardTest {
     }
 
     @OnEngines({MARIADB, POSTGRESQL})
-    void codeThatWouldWritePastTheDriverIsNamedBeforehand(Engine engine) throws SQLException {
+    void codeThatWouldWorkPastTheDriverIsNamedBeforehand(Engine engine) throws SQLException {
         try (Fixture db = Fixture.create(engine, 2, "")) {
             String procedure =
                     engine == MARIADB ? "CREATE PROCEDURE p() %s" : "CREATE PROCEDURE p() LANGUAGE sql AS '%s'";
@@ -166,21 +177,48 @@ class ReshardTest {
                     db.node(0),
                     "CREATE TABLE country (id INT PRIMARY KEY)",
                     "CREATE TABLE firm (id INT PRIMARY KEY)",
-                    "CREATE TABLE buyer (id INT PRIMARY KEY, firm INT, FOREIGN KEY (firm) REFERENCES firm (id) ON DELETE CASCADE)",
-                    "CREATE TABLE sale (id INT PRIMARY KEY, buyer INT, FOREIGN KEY (buyer) REFERENCES buyer (id))",
+                    "CREATE TABLE buyer (id INT PRIMARY KEY, firm INT, CONSTRAINT works_at FOREIGN KEY (firm) REFERENCES firm (id) ON DELETE CASCADE)",
+                    "CREATE TABLE sale (id INT PRIMARY KEY, buyer INT, country INT, FOREIGN KEY (buyer) REFERENCES buyer (id),"
+                            + " CONSTRAINT made_in FOREIGN KEY (country) REFERENCES country (id))",
                     "CREATE TABLE other (id INT)",
-                    "CREATE VIEW counted AS SELECT COUNT(*) AS n FROM country",
-                    "CREATE VIEW few AS SELECT id FROM country WHERE id < 9");
+                    "CREATE VIEW few AS SELECT id FROM country WHERE id < 9",
+                    "CREATE VIEW sold AS SELECT id FROM sale",
+                    "CREATE VIEW counted AS SELECT COUNT(*) AS n FROM sold");
             Path split = db.writeConfig(
                     "split.yaml", "tables: {country: {broadcast: true}, sale: {key: id, rule: {type: mod, count: 2}}}");
             Object[] command = {"reshard", "-c", db.config(), "--to", split, "--dry-run"};
-            assertThat(Cli.run(1, command)).contains("view few can write to country");
+            for (List<String> refused : List.of(
+                    List.of("DELETE FROM firm", "routine p can write to firm"),
+                    List.of("DELETE FROM few", "routine p can write to few"),
+                    List.of("INSERT INTO other SELECT n FROM counted", "routine p would see only a part of sale"))) {
+                Sql.execute(db.node(0), procedure.formatted(refused.get(0)));
+                assertThat(Cli.run(1, command)).contains(refused.get(1));
+                Sql.execute(db.node(0), "DROP PROCEDURE p");
+            }
+            // The second key is the driver's only while the tables move.
+            for (List<String> refused :
+                    List.of(List.of("buyer", "firm", "works_at"), List.of("sale", "country", "made_in"))) {
+                String trigger = "CREATE TRIGGER filled BEFORE INSERT ON " + refused.get(0) + " FOR EACH ROW ";
+                Sql.execute(
+                        db.node(0),
+                        engine == MARIADB
+                                ? trigger + "SET NEW." + refused.get(1) + " = 7"
+                                : "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW."
+                                        + refused.get(1) + " := 7; RETURN NEW; END $$; " + trigger
+                                        + "EXECUTE FUNCTION f()");
+                assertThat(Cli.run(1, command))
+                        .contains(
+                                "trigger filled on " + refused.get(0),
+                                "would escape the foreign key " + refused.get(2));
+                Sql.execute(db.node(0), engine == MARIADB ? "DROP TRIGGER filled" : "DROP FUNCTION f CASCADE");
+            }
 
-            Sql.execute(db.node(0), "DROP VIEW few", procedure.formatted("DELETE FROM firm"));
-            assertThat(Cli.run(1, command)).contains("routine p can write to firm");
+            String elsewhere =
+                    engine == MARIADB ? "VIEW " + db.database(1).name() + ".report" : "MATERIALIZED VIEW report";
+            Sql.execute(db.node(0), "CREATE " + elsewhere + " AS SELECT n FROM counted");
+            assertThat(Cli.run(1, command)).contains("report would see only a part of sale");
 
-            Sql.execute(
-                    db.node(0), "DROP PROCEDURE p", procedure.formatted("INSERT INTO other SELECT id FROM country"));
+            Sql.execute(db.node(0), "DROP " + elsewhere, procedure.formatted("INSERT INTO other SELECT id FROM few"));
             Cli.run(0, command);
         }
     }

@@ -9,10 +9,9 @@ import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.RowSource;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.IntConsumer;
 
 /** Brings the copies up to date: for each logged change, it deletes the row's copy and copies what the old shards have now. */
-record CatchUp(BulkConnections bulk, List<RowCopier> tables, FirstCopy copy) {
+record CatchUp(BulkConnections bulk, List<RowCopier> tables, FirstCopy copy, Progress progress) {
     /** So many changes take a small part of a second. */
     private static final int FEW = 500;
 
@@ -21,20 +20,18 @@ record CatchUp(BulkConnections bulk, List<RowCopier> tables, FirstCopy copy) {
 
     /** While applications write: returns once a round has found few changes, so that the next will too. */
     void untilLittleIsLeft(TransferListener listener) throws SQLException {
-        if (round(changes -> {}) <= FEW) {
+        if (round() <= FEW) {
             return;
         }
-        try (Progress progress = listener.begin("applied changes to", Progress.UNKNOWN_TOTAL)) {
-            long putOff = putOff();
-            for (int rounds = 1, stuck = 0; round(progress::advance) > FEW; rounds++) {
-                stuck = putOff() - putOff > FEW / 2 ? stuck + 1 : 0;
-                putOff = putOff();
-                if (stuck == MOST_ROUNDS) {
-                    throw obstacle();
-                } else if (rounds == 2 * MOST_ROUNDS) {
-                    listener.note(
-                            "Applications change rows about as fast as the changes are applied. Waiting for a calmer time.");
-                }
+        long putOff = putOff();
+        for (int rounds = 1, stuck = 0; round() > FEW; rounds++) {
+            stuck = putOff() - putOff > FEW / 2 ? stuck + 1 : 0;
+            putOff = putOff();
+            if (stuck == MOST_ROUNDS) {
+                throw obstacle();
+            } else if (rounds == 2 * MOST_ROUNDS) {
+                listener.note(
+                        "Applications change rows about as fast as the changes are applied. Waiting for a calmer time.");
             }
         }
     }
@@ -43,7 +40,7 @@ record CatchUp(BulkConnections bulk, List<RowCopier> tables, FirstCopy copy) {
     void toTheEnd() throws SQLException {
         for (int rounds = 0; rounds < MOST_ROUNDS; rounds++) {
             long before = putOff();
-            round(changes -> {});
+            round();
             if (putOff() == before) {
                 return;
             }
@@ -66,12 +63,12 @@ record CatchUp(BulkConnections bulk, List<RowCopier> tables, FirstCopy copy) {
         return Errors.refused("The copies do not come to rest. Is something writing to the shards without the driver?");
     }
 
-    private long round(IntConsumer applied) throws SQLException {
+    private long round() throws SQLException {
         long changes = 0;
         for (RowCopier table : tables) {
             changes += table.log.workOff(some -> {
                 apply(table, some);
-                applied.accept(some.size());
+                progress.worked(some.size() * ReshardProgress.WRITE);
             });
         }
         return changes;

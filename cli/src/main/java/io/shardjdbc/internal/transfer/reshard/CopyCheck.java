@@ -6,7 +6,6 @@ import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.tool.Progress;
-import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.Checksum;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
@@ -42,23 +41,10 @@ final class CopyCheck {
 
     /** Returns the name of a table whose copy differs, or null. Nothing may write to the copies meanwhile. */
     static @Nullable String firstMismatch(
-            BulkConnections bulk, List<RowCopier> tables, FirstCopy copy, TransferListener listener)
-            throws SQLException {
-        long total = 0;
-        for (RowCopier table : tables) {
-            for (Shard source : copy.sources(table)) {
-                total += bulk.count(source)
-                        * (1
-                                + (table.move.to.isBroadcast()
-                                        ? table.shards.withRows().size()
-                                        : 1));
-            }
-        }
-        try (Progress progress = listener.begin("compared", total)) {
-            RowCopier differing =
-                    Each.find(tables, table -> !new CopyCheck(bulk, table, progress).matches(copy.sources(table)));
-            return differing == null ? null : differing.move.name();
-        }
+            BulkConnections bulk, List<RowCopier> tables, FirstCopy copy, Progress progress) throws SQLException {
+        RowCopier differing =
+                Each.find(tables, table -> !new CopyCheck(bulk, table, progress).matches(copy.sources(table)));
+        return differing == null ? null : differing.move.name();
     }
 
     private boolean matches(List<Shard> sources) throws SQLException {

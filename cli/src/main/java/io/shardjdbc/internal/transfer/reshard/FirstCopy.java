@@ -4,8 +4,6 @@ import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.dialect.bulk.CaptureDialect;
 import io.shardjdbc.internal.error.Each;
-import io.shardjdbc.internal.tool.Progress;
-import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import io.shardjdbc.internal.transfer.bulk.RowSource;
@@ -29,16 +27,16 @@ final class FirstCopy {
     private final BulkConnections bulk;
     private final Checkpoints checkpoints;
     private final BriefLocks locks;
-    private final TransferListener listener;
+    private final ReshardProgress progress;
     private final long rowsPerSecond;
     private final Map<RowCopier, List<Shard>> copied = new HashMap<>();
 
     /** @param rowsPerSecond 0 for no limit */
-    FirstCopy(Checkpoints checkpoints, BriefLocks locks, long rowsPerSecond, TransferListener listener) {
+    FirstCopy(Checkpoints checkpoints, BriefLocks locks, long rowsPerSecond, ReshardProgress progress) {
         this.bulk = checkpoints.tables().bulk();
         this.checkpoints = checkpoints;
         this.locks = locks;
-        this.listener = listener;
+        this.progress = progress;
         this.rowsPerSecond = rowsPerSecond;
     }
 
@@ -77,18 +75,15 @@ final class FirstCopy {
         if (captures) {
             locks.awaitPrepared();
         }
-        try (Progress progress = listener.begin("copied", total)) {
-            Throttle throttle = new Throttle(
-                    progress,
-                    captures ? rowsPerSecond : 0,
-                    bulk.nodes().ticker().nanos());
-            for (Map.Entry<RowCopier, List<Shard>> table : sources.entrySet()) {
-                for (Shard shard : table.getValue()) {
-                    copy(table.getKey(), shard, throttle);
-                }
-                for (Shard filled : table.getKey().shards.filled()) {
-                    bulk.execute(filled.node(), new CaptureDialect(bulk.dialect()).analysis(filled.qualifiedName()));
-                }
+        progress.enterCopy(total);
+        Throttle throttle =
+                new Throttle(captures ? rowsPerSecond : 0, bulk.nodes().ticker().nanos(), progress.done());
+        for (Map.Entry<RowCopier, List<Shard>> table : sources.entrySet()) {
+            for (Shard shard : table.getValue()) {
+                copy(table.getKey(), shard, throttle);
+            }
+            for (Shard filled : table.getKey().shards.filled()) {
+                bulk.execute(filled.node(), new CaptureDialect(bulk.dialect()).analysis(filled.qualifiedName()));
             }
         }
         copied.putAll(sources);
@@ -129,7 +124,7 @@ final class FirstCopy {
             if (order == null) {
                 checkpoints.put(name, BEGUN);
             }
-            long before = throttle.progress.done();
+            long before = progress.done();
             RowSource piece = rest.scan(
                     bulk.scanner(shard.node()), read, shard, order == null ? "" : RowFilter.first(most, order));
             table.write(piece, false, batch -> {
@@ -138,23 +133,23 @@ final class FirstCopy {
                     checkpoints.put(
                             name, Checkpoints.encode(read.project(last, order).get(0)));
                 }
-                throttle.progress.advance(batch.size());
+                progress.advance(batch.size());
                 if (order == null) {
                     keepPace(throttle);
                 }
             });
-            if (order == null || throttle.progress.done() - before < most) {
+            if (order == null || progress.done() - before < most) {
                 checkpoints.put(name, Checkpoints.DONE);
             }
             keepPace(throttle);
         }
     }
 
-    private record Throttle(Progress progress, long rowsPerSecond, long began) {}
+    private record Throttle(long rowsPerSecond, long began, long rowsBefore) {}
 
     private void keepPace(Throttle throttle) throws SQLException {
-        long due =
-                throttle.rowsPerSecond == 0 ? 0 : Math.round(throttle.progress.done() * 1e9 / throttle.rowsPerSecond);
+        long rows = progress.done() - throttle.rowsBefore;
+        long due = throttle.rowsPerSecond == 0 ? 0 : Math.round(rows * 1e9 / throttle.rowsPerSecond);
         long early = due - (bulk.nodes().ticker().nanos() - throttle.began);
         if (early > 0) {
             locks.pause(Duration.ofNanos(early));

@@ -17,7 +17,9 @@ import io.shardjdbc.internal.error.SqlState;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +30,8 @@ record ForeignKeyHandover(BulkConnections bulk, Catalog catalog, Layout layout, 
     /** Has a field for each key that was real, whose value is what made it deferrable. */
     private static final String NOTE = "reshard-keys";
 
-    void loosen(List<String> tables) throws SQLException {
+    /** Writes through the tables' views must keep the keys too, so those are recorded first. */
+    void loosen(List<String> tables, ViewHandover views) throws SQLException {
         ForeignKeys keys = new ForeignKeys(databases());
         recordKeysOfUnlistedTables(tables);
         // A key that the driver enforces makes cascades into its parent the driver's business too.
@@ -42,12 +45,36 @@ record ForeignKeyHandover(BulkConnections bulk, Catalog catalog, Layout layout, 
             }
         }
         List<ForeignKey> taken = Each.filter(bulk.records().foreignKeys(), key -> !key.real() && wasReal(key));
-        catalog.publish(
-                taken.stream().flatMap(key -> key.tables().stream()).distinct().toList());
+        views.record();
+        List<String> tied =
+                taken.stream().flatMap(key -> key.tables().stream()).distinct().toList();
+        catalog.publish(Stream.concat(tied.stream(), views.over(tied).stream()).toList());
         for (ForeignKey key : taken) {
             locks.interruptUpkeep(physicalTables(key));
             new ForeignKeys(new Databases(layout, locks)).dropReal(key);
         }
+    }
+
+    /** The keys that will be the driver's after {@link #loosen}: the tables' own, and those that cascade into a parent in these. */
+    static List<ForeignKey> keysToTake(BulkConnections bulk, Layout layout, List<String> tables) throws SQLException {
+        List<ForeignKey> all = new ArrayList<>(bulk.records().foreignKeys());
+        all.addAll(Each.filter(
+                bulk.databases().inspect(layout.defaultNode(), node -> node.referencesFrom(node.tables(""))),
+                key -> !Each.any(key.tables(), name -> isShard(name, layout) || layout.isUnlistedElsewhere(name))));
+        List<ForeignKey> taken = Each.filter(all, key -> Each.any(key.tables(), tables::contains));
+        for (int next = 0; next < taken.size(); next++) {
+            String parent = taken.get(next).parent();
+            taken.addAll(Each.filter(
+                    all,
+                    key -> key.child().equals(parent)
+                            && (key.onDelete().changesRows() || key.onUpdate().changesRows())
+                            && !taken.contains(key)));
+        }
+        return Each.map(taken, key -> key.withReal(false));
+    }
+
+    private static boolean isShard(String physical, Layout layout) {
+        return layout.ownerOf(physical) != null && layout.configured(physical) == null;
     }
 
     /** Those that tie one of the tables to any. */
@@ -112,8 +139,7 @@ record ForeignKeyHandover(BulkConnections bulk, Catalog catalog, Layout layout, 
         List<ForeignKey> references =
                 databases().inspect(layout.defaultNode(), schema -> schema.referencesFrom(schema.tables("")));
         for (ForeignKey key : references) {
-            boolean isShard = layout.ownerOf(key.child()) != null && layout.configured(key.child()) == null;
-            if (!isShard && (tables.contains(key.child()) || tables.contains(key.parent()))) {
+            if (!isShard(key.child(), layout) && (tables.contains(key.child()) || tables.contains(key.parent()))) {
                 new ForeignKeys(databases()).recordReal(layout.of(key.child()));
             }
         }

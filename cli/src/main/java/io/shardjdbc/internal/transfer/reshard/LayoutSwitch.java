@@ -7,6 +7,7 @@ import io.shardjdbc.internal.catalog.Locks;
 import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Switchover;
+import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Each;
@@ -40,6 +41,7 @@ record LayoutSwitch(
         Catalog catalog,
         BriefLocks locks,
         List<RowCopier> moves,
+        ViewHandover views,
         Duration maxWait,
         boolean captures) {
     /** After so many times the longest wait without a word from the command, the servers take its fence down. */
@@ -56,7 +58,8 @@ record LayoutSwitch(
         BulkConnections bulk = tables.bulk();
         try (Locks changes = new Locks(catalog, bulk.databases(), false, Cancellation.NEVER)) {
             changes.change(note.tables());
-            SwitchPlan plan = new SwitchPlan(tables, moves);
+            changes.change(List.of(View.LOCK));
+            SwitchPlan plan = new SwitchPlan(tables, moves, views);
             List<Shard> inUse = new ArrayList<>(plan.retiring());
             List<Shard> fresh = new ArrayList<>();
             for (RowCopier table : moves) {
@@ -71,7 +74,7 @@ record LayoutSwitch(
                 try (fence) {
                     // Half of the wait is for the processes' answers, a quarter for the locks, and the rest for the
                     // work.
-                    boolean switched = fence.raise(ticker.after(maxWait.dividedBy(2)))
+                    boolean switched = fence.raise(plan.views(), ticker.after(maxWait.dividedBy(2)))
                             && awaitUsers(inUse)
                             && lastWork.get()
                             && switchOver(plan);

@@ -74,6 +74,14 @@ record MoveTables(BulkConnections bulk, String id) {
         return common(node, "pending");
     }
 
+    Shard trialView() {
+        return common(bulk.layout().defaultNode(), "view");
+    }
+
+    void dropTrialView() throws SQLException {
+        bulk.execute(trialView().node(), "DROP VIEW IF EXISTS " + trialView().qualifiedName());
+    }
+
     void create(Shard table, String elements) throws SQLException {
         bulk.execute(
                 table.node(),
@@ -102,6 +110,7 @@ record MoveTables(BulkConnections bulk, String id) {
 
     /** The triggers go before their logs, without which no application could write. */
     void dropAll(BriefLocks locks) throws SQLException {
+        dropTrialView();
         for (Node node : bulk.nodes().all()) {
             for (CaptureDialect.Hook hook : new CaptureDialect(bulk.dialect()).hooks(bulk.connection(node), prefix())) {
                 new Databases(bulk.layout(), locks).execute(node, hook.removal());

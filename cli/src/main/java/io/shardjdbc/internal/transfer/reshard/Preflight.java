@@ -28,7 +28,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses the moves that cannot be made. Changes nothing. */
-record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
+record Preflight(BulkConnections bulk, Layout old, TransferListener listener, Progress progress) {
     /** What DDL beside the reshard could change too, so that it is looked at again before the switch. */
     void requireMovable(List<TableMove> moves) throws SQLException {
         Records records = bulk.records();
@@ -45,7 +45,9 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
             requireNoKeysToUnlisted(move);
             requireFreeNames(move);
         }
-        new StoredCodeFit(bulk, old, moves).require();
+        if (!moves.isEmpty()) {
+            new StoredCodeFit(bulk, old, moves).require();
+        }
     }
 
     /** Why the changes to these tables cannot be captured while they are copied; null if they can. */
@@ -100,26 +102,24 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
     /** Reads every row that would be copied, and fails for one that has no place. */
     List<RowsToMove> count(List<TableMove> moves) throws SQLException {
         List<RowsToMove> counts = new ArrayList<>();
-        try (Progress progress = listener.begin("read", Progress.UNKNOWN_TOTAL)) {
-            for (TableMove move : moves) {
-                long rows = 0;
-                for (Shard shard : bulk.shards(move.from.layout())) {
-                    rows += bulk.count(shard);
-                }
-                long copied = 0;
-                long moving = 0;
-                for (Shard source : move.sources(bulk.databases())) {
-                    copied += bulk.count(source);
-                    moving += moving(move, source, progress);
-                }
-                counts.add(new RowsToMove(move.name(), rows, moving, copied));
+        for (TableMove move : moves) {
+            long rows = 0;
+            for (Shard shard : bulk.shards(move.from.layout())) {
+                rows += bulk.count(shard);
             }
+            long copied = 0;
+            long moving = 0;
+            for (Shard source : move.sources(bulk.databases())) {
+                copied += bulk.count(source);
+                moving += moving(move, source);
+            }
+            counts.add(new RowsToMove(move.name(), rows, moving, copied));
         }
         return counts;
     }
 
     /** Under a {@code parent} rule, every row counts. */
-    private long moving(TableMove move, Shard source, Progress progress) throws SQLException {
+    private long moving(TableMove move, Shard source) throws SQLException {
         RowPlacer placer = new RowPlacer(move.to, move.stored);
         List<Shard> holders = move.from.isSharded() ? List.of(source) : move.from.copies();
         long[] moving = {0};
@@ -139,16 +139,19 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener) {
         }
     }
 
+    /** Those that hold only within each shard. */
+    static List<UniqueKey> keysToCheck(Table table) {
+        return Each.filter(
+                table.isSharded() ? table.uniqueKeys() : List.of(),
+                key -> key.isEnforceable()
+                        && key.indexTable() == null
+                        && !(table.rule().findsRows() && key.columns().contains(table.key())));
+    }
+
     private void requireNoDuplicates(Table table) throws SQLException {
         Findings findings = new Findings(listener);
-        for (UniqueKey key : table.isSharded() ? table.uniqueKeys() : List.<UniqueKey>of()) {
-            boolean enforced = key.indexTable() != null
-                    || (table.rule().findsRows() && key.columns().contains(table.key()));
-            if (key.isEnforceable() && !enforced) {
-                try (Progress progress = listener.begin("checked " + key.name() + " in", Progress.UNKNOWN_TOTAL)) {
-                    new TableChecks(bulk, table, findings, progress).duplicates(key);
-                }
-            }
+        for (UniqueKey key : keysToCheck(table)) {
+            new TableChecks(bulk, table, findings, progress).duplicates(key);
         }
         if (findings.count() > 0) {
             throw Errors.refused("Rows of " + table.name()

@@ -17,9 +17,12 @@ import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.ReshardPace;
 import io.shardjdbc.internal.tool.TransferListener;
+import io.shardjdbc.internal.tool.TransferListener.RowsToMove;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
+import io.shardjdbc.internal.transfer.reshard.ReshardProgress.Stage;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,20 +58,32 @@ public record Reshard(
             listener.note("A reshard was stopped during its switch. Run it again without --dry-run to finish it.");
             return;
         }
-        ChangedTables changed = changedTables();
-        List<TableMove> moves = changed.moves();
-        Preflight preflight = new Preflight(bulk, changed.old(), listener);
-        preflight.requireMovable(moves);
-        preflight.requireNoDuplicates(moves);
-        if (!captures(preflight, moves)) {
-            listener.note("Statements on these tables would wait for the whole copy.");
+        List<RowsToMove> counts;
+        try (Progress progress = listener.begin("read", Progress.UNKNOWN_TOTAL)) {
+            ChangedTables changed = changedTables();
+            List<TableMove> moves = changed.moves();
+            long rows = 0;
+            for (TableMove move : moves) {
+                rows += move.estimatedRows(bulk)
+                        * (1 + Preflight.keysToCheck(move.from).size());
+            }
+            progress.expect(rows);
+            Preflight preflight = new Preflight(bulk, changed.old(), listener, progress);
+            preflight.requireMovable(moves);
+            preflight.requireNoDuplicates(moves);
+            if (!captures(preflight, moves)) {
+                listener.note("Statements on these tables would wait for the whole copy.");
+            }
+            counts = preflight.count(moves);
+            progress.expect(0);
         }
-        listener.counted(preflight.count(moves));
+        listener.counted(counts);
         listener.note("Nothing was changed.");
     }
 
     public void run() throws SQLException {
-        try (Catalog catalog = Catalog.openUnchecked(bulk.layout().config(), bulk.nodes());
+        try (ReshardProgress progress = new ReshardProgress(listener.begin("copied", Progress.UNKNOWN_TOTAL), pace);
+                Catalog catalog = Catalog.openUnchecked(bulk.layout().config(), bulk.nodes());
                 Transactions transactions = new Transactions(catalog)) {
             bulk.excludeOtherCommands(catalog);
             lockNodes(catalog);
@@ -78,14 +93,16 @@ public record Reshard(
             }
             ReshardNote stopped = ReshardNote.in(bulk.records());
             if (stopped != null && stopped.isSwitched(bulk.records())) {
-                new ReshardRun(this, catalog, transactions, stopped).tidy();
+                new ReshardRun(this, catalog, transactions, stopped, progress).tidy();
                 listener.note("Finished the reshard of " + String.join(", ", stopped.tables()) + " that was stopped.");
             }
             NodeChanges nodes = new NodeChanges(bulk, from, to);
-            if (!move(catalog, transactions, nodes) && stopped == null) {
+            if (!move(catalog, transactions, nodes, progress) && stopped == null) {
                 listener.note("Nothing to move: every table has the new layout.");
             }
+            progress.enter(Stage.SPREAD);
             nodes.settle(catalog, transactions).forEach(listener::note);
+            progress.expect(0);
         }
     }
 
@@ -106,16 +123,18 @@ public record Reshard(
     }
 
     /** False if there was nothing to move. */
-    private boolean move(Catalog catalog, Transactions transactions, NodeChanges nodes) throws SQLException {
+    private boolean move(Catalog catalog, Transactions transactions, NodeChanges nodes, ReshardProgress progress)
+            throws SQLException {
         recordOldLayouts();
         ChangedTables changed = changedTables();
         List<TableMove> moves = changed.moves();
-        Preflight preflight = new Preflight(bulk, changed.old(), listener);
+        Preflight preflight = new Preflight(bulk, changed.old(), listener, progress);
+        progress.plan(bulk, moves);
         preflight.requireMovable(moves);
         boolean captures = captures(preflight, moves);
         ReshardNote stopped = ReshardNote.in(bulk.records());
         if (stopped != null) {
-            ReshardRun earlier = new ReshardRun(this, catalog, transactions, stopped);
+            ReshardRun earlier = new ReshardRun(this, catalog, transactions, stopped, progress);
             if (captures && stopped.equals(noteFor(stopped.id(), moves)) && earlier.canGoOn(moves)) {
                 listener.note("Going on with the reshard that was stopped.");
                 earlier.finish(true);
@@ -128,9 +147,10 @@ public record Reshard(
             return false;
         }
         preflight.requireNoDuplicates(moves);
+        progress.enter(Stage.SET_OUT);
         ReshardNote note = noteFor(MoveTables.newId(), moves);
         nodes.welcome(note).forEach(listener::note);
-        ReshardRun run = new ReshardRun(this, catalog, transactions, note);
+        ReshardRun run = new ReshardRun(this, catalog, transactions, note, progress);
         run.begin(moves, captures);
         run.finish(captures);
         return true;

@@ -28,6 +28,7 @@ import io.shardjdbc.internal.tool.Figures;
 import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.Caches;
+import io.shardjdbc.internal.transfer.reshard.ReshardProgress.Stage;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,6 +51,7 @@ final class ReshardRun {
     private final Reshard reshard;
     private final BulkConnections bulk;
     private final TransferListener listener;
+    private final ReshardProgress progress;
     private final Catalog catalog;
     private final ReshardNote note;
     private final MoveTables tables;
@@ -59,18 +61,20 @@ final class ReshardRun {
     private final List<RowCopier> copiers = new ArrayList<>();
     private final CatchUp catchUp;
 
-    ReshardRun(Reshard reshard, Catalog catalog, Transactions transactions, ReshardNote note) {
+    ReshardRun(
+            Reshard reshard, Catalog catalog, Transactions transactions, ReshardNote note, ReshardProgress progress) {
         this.reshard = reshard;
         this.bulk = reshard.bulk();
         this.listener = reshard.listener();
+        this.progress = progress;
         this.catalog = catalog;
         this.note = note;
         this.tables = new MoveTables(bulk, note.id());
         this.checkpoints = new Checkpoints(tables);
         this.locks = new BriefLocks(
                 bulk, catalog, transactions, note.tables(), reshard.pace().maxWait(), listener);
-        this.copy = new FirstCopy(checkpoints, locks, reshard.pace().rowsPerSecond(), listener);
-        this.catchUp = new CatchUp(bulk, copiers, copy);
+        this.copy = new FirstCopy(checkpoints, locks, reshard.pace().rowsPerSecond(), progress);
+        this.catchUp = new CatchUp(bulk, copiers, copy, progress);
     }
 
     /** Makes all that the copy needs, or else nothing. */
@@ -85,13 +89,15 @@ final class ReshardRun {
         }
         try {
             // From here on nobody alters these tables, so what is read of them holds.
-            handover().loosen(note.tables());
+            keys().loosen(note.tables(), views());
             List<TableMove> moves = reshard.changedTables().moves();
             open(moves);
             for (RowCopier table : copiers) {
                 table.shards.create();
                 table.log.create();
             }
+            // What would fail at the switch fails now.
+            views().statements(moves);
             for (Node node : bulk.nodes().all()) {
                 tables.create(tables.marker(node), "unused INT PRIMARY KEY");
             }
@@ -149,6 +155,7 @@ final class ReshardRun {
             }
             throw e;
         }
+        progress.enter(Stage.TIDY);
         tidy();
         listener.note("Resharded %s. Statements waited for %s at the switch."
                 .formatted(String.join(", ", note.tables()), Figures.duration(fenced.toNanos())));
@@ -161,12 +168,14 @@ final class ReshardRun {
             // A row has no shard, or does not fit its table.
             throw SqlState.isIn(e, "22", "23") ? givingUp(e) : e;
         }
+        progress.enter(Stage.CATCH_UP);
         catchUp.untilLittleIsLeft(listener);
         requireFaithfulCopies();
     }
 
     private void requireFaithfulCopies() throws SQLException {
-        String differing = CopyCheck.firstMismatch(bulk, copiers, copy, listener);
+        progress.enter(Stage.COMPARE);
+        String differing = CopyCheck.firstMismatch(bulk, copiers, copy, progress);
         if (differing != null) {
             throw givingUp(
                     Errors.refused(
@@ -178,18 +187,20 @@ final class ReshardRun {
     /** Returns how long the fence stood. */
     private Duration switchLayouts(boolean captures) throws SQLException {
         LayoutSwitch layoutSwitch = new LayoutSwitch(
-                note, tables, catalog, locks, copiers, reshard.pace().maxWait(), captures);
+                note, tables, catalog, locks, copiers, views(), reshard.pace().maxWait(), captures);
         List<TableMove> moves = Each.map(copiers, table -> table.move);
         SqlAction keepUp = captures ? () -> catchUp.untilLittleIsLeft(listener) : () -> {};
         for (int attempt = 1; ; attempt++) {
+            progress.enter(Stage.SWITCH);
             keepUp.run();
             BriefFence fence = new BriefFence(catalog, bulk.databases(), note.tables());
             awaitFollowers(fence, keepUp);
-            new Preflight(bulk, reshard.changedTables().old(), listener).requireMovable(moves);
+            new Preflight(bulk, reshard.changedTables().old(), listener, progress).requireMovable(moves);
             if (!ForeignKeyHandover.realKeys(bulk.records(), note.tables()).isEmpty()) {
                 // A table that was made meanwhile refers to one of ours.
-                handover().loosen(note.tables());
+                keys().loosen(note.tables(), views());
             }
+            views().record();
             if (captures) {
                 if (!checkpoints.wereBegunFor(definitions(moves))) {
                     throw givingUp(Errors.refused(
@@ -262,8 +273,7 @@ final class ReshardRun {
     void tidy() throws SQLException {
         Records records = bulk.records();
         if (note.isSwitched(records)) {
-            Layout recorded = ChangedTables.asRecorded(bulk.layout().config(), bulk);
-            for (TableLayout table : Each.map(note.tables(), recorded::of)) {
+            for (TableLayout table : Each.map(note.tables(), recorded()::of)) {
                 tables.requireNoLateWrites(table);
                 new CounterHandover(bulk).dropUnused(table);
             }
@@ -273,15 +283,24 @@ final class ReshardRun {
                     .drop(Each.filter(note.indexTables(), name -> records.get(RecordKind.INDEX, name) == null));
         }
         tables.dropAll(locks);
-        handover().restore();
+        keys().restore();
+        views().record();
         note.remove(bulk.databases().store());
         catalog.tell(List.of());
     }
 
-    private ForeignKeyHandover handover() throws SQLException {
-        Layout recorded = note.isSwitched(bulk.records())
+    private ForeignKeyHandover keys() throws SQLException {
+        return new ForeignKeyHandover(bulk, catalog, recorded(), locks);
+    }
+
+    private ViewHandover views() throws SQLException {
+        return new ViewHandover(tables, catalog, recorded());
+    }
+
+    /** Has the tables where they are now. */
+    private Layout recorded() throws SQLException {
+        return note.isSwitched(bulk.records())
                 ? ChangedTables.asRecorded(bulk.layout().config(), bulk)
                 : reshard.changedTables().old();
-        return new ForeignKeyHandover(bulk, catalog, recorded, locks);
     }
 }

@@ -41,17 +41,21 @@ final class SwitchPlan {
     private final List<Step> last = new ArrayList<>();
     private final Map<String, Fields> indexes = new LinkedHashMap<>();
     private final List<String> views;
+    private final List<String> viewStatements;
 
-    /** The caller holds the tables' change locks. */
-    SwitchPlan(MoveTables tables, List<RowCopier> moves) throws SQLException {
+    /** The caller holds the change locks of the tables and of views. */
+    SwitchPlan(MoveTables tables, List<RowCopier> moves, ViewHandover handover) throws SQLException {
         this.bulk = tables.bulk();
         this.tables = tables;
         this.moves = moves;
         this.dialect = new SwitchDialect(bulk.layout().syntax());
-        this.views = bulk.databases().inspect(bulk.layout().defaultNode(), Inspector::code).stream()
-                .filter(code -> code.kind().equals("view"))
-                .map(code -> quote(code.name()))
-                .toList();
+        this.views = handover.over(Each.map(moves, table -> table.move.name()));
+        this.viewStatements = new ArrayList<>(handover.statements(Each.map(moves, table -> table.move)));
+        viewStatements.addAll(
+                dialect.recompileViews(bulk.databases().inspect(bulk.layout().defaultNode(), Inspector::code).stream()
+                        .filter(code -> code.kind().equals("view"))
+                        .map(code -> quote(code.name()))
+                        .toList()));
         for (RowCopier table : moves) {
             retireShards(table);
             replaceIndexTables(table);
@@ -59,6 +63,11 @@ final class SwitchPlan {
                 moveCounters(table.move);
             }
         }
+    }
+
+    /** The recorded views of the moving tables. */
+    List<String> views() {
+        return views;
     }
 
     /** The tables in use that the switch renames. */
@@ -164,7 +173,7 @@ final class SwitchPlan {
                         stepsOn(steps, shard.getKey().node()));
             }
             if (!table.move.stays(table.move.from.model())) {
-                stepsOn(steps, bulk.layout().defaultNode()).addAll(Step.of(dialect.moveViews(views)));
+                stepsOn(steps, bulk.layout().defaultNode()).addAll(Step.of(dialect.moveViews()));
             }
         }
         stepsOn(steps, bulk.layout().defaultNode()).addAll(last);
@@ -173,14 +182,20 @@ final class SwitchPlan {
             node.getValue().add(rename(tables.marker(node.getKey()), tables.common(node.getKey(), "switched")));
             statements.put(node.getKey().name(), dialect.statements(node.getValue()));
         }
-        return new Switchover(tables.marker(bulk.layout().defaultNode()).name(), statements, note.layouts(), indexes);
+        return new Switchover(
+                tables.marker(bulk.layout().defaultNode()).name(),
+                statements,
+                note.layouts(),
+                indexes,
+                views,
+                viewStatements);
     }
 
     /** Its views are read while it has the name that they are to use. */
     private void retireModel(TableMove move, List<Step> steps) throws SQLException {
         Shard old = move.from.model();
         Shard aside = Objects.requireNonNull(retired.get(old));
-        if (dialect.viewsFollowTables() && !old.name().equals(move.to.model().name())) {
+        if (dialect.viewsFollowTables() && move.renamesModel()) {
             steps.add(rename(old, move.to.model()));
             old = move.to.model();
         }
@@ -206,6 +221,7 @@ final class SwitchPlan {
     void rehearse(Switchover switchover, Node node, Connection connection) throws SQLException {
         List<String> statements =
                 new ArrayList<>(Objects.requireNonNull(switchover.statements().get(node.name())));
+        statements.addAll(node == bulk.layout().defaultNode() ? viewStatements : List.of());
         BriefLocks.namesOn(node, List.copyOf(retired.values())).forEach(name -> statements.add("DROP TABLE " + name));
         dialect.run(connection, statements, false);
     }

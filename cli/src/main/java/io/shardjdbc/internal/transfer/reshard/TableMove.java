@@ -11,7 +11,10 @@ import io.shardjdbc.internal.catalog.UniqueKey;
 import io.shardjdbc.internal.config.ParentRule;
 import io.shardjdbc.internal.dialect.ColumnType.Kind;
 import io.shardjdbc.internal.dialect.Dialect;
+import io.shardjdbc.internal.dialect.bulk.PlainTable;
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.node.Node;
+import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import java.sql.SQLException;
 import java.util.Comparator;
@@ -101,6 +104,17 @@ final class TableMove {
         return from.name();
     }
 
+    boolean renamesModel() {
+        return !from.model().name().equals(to.model().name());
+    }
+
+    /** Whether the node has all rows in one table, and will not afterwards. */
+    boolean takesRowsFrom(Node node) {
+        return !from.isSharded()
+                && from.nodes().contains(node)
+                && (to.isSharded() || !to.nodes().contains(node));
+    }
+
     /** The key in whose order a shard can be read piece by piece; null if there is none. */
     @Nullable
     RowFormat order() {
@@ -164,6 +178,32 @@ final class TableMove {
                 .sorted(Comparator.comparing(copy -> copy.node().name()))
                 .limit(1)
                 .toList();
+    }
+
+    /** Of the rows to be copied, by the servers' statistics. */
+    long estimatedRows(BulkConnections bulk) throws SQLException {
+        List<Shard> sources = sources(bulk.databases());
+        long rows = 0;
+        for (Node node : from.nodes()) {
+            for (PlainTable table : PlainTable.list(
+                    bulk.connection(node), bulk.dialect(), bulk.layout().otherSchemas())) {
+                boolean isSource = Each.any(
+                        sources,
+                        source -> source.node() == node && source.name().equals(table.name()));
+                rows += isSource ? Math.max(0, table.estimatedRows()) : 0;
+            }
+        }
+        return rows;
+    }
+
+    /** How many are likely to be on other nodes afterwards. */
+    long indexTablesToSpread() {
+        if (!to.isSharded() || to.nodes().size() == 1) {
+            return 0;
+        }
+        return to.nodes().equals(from.nodes())
+                ? indexed.size()
+                : to.uniqueKeys().stream().filter(to::needsIndexTable).count();
     }
 
     @Nullable

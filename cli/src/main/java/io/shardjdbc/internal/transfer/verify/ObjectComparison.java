@@ -36,6 +36,10 @@ final class ObjectComparison {
 
     private static final Pattern WORD_GAP = Pattern.compile("(?U)\\W+");
 
+    /** A list of VARCHARs is printed with a cast of the whole, and once that is read back, with a cast of each. */
+    private static final Pattern CAST_TO_TEXT = Pattern.compile(
+            "\\((ARRAY\\[(?:'[^']*+'|[^'\\]])*+])\\)::text\\[]|\\(((?:'[^']*+')++::character varying)\\)::text");
+
     private record ObjectFault(String title, String fault) {}
 
     private final BulkConnections bulk;
@@ -160,7 +164,8 @@ final class ObjectComparison {
     /** A view on the default node names model shards, each with its table's name as an alias. */
     private List<String> words(SchemaObject object) throws SQLException {
         Layout layout = bulk.layout();
-        Tokens tokens = unwrapped(StoredObjects.tokens(object, layout.syntax()));
+        Tokens tokens = unwrapped(StoredObjects.tokens(
+                object.withCreation(CAST_TO_TEXT.matcher(object.creation()).replaceAll("$1$2")), layout.syntax()));
         List<String> words = new ArrayList<>();
         for (int at = 0; at < tokens.size(); at++) {
             String word = tokens.isName(at) ? tokens.name(at) : tokens.text(at);

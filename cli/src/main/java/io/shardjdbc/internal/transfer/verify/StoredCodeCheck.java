@@ -17,8 +17,12 @@ public final class StoredCodeCheck {
     /** Returns, as in {@code the view totals}, those whose text has a word that passes the test. */
     public static List<String> naming(BulkConnections bulk, Node node, Predicate<String> table) throws SQLException {
         return bulk.databases().inspect(node, Inspector::code).stream()
-                .filter(code -> WORD.matcher(code.text()).results().anyMatch(word -> table.test(word.group())))
+                .filter(code -> hasWord(code.text(), table))
                 .map(code -> "the " + code.kind() + " " + code.name())
                 .toList();
+    }
+
+    public static boolean hasWord(String text, Predicate<String> test) {
+        return WORD.matcher(text).results().anyMatch(word -> test.test(word.group()));
     }
 }

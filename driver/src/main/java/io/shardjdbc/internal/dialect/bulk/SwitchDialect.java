@@ -4,6 +4,7 @@ import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Literals;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.Syntax;
+import io.shardjdbc.internal.dialect.schema.Inspector.Code;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.error.Each;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * be run again as long as the last rename has not happened. Names come quoted.
  */
 public record SwitchDialect(Syntax syntax) {
+    public static final String UPDATABLE_VIEW = "updatable view";
+
     /** A table, index or constraint is already there, or not there. */
     private static final Set<Integer> H2_RENAMED_BEFORE = Set.of(42101, 42102, 42103, 42111, 42112, 90045, 90057);
 
@@ -145,13 +148,50 @@ public record SwitchDialect(Syntax syntax) {
         return viewsFollowTables() ? List.of(DEPENDENT_VIEWS.formatted(Literals.string(table, syntax))) : List.of();
     }
 
-    /** Turns the node's views, all of which are given, to the tables that now have the names. */
-    public List<String> moveViews(List<String> views) {
-        return switch (dialect()) {
-            case MYSQL, MARIADB -> List.of();
-            case POSTGRESQL -> List.of(REPLACE_VIEWS);
-            case H2 -> Each.map(views, view -> "ALTER VIEW " + view + " RECOMPILE");
+    /** Turns the views of {@link #rememberViews} to the table that now has the name. */
+    public List<String> moveViews() {
+        return viewsFollowTables() ? List.of(REPLACE_VIEWS) : List.of();
+    }
+
+    /** Has the node's views, all of which are given, look up their tables' names again. */
+    public List<String> recompileViews(List<String> views) {
+        return dialect() == Dialect.H2 ? Each.map(views, view -> "ALTER VIEW " + view + " RECOMPILE") : List.of();
+    }
+
+    /** Makes a view, or replaces one and keeps its grants. The views above it need not be valid. */
+    public List<String> replaceView(SchemaObject view) {
+        String sql =
+                view.creation().replaceFirst("CREATE", "CREATE OR REPLACE" + (dialect() == Dialect.H2 ? " FORCE" : ""));
+        return view.settings().isEmpty()
+                ? List.of(sql)
+                : List.of(
+                        "SET @shard_mode = @@sql_mode, @shard_collation = @@collation_connection",
+                        view.settings(),
+                        sql,
+                        "SET sql_mode = @shard_mode, collation_connection = @shard_collation");
+    }
+
+    /**
+     * The queries on the server that may read this schema's tables, and that the driver cannot answer for: other schemas'
+     * views, materialized views and policies. The kind of a view that takes writes is {@link #UPDATABLE_VIEW}.
+     */
+    public List<Code> queriesOutOfReach(Connection connection) throws SQLException {
+        String sql = switch (dialect()) {
+            case MYSQL, MARIADB -> """
+                    SELECT IF(IS_UPDATABLE = 'YES', 'updatable view', 'view'), CONCAT(TABLE_SCHEMA, '.', TABLE_NAME), VIEW_DEFINITION
+                    FROM information_schema.VIEWS WHERE TABLE_SCHEMA <> DATABASE() AND LOCATE(DATABASE(), VIEW_DEFINITION)""";
+            case POSTGRESQL -> """
+                    SELECT CASE WHEN relkind = 'm' THEN 'materialized view' WHEN pg_relation_is_updatable(c.oid, false) > 0
+                        THEN 'updatable view' ELSE 'view' END, c.oid::regclass::text, pg_get_viewdef(c.oid)
+                    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'm'
+                        OR (relkind = 'v' AND nspname NOT IN (current_schema(), 'pg_catalog', 'information_schema'))
+                    UNION ALL SELECT 'policy', polname, concat_ws(' AND ', pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))
+                    FROM pg_policy""";
+            case H2 -> """
+                    SELECT 'view', TABLE_SCHEMA || '.' || TABLE_NAME, VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS
+                    WHERE TABLE_SCHEMA NOT IN (CURRENT_SCHEMA, 'INFORMATION_SCHEMA', 'PG_CATALOG')""";
         };
+        return Queries.list(connection, sql, row -> new Code(row.getString(1), row.getString(2), "", row.getString(3)));
     }
 
     /** Whether a new model shard is made without its counters, and takes the old one's by {@link #moveSequence}. */
