@@ -4,6 +4,7 @@ import io.shardjdbc.internal.deadlock.WatchedSession.HeldConnection;
 import io.shardjdbc.internal.dialect.transaction.LockWaitDialect;
 import io.shardjdbc.internal.dialect.transaction.LockWaitDialect.LockWait;
 import io.shardjdbc.internal.dialect.transaction.SessionError;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.Nodes;
@@ -53,7 +54,7 @@ final class DeadlockSearch {
     }
 
     boolean isBlind() {
-        return lookouts.values().stream().anyMatch(Lookout::isBlind);
+        return Each.any(lookouts.values(), Lookout::isBlind);
     }
 
     Duration sinceLook() {

@@ -175,6 +175,33 @@ class OneStateTest {
         }
     }
 
+    @OnEngines(Engine.POSTGRESQL)
+    void aLookUpLeavesItsNodeOutOfAReadCommittedTransaction(Engine engine) throws SQLException {
+        try (Fixture db = open(engine);
+                Connection client = db.connect()) {
+            db.both("INSERT INTO person SELECT n, 0, n, 0 FROM generate_series(4, 20) n");
+            client.setAutoCommit(false);
+            client.setTransactionIsolation(TRANSACTION_READ_COMMITTED);
+            for (int id = 4; id <= 20; id++) {
+                assertThat(Sql.update(client, "UPDATE person SET visits = 7 WHERE id = " + id))
+                        .isEqualTo(1);
+                assertThat(Sql.number(client, "SELECT visits FROM person WHERE id = " + id))
+                        .isEqualTo(7);
+            }
+            String open =
+                    "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'";
+            assertThat(Sql.rows(db.node(0), open)).isNotEmpty();
+            Await.until(
+                    "db1 has no transaction", () -> Sql.rows(db.node(1), open).isEmpty());
+            // Its own entries are read where it has written them.
+            Sql.update(client, "UPDATE person SET id = id + 100, town = 1 WHERE id > 3");
+            for (int id = 104; id <= 120; id++) {
+                assertThat(Sql.number(client, "SELECT town FROM person WHERE id = " + id))
+                        .isEqualTo(1);
+            }
+        }
+    }
+
     /** Runs something else while the read's first query that has this text is on its way to the node. */
     private static List<String> interrupted(
             Fixture db, Connection reader, String query, int node, String text, Concurrently.Task<Fixture> between)

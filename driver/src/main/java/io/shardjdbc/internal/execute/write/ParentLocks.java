@@ -68,12 +68,39 @@ record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column>
         Set<List<Object>> found = new HashSet<>();
         for (Map.Entry<Node, Map<Shard, List<Wanted>>> node : byNode.entrySet()) {
             try (Lease lease = run.session.lease(node.getKey(), Access.LOCK)) {
-                for (Sql query : queries(node.getValue())) {
-                    read(lease, query, columns).forEach(row -> found.add(sameness(columns, row)));
-                }
+                found.addAll(lock(lease, node.getValue()));
             }
         }
         return Each.filter(values, value -> !found.contains(value.sameness));
+    }
+
+    /** The sameness of those found. */
+    private List<List<Object>> lock(Lease lease, Map<Shard, List<Wanted>> byShard) throws SQLException {
+        List<List<Object>> all = new ArrayList<>();
+        byShard.values().forEach(wanted -> all.addAll(Each.map(wanted, Wanted::sameness)));
+        // No value has two rows, unless other tables inherit from this one.
+        if (!table.layout().isLocal() && count(lease, byShard) == all.size()) {
+            return all;
+        }
+        List<List<Object>> found = new ArrayList<>();
+        for (Sql query : queries(ColumnSql.fetchList(run, columns), byShard)) {
+            read(lease, query, columns).forEach(row -> found.add(sameness(columns, row)));
+        }
+        return found;
+    }
+
+    private int count(Lease lease, Map<Shard, List<Wanted>> byShard) throws SQLException {
+        int all = 0;
+        for (Sql query : queries("1", byShard)) {
+            all += NodeSender.query(run, lease, query, false, result -> {
+                int rows = 0;
+                while (result.next()) {
+                    rows++;
+                }
+                return rows;
+            });
+        }
+        return all;
     }
 
     private List<Binding> ofKey(Wanted value) {
@@ -93,7 +120,8 @@ record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column>
         for (Map.Entry<Shard, List<List<Binding>>> part : byPart.entrySet()) {
             Node node = part.getKey().node();
             SqlSupplier<List<List<Binding>>> read = () -> {
-                Sql query = select(entry, part.getKey().qualifiedName() + KeyedRows.hint(run, unique));
+                Sql query = select(
+                        ColumnSql.fetchList(run, entry), part.getKey().qualifiedName() + KeyedRows.hint(run, unique));
                 ColumnSql.anyOf(run, query, unique.columns(), part.getValue());
                 return new LatestRows(run).on(node, lease -> read(lease, query, entry));
             };
@@ -110,10 +138,10 @@ record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column>
                 : null;
     }
 
-    private List<Sql> queries(Map<Shard, List<Wanted>> byShard) throws SQLException {
+    private List<Sql> queries(String selectList, Map<Shard, List<Wanted>> byShard) throws SQLException {
         List<Sql> queries = new ArrayList<>();
         for (Map.Entry<Shard, List<Wanted>> shard : byShard.entrySet()) {
-            queries.addAll(queries(shard.getKey().qualifiedName(), shard.getValue()));
+            queries.addAll(queries(selectList, shard.getKey().qualifiedName(), shard.getValue()));
         }
         QueryDialect.Cast term = new ParentLockDialect(run.dialect()).inUnion();
         if (term == null || queries.size() == 1) {
@@ -130,7 +158,7 @@ record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column>
     }
 
     /** Given a list of values, MySQL may scan and lock a whole index, so there each value is looked for by itself. */
-    private List<Sql> queries(String shard, List<Wanted> wanted) {
+    private List<Sql> queries(String selectList, String shard, List<Wanted> wanted) {
         ParentLockDialect locks = new ParentLockDialect(run.dialect());
         List<List<Object>> keys = Each.map(wanted, Wanted::sameness);
         if (keys.size() > 1
@@ -138,19 +166,19 @@ record ParentLocks(StatementRun run, Table table, UniqueKey unique, List<Column>
                 && !Each.any(keys, key -> Each.any(key, value -> !(value instanceof Long)))
                 && !Each.any(columns, column -> column.type().kind() != ColumnType.Kind.INTEGER)) {
             ParentLockDialect.ListQuery query =
-                    locks.byIntegers(ColumnSql.fetchList(run, columns), shard, Each.map(columns, run::quote), keys);
+                    locks.byIntegers(selectList, shard, Each.map(columns, run::quote), keys);
             return List.of(new Sql().add(query.sql(), Each.map(query.parameters(), Binding::of)));
         }
         QueryDialect dialect = run.cluster.dialect;
         List<List<Binding>> values = Each.map(wanted, Wanted::values);
         return Each.map(
                 dialect.locksWhatItScans() ? Each.map(values, List::of) : List.of(values),
-                some -> ColumnSql.anyOf(run, select(columns, shard), columns, some)
+                some -> ColumnSql.anyOf(run, select(selectList, shard), columns, some)
                         .add(dialect.shareLock()));
     }
 
-    private Sql select(List<Column> list, String from) {
-        return new Sql("SELECT " + ColumnSql.fetchList(run, list) + " FROM " + from + " WHERE ");
+    private static Sql select(String list, String from) {
+        return new Sql("SELECT " + list + " FROM " + from + " WHERE ");
     }
 
     private List<List<Binding>> read(Lease lease, Sql query, List<Column> list) throws SQLException {
