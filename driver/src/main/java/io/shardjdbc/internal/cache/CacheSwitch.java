@@ -10,7 +10,6 @@ import io.shardjdbc.internal.node.Periodic;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,11 +34,7 @@ public final class CacheSwitch {
     /** Waits a short while for the first try, so that a process that is alone uses Redis from its first statement. */
     void start() {
         Nodes nodes = catalog.layout().nodes();
-        try {
-            nodes.ticker().after(PATIENCE).await(nodes.workers().submit(this::tryAll));
-        } catch (ExecutionException e) {
-            throw new IllegalStateException(e.getCause());
-        }
+        nodes.ticker().after(PATIENCE).awaitQuietly(nodes.workers().submit(this::tryAll));
         tries.start();
     }
 

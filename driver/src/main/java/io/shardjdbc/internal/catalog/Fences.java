@@ -10,17 +10,15 @@ public final class Fences {
     private Fences() {}
 
     /**
-     * Returns once no process starts a write to the tables, and the transactions that had written to them have ended.
+     * Returns once no process starts a statement on the tables, and the transactions that had written to them have ended.
      *
      * @param locked keeps to the connection that holds the caller's locks, so that one who has lost them changes nothing
-     * @param reads whether reads are refused too
      * @param reason the message with which statements are refused
      */
-    public static void raise(
-            Catalog catalog, Databases locked, Collection<TableLayout> tables, boolean reads, String reason)
+    public static void raise(Catalog catalog, Databases locked, Collection<TableLayout> tables, String reason)
             throws SQLException {
         List<String> names = tables.stream().map(TableLayout::name).toList();
-        record(locked, names, reads, reason);
+        record(locked, names, true, reason);
         catalog.publish(names);
         Databases committed = Databases.committed(catalog.layout());
         for (TableLayout table : tables) {

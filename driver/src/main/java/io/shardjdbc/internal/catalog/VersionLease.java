@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -126,15 +125,11 @@ final class VersionLease {
 
     /** False if the renewal did not end in time. */
     private boolean await(Future<?> running, Duration patience) throws SQLException {
-        try {
-            boolean ended = ticker.after(patience).await(running);
-            if (!ended && Thread.currentThread().isInterrupted()) {
-                throw Locks.interrupted();
-            }
-            return ended;
-        } catch (ExecutionException e) {
-            throw new IllegalStateException(e.getCause());
+        boolean ended = ticker.after(patience).awaitQuietly(running);
+        if (!ended && Thread.currentThread().isInterrupted()) {
+            throw Locks.interrupted();
         }
+        return ended;
     }
 
     /** @param founds whether to found the cluster anew if its records are gone, which only a statement should bring about */

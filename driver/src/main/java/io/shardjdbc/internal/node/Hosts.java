@@ -105,7 +105,7 @@ public final class Hosts {
         try {
             return host.endpoint.connect();
         } catch (SQLException e) {
-            Host successor = Connecting.isUnreachable(e) && !Connecting.isFull(e) ? primary(true) : host;
+            Host successor = Connecting.isDown(e) ? primary(true) : host;
             if (successor.equals(host)) {
                 throw e;
             }
@@ -291,10 +291,8 @@ public final class Hosts {
     private boolean hasHeardAll() {
         return all.stream()
                 .map(Host::last)
-                .allMatch(look -> look.report() != null
-                        || (look.failure() != null
-                                && Connecting.isUnreachable(look.failure())
-                                && !Connecting.isFull(look.failure())));
+                .allMatch(
+                        look -> look.report() != null || (look.failure() != null && Connecting.isDown(look.failure())));
     }
 
     private void noteOthers(PrimaryRecord record) {
@@ -316,7 +314,7 @@ public final class Hosts {
     private SQLException whyNone() {
         for (Host host : all) {
             SQLException failure = host.last().failure();
-            if (failure != null && (!Connecting.isUnreachable(failure) || Connecting.isFull(failure))) {
+            if (failure != null && !Connecting.isDown(failure)) {
                 return failure;
             }
         }

@@ -51,12 +51,7 @@ public final class Nodes implements AutoCloseable {
     /** Connects to one node, to learn what kind of database they are. The login serves nodes that have none. */
     public static Nodes open(Configuration config, @Nullable String user, @Nullable String password)
             throws SQLException {
-        return open(config, user, password, Ticker.SYSTEM);
-    }
-
-    public static Nodes open(Configuration config, @Nullable String user, @Nullable String password, Ticker ticker)
-            throws SQLException {
-        Threads threads = new Threads(ticker);
+        Threads threads = new Threads(Ticker.SYSTEM);
         List<Node> all = new ArrayList<>();
         try {
             NodeFactory factory = new NodeFactory(config, user, password, threads);

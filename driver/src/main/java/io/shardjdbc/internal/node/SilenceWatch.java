@@ -81,7 +81,7 @@ public final class SilenceWatch {
             node.withControl(Host.SILENCE, connection -> Queries.any(connection, "SELECT 1"));
             return true;
         } catch (SQLException e) {
-            return !Connecting.isUnreachable(e) || Connecting.isFull(e);
+            return !Connecting.isDown(e);
         }
     }
 }

@@ -57,13 +57,12 @@ public final class Retention {
 
     /** Runs passes in the background until the nodes are closed. */
     public void start() {
-        if (layout.tables().stream().anyMatch(TableLayout::isOpenEnded)) {
-            layout.nodes().every(FIRST_PASS, this::passIfDue).start();
-        }
+        layout.nodes().every(FIRST_PASS, this::passIfDue).start();
     }
 
+    /** A reshard may bring the first such table at any time. */
     private void passIfDue() {
-        if (!nextPass.hasPassed()) {
+        if (!nextPass.hasPassed() || layout.tables().stream().noneMatch(TableLayout::isOpenEnded)) {
             return;
         }
         nextPass = layout.nodes().ticker().after(BETWEEN_PASSES);

@@ -12,7 +12,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "maintain",
-        description = "Runs one pass of recovery, retention, garbage collection and counter reconciliation.")
+        description =
+                "Runs one pass of recovery, retention, spreading of index tables, garbage collection and counter reconciliation.")
 public final class MaintainCommand extends ClusterCommand {
     private static final int BAR_WIDTH = 20;
 

@@ -124,7 +124,7 @@ public final class Import {
         enter(Phase.CREATING);
         try {
             create();
-            Fences.raise(catalog, bulk.databases(), Each.map(inventory.tables(), this::layout), true, fenceReason());
+            Fences.raise(catalog, bulk.databases(), Each.map(inventory.tables(), this::layout), fenceReason());
             requireEmpty(names);
             enter(Phase.LOADING);
             Map<String, Long> rows = Caches.changing(catalog, names, this::load);

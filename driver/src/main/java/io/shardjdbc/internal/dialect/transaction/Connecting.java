@@ -86,6 +86,11 @@ public final class Connecting {
                 || code == MYSQL_USER_LIMIT_REACHED;
     }
 
+    /** Whether the server is out of reach, and not merely full. */
+    public static boolean isDown(SQLException e) {
+        return isUnreachable(e) && !isFull(e);
+    }
+
     /** Whether the server could not be reached or is not accepting work, as opposed to refusing this login. */
     public static boolean isUnreachable(SQLException e) {
         String state = e.getSQLState();
