@@ -236,7 +236,9 @@ class ServerProtocolTest {
                 assertThatThrownBy(() -> Sql.number(client, fails, 2)).hasMessageContaining("more than 1 row");
             }
             assertThat(Sql.number(client, fails, 1)).isOne();
-            assertThat(nodeCounter(client, "Com_stmt_prepare") - nodeCounter(client, "Com_stmt_close"))
+            assertThat(nodeCounter(client, "Com_stmt_prepare")
+                            - nodeCounter(client, "Com_stmt_reprepare")
+                            - nodeCounter(client, "Com_stmt_close"))
                     .isLessThanOrEqualTo(Sql.number(client, "SELECT @@max_prepared_stmt_count DIV @@max_connections"));
         }
     }
