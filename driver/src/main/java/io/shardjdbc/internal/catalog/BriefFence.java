@@ -1,11 +1,10 @@
 package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.error.SqlState;
+import io.shardjdbc.internal.node.Cancellation;
 import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * it may be waiting for them.
  */
 public final class BriefFence implements AutoCloseable {
-    private static final Duration POLL = Duration.ofMillis(20);
 
     /** Why the process behind a connection could not follow the reshard. */
     public record Objection(Node node, long connection, String reason) {}
@@ -24,7 +22,7 @@ public final class BriefFence implements AutoCloseable {
     private final Catalog catalog;
     private final Databases locked;
     private final List<String> tables;
-    private final List<String> held = new ArrayList<>();
+    private final Locks locks;
     private @Nullable RollCall canvass;
 
     /** Holds nothing yet. {@code locked} must keep to one connection on the default node. */
@@ -32,6 +30,7 @@ public final class BriefFence implements AutoCloseable {
         this.catalog = catalog;
         this.locked = locked;
         this.tables = tables;
+        this.locks = new Locks(catalog, locked, false, Cancellation.NEVER);
     }
 
     /**
@@ -39,10 +38,9 @@ public final class BriefFence implements AutoCloseable {
      * fence would have no time.
      */
     public List<Objection> canvass() throws SQLException {
-        Layout layout = catalog.layout();
-        Deadline deadline = Locks.patience(layout, false);
+        ChangeWait wait = ChangeWait.begin(catalog.layout(), tables, false);
         RollCall call = call(tables, false).raiseEpochs(true);
-        call.enforce(locked.access(), () -> Locks.pause(deadline, layout, String.join(", ", tables), false));
+        call.enforce(locked.access(), wait::pause);
         canvass = call;
         return call.objections();
     }
@@ -53,16 +51,9 @@ public final class BriefFence implements AutoCloseable {
      * @param views those of the tables. A statement that leaves a view to the default node names no table.
      */
     public boolean raise(List<String> views, Deadline deadline) throws SQLException {
-        Layout layout = catalog.layout();
         List<String> fenced = Stream.concat(tables.stream(), views.stream()).toList();
-        for (String table : fenced) {
-            String name = Locks.name(layout, catalog.clusterId(), "fence", table);
-            while (!locked.access().on(layout.defaultNode(), c -> layout.ddl().tryLock(c, name, false))) {
-                if (!deadline.pause(POLL)) {
-                    return false;
-                }
-            }
-            held.add(name);
+        if (!locks.takeFences(fenced, deadline)) {
+            return false;
         }
         RollCall call = call(fenced, true);
         try {
@@ -84,15 +75,6 @@ public final class BriefFence implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
-        Layout layout = catalog.layout();
-        for (String name : held) {
-            locked.access().on(layout.defaultNode(), connection -> {
-                layout.ddl().unlock(connection, name);
-                return true;
-            });
-        }
-        if (!held.isEmpty()) {
-            catalog.changeEnded();
-        }
+        locks.close();
     }
 }

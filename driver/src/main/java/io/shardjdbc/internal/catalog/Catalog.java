@@ -8,7 +8,6 @@ import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.node.Cancellation;
-import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Link;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.node.Nodes;
@@ -273,9 +272,9 @@ public final class Catalog implements AutoCloseable {
 
     /** Returns, with the records read anew, once no process is altering the table shard by shard. */
     public void awaitAlteration(String table, NodeAccess waiter) throws SQLException {
-        Deadline deadline = Locks.patience(layout, waiter.inTransaction());
+        ChangeWait wait = ChangeWait.begin(layout, List.of(table), waiter.inTransaction());
         while (isChanging(table, List.of()) && committedRecords().get(RecordKind.UNFINISHED, table) != null) {
-            Locks.pause(deadline, layout, table, waiter.inTransaction());
+            wait.pause();
         }
         lease.refresh();
     }
@@ -319,7 +318,7 @@ public final class Catalog implements AutoCloseable {
 
     /** After a change that no process can do harm by missing: returns once all know of it, if that can be. */
     public void tell(Collection<String> tables) throws SQLException {
-        noLocks().publish(tables);
+        noLocks().tell(tables);
         copies.update();
     }
 

@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.catalog;
 
-import io.shardjdbc.internal.dialect.schema.SchemaError;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.node.Cancellation;
@@ -31,10 +30,6 @@ import org.slf4j.LoggerFactory;
 public final class Locks implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Locks.class);
     private static final Duration POLL = Duration.ofMillis(20);
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
-
-    /** A transaction that waits may hold the very rows or tables that the change is waiting for. */
-    private static final Duration PATIENCE_IN_TRANSACTION = Duration.ofSeconds(5);
 
     private final Catalog catalog;
     private final Databases databases;
@@ -115,12 +110,29 @@ public final class Locks implements AutoCloseable {
         }
     }
 
+    /** As {@link #takeFences}, outside a transaction. False, with some of them taken, if the time is up first. */
+    boolean takeFences(Collection<String> tables, Deadline deadline) throws SQLException {
+        Layout layout = databases.layout();
+        for (String table : tables) {
+            String name = name(layout, catalog.clusterId(), "fence", table);
+            while (!databases
+                    .access()
+                    .on(layout.defaultNode(), c -> layout.ddl().tryLock(c, name, false))) {
+                if (!deadline.pause(POLL)) {
+                    return false;
+                }
+            }
+            held.add(name);
+        }
+        return true;
+    }
+
     public Set<String> fenced() {
         return fenced.keySet();
     }
 
     /** After a change that was made without the fence, and stands: returns once every process knows of it, if that can be. */
-    public void publish(Collection<String> tables) throws SQLException {
+    public void tell(Collection<String> tables) throws SQLException {
         catalog.announce();
         try {
             rollCall(Each.filter(tables, table -> !fenced.containsKey(table)), false, false);
@@ -131,14 +143,13 @@ public final class Locks implements AutoCloseable {
 
     void rollCall(Collection<String> tables, boolean awaitsStatements, boolean onReplicas) throws SQLException {
         if (!tables.isEmpty()) {
-            Layout layout = catalog.layout();
-            // Long enough to end a connection that does not answer.
-            Deadline deadline = patience(layout, waiterHoldsRows).plus(PATIENCE_IN_TRANSACTION);
+            ChangeWait wait =
+                    ChangeWait.begin(catalog.layout(), tables, waiterHoldsRows).forRollCall();
             new RollCall(catalog, ChangeNotice.about(tables, awaitsStatements))
                     .raiseEpochs(onReplicas)
                     .enforce(databases.access(), () -> {
                         cancellation.check();
-                        pause(deadline, layout, String.join(", ", tables), waiterHoldsRows);
+                        wait.pause();
                     });
         }
     }
@@ -151,10 +162,10 @@ public final class Locks implements AutoCloseable {
         }
         NodeAccess access = databases.access();
         boolean forTransaction = access.inTransaction();
-        Deadline deadline = patience(layout, waiterHoldsRows);
+        ChangeWait wait = ChangeWait.begin(layout, List.of(table), waiterHoldsRows);
         while (!access.writing(layout.defaultNode(), c -> layout.ddl().tryLock(c, name, forTransaction))) {
             cancellation.check();
-            pause(deadline, layout, table, waiterHoldsRows);
+            wait.pause();
         }
         held.add(name);
         if (current != null && current.add(layout.key(table)) && isOutdated(table)) {
@@ -175,27 +186,6 @@ public final class Locks implements AutoCloseable {
         return !layout.defaultNode()
                 .withControl(c -> layout.ddl().locked(c, lock))
                 .isEmpty();
-    }
-
-    static Deadline patience(Layout layout, boolean waiterHoldsRows) {
-        return layout.nodes().ticker().after(waiterHoldsRows ? PATIENCE_IN_TRANSACTION : PATIENCE);
-    }
-
-    /** Sleeps between two looks at a table that is being changed, or gives up. */
-    static void pause(Deadline deadline, Layout layout, String table, boolean waiterHoldsRows) throws SQLException {
-        if (deadline.hasPassed()) {
-            throw waiterHoldsRows
-                    ? Errors.deadlock("The table " + table + " is being changed, and the change may be waiting for"
-                            + " this transaction. Run the transaction again.")
-                    : SchemaError.LOCK_TIMEOUT.on(layout.dialect(), table);
-        }
-        if (!layout.nodes().ticker().sleep(POLL)) {
-            throw interrupted();
-        }
-    }
-
-    static SQLException interrupted() {
-        return new SQLException("Interrupted while waiting for the catalog.", "HY008");
     }
 
     static String name(Layout layout, String clusterId, String purpose, String subject) {

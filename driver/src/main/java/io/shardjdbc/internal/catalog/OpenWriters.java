@@ -6,12 +6,12 @@ import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.dialect.write.EntryDialect;
 import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.error.SqlSupplier;
-import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.NodeAccess;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -36,8 +36,7 @@ public record OpenWriters(Layout layout, NodeAccess access) {
     /** For a part of the key's index table, wherever the database {@linkplain EntryDialect#showsOpenWrites shows them}. */
     void await(Shard part, UniqueKey key) throws SQLException {
         if (dialect().listsWriters()) {
-            Deadline deadline = Locks.patience(layout, false);
-            outlast(part, () -> Locks.pause(deadline, layout, part.name(), false));
+            outlast(part, ChangeWait.begin(layout, List.of(part.name()), false)::pause);
             return;
         }
         access.on(part.node(), connection -> {

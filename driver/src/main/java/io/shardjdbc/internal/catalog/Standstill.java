@@ -2,7 +2,6 @@ package io.shardjdbc.internal.catalog;
 
 import io.shardjdbc.internal.error.SqlAction;
 import io.shardjdbc.internal.node.Cancellation;
-import io.shardjdbc.internal.node.Deadline;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -27,8 +26,7 @@ public final class Standstill {
             throws SQLException {
         try (Locks locks = new Locks(catalog, locked, false, Cancellation.NEVER)) {
             locks.takeFences(tables);
-            Deadline deadline = Locks.patience(catalog.layout(), false);
-            SqlAction pause = () -> Locks.pause(deadline, catalog.layout(), String.join(", ", tables), false);
+            SqlAction pause = ChangeWait.begin(catalog.layout(), tables, false)::pause;
             Set<?> atWork = call(catalog, tables).raiseEpochs(false).findBusy(locked.access(), pause);
             Set<?> before;
             do {

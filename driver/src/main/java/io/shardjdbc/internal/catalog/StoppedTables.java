@@ -92,7 +92,7 @@ public final class StoppedTables {
                     && mayDependOn(table, search.getKey(), layout)
                     && !layout.nodes().ticker().after(PATIENCE).awaitQuietly(verdict)) {
                 throw Thread.currentThread().isInterrupted()
-                        ? Locks.interrupted()
+                        ? ChangeWait.interrupted()
                         : new SQLTransientConnectionException(
                                 "Node " + search.getKey() + " is still being searched for lost commits.", "08006");
             }

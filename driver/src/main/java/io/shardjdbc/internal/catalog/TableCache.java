@@ -3,7 +3,6 @@ package io.shardjdbc.internal.catalog;
 import io.shardjdbc.internal.dialect.schema.TableShape;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
 import io.shardjdbc.internal.error.Each;
-import io.shardjdbc.internal.node.Deadline;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.NodeAccess;
 import io.shardjdbc.internal.node.Nodes;
@@ -156,8 +155,7 @@ final class TableCache {
 
     /** A fence that goes up after this raises the table's epoch, and so ends the snapshot. */
     private Snapshot awaitSettled(String name, NodeAccess access) throws SQLException {
-        boolean inTransaction = access.inTransaction();
-        Deadline deadline = Locks.patience(layout, inTransaction);
+        ChangeWait wait = ChangeWait.begin(layout, List.of(name), access.inTransaction());
         while (true) {
             if (lease.isSilent()) {
                 throw new SQLTransientConnectionException(
@@ -173,7 +171,7 @@ final class TableCache {
                 access.giveWay("A reshard is about to switch " + name
                         + ", and cannot wait for this transaction. Run it again.");
             }
-            Locks.pause(deadline, layout, name, inTransaction);
+            wait.pause();
         }
     }
 

@@ -127,7 +127,7 @@ final class VersionLease {
     private boolean await(Future<?> running, Duration patience) throws SQLException {
         boolean ended = ticker.after(patience).awaitQuietly(running);
         if (!ended && Thread.currentThread().isInterrupted()) {
-            throw Locks.interrupted();
+            throw ChangeWait.interrupted();
         }
         return ended;
     }

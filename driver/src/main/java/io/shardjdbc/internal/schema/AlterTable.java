@@ -67,7 +67,7 @@ record AlterTable(Alteration alteration) implements Command {
         }
         if (!change.atomic) {
             journal.end();
-            change.locks.publish(
+            change.locks.tell(
                     alteration.mattersToOthers() ? List.of(alteration.table().name()) : List.of());
         }
     }
