@@ -39,6 +39,10 @@ public record Counters(Layout layout) {
         return new CounterTable(layout.syntax().quote(node.database()));
     }
 
+    Shard table(Node node) throws SQLException {
+        return layout.physical(Shard.NO_ROWS, node, "shard_ids");
+    }
+
     public void change(Node node, CounterChange change) throws SQLException {
         node.withControl(connection -> {
             change.apply(on(node), connection);

@@ -110,6 +110,9 @@ record IndexMove(Catalog catalog, TableLayout placed, String name) {
         IndexTable next = record.read(Generation.NEXT);
         try {
             new IndexTables(databases).create(table, key, next, table.model());
+            for (Shard part : next.parts()) {
+                new TableGrants(databases).copy(key.index().parts().get(0), part);
+            }
         } catch (SQLException e) {
             if (databases.ddl().isDenied(e)) {
                 record.with(Generation.NEXT, null).save(databases);

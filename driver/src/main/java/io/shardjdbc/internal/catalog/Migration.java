@@ -66,9 +66,11 @@ record Migration(RecordStore store) {
             }
         }
         Shard decisions = own("shard_decision");
-        for (TablePart part : databases.exists(decisions)
-                ? databases.definition(decisions, false).parts()
-                : List.<TablePart>of()) {
+        if (!databases.exists(decisions)) {
+            return;
+        }
+        new TableGrants(databases).copy(decisions, sums);
+        for (TablePart part : databases.definition(decisions, false).parts()) {
             String sql = part.sql("", sums.qualifiedName());
             if (part.kind() == TablePart.PartKind.SETTING && sql.startsWith("GRANT ")) {
                 databases.execute(store.node(), sql);

@@ -186,6 +186,7 @@ public final class Spreading {
             return false;
         }
         counters.change(target, CounterTable::create);
+        new TableGrants(databases).copy(counters.table(source), counters.table(target));
         locks.fence(List.of(table.name()), true);
         OptionalLong last = counters.last(table.name(), records);
         counters.change(target, (there, connection) -> {

@@ -257,6 +257,8 @@ public enum Feature {
     /** A name that is configured in mixed case is taken to be used in quotes. */
     MIXED_CASE_MEANS_QUOTED(POSTGRESQL),
     GRANTS_TO_PUBLIC(POSTGRESQL, H2),
+    /** A table's grants are kept apart from its definition, and others' are shown only to those who may read the server's own tables. */
+    GRANTS_BY_NAME(MYSQL, MARIADB),
 
     /** A comma in ALTER TABLE does not start another clause. */
     ONE_CLAUSE_PER_ALTER(H2),

@@ -39,6 +39,7 @@ final class DynamicSql {
     private final StatementDispatcher dispatcher;
     private final SqlConsumer<PreparedText> guard;
     private final Map<String, PreparedText> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Tokens> leftToNode = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     /** @param guard holds a text to what the configuration lets the user do */
     DynamicSql(StatementDispatcher dispatcher, SqlConsumer<PreparedText> guard) {
@@ -61,15 +62,17 @@ final class DynamicSql {
     Outcome run(PreparedText statement, Binding[] parameters, Options options) throws SQLException {
         Tokens tokens = statement.tokens;
         if (drops(tokens)) {
+            leftToNode.remove(tokens.name(2));
             return kept.remove(tokens.name(2)) == null ? null : Outcome.count(0);
         } else if (tokens.is(0, "PREPARE")) {
             return tokens.isName(1) ? prepare(statement, parameters) : null;
         }
         int using = tokens.seek(0, tokens.size(), at -> tokens.is(at, "USING"));
-        PreparedText text = tokens.is(1, "IMMEDIATE")
-                ? managedText(statement, new Span(2, using), parameters)
-                : using == 2 ? kept.get(tokens.name(1)) : null;
+        Tokens immediate = tokens.is(1, "IMMEDIATE") ? evaluate(statement, new Span(2, using), parameters) : null;
+        PreparedText text = immediate != null ? ifManaged(immediate) : using == 2 ? kept.get(tokens.name(1)) : null;
         if (text == null) {
+            dispatcher.refuseInnerEndings(
+                    immediate != null ? immediate : leftToNode.getOrDefault(tokens.name(1), tokens));
             return null;
         } else if (!text.tokens.syntax().equals(tokens.syntax())) {
             throw Errors.refused("The statement was prepared under another sql_mode. Prepare it again.");
@@ -87,8 +90,10 @@ final class DynamicSql {
     private @Nullable Outcome prepare(PreparedText statement, Binding[] parameters) throws SQLException {
         Tokens tokens = statement.tokens;
         kept.remove(tokens.name(1));
-        PreparedText text = managedText(statement, new Span(3, tokens.size()), parameters);
+        Tokens given = evaluate(statement, new Span(3, tokens.size()), parameters);
+        PreparedText text = ifManaged(given);
         if (text == null) {
+            leftToNode.put(tokens.name(1), given);
             return null;
         }
         guard.accept(text);
@@ -110,16 +115,18 @@ final class DynamicSql {
         });
     }
 
-    /** The text that the expression gives; null unless it names a managed table. */
-    private @Nullable PreparedText managedText(PreparedText statement, Span expression, Binding[] parameters)
-            throws SQLException {
+    /** The text that the expression gives. */
+    private Tokens evaluate(PreparedText statement, Span expression, Binding[] parameters) throws SQLException {
         String sql = select(
                 statement,
                 expression,
                 parameters,
                 row -> String.valueOf(row.row().getString(1)));
-        PreparedText text = dispatcher.prepare(sql);
-        Tokens tokens = text.tokens;
+        return dispatcher.prepare(sql).tokens;
+    }
+
+    /** Null unless the text names a managed table. */
+    private @Nullable PreparedText ifManaged(Tokens tokens) throws SQLException {
         Catalog catalog = dispatcher.cluster().catalog();
         // In these, a name also follows words such as VIEW, ON and EXISTS.
         String table = tokens.parsed().kind() == ParsedStatement.StatementKind.DDL

@@ -179,6 +179,11 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
         });
     }
 
+    /** Call it before the default node runs a procedure, a block or a prepared text. */
+    public void refuseInnerEndings(Tokens code) throws SQLException {
+        InnerEndings.refuse(code, session, cluster.nodes().defaultNode());
+    }
+
     private <T extends @Nullable Object> T statement(PreparedText prepared, int timeoutSeconds, SqlSupplier<T> work)
             throws SQLException {
         check(prepared);
@@ -253,6 +258,10 @@ public final class StatementDispatcher extends Dispatcher implements AutoCloseab
 
         if (handling.leavesState()) {
             session.beforeStatement(prepared.tokens, parameters);
+        }
+        if (handling.kind() != Handling.Handler.DYNAMIC
+                && prepared.tokens.parsed().kind() == ParsedStatement.StatementKind.OPAQUE) {
+            refuseInnerEndings(prepared.tokens);
         }
         Outcome outcome = switch (handling.kind()) {
             case PLANNED ->

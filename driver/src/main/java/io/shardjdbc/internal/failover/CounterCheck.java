@@ -3,6 +3,7 @@ package io.shardjdbc.internal.failover;
 import io.shardjdbc.internal.catalog.Counters;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.Identity;
+import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.dialect.Queries;
@@ -13,6 +14,7 @@ import io.shardjdbc.internal.dialect.transaction.FailoverDialect;
 import io.shardjdbc.internal.node.Node;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 
 /**
@@ -25,6 +27,9 @@ public record CounterCheck(Databases databases, Table table, Identity identity) 
 
     /** A loss of more ids leaves proof of another kind. */
     private static final int MOST_SKIPPED = 10_000;
+
+    /** Ids are skipped on mere suspicion only where a hundred times as many are left. */
+    private static final long ROOM_TO_SKIP = 100L * MOST_SKIPPED;
 
     /** The last id that it has given; empty if none. */
     public OptionalLong last() throws SQLException {
@@ -73,9 +78,39 @@ public record CounterCheck(Databases databases, Table table, Identity identity) 
         long gap = Math.max(inRows, drawn - last > MOST_SKIPPED ? last : drawn) - last;
         int count = (int) ((gap + step() - 1) / step());
         if (count > 0) {
-            IdDialect ids = IdDialect.of(databases.layout().dialect());
-            identity.node().withControl(connection -> ids.next(connection, sequence, count));
+            skip(sequence, count);
         }
+    }
+
+    /** Skips the ids that a former primary may have given last, to a process that did not live to tell. */
+    void skipUnseenIds() throws SQLException {
+        long bytes = identity.column().type().length();
+        if (step() <= 0 || bytes < Integer.BYTES) {
+            return;
+        }
+        long last = last().orElse(0);
+        long largest = bytes < Long.BYTES ? Integer.MAX_VALUE : Long.MAX_VALUE;
+        if ((largest - Math.max(last, 0)) / step() < ROOM_TO_SKIP) {
+            return;
+        }
+        String sequence = identity.sequence();
+        Layout layout = databases.layout();
+        if (sequence == null) {
+            new Counters(layout)
+                    .change(
+                            identity.node(),
+                            (counters, connection) -> counters.raise(connection, table.name(), last + MOST_SKIPPED));
+            return;
+        }
+        FailoverDialect dialect = Objects.requireNonNull(FailoverDialect.of(layout.dialect()));
+        if (identity.node().withControl(connection -> dialect.hasValuesLeft(connection, sequence, ROOM_TO_SKIP))) {
+            skip(sequence, MOST_SKIPPED);
+        }
+    }
+
+    private void skip(String sequence, int count) throws SQLException {
+        IdDialect ids = IdDialect.of(databases.layout().dialect());
+        identity.node().withControl(connection -> ids.next(connection, sequence, count));
     }
 
     /** 0 if the table's ids come from elsewhere. */

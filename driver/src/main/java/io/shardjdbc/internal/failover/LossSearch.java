@@ -51,6 +51,7 @@ public final class LossSearch {
     private final List<Sightings> sightings = new ArrayList<>();
     private final Map<String, Loss> losses = new TreeMap<>();
     private final List<SqlAction> precautions = new ArrayList<>();
+    private final List<CounterCheck> counters = new ArrayList<>();
     private Records records;
     private boolean complete = true;
 
@@ -88,6 +89,15 @@ public final class LossSearch {
         precautions.forEach(step -> SqlAction.attempt(step, LOG, "Could not move a sequence on"));
     }
 
+    /** Those of the examined node, unless another process has searched its present run already. */
+    List<CounterCheck> unsearchedCounters(Node node, HostReport report) {
+        return audit(node).get("run").equals(report.run()) ? List.of() : counters;
+    }
+
+    private Fields audit(Node node) {
+        return stored.getOrDefault(node, Records.NONE).all(RecordKind.AUDIT).getOrDefault("", Fields.NONE);
+    }
+
     /** Compares the sums of all nodes, and examines those that no process has searched in their present run. */
     public LossSearch everywhere() {
         List<Node> answering = Each.filter(layout.nodes().all(), stored::containsKey);
@@ -110,8 +120,7 @@ public final class LossSearch {
      * @param recovery finishes the commits that are in doubt
      */
     void examine(Node node, HostReport report, String earlierRun, Sightings own, Runnable recovery) {
-        Fields audit =
-                stored.getOrDefault(node, Records.NONE).all(RecordKind.AUDIT).getOrDefault("", Fields.NONE);
+        Fields audit = audit(node);
         boolean searched = audit.get("run").equals(report.run());
         if (!stored.containsKey(node) || (searched && audit.isTrue("repaired"))) {
             return;
@@ -212,6 +221,7 @@ public final class LossSearch {
     /** A sequence that is below its draws after a mere restart, or although the log is whole, was set back by the user. */
     private boolean wentBack(CounterCheck counter, HostReport report, String earlierRun, List<Sightings> reached)
             throws SQLException {
+        counters.add(counter);
         TableLayout table = counter.table().layout();
         Predicate<Sightings> current = seen -> {
             Catalog.Draw draw = seen.of(table.name());

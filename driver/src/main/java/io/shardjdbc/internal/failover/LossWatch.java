@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
@@ -32,8 +33,8 @@ public final class LossWatch implements AutoCloseable {
     /** For restores beneath open connections, and searches that could not be finished. */
     private static final Duration PAUSE = Duration.ofSeconds(3);
 
-    /** A run that has yet to be searched, and what this process had seen before it. */
-    private record Doubt(HostReport report, String earlierRun, Sightings own) {}
+    /** A run that has yet to be searched, what this process had seen before it, and the tables whose counters it has moved on since. */
+    private record Doubt(HostReport report, String earlierRun, Sightings own, Set<String> skipped) {}
 
     private final Catalog catalog;
     private final Transactions transactions;
@@ -78,7 +79,7 @@ public final class LossWatch implements AutoCloseable {
         String earlier = Objects.requireNonNullElse(runs.put(node, report.run()), report.audited());
         if (!earlier.isEmpty() && !earlier.equals(report.run())) {
             witness.leave(node);
-            doubts.put(node, new Doubt(report, earlier, witness.sightings()));
+            doubts.put(node, new Doubt(report, earlier, witness.sightings(), ConcurrentHashMap.newKeySet()));
             CompletableFuture<Boolean> verdict = new CompletableFuture<>();
             stopped.awaitSearch(node, verdict);
             var unused = nodes.inBackground(() -> searchQuietly(node, verdict)).thenAccept(verdict::complete);
@@ -119,6 +120,9 @@ public final class LossWatch implements AutoCloseable {
         Map<String, Loss> losses = search.losses();
         if (losses.isEmpty()) {
             search.takePrecautions();
+            if (doubt.report.succeeds(doubt.earlierRun)) {
+                search.unsearchedCounters(node, doubt.report).forEach(counter -> skipOnce(counter, doubt));
+            }
         }
         stopped.found(node, losses);
         if (node.isDown()) {
@@ -142,6 +146,18 @@ public final class LossWatch implements AutoCloseable {
         if (search.isComplete()) {
             stopped.noteSearched(node, doubt.report.run(), false);
             resolve(node, doubt);
+        }
+    }
+
+    /** A search that is incomplete is repeated. */
+    private static void skipOnce(CounterCheck counter, Doubt doubt) {
+        String table = counter.table().name();
+        SqlAction skip = () -> {
+            counter.skipUnseenIds();
+            doubt.skipped.add(table);
+        };
+        if (!doubt.skipped.contains(table)) {
+            SqlAction.attempt(skip, LOG, "Could not move on the counter of " + table);
         }
     }
 

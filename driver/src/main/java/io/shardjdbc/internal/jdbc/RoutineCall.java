@@ -79,6 +79,7 @@ abstract class RoutineCall extends SelfWrapper implements CallableStatement, Log
             result = null;
             // Leased again, so that the connection joins a transaction that began after the statement was prepared.
             try (Lease lease = connection.dispatcher().callable(prepared)) {
+                connection.dispatcher().refuseInnerEndings(prepared.tokens);
                 return lease.run(physical, execution);
             } finally {
                 session.end();

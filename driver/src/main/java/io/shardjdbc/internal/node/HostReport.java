@@ -102,6 +102,11 @@ public final class HostReport {
         return !earlierRun.startsWith(server + " " + made + " ");
     }
 
+    /** Whether another server has taken over the database of that {@link #run}, under the same name. */
+    public boolean succeeds(String earlierRun) {
+        return !earlierRun.startsWith(server + " ") && earlierRun.contains(server.replaceFirst(".*/", "/") + " ");
+    }
+
     /** Whether the tables have been made anew since that {@link #run}. On PostgreSQL a replica has its primary's. */
     public boolean isRestoredSince(String earlierRun) {
         return !earlierRun.contains(" " + made + " ");

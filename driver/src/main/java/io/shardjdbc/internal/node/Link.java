@@ -302,7 +302,7 @@ public final class Link {
 
     /** As {@link #discard}, while another thread may be using the connection. */
     public void abort() {
-        SqlAction.attempt(() -> connection.abort(Runnable::run), LOG, "Could not abort a connection to " + pool);
+        SqlAction.attempt(() -> pool.threads.abort(this), LOG, "Could not abort a connection to " + pool);
         discard();
     }
 }

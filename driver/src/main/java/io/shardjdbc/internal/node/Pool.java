@@ -42,6 +42,8 @@ public final class Pool {
      */
     record PoolLimits(int size, long patienceMillis, int lockWaitSeconds) {}
 
+    final Threads threads;
+
     private final String name;
     private final ConnectionSource source;
     private final PoolLimits limits;
@@ -59,11 +61,12 @@ public final class Pool {
     /** Null until the cluster asks for them. */
     volatile @Nullable Presences presences;
 
-    Pool(String name, ConnectionSource source, PoolLimits limits, Ticker ticker) {
+    Pool(String name, ConnectionSource source, PoolLimits limits, Threads threads) {
         this.name = name;
         this.source = source;
         this.limits = limits;
-        this.ticker = ticker;
+        this.threads = threads;
+        this.ticker = threads.ticker;
         this.nextOverflow = new AtomicReference<>(ticker.after(POLL));
         this.vacancies = new Semaphore(limits.size(), true);
     }

@@ -110,7 +110,7 @@ final class PoolFactory {
                 new Pool.PoolLimits(config.getMaximumPoolSize(), config.getConnectionTimeout(), lockWaitSeconds);
         DataSource supplied = server.dataSource();
         if (supplied != null) {
-            return new Pool(name, new ApplicationSource(supplied), limits, threads.ticker);
+            return new Pool(name, new ApplicationSource(supplied), limits, threads);
         }
         ConnectionLimit shared = server.equals(primary) ? limit : null;
         Endpoint endpoint = endpoint(server, config);
@@ -120,7 +120,7 @@ final class PoolFactory {
         if (shared != null) {
             shared.add(source);
         }
-        return new Pool(name, source, limits, threads.ticker);
+        return new Pool(name, source, limits, threads);
     }
 
     private Endpoint endpoint(ReplicaConfig server, HikariConfig config) throws SQLException {

@@ -73,12 +73,15 @@ final class Threads {
 
     /** Breaks a connection under the thread that waits on it, and returns at once, since its server may be silent. */
     void sever(Link link) {
+        var unused = run(() -> abort(link));
+    }
+
+    /** As {@link #sever}, but returns once it is broken. Its driver may go on trying to reach the server. */
+    void abort(Link link) throws SQLException {
         Future<?> abort = run(() -> link.connection().abort(Runnable::run));
-        var unused = run(() -> {
-            if (!ticker.after(ABORT).awaitQuietly(abort)) {
-                DriverSockets.close(link.connection());
-            }
-        });
+        if (!ticker.after(ABORT).awaitQuietly(abort)) {
+            DriverSockets.close(link.connection());
+        }
     }
 
     /** Stops background work, so that the pools can close under nobody. */

@@ -239,9 +239,15 @@ final class ConnectionSlot {
         running = statement;
     }
 
-    /** Waits for a cancel that is under way, which would otherwise hit whatever the connection does next. */
-    synchronized void finished() {
-        running = null;
+    /** Waits for a cancel that is under way, which would otherwise hit whatever the connection does next, if it has one still. */
+    void finished() {
+        if (link() == null) {
+            running = null;
+            return;
+        }
+        synchronized (this) {
+            running = null;
+        }
     }
 
     /** A hint: {@link #cancel} decides. */
@@ -255,7 +261,12 @@ final class ConnectionSlot {
         if (statement == null || runningFor != logicalStatement) {
             return false;
         }
-        SqlAction.attempt(statement::cancel, LOG, "Could not cancel a statement on node " + node);
+        try {
+            statement.cancel();
+        } catch (SQLException | RuntimeException e) {
+            // Connector/J throws the latter once the connection has been aborted.
+            LOG.debug("Could not cancel a statement on node {}", node, e);
+        }
         return true;
     }
 }

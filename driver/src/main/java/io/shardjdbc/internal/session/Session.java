@@ -334,6 +334,15 @@ public final class Session implements NodeAccess, AutoCloseable {
         return writers.isEmpty() ? null : writers.get(0).node();
     }
 
+    /** Whether the node would obey a COMMIT in stored code, and so part its branch from writes to other nodes or to Redis. */
+    public boolean couldEndApart(Node node) {
+        Branch branch = state.slots.primary(node).branch;
+        return branch != null
+                && !branch.canPrepare()
+                && (branch.transaction.isAwaited()
+                        || branch.transaction.writers().stream().anyMatch(writer -> writer.node() != node));
+    }
+
     /** True after SET CONSTRAINTS ALL DEFERRED, false after IMMEDIATE, and null if the transaction has said neither. */
     public @Nullable Boolean defersConstraints() {
         return state.transaction == null

@@ -166,6 +166,35 @@ class FormatOneTest {
         }
     }
 
+    @OnEngines(MARIADB)
+    void grantsByTableFollowWhatTheMigrationMakesAndMoves(Engine engine) throws Exception {
+        try (Rig rig = Rig.of(engine, read("tables.yaml"))) {
+            restore(rig, "mariadb");
+            Fixture db = rig.db();
+            Account clerk = db.createAccount();
+            Account owner = db.createAccount();
+            db.administer("GRANT ALL ON * TO " + owner.name() + " WITH GRANT OPTION");
+            db.database(0).administer("GRANT SELECT ON mysql.* TO " + owner.name());
+            for (int node = 0; node < 2; node++) {
+                for (String table : Sql.column(db.node(node), "SHOW TABLES")) {
+                    db.database(node)
+                            .administer("GRANT SELECT, INSERT, UPDATE, DELETE ON " + table + " TO " + clerk.name());
+                }
+            }
+            assertThat(Rig.shard(owner.config(), "maintain").text()).contains("spread", "moved the id counter");
+
+            try (Connection connection = clerk.connect()) {
+                for (String sql : List.of(
+                        "INSERT INTO customer VALUES (5, 'e@example.com', NULL), (6, 'f@example.com', NULL)",
+                        "INSERT INTO purchase (customer_id, sku) VALUES (5, 'pot'), (6, 'pot')")) {
+                    Sql.execute(connection, sql);
+                    Sql.execute(db.plain(), sql);
+                }
+            }
+            db.assertSameTables(TABLES);
+        }
+    }
+
     /** The first release refuses a node whose format is anything but 1. */
     private static void assertMigrated(Fixture db) throws SQLException {
         for (int node = 0; node < 2; node++) {

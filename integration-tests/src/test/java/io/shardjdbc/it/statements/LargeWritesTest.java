@@ -6,6 +6,7 @@ import static io.shardjdbc.testkit.Engine.MYSQL;
 import static io.shardjdbc.testkit.Engine.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardjdbc.it.cli.Cli;
 import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
@@ -40,6 +41,8 @@ class LargeWritesTest {
                     + " FOREIGN KEY (order_id) REFERENCES orders (id) ON DELETE CASCADE)");
             db.assertSame("INSERT INTO line SELECT id + 1, id FROM orders");
             db.assertSame("UPDATE orders SET user_id = user_id + 1");
+            Cli verify = Cli.run("verify", "--config", db.config().toString());
+            assertThat(verify.code()).as("%s%s", verify.out(), verify.err()).isZero();
             db.assertSameError("UPDATE orders SET user_id = user_id + " + (1499 - ROWS));
             db.assertSameTables("orders", "line");
             db.assertSame("DELETE FROM orders WHERE id > 5");

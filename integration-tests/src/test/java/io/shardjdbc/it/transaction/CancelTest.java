@@ -13,6 +13,7 @@ import io.shardjdbc.testkit.Engine;
 import io.shardjdbc.testkit.Fixture;
 import io.shardjdbc.testkit.OnEngines;
 import io.shardjdbc.testkit.Sql;
+import io.shardjdbc.testkit.Trap;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -132,6 +133,30 @@ class CancelTest {
             Bank.move(db.sharded(), 0, 1, 1);
             db.sharded().commit();
             assertThat(Bank.stored(db, 1)).isEqualTo(101);
+        }
+    }
+
+    @OnEngines({MARIADB, MARIADB_CONNECTOR_J})
+    void abortNeedsNoAnswerFromTheNode(Engine engine) throws Exception {
+        // Without a bound, a connection that is made to cancel the statement waits as long as the node is silent.
+        String patient = "?connectTimeout=3600000";
+        try (Fixture db = Bank.open(Bank.builder(engine).proxied().urlOptions(patient));
+                Connection doomed = db.connect()) {
+            Trap sent = db.proxy(1).trapRequest("4711");
+            Future<Throwable> failure = Concurrently.start(
+                    () -> catchThrowable(() -> Sql.rows(doomed, "SELECT 4711 FROM account WHERE id = 1")));
+            sent.await();
+            db.proxy(1).hold();
+            try {
+                Concurrently.get(Concurrently.start(() -> {
+                    doomed.abort(Runnable::run);
+                    return true;
+                }));
+                assertThat(Concurrently.get(failure)).isInstanceOf(SQLException.class);
+            } finally {
+                db.proxy(1).release();
+                sent.cut();
+            }
         }
     }
 }

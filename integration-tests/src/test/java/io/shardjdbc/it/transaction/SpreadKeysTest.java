@@ -22,6 +22,7 @@ import io.shardjdbc.testkit.Strict;
 import io.shardjdbc.testkit.Trap;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -246,6 +247,46 @@ class SpreadKeysTest {
             for (int rate : List.of(100, 101, 102, 103, -1, -2, -3, -4)) {
                 db.assertSameError("INSERT INTO member (id, rate) VALUES (1, " + rate + ")");
             }
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void codeCannotEndOneNodesPartOfATransaction(Engine engine) throws SQLException {
+        try (Fixture db = forum(engine)) {
+            db.both(
+                    "CREATE PROCEDURE settle() BEGIN DO 'it''s'; COMMIT; END",
+                    "CREATE PROCEDURE finish() CALL settle()",
+                    "CREATE PROCEDURE give_up() ROLLBACK",
+                    "CREATE PROCEDURE rebuild() CREATE TABLE made (v INT)",
+                    "CREATE PROCEDURE look(n INT) BEGIN DROP TEMPORARY TABLE IF EXISTS t; DO TRUNCATE(n, 0), 'COMMIT';"
+                            + " IF n > 0 THEN CALL look(0); END IF; END",
+                    "PREPARE ending FROM 'COMMIT'",
+                    "PREPARE harmless FROM 'DO 1'",
+                    "BEGIN",
+                    "UPDATE member SET age = 1 WHERE id = 0",
+                    "INSERT INTO member VALUES (0, 'a', 1), (3, 'b', 1), (6, 'c', 1), (9, 'd', 1)",
+                    "CALL look(0)",
+                    "EXECUTE harmless");
+            List<String> endings = new ArrayList<>(
+                    List.of("CALL settle()", "CALL finish", "CALL give_up()", "CALL rebuild()", "EXECUTE ending"));
+            if (engine.isMariaDb()) {
+                endings.addAll(List.of("EXECUTE IMMEDIATE 'CALL settle()'", "BEGIN NOT ATOMIC COMMIT; END"));
+            }
+            for (String sql : endings) {
+                assertThat(db.assertRefused(sql).getMessage()).contains("Commit first");
+            }
+            try (CallableStatement call = db.sharded().prepareCall("{call settle()}")) {
+                assertThatThrownBy(call::execute).hasMessageContaining("COMMIT in the procedure settle");
+                db.both("COMMIT");
+                call.execute();
+            }
+            db.assertSameTables("member");
+            for (String email : List.of("a", "b", "c", "d")) {
+                db.assertSameError("INSERT INTO member VALUES (1, ?, 1)", email);
+            }
+
+            db.both("BEGIN", "INSERT INTO post (author) VALUES (0)", "CALL give_up()");
+            db.assertSameError("INSERT INTO reply (author, post_id) VALUES (0, 1)");
         }
     }
 

@@ -102,6 +102,13 @@ public enum FailoverDialect {
                     primary, "SELECT last_value - 1 FROM " + sequence, row -> OptionalLong.of(row.getLong(1)));
         }
 
+        @Override
+        public boolean hasValuesLeft(Connection primary, String sequence, long count) throws SQLException {
+            return Queries.any(primary, """
+                    SELECT 1 FROM pg_sequence WHERE seqrelid = CAST(? AS regclass)
+                      AND (seqmax::numeric - COALESCE(pg_sequence_last_value(seqrelid), seqstart)) / seqincrement > ?""", sequence, count);
+        }
+
         /** On a later timeline, only what was replayed is the old primary's. */
         @Override
         public CatchUp progress(Connection primary, String position) throws SQLException {
@@ -154,6 +161,11 @@ public enum FailoverDialect {
     /** For a sequence that has given no value since it was made or restarted; empty if that cannot be told. */
     public OptionalLong beforeNextValue(Connection primary, String sequence) throws SQLException {
         return OptionalLong.empty();
+    }
+
+    /** Whether a rising sequence has more than so many values to give; false if that cannot be told. */
+    public boolean hasValuesLeft(Connection primary, String sequence, long count) throws SQLException {
+        return false;
     }
 
     /** A position past every commit so far; empty if the server gives none. */

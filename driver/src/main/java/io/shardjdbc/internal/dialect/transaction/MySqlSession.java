@@ -3,6 +3,7 @@ package io.shardjdbc.internal.dialect.transaction;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlState;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -10,6 +11,7 @@ import java.sql.Types;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +80,19 @@ final class MySqlSession implements SessionDialect {
     @Override
     public String[] pinningVerbs() {
         return new String[] {"CALL", "LOCK", "FLUSH", "BEGIN", "EXECUTE"};
+    }
+
+    @Override
+    public Optional<String> procedureText(Connection connection, String quotedName) throws SQLException {
+        try {
+            return Queries.row(
+                    connection, "SHOW CREATE PROCEDURE " + quotedName, row -> Optional.ofNullable(row.getString(3)));
+        } catch (SQLException e) {
+            if (!SqlState.isIn(e, "42")) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     @Override

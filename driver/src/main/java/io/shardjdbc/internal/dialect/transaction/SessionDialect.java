@@ -5,6 +5,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How a database keeps a connection's state, and what its errors do to a transaction. */
@@ -56,6 +57,11 @@ public interface SessionDialect {
     /** The first words of the statements that run a procedure or block, or otherwise may leave anything behind. */
     default String[] pinningVerbs() {
         return new String[0];
+    }
+
+    /** The statement that made a procedure; empty if there is none, or the account may not read it. */
+    default Optional<String> procedureText(Connection connection, String quotedName) throws SQLException {
+        return Optional.empty();
     }
 
     /** A value of the {@link #schemaVariable} for a node that keeps its tables in another schema. */

@@ -29,9 +29,11 @@ final class KnownParents implements CommitObserver {
 
     private final Set<Parent> known = new HashSet<>();
 
-    /** Null in autocommit, and where the transaction's own DDL may take rows away unseen. */
+    /** Null in autocommit, and where the transaction's own DDL, or a procedure that ends it, may take rows away unseen. */
     static @Nullable KnownParents of(StatementRun run) {
-        return run.session.inTransaction() && !run.cluster.catalog().hasUncommittedChanges(run.session)
+        return run.session.inTransaction()
+                        && !run.session.isPinned()
+                        && !run.cluster.catalog().hasUncommittedChanges(run.session)
                 ? run.session.observer(KnownParents.class, KnownParents::new)
                 : null;
     }
