@@ -6,14 +6,12 @@ import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.error.SqlSupplier;
 import io.shardjdbc.internal.monitor.NodeTraffic;
 import io.shardjdbc.internal.monitor.RouteKind;
-import io.shardjdbc.internal.node.KeptStatements;
 import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.plan.Plan;
 import io.shardjdbc.internal.rows.Binding;
 import io.shardjdbc.internal.rows.CountingResultSet;
 import io.shardjdbc.internal.rows.StoredRows;
 import io.shardjdbc.internal.session.Lease;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -80,11 +78,7 @@ public final class NodeSender {
                 && run.tokens.isAny(0, "INSERT", "REPLACE");
         RequestedKeys keys = forLastId ? RequestedKeys.ALL : options.keys();
         boolean prepares = run.prepared.precompiled || bindings.length > 0;
-        KeptStatements.Preparer preparer = prepares && options.maxRows() == 0 ? options.preparer() : null;
-        Statement statement = preparer != null
-                ? holder.borrow(lease.link().kept().take(sql, preparer), run)
-                : holder.own(open(lease.connection(), prepares ? sql : null, keys, options), run);
-        configure(statement, options);
+        Statement statement = NodeStatements.open(run, holder, prepares ? sql : null, keys, options);
         if (streams) {
             statement.setFetchSize(QueryDialect.streamingFetchSize(
                     lease.connection(), options.fetchSize() > 0 ? options.fetchSize() : FETCH_SIZE));
@@ -146,35 +140,6 @@ public final class NodeSender {
         return first(hasRows, statement, holder, options, several, streams, tally);
     }
 
-    private static Statement open(Connection connection, @Nullable String prepared, RequestedKeys keys, Options options)
-            throws SQLException {
-        if (prepared == null) {
-            Statement statement = connection.createStatement(options.type(), options.concurrency());
-            statement.setEscapeProcessing(options.escapes());
-            return statement;
-        }
-        if (keys.wanted()) {
-            return keys.prepare(connection, prepared);
-        }
-        boolean usual =
-                options.type() == ResultSet.TYPE_FORWARD_ONLY && options.concurrency() == ResultSet.CONCUR_READ_ONLY;
-        return usual
-                ? connection.prepareStatement(prepared)
-                : connection.prepareStatement(prepared, options.type(), options.concurrency());
-    }
-
-    private static void configure(Statement statement, Options options) throws SQLException {
-        if (options.maxRows() > 0) {
-            statement.setMaxRows((int) Math.min(options.maxRows(), Integer.MAX_VALUE));
-        }
-        if (options.fetchSize() != 0) {
-            statement.setFetchSize(options.fetchSize());
-        }
-        if (options.maxFieldSize() > 0) {
-            statement.setMaxFieldSize(options.maxFieldSize());
-        }
-    }
-
     /** {@code several} is for a text, such as a call, that may give more results than one. */
     private static Outcome first(
             boolean hasRows,
@@ -221,7 +186,8 @@ public final class NodeSender {
             StatementRun run, Lease lease, String text, List<Binding[]> entries, RequestedKeys keys, boolean watchesIds)
             throws SQLException {
         String sql = TransactionClock.statementOn(lease, run, text);
-        try (PreparedStatement statement = (PreparedStatement) open(lease.connection(), sql, keys, Options.DEFAULT)) {
+        try (PreparedStatement statement =
+                NodeStatements.prepare(run, lease.connection(), sql, keys, Options.DEFAULT)) {
             for (Binding[] entry : entries) {
                 bind(statement, entry);
                 statement.addBatch();
@@ -249,7 +215,7 @@ public final class NodeSender {
             StatementRun run, Lease lease, Sql sql, boolean streams, SqlFunction<ResultSet, T> reader)
             throws SQLException {
         String text = TransactionClock.statementOn(lease, run, sql.text());
-        try (PreparedStatement statement = lease.connection().prepareStatement(text)) {
+        try (PreparedStatement statement = NodeStatements.prepare(run, lease.connection(), text)) {
             bind(statement, sql.bindings());
             if (streams) {
                 statement.setFetchSize(QueryDialect.streamingFetchSize(

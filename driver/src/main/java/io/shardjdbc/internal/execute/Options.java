@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A JDBC statement's settings, for one execution.
  *
- * @param preparer set if a query that goes to one node as it is should stay prepared there
+ * @param preparer set if a query should be prepared on its nodes, and stay so if it goes to one as it is
  */
 public record Options(
         int fetchSize,

@@ -74,6 +74,15 @@ class WireFormatTest {
                         client.execute(prepared),
                         plain.execute(prepared).stream().map(renamed).toList());
             }
+            for (String sql : List.of(
+                    "SELECT * FROM t ORDER BY id",
+                    "SELECT id, f FROM t ORDER BY f, id LIMIT 2",
+                    "SELECT MAX(f), COUNT(*) FROM t",
+                    "SELECT f, COUNT(*) FROM t GROUP BY f",
+                    "SELECT a.id, b.f, b.d, b.t3, b.dt6 FROM t a JOIN t b ON b.id = a.small WHERE a.id = 3",
+                    "SELECT a.f, b.f FROM t a JOIN t b ON b.small <> a.small ORDER BY a.id, b.id")) {
+                assertSame(rows(client.execute(sql)), rows(plain.execute(sql)));
+            }
         }
     }
 

@@ -40,7 +40,6 @@ import org.jspecify.annotations.Nullable;
 /** Takes a client's texts through the guard to the driver, or to whatever else in the server runs them. */
 public final class ClientStatements {
     private static final int FETCH_SIZE = 64;
-    private static final int LONGEST_KEPT_ON_NODE = 8192;
 
     private final ClientSession session;
     private final ProcessList processes;
@@ -260,7 +259,7 @@ public final class ClientStatements {
         boolean isQuery = tokens.parsed().kind() == ParsedStatement.StatementKind.QUERY;
         if (isQuery) {
             options = options.withMaxRows(mostRows(tokens, admitted, limits)).withFetchSize(fetchSize(prepared));
-            if (binary && prepared.sql().length() <= LONGEST_KEPT_ON_NODE) {
+            if (binary) {
                 options = options.withPreparer(admitted.schema().preparer());
             }
         } else if (tokens.isAny(0, "INSERT", "REPLACE")
