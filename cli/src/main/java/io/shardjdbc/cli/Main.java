@@ -28,6 +28,7 @@ import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -40,8 +41,9 @@ import picocli.CommandLine.ScopeType;
         description = "Works with a sharded database.",
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
-        scope = ScopeType.INHERIT,
-        subcommands = {
+        scope = ScopeType.INHERIT)
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             SqlCommand.class,
             ServerCommand.class,
@@ -60,24 +62,47 @@ import picocli.CommandLine.ScopeType;
             ToRedisCommand.class,
             OffloadCommand.class,
             CacheCommand.class,
-            MaintainCommand.class
-        })
-public final class Main {
+            MaintainCommand.class);
+
     private Main() {}
 
     public static void main(String[] arguments) throws SQLException {
+        loadDriversMeanwhile();
         PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8);
         PrintWriter err = new PrintWriter(System.err, true, UTF_8);
-        int code = commandLine().setOut(out).setErr(err).execute(arguments);
+        int code = commandLine(needed(arguments)).setOut(out).setErr(err).execute(arguments);
         out.flush();
         // Closes the clusters, so that the servers log no aborted connections.
         DriverManager.deregisterDriver(DriverManager.getDriver(ShardDriver.URL_PREFIX));
         System.exit(code);
     }
 
+    /** On another core, while the arguments and the configuration are read. */
+    private static void loadDriversMeanwhile() {
+        Thread thread = new Thread(DriverManager::getDrivers, "shard-drivers");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Reading the options of every command would add a tenth of a second to the start of each. */
+    private static List<Class<?>> needed(String[] arguments) {
+        for (Class<?> command : COMMANDS) {
+            if (arguments.length > 0
+                    && command.getAnnotation(Command.class).name().equals(arguments[0])) {
+                return List.of(command);
+            }
+        }
+        return COMMANDS;
+    }
+
     public static CommandLine commandLine() {
-        return new CommandLine(new Main())
-                .setCaseInsensitiveEnumValuesAllowed(true)
+        return commandLine(COMMANDS);
+    }
+
+    private static CommandLine commandLine(List<Class<?>> commands) {
+        CommandLine line = new CommandLine(new Main());
+        commands.forEach(line::addSubcommand);
+        return line.setCaseInsensitiveEnumValuesAllowed(true)
                 // An argument that starts with @ is the user's text, not the name of a file of arguments.
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {

@@ -79,7 +79,7 @@ public final class ImportRows {
         return fill(source, SHARDS, target -> importInto(target, source));
     }
 
-    /** Each of the four runs once, on what the one before it wrote. The dump is not compressed. */
+    /** Each runs once, on what the one before it wrote. The dump is not compressed. */
     private List<Figure> backupAndRestore() throws Exception {
         try (TemporaryFolder folder = TemporaryFolder.create("backup");
                 Fixture cluster = nodes(SHARDS)) {
@@ -88,12 +88,18 @@ public final class ImportRows {
             Path backup = folder.path().resolve("backup");
             double dumping = millis(number -> run(dump(large).redirectOutput(script)));
             double backingUp = millis(number -> shard(cluster, "backup", "--to=" + backup));
+            // The script's first run after a build makes its archive of classes.
+            run(launcher("--version"));
+            Path second = folder.path().resolve("second");
+            double launched =
+                    millis(number -> run(launcher("backup", "--config=" + cluster.config(), "--to=" + second)));
             double loading =
                     millis(fill(large, 0, target -> run(load(target.database(0)).redirectInput(script))));
             double restoring = millis(fill(large, 6, target -> shard(target, "restore", "--from=" + backup)));
             return List.of(
                     Figure.single("dump to a file", dumping, "ms"),
                     Figure.single("backup", backingUp / dumping, "x"),
+                    Figure.single("backup through ./shard", launched / dumping, "x"),
                     Figure.single("load of that file", loading, "ms"),
                     Figure.single("restore", restoring / loading, "x"));
         }
@@ -162,6 +168,17 @@ public final class ImportRows {
                 "--config=" + cluster.config(),
                 option);
         return 0;
+    }
+
+    /** As an operator starts a command: from the packaged jar, with the script's options for the JVM. */
+    private static ProcessBuilder launcher(String... arguments) {
+        List<String> command = new ArrayList<>(List.of("./shard"));
+        command.addAll(List.of(arguments));
+        ProcessBuilder process =
+                new ProcessBuilder(command).redirectOutput(Redirect.DISCARD).redirectError(Redirect.INHERIT);
+        process.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        process.environment().put("JAVA_OPTS", "-Xmx256m");
+        return process;
     }
 
     private ProcessBuilder dump(Database source) {

@@ -52,7 +52,12 @@ public final class Cluster implements AutoCloseable {
     public final StatementCompiler compiler;
     public final EntryWriters entryWriters;
 
-    private Cluster(Catalog catalog, Transactions transactions, @Nullable String user, Deque<Runnable> closers)
+    private Cluster(
+            Catalog catalog,
+            Transactions transactions,
+            @Nullable String user,
+            boolean published,
+            Deque<Runnable> closers)
             throws SQLException {
         this.closers = closers;
         this.nodes = catalog.layout().nodes();
@@ -61,7 +66,7 @@ public final class Cluster implements AutoCloseable {
         closers.push(transactions::close);
         losses = new LossWatch(catalog, transactions);
         closers.push(losses::close);
-        Monitor monitor = new Monitor(nodes.syntax(), config().slowStatement());
+        Monitor monitor = new Monitor(nodes.syntax(), config().slowStatement(), published);
         closers.push(monitor::close);
         nodes.known().forEach(node -> nodeMeters.add(monitor.node(node.name())));
         nodes.whenAdded(node -> nodeMeters.add(monitor.node(node.name())));
@@ -98,31 +103,42 @@ public final class Cluster implements AutoCloseable {
                 catalog,
                 Transactions.onlooker(layout.nodes(), layout.config(), catalog.clusterId()),
                 null,
+                false,
                 new ArrayDeque<>());
     }
 
-    /** The login serves the nodes that have none of their own. */
+    /** For a command, so it has no MBeans. The login serves the nodes that have none of their own. */
     public static Cluster open(Configuration config, @Nullable String user, @Nullable String password)
             throws SQLException {
-        return open(config, user, password, null);
+        return open(config, user, password, null, false);
     }
 
-    /** As above. When a reshard needs a node that the configuration lacks, {@code reread} gives it as it is by then. */
+    /** For applications. When a reshard needs a node that the configuration lacks, {@code reread} gives it as it is by then. */
     public static Cluster open(
             Configuration config,
             @Nullable String user,
             @Nullable String password,
             @Nullable SqlSupplier<Configuration> reread)
             throws SQLException {
+        Monitor.warmUp();
+        return open(config, user, password, reread, true);
+    }
+
+    private static Cluster open(
+            Configuration config,
+            @Nullable String user,
+            @Nullable String password,
+            @Nullable SqlSupplier<Configuration> reread,
+            boolean published)
+            throws SQLException {
         Deque<Runnable> closers = new ArrayDeque<>();
         try {
-            Monitor.warmUp();
             Nodes nodes = Nodes.open(config, user, password);
             closers.push(nodes::close);
             Catalog catalog = Catalog.open(config, nodes);
             closers.push(catalog::close);
             catalog.attend();
-            return new Cluster(catalog, new Transactions(catalog), user, closers).start(reread);
+            return new Cluster(catalog, new Transactions(catalog), user, published, closers).start(reread);
         } catch (SQLException | RuntimeException e) {
             closers.forEach(Runnable::run);
             throw e;

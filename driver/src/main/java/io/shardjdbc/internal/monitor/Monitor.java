@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import javax.management.MBeanServerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** One cluster's statistics, published as MBeans under {@value #DOMAIN} until it is closed. Thread-safe. */
 public final class Monitor implements AutoCloseable {
@@ -16,12 +17,15 @@ public final class Monitor implements AutoCloseable {
     private final Map<String, Timings> timings = new ConcurrentHashMap<>();
     private final Map<String, NodeMeter> nodes = new ConcurrentHashMap<>();
     private final StatementLog log;
-    private final Beans beans;
+    private final @Nullable Beans beans;
 
-    /** The syntax tells literals from the rest of a statement, so that the log can leave them out. */
-    public Monitor(Syntax syntax, Duration slowStatement) {
+    /**
+     * @param syntax tells literals from the rest of a statement, so that the log can leave them out
+     * @param published false for no MBeans, which spares a short-lived JVM the start of their server
+     */
+    public Monitor(Syntax syntax, Duration slowStatement, boolean published) {
         log = new StatementLog(syntax, slowStatement);
-        beans = new Beans(log);
+        beans = published ? new Beans(log) : null;
     }
 
     /** Starts the JVM's MBean server, which takes about as long as a first connection, while the caller makes one. */
@@ -53,13 +57,17 @@ public final class Monitor implements AutoCloseable {
 
     @Override
     public void close() {
-        beans.close();
+        if (beans != null) {
+            beans.close();
+        }
     }
 
     private Timings timings(String properties) {
         return timings.computeIfAbsent(properties, key -> {
             Timings created = new Timings();
-            beans.register(key, created);
+            if (beans != null) {
+                beans.register(key, created);
+            }
             return created;
         });
     }

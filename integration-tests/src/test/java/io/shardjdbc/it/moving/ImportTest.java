@@ -128,10 +128,15 @@ class ImportTest {
                                 "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, big BIGINT UNSIGNED, f FLOAT, d DOUBLE, n DECIMAL(40,20), b BIT(64), e ENUM('b','a'),"
                                         + " s SET('x','y'), j JSON, u " + (engine.isMySql() ? "CHAR(36)" : "UUID")
                                         + ", bin BLOB, txt TEXT, l VARCHAR(5) CHARACTER SET latin1, ts TIMESTAMP(6) NULL,"
+                                        + " v VARCHAR(20) CHARACTER SET utf8mb4, c CHAR(4), z INT(4) ZEROFILL, da DATE, wide VARCHAR(3) CHARACTER SET utf16,"
                                         + " dt DATETIME(6), tm TIME(3), y YEAR, p POINT, g INT AS (y + 1) STORED, hidden INT INVISIBLE DEFAULT 4)",
                                 "INSERT INTO t (id, f, d, n, b, e, s, j, u, bin, txt, l, ts, dt, tm, y, p) VALUES (0, 16777215.5, 0.1e-300, 1.00000000000000000001,"
                                         + " ~0, 'a', 'x,y', '{\"a\":  1}', UUID(), 0x00FF275C, 'a\\\\b\\t''😀?', 'é', '2024-03-10 02:30:00.000001', '0000-00-00', '-838:59:59', 1901, POINT(1, 2))",
-                                "INSERT INTO t (id, big) VALUES (3, NULL), (4, 0), (5, 18446744073709551615)"
+                                "INSERT INTO t (id, big) VALUES (3, NULL), (4, 0), (5, 18446744073709551615)",
+                                "UPDATE t SET v = CONCAT('\\\\N\\t\\n\\r\\0ÿ😀', id), c = ' a', z = 7, d = -1.2345678901234567e-5, da = '2023-00-00', wide = 'ü' WHERE id IN (0, 3)",
+                                "UPDATE t SET v = '' WHERE id = 4",
+                                "CREATE TABLE short (v VARCHAR(9) NOT NULL, n TINYINT(1) NOT NULL) CHARSET utf8mb4",
+                                "INSERT INTO short VALUES ('', 2), ('ÿ😀', -1), ('a\\tb', 0)"
                             };
                         case POSTGRESQL ->
                             new String[] {

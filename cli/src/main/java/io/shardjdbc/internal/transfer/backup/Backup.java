@@ -109,6 +109,7 @@ public final class Backup {
 
     private BackedUp run(BackupWriter writer, Omissions omissions) throws SQLException, IOException {
         progress.stage("reading the schema");
+        bulk.nodes().workers().execute(Manifest::warmUp);
         bulk.excludeOtherCommands(catalog);
         for (int attempt = 1; ; attempt++) {
             List<String> names = usableTables();

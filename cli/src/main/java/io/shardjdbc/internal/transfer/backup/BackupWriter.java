@@ -5,11 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import io.shardjdbc.internal.transfer.backup.Manifest.RowFile;
 import io.shardjdbc.internal.transfer.bulk.RowLines;
-import io.shardjdbc.internal.transfer.bulk.RowSource;
-import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -36,7 +33,6 @@ import java.util.stream.Stream;
 final class BackupWriter implements Closeable {
     private static final Set<PosixFilePermission> OWN_FOLDER = PosixFilePermissions.fromString("rwx------");
     private static final Set<PosixFilePermission> OWN_FILE = PosixFilePermissions.fromString("rw-------");
-    private static final int BUFFER_BYTES = 1 << 16;
     private static final int FASTEST = 1;
 
     /** Gives the lines of one file. */
@@ -77,33 +73,19 @@ final class BackupWriter implements Closeable {
     RowFile write(int shard, Lines lines, LongConsumer progress) throws SQLException {
         String name = String.format(Locale.ROOT, "rows-%05d.zst", numbers.incrementAndGet());
         MessageDigest digest = Checksums.newDigest();
-        long[] rows = {0};
+        long rows;
         try (FileChannel file = create(name);
                 ZstdOutputStreamNoFinalizer compressed = new ZstdOutputStreamNoFinalizer(
                         new DigestOutputStream(Channels.newOutputStream(file), digest), FASTEST)) {
-            OutputStream out = new BufferedOutputStream(compressed.setCloseFrameOnFlush(true), BUFFER_BYTES);
-            lines.giveTo(line -> {
-                append(line, out);
-                if (++rows[0] % RowSource.ROWS_PER_ADVANCE == 0) {
-                    progress.accept(RowSource.ROWS_PER_ADVANCE);
-                }
-            });
-            out.flush();
+            LineBuffer buffer = new LineBuffer(compressed.setCloseFrameOnFlush(true), progress);
+            lines.giveTo(buffer);
+            rows = buffer.finish();
             file.force(true);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        progress.accept(rows[0] % RowSource.ROWS_PER_ADVANCE);
         checksums.put(name, Checksums.finish(digest));
-        return new RowFile(name, shard, rows[0]);
-    }
-
-    private static void append(byte[] line, OutputStream out) {
-        try {
-            out.write(line);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new RowFile(name, shard, rows);
     }
 
     /** Returns the checksum of the whole, once all is on disk. */

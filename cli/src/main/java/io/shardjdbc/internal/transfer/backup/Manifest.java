@@ -69,6 +69,11 @@ record Manifest(
                 .getAsInt();
     }
 
+    /** Does ahead of time the reflection that {@link #toJson} needs. */
+    static void warmUp() {
+        var unused = JSON.getAdapter(Manifest.class);
+    }
+
     static Manifest parse(String json) {
         return JSON.fromJson(json, Manifest.class);
     }

@@ -33,6 +33,10 @@ final class ByteList {
         return bytes;
     }
 
+    byte[] toArray() {
+        return Arrays.copyOf(bytes, size);
+    }
+
     int size() {
         return size;
     }

@@ -34,6 +34,11 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
     private static final int BYTES_PER_CHAR = 3;
     private static final int LONGEST_SHOWN = 60;
 
+    /** Takes the current row, and returns about how many bytes it has. */
+    private interface RowTaker {
+        long take(ResultSet rows) throws SQLException;
+    }
+
     /** The columns that an INSERT must give to make the same row again. */
     public static RowFormat stored(Table table, Dialect dialect) {
         return new RowFormat(
@@ -120,7 +125,15 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
                 for (int i = 0; i < types.size(); i++) {
                     values.bind((PreparedStatement) statement, i + 1, types.get(i), parameters.get(i));
                 }
-                stream(statement, sql, each);
+                stream(statement, sql, rows -> {
+                    @Nullable Object[] row = new Object[columns.size()];
+                    for (int i = 0; i < row.length; i++) {
+                        row[i] = values.read(rows, i + 1, columns.get(i).type());
+                    }
+                    long bytes = bytes(row);
+                    each.accept(row);
+                    return bytes;
+                });
             } finally {
                 if (autoCommit && !connection.isClosed()) {
                     connection.setAutoCommit(true);
@@ -136,10 +149,27 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
 
     /** As {@link #scan(Connection, String)}, as {@link RowLines}. After a failure the connection is of no more use. */
     public void scanLines(Connection connection, String from, RowLines.LineSink each) throws SQLException {
-        if (!speaksLines(connection)) {
+        if (speaksLines(connection)) {
+            copyLines(connection, from, each);
+        } else if (sql().joinsValues()) {
+            joinLines(connection, from, each);
+        } else {
             scan(connection, from).forEach(row -> each.accept(RowLines.encode(row)));
-            return;
         }
+    }
+
+    private void joinLines(Connection connection, String from, RowLines.LineSink each) throws SQLException {
+        JoinedRows joined = new JoinedRows(this);
+        try (Statement statement = connection.createStatement()) {
+            stream(statement, "SELECT " + joined.selectList() + " FROM " + from, rows -> {
+                byte[] line = joined.line(rows);
+                each.accept(line);
+                return BYTES_PER_VALUE + (long) line.length;
+            });
+        }
+    }
+
+    private void copyLines(Connection connection, String from, RowLines.LineSink each) throws SQLException {
         String list = Each.join(columns, ", ", this::inCopy);
         CopyOut copy = connection
                 .unwrap(PGConnection.class)
@@ -159,8 +189,7 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
                 : name;
     }
 
-    private void stream(Statement statement, String sql, RowSource.Sink each) throws SQLException {
-        StagingDialect values = StagingDialect.of(dialect);
+    private static void stream(Statement statement, String sql, RowTaker each) throws SQLException {
         // MySQL's own driver streams only at this one size. For the others, it follows the largest row so far.
         boolean rowByRow =
                 statement.getConnection().getMetaData().getDriverName().startsWith("MySQL");
@@ -172,17 +201,12 @@ public record RowFormat(Dialect dialect, List<Column> columns) {
                 ? prepared.executeQuery()
                 : statement.executeQuery(sql)) {
             for (int sinceResize = 1; rows.next(); sinceResize++) {
-                @Nullable Object[] row = new Object[columns.size()];
-                for (int i = 0; i < row.length; i++) {
-                    row[i] = values.read(rows, i + 1, columns.get(i).type());
-                }
-                largest = Math.max(largest, bytes(row));
+                largest = Math.max(largest, each.take(rows));
                 if (sinceResize == fetch && !rowByRow) {
                     fetch = (int) Math.max(1, Math.min(Math.min(2L * fetch, LARGEST_FETCH), BYTES_PER_FETCH / largest));
                     rows.setFetchSize(fetch);
                     sinceResize = 0;
                 }
-                each.accept(row);
             }
         }
     }

@@ -29,7 +29,7 @@ public final class RowLines {
     public static byte[] encode(@Nullable Object[] row) throws SQLException {
         ByteList line = new ByteList(16 * row.length);
         encode(row, line);
-        return Arrays.copyOf(line.bytes(), line.size());
+        return line.toArray();
     }
 
     static void encode(@Nullable Object[] row, ByteList line) throws SQLException {
@@ -42,7 +42,7 @@ public final class RowLines {
         line.add('\n');
     }
 
-    private static void write(@Nullable Object value, ByteList line) throws SQLException {
+    static void write(@Nullable Object value, ByteList line) throws SQLException {
         if (value == null) {
             writeEscape('N', line);
         } else if (value instanceof String || value instanceof Number || value instanceof Boolean) {
@@ -66,14 +66,25 @@ public final class RowLines {
     private static void writeEscaped(byte[] bytes, ByteList line) {
         int from = 0;
         for (int at = 0; at < bytes.length; at++) {
-            byte each = bytes[at];
-            if (each == '\\' || (each >= '\b' && each <= '\r')) {
+            if (needsEscape(bytes[at])) {
                 line.add(bytes, from, at - from);
-                writeEscape(LETTERS.charAt(ESCAPED.indexOf(each)), line);
+                writeEscaped(bytes[at], line);
                 from = at + 1;
             }
         }
         line.add(bytes, from, bytes.length - from);
+    }
+
+    static void writeEscaped(byte each, ByteList line) {
+        if (needsEscape(each)) {
+            writeEscape(LETTERS.charAt(ESCAPED.indexOf(each)), line);
+        } else {
+            line.add((char) each);
+        }
+    }
+
+    static boolean needsEscape(byte each) {
+        return each == '\\' || (each >= '\b' && each <= '\r');
     }
 
     public static @Nullable Object[] decode(byte[] line) {

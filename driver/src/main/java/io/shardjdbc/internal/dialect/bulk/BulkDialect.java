@@ -1,11 +1,14 @@
 package io.shardjdbc.internal.dialect.bulk;
 
+import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The statements of bulk work that differ between databases. */
 public record BulkDialect(Dialect dialect) {
@@ -38,6 +41,31 @@ public record BulkDialect(Dialect dialect) {
         for (String setting : settings) {
             Queries.execute(connection, setting);
         }
+    }
+
+    /** Whether rows are read faster with their {@link #joinable} values in one CONCAT_WS. */
+    public boolean joinsValues() {
+        return dialect.isMySqlFamily();
+    }
+
+    /**
+     * What gives the UTF-8 of a column's value in transit, as an argument beside {@link #oneByte}. Null for a type that
+     * needs more care, or whose values may be so long that the server would make NULL of the whole.
+     */
+    public @Nullable String joinable(String column, ColumnType type) {
+        return switch (type.kind()) {
+            case INTEGER, DECIMAL, DOUBLE, DATE, TIME, DATETIME, INSTANT -> column;
+            case TEXT ->
+                type.isUnbounded() || type.charset() == null
+                        ? null
+                        : type.charset().equals("utf8mb4") ? column : "CONVERT(" + column + " USING utf8mb4)";
+            default -> null;
+        };
+    }
+
+    /** Unlike a plain literal, it makes bytes of the text that it is joined to. */
+    public String oneByte(byte value) {
+        return "CAST(x'" + HexFormat.of().toHexDigits(value) + "' AS BINARY)";
     }
 
     /** Starts a transaction that sees the whole database as of one moment. */
