@@ -121,7 +121,7 @@ final class TableFromQuery {
                         && !query.are(token.from() - 2, "CAST", "(")) {
                     throw Errors.refused("A parameter in the select list leaves a new column's type open. CAST it.");
                 }
-                edits.replace(token, query.isAny(at - 1, "LIMIT", "OFFSET") ? "0" : "NULL");
+                edits.replace(token, Tail.countsRowsAt(query, at) ? "0" : "NULL");
             }
         }
         if (query.has(Feature.REPLIES_WITH_ONE_ID)) {

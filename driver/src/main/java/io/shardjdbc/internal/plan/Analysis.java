@@ -23,6 +23,7 @@ import io.shardjdbc.internal.sql.Query;
 import io.shardjdbc.internal.sql.Select;
 import io.shardjdbc.internal.sql.Span;
 import io.shardjdbc.internal.sql.Splices;
+import io.shardjdbc.internal.sql.Tail;
 import io.shardjdbc.internal.sql.Template;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
@@ -215,8 +216,7 @@ final class Analysis {
         BitSet harmless = new BitSet();
         conditions.stream().filter(span -> !span.isEmpty()).forEach(span -> harmless.set(span.from(), span.to()));
         for (int at = 0; at < tokens.size(); at++) {
-            boolean limits = tokens.isAny(at - 1, "LIMIT", "OFFSET", "FIRST", "NEXT") || tokens.is(at - 3, "LIMIT");
-            if (tokens.is(at, TokenKind.PARAMETER) && !limits && !harmless.get(at)) {
+            if (tokens.is(at, TokenKind.PARAMETER) && !Tail.countsRowsAt(tokens, at) && !harmless.get(at)) {
                 return false;
             }
         }

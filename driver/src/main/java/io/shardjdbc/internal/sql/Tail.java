@@ -31,6 +31,12 @@ public record Tail(Span span, List<Order> orderBy, @Nullable Limit limit, Span l
                 || tokens.are(at, "LOCK", "IN", "SHARE");
     }
 
+    /** Whether a value at the token would be the count or the offset of a row limit. */
+    public static boolean countsRowsAt(Tokens tokens, int at) {
+        return tokens.isAny(at - 1, "LIMIT", "OFFSET", "FIRST", "NEXT")
+                || (tokens.is(at - 3, "LIMIT") && tokens.is(at - 1, ","));
+    }
+
     static Tail none(int at) {
         Span empty = new Span(at, at);
         return new Tail(empty, List.of(), null, empty);

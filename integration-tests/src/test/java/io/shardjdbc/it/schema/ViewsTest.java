@@ -336,7 +336,12 @@ class ViewsTest {
                     "CREATE %s TEMPORARY TABLE mine AS SELECT * FROM orders".formatted(engine == H2 ? "LOCAL" : ""));
             if (engine != H2) {
                 db.assertSame("CREATE TABLE bound AS SELECT id FROM orders WHERE total > ?", 8);
-                db.assertSameTables("bound");
+                db.assertSame(
+                        "CREATE TABLE page AS SELECT * FROM (SELECT id FROM orders ORDER BY id %s) p"
+                                .formatted(engine == POSTGRESQL ? "OFFSET ? FETCH FIRST ? ROWS ONLY" : "LIMIT ?, ?"),
+                        1,
+                        2);
+                db.assertSameTables("bound", "page");
             }
             db.assertSameTables("archive", "digest", "fares", "mine");
             assertThat(Sql.number(db.node(1), "SELECT COUNT(*) FROM archive_1")).isEqualTo(2);

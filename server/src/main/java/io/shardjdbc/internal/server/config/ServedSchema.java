@@ -20,7 +20,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -29,16 +28,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One logical database, with its cluster. Thread-safe. */
 public final class ServedSchema implements AutoCloseable {
-    /** With these a node's driver adds no mode, tells each type from the others, and takes no second statement or file from a text. */
-    private static final String NODE_OPTIONS =
-            "jdbcCompliantTruncation=false&tinyInt1isBit=true&transformedBitIsBoolean=true&yearIsDateType=false"
-                    + "&allowMultiQueries=false&allowLocalInfile=false&allowLoadLocalInfile=false&netTimeoutForStreamingResults=0";
 
     private static final int MOST_NAMES = 10_000;
 
@@ -189,39 +183,11 @@ public final class ServedSchema implements AutoCloseable {
     }
 
     private Cluster open(boolean foundRows) throws SQLException {
-        return Cluster.open(adapted(config, foundRows), null, null, () -> adapted(reread.get(), foundRows));
-    }
-
-    private Configuration adapted(Configuration given, boolean foundRows) {
-        UnaryOperator<String> adapted =
-                url -> url + (url.contains("?") ? "&" : "?") + NODE_OPTIONS + "&useAffectedRows=" + !foundRows;
-        List<NodeConfig> nodes = given.nodes().stream()
-                .map(node -> node.adapted(adapted, halved(node.pool()), halved(node.budget())))
-                .toList();
-        return given.withNodes(nodes);
-    }
-
-    /** Each of the two clusters gets half of a limit that the configuration sets. */
-    private static Map<String, String> halved(Map<String, String> pool) {
-        Map<String, String> half = new HashMap<>(pool);
-        half.computeIfPresent(
-                "maximumPoolSize",
-                (key, size) ->
-                        size.matches("[1-9]\\d{0,8}") ? String.valueOf(Math.max(1, Integer.parseInt(size) / 2)) : size);
-        return half;
-    }
-
-    /** But not so few that one statement could not reach all the nodes that share them. */
-    private NodeConfig.@Nullable Budget halved(NodeConfig.@Nullable Budget budget) {
-        if (budget == null) {
-            return null;
-        }
-        int least = 1
-                + (int) config.nodes().stream()
-                        .filter(node -> budget.equals(node.budget()))
-                        .count();
-        return new NodeConfig.Budget(
-                budget.server(), Math.max(budget.connections() / 2, Math.min(budget.connections(), least)));
+        return Cluster.open(
+                NodeSettings.adapted(config, foundRows),
+                null,
+                null,
+                () -> NodeSettings.adapted(reread.get(), foundRows));
     }
 
     /** Whether an UPDATE counts the rows that it finds or those that it changes is fixed when a node is connected to. */

@@ -15,6 +15,7 @@ import io.shardjdbc.internal.server.protocol.ColumnDefinition;
 import io.shardjdbc.internal.server.protocol.ServerError;
 import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tail;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.io.IOException;
@@ -54,9 +55,7 @@ public final class PreparedQuery {
             throw Errors.limit("A statement may have at most " + MOST_PARAMETERS + " parameters.");
         }
         this.inLimits = IntStream.range(0, written.size())
-                .filter(at -> written.is(at, TokenKind.PARAMETER)
-                        && (written.isAny(at - 1, "LIMIT", "OFFSET")
-                                || (written.is(at - 3, "LIMIT") && written.is(at - 1, ","))))
+                .filter(at -> written.is(at, TokenKind.PARAMETER) && Tail.countsRowsAt(written, at))
                 .map(written::parameterIndex)
                 .toArray();
         StatementLimits limits = StatementLimits.of(written);
