@@ -23,7 +23,7 @@ record Migration(RecordStore store) {
 
     /** Why no table may be written under these records; null if they may. The earlier release would not wait for us. */
     static @Nullable String obstacle(Records records) {
-        Fields mark = records.get(RecordKind.NODE, "");
+        Fields mark = records.mark();
         return mark == null || !mark.get("format").equals(EARLIER)
                 ? null
                 : "The cluster is stored in format 1, and this account may not upgrade it. Connect once with the"
@@ -52,7 +52,7 @@ record Migration(RecordStore store) {
     /** Also for a new node. Whoever may record a commit's decision there may add to its sums. */
     void createSums() throws SQLException {
         Databases databases = store.databases();
-        Shard sums = own(SnapshotDialect.SUMS);
+        Shard sums = databases.layout().own(store.node(), SnapshotDialect.SUMS);
         try {
             if (!databases.exists(sums)) {
                 databases.execute(
@@ -65,7 +65,7 @@ record Migration(RecordStore store) {
                 throw e;
             }
         }
-        Shard decisions = own("shard_decision");
+        Shard decisions = databases.layout().own(store.node(), "shard_decision");
         if (!databases.exists(decisions)) {
             return;
         }
@@ -76,10 +76,5 @@ record Migration(RecordStore store) {
                 databases.execute(store.node(), sql);
             }
         }
-    }
-
-    private Shard own(String table) {
-        Layout layout = store.databases().layout();
-        return layout.physical(Shard.NO_ROWS, store.node(), layout.syntax().fold(table));
     }
 }

@@ -18,9 +18,9 @@ final class FunctionKinds {
     private final Cache<AskedFunction, FunctionKind> asked =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(2000).build();
 
-    FunctionKinds(Catalog catalog, Nodes nodes) {
+    FunctionKinds(Catalog catalog) {
         this.catalog = catalog;
-        this.nodes = nodes;
+        this.nodes = catalog.layout().nodes();
         this.builtIn = new Functions(nodes.dialect());
     }
 

@@ -42,12 +42,12 @@ public final class StatementCompiler {
     private final Cache<Object, PreparedText> byText = cache();
     private final Cache<Object, CompiledPlan> byShape = cache();
 
-    public StatementCompiler(Catalog catalog, Nodes nodes, RowPolicies policies, Monitor monitor) {
+    public StatementCompiler(Catalog catalog, RowPolicies policies, Monitor monitor) {
         this.catalog = catalog;
-        this.nodes = nodes;
+        this.nodes = catalog.layout().nodes();
         this.policies = policies;
         this.monitor = monitor;
-        this.functions = new FunctionKinds(catalog, nodes);
+        this.functions = new FunctionKinds(catalog);
         this.views = new ViewCompiler(catalog, functions);
     }
 

@@ -20,6 +20,7 @@ import io.shardjdbc.internal.sql.Edits;
 import io.shardjdbc.internal.sql.ParsedStatement;
 import io.shardjdbc.internal.sql.SelectItems;
 import io.shardjdbc.internal.sql.Span;
+import io.shardjdbc.internal.sql.Tail;
 import io.shardjdbc.internal.sql.TokenKind;
 import io.shardjdbc.internal.sql.Tokens;
 import java.sql.SQLException;
@@ -27,7 +28,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -145,10 +145,7 @@ final class DynamicSql {
     private <T> T select(PreparedText statement, Span list, Binding[] parameters, SqlFunction<Cursor, T> reader)
             throws SQLException {
         Tokens tokens = statement.tokens;
-        Binding[] own = IntStream.range(list.from(), list.to())
-                .filter(at -> tokens.is(at, TokenKind.PARAMETER) && tokens.parameterIndex(at) < parameters.length)
-                .mapToObj(at -> parameters[tokens.parameterIndex(at)])
-                .toArray(Binding[]::new);
+        Binding[] own = Binding.at(tokens, parameters, list::contains);
         // With a limit of its own, the row is there whatever sql_select_limit says.
         PreparedText query = statement.rewritten("SELECT " + tokens.text(list) + " LIMIT 1");
         try (Outcome outcome = dispatcher.dispatch(query, own, Options.DEFAULT)) {
@@ -185,9 +182,7 @@ final class DynamicSql {
                     throw Errors.refused("Servers differ on whether BY ? means a column's position. Name the column.");
                 }
                 String argument = arguments.get(text.parameterIndex(at));
-                boolean counts = text.isAny(at - 1, "LIMIT", "OFFSET", "FIRST", "NEXT")
-                        || (text.is(at - 3, "LIMIT") && text.is(at - 1, ","));
-                edits.replace(Span.of(at), " " + (counts ? rowCount(argument) : argument) + " ");
+                edits.replace(Span.of(at), " " + (Tail.countsRowsAt(text, at) ? rowCount(argument) : argument) + " ");
             }
         }
         for (Span item : SelectItems.of(text)) {

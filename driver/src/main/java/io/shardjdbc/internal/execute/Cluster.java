@@ -74,7 +74,7 @@ public final class Cluster implements AutoCloseable {
         metaData = new LogicalMetaData(catalog);
         dialect = new QueryDialect(nodes.dialect());
         staging = StagingDialect.of(nodes.dialect());
-        schemaChanges = new SchemaChanges(catalog, nodes, ids, transactions);
+        schemaChanges = new SchemaChanges(catalog, ids, transactions);
         catalogQueries = new CatalogQueries(catalog);
         policies = new RowPolicies(catalog);
         caching = Caching.open(catalog, transactions, user);
@@ -83,7 +83,7 @@ public final class Cluster implements AutoCloseable {
         closers.push(retries::close);
         retention = new Retention(catalog, caching::changing);
         entryWriters = new EntryWriters(catalog);
-        compiler = new StatementCompiler(catalog, nodes, policies, monitor);
+        compiler = new StatementCompiler(catalog, policies, monitor);
     }
 
     private Cluster start(@Nullable SqlSupplier<Configuration> reread) {

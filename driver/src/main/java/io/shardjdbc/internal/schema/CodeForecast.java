@@ -80,7 +80,7 @@ public final class CodeForecast {
                 || driverKeys.stream().anyMatch(other -> other.parent().equals(key.child()));
         return !ForeignKeys.canBeReal(key, child, Objects.requireNonNull(table(key.parent())))
                 || new ForeignKeys(databases).cascadesUnseen(key, Records.NONE)
-                || (watched && (key.onDelete().changesRows() || key.onUpdate().changesRows()));
+                || (watched && key.changesChildren());
     }
 
     /**

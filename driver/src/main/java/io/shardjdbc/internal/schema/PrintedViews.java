@@ -7,7 +7,6 @@ import io.shardjdbc.internal.catalog.MadeUpNames;
 import io.shardjdbc.internal.catalog.Records;
 import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.Switchover;
-import io.shardjdbc.internal.catalog.TableLayout;
 import io.shardjdbc.internal.catalog.View;
 import io.shardjdbc.internal.dialect.Feature;
 import io.shardjdbc.internal.dialect.Queries;
@@ -129,7 +128,7 @@ public final class PrintedViews {
         Tokens printed = exactQuery(view);
         Edits edits = new Edits(printed);
         for (Span path : tablePaths(printed)) {
-            String table = logical(filed(printed, path));
+            String table = layout.logicalName(filed(printed, path));
             String bare = layout.otherSchemas().bare(table);
             // The columns go by the bare name. PostgreSQL prints aliases in small letters or quotes, and keywords in
             // capitals.
@@ -190,7 +189,7 @@ public final class PrintedViews {
         Tokens query = Tokens.of(view.query(), printedIn);
         return tablePaths(query).stream()
                 .map(path -> filed(query, path))
-                .map(name -> byLogicalNames ? logical(name) : name)
+                .map(name -> byLogicalNames ? layout.logicalName(name) : name)
                 .distinct()
                 .toList();
     }
@@ -198,11 +197,6 @@ public final class PrintedViews {
     private String filed(Tokens query, Span path) {
         String schema = path.size() > 1 ? query.name(path.last() - 2) : null;
         return layout.otherSchemas().filed(schema, query.name(path.last()));
-    }
-
-    private String logical(String physical) {
-        TableLayout owner = layout.ownerOf(physical);
-        return owner == null ? physical : owner.name();
     }
 
     /** Where a query names tables of the logical database. For one that cannot be read, it finds too many. */

@@ -51,11 +51,11 @@ public final class SchemaChanges {
     private final TableLocks tableLocks;
     private volatile boolean nodesCanPrepare;
 
-    public SchemaChanges(Catalog catalog, Nodes nodes, Ids ids, Transactions transactions) {
+    public SchemaChanges(Catalog catalog, Ids ids, Transactions transactions) {
         this.transactions = transactions;
         this.catalog = catalog;
         this.layout = catalog.layout();
-        this.nodes = nodes;
+        this.nodes = layout.nodes();
         this.ids = ids;
         this.tableLocks = new TableLocks(catalog);
     }

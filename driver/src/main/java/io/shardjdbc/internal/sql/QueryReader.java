@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts a query into terms and clauses, by the keywords that stand outside parentheses. */
 final class QueryReader {
-    private static final String[] MODIFIERS = {
+    static final String[] MODIFIERS = {
         "HIGH_PRIORITY",
         "STRAIGHT_JOIN",
         "SQL_SMALL_RESULT",

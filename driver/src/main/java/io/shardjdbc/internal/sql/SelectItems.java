@@ -1,13 +1,11 @@
 package io.shardjdbc.internal.sql;
 
+import io.shardjdbc.internal.dialect.Feature;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Finds the items of every select list in any statement, for rewrites that must not change a column's label. */
 public final class SelectItems {
-    private static final String[] MODIFIERS = {
-        "ALL", "DISTINCT", "DISTINCTROW", "HIGH_PRIORITY", "STRAIGHT_JOIN", "SQL_NO_CACHE", "SQL_CALC_FOUND_ROWS"
-    };
     private static final String[] LIST_ENDS = {
         "FROM", "INTO", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "UNION", "INTERSECT", "EXCEPT", ")", ";"
     };
@@ -21,12 +19,17 @@ public final class SelectItems {
         List<Span> items = new ArrayList<>();
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.isAny(i, "SELECT", "RETURNING")) {
-                int from = tokens.seek(i + 1, tokens.size(), at -> !tokens.isAny(at, MODIFIERS));
+                int from = tokens.seek(i + 1, tokens.size(), at -> !isModifier(tokens, at));
                 int to = tokens.seek(from, tokens.size(), at -> endsList(tokens, at));
                 items.addAll(tokens.split(new Span(from, to), ","));
             }
         }
         return items;
+    }
+
+    private static boolean isModifier(Tokens tokens, int token) {
+        return tokens.isAny(token, "ALL", "DISTINCT", "DISTINCTROW")
+                || (tokens.has(Feature.SELECT_MODIFIERS) && tokens.isAny(token, QueryReader.MODIFIERS));
     }
 
     private static boolean endsList(Tokens tokens, int token) {

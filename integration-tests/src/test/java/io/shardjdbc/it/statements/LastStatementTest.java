@@ -69,7 +69,7 @@ class LastStatementTest {
                     "DELETE FROM t WHERE id > 100",
                     "SET @x = 1")) {
                 db.assertSame(write);
-                db.assertSame("SELECT ROW_COUNT() + 0, row_count()");
+                db.assertSame("SELECT SQL_SMALL_RESULT ROW_COUNT() + 0, row_count()");
             }
             db.both("DELETE FROM t WHERE id > 4", "SET @n = ROW_COUNT()");
             db.both("UPDATE t SET v = @n");

@@ -65,10 +65,7 @@ record ForeignKeyHandover(BulkConnections bulk, Catalog catalog, Layout layout, 
         for (int next = 0; next < taken.size(); next++) {
             String parent = taken.get(next).parent();
             taken.addAll(Each.filter(
-                    all,
-                    key -> key.child().equals(parent)
-                            && (key.onDelete().changesRows() || key.onUpdate().changesRows())
-                            && !taken.contains(key)));
+                    all, key -> key.child().equals(parent) && key.changesChildren() && !taken.contains(key)));
         }
         return Each.map(taken, key -> key.withReal(false));
     }
