@@ -177,8 +177,6 @@ final class Forecast {
     /** Places a sample by the table's real rule. */
     private double skew(SourceTable source, Table table) throws SQLException {
         if (!RowPlacer.canPlace(table)) {
-            refusals.add("The rows of " + source.name()
-                    + " follow parent rows, which import cannot place. Shard it by a column of its own.");
             return 0;
         }
         List<Column> key = List.of(table.key());

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardjdbc.ShardConnection;
+import io.shardjdbc.ShardDriver;
+import io.shardjdbc.cli.Main;
 import io.shardjdbc.testkit.Await;
 import io.shardjdbc.testkit.Database;
 import io.shardjdbc.testkit.Engine;
@@ -18,6 +20,8 @@ import io.shardjdbc.testkit.Server;
 import io.shardjdbc.testkit.Sql;
 import io.shardjdbc.testkit.Trap;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -194,6 +198,49 @@ class BackupTest {
         }
     }
 
+    @OnEngines({MARIADB, POSTGRESQL})
+    void oneThatWaitsForAReshardDoesNotHoldItUpAndHasTheNewLayout(Engine engine) throws Exception {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try (Fixture db = Fixture.builder(engine)
+                .nodes(2)
+                .proxied()
+                .yaml("tables: {t: " + THIRDS + "}")
+                .create()) {
+            String grown = Files.readString(db.config());
+            Path live = Files.writeString(
+                    folder.resolve("live.yaml"),
+                    grown.replaceFirst(" +db1: .*\n", "").replace(THIRDS, HALVES));
+            Sql.execute(db.plain(), "CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1), (2), (3), (4)");
+            Cli.run(0, "import", "-c", live, "--from", db.plainUrl());
+            ShardDriver.shutdown(ShardDriver.URL_PREFIX + live);
+            Trap copied = db.proxy(1).trapRequest("ANALYZE");
+            Future<String> reshard = threads.submit(() -> Cli.run(0, "reshard", "-c", live, "--to", db.config()));
+            copied.await();
+
+            StringWriter said = new StringWriter();
+            Future<Integer> backup = threads.submit(() -> Main.commandLine()
+                    .setOut(new PrintWriter(said))
+                    .setErr(new PrintWriter(said))
+                    .execute(
+                            "backup",
+                            "-c",
+                            live.toString(),
+                            "--to",
+                            folder.resolve("backup").toString()));
+            Await.until(
+                    "the backup waits", () -> backup.isDone() || said.toString().contains("Waiting for another"));
+            Files.writeString(live, grown);
+            copied.pass();
+
+            reshard.get();
+            assertThat(backup.get()).as(said::toString).isZero();
+            assertThat(said.toString()).contains("Waiting for another", "Backed up 4 rows of 1 table");
+            assertThat(folder.resolve("backup/manifest.json")).content().contains("\"shard\": 2");
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
     @OnEngines({MARIADB, MYSQL, POSTGRESQL})
     void offloadedValuesDeletedRowsCountersAndTokensComeBack(Engine engine) throws Exception {
         String yaml = """
@@ -277,21 +324,36 @@ class BackupTest {
         }
     }
 
-    @Test
-    void rowsThatFollowTheirParentsComeBackUnderTheSameRuleOnly() throws Exception {
+    @OnEngines({MARIADB, POSTGRESQL})
+    void rowsThatFollowTheirParentsComeBackUnderAnyRule(Engine engine) throws Exception {
         String family =
-                "tables: {account: %s, entry: {key: account, rule: {type: parent, table: account, column: id, count: %d}}}";
-        try (Fixture db = Fixture.create(H2, 2, family.formatted(HALVES, 2));
-                Fixture copy = Fixture.create(H2, 1, family.formatted(HALVES, 2))) {
-            createBank(db.sharded());
-            Sql.execute(db.sharded(), "INSERT INTO entry VALUES (1, 2, 0), (2, 3, 0), (4, 1, 0)");
+                "tables: {owner: %s, entry: {key: owner, rule: {type: parent, table: owner, column: id, count: %d}}}";
+        try (Fixture db = Fixture.create(engine, 1, family.formatted(HALVES, 2));
+                Fixture same = Fixture.create(engine, 1, family.formatted(HALVES, 2));
+                Fixture other = Fixture.create(engine, 1, family.formatted(THIRDS, 3))) {
+            // No foreign key, and not their names either, puts the parent first.
+            Sql.execute(
+                    db.plain(),
+                    "CREATE TABLE entry (id INT, owner INT)",
+                    "CREATE TABLE owner (id INT PRIMARY KEY)",
+                    "INSERT INTO owner VALUES (1), (2), (3)",
+                    "INSERT INTO entry VALUES (1, 2), (2, 3), (4, 1), (5, 9)");
+            assertThat(Cli.run(1, "import", "-c", db.config(), "--from", db.plainUrl()))
+                    .contains("owner = 9 have no parent in owner");
+            Sql.execute(db.plain(), "DELETE FROM entry WHERE owner = 9");
+            Cli.run(0, "import", "-c", db.config(), "--from", db.plainUrl());
             Cli.run(0, "backup", "-c", db.config(), "--to", folder);
 
-            Path other = copy.writeConfig("other.yaml", family.formatted(THIRDS, 3));
-            assertThat(Cli.run(1, "restore", "-c", other, "--from", folder)).contains("follow parent rows");
-            Cli.run(0, "restore", "-c", copy.config(), "--from", folder);
+            assertThat(Cli.run(0, "restore", "-c", other.config(), "--from", folder, "--dry-run"))
+                    .contains("6 rows");
+            Cli.run(0, "restore", "-c", other.config(), "--from", folder);
+            Cli.run(0, "restore", "-c", same.config(), "--from", folder);
 
-            assertThat(Sql.column(copy.node(0), "SELECT id FROM entry_1")).containsExactlyInAnyOrder("2", "4");
+            assertThat(Sql.column(same.node(0), "SELECT id FROM entry_1")).containsExactlyInAnyOrder("2", "4");
+            for (int shard = 0; shard < 3; shard++) {
+                assertThat(Sql.column(other.node(0), "SELECT MOD(owner, 3) FROM entry_" + shard))
+                        .containsExactly(Integer.toString(shard));
+            }
         }
     }
 

@@ -80,11 +80,23 @@ public final class Backup {
     public static BackedUp write(ClusterLogin login, Path folder, Omissions omissions, TransferListener listener)
             throws SQLException, IOException {
         try (Progress progress = listener.begin("backed up", Progress.UNKNOWN_TOTAL);
-                BackupWriter writer = new BackupWriter(folder);
-                Cluster cluster = login.openCluster();
-                BulkConnections bulk = BulkConnections.sharingNodes(
-                        withAllSchemas(cluster.catalog().layout(), listener))) {
-            return new Backup(cluster, bulk, progress).run(writer, omissions);
+                BackupWriter writer = new BackupWriter(folder)) {
+            while (true) {
+                String clusterId;
+                try (Cluster cluster = login.openCluster();
+                        BulkConnections bulk = BulkConnections.sharingNodes(
+                                withAllSchemas(cluster.catalog().layout(), listener))) {
+                    clusterId = cluster.catalog().clusterId();
+                    if (bulk.tryExcludingOtherCommands(clusterId)) {
+                        return new Backup(cluster, bulk, progress).run(writer, omissions);
+                    }
+                }
+                // An open cluster counts as a process, and one that cannot learn of a new node holds up a reshard.
+                try (BulkConnections waiting = BulkConnections.openAsConfigured(login.load(), login)) {
+                    listener.note("Waiting for another command on this cluster to end.");
+                    waiting.excludeOtherCommands(clusterId);
+                }
+            }
         } catch (UncheckedIOException e) {
             throw new IOException(
                     "Cannot write the backup to " + folder + ": "
@@ -110,7 +122,6 @@ public final class Backup {
     private BackedUp run(BackupWriter writer, Omissions omissions) throws SQLException, IOException {
         progress.stage("reading the schema");
         bulk.nodes().workers().execute(Manifest::warmUp);
-        bulk.excludeOtherCommands(catalog);
         for (int attempt = 1; ; attempt++) {
             List<String> names = usableTables();
             try (ClusterSnapshot snapshot = new ClusterSnapshot(cluster, bulk)) {

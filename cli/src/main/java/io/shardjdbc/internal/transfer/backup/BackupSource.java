@@ -18,7 +18,6 @@ import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.IdCounters;
 import io.shardjdbc.internal.transfer.bulk.PlainDatabase;
 import io.shardjdbc.internal.transfer.bulk.RowLines;
-import io.shardjdbc.internal.transfer.bulk.RowPlacer;
 import io.shardjdbc.internal.transfer.load.Import;
 import io.shardjdbc.internal.transfer.load.ImportSource;
 import io.shardjdbc.internal.transfer.load.RowTarget;
@@ -132,7 +131,7 @@ public final class BackupSource implements ImportSource {
     @Override
     public void read(TableRecipe table, RowTarget target) throws SQLException {
         List<RowFile> files = Each.filter(contents(table).files(), file -> file.rows() > 0);
-        boolean placeable = RowPlacer.canPlace(target.table());
+        boolean placeable = !target.needsShards();
         int atOnce = placeable ? FILES_AT_ONCE : 1;
         for (int from = 0; from < files.size(); from += atOnce) {
             if (!placeable) {

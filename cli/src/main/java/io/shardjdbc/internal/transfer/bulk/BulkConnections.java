@@ -148,15 +148,27 @@ public final class BulkConnections implements NodeAccess, AutoCloseable {
 
     /** Makes this the only command that moves rows in the cluster, until it ends or dies. */
     public void excludeOtherCommands(Catalog catalog) throws SQLException {
-        String name = "shard:" + catalog.clusterId() + ":bulk";
+        excludeOtherCommands(catalog.clusterId());
+    }
+
+    public void excludeOtherCommands(String clusterId) throws SQLException {
         Deadline deadline = nodes.ticker().after(PATIENCE);
-        while (!layout.ddl().tryLock(connection(layout.defaultNode()), name, false)) {
+        while (!tryExcludingOtherCommands(clusterId)) {
             if (!deadline.pause(POLL)) {
                 throw Errors.refused(
                         "Another backup, restore, import, adopt or reshard is running on this cluster. Wait for it to end.");
             }
         }
-        lock = name;
+    }
+
+    /** False if another is running. */
+    public boolean tryExcludingOtherCommands(String clusterId) throws SQLException {
+        String name = "shard:" + clusterId + ":bulk";
+        boolean taken = layout.ddl().tryLock(connection(layout.defaultNode()), name, false);
+        if (taken) {
+            lock = name;
+        }
+        return taken;
     }
 
     /** Reads a table without recording or making anything, whatever layout the records give it. Null if it is absent. */

@@ -198,6 +198,9 @@ public final class Import {
         if (source.offloads() && !table.config().offload().isEmpty()) {
             target.offloadWith(cluster.caching().offload());
         }
+        if (target.needsShards() && !source.knowsShards(from, bulk.layout())) {
+            target.lookUpParents(bulk);
+        }
         source.read(from, target);
         return target.finish();
     }

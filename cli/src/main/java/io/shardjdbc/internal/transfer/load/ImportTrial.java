@@ -11,7 +11,6 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
-import io.shardjdbc.internal.transfer.bulk.RowPlacer;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,7 +21,7 @@ import java.util.Set;
 /** Finds out, without changing anything, whether an import could be done. */
 public record ImportTrial(BulkConnections bulk, Inventory inventory) {
 
-    /** Returns the rows of each table, every one of which has a shard. */
+    /** Returns the rows of each table, every one of which has a shard unless it follows a parent row. */
     public Map<String, Long> run(Progress progress) throws SQLException {
         if (bulk.note(Import.NOTE).equals(Fields.NONE)) {
             requireRoom();
@@ -37,6 +36,9 @@ public record ImportTrial(BulkConnections bulk, Inventory inventory) {
             RowFormat key = all.with(
                     List.of(table.isSharded() ? table.key() : all.columns().get(0)));
             RowTarget target = new RowTarget(table, inventory.source().selectsColumns() ? key : all, progress);
+            if (target.needsShards()) {
+                target.onlyCount();
+            }
             inventory.source().read(source, target);
             rows.put(source.name(), target.finish());
         }
@@ -49,12 +51,6 @@ public record ImportTrial(BulkConnections bulk, Inventory inventory) {
         Set<String> present = new LinkedHashSet<>();
         for (TableRecipe source : inventory.tables()) {
             TableLayout layout = bulk.layout().of(source.name());
-            if (!RowPlacer.canPlace(asItWouldBe(source, bulk))
-                    && !inventory.source().knowsShards(source, bulk.layout())) {
-                throw Errors.refused("The rows of %s follow parent rows, which %s cannot place under this layout."
-                                .formatted(source.name(), command)
-                        + " Load them under another, and then reshard.");
-            }
             Table table = bulk.peek(layout);
             if (table == null) {
                 continue;

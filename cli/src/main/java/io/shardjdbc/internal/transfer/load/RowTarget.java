@@ -7,6 +7,7 @@ import io.shardjdbc.internal.catalog.DateShards;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.tool.Progress;
+import io.shardjdbc.internal.transfer.bulk.BulkConnections;
 import io.shardjdbc.internal.transfer.bulk.BulkWriter;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import io.shardjdbc.internal.transfer.bulk.RowLines;
@@ -28,6 +29,7 @@ public final class RowTarget {
     private @Nullable Destination destination;
     private @Nullable List<Shard> given;
     private @Nullable OffloadedPages offloaded;
+    private @Nullable ChildRows children;
     private long rows;
 
     private record Destination(BulkWriter writer, Databases databases) {}
@@ -48,8 +50,19 @@ public final class RowTarget {
         offloaded = OffloadedPages.storing(offload, table, format.columns(), this::place);
     }
 
-    public Table table() {
-        return table;
+    /** For a table under a {@code parent} rule, whose parents are loaded. */
+    void lookUpParents(BulkConnections bulk) throws SQLException {
+        children = new ChildRows(bulk, table, format, this::write);
+    }
+
+    /** Likewise, where they are not. */
+    void onlyCount() {
+        given = List.of();
+    }
+
+    /** Whether the source must tell where rows go, by {@link #useShard}. */
+    public boolean needsShards() {
+        return !RowPlacer.canPlace(table) && children == null && given == null;
     }
 
     public RowFormat format() {
@@ -72,8 +85,8 @@ public final class RowTarget {
 
     /** Takes one of the {@link RowLines}. */
     public void addLine(byte[] line) throws SQLException {
-        if (offloaded != null) {
-            offloaded.add(RowLines.decode(line));
+        if (offloaded != null || children != null) {
+            addRow(RowLines.decode(line));
             return;
         }
         for (Shard shard : given != null ? given : placer.placesOfLine(line)) {
@@ -85,7 +98,15 @@ public final class RowTarget {
     }
 
     private void place(@Nullable Object[] row) throws SQLException {
-        for (Shard shard : given != null ? given : placer.placesOf(row)) {
+        if (children != null) {
+            children.add(row);
+        } else {
+            write(row, given != null ? given : placer.placesOf(row));
+        }
+    }
+
+    private void write(@Nullable Object[] row, List<Shard> shards) throws SQLException {
+        for (Shard shard : shards) {
             if (destination != null) {
                 writerFor(shard, destination).add(shard, format, row);
             }
@@ -115,6 +136,9 @@ public final class RowTarget {
     /** Returns how many rows there were, once all are committed. */
     long finish() throws SQLException {
         flushValues();
+        if (children != null) {
+            children.flush();
+        }
         if (destination != null) {
             destination.writer().flush();
         }

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.tool.Progress;
 import io.shardjdbc.internal.tool.TransferListener;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
+import io.shardjdbc.internal.transfer.bulk.RowFilter;
 import io.shardjdbc.internal.transfer.bulk.RowSource;
 import java.sql.SQLException;
 import java.util.List;

@@ -12,6 +12,7 @@ import io.shardjdbc.internal.node.Node;
 import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.transfer.bulk.BatchInserter;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
+import io.shardjdbc.internal.transfer.bulk.RowFilter;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import java.sql.Connection;
 import java.sql.SQLException;

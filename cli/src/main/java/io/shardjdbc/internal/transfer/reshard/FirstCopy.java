@@ -5,6 +5,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.dialect.bulk.CaptureDialect;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
+import io.shardjdbc.internal.transfer.bulk.RowFilter;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import io.shardjdbc.internal.transfer.bulk.RowSource;
 import java.sql.SQLException;

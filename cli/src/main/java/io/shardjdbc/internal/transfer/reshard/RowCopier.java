@@ -11,6 +11,7 @@ import io.shardjdbc.internal.node.Parallel;
 import io.shardjdbc.internal.node.SqlConsumer;
 import io.shardjdbc.internal.transfer.bulk.BatchInserter;
 import io.shardjdbc.internal.transfer.bulk.BulkConnections;
+import io.shardjdbc.internal.transfer.bulk.RowFilter;
 import io.shardjdbc.internal.transfer.bulk.RowFormat;
 import io.shardjdbc.internal.transfer.bulk.RowPlacer;
 import io.shardjdbc.internal.transfer.bulk.RowSource;

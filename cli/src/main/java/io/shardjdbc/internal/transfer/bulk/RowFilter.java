@@ -1,4 +1,4 @@
-package io.shardjdbc.internal.transfer.reshard;
+package io.shardjdbc.internal.transfer.bulk;
 
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.dialect.ColumnType;
@@ -6,8 +6,6 @@ import io.shardjdbc.internal.dialect.Dialect;
 import io.shardjdbc.internal.dialect.bulk.CaptureDialect;
 import io.shardjdbc.internal.dialect.staging.StagingDialect;
 import io.shardjdbc.internal.error.Each;
-import io.shardjdbc.internal.transfer.bulk.RowFormat;
-import io.shardjdbc.internal.transfer.bulk.RowSource;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -19,18 +17,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A condition on rows, with a value in transit for each of its placeholders. */
-record RowFilter(String condition, List<ColumnType> types, List<@Nullable Object> values) {
+public record RowFilter(String condition, List<ColumnType> types, List<@Nullable Object> values) {
     /** As many rows as one condition should name. */
-    static final int MOST_ROWS = 500;
+    public static final int MOST_ROWS = 500;
 
-    static final RowFilter ALL = new RowFilter("1 = 1", List.of(), List.of());
+    public static final RowFilter ALL = new RowFilter("1 = 1", List.of(), List.of());
 
     private static RowFilter empty() {
         return new RowFilter("", new ArrayList<>(), new ArrayList<>());
     }
 
     /** The rows that the database holds equal to one of these in the columns, NULLs included. There must be one. */
-    static RowFilter matching(RowFormat columns, List<@Nullable Object[]> rows) {
+    public static RowFilter matching(RowFormat columns, List<@Nullable Object[]> rows) {
         RowFilter filter = empty();
         int width = columns.columns().size();
         if (width == 0) {
@@ -43,7 +41,7 @@ record RowFilter(String condition, List<ColumnType> types, List<@Nullable Object
     }
 
     /** The rows that sort after these values of a key, which has no NULLs. */
-    static RowFilter after(RowFormat key, @Nullable Object[] last) {
+    public static RowFilter after(RowFormat key, @Nullable Object[] last) {
         RowFilter filter = empty();
         List<Integer> positions = IntStream.range(0, last.length).boxed().toList();
         if (new CaptureDialect(key.dialect()).seeksByRowValue()) {
@@ -58,7 +56,7 @@ record RowFilter(String condition, List<ColumnType> types, List<@Nullable Object
     }
 
     /** An ending for {@link #scan}. It names the table, since a bare name would mean the text that is selected. */
-    static String first(long rows, RowFormat key) {
+    public static String first(long rows, RowFormat key) {
         return "ORDER BY " + key.each("t."::concat, ", ") + " LIMIT " + rows;
     }
 
@@ -85,25 +83,25 @@ record RowFilter(String condition, List<ColumnType> types, List<@Nullable Object
         return new RowFilter(text, types, values);
     }
 
-    /** @param ending what follows the condition */
-    RowSource scan(Connection connection, RowFormat format, Shard table, String ending) throws SQLException {
+    /** The {@code ending} follows the condition. */
+    public RowSource scan(Connection connection, RowFormat format, Shard table, String ending) throws SQLException {
         return format.scan(connection, table.qualifiedName() + " t WHERE " + condition + " " + ending, types, values);
     }
 
-    List<@Nullable Object[]> list(Connection connection, RowFormat format, Shard table, String ending)
+    public List<@Nullable Object[]> list(Connection connection, RowFormat format, Shard table, String ending)
             throws SQLException {
         List<@Nullable Object[]> rows = new ArrayList<>();
         scan(connection, format, table, ending).forEach(rows::add);
         return rows;
     }
 
-    /** @param head the statement up to its WHERE */
-    void delete(Connection connection, Dialect dialect, String head) throws SQLException {
+    /** The {@code head} is the statement up to its WHERE. */
+    public void delete(Connection connection, Dialect dialect, String head) throws SQLException {
         StagingDialect.of(dialect)
                 .write(connection, head + " WHERE " + condition, types, List.<@Nullable Object[]>of(values.toArray()));
     }
 
-    long count(Connection connection, Dialect dialect, Shard table) throws SQLException {
+    public long count(Connection connection, Dialect dialect, Shard table) throws SQLException {
         String sql = "SELECT COUNT(*) FROM " + table.qualifiedName() + " WHERE " + condition;
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             for (int i = 0; i < types.size(); i++) {
@@ -116,7 +114,7 @@ record RowFilter(String condition, List<ColumnType> types, List<@Nullable Object
         }
     }
 
-    static <T> List<List<T>> inPortions(List<T> rows) {
+    public static <T> List<List<T>> inPortions(List<T> rows) {
         return IntStream.iterate(0, from -> from < rows.size(), from -> from + MOST_ROWS)
                 .mapToObj(from -> rows.subList(from, Math.min(rows.size(), from + MOST_ROWS)))
                 .toList();
