@@ -214,7 +214,8 @@ record AlterTable(Alteration alteration) implements Command {
         new ForeignKeys(databases).settle(change.locks);
         if (table.hasTriggers()
                 && (!added.isEmpty() || !IndexTables.missing(table).isEmpty())) {
-            SupportedTables.requireHarmlessTriggers(change.require(table.layout()), databases);
+            Table keyed = change.require(table.layout());
+SupportedTables.requireHarmlessTriggers(keyed, keyed.ties(), databases);
         }
         new Numbering(change).altered(table, alteration);
         if (alteration.changesOwner) {

@@ -156,6 +156,7 @@ final class NewForeignKeys {
         if (key.real()) {
             keys.addReal(key, String.join(" ", clause.options()));
         } else {
+            requireHarmlessTriggers(key);
             change.locks.fence(key.tables(), true);
             if (!childIsNew && clause.validates() && change.checksForeignKeys()) {
                 validate(key);
@@ -163,6 +164,28 @@ final class NewForeignKeys {
             keys.recordReal(layout.of(key.parent()));
         }
         change.databases.store().put(key);
+    }
+
+    /** On the tables above the child. The driver is about to enforce its key, and with it those that cascade into the parent. */
+    private void requireHarmlessTriggers(ForeignKey added) throws SQLException {
+        List<ForeignKey> taken = new ArrayList<>(List.of(added));
+        for (int next = 0; next < taken.size(); next++) {
+            Table parent = change.find(layout.of(taken.get(next).parent()));
+            if (parent == null) {
+                continue;
+            }
+            List<ForeignKey> cascading = parent.foreignKeys().stream()
+                    .filter(key -> key.real() && (key.onDelete().changesRows() || key.onUpdate().changesRows()))
+                    .map(key -> key.withReal(false))
+                    .filter(key -> !taken.contains(key))
+                    .toList();
+            taken.addAll(cascading);
+            // Whatever a trigger makes of a new parent row, no child loses its own.
+            boolean updates = parent.hasTrigger(TableShape.Event.UPDATE);
+            if (updates || (parent.hasTriggers() && !cascading.isEmpty())) {
+                SupportedTables.requireHarmlessTriggers(parent, updates ? taken : cascading, change.databases);
+            }
+        }
     }
 
     /** Gives the database the keys that waited for a parent that has only now been made. */

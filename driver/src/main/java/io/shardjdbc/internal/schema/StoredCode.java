@@ -122,8 +122,12 @@ final class StoredCode {
     /** Why this cannot be the code of a trigger on a table whose rows the driver keeps, or null if it can. */
     @Nullable
     String obstacleAsTrigger(Table table) {
-        return obstacleAsTrigger(
-                table, table.ties(), table.uniqueKeys().stream().anyMatch(key -> key.indexTable() != null));
+        return obstacleAsTrigger(table, table.ties());
+    }
+
+    @Nullable
+    String obstacleAsTrigger(Table table, List<ForeignKey> ties) {
+        return obstacleAsTrigger(table, ties, table.uniqueKeys().stream().anyMatch(key -> key.indexTable() != null));
     }
 
     /** For a table that is yet to get these keys, and index tables if {@code indexed}. */

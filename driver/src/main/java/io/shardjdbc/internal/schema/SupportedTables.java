@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.schema;
 
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.IndexTables;
@@ -56,14 +57,14 @@ final class SupportedTables {
         }
     }
 
-    /** For a table that has got a key which the driver keeps. */
-    static void requireHarmlessTriggers(Table table, Databases databases) throws SQLException {
+    /** For a table that gets a key which the driver keeps, and then has these foreign keys. */
+    static void requireHarmlessTriggers(Table table, List<ForeignKey> ties, Databases databases) throws SQLException {
         for (Inspector.Code code : databases.inspect(table.model().node(), Inspector::code)) {
             String obstacle = code.table().equals(table.model().name())
-                    ? new StoredCode(code.text(), databases.layout().syntax()).obstacleAsTrigger(table)
+                    ? new StoredCode(code.text(), databases.layout().syntax()).obstacleAsTrigger(table, ties)
                     : null;
             if (obstacle != null) {
-                throw Errors.refused("Cannot add this key to %s beside its trigger %s: %s. Drop the trigger first."
+                throw Errors.refused("Cannot add this key while %s has the trigger %s: %s. Drop the trigger first."
                         .formatted(table.name(), code.name(), obstacle));
             }
         }

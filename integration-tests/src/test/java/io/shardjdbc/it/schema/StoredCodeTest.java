@@ -61,6 +61,21 @@ class StoredCodeTest {
                     "DROP TRIGGER t" + (engine.isMySqlFamily() ? "" : " ON users"),
                     "INSERT INTO users VALUES (7, 'c', 0)");
             db.assertSameTables("users");
+
+            // The driver would take over both keys, since the first cascades into the parent of the second.
+            String tie = "ALTER TABLE users ADD FOREIGN KEY (edits) REFERENCES team (id)";
+            db.both(
+                    "CREATE TABLE firm (id INT PRIMARY KEY)",
+                    "CREATE TABLE team (id INT PRIMARY KEY, firm INT, FOREIGN KEY (firm) REFERENCES firm (id) ON DELETE CASCADE)",
+                    "DELETE FROM users",
+                    trigger(db, "team", set + "NEW.firm = 7"));
+            db.assertRefused(tie);
+            db.assertSameError("INSERT INTO team VALUES (1, NULL)");
+            db.both("DROP TRIGGER t" + (engine.isMySqlFamily() ? "" : " ON team"));
+            db.both(trigger(db, "team", set + "NEW.id = NEW.id + 1"), tie);
+            if (engine == POSTGRESQL) {
+                db.assertRefused("CREATE OR REPLACE FUNCTION g() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.firm := 7; RETURN NEW; END $$");
+            }
         }
     }
 
