@@ -60,7 +60,10 @@ record Remedies(Plan plan, List<String> steps) {
         List<Table> sharded = tables(Source::isSharded);
         List<Table> whole = tables(Source::hasOnePlace);
         if (plan instanceof Insertion upsert && upsert.conflicts() == Insertion.OnConflict.STAGED) {
-            return "The row that it conflicts with may be in any shard. Add the shard key to the table's unique keys, or run an UPDATE and then an INSERT.";
+            Table table = upsert.target().table();
+            return table.uniqueKeys().stream().anyMatch(table::needsIndexTable)
+                    ? "The row that it conflicts with may be in any shard. Add the shard key to the table's unique keys, or run an UPDATE and then an INSERT."
+                    : "The driver must know which rows it writes, as for a foreign key across shards, so they are worked out on a scratch copy. If that is frequent, send a plain INSERT and handle the duplicate.";
         } else if (steps.contains("write")) {
             return "Its rows are worked out on a scratch copy. Name one value of the shard key, leave that key as it is, and pass values that the application has computed.";
         } else if (plan.direct().wildest() == FunctionKind.UNPROVEN) {
@@ -68,6 +71,8 @@ record Remedies(Plan plan, List<String> steps) {
         } else if (!whole.isEmpty() && plan.targets().isEmpty()) {
             return "It joins tables on different nodes. Broadcast " + Each.join(whole, ", ", Table::name)
                     + ", or shard by the columns that are joined.";
+        } else if (sharded.size() > 1 && steps.contains("stitch")) {
+            return "It fetches the rows that it joins from their own shards, in a further round trip. To save that, broadcast the smaller table, or give it the other's key as a column.";
         } else if (sharded.size() > 1) {
             return "It joins rows of different shards. Join on the keys " + keys(sharded, ", ")
                     + ", or add a condition on each. Else broadcast the smaller table, or give it the other's key as a column.";

@@ -105,6 +105,22 @@ class ChosenKeysTest {
     }
 
     @Test
+    void theColumnThatPicksTheRowsOutweighsAJoinToTheirOwners() throws Exception {
+        try (Fixture db = Fixture.create(H2, 2, "")) {
+            Sql.execute(
+                    db.plain(),
+                    "CREATE TABLE person (id INT PRIMARY KEY) AS SELECT X FROM SYSTEM_RANGE(0, 199)",
+                    "CREATE TABLE room (id INT PRIMARY KEY) AS SELECT X FROM SYSTEM_RANGE(0, 96)",
+                    "CREATE TABLE message (id INT PRIMARY KEY, room_id INT, person_id INT)"
+                            + " AS SELECT X, MOD(X, 97), MOD(X, 200) FROM SYSTEM_RANGE(1, 900)");
+            Path queries = Files.writeString(
+                    db.config().resolveSibling("queries.sql"),
+                    "SELECT * FROM message m JOIN person p ON p.id = m.person_id WHERE m.room_id = ?;");
+            assertThat(placements(advise(db, "--queries", queries.toString()))).contains("message=room_id");
+        }
+    }
+
+    @Test
     void idsWithAStepAreHashedAndTheirChildrenToo() throws Exception {
         try (Fixture db = Fixture.create(H2, 2, "")) {
             Sql.execute(

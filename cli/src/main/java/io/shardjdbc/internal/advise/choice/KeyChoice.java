@@ -7,6 +7,7 @@ import io.shardjdbc.internal.advise.survey.ValueSpread;
 import io.shardjdbc.internal.error.Each;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
@@ -140,11 +141,33 @@ final class KeyChoice {
         // A copy on every node serves a join as well as a common key does.
         boolean copied =
                 Stream.of(join.left(), join.right()).anyMatch(table -> Placements.suitsBroadcast(evidence, table));
+        boolean stitched = isStitched(
+                        join.first(),
+                        join.pairs().keySet(),
+                        join.right(),
+                        join.pairs().values())
+                || isStitched(
+                        join.second(),
+                        join.pairs().values(),
+                        join.left(),
+                        join.pairs().keySet());
         pair(
                 join.left(),
                 join.right(),
                 join.pairs(),
-                (copied ? 0.1 : 1) * join.calls() * (perCall(join.left()) + perCall(join.right())) / 2);
+                (copied ? 0.1 : stitched ? 1 - LOOK_UP : 1)
+                        * join.calls()
+                        * (perCall(join.left()) + perCall(join.right()))
+                        / 2);
+    }
+
+    /** Whether another possible key leaves few rows, each with one partner. Fetching those costs what a look-up does. */
+    private boolean isStitched(
+            Usage.Visit few, Collection<String> joinedBy, SourceTable partner, Collection<String> partnersColumns) {
+        Set<String> keys = options.getOrDefault(few.table(), Map.of()).keySet();
+        return Each.any(few.fixed(), keys::contains)
+                && Collections.disjoint(few.fixed(), joinedBy)
+                && partner.uniqueKeys().stream().anyMatch(partnersColumns::containsAll);
     }
 
     private double perCall(SourceTable table) {

@@ -8,6 +8,7 @@ import io.shardjdbc.internal.dialect.query.Functions;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.plan.bind.Bound;
 import io.shardjdbc.internal.plan.bind.Facts;
+import io.shardjdbc.internal.plan.bind.Filter;
 import io.shardjdbc.internal.plan.bind.Ref;
 import io.shardjdbc.internal.plan.bind.Schema;
 import io.shardjdbc.internal.plan.bind.Source;
@@ -32,7 +33,19 @@ public final class Usage {
     public record Visit(SourceTable table, Set<String> fixed, long calls) {}
 
     /** Two mentions that a statement joins, with the column of the second that equals each of the first. */
-    public record JoinUse(SourceTable left, SourceTable right, Map<String, String> pairs, long calls) {}
+    public record JoinUse(Visit first, Visit second, Map<String, String> pairs) {
+        public SourceTable left() {
+            return first.table();
+        }
+
+        public SourceTable right() {
+            return second.table();
+        }
+
+        public long calls() {
+            return first.calls();
+        }
+    }
 
     private final Survey survey;
     private final List<Visit> visits = new ArrayList<>();
@@ -69,11 +82,12 @@ public final class Usage {
             writes.merge(tableOf(written).name(), times, Long::sum);
         }
         Map<List<Source>, Map<String, String>> equal = new LinkedHashMap<>();
+        Map<Source, Visit> mentions = new LinkedHashMap<>();
         for (Source source : bound.tables()) {
             Set<String> fixed = new LinkedHashSet<>();
             for (Column column : source.table().columns()) {
                 Ref own = source.ref(column);
-                if (facts.filter(own).listed() != null) {
+                if (facts.filter(own).listed() != null || facts.filter(own) instanceof Filter.InArray) {
                     fixed.add(column.name());
                 }
                 for (Ref other : facts.confiners(own)) {
@@ -86,10 +100,13 @@ public final class Usage {
                     }
                 }
             }
-            visits.add(new Visit(tableOf(source), fixed, times));
+            mentions.put(source, new Visit(tableOf(source), fixed, times));
         }
-        equal.forEach(
-                (pair, columns) -> joins.add(new JoinUse(tableOf(pair.get(0)), tableOf(pair.get(1)), columns, times)));
+        visits.addAll(mentions.values());
+        equal.forEach((pair, columns) -> joins.add(new JoinUse(
+                Objects.requireNonNull(mentions.get(pair.get(0))),
+                Objects.requireNonNull(mentions.get(pair.get(1))),
+                columns)));
     }
 
     private SourceTable tableOf(Source source) {

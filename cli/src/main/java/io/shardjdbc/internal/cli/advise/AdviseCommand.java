@@ -70,7 +70,8 @@ public final class AdviseCommand extends ClusterCommand {
             save(write, advice.yaml());
             out().println(
                             advice.chosen()
-                                    ? "Wrote " + write + ". Next: shard import --dry-run with it."
+                                    ? "Wrote " + write
+                                            + ". Next: shard import --dry-run with it, or shard reshard --dry-run to split the database where it is."
                                     : "Wrote " + write + ", a copy: the configuration has its tables already.");
         }
         return ExitCode.OK;
