@@ -121,8 +121,12 @@ public final class Records {
 
     /** Whether a CREATE or DROP stopped midway, so that the table counts as absent whatever shards there are. */
     public boolean isHalfMade(String table) {
-        Fields unfinished = get(RecordKind.UNFINISHED, table);
-        return unfinished != null && unfinished.isTrue("absent");
+        return content(RecordKind.UNFINISHED, table).isTrue("absent");
+    }
+
+    /** Whether the table is fenced, or a change of it has begun and not ended. */
+    public boolean isMidChange(String table) {
+        return get(RecordKind.FENCE, table) != null || get(RecordKind.UNFINISHED, table) != null;
     }
 
     private static ForeignKey foreignKey(Fields fields) {

@@ -113,8 +113,7 @@ public final class Spreading {
     private static boolean isAtRest(TableLayout table, Records records) {
         return records.hasTable(table.name())
                 && LayoutRecord.differing(table, records) == null
-                && records.get(RecordKind.UNFINISHED, table.name()) == null
-                && records.get(RecordKind.FENCE, table.name()) == null
+                && !records.isMidChange(table.name())
                 && records.all(RecordKind.LOST).isEmpty();
     }
 

@@ -161,6 +161,23 @@ public final class Queries {
         }
     }
 
+    /** Runs work on a connection that is in autocommit, and leaves it so. Unless it {@code commits}, the work is undone. */
+    public static <T> T inTransaction(Connection connection, boolean commits, SqlSupplier<T> work) throws SQLException {
+        connection.setAutoCommit(false);
+        try {
+            T result = work.get();
+            if (commits) {
+                connection.commit();
+            }
+            return result;
+        } finally {
+            if (!connection.isClosed()) {
+                connection.rollback();
+                connection.setAutoCommit(true);
+            }
+        }
+    }
+
     private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
             // MariaDB's driver would try its codecs one by one.

@@ -36,7 +36,7 @@ public record CounterCheck(Databases databases, Table table, Identity identity) 
         Node node = identity.node();
         String sequence = identity.sequence();
         if (sequence == null) {
-            CounterTable counters = new CounterTable(databases.layout().syntax().quote(node.database()));
+            CounterTable counters = new Counters(databases.layout()).on(node);
             return node.withControl(connection -> counters.last(connection, table.name()));
         }
         FailoverDialect dialect = FailoverDialect.of(databases.layout().dialect());

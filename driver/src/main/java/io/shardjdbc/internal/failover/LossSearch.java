@@ -95,7 +95,7 @@ public final class LossSearch {
     }
 
     private Fields audit(Node node) {
-        return stored.getOrDefault(node, Records.NONE).all(RecordKind.AUDIT).getOrDefault("", Fields.NONE);
+        return stored.getOrDefault(node, Records.NONE).content(RecordKind.AUDIT, "");
     }
 
     /** Compares the sums of all nodes, and examines those that no process has searched in their present run. */
@@ -239,8 +239,7 @@ public final class LossSearch {
     /** While a table is stopped, changed or moved, what is derived from its rows need not agree with them. */
     private static boolean isSteady(TableLayout table, Records records) throws SQLException {
         return records.get(RecordKind.LOST, table.name()) == null
-                && records.get(RecordKind.FENCE, table.name()) == null
-                && records.get(RecordKind.UNFINISHED, table.name()) == null
+                && !records.isMidChange(table.name())
                 && LayoutRecord.differing(table, records) == null;
     }
 

@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.retry;
 
 import io.shardjdbc.internal.error.Each;
+import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.rows.StoredRows;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -36,7 +37,7 @@ public record WriteResult(
     static WriteResult decode(String text) throws SQLException {
         String[] parts = text.split(";", -1);
         if (!parts[0].equals(VERSION)) {
-            throw new SQLException("This token's result was stored by a later release of the driver.", "F0000");
+            throw Errors.configuration("This token's result was stored by a later release of the driver.");
         }
         List<Long> counts = Arrays.stream(parts[1].split(",", -1))
                 .filter(count -> !count.isEmpty())

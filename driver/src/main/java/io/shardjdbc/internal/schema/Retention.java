@@ -10,7 +10,6 @@ import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.LayoutRecord;
 import io.shardjdbc.internal.catalog.Locks;
 import io.shardjdbc.internal.catalog.Records;
-import io.shardjdbc.internal.catalog.Records.RecordKind;
 import io.shardjdbc.internal.catalog.ReshardNote;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
@@ -85,9 +84,7 @@ public final class Retention {
         tables.sort(Comparator.comparingInt(table ->
                 TruncateTables.withReferrers(List.of(table), records, layout).size()));
         for (TableLayout table : tables) {
-            boolean busy = records.get(RecordKind.UNFINISHED, table.name()) != null
-                    || records.get(RecordKind.FENCE, table.name()) != null;
-            if (table.isOpenEnded() && !busy) {
+            if (table.isOpenEnded() && !records.isMidChange(table.name())) {
                 LayoutRecord.require(table, records);
                 CacheRecord.requireKept(table, records);
                 if (!dryRun && !records.hasTable(table.name())) {

@@ -33,9 +33,7 @@ record Preflight(BulkConnections bulk, Layout old, TransferListener listener, Pr
     void requireMovable(List<TableMove> moves) throws SQLException {
         Records records = bulk.records();
         for (TableMove move : moves) {
-            if (Each.any(
-                    List.of(RecordKind.FENCE, RecordKind.UNFINISHED, RecordKind.LOST),
-                    kind -> records.get(kind, move.name()) != null)) {
+            if (records.isMidChange(move.name()) || records.get(RecordKind.LOST, move.name()) != null) {
                 throw Errors.refused(
                         "The table " + move.name() + " is in the middle of another change, or needs repair."
                                 + " `shard status` and `shard check` say what is left to do.");

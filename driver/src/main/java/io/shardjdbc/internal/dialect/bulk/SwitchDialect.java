@@ -87,19 +87,10 @@ public record SwitchDialect(Syntax syntax) {
             }
             return true;
         }
-        connection.setAutoCommit(false);
-        try {
+        return Queries.inTransaction(connection, commits, () -> {
             Queries.execute(connection, String.join(";\n", statements));
-            if (commits) {
-                connection.commit();
-            }
             return true;
-        } finally {
-            if (!connection.isClosed()) {
-                connection.rollback();
-                connection.setAutoCommit(true);
-            }
-        }
+        });
     }
 
     private void runUnlessDone(Connection connection, String sql) throws SQLException {

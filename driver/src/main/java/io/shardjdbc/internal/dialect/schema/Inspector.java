@@ -1,6 +1,7 @@
 package io.shardjdbc.internal.dialect.schema;
 
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -17,10 +18,6 @@ public interface Inspector {
             String text = Objects.requireNonNullElse(row.getString(4), "");
             return new Code(row.getString(1), row.getString(2), row.getString(3), text);
         }
-    }
-
-    interface Work<T> {
-        T run() throws SQLException;
     }
 
     /** One that sees those schemas too, and takes and gives the names of their tables as they are filed. */
@@ -67,8 +64,8 @@ public interface Inspector {
     }
 
     /** Runs work that must see every row of the table, on this connection. Fails if row security would hide some. */
-    default <T> T withAllRows(String table, Work<T> work) throws SQLException {
-        return work.run();
+    default <T> T withAllRows(String table, SqlSupplier<T> work) throws SQLException {
+        return work.get();
     }
 
     /** The statements that give a table the owner of {@code model}, where tables have owners. */

@@ -6,6 +6,7 @@ import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.schema.Inspector.Code;
 import io.shardjdbc.internal.dialect.schema.TablePart.PartKind;
 import io.shardjdbc.internal.error.Errors;
+import io.shardjdbc.internal.error.SqlSupplier;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -320,9 +321,9 @@ record PostgresInspector(Connection connection, String schema, OtherSchemas othe
 
     /** The owner can lift FORCE for the length of the work. The table is locked meanwhile, so nobody else finds it so. */
     @Override
-    public <T> T withAllRows(String name, Work<T> work) throws SQLException {
+    public <T> T withAllRows(String name, SqlSupplier<T> work) throws SQLException {
         if (!hidesRows(name)) {
-            return work.run();
+            return work.get();
         }
         String table = qualified(name);
         String owns = "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND pg_has_role(relowner, 'USAGE')";
@@ -330,25 +331,16 @@ record PostgresInspector(Connection connection, String schema, OtherSchemas othe
             throw Errors.refused("This needs every row of " + table + ", and row security may hide some from this role."
                     + " Use the table's owner, or a role with BYPASSRLS.");
         }
-        if (!connection.getAutoCommit()) {
-            return unforced(table, work);
-        }
-        connection.setAutoCommit(false);
-        try {
-            T result = unforced(table, work);
-            connection.commit();
-            return result;
-        } finally {
-            connection.rollback();
-            connection.setAutoCommit(true);
-        }
+        return connection.getAutoCommit()
+                ? Queries.inTransaction(connection, true, () -> unforced(table, work))
+                : unforced(table, work);
     }
 
-    private <T> T unforced(String table, Work<T> work) throws SQLException {
+    private <T> T unforced(String table, SqlSupplier<T> work) throws SQLException {
         Savepoint forced = connection.setSavepoint();
         try {
             Queries.execute(connection, "ALTER TABLE " + table + " NO FORCE ROW LEVEL SECURITY");
-            T result = work.run();
+            T result = work.get();
             Queries.execute(connection, "ALTER TABLE " + table + " FORCE ROW LEVEL SECURITY");
             connection.releaseSavepoint(forced);
             return result;
