@@ -7,6 +7,7 @@ import io.shardjdbc.internal.commit.TableBits;
 import io.shardjdbc.internal.commit.Transactions;
 import io.shardjdbc.internal.dialect.Syntax;
 import io.shardjdbc.internal.dialect.transaction.Connecting;
+import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.Errors;
 import io.shardjdbc.internal.error.SqlFunction;
 import io.shardjdbc.internal.error.SqlSupplier;
@@ -319,13 +320,7 @@ public final class Session implements NodeAccess, AutoCloseable {
 
     public <T extends CommitObserver> @Nullable T observer(Class<T> type) {
         Transaction transaction = state.transaction;
-        return transaction == null
-                ? null
-                : transaction.observers.stream()
-                        .filter(type::isInstance)
-                        .map(type::cast)
-                        .findFirst()
-                        .orElse(null);
+        return transaction == null ? null : type.cast(Each.find(transaction.observers, type::isInstance));
     }
 
     /** The first node on which the current transaction has written, if any. */
