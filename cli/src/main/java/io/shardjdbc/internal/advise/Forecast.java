@@ -19,6 +19,7 @@ import io.shardjdbc.internal.config.Configuration;
 import io.shardjdbc.internal.config.Nearest;
 import io.shardjdbc.internal.config.TableConfig;
 import io.shardjdbc.internal.config.TablePlacement;
+import io.shardjdbc.internal.dialect.bulk.SchemaObject;
 import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.error.Each;
 import io.shardjdbc.internal.error.SqlState;
@@ -48,6 +49,7 @@ final class Forecast {
     private static final double NOTABLE_SKEW = 1.5;
 
     private final Survey survey;
+    private final String catalogTable;
     private final PlainDatabase plain;
     private final Map<SourceTable, Table> tables = new LinkedHashMap<>();
     private final List<String> refusals = new ArrayList<>();
@@ -58,6 +60,7 @@ final class Forecast {
     /** A table that does not fit its entry is taken to be unlisted, so that the rest can still be judged. */
     Forecast(StandInNodes standIn, Configuration config, Survey survey) throws SQLException {
         this.survey = survey;
+        this.catalogTable = config.naming().catalogTable();
         Layout layout = standIn.under(config, config.tables()).layout();
         Map<String, TableConfig> fitting = new LinkedHashMap<>(config.tables());
         for (TableLayout listed : layout.tables()) {
@@ -140,7 +143,13 @@ final class Forecast {
         }
         try (BulkConnections bulk = BulkConnections.sharingNodes(plain.layout())) {
             Inventory inventory = Inventory.of(new PlainSource(plain, bulk), bulk);
-            inventory.leftBehind().forEach(object -> refusals.add(object.title() + ": " + object.obstacle()));
+            List<SchemaObject> refused = new ArrayList<>(inventory.leftBehind());
+            if (Each.any(refused, object -> object.name().equalsIgnoreCase(catalogTable))) {
+                refused.removeIf(object -> PlainDatabase.isOwn(object.name()));
+                warnings.add(
+                        "The database is a node already. Split its tables where they are, by shard reshard and not by import.");
+            }
+            refused.forEach(object -> refusals.add(object.title() + ": " + object.obstacle()));
             try (Cluster cluster = foreseen(inventory.carried().foreignKeys())) {
                 List<Advice.Graded> statements = new Grader(cluster, survey, inventory.leftBehind()).grade(workload);
                 return new Advice(

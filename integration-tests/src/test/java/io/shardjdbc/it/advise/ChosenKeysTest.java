@@ -120,6 +120,20 @@ class ChosenKeysTest {
         }
     }
 
+    @OnEngines(MARIADB)
+    void aDatabaseThatIsANodeAlreadyIsSplitWhereItIs(Engine engine) throws Exception {
+        try (Fixture db = Fixture.create(engine, 2, "")) {
+            Sql.execute(db.sharded(), "CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)");
+            String config = db.config().resolveSibling("advised.yaml").toString();
+            assertThat(Cli.run(db, "advise", "--from", db.nodeUrl(0), "--write", config, "--shards", "2")
+                            .out())
+                    .contains("The database is a node already")
+                    .doesNotContain("shard_catalog");
+            assertThat(Cli.run(db, "reshard", "--to", config, "--dry-run").out())
+                    .contains("Would move 2 of 2 rows");
+        }
+    }
+
     @Test
     void idsWithAStepAreHashedAndTheirChildrenToo() throws Exception {
         try (Fixture db = Fixture.create(H2, 2, "")) {
