@@ -41,7 +41,9 @@ public final class ImportRows {
     private final Database small;
     private final Database large;
 
-    private ImportRows(Bench bench) throws SQLException {
+    private ImportRows(Bench bench) throws SQLException, IOException {
+        // The script's first run after a build makes its archive of classes.
+        run(launcher("--version"));
         this.bench = bench;
         rounds = new Rounds(Duration.ZERO, Duration.ZERO, bench.isQuick() ? 1 : 3);
         small = source(bench.scaled(500_000));
@@ -67,7 +69,13 @@ public final class ImportRows {
         return rounds.contrast(List.of(
                 new Contender(
                         "dump piped into client", fill(large, 0, target -> run(dump(large), load(target.database(0))))),
-                new Contender(Contender.DRIVER, imported(large))));
+                new Contender(Contender.DRIVER, imported(large)),
+                new Contender(
+                        "through ./shard",
+                        fill(
+                                large,
+                                SHARDS,
+                                target -> run(launcher("import", "--config=" + target.config(), from(large)))))));
     }
 
     private List<Figure> growth() throws Exception {
@@ -88,8 +96,6 @@ public final class ImportRows {
             Path backup = folder.path().resolve("backup");
             double dumping = millis(number -> run(dump(large).redirectOutput(script)));
             double backingUp = millis(number -> shard(cluster, "backup", "--to=" + backup));
-            // The script's first run after a build makes its archive of classes.
-            run(launcher("--version"));
             Path second = folder.path().resolve("second");
             double launched =
                     millis(number -> run(launcher("backup", "--config=" + cluster.config(), "--to=" + second)));
@@ -155,8 +161,11 @@ public final class ImportRows {
     }
 
     private static long importInto(Fixture target, Database source) throws IOException {
-        return shard(
-                target, "import", "--from=" + source.url() + "?user=" + Server.USER + "&password=" + Server.PASSWORD);
+        return shard(target, "import", from(source));
+    }
+
+    private static String from(Database source) {
+        return "--from=" + source.url() + "?user=" + Server.USER + "&password=" + Server.PASSWORD;
     }
 
     private static long shard(Fixture cluster, String command, String option) throws IOException {
