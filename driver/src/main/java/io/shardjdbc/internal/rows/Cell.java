@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.rows;
 
+import io.shardjdbc.internal.dialect.query.DateText;
 import java.math.BigDecimal;
 import java.sql.Array;
 import java.sql.Blob;
@@ -52,7 +53,7 @@ public record Cell(
             // text.
             String state = e instanceof SQLException sql ? sql.getSQLState() : null;
             Unreadable failure = new Unreadable(String.valueOf(e.getMessage()), state == null ? "22018" : state);
-            return new Cell(failure, cursor.row().getString(column), null);
+            return new Cell(failure, DateText.read(cursor.row(), column), null);
         }
         return read(cursor.row(), column, value);
     }
@@ -66,7 +67,7 @@ public record Cell(
             return value;
         }
         // MySQL's zero dates are null as objects, yet have a text.
-        String text = row.getString(column);
+        String text = DateText.read(row, column);
         Object exact = exact(row, column, value, text);
         if (text == null || (exact == null && text.equals(text(value)))) {
             return value;
@@ -89,6 +90,11 @@ public record Cell(
 
     static @Nullable Object exact(@Nullable Object stored) {
         return stored instanceof Cell cell && cell.exact != null ? cell.exact : value(stored);
+    }
+
+    /** Whether it is a date such as 2024-02-00, which the node's driver gave only as the nearest real one. */
+    static boolean isInNoCalendar(Object stored) {
+        return stored instanceof Cell cell && cell.value instanceof Date && cell.exact == null;
     }
 
     /** Copies a LOB, an array or an XML value, which would otherwise read through a connection given back long ago. */

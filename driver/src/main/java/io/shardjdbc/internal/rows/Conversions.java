@@ -44,6 +44,9 @@ final class Conversions {
         if (value instanceof Cell.Unreadable failure) {
             throw Errors.of(failure.message(), failure.state(), 0);
         }
+        if (Temporal.class.isAssignableFrom(type) && Cell.isInNoCalendar(stored)) {
+            throw Errors.of("Cannot read " + text(stored) + " as " + type.getSimpleName(), "22007", 0);
+        }
         if (calendar == null && type.isInstance(value) && (type != Date.class || value.getClass() == type)) {
             return type.cast(unshared(value));
         }

@@ -215,7 +215,7 @@ record AlterTable(Alteration alteration) implements Command {
         if (table.hasTriggers()
                 && (!added.isEmpty() || !IndexTables.missing(table).isEmpty())) {
             Table keyed = change.require(table.layout());
-SupportedTables.requireHarmlessTriggers(keyed, keyed.ties(), databases);
+            SupportedTables.requireHarmlessTriggers(keyed, keyed.ties(), databases);
         }
         new Numbering(change).altered(table, alteration);
         if (alteration.changesOwner) {

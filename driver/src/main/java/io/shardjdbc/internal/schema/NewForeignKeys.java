@@ -175,7 +175,7 @@ final class NewForeignKeys {
                 continue;
             }
             List<ForeignKey> cascading = parent.foreignKeys().stream()
-                    .filter(key -> key.real() && (key.onDelete().changesRows() || key.onUpdate().changesRows()))
+                    .filter(key -> key.real() && key.changesChildren())
                     .map(key -> key.withReal(false))
                     .filter(key -> !taken.contains(key))
                     .toList();

@@ -243,6 +243,17 @@ class ServerProtocolTest {
         }
     }
 
+    @Test
+    void aTextInOrderByIsAConstantOnEveryRoute() throws SQLException {
+        Sql.execute(web, "INSERT INTO t (id, v) VALUES (5, 50)");
+        try (Connection client = served.connect("useServerPrepStmts=true")) {
+            assertThat(Sql.column(client, "SELECT id FROM t WHERE id IN (1, 5) ORDER BY ?, id DESC", "1"))
+                    .containsExactly("5", "1");
+            assertThat(Sql.column(client, "SELECT id FROM t ORDER BY v IS NULL, (?), id DESC", "1"))
+                    .containsExactly("5", "3", "2", "1");
+        }
+    }
+
     private static long nodeCounter(Connection client, String name) throws SQLException {
         return Long.parseLong(Sql.rows(client, "SHOW SESSION STATUS LIKE '" + name + "'")
                 .get(0)

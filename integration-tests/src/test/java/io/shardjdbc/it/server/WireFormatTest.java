@@ -67,6 +67,7 @@ class WireFormatTest {
             for (String change : List.of(
                     "SET NAMES utf8mb4",
                     "UPDATE t SET f = 1.2345678",
+                    "UPDATE t SET day = '1980-00-00', dt = '0000-00-00 01:00:00' WHERE id = 3",
                     "SET sql_mode = 'PIPES_AS_CONCAT'",
                     "ALTER TABLE t DROP g, MODIFY medium BIGINT")) {
                 assertThat(client.query(change)).isEqualTo(plain.query(change));
@@ -77,12 +78,16 @@ class WireFormatTest {
             for (String sql : List.of(
                     "SELECT * FROM t ORDER BY id",
                     "SELECT id, f FROM t ORDER BY f, id LIMIT 2",
-                    "SELECT MAX(f), COUNT(*) FROM t",
+                    "SELECT id, day, dt FROM t ORDER BY day, id",
+                    "SELECT MAX(f), COUNT(*), MAX(dt6), MIN(day) FROM t",
+                    "SELECT day, dt, dt6 FROM t GROUP BY day, dt, dt6",
                     "SELECT f, COUNT(*) FROM t GROUP BY f",
                     "SELECT a.id, b.f, b.d, b.t3, b.dt6 FROM t a JOIN t b ON b.id = a.small WHERE a.id = 3",
                     "SELECT a.f, b.f FROM t a JOIN t b ON b.small <> a.small ORDER BY a.id, b.id")) {
                 assertSame(rows(client.execute(sql)), rows(plain.execute(sql)));
             }
+            String oddDates = "SELECT day, dt, dt6, COUNT(*) FROM t GROUP BY day, dt, dt6";
+            assertSame(rows(client.query(oddDates)), rows(plain.query(oddDates)));
         }
     }
 

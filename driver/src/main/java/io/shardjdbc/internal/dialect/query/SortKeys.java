@@ -61,7 +61,7 @@ public final class SortKeys {
             case Types.BOOLEAN, Types.BIT ->
                 !mySql && name.startsWith("bool") ? natural(Boolean.class, ResultSet::getBoolean) : null;
             // MySQL's zero dates have no Java value, but all its dates sort as their text.
-            case Types.DATE -> mySql ? natural(String.class, ResultSet::getString) : dated(LocalDate.class);
+            case Types.DATE -> mySql ? natural(String.class, DateText::read) : dated(LocalDate.class);
             case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE -> timestamp(mySql, name);
             case Types.BINARY, Types.VARBINARY ->
                 mySql && (columns.getPrecision(column) > LONGEST_SORTED || !name.contains("binary"))

@@ -1,5 +1,6 @@
 package io.shardjdbc.internal.server.protocol;
 
+import io.shardjdbc.internal.dialect.query.DateText;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -97,6 +98,7 @@ record RowWriter(PacketWriter out, ClientCharset charset) {
     private static @Nullable Object read(ResultSet row, int index, ColumnDefinition column) throws SQLException {
         return switch (column.type()) {
             case BIT -> bits(row, index);
+            case DATE -> DateText.read(row, index);
             case DATETIME, TIMESTAMP -> ValueSpelling.dateTime(row, index, column.decimals());
             case TIME -> ValueSpelling.withFraction(row.getString(index), column.decimals());
             case FLOAT, DOUBLE -> ValueSpelling.real(row.getString(index), column.decimals());

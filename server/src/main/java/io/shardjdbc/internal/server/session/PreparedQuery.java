@@ -45,6 +45,9 @@ public final class PreparedQuery {
     /** The parameters that stand in a LIMIT. */
     private final int[] inLimits;
 
+    /** A node that prepares {@code BY ?} may take any value for a column's position, where the plan has a constant. */
+    private final boolean ordersByParameter;
+
     private record Kept(ClientStatements.Admitted admitted, PreparedText text, StatementLimits limits) {}
 
     public PreparedQuery(ClientStatements statements, String sql) throws SQLException {
@@ -58,6 +61,7 @@ public final class PreparedQuery {
                 .filter(at -> written.is(at, TokenKind.PARAMETER) && Tail.countsRowsAt(written, at))
                 .map(written::parameterIndex)
                 .toArray();
+        this.ordersByParameter = written.all().anyMatch(at -> written.is(at, "BY") && listsParameter(at + 1));
         StatementLimits limits = StatementLimits.of(written);
         ClientStatements.Admitted admitted =
                 limits.statement().parsed().isQueryOrWrite() ? statements.admit(limits.statement()) : null;
@@ -68,6 +72,21 @@ public final class PreparedQuery {
                         session.dispatcher(admitted.schema())
                                 .prepare(admitted.tokens().sql()),
                         limits);
+    }
+
+    /** Whether an item of the list that starts here starts with a parameter. */
+    private boolean listsParameter(int from) {
+        int end = written.seek(from, written.size(), at -> written.isAny(at, ")", "LIMIT"));
+        for (Span item : written.split(new Span(from, end), ",")) {
+            int first = item.from();
+            while (written.is(first, "(")) {
+                first++;
+            }
+            if (written.is(first, TokenKind.PARAMETER)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public int parameterCount() {
@@ -136,7 +155,7 @@ public final class PreparedQuery {
         }
         Confinement.requireStillVisible(kept.admitted.unlisted(), kept.admitted.schema());
         session.activate(kept.admitted.schema());
-        return statements.execute(kept.text, kept.admitted, kept.limits, bindings, binary);
+        return statements.execute(kept.text, kept.admitted, kept.limits, bindings, binary && !ordersByParameter);
     }
 
     /** PHP binds every value as a string. MySQL takes that in a LIMIT, but not if it is written there. */
