@@ -6,6 +6,7 @@ import io.shardjdbc.internal.catalog.Identity;
 import io.shardjdbc.internal.catalog.Layout;
 import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
+import io.shardjdbc.internal.dialect.ColumnType;
 import io.shardjdbc.internal.dialect.Queries;
 import io.shardjdbc.internal.dialect.ids.CounterTable;
 import io.shardjdbc.internal.dialect.ids.IdDialect;
@@ -85,7 +86,7 @@ public record CounterCheck(Databases databases, Table table, Identity identity) 
     /** Skips the ids that a former primary may have given last, to a process that did not live to tell. */
     void skipUnseenIds() throws SQLException {
         long bytes = identity.column().type().length();
-        if (step() <= 0 || bytes < Integer.BYTES) {
+        if (step() <= 0 || identity.column().type().kind() != ColumnType.Kind.INTEGER || bytes < Integer.BYTES) {
             return;
         }
         long last = last().orElse(0);

@@ -82,6 +82,7 @@ class WireFormatTest {
                     "SELECT MAX(f), COUNT(*), MAX(dt6), MIN(day) FROM t",
                     "SELECT day, dt, dt6 FROM t GROUP BY day, dt, dt6",
                     "SELECT f, COUNT(*) FROM t GROUP BY f",
+                    "SELECT DISTINCT one, bits FROM t ORDER BY 1, 2",
                     "SELECT a.id, b.f, b.d, b.t3, b.dt6 FROM t a JOIN t b ON b.id = a.small WHERE a.id = 3",
                     "SELECT a.f, b.f FROM t a JOIN t b ON b.small <> a.small ORDER BY a.id, b.id")) {
                 assertSame(rows(client.execute(sql)), rows(plain.execute(sql)));

@@ -321,14 +321,22 @@ public final class Gathering implements AutoCloseable {
     /** The result's columns as one database would describe them, given a probe's and those of the rows that came. */
     Columns columns(Columns probed, ResultSetMetaData actual) throws SQLException {
         boolean ungrouped = gather.finishes() && !gather.stages().get(0).isNested();
-        if (ungrouped || !run.has(Feature.RESIZES_GROUPED_INTEGERS)) {
-            return probed;
-        }
+        boolean mayBeResized = !ungrouped && run.has(Feature.RESIZES_GROUPED_INTEGERS);
         List<ResultColumn> columns = new ArrayList<>();
         for (ResultColumn column : probed.list()) {
-            columns.add(column.withType(groupedType(column, ResultColumn.read(actual, columns.size() + 1))));
+            ResultColumn came = ResultColumn.read(actual, columns.size() + 1);
+            if (isBits(column) != isBits(came)) {
+                // The plan decides whether bits come as an integer, whose digits must not be read as bits.
+                columns.add(column.withType(came.type()));
+            } else {
+                columns.add(mayBeResized ? column.withType(groupedType(column, came)) : column);
+            }
         }
         return Columns.of(columns);
+    }
+
+    private static boolean isBits(ResultColumn column) {
+        return column.type().name().equals("BIT");
     }
 
     private ResultColumn.Type groupedType(ResultColumn probed, ResultColumn came) {
