@@ -1,6 +1,5 @@
 package io.shardjdbc.internal.schema;
 
-import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.catalog.Column;
 import io.shardjdbc.internal.catalog.Databases;
 import io.shardjdbc.internal.catalog.IndexTables;
@@ -8,6 +7,7 @@ import io.shardjdbc.internal.catalog.Shard;
 import io.shardjdbc.internal.catalog.Table;
 import io.shardjdbc.internal.catalog.TableOptions;
 import io.shardjdbc.internal.dialect.Feature;
+import io.shardjdbc.internal.dialect.schema.ForeignKey;
 import io.shardjdbc.internal.dialect.schema.Inspector;
 import io.shardjdbc.internal.dialect.schema.TablePart;
 import io.shardjdbc.internal.dialect.schema.TableShape;

@@ -74,7 +74,8 @@ class StoredCodeTest {
             db.both("DROP TRIGGER t" + (engine.isMySqlFamily() ? "" : " ON team"));
             db.both(trigger(db, "team", set + "NEW.id = NEW.id + 1"), tie);
             if (engine == POSTGRESQL) {
-                db.assertRefused("CREATE OR REPLACE FUNCTION g() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.firm := 7; RETURN NEW; END $$");
+                db.assertRefused(
+                        "CREATE OR REPLACE FUNCTION g() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.firm := 7; RETURN NEW; END $$");
             }
         }
     }
