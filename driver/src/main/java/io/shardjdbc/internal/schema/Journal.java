@@ -92,6 +92,10 @@ record Journal(RunningDdl change, TableLayout table) {
     }
 
     void end() throws SQLException {
+        if (!change.atomic) {
+            // Without its records the version would be the old one again, until the change is announced.
+            change.databases.store().touch();
+        }
         change.databases.store().remove(RecordKind.UNFINISHED, table.name());
         change.databases.store().remove(RecordKind.PROGRESS, table.name());
     }

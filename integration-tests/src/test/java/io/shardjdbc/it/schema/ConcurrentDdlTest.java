@@ -164,6 +164,27 @@ class ConcurrentDdlTest {
         }
     }
 
+    /** By the version, a statement that has met the altered shards knows to plan anew. */
+    @OnEngines({MARIADB, MYSQL})
+    void theVersionHasChangedBeforeAnAlterationIsAnnounced(Engine engine) throws Exception {
+        ExecutorService threads = Executors.newSingleThreadExecutor();
+        try (Fixture db = Fixture.builder(engine).proxied().yaml(TABLES).create();
+                Connection connection = db.connect()) {
+            Sql.execute(connection, CREATE);
+            String version = "SELECT SUM(revision) FROM shard_catalog";
+            long before = Sql.number(db.node(0), version);
+            Trap announcement = db.proxy(0).trapRequest("VALUES ('change'");
+            Future<?> running = threads.submit(() -> Sql.update(connection, "ALTER TABLE t DROP COLUMN email"));
+            announcement.await();
+            long meanwhile = Sql.number(db.node(0), version);
+            announcement.pass();
+            running.get();
+            assertThat(meanwhile).isNotEqualTo(before);
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
     /** Runs the statement until the second node has done the step that has this text, and then loses that node. */
     private static void interrupt(Fixture db, String step, String statement) throws SQLException {
         ExecutorService threads = Executors.newSingleThreadExecutor();
