@@ -6,6 +6,10 @@ import java.time.Duration;
 final class PatrolPace {
     private static final long BETWEEN_SCANS_MILLIS = 20;
     private static final long BETWEEN_SEARCHES_MILLIS = 75;
+
+    /** A server that answers a look in less time is not overloaded. */
+    private static final long USUAL_LOOK_MILLIS = 200;
+
     private static final int RESTS_PER_LOOK = 3;
     private static final long LONGEST_REST_MILLIS = 1000;
 
@@ -34,7 +38,9 @@ final class PatrolPace {
      * But on an overloaded server every statement is a suspect, and looks without a break would keep it so.
      */
     void searched(boolean foundVictim, Duration lookTook, Duration sinceLook) {
-        long rest = Math.min(RESTS_PER_LOOK * lookTook.toMillis(), LONGEST_REST_MILLIS);
+        long rest = lookTook.toMillis() < USUAL_LOOK_MILLIS
+                ? 0
+                : Math.min(RESTS_PER_LOOK * lookTook.toMillis(), LONGEST_REST_MILLIS);
         if (listsSeldom) {
             millis = Math.max(1, Math.max(rest, BETWEEN_SEARCHES_MILLIS) - sinceLook.toMillis());
         } else if (foundVictim) {

@@ -18,7 +18,7 @@ class PatrolPaceTest {
         assertThat(pace.pause()).hasMillis(550);
         pace.searched(false, ofMillis(4500), ZERO);
         assertThat(pace.pause()).hasMillis(1000);
-        pace.searched(false, ofMillis(1), ZERO);
+        pace.searched(false, ofMillis(150), ZERO);
         assertThat(pace.pause()).hasMillis(75);
         pace.foundNoSuspect();
         assertThat(pace.pause()).hasMillis(20);
